@@ -1,0 +1,55 @@
+# The runtime is a few modules. Each is one member of libtracecc.a, which programs link, and one shared library, which
+# plug-ins link and tracerun preloads: libtracecc.so for the core, libtracecc-NAME.so for the others.
+# A member's hidden symbols are made local, so that no name of ours can collide with one of the program's.
+
+# tracecc_runtime_module(NAME SOURCES file... [OBJECTS library...] [LIBRARIES library...] [SHARED_ONLY])
+# The target NAME_objects compiles the sources; OBJECTS names further object libraries that belong to the module.
+function(tracecc_runtime_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 module SHARED_ONLY "" "SOURCES;OBJECTS;LIBRARIES")
+  add_library(${name}_objects OBJECT ${module_SOURCES})
+  target_link_libraries(${name}_objects PUBLIC ${module_OBJECTS} ${module_LIBRARIES})
+  set(objects)
+  foreach(library IN ITEMS ${name}_objects ${module_OBJECTS})
+    list(APPEND objects $<TARGET_OBJECTS:${library}>)
+  endforeach()
+
+  add_library(${name}_shared SHARED ${objects})
+  target_link_libraries(${name}_shared PRIVATE ${module_LIBRARIES})
+  # Thread destructors and exit handlers outlive a plug-in that is closed.
+  target_link_options(${name}_shared PRIVATE LINKER:-z,nodelete LINKER:--as-needed)
+  set_target_properties(${name}_shared PROPERTIES LINKER_LANGUAGE C OUTPUT_NAME tracecc-${name}
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  if(name STREQUAL core)
+    set_target_properties(core_shared PROPERTIES OUTPUT_NAME tracecc)
+  else()
+    target_link_libraries(${name}_shared PRIVATE core_shared)
+  endif()
+  install(TARGETS ${name}_shared DESTINATION lib)
+
+  if(NOT module_SHARED_ONLY)
+    set(member ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
+    add_custom_command(OUTPUT ${member}
+      COMMAND ${CMAKE_LINKER} -r -o ${member} ${objects}
+      COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${member}
+      DEPENDS ${objects} COMMAND_EXPAND_LISTS VERBATIM)
+    add_custom_target(${name}_member DEPENDS ${member})
+    add_dependencies(${name}_member ${name}_objects ${module_OBJECTS})
+    set_property(GLOBAL APPEND PROPERTY TRACECC_MEMBERS ${member})
+    set_property(GLOBAL APPEND PROPERTY TRACECC_MEMBER_TARGETS ${name}_member)
+  endif()
+endfunction()
+
+# Makes libtracecc.a of the modules declared so far.
+function(tracecc_static_runtime)
+  get_property(members GLOBAL PROPERTY TRACECC_MEMBERS)
+  get_property(targets GLOBAL PROPERTY TRACECC_MEMBER_TARGETS)
+  if(NOT members)
+    return()
+  endif()
+  set_source_files_properties(${members} PROPERTIES GENERATED ON EXTERNAL_OBJECT ON)
+  add_library(tracecc_static STATIC ${members})
+  add_dependencies(tracecc_static ${targets})
+  set_target_properties(tracecc_static PROPERTIES LINKER_LANGUAGE C OUTPUT_NAME tracecc
+    ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  install(TARGETS tracecc_static DESTINATION lib)
+endfunction()

@@ -1,0 +1,25 @@
+/* paraver.h: the numbers of the Paraver format, from states.def and event_types.def. */
+#ifndef PARAVER_WRITER_PARAVER_H
+#define PARAVER_WRITER_PARAVER_H
+
+enum state {
+#define STATE(name, number, ...) STATE_##name = number,
+#include "paraver-writer/states.def"
+#undef STATE
+};
+
+enum event_type {
+#define EVENT_TYPE(name, number, ...) TYPE_##name = number,
+#include "paraver-writer/event_types.def"
+#undef EVENT_TYPE
+};
+
+/* The values of TYPE_CUT_SHORT: why a row ends before the program did. */
+enum cut_short { CUT_KILLED = 1, CUT_STOPPED, CUT_DAMAGED };
+
+enum { PARAVER_MAX_ROWS = 65535 };
+
+/* A comment that starts so, just after the communicator lines, says how the trace was made or what it lacks. */
+#define PARAVER_NOTE "# tracecc: "
+
+#endif

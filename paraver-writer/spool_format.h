@@ -1,0 +1,164 @@
+/* spool_format.h: what a process writes while it runs. doc/spool-format.md describes it; stored spools depend on it. */
+#ifndef PARAVER_WRITER_SPOOL_FORMAT_H
+#define PARAVER_WRITER_SPOOL_FORMAT_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define SPOOL_EVENTS_SUFFIX ".events"
+#define SPOOL_LIVE_SUFFIX ".live"
+
+enum {
+	SPOOL_VERSION = 1,
+	SPOOL_MAGIC = 0x43435254,     /* "TRCC" */
+	SPOOL_SLOT_BYTES = 256 << 10, /* one row's part of the live file */
+	SPOOL_SLOT_HEADER_BYTES = 256,
+	SPOOL_BLOCK_WORDS = (SPOOL_SLOT_BYTES - SPOOL_SLOT_HEADER_BYTES) / 8,
+	SPOOL_TEXT_BYTES = 8192, /* the most that is kept of a label or a path */
+	SPOOL_MAX_ARGUMENT = (1 << 24) - 1,
+};
+
+/* An event is a 64-bit word: `high` in bits 32 to 63, `argument` in bits 8 to 31, and the operation below. */
+enum spool_operation {
+	/* Timed: `high` is the clock, less the base. */
+	OP_ENTER = 1,    /* opens a frame of definition `argument` */
+	OP_LEAVE,        /* closes the newest frame */
+	OP_ENTER_UNSEEN, /* opens a frame that began during a pause: it has a state but no events */
+	OP_MARK,         /* the event of definition `argument`; with 0, only a time for what follows */
+	OP_BEGIN,        /* a thread takes the row, in state `argument` */
+	OP_END,          /* it ends, and so do its frames */
+	OP_PAUSE,
+	OP_RESUME,
+	/* At the time of the event before. */
+	OP_NOTE,         /* the event of definition `argument` */
+	OP_VALUE,        /* type `high` has value `argument` */
+	OP_WIDE_VALUE,   /* type `high` has the next word as its value */
+	OP_COMMUNICATOR, /* type `high` names the communicator whose key is the next word */
+	/* Neither. */
+	OP_BASE,    /* the next word is the base of the times that follow */
+	OP_SEND,    /* a struct spool_message */
+	OP_RECEIVE, /* likewise */
+	OP_COUNT
+};
+
+/* One end of a message. In `head`, `high` is the peer's rank; an `argument` above 0 makes it stand for that many
+ * messages that are matched but not shown. */
+struct spool_message {
+	uint64_t head, communicator, order, logical, physical, bytes;
+	int64_t tag;
+};
+
+static inline uint64_t spool_word(enum spool_operation operation, uint32_t argument, uint64_t high)
+{
+	return high << 32 | argument << 8 | operation;
+}
+
+static inline unsigned spool_operation(uint64_t word)
+{
+	return word & 0xff;
+}
+
+static inline uint32_t spool_argument(uint64_t word)
+{
+	return (uint32_t)word >> 8;
+}
+
+static inline uint32_t spool_high(uint64_t word)
+{
+	return (uint32_t)(word >> 32);
+}
+
+static inline bool spool_is_timed(unsigned operation)
+{
+	return operation <= OP_RESUME;
+}
+
+/* The words that an event takes. */
+static inline unsigned spool_length(unsigned operation)
+{
+	return operation < OP_WIDE_VALUE ? 1 : operation < OP_SEND ? 2 : sizeof(struct spool_message) / 8;
+}
+
+/* The events file is a series of chunks: this header, then `bytes` bytes, a multiple of 8. */
+struct spool_chunk {
+	uint32_t magic;
+	uint16_t version, kind;
+	uint32_t bytes;
+	uint32_t checksum; /* CRC-32 of the three fields before it and the body */
+};
+
+enum spool_chunk_kind {
+	CHUNK_PROCESS = 1,
+	CHUNK_BLOCK,
+	CHUNK_DEFINITION,
+	CHUNK_TYPE_LABEL,
+	CHUNK_COMMUNICATOR,
+	CHUNK_CLOCK_SYNC,
+	CHUNK_ROW_LABEL,
+	CHUNK_NOTE,
+	CHUNK_END,
+};
+
+/* One instant, on the process's clock and in nanoseconds since 1970. CHUNK_CLOCK_SYNC has one in rank 0's time. */
+struct spool_instant {
+	uint64_t ticks, ns;
+};
+
+/* Opens the file, and comes again when the process learns its rank. Texts: host, program, the live file's path. */
+struct spool_process {
+	uint64_t run;   /* equal for the processes of a job */
+	uint64_t clock; /* equal for processes that read the same clock */
+	struct spool_instant start;
+	uint32_t rank, ranks; /* 0 ranks: no MPI */
+	uint32_t pid;
+	uint32_t joined; /* 0: the run and the rank are the launcher's word, from before MPI_Init */
+};
+
+/* Followed by words. */
+struct spool_block {
+	uint32_t row;
+	uint32_t order;    /* rows are sorted by this, then by `row` */
+	uint64_t position; /* how many words the row had before these */
+	struct spool_instant written;
+};
+
+/* Texts: label, file. */
+struct spool_definition {
+	uint32_t id, type;
+	int64_t value, exit_value;
+	uint64_t address;
+	uint32_t line, state;
+};
+
+/* CHUNK_TYPE_LABEL for a type, CHUNK_ROW_LABEL for a row, CHUNK_NOTE for nothing. One text. */
+struct spool_label {
+	uint64_t subject;
+};
+
+enum { SPOOL_WORLD = 1 }; /* MPI_COMM_WORLD's key */
+
+/* The process is member `rank` of a communicator. */
+struct spool_communicator {
+	uint64_t key, rank;
+};
+
+struct spool_end {
+	struct spool_instant at;
+	uint64_t cut_short; /* 0, or CUT_STOPPED */
+};
+
+/* The live file is a series of slots, one for each row: this header, then the block that the row is filling. */
+struct spool_slot {
+	uint64_t *_Atomic cursor; /* the end of the words, as an address in the process */
+	uint64_t *first;
+	uint32_t magic, order;
+	_Atomic uint64_t position;
+	/* Unless it is 0: at this time the frames above `unwind_depth` closed. */
+	_Atomic uint64_t unwind_ticks;
+	_Atomic uint32_t unwind_depth;
+	_Atomic uint32_t newest; /* which of the instants is whole */
+	struct spool_instant instants[2];
+};
+
+#endif

@@ -1,0 +1,19 @@
+/* api.h: how the runtime's symbols are named. All others are local to their module. */
+#ifndef RUNTIME_CORE_API_H
+#define RUNTIME_CORE_API_H
+
+/* A name that programs call. */
+#define PUBLIC __attribute__((visibility("default")))
+
+/* Follows the declaration of something that sources of events use. They may be in other libraries than the core. */
+#define CORE_API(name) __asm__("tracecc_core_" #name) PUBLIC
+
+/* Never allocates, so it is safe in signal handlers and inside malloc. */
+#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define HOT_INLINE static inline __attribute__((always_inline))
+#define PRINTF_LIKE(position) __attribute__((format(printf, position, position + 1)))
+
+#endif

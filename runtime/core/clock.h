@@ -1,0 +1,41 @@
+/* clock.h: the time of events, in ticks: the CPU's counter where the kernel trusts it, else nanoseconds. */
+#ifndef RUNTIME_CORE_CLOCK_H
+#define RUNTIME_CORE_CLOCK_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "paraver-writer/spool_format.h"
+#include "runtime/core/api.h"
+
+extern bool clock_is_posix CORE_API(clock_is_posix);
+
+uint64_t clock_monotonic_ns(void) CORE_API(clock_monotonic_ns);
+
+HOT_INLINE uint64_t clock_ticks(void)
+{
+	if (LIKELY(!clock_is_posix)) {
+#if defined(__x86_64__)
+		return __builtin_ia32_rdtsc();
+#elif defined(__aarch64__)
+		uint64_t ticks;
+		__asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+		return ticks;
+#endif
+	}
+	return clock_monotonic_ns();
+}
+
+/* Now, in ticks and in real time that never steps. */
+struct spool_instant clock_instant(void) CORE_API(clock_instant);
+
+/* The rate so far, good enough for thresholds and durations. */
+double clock_ticks_per_ns(void) CORE_API(clock_ticks_per_ns);
+
+/* Chooses the clock and returns the first instant. */
+struct spool_instant clock_start(bool force_posix);
+
+/* A number that is equal for processes whose ticks come from the same clock. */
+uint64_t clock_identity(const char *host);
+
+#endif

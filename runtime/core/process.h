@@ -1,0 +1,43 @@
+/* process.h: the life of a process's recording. It starts with the first event and ends at MPI_Finalize or exit. */
+#ifndef RUNTIME_CORE_PROCESS_H
+#define RUNTIME_CORE_PROCESS_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+#include "runtime/core/api.h"
+#include "settings/settings.h"
+
+struct thread;
+
+/* Reads the settings and starts the clock, once. A program that links the core has it called before main. */
+const struct settings *process_settings(void) CORE_API(process_settings);
+
+/* The bits of the sources that are left out; all of them when nothing more will be recorded. */
+extern _Atomic unsigned process_ignored CORE_API(process_ignored);
+
+HOT_INLINE bool process_records(enum record source)
+{
+	return !(atomic_load_explicit(&process_ignored, memory_order_relaxed) & source);
+}
+
+/* These act on all threads. The caller's thread must not be acquired. */
+void process_pause(bool paused) CORE_API(process_pause);
+void process_end_recording(void) CORE_API(process_end_recording);
+
+/* What a source of events wants to hear of. Any function may be NULL. */
+struct observer {
+	/* On the thread itself, which is acquired. */
+	void (*thread_begin)(struct thread *thread);
+	void (*thread_end)(struct thread *thread);
+	/* After each frame that opens or closes outside a pause; it may add values. */
+	void (*boundary)(struct thread *thread);
+	/* Just before recording ends, on a thread that is not acquired. */
+	void (*finish)(void);
+	struct observer *next;
+};
+
+/* Call it from a constructor, so that no thread has begun. */
+void process_observe(struct observer *observer) CORE_API(process_observe);
+
+#endif

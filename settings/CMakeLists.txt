@@ -1,0 +1,1 @@
+add_library(settings OBJECT settings.c units.c)

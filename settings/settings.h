@@ -1,0 +1,46 @@
+/* settings.h: the TRACECC_ variables of settings.def, parsed. Allocates nothing. */
+#ifndef SETTINGS_SETTINGS_H
+#define SETTINGS_SETTINGS_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* In the order of their choices in settings.def. */
+enum mode { MODE_TRACE, MODE_OFF };
+enum clock_choice { CLOCK_CHOICE_AUTO, CLOCK_CHOICE_POSIX };
+enum record { RECORD_MPI = 1 << 0, RECORD_OPENMP = 1 << 1, RECORD_USER = 1 << 2 };
+
+enum setting_type { SETTING_TEXT, SETTING_SWITCH, SETTING_CHOICE, SETTING_SET, SETTING_SIZE, SETTING_TIME };
+typedef char setting_TEXT[PATH_MAX];
+typedef bool setting_SWITCH;
+typedef unsigned setting_CHOICE;
+typedef unsigned setting_SET;
+typedef uint64_t setting_SIZE; /* bytes */
+typedef uint64_t setting_TIME; /* nanoseconds */
+
+struct settings {
+#define SETTING(name, field, type, ...) setting_##type field;
+#include "settings/settings.def"
+#undef SETTING
+};
+
+struct setting {
+	const char *name;
+	enum setting_type type;
+	size_t offset;
+	const char *choices, *initial, *shown_default, *help;
+};
+
+/* Ends with a row that has no name. */
+extern const struct setting settings_table[];
+
+/* Writes the forms that a setting accepts, in words. */
+void setting_forms(const struct setting *setting, char *text, size_t size);
+
+/* Reads the environment. A value that cannot be parsed keeps its default; it, and any TRACECC_ variable that
+ * is not known, is described in one call of `complain`. */
+void settings_read(struct settings *settings, void (*complain)(const char *message));
+
+#endif

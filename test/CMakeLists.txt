@@ -1,0 +1,46 @@
+# Three kinds of test:
+#   AREA/CMakeLists.txt   cmocka unit tests, one line each; they also run under the sanitizers
+#   AREA/test_*.py        scenarios that drive the built commands (harness/sandbox.py)
+#   cases/AREA/*          programs whose comments say what their trace must hold (harness/run_case.py)
+# A test's label is its area, and "unit" for the first kind.
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_custom_target(unit_tests)
+
+# tracecc_unit_test(NAME LIBRARY...) builds and runs NAME.c.
+function(tracecc_unit_test name)
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME area)
+  add_executable(${area}_${name} ${name}.c)
+  target_link_libraries(${area}_${name} PRIVATE PkgConfig::CMOCKA ${ARGN})
+  add_dependencies(unit_tests ${area}_${name})
+  add_test(NAME ${area}/${name} COMMAND ${area}_${name})
+  set_tests_properties(${area}/${name} PROPERTIES LABELS "unit;${area}" TIMEOUT 300)
+endfunction()
+
+# Runs a Python script with the built commands on PATH. Status 77 means that the build lacks what the test needs.
+function(tracecc_script_test name area)
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS ${area} TIMEOUT 900 SKIP_RETURN_CODE 77 ENVIRONMENT
+    "PYTHONPATH=${PROJECT_SOURCE_DIR}/test/harness;TEST_BUILD_DIR=${PROJECT_BINARY_DIR};TEST_MPIEXEC=${MPIEXEC_EXECUTABLE};TEST_MPICC=${MPI_C_COMPILER};TEST_FORTRAN=${TRACECC_FORTRAN}")
+endfunction()
+
+file(GLOB areas CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+foreach(list_file IN LISTS areas)
+  cmake_path(GET list_file PARENT_PATH area)
+  add_subdirectory(${area})
+endforeach()
+
+file(GLOB scenarios CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
+foreach(scenario IN LISTS scenarios)
+  cmake_path(GET scenario PARENT_PATH area)
+  tracecc_script_test(${scenario} ${area} ${CMAKE_CURRENT_SOURCE_DIR}/${scenario})
+endforeach()
+
+file(GLOB cases CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/cases cases/*/*)
+foreach(case IN LISTS cases)
+  cmake_path(GET case PARENT_PATH area)
+  tracecc_script_test(cases/${case} ${area} ${CMAKE_CURRENT_SOURCE_DIR}/harness/run_case.py
+    ${CMAKE_CURRENT_SOURCE_DIR}/cases/${case})
+endforeach()
