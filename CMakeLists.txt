@@ -8,6 +8,7 @@ include(Dependencies)
 include(RuntimeModule)
 
 add_subdirectory(settings)
+add_subdirectory(profile)
 add_subdirectory(paraver-writer)
 add_subdirectory(runtime)
 add_subdirectory(pomp2)

@@ -1,0 +1,42 @@
+/* traceprv: picks the subcommand. */
+#include <locale.h>
+#include <string.h>
+
+#include "analyzer/command.h"
+
+static const struct command commands[] = {
+	{"check", check_main, "TRACE...", "Name every rule of the Paraver format that a trace breaks"},
+	{"settings", settings_main, "", "List the TRACECC_ settings and their present values"},
+};
+
+static void print_usage(FILE *file)
+{
+	fputs("Usage: traceprv SUBCOMMAND [OPTION...] [TRACE...]\n\nWorks on Paraver traces, plain or gzipped.\n\n",
+	      file);
+	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+		fprintf(file, "  %-12s%s\n", commands[i].name, commands[i].summary);
+	fputs("\n`traceprv SUBCOMMAND --help` lists a subcommand's options; `traceprv --version` gives the version.\n",
+	      file);
+}
+
+int main(int argc, char **argv)
+{
+	setlocale(LC_CTYPE, "");
+	if (argc < 2) {
+		print_usage(stderr);
+		return EXIT_USAGE;
+	}
+	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+		if (strcmp(argv[1], commands[i].name) == 0)
+			return commands[i].run(&commands[i], argv + 1);
+
+	if (strcmp(argv[1], "--version") == 0) {
+		command_print_version();
+	} else if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 || strcmp(argv[1], "help") == 0) {
+		print_usage(stdout);
+	} else {
+		command_say("there is no subcommand '%s'; `traceprv --help` lists them.", argv[1]);
+		return EXIT_USAGE;
+	}
+	return EXIT_SUCCESS;
+}

@@ -1,0 +1,131 @@
+/* A record that is earlier than one before it is a straggler. The first reading only collects those; later readings
+ * skip them in the file and put them in where they belong. */
+#include "analyzer/reader.h"
+
+#include <inttypes.h>
+
+#include "analyzer/command.h"
+#include "analyzer/parser.h"
+#include "analyzer/stragglers.h"
+#include "settings/units.h"
+
+struct reader {
+	struct trace *trace;
+	reader_visitor *visit;
+	void *context;
+	bool disordered;
+	uint64_t latest, latest_before_batch, reach;
+	int64_t applications;
+	struct {
+		uint64_t count, first_line;
+	} faults[FAULT_COUNT];
+};
+
+/* Takes faults and stragglers out of the batch. */
+static void sift(struct reader *reader, struct batch *batch)
+{
+	size_t kept = 0;
+	for (const struct record *record = batch->records; record < batch->records + batch->count; record++) {
+		if (record->kind == RECORD_FAULT) {
+			if (!reader->faults[record->fault].count++)
+				reader->faults[record->fault].first_line = batch->first_line + record->line;
+		} else if (record->time >= reader->latest) {
+			reader->latest = record->time;
+			batch->records[kept++] = *record;
+		} else if (!reader->trace->surveyed) {
+			reader->disordered = true;
+			stragglers_add(reader->trace->stragglers, record);
+		}
+	}
+	batch->count = kept;
+}
+
+static void visit_with_stragglers(struct reader *reader, const struct record *records, size_t count)
+{
+	size_t done = 0;
+	for (size_t i = 0; i < count; i++) {
+		for (const struct record *late;
+		     (late = stragglers_next_before(reader->trace->stragglers, records[i].time)); done = i) {
+			reader->visit(reader->context, records + done, i - done);
+			reader->visit(reader->context, late, 1);
+		}
+	}
+	reader->visit(reader->context, records + done, count - done);
+}
+
+static void take_batch(void *context, struct batch *batch)
+{
+	struct reader *reader = context;
+	const struct trace *trace = reader->trace;
+	if (!batch->count || (trace->last_line && batch->first_line > trace->last_line))
+		return;
+
+	reader->latest_before_batch = reader->latest;
+	reader->reach = MAX(reader->reach, batch->reach);
+	reader->applications += batch->applications;
+	if (batch->regular && batch->records[0].time >= reader->latest)
+		reader->latest = batch->records[batch->count - 1].time;
+	else
+		sift(reader, batch);
+
+	if (trace->surveyed)
+		visit_with_stragglers(reader, batch->records, batch->count);
+	else if (!reader->disordered && reader->reach <= trace->duration)
+		reader->visit(reader->context, batch->records, batch->count);
+}
+
+G_GNUC_PRINTF(3, 4) static void report_damage(struct trace *trace, uint64_t line, const char *format, ...)
+{
+	va_list values;
+	va_start(values, format);
+	g_autofree char *what = g_strdup_vprintf(format, values);
+	va_end(values);
+	g_ptr_array_add(trace->damage, g_strdup_printf("At line %" PRIu64 ", %s", line, what));
+	command_say("%s:%" PRIu64 ": %s", trace->path, line, what);
+}
+
+bool reader_is_truncated(const struct trace *trace, const struct scan_end *end, uint64_t reach, int64_t applications)
+{
+	/* Each sign alone also occurs in whole traces. */
+	int signs = (reach < trace->duration) + end->unterminated + (applications > 0 && !trace->excerpt);
+	return end->error || signs >= 2;
+}
+
+/* Corrects the trace after its first reading. False if that reading was misled. */
+static bool conclude_survey(struct reader *reader, const struct scan_end *end)
+{
+	struct trace *trace = reader->trace;
+	for (enum fault fault = 0; fault < FAULT_COUNT; fault++)
+		if (reader->faults[fault].count)
+			report_damage(trace, reader->faults[fault].first_line,
+			              "%s; %" PRIu64 " such left out, the rest was used.", parser_describe_fault(fault),
+			              reader->faults[fault].count);
+
+	uint64_t declared = trace->duration;
+	bool truncated = reader_is_truncated(trace, end, reader->reach, reader->applications);
+	trace->surveyed = true;
+	trace->duration = MAX(declared, reader->reach);
+	if (truncated) {
+		/* A line without its newline may have lost digits. The scanner gives it a batch of its own. */
+		trace->last_line = end->lines - end->unterminated;
+		trace->duration = end->unterminated ? reader->latest_before_batch : reader->latest;
+		report_damage(trace, trace->last_line + 1, "%s; only the first %s of %s were analysed.",
+		              end->error ? end->error : "the file is truncated", units_time(trace->duration).text,
+		              units_time(declared).text);
+	}
+	return !truncated && !reader->disordered && trace->duration == declared;
+}
+
+bool reader_read(struct trace *trace, reader_visitor *visit, void *context)
+{
+	struct reader reader = {.trace = trace, .visit = visit, .context = context};
+	if (trace->surveyed)
+		stragglers_rewind(trace->stragglers);
+	struct scan_end end = scanner_scan(trace, take_batch, &reader);
+	return trace->surveyed || conclude_survey(&reader, &end);
+}
+
+int reader_status(const struct trace *trace)
+{
+	return trace->damage->len ? EXIT_FAILURE : EXIT_SUCCESS;
+}

@@ -1,0 +1,23 @@
+/* reader.h: a trace's good records in time order, in constant memory. */
+#ifndef ANALYZER_READER_H
+#define ANALYZER_READER_H
+
+#include "analyzer/record.h"
+#include "analyzer/scanner.h"
+#include "analyzer/trace.h"
+
+typedef void reader_visitor(void *context, const struct record *records, size_t count);
+
+/* Hands every record to the visitor, and says what is damaged.
+ *
+ * The first reading trusts the file's order and the header's duration. If either was wrong it returns false: the caller
+ * then throws away what it has gathered and reads again, which always succeeds. */
+bool reader_read(struct trace *trace, reader_visitor *visit, void *context);
+
+/* Whether the records end before the trace does, given the sums of the batches' `reach` and `applications`. */
+bool reader_is_truncated(const struct trace *trace, const struct scan_end *end, uint64_t reach, int64_t applications);
+
+/* The exit status of a subcommand that has done its work on this trace. */
+int reader_status(const struct trace *trace);
+
+#endif

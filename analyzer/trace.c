@@ -1,0 +1,133 @@
+#include "analyzer/trace.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "analyzer/command.h"
+#include "analyzer/header.h"
+#include "analyzer/lines.h"
+#include "analyzer/stragglers.h"
+#include "paraver-writer/paraver.h"
+
+enum { MAX_NOTES = 1000 };
+
+char *trace_sibling(const char *path, const char *suffix)
+{
+	g_autofree char *base = g_strdup(path);
+	if (g_str_has_suffix(base, ".gz"))
+		base[strlen(base) - strlen(".gz")] = '\0';
+	if (g_str_has_suffix(base, ".prv"))
+		base[strlen(base) - strlen(".prv")] = '\0';
+	return g_strconcat(base, suffix, NULL);
+}
+
+/* Reads up to the first record. Returns NULL, or what is wrong with the header. */
+static const char *read_preamble(struct trace *trace, struct lines *lines)
+{
+	const char *line = lines_next(lines);
+	if (!line)
+		return lines->line->len ? "the first line is longer than 16 MiB, which is the limit"
+		                        : "the file is empty, or cannot be decompressed";
+	const char *error = header_parse(line, trace);
+	for (uint64_t number = 2; !error && (line = lines_next(lines)) && !g_ascii_isdigit(line[0]); number++) {
+		if (g_str_has_prefix(line, "c:") || g_str_has_prefix(line, "i:")) {
+			if (!trace->interrupted_line && number != 2 + trace->communicators->len)
+				trace->interrupted_line = 2 + trace->communicators->len;
+			g_ptr_array_add(trace->communicators, g_strdup(line));
+		} else if (g_str_has_prefix(line, PARAVER_NOTE) && trace->notes->len < MAX_NOTES) {
+			g_ptr_array_add(trace->notes, g_strdup(line + strlen(PARAVER_NOTE)));
+		}
+		trace->excerpt |= g_str_has_prefix(line, PARAVER_NOTE TRACE_EXCERPT_NOTE) || strstr(line, ":CUTTER:");
+	}
+	return error;
+}
+
+static void read_row_names(struct trace *trace, struct lines *lines)
+{
+	for (const char *line; (line = lines_next(lines));) {
+		const char *size = strstr(line, " SIZE ");
+		if (!g_str_has_prefix(line, "LEVEL ") || !size)
+			continue;
+		bool threads = g_str_has_prefix(line, "LEVEL THREAD ");
+		uint32_t count = (uint32_t)g_ascii_strtoull(size + strlen(" SIZE "), NULL, 10);
+		for (uint32_t i = 0; i < count && (line = lines_next(lines)); i++) {
+			trace->named_rows += threads;
+			if (threads && i < trace->row_count && *line && !trace->rows[i].name)
+				trace->rows[i].name = g_strdup(line);
+		}
+	}
+}
+
+static void name_rows(struct trace *trace)
+{
+	g_autofree char *path = trace_sibling(trace->path, ".row");
+	struct lines lines;
+	trace->has_row = lines_open(&lines, path);
+	if (trace->has_row) {
+		read_row_names(trace, &lines);
+		lines_close(&lines);
+	}
+
+	for (struct row *row = trace->rows; row < trace->rows + trace->row_count; row++) {
+		uint32_t application = trace->tasks[row->task].application;
+		if (!row->name)
+			row->name = g_strdup_printf("THREAD %u.%u.%u", application,
+			                            row->task - trace->applications[application - 1].first_task + 1,
+			                            row->thread + 1);
+		row->device = g_str_has_prefix(row->name, "GPU_") || g_str_has_prefix(row->name, "CUDA") ||
+		              g_str_has_prefix(row->name, "OpenCL");
+	}
+}
+
+struct trace *trace_open(const char *path)
+{
+	struct stat status;
+	struct lines lines;
+	if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+		command_say("%s is a folder, a pipe or a device; name a .prv or .prv.gz file.", path);
+		return NULL;
+	}
+	if (!lines_open(&lines, path)) {
+		command_say("cannot read %s: %s.", path, g_strerror(errno));
+		return NULL;
+	}
+
+	struct trace *trace = g_new(struct trace, 1);
+	*trace = (struct trace){.path = g_strdup(path),
+	                        .communicators = g_ptr_array_new_with_free_func(g_free),
+	                        .notes = g_ptr_array_new_with_free_func(g_free),
+	                        .labels = labels_new(),
+	                        .stragglers = stragglers_new(),
+	                        .damage = g_ptr_array_new_with_free_func(g_free)};
+	const char *error = read_preamble(trace, &lines);
+	lines_close(&lines);
+	if (error) {
+		command_say("%s:1: %s.", path, error);
+		trace_close(trace);
+		return NULL;
+	}
+
+	g_autofree char *pcf = trace_sibling(path, ".pcf");
+	trace->has_pcf = labels_read(trace->labels, pcf);
+	name_rows(trace);
+	return trace;
+}
+
+void trace_close(struct trace *trace)
+{
+	for (uint32_t i = 0; trace->rows && i < trace->row_count; i++)
+		g_free(trace->rows[i].name);
+	g_free(trace->path);
+	g_free(trace->date);
+	g_free(trace->node_cpus);
+	g_free(trace->applications);
+	g_free(trace->tasks);
+	g_free(trace->rows);
+	g_ptr_array_unref(trace->communicators);
+	g_ptr_array_unref(trace->notes);
+	g_ptr_array_unref(trace->damage);
+	labels_free(trace->labels);
+	stragglers_free(trace->stragglers);
+	g_free(trace);
+}
