@@ -8,6 +8,8 @@
 
 #define SPOOL_EVENTS_SUFFIX ".events"
 #define SPOOL_LIVE_SUFFIX ".live"
+#define SPOOL_LEFT_SUFFIX ".left"               /* after the run's number: someone has said that the spool was left */
+#define SPOOL_MEMORY_PREFIX "/dev/shm/tracecc-" /* for the live file of a spool that cannot be mapped safely */
 
 enum {
 	SPOOL_VERSION = 1,
@@ -28,6 +30,7 @@ enum spool_operation {
 	OP_MARK,         /* the event of definition `argument`; with 0, only a time for what follows */
 	OP_BEGIN,        /* a thread takes the row, in state `argument` */
 	OP_END,          /* it ends, and so do its frames */
+	OP_UNWIND,       /* closes frames until `argument` are left */
 	OP_PAUSE,
 	OP_RESUME,
 	/* At the time of the event before. */
@@ -105,14 +108,14 @@ struct spool_instant {
 	uint64_t ticks, ns;
 };
 
-/* Opens the file, and comes again when the process learns its rank. Texts: host, program, the live file's path. */
+/* Opens the file, and comes again when the process learns its rank. Texts: host, program. */
 struct spool_process {
 	uint64_t run;   /* equal for the processes of a job */
 	uint64_t clock; /* equal for processes that read the same clock */
 	struct spool_instant start;
 	uint32_t rank, ranks; /* 0 ranks: no MPI */
 	uint32_t pid;
-	uint32_t joined; /* 0: the run and the rank are the launcher's word, from before MPI_Init */
+	uint32_t live_in_memory;
 };
 
 /* Followed by words. */
@@ -121,6 +124,7 @@ struct spool_block {
 	uint32_t order;    /* rows are sorted by this, then by `row` */
 	uint64_t position; /* how many words the row had before these */
 	struct spool_instant written;
+	uint64_t unwind_ticks, unwind_depth; /* as in the slot, unless more words follow */
 };
 
 /* Texts: label, file. */
@@ -159,6 +163,7 @@ struct spool_slot {
 	_Atomic uint32_t unwind_depth;
 	_Atomic uint32_t newest; /* which of the instants is whole */
 	struct spool_instant instants[2];
+	struct spool_end end; /* in row 0, since a full disk has no room for CHUNK_END */
 };
 
 #endif

@@ -1,4 +1,5 @@
-/* transport.h: how the workers of a merge, ranks or threads, reach each other. Every worker makes every call. */
+/* transport.h: how the workers of a merge, ranks or threads, reach each other. Every worker makes every call,
+ * except that among ranks an exchange concerns only the peers that it names. */
 #ifndef PARAVER_WRITER_TRANSPORT_H
 #define PARAVER_WRITER_TRANSPORT_H
 

@@ -1,0 +1,57 @@
+#include "paraver-writer/file_io.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+int file_check_size(uint64_t size)
+{
+	struct rlimit limit;
+	return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur ? EFBIG : 0;
+}
+
+int file_write(int fd, const void *data, size_t size, uint64_t offset)
+{
+	int error = file_check_size(offset + size);
+	for (size_t done = 0; !error && done < size;) {
+		ssize_t written = pwrite(fd, (const char *)data + done, size - done, (off_t)(offset + done));
+		if (written > 0)
+			done += (size_t)written;
+		else if (written == 0 || errno != EINTR)
+			error = written == 0 ? ENOSPC : errno;
+	}
+	return error;
+}
+
+size_t file_read(int fd, void *data, size_t size, uint64_t offset)
+{
+	size_t done = 0;
+	while (done < size) {
+		ssize_t got = pread(fd, (char *)data + done, size - done, (off_t)(offset + done));
+		if (got > 0)
+			done += (size_t)got;
+		else if (got == 0 || errno != EINTR)
+			break;
+	}
+	return done;
+}
+
+void file_folder(const char *path, char *folder, size_t size)
+{
+	const char *slash = strrchr(path, '/');
+	snprintf(folder, size, "%.*s", slash && slash > path ? (int)(slash - path) : 1, slash ? path : ".");
+}
+
+const char *file_below(const char *folder, const char *path)
+{
+	size_t length = folder ? strlen(folder) : 0;
+	return length && strncmp(path, folder, length) == 0 && path[length] == '/' ? path + length + 1 : path;
+}
+
+size_t file_stem(const char *path, const char *suffix)
+{
+	size_t length = strlen(path), cut = strlen(suffix);
+	return length >= cut && strcmp(path + length - cut, suffix) == 0 ? length - cut : length;
+}

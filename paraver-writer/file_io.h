@@ -1,0 +1,25 @@
+/* file_io.h: whole reads and writes. Those that return an int give 0 or an errno value. */
+#ifndef PARAVER_WRITER_FILE_IO_H
+#define PARAVER_WRITER_FILE_IO_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* EFBIG if a file of this size would pass the process's limit, which a write would answer with a fatal signal. */
+int file_check_size(uint64_t size);
+
+int file_write(int fd, const void *data, size_t size, uint64_t offset);
+
+/* Returns how many bytes could be read. */
+size_t file_read(int fd, void *data, size_t size, uint64_t offset);
+
+/* Writes the folder part of a path, "." if it has none. */
+void file_folder(const char *path, char *folder, size_t size);
+
+/* The rest of a path below `folder`, or all of it if it lies elsewhere or `folder` is NULL. */
+const char *file_below(const char *folder, const char *path);
+
+/* The length of `path` without `suffix`, or its whole length if it ends otherwise. */
+size_t file_stem(const char *path, const char *suffix);
+
+#endif

@@ -1,0 +1,215 @@
+#include "paraver-writer/matcher.h"
+
+#include <string.h>
+
+#include "paraver-writer/cursor.h"
+#include "paraver-writer/hash.h"
+#include "paraver-writer/router.h"
+
+/* The words of an end, which sorts by channel and then in posting order. Its times are ticks. */
+enum {
+	END_CHANNEL_HASH,
+	END_TASKS_AND_TAG, /* sender << 48 | receiver << 32 | tag */
+	END_COMMUNICATOR,
+	END_ORDER,
+	END_LOGICAL,
+	END_PHYSICAL,
+	END_BYTES,
+	END_HIDDEN_AND_ROW,
+};
+
+/* The words of a message, which sorts as the trace does. */
+enum {
+	MESSAGE_LOGICAL_SEND,
+	MESSAGE_SENDER_ROW,
+	MESSAGE_ORDER,
+	MESSAGE_PHYSICAL_SEND,
+	MESSAGE_LOGICAL_RECEIVE,
+	MESSAGE_PHYSICAL_RECEIVE,
+	MESSAGE_BYTES,
+	MESSAGE_TAG_AND_RECEIVER_ROW,
+};
+
+enum { READ_WORDS = 8192 };
+
+static void add_end(struct matcher *matcher, struct run *run, struct router *router, const struct cursor *cursor)
+{
+	struct spool_message end;
+	memcpy(&end, cursor->next, sizeof end);
+	uint32_t rank = spool_high(end.head), hidden = spool_argument(end.head);
+	uint64_t self = cursor->process->task, peer = rank < run->rank_count ? run->task_of_rank[rank] : NO_TASK;
+	if (peer == NO_TASK || end.physical > cursor->process->intact_until)
+		return;
+
+	bool sends = spool_operation(end.head) == OP_SEND;
+	uint64_t tasks = (sends ? self << 48 | peer << 32 : peer << 48 | self << 32) | (uint32_t)end.tag;
+	struct item *item = sends ? sorter_add(&matcher->sends) : router_add(router, run->tasks[peer].owner);
+	*item = (struct item){{hash_word(tasks, end.communicator * 0x9e3779b97f4a7c15), tasks, end.communicator,
+	                       end.order, end.logical, end.physical, end.bytes,
+	                       (uint64_t)hidden << 32 | cursor->row->number}};
+}
+
+static void gather_ends(struct matcher *matcher, struct run *run)
+{
+	uint64_t *buffer = worker_allocate(&run->worker, READ_WORDS, sizeof *buffer);
+	struct router router;
+	router_open(&router, &matcher->receives);
+	for (size_t i = 0; i < run->processes.count; i++) {
+		struct process *process = &run->processes.items[i];
+		for (size_t thread = 0; thread < process->rows.count; thread++) {
+			struct cursor cursor;
+			cursor_open(&cursor, &run->reader, process, &process->rows.items[thread], buffer, READ_WORDS);
+			cursor.only_messages = true;
+			for (; cursor_has_more(&cursor); cursor.next += spool_length(spool_operation(*cursor.next)))
+				if (spool_operation(*cursor.next) >= OP_SEND)
+					add_end(matcher, run, &router, &cursor);
+		}
+	}
+	router_close(&router);
+	worker_free(buffer);
+}
+
+static void add_message(struct matcher *matcher, struct run *run, const uint64_t *send, const uint64_t *receive)
+{
+	uint32_t sender = (uint32_t)(send[END_TASKS_AND_TAG] >> 48),
+		 receiver = (uint16_t)(send[END_TASKS_AND_TAG] >> 32);
+	const struct clock_map *from = timebase_clock(&run->timebase, sender),
+			       *to = timebase_clock(&run->timebase, receiver);
+	uint64_t sent = clock_map_time(from, send[END_LOGICAL]), received = clock_map_time(to, receive[END_PHYSICAL]);
+	if (run->timebase.several)
+		timebase_witness(&run->timebase, sender, sent, receiver, received);
+	matcher->counts.still_early += received < sent;
+
+	*sorter_add(&matcher->messages) = (struct item){{
+		sent,
+		(uint16_t)send[END_HIDDEN_AND_ROW],
+		send[END_ORDER],
+		clock_map_time(from, send[END_PHYSICAL]),
+		clock_map_time(to, receive[END_LOGICAL]),
+		received < sent ? sent : received,
+		receive[END_BYTES],
+		send[END_TASKS_AND_TAG] << 32 | (uint16_t)receive[END_HIDDEN_AND_ROW],
+	}};
+}
+
+/* One side of the join. A hidden end stands for several messages. */
+struct side {
+	struct sorter *sorter;
+	const uint64_t *end;
+	uint64_t left;
+	bool hidden;
+};
+
+static void side_load(struct side *side)
+{
+	const struct item *item = sorter_peek(side->sorter);
+	side->end = item ? item->words : NULL;
+	side->hidden = item && item->words[END_HIDDEN_AND_ROW] >> 32;
+	side->left = side->hidden ? item->words[END_HIDDEN_AND_ROW] >> 32 : 1;
+}
+
+static void side_use(struct side *side, uint64_t count)
+{
+	if ((side->left -= count))
+		return;
+	sorter_pop(side->sorter);
+	side_load(side);
+}
+
+static int compare_channels(const uint64_t *send, const uint64_t *receive)
+{
+	if (!send || !receive)
+		return send ? -1 : 1;
+	for (int word = END_CHANNEL_HASH; word <= END_COMMUNICATOR; word++)
+		if (send[word] != receive[word])
+			return send[word] < receive[word] ? -1 : 1;
+	return 0;
+}
+
+static void join(struct matcher *matcher, struct run *run)
+{
+	struct match_counts *counts = &matcher->counts;
+	struct side send = {.sorter = &matcher->sends}, receive = {.sorter = &matcher->receives};
+	*counts = (struct match_counts){0};
+	sorter_close(&matcher->messages);
+	sorter_open(&matcher->messages, &run->worker, run->scratch_folders);
+	sorter_rewind(send.sorter);
+	sorter_rewind(receive.sorter);
+	side_load(&send);
+	side_load(&receive);
+
+	while (send.end || receive.end) {
+		int order = compare_channels(send.end, receive.end);
+		if (order) {
+			struct side *lone = order < 0 ? &send : &receive;
+			*(order < 0 ? &counts->lone_sends : &counts->lone_receives) += !lone->hidden;
+			side_use(lone, lone->left);
+			continue;
+		}
+		if (!send.hidden && !receive.hidden)
+			add_message(matcher, run, send.end, receive.end);
+		counts->half_hidden += send.hidden != receive.hidden;
+		uint64_t count = send.left < receive.left ? send.left : receive.left;
+		side_use(&send, count);
+		side_use(&receive, count);
+	}
+	worker_reduce(&run->worker, (uint64_t *)counts, sizeof *counts / sizeof(uint64_t), REDUCE_SUM);
+}
+
+void matcher_run(struct matcher *matcher, struct run *run)
+{
+	sorter_open(&matcher->sends, &run->worker, run->scratch_folders);
+	sorter_open(&matcher->receives, &run->worker, run->scratch_folders);
+	gather_ends(matcher, run);
+	join(matcher, run);
+
+	uint64_t early = matcher->counts.still_early;
+	if (early && run->timebase.several) {
+		timebase_refine(&run->timebase);
+		join(matcher, run);
+		matcher->counts.early_before = early;
+	}
+	sorter_close(&matcher->sends);
+	sorter_close(&matcher->receives);
+	sorter_rewind(&matcher->messages);
+}
+
+bool matcher_peek(const struct matcher *matcher, record_key *key)
+{
+	const struct item *item = sorter_peek(&matcher->messages);
+	if (item)
+		*key = record_key_at(item->words[MESSAGE_LOGICAL_SEND],
+		                     record_tag((uint32_t)item->words[MESSAGE_SENDER_ROW], RECORD_MESSAGE));
+	return item;
+}
+
+static int64_t within(uint64_t time, uint64_t duration)
+{
+	return (int64_t)(time < duration ? time : duration);
+}
+
+struct record *matcher_play(struct matcher *matcher, record_key until, uint64_t duration, struct record *out,
+                            const struct record *full)
+{
+	for (record_key key; out < full && matcher_peek(matcher, &key) && key < until; sorter_pop(&matcher->messages)) {
+		const uint64_t *words = sorter_peek(&matcher->messages)->words;
+		uint64_t time = words[MESSAGE_LOGICAL_SEND], bytes = words[MESSAGE_BYTES];
+		uint64_t tag_and_row = words[MESSAGE_TAG_AND_RECEIVER_ROW];
+		uint32_t tag = record_tag((uint32_t)words[MESSAGE_SENDER_ROW], RECORD_MESSAGE);
+		if (time > duration)
+			continue;
+		*out++ = (struct record){time, within(words[MESSAGE_PHYSICAL_SEND], duration),
+		                         (uint32_t)(bytes >> 32 << 16) | (uint16_t)tag_and_row, tag};
+		*out++ = (struct record){time, within(words[MESSAGE_LOGICAL_RECEIVE], duration),
+		                         (uint32_t)(tag_and_row >> 32), tag};
+		*out++ = (struct record){time, within(words[MESSAGE_PHYSICAL_RECEIVE], duration), (uint32_t)bytes, tag};
+	}
+	return out;
+}
+
+void matcher_close(struct matcher *matcher)
+{
+	sorter_close(&matcher->sends);
+	sorter_close(&matcher->receives);
+	sorter_close(&matcher->messages);
+}

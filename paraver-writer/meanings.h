@@ -1,0 +1,33 @@
+/* meanings.h: what the definitions of this worker's processes put in the trace. Equal ones are kept once. */
+#ifndef PARAVER_WRITER_MEANINGS_H
+#define PARAVER_WRITER_MEANINGS_H
+
+#include "paraver-writer/facts.h"
+#include "paraver-writer/spool_format.h"
+
+struct meaning {
+	uint32_t type, line_type; /* each may be 0 */
+	int64_t value, exit_value, line_value;
+	uint8_t state;
+	bool used;
+};
+
+/* Number 0 does nothing; it stands in for a definition that was lost. */
+struct meanings {
+	struct facts *facts;
+	struct dictionary descriptions;
+	ARRAY(struct meaning) all;
+};
+
+void meanings_open(struct meanings *meanings, struct facts *facts);
+
+/* Takes the body of a definition's chunk, whose texts must be whole, and returns the number of its meaning. */
+uint32_t meanings_add(struct meanings *meanings, const struct spool_definition *definition, size_t bytes);
+
+/* Adds the types and labels of the meanings to the facts. */
+void meanings_declare(struct meanings *meanings);
+
+/* Takes their values from the united facts. */
+void meanings_resolve(struct meanings *meanings);
+
+#endif

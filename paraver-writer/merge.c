@@ -1,0 +1,304 @@
+#include "paraver-writer/merge.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "paraver-writer/file_io.h"
+#include "paraver-writer/formatter.h"
+#include "paraver-writer/header.h"
+#include "paraver-writer/labels.h"
+#include "paraver-writer/remarks.h"
+#include "paraver-writer/slicer.h"
+#include "paraver-writer/spool_folder.h"
+#include "paraver-writer/thread_transport.h"
+#include "paraver-writer/trace_name.h"
+#include "settings/units.h"
+
+enum {
+	/* Low estimates, so that only a merge that cannot succeed is refused; one that fills the disk fails cleanly. */
+	TEXT_BYTES_A_WORD = 20,
+	COMPRESSION_RATIO = 16,
+	/* Cautious ones, since a merge that runs out of time is killed. */
+	WORDS_A_SECOND = 4000000,
+	SPARE_SECONDS = 5,
+	QUIET_SECONDS = 2,
+};
+
+struct merge {
+	struct run run;
+	struct matcher matcher;
+	struct sorter members;
+	struct prv_file file;
+	struct census census;
+	struct bytes remarks;
+	struct trace_name name;
+	struct trace_path temporary;
+	char output_folder[PATH_MAX];
+	bool found, named, shows_progress;
+	time_t started;
+};
+
+static const char *shown(const struct merge *merge, const char *path)
+{
+	return file_below(merge->run.request->shown_from, path);
+}
+
+/* Without a name from worker 0, the trace is named after the program; of several, the first in the alphabet. */
+static void agree_on_name(struct merge *merge)
+{
+	struct run *run = &merge->run;
+	struct bytes path = {0};
+	if (run->request->output && run->worker.rank == 0)
+		bytes_append(&run->worker, &path, run->request->output, strlen(run->request->output) + 1);
+	worker_broadcast(&run->worker, &path);
+
+	struct dictionary programs = {0};
+	for (size_t i = 0; !path.count && i < run->processes.count; i++) {
+		const char *program = run->processes.items[i].program;
+		if (program)
+			dictionary_add(&run->worker, &programs, basename(program), strlen(basename(program)));
+	}
+	if (!path.count)
+		dictionary_unite(&run->worker, &programs);
+	trace_name_parse(&merge->name, path.count               ? path.items
+	                               : programs.offsets.count ? dictionary_entry(&programs, 0)
+	                                                        : "trace");
+	merge->named = true;
+
+	file_folder(merge->name.stem, merge->output_folder, sizeof merge->output_folder);
+	run->scratch_folders[0] = run->request->spool;
+	run->scratch_folders[1] = merge->output_folder;
+}
+
+static void check_room_and_time(struct merge *merge)
+{
+	struct worker *worker = &merge->run.worker;
+	uint64_t event_words = merge->census.words - merge->census.message_ends * (CURSOR_SPARE_WORDS - 1);
+	uint64_t bytes = event_words * TEXT_BYTES_A_WORD / (merge->name.compressed ? COMPRESSION_RATIO : 1);
+	uint64_t seconds = merge->census.words / WORDS_A_SECOND / worker->size + SPARE_SECONDS;
+	uint64_t now = (uint64_t)time(NULL), deadline = merge->run.request->deadline;
+	struct statvfs disk;
+
+	if (statvfs(merge->output_folder, &disk) == 0 && disk.f_blocks && disk.f_bfree * disk.f_frsize < bytes)
+		worker_fail(worker, "no space left in %s: the trace needs more than %s, and %s are free.",
+		            merge->output_folder, units_size(bytes).text,
+		            units_size(disk.f_bavail * disk.f_frsize).text);
+	if (deadline && now + seconds > deadline)
+		worker_fail(worker,
+		            "the merge may take %llu s, and the job's time ends in %llu s (SLURM_JOB_END_TIME).",
+		            (unsigned long long)seconds, (unsigned long long)(deadline > now ? deadline - now : 0));
+}
+
+static void show_progress(struct merge *merge, uint64_t reached)
+{
+	if (merge->run.worker.rank || time(NULL) - merge->started <= QUIET_SECONDS || !isatty(STDERR_FILENO))
+		return;
+	dprintf(STDERR_FILENO, "\rtracecc: merging, %d%%",
+	        (int)(100.0 * (double)reached / (double)merge->run.duration));
+	merge->shows_progress = true;
+}
+
+static void write_records(struct merge *merge)
+{
+	struct batch batch;
+	struct slicer slicer;
+	struct formatter formatter;
+	batch_open(&batch, &merge->run, &merge->matcher);
+	slicer_open(&slicer, &batch);
+	formatter_open(&formatter, &merge->run);
+
+	batch_fill(&batch);
+	for (bool more = true; more;) {
+		more = slicer_round(&slicer);
+		formatter_write(&formatter, &slicer.shuffle, prv_file_text(&merge->file));
+		prv_file_share(&merge->file, !more);
+		/* A local file takes one write at a time, so half the workers decode while the others write. */
+		if (merge->run.worker.rank % 2)
+			batch_fill(&batch);
+		prv_file_write(&merge->file);
+		batch_fill(&batch);
+		show_progress(merge, slicer.reached);
+	}
+	if (merge->shows_progress)
+		dprintf(STDERR_FILENO, "\r\033[K");
+	prv_file_finish(&merge->file);
+}
+
+static void write_labels(struct merge *merge, enum trace_file file, void (*make)(struct run *run, struct bytes *text))
+{
+	struct bytes text = {0};
+	make(&merge->run, &text);
+	struct trace_path path = trace_name_temporary(&merge->name, file, merge->run.id);
+	unlink(path.text);
+	int fd = open(path.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	int error = fd < 0 ? errno : file_write(fd, text.items, text.count, 0);
+	if (fd >= 0 && close(fd) != 0)
+		error = errno;
+	if (error)
+		worker_fail(&merge->run.worker, "cannot write the trace in %s: %s.", merge->output_folder,
+		            strerror(error));
+}
+
+static void publish(struct merge *merge)
+{
+	write_labels(merge, TRACE_PCF, labels_pcf);
+	write_labels(merge, TRACE_ROW, labels_row);
+	int error = trace_name_publish(&merge->name, merge->run.id, merge->run.request->replace);
+	if (error)
+		worker_fail(&merge->run.worker, "cannot create %s: %s.",
+		            shown(merge, trace_name_final(&merge->name, TRACE_PRV).text), strerror(error));
+}
+
+static void merge_steps(void *context)
+{
+	struct merge *merge = context;
+	struct run *run = &merge->run;
+	meanings_open(&run->meanings, &run->facts);
+	if (!(merge->found = run_choose(run)))
+		return;
+	agree_on_name(merge);
+	run_index(run);
+	merge->census = census_take(run);
+	if (!merge->census.words)
+		return;
+	if (run->worker.rank == 0)
+		check_room_and_time(merge);
+
+	matcher_run(&merge->matcher, run);
+	run_close_rows(run);
+	remarks_write(run, &merge->census, &merge->matcher.counts, &merge->remarks);
+
+	struct timespec now;
+	clock_gettime(CLOCK_REALTIME, &now);
+	merge->temporary = trace_name_temporary(&merge->name, TRACE_PRV, run->id);
+	prv_file_open(&merge->file, &run->worker, merge->temporary.text, merge->name.compressed,
+	              worker_reduce_one(&run->worker, (uint64_t)now.tv_sec << 30 | (uint64_t)now.tv_nsec, REDUCE_MAX));
+	header_write(run, &merge->file, &merge->remarks, &merge->members);
+	write_records(merge);
+	if (run->worker.rank == 0)
+		publish(merge);
+}
+
+static void report_success(struct merge *merge, bool whole)
+{
+	struct run *run = &merge->run;
+	struct trace_path path = trace_name_final(&merge->name, TRACE_PRV);
+	struct stat status = {0};
+	stat(path.text, &status);
+	worker_say(&run->worker, "wrote %s (%s; %u task%s, %u thread%s, %s).", shown(merge, path.text),
+	           units_size((uint64_t)status.st_size).text, run->task_count, run->task_count == 1 ? "" : "s",
+	           run->row_count, run->row_count == 1 ? "" : "s", units_time(run->duration).text);
+	for (size_t at = 0, length; at < merge->remarks.count; at += length + 1) {
+		length = strcspn(merge->remarks.items + at, "\n");
+		worker_say(&run->worker, "%.*s.", (int)length, merge->remarks.items + at);
+	}
+	if (!whole)
+		worker_say(&run->worker, "%s is kept, since the trace does not hold the whole run.",
+		           run->request->shown_spool);
+}
+
+static void report_failure(struct merge *merge)
+{
+	const struct merge_request *request = merge->run.request;
+	for (enum trace_file file = 0; merge->named && file < TRACE_FILES; file++)
+		unlink(trace_name_temporary(&merge->name, file, merge->run.id).text);
+	const char *output = request->output && request->replace ? shown(merge, request->output) : NULL;
+	if (request->all_ranks_are_here)
+		worker_say(&merge->run.worker, "the spool is kept; finish with: %s",
+		           spool_merge_command(request->shown_spool, output).text);
+	else
+		worker_say(&merge->run.worker, "no trace was written, and %s is kept.", request->shown_spool);
+}
+
+static enum merge_outcome conclude(struct merge *merge, bool succeeded)
+{
+	struct run *run = &merge->run;
+	const struct census *census = &merge->census;
+	if (!succeeded) {
+		if (run->worker.rank == 0)
+			report_failure(merge);
+		return MERGE_FAILED;
+	}
+	if (!merge->found)
+		return MERGE_NOTHING;
+	if (!census->words) {
+		if (run->worker.rank == 0)
+			worker_say(&run->worker, "%s holds a run with no event that can be read; it is kept.",
+			           run->request->shown_spool);
+		return MERGE_EMPTY;
+	}
+
+	bool whole = !census->damaged && !census->live_gone && run->task_count == run->rank_count &&
+	             (!census->absent || run->request->all_ranks_are_here);
+	if (run->worker.rank == 0)
+		report_success(merge, whole);
+	uint64_t keep = run->request->keep_spool || !whole;
+	run->worker.transport->reduce(run->worker.transport, &keep, 1, REDUCE_MAX);
+	for (size_t i = 0; !keep && i < run->processes.count; i++)
+		if (run->processes.items[i].path)
+			spool_remove(run->processes.items[i].path, run->processes.items[i].header.run);
+	/* So that whoever looks at the folder next finds it cleared. */
+	run->worker.transport->reduce(run->worker.transport, &keep, 1, REDUCE_MAX);
+	return census->damaged ? MERGE_DAMAGED : MERGE_DONE;
+}
+
+enum merge_outcome merge_run(struct transport *transport, const struct merge_request *request)
+{
+	struct merge merge = {.run.request = request, .started = time(NULL)};
+	struct run *run = &merge.run;
+	run->worker = (struct worker){.transport = transport,
+	                              .rank = (size_t)transport->rank,
+	                              .size = (size_t)transport->size,
+	                              .say = request->say};
+	run->facts.worker = &run->worker;
+	run->reader = (struct process_reader){.worker = &run->worker, .facts = &run->facts, .meanings = &run->meanings};
+
+	bool succeeded = worker_run(&run->worker, merge_steps, &merge);
+	prv_file_close(&merge.file);
+	matcher_close(&merge.matcher);
+	sorter_close(&merge.members);
+	for (size_t i = 0; i < run->processes.count; i++)
+		process_close(&run->processes.items[i]);
+	enum merge_outcome outcome = conclude(&merge, succeeded);
+	worker_free_all(&run->worker);
+	return outcome;
+}
+
+struct threaded_merge {
+	const struct merge_request *request;
+	enum merge_outcome outcome;
+};
+
+static void merge_share(struct transport *transport, void *context)
+{
+	struct threaded_merge *job = context;
+	struct merge_request share = *job->request;
+	size_t rank = (size_t)transport->rank, size = (size_t)transport->size;
+	size_t first = (share.file_count * rank + size - 1) / size,
+	       end = (share.file_count * (rank + 1) + size - 1) / size;
+	share.files += first;
+	share.file_count = end - first;
+	enum merge_outcome outcome = merge_run(transport, &share);
+	if (rank == 0)
+		job->outcome = outcome;
+}
+
+enum merge_outcome merge_run_threads(const struct merge_request *request, int threads)
+{
+	uint64_t bytes = 0;
+	struct stat status;
+	for (size_t i = 0; !threads && i < request->file_count; i++)
+		bytes += !request->files[i].taken && stat(request->files[i].path, &status) == 0
+		                 ? (uint64_t)status.st_size
+		                 : 0;
+	struct threaded_merge job = {request, MERGE_FAILED};
+	thread_transport_run(threads ? threads : thread_transport_workers(bytes), merge_share, &job);
+	return job.outcome;
+}

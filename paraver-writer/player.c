@@ -1,0 +1,241 @@
+#include "paraver-writer/player.h"
+
+#define INLINE static inline __attribute__((always_inline))
+
+/* Values beyond this many on one event are left out. */
+enum { MOST_VALUES = PLAYER_OVERRUN - 16 };
+
+void player_open(struct player *player, struct run *run, struct process *process, const struct row *row,
+                 uint32_t buffer_words, uint64_t *lookahead)
+{
+	*player = (struct player){.run = run,
+	                          .clock = *timebase_clock(&run->timebase, process->task),
+	                          .word = spool_word(OP_MARK, 0, 0),
+	                          .events_in_state = 1,
+	                          .state = STATE_NOT_CREATED,
+	                          .is_first_row = row == process->rows.items,
+	                          .tag = record_tag(row->number, RECORD_STATE)};
+	player->lookahead = lookahead;
+	cursor_open(&player->cursor, &run->reader, process, row,
+	            worker_allocate(&run->worker, buffer_words, sizeof(uint64_t)), buffer_words);
+}
+
+INLINE const struct meaning *meaning_of(const struct player *player, uint64_t word)
+{
+	const struct process *process = player->cursor.process;
+	uint32_t id = spool_argument(word);
+	return &player->run->meanings.all.items[id < process->meanings.count ? process->meanings.items[id] : 0];
+}
+
+INLINE uint8_t state_within(const struct meaning *meaning, uint8_t state)
+{
+	return meaning->state ? meaning->state : state ? state : STATE_RUNNING;
+}
+
+INLINE uint64_t time_of(const struct player *player, uint64_t ticks)
+{
+	uint64_t time = clock_map_time(&player->clock, ticks);
+	return time < player->run->duration ? time : player->run->duration;
+}
+
+/* How many frames a closing event leaves open. */
+INLINE size_t depth_after(uint64_t word, size_t depth)
+{
+	size_t kept = spool_operation(word) == OP_LEAVE    ? depth - 1
+	              : spool_operation(word) == OP_UNWIND ? spool_argument(word)
+	                                                   : 0;
+	return kept < depth ? kept : depth;
+}
+
+/* A state's record starts with its end, so this looks ahead to the event that changes it. Frames that open on the way
+ * have the same state, so it is enough to count them. Sets `events_in_state` and returns that event's ticks. */
+INLINE uint64_t find_state_end(struct player *player)
+{
+	struct cursor ahead;
+	const struct cursor *source = &player->cursor;
+	const uint64_t *next = source->next, *stop = source->stop;
+	uint64_t ticks = player->ticks, base = player->base, events = 0;
+	size_t depth = player->frames.count, own_depth = depth;
+
+	for (bool changed = false; !changed;) {
+		if (__builtin_expect(next >= stop, 0)) {
+			if (source != &ahead) {
+				ahead = *source;
+				ahead.buffer = player->lookahead;
+				ahead.buffer_words = PLAYER_LOOKAHEAD_WORDS;
+				source = &ahead;
+			}
+			ahead.next = next;
+			if (!cursor_refill(&ahead)) {
+				events++;
+				break;
+			}
+			next = ahead.next;
+			stop = ahead.stop;
+		}
+		uint64_t word = *next;
+		unsigned operation = spool_operation(word);
+		if (!spool_is_timed(operation)) {
+			base = operation == OP_BASE ? next[1] : base;
+			next += spool_length(operation);
+			continue;
+		}
+		next++;
+		events++;
+		ticks = base + spool_high(word) > ticks ? base + spool_high(word) : ticks;
+		if (operation == OP_ENTER || operation == OP_ENTER_UNSEEN) {
+			changed = !player->paused &&
+			          state_within(meaning_of(player, word), player->state) != player->state;
+			depth++;
+		} else if (operation == OP_LEAVE || operation == OP_UNWIND) {
+			depth = depth_after(word, depth);
+			if (depth < own_depth) {
+				own_depth = depth;
+				changed = !player->paused && player->frames.items[depth].state_before != player->state;
+			}
+		} else {
+			changed = operation != OP_MARK;
+		}
+	}
+	player->events_in_state = events;
+	return ticks;
+}
+
+/* Called once for each timed event, after it took effect. */
+INLINE struct record *put_state(struct player *player, struct record *out)
+{
+	if (--player->events_in_state)
+		return out;
+	uint64_t end = time_of(player, find_state_end(player));
+	uint32_t state = player->paused ? STATE_DISABLED : player->state;
+	*out = (struct record){player->time, (int64_t)end, state, player->tag};
+	return out + (end > player->time && state != STATE_IDLE);
+}
+
+/* `line` is where the event's line starts. */
+INLINE struct record *put_pair(const struct player *player, struct record *out, const struct record *line,
+                               uint32_t type, int64_t value)
+{
+	*out = (struct record){player->time, value, type, player->tag | (out == line ? RECORD_EVENT : RECORD_PAIR)};
+	return out + (type != 0);
+}
+
+INLINE struct record *put_meaning(const struct player *player, struct record *out, const struct record *line,
+                                  const struct meaning *meaning)
+{
+	out = put_pair(player, out, line, meaning->type, meaning->value);
+	return meaning->line_type ? put_pair(player, out, line, meaning->line_type, meaning->line_value) : out;
+}
+
+INLINE struct record *put_closing(const struct player *player, struct record *line, const struct frame *frame)
+{
+	struct record *out = put_pair(player, line, line, frame->type, frame->exit_value);
+	return frame->line_type ? put_pair(player, out, line, frame->line_type, 0) : out;
+}
+
+INLINE void push_frame(struct player *player, const struct meaning *meaning, bool seen)
+{
+	if (__builtin_expect(player->frames.count == player->frames.capacity, 0))
+		ARRAY_RESERVE(&player->run->worker, player->frames, player->frames.count + 1);
+	player->frames.items[player->frames.count++] = (struct frame){
+		seen ? meaning->type : 0, seen ? meaning->line_type : 0, meaning->exit_value, player->state};
+	player->state = state_within(meaning, player->state);
+}
+
+INLINE const struct frame *pop_frame(struct player *player)
+{
+	const struct frame *frame = &player->frames.items[--player->frames.count];
+	player->state = frame->state_before;
+	return frame;
+}
+
+static int64_t communicator_number(struct player *player, uint64_t key)
+{
+	if (key != player->communicator_key)
+		player->communicator =
+			facts_number(&player->run->facts, (struct fact){.kind = FACT_COMMUNICATOR, .value = key});
+	player->communicator_key = key;
+	return player->communicator;
+}
+
+/* Adds the values that follow an event to its line, and loads the next timed event. */
+INLINE struct record *finish_line(struct player *player, struct record *out, const struct record *line)
+{
+	struct cursor *cursor = &player->cursor;
+	while (cursor_has_more(cursor)) {
+		const uint64_t *words = cursor->next;
+		unsigned operation = spool_operation(*words);
+		if (spool_is_timed(operation)) {
+			uint64_t ticks = player->base + spool_high(*words);
+			cursor->next++;
+			player->word = *words;
+			player->ticks = ticks > player->ticks ? ticks : player->ticks;
+			uint64_t time = time_of(player, player->ticks);
+			player->time = time > player->time ? time : player->time;
+			return out;
+		}
+		cursor->next += spool_length(operation);
+		if (operation == OP_BASE)
+			player->base = words[1];
+		else if (operation > OP_BASE || out - line >= MOST_VALUES)
+			continue;
+		else if (operation == OP_NOTE)
+			out = put_meaning(player, out, line, meaning_of(player, *words));
+		else
+			out = put_pair(player, out, line, spool_high(*words),
+			               operation == OP_VALUE        ? spool_argument(*words)
+			               : operation == OP_WIDE_VALUE ? (int64_t)words[1]
+			                                            : communicator_number(player, words[1]));
+	}
+	player->word = 0;
+	return out;
+}
+
+/* Events other than the entry and the exit of a frame. One that closes frames is played again for each of them. */
+static struct record *play_rare(struct player *player, struct record *out)
+{
+	unsigned operation = spool_operation(player->word);
+	bool closes = operation == OP_UNWIND || operation == OP_BEGIN || operation == OP_END;
+	if (closes && depth_after(player->word, player->frames.count) < player->frames.count)
+		return put_closing(player, out, pop_frame(player));
+
+	uint32_t type = 0;
+	if (operation == OP_ENTER_UNSEEN) {
+		push_frame(player, meaning_of(player, player->word), false);
+	} else if (operation == OP_BEGIN || operation == OP_END) {
+		player->state = operation == OP_BEGIN ? (uint8_t)spool_argument(player->word) : STATE_IDLE;
+		player->paused = false;
+		type = player->is_first_row ? TYPE_APPLICATION : 0;
+	} else if (operation == OP_PAUSE || operation == OP_RESUME) {
+		player->paused = operation == OP_PAUSE;
+		type = TYPE_TRACING;
+	}
+	struct record *line = put_state(player, out);
+	if (operation == OP_MARK)
+		out = put_meaning(player, line, line, meaning_of(player, player->word));
+	else
+		out = put_pair(player, line, line, type, operation == OP_BEGIN || operation == OP_RESUME);
+	return finish_line(player, out, line);
+}
+
+struct record *player_play(struct player *player, record_key until, struct record *out, const struct record *full)
+{
+	for (record_key key; out < full && player_peek(player, &key) && key < until;) {
+		struct record *line;
+		if (spool_operation(player->word) == OP_ENTER) {
+			const struct meaning *meaning = meaning_of(player, player->word);
+			push_frame(player, meaning, true);
+			line = put_state(player, out);
+			out = put_meaning(player, line, line, meaning);
+		} else if (spool_operation(player->word) == OP_LEAVE && player->frames.count) {
+			const struct frame *frame = pop_frame(player);
+			line = put_state(player, out);
+			out = put_closing(player, line, frame);
+		} else {
+			out = play_rare(player, out);
+			continue;
+		}
+		out = finish_line(player, out, line);
+	}
+	return out;
+}

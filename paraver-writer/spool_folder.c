@@ -1,0 +1,84 @@
+#include "paraver-writer/spool_folder.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "paraver-writer/file_io.h"
+#include "paraver-writer/spool_format.h"
+
+struct spool_path spool_live_path(const char *events, bool in_memory)
+{
+	struct spool_path path;
+	const char *name = in_memory ? basename(events) : events;
+	snprintf(path.text, sizeof path.text, "%s%.*s" SPOOL_LIVE_SUFFIX, in_memory ? SPOOL_MEMORY_PREFIX : "",
+	         (int)file_stem(name, SPOOL_EVENTS_SUFFIX), name);
+	return path;
+}
+
+struct spool_path spool_left_path(const char *events, uint64_t run)
+{
+	struct spool_path path;
+	snprintf(path.text, sizeof path.text, "%.*s%016" PRIx64 SPOOL_LEFT_SUFFIX, (int)(basename(events) - events),
+	         events, run);
+	return path;
+}
+
+bool spool_in_use(const char *events)
+{
+	int fd = open(events, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	if (fd < 0)
+		return false;
+	bool locked = flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+	close(fd);
+	return locked;
+}
+
+void spool_remove(const char *events, uint64_t run)
+{
+	unlink(events);
+	unlink(spool_live_path(events, false).text);
+	unlink(spool_live_path(events, true).text);
+	unlink(spool_left_path(events, run).text);
+}
+
+int spool_folder_visit(const char *folder, bool (*visit)(const char *events, void *context), void *context)
+{
+	DIR *listing = opendir(folder);
+	if (!listing)
+		return errno;
+	for (const struct dirent *entry; (entry = readdir(listing));) {
+		char path[PATH_MAX];
+		if (entry->d_name[file_stem(entry->d_name, SPOOL_EVENTS_SUFFIX)] &&
+		    snprintf(path, sizeof path, "%s/%s", folder, entry->d_name) < (int)sizeof path &&
+		    !visit(path, context))
+			break;
+	}
+	closedir(listing);
+	return 0;
+}
+
+static char *append_quoted(char *out, const char *end, const char *word)
+{
+	static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@";
+	const char *quote = word[strspn(word, plain)] ? "'" : "";
+	out = stpcpy(out, quote);
+	for (; *word && out < end; word++)
+		out = stpcpy(out, *word == '\'' ? "'\\''" : (char[]){*word, '\0'});
+	return stpcpy(out, quote);
+}
+
+struct spool_command spool_merge_command(const char *folder, const char *output)
+{
+	struct spool_command command;
+	const char *end = command.text + sizeof command.text - 16;
+	char *out = append_quoted(stpcpy(command.text, "traceprv merge "), end, folder);
+	if (output)
+		append_quoted(stpcpy(out, " -o "), end, output);
+	return command;
+}
