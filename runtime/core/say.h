@@ -6,7 +6,13 @@
 
 void say(const char *format, ...) CORE_API(say) PRINTF_LIKE(1);
 
-/* Says only the first message on a topic (a word) among the job's processes that share the spool folder. */
+/* Says only the job's first message on a topic, which is any text. Rank 0 speaks at once; another rank speaks when
+ * the ranks next meet, if none below it had the topic. */
 void say_once(const char *topic, const char *format, ...) CORE_API(say_once) PRINTF_LIKE(2);
+
+struct transport;
+
+/* Lets the ranks say what they held back; with no transport, each says its own. */
+void say_held(struct transport *transport);
 
 #endif

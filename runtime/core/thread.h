@@ -37,7 +37,7 @@ struct thread {
 	uint64_t last_switch; /* the newest pause or resumption that the row shows */
 	uint64_t spooled;     /* how many of the row's words are in the events file */
 	uint32_t row, seen_depth;
-	bool in_use, observed;
+	bool in_use, observed, flushing;
 	struct thread *next, *next_free;
 };
 
@@ -241,6 +241,9 @@ HOT_INLINE bool thread_unwind_is_pending(const struct thread *thread)
 {
 	return atomic_load_explicit(&thread->slot.unwind_ticks, memory_order_relaxed);
 }
+
+/* Makes sure that the calling thread, one of the tracer's own, never records. */
+void thread_exclude(void) CORE_API(thread_exclude);
 
 /* Opens a row that belongs to no thread, for a device's queue; NULL once recording has stopped. The caller must have
  * acquired its own thread, and sees to it that one thread at a time records on the row. */

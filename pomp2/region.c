@@ -1,0 +1,12 @@
+#include "pomp2/region.h"
+
+#include "runtime/core/say.h"
+
+void region_describe(struct description *description, const char *text, size_t length)
+{
+	const char *fault = description_parse(description, text, length);
+	if (fault)
+		say_once("region string",
+		         "the region string \"%.*s\" is malformed: %s. The region is traced without its source line.",
+		         text ? (int)strnlen(text, length < 200 ? length : 200) : 0, text ? text : "", fault);
+}

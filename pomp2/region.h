@@ -1,0 +1,36 @@
+/* region.h: a POMP2 handle. It holds the numbers of up to two definitions, given at the region's first call. */
+#ifndef POMP2_REGION_H
+#define POMP2_REGION_H
+
+#include "pomp2/description.h"
+#include "runtime/core/thread.h"
+
+_Static_assert(sizeof(void *) == 8, "a handle is 64 bits, as in Fortran");
+
+/* The length to pass with a C string. */
+#define C_STRING SIZE_MAX
+
+/* Another public name for a function, such as a Fortran form that takes the same arguments. */
+#define ALIAS(name, function) PUBLIC extern __typeof__(function) name __attribute__((alias(#function)))
+
+struct region {
+	uint32_t outer, inner; /* `outer` is 0 until the region is known */
+};
+
+HOT_INLINE struct region region_load(void *const *handle)
+{
+	uintptr_t bits = (uintptr_t)__atomic_load_n(handle, __ATOMIC_ACQUIRE);
+	return (struct region){(uint32_t)bits, (uint32_t)(bits >> 32)};
+}
+
+/* Threads that race to do this store the same value. */
+static inline struct region region_store(void **handle, struct region region)
+{
+	__atomic_store_n(handle, (void *)((uintptr_t)region.inner << 32 | region.outer), __ATOMIC_RELEASE);
+	return region;
+}
+
+/* Parses a region's string, and says once what is wrong with one. */
+void region_describe(struct description *description, const char *text, size_t length);
+
+#endif

@@ -1,0 +1,140 @@
+/* user.c: opari2/pomp2_user_lib.h, for C and Fortran: user regions, and switching recording on and off. */
+#include <opari2/pomp2_user_lib.h>
+
+#include "pomp2/region.h"
+#include "runtime/core/say.h"
+
+/* The second half of a user region's handle. A handle that was never set to 0 is thus not taken for a region. */
+enum { KNOWN = 0x70c0ffee };
+
+static __attribute__((noinline)) uint32_t define(void **handle, const char *text, size_t length)
+{
+	struct description description;
+	region_describe(&description, text, length);
+	uint32_t id = definition_id(&(struct definition){.type = TYPE_USER_FUNCTION,
+	                                                 .label = description.name,
+	                                                 .file = description.file,
+	                                                 .line = description.line});
+	region_store(handle, (struct region){id, KNOWN});
+	return id;
+}
+
+HOT_INLINE void begin(void **handle, const char *text, size_t length)
+{
+	struct thread *thread = thread_acquire_for(RECORD_USER);
+	if (UNLIKELY(!thread))
+		return;
+	struct region region = region_load(handle);
+	uint32_t id = LIKELY(region.inner == KNOWN) ? region.outer : define(handle, text, length);
+	thread_enter(thread, id, clock_ticks());
+	thread_release(thread);
+}
+
+static __attribute__((noinline, cold)) void complain(struct region region)
+{
+	if (region.inner != KNOWN) {
+		say_once("end", "a region's end has no begin; it is ignored.");
+		return;
+	}
+	const struct definition *definition = definition_of(region.outer);
+	say_once("end", "the end of region \"%s\" has no begin, or an enclosing region ended first; it is ignored.",
+	         definition->label);
+}
+
+HOT_INLINE void end(void **handle)
+{
+	struct thread *thread = thread_acquire_for(RECORD_USER);
+	if (UNLIKELY(!thread))
+		return;
+	struct region region = region_load(handle);
+	if (UNLIKELY(region.inner != KNOWN || !thread_leave(thread, region.outer, clock_ticks())))
+		complain(region);
+	thread_release(thread);
+}
+
+static void assign(void **handle, const char *text, size_t length)
+{
+	struct thread *thread = thread_acquire_for(RECORD_USER);
+	if (thread) {
+		define(handle, text, length);
+		thread_release(thread);
+	}
+}
+
+PUBLIC void POMP2_Begin(POMP2_USER_Region_handle *handle, const char text[])
+{
+	if (LIKELY(handle))
+		begin(handle, text, C_STRING);
+}
+
+PUBLIC void POMP2_End(POMP2_USER_Region_handle *handle)
+{
+	if (LIKELY(handle))
+		end(handle);
+}
+
+PUBLIC void POMP2_USER_Assign_handle(POMP2_USER_Region_handle *handle, const char text[])
+{
+	assign(handle, text, C_STRING);
+}
+
+PUBLIC void POMP2_Init(void)
+{
+	process_settings();
+}
+
+PUBLIC void POMP2_Finalize(void)
+{
+	process_end_recording();
+}
+
+PUBLIC void POMP2_Off(void)
+{
+	process_pause(true);
+}
+
+PUBLIC void POMP2_On(void)
+{
+	process_pause(false);
+}
+
+PUBLIC void pomp2_begin_(void **handle, const char *text, size_t length)
+{
+	begin(handle, text, length);
+}
+
+PUBLIC void pomp2_user_assign_handle_(void **handle, const char *text, size_t length)
+{
+	assign(handle, text, length);
+}
+
+ALIAS(pomp2_end_, POMP2_End);
+ALIAS(pomp2_init_, POMP2_Init);
+ALIAS(pomp2_finalize_, POMP2_Finalize);
+ALIAS(pomp2_off_, POMP2_Off);
+ALIAS(pomp2_on_, POMP2_On);
+
+/* OPARI2's own link step generates these. Regions become known at their first call, so they have nothing to do. */
+
+PUBLIC __attribute__((weak)) size_t POMP2_USER_Get_num_regions(void)
+{
+	return 0;
+}
+
+PUBLIC __attribute__((weak)) void POMP2_USER_Init_regions(void)
+{
+}
+
+PUBLIC __attribute__((weak)) size_t POMP2_Get_num_regions(void)
+{
+	return 0;
+}
+
+PUBLIC __attribute__((weak)) void POMP2_Init_regions(void)
+{
+}
+
+PUBLIC __attribute__((weak)) const char *POMP2_Get_opari2_version(void)
+{
+	return "2.0.7";
+}

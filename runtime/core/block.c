@@ -1,0 +1,170 @@
+#include "runtime/core/block.h"
+
+#include <errno.h>
+
+#include "runtime/core/lock.h"
+#include "runtime/core/rows.h"
+#include "runtime/core/say.h"
+#include "runtime/core/spool.h"
+#include "runtime/core/state.h"
+
+/* The end of a block is kept for the start of the flush and its observers. */
+enum { FLUSH_WORDS = 128 };
+
+/* Each new base notes the real time. They come often at first, so that a run killed early has a clock rate. */
+static const uint64_t first_span = 1 << 20, longest_span = 1ULL << 32;
+
+static uint64_t written_ticks, written_words;
+
+static size_t room(const struct thread *thread)
+{
+	return (size_t)(thread->slot.first + SPOOL_BLOCK_WORDS - thread_cursor(thread));
+}
+
+void block_set_limit(struct thread *thread)
+{
+	thread->limit =
+		thread->paused || thread->observed ? NULL : thread->slot.first + SPOOL_BLOCK_WORDS - BLOCK_SLACK_WORDS;
+}
+
+static void set_base(struct thread *thread, uint64_t ticks)
+{
+	struct spool_slot *slot = &thread->slot;
+	slot->instants[!slot->newest] = clock_instant();
+	slot->newest = !slot->newest;
+
+	uint64_t *cursor = thread_cursor(thread);
+	cursor[0] = spool_word(OP_BASE, 0, 0);
+	cursor[1] = thread->base = ticks;
+	thread_commit(thread, cursor + 2);
+	thread->span = !thread->span ? first_span : thread->span < longest_span ? 2 * thread->span : longest_span;
+}
+
+static void write_event(struct thread *thread, enum spool_operation operation, uint32_t argument, uint64_t ticks)
+{
+	if (ticks - thread->base >= thread->span)
+		set_base(thread, ticks);
+	uint64_t *cursor = thread_cursor(thread);
+	*cursor = spool_word(operation, argument, ticks - thread->base);
+	thread_commit(thread, cursor + 1);
+}
+
+static void tell_observers(struct thread *thread)
+{
+	if (!thread->observed || thread->paused)
+		return;
+	int error = errno;
+	for (const struct observer *observer = state.observers; observer; observer = observer->next)
+		if (observer->boundary)
+			observer->boundary(thread);
+	errno = error;
+}
+
+/* If the process is killed between any two of these steps, each word is still in one of the files. */
+static bool empty_block(struct thread *thread)
+{
+	struct hold hold;
+	lock_take(&hold);
+	uint64_t start = clock_ticks(), words = SPOOL_BLOCK_WORDS - room(thread);
+	bool emptied = state.phase == PHASE_RECORDING && spool_admits(8 * words) && rows_spool(thread, false);
+	if (emptied) {
+		thread_commit(thread, thread->slot.first);
+		thread->slot.position += words;
+		written_ticks += clock_ticks() - start;
+		written_words += words;
+	}
+	lock_give(&hold);
+	return emptied;
+}
+
+double block_write_cost(void)
+{
+	return written_words ? (double)written_ticks / (double)written_words : 0;
+}
+
+/* Writes the block out, as a frame of the row where that is true, and moves `ticks` past it. */
+static bool flush(struct thread *thread, uint64_t *ticks)
+{
+	static struct lazy_definition flushing = {
+		.definition = {.type = TYPE_FLUSH, .value = 1, .state = STATE_IO, .label = "Begin"}};
+	if (state.phase != PHASE_RECORDING)
+		return false;
+
+	bool shown = thread->in_use && !thread->paused && thread->slot.order < ORDER_DEVICE;
+	thread->flushing = true;
+	if (shown) {
+		uint32_t id = definition_lazy_id(&flushing);
+		write_event(thread, OP_ENTER, id, clock_ticks());
+		tell_observers(thread);
+	}
+	bool emptied = empty_block(thread);
+	if (emptied)
+		set_base(thread, shown ? (*ticks = clock_ticks()) : thread->base);
+	if (emptied && shown) {
+		write_event(thread, OP_LEAVE, 0, *ticks);
+		tell_observers(thread);
+	}
+	thread->flushing = false;
+	return emptied;
+}
+
+bool thread_make_room(struct thread *thread, size_t words)
+{
+	uint64_t ticks = 0;
+	if (thread->flushing)
+		return room(thread) >= words;
+	return state.phase == PHASE_RECORDING && (room(thread) >= words + FLUSH_WORDS || flush(thread, &ticks));
+}
+
+/* An event that closes something may lie in the past, where a flush must not move it, so it uses the slack. */
+uint64_t block_put(struct thread *thread, enum spool_operation operation, uint32_t argument, uint64_t ticks)
+{
+	bool opens = operation == OP_ENTER || operation == OP_MARK || operation == OP_BEGIN;
+	if (state.phase != PHASE_STOPPED &&
+	    (room(thread) > (opens ? BLOCK_SLACK_WORDS : FLUSH_WORDS + 3) || flush(thread, &ticks)))
+		write_event(thread, operation, argument, ticks);
+	return ticks;
+}
+
+static bool make_room_for_frame(struct thread *thread)
+{
+	if (thread->depth < thread->capacity)
+		return true;
+	struct hold hold;
+	lock_take(&hold);
+	bool grown = rows_grow_frames(thread);
+	if (!grown) {
+		say_once("stopped", "no memory for %u nested regions; recording stopped and the program goes on.",
+		         thread->depth);
+		state_stop(CUT_STOPPED);
+	}
+	lock_give(&hold);
+	return grown;
+}
+
+uint64_t thread_put_slowly(struct thread *thread, enum spool_operation operation, uint32_t id, uint64_t ticks)
+{
+	if (operation == OP_ENTER && !make_room_for_frame(thread))
+		return ticks;
+	if (!thread->paused || (operation == OP_LEAVE && thread->depth == thread->seen_depth))
+		ticks = block_put(thread, operation, id, ticks);
+
+	if (operation == OP_ENTER)
+		thread->frames[thread->depth++] = id;
+	else if (operation == OP_LEAVE && --thread->depth < thread->seen_depth)
+		thread->seen_depth = thread->depth;
+	if (operation != OP_MARK)
+		tell_observers(thread);
+	return ticks;
+}
+
+bool thread_leave_through(struct thread *thread, uint32_t id, uint64_t ticks)
+{
+	for (uint32_t depth = thread->depth; depth--;) {
+		if (thread->frames[depth] == id) {
+			thread_unwind(thread, depth, ticks);
+			return true;
+		}
+	}
+	return false;
+}

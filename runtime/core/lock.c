@@ -1,0 +1,39 @@
+#include "runtime/core/lock.h"
+
+#include <errno.h>
+#include <pthread.h>
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+void hold_begin(struct hold *hold)
+{
+	sigset_t all;
+	hold->error = errno;
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, &hold->signals);
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &hold->cancellation);
+}
+
+void hold_end(const struct hold *hold)
+{
+	pthread_setcancelstate(hold->cancellation, NULL);
+	pthread_sigmask(SIG_SETMASK, &hold->signals, NULL);
+	errno = hold->error;
+}
+
+void lock_take(struct hold *hold)
+{
+	hold_begin(hold);
+	pthread_mutex_lock(&mutex);
+}
+
+void lock_give(const struct hold *hold)
+{
+	pthread_mutex_unlock(&mutex);
+	hold_end(hold);
+}
+
+void lock_reset(void)
+{
+	pthread_mutex_init(&mutex, NULL);
+}

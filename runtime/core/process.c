@@ -1,0 +1,182 @@
+#include "runtime/core/process.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "paraver-writer/file_io.h"
+#include "paraver-writer/hash.h"
+#include "runtime/core/block.h"
+#include "runtime/core/launcher.h"
+#include "runtime/core/lock.h"
+#include "runtime/core/rows.h"
+#include "runtime/core/say.h"
+#include "runtime/core/spool.h"
+#include "runtime/core/state.h"
+
+struct process_state state;
+_Atomic unsigned process_ignored;
+
+const char *state_shown(const char *path)
+{
+	return file_below(state.start_folder, path);
+}
+
+void state_stop(enum cut_short why)
+{
+	if (state.phase == PHASE_STOPPED)
+		return;
+	state.phase = PHASE_STOPPED;
+	process_ignored = ~0U;
+	if (rows_first())
+		rows_first()->slot.end = (struct spool_end){clock_instant(), why};
+	for (struct thread *thread = rows_first(); thread; thread = thread->next)
+		thread->attention = true;
+}
+
+/* Joins a folder, a name and a suffix, unless the name is absolute. */
+static bool make_path(char path[PATH_MAX], const char *folder, const char *name, const char *suffix)
+{
+	char joined[PATH_MAX];
+	int length = snprintf(joined, sizeof joined, "%s%s%s%s", *name == '/' ? "" : folder, *name == '/' ? "" : "/",
+	                      name, suffix);
+	memcpy(path, joined, sizeof joined);
+	for (size_t end = strlen(path); end > 1 && path[end - 1] == '/';)
+		path[--end] = '\0';
+	return length < PATH_MAX;
+}
+
+/* The program may change its folder later. */
+static bool choose_paths(void)
+{
+	const char *output = state.settings.output, *spool = state.settings.spool;
+	char folder[PATH_MAX];
+	struct stat status;
+	if (!getcwd(state.start_folder, sizeof state.start_folder))
+		strcpy(state.start_folder, ".");
+
+	bool fits = make_path(state.output, state.start_folder, output, "");
+	state.replace = *output && output[strlen(output) - 1] != '/' &&
+	                !(stat(state.output, &status) == 0 && S_ISDIR(status.st_mode));
+	if (!state.replace)
+		fits &= make_path(state.output, state.output, state.program, ".prv");
+	file_folder(state.output, folder, sizeof folder);
+	return fits && (*spool ? make_path(state.spool, state.start_folder, spool, "")
+	                       : make_path(state.spool, folder, state.program, ".spool"));
+}
+
+static void complain(const char *message)
+{
+	say_once(message, "%s", message);
+}
+
+/* A child that goes on without exec must not write to its parent's spool. */
+static void leave_to_parent(void)
+{
+	int error = errno;
+	thread_exclude();
+	lock_reset();
+	state.phase = PHASE_STOPPED;
+	state.finished = true;
+	process_ignored = ~0U;
+	spool_forget();
+	errno = error;
+}
+
+static void start(void)
+{
+	struct hold hold;
+	hold_begin(&hold);
+	struct launch launch = launcher_read();
+	struct spool_process *identity = &state.identity;
+	*identity = (struct spool_process){.rank = launch.rank, .ranks = launch.ranks, .pid = (uint32_t)getpid()};
+	state.node_ranks = launch.node_ranks;
+	settings_read(&state.settings, complain);
+
+	gethostname(state.host, sizeof state.host - 1);
+	snprintf(state.program, sizeof state.program, "%s",
+	         *program_invocation_short_name ? program_invocation_short_name : "trace");
+	identity->start = clock_start(state.settings.clock == CLOCK_CHOICE_POSIX);
+	identity->clock = clock_identity(state.host);
+	state.own_run = hash_word(hash_word(identity->clock, identity->pid), identity->start.ns) >> 1;
+	identity->run = launch.ranks ? launch.job >> 1 : state.own_run;
+
+	process_ignored = ~state.settings.record;
+	if (!choose_paths()) {
+		say_once("stopped", "the path of the output or the spool is too long; nothing is recorded.");
+		state_stop(CUT_STOPPED);
+	}
+	if (state.settings.mode == MODE_OFF)
+		state_stop(CUT_STOPPED);
+	pthread_atfork(NULL, NULL, leave_to_parent);
+	hold_end(&hold);
+}
+
+const struct settings *process_settings(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	pthread_once(&once, start);
+	return &state.settings;
+}
+
+__attribute__((constructor(101))) static void start_early(void)
+{
+	process_settings();
+}
+
+void process_observe(struct observer *observer)
+{
+	observer->next = state.observers;
+	state.observers = observer;
+}
+
+/* What one event costs here, for the analyzer's estimate of the overhead. */
+static void note_event_cost(void)
+{
+	enum { SAMPLES = 64, ATTEMPTS = 8 };
+	uint64_t least = UINT64_MAX;
+	for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+		volatile uint64_t readings[SAMPLES + 1];
+		for (int i = 0; i <= SAMPLES; i++)
+			readings[i] = clock_ticks();
+		least = readings[SAMPLES] - readings[0] < least ? readings[SAMPLES] - readings[0] : least;
+	}
+	struct hold hold;
+	lock_take(&hold);
+	double ticks = (double)least / SAMPLES + block_write_cost();
+	lock_give(&hold);
+	definition_note("event cost %.0f ns", ticks / clock_ticks_per_ns());
+}
+
+/* Threads that are still running may add to their blocks for a moment, beyond the words that are taken here. */
+void process_end_recording(void)
+{
+	static _Atomic bool has_ended;
+	process_settings();
+	if (state.finished || atomic_exchange(&has_ended, true))
+		return;
+	int error = errno;
+	for (const struct observer *observer = state.observers; observer; observer = observer->next)
+		if (observer->finish)
+			observer->finish();
+	struct thread *self = thread_acquire_unsettled();
+	if (self)
+		thread_attend(self);
+	thread_exclude();
+	if (state.phase == PHASE_RECORDING && state.identity.rank == 0)
+		note_event_cost();
+
+	struct hold hold;
+	lock_take(&hold);
+	state_stop(0);
+	bool spooled = rows_first() != NULL;
+	for (struct thread *thread = rows_first(); thread; thread = thread->next)
+		spooled = spooled && rows_spool(thread, true);
+	if (spooled)
+		spool_close(&rows_first()->slot.end);
+	lock_give(&hold);
+	errno = error;
+}

@@ -1,0 +1,109 @@
+#include "runtime/core/rows.h"
+
+#include <pthread.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "runtime/core/lock.h"
+#include "runtime/core/spool.h"
+#include "runtime/core/state.h"
+
+_Static_assert(sizeof(struct thread) <= SPOOL_SLOT_HEADER_BYTES, "a thread fits the head of its slot");
+
+enum { FIRST_FRAMES = 1023, DRAIN_SECONDS = 3 };
+
+static struct thread *first, *last, *free_rows;
+
+struct thread *rows_first(void)
+{
+	return first;
+}
+
+bool rows_grow_frames(struct thread *thread)
+{
+	/* One more, for frames[-1]. */
+	size_t old = thread->capacity + 1, wanted = thread->frames ? 2 * old : FIRST_FRAMES + 1;
+	uint32_t *frames = thread->frames ? mremap(thread->frames - 1, old * sizeof *frames, wanted * sizeof *frames,
+	                                           MREMAP_MAYMOVE)
+	                                  : mmap(NULL, wanted * sizeof *frames, PROT_READ | PROT_WRITE,
+	                                         MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	if (frames == MAP_FAILED)
+		return false;
+	thread->frames = frames + 1;
+	thread->capacity = (uint32_t)wanted - 1;
+	return true;
+}
+
+static struct thread *make_row(uint32_t order)
+{
+	uint32_t row = last ? last->row + 1 : 0;
+	struct thread *thread = spool_map_slot(row);
+	if (!thread || !rows_grow_frames(thread))
+		return NULL;
+	thread->row = row;
+	thread->slot.order = order;
+	thread->slot.instants[0] = clock_instant();
+	thread->slot.cursor = thread->slot.first = (uint64_t *)((char *)thread + SPOOL_SLOT_HEADER_BYTES);
+	atomic_signal_fence(memory_order_release);
+	thread->slot.magic = SPOOL_MAGIC;
+	return last = *(last ? &last->next : &first) = thread;
+}
+
+struct thread *rows_take(uint32_t order)
+{
+	for (struct thread **link = &free_rows, *thread; (thread = *link); link = &thread->next_free) {
+		if (thread->slot.order == order) {
+			*link = thread->next_free;
+			return thread;
+		}
+	}
+	return make_row(order);
+}
+
+void rows_give_back(struct thread *thread)
+{
+	thread->next_free = free_rows;
+	free_rows = thread;
+}
+
+bool rows_spool(struct thread *thread, bool with_unwinding)
+{
+	const struct spool_slot *slot = &thread->slot;
+	struct spool_block block = {.row = thread->row, .order = slot->order, .position = thread->spooled};
+	if (with_unwinding) {
+		block.unwind_ticks = slot->unwind_ticks;
+		block.unwind_depth = slot->unwind_depth;
+	}
+	const uint64_t *words = slot->first + (thread->spooled - slot->position);
+	size_t count = (size_t)(atomic_load_explicit(&slot->cursor, memory_order_acquire) - words);
+	if (!count && !block.unwind_ticks)
+		return true;
+	block.written = clock_instant();
+	if (!spool_append(&(struct spool_chunk_parts){CHUNK_BLOCK, &block, sizeof block, .words = words,
+	                                              .word_count = count}))
+		return false;
+	thread->spooled += count;
+	return true;
+}
+
+static void *drain(void *unused)
+{
+	thread_exclude();
+	while (state.phase != PHASE_STOPPED) {
+		sleep(DRAIN_SECONDS);
+		struct hold hold;
+		lock_take(&hold);
+		for (struct thread *thread = first; thread && state.phase != PHASE_STOPPED; thread = thread->next)
+			rows_spool(thread, false);
+		lock_give(&hold);
+	}
+	return unused;
+}
+
+/* It inherits the mask of the lock's holder, and so takes no signals. */
+void rows_start_draining(void)
+{
+	pthread_t thread;
+	if (pthread_create(&thread, NULL, drain, NULL) == 0)
+		pthread_detach(thread);
+}

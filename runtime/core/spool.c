@@ -1,0 +1,270 @@
+#include "runtime/core/spool.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <linux/magic.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+#include "paraver-writer/file_io.h"
+#include "paraver-writer/spool_folder.h"
+#include "runtime/core/clock.h"
+#include "runtime/core/say.h"
+#include "runtime/core/state.h"
+#include "settings/units.h"
+
+enum {
+	/* Descriptors this high stay clear of those that programs take for granted. */
+	FIRST_DESCRIPTOR = 200,
+	CREATION_ATTEMPTS = 8,
+	/* The free bytes needed for each byte of spool: for the trace, if it goes to the same disk, and as much again
+	 * for the program. */
+	ROOM_BESIDE_TEXT = 12,
+	ROOM_OTHERWISE = 3,
+	LONGEST_UNCHECKED = 64 << 20,
+};
+
+struct file {
+	char path[PATH_MAX];
+	int fd;
+	dev_t device;
+	ino_t inode;
+};
+
+static struct file events = {.fd = -1}, live = {.fd = -1};
+static uint64_t events_bytes, live_bytes, next_check;
+static bool made_folder, shares_disk_with_text;
+
+static bool stop(const char *path, const char *cause, const char *advice)
+{
+	if (state.phase == PHASE_STOPPED)
+		return false;
+	uint64_t elapsed = clock_instant().ns - state.identity.start.ns;
+	if (state.phase == PHASE_READY)
+		say_once("stopped", "%s: %s; nothing is recorded and the program goes on. %s", state_shown(path), cause,
+		         advice);
+	else
+		say_once("stopped", "%s: %s; recording stopped at %s and the program goes on. %s", state_shown(path),
+		         cause, units_time(elapsed).text, advice);
+	state_stop(CUT_STOPPED);
+	return false;
+}
+
+static bool fail(const char *path, int error)
+{
+	/* strerror may allocate, to translate. */
+	return stop(path, strerrordesc_np(error),
+	            error == ENOSPC || error == EDQUOT || error == EFBIG
+	                    ? "Set TRACECC_SPOOL to a folder with more room."
+	                    : "Set TRACECC_OUTPUT or TRACECC_SPOOL to a folder that can be written.");
+}
+
+static bool is_ours(const struct file *file)
+{
+	struct stat status;
+	return fstat(file->fd, &status) == 0 && status.st_dev == file->device && status.st_ino == file->inode;
+}
+
+static int open_file(struct file *file, int flags, mode_t mode)
+{
+	int low = open(file->path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | flags, mode);
+	if (low < 0)
+		return errno;
+	if ((file->fd = fcntl(low, F_DUPFD_CLOEXEC, FIRST_DESCRIPTOR)) >= 0)
+		close(low);
+	else
+		file->fd = low;
+	struct stat status = {0};
+	fstat(file->fd, &status);
+	file->device = status.st_dev;
+	file->inode = status.st_ino;
+	flock(file->fd, LOCK_EX | LOCK_NB);
+	return 0;
+}
+
+/* The program may have closed the descriptor, and may be using its number for a file of its own. */
+static int reach(struct file *file)
+{
+	return is_ours(file) ? 0 : open_file(file, 0, 0);
+}
+
+static int make_folder(bool with_parents)
+{
+	char *path = state.spool;
+	for (char *slash = path; with_parents && (slash = strchr(slash + 1, '/'));) {
+		*slash = '\0';
+		mkdir(path, 0777);
+		*slash = '/';
+	}
+	if (mkdir(path, 0777) == 0)
+		made_folder = true;
+	else if (errno != EEXIST)
+		return errno;
+	return 0;
+}
+
+/* Another run may remove the folder while it is still empty. */
+static int create_events(void)
+{
+	if (snprintf(events.path, sizeof events.path, "%s/%016" PRIx64 "-%s-%u" SPOOL_EVENTS_SUFFIX, state.spool,
+	             state.identity.start.ns, state.host, state.identity.pid) >= (int)sizeof events.path)
+		return ENAMETOOLONG;
+	int error = ENOENT;
+	for (int attempt = 0; error == ENOENT && attempt < CREATION_ATTEMPTS; attempt++)
+		if (!(error = make_folder(*state.settings.spool)))
+			error = open_file(&events, O_CREAT | O_EXCL, 0666);
+	return error;
+}
+
+/* Mappings are slow on network file systems, and those that copy on write may have no room for a reserved page. */
+static bool suits_mapping(int fd)
+{
+	struct statfs disk;
+	if (fstatfs(fd, &disk) != 0)
+		return false;
+	return disk.f_type == EXT4_SUPER_MAGIC || disk.f_type == XFS_SUPER_MAGIC || disk.f_type == TMPFS_MAGIC ||
+	       disk.f_type == OVERLAYFS_SUPER_MAGIC;
+}
+
+static int create_live(bool in_memory)
+{
+	state.identity.live_in_memory = in_memory;
+	memcpy(live.path, spool_live_path(events.path, in_memory).text, sizeof live.path);
+	return open_file(&live, O_CREAT | O_EXCL, in_memory ? 0600 : 0666);
+}
+
+bool spool_open(void)
+{
+	int error = create_events();
+	if (!error && (suits_mapping(events.fd) || create_live(true) != 0))
+		error = create_live(false);
+	if (error)
+		return fail(state.spool, error);
+
+	char folder[PATH_MAX];
+	struct stat status;
+	file_folder(state.output, folder, sizeof folder);
+	shares_disk_with_text = stat(folder, &status) == 0 && status.st_dev == events.device &&
+	                        !state.output[file_stem(state.output, ".gz")];
+	spool_identify();
+	return state.phase != PHASE_STOPPED;
+}
+
+const char *spool_path(void)
+{
+	return events.inode ? events.path : NULL;
+}
+
+/* Returns the chunk's size, or 0. */
+static size_t write_chunk(const struct spool_chunk_parts *parts, uint64_t offset)
+{
+	static struct spool_chunk_head head;
+	size_t head_bytes = spool_chunk_build(&head, parts), word_bytes = 8 * parts->word_count;
+	int error = reach(&events);
+	if (!error)
+		error = file_write(events.fd, &head, head_bytes, offset);
+	if (!error && word_bytes)
+		error = file_write(events.fd, parts->words, word_bytes, offset + head_bytes);
+	if (!error)
+		return head_bytes + word_bytes;
+	if (offset == events_bytes && is_ours(&events) && ftruncate(events.fd, (off_t)offset) != 0)
+		error = errno;
+	return fail(state.spool, error);
+}
+
+bool spool_append(const struct spool_chunk_parts *parts)
+{
+	size_t bytes = spool_path() ? write_chunk(parts, events_bytes) : 0;
+	events_bytes += bytes;
+	return bytes;
+}
+
+void spool_identify(void)
+{
+	struct spool_chunk_parts parts = {CHUNK_PROCESS, &state.identity, sizeof state.identity,
+	                                  .texts = {state.host, state.program}};
+	if (events_bytes)
+		write_chunk(&parts, 0);
+	spool_append(&parts);
+	next_check = 0;
+}
+
+static bool disk_has_room(uint64_t total)
+{
+	struct statfs disk;
+	if (total < next_check || reach(&events) != 0 || fstatfs(events.fd, &disk) != 0 || !disk.f_blocks)
+		return true;
+	bool is_local = !shares_disk_with_text && !state.identity.live_in_memory && state.node_ranks;
+	uint64_t sharers = is_local ? state.node_ranks : state.identity.ranks ? state.identity.ranks : 1;
+	uint64_t allowed = disk.f_bavail * (uint64_t)disk.f_bsize / sharers /
+	                   (shares_disk_with_text ? ROOM_BESIDE_TEXT : ROOM_OTHERWISE);
+	if (total > allowed)
+		return false;
+	next_check = total + ((allowed - total) / 8 < LONGEST_UNCHECKED ? (allowed - total) / 8 : LONGEST_UNCHECKED);
+	return true;
+}
+
+bool spool_admits(uint64_t bytes)
+{
+	uint64_t total = events_bytes + live_bytes + bytes, limit = state.settings.max_size;
+	if (limit && total > limit / (state.identity.ranks ? state.identity.ranks : 1))
+		return stop(state.spool, "the size limit is reached", "Raise TRACECC_MAX_SIZE for a longer trace.");
+	if (!limit && !disk_has_room(total))
+		return stop(state.spool, "the space that is left is kept for the merge and the program",
+		            "Set TRACECC_SPOOL to a larger disk, or TRACECC_MAX_SIZE to a limit of your own.");
+	return true;
+}
+
+void *spool_map_slot(uint32_t row)
+{
+	uint64_t offset = (uint64_t)row * SPOOL_SLOT_BYTES;
+	int error = row < PARAVER_MAX_ROWS ? reach(&live) : EAGAIN;
+	if (!error)
+		error = file_check_size(offset + SPOOL_SLOT_BYTES);
+	if (!error)
+		error = posix_fallocate(live.fd, (off_t)offset, SPOOL_SLOT_BYTES);
+	void *slot = error ? MAP_FAILED
+	                   : mmap(NULL, SPOOL_SLOT_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, live.fd, (off_t)offset);
+	if (slot == MAP_FAILED) {
+		fail(state.identity.live_in_memory ? live.path : state.spool, error ? error : errno);
+		return NULL;
+	}
+	live_bytes = offset + SPOOL_SLOT_BYTES;
+	return slot;
+}
+
+void spool_close(const struct spool_end *end)
+{
+	spool_identify();
+	if (spool_append(&(struct spool_chunk_parts){CHUNK_END, end, .fixed_bytes = sizeof *end}))
+		unlink(live.path);
+}
+
+void spool_discard(void)
+{
+	if (spool_path())
+		spool_remove(events.path, state.identity.run);
+	spool_forget();
+	spool_tidy();
+}
+
+bool spool_tidy(void)
+{
+	bool ours = made_folder || state.spool[file_stem(state.spool, ".spool")];
+	return !(ours && rmdir(state.spool) == 0) && access(state.spool, F_OK) == 0;
+}
+
+void spool_forget(void)
+{
+	if (is_ours(&events))
+		close(events.fd);
+	if (is_ours(&live))
+		close(live.fd);
+	events = live = (struct file){.fd = -1};
+}

@@ -1,0 +1,39 @@
+/* state.h: what the core's files share about the process. The lock guards all that is not atomic. */
+#ifndef RUNTIME_CORE_STATE_H
+#define RUNTIME_CORE_STATE_H
+
+#include <limits.h>
+
+#include "paraver-writer/paraver.h"
+#include "paraver-writer/spool_format.h"
+#include "runtime/core/process.h"
+
+enum phase {
+	PHASE_READY, /* nothing has been recorded */
+	PHASE_RECORDING,
+	PHASE_STOPPED, /* nothing more will be */
+};
+
+struct process_state {
+	_Atomic enum phase phase;
+	struct settings settings;
+	struct spool_process identity;
+	uint64_t own_run; /* a number for a run that this process leads */
+	uint32_t node_ranks;
+	char host[HOST_NAME_MAX + 1], program[NAME_MAX + 1];
+	char start_folder[PATH_MAX], output[PATH_MAX], spool[PATH_MAX]; /* absolute */
+	bool replace;                                                   /* the output was named by the user */
+	bool joined;                                                    /* MPI_Init was called */
+	bool finished; /* the spool was merged or left, or is the parent's */
+	struct observer *observers;
+};
+
+extern struct process_state state;
+
+/* A path as messages give it: from the folder where the run started. */
+const char *state_shown(const char *path);
+
+/* Stops recording for good, and keeps what there is. With the lock held. */
+void state_stop(enum cut_short why);
+
+#endif

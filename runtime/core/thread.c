@@ -1,0 +1,194 @@
+/* thread.c: a thread's life on a row: taking it, heeding what other threads ask, and ending. */
+#include "runtime/core/thread.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include "runtime/core/block.h"
+#include "runtime/core/lock.h"
+#include "runtime/core/rows.h"
+#include "runtime/core/spool.h"
+#include "runtime/core/state.h"
+
+/* A thread that is idle through more pauses than this shows only the last of them. */
+enum { REMEMBERED_SWITCHES = 256 };
+
+THREAD_LOCAL struct thread *thread_self;
+
+/* Set once the thread has asked for a row: from then on, no `thread_self` means that it must not record. */
+static THREAD_LOCAL bool has_asked;
+
+static pthread_key_t end_key;
+
+/* Pauses and resumptions take turns, so an odd count means that recording is paused. */
+static _Atomic uint64_t switch_count, switch_ticks[REMEMBERED_SWITCHES];
+
+static void switch_row(struct thread *thread, bool paused, uint64_t ticks)
+{
+	/* The frames that began during the pause decide the state from here on. */
+	for (uint32_t depth = thread->seen_depth; !paused && depth < thread->depth; depth++)
+		block_put(thread, OP_ENTER_UNSEEN, thread->frames[depth], ticks);
+	block_put(thread, paused ? OP_PAUSE : OP_RESUME, 0, ticks);
+	thread->paused = paused;
+	thread->seen_depth = thread->depth;
+	block_set_limit(thread);
+}
+
+/* Carries out a deferred unwinding that is due by `ticks`. */
+static void settle(struct thread *thread, uint64_t ticks)
+{
+	uint64_t due = atomic_load_explicit(&thread->slot.unwind_ticks, memory_order_acquire);
+	if (!due || due > ticks)
+		return;
+	atomic_store_explicit(&thread->slot.unwind_ticks, 0, memory_order_relaxed);
+	if (thread->unwind_ticket == thread->ticket)
+		thread_unwind(thread, thread->slot.unwind_depth, due);
+}
+
+static void catch_up(struct thread *thread)
+{
+	uint64_t count = switch_count;
+	if (count - thread->last_switch > REMEMBERED_SWITCHES / 2)
+		thread->last_switch += (count - thread->last_switch - REMEMBERED_SWITCHES / 2) & ~1ULL;
+	while (thread->last_switch < count) {
+		uint64_t ticks = switch_ticks[thread->last_switch++ % REMEMBERED_SWITCHES];
+		settle(thread, ticks);
+		switch_row(thread, thread->last_switch % 2, ticks);
+	}
+}
+
+bool thread_attend(struct thread *thread)
+{
+	atomic_exchange(&thread->attention, false);
+	if (state.phase == PHASE_STOPPED)
+		return false;
+	catch_up(thread);
+	settle(thread, UINT64_MAX);
+	return true;
+}
+
+static void begin_row(struct thread *thread, enum state base_state, uint64_t ticks)
+{
+	thread->ticket = thread->slot.unwind_ticks = 0;
+	thread->depth = thread->seen_depth = thread->inside = 0;
+	thread->paused = thread->observed = false;
+	for (const struct observer *observer = state.observers; observer; observer = observer->next)
+		thread->observed |= observer->boundary && thread->slot.order < ORDER_DEVICE;
+	block_set_limit(thread);
+	block_put(thread, OP_BEGIN, base_state, ticks);
+	thread->in_use = true;
+
+	/* The main row has been there all along; another shows only a pause that is still going on. */
+	thread->last_switch = thread->row ? switch_count & ~1ULL : 0;
+	catch_up(thread);
+}
+
+static void end_thread(void *row)
+{
+	struct thread *thread = thread_acquire();
+	if (thread != row)
+		return;
+	for (const struct observer *observer = state.observers; observer; observer = observer->next)
+		if (observer->thread_end)
+			observer->thread_end(thread);
+	block_put(thread, OP_END, 0, thread_unwind(thread, 0, clock_ticks()));
+
+	struct hold hold;
+	lock_take(&hold);
+	thread->in_use = false;
+	thread->ticket = 0;
+	rows_give_back(thread);
+	lock_give(&hold);
+}
+
+/* The first event of any thread opens the spool and the main thread's row, which has run since the start. */
+static void start_recording(void)
+{
+	struct thread *main_row =
+		spool_open() && pthread_key_create(&end_key, end_thread) == 0 ? rows_take(ORDER_MAIN) : NULL;
+	if (!main_row) {
+		state_stop(CUT_STOPPED);
+		spool_discard();
+		return;
+	}
+	state.phase = PHASE_RECORDING;
+	begin_row(main_row, STATE_RUNNING, state.identity.start.ticks);
+	if (state.identity.live_in_memory)
+		rows_start_draining();
+}
+
+/* Returns a row that has begun, or NULL. */
+static struct thread *take_row(uint32_t order, uint64_t ticks)
+{
+	struct hold hold;
+	lock_take(&hold);
+	if (state.phase == PHASE_READY)
+		start_recording();
+	struct thread *thread = state.phase != PHASE_RECORDING ? NULL
+	                        : order == ORDER_MAIN          ? rows_first()
+	                                                       : rows_take(order);
+	lock_give(&hold);
+	if (thread && order != ORDER_MAIN)
+		begin_row(thread, STATE_IDLE, ticks);
+	return thread;
+}
+
+struct thread *thread_attach(uint32_t order)
+{
+	if (has_asked)
+		return NULL;
+	has_asked = true;
+	int error = errno;
+	process_settings();
+
+	struct thread *thread = NULL;
+	if (state.phase != PHASE_STOPPED)
+		thread = take_row(gettid() == getpid() ? ORDER_MAIN : order ? order : ORDER_OTHER, clock_ticks());
+	if (thread) {
+		pthread_setspecific(end_key, thread);
+		for (const struct observer *observer = state.observers; observer; observer = observer->next)
+			if (observer->thread_begin)
+				observer->thread_begin(thread);
+	}
+	errno = error;
+	return thread && thread_attend(thread) ? thread : NULL;
+}
+
+void thread_exclude(void)
+{
+	has_asked = true;
+	thread_self = NULL;
+}
+
+struct thread *thread_open_device(const char *label, uint64_t ticks)
+{
+	struct thread *thread = take_row(ORDER_DEVICE, ticks);
+	if (!thread)
+		return NULL;
+	struct hold hold;
+	lock_take(&hold);
+	spool_append(&(struct spool_chunk_parts){CHUNK_ROW_LABEL, &(struct spool_label){thread->row},
+	                                         sizeof(struct spool_label), .texts = {label}});
+	lock_give(&hold);
+	return thread;
+}
+
+void process_pause(bool paused)
+{
+	process_settings();
+	if (state.phase == PHASE_STOPPED)
+		return;
+	struct thread *self = thread_acquire_unsettled();
+	struct hold hold;
+	lock_take(&hold);
+	if (switch_count % 2 != paused) {
+		switch_ticks[switch_count % REMEMBERED_SWITCHES] = clock_ticks();
+		switch_count++;
+		for (struct thread *thread = rows_first(); thread; thread = thread->next)
+			thread->attention = true;
+	}
+	lock_give(&hold);
+	if (self && thread_attend(self))
+		thread_release(self);
+}
