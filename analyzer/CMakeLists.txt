@@ -12,11 +12,20 @@ add_library(analyzer STATIC
   stragglers.c
   trace.c
   check.c
+  merge.c
   settings.c
 )
-target_link_libraries(analyzer PRIVATE profile settings)
+target_link_libraries(analyzer PRIVATE profile settings writer)
 target_link_libraries(analyzer PUBLIC PkgConfig::GLIB ZLIB::ZLIB Threads::Threads m)
 
 add_executable(traceprv main.c)
 target_link_libraries(traceprv PRIVATE analyzer)
 install(TARGETS traceprv)
+
+if(TRACECC_MPI)
+  add_executable(merge-mpi merge_mpi.c ${PROJECT_SOURCE_DIR}/runtime/mpi/transport.c)
+  target_link_libraries(merge-mpi PRIVATE analyzer MPI::MPI_C)
+  set_target_properties(merge-mpi PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/tracecc
+    INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS merge-mpi DESTINATION libexec/tracecc)
+endif()

@@ -19,6 +19,7 @@ struct command {
 };
 
 int check_main(const struct command *command, char **argv);
+int merge_main(const struct command *command, char **argv);
 int settings_main(const struct command *command, char **argv);
 
 /* The options that several subcommands take. */

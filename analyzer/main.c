@@ -5,6 +5,7 @@
 #include "analyzer/command.h"
 
 static const struct command commands[] = {
+	{"merge", merge_main, "SPOOL", "Make the trace of a run whose spool was left, or that was killed"},
 	{"check", check_main, "TRACE...", "Name every rule of the Paraver format that a trace breaks"},
 	{"settings", settings_main, "", "List the TRACECC_ settings and their present values"},
 };
