@@ -15,6 +15,7 @@ add_subdirectory(pomp2)
 add_subdirectory(instrumenter)
 add_subdirectory(analyzer)
 tracecc_static_runtime()
+include(Packaging)
 
 if(BUILD_TESTING)
   add_subdirectory(test)

@@ -8,15 +8,21 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_custom_target(unit_tests)
+add_custom_target(threaded_tests)
 
-# tracecc_unit_test(NAME LIBRARY...) builds and runs NAME.c.
+# tracecc_unit_test(NAME [THREADED] LIBRARY...) builds and runs NAME.c. A threaded one also runs under TSan.
 function(tracecc_unit_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test THREADED "" "")
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME area)
   add_executable(${area}_${name} ${name}.c)
-  target_link_libraries(${area}_${name} PRIVATE PkgConfig::CMOCKA ${ARGN})
+  target_link_libraries(${area}_${name} PRIVATE PkgConfig::CMOCKA ${test_UNPARSED_ARGUMENTS})
   add_dependencies(unit_tests ${area}_${name})
   add_test(NAME ${area}/${name} COMMAND ${area}_${name})
   set_tests_properties(${area}/${name} PROPERTIES LABELS "unit;${area}" TIMEOUT 300)
+  if(test_THREADED)
+    add_dependencies(threaded_tests ${area}_${name})
+    set_property(TEST ${area}/${name} APPEND PROPERTY LABELS threaded)
+  endif()
 endfunction()
 
 # Runs a Python script with the built commands on PATH. Status 77 means that the build lacks what the test needs.
