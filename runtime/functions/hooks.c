@@ -1,0 +1,47 @@
+/* hooks.c: what --trace-functions calls, from C, C++ and Fortran. */
+#include "pomp2/region.h"
+#include "runtime/functions/include/tracecc/functions.h"
+
+static __attribute__((noinline)) uint32_t define(void **handle, const char *text, size_t length)
+{
+	struct description description;
+	region_describe(&description, text, length);
+	uint32_t id = definition_id(&(struct definition){.type = TYPE_USER_FUNCTION,
+	                                                 .label = description.name,
+	                                                 .file = description.file,
+	                                                 .line = description.line});
+	return region_store(handle, (struct region){id, 0}).outer;
+}
+
+HOT_INLINE void enter(void **handle, const char *text, size_t length)
+{
+	struct thread *thread = thread_acquire_for(RECORD_USER);
+	if (UNLIKELY(!thread))
+		return;
+	uint32_t id = region_load(handle).outer;
+	if (UNLIKELY(!id))
+		id = define(handle, text, length);
+	thread_enter(thread, id, clock_ticks());
+	thread_release(thread);
+}
+
+PUBLIC void tracecc_function_enter(void **handle, const char *description)
+{
+	enter(handle, description, C_STRING);
+}
+
+PUBLIC void tracecc_function_enter_(void **handle, const char *description, size_t length)
+{
+	enter(handle, description, length);
+}
+
+PUBLIC void tracecc_function_exit(void **handle)
+{
+	uint32_t id = region_load(handle).outer;
+	struct thread *thread = id ? thread_acquire_for(RECORD_USER) : NULL;
+	if (UNLIKELY(!thread))
+		return;
+	thread_leave(thread, id, clock_ticks());
+	thread_release(thread);
+}
+ALIAS(tracecc_function_exit_, tracecc_function_exit);
