@@ -1,4 +1,5 @@
 add_subdirectory(core)
+add_subdirectory(functions)
 if(TRACECC_MPI)
   add_subdirectory(mpi)
 endif()
