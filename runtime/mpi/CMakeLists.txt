@@ -1,0 +1,61 @@
+if(NOT TARGET core_shared)
+  return()
+endif()
+
+include(CheckFunctionExists)
+include(CheckSymbolExists)
+
+# Libraries take up MPI-4 piece by piece, whatever MPI_VERSION says.
+set(features)
+set(CMAKE_REQUIRED_QUIET ON)
+set(CMAKE_REQUIRED_LIBRARIES MPI::MPI_C)
+foreach(function MPI_Send_c MPI_Isendrecv MPI_Psend_init MPI_Barrier_init MPI_Comm_idup_with_info
+                 MPI_Comm_create_from_group)
+  check_symbol_exists(P${function} mpi.h HAVE_${function})
+  if(HAVE_${function})
+    list(APPEND features HAVE_${function})
+  endif()
+endforeach()
+check_symbol_exists(PMPIX_Barrier_init "mpi.h;mpi-ext.h" HAVE_MPIX_Barrier_init)
+if(HAVE_MPIX_Barrier_init)
+  list(APPEND features HAVE_MPIX_Barrier_init)
+endif()
+
+tracecc_runtime_module(mpi
+  SOURCES c_binding.c call.c collective.c communicator.c completion.c map.c message.c point_to_point.c poll.c request.c
+          transfer.c transport.c world.c
+  LIBRARIES MPI::MPI_C Threads::Threads)
+target_compile_definitions(mpi_objects PRIVATE ${features})
+
+# A module of its own, so that a C program does not depend on MPI's Fortran libraries.
+if(NOT TRACECC_FORTRAN OR NOT MPI_Fortran_FOUND)
+  return()
+endif()
+set(sources mpif_binding.c fortran_constants.F90)
+
+# Libraries differ in the linker's names for mpi_f08, and in whether a buffer comes as a descriptor.
+set(CMAKE_REQUIRED_LIBRARIES ${MPI_Fortran_LIBRARIES})
+set(f08_prefix)
+foreach(prefix pmpi pmpir)
+  check_function_exists(${prefix}_wait_f08_ HAVE_${prefix}_wait_f08)
+  if(MPI_Fortran_HAVE_F08_MODULE AND HAVE_${prefix}_wait_f08)
+    set(f08_prefix ${prefix})
+  endif()
+endforeach()
+if(f08_prefix)
+  list(APPEND sources f08_binding.c)
+  list(APPEND features F08_PROFILING_PREFIX=${f08_prefix})
+  check_function_exists(mpi_send_f08ts_ HAVE_mpi_send_f08ts)
+  if(HAVE_mpi_send_f08ts)
+    list(APPEND features F08_DESCRIPTORS)
+  endif()
+  if(HAVE_MPI_Send_c)
+    list(APPEND sources f08_large_binding.c)
+  endif()
+endif()
+add_feature_info(mpi_f08 f08_prefix "MPI calls through the mpi_f08 module")
+
+tracecc_runtime_module(mpi-fortran SOURCES ${sources} LIBRARIES MPI::MPI_C ${MPI_Fortran_LIBRARIES})
+target_compile_definitions(mpi-fortran_objects PRIVATE ${features})
+set_source_files_properties(fortran_constants.F90 PROPERTIES INCLUDE_DIRECTORIES "${MPI_Fortran_INCLUDE_DIRS}")
+target_link_libraries(mpi-fortran_shared PRIVATE mpi_shared)

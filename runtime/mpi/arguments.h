@@ -1,0 +1,79 @@
+/* arguments.h: reads what a call's pointers lead to, in whichever binding the call was made. */
+#ifndef RUNTIME_MPI_ARGUMENTS_H
+#define RUNTIME_MPI_ARGUMENTS_H
+
+#include "runtime/mpi/call.h"
+
+/* Also a Fortran LOGICAL. */
+HOT_INLINE int argument_integer(const struct call *call, const void *list, int index)
+{
+	return call->binding->fortran ? (int)((const MPI_Fint *)list)[index] : ((const int *)list)[index];
+}
+
+HOT_INLINE bool argument_flag(const struct call *call)
+{
+	return argument_integer(call, call->flag, 0);
+}
+
+#define ARGUMENT_HANDLE(call, type, f2c, list, index) \
+	((call)->binding->fortran ? f2c(((const MPI_Fint *)(list))[index]) : ((const type *)(list))[index])
+
+HOT_INLINE MPI_Request argument_request(const struct call *call, int index)
+{
+	return ARGUMENT_HANDLE(call, MPI_Request, PMPI_Request_f2c, call->requests, index);
+}
+
+HOT_INLINE MPI_Message argument_message(const struct call *call)
+{
+	return ARGUMENT_HANDLE(call, MPI_Message, PMPI_Message_f2c, call->message, 0);
+}
+
+HOT_INLINE MPI_Comm argument_newcomm(const struct call *call)
+{
+	return ARGUMENT_HANDLE(call, MPI_Comm, PMPI_Comm_f2c, call->newcomm, 0);
+}
+
+HOT_INLINE bool argument_ignores_status(const struct call *call)
+{
+	return call->statuses == (call->status_list ? call->binding->statuses_ignore : call->binding->status_ignore);
+}
+
+/* Has the library fill in a status even if the program wants none. */
+HOT_INLINE void argument_need_status(struct call *call)
+{
+	if (argument_ignores_status(call))
+		call->statuses = call->few_statuses;
+}
+
+/* The status in C's form, for which `space` may be used. */
+HOT_INLINE const MPI_Status *argument_status(const struct call *call, int index, MPI_Status *space)
+{
+	if (!call->binding->fortran)
+		return (const MPI_Status *)call->statuses + index;
+	PMPI_Status_f2c((MPI_Fint *)((char *)call->statuses + (size_t)index * call->binding->status_bytes), space);
+	return space;
+}
+
+/* A query on a bad handle would raise an error that the program's own call is about to raise, or would not. */
+HOT_INLINE int64_t datatype_bytes(MPI_Datatype datatype, MPI_Count count)
+{
+	MPI_Count size;
+	if (count <= 0 || !datatype || datatype == MPI_DATATYPE_NULL)
+		return 0;
+	PMPI_Type_size_x(datatype, &size);
+	return (int64_t)((uint64_t)size * (uint64_t)count);
+}
+
+/* The bytes that a side has for, or from, one peer. */
+HOT_INLINE int64_t argument_bytes(const struct call *call, const struct side *side, int peer)
+{
+	if (!side->counts)
+		return datatype_bytes(side->datatype, side->count);
+	MPI_Count count = call->binding->large ? ((const MPI_Count *)side->counts)[peer]
+	                                       : argument_integer(call, side->counts, peer);
+	if (!side->datatypes || count <= 0)
+		return datatype_bytes(side->datatype, count);
+	return datatype_bytes(ARGUMENT_HANDLE(call, MPI_Datatype, PMPI_Type_f2c, side->datatypes, peer), count);
+}
+
+#endif

@@ -1,0 +1,33 @@
+/* behaviour.h: what a kind of call does besides appearing in the trace, in whichever binding it was made. */
+#ifndef RUNTIME_MPI_BEHAVIOUR_H
+#define RUNTIME_MPI_BEHAVIOUR_H
+
+#include "runtime/mpi/call.h"
+
+enum poll_kind { POLL_NONE, POLL_TEST, POLL_IPROBE, POLL_IMPROBE, POLL_GET_STATUS, POLL_KINDS };
+
+/* POLL_IDLE: it succeeded only because there was no request to test. */
+enum poll_result { POLL_MISSED, POLL_FOUND, POLL_IDLE };
+
+/* The steps are in their order. Any may be NULL, and none runs with the thread acquired. */
+struct behaviour {
+	void (*describe)(struct call *call); /* before the entry is recorded: adds values to it */
+	void (*prepare)(struct call *call);  /* just before the library's call */
+	void (*absorb)(struct call *call);   /* just after it, before the exit is recorded */
+	void (*conclude)(struct call *call); /* once the time of the exit is known */
+
+	/* A poll is recorded only if it finds something. */
+	enum poll_kind poll;
+	enum poll_result (*found)(const struct call *call);
+};
+
+#define BEHAVIOUR(name) const struct behaviour behaviour_##name
+#define UNIQUE(Name, type, value, state, behaviour) extern BEHAVIOUR(behaviour);
+#define CALL(Name, name, type, value, state, behaviour, ...) extern BEHAVIOUR(behaviour);
+#define COUNTED CALL
+#include "runtime/mpi/calls.def"
+#undef UNIQUE
+#undef CALL
+#undef COUNTED
+
+#endif

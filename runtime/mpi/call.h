@@ -1,0 +1,110 @@
+/* call.h: one MPI call in progress. The wrapper of any binding fills in its arguments, and then does this:
+ *
+ *	bool watched = call_begin(&call, routine, binding, __builtin_return_address(0));
+ *	int error = PMPI_...;
+ *	if (watched)
+ *		call_end(&call, error);
+ */
+#ifndef RUNTIME_MPI_CALL_H
+#define RUNTIME_MPI_CALL_H
+
+#include <mpi.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "runtime/core/api.h"
+
+/* Follows the declaration of something that the Fortran bindings use, which are a module of their own. */
+#define BINDING_API(name) __asm__("tracecc_mpi_" #name) PUBLIC
+
+enum routine {
+#define UNIQUE(Name, ...) ROUTINE_##Name,
+#define CALL UNIQUE
+#define COUNTED UNIQUE
+#include "runtime/mpi/calls.def"
+#undef UNIQUE
+#undef CALL
+#undef COUNTED
+	ROUTINE_COUNT
+};
+
+/* How a language passes arguments. */
+struct binding {
+	bool fortran;
+	bool large;      /* counts are MPI_Count */
+	int first_index; /* of a list of requests */
+	size_t status_bytes;
+	const void *status_ignore, *statuses_ignore, *in_place;
+};
+
+/* What a call sends, or receives: one count and datatype, or one for each peer. */
+struct side {
+	MPI_Count count;
+	const void *counts;
+	MPI_Datatype datatype;
+	const void *datatypes;
+	int peer, tag;
+};
+
+/* A request that a call may complete. MPI overwrites the program's copy of the handle. */
+struct watch {
+	MPI_Request handle;
+	struct request *claimed;
+};
+
+enum { CALL_VALUES = 4, CALL_FEW_REQUESTS = 16 };
+
+/* Nothing is initialised beyond what the call's row and its behaviour use. */
+struct call {
+	/* The arguments: values in C's form, pointers in the binding's. */
+	const void *sendbuf, *recvbuf;
+	struct side send, receive;
+	MPI_Comm comm;
+	MPI_Aint displacement;
+	int root, partitions, request_count;
+	void *requests, *statuses, *newcomm, *message, *flag, *indices, *outcount;
+	bool status_list;
+
+	enum routine routine;
+	const struct binding *binding;
+	const struct behaviour *behaviour;
+	int error;
+	bool framed;     /* it is the program's own call, not one made from within another */
+	bool hidden;     /* it is not framed, or recording is paused */
+	uint32_t inside; /* the thread's, before the call */
+	uint64_t entry, exit;
+
+	/* Events that go on the line of the entry. */
+	uint64_t communicator_key; /* 0: none */
+	unsigned value_count;
+	struct {
+		uint32_t type;
+		int64_t value;
+	} values[CALL_VALUES];
+
+	/* Kept by the behaviour from before the call until after it. */
+	struct communicator *communicator;
+	struct request *matched;
+	uint64_t order, matched_handle;
+	bool idle; /* a poll that has nothing to wait for */
+	int watch_count;
+	struct watch *watches, few_watches[CALL_FEW_REQUESTS];
+	MPI_Status few_statuses[CALL_FEW_REQUESTS];
+};
+
+/* Every call enters here. `caller` is the return address in the program. */
+bool call_begin(struct call *call, enum routine routine, const struct binding *binding, const void *caller)
+	BINDING_API(call_begin);
+void call_end(struct call *call, int error) BINDING_API(call_end);
+
+/* MPI_Pcontrol. */
+void call_control(int level) BINDING_API(call_control);
+
+HOT_INLINE void call_add_value(struct call *call, uint32_t type, int64_t value)
+{
+	call->values[call->value_count].type = type;
+	call->values[call->value_count++].value = value;
+}
+
+#endif

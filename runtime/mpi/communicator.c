@@ -1,0 +1,283 @@
+#include "runtime/mpi/communicator.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+#include "runtime/core/thread.h"
+#include "runtime/mpi/arguments.h"
+#include "runtime/mpi/behaviour.h"
+#include "runtime/mpi/map.h"
+
+/* Where a key comes from, if not from a parent's. */
+enum { ORIGIN_UNSEEN = SPOOL_WORLD + 1, ORIGIN_SELF, ORIGIN_CONNECTED };
+
+struct communicator communicator_world = {.key = SPOOL_WORLD, .in_world_order = true};
+
+static struct map by_handle;
+static struct map repeats; /* a description -> how often it was used */
+
+void communicator_start(void)
+{
+	communicator_world.rank = world.rank;
+	communicator_world.size = communicator_world.peers = world.size;
+	communicator_world.position = (uint32_t)world.rank;
+}
+
+uint64_t communicator_count(uint64_t description)
+{
+	world_lock();
+	uintptr_t count = map_get(&repeats, description) + 1;
+	bool kept = map_swap(&repeats, description, &(uintptr_t){count});
+	world_unlock();
+	if (!kept)
+		world_out_of_memory();
+	return count;
+}
+
+/* One group of a communicator, as world ranks. */
+struct members {
+	int *ranks;
+	int count;
+};
+
+static bool members_read(struct members *members, MPI_Comm handle, bool remote)
+{
+	MPI_Group group, everyone;
+	(remote ? PMPI_Comm_remote_group : PMPI_Comm_group)(handle, &group);
+	PMPI_Comm_group(MPI_COMM_WORLD, &everyone);
+	PMPI_Group_size(group, &members->count);
+	members->ranks = calloc(2 * (size_t)members->count + 1, sizeof(int));
+	if (members->ranks) {
+		int *own_ranks = members->ranks + members->count;
+		for (int i = 0; i < members->count; i++)
+			own_ranks[i] = i;
+		PMPI_Group_translate_ranks(group, members->count, own_ranks, everyone, members->ranks);
+		for (int i = 0; i < members->count; i++)
+			if (members->ranks[i] == MPI_UNDEFINED)
+				members->ranks[i] = -1;
+	}
+	PMPI_Group_free(&group);
+	PMPI_Group_free(&everyone);
+	return members->ranks;
+}
+
+static int members_lowest(const struct members *members)
+{
+	int lowest = INT_MAX;
+	for (int i = 0; i < members->count; i++)
+		if (members->ranks[i] >= 0 && members->ranks[i] < lowest)
+			lowest = members->ranks[i];
+	return lowest;
+}
+
+/* Sets the position, and a key that so far says only who the members are. Both sides of an intercommunicator put
+ * first the group that has the lowest world rank. */
+static void list_members(struct communicator *communicator, const struct members *local, const struct members *remote)
+{
+	bool local_first = members_lowest(local) < members_lowest(remote);
+	const struct members *groups[] = {local_first ? local : remote, local_first ? remote : local};
+	uint32_t listed = 0;
+	for (int g = 0; g < 2; g++) {
+		communicator->key = hash_add(communicator->key, (uint64_t)groups[g]->count);
+		for (int i = 0; i < groups[g]->count; i++) {
+			int rank = groups[g]->ranks[i];
+			communicator->key = hash_add(communicator->key, (uint64_t)rank);
+			if (rank == world.rank)
+				communicator->position = listed;
+			listed += rank >= 0;
+		}
+	}
+}
+
+static size_t bytes_of(bool in_world_order, int peers)
+{
+	return sizeof(struct communicator) + (in_world_order ? 0 : (size_t)peers * sizeof(int));
+}
+
+static struct communicator *assemble(MPI_Comm handle, const struct members *local, const struct members *remote)
+{
+	const struct members *peers = remote->ranks ? remote : local;
+	bool in_world_order = true;
+	for (int i = 0; i < peers->count; i++)
+		in_world_order &= peers->ranks[i] == i;
+	struct communicator *communicator = malloc(bytes_of(in_world_order, peers->count));
+	if (!communicator)
+		return NULL;
+	*communicator = (struct communicator){
+		.size = local->count, .peers = peers->count, .inter = remote->ranks, .in_world_order = in_world_order};
+	if (!in_world_order)
+		memcpy(communicator->world_ranks, peers->ranks, (size_t)peers->count * sizeof(int));
+	PMPI_Comm_rank(handle, &communicator->rank);
+	list_members(communicator, local, remote);
+	return communicator;
+}
+
+/* Asks the library. NULL if memory has run out, and then recording has ended. */
+static struct communicator *inspect(MPI_Comm handle)
+{
+	int inter;
+	struct members local = {0}, remote = {0};
+	struct communicator *communicator = NULL;
+	PMPI_Comm_test_inter(handle, &inter);
+	if (members_read(&local, handle, false) && (!inter || members_read(&remote, handle, true)))
+		communicator = assemble(handle, &local, &remote);
+	free(local.ranks);
+	free(remote.ranks);
+	if (!communicator)
+		world_out_of_memory();
+	return communicator;
+}
+
+/* Gives it its key and puts it in the table, which holds it from now on. */
+static void adopt(struct communicator *communicator, MPI_Comm handle, uint64_t key)
+{
+	communicator->key = key;
+	communicator->holders++;
+	struct thread *thread = thread_acquire();
+	if (thread) {
+		definition_communicator(key, communicator->position);
+		thread_release(thread);
+	}
+	uintptr_t replaced = (uintptr_t)communicator;
+	world_lock();
+	bool kept = map_swap(&by_handle, MAP_KEY(handle), &replaced);
+	world_unlock();
+	communicator_release((struct communicator *)replaced);
+	if (!kept)
+		world_out_of_memory();
+}
+
+struct communicator *communicator_find(MPI_Comm handle)
+{
+	if (!handle || handle == MPI_COMM_NULL)
+		return NULL;
+	world_lock();
+	struct communicator *communicator = (struct communicator *)map_get(&by_handle, MAP_KEY(handle));
+	if (LIKELY(communicator))
+		communicator->holders++;
+	world_unlock();
+	if (LIKELY(communicator))
+		return communicator;
+
+	/* No wrapper saw it made, so its members are all that they can agree on. */
+	communicator = inspect(handle);
+	if (communicator) {
+		communicator->holders = 1;
+		adopt(communicator, handle,
+		      hash_add(handle == MPI_COMM_SELF ? ORIGIN_SELF : ORIGIN_UNSEEN, communicator->key));
+	}
+	return communicator;
+}
+
+void communicator_drop(struct communicator *communicator)
+{
+	world_lock();
+	bool last = --communicator->holders == 0;
+	world_unlock();
+	if (last)
+		free(communicator);
+}
+
+static void hold_parent(struct call *call)
+{
+	call->communicator = communicator_hold(call->comm);
+}
+
+static void release_parent(struct call *call)
+{
+	communicator_release(call->communicator);
+}
+
+/* For a call that all of the parent's members make, in the same order. */
+static uint64_t next_child_key(struct communicator *parent)
+{
+	return hash_add(parent->key, ++parent->children);
+}
+
+/* The new communicator, if this process got one. */
+static struct communicator *inspect_result(const struct call *call)
+{
+	if (call->error != MPI_SUCCESS || argument_newcomm(call) == MPI_COMM_NULL)
+		return NULL;
+	return inspect(argument_newcomm(call));
+}
+
+/* Asks the library nothing: the result of MPI_Comm_idup may not be used yet. */
+static void adopt_duplicate(struct call *call)
+{
+	struct communicator *parent = call->communicator;
+	if (!parent)
+		return;
+	uint64_t key = next_child_key(parent);
+	if (call->error != MPI_SUCCESS)
+		return;
+	size_t bytes = bytes_of(parent->in_world_order, parent->peers);
+	struct communicator *copy = malloc(bytes);
+	if (!copy) {
+		world_out_of_memory();
+		return;
+	}
+	world_lock();
+	memcpy(copy, parent, bytes);
+	world_unlock();
+	copy->holders = 0;
+	copy->children = 0;
+	adopt(copy, argument_newcomm(call), key);
+}
+
+static void adopt_derived(struct call *call)
+{
+	if (!call->communicator)
+		return;
+	uint64_t origin = next_child_key(call->communicator);
+	struct communicator *child = inspect_result(call);
+	if (child)
+		adopt(child, argument_newcomm(call), hash_add(origin, child->key));
+}
+
+/* For a call that only the new communicator's members make. */
+static void adopt_among_members(struct call *call, uint64_t origin)
+{
+	struct communicator *child = inspect_result(call);
+	if (!child)
+		return;
+	uint64_t description = hash_add(origin, child->key);
+	adopt(child, argument_newcomm(call), hash_add(description, communicator_count(description)));
+}
+
+static void adopt_group(struct call *call)
+{
+	if (call->communicator)
+		adopt_among_members(call, hash_add(~call->communicator->key, (uint64_t)call->send.tag));
+}
+
+static void adopt_connected(struct call *call)
+{
+	adopt_among_members(call, ORIGIN_CONNECTED);
+}
+
+/* Its callbacks may still use the communicator, so it stays in the table until the call is over. */
+static void hold_doomed(struct call *call)
+{
+	call->comm = call->newcomm ? argument_newcomm(call) : MPI_COMM_NULL;
+	hold_parent(call);
+}
+
+static void forget_doomed(struct call *call)
+{
+	if (call->error != MPI_SUCCESS || !call->communicator)
+		return;
+	/* Another thread may have been given the same handle by now. */
+	world_lock();
+	if (map_get(&by_handle, MAP_KEY(call->comm)) == (uintptr_t)call->communicator) {
+		map_take(&by_handle, MAP_KEY(call->comm));
+		call->communicator->holders--;
+	}
+	world_unlock();
+}
+
+BEHAVIOUR(duplicate) = {.prepare = hold_parent, .absorb = adopt_duplicate, .conclude = release_parent};
+BEHAVIOUR(derive) = {.prepare = hold_parent, .absorb = adopt_derived, .conclude = release_parent};
+BEHAVIOUR(derive_group) = {.prepare = hold_parent, .absorb = adopt_group, .conclude = release_parent};
+BEHAVIOUR(connect) = {.absorb = adopt_connected};
+BEHAVIOUR(comm_free) = {.prepare = hold_doomed, .absorb = forget_doomed, .conclude = release_parent};

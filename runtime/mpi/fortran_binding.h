@@ -1,0 +1,114 @@
+/* fortran_binding.h: the wrappers of one Fortran binding. Each hands its arguments to the library's own binding, so
+ * that array sections, strings and special addresses stay the library's business.
+ *
+ * The file that includes this one defines:
+ *   TELL_CONSTANTS           its routine in fortran_constants.F90
+ *   LARGE_COUNTS             1 for the large-count forms, else 0
+ *   SYMBOL(stem, buffer)     the linker's name for a call; `buffer` is BUFFER_SUFFIX if the call has a buffer
+ *   PROFILING_PREFIX         what stands for "mpi" in the library's second name for it
+ *   BUFFER_ADDRESS(buffer)   where the data of such an argument lie
+ *   ALIAS(name, symbol, parameters)   any further name of a wrapper */
+#ifndef RUNTIME_MPI_FORTRAN_BINDING_H
+#define RUNTIME_MPI_FORTRAN_BINDING_H
+
+#include "runtime/mpi/call.h"
+#include "runtime/mpi/parameters.h"
+
+#define WRAPPER PUBLIC __attribute__((weak))
+
+static struct binding binding = {.fortran = true, .large = LARGE_COUNTS, .first_index = 1};
+
+static void learn_constants(void *in_place, void *status_ignore, void *statuses_ignore, const MPI_Fint *status_size)
+{
+	binding.in_place = in_place;
+	binding.status_ignore = status_ignore;
+	binding.statuses_ignore = statuses_ignore;
+	binding.status_bytes = (size_t)*status_size * sizeof(MPI_Fint);
+}
+
+void TELL_CONSTANTS(__typeof__(learn_constants) *learn);
+
+__attribute__((constructor)) static void describe_binding(void)
+{
+	TELL_CONSTANTS(learn_constants);
+}
+
+/* A library may have a newer call in C but not in Fortran, and then no program can call our wrapper either. */
+#define LINKAGE_3 PUBLIC
+#define LINKAGE_4 PUBLIC __attribute__((weak))
+
+#define FORTRAN_NUMBER(name, type) _Generic((type)0, int : (int)*(MPI_Fint *)name, default : *(type *)name)
+#define TAKE_NUMBER(name, type, field) call.field = FORTRAN_NUMBER(name, type);
+#define TAKE_ADDRESS(name, type, field) \
+	call.field = BUFFER_ADDRESS(name) == binding.in_place ? MPI_IN_PLACE : BUFFER_ADDRESS(name);
+#define TAKE_COMM(name, type, field) call.field = PMPI_Comm_f2c(*(MPI_Fint *)name);
+#define TAKE_DATATYPE(name, type, field) \
+	call.field.datatype = PMPI_Type_f2c(*(MPI_Fint *)name), call.field.datatypes = NULL;
+
+#define DECLARE(name, type, kind, field) void *name,
+#define PASS_ON(name, type, kind, field) PASS(name, type, kind, field),
+#define DECLARE_LENGTH(name, type, kind, field) IF(IS_TEXT, kind, LENGTH_PARAMETER, DROP)(name)
+#define PASS_LENGTH(name, type, kind, field) IF(IS_TEXT, kind, LENGTH_ARGUMENT, DROP)(name)
+#define LENGTH_PARAMETER(name) , size_t name##_length
+#define LENGTH_ARGUMENT(name) , name##_length
+#define DROP(name)
+#define SUFFIX_IF_BUFFER(name, type, kind, field) IF(IS_BUFFER, kind, BUFFER_SUFFIX, )
+
+/* In mpi_f08, `ierror` may be absent. */
+#define DEFINE_WRAPPER(routine, name, symbol, linkage, parameters, take, arguments)               \
+	linkage void library_##name parameters __asm__(PROFILING_PREFIX symbol);                  \
+	WRAPPER void wrap_##name parameters __asm__("mpi" symbol);                                \
+	ALIAS(name, symbol, parameters)                                                           \
+	void wrap_##name parameters                                                               \
+	{                                                                                         \
+		struct call call;                                                                 \
+		take;                                                                             \
+		bool watched = call_begin(&call, routine, &binding, __builtin_return_address(0)); \
+		MPI_Fint error = MPI_SUCCESS;                                                     \
+		library_##name arguments;                                                         \
+		if (watched)                                                                      \
+			call_end(&call, (int)error);                                              \
+		if (ierror)                                                                       \
+			*ierror = error;                                                          \
+	}
+
+#define WRAP(routine, name, infix, since, ...)                                                                   \
+	DEFINE_WRAPPER(routine, name, SYMBOL(infix "_" #name, FOR_EACH(SUFFIX_IF_BUFFER, NOTHING, __VA_ARGS__)), \
+	               PASTE(LINKAGE_, since),                                                                   \
+	               (FOR_EACH(DECLARE, NOTHING, __VA_ARGS__) MPI_Fint *                                       \
+	                ierror FOR_EACH(DECLARE_LENGTH, NOTHING, __VA_ARGS__)),                                  \
+	               FOR_EACH(TAKE, NOTHING, __VA_ARGS__),                                                     \
+	               (FOR_EACH(PASS_ON, NOTHING, __VA_ARGS__) & error FOR_EACH(PASS_LENGTH, NOTHING, __VA_ARGS__)))
+
+#define UNIQUE(...)
+#define COUNTED(Name, name, type, value, state, behaviour, ...) \
+	WRAP(ROUTINE_##Name, name, FORTRAN_INFIX, SINCE, __VA_ARGS__)
+
+#if LARGE_COUNTS
+#define COUNT_TYPE MPI_Count
+#undef LINKAGE_3
+#define LINKAGE_3 LINKAGE_4
+#define CALL(...)
+#else
+#define COUNT_TYPE int
+#define CALL COUNTED
+
+DEFINE_WRAPPER(ROUTINE_Init, init, SYMBOL("_init", ), PUBLIC, (MPI_Fint * ierror), , (&error))
+DEFINE_WRAPPER(ROUTINE_Init, init_thread, SYMBOL("_init_thread", ), PUBLIC,
+               (void *required, void *provided, MPI_Fint *ierror), , (required, provided, &error))
+DEFINE_WRAPPER(ROUTINE_Finalize, finalize, SYMBOL("_finalize", ), PUBLIC, (MPI_Fint * ierror), , (&error))
+
+/* The standard gives it no ierror, but some libraries do, and all that they do with it is to succeed. */
+PUBLIC void library_pcontrol(MPI_Fint *level, void *ierror) __asm__(PROFILING_PREFIX SYMBOL("_pcontrol", ));
+WRAPPER void wrap_pcontrol(MPI_Fint *level, void *ierror) __asm__("mpi" SYMBOL("_pcontrol", ));
+ALIAS(pcontrol, SYMBOL("_pcontrol", ), (MPI_Fint * level, void *ierror))
+void wrap_pcontrol(MPI_Fint *level, void *ierror)
+{
+	call_control((int)*level);
+	library_pcontrol(level, ierror);
+}
+#endif
+
+#include "runtime/mpi/calls.def"
+
+#endif

@@ -1,0 +1,45 @@
+/* message.h: records the ends of messages, which the merge pairs by their order of posting.
+ *
+ * An end that the trace does not show must still be counted, or all later ones would get the wrong partners. Ends that
+ * are posted unseen share the odd order between two shown ones, which lets one record stand for thousands. */
+#ifndef RUNTIME_MPI_MESSAGE_H
+#define RUNTIME_MPI_MESSAGE_H
+
+#include "runtime/core/thread.h"
+#include "runtime/mpi/world.h"
+
+extern _Atomic uint64_t message_last_order;
+extern _Atomic bool message_tally_is_due;
+
+HOT_INLINE uint64_t message_next_order(bool hidden)
+{
+	if (world.concurrent && !hidden)
+		return atomic_fetch_add_explicit(&message_last_order, 2, memory_order_relaxed) + 2;
+	uint64_t last = atomic_load_explicit(&message_last_order, memory_order_relaxed);
+	if (UNLIKELY(hidden))
+		return last + 1;
+	atomic_store_explicit(&message_last_order, last + 2, memory_order_relaxed);
+	return last + 2;
+}
+
+void message_tally_add(struct thread *thread, enum spool_operation direction, const struct message_end *end);
+void message_tally_write(struct thread *thread);
+
+/* The thread must not be acquired. */
+HOT_INLINE void message_record(enum spool_operation direction, const struct message_end *end)
+{
+	struct thread *thread = thread_acquire();
+	if (UNLIKELY(!thread))
+		return;
+	if (UNLIKELY(end->order & 1)) {
+		struct message_end copy = *end; /* lets the caller's stay in registers */
+		message_tally_add(thread, direction, &copy);
+	} else {
+		if (UNLIKELY(atomic_load_explicit(&message_tally_is_due, memory_order_relaxed)))
+			message_tally_write(thread);
+		thread_message(thread, direction, end);
+	}
+	thread_release(thread);
+}
+
+#endif

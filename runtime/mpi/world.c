@@ -1,0 +1,100 @@
+#include "runtime/mpi/world.h"
+
+#include "runtime/core/job.h"
+#include "runtime/core/process.h"
+#include "runtime/core/say.h"
+#include "runtime/mpi/behaviour.h"
+#include "runtime/mpi/communicator.h"
+#include "runtime/mpi/poll.h"
+#include "runtime/mpi/request.h"
+#include "runtime/mpi/transport.h"
+
+struct world world = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static _Atomic bool init_was_seen;
+static struct mpi_transport connection;
+static struct transport *transport; /* NULL if we must not communicate */
+
+static int leave_job(MPI_Comm self, int keyval, void *value, void *extra)
+{
+	(void)self, (void)keyval, (void)value, (void)extra;
+	if (process_records(RECORD_MPI))
+		request_abandon_all();
+	job_finish(transport);
+	if (transport)
+		mpi_transport_close(&connection);
+	return MPI_SUCCESS;
+}
+
+static void join_job(bool together)
+{
+	int level, keyval;
+	MPI_Comm parent;
+	PMPI_Comm_rank(MPI_COMM_WORLD, &world.rank);
+	PMPI_Comm_size(MPI_COMM_WORLD, &world.size);
+	PMPI_Query_thread(&level);
+	PMPI_Comm_get_parent(&parent);
+	world.concurrent = level == MPI_THREAD_MULTIPLE;
+	communicator_start();
+	poll_start();
+	if (together) {
+		mpi_transport_open(&connection);
+		transport = &connection.transport;
+	}
+	job_join(transport, world.rank, world.size, parent != MPI_COMM_NULL);
+
+	/* MPI_Finalize first deletes these attributes, newest first. So the job ends after the program's own callbacks,
+	 * for which other ranks may be waiting, and also when the program defines MPI_Finalize itself. */
+	PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, leave_job, &keyval, NULL);
+	PMPI_Comm_set_attr(MPI_COMM_SELF, keyval, NULL);
+	PMPI_Comm_free_keyval(&keyval);
+	atomic_store_explicit(&world.known, true, memory_order_release);
+}
+
+/* The other ranks may never get here, so this one cannot wait for them. */
+static void join_late(void)
+{
+	join_job(false);
+	say_once("foreign-init", "MPI was started by the program's own MPI_Init or by PMPI_Init, so the ranks record "
+	                         "separately; run traceprv merge on the spool afterwards.");
+}
+
+bool world_discover(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	int initialized, finalized;
+	PMPI_Initialized(&initialized);
+	PMPI_Finalized(&finalized);
+	if (init_was_seen || !initialized || finalized)
+		return false;
+	pthread_once(&once, join_late);
+	return true;
+}
+
+void world_out_of_memory(void)
+{
+	say_once("mpi-memory",
+	         "no memory is left to follow MPI's requests; recording stopped and the program goes on.");
+	process_end_recording();
+}
+
+static void expect_world(struct call *call)
+{
+	(void)call;
+	init_was_seen = true;
+}
+
+static void join_new_world(struct call *call)
+{
+	if (call->error == MPI_SUCCESS && !world.known)
+		join_job(!process_settings()->solo);
+}
+
+static void report_last_polls(struct call *call)
+{
+	(void)call;
+	poll_finish();
+}
+
+BEHAVIOUR(init) = {.prepare = expect_world, .absorb = join_new_world};
+BEHAVIOUR(finalize) = {.describe = report_last_polls};
