@@ -44,4 +44,4 @@ PUBLIC void tracecc_function_exit(void **handle)
 	thread_leave(thread, id, clock_ticks());
 	thread_release(thread);
 }
-ALIAS(tracecc_function_exit_, tracecc_function_exit);
+ALIAS(tracecc_function_exit_, tracecc_function_exit) __attribute__((nothrow));
