@@ -1,7 +1,3 @@
-if(NOT TARGET core_shared)
-  return()
-endif()
-
 include(CheckFunctionExists)
 include(CheckSymbolExists)
 

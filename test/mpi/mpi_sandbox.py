@@ -1,0 +1,35 @@
+"""What the scenarios of the MPI layer share."""
+
+from collections import Counter
+from pathlib import Path
+
+import prv
+import sandbox
+
+PROGRAMS = Path(__file__).parent / "programs"
+
+
+def calls(trace, rank):
+    """The MPI calls of a rank's first thread, as (time, name)."""
+    return [(time, trace.value_labels[kind][value]) for time, kind, value in trace.timeline[rank + 1, 1]
+            if kind in prv.MPI_CALL_TYPES and value]
+
+
+def traffic(trace):
+    return Counter((message.source, message.dest, message.tag, message.size) for message in trace.messages)
+
+
+@sandbox.needs_mpi
+class MpiSandbox(sandbox.Sandbox):
+    def traced(self, program, *arguments, ranks=2, flags=(), env=None):
+        """Builds and runs one of the programs; returns the finished process and its trace."""
+        self.build(PROGRAMS / program, *flags)
+        done = self.command("./app", *arguments, ranks=ranks, env=env)
+        self.assertNotIn("unmatched", done.stderr)
+        return done, self.trace()
+
+    def build_plainly(self, program):
+        self.command(sandbox.MPICC, PROGRAMS / program, "-o", "plain")
+
+    def log(self, rank):
+        return [line.split() for line in (self.folder / f"log.{rank}").read_text().splitlines()]

@@ -1,0 +1,80 @@
+"""What the trace says of each kind of call, and that the program cannot tell."""
+
+from collections import Counter
+
+import sandbox
+from mpi_sandbox import MpiSandbox, calls, traffic
+
+COMMUNICATOR = 50100004
+
+
+def described_calls(trace, rank):
+    """The calls that carry sizes, as [name, "type=value"...]."""
+    found = []
+    for _, kind, value in trace.timeline[rank + 1, 1]:
+        if 50000001 <= kind <= 50000005:
+            found.append([trace.value_labels[kind][value]])
+        elif kind == 50000110 or 50001000 <= kind < COMMUNICATOR:
+            found[-1].append(f"{kind}={value}")
+    return [call for call in found if len(call) > 1]
+
+
+def time_in(trace, state, begin, end):
+    return sum(max(0, min(end, stop) - max(begin, start)) for start, stop, found in trace.states[1, 1] if found == state)
+
+
+class Calls(MpiSandbox):
+    def test_sizes_roots_and_communicators(self):
+        _, trace = self.traced("collectives.c", ranks=3)
+        used = []
+        for rank in range(3):
+            self.assertEqual(described_calls(trace, rank), self.log(rank))
+            used.append([value for _, kind, value in trace.timeline[rank + 1, 1] if kind == COMMUNICATOR])
+        self.assertEqual(used, [used[0]] * 3)
+        self.assertEqual(list(Counter(used[0]).values()), [34, 4, 6, 6])
+        self.assertEqual([trace.communicators[number] for number in Counter(used[0])], [[1, 2, 3]] * 4)
+
+    def test_errors_come_back_as_without_us(self):
+        done, trace = self.traced("errors.c")
+        self.build_plainly("errors.c")
+        self.assertEqual(done.stdout, self.command("./plain", ranks=2).stdout)
+        self.assertEqual([message.size == 12 for message in trace.messages], [False, False, False, True])
+        self.assertEqual(trace.entries(50000003, "MPI_Comm_size"), 0)
+
+    def test_failed_polls_are_counted_not_recorded(self):
+        done, trace = self.traced("polls.c", ranks=1, env={"OMPI_MCA_mpi_yield_when_idle": "0"})
+        tests, probes = map(int, done.stdout.split())
+        counts = [(kind, value) for _, kind, value in trace.timeline[1, 1] if kind in (50000300, 50000304, 50000306)]
+        self.assertEqual(counts, [(50000304, 0), (50000304, tests), (50000300, 0), (50000300, probes),
+                                  (50000306, 0), (50000306, 5)])
+        names = [name for _, name in calls(trace, 0)]
+        self.assertEqual((names.count("MPI_Test"), names.count("MPI_Iprobe")), (1, 1))
+        self.assertLess(len(trace.states[1, 1]), 500)
+
+        when = {name: time for time, name in calls(trace, 0)}
+        tight, working = (when["MPI_Irecv"], when["MPI_Send"]), (when["MPI_Barrier"], when["MPI_Isend"])
+        self.assertGreater(time_in(trace, 8, *tight), time_in(trace, 1, *tight))
+        self.assertGreaterEqual(time_in(trace, 1, *working), probes * 45_000)
+
+    @sandbox.needs_fortran
+    def test_each_fortran_binding_records_each_call_once(self):
+        messages = {(0, 1, 1, 40): 1, (0, 1, 2, 4): 20, (0, 1, 11, 16): 1, **{(0, 1, tag, 4): 1 for tag in range(3, 11)}}
+        receiver = {"Init": 1, "Comm_rank": 1, "Comm_split": 1, "Recv": 5, "Irecv": 25, "Waitall": 2, "Waitany": 1,
+                    "Waitsome": 1, "Testany": 1, "Testsome": 1, "Recv_init": 1, "Start": 1, "Request_free": 1,
+                    "Mprobe": 1, "Mrecv": 1, "Alltoallw": 1, "Allgather": 1, "Win_allocate": 1, "Win_free": 1,
+                    "File_open": 1, "File_write_at": 1, "File_close": 1, "Comm_free": 1, "Finalize": 1}
+        for flags in ["-fallow-argument-mismatch", "-w"], ["-DUSE_MPI"], ["-DUSE_F08"]:
+            with self.subTest(flags=flags):
+                done, trace = self.traced("bindings.F90", flags=flags, env={"TRACECC_OUTPUT": "app.prv"})
+                self.assertEqual(done.stdout, self.command("./app", ranks=2, env={"TRACECC_MODE": "off"}).stdout)
+                self.assertIn(" 9 42 1 2 3 4 ", " ".join(done.stdout.split()))
+                self.assertEqual(traffic(trace), messages)
+                self.assertEqual(Counter(name[4:] for _, name in calls(trace, 1)), receiver)
+                self.assertEqual(described_calls(trace, 1), [["MPI_Alltoallw", "50100001=8", "50100002=8"],
+                                                             ["MPI_Allgather", "50100001=8", "50100002=16"],
+                                                             ["MPI_File_write_at", "50000110=8"]])
+                self.assertEqual((self.folder / "data of ours").stat().st_size, 16)
+
+
+if __name__ == "__main__":
+    sandbox.main()
