@@ -33,7 +33,8 @@ enum routine {
 struct binding {
 	bool fortran;
 	bool large;      /* counts are MPI_Count */
-	int first_index; /* of a list of requests */
+	/* The number of a list's first request, for the "any" calls or the "some" calls. NULL: it is 0. */
+	int (*first_index)(bool some);
 	size_t status_bytes;
 	const void *status_ignore, *statuses_ignore, *in_place;
 };

@@ -105,7 +105,9 @@ HOT_INLINE bool is_pending(const struct call *call, int status_index)
 static int index_at(const struct call *call, int position)
 {
 	int index = argument_integer(call, call->indices, position);
-	return index == MPI_UNDEFINED ? -1 : index - call->binding->first_index;
+	if (index < 0 || !call->binding->first_index)
+		return index;
+	return index - call->binding->first_index(call->status_list);
 }
 
 static void conclude_all(struct call *call)

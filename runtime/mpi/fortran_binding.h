@@ -16,7 +16,7 @@
 
 #define WRAPPER PUBLIC __attribute__((weak))
 
-static struct binding binding = {.fortran = true, .large = LARGE_COUNTS, .first_index = 1};
+static struct binding binding = {.fortran = true, .large = LARGE_COUNTS};
 
 static void learn_constants(void *in_place, void *status_ignore, void *statuses_ignore, const MPI_Fint *status_size)
 {
@@ -27,11 +27,6 @@ static void learn_constants(void *in_place, void *status_ignore, void *statuses_
 }
 
 void TELL_CONSTANTS(__typeof__(learn_constants) *learn);
-
-__attribute__((constructor)) static void describe_binding(void)
-{
-	TELL_CONSTANTS(learn_constants);
-}
 
 /* A library may have a newer call in C but not in Fortran, and then no program can call our wrapper either. */
 #define LINKAGE_3 PUBLIC
@@ -110,5 +105,33 @@ void wrap_pcontrol(MPI_Fint *level, void *ierror)
 #endif
 
 #include "runtime/mpi/calls.def"
+
+#if !LARGE_COUNTS
+/* The standard says 1, but the mpi_f08 of some MPICH releases counts from 0. So the library is asked, once. */
+static int first_index(bool some)
+{
+	static _Atomic int known[2] = {-1, -1};
+	if (known[some] < 0) {
+		MPI_Request request;
+		PMPI_Irecv(NULL, 0, MPI_BYTE, MPI_PROC_NULL, 0, MPI_COMM_SELF, &request);
+		MPI_Fint handle = PMPI_Request_c2f(request), one = 1, count, index = 1, error;
+		MPI_Status status;
+		if (some)
+			library_waitsome(&one, &handle, &count, &index, &status, &error);
+		else
+			library_waitany(&one, &handle, &index, &status, &error);
+		known[some] = (int)index;
+	}
+	return known[some];
+}
+#endif
+
+__attribute__((constructor)) static void describe_binding(void)
+{
+	TELL_CONSTANTS(learn_constants);
+#if !LARGE_COUNTS
+	binding.first_index = first_index;
+#endif
+}
 
 #endif

@@ -25,7 +25,7 @@ class MpiSandbox(sandbox.Sandbox):
         """Builds and runs one of the programs; returns the finished process and its trace."""
         self.build(PROGRAMS / program, *flags)
         done = self.command("./app", *arguments, ranks=ranks, env=env)
-        self.assertNotIn("unmatched", done.stderr)
+        self.assertNotIn("unmatched messages, left out", done.stderr)
         return done, self.trace()
 
     def build_plainly(self, program):

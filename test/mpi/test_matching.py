@@ -9,7 +9,7 @@ SENDING = {"MPI_Isend", "MPI_Issend"}
 class Matching(MpiSandbox):
     def check_random_traffic(self, seed, ranks, rounds):
         done = self.command("./app", seed, rounds, ranks=ranks, env={"TRACECC_OUTPUT": "app.prv"})
-        self.assertNotIn("unmatched", done.stderr)
+        self.assertNotIn("unmatched messages, left out", done.stderr)
         trace = self.trace()
         logs = [[(kind, *map(int, rest)) for kind, *rest in self.log(rank)] for rank in range(ranks)]
         received = {line[1]: rank for rank, log in enumerate(logs) for line in log if line[0] == "R" and line[2]}

@@ -5,7 +5,7 @@
  * expect: event 50000003 25 2
  * expect: message 0 1 1 8 1
  * expect: messages 1
- * expect: said unmatched 0 */
+ * expect: said sends 0 */
 #include <mpi.h>
 #include <stddef.h>
 

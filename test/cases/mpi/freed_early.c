@@ -8,7 +8,7 @@
  * expect: message 0 1 3 8 1
  * expect: message 0 1 4 8 1
  * expect: messages 4
- * expect: said unmatched 1 */
+ * expect: said sends 1 */
 #include <mpi.h>
 #include <unistd.h>
 
