@@ -16,7 +16,7 @@ struct definition {
 	const char *label;  /* of the value */
 	const char *file;   /* with `line`, for the type's line type */
 	uint32_t line;
-	uint64_t address; /* for code with no label yet: its offset in the binary `file` */
+	uint64_t address; /* for code (code.h): its offset in the binary `file`, whose identity is `label` */
 };
 
 /* These need an acquired thread (thread.h). They do not call malloc, and they keep errno. */

@@ -12,6 +12,7 @@
 #include "runtime/core/block.h"
 #include "runtime/core/launcher.h"
 #include "runtime/core/lock.h"
+#include "runtime/core/plugins.h"
 #include "runtime/core/rows.h"
 #include "runtime/core/say.h"
 #include "runtime/core/spool.h"
@@ -124,7 +125,7 @@ const struct settings *process_settings(void)
 
 __attribute__((constructor(101))) static void start_early(void)
 {
-	process_settings();
+	plugins_load();
 }
 
 void process_observe(struct observer *observer)

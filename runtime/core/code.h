@@ -1,0 +1,22 @@
+/* code.h: definitions for addresses of code. They hold a binary and an offset; the merge finds name, file and line. */
+#ifndef RUNTIME_CORE_CODE_H
+#define RUNTIME_CORE_CODE_H
+
+#include <stdbool.h>
+
+#include "runtime/core/definition.h"
+
+/* The definition of `type` for the function that starts at `address`, or for the instruction there: give a return
+ * address less 1. Needs an acquired thread. Answers are cached, and right after dlclose too. It keeps errno and calls
+ * no malloc; with glibc 2.35 or later it is safe in a signal handler. */
+uint32_t code_id(uint32_t type, const void *address) CORE_API(code_id);
+
+/* Whether the address lies in the executable. If not, its library may be closed and the address used again, so a
+ * caller must not keep what code_id answered. */
+bool code_is_permanent(const void *address) CORE_API(code_is_permanent);
+
+/* A definition with label, file and line in place of its address, if it has one; "Unresolved" where they are unknown.
+ * It is slow and calls malloc. One thread at a time may call it, and the texts last until the next call. */
+struct definition code_resolve(const struct definition *definition) CORE_API(code_resolve);
+
+#endif

@@ -1,0 +1,27 @@
+/* image.h: the executable and the libraries that are in memory. Nothing here calls malloc or changes errno. */
+#ifndef RUNTIME_CORE_IMAGE_H
+#define RUNTIME_CORE_IMAGE_H
+
+#include <limits.h>
+#include <stdbool.h>
+
+#include "paraver-writer/symbols.h"
+
+struct image {
+	uintptr_t bias;     /* an address in memory, less the same in the file */
+	const char *name;   /* as the loader has it; empty for the executable */
+	const void *header; /* its first byte */
+	const unsigned char *build_id;
+	size_t build_id_bytes;
+};
+
+/* False if the address is in none. */
+bool image_find(const void *address, struct image *image);
+
+/* A number that differs for another library in the same place. Never 0. */
+uint64_t image_stamp(const struct image *image);
+
+/* The absolute path of its file, and what tells that file from a later one of the same name. */
+void image_identify(const struct image *image, char path[PATH_MAX], struct binary_identity *identity);
+
+#endif
