@@ -1,0 +1,303 @@
+/* Rewritten text draws other warnings than the user's, so its messages are never shown. If it draws any, the original
+ * is compiled too, and has the last word on both the messages and the status. */
+#include "instrumenter/compile.h"
+
+#include <stdio.h>
+#include <sys/stat.h>
+
+#include "instrumenter/rewrite/splice.h"
+#include "instrumenter/survey.h"
+
+enum { FIXED_FORM_WIDTH = 72 };
+
+struct job {
+	const struct driver *driver;
+	const struct command *command;
+	const struct argument *input;
+	enum language language;
+	char *stem; /* the source's name without folder and suffix */
+	char *output;
+	char *standard_input; /* a copy of it, if it is the source */
+	char *messages;       /* a file for what the hidden steps say */
+	bool noisy;           /* a hidden step said something */
+	struct source *source;
+};
+
+static char *without_suffix(const char *path)
+{
+	const char *dot = strrchr(path, '.');
+	return dot && !strchr(dot, '/') ? g_strndup(path, (size_t)(dot - path)) : g_strdup(path);
+}
+
+static bool is_fortran(const struct job *job)
+{
+	return job->language == LANGUAGE_FORTRAN;
+}
+
+static const char *stage_option(const struct job *job)
+{
+	return job->command->stage == STAGE_ASSEMBLY ? "-S" : "-c";
+}
+
+/* Our steps have outputs of their own, so name the file and the target that the user's command implies. */
+static void add_dependency_options(const struct job *job, GPtrArray *words)
+{
+	const struct command *command = job->command;
+	command_select(command, ROLE_DEPENDENCY, words);
+	bool through_driver = command_find(command, "-MD -MMD");
+	if (!through_driver)
+		return;
+	g_autofree char *base = command->output ? without_suffix(command->output) : g_strdup(job->stem);
+	g_autofree char *file = g_strconcat(base, ".d", NULL), *object = g_strconcat(job->stem, ".o", NULL);
+	if (!command_find(command, "-MF*"))
+		words_add(words, "-MF", file, NULL);
+	if (!command_find(command, "-MT* -MQ*"))
+		words_add(words, "-MQ", command->output ?: object, NULL);
+}
+
+/* Returns a command that reads the user's own text, yet without a stage and an output. */
+static GPtrArray *original_command(const struct job *job, bool with_dependencies)
+{
+	GPtrArray *words = toolchain_command(&job->driver->toolchain);
+	command_select(job->command, ROLE_GENERAL | ROLE_PREPROCESSOR | ROLE_SEARCH, words);
+	if (with_dependencies)
+		add_dependency_options(job, words);
+	if (job->input->kind->preprocess || is_fortran(job))
+		toolchain_add_headers(&job->driver->toolchain, job->language, words);
+	if (job->input->forced_language)
+		words_add(words, "-x", job->input->forced_language, NULL);
+	words_add(words, job->standard_input ? "-" : job->input->word, NULL);
+	return words;
+}
+
+static int compile_original(const struct job *job, const char *output, bool aloud)
+{
+	g_autoptr(GPtrArray) words = original_command(job, true);
+	words_add(words, stage_option(job), "-o", output, aloud ? NULL : "-w", NULL);
+	return process_run_aloud(words, (struct redirection){.input = job->standard_input});
+}
+
+static char *first_error(const struct job *job)
+{
+	g_autofree char *text = NULL;
+	g_file_get_contents(job->messages, &text, NULL, NULL);
+	const char *line = text ? strcasestr(text, "error") ?: text : "";
+	while (text && line > text && line[-1] != '\n')
+		line--;
+	return g_strndup(line, strcspn(line, "\n"));
+}
+
+static bool run_hidden(struct job *job, const GPtrArray *words, const char *what, GError **error)
+{
+	struct stat messages;
+	int status = process_run(words, (struct redirection){job->standard_input, NULL, job->messages}, error);
+	job->noisy |= status != 0 || stat(job->messages, &messages) != 0 || messages.st_size > 0;
+	if (status == 0)
+		return true;
+	g_autofree char *cause = first_error(job);
+	return problem_set(error, PROBLEM_FAILURE, "%s failed (%s)", what, cause);
+}
+
+static void describe_fortran(const struct job *job, struct source_kind *kind)
+{
+	const struct command *command = job->command;
+	const char *form = command_find(command, "-ffixed-form -ffree-form");
+	const char *width = command_find(command, "-ffixed-line-length-*");
+	kind->fixed_form = form ? g_str_equal(form, "-ffixed-form") : job->input->kind->fixed_form;
+	kind->width = width ? (unsigned)atoi(strrchr(width, '-') + 1) : FIXED_FORM_WIDTH;
+	kind->debug_lines = command_find(command, "-fd-lines-as-code");
+	kind->all_saved = command_find(command, "-fno-automatic");
+	g_ptr_array_add(kind->folders, g_path_get_dirname(job->input->word));
+	COMMAND_FOR_EACH (argument, command)
+		if (argument->role == ROLE_SEARCH)
+			words_add(kind->folders, argument->value, NULL);
+}
+
+static bool read_source(struct job *job, GError **error)
+{
+	g_autofree char *path = g_strdup(job->standard_input ?: job->input->word);
+	if (command_preprocesses(job->command, job->input)) {
+		g_free(path);
+		path = process_scratch("preprocessed");
+		g_autoptr(GPtrArray) words = original_command(job, !is_fortran(job));
+		words_add(words, "-E", "-o", path, NULL);
+		if (!run_hidden(job, words, "preprocessing", error))
+			return false;
+	}
+	g_autofree char *text = NULL;
+	size_t size = 0;
+	g_autoptr(GError) cause = NULL;
+	if (!g_file_get_contents(path, &text, &size, &cause))
+		return problem_set(error, PROBLEM_FAILURE, "%s", cause->message);
+
+	struct source_kind kind = {job->language, command_has_openmp(job->command), .folders = words_new(),
+	                           .prefix_maps = words_new()};
+	if (is_fortran(job))
+		describe_fortran(job, &kind);
+	COMMAND_FOR_EACH (argument, job->command)
+		if (g_str_has_prefix(argument->word, "-ffile-prefix-map=") ||
+		    g_str_has_prefix(argument->word, "-fmacro-prefix-map="))
+			words_add(kind.prefix_maps, strchr(argument->word, '=') + 1, NULL);
+	job->source = source_new(job->standard_input ? "<stdin>" : job->input->word, text, size, kind);
+	return splice_scan(job->source, &job->driver->options, error);
+}
+
+static const char *rewritten_suffix(const struct job *job)
+{
+	if (is_fortran(job))
+		return job->source->kind.fixed_form ? "f" : "f90";
+	return job->language == LANGUAGE_C ? "i" : "ii";
+}
+
+static bool keep_rewritten(const struct job *job, const GString *text, GError **error)
+{
+	g_autofree char *folder = g_path_get_dirname(job->command->output ?: ".");
+	g_autofree char *path = g_strdup_printf("%s/%s.traced.%s", folder, job->stem, rewritten_suffix(job));
+	return process_write(path, text->str, (gssize)text->len, error);
+}
+
+static void add_fortran_options(const struct job *job, GPtrArray *words)
+{
+	/* Modules are looked for beside the source too. */
+	g_autofree char *folder = g_path_get_dirname(job->input->word);
+	words_add(words, "-I", folder, NULL);
+	command_select(job->command, ROLE_SEARCH, words);
+	toolchain_add_headers(&job->driver->toolchain, job->language, words);
+	words_add(words, "-fpreprocessed", job->source->uses_automatic ? "-fdec-static" : NULL, NULL);
+}
+
+/* GCC names coverage notes and the like after the output, which is a temporary one when a link follows. */
+static void add_auxiliary_names(const struct job *job, GPtrArray *words)
+{
+	const struct command *command = job->command;
+	if (command->stage != STAGE_LINK || job->source->from_clang ||
+	    !command_find(command, "--coverage -ftest-coverage -fprofile-* -gsplit-dwarf -fstack-usage -save-temps*"))
+		return;
+	g_autofree char *program = g_path_get_basename(command->output ?: "a");
+	bool same_name = command->inputs == 1 && g_str_equal(program, job->stem);
+	words_add(words, "-dumpbase", NULL);
+	g_ptr_array_add(words, same_name ? g_strdup(command->output ?: "a")
+	                                 : g_strconcat(command->output ?: "a", "-", job->stem, NULL));
+}
+
+/* `proven` says that the original compiles, so that no check of the compiler's needs to be kept. */
+static bool compile_rewritten(struct job *job, bool proven, GError **error)
+{
+	g_autoptr(GString) text = splice_rewrite(job->source, proven, error);
+	g_autofree char *name = g_strdup_printf("%s.%s", job->stem, rewritten_suffix(job)),
+			*path = process_scratch(name);
+	if (!text || !process_write(path, text->str, (gssize)text->len, error) ||
+	    (job->driver->options.keep && !keep_rewritten(job, text, error)))
+		return false;
+	g_autoptr(GPtrArray) words = toolchain_command(&job->driver->toolchain);
+	command_select(job->command, ROLE_GENERAL, words);
+	if (is_fortran(job))
+		add_fortran_options(job, words);
+	add_auxiliary_names(job, words);
+	words_add(words, path, stage_option(job), "-o", job->output, proven ? "-w" : NULL, NULL);
+	return run_hidden(job, words, "compiling the rewritten text", error);
+}
+
+/* Says what is left untraced. Returns whether the build may go on. */
+static bool tolerate(const struct job *job, const char *message)
+{
+	bool strict = job->driver->options.strict;
+	problem_say("%s: %s%s", strict ? "error" : "warning", message, strict ? " (--trace-strict)" : "");
+	return !strict;
+}
+
+static int fail(const struct job *job, int status)
+{
+	if (g_file_test(job->output, G_FILE_TEST_IS_REGULAR))
+		remove(job->output);
+	return status;
+}
+
+static int compile_untraced(const struct job *job, const GError *cause)
+{
+	g_autofree char *message = g_strdup_printf(
+		"%s %s: %s", job->input->word,
+		job->driver->options.strict ? "cannot be traced" : "is compiled untraced", cause->message);
+	return tolerate(job, message) ? compile_original(job, job->output, false) : fail(job, EXIT_FAILURE);
+}
+
+static int compile_traced(struct job *job)
+{
+	g_autoptr(GError) error = NULL;
+	bool scanned = read_source(job, &error);
+	if (!scanned && error->code == PROBLEM_MISTAKE) {
+		fprintf(stderr, "%s\n", error->message);
+		return fail(job, EXIT_FAILURE);
+	}
+	for (guint i = 0; scanned && i < job->source->omissions->len; i++)
+		if (!tolerate(job, job->source->omissions->pdata[i]))
+			return fail(job, EXIT_FAILURE);
+	if (scanned && !job->source->has_work)
+		return compile_original(job, job->output, true);
+
+	bool done = scanned && compile_rewritten(job, false, &error);
+	/* Fortran's dependencies include modules, which only a compilation finds. */
+	if (done && !job->noisy && !(is_fortran(job) && command_find(job->command, "-MD -MMD")))
+		return EXIT_SUCCESS;
+	g_autofree char *discarded = process_scratch("original.o");
+	int status = compile_original(job, discarded, true);
+	if (status != 0)
+		return fail(job, status);
+	if (scanned && !done) {
+		g_clear_error(&error);
+		done = compile_rewritten(job, true, &error);
+	}
+	return done ? EXIT_SUCCESS : compile_untraced(job, error);
+}
+
+/* A source that can be read only once is read more often. */
+static bool copy_stream(struct job *job, GError **error)
+{
+	const char *word = job->input->word;
+	if (g_file_test(word, G_FILE_TEST_IS_REGULAR) && !g_str_equal(word, "/dev/stdin"))
+		return true;
+	g_autofree char *text = NULL;
+	size_t size = 0;
+	g_autoptr(GIOChannel) stream =
+		g_str_equal(word, "-") ? g_io_channel_unix_new(0) : g_io_channel_new_file(word, "r", error);
+	job->standard_input = process_scratch("standard-input");
+	return stream && g_io_channel_set_encoding(stream, NULL, error) == G_IO_STATUS_NORMAL &&
+	       g_io_channel_read_to_end(stream, &text, &size, error) == G_IO_STATUS_NORMAL &&
+	       process_write(job->standard_input, text, (gssize)size, error);
+}
+
+static char *name_output(const struct job *job)
+{
+	static unsigned objects;
+	const struct command *command = job->command;
+	if (command->stage == STAGE_LINK) {
+		g_autofree char *name = g_strdup_printf("%u-%s.o", ++objects, job->stem);
+		return process_scratch(name);
+	}
+	return command->output ? g_strdup(command->output)
+	                       : g_strconcat(job->stem, command->stage == STAGE_ASSEMBLY ? ".s" : ".o", NULL);
+}
+
+int compile_source(const struct driver *driver, struct argument *input)
+{
+	g_autofree char *name = g_path_get_basename(input->word);
+	g_autoptr(GError) error = NULL;
+	struct job job = {driver, &driver->command, input, input->kind->language, .stem = without_suffix(name)};
+	job.output = name_output(&job);
+	job.messages = process_scratch("messages");
+	int status = EXIT_FAILURE;
+	if (!survey_may_trace(driver, input))
+		status = compile_original(&job, job.output, true);
+	else if (copy_stream(&job, &error))
+		status = compile_traced(&job);
+	else
+		problem_say("error: %s: %s", input->word, error->message);
+	if (driver->command.stage == STAGE_LINK)
+		input->object = g_strdup(job.output);
+	g_clear_pointer(&job.source, source_free);
+	g_free(job.stem);
+	g_free(job.output);
+	g_free(job.standard_input);
+	g_free(job.messages);
+	return status;
+}

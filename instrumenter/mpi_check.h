@@ -1,0 +1,12 @@
+/* mpi_check.h: refuses a link against another MPI than the runtime's, whose handles would mean nothing to it. */
+#ifndef INSTRUMENTER_MPI_CHECK_H
+#define INSTRUMENTER_MPI_CHECK_H
+
+#include "instrumenter/driver.h"
+
+bool mpi_check(const struct driver *driver, GError **error);
+
+/* Returns NAME for -lNAME, libNAME.so or libNAME.a; else NULL. */
+char *mpi_check_library_name(const struct argument *argument);
+
+#endif

@@ -1,0 +1,20 @@
+/* options.h: the wrappers' own options, which all start with --trace-. */
+#ifndef INSTRUMENTER_OPTIONS_H
+#define INSTRUMENTER_OPTIONS_H
+
+#include "instrumenter/problem.h"
+
+enum function_choice { FUNCTIONS_NONE, FUNCTIONS_WORTH_SEEING, FUNCTIONS_ALL };
+
+struct options {
+	enum function_choice functions;
+	struct filter *filter;
+	bool atomics, strict, keep, verbose, help;
+};
+
+/* Reads TRACECC_FLAGS and `arguments`, with their @files. Returns the words that are the compiler's, or NULL. */
+GPtrArray *options_parse(struct options *options, char **arguments, GError **error);
+
+void options_print_help(void);
+
+#endif

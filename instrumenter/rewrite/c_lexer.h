@@ -1,0 +1,30 @@
+/* c_lexer.h: preprocessed C and C++ as tokens, as coarse as finding statements allows. */
+#ifndef INSTRUMENTER_C_LEXER_H
+#define INSTRUMENTER_C_LEXER_H
+
+#include "instrumenter/rewrite/source.h"
+
+/* Any other kind is a punctuator's character. */
+enum { TOKEN_END = 0, TOKEN_WORD = 'w', TOKEN_LITERAL = 'l', TOKEN_SCOPE = 's', TOKEN_DIRECTIVE = 'd' };
+
+struct token {
+	size_t begin, end;
+	struct directive *directive; /* until a site takes it over */
+	struct token *partner;       /* an opening bracket's closing one */
+	unsigned sites_before;       /* directives and lock routines among the earlier tokens */
+	char kind;
+};
+
+/* Returns tokens whose brackets balance, between two of kind TOKEN_END; or NULL. */
+GArray *c_lex(struct source *source, GError **error);
+
+/* `words` are separated by spaces. */
+bool token_is(const struct source *source, const struct token *token, const char *words);
+
+/* Returns the token after this one, or after its closing bracket. */
+struct token *token_skip(struct token *token);
+
+/* Whether a directive or a lock routine lies within the brackets that a token opens. */
+bool token_encloses_site(const struct token *token);
+
+#endif

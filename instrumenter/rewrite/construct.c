@@ -1,0 +1,254 @@
+#include "instrumenter/rewrite/construct.h"
+
+/* One part of a construct, ready to be written. */
+struct plan {
+	const struct part *part;
+	const struct step *steps;
+	const struct step *body; /* the first step that comes after the user's text */
+	struct operands operands;
+	char *description;
+	bool adds_nowait, adds_barrier, has_inner_hooks;
+};
+
+static bool is_fortran(const struct writer *writer)
+{
+	return writer->source->kind.language == LANGUAGE_FORTRAN;
+}
+
+static const struct clause *clause_of(const struct site *site, const char *name)
+{
+	return directive_clause(site->directive, name) ?: directive_clause(site->end_directive, name);
+}
+
+/* These need the construct's own barrier. */
+static bool forbids_nowait(const struct site *site)
+{
+	DIRECTIVE_FOR_EACH (clause, site->directive)
+		if (g_str_equal(clause->name, "reduction") && clause->argument &&
+		    g_regex_match_simple("^task\\s*,", clause->argument, G_REGEX_CASELESS, 0))
+			return true;
+	return site->cancellable || clause_of(site, "copyprivate");
+}
+
+static enum leaf loop_leaf(const struct writer *writer, enum leaf leaf)
+{
+	return leaf != LEAF_LOOP ? leaf : is_fortran(writer) ? LEAF_DO : LEAF_FOR;
+}
+
+/* A parallel region and the worksharing construct that is combined with it are one region, as in OPARI2. */
+static bool shares_region(const struct split *split)
+{
+	return split->length == 2 && split->parts[0].leaf == LEAF_PARALLEL &&
+	       (split->parts[1].leaf == LEAF_LOOP || (leaves[split->parts[1].leaf].traits & BARRIER));
+}
+
+static char *describe(const struct writer *writer, const struct site *site, const struct split *split, enum leaf leaf)
+{
+	g_autoptr(GString) type = g_string_new(leaves[leaf].region_type), fields = g_string_new(NULL);
+	if (shares_region(split))
+		g_string_printf(type, "parallel%s", leaves[loop_leaf(writer, split->parts[1].leaf)].region_type);
+	if (leaf == LEAF_CRITICAL && directive_name(site->directive)) {
+		const char *name = directive_name(site->directive);
+		g_autofree char *lower = g_ascii_strdown(name, -1);
+		g_string_append_printf(fields, "criticalName=%s*", is_fortran(writer) ? lower : name);
+	}
+	if (((leaves[leaf].traits & OWN_DATA) || shares_region(split) || leaf == LEAF_DISTRIBUTED_PARALLEL) &&
+	    *site->routine->name)
+		g_string_append_printf(fields, "functionName=%s*", site->routine->name);
+	return source_describe(writer->source, type->str, (struct range){site->head.begin, site->tail.end},
+	                       fields->str);
+}
+
+static bool uses(const struct step *step, enum operand operand)
+{
+	for (size_t i = 0; i < MAX_OPERANDS; i++)
+		if (step->operands[i] == operand)
+			return true;
+	return false;
+}
+
+static bool is_wanted(const struct plan *plan, const struct step *step)
+{
+	return !step->is_closing_barrier || plan->adds_barrier;
+}
+
+static void find_body(struct plan *plan)
+{
+	bool inside = false;
+	for (const struct step *step = plan->steps; step->kind != STEP_DONE; step++) {
+		if (step->kind == STEP_OPEN || step->kind == STEP_BODY)
+			plan->body = step + 1;
+		inside = step->kind == STEP_OPEN || (inside && step->kind != STEP_CLOSE);
+		plan->has_inner_hooks |= inside && step->kind == STEP_CALL;
+	}
+	enum shape shape = leaves[plan->part->leaf].shape;
+	plan->has_inner_hooks &= shape == SHAPE_BLOCK || shape == SHAPE_SECTION;
+}
+
+static bool make_plan(struct plan *plan, struct writer *writer, struct site *site, const struct split *split,
+                      unsigned index, GError **error)
+{
+	const struct part *part = &split->parts[index];
+	enum leaf leaf = site->traced ? loop_leaf(writer, part->leaf) : LEAF_TEAMS;
+	*plan = (struct plan){part, recipe_for(leaf, error)};
+	if (!plan->steps)
+		return false;
+	find_body(plan);
+	if (!site->traced)
+		return true;
+	plan->adds_nowait =
+		(leaves[part->leaf].traits & BARRIER) && !clause_of(site, "nowait") && !forbids_nowait(site);
+	plan->adds_barrier = plan->adds_nowait && split->length == 1;
+	plan->description = describe(writer, leaf == LEAF_SECTION ? site->parent : site, split, leaf);
+	if (leaf == LEAF_SECTION)
+		site->handle = site->parent->handle;
+	else if (index == 0 || !shares_region(split))
+		site->handle = writer_new_handle(writer);
+	/* A taskloop within its own parallel region must not write the variable that names the team. */
+	plan->operands = (struct operands){site->handle, site->slot + (index > 0), plan->description};
+	return true;
+}
+
+static void add_variable_clause(GString *text, const char *clause, unsigned from, unsigned to)
+{
+	for (unsigned slot = from; slot < to; slot++) {
+		g_autofree char *variable = site_variable(slot);
+		g_string_append_printf(text, "%s%s%s%s%s", slot == from ? " " : "", slot == from ? clause : "",
+		                       slot == from ? "(" : ", ", variable, slot + 1 == to ? ")" : "");
+	}
+}
+
+/* In C our variables are declared within the constructs that enclose them. In Fortran each must be told of them. */
+static void add_sharing(const struct writer *writer, const struct site *site, const struct plan *plan, GString *text)
+{
+	enum leaf leaf = plan->part->leaf;
+	if (site->traced && leaf == LEAF_PARALLEL)
+		add_variable_clause(text, "firstprivate", site->slot + SLOT_OLD_TASK, site->slot + SLOT_OLD_TASK + 1);
+	if (site->traced && (leaf == LEAF_TASK || leaf == LEAF_UNTIED_TASK))
+		add_variable_clause(text, "firstprivate", site->slot + SLOT_NEW_TASK, site->slot + SLOT_NEW_TASK + 1);
+	if (!is_fortran(writer) || !((leaves[leaf].traits & OWN_DATA) || leaf == LEAF_DISTRIBUTED_PARALLEL))
+		return;
+	if (site->traced && leaf == LEAF_PARALLEL && directive_has(site->directive, LEAF_TASKLOOP))
+		add_variable_clause(text, "private", site->slot + SLOT_NEW_TASK, site->slot + SLOT_NEW_TASK + 1);
+	add_variable_clause(text, "private", site->slot + (site->traced ? SLOTS_PER_CONSTRUCT : 0), site->end_slot);
+	g_string_append(text, " shared(tracecc_regions)");
+}
+
+static void open_directive(struct writer *writer, const struct site *site, const struct plan *plan)
+{
+	g_autoptr(GString) text = g_string_new(plan->part->name);
+	g_string_append(text, plan->part->clauses->str);
+	add_sharing(writer, site, plan, text);
+	if (plan->adds_nowait && !is_fortran(writer))
+		g_string_append(text, " nowait");
+	writer->dialect->directive(writer, text->str);
+	if (plan->has_inner_hooks)
+		writer->dialect->open_group(writer);
+}
+
+static void close_directive(struct writer *writer, const struct site *site, const struct plan *plan, bool innermost)
+{
+	enum shape shape = site->directive->shape;
+	if (plan->has_inner_hooks)
+		writer->dialect->close_group(writer);
+	if (!is_fortran(writer) || shape == SHAPE_STANDALONE || shape == SHAPE_SECTION)
+		return;
+	g_autoptr(GString) text = g_string_new("end ");
+	g_string_append(text, plan->part->name);
+	if (innermost && site->end_directive) {
+		DIRECTIVE_FOR_EACH (clause, site->end_directive)
+			clause_print(clause, text);
+	} else if (plan->part->leaf == LEAF_CRITICAL && directive_name(site->directive)) {
+		clause_print(directive_clause(site->directive, ""), text);
+	}
+	if (plan->adds_nowait)
+		g_string_append(text, " nowait");
+	writer->dialect->directive(writer, text->str);
+}
+
+static void write_step(struct writer *writer, const struct plan *plan, const struct step *step)
+{
+	if (!is_wanted(plan, step))
+		return;
+	if (uses(step, OPERAND_SET_OLD_TASK))
+		writer->dialect->declare(writer, plan->operands.slot + SLOT_OLD_TASK);
+	if (uses(step, OPERAND_SET_NEW_TASK))
+		writer->dialect->declare(writer, plan->operands.slot + SLOT_NEW_TASK);
+	if (step->kind == STEP_CALL)
+		writer->dialect->call(writer, step, plan->operands);
+	else if (step->kind == STEP_BARRIER)
+		writer->dialect->directive(writer, "barrier");
+}
+
+static void write_head(struct writer *writer, const struct site *site, const struct plan *plan)
+{
+	for (const struct step *step = plan->steps; step < plan->body; step++) {
+		if (step->kind == STEP_OPEN)
+			open_directive(writer, site, plan);
+		write_step(writer, plan, step);
+	}
+}
+
+static bool has_step(const struct step *step, enum step_kind kind)
+{
+	while (step->kind != STEP_DONE && step->kind != kind)
+		step++;
+	return step->kind == kind;
+}
+
+static void write_tail(struct writer *writer, const struct site *site, const struct plan *plan, bool innermost)
+{
+	bool ends_itself = !has_step(plan->body, STEP_CLOSE); /* atomic and section */
+	if (ends_itself && !plan->has_inner_hooks)
+		close_directive(writer, site, plan, innermost);
+	for (const struct step *step = plan->body; step->kind != STEP_DONE; step++) {
+		if (step->kind == STEP_CLOSE)
+			close_directive(writer, site, plan, innermost);
+		write_step(writer, plan, step);
+	}
+	if (ends_itself && plan->has_inner_hooks)
+		close_directive(writer, site, plan, innermost);
+}
+
+static void write_construct(struct writer *writer, const struct site *site, const struct split *split,
+                            const struct plan *plans)
+{
+	bool grouped = site->directive->shape != SHAPE_SECTION && site->traced && !is_fortran(writer);
+	if (grouped)
+		writer->dialect->open_group(writer);
+	for (enum hoist kind = 0; kind < HOIST_COUNT; kind++)
+		if (split->hoisted[kind])
+			writer->dialect->assign(writer, site->slot + SLOT_HOISTED + kind, kind, split->hoisted[kind]);
+	for (unsigned i = 0; i < split->length; i++)
+		write_head(writer, site, &plans[i]);
+	if (site->directive->shape != SHAPE_STANDALONE) {
+		writer_replace(writer, site->head.begin, site->head.end, site->depth);
+		writer_move(writer, site->tail.end, site->routine);
+	}
+	for (unsigned i = split->length; i-- > 0;)
+		write_tail(writer, site, &plans[i], i + 1 == split->length);
+	if (grouped)
+		writer->dialect->close_group(writer);
+	if (site->directive->shape == SHAPE_STANDALONE)
+		writer_replace(writer, site->head.begin, site->head.end, site->depth);
+	else
+		writer_replace(writer, site->tail.begin, site->tail.end, -site->depth);
+}
+
+void construct_splice(struct writer *writer, struct site *site, bool lenient, GError **error)
+{
+	bool needs_sharing = is_fortran(writer) && site->encloses_hooks && (site->directive->traits & OWN_DATA);
+	if (!site->traced && !needs_sharing)
+		return;
+	struct split split;
+	struct plan plans[MAX_PARTS] = {0};
+	split_site(&split, site, is_fortran(writer), lenient);
+	bool planned = true;
+	for (unsigned i = 0; planned && i < split.length; i++)
+		planned = make_plan(&plans[i], writer, site, &split, i, error);
+	if (planned)
+		write_construct(writer, site, &split, plans);
+	for (unsigned i = 0; i < split.length; i++)
+		g_free(plans[i].description);
+	split_clear(&split);
+}

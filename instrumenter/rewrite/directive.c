@@ -1,0 +1,198 @@
+#include "instrumenter/rewrite/directive.h"
+
+const struct leaf_row leaves[LEAF_COUNT] = {
+#define LEAF(id, ...) {__VA_ARGS__},
+#include "instrumenter/rewrite/directives.def"
+#undef LEAF
+};
+
+static const char *skip_space(const char *text)
+{
+	while (g_ascii_isspace(*text))
+		text++;
+	return text;
+}
+
+static const char *skip_word(const char *text)
+{
+	while (g_ascii_isalnum(*text) || *text == '_' || *text == '$' || (*text & 0x80))
+		text++;
+	return text;
+}
+
+/* Returns the end of `name` in `text`, or NULL. Fortran needs no blanks between words and ignores case. */
+static const char *match_name(const char *text, const char *name, bool fortran)
+{
+	for (text = skip_space(text); *name; name++) {
+		if (*name == ' ')
+			text = skip_space(text);
+		else if (*name == (fortran ? g_ascii_tolower(*text) : *text))
+			text++;
+		else
+			return NULL;
+	}
+	return fortran || skip_word(text) == text ? text : NULL;
+}
+
+static bool may_follow(const struct directive *directive, enum leaf leaf, bool pomp)
+{
+	if (leaves[leaf].traits & VARIANT)
+		return false;
+	if (directive->length == 0)
+		return pomp == ((leaves[leaf].traits & POMP) != 0);
+	g_auto(GStrv) followers = g_strsplit(leaves[directive->leaves[directive->length - 1]].followers, " ", -1);
+	return g_strv_contains((const char *const *)followers, leaves[leaf].name);
+}
+
+static bool take_leaf(struct directive *directive, const char **text, bool pomp, bool fortran)
+{
+	const char *longest = NULL;
+	enum leaf found = LEAF_COUNT;
+	for (enum leaf leaf = 0; leaf < LEAF_COUNT; leaf++) {
+		const char *end = match_name(*text, leaves[leaf].name, fortran);
+		if (end && (!longest || end > longest) && leaf != (fortran ? LEAF_FOR : LEAF_DO) &&
+		    may_follow(directive, leaf, pomp)) {
+			longest = end;
+			found = leaf;
+		}
+	}
+	/* `cancellation point` is not `cancel`. */
+	if (!longest || directive->length == MAX_LEAVES || (found == LEAF_CANCEL && g_ascii_tolower(*longest) == 'l'))
+		return false;
+	directive->leaves[directive->length++] = found;
+	directive->traits |= leaves[found].traits;
+	directive->shape = leaves[found].shape;
+	*text = longest;
+	return true;
+}
+
+/* Returns the first of `stops` outside brackets and quotes, or the end of the text. `::` is not a colon. */
+static const char *find_outside(const char *text, const char *stops)
+{
+	for (int depth = 0; *text; text++) {
+		bool is_quote = (*text == '"' || *text == '\'') && strchr(text + 1, *text);
+		if (text[0] == ':' && text[1] == ':')
+			text++;
+		else if (depth == 0 && strchr(stops, *text))
+			break;
+		else if (strchr("([{", *text))
+			depth++;
+		else if (strchr(")]}", *text))
+			depth--;
+		else if (is_quote)
+			text = strchr(text + 1, *text);
+		/* A number may hold quotes, as 1'000 does. */
+		while (g_ascii_isdigit(text[0]) && text[1] == '\'' && g_ascii_isdigit(text[2]))
+			text += 2;
+	}
+	return text;
+}
+
+static bool take_clauses(struct directive *directive, const char *text)
+{
+	while (*(text += strspn(text, ", \t\r\f\v"))) {
+		const char *name_end = skip_word(text), *open = skip_space(name_end);
+		const char *close = *open == '(' ? find_outside(open + 1, ")") : NULL;
+		/* A region's name is text, in which a quote is a letter. */
+		if (close && (directive->traits & NAMED))
+			close = strrchr(open, ')') ?: "";
+		if (close ? !*close : name_end == text)
+			return false;
+		struct clause clause = {g_ascii_strdown(text, name_end - text),
+		                        close ? g_strstrip(g_strndup(open + 1, (size_t)(close - open - 1))) : NULL};
+		g_array_append_val(directive->clauses, clause);
+		text = close ? close + 1 : name_end;
+	}
+	return true;
+}
+
+static void clear_clause(void *data)
+{
+	struct clause *clause = data;
+	g_free(clause->name);
+	g_free(clause->argument);
+}
+
+static bool is_complete_pomp(const struct directive *directive)
+{
+	const char *name = directive_name(directive);
+	return directive->traits & NAMED ? directive->clauses->len == 1 && name && *name : directive->clauses->len == 0;
+}
+
+struct directive *directive_parse(const char *text, bool pomp, bool fortran)
+{
+	struct directive *directive = g_new0(struct directive, 1);
+	directive->clauses = g_array_sized_new(false, false, sizeof(struct clause), 4);
+	g_array_set_clear_func(directive->clauses, clear_clause);
+	const char *after_end = pomp ? NULL : match_name(text, "end", fortran);
+	directive->is_end = after_end;
+	text = after_end ?: text;
+	while (take_leaf(directive, &text, pomp, fortran))
+		;
+	if (!directive->length || !take_clauses(directive, text) || (pomp && !is_complete_pomp(directive))) {
+		directive_free(directive);
+		return NULL;
+	}
+	if (directive->leaves[0] == LEAF_TASK && directive_clause(directive, "untied"))
+		directive->leaves[0] = LEAF_UNTIED_TASK;
+	if (directive->leaves[0] == LEAF_ORDERED &&
+	    (directive_clause(directive, "depend") || directive_clause(directive, "doacross")))
+		directive->shape = SHAPE_STANDALONE;
+	return directive;
+}
+
+void directive_free(struct directive *directive)
+{
+	if (directive)
+		g_array_unref(directive->clauses);
+	g_free(directive);
+}
+
+const struct clause *directive_clause(const struct directive *directive, const char *name)
+{
+	if (!directive)
+		return NULL;
+	DIRECTIVE_FOR_EACH (clause, directive)
+		if (g_str_equal(clause->name, name))
+			return clause;
+	return NULL;
+}
+
+const char *directive_name(const struct directive *directive)
+{
+	const struct clause *clause = directive_clause(directive, "");
+	return clause ? clause->argument : NULL;
+}
+
+bool directive_has(const struct directive *directive, enum leaf leaf)
+{
+	for (unsigned i = 0; i < directive->length; i++)
+		if (directive->leaves[i] == leaf)
+			return true;
+	return false;
+}
+
+void clause_print(const struct clause *clause, GString *text)
+{
+	g_string_append_printf(text, clause->argument ? " %s(%s)" : " %s", clause->name, clause->argument);
+}
+
+const char *clause_after_colon(const struct clause *clause)
+{
+	const char *colon = find_outside(clause->argument ?: "", ":?");
+	return *colon == ':' ? colon + 1 : NULL;
+}
+
+void clause_list_variables(const char *list, GPtrArray *variables)
+{
+	for (;;) {
+		const char *end = find_outside(list, ",:");
+		g_autofree char *item = g_strndup(list, (size_t)(end - list));
+		item[strcspn(item, "([.%")] = 0;
+		if (*g_strstrip(item))
+			g_ptr_array_add(variables, g_steal_pointer(&item));
+		if (*end != ',')
+			return;
+		list = end + 1;
+	}
+}

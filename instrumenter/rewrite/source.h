@@ -1,0 +1,169 @@
+/* source.h: a preprocessed text, and what the scanner of its language found in it. Positions are byte offsets. */
+#ifndef INSTRUMENTER_SOURCE_H
+#define INSTRUMENTER_SOURCE_H
+
+#include "instrumenter/language.h"
+#include "instrumenter/rewrite/directive.h"
+
+enum { MAX_NESTING = 2000 };
+
+struct range {
+	size_t begin, end;
+};
+
+/* A position as the user knows it. */
+struct place {
+	const char *file; /* interned, and escaped as in a line marker */
+	unsigned line;
+	bool system;
+};
+
+/* A function, or a Fortran program unit. */
+struct routine {
+	char *name; /* qualified */
+	const char *short_name;
+	size_t position;
+	struct range body; /* Fortran: the executable part */
+	bool device;       /* may run on a device */
+	bool restricted;   /* may call no hook: pure, elemental, constexpr */
+	bool traced;       /* gets function hooks */
+	unsigned handle;
+	bool has_loop;
+	unsigned statements;
+	struct range uses; /* indices into the source's words */
+
+	/* For Fortran, whose variables are declared ahead. */
+	size_t declarations;
+	size_t end_label; /* not 0 if the END statement has a label, which ends here */
+	bool all_saved;
+	unsigned slots, handles;
+	GPtrArray *hooks;
+};
+
+/* A construct's variables, counted from its slot. */
+enum { SLOT_OLD_TASK, SLOT_NEW_TASK, SLOT_HOISTED, SLOTS_PER_CONSTRUCT = SLOT_HOISTED + 2 };
+
+/* A directive where it stands, or a call of a lock routine. */
+struct site {
+	struct directive *directive;     /* NULL for a lock */
+	struct directive *end_directive; /* Fortran's, if one is written */
+	const char *lock_hook;
+	struct range head; /* the directive's text */
+	struct range tail; /* the end directive; empty at the construct's end if there is none */
+	int depth;         /* orders edits at the same position */
+	struct site *parent;
+	struct routine *routine;
+	struct range uses;   /* indices into the source's words */
+	struct block *block; /* C only */
+
+	bool traced;
+	bool cancellable;
+	bool encloses_hooks;
+	unsigned slot, end_slot; /* it and what it encloses use the variables from slot to end_slot - 1 */
+	unsigned handle;
+	struct site *region_begin, *region_end; /* of the user region that this directive belongs to */
+	struct site *outer_region;              /* the one that is open before this directive */
+	struct block *guard_block;
+};
+
+/* A statement that may leave a user region. */
+struct jump {
+	struct range statement;
+	size_t destination; /* SIZE_MAX for a return */
+	int depth;
+	struct routine *routine;
+
+	/* For Fortran. */
+	size_t condition_end; /* not 0 if it is the action of a logical IF */
+	struct range label;   /* not empty if it is one of several ways that the statement may go */
+	size_t label_end;     /* not 0 if the statement itself has a label */
+};
+
+/* Replaces a range, which may be empty. At one position, closing edits come first and the deepest of them first. */
+struct edit {
+	struct range range;
+	int rank; /* the depth; negative if it closes something */
+	char *text;
+	bool joins_before, joins_after; /* the text is part of the statement there */
+};
+
+struct source_kind {
+	enum language language;
+	bool openmp;
+	GPtrArray *prefix_maps; /* OLD=NEW, for the paths in descriptions */
+
+	/* For Fortran. */
+	bool fixed_form, debug_lines, all_saved, no_underscore;
+	unsigned width;     /* of fixed form; 0 for none */
+	GPtrArray *folders; /* where INCLUDE looks */
+};
+
+struct source {
+	struct source_kind kind;
+	char *path;
+	GString *text;
+	GArray *line_starts, *markers;
+	GHashTable *system_files;
+	bool from_clang, has_device_code, needs_externals, uses_automatic;
+
+	GPtrArray *routines, *sites, *blocks;
+	GArray *jumps;
+	GArray *edits;        /* those that the scanner needs; splicing adds to a copy */
+	GPtrArray *words;     /* the names that are used, interned; kept only if there is device code */
+	GPtrArray *omissions; /* messages about what cannot be traced */
+	bool has_work;
+};
+
+/* Takes over the arrays in `kind`. */
+struct source *source_new(const char *path, const char *text, size_t size, struct source_kind kind);
+void source_free(struct source *source);
+
+/* Call it once the text is final, before any place is asked for. */
+void source_index_lines(struct source *source);
+
+/* Notes a line marker, if the line at `position` is one. Markers must be noted in order. */
+bool source_note_marker(struct source *source, size_t position);
+
+struct place source_place(const struct source *source, size_t position);
+bool source_is_system(const struct source *source, size_t position);
+
+struct place place_in_file(const char *path, unsigned line);
+
+/* If `line` is a line marker, moves `place` to where it says. `enters` is set if it begins an included file. */
+bool place_read_marker(struct place *place, const char *line, bool *enters);
+void place_print_marker(struct place place, GString *text);
+
+/* Returns FILE:LINE. */
+char *source_locate(const struct source *source, size_t position);
+
+/* Sets an error that starts with the file and line. Returns false. */
+bool source_complain(const struct source *source, size_t position, GError **error, enum problem kind,
+                     const char *format, ...) G_GNUC_PRINTF(5, 6);
+
+/* Returns a region's description in OPARI2's form; `fields` are further ones, each ending in `*`. */
+char *source_describe(const struct source *source, const char *type, struct range range, const char *fields);
+
+/* Takes over the name. */
+struct routine *source_add_routine(struct source *source, char *name, const char *short_name, size_t position);
+
+/* Parses what follows a sentinel. Returns NULL for a directive to pass over, and for a wrong pomp one, with `error`. */
+struct directive *source_parse_directive(struct source *source, size_t position, const char *text, bool pomp,
+                                         GError **error);
+
+/* Takes over the directive. Sites must be added in order. */
+struct site *source_add_site(struct source *source, struct directive *directive, struct range head, struct site *parent,
+                             struct routine *routine);
+
+void source_note_word(struct source *source, const char *word, size_t length);
+
+/* Returns the hook that stands for an OpenMP lock routine, or NULL. */
+const char *source_lock_hook(const char *name, size_t length);
+
+GArray *edits_new(void);
+
+/* Takes over the edit's text. */
+void edits_add(GArray *edits, struct edit edit);
+
+char *site_variable(unsigned slot);
+
+#endif
