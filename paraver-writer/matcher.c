@@ -49,6 +49,25 @@ static void add_end(struct matcher *matcher, struct run *run, struct router *rou
 	                       (uint64_t)hidden << 32 | cursor->row->number}};
 }
 
+/* A launch brings both its ends. They meet again on a channel of the device's row, in the order of that row. */
+static void add_launch(struct matcher *matcher, const struct cursor *cursor, uint64_t order)
+{
+	struct spool_launch launch;
+	memcpy(&launch, cursor->next, sizeof launch);
+	const struct process *process = cursor->process;
+	const struct row *host = process->rows.items, *end = host + process->rows.count;
+	while (host < end && host->id != spool_high(launch.head))
+		host++;
+	if (host == end || launch.started > process->intact_until)
+		return;
+
+	uint64_t task = process->task, tasks = task << 48 | task << 32, channel = hash_word(tasks, cursor->row->id);
+	*sorter_add(&matcher->sends) =
+		(struct item){{channel, tasks, 0, order, launch.launched, launch.launched, launch.bytes, host->number}};
+	*sorter_add(&matcher->receives) = (struct item){
+		{channel, tasks, 0, order, launch.started, launch.started, launch.bytes, cursor->row->number}};
+}
+
 static void gather_ends(struct matcher *matcher, struct run *run)
 {
 	uint64_t *buffer = worker_allocate(&run->worker, READ_WORDS, sizeof *buffer);
@@ -60,9 +79,14 @@ static void gather_ends(struct matcher *matcher, struct run *run)
 			struct cursor cursor;
 			cursor_open(&cursor, &run->reader, process, &process->rows.items[thread], buffer, READ_WORDS);
 			cursor.only_messages = true;
-			for (; cursor_has_more(&cursor); cursor.next += spool_length(spool_operation(*cursor.next)))
-				if (spool_operation(*cursor.next) >= OP_SEND)
+			for (uint64_t launches = 0; cursor_has_more(&cursor);) {
+				unsigned operation = spool_operation(*cursor.next);
+				if (operation == OP_LAUNCH)
+					add_launch(matcher, &cursor, launches++);
+				else if (operation >= OP_SEND)
 					add_end(matcher, run, &router, &cursor);
+				cursor.next += spool_length(operation);
+			}
 		}
 	}
 	router_close(&router);

@@ -103,6 +103,7 @@ static size_t scan_words(struct indexer *indexer, struct row *row, const uint64_
 			break;
 		case OP_SEND:
 		case OP_RECEIVE:
+		case OP_LAUNCH:
 			process->message_ends++;
 			break;
 		default:

@@ -42,6 +42,7 @@ enum spool_operation {
 	OP_BASE,    /* the next word is the base of the times that follow */
 	OP_SEND,    /* a struct spool_message */
 	OP_RECEIVE, /* likewise */
+	OP_LAUNCH,  /* a struct spool_launch */
 	OP_COUNT
 };
 
@@ -50,6 +51,11 @@ enum spool_operation {
 struct spool_message {
 	uint64_t head, communicator, order, logical, physical, bytes;
 	int64_t tag;
+};
+
+/* A whole line within the process, on the device's row where it ends. In `head`, `high` is the row that it leaves. */
+struct spool_launch {
+	uint64_t head, launched, started, bytes;
 };
 
 static inline uint64_t spool_word(enum spool_operation operation, uint32_t argument, uint64_t high)
@@ -80,7 +86,10 @@ static inline bool spool_is_timed(unsigned operation)
 /* The words that an event takes. */
 static inline unsigned spool_length(unsigned operation)
 {
-	return operation < OP_WIDE_VALUE ? 1 : operation < OP_SEND ? 2 : sizeof(struct spool_message) / 8;
+	return operation < OP_WIDE_VALUE ? 1
+	       : operation < OP_SEND     ? 2
+	       : operation < OP_LAUNCH   ? sizeof(struct spool_message) / 8
+	                                 : sizeof(struct spool_launch) / 8;
 }
 
 /* The events file is a series of chunks: this header, then `bytes` bytes, a multiple of 8. */

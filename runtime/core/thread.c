@@ -81,7 +81,8 @@ static void begin_row(struct thread *thread, enum state base_state, uint64_t tic
 
 	/* The main row has been there all along; another shows only a pause that is still going on. */
 	thread->last_switch = thread->row ? switch_count & ~1ULL : 0;
-	catch_up(thread);
+	if (thread->slot.order < ORDER_DEVICE)
+		catch_up(thread);
 }
 
 static void end_thread(void *row)
@@ -161,9 +162,9 @@ void thread_exclude(void)
 	thread_self = NULL;
 }
 
-struct thread *thread_open_device(const char *label, uint64_t ticks)
+struct thread *thread_open_device(const char *label, uint32_t queue, uint64_t ticks)
 {
-	struct thread *thread = take_row(ORDER_DEVICE, ticks);
+	struct thread *thread = take_row(ORDER_DEVICE + queue, ticks);
 	if (!thread)
 		return NULL;
 	struct hold hold;

@@ -246,7 +246,15 @@ HOT_INLINE bool thread_unwind_is_pending(const struct thread *thread)
 void thread_exclude(void) CORE_API(thread_exclude);
 
 /* Opens a row that belongs to no thread, for a device's queue; NULL once recording has stopped. The caller must have
- * acquired its own thread, and sees to it that one thread at a time records on the row. */
-struct thread *thread_open_device(const char *label, uint64_t ticks) CORE_API(thread_open_device);
+ * acquired its own thread, and sees to it that one thread at a time records on the row. Such rows are sorted by `queue`.
+ * They never pause, since their events come late: the source leaves out what was launched during a pause. */
+struct thread *thread_open_device(const char *label, uint32_t queue, uint64_t ticks) CORE_API(thread_open_device);
+
+/* On a device's row: a line from the row numbered `host`, which launched a command, to the command's start. */
+HOT_INLINE void thread_launch(struct thread *device, uint32_t host, uint64_t launched, uint64_t started, uint64_t bytes)
+{
+	struct spool_launch launch = {spool_word(OP_LAUNCH, 0, host), launched, started, bytes};
+	thread_append(device, &launch, sizeof launch / 8);
+}
 
 #endif
