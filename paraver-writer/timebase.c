@@ -6,7 +6,7 @@ enum {
 	MOST_PAIRS = 1 << 18,
 	RELAXATIONS = 200,
 	SHORTEST_LEVER_NS = 1000000, /* a message this soon after the sync says little about drift */
-	MARGIN_NS = 2,
+	LEAST_LATENCY_NS = 250,      /* no message between nodes is faster */
 };
 
 /* Drift is counted in nanoseconds over this long. */
@@ -111,11 +111,11 @@ void timebase_build(struct timebase *timebase, struct worker *worker, struct clo
 void timebase_witness(struct timebase *timebase, uint32_t sender, uint64_t sent, uint32_t receiver, uint64_t received)
 {
 	uint32_t pair[2] = {timebase->clock_of_task[sender], timebase->clock_of_task[receiver]};
-	double earliness = (double)(int64_t)(sent - received) + MARGIN_NS;
-	if (pair[0] == pair[1] || (timebase->synced_at && sent < timebase->synced_at + SHORTEST_LEVER_NS))
+	double earliness = (double)(int64_t)(sent - received) + LEAST_LATENCY_NS;
+	if (pair[0] == pair[1] || (timebase->synced_at && received < timebase->synced_at + SHORTEST_LEVER_NS))
 		return;
 	if (timebase->synced_at)
-		earliness *= drift_span / (double)(sent - timebase->synced_at);
+		earliness *= drift_span / (double)(received - timebase->synced_at);
 
 	uint32_t number = timebase->earliness.count < MOST_PAIRS
 	                          ? dictionary_add(timebase->worker, &timebase->pairs, pair, sizeof pair)

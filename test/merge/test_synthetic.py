@@ -198,7 +198,8 @@ class Damage(Merging):
     def test_missing_rank_keeps_the_spool(self):
         Process(1, 2).write(self.spool, 1000)
         self.assertIn("nothing from 1 of 2 ranks", self.merge())
-        self.assertEqual(self.trace().state_time[1, 1, 14], 999)
+        trace = self.trace()
+        self.assertEqual(trace.states[1, 1], [(0, 1, 1), (1, trace.duration, 14)])
         self.assertTrue(self.spool.exists())
 
     def test_runs_that_share_a_number_do_not_mix(self):
