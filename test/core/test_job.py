@@ -1,0 +1,110 @@
+"""The merge at MPI_Finalize, when ranks die, differ, or live on other hosts."""
+
+import sandbox
+from scenario import CUT_SHORT, KILLED, STOPPED, USER_FUNCTION, Scenario
+
+
+@sandbox.needs_mpi
+class Job(Scenario):
+    SOURCE = "job.c"
+
+    def launch(self, *settings, arguments=(10,), status=0):
+        """Runs one rank for each dictionary of variables."""
+        words = [sandbox.MPIEXEC]
+        for variables in settings:
+            words += ["-n", 1, "env", *[f"{name}={value}" for name, value in variables.items()], "./app", *arguments, ":"]
+        return self.command(*words[:-1], status=status).stderr
+
+    def test_regions_around_init_and_finalize_balance(self):
+        self.assertRegex(self.launch({}, {}), r"\Atracecc: wrote app\.prv [^\n]*\n\Z")
+        trace = self.trace()
+        self.assertEqual([trace.entries(USER_FUNCTION, "whole"), len(trace.messages)], [2, 40])
+        self.assertEqual(trace.communicators, {1: [1, 2]})
+        self.assertEqual(self.files(), ["app", "app.pcf", "app.prv", "app.row"])
+
+    def test_64_ranks(self):
+        if "mpich" in sandbox.MPIEXEC:
+            self.skipTest("MPICH's ranks never yield, so it takes minutes on a small machine")
+        self.command("./app", 20, ranks=64)
+        trace = self.trace()
+        self.assertEqual([len(trace.threads), len(trace.messages)], [64, 64 * 40])
+
+    def test_one_rank_dies(self):
+        for fate in "abort", "kill", "term", "exit":
+            with self.subTest(fate):
+                self.launch({}, {}, arguments=(100, fate, 1), status=None)
+                self.assertIn("cut short", self.recover())
+                trace = self.trace()
+                self.assertEqual(len(trace.messages), 200)
+                self.assertEqual(trace.events[CUT_SHORT, KILLED], 1 if fate == "exit" else 2)
+                (self.folder / "app.prv").unlink()
+
+    def test_killed_during_the_merge(self):
+        self.launch({}, self.fault(files=".prv.part", kill=0), arguments=(10000,), status=None)
+        self.recover()
+        self.assertEqual(len(self.trace().messages), 40000)
+        self.assertEqual(self.files(), ["app", "app.pcf", "app.prv", "app.row"])
+
+    def test_merge_fails_on_one_rank(self):
+        said = self.launch({}, self.fault(files=".prv.part", full=0), arguments=(10000,))
+        self.assertRegex(said, r"\Atracecc: .*\ntracecc: .*\n\Z")
+        self.assertIn("No space left", said)
+        self.assertEqual(self.files(), ["app", "app.spool"])
+        self.recover()
+        self.assertEqual(len(self.trace().messages), 40000)
+
+    def test_size_limit_is_the_jobs_and_is_said_once(self):
+        said = self.launch(*[{"TRACECC_MAX_SIZE": "2MB"}] * 2, arguments=(10000,))
+        self.assertEqual(said.count("TRACECC_MAX_SIZE"), 1)
+        trace = self.trace()
+        self.assertEqual(trace.events[CUT_SHORT, STOPPED], 2)
+        self.assertTrue(5000 < len(trace.messages) < 2_000_000 / 112)
+
+    def test_settings_that_differ(self):
+        said = self.launch({"TRACECC_MODE": "off"}, {"TRACECC_CLOCK": "posix", "TRACECC_OUTPUT": "other.prv"},
+                           {"TRACECC_MERGE": "maybe"})
+        self.assertRegex(said, "rank 2: TRACECC_MERGE=maybe")
+        self.assertIn("nothing was recorded on 1 of 3 ranks", said)
+        self.assertEqual([(m.source, m.dest) for m in self.trace().messages], [(1, 2)] * 20)
+        self.assertNotIn("app.spool", self.files())
+
+    def test_one_rank_cannot_record(self):
+        said = self.launch({}, {"TRACECC_SPOOL": "app/spool"})
+        self.assertRegex(said, "rank 1: app/spool: Not a directory")
+        self.assertEqual(self.count("step"), 20)
+
+    def test_one_rank_declines_the_merge(self):
+        self.assertEqual(self.launch({}, {"TRACECC_MERGE": "0"}).count("traceprv merge app.spool"), 1)
+        self.recover()
+        self.assertEqual(self.count("step"), 40)
+
+    def test_spools_need_no_shared_folder(self):
+        for rank in range(3):
+            (self.folder / f"node{rank}").mkdir()
+        self.launch(*[{"TRACECC_SPOOL": f"node{rank}/spool"} for rank in range(3)], arguments=(100,))
+        self.assertEqual([len(self.trace().messages), [self.files(f"node{n}") for n in range(3)]], [600, [[]] * 3])
+
+    def hosts(self):
+        return [{"TRACECC_CLOCK": "posix", **self.fault(host=host, offset=offset, drift=drift)}
+                for host, offset, drift in (("a", 1, 0), ("b", 9 * 10**9, 2000), ("c", -4 * 10**9, -3000))]
+
+    def assert_aligned(self, messages):
+        trace = self.trace()
+        self.assertEqual(len(trace.messages), messages)
+        self.assertIn("LEVEL NODE SIZE 3\na\nb\nc\n", (self.folder / "app.row").read_text())
+        # Offsets of seconds would show in the first receives.
+        self.assertLess(max(message.physical_recv - message.logical_send for message in trace.messages), 2 * 10**9)
+
+    def test_hosts_with_offset_and_drift(self):
+        self.launch(*self.hosts())
+        self.assert_aligned(60)
+
+    def test_killed_job_on_hosts_with_offset_and_drift(self):
+        self.launch(*self.hosts(), arguments=(10, "kill", 0), status=None)
+        self.recover()
+        self.assertIn(len(self.trace().messages), (30, 31))
+        self.assert_aligned(len(self.trace().messages))
+
+
+if __name__ == "__main__":
+    sandbox.main()
