@@ -116,7 +116,7 @@ static void write_records(struct merge *merge)
 
 	batch_fill(&batch);
 	for (bool more = true; more;) {
-		more = slicer_round(&slicer);
+		more = slicer_round(&slicer, merge->file.leader);
 		formatter_write(&formatter, &slicer.shuffle, prv_file_text(&merge->file));
 		prv_file_share(&merge->file, !more);
 		/* A local file takes one write at a time, so half the workers decode while the others write. */

@@ -30,7 +30,7 @@ void prv_file_open(struct prv_file *file, struct worker *worker, const char *pat
 	*file = (struct prv_file){.worker = worker,
 	                          .path = path,
 	                          .sizes = worker_allocate(worker, worker->size + 1, sizeof(uint64_t)),
-	                          .parcels = worker_allocate(worker, worker->size + 2, sizeof(struct parcel))};
+	                          .parcels = worker_allocate(worker, worker->size, sizeof(struct parcel))};
 	if (compress && !(file->compressor = libdeflate_alloc_compressor(COMPRESSION_LEVEL)))
 		fail(file, ENOMEM);
 	if (worker->rank == 0) {
@@ -125,49 +125,52 @@ static uint64_t least(uint64_t a, uint64_t b)
 	return a < b ? a : b;
 }
 
-/* A piece belongs to the worker that has its first byte. Worker 0 keeps the unfinished last one for the next round. */
+static int worker_in_turn(const struct prv_file *file, size_t turn)
+{
+	return (int)((file->leader + turn) % file->worker->size);
+}
+
+static size_t own_turn(const struct prv_file *file)
+{
+	return (file->worker->rank + file->worker->size - file->leader) % file->worker->size;
+}
+
+/* The turn of the worker whose text has this byte. */
+static size_t turn_at(const uint64_t *starts, size_t turn, uint64_t offset)
+{
+	while (starts[turn] > offset)
+		turn--;
+	return turn;
+}
+
+/* A piece belongs to the worker that has its first byte. That of the unfinished last one leads the next round. */
 static void deal_pieces(struct prv_file *file, const uint64_t *starts, bool last)
 {
 	struct worker *worker = file->worker;
 	struct bytes *bytes = &file->bytes;
-	size_t self = worker->rank, out_count = 0, in_count = 0;
+	size_t self = own_turn(file), in_count = 0;
 	uint64_t start = starts[self], end = starts[self + 1], total = starts[worker->size];
 	uint64_t whole = last ? total : total - total % PIECE_BYTES;
-	uint64_t from = least(round_up(start), whole), to = least(round_up(end), whole);
-	ARRAY_RESERVE(worker, *bytes, bytes->count + 2 * PIECE_BYTES);
-	struct parcel *out = file->parcels, *in = out + 2;
+	uint64_t from = least(round_up(start), end), to = from < end ? least(round_up(end), total) : end;
+	ARRAY_RESERVE(worker, *bytes, to - start);
 
-	if (start < least(from, end)) {
-		size_t owner = self;
-		while (starts[owner] > start - start % PIECE_BYTES)
-			owner--;
-		out[out_count++] = (struct parcel){(int)owner, bytes->items, least(from, end) - start};
-	}
-	for (size_t peer = self + 1; from < to && peer < worker->size && starts[peer] < to; peer++)
-		if (starts[peer + 1] > starts[peer])
-			in[in_count++] = (struct parcel){(int)peer, bytes->items + (starts[peer] - start),
-			                                 least(starts[peer + 1], to) - starts[peer]};
-	worker_exchange(worker, out, out_count, in, in_count);
-	file->due_from = from < to ? from - start : 0;
-	file->due_bytes = from < to ? to - from : 0;
+	struct parcel head = {worker_in_turn(file, turn_at(starts, self, start - start % PIECE_BYTES)), bytes->items,
+	                      from - start};
+	for (size_t turn = self + 1; turn < worker->size && starts[turn] < to; turn++)
+		if (starts[turn + 1] > starts[turn])
+			file->parcels[in_count++] =
+				(struct parcel){worker_in_turn(file, turn), bytes->items + (starts[turn] - start),
+			                        least(starts[turn + 1], to) - starts[turn]};
+	worker_exchange(worker, &head, head.bytes > 0, file->parcels, in_count);
+
+	bytes->count = to - start;
+	file->kept_bytes = from < to && to > whole ? to - whole : 0;
+	file->due_from = from - start;
+	file->due_bytes = to - from - file->kept_bytes;
 	file->due_offset = from;
 	file->offset = whole;
-
-	/* The unfinished piece follows worker 0's own. */
-	out_count = in_count = 0;
-	if (self && end > whole && end > start) {
-		uint64_t first = start > whole ? start : whole;
-		out[out_count++] = (struct parcel){0, bytes->items + (first - start), end - first};
-	}
-	for (size_t peer = 1; self == 0 && peer < worker->size; peer++) {
-		uint64_t first = starts[peer] > whole ? starts[peer] : whole;
-		if (starts[peer + 1] > first)
-			in[in_count++] = (struct parcel){(int)peer, bytes->items + file->due_bytes + (first - whole),
-			                                 starts[peer + 1] - first};
-	}
-	worker->transport->exchange(worker->transport, out, out_count, in, in_count);
-	file->kept_bytes = self ? 0 : total - whole;
-	bytes->count = file->due_bytes + file->kept_bytes;
+	if (whole < total)
+		file->leader = (size_t)worker_in_turn(file, turn_at(starts, worker->size - 1, whole));
 }
 
 void prv_file_share(struct prv_file *file, bool last)
@@ -177,8 +180,8 @@ void prv_file_share(struct prv_file *file, bool last)
 	compress_text(file);
 
 	memset(starts, 0, (worker->size + 1) * sizeof *starts);
-	starts[0] = worker->rank ? 0 : file->offset;
-	starts[worker->rank + 1] = file->bytes.count;
+	starts[0] = own_turn(file) ? 0 : file->offset;
+	starts[own_turn(file) + 1] = file->bytes.count;
 	worker_reduce(worker, starts, worker->size + 1, REDUCE_SUM);
 	for (size_t peer = 0; peer < worker->size; peer++)
 		starts[peer + 1] += starts[peer];

@@ -12,8 +12,9 @@ struct prv_file {
 	struct libdeflate_compressor *compressor;
 
 	struct bytes text;  /* to be compressed */
-	struct bytes bytes; /* to be written; on worker 0 it starts at `offset` */
+	struct bytes bytes; /* to be written; the leader's start at `offset` */
 	uint64_t offset;    /* how far the file is written, or about to be */
+	size_t leader;      /* the worker that holds the unfinished piece; the others' text follows its, in turn */
 	uint64_t *sizes;
 	struct parcel *parcels;
 

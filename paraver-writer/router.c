@@ -28,12 +28,14 @@ static void send_items(struct router *router, size_t count)
 	for (size_t i = 0; i < count; i++)
 		shuffle->out_bytes[router->destinations[i]] += sizeof(struct item);
 	places[0] = 0;
-	for (size_t peer = 0; peer < worker->size; peer++)
+	for (size_t peer = 0; peer < worker->size; peer++) {
+		shuffle->out[peer] = (char *)&router->ordered[places[peer]];
 		places[peer + 1] = places[peer] + shuffle->out_bytes[peer] / sizeof(struct item);
+	}
 	for (size_t i = 0; i < count; i++)
 		router->ordered[places[router->destinations[i]]++] = router->items[i];
 
-	shuffle_run(worker, shuffle, router->ordered);
+	shuffle_run(worker, shuffle);
 	for (size_t peer = 0; peer < worker->size; peer++)
 		for (size_t done = 0; done < shuffle->in_bytes[peer]; done += sizeof(struct item))
 			memcpy(sorter_add(router->sorter), shuffle->in[peer] + done, sizeof(struct item));

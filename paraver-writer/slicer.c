@@ -64,7 +64,7 @@ static void agree_on_cuts(struct slicer *slicer, const struct record *end, size_
 	}
 }
 
-bool slicer_round(struct slicer *slicer)
+bool slicer_round(struct slicer *slicer, size_t leader)
 {
 	struct batch *batch = slicer->batch;
 	struct worker *worker = &batch->run->worker;
@@ -77,14 +77,15 @@ bool slicer_round(struct slicer *slicer)
 	size_t slices = total / LEAST_SLICE_RECORDS < worker->size ? total / LEAST_SLICE_RECORDS + 1 : worker->size;
 	agree_on_cuts(slicer, end, slices, total, first_time, slicer->reached + 1);
 
-	const struct record *from = batch->first;
-	for (size_t peer = 0; peer < worker->size; peer++) {
+	for (size_t slice = 0; slice < worker->size; slice++) {
 		const struct record *to =
-			peer + 1 < slices ? records_search(from, end, record_key_at(slicer->guesses[peer], 0)) : end;
-		slicer->shuffle.out_bytes[peer] = (uint64_t)(to - from) * sizeof *from;
-		from = to;
+			slice + 1 < slices ? records_search(batch->first, end, record_key_at(slicer->guesses[slice], 0))
+					   : end;
+		size_t peer = (leader + slice) % worker->size;
+		slicer->shuffle.out[peer] = (char *)batch->first;
+		slicer->shuffle.out_bytes[peer] = (uint64_t)(to - batch->first) * sizeof *to;
+		batch->first += to - batch->first;
 	}
-	shuffle_run(worker, &slicer->shuffle, batch->first);
-	batch->first += end - batch->first;
+	shuffle_run(worker, &slicer->shuffle);
 	return last_time != never;
 }

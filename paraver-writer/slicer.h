@@ -13,7 +13,8 @@ struct slicer {
 
 void slicer_open(struct slicer *slicer, struct batch *batch);
 
-/* The slice lasts until the batch is filled again. Returns false for the last round. */
-bool slicer_round(struct slicer *slicer);
+/* The slices go to the workers in turn, from `leader` on, and last until the batch is filled again.
+ * Returns false for the last round. */
+bool slicer_round(struct slicer *slicer, size_t leader);
 
 #endif

@@ -11,20 +11,27 @@ struct allocation {
 };
 _Static_assert(sizeof(struct allocation) % _Alignof(max_align_t) == 0, "the header keeps malloc's alignment");
 
-/* Returns whether all went on. The lowest worker that failed says why. */
+/* Returns whether all went on. If not, worker 0 gives the reason of the lowest that failed. */
 static bool agree(struct worker *worker, bool failed)
 {
 	uint64_t first_failed = failed ? worker->rank : worker->size;
 	worker->transport->reduce(worker->transport, &first_failed, 1, REDUCE_MIN);
-	if (first_failed == worker->rank)
+	if (first_failed == worker->size)
+		return true;
+
+	struct parcel reason = {worker->rank ? 0 : (int)first_failed, worker->failure, sizeof worker->failure};
+	worker->transport->exchange(worker->transport, &reason, first_failed && worker->rank == first_failed, &reason,
+	                            first_failed && worker->rank == 0);
+	if (worker->rank == 0)
 		worker->say(worker->failure);
-	return first_failed == worker->size;
+	worker->has_agreed_to_fail = true;
+	return false;
 }
 
 bool worker_run(struct worker *worker, void (*job)(void *context), void *context)
 {
 	if (setjmp(worker->escape)) {
-		if (*worker->failure)
+		if (!worker->has_agreed_to_fail)
 			agree(worker, true);
 		return false;
 	}
@@ -172,12 +179,13 @@ void shuffle_open(struct worker *worker, struct shuffle *shuffle)
 	*shuffle = (struct shuffle){
 		.out_bytes = worker_allocate(worker, worker->size, sizeof(uint64_t)),
 		.in_bytes = worker_allocate(worker, worker->size, sizeof(uint64_t)),
+		.out = worker_allocate(worker, worker->size, sizeof(char *)),
 		.in = worker_allocate(worker, worker->size, sizeof(char *)),
 		.parcels = worker_allocate(worker, 2 * worker->size, sizeof(struct parcel)),
 	};
 }
 
-void shuffle_run(struct worker *worker, struct shuffle *shuffle, void *data)
+void shuffle_run(struct worker *worker, struct shuffle *shuffle)
 {
 	worker_agree(worker);
 	worker->transport->transpose(worker->transport, shuffle->out_bytes, shuffle->in_bytes);
@@ -188,13 +196,13 @@ void shuffle_run(struct worker *worker, struct shuffle *shuffle, void *data)
 
 	struct parcel *out = shuffle->parcels, *in = out + worker->size;
 	size_t out_count = 0, in_count = 0;
-	char *from = data, *to = shuffle->received.items;
-	for (size_t peer = 0; peer < worker->size; from += shuffle->out_bytes[peer++]) {
-		shuffle->in[peer] = peer == worker->rank ? from : to;
+	char *to = shuffle->received.items;
+	for (size_t peer = 0; peer < worker->size; peer++) {
+		shuffle->in[peer] = peer == worker->rank ? shuffle->out[peer] : to;
 		if (peer == worker->rank)
 			continue;
 		if (shuffle->out_bytes[peer])
-			out[out_count++] = (struct parcel){(int)peer, from, shuffle->out_bytes[peer]};
+			out[out_count++] = (struct parcel){(int)peer, shuffle->out[peer], shuffle->out_bytes[peer]};
 		if (shuffle->in_bytes[peer])
 			in[in_count++] = (struct parcel){(int)peer, to, shuffle->in_bytes[peer]};
 		to += shuffle->in_bytes[peer];

@@ -18,10 +18,11 @@ struct worker {
 	void (*say)(const char *message);
 	struct allocation *allocations;
 	jmp_buf escape;
+	bool has_agreed_to_fail;
 	char failure[1024];
 };
 
-/* Runs `job` and returns whether it succeeded on every worker. If not, one of them has said why. */
+/* Runs `job` and returns whether it succeeded on every worker. If not, worker 0 has said why. */
 bool worker_run(struct worker *worker, void (*job)(void *context), void *context);
 
 _Noreturn void worker_fail(struct worker *worker, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -67,13 +68,13 @@ void worker_exchange(struct worker *worker, const struct parcel *out, size_t out
 /* What a worker sends to each, itself included, and what it got from each. */
 struct shuffle {
 	uint64_t *out_bytes, *in_bytes;
-	char **in;
+	char **out, **in;
 	struct parcel *parcels;
 	struct bytes received;
 };
 
 void shuffle_open(struct worker *worker, struct shuffle *shuffle);
-/* Sends consecutive parts of `data`, of the sizes in `out_bytes`. The worker's own part stays where it is. */
-void shuffle_run(struct worker *worker, struct shuffle *shuffle, void *data);
+/* The worker's own part stays where it is. */
+void shuffle_run(struct worker *worker, struct shuffle *shuffle);
 
 #endif

@@ -1,0 +1,48 @@
+"""The merge of mpi_ring.c's spool, against the yardstick: gzip -1 of the same trace."""
+
+from collections.abc import Iterator
+
+from harness import WORKLOADS, Bench, Row, Word
+
+STEPS = 500_000
+MPIRUN = ("mpirun", "-np", "2")
+
+
+def record(bench: Bench, steps: int) -> None:
+    bench.clear()
+    bench.run(*MPIRUN, "./mpi_ring", steps, env={"TRACECC_MERGE": "0"})
+
+
+def merge(bench: Bench, output: str, *launcher: Word) -> float:
+    (bench.folder / output).unlink(missing_ok=True)
+    return bench.run(*launcher, "traceprv", "merge", "mpi_ring.spool", "--keep", "-o", output).seconds
+
+
+def at_finalize(bench: Bench, steps: int, output: str) -> tuple[float, float]:
+    """The seconds in MPI_Finalize beyond those of a run that does not merge, and a rank's peak megabytes."""
+    def finalize(merging: str) -> tuple[float, float]:
+        bench.clear()
+        result = bench.run(*MPIRUN, "./mpi_ring", steps, env={"TRACECC_OUTPUT": output, "TRACECC_MERGE": merging})
+        loop = float(result.output.split(" ns per step")[0].split()[-1]) * steps / 1e9
+        return result.seconds - loop, result.megabytes
+
+    without, _ = finalize("0")
+    seconds, megabytes = finalize("1")
+    return seconds - without, megabytes
+
+
+def measure(bench: Bench) -> Iterator[Row]:
+    bench.run("tracecc", "-O2", WORKLOADS / "mpi_ring.c", "-o", "mpi_ring")
+    record(bench, STEPS)
+    merge(bench, "out.prv")
+    gzip = bench.run("sh", "-c", "gzip -1 <out.prv >/dev/null").seconds
+    unit = "of gzip -1"
+    yield Row("`traceprv merge` of `mpi_ring.c`", bench.median(lambda: merge(bench, "out.prv")) / gzip, unit, 0.14)
+
+    plain = bench.median(lambda: at_finalize(bench, STEPS, "out.prv")[0])
+    yield Row("Merge at `MPI_Finalize`, two ranks", plain / gzip, unit, 0.14)
+    yield Row("The same to `.prv.gz`", bench.median(lambda: at_finalize(bench, STEPS, "out.prv.gz")[0]) / gzip, unit, 0.33)
+    yield Row("Memory of a rank, MPI's own included", at_finalize(bench, STEPS, "out.prv")[1], "MB", 64)
+    seconds, megabytes = at_finalize(bench, 10 * STEPS, "out.prv")
+    yield Row("Merge at ten times the size", seconds / plain, "times as long", 10)
+    yield Row("Memory at ten times the size", megabytes, "MB", 64)
