@@ -1,1 +1,1 @@
-add_library(settings OBJECT settings.c units.c)
+add_library(settings OBJECT ranges.c settings.c units.c)

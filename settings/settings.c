@@ -88,6 +88,10 @@ static bool parse(const struct setting *setting, const char *text, struct settin
 		return parse_set(setting->choices, text, field);
 	case SETTING_SIZE:
 		return units_parse_size(text, field);
+	case SETTING_RANKS:
+		return ranges_parse_ranks(text, field);
+	case SETTING_WINDOW:
+		return ranges_parse_window(text, field);
 	case SETTING_TIME:
 		return units_parse_time(text, field);
 	}
@@ -102,6 +106,8 @@ void setting_forms(const struct setting *setting, char *text, size_t size)
 		[SETTING_CHOICE] = "one of ",
 		[SETTING_SET] = "a list, or changes with + and -, of ",
 		[SETTING_SIZE] = UNITS_SIZE_FORMS,
+		[SETTING_RANKS] = RANKS_FORMS,
+		[SETTING_WINDOW] = WINDOW_FORMS,
 		[SETTING_TIME] = UNITS_TIME_FORMS,
 	};
 	snprintf(text, size, "%s%s", forms[setting->type], setting->choices ? setting->choices : "");

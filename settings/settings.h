@@ -7,18 +7,42 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "settings/ranges.h"
+
 /* In the order of their choices in settings.def. */
 enum mode { MODE_TRACE, MODE_BURST, MODE_PROFILE, MODE_OFF };
 enum clock_choice { CLOCK_CHOICE_AUTO, CLOCK_CHOICE_POSIX };
-enum record { RECORD_MPI = 1 << 0, RECORD_OPENMP = 1 << 1, RECORD_USER = 1 << 2 };
+enum record {
+	RECORD_MPI = 1 << 0,
+	RECORD_OPENMP = 1 << 1,
+	RECORD_USER = 1 << 2,
+	RECORD_PTHREAD = 1 << 3,
+	RECORD_IO = 1 << 4,
+	RECORD_MEMORY = 1 << 5,
+	RECORD_SYSCALL = 1 << 6,
+};
 
-enum setting_type { SETTING_TEXT, SETTING_SWITCH, SETTING_CHOICE, SETTING_SET, SETTING_SIZE, SETTING_TIME };
+/* The sources that intercept the C library, which takes preloading. */
+enum { RECORD_LIBC = RECORD_PTHREAD | RECORD_IO | RECORD_MEMORY | RECORD_SYSCALL };
+
+enum setting_type {
+	SETTING_TEXT,
+	SETTING_SWITCH,
+	SETTING_CHOICE,
+	SETTING_SET,
+	SETTING_SIZE,
+	SETTING_TIME,
+	SETTING_RANKS,
+	SETTING_WINDOW,
+};
 typedef char setting_TEXT[PATH_MAX];
 typedef bool setting_SWITCH;
 typedef unsigned setting_CHOICE;
 typedef unsigned setting_SET;
 typedef uint64_t setting_SIZE; /* bytes */
 typedef uint64_t setting_TIME; /* nanoseconds */
+typedef struct ranges setting_RANKS;
+typedef struct window setting_WINDOW;
 
 struct settings {
 #define SETTING(name, field, type, ...) setting_##type field;
