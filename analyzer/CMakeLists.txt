@@ -1,18 +1,31 @@
 find_package(ZLIB REQUIRED)
 
 add_library(analyzer STATIC
+  clipper.c
   command.c
+  excerpt.c
+  histogram.c
+  matrix.c
+  region.c
+  sums.c
+  view.c
   header.c
   labels.c
   lines.c
   output.c
   parser.c
+  profiler.c
   reader.c
   scanner.c
   stragglers.c
   trace.c
   check.c
+  cut.c
+  export.c
+  filter.c
+  stats.c
   merge.c
+  profile.c
   settings.c
 )
 target_link_libraries(analyzer PRIVATE profile settings writer)

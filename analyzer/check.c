@@ -57,22 +57,12 @@ static void breach_of_type(struct check *check, uint64_t line, uint32_t type, co
 	breach_at(check, line, text);
 }
 
-static const char *usual_label(uint32_t type)
-{
-#define EVENT_TYPE(name, number, label, ...) \
-	if (type == (number))                \
-		return label;
-#include "paraver-writer/event_types.def"
-#undef EVENT_TYPE
-	return NULL;
-}
-
 static void check_label(struct check *check, uint32_t type)
 {
 	check->recent_types[type % RECENT_TYPES] = type;
 	if (!check->trace->has_pcf || !g_hash_table_add(check->types, GUINT_TO_POINTER(type)))
 		return;
-	const char *label = labels_type(check->trace->labels, type), *usual = usual_label(type);
+	const char *label = labels_type(check->trace->labels, type), *usual = labels_usual_type(type);
 	if (!label)
 		breach_of_type(check, check->line, type, "has no label in the .pcf");
 	else if (usual && strcmp(label, usual) != 0 && (type_is_mpi_call(type) || type_is_stacked(type)))
@@ -202,7 +192,7 @@ static void write_breach(FILE *file, const char *path, const struct breach *brea
 /* Adds the trace's breaches to the table, and writes them to `text` unless that is NULL. True if there are none. */
 static bool check_trace(const char *path, struct table *table, FILE *text)
 {
-	g_autoptr(Trace) trace = trace_open(path);
+	g_autoptr(Trace) trace = trace_open(path, WHOLE_TRACE);
 	if (!trace)
 		return false;
 	g_autoptr(GPtrArray) breaches = g_ptr_array_new_with_free_func(g_free);

@@ -51,6 +51,18 @@ unsigned command_choice(const char *option, const char *text, const char *const 
 	command_refuse("%s '%s' is not one of %s.", option, text, g_strjoinv(", ", (char **)choices));
 }
 
+bool command_range(const char *text, uint32_t *first, uint32_t *last)
+{
+	g_auto(GStrv) ends = g_strsplit(text, "-", 2);
+	guint64 low, high;
+	if (!ends[0] || !g_ascii_string_to_unsigned(g_strstrip(ends[0]), 10, 0, UINT32_MAX, &low, NULL) ||
+	    !g_ascii_string_to_unsigned(g_strstrip(ends[ends[1] ? 1 : 0]), 10, low, UINT32_MAX, &high, NULL))
+		return false;
+	*first = (uint32_t)low;
+	*last = (uint32_t)high;
+	return true;
+}
+
 static void check_operands(const struct command *command, char **operands)
 {
 	guint count = g_strv_length(operands);

@@ -6,6 +6,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+#include "analyzer/window.h"
 #include "profile/table.h"
 
 /* EXIT_FAILURE is for a file that cannot be read or written, or is damaged. */
@@ -20,15 +21,17 @@ struct command {
 
 int check_main(const struct command *command, char **argv);
 int merge_main(const struct command *command, char **argv);
+int profile_main(const struct command *command, char **argv);
+int stats_main(const struct command *command, char **argv);
+int efficiency_main(const struct command *command, char **argv);
+int report_main(const struct command *command, char **argv);
+int cut_main(const struct command *command, char **argv);
+int filter_main(const struct command *command, char **argv);
+int export_main(const struct command *command, char **argv);
 int settings_main(const struct command *command, char **argv);
 
 /* The options that several subcommands take. */
 enum { TAKES_OUTPUT = 1 << 0, TAKES_FORMAT = 1 << 1, TAKES_WINDOW = 1 << 2 };
-
-/* From `from` up to `to`, in nanoseconds. */
-struct window {
-	uint64_t from, to;
-};
 
 struct arguments {
 	char **operands;
@@ -49,6 +52,9 @@ uint64_t command_time(const char *option, const char *text, uint64_t absent);
 
 /* The place of an option's value among the NULL-terminated choices; 0 if `text` is NULL. Exits if it is not there. */
 unsigned command_choice(const char *option, const char *text, const char *const *choices);
+
+/* "N" or "N-M", each up to 2^32-1. */
+bool command_range(const char *text, uint32_t *first, uint32_t *last);
 
 /* One line on standard error, after "traceprv: ". */
 void command_say(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -119,6 +119,16 @@ const char *labels_type(const struct labels *labels, uint32_t type)
 	return found ? found->label : NULL;
 }
 
+const char *labels_usual_type(uint32_t type)
+{
+#define EVENT_TYPE(name, number, label, ...) \
+	if (type == (number))                \
+		return label;
+#include "paraver-writer/event_types.def"
+#undef EVENT_TYPE
+	return NULL;
+}
+
 const char *labels_value(const struct labels *labels, uint32_t type, int64_t value)
 {
 	const struct type *found = g_hash_table_lookup(labels->types, GUINT_TO_POINTER(type));
@@ -126,6 +136,19 @@ const char *labels_value(const struct labels *labels, uint32_t type, int64_t val
 	for (const GSList *block = found ? found->values : NULL; block && !label; block = block->next)
 		label = g_hash_table_lookup(block->data, (void *)(gssize)value);
 	return label;
+}
+
+void labels_each_value(const struct labels *labels, uint32_t type,
+                       void (*visit)(void *context, uint32_t type, int64_t value, const char *label), void *context)
+{
+	const struct type *found = g_hash_table_lookup(labels->types, GUINT_TO_POINTER(type));
+	for (const GSList *block = found ? found->values : NULL; block; block = block->next) {
+		GHashTableIter iterator;
+		void *value, *label;
+		g_hash_table_iter_init(&iterator, block->data);
+		while (g_hash_table_iter_next(&iterator, &value, &label))
+			visit(context, type, (gssize)value, label);
+	}
 }
 
 bool labels_find_type(const struct labels *labels, const char *label, uint32_t *type)

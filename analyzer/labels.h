@@ -16,6 +16,13 @@ const char *labels_state(const struct labels *labels, uint32_t state);
 const char *labels_type(const struct labels *labels, uint32_t type);
 const char *labels_value(const struct labels *labels, uint32_t type, int64_t value);
 
+/* The label that our traces give the type, or NULL. */
+const char *labels_usual_type(uint32_t type);
+
+/* Calls `visit` for each labelled value of the type, in no particular order. */
+void labels_each_value(const struct labels *labels, uint32_t type,
+                       void (*visit)(void *context, uint32_t type, int64_t value, const char *label), void *context);
+
 /* Finds a type by its label, or else by the label's first word (a counter's name), whatever the case. */
 bool labels_find_type(const struct labels *labels, const char *label, uint32_t *type);
 

@@ -6,6 +6,11 @@
 
 static const struct command commands[] = {
 	{"merge", merge_main, "SPOOL", "Make the trace of a run whose spool was left, or that was killed"},
+	{"stats", stats_main, "TRACE", "Count and time the states, MPI calls, regions or events of each thread"},
+	{"profile", profile_main, "TRACE", "Show where the time went, by function, call path, MPI call and kernel"},
+	{"cut", cut_main, "TRACE", "Write a window of a trace as a new trace"},
+	{"filter", filter_main, "TRACE", "Write a trace with fewer tasks, event types or states"},
+	{"export", export_main, "TRACE", "Write JSON for Perfetto and Chrome's tracing page"},
 	{"check", check_main, "TRACE...", "Name every rule of the Paraver format that a trace breaks"},
 	{"settings", settings_main, "", "List the TRACECC_ settings and their present values"},
 };

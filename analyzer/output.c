@@ -3,11 +3,45 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
+#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include "analyzer/trace.h"
+
+/* The temporary files that are open: at most a trace's three. */
+static char *volatile unfinished[3];
+
+static void remove_unfinished(void)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(unfinished); i++)
+		if (unfinished[i])
+			unlink(unfinished[i]);
+}
+
+static void die_of(int number)
+{
+	remove_unfinished();
+	raise(number);
+}
+
+static void replace_unfinished(const char *old, char *new)
+{
+	static bool prepared;
+	static const int signals[] = {SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
+	for (size_t i = 0; !prepared && i < G_N_ELEMENTS(signals); i++)
+		if (signal(signals[i], SIG_IGN) != SIG_IGN)
+			sigaction(signals[i], &(struct sigaction){.sa_handler = die_of, .sa_flags = (int)SA_RESETHAND},
+			          NULL);
+	prepared = prepared || atexit(remove_unfinished) == 0;
+
+	size_t slot = 0;
+	while (slot < G_N_ELEMENTS(unfinished) && unfinished[slot] != old)
+		slot++;
+	if (slot < G_N_ELEMENTS(unfinished))
+		unfinished[slot] = new;
+}
 
 static bool is_input(const struct stat *target, char *const *traces)
 {
@@ -62,8 +96,10 @@ bool output_open(struct output *output, const char *path, char *const *traces)
 		replaceable ? g_mkstemp_full(output->temporary, O_WRONLY, exists ? (int)target.st_mode & 0777 : 0666)
 			    : open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
 	output->file = descriptor < 0 ? NULL : open_stream(descriptor, path);
-	if (output->file)
+	if (output->file) {
+		replace_unfinished(NULL, output->temporary);
 		return true;
+	}
 	command_say("cannot write %s: %s.", path, g_strerror(errno));
 	output_discard(output);
 	return false;
@@ -75,6 +111,7 @@ void output_discard(struct output *output)
 		fclose(output->file);
 	if (output->temporary)
 		unlink(output->temporary);
+	replace_unfinished(output->temporary, NULL);
 	g_free(output->path);
 	g_free(output->temporary);
 	*output = (struct output){0};

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 
+#include "analyzer/clipper.h"
 #include "analyzer/command.h"
 #include "analyzer/parser.h"
 #include "analyzer/stragglers.h"
@@ -11,9 +12,9 @@
 
 struct reader {
 	struct trace *trace;
-	reader_visitor *visit;
+	record_visitor *visit;
 	void *context;
-	bool disordered;
+	bool disordered, late_messages_pass;
 	uint64_t latest, latest_before_batch, reach;
 	int64_t applications;
 	struct {
@@ -31,6 +32,8 @@ static void sift(struct reader *reader, struct batch *batch)
 				reader->faults[record->fault].first_line = batch->first_line + record->line;
 		} else if (record->time >= reader->latest) {
 			reader->latest = record->time;
+			batch->records[kept++] = *record;
+		} else if (record->kind == RECORD_MESSAGE && reader->late_messages_pass) {
 			batch->records[kept++] = *record;
 		} else if (!reader->trace->surveyed) {
 			reader->disordered = true;
@@ -113,16 +116,38 @@ static bool conclude_survey(struct reader *reader, const struct scan_end *end)
 		              end->error ? end->error : "the file is truncated", units_time(trace->duration).text,
 		              units_time(declared).text);
 	}
-	return !truncated && !reader->disordered && trace->duration == declared;
+	return !trace->damage->len && !reader->disordered && trace->duration == declared;
 }
 
-bool reader_read(struct trace *trace, reader_visitor *visit, void *context)
+bool reader_read(struct trace *trace, record_visitor *visit, void *context)
 {
-	struct reader reader = {.trace = trace, .visit = visit, .context = context};
+	bool clips = trace->window.from || trace->window.to != UINT64_MAX || trace->damage->len;
+	struct clipper *clipper = clips ? clipper_new(trace, visit, context) : NULL;
+	struct reader reader = {.trace = trace,
+	                        .visit = clips ? clipper_add : visit,
+	                        .context = clips ? clipper : context,
+	                        .late_messages_pass = trace->messages_in_any_order};
 	if (trace->surveyed)
 		stragglers_rewind(trace->stragglers);
 	struct scan_end end = scanner_scan(trace, take_batch, &reader);
-	return trace->surveyed || conclude_survey(&reader, &end);
+	if (clipper)
+		clipper_finish(clipper);
+
+	bool good = trace->surveyed || conclude_survey(&reader, &end);
+	if (trace->window.from && trace->window.from >= trace->duration)
+		command_refuse("--from %s is not within %s, which ends at %s.", units_time(trace->window.from).text,
+		               trace->path, units_time(trace->duration).text);
+	return good;
+}
+
+static void ignore(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const struct record *records, G_GNUC_UNUSED size_t count)
+{
+}
+
+void reader_survey(struct trace *trace)
+{
+	if (!trace->surveyed)
+		reader_read(trace, ignore, NULL);
 }
 
 int reader_status(const struct trace *trace)

@@ -6,13 +6,15 @@
 #include "analyzer/scanner.h"
 #include "analyzer/trace.h"
 
-typedef void reader_visitor(void *context, const struct record *records, size_t count);
-
-/* Hands every record to the visitor, and says what is damaged.
+/* Hands the records of the trace's window to the visitor, as clipper.h describes, and says what is damaged.
+ * Exits if the window starts after the trace has ended.
  *
- * The first reading trusts the file's order and the header's duration. If either was wrong it returns false: the caller
- * then throws away what it has gathered and reads again, which always succeeds. */
-bool reader_read(struct trace *trace, reader_visitor *visit, void *context);
+ * The first reading trusts the file's order and the header's duration. If either was wrong, or there is damage,
+ * it returns false: the caller then throws away what it has gathered and reads again, which always succeeds. */
+bool reader_read(struct trace *trace, record_visitor *visit, void *context);
+
+/* Makes sure that the next reading succeeds, for an output that cannot be taken back. */
+void reader_survey(struct trace *trace);
 
 /* Whether the records end before the trace does, given the sums of the batches' `reach` and `applications`. */
 bool reader_is_truncated(const struct trace *trace, const struct scan_end *end, uint64_t reach, int64_t applications);

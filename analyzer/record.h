@@ -35,6 +35,8 @@ struct record {
 	unsigned line : 29; /* within its batch. The events of one line are consecutive records */
 };
 
+typedef void record_visitor(void *context, const struct record *records, size_t count);
+
 /* Consecutive lines of a file. */
 struct batch {
 	struct record *records;

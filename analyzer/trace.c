@@ -80,7 +80,23 @@ static void name_rows(struct trace *trace)
 	}
 }
 
-struct trace *trace_open(const char *path)
+struct window trace_span(const struct trace *trace)
+{
+	return (struct window){MIN(trace->window.from, trace->duration), MIN(trace->window.to, trace->duration)};
+}
+
+uint32_t trace_find_type(const struct trace *trace, const char *option, const char *text)
+{
+	uint32_t type, last;
+	if ((!command_range(text, &type, &last) || type != last) && !labels_find_type(trace->labels, text, &type))
+		command_refuse("%s '%s' is neither a word that --help lists nor an event type's number, and %s.",
+		               option, text,
+		               trace->has_pcf ? "no type in the .pcf has that label"
+		                              : "there is no .pcf to look labels up in");
+	return type;
+}
+
+struct trace *trace_open(const char *path, struct window window)
 {
 	struct stat status;
 	struct lines lines;
@@ -95,6 +111,7 @@ struct trace *trace_open(const char *path)
 
 	struct trace *trace = g_new(struct trace, 1);
 	*trace = (struct trace){.path = g_strdup(path),
+	                        .window = window,
 	                        .communicators = g_ptr_array_new_with_free_func(g_free),
 	                        .notes = g_ptr_array_new_with_free_func(g_free),
 	                        .labels = labels_new(),

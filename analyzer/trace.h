@@ -7,12 +7,16 @@
 #include <stdint.h>
 
 #include "analyzer/labels.h"
+#include "analyzer/record.h"
+#include "analyzer/window.h"
 
 enum { TRACE_MAX_ROWS = 1 << 18, TRACE_MAX_LINE = 1 << 24 };
 #define TRACE_MAX_TIME (UINT64_C(1) << 53)
 
 /* Starts the note that `cut` and `filter` add. */
 #define TRACE_EXCERPT_NOTE "excerpt: "
+/* Starts the note that gives the nanoseconds that one event took to record. */
+#define TRACE_EVENT_COST_NOTE "event cost "
 
 struct application {
 	uint32_t first_task, tasks;
@@ -48,6 +52,10 @@ struct trace {
 	uint32_t named_rows; /* how many the .row declares */
 	struct labels *labels;
 
+	/* How to read it. */
+	struct window window;
+	bool messages_in_any_order; /* saves sorting Extrae's traces, which have some messages late */
+
 	/* What reading found. */
 	bool surveyed;
 	struct stragglers *stragglers;
@@ -56,10 +64,16 @@ struct trace {
 };
 
 /* NULL after saying why the file is not a trace that can be read. */
-struct trace *trace_open(const char *path);
+struct trace *trace_open(const char *path, struct window window);
 void trace_close(struct trace *trace);
 typedef struct trace Trace;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_close)
+
+/* The part of the window that the trace covers. */
+struct window trace_span(const struct trace *trace);
+
+/* An event type from its number or its label. Exits if it is neither. */
+uint32_t trace_find_type(const struct trace *trace, const char *option, const char *text);
 
 /* The trace's path with another suffix in place of .prv or .prv.gz. */
 char *trace_sibling(const char *path, const char *suffix);

@@ -10,6 +10,28 @@
 /* From a function's type to the type of its source line. */
 enum { LINE_TYPE_OFFSET = TYPE_USER_FUNCTION_LINE - TYPE_USER_FUNCTION };
 
+/* Types that a trace may have whether or not this build records them. */
+enum {
+	KNOWN_INSTRUCTIONS = 42000050,
+	KNOWN_CYCLES = 42000059,
+	KNOWN_MPI_IO_SIZE = 50000110,
+	KNOWN_MPI_ONE_SIDED_SIZE = 50001000,
+	KNOWN_BURST_MPI_TIME = 54000009,
+	KNOWN_PTHREAD_FUNCTION = 60000020,
+	KNOWN_CALLER_LINE = 80000001,
+};
+
+/* PAPI's presets and native events. */
+static inline bool type_is_counter(uint32_t type)
+{
+	return type / 1000000 == 42 || type / 1000000 == 44;
+}
+
+static inline bool type_is_burst_statistic(uint32_t type)
+{
+	return type / 1000 == 54000;
+}
+
 static inline bool type_is_mpi_call(uint32_t type)
 {
 	return type - TYPE_MPI_POINT_TO_POINT <= TYPE_MPI_IO - TYPE_MPI_POINT_TO_POINT;
@@ -29,6 +51,26 @@ static inline bool type_is_stacked(uint32_t type)
 	default:
 		return false;
 	}
+}
+
+/* The line types and OpenMP's tasks nest too, though a trace in which they do not balance breaks no rule. */
+static inline bool type_nests(uint32_t type)
+{
+	return type_is_stacked(type) || type == TYPE_USER_FUNCTION_LINE || type == TYPE_OMP_FUNCTION_LINE ||
+	       type == TYPE_OMP_TASK || type == TYPE_OMP_TASK_LINE;
+}
+
+/* Code of the program's own: a function or user region, a parallel region, a task. */
+static inline bool type_is_region(uint32_t type)
+{
+	return type == TYPE_USER_FUNCTION || type == TYPE_OMP_FUNCTION || type == TYPE_OMP_TASK;
+}
+
+/* On a device's row: a kernel or a transfer. */
+static inline bool type_is_device_work(uint32_t type)
+{
+	return type == TYPE_CUDA_KERNEL || type == TYPE_CUDA_TRANSFER || type == TYPE_OPENCL_KERNEL ||
+	       type == TYPE_OPENCL_COMMAND;
 }
 
 #endif

@@ -1,0 +1,180 @@
+#include "analyzer/histogram.h"
+
+#include "analyzer/state_track.h"
+#include "analyzer/view.h"
+#include "profile/types.h"
+
+enum { STEPS = 5, BINS = 1 + 19 * STEPS, BAR_LENGTH = 40 };
+
+struct bin {
+	uint64_t count, time;
+};
+
+struct histogram_row {
+	struct bin *bins; /* NULL until one is used */
+	struct state_track track;
+	uint64_t last_reading, running_since, running_until;
+};
+
+struct histogram {
+	const struct trace *trace;
+	uint32_t type;
+	struct view *states;
+	struct histogram_row *rows;
+	uint64_t edges[BINS + 1];
+	uint8_t bin_of_power[64];
+};
+
+static void add_amount(struct histogram *histogram, uint32_t index, uint64_t amount, uint64_t time)
+{
+	struct histogram_row *row = &histogram->rows[index];
+	size_t bin = amount ? histogram->bin_of_power[63 - __builtin_clzll(amount)] : 0;
+	bin += amount >= histogram->edges[bin + 1];
+	bin += amount >= histogram->edges[bin + 1];
+	if (G_UNLIKELY(!row->bins))
+		row->bins = g_new0(struct bin, BINS);
+	row->bins[bin].count++;
+	row->bins[bin].time += time;
+}
+
+static void add_burst(void *context, const struct interval *interval)
+{
+	struct histogram *histogram = context;
+	if (interval->value == STATE_RUNNING && !histogram->trace->rows[interval->row].device)
+		add_amount(histogram, interval->row, interval->end - interval->begin, interval->end - interval->begin);
+}
+
+struct histogram *histogram_new(const struct trace *trace, uint32_t type)
+{
+	static const uint64_t steps[STEPS] = {1, 2, 3, 5, 7};
+	struct histogram *histogram = g_new(struct histogram, 1);
+	*histogram = (struct histogram){
+		.trace = trace, .type = type, .rows = g_new0(struct histogram_row, trace->row_count)};
+	if (!type)
+		histogram->states = view_new(
+			trace, (struct view_options){.kind = VIEW_STATES, .visit = add_burst, .context = histogram});
+	for (uint32_t i = 0; i < trace->row_count; i++)
+		histogram->rows[i].last_reading = trace_span(trace).from;
+
+	for (size_t bin = 1; bin <= BINS; bin++)
+		histogram->edges[bin] = bin <= STEPS ? steps[bin - 1] : 10 * histogram->edges[bin - STEPS];
+	for (uint8_t power = 0, bin = 0; power < 63; power++) {
+		while (histogram->edges[bin + 1] <= UINT64_C(1) << power)
+			bin++;
+		histogram->bin_of_power[power] = bin;
+	}
+	return histogram;
+}
+
+void histogram_end(struct histogram *histogram)
+{
+	g_clear_pointer(&histogram->states, view_finish);
+}
+
+void histogram_free(struct histogram *histogram)
+{
+	histogram_end(histogram);
+	for (uint32_t i = 0; i < histogram->trace->row_count; i++)
+		g_free(histogram->rows[i].bins);
+	g_free(histogram->rows);
+	g_free(histogram);
+}
+
+/* The next state may come before or after the reading that ends a burst. */
+static void take_state(struct histogram_row *row, const struct record *record)
+{
+	state_track_begin(&row->track, record);
+	if (record->state != STATE_RUNNING)
+		return;
+	if (row->running_until < record->time)
+		row->running_since = record->time;
+	row->running_until = row->track.end;
+}
+
+static void take_reading(struct histogram *histogram, const struct record *event)
+{
+	struct histogram_row *row = &histogram->rows[event->row];
+	bool useful = row->running_since < event->time && event->time <= row->running_until;
+	if (useful || !type_is_counter(event->type))
+		add_amount(histogram, event->row, (uint64_t)MAX(event->value, 0), event->time - row->last_reading);
+	row->last_reading = event->time;
+}
+
+void histogram_add(void *context, const struct record *records, size_t count)
+{
+	struct histogram *histogram = context;
+	if (histogram->states) {
+		view_add(histogram->states, records, count);
+		return;
+	}
+	for (const struct record *record = records; record < records + count; record++) {
+		if (record->kind == RECORD_STATE && record->end > record->time)
+			take_state(&histogram->rows[record->row], record);
+		else if (record->kind == RECORD_EVENT && record->type == histogram->type)
+			take_reading(histogram, record);
+	}
+}
+
+static void add_bin(const struct histogram *histogram, struct table *table, size_t index, const struct bin *bin)
+{
+	table_count(table, histogram->edges[index]);
+	table_count(table, histogram->edges[index + 1]);
+	table_count(table, bin->count);
+	table_count(table, bin->time);
+}
+
+struct table histogram_total(const struct histogram *histogram)
+{
+#define TOTAL_COLUMNS(unit)                                                                   \
+	{                                                                                     \
+		{"from", "From", unit}, {"to", "Below", unit}, {"count", "Count", UNIT_NONE}, \
+			{"time_ns", "Time", UNIT_TIME}, {"share", "Share", UNIT_FRACTION},    \
+		{                                                                             \
+			NULL, "", UNIT_NONE                                                   \
+		}                                                                             \
+	}
+	static const struct column of_times[] = TOTAL_COLUMNS(UNIT_TIME), of_values[] = TOTAL_COLUMNS(UNIT_NONE);
+	struct bin bins[BINS] = {{0}};
+	size_t first = BINS, last = 0;
+	double total = 0, longest = 1;
+	for (const struct histogram_row *row = histogram->rows; row < histogram->rows + histogram->trace->row_count;
+	     row++) {
+		for (size_t i = 0; row->bins && i < BINS; i++) {
+			if (!row->bins[i].count)
+				continue;
+			bins[i].count += row->bins[i].count;
+			bins[i].time += row->bins[i].time;
+			total += (double)row->bins[i].time;
+			longest = MAX(longest, (double)bins[i].time);
+			first = MIN(first, i);
+			last = MAX(last, i);
+		}
+	}
+
+	struct table table = histogram->type ? TABLE_OF(of_values) : TABLE_OF(of_times);
+	for (size_t i = first; i <= last; i++) {
+		g_autofree char *bar = g_strnfill((gsize)(BAR_LENGTH * (double)bins[i].time / longest + 0.5), '#');
+		add_bin(histogram, &table, i, &bins[i]);
+		table_real(&table, (double)bins[i].time / total);
+		table_text(&table, bar);
+	}
+	return table;
+}
+
+struct table histogram_by_thread(const struct histogram *histogram)
+{
+	static const struct column columns[] = {{.key = "task"}, {.key = "thread"}, {.key = "from"},
+	                                        {.key = "to"},   {.key = "count"},  {.key = "time_ns"}};
+	struct table table = TABLE_OF(columns);
+	for (uint32_t row = 0; row < histogram->trace->row_count; row++) {
+		const struct bin *bins = histogram->rows[row].bins;
+		for (size_t i = 0; bins && i < BINS; i++) {
+			if (!bins[i].count)
+				continue;
+			table_count(&table, histogram->trace->rows[row].task + 1);
+			table_count(&table, histogram->trace->rows[row].thread + 1);
+			add_bin(histogram, &table, i, &bins[i]);
+		}
+	}
+	return table;
+}

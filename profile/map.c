@@ -1,0 +1,53 @@
+#include "profile/map.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* With this many slots for each item, a search seldom looks at more than one. */
+enum { SLOTS_PER_ITEM = 4, FIRST_CAPACITY = 4 };
+
+static void place(struct map *map, size_t index)
+{
+	const struct map_key *key = map_at(map, index);
+	size_t slot = map_hash(key->major, key->minor);
+	while (map->slots[slot & map->mask])
+		slot++;
+	map->slots[slot & map->mask] = (uint32_t)index + 1;
+}
+
+static bool grow(struct map *map)
+{
+	size_t capacity = map->count ? 2 * map->count : FIRST_CAPACITY;
+	uint32_t *slots = calloc(SLOTS_PER_ITEM * capacity, sizeof *slots);
+	void *items = slots ? reallocarray(map->items, capacity, map->item_size) : NULL;
+	if (!items) {
+		free(slots);
+		return false;
+	}
+	free(map->slots);
+	map->items = items;
+	map->slots = slots;
+	map->mask = SLOTS_PER_ITEM * capacity - 1;
+	for (size_t i = 0; i < map->count; i++)
+		place(map, i);
+	return true;
+}
+
+void *map_add(struct map *map, uint64_t major, uint64_t minor)
+{
+	bool has_room = map->slots && SLOTS_PER_ITEM * map->count <= map->mask;
+	if (map->count == map->limit || (!has_room && !grow(map)))
+		return NULL;
+	struct map_key *key = memset(map_at(map, map->count), 0, map->item_size);
+	*key = (struct map_key){major, minor};
+	place(map, map->count++);
+	return key;
+}
+
+void map_clear(struct map *map)
+{
+	free(map->items);
+	free(map->slots);
+	*map = (struct map){.item_size = map->item_size, .limit = map->limit};
+}

@@ -1,0 +1,371 @@
+#include "profile/profile.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "profile/entries.h"
+#include "profile/label.h"
+#include "profile/types.h"
+
+/* Paths may take only so many of the entries, so that there is room for the functions. */
+enum { MAX_ENTRIES = 1 << 18, MAX_ENTRIES_FOR_PATHS = 1 << 16, PACKED_VERSION = 1 };
+
+static uint64_t larger(uint64_t a, uint64_t b)
+{
+	return a > b ? a : b;
+}
+
+struct profile *profile_new(void)
+{
+	struct profile *profile = calloc(1, sizeof *profile);
+	if (profile)
+		profile->entries = MAP_OF(struct entry, MAX_ENTRIES);
+	return profile;
+}
+
+void profile_free(struct profile *profile)
+{
+	if (!profile)
+		return;
+	MAP_EACH (struct entry, entry, &profile->entries) {
+		free(entry->name);
+		free(entry->location);
+	}
+	map_clear(&profile->entries);
+	free(profile);
+}
+
+/* FNV-1a, including the final 0. */
+static uint64_t hash_text(uint64_t hash, const char *text)
+{
+	do
+		hash = (hash ^ (unsigned char)*text) * 0x100000001b3;
+	while (*text++);
+	return hash;
+}
+
+/* Finds or adds the entry with the kind, parent and function of `identity`. NO_ITEM if there is no room. */
+static uint32_t find_entry(struct profile *profile, const struct figures *identity, const char *name,
+                           const char *location)
+{
+	uint64_t major = (uint64_t)identity->parent << 32 | identity->function;
+	uint64_t minor = hash_text(hash_text(0xcbf29ce484222325 + identity->kind, name),
+	                           identity->kind == KIND_FUNCTION ? "" : location);
+	struct entry *entry = map_find(&profile->entries, major, minor);
+	if (!entry && identity->kind == KIND_PATH && profile->entries.count >= MAX_ENTRIES_FOR_PATHS) {
+		profile->totals.paths_folded = true;
+		return NO_ITEM;
+	}
+	if (!entry) {
+		char *name_copy = strdup(name), *location_copy = strdup(location);
+		if (!name_copy || !location_copy || !(entry = map_add(&profile->entries, major, minor))) {
+			free(name_copy);
+			free(location_copy);
+			profile->totals.incomplete = true;
+			return NO_ITEM;
+		}
+		entry->figures = (struct figures){.kind = identity->kind,
+		                                  .parent = identity->parent,
+		                                  .function = identity->function,
+		                                  .type = identity->type};
+		entry->name = name_copy;
+		entry->location = location_copy;
+	}
+	return (uint32_t)(entry - profile_entry(profile, 0));
+}
+
+static struct figures identity_of(enum kind kind)
+{
+	return (struct figures){.kind = kind, .parent = NO_ITEM, .function = NO_ITEM};
+}
+
+static void add_tally(struct tally *sum, const struct tally *more)
+{
+	sum->calls += more->calls;
+	sum->untraced_calls += more->untraced_calls;
+	sum->inclusive += more->inclusive;
+	sum->exclusive += more->exclusive;
+	sum->waiting += more->waiting;
+	sum->bytes += more->bytes;
+	sum->sent += more->sent;
+	sum->received += more->received;
+}
+
+static void add_spread(struct spread *sum, const struct spread *more)
+{
+	if (!more->count)
+		return;
+	if (!sum->count || more->least < sum->least)
+		sum->least = more->least;
+	if (!sum->count || more->most > sum->most ||
+	    (more->most == sum->most && more->rank_of_most < sum->rank_of_most)) {
+		sum->most = more->most;
+		sum->rank_of_most = more->rank_of_most;
+	}
+	sum->count += more->count;
+	sum->sum += more->sum;
+}
+
+/* A task that is being added. The entries that its current row and the whole task have touched are linked in lists. */
+struct adder {
+	struct profile *profile;
+	const struct profile_labels *labels;
+	uint32_t rank, first_in_row, first_in_task;
+};
+
+static uint32_t add_to_entry(struct adder *adder, struct figures identity, const char *name, const char *location,
+                             struct tally tally)
+{
+	uint32_t index = find_entry(adder->profile, &identity, name, location);
+	if (index == NO_ITEM)
+		return index;
+	struct entry *entry = profile_entry(adder->profile, index);
+	add_tally(&entry->figures.tally, &tally);
+	entry->row_time += identity.kind == KIND_PATH ? tally.inclusive : tally.exclusive;
+	if (!entry->in_row) {
+		entry->in_row = true;
+		entry->next_in_row = adder->first_in_row;
+		adder->first_in_row = index;
+	}
+	return index;
+}
+
+static void close_row(struct adder *adder)
+{
+	while (adder->first_in_row != NO_ITEM) {
+		struct entry *entry = profile_entry(adder->profile, adder->first_in_row);
+		uint64_t time = entry->row_time;
+		add_spread(&entry->figures.threads, &(struct spread){1, time, time, time, adder->rank});
+		entry->task_time = larger(entry->task_time, time);
+		if (!entry->in_task) {
+			entry->in_task = true;
+			entry->next_in_task = adder->first_in_task;
+			adder->first_in_task = adder->first_in_row;
+		}
+		entry->in_row = false;
+		entry->row_time = 0;
+		adder->first_in_row = entry->next_in_row;
+	}
+}
+
+static void close_task(struct adder *adder)
+{
+	while (adder->first_in_task != NO_ITEM) {
+		struct entry *entry = profile_entry(adder->profile, adder->first_in_task);
+		uint64_t time = entry->task_time;
+		add_spread(&entry->figures.ranks, &(struct spread){1, time, time, time, adder->rank});
+		entry->in_task = false;
+		entry->task_time = 0;
+		adder->first_in_task = entry->next_in_task;
+	}
+}
+
+static uint32_t add_function(struct adder *adder, const struct row_function *function)
+{
+	const struct profile_labels *labels = adder->labels;
+	uint32_t type = (uint32_t)function->key.major;
+	int64_t value = (int64_t)function->key.minor;
+	char number[48];
+
+	struct label_location location = label_location(
+		function->line ? labels->value(labels->context, type + LINE_TYPE_OFFSET, function->line) : NULL);
+	const char *name = labels->value(labels->context, type, value);
+	snprintf(number, sizeof number, "type %" PRIu32 " value %" PRId64, type, value);
+	return add_to_entry(adder, identity_of(function->kind), name ? name : number, location.text, function->tally);
+}
+
+/* `functions` gives the entry of each of the row's functions, and `paths` gets those of its paths. */
+static void add_paths(struct adder *adder, const struct profile_row *row, const uint32_t *functions, uint32_t *paths)
+{
+	for (size_t i = 0; i < row->paths.count; i++) {
+		const struct row_path *path = map_at(&row->paths, i);
+		bool root = path->key.major == NO_ITEM;
+		struct figures identity = {.kind = KIND_PATH,
+		                           .parent = root ? NO_ITEM : paths[path->key.major],
+		                           .function = functions[path->key.minor]};
+		struct tally tally = {.calls = path->calls, .inclusive = path->inclusive, .exclusive = path->exclusive};
+		bool known = identity.function != NO_ITEM && (root || identity.parent != NO_ITEM);
+		paths[i] = known ? add_to_entry(adder, identity, "", "", tally) : NO_ITEM;
+	}
+}
+
+static void add_counters(struct adder *adder, const struct profile_row *row, const uint32_t *functions)
+{
+	MAP_EACH (const struct row_counter, counter, &row->counters) {
+		struct figures identity = identity_of(KIND_COUNTER);
+		identity.type = (uint32_t)counter->key.minor;
+		if (counter->key.major != NO_ITEM && (identity.parent = functions[counter->key.major]) == NO_ITEM)
+			continue;
+
+		char name[128];
+		const char *label = adder->labels->type(adder->labels->context, identity.type);
+		if (label)
+			snprintf(name, sizeof name, "%.*s",
+			         (int)strcspn(label, type_is_counter(identity.type) ? " " : ""), label);
+		else
+			snprintf(name, sizeof name, "%" PRIu32, identity.type);
+		add_to_entry(adder, identity, name, "", (struct tally){.calls = counter->sum});
+	}
+}
+
+static void add_states(struct adder *adder, const struct profile_row *row)
+{
+	static const char *const names[ROW_STATES] = {
+#define STATE(name, number, label, ...) [number] = label,
+#include "paraver-writer/states.def"
+#undef STATE
+	};
+	for (size_t state = 0; state < ROW_STATES; state++)
+		if (row->state_times[state])
+			add_to_entry(adder, identity_of(KIND_STATE), names[names[state] ? state : STATE_OTHERS], "",
+			             (struct tally){.exclusive = row->state_times[state]});
+}
+
+static void add_row(struct adder *adder, const struct profile_row *row)
+{
+	struct totals *totals = &adder->profile->totals;
+	uint32_t *functions = calloc(row->functions.count + row->paths.count + 1, sizeof *functions);
+	totals->incomplete |= !functions || row->incomplete;
+	if (!functions)
+		return;
+	for (size_t i = 0; i < row->functions.count; i++)
+		functions[i] = add_function(adder, map_at(&row->functions, i));
+	add_counters(adder, row, functions);
+
+	totals->duration = larger(totals->duration, row->now - row->start);
+	if (row->device) {
+		char rank[32];
+		snprintf(rank, sizeof rank, "rank %" PRIu32, adder->rank);
+		add_to_entry(adder, identity_of(KIND_DEVICE), row->device, rank,
+		             (struct tally){.exclusive = row->busy_time});
+	} else {
+		add_paths(adder, row, functions, functions + row->functions.count);
+		add_states(adder, row);
+		totals->threads++;
+		totals->events += row->events;
+		totals->worst_events = larger(totals->worst_events, row->events);
+		totals->flush_time += row->flush_time;
+		totals->paths_folded |= row->paths_folded;
+	}
+	close_row(adder);
+	free(functions);
+}
+
+void profile_add_task(struct profile *profile, uint32_t rank, struct profile_row *const *rows, size_t count,
+                      const struct profile_labels *labels)
+{
+	struct adder adder = {profile, labels, rank, NO_ITEM, NO_ITEM};
+	for (size_t i = 0; i < count; i++)
+		if (rows[i])
+			add_row(&adder, rows[i]);
+	close_task(&adder);
+	profile->totals.ranks++;
+}
+
+void profile_add_note(struct profile *profile, const char *note)
+{
+	struct figures identity = identity_of(KIND_NOTE);
+	find_entry(profile, &identity, note, "");
+}
+
+void profile_set_event_cost(struct profile *profile, double ns)
+{
+	profile->totals.event_cost = ns;
+}
+
+/* After this come the entries: each one's figures, then its name and its location with their final 0. */
+struct packed_header {
+	uint64_t version, entries;
+	struct totals totals;
+};
+
+void *profile_pack(const struct profile *profile, size_t *size)
+{
+	struct packed_header header = {PACKED_VERSION, profile->entries.count, profile->totals};
+	*size = sizeof header;
+	MAP_EACH (const struct entry, entry, &profile->entries)
+		*size += sizeof entry->figures + strlen(entry->name) + strlen(entry->location) + 2;
+	char *packed = malloc(*size);
+	if (!packed)
+		return NULL;
+
+	char *next = mempcpy(packed, &header, sizeof header);
+	MAP_EACH (const struct entry, entry, &profile->entries) {
+		next = mempcpy(next, &entry->figures, sizeof entry->figures);
+		next = stpcpy(next, entry->name) + 1;
+		next = stpcpy(next, entry->location) + 1;
+	}
+	return packed;
+}
+
+static void add_totals(struct totals *sum, const struct totals *more)
+{
+	sum->ranks += more->ranks;
+	sum->threads += more->threads;
+	sum->duration = larger(sum->duration, more->duration);
+	sum->events += more->events;
+	sum->flush_time += more->flush_time;
+	sum->worst_events = larger(sum->worst_events, more->worst_events);
+	sum->event_cost = sum->event_cost > more->event_cost ? sum->event_cost : more->event_cost;
+	sum->incomplete |= more->incomplete;
+	sum->paths_folded |= more->paths_folded;
+}
+
+/* Turns a packed entry's reference to an earlier one into ours. False if we do not have that one. */
+static bool translate(uint32_t *reference, const uint32_t *entries, size_t known)
+{
+	return *reference == NO_ITEM || (*reference < known && (*reference = entries[*reference]) != NO_ITEM);
+}
+
+static const char *skip_text(const char *text, const char *end)
+{
+	const char *zero = text ? memchr(text, '\0', (size_t)(end - text)) : NULL;
+	return zero ? zero + 1 : NULL;
+}
+
+/* Adds the packed entry at `next`, whose place among the packed ones is `index`. Returns what follows it, or NULL. */
+static const char *combine_entry(struct profile *profile, const char *next, const char *end, uint32_t *entries,
+                                 size_t index)
+{
+	struct figures figures;
+	if ((size_t)(end - next) < sizeof figures)
+		return NULL;
+	memcpy(&figures, next, sizeof figures);
+	const char *name = next + sizeof figures, *location = skip_text(name, end),
+		   *following = skip_text(location, end);
+	if (!following || figures.kind >= KIND_COUNT || (figures.kind == KIND_PATH) == (figures.function == NO_ITEM))
+		return NULL;
+
+	bool known = translate(&figures.parent, entries, index) && translate(&figures.function, entries, index);
+	entries[index] = known ? find_entry(profile, &figures, name, location) : NO_ITEM;
+	if (entries[index] != NO_ITEM) {
+		struct figures *sum = &profile_entry(profile, entries[index])->figures;
+		add_tally(&sum->tally, &figures.tally);
+		add_spread(&sum->threads, &figures.threads);
+		add_spread(&sum->ranks, &figures.ranks);
+	}
+	return following;
+}
+
+bool profile_combine(struct profile *profile, const void *packed, size_t size)
+{
+	struct packed_header header = {0};
+	if (size >= sizeof header)
+		memcpy(&header, packed, sizeof header);
+	uint32_t *entries = header.version == PACKED_VERSION && header.entries <= MAX_ENTRIES
+	                            ? calloc(header.entries + 1, sizeof *entries)
+	                            : NULL;
+	if (!entries) {
+		profile->totals.incomplete = true;
+		return false;
+	}
+
+	const char *next = (const char *)packed + sizeof header, *end = (const char *)packed + size;
+	for (size_t i = 0; next && i < header.entries; i++)
+		next = combine_entry(profile, next, end, entries, i);
+	free(entries);
+	add_totals(&profile->totals, &header.totals);
+	profile->totals.incomplete |= next != end;
+	return next == end;
+}

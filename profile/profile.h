@@ -1,0 +1,65 @@
+/* profile.h: where the time went, by function, call path, MPI call, kernel and counter.
+ *
+ * Each row (a thread, or a device's queue) is gathered by number in a profile_row. The rows of a task are then added to
+ * a profile, which knows things by their labels, so that the profiles of several processes can be combined.
+ *
+ * Memory is bounded whatever the length of the run. Nothing here exits, locks or uses global data. When memory or a
+ * limit runs out, the profile goes on with what it has and says so. Times are nanoseconds. */
+#ifndef PROFILE_PROFILE_H
+#define PROFILE_PROFILE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#include "profile/table.h"
+
+/* A row that is Idle from `start`. `device` is the name of a device's row, or NULL for a thread. NULL without memory. */
+struct profile_row *profile_row_new(uint64_t start, const char *device);
+void profile_row_free(struct profile_row *row);
+
+/* These take what the row's records in a trace would say, in time order. A function's line, a collective's sizes and
+ * a throttled function's count directly follow the event that they belong to. A counter's value is its increase. */
+void profile_row_event(struct profile_row *row, uint64_t time, uint32_t type, int64_t value);
+void profile_row_state(struct profile_row *row, uint64_t time, uint32_t state);
+
+/* Point-to-point bytes of the MPI call in progress. */
+void profile_row_message(struct profile_row *row, uint64_t sent, uint64_t received);
+
+/* Leaves whatever is still open. */
+void profile_row_end(struct profile_row *row, uint64_t time);
+
+/* Each returns NULL if there is no label. The text need only last until the next call. */
+struct profile_labels {
+	const char *(*type)(void *context, uint32_t type);
+	const char *(*value)(void *context, uint32_t type, int64_t value);
+	void *context;
+};
+
+/* NULL without memory. */
+struct profile *profile_new(void);
+void profile_free(struct profile *profile);
+
+/* Adds all the rows of one task, which have ended. NULL rows are skipped. */
+void profile_add_task(struct profile *profile, uint32_t rank, struct profile_row *const *rows, size_t count,
+                      const struct profile_labels *labels);
+
+/* A sentence on how the run was recorded or what it lacks. Equal notes are kept once. */
+void profile_add_note(struct profile *profile, const char *note);
+
+/* What recording one event costs, for the estimate of the tracer's overhead. */
+void profile_set_event_cost(struct profile *profile, double ns);
+
+/* The profile as bytes for profile_combine on the same kind of machine. The caller frees them. NULL without memory. */
+void *profile_pack(const struct profile *profile, size_t *size);
+
+/* Adds the packed profile of other tasks. False if the bytes are not one. */
+bool profile_combine(struct profile *profile, const void *packed, size_t size);
+
+enum { PROFILE_USUAL_LINES = 30 };
+
+/* As text, a table shows its `lines` largest rows. CSV and JSON have all. False if memory ran out. */
+bool profile_write(const struct profile *profile, enum format format, size_t lines, FILE *file);
+
+#endif

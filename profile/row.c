@@ -1,0 +1,300 @@
+#include "profile/row.h"
+
+#include "profile/array.h"
+#include "profile/types.h"
+
+enum { MAX_FUNCTIONS = 1 << 16, MAX_COUNTERS = 1 << 16, MAX_PATHS = 1 << 13, MAX_PATH_DEPTH = 64, MAX_DEPTH = 1 << 18 };
+
+/* How far down the stack an exit looks for its entry. */
+enum { MAX_CROSSED_FRAMES = 64 };
+
+/* The values of TYPE_OPENCL_COMMAND that run a kernel, which has a frame of its own. */
+enum { OPENCL_FIRST_LAUNCH = 15, OPENCL_LAST_LAUNCH = 17 };
+
+struct profile_row *profile_row_new(uint64_t start, const char *device)
+{
+	struct profile_row *row = malloc(sizeof *row);
+	if (!row)
+		return NULL;
+	*row = (struct profile_row){.now = start,
+	                            .start = start,
+	                            .interval_function = NO_ITEM,
+	                            .functions = MAP_OF(struct row_function, MAX_FUNCTIONS),
+	                            .paths = MAP_OF(struct row_path, MAX_PATHS),
+	                            .counters = MAP_OF(struct row_counter, MAX_COUNTERS)};
+	if (device && !(row->device = strdup(device))) {
+		free(row);
+		return NULL;
+	}
+	return row;
+}
+
+void profile_row_free(struct profile_row *row)
+{
+	if (!row)
+		return;
+	map_clear(&row->functions);
+	map_clear(&row->paths);
+	map_clear(&row->counters);
+	free(row->frames);
+	free(row->device);
+	free(row);
+}
+
+static struct row_function *function_at(const struct profile_row *row, uint32_t index)
+{
+	return (struct row_function *)row->functions.items + index;
+}
+
+static struct row_path *path_at(const struct profile_row *row, uint32_t index)
+{
+	return (struct row_path *)row->paths.items + index;
+}
+
+static enum kind kind_of(uint32_t type)
+{
+	switch (type) {
+	case TYPE_USER_FUNCTION:
+	case TYPE_THROTTLED_FUNCTION:
+		return KIND_FUNCTION;
+	case TYPE_OMP_FUNCTION:
+		return KIND_PARALLEL;
+	case TYPE_OMP_TASK:
+		return KIND_TASK;
+	case TYPE_CUDA_CALL:
+	case TYPE_OPENCL_CALL:
+		return KIND_ACCELERATOR_CALL;
+	case TYPE_CUDA_KERNEL:
+	case TYPE_OPENCL_KERNEL:
+		return KIND_KERNEL;
+	case TYPE_CUDA_TRANSFER:
+	case TYPE_OPENCL_COMMAND:
+		return KIND_TRANSFER;
+	default:
+		return KIND_MPI;
+	}
+}
+
+/* OpenMP regions of one function share its label, so their lines tell them apart. */
+static struct row_function *find_function(struct profile_row *row, uint32_t type, int64_t value, int64_t line)
+{
+	uint64_t major = type | (type == TYPE_USER_FUNCTION ? 0 : (uint64_t)line << 32);
+	struct row_function *function = map_find(&row->functions, major, (uint64_t)value);
+	if (!function && (function = map_add(&row->functions, major, (uint64_t)value))) {
+		function->kind = kind_of(type);
+		function->line = line;
+	}
+	row->incomplete |= !function;
+	return function;
+}
+
+/* The stack must have room. */
+static void push(struct profile_row *row, uint32_t type, uint32_t function, unsigned calls)
+{
+	const struct frame *below = row->depth ? &row->frames[row->depth - 1] : NULL;
+	uint32_t parent = below ? below->path : NO_ITEM;
+	bool extends = !below || (below->owns_path && row->depth < MAX_PATH_DEPTH);
+	struct row_path *path = extends ? map_get(&row->paths, parent, function) : NULL;
+	if (path)
+		path->calls += calls;
+	else
+		row->paths_folded = true;
+
+	function_at(row, function)->tally.calls += calls;
+	function_at(row, function)->open++;
+	row->frames[row->depth++] =
+		(struct frame){row->now, type, function, path ? (uint32_t)(path - path_at(row, 0)) : parent, path};
+}
+
+static void pop(struct profile_row *row)
+{
+	const struct frame *frame = &row->frames[--row->depth];
+	struct row_function *function = function_at(row, frame->function);
+	if (!--function->open)
+		function->tally.inclusive += row->now - frame->entered;
+	if (frame->owns_path)
+		path_at(row, frame->path)->inclusive += row->now - frame->entered;
+}
+
+static void enter(struct profile_row *row, uint32_t type, int64_t value, int64_t line)
+{
+	struct row_function *function = find_function(row, type, value, line);
+	if (function && !row->lost_depth && row->depth < MAX_DEPTH &&
+	    ARRAY_RESERVE(row->frames, row->capacity, row->depth + 1)) {
+		push(row, type, (uint32_t)(function - function_at(row, 0)), 1);
+	} else {
+		row->incomplete = true;
+		row->lost_depth++;
+	}
+}
+
+/* Frames of different types may cross: those above the one that is left go on, under its parent. */
+static void leave(struct profile_row *row, uint32_t type)
+{
+	if (row->lost_depth) {
+		row->lost_depth--;
+		return;
+	}
+	size_t depth = row->depth, found = depth;
+	while (found && row->frames[found - 1].type != type && depth - found < MAX_CROSSED_FRAMES)
+		found--;
+	if (!found || row->frames[found - 1].type != type)
+		return;
+	while (row->depth >= found)
+		pop(row);
+	for (size_t i = found; i < depth; i++)
+		push(row, row->frames[i].type, row->frames[i].function, 0);
+}
+
+/* For the types that do not nest: a new value ends the one before it. */
+static void replace(struct profile_row *row, uint32_t type, int64_t value)
+{
+	if (!value || (row->depth && row->frames[row->depth - 1].type == type))
+		leave(row, type);
+	if (value)
+		enter(row, type, value, 0);
+}
+
+static void finish_entry(struct profile_row *row, int64_t line)
+{
+	if (row->entering_type)
+		enter(row, row->entering_type, row->entering_value, line);
+	row->entering_type = 0;
+}
+
+static void charge_top(struct profile_row *row, uint64_t elapsed)
+{
+	const struct frame *top = &row->frames[row->depth - 1];
+	struct row_function *function = function_at(row, top->function);
+	row->interval_function = top->function;
+	if (function->kind <= KIND_TASK && (row->state == STATE_SYNCHRONIZATION || row->state == STATE_SCHEDULING)) {
+		function->tally.waiting += elapsed;
+		return;
+	}
+	function->tally.exclusive += elapsed;
+	if (top->path != NO_ITEM)
+		path_at(row, top->path)->exclusive += elapsed;
+}
+
+static inline void advance(struct profile_row *row, uint64_t time)
+{
+	if (time <= row->now)
+		return;
+	finish_entry(row, 0);
+	uint64_t elapsed = time - row->now;
+	row->now = time;
+	row->events++;
+	row->state_times[row->state] += elapsed;
+	row->interval_function = NO_ITEM;
+	if (row->device && (row->depth || row->state == STATE_RUNNING || row->state == STATE_MEMORY_TRANSFER))
+		row->busy_time += elapsed;
+	if (row->flushing)
+		row->flush_time += elapsed;
+	else if (row->depth && row->state != STATE_DISABLED)
+		charge_top(row, elapsed);
+}
+
+void profile_row_state(struct profile_row *row, uint64_t time, uint32_t state)
+{
+	advance(row, time);
+	row->state = state < ROW_STATES ? state : STATE_OTHERS;
+}
+
+static void add_bytes(struct profile_row *row, uint64_t sent, uint64_t received, uint64_t other)
+{
+	struct row_function *function = row->depth ? function_at(row, row->frames[row->depth - 1].function) : NULL;
+	if (!function || function->kind < KIND_MPI)
+		return;
+	function->tally.sent += sent;
+	function->tally.received += received;
+	function->tally.bytes += sent + received + other;
+}
+
+void profile_row_message(struct profile_row *row, uint64_t sent, uint64_t received)
+{
+	add_bytes(row, sent, received, 0);
+}
+
+static void count(struct profile_row *row, uint32_t function, uint32_t type, uint64_t increase)
+{
+	struct row_counter *counter = map_get(&row->counters, function, type);
+	if (counter)
+		counter->sum += increase;
+	row->incomplete |= !counter;
+}
+
+static void take_rare_event(struct profile_row *row, uint32_t type, int64_t value)
+{
+	uint64_t amount = value > 0 ? (uint64_t)value : 0;
+	struct row_function *throttled;
+
+	switch (type) {
+	case TYPE_MPI_SEND_SIZE:
+		add_bytes(row, amount, 0, 0);
+		break;
+	case TYPE_MPI_RECEIVE_SIZE:
+		add_bytes(row, 0, amount, 0);
+		break;
+	case KNOWN_MPI_IO_SIZE:
+	case KNOWN_MPI_ONE_SIDED_SIZE:
+	case TYPE_CUDA_SIZE:
+	case TYPE_OPENCL_SIZE:
+		add_bytes(row, 0, 0, amount);
+		break;
+	case TYPE_FLUSH:
+		row->flushing = value;
+		break;
+	case TYPE_THROTTLED_FUNCTION:
+		row->throttled = value;
+		break;
+	case TYPE_UNTRACED_CALLS:
+		if ((throttled = find_function(row, TYPE_THROTTLED_FUNCTION, row->throttled, 0)))
+			throttled->tally.untraced_calls += amount;
+		break;
+	case TYPE_CUDA_CALL:
+	case TYPE_OPENCL_CALL:
+		replace(row, type, value);
+		break;
+	case TYPE_CUDA_KERNEL:
+	case TYPE_CUDA_TRANSFER:
+	case TYPE_OPENCL_KERNEL:
+		if (row->device)
+			replace(row, type, value);
+		break;
+	case TYPE_OPENCL_COMMAND:
+		if (!value)
+			leave(row, TYPE_OPENCL_KERNEL);
+		replace(row, type, value >= OPENCL_FIRST_LAUNCH && value <= OPENCL_LAST_LAUNCH ? 0 : value);
+		break;
+	default:
+		if (type_is_counter(type) || type_is_burst_statistic(type))
+			count(row, NO_ITEM, type, amount);
+		if (type_is_counter(type) && row->interval_function != NO_ITEM)
+			count(row, row->interval_function, type, amount);
+	}
+}
+
+void profile_row_event(struct profile_row *row, uint64_t time, uint32_t type, int64_t value)
+{
+	advance(row, time);
+	finish_entry(row, type == row->entering_type + LINE_TYPE_OFFSET ? value : 0);
+
+	if (type_is_mpi_call(type)) {
+		replace(row, type, value);
+	} else if (!type_is_region(type)) {
+		take_rare_event(row, type, value);
+	} else if (value) {
+		row->entering_type = type;
+		row->entering_value = value;
+	} else {
+		leave(row, type);
+	}
+}
+
+void profile_row_end(struct profile_row *row, uint64_t time)
+{
+	advance(row, time);
+	finish_entry(row, 0);
+	while (row->depth)
+		pop(row);
+}
