@@ -97,7 +97,7 @@ bool ranges_parse_ranks(const char *text, struct ranges *ranks)
 	return true;
 }
 
-static bool parse_window(const char *text, struct window *window)
+static bool parse_window(const char *text, struct recording_window *window)
 {
 	const char *rest;
 	if (is_word(text, "all") || is_word(text, "paused")) {
@@ -124,9 +124,9 @@ static bool parse_window(const char *text, struct window *window)
 	return true;
 }
 
-bool ranges_parse_window(const char *text, struct window *window)
+bool ranges_parse_window(const char *text, struct recording_window *window)
 {
-	struct window parsed = {0};
+	struct recording_window parsed = {0};
 	if (!parse_window(text, &parsed))
 		return false;
 	*window = parsed;

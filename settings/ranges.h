@@ -19,7 +19,7 @@ struct ranges {
 	} items[MOST_RANGES];
 };
 
-struct window {
+struct recording_window {
 	enum { WINDOW_ALL, WINDOW_PAUSED, WINDOW_TIMES, WINDOW_REGION, WINDOW_FILE } kind;
 	struct ranges ranges; /* nanoseconds, or iterations counted from 1 */
 	char name[PATH_MAX];  /* of the region or the file */
@@ -32,6 +32,6 @@ uint64_t ranges_next_edge(const struct ranges *ranges, uint64_t number);
 
 /* Each returns false, and leaves the result alone, unless all of `text` has one of the forms above. */
 bool ranges_parse_ranks(const char *text, struct ranges *ranks);
-bool ranges_parse_window(const char *text, struct window *window);
+bool ranges_parse_window(const char *text, struct recording_window *window);
 
 #endif

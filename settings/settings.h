@@ -42,7 +42,7 @@ typedef unsigned setting_SET;
 typedef uint64_t setting_SIZE; /* bytes */
 typedef uint64_t setting_TIME; /* nanoseconds */
 typedef struct ranges setting_RANKS;
-typedef struct window setting_WINDOW;
+typedef struct recording_window setting_WINDOW;
 
 struct settings {
 #define SETTING(name, field, type, ...) setting_##type field;
