@@ -33,12 +33,13 @@ target_link_libraries(analyzer PUBLIC PkgConfig::GLIB ZLIB::ZLIB Threads::Thread
 
 add_executable(traceprv main.c)
 target_link_libraries(traceprv PRIVATE analyzer)
+set_target_properties(traceprv PROPERTIES BUILD_RPATH $ORIGIN/../lib INSTALL_RPATH $ORIGIN/../lib)
 install(TARGETS traceprv)
 
 if(TRACECC_MPI)
   add_executable(merge-mpi merge_mpi.c ${PROJECT_SOURCE_DIR}/runtime/mpi/transport.c)
   target_link_libraries(merge-mpi PRIVATE analyzer MPI::MPI_C)
   set_target_properties(merge-mpi PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/tracecc
-    INSTALL_RPATH_USE_LINK_PATH ON)
+    BUILD_RPATH $ORIGIN/../../lib INSTALL_RPATH $ORIGIN/../../lib INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS merge-mpi DESTINATION libexec/tracecc)
 endif()

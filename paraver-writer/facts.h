@@ -8,13 +8,14 @@
 enum fact_kind {
 	FACT_TYPE_OCCURS,
 	FACT_TYPE_LABEL,
+	FACT_LEVELS, /* value: how many types from this one on share its labels */
 	FACT_VALUE_LABEL,
 	FACT_NUMBERED_LABEL, /* a label whose value is still to be given */
 	/* These have type 0. */
 	FACT_HOST,
 	FACT_COMMUNICATOR, /* value: its key */
 	FACT_ROW_LABEL,    /* value: task << 32 | thread */
-	FACT_NOTE,
+	FACT_NOTE,         /* value: 1 if it is also said at the end of the merge */
 };
 
 struct fact {

@@ -22,6 +22,17 @@ static const char pcf_start[] = "DEFAULT_OPTIONS\n\n"
 #undef STATE
 	;
 
+/* A further type of a call stack, `level` after its first. */
+static void write_level(struct worker *worker, struct bytes *text, uint32_t first, uint32_t level)
+{
+	bytes_print(worker, text, "0   %u   ", first + level);
+	if (first == TYPE_CALLER || first == TYPE_CALLER_LINE)
+		bytes_print(worker, text, "Caller %sat level %u\n", first == TYPE_CALLER ? "" : "line ", level + 1);
+	else
+		bytes_print(worker, text, "Sampled %sfunctions (depth %u)\n", first == TYPE_SAMPLE ? "" : "lines ",
+		            level);
+}
+
 /* Writes the type whose facts start at `first`. BasicAnalysis looks for three spaces before the number. */
 static void write_type(struct run *run, struct bytes *text, size_t first)
 {
@@ -39,6 +50,10 @@ static void write_type(struct run *run, struct bytes *text, size_t first)
 		bytes_print(worker, text, "\nEVENT_TYPE\n0   %u   %s\n", type, label);
 	else
 		bytes_print(worker, text, "\nEVENT_TYPE\n0   %u   Event type %u\n", type, type);
+	for (uint32_t level = 1;
+	     i < facts_count(facts) && facts_at(facts, i).type == type && facts_at(facts, i).kind == FACT_LEVELS; i++)
+		for (; level < facts_at(facts, i).value; level++)
+			write_level(worker, text, type, level);
 
 	if (known->zero_label || (i < facts_count(facts) && facts_at(facts, i).type == type))
 		bytes_print(worker, text, "VALUES\n");

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "paraver-writer/code_meanings.h"
 #include "paraver-writer/paraver.h"
 #include "paraver-writer/spool_chunk.h"
 
@@ -59,6 +60,7 @@ static void describe(const struct meanings *meanings, size_t number, struct labe
 
 void meanings_declare(struct meanings *meanings)
 {
+	code_meanings_look_up(meanings);
 	for (size_t number = 0; number < meanings->all.count; number++) {
 		const struct meaning *meaning = &meanings->all.items[number];
 		/* A value of its own may also reach the trace without its definition. */
@@ -87,4 +89,5 @@ void meanings_resolve(struct meanings *meanings)
 		meaning->value = facts_number(meanings->facts, labels.value);
 		meaning->line_value = facts_number(meanings->facts, labels.line);
 	}
+	code_meanings_resolve(meanings);
 }

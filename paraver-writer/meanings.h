@@ -10,6 +10,10 @@ struct meaning {
 	int64_t value, exit_value, line_value;
 	uint8_t state;
 	bool used;
+	/* For an address: its functions, innermost first, as a part of `functions`. */
+	uint8_t levels; /* how many its call stack shows; 0 if it is in none */
+	uint8_t function_count;
+	uint32_t first_function;
 };
 
 /* Number 0 does nothing; it stands in for a definition that was lost. */
@@ -17,6 +21,7 @@ struct meanings {
 	struct facts *facts;
 	struct dictionary descriptions;
 	ARRAY(struct meaning) all;
+	ARRAY(uint32_t) functions; /* numbers of meanings */
 };
 
 void meanings_open(struct meanings *meanings, struct facts *facts);

@@ -199,6 +199,9 @@ static void report_success(struct merge *merge, bool whole)
 		length = strcspn(merge->remarks.items + at, "\n");
 		worker_say(&run->worker, "%.*s.", (int)length, merge->remarks.items + at);
 	}
+	for (size_t i = 0; i < facts_count(&run->facts); i++)
+		if (facts_at(&run->facts, i).kind == FACT_NOTE && facts_at(&run->facts, i).value)
+			worker_say(&run->worker, "%s.", facts_at(&run->facts, i).text);
 	if (!whole)
 		worker_say(&run->worker, "%s is kept, since the trace does not hold the whole run.",
 		           run->request->shown_spool);

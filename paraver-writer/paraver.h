@@ -17,6 +17,10 @@ enum event_type {
 /* The values of TYPE_CUT_SHORT: why a row ends before the program did. */
 enum cut_short { CUT_KILLED = 1, CUT_STOPPED, CUT_DAMAGED };
 
+/* A call stack is a series of notes on one line: addresses, innermost first, each defined with the type of the last
+ * level that is wanted. The merge, which knows what was inlined, gives them their levels. */
+enum { MOST_CALLERS = 64 };
+
 enum { PARAVER_MAX_ROWS = 65535 };
 
 /* A comment that starts so, just after the communicator lines, says how the trace was made or what it lacks. */

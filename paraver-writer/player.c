@@ -127,6 +127,21 @@ INLINE struct record *put_meaning(const struct player *player, struct record *ou
 	return meaning->line_type ? put_pair(player, out, line, meaning->line_type, meaning->line_value) : out;
 }
 
+/* An address of a call stack fills one level for each function that was inlined there. */
+static struct record *put_levels(const struct player *player, struct record *out, const struct record *line,
+                                 const struct meaning *address, uint32_t *level)
+{
+	const struct meanings *meanings = &player->run->meanings;
+	for (uint32_t i = 0; i < address->function_count && *level < address->levels && out - line < MOST_VALUES; i++) {
+		const struct meaning *function =
+			&meanings->all.items[meanings->functions.items[address->first_function + i]];
+		out = put_pair(player, out, line, function->type + *level, function->value);
+		out = put_pair(player, out, line, function->line_type + *level, function->line_value);
+		++*level;
+	}
+	return out;
+}
+
 INLINE struct record *put_closing(const struct player *player, struct record *line, const struct frame *frame)
 {
 	struct record *out = put_pair(player, line, line, frame->type, frame->exit_value);
@@ -162,6 +177,7 @@ static int64_t communicator_number(struct player *player, uint64_t key)
 INLINE struct record *finish_line(struct player *player, struct record *out, const struct record *line)
 {
 	struct cursor *cursor = &player->cursor;
+	uint32_t level = 0;
 	while (cursor_has_more(cursor)) {
 		const uint64_t *words = cursor->next;
 		unsigned operation = spool_operation(*words);
@@ -179,6 +195,8 @@ INLINE struct record *finish_line(struct player *player, struct record *out, con
 			player->base = words[1];
 		else if (operation > OP_BASE || out - line >= MOST_VALUES)
 			continue;
+		else if (operation == OP_NOTE && meaning_of(player, *words)->levels)
+			out = put_levels(player, out, line, meaning_of(player, *words), &level);
 		else if (operation == OP_NOTE)
 			out = put_meaning(player, out, line, meaning_of(player, *words));
 		else
