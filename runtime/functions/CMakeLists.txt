@@ -1,2 +1,6 @@
-tracecc_runtime_module(functions SOURCES hooks.c OBJECTS regions)
+tracecc_runtime_module(functions SOURCES address.c hooks.c throttle.c OBJECTS regions)
 tracecc_install_files(include/tracecc include/tracecc/functions.h)
+
+add_library(tracecc-forwarders STATIC forwarders.c)
+set_target_properties(tracecc-forwarders PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+install(TARGETS tracecc-forwarders DESTINATION lib)

@@ -1,6 +1,7 @@
 /* hooks.c: what --trace-functions calls, from C, C++ and Fortran. */
 #include "pomp2/region.h"
 #include "runtime/functions/include/tracecc/functions.h"
+#include "runtime/functions/throttle.h"
 
 static __attribute__((noinline)) uint32_t define(void **handle, const char *text, size_t length)
 {
@@ -21,7 +22,7 @@ HOT_INLINE void enter(void **handle, const char *text, size_t length)
 	uint32_t id = region_load(handle).outer;
 	if (UNLIKELY(!id))
 		id = define(handle, text, length);
-	thread_enter(thread, id, clock_ticks());
+	throttle_enter(thread, id);
 	thread_release(thread);
 }
 
@@ -41,7 +42,7 @@ PUBLIC void tracecc_function_exit(void **handle)
 	struct thread *thread = id ? thread_acquire_for(RECORD_USER) : NULL;
 	if (UNLIKELY(!thread))
 		return;
-	thread_leave(thread, id, clock_ticks());
+	throttle_exit(thread, id);
 	thread_release(thread);
 }
 ALIAS(tracecc_function_exit_, tracecc_function_exit) __attribute__((nothrow));

@@ -1,0 +1,96 @@
+/* throttle.h: a function's frames on a row, until it turns out tiny and hot there; its calls are then only counted.
+ * Each thread decides for itself, so that none of this is shared. All calls need the acquired thread. */
+#ifndef RUNTIME_FUNCTIONS_THROTTLE_H
+#define RUNTIME_FUNCTIONS_THROTTLE_H
+
+#include "runtime/core/thread.h"
+
+enum {
+	THROTTLE_WINDOW = 20000,   /* traced calls between two judgements */
+	THROTTLE_PROBE_CALLS = 64, /* one untraced call in so many is timed, in case the function has grown */
+};
+
+/* One function on one row. */
+struct usage {
+	_Alignas(64) uint64_t since; /* the time up to which `ticks` is known; while throttled, a probe's start or 0 */
+	uint64_t ticks;              /* within the function, in this window */
+	_Atomic uint64_t untraced;
+	uint64_t reported;
+	uint32_t calls;         /* in this window */
+	uint32_t depth;         /* the row's, at the outermost call that is in progress */
+	uint32_t untraced_open; /* calls in progress; they all lie above the traced ones */
+	bool throttled, last_probe_was_long;
+};
+
+/* By definition. */
+struct usages {
+	struct usage *items;
+	size_t count;
+};
+
+extern struct usages throttle_rows[PARAVER_MAX_ROWS];
+
+/* The slow halves of the functions below. The first returns NULL if there is no memory. */
+struct usage *throttle_grow(const struct thread *thread, uint32_t id);
+void throttle_judge(const struct thread *thread, struct usage *usage);
+void throttle_announce(struct thread *thread, uint32_t id);
+void throttle_end_probe(struct usage *usage);
+
+HOT_INLINE struct usage *throttle_usage(const struct thread *thread, uint32_t id)
+{
+	const struct usages *row = &throttle_rows[thread->row];
+	return LIKELY(id < row->count) ? &row->items[id] : throttle_grow(thread, id);
+}
+
+HOT_INLINE void throttle_count(struct thread *thread, uint32_t id, struct usage *usage)
+{
+	uint64_t before = atomic_load_explicit(&usage->untraced, memory_order_relaxed);
+	if (LIKELY(!thread->paused)) {
+		atomic_store_explicit(&usage->untraced, before + 1, memory_order_relaxed);
+		if (UNLIKELY(!before))
+			throttle_announce(thread, id);
+	}
+	if (LIKELY(!usage->untraced_open++)) {
+		usage->depth = thread->depth;
+		usage->since = UNLIKELY(before % THROTTLE_PROBE_CALLS == 0) ? clock_ticks() : 0;
+	}
+}
+
+HOT_INLINE void throttle_enter(struct thread *thread, uint32_t id)
+{
+	struct usage *usage = throttle_usage(thread, id);
+	if (usage && usage->throttled) {
+		throttle_count(thread, id, usage);
+		return;
+	}
+	uint32_t depth = thread->depth;
+	uint64_t ticks = thread_enter(thread, id, clock_ticks());
+	/* Unless the call is recursive. */
+	if (LIKELY(usage && (usage->depth >= depth || thread->frames[usage->depth] != id))) {
+		usage->depth = depth;
+		usage->since = ticks;
+	}
+}
+
+HOT_INLINE void throttle_exit(struct thread *thread, uint32_t id)
+{
+	struct usage *usage = throttle_usage(thread, id);
+	if (usage && usage->untraced_open) {
+		if (--usage->untraced_open)
+			return;
+		if (UNLIKELY(thread->depth > usage->depth))
+			thread_unwind(thread, usage->depth, clock_ticks());
+		if (UNLIKELY(usage->since))
+			throttle_end_probe(usage);
+		return;
+	}
+	uint64_t ticks = clock_ticks();
+	if (UNLIKELY(!thread_leave(thread, id, ticks) || !usage))
+		return;
+	usage->ticks += ticks - usage->since;
+	usage->since = ticks;
+	if (UNLIKELY(++usage->calls == THROTTLE_WINDOW))
+		throttle_judge(thread, usage);
+}
+
+#endif
