@@ -15,7 +15,8 @@ static void add_run_path(GPtrArray *words, const char *folder)
 
 static void add_static_runtime(const struct driver *driver, const char *folder, bool dynamic, GPtrArray *words)
 {
-	words_add(words, "-Wl,-u,tracecc_core_process_settings", NULL);
+	/* The C library has empty hooks, which the program's libraries and plug-ins would else find. */
+	words_add(words, "-Wl,-u,tracecc_core_process_settings,-u,__cyg_profile_func_enter", NULL);
 	g_ptr_array_add(words, g_build_filename(folder, "libtracecc.a", NULL));
 	if (dynamic) {
 		words_add(words, "-Xlinker", NULL);
@@ -29,6 +30,7 @@ static void add_static_runtime(const struct driver *driver, const char *folder, 
 static void add_shared_runtime(const char *folder, GPtrArray *words)
 {
 	static const char *const modules[] = {"-functions", "-mpi", "-openmp", "-user", ""};
+	g_ptr_array_add(words, g_build_filename(folder, "libtracecc-forwarders.a", NULL));
 	for (size_t i = 0; i < G_N_ELEMENTS(modules); i++) {
 		g_autofree char *path = g_strdup_printf("%s/libtracecc%s.so", folder, modules[i]);
 		if (g_file_test(path, G_FILE_TEST_EXISTS))
