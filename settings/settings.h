@@ -20,6 +20,8 @@ enum record {
 	RECORD_IO = 1 << 4,
 	RECORD_MEMORY = 1 << 5,
 	RECORD_SYSCALL = 1 << 6,
+	RECORD_OPENCL = 1 << 7,
+	RECORD_CUDA = 1 << 8,
 };
 
 /* The sources that intercept the C library, which takes preloading. */

@@ -21,6 +21,8 @@ void plugins_load(void)
 		bool wanted;
 	} plugins[] = {
 		{"counters", "TRACECC_COUNTERS", *settings->counters},
+		{"opencl", "opencl in TRACECC_RECORD", settings->record & RECORD_OPENCL},
+		{"cuda", "cuda in TRACECC_RECORD", settings->record & RECORD_CUDA},
 	};
 
 	int error = errno;
