@@ -16,7 +16,7 @@ struct process {
 	ARRAY(struct spool_communicator) communicators;
 	struct spool_instant last_instant, syncs[2]; /* the first and the last sync; 0 ticks where there is none */
 	struct spool_end end;                        /* a killed process has CUT_KILLED, and its last event's ticks */
-	uint64_t words, message_ends;
+	uint64_t first_ticks, words, message_ends;
 	uint64_t intact_until; /* in ticks: later messages could not be counted from the first */
 	char *damage;          /* what could not be read, or NULL */
 	bool live_is_gone;     /* it was in the memory of a node */

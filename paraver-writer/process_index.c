@@ -18,7 +18,7 @@ struct indexer {
 	struct process *process;
 	uint64_t size, unreadable, newer_version;
 	uint64_t recent_types[RECENT_TYPES], recent_key;
-	bool lost_words, lost_definitions, has_end;
+	bool lost_header, lost_words, lost_definitions, has_end;
 };
 
 static struct row *row_with_id(struct indexer *indexer, uint64_t id)
@@ -132,6 +132,8 @@ static void add_block(struct indexer *indexer, const struct spool_block *block, 
 	if (!row || block->position + piece.words < row->position)
 		return;
 	row->order = block->order;
+	if (!process->first_ticks && piece.words > 1 && spool_operation(words[0]) == OP_BASE)
+		process->first_ticks = words[1];
 	note_instant(process, block->written);
 
 	size_t skip = 0;
@@ -299,6 +301,8 @@ static void describe_damage(struct indexer *indexer, bool truncated)
 		            indexer->newer_version);
 	if (indexer->unreadable)
 		bytes_print(worker, &text, "; %" PRIu64 " bytes cannot be read", indexer->unreadable);
+	if (indexer->lost_header)
+		bytes_print(worker, &text, "; its header is lost, so its rank is unknown and its times may be off");
 	if (truncated)
 		bytes_print(worker, &text, "; its end is missing");
 	if (indexer->lost_words)
@@ -345,6 +349,8 @@ void process_index(struct process_reader *reader, struct process *process)
 {
 	struct indexer indexer = {.reader = reader, .process = process};
 	process->intact_until = UINT64_MAX;
+	process->first_ticks = process->header.start.ticks;
+	indexer.lost_header = !process->first_ticks;
 	*ARRAY_ADD(reader->worker, process->meanings) = 0;
 
 	uint64_t tail = index_events(&indexer);

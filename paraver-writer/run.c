@@ -221,6 +221,7 @@ void run_index(struct run *run)
 		if (process->rows.count)
 			evidence[process->task] =
 				(struct clock_evidence){process->header.clock | 1,
+			                                process->first_ticks,
 			                                {process->header.start, process->last_instant},
 			                                {process->syncs[0], process->syncs[1]}};
 	}

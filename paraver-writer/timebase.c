@@ -18,7 +18,7 @@ uint64_t clock_map_ticks(const struct clock_map *map, uint64_t time)
 	return (uint64_t)map->origin + (uint64_t)(((((unsigned __int128)time + 1) << CLOCK_RATE_BITS) - 1) / map->rate);
 }
 
-static uint64_t ticks_between(const struct spool_instant pair[2])
+static uint64_t ticks_between(const struct spool_instant *pair)
 {
 	return pair[0].ticks && pair[1].ticks > pair[0].ticks && pair[1].ns > pair[0].ns ? pair[1].ticks - pair[0].ticks
 	                                                                                 : 0;
@@ -59,7 +59,7 @@ static void draw_lines(struct timebase *timebase, const struct clock_evidence *p
 		const struct clock_evidence *pool = &pools[timebase->clock_of_task[task]];
 		struct spool_instant anchor = anchor_of(pool);
 		long double start =
-			anchor.ns + ((long double)evidence[task].own[0].ticks - anchor.ticks) * rate_of(pool);
+			anchor.ns + ((long double)evidence[task].first_ticks - anchor.ticks) * rate_of(pool);
 		zero = evidence[task].clock && start < zero ? start : zero;
 	}
 

@@ -24,7 +24,7 @@ uint64_t clock_map_ticks(const struct clock_map *map, uint64_t time);
 
 /* What a task knows of its clock; all zeros if it has no events. */
 struct clock_evidence {
-	uint64_t clock;
+	uint64_t clock, first_ticks;
 	struct spool_instant own[2];   /* its first and last readings of real time */
 	struct spool_instant syncs[2]; /* of rank 0's time, at MPI_Init and MPI_Finalize */
 };
