@@ -1,7 +1,7 @@
 """The merge at MPI_Finalize, when ranks die, differ, or live on other hosts."""
 
 import sandbox
-from scenario import CUT_SHORT, KILLED, STOPPED, USER_FUNCTION, Scenario
+from scenario import CUT_SHORT, HERE, KILLED, STOPPED, USER_FUNCTION, Scenario
 
 
 @sandbox.needs_mpi
@@ -36,7 +36,7 @@ class Job(Scenario):
                 self.assertIn("cut short", self.recover())
                 trace = self.trace()
                 self.assertEqual(len(trace.messages), 200)
-                self.assertEqual(trace.events[CUT_SHORT, KILLED], 1 if fate == "exit" else 2)
+                self.assertEqual(trace.events[CUT_SHORT, HERE, KILLED], 1 if fate == "exit" else 2)
                 (self.folder / "app.prv").unlink()
 
     def test_killed_during_the_merge(self):
@@ -104,6 +104,18 @@ class Job(Scenario):
         self.recover()
         self.assertIn(len(self.trace().messages), (30, 31))
         self.assert_aligned(len(self.trace().messages))
+
+    def test_hosts_in_namespaces_with_nothing_shared(self):
+        isolated = ["unshare", "--user", "--map-root-user", "--mount", "--net"]
+        if "mpich" in sandbox.MPIEXEC or self.command(*isolated, "--time", "true", status=None).returncode:
+            self.skipTest("needs Open MPI, and namespaces")
+        self.command(*isolated, HERE / "hosts.sh", "run", sandbox.MPIEXEC, "-n", 4, "env", "TRACECC_CLOCK=posix",
+                     "TRACECC_OUTPUT=local/app.prv", "./app", 2000)
+        trace = self.trace("disk1/app.prv")
+        self.assertEqual(len(trace.messages), 16000)
+        self.assertLess(trace.duration, 500 * 10**9)
+        self.assertIn("LEVEL NODE SIZE 2\nhost1\nhost2\n", (self.folder / "disk1/app.row").read_text())
+        self.assertEqual([self.files("disk1"), self.files("disk2")], [["app.pcf", "app.prv", "app.row"], []])
 
 
 if __name__ == "__main__":
