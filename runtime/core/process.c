@@ -175,7 +175,7 @@ void process_end_recording(void)
 	state_stop(0);
 	bool spooled = rows_first() != NULL;
 	for (struct thread *thread = rows_first(); thread; thread = thread->next)
-		spooled = spooled && rows_spool(thread, true);
+		spooled = spooled && rows_spool(thread, true) && thread_spool_missed(thread);
 	if (spooled)
 		spool_close(&rows_first()->slot.end);
 	lock_give(&hold);

@@ -66,24 +66,24 @@ void rows_give_back(struct thread *thread)
 	free_rows = thread;
 }
 
-bool rows_spool(struct thread *thread, bool with_unwinding)
+bool rows_spool_words(struct thread *thread, const uint64_t *words, size_t count, uint64_t unwind_ticks)
 {
-	const struct spool_slot *slot = &thread->slot;
-	struct spool_block block = {.row = thread->row, .order = slot->order, .position = thread->spooled};
-	if (with_unwinding) {
-		block.unwind_ticks = slot->unwind_ticks;
-		block.unwind_depth = slot->unwind_depth;
-	}
-	const uint64_t *words = slot->first + (thread->spooled - slot->position);
-	size_t count = (size_t)(atomic_load_explicit(&slot->cursor, memory_order_acquire) - words);
-	if (!count && !block.unwind_ticks)
-		return true;
-	block.written = clock_instant();
+	struct spool_block block = {thread->row,     thread->slot.order, thread->spooled,
+	                            clock_instant(), unwind_ticks,       thread->slot.unwind_depth};
 	if (!spool_append(&(struct spool_chunk_parts){CHUNK_BLOCK, &block, sizeof block, .words = words,
 	                                              .word_count = count}))
 		return false;
 	thread->spooled += count;
 	return true;
+}
+
+bool rows_spool(struct thread *thread, bool with_unwinding)
+{
+	const struct spool_slot *slot = &thread->slot;
+	uint64_t unwind_ticks = with_unwinding ? slot->unwind_ticks : 0;
+	const uint64_t *words = slot->first + (thread->spooled - slot->position);
+	size_t count = (size_t)(atomic_load_explicit(&slot->cursor, memory_order_acquire) - words);
+	return (!count && !unwind_ticks) || rows_spool_words(thread, words, count, unwind_ticks);
 }
 
 static void *drain(void *unused)

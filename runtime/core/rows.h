@@ -17,6 +17,12 @@ void rows_give_back(struct thread *thread);
 /* Appends the row's words that the events file lacks. Any thread may call it. */
 bool rows_spool(struct thread *thread, bool with_unwinding);
 
+/* Appends words from elsewhere as the row's next. */
+bool rows_spool_words(struct thread *thread, const uint64_t *words, size_t count, uint64_t unwind_ticks);
+
+/* After a row's last words: appends the pauses and resumptions that its thread was too idle to notice. */
+bool thread_spool_missed(struct thread *thread);
+
 /* Starts a thread that spools all rows every few seconds, for a live file that would go down with its node. */
 void rows_start_draining(void);
 

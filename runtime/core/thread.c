@@ -46,16 +46,45 @@ static void settle(struct thread *thread, uint64_t ticks)
 		thread_unwind(thread, thread->slot.unwind_depth, due);
 }
 
+/* The first switch that a row can still be told of. */
+static uint64_t first_missed(const struct thread *thread, uint64_t count)
+{
+	uint64_t first = thread->last_switch, missed = count - first;
+	return missed > REMEMBERED_SWITCHES / 2 ? first + ((missed - REMEMBERED_SWITCHES / 2) & ~1ULL) : first;
+}
+
 static void catch_up(struct thread *thread)
 {
-	uint64_t count = switch_count;
-	if (count - thread->last_switch > REMEMBERED_SWITCHES / 2)
-		thread->last_switch += (count - thread->last_switch - REMEMBERED_SWITCHES / 2) & ~1ULL;
-	while (thread->last_switch < count) {
-		uint64_t ticks = switch_ticks[thread->last_switch++ % REMEMBERED_SWITCHES];
+	for (uint64_t count = switch_count, next = first_missed(thread, count); next < count; next++) {
+		uint64_t ticks = switch_ticks[next % REMEMBERED_SWITCHES];
+		thread->last_switch = next + 1;
 		settle(thread, ticks);
-		switch_row(thread, thread->last_switch % 2, ticks);
+		switch_row(thread, next % 2 == 0, ticks);
 	}
+}
+
+static uint64_t *put_at(uint64_t *out, uint64_t ticks, enum spool_operation operation, uint32_t argument)
+{
+	*out++ = spool_word(OP_BASE, 0, 0);
+	*out++ = ticks;
+	*out++ = spool_word(operation, argument, 0);
+	return out;
+}
+
+bool thread_spool_missed(struct thread *thread)
+{
+	uint64_t words[3 * REMEMBERED_SWITCHES], *end = words, due = thread->slot.unwind_ticks;
+	if (!thread->in_use || thread->slot.order >= ORDER_DEVICE)
+		return true;
+	for (uint64_t count = switch_count, next = first_missed(thread, count); next < count; next++) {
+		uint64_t ticks = switch_ticks[next % REMEMBERED_SWITCHES];
+		if (due && due <= ticks) {
+			end = put_at(end, due, OP_UNWIND, thread->slot.unwind_depth);
+			due = 0;
+		}
+		end = put_at(end, ticks, next % 2 == 0 ? OP_PAUSE : OP_RESUME, 0);
+	}
+	return end == words || rows_spool_words(thread, words, (size_t)(end - words), due);
 }
 
 bool thread_attend(struct thread *thread)

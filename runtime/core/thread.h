@@ -34,10 +34,11 @@ struct thread {
 
 	/* The rest is the core's own. */
 	_Atomic uint64_t ticket, unwind_ticket;
-	uint64_t last_switch; /* the newest pause or resumption that the row shows */
-	uint64_t spooled;     /* how many of the row's words are in the events file */
+	_Atomic uint64_t last_switch; /* the newest pause or resumption that the row shows */
+	uint64_t spooled;             /* how many of the row's words are in the events file */
 	uint32_t row, seen_depth;
-	bool in_use, observed, flushing;
+	_Atomic bool in_use;
+	bool observed, flushing;
 	struct thread *next, *next_free;
 };
 

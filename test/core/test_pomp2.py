@@ -30,7 +30,7 @@ class Interface(sandbox.Sandbox):
 
     def stock(self, name, compiler):
         source = Path(shutil.copy(Path(__file__).with_name(name), self.folder))
-        self.command("opari2", name)
+        self.command("opari2", "--nosrc", name)
         self.command(compiler, "-fopenmp", "-c", f"constructs.mod{source.suffix}", "-o", "stock.o")
         self.command(sandbox.WRAPPERS[source.suffix], "-fopenmp", "stock.o", "-o", "app")
         self.check(barriers=14)
