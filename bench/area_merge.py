@@ -41,7 +41,8 @@ def measure(bench: Bench) -> Iterator[Row]:
 
     plain = bench.median(lambda: at_finalize(bench, STEPS, "out.prv")[0])
     yield Row("Merge at `MPI_Finalize`, two ranks", plain / gzip, unit, 0.14)
-    yield Row("The same to `.prv.gz`", bench.median(lambda: at_finalize(bench, STEPS, "out.prv.gz")[0]) / gzip, unit, 0.33)
+    packed = bench.median(lambda: at_finalize(bench, STEPS, "out.prv.gz")[0])
+    yield Row("The same to `.prv.gz`", packed / gzip, unit, 0.33)
     yield Row("Memory of a rank, MPI's own included", at_finalize(bench, STEPS, "out.prv")[1], "MB", 64)
     seconds, megabytes = at_finalize(bench, 10 * STEPS, "out.prv")
     yield Row("Merge at ten times the size", seconds / plain, "times as long", 10)

@@ -12,7 +12,8 @@ class Job(Scenario):
         """Runs one rank for each dictionary of variables."""
         words = [sandbox.MPIEXEC]
         for variables in settings:
-            words += ["-n", 1, "env", *[f"{name}={value}" for name, value in variables.items()], "./app", *arguments, ":"]
+            assignments = [f"{name}={value}" for name, value in variables.items()]
+            words += ["-n", 1, "env", *assignments, "./app", *arguments, ":"]
         return self.command(*words[:-1], status=status).stderr
 
     def test_regions_around_init_and_finalize_balance(self):

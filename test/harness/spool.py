@@ -34,7 +34,8 @@ class Process:
     def __init__(self, rank, ranks, host="node", run=7, offset=0, drift=0.0, start=0):
         self.rank, self.offset, self.drift = rank, offset, drift
         self.words, self.position, self.order, self.definitions = [], 0, 0, 0
-        header = struct.pack("<QQQQIIII", run, zlib.crc32(host.encode()) * 2 + 2, *self.instant(start), rank, ranks, 1, 0)
+        clock = 2 * zlib.crc32(host.encode())
+        header = struct.pack("<QQQQIIII", run, clock, *self.instant(start), rank, ranks, 1, 0)
         self.data = chunk(PROCESS_CHUNK, header + texts(host, "app"))
         self.name = f"{run}-{start}-{rank}.events"
         self.event(start, BEGIN, 1)
