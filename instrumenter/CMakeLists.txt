@@ -5,6 +5,8 @@ find_path(OPARI2_INCLUDE_DIR opari2/pomp2_lib.h REQUIRED)
 add_library(rewriter STATIC
   problem.c process.c
   rewrite/c_lexer.c rewrite/c_scanner.c rewrite/c_statements.c rewrite/c_writer.c
+  rewrite/fortran_body.c rewrite/fortran_reader.c rewrite/fortran_scanner.c rewrite/fortran_syntax.c
+  rewrite/fortran_writer.c
   rewrite/construct.c rewrite/directive.c rewrite/recipe.c rewrite/selection.c rewrite/source.c rewrite/splice.c rewrite/split.c rewrite/writer.c)
 target_link_libraries(rewriter PUBLIC PkgConfig::GLIB)
 target_compile_options(rewriter PUBLIC -Wno-missing-field-initializers)
@@ -28,6 +30,9 @@ set(c_headers ${OPARI2_INCLUDE_DIR})
 # Naming a folder that the compiler searches anyway would change the order of its search.
 list(REMOVE_ITEM c_headers ${CMAKE_C_IMPLICIT_INCLUDE_DIRECTORIES})
 list(REMOVE_ITEM mpi_c_headers ${CMAKE_C_IMPLICIT_INCLUDE_DIRECTORIES})
+get_property(modules GLOBAL PROPERTY TRACECC_MEMBER_TARGETS)
+list(TRANSFORM modules REPLACE "_member$" "")
+list(REMOVE_ITEM modules core)
 configure_file(configuration.h.in configuration.h)
 
 add_library(driver STATIC command.c compile.c driver.c link.c mpi_check.c options.c survey.c toolchain.c)

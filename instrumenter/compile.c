@@ -106,6 +106,7 @@ static void describe_fortran(const struct job *job, struct source_kind *kind)
 	kind->fixed_form = form ? g_str_equal(form, "-ffixed-form") : job->input->kind->fixed_form;
 	kind->width = width ? (unsigned)atoi(strrchr(width, '-') + 1) : FIXED_FORM_WIDTH;
 	kind->debug_lines = command_find(command, "-fd-lines-as-code");
+	kind->no_underscore = command_find(command, "-fno-underscoring");
 	kind->all_saved = command_find(command, "-fno-automatic");
 	g_ptr_array_add(kind->folders, g_path_get_dirname(job->input->word));
 	COMMAND_FOR_EACH (argument, command)

@@ -1,5 +1,6 @@
 #include "instrumenter/link.h"
 
+#include "configuration.h"
 #include "instrumenter/mpi_check.h"
 
 bool link_comes_late(const struct argument *argument)
@@ -15,27 +16,23 @@ static void add_run_path(GPtrArray *words, const char *folder)
 
 static void add_static_runtime(const struct driver *driver, const char *folder, bool dynamic, GPtrArray *words)
 {
-	/* The C library has empty hooks, which the program's libraries and plug-ins would else find. */
-	words_add(words, "-Wl,-u,tracecc_core_process_settings,-u,__cyg_profile_func_enter", NULL);
+	words_add(words, "-Wl,-u,tracecc_core_process_settings", NULL);
 	g_ptr_array_add(words, g_build_filename(folder, "libtracecc.a", NULL));
 	if (dynamic) {
 		words_add(words, "-Xlinker", NULL);
 		g_ptr_array_add(words, g_strconcat("--dynamic-list=", driver->toolchain.prefix,
 		                                   "/share/tracecc/exported-symbols.list", NULL));
 	}
-	words_add(words, dynamic ? toolchain_deflate_library() : "-ldeflate", "-lpthread", "-ldl", NULL);
+	words_add(words, dynamic ? DEFLATE_LIBRARY : "-ldeflate", "-lpthread", "-ldl", NULL);
 }
 
 /* The shared forms of the archive's members. Other modules are for preloading, and must not take over libc's names. */
 static void add_shared_runtime(const char *folder, GPtrArray *words)
 {
-	static const char *const modules[] = {"-functions", "-mpi", "-openmp", "-user", ""};
-	g_ptr_array_add(words, g_build_filename(folder, "libtracecc-forwarders.a", NULL));
-	for (size_t i = 0; i < G_N_ELEMENTS(modules); i++) {
-		g_autofree char *path = g_strdup_printf("%s/libtracecc%s.so", folder, modules[i]);
-		if (g_file_test(path, G_FILE_TEST_EXISTS))
-			words_add(words, path, NULL);
-	}
+	g_auto(GStrv) modules = g_strsplit(MODULES, ";", -1);
+	for (char **module = modules; *module; module++)
+		g_ptr_array_add(words, g_strdup_printf("%s/libtracecc-%s.so", folder, *module));
+	g_ptr_array_add(words, g_build_filename(folder, "libtracecc.so", NULL));
 }
 
 static void add_mpi(GPtrArray *words)

@@ -173,6 +173,7 @@ char *process_scratch(const char *name)
 bool process_write(const char *path, const char *content, gssize size, GError **error)
 {
 	g_autoptr(GError) cause = NULL;
+	remove(path); /* GLib 2.74 does not truncate */
 	return g_file_set_contents_full(path, content, size, G_FILE_SET_CONTENTS_NONE, 0666, &cause) ||
 	       problem_set(error, PROBLEM_FAILURE, "%s", cause->message);
 }

@@ -93,8 +93,3 @@ GPtrArray *toolchain_mpi_libraries(void)
 	add_list(libraries, "", MPI_C_LIBRARIES);
 	return libraries;
 }
-
-const char *toolchain_deflate_library(void)
-{
-	return DEFLATE_LIBRARY;
-}

@@ -23,6 +23,4 @@ void toolchain_add_headers(const struct toolchain *toolchain, enum language lang
 /* Returns the paths of the MPI libraries that the runtime was built for, the C library last. */
 GPtrArray *toolchain_mpi_libraries(void);
 
-const char *toolchain_deflate_library(void);
-
 #endif

@@ -6,9 +6,6 @@
 #define HELPER \
 	"static __inline__ __attribute__((__always_inline__, __artificial__, __no_instrument_function__, __unused__))"
 
-static const struct step function_enter = {STEP_CALL, "tracecc_function_enter", {OPERAND_REGION, OPERAND_DESCRIPTION}};
-static const struct step function_exit = {STEP_CALL, "tracecc_function_exit", {OPERAND_REGION}};
-
 static void need_hook(struct writer *writer, const struct step *step)
 {
 	for (guint i = 0; i < writer->hooks->len; i++)
@@ -28,8 +25,7 @@ static char *quote(const char *text)
 
 static char *spell_operand(enum operand operand, struct operands operands)
 {
-	bool is_new = operand == OPERAND_NEW_TASK || operand == OPERAND_SET_NEW_TASK;
-	g_autofree char *task = site_variable(operands.slot + (is_new ? SLOT_NEW_TASK : SLOT_OLD_TASK));
+	g_autofree char *task = site_variable(operand_slot(operand, operands));
 	switch (operand) {
 	case OPERAND_REGION:
 		return g_strdup_printf("tracecc_region(%u)", operands.handle);
@@ -44,13 +40,14 @@ static char *spell_operand(enum operand operand, struct operands operands)
 
 static void call(struct writer *writer, const struct step *step, struct operands operands)
 {
-	g_autoptr(GString) arguments = g_string_new(NULL);
-	for (size_t i = 0; step->operands[i]; i++) {
-		g_autofree char *argument = spell_operand(step->operands[i], operands);
-		g_string_append_printf(arguments, "%s%s", i ? ", " : "", argument);
-	}
+	g_autofree char *arguments = step_spell_operands(step, operands, spell_operand);
 	need_hook(writer, step);
-	writer_line(writer, "tracecc_hook_%s(%s);", step->hook, arguments->str);
+	writer_line(writer, "tracecc_hook_%s(%s);", step->hook, arguments);
+}
+
+static void statement(struct writer *writer, const char *text)
+{
+	writer_line(writer, "%s", text);
 }
 
 static void directive(struct writer *writer, const char *text)
@@ -151,7 +148,7 @@ static void declare_hook(struct writer *writer, const char *result, const char *
 	                       result, hook, *parameters ? parameters : "void", hook);
 }
 
-static void declare_step(struct writer *writer, const struct step *step)
+static char *spell_type(enum operand operand, struct operands operands)
 {
 	static const char *const types[] = {
 		[OPERAND_REGION] = "void **",      [OPERAND_DESCRIPTION] = "const char *",
@@ -159,10 +156,14 @@ static void declare_step(struct writer *writer, const struct step *step)
 		[OPERAND_NEW_TASK] = "long",       [OPERAND_SET_OLD_TASK] = "long *",
 		[OPERAND_SET_NEW_TASK] = "long *",
 	};
-	g_autoptr(GString) parameters = g_string_new(NULL);
-	for (size_t i = 0; step->operands[i]; i++)
-		g_string_append_printf(parameters, "%s%s", i ? ", " : "", types[step->operands[i]]);
-	declare_hook(writer, "void", step->hook, parameters->str);
+	(void)operands;
+	return g_strdup(types[operand]);
+}
+
+static void declare_step(struct writer *writer, const struct step *step)
+{
+	g_autofree char *parameters = step_spell_operands(step, (struct operands){0}, spell_type);
+	declare_hook(writer, "void", step->hook, parameters);
 }
 
 static void declare_locks(struct writer *writer)
@@ -233,6 +234,7 @@ static void apply(const struct source *source, const struct edit *edit, GString 
 
 const struct dialect c_dialect = {
 	.call = call,
+	.statement = statement,
 	.directive = directive,
 	.open_group = open_group,
 	.close_group = close_group,

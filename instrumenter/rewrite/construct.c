@@ -149,7 +149,7 @@ static void open_directive(struct writer *writer, const struct site *site, const
 static void close_directive(struct writer *writer, const struct site *site, const struct plan *plan, bool innermost)
 {
 	enum shape shape = site->directive->shape;
-	if (plan->has_inner_hooks)
+	if (plan->has_inner_hooks && !is_fortran(writer))
 		writer->dialect->close_group(writer);
 	if (!is_fortran(writer) || shape == SHAPE_STANDALONE || shape == SHAPE_SECTION)
 		return;
@@ -170,9 +170,9 @@ static void write_step(struct writer *writer, const struct plan *plan, const str
 {
 	if (!is_wanted(plan, step))
 		return;
-	if (uses(step, OPERAND_SET_OLD_TASK))
+	if (uses(step, OPERAND_SET_OLD_TASK) && !is_fortran(writer))
 		writer->dialect->declare(writer, plan->operands.slot + SLOT_OLD_TASK);
-	if (uses(step, OPERAND_SET_NEW_TASK))
+	if (uses(step, OPERAND_SET_NEW_TASK) && !is_fortran(writer))
 		writer->dialect->declare(writer, plan->operands.slot + SLOT_NEW_TASK);
 	if (step->kind == STEP_CALL)
 		writer->dialect->call(writer, step, plan->operands);

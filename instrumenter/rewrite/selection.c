@@ -124,6 +124,10 @@ static bool pair_region(const struct source *source, struct site *site, struct s
 		begin = begin->outer_region;
 	if (!begin || !same_region(source, site, begin) || begin->parent != site->parent)
 		return complain_of_end(source, site, begin, error);
+	if (source->kind.language == LANGUAGE_FORTRAN && begin->routine != site->routine)
+		return source_complain(source, begin->head.begin, error, PROBLEM_MISTAKE,
+		                       "begin(%s) has no end(%s) in its procedure", directive_name(begin->directive),
+		                       directive_name(begin->directive));
 	site->region_begin = begin;
 	site->traced = begin->traced && !is_out_of_reach(source, site);
 	if (is_leaf(site, LEAF_REGION_END)) {

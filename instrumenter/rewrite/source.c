@@ -35,13 +35,18 @@ static const char *escape_file(const char *path)
 	return g_intern_string(file->str);
 }
 
+const char *source_skip_byte_order_mark(const char *text)
+{
+	return text + (g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0);
+}
+
 struct source *source_new(const char *path, const char *text, size_t size, struct source_kind kind)
 {
 	struct source *source = g_new0(struct source, 1);
 	source->kind = kind;
 	source->path = g_strdup(path);
 	source->text = g_string_new(NULL);
-	size_t mark = g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0;
+	size_t mark = (size_t)(source_skip_byte_order_mark(text) - text);
 	if (!g_str_has_prefix(text, "# 0 \"") && !g_str_has_prefix(text, "# 1 \""))
 		place_print_marker(place_in_file(path, 1), source->text);
 	g_string_append_len(source->text, text + mark, (gssize)(size - mark));
@@ -56,6 +61,7 @@ struct source *source_new(const char *path, const char *text, size_t size, struc
 	source->edits = edits_new();
 	source->words = g_ptr_array_new();
 	source->system_files = g_hash_table_new(NULL, NULL);
+	source->labels = g_hash_table_new(NULL, NULL);
 	source->omissions = g_ptr_array_new_with_free_func(g_free);
 	return source;
 }
@@ -75,6 +81,7 @@ void source_free(struct source *source)
 	g_array_unref(source->edits);
 	g_ptr_array_unref(source->words);
 	g_hash_table_unref(source->system_files);
+	g_hash_table_unref(source->labels);
 	g_ptr_array_unref(source->omissions);
 	g_free(source);
 }

@@ -26,6 +26,7 @@ struct routine {
 	struct range body; /* Fortran: the executable part */
 	bool device;       /* may run on a device */
 	bool restricted;   /* may call no hook: pure, elemental, constexpr */
+	bool hookless;     /* cannot have function hooks, as when it has several entries */
 	bool traced;       /* gets function hooks */
 	unsigned handle;
 	bool has_loop;
@@ -34,8 +35,9 @@ struct routine {
 
 	/* For Fortran, whose variables are declared ahead. */
 	size_t declarations;
-	size_t end_label; /* not 0 if the END statement has a label, which ends here */
-	bool all_saved;
+	unsigned end_label; /* of the END statement */
+	size_t end_keyword;
+	bool is_main, all_saved;
 	unsigned slots, handles;
 	GPtrArray *hooks;
 };
@@ -75,8 +77,9 @@ struct jump {
 
 	/* For Fortran. */
 	size_t condition_end; /* not 0 if it is the action of a logical IF */
-	struct range label;   /* not empty if it is one of several ways that the statement may go */
-	size_t label_end;     /* not 0 if the statement itself has a label */
+	unsigned label;       /* the statement's own, which begins at `label_range` */
+	unsigned target;      /* not 0 for a branch, whose label is at `label_range` */
+	struct range label_range;
 };
 
 /* Replaces a range, which may be empty. At one position, closing edits come first and the deepest of them first. */
@@ -104,6 +107,7 @@ struct source {
 	GString *text;
 	GArray *line_starts, *markers;
 	GHashTable *system_files;
+	GHashTable *labels; /* those of Fortran that are in use */
 	bool from_clang, has_device_code, needs_externals, uses_automatic;
 
 	GPtrArray *routines, *sites, *blocks;
@@ -117,6 +121,8 @@ struct source {
 /* Takes over the arrays in `kind`. */
 struct source *source_new(const char *path, const char *text, size_t size, struct source_kind kind);
 void source_free(struct source *source);
+
+const char *source_skip_byte_order_mark(const char *text);
 
 /* Call it once the text is final, before any place is asked for. */
 void source_index_lines(struct source *source);

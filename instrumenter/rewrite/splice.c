@@ -2,13 +2,13 @@
 
 #include "instrumenter/rewrite/c_scanner.h"
 #include "instrumenter/rewrite/construct.h"
+#include "instrumenter/rewrite/fortran_scanner.h"
 #include "instrumenter/rewrite/selection.h"
 
 bool splice_scan(struct source *source, const struct options *options, GError **error)
 {
-	if (source->kind.language == LANGUAGE_FORTRAN)
-		return true;
-	return c_scan(source, error) && selection_choose_sites(source, options, error);
+	bool scanned = source->kind.language == LANGUAGE_FORTRAN ? fortran_scan(source, error) : c_scan(source, error);
+	return scanned && selection_choose_sites(source, options, error);
 }
 
 static void close_region(struct writer *writer, const struct site *begin, GError **error)
@@ -67,9 +67,20 @@ static void splice_routine(struct writer *writer, struct routine *routine)
 	writer->dialect->trace_routine(writer, routine, description);
 }
 
+static void splice_scanners_edit(struct writer *writer, struct edit edit)
+{
+	writer_move(writer, edit.range.begin, NULL);
+	if (*edit.text)
+		writer->dialect->statement(writer, edit.text);
+	edit.text = writer_take(writer);
+	edits_add(writer->edits, edit);
+}
+
 static bool splice_all(struct writer *writer, bool lenient, GError **error)
 {
 	struct source *source = writer->source;
+	for (guint i = 0; i < source->edits->len; i++)
+		splice_scanners_edit(writer, g_array_index(source->edits, struct edit, i));
 	for (guint i = 0; i < source->routines->len; i++) {
 		struct routine *routine = source->routines->pdata[i];
 		routine->handles = 0;
@@ -128,12 +139,7 @@ GString *splice_rewrite(struct source *source, bool lenient, GError **error)
 	g_autoptr(GArray) edits = edits_new();
 	g_autoptr(GPtrArray) hooks = g_ptr_array_new();
 	g_autoptr(GString) text = g_string_new(NULL);
-	for (guint i = 0; i < source->edits->len; i++) {
-		struct edit edit = g_array_index(source->edits, struct edit, i);
-		edit.text = g_strdup(edit.text);
-		edits_add(edits, edit);
-	}
-	const struct dialect *dialect = &c_dialect;
+	const struct dialect *dialect = source->kind.language == LANGUAGE_FORTRAN ? &fortran_dialect : &c_dialect;
 	struct writer writer = {source, dialect, edits, .hooks = hooks, .text = text};
 	return splice_all(&writer, lenient, error) ? apply_edits(&writer, error) : NULL;
 }

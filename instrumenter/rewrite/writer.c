@@ -1,5 +1,25 @@
 #include "instrumenter/rewrite/writer.h"
 
+const struct step function_enter = {STEP_CALL, "tracecc_function_enter", {OPERAND_REGION, OPERAND_DESCRIPTION}};
+const struct step function_exit = {STEP_CALL, "tracecc_function_exit", {OPERAND_REGION}};
+
+unsigned operand_slot(enum operand operand, struct operands operands)
+{
+	return operands.slot +
+	       (operand == OPERAND_NEW_TASK || operand == OPERAND_SET_NEW_TASK ? SLOT_NEW_TASK : SLOT_OLD_TASK);
+}
+
+char *step_spell_operands(const struct step *step, struct operands operands,
+                          char *(*spell)(enum operand, struct operands))
+{
+	GString *list = g_string_new(NULL);
+	for (size_t i = 0; step->operands[i]; i++) {
+		g_autofree char *operand = spell(step->operands[i], operands);
+		g_string_append_printf(list, "%s%s", i ? ", " : "", operand);
+	}
+	return g_string_free(list, false);
+}
+
 void writer_move(struct writer *writer, size_t position, struct routine *routine)
 {
 	writer->place = source_place(writer->source, position);

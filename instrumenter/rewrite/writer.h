@@ -9,7 +9,7 @@ struct writer {
 	struct source *source;
 	const struct dialect *dialect;
 	GArray *edits;
-	unsigned handles;
+	unsigned handles, labels;
 	GPtrArray *hooks; /* the steps that are called, one for each hook */
 	GString *text;    /* what has been written since the last writer_take */
 	struct place place;
@@ -24,12 +24,12 @@ struct operands {
 
 struct dialect {
 	void (*call)(struct writer *writer, const struct step *step, struct operands operands);
+	void (*statement)(struct writer *writer, const char *text);
 	void (*directive)(struct writer *writer, const char *text);
 
-	/* Makes several statements one. */
+	/* Makes several statements one. Only C closes a group, and declares variables where they are used. */
 	void (*open_group)(struct writer *writer);
 	void (*close_group)(struct writer *writer);
-
 	void (*declare)(struct writer *writer, unsigned slot);
 	void (*assign)(struct writer *writer, unsigned slot, enum hoist kind, const char *expression);
 
@@ -51,6 +51,7 @@ struct dialect {
 	void (*apply)(const struct source *source, const struct edit *edit, GString *text);
 };
 
+extern const struct step function_enter, function_exit;
 extern const struct dialect c_dialect, fortran_dialect;
 
 /* What is written next belongs to this position's line and routine. */
@@ -58,6 +59,12 @@ void writer_move(struct writer *writer, size_t position, struct routine *routine
 
 /* Writes a line of the user's language, after a line marker. */
 void writer_line(struct writer *writer, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Returns the number of the variable that an operand is. */
+unsigned operand_slot(enum operand operand, struct operands operands);
+
+char *step_spell_operands(const struct step *step, struct operands operands,
+                          char *(*spell)(enum operand, struct operands));
 
 /* Returns what has been written, and starts afresh. */
 char *writer_take(struct writer *writer);
