@@ -30,6 +30,7 @@ static void add_static_runtime(const struct driver *driver, const char *folder, 
 static void add_shared_runtime(const char *folder, GPtrArray *words)
 {
 	g_auto(GStrv) modules = g_strsplit(MODULES, ";", -1);
+	g_ptr_array_add(words, g_build_filename(folder, "libtracecc-forwarders.a", NULL));
 	for (char **module = modules; *module; module++)
 		g_ptr_array_add(words, g_strdup_printf("%s/libtracecc-%s.so", folder, *module));
 	g_ptr_array_add(words, g_build_filename(folder, "libtracecc.so", NULL));
