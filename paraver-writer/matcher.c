@@ -111,7 +111,7 @@ static void add_message(struct matcher *matcher, struct run *run, const uint64_t
 		clock_map_time(from, send[END_PHYSICAL]),
 		clock_map_time(to, receive[END_LOGICAL]),
 		received < sent ? sent : received,
-		receive[END_BYTES],
+		(receive[END_BYTES] == SPOOL_SENDERS_BYTES ? send : receive)[END_BYTES],
 		send[END_TASKS_AND_TAG] << 32 | (uint16_t)receive[END_HIDDEN_AND_ROW],
 	}};
 }

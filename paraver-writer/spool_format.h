@@ -58,6 +58,9 @@ struct spool_launch {
 	uint64_t head, launched, started, bytes;
 };
 
+/* As the `bytes` of a receive: MPI did not tell, so the size is the send's. */
+#define SPOOL_SENDERS_BYTES UINT64_MAX
+
 static inline uint64_t spool_word(enum spool_operation operation, uint32_t argument, uint64_t high)
 {
 	return high << 32 | argument << 8 | operation;
