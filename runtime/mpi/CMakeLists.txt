@@ -22,6 +22,8 @@ tracecc_runtime_module(mpi
           transfer.c transport.c world.c
   LIBRARIES MPI::MPI_C Threads::Threads)
 target_compile_definitions(mpi_objects PRIVATE ${features})
+# A wide load of fields that were just stored one by one stalls until the stores have left the core.
+target_compile_options(mpi_objects PRIVATE -fno-tree-vectorize)
 
 # A module of its own, so that a C program does not depend on MPI's Fortran libraries.
 if(NOT TRACECC_FORTRAN OR NOT MPI_Fortran_FOUND)

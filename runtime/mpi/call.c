@@ -120,6 +120,8 @@ HOT_INLINE void record_exit(struct call *call, uint64_t ticks)
 	if (call->behaviour->poll) {
 		record_entry(thread, call, call->entry);
 		poll_report(thread, call->behaviour->poll);
+		if (ticks < call->entry) /* a flush moved the entry */
+			ticks = call->entry;
 	}
 	uint32_t frame = frame_of(call->routine);
 	/* The ends of messages must carry the very time of the exit, which only thread_pop tells. */

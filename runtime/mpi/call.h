@@ -32,7 +32,7 @@ enum routine {
 /* How a language passes arguments. */
 struct binding {
 	bool fortran;
-	bool large;      /* counts are MPI_Count */
+	bool large; /* counts are MPI_Count */
 	/* The number of a list's first request, for the "any" calls or the "some" calls. NULL: it is 0. */
 	int (*first_index)(bool some);
 	size_t status_bytes;

@@ -6,7 +6,6 @@
 #include "runtime/core/thread.h"
 #include "runtime/mpi/arguments.h"
 #include "runtime/mpi/behaviour.h"
-#include "runtime/mpi/map.h"
 
 /* Where a key comes from, if not from a parent's. */
 enum { ORIGIN_UNSEEN = SPOOL_WORLD + 1, ORIGIN_SELF, ORIGIN_CONNECTED };
@@ -14,7 +13,12 @@ enum { ORIGIN_UNSEEN = SPOOL_WORLD + 1, ORIGIN_SELF, ORIGIN_CONNECTED };
 struct communicator communicator_world = {.key = SPOOL_WORLD, .in_world_order = true};
 
 static struct map by_handle;
-static struct map repeats; /* a description -> how often it was used */
+static struct map repeats;
+
+struct repeat {
+	struct map_entry entry; /* by the description */
+	uint64_t count;
+};
 
 void communicator_start(void)
 {
@@ -26,10 +30,12 @@ void communicator_start(void)
 uint64_t communicator_count(uint64_t description)
 {
 	world_lock();
-	uintptr_t count = map_get(&repeats, description) + 1;
-	bool kept = map_swap(&repeats, description, &(uintptr_t){count});
+	struct repeat *repeat = map_get(&repeats, description);
+	if (!repeat && (repeat = calloc(1, sizeof *repeat)))
+		map_put(&repeats, description, &repeat->entry);
+	uint64_t count = repeat ? ++repeat->count : 0;
 	world_unlock();
-	if (!kept)
+	if (!count)
 		world_out_of_memory();
 	return count;
 }
@@ -138,13 +144,10 @@ static void adopt(struct communicator *communicator, MPI_Comm handle, uint64_t k
 		definition_communicator(key, communicator->position);
 		thread_release(thread);
 	}
-	uintptr_t replaced = (uintptr_t)communicator;
 	world_lock();
-	bool kept = map_swap(&by_handle, MAP_KEY(handle), &replaced);
+	struct communicator *stale = map_put(&by_handle, MAP_KEY(handle), &communicator->entry);
 	world_unlock();
-	communicator_release((struct communicator *)replaced);
-	if (!kept)
-		world_out_of_memory();
+	communicator_release(stale);
 }
 
 struct communicator *communicator_find(MPI_Comm handle)
@@ -152,7 +155,7 @@ struct communicator *communicator_find(MPI_Comm handle)
 	if (!handle || handle == MPI_COMM_NULL)
 		return NULL;
 	world_lock();
-	struct communicator *communicator = (struct communicator *)map_get(&by_handle, MAP_KEY(handle));
+	struct communicator *communicator = map_get(&by_handle, MAP_KEY(handle));
 	if (LIKELY(communicator))
 		communicator->holders++;
 	world_unlock();
@@ -269,7 +272,7 @@ static void forget_doomed(struct call *call)
 		return;
 	/* Another thread may have been given the same handle by now. */
 	world_lock();
-	if (map_get(&by_handle, MAP_KEY(call->comm)) == (uintptr_t)call->communicator) {
+	if (map_get(&by_handle, MAP_KEY(call->comm)) == call->communicator) {
 		map_take(&by_handle, MAP_KEY(call->comm));
 		call->communicator->holders--;
 	}

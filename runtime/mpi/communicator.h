@@ -5,9 +5,11 @@
 #include <mpi.h>
 #include <stdint.h>
 
+#include "runtime/mpi/map.h"
 #include "runtime/mpi/world.h"
 
 struct communicator {
+	struct map_entry entry; /* by its handle */
 	uint64_t key;
 	uint64_t children; /* how many times its members have made communicators from it */
 	unsigned holders;

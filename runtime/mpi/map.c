@@ -2,68 +2,33 @@
 
 #include <stdlib.h>
 
-enum { FIRST_CAPACITY = 64 };
+enum { FIRST_BUCKETS = 64 };
 
-static size_t home_of(const struct map *map, uint64_t key)
+void map_for_each(struct map *map, void (*visit)(struct map_entry *entry, void *context), void *context)
 {
-	return (size_t)(key * 0x9e3779b97f4a7c15 >> 32) & (map->capacity - 1);
-}
-
-/* The key's entry, or the free one that it would get. */
-static struct map_entry *entry_of(const struct map *map, uint64_t key)
-{
-	size_t at = home_of(map, key);
-	while (map->entries[at].value && map->entries[at].key != key)
-		at = (at + 1) & (map->capacity - 1);
-	return &map->entries[at];
-}
-
-static bool grow(struct map *map)
-{
-	struct map grown = {.capacity = map->capacity ? 2 * map->capacity : FIRST_CAPACITY, .count = map->count};
-	grown.entries = calloc(grown.capacity, sizeof *grown.entries);
-	if (!grown.entries)
-		return false;
-	for (size_t i = 0; i < map->capacity; i++)
-		if (map->entries[i].value)
-			*entry_of(&grown, map->entries[i].key) = map->entries[i];
-	free(map->entries);
-	*map = grown;
-	return true;
-}
-
-uintptr_t map_get(const struct map *map, uint64_t key)
-{
-	return map->count ? entry_of(map, key)->value : 0;
-}
-
-bool map_swap(struct map *map, uint64_t key, uintptr_t *value)
-{
-	if (2 * map->count >= map->capacity && !grow(map))
-		return false;
-	struct map_entry *entry = entry_of(map, key);
-	uintptr_t old = entry->value;
-	*entry = (struct map_entry){key, *value};
-	map->count += !old;
-	*value = old;
-	return true;
-}
-
-uintptr_t map_take(struct map *map, uint64_t key)
-{
-	if (!map->count)
-		return 0;
-	size_t mask = map->capacity - 1, hole = (size_t)(entry_of(map, key) - map->entries);
-	uintptr_t value = map->entries[hole].value;
-	if (!value)
-		return 0;
-	/* Entries that were pushed past the hole move back, so that no search ends early. */
-	for (size_t at = (hole + 1) & mask; map->entries[at].value; at = (at + 1) & mask)
-		if (((at - home_of(map, map->entries[at].key)) & mask) >= ((at - hole) & mask)) {
-			map->entries[hole] = map->entries[at];
-			hole = at;
+	for (size_t i = 0; i <= map->mask; i++)
+		for (struct map_entry *entry = map->buckets ? map->buckets[i] : map->only_bucket, *next; entry;
+		     entry = next) {
+			next = entry->next;
+			visit(entry, context);
 		}
-	map->entries[hole].value = 0;
-	map->count--;
-	return value;
+}
+
+static void move_to(struct map_entry *entry, void *map)
+{
+	struct map_entry **bucket = map_bucket(map, entry->key);
+	entry->next = *bucket;
+	*bucket = entry;
+}
+
+void map_grow(struct map *map)
+{
+	size_t buckets = map->buckets ? 4 * (map->mask + 1) : FIRST_BUCKETS;
+	struct map grown = {
+		.buckets = calloc(buckets, sizeof(struct map_entry *)), .mask = buckets - 1, .count = map->count};
+	if (!grown.buckets)
+		return;
+	map_for_each(map, move_to, &grown);
+	free(map->buckets);
+	*map = grown;
 }

@@ -1,30 +1,71 @@
-/* map.h: a hash table from 64-bit keys, such as MPI's handles, to words that are not 0. A zeroed one is empty. */
+/* map.h: a hash table of things that begin with a map_entry, by a key such as an MPI handle. A zeroed one is empty. */
 #ifndef RUNTIME_MPI_MAP_H
 #define RUNTIME_MPI_MAP_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 struct map_entry {
 	uint64_t key;
-	uintptr_t value; /* 0: the entry is free */
+	struct map_entry *next;
 };
 
 struct map {
-	struct map_entry *entries;
-	size_t capacity, count;
+	struct map_entry **buckets; /* NULL: there is one, `only_bucket` */
+	struct map_entry *only_bucket;
+	size_t mask, count;
 };
 
 /* Handles are pointers in some libraries and integers in others. */
 #define MAP_KEY(handle) ((uint64_t)(uintptr_t)(handle))
 
-/* These return the value that the key had, or 0. */
-uintptr_t map_get(const struct map *map, uint64_t key);
-uintptr_t map_take(struct map *map, uint64_t key);
+/* Short of memory, the map stays as it is and only gets slower. */
+void map_grow(struct map *map);
 
-/* Exchanges `*value` with the key's. False, with nothing changed, if memory has run out. */
-bool map_swap(struct map *map, uint64_t key, uintptr_t *value);
+/* Handles that are made one after another get buckets near each other, which keeps a large map in the cache. */
+static inline struct map_entry **map_bucket(struct map *map, uint64_t key)
+{
+	return map->buckets ? &map->buckets[((key >> 8) + (key & 0xff) * 0x9e3779b1) & map->mask] : &map->only_bucket;
+}
+
+static inline struct map_entry **map_link(struct map *map, uint64_t key)
+{
+	struct map_entry **link = map_bucket(map, key);
+	while (*link && (*link)->key != key)
+		link = &(*link)->next;
+	return link;
+}
+
+/* These three return what the key stood for, or NULL. */
+
+static inline void *map_get(struct map *map, uint64_t key)
+{
+	return *map_link(map, key);
+}
+
+static inline void *map_take(struct map *map, uint64_t key)
+{
+	struct map_entry **link = map_link(map, key), *entry = *link;
+	if (entry) {
+		*link = entry->next;
+		map->count--;
+	}
+	return entry;
+}
+
+static inline void *map_put(struct map *map, uint64_t key, struct map_entry *entry)
+{
+	struct map_entry **link = map_link(map, key), *replaced = *link;
+	entry->key = key;
+	entry->next = replaced ? replaced->next : NULL;
+	*link = entry;
+	if (!replaced && ++map->count > map->mask)
+		map_grow(map);
+	return replaced;
+}
+
+/* `visit` may change the entry's `next`. */
+void map_for_each(struct map *map, void (*visit)(struct map_entry *entry, void *context), void *context);
 
 /* Folds a word into a hash; every bit of the result depends on every bit of both. */
 static inline uint64_t hash_add(uint64_t hash, uint64_t word)

@@ -1,7 +1,6 @@
 /* point_to_point.c: the calls that post sends and receives. */
 #include "runtime/mpi/arguments.h"
 #include "runtime/mpi/behaviour.h"
-#include "runtime/mpi/message.h"
 #include "runtime/mpi/poll.h"
 #include "runtime/mpi/request.h"
 
@@ -61,7 +60,7 @@ static void record_receive(const struct call *call, const struct request *receiv
 }
 
 /* Hands the call's hold on the communicator to the request. MPI_PROC_NULL's handle may be shared. */
-static void keep(struct call *call, const struct request *request)
+HOT_INLINE void keep(struct call *call, const struct request *request)
 {
 	if (request->peer == MPI_PROC_NULL)
 		communicator_release(request->communicator);
@@ -123,23 +122,13 @@ static void conclude_isendrecv(struct call *call)
 	struct request receive = request_of(call, &call->receive, call->exit);
 	receive.active = true;
 #ifdef MPICH_NUMVERSION
-	/* MPICH leaves the status of this request as it was. */
+	/* MPICH gives this request the status of an earlier one. */
 	receive.statusless = true;
-	receive.bytes = (uint64_t)argument_bytes(call, &call->receive, 0);
 #endif
 	keep(call, &receive);
 }
 
-static void conclude_isendrecv_replace(struct call *call)
-{
-	call->receive.count = call->send.count;
-	call->receive.counts = NULL;
-	call->receive.datatype = call->send.datatype;
-	conclude_isendrecv(call);
-}
-
 BEHAVIOUR(isendrecv) = {.prepare = post, .conclude = conclude_isendrecv};
-BEHAVIOUR(isendrecv_replace) = {.prepare = post, .conclude = conclude_isendrecv_replace};
 
 static void keep_persistent(struct call *call, bool sends, bool partitioned)
 {
@@ -154,7 +143,7 @@ static void keep_persistent(struct call *call, bool sends, bool partitioned)
 			hash_add((uint64_t)(sends ? world.rank : peer) << 32, (uint32_t)(sends ? peer : world.rank));
 		uint64_t pair = hash_add(hash_add(request.channel, route), (uint64_t)request.tag);
 		request.channel = hash_add(pair, communicator_count(hash_add(pair, sends)));
-		request.bytes = (uint64_t)argument_bytes(call, &call->send, 0) * (uint64_t)call->partitions;
+		request.bytes *= (uint64_t)call->partitions;
 		request.statusless = true;
 	}
 	keep(call, &request);

@@ -1,75 +1,11 @@
 #include "runtime/mpi/request.h"
 
-#include <stdlib.h>
-
-#include "runtime/mpi/message.h"
+#include "runtime/core/say.h"
 
 struct map request_table, request_messages;
 _Atomic bool request_cancel_was_called;
 
-static struct request *free_requests;
-
-void request_discard(struct request *request)
-{
-	communicator_release(request->communicator);
-	world_lock();
-	request->next_free = free_requests;
-	free_requests = request;
-	world_unlock();
-}
-
-void request_put_back(struct map *table, uint64_t handle, struct request *request)
-{
-	uintptr_t stale = (uintptr_t)request;
-	world_lock();
-	bool kept = map_swap(table, handle, &stale);
-	world_unlock();
-	/* One that was completed where no wrapper saw it. */
-	if (UNLIKELY(stale)) {
-		if (((struct request *)stale)->active)
-			request_record_receive((struct request *)stale, NULL, NULL);
-		request_discard((struct request *)stale);
-	}
-	if (UNLIKELY(!kept))
-		world_out_of_memory();
-}
-
-void request_keep(struct map *table, uint64_t handle, const struct request *request)
-{
-	world_lock();
-	struct request *copy = free_requests;
-	if (LIKELY(copy))
-		free_requests = copy->next_free;
-	world_unlock();
-	if (UNLIKELY(!copy) && !(copy = malloc(sizeof *copy))) {
-		world_out_of_memory();
-		return;
-	}
-	*copy = *request;
-	request_put_back(table, handle, copy);
-}
-
-struct request *request_claim(struct map *table, uint64_t handle)
-{
-	world_lock();
-	struct request *request = (struct request *)map_take(table, handle);
-	world_unlock();
-	return request;
-}
-
-void request_record_send(const struct request *request, bool hidden, uint64_t physical)
-{
-	int peer = communicator_world_rank(request->communicator, request->peer);
-	if (LIKELY(peer >= 0))
-		message_record(OP_SEND, &(struct message_end){.communicator = request->channel,
-		                                              .order = request->order,
-		                                              .logical = request->posted,
-		                                              .physical = physical,
-		                                              .bytes = request->bytes,
-		                                              .tag = request->tag,
-		                                              .peer = (uint32_t)peer,
-		                                              .hidden = hidden});
-}
+struct map_entry *request_spares;
 
 static bool was_cancelled(const MPI_Status *status)
 {
@@ -94,7 +30,7 @@ static uint64_t bytes_received(const MPI_Status *status)
 void request_record_receive(const struct request *request, const struct call *call, const MPI_Status *status)
 {
 	int source = request->peer, tag = request->tag;
-	uint64_t bytes = request->bytes;
+	uint64_t bytes = SPOOL_SENDERS_BYTES;
 	if (LIKELY(status && !request->statusless)) {
 		if (was_cancelled(status))
 			return;
@@ -102,8 +38,15 @@ void request_record_receive(const struct request *request, const struct call *ca
 		tag = status->MPI_TAG;
 		bytes = bytes_received(status);
 	}
+	if (UNLIKELY(source == MPI_ANY_SOURCE || tag == MPI_ANY_TAG)) {
+		if (status && request->statusless)
+			say_once("isendrecv",
+			         "this MPI does not tell what an MPI_Isendrecv with a wildcard received; its "
+			         "message is left out, and later ones with that tag may be paired wrongly.");
+		return;
+	}
 	int peer = communicator_world_rank(request->communicator, source);
-	if (UNLIKELY(peer < 0 || tag < 0))
+	if (UNLIKELY(peer < 0))
 		return;
 	bool hidden = !status || !call || call->hidden;
 	message_record(OP_RECEIVE, &(struct message_end){.communicator = request->channel,
@@ -127,14 +70,24 @@ void request_abandon(const struct request *request, MPI_Request handle)
 	request_record_receive(request, NULL, complete ? &status : NULL);
 }
 
+static void count_if_active(struct map_entry *entry, void *unused)
+{
+	(void)unused;
+	if (((struct request *)entry)->active)
+		request_record_receive((struct request *)entry, NULL, NULL);
+}
+
+void request_forget(struct request *request)
+{
+	count_if_active(&request->entry, NULL);
+	request_discard(request);
+}
+
 /* No other thread is in MPI. A handle may be stale, so the library is not asked about any. */
 void request_abandon_all(void)
 {
-	for (size_t i = 0; i < request_table.capacity; i++) {
-		const struct request *request = (struct request *)request_table.entries[i].value;
-		if (request && request->active)
-			request_record_receive(request, NULL, NULL);
-	}
+	map_for_each(&request_table, count_if_active, NULL);
+	map_for_each(&request_messages, count_if_active, NULL);
 }
 
 bool request_took_message(int error)

@@ -5,20 +5,22 @@
 #ifndef RUNTIME_MPI_REQUEST_H
 #define RUNTIME_MPI_REQUEST_H
 
+#include <stdlib.h>
+
 #include "runtime/mpi/call.h"
 #include "runtime/mpi/communicator.h"
-#include "runtime/mpi/map.h"
+#include "runtime/mpi/message.h"
 
 struct request {
+	struct map_entry entry;
 	struct communicator *communicator; /* held */
 	uint64_t channel;                  /* the key under which its messages are matched */
 	uint64_t order, posted;
-	uint64_t bytes; /* of a send, or of a receive that has no status */
+	uint64_t bytes; /* of a send */
 	int peer, tag;  /* as posted: a receive's may be wildcards */
 	bool sends, persistent;
 	bool active;     /* a receive that awaits its completion */
 	bool statusless; /* the library may leave its status empty */
-	struct request *next_free;
 };
 
 /* Requests by their handle, and matched messages by theirs. */
@@ -27,18 +29,70 @@ extern struct map request_table, request_messages;
 /* Once this is set, a completed receive may have been cancelled. */
 extern _Atomic bool request_cancel_was_called;
 
-/* Keeps a copy, which takes over the hold on the communicator. */
-void request_keep(struct map *table, uint64_t handle, const struct request *request);
+extern struct map_entry *request_spares;
+
+/* One that was completed where no wrapper saw it, and whose handle has been given out again. */
+void request_forget(struct request *request);
 
 /* Removes it from the table, so that another thread may be given the same handle. NULL if it is not there. */
-struct request *request_claim(struct map *table, uint64_t handle);
+HOT_INLINE struct request *request_claim(struct map *table, uint64_t handle)
+{
+	world_lock();
+	struct request *request = map_take(table, handle);
+	world_unlock();
+	return request;
+}
 
-/* The two fates of a claimed request. */
-void request_put_back(struct map *table, uint64_t handle, struct request *request);
-void request_discard(struct request *request);
+/* A claimed request is either put back or discarded. */
+HOT_INLINE void request_put_back(struct map *table, uint64_t handle, struct request *request)
+{
+	world_lock();
+	struct request *stale = map_put(table, handle, &request->entry);
+	world_unlock();
+	if (UNLIKELY(stale))
+		request_forget(stale);
+}
 
-/* Record an end. A receive's `status` is NULL if it is not known: then the end is counted, if it can be, but not shown. */
-void request_record_send(const struct request *request, bool hidden, uint64_t physical);
+HOT_INLINE void request_discard(struct request *request)
+{
+	communicator_release(request->communicator);
+	world_lock();
+	request->entry.next = request_spares;
+	request_spares = &request->entry;
+	world_unlock();
+}
+
+/* Keeps a copy, which takes over the hold on the communicator. */
+HOT_INLINE void request_keep(struct map *table, uint64_t handle, const struct request *request)
+{
+	world_lock();
+	struct request *copy = (struct request *)request_spares;
+	if (LIKELY(copy))
+		request_spares = copy->entry.next;
+	world_unlock();
+	if (UNLIKELY(!copy) && !(copy = malloc(sizeof *copy))) {
+		world_out_of_memory();
+		return;
+	}
+	*copy = *request;
+	request_put_back(table, handle, copy);
+}
+
+HOT_INLINE void request_record_send(const struct request *request, bool hidden, uint64_t physical)
+{
+	int peer = communicator_world_rank(request->communicator, request->peer);
+	if (LIKELY(peer >= 0))
+		message_record(OP_SEND, &(struct message_end){.communicator = request->channel,
+		                                              .order = request->order,
+		                                              .logical = request->posted,
+		                                              .physical = physical,
+		                                              .bytes = request->bytes,
+		                                              .tag = request->tag,
+		                                              .peer = (uint32_t)peer,
+		                                              .hidden = hidden});
+}
+
+/* With no `call` or no `status`, the end is counted, if its source and tag are known, but not shown. */
 void request_record_receive(const struct request *request, const struct call *call, const MPI_Status *status);
 
 /* Counts the message of a receive whose completion the program will not ask for. */

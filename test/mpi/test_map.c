@@ -14,34 +14,58 @@ static void an_empty_map_holds_nothing(void **state)
 {
 	(void)state;
 	struct map map = {0};
-	assert_int_equal(map_get(&map, 0), 0);
-	assert_int_equal(map_take(&map, 7), 0);
+	assert_null(map_get(&map, 0));
+	assert_null(map_take(&map, 7));
+}
+
+static void count_entry(struct map_entry *entry, void *count)
+{
+	(void)entry;
+	++*(size_t *)count;
 }
 
 static void it_agrees_with_an_array(void **state)
 {
 	(void)state;
+	static struct map_entry entries[STEPS], *model[KEYS];
 	struct map map = {0};
-	uintptr_t model[KEYS] = {0};
-	size_t count = 0;
-	for (uint64_t step = 1; step <= STEPS; step++) {
+	size_t count = 0, visited = 0;
+	for (uint64_t step = 0; step < STEPS; step++) {
 		uint64_t random = hash_add(1, step), index = random % KEYS, key = index * hash_add(2, index);
-		assert_int_equal(map_get(&map, key), model[index]);
-		count -= model[index] != 0;
+		assert_ptr_equal(map_get(&map, key), model[index]);
+		count -= model[index] != NULL;
 		if (random >> 63) {
-			uintptr_t value = step;
-			assert_true(map_swap(&map, key, &value));
-			assert_int_equal(value, model[index]);
-			model[index] = step;
+			assert_ptr_equal(map_put(&map, key, &entries[step]), model[index]);
+			model[index] = &entries[step];
 			count++;
 		} else {
-			assert_int_equal(map_take(&map, key), model[index]);
-			model[index] = 0;
+			assert_ptr_equal(map_take(&map, key), model[index]);
+			model[index] = NULL;
 		}
 		assert_int_equal(map.count, count);
 	}
-	assert_in_range(map.capacity, 1, 4 * KEYS);
-	free(map.entries);
+	map_for_each(&map, count_entry, &visited);
+	assert_int_equal(visited, count);
+	free(map.buckets);
+}
+
+/* As the libraries make them: consecutive integers, or the addresses of objects in an array. */
+static void handles_spread_over_the_buckets(void **state)
+{
+	(void)state;
+	static struct map_entry entries[STEPS];
+	const uint64_t strides[] = {1, 128, 896, 1024};
+	for (size_t s = 0; s < sizeof strides / sizeof *strides; s++) {
+		struct map map = {0};
+		size_t passed = 0;
+		for (uint64_t i = 0; i < STEPS; i++)
+			map_put(&map, 0xac000000 + i * strides[s], &entries[i]);
+		for (size_t i = 0; i < STEPS; i++)
+			for (struct map_entry *entry = entries[i].next; entry; entry = entry->next)
+				passed++;
+		assert_in_range(passed, 0, 2 * STEPS);
+		free(map.buckets);
+	}
 }
 
 static int compare_words(const void *a, const void *b)
@@ -68,6 +92,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(an_empty_map_holds_nothing),
 		cmocka_unit_test(it_agrees_with_an_array),
+		cmocka_unit_test(handles_spread_over_the_buckets),
 		cmocka_unit_test(hashes_of_small_pairs_differ),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

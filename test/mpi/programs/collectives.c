@@ -13,14 +13,14 @@ static void expect(const char *name, int sent, int received, int root)
 }
 
 /* Makes a call in its blocking and its non-blocking form. */
-#define BOTH(Name, name, sent, received, root, ...)       \
-	do {                                              \
-		MPI_Request request;                      \
-		MPI_##Name(__VA_ARGS__);                  \
-		expect(#Name, sent, received, root);      \
-		MPI_I##name(__VA_ARGS__, &request);       \
-		MPI_Wait(&request, MPI_STATUS_IGNORE);    \
-		expect("I" #name, sent, received, root);  \
+#define BOTH(Name, name, sent, received, root, ...)      \
+	do {                                             \
+		MPI_Request request;                     \
+		MPI_##Name(__VA_ARGS__);                 \
+		expect(#Name, sent, received, root);     \
+		MPI_I##name(__VA_ARGS__, &request);      \
+		MPI_Wait(&request, MPI_STATUS_IGNORE);   \
+		expect("I" #name, sent, received, root); \
 	} while (0)
 
 static void within_a_group(MPI_Comm all)
@@ -59,8 +59,8 @@ static void among_neighbours(void)
 	int leaves[] = {1, 2}, hub = 0, leaf = rank != 0, twos[] = {2, 2};
 	MPI_Aint places[] = {0, 64};
 	MPI_Datatype ints[] = {MPI_INT, MPI_INT};
-	MPI_Dist_graph_create_adjacent(MPI_COMM_WORLD, leaf, &hub, counts, leaf ? 0 : 2, leaves, counts, MPI_INFO_NULL, 0,
-	                               &star);
+	MPI_Dist_graph_create_adjacent(MPI_COMM_WORLD, leaf, &hub, counts, leaf ? 0 : 2, leaves, counts, MPI_INFO_NULL,
+	                               0, &star);
 	BOTH(Neighbor_allgather, neighbor_allgather, 8 * !leaf, 8 * leaf, 0, out, 2, MPI_INT, in, 2, MPI_INT, star);
 	BOTH(Neighbor_alltoallv, neighbor_alltoallv, 16 * !leaf, 8 * leaf, 0, out, twos, offsets, MPI_INT, in, twos,
 	     offsets, MPI_INT, star);
@@ -78,16 +78,17 @@ static void between_groups(void)
 	MPI_Comm_split(MPI_COMM_WORLD, rank != 0, 0, &side);
 	MPI_Intercomm_create(side, 0, MPI_COMM_WORLD, rank == 0, 0, &bridge);
 	BOTH(Bcast, bcast, 8 * (rank == 1), 8 * (rank == 0), rank == 1, out, 2, MPI_INT, root, bridge);
-	BOTH(Gather, gather, 8 * (rank == 0), 8 * (rank == 1), rank == 1, out, 2, MPI_INT, in, 2, MPI_INT, root, bridge);
+	BOTH(Gather, gather, 8 * (rank == 0), 8 * (rank == 1), rank == 1, out, 2, MPI_INT, in, 2, MPI_INT, root,
+	     bridge);
 	BOTH(Allgather, allgather, 8, rank == 0 ? 16 : 8, 0, out, 2, MPI_INT, in, 2, MPI_INT, bridge);
 }
 
-#define ACCESS(Name, bytes, ...)                                                                              \
-	do {                                                                                                  \
-		MPI_##Name(__VA_ARGS__);                                                                      \
-		fprintf(log_file, "MPI_" #Name " 50001000=%d 50001001=%d 50001002=%ld 50001003=5\n", bytes, \
-		        next, (long)out);                                                                     \
-		MPI_Win_flush(next, window);                                                                  \
+#define ACCESS(Name, bytes, ...)                                                                                  \
+	do {                                                                                                      \
+		MPI_##Name(__VA_ARGS__);                                                                          \
+		fprintf(log_file, "MPI_" #Name " 50001000=%d 50001001=%d 50001002=%ld 50001003=5\n", bytes, next, \
+		        (long)out);                                                                               \
+		MPI_Win_flush(next, window);                                                                      \
 	} while (0)
 
 static void one_sided(void)
@@ -108,10 +109,10 @@ static void one_sided(void)
 	MPI_Win_free(&window);
 }
 
-#define TRANSFER(Name, bytes, ...)                                                \
-	do {                                                                      \
-		MPI_File_##Name(file, __VA_ARGS__);                               \
-		fprintf(log_file, "MPI_File_" #Name " 50000110=%d\n", bytes);     \
+#define TRANSFER(Name, bytes, ...)                                            \
+	do {                                                                  \
+		MPI_File_##Name(file, __VA_ARGS__);                           \
+		fprintf(log_file, "MPI_File_" #Name " 50000110=%d\n", bytes); \
 	} while (0)
 
 static void files(void)

@@ -43,7 +43,7 @@ int main(int argc, char **argv)
 	MPI_Wait(&request, MPI_STATUS_IGNORE);
 	MPI_Sendrecv_c(out, 2, MPI_INT, !rank, 1, in, 8, MPI_INT, !rank, 1, twin, MPI_STATUS_IGNORE);
 	MPI_Allgatherv_c(out, rank + 1, MPI_INT, in, (MPI_Count[]){1, 2}, (MPI_Aint[]){0, 1}, MPI_INT, twin);
-	MPI_Isendrecv(out, 3, MPI_INT, !rank, 2, in, 3, MPI_INT, !rank, 2, twin, &request);
+	MPI_Isendrecv(out, 3, MPI_INT, !rank, 2, in, 8, MPI_INT, !rank, 2, twin, &request);
 	MPI_Wait(&request, MPI_STATUS_IGNORE);
 
 	/* An ordinary message with the same tag is sent first and received last. */

@@ -11,7 +11,8 @@ int main(int argc, char **argv)
 	MPI_Comm_get_parent(&other);
 	int child = other != MPI_COMM_NULL;
 	if (!child)
-		MPI_Comm_spawn(argv[0], MPI_ARGV_NULL, 2, MPI_INFO_NULL, 0, MPI_COMM_WORLD, &other, MPI_ERRCODES_IGNORE);
+		MPI_Comm_spawn(argv[0], MPI_ARGV_NULL, 2, MPI_INFO_NULL, 0, MPI_COMM_WORLD, &other,
+		               MPI_ERRCODES_IGNORE);
 	if (rank == 0)
 		MPI_Sendrecv_replace(&data, 1, MPI_INT, 0, 9, 0, 9, other, MPI_STATUS_IGNORE);
 	MPI_Intercomm_merge(other, child, &both);
