@@ -165,7 +165,10 @@ HOT_INLINE void thread_append(struct thread *thread, const void *words, size_t c
 	if (UNLIKELY((uintptr_t)thread_cursor(thread) >= (uintptr_t)thread->limit) && !thread_make_room(thread, count))
 		return;
 	uint64_t *cursor = thread_cursor(thread);
-	memcpy(cursor, words, count * sizeof *cursor);
+	/* Word by word: reading them back wider than they were stored would stall. */
+#pragma GCC unroll 8
+	for (size_t i = 0; i < count; i++)
+		memcpy(cursor + i, (const char *)words + i * sizeof *cursor, sizeof *cursor);
 	thread_commit(thread, cursor + count);
 }
 
