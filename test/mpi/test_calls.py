@@ -63,8 +63,9 @@ class Calls(MpiSandbox):
                     "Waitsome": 1, "Testany": 1, "Testsome": 1, "Recv_init": 1, "Start": 1, "Request_free": 1,
                     "Mprobe": 1, "Mrecv": 1, "Alltoallw": 1, "Allgather": 1, "Win_allocate": 1, "Win_free": 1,
                     "File_open": 1, "File_write_at": 1, "File_close": 1, "Comm_free": 1, "Finalize": 1}
-        for flags in ["-fallow-argument-mismatch", "-w"], ["-DUSE_MPI"], ["-DUSE_F08"]:
-            with self.subTest(flags=flags):
+        for binding in "-DUSE_MPIF_H", "-DUSE_MPI", "-DUSE_F08":
+            with self.subTest(binding):
+                flags = [binding, "-fallow-argument-mismatch", "-w"]
                 done, trace = self.traced("bindings.F90", flags=flags, env={"TRACECC_OUTPUT": "app.prv"})
                 self.assertEqual(done.stdout, self.command("./app", ranks=2, env={"TRACECC_MODE": "off"}).stdout)
                 self.assertIn(" 9 42 1 2 3 4 ", " ".join(done.stdout.split()))
