@@ -63,8 +63,9 @@ void batch_fill(struct batch *batch)
 	struct record *out = batch->buffer + left, *full = batch->buffer + batch->capacity;
 	while (out < full && batch->sources.count) {
 		struct source *source = batch->sources.items[0];
-		const struct source *second = heap_second(&batch->sources, source_less);
-		record_key until = second ? second->key : ~(record_key)0;
+		record_key until = RECORD_KEY_MAX;
+		if (batch->sources.count > 1)
+			until = ((const struct source *)heap_second(&batch->sources, source_less))->key;
 		out = source->player ? player_play(source->player, until, out, full)
 		                     : matcher_play(batch->matcher, until, batch->run->duration, out, full);
 		heap_advance(&batch->sources, !source_peek(batch, source), source_less);

@@ -55,7 +55,7 @@ static void grow_table(struct worker *worker, struct dictionary *dictionary)
 
 uint32_t dictionary_add(struct worker *worker, struct dictionary *dictionary, const void *data, size_t size)
 {
-	if (2 * dictionary->offsets.count >= dictionary->table_size)
+	if (!dictionary->table || 2 * dictionary->offsets.count >= dictionary->table_size)
 		grow_table(worker, dictionary);
 	uint32_t *slot = find_slot(dictionary, data, size);
 	if (!*slot) {

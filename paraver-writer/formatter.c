@@ -149,8 +149,9 @@ static char *write_lines(const struct formatter formatter, struct heap heap, cha
 	struct time_text near = {.first = 1ULL << 63};
 	while (heap.count) {
 		struct series *series = heap.items[0];
-		const struct series *second = heap_second(&heap, series_less);
-		record_key until = second ? second->key : ~(record_key)0, key = 0;
+		record_key until = RECORD_KEY_MAX, key = 0;
+		if (heap.count > 1)
+			until = ((const struct series *)heap_second(&heap, series_less))->key;
 		const struct record *record = series->next, *end = series->end;
 		do {
 			enum record_kind kind = record_kind(record);

@@ -33,11 +33,9 @@ HEAP_INLINE void heap_build(struct heap *heap, heap_less *less)
 		heap_sink(heap, index, less);
 }
 
-/* The least item after the first, or NULL. */
+/* The least item after the first; there must be one. */
 HEAP_INLINE void *heap_second(const struct heap *heap, heap_less *less)
 {
-	if (heap->count < 2)
-		return NULL;
 	return heap->items[1 + (heap->count > 2 && less(heap->items[2], heap->items[1]))];
 }
 

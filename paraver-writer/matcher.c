@@ -142,8 +142,6 @@ static void side_use(struct side *side, uint64_t count)
 
 static int compare_channels(const uint64_t *send, const uint64_t *receive)
 {
-	if (!send || !receive)
-		return send ? -1 : 1;
 	for (int word = END_CHANNEL_HASH; word <= END_COMMUNICATOR; word++)
 		if (send[word] != receive[word])
 			return send[word] < receive[word] ? -1 : 1;
@@ -163,7 +161,7 @@ static void join(struct matcher *matcher, struct run *run)
 	side_load(&receive);
 
 	while (send.end || receive.end) {
-		int order = compare_channels(send.end, receive.end);
+		int order = !send.end ? 1 : !receive.end ? -1 : compare_channels(send.end, receive.end);
 		if (order) {
 			struct side *lone = order < 0 ? &send : &receive;
 			*(order < 0 ? &counts->lone_sends : &counts->lone_receives) += !lone->hidden;

@@ -127,12 +127,14 @@ static uint64_t least(uint64_t a, uint64_t b)
 
 static int worker_in_turn(const struct prv_file *file, size_t turn)
 {
-	return (int)((file->leader + turn) % file->worker->size);
+	size_t rank = file->leader + turn;
+	return (int)(rank < file->worker->size ? rank : rank - file->worker->size);
 }
 
 static size_t own_turn(const struct prv_file *file)
 {
-	return (file->worker->rank + file->worker->size - file->leader) % file->worker->size;
+	size_t rank = file->worker->rank;
+	return rank + (rank < file->leader ? file->worker->size : 0) - file->leader;
 }
 
 /* The turn of the worker whose text has this byte. */

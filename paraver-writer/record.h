@@ -36,6 +36,7 @@ static inline uint32_t record_row(const struct record *record)
 }
 
 typedef unsigned __int128 record_key;
+#define RECORD_KEY_MAX (~(record_key)0)
 
 static inline record_key record_key_at(uint64_t time, uint32_t tag)
 {

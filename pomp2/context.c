@@ -154,6 +154,8 @@ void context_begin_task(struct thread *thread, bool untied, uint64_t ticks)
 	see_off(thread, row, ticks);
 	struct untied *task = untied && row ? new_task(row) : NULL;
 	current = task ? host(row, task, thread->depth) : NULL;
+	if (task && !current)
+		free_task(row, task);
 }
 
 void context_end_task(struct thread *thread)

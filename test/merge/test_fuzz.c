@@ -116,7 +116,8 @@ static int merge_damaged(uint64_t seed, bool deep)
 
 static void fuzz(bool deep)
 {
-	int rounds = getenv("FUZZ_ROUNDS") ? atoi(getenv("FUZZ_ROUNDS")) : 150, traces = 0;
+	const char *wanted = getenv("FUZZ_ROUNDS");
+	int rounds = wanted ? atoi(wanted) : 150, traces = 0;
 	for (int round = 0; round < rounds; round++)
 		traces += merge_damaged((uint64_t)round << 32, deep);
 	assert_in_range(traces, rounds, 4 * rounds);

@@ -67,7 +67,8 @@ static void sort_more_runs_than_fit(void *worker)
 		}
 		sorter_spill(&sorter);
 	}
-	require(worker, read_in_order(&sorter) == sum && read_in_order(&sorter) == sum, "items changed");
+	for (int reading = 0; reading < 2; reading++)
+		require(worker, read_in_order(&sorter) == sum, "items changed");
 	sorter_close(&sorter);
 }
 
