@@ -1,4 +1,7 @@
 add_subdirectory(core)
+add_subdirectory(device)
+add_subdirectory(opencl)
+add_subdirectory(cuda)
 add_subdirectory(functions)
 if(TRACECC_MPI)
   add_subdirectory(mpi)

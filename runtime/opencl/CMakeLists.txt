@@ -1,0 +1,15 @@
+option(TRACECC_WITH_OPENCL "Trace OpenCL, if its headers are found" ON)
+
+set(found OFF)
+if(TRACECC_WITH_OPENCL)
+  find_path(OPENCL_LAYER_INCLUDE_DIR CL/cl_layer.h)
+  if(OPENCL_LAYER_INCLUDE_DIR)
+    set(found ON)
+  endif()
+endif()
+add_feature_info(OpenCL found "OpenCL calls, kernels and transfers")
+
+if(found)
+  tracecc_runtime_module(opencl SOURCES call.c layer.c properties.c queue.c wrappers.c OBJECTS device SHARED_ONLY)
+  target_include_directories(opencl_objects SYSTEM PRIVATE ${OPENCL_LAYER_INCLUDE_DIR})
+endif()

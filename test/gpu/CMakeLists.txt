@@ -1,0 +1,17 @@
+tracecc_unit_test(test_device_clock)
+target_sources(gpu_test_device_clock PRIVATE ${PROJECT_SOURCE_DIR}/runtime/device/device_clock.c)
+
+# The programs that test_cuda.py runs.
+if(TARGET cuda_translation)
+  add_executable(cuda_work programs/cuda_work.c)
+  target_link_libraries(cuda_work PRIVATE cuda_translation device core_shared)
+endif()
+if(TARGET cuda_shared)
+  add_executable(cuda_nvtx programs/cuda_nvtx.c)
+  add_executable(cuda_mock programs/cuda_mock.c)
+  set_target_properties(cuda_mock PROPERTIES ENABLE_EXPORTS ON C_VISIBILITY_PRESET default)
+  foreach(program cuda_nvtx cuda_mock)
+    target_link_libraries(${program} PRIVATE cupti core_shared Threads::Threads ${CMAKE_DL_LIBS})
+    target_link_options(${program} PRIVATE LINKER:--no-as-needed)
+  endforeach()
+endif()
