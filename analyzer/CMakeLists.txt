@@ -1,7 +1,15 @@
 find_package(ZLIB REQUIRED)
 
 add_library(analyzer STATIC
+  assessment.c
+  caveats.c
   clipper.c
+  efficiency.c
+  findings.c
+  metrics.c
+  prose.c
+  usage.c
+  waits.c
   command.c
   excerpt.c
   histogram.c
@@ -23,13 +31,20 @@ add_library(analyzer STATIC
   cut.c
   export.c
   filter.c
+  report.c
   stats.c
+  timeline.c
   merge.c
   profile.c
   settings.c
 )
 target_link_libraries(analyzer PRIVATE profile settings writer)
 target_link_libraries(analyzer PUBLIC PkgConfig::GLIB ZLIB::ZLIB Threads::Threads m)
+
+# The report's page is part of the program.
+file(GLOB page_files CONFIGURE_DEPENDS page/*)
+set_source_files_properties(report.c PROPERTIES OBJECT_DEPENDS "${page_files}"
+  COMPILE_DEFINITIONS PAGE_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/page")
 
 add_executable(traceprv main.c)
 target_link_libraries(traceprv PRIVATE analyzer)

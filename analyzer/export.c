@@ -5,6 +5,7 @@
 #include "analyzer/command.h"
 #include "analyzer/digits.h"
 #include "analyzer/output.h"
+#include "analyzer/prose.h"
 #include "analyzer/reader.h"
 #include "analyzer/view.h"
 #include "profile/map.h"
@@ -148,13 +149,11 @@ static void write_track(FILE *file, const struct row *row, bool of_states)
 
 static void write_start(const struct trace *trace, FILE *file)
 {
-	fputs("{\"displayTimeUnit\":\"ns\",\"otherData\":{\"notes\":[", file);
-	for (guint i = 0; i < trace->notes->len + trace->damage->len; i++) {
-		fputs(i ? "," : "", file);
-		text_write_json(file, i < trace->notes->len ? trace->notes->pdata[i]
-		                                            : trace->damage->pdata[i - trace->notes->len]);
-	}
-	fputs("]},\"traceEvents\":[", file);
+	fputs("{\"displayTimeUnit\":\"ns\",\"otherData\":{\"notes\":", file);
+	prose_write_json(file, trace->notes);
+	fputs(",\"damage\":", file);
+	prose_write_json(file, trace->damage);
+	fputs("},\"traceEvents\":[", file);
 	for (uint32_t task = 0; task < trace->task_count; task++)
 		fprintf(file,
 		        "%s\n{\"name\":\"process_name\",\"ph\":\"M\",\"pid\":%u,\"tid\":0,\"args\":{\"name\":\"Rank "

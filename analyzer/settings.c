@@ -3,9 +3,8 @@
 
 #include "analyzer/command.h"
 #include "analyzer/output.h"
+#include "analyzer/prose.h"
 #include "profile/text.h"
-
-enum { LINE_WIDTH = 100 };
 
 static bool understood = true;
 
@@ -15,19 +14,6 @@ static void complain(const char *message)
 	understood = false;
 }
 
-static void write_paragraph(FILE *file, const char *text)
-{
-	g_auto(GStrv) words = g_strsplit(text, " ", 0);
-	size_t column = 0;
-	for (char **word = words; *word; word++) {
-		bool starts_line = !column || column + 1 + text_width(*word) > LINE_WIDTH;
-		fputs(!starts_line ? " " : column ? "\n    " : "    ", file);
-		column = (starts_line ? 4 : column + 1) + text_width(*word);
-		fputs(*word, file);
-	}
-	fputc('\n', file);
-}
-
 static void write_setting(FILE *file, const struct setting *setting, const char *forms)
 {
 	const char *value = getenv(setting->name);
@@ -35,8 +21,8 @@ static void write_setting(FILE *file, const struct setting *setting, const char 
 	text_write_plain(file, value ? value : "");
 	fputc('\n', file);
 	g_autofree char *details = g_strdup_printf("Takes %s. Default: %s.", forms, setting->shown_default);
-	write_paragraph(file, setting->help);
-	write_paragraph(file, details);
+	prose_write(file, "    ", setting->help);
+	prose_write(file, "    ", details);
 }
 
 int settings_main(const struct command *command, char **argv)

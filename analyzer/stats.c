@@ -5,9 +5,9 @@
 #include "analyzer/histogram.h"
 #include "analyzer/matrix.h"
 #include "analyzer/output.h"
+#include "analyzer/prose.h"
 #include "analyzer/reader.h"
 #include "analyzer/view.h"
-#include "profile/text.h"
 #include "profile/types.h"
 
 struct stats {
@@ -263,12 +263,8 @@ int stats_main(const struct command *command, char **argv)
 		output_discard(&stats.output);
 		return EXIT_FAILURE;
 	}
-	for (guint i = 0; stats.format == FORMAT_TEXT && i < trace->notes->len; i++) {
-		if (g_str_has_prefix(trace->notes->pdata[i], TRACE_EVENT_COST_NOTE))
-			continue;
-		fputs("Note: ", stats.output.file);
-		text_write_plain(stats.output.file, trace->notes->pdata[i]);
-		fputc('\n', stats.output.file);
-	}
+	for (guint i = 0; stats.format == FORMAT_TEXT && i < trace->notes->len; i++)
+		if (!g_str_has_prefix(trace->notes->pdata[i], TRACE_EVENT_COST_NOTE))
+			prose_write(stats.output.file, "Note: ", trace->notes->pdata[i]);
 	return output_close(&stats.output) ? reader_status(trace) : EXIT_FAILURE;
 }

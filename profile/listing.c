@@ -199,7 +199,7 @@ static void add_entry(const struct writer *writer, struct table *table, uint32_t
 	table_text(table, kind == KIND_PATH && !text ? writer->text : NULL);
 	add_if(table, kind == KIND_PATH, depth);
 	add_if(table, called, tally->calls + tally->untraced_calls);
-	add_if(table, kind == KIND_FUNCTION, tally->untraced_calls);
+	add_if(table, function->figures.kind == KIND_FUNCTION, function->figures.tally.untraced_calls);
 	add_if(table, nests, tally->inclusive);
 	add_if(table, nests, tally->exclusive);
 	add_if(table, !nests, tally->exclusive);
@@ -262,7 +262,7 @@ static void write_table(struct writer *writer, struct table *table, const char *
 	else if (writer->format == FORMAT_TEXT && table->count)
 		fprintf(writer->file, "\n%s%s", title, *title ? "\n" : "");
 	table_write(table, writer->format, writer->file);
-	if (hidden)
+	if (hidden && writer->format == FORMAT_TEXT)
 		fprintf(writer->file, "%zu smaller ones are not shown; the JSON form has all.\n", hidden);
 	writer->failed |= table->failed;
 	table_clear(table);
@@ -285,7 +285,8 @@ static void write_counters(struct writer *writer)
 		{"function", NULL, UNIT_NONE}, {"counter", "Counter", UNIT_NONE}, {"value", "Total", UNIT_NONE}};
 	struct table table = TABLE_OF(long_columns);
 	add_counter_rows(writer, &table, &writer->counters, NULL);
-	for (size_t i = 0; writer->format == FORMAT_JSON && i < writer->profile->entries.count; i++) {
+	for (size_t i = 0; writer->format == FORMAT_JSON && i < writer->profile->entries.count && i < writer->lines;
+	     i++) {
 		const struct entry *entry = profile_entry(writer->profile, writer->order[i]);
 		if (entry->figures.kind < KIND_PATH)
 			add_counter_rows(writer, &table, &writer->links[writer->order[i]], entry->name);
@@ -416,11 +417,11 @@ static void write_all(struct writer *writer)
 	fputs(writer->format == FORMAT_JSON ? "}\n" : "", writer->file);
 }
 
-bool profile_write(const struct profile *profile, enum format format, size_t lines, FILE *file)
+bool profile_write_largest(const struct profile *profile, enum format format, size_t lines, FILE *file)
 {
 	struct writer writer = {.profile = profile,
 	                        .format = format,
-	                        .lines = format == FORMAT_TEXT ? lines : SIZE_MAX,
+	                        .lines = lines,
 	                        .file = file,
 	                        .order = calloc(profile->entries.count + 1, sizeof *writer.order),
 	                        .links = calloc(profile->entries.count + 1, sizeof *writer.links),
@@ -434,4 +435,9 @@ bool profile_write(const struct profile *profile, enum format format, size_t lin
 	free(writer.links);
 	free(writer.text);
 	return !writer.failed;
+}
+
+bool profile_write(const struct profile *profile, enum format format, size_t lines, FILE *file)
+{
+	return profile_write_largest(profile, format, format == FORMAT_TEXT ? lines : SIZE_MAX, file);
 }

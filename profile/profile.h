@@ -62,4 +62,7 @@ enum { PROFILE_USUAL_LINES = 30 };
 /* As text, a table shows its `lines` largest rows. CSV and JSON have all. False if memory ran out. */
 bool profile_write(const struct profile *profile, enum format format, size_t lines, FILE *file);
 
+/* The same, with only the largest rows in any format. */
+bool profile_write_largest(const struct profile *profile, enum format format, size_t lines, FILE *file);
+
 #endif

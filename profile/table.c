@@ -76,6 +76,15 @@ static const struct cell *cell_at(const struct table *table, size_t row, size_t 
 	return &table->cells[row * table->width + column];
 }
 
+const char *table_get_text(const struct table *table, size_t row, const char *key)
+{
+	for (size_t column = 0; column < table->width; column++)
+		if (table->columns[column].key && strcmp(table->columns[column].key, key) == 0)
+			return cell_at(table, row, column)->kind == CELL_TEXT ? cell_at(table, row, column)->text
+			                                                      : NULL;
+	return NULL;
+}
+
 /* A cell as people read it. A number's text is kept in `buffer`. */
 static const char *show(const struct table *table, size_t row, size_t column, struct text_number *buffer)
 {

@@ -34,6 +34,9 @@ void table_integer(struct table *table, int64_t number);
 void table_count(struct table *table, uint64_t number);
 void table_real(struct table *table, double number);
 
+/* The text in a row's column with that key; NULL if there is none. */
+const char *table_get_text(const struct table *table, size_t row, const char *key);
+
 /* JSON is a list with one object a row, and no newline after it. */
 void table_write(const struct table *table, enum format format, FILE *file);
 

@@ -1,0 +1,128 @@
+#include "analyzer/caveats.h"
+
+#include <inttypes.h>
+
+#include "settings/units.h"
+
+#define LARGEST_FLUSH_SHARE 0.01
+#define LARGEST_START_UP_SHARE 0.05
+
+#define ADD(caveats, ...) g_ptr_array_add(caveats, g_strdup_printf(__VA_ARGS__))
+
+static void check_flushes(GPtrArray *caveats, const struct usage *usage, const struct metrics *metrics)
+{
+	uint64_t longest = 0;
+	for (uint32_t row = 0; row < usage->trace->row_count; row++)
+		longest = MAX(longest, usage->threads[row].times[ACTIVITY_FLUSH]);
+	if ((double)longest > LARGEST_FLUSH_SHARE * metrics->runtime)
+		ADD(caveats,
+		    "The tracer's own flushes take up to %.1f%% of a thread's time and hold up its partners, so the "
+		    "efficiencies are too low. Record less, or spool to a faster disk.",
+		    100 * (double)longest / metrics->runtime);
+}
+
+static void check_ranks(GPtrArray *caveats, const struct usage *usage)
+{
+	uint32_t stopped = 0, paused = 0, first = 0;
+	uint64_t earliest = UINT64_MAX;
+	for (uint32_t index = 0; index < usage->trace->task_count; index++) {
+		const struct task *task = &usage->trace->tasks[index];
+		uint64_t stop = UINT64_MAX;
+		for (uint32_t row = task->first_row; row < task->first_row + task->rows; row++)
+			stop = usage->threads[row].cut_short ? MIN(stop, usage->threads[row].cut_short) : stop;
+		/* Extrae's traces have no mark for it: a rank just never reaches MPI_Finalize. */
+		bool vanishes = usage->finalize_begin && !usage->region && !usage->tasks[index].finalized &&
+		                usage->threads[task->first_row].last_record < usage->finalize_begin &&
+		                usage->trace->window.to >= usage->trace->duration;
+		stop = vanishes && !usage->threads[task->first_row].disabled
+		               ? MIN(stop, usage->threads[task->first_row].last_record)
+		               : stop;
+		stopped += stop != UINT64_MAX;
+		paused += usage->threads[task->first_row].disabled > 0;
+		first = stop < earliest ? index : first;
+		earliest = MIN(earliest, stop);
+	}
+	if (stopped)
+		ADD(caveats,
+		    "%u of %u ranks stopped recording early, first rank %u at %s. Their later work counts as lost, so "
+		    "the figures cannot be trusted; --to %" PRIu64 "ns analyses the part before.",
+		    stopped, usage->trace->task_count, first, units_time(earliest).text, earliest);
+	if (paused)
+		ADD(caveats,
+		    "Recording was off for some or all of the time on %u of %u ranks. That time counts as lost, so the "
+		    "efficiencies cannot be trusted; choose a part with --region, or --from and --to.",
+		    paused, usage->trace->task_count);
+}
+
+static void check_threads(GPtrArray *caveats, const struct usage *usage, const struct metrics *metrics)
+{
+	uint32_t silent = 0, lone = 0;
+	for (uint32_t row = 0; row < usage->trace->row_count; row++)
+		silent += !usage->threads[row].has_records && !usage->trace->rows[row].device;
+	for (uint32_t task = 0; task < usage->trace->task_count; task++)
+		lone += usage->tasks[task].has_openmp && usage->trace->tasks[task].rows == 1;
+
+	if (silent && !usage->trace->window.from)
+		ADD(caveats, "%u of the trace's threads have no records, so the figures cannot see what they did.",
+		    silent);
+	if (lone)
+		ADD(caveats,
+		    "%u of %u ranks run OpenMP regions but have one thread in the trace. If they ran more, the figures "
+		    "cannot see those threads.",
+		    lone, usage->trace->task_count);
+	if (metrics->helpers)
+		ADD(caveats, "Helper threads, which take no part in the parallel work, are not counted: %u.",
+		    metrics->helpers);
+	if (metrics->device_rows)
+		ADD(caveats, "The figures are the host's; rows of devices are not counted: %u.", metrics->device_rows);
+}
+
+static void check_start_up(GPtrArray *caveats, const struct usage *usage, const struct metrics *metrics)
+{
+	double time = 0;
+	MAP_EACH (const struct site, site, &usage->waits->sites)
+		time += site->value == MPI_VALUE_INIT || site->value == MPI_VALUE_FINALIZE ? (double)site->time : 0;
+	/* Of the time in MPI_Finalize, the wait for the last rank is imbalance. */
+	for (uint32_t task = 0; !usage->region && task < usage->trace->task_count; task++)
+		time -= usage->tasks[task].finalized
+		                ? MIN((double)usage->threads[usage->trace->tasks[task].first_row].last_record,
+		                      (double)usage->finalize_begin) -
+		                          (double)(trace_span(usage->trace).from + usage->tasks[task].finalized)
+		                : 0;
+
+	double share = time / metrics->ranks / metrics->runtime;
+	if (share <= LARGEST_START_UP_SHARE)
+		return;
+	uint64_t end = usage->finalize_begin > usage->init_end ? usage->finalize_begin : trace_span(usage->trace).to;
+	ADD(caveats,
+	    "MPI_Init and MPI_Finalize take %.0f%% of the time, which a longer run would not notice; --from %" PRIu64
+	    "ns --to %" PRIu64 "ns leaves them out.",
+	    100 * share, MAX(usage->init_end, trace_span(usage->trace).from), end);
+}
+
+GPtrArray *caveats_list(const struct usage *usage, const struct metrics *metrics)
+{
+	const struct trace *trace = usage->trace;
+	GPtrArray *caveats = g_ptr_array_new_with_free_func(g_free);
+	for (guint i = 0; i < trace->damage->len; i++)
+		ADD(caveats, "The trace is damaged. %s", (const char *)trace->damage->pdata[i]);
+	if (!metrics->useful)
+		ADD(caveats, "No thread is ever Running%s, so there is no useful time to measure.",
+		    usage->region ? " in that region" : "");
+	check_flushes(caveats, usage, metrics);
+	check_ranks(caveats, usage);
+	check_threads(caveats, usage, metrics);
+	check_start_up(caveats, usage, metrics);
+	if (usage->has_bursts)
+		ADD(caveats, "The trace has only the longer bursts of computation. The shorter ones count as lost, and "
+		             "nothing shows who waits for whom.");
+	if (usage->throttled.count)
+		ADD(caveats,
+		    "Throttled functions are not blamed for imbalance, and their untraced calls count as their "
+		    "callers' time: %zu.",
+		    usage->throttled.count);
+	for (guint i = 0; i < trace->notes->len; i++)
+		if (!g_str_has_prefix(trace->notes->pdata[i], TRACE_EVENT_COST_NOTE))
+			ADD(caveats, "The trace says: %s", (const char *)trace->notes->pdata[i]);
+	return caveats;
+}

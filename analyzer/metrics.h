@@ -1,0 +1,31 @@
+/* metrics.h: the POP efficiencies of one trace, as BasicAnalysis defines them. */
+#ifndef ANALYZER_METRICS_H
+#define ANALYZER_METRICS_H
+
+#include "analyzer/usage.h"
+#include "profile/table.h"
+
+/* Of the threads' useful time, or of the ranks' time outside MPI. A figure that does not apply is NAN. */
+struct factors {
+	double parallel, balance, communication;
+};
+
+struct metrics {
+	char *trace;
+	uint32_t ranks, workers, helpers, device_rows;
+	double runtime, useful, instructions, cycles;
+	struct factors all, mpi, openmp;
+};
+
+/* Whether the row counts in the efficiencies: a device's does not, nor a helper thread's. */
+bool metrics_is_worker(const struct usage *usage, uint32_t row);
+
+/* The caller frees `trace`. */
+struct metrics metrics_compute(const struct usage *usage);
+
+enum scaling { SCALING_AUTO, SCALING_STRONG, SCALING_WEAK };
+
+/* A row for each trace. Several are compared with the one that has the fewest threads. */
+struct table metrics_table(const struct metrics *metrics, size_t count, enum scaling scaling);
+
+#endif

@@ -1,0 +1,28 @@
+// Fills the page from its data.
+/* global TimelinePanel, byId, formatCount, formatTime, showEfficiency, showFindings, showHistogram, showMatrix,
+   showProfile */
+
+/** @type {Report} */
+const report = JSON.parse(byId("data").textContent ?? "");
+
+/** @type {(count: number, noun: string) => string} */
+const plural = (count, noun) => `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+
+const {from: start, to: finish} = report.timeline;
+document.title = `${report.name}: trace report`;
+byId("name").textContent = report.name;
+byId("facts").textContent = [
+  plural(report.efficiency.ranks, "rank"),
+  plural(report.efficiency.threads, "thread"),
+  formatTime(finish - start) + (start ? ` from ${formatTime(start)}` : ""),
+  report.date,
+].join(" · ");
+byId("footer").textContent =
+  `Made by Tracecc ${report.version}. The profile's tables have their largest rows; traceprv profile has all.`;
+
+showEfficiency(report.efficiency);
+showFindings(report.efficiency);
+showProfile(report.profile);
+showHistogram(report.histogram);
+showMatrix(report);
+new TimelinePanel(report);
