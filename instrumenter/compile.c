@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "instrumenter/functions.h"
 #include "instrumenter/rewrite/splice.h"
 #include "instrumenter/survey.h"
 
@@ -140,7 +141,9 @@ static bool read_source(struct job *job, GError **error)
 		    g_str_has_prefix(argument->word, "-fmacro-prefix-map="))
 			words_add(kind.prefix_maps, strchr(argument->word, '=') + 1, NULL);
 	job->source = source_new(job->standard_input ? "<stdin>" : job->input->word, text, size, kind);
-	return splice_scan(job->source, &job->driver->options, error);
+	const struct options *options = &job->driver->options;
+	return splice_scan(job->source, options, error) &&
+	       (options->functions == FUNCTIONS_NONE || functions_choose(job->source, job->driver, error));
 }
 
 static const char *rewritten_suffix(const struct job *job)

@@ -48,6 +48,10 @@ static bool take_option(struct options *options, const char *word, GError **erro
 	for (size_t i = 0; i < G_N_ELEMENTS(switches); i++)
 		if (g_str_equal(word, switches[i].name))
 			return *switches[i].value = true;
+	if (g_str_has_prefix(word, "--trace-filter=")) {
+		options->functions = MAX(options->functions, FUNCTIONS_WORTH_SEEING);
+		return filter_read(&options->filter, word + strlen("--trace-filter="), error);
+	}
 	if (g_str_equal(word, "--trace-functions"))
 		options->functions = FUNCTIONS_WORTH_SEEING;
 	else if (g_str_equal(word, "--trace-functions=all"))

@@ -2,13 +2,13 @@
 #ifndef INSTRUMENTER_OPTIONS_H
 #define INSTRUMENTER_OPTIONS_H
 
-#include "instrumenter/problem.h"
+#include "instrumenter/filter.h"
 
 enum function_choice { FUNCTIONS_NONE, FUNCTIONS_WORTH_SEEING, FUNCTIONS_ALL };
 
 struct options {
 	enum function_choice functions;
-	struct filter *filter;
+	GArray *filter; /* NULL without one */
 	bool atomics, strict, keep, verbose, help;
 };
 

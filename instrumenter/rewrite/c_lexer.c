@@ -184,6 +184,15 @@ struct token *token_skip(struct token *token)
 	return token->kind == TOKEN_END ? token : (token->partner ?: token) + 1;
 }
 
+struct token *token_block_start(const struct source *source, struct token *open)
+{
+	struct token *token = open + 1;
+	while (token_is(source, token, "__label__"))
+		while (token < open->partner && token++->kind != ';')
+			;
+	return token;
+}
+
 bool token_encloses_site(const struct token *token)
 {
 	return token->partner && token->partner->sites_before > token->sites_before;

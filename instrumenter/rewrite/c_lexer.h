@@ -24,6 +24,9 @@ bool token_is(const struct source *source, const struct token *token, const char
 /* Returns the token after this one, or after its closing bracket. */
 struct token *token_skip(struct token *token);
 
+/* Returns the first token of a block before which a declaration may be put. */
+struct token *token_block_start(const struct source *source, struct token *open);
+
 /* Whether a directive or a lock routine lies within the brackets that a token opens. */
 bool token_encloses_site(const struct token *token);
 

@@ -18,7 +18,7 @@ struct scanner {
 struct head {
 	struct token *name, *parameters; /* a function's, from the first token of its qualified name */
 	struct token *scope;             /* the keyword, if it is a namespace or a class */
-	bool initialised, member_initialisers, restricted;
+	bool initialised, member_initialisers, restricted, constrained, hookless;
 };
 
 static bool is(const struct scanner *scanner, const struct token *token, const char *words)
@@ -59,6 +59,10 @@ static void note_words(const struct scanner *scanner, const struct token *open, 
 {
 	struct source *source = scanner->source;
 	routine->uses.begin = source->words->len;
+	for (const struct token *token = open; token < open->partner; token++) {
+		routine->has_loop_keyword |= is(scanner, token, "for while");
+		routine->hookless |= is(scanner, token, "co_await co_yield co_return musttail __musttail__");
+	}
 	for (const struct token *token = open; source->has_device_code && token < open->partner; token++)
 		source_note_word(source, token->kind == TOKEN_WORD ? source->text->str + token->begin : "",
 		                 token->kind == TOKEN_WORD ? token->end - token->begin : 0);
@@ -75,7 +79,9 @@ static void scan_code(struct scanner *scanner, const struct head *head, const ch
 	                                                    : g_strdup("");
 	struct routine *routine = source_add_routine(source, name, strrchr(name, ':') ? strrchr(name, ':') + 1 : name,
 	                                             (head->name ?: open)->begin);
-	routine->body = (struct range){open->end, open->partner->begin};
+	routine->body = (struct range){token_block_start(source, open)[-1].end, open->partner->begin};
+	routine->hookless = !is_body || head->hookless;
+	routine->is_doubtful = open[-1].kind != ')' || head->constrained;
 	routine->device = scanner->declare_target_depth > 0;
 	routine->restricted = head->restricted;
 	note_words(scanner, open, routine);
@@ -143,13 +149,33 @@ static bool scan_brace(struct scanner *scanner, const struct head *head, const c
 		return true;
 	}
 	bool is_member = head->member_initialisers && (open[-1].kind == TOKEN_WORD || open[-1].kind == '>');
-	scan_code(scanner, head, prefix, open);
+	struct head owner = *head;
+	owner.hookless |= is_member;
+	scan_code(scanner, &owner, prefix, open);
 	return !is_member && !head->initialised && !is(scanner, open->partner + 1, "catch");
+}
+
+static void scan_parentheses(struct scanner *scanner, struct head *head, const char *prefix, struct token *open)
+{
+	for (const struct token *token = open; token < open->partner; token++)
+		head->hookless |=
+			is(scanner, token, "naked __naked__ no_instrument_function __no_instrument_function__");
+	scan_code(scanner, head, prefix, open);
+}
+
+/* In an old-style definition, declarations stand between the parameters and the body. */
+static bool has_bare_parameters(const struct scanner *scanner, const struct head *head)
+{
+	const struct token *after = head->parameters ? head->parameters->partner + 1 : NULL;
+	return scanner->source->kind.language == LANGUAGE_C && after && after->kind == TOKEN_WORD &&
+	       !is(scanner, after, "__attribute__ __attribute asm __asm __asm__");
 }
 
 static struct token *scan_word(const struct scanner *scanner, struct head *head, struct token *token)
 {
 	bool cxx = scanner->source->kind.language == LANGUAGE_CXX;
+	head->constrained |= cxx && is(scanner, token, "requires");
+	head->hookless |= cxx && is(scanner, token, "catch");
 	if (cxx && is(scanner, token, "constexpr consteval"))
 		head->restricted = true;
 	else if (is(scanner, token, cxx ? "namespace class struct union" : "struct union"))
@@ -164,13 +190,13 @@ static void scan_declarations(struct scanner *scanner, struct token *token, cons
 {
 	struct head head = {0};
 	for (; token->kind != '}' && token->kind != TOKEN_END && !*scanner->error; token = token_skip(token)) {
-		bool ends = token->kind == ';';
+		bool ends = token->kind == ';' && !has_bare_parameters(scanner, &head);
 		if (token->kind == TOKEN_DIRECTIVE)
 			note_directive(scanner, token);
 		else if (token->kind == '{')
 			ends = scan_brace(scanner, &head, prefix, token);
 		else if (token->partner)
-			scan_code(scanner, &head, prefix, token);
+			scan_parentheses(scanner, &head, prefix, token);
 		else if (token->kind == TOKEN_WORD || token->kind == '~')
 			token = scan_word(scanner, &head, token);
 		else if (token->kind == '=')

@@ -118,9 +118,7 @@ static struct token *scan_simple(struct scanner *scanner, struct context context
 
 static struct token *scan_block(struct scanner *scanner, struct context context, struct token *open, bool sealed)
 {
-	struct token *token = open + 1;
-	while (is(scanner, token, "__label__"))
-		token = scan_simple(scanner, context, token);
+	struct token *token = token_block_start(scanner->source, open);
 	context = enter_block(scanner, context, token[-1].end, sealed);
 	context.block->inside.end = open->partner->begin;
 	while (token < open->partner)

@@ -167,7 +167,7 @@ void fortran_body_add_directive(struct fortran_body *body, const struct statemen
 	else if (is_in(body, LEAF_SECTION))
 		pop(body, (struct range){range.begin, range.begin});
 	struct site *site = add_site(body, directive, range);
-	body->routine->has_loop |= !(directive->traits & (POMP | ON_REQUEST));
+
 	if (directive->shape != SHAPE_STANDALONE)
 		push(body, (struct frame){FRAME_CONSTRUCT, .site = site, .is_empty = true,
 		                          .ends_with_next = directive->shape == SHAPE_LOOP});
@@ -182,6 +182,10 @@ static void scan_names(struct fortran_body *body, const struct statement *statem
 		const char *hook = *end == '(' && (at == statement->text->str || at[-1] != '%')
 		                           ? source_lock_hook(at, (size_t)(end - at))
 		                           : NULL;
+		if (at == callee) {
+			g_autofree char *name = g_strndup(at, (size_t)(end - at));
+			g_ptr_array_add(body->routine->callees, (void *)g_intern_string(name));
+		}
 		/* Our hooks have no interface, so they take no keyword argument. */
 		if (hook && body->source->kind.openmp && *fortran_skip_name(end + 1) != '=')
 			add_site(body, NULL, statement_range(statement, at, end))->lock_hook = hook;
@@ -312,6 +316,7 @@ void fortran_body_add_statement(struct fortran_body *body, const struct statemen
 	guint jumps = body->source->jumps->len;
 
 	body->routine->statements++;
+	body->routine->has_loop |= !has_keyword && (strstr(text, "(:") || strstr(text, ":)") || strstr(text, ":,"));
 	fill_construct(body, statement->range.begin, is_block);
 	note_label(body, statement);
 	scan_names(body, statement, has_keyword ? action : "");

@@ -43,9 +43,7 @@ static void find_device_routines(struct source *source)
 		struct routine *routine = source->routines->pdata[i];
 		if (routine->device)
 			add_words(source, routine->uses, names);
-		if (!g_hash_table_contains(by_name, routine->short_name))
-			g_hash_table_insert(by_name, (void *)routine->short_name, g_ptr_array_new());
-		g_ptr_array_add(g_hash_table_lookup(by_name, routine->short_name), routine);
+		multimap_add(by_name, routine->short_name, routine);
 	}
 	for (guint i = 0; i < names->len; i++) {
 		const GPtrArray *namesakes = g_hash_table_lookup(by_name, names->pdata[i]);

@@ -9,6 +9,7 @@ static void free_routine(void *data)
 {
 	struct routine *routine = data;
 	g_free(routine->name);
+	g_ptr_array_unref(routine->callees);
 	g_ptr_array_unref(routine->hooks);
 	g_free(routine);
 }
@@ -214,7 +215,8 @@ char *source_describe(const struct source *source, const char *type, struct rang
 struct routine *source_add_routine(struct source *source, char *name, const char *short_name, size_t position)
 {
 	struct routine *routine = g_new0(struct routine, 1);
-	*routine = (struct routine){name, g_intern_string(short_name), position, .hooks = g_ptr_array_new()};
+	*routine = (struct routine){name, g_intern_string(short_name), position, .callees = g_ptr_array_new(),
+	                            .hooks = g_ptr_array_new()};
 	g_ptr_array_add(source->routines, routine);
 	return routine;
 }
@@ -276,6 +278,13 @@ GArray *edits_new(void)
 void edits_add(GArray *edits, struct edit edit)
 {
 	g_array_append_val(edits, edit);
+}
+
+void multimap_add(GHashTable *table, const void *key, void *value)
+{
+	if (!g_hash_table_contains(table, key))
+		g_hash_table_insert(table, (void *)key, g_ptr_array_new());
+	g_ptr_array_add(g_hash_table_lookup(table, key), value);
 }
 
 char *site_variable(unsigned slot)

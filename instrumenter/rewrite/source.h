@@ -29,7 +29,9 @@ struct routine {
 	bool hookless;     /* cannot have function hooks, as when it has several entries */
 	bool traced;       /* gets function hooks */
 	unsigned handle;
-	bool has_loop;
+	bool is_doubtful; /* the scanner may have taken something else for a function */
+	bool has_loop, has_loop_keyword, has_construct;
+	GPtrArray *callees; /* interned */
 	unsigned statements;
 	struct range uses; /* indices into the source's words */
 
@@ -169,6 +171,9 @@ GArray *edits_new(void);
 
 /* Takes over the edit's text. */
 void edits_add(GArray *edits, struct edit edit);
+
+/* For a table whose values are arrays. */
+void multimap_add(GHashTable *table, const void *key, void *value);
 
 char *site_variable(unsigned slot);
 
