@@ -51,6 +51,9 @@ target_link_libraries(traceprv PRIVATE analyzer)
 set_target_properties(traceprv PROPERTIES BUILD_RPATH $ORIGIN/../lib INSTALL_RPATH $ORIGIN/../lib)
 install(TARGETS traceprv)
 
+file(GLOB paraver_configurations CONFIGURE_DEPENDS cfgs/*.cfg)
+tracecc_install_files(share/tracecc/cfgs ${paraver_configurations})
+
 if(TRACECC_MPI)
   add_executable(merge-mpi merge_mpi.c ${PROJECT_SOURCE_DIR}/runtime/mpi/transport.c)
   target_link_libraries(merge-mpi PRIVATE analyzer MPI::MPI_C)

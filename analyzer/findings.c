@@ -8,7 +8,7 @@
 #include "profile/types.h"
 #include "settings/units.h"
 
-enum { MAX_FINDINGS = 5 };
+enum { MAX_FINDINGS = 5, LEAST_PART_OF_FIRST = 25 };
 #define NO_ROW UINT32_MAX
 #define SMALLEST_SHARE 0.002
 #define NEARLY_ALL 0.9
@@ -90,7 +90,7 @@ static const char *code_words(struct finder *finder, uint32_t index)
 {
 	const char *name = code_name(finder, index);
 	struct label_location location = code_location(finder, index);
-	if (!index || (*location.text && strstr(name, location.text)))
+	if (!index || strstr(name, "(parallel at ") || (*location.text && strstr(name, location.text)))
 		return name;
 	bool parallel = (uint32_t)usage_code(finder->usage, index)->key.major == TYPE_OMP_FUNCTION;
 	return words(finder, "%s'%s'%s", parallel ? "the parallel region of " : "", name,
@@ -523,6 +523,8 @@ struct table findings_table(const struct usage *usage, const struct metrics *met
 
 	struct table table = TABLE_OF(columns);
 	for (struct finding *finding = finder.best; finding < finder.best + finder.count; finding++) {
+		if (finding->cost < finder.best->cost / LEAST_PART_OF_FIRST)
+			break;
 		double share = finding->cost / metrics->runtime / metrics->workers;
 		g_string_append_printf(finding->text, " Cost: %.1f%% of all the threads' time, worth %s of the run.",
 		                       100 * share, time_words(&finder, share * metrics->runtime));
@@ -537,8 +539,9 @@ struct table findings_table(const struct usage *usage, const struct metrics *met
 		table_text(&table, *finding->location.text ? finding->location.text : NULL);
 		table_text(&table, finding->title);
 		table_text(&table, finding->text->str);
-		g_string_free(finding->text, TRUE);
 	}
+	for (size_t i = 0; i < finder.count; i++)
+		g_string_free(finder.best[i].text, TRUE);
 	g_string_chunk_free(finder.words);
 	return table;
 }

@@ -8,8 +8,8 @@
 
 enum { VIEW_BYTES = 3700000, MAX_ROWS = 2048, MAX_VALUES = 2000, MAX_LABEL = 120, MAX_MESSAGES = 50000, VIEWS = 3 };
 
-/* A bin is BIN_TICKS long, and keeps the BIN_PIECES values that fill most of it. A piece takes at most PIECE_BYTES. */
-enum { MAX_BINS = 2048, BIN_TICKS = 32, BIN_PIECES = 4, BIN_CANDIDATES = 8, PIECE_BYTES = 3, EXACT_PIECE_BYTES = 6 };
+/* A bin is BIN_TICKS long, and keeps the values that fill most of it. A piece takes at most PIECE_BYTES. */
+enum { MAX_BINS = 2048, BIN_TICKS = 32, FEW_LANES = 128, BIN_CANDIDATES = 8, PIECE_BYTES = 3, EXACT_PIECE_BYTES = 6 };
 
 /* Indexes in a track's values. */
 enum { NOTHING, OTHER_VALUES, FIRST_VALUE };
@@ -54,7 +54,7 @@ struct timeline {
 	const struct trace *trace;
 	struct window span;
 	uint64_t bin_length;
-	uint32_t *lane_of_row, lane_count;
+	uint32_t *lane_of_row, lane_count, bin_pieces;
 	struct track tracks[VIEWS];
 	GArray *lines;
 	uint64_t message_count, messages[MAX_BINS + 1];
@@ -97,7 +97,7 @@ static int compare_lengths(const void *a, const void *b)
 static void close_bin(struct track *track, struct lane *lane)
 {
 	struct piece *pieces = lane->candidates;
-	uint32_t count = MIN(lane->candidate_count, BIN_PIECES);
+	uint32_t count = MIN(lane->candidate_count, track->timeline->bin_pieces);
 	qsort(pieces, lane->candidate_count, sizeof *pieces, compare_lengths);
 	uint64_t total = 0, sum = 0, ticks = 0;
 	for (uint32_t i = 0; i < count; i++)
@@ -171,7 +171,7 @@ static void add_interval(void *context, const struct interval *interval)
 		add_to_bin(lane, value, end - begin);
 }
 
-/* With too many rows, every so-manieth task is shown. */
+/* With too many rows, only evenly spaced tasks are shown. */
 static void choose_rows(struct timeline *timeline)
 {
 	const struct trace *trace = timeline->trace;
@@ -193,7 +193,8 @@ struct timeline *timeline_new(const struct trace *trace)
 	timeline->highest_lot = UINT32_MAX;
 	choose_rows(timeline);
 
-	uint64_t bins = MIN(MAX_BINS, VIEW_BYTES / (BIN_PIECES * PIECE_BYTES) / MAX(timeline->lane_count, 1));
+	timeline->bin_pieces = timeline->lane_count <= FEW_LANES ? BIN_CANDIDATES : BIN_CANDIDATES / 2;
+	uint64_t bins = MIN(MAX_BINS, VIEW_BYTES / (timeline->bin_pieces * PIECE_BYTES) / MAX(timeline->lane_count, 1));
 	timeline->bin_length = BIN_TICKS * ((timeline->span.to - timeline->span.from) / bins / BIN_TICKS + 1);
 	for (struct track *track = timeline->tracks; track < timeline->tracks + VIEWS; track++) {
 		track->timeline = timeline;

@@ -1,11 +1,11 @@
-// Draws a window of a track. Where a pixel's time holds several values, they share the row's height in proportion,
-// or are blended if the row is thin, so that short events weigh what they should at any zoom.
+// Draws a window of a track. Where a pixel's time holds several values, they share a crowded row's height in
+// proportion, and are otherwise blended, so that short events weigh what they should at any zoom.
 /* global INK, QUIET, firstAbove, formatTime, sizeCanvas */
 /* exported Painter */
 
 const AXIS_HEIGHT = 22;
 const RIGHT_MARGIN = 4;
-const MOST_LINES = 1500;
+const MOST_LINES = 1000;
 const FADED = "#e8ebf2";
 
 /** @typedef {{from: number, to: number, firstRow: number, rows: number}} Viewport */
@@ -33,7 +33,10 @@ class Painter {
     this.height = Math.min(this.rows.length > 100 ? 520 : 400, this.rows.length * (this.rows.length > 4 ? 32 : 48));
     this.fullWidth = this.left + this.width + RIGHT_MARGIN;
     this.fullHeight = AXIS_HEIGHT + this.height;
-    /** The messages whose lines were drawn, and how many were in view. @type {Message[]} */
+    /**
+     * The messages whose lines were drawn, and how many were in view.
+     * @type {Message[]}
+     */
     this.lines = [];
     this.linesInView = 0;
   }
@@ -77,7 +80,7 @@ class Painter {
     context.beginPath();
     context.rect(this.left, AXIS_HEIGHT, this.width, this.height);
     context.clip();
-    if (track.exact && this.height / this.viewport.rows >= 18) this.paintLabels(context, track, colours);
+    if (track.labelled && this.height / this.viewport.rows >= 18) this.paintLabels(context, track, colours);
     this.paintMessages(context, messages);
     context.restore();
     return context;
@@ -100,19 +103,20 @@ class Painter {
 
     // Rows that are less than a pixel high gather in `shares` until they fill one.
     for (let row = firstRow, top = 0; row < firstRow + rows; row++) {
-      this.addShares(shares, image.width, track.lanes[row], slots);
+      const pieces = this.addShares(shares, image.width, track.lanes[row], slots);
       const bottom = Math.round((row + 1 - firstRow) * rowHeight);
       if (bottom === top) continue;
       const endsTask = threaded && row + 1 < firstRow + rows && this.rows[row + 1].task !== this.rows[row].task;
       const gap = rowHeight < 6 * scale ? 0 : Math.round(scale * (rowHeight < 14 * scale ? 1 : endsTask ? 6 : 2));
-      Painter.paintBand(image, shares, palette, top, bottom - gap, rowHeight >= 6 * scale);
+      const stacked = rowHeight >= 6 * scale && (!track.exact || pieces > image.width);
+      Painter.paintBand(image, shares, palette, top, bottom - gap, stacked);
       shares.fill(0);
       top = bottom;
     }
   }
 
   /**
-   * Adds how much of each pixel column each colour fills.
+   * Adds how much of each pixel column each colour fills. Returns the number of pieces in view.
    * @param {Float32Array} shares
    * @param {number} columns
    * @param {Lane} lane
@@ -122,13 +126,16 @@ class Painter {
     const {from, to} = this.viewport;
     const perTime = columns / (to - from);
     const stride = shares.length / columns;
-    for (let i = firstAbove(lane.ends, from); i < lane.ends.length && lane.begins[i] < to; i++) {
+    const first = firstAbove(lane.ends, from);
+    let i = first;
+    for (; i < lane.ends.length && lane.begins[i] < to; i++) {
       const end = Math.min(columns, (lane.ends[i] - from) * perTime);
       const slot = slots[lane.values[i]];
       for (let x = Math.max(0, (lane.begins[i] - from) * perTime); x < end; x = Math.floor(x) + 1) {
         shares[Math.floor(x) * stride + slot] += (Math.min(end, Math.floor(x) + 1) - x) * lane.weights[i];
       }
     }
+    return i - first;
   }
 
   /**
@@ -236,13 +243,13 @@ class Painter {
     this.linesInView = inView.length;
 
     context.strokeStyle = context.fillStyle = INK;
-    context.globalAlpha = Math.max(0.16, Math.min(0.8, 120 / this.lines.length));
+    context.globalAlpha = Math.max(0.1, Math.min(0.8, 60 / this.lines.length));
     for (const {sent, received, sender, receiver} of this.lines) {
       context.beginPath();
       context.moveTo(this.x(sent), this.y(sender + 0.5));
       context.lineTo(this.x(received), this.y(receiver + 0.5));
       context.stroke();
-      if (this.lines.length > 200) continue;
+      if (this.lines.length > 80) continue;
       context.beginPath();
       context.arc(this.x(received), this.y(receiver + 0.5), 2, 0, 2 * Math.PI);
       context.fill();

@@ -12,7 +12,10 @@ function meter(fraction, colour) {
   return element("span", "meter", fill);
 }
 
-/** POP takes 80% as the line between good and worth a look. @param {number} efficiency */
+/**
+ * POP takes 80% as the line between good and worth a look.
+ * @param {number} efficiency
+ */
 const efficiencyColour = (efficiency) => (efficiency >= 0.8 ? "#22a385" : efficiency >= 0.6 ? "#f29a2e" : "#d9485a");
 
 /** @param {Report["efficiency"]} figures */
@@ -26,7 +29,7 @@ function showEfficiency(figures) {
 
   const panel = byId("efficiency");
   panel.append(element("div", "headline", element("b", "", overall === null ? "–" : formatShare(overall)),
-    element("span", "quiet", "parallel efficiency: the threads' time that is useful")));
+    element("span", "", "parallel efficiency")));
   for (const [key, title] of lines) {
     const value = figures[key];
     if (value === null) continue;
@@ -86,7 +89,9 @@ function showProfile(profile) {
   const useful = tables.filter(([key]) => profile[key].some((entry) => key !== "call_paths" || entry.depth));
   makeTabs(byId("profile-tabs"),
     useful.map(([key, title]) => ({title, show: () => byId("profile").replaceChildren(profileTable(profile[key]))})));
-  if (profile.overhead !== null) byId("overhead").textContent = `Tracer's overhead: about ${formatShare(profile.overhead)}`;
+  if (profile.overhead === null) return;
+  const overhead = profile.overhead < 0.001 ? "under 0.1%" : `about ${formatShare(profile.overhead)}`;
+  byId("overhead").textContent = `Tracer's overhead: ${overhead}`;
 }
 
 /** @param {Report["histogram"]} bins */

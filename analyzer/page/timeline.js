@@ -18,7 +18,10 @@ class TimelinePanel {
     this.end = Math.max(timeline.to, timeline.from + 1);
     this.viewport = {from: timeline.from, to: this.end, firstRow: 0, rows: timeline.rows.length};
     this.painter = new Painter(timeline, this.viewport, this.canvas.clientWidth);
-    /** Unpacked when first shown. @type {Track[]} */
+    /**
+     * Unpacked when first shown.
+     * @type {Track[]}
+     */
     this.tracks = [];
     this.track = this.unpack(0);
     this.picked = 0;
@@ -100,7 +103,10 @@ class TimelinePanel {
       `traceprv report ${this.report.shellWord} --from ${from}ns --to ${from + length}ns -o window.html`;
   }
 
-  /** Shows as much of that as there is. @param {Partial<Viewport>} wanted */
+  /**
+   * Shows as much of that as there is.
+   * @param {Partial<Viewport>} wanted
+   */
   moveTo(wanted) {
     const {from, to, firstRow, rows} = {...this.viewport, ...wanted};
     const length = Math.min(this.end - this.timeline.from, Math.max(SHORTEST_WINDOW, to - from));

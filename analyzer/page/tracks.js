@@ -7,11 +7,14 @@ const PALETTE = [
 ];
 const BACKGROUND = "#f1f3f8";
 
-/** Close to Paraver's, so that its users feel at home. @type {Record<number, string>} */
+/**
+ * Close to Paraver's, so that its users feel at home.
+ * @type {Record<number, string>}
+ */
 const STATE_COLOURS = {
   0: "#d5e2f5", 1: "#3566d6", 2: "#f7f8fb", 3: "#e8604c", 4: "#e05299", 5: "#b02e45", 6: "#4cb963", 7: "#edd03a",
-  8: "#ea6a6a", 9: "#2a8347", 10: "#d46fe0", 11: "#8a7fc9", 12: "#a3a23a", 13: "#f5a033", 14: "#7fe0c3", 15: "#bfd46a",
-  16: "#4b5568", 17: "#f0487a", 30: "#f4743b", 31: "#84cf52", 32: "#76a821",
+  8: "#ea6a6a", 9: "#2a8347", 10: "#d46fe0", 11: "#b3a6e8", 12: "#a3a23a", 13: "#f5a033", 14: "#7fe0c3", 15: "#bfd46a",
+  16: "#8a5cd0", 17: "#f0487a", 30: "#f4743b", 31: "#84cf52", 32: "#76a821",
 };
 
 /** @param {string} base64 */
@@ -88,6 +91,8 @@ class Track {
    */
   constructor(packed, timeline, ofStates) {
     this.exact = packed.exact;
+    /** States are few, so the legend is enough. */
+    this.labelled = packed.exact && !ofStates;
     this.values = packed.values;
     this.lanes = packed.lanes.map((lane) => new Lane(unpackNumbers(lane), timeline, packed.exact));
     /** Indexes of the values that occur, longest first. */
