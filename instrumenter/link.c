@@ -3,10 +3,18 @@
 #include "configuration.h"
 #include "instrumenter/mpi_check.h"
 
+/* The runtime stands in for these. */
+static bool is_extrae_library(const struct argument *argument)
+{
+	g_autofree char *name = mpi_check_library_name(argument);
+	return name && g_regex_match_simple("^(seq|mpi|omp|ompi|pt|ptmpi)trace(f|cf)?$", name, 0, 0);
+}
+
 bool link_comes_late(const struct argument *argument)
 {
 	g_autofree char *name = mpi_check_library_name(argument);
-	return name && g_regex_match_simple("^(g?omp|iomp5|mpi(ch)?(_?cxx|fort|_mpifh|_usempi.*)?)$", name, 0, 0);
+	return is_extrae_library(argument) ||
+	       (name && g_regex_match_simple("^(g?omp|iomp5|mpi(ch)?(_?cxx|fort|_mpifh|_usempi.*)?)$", name, 0, 0));
 }
 
 static void add_run_path(GPtrArray *words, const char *folder)
@@ -69,7 +77,7 @@ void link_add_runtime(const struct driver *driver, GPtrArray *words)
 			add_run_path(words, folder);
 	}
 	COMMAND_FOR_EACH (argument, command)
-		if (link_comes_late(argument))
+		if (link_comes_late(argument) && !is_extrae_library(argument))
 			argument_add(argument, words);
 	if (!partial && !bare && dynamic && !driver->toolchain.brings_mpi) {
 		words_add(words, "-Wl,--push-state,--as-needed,-Bdynamic", NULL);

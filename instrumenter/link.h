@@ -4,7 +4,8 @@
 
 #include "instrumenter/driver.h"
 
-/* Whether an argument names a library that the runtime calls. link_add_runtime puts those after the runtime. */
+/* Whether an argument names a library that the runtime calls. link_add_runtime puts those after the runtime, and
+ * leaves out Extrae's. */
 bool link_comes_late(const struct argument *argument);
 
 void link_add_runtime(const struct driver *driver, GPtrArray *words);

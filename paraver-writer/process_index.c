@@ -186,6 +186,9 @@ static bool add_label(struct indexer *indexer, const struct spool_chunk *chunk)
 		struct row *row = row_with_id(indexer, label->subject);
 		if (row)
 			row->label = worker_copy_text(indexer->reader->worker, text);
+	} else if (chunk->kind == CHUNK_VALUE_LABEL) {
+		facts_add(indexer->reader->facts, (struct fact){(uint32_t)label->subject, FACT_VALUE_LABEL,
+		                                                (uint64_t)((int64_t)label->subject >> 32), text});
 	} else {
 		facts_add(indexer->reader->facts, chunk->kind == CHUNK_NOTE ? (struct fact){0, FACT_NOTE, 0, text}
 		                                                            : (struct fact){(uint32_t)label->subject,
@@ -215,6 +218,7 @@ static bool add_chunk(struct indexer *indexer, const struct spool_chunk *chunk, 
 	case CHUNK_DEFINITION:
 		return add_definition(indexer, chunk);
 	case CHUNK_TYPE_LABEL:
+	case CHUNK_VALUE_LABEL:
 	case CHUNK_ROW_LABEL:
 	case CHUNK_NOTE:
 		return add_label(indexer, chunk);

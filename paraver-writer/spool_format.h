@@ -113,6 +113,7 @@ enum spool_chunk_kind {
 	CHUNK_ROW_LABEL,
 	CHUNK_NOTE,
 	CHUNK_END,
+	CHUNK_VALUE_LABEL,
 };
 
 /* One instant, on the process's clock and in nanoseconds since 1970. CHUNK_CLOCK_SYNC has one in rank 0's time. */
@@ -147,7 +148,8 @@ struct spool_definition {
 	uint32_t line, state;
 };
 
-/* CHUNK_TYPE_LABEL for a type, CHUNK_ROW_LABEL for a row, CHUNK_NOTE for nothing. One text. */
+/* CHUNK_TYPE_LABEL for a type, CHUNK_ROW_LABEL for a row, CHUNK_NOTE for nothing, CHUNK_VALUE_LABEL for a
+ * type in the low half and its signed value in the high half. One text. */
 struct spool_label {
 	uint64_t subject;
 };

@@ -7,6 +7,7 @@
 #include "runtime/core/say.h"
 #include "runtime/core/spool.h"
 #include "runtime/core/state.h"
+#include "runtime/core/window.h"
 
 /* The end of a block is kept for the start of the flush and its observers. */
 enum { FLUSH_WORDS = 128 };
@@ -146,6 +147,9 @@ uint64_t thread_put_slowly(struct thread *thread, enum spool_operation operation
 {
 	if (operation == OP_ENTER && !make_room_for_frame(thread))
 		return ticks;
+	bool counted = window_follows_region(&state.settings) && thread->slot.order < ORDER_DEVICE;
+	if (counted && operation == OP_ENTER)
+		window_before_entry(thread, id);
 	if (!thread->paused || (operation == OP_LEAVE && thread->depth == thread->seen_depth))
 		ticks = block_put(thread, operation, id, ticks);
 
@@ -155,6 +159,8 @@ uint64_t thread_put_slowly(struct thread *thread, enum spool_operation operation
 		thread->seen_depth = thread->depth;
 	if (operation != OP_MARK)
 		tell_observers(thread);
+	if (counted && operation == OP_LEAVE)
+		window_after_exit(thread);
 	return ticks;
 }
 

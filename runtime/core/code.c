@@ -1,5 +1,7 @@
 #include "runtime/core/code.h"
 
+#include <pthread.h>
+
 #include "paraver-writer/hash.h"
 #include "runtime/core/image.h"
 #include "runtime/core/lock.h"
@@ -90,4 +92,24 @@ struct definition code_resolve(const struct definition *definition)
 	resolved.file = symbol.file;
 	resolved.line = symbol.line;
 	return resolved;
+}
+
+const char *code_name(uint32_t id)
+{
+	static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+	const struct definition *definition = definition_of(id);
+	if (!definition->address)
+		return definition->label;
+	uint64_t key = hash_word(0, id);
+	uint32_t name = recall(answer_for(key), key);
+	if (!name) {
+		struct hold hold;
+		hold_begin(&hold);
+		pthread_mutex_lock(&mutex);
+		name = definition_id(&(struct definition){.label = code_resolve(definition).label});
+		pthread_mutex_unlock(&mutex);
+		hold_end(&hold);
+		remember(answer_for(key), key, name);
+	}
+	return definition_of(name)->label;
 }

@@ -19,4 +19,8 @@ bool code_is_permanent(const void *address) CORE_API(code_is_permanent);
  * It is slow and calls malloc. One thread at a time may call it, and the texts last until the next call. */
 struct definition code_resolve(const struct definition *definition) CORE_API(code_resolve);
 
+/* The label of a definition, or its function's name if it has an address. Needs an acquired thread. The first call for
+ * an address is slow and calls malloc. */
+const char *code_name(uint32_t id) CORE_API(code_name);
+
 #endif

@@ -157,6 +157,13 @@ void definition_label_type(uint32_t type, const char *label)
 	                                   .texts = {or_empty(label)}});
 }
 
+void definition_label_value(uint32_t type, int32_t value, const char *label)
+{
+	append(&(struct spool_chunk_parts){CHUNK_VALUE_LABEL,
+	                                   &(struct spool_label){(uint64_t)(uint32_t)value << 32 | type},
+	                                   sizeof(struct spool_label), .texts = {or_empty(label)}});
+}
+
 void definition_communicator(uint64_t key, uint32_t rank)
 {
 	append(&(struct spool_chunk_parts){CHUNK_COMMUNICATOR, &(struct spool_communicator){key, rank},

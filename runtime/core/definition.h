@@ -30,6 +30,9 @@ const struct definition *definition_of(uint32_t id) CORE_API(definition_of);
 /* Names a type that is not in event_types.def. */
 void definition_label_type(uint32_t type, const char *label) CORE_API(definition_label_type);
 
+/* Names one value of a type, which may be 0. */
+void definition_label_value(uint32_t type, int32_t value, const char *label) CORE_API(definition_label_value);
+
 /* Says that this process is member `rank` of a communicator. All members must use the same key; the world's is
  * SPOOL_WORLD and needs no call. */
 void definition_communicator(uint64_t key, uint32_t rank) CORE_API(definition_communicator);

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 #include "paraver-writer/symbols.h"
+#include "runtime/core/api.h"
 
 struct image {
 	uintptr_t bias;     /* an address in memory, less the same in the file */
@@ -16,7 +17,7 @@ struct image {
 };
 
 /* False if the address is in none. */
-bool image_find(const void *address, struct image *image);
+bool image_find(const void *address, struct image *image) CORE_API(image_find);
 
 /* A number that differs for another library in the same place. Never 0. */
 uint64_t image_stamp(const struct image *image);

@@ -16,6 +16,7 @@
 #include "runtime/core/spool.h"
 #include "runtime/core/state.h"
 #include "runtime/core/thread.h"
+#include "runtime/core/window.h"
 
 static void identify(uint64_t run, uint32_t rank, uint32_t ranks)
 {
@@ -50,6 +51,7 @@ void job_join(struct transport *transport, int rank, int ranks, bool spawned)
 		transport->broadcast(transport, &run, sizeof run);
 	identify(run, (uint32_t)rank, (uint32_t)ranks);
 	state.joined = true;
+	window_choose_ranks(NULL);
 	if (spawned)
 		name_spawned_trace();
 	if (transport) {
@@ -142,8 +144,13 @@ void job_finish(struct transport *transport)
 	errno = error;
 }
 
-/* After the program's own destructors. A child of vfork or clone has the parent's state but not its number. */
-__attribute__((destructor(101))) static void finish_at_exit(void)
+bool job_was_joined(void)
+{
+	return state.joined;
+}
+
+/* A child of vfork or clone has the parent's state but not its number. */
+void job_leave(void)
 {
 	if (state.finished || state.identity.pid != (uint32_t)getpid())
 		return;
@@ -153,4 +160,11 @@ __attribute__((destructor(101))) static void finish_at_exit(void)
 		identify(state.own_run, 0, 0);
 	}
 	job_finish(NULL);
+}
+
+/* After the program's own destructors. */
+__attribute__((destructor(101))) static void finish_at_exit(void)
+{
+	if (state.identity.pid)
+		job_leave();
 }

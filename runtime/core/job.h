@@ -14,4 +14,9 @@ void job_join(struct transport *transport, int rank, int ranks, bool spawned) CO
 /* Before PMPI_Finalize: measures the clocks again, ends recording, which closes what is open, and merges. */
 void job_finish(struct transport *transport) CORE_API(job_finish);
 
+bool job_was_joined(void) CORE_API(job_was_joined);
+
+/* Ends recording and merges or leaves the spool, as at exit. For a process that will not get there. */
+void job_leave(void) CORE_API(job_leave);
+
 #endif

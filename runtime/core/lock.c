@@ -3,12 +3,15 @@
 #include <errno.h>
 #include <pthread.h>
 
+#include "runtime/core/thread.h"
+
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
 void hold_begin(struct hold *hold)
 {
 	sigset_t all;
 	hold->error = errno;
+	thread_hidden++;
 	sigfillset(&all);
 	pthread_sigmask(SIG_BLOCK, &all, &hold->signals);
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &hold->cancellation);
@@ -18,6 +21,7 @@ void hold_end(const struct hold *hold)
 {
 	pthread_setcancelstate(hold->cancellation, NULL);
 	pthread_sigmask(SIG_SETMASK, &hold->signals, NULL);
+	thread_hidden--;
 	errno = hold->error;
 }
 

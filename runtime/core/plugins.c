@@ -6,6 +6,7 @@
 #include "runtime/core/counters.h"
 #include "runtime/core/say.h"
 #include "runtime/core/state.h"
+#include "runtime/core/window.h"
 
 void (*counters_hook)(struct thread *thread, int step);
 
@@ -15,6 +16,7 @@ void plugins_load(void)
 	const struct settings *settings = process_settings();
 	if (state.phase == PHASE_STOPPED || atomic_exchange(&has_run, true))
 		return;
+	window_start();
 
 	const struct plugin {
 		const char *name, *setting;

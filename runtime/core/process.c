@@ -20,6 +20,7 @@
 
 struct process_state state;
 _Atomic unsigned process_ignored;
+_Atomic bool process_hides_mpi;
 
 const char *state_shown(const char *path)
 {
@@ -89,6 +90,11 @@ static void leave_to_parent(void)
 
 static void start(void)
 {
+	if (preload_declines && preload_declines()) {
+		state.finished = true;
+		state_stop(CUT_STOPPED);
+		return;
+	}
 	struct hold hold;
 	hold_begin(&hold);
 	struct launch launch = launcher_read();
@@ -105,7 +111,8 @@ static void start(void)
 	state.own_run = hash_word(hash_word(identity->clock, identity->pid), identity->start.ns) >> 1;
 	identity->run = launch.ranks ? launch.job >> 1 : state.own_run;
 
-	process_ignored = ~state.settings.record;
+	process_hides_mpi = state.settings.record & RECORD_LIBC && !(state.settings.record & RECORD_MPI);
+	process_ignored = ~(state.settings.record | (process_hides_mpi ? RECORD_MPI : 0));
 	if (!choose_paths()) {
 		say_once("stopped", "the path of the output or the spool is too long; nothing is recorded.");
 		state_stop(CUT_STOPPED);
@@ -126,6 +133,11 @@ const struct settings *process_settings(void)
 __attribute__((constructor(101))) static void start_early(void)
 {
 	plugins_load();
+}
+
+bool process_has_begun(void)
+{
+	return spool_path();
 }
 
 void process_observe(struct observer *observer)

@@ -21,6 +21,16 @@ HOT_INLINE bool process_records(enum record source)
 	return !(atomic_load_explicit(&process_ignored, memory_order_relaxed) & source);
 }
 
+/* Whether MPI's calls are left out although its layer follows them: to keep later messages matched, or to know which
+ * calls to the C library are MPI's own. */
+extern _Atomic bool process_hides_mpi CORE_API(process_hides_mpi);
+
+/* Whether any thread has had a row. */
+bool process_has_begun(void) CORE_API(process_has_begun);
+
+/* Defined by tracerun's library, if that is loaded: whether this process only starts the program, or helps it. */
+bool preload_declines(void) CORE_API(preload_declines) __attribute__((weak));
+
 /* These act on all threads. The caller's thread must not be acquired. */
 void process_pause(bool paused) CORE_API(process_pause);
 void process_end_recording(void) CORE_API(process_end_recording);

@@ -33,6 +33,10 @@ extern struct process_state state;
 /* A path as messages give it: from the folder where the run started. */
 const char *state_shown(const char *path);
 
+/* Recording is paused while any of these applies. process_pause gives the first. */
+enum pause_reason { PAUSE_PROGRAM = 1 << 0, PAUSE_WINDOW = 1 << 1, PAUSE_RANK = 1 << 2 };
+void process_pause_for(enum pause_reason reason, bool applies);
+
 /* Stops recording for good, and keeps what there is. With the lock held. */
 void state_stop(enum cut_short why);
 

@@ -10,11 +10,13 @@
 #include "runtime/core/rows.h"
 #include "runtime/core/spool.h"
 #include "runtime/core/state.h"
+#include "runtime/core/window.h"
 
 /* A thread that is idle through more pauses than this shows only the last of them. */
 enum { REMEMBERED_SWITCHES = 256 };
 
 THREAD_LOCAL struct thread *thread_self;
+THREAD_LOCAL unsigned thread_hidden;
 
 /* Set once the thread has asked for a row: from then on, no `thread_self` means that it must not record. */
 static THREAD_LOCAL bool has_asked;
@@ -101,7 +103,8 @@ static void begin_row(struct thread *thread, enum state base_state, uint64_t tic
 {
 	thread->ticket = thread->slot.unwind_ticks = 0;
 	thread->depth = thread->seen_depth = thread->inside = 0;
-	thread->paused = thread->observed = false;
+	thread->paused = false;
+	thread->observed = window_follows_region(&state.settings) && thread->slot.order < ORDER_DEVICE;
 	for (const struct observer *observer = state.observers; observer; observer = observer->next)
 		thread->observed |= observer->boundary && thread->slot.order < ORDER_DEVICE;
 	block_set_limit(thread);
@@ -206,13 +209,20 @@ struct thread *thread_open_device(const char *label, uint32_t queue, uint64_t ti
 
 void process_pause(bool paused)
 {
+	process_pause_for(PAUSE_PROGRAM, paused);
+}
+
+void process_pause_for(enum pause_reason reason, bool applies)
+{
+	static unsigned reasons;
 	process_settings();
 	if (state.phase == PHASE_STOPPED)
 		return;
 	struct thread *self = thread_acquire_unsettled();
 	struct hold hold;
 	lock_take(&hold);
-	if (switch_count % 2 != paused) {
+	reasons = applies ? reasons | reason : reasons & ~reason;
+	if (switch_count % 2 != (reasons != 0)) {
 		switch_ticks[switch_count % REMEMBERED_SWITCHES] = clock_ticks();
 		switch_count++;
 		for (struct thread *thread = rows_first(); thread; thread = thread->next)

@@ -44,6 +44,9 @@ struct thread {
 
 extern THREAD_LOCAL struct thread *thread_self CORE_API(thread_self);
 
+/* Above 0 while the thread's calls to the C library are not the program's. The thread needs no row for this. */
+extern THREAD_LOCAL unsigned thread_hidden CORE_API(thread_hidden);
+
 /* The slow halves of the functions below. */
 struct thread *thread_attach(uint32_t order) CORE_API(thread_attach);
 bool thread_attend(struct thread *thread) CORE_API(thread_attend);

@@ -1,0 +1,15 @@
+# Installs a Fortran module of interfaces, as source and compiled.
+function(tracecc_fortran_module name source)
+  tracecc_install_files(include ${source})
+  if(TRACECC_FORTRAN)
+    add_library(${name}_fortran OBJECT ${source})
+    target_compile_definitions(${name}_fortran PRIVATE TRACECC)
+    set_target_properties(${name}_fortran PROPERTIES Fortran_MODULE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
+    install(FILES ${PROJECT_BINARY_DIR}/include/${name}.mod DESTINATION include)
+  endif()
+endfunction()
+
+tracecc_runtime_module(api SOURCES events.c fortran.c regions.c)
+target_compile_definitions(api_objects PRIVATE TRACECC)
+tracecc_install_files(include include/tracecc.h)
+tracecc_fortran_module(tracecc include/tracecc.F90)

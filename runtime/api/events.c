@@ -1,0 +1,137 @@
+/* events.c: tracecc.h's typed events and their labels, kept from being taken for the tracer's own. */
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "runtime/api/include/tracecc.h"
+#include "runtime/api/name.h"
+#include "runtime/core/say.h"
+#include "runtime/core/thread.h"
+
+enum {
+	FIRST_OWN_TYPE = 30000000,
+	/* Where types go that cannot keep their number. */
+	MOVED_OWN = 1000000000,
+	MOVED_LARGE = 2000000000,
+	MOVED_SPAN = 100000000,
+	MOST_ON_A_LINE = 128,
+};
+
+/* The types that are numbered from a base: samples, counters, resource use and callers. */
+static const struct {
+	uint32_t first, count;
+} families[] = {{30000000, 200},     {41999999, 65537}, {44000000, 1000016},
+                {46000000, 1000000}, {70000001, 100},   {80000001, 100}};
+
+static const char *const own_labels[] = {
+#define EVENT_TYPE(name, number, label, ...) label,
+#include "paraver-writer/event_types.def"
+#undef EVENT_TYPE
+};
+
+static const char *const own_label_starts[] = {"Caller at level ", "Caller line at level ", "Sampled function",
+                                               "Sampled line", "PAPI_"};
+
+static bool is_own(uint32_t type)
+{
+	switch (type) {
+#define EVENT_TYPE(name, number, ...) case number:
+#include "paraver-writer/event_types.def"
+#undef EVENT_TYPE
+		return true;
+	default:
+		for (size_t i = 0; i < sizeof families / sizeof *families; i++)
+			if (type - families[i].first < families[i].count)
+				return true;
+		return false;
+	}
+}
+
+static __attribute__((noinline)) uint32_t move_if_needed(uint32_t type)
+{
+	static _Atomic bool was_said;
+	bool fits = type && type <= INT32_MAX;
+	if (fits && !is_own(type))
+		return type;
+	uint32_t moved = type <= INT32_MAX ? MOVED_OWN + type : MOVED_LARGE + type % MOVED_SPAN;
+	if (!was_said && !atomic_exchange(&was_said, true)) {
+		const char *why = fits ? "is one of the tracer's own" : "is outside 1 to 2147483647";
+		say_once("type", "event type %u %s; it is shown as %u, and others like it are moved too.", type, why,
+		         moved);
+		definition_note("the program's event type %u is shown as %u", type, moved);
+	}
+	return moved;
+}
+
+HOT_INLINE uint32_t shown_type(uint32_t type)
+{
+	return LIKELY(type - 1 < FIRST_OWN_TYPE - 1) ? type : move_if_needed(type);
+}
+
+void tracecc_event(uint32_t type, int64_t value)
+{
+	struct thread *thread = thread_acquire_for(RECORD_USER);
+	if (UNLIKELY(!thread))
+		return;
+	thread_mark(thread, 0, clock_ticks());
+	thread_value(thread, shown_type(type), value);
+	thread_release(thread);
+}
+
+void tracecc_events(size_t count, const uint32_t *types, const int64_t *values)
+{
+	struct thread *thread = types && values ? thread_acquire_for(RECORD_USER) : NULL;
+	if (UNLIKELY(!thread))
+		return;
+	uint64_t ticks = clock_ticks();
+	for (size_t i = 0; i < count; i++) {
+		if (i % MOST_ON_A_LINE == 0)
+			ticks = thread_mark(thread, 0, ticks);
+		thread_value(thread, shown_type(types[i]), values[i]);
+	}
+	thread_release(thread);
+}
+
+/* Compares as Paraver will, once the merge has made blanks of control characters and trimmed the label. */
+static bool is_own_label(const char *label)
+{
+	char plain[NAME_BYTES], *end = plain;
+	for (const unsigned char *c = (const void *)label; *c && end < plain + sizeof plain - 1; c++)
+		if (*c > ' ' || end > plain)
+			*end++ = (char)(*c > ' ' ? *c : ' ');
+	while (end > plain && end[-1] == ' ')
+		end--;
+	*end = '\0';
+
+	for (size_t i = 0; i < sizeof own_labels / sizeof *own_labels; i++)
+		if (strcmp(plain, own_labels[i]) == 0)
+			return true;
+	for (size_t i = 0; i < sizeof own_label_starts / sizeof *own_label_starts; i++)
+		if (strncmp(plain, own_label_starts[i], strlen(own_label_starts[i])) == 0)
+			return true;
+	return false;
+}
+
+void tracecc_label_type(uint32_t type, const char *label)
+{
+	struct thread *thread = label ? thread_acquire_for(RECORD_USER) : NULL;
+	if (!thread)
+		return;
+	char marked[NAME_BYTES];
+	snprintf(marked, sizeof marked, "%s (user)", label);
+	definition_label_type(shown_type(type), is_own_label(label) ? marked : label);
+	thread_release(thread);
+}
+
+void tracecc_label_value(uint32_t type, int64_t value, const char *label)
+{
+	struct thread *thread = label ? thread_acquire_for(RECORD_USER) : NULL;
+	if (!thread)
+		return;
+	if (value >= INT32_MIN && value <= INT32_MAX)
+		definition_label_value(shown_type(type), (int32_t)value, label);
+	else
+		say_once("label",
+		         "Paraver has labels only for 32-bit values; %" PRId64 " of type %u is shown as a number.",
+		         value, type);
+	thread_release(thread);
+}

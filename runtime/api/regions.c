@@ -1,0 +1,100 @@
+/* regions.c: tracecc.h's named regions, pauses and call path. */
+#include <stdio.h>
+
+#include "runtime/api/include/tracecc.h"
+#include "runtime/core/code.h"
+#include "runtime/core/say.h"
+#include "runtime/core/thread.h"
+
+enum { PLACE_BITS = 12 };
+
+/* For each place that opens a region: its hash, with the last definition that it had in the low bits. */
+static _Atomic uint64_t places[1 << PLACE_BITS];
+
+HOT_INLINE bool is_named(const struct definition *definition, const char *name)
+{
+	return definition->type == TYPE_USER_FUNCTION && strcmp(definition->label, name) == 0;
+}
+
+/* A place may pass the same buffer with another name in it. */
+HOT_INLINE uint32_t define(const char *name, const char *file, uint32_t line)
+{
+	uint64_t hash = ((uintptr_t)name * 0x9e3779b97f4a7c15 + (uintptr_t)file + line) * 0xd6e8feb86659fd93;
+	_Atomic uint64_t *place = &places[hash >> (64 - PLACE_BITS)];
+	uint64_t known = atomic_load_explicit(place, memory_order_acquire);
+	uint32_t id = known & SPOOL_MAX_ARGUMENT;
+	if (LIKELY((known ^ hash) <= SPOOL_MAX_ARGUMENT && is_named(definition_of(id), name)))
+		return id;
+	id = definition_id(&(struct definition){.type = TYPE_USER_FUNCTION, .label = name, .file = file, .line = line});
+	atomic_store_explicit(place, (hash & ~(uint64_t)SPOOL_MAX_ARGUMENT) | id, memory_order_release);
+	return id;
+}
+
+uint32_t tracecc_begin_at(const char *name, const char *file, uint32_t line)
+{
+	struct thread *thread = name ? thread_acquire_for(RECORD_USER) : NULL;
+	if (UNLIKELY(!thread))
+		return 0;
+	uint32_t id = define(name, file, line);
+	thread_enter(thread, id, clock_ticks());
+	thread_release(thread);
+	return id;
+}
+
+void(tracecc_begin)(const char *name)
+{
+	tracecc_begin_at(name, NULL, 0);
+}
+
+void tracecc_end(const char *name)
+{
+	struct thread *thread = name ? thread_acquire_for(RECORD_USER) : NULL;
+	if (UNLIKELY(!thread))
+		return;
+	uint32_t depth = thread->depth;
+	while (depth && UNLIKELY(!is_named(definition_of(thread->frames[depth - 1]), name)))
+		depth--;
+	if (LIKELY(depth))
+		thread_unwind(thread, depth - 1, clock_ticks());
+	else
+		say_once("end", "tracecc_end(\"%s\") finds no open region of that name on its thread; it is ignored.",
+		         name);
+	thread_release(thread);
+}
+
+void tracecc_end_numbered(const uint32_t *region)
+{
+	struct thread *thread = *region ? thread_acquire_for(RECORD_USER) : NULL;
+	if (LIKELY(thread)) {
+		thread_leave(thread, *region, clock_ticks());
+		thread_release(thread);
+	}
+}
+
+void tracecc_pause(void)
+{
+	process_pause(true);
+}
+
+void tracecc_resume(void)
+{
+	process_pause(false);
+}
+
+size_t tracecc_call_path(char *path, size_t size)
+{
+	size_t length = 0;
+	if (size)
+		*path = '\0';
+	struct thread *thread = thread_acquire_for(RECORD_USER);
+	if (!thread)
+		return 0;
+	for (const uint32_t *id = thread->frames; id < thread->frames + thread->depth; id++) {
+		size_t room = length < size ? size - length : 0;
+		if (definition_of(*id)->type == TYPE_USER_FUNCTION)
+			length += (size_t)snprintf(room ? path + length : NULL, room, "%s%s", length ? "/" : "",
+			                           code_name(*id));
+	}
+	thread_release(thread);
+	return length;
+}
