@@ -197,6 +197,14 @@ static bool add_label(struct indexer *indexer, const struct spool_chunk *chunk)
 	return true;
 }
 
+static bool add_placement(struct indexer *indexer, const struct spool_placement *placement)
+{
+	struct row *row = row_with_id(indexer, placement->row);
+	if (row)
+		row->placement = *placement;
+	return row;
+}
+
 /* Returns false for a chunk that makes no sense. */
 static bool add_chunk(struct indexer *indexer, const struct spool_chunk *chunk, uint64_t offset)
 {
@@ -233,6 +241,8 @@ static bool add_chunk(struct indexer *indexer, const struct spool_chunk *chunk, 
 			return false;
 		process->syncs[process->syncs[0].ticks != 0] = *(const struct spool_instant *)body;
 		return true;
+	case CHUNK_PLACEMENT:
+		return chunk->bytes == sizeof(struct spool_placement) && add_placement(indexer, body);
 	case CHUNK_END:
 		if (chunk->bytes != sizeof(struct spool_end))
 			return false;

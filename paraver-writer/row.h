@@ -20,6 +20,7 @@ struct row {
 	ARRAY(struct piece) pieces;
 	struct bytes made_up;
 	char *label;
+	struct spool_placement placement; /* no capacity: unknown */
 	uint32_t id, order;
 	uint16_t number; /* in the trace, from 0 */
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "paraver-writer/crowding.h"
+
 /* The transport's values have 63 bits. */
 static const uint64_t none = INT64_MAX;
 
@@ -226,6 +228,7 @@ void run_index(struct run *run)
 			                                {process->syncs[0], process->syncs[1]}};
 	}
 	declare_own_labels(run);
+	crowding_note(run);
 	meanings_declare(&run->meanings);
 	facts_unite(&run->facts);
 	meanings_resolve(&run->meanings);

@@ -114,6 +114,7 @@ enum spool_chunk_kind {
 	CHUNK_NOTE,
 	CHUNK_END,
 	CHUNK_VALUE_LABEL,
+	CHUNK_PLACEMENT,
 };
 
 /* One instant, on the process's clock and in nanoseconds since 1970. CHUNK_CLOCK_SYNC has one in rank 0's time. */
@@ -159,6 +160,15 @@ enum { SPOOL_WORLD = 1 }; /* MPI_COMM_WORLD's key */
 /* The process is member `rank` of a communicator. */
 struct spool_communicator {
 	uint64_t key, rank;
+};
+
+enum { SPOOL_CPU_WORDS = 16 };
+
+/* Where a row's thread may run; a later one replaces it. A part of one core counts as the whole core. */
+struct spool_placement {
+	uint32_t row;
+	uint32_t capacity; /* 1 for one core, else the number of CPUs */
+	uint64_t cpus[SPOOL_CPU_WORDS];
 };
 
 struct spool_end {

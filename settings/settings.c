@@ -92,6 +92,10 @@ static bool parse(const struct setting *setting, const char *text, struct settin
 		return ranges_parse_ranks(text, field);
 	case SETTING_WINDOW:
 		return ranges_parse_window(text, field);
+	case SETTING_DEPTH:
+		return sampling_parse_depth(text, field);
+	case SETTING_SAMPLING:
+		return sampling_parse(text, field);
 	case SETTING_TIME:
 		return units_parse_time(text, field);
 	}
@@ -108,6 +112,8 @@ void setting_forms(const struct setting *setting, char *text, size_t size)
 		[SETTING_SIZE] = UNITS_SIZE_FORMS,
 		[SETTING_RANKS] = RANKS_FORMS,
 		[SETTING_WINDOW] = WINDOW_FORMS,
+		[SETTING_DEPTH] = DEPTH_FORMS,
+		[SETTING_SAMPLING] = SAMPLING_FORMS,
 		[SETTING_TIME] = UNITS_TIME_FORMS,
 	};
 	snprintf(text, size, "%s%s", forms[setting->type], setting->choices ? setting->choices : "");

@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "settings/ranges.h"
+#include "settings/sampling.h"
 
 /* In the order of their choices in settings.def. */
 enum mode { MODE_TRACE, MODE_BURST, MODE_PROFILE, MODE_OFF };
@@ -22,6 +23,7 @@ enum record {
 	RECORD_SYSCALL = 1 << 6,
 	RECORD_OPENCL = 1 << 7,
 	RECORD_CUDA = 1 << 8,
+	RECORD_RUSAGE = 1 << 9,
 };
 
 /* The sources that intercept the C library, which takes preloading. */
@@ -36,6 +38,8 @@ enum setting_type {
 	SETTING_TIME,
 	SETTING_RANKS,
 	SETTING_WINDOW,
+	SETTING_DEPTH,
+	SETTING_SAMPLING,
 };
 typedef char setting_TEXT[PATH_MAX];
 typedef bool setting_SWITCH;
@@ -45,6 +49,8 @@ typedef uint64_t setting_SIZE; /* bytes */
 typedef uint64_t setting_TIME; /* nanoseconds */
 typedef struct ranges setting_RANKS;
 typedef struct recording_window setting_WINDOW;
+typedef unsigned setting_DEPTH;
+typedef struct sampling setting_SAMPLING;
 
 struct settings {
 #define SETTING(name, field, type, ...) setting_##type field;

@@ -24,7 +24,7 @@ struct binary {
 	Dwfl *session;
 	Dwfl_Module *module;
 	Dwarf_Addr dwarf_bias;
-	struct ranges functions; /* of its symbol table */
+	struct spans functions; /* of its symbol table */
 	struct units units;
 	bool holds_fortran;
 	struct symbol found[MOST_INLINED];
@@ -73,11 +73,11 @@ static void read_symbol_table(struct binary *binary)
 			continue;
 		binary->holds_fortran |= strncmp(name, "_gfortran_", strlen("_gfortran_")) == 0;
 		/* An undefined symbol has an address when a program that is not PIE takes a library function's. */
-		ranges_add(&binary->functions,
-		           (struct range){address, address + (symbol.st_size ? symbol.st_size : 1), (uint64_t)i,
-		                          2U * (*name != '_') + (GELF_ST_BIND(symbol.st_info) != STB_LOCAL)});
+		spans_add(&binary->functions,
+		          (struct span){address, address + (symbol.st_size ? symbol.st_size : 1), (uint64_t)i,
+		                        2U * (*name != '_') + (GELF_ST_BIND(symbol.st_info) != STB_LOCAL)});
 	}
-	ranges_sort(&binary->functions);
+	spans_sort(&binary->functions);
 }
 
 /* Returns what is wrong, or NULL. */
@@ -156,7 +156,7 @@ static struct symbol place_in(Dwarf_Die *die, unsigned file_attribute, unsigned 
 
 static const struct symbol *describe(struct binary *binary, uint64_t address)
 {
-	const struct range *function = ranges_find(&binary->functions, address);
+	const struct span *function = spans_find(&binary->functions, address);
 	const char *symbol = function ? dwfl_module_getsym_info(binary->module, (int)function->item, &(GElf_Sym){0},
 	                                                        &(GElf_Addr){0}, NULL, NULL, NULL)
 	                              : NULL;

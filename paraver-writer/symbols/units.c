@@ -6,11 +6,11 @@
 
 enum { DEEPEST_NESTING = 64 };
 
-static void add_ranges(struct ranges *ranges, Dwarf_Die *die, uint64_t item)
+static void add_spans(struct spans *spans, Dwarf_Die *die, uint64_t item)
 {
 	Dwarf_Addr base, start, end;
 	for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;)
-		ranges_add(ranges, (struct range){.start = start, .end = end, .item = item});
+		spans_add(spans, (struct span){.start = start, .end = end, .item = item});
 }
 
 void units_open(struct units *units, Dwarf *dwarf)
@@ -25,9 +25,9 @@ void units_open(struct units *units, Dwarf *dwarf)
 		Dwarf_Die *die = &units->all[units->count].die;
 		if (dwarf_get_units(dwarf, unit, &unit, NULL, NULL, die, NULL) != 0)
 			break;
-		add_ranges(&units->ranges, die, units->count);
+		add_spans(&units->spans, die, units->count);
 	}
-	ranges_sort(&units->ranges);
+	spans_sort(&units->spans);
 }
 
 void units_close(struct units *units)
@@ -35,15 +35,15 @@ void units_close(struct units *units)
 	for (size_t i = 0; i < units->count; i++)
 		free(units->all[i].functions.items);
 	free(units->all);
-	free(units->ranges.items);
+	free(units->spans.items);
 }
 
-static void add_functions(struct ranges *functions, Dwarf_Die *parent, int depth)
+static void add_functions(struct spans *functions, Dwarf_Die *parent, int depth)
 {
 	Dwarf_Die die;
 	for (int end = depth > DEEPEST_NESTING || dwarf_child(parent, &die); !end; end = dwarf_siblingof(&die, &die)) {
 		if (dwarf_tag(&die) == DW_TAG_subprogram)
-			add_ranges(functions, &die, dwarf_dieoffset(&die));
+			add_spans(functions, &die, dwarf_dieoffset(&die));
 		add_functions(functions, &die, depth + 1);
 	}
 }
@@ -63,18 +63,18 @@ static bool descend(Dwarf_Die *die, uint64_t address)
 
 size_t units_find(struct units *units, uint64_t address, Dwarf_Die *scopes, size_t most)
 {
-	const struct range *range = ranges_find(&units->ranges, address);
-	if (!range)
+	const struct span *span = spans_find(&units->spans, address);
+	if (!span)
 		return 0;
-	struct unit *unit = &units->all[range->item];
+	struct unit *unit = &units->all[span->item];
 	if (!unit->functions.count) {
 		add_functions(&unit->functions, &unit->die, 0);
-		ranges_sort(&unit->functions);
+		spans_sort(&unit->functions);
 	}
 	scopes[0] = unit->die;
 
 	Dwarf_Die die;
-	if (!(range = ranges_find(&unit->functions, address)) || !dwarf_offdie(units->dwarf, range->item, &die))
+	if (!(span = spans_find(&unit->functions, address)) || !dwarf_offdie(units->dwarf, span->item, &die))
 		return 1;
 	size_t count = 1;
 	scopes[count++] = die;

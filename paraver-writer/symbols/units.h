@@ -5,18 +5,18 @@
 
 #include <elfutils/libdw.h>
 
-#include "paraver-writer/symbols/ranges.h"
+#include "paraver-writer/symbols/spans.h"
 
 struct unit {
 	Dwarf_Die die;
-	struct ranges functions; /* filled on first use */
+	struct spans functions; /* filled on first use */
 };
 
 struct units {
 	Dwarf *dwarf;
 	struct unit *all;
 	size_t count;
-	struct ranges ranges;
+	struct spans spans;
 };
 
 /* `dwarf` may be NULL. */

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "runtime/core/lock.h"
+#include "runtime/core/placement.h"
 #include "runtime/core/rows.h"
 #include "runtime/core/say.h"
 #include "runtime/core/spool.h"
@@ -11,6 +12,9 @@
 
 /* The end of a block is kept for the start of the flush and its observers. */
 enum { FLUSH_WORDS = 128 };
+
+/* The most that observers add to an event. A flush must not come between it and them. */
+enum { OBSERVER_WORDS = 96 };
 
 /* Each new base notes the real time. They come often at first, so that a run killed early has a clock rate. */
 static const uint64_t first_span = 1 << 20, longest_span = 1ULL << 32;
@@ -50,14 +54,14 @@ static void write_event(struct thread *thread, enum spool_operation operation, u
 	thread_commit(thread, cursor + 1);
 }
 
-static void tell_observers(struct thread *thread)
+void block_tell_observers(struct thread *thread, uint64_t ticks, enum boundary kind)
 {
 	if (!thread->observed || thread->paused)
 		return;
 	int error = errno;
 	for (const struct observer *observer = state.observers; observer; observer = observer->next)
 		if (observer->boundary)
-			observer->boundary(thread);
+			observer->boundary(thread, ticks, kind);
 	errno = error;
 }
 
@@ -95,15 +99,16 @@ static bool flush(struct thread *thread, uint64_t *ticks)
 	thread->flushing = true;
 	if (shown) {
 		uint32_t id = definition_lazy_id(&flushing);
-		write_event(thread, OP_ENTER, id, clock_ticks());
-		tell_observers(thread);
+		uint64_t start = clock_ticks();
+		write_event(thread, OP_ENTER, id, start);
+		block_tell_observers(thread, start, BOUNDARY_TRACER);
 	}
 	bool emptied = empty_block(thread);
 	if (emptied)
 		set_base(thread, shown ? (*ticks = clock_ticks()) : thread->base);
 	if (emptied && shown) {
 		write_event(thread, OP_LEAVE, 0, *ticks);
-		tell_observers(thread);
+		block_tell_observers(thread, *ticks, BOUNDARY_TRACER);
 	}
 	thread->flushing = false;
 	return emptied;
@@ -121,8 +126,8 @@ bool thread_make_room(struct thread *thread, size_t words)
 uint64_t block_put(struct thread *thread, enum spool_operation operation, uint32_t argument, uint64_t ticks)
 {
 	bool opens = operation == OP_ENTER || operation == OP_MARK || operation == OP_BEGIN;
-	if (state.phase != PHASE_STOPPED &&
-	    (room(thread) > (opens ? BLOCK_SLACK_WORDS : FLUSH_WORDS + 3) || flush(thread, &ticks)))
+	size_t needed = opens ? BLOCK_SLACK_WORDS : FLUSH_WORDS + 3 + (thread->observed ? OBSERVER_WORDS : 0);
+	if (state.phase != PHASE_STOPPED && (room(thread) > needed || flush(thread, &ticks)))
 		write_event(thread, operation, argument, ticks);
 	return ticks;
 }
@@ -158,7 +163,9 @@ uint64_t thread_put_slowly(struct thread *thread, enum spool_operation operation
 	else if (operation == OP_LEAVE && --thread->depth < thread->seen_depth)
 		thread->seen_depth = thread->depth;
 	if (operation != OP_MARK)
-		tell_observers(thread);
+		block_tell_observers(thread, ticks, thread->settling ? BOUNDARY_LATE : BOUNDARY_FRAME);
+	if (operation == OP_ENTER)
+		placement_follow(thread);
 	if (counted && operation == OP_LEAVE)
 		window_after_exit(thread);
 	return ticks;

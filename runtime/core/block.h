@@ -10,6 +10,9 @@ uint64_t block_put(struct thread *thread, enum spool_operation operation, uint32
 /* Opens or shuts the fast path, as suits the thread's `paused` and `observed`. */
 void block_set_limit(struct thread *thread);
 
+/* Tells the observers of the event that was just written, if the row is observed and not paused. */
+void block_tell_observers(struct thread *thread, uint64_t ticks, enum boundary kind);
+
 /* What writing blocks has cost so far, in ticks a word; 0 before the first. Needs the lock. */
 double block_write_cost(void);
 

@@ -5,21 +5,39 @@
 #include "runtime/core/thread.h"
 
 /* Set by the module, when it is loaded. */
-extern void (*counters_hook)(struct thread *thread, int step) CORE_API(counters_hook);
+extern const struct counter_hooks {
+	void (*read)(struct thread *thread, int step);
+	uint64_t (*keep)(uint64_t ticks);
+	void (*hold)(void);
+} * counter_hooks CORE_API(counter_hooks);
 
-/* Both take the caller's acquired thread, and add values to its last timed event, such as a thread_mark. */
+/* All need the caller's thread acquired. These two add values to its last timed event, such as a thread_mark. */
 
 static inline void counters_read(struct thread *thread)
 {
-	if (counters_hook)
-		counters_hook(thread, 0);
+	if (counter_hooks)
+		counter_hooks->read(thread, 0);
 }
 
 /* Reads the thread's set, then goes on to the next (`step` 1) or the previous (-1). */
 static inline void counters_change_set(struct thread *thread, int step)
 {
-	if (counters_hook)
-		counters_hook(thread, step);
+	if (counter_hooks)
+		counter_hooks->read(thread, step);
+}
+
+/* Takes a reading for a frame that may later turn out to have opened or closed now, at `ticks`. The last two are kept.
+ * Returns the time after the reading, for which it holds too. */
+static inline uint64_t counters_keep(uint64_t ticks)
+{
+	return UNLIKELY(counter_hooks) ? counter_hooks->keep(ticks) : ticks;
+}
+
+/* Keeps the last of those readings beyond the two, until the next such call. */
+static inline void counters_hold(void)
+{
+	if (UNLIKELY(counter_hooks))
+		counter_hooks->hold();
 }
 
 #endif

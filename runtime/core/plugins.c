@@ -3,26 +3,26 @@
 #include <errno.h>
 
 #include "paraver-writer/library.h"
+#include "runtime/core/callers.h"
 #include "runtime/core/counters.h"
 #include "runtime/core/say.h"
 #include "runtime/core/state.h"
 #include "runtime/core/window.h"
 
-void (*counters_hook)(struct thread *thread, int step);
+const struct counter_hooks *counter_hooks;
+void (*callers_hook)(struct thread *thread, const void *caller);
 
-void plugins_load(void)
+static void load_wanted(void)
 {
-	static _Atomic bool has_run;
-	const struct settings *settings = process_settings();
-	if (state.phase == PHASE_STOPPED || atomic_exchange(&has_run, true))
-		return;
-	window_start();
-
+	const struct settings *settings = &state.settings;
 	const struct plugin {
 		const char *name, *setting;
 		bool wanted;
 	} plugins[] = {
 		{"counters", "TRACECC_COUNTERS", *settings->counters},
+		{"rusage", "rusage in TRACECC_RECORD", settings->record & RECORD_RUSAGE},
+		{"callers", "TRACECC_CALLERS", settings->callers},
+		{"sampling", "TRACECC_SAMPLING", settings->sampling.period},
 		{"opencl", "opencl in TRACECC_RECORD", settings->record & RECORD_OPENCL},
 		{"cuda", "cuda in TRACECC_RECORD", settings->record & RECORD_CUDA},
 	};
@@ -34,4 +34,19 @@ void plugins_load(void)
 			say_once(plugin->setting, "%s is ignored, and the rest is recorded: %s.", plugin->setting,
 			         reason);
 	errno = error;
+}
+
+void plugins_load(void)
+{
+	static _Atomic bool has_run;
+	process_settings();
+	if (state.phase == PHASE_STOPPED || atomic_exchange(&has_run, true))
+		return;
+	window_start();
+	thread_load_observers(load_wanted);
+
+	/* Samples are all that some programs record, so the main thread cannot wait for an event. */
+	struct thread *thread = state.settings.sampling.period ? thread_acquire() : NULL;
+	if (thread)
+		thread_release(thread);
 }

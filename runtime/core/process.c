@@ -12,6 +12,7 @@
 #include "runtime/core/block.h"
 #include "runtime/core/launcher.h"
 #include "runtime/core/lock.h"
+#include "runtime/core/placement.h"
 #include "runtime/core/plugins.h"
 #include "runtime/core/rows.h"
 #include "runtime/core/say.h"
@@ -119,6 +120,7 @@ static void start(void)
 	}
 	if (state.settings.mode == MODE_OFF)
 		state_stop(CUT_STOPPED);
+	process_observe(&placement_observer);
 	pthread_atfork(NULL, NULL, leave_to_parent);
 	hold_end(&hold);
 }
@@ -144,6 +146,16 @@ void process_observe(struct observer *observer)
 {
 	observer->next = state.observers;
 	state.observers = observer;
+}
+
+uint32_t process_rank(void)
+{
+	return state.identity.rank;
+}
+
+uint32_t process_ranks(void)
+{
+	return state.identity.ranks ? state.identity.ranks : 1;
 }
 
 /* What one event costs here, for the analyzer's estimate of the overhead. */

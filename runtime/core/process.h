@@ -35,13 +35,24 @@ bool preload_declines(void) CORE_API(preload_declines) __attribute__((weak));
 void process_pause(bool paused) CORE_API(process_pause);
 void process_end_recording(void) CORE_API(process_end_recording);
 
+/* The process's rank, and how many there are: the launcher's word until MPI_Init. 0 of 1 without MPI. */
+uint32_t process_rank(void) CORE_API(process_rank);
+uint32_t process_ranks(void) CORE_API(process_ranks);
+
+enum boundary {
+	BOUNDARY_FRAME,  /* a source opened or closed a frame */
+	BOUNDARY_LATE,   /* a deferred unwinding closed one, perhaps long ago */
+	BOUNDARY_TRACER, /* a flush or a pause begins or ends */
+};
+
 /* What a source of events wants to hear of. Any function may be NULL. */
 struct observer {
 	/* On the thread itself, which is acquired. */
 	void (*thread_begin)(struct thread *thread);
 	void (*thread_end)(struct thread *thread);
-	/* After each frame that opens or closes outside a pause; it may add values. */
-	void (*boundary)(struct thread *thread);
+	/* After each frame that opens or closes outside a pause; it may add values. All but BOUNDARY_FRAME may come
+	 * in a signal handler, and for the main row before its thread began, on another thread. */
+	void (*boundary)(struct thread *thread, uint64_t ticks, enum boundary kind);
 	/* Just before recording ends, on a thread that is not acquired. */
 	void (*finish)(void);
 	struct observer *next;

@@ -32,6 +32,8 @@ static void switch_row(struct thread *thread, bool paused, uint64_t ticks)
 	for (uint32_t depth = thread->seen_depth; !paused && depth < thread->depth; depth++)
 		block_put(thread, OP_ENTER_UNSEEN, thread->frames[depth], ticks);
 	block_put(thread, paused ? OP_PAUSE : OP_RESUME, 0, ticks);
+	thread->paused = false;
+	block_tell_observers(thread, ticks, BOUNDARY_TRACER);
 	thread->paused = paused;
 	thread->seen_depth = thread->depth;
 	block_set_limit(thread);
@@ -44,8 +46,10 @@ static void settle(struct thread *thread, uint64_t ticks)
 	if (!due || due > ticks)
 		return;
 	atomic_store_explicit(&thread->slot.unwind_ticks, 0, memory_order_relaxed);
+	thread->settling = true;
 	if (thread->unwind_ticket == thread->ticket)
 		thread_unwind(thread, thread->slot.unwind_depth, due);
+	thread->settling = false;
 }
 
 /* The first switch that a row can still be told of. */
@@ -99,15 +103,29 @@ bool thread_attend(struct thread *thread)
 	return true;
 }
 
+/* A row whose boundaries are observed leaves the fast path. */
+static void choose_path(struct thread *thread)
+{
+	thread->observed = window_follows_region(&state.settings) && thread->slot.order < ORDER_DEVICE;
+	for (const struct observer *observer = state.observers; observer; observer = observer->next)
+		thread->observed |= observer->boundary && thread->slot.order < ORDER_DEVICE;
+	block_set_limit(thread);
+}
+
+/* Tells the observers that are newer than `known`. */
+static void introduce(struct thread *thread, const struct observer *known)
+{
+	for (const struct observer *observer = state.observers; observer != known; observer = observer->next)
+		if (observer->thread_begin)
+			observer->thread_begin(thread);
+}
+
 static void begin_row(struct thread *thread, enum state base_state, uint64_t ticks)
 {
 	thread->ticket = thread->slot.unwind_ticks = 0;
 	thread->depth = thread->seen_depth = thread->inside = 0;
 	thread->paused = false;
-	thread->observed = window_follows_region(&state.settings) && thread->slot.order < ORDER_DEVICE;
-	for (const struct observer *observer = state.observers; observer; observer = observer->next)
-		thread->observed |= observer->boundary && thread->slot.order < ORDER_DEVICE;
-	block_set_limit(thread);
+	choose_path(thread);
 	block_put(thread, OP_BEGIN, base_state, ticks);
 	thread->in_use = true;
 
@@ -180,12 +198,25 @@ struct thread *thread_attach(uint32_t order)
 		thread = take_row(gettid() == getpid() ? ORDER_MAIN : order ? order : ORDER_OTHER, clock_ticks());
 	if (thread) {
 		pthread_setspecific(end_key, thread);
-		for (const struct observer *observer = state.observers; observer; observer = observer->next)
-			if (observer->thread_begin)
-				observer->thread_begin(thread);
+		introduce(thread, NULL);
 	}
 	errno = error;
 	return thread && thread_attend(thread) ? thread : NULL;
+}
+
+void thread_load_observers(void (*load)(void))
+{
+	const struct observer *known = state.observers;
+	struct thread *thread = thread_acquire_unsettled();
+	bool had_asked = has_asked;
+	has_asked = true;
+	load();
+	has_asked = had_asked;
+	if (thread) {
+		choose_path(thread);
+		introduce(thread, known);
+	}
+	thread_release(thread);
 }
 
 void thread_exclude(void)

@@ -37,8 +37,10 @@ struct thread {
 	_Atomic uint64_t last_switch; /* the newest pause or resumption that the row shows */
 	uint64_t spooled;             /* how many of the row's words are in the events file */
 	uint32_t row, seen_depth;
+	int tid;
+	uint32_t cpus_hash;
 	_Atomic bool in_use;
-	bool observed, flushing;
+	bool observed, settling, flushing;
 	struct thread *next, *next_free;
 };
 
@@ -248,6 +250,9 @@ HOT_INLINE bool thread_unwind_is_pending(const struct thread *thread)
 {
 	return atomic_load_explicit(&thread->slot.unwind_ticks, memory_order_relaxed);
 }
+
+/* Runs `load`, whose calls are not recorded. The observers that it adds hear of this thread even if it has begun. */
+void thread_load_observers(void (*load)(void));
 
 /* Makes sure that the calling thread, one of the tracer's own, never records. */
 void thread_exclude(void) CORE_API(thread_exclude);

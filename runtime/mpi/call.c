@@ -1,5 +1,7 @@
 #include "runtime/mpi/call.h"
 
+#include "runtime/core/callers.h"
+#include "runtime/core/counters.h"
 #include "runtime/core/thread.h"
 #include "runtime/mpi/behaviour.h"
 #include "runtime/mpi/poll.h"
@@ -51,6 +53,7 @@ HOT_INLINE void record_entry(struct thread *thread, struct call *call, uint64_t 
 		thread_value(thread, call->values[i].type, call->values[i].value);
 	if (call->communicator_key)
 		thread_communicator(thread, TYPE_MPI_COMMUNICATOR, call->communicator_key);
+	callers_record(thread, call->caller);
 }
 
 HOT_INLINE bool enter(struct call *call)
@@ -77,7 +80,7 @@ HOT_INLINE bool enter(struct call *call)
 		outermost.address = (uintptr_t)call;
 		outermost.routine = call->routine;
 		if (behaviour->poll)
-			call->entry = clock_ticks();
+			counters_keep(call->entry = clock_ticks());
 		else
 			record_entry(thread, call, clock_ticks());
 	}
@@ -87,13 +90,13 @@ HOT_INLINE bool enter(struct call *call)
 
 bool call_begin(struct call *call, enum routine routine, const struct binding *binding, const void *caller)
 {
-	(void)caller;
 	if (UNLIKELY(forwarded == routine) && !binding->fortran) {
 		forwarded = ROUTINE_COUNT;
 		return false;
 	}
 	call->routine = routine;
 	call->binding = binding;
+	call->caller = caller;
 	call->behaviour = routines[routine].behaviour;
 	call->entry = call->exit = 0;
 

@@ -70,6 +70,7 @@ struct call {
 	enum routine routine;
 	const struct binding *binding;
 	const struct behaviour *behaviour;
+	const void *caller;
 	int error;
 	bool framed;     /* it is the program's own call, not one made from within another */
 	bool hidden;     /* it is not framed, or recording is paused */

@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 #include <time.h>
 
+#include "runtime/core/counters.h"
 #include "runtime/mpi/arguments.h"
 
 enum {
@@ -146,7 +147,7 @@ static void extend(struct thread *thread, uint64_t entry, uint64_t exit)
 		streak.last = streak.usage.ticks;
 	}
 	if (streak.last - streak.began > shown_streak)
-		show_until(thread, streak.last);
+		show_until(thread, streak.last = counters_keep(streak.last));
 	streak.cursor = thread_cursor(thread);
 }
 
@@ -154,6 +155,7 @@ static void extend(struct thread *thread, uint64_t entry, uint64_t exit)
 static struct thread *restart(struct thread *thread, enum poll_kind kind, uint64_t entry)
 {
 	streak = (struct streak){.began = entry, .kind = kind};
+	counters_hold();
 	thread_release(thread);
 	return thread_acquire();
 }

@@ -1,0 +1,77 @@
+#include "runtime/counters/meter.h"
+
+#include <pthread.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "runtime/counters/kernel_event.h"
+#include "runtime/counters/papi.h"
+
+/* They form a group, which one call reads. Pinned, it is counted whole or reports an error, and is never multiplexed. */
+static const char *open_kernel_counters(struct meter *meter, const struct set *set)
+{
+	for (size_t i = 0; i < set->count && set->counters[i].component == COMPONENT_KERNEL; i++) {
+		struct perf_event_attr attributes = kernel_event_attributes(set->counters[i].event);
+		attributes.read_format = PERF_FORMAT_GROUP;
+		attributes.disabled = attributes.pinned = i == 0;
+		const char *failure = kernel_event_open(&attributes, i ? meter->fds[0] : -1, &meter->fds[i]);
+		if (failure)
+			return failure;
+		meter->fd_count++;
+	}
+	return NULL;
+}
+
+static const char *open_papi_counters(struct meter *meter, const struct set *set, size_t *next)
+{
+	while (*next < set->count) {
+		const struct counter *first = &set->counters[*next];
+		size_t count = 1, added;
+		while (*next + count < set->count && first[count].component == first->component)
+			count++;
+		meter->parts[meter->part_count].first = *next;
+		const char *failure = papi_start(first, count, &meter->parts[meter->part_count].event_set, &added);
+		*next += added;
+		if (failure)
+			return failure;
+		meter->part_count++;
+	}
+	return NULL;
+}
+
+const char *meter_open(struct meter *meter, const struct set *set, size_t *faulty)
+{
+	int cancellation;
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+	*meter = (struct meter){0};
+	const char *failure = open_kernel_counters(meter, set);
+	*faulty = meter->fd_count;
+	if (failure || (failure = open_papi_counters(meter, set, faulty)))
+		meter_close(meter);
+	else if (meter->fd_count)
+		ioctl(meter->fds[0], PERF_EVENT_IOC_ENABLE, 0);
+	pthread_setcancelstate(cancellation, NULL);
+	return failure;
+}
+
+void meter_close(struct meter *meter)
+{
+	int cancellation;
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+	while (meter->fd_count)
+		kernel_event_close(meter->fds[--meter->fd_count]);
+	while (meter->part_count)
+		papi_stop(meter->parts[--meter->part_count].event_set);
+	pthread_setcancelstate(cancellation, NULL);
+}
+
+bool meter_read(const struct meter *meter, struct counts *counts)
+{
+	/* Unlike read, this is no cancellation point. */
+	long bytes = (long)((meter->fd_count + 1) * sizeof(long long));
+	bool succeeded = !meter->fd_count || syscall(SYS_read, meter->fds[0], counts, bytes) == bytes;
+	for (size_t i = 0; succeeded && i < meter->part_count; i++)
+		succeeded = papi_read(meter->parts[i].event_set, counts->values + meter->parts[i].first);
+	return succeeded;
+}

@@ -1,0 +1,252 @@
+/* readings.c: reads each thread's counters at the boundaries of its frames, and records their increase. */
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "runtime/core/counters.h"
+#include "runtime/core/pages.h"
+#include "runtime/core/say.h"
+#include "runtime/counters/papi.h"
+#include "runtime/counters/sets.h"
+
+enum { NEWEST, OLDER, HELD, KEPT_READINGS };
+
+struct kept_reading {
+	uint64_t from, until; /* in ticks; 0 if there is none */
+	struct counts counts;
+};
+
+struct reader {
+	struct thread *thread; /* NULL until the thread has a row */
+	const struct set *set; /* NULL after a failure */
+	const struct set *shown_set;
+	uint64_t last_ticks;
+	bool keeps, is_steered; /* by the program, which ends the rotation */
+	struct meter meter;
+	struct counts last;
+	struct kept_reading kept[KEPT_READINGS];
+};
+
+static struct sets sets;
+static uint64_t first_ticks, rotation_ticks;
+static bool rotation_is_chosen;
+
+static THREAD_LOCAL struct reader *self;
+
+static void give_up(struct reader *reader, const char *reason)
+{
+	say_once("counters", "a thread's counters stopped, and the rest is recorded: %s.", reason);
+	definition_note("some thread's counters stopped: %s", reason);
+	reader->set = NULL;
+}
+
+static void forget_kept(struct reader *reader)
+{
+	for (size_t i = 0; i < KEPT_READINGS; i++)
+		reader->kept[i].until = 0;
+	reader->keeps = false;
+}
+
+static const char *start_set(struct reader *reader, const struct set *set)
+{
+	meter_close(&reader->meter);
+	forget_kept(reader);
+	reader->last = (struct counts){0};
+	const char *failure = meter_open(&reader->meter, set, &(size_t){0});
+	reader->set = failure ? NULL : set;
+	return failure;
+}
+
+/* Ranks start with different sets, and all move on at the same pace. */
+static const struct set *set_at(uint64_t ticks)
+{
+	bool rotates = rotation_ticks && ticks > first_ticks && (rotation_is_chosen || process_ranks() < sets.count);
+	return &sets.all[(process_rank() + (rotates ? (ticks - first_ticks) / rotation_ticks : 0)) % sets.count];
+}
+
+static void show_set(struct reader *reader)
+{
+	const struct set *set = reader->set, *old = reader->shown_set;
+	if (!set || reader->thread->paused)
+		return;
+	reader->shown_set = set;
+	thread_value(reader->thread, TYPE_COUNTER_SET, set - sets.all + 1);
+	for (const struct counter *counter = set->counters; counter < set->counters + set->count; counter++)
+		if (!old || !set_find(old, counter->type))
+			thread_value(reader->thread, counter->type, 0);
+}
+
+static void change_set(struct reader *reader, const struct set *set)
+{
+	const char *failure = set == reader->set ? NULL : start_set(reader, set);
+	if (failure)
+		give_up(reader, failure);
+	else if (set != reader->shown_set)
+		show_set(reader);
+}
+
+HOT_INLINE void record(struct reader *reader, const struct counts *counts)
+{
+	const struct set *set = reader->set;
+	if (UNLIKELY(set != reader->shown_set)) {
+		reader->shown_set = set;
+		thread_value(reader->thread, TYPE_COUNTER_SET, set - sets.all + 1);
+	}
+	for (size_t i = 0; i < set->count; i++) {
+		long long increase = counts->values[i] - reader->last.values[i];
+		reader->last.values[i] = counts->values[i];
+		thread_value(reader->thread, set->counters[i].type, increase);
+	}
+}
+
+HOT_INLINE void read_now(struct reader *reader)
+{
+	struct counts counts;
+	if (UNLIKELY(reader->keeps))
+		forget_kept(reader);
+	if (LIKELY(meter_read(&reader->meter, &counts)))
+		record(reader, &counts);
+	else
+		give_up(reader, "they cannot be read; another tool may hold the CPU's counters, or the program closed "
+		                "their file");
+}
+
+static const struct counts *kept_for(const struct reader *reader, uint64_t ticks)
+{
+	for (const struct kept_reading *kept = reader->kept; kept < reader->kept + KEPT_READINGS; kept++)
+		if (kept->from <= ticks && ticks <= kept->until)
+			return &kept->counts;
+	return NULL;
+}
+
+/* An instant gets one reading. A frame that closed long ago gets none, unless one was kept: what the thread has
+ * counted since then would be put before its time. */
+static void at_boundary(struct thread *thread, uint64_t ticks, enum boundary kind)
+{
+	struct reader *reader = self;
+	if (!reader || reader->thread != thread || !reader->set || ticks <= reader->last_ticks)
+		return;
+	const struct counts *kept = UNLIKELY(reader->keeps) ? kept_for(reader, ticks) : NULL;
+	if (!kept && kind == BOUNDARY_LATE)
+		return;
+	reader->last_ticks = ticks;
+	if (kept) {
+		record(reader, kept);
+		return;
+	}
+	read_now(reader);
+	if (UNLIKELY(sets.count > 1) && kind == BOUNDARY_FRAME && reader->set && !reader->is_steered)
+		change_set(reader, set_at(ticks));
+}
+
+static void read_on_request(struct thread *thread, int step)
+{
+	struct reader *reader = self;
+	if (!reader || !reader->set)
+		return;
+	int error = errno;
+	if (!thread->paused)
+		read_now(reader);
+	reader->last_ticks = clock_ticks();
+	if (step && reader->set) {
+		reader->is_steered = true;
+		change_set(
+			reader,
+			&sets.all[((size_t)(reader->set - sets.all) + (step > 0 ? 1 : sets.count - 1)) % sets.count]);
+	}
+	errno = error;
+}
+
+static uint64_t keep(uint64_t ticks)
+{
+	struct reader *reader = self;
+	if (!reader || !reader->set)
+		return ticks;
+	int error = errno;
+	struct kept_reading *kept = &reader->kept[NEWEST];
+	reader->kept[OLDER] = *kept;
+	reader->keeps = true;
+	kept->from = ticks;
+	kept->until = meter_read(&reader->meter, &kept->counts) ? clock_ticks() : 0;
+	errno = error;
+	return kept->until ? kept->until : ticks;
+}
+
+static void hold(void)
+{
+	if (self)
+		self->kept[HELD] = self->kept[NEWEST];
+}
+
+static const char *start_reader(void)
+{
+	if (!(self = pages_resize(NULL, sizeof *self)))
+		return NULL;
+	return start_set(self, set_at(clock_ticks()));
+}
+
+static void begin(struct thread *thread)
+{
+	static _Atomic bool has_declared;
+	if (!atomic_exchange(&has_declared, true))
+		sets_declare(&sets);
+	const char *failure = self || !sets.count ? NULL : start_reader();
+	if (!self)
+		return;
+	self->thread = thread;
+	if (failure)
+		give_up(self, failure);
+	/* The main thread has counted since the start, but no reading marks the pauses before its first event. */
+	else if (thread->last_switch && self->set)
+		meter_read(&self->meter, &self->last);
+	show_set(self);
+}
+
+static void read_last(struct thread *thread)
+{
+	thread_mark(thread, 0, clock_ticks());
+	read_on_request(thread, 0);
+}
+
+static void end(struct thread *thread)
+{
+	struct reader *reader = self;
+	if (!reader)
+		return;
+	read_last(thread);
+	self = NULL;
+	meter_close(&reader->meter);
+	papi_leave();
+	pages_resize(reader, 0);
+}
+
+static void finish(void)
+{
+	struct thread *thread = self && self->thread ? thread_acquire() : NULL;
+	if (thread) {
+		read_last(thread);
+		thread_release(thread);
+	}
+}
+
+__attribute__((constructor)) static void start(void)
+{
+	static const struct counter_hooks hooks = {read_on_request, keep, hold};
+	static struct observer observer = {.thread_begin = begin};
+	const struct settings *settings = process_settings();
+	sets_parse(&sets, settings->counters);
+	process_observe(&observer);
+	if (!sets.count)
+		return;
+
+	const char *rotation = getenv("TRACECC_ROTATE");
+	rotation_is_chosen = rotation && *rotation;
+	rotation_ticks = (uint64_t)((double)settings->rotate * clock_ticks_per_ns());
+	first_ticks = clock_ticks();
+	observer.boundary = at_boundary;
+	observer.thread_end = end;
+	observer.finish = finish;
+	counter_hooks = &hooks;
+	if (gettid() == getpid())
+		start_reader();
+}

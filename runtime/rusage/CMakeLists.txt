@@ -1,0 +1,1 @@
+tracecc_runtime_module(rusage SOURCES rusage.c SHARED_ONLY)

@@ -1,0 +1,101 @@
+/* rusage.c: each thread's use of resources and the process's heap, at a frame's boundary now and then. */
+#include <malloc.h>
+#include <sys/resource.h>
+
+#include "runtime/core/thread.h"
+
+enum { PERIOD_NS = 10000000 };
+
+/* Adding up the heap walks its free blocks, so it waits this many times as long as it took. */
+enum { HEAP_PAUSE_FACTOR = 100 };
+
+#if !__GLIBC_PREREQ(2, 33)
+#define mallinfo2 mallinfo
+#endif
+
+static uint64_t period;
+static uint64_t heap_due; /* the main thread's */
+
+static THREAD_LOCAL struct {
+	struct thread *thread;
+	uint64_t due;
+	int64_t last[8];
+} self;
+
+static int64_t microseconds(struct timeval time)
+{
+	return time.tv_sec * 1000000 + time.tv_usec;
+}
+
+static void record_usage(struct thread *thread)
+{
+	struct rusage usage;
+	getrusage(RUSAGE_THREAD, &usage);
+	const struct {
+		uint32_t type;
+		int64_t value;
+	} totals[sizeof self.last / sizeof *self.last] = {
+		{TYPE_USER_TIME, microseconds(usage.ru_utime)}, {TYPE_SYSTEM_TIME, microseconds(usage.ru_stime)},
+		{TYPE_MINOR_FAULTS, usage.ru_minflt},           {TYPE_MAJOR_FAULTS, usage.ru_majflt},
+		{TYPE_BLOCKS_READ, usage.ru_inblock},           {TYPE_BLOCKS_WRITTEN, usage.ru_oublock},
+		{TYPE_VOLUNTARY_SWITCHES, usage.ru_nvcsw},      {TYPE_INVOLUNTARY_SWITCHES, usage.ru_nivcsw},
+	};
+	for (size_t i = 0; i < sizeof totals / sizeof *totals; i++) {
+		thread_value(thread, totals[i].type, totals[i].value - self.last[i]);
+		self.last[i] = totals[i].value;
+	}
+	thread_value(thread, TYPE_PEAK_MEMORY, usage.ru_maxrss);
+}
+
+static void record_heap(struct thread *thread)
+{
+	uint64_t start = clock_ticks();
+	struct mallinfo2 heap = mallinfo2();
+	uint64_t pause = (clock_ticks() - start) * HEAP_PAUSE_FACTOR;
+	heap_due = start + (pause > period ? pause : period);
+	thread_value(thread, TYPE_HEAP_ARENAS, (int64_t)heap.arena);
+	thread_value(thread, TYPE_HEAP_MAPPED, (int64_t)heap.hblkhd);
+	thread_value(thread, TYPE_HEAP_ARENAS_USED, (int64_t)heap.uordblks);
+	thread_value(thread, TYPE_HEAP_ARENAS_FREE, (int64_t)heap.fordblks);
+	thread_value(thread, TYPE_HEAP_USED, (int64_t)heap.hblkhd + (int64_t)heap.uordblks);
+}
+
+/* The other kinds of boundary may come in a signal handler, which must not wait for malloc's locks. */
+static void at_boundary(struct thread *thread, uint64_t ticks, enum boundary kind)
+{
+	if (LIKELY(ticks < self.due) || kind != BOUNDARY_FRAME)
+		return;
+	self.due = ticks + period;
+	record_usage(thread);
+	if (thread->slot.order == ORDER_MAIN && ticks >= heap_due)
+		record_heap(thread);
+}
+
+static void begin(struct thread *thread)
+{
+	self.thread = thread;
+}
+
+static void end(struct thread *thread)
+{
+	thread_mark(thread, 0, clock_ticks());
+	record_usage(thread);
+}
+
+static void finish(void)
+{
+	struct thread *thread = self.thread ? thread_acquire() : NULL;
+	if (thread) {
+		end(thread);
+		record_heap(thread);
+		thread_release(thread);
+	}
+}
+
+__attribute__((constructor)) static void start(void)
+{
+	static struct observer observer = {
+		.thread_begin = begin, .thread_end = end, .boundary = at_boundary, .finish = finish};
+	period = (uint64_t)(PERIOD_NS * clock_ticks_per_ns());
+	process_observe(&observer);
+}
