@@ -19,11 +19,11 @@ static unsigned long thread_number(void)
 
 static const char *start(void)
 {
-	int result = has_started ? PAPI_VER_CURRENT : PAPI_library_init(PAPI_VER_CURRENT);
-	if (result != PAPI_VER_CURRENT)
+	if (has_started)
+		return NULL;
+	if (PAPI_library_init(PAPI_VER_CURRENT) != (int)PAPI_VER_CURRENT)
 		return "PAPI could not start; is it the version that Tracecc was built with?";
-	if (!has_started)
-		PAPI_thread_init(thread_number);
+	PAPI_thread_init(thread_number);
 	has_started = true;
 	return NULL;
 }

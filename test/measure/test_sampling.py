@@ -1,0 +1,94 @@
+"""TRACECC_SAMPLING finds where the time goes, and does the program no harm."""
+
+import prv
+import sandbox
+from measuring import PROGRAMS, Measuring, labels, marks, notes
+
+SAMPLE, LINE = 30000000, 30000100
+
+
+class Sampling(Measuring):
+    def setUp(self):
+        super().setUp()
+        self.need_symbols()
+
+    def shares(self, *launcher, **settings):
+        self.build(PROGRAMS / "shares.c", "-O2", "-g")
+        return self.record(*launcher, "./app", **settings)
+
+    def test_samples_follow_the_cpu_time(self):
+        self.need_perf()
+        trace = self.shares(SAMPLING="500us", CALLERS=1)
+        found = labels(trace, SAMPLE)
+        self.assertGreater(found["heavy"], 300)
+        self.assertBetween(found["heavy"] / found["light"], 2, 4.5)
+        self.assertGreaterEqual(labels(trace, SAMPLE + 1)["main"], found["heavy"] + found["light"])
+        self.assertTrue(labels(trace, LINE).most_common(1)[0][0].startswith(f"{marks('shares.c')['heavy']} (shares.c)"))
+        self.assertEqual([trace.type_labels.get(kind) for kind in (SAMPLE, SAMPLE + 1, SAMPLE + 2, LINE, LINE + 1)],
+                         ["Sampled functions", "Sampled functions (depth 1)", None, "Sampled line functions (depth 0)",
+                          "Sampled lines functions (depth 1)"])
+
+    def check_overflow(self, counter, env=None):
+        trace = self.shares(SAMPLING=f"{counter}@1e2", COUNTERS="perf::PAGE-FAULTS", env=env)
+        self.assertBetween(labels(trace, SAMPLE)["touch_pages"], 90, 110)
+        # Each sample has a reading, which shows the period and its jitter.
+        periods = [value for _, kind, value in trace.timeline[1, 1] if kind // 1000000 == 44][3:-1]
+        self.assertBetween(min(periods), 75, 90)
+        self.assertBetween(max(periods), 110, 140)
+
+    def test_by_counter(self):
+        self.need_perf()
+        self.check_overflow("perf::PAGE-FAULTS")
+
+    def test_by_a_counter_that_only_papi_knows(self):
+        self.check_overflow("perf::PERF_COUNT_SW_PAGE_FAULTS", self.need_papi())
+
+    def test_without_perf_a_timer_stands_in(self):
+        trace = self.shares(self.tool("no_perf"), SAMPLING="1ms")
+        self.assertGreater(labels(trace, SAMPLE)["heavy"], 0)
+        self.assertEqual(len(notes(trace, "perf events are not available")), 1)
+
+    def test_what_cannot_be_sampled_is_named(self):
+        self.build(PROGRAMS / "steps.c")
+        for setting, said in {"1": "not understood.*such as 1ms", "10us": "50us or more", "X@0": "not understood",
+                              "X@-5": "not understood", "X@9e99": "not understood", "@5": "not understood",
+                              "NO_SUCH@1000": "NO_SUCH: .*that name", "perf::TASK-CLOCK@10": "50000 or more",
+                              "perf::CONTEXT-SWITCHES@5": "in the kernel"}.items():
+            with self.subTest(setting):
+                trace = self.record("./app", 2, 1, SAMPLING=setting, said=[said])
+                self.assertEqual((trace.entries(prv.USER_FUNCTION, "level"), trace.rows[SAMPLE]), (2, set()))
+        self.record("./app", 2, 1, CALLERS=65, SAMPLING="off", said=["TRACECC_CALLERS=65 .* up to 64"])
+
+    def test_a_program_keeps_its_own_signals(self):
+        self.build(self.write("signals.c", """
+            #include <signal.h>
+            #include <sys/time.h>
+            #include "work.h"
+            static volatile int counts[65];
+            static void count(int number) { counts[number]++; }
+            int main(void) {
+                signal(SIGPROF, count);
+                setitimer(ITIMER_PROF, &(struct itimerval){{0, 1000}, {0, 1000}}, NULL);
+                while (counts[SIGPROF] < 3)
+                    BURN_MS(5);
+                signal(SIGURG, count);
+                BURN_MS(20);
+                signal(SIGURG, SIG_DFL);
+                BURN_MS(5);
+                return counts[SIGURG] > 1;
+            }"""), f"-I{PROGRAMS}")
+        self.record(SAMPLING="200us", said=["sampling stopped when the program took over SIGURG"])
+
+    @sandbox.needs_mpi
+    def test_stress(self):
+        self.need_perf()
+        self.build(PROGRAMS / "stress.cpp", "-fopenmp", "-g", "-DOMPI_SKIP_MPICXX")
+        trace = self.record("./app", 80, ranks=2, SAMPLING="50us", CALLERS=4, COUNTERS="perf::PAGE-FAULTS",
+                            RECORD="+rusage")
+        self.assertEqual(trace.entries(prv.USER_FUNCTION, "round"), 2 * 10 * 3 * 80)
+        self.assertEqual(trace.entries(prv.USER_FUNCTION, "tiny"), 2 * 10 * 3 * 80 * 50)
+        self.assertEqual(len(trace.messages), 20)
+        self.assertEqual(trace.rows[SAMPLE], {(task, thread) for task in (1, 2) for thread in (1, 2, 3)})
+
+
+sandbox.main()
