@@ -45,8 +45,8 @@ void plugins_load(void)
 	window_start();
 	thread_load_observers(load_wanted);
 
-	/* Samples are all that some programs record, so the main thread cannot wait for an event. */
-	struct thread *thread = state.settings.sampling.period ? thread_acquire() : NULL;
+	/* Counts and samples start now, and may be all that a program records. */
+	struct thread *thread = counter_hooks || state.settings.sampling.period ? thread_acquire() : NULL;
 	if (thread)
 		thread_release(thread);
 }

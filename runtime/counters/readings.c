@@ -1,7 +1,6 @@
 /* readings.c: reads each thread's counters at the boundaries of its frames, and records their increase. */
 #include <errno.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "runtime/core/counters.h"
 #include "runtime/core/pages.h"
@@ -17,7 +16,7 @@ struct kept_reading {
 };
 
 struct reader {
-	struct thread *thread; /* NULL until the thread has a row */
+	struct thread *thread;
 	const struct set *set; /* NULL after a failure */
 	const struct set *shown_set;
 	uint64_t last_ticks;
@@ -178,28 +177,15 @@ static void hold(void)
 		self->kept[HELD] = self->kept[NEWEST];
 }
 
-static const char *start_reader(void)
-{
-	if (!(self = pages_resize(NULL, sizeof *self)))
-		return NULL;
-	return start_set(self, set_at(clock_ticks()));
-}
-
 static void begin(struct thread *thread)
 {
 	static _Atomic bool has_declared;
 	if (!atomic_exchange(&has_declared, true))
 		sets_declare(&sets);
-	const char *failure = self || !sets.count ? NULL : start_reader();
-	if (!self)
+	if (!sets.count || !(self = pages_resize(NULL, sizeof *self)))
 		return;
 	self->thread = thread;
-	if (failure)
-		give_up(self, failure);
-	/* The main thread has counted since the start, but no reading marks the pauses before its first event. */
-	else if (thread->last_switch && self->set)
-		meter_read(&self->meter, &self->last);
-	show_set(self);
+	change_set(self, set_at(clock_ticks()));
 }
 
 static void read_last(struct thread *thread)
@@ -222,7 +208,7 @@ static void end(struct thread *thread)
 
 static void finish(void)
 {
-	struct thread *thread = self && self->thread ? thread_acquire() : NULL;
+	struct thread *thread = self ? thread_acquire() : NULL;
 	if (thread) {
 		read_last(thread);
 		thread_release(thread);
@@ -247,6 +233,4 @@ __attribute__((constructor)) static void start(void)
 	observer.thread_end = end;
 	observer.finish = finish;
 	counter_hooks = &hooks;
-	if (gettid() == getpid())
-		start_reader();
 }
