@@ -235,13 +235,8 @@ struct profile *profiler_finish(struct profiler *profiler)
 
 	for (guint i = 0; i < trace->damage->len; i++)
 		profile_add_note(profile, trace->damage->pdata[i]);
-	for (guint i = 0; i < trace->notes->len; i++) {
-		const char *note = trace->notes->pdata[i];
-		if (g_str_has_prefix(note, TRACE_EVENT_COST_NOTE))
-			profile_set_event_cost(profile, g_ascii_strtod(note + strlen(TRACE_EVENT_COST_NOTE), NULL));
-		else
-			profile_add_note(profile, note);
-	}
+	for (guint i = 0; i < trace->notes->len; i++)
+		profile_add_note(profile, trace->notes->pdata[i]);
 	profiler_free(profiler);
 	return profile;
 }

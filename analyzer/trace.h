@@ -9,14 +9,13 @@
 #include "analyzer/labels.h"
 #include "analyzer/record.h"
 #include "analyzer/window.h"
+#include "paraver-writer/paraver.h"
 
 enum { TRACE_MAX_ROWS = 1 << 18, TRACE_MAX_LINE = 1 << 24 };
 #define TRACE_MAX_TIME (UINT64_C(1) << 53)
 
 /* Starts the note that `cut` and `filter` add. */
 #define TRACE_EXCERPT_NOTE "excerpt: "
-/* Starts the note that gives the nanoseconds that one event took to record. */
-#define TRACE_EVENT_COST_NOTE "event cost "
 
 struct application {
 	uint32_t first_task, tasks;

@@ -1,6 +1,7 @@
 #include "paraver-writer/file_io.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -36,6 +37,15 @@ size_t file_read(int fd, void *data, size_t size, uint64_t offset)
 			break;
 	}
 	return done;
+}
+
+int file_claim(const char *from, const char *to)
+{
+	if (link(from, to) == 0)
+		return unlink(from) == 0 ? 0 : errno;
+	/* Some file systems have no hard links. */
+	int fd = errno == EEXIST ? -1 : open(to, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	return fd >= 0 && close(fd) == 0 && rename(from, to) == 0 ? 0 : errno;
 }
 
 void file_folder(const char *path, char *folder, size_t size)

@@ -13,6 +13,9 @@ int file_write(int fd, const void *data, size_t size, uint64_t offset);
 /* Returns how many bytes could be read. */
 size_t file_read(int fd, void *data, size_t size, uint64_t offset);
 
+/* Renames a file, unless the name is taken (EEXIST). Of several processes that want one name, only one gets it. */
+int file_claim(const char *from, const char *to);
+
 /* Writes the folder part of a path, "." if it has none. */
 void file_folder(const char *path, char *folder, size_t size);
 

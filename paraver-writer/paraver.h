@@ -2,6 +2,9 @@
 #ifndef PARAVER_WRITER_PARAVER_H
 #define PARAVER_WRITER_PARAVER_H
 
+#include <stdbool.h>
+#include <stdint.h>
+
 enum state {
 #define STATE(name, number, ...) STATE_##name = number,
 #include "paraver-writer/states.def"
@@ -14,6 +17,17 @@ enum event_type {
 #undef EVENT_TYPE
 };
 
+/* PAPI's presets and native events. */
+static inline bool type_is_counter(uint32_t type)
+{
+	return type / 1000000 == 42 || type / 1000000 == 44;
+}
+
+static inline bool type_is_mpi_call(uint32_t type)
+{
+	return type - TYPE_MPI_POINT_TO_POINT <= TYPE_MPI_IO - TYPE_MPI_POINT_TO_POINT;
+}
+
 /* The values of TYPE_CUT_SHORT: why a row ends before the program did. */
 enum cut_short { CUT_KILLED = 1, CUT_STOPPED, CUT_DAMAGED };
 
@@ -25,5 +39,7 @@ enum { PARAVER_MAX_ROWS = 65535 };
 
 /* A comment that starts so, just after the communicator lines, says how the trace was made or what it lacks. */
 #define PARAVER_NOTE "# tracecc: "
+/* Starts the note that gives the nanoseconds that one event took to record. */
+#define TRACE_EVENT_COST_NOTE "event cost "
 
 #endif

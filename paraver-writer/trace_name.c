@@ -1,7 +1,6 @@
 #include "paraver-writer/trace_name.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -18,7 +17,7 @@ void trace_name_parse(struct trace_name *name, const char *path)
 	         path);
 }
 
-static struct trace_path path_of(const struct trace_name *name, const char *suffix)
+struct trace_path trace_name_with(const struct trace_name *name, const char *suffix)
 {
 	struct trace_path path;
 	if (name->number)
@@ -30,36 +29,36 @@ static struct trace_path path_of(const struct trace_name *name, const char *suff
 
 struct trace_path trace_name_final(const struct trace_name *name, enum trace_file file)
 {
-	return path_of(name, file == TRACE_PRV && name->compressed ? ".prv.gz" : suffixes[file]);
+	return trace_name_with(name, file == TRACE_PRV && name->compressed ? ".prv.gz" : suffixes[file]);
 }
 
 /* It depends on the run alone, so that a merge takes over what a killed one left. */
-struct trace_path trace_name_temporary(const struct trace_name *name, enum trace_file file, uint64_t run)
+struct trace_path trace_name_part(const struct trace_name *name, const char *suffix, uint64_t run)
 {
 	char folder[PATH_MAX];
 	struct trace_path path;
 	file_folder(name->stem, folder, sizeof folder);
-	snprintf(path.text, sizeof path.text, "%s/tracecc-%016" PRIx64 "%s.part", folder, run, suffixes[file]);
+	snprintf(path.text, sizeof path.text, "%s/tracecc-%016" PRIx64 "%s.part", folder, run, suffix);
 	return path;
 }
 
-static bool exists(const struct trace_name *name, const char *suffix)
+struct trace_path trace_name_temporary(const struct trace_name *name, enum trace_file file, uint64_t run)
+{
+	return trace_name_part(name, suffixes[file], run);
+}
+
+bool trace_name_exists(const struct trace_name *name, const char *suffix)
 {
 	struct stat status;
-	return lstat(path_of(name, suffix).text, &status) == 0;
+	return lstat(trace_name_with(name, suffix).text, &status) == 0;
 }
 
 /* Of two runs that want one name, only one can create the .pcf. */
 static int claim(const struct trace_name *name, const char *pcf)
 {
-	if (exists(name, ".prv") || exists(name, ".prv.gz") || exists(name, ".row"))
+	if (trace_name_exists(name, ".prv") || trace_name_exists(name, ".prv.gz") || trace_name_exists(name, ".row"))
 		return EEXIST;
-	struct trace_path final = trace_name_final(name, TRACE_PCF);
-	if (link(pcf, final.text) == 0)
-		return unlink(pcf) == 0 ? 0 : errno;
-	/* Some file systems have no hard links. */
-	int fd = errno == EEXIST ? -1 : open(final.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-	return fd >= 0 && close(fd) == 0 && rename(pcf, final.text) == 0 ? 0 : errno;
+	return file_claim(pcf, trace_name_final(name, TRACE_PCF).text);
 }
 
 int trace_name_publish(struct trace_name *name, uint64_t run, bool replace)

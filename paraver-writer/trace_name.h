@@ -24,6 +24,11 @@ void trace_name_parse(struct trace_name *name, const char *path);
 struct trace_path trace_name_final(const struct trace_name *name, enum trace_file file);
 struct trace_path trace_name_temporary(const struct trace_name *name, enum trace_file file, uint64_t run);
 
+/* The same for a file with any suffix. */
+struct trace_path trace_name_with(const struct trace_name *name, const char *suffix);
+struct trace_path trace_name_part(const struct trace_name *name, const char *suffix, uint64_t run);
+bool trace_name_exists(const struct trace_name *name, const char *suffix);
+
 /* Renames the temporary files, the .prv last. Unless `replace`, it first raises the number until no file has one of
  * the names. Returns 0 or an errno value. */
 int trace_name_publish(struct trace_name *name, uint64_t run, bool replace);

@@ -1,8 +1,8 @@
 #include "profile/map.h"
 
-#include <stdbool.h>
-#include <stdlib.h>
 #include <string.h>
+
+#include "profile/memory.h"
 
 /* With this many slots for each item, a search seldom looks at more than one. */
 enum { SLOTS_PER_ITEM = 4, FIRST_CAPACITY = 4 };
@@ -19,15 +19,15 @@ static void place(struct map *map, size_t index)
 static bool grow(struct map *map)
 {
 	size_t capacity = map->count ? 2 * map->count : FIRST_CAPACITY;
-	uint32_t *slots = calloc(SLOTS_PER_ITEM * capacity, sizeof *slots);
-	void *items = slots ? reallocarray(map->items, capacity, map->item_size) : NULL;
+	uint32_t *slots = profile_memory_resize(NULL, SLOTS_PER_ITEM * capacity * sizeof *slots);
+	void *items = slots ? profile_memory_resize(map->items, capacity * map->item_size) : NULL;
 	if (!items) {
-		free(slots);
+		profile_memory_resize(slots, 0);
 		return false;
 	}
-	free(map->slots);
+	profile_memory_resize(map->slots, 0);
 	map->items = items;
-	map->slots = slots;
+	map->slots = memset(slots, 0, SLOTS_PER_ITEM * capacity * sizeof *slots);
 	map->mask = SLOTS_PER_ITEM * capacity - 1;
 	for (size_t i = 0; i < map->count; i++)
 		place(map, i);
@@ -45,9 +45,18 @@ void *map_add(struct map *map, uint64_t major, uint64_t minor)
 	return key;
 }
 
+bool map_unshare(struct map *map)
+{
+	if (!map->slots)
+		return true;
+	map->items = profile_memory_copy(map->items, (map->mask + 1) / SLOTS_PER_ITEM * map->item_size);
+	map->slots = profile_memory_copy(map->slots, (map->mask + 1) * sizeof *map->slots);
+	return map->items && map->slots;
+}
+
 void map_clear(struct map *map)
 {
-	free(map->items);
-	free(map->slots);
+	profile_memory_resize(map->items, 0);
+	profile_memory_resize(map->slots, 0);
 	*map = (struct map){.item_size = map->item_size, .limit = map->limit};
 }

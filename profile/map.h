@@ -2,6 +2,7 @@
 #ifndef PROFILE_MAP_H
 #define PROFILE_MAP_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -25,6 +26,9 @@ struct map {
 
 /* Adds an item of zeros, whose key must be new. NULL if the map is full or there is no memory. Items may move. */
 void *map_add(struct map *map, uint64_t major, uint64_t minor);
+
+/* Gives a struct that was copied memory of its own. If that fails, it can only be cleared. */
+bool map_unshare(struct map *map);
 
 void map_clear(struct map *map);
 

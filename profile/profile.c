@@ -266,12 +266,10 @@ void profile_add_task(struct profile *profile, uint32_t rank, struct profile_row
 void profile_add_note(struct profile *profile, const char *note)
 {
 	struct figures identity = identity_of(KIND_NOTE);
-	find_entry(profile, &identity, note, "");
-}
-
-void profile_set_event_cost(struct profile *profile, double ns)
-{
-	profile->totals.event_cost = ns;
+	if (strncmp(note, TRACE_EVENT_COST_NOTE, strlen(TRACE_EVENT_COST_NOTE)) == 0)
+		profile->totals.event_cost = strtod(note + strlen(TRACE_EVENT_COST_NOTE), NULL);
+	else
+		find_entry(profile, &identity, note, "");
 }
 
 /* After this come the entries: each one's figures, then its name and its location with their final 0. */

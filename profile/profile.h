@@ -19,6 +19,12 @@
 struct profile_row *profile_row_new(uint64_t start, const char *device);
 void profile_row_free(struct profile_row *row);
 
+/* NULL without memory. */
+struct profile_row *profile_row_copy(const struct profile_row *row);
+
+/* Says that the row's feeder had to leave events out. */
+void profile_row_lose(struct profile_row *row);
+
 /* These take what the row's records in a trace would say, in time order. A function's line, a collective's sizes and
  * a throttled function's count directly follow the event that they belong to. A counter's value is its increase. */
 void profile_row_event(struct profile_row *row, uint64_t time, uint32_t type, int64_t value);
@@ -45,11 +51,9 @@ void profile_free(struct profile *profile);
 void profile_add_task(struct profile *profile, uint32_t rank, struct profile_row *const *rows, size_t count,
                       const struct profile_labels *labels);
 
-/* A sentence on how the run was recorded or what it lacks. Equal notes are kept once. */
+/* A sentence on how the run was recorded or what it lacks. Equal notes are kept once.
+ * A TRACE_EVENT_COST_NOTE is not kept, but gives the estimate of the tracer's overhead. */
 void profile_add_note(struct profile *profile, const char *note);
-
-/* What recording one event costs, for the estimate of the tracer's overhead. */
-void profile_set_event_cost(struct profile *profile, double ns);
 
 /* The profile as bytes for profile_combine on the same kind of machine. The caller frees them. NULL without memory. */
 void *profile_pack(const struct profile *profile, size_t *size);

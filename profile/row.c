@@ -1,6 +1,8 @@
 #include "profile/row.h"
 
-#include "profile/array.h"
+#include <string.h>
+
+#include "profile/memory.h"
 #include "profile/types.h"
 
 enum { MAX_FUNCTIONS = 1 << 16, MAX_COUNTERS = 1 << 16, MAX_PATHS = 1 << 13, MAX_PATH_DEPTH = 64, MAX_DEPTH = 1 << 18 };
@@ -13,7 +15,7 @@ enum { OPENCL_FIRST_LAUNCH = 15, OPENCL_LAST_LAUNCH = 17 };
 
 struct profile_row *profile_row_new(uint64_t start, const char *device)
 {
-	struct profile_row *row = malloc(sizeof *row);
+	struct profile_row *row = profile_memory_resize(NULL, sizeof *row);
 	if (!row)
 		return NULL;
 	*row = (struct profile_row){.now = start,
@@ -22,8 +24,8 @@ struct profile_row *profile_row_new(uint64_t start, const char *device)
 	                            .functions = MAP_OF(struct row_function, MAX_FUNCTIONS),
 	                            .paths = MAP_OF(struct row_path, MAX_PATHS),
 	                            .counters = MAP_OF(struct row_counter, MAX_COUNTERS)};
-	if (device && !(row->device = strdup(device))) {
-		free(row);
+	if (device && !(row->device = profile_memory_copy(device, strlen(device) + 1))) {
+		profile_row_free(row);
 		return NULL;
 	}
 	return row;
@@ -36,9 +38,30 @@ void profile_row_free(struct profile_row *row)
 	map_clear(&row->functions);
 	map_clear(&row->paths);
 	map_clear(&row->counters);
-	free(row->frames);
-	free(row->device);
-	free(row);
+	profile_memory_resize(row->frames, 0);
+	profile_memory_resize(row->device, 0);
+	profile_memory_resize(row, 0);
+}
+
+struct profile_row *profile_row_copy(const struct profile_row *row)
+{
+	struct profile_row *copy = profile_memory_copy(row, sizeof *row);
+	if (!copy)
+		return NULL;
+	copy->frames = profile_memory_copy(row->frames, row->capacity * sizeof *row->frames);
+	copy->device = profile_memory_copy(row->device, row->device ? strlen(row->device) + 1 : 0);
+	bool whole = map_unshare(&copy->functions);
+	whole &= map_unshare(&copy->paths);
+	whole &= map_unshare(&copy->counters);
+	if (whole && !copy->frames == !row->frames && !copy->device == !row->device)
+		return copy;
+	profile_row_free(copy);
+	return NULL;
+}
+
+void profile_row_lose(struct profile_row *row)
+{
+	row->incomplete = true;
 }
 
 static struct row_function *function_at(const struct profile_row *row, uint32_t index)
@@ -116,11 +139,21 @@ static void pop(struct profile_row *row)
 		path_at(row, frame->path)->inclusive += row->now - frame->entered;
 }
 
+static bool grow_stack(struct profile_row *row)
+{
+	size_t capacity = 2 * row->capacity + 2;
+	struct frame *frames = profile_memory_resize(row->frames, capacity * sizeof *frames);
+	if (frames) {
+		row->frames = frames;
+		row->capacity = capacity;
+	}
+	return frames;
+}
+
 static void enter(struct profile_row *row, uint32_t type, int64_t value, int64_t line)
 {
 	struct row_function *function = find_function(row, type, value, line);
-	if (function && !row->lost_depth && row->depth < MAX_DEPTH &&
-	    ARRAY_RESERVE(row->frames, row->capacity, row->depth + 1)) {
+	if (function && !row->lost_depth && row->depth < MAX_DEPTH && (row->depth < row->capacity || grow_stack(row))) {
 		push(row, type, (uint32_t)(function - function_at(row, 0)), 1);
 	} else {
 		row->incomplete = true;

@@ -21,20 +21,9 @@ enum {
 	KNOWN_CALLER_LINE = 80000001,
 };
 
-/* PAPI's presets and native events. */
-static inline bool type_is_counter(uint32_t type)
-{
-	return type / 1000000 == 42 || type / 1000000 == 44;
-}
-
 static inline bool type_is_burst_statistic(uint32_t type)
 {
 	return type / 1000 == 54000;
-}
-
-static inline bool type_is_mpi_call(uint32_t type)
-{
-	return type - TYPE_MPI_POINT_TO_POINT <= TYPE_MPI_IO - TYPE_MPI_POINT_TO_POINT;
 }
 
 /* Whether a value enters something, and 0 returns to what was entered before. */

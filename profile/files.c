@@ -1,0 +1,109 @@
+#include "profile/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <libdeflate.h>
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "paraver-writer/file_io.h"
+
+static const char text_suffix[] = ".profile.txt", json_suffix[] = ".profile.json";
+
+static int write_file(const char *path, const void *bytes, size_t size)
+{
+	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0666);
+	if (fd < 0)
+		return errno;
+	int error = file_write(fd, bytes, size, 0);
+	return close(fd) != 0 && !error ? errno : error;
+}
+
+/* The program may have chosen a locale with a decimal comma. */
+static int write_listing(const struct profile *profile, enum format format, const char *path)
+{
+	char *text = NULL;
+	size_t size = 0;
+	locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), chosen = uselocale(plain);
+	FILE *stream = open_memstream(&text, &size);
+	bool listed = stream && profile_write(profile, format, PROFILE_USUAL_LINES, stream) && !ferror(stream);
+	int error = stream && fclose(stream) == 0 && listed ? write_file(path, text, size) : ENOMEM;
+	free(text);
+	uselocale(chosen);
+	if (plain)
+		freelocale(plain);
+	return error;
+}
+
+static int claim(const struct trace_name *name, const char *json)
+{
+	return trace_name_exists(name, text_suffix) ? EEXIST
+	                                            : file_claim(json, trace_name_with(name, json_suffix).text);
+}
+
+int profile_publish(const struct profile *profile, const char *output, bool replace, uint64_t run,
+                    struct profile_paths *paths)
+{
+	struct trace_name name;
+	trace_name_parse(&name, output);
+	struct trace_path text = trace_name_part(&name, text_suffix, run),
+			  json = trace_name_part(&name, json_suffix, run);
+	int error = write_listing(profile, FORMAT_TEXT, text.text);
+	if (!error)
+		error = write_listing(profile, FORMAT_JSON, json.text);
+	if (!error && !replace)
+		while ((error = claim(&name, json.text)) == EEXIST)
+			name.number++;
+
+	*paths = (struct profile_paths){trace_name_with(&name, text_suffix), trace_name_with(&name, json_suffix)};
+	if (!error &&
+	    ((replace && rename(json.text, paths->json.text) != 0) || rename(text.text, paths->text.text) != 0))
+		error = errno;
+	unlink(text.text);
+	unlink(json.text);
+	return error;
+}
+
+void profile_note_absent_ranks(struct profile *profile, uint64_t ranks, uint64_t all_ranks)
+{
+	char note[96];
+	snprintf(note, sizeof note, "only %" PRIu64 " of %" PRIu64 " ranks are in this profile", ranks, all_ranks);
+	if (ranks < all_ranks)
+		profile_add_note(profile, note);
+}
+
+static uint32_t checksum_of(const void *bytes, size_t size)
+{
+	return libdeflate_crc32(0, (const char *)bytes + sizeof(uint32_t), size - sizeof(uint32_t));
+}
+
+int snapshot_write(const char *path, const struct snapshot_header *header, const struct profile *profile)
+{
+	size_t size = 0;
+	char *packed = profile_pack(profile, &size), *part = NULL;
+	struct snapshot_header *whole = packed ? malloc(sizeof *whole + size) : NULL;
+	int error = ENOMEM;
+	if (whole && asprintf(&part, "%s" SNAPSHOT_PART_SUFFIX, path) > 0) {
+		*whole = *header;
+		memcpy(whole + 1, packed, size);
+		whole->checksum = checksum_of(whole, sizeof *whole + size);
+		error = write_file(part, whole, sizeof *whole + size);
+		if (!error && rename(part, path) != 0)
+			error = errno;
+		if (error)
+			unlink(part);
+		free(part);
+	}
+	free(whole);
+	free(packed);
+	return error;
+}
+
+bool snapshot_is_whole(const void *bytes, size_t size)
+{
+	const struct snapshot_header *header = bytes;
+	return size > sizeof *header && header->checksum == checksum_of(bytes, size) && !header->program[NAME_MAX];
+}

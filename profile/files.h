@@ -1,0 +1,38 @@
+/* files.h: profile mode's files. Those that return an int give 0 or an errno value, and raise no signal. */
+#ifndef PROFILE_FILES_H
+#define PROFILE_FILES_H
+
+#include "paraver-writer/trace_name.h"
+#include "profile/profile.h"
+
+struct profile_paths {
+	struct trace_path text, json;
+};
+
+/* Writes STEM.profile.txt and STEM.profile.json, where `output` is a trace's name, STEM.prv. Unless `replace`, it takes
+ * the first number that is free, as a trace does. `paths` is set even if it fails. */
+int profile_publish(const struct profile *profile, const char *output, bool replace, uint64_t run,
+                    struct profile_paths *paths);
+
+/* Adds a note if only `ranks` of the job's are in the profile. */
+void profile_note_absent_ranks(struct profile *profile, uint64_t ranks, uint64_t all_ranks);
+
+#define SNAPSHOT_SUFFIX ".profile"
+#define SNAPSHOT_PART_SUFFIX ".part" /* after that, while the next is being written */
+
+/* A snapshot is this header and one process's packed profile. */
+struct snapshot_header {
+	uint32_t checksum; /* CRC-32 of the rest of the file; snapshot_write sets it */
+	uint32_t is_last;  /* the process reached its end */
+	uint64_t run;
+	uint32_t rank, ranks; /* 0 ranks: no MPI */
+	char program[NAME_MAX + 1];
+};
+
+/* Replaces the file in one step. */
+int snapshot_write(const char *path, const struct snapshot_header *header, const struct profile *profile);
+
+/* Whether a file's bytes are a whole snapshot. */
+bool snapshot_is_whole(const void *bytes, size_t size);
+
+#endif

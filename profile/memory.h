@@ -1,0 +1,13 @@
+/* memory.h: where rows and maps get their memory. */
+#ifndef PROFILE_MEMORY_H
+#define PROFILE_MEMORY_H
+
+#include <stddef.h>
+
+/* Like realloc; a size of 0 frees. The runtime, which must feed rows without malloc, defines its own. */
+void *profile_memory_resize(void *memory, size_t bytes);
+
+/* NULL if `bytes` is 0 or there is no memory. */
+void *profile_memory_copy(const void *memory, size_t bytes);
+
+#endif
