@@ -27,24 +27,10 @@ INLINE const struct meaning *meaning_of(const struct player *player, uint64_t wo
 	return &player->run->meanings.all.items[id < process->meanings.count ? process->meanings.items[id] : 0];
 }
 
-INLINE uint8_t state_within(const struct meaning *meaning, uint8_t state)
-{
-	return meaning->state ? meaning->state : state ? state : STATE_RUNNING;
-}
-
 INLINE uint64_t time_of(const struct player *player, uint64_t ticks)
 {
 	uint64_t time = clock_map_time(&player->clock, ticks);
 	return time < player->run->duration ? time : player->run->duration;
-}
-
-/* How many frames a closing event leaves open. */
-INLINE size_t depth_after(uint64_t word, size_t depth)
-{
-	size_t kept = spool_operation(word) == OP_LEAVE    ? depth - 1
-	              : spool_operation(word) == OP_UNWIND ? spool_argument(word)
-	                                                   : 0;
-	return kept < depth ? kept : depth;
 }
 
 /* A state's record starts with its end, so this looks ahead to the event that changes it. Frames that open on the way
@@ -85,10 +71,10 @@ INLINE uint64_t find_state_end(struct player *player)
 		ticks = base + spool_high(word) > ticks ? base + spool_high(word) : ticks;
 		if (operation == OP_ENTER || operation == OP_ENTER_UNSEEN) {
 			changed = !player->paused &&
-			          state_within(meaning_of(player, word), player->state) != player->state;
+			          spool_state_within(meaning_of(player, word)->state, player->state) != player->state;
 			depth++;
 		} else if (operation == OP_LEAVE || operation == OP_UNWIND) {
-			depth = depth_after(word, depth);
+			depth = spool_depth_after(word, depth);
 			if (depth < own_depth) {
 				own_depth = depth;
 				changed = !player->paused && player->frames.items[depth].state_before != player->state;
@@ -154,7 +140,7 @@ INLINE void push_frame(struct player *player, const struct meaning *meaning, boo
 		ARRAY_RESERVE(&player->run->worker, player->frames, player->frames.count + 1);
 	player->frames.items[player->frames.count++] = (struct frame){
 		seen ? meaning->type : 0, seen ? meaning->line_type : 0, meaning->exit_value, player->state};
-	player->state = state_within(meaning, player->state);
+	player->state = spool_state_within(meaning->state, player->state);
 }
 
 INLINE const struct frame *pop_frame(struct player *player)
@@ -214,16 +200,17 @@ static struct record *play_rare(struct player *player, struct record *out)
 {
 	unsigned operation = spool_operation(player->word);
 	bool closes = operation == OP_UNWIND || operation == OP_BEGIN || operation == OP_END;
-	if (closes && depth_after(player->word, player->frames.count) < player->frames.count)
+	if (closes && spool_depth_after(player->word, player->frames.count) < player->frames.count)
 		return put_closing(player, out, pop_frame(player));
 
 	uint32_t type = 0;
 	if (operation == OP_ENTER_UNSEEN) {
 		push_frame(player, meaning_of(player, player->word), false);
 	} else if (operation == OP_BEGIN || operation == OP_END) {
+		bool begins_again = operation == OP_BEGIN && player->state != STATE_NOT_CREATED;
 		player->state = operation == OP_BEGIN ? (uint8_t)spool_argument(player->word) : STATE_IDLE;
 		player->paused = false;
-		type = player->is_first_row ? TYPE_APPLICATION : 0;
+		type = player->is_first_row && !begins_again ? TYPE_APPLICATION : 0;
 	} else if (operation == OP_PAUSE || operation == OP_RESUME) {
 		player->paused = operation == OP_PAUSE;
 		type = TYPE_TRACING;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "paraver-writer/burst.h"
 #include "paraver-writer/chunk_reader.h"
 #include "paraver-writer/file_io.h"
 #include "paraver-writer/process.h"
@@ -102,6 +103,9 @@ static size_t scan_words(struct indexer *indexer, struct row *row, const uint64_
 			base = words[done + 1];
 			break;
 		case OP_SEND:
+			if (spool_high(word) == SPOOL_UNPAIRED)
+				process->intact_until = 0;
+			/* fall through */
 		case OP_RECEIVE:
 		case OP_LAUNCH:
 			process->message_ends++;
@@ -270,6 +274,51 @@ static uint64_t index_events(struct indexer *indexer)
 	return chunks.tail;
 }
 
+static struct burst_meaning meaning_for_burst(void *context, uint32_t id)
+{
+	const struct indexer *indexer = context;
+	const struct process *process = indexer->process;
+	const struct meaning *meaning =
+		&indexer->reader->meanings->all.items[id < process->meanings.count ? process->meanings.items[id] : 0];
+	return (struct burst_meaning){meaning->type, meaning->state, meaning->value};
+}
+
+/* Does what the process would have done with its last `count` words, had it lived. The whole slot has been read. */
+static void add_bursts(struct indexer *indexer, const struct spool_slot *slot, struct spool_block block, size_t count)
+{
+	struct process *process = indexer->process;
+	struct worker *worker = indexer->reader->worker;
+	struct burst_filter *filter = &burst_filters_of(slot)->copies[slot->magic != SPOOL_BURST_MAGIC];
+	if (filter->checksum != burst_filter_checksum(filter) || count > BURST_BLOCK_WORDS) {
+		indexer->unreadable += SPOOL_SLOT_BYTES;
+		return;
+	}
+	note_instant(process, block.written);
+	note_instant(process, process->end.at);
+	struct spool_instant first = process->header.start, last = process->last_instant;
+	struct burst_end end = {block.unwind_ticks > last.ticks ? block.unwind_ticks : last.ticks, block.unwind_ticks,
+	                        (uint32_t)block.unwind_depth};
+	struct burst_pass pass = {meaning_for_burst, indexer,
+	                          last.ns > first.ns && last.ticks > first.ticks
+	                                  ? (double)(last.ticks - first.ticks) / (double)(last.ns - first.ns)
+	                                  : 1,
+	                          .words = worker_allocate(worker, BURST_OUTPUT_WORDS, sizeof(uint64_t))};
+	const uint64_t *words = (const void *)((const char *)slot + SPOOL_SLOT_HEADER_BYTES);
+	struct bytes *made_up = &row_with_id(indexer, block.row)->made_up;
+
+	for (bool more = true; more;) {
+		uint64_t position = filter->produced;
+		more = burst_filter_run(filter, &pass, words, count, block.position, &end);
+		struct piece piece = {.offset = made_up->count, .words = (uint32_t)pass.count, .place = PLACE_MADE_UP};
+		bytes_append(worker, made_up, pass.words, pass.count * sizeof *pass.words);
+		struct spool_instant written = {
+			end.ticks, last.ns + (uint64_t)((double)(end.ticks - last.ticks) / pass.ticks_per_ns)};
+		add_block(indexer, &(struct spool_block){block.row, block.order, position, .written = written},
+		          pass.words, piece);
+	}
+	worker_free(pass.words);
+}
+
 /* Returns whether there is a live file. */
 static bool index_live(struct indexer *indexer)
 {
@@ -285,7 +334,9 @@ static bool index_live(struct indexer *indexer)
 		if (!slot->magic)
 			continue; /* it was being set up */
 		uint64_t bytes = (uintptr_t)slot->cursor - (uintptr_t)slot->first;
-		if (slot->magic != SPOOL_MAGIC || bytes % 8 || bytes / 8 > SPOOL_BLOCK_WORDS) {
+		bool has_bursts = (slot->magic & ~(uint32_t)SPOOL_SECOND_FILTER) == SPOOL_BURST_MAGIC &&
+		                  file_read(fd, indexer->reader->buffer, SPOOL_SLOT_BYTES, offset) == SPOOL_SLOT_BYTES;
+		if ((slot->magic != SPOOL_MAGIC && !has_bursts) || bytes % 8 || bytes / 8 > SPOOL_BLOCK_WORDS) {
 			indexer->unreadable += SPOOL_SLOT_BYTES;
 			continue;
 		}
@@ -298,10 +349,13 @@ static bool index_live(struct indexer *indexer)
 		                            slot->instants[slot->newest % 2],
 		                            slot->unwind_ticks,
 		                            slot->unwind_depth};
-		add_block(indexer, &block, words,
-		          (struct piece){.offset = offset, .words = (uint32_t)(got / 8), .place = PLACE_LIVE});
 		if (row == 0)
 			process->end = slot->end;
+		if (has_bursts)
+			add_bursts(indexer, slot, block, got / 8);
+		else
+			add_block(indexer, &block, words,
+			          (struct piece){.offset = offset, .words = (uint32_t)(got / 8), .place = PLACE_LIVE});
 	}
 	return fd >= 0;
 }

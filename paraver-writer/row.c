@@ -8,7 +8,8 @@ void row_add(struct worker *worker, struct row *row, struct piece piece)
 
 static void make_up(struct worker *worker, struct row *row, uint64_t word)
 {
-	if (!row->pieces.count || row->pieces.items[row->pieces.count - 1].place != PLACE_MADE_UP)
+	const struct piece *last = row->pieces.count ? &row->pieces.items[row->pieces.count - 1] : NULL;
+	if (!last || last->place != PLACE_MADE_UP || last->offset + sizeof word * last->words != row->made_up.count)
 		*ARRAY_ADD(worker, row->pieces) = (struct piece){.offset = row->made_up.count, .place = PLACE_MADE_UP};
 	row->pieces.items[row->pieces.count - 1].words++;
 	bytes_append(worker, &row->made_up, &word, sizeof word);

@@ -4,7 +4,10 @@
 
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
+
+#include "paraver-writer/paraver.h"
 
 #define SPOOL_EVENTS_SUFFIX ".events"
 #define SPOOL_LIVE_SUFFIX ".live"
@@ -13,8 +16,10 @@
 
 enum {
 	SPOOL_VERSION = 1,
-	SPOOL_MAGIC = 0x43435254,     /* "TRCC" */
-	SPOOL_SLOT_BYTES = 256 << 10, /* one row's part of the live file */
+	SPOOL_MAGIC = 0x43435254,       /* "TRCC" */
+	SPOOL_BURST_MAGIC = 0x30525542, /* "BUR0": a slot whose words are for the first of its filters (burst.h) */
+	SPOOL_SECOND_FILTER = 1 << 24,  /* makes that "BUR1" */
+	SPOOL_SLOT_BYTES = 256 << 10,   /* one row's part of the live file */
 	SPOOL_SLOT_HEADER_BYTES = 256,
 	SPOOL_BLOCK_WORDS = (SPOOL_SLOT_BYTES - SPOOL_SLOT_HEADER_BYTES) / 8,
 	SPOOL_TEXT_BYTES = 8192, /* the most that is kept of a label or a path */
@@ -28,7 +33,7 @@ enum spool_operation {
 	OP_LEAVE,        /* closes the newest frame */
 	OP_ENTER_UNSEEN, /* opens a frame that began during a pause: it has a state but no events */
 	OP_MARK,         /* the event of definition `argument`; with 0, only a time for what follows */
-	OP_BEGIN,        /* a thread takes the row, in state `argument` */
+	OP_BEGIN,        /* a thread takes the row, or changes its mode, in state `argument` */
 	OP_END,          /* it ends, and so do its frames */
 	OP_UNWIND,       /* closes frames until `argument` are left */
 	OP_PAUSE,
@@ -52,6 +57,9 @@ struct spool_message {
 	uint64_t head, communicator, order, logical, physical, bytes;
 	int64_t tag;
 };
+
+/* The peer of an end which says that the process left some uncounted, so that none of its ends can be paired. */
+#define SPOOL_UNPAIRED UINT32_MAX
 
 /* A whole line within the process, on the device's row where it ends. In `head`, `high` is the row that it leaves. */
 struct spool_launch {
@@ -93,6 +101,27 @@ static inline unsigned spool_length(unsigned operation)
 	       : operation < OP_SEND     ? 2
 	       : operation < OP_LAUNCH   ? sizeof(struct spool_message) / 8
 	                                 : sizeof(struct spool_launch) / 8;
+}
+
+/* That of an OP_VALUE or an OP_WIDE_VALUE. */
+static inline int64_t spool_value(const uint64_t *words)
+{
+	return spool_operation(*words) == OP_VALUE ? spool_argument(*words) : (int64_t)words[1];
+}
+
+/* How many frames a closing event leaves open. */
+static inline size_t spool_depth_after(uint64_t word, size_t depth)
+{
+	size_t kept = spool_operation(word) == OP_LEAVE    ? depth - 1
+	              : spool_operation(word) == OP_UNWIND ? spool_argument(word)
+	                                                   : 0;
+	return kept < depth ? kept : depth;
+}
+
+/* The state within a frame whose definition has state `own`, which opens in state `outer`. */
+static inline uint8_t spool_state_within(unsigned own, uint8_t outer)
+{
+	return own ? (uint8_t)own : outer ? outer : STATE_RUNNING;
 }
 
 /* The events file is a series of chunks: this header, then `bytes` bytes, a multiple of 8. */
