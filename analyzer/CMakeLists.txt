@@ -25,6 +25,7 @@ add_library(analyzer STATIC
   profiler.c
   reader.c
   scanner.c
+  snapshots.c
   stragglers.c
   trace.c
   check.c
@@ -38,7 +39,7 @@ add_library(analyzer STATIC
   profile.c
   settings.c
 )
-target_link_libraries(analyzer PRIVATE profile settings writer)
+target_link_libraries(analyzer PRIVATE profile profile_files settings writer)
 target_link_libraries(analyzer PUBLIC PkgConfig::GLIB ZLIB::ZLIB Threads::Threads m)
 
 # The report's page is part of the program.

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analyzer/snapshots.h"
 #include "paraver-writer/hash.h"
 #include "paraver-writer/merge.h"
 #include "paraver-writer/spool_folder.h"
@@ -69,7 +70,8 @@ static uint64_t total(struct transport *transport, uint64_t value)
 }
 
 /* Lists this rank's files, but not those of a run that is going on. Returns false after saying that there are none. */
-static bool find_files(struct transport *transport, const char *spool, GPtrArray *paths, GArray *files)
+static bool find_files(struct transport *transport, const char *spool, bool has_profiles, GPtrArray *paths,
+                       GArray *files)
 {
 	int error = spool_folder_visit(spool, list_file, paths);
 	g_ptr_array_sort(paths, compare_paths);
@@ -90,7 +92,7 @@ static bool find_files(struct transport *transport, const char *spool, GPtrArray
 	if (running)
 		command_say("%s: the files of %zu process%s that %s still running are left alone.", spool, running,
 		            running == 1 ? "" : "es", running == 1 ? "is" : "are");
-	else if (!found)
+	else if (!found && !has_profiles)
 		command_say("%s: %s.", spool, error ? g_strerror(error) : "this folder holds no spool of Tracecc's");
 	return found;
 }
@@ -121,8 +123,16 @@ int merge_spool(const struct command *command, char **argv, struct transport *tr
 	g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GArray) files = g_array_new(false, false, sizeof(struct merge_file));
 	const char *spool = arguments.operands[0];
-	if (!find_files(transport, spool, paths, files))
-		return EXIT_FAILURE;
+	struct snapshot_counts profiles = {0};
+	if (!transport || transport->rank == 0)
+		profiles = snapshots_merge(spool, arguments.output, keep);
+	int status = total(transport, profiles.failures) ? EXIT_FAILURE : EXIT_SUCCESS;
+	if (!find_files(transport, spool, profiles.files, paths, files)) {
+		if (!total(transport, profiles.files))
+			return EXIT_FAILURE;
+		remove_folder(spool);
+		return status;
+	}
 
 	struct merge_request request = {.files = (void *)files->data,
 	                                .file_count = files->len,
@@ -134,7 +144,6 @@ int merge_spool(const struct command *command, char **argv, struct transport *tr
 	                                .keep_spool = keep,
 	                                .ranks = (void *)ranges->data,
 	                                .rank_range_count = ranges->len};
-	int status = EXIT_SUCCESS;
 	for (enum merge_outcome outcome = MERGE_DONE; outcome != MERGE_NOTHING && outcome != MERGE_FAILED;) {
 		outcome = transport ? merge_run(transport, &request) : merge_run_threads(&request, threads);
 		if (outcome != MERGE_DONE && outcome != MERGE_NOTHING)

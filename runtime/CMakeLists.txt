@@ -1,3 +1,4 @@
+add_subdirectory(modes)
 add_subdirectory(core)
 add_subdirectory(device)
 add_subdirectory(opencl)

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "paraver-writer/burst.h"
 #include "runtime/core/lock.h"
 #include "runtime/core/placement.h"
 #include "runtime/core/rows.h"
@@ -9,6 +10,7 @@
 #include "runtime/core/spool.h"
 #include "runtime/core/state.h"
 #include "runtime/core/window.h"
+#include "runtime/modes/digest.h"
 
 /* The end of a block is kept for the start of the flush and its observers. */
 enum { FLUSH_WORDS = 128 };
@@ -16,20 +18,27 @@ enum { FLUSH_WORDS = 128 };
 /* The most that observers add to an event. A flush must not come between it and them. */
 enum { OBSERVER_WORDS = 96 };
 
+/* Filtering a block is part of what its events cost, and must not cut a burst in two. A wait for the disk does. */
+enum { SLOW_FILTER_NS = 2000000 };
+
 /* Each new base notes the real time. They come often at first, so that a run killed early has a clock rate. */
 static const uint64_t first_span = 1 << 20, longest_span = 1ULL << 32;
 
 static uint64_t written_ticks, written_words;
 
+static uint64_t *block_end(const struct thread *thread)
+{
+	return thread->slot.first + (thread->mode == MODE_BURST ? BURST_BLOCK_WORDS : SPOOL_BLOCK_WORDS);
+}
+
 static size_t room(const struct thread *thread)
 {
-	return (size_t)(thread->slot.first + SPOOL_BLOCK_WORDS - thread_cursor(thread));
+	return (size_t)(block_end(thread) - thread_cursor(thread));
 }
 
 void block_set_limit(struct thread *thread)
 {
-	thread->limit =
-		thread->paused || thread->observed ? NULL : thread->slot.first + SPOOL_BLOCK_WORDS - BLOCK_SLACK_WORDS;
+	thread->limit = thread->paused || thread->observed ? NULL : block_end(thread) - BLOCK_SLACK_WORDS;
 }
 
 static void set_base(struct thread *thread, uint64_t ticks)
@@ -65,16 +74,24 @@ void block_tell_observers(struct thread *thread, uint64_t ticks, enum boundary k
 	errno = error;
 }
 
+void block_reset(struct thread *thread)
+{
+	uint64_t words = (uint64_t)(thread_cursor(thread) - thread->slot.first);
+	thread_commit(thread, thread->slot.first);
+	thread->slot.position += words;
+}
+
 /* If the process is killed between any two of these steps, each word is still in one of the files. */
 static bool empty_block(struct thread *thread)
 {
+	if (thread->mode != MODE_TRACE)
+		return digest_empty_block(thread);
 	struct hold hold;
 	lock_take(&hold);
 	uint64_t start = clock_ticks(), words = SPOOL_BLOCK_WORDS - room(thread);
 	bool emptied = state.phase == PHASE_RECORDING && spool_admits(8 * words) && rows_spool(thread, false);
 	if (emptied) {
-		thread_commit(thread, thread->slot.first);
-		thread->slot.position += words;
+		block_reset(thread);
 		written_ticks += clock_ticks() - start;
 		written_words += words;
 	}
@@ -87,23 +104,31 @@ double block_write_cost(void)
 	return written_words ? (double)written_ticks / (double)written_words : 0;
 }
 
-/* Writes the block out, as a frame of the row where that is true, and moves `ticks` past it. */
-static bool flush(struct thread *thread, uint64_t *ticks)
+static void show_flush(struct thread *thread, uint64_t ticks)
 {
 	static struct lazy_definition flushing = {
 		.definition = {.type = TYPE_FLUSH, .value = 1, .state = STATE_IO, .label = "Begin"}};
+	write_event(thread, OP_ENTER, definition_lazy_id(&flushing), ticks);
+	block_tell_observers(thread, ticks, BOUNDARY_TRACER);
+}
+
+/* Writes the block out, as a frame of the row where that is true, and moves `ticks` past it. */
+static bool flush(struct thread *thread, uint64_t *ticks)
+{
 	if (state.phase != PHASE_RECORDING)
 		return false;
 
 	bool shown = thread->in_use && !thread->paused && thread->slot.order < ORDER_DEVICE;
 	thread->flushing = true;
-	if (shown) {
-		uint32_t id = definition_lazy_id(&flushing);
-		uint64_t start = clock_ticks();
-		write_event(thread, OP_ENTER, id, start);
-		block_tell_observers(thread, start, BOUNDARY_TRACER);
-	}
+	uint64_t start = clock_ticks();
+	if (shown && thread->mode != MODE_BURST)
+		show_flush(thread, start);
 	bool emptied = empty_block(thread);
+	if (emptied && shown && thread->mode == MODE_BURST) {
+		shown = (double)(clock_ticks() - start) > SLOW_FILTER_NS * clock_ticks_per_ns();
+		if (shown)
+			show_flush(thread, start);
+	}
 	if (emptied)
 		set_base(thread, shown ? (*ticks = clock_ticks()) : thread->base);
 	if (emptied && shown) {

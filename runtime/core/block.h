@@ -13,6 +13,9 @@ void block_set_limit(struct thread *thread);
 /* Tells the observers of the event that was just written, if the row is observed and not paused. */
 void block_tell_observers(struct thread *thread, uint64_t ticks, enum boundary kind);
 
+/* Starts the block anew, once its words have been taken. */
+void block_reset(struct thread *thread);
+
 /* What writing blocks has cost so far, in ticks a word; 0 before the first. Needs the lock. */
 double block_write_cost(void);
 

@@ -151,10 +151,36 @@ static void append(const struct spool_chunk_parts *parts)
 	lock_give(&hold);
 }
 
+uint32_t definition_last_id(void)
+{
+	struct hold hold;
+	lock_take(&hold);
+	uint32_t id = last_id;
+	lock_give(&hold);
+	return id;
+}
+
+/* Profile mode has no spool, so it keeps a text as a definition of no type. */
+void definition_keep_text(enum spool_chunk_kind kind, uint32_t subject, const char *text)
+{
+	if (state.settings.mode == MODE_PROFILE)
+		definition_id(&(struct definition){.value = subject, .exit_value = kind, .label = text});
+	else
+		append(&(struct spool_chunk_parts){kind, &(struct spool_label){subject}, sizeof(struct spool_label),
+		                                   .texts = {or_empty(text)}});
+}
+
+const char *definition_find_text(enum spool_chunk_kind kind, uint32_t subject)
+{
+	for (uint32_t id = definition_last_id(); id; id--)
+		if (definition_holds_text(definition_of(id), kind) && definition_of(id)->value == subject)
+			return definition_of(id)->label;
+	return NULL;
+}
+
 void definition_label_type(uint32_t type, const char *label)
 {
-	append(&(struct spool_chunk_parts){CHUNK_TYPE_LABEL, &(struct spool_label){type}, sizeof(struct spool_label),
-	                                   .texts = {or_empty(label)}});
+	definition_keep_text(CHUNK_TYPE_LABEL, type, label);
 }
 
 void definition_label_value(uint32_t type, int32_t value, const char *label)
@@ -177,6 +203,5 @@ void definition_note(const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(text, sizeof text, format, arguments);
 	va_end(arguments);
-	append(&(struct spool_chunk_parts){CHUNK_NOTE, &(struct spool_label){0}, sizeof(struct spool_label),
-	                                   .texts = {text}});
+	definition_keep_text(CHUNK_NOTE, 0, text);
 }

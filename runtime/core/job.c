@@ -17,6 +17,7 @@
 #include "runtime/core/state.h"
 #include "runtime/core/thread.h"
 #include "runtime/core/window.h"
+#include "runtime/modes/profile_job.h"
 
 static void identify(uint64_t run, uint32_t rank, uint32_t ranks)
 {
@@ -70,11 +71,12 @@ static void say_line(const char *message)
 /* The first process of the run to get here speaks for all that share its folder. */
 static void leave_spool(const char *why)
 {
-	if (!spool_path())
+	const char *file = spool_path() ? spool_path() : profile_job_leave();
+	if (!file)
 		return;
 	if (state.identity.ranks > 1) {
-		int fd = open(spool_left_path(spool_path(), state.identity.run).text,
-		              O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0666);
+		int fd = open(spool_left_path(file, state.identity.run).text, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC,
+		              0666);
 		if (fd < 0 && errno == EEXIST)
 			return;
 		if (fd >= 0)
@@ -129,6 +131,8 @@ void job_finish(struct transport *transport)
 	state.finished = true;
 	say_held(transport);
 
+	if (transport || state.identity.ranks <= 1)
+		profile_job_finish(transport);
 	uint64_t wanted = state.settings.merge;
 	if (transport)
 		transport->reduce(transport, &wanted, 1, REDUCE_MIN);

@@ -18,6 +18,7 @@
 #include "runtime/core/say.h"
 #include "runtime/core/spool.h"
 #include "runtime/core/state.h"
+#include "runtime/modes/digest.h"
 
 struct process_state state;
 _Atomic unsigned process_ignored;
@@ -118,6 +119,8 @@ static void start(void)
 		say_once("stopped", "the path of the output or the spool is too long; nothing is recorded.");
 		state_stop(CUT_STOPPED);
 	}
+	if (state.settings.mode == MODE_BURST)
+		digest_burst_ns = state.settings.burst ? state.settings.burst : 1;
 	if (state.settings.mode == MODE_OFF)
 		state_stop(CUT_STOPPED);
 	process_observe(&placement_observer);
@@ -139,7 +142,7 @@ __attribute__((constructor(101))) static void start_early(void)
 
 bool process_has_begun(void)
 {
-	return spool_path();
+	return rows_first();
 }
 
 void process_observe(struct observer *observer)
@@ -173,7 +176,7 @@ static void note_event_cost(void)
 	lock_take(&hold);
 	double ticks = (double)least / SAMPLES + block_write_cost();
 	lock_give(&hold);
-	definition_note("event cost %.0f ns", ticks / clock_ticks_per_ns());
+	definition_note(TRACE_EVENT_COST_NOTE "%.0f ns", ticks / clock_ticks_per_ns());
 }
 
 /* Threads that are still running may add to their blocks for a moment, beyond the words that are taken here. */
@@ -197,7 +200,12 @@ void process_end_recording(void)
 	struct hold hold;
 	lock_take(&hold);
 	state_stop(0);
-	bool spooled = rows_first() != NULL;
+	lock_give(&hold);
+	bool spooled = spool_path() && rows_first();
+	for (struct thread *thread = rows_first(); thread; thread = thread->next)
+		spooled &= digest_finish(thread);
+
+	lock_take(&hold);
 	for (struct thread *thread = rows_first(); thread; thread = thread->next)
 		spooled = spooled && rows_spool(thread, true) && thread_spool_missed(thread);
 	if (spooled)

@@ -45,6 +45,10 @@ enum boundary {
 	BOUNDARY_TRACER, /* a flush or a pause begins or ends */
 };
 
+/* Changes to burst mode with this threshold, or with 0 to detail, on each thread at its next event. Devices' rows keep
+ * the mode that they began in. It does nothing in profile mode. */
+void process_keep_bursts(uint64_t shortest_ns) CORE_API(process_keep_bursts);
+
 /* What a source of events wants to hear of. Any function may be NULL. */
 struct observer {
 	/* On the thread itself, which is acquired. */

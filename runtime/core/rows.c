@@ -2,11 +2,14 @@
 
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "runtime/core/lock.h"
 #include "runtime/core/spool.h"
 #include "runtime/core/state.h"
+#include "runtime/modes/digest.h"
+#include "runtime/modes/profile_job.h"
 
 _Static_assert(sizeof(struct thread) <= SPOOL_SLOT_HEADER_BYTES, "a thread fits the head of its slot");
 
@@ -45,7 +48,7 @@ static struct thread *make_row(uint32_t order)
 	thread->slot.instants[0] = clock_instant();
 	thread->slot.cursor = thread->slot.first = (uint64_t *)((char *)thread + SPOOL_SLOT_HEADER_BYTES);
 	atomic_signal_fence(memory_order_release);
-	thread->slot.magic = SPOOL_MAGIC;
+	digest_open(thread);
 	return last = *(last ? &last->next : &first) = thread;
 }
 
@@ -79,6 +82,8 @@ bool rows_spool_words(struct thread *thread, const uint64_t *words, size_t count
 
 bool rows_spool(struct thread *thread, bool with_unwinding)
 {
+	if (thread->mode != MODE_TRACE)
+		return true;
 	const struct spool_slot *slot = &thread->slot;
 	uint64_t unwind_ticks = with_unwinding ? slot->unwind_ticks : 0;
 	const uint64_t *words = slot->first + (thread->spooled - slot->position);
@@ -86,16 +91,47 @@ bool rows_spool(struct thread *thread, bool with_unwinding)
 	return (!count && !unwind_ticks) || rows_spool_words(thread, words, count, unwind_ticks);
 }
 
+struct thread *rows_next(const struct thread *thread)
+{
+	struct hold hold;
+	lock_take(&hold);
+	struct thread *next = thread ? thread->next : first;
+	lock_give(&hold);
+	return next;
+}
+
+/* After pthread_exit on the main thread, the process ends with its last thread, which must not be ours. The main one
+ * is then still listed, but has no executable. */
+static bool is_last_thread(void)
+{
+	struct stat tasks;
+	return access("/proc/self/exe", F_OK) != 0 && stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink <= 2 + 2;
+}
+
+bool rows_helper_sleep(unsigned seconds)
+{
+	for (; seconds && state.phase != PHASE_STOPPED; seconds--) {
+		sleep(1);
+		if (is_last_thread())
+			return false;
+	}
+	return state.phase != PHASE_STOPPED;
+}
+
 static void *drain(void *unused)
 {
 	thread_exclude();
-	while (state.phase != PHASE_STOPPED) {
-		sleep(DRAIN_SECONDS);
-		struct hold hold;
-		lock_take(&hold);
-		for (struct thread *thread = first; thread && state.phase != PHASE_STOPPED; thread = thread->next)
-			rows_spool(thread, false);
-		lock_give(&hold);
+	if (state.settings.mode == MODE_PROFILE)
+		profile_job_keep_snapshots();
+	while (state.settings.mode != MODE_PROFILE && rows_helper_sleep(DRAIN_SECONDS)) {
+		for (struct thread *thread = NULL; (thread = rows_next(thread));) {
+			digest_catch_up(thread);
+			struct hold hold;
+			lock_take(&hold);
+			if (state.phase != PHASE_STOPPED)
+				rows_spool(thread, false);
+			lock_give(&hold);
+		}
 	}
 	return unused;
 }

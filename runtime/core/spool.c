@@ -117,7 +117,7 @@ static int create_events(void)
 		return ENAMETOOLONG;
 	int error = ENOENT;
 	for (int attempt = 0; error == ENOENT && attempt < CREATION_ATTEMPTS; attempt++)
-		if (!(error = make_folder(*state.settings.spool)))
+		if (!(error = spool_make_folder()))
 			error = open_file(&events, O_CREAT | O_EXCL, 0666);
 	return error;
 }
@@ -139,8 +139,15 @@ static int create_live(bool in_memory)
 	return open_file(&live, O_CREAT | O_EXCL, in_memory ? 0600 : 0666);
 }
 
+int spool_make_folder(void)
+{
+	return make_folder(*state.settings.spool);
+}
+
 bool spool_open(void)
 {
+	if (state.settings.mode == MODE_PROFILE)
+		return true;
 	int error = create_events();
 	if (!error && (suits_mapping(events.fd) || create_live(true) != 0))
 		error = create_live(false);
@@ -221,8 +228,21 @@ bool spool_admits(uint64_t bytes)
 	return true;
 }
 
+static void *map_private_slot(uint32_t row)
+{
+	void *slot = row < PARAVER_MAX_ROWS
+	                     ? mmap(NULL, SPOOL_SLOT_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+	                     : MAP_FAILED;
+	if (slot != MAP_FAILED)
+		return slot;
+	stop(state.program, "no memory for another thread's events", "The profile has what came before.");
+	return NULL;
+}
+
 void *spool_map_slot(uint32_t row)
 {
+	if (state.settings.mode == MODE_PROFILE)
+		return map_private_slot(row);
 	uint64_t offset = (uint64_t)row * SPOOL_SLOT_BYTES;
 	int error = row < PARAVER_MAX_ROWS ? reach(&live) : EAGAIN;
 	if (!error)

@@ -5,7 +5,11 @@
 
 #include "paraver-writer/spool_chunk.h"
 
+/* Profile mode has neither file: its slots are plain memory, and chunks are dropped. */
 bool spool_open(void);
+
+/* Returns 0 or an errno value, and says nothing. Needs no lock. */
+int spool_make_folder(void);
 
 /* The events file, or NULL if there is none. */
 const char *spool_path(void);

@@ -5,15 +5,14 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include "paraver-writer/words.h"
 #include "runtime/core/block.h"
 #include "runtime/core/lock.h"
 #include "runtime/core/rows.h"
 #include "runtime/core/spool.h"
 #include "runtime/core/state.h"
 #include "runtime/core/window.h"
-
-/* A thread that is idle through more pauses than this shows only the last of them. */
-enum { REMEMBERED_SWITCHES = 256 };
+#include "runtime/modes/digest.h"
 
 THREAD_LOCAL struct thread *thread_self;
 THREAD_LOCAL unsigned thread_hidden;
@@ -69,28 +68,29 @@ static void catch_up(struct thread *thread)
 	}
 }
 
-static uint64_t *put_at(uint64_t *out, uint64_t ticks, enum spool_operation operation, uint32_t argument)
+struct missed_switches thread_missed_switches(const struct thread *thread)
 {
-	*out++ = spool_word(OP_BASE, 0, 0);
-	*out++ = ticks;
-	*out++ = spool_word(operation, argument, 0);
-	return out;
+	struct missed_switches missed = {.unwind_ticks = thread->slot.unwind_ticks};
+	uint64_t *end = missed.words;
+	if (!thread->in_use || thread->slot.order >= ORDER_DEVICE)
+		return missed;
+	for (uint64_t count = switch_count, next = first_missed(thread, count); next < count; next++) {
+		uint64_t ticks = switch_ticks[next % REMEMBERED_SWITCHES];
+		if (missed.unwind_ticks && missed.unwind_ticks <= ticks) {
+			end = words_put_timed(end, OP_UNWIND, thread->slot.unwind_depth, missed.unwind_ticks);
+			missed.unwind_ticks = 0;
+		}
+		end = words_put_timed(end, next % 2 == 0 ? OP_PAUSE : OP_RESUME, 0, ticks);
+	}
+	missed.count = (size_t)(end - missed.words);
+	return missed;
 }
 
 bool thread_spool_missed(struct thread *thread)
 {
-	uint64_t words[3 * REMEMBERED_SWITCHES], *end = words, due = thread->slot.unwind_ticks;
-	if (!thread->in_use || thread->slot.order >= ORDER_DEVICE)
-		return true;
-	for (uint64_t count = switch_count, next = first_missed(thread, count); next < count; next++) {
-		uint64_t ticks = switch_ticks[next % REMEMBERED_SWITCHES];
-		if (due && due <= ticks) {
-			end = put_at(end, due, OP_UNWIND, thread->slot.unwind_depth);
-			due = 0;
-		}
-		end = put_at(end, ticks, next % 2 == 0 ? OP_PAUSE : OP_RESUME, 0);
-	}
-	return end == words || rows_spool_words(thread, words, (size_t)(end - words), due);
+	struct missed_switches missed = thread_missed_switches(thread);
+	return !missed.count || thread->mode != MODE_TRACE ||
+	       rows_spool_words(thread, missed.words, missed.count, missed.unwind_ticks);
 }
 
 bool thread_attend(struct thread *thread)
@@ -100,6 +100,7 @@ bool thread_attend(struct thread *thread)
 		return false;
 	catch_up(thread);
 	settle(thread, UINT64_MAX);
+	digest_follow(thread);
 	return true;
 }
 
@@ -127,6 +128,7 @@ static void begin_row(struct thread *thread, enum state base_state, uint64_t tic
 	thread->paused = false;
 	choose_path(thread);
 	block_put(thread, OP_BEGIN, base_state, ticks);
+	digest_announce(thread);
 	thread->in_use = true;
 
 	/* The main row has been there all along; another shows only a pause that is still going on. */
@@ -165,7 +167,7 @@ static void start_recording(void)
 	}
 	state.phase = PHASE_RECORDING;
 	begin_row(main_row, STATE_RUNNING, state.identity.start.ticks);
-	if (state.identity.live_in_memory)
+	if (state.identity.live_in_memory || state.settings.mode == MODE_PROFILE)
 		rows_start_draining();
 }
 
@@ -228,13 +230,8 @@ void thread_exclude(void)
 struct thread *thread_open_device(const char *label, uint32_t queue, uint64_t ticks)
 {
 	struct thread *thread = take_row(ORDER_DEVICE + queue, ticks);
-	if (!thread)
-		return NULL;
-	struct hold hold;
-	lock_take(&hold);
-	spool_append(&(struct spool_chunk_parts){CHUNK_ROW_LABEL, &(struct spool_label){thread->row},
-	                                         sizeof(struct spool_label), .texts = {label}});
-	lock_give(&hold);
+	if (thread)
+		definition_keep_text(CHUNK_ROW_LABEL, thread->row, label);
 	return thread;
 }
 

@@ -36,9 +36,11 @@ struct thread {
 	_Atomic uint64_t ticket, unwind_ticket;
 	_Atomic uint64_t last_switch; /* the newest pause or resumption that the row shows */
 	uint64_t spooled;             /* how many of the row's words are in the events file */
+	uint64_t burst_ns;            /* the shortest burst that it keeps; 0 in other modes */
 	uint32_t row, seen_depth;
 	int tid;
 	uint32_t cpus_hash;
+	uint8_t mode; /* an enum mode */
 	_Atomic bool in_use;
 	bool observed, settling, flushing;
 	struct thread *next, *next_free;

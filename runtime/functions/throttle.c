@@ -36,7 +36,7 @@ void throttle_judge(const struct thread *thread, struct usage *usage)
 	if (process_settings()->throttle && !thread->paused) {
 		ticks_per_ns = clock_ticks_per_ns();
 		double mean_ns = (double)usage->ticks / THROTTLE_WINDOW / ticks_per_ns;
-		usage->throttled |= mean_ns < (thread->observed ? TINY_OBSERVED_NS : TINY_NS);
+		usage->throttled = mean_ns < (thread->observed ? TINY_OBSERVED_NS : TINY_NS);
 	}
 	usage->ticks = usage->calls = 0;
 }
@@ -49,6 +49,7 @@ void throttle_end_probe(struct usage *usage)
 	usage->throttled = !(is_long && usage->last_probe_was_long);
 	usage->last_probe_was_long = is_long && usage->throttled;
 	usage->since = now;
+	usage->calls = 0;
 }
 
 /* Writes the calls that no line has told of. They are from outside any pause, so a pause must not drop the line. */

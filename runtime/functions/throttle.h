@@ -16,7 +16,7 @@ struct usage {
 	uint64_t ticks;              /* within the function, in this window */
 	_Atomic uint64_t untraced;
 	uint64_t reported;
-	uint32_t calls;         /* in this window */
+	uint32_t calls;         /* in this window; while throttled, it spaces the probes */
 	uint32_t depth;         /* the row's, at the outermost call that is in progress */
 	uint32_t untraced_open; /* calls in progress; they all lie above the traced ones */
 	bool throttled, last_probe_was_long;
@@ -42,17 +42,22 @@ HOT_INLINE struct usage *throttle_usage(const struct thread *thread, uint32_t id
 	return LIKELY(id < row->count) ? &row->items[id] : throttle_grow(thread, id);
 }
 
+HOT_INLINE bool throttle_shows_calls(const struct thread *thread)
+{
+	return !thread->paused && thread->mode != MODE_BURST;
+}
+
 HOT_INLINE void throttle_count(struct thread *thread, uint32_t id, struct usage *usage)
 {
-	uint64_t before = atomic_load_explicit(&usage->untraced, memory_order_relaxed);
-	if (LIKELY(!thread->paused)) {
+	if (LIKELY(throttle_shows_calls(thread))) {
+		uint64_t before = atomic_load_explicit(&usage->untraced, memory_order_relaxed);
 		atomic_store_explicit(&usage->untraced, before + 1, memory_order_relaxed);
 		if (UNLIKELY(!before))
 			throttle_announce(thread, id);
 	}
 	if (LIKELY(!usage->untraced_open++)) {
 		usage->depth = thread->depth;
-		usage->since = UNLIKELY(before % THROTTLE_PROBE_CALLS == 0) ? clock_ticks() : 0;
+		usage->since = UNLIKELY(++usage->calls % THROTTLE_PROBE_CALLS == 0) ? clock_ticks() : 0;
 	}
 }
 
@@ -85,7 +90,7 @@ HOT_INLINE void throttle_exit(struct thread *thread, uint32_t id)
 		return;
 	}
 	uint64_t ticks = clock_ticks();
-	if (UNLIKELY(!thread_leave(thread, id, ticks) || !usage))
+	if (UNLIKELY(!thread_leave(thread, id, ticks) || !usage || usage->throttled))
 		return;
 	usage->ticks += ticks - usage->since;
 	usage->since = ticks;

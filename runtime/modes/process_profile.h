@@ -1,0 +1,10 @@
+/* process_profile.h: the profile of all the process's rows, with names in place of numbers. */
+#ifndef RUNTIME_MODES_PROCESS_PROFILE_H
+#define RUNTIME_MODES_PROCESS_PROFILE_H
+
+#include "profile/profile.h"
+
+/* Up to now, or to the end of recording. Empty in another mode, NULL without memory. It calls malloc. */
+struct profile *process_profile(void);
+
+#endif
