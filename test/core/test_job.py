@@ -37,7 +37,7 @@ class Job(Scenario):
                 self.assertIn("cut short", self.recover())
                 trace = self.trace()
                 self.assertEqual(len(trace.messages), 200)
-                self.assertEqual(trace.events[CUT_SHORT, HERE, KILLED], 1 if fate == "exit" else 2)
+                self.assertEqual(trace.events[CUT_SHORT, KILLED], 1 if fate == "exit" else 2)
                 (self.folder / "app.prv").unlink()
 
     def test_killed_during_the_merge(self):
