@@ -1,11 +1,13 @@
 """Tiny OpenCL launches, against the same loop with the driver's profiling on and nothing recorded."""
 
+import statistics
 from collections.abc import Iterator
 from pathlib import Path
 
 from harness import BUILD, WORKLOADS, Bench, Row
 
 LAUNCHES = 100_000
+LOOPS = ("one wait", LAUNCHES, LAUNCHES), ("a wait after every 100", LAUNCHES, 100), ("a wait after each", 5000, 1)
 
 
 def measure(bench: Bench) -> Iterator[Row]:
@@ -17,10 +19,13 @@ def measure(bench: Bench) -> Iterator[Row]:
         bench.run(compiler, "-O2", WORKLOADS / "opencl_launches.c", "-lOpenCL", "-o", program)
     bench.run("./plain", 1, env=plain)
 
-    for waits, per_wait in ("one wait", LAUNCHES), ("a wait after every 100", 100), ("a wait after each", 1):
-        ratio = bench.median(lambda: bench.ns("./traced", LAUNCHES, per_wait, env=traced)
-                             / bench.ns("./plain", LAUNCHES, per_wait, env=plain))
-        yield Row(f"100,000 OpenCL launches, {waits}", ratio, "times the profiled run", 1.1)
+    def ratio(count: int, per_wait: int) -> float:
+        """The driver's threads make single runs differ by more than the target, so this takes more pairs."""
+        return statistics.median(bench.ns("./traced", count, per_wait, env=traced)
+                                 / bench.ns("./plain", count, per_wait, env=plain) for _ in range(5 * bench.repeats))
+
+    for waits, count, per_wait in LOOPS:
+        yield Row(f"{count:,} OpenCL launches, {waits}", ratio(count, per_wait), "times the profiled run", 1.1)
 
     short, long = (bench.run("./traced", count, 100, env=traced).megabytes for count in (LAUNCHES, 5 * LAUNCHES))
     bench.clear()

@@ -2,7 +2,10 @@
 
 #include <errno.h>
 
+#include "paraver-writer/hash.h"
 #include "runtime/core/say.h"
+
+enum { KNOWN_KERNELS = 32 };
 
 void call_begin(struct call *call, struct lazy_definition *host)
 {
@@ -21,13 +24,18 @@ bool call_resume(struct call *call)
 	return call->thread && thread_acquire();
 }
 
+void call_suspend(struct call *call)
+{
+	thread_release(call->thread);
+	errno = call->error;
+}
+
 void call_close(struct call *call)
 {
 	call->thread->inside--;
 	if (call->id)
 		thread_leave(call->thread, call->id, clock_ticks());
-	thread_release(call->thread);
-	errno = call->error;
+	call_suspend(call);
 }
 
 void call_end(struct call *call)
@@ -42,18 +50,36 @@ cl_event *call_follow(struct call *call, cl_command_queue queue, cl_event *event
 		return event;
 	if ((call->queue = queue_find(queue)))
 		call->command = queue_add_command(call->queue, (struct device_launch){call->ticks, call->thread->row});
-	thread_release(call->thread);
-	errno = call->error;
+	call_suspend(call);
 	return call->event = event || !call->command ? event : &call->own_event;
 }
 
-/* Asked each time, since a released kernel's handle may come back as another's. */
+/* A released kernel's handle may come back as another's, so each release makes the threads forget them all. */
+static _Atomic uint64_t kernel_releases;
+
+void call_forget_kernels(void)
+{
+	kernel_releases++;
+}
+
 static uint32_t define_kernel(cl_kernel kernel)
 {
+	static _Thread_local struct known_kernel {
+		cl_kernel kernel;
+		uint64_t releases;
+		uint32_t id;
+	} known[KNOWN_KERNELS];
+	struct known_kernel *entry = &known[hash_word(0, (uintptr_t)kernel) % KNOWN_KERNELS];
+	uint64_t releases = kernel_releases;
+	if (entry->kernel == kernel && entry->releases == releases)
+		return entry->id;
+
 	char name[SPOOL_TEXT_BYTES];
 	if (driver->clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL) != CL_SUCCESS)
 		*name = '\0';
-	return definition_id(&(struct definition){.type = TYPE_OPENCL_KERNEL, .label = name});
+	*entry = (struct known_kernel){kernel, releases,
+	                               definition_id(&(struct definition){.type = TYPE_OPENCL_KERNEL, .label = name})};
+	return entry->id;
 }
 
 static void describe(struct call *call, const struct enqueued *enqueued)

@@ -19,9 +19,10 @@ struct call {
 void call_begin(struct call *call, struct lazy_definition *host);
 void call_end(struct call *call);
 
-/* The two halves of call_end, for a wrapper that has work to do with the thread acquired. If the first returns false,
- * the call is over. */
+/* Acquires the thread again, for a wrapper that has work to do; false if nothing is recorded. The wrapper then either
+ * suspends the call, or closes it, which ends it. */
 bool call_resume(struct call *call);
+void call_suspend(struct call *call);
 void call_close(struct call *call);
 
 /* After call_begin. Returns what the driver is to be given in place of the program's `event`. */
@@ -36,5 +37,8 @@ struct enqueued {
 
 /* Ends a call that was followed. `enqueued` is NULL if it failed. */
 void call_end_followed(struct call *call, const struct enqueued *enqueued);
+
+/* Call it before a kernel is released. */
+void call_forget_kernels(void);
 
 #endif

@@ -8,6 +8,10 @@
 /* A queue is looked at after this many commands. A wait is worth polling this many in vain. */
 enum { COLLECT_EVERY = 32, POLLS_PER_WAIT = 16 };
 
+struct command_list {
+	struct command *first, **end; /* oldest first */
+};
+
 struct queue {
 	/* Queues are never freed, so they are found with no lock. */
 	struct queue *_Atomic next;
@@ -16,13 +20,16 @@ struct queue {
 	_Atomic(cl_command_queue) handle; /* NULL once the program has released it */
 	_Atomic uint32_t references;
 
-	struct command *_Atomic incoming; /* newest first */
 	_Atomic size_t credit, polled_in_vain;
+
+	pthread_mutex_t adding;
+	struct command_list incoming;
+	struct command *spare;
 
 	/* Guards the rest. It is held across calls of the driver, whose callbacks may enqueue, so those only try it. */
 	pthread_mutex_t collecting;
 	bool in_order;
-	struct command *pending, **pending_end; /* oldest first */
+	struct command_list pending, collected;
 	struct device_clock clock;
 	struct device_queue rows;
 };
@@ -40,29 +47,44 @@ struct queue *queue_find(cl_command_queue handle)
 	return queue;
 }
 
+static void list_clear(struct command_list *list)
+{
+	*list = (struct command_list){NULL, &list->first};
+}
+
+static void list_add(struct command_list *list, struct command *command)
+{
+	command->next = NULL;
+	*list->end = command;
+	list->end = &command->next;
+}
+
 struct command *queue_add_command(struct queue *queue, struct device_launch launch)
 {
-	struct command *command = malloc(sizeof *command);
-	if (!command) {
+	pthread_mutex_lock(&queue->adding);
+	struct command *command = queue->spare ? queue->spare : malloc(sizeof *command);
+	if (command) {
+		queue->spare = queue->spare ? command->next : NULL;
+		*command = (struct command){.launch = launch};
+		list_add(&queue->incoming, command);
+	} else {
 		failed++;
-		return NULL;
 	}
-	*command = (struct command){.launch = launch, .next = queue->incoming};
-	while (!atomic_compare_exchange_weak(&queue->incoming, &command->next, command))
-		continue;
+	pthread_mutex_unlock(&queue->adding);
 	return command;
 }
 
-static void take_incoming(struct queue *queue)
+/* Takes the new commands, and gives back the memory of those that were collected. */
+static void trade_commands(struct queue *queue)
 {
-	struct command *newest = atomic_exchange(&queue->incoming, NULL);
-	for (struct command *command = newest, *older; command; command = older) {
-		older = command->next;
-		command->next = *queue->pending_end;
-		*queue->pending_end = command;
-	}
-	if (newest)
-		queue->pending_end = &newest->next;
+	pthread_mutex_lock(&queue->adding);
+	if ((*queue->pending.end = queue->incoming.first))
+		queue->pending.end = queue->incoming.end;
+	list_clear(&queue->incoming);
+	*queue->collected.end = queue->spare;
+	queue->spare = queue->collected.first;
+	list_clear(&queue->collected);
+	pthread_mutex_unlock(&queue->adding);
 }
 
 static bool read_time(cl_event event, cl_profiling_info name, uint64_t *ns)
@@ -70,33 +92,50 @@ static bool read_time(cl_event event, cl_profiling_info name, uint64_t *ns)
 	return driver->clGetEventProfilingInfo(event, name, sizeof *ns, ns, NULL) == CL_SUCCESS;
 }
 
-/* False if the command has yet to finish. */
-static bool collect_command(struct queue *queue, const struct command *command)
-{
-	cl_int status = CL_INVALID_EVENT;
-	driver->clGetEventInfo(command->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
-	if (status > CL_COMPLETE)
-		return false;
-
+struct times {
 	uint64_t queued, start, end;
-	if (status != CL_COMPLETE || !read_time(command->event, CL_PROFILING_COMMAND_QUEUED, &queued) ||
-	    !read_time(command->event, CL_PROFILING_COMMAND_START, &start) ||
-	    !read_time(command->event, CL_PROFILING_COMMAND_END, &end) || !start || end < start) {
-		failed++;
-		return true;
-	}
-	/* The device stamps a command as queued during the call, and its end has passed. */
-	uint64_t now = clock_ticks();
-	if (queued && queued <= start)
-		device_clock_observe(&queue->clock, queued, command->launch.ticks, command->returned);
-	else
-		device_clock_observe(&queue->clock, start, command->launch.ticks, now);
-	device_clock_observe(&queue->clock, end, 0, now);
+};
 
-	struct device_command finished = {.start_ns = start,
-	                                  .end_ns = end,
-	                                  .start = device_clock_ticks(&queue->clock, start),
-	                                  .end = device_clock_ticks(&queue->clock, end),
+/* Only a command that is complete has times. */
+static bool read_times(cl_event event, struct times *times)
+{
+	return read_time(event, CL_PROFILING_COMMAND_END, &times->end) &&
+	       read_time(event, CL_PROFILING_COMMAND_START, &times->start) &&
+	       read_time(event, CL_PROFILING_COMMAND_QUEUED, &times->queued) && times->start &&
+	       times->end >= times->start;
+}
+
+/* The device stamps a command as queued during the call, and its end has passed. `now` is read anew only if that matters. */
+static void align_clock(struct device_clock *clock, const struct command *command, const struct times *times,
+                        uint64_t *now)
+{
+	if (times->queued && times->queued <= times->start)
+		device_clock_observe(clock, times->queued, command->launch.ticks, command->returned);
+	else
+		device_clock_observe(clock, times->start, command->launch.ticks, clock_ticks());
+	if (device_clock_ticks(clock, times->end) > *now)
+		device_clock_observe(clock, times->end, 0, *now = clock_ticks());
+}
+
+/* False if the command has yet to finish. */
+static bool collect_command(struct queue *queue, const struct command *command, uint64_t *now)
+{
+	struct times times;
+	if (!read_times(command->event, &times)) {
+		cl_int status = CL_INVALID_EVENT;
+		driver->clGetEventInfo(command->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
+		if (status > CL_COMPLETE)
+			return false;
+		if (!read_times(command->event, &times)) {
+			failed++;
+			return true;
+		}
+	}
+	align_clock(&queue->clock, command, &times, now);
+	struct device_command finished = {.start_ns = times.start,
+	                                  .end_ns = times.end,
+	                                  .start = device_clock_ticks(&queue->clock, times.start),
+	                                  .end = device_clock_ticks(&queue->clock, times.end),
 	                                  .launch = command->launch,
 	                                  .frames = {command->what, command->kernel},
 	                                  .bytes = command->bytes,
@@ -109,23 +148,23 @@ static void remove_command(struct queue *queue, struct command **link)
 {
 	struct command *command = *link;
 	if (!(*link = command->next))
-		queue->pending_end = link;
+		queue->pending.end = link;
 	if (command->event)
 		driver->clReleaseEvent(command->event);
-	free(command);
+	list_add(&queue->collected, command);
 }
 
 /* Writes what is known to be in its place: not what started after this look began, nor after a call that has yet to
  * return was made. In a queue that keeps order, nothing that was enqueued after an unfinished command has finished. */
 static void sweep(struct queue *queue)
 {
-	uint64_t horizon = clock_ticks(), blocked_after = UINT64_MAX;
+	uint64_t now = clock_ticks(), horizon = now, blocked_after = UINT64_MAX;
 	size_t in_vain = 0;
-	take_incoming(queue);
-	for (struct command **link = &queue->pending, *command;
+	trade_commands(queue);
+	for (struct command **link = &queue->pending.first, *command;
 	     (command = *link) && command->launch.ticks <= blocked_after;) {
 		uint64_t returned = command->returned;
-		if (returned && (!command->event || collect_command(queue, command))) {
+		if (returned && (!command->event || collect_command(queue, command, &now))) {
 			remove_command(queue, link);
 			continue;
 		}
@@ -150,7 +189,7 @@ static bool is_due(struct queue *queue, enum occasion occasion)
 	size_t price = atomic_load_explicit(&queue->polled_in_vain, memory_order_relaxed) +
 	               (occasion == AFTER_WAIT ? 0 : COLLECT_EVERY);
 	atomic_store_explicit(&queue->credit, credit, memory_order_relaxed);
-	return occasion == AFTER_FINISH || credit >= price;
+	return occasion == AT_FINISH || credit >= price;
 }
 
 void queue_collect(struct queue *queue, enum occasion occasion)
@@ -172,7 +211,7 @@ static void collect_at_exit(void)
 {
 	struct thread *thread = thread_acquire_for(RECORD_OPENCL);
 	if (thread) {
-		queues_collect(AFTER_FINISH);
+		queues_collect(AT_FINISH);
 		thread_release(thread);
 	}
 	exiting = true;
@@ -182,7 +221,8 @@ static bool take_over(struct queue *queue, cl_command_queue handle, bool in_orde
 {
 	if (queue->handle || pthread_mutex_trylock(&queue->collecting) != 0)
 		return false;
-	bool idle = !queue->pending && !queue->incoming;
+	trade_commands(queue);
+	bool idle = !queue->pending.first;
 	if (idle) {
 		queue->in_order = in_order;
 		queue->references = 1;
@@ -213,7 +253,10 @@ static void add_queue(cl_command_queue handle, cl_device_id device, bool in_orde
 	                        .references = 1,
 	                        .collecting = PTHREAD_MUTEX_INITIALIZER,
 	                        .in_order = in_order,
-	                        .pending_end = &queue->pending};
+	                        .adding = PTHREAD_MUTEX_INITIALIZER};
+	list_clear(&queue->incoming);
+	list_clear(&queue->pending);
+	list_clear(&queue->collected);
 	device_queue_open(&queue->rows, clock_ticks(), "OpenCL-D%u.Q%u", queue->device_number, number);
 	if (!device_number)
 		atexit(collect_at_exit);
@@ -248,7 +291,7 @@ void queue_releasing(cl_command_queue handle)
 {
 	struct queue *queue = queue_find(handle);
 	if (queue && --queue->references == 0) {
-		queue_collect(queue, AFTER_FINISH);
+		queue_collect(queue, AT_FINISH);
 		queue->handle = NULL;
 	}
 }
@@ -258,8 +301,8 @@ static void finish_queue(struct queue *queue)
 	queue->in_order = false;
 	if (!exiting)
 		sweep(queue);
-	take_incoming(queue);
-	for (struct command **link = &queue->pending, *command; (command = *link);) {
+	trade_commands(queue);
+	for (struct command **link = &queue->pending.first, *command; (command = *link);) {
 		unfinished += !command->returned || command->event;
 		if (command->returned && !exiting)
 			remove_command(queue, link);

@@ -30,7 +30,7 @@ struct queue *queue_find(cl_command_queue handle);
 struct command *queue_add_command(struct queue *queue, struct device_launch launch);
 
 /* Why a queue may have finished commands, which decides whether it is worth a look. */
-enum occasion { AFTER_ENQUEUE, AFTER_WAIT, AFTER_FINISH };
+enum occasion { AFTER_ENQUEUE, AFTER_WAIT, AT_FINISH };
 
 void queue_collect(struct queue *queue, enum occasion occasion);
 void queues_collect(enum occasion occasion);

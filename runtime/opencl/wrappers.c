@@ -163,7 +163,7 @@ static cl_int wrap_clReleaseCommandQueue(cl_command_queue queue)
 	call_begin(&call, &clReleaseCommandQueue_call);
 	if (call_resume(&call)) {
 		queue_releasing(queue);
-		thread_release(call.thread);
+		call_suspend(&call);
 	}
 	cl_int error = driver->clReleaseCommandQueue(queue);
 	call_end(&call);
@@ -194,15 +194,33 @@ static cl_int wrap_clWaitForEvents(cl_uint count, const cl_event *events)
 	return end_wait(&call, driver->clWaitForEvents(count, events));
 }
 
+static void collect_within(struct call *call, cl_command_queue queue)
+{
+	if (call_resume(call)) {
+		queue_collect(queue_find(queue), AT_FINISH);
+		call_suspend(call);
+	}
+}
+
+/* What is collected before the wait costs nothing, since the device is still busy. */
 static cl_int wrap_clFinish(cl_command_queue queue)
 {
 	struct call call;
 	call_begin(&call, &clFinish_call);
+	collect_within(&call, queue);
 	cl_int error = driver->clFinish(queue);
-	if (call_resume(&call)) {
-		queue_collect(queue_find(queue), AFTER_FINISH);
-		call_close(&call);
-	}
+	collect_within(&call, queue);
+	call_end(&call);
+	return error;
+}
+
+static cl_int wrap_clReleaseKernel(cl_kernel kernel)
+{
+	struct call call;
+	call_begin(&call, &clReleaseKernel_call);
+	call_forget_kernels();
+	cl_int error = driver->clReleaseKernel(kernel);
+	call_end(&call);
 	return error;
 }
 

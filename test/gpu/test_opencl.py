@@ -117,6 +117,10 @@ class OpenCL(GpuSandbox):
         self.assertEqual(len(self.commands_of("release_early")), 202)
         self.assertEqual(self.prv.entries(KERNEL, "bump"), 201)
 
+    def test_a_kernel_does_not_inherit_the_name_of_a_released_one(self):
+        self.commands_of("two_kernels")
+        self.assertEqual([span.label for span in self.spans(KERNEL)], 20 * ["rest", "bump"])
+
     def test_a_released_queue_leaves_its_row_to_the_next(self):
         self.assertEqual(len(self.commands_of("many_queues")), 300)
         self.assertEqual(len(self.devices), 2)

@@ -35,7 +35,8 @@ static inline cl_mem new_buffer(void)
 
 static inline cl_program new_program(void)
 {
-	const char *source = "kernel void bump(global int *values) { values[get_global_id(0)]++; }";
+	const char *source = "kernel void bump(global int *values) { values[get_global_id(0)]++; }"
+			     "kernel void rest(void) {}";
 	cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
 	OK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
 	return program;

@@ -129,6 +129,18 @@ static void release_early(void)
 	CHECK(first_value(new_queue(0), buffer) == 201);
 }
 
+/* The driver is likely to give each kernel the handle of the one before. */
+static void two_kernels(void)
+{
+	cl_program program = new_program();
+	for (int i = 0; i < 40; i++) {
+		cl_kernel kernel = i % 2 ? new_kernel(program, buffer) : clCreateKernel(program, "rest", NULL);
+		launch(queue, kernel, NULL, NULL);
+		OK(clFinish(queue));
+		OK(clReleaseKernel(kernel));
+	}
+}
+
 static void many_queues(void)
 {
 	for (int i = 0; i < 300; i++) {
@@ -195,8 +207,9 @@ int main(int argc, char **argv)
 	static const struct {
 		const char *name;
 		void (*run)(void);
-	} uses[] = {USE(transfers),   USE(properties), USE(out_of_order), USE(threads), USE(release_early),
-	            USE(many_queues), USE(unfinished), USE(pauses),       USE(killed),  USE(timed)};
+	} uses[] = {USE(transfers),     USE(properties),  USE(out_of_order), USE(threads),
+	            USE(release_early), USE(many_queues), USE(unfinished),   USE(pauses),
+	            USE(killed),        USE(timed),       USE(two_kernels)};
 	CHECK(argc == 2);
 	open_context();
 	queue = new_queue(0);
