@@ -34,6 +34,7 @@ add_library(analyzer STATIC
   filter.c
   report.c
   stats.c
+  suggestion.c
   timeline.c
   merge.c
   profile.c

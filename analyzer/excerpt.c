@@ -173,9 +173,9 @@ static void flush(struct writer *writer)
 
 static void write_record(struct writer *writer, const struct record *record)
 {
-	const struct record *last = &writer->last;
-	bool continues = writer->events && writer->events < MAX_EVENTS_ON_LINE && record->kind == RECORD_EVENT &&
-	                 record->line == last->line && record->row == last->row && record->time == last->time;
+
+	bool continues =
+		writer->events && writer->events < MAX_EVENTS_ON_LINE && record_continues_line(record, &writer->last);
 	char *text = writer->next;
 	if (!continues) {
 		if (writer->events)

@@ -35,6 +35,13 @@ struct record {
 	unsigned line : 29; /* within its batch. The events of one line are consecutive records */
 };
 
+/* Whether the record is a further event of the line that `previous` is on. */
+static inline bool record_continues_line(const struct record *record, const struct record *previous)
+{
+	return record->kind == RECORD_EVENT && previous->kind == RECORD_EVENT && record->line == previous->line &&
+	       record->row == previous->row && record->time == previous->time;
+}
+
 typedef void record_visitor(void *context, const struct record *records, size_t count);
 
 /* Consecutive lines of a file. */

@@ -217,6 +217,7 @@ static inline void advance(struct profile_row *row, uint64_t time)
 	uint64_t elapsed = time - row->now;
 	row->now = time;
 	row->events++;
+	row->crossed_now = false;
 	row->state_times[row->state] += elapsed;
 	row->interval_function = NO_ITEM;
 	if (row->device && (row->depth || row->state == STATE_RUNNING || row->state == STATE_MEMORY_TRANSFER))
@@ -311,6 +312,12 @@ void profile_row_event(struct profile_row *row, uint64_t time, uint32_t type, in
 {
 	advance(row, time);
 	finish_entry(row, type == row->entering_type + LINE_TYPE_OFFSET ? value : 0);
+
+	/* Each instant is one reading of the clock, but a coarse clock gives several the same time. */
+	if (type_is_mpi_call(type) || type_is_region(type)) {
+		row->events += row->crossed_now;
+		row->crossed_now = true;
+	}
 
 	if (type_is_mpi_call(type)) {
 		replace(row, type, value);
