@@ -274,11 +274,12 @@ static void keep(struct sieve *sieve, const uint64_t *words, size_t count)
 		sieve->out = out;
 }
 
-/* What MPI and OpenMP record outside their frames, such as failed polls and locks, is as frequent as those. */
+/* What MPI and OpenMP record outside their frames, such as failed polls and locks, is as frequent as those.
+ * Of the values on a frame's line, the few that are not about the frame come seldom. */
 static bool is_wanted(const struct burst_filter *filter, uint32_t type)
 {
 	if (!filter->keeps_values)
-		return type == TYPE_COUNTER_SET || type == TYPE_CPU;
+		return type == TYPE_COUNTER_SET || type == TYPE_CPU || (type >= TYPE_USER_TIME && type <= TYPE_HEAP_USED);
 	return !((type / 1000000 == TYPE_MPI_OTHER / 1000000 || is_openmp(type)) && known_type(type)->label);
 }
 

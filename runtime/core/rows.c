@@ -1,15 +1,12 @@
 #include "runtime/core/rows.h"
 
-#include <pthread.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
+#include "runtime/core/helper.h"
 #include "runtime/core/lock.h"
 #include "runtime/core/spool.h"
 #include "runtime/core/state.h"
 #include "runtime/modes/digest.h"
-#include "runtime/modes/profile_job.h"
 
 _Static_assert(sizeof(struct thread) <= SPOOL_SLOT_HEADER_BYTES, "a thread fits the head of its slot");
 
@@ -100,30 +97,9 @@ struct thread *rows_next(const struct thread *thread)
 	return next;
 }
 
-/* After pthread_exit on the main thread, the process ends with its last thread, which must not be ours. The main one
- * is then still listed, but has no executable. */
-static bool is_last_thread(void)
+void rows_keep_draining(void)
 {
-	struct stat tasks;
-	return access("/proc/self/exe", F_OK) != 0 && stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink <= 2 + 2;
-}
-
-bool rows_helper_sleep(unsigned seconds)
-{
-	for (; seconds && state.phase != PHASE_STOPPED; seconds--) {
-		sleep(1);
-		if (is_last_thread())
-			return false;
-	}
-	return state.phase != PHASE_STOPPED;
-}
-
-static void *drain(void *unused)
-{
-	thread_exclude();
-	if (state.settings.mode == MODE_PROFILE)
-		profile_job_keep_snapshots();
-	while (state.settings.mode != MODE_PROFILE && rows_helper_sleep(DRAIN_SECONDS)) {
+	while (helper_sleep(DRAIN_SECONDS * HELPER_SECOND)) {
 		for (struct thread *thread = NULL; (thread = rows_next(thread));) {
 			digest_catch_up(thread);
 			struct hold hold;
@@ -133,13 +109,4 @@ static void *drain(void *unused)
 			lock_give(&hold);
 		}
 	}
-	return unused;
-}
-
-/* It inherits the mask of the lock's holder, and so takes no signals. */
-void rows_start_draining(void)
-{
-	pthread_t thread;
-	if (pthread_create(&thread, NULL, drain, NULL) == 0)
-		pthread_detach(thread);
 }

@@ -37,12 +37,8 @@ struct missed_switches thread_missed_switches(const struct thread *thread);
 /* After a row's last words: appends those. */
 bool thread_spool_missed(struct thread *thread);
 
-/* Starts a thread that spools all rows every few seconds, for a live file that would go down with its node.
- * In profile mode it takes snapshots. */
-void rows_start_draining(void);
-
-/* For that thread, with no lock: returns whether to go on. */
-bool rows_helper_sleep(unsigned seconds);
+/* A helper, with no lock: spools all rows every few seconds, for a live file that would go down with its node. */
+void rows_keep_draining(void);
 
 /* Doubles the room for frames. Only the row's thread calls it, and needs no lock. */
 bool rows_grow_frames(struct thread *thread);

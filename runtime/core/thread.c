@@ -7,12 +7,14 @@
 
 #include "paraver-writer/words.h"
 #include "runtime/core/block.h"
+#include "runtime/core/helper.h"
 #include "runtime/core/lock.h"
 #include "runtime/core/rows.h"
 #include "runtime/core/spool.h"
 #include "runtime/core/state.h"
 #include "runtime/core/window.h"
 #include "runtime/modes/digest.h"
+#include "runtime/modes/profile_job.h"
 
 THREAD_LOCAL struct thread *thread_self;
 THREAD_LOCAL unsigned thread_hidden;
@@ -167,8 +169,10 @@ static void start_recording(void)
 	}
 	state.phase = PHASE_RECORDING;
 	begin_row(main_row, STATE_RUNNING, state.identity.start.ticks);
-	if (state.identity.live_in_memory || state.settings.mode == MODE_PROFILE)
-		rows_start_draining();
+	if (state.identity.live_in_memory)
+		helper_start(rows_keep_draining);
+	if (state.settings.mode == MODE_PROFILE)
+		helper_start(profile_job_keep_snapshots);
 }
 
 /* Returns a row that has begun, or NULL. */

@@ -1,14 +1,11 @@
 #include "runtime/core/window.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
-#include <pthread.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "runtime/core/code.h"
+#include "runtime/core/helper.h"
 #include "runtime/core/lock.h"
 #include "runtime/core/say.h"
 #include "runtime/core/state.h"
@@ -77,47 +74,19 @@ static uint64_t look(void)
 	return edge == UINT64_MAX ? 0 : edge - now < SECOND ? edge - now : SECOND;
 }
 
-/* A program whose main thread called pthread_exit ends with its last thread, so the watcher must not outlive those. */
-static bool only_watcher_is_left(void)
+static void watch(void)
 {
-	enum { FIELDS_FROM_STATE_TO_THREADS = 17 };
-	char status[1024] = "";
-	int fd = open("/proc/self/stat", O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return false;
-	const char *field = read(fd, status, sizeof status - 1) > 0 ? strrchr(status, ')') : NULL;
-	close(fd);
-	if (!field || field[2] != 'Z')
-		return false;
-	for (int i = 0; field && i <= FIELDS_FROM_STATE_TO_THREADS; i++)
-		field = strchr(field + 1, ' ');
-	return field && strtol(field, NULL, 10) <= 2;
+	for (uint64_t wait; (wait = look()) && helper_sleep(wait);)
+		continue;
 }
 
-static void *watch(void *unused)
-{
-	thread_exclude();
-	for (uint64_t wait; state.phase != PHASE_STOPPED && (wait = look());) {
-		nanosleep(&(struct timespec){(time_t)(wait / SECOND), (long)(wait % SECOND)}, NULL);
-		if (only_watcher_is_left())
-			break;
-	}
-	return unused;
-}
-
-/* It inherits a mask that blocks all signals. */
 static void start_watching(void)
 {
 	struct hold hold;
-	pthread_t watcher;
 	hold_begin(&hold);
 	start_ns = clock_monotonic_ns();
-	if (look()) {
-		if (pthread_create(&watcher, NULL, watch, NULL) == 0)
-			pthread_detach(watcher);
-		else
-			say_once("window", "no thread could be started for TRACECC_WINDOW; it stays as it is now.");
-	}
+	if (look() && !helper_start(watch))
+		say_once("window", "no thread could be started for TRACECC_WINDOW; it stays as it is now.");
 	hold_end(&hold);
 }
 

@@ -202,7 +202,7 @@ void Extrae_set_options(int options)
 
 void Extrae_tracing_mode(unsigned long long threshold)
 {
-	(void)threshold;
+	process_keep_bursts(threshold);
 }
 
 /* Fortran passes everything by reference. */

@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include "runtime/core/pages.h"
+#include "runtime/core/window.h"
 
 enum {
 	TINY_NS = 2000,
@@ -33,7 +34,9 @@ struct usage *throttle_grow(const struct thread *thread, uint32_t id)
 
 void throttle_judge(const struct thread *thread, struct usage *usage)
 {
-	if (process_settings()->throttle && !thread->paused) {
+	const struct settings *settings = process_settings();
+	/* A window counts the entries of its region, which may be this function. */
+	if (settings->throttle && !window_follows_region(settings) && !thread->paused) {
 		ticks_per_ns = clock_ticks_per_ns();
 		double mean_ns = (double)usage->ticks / THROTTLE_WINDOW / ticks_per_ns;
 		usage->throttled = mean_ns < (thread->observed ? TINY_OBSERVED_NS : TINY_NS);

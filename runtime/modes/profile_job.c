@@ -8,6 +8,7 @@
 
 #include "paraver-writer/spool_folder.h"
 #include "profile/files.h"
+#include "runtime/core/helper.h"
 #include "runtime/core/rows.h"
 #include "runtime/core/say.h"
 #include "runtime/core/spool.h"
@@ -45,7 +46,7 @@ static bool write_snapshot(bool is_last)
 
 void profile_job_keep_snapshots(void)
 {
-	for (unsigned elapsed = 0, wait = 1; rows_helper_sleep(wait);) {
+	for (unsigned elapsed = 0, wait = 1; helper_sleep(wait * HELPER_SECOND);) {
 		pthread_mutex_lock(&snapshot_lock);
 		if (!is_over)
 			write_snapshot(false);

@@ -7,7 +7,7 @@
 
 #include "paraver-writer/transport.h"
 
-/* The body of the thread that takes the snapshots. */
+/* A helper (helper.h) that takes the snapshots. */
 void profile_job_keep_snapshots(void);
 
 /* After recording has ended: combines the ranks' profiles and writes them. With a transport, every rank calls it,
