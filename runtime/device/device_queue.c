@@ -17,7 +17,10 @@ static uint64_t later(uint64_t a, uint64_t b)
 
 static struct device_row *add_row(struct device_queue *queue)
 {
-	struct thread *thread = thread_open_device(queue->label, queue->order, queue->opened);
+	char further[sizeof queue->label + 16];
+	snprintf(further, sizeof further, "%s+%u", queue->label, queue->row_count);
+	struct thread *thread =
+		thread_open_device(queue->row_count ? further : queue->label, queue->order, queue->opened);
 	if (!thread)
 		return NULL;
 	queue->rows[queue->row_count] = (struct device_row){.thread = thread, .end = queue->opened};

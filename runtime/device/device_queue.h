@@ -1,5 +1,5 @@
 /* device_queue.h: a queue or stream of an accelerator in the trace. Finished commands come late and in any order; they
- * are sorted and written to the queue's row, and those that overlap to further rows of the same name.
+ * are sorted and written to the queue's row, and those that overlap to further rows, named NAME+1 and so on.
  * One thread at a time uses a queue, and has acquired its own row or has none. */
 #ifndef RUNTIME_DEVICE_DEVICE_QUEUE_H
 #define RUNTIME_DEVICE_DEVICE_QUEUE_H
