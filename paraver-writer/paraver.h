@@ -42,4 +42,7 @@ enum { PARAVER_MAX_ROWS = 65535 };
 /* Starts the note that gives the nanoseconds that one event took to record. */
 #define TRACE_EVENT_COST_NOTE "event cost "
 
+/* Starts the note that gives the job and its settings. */
+#define PARAVER_RUN_NOTE "run with"
+
 #endif

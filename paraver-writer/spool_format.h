@@ -74,6 +74,16 @@ static inline uint64_t spool_word(enum spool_operation operation, uint32_t argum
 	return high << 32 | argument << 8 | operation;
 }
 
+/* Writes the one or two words of a value, and returns their end. */
+static inline uint64_t *spool_put_value(uint64_t *out, uint32_t type, int64_t value)
+{
+	bool is_wide = (uint64_t)value > SPOOL_MAX_ARGUMENT;
+	*out++ = is_wide ? spool_word(OP_WIDE_VALUE, 0, type) : spool_word(OP_VALUE, (uint32_t)value, type);
+	if (is_wide)
+		*out++ = (uint64_t)value;
+	return out;
+}
+
 static inline unsigned spool_operation(uint64_t word)
 {
 	return word & 0xff;

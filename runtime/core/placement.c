@@ -17,11 +17,17 @@ enum { MOST_THREADS_A_CORE = 8 };
 
 static THREAD_LOCAL int shown_cpu; /* plus 1 */
 
-static void note_variable(const char *what, const char *name)
+struct variables {
+	char text[SPOOL_TEXT_BYTES / 2];
+	size_t length;
+};
+
+static void add_variable(struct variables *variables, const char *name)
 {
 	const char *value = getenv(name);
-	if (value && *value)
-		definition_note("%s %s=%s", what, name, value);
+	size_t room = sizeof variables->text - variables->length;
+	if (value && *value && variables->length < sizeof variables->text)
+		variables->length += (size_t)snprintf(variables->text + variables->length, room, " %s=%s", name, value);
 }
 
 static void note_run(void)
@@ -30,12 +36,14 @@ static void note_run(void)
 	                                  "FLUX_JOB_ID",  "PJM_JOBID",     "OAR_JOB_ID", "JOB_ID"};
 	static const char *const openmp[] = {"OMP_NUM_THREADS", "OMP_PLACES", "OMP_PROC_BIND", "OMP_SCHEDULE",
 	                                     "OMP_WAIT_POLICY"};
+	struct variables variables = {.length = 0};
 	for (size_t i = 0; i < sizeof job / sizeof *job; i++)
-		note_variable("job", job[i]);
+		add_variable(&variables, job[i]);
 	for (size_t i = 0; i < sizeof openmp / sizeof *openmp; i++)
-		note_variable("setting", openmp[i]);
+		add_variable(&variables, openmp[i]);
 	for (const struct setting *setting = settings_table; setting->name; setting++)
-		note_variable("setting", setting->name);
+		add_variable(&variables, setting->name);
+	definition_note(PARAVER_RUN_NOTE "%s", variables.length ? variables.text : " the default settings");
 }
 
 /* The hardware threads of the core that has the first of `allowed`; none if the system does not say. */

@@ -1,12 +1,8 @@
 #include "runtime/counters/meter.h"
 
-#include <pthread.h>
 #include <sys/ioctl.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include "runtime/counters/kernel_event.h"
-#include "runtime/counters/papi.h"
 
 /* They form a group, which one call reads. Pinned, it is counted whole or reports an error, and is never multiplexed. */
 static const char *open_kernel_counters(struct meter *meter, const struct set *set)
@@ -64,14 +60,4 @@ void meter_close(struct meter *meter)
 	while (meter->part_count)
 		papi_stop(meter->parts[--meter->part_count].event_set);
 	pthread_setcancelstate(cancellation, NULL);
-}
-
-bool meter_read(const struct meter *meter, struct counts *counts)
-{
-	/* Unlike read, this is no cancellation point. */
-	long bytes = (long)((meter->fd_count + 1) * sizeof(long long));
-	bool succeeded = !meter->fd_count || syscall(SYS_read, meter->fds[0], counts, bytes) == bytes;
-	for (size_t i = 0; succeeded && i < meter->part_count; i++)
-		succeeded = papi_read(meter->parts[i].event_set, counts->values + meter->parts[i].first);
-	return succeeded;
 }

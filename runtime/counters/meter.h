@@ -2,10 +2,12 @@
 #ifndef RUNTIME_COUNTERS_METER_H
 #define RUNTIME_COUNTERS_METER_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include <pthread.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
-#include "runtime/counters/counter.h"
+#include "runtime/core/api.h"
+#include "runtime/counters/papi.h"
 
 enum { MOST_COUNTERS = 16 };
 
@@ -33,6 +35,20 @@ struct meter {
 const char *meter_open(struct meter *meter, const struct set *set, size_t *faulty);
 void meter_close(struct meter *meter);
 
-bool meter_read(const struct meter *meter, struct counts *counts);
+/* Inline, since each return that follows a system call is mispredicted. A thread must not be cancelled where the
+ * program has no cancellation point, which read is and syscall is not. */
+HOT_INLINE bool meter_read(const struct meter *meter, struct counts *counts)
+{
+	long bytes = (long)((meter->fd_count + 1) * sizeof(long long));
+	bool succeeded = !meter->fd_count || syscall(SYS_read, meter->fds[0], counts, bytes) == bytes;
+	if (!meter->part_count)
+		return succeeded;
+	int cancellation;
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+	for (size_t i = 0; succeeded && i < meter->part_count; i++)
+		succeeded = papi_read(meter->parts[i].event_set, counts->values + meter->parts[i].first) == 0;
+	pthread_setcancelstate(cancellation, NULL);
+	return succeeded;
+}
 
 #endif

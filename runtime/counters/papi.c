@@ -112,14 +112,9 @@ const char *papi_start(const struct counter *counters, size_t count, int *event_
 	return explain(result, *added);
 }
 
-/* A thread must not be cancelled where the program has no cancellation point. */
-bool papi_read(int event_set, long long *values)
+int papi_read(int event_set, long long *values)
 {
-	int cancellation;
-	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
-	int result = PAPI_read(event_set, values);
-	pthread_setcancelstate(cancellation, NULL);
-	return result == PAPI_OK;
+	return PAPI_read(event_set, values);
 }
 
 void papi_stop(int event_set)

@@ -19,8 +19,10 @@ const char *papi_encode(const struct counter *counter, struct perf_event_attr *a
 
 /* Starts counters of one component on the calling thread. On failure, `added` is the index of the one at fault. */
 const char *papi_start(const struct counter *counters, size_t count, int *event_set, size_t *added);
-bool papi_read(int event_set, long long *values);
 void papi_stop(int event_set);
+
+/* Returns 0 on success. */
+int papi_read(int event_set, long long *values);
 
 /* The calling thread is about to end. */
 void papi_leave(void);

@@ -25,9 +25,9 @@ const char *papi_start(const struct counter *counters, size_t count, int *event_
 	return absent;
 }
 
-bool papi_read(int event_set, long long *values)
+int papi_read(int event_set, long long *values)
 {
-	return false;
+	return -1;
 }
 
 void papi_stop(int event_set)

@@ -5,7 +5,6 @@
 #include "runtime/core/counters.h"
 #include "runtime/core/pages.h"
 #include "runtime/core/say.h"
-#include "runtime/counters/papi.h"
 #include "runtime/counters/sets.h"
 
 enum { NEWEST, OLDER, HELD, KEPT_READINGS };
@@ -91,11 +90,12 @@ HOT_INLINE void record(struct reader *reader, const struct counts *counts)
 		reader->shown_set = set;
 		thread_value(reader->thread, TYPE_COUNTER_SET, set - sets.all + 1);
 	}
+	uint64_t words[2 * MOST_COUNTERS], *end = words;
 	for (size_t i = 0; i < set->count; i++) {
-		long long increase = counts->values[i] - reader->last.values[i];
+		end = spool_put_value(end, set->counters[i].type, counts->values[i] - reader->last.values[i]);
 		reader->last.values[i] = counts->values[i];
-		thread_value(reader->thread, set->counters[i].type, increase);
 	}
+	thread_append(reader->thread, words, (size_t)(end - words));
 }
 
 HOT_INLINE void read_now(struct reader *reader)

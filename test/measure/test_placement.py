@@ -15,8 +15,8 @@ class Placement(Measuring):
     def test_job_and_settings(self):
         self.build(PROGRAMS / "steps.c")
         trace = self.record("./app", 1, 1, CLOCK="posix", env={"SLURM_JOB_ID": "4711\n1:2", "OMP_NUM_THREADS": "3"})
-        self.assertEqual(notes(trace, "job"), ["job SLURM_JOB_ID=4711 1:2"])
-        self.assertLessEqual({"setting OMP_NUM_THREADS=3", "setting TRACECC_CLOCK=posix"}, set(notes(trace, "setting")))
+        [note] = notes(trace, "run with")
+        self.assertRegex(note, "SLURM_JOB_ID=4711 1:2 OMP_NUM_THREADS=3 .* TRACECC_CLOCK=posix")
         self.assertIn(values(trace, (1, 1), CPU)[0] - 1, CPUS)
         self.assertEqual(notes(trace, SHARING), [])
 
