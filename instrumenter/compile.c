@@ -71,10 +71,44 @@ static GPtrArray *original_command(const struct job *job, bool with_dependencies
 	return words;
 }
 
-static int compile_original(const struct job *job, const char *output, bool aloud)
+/* GCC names coverage notes and the like after the output, which is a temporary one when a link follows. */
+static void add_auxiliary_names(const struct job *job, GPtrArray *words)
 {
-	g_autoptr(GPtrArray) words = original_command(job, true);
-	words_add(words, stage_option(job), "-o", output, aloud ? NULL : "-w", NULL);
+	const struct command *command = job->command;
+	if (!command_find(command, "--coverage -ftest-coverage -fprofile-* -gsplit-dwarf -fstack-usage -save-temps*") ||
+	    !toolchain_is_gcc(&job->driver->toolchain))
+		return;
+	g_autofree char *program = g_path_get_basename(command->output ?: "a");
+	g_autofree char *prefix = g_strconcat(command->output ?: "a", "-", NULL);
+	if (command->inputs == 1 && g_str_equal(program, job->stem))
+		prefix[strlen(prefix) - strlen(program) - 1] = 0;
+	words_add(words, "-dumpdir", prefix, "-dumpbase", job->stem, NULL);
+}
+
+static void add_output(const struct job *job, GPtrArray *words)
+{
+	words_add(words, stage_option(job), "-o", job->output, NULL);
+	if (job->command->stage == STAGE_LINK)
+		add_auxiliary_names(job, words);
+}
+
+static int compile_original(const struct job *job, bool aloud)
+{
+	bool links = job->command->stage == STAGE_LINK;
+	g_autoptr(GPtrArray) words = original_command(job, links);
+	if (links)
+		add_output(job, words);
+	else
+		command_select(job->command, ROLE_STAGE | ROLE_OUTPUT | ROLE_DEPENDENCY, words);
+	words_add(words, aloud ? NULL : "-w", NULL);
+	return process_run_aloud(words, (struct redirection){.input = job->standard_input});
+}
+
+static int diagnose_original(const struct job *job)
+{
+	g_autoptr(GPtrArray) words = original_command(job, false);
+	g_autofree char *discarded = process_scratch("original.o");
+	words_add(words, stage_option(job), "-o", discarded, NULL);
 	return process_run_aloud(words, (struct redirection){.input = job->standard_input});
 }
 
@@ -170,20 +204,6 @@ static void add_fortran_options(const struct job *job, GPtrArray *words)
 	words_add(words, "-fpreprocessed", job->source->uses_automatic ? "-fdec-static" : NULL, NULL);
 }
 
-/* GCC names coverage notes and the like after the output, which is a temporary one when a link follows. */
-static void add_auxiliary_names(const struct job *job, GPtrArray *words)
-{
-	const struct command *command = job->command;
-	if (command->stage != STAGE_LINK || job->source->from_clang ||
-	    !command_find(command, "--coverage -ftest-coverage -fprofile-* -gsplit-dwarf -fstack-usage -save-temps*"))
-		return;
-	g_autofree char *program = g_path_get_basename(command->output ?: "a");
-	bool same_name = command->inputs == 1 && g_str_equal(program, job->stem);
-	words_add(words, "-dumpbase", NULL);
-	g_ptr_array_add(words, same_name ? g_strdup(command->output ?: "a")
-	                                 : g_strconcat(command->output ?: "a", "-", job->stem, NULL));
-}
-
 /* `proven` says that the original compiles, so that no check of the compiler's needs to be kept. */
 static bool compile_rewritten(struct job *job, bool proven, GError **error)
 {
@@ -194,11 +214,13 @@ static bool compile_rewritten(struct job *job, bool proven, GError **error)
 	    (job->driver->options.keep && !keep_rewritten(job, text, error)))
 		return false;
 	g_autoptr(GPtrArray) words = toolchain_command(&job->driver->toolchain);
-	command_select(job->command, ROLE_GENERAL, words);
+	COMMAND_FOR_EACH (argument, job->command)
+		if (argument->role == ROLE_GENERAL && !g_str_has_prefix(argument->word, "-Werror"))
+			argument_add(argument, words);
 	if (is_fortran(job))
 		add_fortran_options(job, words);
-	add_auxiliary_names(job, words);
-	words_add(words, path, stage_option(job), "-o", job->output, proven ? "-w" : NULL, NULL);
+	words_add(words, path, proven ? "-w" : NULL, NULL);
+	add_output(job, words);
 	return run_hidden(job, words, "compiling the rewritten text", error);
 }
 
@@ -222,7 +244,7 @@ static int compile_untraced(const struct job *job, const GError *cause)
 	g_autofree char *message = g_strdup_printf(
 		"%s %s: %s", job->input->word,
 		job->driver->options.strict ? "cannot be traced" : "is compiled untraced", cause->message);
-	return tolerate(job, message) ? compile_original(job, job->output, false) : fail(job, EXIT_FAILURE);
+	return tolerate(job, message) ? compile_original(job, false) : fail(job, EXIT_FAILURE);
 }
 
 static int compile_traced(struct job *job)
@@ -237,14 +259,14 @@ static int compile_traced(struct job *job)
 		if (!tolerate(job, job->source->omissions->pdata[i]))
 			return fail(job, EXIT_FAILURE);
 	if (scanned && !job->source->has_work)
-		return compile_original(job, job->output, true);
+		return compile_original(job, true);
 
-	bool done = scanned && compile_rewritten(job, false, &error);
-	/* Fortran's dependencies include modules, which only a compilation finds. */
-	if (done && !job->noisy && !(is_fortran(job) && command_find(job->command, "-MD -MMD")))
-		return EXIT_SUCCESS;
-	g_autofree char *discarded = process_scratch("original.o");
-	int status = compile_original(job, discarded, true);
+	/* Fortran's dependencies include modules, which only a compilation of the original finds. */
+	bool original_first = is_fortran(job) && command_find(job->command, "-MD -MMD");
+	int status = original_first ? compile_original(job, true) : 0;
+	bool done = scanned && status == 0 && compile_rewritten(job, false, &error);
+	if (!original_first && (!done || job->noisy))
+		status = diagnose_original(job);
 	if (status != 0)
 		return fail(job, status);
 	if (scanned && !done) {
@@ -291,7 +313,7 @@ int compile_source(const struct driver *driver, struct argument *input)
 	job.messages = process_scratch("messages");
 	int status = EXIT_FAILURE;
 	if (!survey_may_trace(driver, input))
-		status = compile_original(&job, job.output, true);
+		status = compile_original(&job, true);
 	else if (copy_stream(&job, &error))
 		status = compile_traced(&job);
 	else

@@ -44,6 +44,12 @@ static void add_shared_runtime(const char *folder, GPtrArray *words)
 	g_ptr_array_add(words, g_build_filename(folder, "libtracecc.so", NULL));
 }
 
+static void add_taskloop_wrappers(const char *folder, GPtrArray *words)
+{
+	words_add(words, "-Wl,--wrap=GOMP_taskloop,--wrap=GOMP_taskloop_ull,--wrap=__kmpc_taskloop", NULL);
+	g_ptr_array_add(words, g_build_filename(folder, "libtracecc-taskloop.a", NULL));
+}
+
 static void add_mpi(GPtrArray *words)
 {
 	g_autoptr(GPtrArray) libraries = toolchain_mpi_libraries();
@@ -68,6 +74,7 @@ void link_add_runtime(const struct driver *driver, GPtrArray *words)
 		words_add(words, "-x", "none", NULL);
 	if (!partial && !bare) {
 		words_add(words, "-Wl,--push-state,--as-needed", dynamic ? "-Wl,-Bdynamic" : NULL, NULL);
+		add_taskloop_wrappers(folder, words);
 		if (shared)
 			add_shared_runtime(folder, words);
 		else

@@ -73,6 +73,14 @@ GPtrArray *toolchain_command(const struct toolchain *toolchain)
 	return words;
 }
 
+bool toolchain_is_gcc(const struct toolchain *toolchain)
+{
+	g_autoptr(GPtrArray) words = toolchain_command(toolchain);
+	words_add(words, "--version", NULL);
+	g_autofree char *version = process_ask(words);
+	return version && strstr(version, "Free Software Foundation");
+}
+
 void toolchain_add_headers(const struct toolchain *toolchain, enum language language, GPtrArray *words)
 {
 	bool fortran = language == LANGUAGE_FORTRAN;

@@ -5,3 +5,8 @@ tracecc_runtime_module(user SOURCES user.c OBJECTS regions)
 target_include_directories(user_objects SYSTEM PRIVATE ${POMP2_INCLUDE_DIR})
 tracecc_runtime_module(openmp SOURCES context.c exclusion.c openmp.c parallel.c task.c worksharing.c OBJECTS regions)
 tracecc_install_files(include/tracecc include/tracecc/hooks.h)
+
+# An archive of its own: its members link only with the linker's --wrap, and into each library that needs them.
+add_library(tracecc-taskloop STATIC taskloop/gomp.c taskloop/kmp.c)
+set_target_properties(tracecc-taskloop PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+install(TARGETS tracecc-taskloop DESTINATION lib)

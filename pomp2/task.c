@@ -9,6 +9,7 @@ FRAME(barrier, .type = TYPE_OMP_BARRIER, .value = 1, .state = STATE_SYNCHRONIZAT
 FRAME(taskwait, .type = TYPE_OMP_TASKWAIT, .value = 1, .state = STATE_SYNCHRONIZATION, .label = "Begin");
 FRAME(taskyield, .type = TYPE_OMP_TASKYIELD, .value = 1, .state = STATE_SYNCHRONIZATION, .label = "Begin");
 FRAME(taskloop, .type = TYPE_OMP_TASKLOOP, .value = 1, .label = "Begin");
+FRAME(taskloop_wait, .state = STATE_SYNCHRONIZATION);
 FRAME(target, .type = TYPE_OMP_TARGET, .value = 1, .state = STATE_MEMORY_TRANSFER, .label = "Begin");
 FRAME(taskgroup, .type = TYPE_OMP_TASKGROUP, .value = 1, .label = "Begin");
 FRAME(taskgroup_start, .type = TYPE_OMP_TASKGROUP_CALL, .value = 1, .state = STATE_SYNCHRONIZATION, .label = "Start");
@@ -49,7 +50,6 @@ HOOK_TAKING_TASK(POMP2_Implicit_barrier_exit, pomp2_implicit_barrier_exit_, resu
 HOOK_TAKING_TASK(POMP2_Taskwait_end, pomp2_taskwait_end_, resume);
 HOOK_TAKING_TASK(POMP2_Task_create_end, pomp2_task_create_end_, resume);
 HOOK_TAKING_TASK(POMP2_Untied_task_create_end, pomp2_untied_task_create_end_, resume);
-HOOK_TAKING_TASK(tracecc_construct_exit, tracecc_construct_exit_, resume);
 
 static void enter_barrier(void **handle, int64_t *bookmark, const char *text, size_t length)
 {
@@ -76,7 +76,9 @@ static const struct {
 	struct lazy_definition *frame;
 } constructs[] = {{"target", &target}, {"taskloop", &taskloop}, {"taskgroup", &taskgroup}, {"taskyield", &taskyield}};
 
-/* The handle's outer number is the construct's place in the table, from 1. */
+static THREAD_LOCAL void **unclaimed_taskloop;
+
+/* The handle's outer number is the construct's place in the table, from 1. The inner one is a taskloop's tasks. */
 static __attribute__((noinline)) struct region define_construct(void **handle, const char *text, size_t length)
 {
 	struct description description;
@@ -84,7 +86,11 @@ static __attribute__((noinline)) struct region define_construct(void **handle, c
 	uint32_t place = sizeof constructs / sizeof *constructs;
 	while (place > 1 && strcmp(constructs[place - 1].type, description.type) != 0)
 		place--;
-	return region_store(handle, (struct region){place, 0});
+	struct thread *thread = constructs[place - 1].frame == &taskloop ? thread_acquire_for(RECORD_OPENMP) : NULL;
+	uint32_t code = thread ? openmp_define_code(TYPE_OMP_TASK, STATE_RUNNING, "taskloop", &description) : 0;
+	if (thread)
+		thread_release(thread);
+	return region_store(handle, (struct region){place, code});
 }
 
 static void enter_construct(void **handle, int64_t *bookmark, const char *text, size_t length)
@@ -97,8 +103,26 @@ static void enter_construct(void **handle, int64_t *bookmark, const char *text, 
 		resume(handle, *bookmark);
 	}
 	suspend(frame, bookmark);
+	unclaimed_taskloop = region_load(handle).inner ? handle : NULL;
 }
 HOOK_GIVING_TASK(tracecc_construct_enter, tracecc_construct_enter_, enter_construct);
+
+static void exit_construct(void **handle, int64_t bookmark)
+{
+	unclaimed_taskloop = NULL;
+	resume(handle, bookmark);
+}
+HOOK_TAKING_TASK(tracecc_construct_exit, tracecc_construct_exit_, exit_construct);
+
+PUBLIC void **tracecc_taskloop_claim(void)
+{
+	void **handle = unclaimed_taskloop;
+	int64_t bookmark = 0;
+	if (handle)
+		suspend(&taskloop_wait, &bookmark);
+	unclaimed_taskloop = NULL;
+	return handle;
+}
 
 static void wait_for_taskgroup(void **handle, int64_t bookmark)
 {
@@ -185,3 +209,9 @@ static void end(void **handle)
 }
 HOOK(POMP2_Task_end, pomp2_task_end_, end);
 HOOK(POMP2_Untied_task_end, pomp2_untied_task_end_, end);
+
+PUBLIC void tracecc_taskloop_task_begin(void **handle)
+{
+	begin_tied(handle, POMP2_Get_new_task_handle());
+}
+ALIAS(tracecc_taskloop_task_end, POMP2_Task_end);

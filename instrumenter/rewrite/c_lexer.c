@@ -96,8 +96,26 @@ static void take_hash_line(struct lexer *lexer, const char *begin, const char *e
 		last->end = (size_t)(end - lexer->text);
 }
 
+/* Returns the attribute's end, or NULL. Its first directive stands for all of its text. */
+static const char *take_attribute(struct lexer *lexer, const char *begin)
+{
+	const char *end = NULL;
+	g_autoptr(GPtrArray) directives = lexer->source->kind.openmp ? directive_parse_attribute(begin, &end) : NULL;
+	if (!directives || source_is_system(lexer->source, (size_t)(begin - lexer->text)))
+		return NULL;
+	for (guint i = 0; i < directives->len; i++) {
+		struct directive *directive = g_steal_pointer(&directives->pdata[i]);
+		lexer->source->has_device_code |= (directive->traits & DEVICE) != 0;
+		add_token(lexer, TOKEN_DIRECTIVE, i ? end : begin, end, directive);
+	}
+	return end;
+}
+
 static const char *take_punctuator(struct lexer *lexer, const char *at)
 {
+	const char *attribute_end = *at == '[' ? take_attribute(lexer, at) : NULL;
+	if (attribute_end)
+		return attribute_end;
 	static const char *const pairs[] = {"::s", "<%{", "%>}", "->.", "&&&"}; /* the spelling, then the kind */
 	for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++)
 		if (at[0] == pairs[i][0] && at[1] == pairs[i][1]) {

@@ -148,15 +148,24 @@ static bool scan_brace(struct scanner *scanner, const struct head *head, const c
 		scan_scope(scanner, head, prefix, open);
 		return true;
 	}
-	bool is_member = head->member_initialisers && (open[-1].kind == TOKEN_WORD || open[-1].kind == '>');
+	/* Such braces, of a member's initialiser or of a requirement, come before the body. */
+	bool is_early =
+		(head->member_initialisers && (open[-1].kind == TOKEN_WORD || open[-1].kind == '>')) ||
+		(head->constrained && strchr("{&|", open->partner[1].kind) && open->partner[1].kind != TOKEN_END);
 	struct head owner = *head;
-	owner.hookless |= is_member;
+	owner.hookless |= is_early;
 	scan_code(scanner, &owner, prefix, open);
-	return !is_member && !head->initialised && !is(scanner, open->partner + 1, "catch");
+	return !is_early && !head->initialised && !is(scanner, open->partner + 1, "catch");
 }
 
 static void scan_parentheses(struct scanner *scanner, struct head *head, const char *prefix, struct token *open)
 {
+	/* As in void (*name(void))(int), a function that returns a pointer. */
+	struct token *name = open + 1;
+	while (name->kind == '*' || name->kind == '&')
+		name++;
+	if (name > open + 1 && name->kind == TOKEN_WORD && !head->initialised)
+		read_name(scanner, head, name);
 	for (const struct token *token = open; token < open->partner; token++)
 		head->hookless |=
 			is(scanner, token, "naked __naked__ no_instrument_function __no_instrument_function__");

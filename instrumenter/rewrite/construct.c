@@ -89,8 +89,8 @@ static bool make_plan(struct plan *plan, struct writer *writer, struct site *sit
                       unsigned index, GError **error)
 {
 	const struct part *part = &split->parts[index];
-	enum leaf leaf = site->traced ? loop_leaf(writer, part->leaf) : LEAF_TEAMS;
-	*plan = (struct plan){part, recipe_for(leaf, error)};
+	enum leaf leaf = clause_of(site, "copyprivate") ? LEAF_SINGLE_WITH_COPY : loop_leaf(writer, part->leaf);
+	*plan = (struct plan){part, site->traced ? recipe_for(leaf, error) : recipe_without_hooks()};
 	if (!plan->steps)
 		return false;
 	find_body(plan);
@@ -126,7 +126,8 @@ static void add_sharing(const struct writer *writer, const struct site *site, co
 		add_variable_clause(text, "firstprivate", site->slot + SLOT_OLD_TASK, site->slot + SLOT_OLD_TASK + 1);
 	if (site->traced && (leaf == LEAF_TASK || leaf == LEAF_UNTIED_TASK))
 		add_variable_clause(text, "firstprivate", site->slot + SLOT_NEW_TASK, site->slot + SLOT_NEW_TASK + 1);
-	if (!is_fortran(writer) || !((leaves[leaf].traits & OWN_DATA) || leaf == LEAF_DISTRIBUTED_PARALLEL))
+	bool is_whole = !site->traced || leaf == LEAF_DISTRIBUTED_PARALLEL;
+	if (!is_fortran(writer) || !((is_whole ? site->directive->traits : leaves[leaf].traits) & OWN_DATA))
 		return;
 	if (site->traced && leaf == LEAF_PARALLEL && directive_has(site->directive, LEAF_TASKLOOP))
 		add_variable_clause(text, "private", site->slot + SLOT_NEW_TASK, site->slot + SLOT_NEW_TASK + 1);
@@ -238,7 +239,8 @@ static void write_construct(struct writer *writer, const struct site *site, cons
 void construct_splice(struct writer *writer, struct site *site, bool lenient, GError **error)
 {
 	bool needs_sharing = is_fortran(writer) && site->encloses_hooks && (site->directive->traits & OWN_DATA);
-	if (!site->traced && !needs_sharing)
+	/* Attributes and pragmas may not be mixed on one statement. */
+	if (!site->traced && !needs_sharing && !site->directive->is_attribute)
 		return;
 	struct split split;
 	struct plan plans[MAX_PARTS] = {0};

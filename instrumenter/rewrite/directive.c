@@ -148,6 +148,36 @@ void directive_free(struct directive *directive)
 	g_free(directive);
 }
 
+static const char *take_attribute(const char *text, GPtrArray *directives, int depth)
+{
+	text = match_name(text, "omp ::", true) ?: text;
+	const char *inner = match_name(text, "directive (", true);
+	if (inner) {
+		const char *close = find_outside(inner, ")");
+		g_autofree char *words = g_strdelimit(g_strndup(inner, (size_t)(close - inner)), "\n", ' ');
+		struct directive *directive = *close ? directive_parse(words, false, false) : NULL;
+		if (!directive)
+			return NULL;
+		directive->is_attribute = true;
+		g_ptr_array_add(directives, directive);
+		return directive->shape == SHAPE_DECLARATION ? NULL : skip_space(close + 1);
+	}
+	text = depth < MAX_LEAVES ? match_name(text, "sequence (", true) : NULL;
+	while (text && (text = take_attribute(text, directives, depth + 1)) && *text == ',')
+		text++;
+	return text && *text == ')' ? skip_space(text + 1) : NULL;
+}
+
+GPtrArray *directive_parse_attribute(const char *text, const char **end)
+{
+	g_autoptr(GPtrArray) directives = g_ptr_array_new_with_free_func((GDestroyNotify)directive_free);
+	text = match_name(text, "[ [", true);
+	const char *first = !text ? NULL : match_name(text, "using omp :", true) ?: match_name(text, "omp ::", true);
+	text = first ? take_attribute(first, directives, 0) : NULL;
+	*end = text ? match_name(text, "] ]", true) : NULL;
+	return *end ? g_steal_pointer(&directives) : NULL;
+}
+
 const struct clause *directive_clause(const struct directive *directive, const char *name)
 {
 	if (!directive)

@@ -46,7 +46,7 @@ struct directive {
 	unsigned length;
 	enum shape shape;
 	unsigned traits; /* of all its leaves */
-	bool is_end;
+	bool is_end, is_attribute;
 	GArray *clauses;
 };
 
@@ -65,6 +65,10 @@ bool directive_has(const struct directive *directive, enum leaf leaf);
 #define DIRECTIVE_FOR_EACH(clause, directive)                                                 \
 	for (const struct clause *clause = (const struct clause *)(directive)->clauses->data; \
 	     clause < (const struct clause *)(directive)->clauses->data + (directive)->clauses->len; clause++)
+
+/* Reads a C++ attribute, such as [[omp::directive(for)]]. Returns its directives and sets `end`; or returns NULL, if it
+ * is another attribute or holds a directive that is to stay one. */
+GPtrArray *directive_parse_attribute(const char *text, const char **end);
 
 void clause_print(const struct clause *clause, GString *text);
 

@@ -239,6 +239,7 @@ static void open_do(struct fortran_body *body, const struct statement *statement
 		frame.label_range = statement_range(statement, rest, end + (*end == ','));
 	}
 	body->routine->has_loop = true;
+	body->routine->has_concurrent_loop |= strstr(rest, "concurrent(") != NULL;
 	push(body, frame);
 }
 

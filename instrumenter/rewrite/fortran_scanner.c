@@ -108,8 +108,7 @@ static bool scan_heading(struct scanner *scanner, const struct statement *statem
 	if (routine) {
 		routine->restricted = pure;
 		routine->is_main = !outer && fortran_after(text, "program");
-		/* Only its interface, in another file, tells whether a separate module procedure is pure. */
-		routine->hookless = fortran_after(text, "moduleprocedure");
+		routine->may_be_pure = fortran_after(text, "moduleprocedure");
 	}
 	return true;
 }

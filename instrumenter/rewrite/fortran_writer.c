@@ -4,12 +4,26 @@
 
 enum { MARGIN = 6, FREE_FORM_PIECE = 64, HIGHEST_LABEL = 99999 };
 
+/* Only those that are mentioned get declared, since the compiler warns of the others. */
+static void note_variables(struct routine *routine, const char *text)
+{
+	while (routine && (text = strstr(text, VARIABLE_PREFIX))) {
+		text += strlen(VARIABLE_PREFIX);
+		unsigned long slot = g_ascii_isdigit(*text) ? strtoul(text, NULL, 10) : ULONG_MAX;
+		if (slot > (unsigned long)SLOTS_PER_CONSTRUCT * MAX_NESTING)
+			continue;
+		g_array_set_size(routine->variables, MAX(routine->variables->len, (guint)slot + 1));
+		g_array_index(routine->variables, bool, slot) = true;
+	}
+}
+
 /* In fixed form a line is filled to its last column, since a string would take up the padding. */
 static void write_continued(struct writer *writer, const char *margin, const char *continuation, const char *text)
 {
 	const struct source_kind *kind = &writer->source->kind;
 	size_t piece = !kind->fixed_form ? FREE_FORM_PIECE : kind->width > MARGIN ? kind->width - MARGIN : SIZE_MAX;
 	g_autoptr(GString) lines = g_string_new(margin);
+	note_variables(writer->routine, text);
 	for (size_t left = strlen(text); left > piece; left -= piece, text += piece)
 		g_string_append_printf(lines, "%.*s%s\n%s", (int)piece, text, kind->fixed_form ? "" : "&",
 		                       continuation);
@@ -85,6 +99,9 @@ static void open_region(struct writer *writer, struct site *begin)
 {
 	g_autofree char *variable = site_variable(begin->slot);
 	print_statement(writer, "%s = 1", variable);
+	/* A pure procedure can save nothing, so there the runtime looks the region up each time. */
+	if (writer->routine->restricted)
+		print_statement(writer, "tracecc_regions(%u) = 0", begin->handle + 1);
 }
 
 static void close_region(struct writer *writer, const struct site *begin, const struct step *hook)
@@ -165,22 +182,39 @@ static void trace_routine(struct writer *writer, struct routine *routine, const 
 	writer_replace(writer, routine->body.end, routine->end_keyword, 3 * MAX_NESTING);
 }
 
+static void declare_pure(struct writer *writer, const char *hook)
+{
+	bool begins = strstr(hook, "Begin");
+	statement(writer, "interface");
+	print_statement(writer, "pure subroutine %s(region%s)", hook, begins ? ", text" : "");
+	statement(writer, "integer(8), intent(inout) :: region");
+	if (begins)
+		statement(writer, "character(*), intent(in) :: text");
+	statement(writer, "end subroutine");
+	statement(writer, "end interface");
+}
+
 static void declare_routine(struct writer *writer, struct routine *routine)
 {
 	writer_move(writer, routine->declarations, routine);
-	print_statement(writer, "integer(8) :: tracecc_regions(%u) = 0", routine->handles + 1);
+	print_statement(writer, "integer(8) :: tracecc_regions(%u)%s", routine->handles + 1,
+	                routine->restricted ? "" : " = 0");
 	/* Threads would share a saved variable. AUTOMATIC is an extension, so it is used only against a blanket SAVE. */
-	bool automatic = routine->all_saved && routine->slots && !routine->is_main;
+	bool automatic = routine->all_saved && routine->variables->len && !routine->is_main;
 	writer->source->uses_automatic |= automatic;
-	for (unsigned slot = 0; slot < routine->slots; slot++) {
+	for (unsigned slot = 0; slot < routine->variables->len; slot++) {
 		g_autofree char *variable = site_variable(slot);
-		print_statement(writer, "integer(8)%s :: %s", automatic ? ", automatic" : "", variable);
+		if (g_array_index(routine->variables, bool, slot))
+			print_statement(writer, "integer(8)%s :: %s", automatic ? ", automatic" : "", variable);
 	}
 	for (guint i = 0; i < routine->hooks->len; i++) {
 		const char *hook = routine->hooks->pdata[i];
 		if (strstr(hook, "_Test_"))
 			print_statement(writer, "%s(4), external :: %s", strstr(hook, "nest") ? "integer" : "logical",
 			                hook);
+		else if ((routine->restricted || routine->has_concurrent_loop) &&
+		         (g_str_has_prefix(hook, "POMP2_Begin") || g_str_has_prefix(hook, "POMP2_End")))
+			declare_pure(writer, hook);
 		else if (writer->source->needs_externals)
 			print_statement(writer, "external :: %s", hook);
 	}

@@ -69,7 +69,8 @@ static struct step read_step(enum leaf leaf, char *line, bool is_set[2])
 static bool adapt_step(enum leaf leaf, struct step *step)
 {
 	const char *hook = step->hook ?: "";
-	step->is_closing_barrier = step->kind == STEP_BARRIER || (leaf != LEAF_BARRIER && strcasestr(hook, "barrier"));
+	step->is_closing_barrier = (leaf == LEAF_PARALLEL || (leaves[leaf].traits & BARRIER)) &&
+	                           (step->kind == STEP_BARRIER || strcasestr(hook, "barrier"));
 	if (leaf == LEAF_SECTION && step->kind != STEP_BODY && step->kind != STEP_OPEN)
 		return g_str_has_prefix(hook, "POMP2_Section_");
 	if (leaf == LEAF_FOR && g_str_has_prefix(hook, "POMP2_Do_"))
@@ -135,6 +136,12 @@ const struct step *recipe_for(enum leaf leaf, GError **error)
 		return recipes[leaf];
 	if (is_asked(leaf))
 		return ask_opari2(error) ? recipes[leaf] : NULL;
-	read_recipe(leaf, leaves[leaf].hooks ?: "!$omp it\nBODY\n!$omp end it\n");
+	read_recipe(leaf, leaves[leaf].hooks);
 	return recipes[leaf];
+}
+
+const struct step *recipe_without_hooks(void)
+{
+	static const struct step steps[] = {{STEP_OPEN}, {STEP_BODY}, {STEP_CLOSE}, {STEP_DONE}};
+	return steps;
 }

@@ -29,4 +29,6 @@ struct step {
 /* Returns the steps, which end with STEP_DONE; NULL if OPARI2 is needed and fails. */
 const struct step *recipe_for(enum leaf leaf, GError **error);
 
+const struct step *recipe_without_hooks(void);
+
 #endif

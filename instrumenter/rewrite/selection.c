@@ -152,11 +152,19 @@ static void assign_slots(struct site *site)
 	site->end_slot = site->slot + slots_of(site);
 	if (!site->traced)
 		return;
-	site->routine->slots = MAX(site->routine->slots, site->end_slot);
+
 	for (struct site *outer = site->parent; outer; outer = outer->parent) {
 		outer->end_slot = MAX(outer->end_slot, site->end_slot);
 		outer->encloses_hooks = true;
 	}
+}
+
+/* Fortran can be told that the hooks of user regions are pure. A region's end follows its beginning. */
+static bool is_forbidden(const struct source *source, const struct site *site)
+{
+	bool is_region = site->directive && (site->directive->traits & NAMED);
+	return site->routine->restricted &&
+	       (!is_region || (is_leaf(site, LEAF_REGION_BEGIN) && source->kind.language != LANGUAGE_FORTRAN));
 }
 
 static void note_omission(struct source *source, struct site *site)
@@ -186,12 +194,13 @@ bool selection_choose_sites(struct source *source, const struct options *options
 		site->outer_region = open;
 		site->traced = (wanted || is_leaf(site, LEAF_SECTION)) && has_hooks(site, options) &&
 		               !is_out_of_reach(source, site);
-		if (site->traced && site->routine->restricted && !is_leaf(site, LEAF_REGION_END) &&
-		    !is_leaf(site, LEAF_REGION_ALTEND))
+		if (site->traced && is_forbidden(source, site))
 			note_omission(source, site);
 		if (pomp && (site->directive->traits & NAMED) && !pair_region(source, site, &open, error))
 			return false;
 		assign_slots(site);
+		if (site->traced && !pomp)
+			site->routine->may_be_pure = false;
 		source->has_work |= site->traced || pomp;
 	}
 	return !open || source_complain(source, open->head.begin, error, PROBLEM_MISTAKE, "begin(%s) has no end(%s)",

@@ -10,6 +10,7 @@ static void free_routine(void *data)
 	struct routine *routine = data;
 	g_free(routine->name);
 	g_ptr_array_unref(routine->callees);
+	g_array_unref(routine->variables);
 	g_ptr_array_unref(routine->hooks);
 	g_free(routine);
 }
@@ -135,7 +136,6 @@ bool source_note_marker(struct source *source, size_t position)
 	/* GCC also flags what a system header's macro expands to in the user's file. */
 	if (enters && marker.place.system)
 		g_hash_table_add(source->system_files, (void *)marker.place.file);
-	source->from_clang |= g_str_equal(marker.place.file, "<command line>");
 	g_array_append_val(source->markers, marker);
 	return true;
 }
@@ -215,7 +215,11 @@ char *source_describe(const struct source *source, const char *type, struct rang
 struct routine *source_add_routine(struct source *source, char *name, const char *short_name, size_t position)
 {
 	struct routine *routine = g_new0(struct routine, 1);
-	*routine = (struct routine){name, g_intern_string(short_name), position, .callees = g_ptr_array_new(),
+	*routine = (struct routine){name,
+	                            g_intern_string(short_name),
+	                            position,
+	                            .callees = g_ptr_array_new(),
+	                            .variables = g_array_new(false, true, sizeof(bool)),
 	                            .hooks = g_ptr_array_new()};
 	g_ptr_array_add(source->routines, routine);
 	return routine;
@@ -289,5 +293,5 @@ void multimap_add(GHashTable *table, const void *key, void *value)
 
 char *site_variable(unsigned slot)
 {
-	return g_strdup_printf("tracecc_%u", slot);
+	return g_strdup_printf(VARIABLE_PREFIX "%u", slot);
 }

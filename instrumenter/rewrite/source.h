@@ -39,8 +39,11 @@ struct routine {
 	size_t declarations;
 	unsigned end_label; /* of the END statement */
 	size_t end_keyword;
+	bool may_be_pure; /* only its interface, elsewhere, tells */
+	bool has_concurrent_loop;
 	bool is_main, all_saved;
-	unsigned slots, handles;
+	unsigned handles;
+	GArray *variables; /* whether each slot is used */
 	GPtrArray *hooks;
 };
 
@@ -110,7 +113,7 @@ struct source {
 	GArray *line_starts, *markers;
 	GHashTable *system_files;
 	GHashTable *labels; /* those of Fortran that are in use */
-	bool from_clang, has_device_code, needs_externals, uses_automatic;
+	bool has_device_code, needs_externals, uses_automatic;
 
 	GPtrArray *routines, *sites, *blocks;
 	GArray *jumps;
@@ -175,6 +178,7 @@ void edits_add(GArray *edits, struct edit edit);
 /* For a table whose values are arrays. */
 void multimap_add(GHashTable *table, const void *key, void *value);
 
+#define VARIABLE_PREFIX "tracecc_"
 char *site_variable(unsigned slot);
 
 #endif

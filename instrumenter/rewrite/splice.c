@@ -84,6 +84,9 @@ static bool splice_all(struct writer *writer, bool lenient, GError **error)
 	for (guint i = 0; i < source->routines->len; i++) {
 		struct routine *routine = source->routines->pdata[i];
 		routine->handles = 0;
+		g_ptr_array_set_size(routine->hooks, 0);
+		routine->restricted |= lenient && routine->may_be_pure;
+		routine->traced &= !routine->restricted;
 		if (routine->traced)
 			splice_routine(writer, routine);
 	}

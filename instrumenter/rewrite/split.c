@@ -27,11 +27,12 @@ static void add_part(struct split *split, enum leaf leaf, const struct directive
 	split->parts[split->length++] = (struct part){leaf, g_string_free(name, false), g_string_new(NULL)};
 }
 
-static void find_parts(struct split *split, const struct directive *directive)
+static void find_parts(struct split *split, const struct site *site)
 {
+	const struct directive *directive = site->directive;
 	enum leaf first = directive->leaves[0];
-	if (first == LEAF_TARGET || first == LEAF_TEAMS || first == LEAF_DISTRIBUTE) {
-		bool parallel = first != LEAF_TARGET && directive_has(directive, LEAF_PARALLEL);
+	if (!site->traced || first == LEAF_TARGET || first == LEAF_TEAMS || first == LEAF_DISTRIBUTE) {
+		bool parallel = site->traced && first != LEAF_TARGET && directive_has(directive, LEAF_PARALLEL);
 		add_part(split, parallel ? LEAF_DISTRIBUTED_PARALLEL : first, directive, 0, directive->length);
 		return;
 	}
@@ -157,7 +158,7 @@ static void share_inner_variables(struct splitter *splitter)
 void split_site(struct split *split, const struct site *site, bool fortran, bool lenient)
 {
 	*split = (struct split){0};
-	find_parts(split, site->directive);
+	find_parts(split, site);
 	g_autoptr(GPtrArray) variables = words_new();
 	struct splitter splitter = {split,   site,     site->directive, split->parts, split->parts + split->length - 1,
 	                            fortran, variables};

@@ -17,4 +17,10 @@ void tracecc_construct_exit(void **region, int64_t task);
 /* Last within a taskgroup's block, where the wait for its tasks begins. */
 void tracecc_taskgroup_wait(void **region, int64_t task);
 
+/* These have no Fortran form. The first returns the taskloop that the thread has just entered, or NULL; the thread then
+ * waits until it leaves the construct. The other two surround each of the loop's tasks. */
+void **tracecc_taskloop_claim(void);
+void tracecc_taskloop_task_begin(void **region);
+void tracecc_taskloop_task_end(void **region);
+
 #endif
