@@ -25,6 +25,10 @@ static void add_run_path(GPtrArray *words, const char *folder)
 static void add_static_runtime(const struct driver *driver, const char *folder, bool dynamic, GPtrArray *words)
 {
 	words_add(words, "-Wl,-u,tracecc_core_process_settings", NULL);
+	if (dynamic) {
+		words_add(words, "-Wl,-u,tracecc_relaunch_entry", NULL);
+		g_ptr_array_add(words, g_build_filename(folder, "libtracecc-relaunch.a", NULL));
+	}
 	g_ptr_array_add(words, g_build_filename(folder, "libtracecc.a", NULL));
 	if (dynamic) {
 		words_add(words, "-Xlinker", NULL);

@@ -1,7 +1,11 @@
 tracecc_runtime_module(core
   SOURCES block.c clock.c clock_sync.c definition.c job.c launcher.c lock.c process.c rows.c say.c spool.c thread.c
     code.c helper.c image.c pages.c placement.c plugins.c
-    window.c
+    relaunch.c window.c
   OBJECTS modes profile profile_files writer settings
   LIBRARIES ${DEFLATE_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(core_shared PROPERTIES BUILD_RPATH $ORIGIN)
+
+add_library(tracecc-relaunch STATIC relaunch_entry.c)
+set_target_properties(tracecc-relaunch PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+install(TARGETS tracecc-relaunch DESTINATION lib)

@@ -120,10 +120,20 @@ static uint32_t add(const struct definition *definition, uint64_t hash)
 	return entry->id;
 }
 
-uint32_t definition_id(const struct definition *definition)
+static uint64_t hash_of(const struct definition *definition)
 {
 	uint64_t hash = hash_word((uint64_t)definition->type << 32 | definition->line, (uint64_t)definition->value);
-	hash = hash_text(hash_text(hash ^ definition->address, definition->label), definition->file);
+	return hash_text(hash_text(hash ^ definition->address, definition->label), definition->file);
+}
+
+uint32_t definition_find(const struct definition *definition)
+{
+	return find(table, definition, hash_of(definition));
+}
+
+uint32_t definition_id(const struct definition *definition)
+{
+	uint64_t hash = hash_of(definition);
 	uint32_t id = find(table, definition, hash);
 	if (id || state.phase == PHASE_STOPPED)
 		return id ? id : 1;

@@ -24,6 +24,9 @@ struct definition {
 /* Returns the same number, above 0, for the same description. The texts are copied. */
 uint32_t definition_id(const struct definition *definition) CORE_API(definition_id);
 
+/* The number that definition_id has given for a description, or 0. */
+uint32_t definition_find(const struct definition *definition) CORE_API(definition_find);
+
 /* The description of a number that definition_id returned. */
 const struct definition *definition_of(uint32_t id) CORE_API(definition_of);
 

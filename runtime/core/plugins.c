@@ -5,6 +5,7 @@
 #include "paraver-writer/library.h"
 #include "runtime/core/callers.h"
 #include "runtime/core/counters.h"
+#include "runtime/core/relaunch.h"
 #include "runtime/core/say.h"
 #include "runtime/core/state.h"
 #include "runtime/core/window.h"
@@ -42,6 +43,7 @@ void plugins_load(void)
 	process_settings();
 	if (state.phase == PHASE_STOPPED || atomic_exchange(&has_run, true))
 		return;
+	relaunch_report_lack();
 	window_start();
 	thread_load_observers(load_wanted);
 

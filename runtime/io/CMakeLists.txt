@@ -1,0 +1,1 @@
+tracecc_intercepting_module(io descriptor.c posix.c stdio.c)

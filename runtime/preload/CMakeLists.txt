@@ -1,0 +1,23 @@
+set(sources exec.c intercept.c origin.c preload.c role.c threads.c)
+if(TRACECC_MPI)
+  set(layers mpi_shared)
+  if(TARGET mpi-fortran_shared)
+    list(APPEND layers mpi-fortran_shared)
+  endif()
+  list(TRANSFORM layers REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE files)
+  add_custom_command(OUTPUT mpi_names.def mpi_soname.h
+    COMMAND ${CMAKE_COMMAND} "-DLIBRARIES=${files}" -DNM=${CMAKE_NM} -DOBJDUMP=${CMAKE_OBJDUMP}
+      -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/ListMpiNames.cmake
+    DEPENDS ${layers} ListMpiNames.cmake VERBATIM)
+  list(APPEND sources mpi_switch.c ${CMAKE_CURRENT_BINARY_DIR}/mpi_soname.h)
+  # Its tail calls must be made in every kind of build.
+  set_source_files_properties(mpi_switch.c PROPERTIES COMPILE_OPTIONS "-O2;-foptimize-sibling-calls;-fno-sanitize=all")
+endif()
+tracecc_runtime_module(preload SHARED_ONLY SOURCES ${sources} LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
+target_include_directories(preload_objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+# A source that intercepts the C library: libtracecc-NAME.so, which tracerun preloads when TRACECC_RECORD has NAME.
+function(tracecc_intercepting_module name)
+  tracecc_runtime_module(${name} SHARED_ONLY SOURCES ${ARGN} LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_libraries(${name}_shared PRIVATE preload_shared)
+endfunction()

@@ -1,0 +1,122 @@
+/* mpi_switch.c: a stand-in for each function of the MPI layer. At its first call it looks at the MPI that the program
+ * has loaded by then, and from there on jumps to the layer or, if that MPI has another binary interface, straight to it.
+ * So no program loads an MPI that it did not ask for. The build lists the layer's names in mpi_names.def. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <link.h>
+#include <stdio.h>
+
+#include "mpi_soname.h"
+#include "runtime/core/say.h"
+#include "runtime/preload/intercept.h"
+#include "runtime/preload/preload.h"
+
+/* MPI's arguments are all integers or pointers. Those on the stack stay where they are in a tail call, which is relied
+ * on only where it is known to be made; the program's return address then reaches the layer too. */
+#if defined(__x86_64__)
+#define PARAMETERS long a, long b, long c, long d, long e, long f
+#define ARGUMENTS a, b, c, d, e, f
+#else
+#define PARAMETERS \
+	long a, long b, long c, long d, long e, long f, long g, long h, long i, long j, long k, long l, long m, long n
+#define ARGUMENTS a, b, c, d, e, f, g, h, i, j, k, l, m, n
+#endif
+
+typedef long mpi_function(PARAMETERS);
+
+struct search {
+	unsigned skipped;
+	char path[PATH_MAX];
+};
+
+static int copy_path(struct dl_phdr_info *library, size_t size, void *context)
+{
+	(void)size;
+	struct search *search = context;
+	return !search->skipped-- && snprintf(search->path, sizeof search->path, "%s", library->dlpi_name) >= 0;
+}
+
+static void *find_in(const char *library, const char *name)
+{
+	void *handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD), *found = handle ? dlsym(handle, name) : NULL;
+	if (handle)
+		dlclose(handle);
+	return found;
+}
+
+static bool is_ours(const char *path)
+{
+	return strncmp(basename(path), "libtracecc", strlen("libtracecc")) == 0;
+}
+
+/* What the program would have called. A plug-in's libraries are not in the global scope. */
+static void *find_loaded(const char *name)
+{
+	void *found = dlsym(RTLD_NEXT, name);
+	struct search search;
+	for (unsigned index = 1; !found && (search.skipped = index, dl_iterate_phdr(copy_path, &search)); index++)
+		found = is_ours(search.path) ? NULL : find_in(search.path, name);
+	return found;
+}
+
+static void *find_in_layer(const char *module, const char *name)
+{
+	char path[PATH_MAX];
+	size_t length;
+	const char *folder = preload_folder(&length);
+	snprintf(path, sizeof path, "%.*slibtracecc-%s.so", (int)length, folder, module);
+	void *layer = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+	if (!layer)
+		say_once("mpi-layer", "MPI's calls are not recorded, and the program goes on: %s.", dlerror());
+	return layer ? dlsym(layer, name) : NULL;
+}
+
+static bool speaks_our_interface(const char *name)
+{
+	static _Atomic bool does;
+	if (does)
+		return true;
+	void *init = find_loaded("PMPI_Init"), *function;
+	Dl_info theirs;
+	if (init && init == find_in(MPI_SONAME, "PMPI_Init"))
+		return does = true;
+	if ((function = find_loaded(name)) && dladdr(function, &theirs))
+		say_once("mpi-layer",
+		         "the program uses another MPI (%s) than Tracecc was built for (" MPI_SONAME
+		         "), so its calls are not "
+		         "recorded; build Tracecc for it with -DMPI_C_COMPILER=",
+		         theirs.dli_fname);
+	return false;
+}
+
+/* For a program that only looked whether there is an MPI, and found our stand-in. */
+static long fail(PARAMETERS)
+{
+	(void)(long[]){ARGUMENTS};
+	return 1;
+}
+
+static __attribute__((noinline)) mpi_function *choose(const char *module, const char *name, mpi_function **choice)
+{
+	int error = errno;
+	thread_hidden++;
+	void *function = !preload_declines() && speaks_our_interface(name) ? find_in_layer(module, name) : NULL;
+	if (!function)
+		function = find_loaded(name);
+	dlerror();
+	thread_hidden--;
+	errno = error;
+	__atomic_store_n(choice, (mpi_function *)function, __ATOMIC_RELEASE);
+	return function ? (mpi_function *)function : fail;
+}
+
+#define MPI_NAME(module, name)                                                       \
+	PUBLIC long name(PARAMETERS)                                                 \
+	{                                                                            \
+		static mpi_function *choice;                                         \
+		mpi_function *function = __atomic_load_n(&choice, __ATOMIC_ACQUIRE); \
+		if (UNLIKELY(!function))                                             \
+			function = choose(module, #name, &choice);                   \
+		return function(ARGUMENTS);                                          \
+	}
+#include "mpi_names.def"

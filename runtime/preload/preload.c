@@ -1,0 +1,135 @@
+#include "runtime/preload/preload.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "runtime/core/image.h"
+#include "runtime/core/job.h"
+#include "runtime/core/plugins.h"
+#include "runtime/core/say.h"
+#include "runtime/preload/intercept.h"
+#include "runtime/preload/role.h"
+#include "settings/tracerun.h"
+
+static pid_t traced_pid;
+static _Atomic bool lacks_openmp;
+
+bool preload_is_traced(void)
+{
+	return getpid() == traced_pid;
+}
+
+const char *preload_folder(size_t *length)
+{
+	struct image image = {.name = ""};
+	image_find(&traced_pid, &image);
+	*length = (size_t)(basename(image.name) - image.name);
+	return image.name;
+}
+
+/* Leaves no error for the program's dlerror to find. */
+static bool is_defined(const char *name)
+{
+	return dlsym(RTLD_DEFAULT, name) || !dlerror();
+}
+
+void preload_notice_openmp(void)
+{
+	if (!process_records(RECORD_OPENMP) || is_defined("POMP2_Parallel_fork"))
+		return;
+	lacks_openmp = true;
+	say_once("openmp",
+	         "%s uses OpenMP, whose constructs are not recorded without a rebuild with tracecc, tracecxx or "
+	         "tracef90; the rest is recorded.",
+	         program_invocation_short_name);
+}
+
+/* Removes the entries that hold `part` from a list with colons, and the variable if nothing else is in it. */
+static void remove_entries(const char *variable, const char *part)
+{
+	const char *entry = getenv(variable);
+	if (!entry)
+		return;
+	char kept[strlen(entry) + 2], *end = kept;
+	for (size_t length;; entry += length + 1) {
+		length = strcspn(entry, ":");
+		if (!memmem(entry, length, part, strlen(part)))
+			end = stpcpy(mempcpy(end, entry, length), ":");
+		if (!entry[length])
+			break;
+	}
+	if (end == kept) {
+		unsetenv(variable);
+	} else {
+		end[-1] = '\0';
+		setenv(variable, kept, true);
+	}
+}
+
+static void spare_children(void)
+{
+	remove_entries("LD_PRELOAD", "libtracecc-");
+	remove_entries("ASAN_OPTIONS", TRACERUN_ASAN_OPTION);
+	unsetenv(TRACERUN_PID);
+}
+
+/* Whoever ran tracerun expects a trace, or a reason. */
+static void explain_gaps(void)
+{
+	bool was_empty = !process_has_begun();
+	struct thread *thread = thread_acquire();
+	if (!thread)
+		return;
+	if (was_empty && !job_was_joined() && !lacks_openmp)
+		say_once("empty",
+		         "no event was seen, so the trace shows only the run's length. MPI is seen only in a shared "
+		         "library; TRACECC_RECORD=+pthread,+io,+memory,+syscall records more.");
+	if (lacks_openmp)
+		definition_note("OpenMP's constructs were not recorded, since the program was not rebuilt");
+	thread_release(thread);
+}
+
+/* tracerun loads only the sources that are on, but a script may have changed the setting since. */
+static void check_sources(unsigned record)
+{
+	const char *libraries = getenv("LD_PRELOAD");
+	for (const struct tracerun_source *source = tracerun_sources; source->name; source++) {
+		char file[NAME_MAX];
+		snprintf(file, sizeof file, "libtracecc-%s.so", source->name);
+		if (record & source->bit && !(libraries && strstr(libraries, file)))
+			say_once(file, "%s is not recorded: TRACECC_RECORD must be set before tracerun starts.", source->name);
+	}
+}
+
+static void start_program(void)
+{
+	static struct observer observer = {.finish = explain_gaps};
+	plugins_load();
+	check_sources(process_settings()->record & ~process_ignored);
+	spare_children();
+	traced_pid = getpid();
+	process_observe(&observer);
+	if (is_defined("omp_get_thread_num"))
+		preload_notice_openmp();
+	intercept_sources = process_settings()->record & RECORD_LIBC;
+}
+
+__attribute__((constructor)) void preload_start(void)
+{
+	static _Atomic bool has_started;
+	if (atomic_exchange(&has_started, true))
+		return;
+	int error = errno;
+	if (role_of_process() == ROLE_PROGRAM) {
+		start_program();
+	} else if (role_of_process() == ROLE_MPI_LAUNCHER) {
+		spare_children();
+		say("%s was started under tracerun, so its ranks are not traced; put tracerun after it: mpirun -np 4 "
+		    "tracerun ./app",
+		    program_invocation_short_name);
+	}
+	errno = error;
+}

@@ -1,0 +1,20 @@
+/* preload.h: the start of a process under tracerun. */
+#ifndef RUNTIME_PRELOAD_PRELOAD_H
+#define RUNTIME_PRELOAD_PRELOAD_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* A constructor calls it, unless another library's constructor makes a thread first. */
+void preload_start(void);
+
+/* Whether this is the traced process, and not a launcher, a helper or a child. */
+bool preload_is_traced(void);
+
+/* The folder of Tracecc's libraries is the first `length` bytes. */
+const char *preload_folder(size_t *length);
+
+/* Says, once, that a program which was not rebuilt uses OpenMP. */
+void preload_notice_openmp(void);
+
+#endif

@@ -1,0 +1,1 @@
+tracecc_intercepting_module(pthread pthread.c)

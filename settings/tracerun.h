@@ -1,0 +1,22 @@
+/* tracerun.h: what tracerun and the runtime agree on. */
+#ifndef SETTINGS_TRACERUN_H
+#define SETTINGS_TRACERUN_H
+
+#include "settings/settings.h"
+
+/* Each has a library, libtracecc-NAME.so, which is preloaded only if it is on. */
+static const struct tracerun_source {
+	const char *name;
+	enum record bit;
+} tracerun_sources[] = {{"pthread", RECORD_PTHREAD}, {"io", RECORD_IO}, {"memory", RECORD_MEMORY}, {"syscall", RECORD_SYSCALL}, {0}};
+
+/* Holds tracerun's process number, from its exec until the traced program starts. */
+#define TRACERUN_PID "TRACERUN_PID"
+
+/* `tracerun --instead-of FILE ARGV0 ARGUMENT...` stands in for an exec, so no fault of the settings may stop it. */
+#define TRACERUN_INSTEAD_OF "--instead-of"
+
+/* Added to ASAN_OPTIONS, since that sanitizer refuses to come after a preloaded library. */
+#define TRACERUN_ASAN_OPTION "verify_asan_link_order=0"
+
+#endif
