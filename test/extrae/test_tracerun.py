@@ -103,7 +103,7 @@ class WhoIsTraced(Base):
             with self.subTest(words[0]):
                 self.command("tracerun", *words, env=IO)
                 self.assertEqual((self.traces(), self.trace().entries(40000004, "close()")), (["app.prv"], 1))
-                (self.folder / "app.prv").unlink()
+                self.command("rm", "app.prv", "app.pcf", "app.row")
 
     def test_hooks_and_extrae_calls_that_a_binary_already_has(self):
         self.plain("void Extrae_event(unsigned type, unsigned long long value) {}", "-shared", "-fPIC",
