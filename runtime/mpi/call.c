@@ -39,7 +39,7 @@ HOT_INLINE uint32_t frame_of(enum routine routine)
 /* An error handler may leave a call by an exception or longjmp. A call that is no deeper in the stack shows it. */
 static void recover_if_abandoned(struct thread *thread, const struct call *call)
 {
-	if (!outermost.address || (uintptr_t)call < outermost.address)
+	if (!outermost.address || (uintptr_t)(call + 1) <= outermost.address)
 		return;
 	thread_leave(thread, frame_of(outermost.routine), clock_ticks());
 	thread->inside = 0;
@@ -140,7 +140,8 @@ HOT_INLINE void record_exit(struct call *call, uint64_t ticks)
 void call_end(struct call *call, int error)
 {
 	const struct behaviour *behaviour = call->behaviour;
-	forwarded = ROUTINE_COUNT;
+	if (call->binding->fortran)
+		forwarded = ROUTINE_COUNT;
 	call->error = error;
 	if (behaviour->absorb)
 		behaviour->absorb(call);

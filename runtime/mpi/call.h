@@ -48,12 +48,6 @@ struct side {
 	int peer, tag;
 };
 
-/* A request that a call may complete. MPI overwrites the program's copy of the handle. */
-struct watch {
-	MPI_Request handle;
-	struct request *claimed;
-};
-
 enum { CALL_VALUES = 4, CALL_FEW_REQUESTS = 16 };
 
 /* Nothing is initialised beyond what the call's row and its behaviour use. */
@@ -89,9 +83,10 @@ struct call {
 	struct communicator *communicator;
 	struct request *matched;
 	uint64_t order, matched_handle;
-	bool idle; /* a poll that has nothing to wait for */
-	int watch_count;
-	struct watch *watches, few_watches[CALL_FEW_REQUESTS];
+	bool idle;       /* a poll that has nothing to wait for */
+	int watch_count; /* requests that it may complete; MPI overwrites the program's copy of their handles */
+	MPI_Request *handles, few_handles[CALL_FEW_REQUESTS];
+	struct request **claimed, *few_claimed[CALL_FEW_REQUESTS];
 	MPI_Status few_statuses[CALL_FEW_REQUESTS];
 };
 

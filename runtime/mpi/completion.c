@@ -8,14 +8,17 @@
 
 static bool make_room(struct call *call, size_t count)
 {
-	bool needs_statuses = call->status_list && argument_ignores_status(call);
-	call->watches = malloc(count * (sizeof(struct watch) + (needs_statuses ? sizeof(MPI_Status) : 0)));
-	if (!call->watches) {
+	size_t claimed_bytes = world.concurrent ? count * sizeof(struct request *) : 0;
+	size_t status_bytes = call->status_list && argument_ignores_status(call) ? count * sizeof(MPI_Status) : 0;
+	char *memory = malloc(claimed_bytes + status_bytes + count * sizeof(MPI_Request));
+	if (!memory) {
 		world_out_of_memory();
 		return false;
 	}
-	if (needs_statuses)
-		call->statuses = call->watches + count;
+	call->claimed = (struct request **)memory;
+	if (status_bytes)
+		call->statuses = memory + claimed_bytes;
+	call->handles = (MPI_Request *)(memory + claimed_bytes + status_bytes);
 	return true;
 }
 
@@ -25,27 +28,39 @@ static void watch_requests(struct call *call)
 {
 	int count = call->request_count;
 	call->watch_count = 0;
-	call->watches = call->few_watches;
 	if (count <= 0 || !call->requests || (!world.concurrent && !request_table.count))
 		return;
+	call->handles = call->few_handles;
+	call->claimed = call->few_claimed;
 	if (count > CALL_FEW_REQUESTS && !make_room(call, (size_t)count))
 		return;
 	argument_need_status(call);
 	call->watch_count = count;
-	for (int i = 0; i < count; i++)
-		call->watches[i] = (struct watch){argument_request(call, i), NULL};
-	for (int i = 0; world.concurrent && i < count; i++)
-		if (call->watches[i].handle != MPI_REQUEST_NULL)
-			call->watches[i].claimed = request_claim(&request_table, MAP_KEY(call->watches[i].handle));
+	if (count > CALL_FEW_REQUESTS && !call->binding->fortran)
+		memcpy(call->handles, call->requests, (size_t)count * sizeof(MPI_Request));
+	else
+		for (int i = 0; i < count; i++)
+			call->handles[i] = argument_request(call, i);
+	if (world.concurrent) {
+		world_lock();
+		for (int i = 0; i < count; i++)
+			call->claimed[i] = map_take(&request_table, MAP_KEY(call->handles[i]));
+		world_unlock();
+	}
 }
 
 static void stop_watching(struct call *call)
 {
-	for (int i = 0; world.concurrent && i < call->watch_count; i++)
-		if (call->watches[i].claimed)
-			request_put_back(&request_table, MAP_KEY(call->watches[i].handle), call->watches[i].claimed);
-	if (UNLIKELY(call->watches != call->few_watches))
-		free(call->watches);
+	if (world.concurrent && call->watch_count) {
+		/* These are not complete, so nobody has been given their handles. */
+		world_lock();
+		for (int i = 0; i < call->watch_count; i++)
+			if (call->claimed[i])
+				map_put(&request_table, MAP_KEY(call->handles[i]), &call->claimed[i]->entry);
+		world_unlock();
+	}
+	if (UNLIKELY(call->watch_count > CALL_FEW_REQUESTS))
+		free(call->claimed);
 }
 
 enum { NO_STATUS = -1 };
@@ -54,12 +69,12 @@ static void complete(struct call *call, int index, int status_index)
 {
 	if (index < 0 || index >= call->watch_count)
 		return;
-	struct watch *watch = &call->watches[index];
-	struct request *request =
-		world.concurrent ? watch->claimed : request_claim(&request_table, MAP_KEY(watch->handle));
+	uint64_t handle = MAP_KEY(call->handles[index]);
+	struct request *request = world.concurrent ? call->claimed[index] : request_claim(&request_table, handle);
 	if (!request)
 		return;
-	watch->claimed = NULL;
+	if (world.concurrent)
+		call->claimed[index] = NULL;
 	if (request->active) {
 		MPI_Status space;
 		request_record_receive(request, call,
@@ -67,7 +82,7 @@ static void complete(struct call *call, int index, int status_index)
 		request->active = false;
 	}
 	if (request->persistent)
-		request_put_back(&request_table, MAP_KEY(watch->handle), request);
+		request_put_back(&request_table, handle, request);
 	else
 		request_discard(request);
 }
@@ -137,7 +152,9 @@ static void conclude_some(struct call *call)
 static void prepare_test(struct call *call)
 {
 	watch_requests(call);
-	call->idle = call->request_count == 1 && call->requests && argument_request(call, 0) == MPI_REQUEST_NULL;
+	call->idle = true;
+	for (int i = 0; call->idle && call->requests && i < call->request_count; i++)
+		call->idle = argument_request(call, i) == MPI_REQUEST_NULL;
 }
 
 static enum poll_result found_all(const struct call *call)

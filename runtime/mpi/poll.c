@@ -160,12 +160,20 @@ static struct thread *restart(struct thread *thread, enum poll_kind kind, uint64
 	return thread_acquire();
 }
 
+static bool has_misses(void)
+{
+	for (enum poll_kind kind = POLL_TEST; kind < POLL_KINDS; kind++)
+		if (misses[kind].count)
+			return true;
+	return false;
+}
+
 bool poll_end(const struct call *call, uint64_t ticks)
 {
 	enum poll_kind kind = call->behaviour->poll;
 	enum poll_result result = call->error == MPI_SUCCESS ? call->behaviour->found(call) : POLL_FOUND;
-	/* A loop over requests goes on testing those that are done, until the last is. */
-	bool found = result == POLL_FOUND || (result == POLL_IDLE && !misses[kind].count);
+	/* A loop that waits for something else may go on testing requests that are done. */
+	bool found = result == POLL_FOUND || (result == POLL_IDLE && !has_misses());
 	struct thread *thread = call->hidden ? NULL : poll_acquire();
 	if (!thread)
 		return false;
@@ -192,14 +200,6 @@ void poll_report(struct thread *thread, enum poll_kind kind)
 	thread_value(thread, kinds[kind].count_type, (int64_t)misses[kind].count);
 	thread_value(thread, kinds[kind].time_type, ns_of(misses[kind].ticks));
 	misses[kind].count = misses[kind].ticks = 0;
-}
-
-static bool has_misses(void)
-{
-	for (enum poll_kind kind = POLL_TEST; kind < POLL_KINDS; kind++)
-		if (misses[kind].count)
-			return true;
-	return false;
 }
 
 static void report_all(struct thread *thread)

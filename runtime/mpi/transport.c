@@ -1,6 +1,7 @@
 #include "runtime/mpi/transport.h"
 
 #include <sched.h>
+#include <string.h>
 #include <time.h>
 
 enum {
@@ -40,7 +41,15 @@ static void reduce(struct transport *transport, uint64_t *values, size_t count, 
 static void broadcast(struct transport *transport, void *data, size_t bytes)
 {
 	MPI_Request request;
-	PMPI_Ibcast(data, (int)bytes, MPI_BYTE, 0, comm_of(transport), &request);
+	if (bytes > sizeof(uint64_t)) {
+		PMPI_Ibcast(data, (int)bytes, MPI_BYTE, 0, comm_of(transport), &request);
+	} else {
+		/* A word goes both ways. One message more in one direction, at start-up, puts Open MPI's two queues
+		 * between a pair of ranks out of step, which slows the program's own exchanges by up to a sixth. */
+		if (transport->rank != 0)
+			memset(data, 0, bytes);
+		PMPI_Iallreduce(MPI_IN_PLACE, data, (int)bytes, MPI_BYTE, MPI_BOR, comm_of(transport), &request);
+	}
 	wait_politely(&request);
 }
 

@@ -42,11 +42,6 @@ static void join_job(bool together)
 		transport = &connection.transport;
 	}
 	job_join(transport, world.rank, world.size, parent != MPI_COMM_NULL);
-	if (together) {
-		/* Open MPI's waits are slower for as long as a communicator lives that had a non-blocking collective. */
-		mpi_transport_close(&connection);
-		mpi_transport_open(&connection);
-	}
 
 	/* MPI_Finalize first deletes these attributes, newest first. So the job ends after the program's own callbacks,
 	 * for which other ranks may be waiting, and also when the program defines MPI_Finalize itself. */

@@ -1,0 +1,37 @@
+"""What recording adds to MPI calls: mpi_ring.c, the same from Fortran, and calls among many open requests."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from harness import BUILD, WORKLOADS, Bench, Row, Word, installed
+
+STEPS = 200_000
+
+
+def build(bench: Bench, source: str, plain: str, wrapper: str) -> None:
+    for compiler, program in (plain, "plain"), (wrapper, "traced"):
+        bench.run(compiler, "-O2", WORKLOADS / source, "-o", program)
+
+
+def added(bench: Bench, ranks: int, *arguments: Word, tracer: tuple[str, ...] = ("./traced",)) -> float:
+    launch = partial(bench.ns, "mpirun", "-np", ranks)
+    return bench.floors(lambda: launch(*tracer, *arguments), lambda: launch("./plain", *arguments))
+
+
+def measure(bench: Bench) -> Iterator[Row]:
+    if not (BUILD / "lib/libtracecc-mpi.so").exists():
+        return
+    build(bench, "mpi_ring.c", "mpicc", "tracecc")
+    peers = {}
+    if installed("eztrace"):
+        peers["EZTrace"] = added(bench, 2, STEPS, tracer=("sh", "-c", 'rm -rf plain_trace; eztrace -t openmpi ./plain "$0"'))
+    yield Row("`mpi_ring.c`, added per step", added(bench, 2, STEPS), "floors", 25, peers)
+    yield Row("The same on one rank, which waits for nobody", added(bench, 1, STEPS), "floors", 25)
+
+    if (BUILD / "lib/libtracecc-mpi-fortran.so").exists():
+        build(bench, "mpi_ring.f90", "mpif90", "tracef90")
+        yield Row("`mpi_ring.f90`, added per step", added(bench, 2, STEPS), "floors", 25)
+
+    build(bench, "mpi_requests.c", "mpicc", "tracecc")
+    for requests in 10, 100_000:
+        yield Row(f"Added per MPI call with {requests:,} requests open", added(bench, 1, requests), "floors")
