@@ -54,26 +54,26 @@ HOT_INLINE const MPI_Status *argument_status(const struct call *call, int index,
 	return space;
 }
 
-/* A query on a bad handle would raise an error that the program's own call is about to raise, or would not. */
-HOT_INLINE int64_t datatype_bytes(MPI_Datatype datatype, MPI_Count count)
+HOT_INLINE MPI_Count argument_count(const struct call *call, const struct side *side, int peer)
 {
-	MPI_Count size;
-	if (count <= 0 || !datatype || datatype == MPI_DATATYPE_NULL)
-		return 0;
-	PMPI_Type_size_x(datatype, &size);
-	return (int64_t)((uint64_t)size * (uint64_t)count);
+	if (!side->counts)
+		return side->count;
+	return call->binding->large ? ((const MPI_Count *)side->counts)[peer] : argument_integer(call, side->counts, peer);
 }
 
 /* The bytes that a side has for, or from, one peer. */
 HOT_INLINE int64_t argument_bytes(const struct call *call, const struct side *side, int peer)
 {
-	if (!side->counts)
-		return datatype_bytes(side->datatype, side->count);
-	MPI_Count count = call->binding->large ? ((const MPI_Count *)side->counts)[peer]
-	                                       : argument_integer(call, side->counts, peer);
-	if (!side->datatypes || count <= 0)
-		return datatype_bytes(side->datatype, count);
-	return datatype_bytes(ARGUMENT_HANDLE(call, MPI_Datatype, PMPI_Type_f2c, side->datatypes, peer), count);
+	MPI_Count count = argument_count(call, side, peer), size;
+	if (count <= 0 || !side->datatypes)
+		return 0;
+	MPI_Datatype datatype =
+		ARGUMENT_HANDLE(call, MPI_Datatype, PMPI_Type_f2c, side->datatypes, side->datatype_for_each ? peer : 0);
+	/* It is for the program's own call to raise the error. */
+	if (!datatype || datatype == MPI_DATATYPE_NULL)
+		return 0;
+	PMPI_Type_size_x(datatype, &size);
+	return (int64_t)((uint64_t)size * (uint64_t)count);
 }
 
 #endif

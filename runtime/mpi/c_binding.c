@@ -20,7 +20,7 @@
 #define TAKE_NUMBER(name, type, field) call.field = name;
 #define TAKE_ADDRESS TAKE_NUMBER
 #define TAKE_COMM TAKE_NUMBER
-#define TAKE_DATATYPE(name, type, field) call.field.datatype = name, call.field.datatypes = NULL;
+#define TAKE_DATATYPE(name, type, field) call.field.datatypes = &name, call.field.datatype_for_each = false;
 #define DECLARE(name, type, kind, field) type name
 
 /* The name is given to the assembler, so that our parameters need not be const just where the library's are. */

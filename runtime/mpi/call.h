@@ -43,8 +43,8 @@ struct binding {
 struct side {
 	MPI_Count count;
 	const void *counts;
-	MPI_Datatype datatype;
 	const void *datatypes;
+	bool datatype_for_each;
 	int peer, tag;
 };
 

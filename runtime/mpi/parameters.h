@@ -138,7 +138,7 @@
 #define TAKE_REQUEST(name, type, field) call.field = name, call.request_count = 1;
 #define TAKE_COUNT(name, type, field) TAKE_NUMBER(name, type, field.count) call.field.counts = NULL;
 #define TAKE_COUNTS(name, type, field) call.field.count = 0, call.field.counts = name;
-#define TAKE_DATATYPES(name, type, field) call.field.datatype = MPI_DATATYPE_NULL, call.field.datatypes = name;
+#define TAKE_DATATYPES(name, type, field) call.field.datatypes = name, call.field.datatype_for_each = true;
 #define TAKE_STATUS(name, type, field) call.field = name, call.status_list = false;
 #define TAKE_STATUSES(name, type, field) call.field = name, call.status_list = true;
 #define TAKE_BUFFER TAKE_ADDRESS

@@ -1,0 +1,51 @@
+"""The table of calls, against the manual and the built libraries."""
+
+import re
+from collections import defaultdict
+
+import sandbox
+
+TABLE = (sandbox.ROOT / "runtime/mpi/calls.def").read_text()
+ROW = re.compile(r"^(UNIQUE|CALL|COUNTED)\((\w+), (?:[a-z]\w*, )?([A-Z_]+), (\d+), ([A-Z_]+),", re.M)
+
+
+def numbers(path, macro):
+    """NAME -> (number, label), from one of the writer's tables."""
+    text = (sandbox.ROOT / "paraver-writer" / path).read_text()
+    return {name: (int(number), label) for name, number, label in re.findall(rf'{macro}\((\w+), (\d+), "(.*?)"', text)}
+
+
+def manual_table():
+    types, states = numbers("event_types.def", "EVENT_TYPE"), numbers("states.def", "STATE")
+    groups = defaultdict(list)
+    for form, name, kind, value, state in ROW.findall(TABLE):
+        groups[types[f"MPI_{kind}"][0], states[state]].append(f"`{name}`{'†' * (form == 'COUNTED')} {value}")
+    return "".join(f"| {kind} | {label} | {', '.join(calls)} |\n" for (kind, (_, label)), calls in sorted(groups.items()))
+
+
+class Table(sandbox.Sandbox):
+    def test_each_call_has_a_number_of_its_own(self):
+        values = [row[3] for row in ROW.findall(TABLE)]
+        self.assertEqual(len(set(values)), len(re.findall(r"^(UNIQUE|CALL|COUNTED)\(", TABLE, re.M)))
+
+    def test_fortran_names_are_the_c_names_in_lower_case(self):
+        names = re.findall(r"^(?:CALL|COUNTED)\((\w+), (\w+),", TABLE, re.M)
+        self.assertEqual([name.lower() for name, _ in names], [name for _, name in names])
+
+    def test_the_manual_lists_the_table(self):
+        manual = (sandbox.ROOT / "doc/mpi.md").read_text()
+        self.assertTrue(manual.endswith("|---|\n" + manual_table()), f"doc/mpi.md must end with:\n{manual_table()}")
+
+    @sandbox.needs_mpi
+    def test_every_call_of_mpi_3_is_wrapped_in_every_binding(self):
+        libraries = sandbox.BUILD.glob("lib/libtracecc-mpi*.so")
+        symbols = set(self.command("nm", "-D", "--defined-only", *libraries).stdout.split())
+        for _, name, *_ in ROW.findall(TABLE.partition("#define SINCE 4")[0]):
+            lower = f"mpi_{name.lower()}_"
+            self.assertIn(f"MPI_{name}", symbols)
+            self.assertEqual(lower in symbols, "mpi_init_" in symbols)
+            self.assertEqual(bool({f"{lower}f08_", f"{lower}f08ts_"} & symbols), "mpi_init_f08_" in symbols)
+
+
+if __name__ == "__main__":
+    sandbox.main()
