@@ -81,19 +81,20 @@ static struct known_call *known(const struct api_call *call, struct known_call *
 
 static const struct kind *kind_of(const struct api_call *call)
 {
-	struct known_call spare = {0}, *entry = known(call, &spare);
+	struct known_call spare = {.id = 0}, *entry = known(call, &spare);
 	const struct kind *kind = entry->kind;
 	if (kind)
 		return kind;
 	struct name name = plain_name(call);
 	for (kind = kinds; fnmatch(kind->pattern, name.text, FNM_EXTMATCH) == FNM_NOMATCH;)
 		kind++;
-	return entry->kind = kind;
+	entry->kind = kind;
+	return kind;
 }
 
 static uint32_t id_of(const struct api_call *call)
 {
-	struct known_call spare = {0}, *entry = known(call, &spare);
+	struct known_call spare = {.id = 0}, *entry = known(call, &spare);
 	if (entry->id)
 		return entry->id;
 	struct name name = plain_name(call);
@@ -104,7 +105,8 @@ static uint32_t id_of(const struct api_call *call)
 	for (size_t value = 1; value < sizeof extrae_names / sizeof *extrae_names; value++)
 		if (extrae_names[value] && strcmp(extrae_names[value], definition.label) == 0)
 			definition.value = (int64_t)value;
-	return entry->id = definition_id(&definition);
+	entry->id = definition_id(&definition);
+	return entry->id;
 }
 
 unsigned api_traits(const struct api_call *call)

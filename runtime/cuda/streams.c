@@ -69,9 +69,14 @@ static uint32_t define_kernel(const char *mangled)
 	return id;
 }
 
-#define TRANSFER(value, label)                                                               \
-	{                                                                                    \
-		.definition = { TYPE_CUDA_TRANSFER, value, 0, STATE_MEMORY_TRANSFER, label } \
+#define TRANSFER(number, name)                          \
+	{                                               \
+		.definition = {                         \
+			.type = TYPE_CUDA_TRANSFER,     \
+			.value = number,                \
+			.state = STATE_MEMORY_TRANSFER, \
+			.label = name                   \
+		}                                       \
 	}
 
 static void describe(const struct work *work, struct device_command *command)

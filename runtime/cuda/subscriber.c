@@ -25,7 +25,7 @@ static bool flush_is_due(void)
 {
 	static _Atomic uint64_t due;
 	uint64_t now = clock_monotonic_ns(), seen = due;
-	return now >= seen && atomic_compare_exchange_strong(&due, &seen, now + flush_period_ns);
+	return exiting || (now >= seen && atomic_compare_exchange_strong(&due, &seen, now + flush_period_ns));
 }
 
 static void on_call(const struct api_call *call, const CUpti_CallbackData *data)

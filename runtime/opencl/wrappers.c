@@ -9,9 +9,9 @@ typedef void (*native_kernel)(void *);
 
 #define UNWRAP(...) __VA_ARGS__
 #define WAIT_PARAMETERS cl_uint wait_count, const cl_event *wait_list, cl_event *event
-#define DEFINITION(type, value, state, label)                                        \
-	{                                                                            \
-		.definition = { TYPE_OPENCL_##type, value, 0, STATE_##state, label } \
+#define DEFINITION(where, number, within, text)                                                                       \
+	{                                                                                                             \
+		.definition = {.type = TYPE_OPENCL_##where, .value = number, .state = STATE_##within, .label = text } \
 	}
 
 /* The bytes of each region that is mapped, for its unmapping. */

@@ -70,6 +70,10 @@ class OpenCL(GpuSandbox):
         self.program("tracecc", "opencl_ranks", "-fopenmp")
         self.command("./app", ranks=2, env=self.traced)
         self.check_two_ranks()
+        profile = self.command("traceprv", "profile", "app.prv").stdout
+        for line in r" +200 .* bump", r" +4 .* 256 B .* clEnqueueReadBuffer", r" +2 .* 16 B .* MPI_Sendrecv":
+            self.assertRegex(profile, f"(?m)^{line}$")
+        self.assertRegex(self.command("traceprv", "efficiency", "app.prv").stdout, r"(?m)^Threads +4$")
 
     @sandbox.needs_mpi
     @unittest.skipUnless((sandbox.BUILD / "bin/tracerun").exists(), "built without tracerun")
@@ -141,6 +145,10 @@ class OpenCL(GpuSandbox):
         self.command("traceprv", "merge", "app.spool", "-o", "app.prv")
         self.read()
         self.assertEqual([line.size for line in self.lines], [4])
+
+    def test_profile_mode_counts_kernels(self):
+        self.use("two_kernels", {**self.traced, "TRACECC_MODE": "profile"})
+        self.assertRegex((self.folder / "app.profile.txt").read_text(), r"(?m)^ +20 .* bump$")
 
     def test_nothing_is_loaded_unless_it_is_asked_for(self):
         self.assertNotIn("libtracecc-opencl", self.use("transfers", {**self.untraced, "LD_DEBUG": "files"}).stderr)
