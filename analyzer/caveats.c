@@ -21,7 +21,7 @@ static void check_flushes(GPtrArray *caveats, const struct usage *usage, const s
 		    100 * (double)longest / metrics->runtime);
 }
 
-static void check_ranks(GPtrArray *caveats, const struct usage *usage)
+static void check_ranks(GPtrArray *caveats, const struct usage *usage, const struct metrics *metrics)
 {
 	uint32_t stopped = 0, paused = 0, first = 0;
 	uint64_t earliest = UINT64_MAX;
@@ -30,15 +30,8 @@ static void check_ranks(GPtrArray *caveats, const struct usage *usage)
 		uint64_t stop = UINT64_MAX;
 		for (uint32_t row = task->first_row; row < task->first_row + task->rows; row++)
 			stop = usage->threads[row].cut_short ? MIN(stop, usage->threads[row].cut_short) : stop;
-		/* Extrae's traces have no mark for it: a rank just never reaches MPI_Finalize. */
-		bool vanishes = usage->finalize_begin && !usage->region && !usage->tasks[index].finalized &&
-		                usage->threads[task->first_row].last_record < usage->finalize_begin &&
-		                usage->trace->window.to >= usage->trace->duration;
-		stop = vanishes && !usage->threads[task->first_row].disabled
-		               ? MIN(stop, usage->threads[task->first_row].last_record)
-		               : stop;
 		stopped += stop != UINT64_MAX;
-		paused += usage->threads[task->first_row].disabled > 0;
+		paused += usage->tasks[index].was_paused;
 		first = stop < earliest ? index : first;
 		earliest = MIN(earliest, stop);
 	}
@@ -49,9 +42,9 @@ static void check_ranks(GPtrArray *caveats, const struct usage *usage)
 		    stopped, usage->trace->task_count, first, units_time(earliest).text, earliest);
 	if (paused)
 		ADD(caveats,
-		    "Recording was off for some or all of the time on %u of %u ranks. That time counts as lost, so the "
-		    "efficiencies cannot be trusted; choose a part with --region, or --from and --to.",
-		    paused, usage->trace->task_count);
+		    "Recording was off for some or all of the time on %u of %u ranks. The figures cover the %s for "
+		    "which it was on, and the %u ranks that recorded.",
+		    paused, usage->trace->task_count, units_time(usage->runtime).text, metrics->ranks);
 }
 
 static void check_threads(GPtrArray *caveats, const struct usage *usage, const struct metrics *metrics)
@@ -81,22 +74,18 @@ static void check_start_up(GPtrArray *caveats, const struct usage *usage, const 
 {
 	double time = 0;
 	MAP_EACH (const struct site, site, &usage->waits->sites)
-		time += site->value == MPI_VALUE_INIT || site->value == MPI_VALUE_FINALIZE ? (double)site->time : 0;
-	/* Of the time in MPI_Finalize, the wait for the last rank is imbalance. */
-	for (uint32_t task = 0; !usage->region && task < usage->trace->task_count; task++)
-		time -= usage->tasks[task].finalized
-		                ? MIN((double)usage->threads[usage->trace->tasks[task].first_row].last_record,
-		                      (double)usage->finalize_begin) -
-		                          (double)(trace_span(usage->trace).from + usage->tasks[task].finalized)
-		                : 0;
+		time += site->value == MPI_VALUE_INIT ? (double)site->time : 0;
+	/* Before the last rank enters MPI_Finalize, the time that the others spend there is imbalance. */
+	if (usage->finalize_begin && !usage->region)
+		time += (double)(trace_span(usage->trace).to - usage->finalize_begin) * metrics->ranks;
 
 	double share = time / metrics->ranks / metrics->runtime;
 	if (share <= LARGEST_START_UP_SHARE)
 		return;
 	uint64_t end = usage->finalize_begin > usage->init_end ? usage->finalize_begin : trace_span(usage->trace).to;
 	ADD(caveats,
-	    "MPI_Init and MPI_Finalize take %.0f%% of the time, which a longer run would not notice; --from %" PRIu64
-	    "ns --to %" PRIu64 "ns leaves them out.",
+	    "MPI_Init and MPI_Finalize take %.0f%% of the time; --from %" PRIu64 "ns --to %" PRIu64
+	    "ns leaves them out.",
 	    100 * share, MAX(usage->init_end, trace_span(usage->trace).from), end);
 }
 
@@ -110,7 +99,7 @@ GPtrArray *caveats_list(const struct usage *usage, const struct metrics *metrics
 		ADD(caveats, "No thread is ever Running%s, so there is no useful time to measure.",
 		    usage->region ? " in that region" : "");
 	check_flushes(caveats, usage, metrics);
-	check_ranks(caveats, usage);
+	check_ranks(caveats, usage, metrics);
 	check_threads(caveats, usage, metrics);
 	check_start_up(caveats, usage, metrics);
 	if (usage->has_bursts)

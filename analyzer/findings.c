@@ -325,7 +325,7 @@ static void find_early_finishers(struct finder *finder)
 	for (uint32_t task = 0; task < finder->trace->task_count; task++) {
 		uint32_t row = finder->trace->tasks[task].first_row;
 		const struct thread_usage *thread = &usage->threads[row];
-		if (thread->cut_short || thread->disabled)
+		if (thread->cut_short || !metrics_is_worker(usage, row))
 			continue;
 		double end = (double)(usage->region                  ? usage->tasks[task].elapsed
 		                      : usage->tasks[task].finalized ? usage->tasks[task].finalized

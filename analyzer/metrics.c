@@ -5,11 +5,17 @@
 /* Without OpenMP, a pthread is a helper if it works less than this fraction of what its task's first thread does. */
 enum { HELPER_DIVISOR = 10 };
 
+/* A rank that was told not to record has an instant before it is switched off. */
+static bool has_recorded(const struct usage *usage, uint32_t task)
+{
+	return !usage->tasks[task].was_paused || usage->tasks[task].elapsed >= usage->runtime / 100;
+}
+
 bool metrics_is_worker(const struct usage *usage, uint32_t row)
 {
 	const struct row *place = &usage->trace->rows[row];
 	const struct thread_usage *thread = &usage->threads[row], *first = thread - place->thread;
-	if (place->device)
+	if (place->device || !has_recorded(usage, place->task))
 		return false;
 	if (!place->thread || thread->in_openmp)
 		return true;
@@ -27,15 +33,14 @@ static struct factors factors_of(double sum, double count, double most, double r
 struct metrics metrics_compute(const struct usage *usage)
 {
 	const struct trace *trace = usage->trace;
-	struct metrics metrics = {.trace = g_strdup(trace->path)};
+	struct metrics metrics = {.trace = g_strdup(trace->path), .runtime = (double)usage->runtime};
 	double most_useful = 0, outside_mpi = 0, most_outside_mpi = 0;
-	for (uint32_t task = 0; task < trace->task_count; task++)
-		metrics.runtime = MAX(metrics.runtime, (double)usage->tasks[task].elapsed);
 
 	for (uint32_t row = 0; row < trace->row_count; row++) {
 		const struct thread_usage *thread = &usage->threads[row];
 		if (!metrics_is_worker(usage, row)) {
-			++*(trace->rows[row].device ? &metrics.device_rows : &metrics.helpers);
+			metrics.device_rows += trace->rows[row].device;
+			metrics.helpers += !trace->rows[row].device && has_recorded(usage, thread->task);
 			continue;
 		}
 		metrics.workers++;

@@ -17,7 +17,7 @@ struct metrics {
 	struct factors all, mpi, openmp;
 };
 
-/* Whether the row counts in the efficiencies: a device's does not, nor a helper thread's. */
+/* Whether the row counts in the efficiencies: a device's does not, nor a helper thread's, nor that of a rank that did not record. */
 bool metrics_is_worker(const struct usage *usage, uint32_t row);
 
 /* The caller frees `trace`. */

@@ -29,7 +29,7 @@ struct usage *usage_new(const struct trace *trace, struct region *region)
 		usage->threads[i].frames[0] = (struct code_frame){.work = i};
 	}
 	for (uint32_t i = 0; !region && i < trace->task_count; i++)
-		usage->tasks[i] = (struct task_usage){.inside = 1, .entered = trace_span(trace).from};
+		usage->tasks[i] = (struct task_usage){.inside = 1, .ticking = true, .entered = trace_span(trace).from};
 	if (region)
 		region_reset(region);
 	return usage;
@@ -50,7 +50,7 @@ void usage_free(struct usage *usage)
 
 static inline uint64_t task_clock(const struct task_usage *task, uint64_t time)
 {
-	return task->elapsed + (task->inside ? time - task->entered : 0);
+	return task->elapsed + (task->ticking ? time - task->entered : 0);
 }
 
 static inline void add_useful(struct usage *usage, uint32_t row, uint64_t time)
@@ -75,8 +75,8 @@ static inline void advance(struct usage *usage, uint32_t row, uint64_t time)
 		return;
 	const struct task_usage *task = &usage->tasks[thread->task];
 	thread->now = time;
-	thread->was_running = task->inside && thread->track.state == STATE_RUNNING && thread->track.end >= time;
-	if (!task->inside)
+	thread->was_running = task->ticking && thread->track.state == STATE_RUNNING && thread->track.end >= time;
+	if (!task->ticking)
 		return;
 
 	enum activity activity = (enum activity)__builtin_ctz(thread->activities);
@@ -89,8 +89,6 @@ static inline void advance(struct usage *usage, uint32_t row, uint64_t time)
 		add_useful(usage, row, in_state);
 	else if (thread->track.state == STATE_IO && activity == ACTIVITY_OTHER)
 		thread->io += in_state;
-	else if (thread->track.state == STATE_DISABLED)
-		thread->disabled += in_state;
 }
 
 static void advance_task(struct usage *usage, uint32_t index, uint64_t time)
@@ -100,15 +98,28 @@ static void advance_task(struct usage *usage, uint32_t index, uint64_t time)
 		advance(usage, row, time);
 }
 
-static void cross_region(struct usage *usage, uint32_t index, uint64_t time, int step)
+/* Starts or stops the task's clock, after a change to `inside` or `paused`. */
+static void update_clock(struct usage *usage, uint32_t index, uint64_t time)
 {
 	struct task_usage *task = &usage->tasks[index];
-	if (task->inside == (step > 0 ? 0 : 1)) {
-		advance_task(usage, index, time);
-		task->elapsed = task_clock(task, time);
-		task->entered = time;
+	if (task->ticking == (task->inside && !task->paused))
+		return;
+	advance_task(usage, index, time);
+	task->elapsed = task_clock(task, time);
+	task->entered = time;
+	task->ticking = !task->ticking;
+}
+
+static inline void take_state(struct usage *usage, const struct record *record)
+{
+	struct thread_usage *thread = &usage->threads[record->row];
+	struct task_usage *task = &usage->tasks[thread->task];
+	state_track_begin(&thread->track, record);
+	if (G_UNLIKELY(task->paused != (record->state == STATE_DISABLED)) && !usage->trace->rows[record->row].thread) {
+		task->paused = !task->paused;
+		task->was_paused = true;
+		update_clock(usage, thread->task, record->time);
 	}
-	task->inside += (uint32_t)step;
 }
 
 static void fork_team(struct usage *usage, uint32_t index, uint64_t time)
@@ -237,9 +248,9 @@ static inline void take_mpi(struct usage *usage, const struct record *event)
 {
 	struct thread_usage *thread = &usage->threads[event->row];
 	struct task_usage *task = &usage->tasks[thread->task];
-	uint64_t clock = task_clock(task, event->time);
+
 	if (thread->activities & 1 << ACTIVITY_MPI &&
-	    waits_leave(usage->waits, event->row, event->time, task->inside) == MPI_VALUE_INIT)
+	    waits_leave(usage->waits, event->row, event->time, task->ticking) == MPI_VALUE_INIT)
 		usage->init_end = event->time;
 	set_activity(thread, ACTIVITY_MPI, event->value);
 	if (!event->value)
@@ -248,7 +259,7 @@ static inline void take_mpi(struct usage *usage, const struct record *event)
 	usage->has_mpi = true;
 	waits_enter(usage->waits, event, thread->frames[thread->depth - 1].code, thread->useful);
 	if (event->value == MPI_VALUE_FINALIZE) {
-		task->finalized = clock;
+		task->finalized = MAX(task_clock(task, event->time), 1);
 		usage->finalize_begin = event->time;
 	}
 }
@@ -300,7 +311,7 @@ static void take_other_event(struct usage *usage, const struct record *event)
 		thread->cycles += thread->was_running ? amount : 0;
 		break;
 	case KNOWN_BURST_MPI_TIME:
-		thread->times[ACTIVITY_MPI] += usage->tasks[thread->task].inside ? amount : 0;
+		thread->times[ACTIVITY_MPI] += usage->tasks[thread->task].ticking ? amount : 0;
 		usage->has_mpi |= amount > 0;
 		break;
 	case TYPE_TRACING_MODE:
@@ -331,15 +342,17 @@ void usage_add(void *context, const struct record *records, size_t count)
 
 		if (record->kind == RECORD_STATE) {
 			if (record->end > record->time)
-				state_track_begin(&thread->track, record);
+				take_state(usage, record);
 		} else if (record->kind == RECORD_MESSAGE) {
 			waits_add_message(usage->waits, record);
 		} else if (type_is_mpi_call(record->type)) {
 			take_mpi(usage, record);
 		} else {
 			int step = usage->region ? region_step(usage->region, record) : 0;
-			if (step)
-				cross_region(usage, thread->task, record->time, step);
+			if (step) {
+				usage->tasks[thread->task].inside += (uint32_t)step;
+				update_clock(usage, thread->task, record->time);
+			}
 			take_other_event(usage, record);
 		}
 	}
@@ -354,6 +367,13 @@ void usage_end(struct usage *usage)
 		if (task->parallel_depth)
 			join_team(usage, i, end);
 		task->elapsed = task_clock(task, end);
-		task->inside = 0;
+		task->ticking = false;
+		usage->runtime = MAX(usage->runtime, task->elapsed);
+
+		/* Extrae has no mark for a rank that stops early: it just never reaches MPI_Finalize, as the others do. */
+		struct thread_usage *first = &usage->threads[usage->trace->tasks[i].first_row];
+		if (!task->finalized && !task->was_paused && !first->cut_short &&
+		    first->last_record < usage->finalize_begin && end == usage->trace->duration)
+			first->cut_short = MAX(first->last_record, 1);
 	}
 }

@@ -44,15 +44,16 @@ struct thread_usage {
 	struct code_frame *frames; /* the first is always there */
 	uint32_t depth, capacity, task;
 
-	uint64_t useful, io, disabled, times[ACTIVITY_COUNT], instructions, cycles;
+	uint64_t useful, io, times[ACTIVITY_COUNT], instructions, cycles;
 	uint64_t useful_at_fork, mpi_at_fork, lock_at_fork;
 	uint64_t last_active; /* on the task's clock */
 	uint64_t cut_short;   /* when recording stopped, or 0 */
 };
 
-/* A task's clock runs only while one of its threads is in the region that is analysed. */
+/* A task's clock runs only while it records, and one of its threads is in the region that is analysed. */
 struct task_usage {
 	uint32_t inside; /* threads */
+	bool paused, was_paused, ticking;
 	uint64_t entered, elapsed;
 	uint32_t parallel_depth, parallel_code;
 	uint64_t forked, serial, serial_since_join;
@@ -68,6 +69,7 @@ struct usage {
 	struct map codes, works;
 	struct map throttled; /* the values of TYPE_THROTTLED_FUNCTION */
 	struct waits *waits;
+	uint64_t runtime; /* the longest task's, once ended */
 	uint64_t init_end, finalize_begin;
 	bool has_mpi, has_bursts;
 };

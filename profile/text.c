@@ -67,9 +67,10 @@ size_t text_width(const char *text)
 void text_write_csv(FILE *file, const char *text)
 {
 	char first = text[strspn(text, " \t")];
+	bool is_negative_number = text[0] == '-' && text[1] && !text[1 + strspn(text + 1, "0123456789")];
 	const char *quote = strpbrk(text, "\",;") ? "\"" : "";
 	fputs(quote, file);
-	if (first && strchr("=+-@", first))
+	if (first && strchr("=+-@", first) && !is_negative_number)
 		fputc('\'', file);
 	write_printable(file, text, true);
 	fputs(quote, file);

@@ -12,8 +12,8 @@ const {from: start, to: finish} = report.timeline;
 document.title = `${report.name}: trace report`;
 byId("name").textContent = report.name;
 byId("facts").textContent = [
-  plural(report.efficiency.ranks, "rank"),
-  plural(report.efficiency.threads, "thread"),
+  plural(report.profile.ranks, "rank"),
+  plural(report.profile.threads, "thread"),
   formatTime(finish - start) + (start ? ` from ${formatTime(start)}` : ""),
   report.date,
 ].join(" · ");

@@ -109,13 +109,13 @@ function showHistogram(bins) {
 }
 
 /** @param {Report} report */
-function showMatrix({matrix, matrixGroup, efficiency}) {
+function showMatrix({matrix, matrixGroup, profile}) {
   if (!matrix.length) {
     byId("matrix").append(element("p", "quiet", "No point-to-point messages."));
     return;
   }
   const [margin, side] = [42, 288];
-  const size = Math.ceil(efficiency.ranks / matrixGroup);
+  const size = Math.ceil(profile.ranks / matrixGroup);
   const cell = side / size;
   const gap = cell > 8 ? 1.5 : 0;
   const most = Math.max(...matrix.map(({bytes}) => bytes));
@@ -140,7 +140,7 @@ function showMatrix({matrix, matrixGroup, efficiency}) {
 
   /** @type {(index: number) => string} */
   const ranks = (index) => (matrixGroup === 1 ? `rank ${index}`
-    : `ranks ${index * matrixGroup}–${Math.min(efficiency.ranks, (index + 1) * matrixGroup) - 1}`);
+    : `ranks ${index * matrixGroup}–${Math.min(profile.ranks, (index + 1) * matrixGroup) - 1}`);
   addTooltip(canvas, ({offsetX, offsetY}) => {
     const [to, from] = [offsetX, offsetY].map((at) => Math.floor((at * (margin + side) / canvas.clientWidth - margin) / cell));
     const pair = to >= 0 && pairs.get(from * size + to);

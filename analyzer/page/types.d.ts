@@ -51,7 +51,7 @@ interface Report {
   histogram: {from: number; to: number; count: number; time_ns: number; share: number}[];
   matrix: {sender: number; receiver: number; messages: number; bytes: number}[];
   matrixGroup: number;
-  efficiency: Figures & {ranks: number; threads: number; warnings: string[]; findings: {share: number; title: string; text: string}[]};
-  profile: Record<ProfileTable, Entry[]> & {overhead: number | null};
+  efficiency: Figures & {warnings: string[]; findings: {share: number; title: string; text: string}[]};
+  profile: Record<ProfileTable, Entry[]> & {ranks: number; threads: number; overhead: number | null};
   timeline: Timeline;
 }

@@ -1,0 +1,46 @@
+"""traceprv on mpi_ring.c's trace, against the yardstick: gzip -1 of the same file."""
+
+from collections.abc import Iterator
+
+from harness import BUILD, WORKLOADS, Bench, Result, Row, installed
+
+STEPS = 500_000
+STATS = "stats --by mpi"
+OTHERS = ["stats --by state", "stats --histogram useful", "stats --matrix", "check", "profile", "efficiency", "report",
+          "cut --from 100ms --to 110ms", "filter --types openmp --min-state 1ms --drop-messages", "export --to 1ms"]
+UNIT = "of gzip -1"
+
+
+def record(bench: Bench, steps: int) -> None:
+    bench.clear()
+    bench.run("mpirun", "-np", "2", "./mpi_ring", steps)
+
+
+def analyse(bench: Bench, arguments: str) -> Result:
+    return bench.run("traceprv", *arguments.split(), "mpi_ring.prv")
+
+
+def seconds(bench: Bench, arguments: str) -> float:
+    return bench.median(lambda: analyse(bench, arguments).seconds)
+
+
+def measure(bench: Bench) -> Iterator[Row]:
+    bench.run("tracecc", "-O2", WORKLOADS / "mpi_ring.c", "-o", "mpi_ring")
+    record(bench, STEPS)
+    gzip = bench.run("sh", "-c", "gzip -1 <mpi_ring.prv >/dev/null").seconds
+    configuration = BUILD / "share/tracecc/cfgs/mpi_profile.cfg"
+    peers = {"paramedir": bench.run("paramedir", "mpi_ring.prv", configuration,
+                                    "out")} if installed("paramedir") else {}
+
+    stats = seconds(bench, STATS)
+    yield Row(f"`traceprv {STATS}` of `mpi_ring.c`", stats / gzip, UNIT, 0.14,
+              {name: result.seconds / gzip for name, result in peers.items()})
+    yield Row("Its memory", analyse(bench, STATS).megabytes, "MB", 64,
+              {name: result.megabytes for name, result in peers.items()})
+    for arguments in OTHERS:
+        yield Row(f"`traceprv {arguments}`", seconds(bench, arguments) / gzip, UNIT, 0.28)
+
+    record(bench, 10 * STEPS)
+    yield Row(f"`traceprv {STATS}` at ten times the size", seconds(bench, STATS) / stats, "times as long", 11)
+    yield Row("Its memory at ten times the size", analyse(bench, STATS).megabytes, "MB", 64)
+    bench.clear()

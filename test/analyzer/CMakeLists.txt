@@ -1,0 +1,2 @@
+tracecc_unit_test(fuzz analyzer)
+tracecc_unit_test(profiles profile settings)
