@@ -93,22 +93,70 @@ LATER_STEP(begin, GET);
 LATER_STEP(end, RELEASE);
 LATER_STEP(exit, BE_FREE);
 
-static void around(void (*call)(void *lock), void *lock, enum step first)
+/* A thread that takes this many locks within this time shows from then on only those that it has to wait for. */
+enum { HOT_LOCKS = 100000, HOT_NS = 1000000000 };
+
+static THREAD_LOCAL struct {
+	uint64_t since;
+	uint32_t taken;
+	bool throttled;
+	const void *shown; /* the last lock that was shown as taken */
+} locking;
+
+static void judge_locking(struct thread *thread)
 {
-	take_step(&named, first, 0, lock);
-	call(lock);
-	take_step(&named, first + 1, 0, lock);
+	uint64_t now = clock_monotonic_ns();
+	locking.throttled = now - locking.since < HOT_NS && process_settings()->throttle && !thread->paused;
+	locking.since = now;
+	if (locking.throttled)
+		definition_note("throttled: threads that take OpenMP locks very often show only the locks that they "
+		                "waited for; "
+		                "TRACECC_THROTTLE=0 shows all");
+}
+
+static void show_taken(const void *lock, bool waited)
+{
+	struct thread *thread = thread_acquire_for(RECORD_OPENMP);
+	if (!thread)
+		return;
+	if (waited) {
+		record(thread, &named, GET, 0, lock);
+	} else {
+		thread_mark(thread, definition_lazy_id(&named.held), clock_ticks());
+		thread_value(thread, TYPE_OMP_LOCK_ADDRESS, (intptr_t)lock);
+	}
+	locking.shown = lock;
+	if (!locking.throttled && locking.taken++ % HOT_LOCKS == 0)
+		judge_locking(thread);
+	thread_release(thread);
+}
+
+HOT_INLINE void set_lock(void (*set)(void *lock), int (*test)(void *lock), void *lock)
+{
+	if (locking.throttled && test(lock))
+		return;
+	take_step(&named, ASK, 0, lock);
+	set(lock);
+	show_taken(lock, true);
+}
+
+HOT_INLINE void unset_lock(void (*unset)(void *lock), void *lock)
+{
+	if (locking.throttled && locking.shown != lock) {
+		unset(lock);
+		return;
+	}
+	locking.shown = NULL;
+	take_step(&named, RELEASE, 0, lock);
+	unset(lock);
+	take_step(&named, BE_FREE, 0, lock);
 }
 
 /* A test that fails leaves no event, so that a polling loop costs no space. */
-static int after_test(int result, const void *lock)
+HOT_INLINE int after_test(int result, const void *lock)
 {
-	struct thread *thread = result ? thread_acquire_for(RECORD_OPENMP) : NULL;
-	if (thread) {
-		thread_mark(thread, definition_lazy_id(&named.held), clock_ticks());
-		thread_value(thread, TYPE_OMP_LOCK_ADDRESS, (intptr_t)lock);
-		thread_release(thread);
-	}
+	if (result && !locking.throttled)
+		show_taken(lock, false);
 	return result;
 }
 
@@ -127,11 +175,11 @@ static int after_test(int result, const void *lock)
 	}                                                                     \
 	PUBLIC void set##_##suffix(void *lock)                                \
 	{                                                                     \
-		around(omp_set_##suffix, lock, ASK);                          \
+		set_lock(omp_set_##suffix, omp_test_##suffix, lock);          \
 	}                                                                     \
 	PUBLIC void unset##_##suffix(void *lock)                              \
 	{                                                                     \
-		around(omp_unset_##suffix, lock, RELEASE);                    \
+		unset_lock(omp_unset_##suffix, lock);                         \
 	}                                                                     \
 	PUBLIC int test##_##suffix(void *lock)                                \
 	{                                                                     \
