@@ -177,7 +177,7 @@ static void scan_names(struct fortran_body *body, const struct statement *statem
 {
 	const char *callee = fortran_after(action, "call");
 	for (const char *at = statement->text->str, *end; *at; at = MAX(end, at + 1)) {
-		at = callee && at == action ? callee : at;
+		at = callee && *callee && at == action ? callee : at;
 		end = fortran_skip_name(at);
 		const char *hook = *end == '(' && (at == statement->text->str || at[-1] != '%')
 		                           ? source_lock_hook(at, (size_t)(end - at))

@@ -5,7 +5,7 @@
 #include "instrumenter/language.h"
 #include "instrumenter/rewrite/directive.h"
 
-enum { MAX_NESTING = 2000 };
+enum { MAX_NESTING = 500 };
 
 struct range {
 	size_t begin, end;
