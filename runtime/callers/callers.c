@@ -8,7 +8,7 @@ static uint32_t depth;
 
 static void record(struct thread *thread, const void *caller)
 {
-	if (thread->paused)
+	if (thread->paused || process_mutes(MUTED_CALLERS))
 		return;
 	uintptr_t addresses[MOST_CALLERS];
 	addresses[0] = (uintptr_t)caller - 1;

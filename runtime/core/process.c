@@ -22,7 +22,7 @@
 
 struct process_state state;
 _Atomic unsigned process_ignored;
-_Atomic bool process_hides_mpi;
+_Atomic unsigned process_muted;
 
 const char *state_shown(const char *path)
 {
@@ -113,8 +113,8 @@ static void start(void)
 	state.own_run = hash_word(hash_word(identity->clock, identity->pid), identity->start.ns) >> 1;
 	identity->run = launch.ranks ? launch.job >> 1 : state.own_run;
 
-	process_hides_mpi = state.settings.record & RECORD_LIBC && !(state.settings.record & RECORD_MPI);
-	process_ignored = ~(state.settings.record | (process_hides_mpi ? RECORD_MPI : 0));
+	process_muted = state.settings.record & RECORD_LIBC && !(state.settings.record & RECORD_MPI) ? MUTED_MPI : 0;
+	process_ignored = ~(state.settings.record | (process_muted ? RECORD_MPI : 0));
 	if (!choose_paths()) {
 		say_once("stopped", "the path of the output or the spool is too long; nothing is recorded.");
 		state_stop(CUT_STOPPED);

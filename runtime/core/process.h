@@ -21,9 +21,15 @@ HOT_INLINE bool process_records(enum record source)
 	return !(atomic_load_explicit(&process_ignored, memory_order_relaxed) & source);
 }
 
-/* Whether MPI's calls are left out although its layer follows them: to keep later messages matched, or to know which
- * calls to the C library are MPI's own. */
-extern _Atomic bool process_hides_mpi CORE_API(process_hides_mpi);
+/* What is left out although its source stays at work. The MPI layer does so to keep later messages matched, and to
+ * know which calls to the C library are MPI's own. */
+enum muted { MUTED_MPI = 1 << 0, MUTED_CALLERS = 1 << 1, MUTED_COUNTERS = 1 << 2, MUTED_SAMPLES = 1 << 3 };
+extern _Atomic unsigned process_muted CORE_API(process_muted);
+
+HOT_INLINE bool process_mutes(enum muted what)
+{
+	return UNLIKELY(atomic_load_explicit(&process_muted, memory_order_relaxed) & what);
+}
 
 /* Whether any thread has had a row. */
 bool process_has_begun(void) CORE_API(process_has_begun);

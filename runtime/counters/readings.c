@@ -86,6 +86,10 @@ static void change_set(struct reader *reader, const struct set *set)
 HOT_INLINE void record(struct reader *reader, const struct counts *counts)
 {
 	const struct set *set = reader->set;
+	if (process_mutes(MUTED_COUNTERS)) {
+		reader->last = *counts;
+		return;
+	}
 	if (UNLIKELY(set != reader->shown_set)) {
 		reader->shown_set = set;
 		thread_value(reader->thread, TYPE_COUNTER_SET, set - sets.all + 1);

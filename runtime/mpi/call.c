@@ -65,7 +65,7 @@ HOT_INLINE bool enter(struct call *call)
 	if (UNLIKELY(thread->inside))
 		recover_if_abandoned(thread, call);
 	call->inside = thread->inside++;
-	call->framed = !call->inside && !atomic_load_explicit(&process_hides_mpi, memory_order_relaxed);
+	call->framed = !call->inside && !process_mutes(MUTED_MPI);
 	call->hidden = !call->framed || thread->paused;
 	call->value_count = 0;
 	call->communicator_key = 0;

@@ -76,7 +76,7 @@ static void take_sample(int number, siginfo_t *signal, void *context)
 	/* This closes a wait that has ended meanwhile, such as an OpenMP worker's, at its true time. */
 	struct thread *thread = thread_acquire();
 	if (thread) {
-		if (!thread->paused)
+		if (!thread->paused && !process_mutes(MUTED_SAMPLES))
 			record(thread, (uintptr_t)PROGRAM_COUNTER(((const ucontext_t *)context)->uc_mcontext));
 		thread_release(thread);
 	}

@@ -105,6 +105,19 @@ class WhoIsTraced(Base):
                 self.assertEqual((self.traces(), self.trace().entries(40000004, "close()")), (["app.prv"], 1))
                 self.command("rm", "app.prv", "app.pcf", "app.row")
 
+    def test_every_thread_is_sampled(self):
+        self.plain("""
+            #include <time.h>
+            int main(void) {
+                #pragma omp parallel num_threads(2)
+                for (struct timespec used = {0}; used.tv_nsec < 100000000 && !used.tv_sec;) {
+                    for (volatile int i = 0; i < 100000; i++) {}
+                    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+                }
+            }""", "-fopenmp")
+        self.command("tracerun", "./app", env={"TRACECC_SAMPLING": "1ms"})
+        self.assertEqual(self.trace().rows[30000000], {(1, 1), (1, 2)})
+
     def test_hooks_and_extrae_calls_that_a_binary_already_has(self):
         self.plain("void Extrae_event(unsigned type, unsigned long long value) {}", "-shared", "-fPIC",
                    output="libseqtrace.so")

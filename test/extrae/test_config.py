@@ -1,0 +1,142 @@
+"""extrae.xml and the EXTRAE_ variables."""
+
+import shlex
+import unittest
+
+import sandbox
+
+FULL = """<?xml version='1.0'?>
+<!-- résumé -->
+<trace enabled="yes" home="/opt/extrae" initial-mode="detail" type="paraver">
+  <mpi enabled="yes"><counters enabled="yes"/></mpi>
+  <openmp enabled="no"><unheard-of enabled="yes"/></openmp>
+  <pthread enabled="YES"><locks enabled="no"/></pthread>
+  <callers enabled="yes"><mpi enabled="yes">1-3</mpi><sampling enabled="yes">1,5</sampling></callers>
+  <counters enabled="yes">
+    <cpu enabled="yes" starting-set-distribution="cyclic">
+      <set enabled="yes" changeat-time="2M">
+        PAPI_TOT_INS, PAPI_TOT_CYC
+        <sampling enabled="no" period="1000">PAPI_TOT_CYC</sampling>
+      </set>
+      <set enabled="no">PAPI_L1_DCM</set>
+      <set enabled="yes">perf::TASK-CLOCK</set>
+    </cpu>
+    <resource-usage enabled="yes"/><memory-usage enabled="no"/>
+  </counters>
+  <storage enabled="yes">
+    <size enabled="yes">5</size>
+    <temporal-directory enabled="yes">$SCRATCH$</temporal-directory>
+    <final-directory enabled="yes">my traces</final-directory>
+  </storage>
+  <trace-control enabled="yes"><file enabled="yes" frequency="5M">go</file></trace-control>
+  <burst enabled="yes" threshold="500u"/>
+  <sampling enabled="yes" period="50m" variability="10m"/>
+  <dynamic-memory enabled="yes"><alloc enabled="yes" threshold="4096"/></dynamic-memory>
+  <input-output enabled="yes"/><syscall enabled="no"/>
+  <merge enabled="yes" overwrite="yes">résumé.prv</merge>
+</trace>
+"""
+FULL_SETTINGS = {
+    "RECORD": {"mpi", "user", "pthread", "io", "memory", "rusage"}, "PTHREAD_LOCKS": "0", "CALLERS": "5",
+    "COUNTERS": "PAPI_TOT_INS,PAPI_TOT_CYC;perf::TASK-CLOCK", "ROTATE": "2min", "MAX_SIZE": "5MB", "SPOOL": "/local",
+    "OUTPUT": "my traces/résumé.prv", "WINDOW": "file:go", "BURST": "500us", "SAMPLING": "50ms",
+    "MEMORY_THRESHOLD": "4096B", "MERGE": "1"}
+DEFAULT_SOURCES = {"mpi", "openmp", "user"}
+CLOSER = "#include <unistd.h>\nint main(void) { return !close(1000); }"
+
+
+def document(body, attributes=""):
+    return f'<trace enabled="yes" {attributes}>\n{body}\n</trace>\n'
+
+
+class Base(sandbox.Sandbox):
+    def settings(self, xml=None, env=None):
+        options = [] if xml is None else ["--config", self.write("extrae.xml", xml).name]
+        done = self.command("tracerun", *options, "--print-settings", env=env)
+        self.said = done.stderr.splitlines()
+        found = dict(word.removeprefix("TRACECC_").split("=", 1) for word in shlex.split(done.stdout))
+        return {**found, "RECORD": set(found["RECORD"].split(","))}
+
+
+class Variables(Base):
+    def test_the_common_ones(self):
+        given = {"ON": "1", "HOME": "/opt", "DIR": "/local", "FINAL_DIR": "out", "PROGRAM_NAME": "run", "FILE_SIZE": "7",
+                 "COUNTERS": "PAPI_TOT_INS", "MPI_CALLER": "1,2", "DISABLE_OMP": "1", "DISABLE_MPI": "0",
+                 "PTHREAD_LOCKS": "1", "RUSAGE": "1\r", "INITIAL_MODE": "bursts", "BURST_THRESHOLD": "1m",
+                 "SAMPLING_PERIOD": "1D", "CONTROL_FILE": "go", "BUFFER_SIZE": "9", "NETWORK_COUNTERS": "0"}
+        self.assertEqual(self.settings(env={f"EXTRAE_{name}": value for name, value in given.items()}), {
+            "RECORD": {"mpi", "user", "pthread", "rusage"}, "SPOOL": "/local", "OUTPUT": "out/run.prv",
+            "MAX_SIZE": "7MB", "COUNTERS": "PAPI_TOT_INS", "CALLERS": "2", "PTHREAD_LOCKS": "1", "MODE": "burst",
+            "BURST": "1ms", "SAMPLING": "24h", "WINDOW": "file:go"})
+        self.assertEqual(self.said, ["tracerun: EXTRAE_BUFFER_SIZE is not supported, and is ignored."])
+
+    def test_a_wrong_value_is_named(self):
+        done = self.command("tracerun", "true", env={"EXTRAE_SAMPLING_PERIOD": "often"}, status=125)
+        self.assertIn('EXTRAE_SAMPLING_PERIOD: "often" is not a time', done.stderr)
+
+    def test_a_file_of_labels(self):
+        self.build(self.write("app.c", "#include <extrae.h>\nint main(void) { Extrae_event(1001, 2); }"))
+        self.write("labels", "\ufeffEVENT_TYPE\r\n0 1000 One\r\n0\t1001\tOther type\r\n\r\nVALUES\r\n2  two\r\n?\r\n")
+        self.assertIn("labels:7", self.command("./app", env={"EXTRAE_LABELS": "labels"}).stderr)
+        self.assertEqual((self.trace().type_labels[1001], self.trace().entries(1001, "two")), ("Other type", 1))
+
+
+@unittest.skipUnless(b"libxml2.so" in (sandbox.BUILD / "bin/tracerun").read_bytes(), "built without libxml2")
+class Xml(Base):
+    def test_everything_however_the_file_was_saved(self):
+        latin = FULL.replace("'1.0'", "'1.0' encoding='ISO-8859-1'").encode("latin-1")
+        for xml in FULL, FULL.replace("\n", "\r\n"), "\ufeff" + FULL, FULL.encode("utf-16"), latin:
+            self.assertEqual((self.settings(xml, {"SCRATCH": "/local"}), self.said), (FULL_SETTINGS, []))
+
+    def test_own_settings_come_first(self):
+        found = self.settings(FULL, {"TRACECC_RECORD": "-io,+syscall", "TRACECC_CALLERS": "1", "EXTRAE_DIR": "unused"})
+        self.assertEqual(found["RECORD"], FULL_SETTINGS["RECORD"] - {"io"} | {"syscall"})
+        self.assertEqual((found["CALLERS"], found.get("SPOOL")), ("1", None))
+        self.assertEqual(self.settings(FULL, {"TRACECC_RECORD": "user"})["RECORD"], {"user"})
+
+    def test_modes(self):
+        self.assertEqual(self.settings('<trace enabled="no" initial-mode="burst"><cuda enabled="yes"/></trace>'),
+                         {"RECORD": DEFAULT_SOURCES, "MODE": "off"})
+        self.assertEqual(self.settings(document('<merge enabled="no"/>', 'initial-mode="bursts"')),
+                         {"RECORD": DEFAULT_SOURCES, "MODE": "burst", "MERGE": "0"})
+
+    def test_what_we_lack_is_named_once(self):
+        self.settings(document("""<hip enabled="yes"/><hip enabled="yes"/><gaspi enabled="no"/>
+            <pebs-sampling enabled="yes"><loads enabled="yes"/></pebs-sampling>
+            <buffer enabled="yes"><circular enabled="yes"/></buffer>
+            <user-functions enabled="yes" list="names"/> <syscall/>"""))
+        self.assertEqual([line.split(" is ")[0].removeprefix("tracerun: extrae.xml:") for line in self.said],
+                         ["2: <hip>", "3: <pebs-sampling>", "4: <circular> in <buffer>", "5: <user-functions list>",
+                          '5: <syscall> lacks enabled="yes", and'])
+
+    def test_a_bad_file_is_refused_before_the_program_starts(self):
+        self.write("secret", "words")
+        for xml, said in [(document('<mpi enabled="yes">'), "extrae.xml:3: malformed XML"),
+                          (document('<mpi enabled="maybe"/>'), 'extrae.xml:2: <mpi>: "maybe"'),
+                          (document('\n<sampling enabled="yes" period="5"/>'), 'extrae.xml:3: <sampling>: "5"'),
+                          ("<html/>", "is <html>"), ("", "empty"), (" " * (5 << 20), "4 MiB"),
+                          ('<!DOCTYPE trace [<!ENTITY e SYSTEM "secret">]>'
+                           + document('<merge enabled="yes">&e;</merge>'), "entities are not read")]:
+            self.write("extrae.xml", xml)
+            self.assertIn(said, self.command("tracerun", "--config=extrae.xml", "touch", "ran", status=125).stderr)
+        self.assertIn("absent.xml: No such file",
+                      self.command("tracerun", "touch", "ran", env={"EXTRAE_CONFIG_FILE": "absent.xml"}, status=125).stderr)
+        self.assertNotIn("ran", self.files())
+
+    def test_a_program_built_with_the_wrappers_heeds_the_file(self):
+        self.build(self.write("app.c", CLOSER))
+        self.write("extrae.xml", document("""<input-output enabled="yes"/><merge enabled="yes" overwrite="no">run</merge>
+            <storage enabled="yes"><final-directory enabled="yes">a/b</final-directory></storage>"""))
+        for name in "a/b/run.prv", "a/b/run.1.prv":
+            self.command("./app", env={"EXTRAE_CONFIG_FILE": "extrae.xml"})
+            self.assertEqual(self.trace(name).entries(40000004, "close()"), 1)
+        self.assertIn("the program goes on", self.command("./app", env={"EXTRAE_CONFIG_FILE": "absent.xml"}).stderr)
+
+    @sandbox.needs_mpi
+    def test_one_rank_speaks(self):
+        self.write("extrae.xml", document('<hip enabled="yes"/>'))
+        self.assertEqual(self.command("tracerun", "--config", "extrae.xml", "true", ranks=2).stderr.count("<hip>"), 1)
+
+
+if __name__ == "__main__":
+    sandbox.main()
