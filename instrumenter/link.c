@@ -24,7 +24,8 @@ static void add_run_path(GPtrArray *words, const char *folder)
 
 static void add_static_runtime(const struct driver *driver, const char *folder, bool dynamic, GPtrArray *words)
 {
-	words_add(words, "-Wl,-u,tracecc_core_process_settings", NULL);
+	/* The C library has empty hooks, which the program's libraries and plug-ins would else find. */
+	words_add(words, "-Wl,-u,tracecc_core_process_settings,-u,__cyg_profile_func_enter", NULL);
 	if (dynamic) {
 		words_add(words, "-Wl,-u,tracecc_relaunch_entry", NULL);
 		g_ptr_array_add(words, g_build_filename(folder, "libtracecc-relaunch.a", NULL));
