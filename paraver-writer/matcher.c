@@ -42,6 +42,10 @@ static void add_end(struct matcher *matcher, struct run *run, struct router *rou
 		return;
 
 	bool sends = spool_operation(end.head) == OP_SEND;
+	if (cursor->process->is_unpaired) {
+		*(sends ? &matcher->unpaired.lone_sends : &matcher->unpaired.lone_receives) += !hidden;
+		return;
+	}
 	uint64_t tasks = (sends ? self << 48 | peer << 32 : peer << 48 | self << 32) | (uint32_t)end.tag;
 	struct item *item = sends ? sorter_add(&matcher->sends) : router_add(router, run->tasks[peer].owner);
 	*item = (struct item){{hash_word(tasks, end.communicator * 0x9e3779b97f4a7c15), tasks, end.communicator,
@@ -152,7 +156,7 @@ static void join(struct matcher *matcher, struct run *run)
 {
 	struct match_counts *counts = &matcher->counts;
 	struct side send = {.sorter = &matcher->sends}, receive = {.sorter = &matcher->receives};
-	*counts = (struct match_counts){0};
+	*counts = matcher->unpaired;
 	sorter_close(&matcher->messages);
 	sorter_open(&matcher->messages, &run->worker, run->scratch_folders);
 	sorter_rewind(send.sorter);
@@ -182,6 +186,7 @@ void matcher_run(struct matcher *matcher, struct run *run)
 {
 	sorter_open(&matcher->sends, &run->worker, run->scratch_folders);
 	sorter_open(&matcher->receives, &run->worker, run->scratch_folders);
+	matcher->unpaired = (struct match_counts){0};
 	gather_ends(matcher, run);
 	join(matcher, run);
 

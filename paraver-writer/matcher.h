@@ -16,7 +16,7 @@ struct match_counts {
 
 struct matcher {
 	struct sorter sends, receives, messages;
-	struct match_counts counts;
+	struct match_counts counts, unpaired; /* the second: this worker's ends that never reach the join */
 };
 
 /* Also refines the run's clocks, if messages prove them wrong. */

@@ -19,6 +19,7 @@ struct process {
 	uint64_t first_ticks, words, message_ends;
 	uint64_t intact_until; /* in ticks: later messages could not be counted from the first */
 	char *damage;          /* what could not be read, or NULL */
+	bool is_unpaired;      /* it left some messages uncounted, so none can be paired */
 	bool live_is_gone;     /* it was in the memory of a node */
 	int fds[2];            /* by place, or -1 */
 };

@@ -103,8 +103,7 @@ static size_t scan_words(struct indexer *indexer, struct row *row, const uint64_
 			base = words[done + 1];
 			break;
 		case OP_SEND:
-			if (spool_high(word) == SPOOL_UNPAIRED)
-				process->intact_until = 0;
+			process->is_unpaired |= spool_high(word) == SPOOL_UNPAIRED;
 			/* fall through */
 		case OP_RECEIVE:
 		case OP_LAUNCH:

@@ -1,4 +1,4 @@
-/* Five steps, each of one 20 ms computation and 40 messages round a ring, then a function that is called a million times.
+/* Five steps, each of one 20 ms computation and 40 messages round a ring; then a million calls of a tiny function.
  * known.cpp and known.f90 do the same. */
 #include <mpi.h>
 #include <time.h>
