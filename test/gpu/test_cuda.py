@@ -146,7 +146,6 @@ class WithCupti(GpuSandbox):
 
     @unittest.skipUnless(shutil.which("nvcc"), "no nvcc")
     @unittest.skipIf(Path("/proc/driver/nvidia").exists(), "this machine has a driver")
-    @unittest.skipUnless((sandbox.BUILD / "bin/tracerun").exists(), "built without tracerun")
     def test_a_cuda_program_with_no_driver_runs_as_it_would(self):
         self.write("app.c", """#include <cuda_runtime_api.h>
             #include <nvtx3/nvToolsExt.h>

@@ -76,7 +76,6 @@ class OpenCL(GpuSandbox):
         self.assertRegex(self.command("traceprv", "efficiency", "app.prv").stdout, r"(?m)^Threads +4$")
 
     @sandbox.needs_mpi
-    @unittest.skipUnless((sandbox.BUILD / "bin/tracerun").exists(), "built without tracerun")
     def test_two_ranks_under_tracerun(self):
         self.program(sandbox.MPICC, "opencl_ranks", "-fopenmp")
         self.command("tracerun", "./app", ranks=2, env=self.traced)
