@@ -164,7 +164,9 @@ static void join(struct matcher *matcher, struct run *run)
 	side_load(&send);
 	side_load(&receive);
 
-	while (send.end || receive.end) {
+	for (uint64_t steps = 0, sends = sorter_size(send.sorter); send.end || receive.end; steps++) {
+		if (steps % SORTER_ITEMS == 0 && steps < sends)
+			worker_progress(&run->worker, "matching messages", steps, sends);
 		int order = !send.end ? 1 : !receive.end ? -1 : compare_channels(send.end, receive.end);
 		if (order) {
 			struct side *lone = order < 0 ? &send : &receive;

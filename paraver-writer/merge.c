@@ -28,7 +28,6 @@ enum {
 	/* Cautious ones, since a merge that runs out of time is killed. */
 	WORDS_A_SECOND = 4000000,
 	SPARE_SECONDS = 5,
-	QUIET_SECONDS = 2,
 };
 
 struct merge {
@@ -41,8 +40,7 @@ struct merge {
 	struct trace_name name;
 	struct trace_path temporary;
 	char output_folder[PATH_MAX];
-	bool found, named, shows_progress;
-	time_t started;
+	bool found, named;
 };
 
 static const char *shown(const struct merge *merge, const char *path)
@@ -96,15 +94,6 @@ static void check_room_and_time(struct merge *merge)
 		            (unsigned long long)seconds, (unsigned long long)(deadline > now ? deadline - now : 0));
 }
 
-static void show_progress(struct merge *merge, uint64_t reached)
-{
-	if (merge->run.worker.rank || time(NULL) - merge->started <= QUIET_SECONDS || !isatty(STDERR_FILENO))
-		return;
-	dprintf(STDERR_FILENO, "\rtracecc: merging, %d%%",
-	        (int)(100.0 * (double)reached / (double)merge->run.duration));
-	merge->shows_progress = true;
-}
-
 static void write_records(struct merge *merge)
 {
 	struct batch batch;
@@ -124,10 +113,8 @@ static void write_records(struct merge *merge)
 			batch_fill(&batch);
 		prv_file_write(&merge->file);
 		batch_fill(&batch);
-		show_progress(merge, slicer.reached);
+		worker_progress(&merge->run.worker, "writing the trace", slicer.reached, merge->run.duration);
 	}
-	if (merge->shows_progress)
-		dprintf(STDERR_FILENO, "\r\033[K");
 	prv_file_finish(&merge->file);
 }
 
@@ -254,7 +241,7 @@ static enum merge_outcome conclude(struct merge *merge, bool succeeded)
 
 enum merge_outcome merge_run(struct transport *transport, const struct merge_request *request)
 {
-	struct merge merge = {.run.request = request, .started = time(NULL)};
+	struct merge merge = {.run.request = request};
 	struct run *run = &merge.run;
 	run->worker = (struct worker){.transport = transport,
 	                              .rank = (size_t)transport->rank,

@@ -52,6 +52,7 @@ void process_identify(struct process_reader *reader, struct process *process, co
 
 	struct chunk_reader chunks;
 	chunk_reader_open(&chunks, process_open(reader, process, PLACE_EVENTS), reader->buffer);
+	reader->bytes += chunks.size;
 	for (const struct spool_chunk *chunk; (chunk = chunk_reader_next(&chunks));) {
 		const struct spool_process *header = (const void *)(chunk + 1);
 		const char *host = chunk_texts(chunk, sizeof *header, 2);

@@ -31,6 +31,7 @@ struct process_reader {
 	struct meanings *meanings;
 	char *buffer;
 	int open_files;
+	uint64_t bytes, bytes_indexed; /* of all events files, for the progress */
 };
 
 /* Reads only the header. Without a readable one, the process is taken for a serial run of its own. */

@@ -264,6 +264,10 @@ static uint64_t index_events(struct indexer *indexer)
 	                  indexer->reader->buffer);
 	indexer->size = chunks.size + (1 << 20);
 	for (const struct spool_chunk *chunk; (chunk = chunk_reader_next(&chunks));) {
+		struct process_reader *reader = indexer->reader;
+		reader->bytes_indexed += sizeof *chunk + chunk->bytes;
+		if (chunk->kind == CHUNK_BLOCK)
+			worker_progress(reader->worker, "reading the spool", reader->bytes_indexed, reader->bytes);
 		if (chunk->version > SPOOL_VERSION)
 			indexer->newer_version = chunk->version;
 		if (chunk->version != SPOOL_VERSION || !add_chunk(indexer, chunk, chunks.chunk_offset))

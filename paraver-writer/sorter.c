@@ -133,6 +133,7 @@ void sorter_spill(struct sorter *sorter)
 	sort_items(sorter);
 	write_items(sorter, sorter->items, sorter->count,
 	            !sorter->spilled || item_less(sorter->items, &sorter->last_spilled));
+	sorter->added += sorter->count;
 	sorter->count = 0;
 }
 

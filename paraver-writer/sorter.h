@@ -24,7 +24,7 @@ struct sorter {
 	struct item *items, *spare, last_spilled;
 	size_t count;
 	int fd;
-	uint64_t spilled;
+	uint64_t added, spilled; /* items that were spilled: once each, and in all passes */
 	ARRAY(struct sorted_run) runs;
 	size_t first_run, buffer_items;
 	struct heap heap;
@@ -43,6 +43,11 @@ static inline struct item *sorter_add(struct sorter *sorter)
 	if (sorter->count == SORTER_ITEMS)
 		sorter_spill(sorter);
 	return &sorter->items[sorter->count++];
+}
+
+static inline uint64_t sorter_size(const struct sorter *sorter)
+{
+	return sorter->added + sorter->count;
 }
 
 /* Ends the adding and starts reading, or starts it again. */

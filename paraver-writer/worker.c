@@ -5,11 +5,30 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+enum { QUIET_SECONDS = 2 };
 
 struct allocation {
 	struct allocation *next, **link;
 };
 _Static_assert(sizeof(struct allocation) % _Alignof(max_align_t) == 0, "the header keeps malloc's alignment");
+
+void worker_progress(struct worker *worker, const char *step, uint64_t done, uint64_t total)
+{
+	if (worker->rank || time(NULL) - worker->started <= QUIET_SECONDS || !isatty(STDERR_FILENO))
+		return;
+	dprintf(STDERR_FILENO, "\r%s: %d%%\033[K", step, total ? (int)(100 * (double)done / (double)total) : 0);
+	worker->shows_progress = true;
+}
+
+static void say(struct worker *worker, const char *message)
+{
+	if (worker->shows_progress)
+		dprintf(STDERR_FILENO, "\r\033[K");
+	worker->shows_progress = false;
+	worker->say(message);
+}
 
 /* Returns whether all went on. If not, worker 0 gives the reason of the lowest that failed. */
 static bool agree(struct worker *worker, bool failed)
@@ -23,13 +42,14 @@ static bool agree(struct worker *worker, bool failed)
 	worker->transport->exchange(worker->transport, &reason, first_failed && worker->rank == first_failed, &reason,
 	                            first_failed && worker->rank == 0);
 	if (worker->rank == 0)
-		worker->say(worker->failure);
+		say(worker, worker->failure);
 	worker->has_agreed_to_fail = true;
 	return false;
 }
 
 bool worker_run(struct worker *worker, void (*job)(void *context), void *context)
 {
+	worker->started = time(NULL);
 	if (setjmp(worker->escape)) {
 		if (!worker->has_agreed_to_fail)
 			agree(worker, true);
@@ -61,7 +81,7 @@ void worker_say(struct worker *worker, const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(message, sizeof message, format, arguments);
 	va_end(arguments);
-	worker->say(message);
+	say(worker, message);
 }
 
 static void *link_allocation(struct worker *worker, struct allocation *allocation)

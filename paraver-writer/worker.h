@@ -7,6 +7,7 @@
 
 #include <setjmp.h>
 #include <stdbool.h>
+#include <time.h>
 
 #include "paraver-writer/transport.h"
 
@@ -18,7 +19,8 @@ struct worker {
 	void (*say)(const char *message);
 	struct allocation *allocations;
 	jmp_buf escape;
-	bool has_agreed_to_fail;
+	bool has_agreed_to_fail, shows_progress;
+	time_t started;
 	char failure[1024];
 };
 
@@ -27,6 +29,9 @@ bool worker_run(struct worker *worker, void (*job)(void *context), void *context
 
 _Noreturn void worker_fail(struct worker *worker, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void worker_say(struct worker *worker, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Worker 0 shows how far it is, if the merge has taken some seconds and standard error is a terminal. */
+void worker_progress(struct worker *worker, const char *step, uint64_t done, uint64_t total);
 
 /* Zeroed memory, which lasts until worker_free or worker_free_all. */
 void *worker_allocate(struct worker *worker, size_t count, size_t size) __attribute__((returns_nonnull));
