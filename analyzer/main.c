@@ -5,7 +5,7 @@
 #include "analyzer/command.h"
 
 static const struct command commands[] = {
-	{"merge", merge_main, "SPOOL", "Make the trace of a run whose spool was left, or that was killed"},
+	{"merge", merge_main, "SPOOL...", "Make the trace of a run whose spool was left, or that was killed"},
 	{"report", report_main, "TRACE", "Write one HTML page with the timeline, the efficiencies and the profile"},
 	{"efficiency", efficiency_main, "TRACE...", "Give the POP efficiencies, and name the largest losses"},
 	{"stats", stats_main, "TRACE", "Count and time the states, MPI calls, regions or events of each thread"},

@@ -70,10 +70,17 @@ static uint64_t total(struct transport *transport, uint64_t value)
 }
 
 /* Lists this rank's files, but not those of a run that is going on. Returns false after saying that there are none. */
-static bool find_files(struct transport *transport, const char *spool, bool has_profiles, GPtrArray *paths,
-                       GArray *files)
+static bool find_files(struct transport *transport, char **spools, bool has_profiles, GPtrArray *paths, GArray *files)
 {
-	int error = spool_folder_visit(spool, list_file, paths);
+	const char *spool = *spools;
+	int error = 0;
+	for (; *spools; spools++) {
+		/* A rank may be on a node that the job did not use. */
+		if ((error = spool_folder_visit(*spools, list_file, paths)) && !transport) {
+			command_say("%s: %s.", *spools, g_strerror(error));
+			return false;
+		}
+	}
 	g_ptr_array_sort(paths, compare_paths);
 	size_t first = 0, end = paths->len, running = 0;
 	if (transport)
@@ -98,11 +105,11 @@ static bool find_files(struct transport *transport, const char *spool, bool has_
 }
 
 /* A shared folder such as /tmp stays, even if it is empty. */
-static void remove_folder(const char *spool)
+static void remove_folders(char **spools)
 {
-	struct stat status;
-	if (stat(spool, &status) == 0 && !(status.st_mode & S_ISVTX))
-		g_rmdir(spool);
+	for (struct stat status; *spools; spools++)
+		if (stat(*spools, &status) == 0 && !(status.st_mode & S_ISVTX))
+			g_rmdir(*spools);
 }
 
 int merge_spool(const struct command *command, char **argv, struct transport *transport)
@@ -127,10 +134,10 @@ int merge_spool(const struct command *command, char **argv, struct transport *tr
 	if (!transport || transport->rank == 0)
 		profiles = snapshots_merge(spool, arguments.output, keep);
 	int status = total(transport, profiles.failures) ? EXIT_FAILURE : EXIT_SUCCESS;
-	if (!find_files(transport, spool, profiles.files, paths, files)) {
+	if (!find_files(transport, arguments.operands, profiles.files, paths, files)) {
 		if (!total(transport, profiles.files))
 			return EXIT_FAILURE;
-		remove_folder(spool);
+		remove_folders(arguments.operands);
 		return status;
 	}
 
@@ -151,7 +158,7 @@ int merge_spool(const struct command *command, char **argv, struct transport *tr
 		/* Each further run gets the next free name. */
 		request.replace &= outcome == MERGE_EMPTY;
 	}
-	remove_folder(spool);
+	remove_folders(arguments.operands);
 	return status;
 }
 

@@ -4,7 +4,7 @@
 
 int main(int argc, char **argv)
 {
-	static const struct command command = {"merge", NULL, "SPOOL", "Merge a spool on MPI ranks"};
+	static const struct command command = {"merge", NULL, "SPOOL...", "Merge a spool on MPI ranks"};
 	struct mpi_transport mpi;
 	MPI_Init(&argc, &argv);
 	mpi_transport_open(&mpi);

@@ -1,6 +1,7 @@
 """A run without MPI: what it writes and says, and what it survives."""
 
 import os
+import pty
 import subprocess
 import time
 from pathlib import Path
@@ -187,6 +188,24 @@ class Limits(Scenario):
     def test_full_disk(self):
         self.stops("No space left", self.fault(files=".events", full=400000))
         self.assert_shorter_trace(32000, 33000)
+
+    def test_a_real_disk_that_fills_up(self):
+        isolated = ["unshare", "--user", "--map-root-user", "--mount"]
+        if self.command(*isolated, "true", status=None).returncode:
+            self.skipTest("needs namespaces")
+        script = f"mkdir disk; mount -t tmpfs -o size=1m none disk; ./app plain {4 * MANY}"
+        self.stops("No space left", {"TRACECC_SPOOL": "disk/app.spool", "TRACECC_MAX_SIZE": "1GB"},
+                   (*isolated, "sh", "-c", script))
+        self.command("rmdir", "disk")
+        self.assert_shorter_trace(48000, 65000)
+
+    def test_a_long_merge_shows_progress_on_a_terminal(self):
+        terminal, program_side = pty.openpty()
+        subprocess.run(["./app", "plain", str(MANY)], cwd=self.folder, stdout=program_side, stderr=program_side,
+                       env={**sandbox.ENVIRONMENT, **self.fault(files=".prv.part", delay=900000)}, check=True)
+        os.close(program_side)
+        self.assertRegex(os.read(terminal, 4096), rb"\rwriting the trace: \d+%.*\r\x1b\[Ktracecc: wrote")
+        os.close(terminal)
 
     def test_no_room_for_the_first_block(self):
         self.assertIn("No space left", self.command("./app", "plain", env=self.fault(files=".live", full=0)).stderr)

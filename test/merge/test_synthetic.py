@@ -202,6 +202,12 @@ class Damage(Merging):
         self.assertEqual(trace.states[1, 1], [(0, 1, 1), (1, trace.duration, 14)])
         self.assertTrue(self.spool.exists())
 
+    def test_one_run_in_several_folders(self):
+        Process(0, 2).write(self.spool, 1000)
+        Process(1, 2).write(self.folder / "other.spool", 1000)
+        self.assertNotIn("nothing from", self.merge("other.spool"))
+        self.assertEqual([self.trace().threads, self.files()], [[1, 1], ["app.pcf", "app.prv", "app.row"]])
+
     def test_runs_that_share_a_number_do_not_mix(self):
         for start, name in (0, "first"), (10**9, "second"):
             for rank in range(2):

@@ -1,0 +1,87 @@
+"""An installed prefix that was moved does the main job, and other projects find it."""
+
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import sandbox
+
+PUBLIC = re.compile(r"(tracecc|pomp2|p?mpi|extrae|o?mpi?trace|seqtrace|__cyg_profile_func|__tracecc)", re.I)
+PLAIN_USER = """#include <tracecc.h>
+int main(void) { tracecc_begin("work"); tracecc_end("work"); return 0; }
+"""
+
+
+class Installed(sandbox.Sandbox):
+    @classmethod
+    def setUpClass(cls):
+        kept = tempfile.TemporaryDirectory(prefix="tracecc-prefix-")
+        cls.addClassCleanup(kept.cleanup)
+        subprocess.run(["cmake", "--install", sandbox.BUILD, "--prefix", Path(kept.name, "first")], check=True,
+                       stdout=subprocess.DEVNULL)
+        cls.prefix = Path(shutil.move(Path(kept.name, "first"), Path(kept.name, "moved")))
+        cls.env = {"PATH": sandbox.ENVIRONMENT["PATH"].replace(str(sandbox.BUILD), str(cls.prefix), 1),
+                   "PKG_CONFIG_PATH": str(cls.prefix / "lib/pkgconfig")}
+
+    @sandbox.needs_mpi
+    def test_main_job(self):
+        self.command("tracecc", "-fopenmp", "-O2", self.prefix / "share/doc/tracecc/examples/heat.c", "-o", "app", "-lm",
+                     env=self.env)
+        self.command("./app", 3, ranks=2, env={**self.env, "TRACECC_MERGE": "0", "TRACECC_CALLERS": "1"})
+        self.command("traceprv", "merge", "app.spool", ranks=2, env=self.env)
+        self.command("traceprv", "report", "app.prv", env=self.env)
+        trace = self.trace()
+        self.assertEqual([trace.threads, trace.entries(60000019, "step"), len(trace.messages)], [[2, 2], 6, 6])
+        self.assertEqual(trace.entries(70000001, "exchange_edges") + trace.entries(70000001, "main") > 30, True)
+        self.assertIn("app.html", self.files())
+
+    def test_nothing_refers_to_the_checkout(self):
+        for path in self.prefix.rglob("*"):
+            if path.is_file():
+                with self.subTest(path.name):
+                    self.assertFalse(any(bytes(folder) + b"/" in path.read_bytes()
+                                         for folder in (sandbox.BUILD, sandbox.ROOT)))
+
+    def assert_traces(self, program):
+        self.command(program, env={"TRACECC_OUTPUT": "app.prv"})
+        self.assertEqual(self.trace().entries(60000019, "work"), 1)
+
+    def test_cmake_package(self):
+        self.write("user.c", PLAIN_USER)
+        self.write("CMakeLists.txt", """cmake_minimum_required(VERSION 3.20)
+            project(User C)
+            find_package(Tracecc 0.1 REQUIRED)
+            add_executable(user user.c)
+            target_link_libraries(user Tracecc::runtime)
+            add_custom_command(TARGET user POST_BUILD COMMAND Tracecc::traceprv --version)""")
+        self.command("cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={self.prefix}")
+        self.command("cmake", "--build", "build")
+        self.assert_traces("build/user")
+
+    def test_pkg_config(self):
+        self.write("user.c", PLAIN_USER)
+        self.command("sh", "-c", "cc user.c $(pkg-config --cflags --libs tracecc) -o user", env=self.env)
+        self.assert_traces("./user")
+
+    def test_every_command_explains_itself(self):
+        for command in (self.prefix / "bin").iterdir():
+            with self.subTest(command.name):
+                is_wrapper = command.name in sandbox.WRAPPERS.values()
+                self.assertIn(command.name, self.command(command, "--trace-help" if is_wrapper else "--help").stdout)
+                self.assertRegex(self.command(command, "--version").stdout, r"\d+\.\d+\.\d+")
+                self.assertTrue((self.prefix / f"share/man/man1/{command.name}.1").exists())
+                completion = self.prefix / "share/bash-completion/completions" / command.name
+                self.command("bash", "-c", f"source '{completion}' && complete -p {command.name}")
+
+    def test_the_runtime_exports_only_its_public_names(self):
+        symbols = self.command("nm", "--defined-only", "--extern-only", self.prefix / "lib/libtracecc.a").stdout
+        symbols += self.command("nm", "--defined-only", "--dynamic", self.prefix / "lib/libtracecc.so").stdout
+        names = [line.split()[2] for line in symbols.splitlines() if len(line.split()) == 3]
+        self.assertIn("POMP2_Begin", names)
+        self.assertEqual([name for name in names if not PUBLIC.match(name)], [])
+
+
+if __name__ == "__main__":
+    sandbox.main()
