@@ -58,7 +58,8 @@ HOT_INLINE MPI_Count argument_count(const struct call *call, const struct side *
 {
 	if (!side->counts)
 		return side->count;
-	return call->binding->large ? ((const MPI_Count *)side->counts)[peer] : argument_integer(call, side->counts, peer);
+	return call->binding->large ? ((const MPI_Count *)side->counts)[peer]
+	                            : argument_integer(call, side->counts, peer);
 }
 
 /* The bytes that a side has for, or from, one peer. */

@@ -19,7 +19,8 @@
 static struct binding binding = {.fortran = true, .large = LARGE_COUNTS};
 static MPI_Fint world_handle;
 
-static void learn_constants(void *in_place, void *status_ignore, void *statuses_ignore, const MPI_Fint *status_size, const MPI_Fint *world)
+static void learn_constants(void *in_place, void *status_ignore, void *statuses_ignore, const MPI_Fint *status_size,
+                            const MPI_Fint *world)
 {
 	world_handle = *world;
 	binding.in_place = in_place;
@@ -38,7 +39,8 @@ void TELL_CONSTANTS(__typeof__(learn_constants) *learn);
 #define TAKE_NUMBER(name, type, field) call.field = FORTRAN_NUMBER(name, type);
 #define TAKE_ADDRESS(name, type, field) \
 	call.field = BUFFER_ADDRESS(name) == binding.in_place ? MPI_IN_PLACE : BUFFER_ADDRESS(name);
-#define TAKE_COMM(name, type, field) call.field = *(MPI_Fint *)name == world_handle ? MPI_COMM_WORLD : PMPI_Comm_f2c(*(MPI_Fint *)name);
+#define TAKE_COMM(name, type, field) \
+	call.field = *(MPI_Fint *)name == world_handle ? MPI_COMM_WORLD : PMPI_Comm_f2c(*(MPI_Fint *)name);
 #define TAKE_DATATYPE(name, type, field) call.field.datatypes = name, call.field.datatype_for_each = false;
 
 #define DECLARE(name, type, kind, field) void *name,

@@ -3,7 +3,7 @@
 from collections import Counter
 
 import sandbox
-from mpi_sandbox import MpiSandbox, calls, traffic
+from mpi_sandbox import PROGRAMS, MpiSandbox, calls, traffic
 
 COMMUNICATOR = 50100004
 
@@ -75,6 +75,16 @@ class Calls(MpiSandbox):
                                                              ["MPI_Allgather", "50100001=8", "50100002=16"],
                                                              ["MPI_File_write_at", "50000110=8"]])
                 self.assertEqual((self.folder / "data of ours").stat().st_size, 16)
+
+    @sandbox.needs_fortran
+    def test_c_and_fortran_share_requests(self):
+        large = "_large_" in self.command("nm", "-D", sandbox.BUILD / "lib/libtracecc-mpi-fortran.so").stdout
+        self.build(PROGRAMS / "mixed.c", "-c", output="main.o")
+        _, trace = self.traced("mixed.F90", flags=["main.o", f"-DCOUNT_KIND={'MPI_COUNT_KIND' if large else 4}"])
+        self.assertEqual(traffic(trace), {(0, 1, tag, 4 * tag): 1 for tag in (1, 2, 3)})
+        self.assertEqual([name[4:] for _, name in calls(trace, 1)[2:-1]], ["Recv", "Recv", "Bcast", "Irecv", "Wait"])
+        self.assertEqual(described_calls(trace, 1), [["MPI_Bcast", "50100001=32", "50100002=0", "50100003=1"]])
+        self.assertEqual(list(trace.communicators.values()), [[1, 2], [2]])
 
 
 if __name__ == "__main__":
