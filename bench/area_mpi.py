@@ -1,11 +1,11 @@
 """What recording adds to MPI calls: mpi_ring.c, the same from Fortran, and calls among many open requests."""
 
+import shutil
 from collections.abc import Iterator
-from functools import partial
 
 from harness import BUILD, WORKLOADS, Bench, Row, Word, installed
 
-STEPS = 200_000
+STEPS = 100_000
 
 
 def build(bench: Bench, source: str, plain: str, wrapper: str) -> None:
@@ -14,8 +14,11 @@ def build(bench: Bench, source: str, plain: str, wrapper: str) -> None:
 
 
 def added(bench: Bench, ranks: int, *arguments: Word, tracer: tuple[str, ...] = ("./traced",)) -> float:
-    launch = partial(bench.ns, "mpirun", "-np", ranks)
-    return bench.floors(lambda: launch(*tracer, *arguments), lambda: launch("./plain", *arguments))
+    def launch(*program: str) -> float:
+        shutil.rmtree(bench.folder / "plain_trace", ignore_errors=True)  # EZTrace's
+        return bench.ns("mpirun", "-np", ranks, *program, *arguments)
+
+    return bench.floors(lambda: launch(*tracer), lambda: launch("./plain"))
 
 
 def measure(bench: Bench) -> Iterator[Row]:
@@ -24,7 +27,7 @@ def measure(bench: Bench) -> Iterator[Row]:
     build(bench, "mpi_ring.c", "mpicc", "tracecc")
     peers = {}
     if installed("eztrace"):
-        peers["EZTrace"] = added(bench, 2, STEPS, tracer=("sh", "-c", 'rm -rf plain_trace; eztrace -t openmpi ./plain "$0"'))
+        peers["EZTrace"] = added(bench, 2, STEPS, tracer=("eztrace", "-t", "openmpi", "./plain"))
     yield Row("`mpi_ring.c`, added per step", added(bench, 2, STEPS), "floors", 25, peers)
     yield Row("The same on one rank, which waits for nobody", added(bench, 1, STEPS), "floors", 25)
 

@@ -20,7 +20,8 @@ def described_calls(trace, rank):
 
 
 def time_in(trace, state, begin, end):
-    return sum(max(0, min(end, stop) - max(begin, start)) for start, stop, found in trace.states[1, 1] if found == state)
+    return sum(max(0, min(end, stop) - max(begin, start))
+               for start, stop, found in trace.states[1, 1] if found == state)
 
 
 class Calls(MpiSandbox):
@@ -58,7 +59,8 @@ class Calls(MpiSandbox):
 
     @sandbox.needs_fortran
     def test_each_fortran_binding_records_each_call_once(self):
-        messages = {(0, 1, 1, 40): 1, (0, 1, 2, 4): 20, (0, 1, 11, 16): 1, **{(0, 1, tag, 4): 1 for tag in range(3, 11)}}
+        messages = {(0, 1, 1, 40): 1, (0, 1, 2, 4): 20, (0, 1, 11, 16): 1,
+                    **{(0, 1, tag, 4): 1 for tag in range(3, 11)}}
         receiver = {"Init": 1, "Comm_rank": 1, "Comm_split": 1, "Recv": 5, "Irecv": 25, "Waitall": 2, "Waitany": 1,
                     "Waitsome": 1, "Testany": 1, "Testsome": 1, "Recv_init": 1, "Start": 1, "Request_free": 1,
                     "Mprobe": 1, "Mrecv": 1, "Alltoallw": 1, "Allgather": 1, "Win_allocate": 1, "Win_free": 1,

@@ -20,7 +20,8 @@ def manual_table():
     groups = defaultdict(list)
     for form, name, kind, value, state in ROW.findall(TABLE):
         groups[types[f"MPI_{kind}"][0], states[state]].append(f"`{name}`{'†' * (form == 'COUNTED')} {value}")
-    return "".join(f"| {kind} | {label} | {', '.join(calls)} |\n" for (kind, (_, label)), calls in sorted(groups.items()))
+    return "".join(f"| {kind} | {label} | {', '.join(calls)} |\n"
+                   for (kind, (_, label)), calls in sorted(groups.items()))
 
 
 class Table(sandbox.Sandbox):
