@@ -111,7 +111,8 @@ GPtrArray *caveats_list(const struct usage *usage, const struct metrics *metrics
 		    "callers' time: %zu.",
 		    usage->throttled.count);
 	for (guint i = 0; i < trace->notes->len; i++)
-		if (!g_str_has_prefix(trace->notes->pdata[i], TRACE_EVENT_COST_NOTE))
+		if (!g_str_has_prefix(trace->notes->pdata[i], TRACE_EVENT_COST_NOTE) &&
+		    !g_str_has_prefix(trace->notes->pdata[i], PARAVER_RUN_NOTE))
 			ADD(caveats, "The trace says: %s", (const char *)trace->notes->pdata[i]);
 	return caveats;
 }
