@@ -1,5 +1,6 @@
 #include "paraver-writer/code_meanings.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -58,6 +59,13 @@ static void look_up(struct meanings *meanings, struct symbols *symbols, size_t n
 
 	struct spool_definition definition = *stored;
 	uint32_t stack = stack_of(definition.type), levels = stack ? definition.type - stack + 1 : 0;
+	char name[NAME_MAX + sizeof SYMBOL_UNRESOLVED + 3];
+	struct symbol stand_in = {.name = name, .file = ""};
+	/* Most libraries are stripped, and which of them it is says much. */
+	if (stack && !symbol->name && *path && !symbols->problem) {
+		snprintf(name, sizeof name, SYMBOL_UNRESOLVED " (%s)", basename(path));
+		symbol = &stand_in;
+	}
 	if (stack) {
 		definition.type = stack;
 		facts_add(meanings->facts, (struct fact){stack, FACT_LEVELS, levels, NULL});

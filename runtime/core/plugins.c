@@ -18,22 +18,24 @@ static void load_wanted(void)
 	const struct settings *settings = &state.settings;
 	const struct plugin {
 		const char *name, *setting;
-		bool wanted;
+		bool wanted, needs_trace;
 	} plugins[] = {
-		{"counters", "TRACECC_COUNTERS", *settings->counters},
-		{"rusage", "rusage in TRACECC_RECORD", settings->record & RECORD_RUSAGE},
-		{"callers", "TRACECC_CALLERS", settings->callers},
-		{"sampling", "TRACECC_SAMPLING", settings->sampling.period},
-		{"opencl", "opencl in TRACECC_RECORD", settings->record & RECORD_OPENCL},
-		{"cuda", "cuda in TRACECC_RECORD", settings->record & RECORD_CUDA},
+		{"counters", "TRACECC_COUNTERS", *settings->counters, false},
+		{"rusage", "rusage in TRACECC_RECORD", settings->record & RECORD_RUSAGE, true},
+		{"callers", "TRACECC_CALLERS", settings->callers, true},
+		{"sampling", "TRACECC_SAMPLING", settings->sampling.period, true},
+		{"opencl", "opencl in TRACECC_RECORD", settings->record & RECORD_OPENCL, false},
+		{"cuda", "cuda in TRACECC_RECORD", settings->record & RECORD_CUDA, false},
 	};
 
 	int error = errno;
-	const char *reason;
-	for (const struct plugin *plugin = plugins; plugin < plugins + sizeof plugins / sizeof *plugins; plugin++)
-		if (plugin->wanted && !library_open(plugin->name, &reason))
+	for (const struct plugin *plugin = plugins; plugin < plugins + sizeof plugins / sizeof *plugins; plugin++) {
+		const char *reason = "it needs a trace, and TRACECC_MODE is profile";
+		if (plugin->wanted &&
+		    ((plugin->needs_trace && settings->mode == MODE_PROFILE) || !library_open(plugin->name, &reason)))
 			say_once(plugin->setting, "%s is ignored, and the rest is recorded: %s.", plugin->setting,
 			         reason);
+	}
 	errno = error;
 }
 

@@ -74,9 +74,9 @@ static const char *explain(int error, const struct perf_event_attr *attributes, 
 	}
 }
 
-const char *kernel_event_open(const struct perf_event_attr *attributes, int leader, int *fd)
+const char *kernel_event_open(const struct perf_event_attr *attributes, int tid, int leader, int *fd)
 {
-	int low = *fd = (int)syscall(SYS_perf_event_open, attributes, 0, -1, leader, PERF_FLAG_FD_CLOEXEC);
+	int low = *fd = (int)syscall(SYS_perf_event_open, attributes, tid, -1, leader, PERF_FLAG_FD_CLOEXEC);
 	if (low < 0)
 		return explain(errno, attributes, leader);
 	*fd = fcntl(low, F_DUPFD_CLOEXEC, FIRST_DESCRIPTOR);

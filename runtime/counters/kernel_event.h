@@ -17,8 +17,8 @@ const struct kernel_event *kernel_event_named(const char *name);
 /* Counts in user mode only, unless the event happens only in the kernel. */
 struct perf_event_attr kernel_event_attributes(const struct kernel_event *event);
 
-/* Opens an event on the calling thread, in the group of `leader` unless that is -1. */
-const char *kernel_event_open(const struct perf_event_attr *attributes, int leader, int *fd);
+/* Opens an event on a thread, which is the caller for `tid` 0, in the group of `leader` unless that is -1. */
+const char *kernel_event_open(const struct perf_event_attr *attributes, int tid, int leader, int *fd);
 
 /* Leaves the descriptor alone if the program has closed it and used the number again. */
 void kernel_event_close(int fd);

@@ -11,7 +11,7 @@ static const char *open_kernel_counters(struct meter *meter, const struct set *s
 		struct perf_event_attr attributes = kernel_event_attributes(set->counters[i].event);
 		attributes.read_format = PERF_FORMAT_GROUP;
 		attributes.disabled = attributes.pinned = i == 0;
-		const char *failure = kernel_event_open(&attributes, i ? meter->fds[0] : -1, &meter->fds[i]);
+		const char *failure = kernel_event_open(&attributes, 0, i ? meter->fds[0] : -1, &meter->fds[i]);
 		if (failure)
 			return failure;
 		meter->fd_count++;

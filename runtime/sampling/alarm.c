@@ -45,19 +45,15 @@ const char *alarm_configure(const struct sampling *sampling)
 	                                                      : NULL;
 }
 
-static const char *open_event(struct alarm *alarm)
+const char *alarm_open_event(const struct perf_event_attr *event, int tid, int *fd)
 {
-	const char *failure = kernel_event_open(&attributes, -1, &alarm->fd);
-	if (failure)
-		return failure;
-	if (fcntl(alarm->fd, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, gettid()}) != 0 ||
-	    fcntl(alarm->fd, F_SETSIG, ALARM_SIGNAL) != 0 || fcntl(alarm->fd, F_SETFL, O_ASYNC) != 0) {
+	const char *failure = kernel_event_open(event, tid, -1, fd);
+	if (!failure && (fcntl(*fd, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, tid}) != 0 ||
+	                 fcntl(*fd, F_SETSIG, ALARM_SIGNAL) != 0 || fcntl(*fd, F_SETFL, O_ASYNC) != 0)) {
 		failure = strerror(errno);
-		kernel_event_close(alarm->fd);
-		return failure;
+		kernel_event_close(*fd);
 	}
-	alarm->kind = ALARM_EVENT;
-	return NULL;
+	return failure;
 }
 
 static const char *open_timer(struct alarm *alarm)
@@ -74,7 +70,9 @@ static const char *open_timer(struct alarm *alarm)
 const char *alarm_open(struct alarm *alarm)
 {
 	*alarm = (struct alarm){.random = clock_ticks()};
-	const char *failure = open_event(alarm);
+	const char *failure = alarm_open_event(&attributes, gettid(), &alarm->fd);
+	if (!failure)
+		alarm->kind = ALARM_EVENT;
 	return failure && counts_time ? open_timer(alarm) : failure;
 }
 

@@ -21,11 +21,16 @@ struct alarm {
 	uint64_t random;
 };
 
-/* These two return NULL, or why they failed. */
+/* These three return NULL, or why they failed. */
 
 /* Says what all alarms count. Call it once, first. */
 const char *alarm_configure(const struct sampling *sampling);
 const char *alarm_open(struct alarm *alarm);
+
+/* Opens a perf event whose overflow signals a thread. */
+struct perf_event_attr;
+const char *alarm_open_event(const struct perf_event_attr *event, int tid, int *fd);
+
 void alarm_close(struct alarm *alarm);
 
 /* These two are safe in a signal handler. */

@@ -63,7 +63,7 @@ class Callers(Measuring):
         self.command("objcopy", "--strip-all", "--add-gnu-debuglink=app.debug", "app")
         self.check("callers.c", ["reduce", "step", "main"])
         self.build(PROGRAMS / "callers.c", "-O0", "-g", output="app.debug")
-        self.assertEqual(self.stacks(self.record(ranks=1, CALLERS=1), 1), [[("Unresolved", "Unresolved")]] * 3)
+        self.assertEqual(self.stacks(self.record(ranks=1, CALLERS=1), 1), [[("Unresolved (app)", "Unresolved")]] * 3)
 
     def test_deep_recursion_is_cut_at_the_depth(self):
         self.build(self.write("deep.c", """

@@ -71,10 +71,19 @@ class Counters(Measuring):
     def test_the_profile_has_the_counts(self):
         self.build(PROGRAMS / "known.c", "-fopenmp")
         self.known(COUNTERS=BOTH)
-        profile = json.loads(self.command("traceprv", "profile", "app.prv", "--format", "json").stdout)
-        [count] = [row["value"] for row in profile["counters"]
+        self.check_profile(self.command("traceprv", "profile", "app.prv", "--format", "json").stdout)
+
+    def check_profile(self, text):
+        [count] = [row["value"] for row in json.loads(text)["counters"]
                    if (row["function"], row["counter"]) == ("touch", "perf::PAGE-FAULTS")]
         self.assertBetween(count, 2000, 2000 + 2 * SLACK)
+
+    def test_profile_and_burst_modes_have_the_counts(self):
+        self.build(PROGRAMS / "known.c", "-fopenmp")
+        self.command("./app", env={"TRACECC_MODE": "profile", "TRACECC_COUNTERS": BOTH})
+        self.check_profile((self.folder / "app.profile.json").read_text())
+        trace = self.known(COUNTERS=BOTH, MODE="burst")
+        self.assertBetween(by_state(trace, WORKER, FAULTS)[prv.RUNNING], 1300, 1300 + SLACK)
 
     def test_no_count_is_lost_or_moved_by_a_flush(self):
         self.build(PROGRAMS / "steps.c")

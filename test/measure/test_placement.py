@@ -2,11 +2,13 @@
 
 import os
 import socket
+import struct
 
 import sandbox
+import spool
 from measuring import PROGRAMS, Measuring, notes, values
 
-CPU = 40000033
+CPU, PLACEMENT_CHUNK = 40000033, 11
 CPUS = sorted(os.sched_getaffinity(0))
 SHARING = "threads share a core"
 
@@ -45,6 +47,23 @@ class Placement(Measuring):
         self.build(PROGRAMS / "callers.c")
         [note] = notes(self.record("taskset", "-c", CPUS[0], "./app", ranks=2), SHARING)
         self.assertIn("(THREAD 1.1.1, 1.2.1)", note)
+
+    def test_larger_machines(self):
+        def mask(*cpus):
+            return sum(1 << cpu for cpu in cpus).to_bytes(128, "little")
+
+        core, socket_1, pair = (1, mask(3, 67)), (64, mask(*range(64, 128))), (2, mask(1022, 1023))
+        seats = [("apart", core), ("apart", (1, mask(4, 68))), ("apart", socket_1), ("apart", socket_1),
+                 ("siblings", core), ("siblings", core), ("siblings", socket_1),
+                 ("tight", pair), ("tight", (1, mask(1023))), ("tight", pair)]
+        for rank, (host, (capacity, cpus)) in enumerate(seats):
+            process = spool.Process(rank, len(seats), host)
+            process.data += spool.chunk(PLACEMENT_CHUNK, struct.pack("<II", 0, capacity) + cpus)
+            process.write(self.folder / "app.spool", 1000)
+        self.command("traceprv", "merge", "app.spool")
+        self.assertEqual(notes(self.trace(), SHARING), [
+            f"{SHARING}: 2 threads on siblings may run only on CPU 3,67 (THREAD 1.5.1, 1.6.1)",
+            f"{SHARING}: 3 threads on tight may run only on CPU 1022-1023 (THREAD 1.8.1, 1.9.1, 1.10.1)"])
 
 
 sandbox.main()

@@ -43,6 +43,19 @@ class Sampling(Measuring):
     def test_by_a_counter_that_only_papi_knows(self):
         self.check_overflow("perf::PERF_COUNT_SW_PAGE_FAULTS", self.need_papi())
 
+    def test_threads_without_events_are_found_if_they_compute(self):
+        self.need_perf()
+        self.build(PROGRAMS / "plain_threads.c", "-pthread")
+        trace = self.record(SAMPLING="1ms", COUNTERS="perf::PAGE-FAULTS")
+        self.assertEqual(trace.threads, [3])
+        self.assertLessEqual({(1, 2), (1, 3)}, trace.rows[SAMPLE])
+        self.assertGreater(labels(trace, SAMPLE)["compute"], 100)
+
+    def test_profile_mode_says_that_it_has_no_samples(self):
+        self.build(PROGRAMS / "steps.c")
+        said = self.command("./app", 1, 1, env={"TRACECC_MODE": "profile", "TRACECC_SAMPLING": "1ms"}).stderr
+        self.assertRegex(said, "TRACECC_SAMPLING is ignored.*needs a trace")
+
     def test_without_perf_a_timer_stands_in(self):
         trace = self.shares(self.tool("no_perf"), SAMPLING="1ms")
         self.assertGreater(labels(trace, SAMPLE)["heavy"], 0)
