@@ -95,7 +95,7 @@ GPtrArray *caveats_list(const struct usage *usage, const struct metrics *metrics
 	GPtrArray *caveats = g_ptr_array_new_with_free_func(g_free);
 	for (guint i = 0; i < trace->damage->len; i++)
 		ADD(caveats, "The trace is damaged. %s", (const char *)trace->damage->pdata[i]);
-	if (!metrics->useful)
+	if (metrics->useful == 0)
 		ADD(caveats, "No thread is ever Running%s, so there is no useful time to measure.",
 		    usage->region ? " in that region" : "");
 	check_flushes(caveats, usage, metrics);

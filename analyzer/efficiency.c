@@ -23,7 +23,7 @@ static bool assess(const char *path, struct window window, const char *region_na
 		return true;
 
 	region_free(region);
-	if (!assessment.metrics.runtime)
+	if (assessment.metrics.runtime == 0)
 		command_say("no thread of %s spends any time in '%s'.", path, region_name);
 	return assessment.metrics.runtime > 0;
 }
@@ -31,7 +31,7 @@ static bool assess(const char *path, struct window window, const char *region_na
 static void write_assessments(const struct assessment *assessments, size_t count, enum scaling scaling,
                               enum format format, FILE *file)
 {
-	g_autofree struct metrics *metrics = g_new(struct metrics, count);
+	struct metrics *metrics = g_new(struct metrics, count);
 	for (size_t i = 0; i < count; i++)
 		metrics[i] = assessments[i].metrics;
 	struct table figures = metrics_table(metrics, count, scaling);
@@ -54,6 +54,7 @@ static void write_assessments(const struct assessment *assessments, size_t count
 		for (guint caveat = 0; caveat < assessments[i].caveats->len; caveat++)
 			command_say("%s: %s", metrics[i].trace, (const char *)assessments[i].caveats->pdata[caveat]);
 	table_clear(&figures);
+	g_free(metrics);
 }
 
 int efficiency_main(const struct command *command, char **argv)

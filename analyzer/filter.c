@@ -131,8 +131,10 @@ int filter_main(const struct command *command, char **argv)
 	g_autofree char *path = excerpt_path(trace, arguments.output, ".filtered"),
 			*name = g_path_get_basename(trace->path);
 	g_autofree bool *kept_tasks = parse_tasks(trace, tasks);
-	g_autoptr(GArray) kept_ranges = filter.kept_types = parse_types(trace, "--types", types);
-	g_autoptr(GArray) dropped_ranges = filter.dropped_types = parse_types(trace, "--drop-types", dropped_types);
+	g_autoptr(GArray) kept_ranges = parse_types(trace, "--types", types);
+	g_autoptr(GArray) dropped_ranges = parse_types(trace, "--drop-types", dropped_types);
+	filter.kept_types = kept_ranges;
+	filter.dropped_types = dropped_ranges;
 
 	g_autoptr(GString) note = g_string_new(NULL);
 	g_string_printf(note, "filtered from %s", name);

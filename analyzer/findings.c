@@ -142,7 +142,7 @@ struct excess {
 static struct excess find_excess(const struct finder *finder, uint32_t row, bool among_ranks)
 {
 	const struct usage *usage = finder->usage;
-	g_autofree double *own = g_new0(double, usage->codes.count), *others = g_new0(double, usage->codes.count);
+	double *own = g_new0(double, usage->codes.count), *others = g_new0(double, usage->codes.count);
 	double peers = (among_ranks ? finder->metrics->ranks : finder->metrics->workers) - 1.0;
 	MAP_EACH (const struct work, work, &usage->works) {
 		uint32_t worker = (uint32_t)work->key.major;
@@ -156,8 +156,10 @@ static struct excess find_excess(const struct finder *finder, uint32_t row, bool
 	for (uint32_t code = 0; code < usage->codes.count; code++) {
 		double time = own[code] - others[code] / peers;
 		if (time > excess.time && !is_throttled(finder, usage_code(usage, code)))
-			excess = (struct excess){code, time, code && !others[code]};
+			excess = (struct excess){code, time, code && others[code] == 0};
 	}
+	g_free(own);
+	g_free(others);
 	return excess;
 }
 
@@ -290,9 +292,9 @@ static void find_wait(struct finder *finder, const struct site *site, enum wait 
 		                       forms[kind].deed, rank_words(finder, culprit), 100 * blame);
 
 	struct excess excess = explain(finder, finding, true, (double)parties.culprit.caused / MAX(parties.victims, 1));
-	if (excess.time && kind < WAIT_COLLECTIVE)
+	if (excess.time > 0 && kind < WAIT_COLLECTIVE)
 		g_string_append(finding->text, " That imbalance makes it late.");
-	if (passed_on)
+	if (passed_on > 0)
 		g_string_append_printf(finding->text, " The other ranks then wait %s for these two.",
 		                       time_words(finder, passed_on));
 	if (kind >= WAIT_COLLECTIVE && blame > 0.8 && (kind == WAIT_SERIAL || excess.alone))
@@ -361,11 +363,11 @@ static void find_uneven_work(struct finder *finder, bool within_tasks)
 		const struct thread_usage *thread = &usage->threads[row];
 		if (metrics_is_worker(usage, row) && !thread->cut_short &&
 		    !(within_tasks && usage->tasks[thread->task].has_openmp)) {
-			busiest = !count || thread->useful > usage->threads[busiest].useful ? row : busiest;
+			busiest = count == 0 || thread->useful > usage->threads[busiest].useful ? row : busiest;
 			sum += (double)thread->useful;
 			count++;
 		}
-		if (!count ||
+		if (count == 0 ||
 		    (row + 1 < finder->trace->row_count && (!within_tasks || finder->trace->rows[row + 1].thread)))
 			continue;
 		double gaps = count * (double)usage->threads[busiest].useful - sum;

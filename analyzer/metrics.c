@@ -76,8 +76,8 @@ static bool is_weak(const struct metrics *metrics, size_t count, const struct me
 {
 	double growth = 0, expected = 0;
 	for (const struct metrics *run = metrics; run < metrics + count; run++) {
-		growth += log(run->instructions && base->instructions ? run->instructions / base->instructions
-		                                                      : run->useful / base->useful);
+		growth += log(run->instructions > 0 && base->instructions > 0 ? run->instructions / base->instructions
+		                                                              : run->useful / base->useful);
 		expected += log((double)run->workers / base->workers);
 	}
 	return expected > 0 && growth > 0.9 * expected;
@@ -92,12 +92,12 @@ static void add_factors(struct table *table, const struct factors *factors)
 
 static double ipc(const struct metrics *run)
 {
-	return run->instructions ? run->instructions / run->cycles : NAN;
+	return run->instructions > 0 ? run->instructions / run->cycles : NAN;
 }
 
 static double frequency(const struct metrics *run)
 {
-	return run->cycles ? run->cycles / run->useful : NAN;
+	return run->cycles > 0 ? run->cycles / run->useful : NAN;
 }
 
 static void add_scaling(struct table *table, const struct metrics *run, const struct metrics *base, bool weak)
@@ -109,7 +109,7 @@ static void add_scaling(struct table *table, const struct metrics *run, const st
 	table_real(table, run->all.parallel * computation);
 	table_real(table, computation);
 	table_real(table, ipc(run) / ipc(base));
-	table_real(table, base->instructions ? growth * base->instructions / run->instructions : NAN);
+	table_real(table, base->instructions > 0 ? growth * base->instructions / run->instructions : NAN);
 	table_real(table, frequency(run) / frequency(base));
 }
 

@@ -29,8 +29,8 @@ static void match_label(void *context, uint32_t type, int64_t value, const char 
 		return;
 	if (rest && (!*rest || *rest == '(' || g_str_has_prefix(rest, " (") || g_str_has_prefix(rest, " [")))
 		map_get(*rest ? &region->detailed : &region->exact, type, (uint64_t)value);
-	else if (region->others->len < MAX_SUGGESTIONS && strcmp(label, "Unresolved") != 0 &&
-	         strcmp(label, "_NOT_Found") != 0)
+	else if (region->others->len < MAX_SUGGESTIONS && g_strcmp0(label, "Unresolved") != 0 &&
+	         g_strcmp0(label, "_NOT_Found") != 0)
 		g_ptr_array_add(region->others, (char *)label);
 }
 

@@ -88,7 +88,7 @@ static void read_lines(struct scanner *scanner, GString *text)
 
 static bool read_piece(struct scanner *scanner, GString *text, uint64_t *number)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&scanner->input);
+	G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&scanner->input);
 	if (scanner->exhausted)
 		return false;
 	g_string_truncate(text, 0);
@@ -108,16 +108,18 @@ static void await_turn(struct scanner *scanner, uint64_t number)
 {
 	for (int i = 0; i < SPINS && scanner->turn != number; i++)
 		sched_yield();
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&scanner->order);
+	g_mutex_lock(&scanner->order);
 	while (scanner->turn != number)
 		g_cond_wait(&scanner->advanced, &scanner->order);
+	g_mutex_unlock(&scanner->order);
 }
 
 static void pass_turn(struct scanner *scanner)
 {
-	g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&scanner->order);
+	g_mutex_lock(&scanner->order);
 	scanner->turn++;
 	g_cond_broadcast(&scanner->advanced);
+	g_mutex_unlock(&scanner->order);
 }
 
 static void *work(void *data)

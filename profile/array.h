@@ -8,7 +8,7 @@
 
 /* Makes room for `needed` items. False, with the array as it was, if there is no memory. */
 #define ARRAY_RESERVE(items, capacity, needed) \
-	((needed) <= (capacity) || array_grow(&(items), &(capacity), (needed), sizeof *(items)))
+	(((items) && (needed) <= (capacity)) || array_grow(&(items), &(capacity), (needed), sizeof *(items)))
 
 static inline bool array_grow(void *items_address, size_t *capacity, size_t needed, size_t item_size)
 {

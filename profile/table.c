@@ -68,7 +68,7 @@ void table_clear(struct table *table)
 
 static size_t height(const struct table *table)
 {
-	return table->count / table->width;
+	return table->width ? table->count / table->width : 0;
 }
 
 static const struct cell *cell_at(const struct table *table, size_t row, size_t column)

@@ -80,7 +80,7 @@ static void mutate(GString *text, GRand *random)
 	                                     ":60000018:3",
 	                                     "1.5"};
 	gint at = g_rand_int_range(random, 0, (gint)text->len + 1),
-	     length = MIN(g_rand_int_range(random, 1, 80), (gint)text->len - at);
+	     length = g_rand_int_range(random, 0, MIN(80, (gint)text->len - at + 1));
 	g_autofree char *part = g_strndup(text->str + at, (gsize)length);
 	switch (g_rand_int_range(random, 0, 8)) {
 	case 0:
@@ -128,7 +128,8 @@ static void assert_text(const char *path)
 
 static guint32 setting(const char *name, guint32 usual)
 {
-	return getenv(name) ? (guint32)strtoul(getenv(name), NULL, 10) : usual;
+	const char *text = getenv(name);
+	return text ? (guint32)strtoul(text, NULL, 10) : usual;
 }
 
 static void damaged_traces_are_survived(G_GNUC_UNUSED void **state)
@@ -167,6 +168,7 @@ static void damaged_traces_are_survived(G_GNUC_UNUSED void **state)
 
 int main(void)
 {
+	g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
 	const struct CMUnitTest tests[] = {cmocka_unit_test(damaged_traces_are_survived)};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
