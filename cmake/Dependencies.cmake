@@ -3,12 +3,16 @@
 include(CheckLanguage)
 include(FeatureSummary)
 
+option(TRACECC_WITH_TOOLS "Build the commands too, and not only the runtime" ON)
+option(TRACECC_WITH_PAPI "Read counters through PAPI, if it is found" ON)
 option(TRACECC_WITH_MPI "Trace MPI, if it is found" ON)
 option(TRACECC_WITH_FORTRAN "Trace Fortran, if a compiler is found" ON)
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0)
+if(TRACECC_WITH_TOOLS)
+  pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0)
+endif()
 find_library(DEFLATE_LIBRARY deflate REQUIRED)
 find_path(DEFLATE_INCLUDE_DIR libdeflate.h REQUIRED)
 

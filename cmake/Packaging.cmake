@@ -39,7 +39,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${PROJECT_BINARY_DIR}/lib)
 # What the wrappers run, load or link programs with, which the libraries' own needs do not show.
-set(needs gcc g++ libc6-dev opari2 libpomp2-dev libdeflate-dev libclang1-14)
+set(needs gcc g++ libc6-dev opari2 libpomp2-dev libdeflate-dev)
 if(TRACECC_FORTRAN)
   list(APPEND needs gfortran)
 endif()

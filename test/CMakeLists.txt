@@ -33,10 +33,17 @@ function(tracecc_script_test name area)
 endfunction()
 
 file(GLOB areas CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+if(NOT TRACECC_WITH_TOOLS)
+  list(FILTER areas EXCLUDE REGEX "^(analyzer|instrumenter)/")
+endif()
 foreach(list_file IN LISTS areas)
   cmake_path(GET list_file PARENT_PATH area)
   add_subdirectory(${area})
 endforeach()
+
+if(NOT TRACECC_WITH_TOOLS)
+  return()
+endif()
 
 file(GLOB scenarios CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
 foreach(scenario IN LISTS scenarios)

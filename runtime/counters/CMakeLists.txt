@@ -4,7 +4,7 @@ find_path(PFM_INCLUDE_DIR perfmon/pfmlib_perf_event.h HINTS ${PAPI_INCLUDE_DIRS}
 
 # How counters are named and opened, which sampling needs too.
 add_library(counter_access OBJECT counter.c kernel_event.c)
-if(PAPI_FOUND AND PFM_LIBRARY AND PFM_INCLUDE_DIR)
+if(TRACECC_WITH_PAPI AND PAPI_FOUND AND PFM_LIBRARY AND PFM_INCLUDE_DIR)
   target_sources(counter_access PRIVATE papi.c)
   target_include_directories(counter_access SYSTEM PRIVATE ${PFM_INCLUDE_DIR})
   set(libraries PkgConfig::PAPI ${PFM_LIBRARY})

@@ -3,4 +3,6 @@ add_compile_definitions(SAMPLE="${CMAKE_CURRENT_BINARY_DIR}/sample-v1")
 
 tracecc_unit_test(test_decimal)
 tracecc_unit_test(test_workers THREADED writer settings)
-tracecc_unit_test(test_fuzz analyzer)
+if(TRACECC_WITH_TOOLS)
+  tracecc_unit_test(test_fuzz analyzer)
+endif()
