@@ -2,7 +2,6 @@
 #include "runtime/core/callers.h"
 
 #include "runtime/callers/stack.h"
-#include "runtime/core/code.h"
 
 static uint32_t depth;
 
@@ -10,15 +9,23 @@ static void record(struct thread *thread, const void *caller)
 {
 	if (thread->paused || process_mutes(MUTED_CALLERS))
 		return;
-	uintptr_t addresses[MOST_CALLERS];
-	addresses[0] = (uintptr_t)caller - 1;
-	size_t count = 1 + stack_callers((uintptr_t)caller, addresses + 1, depth - 1);
-	for (size_t i = 0; i < count; i++)
-		thread_note(thread, code_id(TYPE_CALLER + depth - 1, (const void *)addresses[i]));
+	uint32_t type = TYPE_CALLER + depth - 1;
+	struct stack_frame frame = {.pc = (uintptr_t)caller};
+	if (depth > 1) {
+		/* Asking for this frame's address gives it a frame pointer, which points at the caller's. */
+		frame = (struct stack_frame){.pc = (uintptr_t)__builtin_return_address(0),
+		                             .sp = (uintptr_t)__builtin_dwarf_cfa(),
+		                             .fp = *(const uintptr_t *)__builtin_frame_address(0)};
+		stack_skip_to(&frame, (uintptr_t)caller, type);
+	}
+	stack_record(thread, &frame, depth, type);
 }
 
 __attribute__((constructor)) static void start(void)
 {
+	static struct observer observer = {.thread_begin = stack_begin, .thread_end = stack_end};
 	depth = process_settings()->callers;
 	callers_hook = depth ? record : NULL;
+	if (depth > 1)
+		process_observe(&observer);
 }

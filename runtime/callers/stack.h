@@ -1,12 +1,28 @@
-/* stack.h: the calling thread's return addresses, from the tables that exceptions use. No frame pointers are needed. */
+/* stack.h: walks the calling thread's stack, with the tables that exceptions use and without frame pointers.
+ *
+ * libgcc's unwinder trusts those tables, and so crashes when a signal comes at the end of a throw or in assembly code
+ * whose table is wrong. This one reads only within the thread's stack, takes no lock, and keeps the rules it has found. */
 #ifndef RUNTIME_CALLERS_STACK_H
 #define RUNTIME_CALLERS_STACK_H
 
-#include <stddef.h>
-#include <stdint.h>
+#include "runtime/core/thread.h"
 
-/* Gives an address within each of up to `most` calls, outwards from the frame that goes on at `start`, which is left
- * out. Returns how many. After one call elsewhere, it is safe in a signal handler with glibc 2.35 or later. */
-size_t stack_callers(uintptr_t start, uintptr_t *addresses, size_t most);
+struct stack_frame {
+	uintptr_t pc, sp, fp;
+	uintptr_t link;       /* the return address, if it may still be in a register */
+	bool was_interrupted; /* else `pc` follows a call */
+};
+
+/* For an observer. A thread that has not begun has no callers. */
+void stack_begin(struct thread *thread);
+void stack_end(struct thread *thread);
+
+/* These need the thread acquired. `type` is the one with which the stack's addresses are defined. */
+
+/* Moves outwards to the frame that goes on at `pc`. If that is not near, it gives a frame there which has no caller. */
+void stack_skip_to(struct stack_frame *frame, uintptr_t pc, uint32_t type);
+
+/* Adds up to `levels` addresses to the last timed event, from the frame outwards. */
+void stack_record(struct thread *thread, struct stack_frame *frame, uint32_t levels, uint32_t type);
 
 #endif

@@ -80,6 +80,12 @@ bool code_is_permanent(const void *address)
 	return image_find(address, &image) && !*image.name;
 }
 
+const void *code_unwind_table(const void *address)
+{
+	struct image image;
+	return image_find(address, &image) ? image.unwind_table : NULL;
+}
+
 struct definition code_resolve(const struct definition *definition)
 {
 	static struct symbols symbols;

@@ -15,6 +15,9 @@ uint32_t code_id(uint32_t type, const void *address) CORE_API(code_id);
  * caller must not keep what code_id answered. */
 bool code_is_permanent(const void *address) CORE_API(code_is_permanent);
 
+/* The .eh_frame_hdr of the binary that holds the address, or NULL. */
+const void *code_unwind_table(const void *address) CORE_API(code_unwind_table);
+
 /* A definition with label, file and line in place of its address, if it has one; "Unresolved" where they are unknown.
  * It is slow and calls malloc. One thread at a time may call it, and the texts last until the next call. */
 struct definition code_resolve(const struct definition *definition) CORE_API(code_resolve);

@@ -1,6 +1,5 @@
 #include "runtime/core/image.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
@@ -34,12 +33,14 @@ static void describe(struct image *image, uintptr_t bias, const char *name, cons
 	for (const segment_header *segment = segments; segment < segments + count; segment++) {
 		if (segment->p_type == PT_LOAD && !image->header)
 			image->header = (const void *)(bias + segment->p_vaddr);
+		else if (segment->p_type == PT_GNU_EH_FRAME)
+			image->unwind_table = (const void *)(bias + segment->p_vaddr);
 		else if (segment->p_type == PT_NOTE && !image->build_id)
 			find_build_id(image, segment);
 	}
 }
 
-#if __GLIBC_PREREQ(2, 35)
+#if IMAGE_FIND_IS_LOCK_FREE
 
 bool image_find(const void *address, struct image *image)
 {

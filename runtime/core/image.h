@@ -2,16 +2,25 @@
 #ifndef RUNTIME_CORE_IMAGE_H
 #define RUNTIME_CORE_IMAGE_H
 
+#include <dlfcn.h>
 #include <limits.h>
 #include <stdbool.h>
 
 #include "paraver-writer/symbols.h"
 #include "runtime/core/api.h"
 
+/* It takes _dl_find_object, which came with glibc 2.35. */
+#ifdef DLFO_EH_SEGMENT_TYPE
+#define IMAGE_FIND_IS_LOCK_FREE 1
+#else
+#define IMAGE_FIND_IS_LOCK_FREE 0
+#endif
+
 struct image {
-	uintptr_t bias;     /* an address in memory, less the same in the file */
-	const char *name;   /* as the loader has it; empty for the executable */
-	const void *header; /* its first byte */
+	uintptr_t bias;           /* an address in memory, less the same in the file */
+	const char *name;         /* as the loader has it; empty for the executable */
+	const void *header;       /* its first byte */
+	const void *unwind_table; /* its .eh_frame_hdr, or NULL */
 	const unsigned char *build_id;
 	size_t build_id_bytes;
 };

@@ -1,4 +1,3 @@
 tracecc_runtime_module(sampling SOURCES alarm.c hazards.c sampling.c scout.c OBJECTS call_stack counter_access
   LIBRARIES ${COUNTER_LIBRARIES} rt SHARED_ONLY)
-target_link_options(sampling_shared PRIVATE ${UNWINDER_OPTIONS})
 set_target_properties(sampling_shared PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

@@ -1,11 +1,13 @@
 #include "runtime/sampling/hazards.h"
 
 #include <link.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/core/image.h"
+
 enum { MOST_STRETCHES = 16 };
-enum { OF_THE_SYSTEM = HAZARD_ALLOCATING | (__GLIBC_PREREQ(2, 35) ? 0 : HAZARD_UNWINDING) };
 
 static struct stretch {
 	uintptr_t start, bytes;
@@ -13,20 +15,16 @@ static struct stretch {
 } stretches[MOST_STRETCHES];
 static size_t stretch_count;
 
-static unsigned hazards_of(const char *path)
+static unsigned hazards_of(const char *path, uintptr_t start, uintptr_t bytes)
 {
-	static const struct {
-		const char *start;
-		unsigned hazards;
-	} libraries[] = {
-		{"libc.so", OF_THE_SYSTEM},         {"libpthread.so", OF_THE_SYSTEM},
-		{"ld-linux", OF_THE_SYSTEM},        {"libgcc_s.so", HAZARD_UNWINDING},
-		{"libunwind.so", HAZARD_UNWINDING}, {"libpapi.so", HAZARD_ALLOCATING},
-	};
-	for (size_t i = 0; i < sizeof libraries / sizeof *libraries; i++)
-		if (strncmp(basename(path), libraries[i].start, strlen(libraries[i].start)) == 0)
-			return libraries[i].hazards;
-	return 0;
+	static const char *const allocating[] = {"libc.so", "libpthread.so", "ld-linux", "libpapi.so"};
+	unsigned hazards = (uintptr_t)malloc - start < bytes ? HAZARD_ALLOCATING : 0;
+	for (size_t i = 0; i < sizeof allocating / sizeof *allocating; i++)
+		if (strncmp(basename(path), allocating[i], strlen(allocating[i])) == 0)
+			hazards |= HAZARD_ALLOCATING;
+	if (!IMAGE_FIND_IS_LOCK_FREE && (uintptr_t)pthread_mutex_trylock - start < bytes)
+		hazards |= HAZARD_LOADER;
+	return hazards;
 }
 
 static int visit(struct dl_phdr_info *object, size_t size, void *unused)
@@ -34,10 +32,9 @@ static int visit(struct dl_phdr_info *object, size_t size, void *unused)
 	(void)size, (void)unused;
 	for (const ElfW(Phdr) *segment = object->dlpi_phdr; segment < object->dlpi_phdr + object->dlpi_phnum;
 	     segment++) {
-		struct stretch stretch = {object->dlpi_addr + segment->p_vaddr, segment->p_memsz,
-		                          hazards_of(object->dlpi_name)};
-		if ((uintptr_t)malloc - stretch.start < stretch.bytes)
-			stretch.hazards |= HAZARD_ALLOCATING;
+		uintptr_t start = object->dlpi_addr + segment->p_vaddr;
+		struct stretch stretch = {start, segment->p_memsz,
+		                          hazards_of(object->dlpi_name, start, segment->p_memsz)};
 		if (stretch.hazards && segment->p_type == PT_LOAD && segment->p_flags & PF_X &&
 		    stretch_count < MOST_STRETCHES)
 			stretches[stretch_count++] = stretch;

@@ -6,9 +6,8 @@
 #include <stdint.h>
 
 enum hazard {
-	HAZARD_UNWINDING =
-		1 << 0, /* a throw rewrites the stack; before glibc 2.35, unwinding takes the loader's lock */
-	HAZARD_ALLOCATING = 1 << 1, /* the code may hold a lock that malloc or PAPI wants */
+	HAZARD_ALLOCATING = 1 << 0, /* the code may hold a lock that malloc or PAPI wants */
+	HAZARD_LOADER = 1 << 1, /* it may be half way into the loader's lock, which code_id takes with an old glibc */
 };
 
 /* Looks at the libraries that are loaded now. */

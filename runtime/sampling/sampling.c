@@ -3,49 +3,45 @@
 #include <ucontext.h>
 
 #include "runtime/callers/stack.h"
-#include "runtime/core/code.h"
 #include "runtime/core/counters.h"
 #include "runtime/core/say.h"
 #include "runtime/sampling/alarm.h"
 #include "runtime/sampling/hazards.h"
 #include "runtime/sampling/scout.h"
 
-#if defined(__x86_64__)
-#define PROGRAM_COUNTER(machine) (machine).gregs[REG_RIP]
-#elif defined(__aarch64__)
-#define PROGRAM_COUNTER(machine) (machine).pc
-#elif defined(__powerpc64__)
-#define PROGRAM_COUNTER(machine) (machine).gp_regs[32]
-#elif defined(__riscv)
-#define PROGRAM_COUNTER(machine) (machine).__gregs[REG_PC]
-#else
-#error "where does a signal's context keep the program counter?"
-#endif
-
 static uint32_t depth;
 static _Atomic bool has_finished;
 
 static THREAD_LOCAL struct alarm own_alarm;
 
-static void record(struct thread *thread, uintptr_t address)
+static struct stack_frame frame_of(const mcontext_t *machine)
 {
-	uintptr_t addresses[1 + MOST_CALLERS] = {address};
-	thread_mark(thread, 0, clock_ticks());
-	counters_read(thread);
-	size_t count = 1 + stack_callers(address, addresses + 1, hazards_lie_at(address, HAZARD_UNWINDING) ? 0 : depth);
-	for (size_t i = 0; i < count; i++)
-		thread_note(thread, code_id(TYPE_SAMPLE + depth, (const void *)addresses[i]));
+#if defined(__x86_64__)
+	return (struct stack_frame){(uintptr_t)machine->gregs[REG_RIP], (uintptr_t)machine->gregs[REG_RSP],
+	                            (uintptr_t)machine->gregs[REG_RBP], 0, true};
+#elif defined(__aarch64__)
+	return (struct stack_frame){machine->pc, machine->sp, machine->regs[29], machine->regs[30], true};
+#elif defined(__powerpc64__)
+	return (struct stack_frame){.pc = machine->gp_regs[32], .was_interrupted = true};
+#elif defined(__riscv)
+	return (struct stack_frame){.pc = machine->__gregs[REG_PC], .was_interrupted = true};
+#else
+#error "where does a signal's context keep the program counter?"
+#endif
 }
 
 /* Acquiring the thread closes a wait that has ended meanwhile, such as an OpenMP worker's, at its true time. It also
  * gives a row and an alarm to a thread that the scout found. */
-static void take_sample(uintptr_t address)
+static void take_sample(struct stack_frame *frame)
 {
 	struct thread *thread = thread_acquire();
 	if (!thread)
 		return;
-	if (!thread->paused && !process_mutes(MUTED_SAMPLES))
-		record(thread, address);
+	if (!thread->paused && !process_mutes(MUTED_SAMPLES)) {
+		thread_mark(thread, 0, clock_ticks());
+		counters_read(thread);
+		stack_record(thread, frame, 1 + depth, TYPE_SAMPLE + depth);
+	}
 	thread_release(thread);
 }
 
@@ -55,23 +51,25 @@ static void handle(int number, siginfo_t *signal, void *context)
 	if (has_finished)
 		return;
 	int error = errno;
-	uintptr_t address = (uintptr_t)PROGRAM_COUNTER(((const ucontext_t *)context)->uc_mcontext);
+	struct stack_frame frame = frame_of(&((const ucontext_t *)context)->uc_mcontext);
 	if (alarm_has_sent(&own_alarm, signal)) {
-		take_sample(address);
+		if (!hazards_lie_at(frame.pc, HAZARD_LOADER))
+			take_sample(&frame);
 		alarm_set(&own_alarm);
 	} else if (own_alarm.kind == ALARM_CLOSED && scout_has_sent(signal)) {
-		if (hazards_lie_at(address, HAZARD_ALLOCATING))
+		if (hazards_lie_at(frame.pc, HAZARD_ALLOCATING))
 			scout_repeat(signal);
 		else
-			take_sample(address);
+			take_sample(&frame);
 	}
 	errno = error;
 }
 
 static void begin(struct thread *thread)
 {
-	(void)thread;
 	static _Atomic bool has_noted;
+	if (depth)
+		stack_begin(thread);
 	scout_spare(true);
 	const char *failure = alarm_open(&own_alarm);
 	if (failure) {
@@ -86,7 +84,6 @@ static void begin(struct thread *thread)
 
 static void end(struct thread *thread)
 {
-	(void)thread;
 	sigset_t alarms, before;
 	sigemptyset(&alarms);
 	sigaddset(&alarms, ALARM_SIGNAL);
@@ -94,6 +91,7 @@ static void end(struct thread *thread)
 	alarm_close(&own_alarm);
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	scout_spare(false);
+	stack_end(thread);
 }
 
 static bool handler_is(void (*handler)(int, siginfo_t *, void *))
@@ -121,7 +119,6 @@ static const char *prepare(const struct sampling *sampling)
 	if (!handler_is(NULL))
 		return "the program uses or ignores SIGURG, which sampling needs";
 
-	stack_callers(0, &(uintptr_t){0}, 1);
 	hazards_find();
 	struct sigaction action = {.sa_sigaction = handle, .sa_flags = SA_SIGINFO | SA_RESTART};
 	/* Another handler that left by longjmp would leave the thread acquired for good. */

@@ -1,5 +1,10 @@
 """TRACECC_SAMPLING finds where the time goes, and does the program no harm."""
 
+import platform
+import shutil
+import unittest
+from collections import defaultdict
+
 import prv
 import sandbox
 from measuring import PROGRAMS, Measuring, labels, marks, notes
@@ -42,6 +47,29 @@ class Sampling(Measuring):
 
     def test_by_a_counter_that_only_papi_knows(self):
         self.check_overflow("perf::PERF_COUNT_SW_PAGE_FAULTS", self.need_papi())
+
+    def test_callers_through_every_kind_of_frame(self):
+        self.need_perf()
+        for compiler, *flags in ("cc", "-O0"), ("cc", "-O2"), ("clang", "-O2", "-fno-pie", "-no-pie"):
+            if not shutil.which(compiler):
+                continue
+            with self.subTest(compiler=compiler, flags=flags):
+                self.build(PROGRAMS / "frames.c", *flags, "-fno-optimize-sibling-calls", env={"TRACECC_CC": compiler})
+                trace = self.record(SAMPLING="200us", CALLERS=16)
+                stacks = defaultdict(list)
+                for time, kind, value in trace.timeline[1, 1]:
+                    if SAMPLE <= kind < LINE:
+                        stacks[time].append(trace.value_labels[kind][value])
+                own = ["leaf", "handler", "huge", "aligned", "variable", "main"]
+                found = [[name for name in stack if name in own] for stack in stacks.values() if stack[0] == "leaf"]
+                self.assertGreater(len(found), 20)
+                self.assertEqual(found, [own] * len(found))
+
+    @unittest.skipUnless(platform.machine() == "x86_64", "it is x86-64 code")
+    def test_wrong_unwinding_tables_do_no_harm(self):
+        self.need_perf()
+        self.build(PROGRAMS / "wrong_tables.c", "-fno-omit-frame-pointer")
+        self.assertGreater(labels(self.record(SAMPLING="50us", CALLERS=64), SAMPLE)["misleading"], 100)
 
     def test_threads_without_events_are_found_if_they_compute(self):
         self.need_perf()
@@ -95,7 +123,8 @@ class Sampling(Measuring):
     @sandbox.needs_mpi
     def test_stress(self):
         self.need_perf()
-        self.build(PROGRAMS / "stress.cpp", "-fopenmp", "-g", "-DOMPI_SKIP_MPICXX")
+        self.build(PROGRAMS / "stress.cpp", "-fopenmp", "-g", "-DOMPI_SKIP_MPICXX", "-static-libgcc",
+                   "-static-libstdc++")
         trace = self.record("./app", 80, ranks=2, SAMPLING="50us", CALLERS=4, COUNTERS="perf::PAGE-FAULTS",
                             RECORD="+rusage")
         self.assertEqual(trace.entries(prv.USER_FUNCTION, "round"), 2 * 10 * 3 * 80)
