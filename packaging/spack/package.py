@@ -1,0 +1,40 @@
+"""A Spack recipe. Put it in a repository as packages/tracecc/package.py, with CPack's source archive beside it."""
+
+from pathlib import Path
+
+from spack.package import CMakePackage, depends_on, variant, version
+
+
+class Tracecc(CMakePackage):
+    """A tracer for MPI and OpenMP programs that writes Paraver traces."""
+
+    url = (Path(__file__).parent / "tracecc-0.1.0.tar.gz").as_uri()
+
+    version("0.1.0")
+
+    variant("mpi", default=True, description="Trace MPI")
+    variant("fortran", default=True, description="Build tracef90 and the Fortran modules")
+    variant("papi", default=True, description="Read counters through PAPI")
+    variant("opencl", default=False, description="Trace OpenCL")
+    variant("cuda", default=False, description="Trace CUDA")
+
+    depends_on("cmake@3.20:", type="build")
+    depends_on("pkgconfig", type="build")
+    depends_on("opari2@2.0.7:", type=("build", "run"))
+    depends_on("llvm@14: +clang")
+    depends_on("glib@2.68:")
+    depends_on("zlib-api")
+    depends_on("libdeflate")
+    depends_on("elfutils")
+    depends_on("libiberty +pic")
+    depends_on("libxml2")
+    depends_on("mpi", when="+mpi")
+    depends_on("papi", when="+papi")
+    depends_on("libpfm4", when="+papi")
+    depends_on("opencl-c-headers", when="+opencl")
+    depends_on("cuda", when="+cuda")
+
+    def cmake_args(self) -> list[str]:
+        options = ("mpi", "fortran", "papi", "opencl", "cuda")
+        return [self.define("BUILD_TESTING", False),
+                *(self.define_from_variant(f"TRACECC_WITH_{option.upper()}", option) for option in options)]
