@@ -30,7 +30,8 @@ def measure(bench: Bench) -> Iterator[Row]:
         traced = partial(bench.ns, "tracerun", "./calls", source, env=ALL)
         yield Row(f"Added to each {call}, recorded", bench.floors(traced, partial(bench.ns, "./calls", source)),
                   "floors", 4)
-    yield Row("Added to each mutex call, its source off", bench.median(partial(added_ns, bench, "pthread", {})), "ns", 3)
+    yield Row("Added to each mutex call, its source off",
+              bench.median(partial(added_ns, bench, "pthread", {})), "ns", 3)
     yield Row("Added to each `malloc` or `free` below the threshold",
               bench.median(partial(added_ns, bench, "small-memory", ALL)), "ns", 3)
 

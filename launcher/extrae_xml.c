@@ -171,7 +171,9 @@ static bool read_element(struct reader *reader, const xmlNode *element, const ch
 	g_autofree char *state = value_of(element, ENABLED);
 	if (!*state && *path) {
 		if (g_hash_table_add(reader->named, g_strconcat(path, " " ENABLED, NULL)))
-			g_ptr_array_add(reader->notes, g_strdup_printf("%s:%ld: <%s> lacks enabled=\"yes\", and is ignored.", reader->file, xmlGetLineNo(element), element->name));
+			g_ptr_array_add(reader->notes,
+			                g_strdup_printf("%s:%ld: <%s> lacks enabled=\"yes\", and is ignored.",
+			                                reader->file, xmlGetLineNo(element), element->name));
 		return true;
 	}
 	bool enabled = true, is_supported = false, fine = !*state || translation_parse_switch(state, &enabled, error);

@@ -46,7 +46,9 @@ static void describe(const struct meanings *meanings, size_t number, struct labe
 	const struct spool_definition *definition = dictionary_entry(&meanings->descriptions, number);
 	const char *label = (const char *)(definition + 1), *file = label + strlen(label) + 1, *name = basename(file);
 
-	labels->value = (struct fact){definition->type, definition->value ? FACT_VALUE_LABEL : FACT_NUMBERED_LABEL,
+	labels->value = (struct fact){definition->type,
+	                              value_is_numbered(definition->type, definition->value) ? FACT_NUMBERED_LABEL
+	                                                                                     : FACT_VALUE_LABEL,
 	                              (uint64_t)definition->value, label};
 	labels->line = (struct fact){meanings->all.items[number].line_type, FACT_NUMBERED_LABEL, 0, labels->line_text};
 	if (!definition->line)

@@ -17,6 +17,15 @@ enum event_type {
 #undef EVENT_TYPE
 };
 
+/* Types below this are left to programs. */
+enum { FIRST_OWN_TYPE = 30000000 };
+
+/* Whether the merge gives a definition's label a number in place of its value. */
+static inline bool value_is_numbered(uint32_t type, int64_t value)
+{
+	return !value && type >= FIRST_OWN_TYPE;
+}
+
 /* PAPI's presets and native events. */
 static inline bool type_is_counter(uint32_t type)
 {

@@ -8,7 +8,8 @@
 static const struct tracerun_source {
 	const char *name;
 	enum record bit;
-} tracerun_sources[] = {{"pthread", RECORD_PTHREAD}, {"io", RECORD_IO}, {"memory", RECORD_MEMORY}, {"syscall", RECORD_SYSCALL}, {0}};
+} tracerun_sources[] = {
+	{"pthread", RECORD_PTHREAD}, {"io", RECORD_IO}, {"memory", RECORD_MEMORY}, {"syscall", RECORD_SYSCALL}, {0}};
 
 /* Holds tracerun's process number, from its exec until the traced program starts. */
 #define TRACERUN_PID "TRACERUN_PID"

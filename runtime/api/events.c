@@ -8,12 +8,13 @@
 #include "runtime/core/thread.h"
 
 enum {
-	FIRST_OWN_TYPE = 30000000,
 	/* Where types go that cannot keep their number. */
 	MOVED_OWN = 1000000000,
 	MOVED_LARGE = 2000000000,
 	MOVED_SPAN = 100000000,
 	MOST_ON_A_LINE = 128,
+	SMALL_VALUES = 64,
+	PAIR_BITS = 10,
 };
 
 /* The types that are numbered from a base: samples, counters, resource use and callers. */
@@ -67,13 +68,34 @@ HOT_INLINE uint32_t shown_type(uint32_t type)
 	return LIKELY(type - 1 < FIRST_OWN_TYPE - 1) ? type : move_if_needed(type);
 }
 
+/* The first pairs of a type and a small value get definitions, with which an event takes one word and not two. Each
+ * entry is a pair above its definition's number, and stays. */
+static _Atomic uint64_t pairs[1 << PAIR_BITS];
+
+/* Returns the pair's definition, or 0. */
+HOT_INLINE uint32_t pair_id(uint32_t type, int64_t value)
+{
+	if (type - 1 >= FIRST_OWN_TYPE - 1 || (uint64_t)value >= SMALL_VALUES)
+		return 0;
+	uint32_t pair = type * SMALL_VALUES + (uint32_t)value;
+	_Atomic uint64_t *place = &pairs[pair * 0x9e3779b9 >> (32 - PAIR_BITS)];
+	uint64_t entry = atomic_load_explicit(place, memory_order_acquire);
+	if (UNLIKELY(!entry)) {
+		entry = (uint64_t)pair << 32 | definition_id(&(struct definition){.type = type, .value = value});
+		atomic_store_explicit(place, entry, memory_order_release);
+	}
+	return entry >> 32 == pair ? (uint32_t)entry : 0;
+}
+
 void tracecc_event(uint32_t type, int64_t value)
 {
 	struct thread *thread = thread_acquire_for(RECORD_USER);
 	if (UNLIKELY(!thread))
 		return;
-	thread_mark(thread, 0, clock_ticks());
-	thread_value(thread, shown_type(type), value);
+	uint32_t id = pair_id(type, value);
+	thread_mark(thread, id, clock_ticks());
+	if (!id)
+		thread_value(thread, shown_type(type), value);
 	thread_release(thread);
 }
 

@@ -63,7 +63,8 @@ static void write_event(struct thread *thread, enum spool_operation operation, u
 	thread_commit(thread, cursor + 1);
 }
 
-inline __attribute__((always_inline)) void block_tell_observers(struct thread *thread, uint64_t ticks, enum boundary kind)
+inline __attribute__((always_inline)) void block_tell_observers(struct thread *thread, uint64_t ticks,
+                                                                enum boundary kind)
 {
 	if (!thread->observed || thread->paused)
 		return;

@@ -10,7 +10,7 @@
 
 struct definition {
 	uint32_t type;      /* 0: no event, only a state */
-	int64_t value;      /* 0: the merge gives a number to each label of the type */
+	int64_t value;      /* 0, in a type of ours: the merge gives a number to each label of the type */
 	int64_t exit_value; /* the value when its frame closes */
 	enum state state;   /* of its frame; 0 keeps the state, or makes an idle thread run */
 	const char *label;  /* of the value */

@@ -197,7 +197,8 @@ void Extrae_set_options(int options)
 {
 	bool shows_mpi = options & EXTRAE_MPI_OPTION && process_settings()->record & RECORD_MPI;
 	process_muted = (shows_mpi ? 0U : MUTED_MPI) | (options & EXTRAE_CALLER_OPTION ? 0U : MUTED_CALLERS) |
-	                (options & EXTRAE_HWC_OPTION ? 0U : MUTED_COUNTERS) | (options & EXTRAE_SAMPLING_OPTION ? 0U : MUTED_SAMPLES);
+	                (options & EXTRAE_HWC_OPTION ? 0U : MUTED_COUNTERS) |
+	                (options & EXTRAE_SAMPLING_OPTION ? 0U : MUTED_SAMPLES);
 	switch_source(RECORD_OPENMP, options & EXTRAE_OMP_OPTION);
 	switch_source(RECORD_PTHREAD, options & EXTRAE_PTHREAD_OPTION);
 }

@@ -41,8 +41,9 @@ void *profile_memory_resize(void *memory, size_t bytes)
 /* As in a trace, definitions with one label have one value. */
 int64_t profiler_value(const struct definition *definition)
 {
-	return definition->value ? definition->value
-	                         : (int64_t)(hash_text(definition->address, definition->label) >> 1 | 1);
+	return !value_is_numbered(definition->type, definition->value)
+	               ? definition->value
+	               : (int64_t)(hash_text(definition->address, definition->label) >> 1 | 1);
 }
 
 /* Returns the items, with room for `index`. Without memory, the row is left as it stands. */

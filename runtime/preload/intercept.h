@@ -58,7 +58,8 @@ extern THREAD_LOCAL uint32_t intercept_order PRELOAD_API(intercept_order);
 /* thread_acquire, but an OpenMP worker that has no row yet gets one in the order of its number. */
 HOT_INLINE struct thread *intercept_acquire(void)
 {
-	return LIKELY(thread_self) ? thread_acquire() : thread_acquire_as(intercept_order ? intercept_order : ORDER_OTHER);
+	return LIKELY(thread_self) ? thread_acquire()
+	                           : thread_acquire_as(intercept_order ? intercept_order : ORDER_OTHER);
 }
 
 /* If the call is the program's own: opens its frame, hides what follows, and returns the acquired thread. */

@@ -81,11 +81,7 @@ static bool speaks_our_interface(const char *name)
 	if (init && init == find_in(MPI_SONAME, "PMPI_Init"))
 		return does = true;
 	if ((function = find_loaded(name)) && dladdr(function, &theirs))
-		say_once("mpi-layer",
-		         "the program uses another MPI (%s) than Tracecc was built for (" MPI_SONAME
-		         "), so its calls are not "
-		         "recorded; build Tracecc for it with -DMPI_C_COMPILER=",
-		         theirs.dli_fname);
+		preload_notice_other_mpi(theirs.dli_fname, MPI_SONAME);
 	return false;
 }
 

@@ -15,7 +15,7 @@
 #include "settings/tracerun.h"
 
 static pid_t traced_pid;
-static _Atomic bool lacks_openmp;
+static _Atomic bool lacks_openmp, lacks_mpi;
 
 bool preload_is_traced(void)
 {
@@ -45,6 +45,16 @@ void preload_notice_openmp(void)
 	         "%s uses OpenMP, whose constructs are not recorded without a rebuild with tracecc, tracecxx or "
 	         "tracef90; the rest is recorded.",
 	         program_invocation_short_name);
+}
+
+/* These ranks never meet, so none would learn that another has spoken. */
+void preload_notice_other_mpi(const char *theirs, const char *ours)
+{
+	if (!atomic_exchange(&lacks_mpi, true) && process_rank() == 0)
+		say("the program uses another MPI (%s) than Tracecc was built for (%s), so its calls are not recorded "
+		    "and "
+		    "each rank leaves a trace of its own; build Tracecc with that MPI's compiler as MPI_C_COMPILER.",
+		    theirs, ours);
 }
 
 /* Removes the entries that hold `part` from a list with colons, and the variable if nothing else is in it. */
@@ -83,10 +93,12 @@ static void explain_gaps(void)
 	struct thread *thread = thread_acquire();
 	if (!thread)
 		return;
-	if (was_empty && !job_was_joined() && !lacks_openmp)
+	if (was_empty && !job_was_joined() && !lacks_openmp && !lacks_mpi)
 		say_once("empty",
 		         "no event was seen, so the trace shows only the run's length. MPI is seen only in a shared "
 		         "library; TRACECC_RECORD=+pthread,+io,+memory,+syscall records more.");
+	if (lacks_mpi)
+		definition_note("MPI's calls were not recorded, since Tracecc was built for another MPI");
 	if (lacks_openmp)
 		definition_note("OpenMP's constructs were not recorded, since the program was not rebuilt");
 	thread_release(thread);
@@ -100,7 +112,8 @@ static void check_sources(unsigned record)
 		char file[NAME_MAX];
 		snprintf(file, sizeof file, "libtracecc-%s.so", source->name);
 		if (record & source->bit && !(libraries && strstr(libraries, file)))
-			say_once(file, "%s is not recorded: TRACECC_RECORD must be set before tracerun starts.", source->name);
+			say_once(file, "%s is not recorded: TRACECC_RECORD must be set before tracerun starts.",
+			         source->name);
 	}
 }
 

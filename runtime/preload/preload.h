@@ -17,4 +17,7 @@ const char *preload_folder(size_t *length);
 /* Says, once, that a program which was not rebuilt uses OpenMP. */
 void preload_notice_openmp(void);
 
+/* Likewise for an MPI of another binary interface. */
+void preload_notice_other_mpi(const char *theirs, const char *ours);
+
 #endif

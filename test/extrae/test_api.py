@@ -21,7 +21,8 @@ class Plain(sandbox.Sandbox):
             }\n"""
         for compiler, name, standard in [("cc", "app.c", "c99"), ("c++", "app.cpp", "c++11"),
                                          ("clang", "app.c", "c11"), ("clang++", "app.cpp", "c++20")]:
-            self.command(compiler, "-O1", f"-std={standard}", *STRICT, f"-I{INCLUDE}", self.write(name, source), "-o", "app")
+            self.command(compiler, "-O1", f"-std={standard}", *STRICT, f"-I{INCLUDE}", self.write(name, source),
+                         "-o", "app")
             self.command("./app")
             self.assertNotIn("tracecc", self.command("nm", "app").stdout)
 
@@ -58,6 +59,18 @@ class Traced(sandbox.Sandbox):
         self.assertEqual([" ".join(trace.type_labels[kind].split()) for kind in range(1, 5)],
                          ["MPI I/O (user)", "two EVENT_TYPE", "Event type 3", "Event type 4"])
         self.assertIn("32-bit", self.said)
+
+    def test_small_values_of_more_types_than_get_definitions(self):
+        trace = self.run_main("for (int i = 0; i < 14000; i++) tracecc_event(1 + i % 100, i / 100 % 70);")
+        self.assertEqual([(kind, value) for _, kind, value in trace.timeline[1, 1] if kind <= 100],
+                         [(1 + i % 100, i // 100 % 70) for i in range(14000)])
+        self.assertEqual(trace.value_labels[1], {})
+
+    def test_changing_to_bursts_and_back(self):
+        trace = self.run_main("Extrae_init(); Extrae_tracing_mode(1000); Extrae_event(1, 1); "
+                              "Extrae_tracing_mode(0); Extrae_event(1, 2);")
+        self.assertEqual([value for _, kind, value in trace.timeline[1, 1] if kind == 40000018][-2:], [2, 1])
+        self.assertEqual((trace.events[1, 1], trace.events[1, 2]), (1, 1))
 
     def test_many_events_at_once(self):
         trace = self.run_main("""

@@ -60,10 +60,11 @@ class Base(sandbox.Sandbox):
 
 class Variables(Base):
     def test_the_common_ones(self):
-        given = {"ON": "1", "HOME": "/opt", "DIR": "/local", "FINAL_DIR": "out", "PROGRAM_NAME": "run", "FILE_SIZE": "7",
+        given = {"ON": "1", "HOME": "/opt", "DIR": "/local", "FINAL_DIR": "out", "PROGRAM_NAME": "run",
                  "COUNTERS": "PAPI_TOT_INS", "MPI_CALLER": "1,2", "DISABLE_OMP": "1", "DISABLE_MPI": "0",
                  "PTHREAD_LOCKS": "1", "RUSAGE": "1\r", "INITIAL_MODE": "bursts", "BURST_THRESHOLD": "1m",
-                 "SAMPLING_PERIOD": "1D", "CONTROL_FILE": "go", "BUFFER_SIZE": "9", "NETWORK_COUNTERS": "0"}
+                 "SAMPLING_PERIOD": "1D", "CONTROL_FILE": "go", "BUFFER_SIZE": "9", "NETWORK_COUNTERS": "0",
+                 "FILE_SIZE": "7"}
         self.assertEqual(self.settings(env={f"EXTRAE_{name}": value for name, value in given.items()}), {
             "RECORD": {"mpi", "user", "pthread", "rusage"}, "SPOOL": "/local", "OUTPUT": "out/run.prv",
             "MAX_SIZE": "7MB", "COUNTERS": "PAPI_TOT_INS", "CALLERS": "2", "PTHREAD_LOCKS": "1", "MODE": "burst",
@@ -119,13 +120,14 @@ class Xml(Base):
                            + document('<merge enabled="yes">&e;</merge>'), "entities are not read")]:
             self.write("extrae.xml", xml)
             self.assertIn(said, self.command("tracerun", "--config=extrae.xml", "touch", "ran", status=125).stderr)
-        self.assertIn("absent.xml: No such file",
-                      self.command("tracerun", "touch", "ran", env={"EXTRAE_CONFIG_FILE": "absent.xml"}, status=125).stderr)
+        done = self.command("tracerun", "touch", "ran", env={"EXTRAE_CONFIG_FILE": "absent.xml"}, status=125)
+        self.assertIn("absent.xml: No such file", done.stderr)
         self.assertNotIn("ran", self.files())
 
     def test_a_program_built_with_the_wrappers_heeds_the_file(self):
         self.build(self.write("app.c", CLOSER))
-        self.write("extrae.xml", document("""<input-output enabled="yes"/><merge enabled="yes" overwrite="no">run</merge>
+        self.write("extrae.xml", document("""<input-output enabled="yes"/>
+            <merge enabled="yes" overwrite="no">run</merge>
             <storage enabled="yes"><final-directory enabled="yes">a/b</final-directory></storage>"""))
         for name in "a/b/run.prv", "a/b/run.1.prv":
             self.command("./app", env={"EXTRAE_CONFIG_FILE": "extrae.xml"})

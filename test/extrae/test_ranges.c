@@ -57,7 +57,7 @@ static void windows(void **state)
 
 int main(void)
 {
-	const struct CMUnitTest tests[] = {cmocka_unit_test(ranks_hold_both_ends), cmocka_unit_test(wrong_ranks_change_nothing),
-	                                   cmocka_unit_test(windows)};
+	const struct CMUnitTest tests[] = {cmocka_unit_test(ranks_hold_both_ends),
+	                                   cmocka_unit_test(wrong_ranks_change_nothing), cmocka_unit_test(windows)};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -95,12 +95,12 @@ class Counts(Base):
             int main() {
                 std::mutex mutex; std::condition_variable condition; bool ready = false;
                 std::unique_lock<std::mutex> held(mutex);
-                std::thread other([&] { std::lock_guard<std::mutex> also(mutex); ready = true; condition.notify_all(); });
+                std::thread other([&] { std::lock_guard also(mutex); ready = true; condition.notify_all(); });
                 condition.wait(held, [&] { return ready; });
                 other.join();
                 char *volatile block = new char[1 << 20]; delete[] block;
                 try { throw 1; } catch (int) {}
-            }""", compiler="c++", name="app.cpp")
+            }""", "-std=c++17", compiler="c++", name="app.cpp")
         trace = self.traced("tracerun", "./app")
         self.assertEqual(counts(trace, PTHREAD), {2: 1, 3: 1, 8: 2, 9: 2, 11: 1, 12: 1})
         self.assertEqual(counts(trace, MEMORY), {1: 1, 2: 1})

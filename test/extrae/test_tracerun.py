@@ -41,7 +41,8 @@ class Base(sandbox.Sandbox):
 
     def assert_ring(self, name="app.prv"):
         trace = self.trace(name)
-        self.assertEqual(sorted((m.source, m.dest, m.tag, m.size) for m in trace.messages), [(0, 1, 5, 4), (1, 0, 5, 4)])
+        self.assertEqual(sorted((m.source, m.dest, m.tag, m.size) for m in trace.messages),
+                         [(0, 1, 5, 4), (1, 0, 5, 4)])
         self.assertEqual(trace.entries(50000001, "MPI_Sendrecv"), 2)
         self.assertEqual(self.traces(), [name])
 
@@ -186,7 +187,8 @@ class Mpi(Base):
         self.assert_ring()
 
     def test_another_mpi_is_named_and_works(self):
-        self.plain("int MPI_Init(void) { return 0; } int PMPI_Init(void) { return 0; } int MPI_Barrier(int c) { return c; }",
+        self.plain("int MPI_Init(void) { return 0; } int PMPI_Init(void) { return 0; }"
+                   "int MPI_Barrier(int c) { return c; }",
                    "-shared", "-fPIC", output="libother.so")
         self.plain("int MPI_Init(void), MPI_Barrier(int); int main(void) { return MPI_Init() + MPI_Barrier(9); }",
                    "./libother.so")
