@@ -33,7 +33,7 @@ struct entry {
 };
 
 struct totals {
-	uint64_t ranks, threads, duration, events, flush_time, worst_events;
+	uint64_t ranks, threads, duration, events, untraced_calls, flush_time, worst_events;
 	double event_cost;
 	uint32_t incomplete, paths_folded;
 };

@@ -339,7 +339,9 @@ static void write_summary(struct writer *writer)
 	};
 	const struct totals *totals = &writer->profile->totals;
 	double cost = totals->event_cost > 0 ? totals->event_cost : NAN, duration = (double)totals->duration;
-	double overhead = cost * (double)totals->events + (double)totals->flush_time;
+	/* Counting a throttled call costs about half as much as an event. */
+	double overhead =
+		cost * ((double)totals->events + (double)totals->untraced_calls / 2) + (double)totals->flush_time;
 
 	struct table table = TABLE_OF(summary_columns);
 	table_count(&table, totals->duration);

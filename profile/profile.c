@@ -244,6 +244,8 @@ static void add_row(struct adder *adder, const struct profile_row *row)
 		add_states(adder, row);
 		totals->threads++;
 		totals->events += row->events;
+		MAP_EACH (const struct row_function, function, &row->functions)
+			totals->untraced_calls += function->tally.untraced_calls;
 		totals->worst_events = larger(totals->worst_events, row->events);
 		totals->flush_time += row->flush_time;
 		totals->paths_folded |= row->paths_folded;
@@ -303,6 +305,7 @@ static void add_totals(struct totals *sum, const struct totals *more)
 	sum->threads += more->threads;
 	sum->duration = larger(sum->duration, more->duration);
 	sum->events += more->events;
+	sum->untraced_calls += more->untraced_calls;
 	sum->flush_time += more->flush_time;
 	sum->worst_events = larger(sum->worst_events, more->worst_events);
 	sum->event_cost = sum->event_cost > more->event_cost ? sum->event_cost : more->event_cost;

@@ -68,9 +68,9 @@ uint32_t code_id(uint32_t type, const void *address)
 	if (!image_find(address, &image))
 		return definition_id(&(struct definition){.type = type, .address = 1});
 	uint64_t stamp = image_stamp(&image);
-	if (*image.name && (id = recall(answer_for(key ^ stamp), key ^ stamp)))
+	if ((id = recall(answer_for(key ^ stamp), key ^ stamp)))
 		return id;
-	key ^= *image.name ? stamp : 0;
+	key ^= image_is_permanent(&image) ? 0 : stamp;
 	return remember(answer_for(key), key, define(type, &image, stamp, address));
 }
 

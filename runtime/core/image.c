@@ -84,6 +84,16 @@ bool image_find(const void *address, struct image *image)
 
 #endif
 
+/* The loader lists itself before all that dlopen loads, so the list up to there never changes. */
+bool image_is_permanent(const struct image *image)
+{
+	uintptr_t loader = getauxval(AT_BASE);
+	for (const struct link_map *map = _r_debug.r_map; loader && map && map->l_addr != loader; map = map->l_next)
+		if (map->l_name == image->name)
+			return true;
+	return !*image->name;
+}
+
 uint64_t image_stamp(const struct image *image)
 {
 	return (image->build_id ? hash_bytes(image->bias, image->build_id, image->build_id_bytes)

@@ -28,6 +28,9 @@ struct image {
 /* False if the address is in none. */
 bool image_find(const void *address, struct image *image) CORE_API(image_find);
 
+/* True only for one that dlclose cannot remove: the executable, and most libraries that were loaded with it. */
+bool image_is_permanent(const struct image *image);
+
 /* A number that differs for another library in the same place. Never 0. */
 uint64_t image_stamp(const struct image *image);
 

@@ -20,7 +20,7 @@ struct named_value {
 struct names {
 	struct map values;
 	struct symbols symbols;
-	char line[SPOOL_TEXT_BYTES];
+	char line[SPOOL_TEXT_BYTES], problem[SPOOL_TEXT_BYTES];
 };
 
 static void add_name(struct names *names, uint32_t type, int64_t value, const struct definition *definition)
@@ -46,6 +46,10 @@ static const char *name_value(void *context, uint32_t type, int64_t value)
 	struct symbol symbol = {definition->label, definition->file, definition->line, NULL};
 	if (definition->address)
 		symbol = *symbols_find(&names->symbols, definition->file, definition->label, definition->address);
+	if (names->symbols.problem && definition->address)
+		snprintf(names->problem, sizeof names->problem,
+		         "functions of %s are shown as " SYMBOL_UNRESOLVED ": %s", definition->file,
+		         names->symbols.problem);
 	if (!named->is_line)
 		return symbol.name ? symbol.name : SYMBOL_UNRESOLVED;
 	snprintf(names->line, sizeof names->line, "%u (%s)", symbol.line, basename(symbol.file));
@@ -66,6 +70,8 @@ static void add_rows(struct profile *profile, struct profile_row *const *rows, s
 		profile_add_note(profile, "cut short: recording stopped early");
 	profile_add_task(profile, state.identity.rank, rows, count,
 	                 &(struct profile_labels){name_type, name_value, &names});
+	if (*names.problem)
+		profile_add_note(profile, names.problem);
 	symbols_close(&names.symbols);
 	map_clear(&names.values);
 }
