@@ -279,7 +279,8 @@ static void keep(struct sieve *sieve, const uint64_t *words, size_t count)
 static bool is_wanted(const struct burst_filter *filter, uint32_t type)
 {
 	if (!filter->keeps_values)
-		return type == TYPE_COUNTER_SET || type == TYPE_CPU || (type >= TYPE_USER_TIME && type <= TYPE_HEAP_USED);
+		return type == TYPE_COUNTER_SET || type == TYPE_CPU ||
+		       (type >= TYPE_USER_TIME && type <= TYPE_HEAP_USED);
 	return !((type / 1000000 == TYPE_MPI_OTHER / 1000000 || is_openmp(type)) && known_type(type)->label);
 }
 

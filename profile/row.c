@@ -153,7 +153,8 @@ static bool grow_stack(struct profile_row *row)
 static void enter(struct profile_row *row, uint32_t type, int64_t value, int64_t line)
 {
 	struct row_function *function = find_function(row, type, value, line);
-	if (function && !row->lost_depth && row->depth < MAX_DEPTH && (row->depth < row->capacity || grow_stack(row))) {
+	if (function && !row->lost_depth && row->depth < MAX_DEPTH &&
+	    ((row->frames && row->depth < row->capacity) || grow_stack(row))) {
 		push(row, type, (uint32_t)(function - function_at(row, 0)), 1);
 	} else {
 		row->incomplete = true;

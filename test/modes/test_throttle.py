@@ -43,7 +43,8 @@ class Throttle(Modes):
     def test_a_function_that_grows_is_traced_again(self):
         self.work("tiny=500000", "slow=300")
         self.assertEqual(self.calls("leaf"), (500300, True))
-        traced = sum(row["calls"] for row in self.profile_of_trace()["call_paths"] if row["path"].endswith("slow > leaf"))
+        paths = self.profile_of_trace()["call_paths"]
+        traced = sum(row["calls"] for row in paths if row["path"].endswith("slow > leaf"))
         self.assertGreaterEqual(traced, 300 - 128)
 
     def test_closes_what_longjmp_left(self):

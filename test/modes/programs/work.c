@@ -18,7 +18,7 @@ static jmp_buf landing;
 static void leaf(long sleep_us)
 {
 	if (sleep_us)
-		usleep((useconds_t)sleep_us);
+		usleep((useconds_t)sleep_us); /* NOLINT(bugprone-signal-handler): the handler passes 0 */
 }
 
 static void tiny(long calls)
