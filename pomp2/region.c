@@ -10,3 +10,13 @@ void region_describe(struct description *description, const char *text, size_t l
 		         "the region string \"%.*s\" is malformed: %s. The region is traced without its source line.",
 		         text ? (int)strnlen(text, length < 200 ? length : 200) : 0, text ? text : "", fault);
 }
+
+uint32_t region_define_named(const char *text, size_t length)
+{
+	struct description description;
+	region_describe(&description, text, length);
+	return definition_id(&(struct definition){.type = TYPE_USER_FUNCTION,
+	                                          .label = description.name,
+	                                          .file = description.file,
+	                                          .line = description.line});
+}

@@ -33,4 +33,7 @@ static inline struct region region_store(void **handle, struct region region)
 /* Parses a region's string, and says once what is wrong with one. */
 void region_describe(struct description *description, const char *text, size_t length);
 
+/* The definition of a user region or a function, from its string. */
+uint32_t region_define_named(const char *text, size_t length);
+
 #endif

@@ -9,12 +9,7 @@ enum { KNOWN = 0x70c0ffee };
 
 static __attribute__((noinline)) uint32_t define(void **handle, const char *text, size_t length)
 {
-	struct description description;
-	region_describe(&description, text, length);
-	uint32_t id = definition_id(&(struct definition){.type = TYPE_USER_FUNCTION,
-	                                                 .label = description.name,
-	                                                 .file = description.file,
-	                                                 .line = description.line});
+	uint32_t id = region_define_named(text, length);
 	region_store(handle, (struct region){id, KNOWN});
 	return id;
 }

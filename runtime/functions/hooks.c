@@ -5,13 +5,7 @@
 
 static __attribute__((noinline)) uint32_t define(void **handle, const char *text, size_t length)
 {
-	struct description description;
-	region_describe(&description, text, length);
-	uint32_t id = definition_id(&(struct definition){.type = TYPE_USER_FUNCTION,
-	                                                 .label = description.name,
-	                                                 .file = description.file,
-	                                                 .line = description.line});
-	return region_store(handle, (struct region){id, 0}).outer;
+	return region_store(handle, (struct region){region_define_named(text, length), 0}).outer;
 }
 
 HOT_INLINE void enter(void **handle, const char *text, size_t length)
