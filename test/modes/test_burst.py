@@ -32,6 +32,12 @@ class Burst(Modes):
         self.assertIn("cut short", self.command("traceprv", "merge", "app.spool").stderr)
         self.check_phases(self.trace(), 3, 100000)
 
+    def test_on_a_network_file_system_the_helper_filters_too(self):
+        self.command("cc", "-shared", "-fPIC", sandbox.ROOT / "test/core/faults.c", "-o", "faults.so")
+        self.work("barriers=100", "phases=3", "nap=3300", "tiny=1",
+                  env={**BURST, "LD_PRELOAD": "./faults.so", "FAULT_NETWORK": "1"})
+        self.check_phases(self.trace(), 3, 100)
+
     def test_a_run_with_no_burst_is_a_valid_trace(self):
         self.work("barriers=10", env={**BURST, "TRACECC_BURST": "1000s"})
         (begin, end), = bursts(self.trace(), MAIN)
