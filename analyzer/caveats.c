@@ -21,7 +21,7 @@ static void check_flushes(GPtrArray *caveats, const struct usage *usage, const s
 		    100 * (double)longest / metrics->runtime);
 }
 
-static void check_ranks(GPtrArray *caveats, const struct usage *usage, const struct metrics *metrics)
+static void check_ranks(GPtrArray *caveats, const struct usage *usage)
 {
 	uint32_t stopped = 0, paused = 0, first = 0;
 	uint64_t earliest = UINT64_MAX;
@@ -31,7 +31,7 @@ static void check_ranks(GPtrArray *caveats, const struct usage *usage, const str
 		for (uint32_t row = task->first_row; row < task->first_row + task->rows; row++)
 			stop = usage->threads[row].cut_short ? MIN(stop, usage->threads[row].cut_short) : stop;
 		stopped += stop != UINT64_MAX;
-		paused += usage->tasks[index].was_paused;
+		paused += usage->tasks[index].was_paused && stop == UINT64_MAX;
 		first = stop < earliest ? index : first;
 		earliest = MIN(earliest, stop);
 	}
@@ -43,8 +43,8 @@ static void check_ranks(GPtrArray *caveats, const struct usage *usage, const str
 	if (paused)
 		ADD(caveats,
 		    "Recording was off for some or all of the time on %u of %u ranks. The figures cover the %s for "
-		    "which it was on, and the %u ranks that recorded.",
-		    paused, usage->trace->task_count, units_time(usage->runtime).text, metrics->ranks);
+		    "which it was on, and leave out ranks that did not record.",
+		    paused, usage->trace->task_count, units_time(usage->runtime).text);
 }
 
 static void check_threads(GPtrArray *caveats, const struct usage *usage, const struct metrics *metrics)
@@ -80,7 +80,7 @@ static void check_start_up(GPtrArray *caveats, const struct usage *usage, const 
 		time += (double)(trace_span(usage->trace).to - usage->finalize_begin) * metrics->ranks;
 
 	double share = time / metrics->ranks / metrics->runtime;
-	if (share <= LARGEST_START_UP_SHARE)
+	if (!(share > LARGEST_START_UP_SHARE))
 		return;
 	uint64_t end = usage->finalize_begin > usage->init_end ? usage->finalize_begin : trace_span(usage->trace).to;
 	ADD(caveats,
@@ -99,7 +99,7 @@ GPtrArray *caveats_list(const struct usage *usage, const struct metrics *metrics
 		ADD(caveats, "No thread is ever Running%s, so there is no useful time to measure.",
 		    usage->region ? " in that region" : "");
 	check_flushes(caveats, usage, metrics);
-	check_ranks(caveats, usage, metrics);
+	check_ranks(caveats, usage);
 	check_threads(caveats, usage, metrics);
 	check_start_up(caveats, usage, metrics);
 	if (usage->has_bursts)
@@ -111,8 +111,7 @@ GPtrArray *caveats_list(const struct usage *usage, const struct metrics *metrics
 		    "callers' time: %zu.",
 		    usage->throttled.count);
 	for (guint i = 0; i < trace->notes->len; i++)
-		if (!g_str_has_prefix(trace->notes->pdata[i], TRACE_EVENT_COST_NOTE) &&
-		    !g_str_has_prefix(trace->notes->pdata[i], PARAVER_RUN_NOTE))
+		if (trace_note_warns(trace->notes->pdata[i]))
 			ADD(caveats, "The trace says: %s", (const char *)trace->notes->pdata[i]);
 	return caveats;
 }

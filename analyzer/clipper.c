@@ -78,8 +78,9 @@ static bool is_reading(uint32_t type)
 static bool is_momentary(uint32_t type)
 {
 	uint32_t millions = type / 1000000;
-	return is_reading(type) || millions == 30 || millions == 32 || (millions == 50 && !type_is_mpi_call(type)) ||
-	       millions == 70 || millions == 80 || type == TYPE_THROTTLED_FUNCTION || type == TYPE_UNTRACED_CALLS ||
+	return is_reading(type) || millions == 30 || millions == 32 ||
+	       (millions == 50 && !type_is_mpi_call(type) && type != TYPE_MPI_COMMUNICATOR) || millions == 70 ||
+	       millions == 80 || type == TYPE_THROTTLED_FUNCTION || type == TYPE_UNTRACED_CALLS ||
 	       type == TYPE_CUDA_SIZE || type == TYPE_OPENCL_SIZE;
 }
 
@@ -100,8 +101,11 @@ static struct held *find_held(const struct clipped_row *row, uint32_t type)
 /* Updates what the row holds. Returns the type that the event ends, or 0. */
 static uint32_t hold(struct clipped_row *row, const struct record *event)
 {
-	if (is_momentary(event->type))
+	if (is_momentary(event->type) || (event->type == TYPE_MPI_COMMUNICATOR &&
+	                                  (!row->count || !type_is_mpi_call(row->held[row->count - 1].type))))
 		return 0;
+	if (type_is_mpi_call(event->type) && row->count && row->held[row->count - 1].type == TYPE_MPI_COMMUNICATOR)
+		row->count--; /* it lasts as long as its collective */
 	struct held *earlier = event->value && type_nests(event->type) ? NULL : find_held(row, event->type);
 	uint32_t ended = earlier ? earlier->type : 0;
 	if (earlier && earlier != &row->held[--row->count])

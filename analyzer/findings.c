@@ -267,12 +267,14 @@ static void find_wait(struct finder *finder, const struct site *site, enum wait 
 		[WAIT_SERIAL] = {"imbalance", "Load imbalance between ranks", "to arrive"},
 	};
 	double wait = (double)site->waits[kind];
+	double whole =
+		kind >= WAIT_COLLECTIVE ? (double)(site->waits[WAIT_COLLECTIVE] + site->waits[WAIT_SERIAL]) : wait;
 	double passed_on = kind == WAIT_LATE_SENDER && site == finder->delay.site ? finder->delay.passed_on : 0;
-	if (!matters(finder, weight * (wait + passed_on)))
+	if (!matters(finder, weight * (whole + passed_on)))
 		return;
 	struct parties parties = find_parties(finder->usage->waits, site, kind);
 	uint32_t culprit = (uint32_t)parties.culprit.key.minor;
-	double own = kind >= WAIT_COLLECTIVE ? pass_to_delay(finder, wait, culprit) : wait;
+	double own = kind >= WAIT_COLLECTIVE ? pass_to_delay(finder, whole, culprit) : whole;
 	struct finding *finding = propose(finder, forms[kind].kind, weight * (own + passed_on), NO_ROW, site->code);
 	if (!finding)
 		return;
@@ -284,7 +286,7 @@ static void find_wait(struct finder *finder, const struct site *site, enum wait 
 	g_string_printf(finding->text, "%s %s in %s for ",
 	                one_victim ? words(finder, "Rank %" PRIu64 " waits", parties.victim.key.minor)
 	                           : words(finder, "%u ranks wait a total of", parties.victims),
-	                time_words(finder, wait), site_words(finder, site, finding));
+	                time_words(finder, whole), site_words(finder, site, finding));
 	if (blame > NEARLY_ALL)
 		g_string_append_printf(finding->text, "%s %s.", rank_words(finder, culprit), forms[kind].deed);
 	else
@@ -496,10 +498,11 @@ static void find_all(struct finder *finder)
 	find_delay(finder);
 	if (shows_waits || has_openmp)
 		find_early_finishers(finder);
-	MAP_EACH (const struct site, site, &usage->waits->sites) {
-		find_wait(finder, site, WAIT_COLLECTIVE, weight);
-		find_wait(finder, site, WAIT_SERIAL, weight);
-	}
+	/* A collective's two kinds of wait are one finding, named after the longer. */
+	MAP_EACH (const struct site, site, &usage->waits->sites)
+		find_wait(finder, site,
+		          site->waits[WAIT_SERIAL] > site->waits[WAIT_COLLECTIVE] ? WAIT_SERIAL : WAIT_COLLECTIVE,
+		          weight);
 	MAP_EACH (const struct site, site, &usage->waits->sites) {
 		find_wait(finder, site, WAIT_LATE_SENDER, weight);
 		find_wait(finder, site, WAIT_LATE_RECEIVER, weight);

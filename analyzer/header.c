@@ -145,6 +145,8 @@ const char *header_parse(const char *line, struct trace *trace)
 		take_application(&cursor, trace, i, tasks);
 	trace->task_count = tasks->len;
 	trace->tasks = (struct task *)g_array_free(tasks, FALSE);
+	if (strchr(cursor.text, '\r'))
+		fail(&cursor, "the lines end with a carriage return alone, not with a newline");
 	if (!cursor.error)
 		lay_out_rows(trace);
 	return cursor.error;

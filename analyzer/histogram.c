@@ -19,6 +19,7 @@ struct histogram_row {
 struct histogram {
 	const struct trace *trace;
 	uint32_t type;
+	bool by_thread;
 	struct view *states;
 	struct histogram_row *rows;
 	uint64_t edges[BINS + 1];
@@ -27,7 +28,7 @@ struct histogram {
 
 static void add_amount(struct histogram *histogram, uint32_t index, uint64_t amount, uint64_t time)
 {
-	struct histogram_row *row = &histogram->rows[index];
+	struct histogram_row *row = &histogram->rows[histogram->by_thread ? index : 0];
 	size_t bin = amount ? histogram->bin_of_power[63 - __builtin_clzll(amount)] : 0;
 	bin += amount >= histogram->edges[bin + 1];
 	bin += amount >= histogram->edges[bin + 1];
@@ -44,12 +45,14 @@ static void add_burst(void *context, const struct interval *interval)
 		add_amount(histogram, interval->row, interval->end - interval->begin, interval->end - interval->begin);
 }
 
-struct histogram *histogram_new(const struct trace *trace, uint32_t type)
+struct histogram *histogram_new(const struct trace *trace, uint32_t type, bool by_thread)
 {
 	static const uint64_t steps[STEPS] = {1, 2, 3, 5, 7};
 	struct histogram *histogram = g_new(struct histogram, 1);
-	*histogram = (struct histogram){
-		.trace = trace, .type = type, .rows = g_new0(struct histogram_row, trace->row_count)};
+	*histogram = (struct histogram){.trace = trace,
+	                                .type = type,
+	                                .by_thread = by_thread,
+	                                .rows = g_new0(struct histogram_row, trace->row_count)};
 	if (!type)
 		histogram->states = view_new(
 			trace, (struct view_options){.kind = VIEW_STATES, .visit = add_burst, .context = histogram});

@@ -7,8 +7,8 @@
 #include "profile/table.h"
 
 /* Of the lengths of useful bursts if `type` is 0. Otherwise of the type's values: for a hardware counter, of the
- * readings that end a useful burst. */
-struct histogram *histogram_new(const struct trace *trace, uint32_t type);
+ * readings that end a useful burst. Without `by_thread`, it has only the total. */
+struct histogram *histogram_new(const struct trace *trace, uint32_t type, bool by_thread);
 void histogram_free(struct histogram *histogram);
 
 /* A record_visitor. */

@@ -19,7 +19,10 @@ bool metrics_is_worker(const struct usage *usage, uint32_t row)
 		return false;
 	if (!place->thread || thread->in_openmp)
 		return true;
-	if (usage->tasks[place->task].has_openmp && !usage->has_bursts)
+	/* Burst mode hides both a thread's regions and its shorter work. */
+	if (usage->has_bursts && !thread->is_pthread)
+		return true;
+	if (usage->tasks[place->task].has_openmp)
 		return false;
 	return thread->useful &&
 	       (!(thread->is_pthread || usage->has_mpi) || thread->useful >= first->useful / HELPER_DIVISOR);

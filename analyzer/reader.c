@@ -91,7 +91,8 @@ bool reader_is_truncated(const struct trace *trace, const struct scan_end *end, 
 {
 	/* Each sign alone also occurs in whole traces. */
 	int signs = (reach < trace->duration) + end->unterminated + (applications > 0 && !trace->excerpt);
-	return end->error || signs >= 2;
+	bool no_records = !reach && trace->duration && !trace->excerpt;
+	return end->error || signs >= 2 || no_records;
 }
 
 /* Corrects the trace after its first reading. False if that reading was misled. */

@@ -45,7 +45,7 @@ static struct report start_report(const struct trace *trace)
 	return (struct report){timeline_new(trace),
 	                       usage_new(trace, NULL),
 	                       profiler_new(trace),
-	                       histogram_new(trace, 0),
+	                       histogram_new(trace, 0, false),
 	                       {trace, (trace->task_count + MATRIX_SIZE - 1) / MATRIX_SIZE, SUMS_EMPTY}};
 }
 

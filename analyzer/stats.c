@@ -199,7 +199,8 @@ static bool write_histogram(struct stats *stats, const char *of)
 {
 	uint32_t type = g_ascii_strcasecmp(of, "useful") == 0 ? 0 : trace_find_type(stats->trace, "--histogram", of);
 	struct histogram *histogram;
-	while (!reader_read(stats->trace, histogram_add, histogram = histogram_new(stats->trace, type)))
+	while (!reader_read(stats->trace, histogram_add,
+	                    histogram = histogram_new(stats->trace, type, stats->format != FORMAT_TEXT)))
 		histogram_free(histogram);
 	histogram_end(histogram);
 	struct table threads = histogram_by_thread(histogram), total = histogram_total(histogram);
@@ -264,7 +265,7 @@ int stats_main(const struct command *command, char **argv)
 		return EXIT_FAILURE;
 	}
 	for (guint i = 0; stats.format == FORMAT_TEXT && i < trace->notes->len; i++)
-		if (!g_str_has_prefix(trace->notes->pdata[i], TRACE_EVENT_COST_NOTE))
+		if (trace_note_warns(trace->notes->pdata[i]))
 			prose_write(stats.output.file, "Note: ", trace->notes->pdata[i]);
 	return output_close(&stats.output) ? reader_status(trace) : EXIT_FAILURE;
 }

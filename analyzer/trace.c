@@ -80,6 +80,11 @@ static void name_rows(struct trace *trace)
 	}
 }
 
+bool trace_note_warns(const char *note)
+{
+	return !g_str_has_prefix(note, TRACE_EVENT_COST_NOTE) && !g_str_has_prefix(note, PARAVER_RUN_NOTE);
+}
+
 struct window trace_span(const struct trace *trace)
 {
 	return (struct window){MIN(trace->window.from, trace->duration), MIN(trace->window.to, trace->duration)};

@@ -68,6 +68,9 @@ void trace_close(struct trace *trace);
 typedef struct trace Trace;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_close)
 
+/* Whether a note says what the trace lacks, rather than how it was made. */
+bool trace_note_warns(const char *note);
+
 /* The part of the window that the trace covers. */
 struct window trace_span(const struct trace *trace);
 

@@ -1,6 +1,6 @@
 // Fills the page from its data.
-/* global TimelinePanel, byId, formatCount, formatTime, showEfficiency, showFindings, showHistogram, showMatrix,
-   showProfile */
+/* global TimelinePanel, byId, element, formatCount, formatTime, showEfficiency, showFindings, showHistogram,
+   showMatrix, showProfile */
 
 /** @type {Report} */
 const report = JSON.parse(byId("data").textContent ?? "");
@@ -17,8 +17,10 @@ byId("facts").textContent = [
   formatTime(finish - start) + (start ? ` from ${formatTime(start)}` : ""),
   report.date,
 ].join(" · ");
-byId("footer").textContent =
-  `Made by Tracecc ${report.version}. The profile's tables have their largest rows; traceprv profile has all.`;
+byId("footer").append(...[
+  ...report.profile.notes.map(({text}) => text).filter((note) => !report.efficiency.warnings.join().includes(note)),
+  `Made by Tracecc ${report.version}. The profile's tables have their largest rows; traceprv profile has all.`,
+].map((line) => element("div", "", line)));
 
 showEfficiency(report.efficiency);
 showFindings(report.efficiency);

@@ -52,6 +52,6 @@ interface Report {
   matrix: {sender: number; receiver: number; messages: number; bytes: number}[];
   matrixGroup: number;
   efficiency: Figures & {warnings: string[]; findings: {share: number; title: string; text: string}[]};
-  profile: Record<ProfileTable, Entry[]> & {ranks: number; threads: number; overhead: number | null};
+  profile: Record<ProfileTable, Entry[]> & {ranks: number; threads: number; overhead: number | null; notes: {text: string}[]};
   timeline: Timeline;
 }

@@ -103,7 +103,7 @@ class Findings(Efficiency):
             for thread, length in zip(trace.threads, (100, 100, 300)):
                 thread.run(1000, "large").run(length, "uneven", 44).mpi("MPI_Allreduce", 301 - length)
         self.assert_first(trace, kind="imbalance", cost_ns=1600, rank=2, region="uneven", location="a.c:44")
-        self.assert_first(trace, "--from", "1200ns", kind="imbalance", rank=2, region="uneven")
+        self.assert_first(trace, "--from", "1200ns", kind="imbalance", cost_ns=1400, rank=2, region="uneven")
 
     def test_communicators_are_kept_apart(self):
         trace = Trace(1, 1, 1, 1)
@@ -159,6 +159,12 @@ class Warnings(Efficiency):
         trace.threads[2].event(60000020, 3).run(1)
         self.assert_figures(self.assess(trace), threads=2, parallel_efficiency=1)
         self.assert_warning(trace, "Helper threads")
+
+    def test_in_burst_mode_a_thread_with_little_work_is_still_a_worker(self):
+        trace = Trace(2)
+        trace.threads[0].event(40000018, 2).run(900).idle(100).event(54000009, 100)
+        trace.threads[1].event(40000018, 2).run(20)
+        self.assert_figures(self.assess(trace), threads=2, parallel_efficiency=0.46, mpi_parallel_efficiency=0.9)
 
     def test_threads_that_cannot_be_seen(self):
         trace = Trace(1, 2)

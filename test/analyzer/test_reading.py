@@ -93,7 +93,7 @@ class Damage(Analysis):
         trace = exchange(2000)
         trace.records.insert(0, (0, "2:0:1:1:1:0:40000001:1"))
         packed = gzip.compress(trace.prv().encode())
-        for content in trace.prv(trace.lines()[:9000]), packed[:len(packed) // 2]:
+        for content in trace.prv(trace.lines()[:9000]), trace.prv(["#"]), packed[:len(packed) // 2]:
             self.write("app.prv", content)
             self.assertRegex(self.traceprv("stats", "app.prv", status=1).stderr, r"app.prv:\d+: .* is truncated")
         self.write("app.prv", packed[:-8] + bytes(8))
@@ -113,6 +113,7 @@ class Damage(Analysis):
 
     def test_headers_that_are_refused(self):
         for header, cause in [("", "empty"), ("a,b\n", "not a Paraver trace"),
+                              (exchange().prv().replace("\n", "\r"), "carriage return"),
                               ("#Paraver (x):5_ns\n", "not of the form"),
                               ("#Paraver (x):5_ns:0:1:4000000000(1:1)\n", "limit"),
                               ("#Paraver (x):5_ns:0:1:1(4000000000:1)\n", "limit"),
