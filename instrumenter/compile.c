@@ -175,6 +175,9 @@ static bool read_source(struct job *job, GError **error)
 		    g_str_has_prefix(argument->word, "-fmacro-prefix-map="))
 			words_add(kind.prefix_maps, strchr(argument->word, '=') + 1, NULL);
 	job->source = source_new(job->standard_input ? "<stdin>" : job->input->word, text, size, kind);
+	if (is_fortran(job) && command_find(job->command, "-ff2c -fsecond-underscore"))
+		return problem_set(error, PROBLEM_FAILURE,
+		                   "the runtime lacks the names that -ff2c and -fsecond-underscore give");
 	const struct options *options = &job->driver->options;
 	return splice_scan(job->source, options, error) &&
 	       (options->functions == FUNCTIONS_NONE || functions_choose(job->source, job->driver, error));

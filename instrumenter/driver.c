@@ -45,6 +45,9 @@ static int run_rest(const struct driver *driver)
 	if (!command->incomplete &&
 	    (needs_headers[LANGUAGE_C] || needs_headers[LANGUAGE_CXX] || needs_headers[LANGUAGE_OTHER]))
 		toolchain_add_headers(&driver->toolchain, LANGUAGE_C, words);
+	/* Clang would complain of options that only the compilations used. */
+	if (compiled)
+		words_add(words, "-Wno-unused-command-line-argument", NULL);
 	if (links(command))
 		link_add_runtime(driver, words);
 	return process_run_aloud(words, (struct redirection){0});
@@ -78,8 +81,12 @@ static int build(struct driver *driver)
 	return status || !links(&driver->command) ? status : run_rest(driver);
 }
 
-static int answer(struct driver *driver, const GPtrArray *words)
+static int answer(struct driver *driver, GPtrArray *words)
 {
+	/* Options in the compiler's name, as in TRACECC_CC="gcc -fopenmp", count like any other. */
+	GPtrArray *compiler = driver->toolchain.compiler;
+	while (compiler->len > 1 && *(char *)compiler->pdata[compiler->len - 1] == '-')
+		g_ptr_array_insert(words, 0, g_ptr_array_steal_index(compiler, compiler->len - 1));
 	command_parse(&driver->command, words, driver->toolchain.language);
 	if (words->len == 1 && command_find(&driver->command, "--help")) {
 		options_print_help();

@@ -20,7 +20,18 @@ static bool calls_lock(const char *name)
 	       g_ascii_strncasecmp(name, "_test_", 6) == 0;
 }
 
-/* Looks for the words omp and pomp, wherever they stand: a macro can make a directive of either. */
+/* Knows only the lines that are all comment, which is where prose usually stands. */
+static bool is_in_c_comment(const char *text, const char *at)
+{
+	const char *line = at;
+	while (line > text && line[-1] != '\n')
+		line--;
+	line += strspn(line, " \t");
+	bool opens = g_str_has_prefix(line, "//") || g_str_has_prefix(line, "/*") || g_str_has_prefix(line, "* ");
+	return opens && !g_strstr_len(line, at - line, "*/") && !g_strstr_len(line, at - line, "(");
+}
+
+/* In C the words omp and pomp count wherever they stand: a macro can make a directive of either. */
 static bool mentions_directive(const struct survey *survey, const char *text)
 {
 	char *(*find)(const char *, const char *) = survey->fortran ? strcasestr : strstr;
@@ -29,8 +40,9 @@ static bool mentions_directive(const struct survey *survey, const char *text)
 		char before = at - pomp > text ? at[-1 - pomp] : ' ';
 		if (is_letter(before) || (!pomp && !survey->openmp))
 			continue;
-		if (at[3] == '_' ? calls_lock(at + 3) && strcspn(at, "kK(") < strcspn(at, "(")
-		                 : before == '$' || (!is_letter(at[3]) && at[3] != '.'))
+		if (at[3] == '_'      ? calls_lock(at + 3) && strcspn(at, "kK(") < strcspn(at, "(")
+		    : survey->fortran ? before == '$'
+		                      : !is_letter(at[3]) && at[3] != '.' && !is_in_c_comment(text, at))
 			return true;
 	}
 	return false;

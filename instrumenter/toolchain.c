@@ -86,7 +86,9 @@ void toolchain_add_headers(const struct toolchain *toolchain, enum language lang
 	bool fortran = language == LANGUAGE_FORTRAN;
 	const char *option = fortran ? "-I" : "-isystem";
 	words_add(words, "-DTRACECC", NULL);
-	g_ptr_array_add(words, g_strconcat(option, toolchain->prefix, "/include", NULL));
+	/* Naming /usr/include would change the order of the search, which breaks C++'s headers. */
+	if (fortran || !g_str_equal(toolchain->prefix, "/usr"))
+		g_ptr_array_add(words, g_strconcat(option, toolchain->prefix, "/include", NULL));
 	if (!fortran)
 		add_list(words, option, C_HEADERS);
 	if (!toolchain->brings_mpi)

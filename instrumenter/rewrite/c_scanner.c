@@ -63,9 +63,10 @@ static void note_words(const struct scanner *scanner, const struct token *open, 
 		routine->has_loop_keyword |= is(scanner, token, "for while");
 		routine->hookless |= is(scanner, token, "co_await co_yield co_return musttail __musttail__");
 	}
-	for (const struct token *token = open; source->has_device_code && token < open->partner; token++)
-		source_note_word(source, token->kind == TOKEN_WORD ? source->text->str + token->begin : "",
-		                 token->kind == TOKEN_WORD ? token->end - token->begin : 0);
+	for (const struct token *token = open; source->has_device_code && token < open->partner; token++) {
+		bool is_called = token->kind == TOKEN_WORD && (token[1].kind == '(' || token[1].kind == '<');
+		source_note_word(source, source->text->str + token->begin, is_called ? token->end - token->begin : 0);
+	}
 	routine->uses.end = source->words->len;
 }
 

@@ -189,7 +189,7 @@ static void scan_names(struct fortran_body *body, const struct statement *statem
 		/* Our hooks have no interface, so they take no keyword argument. */
 		if (hook && body->source->kind.openmp && *fortran_skip_name(end + 1) != '=')
 			add_site(body, NULL, statement_range(statement, at, end))->lock_hook = hook;
-		if (end > at && body->source->has_device_code)
+		if (end > at && (at == callee || *end == '(') && body->source->has_device_code)
 			source_note_word(body->source, at, (size_t)(end - at));
 	}
 }

@@ -55,10 +55,34 @@ static struct unit *open_unnamed_program(struct scanner *scanner, size_t positio
 	return unit;
 }
 
-static void begin_executing(struct unit *unit, size_t position)
+/* Returns where the lines begin that, though comments to us, belong to the statement at `position`. */
+static size_t include_annotations(const struct source *source, size_t position)
 {
-	if (unit->routine && !unit->executing)
-		unit->routine->body.begin = position;
+	const char *text = source->text->str;
+	for (;;) {
+		const char *end = memrchr(text, '\n', position),
+			   *before = end ? memrchr(text, '\n', (size_t)(end - text)) : NULL;
+		g_autofree char *line = before ? g_strndup(before + 1, (size_t)(end - before - 1)) : NULL;
+		if (!line || !strchr(line, '$') || text + position > end + 1 + strspn(end + 1, " \t") ||
+		    !g_regex_match_simple("^\\s*[!c*](gcc\\$\\s*(unroll|ivdep|(no)?vector)|\\$omp\\s+simd|\\$acc(?!\\s+"
+		                          "(routine|declare)))",
+		                          line, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+			return position;
+		position = (size_t)(before + 1 - text);
+	}
+}
+
+static void begin_executing(const struct scanner *scanner, struct unit *unit, size_t position)
+{
+	const GPtrArray *sites = scanner->source->sites;
+	if (unit->routine && !unit->executing) {
+		unit->routine->body.begin = include_annotations(scanner->source, position);
+		for (guint i = unit->first_site; i < sites->len; i++) {
+			const struct site *site = sites->pdata[i];
+			if (site->routine && site->directive)
+				unit->routine->body.begin = MIN(unit->routine->body.begin, site->head.begin);
+		}
+	}
 	unit->executing = true;
 }
 
@@ -67,7 +91,7 @@ static void end_executing(struct scanner *scanner, struct unit *unit, const stru
 	if (!unit->body)
 		return;
 	size_t position = last ? last->range.begin : scanner->source->text->len;
-	begin_executing(unit, position);
+	begin_executing(scanner, unit, position);
 	unit->routine->body.end = position;
 	unit->routine->uses.end = scanner->source->words->len;
 	fortran_body_finish(g_steal_pointer(&unit->body), last);
@@ -165,7 +189,7 @@ static void scan_code(struct scanner *scanner, const struct statement *statement
 		unit = open_unnamed_program(scanner, statement->range.begin);
 	if (has_no_keyword) {
 		if (statement->label || !fortran_may_define_function(text))
-			begin_executing(unit, statement->range.begin);
+			begin_executing(scanner, unit, statement->range.begin);
 	} else if (ends_unit(unit, text)) {
 		close_unit(scanner, statement);
 		return;
@@ -182,7 +206,7 @@ static void scan_code(struct scanner *scanner, const struct statement *statement
 			postpone_sites(scanner, unit, statement->range.end);
 		return;
 	} else if (unit->body && !fortran_after(text, "contains")) {
-		begin_executing(unit, statement->range.begin);
+		begin_executing(scanner, unit, statement->range.begin);
 	}
 	if (unit->body)
 		fortran_body_add_statement(unit->body, statement);
@@ -211,7 +235,7 @@ static void scan_directive(struct scanner *scanner, const struct statement *stat
 		return;
 	}
 	if (!(directive->traits & POMP))
-		begin_executing(unit, statement->range.begin);
+		begin_executing(scanner, unit, statement->range.begin);
 	fortran_body_add_directive(unit->body, statement, directive);
 }
 

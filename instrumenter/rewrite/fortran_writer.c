@@ -92,7 +92,9 @@ static void open_group(struct writer *writer)
 static void assign(struct writer *writer, unsigned slot, enum hoist kind, const char *expression)
 {
 	g_autofree char *variable = site_variable(slot);
-	print_statement(writer, kind == HOIST_CONDITION ? "%s = merge(1, 0, %s)" : "%s = %s", variable, expression);
+	print_statement(writer, "%s = %s", variable, kind == HOIST_CONDITION ? "0" : expression);
+	if (kind == HOIST_CONDITION)
+		print_statement(writer, "if (%s) %s = 1", expression, variable);
 }
 
 static void open_region(struct writer *writer, struct site *begin)

@@ -203,12 +203,30 @@ static char *mapped_file(const struct source *source, struct place place)
 	return g_strdup(file + (g_str_has_prefix(file, "./") ? 2 : 0));
 }
 
+/* GCC's preprocessor spells the letters beyond ASCII as \U000000e9. */
+static gboolean decode_letter(const GMatchInfo *match, GString *result, void *unused)
+{
+	(void)unused;
+	g_autofree char *digits = g_match_info_fetch(match, 1);
+	g_string_append_unichar(result, (gunichar)strtoul(digits, NULL, 16));
+	return false;
+}
+
+static char *decode_letters(const char *text)
+{
+	if (!strstr(text, "\\U00"))
+		return g_strdup(text);
+	g_autoptr(GRegex) letter = g_regex_new("\\\\U(00[[:xdigit:]]{6})", G_REGEX_RAW, 0, NULL);
+	return g_regex_replace_eval(letter, text, -1, 0, 0, decode_letter, NULL, NULL);
+}
+
 char *source_describe(const struct source *source, const char *type, struct range range, const char *fields)
 {
 	struct place first = source_place(source, range.begin), last = source_place(source, range.end);
 	g_autofree char *first_file = mapped_file(source, first), *last_file = mapped_file(source, last);
+	g_autofree char *names = decode_letters(fields);
 	g_autofree char *text = g_strdup_printf("*regionType=%s*sscl=%s:%u:%u*escl=%s:%u:%u*%s*", type, first_file,
-	                                        first.line, first.line, last_file, last.line, last.line, fields);
+	                                        first.line, first.line, last_file, last.line, last.line, names);
 	return g_strdup_printf("%zu%s", strlen(text), text);
 }
 

@@ -118,7 +118,7 @@ struct source {
 	GPtrArray *routines, *sites, *blocks;
 	GArray *jumps;
 	GArray *edits;        /* those that the scanner needs; splicing adds to a copy */
-	GPtrArray *words;     /* the names that are used, interned; kept only if there is device code */
+	GPtrArray *words;     /* the names that may be called, interned; kept only if there is device code */
 	GPtrArray *omissions; /* messages about what cannot be traced */
 	bool has_work;
 };

@@ -68,7 +68,8 @@ class BuildSystems(sandbox.Sandbox):
     def test_meson(self):
         self.write("meson.build", """project('app', 'c')
             openmp = dependency('openmp')
-            executable('app', 'main.c', dependencies: openmp, link_with: library('work', 'work.c', dependencies: openmp))""")
+            executable('app', 'main.c', dependencies: openmp,
+                       link_with: library('work', 'work.c', dependencies: openmp))""")
         self.run_all("meson setup out", "ninja -C out -j2")
         self.assert_traced("out/app")
 
@@ -76,7 +77,8 @@ class BuildSystems(sandbox.Sandbox):
     def test_autotools_with_libtool(self):
         self.write("configure.ac", "AC_INIT([app], [1])\nAM_INIT_AUTOMAKE([foreign])\nAC_PROG_CC\nAC_OPENMP\nLT_INIT\n"
                    "AC_CONFIG_FILES([Makefile])\nAC_OUTPUT\n")
-        self.write("Makefile.am", "AM_CFLAGS = $(OPENMP_CFLAGS)\nlib_LTLIBRARIES = libwork.la\nlibwork_la_SOURCES = work.c\n"
+        self.write("Makefile.am", "AM_CFLAGS = $(OPENMP_CFLAGS)\nlib_LTLIBRARIES = libwork.la\n"
+                   "libwork_la_SOURCES = work.c\n"
                    "bin_PROGRAMS = app\napp_SOURCES = main.c\napp_LDADD = libwork.la\n")
         self.run_all("autoreconf -i", "./configure", "make -j2")
         self.assertEqual([name for name in self.files() if name.startswith("conftest")], [])

@@ -40,7 +40,8 @@ class Wrappers(sandbox.Sandbox):
 
     def assert_regions(self, count, program="app"):
         self.command(f"./{program}", env={"TRACECC_OUTPUT": "app.prv"})
-        self.assertEqual(sum(n for (kind, value), n in self.trace().events.items() if kind == PARALLEL and value), count)
+        self.assertEqual(sum(n for (kind, value), n in self.trace().events.items()
+                             if kind == PARALLEL and value), count)
 
     def is_traced(self, name):
         return b"pomp2_parallel_fork" in (self.folder / name).read_bytes().lower()
@@ -89,7 +90,8 @@ class Arguments(Wrappers):
         self.write("src/user.c", '#include "loop.h"\n')
         (self.folder / "out").mkdir()
         for flags, name in ((["-MMD"], "user.d"), (["-MMD", "-MP", "-o", "out/a$b.o"], "out/a$b.d"),
-                            (["-MMD", "-MF", "deps", "-MT", "x y"], "deps"), (["-Wp,-MMD,deps", "-o", "out/u.o"], "deps")):
+                            (["-MMD", "-MF", "deps", "-MT", "x y"], "deps"),
+                            (["-Wp,-MMD,deps", "-o", "out/u.o"], "deps")):
             with self.subTest(flags):
                 words = ["-I", "include", "-c", "src/user.c", *flags]
                 self.command("cc", "-fopenmp", *words)
@@ -124,7 +126,8 @@ class Arguments(Wrappers):
         self.assertEqual(self.trace().entries(60000019, "r"), 1)
 
     def test_atomics_on_request(self):
-        self.write("atomic.c", "int main(void) {\nint n = 0;\n#pragma omp atomic\nn++;\n#pragma omp flush\nreturn !n; }")
+        self.write("atomic.c",
+                   "int main(void) {\nint n = 0;\n#pragma omp atomic\nn++;\n#pragma omp flush\nreturn !n; }")
         self.cc("--trace-atomics", "atomic.c", "-o", "app")
         self.command("./app")
         self.assertEqual([self.trace().events[kind, 1] for kind in (60000080, 60000081)], [1, 1])
@@ -165,7 +168,8 @@ class Diagnostics(Wrappers):
         self.assertTrue(self.is_traced("quiet.o"))
 
     def test_wrong_pomp_directives(self):
-        for first, second, message in (("begin(a)", "end(b)", "bad.c:3: error: end(b) does not match begin(a) at bad.c:2"),
+        for first, second, message in (("begin(a)", "end(b)",
+                                        "bad.c:3: error: end(b) does not match begin(a) at bad.c:2"),
                                        ("begin(a)", "on", "bad.c:2: error: begin(a) has no end(a)"),
                                        ("on", "end(a)", "bad.c:3: error: end(a) has no begin(a)"),
                                        ("begin", "end", 'bad.c:2: error: "pomp inst begin" is not a directive')):
@@ -268,8 +272,10 @@ int main(void) {
 
     @needs_mpi
     def test_through_the_mpi_compiler(self):
-        self.write("mpi.cpp", "#include <mpi.h>\nint main() { MPI_Init(0, 0); MPI_Barrier(MPI_COMM_WORLD); MPI_Finalize(); }")
-        libraries = [word for word in self.command(sandbox.MPICC, "-show").stdout.split() if word.startswith(("-l", "-L"))]
+        self.write("mpi.cpp",
+                   "#include <mpi.h>\nint main() { MPI_Init(0, 0); MPI_Barrier(MPI_COMM_WORLD); MPI_Finalize(); }")
+        libraries = [word for word in self.command(sandbox.MPICC, "-show").stdout.split()
+                     if word.startswith(("-l", "-L"))]
         for words, env in ((["tracecc", "-xc", "mpi.cpp"], {"TRACECC_CC": sandbox.MPICC}),
                            (["tracecxx", *libraries, "mpi.cpp", "-Wall", "-Wextra", "-Werror"], {})):
             with self.subTest(words):
@@ -289,7 +295,8 @@ int main(void) {
 class Sources(Wrappers):
     def variants(self, text, comment):
         return {"crlf": text.replace("\n", "\r\n").encode(), "mark": b"\xef\xbb\xbf" + text.encode(),
-                "latin": (comment + " caf\xe9 l'\xe9t\xe9\n" + text).encode("latin-1"), "unended": text.rstrip().encode()}
+                "latin": (comment + " caf\xe9 l'\xe9t\xe9\n" + text).encode("latin-1"),
+                "unended": text.rstrip().encode()}
 
     def test_c_as_people_save_it(self):
         for name, content in self.variants(SUM, "//").items():

@@ -116,7 +116,8 @@ class Functions(sandbox.Sandbox):
         self.check_cxx({"TRACECC_CXX": "clang++"})
 
     def test_a_function_that_libclang_cannot_read(self):
-        text = "int f(int n) { int nested(int x) { return x; } while (nested(n)) n--; return n; }\nint main() { return f(2); }"
+        text = ("int f(int n) { int nested(int x) { return x; } while (nested(n)) n--; return n; }\n"
+                "int main() { return f(2); }")
         self.assertEqual(self.calls("app.c", text, "--trace-functions"), {"main": 1, "f": 1})
 
     @needs_fortran
@@ -125,13 +126,26 @@ class Functions(sandbox.Sandbox):
         self.assertEqual(self.calls("app.f90", FORTRAN, "--trace-functions=all"),
                          {"app": 1, "physics::relax": 3, "app::inner": 1, "tiny": 1})
 
+    @needs_fortran
+    def test_fortran_hooks_go_before_whatever_belongs_to_the_first_statement(self):
+        text = ("subroutine unrolled(a)\nreal a(8)\n!GCC$ unroll 2\ndo i = 1, 8; a(i) = 0; end do\nend\n"
+                "program app\nreal a(8)\n!$pomp inst begin(first)\ncall unrolled(a)\n!$pomp inst end(first)\nend\n")
+        self.assertEqual(self.calls("app.f90", text, "--trace-functions"), {"app": 1, "first": 1, "unrolled": 1})
+        self.assertNotIn("ignored", self.command("./app").stderr)
+
+    def test_letters_beyond_ascii(self):
+        text = "int main(void) {\n#pragma pomp inst begin(año: *1)\n#pragma pomp inst end(año: *1)\n}"
+        self.assertEqual(self.calls("app.c", text), {"año: *1": 1})
+
     def test_filter(self):
-        self.write("rules", "\ufeff# the last match wins\r\nexclude file *.c\r\n\r\n  Include function\t*loop  # both\r\n"
+        self.write("rules", "\ufeff# the last match wins\r\nexclude file *.c\r\n\r\n"
+                   "  Include function\t*loop  # both\r\n"
                    'exclude "short_*"\r\ninclude tiny')
         self.assertEqual(self.calls("app.c", C, "--trace-filter=rules"), {"loop": 2, "tiny": 5})
 
     def test_a_wrong_filter(self):
-        for content, message in ("exclude a\nskip b\n", 'rules:2: "skip b" is not a rule'), ("exclude a".encode("utf-16"), "UTF-8"):
+        for content, message in (("exclude a\nskip b\n", 'rules:2: "skip b" is not a rule'),
+                                 ("exclude a".encode("utf-16"), "UTF-8")):
             self.write("rules", content)
             self.assertIn(message, self.command("tracecc", "--trace-filter=rules", "-c", "a.c", status=1).stderr)
 
