@@ -227,29 +227,28 @@ static void keep_first_error(void *first, xmlError *error)
 }
 
 /* libxml2 is given bytes, since it would take a path for a URL or for a compressed file. */
-static char *load(const char *path, size_t *size, GError **error)
+static bool load(const char *path, GString *text, GError **error)
 {
 	FILE *file = fopen(path, "re");
-	g_autofree char *bytes = g_malloc(MOST_BYTES + 1);
-	*size = file ? fread(bytes, 1, MOST_BYTES + 1, file) : 0;
-	if (!file || ferror(file))
-		message_fail(error, "%s: %s", path, g_strerror(errno));
-	else if (!*size || *size > MOST_BYTES)
-		message_fail(error, "%s: %s", path, *size ? "larger than the limit of 4 MiB" : "the file is empty");
+	g_string_set_size(text, MOST_BYTES + 1);
+	g_string_truncate(text, file ? fread(text->str, 1, text->len, file) : 0);
+	const char *fault = !file || ferror(file)    ? g_strerror(errno)
+	                    : !text->len             ? "the file is empty"
+	                    : text->len > MOST_BYTES ? "larger than the limit of 4 MiB"
+	                                             : NULL;
 	if (file)
 		fclose(file);
-	return *error ? NULL : g_steal_pointer(&bytes);
+	return !fault || message_fail(error, "%s: %s", path, fault);
 }
 
 bool extrae_xml_read(struct translation *translation, const char *path, GError **error)
 {
-	size_t size;
-	g_autofree char *bytes = load(path, &size, error);
-	if (!bytes)
+	g_autoptr(GString) text = g_string_new("");
+	if (!load(path, text, error))
 		return false;
 	xmlError first = {0};
 	xmlSetStructuredErrorFunc(&first, (xmlStructuredErrorFunc)keep_first_error);
-	xmlDoc *document = xmlReadMemory(bytes, (int)size, NULL, NULL, XML_PARSE_NONET | XML_PARSE_BIG_LINES);
+	xmlDoc *document = xmlReadMemory(text->str, (int)text->len, NULL, NULL, XML_PARSE_NONET | XML_PARSE_BIG_LINES);
 	xmlSetStructuredErrorFunc(NULL, NULL);
 	bool fine = document && !first.message
 	                    ? read_document(translation, path, document, error)

@@ -70,7 +70,7 @@ static bool take_time(struct translation *translation, const char *name, const c
 		double factor;
 	} units[] = {{"n", "ns", 1},  {"ns", "ns", 1}, {"u", "us", 1},  {"us", "us", 1}, {"m", "ms", 1},
 	             {"ms", "ms", 1}, {"s", "s", 1},   {"M", "min", 1}, {"H", "h", 1},   {"D", "h", 24}};
-	char *unit;
+	char *unit = "";
 	double number = g_ascii_isdigit(*value) ? g_ascii_strtod(value, &unit) : -1;
 	if (number == 0)
 		return set(translation, name, g_strdup("0"));

@@ -57,10 +57,14 @@ HOT_INLINE void *end_allocation(struct lazy_definition *frame, void *block)
 	return block;
 }
 
+static void find_allocator(void);
+
+#define IS_FOUND(name) (LIKELY(next_##name) || (find_allocator(), NEXT(name)))
+
 #define ALLOCATOR(name, parameters, arguments, size)                                                         \
 	INTERCEPTOR(void *, name, parameters)                                                                \
 	{                                                                                                    \
-		if (UNLIKELY(!NEXT(name)))                                                                   \
+		if (!IS_FOUND(name))                                                                         \
 			return NULL;                                                                         \
 		struct thread *thread;                                                                       \
 		if (LIKELY((size) < threshold) || !(thread = begin_allocation(&name##_frame, size, CALLER))) \
@@ -89,7 +93,7 @@ INTERCEPTOR(int, posix_memalign, (void **block, size_t alignment, size_t size))
 /* A recorded block stays so when it shrinks, or when it cannot grow. */
 INTERCEPTOR(void *, realloc, (void *old, size_t size))
 {
-	if (UNLIKELY(!NEXT(realloc)))
+	if (!IS_FOUND(realloc))
 		return NULL;
 	bool was_marked = marks_remove(old);
 	struct thread *thread;
@@ -105,7 +109,7 @@ INTERCEPTOR(void *, realloc, (void *old, size_t size))
 
 INTERCEPTOR(void, free, (void *block))
 {
-	if (UNLIKELY(!NEXT(free)))
+	if (!IS_FOUND(free))
 		return;
 	struct thread *thread;
 	if (LIKELY(!marks_remove(block)) || !(thread = intercept_begin(RECORD_MEMORY, &free_frame, CALLER))) {
@@ -117,4 +121,13 @@ INTERCEPTOR(void, free, (void *block))
 	next_free(block);
 	if ((thread = intercept_end(&free_frame)))
 		thread_release(thread);
+}
+
+/* All at the first call of any. A later first call could come from within dlerror, whose state a search would reset. */
+static void find_allocator(void)
+{
+	find_malloc();
+	find_calloc();
+	find_realloc();
+	find_free();
 }

@@ -78,8 +78,10 @@ static bool speaks_our_interface(const char *name)
 		return true;
 	void *init = find_loaded("PMPI_Init"), *function;
 	Dl_info theirs;
-	if (init && init == find_in(MPI_SONAME, "PMPI_Init"))
-		return does = true;
+	if (init && init == find_in(MPI_SONAME, "PMPI_Init")) {
+		does = true;
+		return true;
+	}
 	if ((function = find_loaded(name)) && dladdr(function, &theirs))
 		preload_notice_other_mpi(theirs.dli_fname, MPI_SONAME);
 	return false;
@@ -99,7 +101,7 @@ static __attribute__((noinline)) mpi_function *choose(const char *module, const 
 	void *function = !preload_declines() && speaks_our_interface(name) ? find_in_layer(module, name) : NULL;
 	if (!function)
 		function = find_loaded(name);
-	dlerror();
+	preload_clear_error();
 	thread_hidden--;
 	errno = error;
 	__atomic_store_n(choice, (mpi_function *)function, __ATOMIC_RELEASE);

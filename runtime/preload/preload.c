@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "runtime/core/code.h"
 #include "runtime/core/image.h"
 #include "runtime/core/job.h"
 #include "runtime/core/plugins.h"
@@ -13,6 +14,8 @@
 #include "runtime/preload/intercept.h"
 #include "runtime/preload/role.h"
 #include "settings/tracerun.h"
+
+_Atomic bool preload_measures_threads;
 
 static pid_t traced_pid;
 static _Atomic bool lacks_openmp, lacks_mpi;
@@ -30,15 +33,30 @@ const char *preload_folder(size_t *length)
 	return image.name;
 }
 
-/* Leaves no error for the program's dlerror to find. */
-static bool is_defined(const char *name)
+/* The second call frees the message that the first one made. */
+void preload_clear_error(void)
 {
-	return dlsym(RTLD_DEFAULT, name) || !dlerror();
+	while (dlerror())
+		continue;
+}
+
+const void *preload_find(const char *name)
+{
+	void *found = dlsym(RTLD_DEFAULT, name);
+	preload_clear_error();
+	return found;
+}
+
+/* Such a sanitizer stands before us, so our code would run on a new thread before it has set that thread up. */
+static bool has_sanitizer_within(void)
+{
+	const void *thread = preload_find("__tsan_init"), *start = thread ? thread : preload_find("__msan_init");
+	return start && code_is_permanent(start);
 }
 
 void preload_notice_openmp(void)
 {
-	if (!process_records(RECORD_OPENMP) || is_defined("POMP2_Parallel_fork"))
+	if (!process_records(RECORD_OPENMP) || preload_find("POMP2_Parallel_fork"))
 		return;
 	lacks_openmp = true;
 	say_once("openmp",
@@ -125,9 +143,21 @@ static void start_program(void)
 	spare_children();
 	traced_pid = getpid();
 	process_observe(&observer);
-	if (is_defined("omp_get_thread_num"))
+	if (preload_find("omp_get_thread_num"))
 		preload_notice_openmp();
-	intercept_sources = process_settings()->record & RECORD_LIBC;
+
+	const struct settings *settings = process_settings();
+	bool measures = *settings->counters || settings->sampling.period;
+	if (!(settings->record & RECORD_LIBC || measures))
+		return;
+	if (has_sanitizer_within()) {
+		say_once("sanitizer",
+		         "the program holds a thread or memory sanitizer, so its threads and its calls to the C "
+		         "library are not followed; the rest is recorded.");
+		return;
+	}
+	preload_measures_threads = measures;
+	intercept_sources = settings->record & RECORD_LIBC;
 }
 
 __attribute__((constructor)) void preload_start(void)

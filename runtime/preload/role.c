@@ -1,6 +1,5 @@
 #include "runtime/preload/role.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
@@ -9,6 +8,7 @@
 #include <unistd.h>
 
 #include "runtime/core/process.h"
+#include "runtime/preload/preload.h"
 #include "settings/tracerun.h"
 
 static const char shells[] = " sh bash dash zsh ksh ksh93 mksh csh bsd-csh tcsh fish busybox ";
@@ -47,8 +47,7 @@ static bool is_utility(const char *path)
 {
 	for (size_t i = 0; i < sizeof system_folders / sizeof *system_folders; i++)
 		if (strncmp(path, system_folders[i], strlen(system_folders[i])) == 0)
-			return strncmp(basename(path), "python", strlen("python")) != 0 &&
-			       !dlsym(RTLD_DEFAULT, "PMPI_Init");
+			return strncmp(basename(path), "python", strlen("python")) != 0 && !preload_find("PMPI_Init");
 	return false;
 }
 

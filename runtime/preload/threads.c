@@ -41,13 +41,6 @@ static struct start *take_start(start_routine *routine, void *argument, enum ori
 	}
 }
 
-/* Counters and samples are taken only on threads that have a row. */
-static bool measures_threads(void)
-{
-	const struct settings *settings = preload_is_traced() ? process_settings() : NULL;
-	return settings && (*settings->counters || settings->sampling.period);
-}
-
 static void give_row(void)
 {
 	struct thread *thread = intercept_acquire();
@@ -81,7 +74,7 @@ static void *run(void *taken)
 		thread_hidden++;
 	else if (origin == ORIGIN_PROGRAM)
 		show_running(routine);
-	else if (measures_threads())
+	else if (preload_measures_threads)
 		give_row();
 	void *result = routine(argument);
 	if (intercept_order)
@@ -107,7 +100,7 @@ INTERCEPTOR(int, pthread_create,
 		preload_start();
 	if (!has_seen_worker && origin_of(CALLER) == ORIGIN_OPENMP && !atomic_exchange(&has_seen_worker, true))
 		preload_notice_openmp();
-	if (!(intercept_sources & ~process_ignored) && !measures_threads())
+	if (!(intercept_sources & ~process_ignored) && !preload_measures_threads)
 		return NEXT(pthread_create)(id, attributes, routine, argument);
 
 	enum origin origin = origin_of_thread(CALLER);

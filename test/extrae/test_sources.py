@@ -248,9 +248,12 @@ class NoHarm(Base):
         self.build(SOURCES, "-pthread")
         self.assert_calls(self.traced("./app", env={**ALL, "LD_PRELOAD": "libjemalloc.so.2"}), CALLS)
 
-    def test_address_sanitizer(self):
-        self.build(SOURCES, "-pthread", "-fsanitize=address")
-        self.assert_calls(self.traced("setarch", "-R", "./app"), CALLS)
+    def test_sanitizers(self):
+        for sanitizer in "address", "leak":
+            self.build(SOURCES, "-pthread", f"-fsanitize={sanitizer}")
+            self.assert_calls(self.traced("setarch", "-R", "./app"), CALLS)
+        self.build(SOURCES, "-pthread", "-fsanitize=thread", env={"TRACECC_CC": "clang"})
+        self.assertIn("sanitizer, so its threads", self.command("setarch", "-R", "./app", env=ALL).stderr)
 
     def test_a_static_program_says_what_it_lacks(self):
         self.build(SOURCES, "-pthread", "-static")
