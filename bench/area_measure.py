@@ -20,16 +20,18 @@ def readings(bench: Bench) -> Iterator[Row]:
     bench.run("cc", "-D_GNU_SOURCE", "-shared", "-fPIC", WORKLOADS / "any_cpu.c", "-Wl,--no-as-needed", "-lpfm", "-o",
               "any_cpu.so")
     any_cpu = {"LD_PRELOAD": "./any_cpu.so"}
-    for what, counters, env in (
+    cases: list[tuple[str, list[str], dict[str, str]]] = [
         ("two of the kernel's counters", ["perf::TASK-CLOCK", "perf::PAGE-FAULTS"], any_cpu),
         ("the same through PAPI", ["perf::PERF_COUNT_SW_TASK_CLOCK", "perf::PERF_COUNT_SW_PAGE_FAULTS"], any_cpu),
         ("instructions and cycles", ["PAPI_TOT_INS", "PAPI_TOT_CYC"], {}),
-    ):
+    ]
+    for what, counters, env in cases:
         try:
             bench.run("./papi_read", 1, *counters, env=env)
         except RuntimeError:
             continue  # this machine cannot count them
-        yield Row(f"A reading of {what}", bench.median(partial(reading, bench, counters, env)), "times `PAPI_read`", 1.1)
+        ratio = bench.median(partial(reading, bench, counters, env))
+        yield Row(f"A reading of {what}", ratio, "times `PAPI_read`", 1.1)
 
 
 def measure(bench: Bench) -> Iterator[Row]:

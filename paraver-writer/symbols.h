@@ -5,6 +5,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #define SYMBOL_UNRESOLVED "Unresolved"
@@ -26,11 +27,10 @@ static inline struct binary_identity binary_identity(const char *path, const uns
 {
 	struct binary_identity identity = {""};
 	struct stat status;
-	int64_t stamp[2];
+	unsigned char stamp[2 * sizeof(int64_t)];
 	if (!bytes && stat(path, &status) == 0) {
-		stamp[0] = status.st_size;
-		stamp[1] = status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
-		build_id = (const unsigned char *)stamp;
+		int64_t time = status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
+		build_id = memcpy(stamp, (int64_t[]){status.st_size, time}, sizeof stamp);
 		bytes = sizeof stamp;
 	}
 	for (size_t i = 0; i < 2 * bytes && i < sizeof identity.text - 1; i++)

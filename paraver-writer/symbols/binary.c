@@ -80,11 +80,13 @@ static void read_symbol_table(struct binary *binary)
 	spans_sort(&binary->functions);
 }
 
-/* Returns what is wrong, or NULL. */
-static const char *read_binary(struct binary *binary)
+/* Reads it from `file`. Returns what is wrong, or NULL. */
+static const char *read_binary(struct binary *binary, const char *file)
 {
 	static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_debug_file};
-	int fd = open(binary->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	dwfl_end(binary->session);
+	binary->session = NULL;
+	int fd = open(file, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	if (fd < 0)
 		return errno == ENOENT ? "it is gone" : strerror(errno);
 	if (!(binary->session = dwfl_begin(&callbacks)) ||
@@ -96,7 +98,7 @@ static const char *read_binary(struct binary *binary)
 
 	const void *build_id = NULL;
 	ssize_t bytes = dwelf_elf_gnu_build_id(dwfl_module_getelf(binary->module, &(Dwarf_Addr){0}), &build_id);
-	if (strcmp(binary_identity(binary->path, build_id, bytes > 0 ? (size_t)bytes : 0).text, binary->identity) != 0)
+	if (strcmp(binary_identity(file, build_id, bytes > 0 ? (size_t)bytes : 0).text, binary->identity) != 0)
 		return "it has changed since the run";
 	read_symbol_table(binary);
 	units_open(&binary->units, dwfl_module_getdwarf(binary->module, &binary->dwarf_bias));
@@ -114,8 +116,11 @@ static struct binary *open_binary(struct binary **binaries, const char *path, co
 	binary->identity = stpcpy(binary->path, path) + 1;
 	stpcpy(binary->identity, identity);
 	binary->next = *binaries;
-	const char *problem = read_binary(binary);
+	const char *problem = read_binary(binary, path);
 	snprintf(binary->problem, sizeof binary->problem, "%s", problem ? problem : "");
+	/* A program that merges its own trace still has its file, even if it was rebuilt while it ran. */
+	if (problem && !read_binary(binary, "/proc/self/exe"))
+		*binary->problem = '\0';
 	return *binaries = binary;
 }
 

@@ -35,14 +35,14 @@ struct meter {
 const char *meter_open(struct meter *meter, const struct set *set, size_t *faulty);
 void meter_close(struct meter *meter);
 
-/* Inline, since each return that follows a system call is mispredicted. A thread must not be cancelled where the
+/* The set must not be empty. Inline, since each return that follows a system call is mispredicted. A thread must not be cancelled where the
  * program has no cancellation point, which read is and syscall is not. */
 HOT_INLINE bool meter_read(const struct meter *meter, struct counts *counts)
 {
 	long bytes = (long)((meter->fd_count + 1) * sizeof(long long));
-	bool succeeded = !meter->fd_count || syscall(SYS_read, meter->fds[0], counts, bytes) == bytes;
 	if (!meter->part_count)
-		return succeeded;
+		return syscall(SYS_read, meter->fds[0], counts, bytes) == bytes;
+	bool succeeded = !meter->fd_count || syscall(SYS_read, meter->fds[0], counts, bytes) == bytes;
 	int cancellation;
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
 	for (size_t i = 0; succeeded && i < meter->part_count; i++)

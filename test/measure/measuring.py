@@ -83,7 +83,7 @@ class Measuring(sandbox.Sandbox):
         return {"LD_PRELOAD": str(self.folder / "any_cpu.so")}
 
     def record(self, *words, ranks=None, env=None, said=(), **settings):
-        """Runs a program with TRACECC_ settings. It must say the given things, a line each, and that it wrote a trace."""
+        """Runs a program with TRACECC_ settings. Besides "wrote", it must say just the given lines."""
         settings = {f"TRACECC_{name}": str(value) for name, value in {"OUTPUT": "app.prv", **settings}.items()}
         lines = self.command(*words or ["./app"], ranks=ranks, env={**settings, **(env or {})}).stderr.splitlines()
         lines.remove(next(line for line in lines if line.startswith("tracecc: wrote app.prv")))

@@ -80,7 +80,7 @@ class Binaries(Measuring):
         self.need_symbols()
 
     def library(self, function, *flags, output=None):
-        source = self.write(f"{function}.c", f"\nstatic void {function}(void)\n{{}}\nvoid run(void) {{ {function}(); }}")
+        source = self.write(f"{function}.c", f"\nstatic void {function}()\n{{}}\nvoid run() {{ {function}(); }}")
         self.command("cc", "-g", "-shared", "-fPIC", "-finstrument-functions", *flags, source, "-o",
                      output or f"lib{function}.so")
 
@@ -112,6 +112,15 @@ class Binaries(Measuring):
         trace = self.trace()
         self.assertEqual(labels(trace, prv.USER_FUNCTION), {"main": 1, "run": 1, "dddd": 1, "Unresolved": 6})
         self.assertEqual(trace.events[prv.USER_FUNCTION, 1], 6)
+
+    def test_a_program_that_is_rebuilt_while_it_runs_keeps_its_names(self):
+        self.build(self.write("app.c", """
+            #include <stdio.h>
+            static int replace(void) { return rename("other", "app"); }
+            int main(void) { return replace(); }"""), "-finstrument-functions")
+        self.tool("can_count")
+        (self.folder / "can_count").rename(self.folder / "other")
+        self.assertEqual(labels(self.record(), prv.USER_FUNCTION), {"main": 1, "replace": 1})
 
     def test_no_debuginfod_client_is_loaded(self):
         self.library("aaaa", "-g0")

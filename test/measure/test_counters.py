@@ -122,6 +122,21 @@ class Counters(Measuring):
         trace = self.record("./app", 10000, 1, COUNTERS=sets, ROTATE=0)
         self.assertEqual(values(trace, MAIN, COUNTER_SET), [1])
 
+    def test_traced_functions_and_a_program_that_changes_sets(self):
+        self.build(self.write("app.c", """
+            #include <extrae.h>
+            #include "work.h"
+            int main(void) {
+                touch_pages(400);
+                Extrae_previous_hwc_set();
+                touch_pages(100);
+                Extrae_next_hwc_set();
+                touch_pages(500);
+            }"""), f"-I{PROGRAMS}", "--trace-functions")
+        trace = self.record(COUNTERS="perf::PAGE-FAULTS;perf::CPU-CLOCK;perf::TASK-CLOCK", ROTATE=0)
+        self.assertEqual(values(trace, MAIN, COUNTER_SET), [1, 3, 1])
+        self.assertBetween(by_region(trace, MAIN, FAULTS)["touch_pages"], 900, 900 + SLACK)
+
 
 class WithoutCounters(Measuring):
     def test_not_permitted(self):
