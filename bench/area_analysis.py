@@ -11,9 +11,12 @@ OTHERS = ["stats --by state", "stats --histogram useful", "stats --matrix", "che
 UNIT = "of gzip -1"
 
 
-def record(bench: Bench, steps: int) -> None:
+def record(bench: Bench, steps: int) -> int:
+    """Returns the trace's size, once the kernel has stopped using a core to write it."""
     bench.clear()
     bench.run("mpirun", "-np", "2", "./mpi_ring", steps)
+    bench.run("sync", "mpi_ring.prv")
+    return (bench.folder / "mpi_ring.prv").stat().st_size
 
 
 def analyse(bench: Bench, arguments: str) -> Result:
@@ -26,7 +29,7 @@ def seconds(bench: Bench, arguments: str) -> float:
 
 def measure(bench: Bench) -> Iterator[Row]:
     bench.run("tracecc", "-O2", WORKLOADS / "mpi_ring.c", "-o", "mpi_ring")
-    record(bench, STEPS)
+    size = record(bench, STEPS)
     gzip = bench.run("sh", "-c", "gzip -1 <mpi_ring.prv >/dev/null").seconds
     configuration = BUILD / "share/tracecc/cfgs/mpi_profile.cfg"
     peers = {"paramedir": bench.run("paramedir", "mpi_ring.prv", configuration,
@@ -40,7 +43,8 @@ def measure(bench: Bench) -> Iterator[Row]:
     for arguments in OTHERS:
         yield Row(f"`traceprv {arguments}`", seconds(bench, arguments) / gzip, UNIT, 0.28)
 
-    record(bench, 10 * STEPS)
-    yield Row(f"`traceprv {STATS}` at ten times the size", seconds(bench, STATS) / stats, "times as long", 11)
+    growth = record(bench, 10 * STEPS) / size
+    yield Row(f"`traceprv {STATS}` at ten times the size", seconds(bench, STATS) / stats / growth,
+              "times as long a byte", 1.1)
     yield Row("Its memory at ten times the size", analyse(bench, STATS).megabytes, "MB", 64)
     bench.clear()
