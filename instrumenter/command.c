@@ -149,7 +149,7 @@ void command_parse(struct command *command, const GPtrArray *words, enum languag
 	*command = (struct command){g_array_new(false, true, sizeof(struct argument)), .stage = STAGE_LINK};
 	const char *language = NULL;
 	unsigned headers = 0;
-	for (guint i = 0; i < words->len; i++) {
+	for (guint i = 0; words->pdata[i]; i++) {
 		struct argument argument = {ROLE_INPUT, words->pdata[i], .forced_language = language};
 		if (argument.word[0] == '-' && argument.word[1])
 			classify_option(&argument, words->pdata[i + 1]);

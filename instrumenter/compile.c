@@ -109,6 +109,8 @@ static int diagnose_original(const struct job *job)
 	g_autoptr(GPtrArray) words = original_command(job, false);
 	g_autofree char *discarded = process_scratch("original.o");
 	words_add(words, stage_option(job), "-o", discarded, NULL);
+	if (job->source && job->source->has_pomp && !is_fortran(job))
+		words_add(words, "-Wno-error=unknown-pragmas", NULL);
 	return process_run_aloud(words, (struct redirection){.input = job->standard_input});
 }
 
@@ -163,8 +165,10 @@ static bool read_source(struct job *job, GError **error)
 	g_autofree char *text = NULL;
 	size_t size = 0;
 	g_autoptr(GError) cause = NULL;
-	if (!g_file_get_contents(path, &text, &size, &cause))
-		return problem_set(error, PROBLEM_FAILURE, "%s", cause->message);
+	if (!g_file_get_contents(path, &text, &size, &cause)) {
+		problem_set(error, PROBLEM_FAILURE, "%s", cause->message);
+		return false;
+	}
 
 	struct source_kind kind = {job->language, command_has_openmp(job->command), .folders = words_new(),
 	                           .prefix_maps = words_new()};
@@ -320,7 +324,7 @@ int compile_source(const struct driver *driver, struct argument *input)
 	else if (copy_stream(&job, &error))
 		status = compile_traced(&job);
 	else
-		problem_say("error: %s: %s", input->word, error->message);
+		problem_say("error: %s: %s", input->word, error ? error->message : "cannot be read");
 	if (driver->command.stage == STAGE_LINK)
 		input->object = g_strdup(job.output);
 	g_clear_pointer(&job.source, source_free);

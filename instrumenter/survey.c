@@ -37,7 +37,7 @@ static bool mentions_directive(const struct survey *survey, const char *text)
 	char *(*find)(const char *, const char *) = survey->fortran ? strcasestr : strstr;
 	for (const char *at = text; (at = find(at, "omp")); at += 3) {
 		bool pomp = at > text && g_ascii_tolower(at[-1]) == 'p';
-		char before = at - pomp > text ? at[-1 - pomp] : ' ';
+		char before = *(at - pomp > text ? at - pomp - 1 : " ");
 		if (is_letter(before) || (!pomp && !survey->openmp))
 			continue;
 		if (at[3] == '_'      ? calls_lock(at + 3) && strcspn(at, "kK(") < strcspn(at, "(")
@@ -78,8 +78,9 @@ static bool queue_includes(struct survey *survey, const char *folder, const char
 		at += g_str_has_prefix(at, "include_next") ? strlen("include_next") : strlen("include");
 		at += strspn(at, " \t");
 		if (*at && strchr("\"'<", *at) && (directive || survey->fortran)) {
-			g_autofree char *name =
-				g_strndup(at + 1, strcspn(at + 1, (char[]){*at == '<' ? '>' : *at, '\n', 0}));
+			g_autofree char *name = g_strndup(at + 1, strcspn(at + 1, *at == '<'   ? ">\n"
+			                                                          : *at == '"' ? "\"\n"
+			                                                                       : "'\n"));
 			queue_header(survey, folder, name);
 		} else if (directive) {
 			return false;

@@ -84,7 +84,7 @@ static void scan_code(struct scanner *scanner, const struct head *head, const ch
 	routine->hookless = !is_body || head->hookless;
 	routine->is_doubtful = open[-1].kind != ')' || head->constrained;
 	routine->device = scanner->declare_target_depth > 0;
-	routine->restricted = head->restricted;
+	routine->restricted = is_body && head->restricted;
 	note_words(scanner, open, routine);
 	if (token_encloses_site(open))
 		c_statements_scan(source, routine, open, scanner->error);

@@ -75,6 +75,7 @@ static bool is_wanted(const struct plan *plan, const struct step *step)
 static void find_body(struct plan *plan)
 {
 	bool inside = false;
+	plan->body = plan->steps;
 	for (const struct step *step = plan->steps; step->kind != STEP_DONE; step++) {
 		if (step->kind == STEP_OPEN || step->kind == STEP_BODY)
 			plan->body = step + 1;

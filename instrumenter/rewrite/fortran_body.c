@@ -73,7 +73,7 @@ static void pop(struct fortran_body *body, struct range end)
 	struct frame *frame = frame_at(body, 0);
 	for (guint i = 0; i < frame->jumps->len; i++)
 		jump_at(body, g_array_index(frame->jumps, guint, i))->destination = end.begin;
-	if (frame->kind == FRAME_CONSTRUCT) {
+	if (frame->site && frame->kind == FRAME_CONSTRUCT) {
 		frame->site->tail = end;
 		frame->site->uses.end = body->source->words->len;
 	}

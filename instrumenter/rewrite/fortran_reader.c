@@ -130,7 +130,8 @@ static void read_code(struct reader *reader, const char *at, const char *end)
 		if (*at == '&' && !reader->source->kind.fixed_form && ends_line(reader, at + 1, end)) {
 			reader->continues = true;
 		} else if (reader->quote) {
-			reader->quote = *at == reader->quote ? 0 : reader->quote;
+			if (*at == reader->quote)
+				reader->quote = 0;
 			add_character(reader, at, 0);
 		} else if (*at == '"' || *at == '\'') {
 			reader->quote = *at;

@@ -251,6 +251,7 @@ struct directive *source_parse_directive(struct source *source, size_t position,
 	struct directive *directive = directive_parse(text, pomp, source->kind.language == LANGUAGE_FORTRAN);
 	source->has_device_code |=
 		directive && ((directive->traits & DEVICE) || strstr(leaves[directive->leaves[0]].name, "declare"));
+	source->has_pomp |= pomp;
 	if (!directive && pomp)
 		source_complain(
 			source, position, error, PROBLEM_MISTAKE,

@@ -82,7 +82,7 @@ static void place_condition(struct splitter *splitter, const struct clause *clau
 	bool inner_takes_it = splitter->inner->leaf == LEAF_TASKLOOP || directive_has(splitter->directive, LEAF_SIMD);
 	if (splitter->outer->leaf != LEAF_PARALLEL) {
 		clause_print(clause, splitter->inner->clauses);
-	} else if (clause_after_colon(clause)) {
+	} else if (clause->argument && clause_after_colon(clause)) {
 		bool parallel = g_ascii_tolower(*clause->argument) == 'p';
 		clause_print(clause, (parallel ? splitter->outer : splitter->inner)->clauses);
 	} else if (inner_takes_it && clause->argument && !splitter->split->hoisted[HOIST_CONDITION]) {

@@ -167,6 +167,11 @@ class Diagnostics(Wrappers):
         self.assertEqual(self.cc("-Wall", "-Wextra", "-Werror", "-c", "quiet.c").stderr, "")
         self.assertTrue(self.is_traced("quiet.o"))
 
+    def test_a_pomp_directive_is_no_error_whatever_else_is_said(self):
+        self.write("both.c", "#warning old\nvoid f(void) {\n#pragma pomp inst begin(a)\n#pragma pomp inst end(a)\n}\n")
+        said = self.cc("-Wall", "-Werror", "-Wno-error=cpp", "-c", "both.c").stderr
+        self.assertEqual(said.count("warning: #warning old"), 1)
+
     def test_wrong_pomp_directives(self):
         for first, second, message in (("begin(a)", "end(b)",
                                         "bad.c:3: error: end(b) does not match begin(a) at bad.c:2"),

@@ -39,7 +39,9 @@ TEST(any_string_gives_a_name_or_a_type_or_a_fault)
 		compose(text, pieces, sizeof pieces / sizeof *pieces, &seed);
 		/* As from Fortran: no terminator, so the sanitizer sees a read past the end. */
 		size_t length = strlen(text);
-		char *exact = memcpy(malloc(length), text, length);
+		char *exact = malloc(length);
+		for (size_t i = 0; i < length; i++)
+			exact[i] = text[i];
 		struct description description;
 		const char *fault = description_parse(&description, exact, length);
 		assert_true(fault || *description.name || *description.type);

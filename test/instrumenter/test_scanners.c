@@ -21,7 +21,7 @@ static GString *rewrite(const char *name, const GString *text)
 		((struct routine *)source->routines->pdata[i])->traced = true;
 	GString *rewritten = scanned ? splice_rewrite(source, false, &error) : NULL;
 	assert_true(!rewritten != !error);
-	assert_true(rewritten || strchr(error->message, ':'));
+	assert_true(!error || strchr(error->message, ':'));
 	source_free(source);
 	return rewritten;
 }
