@@ -12,12 +12,16 @@ def regions(bench: Bench) -> Iterator[Row]:
     bench.run("tracecc", "-O2", WORKLOADS / "regions.c", "-o", "regions")
     yield Row("`regions.c`, per event", bench.floors(lambda: bench.ns("./regions", REGIONS)), "floors", 1.5)
 
-    idle = bench.run("./regions", REGIONS, env={"TRACECC_MODE": "off"})
-    busy = bench.run("./regions", REGIONS, env={"TRACECC_MERGE": "0"})
+    bench.run("./regions", REGIONS, env={"TRACECC_MERGE": "0"})
     spooled = sum(path.stat().st_size for path in (bench.folder / "regions.spool").iterdir())
     bench.clear()
     yield Row("Spool per region event", spooled / (2 * REGIONS), "bytes", 8.5)
-    yield Row("Memory per recording thread", busy.megabytes - idle.megabytes, "MB", 1)
+
+    bench.run("tracecc", "-O2", "-fopenmp", WORKLOADS / "thread_memory.c", "-o", "thread_memory")
+    idle, busy = (float(bench.run("./thread_memory", env={name: value}).output.split(" MB a")[0].split()[-1])
+                  for name, value in (("TRACECC_MODE", "off"), ("TRACECC_MERGE", "0")))
+    bench.clear()
+    yield Row("Memory per recording thread", busy - idle, "MB", 1)
 
 
 def measure(bench: Bench) -> Iterator[Row]:

@@ -2,10 +2,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/vfs.h>
 #include <unistd.h>
+
+enum { WORTH_RESERVING = 128 << 10 };
 
 int file_check_size(uint64_t size)
 {
@@ -13,17 +17,40 @@ int file_check_size(uint64_t size)
 	return getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur ? EFBIG : 0;
 }
 
-int file_write(int fd, const void *data, size_t size, uint64_t offset)
+bool file_is_local(int fd)
 {
+	struct statfs disk;
+	return fstatfs(fd, &disk) == 0 && (disk.f_type == EXT4_SUPER_MAGIC || disk.f_type == XFS_SUPER_MAGIC ||
+	                                   disk.f_type == TMPFS_MAGIC || disk.f_type == OVERLAYFS_SUPER_MAGIC);
+}
+
+int file_write_parts(int fd, struct iovec *parts, int count, uint64_t offset, bool is_local)
+{
+	size_t size = 0;
+	for (int i = 0; i < count; i++)
+		size += parts[i].iov_len;
 	int error = file_check_size(offset + size);
+	/* Otherwise ext4 reserves page by page, which takes a third of the write's time. */
+	if (!error && is_local && size >= WORTH_RESERVING)
+		fallocate(fd, FALLOC_FL_KEEP_SIZE, (off_t)offset, (off_t)size);
+
 	for (size_t done = 0; !error && done < size;) {
-		ssize_t written = pwrite(fd, (const char *)data + done, size - done, (off_t)(offset + done));
-		if (written > 0)
-			done += (size_t)written;
-		else if (written == 0 || errno != EINTR)
+		ssize_t written = pwritev(fd, parts, count, (off_t)(offset + done));
+		if (written == 0 || (written < 0 && errno != EINTR))
 			error = written == 0 ? ENOSPC : errno;
+		for (int i = 0; i < count && written > 0; i++) {
+			size_t taken = (size_t)written < parts[i].iov_len ? (size_t)written : parts[i].iov_len;
+			parts[i] = (struct iovec){(char *)parts[i].iov_base + taken, parts[i].iov_len - taken};
+			written -= (ssize_t)taken;
+			done += taken;
+		}
 	}
 	return error;
+}
+
+int file_write(int fd, const void *data, size_t size, uint64_t offset)
+{
+	return file_write_parts(fd, &(struct iovec){(void *)data, size}, 1, offset, false);
 }
 
 size_t file_read(int fd, void *data, size_t size, uint64_t offset)

@@ -2,13 +2,21 @@
 #ifndef PARAVER_WRITER_FILE_IO_H
 #define PARAVER_WRITER_FILE_IO_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <sys/uio.h>
 
 /* EFBIG if a file of this size would pass the process's limit, which a write would answer with a fatal signal. */
 int file_check_size(uint64_t size);
 
 int file_write(int fd, const void *data, size_t size, uint64_t offset);
+
+/* Whether the file system is on this node and writes in place, so that reserving space is quick and holds. */
+bool file_is_local(int fd);
+
+/* Writes the parts one after the other, and uses them up. */
+int file_write_parts(int fd, struct iovec *parts, int count, uint64_t offset, bool is_local);
 
 /* Returns how many bytes could be read. */
 size_t file_read(int fd, void *data, size_t size, uint64_t offset);

@@ -217,6 +217,7 @@ static bool add_chunk(struct indexer *indexer, const struct spool_chunk *chunk, 
 
 	switch (chunk->kind) {
 	case CHUNK_PROCESS:
+	case CHUNK_PADDING:
 		return true;
 	case CHUNK_BLOCK:
 		if (chunk->bytes < sizeof *block)

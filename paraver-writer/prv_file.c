@@ -20,7 +20,7 @@ static _Noreturn void fail(const struct prv_file *file, int error)
 
 static void write_bytes(const struct prv_file *file, const char *data, size_t size, uint64_t offset)
 {
-	int error = file_write(file->fd, data, size, offset);
+	int error = file_write_parts(file->fd, &(struct iovec){(void *)data, size}, 1, offset, file->is_local);
 	if (error)
 		fail(file, error);
 }
@@ -50,6 +50,7 @@ void prv_file_open(struct prv_file *file, struct worker *worker, const char *pat
 		if (!file->is_open || file_read(file->fd, &seen, sizeof seen, 0) < sizeof seen)
 			seen = ~token;
 	}
+	file->is_local = file->is_open && file_is_local(file->fd);
 	file->is_shared = worker_reduce_one(worker, seen == token, REDUCE_MIN);
 }
 

@@ -8,7 +8,7 @@ struct prv_file {
 	struct worker *worker;
 	const char *path;
 	int fd;
-	bool is_open, is_shared; /* shared: every worker can write to it; else worker 0 writes for all */
+	bool is_open, is_local, is_shared; /* shared: every worker can write to it; else worker 0 writes for all */
 	struct libdeflate_compressor *compressor;
 
 	struct bytes text;  /* to be compressed */

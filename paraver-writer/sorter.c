@@ -118,7 +118,8 @@ static void write_items(struct sorter *sorter, const struct item *items, size_t 
 {
 	if (sorter->fd < 0)
 		open_file(sorter);
-	int error = file_write(sorter->fd, items, count * sizeof *items, sorter->spilled * sizeof *items);
+	int error = file_write_parts(sorter->fd, &(struct iovec){(void *)items, count * sizeof *items}, 1,
+	                             sorter->spilled * sizeof *items, file_is_local(sorter->fd));
 	if (error)
 		worker_fail(sorter->worker, "%s: cannot write a scratch file: %s.", *sorter->folders, strerror(error));
 	if (new_run)

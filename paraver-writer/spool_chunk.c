@@ -12,7 +12,8 @@ uint32_t spool_chunk_checksum(const struct spool_chunk *chunk, const void *body,
 size_t spool_chunk_build(struct spool_chunk_head *head, const struct spool_chunk_parts *parts)
 {
 	size_t used = parts->fixed_bytes;
-	memcpy(head->body, parts->fixed, used);
+	if (used)
+		memcpy(head->body, parts->fixed, used);
 	for (size_t i = 0; i < 2 && parts->texts[i]; i++) {
 		size_t length = strnlen(parts->texts[i], SPOOL_TEXT_BYTES - 1);
 		memcpy(head->body + used, parts->texts[i], length);

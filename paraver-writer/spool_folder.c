@@ -63,22 +63,23 @@ int spool_folder_visit(const char *folder, bool (*visit)(const char *events, voi
 	return 0;
 }
 
-static char *append_quoted(char *out, const char *end, const char *word)
+/* Stops within a few bytes after `room`. */
+static size_t append_quoted(char *text, size_t length, size_t room, const char *before, const char *word)
 {
 	static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@";
 	const char *quote = word[strspn(word, plain)] ? "'" : "";
-	out = stpcpy(out, quote);
-	for (; *word && out < end; word++)
+	char *out = stpcpy(stpcpy(text + length, before), quote);
+	for (; *word && out < text + room; word++)
 		out = stpcpy(out, *word == '\'' ? "'\\''" : (char[]){*word, '\0'});
-	return stpcpy(out, quote);
+	return (size_t)(stpcpy(out, quote) - text);
 }
 
 struct spool_command spool_merge_command(const char *folder, const char *output)
 {
 	struct spool_command command;
-	const char *end = command.text + sizeof command.text - 16;
-	char *out = append_quoted(stpcpy(command.text, "traceprv merge "), end, folder);
+	size_t room = sizeof command.text - 32,
+	       length = append_quoted(command.text, 0, room, "traceprv merge ", folder);
 	if (output)
-		append_quoted(stpcpy(out, " -o "), end, output);
+		append_quoted(command.text, length, room, " -o ", output);
 	return command;
 }

@@ -154,6 +154,7 @@ enum spool_chunk_kind {
 	CHUNK_END,
 	CHUNK_VALUE_LABEL,
 	CHUNK_PLACEMENT,
+	CHUNK_PADDING,
 };
 
 /* One instant, on the process's clock and in nanoseconds since 1970. CHUNK_CLOCK_SYNC has one in rank 0's time. */

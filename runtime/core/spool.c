@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <linux/magic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
@@ -23,6 +22,7 @@ enum {
 	/* Descriptors this high stay clear of those that programs take for granted. */
 	FIRST_DESCRIPTOR = 200,
 	CREATION_ATTEMPTS = 8,
+	MOST_PADDING = 5 << 10,
 	/* The free bytes needed for each byte of spool: for the trace, if it goes to the same disk, and as much again
 	 * for the program. */
 	ROOM_BESIDE_TEXT = 12,
@@ -39,7 +39,7 @@ struct file {
 
 static struct file events = {.fd = -1}, live = {.fd = -1};
 static uint64_t events_bytes, live_bytes, next_check;
-static bool made_folder, shares_disk_with_text;
+static bool made_folder, is_local, shares_disk_with_text;
 
 static bool stop(const char *path, const char *cause, const char *advice)
 {
@@ -122,16 +122,6 @@ static int create_events(void)
 	return error;
 }
 
-/* Mappings are slow on network file systems, and those that copy on write may have no room for a reserved page. */
-static bool suits_mapping(int fd)
-{
-	struct statfs disk;
-	if (fstatfs(fd, &disk) != 0)
-		return false;
-	return disk.f_type == EXT4_SUPER_MAGIC || disk.f_type == XFS_SUPER_MAGIC || disk.f_type == TMPFS_MAGIC ||
-	       disk.f_type == OVERLAYFS_SUPER_MAGIC;
-}
-
 static int create_live(bool in_memory)
 {
 	state.identity.live_in_memory = in_memory;
@@ -149,7 +139,9 @@ bool spool_open(void)
 	if (state.settings.mode == MODE_PROFILE)
 		return true;
 	int error = create_events();
-	if (!error && (suits_mapping(events.fd) || create_live(true) != 0))
+	/* Mappings are slow on network file systems, and those that copy on write may have no room for a reserved page. */
+	is_local = !error && file_is_local(events.fd);
+	if (!error && (is_local || create_live(true) != 0))
 		error = create_live(false);
 	if (error)
 		return fail(state.spool, error);
@@ -168,18 +160,25 @@ const char *spool_path(void)
 	return events.inode ? events.path : NULL;
 }
 
-/* Returns the chunk's size, or 0. */
+/* Returns the chunk's size, or 0. A full block is a little short of its slot, so the file's end drifts towards a multiple
+ * of that size, and padding then keeps it there: such writes fill whole large pages, and take a quarter less time. */
 static size_t write_chunk(const struct spool_chunk_parts *parts, uint64_t offset)
 {
-	static struct spool_chunk_head head;
-	size_t head_bytes = spool_chunk_build(&head, parts), word_bytes = 8 * parts->word_count;
+	static struct spool_chunk_head head, padding;
+	static uint64_t zeros[MOST_PADDING / 8];
+	struct iovec pieces[4] = {{&head, spool_chunk_build(&head, parts)},
+	                          {(void *)parts->words, 8 * parts->word_count}};
+	size_t bytes = pieces[0].iov_len + pieces[1].iov_len, gap = -(offset + bytes) % SPOOL_SLOT_BYTES;
+	if (parts->kind == CHUNK_BLOCK && gap >= sizeof padding.chunk && gap <= MOST_PADDING) {
+		struct spool_chunk_parts filler = {CHUNK_PADDING, .words = zeros,
+		                                   .word_count = (gap - sizeof padding.chunk) / 8};
+		pieces[2] = (struct iovec){&padding, spool_chunk_build(&padding, &filler)};
+		pieces[3] = (struct iovec){zeros, 8 * filler.word_count};
+		bytes += gap;
+	}
 	int error = reach(&events);
-	if (!error)
-		error = file_write(events.fd, &head, head_bytes, offset);
-	if (!error && word_bytes)
-		error = file_write(events.fd, parts->words, word_bytes, offset + head_bytes);
-	if (!error)
-		return head_bytes + word_bytes;
+	if (!error && !(error = file_write_parts(events.fd, pieces, 4, offset, is_local)))
+		return bytes;
 	if (offset == events_bytes && is_ours(&events) && ftruncate(events.fd, (off_t)offset) != 0)
 		error = errno;
 	return fail(state.spool, error);
@@ -207,8 +206,7 @@ static bool disk_has_room(uint64_t total)
 	struct statfs disk;
 	if (total < next_check || reach(&events) != 0 || fstatfs(events.fd, &disk) != 0 || !disk.f_blocks)
 		return true;
-	bool is_local = !shares_disk_with_text && !state.identity.live_in_memory && state.node_ranks;
-	uint64_t sharers = is_local ? state.node_ranks : state.identity.ranks ? state.identity.ranks : 1;
+	uint64_t sharers = is_local && !shares_disk_with_text && state.node_ranks ? state.node_ranks : process_ranks();
 	uint64_t allowed = disk.f_bavail * (uint64_t)disk.f_bsize / sharers /
 	                   (shares_disk_with_text ? ROOM_BESIDE_TEXT : ROOM_OTHERWISE);
 	if (total > allowed)
@@ -220,7 +218,7 @@ static bool disk_has_room(uint64_t total)
 bool spool_admits(uint64_t bytes)
 {
 	uint64_t total = events_bytes + live_bytes + bytes, limit = state.settings.max_size;
-	if (limit && total > limit / (state.identity.ranks ? state.identity.ranks : 1))
+	if (limit && total > limit / process_ranks())
 		return stop(state.spool, "the size limit is reached", "Raise TRACECC_MAX_SIZE for a longer trace.");
 	if (!limit && !disk_has_room(total))
 		return stop(state.spool, "the space that is left is kept for the merge and the program",

@@ -19,6 +19,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/statvfs.h>
+#include <sys/uio.h>
 #include <sys/vfs.h>
 #include <time.h>
 #include <unistd.h>
@@ -44,17 +45,20 @@ static bool passes(const char *limit, off_t end)
 	return getenv(limit) && end > number(limit);
 }
 
-ssize_t pwrite(int fd, const void *data, size_t size, off_t offset)
+ssize_t pwritev(int fd, const struct iovec *parts, int count, off_t offset)
 {
 	if (!concerns(fd))
-		return REAL(pwrite)(fd, data, size, offset);
+		return REAL(pwritev)(fd, parts, count, offset);
+	while (!parts->iov_len)
+		parts++;
+	size_t size = parts->iov_len;
 	usleep((useconds_t)number("FAULT_DELAY"));
-	if (passes("FAULT_KILL", offset + (off_t)size) && REAL(pwrite)(fd, data, size / 2, offset) >= 0)
+	if (passes("FAULT_KILL", offset + (off_t)size) && pwrite(fd, parts->iov_base, size / 2, offset) >= 0)
 		raise(SIGKILL);
 	if (!passes("FAULT_FULL", offset + (off_t)size))
-		return REAL(pwrite)(fd, data, size, offset);
+		return pwrite(fd, parts->iov_base, size, offset);
 	if (offset < number("FAULT_FULL"))
-		return REAL(pwrite)(fd, data, (size_t)(number("FAULT_FULL") - offset), offset);
+		return pwrite(fd, parts->iov_base, (size_t)(number("FAULT_FULL") - offset), offset);
 	errno = ENOSPC;
 	return -1;
 }
