@@ -208,6 +208,8 @@ static void add_fortran_options(const struct job *job, GPtrArray *words)
 	words_add(words, "-I", folder, NULL);
 	command_select(job->command, ROLE_SEARCH, words);
 	toolchain_add_headers(&job->driver->toolchain, job->language, words);
+	if (job->source->has_longer_lines)
+		words_add(words, "-ffree-line-length-none", NULL);
 	words_add(words, "-fpreprocessed", job->source->uses_automatic ? "-fdec-static" : NULL, NULL);
 }
 

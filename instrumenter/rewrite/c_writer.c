@@ -3,8 +3,7 @@
 #include "instrumenter/rewrite/c_scanner.h"
 #include "instrumenter/rewrite/writer.h"
 
-#define HELPER \
-	"static __inline__ __attribute__((__always_inline__, __artificial__, __no_instrument_function__, __unused__))"
+#define HELPER "static __inline__ __attribute__((__artificial__, __no_instrument_function__, __unused__))"
 
 static void need_hook(struct writer *writer, const struct step *step)
 {
@@ -224,7 +223,7 @@ static void finish(struct writer *writer)
 	writer_replace(writer, prologue_position(source), prologue_position(source), 0);
 }
 
-static void apply(const struct source *source, const struct edit *edit, GString *text)
+static void apply(struct source *source, const struct edit *edit, GString *text)
 {
 	if (text->str[text->len - 1] != '\n')
 		g_string_append_c(text, '\n');

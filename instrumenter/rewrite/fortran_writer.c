@@ -117,7 +117,7 @@ static void close_region(struct writer *writer, const struct site *begin, const 
 
 static void replace_words(struct writer *writer, struct range range, const char *words)
 {
-	edits_add(writer->edits, (struct edit){range, 0, g_strdup_printf("     &%s", words), true, true});
+	edits_add(writer->edits, (struct edit){range, 0, g_strdup(words), true, true});
 }
 
 static unsigned new_label(struct writer *writer)
@@ -150,7 +150,7 @@ static void intercept(struct writer *writer, const struct jump *jump)
 	} else if (jump->condition_end) {
 		edits_add(writer->edits, (struct edit){{jump->condition_end, jump->statement.begin},
 		                                       jump->depth,
-		                                       g_strconcat("     &then\n", hooks, NULL),
+		                                       g_strconcat("then\n", hooks, NULL),
 		                                       true,
 		                                       false});
 		statement(writer, "end if");
@@ -245,17 +245,18 @@ static void restore_column(const struct source *source, const struct edit *edit,
 	g_string_append_printf(text, "%-*s", (int)column, edit->joins_after ? "     &" : "");
 }
 
-static void apply(const struct source *source, const struct edit *edit, GString *text)
+/* Within a statement, free form takes the text in place and fixed form on a continuation line. */
+static void apply(struct source *source, const struct edit *edit, GString *text)
 {
-	const char *continues = source->kind.fixed_form ? "" : "&";
-	g_string_append_printf(text, "%s\n%s", edit->joins_before ? continues : "", edit->text);
-	if (edit->joins_after && *edit->text)
-		g_string_append_printf(text, "%s\n", continues);
-	place_print_marker(source_place(source, edit->range.end), text);
-	if (source->kind.fixed_form)
+	bool fixed = source->kind.fixed_form;
+	g_string_append_printf(text, "%s%s", !edit->joins_before ? "\n" : fixed ? "\n     &" : " ", edit->text);
+	source->has_longer_lines |= edit->joins_before && !fixed;
+	if (edit->joins_after)
+		g_string_append_c(text, fixed ? '\n' : ' ');
+	if (fixed || !edit->joins_after)
+		place_print_marker(source_place(source, edit->range.end), text);
+	if (fixed)
 		restore_column(source, edit, text);
-	else if (edit->joins_after)
-		g_string_append(text, "&");
 }
 
 const struct dialect fortran_dialect = {

@@ -119,7 +119,7 @@ static int compare_edits(const void *one, const void *other)
 
 static GString *apply_edits(const struct writer *writer, GError **error)
 {
-	const struct source *source = writer->source;
+	struct source *source = writer->source;
 	g_autoptr(GString) text = g_string_sized_new(source->text->len);
 	size_t copied = 0;
 	g_array_sort(writer->edits, compare_edits);

@@ -48,7 +48,7 @@ struct dialect {
 	void (*finish)(struct writer *writer);
 
 	/* Appends an edit to the text before it, and prepares for the text after it. */
-	void (*apply)(const struct source *source, const struct edit *edit, GString *text);
+	void (*apply)(struct source *source, const struct edit *edit, GString *text);
 };
 
 extern const struct step function_enter, function_exit;

@@ -1,5 +1,5 @@
 ! Every way out of a Fortran user region closes it once.
-! flags: -fopenmp -std=f2008 -Wall -Werror
+! flags: -fopenmp -std=f2008 -pedantic -Wall -Werror
 ! expect: region search 4
 ! expect: region body 4
 ! expect: region reading 1
