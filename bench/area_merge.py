@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import extrae
 from harness import WORKLOADS, Bench, Row, Word
 
 STEPS = 500_000
@@ -31,6 +32,14 @@ def at_finalize(bench: Bench, steps: int, output: str) -> tuple[float, float]:
     return seconds - without, megabytes
 
 
+def mpi2prv(bench: Bench) -> float:
+    bench.run("mpicc", "-O2", WORKLOADS / "mpi_ring.c", "-o", "plain")
+    bench.run(*MPIRUN, *extrae.preloading("mpi"), "./plain", STEPS)
+    seconds = bench.run(f"{extrae.HOME}/bin/mpi2prv", "-f", "TRACE.mpits", "-o", "peer.prv").seconds
+    extrae.clear(bench)
+    return seconds
+
+
 def measure(bench: Bench) -> Iterator[Row]:
     bench.run("tracecc", "-O2", WORKLOADS / "mpi_ring.c", "-o", "mpi_ring")
     record(bench, STEPS)
@@ -39,8 +48,9 @@ def measure(bench: Bench) -> Iterator[Row]:
     unit = "of gzip -1"
     yield Row("`traceprv merge` of `mpi_ring.c`", bench.median(lambda: merge(bench, "out.prv")) / gzip, unit, 0.14)
 
+    peers = {"mpi2prv": mpi2prv(bench) / gzip} if extrae.HOME else {}
     plain = bench.median(lambda: at_finalize(bench, STEPS, "out.prv")[0])
-    yield Row("Merge at `MPI_Finalize`, two ranks", plain / gzip, unit, 0.14)
+    yield Row("Merge at `MPI_Finalize`, two ranks", plain / gzip, unit, 0.14, peers)
     packed = bench.median(lambda: at_finalize(bench, STEPS, "out.prv.gz")[0])
     yield Row("The same to `.prv.gz`", packed / gzip, unit, 0.33)
     yield Row("Memory of a rank, MPI's own included", at_finalize(bench, STEPS, "out.prv")[1], "MB", 64)

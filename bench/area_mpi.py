@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Iterator
 
+import extrae
 from harness import BUILD, WORKLOADS, Bench, Row, Word, installed
 
 STEPS = 100_000
@@ -16,6 +17,7 @@ def build(bench: Bench, source: str, plain: str, wrapper: str) -> None:
 def added(bench: Bench, ranks: int, *arguments: Word, tracer: tuple[str, ...] = ("./traced",)) -> float:
     def launch(*program: str) -> float:
         shutil.rmtree(bench.folder / "plain_trace", ignore_errors=True)  # EZTrace's
+        extrae.clear(bench)
         return bench.ns("mpirun", "-np", ranks, *program, *arguments)
 
     return bench.floors(lambda: launch(*tracer), lambda: launch("./plain"))
@@ -28,7 +30,10 @@ def measure(bench: Bench) -> Iterator[Row]:
     peers = {}
     if installed("eztrace"):
         peers["EZTrace"] = added(bench, 2, STEPS, tracer=("eztrace", "-t", "openmpi", "./plain"))
+    if extrae.HOME:
+        peers["Extrae"] = added(bench, 2, STEPS, tracer=(*extrae.preloading("mpi"), "./plain"))
     yield Row("`mpi_ring.c`, added per step", added(bench, 2, STEPS), "floors", 25, peers)
+    yield Row("The same under `tracerun`", added(bench, 2, STEPS, tracer=("tracerun", "./plain")), "floors", 25)
     yield Row("The same on one rank, which waits for nobody", added(bench, 1, STEPS), "floors", 25)
 
     if (BUILD / "lib/libtracecc-mpi-fortran.so").exists():

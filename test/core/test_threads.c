@@ -8,7 +8,7 @@
 #include "runtime/core/thread.h"
 #include "test/harness/unit.h"
 
-enum { THREADS = 4, FRAMES = 40000, LABELS = 1500, OWN_TYPE = 1000 };
+enum { THREADS = 4, FRAMES = 40000, LABELS = 1500, OWN_TYPE = 90000000 };
 
 static void record_frame(uint32_t type, int number)
 {
@@ -67,7 +67,7 @@ TEST(every_frame_arrives)
 	for (int i = 0; i < 2; i++)
 		pthread_join(lingering[i], NULL);
 
-	assert_int_equal(count_lines("core_test_threads.prv", ":1000:0\n"), THREADS * FRAMES);
+	assert_int_equal(count_lines("core_test_threads.prv", ":90000000:0\n"), THREADS * FRAMES);
 	assert_in_range(count_lines("core_test_threads.pcf", " label "), LABELS, 2 * LABELS);
 	assert_int_equal(count_lines("core_test_threads.row", "LEVEL"), 3);
 }
