@@ -401,10 +401,12 @@ static void finish(struct sieve *sieve, const struct burst_end *end)
 		leave(sieve, end->unwind_depth);
 	}
 	advance(sieve, end->ticks);
-	bool may_run = filter->in_use && !filter->paused;
+	bool may_run = filter->in_use, was_paused = filter->paused;
 	close_row(sieve);
 	/* The tools that read traces expect every task to run. */
 	if (filter->needs_a_burst && may_run) {
+		if (was_paused)
+			put_timed(sieve, OP_RESUME, 0, filter->ticks);
 		put_timed(sieve, OP_ENTER, 0, filter->ticks);
 		put_timed(sieve, OP_LEAVE, 0,
 		          filter->ticks + (uint64_t)(SHORTEST_STATE_NS * sieve->pass->ticks_per_ns) + 1);

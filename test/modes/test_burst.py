@@ -39,9 +39,11 @@ class Burst(Modes):
         self.check_phases(self.trace(), 3, 100)
 
     def test_a_run_with_no_burst_is_a_valid_trace(self):
-        self.work("barriers=10", env={**BURST, "TRACECC_BURST": "1000s"})
-        (begin, end), = bursts(self.trace(), MAIN)
-        self.assertLess(end - begin, 10)
+        for window in "all", "paused":
+            self.work("barriers=10", env={**BURST, "TRACECC_BURST": "1000s", "TRACECC_WINDOW": window,
+                                          "TRACECC_OUTPUT": "app.prv"})
+            (begin, end), = bursts(self.trace(), MAIN)
+            self.assertLess(end - begin, 10)
 
     def test_a_pause_holds_no_burst(self):
         self.work("phases=1", "hold=1", "phases=2", "hold=0", env=BURST)
