@@ -221,6 +221,7 @@ static inline void advance(struct profile_row *row, uint64_t time)
 	row->crossed_now = false;
 	row->state_times[row->state] += elapsed;
 	row->interval_function = NO_ITEM;
+	row->was_paused = row->state == STATE_DISABLED;
 	if (row->device && (row->depth || row->state == STATE_RUNNING || row->state == STATE_MEMORY_TRANSFER))
 		row->busy_time += elapsed;
 	if (row->flushing)
@@ -302,7 +303,7 @@ static void take_rare_event(struct profile_row *row, uint32_t type, int64_t valu
 		replace(row, type, value >= OPENCL_FIRST_LAUNCH && value <= OPENCL_LAST_LAUNCH ? 0 : value);
 		break;
 	default:
-		if (type_is_counter(type) || type_is_burst_statistic(type))
+		if ((type_is_counter(type) && !row->was_paused) || type_is_burst_statistic(type))
 			count(row, NO_ITEM, type, amount);
 		if (type_is_counter(type) && row->interval_function != NO_ITEM)
 			count(row, row->interval_function, type, amount);

@@ -10,6 +10,7 @@
 #include "paraver-writer/file_io.h"
 #include "paraver-writer/hash.h"
 #include "runtime/core/block.h"
+#include "runtime/core/counters.h"
 #include "runtime/core/launcher.h"
 #include "runtime/core/lock.h"
 #include "runtime/core/placement.h"
@@ -161,7 +162,7 @@ uint32_t process_ranks(void)
 	return state.identity.ranks ? state.identity.ranks : 1;
 }
 
-/* What one event costs here, for the analyzer's estimate of the overhead. */
+/* What one event costs here, with its counters, for the analyzer's estimate of the overhead. */
 static void note_event_cost(void)
 {
 	enum { SAMPLES = 64, ATTEMPTS = 8 };
@@ -169,7 +170,7 @@ static void note_event_cost(void)
 	for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
 		volatile uint64_t readings[SAMPLES + 1];
 		for (int i = 0; i <= SAMPLES; i++)
-			readings[i] = clock_ticks();
+			readings[i] = counters_keep(clock_ticks());
 		least = readings[SAMPLES] - readings[0] < least ? readings[SAMPLES] - readings[0] : least;
 	}
 	struct hold hold;

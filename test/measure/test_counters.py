@@ -74,9 +74,10 @@ class Counters(Measuring):
         self.check_profile(self.command("traceprv", "profile", "app.prv", "--format", "json").stdout)
 
     def check_profile(self, text):
-        [count] = [row["value"] for row in json.loads(text)["counters"]
-                   if (row["function"], row["counter"]) == ("touch", "perf::PAGE-FAULTS")]
-        self.assertBetween(count, 2000, 2000 + 2 * SLACK)
+        faults = {row["function"]: row["value"] for row in json.loads(text)["counters"]
+                  if row["counter"] == "perf::PAGE-FAULTS"}
+        self.assertBetween(faults["touch"], 2000, 2000 + 2 * SLACK)
+        self.assertBetween(faults[None], 3500, 5000)  # without the 5000 of the pause
 
     def test_profile_and_burst_modes_have_the_counts(self):
         self.build(PROGRAMS / "known.c", "-fopenmp")
