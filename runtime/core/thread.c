@@ -239,11 +239,6 @@ struct thread *thread_open_device(const char *label, uint32_t queue, uint64_t ti
 	return thread;
 }
 
-void process_pause(bool paused)
-{
-	process_pause_for(PAUSE_PROGRAM, paused);
-}
-
 void process_pause_for(enum pause_reason reason, bool applies)
 {
 	static unsigned reasons;

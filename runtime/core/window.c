@@ -35,6 +35,13 @@ static void set_open(bool open)
 		process_pause_for(PAUSE_WINDOW, !(is_open = open));
 }
 
+void process_pause(bool paused)
+{
+	process_pause_for(PAUSE_PROGRAM, paused);
+	if (!paused && window->kind == WINDOW_PAUSED)
+		has_opened = true;
+}
+
 void window_before_entry(struct thread *thread, uint32_t id)
 {
 	struct thread *first = counter;
@@ -99,7 +106,9 @@ static void report_if_never_open(void)
 		         window->name, iterations);
 	else
 		say_once("window", "TRACECC_WINDOW never opened, so no event is kept: %s.",
-		         window->kind == WINDOW_FILE ? "its file never existed" : "the run ended before");
+		         window->kind == WINDOW_FILE     ? "its file never existed"
+		         : window->kind == WINDOW_PAUSED ? "the program never resumed recording"
+		                                         : "the run ended before");
 }
 
 void window_choose_ranks(const struct ranges *ranks)
@@ -117,12 +126,12 @@ void window_start(void)
 {
 	static struct observer observer = {.finish = report_if_never_open};
 	window_choose_ranks(NULL);
-	if (window->kind == WINDOW_PAUSED)
-		process_pause(true);
-	if (window->kind == WINDOW_ALL || window->kind == WINDOW_PAUSED)
+	if (window->kind == WINDOW_ALL)
 		return;
 	process_observe(&observer);
-	if (window->kind == WINDOW_REGION)
+	if (window->kind == WINDOW_PAUSED)
+		process_pause(true);
+	else if (window->kind == WINDOW_REGION)
 		set_open(false);
 	else
 		start_watching();

@@ -75,6 +75,10 @@ class Window(sandbox.Sandbox):
         self.assertEqual(self.trace().entries(prv.USER_FUNCTION, "solver::step"), 8)
         self.assertEqual(self.trace().events[40000012, 1], 3)
         self.assertEqual(self.values(WINDOW="paused"), [8, 9, 10])
+        self.assertNotIn("never opened", self.said)
+        self.build(self.write("app.c", STEPS.replace("i == 8", "0")))
+        self.assertEqual(self.values(WINDOW="paused"), [])
+        self.assertIn("never resumed", self.said)
 
     def test_a_function_as_the_region(self):
         self.build(self.write("app.c", STEPS), "-finstrument-functions")
