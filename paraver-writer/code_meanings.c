@@ -62,7 +62,7 @@ static void look_up(struct meanings *meanings, struct symbols *symbols, size_t n
 	char name[NAME_MAX + sizeof SYMBOL_UNRESOLVED + 3];
 	struct symbol stand_in = {.name = name, .file = ""};
 	/* Most libraries are stripped, and which of them it is says much. */
-	if (stack && !symbol->name && *path && !symbols->problem) {
+	if ((stack || definition.type == TYPE_PTHREAD_FUNCTION) && !symbol->name && *path && !symbols->problem) {
 		snprintf(name, sizeof name, SYMBOL_UNRESOLVED " (%s)", basename(path));
 		symbol = &stand_in;
 	}

@@ -27,14 +27,16 @@ static inline struct binary_identity binary_identity(const char *path, const uns
 {
 	struct binary_identity identity = {""};
 	struct stat status;
-	unsigned char stamp[2 * sizeof(int64_t)];
+	unsigned char stamp[2 * sizeof(int64_t)] = {0};
 	if (!bytes && stat(path, &status) == 0) {
 		int64_t time = status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
 		build_id = memcpy(stamp, (int64_t[]){status.st_size, time}, sizeof stamp);
 		bytes = sizeof stamp;
 	}
-	for (size_t i = 0; i < 2 * bytes && i < sizeof identity.text - 1; i++)
-		identity.text[i] = "0123456789abcdef"[build_id[i / 2] >> (i % 2 ? 0 : 4) & 15];
+	for (size_t i = 0; i < bytes && i < sizeof identity.text / 2; i++) {
+		identity.text[2 * i] = "0123456789abcdef"[build_id[i] >> 4];
+		identity.text[2 * i + 1] = "0123456789abcdef"[build_id[i] & 15];
+	}
 	return identity;
 }
 

@@ -74,12 +74,6 @@ uint32_t code_id(uint32_t type, const void *address)
 	return remember(answer_for(key), key, define(type, &image, stamp, address));
 }
 
-bool code_is_permanent(const void *address)
-{
-	struct image image;
-	return image_find(address, &image) && !*image.name;
-}
-
 const void *code_unwind_table(const void *address)
 {
 	struct image image;

@@ -11,10 +11,6 @@
  * no malloc; with glibc 2.35 or later it is safe in a signal handler. */
 uint32_t code_id(uint32_t type, const void *address) CORE_API(code_id);
 
-/* Whether the address lies in the executable. If not, its library may be closed and the address used again, so a
- * caller must not keep what code_id answered. */
-bool code_is_permanent(const void *address) CORE_API(code_is_permanent);
-
 /* The .eh_frame_hdr of the binary that holds the address, or NULL. */
 const void *code_unwind_table(const void *address) CORE_API(code_unwind_table);
 

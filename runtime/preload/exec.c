@@ -43,11 +43,7 @@ static void prepare(const char *file, bool searches, char *const *argv, char *co
 	char path[PATH_MAX];
 	if (!preload_is_traced())
 		return;
-	struct thread *thread = intercept_begin(RECORD_SYSCALL, &replacing, caller);
-	if (thread) {
-		thread_release(thread);
-		intercept_close(&replacing);
-	}
+	intercept_mark(RECORD_SYSCALL, &replacing, caller);
 	int error = errno;
 	if (file && process_settings()->mode != MODE_OFF && locate(file, searches, path)) {
 		size_t length;

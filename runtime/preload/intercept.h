@@ -89,6 +89,16 @@ HOT_INLINE struct thread *intercept_end(const struct lazy_definition *frame)
 /* intercept_end, with nothing to add. */
 void intercept_close(void *frame) PRELOAD_API(intercept_close);
 
+/* Shows a call that does not return as one of no length. */
+static inline void intercept_mark(enum record source, struct lazy_definition *frame, const void *caller)
+{
+	struct thread *thread = intercept_begin(source, frame, caller);
+	if (thread) {
+		thread_release(thread);
+		intercept_close(frame);
+	}
+}
+
 /* Unlike pthread_cleanup_push, these cost no setjmp, and glibc runs their handler on longjmp as well as on
  * cancellation: a signal handler may jump out of a call that blocks. */
 void _pthread_cleanup_push(struct _pthread_cleanup_buffer *buffer, void (*handler)(void *), void *argument);

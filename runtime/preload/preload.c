@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "runtime/core/code.h"
 #include "runtime/core/image.h"
 #include "runtime/core/job.h"
 #include "runtime/core/plugins.h"
@@ -51,7 +50,8 @@ const void *preload_find(const char *name)
 static bool has_sanitizer_within(void)
 {
 	const void *thread = preload_find("__tsan_init"), *start = thread ? thread : preload_find("__msan_init");
-	return start && code_is_permanent(start);
+	struct image image;
+	return start && image_find(start, &image) && !*image.name;
 }
 
 void preload_notice_openmp(void)

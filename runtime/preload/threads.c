@@ -1,4 +1,4 @@
-/* threads.c: pthread_create. Every source needs it, to tell the program's threads from those of MPI and OpenMP. */
+/* threads.c: pthread_create and thrd_create. Every source needs them, to tell the program's threads from those of MPI and OpenMP. */
 #include <sched.h>
 #include <unistd.h>
 
@@ -9,10 +9,11 @@
 #define SOURCE RECORD_PTHREAD
 
 typedef void *start_routine(void *);
+typedef int c11_routine(void *);
 
 /* A thread that is about to run. Freeing memory would give it an arena that it may never need. */
 static struct start {
-	start_routine *routine;
+	any_function *routine;
 	void *argument;
 	enum origin origin;
 	uint32_t order; /* 0 unless it is a worker of the main thread's */
@@ -26,7 +27,7 @@ static _Atomic uint32_t workers;
 
 THREAD_LOCAL uint32_t intercept_order;
 
-static struct start *take_start(start_routine *routine, void *argument, enum origin origin)
+static struct start *take_start(any_function *routine, void *argument, enum origin origin)
 {
 	for (;; sched_yield()) {
 		for (struct start *start = starts; start < starts + sizeof starts / sizeof *starts; start++) {
@@ -49,7 +50,7 @@ static void give_row(void)
 }
 
 /* The frame closes when the thread ends, however it does. */
-static void show_running(start_routine *routine)
+static void show_running(any_function *routine)
 {
 	static struct lazy_definition running = {.definition = {.state = STATE_RUNNING}};
 	struct thread *thread = thread_acquire();
@@ -61,12 +62,12 @@ static void show_running(start_routine *routine)
 	thread_release(thread);
 }
 
-static void *run(void *taken)
+/* Sets the new thread up and frees its entry. Returns the routine to run. */
+static any_function *begin(struct start *start, void **argument)
 {
-	struct start *start = taken;
-	start_routine *routine = start->routine;
-	void *argument = start->argument;
+	any_function *routine = start->routine;
 	enum origin origin = start->origin;
+	*argument = start->argument;
 	intercept_order = start->order;
 	start->is_taken = false;
 
@@ -76,10 +77,24 @@ static void *run(void *taken)
 		show_running(routine);
 	else if (preload_measures_threads)
 		give_row();
+	return routine;
+}
+
+static void *run(void *start)
+{
+	void *argument;
+	start_routine *routine = (start_routine *)begin(start, &argument);
 	void *result = routine(argument);
 	if (intercept_order)
 		workers--;
 	return result;
+}
+
+static int run_c11(void *start)
+{
+	void *argument;
+	c11_routine *routine = (c11_routine *)begin(start, &argument);
+	return routine(argument);
 }
 
 /* A thread that cannot be acquired is the tracer's own, or is running the tracer's code. */
@@ -92,28 +107,50 @@ static enum origin origin_of_thread(const void *caller)
 	return origin == ORIGIN_PROGRAM && !creator ? ORIGIN_SYSTEM : origin;
 }
 
-INTERCEPTOR(int, pthread_create,
-            (pthread_t * id, const pthread_attr_t *attributes, start_routine *routine, void *argument))
+struct creation {
+	struct start *start; /* NULL if threads are not followed */
+	bool is_framed;
+};
+
+static struct creation begin_creation(any_function *routine, void *argument, const void *caller)
 {
 	static _Atomic bool has_seen_worker;
 	if (!thread_hidden)
 		preload_start();
-	if (!has_seen_worker && origin_of(CALLER) == ORIGIN_OPENMP && !atomic_exchange(&has_seen_worker, true))
+	if (!has_seen_worker && origin_of(caller) == ORIGIN_OPENMP && !atomic_exchange(&has_seen_worker, true))
 		preload_notice_openmp();
 	if (!(intercept_sources & ~process_ignored) && !preload_measures_threads)
-		return NEXT(pthread_create)(id, attributes, routine, argument);
+		return (struct creation){0};
 
-	enum origin origin = origin_of_thread(CALLER);
-	struct thread *thread = intercept_begin(SOURCE, &creating, CALLER);
+	enum origin origin = origin_of_thread(caller);
+	struct thread *thread = intercept_begin(SOURCE, &creating, caller);
 	if (thread)
 		thread_release(thread);
 	thread_hidden++;
-	struct start *start = take_start(routine, argument, origin);
-	int error = NEXT(pthread_create)(id, attributes, run, start);
+	return (struct creation){take_start(routine, argument, origin), thread};
+}
+
+static int end_creation(struct creation creation, int error)
+{
 	if (error)
-		start->is_taken = false;
+		creation.start->is_taken = false;
 	thread_hidden--;
-	if (thread)
+	if (creation.is_framed)
 		intercept_close(&creating);
 	return error;
+}
+
+INTERCEPTOR(int, pthread_create,
+            (pthread_t * id, const pthread_attr_t *attributes, start_routine *routine, void *argument))
+{
+	struct creation creation = begin_creation((any_function *)routine, argument, CALLER);
+	return creation.start ? end_creation(creation, NEXT(pthread_create)(id, attributes, run, creation.start))
+	                      : NEXT(pthread_create)(id, attributes, routine, argument);
+}
+
+INTERCEPTOR(int, thrd_create, (pthread_t * id, c11_routine *routine, void *argument))
+{
+	struct creation creation = begin_creation((any_function *)routine, argument, CALLER);
+	return creation.start ? end_creation(creation, NEXT(thrd_create)(id, run_c11, creation.start))
+	                      : NEXT(thrd_create)(id, routine, argument);
 }

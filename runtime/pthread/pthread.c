@@ -1,4 +1,4 @@
-/* pthread.c: POSIX threads and their locks. pthread_create is in preload/threads.c. */
+/* pthread.c: POSIX threads and their locks, and C11's, shown as those. Creation is in preload/threads.c. */
 #include "runtime/preload/intercept.h"
 
 #define FRAME(name, value, state) CALL_FRAME(name##_frame, TYPE_PTHREAD_CALL, value, STATE_##state, "pthread_" #name)
@@ -16,8 +16,8 @@ FRAME(cond_broadcast, 11, SYNCHRONIZATION);
 FRAME(cond_wait, 12, SYNCHRONIZATION);
 FRAME(barrier_wait, 13, SYNCHRONIZATION);
 
-#define ROW(name, shown_as, parameters, arguments) \
-	RECORDED(int, pthread_##name, parameters, arguments, shown_as##_frame, , )
+#define CALL(name, shown_as, parameters, arguments) RECORDED(int, name, parameters, arguments, shown_as##_frame, , )
+#define ROW(name, ...) CALL(pthread_##name, __VA_ARGS__)
 
 #define SOURCE RECORD_PTHREAD
 
@@ -26,16 +26,18 @@ ROW(tryjoin_np, join, (pthread_t id, void **value), (id, value))
 ROW(timedjoin_np, join, (pthread_t id, void **value, const void *end), (id, value, end))
 ROW(clockjoin_np, join, (pthread_t id, void **value, clockid_t clock, const void *end), (id, value, clock, end))
 ROW(detach, detach, (pthread_t id), (id))
+CALL(thrd_join, join, (pthread_t id, int *value), (id, value))
+CALL(thrd_detach, detach, (pthread_t id), (id))
 
-INTERCEPTOR(void, pthread_exit, (void *value))
-{
-	struct thread *thread = intercept_begin(SOURCE, &exit_frame, CALLER);
-	if (thread) {
-		thread_release(thread);
-		intercept_close(&exit_frame);
+#define EXITING(name, value_type)                            \
+	INTERCEPTOR(void, name, (value_type value))          \
+	{                                                    \
+		intercept_mark(SOURCE, &exit_frame, CALLER); \
+		NEXT(name)(value);                           \
 	}
-	NEXT(pthread_exit)(value);
-}
+
+EXITING(pthread_exit, void *)
+EXITING(thrd_exit, int)
 
 /* A lock comes in four forms, which the trace shows as one. */
 #define LOCK_ROWS(kind, verb)                                                              \
@@ -66,3 +68,11 @@ ROW(cond_timedwait, cond_wait, (void *condition, void *lock, const void *end), (
 ROW(cond_clockwait, cond_wait, (void *condition, void *lock, clockid_t clock, const void *end),
     (condition, lock, clock, end))
 ROW(barrier_wait, barrier_wait, (void *barrier), (barrier))
+CALL(mtx_lock, mutex_lock, (void *lock), (lock))
+CALL(mtx_trylock, mutex_lock, (void *lock), (lock))
+CALL(mtx_timedlock, mutex_lock, (void *lock, const void *end), (lock, end))
+CALL(mtx_unlock, mutex_unlock, (void *lock), (lock))
+CALL(cnd_signal, cond_signal, (void *condition), (condition))
+CALL(cnd_broadcast, cond_broadcast, (void *condition), (condition))
+CALL(cnd_wait, cond_wait, (void *condition, void *lock), (condition, lock))
+CALL(cnd_timedwait, cond_wait, (void *condition, void *lock, const void *end), (condition, lock, end))

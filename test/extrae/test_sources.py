@@ -104,6 +104,45 @@ class Counts(Base):
         trace = self.traced("tracerun", "./app")
         self.assertEqual(counts(trace, PTHREAD), {2: 1, 3: 1, 8: 2, 9: 2, 11: 1, 12: 1})
         self.assertEqual(counts(trace, MEMORY), {1: 1, 2: 1})
+        self.assertNotIn("Unresolved", [trace.value_labels[START][value] for value in counts(trace, START)])
+
+    def test_c11_threads(self):
+        self.plain("""
+            #include <threads.h>
+            mtx_t mutex; cnd_t condition;
+            int wake(void *leaves) {
+                mtx_lock(&mutex); cnd_signal(&condition); mtx_unlock(&mutex);
+                if (leaves) thrd_exit(-7);
+                return -5;
+            }
+            int main(void) {
+                thrd_t first, second; int one, other;
+                mtx_init(&mutex, mtx_plain); cnd_init(&condition); mtx_trylock(&mutex);
+                thrd_create(&first, wake, 0); cnd_wait(&condition, &mutex); mtx_unlock(&mutex);
+                thrd_create(&second, wake, &second); thrd_join(first, &one); thrd_join(second, &other);
+                return one != -5 || other != -7;
+            }""")
+        trace = self.traced("tracerun", "./app")
+        self.assertEqual(counts(trace, PTHREAD), {1: 1, 2: 2, 3: 2, 8: 3, 9: 3, 10: 2, 12: 1})
+        self.assertEqual(trace.entries(START, "wake"), 2)
+
+    def test_formatted_and_line_io(self):
+        source = r"""
+            #define _GNU_SOURCE
+            #include <stdio.h>
+            int main(void) {
+                int a, b; char *line = 0; size_t room;
+                if (scanf("%d", &a) + fscanf(stdin, "%d ", &b) + getline(&line, &room, stdin) != 2 + 5) return 1;
+                printf("%d %.1f|", a, b / 2.0); puts(line); fflush(stdout); dprintf(1, "%d", a + b);
+                return fseek(stdin, 0, SEEK_SET) != -1;
+            }"""
+        for flags in ["-O0"], ["-D_FORTIFY_SOURCE=2"]:
+            self.plain(source, *flags)
+            trace = self.traced("tracerun", "./app", stdin="12 5 rest\n")
+            self.assertEqual(counts(trace, IO), {18: 1, 19: 1, 22: 1, 23: 1, 24: 1, 25: 2, 26: 1})
+            self.assertEqual([value for _, kind, value in trace.timeline[1, 1] if kind == MOVED], [5, 7, 6, 2])
+            self.assertEqual(self.command("tracerun", "./app", env={**ALL, "TRACECC_OUTPUT": "app.prv"},
+                                          stdin="12 5 rest\n").stdout, "12 2.5|rest\n\n17")
 
     def test_a_descriptor_that_is_used_again_has_its_new_kind(self):
         self.plain("""
@@ -252,6 +291,10 @@ class NoHarm(Base):
         for sanitizer in "address", "leak":
             self.build(SOURCES, "-pthread", f"-fsanitize={sanitizer}")
             self.assert_calls(self.traced("setarch", "-R", "./app"), CALLS)
+        for sanitizer in "address", "thread":
+            self.build(self.write("app.c", "int main(void) {}"), "-finstrument-functions", f"-fsanitize={sanitizer}")
+            trace = self.traced("setarch", "-R", "./app", env={"TRACECC_RECORD": "+rusage"})
+            self.assertEqual(trace.entries(prv.USER_FUNCTION, "main"), 1)
         self.build(SOURCES, "-pthread", "-fsanitize=thread", env={"TRACECC_CC": "clang"})
         self.assertIn("sanitizer, so its threads", self.command("setarch", "-R", "./app", env=ALL).stderr)
 
