@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <errno.h>
 
+#include "runtime/preload/preload.h"
+
 _Atomic unsigned intercept_sources;
 
 /* Before glibc 2.36, RTLD_NEXT gives a name's oldest version, and the old condition variables have another layout. */
@@ -23,7 +25,10 @@ any_function *intercept_find(const char *name)
 		return NULL;
 	int error = errno;
 	is_searching = true;
+	thread_hidden++;
 	void *found = modernise(name, dlsym(RTLD_NEXT, name));
+	preload_clear_error();
+	thread_hidden--;
 	is_searching = false;
 	errno = error;
 	return (any_function *)found;

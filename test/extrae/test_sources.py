@@ -87,6 +87,14 @@ class Counts(Base):
                                                       "TRACECC_PTHREAD_LOCKS": "0"})
         self.assertEqual((counts(trace, MEMORY), counts(trace, PTHREAD)), ({4: 3, 2: 3}, {2: 3, 3: 3}))
 
+    def test_the_tracers_start_leaves_no_allocation_and_no_loader_error(self):
+        source = "#include <dlfcn.h>\nint main(void) { return dlerror() != 0; }"
+        for compiler in "cc", "tracecc":
+            self.plain(source, "-ldl", compiler=compiler)
+            trace = self.traced("tracerun", "./app", env={
+                "TRACECC_RECORD": ALL["TRACECC_RECORD"] + ",+rusage", "TRACECC_MEMORY_THRESHOLD": "1B"})
+            self.assertEqual(counts(trace, MEMORY), {})
+
     def test_cxx_threads(self):
         self.plain("""
             #include <condition_variable>
