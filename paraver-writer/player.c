@@ -16,6 +16,7 @@ void player_open(struct player *player, struct run *run, struct process *process
 	                          .is_first_row = row == process->rows.items,
 	                          .tag = record_tag(row->number, RECORD_STATE)};
 	player->lookahead = lookahead;
+	player->ticks_in_ns = (1ULL << CLOCK_RATE_BITS) / player->clock.rate + 1;
 	cursor_open(&player->cursor, &run->reader, process, row,
 	            worker_allocate(&run->worker, buffer_words, sizeof(uint64_t)), buffer_words);
 }
@@ -33,6 +34,15 @@ INLINE uint64_t time_of(const struct player *player, uint64_t ticks)
 	return time < player->run->duration ? time : player->run->duration;
 }
 
+/* Times never fall, and a frame lasts a nanosecond at least: Paraver does not count a call that is quicker than the clock. */
+INLINE uint64_t ticks_after(const struct player *player, uint64_t previous_word, uint64_t ticks, uint64_t word,
+                            uint64_t base)
+{
+	if (spool_operation(word) == OP_LEAVE && spool_operation(previous_word) == OP_ENTER)
+		ticks += player->ticks_in_ns;
+	return base + spool_high(word) > ticks ? base + spool_high(word) : ticks;
+}
+
 /* A state's record starts with its end, so this looks ahead to the event that changes it. Frames that open on the way
  * have the same state, so it is enough to count them. Sets `events_in_state` and returns that event's ticks. */
 INLINE uint64_t find_state_end(struct player *player)
@@ -40,7 +50,7 @@ INLINE uint64_t find_state_end(struct player *player)
 	struct cursor ahead;
 	const struct cursor *source = &player->cursor;
 	const uint64_t *next = source->next, *stop = source->stop;
-	uint64_t ticks = player->ticks, base = player->base, events = 0;
+	uint64_t ticks = player->ticks, base = player->base, previous_word = player->word, events = 0;
 	size_t depth = player->frames.count, own_depth = depth;
 
 	for (bool changed = false; !changed;) {
@@ -68,7 +78,8 @@ INLINE uint64_t find_state_end(struct player *player)
 		}
 		next++;
 		events++;
-		ticks = base + spool_high(word) > ticks ? base + spool_high(word) : ticks;
+		ticks = ticks_after(player, previous_word, ticks, word, base);
+		previous_word = word;
 		if (operation == OP_ENTER || operation == OP_ENTER_UNSEEN) {
 			changed = !player->paused &&
 			          spool_state_within(meaning_of(player, word)->state, player->state) != player->state;
@@ -168,10 +179,9 @@ INLINE struct record *finish_line(struct player *player, struct record *out, con
 		const uint64_t *words = cursor->next;
 		unsigned operation = spool_operation(*words);
 		if (spool_is_timed(operation)) {
-			uint64_t ticks = player->base + spool_high(*words);
 			cursor->next++;
+			player->ticks = ticks_after(player, player->word, player->ticks, *words, player->base);
 			player->word = *words;
-			player->ticks = ticks > player->ticks ? ticks : player->ticks;
 			uint64_t time = time_of(player, player->ticks);
 			player->time = time > player->time ? time : player->time;
 			return out;

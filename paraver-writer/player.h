@@ -22,7 +22,7 @@ struct player {
 	uint64_t *lookahead; /* a buffer that all of a worker's players share */
 
 	uint64_t word, ticks, time; /* the next timed event; the word is 0 after the last */
-	uint64_t base;
+	uint64_t base, ticks_in_ns;
 	uint64_t events_in_state; /* how many timed events from the next one until the state changes */
 	ARRAY(struct frame) frames;
 	uint8_t state;

@@ -69,6 +69,13 @@ class Clocks(Merging):
 
 
 class Matching(Merging):
+    def test_a_call_quicker_than_the_clock_still_lasts(self):
+        process = Process(0, 0)
+        process.frame(process.define("MPI_Irecv", 50000001, 4, 11), 500, 500)
+        process.write(self.spool, 1000)
+        self.merge()
+        self.assertIn(self.trace().state_time[1, 1, 11], (1, 2))
+
     def test_hidden_and_lone_ends_shift_nothing(self):
         a, b = Process(0, 2), Process(1, 2)
         a.message(SEND, 1, 10, 10, hidden=3)
