@@ -206,7 +206,9 @@ static void finish(struct writer *writer)
 	writer->place = source_place(source, strcspn(source->text->str, "\n") + 1);
 	writer->place.line = 1;
 	writer->place.system = true;
-	writer_line(writer, "static void *tracecc_regions[%u];", writer->handles + 1);
+	/* On cache lines of their own, or the program's writes to a neighbour would stall every hook. */
+	writer_line(writer, "static void *tracecc_regions[%u] __attribute__((__aligned__(128)));",
+	            (writer->handles | 15) + 1);
 	for (guint i = 0; i < writer->hooks->len; i++)
 		declare_step(writer, writer->hooks->pdata[i]);
 	declare_locks(writer);

@@ -18,7 +18,8 @@
 
 enum { ATTEMPTS = 3 };
 
-bool clock_is_posix = true;
+/* Every event reads it, and the program's own data comes just before. */
+_Alignas(128) bool clock_is_posix = true;
 
 static uint64_t epoch_offset;
 static struct spool_instant first;
