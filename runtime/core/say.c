@@ -23,13 +23,21 @@ static struct topic {
 	char text[LONGEST_HELD];
 } topics[MOST_TOPICS];
 
+/* The program may close this stream, and its descriptor may then be one of the program's own files. */
+static FILE *errors;
+
+__attribute__((constructor)) static void remember_stream(void)
+{
+	errors = stderr;
+}
+
 static void write_line(const char *line, size_t length)
 {
 	struct hold hold;
 	sigset_t before, raised;
 	hold_begin(&hold);
 	sigpending(&before);
-	if (write(STDERR_FILENO, line, length) < 0 && (errno == EPIPE || errno == EFBIG)) {
+	if (write(errors ? fileno(errors) : STDERR_FILENO, line, length) < 0 && (errno == EPIPE || errno == EFBIG)) {
 		int number = errno == EPIPE ? SIGPIPE : SIGXFSZ;
 		sigemptyset(&raised);
 		sigaddset(&raised, number);

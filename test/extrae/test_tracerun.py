@@ -72,6 +72,14 @@ class PassingOn(Base):
         self.command("traceprv", "merge", "app.spool", "-o", "app.prv")
         self.assertEqual(self.trace().entries(40000004, "close()"), 1)
 
+    def test_no_message_goes_into_a_file_that_took_the_place_of_stderr(self):
+        self.command("cc", "-o", "app", self.write("app.c", """
+            #include <stdio.h>
+            int main(void) { fclose(stderr); return fputs("data", fopen("data", "w")) < 0; }"""))
+        self.command("tracerun", "./app")
+        self.trace()
+        self.assertEqual((self.folder / "data").read_text(), "data")
+
     def test_wrong_use(self):
         self.write("text", "")
         for words, status, said in [([], 2, "no program"), (["--nonsense", "true"], 2, "--nonsense"),
