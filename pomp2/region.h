@@ -10,9 +10,6 @@ _Static_assert(sizeof(void *) == 8, "a handle is 64 bits, as in Fortran");
 /* The length to pass with a C string. */
 #define C_STRING SIZE_MAX
 
-/* Another public name for a function, such as a Fortran form that takes the same arguments. */
-#define ALIAS(name, function) PUBLIC extern __typeof__(function) name __attribute__((alias(#function)))
-
 struct region {
 	uint32_t outer, inner; /* `outer` is 0 until the region is known */
 };

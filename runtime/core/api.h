@@ -5,6 +5,9 @@
 /* A name that programs call. */
 #define PUBLIC __attribute__((visibility("default")))
 
+/* Another public name for a function, such as a Fortran form that takes the same arguments. */
+#define ALIAS(name, function) PUBLIC extern __typeof__(function) name __attribute__((alias(#function)))
+
 /* Follows the declaration of something that sources of events use. They may be in other libraries than the core. */
 #define CORE_API(name) __asm__("tracecc_core_" #name) PUBLIC
 

@@ -80,18 +80,12 @@ const void *code_unwind_table(const void *address)
 	return image_find(address, &image) ? image.unwind_table : NULL;
 }
 
-struct definition code_resolve(const struct definition *definition)
+/* One thread at a time may call it, and the name lasts until the next call. */
+static const char *look_up_name(const struct definition *definition)
 {
 	static struct symbols symbols;
-	struct definition resolved = *definition;
-	if (!definition->address)
-		return resolved;
-	struct symbol symbol = *symbols_find(&symbols, definition->file, definition->label, definition->address);
-	resolved.address = 0;
-	resolved.label = symbol.name ? symbol.name : SYMBOL_UNRESOLVED;
-	resolved.file = symbol.file;
-	resolved.line = symbol.line;
-	return resolved;
+	const char *name = symbols_find(&symbols, definition->file, definition->label, definition->address)->name;
+	return name ? name : SYMBOL_UNRESOLVED;
 }
 
 const char *code_name(uint32_t id)
@@ -106,7 +100,7 @@ const char *code_name(uint32_t id)
 		struct hold hold;
 		hold_begin(&hold);
 		pthread_mutex_lock(&mutex);
-		name = definition_id(&(struct definition){.label = code_resolve(definition).label});
+		name = definition_id(&(struct definition){.label = look_up_name(definition)});
 		pthread_mutex_unlock(&mutex);
 		hold_end(&hold);
 		remember(answer_for(key), key, name);

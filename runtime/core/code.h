@@ -14,10 +14,6 @@ uint32_t code_id(uint32_t type, const void *address) CORE_API(code_id);
 /* The .eh_frame_hdr of the binary that holds the address, or NULL. */
 const void *code_unwind_table(const void *address) CORE_API(code_unwind_table);
 
-/* A definition with label, file and line in place of its address, if it has one; "Unresolved" where they are unknown.
- * It is slow and calls malloc. One thread at a time may call it, and the texts last until the next call. */
-struct definition code_resolve(const struct definition *definition) CORE_API(code_resolve);
-
 /* The label of a definition, or its function's name if it has an address. Needs an acquired thread. The first call for
  * an address is slow and calls malloc. */
 const char *code_name(uint32_t id) CORE_API(code_name);

@@ -1,13 +1,13 @@
 /* api.c: Extrae's user interface, for C and Fortran, over tracecc.h. */
 #include <execinfo.h>
 
-#include "pomp2/region.h"
 #include "runtime/api/include/tracecc.h"
 #include "runtime/api/name.h"
 #include "runtime/core/code.h"
 #include "runtime/core/counters.h"
 #include "runtime/core/job.h"
 #include "runtime/core/say.h"
+#include "runtime/core/thread.h"
 #include "runtime/core/window.h"
 #include "runtime/extrae/include/extrae.h"
 

@@ -4,7 +4,7 @@
 
 #define TELL_CONSTANTS tracecc_mpi_tell_f08_
 #define PROFILING_PREFIX QUOTE(F08_PROFILING_PREFIX)
-#define ALIAS(name, symbol, parameters)
+#define SPELLINGS(name, symbol, parameters)
 
 #ifdef F08_DESCRIPTORS
 #define BUFFER_SUFFIX "ts"

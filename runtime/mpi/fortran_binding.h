@@ -7,7 +7,7 @@
  *   SYMBOL(stem, buffer)     the linker's name for a call; `buffer` is BUFFER_SUFFIX if the call has a buffer
  *   PROFILING_PREFIX         what stands for "mpi" in the library's second name for it
  *   BUFFER_ADDRESS(buffer)   where the data of such an argument lie
- *   ALIAS(name, symbol, parameters)   any further name of a wrapper */
+ *   SPELLINGS(name, symbol, parameters)   any further name of a wrapper */
 #ifndef RUNTIME_MPI_FORTRAN_BINDING_H
 #define RUNTIME_MPI_FORTRAN_BINDING_H
 
@@ -56,7 +56,7 @@ void TELL_CONSTANTS(__typeof__(learn_constants) *learn);
 #define DEFINE_WRAPPER(routine, name, symbol, linkage, parameters, take, arguments)               \
 	linkage void library_##name parameters __asm__(PROFILING_PREFIX symbol);                  \
 	WRAPPER void wrap_##name parameters __asm__("mpi" symbol);                                \
-	ALIAS(name, symbol, parameters)                                                           \
+	SPELLINGS(name, symbol, parameters)                                                       \
 	void wrap_##name parameters                                                               \
 	{                                                                                         \
 		struct call call;                                                                 \
@@ -99,7 +99,7 @@ DEFINE_WRAPPER(ROUTINE_Finalize, finalize, SYMBOL("_finalize", ), PUBLIC, (MPI_F
 /* The standard gives it no ierror, but some libraries do, and all that they do with it is to succeed. */
 PUBLIC void library_pcontrol(MPI_Fint *level, void *ierror) __asm__(PROFILING_PREFIX SYMBOL("_pcontrol", ));
 WRAPPER void wrap_pcontrol(MPI_Fint *level, void *ierror) __asm__("mpi" SYMBOL("_pcontrol", ));
-ALIAS(pcontrol, SYMBOL("_pcontrol", ), (MPI_Fint * level, void *ierror))
+SPELLINGS(pcontrol, SYMBOL("_pcontrol", ), (MPI_Fint * level, void *ierror))
 void wrap_pcontrol(MPI_Fint *level, void *ierror)
 {
 	call_control((int)*level);

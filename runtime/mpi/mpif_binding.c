@@ -5,7 +5,7 @@
 #define PROFILING_PREFIX "pmpi"
 #define BUFFER_ADDRESS(buffer) (buffer)
 /* For -fsecond-underscore. */
-#define ALIAS(name, symbol, parameters) \
+#define SPELLINGS(name, symbol, parameters) \
 	WRAPPER void alias_##name parameters __asm__("mpi" symbol "_") __attribute__((alias("mpi" symbol)));
 #include "runtime/mpi/fortran_binding.h"
 
