@@ -65,6 +65,8 @@ static GPtrArray *original_command(const struct job *job, bool with_dependencies
 		add_dependency_options(job, words);
 	if (job->input->kind->preprocess || is_fortran(job))
 		toolchain_add_headers(&job->driver->toolchain, job->language, words);
+	if (is_fortran(job))
+		toolchain_add_leniency(&job->driver->toolchain, words);
 	if (job->input->forced_language)
 		words_add(words, "-x", job->input->forced_language, NULL);
 	words_add(words, job->standard_input ? "-" : job->input->word, NULL);
@@ -210,6 +212,7 @@ static void add_fortran_options(const struct job *job, GPtrArray *words)
 	toolchain_add_headers(&job->driver->toolchain, job->language, words);
 	if (job->source->has_longer_lines)
 		words_add(words, "-ffree-line-length-none", NULL);
+	toolchain_add_leniency(&job->driver->toolchain, words);
 	words_add(words, "-fpreprocessed", job->source->uses_automatic ? "-fdec-static" : NULL, NULL);
 }
 

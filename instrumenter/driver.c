@@ -42,8 +42,11 @@ static int run_rest(const struct driver *driver)
 	}
 	if (!command->incomplete && needs_headers[LANGUAGE_FORTRAN])
 		toolchain_add_headers(&driver->toolchain, LANGUAGE_FORTRAN, words);
-	if (!command->incomplete &&
-	    (needs_headers[LANGUAGE_C] || needs_headers[LANGUAGE_CXX] || needs_headers[LANGUAGE_OTHER]))
+	bool has_c = needs_headers[LANGUAGE_C] || needs_headers[LANGUAGE_CXX] || needs_headers[LANGUAGE_OTHER];
+	/* The C compiler warns of Fortran's options. */
+	if (needs_headers[LANGUAGE_FORTRAN] && !(has_c && command_find(command, "-Werror")))
+		toolchain_add_leniency(&driver->toolchain, words);
+	if (!command->incomplete && has_c)
 		toolchain_add_headers(&driver->toolchain, LANGUAGE_C, words);
 	/* Clang would complain of options that only the compilations used. */
 	if (compiled)

@@ -95,6 +95,18 @@ void toolchain_add_headers(const struct toolchain *toolchain, enum language lang
 		add_list(words, option, fortran ? MPI_FORTRAN_HEADERS : MPI_C_HEADERS);
 }
 
+void toolchain_add_leniency(const struct toolchain *toolchain, GPtrArray *words)
+{
+	bool is_gfortran = false;
+	for (guint i = 0; i < toolchain->compiler->len; i++) {
+		g_autofree char *name = g_path_get_basename(toolchain->compiler->pdata[i]);
+		is_gfortran |= strstr(name, "gfortran") != NULL;
+	}
+	g_auto(GStrv) options = g_strsplit(is_gfortran ? MPI_FORTRAN_LENIENCY : "", ";", -1);
+	for (char **option = options; *option; option++)
+		g_ptr_array_insert(words, (gint)toolchain->compiler->len, g_strdup(*option));
+}
+
 GPtrArray *toolchain_mpi_libraries(void)
 {
 	GPtrArray *libraries = words_new();

@@ -23,6 +23,9 @@ bool toolchain_is_gcc(const struct toolchain *toolchain);
 /* Adds what lets a source find our headers and MPI's. It belongs after the user's arguments, which take precedence. */
 void toolchain_add_headers(const struct toolchain *toolchain, enum language language, GPtrArray *words);
 
+/* Adds the options by which MPI's own wrapper makes gfortran accept more. They go before the user's arguments. */
+void toolchain_add_leniency(const struct toolchain *toolchain, GPtrArray *words);
+
 /* Returns the paths of the MPI libraries that the runtime was built for, the C library last. */
 GPtrArray *toolchain_mpi_libraries(void);
 

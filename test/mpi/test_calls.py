@@ -79,6 +79,20 @@ class Calls(MpiSandbox):
                 self.assertEqual((self.folder / "data of ours").stat().st_size, 16)
 
     @sandbox.needs_fortran
+    def test_fortran_is_as_lenient_as_mpis_own_wrapper(self):
+        self.write("two.f90", "include 'mpif.h'\ncall mpi_bcast(i, 1, MPI_INTEGER, 0, MPI_COMM_WORLD, ierror)\n"
+                   "!$omp parallel\ncall mpi_bcast(x, 1, MPI_REAL, 0, MPI_COMM_WORLD, ierror)\n"
+                   "!$omp end parallel\nend\n")
+        self.write("clean.f90", "end\n")
+        self.write("clean.c", "int clean;\n")
+        self.command("tracef90", "-Werror", "-pedantic", "clean.f90", "clean.c")
+        if "mpich" not in sandbox.MPIEXEC:
+            self.skipTest("only MPICH's wrapper has such options")
+        self.build("two.f90")
+        self.build("two.f90", "-fopenmp")
+        self.command("tracef90", "-fno-allow-argument-mismatch", "two.f90", status=1)
+
+    @sandbox.needs_fortran
     def test_c_and_fortran_share_requests(self):
         large = "_large_" in self.command("nm", "-D", sandbox.BUILD / "lib/libtracecc-mpi-fortran.so").stdout
         self.build(PROGRAMS / "mixed.c", "-c", output="main.o")
