@@ -388,6 +388,9 @@ static void take_untimed(struct sieve *sieve, const uint64_t *words)
 	case OP_RECEIVE:
 		take_message(sieve, words);
 		break;
+	case OP_DOUBT:
+		sieve->out = mempcpy(sieve->out, words, sizeof(struct spool_doubt));
+		break;
 	default:
 		break;
 	}

@@ -38,12 +38,16 @@ static void add_end(struct matcher *matcher, struct run *run, struct router *rou
 	memcpy(&end, cursor->next, sizeof end);
 	uint32_t rank = spool_high(end.head), hidden = spool_argument(end.head);
 	uint64_t self = cursor->process->task, peer = rank < run->rank_count ? run->task_of_rank[rank] : NO_TASK;
-	if (peer == NO_TASK || end.physical > cursor->process->intact_until)
+	if (peer == NO_TASK || end.physical > cursor->process->intact_until || doubts_void(&matcher->doubts, &end))
 		return;
 
 	bool sends = spool_operation(end.head) == OP_SEND;
 	if (cursor->process->is_unpaired) {
 		*(sends ? &matcher->unpaired.lone_sends : &matcher->unpaired.lone_receives) += !hidden;
+		return;
+	}
+	if (doubts_cover(&matcher->doubts, &end)) {
+		matcher->unpaired.doubted += !hidden;
 		return;
 	}
 	uint64_t tasks = (sends ? self << 48 | peer << 32 : peer << 48 | self << 32) | (uint32_t)end.tag;
@@ -79,6 +83,7 @@ static void gather_ends(struct matcher *matcher, struct run *run)
 	router_open(&router, &matcher->receives);
 	for (size_t i = 0; i < run->processes.count; i++) {
 		struct process *process = &run->processes.items[i];
+		doubts_gather(&matcher->doubts, run, process);
 		for (size_t thread = 0; thread < process->rows.count; thread++) {
 			struct cursor cursor;
 			cursor_open(&cursor, &run->reader, process, &process->rows.items[thread], buffer, READ_WORDS);
@@ -87,7 +92,7 @@ static void gather_ends(struct matcher *matcher, struct run *run)
 				unsigned operation = spool_operation(*cursor.next);
 				if (operation == OP_LAUNCH)
 					add_launch(matcher, &cursor, launches++);
-				else if (operation >= OP_SEND)
+				else if (operation == OP_SEND || operation == OP_RECEIVE)
 					add_end(matcher, run, &router, &cursor);
 				cursor.next += spool_length(operation);
 			}
@@ -238,6 +243,7 @@ struct record *matcher_play(struct matcher *matcher, record_key until, uint64_t 
 
 void matcher_close(struct matcher *matcher)
 {
+	doubts_close(&matcher->doubts);
 	sorter_close(&matcher->sends);
 	sorter_close(&matcher->receives);
 	sorter_close(&matcher->messages);

@@ -2,6 +2,7 @@
 #ifndef PARAVER_WRITER_MATCHER_H
 #define PARAVER_WRITER_MATCHER_H
 
+#include "paraver-writer/doubts.h"
 #include "paraver-writer/record.h"
 #include "paraver-writer/run.h"
 #include "paraver-writer/sorter.h"
@@ -9,6 +10,7 @@
 /* Over all workers. */
 struct match_counts {
 	uint64_t lone_sends, lone_receives;
+	uint64_t doubted;      /* ends that were posted behind one whose outcome is not known */
 	uint64_t half_hidden;  /* messages of which only one end was to be shown */
 	uint64_t still_early;  /* their arrival was moved to their departure */
 	uint64_t early_before; /* how many were early before the clocks were refined, if they were */
@@ -16,6 +18,7 @@ struct match_counts {
 
 struct matcher {
 	struct sorter sends, receives, messages;
+	struct doubts doubts;                 /* of the process that is being read */
 	struct match_counts counts, unpaired; /* the second: this worker's ends that never reach the join */
 };
 

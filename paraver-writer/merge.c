@@ -78,7 +78,8 @@ static void agree_on_name(struct merge *merge)
 static void check_room_and_time(struct merge *merge)
 {
 	struct worker *worker = &merge->run.worker;
-	uint64_t event_words = merge->census.words - merge->census.message_ends * (CURSOR_SPARE_WORDS - 1);
+	uint64_t event_words = merge->census.words - merge->census.message_ends * (CURSOR_SPARE_WORDS - 1) -
+	                       merge->census.doubt_records * spool_length(OP_DOUBT);
 	uint64_t bytes = event_words * TEXT_BYTES_A_WORD / (merge->name.compressed ? COMPRESSION_RATIO : 1);
 	uint64_t seconds = merge->census.words / WORDS_A_SECOND / worker->size + SPARE_SECONDS;
 	uint64_t now = (uint64_t)time(NULL), deadline = merge->run.request->deadline;

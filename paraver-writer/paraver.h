@@ -38,7 +38,13 @@ static inline bool type_is_mpi_call(uint32_t type)
 }
 
 /* The values of TYPE_CUT_SHORT: why a row ends before the program did. */
-enum cut_short { CUT_KILLED = 1, CUT_STOPPED, CUT_DAMAGED };
+enum cut_short { CUT_KILLED = 1, CUT_STOPPED, CUT_DAMAGED, CUT_EXITED };
+
+/* Whether the process went on after the cut, with its tracing disabled. */
+static inline bool cut_disables(uint64_t why)
+{
+	return why == CUT_STOPPED || why == CUT_DAMAGED;
+}
 
 /* A call stack is a series of notes on one line: addresses, innermost first, each defined with the type of the last
  * level that is wanted. The merge, which knows what was inlined, gives them their levels. */

@@ -17,6 +17,8 @@ struct process {
 	struct spool_instant last_instant, syncs[2]; /* the first and the last sync; 0 ticks where there is none */
 	struct spool_end end;                        /* a killed process has CUT_KILLED, and its last event's ticks */
 	uint64_t first_ticks, words, message_ends;
+	uint64_t doubt_records;
+	int64_t open_doubts;   /* raised, less settled */
 	uint64_t intact_until; /* in ticks: later messages could not be counted from the first */
 	char *damage;          /* what could not be read, or NULL */
 	bool is_unpaired;      /* it left some messages uncounted, so none can be paired */

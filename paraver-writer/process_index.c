@@ -109,6 +109,10 @@ static size_t scan_words(struct indexer *indexer, struct row *row, const uint64_
 		case OP_LAUNCH:
 			process->message_ends++;
 			break;
+		case OP_DOUBT:
+			process->doubt_records++;
+			process->open_doubts += spool_argument(word) & DOUBT_RAISED ? 1 : -1;
+			break;
 		default:
 			break;
 		}
@@ -152,7 +156,7 @@ static void add_block(struct indexer *indexer, const struct spool_block *block, 
 		row->last_ticks = words[skip + 1] > row->last_ticks ? words[skip + 1] : row->last_ticks;
 	}
 
-	uint64_t ends_before = process->message_ends;
+	uint64_t ends_before = process->message_ends + process->doubt_records;
 	size_t good = scan_words(indexer, row, words + skip, piece.words - skip, reach);
 	if (skip + good < piece.words)
 		lose_words(indexer, row);
@@ -162,7 +166,7 @@ static void add_block(struct indexer *indexer, const struct spool_block *block, 
 	process->words += good;
 	row_add(indexer->reader->worker, row,
 	        (struct piece){piece.offset + 8 * skip, (uint32_t)good, piece.place,
-	                       process->message_ends > ends_before});
+	                       process->message_ends + process->doubt_records > ends_before});
 }
 
 static bool add_definition(struct indexer *indexer, const struct spool_chunk *chunk)
@@ -398,10 +402,10 @@ static void settle_rows(struct process *process, bool truncated)
 	bool ended = process->end.at.ticks != 0;
 	if (ended)
 		note_instant(process, process->end.at);
-	process->end.cut_short = truncated                ? CUT_DAMAGED
-	                         : !ended                 ? CUT_KILLED
-	                         : process->end.cut_short ? CUT_STOPPED
-	                                                  : 0;
+	if (truncated || !ended)
+		process->end.cut_short = truncated ? CUT_DAMAGED : CUT_KILLED;
+	else if (process->end.cut_short && process->end.cut_short != CUT_EXITED)
+		process->end.cut_short = CUT_STOPPED;
 
 	for (size_t i = 0; i < process->rows.count; i++) {
 		const struct row *row = &process->rows.items[i];

@@ -13,10 +13,12 @@ struct census census_take(struct run *run)
 			worker_say(&run->worker, "%s (rank %u) is damaged: %s.", process->path, process->header.rank,
 			           process->damage);
 		census.killed += process->end.cut_short == CUT_KILLED;
+		census.exited += process->end.cut_short == CUT_EXITED;
 		census.stopped += process->end.cut_short == CUT_STOPPED;
 		census.absent += !process->path;
 		census.live_gone += process->live_is_gone;
 		census.words += process->words;
+		census.doubt_records += process->doubt_records;
 		census.message_ends += process->message_ends;
 	}
 	worker_reduce(&run->worker, (uint64_t *)&census, sizeof census / sizeof(uint64_t), REDUCE_SUM);
@@ -44,6 +46,7 @@ void remarks_write(struct run *run, const struct census *census, const struct ma
 		bytes_print(&run->worker, text, "%u of the run's %u ranks were chosen\n", run->task_count,
 		            run->rank_count);
 	remark_on_tasks(run, text, "cut short:", census->killed, " did not reach the end");
+	remark_on_tasks(run, text, "cut short:", census->exited, " ended without MPI_Finalize");
 	remark_on_tasks(run, text, "cut short: recording stopped early on", census->stopped, "");
 	remark_on_tasks(run, text, "the spool of", census->damaged, " is damaged, and only what could be read is here");
 	remark_on_tasks(run, text, "the last seconds of", census->live_gone,
@@ -55,6 +58,11 @@ void remarks_write(struct run *run, const struct census *census, const struct ma
 		bytes_print(&run->worker, text,
 		            "unmatched messages, left out: %" PRIu64 " sends and %" PRIu64 " receives\n",
 		            matches->lone_sends, matches->lone_receives);
+	remark_on_count(
+		run, text,
+		"sends and receives left out, since an earlier one with their peer and tag was cancelled, freed or "
+		"never completed",
+		matches->doubted);
 	remark_on_count(run, text, "unmatched messages of which one end was not recorded, left out",
 	                matches->half_hidden);
 	remark_on_count(run, text, "clocks were corrected for messages that seemed to arrive before they were sent",

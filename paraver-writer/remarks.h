@@ -6,8 +6,8 @@
 
 /* Over all workers. */
 struct census {
-	uint64_t killed, stopped, damaged, absent, live_gone; /* tasks */
-	uint64_t words, message_ends;
+	uint64_t killed, exited, stopped, damaged, absent, live_gone; /* tasks */
+	uint64_t words, message_ends, doubt_records;
 };
 
 /* Counts after run_index, and names each damaged file. */

@@ -28,7 +28,7 @@ static void cut(struct worker *worker, struct row *row, uint64_t ticks, enum cut
 	make_event(worker, row, ticks, OP_UNWIND, 0);
 	make_event(worker, row, ticks, OP_MARK, 0);
 	make_up(worker, row, spool_word(OP_VALUE, why, TYPE_CUT_SHORT));
-	if (why != CUT_KILLED && !row->paused)
+	if (cut_disables(why) && !row->paused)
 		make_event(worker, row, ticks, OP_PAUSE, 0);
 }
 
@@ -54,7 +54,7 @@ void row_close(struct worker *worker, struct row *row, uint64_t ticks, enum cut_
 		           row->unwind_depth);
 	if (cut_short)
 		cut(worker, row, ticks, cut_short);
-	make_event(worker, row, cut_short ? last_ticks : ticks, OP_END, 0);
+	make_event(worker, row, cut_disables(cut_short) ? last_ticks : ticks, OP_END, 0);
 }
 
 /* The tools that read traces expect every task to run, so this one does for a nanosecond. */

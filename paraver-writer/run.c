@@ -4,6 +4,8 @@
 
 #include "paraver-writer/crowding.h"
 
+enum { KILLED_TAIL_SHARE = 50 };
+
 /* The transport's values have 63 bits. */
 static const uint64_t none = INT64_MAX;
 
@@ -154,7 +156,7 @@ static void declare(struct run *run, const struct process *process)
 			                               process->rows.items[thread].label});
 	if (process->end.cut_short || process->damage)
 		facts_add(facts, (struct fact){.type = TYPE_CUT_SHORT, .kind = FACT_TYPE_OCCURS});
-	if (process->end.cut_short > CUT_KILLED || process->damage || !process->rows.count)
+	if (cut_disables(process->end.cut_short) || process->damage || !process->rows.count)
 		facts_add(facts, (struct fact){.type = TYPE_TRACING, .kind = FACT_TYPE_OCCURS});
 }
 
@@ -167,6 +169,7 @@ static void declare_own_labels(struct run *run)
 		{TYPE_CUT_SHORT, FACT_VALUE_LABEL, CUT_KILLED, "The process was killed"},
 		{TYPE_CUT_SHORT, FACT_VALUE_LABEL, CUT_STOPPED, "Recording was stopped"},
 		{TYPE_CUT_SHORT, FACT_VALUE_LABEL, CUT_DAMAGED, "The spool was damaged"},
+		{TYPE_CUT_SHORT, FACT_VALUE_LABEL, CUT_EXITED, "The process ended without MPI_Finalize"},
 	};
 	for (size_t i = 0; i < sizeof own / sizeof *own; i++)
 		facts_add(&run->facts, own[i]);
@@ -237,6 +240,15 @@ void run_index(struct run *run)
 	worker_free(evidence);
 }
 
+/* As a process does that was killed while it polled. */
+static bool ends_with_unwinding(const struct process *process)
+{
+	for (size_t thread = 0; thread < process->rows.count; thread++)
+		if (process->rows.items[thread].unwind_ticks == process->end.at.ticks)
+			return true;
+	return false;
+}
+
 void run_close_rows(struct run *run)
 {
 	struct worker *worker = &run->worker;
@@ -244,6 +256,9 @@ void run_close_rows(struct run *run)
 	for (size_t i = 0; i < run->processes.count; i++) {
 		const struct process *process = &run->processes.items[i];
 		uint64_t end = clock_map_time(timebase_clock(&run->timebase, process->task), process->end.at.ticks);
+		/* Or the call in which a job hung, being its last event, would have no length. */
+		if (run->is_mpi && process->end.cut_short == CUT_KILLED && !ends_with_unwinding(process))
+			end += end / KILLED_TAIL_SHARE;
 		duration = process->rows.count && end > duration ? end : duration;
 	}
 	run->duration = worker_reduce_one(worker, duration, REDUCE_MAX);

@@ -48,6 +48,7 @@ enum spool_operation {
 	OP_SEND,    /* a struct spool_message */
 	OP_RECEIVE, /* likewise */
 	OP_LAUNCH,  /* a struct spool_launch */
+	OP_DOUBT,   /* a struct spool_doubt */
 	OP_COUNT
 };
 
@@ -65,6 +66,22 @@ struct spool_message {
 struct spool_launch {
 	uint64_t head, launched, started, bytes;
 };
+
+/* An end that may or may not stand for a message. Unless an equal one without DOUBT_RAISED settles it, the process's
+ * ends that fit it are not paired from its `order` on. In `head`, `high` is the peer's rank and `argument` has flags. */
+struct spool_doubt {
+	uint64_t head, communicator, order, tag;
+};
+_Static_assert(sizeof(struct spool_doubt) == sizeof(struct spool_launch), "spool_length takes them for one");
+
+enum {
+	DOUBT_RAISED = 1 << 0,
+	DOUBT_SEND = 1 << 1,
+	DOUBT_VOID = 1 << 2, /* the send of this very order sent nothing, and later ones are paired */
+};
+
+/* As the peer or the tag of a doubt. */
+#define SPOOL_ANY UINT32_MAX
 
 /* As the `bytes` of a receive: MPI did not tell, so the size is the send's. */
 #define SPOOL_SENDERS_BYTES UINT64_MAX
@@ -213,7 +230,7 @@ struct spool_placement {
 
 struct spool_end {
 	struct spool_instant at;
-	uint64_t cut_short; /* 0, or CUT_STOPPED */
+	uint64_t cut_short; /* 0, CUT_STOPPED or CUT_EXITED */
 };
 
 /* The live file is a series of slots, one for each row: this header, then the block that the row is filling. */

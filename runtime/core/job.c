@@ -95,7 +95,7 @@ static bool note_leftover(const char *events, void *found)
 static void merge(struct transport *transport)
 {
 	const char *end_time = getenv("SLURM_JOB_END_TIME");
-	struct merge_file file = {.path = spool_path()};
+	struct merge_file file = {.path = spool_readable_path()};
 	struct merge_request request = {
 		.files = &file,
 		.file_count = file.path != NULL,
@@ -163,6 +163,7 @@ void job_leave(void)
 		say_held(NULL);
 		identify(state.own_run, 0, 0);
 	}
+	state.exits_early = state.joined;
 	job_finish(NULL);
 }
 

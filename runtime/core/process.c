@@ -200,7 +200,7 @@ void process_end_recording(void)
 
 	struct hold hold;
 	lock_take(&hold);
-	state_stop(0);
+	state_stop(state.exits_early ? CUT_EXITED : 0);
 	lock_give(&hold);
 	bool spooled = spool_path() && rows_first();
 	for (struct thread *thread = rows_first(); thread; thread = thread->next)

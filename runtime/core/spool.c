@@ -160,6 +160,15 @@ const char *spool_path(void)
 	return events.inode ? events.path : NULL;
 }
 
+const char *spool_readable_path(void)
+{
+	static char descriptor[32];
+	if (!spool_path() || access(events.path, F_OK) == 0 || !is_ours(&events))
+		return spool_path();
+	snprintf(descriptor, sizeof descriptor, "/proc/self/fd/%d", events.fd);
+	return descriptor;
+}
+
 /* Returns the chunk's size, or 0. A full block is a little short of its slot, so the file's end drifts towards a multiple
  * of that size, and padding then keeps it there: such writes fill whole large pages, and take a quarter less time. */
 static size_t write_chunk(const struct spool_chunk_parts *parts, uint64_t offset)

@@ -14,6 +14,9 @@ int spool_make_folder(void);
 /* The events file, or NULL if there is none. */
 const char *spool_path(void);
 
+/* Likewise, but it still leads to the file if that was deleted, as by a program that clears its folder. */
+const char *spool_readable_path(void);
+
 /* Records the state's identity, at the start of the file and again at its end in case the start is damaged. */
 void spool_identify(void);
 

@@ -24,7 +24,8 @@ struct process_state {
 	char start_folder[PATH_MAX], output[PATH_MAX], spool[PATH_MAX]; /* absolute */
 	bool replace;                                                   /* the output was named by the user */
 	bool joined;                                                    /* MPI_Init was called */
-	bool finished; /* the spool was merged or left, or is the parent's */
+	bool finished;    /* the spool was merged or left, or is the parent's */
+	bool exits_early; /* without MPI_Finalize, after MPI_Init */
 	struct observer *observers;
 };
 

@@ -67,7 +67,9 @@ static void add_rows(struct profile *profile, struct profile_row *const *rows, s
 			profile_add_note(profile, definition->label);
 	}
 	if (rows_first()->slot.end.cut_short)
-		profile_add_note(profile, "cut short: recording stopped early");
+		profile_add_note(profile, rows_first()->slot.end.cut_short == CUT_EXITED
+		                                  ? "cut short: a process ended without MPI_Finalize"
+		                                  : "cut short: recording stopped early");
 	profile_add_task(profile, state.identity.rank, rows, count,
 	                 &(struct profile_labels){name_type, name_value, &names});
 	if (*names.problem)

@@ -19,7 +19,7 @@ endif()
 
 tracecc_runtime_module(mpi
   SOURCES c_binding.c call.c collective.c communicator.c completion.c map.c message.c point_to_point.c poll.c request.c
-          transfer.c transport.c world.c
+          doubt.c transfer.c transport.c world.c
   LIBRARIES MPI::MPI_C Threads::Threads)
 target_compile_definitions(mpi_objects PRIVATE ${features})
 # A wide load of fields that were just stored one by one stalls until the stores have left the core.

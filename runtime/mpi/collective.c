@@ -21,7 +21,7 @@ HOT_INLINE void describe(struct call *call, measure *shape)
 	call_add_value(call, TYPE_MPI_RECEIVE_SIZE, traffic.received);
 	if (traffic.root)
 		call_add_value(call, TYPE_MPI_ROOT, 1);
-	call->communicator_key = communicator->key;
+	call->communicator_key = communicator->shown_key;
 	communicator_release(communicator);
 }
 

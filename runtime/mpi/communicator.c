@@ -10,7 +10,15 @@
 /* Where a key comes from, if not from a parent's. */
 enum { ORIGIN_UNSEEN = SPOOL_WORLD + 1, ORIGIN_SELF, ORIGIN_CONNECTED };
 
-struct communicator communicator_world = {.key = SPOOL_WORLD, .in_world_order = true};
+/* Of the communicators with the same members and origin, the trace tells this many apart. Then their numbers repeat, so
+ * that neither the merge's memory nor the trace's header grows with a loop that makes and frees them. */
+enum { SHOWN_SIBLINGS = 256 };
+
+struct keys {
+	uint64_t own, shown;
+};
+
+struct communicator communicator_world = {.key = SPOOL_WORLD, .shown_key = SPOOL_WORLD, .in_world_order = true};
 
 static struct map by_handle;
 static struct map repeats;
@@ -134,14 +142,25 @@ static struct communicator *inspect(MPI_Comm handle)
 	return communicator;
 }
 
-/* Gives it its key and puts it in the table, which holds it from now on. */
-static void adopt(struct communicator *communicator, MPI_Comm handle, uint64_t key)
+static struct keys keys_with(struct keys keys, uint64_t word)
 {
-	communicator->key = key;
+	return (struct keys){hash_add(keys.own, word), hash_add(keys.shown, word)};
+}
+
+static struct keys keys_of_sibling(struct keys origin, uint64_t number)
+{
+	return (struct keys){hash_add(origin.own, number), hash_add(origin.shown, number % SHOWN_SIBLINGS)};
+}
+
+/* Gives it its keys and puts it in the table, which holds it from now on. */
+static void adopt(struct communicator *communicator, MPI_Comm handle, struct keys keys)
+{
+	communicator->key = keys.own;
+	communicator->shown_key = keys.shown;
 	communicator->holders++;
-	struct thread *thread = thread_acquire();
+	struct thread *thread = communicator_count(keys.shown) == 1 ? thread_acquire() : NULL;
 	if (thread) {
-		definition_communicator(key, communicator->position);
+		definition_communicator(keys.shown, communicator->position);
 		thread_release(thread);
 	}
 	world_lock();
@@ -166,8 +185,8 @@ struct communicator *communicator_find(MPI_Comm handle)
 	communicator = inspect(handle);
 	if (communicator) {
 		communicator->holders = 1;
-		adopt(communicator, handle,
-		      hash_add(handle == MPI_COMM_SELF ? ORIGIN_SELF : ORIGIN_UNSEEN, communicator->key));
+		uint64_t key = hash_add(handle == MPI_COMM_SELF ? ORIGIN_SELF : ORIGIN_UNSEEN, communicator->key);
+		adopt(communicator, handle, (struct keys){key, key});
 	}
 	return communicator;
 }
@@ -192,9 +211,9 @@ static void release_parent(struct call *call)
 }
 
 /* For a call that all of the parent's members make, in the same order. */
-static uint64_t next_child_key(struct communicator *parent)
+static struct keys next_child_keys(struct communicator *parent)
 {
-	return hash_add(parent->key, ++parent->children);
+	return keys_of_sibling((struct keys){parent->key, parent->shown_key}, ++parent->children);
 }
 
 /* The new communicator, if this process got one. */
@@ -211,7 +230,7 @@ static void adopt_duplicate(struct call *call)
 	struct communicator *parent = call->communicator;
 	if (!parent)
 		return;
-	uint64_t key = next_child_key(parent);
+	struct keys keys = next_child_keys(parent);
 	if (call->error != MPI_SUCCESS)
 		return;
 	size_t bytes = bytes_of(parent->in_world_order, parent->peers);
@@ -225,17 +244,17 @@ static void adopt_duplicate(struct call *call)
 	world_unlock();
 	copy->holders = 0;
 	copy->children = 0;
-	adopt(copy, argument_newcomm(call), key);
+	adopt(copy, argument_newcomm(call), keys);
 }
 
 static void adopt_derived(struct call *call)
 {
 	if (!call->communicator)
 		return;
-	uint64_t origin = next_child_key(call->communicator);
+	struct keys origin = next_child_keys(call->communicator);
 	struct communicator *child = inspect_result(call);
 	if (child)
-		adopt(child, argument_newcomm(call), hash_add(origin, child->key));
+		adopt(child, argument_newcomm(call), keys_with(origin, child->key));
 }
 
 /* For a call that only the new communicator's members make. */
@@ -245,13 +264,14 @@ static void adopt_among_members(struct call *call, uint64_t origin)
 	if (!child)
 		return;
 	uint64_t description = hash_add(origin, child->key);
-	adopt(child, argument_newcomm(call), hash_add(description, communicator_count(description)));
+	adopt(child, argument_newcomm(call),
+	      keys_of_sibling((struct keys){description, description}, communicator_count(description)));
 }
 
 static void adopt_group(struct call *call)
 {
 	if (call->communicator)
-		adopt_among_members(call, hash_add(~call->communicator->key, (uint64_t)call->send.tag));
+		adopt_among_members(call, hash_add(~call->communicator->shown_key, (uint64_t)call->send.tag));
 }
 
 static void adopt_connected(struct call *call)

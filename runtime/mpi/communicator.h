@@ -10,8 +10,9 @@
 
 struct communicator {
 	struct map_entry entry; /* by its handle */
-	uint64_t key;
-	uint64_t children; /* how many times its members have made communicators from it */
+	uint64_t key;           /* its own, under which its messages are matched */
+	uint64_t shown_key;     /* the one that the trace lists, which comes round again */
+	uint64_t children;      /* how many times its members have made communicators from it */
 	unsigned holders;
 	int rank, size;
 	int peers;         /* how many ranks can be addressed: those of the remote group, if it has one */

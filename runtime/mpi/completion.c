@@ -3,6 +3,7 @@
 
 #include "runtime/mpi/arguments.h"
 #include "runtime/mpi/behaviour.h"
+#include "runtime/mpi/doubt.h"
 #include "runtime/mpi/poll.h"
 #include "runtime/mpi/request.h"
 
@@ -28,7 +29,7 @@ static void watch_requests(struct call *call)
 {
 	int count = call->request_count;
 	call->watch_count = 0;
-	if (count <= 0 || !call->requests || (!world.concurrent && !request_table.count))
+	if (count <= 0 || !call->requests || (!world.concurrent && !request_table.count && !request_cancel_was_called))
 		return;
 	call->handles = call->few_handles;
 	call->claimed = call->few_claimed;
@@ -65,22 +66,33 @@ static void stop_watching(struct call *call)
 
 enum { NO_STATUS = -1 };
 
+static const MPI_Status *status_at(const struct call *call, int status_index, MPI_Status *space)
+{
+	return status_index == NO_STATUS ? NULL : argument_status(call, status_index, space);
+}
+
+static enum send_outcome outcome_of(const MPI_Status *status)
+{
+	return !status ? SEND_UNKNOWN : request_was_cancelled(status) ? SEND_CANCELLED : SEND_HAPPENED;
+}
+
 static void complete(struct call *call, int index, int status_index)
 {
 	if (index < 0 || index >= call->watch_count)
 		return;
 	uint64_t handle = MAP_KEY(call->handles[index]);
 	struct request *request = world.concurrent ? call->claimed[index] : request_claim(&request_table, handle);
+	MPI_Status space;
+	if (UNLIKELY(atomic_load_explicit(&request_cancel_was_called, memory_order_relaxed)))
+		/* A receive that a waiting thread had claimed was taken for the handle's last send. */
+		doubt_end_send(handle, request && !request->sends ? SEND_HAPPENED
+		                                                  : outcome_of(status_at(call, status_index, &space)));
 	if (!request)
 		return;
 	if (world.concurrent)
 		call->claimed[index] = NULL;
-	if (request->active) {
-		MPI_Status space;
-		request_record_receive(request, call,
-		                       status_index == NO_STATUS ? NULL : argument_status(call, status_index, &space));
-		request->active = false;
-	}
+	if (request->active)
+		request_record_receive(request, call, status_at(call, status_index, &space));
 	if (request->persistent)
 		request_put_back(&request_table, handle, request);
 	else
@@ -184,14 +196,30 @@ BEHAVIOUR(poll) = {.poll = POLL_TEST, .found = poll_flag_is_set};
 
 static void prepare_cancel(struct call *call)
 {
-	(void)call;
 	request_cancel_was_called = true;
+	if (!call->requests)
+		return;
+	uint64_t handle = MAP_KEY(argument_request(call, 0));
+	world_lock();
+	struct request *request = map_get(&request_table, handle);
+	bool receives = request && !request->sends;
+	if (receives)
+		request->cancelled = request->active;
+	world_unlock();
+	if (!receives)
+		doubt_cancel_send(handle);
 }
 
 static void prepare_free(struct call *call)
 {
 	MPI_Request handle = call->requests ? argument_request(call, 0) : MPI_REQUEST_NULL;
 	struct request *request = request_claim(&request_table, MAP_KEY(handle));
+	if (doubt_send_is_cancelled(MAP_KEY(handle))) {
+		int complete = 0;
+		MPI_Status status;
+		PMPI_Request_get_status(handle, &complete, &status);
+		doubt_end_send(MAP_KEY(handle), outcome_of(complete ? &status : NULL));
+	}
 	if (request) {
 		request_abandon(request, handle);
 		request_discard(request);

@@ -1,6 +1,7 @@
 /* point_to_point.c: the calls that post sends and receives. */
 #include "runtime/mpi/arguments.h"
 #include "runtime/mpi/behaviour.h"
+#include "runtime/mpi/doubt.h"
 #include "runtime/mpi/poll.h"
 #include "runtime/mpi/request.h"
 
@@ -52,11 +53,21 @@ HOT_INLINE void record_send(const struct call *call, uint64_t physical)
 }
 
 /* For a blocking receive. After an error, a Fortran binding may not have copied the status. */
-static void record_receive(const struct call *call, const struct request *receive)
+static void record_receive(const struct call *call, struct request *receive)
 {
 	MPI_Status space;
 	bool has_status = call->error == MPI_SUCCESS || !call->binding->fortran;
 	request_record_receive(receive, call, has_status ? argument_status(call, 0, &space) : NULL);
+}
+
+HOT_INLINE void keep_in(struct map *table, uint64_t handle, const struct request *request)
+{
+	struct request *copy = request_copy(request);
+	if (UNLIKELY(!copy))
+		return;
+	if (copy->active)
+		doubt_await(copy);
+	request_put_back(table, handle, copy);
 }
 
 /* Hands the call's hold on the communicator to the request. MPI_PROC_NULL's handle may be shared. */
@@ -65,7 +76,7 @@ HOT_INLINE void keep(struct call *call, const struct request *request)
 	if (request->peer == MPI_PROC_NULL)
 		communicator_release(request->communicator);
 	else
-		request_keep(&request_table, MAP_KEY(argument_request(call, 0)), request);
+		keep_in(&request_table, MAP_KEY(argument_request(call, 0)), request);
 }
 
 static void conclude_send(struct call *call)
@@ -73,6 +84,15 @@ static void conclude_send(struct call *call)
 	if (LIKELY(succeeded(call)))
 		record_send(call, call->exit);
 	communicator_release(call->communicator);
+}
+
+static void conclude_isend(struct call *call)
+{
+	if (LIKELY(succeeded(call))) {
+		struct request send = request_of(call, &call->send, 0);
+		doubt_follow_send(MAP_KEY(argument_request(call, 0)), &send);
+	}
+	conclude_send(call);
 }
 
 static void conclude_recv(struct call *call)
@@ -110,6 +130,7 @@ static void conclude_irecv(struct call *call)
 }
 
 BEHAVIOUR(send) = {.prepare = post, .conclude = conclude_send};
+BEHAVIOUR(isend) = {.prepare = post, .conclude = conclude_isend};
 BEHAVIOUR(recv) = {.prepare = post_with_status, .conclude = conclude_recv};
 BEHAVIOUR(sendrecv) = {.prepare = post_with_status, .conclude = conclude_sendrecv};
 BEHAVIOUR(irecv) = {.prepare = post, .conclude = conclude_irecv};
@@ -176,12 +197,17 @@ static void conclude_start(struct call *call)
 		struct request *request = request_claim(&request_table, handle);
 		if (!request)
 			continue;
+		if (UNLIKELY(request->active)) /* it was completed where no wrapper saw it */
+			request_record_receive(request, NULL, NULL);
 		request->order = message_next_order(call->hidden);
 		request->posted = call->entry;
-		if (request->sends)
+		if (request->sends) {
+			doubt_follow_send(handle, request);
 			request_record_send(request, call->hidden, call->entry);
-		else
+		} else {
 			request->active = true;
+			doubt_await(request);
+		}
 		request_put_back(&request_table, handle, request);
 	}
 }
@@ -211,7 +237,7 @@ static void keep_matched(struct call *call, bool matched)
 	struct request receive =
 		request_of(call, &(struct side){.peer = status->MPI_SOURCE, .tag = status->MPI_TAG}, 0);
 	receive.active = true;
-	request_keep(&request_messages, MAP_KEY(argument_message(call)), &receive);
+	keep_in(&request_messages, MAP_KEY(argument_message(call)), &receive);
 }
 
 static void conclude_mprobe(struct call *call)

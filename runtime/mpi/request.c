@@ -1,13 +1,14 @@
 #include "runtime/mpi/request.h"
 
 #include "runtime/core/say.h"
+#include "runtime/mpi/doubt.h"
 
 struct map request_table, request_messages;
 _Atomic bool request_cancel_was_called;
 
 struct map_entry *request_spares;
 
-static bool was_cancelled(const MPI_Status *status)
+bool request_was_cancelled(const MPI_Status *status)
 {
 	int cancelled = 0;
 	if (UNLIKELY(atomic_load_explicit(&request_cancel_was_called, memory_order_relaxed)))
@@ -27,28 +28,31 @@ static uint64_t bytes_received(const MPI_Status *status)
 	return large_count > 0 ? (uint64_t)large_count : 0;
 }
 
-void request_record_receive(const struct request *request, const struct call *call, const MPI_Status *status)
+/* Returns whether it is known what the receive took. */
+HOT_INLINE bool record_outcome(const struct request *request, const struct call *call, const MPI_Status *status,
+                               bool hidden)
 {
 	int source = request->peer, tag = request->tag;
 	uint64_t bytes = SPOOL_SENDERS_BYTES;
 	if (LIKELY(status && !request->statusless)) {
-		if (was_cancelled(status))
-			return;
+		if (request_was_cancelled(status))
+			return true;
 		source = status->MPI_SOURCE;
 		tag = status->MPI_TAG;
 		bytes = bytes_received(status);
+	} else if (request->cancelled) {
+		return false;
 	}
 	if (UNLIKELY(source == MPI_ANY_SOURCE || tag == MPI_ANY_TAG)) {
 		if (status && request->statusless)
 			say_once("isendrecv",
 			         "this MPI does not tell what an MPI_Isendrecv with a wildcard received; its "
-			         "message is left out, and later ones with that tag may be paired wrongly.");
-		return;
+			         "message is left out, and so are later ones that it might have taken.");
+		return false;
 	}
 	int peer = communicator_world_rank(request->communicator, source);
 	if (UNLIKELY(peer < 0))
-		return;
-	bool hidden = !status || !call || call->hidden;
+		return true;
 	message_record(OP_RECEIVE, &(struct message_end){.communicator = request->channel,
 	                                                 .order = request->order,
 	                                                 .logical = request->posted,
@@ -57,9 +61,20 @@ void request_record_receive(const struct request *request, const struct call *ca
 	                                                 .tag = tag,
 	                                                 .peer = (uint32_t)peer,
 	                                                 .hidden = hidden});
+	return true;
 }
 
-void request_abandon(const struct request *request, MPI_Request handle)
+void request_record_receive(struct request *request, const struct call *call, const MPI_Status *status)
+{
+	bool hidden = !status || !call || call->hidden;
+	doubt_end_waiting(request, !hidden);
+	bool is_known = record_outcome(request, call, status, hidden);
+	if (UNLIKELY(request->in_doubt == is_known))
+		doubt_set(request, !is_known);
+	request->active = request->in_doubt = request->cancelled = false;
+}
+
+void request_abandon(struct request *request, MPI_Request handle)
 {
 	if (!request->active)
 		return;

@@ -16,8 +16,10 @@ struct request {
 	struct communicator *communicator; /* held */
 	uint64_t channel;                  /* the key under which its messages are matched */
 	uint64_t order, posted;
-	uint64_t bytes; /* of a send */
-	int peer, tag;  /* as posted: a receive's may be wildcards */
+	uint64_t bytes;                  /* of a send */
+	int peer, tag;                   /* as posted: a receive's may be wildcards */
+	struct request *earlier, *later; /* see doubt.h; `later` is NULL outside the ring */
+	bool in_doubt, cancelled;        /* of an active receive */
 	bool sends, persistent;
 	bool active;     /* a receive that awaits its completion */
 	bool statusless; /* the library may leave its status empty */
@@ -62,8 +64,8 @@ HOT_INLINE void request_discard(struct request *request)
 	world_unlock();
 }
 
-/* Keeps a copy, which takes over the hold on the communicator. */
-HOT_INLINE void request_keep(struct map *table, uint64_t handle, const struct request *request)
+/* Returns a claimed copy, which takes over the hold on the communicator; NULL if recording has ended instead. */
+HOT_INLINE struct request *request_copy(const struct request *request)
 {
 	world_lock();
 	struct request *copy = (struct request *)request_spares;
@@ -72,10 +74,10 @@ HOT_INLINE void request_keep(struct map *table, uint64_t handle, const struct re
 	world_unlock();
 	if (UNLIKELY(!copy) && !(copy = malloc(sizeof *copy))) {
 		world_out_of_memory();
-		return;
+		return NULL;
 	}
 	*copy = *request;
-	request_put_back(table, handle, copy);
+	return copy;
 }
 
 HOT_INLINE void request_record_send(const struct request *request, bool hidden, uint64_t physical)
@@ -92,12 +94,14 @@ HOT_INLINE void request_record_send(const struct request *request, bool hidden, 
 		                                              .hidden = hidden});
 }
 
-/* With no `call` or no `status`, the end is counted, if its source and tag are known, but not shown. */
-void request_record_receive(const struct request *request, const struct call *call, const MPI_Status *status);
+/* With no `call` or no `status`, the end is not shown: it is counted, or left in doubt. */
+void request_record_receive(struct request *request, const struct call *call, const MPI_Status *status);
 
 /* Counts the message of a receive whose completion the program will not ask for. */
-void request_abandon(const struct request *request, MPI_Request handle);
+void request_abandon(struct request *request, MPI_Request handle);
 void request_abandon_all(void);
+
+bool request_was_cancelled(const MPI_Status *status);
 
 /* Whether a receive that ended with this code used up a message. */
 bool request_took_message(int error);

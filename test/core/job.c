@@ -1,11 +1,22 @@
 /* An MPI ring that records regions, and in which one rank may meet a fate half way.
  * usage: job STEPS [FATE RANK] */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+#include <ftw.h>
 #include <mpi.h>
 #include <opari2/pomp2_user_lib.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+	(void)status, (void)kind, (void)place;
+	return remove(path);
+}
 
 static void meet(const char *fate)
 {
@@ -17,6 +28,8 @@ static void meet(const char *fate)
 		raise(SIGTERM);
 	else if (strcmp(fate, "exit") == 0)
 		exit(5);
+	else if (strcmp(fate, "clear") == 0)
+		nftw("app.spool", remove_entry, 4, FTW_DEPTH);
 }
 
 static void exchange(long steps, int rank, int size)

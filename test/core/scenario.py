@@ -8,7 +8,7 @@ import sandbox
 
 HERE = Path(__file__).resolve().parent
 USER_FUNCTION, CUT_SHORT = 60000019, 40000100
-KILLED, STOPPED = 1, 2
+KILLED, STOPPED, EXITED = 1, 2, 4
 
 
 class Scenario(sandbox.Sandbox):

@@ -1,7 +1,7 @@
 """The merge at MPI_Finalize, when ranks die, differ, or live on other hosts."""
 
 import sandbox
-from scenario import CUT_SHORT, HERE, KILLED, STOPPED, USER_FUNCTION, Scenario
+from scenario import CUT_SHORT, EXITED, HERE, KILLED, STOPPED, USER_FUNCTION, Scenario
 
 
 @sandbox.needs_mpi
@@ -38,7 +38,16 @@ class Job(Scenario):
                 trace = self.trace()
                 self.assertEqual(len(trace.messages), 200)
                 self.assertEqual(trace.events[CUT_SHORT, KILLED], 1 if fate == "exit" else 2)
+                self.assertEqual(trace.events[CUT_SHORT, EXITED], fate == "exit")
+                for row, events in trace.timeline.items():
+                    entry, _, call = [event for event in events if event[1] // 10 == 5000000 and event[2]][-1]
+                    self.assertLess(entry, trace.duration, f"call {call} of {row} has no length")
                 (self.folder / "app.prv").unlink()
+
+    def test_a_spool_that_is_deleted_during_the_run_is_still_merged(self):
+        self.assertRegex(self.launch({}, {}, arguments=(10000, "clear", 1)), r"\Atracecc: wrote [^\n]*\n\Z")
+        self.assertEqual(len(self.trace().messages), 40000)
+        self.assertEqual(self.files(), ["app", "app.pcf", "app.prv", "app.row"])
 
     def test_killed_during_the_merge(self):
         self.launch({}, self.fault(files=".prv.part", kill=0), arguments=(10000,), status=None)

@@ -52,6 +52,37 @@ class Matching(MpiSandbox):
             self.assertEqual(received[received.index((message.logical_recv, 41)) + 1], (message.physical_recv, 0))
         self.assertEqual(len(trace.messages), 4)
 
+    def test_nothing_is_paired_behind_a_receive_whose_outcome_is_unknown(self):
+        self.build(PROGRAMS / "doubts.c")
+        for way, sizes in {"wait": [1, 2, 3, 4], "any wait": [1, 2, 3, 4], "any wait kill": [1, 2, 3, 4],
+                           "cancel wait": [1, 2, 3, 4], "free": [1, 3, 4], "forget": [1, 3, 4], "free kill": [1, 3, 4],
+                           "any free": [1], "any": [1], "cancel": [1], "kill": [1], "any kill": [1],
+                           "exit": [1]}.items():
+            with self.subTest(way):
+                dies = way.endswith(("kill", "exit"))
+                said = self.command("./app", way, ranks=2, env={"TRACECC_OUTPUT": "app.prv"},
+                                    status=None if dies else 0).stderr
+                if dies:
+                    said = self.command("traceprv", "merge", "app.spool", "-o", "app.prv").stderr
+                trace = self.trace()
+                sent = [time for time, name in calls(trace, 0) if name == "MPI_Send"]
+                self.assertEqual([(message.logical_send, message.size) for message in trace.messages],
+                                 [(sent[size - 1], size) for size in sizes] + [(sent[4], 1)])
+                self.assertEqual("never completed" in said, sizes == [1])
+
+    def test_a_cancelled_send_is_nobodys_partner(self):
+        self.build(PROGRAMS / "doubts.c")
+        done = self.command("./app", "send", ranks=1)
+        self.assertNotIn("left out", done.stderr)
+        self.assertEqual([message.size for message in self.trace().messages],
+                         [2] if "cancelled" in done.stdout else [1, 2])
+
+    def test_communicators_made_in_a_loop_share_numbers_but_not_messages(self):
+        _, trace = self.traced("siblings.c", 1000, ranks=1)
+        self.assertEqual([message.size for message in trace.messages], [2] + [1] * 1000)
+        self.assertEqual(len(trace.communicators), 1 + 2 * 256)
+        self.assertLessEqual({value for kind, value in trace.events if kind == 50100004}, set(trace.communicators))
+
     def test_mpi_4(self):
         done, trace = self.traced("mpi4.c")
         if "persistent" not in done.stdout:

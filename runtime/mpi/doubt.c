@@ -1,0 +1,125 @@
+#include "runtime/mpi/doubt.h"
+
+struct request doubt_awaited = {.order = UINT64_MAX, .earlier = &doubt_awaited, .later = &doubt_awaited};
+
+struct last_send {
+	struct map_entry entry;
+	uint64_t channel, order;
+	int peer, tag; /* a world rank */
+	bool in_doubt;
+};
+
+static struct map last_sends;
+
+static struct spool_doubt doubt_of_receive(const struct request *receive, bool raised)
+{
+	/* A source outside the world becomes a rank that no message has. */
+	uint32_t peer = receive->peer == MPI_ANY_SOURCE
+	                        ? SPOOL_ANY
+	                        : (uint32_t)communicator_world_rank(receive->communicator, receive->peer) & INT32_MAX;
+	return (struct spool_doubt){spool_word(OP_DOUBT, raised ? DOUBT_RAISED : 0, peer), receive->channel,
+	                            receive->order, receive->tag == MPI_ANY_TAG ? SPOOL_ANY : (uint32_t)receive->tag};
+}
+
+static void record(struct spool_doubt doubt)
+{
+	struct thread *thread = thread_acquire();
+	if (!thread)
+		return;
+	/* The end that settles it may be waiting there. */
+	if (message_tally_is_due && !(spool_argument(doubt.head) & DOUBT_RAISED))
+		message_tally_write(thread);
+	thread_append(thread, &doubt, sizeof doubt / 8);
+	thread_release(thread);
+}
+
+void doubt_overtake(uint64_t order)
+{
+	struct thread *thread = thread_acquire();
+	if (!thread)
+		return;
+	world_lock();
+	for (struct request *first; thread->mode == MODE_TRACE && (first = doubt_awaited.later)->order < order;) {
+		struct spool_doubt doubt = doubt_of_receive(first, true);
+		thread_append(thread, &doubt, sizeof doubt / 8);
+		first->in_doubt = true;
+		doubt_unlink(first);
+	}
+	world_unlock();
+	thread_release(thread);
+}
+
+void doubt_set(struct request *receive, bool in_doubt)
+{
+	receive->in_doubt = in_doubt;
+	record(doubt_of_receive(receive, in_doubt));
+}
+
+static void record_send(const struct last_send *send, uint32_t flags)
+{
+	record((struct spool_doubt){spool_word(OP_DOUBT, DOUBT_SEND | flags, (uint32_t)send->peer), send->channel,
+	                            send->order, (uint32_t)send->tag});
+}
+
+void doubt_follow_send(uint64_t handle, const struct request *send)
+{
+	/* A handle that is given out while it is in use stands for sends that were complete at once. */
+	if (UNLIKELY(atomic_load_explicit(&request_cancel_was_called, memory_order_relaxed)))
+		doubt_end_send(handle, SEND_HAPPENED);
+	world_lock();
+	struct last_send *last = map_get(&last_sends, handle);
+	if (UNLIKELY(!last) && (last = calloc(1, sizeof *last)))
+		map_put(&last_sends, handle, &last->entry);
+	if (LIKELY(last)) {
+		last->channel = send->channel;
+		last->order = send->order;
+		last->peer = communicator_world_rank(send->communicator, send->peer);
+		last->tag = send->tag;
+	}
+	world_unlock();
+	if (UNLIKELY(!last))
+		world_out_of_memory();
+}
+
+/* Returns whether that changed anything, and then a copy of the send. */
+static bool mark_send(uint64_t handle, bool in_doubt, struct last_send *copy)
+{
+	world_lock();
+	struct last_send *last = map_get(&last_sends, handle);
+	bool changes = last && last->peer >= 0 && last->in_doubt != in_doubt;
+	if (changes) {
+		last->in_doubt = in_doubt;
+		*copy = *last;
+	}
+	world_unlock();
+	return changes;
+}
+
+void doubt_cancel_send(uint64_t handle)
+{
+	struct last_send send;
+	if (mark_send(handle, true, &send))
+		record_send(&send, DOUBT_RAISED);
+}
+
+bool doubt_send_is_cancelled(uint64_t handle)
+{
+	world_lock();
+	const struct last_send *last = map_get(&last_sends, handle);
+	bool cancelled = last && last->in_doubt;
+	world_unlock();
+	return cancelled;
+}
+
+void doubt_end_send(uint64_t handle, enum send_outcome outcome)
+{
+	struct last_send send;
+	if (!mark_send(handle, false, &send) || outcome == SEND_UNKNOWN)
+		return;
+	if (outcome == SEND_CANCELLED) {
+		if (send.order & 1) /* it is hidden, and one of many in a tally */
+			return;
+		record_send(&send, DOUBT_VOID | DOUBT_RAISED);
+	}
+	record_send(&send, 0);
+}

@@ -1,0 +1,59 @@
+/* doubt.h: tells the merge of the ends that may or may not stand for a message, so that it pairs none behind them.
+ *
+ * A receive is recorded when it completes. Should the process die before that, a later receive that did complete would
+ * be paired with its message. So a receive is put in doubt when a later one overtakes it, and the doubt is settled when
+ * its outcome is recorded. Receives that complete in order cost no record. A send is in doubt once it is cancelled. */
+#ifndef RUNTIME_MPI_DOUBT_H
+#define RUNTIME_MPI_DOUBT_H
+
+#include "runtime/mpi/request.h"
+
+/* The head of a ring: the active receives that are not in doubt, oldest first. */
+extern struct request doubt_awaited;
+
+HOT_INLINE void doubt_await(struct request *receive)
+{
+	world_lock();
+	receive->later = &doubt_awaited;
+	receive->earlier = doubt_awaited.earlier;
+	receive->earlier->later = doubt_awaited.earlier = receive;
+	world_unlock();
+}
+
+/* Under the lock. */
+HOT_INLINE void doubt_unlink(struct request *receive)
+{
+	receive->earlier->later = receive->later;
+	receive->later->earlier = receive->earlier;
+	receive->later = NULL;
+}
+
+void doubt_overtake(uint64_t order);
+
+/* Comes before a receive is recorded. From then on, no other thread changes its `in_doubt`. */
+HOT_INLINE void doubt_end_waiting(struct request *receive, bool shown)
+{
+	world_lock();
+	if (receive->later)
+		doubt_unlink(receive);
+	bool overtakes = doubt_awaited.later->order < receive->order;
+	world_unlock();
+	if (UNLIKELY(overtakes) && shown)
+		doubt_overtake(receive->order);
+}
+
+/* Raises or settles the doubt about a receive. The thread must not be acquired. */
+void doubt_set(struct request *receive, bool in_doubt);
+
+/* Remembers what a handle last sent. Libraries reuse their handles, which bounds the table. */
+void doubt_follow_send(uint64_t handle, const struct request *send);
+
+void doubt_cancel_send(uint64_t handle);
+bool doubt_send_is_cancelled(uint64_t handle);
+
+enum send_outcome { SEND_UNKNOWN, SEND_HAPPENED, SEND_CANCELLED };
+
+/* The handle is gone, so an outcome that is unknown stays so. */
+void doubt_end_send(uint64_t handle, enum send_outcome outcome);
+
+#endif
