@@ -102,8 +102,8 @@ void toolchain_add_leniency(const struct toolchain *toolchain, GPtrArray *words)
 		g_autofree char *name = g_path_get_basename(toolchain->compiler->pdata[i]);
 		is_gfortran |= strstr(name, "gfortran") != NULL;
 	}
-	g_auto(GStrv) options = g_strsplit(is_gfortran ? MPI_FORTRAN_LENIENCY : "", ";", -1);
-	for (char **option = options; *option; option++)
+	g_auto(GStrv) options = g_strsplit(MPI_FORTRAN_LENIENCY, ";", -1);
+	for (char **option = options; is_gfortran && *option; option++)
 		g_ptr_array_insert(words, (gint)toolchain->compiler->len, g_strdup(*option));
 }
 

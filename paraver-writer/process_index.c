@@ -75,6 +75,8 @@ static size_t scan_words(struct indexer *indexer, struct row *row, const uint64_
 		}
 		switch (operation) {
 		case OP_ENTER:
+			row->last_entry_ticks = last;
+			/* fall through */
 		case OP_MARK:
 		case OP_NOTE:
 			if (spool_argument(word) < process->meanings.count)

@@ -25,7 +25,7 @@ struct row {
 	uint16_t number; /* in the trace, from 0 */
 
 	/* How things stand after the words seen so far. */
-	uint64_t position, base, last_ticks, unwind_ticks;
+	uint64_t position, base, last_ticks, last_entry_ticks, unwind_ticks;
 	uint32_t unwind_depth;
 	bool in_use, paused;
 };

@@ -156,6 +156,9 @@ static void declare(struct run *run, const struct process *process)
 			                               process->rows.items[thread].label});
 	if (process->end.cut_short || process->damage)
 		facts_add(facts, (struct fact){.type = TYPE_CUT_SHORT, .kind = FACT_TYPE_OCCURS});
+	if (process->end.cut_short == CUT_EXITED)
+		facts_add(facts, (struct fact){TYPE_CUT_SHORT, FACT_VALUE_LABEL, CUT_EXITED,
+		                               "The process ended without MPI_Finalize"});
 	if (cut_disables(process->end.cut_short) || process->damage || !process->rows.count)
 		facts_add(facts, (struct fact){.type = TYPE_TRACING, .kind = FACT_TYPE_OCCURS});
 }
@@ -169,7 +172,6 @@ static void declare_own_labels(struct run *run)
 		{TYPE_CUT_SHORT, FACT_VALUE_LABEL, CUT_KILLED, "The process was killed"},
 		{TYPE_CUT_SHORT, FACT_VALUE_LABEL, CUT_STOPPED, "Recording was stopped"},
 		{TYPE_CUT_SHORT, FACT_VALUE_LABEL, CUT_DAMAGED, "The spool was damaged"},
-		{TYPE_CUT_SHORT, FACT_VALUE_LABEL, CUT_EXITED, "The process ended without MPI_Finalize"},
 	};
 	for (size_t i = 0; i < sizeof own / sizeof *own; i++)
 		facts_add(&run->facts, own[i]);
@@ -240,11 +242,10 @@ void run_index(struct run *run)
 	worker_free(evidence);
 }
 
-/* As a process does that was killed while it polled. */
-static bool ends_with_unwinding(const struct process *process)
+static bool ends_with_entry(const struct process *process)
 {
 	for (size_t thread = 0; thread < process->rows.count; thread++)
-		if (process->rows.items[thread].unwind_ticks == process->end.at.ticks)
+		if (process->rows.items[thread].last_entry_ticks == process->end.at.ticks)
 			return true;
 	return false;
 }
@@ -257,7 +258,7 @@ void run_close_rows(struct run *run)
 		const struct process *process = &run->processes.items[i];
 		uint64_t end = clock_map_time(timebase_clock(&run->timebase, process->task), process->end.at.ticks);
 		/* Or the call in which a job hung, being its last event, would have no length. */
-		if (run->is_mpi && process->end.cut_short == CUT_KILLED && !ends_with_unwinding(process))
+		if (run->is_mpi && process->end.cut_short == CUT_KILLED && ends_with_entry(process))
 			end += end / KILLED_TAIL_SHARE;
 		duration = process->rows.count && end > duration ? end : duration;
 	}

@@ -55,6 +55,10 @@ static int count_lines(const char *path, const char *text)
 TEST(every_frame_arrives)
 {
 	pthread_t counted[THREADS], lingering[2];
+	/* What a failed run left would give this one's trace another name. */
+	unlink("core_test_threads.prv");
+	unlink("core_test_threads.pcf");
+	unlink("core_test_threads.row");
 	for (int i = 0; i < 2; i++)
 		pthread_create(&lingering[i], NULL, record_until_the_end, NULL);
 	for (int i = 0; i < THREADS; i++)
