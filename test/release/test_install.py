@@ -27,14 +27,14 @@ class Installed(sandbox.Sandbox):
 
     @sandbox.needs_mpi
     def test_main_job(self):
-        self.command("tracecc", "-fopenmp", "-O2", self.prefix / "share/doc/tracecc/examples/heat.c", "-o", "app", "-lm",
-                     env=self.env)
+        example = self.prefix / "share/doc/tracecc/examples/heat.c"
+        self.command("tracecc", "-fopenmp", "-O2", example, "-o", "app", "-lm", env=self.env)
         self.command("./app", 3, ranks=2, env={**self.env, "TRACECC_MERGE": "0", "TRACECC_CALLERS": "1"})
         self.command("traceprv", "merge", "app.spool", ranks=2, env=self.env)
         self.command("traceprv", "report", "app.prv", env=self.env)
         trace = self.trace()
         self.assertEqual([trace.threads, trace.entries(60000019, "step"), len(trace.messages)], [[2, 2], 6, 6])
-        self.assertEqual(trace.entries(70000001, "exchange_edges") + trace.entries(70000001, "main") > 30, True)
+        self.assertGreater(trace.entries(70000001, "exchange_edges") + trace.entries(70000001, "main"), 30)
         self.assertIn("app.html", self.files())
 
     def test_nothing_refers_to_the_checkout(self):
