@@ -9,6 +9,7 @@
 struct lines {
 	gzFile file;
 	GString *line;
+	bool only_line_feeds; /* a lone carriage return ends no line, as in a trace's records */
 };
 
 /* False, with errno set, if the file cannot be opened. */

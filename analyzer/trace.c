@@ -25,6 +25,7 @@ char *trace_sibling(const char *path, const char *suffix)
 /* Reads up to the first record. Returns NULL, or what is wrong with the header. */
 static const char *read_preamble(struct trace *trace, struct lines *lines)
 {
+	lines->only_line_feeds = true;
 	const char *line = lines_next(lines);
 	if (!line)
 		return lines->line->len ? "the first line is longer than 16 MiB, which is the limit"

@@ -97,10 +97,12 @@ class Configurations(Analysis):
         for thread in trace.threads:
             thread.event(INSTRUCTIONS, 0, CYCLES, 0).enter("loop", 3, PARALLEL_FUNCTION).run(5000)
             thread.leave(PARALLEL_FUNCTION).event(INSTRUCTIONS, 3010, CYCLES, 2000).mpi("MPI_Barrier", 1000)
+        for thread, kernel in zip(trace.threads, (63000006, 64200000)):
+            thread.event(kernel, trace.value(kernel, "saxpy")).idle(700).event(kernel, 0)
         self.save(trace)
         self.traceprv("cut", "app.prv", "--from", "1us")
         expected = {"states": "6.40", "useful_duration": "5.00", "mpi_calls": "0.60\t2.00", "mpi_profile": "1.20",
-                    "openmp": "5.00", "regions": "1.60", "ipc": "5.00"}
+                    "openmp": "5.00", "regions": "1.60", "ipc": "5.00", "kernels": "0.70"}
         self.assertEqual(set(expected), {path.stem for path in CONFIGURATIONS.glob("*.cfg")})
         for name, figure in expected.items():
             self.assertEqual(self.command("paramedir", "app.cut.prv", CONFIGURATIONS / f"{name}.cfg", name).stderr, "")

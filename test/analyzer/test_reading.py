@@ -45,6 +45,12 @@ class Variants(Analysis):
         self.write("other.pcf", "\ufeff" + self.made.pcf().replace("\n", "\r\n").replace("    ", "\t"))
         self.assertEqual(self.results("other.prv.gz"), expected)
 
+    def test_labels_survive_lone_carriage_returns(self):
+        expected = self.results()
+        self.write("other.prv", self.made.prv())
+        self.write("other.pcf", self.made.pcf().replace("\n", "\r").encode())
+        self.assertEqual(self.results("other.prv"), expected)
+
     def test_without_labels_numbers_stand_in(self):
         self.write("bare.prv", self.made.prv())
         self.assertEqual(self.stats("mpi", name="bare.prv")[2, 1, "2"], (3, 1800))
