@@ -39,7 +39,7 @@ function(tracecc_runtime_module name)
   endif()
 endfunction()
 
-# Makes libtracecc.a of the modules declared so far.
+# Makes libtracecc.a of the modules declared so far, and of the objects in the property TRACECC_LOOSE_MEMBERS.
 function(tracecc_static_runtime)
   get_property(members GLOBAL PROPERTY TRACECC_MEMBERS)
   get_property(targets GLOBAL PROPERTY TRACECC_MEMBER_TARGETS)
@@ -47,7 +47,8 @@ function(tracecc_static_runtime)
     return()
   endif()
   set_source_files_properties(${members} PROPERTIES GENERATED ON EXTERNAL_OBJECT ON)
-  add_library(tracecc_static STATIC ${members})
+  get_property(loose GLOBAL PROPERTY TRACECC_LOOSE_MEMBERS)
+  add_library(tracecc_static STATIC ${members} ${loose})
   add_dependencies(tracecc_static ${targets})
   set_target_properties(tracecc_static PROPERTIES LINKER_LANGUAGE C OUTPUT_NAME tracecc
     ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

@@ -197,7 +197,10 @@ const char *command_find(const struct command *command, const char *patterns)
 
 bool command_has_openmp(const struct command *command)
 {
-	const char *last = command_find(command, "-fopenmp -fopenmp=* -qopenmp -fiopenmp -fno-openmp");
+	COMMAND_FOR_EACH (argument, command)
+		if (g_str_equal(argument->word, "-Xclang") && g_strcmp0(argument->value, "-fopenmp") == 0)
+			return true;
+	const char *last = command_find(command, "-fopenmp -fopenmp=* --openmp -qopenmp -fiopenmp -fno-openmp");
 	return last && !g_str_equal(last, "-fno-openmp");
 }
 

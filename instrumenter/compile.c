@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "instrumenter/barriers.h"
 #include "instrumenter/functions.h"
 #include "instrumenter/rewrite/splice.h"
 #include "instrumenter/survey.h"
@@ -73,18 +74,45 @@ static GPtrArray *original_command(const struct job *job, bool with_dependencies
 	return words;
 }
 
-/* GCC names coverage notes and the like after the output, which is a temporary one when a link follows. */
-static void add_auxiliary_names(const struct job *job, GPtrArray *words)
+static void add_clang_name(const struct job *job, const char *option, const char *suffix, GPtrArray *words)
+{
+	g_autofree char *name = g_strconcat(job->stem, suffix, NULL), *path = g_canonicalize_filename(name, NULL);
+	words_add(words, "-Xclang", option, "-Xclang", path, NULL);
+}
+
+static void add_clang_names(const struct job *job, GPtrArray *words)
+{
+	if (command_find(job->command, "--coverage -coverage -ftest-coverage -fprofile-arcs")) {
+		add_clang_name(job, "-coverage-notes-file", ".gcno", words);
+		add_clang_name(job, "-coverage-data-file", ".gcda", words);
+	}
+	if (command_find(job->command, "-gsplit-dwarf")) {
+		add_clang_name(job, "-split-dwarf-file", ".dwo", words);
+		add_clang_name(job, "-split-dwarf-output", ".dwo", words);
+	}
+}
+
+static void add_gcc_names(const struct job *job, GPtrArray *words)
 {
 	const struct command *command = job->command;
-	if (!command_find(command, "--coverage -ftest-coverage -fprofile-* -gsplit-dwarf -fstack-usage -save-temps*") ||
-	    !toolchain_is_gcc(&job->driver->toolchain))
-		return;
 	g_autofree char *program = g_path_get_basename(command->output ?: "a");
 	g_autofree char *prefix = g_strconcat(command->output ?: "a", "-", NULL);
 	if (command->inputs == 1 && g_str_equal(program, job->stem))
 		prefix[strlen(prefix) - strlen(program) - 1] = 0;
 	words_add(words, "-dumpdir", prefix, "-dumpbase", job->stem, NULL);
+}
+
+/* Coverage notes and the like are named after the output, which is a temporary one when a link follows. */
+static void add_auxiliary_names(const struct job *job, GPtrArray *words)
+{
+	if (!command_find(job->command, "--coverage -coverage -ftest-coverage -fprofile-* -gsplit-dwarf -fstack-usage "
+	                                "-save-temps* -fdump-* -fcallgraph-info* -fsave-optimization-record"))
+		return;
+	g_autofree char *version = toolchain_version(&job->driver->toolchain);
+	if (strstr(version, "Free Software Foundation"))
+		add_gcc_names(job, words);
+	else if (strstr(version, "clang version"))
+		add_clang_names(job, words);
 }
 
 static void add_output(const struct job *job, GPtrArray *words)
@@ -106,14 +134,32 @@ static int compile_original(const struct job *job, bool aloud)
 	return process_run_aloud(words, (struct redirection){.input = job->standard_input});
 }
 
-static int diagnose_original(const struct job *job)
+static GPtrArray *diagnosis_command(const struct job *job)
 {
-	g_autoptr(GPtrArray) words = original_command(job, false);
+	GPtrArray *words = original_command(job, false);
 	g_autofree char *discarded = process_scratch("original.o");
 	words_add(words, stage_option(job), "-o", discarded, NULL);
 	if (job->source && job->source->has_pomp && !is_fortran(job))
 		words_add(words, "-Wno-error=unknown-pragmas", NULL);
+	return words;
+}
+
+static int diagnose_original(const struct job *job)
+{
+	g_autoptr(GPtrArray) words = diagnosis_command(job);
 	return process_run_aloud(words, (struct redirection){.input = job->standard_input});
+}
+
+/* A few warnings need the user's layout and macros. They are worth a further parse where they would stop the build. */
+static bool original_is_refused(const struct job *job)
+{
+	if (is_fortran(job) || !command_find(job->command, "-Werror -Werror=all -Werror=misleading-indentation "
+	                                                   "-Werror=multistatement-macros"))
+		return false;
+	g_autoptr(GPtrArray) words = diagnosis_command(job);
+	g_autoptr(GError) error = NULL;
+	words_add(words, "-fsyntax-only", "-Wno-unused-command-line-argument", NULL);
+	return process_run(words, (struct redirection){job->standard_input, "/dev/null", "/dev/null"}, &error) != 0;
 }
 
 static char *first_error(const struct job *job)
@@ -233,7 +279,12 @@ static bool compile_rewritten(struct job *job, bool proven, GError **error)
 		add_fortran_options(job, words);
 	words_add(words, path, proven ? "-w" : NULL, NULL);
 	add_output(job, words);
-	return run_hidden(job, words, "compiling the rewritten text", error);
+	if (!run_hidden(job, words, "compiling the rewritten text", error))
+		return false;
+	if (job->source->keeps_barrier && job->command->stage != STAGE_ASSEMBLY &&
+	    !command_find(job->command, "-flto*"))
+		barriers_divert(job->output);
+	return true;
 }
 
 /* Says what is left untraced. Returns whether the build may go on. */
@@ -277,7 +328,7 @@ static int compile_traced(struct job *job)
 	bool original_first = is_fortran(job) && command_find(job->command, "-MD -MMD");
 	int status = original_first ? compile_original(job, true) : 0;
 	bool done = scanned && status == 0 && compile_rewritten(job, false, &error);
-	if (!original_first && (!done || job->noisy))
+	if (!original_first && (!done || job->noisy || original_is_refused(job)))
 		status = diagnose_original(job);
 	if (status != 0)
 		return fail(job, status);

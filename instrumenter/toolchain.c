@@ -73,12 +73,11 @@ GPtrArray *toolchain_command(const struct toolchain *toolchain)
 	return words;
 }
 
-bool toolchain_is_gcc(const struct toolchain *toolchain)
+char *toolchain_version(const struct toolchain *toolchain)
 {
 	g_autoptr(GPtrArray) words = toolchain_command(toolchain);
 	words_add(words, "--version", NULL);
-	g_autofree char *version = process_ask(words);
-	return version && strstr(version, "Free Software Foundation");
+	return process_ask(words) ?: g_strdup("");
 }
 
 void toolchain_add_headers(const struct toolchain *toolchain, enum language language, GPtrArray *words)

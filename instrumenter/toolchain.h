@@ -17,8 +17,8 @@ void toolchain_clear(struct toolchain *toolchain);
 /* Returns a new command line that starts with the compiler. */
 GPtrArray *toolchain_command(const struct toolchain *toolchain);
 
-/* Runs the compiler to find out. */
-bool toolchain_is_gcc(const struct toolchain *toolchain);
+/* Runs the compiler, and returns what it prints for --version; empty if that fails. */
+char *toolchain_version(const struct toolchain *toolchain);
 
 /* Adds what lets a source find our headers and MPI's. It belongs after the user's arguments, which take precedence. */
 void toolchain_add_headers(const struct toolchain *toolchain, enum language language, GPtrArray *words);

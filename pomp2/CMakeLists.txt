@@ -6,7 +6,11 @@ target_include_directories(user_objects SYSTEM PRIVATE ${POMP2_INCLUDE_DIR})
 tracecc_runtime_module(openmp SOURCES context.c exclusion.c openmp.c parallel.c task.c worksharing.c OBJECTS regions)
 tracecc_install_files(include/tracecc include/tracecc/hooks.h)
 
-# An archive of its own: its members link only with the linker's --wrap, and into each library that needs them.
-add_library(tracecc-taskloop STATIC taskloop/gomp.c taskloop/kmp.c)
+# Each of these refers to one OpenMP library, so each is a member that only a program with that library links.
+add_library(barriers OBJECT barrier/gomp_barrier.c barrier/kmp_barrier.c)
+set_property(GLOBAL APPEND PROPERTY TRACECC_LOOSE_MEMBERS $<TARGET_OBJECTS:barriers>)
+
+# An archive of its own: its members link into each library that needs them, the taskloops' only with --wrap.
+add_library(tracecc-taskloop STATIC taskloop/gomp.c taskloop/kmp.c $<TARGET_OBJECTS:barriers>)
 set_target_properties(tracecc-taskloop PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 install(TARGETS tracecc-taskloop DESTINATION lib)

@@ -64,6 +64,19 @@ PUBLIC void POMP2_Implicit_barrier_enter(void **handle, int64_t *bookmark)
 }
 ALIAS(pomp2_implicit_barrier_enter_, POMP2_Implicit_barrier_enter);
 
+PUBLIC int64_t tracecc_closing_barrier_enter(void)
+{
+	int64_t bookmark = 0;
+	if (worksharing_is_innermost())
+		suspend(&barrier, &bookmark);
+	return bookmark;
+}
+
+PUBLIC void tracecc_closing_barrier_exit(int64_t task)
+{
+	resume(NULL, task);
+}
+
 static void begin_taskwait(void **handle, int64_t *bookmark, const char *text, size_t length)
 {
 	(void)handle, (void)text, (void)length;

@@ -45,6 +45,17 @@ CONSTRUCT(atomic, POMP2_Atomic_enter, pomp2_atomic_enter_, POMP2_Atomic_exit, po
 CONSTRUCT(flush, POMP2_Flush_enter, pomp2_flush_enter_, POMP2_Flush_exit, pomp2_flush_exit_, .type = TYPE_OMP_FLUSH,
           .value = 1, .state = STATE_SYNCHRONIZATION, .label = "Begin");
 
+bool worksharing_is_innermost(void)
+{
+	struct thread *thread = thread_self ? thread_acquire_for(RECORD_OPENMP) : NULL;
+	if (!thread)
+		return false;
+	uint32_t newest = thread->depth ? thread->frames[thread->depth - 1] : 0;
+	bool found = newest && (newest == definition_lazy_id(&loop) || newest == definition_lazy_id(&sections));
+	thread_release(thread);
+	return found;
+}
+
 /* The format has no event for the body of a single or of one section: it is work within the construct's frame. */
 
 static void body_edge(void **handle)

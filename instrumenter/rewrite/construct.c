@@ -100,6 +100,8 @@ static bool make_plan(struct plan *plan, struct writer *writer, struct site *sit
 	plan->adds_nowait =
 		(leaves[part->leaf].traits & BARRIER) && !clause_of(site, "nowait") && !forbids_nowait(site);
 	plan->adds_barrier = plan->adds_nowait && split->length == 1;
+	writer->source->keeps_barrier |= (leaf == LEAF_FOR || leaf == LEAF_DO || leaf == LEAF_SECTIONS) &&
+	                                 !plan->adds_nowait && !clause_of(site, "nowait");
 	plan->description = describe(writer, leaf == LEAF_SECTION ? site->parent : site, split, leaf);
 	if (leaf == LEAF_SECTION)
 		site->handle = site->parent->handle;

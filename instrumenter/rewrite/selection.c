@@ -64,6 +64,15 @@ static bool is_out_of_reach(const struct source *source, const struct site *site
 	return !site->routine || site->routine->device || source_is_system(source, site->head.begin);
 }
 
+/* Any other `loop` is run by one thread, or stands where nothing else may. */
+static bool is_shared_by_team(const struct site *loop)
+{
+	const struct clause *binding = directive_clause(loop->directive, "bind");
+	if (binding)
+		return binding->argument && g_ascii_strcasecmp(binding->argument, "parallel") == 0;
+	return loop->parent && is_leaf(loop->parent, LEAF_PARALLEL) && loop->parent->directive->length == 1;
+}
+
 static bool has_hooks(const struct site *site, const struct options *options)
 {
 	const struct directive *directive = site->directive;
@@ -71,6 +80,8 @@ static bool has_hooks(const struct site *site, const struct options *options)
 		return true;
 	if (is_leaf(site, LEAF_SECTION))
 		return site->parent && site->parent->traced;
+	if (is_leaf(site, LEAF_LOOP))
+		return is_shared_by_team(site);
 	if (((directive->traits & ON_REQUEST) && !options->atomics) ||
 	    (is_leaf(site, LEAF_ORDERED) &&
 	     (directive->shape == SHAPE_STANDALONE || directive_clause(directive, "simd"))))

@@ -121,6 +121,7 @@ struct source {
 	GPtrArray *words;     /* the names that may be called, interned; kept only if there is device code */
 	GPtrArray *omissions; /* messages about what cannot be traced */
 	bool has_work;
+	bool keeps_barrier; /* a traced loop or `sections` ends in a barrier that no hook surrounds */
 };
 
 /* Takes over the arrays in `kind`. */

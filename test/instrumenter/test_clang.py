@@ -40,7 +40,7 @@ int main(void) {
 class Clang(sandbox.Sandbox):
     def test_the_cases_whose_directives_clang_knows(self):
         for name in ("cancel.c", "cancel_kinds.c", "device_code.c", "early_exit.cpp", "macro_pragma.c",
-                     "region_exits.c",
+                     "own_barrier.c", "region_exits.c",
                      "taskloop_tasks.cpp", "text_is_not_a_directive.cpp", "unbraced.c", "untraced_team.c"):
             with self.subTest(name):
                 self.command(sys.executable, "-B", sandbox.ROOT / "test/harness/run_case.py", CASES / name, env=CLANG)
@@ -58,6 +58,11 @@ class Clang(sandbox.Sandbox):
         self.assertEqual(done.stderr, "")
         self.assertEqual(self.command("tracecc", "-Werror", "-c", "empty.s", env=CLANG).stderr, "")
 
+    def test_coverage_and_split_debug_information_in_one_step(self):
+        self.build(CASES / "unbraced.c", "-fopenmp", "--coverage", "-g", "-gsplit-dwarf", env=CLANG)
+        self.command("./app")
+        self.assertLessEqual({"unbraced.gcno", "unbraced.gcda", "unbraced.dwo"}, set(self.files()))
+
 
 class Linkers(sandbox.Sandbox):
     def test_taskloops_link(self):
@@ -66,6 +71,15 @@ class Linkers(sandbox.Sandbox):
                 self.build(CASES / "combined.c", "-fopenmp", "-g3", *flags)
                 self.command("./app", env={"TRACECC_OUTPUT": "app.prv"})
                 self.assertEqual(self.trace().entries(60000023, "main (taskloop at combined.c:17)"), 8)
+
+    def test_a_constructs_own_barrier_links(self):
+        self.command("tracecc", "-fopenmp", "-shared", "-fPIC", "-Wl,-z,defs", CASES / "own_barrier.c", "-o", "libo.so")
+        for words, barriers in (([CASES / "own_barrier.c", "-static"], 8), ([CASES / "own_barrier.c", "-flto"], 2),
+                                (["./libo.so"], 8)):
+            with self.subTest(words):
+                self.command("tracecc", "-fopenmp", *words, "-o", "app")
+                self.command("./app", env={"TRACECC_OUTPUT": "app.prv"})
+                self.assertEqual(self.trace().events[60000005, 1], barriers)
 
 
 sandbox.main()

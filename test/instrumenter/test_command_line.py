@@ -125,6 +125,10 @@ class Arguments(Wrappers):
         self.assert_regions(0)
         self.assertEqual(self.trace().entries(60000019, "r"), 1)
 
+    def test_the_long_name_of_the_openmp_option(self):
+        self.command("tracecc", "--openmp", "sum.c", "main.c", "-o", "app")
+        self.assert_regions(1)
+
     def test_atomics_on_request(self):
         self.write("atomic.c",
                    "int main(void) {\nint n = 0;\n#pragma omp atomic\nn++;\n#pragma omp flush\nreturn !n; }")
@@ -166,6 +170,14 @@ class Diagnostics(Wrappers):
                    "/* fall through */\ndefault: x++; }\nreturn SAME(x, x); }\n")
         self.assertEqual(self.cc("-Wall", "-Wextra", "-Werror", "-c", "quiet.c").stderr, "")
         self.assertTrue(self.is_traced("quiet.o"))
+
+    def test_errors_that_only_the_original_text_draws(self):
+        for name, text in (("misleading-indentation", "int f(int x) {\n\tif (x)\n\t\tx++;\n\t\tx++;\n\treturn x; }\n"),
+                           ("multistatement-macros", "#define TWO x++; x++\nint f(int x) { if (x) TWO;\nreturn x; }")):
+            with self.subTest(name):
+                self.write("layout.c", SUM + text)
+                self.assertEqual(self.cc("-Wall", "-Werror", "-c", "layout.c", status=1).stderr.count(name), 1)
+                self.assertNotIn("layout.o", self.files())
 
     def test_a_pomp_directive_is_no_error_whatever_else_is_said(self):
         self.write("both.c", "#warning old\nvoid f(void) {\n#pragma pomp inst begin(a)\n#pragma pomp inst end(a)\n}\n")

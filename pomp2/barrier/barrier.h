@@ -1,0 +1,31 @@
+/* barrier.h: shows the wait in a barrier that a loop or `sections` cannot do without. The source has no place for hooks
+ * there, so the wrappers rename the OpenMP library's barriers in the object of a file that has such a construct. */
+#ifndef POMP2_BARRIER_BARRIER_H
+#define POMP2_BARRIER_BARRIER_H
+
+#include <stdbool.h>
+
+#include "pomp2/include/tracecc/hooks.h"
+
+/* These define tracecc_NAME, which stands for the library's NAME. */
+
+#define BARRIER(name, parameters, arguments)                    \
+	void name parameters, tracecc_##name parameters;        \
+	void tracecc_##name parameters                          \
+	{                                                       \
+		int64_t task = tracecc_closing_barrier_enter(); \
+		name arguments;                                 \
+		tracecc_closing_barrier_exit(task);             \
+	}
+
+#define CANCELLABLE_BARRIER(result, name, parameters, arguments) \
+	result name parameters, tracecc_##name parameters;       \
+	result tracecc_##name parameters                         \
+	{                                                        \
+		int64_t task = tracecc_closing_barrier_enter();  \
+		result cancelled = name arguments;               \
+		tracecc_closing_barrier_exit(task);              \
+		return cancelled;                                \
+	}
+
+#endif
