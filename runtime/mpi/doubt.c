@@ -2,14 +2,7 @@
 
 struct request doubt_awaited = {.order = UINT64_MAX, .earlier = &doubt_awaited, .later = &doubt_awaited};
 
-struct last_send {
-	struct map_entry entry;
-	uint64_t channel, order;
-	int peer, tag; /* a world rank */
-	bool in_doubt;
-};
-
-static struct map last_sends;
+struct map doubt_last_sends;
 
 static struct spool_doubt doubt_of_receive(const struct request *receive, bool raised)
 {
@@ -61,31 +54,11 @@ static void record_send(const struct last_send *send, uint32_t flags)
 	                            send->order, (uint32_t)send->tag});
 }
 
-void doubt_follow_send(uint64_t handle, const struct request *send)
-{
-	/* A handle that is given out while it is in use stands for sends that were complete at once. */
-	if (UNLIKELY(atomic_load_explicit(&request_cancel_was_called, memory_order_relaxed)))
-		doubt_end_send(handle, SEND_HAPPENED);
-	world_lock();
-	struct last_send *last = map_get(&last_sends, handle);
-	if (UNLIKELY(!last) && (last = calloc(1, sizeof *last)))
-		map_put(&last_sends, handle, &last->entry);
-	if (LIKELY(last)) {
-		last->channel = send->channel;
-		last->order = send->order;
-		last->peer = communicator_world_rank(send->communicator, send->peer);
-		last->tag = send->tag;
-	}
-	world_unlock();
-	if (UNLIKELY(!last))
-		world_out_of_memory();
-}
-
 /* Returns whether that changed anything, and then a copy of the send. */
 static bool mark_send(uint64_t handle, bool in_doubt, struct last_send *copy)
 {
 	world_lock();
-	struct last_send *last = map_get(&last_sends, handle);
+	struct last_send *last = map_get(&doubt_last_sends, handle);
 	bool changes = last && last->peer >= 0 && last->in_doubt != in_doubt;
 	if (changes) {
 		last->in_doubt = in_doubt;
@@ -105,7 +78,7 @@ void doubt_cancel_send(uint64_t handle)
 bool doubt_send_is_cancelled(uint64_t handle)
 {
 	world_lock();
-	const struct last_send *last = map_get(&last_sends, handle);
+	const struct last_send *last = map_get(&doubt_last_sends, handle);
 	bool cancelled = last && last->in_doubt;
 	world_unlock();
 	return cancelled;

@@ -45,8 +45,15 @@ HOT_INLINE void doubt_end_waiting(struct request *receive, bool shown)
 /* Raises or settles the doubt about a receive. The thread must not be acquired. */
 void doubt_set(struct request *receive, bool in_doubt);
 
-/* Remembers what a handle last sent. Libraries reuse their handles, which bounds the table. */
-void doubt_follow_send(uint64_t handle, const struct request *send);
+struct last_send {
+	struct map_entry entry;
+	uint64_t channel, order;
+	int peer, tag; /* a world rank */
+	bool in_doubt;
+};
+
+/* What each handle last sent. Libraries reuse their handles, which bounds the table. */
+extern struct map doubt_last_sends;
 
 void doubt_cancel_send(uint64_t handle);
 bool doubt_send_is_cancelled(uint64_t handle);
@@ -55,5 +62,25 @@ enum send_outcome { SEND_UNKNOWN, SEND_HAPPENED, SEND_CANCELLED };
 
 /* The handle is gone, so an outcome that is unknown stays so. */
 void doubt_end_send(uint64_t handle, enum send_outcome outcome);
+
+HOT_INLINE void doubt_follow_send(uint64_t handle, const struct request *send)
+{
+	/* A handle that is given out while it is in use stands for sends that were complete at once. */
+	if (UNLIKELY(atomic_load_explicit(&request_cancel_was_called, memory_order_relaxed)))
+		doubt_end_send(handle, SEND_HAPPENED);
+	world_lock();
+	struct last_send *last = map_get(&doubt_last_sends, handle);
+	if (UNLIKELY(!last) && (last = calloc(1, sizeof *last)))
+		map_put(&doubt_last_sends, handle, &last->entry);
+	if (LIKELY(last)) {
+		last->channel = send->channel;
+		last->order = send->order;
+		last->peer = communicator_world_rank(send->communicator, send->peer);
+		last->tag = send->tag;
+	}
+	world_unlock();
+	if (UNLIKELY(!last))
+		world_out_of_memory();
+}
 
 #endif

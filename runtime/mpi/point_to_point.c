@@ -89,10 +89,11 @@ static void conclude_send(struct call *call)
 static void conclude_isend(struct call *call)
 {
 	if (LIKELY(succeeded(call))) {
-		struct request send = request_of(call, &call->send, 0);
+		struct request send = send_of(call);
 		doubt_follow_send(MAP_KEY(argument_request(call, 0)), &send);
+		request_record_send(&send, call->hidden, call->exit);
 	}
-	conclude_send(call);
+	communicator_release(call->communicator);
 }
 
 static void conclude_recv(struct call *call)
@@ -164,7 +165,8 @@ static void keep_persistent(struct call *call, bool sends, bool partitioned)
 			hash_add((uint64_t)(sends ? world.rank : peer) << 32, (uint32_t)(sends ? peer : world.rank));
 		uint64_t pair = hash_add(hash_add(request.channel, route), (uint64_t)request.tag);
 		request.channel = hash_add(pair, communicator_count(hash_add(pair, sends)));
-		request.bytes *= (uint64_t)call->partitions;
+		if (sends)
+			request.bytes *= (uint64_t)call->partitions;
 		request.statusless = true;
 	}
 	keep(call, &request);

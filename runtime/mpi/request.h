@@ -16,10 +16,14 @@ struct request {
 	struct communicator *communicator; /* held */
 	uint64_t channel;                  /* the key under which its messages are matched */
 	uint64_t order, posted;
-	uint64_t bytes;                  /* of a send */
-	int peer, tag;                   /* as posted: a receive's may be wildcards */
-	struct request *earlier, *later; /* see doubt.h; `later` is NULL outside the ring */
-	bool in_doubt, cancelled;        /* of an active receive */
+	/* They share their room because a larger struct is cleared by a slow string instruction. */
+	union {
+		uint64_t bytes; /* of a send */
+		struct request *earlier;
+	};
+	struct request *later;    /* the ring of receives in doubt.h; NULL outside it */
+	int peer, tag;            /* as posted: a receive's may be wildcards */
+	bool in_doubt, cancelled; /* of an active receive */
 	bool sends, persistent;
 	bool active;     /* a receive that awaits its completion */
 	bool statusless; /* the library may leave its status empty */
