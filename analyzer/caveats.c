@@ -103,7 +103,8 @@ GPtrArray *caveats_list(const struct usage *usage, const struct metrics *metrics
 	check_threads(caveats, usage, metrics);
 	check_start_up(caveats, usage, metrics);
 	if (usage->has_bursts)
-		ADD(caveats, "The trace has only the longer bursts of computation. The shorter ones count as lost, and "
+		ADD(caveats, "The trace has only the longer bursts of computation. The shorter ones are reckoned from "
+		             "its statistics, and "
 		             "nothing shows who waits for whom.");
 	if (usage->throttled.count)
 		ADD(caveats,

@@ -48,6 +48,7 @@ struct metrics metrics_compute(const struct usage *usage)
 		}
 		metrics.workers++;
 		metrics.useful += (double)thread->useful;
+		metrics.counted += (double)(thread->useful - thread->gap_useful);
 		metrics.instructions += (double)thread->instructions;
 		metrics.cycles += (double)thread->cycles;
 		most_useful = MAX(most_useful, (double)thread->useful);
@@ -100,7 +101,7 @@ static double ipc(const struct metrics *run)
 
 static double frequency(const struct metrics *run)
 {
-	return run->cycles > 0 ? run->cycles / run->useful : NAN;
+	return run->cycles > 0 ? run->cycles / run->counted : NAN;
 }
 
 static void add_scaling(struct table *table, const struct metrics *run, const struct metrics *base, bool weak)

@@ -14,6 +14,7 @@ struct metrics {
 	char *trace;
 	uint32_t ranks, workers, helpers, device_rows;
 	double runtime, useful, instructions, cycles;
+	double counted; /* the useful time that those two cover */
 	struct factors all, mpi, openmp;
 };
 

@@ -81,6 +81,10 @@ static inline void advance(struct usage *usage, uint32_t row, uint64_t time)
 
 	enum activity activity = (enum activity)__builtin_ctz(thread->activities);
 	thread->times[activity] += time - since;
+	if (G_UNLIKELY(thread->in_bursts) && activity == ACTIVITY_MPI)
+		thread->gap_calls += time - since;
+	else if (G_UNLIKELY(thread->in_bursts) && (thread->track.state == STATE_IDLE || thread->track.end <= since))
+		thread->gaps += time - since;
 	if (thread->track.end <= since)
 		return;
 	uint64_t in_state = MIN(thread->track.end, time) - since;
@@ -264,6 +268,27 @@ static inline void take_mpi(struct usage *usage, const struct record *event)
 	}
 }
 
+/* The time in MPI includes that of the calls which a burst trace shows, such as MPI_Init. */
+static void take_gap_time(struct usage *usage, struct thread_usage *thread, uint32_t type, uint64_t time)
+{
+	if (type == KNOWN_BURST_MPI_TIME) {
+		time -= MIN(time, thread->gap_calls);
+		thread->gap_calls = 0;
+		thread->times[ACTIVITY_MPI] += time;
+		usage->has_mpi = true;
+	}
+	*(type == TYPE_GAP_USEFUL_TIME ? &thread->gap_useful : &thread->gap_waits) += time;
+}
+
+/* A task's first thread is never without work, so what it does not spend waiting between bursts is useful. */
+static void add_short_computations(struct usage *usage, const struct task *task)
+{
+	struct thread_usage *first = &usage->threads[task->first_row];
+	first->gap_useful = first->gaps - MIN(first->gaps, first->gap_waits);
+	for (struct thread_usage *thread = first; thread < first + task->rows; thread++)
+		thread->useful += thread->gap_useful;
+}
+
 static void take_other_event(struct usage *usage, const struct record *event)
 {
 	struct thread_usage *thread = &usage->threads[event->row];
@@ -311,11 +336,14 @@ static void take_other_event(struct usage *usage, const struct record *event)
 		thread->cycles += thread->was_running ? amount : 0;
 		break;
 	case KNOWN_BURST_MPI_TIME:
-		thread->times[ACTIVITY_MPI] += usage->tasks[thread->task].ticking ? amount : 0;
-		usage->has_mpi |= amount > 0;
+	case TYPE_GAP_USEFUL_TIME:
+	case TYPE_GAP_SYNC_TIME:
+	case TYPE_GAP_OVERHEAD_TIME:
+		if (amount && usage->tasks[thread->task].inside)
+			take_gap_time(usage, thread, event->type, amount);
 		break;
 	case TYPE_TRACING_MODE:
-		usage->has_bursts |= event->value == BURST_MODE;
+		usage->has_bursts |= thread->in_bursts = event->value == BURST_MODE;
 		break;
 	case KNOWN_PTHREAD_FUNCTION:
 		thread->is_pthread = true;
@@ -363,6 +391,7 @@ void usage_end(struct usage *usage)
 	uint64_t end = trace_span(usage->trace).to;
 	for (uint32_t i = 0; i < usage->trace->task_count; i++) {
 		struct task_usage *task = &usage->tasks[i];
+		add_short_computations(usage, &usage->trace->tasks[i]);
 		advance_task(usage, i, end);
 		if (task->parallel_depth)
 			join_team(usage, i, end);

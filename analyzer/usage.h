@@ -39,12 +39,14 @@ struct thread_usage {
 	struct state_track track;
 	unsigned activities; /* one bit for each */
 	bool was_running;    /* just before now */
-	bool in_openmp, is_pthread, has_records;
+	bool in_openmp, in_bursts, is_pthread, has_records;
 	uint64_t last_record;
 	struct code_frame *frames; /* the first is always there */
 	uint32_t depth, capacity, task;
 
 	uint64_t useful, io, times[ACTIVITY_COUNT], instructions, cycles;
+	/* Between bursts: all the time, its waits, the MPI calls shown since the last statistic, and what is useful. */
+	uint64_t gaps, gap_waits, gap_calls, gap_useful;
 	uint64_t useful_at_fork, mpi_at_fork, lock_at_fork;
 	uint64_t last_active; /* on the task's clock */
 	uint64_t cut_short;   /* when recording stopped, or 0 */

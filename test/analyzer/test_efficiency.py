@@ -166,6 +166,13 @@ class Warnings(Efficiency):
         trace.threads[1].event(40000018, 2).run(20)
         self.assert_figures(self.assess(trace), threads=2, parallel_efficiency=0.46, mpi_parallel_efficiency=0.9)
 
+    def test_short_computations_between_bursts_are_useful(self):
+        trace = Trace(2)
+        first, worker = (thread.event(40000018, 2) for thread in trace.threads)
+        first.mpi("MPI_Init", 100).idle(400).event(54000009, 100 + 50).event(54000101, 30).event(54000102, 20).run(500)
+        worker.idle(500).event(54000100, 100).event(54000101, 200).run(500)
+        self.assert_figures(self.assess(trace), useful_ns=800 + 600, mpi_parallel_efficiency=0.85)
+
     def test_threads_that_cannot_be_seen(self):
         trace = Trace(1, 2)
         parallel(trace.threads[:1], 100)
