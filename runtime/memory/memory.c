@@ -61,16 +61,17 @@ static void find_allocator(void);
 
 #define IS_FOUND(name) (LIKELY(next_##name) || (find_allocator(), NEXT(name)))
 
-#define ALLOCATOR(name, parameters, arguments, size)                                                         \
-	INTERCEPTOR(void *, name, parameters)                                                                \
-	{                                                                                                    \
-		if (!IS_FOUND(name))                                                                         \
-			return NULL;                                                                         \
-		struct thread *thread;                                                                       \
-		if (LIKELY((size) < threshold) || !(thread = begin_allocation(&name##_frame, size, CALLER))) \
-			return next_##name arguments;                                                        \
-		thread_release(thread);                                                                      \
-		return end_allocation(&name##_frame, next_##name arguments);                                 \
+#define ALLOCATOR(name, parameters, arguments, size)                               \
+	INTERCEPTOR(void *, name, parameters)                                      \
+	{                                                                          \
+		if (!IS_FOUND(name))                                               \
+			return NULL;                                               \
+		struct thread *thread;                                             \
+		if (LIKELY((size) < threshold) || origin_lies_in_openmp(CALLER) || \
+		    !(thread = begin_allocation(&name##_frame, size, CALLER)))     \
+			return next_##name arguments;                              \
+		thread_release(thread);                                            \
+		return end_allocation(&name##_frame, next_##name arguments);       \
 	}
 
 ALLOCATOR(malloc, (size_t size), (size), size)

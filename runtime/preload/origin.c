@@ -48,7 +48,7 @@ static bool follows_call_by_name(const unsigned char *caller)
 #endif
 }
 
-enum origin origin_find(const void *caller)
+static enum origin library_of(const void *caller)
 {
 	uintptr_t page = (uintptr_t)caller & -(uintptr_t)ORIGIN_PAGE;
 	uintptr_t origin = atomic_load_explicit(origin_place(page), memory_order_relaxed) ^ page;
@@ -56,5 +56,16 @@ enum origin origin_find(const void *caller)
 		origin = look_up(caller);
 		atomic_store_explicit(origin_place(page), page | origin, memory_order_relaxed);
 	}
-	return origin != ORIGIN_PROGRAM && follows_call_by_name(caller) ? (enum origin)origin : ORIGIN_PROGRAM;
+	return (enum origin)origin;
+}
+
+enum origin origin_find(const void *caller)
+{
+	enum origin origin = library_of(caller);
+	return origin != ORIGIN_PROGRAM && follows_call_by_name(caller) ? origin : ORIGIN_PROGRAM;
+}
+
+bool origin_lies_in_openmp(const void *caller)
+{
+	return library_of(caller) == ORIGIN_OPENMP;
 }

@@ -3,6 +3,7 @@
 #define RUNTIME_PRELOAD_ORIGIN_H
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "runtime/core/api.h"
@@ -18,6 +19,9 @@ enum { ORIGIN_PAGE = 4096, ORIGIN_PAGES = 4096 };
 extern _Atomic uintptr_t origin_pages[ORIGIN_PAGES] PRELOAD_API(origin_pages);
 
 enum origin origin_find(const void *caller) PRELOAD_API(origin_find);
+
+/* For a call that no region's body ends with, so that even one through a pointer is the library's own. */
+bool origin_lies_in_openmp(const void *caller) PRELOAD_API(origin_lies_in_openmp);
 
 HOT_INLINE _Atomic uintptr_t *origin_place(uintptr_t page)
 {

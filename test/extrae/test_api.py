@@ -22,7 +22,7 @@ class Plain(sandbox.Sandbox):
         for compiler, name, standard in [("cc", "app.c", "c99"), ("c++", "app.cpp", "c++11"),
                                          ("clang", "app.c", "c11"), ("clang++", "app.cpp", "c++20")]:
             self.command(compiler, "-O1", f"-std={standard}", *STRICT, f"-I{INCLUDE}", self.write(name, source),
-                         "-o", "app")
+                         "-finstrument-functions", "-o", "app")
             self.command("./app")
             self.assertNotIn("tracecc", self.command("nm", "app").stdout)
 

@@ -114,6 +114,15 @@ class Counts(Base):
         self.assertEqual(counts(trace, MEMORY), {1: 1, 2: 1})
         self.assertNotIn("Unresolved", [trace.value_labels[START][value] for value in counts(trace, START)])
 
+    def test_the_task_pools_of_clangs_openmp_are_not_shown(self):
+        self.build(self.write("app.c", """
+            int main(void) {
+            #pragma omp parallel
+            #pragma omp task
+                ;
+            }"""), "-fopenmp", env={"TRACECC_CC": "clang"})
+        self.assertEqual(counts(self.traced("./app"), MEMORY), {})
+
     def test_c11_threads(self):
         self.plain("""
             #include <threads.h>

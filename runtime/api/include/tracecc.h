@@ -9,10 +9,10 @@
 #define TRACECC_FUNCTION_(result, declaration, nothing) \
 	__attribute__((nothrow, visibility("default"))) result declaration;
 #else
-#define TRACECC_FUNCTION_(result, declaration, nothing) \
-	static __inline__ result declaration            \
-	{                                               \
-		nothing;                                \
+#define TRACECC_FUNCTION_(result, declaration, nothing)                              \
+	static __inline__ __attribute__((no_instrument_function)) result declaration \
+	{                                                                            \
+		nothing;                                                             \
 	}
 #endif
 
