@@ -157,11 +157,21 @@ static const char *read_sentinel(const struct reader *reader, const char *dollar
 	               : NULL;
 }
 
+/* A ! is a letter in a clause's string and in a region's name. */
+static size_t length_before_comment(const char *piece, enum statement_kind kind)
+{
+	const char *openers = kind == STATEMENT_POMP ? "(" : "\"'", *at = piece;
+	for (; *at && *at != '!'; at++)
+		if (strchr(openers, *at))
+			at = strchr(at + 1, *at == '(' ? ')' : *at) ?: at;
+	return (size_t)(at - piece);
+}
+
 static void read_directive(struct reader *reader, const char *at, const char *end, const char *physical_end)
 {
 	GString *text = reader->open->text;
 	g_autofree char *piece = g_strndup(at, at < end ? (size_t)(end - at) : 0);
-	piece[strcspn(piece, "!")] = 0;
+	piece[length_before_comment(piece, reader->open->kind)] = 0;
 	g_string_append(text, g_strchomp(piece));
 	reader->continues = !reader->source->kind.fixed_form && g_str_has_suffix(piece, "&");
 	if (reader->continues)

@@ -186,9 +186,23 @@ static void note_omission(struct source *source, struct site *site)
 	site->traced = false;
 }
 
+/* Returns the hooks of the lock routines whose names the file gives to functions of its own. Calls may mean those. */
+static GHashTable *find_own_locks(const struct source *source)
+{
+	GHashTable *hooks = g_hash_table_new(NULL, NULL);
+	for (guint i = 0; i < source->routines->len; i++) {
+		const char *name = ((const struct routine *)source->routines->pdata[i])->short_name;
+		const char *hook = source_lock_hook(name, strlen(name));
+		if (hook)
+			g_hash_table_add(hooks, (void *)hook);
+	}
+	return hooks;
+}
+
 bool selection_choose_sites(struct source *source, const struct options *options, GError **error)
 {
 	find_device_routines(source);
+	g_autoptr(GHashTable) own_locks = find_own_locks(source);
 	struct site *open = NULL;
 	bool wanted = true;
 	for (guint i = 0; i < source->sites->len; i++) {
@@ -204,7 +218,7 @@ bool selection_choose_sites(struct source *source, const struct options *options
 			note_cancellation(site);
 		site->outer_region = open;
 		site->traced = (wanted || is_leaf(site, LEAF_SECTION)) && has_hooks(site, options) &&
-		               !is_out_of_reach(source, site);
+		               !is_out_of_reach(source, site) && !g_hash_table_contains(own_locks, site->lock_hook);
 		if (site->traced && is_forbidden(source, site))
 			note_omission(source, site);
 		if (pomp && (site->directive->traits & NAMED) && !pair_region(source, site, &open, error))
