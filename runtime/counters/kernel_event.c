@@ -7,8 +7,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* The descriptors below this stay the program's, however many threads count. */
-enum { FIRST_DESCRIPTOR = 256 };
+/* Ours lie high: a program that closes all descriptors and opens its own must not get one that we still read. */
+enum { FIRST_DESCRIPTOR = 256, HIGHEST_FIRST_DESCRIPTOR = 16384 };
 
 #define SOFTWARE(config) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##config, -1
 #define HARDWARE(config, preset) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##config, preset
@@ -79,7 +79,9 @@ const char *kernel_event_open(const struct perf_event_attr *attributes, int tid,
 	int low = *fd = (int)syscall(SYS_perf_event_open, attributes, tid, -1, leader, PERF_FLAG_FD_CLOEXEC);
 	if (low < 0)
 		return explain(errno, attributes, leader);
-	*fd = fcntl(low, F_DUPFD_CLOEXEC, FIRST_DESCRIPTOR);
+	long high = sysconf(_SC_OPEN_MAX) / 8 * 7;
+	if ((*fd = fcntl(low, F_DUPFD_CLOEXEC, high < HIGHEST_FIRST_DESCRIPTOR ? high : HIGHEST_FIRST_DESCRIPTOR)) < 0)
+		*fd = fcntl(low, F_DUPFD_CLOEXEC, FIRST_DESCRIPTOR);
 	syscall(SYS_close, low);
 	return *fd < 0 ? explain(EMFILE, attributes, leader) : NULL;
 }
