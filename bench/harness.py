@@ -16,6 +16,7 @@ ENVIRONMENT = {
     **{name: value for name, value in os.environ.items() if not name.startswith("TRACECC_")},
     "PATH": f"{BUILD / 'bin'}:{os.environ['PATH']}",
     "OMP_NUM_THREADS": "2",
+    "OMPI_MCA_orte_allowed_exit_without_sync": "1",  # Extrae never lets MPI finalize
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
 }

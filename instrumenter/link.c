@@ -55,6 +55,16 @@ static void add_taskloop_wrappers(const char *folder, GPtrArray *words)
 	g_ptr_array_add(words, g_build_filename(folder, "libtracecc-taskloop.a", NULL));
 }
 
+static void add_jump_wrappers(const char *folder, bool shared, GPtrArray *words)
+{
+	/* The static runtime, which comes later, has jumps of its own. */
+	if (!shared)
+		words_add(words, "-Wl,-u,__wrap__setjmp", NULL);
+	words_add(words, "-Wl,--wrap=_setjmp,--wrap=__sigsetjmp",
+	          "-Wl,--wrap=longjmp,--wrap=_longjmp,--wrap=siglongjmp,--wrap=__longjmp_chk", NULL);
+	g_ptr_array_add(words, g_build_filename(folder, "libtracecc-jumps.a", NULL));
+}
+
 static void add_mpi(GPtrArray *words)
 {
 	g_autoptr(GPtrArray) libraries = toolchain_mpi_libraries();
@@ -80,6 +90,9 @@ void link_add_runtime(const struct driver *driver, GPtrArray *words)
 	if (!partial && !bare) {
 		words_add(words, "-Wl,--push-state,--as-needed", dynamic ? "-Wl,-Bdynamic" : NULL, NULL);
 		add_taskloop_wrappers(folder, words);
+		/* A static link would wrap the C library's own jumps too. */
+		if (dynamic)
+			add_jump_wrappers(folder, shared, words);
 		if (shared)
 			add_shared_runtime(folder, words);
 		else

@@ -10,6 +10,7 @@ trace must hold (counts are over all ranks and threads):
     expect: threads 4
     expect: event TYPE VALUE COUNT      VALUE * is any value but 0
     expect: region NAME COUNT           entries of a user region or function
+    expect: depth COUNT                 the deepest nesting of those
     expect: messages COUNT
     expect: message FROM TO TAG BYTES COUNT     world ranks
     expect: waited TAG BYTES MS         from that message's send to its receive
@@ -23,6 +24,7 @@ A number may be a range: 3+ or 150..400.
 
 import re
 import sys
+from itertools import accumulate
 from pathlib import Path
 
 import prv
@@ -44,6 +46,9 @@ def count(trace, errors, what, args):
                    if t == int(args[0]) and (v != 0 if args[1] == "*" else v == int(args[1])))
     if what == "region":
         return trace.entries(prv.USER_FUNCTION, args[0])
+    if what == "depth":
+        return max(max(accumulate((1 if v else -1 for _, t, v in events if t == prv.USER_FUNCTION), initial=0))
+                   for events in trace.timeline.values())
     if what == "messages":
         return len(trace.messages)
     if what == "message":
