@@ -20,7 +20,7 @@ def record(bench: Bench, steps: int) -> int:
 
 
 def analyse(bench: Bench, arguments: str) -> Result:
-    return bench.run("traceprv", *arguments.split(), "mpi_ring.prv")
+    return bench.run("traceprv", *arguments.split(), "mpi_ring.prv", weigh=True)
 
 
 def seconds(bench: Bench, arguments: str) -> float:
@@ -32,8 +32,9 @@ def measure(bench: Bench) -> Iterator[Row]:
     size = record(bench, STEPS)
     gzip = bench.run("sh", "-c", "gzip -1 <mpi_ring.prv >/dev/null").seconds
     configuration = BUILD / "share/tracecc/cfgs/mpi_profile.cfg"
-    peers = {"paramedir": bench.run("paramedir", "mpi_ring.prv", configuration,
-                                    "out")} if installed("paramedir") else {}
+    peers = {}
+    if installed("paramedir"):
+        peers["paramedir"] = bench.run("paramedir", "mpi_ring.prv", configuration, "out", weigh=True)
 
     stats = seconds(bench, STATS)
     yield Row(f"`traceprv {STATS}` of `mpi_ring.c`", stats / gzip, UNIT, 0.14,

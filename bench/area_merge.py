@@ -1,9 +1,10 @@
 """The merge of mpi_ring.c's spool, against the yardstick: gzip -1 of the same trace."""
 
+import re
 from collections.abc import Iterator
 
 import extrae
-from harness import WORKLOADS, Bench, Row, Word
+from harness import WORKLOADS, Bench, Row
 
 STEPS = 500_000
 MPIRUN = ("mpirun", "-np", "2")
@@ -14,18 +15,24 @@ def record(bench: Bench, steps: int) -> None:
     bench.run(*MPIRUN, "./mpi_ring", steps, env={"TRACECC_MERGE": "0"})
 
 
-def merge(bench: Bench, output: str, *launcher: Word) -> float:
-    (bench.folder / output).unlink(missing_ok=True)
-    return bench.run(*launcher, "traceprv", "merge", "mpi_ring.spool", "--keep", "-o", output).seconds
+def merge(bench: Bench) -> float:
+    """Each trace takes the memory of the one before. On a virtual machine, fresh memory costs more than the merge."""
+    def again() -> float:
+        (bench.folder / "out.prv").unlink(missing_ok=True)
+        return bench.run("traceprv", "merge", "mpi_ring.spool", "--keep", "-o", "out.prv").seconds
+
+    again()
+    return bench.median(again)
 
 
 def at_finalize(bench: Bench, steps: int, output: str) -> tuple[float, float]:
     """The seconds in MPI_Finalize beyond those of a run that does not merge, and a rank's peak megabytes."""
     def finalize(merging: str) -> tuple[float, float]:
         bench.clear()
-        result = bench.run(*MPIRUN, "./mpi_ring", steps, env={"TRACECC_OUTPUT": output, "TRACECC_MERGE": merging})
+        env = {"TRACECC_OUTPUT": output, "TRACECC_MERGE": merging}
+        result = bench.run(*MPIRUN, "time", "-f", "peak %M", "./mpi_ring", steps, env=env)
         loop = float(result.output.split(" ns per step")[0].split()[-1]) * steps / 1e9
-        return result.seconds - loop, result.megabytes
+        return result.seconds - loop, max(map(int, re.findall(r"peak (\d+)", result.output))) * 1024 / 1e6
 
     without, _ = finalize("0")
     seconds, megabytes = finalize("1")
@@ -43,10 +50,10 @@ def mpi2prv(bench: Bench) -> float:
 def measure(bench: Bench) -> Iterator[Row]:
     bench.run("tracecc", "-O2", WORKLOADS / "mpi_ring.c", "-o", "mpi_ring")
     record(bench, STEPS)
-    merge(bench, "out.prv")
+    threaded = merge(bench)
     gzip = bench.run("sh", "-c", "gzip -1 <out.prv >/dev/null").seconds
     unit = "of gzip -1"
-    yield Row("`traceprv merge` of `mpi_ring.c`", bench.median(lambda: merge(bench, "out.prv")) / gzip, unit, 0.14)
+    yield Row("`traceprv merge` of `mpi_ring.c`", threaded / gzip, unit, 0.14)
 
     peers = {"mpi2prv": mpi2prv(bench) / gzip} if extrae.HOME else {}
     plain = bench.median(lambda: at_finalize(bench, STEPS, "out.prv")[0])
@@ -54,6 +61,9 @@ def measure(bench: Bench) -> Iterator[Row]:
     packed = bench.median(lambda: at_finalize(bench, STEPS, "out.prv.gz")[0])
     yield Row("The same to `.prv.gz`", packed / gzip, unit, 0.33)
     yield Row("Memory of a rank, MPI's own included", at_finalize(bench, STEPS, "out.prv")[1], "MB", 64)
-    seconds, megabytes = at_finalize(bench, 10 * STEPS, "out.prv")
-    yield Row("Merge at ten times the size", seconds / plain, "times as long", 10)
-    yield Row("Memory at ten times the size", megabytes, "MB", 64)
+    yield Row("Its memory at ten times the size", at_finalize(bench, 10 * STEPS, "out.prv")[1], "MB", 64)
+    record(bench, 10 * STEPS)
+    large = merge(bench)
+    copy = bench.run("cp", "out.prv", "copy.prv").seconds
+    yield Row("`traceprv merge` at ten times the size", large / threaded / 10, "times as long a record", 1.1,
+              {"`cp` of the trace": copy / threaded / 10})

@@ -27,6 +27,7 @@ def measure(bench: Bench) -> Iterator[Row]:
     for waits, count, per_wait in LOOPS:
         yield Row(f"{count:,} OpenCL launches, {waits}", ratio(count, per_wait), "times the profiled run", 1.1)
 
-    short, long = (bench.run("./traced", count, 100, env=traced).megabytes for count in (LAUNCHES, 5 * LAUNCHES))
+    short, long = (bench.run("./traced", count, 100, env=traced, weigh=True).megabytes
+                   for count in (LAUNCHES, 5 * LAUNCHES))
     bench.clear()
     yield Row("Memory of 500,000 OpenCL launches", long / short, "times that of 100,000", 1.02)

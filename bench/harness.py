@@ -1,5 +1,6 @@
 """What the benchmarks share. Every figure is a ratio within one run: commands alternate, and the median counts."""
 
+import math
 import os
 import re
 import shutil
@@ -37,7 +38,7 @@ class Row:
 @dataclass
 class Result:
     seconds: float
-    megabytes: float  # the peak resident memory of the largest process
+    megabytes: float  # the peak resident memory of the largest process, if it was weighed
     output: str
 
 
@@ -53,18 +54,17 @@ class Bench:
         self.repeats = repeats
         self.run("cc", "-O2", WORKLOADS / "clock_floor.c", "-o", "clock_floor")
 
-    def run(self, *words: Word, env: Mapping[str, str] | None = None) -> Result:
+    def run(self, *words: Word, env: Mapping[str, str] | None = None, weigh: bool = False) -> Result:
+        """GNU time does the weighing, since a child of Python starts with Python's peak."""
+        weight = self.folder / "weight"
+        command = [str(word) for word in (("time", "-f", "%M", "-o", weight) if weigh else ()) + words]
         start = time.perf_counter()
-        with subprocess.Popen([str(word) for word in words], cwd=self.folder, env={**ENVIRONMENT, **(env or {})},
-                              stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
-                              text=True, errors="replace") as process:
-            assert process.stdout
-            output = process.stdout.read()
-            _, status, usage = os.wait4(process.pid, 0)
-            process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            raise RuntimeError(f"{' '.join(map(str, words))} failed:\n{output}")
-        return Result(time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6, output)
+        done = subprocess.run(command, cwd=self.folder, env={**ENVIRONMENT, **(env or {})}, stdin=subprocess.DEVNULL,
+                              stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace")
+        seconds = time.perf_counter() - start
+        if done.returncode:
+            raise RuntimeError(f"{' '.join(command)} failed:\n{done.stdout}")
+        return Result(seconds, int(weight.read_text()) * 1024 / 1e6 if weigh else math.nan, done.stdout)
 
     def clear(self) -> None:
         """Removes traces and spools."""
