@@ -56,4 +56,9 @@ foreach(case IN LISTS cases)
   cmake_path(GET case PARENT_PATH area)
   tracecc_script_test(cases/${case} ${area} ${CMAKE_CURRENT_SOURCE_DIR}/harness/run_case.py
     ${CMAKE_CURRENT_SOURCE_DIR}/cases/${case})
+  # One that bounds the length of a sleep from above must not share the machine.
+  file(STRINGS cases/${case} bounds REGEX "expect: (state|waited) .*[.][.]")
+  if(bounds)
+    set_tests_properties(cases/${case} PROPERTIES RUN_SERIAL ON)
+  endif()
 endforeach()
