@@ -37,6 +37,7 @@ add_library(analyzer STATIC
   suggestion.c
   timeline.c
   merge.c
+  ${PROJECT_SOURCE_DIR}/runtime/core/launcher.c
   profile.c
   settings.c
 )

@@ -11,6 +11,7 @@
 #include "paraver-writer/hash.h"
 #include "paraver-writer/merge.h"
 #include "paraver-writer/spool_folder.h"
+#include "runtime/core/launcher.h"
 
 static void say(const char *message)
 {
@@ -162,19 +163,10 @@ int merge_spool(const struct command *command, char **argv, struct transport *tr
 	return status;
 }
 
-static bool runs_on_several_ranks(void)
-{
-	static const char *const sizes[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
-	for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++)
-		if (getenv(sizes[i]))
-			return g_ascii_strtoull(getenv(sizes[i]), NULL, 10) > 1;
-	return false;
-}
-
 /* traceprv itself does not depend on MPI, so that it runs on any login node. */
 int merge_main(const struct command *command, char **argv)
 {
-	if (!runs_on_several_ranks())
+	if (launcher_read().ranks <= 1)
 		return merge_spool(command, argv, NULL);
 	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
 	g_autofree char *program = g_canonicalize_filename("../../libexec/tracecc/merge-mpi", self);
