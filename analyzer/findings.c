@@ -194,7 +194,7 @@ static const char *site_words(struct finder *finder, const struct site *site, st
 {
 	const char *call = label_words(finder, site->type, site->value);
 	struct label_location caller =
-		label_location(labels_value(finder->trace->labels, KNOWN_CALLER_LINE, site->caller_line));
+		label_location(labels_value(finder->trace->labels, TYPE_CALLER_LINE, site->caller_line));
 	if (*caller.text) {
 		finding->location = caller;
 		return words(finder, "%s (%s)", call, caller.text);

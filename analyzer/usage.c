@@ -271,7 +271,7 @@ static inline void take_mpi(struct usage *usage, const struct record *event)
 /* The time in MPI includes that of the calls which a burst trace shows, such as MPI_Init. */
 static void take_gap_time(struct usage *usage, struct thread_usage *thread, uint32_t type, uint64_t time)
 {
-	if (type == KNOWN_BURST_MPI_TIME) {
+	if (type == TYPE_GAP_MPI_TIME) {
 		time -= MIN(time, thread->gap_calls);
 		thread->gap_calls = 0;
 		thread->times[ACTIVITY_MPI] += time;
@@ -326,7 +326,7 @@ static void take_other_event(struct usage *usage, const struct record *event)
 		set_activity(thread, ACTIVITY_ACCELERATOR, event->value);
 		break;
 	case TYPE_MPI_COMMUNICATOR:
-	case KNOWN_CALLER_LINE:
+	case TYPE_CALLER_LINE:
 		waits_describe(usage->waits, event);
 		break;
 	case KNOWN_INSTRUCTIONS:
@@ -335,7 +335,7 @@ static void take_other_event(struct usage *usage, const struct record *event)
 	case KNOWN_CYCLES:
 		thread->cycles += thread->was_running ? amount : 0;
 		break;
-	case KNOWN_BURST_MPI_TIME:
+	case TYPE_GAP_MPI_TIME:
 	case TYPE_GAP_USEFUL_TIME:
 	case TYPE_GAP_SYNC_TIME:
 	case TYPE_GAP_OVERHEAD_TIME:
@@ -345,7 +345,7 @@ static void take_other_event(struct usage *usage, const struct record *event)
 	case TYPE_TRACING_MODE:
 		usage->has_bursts |= thread->in_bursts = event->value == BURST_MODE;
 		break;
-	case KNOWN_PTHREAD_FUNCTION:
+	case TYPE_PTHREAD_FUNCTION:
 		thread->is_pthread = true;
 		break;
 	case TYPE_CUT_SHORT:

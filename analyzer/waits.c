@@ -130,7 +130,7 @@ void waits_enter(struct waits *waits, const struct record *entry, uint32_t code,
 void waits_describe(struct waits *waits, const struct record *event)
 {
 	struct open_call *call = &waits->calls[event->row];
-	if (event->type == KNOWN_CALLER_LINE)
+	if (event->type == TYPE_CALLER_LINE)
 		call->caller_line = event->value;
 	else if (call->awaits_communicator)
 		arrive(waits, event->row, event->value);

@@ -271,8 +271,8 @@ static void take_rare_event(struct profile_row *row, uint32_t type, int64_t valu
 	case TYPE_MPI_RECEIVE_SIZE:
 		add_bytes(row, 0, amount, 0);
 		break;
-	case KNOWN_MPI_IO_SIZE:
-	case KNOWN_MPI_ONE_SIDED_SIZE:
+	case TYPE_MPI_IO_SIZE:
+	case TYPE_MPI_RMA_SIZE:
 	case TYPE_CUDA_SIZE:
 	case TYPE_OPENCL_SIZE:
 		add_bytes(row, 0, 0, amount);

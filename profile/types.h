@@ -10,15 +10,10 @@
 /* From a function's type to the type of its source line. */
 enum { LINE_TYPE_OFFSET = TYPE_USER_FUNCTION_LINE - TYPE_USER_FUNCTION };
 
-/* Types that a trace may have whether or not this build records them. */
+/* Types that are numbered from a base, and so are not in event_types.def. */
 enum {
 	KNOWN_INSTRUCTIONS = 42000050,
 	KNOWN_CYCLES = 42000059,
-	KNOWN_MPI_IO_SIZE = 50000110,
-	KNOWN_MPI_ONE_SIDED_SIZE = 50001000,
-	KNOWN_BURST_MPI_TIME = 54000009,
-	KNOWN_PTHREAD_FUNCTION = 60000020,
-	KNOWN_CALLER_LINE = 80000001,
 };
 
 static inline bool type_is_burst_statistic(uint32_t type)
