@@ -1,6 +1,6 @@
 tracecc_runtime_module(core
   SOURCES block.c clock.c clock_sync.c definition.c job.c launcher.c lock.c process.c rows.c say.c spool.c thread.c
-    code.c helper.c image.c pages.c placement.c plugins.c
+    code.c exit.c helper.c image.c merging.c pages.c placement.c plugins.c
     relaunch.c window.c
   OBJECTS modes profile profile_files writer settings
   LIBRARIES ${DEFLATE_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})

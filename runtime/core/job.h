@@ -16,7 +16,7 @@ void job_finish(struct transport *transport) CORE_API(job_finish);
 
 bool job_was_joined(void) CORE_API(job_was_joined);
 
-/* Ends recording and merges or leaves the spool, as at exit. For a process that will not get there. */
-void job_leave(void) CORE_API(job_leave);
+/* For exit.c: ends recording and merges or leaves the spool. It must not allocate or communicate. */
+void job_leave(void);
 
 #endif

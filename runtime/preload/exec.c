@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "runtime/core/job.h"
+#include "runtime/core/exit.h"
 #include "runtime/core/relaunch.h"
 #include "runtime/core/say.h"
 #include "runtime/preload/intercept.h"
@@ -53,7 +53,7 @@ static void prepare(const char *file, bool searches, char *const *argv, char *co
 		if (process_ignored != ~0U)
 			say_once("exec", "the trace ends where the program replaces itself by %s, which is not traced.",
 			         file);
-		job_leave();
+		exit_before_exec();
 	}
 	errno = error;
 }
