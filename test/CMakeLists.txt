@@ -25,11 +25,19 @@ function(tracecc_unit_test name)
   endif()
 endfunction()
 
-# Runs a Python script with the built commands on PATH. Status 77 means that the build lacks what the test needs.
+# CTest knows only whole scripts, so it ends by printing which of their tests were skipped, and why.
+set(skip_list ${CMAKE_CURRENT_BINARY_DIR}/skipped.txt)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/CTestCustom.cmake @ONLY CONTENT [[
+file(WRITE "@skip_list@" "")
+set(CTEST_CUSTOM_POST_TEST "\"@CMAKE_COMMAND@\" -E cat \"@skip_list@\"")
+]])
+
+# Runs a Python script with the built commands on PATH. Status 77 means that the machine or the build lacks what one of
+# its tests needs.
 function(tracecc_script_test name area)
   add_test(NAME ${name} COMMAND Python3::Interpreter -B ${ARGN})
   set_tests_properties(${name} PROPERTIES LABELS ${area} TIMEOUT 900 SKIP_RETURN_CODE 77 ENVIRONMENT
-    "PYTHONPATH=${PROJECT_SOURCE_DIR}/test/harness;TEST_BUILD_DIR=${PROJECT_BINARY_DIR};TEST_MPIEXEC=${MPIEXEC_EXECUTABLE};TEST_MPICC=${MPI_C_COMPILER};TEST_FORTRAN=${TRACECC_FORTRAN}")
+    "TEST_NAME=${name};TEST_SKIP_LIST=${skip_list};PYTHONPATH=${PROJECT_SOURCE_DIR}/test/harness;TEST_BUILD_DIR=${PROJECT_BINARY_DIR};TEST_MPIEXEC=${MPIEXEC_EXECUTABLE};TEST_MPICC=${MPI_C_COMPILER};TEST_FORTRAN=${TRACECC_FORTRAN}")
 endfunction()
 
 file(GLOB areas CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)

@@ -88,12 +88,12 @@ class Traced(sandbox.Sandbox):
         self.assertEqual(trace.entries(prv.USER_FUNCTION, "main/inner"), 1)
 
     def test_counters_sets_and_their_option(self):
+        self.need_perf()
         trace = self.run_main("""
             Extrae_eventandcounters(1, 1); Extrae_next_hwc_set(); Extrae_counters(); Extrae_previous_hwc_set();
             Extrae_set_options(EXTRAE_ENABLE_ALL_OPTIONS & ~EXTRAE_HWC_OPTION); Extrae_eventandcounters(1, 2);""",
                               env={"TRACECC_COUNTERS": "perf::TASK-CLOCK;perf::PAGE-FAULTS", "TRACECC_ROTATE": "0"})
-        if "perf::" in self.said or "TRACECC_COUNTERS" in self.said:
-            self.skipTest(self.said)
+        self.assertNotRegex(self.said, "perf::|TRACECC_COUNTERS")
         events = trace.timeline[1, 1]
         self.assertEqual([value for _, kind, value in events if kind == 41999999], [1, 2, 1])
         first, second = (time for time, kind, _ in events if kind == 1)

@@ -59,6 +59,14 @@ class Sandbox(unittest.TestCase):
         wrapper = WRAPPERS[Path(source).suffix]
         return self.command(wrapper, "--trace-strict", "-O1", source, *flags, "-o", output, env=env)
 
+    def need_perf(self, *hardware):
+        """Skips the test if a program that has nothing of the tracer cannot count either."""
+        self.command("cc", ROOT / "test/measure/programs/can_count.c", "-o", "can_count")
+        allowed = self.command("./can_count", *hardware, status=None).returncode == 0
+        (self.folder / "can_count").unlink()
+        if not allowed:
+            self.skipTest("this machine does not allow these counters")
+
     def trace(self, name="app.prv"):
         """Reads a trace, which must break no rule."""
         self.assertTrue((self.folder / name).exists(), f"no {name} among {self.files()}")
@@ -71,6 +79,11 @@ class Sandbox(unittest.TestCase):
 
 
 def main(**options):
-    """Runs the calling module's tests. The status is 77, CTest's "skipped", if none of them could run."""
+    """Runs the calling module's tests. The status is 77, CTest's "skipped", if none failed but one could not run."""
     result = unittest.main(exit=False, **options).result
-    sys.exit(1 if not result.wasSuccessful() else 77 if len(result.skipped) >= result.testsRun else 0)
+    if "TEST_SKIP_LIST" in os.environ:
+        with open(os.environ["TEST_SKIP_LIST"], "a") as listing:
+            for test, reason in result.skipped:
+                print(f"Skipped in {os.environ['TEST_NAME']} ({result.testsRun} tests): "
+                      f"{test.id().replace('__main__.', '')}: {reason}", file=listing)
+    sys.exit(1 if not result.wasSuccessful() else 77 if result.skipped else 0 if result.testsRun else 1)

@@ -53,11 +53,11 @@ class Burst(Modes):
         self.assertEqual(totals(trace)[SYNC_COUNT], 6)
 
     def test_counters_add_up_at_both_ends(self):
-        done = self.work("barriers=20000", "phases=3", env={**BURST, "TRACECC_COUNTERS": "perf::TASK-CLOCK"})
+        self.need_perf()
+        self.work("barriers=20000", "phases=3", env={**BURST, "TRACECC_COUNTERS": "perf::TASK-CLOCK"})
         trace = self.trace()
         clock = [kind for kind, label in trace.type_labels.items() if label.startswith("perf::TASK-CLOCK")]
-        if not clock:
-            self.skipTest(done.stderr)
+        self.assertEqual(len(clock), 1, trace.type_labels)
         readings = {time: value for time, kind, value in trace.timeline[MAIN] if kind == clock[0]}
         for begin, end in long_bursts(trace, MAIN)[-3:]:
             self.assertIn(begin, readings)
