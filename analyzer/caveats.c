@@ -6,6 +6,7 @@
 
 #define LARGEST_FLUSH_SHARE 0.01
 #define LARGEST_START_UP_SHARE 0.05
+#define LEAST_COUNTED_SHARE 0.9
 
 #define ADD(caveats, ...) g_ptr_array_add(caveats, g_strdup_printf(__VA_ARGS__))
 
@@ -51,7 +52,8 @@ static void check_threads(GPtrArray *caveats, const struct usage *usage, const s
 {
 	uint32_t silent = 0, lone = 0;
 	for (uint32_t row = 0; row < usage->trace->row_count; row++)
-		silent += !usage->threads[row].has_records && !usage->trace->rows[row].device;
+		silent += !usage->threads[row].has_records && !usage->trace->rows[row].device &&
+		          !row_is_monitor(&usage->trace->rows[row]);
 	for (uint32_t task = 0; task < usage->trace->task_count; task++)
 		lone += usage->tasks[task].has_openmp && usage->trace->tasks[task].rows == 1;
 
@@ -63,6 +65,12 @@ static void check_threads(GPtrArray *caveats, const struct usage *usage, const s
 		    "%u of %u ranks run OpenMP regions but have one thread in the trace. If they ran more, the figures "
 		    "cannot see those threads.",
 		    lone, usage->trace->task_count);
+	if (metrics->lacks_threads)
+		ADD(caveats,
+		    "Threads worked that the trace does not follow, so useful time and the efficiencies of "
+		    "threads are withheld. MPI's figures and the findings are those of each rank's first thread.");
+	if (metrics->monitors)
+		ADD(caveats, "Rows that only read uncore counters are not counted: %u.", metrics->monitors);
 	if (metrics->helpers)
 		ADD(caveats, "Helper threads, which take no part in the parallel work, are not counted: %u.",
 		    metrics->helpers);
@@ -102,6 +110,12 @@ GPtrArray *caveats_list(const struct usage *usage, const struct metrics *metrics
 	check_ranks(caveats, usage);
 	check_threads(caveats, usage, metrics);
 	check_start_up(caveats, usage, metrics);
+	if (metrics->counted_share < LEAST_COUNTED_SHARE)
+		ADD(caveats,
+		    "Instructions or cycles were counted in only %.0f%% of the useful time. IPC and frequency are "
+		    "those "
+		    "of the intervals that have their counters, and the scalabilities assume the same of the rest.",
+		    100 * metrics->counted_share);
 	if (usage->has_bursts)
 		ADD(caveats, "The trace has only the longer bursts of computation. The shorter ones are reckoned from "
 		             "its statistics, and "

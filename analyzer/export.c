@@ -33,7 +33,8 @@ static char *make_name(const struct trace *trace, uint32_t type, int64_t value)
 	const char *kind = type ? labels_type(trace->labels, type) : "State";
 	g_autofree char *number = g_strdup_printf("%u", type), *label = view_label(trace, type, value);
 	bool named_by_type = type_is_counter(type) || type == TYPE_FLUSH || type == TYPE_OMP_PARALLEL ||
-	                     type == TYPE_OMP_BARRIER || type == TYPE_OMP_TASKWAIT;
+	                     type == TYPE_OMP_BARRIER || type == TYPE_OMP_TASKWAIT || type == TYPE_OMP_TASKGROUP ||
+	                     type == TYPE_OMP_TASKLOOP || type == TYPE_OMP_TARGET;
 
 	char *json;
 	size_t size;

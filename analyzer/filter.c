@@ -24,7 +24,8 @@ static const struct {
 	{"openmp", {60000000, TYPE_USER_FUNCTION - 1}},
 	{"openmp", {TYPE_PTHREAD_FUNCTION + 1, TYPE_USER_FUNCTION_LINE - 1}},
 	{"openmp", {TYPE_PTHREAD_FUNCTION + LINE_TYPE_OFFSET + 1, 60999999}},
-	{"counters", {41999999, 44999999}},
+	{"counters", {TYPE_COUNTER_SET, TYPE_USER_TIME - 1}},
+	{"counters", {TYPE_HEAP_USED + 1, 49999999}},
 	{"callers", {70000000, 80999999}},
 	{"samples", {30000000, 32999999}},
 };

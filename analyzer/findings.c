@@ -148,7 +148,7 @@ static struct excess find_excess(const struct finder *finder, uint32_t row, bool
 		uint32_t worker = (uint32_t)work->key.major;
 		if (worker == row)
 			own[work->key.minor] += (double)work->useful;
-		else if (among_ranks ? !finder->trace->rows[worker].thread : metrics_is_worker(usage, worker))
+		else if (metrics_is_worker(usage, worker) && !(among_ranks && finder->trace->rows[worker].thread))
 			others[work->key.minor] += (double)work->useful;
 	}
 

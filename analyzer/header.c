@@ -1,5 +1,6 @@
 #include "analyzer/header.h"
 
+#include <math.h>
 #include <string.h>
 
 #define MALFORMED "the header is not of the form #Paraver (DATE):DURATION:NODES(CPUS):APPLICATIONS:TASKS(THREADS:NODE)"
@@ -8,7 +9,8 @@ G_STATIC_ASSERT(TRACE_MAX_ROWS == 262144);
 
 enum { MAX_CPUS = 1 << 30 };
 
-/* After the first error, nothing more is taken. */
+/* Paraver cuts the header into fields at delimiters, reads the number that starts each, and ignores the rest of the
+ * field. So does this. After the first error, nothing more is taken. */
 struct cursor {
 	const char *text, *error;
 };
@@ -19,34 +21,36 @@ static void fail(struct cursor *cursor, const char *error)
 		cursor->error = error;
 }
 
-static bool take(struct cursor *cursor, const char *text)
+/* Returns where the field starts, and moves past its delimiter. */
+static const char *take_field(struct cursor *cursor, char delimiter)
 {
-	bool found = !cursor->error && g_str_has_prefix(cursor->text, text);
-	if (found)
-		cursor->text += strlen(text);
-	return found;
+	const char *field = cursor->text, *end = strchrnul(field, delimiter);
+	cursor->text = *end ? end + 1 : end;
+	return field;
 }
 
-static void expect(struct cursor *cursor, const char *text)
+static void skip_separator(struct cursor *cursor)
 {
-	if (!take(cursor, text))
-		fail(cursor, MALFORMED);
+	cursor->text += *cursor->text != '\0';
 }
 
-static uint64_t take_number(struct cursor *cursor, uint64_t limit, const char *beyond)
+/* A negative number, which some writers give for "no node", is 0. */
+static uint32_t take_number(struct cursor *cursor, char delimiter, uint32_t limit, const char *beyond)
 {
-	if (!g_ascii_isdigit(*cursor->text))
+	const char *field = take_field(cursor, delimiter);
+	char *end;
+	gint64 number = g_ascii_strtoll(field, &end, 10);
+	if (end == field)
 		fail(cursor, MALFORMED);
-	uint64_t number = cursor->error ? 0 : g_ascii_strtoull(cursor->text, (char **)&cursor->text, 10);
-	if (number > limit)
+	else if (number > limit)
 		fail(cursor, beyond);
-	return cursor->error ? 0 : number;
+	return cursor->error ? 0 : (uint32_t)MAX(number, 0);
 }
 
 /* One or more things, of which `used` exist already. */
-static uint32_t take_count(struct cursor *cursor, uint32_t used)
+static uint32_t take_count(struct cursor *cursor, char delimiter, uint32_t used)
 {
-	uint32_t count = (uint32_t)take_number(cursor, TRACE_MAX_ROWS - used, TOO_MANY);
+	uint32_t count = take_number(cursor, delimiter, TRACE_MAX_ROWS - used, TOO_MANY);
 	if (!count)
 		fail(cursor, "the header declares 0 applications, tasks or threads");
 	return count;
@@ -54,53 +58,67 @@ static uint32_t take_count(struct cursor *cursor, uint32_t used)
 
 static void take_duration(struct cursor *cursor, struct trace *trace)
 {
-	const char *too_long = "the header's duration is more than 2^53 ns (104 days), which is the limit";
-	uint64_t duration = take_number(cursor, TRACE_MAX_TIME, too_long);
-	trace->unit = take(cursor, "_ns") ? 1 : take(cursor, "_ms") ? 1000000 : 1000;
-	take(cursor, "_us");
-	if (duration > TRACE_MAX_TIME / trace->unit)
-		fail(cursor, too_long);
-	trace->duration = duration * trace->unit;
+	const char *start = take_field(cursor, ':');
+	g_autofree char *field = g_strndup(start, strcspn(start, ":"));
+	const char *unit = strchrnul(field, '_');
+	trace->unit = g_str_equal(unit, "_ns") ? 1 : g_str_equal(unit, "_ms") ? 1000000 : 1000;
+
+	char *end;
+	double duration = g_ascii_strtod(field, &end) * (double)trace->unit;
+	if (end == field || isnan(duration))
+		fail(cursor, MALFORMED);
+	else if (duration > (double)TRACE_MAX_TIME)
+		fail(cursor, "the header's duration is more than 2^53 ns (104 days), which is the limit");
+	else
+		trace->duration = (uint64_t)MAX(duration, 0);
+	trace->has_unknown_unit = trace->unit == 1000 && *end && !g_str_equal(end, "_us");
 }
 
+/* A field that starts with 0 declares no nodes. Without a list of cpus, each node has one. */
 static void take_nodes(struct cursor *cursor, struct trace *trace)
 {
-	trace->node_count = (uint32_t)take_number(cursor, TRACE_MAX_ROWS, TOO_MANY);
+	if (*cursor->text == '0') {
+		take_field(cursor, ':');
+		return;
+	}
+	bool lists_cpus = cursor->text[strcspn(cursor->text, "(:")] == '(';
+	trace->node_count = take_number(cursor, lists_cpus ? '(' : ':', TRACE_MAX_ROWS, TOO_MANY);
 	trace->node_cpus = g_new0(uint32_t, trace->node_count);
-	if (!trace->node_count)
-		cursor->text += strcspn(cursor->text, ":");
 	for (uint32_t node = 0, cpus = 0; node < trace->node_count; node++) {
-		expect(cursor, node ? "," : "(");
-		trace->node_cpus[node] = (uint32_t)take_number(
-			cursor, MAX_CPUS - cpus, "the header declares more than 2^30 cpus, which is the limit");
+		trace->node_cpus[node] = 1;
+		if (lists_cpus)
+			trace->node_cpus[node] =
+				take_number(cursor, node + 1 < trace->node_count ? ',' : ')', MAX_CPUS - cpus,
+			                    "the header declares more than 2^30 cpus, which is the limit");
 		cpus += trace->node_cpus[node];
 	}
-	if (trace->node_count)
-		expect(cursor, ")");
+	if (lists_cpus)
+		skip_separator(cursor);
+}
+
+/* Paraver wants one count of communicators, at the end. Some writers put one after each application. */
+static void take_communicators(struct cursor *cursor, struct trace *trace, bool at_end)
+{
+	const char *digits = cursor->text + strspn(cursor->text, " \t+"), *next = digits + strspn(digits, "0123456789");
+	if (next > digits && (at_end || ((*next == ':' || *next == ',') && g_ascii_isdigit(next[1]))))
+		trace->declared_communicators +=
+			take_number(cursor, *next, INT32_MAX - trace->declared_communicators,
+		                    "the header declares more than 2^31 communicators, which is the limit");
 }
 
 static void take_application(struct cursor *cursor, struct trace *trace, uint32_t index, GArray *tasks)
 {
 	struct application *application = &trace->applications[index];
-	*application = (struct application){tasks->len, take_count(cursor, tasks->len)};
+	*application = (struct application){tasks->len, take_count(cursor, '(', tasks->len)};
 	for (uint32_t i = 0; i < application->tasks && !cursor->error; i++) {
-		expect(cursor, i ? "," : "(");
 		struct task task = {.application = index + 1, .first_row = trace->row_count};
-		task.rows = take_count(cursor, trace->row_count);
-		expect(cursor, ":");
-		task.node = (uint32_t)take_number(cursor, TRACE_MAX_ROWS, TOO_MANY);
+		task.rows = take_count(cursor, ':', trace->row_count);
+		task.node = take_number(cursor, i + 1 < application->tasks ? ',' : ')', TRACE_MAX_ROWS, TOO_MANY);
 		trace->row_count += task.rows;
 		g_array_append_val(tasks, task);
 	}
-	expect(cursor, ")");
-
-	/* Some writers count communicators after each application, and separate applications with a colon. */
-	if (*cursor->text == ',' && cursor->text[1 + strspn(cursor->text + 1, "0123456789")] != '(' &&
-	    take(cursor, ","))
-		trace->declared_communicators += (uint32_t)take_number(
-			cursor, INT32_MAX, "the header declares more than 2^31 communicators, which is the limit");
-	if (index + 1 < trace->application_count && !take(cursor, ":"))
-		expect(cursor, ",");
+	skip_separator(cursor);
+	take_communicators(cursor, trace, index + 1 == trace->application_count);
 }
 
 static void lay_out_rows(struct trace *trace)
@@ -124,20 +142,21 @@ static void lay_out_rows(struct trace *trace)
 
 const char *header_parse(const char *line, struct trace *trace)
 {
-	struct cursor cursor = {line, NULL};
-	if (!take(&cursor, "#Paraver "))
+	if (g_str_equal(line, "new format"))
+		return "the records are in Paraver's \"new format\", which is not read; only the usual one is";
+	if (!g_str_has_prefix(line, "#Paraver"))
 		return "not a Paraver trace, which starts with \"#Paraver \" in ASCII";
+	if (strchr(line, '\r'))
+		return "the lines end with a carriage return alone, not with a newline";
 
-	expect(&cursor, "(");
-	trace->date = g_strndup(cursor.text, strcspn(cursor.text, ")"));
-	cursor.text += strlen(trace->date);
-	expect(&cursor, "):");
+	struct cursor cursor = {line, NULL};
+	const char *date = take_field(&cursor, ')'), *opening = date + strcspn(date, "()");
+	date = *opening == '(' ? opening + 1 : opening;
+	trace->date = g_strndup(date, strcspn(date, ")"));
+	skip_separator(&cursor);
 	take_duration(&cursor, trace);
-	expect(&cursor, ":");
 	take_nodes(&cursor, trace);
-	expect(&cursor, ":");
-	trace->application_count = take_count(&cursor, 0);
-	expect(&cursor, ":");
+	trace->application_count = take_count(&cursor, ':', 0);
 
 	GArray *tasks = g_array_new(FALSE, FALSE, sizeof(struct task));
 	trace->applications = g_new0(struct application, trace->application_count);
@@ -145,8 +164,6 @@ const char *header_parse(const char *line, struct trace *trace)
 		take_application(&cursor, trace, i, tasks);
 	trace->task_count = tasks->len;
 	trace->tasks = (struct task *)g_array_free(tasks, FALSE);
-	if (strchr(cursor.text, '\r'))
-		fail(&cursor, "the lines end with a carriage return alone, not with a newline");
 	if (!cursor.error)
 		lay_out_rows(trace);
 	return cursor.error;

@@ -13,7 +13,8 @@ struct bin {
 struct histogram_row {
 	struct bin *bins; /* NULL until one is used */
 	struct state_track track;
-	uint64_t last_reading, running_since, running_until;
+	uint64_t previous_reading, last_reading, running_since, running_until;
+	bool set_is_new; /* at the last reading */
 };
 
 struct histogram {
@@ -22,18 +23,21 @@ struct histogram {
 	bool by_thread;
 	struct view *states;
 	struct histogram_row *rows;
+	size_t negative_bins; /* which come first, and mirror the others */
 	uint64_t edges[BINS + 1];
 	uint8_t bin_of_power[64];
 };
 
-static void add_amount(struct histogram *histogram, uint32_t index, uint64_t amount, uint64_t time)
+static void add_amount(struct histogram *histogram, uint32_t index, int64_t amount, uint64_t time)
 {
 	struct histogram_row *row = &histogram->rows[histogram->by_thread ? index : 0];
-	size_t bin = amount ? histogram->bin_of_power[63 - __builtin_clzll(amount)] : 0;
-	bin += amount >= histogram->edges[bin + 1];
-	bin += amount >= histogram->edges[bin + 1];
+	uint64_t size = (uint64_t)(amount < 0 ? -1 - amount : amount);
+	size_t bin = size ? histogram->bin_of_power[63 - __builtin_clzll(size)] : 0;
+	bin += size >= histogram->edges[bin + 1];
+	bin += size >= histogram->edges[bin + 1];
+	bin = amount < 0 ? histogram->negative_bins - 1 - bin : histogram->negative_bins + bin;
 	if (G_UNLIKELY(!row->bins))
-		row->bins = g_new0(struct bin, BINS);
+		row->bins = g_new0(struct bin, histogram->negative_bins + BINS);
 	row->bins[bin].count++;
 	row->bins[bin].time += time;
 }
@@ -41,8 +45,10 @@ static void add_amount(struct histogram *histogram, uint32_t index, uint64_t amo
 static void add_burst(void *context, const struct interval *interval)
 {
 	struct histogram *histogram = context;
-	if (interval->value == STATE_RUNNING && !histogram->trace->rows[interval->row].device)
-		add_amount(histogram, interval->row, interval->end - interval->begin, interval->end - interval->begin);
+	const struct row *row = &histogram->trace->rows[interval->row];
+	uint64_t length = interval->end - interval->begin;
+	if (interval->value == STATE_RUNNING && !row->device && !row_is_monitor(row))
+		add_amount(histogram, interval->row, (int64_t)length, length);
 }
 
 struct histogram *histogram_new(const struct trace *trace, uint32_t type, bool by_thread)
@@ -52,12 +58,13 @@ struct histogram *histogram_new(const struct trace *trace, uint32_t type, bool b
 	*histogram = (struct histogram){.trace = trace,
 	                                .type = type,
 	                                .by_thread = by_thread,
+	                                .negative_bins = type ? BINS : 0,
 	                                .rows = g_new0(struct histogram_row, trace->row_count)};
 	if (!type)
 		histogram->states = view_new(
 			trace, (struct view_options){.kind = VIEW_STATES, .visit = add_burst, .context = histogram});
 	for (uint32_t i = 0; i < trace->row_count; i++)
-		histogram->rows[i].last_reading = trace_span(trace).from;
+		histogram->rows[i].previous_reading = histogram->rows[i].last_reading = trace_span(trace).from;
 
 	for (size_t bin = 1; bin <= BINS; bin++)
 		histogram->edges[bin] = bin <= STEPS ? steps[bin - 1] : 10 * histogram->edges[bin - STEPS];
@@ -94,13 +101,30 @@ static void take_state(struct histogram_row *row, const struct record *record)
 	row->running_until = row->track.end;
 }
 
+static void take_value(struct histogram *histogram, const struct record *event)
+{
+	struct histogram_row *row = &histogram->rows[event->row];
+	add_amount(histogram, event->row, event->value, event->time - row->last_reading);
+	row->last_reading = event->time;
+}
+
+/* A reading covers the time since any counter was read or the set changed. A 0 only announces a counter of a new set. */
 static void take_reading(struct histogram *histogram, const struct record *event)
 {
 	struct histogram_row *row = &histogram->rows[event->row];
-	bool useful = row->running_since < event->time && event->time <= row->running_until;
-	if (useful || !type_is_counter(event->type))
-		add_amount(histogram, event->row, (uint64_t)MAX(event->value, 0), event->time - row->last_reading);
-	row->last_reading = event->time;
+	if (event->time > row->last_reading) {
+		row->previous_reading = row->last_reading;
+		row->last_reading = event->time;
+		row->set_is_new = false;
+	}
+	row->set_is_new |= event->type == TYPE_COUNTER_SET;
+	if (event->type != histogram->type || (row->set_is_new && !event->value))
+		return;
+	if (type_is_uncore_counter(event->type) ||
+	    (row->running_since < event->time && event->time <= row->running_until)) {
+		add_amount(histogram, event->row, event->value, event->time - row->previous_reading);
+		row->previous_reading = event->time;
+	}
 }
 
 void histogram_add(void *context, const struct record *records, size_t count)
@@ -110,18 +134,31 @@ void histogram_add(void *context, const struct record *records, size_t count)
 		view_add(histogram->states, records, count);
 		return;
 	}
+	bool of_counter = type_is_counter(histogram->type);
 	for (const struct record *record = records; record < records + count; record++) {
 		if (record->kind == RECORD_STATE && record->end > record->time)
 			take_state(&histogram->rows[record->row], record);
-		else if (record->kind == RECORD_EVENT && record->type == histogram->type)
+		else if (record->kind != RECORD_EVENT)
+			continue;
+		else if (of_counter && (type_is_counter(record->type) || record->type == TYPE_COUNTER_SET))
 			take_reading(histogram, record);
+		else if (record->type == histogram->type)
+			take_value(histogram, record);
 	}
+}
+
+static void add_edge(const struct histogram *histogram, struct table *table, size_t index)
+{
+	if (index >= histogram->negative_bins)
+		table_count(table, histogram->edges[index - histogram->negative_bins]);
+	else
+		table_integer(table, index ? -(int64_t)histogram->edges[histogram->negative_bins - index] : INT64_MIN);
 }
 
 static void add_bin(const struct histogram *histogram, struct table *table, size_t index, const struct bin *bin)
 {
-	table_count(table, histogram->edges[index]);
-	table_count(table, histogram->edges[index + 1]);
+	add_edge(histogram, table, index);
+	add_edge(histogram, table, index + 1);
 	table_count(table, bin->count);
 	table_count(table, bin->time);
 }
@@ -137,12 +174,12 @@ struct table histogram_total(const struct histogram *histogram)
 		}                                                                             \
 	}
 	static const struct column of_times[] = TOTAL_COLUMNS(UNIT_TIME), of_values[] = TOTAL_COLUMNS(UNIT_NONE);
-	struct bin bins[BINS] = {{0}};
-	size_t first = BINS, last = 0;
+	struct bin bins[2 * BINS] = {{0}};
+	size_t first = SIZE_MAX, last = 0;
 	double total = 0, longest = 1;
 	for (const struct histogram_row *row = histogram->rows; row < histogram->rows + histogram->trace->row_count;
 	     row++) {
-		for (size_t i = 0; row->bins && i < BINS; i++) {
+		for (size_t i = 0; row->bins && i < histogram->negative_bins + BINS; i++) {
 			if (!row->bins[i].count)
 				continue;
 			bins[i].count += row->bins[i].count;
@@ -171,7 +208,7 @@ struct table histogram_by_thread(const struct histogram *histogram)
 	struct table table = TABLE_OF(columns);
 	for (uint32_t row = 0; row < histogram->trace->row_count; row++) {
 		const struct bin *bins = histogram->rows[row].bins;
-		for (size_t i = 0; bins && i < BINS; i++) {
+		for (size_t i = 0; bins && i < histogram->negative_bins + BINS; i++) {
 			if (!bins[i].count)
 				continue;
 			table_count(&table, histogram->trace->rows[row].task + 1);

@@ -1,12 +1,12 @@
 /* histogram.h: how often, and for how long, each row has amounts of each size. The bins' edges are 0, then 1, 2, 3, 5
- * and 7 times each power of ten. */
+ * and 7 times each power of ten, with either sign. */
 #ifndef ANALYZER_HISTOGRAM_H
 #define ANALYZER_HISTOGRAM_H
 
 #include "analyzer/trace.h"
 #include "profile/table.h"
 
-/* Of the lengths of useful bursts if `type` is 0. Otherwise of the type's values: for a hardware counter, of the
+/* Of the lengths of useful bursts if `type` is 0. Otherwise of the type's values: for a core's counter, of the
  * readings that end a useful burst. Without `by_thread`, it has only the total. */
 struct histogram *histogram_new(const struct trace *trace, uint32_t type, bool by_thread);
 void histogram_free(struct histogram *histogram);

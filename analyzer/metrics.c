@@ -15,7 +15,7 @@ bool metrics_is_worker(const struct usage *usage, uint32_t row)
 {
 	const struct row *place = &usage->trace->rows[row];
 	const struct thread_usage *thread = &usage->threads[row], *first = thread - place->thread;
-	if (place->device || !has_recorded(usage, place->task))
+	if (place->device || row_is_monitor(place) || !has_recorded(usage, place->task))
 		return false;
 	if (!place->thread || thread->in_openmp)
 		return true;
@@ -33,6 +33,34 @@ static struct factors factors_of(double sum, double count, double most, double r
 	return (struct factors){sum / count / runtime, sum / count / most, most / runtime};
 }
 
+static double ratio(double amount, double base)
+{
+	return base > 0 ? amount / base : NAN;
+}
+
+static void add_counters(struct metrics *metrics, const struct usage *usage)
+{
+	double instructions = 0, instruction_time = 0, cycles = 0, cycle_time = 0;
+	double paired_instructions = 0, paired_cycles = 0, useful = 0;
+	for (uint32_t row = 0; row < usage->trace->row_count; row++) {
+		const struct thread_usage *thread = &usage->threads[row];
+		if (!metrics_is_worker(usage, row))
+			continue;
+		useful += (double)(thread->useful - thread->gap_useful);
+		instructions += (double)thread->counters.instructions.sum;
+		instruction_time += (double)thread->counters.instructions.time;
+		cycles += (double)thread->counters.cycles.sum;
+		cycle_time += (double)thread->counters.cycles.time;
+		paired_instructions += (double)thread->counters.paired_instructions;
+		paired_cycles += (double)thread->counters.paired_cycles;
+	}
+	metrics->ipc = ratio(paired_instructions, paired_cycles);
+	metrics->frequency = ratio(cycles, cycle_time);
+	metrics->instructions = ratio(instructions, instruction_time) * useful;
+	metrics->counted_share = fmin(instruction_time > 0 ? instruction_time / useful : NAN,
+	                              cycle_time > 0 ? cycle_time / useful : NAN);
+}
+
 struct metrics metrics_compute(const struct usage *usage)
 {
 	const struct trace *trace = usage->trace;
@@ -43,14 +71,13 @@ struct metrics metrics_compute(const struct usage *usage)
 		const struct thread_usage *thread = &usage->threads[row];
 		if (!metrics_is_worker(usage, row)) {
 			metrics.device_rows += trace->rows[row].device;
-			metrics.helpers += !trace->rows[row].device && has_recorded(usage, thread->task);
+			metrics.monitors += row_is_monitor(&trace->rows[row]);
+			metrics.helpers += !trace->rows[row].device && !row_is_monitor(&trace->rows[row]) &&
+			                   has_recorded(usage, thread->task);
 			continue;
 		}
 		metrics.workers++;
 		metrics.useful += (double)thread->useful;
-		metrics.counted += (double)(thread->useful - thread->gap_useful);
-		metrics.instructions += (double)thread->instructions;
-		metrics.cycles += (double)thread->cycles;
 		most_useful = MAX(most_useful, (double)thread->useful);
 		if (!trace->rows[row].thread) {
 			double outside = MAX(0, (double)usage->tasks[thread->task].elapsed -
@@ -61,9 +88,19 @@ struct metrics metrics_compute(const struct usage *usage)
 		}
 	}
 
+	add_counters(&metrics, usage);
+
 	const struct factors none = {NAN, NAN, NAN};
-	struct factors all = metrics.all = factors_of(metrics.useful, metrics.workers, most_useful, metrics.runtime);
 	bool threads = metrics.workers > metrics.ranks, ranks = usage->has_mpi || metrics.ranks > 1;
+	metrics.lacks_threads = trace_has_note(trace, PARAVER_NO_OPENMP_NOTE) ||
+	                        (!threads && trace_has_note(trace, PARAVER_NO_THREADS_NOTE));
+	if (metrics.lacks_threads) {
+		metrics.useful = metrics.instructions = NAN;
+		threads = true;
+	}
+	struct factors all = metrics.all =
+		metrics.lacks_threads ? none
+				      : factors_of(metrics.useful, metrics.workers, most_useful, metrics.runtime);
 	struct factors mpi = metrics.mpi =
 		!ranks     ? none
 		: !threads ? all
@@ -94,16 +131,6 @@ static void add_factors(struct table *table, const struct factors *factors)
 	table_real(table, factors->communication);
 }
 
-static double ipc(const struct metrics *run)
-{
-	return run->instructions > 0 ? run->instructions / run->cycles : NAN;
-}
-
-static double frequency(const struct metrics *run)
-{
-	return run->cycles > 0 ? run->cycles / run->counted : NAN;
-}
-
 static void add_scaling(struct table *table, const struct metrics *run, const struct metrics *base, bool weak)
 {
 	double growth = weak ? (double)run->workers / base->workers : 1;
@@ -112,9 +139,9 @@ static void add_scaling(struct table *table, const struct metrics *run, const st
 	table_real(table, growth * base->runtime / run->runtime);
 	table_real(table, run->all.parallel * computation);
 	table_real(table, computation);
-	table_real(table, ipc(run) / ipc(base));
-	table_real(table, base->instructions > 0 ? growth * base->instructions / run->instructions : NAN);
-	table_real(table, frequency(run) / frequency(base));
+	table_real(table, run->ipc / base->ipc);
+	table_real(table, growth * base->instructions / run->instructions);
+	table_real(table, run->frequency / base->frequency);
 }
 
 struct table metrics_table(const struct metrics *metrics, size_t count, enum scaling scaling)
@@ -162,8 +189,8 @@ struct table metrics_table(const struct metrics *metrics, size_t count, enum sca
 		add_factors(&table, &run->all);
 		add_factors(&table, &run->mpi);
 		add_factors(&table, &run->openmp);
-		table_real(&table, ipc(run));
-		table_real(&table, frequency(run));
+		table_real(&table, run->ipc);
+		table_real(&table, run->frequency);
 		if (count > 1)
 			add_scaling(&table, run, base, weak);
 		while (!table.failed && table.count % table.width)

@@ -12,13 +12,17 @@ struct factors {
 
 struct metrics {
 	char *trace;
-	uint32_t ranks, workers, helpers, device_rows;
-	double runtime, useful, instructions, cycles;
-	double counted; /* the useful time that those two cover */
+	uint32_t ranks, workers, helpers, device_rows, monitors;
+	bool lacks_threads; /* some worked unseen, so only the figures of the ranks are known */
+	double runtime, useful;
+	double ipc, frequency; /* of the intervals in which their counters were counted */
+	double instructions;   /* of all the useful time, at the rate at which they were counted */
+	double counted_share;  /* of the useful time, for the rarer of the two counters */
 	struct factors all, mpi, openmp;
 };
 
-/* Whether the row counts in the efficiencies: a device's does not, nor a helper thread's, nor that of a rank that did not record. */
+/* Whether the row counts in the efficiencies: a device's does not, nor a monitor's or a helper thread's,
+ * nor that of a rank that did not record. */
 bool metrics_is_worker(const struct usage *usage, uint32_t row);
 
 /* The caller frees `trace`. */

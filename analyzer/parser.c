@@ -136,7 +136,7 @@ HOT void take_message(struct cursor *cursor, const struct trace *trace, struct m
 static bool holds_no_record(const char *line)
 {
 	return *line == '#' || line[strspn(line, " \t\r")] == '\n' ||
-	       (line[1] == ':' && *line && strchr("cid4", *line));
+	       (line[1] == ':' && *line && strchr("ciCId4", *line));
 }
 
 static void reserve(struct parser *parser, size_t length)

@@ -209,6 +209,8 @@ static void add_task(struct profiler *profiler, uint32_t index, struct profile *
 	g_autoptr(GPtrArray) rows = g_ptr_array_new();
 	for (uint32_t i = task->first_row; i < task->first_row + task->rows; i++) {
 		end_state_before(&profiler->rows[i], trace_span(trace).to);
+		if (row_is_monitor(&trace->rows[i]))
+			profile_row_monitors(profiler->rows[i].profile);
 		g_ptr_array_add(rows, profiler->rows[i].profile);
 
 		struct device *device = profiler->device_of_row[i];

@@ -8,6 +8,7 @@
 #include "analyzer/command.h"
 #include "analyzer/parser.h"
 #include "analyzer/stragglers.h"
+#include "profile/types.h"
 #include "settings/units.h"
 
 struct reader {
@@ -17,6 +18,7 @@ struct reader {
 	bool disordered, late_messages_pass;
 	uint64_t latest, latest_before_batch, reach;
 	int64_t applications;
+	uint32_t working_rows;
 	struct {
 		uint64_t count, first_line;
 	} faults[FAULT_COUNT];
@@ -56,6 +58,27 @@ static void visit_with_stragglers(struct reader *reader, const struct record *re
 	reader->visit(reader->context, records + done, count - done);
 }
 
+/* Extrae's uncore service is a further application, which is Running from its MPI_Init to its MPI_Finalize. */
+static bool shows_work(const struct trace *trace, const struct record *record)
+{
+	if (record->kind == RECORD_STATE)
+		return record->state == STATE_RUNNING && trace->tasks[trace->rows[record->row].task].application == 1;
+	return record->kind == RECORD_MESSAGE || type_is_core_counter(record->type) || type_is_region(record->type) ||
+	       (type_is_mpi_call(record->type) && record->type != TYPE_MPI_OTHER);
+}
+
+static void classify_rows(struct reader *reader, const struct batch *batch)
+{
+	for (const struct record *record = batch->records; record < batch->records + batch->count; record++) {
+		struct row *row = record->kind == RECORD_FAULT ? NULL : &reader->trace->rows[record->row];
+		if (!row || row->works)
+			continue;
+		row->reads_uncore |= record->kind == RECORD_EVENT && type_is_uncore_counter(record->type);
+		row->works = shows_work(reader->trace, record);
+		reader->working_rows += row->works;
+	}
+}
+
 static void take_batch(void *context, struct batch *batch)
 {
 	struct reader *reader = context;
@@ -63,6 +86,8 @@ static void take_batch(void *context, struct batch *batch)
 	if (!batch->count || (trace->last_line && batch->first_line > trace->last_line))
 		return;
 
+	if (!trace->surveyed && reader->working_rows < trace->row_count)
+		classify_rows(reader, batch);
 	reader->latest_before_batch = reader->latest;
 	reader->reach = MAX(reader->reach, batch->reach);
 	reader->applications += batch->applications;

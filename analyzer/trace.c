@@ -32,10 +32,10 @@ static const char *read_preamble(struct trace *trace, struct lines *lines)
 		                        : "the file is empty, or cannot be decompressed";
 	const char *error = header_parse(line, trace);
 	for (uint64_t number = 2; !error && (line = lines_next(lines)) && !g_ascii_isdigit(line[0]); number++) {
-		if (g_str_has_prefix(line, "c:") || g_str_has_prefix(line, "i:")) {
+		if (line[0] && strchr("ciCI", line[0]) && line[1] == ':') {
 			if (!trace->interrupted_line && number != 2 + trace->communicators->len)
 				trace->interrupted_line = 2 + trace->communicators->len;
-			g_ptr_array_add(trace->communicators, g_strdup(line));
+			g_ptr_array_add(trace->communicators, g_ascii_strdown(line, -1));
 		} else if (g_str_has_prefix(line, PARAVER_NOTE) && trace->notes->len < MAX_NOTES) {
 			g_ptr_array_add(trace->notes, g_strdup(line + strlen(PARAVER_NOTE)));
 		}
@@ -60,6 +60,16 @@ static void read_row_names(struct trace *trace, struct lines *lines)
 	}
 }
 
+/* As Tracecc and the releases of Extrae name them. */
+static bool names_device(const char *name)
+{
+	static const char *const starts[] = {"GPU_", "GPU-", "CUDA", "HIP-", "OpenCL"};
+	for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
+		if (g_str_has_prefix(name, starts[i]))
+			return true;
+	return false;
+}
+
 static void name_rows(struct trace *trace)
 {
 	g_autofree char *path = trace_sibling(trace->path, ".row");
@@ -76,14 +86,21 @@ static void name_rows(struct trace *trace)
 			row->name = g_strdup_printf("THREAD %u.%u.%u", application,
 			                            row->task - trace->applications[application - 1].first_task + 1,
 			                            row->thread + 1);
-		row->device = g_str_has_prefix(row->name, "GPU_") || g_str_has_prefix(row->name, "CUDA") ||
-		              g_str_has_prefix(row->name, "OpenCL");
+		row->device = names_device(row->name);
 	}
 }
 
 bool trace_note_warns(const char *note)
 {
 	return !g_str_has_prefix(note, TRACE_EVENT_COST_NOTE) && !g_str_has_prefix(note, PARAVER_RUN_NOTE);
+}
+
+bool trace_has_note(const struct trace *trace, const char *start)
+{
+	for (guint i = 0; i < trace->notes->len; i++)
+		if (g_str_has_prefix(trace->notes->pdata[i], start))
+			return true;
+	return false;
 }
 
 struct window trace_span(const struct trace *trace)
@@ -130,6 +147,11 @@ struct trace *trace_open(const char *path, struct window window)
 		trace_close(trace);
 		return NULL;
 	}
+
+	if (trace->has_unknown_unit)
+		command_say("%s:1: the duration's unit is none of _ns, _us and _ms; times are read as microseconds, as "
+		            "Paraver reads them.",
+		            path);
 
 	g_autofree char *pcf = trace_sibling(path, ".pcf");
 	trace->has_pcf = labels_read(trace->labels, pcf);

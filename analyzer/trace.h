@@ -31,8 +31,15 @@ struct task {
 struct row {
 	uint32_t task, thread;
 	char *name;
-	bool device; /* a queue or stream of an accelerator */
+	bool device;              /* a queue or stream of an accelerator */
+	bool works, reads_uncore; /* as far as the trace has been read, inside the window or not */
 };
+
+/* Whether the row only reads a socket's counters, as the service does that Extrae starts beside a program. */
+static inline bool row_is_monitor(const struct row *row)
+{
+	return row->reads_uncore && !row->works;
+}
 
 struct trace {
 	char *path, *date;
@@ -47,7 +54,7 @@ struct trace {
 	GPtrArray *notes;          /* without PARAVER_NOTE */
 	uint64_t interrupted_line; /* the first line that is not a communicator but has one after it, or 0 */
 	bool excerpt;              /* made from another trace, by Paraver's tools or by ours */
-	bool has_pcf, has_row;
+	bool has_pcf, has_row, has_unknown_unit;
 	uint32_t named_rows; /* how many the .row declares */
 	struct labels *labels;
 
@@ -70,6 +77,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_close)
 
 /* Whether a note says what the trace lacks, rather than how it was made. */
 bool trace_note_warns(const char *note);
+
+bool trace_has_note(const struct trace *trace, const char *start);
 
 /* The part of the window that the trace covers. */
 struct window trace_span(const struct trace *trace);

@@ -289,6 +289,37 @@ static void add_short_computations(struct usage *usage, const struct task *task)
 		thread->useful += thread->gap_useful;
 }
 
+/* A reading covers the time since the thread last read any counter or changed its set. */
+static void take_reading(const struct usage *usage, struct thread_usage *thread, const struct record *event,
+                         uint64_t increase)
+{
+	struct thread_counters *counters = &thread->counters;
+	if (event->time != counters->last_reading) {
+		counters->previous_reading = counters->last_reading;
+		counters->last_reading = event->time;
+		counters->from = counters->to;
+		counters->to = thread->useful;
+	}
+	if (!thread->was_running)
+		return;
+	if (counter_pair_take(&counters->pair, event->time, event->type, increase)) {
+		counters->paired_instructions += counters->pair.instructions;
+		counters->paired_cycles += counters->pair.cycles;
+	}
+
+	struct counted *counted = event->type == KNOWN_INSTRUCTIONS ? &counters->instructions
+	                          : event->type == KNOWN_CYCLES     ? &counters->cycles
+	                                                            : NULL;
+	/* The first reading in a window also covers time before it. */
+	uint64_t start = usage->trace->window.from;
+	bool began_earlier = (start || usage->trace->excerpt) && counters->previous_reading <= start;
+	if (!counted || !increase || began_earlier)
+		return;
+	counted->sum += increase;
+	counted->time += counters->to - MAX(counters->from, counted->until);
+	counted->until = counters->to;
+}
+
 static void take_other_event(struct usage *usage, const struct record *event)
 {
 	struct thread_usage *thread = &usage->threads[event->row];
@@ -322,18 +353,13 @@ static void take_other_event(struct usage *usage, const struct record *event)
 		set_activity(thread, ACTIVITY_FLUSH, event->value);
 		break;
 	case TYPE_CUDA_CALL:
+	case KNOWN_HIP_CALL:
 	case TYPE_OPENCL_CALL:
 		set_activity(thread, ACTIVITY_ACCELERATOR, event->value);
 		break;
 	case TYPE_MPI_COMMUNICATOR:
 	case TYPE_CALLER_LINE:
 		waits_describe(usage->waits, event);
-		break;
-	case KNOWN_INSTRUCTIONS:
-		thread->instructions += thread->was_running ? amount : 0;
-		break;
-	case KNOWN_CYCLES:
-		thread->cycles += thread->was_running ? amount : 0;
 		break;
 	case TYPE_GAP_MPI_TIME:
 	case TYPE_GAP_USEFUL_TIME:
@@ -355,7 +381,8 @@ static void take_other_event(struct usage *usage, const struct record *event)
 		map_get(&usage->throttled, 0, (uint64_t)event->value);
 		break;
 	default:
-		break;
+		if (type_is_core_counter(event->type) || event->type == TYPE_COUNTER_SET)
+			take_reading(usage, thread, event, amount);
 	}
 }
 
@@ -402,6 +429,7 @@ void usage_end(struct usage *usage)
 		/* Extrae has no mark for a rank that stops early: it just never reaches MPI_Finalize, as the others do. */
 		struct thread_usage *first = &usage->threads[usage->trace->tasks[i].first_row];
 		if (!task->finalized && !task->was_paused && !first->cut_short &&
+		    !row_is_monitor(&usage->trace->rows[usage->trace->tasks[i].first_row]) &&
 		    first->last_record < usage->finalize_begin && end == usage->trace->duration)
 			first->cut_short = MAX(first->last_record, 1);
 	}

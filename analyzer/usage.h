@@ -6,6 +6,7 @@
 #include "analyzer/state_track.h"
 #include "analyzer/trace.h"
 #include "analyzer/waits.h"
+#include "profile/counter_pair.h"
 #include "profile/map.h"
 
 /* What a thread is in. Where several hold, the first counts. */
@@ -34,6 +35,20 @@ struct code_frame {
 	uint32_t type, code, work;
 };
 
+/* A counter's sum over some of the useful time. */
+struct counted {
+	uint64_t sum, time;
+	uint64_t until; /* the thread's useful time at the last reading in the sum */
+};
+
+struct thread_counters {
+	uint64_t previous_reading, last_reading;
+	uint64_t from, to; /* the thread's useful time at the ends of the interval that was last read */
+	struct counted instructions, cycles;
+	struct counter_pair pair;
+	uint64_t paired_instructions, paired_cycles;
+};
+
 struct thread_usage {
 	uint64_t now;
 	struct state_track track;
@@ -44,12 +59,13 @@ struct thread_usage {
 	struct code_frame *frames; /* the first is always there */
 	uint32_t depth, capacity, task;
 
-	uint64_t useful, io, times[ACTIVITY_COUNT], instructions, cycles;
+	uint64_t useful, io, times[ACTIVITY_COUNT];
 	/* Between bursts: all the time, its waits, the MPI calls shown since the last statistic, and what is useful. */
 	uint64_t gaps, gap_waits, gap_calls, gap_useful;
 	uint64_t useful_at_fork, mpi_at_fork, lock_at_fork;
 	uint64_t last_active; /* on the task's clock */
 	uint64_t cut_short;   /* when recording stopped, or 0 */
+	struct thread_counters counters;
 };
 
 /* A task's clock runs only while it records, and one of its threads is in the region that is analysed. */

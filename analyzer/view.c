@@ -113,6 +113,31 @@ static enum role role_in_code(const struct view *view, const struct record *even
 	return type_is_device_work(event->type) && view->trace->rows[event->row].device ? ROLE_FLAT : ROLE_NONE;
 }
 
+static enum role role_in_calls(const struct view *view, const struct record *event)
+{
+	switch (event->type) {
+	case TYPE_CUDA_CALL:
+	case KNOWN_HIP_CALL:
+	case TYPE_OPENCL_CALL:
+	case TYPE_FLUSH:
+	case TYPE_IO_CALL:
+	case TYPE_MEMORY_CALL:
+	case TYPE_PTHREAD_CALL:
+	case TYPE_PROCESS_CALL:
+	case TYPE_SYSTEM_CALL:
+		return ROLE_FLAT;
+	case TYPE_PTHREAD_FUNCTION:
+	case TYPE_OMP_TASKGROUP:
+	case TYPE_OMP_TASKLOOP:
+	case TYPE_OMP_TARGET:
+		return ROLE_NESTED;
+	default:
+		return type_is_mpi_call(event->type)  ? ROLE_FLAT
+		       : type_is_stacked(event->type) ? ROLE_NESTED
+		                                      : role_in_code(view, event);
+	}
+}
+
 static inline enum role role_of(const struct view *view, const struct record *event)
 {
 	uint32_t type = event->type;
@@ -122,9 +147,7 @@ static inline enum role role_of(const struct view *view, const struct record *ev
 	case VIEW_TYPE:
 		return type != view->options.type ? ROLE_NONE : type_nests(type) ? ROLE_NESTED : ROLE_FLAT;
 	case VIEW_CALLS:
-		if (type_is_mpi_call(type) || type == TYPE_CUDA_CALL || type == TYPE_OPENCL_CALL || type == TYPE_FLUSH)
-			return ROLE_FLAT;
-		return type_is_stacked(type) ? ROLE_NESTED : role_in_code(view, event);
+		return role_in_calls(view, event);
 	default:
 		return role_in_code(view, event);
 	}

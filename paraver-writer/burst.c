@@ -330,11 +330,35 @@ static void take_timed(struct sieve *sieve, uint64_t word)
 	}
 }
 
+/* A sum must not span two sets, or a counter of both would cover more time than a counter of one. */
+static void end_counter_set(struct sieve *sieve)
+{
+	struct burst_filter *filter = sieve->filter;
+	if (filter->ends_burst) {
+		put_counters(sieve, IN_COMPUTATION);
+		return;
+	}
+	if (filter->computing && !filter->is_kept && filter->ticks > filter->start) {
+		put_timed(sieve, OP_MARK, 0, filter->start);
+		put_counters(sieve, IN_GAP);
+	}
+	for (struct burst_counter *it = filter->counters; it < filter->counters + filter->counter_count; it++) {
+		if (!it->was_read[IN_GAP] && !it->was_read[IN_COMPUTATION])
+			continue;
+		uint64_t words[2];
+		words_put_value(words, it->type, it->sums[IN_GAP] + it->sums[IN_COMPUTATION]);
+		*it = (struct burst_counter){.type = it->type};
+		keep(sieve, words, 2);
+	}
+}
+
 static void take_value(struct sieve *sieve, const uint64_t *words)
 {
 	struct burst_filter *filter = sieve->filter;
 	uint32_t type = spool_high(*words);
 	uint64_t value = (uint64_t)spool_value(words);
+	if (type == TYPE_COUNTER_SET)
+		end_counter_set(sieve);
 	if (type_is_counter(type))
 		add_reading(filter, type, value);
 	else if (type == TYPE_MPI_SEND_SIZE)

@@ -26,10 +26,21 @@ static inline bool value_is_numbered(uint32_t type, int64_t value)
 	return !value && type >= FIRST_OWN_TYPE;
 }
 
-/* PAPI's presets and native events. */
+/* Of the thread itself: PAPI's presets and native events, and PMAPI's. */
+static inline bool type_is_core_counter(uint32_t type)
+{
+	return type / 1000000 == 42 || type / 1000000 == 44 || type / 1000000 == 48;
+}
+
+/* Of a whole socket. The first numbers of their million are the heap's sizes. */
+static inline bool type_is_uncore_counter(uint32_t type)
+{
+	return type / 1000000 == 46 && type > TYPE_HEAP_USED;
+}
+
 static inline bool type_is_counter(uint32_t type)
 {
-	return type / 1000000 == 42 || type / 1000000 == 44;
+	return type_is_core_counter(type) || type_is_uncore_counter(type);
 }
 
 static inline bool type_is_mpi_call(uint32_t type)
@@ -56,6 +67,10 @@ enum { PARAVER_MAX_ROWS = 65535 };
 #define PARAVER_NOTE "# tracecc: "
 /* Starts the note that gives the nanoseconds that one event took to record. */
 #define TRACE_EVENT_COST_NOTE "event cost "
+
+/* Start the notes which say that threads worked unseen. */
+#define PARAVER_NO_OPENMP_NOTE "OpenMP's constructs were not recorded"
+#define PARAVER_NO_THREADS_NOTE "threads were not followed"
 
 /* Starts the note that gives the job and its settings. */
 #define PARAVER_RUN_NOTE "run with"

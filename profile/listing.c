@@ -143,7 +143,10 @@ static double instructions_per_cycle(const struct writer *writer, const struct l
 {
 	const struct figures *instructions = find_counter(writer, function, KNOWN_INSTRUCTIONS),
 			     *cycles = find_counter(writer, function, KNOWN_CYCLES);
-	return instructions && cycles ? (double)instructions->tally.calls / (double)cycles->tally.calls : NAN;
+	if (!instructions || !cycles || cycles->tally.calls == cycles->tally.unpaired)
+		return NAN;
+	return (double)(instructions->tally.calls - instructions->tally.unpaired) /
+	       (double)(cycles->tally.calls - cycles->tally.unpaired);
 }
 
 static void add_if(struct table *table, bool present, uint64_t number)

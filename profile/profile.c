@@ -190,12 +190,14 @@ static void add_paths(struct adder *adder, const struct profile_row *row, const 
 	}
 }
 
+/* Without `functions`, only the totals. */
 static void add_counters(struct adder *adder, const struct profile_row *row, const uint32_t *functions)
 {
 	MAP_EACH (const struct row_counter, counter, &row->counters) {
 		struct figures identity = identity_of(KIND_COUNTER);
 		identity.type = (uint32_t)counter->key.minor;
-		if (counter->key.major != NO_ITEM && (identity.parent = functions[counter->key.major]) == NO_ITEM)
+		if (counter->key.major != NO_ITEM &&
+		    (!functions || (identity.parent = functions[counter->key.major]) == NO_ITEM))
 			continue;
 
 		char name[128];
@@ -205,8 +207,12 @@ static void add_counters(struct adder *adder, const struct profile_row *row, con
 			         (int)strcspn(label, type_is_counter(identity.type) ? " " : ""), label);
 		else
 			snprintf(name, sizeof name, "%" PRIu32, identity.type);
-		add_to_entry(adder, identity, name, "", (struct tally){.calls = counter->sum});
+		add_to_entry(adder, identity, name, "",
+		             (struct tally){.calls = counter->sum, .unpaired = counter->sum - counter->paired});
 	}
+	if (row->has_several_sets)
+		profile_add_note(adder->profile, "there are several counter sets, so a counter's total covers only the "
+		                                 "time in which its set was active");
 }
 
 static void add_states(struct adder *adder, const struct profile_row *row)
@@ -258,11 +264,18 @@ void profile_add_task(struct profile *profile, uint32_t rank, struct profile_row
                       const struct profile_labels *labels)
 {
 	struct adder adder = {profile, labels, rank, NO_ITEM, NO_ITEM};
-	for (size_t i = 0; i < count; i++)
-		if (rows[i])
+	size_t monitors = 0;
+	for (size_t i = 0; i < count; i++) {
+		if (rows[i] && rows[i]->is_monitor) {
+			add_counters(&adder, rows[i], NULL);
+			close_row(&adder);
+			monitors++;
+		} else if (rows[i]) {
 			add_row(&adder, rows[i]);
+		}
+	}
 	close_task(&adder);
-	profile->totals.ranks++;
+	profile->totals.ranks += !monitors || monitors < count;
 }
 
 void profile_add_note(struct profile *profile, const char *note)

@@ -25,6 +25,9 @@ struct profile_row *profile_row_copy(const struct profile_row *row);
 /* Says that the row's feeder had to leave events out. */
 void profile_row_lose(struct profile_row *row);
 
+/* Says that the row is no thread of the program's, so that only its counters are shown. */
+void profile_row_monitors(struct profile_row *row);
+
 /* These take what the row's records in a trace would say, in time order. A function's line, a collective's sizes and
  * a throttled function's count directly follow the event that they belong to. A counter's value is its increase. */
 void profile_row_event(struct profile_row *row, uint64_t time, uint32_t type, int64_t value);

@@ -64,6 +64,11 @@ void profile_row_lose(struct profile_row *row)
 	row->incomplete = true;
 }
 
+void profile_row_monitors(struct profile_row *row)
+{
+	row->is_monitor = true;
+}
+
 static struct row_function *function_at(const struct profile_row *row, uint32_t index)
 {
 	return (struct row_function *)row->functions.items + index;
@@ -85,12 +90,15 @@ static enum kind kind_of(uint32_t type)
 	case TYPE_OMP_TASK:
 		return KIND_TASK;
 	case TYPE_CUDA_CALL:
+	case KNOWN_HIP_CALL:
 	case TYPE_OPENCL_CALL:
 		return KIND_ACCELERATOR_CALL;
 	case TYPE_CUDA_KERNEL:
+	case KNOWN_HIP_KERNEL:
 	case TYPE_OPENCL_KERNEL:
 		return KIND_KERNEL;
 	case TYPE_CUDA_TRANSFER:
+	case KNOWN_HIP_TRANSFER:
 	case TYPE_OPENCL_COMMAND:
 		return KIND_TRANSFER;
 	default:
@@ -251,12 +259,32 @@ void profile_row_message(struct profile_row *row, uint64_t sent, uint64_t receiv
 	add_bytes(row, sent, received, 0);
 }
 
-static void count(struct profile_row *row, uint32_t function, uint32_t type, uint64_t increase)
+static void count(struct profile_row *row, uint32_t function, uint32_t type, uint64_t increase, uint64_t paired)
 {
 	struct row_counter *counter = map_get(&row->counters, function, type);
-	if (counter)
+	if (counter) {
 		counter->sum += increase;
+		counter->paired += paired;
+	}
 	row->incomplete |= !counter;
+}
+
+static void add_reading(struct profile_row *row, uint32_t type, uint64_t increase, uint64_t paired)
+{
+	if (!row->was_paused)
+		count(row, NO_ITEM, type, increase, paired);
+	if (row->interval_function != NO_ITEM)
+		count(row, row->interval_function, type, increase, paired);
+}
+
+static void take_reading(struct profile_row *row, uint32_t type, uint64_t increase)
+{
+	if (!counter_pair_take(&row->pair, row->now, type, increase)) {
+		add_reading(row, type, increase, 0);
+		return;
+	}
+	add_reading(row, KNOWN_INSTRUCTIONS, type == KNOWN_INSTRUCTIONS ? increase : 0, row->pair.instructions);
+	add_reading(row, KNOWN_CYCLES, type == KNOWN_CYCLES ? increase : 0, row->pair.cycles);
 }
 
 static void take_rare_event(struct profile_row *row, uint32_t type, int64_t value)
@@ -274,6 +302,7 @@ static void take_rare_event(struct profile_row *row, uint32_t type, int64_t valu
 	case TYPE_MPI_IO_SIZE:
 	case TYPE_MPI_RMA_SIZE:
 	case TYPE_CUDA_SIZE:
+	case KNOWN_HIP_SIZE:
 	case TYPE_OPENCL_SIZE:
 		add_bytes(row, 0, 0, amount);
 		break;
@@ -288,11 +317,14 @@ static void take_rare_event(struct profile_row *row, uint32_t type, int64_t valu
 			throttled->tally.untraced_calls += amount;
 		break;
 	case TYPE_CUDA_CALL:
+	case KNOWN_HIP_CALL:
 	case TYPE_OPENCL_CALL:
 		replace(row, type, value);
 		break;
 	case TYPE_CUDA_KERNEL:
+	case KNOWN_HIP_KERNEL:
 	case TYPE_CUDA_TRANSFER:
+	case KNOWN_HIP_TRANSFER:
 	case TYPE_OPENCL_KERNEL:
 		if (row->device)
 			replace(row, type, value);
@@ -302,11 +334,15 @@ static void take_rare_event(struct profile_row *row, uint32_t type, int64_t valu
 			leave(row, TYPE_OPENCL_KERNEL);
 		replace(row, type, value >= OPENCL_FIRST_LAUNCH && value <= OPENCL_LAST_LAUNCH ? 0 : value);
 		break;
+	case TYPE_COUNTER_SET:
+		row->has_several_sets |= value > 1;
+		counter_pair_take(&row->pair, row->now, type, 0);
+		break;
 	default:
-		if ((type_is_counter(type) && !row->was_paused) || type_is_burst_statistic(type))
-			count(row, NO_ITEM, type, amount);
-		if (type_is_counter(type) && row->interval_function != NO_ITEM)
-			count(row, row->interval_function, type, amount);
+		if (type_is_counter(type))
+			take_reading(row, type, amount);
+		else if (type_is_burst_statistic(type))
+			count(row, NO_ITEM, type, amount, 0);
 	}
 }
 

@@ -2,6 +2,7 @@
 #ifndef PROFILE_ROW_H
 #define PROFILE_ROW_H
 
+#include "profile/counter_pair.h"
 #include "profile/map.h"
 #include "profile/profile.h"
 
@@ -28,7 +29,12 @@ enum kind {
 enum { ROW_STATES = 64 };
 
 struct tally {
-	uint64_t calls, untraced_calls, inclusive, exclusive, waiting, bytes, sent, received;
+	uint64_t calls, untraced_calls, inclusive, exclusive;
+	union {
+		uint64_t waiting;
+		uint64_t unpaired; /* of instructions or cycles: the part that was counted without the other */
+	};
+	uint64_t bytes, sent, received;
 };
 
 /* The key is the type with the line's value above it, and the value. */
@@ -49,7 +55,7 @@ struct row_path {
 /* The key is the function, or NO_ITEM for the whole row, and the type. */
 struct row_counter {
 	struct map_key key;
-	uint64_t sum;
+	uint64_t sum, paired;
 };
 
 struct frame {
@@ -69,7 +75,8 @@ struct profile_row {
 	int64_t entering_value, throttled;
 	bool was_paused;  /* just before now, so the next counter readings are left out */
 	bool crossed_now; /* something was entered or left at this instant */
-	bool flushing, incomplete, paths_folded;
+	bool flushing, incomplete, paths_folded, has_several_sets, is_monitor;
+	struct counter_pair pair;
 	uint64_t start, events, flush_time, busy_time;
 	struct map functions, paths, counters;
 	char *device;

@@ -16,6 +16,14 @@ enum {
 	KNOWN_CYCLES = 42000059,
 };
 
+/* Extrae's types for HIP. */
+enum {
+	KNOWN_HIP_CALL = 63500000,
+	KNOWN_HIP_TRANSFER = 63500001,
+	KNOWN_HIP_SIZE = 63500004,
+	KNOWN_HIP_KERNEL = 63500006,
+};
+
 static inline bool type_is_burst_statistic(uint32_t type)
 {
 	return type / 1000 == 54000;
@@ -54,7 +62,7 @@ static inline bool type_is_region(uint32_t type)
 static inline bool type_is_device_work(uint32_t type)
 {
 	return type == TYPE_CUDA_KERNEL || type == TYPE_CUDA_TRANSFER || type == TYPE_OPENCL_KERNEL ||
-	       type == TYPE_OPENCL_COMMAND;
+	       type == TYPE_OPENCL_COMMAND || type == KNOWN_HIP_KERNEL || type == KNOWN_HIP_TRANSFER;
 }
 
 #endif

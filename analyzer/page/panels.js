@@ -21,7 +21,8 @@ const efficiencyColour = (efficiency) => (efficiency >= 0.8 ? "#22a385" : effici
 /** @param {Report["efficiency"]} figures */
 function showEfficiency(figures) {
   const overall = figures.parallel_efficiency;
-  const hybrid = figures.mpi_parallel_efficiency !== null && figures.openmp_parallel_efficiency !== null;
+  const hybrid = figures.mpi_parallel_efficiency !== null &&
+    (figures.openmp_parallel_efficiency !== null || overall === null);
   const lines = [["load_balance", "Load balance"], ["communication_efficiency", "Communication"]];
   for (const [prefix, name] of hybrid ? [["mpi_", "MPI"], ["openmp_", "OpenMP"]] : []) {
     lines.push([`${prefix}parallel_efficiency`, name], ...lines.slice(0, 2).map(([key, title]) => [prefix + key, title]));

@@ -39,6 +39,28 @@ class Variants(Analysis):
                 self.write("app.prv", form)
                 self.assertEqual(self.results(), expected)
 
+    def test_headers_that_paraver_reads(self):
+        expected, body = self.results(), self.made.prv().partition("\n")[2]
+        for header in ["(x):3000_ns:1(2):1:2:(1:1,1:1),1", "(x):3000_ns:2:1:2(1:1,1:2),1",
+                       "(x):3000_ns:0(0):1:2(1:0,1:0):1",
+                       "(x): 3000_ns: 1( 2 ): 1: 2 ( 1: 1, 1: 1 ), 1", "():3000.0_ns:1(2,2):1:2(1:1,1:1,1:1),1:",
+                       "v3 (1/2/27 at 10:00) 3e3_ns:+1(2),1:2(1:1:7,1:1;) 1", "(x):3000_ns:0:1:2(1:-1,1:-1),1"]:
+            for records in body, body.replace("c:", "C:"):
+                with self.subTest(header):
+                    self.write("app.prv", f"#Paraver {header}\n{records}")
+                    self.assertEqual(self.results(), expected)
+                    self.traceprv("cut", "app.prv", "--to", "1us", "-o", "cut.prv")
+                    self.assertIn("\nc:1:1:2:1:2\n", (self.folder / "cut.prv").read_text())
+
+    def test_nodes_without_a_list_have_one_cpu_each(self):
+        self.write("two.prv", "#Paraver (x):9_ns:2:1:2(1:1,1:2)\n1:1:1:1:1:0:9:1\n1:2:1:2:1:0:9:1\n")
+        self.assertEqual(self.stats("state", name="two.prv"), {(task, 1, "Running"): (1, 9) for task in (1, 2)})
+
+    def test_an_unknown_unit_is_said(self):
+        self.write("app.prv", self.made.prv().replace("_ns", "_s"))
+        self.assertIn("read as microseconds", self.traceprv("stats", "app.prv").stderr)
+        self.assertEqual(self.stats("mpi")[2, 1, "MPI_Recv"], (3, 1800_000))
+
     def test_labels_survive_crlf_and_a_gzipped_name(self):
         expected = self.results()
         self.write("other.prv.gz", gzip.compress(self.made.prv().encode()))
@@ -62,7 +84,7 @@ class Variants(Analysis):
             self.assertEqual(self.stats("mpi")[2, 1, "MPI_Recv"], (3, 1800 * factor))
 
     def test_several_applications(self):
-        for applications in "1(1:1),2(1:1,2:1),0", "1(1:1),0:2(1:1,2:1),0":
+        for applications in "1(1:1),2(1:1,2:1),0", "1(1:1),0:2(1:1,2:1),0", "1:(1:1):2:(1:1,2:1)":
             self.write("two.prv", f"#Paraver (x):9_ns:1(4):2:{applications}\n1:1:1:1:1:0:9:1\n1:4:2:2:2:0:9:1\n")
             running = [key[:2] for key in self.stats("state", name="two.prv") if key[2] == "Running"]
             self.assertEqual(running, [(1, 1), (3, 2)])

@@ -64,6 +64,31 @@ class Burst(Modes):
             self.assertLess(readings[end], 15 * MS, "the thread slept")
         self.assertGreater(sum(readings.values()), 20000 * 100)
 
+    def test_no_sum_of_counters_spans_two_sets(self):
+        self.need_perf()
+        self.build(self.write("sets.c", """
+            #include <extrae.h>
+            #include <unistd.h>
+            int main(void) {
+                for (int i = 0; i < 8; i++) {
+                    #pragma omp parallel num_threads(1)
+                    {
+                        Extrae_counters();
+                        usleep(i % 2 * 3000);
+                        Extrae_next_hwc_set();
+                        Extrae_counters();
+                    }
+                }
+            }"""), "-fopenmp")
+        self.command("./app", env={**BURST, "TRACECC_BURST": "2ms", "TRACECC_ROTATE": "0",
+                                   "TRACECC_COUNTERS": "perf::TASK-CLOCK;perf::CPU-CLOCK"})
+        trace, active, read = self.trace(), 1, set()
+        for _, kind, value in trace.timeline[MAIN]:
+            active = value if kind == 41999999 else active
+            if value and trace.type_labels[kind].startswith("perf::"):
+                read.add((active, trace.type_labels[kind].split()[0]))
+        self.assertEqual(read, {(1, "perf::TASK-CLOCK"), (2, "perf::CPU-CLOCK")})
+
     def test_switching(self):
         self.work("phases=1", "mode=15", "phases=2", "hold=1", "mode=0", "hold=0", "phases=1", "tiny=5")
         trace = self.trace()
