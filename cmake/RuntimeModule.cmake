@@ -1,6 +1,7 @@
 # The runtime is a few modules. Each is one member of libtracecc.a, which programs link, and one shared library, which
 # plug-ins link and tracerun preloads: libtracecc.so for the core, libtracecc-NAME.so for the others.
 # A member's hidden symbols are made local, so that no name of ours can collide with one of the program's.
+# Nor can the program's names take a module's calls of the C library: runtime/libc/libc.h.
 
 # tracecc_runtime_module(NAME SOURCES file... [OBJECTS library...] [LIBRARIES library...] [SHARED_ONLY])
 # The target NAME_objects compiles the sources; OBJECTS names further object libraries that belong to the module.
@@ -14,7 +15,10 @@ function(tracecc_runtime_module name)
   endforeach()
 
   add_library(${name}_shared SHARED ${objects})
-  target_link_libraries(${name}_shared PRIVATE ${module_LIBRARIES})
+  get_property(wraps GLOBAL PROPERTY TRACECC_LIBC_WRAPS)
+  list(JOIN wraps , joined_wraps)
+  target_link_libraries(${name}_shared PRIVATE own_libc ${module_LIBRARIES})
+  target_link_options(${name}_shared PRIVATE LINKER:${joined_wraps})
   # Thread destructors and exit handlers outlive a plug-in that is closed.
   target_link_options(${name}_shared PRIVATE LINKER:-z,nodelete LINKER:--as-needed)
   set_target_properties(${name}_shared PROPERTIES LINKER_LANGUAGE C OUTPUT_NAME tracecc-${name}
@@ -29,9 +33,9 @@ function(tracecc_runtime_module name)
   if(NOT module_SHARED_ONLY)
     set(member ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
     add_custom_command(OUTPUT ${member}
-      COMMAND ${CMAKE_LINKER} -r -o ${member} ${objects}
+      COMMAND ${CMAKE_LINKER} -r ${wraps} -o ${member} ${objects} $<TARGET_FILE:own_libc>
       COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${member}
-      DEPENDS ${objects} COMMAND_EXPAND_LISTS VERBATIM)
+      DEPENDS ${objects} own_libc COMMAND_EXPAND_LISTS VERBATIM)
     add_custom_target(${name}_member DEPENDS ${member})
     add_dependencies(${name}_member ${name}_objects ${module_OBJECTS})
     set_property(GLOBAL APPEND PROPERTY TRACECC_MEMBERS ${member})

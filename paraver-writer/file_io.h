@@ -15,6 +15,12 @@ int file_write(int fd, const void *data, size_t size, uint64_t offset);
 /* Whether the file system is on this node and writes in place, so that reserving space is quick and holds. */
 bool file_is_local(int fd);
 
+/* The space left on a file's disk; UINT64_MAX if that is not known. */
+uint64_t file_free_bytes(int fd);
+
+/* Calls `visit` with each name in a folder, until it returns false. Unlike opendir, it does not call malloc. */
+int file_list(const char *folder, bool (*visit)(const char *name, void *context), void *context);
+
 /* Writes the parts one after the other, and uses them up. */
 int file_write_parts(int fd, struct iovec *parts, int count, uint64_t offset, bool is_local);
 

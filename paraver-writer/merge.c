@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -40,6 +39,7 @@ struct merge {
 	struct trace_name name;
 	struct trace_path temporary;
 	char output_folder[PATH_MAX];
+	uint64_t most_bytes; /* of the trace, on worker 0 */
 	bool found, named;
 };
 
@@ -83,12 +83,15 @@ static void check_room_and_time(struct merge *merge)
 	uint64_t bytes = event_words * TEXT_BYTES_A_WORD / (merge->name.compressed ? COMPRESSION_RATIO : 1);
 	uint64_t seconds = merge->census.words / WORDS_A_SECOND / worker->size + SPARE_SECONDS;
 	uint64_t now = (uint64_t)time(NULL), deadline = merge->run.request->deadline;
-	struct statvfs disk;
+	int folder = open(merge->output_folder, O_PATH | O_CLOEXEC);
+	uint64_t free_bytes = file_free_bytes(folder);
+	close(folder);
 
-	if (statvfs(merge->output_folder, &disk) == 0 && disk.f_blocks && disk.f_bfree * disk.f_frsize < bytes)
+	if (merge->run.request->spares_disk)
+		merge->most_bytes = free_bytes / 2;
+	if (free_bytes < bytes)
 		worker_fail(worker, "no space left in %s: the trace needs more than %s, and %s are free.",
-		            merge->output_folder, units_size(bytes).text,
-		            units_size(disk.f_bavail * disk.f_frsize).text);
+		            merge->output_folder, units_size(bytes).text, units_size(free_bytes).text);
 	if (deadline && now + seconds > deadline)
 		worker_fail(worker,
 		            "the merge may take %llu s, and the job's time ends in %llu s (SLURM_JOB_END_TIME).",
@@ -168,6 +171,7 @@ static void merge_steps(void *context)
 	merge->temporary = trace_name_temporary(&merge->name, TRACE_PRV, run->id);
 	prv_file_open(&merge->file, &run->worker, merge->temporary.text, merge->name.compressed,
 	              worker_reduce_one(&run->worker, (uint64_t)now.tv_sec << 30 | (uint64_t)now.tv_nsec, REDUCE_MAX));
+	merge->file.most_bytes = worker_reduce_one(&run->worker, merge->most_bytes, REDUCE_MIN);
 	header_write(run, &merge->file, &merge->remarks, &merge->members);
 	write_records(merge);
 	if (run->worker.rank == 0)
@@ -242,12 +246,13 @@ static enum merge_outcome conclude(struct merge *merge, bool succeeded)
 
 enum merge_outcome merge_run(struct transport *transport, const struct merge_request *request)
 {
-	struct merge merge = {.run.request = request};
+	struct merge merge = {.run.request = request, .most_bytes = INT64_MAX};
 	struct run *run = &merge.run;
 	run->worker = (struct worker){.transport = transport,
 	                              .rank = (size_t)transport->rank,
 	                              .size = (size_t)transport->size,
-	                              .say = request->say};
+	                              .say = request->say,
+	                              .hides_progress = request->hides_progress};
 	run->facts.worker = &run->worker;
 	run->reader = (struct process_reader){.worker = &run->worker, .facts = &run->facts, .meanings = &run->meanings};
 

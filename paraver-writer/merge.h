@@ -22,6 +22,7 @@ struct merge_request {
 	const char *spool;       /* the folder that this worker sees */
 	const char *shown_spool; /* its name in messages */
 	void (*say)(const char *message);
+	bool hides_progress; /* which else is shown if standard error is a terminal */
 
 	/* Of these, worker 0's count. */
 	const char *output;     /* NULL: the program's name, in the current folder */
@@ -29,6 +30,7 @@ struct merge_request {
 	bool replace;           /* else the trace takes the next free name */
 	bool keep_spool;
 	bool all_ranks_are_here; /* so a rank without a file recorded nothing */
+	bool spares_disk;        /* the trace may take only half of the free space, since the program goes on */
 	uint64_t deadline;       /* in seconds since 1970, or 0 */
 
 	/* Equal on all workers: the ranks to keep, if not all. */

@@ -15,7 +15,8 @@ struct process {
 	ARRAY(uint32_t) meanings; /* of its definitions */
 	ARRAY(struct spool_communicator) communicators;
 	struct spool_instant last_instant, syncs[2]; /* the first and the last sync; 0 ticks where there is none */
-	struct spool_end end;                        /* a killed process has CUT_KILLED, and its last event's ticks */
+	struct spool_end end; /* a killed process has CUT_KILLED, and the last time that it is known to have lived */
+	uint64_t alive_ticks; /* its last heartbeat; 0 if the spool has none */
 	uint64_t first_ticks, words, message_ends;
 	uint64_t doubt_records;
 	int64_t open_doubts;   /* raised, less settled */

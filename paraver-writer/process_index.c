@@ -14,6 +14,9 @@ enum { RECENT_TYPES = 61 };
 static const uint64_t block_reach = 1ULL << 33;
 static const uint64_t longest_wait = 1ULL << 53;
 
+/* In ticks: a year, on a fast clock. */
+static const uint64_t longest_silence = 1ULL << 57;
+
 struct indexer {
 	struct process_reader *reader;
 	struct process *process;
@@ -306,7 +309,9 @@ static void add_bursts(struct indexer *indexer, const struct spool_slot *slot, s
 	note_instant(process, block.written);
 	note_instant(process, process->end.at);
 	struct spool_instant first = process->header.start, last = process->last_instant;
-	struct burst_end end = {block.unwind_ticks > last.ticks ? block.unwind_ticks : last.ticks, block.unwind_ticks,
+	uint64_t alive =
+		process->alive_ticks > last.ticks && !process->end.at.ticks ? process->alive_ticks : last.ticks;
+	struct burst_end end = {block.unwind_ticks > alive ? block.unwind_ticks : alive, block.unwind_ticks,
 	                        (uint32_t)block.unwind_depth};
 	struct burst_pass pass = {meaning_for_burst, indexer,
 	                          last.ns > first.ns && last.ticks > first.ticks
@@ -359,8 +364,13 @@ static bool index_live(struct indexer *indexer)
 		                            slot->instants[slot->newest % 2],
 		                            slot->unwind_ticks,
 		                            slot->unwind_depth};
-		if (row == 0)
+		if (row == 0) {
 			process->end = slot->end;
+			memcpy(&process->alive_ticks, (const char *)slot + SPOOL_HEARTBEAT_OFFSET, sizeof(uint64_t));
+			/* No checksum guards it. */
+			if (process->alive_ticks - block.written.ticks > longest_silence)
+				process->alive_ticks = 0;
+		}
 		if (has_bursts)
 			add_bursts(indexer, slot, block, got / 8);
 		else
@@ -408,6 +418,8 @@ static void settle_rows(struct process *process, bool truncated)
 		process->end.cut_short = truncated ? CUT_DAMAGED : CUT_KILLED;
 	else if (process->end.cut_short && process->end.cut_short != CUT_EXITED)
 		process->end.cut_short = CUT_STOPPED;
+	if (process->end.cut_short == CUT_KILLED)
+		process->end.at.ticks = process->live_is_gone ? process->last_instant.ticks : process->alive_ticks;
 
 	for (size_t i = 0; i < process->rows.count; i++) {
 		const struct row *row = &process->rows.items[i];

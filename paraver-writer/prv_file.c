@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "paraver-writer/file_io.h"
+#include "settings/units.h"
 
 /* The usual stripe of a parallel file system. */
 enum { PIECE_BYTES = 1 << 20, COMPRESSION_LEVEL = 1 };
@@ -20,6 +21,11 @@ static _Noreturn void fail(const struct prv_file *file, int error)
 
 static void write_bytes(const struct prv_file *file, const char *data, size_t size, uint64_t offset)
 {
+	if (offset + size > file->most_bytes)
+		worker_fail(
+			file->worker,
+			"the trace would pass %s, half of the free space; one whose name ends in .prv.gz is smaller.",
+			units_size(file->most_bytes).text);
 	int error = file_write_parts(file->fd, &(struct iovec){(void *)data, size}, 1, offset, file->is_local);
 	if (error)
 		fail(file, error);
@@ -29,6 +35,7 @@ void prv_file_open(struct prv_file *file, struct worker *worker, const char *pat
 {
 	*file = (struct prv_file){.worker = worker,
 	                          .path = path,
+	                          .most_bytes = UINT64_MAX,
 	                          .sizes = worker_allocate(worker, worker->size + 1, sizeof(uint64_t)),
 	                          .parcels = worker_allocate(worker, worker->size, sizeof(struct parcel))};
 	if (compress && !(file->compressor = libdeflate_alloc_compressor(COMPRESSION_LEVEL)))

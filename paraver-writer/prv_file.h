@@ -10,6 +10,7 @@ struct prv_file {
 	int fd;
 	bool is_open, is_local, is_shared; /* shared: every worker can write to it; else worker 0 writes for all */
 	struct libdeflate_compressor *compressor;
+	uint64_t most_bytes; /* half of the free space, if the file must leave the rest */
 
 	struct bytes text;  /* to be compressed */
 	struct bytes bytes; /* to be written; the leader's start at `offset` */

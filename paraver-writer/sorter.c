@@ -104,8 +104,12 @@ static void open_file(struct sorter *sorter)
 {
 	for (const char *const *folder = sorter->folders; *folder; folder++) {
 		char path[PATH_MAX];
-		snprintf(path, sizeof path, "%s/.tracecc-XXXXXX", *folder);
-		if ((sorter->fd = mkostemp(path, O_CLOEXEC)) >= 0) {
+		unsigned attempt = 0;
+		do {
+			snprintf(path, sizeof path, "%s/.tracecc-%zu-%u", *folder, sorter->worker->rank, attempt++);
+			sorter->fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+		} while (sorter->fd < 0 && errno == EEXIST);
+		if (sorter->fd >= 0) {
 			unlink(path);
 			return;
 		}

@@ -1,6 +1,5 @@
 #include "paraver-writer/spool_folder.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -47,20 +46,24 @@ void spool_remove(const char *events, uint64_t run)
 	unlink(spool_left_path(events, run).text);
 }
 
+struct visitor {
+	const char *folder;
+	bool (*visit)(const char *events, void *context);
+	void *context;
+};
+
+static bool visit_events(const char *name, void *context)
+{
+	const struct visitor *visitor = context;
+	char path[PATH_MAX];
+	return !name[file_stem(name, SPOOL_EVENTS_SUFFIX)] ||
+	       snprintf(path, sizeof path, "%s/%s", visitor->folder, name) >= (int)sizeof path ||
+	       visitor->visit(path, visitor->context);
+}
+
 int spool_folder_visit(const char *folder, bool (*visit)(const char *events, void *context), void *context)
 {
-	DIR *listing = opendir(folder);
-	if (!listing)
-		return errno;
-	for (const struct dirent *entry; (entry = readdir(listing));) {
-		char path[PATH_MAX];
-		if (entry->d_name[file_stem(entry->d_name, SPOOL_EVENTS_SUFFIX)] &&
-		    snprintf(path, sizeof path, "%s/%s", folder, entry->d_name) < (int)sizeof path &&
-		    !visit(path, context))
-			break;
-	}
-	closedir(listing);
-	return 0;
+	return file_list(folder, visit_events, &(struct visitor){folder, visit, context});
 }
 
 /* Stops within a few bytes after `room`. */

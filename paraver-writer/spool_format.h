@@ -21,6 +21,8 @@ enum {
 	SPOOL_SECOND_FILTER = 1 << 24,  /* makes that "BUR1" */
 	SPOOL_SLOT_BYTES = 256 << 10,   /* one row's part of the live file */
 	SPOOL_SLOT_HEADER_BYTES = 256,
+	SPOOL_HEARTBEAT_OFFSET = 248, /* in slot 0: the ticks at which the process last was alive, or 0 */
+	SPOOL_HEARTBEAT_SHARE = 100,
 	SPOOL_BLOCK_WORDS = (SPOOL_SLOT_BYTES - SPOOL_SLOT_HEADER_BYTES) / 8,
 	SPOOL_TEXT_BYTES = 8192, /* the most that is kept of a label or a path */
 	SPOOL_MAX_ARGUMENT = (1 << 24) - 1,
@@ -149,6 +151,13 @@ static inline size_t spool_depth_after(uint64_t word, size_t depth)
 static inline uint8_t spool_state_within(unsigned own, uint8_t outer)
 {
 	return own ? (uint8_t)own : outer ? outer : STATE_RUNNING;
+}
+
+/* The time between two heartbeats, that long after the first. */
+static inline __attribute__((always_inline)) uint64_t spool_heartbeat_ns(uint64_t elapsed_ns)
+{
+	uint64_t ns = elapsed_ns / SPOOL_HEARTBEAT_SHARE;
+	return ns < 20000000 ? 20000000 : ns < 500000000 ? ns : 500000000;
 }
 
 /* The events file is a series of chunks: this header, then `bytes` bytes, a multiple of 8. */

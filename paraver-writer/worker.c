@@ -14,19 +14,26 @@ struct allocation {
 };
 _Static_assert(sizeof(struct allocation) % _Alignof(max_align_t) == 0, "the header keeps malloc's alignment");
 
+static bool show(const char *text)
+{
+	return write(STDERR_FILENO, text, strlen(text)) > 0;
+}
+
 void worker_progress(struct worker *worker, const char *step, uint64_t done, uint64_t total)
 {
-	if (worker->rank || time(NULL) - worker->started <= QUIET_SECONDS || !isatty(STDERR_FILENO))
+	if (worker->rank || worker->hides_progress || time(NULL) - worker->started <= QUIET_SECONDS ||
+	    !isatty(STDERR_FILENO))
 		return;
-	dprintf(STDERR_FILENO, "\r%s: %d%%\033[K", step, total ? (int)(100 * (double)done / (double)total) : 0);
-	worker->shows_progress = true;
+	char line[64];
+	snprintf(line, sizeof line, "\r%s: %d%%\033[K", step, total ? (int)(100 * (double)done / (double)total) : 0);
+	worker->has_progress_line = show(line);
 }
 
 static void say(struct worker *worker, const char *message)
 {
-	if (worker->shows_progress)
-		dprintf(STDERR_FILENO, "\r\033[K");
-	worker->shows_progress = false;
+	if (worker->has_progress_line)
+		show("\r\033[K");
+	worker->has_progress_line = false;
 	worker->say(message);
 }
 

@@ -19,7 +19,7 @@ struct worker {
 	void (*say)(const char *message);
 	struct allocation *allocations;
 	jmp_buf escape;
-	bool has_agreed_to_fail, shows_progress;
+	bool has_agreed_to_fail, hides_progress, has_progress_line;
 	time_t started;
 	char failure[1024];
 };

@@ -1,3 +1,5 @@
+add_subdirectory(libc)
+add_subdirectory(merger)
 add_subdirectory(modes)
 add_subdirectory(core)
 add_subdirectory(device)

@@ -1,9 +1,14 @@
 tracecc_runtime_module(core
-  SOURCES block.c clock.c clock_sync.c definition.c job.c launcher.c lock.c process.c rows.c say.c spool.c thread.c
+  SOURCES aside.c block.c child.c freeze.c heartbeat.c streams.c
+    clock.c clock_sync.c definition.c job.c launcher.c lock.c process.c rows.c say.c spool.c thread.c
     code.c exit.c helper.c image.c merging.c pages.c placement.c plugins.c
     relaunch.c window.c
-  OBJECTS modes profile profile_files writer settings
+  OBJECTS merger modes profile profile_files writer settings
   LIBRARIES ${DEFLATE_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
+# Binding a name at its first call takes kilobytes of the program's stack.
+target_compile_options(core_objects PRIVATE -fno-plt)
+target_link_libraries(core_objects INTERFACE own_libc)
+set_source_files_properties(freeze.c heartbeat.c PROPERTIES COMPILE_OPTIONS "-fno-stack-protector;-fno-sanitize=all")
 set_target_properties(core_shared PROPERTIES BUILD_RPATH $ORIGIN)
 
 add_library(tracecc-relaunch STATIC relaunch_entry.c)

@@ -4,13 +4,23 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <time.h>
 
 #include "paraver-writer/spool_format.h"
 #include "runtime/core/api.h"
+#include "runtime/libc/system_call.h"
 
 extern bool clock_is_posix CORE_API(clock_is_posix);
 
 uint64_t clock_monotonic_ns(void) CORE_API(clock_monotonic_ns);
+
+/* The same, slowly, for where no library may be called. */
+HOT_INLINE uint64_t clock_kernel_ns(void)
+{
+	struct timespec now = {0};
+	SYSTEM_CALL(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
+	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
 
 HOT_INLINE uint64_t clock_ticks(void)
 {

@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 
 #include "paraver-writer/hash.h"
+#include "runtime/core/aside.h"
 #include "runtime/core/lock.h"
 #include "runtime/core/say.h"
 #include "runtime/core/spool.h"
@@ -206,12 +207,23 @@ void definition_communicator(uint64_t key, uint32_t rank)
 	                                   .fixed_bytes = sizeof(struct spool_communicator)});
 }
 
+struct note {
+	const char *format;
+	va_list arguments;
+};
+
+static void keep_note(void *context)
+{
+	struct note *note = context;
+	char text[SPOOL_TEXT_BYTES];
+	vsnprintf(text, sizeof text, note->format, note->arguments);
+	definition_keep_text(CHUNK_NOTE, 0, text);
+}
+
 void definition_note(const char *format, ...)
 {
-	char text[SPOOL_TEXT_BYTES];
-	va_list arguments;
-	va_start(arguments, format);
-	vsnprintf(text, sizeof text, format, arguments);
-	va_end(arguments);
-	definition_keep_text(CHUNK_NOTE, 0, text);
+	struct note note = {.format = format};
+	va_start(note.arguments, format);
+	aside_run(keep_note, &note);
+	va_end(note.arguments);
 }

@@ -5,7 +5,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "runtime/core/heartbeat.h"
 #include "runtime/core/lock.h"
+#include "runtime/core/signals.h"
 #include "runtime/core/state.h"
 #include "runtime/core/thread.h"
 
@@ -13,6 +15,7 @@ static _Atomic long helper_count;
 
 static void *run(void *body)
 {
+	signals_block(SIGNALS_ALL);
 	thread_exclude();
 	helper_count++;
 	((void (*)(void))body)();
@@ -20,7 +23,7 @@ static void *run(void *body)
 	return NULL;
 }
 
-/* The thread inherits a mask that blocks all signals. */
+/* The thread inherits a mask that blocks all signals but the one that freezes. */
 bool helper_start(void (*body)(void))
 {
 	struct hold hold;
@@ -47,7 +50,7 @@ static bool only_helpers_are_left(void)
 		return false;
 	for (int i = 0; field && i <= FIELDS_FROM_STATE_TO_THREADS; i++)
 		field = strchr(field + 1, ' ');
-	return field && strtol(field, NULL, 10) <= 1 + helper_count;
+	return field && strtol(field, NULL, 10) <= 1 + helper_count + heartbeat_is_running();
 }
 
 bool helper_sleep(uint64_t ns)

@@ -3,24 +3,25 @@
 #include <errno.h>
 #include <pthread.h>
 
+#include "runtime/core/signals.h"
 #include "runtime/core/thread.h"
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
 void hold_begin(struct hold *hold)
 {
-	sigset_t all;
 	hold->error = errno;
 	thread_hidden++;
-	sigfillset(&all);
-	pthread_sigmask(SIG_BLOCK, &all, &hold->signals);
+	hold->signals = signals_block(SIGNALS_ALL);
+	hold->floating_point = floating_point_save();
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &hold->cancellation);
 }
 
 void hold_end(const struct hold *hold)
 {
 	pthread_setcancelstate(hold->cancellation, NULL);
-	pthread_sigmask(SIG_SETMASK, &hold->signals, NULL);
+	floating_point_restore(hold->floating_point);
+	signals_restore(hold->signals);
 	thread_hidden--;
 	errno = hold->error;
 }

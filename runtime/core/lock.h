@@ -1,12 +1,15 @@
 /* lock.h: the one lock, for all that is not the hot path. While it is held the thread takes no signal and cannot be
- * cancelled, so it is always given back. Giving it back restores errno. */
+ * cancelled or frozen, so it is always given back. Giving it back restores errno and the floating-point state. */
 #ifndef RUNTIME_CORE_LOCK_H
 #define RUNTIME_CORE_LOCK_H
 
 #include <signal.h>
 
+#include "runtime/core/floating_point.h"
+
 struct hold {
-	sigset_t signals;
+	uint64_t signals;
+	struct floating_point floating_point;
 	int cancellation, error;
 };
 

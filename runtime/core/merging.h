@@ -4,6 +4,9 @@
 
 #include "paraver-writer/transport.h"
 
+/* Finds the program that merges at exit, while malloc can still be called. */
+void merging_prepare(void);
+
 /* Writes the trace and removes the spool, or says why not. */
 void merging_run(struct transport *transport);
 

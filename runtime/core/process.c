@@ -3,22 +3,27 @@
 #include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "paraver-writer/file_io.h"
 #include "paraver-writer/hash.h"
+#include "runtime/core/aside.h"
 #include "runtime/core/block.h"
 #include "runtime/core/counters.h"
+#include "runtime/core/image.h"
 #include "runtime/core/launcher.h"
 #include "runtime/core/lock.h"
+#include "runtime/core/merging.h"
 #include "runtime/core/placement.h"
 #include "runtime/core/plugins.h"
 #include "runtime/core/rows.h"
 #include "runtime/core/say.h"
 #include "runtime/core/spool.h"
 #include "runtime/core/state.h"
+#include "runtime/libc/libc.h"
 #include "runtime/modes/digest.h"
 
 struct process_state state;
@@ -91,8 +96,20 @@ static void leave_to_parent(void)
 	errno = error;
 }
 
-static void start(void)
+/* The function of this name, if a library in LD_PRELOAD has the one that the process uses. */
+static void *find_preloaded(const char *name)
 {
+	struct image image;
+	void *function = dlsym(RTLD_DEFAULT, name);
+	const char *file = function && image_find(function, &image) ? basename(image.name) : "";
+	dlerror();
+	return *file && strstr(getenv("LD_PRELOAD"), file) && !strstr(file, "libtracecc") ? function : NULL;
+}
+
+static void start(void *unused)
+{
+	(void)unused;
+	say_note_standard_error();
 	if (preload_declines && preload_declines()) {
 		state.finished = true;
 		state_stop(CUT_STOPPED);
@@ -100,6 +117,8 @@ static void start(void)
 	}
 	struct hold hold;
 	hold_begin(&hold);
+	state.files_are_preloaded = getenv("LD_PRELOAD") && libc_adopt(find_preloaded);
+	merging_prepare();
 	struct launch launch = launcher_read();
 	struct spool_process *identity = &state.identity;
 	*identity = (struct spool_process){.rank = launch.rank, .ranks = launch.ranks, .pid = (uint32_t)getpid()};
@@ -129,10 +148,15 @@ static void start(void)
 	hold_end(&hold);
 }
 
+static void start_aside(void)
+{
+	aside_run(start, NULL);
+}
+
 const struct settings *process_settings(void)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	pthread_once(&once, start);
+	pthread_once(&once, start_aside);
 	return &state.settings;
 }
 
@@ -180,17 +204,21 @@ static void note_event_cost(void)
 	definition_note(TRACE_EVENT_COST_NOTE "%.0f ns", ticks / clock_ticks_per_ns());
 }
 
-/* Threads that are still running may add to their blocks for a moment, beyond the words that are taken here. */
-void process_end_recording(void)
+void process_finish_sources(void)
 {
-	static _Atomic bool has_ended;
-	process_settings();
-	if (state.finished || atomic_exchange(&has_ended, true))
+	static _Atomic bool has_finished;
+	if (atomic_exchange(&has_finished, true))
 		return;
-	int error = errno;
 	for (const struct observer *observer = state.observers; observer; observer = observer->next)
 		if (observer->finish)
 			observer->finish();
+}
+
+/* Threads that are still running may add to their blocks for a moment, beyond the words that are taken here. */
+static void end_recording(void *unused)
+{
+	(void)unused;
+	process_finish_sources();
 	struct thread *self = thread_acquire_unsettled();
 	if (self)
 		thread_attend(self);
@@ -212,5 +240,12 @@ void process_end_recording(void)
 	if (spooled)
 		spool_close(&rows_first()->slot.end);
 	lock_give(&hold);
-	errno = error;
+}
+
+void process_end_recording(void)
+{
+	static _Atomic bool has_ended;
+	process_settings();
+	if (!state.finished && !atomic_exchange(&has_ended, true))
+		aside_run(end_recording, NULL);
 }

@@ -84,8 +84,9 @@ void relaunch_if_needed(int argc, char **argv, char **envp)
 	(void)argc;
 	char self[PATH_MAX] = "";
 	int error = errno;
-	if (!environ)
-		environ = envp;
+	say_note_standard_error();
+	if (!__environ)
+		__environ = envp;
 	/* Without AT_BASE the program is static, or /proc/self/exe is the loader. */
 	if (need() && getauxval(AT_BASE) && !getauxval(AT_SECURE) &&
 	    readlink("/proc/self/exe", self, sizeof self - 1) > 0 && access(self, X_OK) == 0) {

@@ -2,13 +2,14 @@
 
 #include <sys/mman.h>
 
+#include "runtime/core/heartbeat.h"
 #include "runtime/core/helper.h"
 #include "runtime/core/lock.h"
 #include "runtime/core/spool.h"
 #include "runtime/core/state.h"
 #include "runtime/modes/digest.h"
 
-_Static_assert(sizeof(struct thread) <= SPOOL_SLOT_HEADER_BYTES, "a thread fits the head of its slot");
+_Static_assert(sizeof(struct thread) <= SPOOL_HEARTBEAT_OFFSET, "a thread fits the head of its slot");
 
 enum { FIRST_FRAMES = 1023, DRAIN_SECONDS = 3 };
 
@@ -46,6 +47,8 @@ static struct thread *make_row(uint32_t order)
 	thread->slot.cursor = thread->slot.first = (uint64_t *)((char *)thread + SPOOL_SLOT_HEADER_BYTES);
 	atomic_signal_fence(memory_order_release);
 	digest_open(thread);
+	if (!row && state.settings.mode != MODE_PROFILE)
+		heartbeat_start((_Atomic uint64_t *)((char *)thread + SPOOL_HEARTBEAT_OFFSET));
 	return last = *(last ? &last->next : &first) = thread;
 }
 
@@ -97,9 +100,21 @@ struct thread *rows_next(const struct thread *thread)
 	return next;
 }
 
+/* A block with no words still tells the time at which the process was alive. */
+static void spool_heartbeat(void)
+{
+	struct hold hold;
+	lock_take(&hold);
+	if (state.phase != PHASE_STOPPED)
+		rows_spool_words(first, NULL, 0, 0);
+	lock_give(&hold);
+}
+
 void rows_keep_draining(void)
 {
-	while (helper_sleep(DRAIN_SECONDS * HELPER_SECOND)) {
+	for (uint64_t rounds = 1; helper_sleep(DRAIN_SECONDS * HELPER_SECOND); rounds++) {
+		if (rounds % (rounds / SPOOL_HEARTBEAT_SHARE + 1) == 0)
+			spool_heartbeat();
 		for (struct thread *thread = NULL; (thread = rows_next(thread));) {
 			digest_catch_up(thread);
 			struct hold hold;

@@ -4,57 +4,80 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "paraver-writer/hash.h"
 #include "paraver-writer/transport.h"
+#include "runtime/core/aside.h"
 #include "runtime/core/lock.h"
+#include "runtime/core/signals.h"
 #include "runtime/core/state.h"
 
 #define PREFIX "tracecc: "
 
-enum { MOST_TOPICS = 32, LONGEST_LINE = 4096, LONGEST_HELD = 1024 };
+enum { MOST_TOPICS = 1024, LONGEST_LINE = 4096, LONGEST_HELD = 1024 };
 
-/* No lock: messages come from under it. */
+/* No lock: messages come from under it. The first place is kept for the topic "stopped". */
 static struct topic {
 	_Atomic uint64_t name;
 	_Atomic bool ready;
 	bool said, agreed;
-	char text[LONGEST_HELD];
 } topics[MOST_TOPICS];
+static char texts[MOST_TOPICS][LONGEST_HELD];
 
-/* The program may close this stream, and its descriptor may then be one of the program's own files. */
-static FILE *errors;
+static struct {
+	bool is_known, is_open;
+	dev_t device;
+	ino_t inode;
+} standard_error;
 
-__attribute__((constructor)) static void remember_stream(void)
+void say_note_standard_error(void)
 {
-	errors = stderr;
+	struct stat status = {0};
+	if (standard_error.is_known)
+		return;
+	int error = errno;
+	standard_error.is_open = fstat(STDERR_FILENO, &status) == 0;
+	standard_error.device = status.st_dev;
+	standard_error.inode = status.st_ino;
+	standard_error.is_known = true;
+	errno = error;
+}
+
+bool say_can_be_heard(void)
+{
+	struct stat status;
+	say_note_standard_error();
+	return standard_error.is_open && fstat(STDERR_FILENO, &status) == 0 && status.st_dev == standard_error.device &&
+	       status.st_ino == standard_error.inode;
 }
 
 static void write_line(const char *line, size_t length)
 {
 	struct hold hold;
-	sigset_t before, raised;
 	hold_begin(&hold);
-	sigpending(&before);
-	if (write(errors ? fileno(errors) : STDERR_FILENO, line, length) < 0 && (errno == EPIPE || errno == EFBIG)) {
-		int number = errno == EPIPE ? SIGPIPE : SIGXFSZ;
-		sigemptyset(&raised);
-		sigaddset(&raised, number);
-		if (!sigismember(&before, number))
-			sigtimedwait(&raised, NULL, &(struct timespec){0});
-	}
+	uint64_t before = signals_pending();
+	if (say_can_be_heard() && write(STDERR_FILENO, line, length) < 0 && (errno == EPIPE || errno == EFBIG))
+		signals_take(SIGNAL_BIT(errno == EPIPE ? SIGPIPE : SIGXFSZ) & ~before, 0);
 	hold_end(&hold);
 }
 
-void say(const char *format, ...)
-{
-	char line[LONGEST_LINE] = PREFIX;
+struct message {
+	const char *format;
 	va_list arguments;
-	va_start(arguments, format);
-	vsnprintf(line + strlen(PREFIX), sizeof line - strlen(PREFIX), format, arguments);
-	va_end(arguments);
+	char *kept; /* if not NULL, the text goes here and is not said */
+};
 
+static void deliver(void *context)
+{
+	struct message *message = context;
+	char line[LONGEST_LINE] = PREFIX;
+	if (message->kept) {
+		vsnprintf(message->kept, LONGEST_HELD, message->format, message->arguments);
+		return;
+	}
+	vsnprintf(line + strlen(PREFIX), sizeof line - strlen(PREFIX), message->format, message->arguments);
 	size_t length = strlen(line);
 	for (size_t i = 0; i < length; i++)
 		if ((unsigned char)line[i] < ' ')
@@ -63,10 +86,23 @@ void say(const char *format, ...)
 	write_line(line, length + 1);
 }
 
+void say(const char *format, ...)
+{
+	struct message message = {.format = format};
+	va_start(message.arguments, format);
+	aside_run(deliver, &message);
+	va_end(message.arguments);
+}
+
+static uint64_t name_of(const char *topic)
+{
+	return hash_text(0, topic) >> 1 | 1;
+}
+
 /* Returns the topic's place, and whether this call took it; NULL if all are taken. */
 static struct topic *find_topic(uint64_t name, bool *is_new)
 {
-	for (struct topic *topic = topics; topic < topics + MOST_TOPICS; topic++) {
+	for (struct topic *topic = topics + (name != name_of("stopped")); topic < topics + MOST_TOPICS; topic++) {
 		uint64_t found = 0;
 		if ((*is_new = atomic_compare_exchange_strong(&topic->name, &found, name)) || found == name)
 			return topic;
@@ -76,16 +112,19 @@ static struct topic *find_topic(uint64_t name, bool *is_new)
 
 void say_once(const char *topic_name, const char *format, ...)
 {
+	static _Atomic bool has_overflowed;
 	bool is_new;
-	struct topic *topic = find_topic(hash_text(0, topic_name) >> 1 | 1, &is_new);
+	struct topic *topic = find_topic(name_of(topic_name), &is_new);
+	if (!topic && !atomic_exchange(&has_overflowed, true))
+		say("there are over %d different warnings, and no more are shown.", MOST_TOPICS - 1);
 	if (!is_new)
 		return;
-	va_list arguments;
-	va_start(arguments, format);
-	vsnprintf(topic->text, sizeof topic->text, format, arguments);
-	va_end(arguments);
+	struct message message = {.format = format, .kept = texts[topic - topics]};
+	va_start(message.arguments, format);
+	aside_run(deliver, &message);
+	va_end(message.arguments);
 	if ((topic->said = state.identity.rank == 0))
-		say("%s", topic->text);
+		say("%s", message.kept);
 	topic->ready = true;
 }
 
@@ -100,7 +139,7 @@ static struct topic *first_open_topic(void)
 static void settle(struct topic *topic, bool speak)
 {
 	if (speak && !topic->said)
-		say("rank %u: %s", state.identity.rank, topic->text);
+		say("rank %u: %s", state.identity.rank, texts[topic - topics]);
 	topic->agreed = true;
 }
 

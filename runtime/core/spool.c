@@ -8,11 +8,11 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
 #include "paraver-writer/file_io.h"
 #include "paraver-writer/spool_folder.h"
+#include "runtime/core/aside.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/say.h"
 #include "runtime/core/state.h"
@@ -23,9 +23,8 @@ enum {
 	FIRST_DESCRIPTOR = 200,
 	CREATION_ATTEMPTS = 8,
 	MOST_PADDING = 5 << 10,
-	/* The free bytes needed for each byte of spool: for the trace, if it goes to the same disk, and as much again
-	 * for the program. */
-	ROOM_BESIDE_TEXT = 12,
+	/* The free bytes needed for each byte of spool. Its text is 5 to 15 times as long, and may take half the disk. */
+	ROOM_BESIDE_TEXT = 32,
 	ROOM_OTHERWISE = 3,
 	LONGEST_UNCHECKED = 64 << 20,
 };
@@ -84,8 +83,16 @@ static int open_file(struct file *file, int flags, mode_t mode)
 	fstat(file->fd, &status);
 	file->device = status.st_dev;
 	file->inode = status.st_ino;
-	flock(file->fd, LOCK_EX | LOCK_NB);
 	return 0;
+}
+
+/* The lock says that the process lives. A mapping keeps it even if the program closes every descriptor. */
+static void lock_events(void)
+{
+	flock(events.fd, LOCK_EX | LOCK_NB);
+	void *keeper = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE, events.fd, 0);
+	if (keeper != MAP_FAILED)
+		madvise(keeper, 1, MADV_DONTFORK);
 }
 
 /* The program may have closed the descriptor, and may be using its number for a file of its own. */
@@ -119,6 +126,8 @@ static int create_events(void)
 	for (int attempt = 0; error == ENOENT && attempt < CREATION_ATTEMPTS; attempt++)
 		if (!(error = spool_make_folder()))
 			error = open_file(&events, O_CREAT | O_EXCL, 0666);
+	if (!error)
+		lock_events();
 	return error;
 }
 
@@ -134,17 +143,18 @@ int spool_make_folder(void)
 	return make_folder(*state.settings.spool);
 }
 
-bool spool_open(void)
+static void create_files(void *unused)
 {
-	if (state.settings.mode == MODE_PROFILE)
-		return true;
+	(void)unused;
 	int error = create_events();
 	/* Mappings are slow on network file systems, and those that copy on write may have no room for a reserved page. */
 	is_local = !error && file_is_local(events.fd);
 	if (!error && (is_local || create_live(true) != 0))
 		error = create_live(false);
-	if (error)
-		return fail(state.spool, error);
+	if (error) {
+		fail(state.spool, error);
+		return;
+	}
 
 	char folder[PATH_MAX];
 	struct stat status;
@@ -152,6 +162,12 @@ bool spool_open(void)
 	shares_disk_with_text = stat(folder, &status) == 0 && status.st_dev == events.device &&
 	                        !state.output[file_stem(state.output, ".gz")];
 	spool_identify();
+}
+
+bool spool_open(void)
+{
+	if (state.settings.mode != MODE_PROFILE)
+		aside_run(create_files, NULL);
 	return state.phase != PHASE_STOPPED;
 }
 
@@ -162,10 +178,10 @@ const char *spool_path(void)
 
 const char *spool_readable_path(void)
 {
-	static char descriptor[32];
+	static char descriptor[48];
 	if (!spool_path() || access(events.path, F_OK) == 0 || !is_ours(&events))
 		return spool_path();
-	snprintf(descriptor, sizeof descriptor, "/proc/self/fd/%d", events.fd);
+	snprintf(descriptor, sizeof descriptor, "/proc/%u/fd/%d", state.identity.pid, events.fd);
 	return descriptor;
 }
 
@@ -210,13 +226,23 @@ void spool_identify(void)
 	next_check = 0;
 }
 
+static bool stop_for_room(void)
+{
+	return stop(state.spool, "the space that is left is kept for the merge and the program",
+	            "Set TRACECC_SPOOL to a larger disk, or TRACECC_MAX_SIZE to a limit of your own.");
+}
+
+/* This process's part of the free space. */
+static uint64_t free_share(int fd, bool is_on_node)
+{
+	return file_free_bytes(fd) / (is_on_node && state.node_ranks ? state.node_ranks : process_ranks());
+}
+
 static bool disk_has_room(uint64_t total)
 {
-	struct statfs disk;
-	if (total < next_check || reach(&events) != 0 || fstatfs(events.fd, &disk) != 0 || !disk.f_blocks)
+	if (total < next_check || reach(&events) != 0)
 		return true;
-	uint64_t sharers = is_local && !shares_disk_with_text && state.node_ranks ? state.node_ranks : process_ranks();
-	uint64_t allowed = disk.f_bavail * (uint64_t)disk.f_bsize / sharers /
+	uint64_t allowed = free_share(events.fd, is_local && !shares_disk_with_text) /
 	                   (shares_disk_with_text ? ROOM_BESIDE_TEXT : ROOM_OTHERWISE);
 	if (total > allowed)
 		return false;
@@ -229,10 +255,7 @@ bool spool_admits(uint64_t bytes)
 	uint64_t total = events_bytes + live_bytes + bytes, limit = state.settings.max_size;
 	if (limit && total > limit / process_ranks())
 		return stop(state.spool, "the size limit is reached", "Raise TRACECC_MAX_SIZE for a longer trace.");
-	if (!limit && !disk_has_room(total))
-		return stop(state.spool, "the space that is left is kept for the merge and the program",
-		            "Set TRACECC_SPOOL to a larger disk, or TRACECC_MAX_SIZE to a limit of your own.");
-	return true;
+	return limit || disk_has_room(events_bytes + bytes) || stop_for_room();
 }
 
 static void *map_private_slot(uint32_t row)
@@ -252,6 +275,13 @@ void *spool_map_slot(uint32_t row)
 		return map_private_slot(row);
 	uint64_t offset = (uint64_t)row * SPOOL_SLOT_BYTES;
 	int error = row < PARAVER_MAX_ROWS ? reach(&live) : EAGAIN;
+	/* Slots are mostly empty, so they leave no room for their text. */
+	if (!error && !state.settings.max_size &&
+	    offset + SPOOL_SLOT_BYTES >
+	            free_share(live.fd, is_local || state.identity.live_in_memory) / ROOM_OTHERWISE) {
+		stop_for_room();
+		return NULL;
+	}
 	if (!error)
 		error = file_check_size(offset + SPOOL_SLOT_BYTES);
 	if (!error)
@@ -273,10 +303,16 @@ void spool_close(const struct spool_end *end)
 		unlink(live.path);
 }
 
+static void remove_files(void *unused)
+{
+	(void)unused;
+	spool_remove(events.path, state.identity.run);
+}
+
 void spool_discard(void)
 {
 	if (spool_path())
-		spool_remove(events.path, state.identity.run);
+		aside_run(remove_files, NULL);
 	spool_forget();
 	spool_tidy();
 }

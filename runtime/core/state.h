@@ -24,8 +24,10 @@ struct process_state {
 	char start_folder[PATH_MAX], output[PATH_MAX], spool[PATH_MAX]; /* absolute */
 	bool replace;                                                   /* the output was named by the user */
 	bool joined;                                                    /* MPI_Init was called */
-	bool finished;    /* the spool was merged or left, or is the parent's */
-	bool exits_early; /* without MPI_Finalize, after MPI_Init */
+	bool finished;            /* the spool was merged or left, or is the parent's */
+	bool exits_early;         /* without MPI_Finalize, after MPI_Init */
+	bool is_ending;           /* at exit or exec, where the program's heap and threads cannot be trusted */
+	bool files_are_preloaded; /* a library in LD_PRELOAD stands between us and the file system */
 	struct observer *observers;
 };
 
@@ -37,6 +39,9 @@ const char *state_shown(const char *path);
 /* Recording is paused while any of these applies. process_pause gives the first. */
 enum pause_reason { PAUSE_PROGRAM = 1 << 0, PAUSE_WINDOW = 1 << 1, PAUSE_RANK = 1 << 2 };
 void process_pause_for(enum pause_reason reason, bool applies);
+
+/* Tells the observers that recording is about to end, once. */
+void process_finish_sources(void);
 
 /* Stops recording for good, and keeps what there is. With the lock held. */
 void state_stop(enum cut_short why);

@@ -22,7 +22,7 @@ class Scenario(sandbox.Sandbox):
         if not self.faults.exists():
             self.command("cc", "-shared", "-fPIC", HERE / "faults.c", "-o", self.faults)
         if not program.exists():
-            self.build(HERE / self.SOURCE, "-pthread", output=program)
+            self.build(HERE / self.SOURCE, "-pthread", "-lm", output=program)
         shutil.copy(program, self.folder / "app")
 
     def fault(self, **variables):

@@ -111,7 +111,8 @@ class Deaths(Scenario):
         self.assertAlmostEqual(self.count("step"), 32200, delta=100)
 
     def test_killed_during_the_merge(self):
-        self.command("./app", "plain", MANY, env=self.fault(files=".prv.part", kill=1500000), status=-9)
+        said = self.command("./app", "plain", MANY, env=self.fault(files=".prv.part", kill=1500000)).stderr
+        self.assertIn("the merge did not finish, so the spool is kept; finish with: traceprv merge app.spool", said)
         self.assertNotIn("cut short", self.recover())
         self.assertEqual(self.count("step"), 2 * MANY)
         self.assertEqual(self.files(), TRACE)
@@ -181,9 +182,9 @@ class Limits(Scenario):
         self.assert_shorter_trace(30000, 10**6 / 16)
 
     def test_default_limit_leaves_room_for_the_merge(self):
-        self.stops("kept for the merge", self.fault(free=12_000_000))
+        self.stops("kept for the merge", self.fault(free=30_000_000))
         self.assert_shorter_trace(30000, 10**6 / 16)
-        self.assertLess((self.folder / "app.prv").stat().st_size, 6_000_000)
+        self.assertLess((self.folder / "app.prv").stat().st_size, 15_000_000)
 
     def test_full_disk(self):
         self.stops("No space left", self.fault(files=".events", full=400000))
@@ -220,6 +221,7 @@ class Limits(Scenario):
     def test_a_merge_that_cannot_succeed_leaves_the_spool(self):
         for cause, env in [("No space left", self.fault(files=".prv.part", full=100000)),
                            ("the trace needs", {**self.fault(free=100000), "TRACECC_MAX_SIZE": "1GB"}),
+                           ("half of the free space", {**self.fault(free=2_000_000), "TRACECC_MAX_SIZE": "1GB"}),
                            ("SLURM_JOB_END_TIME", {"SLURM_JOB_END_TIME": str(int(time.time()))})]:
             with self.subTest(cause):
                 said = self.command("./app", "plain", 10000, env=env).stderr

@@ -1,0 +1,51 @@
+#include "runtime/core/aside.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+
+#include "runtime/core/floating_point.h"
+#include "runtime/core/signals.h"
+#include "runtime/libc/system_call.h"
+
+enum { STACK_BYTES = 1 << 20 };
+
+/* Unlike swapcontext, this leaves a chain of frames that debuggers follow, and sanitizers do not intercept it. */
+#if defined(__x86_64__)
+#define SWITCH_AND_CALL                                                                                       \
+	"push %rbp; .cfi_def_cfa_offset 16; .cfi_offset rbp, -16; mov %rsp, %rbp; .cfi_def_cfa_register rbp;" \
+	"mov %rdx, %rsp; call *%rsi; leave; .cfi_def_cfa rsp, 8; ret"
+#elif defined(__aarch64__)
+#define SWITCH_AND_CALL                                                                                           \
+	"stp x29, x30, [sp, -16]!; mov x29, sp; .cfi_def_cfa x29, 16; .cfi_offset x29, -16; .cfi_offset x30, -8;" \
+	"mov sp, x2; blr x1; mov sp, x29; ldp x29, x30, [sp], 16; ret"
+#endif
+
+#ifdef SWITCH_AND_CALL
+__attribute__((visibility("hidden"))) void aside_call(void *context, void (*work)(void *context), void *stack_top);
+__asm__(".pushsection .text; .p2align 4; .globl aside_call; .hidden aside_call; .type aside_call, %function;"
+        "aside_call: .cfi_startproc;" SWITCH_AND_CALL "; .cfi_endproc; .size aside_call, . - aside_call; .popsection");
+#else
+#define aside_call(context, work, stack_top) work(context)
+#endif
+
+void aside_run(void (*work)(void *context), void *context)
+{
+	int error = errno;
+	struct floating_point floating_point = floating_point_save();
+	/* Once we have left the alternate signal stack, the kernel would start another handler over the one in use. */
+	stack_t alternate = {0};
+	SYSTEM_CALL(SYS_sigaltstack, NULL, &alternate);
+	uint64_t blocked = signals_block(alternate.ss_flags & SS_ONSTACK ? SIGNALS_ALL : 0);
+
+	char *stack = mmap(NULL, STACK_BYTES, PROT_READ | PROT_WRITE,
+	                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+	if (stack == MAP_FAILED) {
+		work(context);
+	} else {
+		aside_call(context, work, stack + STACK_BYTES);
+		munmap(stack, STACK_BYTES);
+	}
+	signals_restore(blocked);
+	floating_point_restore(floating_point);
+	errno = error;
+}

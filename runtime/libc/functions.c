@@ -1,0 +1,88 @@
+/* functions.c: the functions that are not system calls. Most go to another name that glibc has for them. */
+#include <fcntl.h>
+#include <locale.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <termios.h>
+#include <time.h>
+
+#include "runtime/core/api.h"
+#include "runtime/libc/libc.h"
+#include "runtime/libc/system_call.h"
+
+/* A tail call, so that backtrace sees no frame of ours. */
+#define SAME(name, type, parameters, arguments)                     \
+	extern type reserved_##name parameters __asm__("__" #name); \
+	OWN(name, type, parameters)                                 \
+	{                                                           \
+		return reserved_##name arguments;                   \
+	}
+
+/* clang-format off */
+SAME(backtrace, int, (void **frames, int most), (frames, most))
+SAME(freelocale, void, (locale_t locale), (locale))
+SAME(getauxval, unsigned long, (unsigned long type), (type))
+SAME(getpagesize, int, (void), ())
+SAME(newlocale, locale_t, (int categories, const char *name, locale_t base), (categories, name, base))
+SAME(stpcpy, char *, (char *to, const char *from), (to, from))
+SAME(stpncpy, char *, (char *to, const char *from, size_t most), (to, from, most))
+SAME(sysconf, long, (int name), (name))
+SAME(uselocale, locale_t, (locale_t locale), (locale))
+/* clang-format on */
+
+extern int reserved_vasprintf(char **text, int checks, const char *format,
+                              va_list arguments) __asm__("__vasprintf_chk");
+
+OWN(asprintf, int, (char **text, const char *format, ...))
+{
+	va_list arguments;
+	va_start(arguments, format);
+	int length = reserved_vasprintf(text, 0, format, arguments);
+	va_end(arguments);
+	return length;
+}
+
+OWN(basename, const char *, (const char *path))
+{
+	const char *slash = strrchr(path, '/');
+	return slash ? slash + 1 : path;
+}
+
+OWN(isatty, int, (int fd))
+{
+	return SYSTEM_CALL(SYS_ioctl, fd, TCGETS, &(struct termios){0}) == 0;
+}
+
+OWN(reallocarray, void *, (void *items, size_t count, size_t size))
+{
+	size_t bytes;
+	return __builtin_mul_overflow(count, size, &bytes) ? NULL : realloc(items, bytes);
+}
+
+/* ISO C's, but also the name of many a simulation's variable. */
+OWN(time, time_t, (time_t * seconds))
+{
+	struct timespec now;
+	clock_gettime(CLOCK_REALTIME, &now);
+	return seconds ? *seconds = now.tv_sec : now.tv_sec;
+}
+
+static THREAD_LOCAL struct comparison {
+	int (*compare)(const void *, const void *, void *);
+	void *context;
+} comparison;
+
+static int compare_in_context(const void *left, const void *right)
+{
+	return comparison.compare(left, right, comparison.context);
+}
+
+OWN(qsort_r, void,
+    (void *items, size_t count, size_t size, int (*compare)(const void *, const void *, void *), void *context))
+{
+	comparison = (struct comparison){compare, context};
+	qsort(items, count, size, compare_in_context);
+}

@@ -1,0 +1,81 @@
+#include "runtime/merger/merger.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "paraver-writer/file_io.h"
+#include "paraver-writer/merge.h"
+#include "paraver-writer/spool_folder.h"
+#include "profile/files.h"
+
+/* Returns 0 or an errno value. */
+static int publish_snapshot(const struct merger_task *task, struct profile_paths *paths)
+{
+	struct stat status = {0};
+	int fd = open(task->file, O_RDONLY | O_CLOEXEC), error = EIO;
+	if (fd < 0)
+		return errno;
+	fstat(fd, &status);
+	size_t size = (size_t)status.st_size;
+	struct snapshot_header *header = malloc(size + 1);
+	struct profile *profile = profile_new();
+	if (!header || !profile)
+		error = ENOMEM;
+	else if (snapshot_is_whole(header, file_read(fd, header, size, 0)) &&
+	         profile_combine(profile, header + 1, size - sizeof *header))
+		error = profile_publish(profile, task->output, *task->replaces, header->run, paths);
+	profile_free(profile);
+	free(header);
+	close(fd);
+	return error;
+}
+
+static void write_profile(const struct merger_task *task, void (*say)(const char *message))
+{
+	struct profile_paths paths = {0};
+	char message[4 * PATH_MAX];
+	int error = publish_snapshot(task, &paths);
+	const char *text = file_below(task->start_folder, paths.text.text);
+	if (error)
+		snprintf(message, sizeof message, "cannot write %s: %s. The spool is kept; finish with: %s",
+		         *text ? text : "the profile", strerror(error),
+		         spool_merge_command(file_below(task->start_folder, task->spool), NULL).text);
+	else
+		snprintf(message, sizeof message, "wrote %s and %s.", text,
+		         file_below(task->start_folder, paths.json.text));
+	say(message);
+	if (!error)
+		unlink(task->file);
+}
+
+void merger_run(const struct merger_task *task, struct transport *transport, int threads,
+                void (*say)(const char *message), bool shows_progress)
+{
+	const char *end_time = getenv("SLURM_JOB_END_TIME");
+	struct merge_file file = {.path = task->file};
+	struct merge_request request = {
+		.files = &file,
+		.file_count = file.path != NULL,
+		.spool = task->spool,
+		.shown_spool = file_below(task->start_folder, task->spool),
+		.say = say,
+		.hides_progress = !shows_progress,
+		.output = task->output,
+		.shown_from = task->start_folder,
+		.replace = *task->replaces,
+		.all_ranks_are_here = true,
+		.spares_disk = true,
+		.deadline = end_time ? strtoull(end_time, NULL, 10) : 0,
+	};
+	if (transport)
+		merge_run(transport, &request);
+	else if (task->file && task->file[file_stem(task->file, SNAPSHOT_SUFFIX)])
+		write_profile(task, say);
+	else
+		merge_run_threads(&request, threads);
+}
