@@ -7,7 +7,15 @@
 #include "runtime/core/signals.h"
 #include "runtime/libc/system_call.h"
 
-enum { STACK_BYTES = 1 << 20 };
+#if __has_include(<valgrind/valgrind.h>)
+#include <valgrind/valgrind.h>
+#else
+#define VALGRIND_STACK_REGISTER(start, end) 0U
+#define VALGRIND_STACK_DEREGISTER(id) (void)(id)
+#endif
+
+/* Valgrind takes a shorter move of the stack pointer than the margin for a call or a return. */
+enum { STACK_BYTES = 1 << 20, MARGIN_BYTES = 2 << 20, MAPPED_BYTES = STACK_BYTES + 2 * MARGIN_BYTES };
 
 /* Unlike swapcontext, this leaves a chain of frames that debuggers follow, and sanitizers do not intercept it. */
 #if defined(__x86_64__)
@@ -37,14 +45,17 @@ void aside_run(void (*work)(void *context), void *context)
 	SYSTEM_CALL(SYS_sigaltstack, NULL, &alternate);
 	uint64_t blocked = signals_block(alternate.ss_flags & SS_ONSTACK ? SIGNALS_ALL : 0);
 
-	char *stack = mmap(NULL, STACK_BYTES, PROT_READ | PROT_WRITE,
-	                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-	if (stack == MAP_FAILED) {
-		work(context);
+	char *mapped = mmap(NULL, MAPPED_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	if (mapped != MAP_FAILED && mprotect(mapped + MARGIN_BYTES, STACK_BYTES, PROT_READ | PROT_WRITE) == 0) {
+		char *top = mapped + MARGIN_BYTES + STACK_BYTES;
+		unsigned stack = VALGRIND_STACK_REGISTER(top - STACK_BYTES, top);
+		aside_call(context, work, top);
+		VALGRIND_STACK_DEREGISTER(stack);
 	} else {
-		aside_call(context, work, stack + STACK_BYTES);
-		munmap(stack, STACK_BYTES);
+		work(context);
 	}
+	if (mapped != MAP_FAILED)
+		munmap(mapped, MAPPED_BYTES);
 	signals_restore(blocked);
 	floating_point_restore(floating_point);
 	errno = error;

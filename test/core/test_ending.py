@@ -124,6 +124,11 @@ class Ending(Scenario):
         self.command("sh", "-c", said.split("finish with: ")[1])
         self.assertEqual(self.files(), TRACE)
 
+    def test_valgrind_finds_nothing_of_ours(self):
+        done = self.command("valgrind", "--error-exitcode=1", "--leak-check=full", "./app", status=STATUS)
+        self.assertEqual([done.stderr.count("ERROR SUMMARY"), done.stderr.count("Warning")], [1, 0], done.stderr)
+        self.assertEqual(self.files(), TRACE)
+
     def test_every_warning_is_said(self):
         said = self.ends("plain", {**{f"TRACECC_MODE{i}": "1" for i in range(40)}, "TRACECC_MAX_SIZE": "1MB"}, 0)
         self.assertEqual([said.count("is not a setting"), said.count("recording stopped at")], [40, 1])
