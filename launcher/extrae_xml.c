@@ -213,7 +213,7 @@ static bool read_document(struct translation *translation, const char *path, xml
 	struct reader reader = {translation, path, named, notes, 0};
 	if (!read_element(&reader, root, "", error))
 		return false;
-	for (guint i = 0; i < notes->len; i++)
+	for (guint i = 0; i < notes->len && !translation->is_repeated; i++)
 		if (i + 1 != reader.distribution_note || translation->counter_sets->len > 1)
 			message_note("%s", (const char *)notes->pdata[i]);
 	return true;

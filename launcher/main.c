@@ -7,10 +7,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "launcher/made.h"
 #include "launcher/message.h"
 #include "launcher/preloading.h"
 #include "launcher/program.h"
 #include "launcher/translation.h"
+#include "runtime/preload/digest.h"
 #include "settings/settings.h"
 #include "settings/tracerun.h"
 
@@ -65,9 +67,9 @@ static struct request parse(int argc, char **argv)
 	                                        {"help", no_argument, NULL, 'h'},
 	                                        {"version", no_argument, NULL, 'v'},
 	                                        {0}};
-	struct request request = {.config = g_getenv("EXTRAE_CONFIG_FILE")};
+	struct request request = {0};
 	if (argc > 3 && g_str_equal(argv[1], TRACERUN_INSTEAD_OF))
-		return (struct request){request.config, .stands_in = true, .file = argv[2], .argv = argv + 3};
+		return (struct request){.stands_in = true, .file = argv[2], .argv = argv + 3};
 
 	argv[0] = "tracerun";
 	int option;
@@ -98,13 +100,32 @@ static bool read_config(struct translation *translation, const char *config, GEr
 #endif
 }
 
+/* --config comes before the variable, also an earlier tracerun's. A script may have changed the folder since then. */
+static char *choose_config(const struct request *request, GVariantDict *made, bool *is_repeated)
+{
+	const char *option = request->config ? request->config : made_find(made, "option");
+	const char *given = option ? option : g_getenv("EXTRAE_CONFIG_FILE");
+	*is_repeated =
+		given && !request->config && made_find(made, "path") && g_strcmp0(given, made_find(made, "given")) == 0;
+	char *config = g_strchomp(g_strdup(*is_repeated ? made_find(made, "path") : given ? given : ""));
+	if (*config) {
+		g_autofree char *folder = g_get_current_dir();
+		g_autofree char *path = g_build_filename(*config == '/' ? "" : folder, config, NULL);
+		made_remember("given", given);
+		made_remember("path", path);
+	}
+	if (option)
+		made_remember("option", option);
+	return config;
+}
+
 static bool translate(const struct request *request, GError **error)
 {
 	struct translation translation;
-	g_autofree char *config = g_strdup(request->config ? request->config : "");
 	translation_open(&translation);
-	bool fine = *g_strchomp(config) ? read_config(&translation, config, error)
-	                                : extrae_variables_read(&translation, error);
+	g_autoptr(GVariantDict) made = made_take_back();
+	g_autofree char *config = choose_config(request, made, &translation.is_repeated);
+	bool fine = *config ? read_config(&translation, config, error) : extrae_variables_read(&translation, error);
 	const char *folder = fine ? translation_export(&translation) : NULL;
 	if (folder && !request->prints_settings && g_mkdir_with_parents(folder, 0777) != 0)
 		message_note("the trace's folder, %s, cannot be made: %s.", folder, g_strerror(errno));
@@ -147,6 +168,18 @@ static bool arrange(const struct request *request, GError **error)
 	return obstacle || preloading_arrange(settings.mode == MODE_OFF ? 0 : settings.record, error);
 }
 
+/* A program that has started again must not do so for ever. */
+static void leave_digest(void)
+{
+	const char *old = g_getenv(TRACERUN_DIGEST);
+	char digest[DIGEST_LETTERS + 1] = "";
+	digest_write(environ, digest);
+	if (old && *old == TRACERUN_RESTARTED)
+		g_unsetenv(TRACERUN_DIGEST);
+	else
+		g_setenv(TRACERUN_DIGEST, digest, TRUE);
+}
+
 /* Returns if the program must run all the same. */
 static void give_up(const struct request *request, GError **error, const char *consequence)
 {
@@ -172,6 +205,7 @@ int main(int argc, char **argv)
 	g_setenv(TRACERUN_PID, pid, TRUE);
 	if (!arrange(&request, &error))
 		give_up(&request, &error, "The program goes on without what tracerun adds.");
+	leave_digest();
 
 	execvp(request.file, request.argv);
 	int cause = errno;

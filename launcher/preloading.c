@@ -8,12 +8,17 @@
 #include "settings/tracerun.h"
 
 /* These follow the sources, since the first of them finds what the sources stand before. */
-static const char *const always[] = {"preload", "extrae", "api", "functions"};
+static const char *const always[] = {"preload", "extrae", "api", "functions", "restart"};
 
-static void prepend(const char *variable, const char *entries)
+/* Entries that hold `ours` are an earlier tracerun's, and go. */
+static void prepend(const char *variable, const char *entries, const char *ours)
 {
-	g_autofree char *value = g_strjoin(":", entries, g_getenv(variable), NULL);
-	g_setenv(variable, value, TRUE);
+	g_autoptr(GString) value = g_string_new(entries);
+	g_auto(GStrv) old = g_getenv(variable) ? g_strsplit(g_getenv(variable), ":", -1) : NULL;
+	for (char **entry = old; entry && *entry; entry++)
+		if (!strstr(*entry, ours) || strchr(*entry, ' '))
+			g_string_append_printf(value, ":%s", *entry);
+	g_setenv(variable, value->str, TRUE);
 }
 
 bool preloading_arrange(unsigned record, GError **error)
@@ -42,9 +47,9 @@ bool preloading_arrange(unsigned record, GError **error)
 		g_string_append_printf(libraries, "%s%s", libraries->len ? ":" : "", by_name ? basename(path) : path);
 	}
 
-	prepend("LD_PRELOAD", libraries->str);
-	prepend("ASAN_OPTIONS", TRACERUN_ASAN_OPTION);
+	prepend("LD_PRELOAD", libraries->str, "libtracecc-");
+	prepend("ASAN_OPTIONS", TRACERUN_ASAN_OPTION, TRACERUN_ASAN_OPTION);
 	if (by_name)
-		prepend("LD_LIBRARY_PATH", folder);
+		prepend("LD_LIBRARY_PATH", folder, folder);
 	return true;
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "launcher/made.h"
 #include "launcher/message.h"
 #include "runtime/core/launcher.h"
 #include "settings/ranges.h"
@@ -192,6 +193,7 @@ static void export_record(const struct translation *translation)
 		return;
 	g_autofree char *changes = g_strjoin(",", translation->record->str + 1, own, NULL);
 	g_setenv("TRACECC_RECORD", changes, TRUE);
+	made_remember("TRACECC_RECORD", translation->record->str + 1);
 }
 
 static void combine(struct translation *translation)
@@ -225,8 +227,10 @@ const char *translation_export(struct translation *translation)
 	for (g_hash_table_iter_init(&settings, translation->settings);
 	     g_hash_table_iter_next(&settings, &name, &value);) {
 		g_autofree char *variable = g_strconcat("TRACECC_", name, NULL);
-		if (!own_value(variable))
-			g_setenv(variable, value, TRUE);
+		if (own_value(variable))
+			continue;
+		g_setenv(variable, value, TRUE);
+		made_remember(variable, value);
 	}
 	return folder;
 }

@@ -12,6 +12,7 @@ struct translation {
 	unsigned mpi_levels, sample_levels;
 	char *folder, *name, *prefix; /* of the trace */
 	bool keeps_old_trace;
+	bool is_repeated; /* an earlier tracerun has said what the file asks for in vain */
 };
 
 void translation_open(struct translation *translation);

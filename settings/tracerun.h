@@ -14,6 +14,14 @@ static const struct tracerun_source {
 /* Holds tracerun's process number, from its exec until the traced program starts. */
 #define TRACERUN_PID "TRACERUN_PID"
 
+/* Holds a digest of the environment that tracerun passed on. A program that finds another digest starts again
+ * under tracerun, and says so by changing the first character to TRACERUN_RESTARTED. */
+#define TRACERUN_DIGEST "TRACERUN_DIGEST"
+#define TRACERUN_RESTARTED '-'
+
+/* Holds what tracerun made of Extrae's settings, if there were any. */
+#define TRACERUN_MADE "TRACERUN_MADE"
+
 /* `tracerun --instead-of FILE ARGV0 ARGUMENT...` stands in for an exec, so no fault of the settings may stop it. */
 #define TRACERUN_INSTEAD_OF "--instead-of"
 

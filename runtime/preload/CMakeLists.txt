@@ -16,6 +16,10 @@ endif()
 tracecc_runtime_module(preload SHARED_ONLY SOURCES ${sources} LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
 target_include_directories(preload_objects PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
+tracecc_runtime_module(restart SHARED_ONLY SOURCES restart.c)
+target_link_libraries(restart_shared PRIVATE preload_shared)
+target_link_options(restart_shared PRIVATE LINKER:-z,initfirst)
+
 # A source that intercepts the C library: libtracecc-NAME.so, which tracerun preloads when TRACECC_RECORD has NAME.
 function(tracecc_intercepting_module name)
   tracecc_runtime_module(${name} SHARED_ONLY SOURCES ${ARGN} LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})

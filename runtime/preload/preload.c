@@ -2,8 +2,10 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "runtime/core/image.h"
@@ -17,7 +19,8 @@
 _Atomic bool preload_measures_threads;
 
 static pid_t traced_pid;
-static _Atomic bool lacks_openmp, lacks_mpi;
+static _Atomic bool lacks_openmp, lacks_team, lacks_mpi;
+static clockid_t main_clock;
 
 bool preload_is_traced(void)
 {
@@ -54,7 +57,7 @@ static bool has_sanitizer_within(void)
 	return start && image_find(start, &image) && !*image.name;
 }
 
-void preload_notice_openmp(void)
+static void notice_openmp_library(void)
 {
 	if (!process_records(RECORD_OPENMP) || preload_find("POMP2_Parallel_fork"))
 		return;
@@ -63,6 +66,12 @@ void preload_notice_openmp(void)
 	         "%s uses OpenMP, whose constructs are not recorded without a rebuild with tracecc, tracecxx or "
 	         "tracef90; the rest is recorded.",
 	         program_invocation_short_name);
+}
+
+void preload_notice_openmp(void)
+{
+	notice_openmp_library();
+	lacks_team = lacks_openmp;
 }
 
 /* These ranks never meet, so none would learn that another has spoken. */
@@ -102,6 +111,24 @@ static void spare_children(void)
 	remove_entries("LD_PRELOAD", "libtracecc-");
 	remove_entries("ASAN_OPTIONS", TRACERUN_ASAN_OPTION);
 	unsetenv(TRACERUN_PID);
+	unsetenv(TRACERUN_DIGEST);
+}
+
+static int64_t milliseconds_used(clockid_t clock)
+{
+	struct timespec used;
+	return clock_gettime(clock, &used) == 0 ? used.tv_sec * 1000 + used.tv_nsec / 1000000 : 0;
+}
+
+/* Whether threads that have no state in the trace used a fair part of the CPU time. Drivers' threads do not count. */
+static bool lacks_threads(void)
+{
+	enum { LEAST_MILLISECONDS = 50, LEAST_PART = 10 };
+	if (intercept_sources || preload_measures_threads || preload_find("POMP2_Parallel_fork") ||
+	    process_settings()->record & (RECORD_OPENCL | RECORD_CUDA))
+		return false;
+	int64_t own = milliseconds_used(main_clock), others = milliseconds_used(CLOCK_PROCESS_CPUTIME_ID) - own;
+	return others >= LEAST_MILLISECONDS && others >= own / LEAST_PART;
 }
 
 /* Whoever ran tracerun expects a trace, or a reason. */
@@ -117,34 +144,35 @@ static void explain_gaps(void)
 		         "library; TRACECC_RECORD=+pthread,+io,+memory,+syscall records more.");
 	if (lacks_mpi)
 		definition_note("MPI's calls were not recorded, since Tracecc was built for another MPI");
-	if (lacks_openmp)
-		definition_note("OpenMP's constructs were not recorded, since the program was not rebuilt");
+	if (lacks_team)
+		definition_note(PARAVER_NO_OPENMP_NOTE ", since the program was not rebuilt");
+	else if (lacks_threads())
+		definition_note(PARAVER_NO_THREADS_NOTE ", though they worked; TRACECC_RECORD=+pthread shows them");
+	else if (lacks_openmp)
+		definition_note("the program has OpenMP, which made no team and is not recorded without a rebuild");
 	thread_release(thread);
 }
 
-/* tracerun loads only the sources that are on, but a script may have changed the setting since. */
-static void check_sources(unsigned record)
+/* restart.c marks the digest before it tries, and tracerun removes a marked one. */
+static void check_restart(void)
 {
-	const char *libraries = getenv("LD_PRELOAD");
-	for (const struct tracerun_source *source = tracerun_sources; source->name; source++) {
-		char file[NAME_MAX];
-		snprintf(file, sizeof file, "libtracecc-%s.so", source->name);
-		if (record & source->bit && !(libraries && strstr(libraries, file)))
-			say_once(file, "%s is not recorded: TRACECC_RECORD must be set before tracerun starts.",
-			         source->name);
-	}
+	const char *digest = getenv(TRACERUN_DIGEST);
+	if (digest && *digest == TRACERUN_RESTARTED)
+		say_once("restart", "the program cannot be started again, so changes to TRACECC_RECORD and to Extrae's "
+		                    "settings since tracerun may be ignored; set them before tracerun starts.");
 }
 
 static void start_program(void)
 {
 	static struct observer observer = {.finish = explain_gaps};
 	plugins_load();
-	check_sources(process_settings()->record & ~process_ignored);
+	check_restart();
 	spare_children();
 	traced_pid = getpid();
 	process_observe(&observer);
 	if (preload_find("omp_get_thread_num"))
-		preload_notice_openmp();
+		notice_openmp_library();
+	pthread_getcpuclockid(pthread_self(), &main_clock);
 
 	const struct settings *settings = process_settings();
 	bool measures = *settings->counters || settings->sampling.period;

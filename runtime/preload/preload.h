@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "runtime/preload/origin.h"
+
 /* A constructor calls it, unless another library's constructor makes a thread first. */
 void preload_start(void);
 
@@ -19,9 +21,9 @@ const void *preload_find(const char *name);
 void preload_clear_error(void);
 
 /* The folder of Tracecc's libraries is the first `length` bytes. */
-const char *preload_folder(size_t *length);
+const char *preload_folder(size_t *length) PRELOAD_API(preload_folder);
 
-/* Says, once, that a program which was not rebuilt uses OpenMP. */
+/* Call when OpenMP makes its first worker. Says so if the program was not rebuilt. */
 void preload_notice_openmp(void);
 
 /* Likewise for an MPI of another binary interface. */

@@ -134,6 +134,34 @@ class Xml(Base):
             self.assertEqual(self.trace(name).entries(40000004, "close()"), 1)
         self.assertIn("the program goes on", self.command("./app", env={"EXTRAE_CONFIG_FILE": "absent.xml"}).stderr)
 
+    def test_a_script_under_tracerun_sets_it(self):
+        self.command("cc", "-shared", "-fPIC", "-o", "libloud.so", self.write(
+            "loud.c", '#include <stdio.h>\n__attribute__((constructor)) void loud(void) { dprintf(1, "once"); }'))
+        self.command("cc", self.write("app.c", CLOSER), "-Wl,--no-as-needed", self.folder / "libloud.so", "-o", "app")
+        self.build("app.c", "-Wl,--no-as-needed", self.folder / "libloud.so", output="rebuilt")
+        for name, source in ("io", "input-output"), ("other", "syscall"):
+            self.write(f"{name}.xml", document(f"""<{source} enabled="yes"/><hip enabled="yes"/>
+                <merge enabled="yes">{name}.prv</merge>
+                <storage enabled="yes"><final-directory enabled="yes">$PLACE$</final-directory></storage>"""))
+        for before, script, name in [
+            ([], "export EXTRAE_CONFIG_FILE=io.xml; mkdir sub; ./app; true", "io"),
+            ([], "env EXTRAE_CONFIG_FILE=io.xml timeout 100 ./rebuilt", "io"),
+            ([], "TRACECC_RECORD=+io EXTRAE_PROGRAM_NAME=named ./app", "named"),
+            ([], "TRACECC_RECORD=+io exec ./app", "app"),
+            (["EXTRAE_CONFIG_FILE=other.xml"], "EXTRAE_CONFIG_FILE=io.xml ./app", "io"),
+            (["EXTRAE_CONFIG_FILE=io.xml", "PLACE=wrong"], "cd sub; PLACE=.. ../app", "io"),
+            (["EXTRAE_CONFIG_FILE=other.xml"], "TRACECC_RECORD=$TRACECC_RECORD,+io ./app", "other"),
+            (["TRACECC_MODE=off", "TRACECC_RECORD=+io"], "TRACECC_MODE=trace ./app", "app"),
+        ]:
+            with self.subTest(script):
+                done = self.command("env", "PLACE=.", *before, "tracerun", "bash", "-c", script)
+                self.assertEqual((done.stdout, done.stderr.count("io.xml:2: <hip>")), ("once", name == "io"))
+                self.assertEqual([path.stem for path in self.folder.rglob("*.prv")], [name])
+                self.assertEqual(self.trace(f"{name}.prv").entries(40000004, "close()"), 1)
+                self.command("rm", f"{name}.prv", f"{name}.pcf", f"{name}.row")
+        self.command("tracerun", "--config", "io.xml", "env", "PLACE=.", "EXTRAE_CONFIG_FILE=other.xml", "./app")
+        self.trace("io.prv")
+
     @sandbox.needs_mpi
     def test_one_rank_speaks(self):
         self.write("extrae.xml", document('<hip enabled="yes"/>'))

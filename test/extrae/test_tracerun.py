@@ -1,5 +1,6 @@
 """tracerun: what it passes on, whom it traces, and what it says that it cannot see."""
 
+import json
 import shutil
 import signal
 import subprocess
@@ -141,10 +142,27 @@ class WhatCannotBeSeen(Base):
         self.plain("int main(void) { return 3; }", "-static")
         self.assertIn("linked statically", self.command("tracerun", "./app", status=3).stderr)
 
+    def load_balance(self):
+        return json.loads(self.command("traceprv", "efficiency", "app.prv", "--format=json").stdout)[0]["load_balance"]
+
+    def test_threads_that_work_unseen(self):
+        self.plain("""
+            #include <pthread.h>
+            #include <time.h>
+            void *work(void *unused) { while (clock() < CLOCKS_PER_SEC / 5) {} return unused; }
+            int main(void) { pthread_t id; pthread_create(&id, 0, work, 0); return pthread_join(id, 0); }""")
+        self.command("tracerun", "./app")
+        self.assertIsNone(self.load_balance())
+        self.command("tracerun", "./app", env={"TRACECC_RECORD": "+pthread", "TRACECC_OUTPUT": "app.prv"})
+        self.assertIsNotNone(self.load_balance())
+
     def test_openmp(self):
         self.plain("#include <unistd.h>\nint main(void) {\n#pragma omp parallel\ngetpid();\n}", "-fopenmp")
         self.assertEqual(self.command("tracerun", "./app").stderr.count("without a rebuild"), 1)
         self.assertIn("OpenMP", " ".join(self.trace().comments))
+        self.assertIsNone(self.load_balance())
+        self.command("tracerun", "./app", env={"OMP_NUM_THREADS": "1", "TRACECC_OUTPUT": "app.prv"})
+        self.assertEqual(self.load_balance(), 1)
         self.build("app.c", "-fopenmp")
         self.assertNotIn("rebuild", self.command("tracerun", "./app").stderr)
 
@@ -153,7 +171,9 @@ class WhatCannotBeSeen(Base):
         self.assertEqual(self.trace("true.prv").threads, [1])
 
     def test_a_source_that_was_chosen_too_late(self):
-        self.assertIn("io is not recorded", self.command("tracerun", "env", "TRACECC_RECORD=+io", "true").stderr)
+        self.plain(CLOSER)
+        loader = self.command("readelf", "-p", ".interp", "app").stdout.split()[-1]
+        self.assertIn("set them before", self.command("tracerun", "env", "TRACECC_RECORD=+io", loader, "./app").stderr)
 
 
 @sandbox.needs_mpi

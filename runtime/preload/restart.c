@@ -1,0 +1,49 @@
+/* restart.c: a script between tracerun and the program may set Extrae's variables, or choose other sources. The program
+ * then starts again under tracerun. The loader initialises this library first, so no constructor runs twice. */
+#include <errno.h>
+#include <limits.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#include "runtime/core/process.h"
+#include "runtime/core/relaunch.h"
+#include "runtime/preload/digest.h"
+#include "runtime/preload/preload.h"
+
+/* Returns the value of TRACERUN_DIGEST if it is out of date. */
+static char *stale_digest(char *const *envp)
+{
+	char *given = NULL, now[DIGEST_LETTERS + 1];
+	for (char *const *variable = envp; *variable && !given; variable++)
+		given = digest_after(*variable, TRACERUN_DIGEST "=");
+	if (!given || !*given)
+		return NULL;
+	digest_write(envp, now);
+	now[DIGEST_LETTERS] = '\0';
+	return digest_after(given, now) ? NULL : given;
+}
+
+static void restart(char *digest, char **argv, char **envp)
+{
+	char self[PATH_MAX] = "";
+	size_t length;
+	const char *folder = preload_folder(&length);
+	*digest = TRACERUN_RESTARTED;
+	/* Without AT_BASE, /proc/self/exe is the loader. */
+	if (getauxval(AT_BASE) && readlink("/proc/self/exe", self, sizeof self - 1) > 0)
+		relaunch_exec(folder, length, self, argv, envp);
+}
+
+__attribute__((constructor)) static void restart_if_needed(int argc, char **argv, char **envp)
+{
+	(void)argc;
+	char *digest = stale_digest(envp);
+	if (!digest)
+		return;
+	int error = errno;
+	if (!environ)
+		environ = envp;
+	if (!preload_declines())
+		restart(digest, argv, envp);
+	errno = error;
+}
