@@ -38,7 +38,7 @@ list(TRANSFORM modules REPLACE "_member$" "")
 list(REMOVE_ITEM modules core)
 configure_file(configuration.h.in configuration.h)
 
-add_library(driver STATIC barriers.c command.c compile.c driver.c filter.c functions.c link.c mpi_check.c options.c survey.c toolchain.c)
+add_library(driver STATIC barriers.c command.c compile.c driver.c exports.c filter.c functions.c link.c mpi_check.c options.c survey.c toolchain.c)
 target_include_directories(driver PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(driver PUBLIC rewriter)
 tracecc_install_files(share/tracecc exported-symbols.list)

@@ -1,7 +1,11 @@
 #include "instrumenter/link.h"
 
 #include "configuration.h"
+#include "instrumenter/exports.h"
 #include "instrumenter/mpi_check.h"
+
+#define NO_DEFAULT_LIBRARIES "-nostdlib --no-standard-libraries -nodefaultlibs -nolibc"
+#define NO_START_FILES "-nostdlib --no-standard-libraries -nostartfiles"
 
 /* The runtime stands in for these. */
 static bool is_extrae_library(const struct argument *argument)
@@ -22,20 +26,15 @@ static void add_run_path(GPtrArray *words, const char *folder)
 	words_add(words, "-Xlinker", "-rpath", "-Xlinker", folder, NULL);
 }
 
-static void add_static_runtime(const struct driver *driver, const char *folder, bool dynamic, GPtrArray *words)
+static void add_static_runtime(const char *folder, bool dynamic, GPtrArray *words)
 {
 	/* The C library has empty hooks, which the program's libraries and plug-ins would else find. */
 	words_add(words, "-Wl,-u,tracecc_core_process_settings,-u,__cyg_profile_func_enter", NULL);
 	if (dynamic) {
-		words_add(words, "-Wl,-u,tracecc_relaunch_entry", NULL);
+		words_add(words, "-Wl,-u,tracecc_relaunch_entry,-u,tracecc_loader_rebind_all", NULL);
 		g_ptr_array_add(words, g_build_filename(folder, "libtracecc-relaunch.a", NULL));
 	}
 	g_ptr_array_add(words, g_build_filename(folder, "libtracecc.a", NULL));
-	if (dynamic) {
-		words_add(words, "-Xlinker", NULL);
-		g_ptr_array_add(words, g_strconcat("--dynamic-list=", driver->toolchain.prefix,
-		                                   "/share/tracecc/exported-symbols.list", NULL));
-	}
 	words_add(words, dynamic ? DEFLATE_LIBRARY : "-ldeflate", "-lpthread", "-ldl", NULL);
 }
 
@@ -76,37 +75,162 @@ static void add_mpi(GPtrArray *words)
 		add_run_path(words, folder);
 }
 
+/* Whether any word of the command matches, also as a part of -Wl. */
+static bool mentions(const struct command *command, const char *pattern)
+{
+	g_autofree char *whole = g_strdup_printf("(^|[,/:])(%s)($|,)", pattern);
+	COMMAND_FOR_EACH (argument, command) {
+		g_autofree char *text = g_strconcat(argument->word, argument->next, NULL);
+		if (g_regex_match_simple(whole, text, 0, 0) ||
+		    (argument->next && g_regex_match_simple(whole, argument->next, 0, 0)))
+			return true;
+	}
+	return false;
+}
+
+/* The linker's options in force at an argument, which decide how it takes a library. */
+struct library_mode {
+	const char *kind, *need; /* NULL: the default */
+};
+
+static struct library_mode mode_at(const struct command *command, const struct argument *library)
+{
+	static const char *const statics[] = {"Bstatic", "dn", "non_shared", "static", NULL};
+	static const char *const dynamics[] = {"Bdynamic", "dy", "call_shared", NULL};
+	struct library_mode modes[8] = {0}, *mode = modes;
+	COMMAND_FOR_EACH (argument, command) {
+		if (argument == library)
+			break;
+		if (g_strcmp0(argument->option, "-Wl,") != 0 && g_strcmp0(argument->option, "-Xlinker") != 0)
+			continue;
+		g_auto(GStrv) parts = g_strsplit(argument->value, ",", -1);
+		for (char **part = parts; *part; part++) {
+			const char *name = *part + strspn(*part, "-");
+			if (name == *part)
+				continue;
+			if (g_strv_contains(statics, name))
+				mode->kind = "-Wl,-Bstatic";
+			else if (g_strv_contains(dynamics, name))
+				mode->kind = "-Wl,-Bdynamic";
+			else if (g_str_equal(name, "as-needed") || g_str_equal(name, "no-as-needed"))
+				mode->need = *name == 'a' ? "-Wl,--as-needed" : "-Wl,--no-as-needed";
+			else if (g_str_equal(name, "push-state") && mode < modes + G_N_ELEMENTS(modes) - 1)
+				mode[1] = *mode, mode++;
+			else if (g_str_equal(name, "pop-state") && mode > modes)
+				mode--;
+		}
+	}
+	return *mode;
+}
+
+/* An archive that was moved needs the libraries that followed it to follow it again. */
+static void add_late_libraries(const struct command *command, bool dynamic, GPtrArray *words)
+{
+	bool follows_archive = false;
+	COMMAND_FOR_EACH (argument, command) {
+		g_autofree char *name = mpi_check_library_name(argument);
+		if (!name || is_extrae_library(argument) || !(follows_archive || link_comes_late(argument)))
+			continue;
+		struct library_mode mode = mode_at(command, argument);
+		follows_archive |= !dynamic || g_strcmp0(mode.kind, "-Wl,-Bstatic") == 0 ||
+		                   g_str_has_suffix(argument->value ?: argument->word, ".a");
+		words_add(words, "-Wl,--push-state", mode.kind, NULL);
+		words_add(words, mode.need, NULL);
+		argument_add(argument, words);
+		words_add(words, "-Wl,--pop-state", NULL);
+	}
+}
+
+/* Under --as-needed, gold and lld drop a PMPI library once our wrappers have replaced all that it was needed for. */
+static void keep_tools(const struct driver *driver, GPtrArray *words)
+{
+	if (!command_find(&driver->command, "-fuse-ld=* --ld-path=*"))
+		return;
+	COMMAND_FOR_EACH (argument, &driver->command) {
+		g_autofree char *name = mpi_check_library_name(argument);
+		if (!name || link_comes_late(argument) ||
+		    g_strcmp0(mode_at(&driver->command, argument).kind, "-Wl,-Bstatic") == 0)
+			continue;
+		g_autofree char *path = mpi_check_locate(driver, &driver->command, argument);
+		if (!path || !strstr(path, ".so"))
+			continue;
+		g_autoptr(GPtrArray) question = words_new();
+		words_add(question, "nm", "--dynamic", "--defined-only", path, NULL);
+		g_autofree char *symbols = process_ask(question);
+		if (symbols &&
+		    g_regex_match_simple(" [TW] (MPI_[A-Z][a-z]|mpi_\\w+_$)", symbols, G_REGEX_MULTILINE, 0)) {
+			words_add(words, "-Wl,--push-state,--no-as-needed,-Bdynamic", NULL);
+			argument_add(argument, words);
+			words_add(words, "-Wl,--pop-state", NULL);
+		}
+	}
+}
+
+/* What the compiler would have put last, and the runtime needs there. */
+static void add_default_libraries(const struct driver *driver, bool dynamic, GPtrArray *words)
+{
+	g_autoptr(GPtrArray) question = toolchain_command(&driver->toolchain);
+	words_add(question, "-print-libgcc-file-name", NULL);
+	g_autofree char *support = process_ask(question);
+	words_add(words, "-Wl,--push-state,--as-needed", dynamic ? "-Wl,-Bdynamic" : NULL, NULL);
+	words_add(words, "-Wl,--start-group", "-lc", support, NULL);
+	if (!dynamic && support && g_str_has_suffix(support, "/libgcc.a"))
+		words_add(words, "-lgcc_eh", NULL);
+	words_add(words, "-Wl,--end-group,--pop-state", NULL);
+}
+
+/* A static program has its C library set up by the usual start file; a dynamic one, by the loader. */
+static bool starts_c_library(const struct command *command, bool dynamic)
+{
+	if (!command_find(command, NO_START_FILES) || mentions(command, "[a-zA-Z]*crt1\\.o"))
+		return true;
+	return dynamic &&
+	       (!command_find(command, NO_DEFAULT_LIBRARIES) || mentions(command, "-lc|libc(-[0-9.]+)?\\.so[0-9.]*"));
+}
+
+static void add_runtime(const struct driver *driver, const char *folder, bool shared, bool dynamic, GPtrArray *words)
+{
+	if (dynamic && !shared) {
+		exports_add(driver, words);
+		keep_tools(driver, words);
+	}
+	words_add(words, "-Wl,--push-state,--as-needed", dynamic ? "-Wl,-Bdynamic" : NULL, NULL);
+	add_taskloop_wrappers(folder, words);
+	/* A static link would wrap the C library's own jumps too. */
+	if (dynamic)
+		add_jump_wrappers(folder, shared, words);
+	if (shared)
+		add_shared_runtime(folder, words);
+	else
+		add_static_runtime(folder, dynamic, words);
+	words_add(words, "-Wl,--pop-state", NULL);
+	if (dynamic)
+		add_run_path(words, folder);
+}
+
 void link_add_runtime(const struct driver *driver, GPtrArray *words)
 {
 	const struct command *command = &driver->command;
-	bool shared = command_find(command, "-shared --shared"),
-	     dynamic = !command_find(command, "-static -static-pie");
-	bool partial = command_find(command, "-r -Wl,-r");
-	bool bare = !shared && command_find(command, "-nostdlib -nodefaultlibs") && !command_find(command, "-lc");
+	bool shared = command_find(command, "-shared --shared") || mentions(command, "--?shared|-Bshareable");
+	bool dynamic = shared || !command_find(command, "-static --static -static-pie --static-pie");
+	bool partial = mentions(command, "-r|--relocatable|-Ur");
+	bool traced = !partial && (shared || starts_c_library(command, dynamic));
 	g_autofree char *folder = g_build_filename(driver->toolchain.prefix, "lib", NULL);
 
 	if (command_find(command, "-x* --language*"))
 		words_add(words, "-x", "none", NULL);
-	if (!partial && !bare) {
-		words_add(words, "-Wl,--push-state,--as-needed", dynamic ? "-Wl,-Bdynamic" : NULL, NULL);
-		add_taskloop_wrappers(folder, words);
-		/* A static link would wrap the C library's own jumps too. */
-		if (dynamic)
-			add_jump_wrappers(folder, shared, words);
-		if (shared)
-			add_shared_runtime(folder, words);
-		else
-			add_static_runtime(driver, folder, dynamic, words);
-		words_add(words, "-Wl,--pop-state", NULL);
-		if (dynamic)
-			add_run_path(words, folder);
-	}
-	COMMAND_FOR_EACH (argument, command)
-		if (link_comes_late(argument) && !is_extrae_library(argument))
-			argument_add(argument, words);
-	if (!partial && !bare && dynamic && !driver->toolchain.brings_mpi) {
+	if (traced)
+		add_runtime(driver, folder, shared, dynamic, words);
+	add_late_libraries(command, dynamic, words);
+	if (traced && dynamic && !driver->toolchain.brings_mpi) {
 		words_add(words, "-Wl,--push-state,--as-needed,-Bdynamic", NULL);
 		add_mpi(words);
 		words_add(words, "-Wl,--pop-state", NULL);
 	}
+	if (partial || shared)
+		return;
+	if (traced && command_find(command, NO_DEFAULT_LIBRARIES " " NO_START_FILES))
+		add_default_libraries(driver, dynamic, words);
+	if (command_find(command, NO_START_FILES))
+		g_ptr_array_add(words, g_build_filename(folder, "libtracecc-bare.a", NULL));
 }

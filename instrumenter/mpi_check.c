@@ -12,7 +12,8 @@ static char *name_of_file(const char *path)
 char *mpi_check_library_name(const struct argument *argument)
 {
 	if (g_strcmp0(argument->option, "-l") == 0)
-		return g_strdup(argument->value);
+		return argument->value && *argument->value == ':' ? name_of_file(argument->value + 1)
+		                                                  : g_strdup(argument->value);
 	return argument->role == ROLE_INPUT && !argument->kind ? name_of_file(argument->word) : NULL;
 }
 
@@ -32,9 +33,12 @@ static char *interface_of(const char *path)
 	return g_strndup(name, (size_t)(end - name));
 }
 
-static char *locate(const struct driver *driver, const struct command *command, const char *name)
+char *mpi_check_locate(const struct driver *driver, const struct command *command, const struct argument *library)
 {
-	g_autofree char *file = g_strdup_printf("lib%s.so", name);
+	if (!library->option)
+		return g_strdup(library->word);
+	g_autofree char *file =
+		*library->value == ':' ? g_strdup(library->value + 1) : g_strdup_printf("lib%s.so", library->value);
 	COMMAND_FOR_EACH (argument, command) {
 		if (g_strcmp0(argument->option, "-L") != 0)
 			continue;
@@ -53,7 +57,7 @@ static bool check_command(const struct driver *driver, const struct command *com
 		g_autofree char *name = mpi_check_library_name(argument);
 		if (!is_mpi(name))
 			continue;
-		g_autofree char *path = argument->option ? locate(driver, command, name) : g_strdup(argument->word);
+		g_autofree char *path = mpi_check_locate(driver, command, argument);
 		g_autofree char *found = interface_of(path), *wanted = interface_of(ours);
 		if (found && wanted && !g_str_equal(found, wanted))
 			return problem_set(

@@ -9,4 +9,7 @@ bool mpi_check(const struct driver *driver, GError **error);
 /* Returns NAME for -lNAME, libNAME.so or libNAME.a; else NULL. */
 char *mpi_check_library_name(const struct argument *argument);
 
+/* Returns the file that such an argument of `command` stands for, taking -lNAME for a shared library; or NULL. */
+char *mpi_check_locate(const struct driver *driver, const struct command *command, const struct argument *library);
+
 #endif

@@ -19,9 +19,11 @@ endif()
 
 tracecc_runtime_module(mpi
   SOURCES c_binding.c call.c collective.c communicator.c completion.c map.c message.c point_to_point.c poll.c request.c
-          doubt.c transfer.c transport.c world.c
+          doubt.c route.c transfer.c transport.c world.c
   LIBRARIES MPI::MPI_C Threads::Threads)
 target_compile_definitions(mpi_objects PRIVATE ${features})
+target_compile_options(mpi_objects PRIVATE -include ${CMAKE_CURRENT_SOURCE_DIR}/own_calls.h)
+target_link_libraries(mpi_shared PRIVATE loader_shared)
 # A wide load of fields that were just stored one by one stalls until the stores have left the core.
 target_compile_options(mpi_objects PRIVATE -fno-tree-vectorize)
 

@@ -1,21 +1,11 @@
-/* c_binding.c: the wrappers for C. They are weak, so that a program may define any of them itself. */
-#include "runtime/mpi/call.h"
+/* c_binding.c: the wrappers for C. */
 #include "runtime/mpi/parameters.h"
+#include "runtime/mpi/route.h"
 
-#ifdef HAVE_MPIX_Barrier_init
-#include <mpi-ext.h>
-#endif
-
-#define WRAPPER PUBLIC __attribute__((weak))
+#define ROUTES tracecc_mpi_c_routes
+DEFINE_ROUTES(tracecc_mpi_c_routes)
 
 #define C_BINDING .status_ignore = MPI_STATUS_IGNORE, .statuses_ignore = MPI_STATUSES_IGNORE
-
-#define FORWARD(routine, library_call)                                                    \
-	bool watched = call_begin(&call, routine, &BINDING, __builtin_return_address(0)); \
-	int error = library_call;                                                         \
-	if (watched)                                                                      \
-		call_end(&call, error);                                                   \
-	return error;
 
 #define TAKE_NUMBER(name, type, field) call.field = name;
 #define TAKE_ADDRESS TAKE_NUMBER
@@ -23,17 +13,29 @@
 #define TAKE_DATATYPE(name, type, field) call.field.datatypes = &name, call.field.datatype_for_each = false;
 #define DECLARE(name, type, kind, field) type name
 
-/* The name is given to the assembler, so that our parameters need not be const just where the library's are. */
-#define WRAP(Name, suffix, ...)                                                                           \
-	WRAPPER int wrap_##Name##suffix(FOR_EACH(DECLARE, COMMA, __VA_ARGS__)) __asm__(                   \
-		"MPI" QUOTE(C_INFIX) "_" #Name #suffix);                                                  \
-	int wrap_##Name##suffix(FOR_EACH(DECLARE, COMMA, __VA_ARGS__))                                    \
-	{                                                                                                 \
-		struct call call;                                                                         \
-		FOR_EACH(TAKE, NOTHING, __VA_ARGS__)                                                      \
-		FORWARD(ROUTINE_##Name,                                                                   \
-		        PASTE(PASTE(PMPI, C_INFIX), _##Name##suffix)(FOR_EACH(PASS, COMMA, __VA_ARGS__))) \
+#define DEFINE_WRAPPER(routine, id, symbol, parameters, names, take, arguments) \
+	PUBLIC int library_##id parameters __asm__("P" symbol);                 \
+	ROUTED(int, id, routine, symbol, "P" symbol, parameters, names)         \
+	{                                                                       \
+		struct call call;                                               \
+		int error;                                                      \
+		take;                                                           \
+		FORWARD(id, routine, &BINDING, error =, arguments)              \
+		return error;                                                   \
 	}
+
+/* What own_calls.h makes of a PMPI_ name. */
+#define DEFINE_OWN_CALL(id, parameters, names)                                                                      \
+	int own_##id parameters __asm__("tracecc_mpi_own_" #id);                                                    \
+	int own_##id parameters                                                                                     \
+	{                                                                                                           \
+		return route_##id.library ? ((__typeof__(own_##id) *)route_##id.library)names : library_##id names; \
+	}
+
+#define WRAP(Name, suffix, ...)                                                                       \
+	DEFINE_WRAPPER(ROUTINE_##Name, Name##suffix, "MPI" QUOTE(C_INFIX) "_" #Name #suffix,          \
+	               (FOR_EACH(DECLARE, COMMA, __VA_ARGS__)), (FOR_EACH(NAME, COMMA, __VA_ARGS__)), \
+	               FOR_EACH(TAKE, NOTHING, __VA_ARGS__), (FOR_EACH(PASS, COMMA, __VA_ARGS__)))
 
 static const struct binding ordinary = {C_BINDING};
 
@@ -41,32 +43,29 @@ static const struct binding ordinary = {C_BINDING};
 #define COUNT_TYPE int
 #define DISPLACEMENT_TYPE int
 #define UNIQUE(...)
-#define CALL(Name, name, type, value, state, behaviour, ...) WRAP(Name, , __VA_ARGS__)
+#define CALL(Name, name, type, value, state, behaviour, ...) \
+	WRAP(Name, , __VA_ARGS__)                            \
+	DEFINE_OWN_CALL(Name, (FOR_EACH(DECLARE, COMMA, __VA_ARGS__)), (FOR_EACH(NAME, COMMA, __VA_ARGS__)))
 #define COUNTED CALL
 #include "runtime/mpi/calls.def"
 
-WRAPPER int MPI_Init(int *argc, char ***argv)
+DEFINE_WRAPPER(ROUTINE_Init, Init, "MPI_Init", (int *argc, char ***argv), (argc, argv), , (argc, argv))
+DEFINE_WRAPPER(ROUTINE_Init, Init_thread, "MPI_Init_thread", (int *argc, char ***argv, int required, int *provided),
+               (argc, argv, required, provided), , (argc, argv, required, provided))
+DEFINE_WRAPPER(ROUTINE_Finalize, Finalize, "MPI_Finalize", (void), (), , ())
+
+/* Some tools take further arguments, such as a region's name. Those that lie in integer registers are passed on. */
+PUBLIC int library_Pcontrol(int level, ...) __asm__("PMPI_Pcontrol");
+ROUTED(int, Pcontrol, ROUTINE_COUNT, "MPI_Pcontrol", "PMPI_Pcontrol",
+       (int level, void *a, void *b, void *c, void *d, void *e), (level, a, b, c, d, e))
 {
 	struct call call;
-	FORWARD(ROUTINE_Init, PMPI_Init(argc, argv))
-}
-
-WRAPPER int MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
-{
-	struct call call;
-	FORWARD(ROUTINE_Init, PMPI_Init_thread(argc, argv, required, provided))
-}
-
-WRAPPER int MPI_Finalize(void)
-{
-	struct call call;
-	FORWARD(ROUTINE_Finalize, PMPI_Finalize())
-}
-
-WRAPPER int MPI_Pcontrol(const int level, ...)
-{
+	struct detour detour = route_enter(&ROUTES, &route_Pcontrol, &call);
 	call_control(level);
-	return PMPI_Pcontrol(level);
+	int error = (detour.target ? (__typeof__(library_Pcontrol) *)detour.target : library_Pcontrol)(level, a, b, c,
+	                                                                                               d, e);
+	route_leave(detour);
+	return error;
 }
 
 #ifdef HAVE_MPI_Send_c

@@ -11,10 +11,10 @@
 #ifndef RUNTIME_MPI_FORTRAN_BINDING_H
 #define RUNTIME_MPI_FORTRAN_BINDING_H
 
-#include "runtime/mpi/call.h"
 #include "runtime/mpi/parameters.h"
+#include "runtime/mpi/route.h"
 
-#define WRAPPER PUBLIC __attribute__((weak))
+#define ROUTES tracecc_mpi_fortran_routes
 
 static struct binding binding = {.fortran = true, .large = LARGE_COUNTS};
 static MPI_Fint world_handle;
@@ -53,21 +53,17 @@ void TELL_CONSTANTS(__typeof__(learn_constants) *learn);
 #define SUFFIX_IF_BUFFER(name, type, kind, field) IF(IS_BUFFER, kind, BUFFER_SUFFIX, )
 
 /* In mpi_f08, `ierror` may be absent. */
-#define DEFINE_WRAPPER(routine, name, symbol, linkage, parameters, take, arguments)               \
-	linkage void library_##name parameters __asm__(PROFILING_PREFIX symbol);                  \
-	WRAPPER void wrap_##name parameters __asm__("mpi" symbol);                                \
-	SPELLINGS(name, symbol, parameters)                                                       \
-	void wrap_##name parameters                                                               \
-	{                                                                                         \
-		struct call call;                                                                 \
-		take;                                                                             \
-		bool watched = call_begin(&call, routine, &binding, __builtin_return_address(0)); \
-		MPI_Fint error = MPI_SUCCESS;                                                     \
-		library_##name arguments;                                                         \
-		if (watched)                                                                      \
-			call_end(&call, (int)error);                                              \
-		if (ierror)                                                                       \
-			*ierror = error;                                                          \
+#define DEFINE_WRAPPER(routine, name, symbol, linkage, parameters, names, take, arguments)    \
+	linkage void library_##name parameters __asm__(PROFILING_PREFIX symbol);              \
+	SPELLINGS(name, symbol, parameters)                                                   \
+	ROUTED(void, name, routine, "mpi" symbol, PROFILING_PREFIX symbol, parameters, names) \
+	{                                                                                     \
+		struct call call;                                                             \
+		MPI_Fint error = MPI_SUCCESS;                                                 \
+		take;                                                                         \
+		FORWARD(name, routine, &binding, , arguments)                                 \
+		if (ierror)                                                                   \
+			*ierror = error;                                                      \
 	}
 
 #define WRAP(routine, name, infix, since, ...)                                                                   \
@@ -75,6 +71,7 @@ void TELL_CONSTANTS(__typeof__(learn_constants) *learn);
 	               PASTE(LINKAGE_, since),                                                                   \
 	               (FOR_EACH(DECLARE, NOTHING, __VA_ARGS__) MPI_Fint *                                       \
 	                ierror FOR_EACH(DECLARE_LENGTH, NOTHING, __VA_ARGS__)),                                  \
+	               (FOR_EACH(NAME, COMMA, __VA_ARGS__), ierror FOR_EACH(PASS_LENGTH, NOTHING, __VA_ARGS__)), \
 	               FOR_EACH(TAKE, NOTHING, __VA_ARGS__),                                                     \
 	               (FOR_EACH(PASS_ON, NOTHING, __VA_ARGS__) & error FOR_EACH(PASS_LENGTH, NOTHING, __VA_ARGS__)))
 
@@ -91,19 +88,25 @@ void TELL_CONSTANTS(__typeof__(learn_constants) *learn);
 #define COUNT_TYPE int
 #define CALL COUNTED
 
-DEFINE_WRAPPER(ROUTINE_Init, init, SYMBOL("_init", ), PUBLIC, (MPI_Fint * ierror), , (&error))
+DEFINE_WRAPPER(ROUTINE_Init, init, SYMBOL("_init", ), PUBLIC, (MPI_Fint * ierror), (ierror), , (&error))
 DEFINE_WRAPPER(ROUTINE_Init, init_thread, SYMBOL("_init_thread", ), PUBLIC,
-               (void *required, void *provided, MPI_Fint *ierror), , (required, provided, &error))
-DEFINE_WRAPPER(ROUTINE_Finalize, finalize, SYMBOL("_finalize", ), PUBLIC, (MPI_Fint * ierror), , (&error))
+               (void *required, void *provided, MPI_Fint *ierror), (required, provided, ierror), ,
+               (required, provided, &error))
+DEFINE_WRAPPER(ROUTINE_Finalize, finalize, SYMBOL("_finalize", ), PUBLIC, (MPI_Fint * ierror), (ierror), , (&error))
 
-/* The standard gives it no ierror, but some libraries do, and all that they do with it is to succeed. */
-PUBLIC void library_pcontrol(MPI_Fint *level, void *ierror) __asm__(PROFILING_PREFIX SYMBOL("_pcontrol", ));
-WRAPPER void wrap_pcontrol(MPI_Fint *level, void *ierror) __asm__("mpi" SYMBOL("_pcontrol", ));
-SPELLINGS(pcontrol, SYMBOL("_pcontrol", ), (MPI_Fint * level, void *ierror))
-void wrap_pcontrol(MPI_Fint *level, void *ierror)
+/* The standard gives it no ierror, but some libraries do, and all that they do with it is to succeed. Some
+ * tools take a name in its place, whose length follows. */
+PUBLIC void library_pcontrol(MPI_Fint *level, void *ierror,
+                             size_t length) __asm__(PROFILING_PREFIX SYMBOL("_pcontrol", ));
+SPELLINGS(pcontrol, SYMBOL("_pcontrol", ), (MPI_Fint * level, void *ierror, size_t length))
+ROUTED(void, pcontrol, ROUTINE_COUNT, "mpi" SYMBOL("_pcontrol", ), PROFILING_PREFIX SYMBOL("_pcontrol", ),
+       (MPI_Fint * level, void *ierror, size_t length), (level, ierror, length))
 {
+	struct call call;
+	struct detour detour = route_enter(&ROUTES, &route_pcontrol, &call);
 	call_control((int)*level);
-	library_pcontrol(level, ierror);
+	(detour.target ? (__typeof__(library_pcontrol) *)detour.target : library_pcontrol)(level, ierror, length);
+	route_leave(detour);
 }
 #endif
 
@@ -116,6 +119,7 @@ static int first_index(bool some)
 	static _Atomic int known[2] = {-1, -1};
 	if (known[some] < 0) {
 		MPI_Request request;
+		route_is_private = true;
 		PMPI_Irecv(NULL, 0, MPI_BYTE, MPI_PROC_NULL, 0, MPI_COMM_SELF, &request);
 		MPI_Fint handle = PMPI_Request_c2f(request), one = 1, count, index = 1, error;
 		MPI_Status status;
@@ -123,13 +127,14 @@ static int first_index(bool some)
 			library_waitsome(&one, &handle, &count, &index, &status, &error);
 		else
 			library_waitany(&one, &handle, &index, &status, &error);
+		route_is_private = false;
 		known[some] = (int)index;
 	}
 	return known[some];
 }
 #endif
 
-__attribute__((constructor)) static void describe_binding(void)
+__attribute__((constructor(101))) static void describe_binding(void)
 {
 	TELL_CONSTANTS(learn_constants);
 #if !LARGE_COUNTS

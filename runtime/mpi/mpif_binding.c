@@ -6,8 +6,10 @@
 #define BUFFER_ADDRESS(buffer) (buffer)
 /* For -fsecond-underscore. */
 #define SPELLINGS(name, symbol, parameters) \
-	WRAPPER void alias_##name parameters __asm__("mpi" symbol "_") __attribute__((alias("mpi" symbol)));
+	PUBLIC void alias_##name parameters __asm__("mpi" symbol "_") __attribute__((weak, alias("wrap_" #name)));
 #include "runtime/mpi/fortran_binding.h"
+
+DEFINE_ROUTES(tracecc_mpi_fortran_routes)
 
 /* `use mpi` calls these when the address is a C_PTR. */
 WRAP(ROUTINE_Win_allocate, win_allocate_cptr, "", 4, WIN_ALLOCATE)

@@ -153,6 +153,7 @@
 #define IS_TEXT_TEXT ,
 #define IS_BUFFER_BUFFER ,
 
+#define NAME(name, type, kind, field) name
 #define PASS(name, type, kind, field) IF(IS_STATUS, kind, call.statuses, name)
 
 #endif

@@ -1,4 +1,4 @@
-# Writes, in OUTPUT, the functions that the MPI layer's LIBRARIES define and the name of the MPI library that they need.
+# Writes, in OUTPUT, the functions that the MPI layer's LIBRARIES define.
 # Fortran names without an underscore are left out, since other libraries have functions such as mpi_init.
 set(text "")
 foreach(library IN LISTS LIBRARIES)
@@ -8,9 +8,4 @@ foreach(library IN LISTS LIBRARIES)
   list(TRANSFORM names REPLACE " . (.*)\n" "MPI_NAME(\"${module}\", \\1)\n")
   string(APPEND text ${names})
 endforeach()
-file(WRITE ${OUTPUT}/mpi_names.def "${text}")
-
-list(GET LIBRARIES 0 library)
-execute_process(COMMAND ${OBJDUMP} -p ${library} OUTPUT_VARIABLE headers COMMAND_ERROR_IS_FATAL ANY)
-string(REGEX MATCH "NEEDED +(libmpi[^\n]*)" needed "${headers}")
-file(WRITE ${OUTPUT}/mpi_soname.h "#define MPI_SONAME \"${CMAKE_MATCH_1}\"\n")
+file(WRITE ${OUTPUT}/mpi_names.h "${text}")

@@ -1,13 +1,12 @@
 /* mpi_switch.c: a stand-in for each function of the MPI layer. At its first call it looks at the MPI that the program
  * has loaded by then, and from there on jumps to the layer or, if that MPI has another binary interface, straight to it.
- * So no program loads an MPI that it did not ask for. The build lists the layer's names in mpi_names.def. */
+ * So no program loads an MPI that it did not ask for. The build lists the layer's names in mpi_names.h. */
 #include <dlfcn.h>
 #include <errno.h>
-#include <link.h>
 #include <stdio.h>
 
-#include "mpi_soname.h"
 #include "runtime/core/say.h"
+#include "runtime/loader/object.h"
 #include "runtime/preload/intercept.h"
 #include "runtime/preload/preload.h"
 
@@ -24,38 +23,13 @@
 
 typedef long mpi_function(PARAMETERS);
 
-struct search {
-	unsigned skipped;
-	char path[PATH_MAX];
-};
-
-static int copy_path(struct dl_phdr_info *library, size_t size, void *context)
-{
-	(void)size;
-	struct search *search = context;
-	return !search->skipped-- && snprintf(search->path, sizeof search->path, "%s", library->dlpi_name) >= 0;
-}
-
-static void *find_in(const char *library, const char *name)
-{
-	void *handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD), *found = handle ? dlsym(handle, name) : NULL;
-	if (handle)
-		dlclose(handle);
-	return found;
-}
-
-static bool is_ours(const char *path)
-{
-	return strncmp(basename(path), "libtracecc", strlen("libtracecc")) == 0;
-}
-
 /* What the program would have called. A plug-in's libraries are not in the global scope. */
 static void *find_loaded(const char *name)
 {
 	void *found = dlsym(RTLD_NEXT, name);
-	struct search search;
-	for (unsigned index = 1; !found && (search.skipped = index, dl_iterate_phdr(copy_path, &search)); index++)
-		found = is_ours(search.path) ? NULL : find_in(search.path, name);
+	struct object object;
+	for (unsigned index = 1; !found && object_at(index, &object); index++)
+		found = object_is_tracecc(&object) ? NULL : object_find(&object, name);
 	return found;
 }
 
@@ -76,14 +50,15 @@ static bool speaks_our_interface(const char *name)
 	static _Atomic bool does;
 	if (does)
 		return true;
-	void *init = find_loaded("PMPI_Init"), *function;
-	Dl_info theirs;
-	if (init && init == find_in(MPI_SONAME, "PMPI_Init")) {
+	/* Some PMPI libraries define PMPI_Init too, but they have no use for this one. */
+	void *function = find_loaded("PMPI_Get_version");
+	struct object library;
+	if (function && object_of(function, &library) && strcmp(library.soname, MPI_SONAME) == 0) {
 		does = true;
 		return true;
 	}
-	if ((function = find_loaded(name)) && dladdr(function, &theirs))
-		preload_notice_other_mpi(theirs.dli_fname, MPI_SONAME);
+	if ((function = find_loaded(name)) && object_of(function, &library))
+		preload_notice_other_mpi(library.loaded.dlpi_name, MPI_SONAME);
 	return false;
 }
 
@@ -117,4 +92,4 @@ static __attribute__((noinline)) mpi_function *choose(const char *module, const 
 			function = choose(module, #name, &choice);                   \
 		return function(ARGUMENTS);                                          \
 	}
-#include "mpi_names.def"
+#include "mpi_names.h"

@@ -14,7 +14,7 @@ REPLACED = set("""dl_iterate_phdr dladdr dladdr1 dlclose dlerror dlinfo dlopen d
     open_memstream program_invocation_short_name setenv unsetenv""".split())
 # Those that are in every process that is traced.
 LIBRARIES = ["libtracecc.a", "libtracecc.so", *(f"libtracecc-{name}.so" for name in (
-    "api", "extrae", "functions", "mpi", "openmp", "preload", "user"))]
+    "api", "extrae", "functions", "loader", "mpi", "openmp", "preload", "user"))]
 COMMON = ("access basename close dup flock kill link mkdir on_exit open read rename rmdir stat syscall time unlink "
           "write").split()
 PROGRAM = """

@@ -41,7 +41,11 @@ class Jobs(MpiSandbox):
         self.assertEqual(traffic(trace), RING)
 
     def test_a_program_may_define_mpi_init(self):
-        self.build(PROGRAMS / "ring.c", "-DINIT", self.write("tool.c", TOOL))
+        _, trace = self.traced("ring.c", flags=["-DINIT", self.write("tool.c", TOOL)])
+        self.assertEqual(traffic(trace), RING)
+
+    def test_a_program_may_start_mpi_by_its_profiling_name(self):
+        self.build(PROGRAMS / "ring.c", "-DMPI_Init=PMPI_Init")
         self.assertIn("traceprv merge", self.command("./app", ranks=2).stderr)
         self.assertEqual(traffic(self.merged()), RING)
 

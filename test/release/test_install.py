@@ -8,7 +8,7 @@ from pathlib import Path
 
 import sandbox
 
-PUBLIC = re.compile(r"(tracecc|pomp2|p?mpi|extrae|o?mpi?trace|seqtrace|__cyg_profile_func|__tracecc)", re.I)
+PUBLIC = re.compile(r"(tracecc|pomp2|p?mpi|extrae|o?mpi?trace|seqtrace|__cyg_profile_func|__gmon|__tracecc)", re.I)
 PLAIN_USER = """#include <tracecc.h>
 int main(void) { tracecc_begin("work"); tracecc_end("work"); return 0; }
 """

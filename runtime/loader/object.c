@@ -1,0 +1,216 @@
+#include "runtime/loader/object.h"
+
+#include <pthread.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+
+#include "runtime/core/image.h"
+
+/* On any other processor, objects appear to have no references. */
+#if defined(__x86_64__)
+enum { CALL = R_X86_64_JUMP_SLOT, ADDRESS = R_X86_64_GLOB_DAT, POINTER = R_X86_64_64, OFFSET = R_X86_64_TPOFF64 };
+#elif defined(__aarch64__)
+enum { CALL = R_AARCH64_JUMP_SLOT, ADDRESS = R_AARCH64_GLOB_DAT, POINTER = R_AARCH64_ABS64 };
+enum { OFFSET = R_AARCH64_TLS_TPREL };
+#else
+enum { CALL = -1, ADDRESS = -1, POINTER = -1, OFFSET = -1 };
+#endif
+
+typedef ElfW(Phdr) segment_header;
+
+static const segment_header *find_segment(const struct dl_phdr_info *loaded, uint32_t type, const void *address)
+{
+	uintptr_t offset = (uintptr_t)address - loaded->dlpi_addr;
+	for (const segment_header *segment = loaded->dlpi_phdr; segment < loaded->dlpi_phdr + loaded->dlpi_phnum;
+	     segment++)
+		if (segment->p_type == type && (!address || offset - segment->p_vaddr < segment->p_memsz))
+			return segment;
+	return NULL;
+}
+
+static uintptr_t dynamic_entry(const struct dl_phdr_info *loaded, ElfW(Sxword) tag, unsigned skipped)
+{
+	const segment_header *segment = find_segment(loaded, PT_DYNAMIC, NULL);
+	const ElfW(Dyn) *entry = segment ? (const void *)(loaded->dlpi_addr + segment->p_vaddr) : NULL;
+	for (; entry && entry->d_tag != DT_NULL; entry++)
+		if (entry->d_tag == tag && !skipped--)
+			return entry->d_un.d_val;
+	return 0;
+}
+
+static uintptr_t dynamic_value(const struct dl_phdr_info *loaded, ElfW(Sxword) tag)
+{
+	return dynamic_entry(loaded, tag, 0);
+}
+
+/* The loader makes an address of the value, unless the section is read-only. */
+static const void *dynamic_table(const struct dl_phdr_info *loaded, ElfW(Sxword) tag)
+{
+	uintptr_t value = dynamic_value(loaded, tag);
+	return (const void *)(value && value < loaded->dlpi_addr ? value + loaded->dlpi_addr : value);
+}
+
+static void describe(struct object *object, const struct dl_phdr_info *loaded)
+{
+	*object = (struct object){.loaded = *loaded,
+	                          .strings = dynamic_table(loaded, DT_STRTAB),
+	                          .symbols = dynamic_table(loaded, DT_SYMTAB),
+	                          .gnu_hash = dynamic_table(loaded, DT_GNU_HASH),
+	                          .hash = dynamic_table(loaded, DT_HASH)};
+	object->soname = object->strings ? object->strings + dynamic_value(loaded, DT_SONAME) : "";
+	const ElfW(Rela) *general = dynamic_table(loaded, DT_RELA);
+	if (general) {
+		size_t without_symbol = dynamic_value(loaded, DT_RELACOUNT);
+		object->relocations[0].first = general + without_symbol;
+		object->relocations[0].count = dynamic_value(loaded, DT_RELASZ) / sizeof *general - without_symbol;
+	}
+	if (dynamic_value(loaded, DT_PLTREL) == DT_RELA) {
+		object->relocations[1].first = dynamic_table(loaded, DT_JMPREL);
+		object->relocations[1].count = dynamic_value(loaded, DT_PLTRELSZ) / sizeof *general;
+	}
+}
+
+struct search {
+	const void *address; /* NULL: by number */
+	unsigned skipped;
+	struct object *found;
+};
+
+static int visit(struct dl_phdr_info *loaded, size_t size, void *context)
+{
+	(void)size;
+	struct search *search = context;
+	if (search->address ? !find_segment(loaded, PT_LOAD, search->address) : search->skipped-- > 0)
+		return false;
+	describe(search->found, loaded);
+	return true;
+}
+
+bool object_at(unsigned index, struct object *object)
+{
+	return dl_iterate_phdr(visit, &(struct search){.skipped = index, .found = object});
+}
+
+bool object_of(const void *address, struct object *object)
+{
+	return dl_iterate_phdr(visit, &(struct search){.address = address, .found = object});
+}
+
+/* It takes _dl_find_object to tell: that hears of a library only once it is relocated. */
+bool object_is_ready(const struct object *object)
+{
+	const segment_header *first = find_segment(&object->loaded, PT_LOAD, NULL);
+	struct image image;
+	return first && image_find((const void *)(object->loaded.dlpi_addr + first->p_vaddr), &image);
+}
+
+bool object_is_tracecc(const struct object *object)
+{
+	return strncmp(object->soname, "libtracecc", strlen("libtracecc")) == 0;
+}
+
+bool object_dependency(const struct object *object, unsigned index, struct object *library)
+{
+	uintptr_t name = dynamic_entry(&object->loaded, DT_NEEDED, index);
+	if (!name)
+		return false;
+	const char *file = basename(object->strings + name);
+	FOR_EACH_OBJECT (*library)
+		if (strcmp(library->soname, file) == 0 || strcmp(basename(library->loaded.dlpi_name), file) == 0)
+			return true;
+	*library = (struct object){.soname = ""};
+	return true;
+}
+
+static bool defines(const struct object *object, uint32_t index, const char *name)
+{
+	const ElfW(Sym) *symbol = &object->symbols[index];
+	return symbol->st_shndx != SHN_UNDEF && strcmp(object->strings + symbol->st_name, name) == 0;
+}
+
+/* The table is four words, a Bloom filter, the buckets, and a hash for each symbol, odd at the end of a bucket. */
+static uint32_t look_up(const struct object *object, const char *name)
+{
+	const uint32_t *table = object->gnu_hash;
+	uint32_t hash = 5381, bucket_count = table[0], first_symbol = table[1], filter_words = table[2];
+	for (const char *c = name; *c; c++)
+		hash = hash * 33 + (unsigned char)*c;
+	const uint32_t *buckets = (const void *)((const uintptr_t *)(table + 4) + filter_words);
+	for (uint32_t index = bucket_count ? buckets[hash % bucket_count] : 0; index; index++) {
+		uint32_t other = buckets[bucket_count + index - first_symbol];
+		if ((other | 1) == (hash | 1) && defines(object, index, name))
+			return index;
+		if (other & 1)
+			break;
+	}
+	return 0;
+}
+
+void *object_find(const struct object *object, const char *name)
+{
+	uint32_t index = 0;
+	if (object->gnu_hash)
+		index = look_up(object, name);
+	else if (object->hash)
+		for (index = object->hash[1] - 1; index && !defines(object, index, name);)
+			index--;
+	if (!index)
+		return NULL;
+	const ElfW(Sym) *symbol = &object->symbols[index];
+	bool thread_local = ELF64_ST_TYPE(symbol->st_info) == STT_TLS;
+	return (void *)((thread_local ? (uintptr_t)object->loaded.dlpi_tls_data : object->loaded.dlpi_addr) +
+	                symbol->st_value);
+}
+
+bool object_next_reference(const struct object *object, struct reference *reference)
+{
+	size_t general = object->relocations[0].count;
+	for (size_t i = reference->next; i < general + object->relocations[1].count; i++) {
+		const ElfW(Rela) *entry =
+			i < general ? &object->relocations[0].first[i] : &object->relocations[1].first[i - general];
+		int type = (int)ELF64_R_TYPE(entry->r_info);
+		if (type != CALL && type != ADDRESS && type != POINTER && type != OFFSET)
+			continue;
+		const ElfW(Sym) *symbol = &object->symbols[ELF64_R_SYM(entry->r_info)];
+		*reference = (struct reference){
+			.name = object->strings + symbol->st_name,
+			.kind = type == OFFSET    ? REFERENCE_THREAD_LOCAL
+		                : type == POINTER ? REFERENCE_VARIABLE
+		                                  : REFERENCE_TABLE,
+			.imports_function =
+				symbol->st_shndx == SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) != STT_OBJECT,
+			.word = (uintptr_t *)(object->loaded.dlpi_addr + entry->r_offset),
+			.addend = (uintptr_t)entry->r_addend,
+			.next = i + 1,
+		};
+		return true;
+	}
+	return false;
+}
+
+bool object_redirect(const struct object *object, const struct reference *reference, const void *target)
+{
+	uintptr_t value = (uintptr_t)target + reference->addend;
+	if (reference->kind == REFERENCE_THREAD_LOCAL)
+		value -= (uintptr_t)__builtin_thread_pointer();
+	const segment_header *segment = find_segment(&object->loaded, PT_LOAD, reference->word);
+	if (!segment || !(segment->p_flags & PF_W) || (uintptr_t)reference->word % sizeof value)
+		return false;
+	if (*reference->word == value)
+		return true;
+
+	/* The loader protects the pages that lie wholly before the end of this segment. */
+	const segment_header *protected = find_segment(&object->loaded, PT_GNU_RELRO, reference->word);
+	uintptr_t size = getauxval(AT_PAGESZ), page = (uintptr_t)reference->word & -size;
+	bool read_only = protected && page + size <= object->loaded.dlpi_addr + protected->p_vaddr + protected->p_memsz;
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	pthread_mutex_lock(&lock);
+	bool writable = !read_only || mprotect((void *)page, size, PROT_READ | PROT_WRITE) == 0;
+	if (writable)
+		__atomic_store_n(reference->word, value, __ATOMIC_RELEASE);
+	if (writable && read_only)
+		mprotect((void *)page, size, PROT_READ);
+	pthread_mutex_unlock(&lock);
+	return writable;
+}

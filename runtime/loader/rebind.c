@@ -1,0 +1,250 @@
+#include "runtime/loader/rebind.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <string.h>
+#include <sys/auxv.h>
+
+#include "paraver-writer/library.h"
+#include "runtime/core/job.h"
+#include "runtime/core/say.h"
+#include "runtime/core/thread.h"
+
+/* The modules with MPI's wrappers, each with a symbol by which it is known. */
+enum language { LANGUAGE_C, LANGUAGE_FORTRAN, LANGUAGE_NONE };
+static const struct {
+	const char *name, *symbol;
+} modules[] = {{"mpi", "tracecc_mpi_c_routes"}, {"mpi-fortran", "tracecc_mpi_fortran_routes"}};
+
+static bool starts_with(const char *name, const char *start)
+{
+	return *name == *start && strncmp(name, start, strlen(start)) == 0;
+}
+
+static bool is_runtime_name(const char *name)
+{
+	return starts_with(name, "tracecc_") || starts_with(name, "POMP2_") || starts_with(name, "pomp2_") ||
+	       starts_with(name, "Extrae_") || starts_with(name, "extrae_");
+}
+
+static bool is_profiling(const char *name)
+{
+	return *name == 'P' || *name == 'p';
+}
+
+/* Profiling names count too, since an object that uses only those may be a PMPI library. */
+static enum language language_of(const struct reference *reference)
+{
+	const char *name = reference->name + is_profiling(reference->name);
+	if (!reference->imports_function)
+		return LANGUAGE_NONE;
+	if (starts_with(name, "MPI_") || starts_with(name, "MPIX_"))
+		return LANGUAGE_C;
+	bool fortran = starts_with(name, "mpi_") || starts_with(name, "mpix_") || starts_with(name, "mpir_");
+	return fortran && name[strlen(name) - 1] == '_' ? LANGUAGE_FORTRAN : LANGUAGE_NONE;
+}
+
+/* Some PMPI libraries define PMPI_Init too, but they have no use for this one. */
+static bool is_mpi(const struct object *object)
+{
+	return object_find(object, "PMPI_Get_version");
+}
+
+bool rebind_is_part_of_mpi(const struct object *object)
+{
+	const char *file = basename(object->loaded.dlpi_name);
+	return is_mpi(object) || object_find(object, "pmpi_get_version_") || starts_with(file, "libmpi_") ||
+	       starts_with(file, "mca_") || starts_with(file, "libmca_") || starts_with(file, "liboshmem");
+}
+
+bool rebind_is_mpi_stub(const struct object *object)
+{
+	if (!(object_find(object, "MPI_Init") || object_find(object, "mpi_init_")) ||
+	    object_find(object, "PMPI_Init") || object_find(object, "pmpi_init_"))
+		return false;
+	FOR_EACH_REFERENCE (reference, object)
+		if (language_of(&reference) != LANGUAGE_NONE || starts_with(reference.name, "dlsym") ||
+		    starts_with(reference.name, "dlvsym"))
+			return false;
+	return true;
+}
+
+/* Under tracerun, its own stand-ins for MPI's functions tell what is missed. */
+static void say_unrecorded(const struct object *caller, const char *reason, const char *detail)
+{
+	const char *name = *caller->loaded.dlpi_name ? basename(caller->loaded.dlpi_name) : "the program";
+	if (!preload_declines)
+		say_once("mpi-unbound", "the MPI calls of %s may not be recorded, and the program goes on: %s%s.", name,
+		         reason, detail);
+}
+
+/* Beside any other MPI, there is no telling whose handles a library holds. */
+static bool uses_our_mpi(const struct object *caller)
+{
+	bool has_ours = false;
+	const char *stub = NULL;
+	struct object object;
+	FOR_EACH_OBJECT (object) {
+		if (object_is_tracecc(&object))
+			continue;
+		if (!is_mpi(&object)) {
+			stub = rebind_is_mpi_stub(&object) ? object.loaded.dlpi_name : stub;
+		} else if (strcmp(object.soname, MPI_SONAME) == 0) {
+			has_ours = true;
+		} else if (*object.loaded.dlpi_name) {
+			say_unrecorded(caller, "Tracecc was not built for the MPI in ", object.loaded.dlpi_name);
+			return false;
+		}
+	}
+	if (has_ours && stub)
+		say_unrecorded(caller, "there is a second MPI in ", *stub ? stub : "the program");
+	return has_ours && !stub;
+}
+
+static bool find_module(enum language language, struct object *module)
+{
+	FOR_EACH_OBJECT (*module)
+		if (object_find(module, modules[language].symbol))
+			return true;
+	return false;
+}
+
+static bool load_module(enum language language, const struct object *caller, struct object *module)
+{
+	const char *reason = "";
+	if (find_module(language, module))
+		return true;
+	bool loaded = library_open(modules[language].name, &reason);
+	if (!loaded)
+		say_unrecorded(caller, reason, "");
+	return loaded && find_module(language, module);
+}
+
+/* Finds a PMPI library that the object needs, but that was loaded after MPI, so that the wrappers do not call it. */
+static bool find_own_tool(const struct object *object, struct object *tool)
+{
+	struct object other;
+	for (unsigned i = 0; object_dependency(object, i, tool) && !is_mpi(tool); i++) {
+		bool calls_profiling_names = false;
+		FOR_EACH_REFERENCE (reference, tool)
+			calls_profiling_names |=
+				language_of(&reference) != LANGUAGE_NONE && is_profiling(reference.name);
+		if (!calls_profiling_names || object_is_tracecc(tool) || rebind_is_part_of_mpi(tool))
+			continue;
+		FOR_EACH_OBJECT (other)
+			if (is_mpi(&other) || other.loaded.dlpi_phdr == tool->loaded.dlpi_phdr)
+				return is_mpi(&other);
+	}
+	return false;
+}
+
+static bool mpi_is_global(void)
+{
+	bool found = dlsym(RTLD_DEFAULT, "PMPI_Get_version");
+	dlerror();
+	return found;
+}
+
+static void bind_to_wrappers(const struct object *object, enum language language, bool fresh)
+{
+	struct object module, tool;
+	if ((preload_declines && preload_declines()) || !uses_our_mpi(object) ||
+	    !load_module(language, object, &module))
+		return;
+	bool has_tool = find_own_tool(object, &tool), is_tool = false;
+	FOR_EACH_REFERENCE (reference, object) {
+		if (language_of(&reference) != language || (!fresh && reference.kind != REFERENCE_TABLE))
+			continue;
+		is_tool |= is_profiling(reference.name);
+		const void *target = object_find(&module, reference.name);
+		/* A global MPI comes before that tool, unless RTLD_DEEPBIND was given: only the loader knows. */
+		if (target && has_tool && object_find(&tool, reference.name))
+			target = mpi_is_global() ? NULL : object_find(&tool, reference.name);
+		if (target && !object_redirect(object, &reference, target))
+			say_unrecorded(object, "cannot change its reference to ", reference.name);
+	}
+	if (is_tool && fresh && find_module(LANGUAGE_C, &module))
+		((void (*)(const struct object *))object_find(&module, "tracecc_mpi_routes_notice"))(object);
+}
+
+/* `fresh`: none of the object's code has run, so its variables are as the loader left them. */
+static void rebind(const struct object *object, bool fresh)
+{
+	int error = errno;
+	thread_hidden++;
+	bool calls[LANGUAGE_NONE + 1] = {false};
+	struct object program;
+	object_at(0, &program);
+	FOR_EACH_REFERENCE (reference, object) {
+		calls[language_of(&reference)] = true;
+		const void *own =
+			fresh && is_runtime_name(reference.name) ? object_find(&program, reference.name) : NULL;
+		if (own)
+			object_redirect(object, &reference, own);
+	}
+	/* MPI's own library calls some of its functions by name, always from within another call. */
+	bool is_client = !object_is_tracecc(object) && !is_mpi(object);
+	for (enum language language = LANGUAGE_C; language < LANGUAGE_NONE; language++)
+		if (calls[language] && is_client)
+			bind_to_wrappers(object, language, fresh);
+	thread_hidden--;
+	errno = error;
+}
+
+void rebind_all(void)
+{
+	struct object object;
+	FOR_EACH_OBJECT (object)
+		if (object_is_ready(&object))
+			rebind(&object, false);
+}
+
+/* glibc's start-up code in each library calls this, if it is defined, before the library's constructors. It is meant for
+ * gprof, whose own definition takes its place in a program that is linked with -pg. */
+PUBLIC __attribute__((weak)) void library_starts(void) __asm__("__gmon_start__");
+void library_starts(void)
+{
+	struct object object;
+	if (object_of(__builtin_return_address(0), &object))
+		rebind(&object, true);
+}
+
+/* Ranks that never join a job each end as rank 0 of their own. */
+static uint32_t launch_rank;
+
+/* MPI can be reached past every reference, by dlsym on its own handle. */
+static void report_unseen_mpi(void)
+{
+	struct object object;
+	int initialized = false;
+	if (job_was_joined() || launch_rank != 0 || !process_records(RECORD_MPI))
+		return;
+	FOR_EACH_OBJECT (object)
+		if (strcmp(object.soname, MPI_SONAME) == 0 && object_is_ready(&object))
+			((int (*)(int *))object_find(&object, "PMPI_Initialized"))(&initialized);
+	if (!initialized)
+		return;
+	say_once("mpi-unbound",
+	         "the program used MPI, but none of its calls was recorded: those that it finds with dlsym "
+	         "or makes by PMPI_ names cannot be seen.");
+	if (process_has_begun())
+		definition_note("The program used MPI, but none of its calls was seen");
+}
+
+__attribute__((constructor(101))) static void program_starts(void)
+{
+	static struct observer observer = {.finish = report_unseen_mpi};
+	struct object self;
+	bool is_program = object_of(modules, &self) && !*self.loaded.dlpi_name;
+	if (!is_program && !preload_declines)
+		return;
+	if (is_program && !object_find(&self, "tracecc_loader_rebind_all") && getauxval(AT_BASE))
+		say_once("hidden",
+		         "the program's link hid the runtime's names, so what its libraries do may be missing "
+		         "from the trace; export those in share/tracecc/exported-symbols.list.");
+	process_settings();
+	launch_rank = process_rank();
+	process_observe(&observer);
+	/* For the objects that did not call library_starts. */
+	rebind_all();
+}

@@ -1,0 +1,19 @@
+/* rebind.h: one runtime a process, and all MPI calls through it, whichever way the loader bound each library.
+ *
+ * The loader may bind a library straight to MPI, because the executable has no wrapper for that call, or to a second
+ * copy of the runtime, because of RTLD_DEEPBIND. Each library's references are corrected before its constructors run. */
+#ifndef RUNTIME_LOADER_REBIND_H
+#define RUNTIME_LOADER_REBIND_H
+
+#include "runtime/loader/object.h"
+
+/* Corrects the libraries that are loaded already. */
+void rebind_all(void) LOADER_API(rebind_all);
+
+/* Whether an object is MPI itself, one of its language bindings, or a component that it loads. */
+bool rebind_is_part_of_mpi(const struct object *object) LOADER_API(rebind_is_part_of_mpi);
+
+/* Whether an object is a serial stand-in for MPI, as some solvers bring: it has an MPI_Init that starts no MPI. */
+bool rebind_is_mpi_stub(const struct object *object) LOADER_API(rebind_is_mpi_stub);
+
+#endif
