@@ -1,6 +1,7 @@
 #include "runtime/core/plugins.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
 #include "paraver-writer/library.h"
 #include "runtime/core/callers.h"
@@ -39,6 +40,17 @@ static void load_wanted(void)
 	errno = error;
 }
 
+/* The module for Extrae reads EXTRAE_LABELS, but a program that never calls Extrae was linked without it. */
+static void load_label_reader(void)
+{
+	extern PUBLIC const bool tracecc_reads_label_file __attribute__((weak));
+	const char *path = getenv("EXTRAE_LABELS"), *reason;
+	int error = errno;
+	if (path && *path && !&tracecc_reads_label_file && !library_open("extrae", &reason))
+		say_once("labels", "EXTRAE_LABELS is ignored, and the rest is recorded: %s.", reason);
+	errno = error;
+}
+
 void plugins_load(void)
 {
 	static _Atomic bool has_run;
@@ -48,6 +60,7 @@ void plugins_load(void)
 	relaunch_report_lack();
 	window_start();
 	thread_load_observers(load_wanted);
+	load_label_reader();
 
 	/* Counts and samples start now, and may be all that a program records. */
 	struct thread *thread = counter_hooks || state.settings.sampling.period ? thread_acquire() : NULL;

@@ -1,8 +1,13 @@
 /* api.c: Extrae's user interface, for C and Fortran, over tracecc.h. */
+#include <errno.h>
 #include <execinfo.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
 
+#include "paraver-writer/hash.h"
 #include "runtime/api/include/tracecc.h"
 #include "runtime/api/name.h"
+#include "runtime/core/callers.h"
 #include "runtime/core/code.h"
 #include "runtime/core/counters.h"
 #include "runtime/core/job.h"
@@ -10,6 +15,7 @@
 #include "runtime/core/thread.h"
 #include "runtime/core/window.h"
 #include "runtime/extrae/include/extrae.h"
+#include "runtime/extrae/locations.h"
 
 #define CALLER __builtin_return_address(0)
 
@@ -59,12 +65,18 @@ void Extrae_get_version(unsigned *major, unsigned *minor, unsigned *revision)
 
 void Extrae_event(extrae_type_t type, extrae_value_t value)
 {
-	tracecc_event(type, (int64_t)value);
+	if (UNLIKELY(locations_are_used))
+		locations_record(1, &type, &value);
+	else
+		tracecc_event(type, (int64_t)value);
 }
 
 void Extrae_nevent(unsigned count, const extrae_type_t *types, const extrae_value_t *values)
 {
-	tracecc_events(count, types, (const int64_t *)values);
+	if (UNLIKELY(locations_are_used) && types && values)
+		locations_record(count, types, values);
+	else if (count)
+		tracecc_events(count, types, (const int64_t *)values);
 }
 
 /* Reads the counters, with the last event or at a time of their own, and moves `step` sets on. */
@@ -130,11 +142,11 @@ static const char *climb(const char *caller, unsigned level)
 	return caller;
 }
 
-static void leave_function(struct thread *thread)
+static void leave_function(struct thread *thread, uint32_t type)
 {
 	for (uint32_t depth = thread->depth; depth--;) {
 		const struct definition *definition = definition_of(thread->frames[depth]);
-		if (definition->type == TYPE_USER_FUNCTION && definition->address) {
+		if (definition->type == type && definition->address) {
 			thread_unwind(thread, depth, clock_ticks());
 			return;
 		}
@@ -152,7 +164,7 @@ static unsigned long long mark_function(unsigned enter, unsigned level, const ch
 		uint32_t id = code_id(TYPE_USER_FUNCTION, caller - 1);
 		thread_enter(thread, id, clock_ticks());
 	} else {
-		leave_function(thread);
+		leave_function(thread, TYPE_USER_FUNCTION);
 	}
 	thread_release(thread);
 	return enter ? (uintptr_t)caller : 0;
@@ -208,6 +220,126 @@ void Extrae_tracing_mode(unsigned long long threshold)
 	process_keep_bursts(threshold);
 }
 
+void Extrae_function_from_address(extrae_type_t type, void *address)
+{
+	struct thread *thread =
+		type == TYPE_USER_FUNCTION || type == TYPE_OMP_FUNCTION ? thread_acquire_for(RECORD_USER) : NULL;
+	if (!thread)
+		return;
+	if (address) {
+		uint32_t id = code_id(type, address);
+		thread_enter(thread, id, clock_ticks());
+	} else {
+		leave_function(thread, type);
+	}
+	thread_release(thread);
+}
+
+void Extrae_init_UserCommunication(struct extrae_UserCommunication *communication)
+{
+	*communication = (struct extrae_UserCommunication){0};
+}
+
+void Extrae_init_CombinedEvents(struct extrae_CombinedEvents *events)
+{
+	*events = (struct extrae_CombinedEvents){.UserFunction = EXTRAE_USER_FUNCTION_NONE};
+}
+
+/* A send and a receive belong together if their tags and IDs are equal, so the ID stands in for a communicator. */
+static void record_communication(struct thread *thread, const struct extrae_UserCommunication *end, uint64_t ticks)
+{
+	static _Atomic uint64_t order;
+	uint32_t partner = end->partner == EXTRAE_COMM_PARTNER_MYSELF ? process_rank() : end->partner;
+	thread_message(thread, end->type == EXTRAE_USER_SEND ? OP_SEND : OP_RECEIVE,
+	               &(struct message_end){.communicator = hash_word(hash_text(0, "Extrae"), (uint64_t)end->id),
+	                                     .order = ++order,
+	                                     .logical = ticks,
+	                                     .physical = ticks,
+	                                     .bytes = end->size,
+	                                     .tag = end->tag,
+	                                     .peer = partner,
+	                                     .hidden = thread->paused});
+}
+
+void Extrae_emit_CombinedEvents(struct extrae_CombinedEvents *events)
+{
+	if (events->UserFunction == EXTRAE_USER_FUNCTION_ENTER)
+		mark_function(true, 0, CALLER);
+	Extrae_nevent(events->nEvents, events->Types, events->Values);
+	struct thread *thread = thread_acquire_for(RECORD_USER);
+	if (!thread)
+		return;
+	if (!events->nEvents)
+		thread_mark(thread, 0, clock_ticks());
+	if (events->HardwareCounters)
+		counters_read(thread);
+	if (events->Callers)
+		callers_record(thread, CALLER);
+	uint64_t ticks = events->nCommunications ? thread_mark(thread, 0, clock_ticks()) : 0;
+	for (unsigned i = 0; i < events->nCommunications; i++)
+		record_communication(thread, &events->Communications[i], ticks);
+	if (events->UserFunction == EXTRAE_USER_FUNCTION_LEAVE)
+		leave_function(thread, TYPE_USER_FUNCTION);
+	thread_release(thread);
+}
+
+/* Rows are made as threads appear, so no thread needs to be announced or numbered. */
+
+void Extrae_notify_new_pthread(void)
+{
+}
+
+void Extrae_set_num_tentative_threads(int count)
+{
+	(void)count;
+}
+
+void Extrae_change_num_threads(unsigned count)
+{
+	(void)count;
+}
+
+void Extrae_set_threadid_function(unsigned (*function)(void))
+{
+	(void)function;
+}
+ALIAS(Extrae_set_numthreads_function, Extrae_set_threadid_function);
+
+/* The calls whose effect Tracecc lacks. A program that makes them builds and runs, and is told what is missing. */
+
+static void say_lack(const char *loss)
+{
+	struct thread *thread = thread_acquire_for(RECORD_USER);
+	if (!thread)
+		return;
+	say_once(loss, "%s; the rest is recorded.", loss);
+	definition_note("%s", loss);
+	thread_release(thread);
+}
+
+#define LACKING(name, parameters, loss)                             \
+	void name parameters                                        \
+	{                                                           \
+		static _Atomic bool was_said;                       \
+		if (!was_said && !atomic_exchange(&was_said, true)) \
+			say_lack(loss);                             \
+	}
+#define UNUSED __attribute__((unused))
+#define NO_NETWORK "Extrae's network counters and routes are not supported"
+#define NO_VIRTUAL_THREADS "Extrae's virtual threads are not supported, so events stay on the thread that made them"
+#define NO_TASKS "Extrae's numbering of tasks by the program is not supported, so only MPI's ranks are tasks"
+
+LACKING(Extrae_network_counters, (void), NO_NETWORK)
+LACKING(Extrae_network_routes, (UNUSED int rank), NO_NETWORK)
+LACKING(Extrae_resume_virtual_thread, (UNUSED unsigned thread), NO_VIRTUAL_THREADS)
+LACKING(Extrae_suspend_virtual_thread, (void), NO_VIRTUAL_THREADS)
+LACKING(Extrae_register_stacked_type, (UNUSED extrae_type_t type), NO_VIRTUAL_THREADS)
+LACKING(Extrae_set_taskid_function, (UNUSED unsigned (*function)(void)), NO_TASKS)
+LACKING(Extrae_set_numtasks_function, (UNUSED unsigned (*function)(void)), NO_TASKS)
+LACKING(Extrae_set_barrier_tasks_function, (UNUSED void (*function)(void)), NO_TASKS)
+LACKING(Extrae_set_thread_name, (UNUSED unsigned thread, UNUSED const char *name),
+        "Extrae_set_thread_name is not supported, so rows keep their usual names")
+
 /* Fortran passes everything by reference. */
 
 static void is_initialized_f(int32_t *how)
@@ -235,13 +367,36 @@ static void neventandcounters_f(const unsigned *count, const extrae_type_t *type
 	Extrae_neventandcounters(*count, types, values);
 }
 
+static bool is_mapped(const char *address)
+{
+	int error = errno;
+	bool mapped = msync((void *)((uintptr_t)address & -getauxval(AT_PAGESZ)), 1, MS_ASYNC) == 0;
+	errno = error;
+	return mapped;
+}
+
+/* Extrae takes the labels as an array of C pointers. An array of Fortran texts is taken too: eight of its characters
+ * are no address in the process. */
+static bool holds_pointers(const void *labels)
+{
+	const char *const *pointers = labels;
+	return (uintptr_t)labels % sizeof *pointers == 0 && (!*pointers || is_mapped(*pointers));
+}
+
+/* A length is passed only for a text, and is 1 for an array of single characters, which ends at a null byte. */
 static void define_event_type_f(const extrae_type_t *type, const char *label, const int32_t *count,
-                                const extrae_value_t *values, const char *labels, size_t length, size_t each_length)
+                                const extrae_value_t *values, const void *labels, size_t length, size_t each_length)
 {
 	char copy[NAME_BYTES];
-	tracecc_label_type(*type, name_from_fortran(copy, label, length));
-	for (int32_t i = 0; i < *count; i++, labels += each_length)
-		tracecc_label_value(*type, (int64_t)values[i], name_from_fortran(copy, labels, each_length));
+	bool pointers = *count <= 0 || !labels || holds_pointers(labels);
+	tracecc_label_type(*type, name_from_fortran(copy, label, pointers && length <= 1 ? NAME_BYTES : length));
+	for (int32_t i = 0; labels && i < *count; i++) {
+		const char *text =
+			pointers ? ((const char *const *)labels)[i] : (const char *)labels + (size_t)i * each_length;
+		if (!pointers || is_mapped(text))
+			tracecc_label_value(*type, (int64_t)values[i],
+			                    name_from_fortran(copy, text, pointers ? NAME_BYTES : each_length));
+	}
 }
 
 static void user_function_f(const unsigned *enter)
@@ -270,15 +425,29 @@ static void tracing_mode_f(const unsigned long long *threshold)
 	Extrae_tracing_mode(*threshold);
 }
 
-#define PREFIXED(Prefix, prefix, name, fortran) \
-	ALIAS(Prefix##_##name, Extrae_##name);  \
-	ALIAS(prefix##_##name##_, fortran)
-#define NAMES(name, fortran)                           \
-	ALIAS(extrae_##name##_, fortran);              \
-	PREFIXED(MPItrace, mpitrace, name, fortran);   \
-	PREFIXED(OMPItrace, ompitrace, name, fortran); \
-	PREFIXED(OMPtrace, omptrace, name, fortran);   \
-	PREFIXED(SEQtrace, seqtrace, name, fortran)
+static void function_from_address_f(const extrae_type_t *type, void *address)
+{
+	Extrae_function_from_address(*type, address);
+}
+
+/* Fortran's names have one underscore by default, two with -fsecond-underscore and none with -fno-underscoring or
+ * bind(c). A program may have a function of its own by that last name. */
+#define FORTRAN_NAMES(name, fortran) \
+	ALIAS(name##_, fortran);     \
+	ALIAS(name##__, fortran);    \
+	ALIAS(name, fortran) __attribute__((weak))
+#define C_NAMES(name)                           \
+	ALIAS(MPItrace_##name, Extrae_##name);  \
+	ALIAS(OMPItrace_##name, Extrae_##name); \
+	ALIAS(OMPtrace_##name, Extrae_##name);  \
+	ALIAS(SEQtrace_##name, Extrae_##name)
+#define NAMES(name, fortran)                      \
+	C_NAMES(name);                            \
+	FORTRAN_NAMES(extrae_##name, fortran);    \
+	FORTRAN_NAMES(mpitrace_##name, fortran);  \
+	FORTRAN_NAMES(ompitrace_##name, fortran); \
+	FORTRAN_NAMES(omptrace_##name, fortran);  \
+	FORTRAN_NAMES(seqtrace_##name, fortran)
 
 NAMES(init, Extrae_init);
 NAMES(is_initialized, is_initialized_f);
@@ -300,3 +469,12 @@ NAMES(restart, Extrae_restart);
 NAMES(set_tracing_tasks, set_tracing_tasks_f);
 NAMES(set_options, set_options_f);
 NAMES(tracing_mode, tracing_mode_f);
+NAMES(function_from_address, function_from_address_f);
+NAMES(notify_new_pthread, Extrae_notify_new_pthread);
+NAMES(set_num_tentative_threads, Extrae_notify_new_pthread);
+NAMES(change_num_threads, Extrae_notify_new_pthread);
+NAMES(network_counters, Extrae_network_counters);
+NAMES(network_routes, Extrae_network_counters);
+C_NAMES(init_UserCommunication);
+C_NAMES(init_CombinedEvents);
+C_NAMES(emit_CombinedEvents);

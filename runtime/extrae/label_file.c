@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "runtime/api/include/tracecc.h"
+#include "runtime/api/name.h"
 #include "runtime/core/say.h"
 #include "runtime/core/thread.h"
 
@@ -17,6 +18,7 @@ struct reader {
 	enum { ELSEWHERE, IN_TYPES, IN_VALUES } section;
 	uint32_t types[MOST_TYPES];
 	size_t type_count;
+	bool has_labels;
 };
 
 static bool is_keyword(const char *line, const char *keyword)
@@ -24,59 +26,109 @@ static bool is_keyword(const char *line, const char *keyword)
 	return strcspn(line, BLANKS) == strlen(keyword) && strncmp(line, keyword, strlen(keyword)) == 0;
 }
 
-/* Returns false for a line that cannot be read. */
-static bool read_line(struct reader *reader, const char *line)
+/* Takes a number that a blank follows. */
+static bool take_number(const char **text, long long *number)
 {
-	char *rest, *label;
-	if (!*line || *line == '#' || is_keyword(line, "PRECISION"))
-		return true;
-	if (is_keyword(line, "EVENT_TYPE"))
-		reader->type_count = 0;
-	if (*line >= 'A' && *line <= 'Z') {
-		reader->section = is_keyword(line, "EVENT_TYPE") ? IN_TYPES
-		                  : is_keyword(line, "VALUES")   ? IN_VALUES
-		                                                 : ELSEWHERE;
-		return true;
+	char *end;
+	*number = strtoll(*text, &end, 10);
+	bool found = end > *text && strchr(BLANKS, *end);
+	*text = end;
+	return found;
+}
+
+/* Returns NULL, or why the line is skipped. */
+static const char *read_line(struct reader *reader, const char *line)
+{
+	const char *malformed = "is no line of a .pcf file", *unused = "is no label of an event type or of a value";
+	long long first, type;
+	if (!*line || *line == '#')
+		return NULL;
+	if (is_keyword(line, "EVENT_TYPE")) {
+		*reader = (struct reader){.section = IN_TYPES, .has_labels = reader->has_labels};
+		return NULL;
 	}
-	long long first = strtoll(line, &rest, 10);
-	if (rest == line)
-		return false;
+	if (is_keyword(line, "VALUES") && reader->section != ELSEWHERE) {
+		reader->section = IN_VALUES;
+		return NULL;
+	}
+	if (strncmp(line, "STATES", strlen("STATES")) == 0 || strncmp(line, "DEFAULT_", strlen("DEFAULT_")) == 0 ||
+	    strncmp(line, "GRADIENT_", strlen("GRADIENT_")) == 0)
+		reader->section = ELSEWHERE;
+	if (reader->section == ELSEWHERE || is_keyword(line, "PRECISION"))
+		return unused;
+	if (!take_number(&line, &first))
+		return malformed;
 	if (reader->section == IN_TYPES) {
-		uint32_t type = (uint32_t)strtoul(rest, &label, 10);
-		if (label == rest || reader->type_count == MOST_TYPES)
-			return false;
-		tracecc_label_type(reader->types[reader->type_count++] = type, label);
+		if (!take_number(&line, &type) || type < 0 || type > UINT32_MAX)
+			return malformed;
+		if (reader->type_count == MOST_TYPES)
+			return "has more than 256 types before it in its block";
+		tracecc_label_type(reader->types[reader->type_count++] = (uint32_t)type, line);
+		reader->has_labels = true;
 	}
 	for (size_t i = 0; reader->section == IN_VALUES && i < reader->type_count; i++)
-		tracecc_label_value(reader->types[i], first, rest);
-	return true;
+		tracecc_label_value(reader->types[i], first, line);
+	return NULL;
+}
+
+/* A line ends with a line feed, a carriage return or both. One that is too long is cut. */
+static bool next_line(FILE *file, char line[NAME_BYTES])
+{
+	size_t length = 0;
+	int byte;
+	while ((byte = getc(file)) != EOF && byte != '\n' && byte != '\r')
+		if (length < NAME_BYTES - 1)
+			line[length++] = (char)byte;
+	line[length] = '\0';
+	int next = byte == '\r' ? getc(file) : '\n';
+	if (next != '\n')
+		ungetc(next, file);
+	return length || byte != EOF;
 }
 
 static void read_file(const char *path)
 {
 	FILE *file = fopen(path, "re");
-	if (!file) {
-		say_once("labels", "EXTRAE_LABELS: %s: %s; the trace lacks its labels.", path, strerrordesc_np(errno));
-		return;
-	}
 	struct reader reader = {0};
-	char line[SPOOL_TEXT_BYTES];
-	for (unsigned number = 1; fgets(line, sizeof line, file); number++) {
-		const char *start = line + strspn(line, BYTE_ORDER_MARK BLANKS);
-		if (!read_line(&reader, start))
-			say_once("labels", "EXTRAE_LABELS: %s:%u is no line of a .pcf file; it is skipped.", path,
-			         number);
+	char line[NAME_BYTES];
+	const char *first_fault = NULL;
+	unsigned faults = 0, first_number = 0;
+	for (unsigned number = 1; file && next_line(file, line); number++) {
+		const char *fault = read_line(&reader, line + strspn(line, BYTE_ORDER_MARK BLANKS));
+		if (fault && !faults++) {
+			first_fault = fault;
+			first_number = number;
+		}
 	}
-	fclose(file);
+	if (!file || ferror(file))
+		say_once("labels", "EXTRAE_LABELS: %s: %s; the trace lacks its labels.", path, strerrordesc_np(errno));
+	else if (!reader.has_labels)
+		say_once("labels",
+		         "EXTRAE_LABELS: %s has no labels. It must be ASCII or UTF-8, with a line EVENT_TYPE and then "
+		         "lines "
+		         "such as \"0 1000 Phase\".",
+		         path);
+	else if (faults)
+		say_once("labels", "EXTRAE_LABELS: %s:%u %s; %u such skipped, the rest is used.", path, first_number,
+		         first_fault, faults);
+	if (file)
+		fclose(file);
 }
+
+/* Tells the core that it need not load this module for EXTRAE_LABELS. */
+PUBLIC const bool tracecc_reads_label_file = true;
 
 /* Before main, so that the labels outlast a crash. */
 __attribute__((constructor)) static void read_labels(void)
 {
 	const char *path = getenv("EXTRAE_LABELS");
 	process_settings();
-	if (!path || !*path || !process_records(RECORD_USER))
+	if (!path || !*path || process_ignored == ~0U)
 		return;
+	if (!process_records(RECORD_USER)) {
+		say_once("labels", "EXTRAE_LABELS is ignored, since TRACECC_RECORD leaves user events out.");
+		return;
+	}
 	int error = errno;
 	thread_hidden++;
 	read_file(path);

@@ -87,6 +87,41 @@ class Traced(sandbox.Sandbox):
             tracecc_begin(path); tracecc_end(path);""", "-finstrument-functions")
         self.assertEqual(trace.entries(prv.USER_FUNCTION, "main/inner"), 1)
 
+    def test_combined_events_with_messages_and_a_function(self):
+        trace = self.run_main("""
+            extrae_type_t type = 7; extrae_value_t value = 3;
+            extrae_user_communication_t ends[2];
+            extrae_combined_events_t events;
+            Extrae_init_CombinedEvents(&events);
+            events.nEvents = 1, events.Types = &type, events.Values = &value;
+            events.nCommunications = 2, events.Communications = ends;
+            for (int receives = 0; receives < 2; receives++) {
+                for (int i = 0; i < 2; i++) {
+                    Extrae_init_UserCommunication(&ends[i]);
+                    ends[i].type = receives ? EXTRAE_USER_RECV : EXTRAE_USER_SEND;
+                    ends[i].partner = EXTRAE_COMM_PARTNER_MYSELF, ends[i].id = receives ? i : 2 * i;
+                    ends[i].tag = 5, ends[i].size = 10 + ends[i].id;
+                }
+                events.UserFunction = receives ? EXTRAE_USER_FUNCTION_LEAVE : EXTRAE_USER_FUNCTION_ENTER;
+                Extrae_emit_CombinedEvents(&events);
+            }""", "-g")
+        self.assertEqual([(message.tag, message.size) for message in trace.messages], [(5, 10)])
+        self.assertEqual((trace.events[7, 3], trace.entries(prv.USER_FUNCTION, "main")), (2, 1))
+
+    def test_code_locations_get_names(self):
+        trace = self.run_main("""
+            Extrae_register_codelocation_type(2000, 2020, "Function", "Line");
+            Extrae_register_function_address((void *)1234, "made up", "far.c", 10);
+            Extrae_event(2020, 1234); Extrae_event(2020, 0); Extrae_event(2000, (unsigned long)main);
+            Extrae_event(5, 1234);""", "-g")
+        self.assertEqual([trace.entries(2000, "made up"), trace.entries(2020, "10 (far.c)"), trace.events[2000, 0],
+                          trace.entries(2000, "main"), trace.events[5, 1234]], [1] * 5)
+
+    def test_what_we_lack_is_said(self):
+        trace = self.run_main("Extrae_change_num_threads(4); Extrae_resume_virtual_thread(1); "
+                              "Extrae_suspend_virtual_thread(); Extrae_event(1, 1);")
+        self.assertEqual((self.said.count("virtual threads"), "".join(trace.comments).count("virtual threads")), (1, 1))
+
     def test_counters_sets_and_their_option(self):
         self.need_perf()
         trace = self.run_main("""

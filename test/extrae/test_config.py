@@ -81,6 +81,20 @@ class Variables(Base):
         self.assertIn("labels:7", self.command("./app", env={"EXTRAE_LABELS": "labels"}).stderr)
         self.assertEqual((self.trace().type_labels[1001], self.trace().entries(1001, "two")), ("Other type", 1))
 
+    def test_labels_need_no_call_to_extrae_and_are_never_ignored_in_silence(self):
+        self.build(self.write("app.c", "#include <tracecc.h>\nint main(void) { tracecc_event(1000, 2); }"))
+        labels = "EVENT_TYPE\n0 1000 Phase\nVALUES\n2 two\n"
+        env = {"EXTRAE_LABELS": "labels", "TRACECC_OUTPUT": "app.prv"}
+        for content, said in [(labels, ""), (labels.replace("\n", "\r"), ""), ("STATES\n1 Busy\n" + labels, "labels:1"),
+                              (labels.replace("VALUES", "VALUES\nEnd"), "labels:4")]:
+            self.write("labels", content)
+            self.assertRegex(self.command("./app", env=env).stderr, said or "^tracecc: wrote")
+            self.assertEqual(self.trace().entries(1000, "two"), 1)
+        for content in "", labels.encode("utf-16"), labels.removeprefix("EVENT_TYPE"), labels.replace(" ", ","):
+            self.write("labels", content)
+            self.assertIn("has no labels", self.command("./app", env=env).stderr)
+        self.assertIn("directory", self.command("./app", env={"EXTRAE_LABELS": "."}).stderr)
+
 
 @unittest.skipUnless(b"libxml2.so" in (sandbox.BUILD / "bin/tracerun").read_bytes(), "built without libxml2")
 class Xml(Base):

@@ -2,7 +2,7 @@
 module extrae_module
   use, intrinsic :: iso_c_binding, only: extrae_int4 => c_int32_t, extrae_int8 => c_int64_t
   implicit none
-  private :: extrae_int4, extrae_int8
+  private :: extrae_int4, extrae_int8, seqtrace_nevent, seqtrace_neventandcounters
 
   ! Extrae's module gives sampling the number that its C header gives to pthreads.
   integer(extrae_int4), parameter :: extrae_disable_all_options = 0, extrae_caller_option = 1, extrae_hwc_option = 2, &
@@ -35,29 +35,10 @@ module extrae_module
       integer(extrae_int8), intent(in) :: extrae_value
     end subroutine
 
-    subroutine extrae_nevent(count, types, values)
-      import
-      integer(extrae_int4), intent(in) :: count, types(*)
-      integer(extrae_int8), intent(in) :: values(*)
-    end subroutine
-
     subroutine extrae_eventandcounters(extrae_type, extrae_value)
       import
       integer(extrae_int4), intent(in) :: extrae_type
       integer(extrae_int8), intent(in) :: extrae_value
-    end subroutine
-
-    subroutine extrae_neventandcounters(count, types, values)
-      import
-      integer(extrae_int4), intent(in) :: count, types(*)
-      integer(extrae_int8), intent(in) :: values(*)
-    end subroutine
-
-    subroutine extrae_define_event_type(extrae_type, label, count, values, labels)
-      import
-      integer(extrae_int4), intent(in) :: extrae_type, count
-      integer(extrae_int8), intent(in) :: values(*)
-      character(*), intent(in) :: label, labels(*)
     end subroutine
 
     subroutine extrae_user_function(enter)
@@ -65,9 +46,9 @@ module extrae_module
       integer(extrae_int4), intent(in) :: enter
     end subroutine
 
-    subroutine extrae_user_function_at_level(enter, level)
+    subroutine extrae_user_function_at_level(enter, lvl)
       import
-      integer(extrae_int4), intent(in) :: enter, level
+      integer(extrae_int4), intent(in) :: enter, lvl
     end subroutine
 
     subroutine extrae_counters()
@@ -85,9 +66,9 @@ module extrae_module
     subroutine extrae_restart()
     end subroutine
 
-    subroutine extrae_set_tracing_tasks(from, to)
+    subroutine extrae_set_tracing_tasks(task_from, task_to)
       import
-      integer(extrae_int4), intent(in) :: from, to
+      integer(extrae_int4), intent(in) :: task_from, task_to
     end subroutine
 
     subroutine extrae_set_options(options)
@@ -95,9 +76,39 @@ module extrae_module
       integer(extrae_int4), intent(in) :: options
     end subroutine
 
-    subroutine extrae_tracing_mode(threshold)
+    subroutine extrae_tracing_mode(burst_threshold)
       import
-      integer(extrae_int8), intent(in) :: threshold
+      integer(extrae_int8), intent(in) :: burst_threshold
+    end subroutine
+  end interface
+
+  ! Callers pass arrays, or their first elements, as Extrae's module demands. The second form is another name of the
+  ! same routine. As in Extrae, extrae_define_event_type has no interface, since its labels come in several types.
+  interface extrae_nevent
+    subroutine extrae_nevent(num, extrae_types, extrae_values)
+      import
+      integer(extrae_int4), intent(in) :: num, extrae_types(*)
+      integer(extrae_int8), intent(in) :: extrae_values(*)
+    end subroutine
+
+    subroutine seqtrace_nevent(num, extrae_types, extrae_values)
+      import
+      integer(extrae_int4), intent(in) :: num, extrae_types
+      integer(extrae_int8), intent(in) :: extrae_values
+    end subroutine
+  end interface
+
+  interface extrae_neventandcounters
+    subroutine extrae_neventandcounters(num, extrae_types, extrae_values)
+      import
+      integer(extrae_int4), intent(in) :: num, extrae_types(*)
+      integer(extrae_int8), intent(in) :: extrae_values(*)
+    end subroutine
+
+    subroutine seqtrace_neventandcounters(num, extrae_types, extrae_values)
+      import
+      integer(extrae_int4), intent(in) :: num, extrae_types
+      integer(extrae_int8), intent(in) :: extrae_values
     end subroutine
   end interface
 end module

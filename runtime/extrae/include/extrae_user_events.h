@@ -40,6 +40,33 @@ TRACECC_EXTRAE_(void, set_tracing_tasks, (unsigned from, unsigned to));
 TRACECC_EXTRAE_(void, set_options, (int options));
 TRACECC_EXTRAE_(void, tracing_mode, (unsigned long long threshold));
 
+TRACECC_EXTRAE_(void, init_UserCommunication, (struct extrae_UserCommunication * communication));
+TRACECC_EXTRAE_(void, init_CombinedEvents, (struct extrae_CombinedEvents * events));
+TRACECC_EXTRAE_(void, emit_CombinedEvents, (struct extrae_CombinedEvents * events));
+TRACECC_EXTRAE_(void, function_from_address, (extrae_type_t type, void *address));
+TRACECC_EXTRAE_(void, notify_new_pthread, (void));
+TRACECC_EXTRAE_(void, set_num_tentative_threads, (int count));
+TRACECC_EXTRAE_(void, change_num_threads, (unsigned count));
+
+#pragma GCC visibility push(default)
+void Extrae_register_codelocation_type(extrae_type_t function_type, extrae_type_t line_type, const char *function_label,
+                                       const char *line_label);
+void Extrae_register_function_address(void *address, const char *name, const char *file, unsigned line);
+void Extrae_set_threadid_function(unsigned (*function)(void));
+void Extrae_set_numthreads_function(unsigned (*function)(void));
+
+/* These only say that Tracecc lacks their effect. */
+TRACECC_EXTRAE_(void, network_counters, (void));
+TRACECC_EXTRAE_(void, network_routes, (int rank));
+void Extrae_resume_virtual_thread(unsigned thread);
+void Extrae_suspend_virtual_thread(void);
+void Extrae_register_stacked_type(extrae_type_t type);
+void Extrae_set_taskid_function(unsigned (*function)(void));
+void Extrae_set_numtasks_function(unsigned (*function)(void));
+void Extrae_set_barrier_tasks_function(void (*function)(void));
+void Extrae_set_thread_name(unsigned thread, const char *name);
+#pragma GCC visibility pop
+
 #ifdef __cplusplus
 }
 #endif
