@@ -14,6 +14,8 @@
 #include "runtime/core/thread.h"
 #include "runtime/core/window.h"
 
+static const char *why_alone = "the program ended without MPI_Finalize";
+
 static void identify(uint64_t run, uint32_t rank, uint32_t ranks)
 {
 	struct hold hold;
@@ -37,9 +39,11 @@ static void name_spawned_trace(void)
 	state.replace = false;
 }
 
-void job_join(struct transport *transport, int rank, int ranks, bool spawned)
+void job_join(struct transport *transport, const char *obstacle, int rank, int ranks, bool spawned)
 {
 	int error = errno;
+	if (obstacle)
+		why_alone = obstacle;
 	process_settings();
 	struct thread *self = thread_acquire_unsettled();
 	uint64_t run = transport ? state.own_run : state.identity.run;
@@ -54,6 +58,9 @@ void job_join(struct transport *transport, int rank, int ranks, bool spawned)
 		clock_sync(transport);
 		say_held(transport);
 	}
+	if (transport && transport->rank == 0 && transport->size < ranks)
+		say("%d of the job's %d ranks %s traced; the others are left alone.", transport->size, ranks,
+		    transport->size == 1 ? "is" : "are");
 	thread_release(self);
 	errno = error;
 }
@@ -80,10 +87,10 @@ void job_finish(struct transport *transport)
 		merging_skip("TRACECC_MERGE is off");
 	else if (transport && transport->size > 1)
 		merging_run(transport);
-	else if (state.identity.ranks <= 1)
+	else if (transport || state.identity.ranks <= 1)
 		merging_run(NULL);
 	else
-		merging_skip(state.settings.solo ? "TRACECC_SOLO is set" : "the program ended without MPI_Finalize");
+		merging_skip(state.settings.solo ? "TRACECC_SOLO is set" : why_alone);
 	pthread_setcancelstate(cancellation, NULL);
 	errno = error;
 }

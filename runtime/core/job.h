@@ -1,5 +1,5 @@
 /* job.h: the processes that share a trace. The MPI layer makes these calls on every rank, whatever the settings are,
- * with its thread not acquired. With TRACECC_SOLO it passes no transport. */
+ * with its thread not acquired. The transport reaches the ranks that are traced; a rank that records alone has none. */
 #ifndef RUNTIME_CORE_JOB_H
 #define RUNTIME_CORE_JOB_H
 
@@ -8,8 +8,9 @@
 #include "paraver-writer/transport.h"
 #include "runtime/core/api.h"
 
-/* After PMPI_Init: agrees on the run and measures the clocks. A spawned job gets a trace of its own. */
-void job_join(struct transport *transport, int rank, int ranks, bool spawned) CORE_API(job_join);
+/* After PMPI_Init: agrees on the run and measures the clocks. A spawned job gets a trace of its own. `obstacle` is a
+ * lasting text that says why there is no transport. */
+void job_join(struct transport *transport, const char *obstacle, int rank, int ranks, bool spawned) CORE_API(job_join);
 
 /* Before PMPI_Finalize: measures the clocks again, ends recording, which closes what is open, and merges. */
 void job_finish(struct transport *transport) CORE_API(job_finish);

@@ -15,8 +15,7 @@ static MPI_Comm comm_of(struct transport *transport)
 	return ((struct mpi_transport *)transport)->comm;
 }
 
-/* MPI's own waits spin, which starves the ranks that still work when there are more ranks than cores. */
-static void wait_politely(MPI_Request *request)
+void mpi_wait_politely(MPI_Request *request)
 {
 	for (unsigned long polls = 0;; polls++) {
 		int done;
@@ -35,7 +34,7 @@ static void reduce(struct transport *transport, uint64_t *values, size_t count, 
 	MPI_Op operation = how == REDUCE_SUM ? MPI_SUM : how == REDUCE_MIN ? MPI_MIN : MPI_MAX;
 	MPI_Request request;
 	PMPI_Iallreduce(MPI_IN_PLACE, values, (int)count, MPI_INT64_T, operation, comm_of(transport), &request);
-	wait_politely(&request);
+	mpi_wait_politely(&request);
 }
 
 static void broadcast(struct transport *transport, void *data, size_t bytes)
@@ -50,14 +49,14 @@ static void broadcast(struct transport *transport, void *data, size_t bytes)
 			memset(data, 0, bytes);
 		PMPI_Iallreduce(MPI_IN_PLACE, data, (int)bytes, MPI_BYTE, MPI_BOR, comm_of(transport), &request);
 	}
-	wait_politely(&request);
+	mpi_wait_politely(&request);
 }
 
 static void transpose(struct transport *transport, const uint64_t *out, uint64_t *in)
 {
 	MPI_Request request;
 	PMPI_Ialltoall(out, 1, MPI_UINT64_T, in, 1, MPI_UINT64_T, comm_of(transport), &request);
-	wait_politely(&request);
+	mpi_wait_politely(&request);
 }
 
 static void exchange(struct transport *transport, const struct parcel *out, size_t out_count, const struct parcel *in,
@@ -71,14 +70,21 @@ static void exchange(struct transport *transport, const struct parcel *out, size
 	for (size_t i = 0; i < out_count; i++)
 		PMPI_Isend(out[i].data, (int)out[i].bytes, MPI_BYTE, out[i].peer, 0, comm, &requests[in_count + i]);
 	for (size_t i = 0; i < in_count + out_count; i++)
-		wait_politely(&requests[i]);
+		mpi_wait_politely(&requests[i]);
 }
 
 void mpi_transport_open(struct mpi_transport *mpi)
 {
+	MPI_Comm copy;
+	PMPI_Comm_dup(MPI_COMM_WORLD, &copy);
+	mpi_transport_adopt(mpi, copy);
+}
+
+void mpi_transport_adopt(struct mpi_transport *mpi, MPI_Comm comm)
+{
+	mpi->comm = comm;
 	mpi->transport = (struct transport){
 		.reduce = reduce, .broadcast = broadcast, .transpose = transpose, .exchange = exchange};
-	PMPI_Comm_dup(MPI_COMM_WORLD, &mpi->comm);
 	PMPI_Comm_rank(mpi->comm, &mpi->transport.rank);
 	PMPI_Comm_size(mpi->comm, &mpi->transport.size);
 }

@@ -1,12 +1,16 @@
 #include "runtime/mpi/world.h"
 
+#include <errno.h>
+
 #include "runtime/core/job.h"
 #include "runtime/core/process.h"
 #include "runtime/core/say.h"
 #include "runtime/mpi/behaviour.h"
 #include "runtime/mpi/communicator.h"
+#include "runtime/mpi/head_count.h"
 #include "runtime/mpi/poll.h"
 #include "runtime/mpi/request.h"
+#include "runtime/mpi/roll_call.h"
 #include "runtime/mpi/transport.h"
 
 struct world world = {.lock = PTHREAD_MUTEX_INITIALIZER};
@@ -26,10 +30,11 @@ static int leave_job(MPI_Comm self, int keyval, void *value, void *extra)
 	return MPI_SUCCESS;
 }
 
-static void join_job(bool together)
+/* Without an `obstacle` that is known already, it looks for the other traced ranks. */
+static void join_job(const char *obstacle)
 {
-	int level, keyval;
-	MPI_Comm parent;
+	int level, keyval, error = errno;
+	MPI_Comm parent, traced;
 	PMPI_Comm_rank(MPI_COMM_WORLD, &world.rank);
 	PMPI_Comm_size(MPI_COMM_WORLD, &world.size);
 	PMPI_Query_thread(&level);
@@ -37,11 +42,12 @@ static void join_job(bool together)
 	world.concurrent = level == MPI_THREAD_MULTIPLE;
 	communicator_start();
 	poll_start();
-	if (together) {
-		mpi_transport_open(&connection);
+	if (!obstacle && !(obstacle = roll_call_take(&traced))) {
+		mpi_transport_adopt(&connection, traced);
 		transport = &connection.transport;
 	}
-	job_join(transport, world.rank, world.size, parent != MPI_COMM_NULL);
+	job_join(transport, obstacle, world.rank, world.size, parent != MPI_COMM_NULL);
+	head_count_leave();
 
 	/* MPI_Finalize first deletes these attributes, newest first. So the job ends after the program's own callbacks,
 	 * for which other ranks may be waiting, and also when the program defines MPI_Finalize itself. */
@@ -49,14 +55,13 @@ static void join_job(bool together)
 	PMPI_Comm_set_attr(MPI_COMM_SELF, keyval, NULL);
 	PMPI_Comm_free_keyval(&keyval);
 	atomic_store_explicit(&world.known, true, memory_order_release);
+	errno = error;
 }
 
 /* The other ranks may never get here, so this one cannot wait for them. */
 static void join_late(void)
 {
-	join_job(false);
-	say_once("foreign-init", "MPI was started by the program's own MPI_Init or by PMPI_Init, so the ranks record "
-	                         "separately; run traceprv merge on the spool afterwards.");
+	join_job("MPI was started by the program's own MPI_Init or by PMPI_Init");
 }
 
 bool world_discover(void)
@@ -82,18 +87,26 @@ static void expect_world(struct call *call)
 {
 	(void)call;
 	init_was_seen = true;
+	roll_call_announce();
 }
 
 static void join_new_world(struct call *call)
 {
+	roll_call_started();
 	if (call->error == MPI_SUCCESS && !world.known)
-		join_job(!process_settings()->solo);
+		join_job(NULL);
 }
 
 static void report_last_polls(struct call *call)
 {
 	(void)call;
 	poll_finish();
+}
+
+__attribute__((constructor)) static void observe(void)
+{
+	static struct observer observer = {.finish = head_count_leave};
+	process_observe(&observer);
 }
 
 BEHAVIOUR(init) = {.prepare = expect_world, .absorb = join_new_world};
