@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/core/api.h"
+#include "runtime/loader/object.h"
 #include "runtime/mpi/board.h"
 
 #define KEY "tracecc.mark"
@@ -45,24 +45,24 @@ static struct {
 
 static struct pmix_proc self;
 
-static void *function_in(void *library, const char *name)
+static void *symbol_in(void *library, const char *name)
 {
 	char renamed[64];
 	snprintf(renamed, sizeof renamed, "OPAL_MCA_PMIX3X_%s", name);
-	void *function = dlsym(library, renamed);
-	if (!function)
-		function = dlsym(library, name);
+	void *symbol = dlsym(library, renamed);
+	if (!symbol)
+		symbol = dlsym(library, name);
 	dlerror();
-	return function;
+	return symbol;
 }
 
 /* PMIx counts its users, so `init` and `finalize` may come within Open MPI's own, or overlap them. */
 static bool connect_and_put(void *library, enum mark mark)
 {
-	*(void **)&pmix.init = function_in(library, "PMIx_Init");
-	*(void **)&pmix.finalize = function_in(library, "PMIx_Finalize");
-	*(void **)&pmix.put = function_in(library, "PMIx_Put");
-	*(void **)&pmix.get = function_in(library, "PMIx_Get");
+	*(void **)&pmix.init = symbol_in(library, "PMIx_Init");
+	*(void **)&pmix.finalize = symbol_in(library, "PMIx_Finalize");
+	*(void **)&pmix.put = symbol_in(library, "PMIx_Put");
+	*(void **)&pmix.get = symbol_in(library, "PMIx_Get");
 	if (!pmix.init || !pmix.finalize || !pmix.put || !pmix.get || pmix.init(&self, NULL, 0) != 0)
 		return false;
 	pmix.put(PMIX_GLOBAL, KEY, &(struct pmix_value){PMIX_UINT8, {(uint8_t)mark}});
@@ -72,21 +72,26 @@ static bool connect_and_put(void *library, enum mark mark)
 #if defined OMPI_MAJOR_VERSION && OMPI_MAJOR_VERSION >= 5
 /* Version 5 fails to start if PMIx was started before it. So the mark waits for the library's call of PMIx_Commit. */
 static enum mark waiting;
+static int (*commit)(void);
 
-PUBLIC __attribute__((weak)) int PMIx_Commit(void);
-int PMIx_Commit(void)
+static int put_and_commit(void)
 {
-	int (*commit)(void);
-	*(void **)&commit = dlsym(RTLD_NEXT, "PMIx_Commit");
-	if (waiting && connect_and_put(RTLD_NEXT, waiting))
+	if (waiting && connect_and_put(RTLD_DEFAULT, waiting))
 		pmix.finalize(NULL, 0);
 	waiting = MARK_NONE;
-	return commit ? commit() : -1;
+	return commit();
 }
 
 static bool post(enum mark mark)
 {
-	waiting = getenv("PMIX_NAMESPACE") ? mark : MARK_NONE;
+	struct object library;
+	*(void **)&commit = symbol_in(RTLD_DEFAULT, "PMIx_Commit");
+	if (!getenv("PMIX_NAMESPACE") || !commit || !object_of(symbol_in(RTLD_DEFAULT, "ompi_mpi_init"), &library))
+		return false;
+	FOR_EACH_REFERENCE (reference, &library)
+		if (strcmp(reference.name, "PMIx_Commit") == 0 &&
+		    object_redirect(&library, &reference, (void *)put_and_commit))
+			waiting = mark;
 	return waiting;
 }
 
@@ -101,7 +106,7 @@ static void *open_library(void)
 	static const char *const components[] = {"mca_pmix_pmix3x.so", "mca_pmix_ext3x.so",
 	                                         "lib/openmpi3/mca_pmix_ext3x.so"};
 	Dl_info opal;
-	const char *slash = dladdr(dlsym(RTLD_DEFAULT, "opal_init"), &opal) ? strrchr(opal.dli_fname, '/') : NULL;
+	const char *slash = dladdr(symbol_in(RTLD_DEFAULT, "opal_init"), &opal) ? strrchr(opal.dli_fname, '/') : NULL;
 	for (size_t i = 0; slash && i < sizeof components / sizeof *components; i++) {
 		char path[PATH_MAX];
 		snprintf(path, sizeof path, "%.*s/openmpi/%s", (int)(slash - opal.dli_fname), opal.dli_fname,
@@ -129,8 +134,8 @@ static void started(void)
 /* Under Open MPI's parameters pmix_base_collect_data=0 or pmix_base_async_modex=1, a rank may lack another's data. */
 static bool fence_collects_data(void)
 {
-	const bool *collects = dlsym(RTLD_DEFAULT, "opal_pmix_collect_all_data");
-	const bool *is_async = dlsym(RTLD_DEFAULT, "opal_pmix_base_async_modex");
+	const bool *collects = symbol_in(RTLD_DEFAULT, "opal_pmix_collect_all_data");
+	const bool *is_async = symbol_in(RTLD_DEFAULT, "opal_pmix_base_async_modex");
 	return collects && *collects && is_async && !*is_async;
 }
 

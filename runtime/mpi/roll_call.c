@@ -30,9 +30,12 @@ static const struct board *const board = &board_hydra;
 #endif
 
 static bool has_posted;
+static _Atomic bool is_starting; /* under another PMPI tool, one start passes our wrappers twice */
 
 void roll_call_announce(void)
 {
+	if (world.known || atomic_exchange(&is_starting, true))
+		return;
 	int error = errno;
 	const struct settings *settings = process_settings();
 	has_posted = board->post(settings->solo ? MARK_SOLO : MARK_TRACED);
@@ -44,7 +47,7 @@ void roll_call_announce(void)
 void roll_call_started(void)
 {
 	int error = errno;
-	if (has_posted && board->started)
+	if (atomic_exchange(&is_starting, false) && has_posted && board->started)
 		board->started();
 	errno = error;
 }

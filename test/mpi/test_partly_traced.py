@@ -26,7 +26,8 @@ class PartlyTraced(MpiSandbox):
         for suffix in ".prv", ".pcf", ".row":
             (self.folder / name).with_suffix(suffix).unlink()
         self.assertEqual(dict(trace.faults), {})
-        self.assertEqual([m.dest for m in trace.messages], [(m.source + 1) % len(trace.threads) for m in trace.messages])
+        for message in trace.messages:
+            self.assertEqual(message.dest, (message.source + 1) % len(trace.threads))
         return sorted(message.source for message in trace.messages)
 
     def assert_spool_merges(self, said, senders):

@@ -12,8 +12,9 @@ int main(int argc, char **argv)
 	int rank, size, before = -1, sum = 0, stray;
 	MPI_Comm copy;
 	MPI_Request request;
-	if (getenv("LATE"))
-		usleep(1000 * (unsigned)atoi(getenv("LATE")));
+	const char *late = getenv("LATE");
+	if (late)
+		usleep(1000 * (unsigned)atoi(late));
 	MPI_Init(&argc, &argv);
 	MPI_Comm_rank(MPI_COMM_WORLD, &rank);
 	MPI_Comm_size(MPI_COMM_WORLD, &size);
