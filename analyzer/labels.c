@@ -13,6 +13,7 @@ struct labels {
 	GStringChunk *texts;
 	GHashTable *states, *types;
 	GPtrArray *value_tables; /* the types of a block share one */
+	bool has_section;
 };
 
 enum section { SECTION_OTHER, SECTION_STATES, SECTION_TYPES, SECTION_VALUES };
@@ -29,7 +30,7 @@ struct labels *labels_new(void)
 	struct labels *labels = g_new(struct labels, 1);
 	*labels = (struct labels){g_string_chunk_new(4096), g_hash_table_new(NULL, NULL),
 	                          g_hash_table_new_full(NULL, NULL, NULL, free_type),
-	                          g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref)};
+	                          g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref), false};
 #define STATE(name, number, label, ...) g_hash_table_insert(labels->states, GINT_TO_POINTER(number), label);
 #include "paraver-writer/states.def"
 #undef STATE
@@ -94,6 +95,7 @@ bool labels_read(struct labels *labels, const char *path)
 			values = g_hash_table_new(NULL, NULL);
 			g_ptr_array_add(labels->value_tables, values);
 		}
+		labels->has_section |= section != SECTION_OTHER;
 		gssize number;
 		char *rest = take_number(line, &number);
 		if (!rest)
@@ -106,6 +108,11 @@ bool labels_read(struct labels *labels, const char *path)
 	}
 	lines_close(&lines);
 	return true;
+}
+
+bool labels_are_absent(const struct labels *labels)
+{
+	return !labels->has_section;
 }
 
 const char *labels_state(const struct labels *labels, uint32_t state)

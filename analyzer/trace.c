@@ -1,6 +1,7 @@
 #include "analyzer/trace.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -44,20 +45,28 @@ static const char *read_preamble(struct trace *trace, struct lines *lines)
 	return error;
 }
 
-static void read_row_names(struct trace *trace, struct lines *lines)
+/* Returns the first line that is neither a level nor one of its names, or 0. An empty file has it at 1. */
+static uint64_t read_row_names(struct trace *trace, struct lines *lines)
 {
+	uint64_t number = 0, stray = 0;
+	bool has_level = false;
 	for (const char *line; (line = lines_next(lines));) {
 		const char *size = strstr(line, " SIZE ");
-		if (!g_str_has_prefix(line, "LEVEL ") || !size)
+		number++;
+		if (!g_str_has_prefix(line, "LEVEL ") || !size) {
+			stray = !stray && *line && *line != '#' ? number : stray;
 			continue;
+		}
+		has_level = true;
 		bool threads = g_str_has_prefix(line, "LEVEL THREAD ");
 		uint32_t count = (uint32_t)g_ascii_strtoull(size + strlen(" SIZE "), NULL, 10);
-		for (uint32_t i = 0; i < count && (line = lines_next(lines)); i++) {
+		for (uint32_t i = 0; i < count && (line = lines_next(lines)); i++, number++) {
 			trace->named_rows += threads;
 			if (threads && i < trace->row_count && *line && !trace->rows[i].name)
 				trace->rows[i].name = g_strdup(line);
 		}
 	}
+	return stray || has_level ? stray : 1;
 }
 
 /* As Tracecc and the releases of Extrae name them. */
@@ -76,7 +85,12 @@ static void name_rows(struct trace *trace)
 	struct lines lines;
 	trace->has_row = lines_open(&lines, path);
 	if (trace->has_row) {
-		read_row_names(trace, &lines);
+		uint64_t stray = read_row_names(trace, &lines);
+		if (stray)
+			command_say("%s:%" PRIu64
+			            ": a line such as \"LEVEL THREAD SIZE 4\" was expected; rows may lack their "
+			            "names, and a device's then counts as a thread.",
+			            path, stray);
 		lines_close(&lines);
 	}
 
@@ -155,6 +169,8 @@ struct trace *trace_open(const char *path, struct window window)
 
 	g_autofree char *pcf = trace_sibling(path, ".pcf");
 	trace->has_pcf = labels_read(trace->labels, pcf);
+	if (trace->has_pcf && labels_are_absent(trace->labels))
+		command_say("%s has no label that can be read, so numbers stand in; it must be ASCII or UTF-8.", pcf);
 	name_rows(trace);
 	return trace;
 }

@@ -2,7 +2,7 @@ tracecc_runtime_module(core
   SOURCES aside.c block.c child.c freeze.c heartbeat.c streams.c
     clock.c clock_sync.c definition.c job.c launcher.c lock.c process.c rows.c say.c spool.c thread.c
     code.c exit.c helper.c image.c merging.c pages.c placement.c plugins.c
-    relaunch.c window.c
+    relaunch.c unseen.c window.c
   OBJECTS merger modes profile profile_files writer settings
   LIBRARIES ${DEFLATE_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
 # Binding a name at its first call takes kilobytes of the program's stack.

@@ -20,7 +20,8 @@ target_link_libraries(preload_shared PRIVATE loader_shared)
 
 tracecc_runtime_module(restart SHARED_ONLY SOURCES restart.c)
 target_link_libraries(restart_shared PRIVATE preload_shared)
-target_link_options(restart_shared PRIVATE LINKER:-z,initfirst)
+# The start files would call __gmon_start__ before a sanitizer is ready.
+target_link_options(restart_shared PRIVATE LINKER:-z,initfirst -nostartfiles)
 
 # A source that intercepts the C library: libtracecc-NAME.so, which tracerun preloads when TRACECC_RECORD has NAME.
 function(tracecc_intercepting_module name)

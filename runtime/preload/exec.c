@@ -124,6 +124,27 @@ EXEC_LIST(execl, false, environ)
 EXEC_LIST(execlp, true, environ)
 EXEC_LIST(execle, false, va_arg(rest, char *const *))
 
+/* It may come from a signal handler, where no merge is safe. */
+static void explain_abrupt_end(void)
+{
+	if (!preload_is_traced() || process_ignored == ~0U)
+		return;
+	say_once("_exit", "the program ends with _exit, so no trace is written%s.",
+	         process_has_begun() ? "; traceprv merge on its .spool folder makes it" : ", and no event was seen");
+}
+
+INTERCEPTOR(void, _exit, (int status))
+{
+	explain_abrupt_end();
+	NEXT(_exit)(status);
+}
+
+INTERCEPTOR(void, _Exit, (int status))
+{
+	explain_abrupt_end();
+	NEXT(_Exit)(status);
+}
+
 INTERCEPTOR(pid_t, fork, (void))
 {
 #define SOURCE RECORD_SYSCALL

@@ -2,16 +2,15 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "runtime/core/image.h"
 #include "runtime/core/job.h"
 #include "runtime/core/plugins.h"
 #include "runtime/core/say.h"
+#include "runtime/core/unseen.h"
 #include "runtime/preload/intercept.h"
 #include "runtime/preload/role.h"
 #include "settings/tracerun.h"
@@ -20,7 +19,6 @@ _Atomic bool preload_measures_threads;
 
 static pid_t traced_pid;
 static _Atomic bool lacks_openmp, lacks_team, lacks_mpi;
-static clockid_t main_clock;
 
 bool preload_is_traced(void)
 {
@@ -114,23 +112,6 @@ static void spare_children(void)
 	unsetenv(TRACERUN_DIGEST);
 }
 
-static int64_t milliseconds_used(clockid_t clock)
-{
-	struct timespec used;
-	return clock_gettime(clock, &used) == 0 ? used.tv_sec * 1000 + used.tv_nsec / 1000000 : 0;
-}
-
-/* Whether threads that have no state in the trace used a fair part of the CPU time. Drivers' threads do not count. */
-static bool lacks_threads(void)
-{
-	enum { LEAST_MILLISECONDS = 50, LEAST_PART = 10 };
-	if (intercept_sources || preload_measures_threads || preload_find("POMP2_Parallel_fork") ||
-	    process_settings()->record & (RECORD_OPENCL | RECORD_CUDA))
-		return false;
-	int64_t own = milliseconds_used(main_clock), others = milliseconds_used(CLOCK_PROCESS_CPUTIME_ID) - own;
-	return others >= LEAST_MILLISECONDS && others >= own / LEAST_PART;
-}
-
 /* Whoever ran tracerun expects a trace, or a reason. */
 static void explain_gaps(void)
 {
@@ -146,10 +127,11 @@ static void explain_gaps(void)
 		definition_note("MPI's calls were not recorded, since Tracecc was built for another MPI");
 	if (lacks_team)
 		definition_note(PARAVER_NO_OPENMP_NOTE ", since the program was not rebuilt");
-	else if (lacks_threads())
-		definition_note(PARAVER_NO_THREADS_NOTE ", though they worked; TRACECC_RECORD=+pthread shows them");
 	else if (lacks_openmp)
 		definition_note("the program has OpenMP, which made no team and is not recorded without a rebuild");
+	bool follows_threads = intercept_sources || preload_measures_threads || preload_find("POMP2_Parallel_fork");
+	if (!lacks_team && !follows_threads)
+		unseen_note_threads();
 	thread_release(thread);
 }
 
@@ -172,7 +154,6 @@ static void start_program(void)
 	process_observe(&observer);
 	if (preload_find("omp_get_thread_num"))
 		notice_openmp_library();
-	pthread_getcpuclockid(pthread_self(), &main_clock);
 
 	const struct settings *settings = process_settings();
 	bool measures = *settings->counters || settings->sampling.period;

@@ -10,6 +10,9 @@
 #include "runtime/preload/digest.h"
 #include "runtime/preload/preload.h"
 
+/* ThreadSanitizer stands before the C library, and crashes if it is called before this. */
+extern PUBLIC void start_thread_sanitizer(void) __asm__("__tsan_init") __attribute__((weak));
+
 /* Returns the value of TRACERUN_DIGEST if it is out of date. */
 static char *stale_digest(char *const *envp)
 {
@@ -40,6 +43,8 @@ __attribute__((constructor)) static void restart_if_needed(int argc, char **argv
 	char *digest = stale_digest(envp);
 	if (!digest)
 		return;
+	if (start_thread_sanitizer)
+		start_thread_sanitizer();
 	int error = errno;
 	if (!environ)
 		environ = envp;

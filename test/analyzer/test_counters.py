@@ -113,6 +113,15 @@ class Rows(Analysis):
         text = (self.folder / "kept.prv").read_text()
         self.assertEqual((text.count(f":{UNCORE}:"), text.count(f":{HEAP}:")), (2, 0), kept.stderr)
 
+    def test_the_export_has_every_kind_of_call(self):
+        trace = Trace(1)
+        calls = {40000004: "read()", 40000040: "malloc()", 61000000: "pthread_join", HIP_CALL: "hipMemcpy"}
+        for kind, name in calls.items():
+            trace.threads[0].event(kind, trace.value(kind, name)).run(10).event(kind, 0)
+        self.save(trace)
+        events = json.loads(self.traceprv("export", "app.prv", "-o", "-").stdout)["traceEvents"]
+        self.assertLessEqual(set(calls.values()), {event["name"] for event in events if event["ph"] == "X"})
+
     def test_every_name_that_extrae_gives_a_device(self):
         for name in "GPU-D1.S1", "GPU_5f3a.1", "HIP-D1.S1-node", "CUDA-D1.S1-node", "OpenCL-GPU-CQ1-node":
             trace = Trace(2)

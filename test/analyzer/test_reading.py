@@ -73,6 +73,13 @@ class Variants(Analysis):
         self.write("other.pcf", self.made.pcf().replace("\n", "\r").encode())
         self.assertEqual(self.results("other.prv"), expected)
 
+    def test_labels_that_cannot_be_read_are_named(self):
+        for suffix, text in ("pcf", self.made.pcf()), ("row", self.made.row()):
+            for content in "", text.encode("utf-16"), text.replace("L T", "L\u00a0T").replace("_TYPE", " TYPE"):
+                self.save(self.made)
+                self.write(f"app.{suffix}", content)
+                self.assertIn(f"app.{suffix}", self.traceprv("stats", "app.prv").stderr)
+
     def test_without_labels_numbers_stand_in(self):
         self.write("bare.prv", self.made.prv())
         self.assertEqual(self.stats("mpi", name="bare.prv")[2, 1, "2"], (3, 1800))

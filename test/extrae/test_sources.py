@@ -314,6 +314,8 @@ class NoHarm(Base):
             self.assertEqual(trace.entries(prv.USER_FUNCTION, "main"), 1)
         self.build(SOURCES, "-pthread", "-fsanitize=thread", env={"TRACECC_CC": "clang"})
         self.assertIn("sanitizer, so its threads", self.command("setarch", "-R", "./app", env=ALL).stderr)
+        late = self.command("setarch", "-R", "tracerun", "env", "TRACECC_RECORD=+io", "./app")
+        self.assertIn("sanitizer, so its threads", late.stderr)
 
     def test_a_static_program_says_what_it_lacks(self):
         self.build(SOURCES, "-pthread", "-static")

@@ -155,6 +155,16 @@ class WhatCannotBeSeen(Base):
         self.assertIsNone(self.load_balance())
         self.command("tracerun", "./app", env={"TRACECC_RECORD": "+pthread", "TRACECC_OUTPUT": "app.prv"})
         self.assertIsNotNone(self.load_balance())
+        self.build(self.write("app.c", "#include <tracecc.h>\n" + (self.folder / "app.c").read_text().replace(
+            "pthread_t id;", "pthread_t id; tracecc_event(1, 1);")))
+        self.command("./app", env={"TRACECC_OUTPUT": "app.prv"})
+        self.assertIsNone(self.load_balance())
+
+    def test_an_end_by_underscore_exit(self):
+        self.plain("#include <unistd.h>\nint main(void) { close(1000); _exit(3); }")
+        self.assertIn("traceprv merge", self.command("tracerun", "./app", env=IO, status=3).stderr)
+        self.command("traceprv", "merge", "app.spool", "-o", "app.prv")
+        self.assertEqual(self.trace().entries(40000004, "close()"), 1)
 
     def test_openmp(self):
         self.plain("#include <unistd.h>\nint main(void) {\n#pragma omp parallel\ngetpid();\n}", "-fopenmp")
