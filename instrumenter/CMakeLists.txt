@@ -7,7 +7,8 @@ add_library(rewriter STATIC
   rewrite/c_lexer.c rewrite/c_scanner.c rewrite/c_statements.c rewrite/c_writer.c
   rewrite/fortran_body.c rewrite/fortran_reader.c rewrite/fortran_scanner.c rewrite/fortran_syntax.c
   rewrite/fortran_writer.c
-  rewrite/construct.c rewrite/directive.c rewrite/recipe.c rewrite/selection.c rewrite/source.c rewrite/splice.c rewrite/split.c rewrite/writer.c)
+  rewrite/construct.c rewrite/directive.c rewrite/recipe.c rewrite/selection.c rewrite/source.c rewrite/splice.c rewrite/split.c
+  rewrite/splittable.c rewrite/writer.c)
 target_link_libraries(rewriter PUBLIC PkgConfig::GLIB)
 target_compile_options(rewriter PUBLIC -Wno-missing-field-initializers)
 target_compile_definitions(rewriter PRIVATE OPARI2_PROGRAM="${OPARI2_PROGRAM}")
@@ -38,7 +39,8 @@ list(TRANSFORM modules REPLACE "_member$" "")
 list(REMOVE_ITEM modules core)
 configure_file(configuration.h.in configuration.h)
 
-add_library(driver STATIC barriers.c command.c compile.c driver.c exports.c filter.c functions.c link.c mpi_check.c options.c survey.c toolchain.c)
+add_library(driver STATIC command.c compile.c driver.c exports.c filter.c functions.c link.c misplaced.c mpi_check.c options.c
+  precompiled.c survey.c symbols.c toolchain.c)
 target_include_directories(driver PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(driver PUBLIC rewriter)
 tracecc_install_files(share/tracecc exported-symbols.list)

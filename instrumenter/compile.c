@@ -5,10 +5,12 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "instrumenter/barriers.h"
 #include "instrumenter/functions.h"
+#include "instrumenter/misplaced.h"
+#include "instrumenter/precompiled.h"
 #include "instrumenter/rewrite/splice.h"
 #include "instrumenter/survey.h"
+#include "instrumenter/symbols.h"
 
 enum { FIXED_FORM_WIDTH = 72 };
 
@@ -22,6 +24,10 @@ struct job {
 	char *standard_input; /* a copy of it, if it is the source */
 	char *messages;       /* a file for what the hidden steps say */
 	bool noisy;           /* a hidden step said something */
+	GString *text;        /* preprocessed */
+	GPtrArray *system_folders;
+	GHashTable *ignored; /* the positions of the pomp directives that are left out for the compiler's sake */
+	bool never_splits, weak_unwinding;
 	struct source *source;
 };
 
@@ -199,7 +205,7 @@ static void describe_fortran(const struct job *job, struct source_kind *kind)
 			words_add(kind->folders, argument->value, NULL);
 }
 
-static bool read_source(struct job *job, GError **error)
+static bool read_text(struct job *job, GError **error)
 {
 	g_autofree char *path = g_strdup(job->standard_input ?: job->input->word);
 	if (command_preprocesses(job->command, job->input)) {
@@ -207,26 +213,47 @@ static bool read_source(struct job *job, GError **error)
 		path = process_scratch("preprocessed");
 		g_autoptr(GPtrArray) words = original_command(job, !is_fortran(job));
 		words_add(words, "-E", "-o", path, NULL);
-		if (!run_hidden(job, words, "preprocessing", error))
-			return false;
+		precompiled_expand(words);
+		if (!run_hidden(job, words, "preprocessing", error)) {
+			if (!precompiled_find_texts(job->command, words))
+				return false;
+			g_clear_error(error);
+			job->noisy = false;
+			if (!run_hidden(job, words, "preprocessing", error))
+				return false;
+		}
+		job->system_folders = precompiled_find_system_folders(job->driver, job->language);
 	}
+	g_autoptr(GError) cause = NULL;
 	g_autofree char *text = NULL;
 	size_t size = 0;
-	g_autoptr(GError) cause = NULL;
 	if (!g_file_get_contents(path, &text, &size, &cause)) {
 		problem_set(error, PROBLEM_FAILURE, "%s", cause->message);
 		return false;
 	}
+	job->text = g_string_new_len(text, (gssize)size);
+	return true;
+}
 
-	struct source_kind kind = {job->language, command_has_openmp(job->command), .folders = words_new(),
-	                           .prefix_maps = words_new()};
+static bool scan_text(struct job *job, GError **error)
+{
+	g_clear_pointer(&job->source, source_free);
+	struct source_kind kind = {job->language,
+	                           command_has_openmp(job->command),
+	                           words_new(),
+	                           job->ignored,
+	                           job->system_folders,
+	                           .never_splits = job->never_splits,
+	                           .weak_unwinding = job->weak_unwinding,
+	                           .folders = words_new()};
 	if (is_fortran(job))
 		describe_fortran(job, &kind);
 	COMMAND_FOR_EACH (argument, job->command)
 		if (g_str_has_prefix(argument->word, "-ffile-prefix-map=") ||
 		    g_str_has_prefix(argument->word, "-fmacro-prefix-map="))
 			words_add(kind.prefix_maps, strchr(argument->word, '=') + 1, NULL);
-	job->source = source_new(job->standard_input ? "<stdin>" : job->input->word, text, size, kind);
+	job->source =
+		source_new(job->standard_input ? "<stdin>" : job->input->word, job->text->str, job->text->len, kind);
 	if (is_fortran(job) && command_find(job->command, "-ff2c -fsecond-underscore"))
 		return problem_set(error, PROBLEM_FAILURE,
 		                   "the runtime lacks the names that -ff2c and -fsecond-underscore give");
@@ -279,12 +306,66 @@ static bool compile_rewritten(struct job *job, bool proven, GError **error)
 		add_fortran_options(job, words);
 	words_add(words, path, proven ? "-w" : NULL, NULL);
 	add_output(job, words);
-	if (!run_hidden(job, words, "compiling the rewritten text", error))
+	return run_hidden(job, words, "compiling the rewritten text", error);
+}
+
+static bool compiles_afresh(void *job)
+{
+	g_autoptr(GError) error = NULL;
+	return scan_text(job, &error) && compile_rewritten(job, true, &error);
+}
+
+static bool compile_without_misplaced(struct job *job)
+{
+	g_autoptr(GArray) found =
+		misplaced_find(job->source, &(struct misplaced_search){job->ignored, compiles_afresh, job});
+	if (!found || !compiles_afresh(job))
 		return false;
-	if (job->source->keeps_barrier && job->command->stage != STAGE_ASSEMBLY &&
-	    !command_find(job->command, "-flto*"))
-		barriers_divert(job->output);
+	for (guint i = 0; i < found->len; i++)
+		source_omit(job->source, g_array_index(found, size_t, i),
+		            "the compiler allows no call at this pomp directive, or at its region's end");
 	return true;
+}
+
+/* A compiler may refuse, or crash on, the parts of a construct that it takes whole. */
+static bool compile_unsplit(struct job *job)
+{
+	g_hash_table_remove_all(job->ignored);
+	job->never_splits = true;
+	return compiles_afresh(job);
+}
+
+/* Has the runtime see what the source had no place to hook. */
+static void divert_calls(const struct job *job)
+{
+	const struct source *source = job->source;
+	if (!source->keeps_barrier && !source->keeps_whole)
+		return;
+	const char *link_time = command_find(job->command, "-flto -flto=* -fno-lto");
+	bool has_no_code = link_time && !g_str_equal(link_time, "-fno-lto");
+	if (has_no_code || !symbols_divert(job->output, job->command->stage == STAGE_ASSEMBLY, source->keeps_whole))
+		problem_say("note: %s: %s; %s", job->input->word,
+		            source->keeps_whole ? "a combined construct will show only its first thread"
+		                                : "the wait at the end of a loop or of sections will be shown as work",
+		            has_no_code ? "compile this file with -fno-lto" : "objcopy could not change the object");
+}
+
+/* Closing frames when an exception passes takes a routine of the C++ library, which the C driver does not link. */
+static bool need_no_more_than_original(struct job *job, GError **error)
+{
+	if (job->language != LANGUAGE_CXX || !job->source->uses_cleanup || job->command->stage == STAGE_ASSEMBLY ||
+	    !symbols_need_only_unwinding(job->output))
+		return true;
+	g_autoptr(GPtrArray) words = diagnosis_command(job);
+	g_autofree char *original = process_scratch("original.o");
+	words_add(words, "-w", NULL);
+	if (!run_hidden(job, words, "compiling the original", error))
+		return false;
+	if (symbols_need_only_unwinding(original) || symbols_weaken_unwinding(job->output))
+		return true;
+	/* LLVM's bitcode cannot be edited, so the text says it. */
+	job->weak_unwinding = true;
+	return scan_text(job, error) && compile_rewritten(job, true, error);
 }
 
 /* Says what is left untraced. Returns whether the build may go on. */
@@ -310,19 +391,20 @@ static int compile_untraced(const struct job *job, const GError *cause)
 	return tolerate(job, message) ? compile_original(job, false) : fail(job, EXIT_FAILURE);
 }
 
+static bool tolerate_omissions(const struct job *job)
+{
+	bool tolerated = true;
+	for (guint i = 0; i < job->source->omissions->len; i++)
+		tolerated &= tolerate(job, job->source->omissions->pdata[i]);
+	return tolerated;
+}
+
 static int compile_traced(struct job *job)
 {
 	g_autoptr(GError) error = NULL;
-	bool scanned = read_source(job, &error);
-	if (!scanned && error->code == PROBLEM_MISTAKE) {
-		fprintf(stderr, "%s\n", error->message);
-		return fail(job, EXIT_FAILURE);
-	}
-	for (guint i = 0; scanned && i < job->source->omissions->len; i++)
-		if (!tolerate(job, job->source->omissions->pdata[i]))
-			return fail(job, EXIT_FAILURE);
+	bool scanned = read_text(job, &error) && scan_text(job, &error);
 	if (scanned && !job->source->has_work)
-		return compile_original(job, true);
+		return tolerate_omissions(job) ? compile_original(job, true) : fail(job, EXIT_FAILURE);
 
 	/* Fortran's dependencies include modules, which only a compilation of the original finds. */
 	bool original_first = is_fortran(job) && command_find(job->command, "-MD -MMD");
@@ -334,9 +416,16 @@ static int compile_traced(struct job *job)
 		return fail(job, status);
 	if (scanned && !done) {
 		g_clear_error(&error);
-		done = compile_rewritten(job, true, &error);
+		done = compile_rewritten(job, true, &error) || compile_without_misplaced(job) || compile_unsplit(job);
+		if (done)
+			g_clear_error(&error);
 	}
-	return done ? EXIT_SUCCESS : compile_untraced(job, error);
+	if (done && !tolerate_omissions(job))
+		return fail(job, EXIT_FAILURE);
+	if (!done || !need_no_more_than_original(job, &error))
+		return compile_untraced(job, error);
+	divert_calls(job);
+	return EXIT_SUCCESS;
 }
 
 /* A source that can be read only once is read more often. */
@@ -374,6 +463,7 @@ int compile_source(const struct driver *driver, struct argument *input)
 	struct job job = {driver, &driver->command, input, input->kind->language, .stem = without_suffix(name)};
 	job.output = name_output(&job);
 	job.messages = process_scratch("messages");
+	job.ignored = g_hash_table_new(NULL, NULL);
 	int status = EXIT_FAILURE;
 	if (!survey_may_trace(driver, input))
 		status = compile_original(&job, true);
@@ -384,6 +474,10 @@ int compile_source(const struct driver *driver, struct argument *input)
 	if (driver->command.stage == STAGE_LINK)
 		input->object = g_strdup(job.output);
 	g_clear_pointer(&job.source, source_free);
+	g_clear_pointer(&job.system_folders, g_ptr_array_unref);
+	g_hash_table_unref(job.ignored);
+	if (job.text)
+		g_string_free(job.text, true);
 	g_free(job.stem);
 	g_free(job.output);
 	g_free(job.standard_input);

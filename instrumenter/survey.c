@@ -5,8 +5,9 @@
 struct survey {
 	bool openmp, fortran;
 	GPtrArray *folders;
-	GPtrArray *pending; /* paths yet to be read */
-	GHashTable *seen;   /* by device and inode */
+	GPtrArray *pending;       /* paths yet to be read */
+	GHashTable *seen;         /* by device and inode */
+	bool has_compiled_header; /* whose text is elsewhere */
 };
 
 static bool is_letter(char c)
@@ -52,10 +53,14 @@ static void queue_file(struct survey *survey, const char *folder, const char *na
 {
 	g_autofree char *path = g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
 	struct stat status;
-	if (stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-	    g_hash_table_add(survey->seen,
-	                     g_strdup_printf("%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino)))
+	if (stat(path, &status) != 0) {
+		g_autofree char *compiled = g_strconcat(path, ".gch", NULL);
+		survey->has_compiled_header |= !survey->fortran && g_file_test(compiled, G_FILE_TEST_EXISTS);
+	} else if (S_ISREG(status.st_mode) &&
+	           g_hash_table_add(survey->seen,
+	                            g_strdup_printf("%ju:%ju", (uintmax_t)status.st_dev, (uintmax_t)status.st_ino))) {
 		g_ptr_array_add(survey->pending, g_steal_pointer(&path));
+	}
 }
 
 /* Queues every file of that name, which also covers #include_next. */
@@ -123,8 +128,8 @@ static bool arguments_may_trace(struct survey *survey, const struct command *com
 			queue_header(survey, ".", argument->value);
 		else if (is_one_of(argument->option, (const char *[]){"-D", "--define-macro", NULL})
 		                 ? mentions_directive(survey, argument->value)
-		                 : is_one_of(argument->option,
-		                             (const char *[]){"-Xpreprocessor", "-Xclang", "-iprefix", NULL}))
+		                 : is_one_of(argument->option, (const char *[]){"-Xpreprocessor", "-Xclang", "-iprefix",
+		                                                                "-include-pch", NULL}))
 			return true;
 	}
 	return command_find(command, "-Wp,-I* -Wp,-i* -finput-charset=*");
@@ -148,5 +153,5 @@ bool survey_may_trace(const struct driver *driver, const struct argument *input)
 	bool found = arguments_may_trace(&survey, &driver->command);
 	for (guint i = 0; !found && i < pending->len; i++)
 		found = file_may_trace(&survey, pending->pdata[i]);
-	return found;
+	return found || survey.has_compiled_header;
 }

@@ -7,7 +7,7 @@ tracecc_runtime_module(openmp SOURCES context.c exclusion.c openmp.c parallel.c 
 tracecc_install_files(include/tracecc include/tracecc/hooks.h)
 
 # Each of these refers to one OpenMP library, so each is a member that only a program with that library links.
-add_library(barriers OBJECT barrier/gomp_barrier.c barrier/kmp_barrier.c)
+add_library(barriers OBJECT barrier/gomp_barrier.c barrier/kmp_barrier.c whole/gomp_parallel.c whole/kmp_parallel.c)
 set_property(GLOBAL APPEND PROPERTY TRACECC_LOOSE_MEMBERS $<TARGET_OBJECTS:barriers>)
 
 # An archive of its own: its members link into each library that needs them, the taskloops' only with --wrap.

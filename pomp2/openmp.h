@@ -59,6 +59,9 @@ int omp_get_thread_num(void);
 /* Returns the definition that shows a region's code as a value of `type`. `kind` is the construct's name. */
 uint32_t openmp_define_code(uint32_t type, enum state state, const char *kind, const struct description *description);
 
+void POMP2_For_enter(void **handle, const char *text);
+void POMP2_Sections_enter(void **handle, const char *text);
+
 /* Whether the calling thread's newest frame is a loop or `sections`. */
 bool worksharing_is_innermost(void);
 

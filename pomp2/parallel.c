@@ -20,6 +20,8 @@ struct team {
 	int64_t bookmark;
 	uint32_t serial, size;
 	bool is_open;
+	enum { WHOLE_NONE, WHOLE_BEGUN, WHOLE_CLAIMED, WHOLE_RELEASED } whole;
+	void **whole_region;
 	_Alignas(128) struct member members[PARAVER_MAX_ROWS];
 };
 
@@ -62,6 +64,7 @@ static struct team *open_team(const struct thread *thread)
 	}
 	(*link)->is_open = true;
 	(*link)->size = 0;
+	(*link)->whole = WHOLE_NONE;
 	return *link;
 }
 
@@ -115,13 +118,14 @@ static void enlist(struct thread *thread, int64_t team_handle, uint32_t number, 
 		*member = (struct member){thread, thread->depth};
 }
 
-/* `team` is 0 for a region with OPARI2's closing barrier. */
-static void begin(void **handle, int64_t team)
+/* `team` is 0 for a region with OPARI2's closing barrier. `outside` says that the team has not started yet. */
+HOT_INLINE void begin_member(void **handle, int64_t team, bool outside)
 {
 	struct region region = region_load(handle);
 	if (!process_records(RECORD_OPENMP) || !region.outer)
 		return;
-	uint32_t number = (uint32_t)omp_get_thread_num(), order = number && omp_get_level() == 1 ? number : ORDER_OTHER;
+	uint32_t number = outside ? 0 : (uint32_t)omp_get_thread_num();
+	uint32_t order = number && omp_get_level() == 1 ? number : ORDER_OTHER;
 	struct thread *thread = thread_acquire_as(order);
 	if (!thread)
 		return;
@@ -132,12 +136,17 @@ static void begin(void **handle, int64_t team)
 	if (team && !(region.inner & WAITS_FOR_JOIN))
 		region_store(handle, (struct region){region.outer, region.inner | WAITS_FOR_JOIN});
 	if (team && !number)
-		team_of(team)->size = (uint32_t)omp_get_num_threads();
+		team_of(team)->size = outside ? 0 : (uint32_t)omp_get_num_threads();
 	else if (team && number < PARAVER_MAX_ROWS)
 		enlist(thread, team, number, ticks);
 	context_begin_task(thread, false, ticks);
 	thread_enter(thread, region.inner & SPOOL_MAX_ARGUMENT, ticks);
 	thread_release(thread);
+}
+
+static void begin(void **handle, int64_t team)
+{
+	begin_member(handle, team, false);
 }
 HOOK_TAKING_TASK(tracecc_parallel_begin, tracecc_parallel_begin_, begin);
 
@@ -160,6 +169,15 @@ static void end(void **handle)
 }
 HOOK(POMP2_Parallel_end, pomp2_parallel_end_, end);
 
+HOT_INLINE void dismiss_workers(int64_t team_handle, uint64_t ticks)
+{
+	const struct team *team = team_of(team_handle);
+	for (uint32_t number = 1; number < team->size && number < PARAVER_MAX_ROWS; number++)
+		if (team->members[number].thread)
+			thread_defer_unwind(team->members[number].thread, (uint64_t)team_handle,
+			                    team->members[number].depth, ticks);
+}
+
 static void join(void **handle, int64_t team_handle)
 {
 	(void)handle;
@@ -168,12 +186,81 @@ static void join(void **handle, int64_t team_handle)
 	if (!thread)
 		return;
 	uint64_t ticks = clock_ticks();
-	for (uint32_t number = 1; number < team->size && number < PARAVER_MAX_ROWS; number++)
-		if (team->members[number].thread)
-			thread_defer_unwind(team->members[number].thread, (uint64_t)team_handle,
-			                    team->members[number].depth, ticks);
+	dismiss_workers(team_handle, ticks);
 	context_resume(thread, team->bookmark, ticks);
 	team->is_open = false;
 	thread_release(thread);
 }
 HOOK_TAKING_TASK(POMP2_Parallel_join, pomp2_parallel_join_, join);
+
+/* A construct that was left whole. The thread that meets it is shown at work from the start, since the OpenMP library
+ * is not always asked for a team. `distribute` may ask several times. */
+
+static void begin_whole(void **handle, int64_t team)
+{
+	if (!team)
+		return;
+	team_of(team)->whole = WHOLE_BEGUN;
+	team_of(team)->whole_region = handle;
+	begin_member(handle, team, true);
+}
+HOOK_TAKING_TASK(tracecc_whole_begin, tracecc_whole_begin_, begin_whole);
+
+static void end_whole(void **handle, int64_t team)
+{
+	if (team && team_of(team)->whole == WHOLE_BEGUN)
+		end(handle);
+}
+HOOK_TAKING_TASK(tracecc_whole_end, tracecc_whole_end_, end_whole);
+
+PUBLIC int64_t tracecc_whole_claim(void)
+{
+	struct thread *thread = thread_self ? thread_acquire_for(RECORD_OPENMP) : NULL;
+	if (!thread)
+		return 0;
+	struct team *team = teams_of_row[thread->row];
+	thread_release(thread);
+	while (team && team->inner && team->inner->is_open)
+		team = team->inner;
+	if (!team || !team->is_open || team->whole == WHOLE_NONE || team->whole == WHOLE_CLAIMED)
+		return 0;
+	int64_t handle = (int64_t)((uintptr_t)team | (team->serial & SERIAL_MASK));
+	if (team->whole == WHOLE_RELEASED)
+		begin_member(team->whole_region, handle, true);
+	team->whole = WHOLE_CLAIMED;
+	return handle;
+}
+
+PUBLIC void tracecc_whole_release(int64_t team)
+{
+	struct thread *thread = team ? thread_acquire_for(RECORD_OPENMP) : NULL;
+	if (!thread)
+		return;
+	uint64_t ticks = clock_ticks();
+	dismiss_workers(team, ticks);
+	team_of(team)->size = 0;
+	team_of(team)->whole = WHOLE_RELEASED;
+	if (thread->depth && thread->frames[thread->depth - 1] == definition_lazy_id(&waiting))
+		thread_leave(thread, definition_lazy_id(&waiting), ticks);
+	thread_release(thread);
+}
+
+PUBLIC void tracecc_whole_member_begin(int64_t team)
+{
+	void **handle = team_of(team)->whole_region;
+	if (omp_get_thread_num())
+		begin(handle, team);
+	else
+		team_of(team)->size = (uint32_t)omp_get_num_threads();
+	/* The region's end closes these. */
+	uint32_t kind = region_load(handle).outer;
+	if (kind == parallel_loop.id)
+		POMP2_For_enter(handle, NULL);
+	else if (kind == parallel_sections.id)
+		POMP2_Sections_enter(handle, NULL);
+}
+
+PUBLIC void tracecc_whole_member_end(int64_t team)
+{
+	end(team_of(team)->whole_region);
+}

@@ -86,7 +86,7 @@ static void take_hash_line(struct lexer *lexer, const char *begin, const char *e
 	const char *pragma = after_word(line, "pragma");
 	const char *omp = pragma ? after_word(pragma, "omp") : NULL, *pomp = pragma ? after_word(pragma, "pomp") : NULL;
 	struct directive *directive =
-		omp || pomp ? source_parse_directive(lexer->source, position, omp ?: pomp, pomp, lexer->error) : NULL;
+		omp || pomp ? source_parse_directive(lexer->source, position, omp ?: pomp, pomp) : NULL;
 	if (directive)
 		add_token(lexer, TOKEN_DIRECTIVE, begin, end, directive);
 	/* These must stay first in their block, so they count as part of its brace. */
@@ -164,7 +164,7 @@ static bool pair_brackets(struct lexer *lexer)
 		opener->partner = token;
 	}
 	return (token->kind == TOKEN_END && !open->len) ||
-	       source_complain(lexer->source, token->begin, lexer->error, PROBLEM_FAILURE,
+	       source_complain(lexer->source, token->begin, lexer->error,
 	                       "brackets do not balance, or nest more than %d deep", MAX_NESTING);
 }
 

@@ -225,5 +225,10 @@ bool c_scan(struct source *source, GError **error)
 		return false;
 	struct scanner scanner = {source, 0, error};
 	scan_declarations(&scanner, &g_array_index(tokens, struct token, 1), "");
+	for (guint i = 0; i < tokens->len; i++) {
+		const struct token *token = &g_array_index(tokens, struct token, i);
+		if (token->directive && (token->directive->traits & POMP))
+			source_omit(source, token->begin, "a pomp directive must stand among a function's statements");
+	}
 	return !*error;
 }

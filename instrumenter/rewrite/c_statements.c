@@ -35,6 +35,7 @@ struct scanner {
 
 static struct token *scan_statement(struct scanner *scanner, struct context context, struct token *token);
 static void scan_brackets(struct scanner *scanner, struct context context, struct token *open);
+static struct token *scan_labels(struct scanner *scanner, struct context context, struct token *token);
 
 static bool is(const struct scanner *scanner, const struct token *token, const char *words)
 {
@@ -49,6 +50,11 @@ static bool ends_scope(const struct token *token)
 static bool is_directive(const struct token *token, enum leaf leaf)
 {
 	return token->directive && token->directive->leaves[0] == leaf;
+}
+
+static bool is_pomp(const struct token *token)
+{
+	return token->directive && (token->directive->traits & POMP);
 }
 
 static const char *name_of(const struct scanner *scanner, const struct token *token)
@@ -168,12 +174,12 @@ static struct token *scan_substatement(struct scanner *scanner, struct context c
 		return scan_block(scanner, context, token, sealed);
 	if (sealed)
 		context.block = NULL;
-	if (!token->directive || !(token->directive->traits & POMP))
+	if (!is_pomp(scan_labels(scanner, (struct context){0}, token)))
 		return scan_statement(scanner, context, token);
 	context = enter_block(scanner, context, token->begin, sealed);
 	insert_brace(scanner, token->begin, context.depth - 1);
 	int open_regions = 0;
-	while (token->directive && (token->directive->traits & POMP)) {
+	while (is_pomp(token = scan_labels(scanner, context, token))) {
 		open_regions += is_directive(token, LEAF_REGION_BEGIN) - is_directive(token, LEAF_REGION_END);
 		token = scan_statement(scanner, context, token);
 	}
@@ -254,10 +260,27 @@ static void resolve_jumps(struct scanner *scanner, const GArray *jumps, size_t d
 			destination;
 }
 
+static void note_loop(const struct scanner *scanner, struct site *construct, struct token *open)
+{
+	struct token *token = open + 1;
+	while (token < open->partner && !strchr("=;:", token->kind))
+		token = token_skip(token);
+	/* Token by token, since line markers may stand between them. */
+	GString *control = g_string_new(NULL);
+	for (const struct token *word = open + 1; word < open->partner; word++)
+		g_string_append_printf(control, "%.*s ", (int)(word->end - word->begin),
+		                       scanner->source->text->str + word->begin);
+	struct loop loop = {g_strdup(token->kind == '=' ? name_of(scanner, token - 1) : ""),
+	                    g_string_free(control, false)};
+	g_array_append_val(construct->loops, loop);
+}
+
 static struct token *scan_loop_or_switch(struct scanner *scanner, struct context context, struct token *keyword)
 {
 	g_autoptr(GArray) jumps = g_array_new(false, false, sizeof(guint));
 	bool is_do = is(scanner, keyword, "do");
+	if (site_awaits_loop(context.construct) && is(scanner, keyword, "for") && keyword[1].kind == '(')
+		note_loop(scanner, context.construct, keyword + 1);
 	struct token *token = is_do ? keyword + 1 : scan_condition(scanner, context, keyword);
 	struct context inner = context;
 	inner.breaks = jumps;
@@ -302,9 +325,11 @@ static struct token *scan_labels(struct scanner *scanner, struct context context
 			note_entry(context.block, context.switch_position);
 			for (int choices = 1; choices && !ends_scope(token); token = token_skip(token))
 				choices += (token->kind == '?') - (token->kind == ':');
-		} else if (token->kind == TOKEN_WORD && token[1].kind == ':' && context.body) {
+		} else if (token->kind == TOKEN_WORD && token[1].kind == ':') {
 			struct label_use label = {name_of(scanner, token), token->begin, context.block, 0};
-			g_hash_table_insert(context.body->labels, (void *)label.name, g_memdup2(&label, sizeof label));
+			if (context.body)
+				g_hash_table_insert(context.body->labels, (void *)label.name,
+				                    g_memdup2(&label, sizeof label));
 			token += 2;
 		} else if (token->kind == '[' && token[1].kind == '[') {
 			token = token_skip(token);
@@ -317,8 +342,7 @@ static struct token *scan_labels(struct scanner *scanner, struct context context
 static struct token *scan_statement(struct scanner *scanner, struct context context, struct token *token)
 {
 	if (++context.depth > 3 * MAX_NESTING)
-		source_complain(scanner->source, token->begin, scanner->error, PROBLEM_FAILURE,
-		                "statements nest too deep");
+		source_complain(scanner->source, token->begin, scanner->error, "statements nest too deep");
 	if (*scanner->error)
 		return ends_scope(token) ? token : token_skip(token);
 	token = scan_labels(scanner, context, token);

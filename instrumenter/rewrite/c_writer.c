@@ -3,7 +3,7 @@
 #include "instrumenter/rewrite/c_scanner.h"
 #include "instrumenter/rewrite/writer.h"
 
-#define HELPER "static __inline__ __attribute__((__artificial__, __no_instrument_function__, __unused__))"
+#define HELPER "static __inline__ __attribute__((__artificial__, __no_instrument_function__, __nothrow__, __unused__))"
 
 static void need_hook(struct writer *writer, const struct step *step)
 {
@@ -71,10 +71,11 @@ static void declare(struct writer *writer, unsigned slot)
 	writer_line(writer, "__extension__ long %s;", variable);
 }
 
-static void assign(struct writer *writer, unsigned slot, enum hoist kind, const char *expression)
+static void assign(struct writer *writer, unsigned slot, const struct hoisted *hoisted)
 {
 	g_autofree char *variable = site_variable(slot);
-	writer_line(writer, "long %s = (%s)%s;", variable, expression, kind == HOIST_CONDITION ? " ? 1 : 0" : "");
+	writer_line(writer, "long %s = (%s)%s;", variable, hoisted->expression,
+	            hoisted->is_condition ? " ? 1 : 0" : "");
 }
 
 /* The innermost block that holds the whole region and that no jump enters; NULL if the region spans functions. */
@@ -97,6 +98,7 @@ static void open_region(struct writer *writer, struct site *begin)
 	struct block *block = begin->guard_block = find_guard_block(begin);
 	if (!block)
 		return;
+	writer->source->uses_cleanup = true;
 	block->first_guard = block->end_guard ? MIN(block->first_guard, begin->slot) : begin->slot;
 	block->end_guard = MAX(block->end_guard, begin->slot + 1);
 	g_autofree char *guard = guard_name(block, begin->slot);
@@ -130,6 +132,7 @@ static void rename_lock(struct writer *writer, const struct site *site)
 static void trace_routine(struct writer *writer, struct routine *routine, const char *description)
 {
 	g_autofree char *literal = quote(description);
+	writer->source->uses_cleanup = true;
 	need_hook(writer, &function_enter);
 	need_hook(writer, &function_exit);
 	writer_line(writer,
@@ -212,6 +215,9 @@ static void finish(struct writer *writer)
 	for (guint i = 0; i < writer->hooks->len; i++)
 		declare_step(writer, writer->hooks->pdata[i]);
 	declare_locks(writer);
+	if (source->kind.weak_unwinding)
+		writer_line(writer, "extern \"C\" int __gxx_personality_v0(...) __attribute__((__weak__)); static int "
+		                    "(*tracecc_unwinder)(...) __attribute__((__used__)) = __gxx_personality_v0;");
 	writer_line(writer, HELPER " void **tracecc_region(int i) { return i < 0 ? 0 : tracecc_regions + i; }");
 	writer_line(writer, HELPER
 	            " void tracecc_close(void ***guard) { if (*guard) tracecc_hook_POMP2_End(*guard); *guard = 0; }");

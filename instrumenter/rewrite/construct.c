@@ -1,5 +1,7 @@
 #include "instrumenter/rewrite/construct.h"
 
+#include "instrumenter/rewrite/splittable.h"
+
 /* One part of a construct, ready to be written. */
 struct plan {
 	const struct part *part;
@@ -7,7 +9,7 @@ struct plan {
 	const struct step *body; /* the first step that comes after the user's text */
 	struct operands operands;
 	char *description;
-	bool adds_nowait, adds_barrier, has_inner_hooks;
+	bool adds_nowait, adds_barrier, has_inner_hooks, is_whole;
 };
 
 static bool is_fortran(const struct writer *writer)
@@ -20,14 +22,16 @@ static const struct clause *clause_of(const struct site *site, const char *name)
 	return directive_clause(site->directive, name) ?: directive_clause(site->end_directive, name);
 }
 
-/* These need the construct's own barrier. */
+/* These need the construct's own barrier, or are not known to do without it. */
 static bool forbids_nowait(const struct site *site)
 {
 	DIRECTIVE_FOR_EACH (clause, site->directive)
 		if (g_str_equal(clause->name, "reduction") && clause->argument &&
 		    g_regex_match_simple("^task\\s*,", clause->argument, G_REGEX_CASELESS, 0))
 			return true;
-	return site->cancellable || clause_of(site, "copyprivate");
+	bool barrier_is_shown = site->directive->shape == SHAPE_LOOP || directive_has(site->directive, LEAF_SECTIONS);
+	return site->cancellable || clause_of(site, "copyprivate") ||
+	       (barrier_is_shown && !splittable_clauses(site->directive));
 }
 
 static enum leaf loop_leaf(const struct writer *writer, enum leaf leaf)
@@ -35,11 +39,15 @@ static enum leaf loop_leaf(const struct writer *writer, enum leaf leaf)
 	return leaf != LEAF_LOOP ? leaf : is_fortran(writer) ? LEAF_DO : LEAF_FOR;
 }
 
+static bool is_worksharing(enum leaf leaf)
+{
+	return leaf == LEAF_LOOP || (leaves[leaf].traits & BARRIER);
+}
+
 /* A parallel region and the worksharing construct that is combined with it are one region, as in OPARI2. */
 static bool shares_region(const struct split *split)
 {
-	return split->length == 2 && split->parts[0].leaf == LEAF_PARALLEL &&
-	       (split->parts[1].leaf == LEAF_LOOP || (leaves[split->parts[1].leaf].traits & BARRIER));
+	return split->length == 2 && split->parts[0].leaf == LEAF_PARALLEL && is_worksharing(split->parts[1].leaf);
 }
 
 static char *describe(const struct writer *writer, const struct site *site, const struct split *split, enum leaf leaf)
@@ -47,12 +55,15 @@ static char *describe(const struct writer *writer, const struct site *site, cons
 	g_autoptr(GString) type = g_string_new(leaves[leaf].region_type), fields = g_string_new(NULL);
 	if (shares_region(split))
 		g_string_printf(type, "parallel%s", leaves[loop_leaf(writer, split->parts[1].leaf)].region_type);
+	else if (leaf == LEAF_WHOLE_PARALLEL && site->directive->leaves[0] == LEAF_PARALLEL &&
+	         is_worksharing(site->directive->leaves[1]))
+		g_string_append(type, leaves[loop_leaf(writer, site->directive->leaves[1])].region_type);
 	if (leaf == LEAF_CRITICAL && directive_name(site->directive)) {
 		const char *name = directive_name(site->directive);
 		g_autofree char *lower = g_ascii_strdown(name, -1);
 		g_string_append_printf(fields, "criticalName=%s*", is_fortran(writer) ? lower : name);
 	}
-	if (((leaves[leaf].traits & OWN_DATA) || shares_region(split) || leaf == LEAF_DISTRIBUTED_PARALLEL) &&
+	if (((leaves[leaf].traits & OWN_DATA) || shares_region(split) || leaf == LEAF_WHOLE_PARALLEL) &&
 	    *site->routine->name)
 		g_string_append_printf(fields, "functionName=%s*", site->routine->name);
 	return source_describe(writer->source, type->str, (struct range){site->head.begin, site->tail.end},
@@ -91,7 +102,8 @@ static bool make_plan(struct plan *plan, struct writer *writer, struct site *sit
 {
 	const struct part *part = &split->parts[index];
 	enum leaf leaf = clause_of(site, "copyprivate") ? LEAF_SINGLE_WITH_COPY : loop_leaf(writer, part->leaf);
-	*plan = (struct plan){part, site->traced ? recipe_for(leaf, error) : recipe_without_hooks()};
+	*plan = (struct plan){part, site->traced ? recipe_for(leaf, error) : recipe_without_hooks(),
+	                      .is_whole = split->is_whole};
 	if (!plan->steps)
 		return false;
 	find_body(plan);
@@ -102,6 +114,7 @@ static bool make_plan(struct plan *plan, struct writer *writer, struct site *sit
 	plan->adds_barrier = plan->adds_nowait && split->length == 1;
 	writer->source->keeps_barrier |= (leaf == LEAF_FOR || leaf == LEAF_DO || leaf == LEAF_SECTIONS) &&
 	                                 !plan->adds_nowait && !clause_of(site, "nowait");
+	writer->source->keeps_whole |= leaf == LEAF_WHOLE_PARALLEL;
 	plan->description = describe(writer, leaf == LEAF_SECTION ? site->parent : site, split, leaf);
 	if (leaf == LEAF_SECTION)
 		site->handle = site->parent->handle;
@@ -129,12 +142,12 @@ static void add_sharing(const struct writer *writer, const struct site *site, co
 		add_variable_clause(text, "firstprivate", site->slot + SLOT_OLD_TASK, site->slot + SLOT_OLD_TASK + 1);
 	if (site->traced && (leaf == LEAF_TASK || leaf == LEAF_UNTIED_TASK))
 		add_variable_clause(text, "firstprivate", site->slot + SLOT_NEW_TASK, site->slot + SLOT_NEW_TASK + 1);
-	bool is_whole = !site->traced || leaf == LEAF_DISTRIBUTED_PARALLEL;
-	if (!is_fortran(writer) || !((is_whole ? site->directive->traits : leaves[leaf].traits) & OWN_DATA))
+	unsigned traits = plan->is_whole && leaf != LEAF_TARGET ? site->directive->traits : leaves[leaf].traits;
+	if (!is_fortran(writer) || !((site->traced ? traits : site->directive->traits) & OWN_DATA))
 		return;
 	if (site->traced && leaf == LEAF_PARALLEL && directive_has(site->directive, LEAF_TASKLOOP))
 		add_variable_clause(text, "private", site->slot + SLOT_NEW_TASK, site->slot + SLOT_NEW_TASK + 1);
-	add_variable_clause(text, "private", site->slot + (site->traced ? SLOTS_PER_CONSTRUCT : 0), site->end_slot);
+	add_variable_clause(text, "private", site->slot + site_count_slots(site), site->end_slot);
 	g_string_append(text, " shared(tracecc_regions)");
 }
 
@@ -187,7 +200,7 @@ static void write_step(struct writer *writer, const struct plan *plan, const str
 static void write_head(struct writer *writer, const struct site *site, const struct plan *plan)
 {
 	for (const struct step *step = plan->steps; step < plan->body; step++) {
-		if (step->kind == STEP_OPEN)
+		if (step->kind == STEP_OPEN && plan->part->name)
 			open_directive(writer, site, plan);
 		write_step(writer, plan, step);
 	}
@@ -206,7 +219,7 @@ static void write_tail(struct writer *writer, const struct site *site, const str
 	if (ends_itself && !plan->has_inner_hooks)
 		close_directive(writer, site, plan, innermost);
 	for (const struct step *step = plan->body; step->kind != STEP_DONE; step++) {
-		if (step->kind == STEP_CLOSE)
+		if (step->kind == STEP_CLOSE && plan->part->name)
 			close_directive(writer, site, plan, innermost);
 		write_step(writer, plan, step);
 	}
@@ -214,23 +227,31 @@ static void write_tail(struct writer *writer, const struct site *site, const str
 		close_directive(writer, site, plan, innermost);
 }
 
+static void write_hoisted(struct writer *writer, const struct site *site, const struct split *split)
+{
+	for (unsigned i = 0; i < split->hoisted_count; i++)
+		writer->dialect->assign(writer, site->slot + SLOT_HOISTED + i, &split->hoisted[i]);
+	for (guint i = 0; i < site->loops->len && split->bounds[i]; i++)
+		edits_add(writer->edits, (struct edit){g_array_index(site->loops, struct loop, i).range, 0,
+		                                       g_strconcat(split->bounds[i], "\n", NULL), true, false});
+}
+
 static void write_construct(struct writer *writer, const struct site *site, const struct split *split,
                             const struct plan *plans)
 {
+	const unsigned parts = split->length;
 	bool grouped = site->directive->shape != SHAPE_SECTION && site->traced && !is_fortran(writer);
 	if (grouped)
 		writer->dialect->open_group(writer);
-	for (enum hoist kind = 0; kind < HOIST_COUNT; kind++)
-		if (split->hoisted[kind])
-			writer->dialect->assign(writer, site->slot + SLOT_HOISTED + kind, kind, split->hoisted[kind]);
-	for (unsigned i = 0; i < split->length; i++)
+	write_hoisted(writer, site, split);
+	for (unsigned i = 0; i < parts; i++)
 		write_head(writer, site, &plans[i]);
 	if (site->directive->shape != SHAPE_STANDALONE) {
 		writer_replace(writer, site->head.begin, site->head.end, site->depth);
 		writer_move(writer, site->tail.end, site->routine);
 	}
-	for (unsigned i = split->length; i-- > 0;)
-		write_tail(writer, site, &plans[i], i + 1 == split->length);
+	for (unsigned i = parts; i-- > 0;)
+		write_tail(writer, site, &plans[i], i + 1 == parts);
 	if (grouped)
 		writer->dialect->close_group(writer);
 	if (site->directive->shape == SHAPE_STANDALONE)
@@ -247,7 +268,7 @@ void construct_splice(struct writer *writer, struct site *site, bool lenient, GE
 		return;
 	struct split split;
 	struct plan plans[MAX_PARTS] = {0};
-	split_site(&split, site, is_fortran(writer), lenient);
+	split_site(&split, writer->source, site, lenient);
 	bool planned = true;
 	for (unsigned i = 0; planned && i < split.length; i++)
 		planned = make_plan(&plans[i], writer, site, &split, i, error);

@@ -213,6 +213,40 @@ const char *clause_after_colon(const struct clause *clause)
 	return *colon == ':' ? colon + 1 : NULL;
 }
 
+const char *clause_value(const struct clause *clause)
+{
+	return skip_space(clause_after_colon(clause) ?: clause->argument ?: "");
+}
+
+const char *clause_chunk(const struct clause *schedule)
+{
+	const char *comma = strchr(clause_value(schedule), ',');
+	return comma ? comma + 1 : NULL;
+}
+
+const char *expression_end(const char *list)
+{
+	return find_outside(list, ",");
+}
+
+bool expression_is_number(const char *expression)
+{
+	return g_regex_match_simple("^\\s*[-+]?\\d{1,10}\\s*$", expression, G_REGEX_RAW, 0);
+}
+
+unsigned directive_count_loops(const struct directive *directive)
+{
+	long count = 1;
+	DIRECTIVE_FOR_EACH (clause, directive) {
+		if (!CLAUSE_IS(clause, "collapse", "ordered") || !clause->argument)
+			continue;
+		if (!expression_is_number(clause->argument))
+			return 0;
+		count = MAX(count, strtol(clause->argument, NULL, 10));
+	}
+	return count <= MAX_LOOPS ? (unsigned)count : 0;
+}
+
 void clause_list_variables(const char *list, GPtrArray *variables)
 {
 	for (;;) {

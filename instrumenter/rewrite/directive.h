@@ -48,6 +48,7 @@ struct directive {
 	unsigned traits; /* of all its leaves */
 	bool is_end, is_attribute;
 	GArray *clauses;
+	size_t position; /* of a pomp directive in its source */
 };
 
 /* Reads what follows the sentinel. Returns NULL for a directive that is not in the table or is malformed. */
@@ -62,6 +63,13 @@ const char *directive_name(const struct directive *directive);
 
 bool directive_has(const struct directive *directive, enum leaf leaf);
 
+enum { MAX_LOOPS = 8 };
+
+/* Returns how many nested loops belong to the directive; 0 if only the compiler can tell, or over MAX_LOOPS. */
+unsigned directive_count_loops(const struct directive *directive);
+
+#define CLAUSE_IS(clause, ...) g_strv_contains((const char *[]){__VA_ARGS__, NULL}, (clause)->name)
+
 #define DIRECTIVE_FOR_EACH(clause, directive)                                                 \
 	for (const struct clause *clause = (const struct clause *)(directive)->clauses->data; \
 	     clause < (const struct clause *)(directive)->clauses->data + (directive)->clauses->len; clause++)
@@ -74,6 +82,18 @@ void clause_print(const struct clause *clause, GString *text);
 
 /* Returns what follows the argument's first colon, as in reduction(+ : list); NULL if it has none. */
 const char *clause_after_colon(const struct clause *clause);
+
+/* Returns the argument without its modifiers; empty if there is none. */
+const char *clause_value(const struct clause *clause);
+
+/* Returns a schedule's chunk size, or NULL. */
+const char *clause_chunk(const struct clause *schedule);
+
+/* Returns the end of a list's first item. */
+const char *expression_end(const char *list);
+
+/* Whether an expression is a short integer literal. */
+bool expression_is_number(const char *expression);
 
 /* Adds the variable of each item in a list, such as `a` of a[0:n]. The list ends at a colon. */
 void clause_list_variables(const char *list, GPtrArray *variables);

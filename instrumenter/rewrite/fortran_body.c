@@ -143,7 +143,7 @@ static void add_end_directive(struct fortran_body *body, struct range range, str
 			pop(body, (struct range){range.begin, range.begin});
 		site = construct_of(body);
 		if (!same_construct(site, directive) || frame_at(body, 0)->kind != FRAME_CONSTRUCT) {
-			source_complain(body->source, range.begin, body->error, PROBLEM_FAILURE,
+			source_complain(body->source, range.begin, body->error,
 			                "the end directive matches no construct");
 			directive_free(directive);
 			return;
@@ -230,6 +230,18 @@ static void scan_jumps(struct fortran_body *body, const struct statement *statem
 	}
 }
 
+/* `text` follows DO and its label. */
+static void note_loop(struct site *construct, const struct statement *statement, const char *text)
+{
+	const char *equals = fortran_skip_name(text), *end = statement->text->str + statement->text->len;
+	if (*equals != '=' || !equals[1])
+		return;
+	struct loop loop = {g_strndup(text, (size_t)(equals - text)),
+	                    g_strdup(equals + 1),
+	                    {statement_range(statement, equals + 1, end).begin, statement->range.end}};
+	g_array_append_val(construct->loops, loop);
+}
+
 static void open_do(struct fortran_body *body, const struct statement *statement, const char *rest, char *name)
 {
 	struct frame frame = {FRAME_DO, name};
@@ -237,7 +249,10 @@ static void open_do(struct fortran_body *body, const struct statement *statement
 	if (g_ascii_isdigit(*rest)) {
 		frame.label = (unsigned)strtoul(rest, &end, 10);
 		frame.label_range = statement_range(statement, rest, end + (*end == ','));
+		rest = end;
 	}
+	if (site_awaits_loop(construct_of(body)))
+		note_loop(construct_of(body), statement, rest + (*rest == ','));
 	body->routine->has_loop = true;
 	body->routine->has_concurrent_loop |= strstr(rest, "concurrent(") != NULL;
 	push(body, frame);
@@ -333,8 +348,7 @@ void fortran_body_add_statement(struct fortran_body *body, const struct statemen
 		end_labelled_loops(body, statement, body->source->jumps->len > jumps);
 	end_atomic(body, statement);
 	if (body->frames->len > MAX_NESTING)
-		source_complain(body->source, statement->range.begin, body->error, PROBLEM_FAILURE,
-		                "statements nest too deep");
+		source_complain(body->source, statement->range.begin, body->error, "statements nest too deep");
 }
 
 void fortran_body_finish(struct fortran_body *body, const struct statement *last)
@@ -345,8 +359,7 @@ void fortran_body_finish(struct fortran_body *body, const struct statement *last
 		body->routine->end_keyword = statement_range(last, last->text->str, last->text->str + 1).begin;
 	}
 	if (construct_of(body))
-		source_complain(body->source, construct_of(body)->head.begin, body->error, PROBLEM_FAILURE,
-		                "the construct has no end");
+		source_complain(body->source, construct_of(body)->head.begin, body->error, "the construct has no end");
 	while (body->frames->len)
 		pop(body, (struct range){body->routine->body.end, body->routine->body.end});
 	for (guint i = body->first_jump; i < body->source->jumps->len; i++) {

@@ -43,7 +43,7 @@ static struct unit *open_unit(struct scanner *scanner, enum unit_kind kind, cons
 		unit.body = fortran_body_new(source, unit.routine, scanner->error);
 	}
 	if (scanner->units->len > MAX_NESTING)
-		source_complain(source, begin, scanner->error, PROBLEM_FAILURE, "program units nest too deep");
+		source_complain(source, begin, scanner->error, "program units nest too deep");
 	g_array_append_val(scanner->units, unit);
 	return current(scanner);
 }
@@ -219,9 +219,8 @@ static bool names_no_variable(const struct directive *directive)
 
 static void scan_directive(struct scanner *scanner, const struct statement *statement)
 {
-	struct directive *directive =
-		source_parse_directive(scanner->source, statement->range.begin, statement->text->str,
-	                               statement->kind == STATEMENT_POMP, scanner->error);
+	struct directive *directive = source_parse_directive(scanner->source, statement->range.begin,
+	                                                     statement->text->str, statement->kind == STATEMENT_POMP);
 	if (!directive)
 		return;
 	bool declares = directive->shape == SHAPE_DECLARATION;
@@ -258,7 +257,7 @@ bool fortran_scan(struct source *source, GError **error)
 			scan_code(&scanner, statement);
 	}
 	if (units->len)
-		source_complain(source, source->text->len - 1, error, PROBLEM_FAILURE, "a program unit has no END");
+		source_complain(source, source->text->len - 1, error, "a program unit has no END");
 	while (units->len)
 		close_unit(&scanner, NULL);
 	return !*error;

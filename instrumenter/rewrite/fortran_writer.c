@@ -10,7 +10,7 @@ static void note_variables(struct routine *routine, const char *text)
 	while (routine && (text = strstr(text, VARIABLE_PREFIX))) {
 		text += strlen(VARIABLE_PREFIX);
 		unsigned long slot = g_ascii_isdigit(*text) ? strtoul(text, NULL, 10) : ULONG_MAX;
-		if (slot > (unsigned long)SLOTS_PER_CONSTRUCT * MAX_NESTING)
+		if (slot > (unsigned long)(SLOT_HOISTED + MAX_HOISTED) * MAX_NESTING)
 			continue;
 		g_array_set_size(routine->variables, MAX(routine->variables->len, (guint)slot + 1));
 		g_array_index(routine->variables, bool, slot) = true;
@@ -89,12 +89,12 @@ static void open_group(struct writer *writer)
 	statement(writer, "continue");
 }
 
-static void assign(struct writer *writer, unsigned slot, enum hoist kind, const char *expression)
+static void assign(struct writer *writer, unsigned slot, const struct hoisted *hoisted)
 {
 	g_autofree char *variable = site_variable(slot);
-	print_statement(writer, "%s = %s", variable, kind == HOIST_CONDITION ? "0" : expression);
-	if (kind == HOIST_CONDITION)
-		print_statement(writer, "if (%s) %s = 1", expression, variable);
+	print_statement(writer, "%s = %s", variable, hoisted->is_condition ? "0" : hoisted->expression);
+	if (hoisted->is_condition)
+		print_statement(writer, "if (%s) %s = 1", hoisted->expression, variable);
 }
 
 static void open_region(struct writer *writer, struct site *begin)

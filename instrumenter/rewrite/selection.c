@@ -106,51 +106,68 @@ static bool same_region(const struct source *source, const struct site *one, con
 	return compare(directive_name(one->directive), directive_name(other->directive)) == 0;
 }
 
-static bool complain_of_end(const struct source *source, const struct site *site, const struct site *open,
-                            GError **error)
+/* Returns why the ends of a region cannot be paired, or NULL. */
+static const char *find_obstacle(const struct source *source, const struct site *begin, const struct site *end)
 {
-	const char *verb = strchr(leaves[site->directive->leaves[0]].name, ' ') + 1,
-		   *name = directive_name(site->directive);
-	if (!open)
-		return source_complain(source, site->head.begin, error, PROBLEM_MISTAKE,
-		                       "%s(%s) has no begin(%s) before it", verb, name, name);
-	g_autofree char *place = source_locate(source, open->head.begin);
-	return source_complain(source, site->head.begin, error, PROBLEM_MISTAKE,
-	                       same_region(source, site, open)
-	                               ? "%s(%s) is not in the same OpenMP construct as begin(%s) at %s"
-	                               : "%s(%s) does not match begin(%s) at %s; regions must nest",
-	                       verb, name, directive_name(open->directive), place);
+	if (begin->parent != end->parent)
+		return "is not in the same OpenMP construct as";
+	return source->kind.language == LANGUAGE_FORTRAN && begin->routine != end->routine
+	               ? "is not in the same procedure as"
+	               : NULL;
 }
 
-static bool pair_region(const struct source *source, struct site *site, struct site **open, GError **error)
+static void omit_end(struct source *source, const struct site *end, const char *obstacle, const struct site *begin)
 {
-	if (is_leaf(site, LEAF_REGION_BEGIN)) {
-		*open = site->region_begin = site;
-		return true;
-	}
-	struct site *begin = *open;
-	while (is_leaf(site, LEAF_REGION_ALTEND) && begin && !same_region(source, site, begin))
-		begin = begin->outer_region;
-	if (!begin || !same_region(source, site, begin) || begin->parent != site->parent)
-		return complain_of_end(source, site, begin, error);
-	if (source->kind.language == LANGUAGE_FORTRAN && begin->routine != site->routine)
-		return source_complain(source, begin->head.begin, error, PROBLEM_MISTAKE,
-		                       "begin(%s) has no end(%s) in its procedure", directive_name(begin->directive),
-		                       directive_name(begin->directive));
-	site->region_begin = begin;
-	site->traced = begin->traced && !is_out_of_reach(source, site);
-	if (is_leaf(site, LEAF_REGION_END)) {
-		begin->region_end = site;
-		*open = begin->outer_region;
-	}
-	return true;
+	const char *verb = strchr(leaves[end->directive->leaves[0]].name, ' ') + 1,
+		   *name = directive_name(end->directive);
+	g_autofree char *place = begin ? source_locate(source, begin->head.begin) : NULL;
+	source_omit(source, end->head.begin, "%s(%s) %s begin(%s) %s%s", verb, name, obstacle, name,
+	            place ? "at " : "before it", place ?: "");
 }
 
-static unsigned slots_of(const struct site *site)
+/* `open` has the beginnings that await their ends. One that has no `region_begin` has been overtaken by another's end. */
+static void pair_end(struct source *source, GPtrArray *open, struct site *end)
 {
-	if (!site->traced || !site->directive)
-		return 0;
-	return site->directive->traits & POMP ? is_leaf(site, LEAF_REGION_BEGIN) : SLOTS_PER_CONSTRUCT;
+	guint count = open->len;
+	while (count && !same_region(source, end, open->pdata[count - 1]))
+		count--;
+	struct site *begin = count ? open->pdata[count - 1] : NULL;
+	const char *obstacle = !begin                 ? "has no"
+	                       : !begin->region_begin ? "comes after the end of a region that encloses"
+	                                              : find_obstacle(source, begin, end);
+	if (obstacle)
+		omit_end(source, end, obstacle, begin);
+	else
+		end->region_begin = begin;
+	if (!begin || !is_leaf(end, LEAF_REGION_END))
+		return;
+	g_ptr_array_remove_index(open, count - 1);
+	begin->region_end = obstacle ? NULL : end;
+	for (guint i = count - 1; !obstacle && i < open->len; i++)
+		((struct site *)open->pdata[i])->region_begin = NULL;
+}
+
+/* Leaves a `region_begin` in just those directives that make up whole, nested regions. */
+static void pair_regions(struct source *source)
+{
+	g_autoptr(GPtrArray) open = g_ptr_array_new();
+	for (guint i = 0; i < source->sites->len; i++) {
+		struct site *site = source->sites->pdata[i];
+		if (is_leaf(site, LEAF_REGION_BEGIN) && site->routine)
+			g_ptr_array_add(open, site->region_begin = site);
+		else if (site->directive && (site->directive->traits & NAMED) && site->routine)
+			pair_end(source, open, site);
+	}
+	for (guint i = 0; i < open->len; i++) {
+		const struct site *begin = open->pdata[i];
+		const char *name = directive_name(begin->directive);
+		source_omit(source, begin->head.begin, "begin(%s) has no end(%s)", name, name);
+	}
+	for (guint i = 0; i < source->sites->len; i++) {
+		struct site *site = source->sites->pdata[i];
+		if (site->region_begin && !site->region_begin->region_end)
+			site->region_begin = NULL;
+	}
 }
 
 /* Variables are shared by sites that do not enclose each other. */
@@ -159,8 +176,8 @@ static void assign_slots(struct site *site)
 	const struct site *outers[] = {site->parent, site->outer_region};
 	for (size_t i = 0; i < G_N_ELEMENTS(outers); i++)
 		if (outers[i] && outers[i]->routine == site->routine)
-			site->slot = MAX(site->slot, outers[i]->slot + slots_of(outers[i]));
-	site->end_slot = site->slot + slots_of(site);
+			site->slot = MAX(site->slot, outers[i]->slot + site_count_slots(outers[i]));
+	site->end_slot = site->slot + site_count_slots(site);
 	if (!site->traced)
 		return;
 
@@ -178,14 +195,6 @@ static bool is_forbidden(const struct source *source, const struct site *site)
 	       (!is_region || (is_leaf(site, LEAF_REGION_BEGIN) && source->kind.language != LANGUAGE_FORTRAN));
 }
 
-static void note_omission(struct source *source, struct site *site)
-{
-	g_autofree char *place = source_locate(source, site->head.begin);
-	g_ptr_array_add(source->omissions, g_strdup_printf("%s: not traced: %s may call nothing that has side effects",
-	                                                   place, site->routine->name));
-	site->traced = false;
-}
-
 /* Returns the hooks of the lock routines whose names the file gives to functions of its own. Calls may mean those. */
 static GHashTable *find_own_locks(const struct source *source)
 {
@@ -199,37 +208,53 @@ static GHashTable *find_own_locks(const struct source *source)
 	return hooks;
 }
 
-bool selection_choose_sites(struct source *source, const struct options *options, GError **error)
+/* Decides for a directive that is wanted and has hooks. */
+static bool can_trace(struct source *source, const struct site *site)
+{
+	bool pomp = site->directive && (site->directive->traits & POMP);
+	if (pomp && site->routine && (site->directive->traits & NAMED) && site->region_begin != site)
+		return site->region_begin && site->region_begin->traced && !is_out_of_reach(source, site);
+	size_t position = site->head.begin;
+	if (source_is_system(source, position))
+		return false;
+	if (pomp && !site->routine)
+		source_omit(source, position, "a pomp directive must stand among a function's statements");
+	else if (pomp && is_out_of_reach(source, site))
+		source_omit(source, position, "no hook can stand in device code or within simd, workshare or atomic");
+	else if (!is_out_of_reach(source, site) && is_forbidden(source, site))
+		source_omit(source, position, "%s may call nothing that has side effects", site->routine->name);
+	else
+		return !is_out_of_reach(source, site);
+	return false;
+}
+
+void selection_choose_sites(struct source *source, const struct options *options)
 {
 	find_device_routines(source);
+	pair_regions(source);
 	g_autoptr(GHashTable) own_locks = find_own_locks(source);
 	struct site *open = NULL;
 	bool wanted = true;
 	for (guint i = 0; i < source->sites->len; i++) {
 		struct site *site = source->sites->pdata[i];
-		bool pomp = site->directive && (site->directive->traits & POMP);
 		if (is_leaf(site, LEAF_INSTRUMENT) || is_leaf(site, LEAF_NOINSTRUMENT))
 			wanted = is_leaf(site, LEAF_INSTRUMENT);
-		else if (pomp && !site->routine)
-			return source_complain(source, site->head.begin, error, PROBLEM_MISTAKE,
-			                       "\"pomp %s\" must stand among a function's statements",
-			                       leaves[site->directive->leaves[0]].name);
 		if (is_leaf(site, LEAF_CANCEL))
 			note_cancellation(site);
 		site->outer_region = open;
-		site->traced = (wanted || is_leaf(site, LEAF_SECTION)) && has_hooks(site, options) &&
-		               !is_out_of_reach(source, site) && !g_hash_table_contains(own_locks, site->lock_hook);
-		if (site->traced && is_forbidden(source, site))
-			note_omission(source, site);
-		if (pomp && (site->directive->traits & NAMED) && !pair_region(source, site, &open, error))
-			return false;
+		if (site->region_begin == site)
+			open = site;
+		else if (site->region_begin && is_leaf(site, LEAF_REGION_END))
+			open = site->region_begin->outer_region;
+		bool follows = is_leaf(site, LEAF_SECTION) || (site->region_begin && site->region_begin != site);
+		site->traced = (wanted || follows) && has_hooks(site, options) &&
+		               !g_hash_table_contains(own_locks, site->lock_hook) && can_trace(source, site);
 		assign_slots(site);
-		if (site->traced && !pomp)
+		if (site->traced && !(site->directive && (site->directive->traits & POMP)))
 			site->routine->may_be_pure = false;
-		source->has_work |= site->traced || pomp;
+		source->has_work |= site->traced;
 	}
-	return !open || source_complain(source, open->head.begin, error, PROBLEM_MISTAKE, "begin(%s) has no end(%s)",
-	                                directive_name(open->directive), directive_name(open->directive));
+	source->has_work |= source->has_pomp;
 }
 
 struct site *selection_region_at(const struct source *source, size_t position)

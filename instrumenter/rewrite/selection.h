@@ -5,8 +5,8 @@
 #include "instrumenter/options.h"
 #include "instrumenter/rewrite/source.h"
 
-/* Fails on user regions that do not match. */
-bool selection_choose_sites(struct source *source, const struct options *options, GError **error);
+/* A pomp directive that cannot be used becomes an omission. */
+void selection_choose_sites(struct source *source, const struct options *options);
 
 /* Returns the beginning of the innermost user region that is open at a position, or NULL. */
 struct site *selection_region_at(const struct source *source, size_t position);

@@ -20,7 +20,15 @@ static void free_site(void *data)
 	struct site *site = data;
 	directive_free(site->directive);
 	directive_free(site->end_directive);
+	g_array_unref(site->loops);
 	g_free(site);
+}
+
+static void clear_loop(void *data)
+{
+	struct loop *loop = data;
+	g_free(loop->variable);
+	g_free(loop->control);
 }
 
 static void clear_edit(void *data)
@@ -126,6 +134,18 @@ bool place_read_marker(struct place *place, const char *line, bool *enters)
 	return true;
 }
 
+static bool is_in_system_folder(const struct source *source, const char *file)
+{
+	const GPtrArray *folders = source->kind.system_folders;
+	g_autofree char *path = folders ? g_strcompress(file) : NULL;
+	g_autofree char *whole = folders ? g_canonicalize_filename(path, NULL) : NULL;
+	g_autofree char *real = folders ? realpath(whole, NULL) : NULL;
+	for (guint i = 0; real && i < folders->len; i++)
+		if (g_str_has_prefix(whole, folders->pdata[i]) || g_str_has_prefix(real, folders->pdata[i]))
+			return true;
+	return !real;
+}
+
 bool source_note_marker(struct source *source, size_t position)
 {
 	const char *line = source->text->str + position;
@@ -134,8 +154,9 @@ bool source_note_marker(struct source *source, size_t position)
 	if (!place_read_marker(&marker.place, line, &enters))
 		return false;
 	/* GCC also flags what a system header's macro expands to in the user's file. */
-	if (enters && marker.place.system)
+	if (enters && marker.place.system && is_in_system_folder(source, marker.place.file))
 		g_hash_table_add(source->system_files, (void *)marker.place.file);
+	source->is_from_clang |= g_str_equal(marker.place.file, "<command line>"); /* GCC's has a hyphen */
 	g_array_append_val(source->markers, marker);
 	return true;
 }
@@ -182,14 +203,22 @@ char *source_locate(const struct source *source, size_t position)
 	return g_strdup_printf("%s:%u", file, place.line);
 }
 
-bool source_complain(const struct source *source, size_t position, GError **error, enum problem kind,
-                     const char *format, ...)
+bool source_complain(const struct source *source, size_t position, GError **error, const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);
 	g_autofree char *message = g_strdup_vprintf(format, arguments), *place = source_locate(source, position);
 	va_end(arguments);
-	return problem_set(error, kind, "%s: %s%s", place, kind == PROBLEM_MISTAKE ? "error: " : "", message);
+	return problem_set(error, PROBLEM_FAILURE, "%s: %s", place, message);
+}
+
+void source_omit(struct source *source, size_t position, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	g_autofree char *reason = g_strdup_vprintf(format, arguments), *place = source_locate(source, position);
+	va_end(arguments);
+	g_ptr_array_add(source->omissions, g_strdup_printf("%s: not traced: %s", place, reason));
 }
 
 static char *mapped_file(const struct source *source, struct place place)
@@ -243,21 +272,22 @@ struct routine *source_add_routine(struct source *source, char *name, const char
 	return routine;
 }
 
-struct directive *source_parse_directive(struct source *source, size_t position, const char *text, bool pomp,
-                                         GError **error)
+struct directive *source_parse_directive(struct source *source, size_t position, const char *text, bool pomp)
 {
-	if (!pomp && !source->kind.openmp)
+	source->has_pomp |= pomp;
+	if (pomp ? source->kind.ignored && g_hash_table_contains(source->kind.ignored, GSIZE_TO_POINTER(position))
+	         : !source->kind.openmp)
 		return NULL;
 	struct directive *directive = directive_parse(text, pomp, source->kind.language == LANGUAGE_FORTRAN);
 	source->has_device_code |=
 		directive && ((directive->traits & DEVICE) || strstr(leaves[directive->leaves[0]].name, "declare"));
-	source->has_pomp |= pomp;
-	if (!directive && pomp)
-		source_complain(
-			source, position, error, PROBLEM_MISTAKE,
-			"\"pomp %s\" is not a directive; the forms are inst begin(NAME), inst altend(NAME), "
-			"inst end(NAME), inst init, inst finalize, inst on, inst off, noinstrument and instrument",
-			text + strspn(text, " \t"));
+	if (directive)
+		directive->position = position;
+	else if (pomp)
+		source_omit(source, position,
+		            "\"pomp %s\" is not a directive; the forms are inst begin(NAME), inst altend(NAME), "
+		            "inst end(NAME), inst init, inst finalize, inst on, inst off, noinstrument and instrument",
+		            text + strspn(text, " \t"));
 	return directive;
 }
 
@@ -265,10 +295,27 @@ struct site *source_add_site(struct source *source, struct directive *directive,
                              struct routine *routine)
 {
 	struct site *site = g_new0(struct site, 1);
-	*site = (struct site){directive, .head = head, .tail = {head.end, head.end}, .parent = parent,
-	                      .routine = routine};
+	*site = (struct site){
+		directive,        .head = head,       .tail = {head.end, head.end},
+		.parent = parent, .routine = routine, .loops = g_array_new(false, false, sizeof(struct loop))};
+	g_array_set_clear_func(site->loops, clear_loop);
 	g_ptr_array_add(source->sites, site);
 	return site;
+}
+
+bool site_awaits_loop(const struct site *site)
+{
+	return site && site->directive->shape == SHAPE_LOOP && site->directive->length > 1 &&
+	       site->loops->len < directive_count_loops(site->directive);
+}
+
+unsigned site_count_slots(const struct site *site)
+{
+	if (!site->traced || !site->directive)
+		return 0;
+	if (site->directive->traits & POMP)
+		return site->directive->leaves[0] == LEAF_REGION_BEGIN;
+	return SLOT_HOISTED + (site->loops->len ? HOISTED_CLAUSES + HOISTED_PER_LOOP * site->loops->len : 0);
 }
 
 void source_note_word(struct source *source, const char *word, size_t length)

@@ -48,7 +48,17 @@ struct routine {
 };
 
 /* A construct's variables, counted from its slot. */
-enum { SLOT_OLD_TASK, SLOT_NEW_TASK, SLOT_HOISTED, SLOTS_PER_CONSTRUCT = SLOT_HOISTED + 2 };
+enum { SLOT_OLD_TASK, SLOT_NEW_TASK, SLOT_HOISTED };
+
+/* A combined construct has more: for `if`, num_threads and a chunk size, and for each loop's bounds and step. */
+enum { HOISTED_CLAUSES = 3, HOISTED_PER_LOOP = 3, MAX_HOISTED = HOISTED_CLAUSES + HOISTED_PER_LOOP * MAX_LOOPS };
+
+/* A loop that belongs to a combined construct. */
+struct loop {
+	char *variable;     /* empty in a loop over a range */
+	char *control;      /* all between C's parentheses; in Fortran, what follows the `=` */
+	struct range range; /* of Fortran's `control` */
+};
 
 /* A directive where it stands, or a call of a lock routine. */
 struct site {
@@ -62,6 +72,7 @@ struct site {
 	struct routine *routine;
 	struct range uses;   /* indices into the source's words */
 	struct block *block; /* C only */
+	GArray *loops;
 
 	bool traced;
 	bool cancellable;
@@ -100,6 +111,13 @@ struct source_kind {
 	bool openmp;
 	GPtrArray *prefix_maps; /* OLD=NEW, for the paths in descriptions */
 
+	/* These two are borrowed, and may be NULL. */
+	GHashTable *ignored;             /* the positions of pomp directives to pass over */
+	const GPtrArray *system_folders; /* a file elsewhere is the user's, whatever its line marker says */
+
+	bool never_splits;   /* every combined construct stays whole */
+	bool weak_unwinding; /* the object links without the C++ library's routine that unwinds its frames */
+
 	/* For Fortran. */
 	bool fixed_form, debug_lines, all_saved, no_underscore;
 	unsigned width;     /* of fixed form; 0 for none */
@@ -121,10 +139,13 @@ struct source {
 	GPtrArray *words;     /* the names that may be called, interned; kept only if there is device code */
 	GPtrArray *omissions; /* messages about what cannot be traced */
 	bool has_work;
+	bool is_from_clang;
 	bool keeps_barrier; /* a traced loop or `sections` ends in a barrier that no hook surrounds */
+	bool keeps_whole;   /* a traced parallel region has no hooks within */
+	bool uses_cleanup;  /* inserted code runs when an exception passes */
 };
 
-/* Takes over the arrays in `kind`. */
+/* Takes over the other arrays in `kind`. */
 struct source *source_new(const char *path, const char *text, size_t size, struct source_kind kind);
 void source_free(struct source *source);
 
@@ -149,8 +170,11 @@ void place_print_marker(struct place place, GString *text);
 char *source_locate(const struct source *source, size_t position);
 
 /* Sets an error that starts with the file and line. Returns false. */
-bool source_complain(const struct source *source, size_t position, GError **error, enum problem kind,
-                     const char *format, ...) G_GNUC_PRINTF(5, 6);
+bool source_complain(const struct source *source, size_t position, GError **error, const char *format, ...)
+	G_GNUC_PRINTF(4, 5);
+
+/* Notes why what stands at a position is not traced. */
+void source_omit(struct source *source, size_t position, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* Returns a region's description in OPARI2's form; `fields` are further ones, each ending in `*`. */
 char *source_describe(const struct source *source, const char *type, struct range range, const char *fields);
@@ -158,13 +182,18 @@ char *source_describe(const struct source *source, const char *type, struct rang
 /* Takes over the name. */
 struct routine *source_add_routine(struct source *source, char *name, const char *short_name, size_t position);
 
-/* Parses what follows a sentinel. Returns NULL for a directive to pass over, and for a wrong pomp one, with `error`. */
-struct directive *source_parse_directive(struct source *source, size_t position, const char *text, bool pomp,
-                                         GError **error);
+/* Parses what follows a sentinel. Returns NULL for a directive to pass over; a wrong pomp one is an omission. */
+struct directive *source_parse_directive(struct source *source, size_t position, const char *text, bool pomp);
 
 /* Takes over the directive. Sites must be added in order. */
 struct site *source_add_site(struct source *source, struct directive *directive, struct range head, struct site *parent,
                              struct routine *routine);
+
+/* Whether the next loop within a site, which may be NULL, is to be added to its `loops`. */
+bool site_awaits_loop(const struct site *site);
+
+/* Returns how many variables a site has. */
+unsigned site_count_slots(const struct site *site);
 
 void source_note_word(struct source *source, const char *word, size_t length);
 

@@ -8,7 +8,9 @@
 bool splice_scan(struct source *source, const struct options *options, GError **error)
 {
 	bool scanned = source->kind.language == LANGUAGE_FORTRAN ? fortran_scan(source, error) : c_scan(source, error);
-	return scanned && selection_choose_sites(source, options, error);
+	if (scanned)
+		selection_choose_sites(source, options);
+	return scanned;
 }
 
 static void close_region(struct writer *writer, const struct site *begin, GError **error)
@@ -126,7 +128,7 @@ static GString *apply_edits(const struct writer *writer, GError **error)
 	for (guint i = 0; i < writer->edits->len; i++) {
 		const struct edit *edit = &g_array_index(writer->edits, struct edit, i);
 		if (edit->range.begin < copied) {
-			source_complain(source, edit->range.begin, error, PROBLEM_FAILURE, "two changes overlap");
+			source_complain(source, edit->range.begin, error, "two changes overlap");
 			return NULL;
 		}
 		g_string_append_len(text, source->text->str + copied, (gssize)(edit->range.begin - copied));

@@ -2,38 +2,48 @@
 #include "instrumenter/rewrite/split.h"
 
 #include "instrumenter/process.h"
+#include "instrumenter/rewrite/splittable.h"
 
 struct splitter {
 	struct split *split;
+	const struct source *source;
 	const struct site *site;
 	const struct directive *directive;
 	struct part *outer, *inner;
-	bool fortran;
 	GPtrArray *inner_variables; /* those whose originals the inner part reads or writes */
 };
-
-static bool is_named(const struct clause *clause, const char *const *names)
-{
-	return g_strv_contains(names, clause->name);
-}
-
-#define IS_NAMED(clause, ...) is_named(clause, (const char *[]){__VA_ARGS__, NULL})
 
 static void add_part(struct split *split, enum leaf leaf, const struct directive *directive, unsigned from, unsigned to)
 {
 	GString *name = g_string_new(NULL);
 	for (unsigned i = from; i < to; i++)
 		g_string_append_printf(name, "%s%s", i > from ? " " : "", leaves[directive->leaves[i]].name);
-	split->parts[split->length++] = (struct part){leaf, g_string_free(name, false), g_string_new(NULL)};
+	split->parts[split->length++] = (struct part){leaf, g_string_free(name, from == to), g_string_new(NULL)};
 }
 
-static void find_parts(struct split *split, const struct site *site)
+static void keep_whole(struct split *split, const struct site *site)
+{
+	const struct directive *directive = site->directive;
+	enum leaf leaf = directive->leaves[0];
+	split->is_whole = true;
+	if (site->traced && leaf != LEAF_TARGET && directive_has(directive, LEAF_PARALLEL))
+		leaf = LEAF_WHOLE_PARALLEL;
+	if (site->traced && directive_has(directive, LEAF_TASKLOOP)) {
+		if (leaf == LEAF_WHOLE_PARALLEL)
+			add_part(split, leaf, directive, 0, 0);
+		leaf = LEAF_TASKLOOP;
+	}
+	add_part(split, leaf, directive, 0, directive->length);
+}
+
+static void find_parts(struct split *split, const struct source *source, const struct site *site)
 {
 	const struct directive *directive = site->directive;
 	enum leaf first = directive->leaves[0];
-	if (!site->traced || first == LEAF_TARGET || first == LEAF_TEAMS || first == LEAF_DISTRIBUTE) {
-		bool parallel = site->traced && first != LEAF_TARGET && directive_has(directive, LEAF_PARALLEL);
-		add_part(split, parallel ? LEAF_DISTRIBUTED_PARALLEL : first, directive, 0, directive->length);
+	bool is_combined = directive->length > 1 && directive->leaves[1] != LEAF_SIMD;
+	if (!site->traced || first == LEAF_TARGET || first == LEAF_TEAMS || first == LEAF_DISTRIBUTE ||
+	    (is_combined && !splittable(source, site))) {
+		keep_whole(split, site);
 		return;
 	}
 	for (unsigned i = 0, next; i < directive->length; i = next) {
@@ -52,84 +62,97 @@ static bool firstprivate_is_inner(const struct splitter *splitter)
 {
 	enum leaf leaf = splitter->inner->leaf;
 	return leaf == LEAF_TASKLOOP || (inner_privatises(splitter) && leaf != LEAF_LOOP &&
-	                                 (directive_clause(splitter->directive, "lastprivate") ||
-	                                  directive_clause(splitter->directive, "allocate")));
+	                                 directive_clause(splitter->directive, "lastprivate"));
 }
 
-static void note_variables(struct splitter *splitter, const struct clause *clause)
+/* Returns what stands for the expression from now on. */
+static char *hoist(struct splitter *splitter, const char *expression, bool is_condition)
 {
-	const char *list = clause->argument ?: "";
-	if (!IS_NAMED(clause, "linear"))
-		list = clause_after_colon(clause) ?: list;
-	else if (strchr(list, '(') && strchr(list, '(') < list + strcspn(list, ":"))
-		list = strchr(list, '(') + 1; /* linear(val(x)) */
-	g_autofree char *items = g_strdup(list);
-	if (IS_NAMED(clause, "linear"))
-		items[strcspn(items, ")")] = 0;
-	clause_list_variables(items, splitter->inner_variables);
-}
-
-static char *hoist(struct splitter *splitter, enum hoist which, const char *expression)
-{
-	char *variable = site_variable(splitter->site->slot + SLOT_HOISTED + which);
-	splitter->split->hoisted[which] = g_strdup(expression);
+	struct split *split = splitter->split;
+	/* Only a directive that repeats a clause has more, and the compiler will refuse that. */
+	if (expression_is_number(expression) || split->hoisted_count == MAX_HOISTED)
+		return g_strdup(expression);
+	g_autofree char *variable = site_variable(splitter->site->slot + SLOT_HOISTED + split->hoisted_count);
+	split->hoisted[split->hoisted_count++] = (struct hoisted){g_strdup(expression), is_condition};
 	g_string_append_printf(splitter->outer->clauses, " firstprivate(%s)", variable);
-	return variable;
+	return g_strconcat(variable, is_condition ? " > 0" : "", NULL);
 }
 
-static void place_condition(struct splitter *splitter, const struct clause *clause)
+/* `expression` is the end of the clause's argument. */
+static char *hoist_clause(struct splitter *splitter, const struct clause *clause, const char *expression)
 {
-	bool inner_takes_it = splitter->inner->leaf == LEAF_TASKLOOP || directive_has(splitter->directive, LEAF_SIMD);
-	if (splitter->outer->leaf != LEAF_PARALLEL) {
-		clause_print(clause, splitter->inner->clauses);
-	} else if (clause->argument && clause_after_colon(clause)) {
-		bool parallel = g_ascii_tolower(*clause->argument) == 'p';
-		clause_print(clause, (parallel ? splitter->outer : splitter->inner)->clauses);
-	} else if (inner_takes_it && clause->argument && !splitter->split->hoisted[HOIST_CONDITION]) {
-		g_autofree char *variable = hoist(splitter, HOIST_CONDITION, clause->argument);
-		g_string_append_printf(splitter->outer->clauses, " if(%s > 0)", variable);
-		g_string_append_printf(splitter->inner->clauses, " if(%s > 0)", variable);
-	} else {
-		clause_print(clause, splitter->outer->clauses);
-	}
+	g_autofree char *value = hoist(splitter, expression, CLAUSE_IS(clause, "if"));
+	return g_strdup_printf(" %s(%.*s%s)", clause->name, (int)(expression - clause->argument), clause->argument,
+	                       value);
 }
 
-static void place_schedule(struct splitter *splitter, const struct clause *clause)
+/* Places an `if`, num_threads or schedule clause. */
+static void place_expression(struct splitter *splitter, const struct clause *clause)
 {
-	const char *kind = clause_after_colon(clause) ?: clause->argument ?: "", *comma = strchr(kind, ',');
-	if (!comma || !comma[strspn(comma, ", " G_CSET_DIGITS)] || splitter->split->hoisted[HOIST_CHUNK]) {
-		clause_print(clause, splitter->inner->clauses);
+	const struct directive *directive = splitter->directive;
+	bool is_schedule = CLAUSE_IS(clause, "schedule");
+	bool is_outer = !is_schedule && splitter->outer->leaf == LEAF_PARALLEL &&
+	                (!clause_after_colon(clause) || g_ascii_tolower(*clause->argument) == 'p' ||
+	                 CLAUSE_IS(clause, "num_threads"));
+	bool is_shared = CLAUSE_IS(clause, "if") && splittable_shares_condition(directive, clause);
+	const char *expression = is_schedule ? clause_chunk(clause) : clause->argument ? clause_value(clause) : NULL;
+	/* The bounds must not overtake the region's own clauses. */
+	bool comes_first =
+		is_schedule ? splittable_chunk_comes_first(splitter->source, directive)
+			    : is_shared || (is_outer && splittable_bounds_come_first(splitter->source, directive));
+	GString *clauses = (is_outer ? splitter->outer : splitter->inner)->clauses;
+	if (!comes_first || !expression) {
+		clause_print(clause, clauses);
 		return;
 	}
-	g_autofree char *variable = hoist(splitter, HOIST_CHUNK, comma + 1);
-	g_string_append_printf(splitter->inner->clauses, " schedule(%.*s, %s)", (int)(comma - clause->argument),
-	                       clause->argument, variable);
+	g_autofree char *text = hoist_clause(splitter, clause, expression);
+	g_string_append(clauses, text);
+	if (is_shared)
+		g_string_append(splitter->inner->clauses, text);
+}
+
+/* In the order in which gfortran evaluates them. */
+static void place_expressions(struct splitter *splitter)
+{
+	static const char *const names[] = {"if", "num_threads", "schedule"};
+	for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+		DIRECTIVE_FOR_EACH (clause, splitter->directive)
+			if (CLAUSE_IS(clause, names[i]))
+				place_expression(splitter, clause);
+}
+
+static char *hoist_bounds(struct splitter *splitter, const char *list)
+{
+	GString *bounds = g_string_new(NULL);
+	for (const char *end = NULL; !end || *end; list = end + 1) {
+		end = expression_end(list);
+		g_autofree char *expression = g_strndup(list, (size_t)(end - list));
+		g_autofree char *value = hoist(splitter, expression, false);
+		g_string_append_printf(bounds, "%s%s", value, *end ? ", " : "");
+	}
+	return g_string_free(bounds, false);
 }
 
 static struct part *part_for(struct splitter *splitter, const struct clause *clause)
 {
-	if (IS_NAMED(clause, "num_threads", "proc_bind", "copyin"))
+	if (CLAUSE_IS(clause, "proc_bind", "copyin"))
 		return splitter->outer;
-	if (IS_NAMED(clause, "filter"))
+	if (CLAUSE_IS(clause, "filter"))
 		return splitter->outer + (splitter->outer->leaf == LEAF_PARALLEL);
-	if (IS_NAMED(clause, "firstprivate") ? !firstprivate_is_inner(splitter) : !inner_privatises(splitter))
+	if (CLAUSE_IS(clause, "firstprivate") ? !firstprivate_is_inner(splitter) : !inner_privatises(splitter))
 		return splitter->outer;
-	if (IS_NAMED(clause, "firstprivate", "lastprivate", "reduction", "linear"))
-		note_variables(splitter, clause);
+	if (CLAUSE_IS(clause, "firstprivate", "lastprivate", "reduction"))
+		clause_list_variables(clause_value(clause), splitter->inner_variables);
 	return splitter->inner;
 }
 
 static void place_clause(struct splitter *splitter, const struct clause *clause)
 {
-	if (IS_NAMED(clause, "if")) {
-		place_condition(splitter, clause);
-	} else if (IS_NAMED(clause, "schedule")) {
-		place_schedule(splitter, clause);
-	} else if (IS_NAMED(clause, "shared", "default")) {
+	if (CLAUSE_IS(clause, "shared", "default")) {
 		for (struct part *part = splitter->outer; part <= splitter->inner; part++)
 			if (leaves[part->leaf].traits & OWN_DATA)
 				clause_print(clause, part->clauses);
-	} else {
+	} else if (!CLAUSE_IS(clause, "if", "num_threads", "schedule")) {
 		clause_print(clause, part_for(splitter, clause)->clauses);
 	}
 }
@@ -143,37 +166,46 @@ static void share_inner_variables(struct splitter *splitter)
 {
 	g_autoptr(GPtrArray) shared = words_new();
 	DIRECTIVE_FOR_EACH (clause, splitter->directive)
-		if (IS_NAMED(clause, "shared") && clause->argument)
+		if (CLAUSE_IS(clause, "shared") && clause->argument)
 			clause_list_variables(clause->argument, shared);
 	for (guint i = 0; i < splitter->inner_variables->len; i++) {
 		const char *variable = splitter->inner_variables->pdata[i];
-		if (g_ptr_array_find_with_equal_func(shared, variable,
-		                                     splitter->fortran ? same_ignoring_case : g_str_equal, NULL))
+		if (g_ptr_array_find_with_equal_func(
+			    shared, variable,
+			    splitter->source->kind.language == LANGUAGE_FORTRAN ? same_ignoring_case : g_str_equal,
+			    NULL))
 			continue;
 		words_add(shared, variable, NULL);
 		g_string_append_printf(splitter->outer->clauses, " shared(%s)", variable);
 	}
 }
 
-void split_site(struct split *split, const struct site *site, bool fortran, bool lenient)
+void split_site(struct split *split, const struct source *source, const struct site *site, bool lenient)
 {
 	*split = (struct split){0};
-	find_parts(split, site);
+	find_parts(split, source, site);
 	g_autoptr(GPtrArray) variables = words_new();
-	struct splitter splitter = {split,   site,     site->directive, split->parts, split->parts + split->length - 1,
-	                            fortran, variables};
-	bool shared_by_default = !fortran; /* there, the variables of sequential loops are not */
+	struct splitter splitter = {
+		split, source, site, site->directive, split->parts, split->parts + split->length - 1, variables};
+	bool is_split = !split->is_whole && split->length > 1;
+	/* In Fortran, the variables of sequential loops are not. */
+	bool shared_by_default = source->kind.language != LANGUAGE_FORTRAN;
 	DIRECTIVE_FOR_EACH (clause, site->directive) {
-		const char *sharing = IS_NAMED(clause, "default") ? clause->argument : NULL;
+		const char *sharing = CLAUSE_IS(clause, "default") ? clause->argument : NULL;
 		if (lenient && sharing && g_ascii_strcasecmp(sharing, "none") == 0 &&
-		    site->directive->leaves[0] == LEAF_PARALLEL)
+		    site->directive->leaves[0] == LEAF_PARALLEL && !split->is_whole)
 			continue;
 		shared_by_default &= !sharing || g_str_equal(sharing, "shared");
-		if (split->length == 1)
-			clause_print(clause, splitter.outer->clauses);
-		else
+		if (is_split)
 			place_clause(&splitter, clause);
+		else
+			clause_print(clause, splitter.inner->clauses);
 	}
+	if (!is_split)
+		return;
+	place_expressions(&splitter);
+	for (guint i = 0; i < site->loops->len && splittable_bounds_come_first(source, site->directive); i++)
+		split->bounds[i] = hoist_bounds(&splitter, g_array_index(site->loops, struct loop, i).control);
 	if (splitter.outer->leaf == LEAF_PARALLEL && !shared_by_default)
 		share_inner_variables(&splitter);
 }
@@ -184,6 +216,8 @@ void split_clear(struct split *split)
 		g_free(split->parts[i].name);
 		g_string_free(split->parts[i].clauses, true);
 	}
-	for (unsigned i = 0; i < HOIST_COUNT; i++)
-		g_free(split->hoisted[i]);
+	for (unsigned i = 0; i < split->hoisted_count; i++)
+		g_free(split->hoisted[i].expression);
+	for (unsigned i = 0; i < MAX_LOOPS; i++)
+		g_free(split->bounds[i]);
 }

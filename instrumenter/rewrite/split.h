@@ -6,23 +6,29 @@
 
 struct part {
 	enum leaf leaf; /* whose hooks it gets */
-	char *name;     /* such as "for simd" */
+	char *name;     /* such as "for simd"; NULL for hooks without a directive */
 	GString *clauses;
 };
 
 enum { MAX_PARTS = 3 }; /* parallel masked taskloop */
 
-/* Expressions that the combined construct evaluates once, and the parts would not. They go into variables first. */
-enum hoist { HOIST_CONDITION, HOIST_CHUNK, HOIST_COUNT };
+/* An expression that the combined construct evaluates before its team starts. It goes into a variable first. */
+struct hoisted {
+	char *expression;
+	bool is_condition;
+};
 
 struct split {
 	struct part parts[MAX_PARTS];
 	unsigned length;
-	char *hoisted[HOIST_COUNT];
+	bool is_whole;                       /* the last part is the construct as it was written */
+	struct hoisted hoisted[MAX_HOISTED]; /* in the order of evaluation, from SLOT_HOISTED on */
+	unsigned hoisted_count;
+	char *bounds[MAX_LOOPS]; /* what replaces each loop's bounds and step, or NULL */
 };
 
 /* `lenient` leaves out default(none), which only adds a check. */
-void split_site(struct split *split, const struct site *site, bool fortran, bool lenient);
+void split_site(struct split *split, const struct source *source, const struct site *site, bool lenient);
 void split_clear(struct split *split);
 
 #endif

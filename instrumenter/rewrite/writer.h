@@ -31,7 +31,7 @@ struct dialect {
 	void (*open_group)(struct writer *writer);
 	void (*close_group)(struct writer *writer);
 	void (*declare)(struct writer *writer, unsigned slot);
-	void (*assign)(struct writer *writer, unsigned slot, enum hoist kind, const char *expression);
+	void (*assign)(struct writer *writer, unsigned slot, const struct hoisted *hoisted);
 
 	/* A user region remembers whether it is open, so that it is closed once. `open` is followed by its hook. */
 	void (*open_region)(struct writer *writer, struct site *begin);

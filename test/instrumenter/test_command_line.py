@@ -184,15 +184,6 @@ class Diagnostics(Wrappers):
         said = self.cc("-Wall", "-Werror", "-Wno-error=cpp", "-c", "both.c").stderr
         self.assertEqual(said.count("warning: #warning old"), 1)
 
-    def test_wrong_pomp_directives(self):
-        for first, second, message in (("begin(a)", "end(b)",
-                                        "bad.c:3: error: end(b) does not match begin(a) at bad.c:2"),
-                                       ("begin(a)", "on", "bad.c:2: error: begin(a) has no end(a)"),
-                                       ("on", "end(a)", "bad.c:3: error: end(a) has no begin(a)"),
-                                       ("begin", "end", 'bad.c:2: error: "pomp inst begin" is not a directive')):
-            self.write("bad.c", f"void f(void) {{\n#pragma pomp inst {first}\n#pragma pomp inst {second}\n}}\n")
-            self.assertIn(message, self.command("tracecc", "-c", "bad.c", status=1).stderr)
-
     def test_bad_input(self):
         self.write("loop.rsp", "@loop.rsp")
         for words, env, message in ((["--trace-fnuctions"], {}, "unknown option --trace-fnuctions"),

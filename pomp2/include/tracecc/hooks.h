@@ -10,6 +10,18 @@
  * POMP2_Parallel_fork gave. The thread then waits from POMP2_Parallel_end until POMP2_Parallel_join. */
 void tracecc_parallel_begin(void **region, int64_t team);
 
+/* These stand for the region's beginning and end, on the thread that meets it, around a combined construct that has no
+ * place for hooks within. */
+void tracecc_whole_begin(void **region, int64_t team);
+void tracecc_whole_end(void **region, int64_t team);
+
+/* Around any call of the OpenMP library that starts a team. The first returns the team if the call is such a
+ * construct's, else 0; each of its threads then calls the last two around its work. No Fortran form. */
+int64_t tracecc_whole_claim(void);
+void tracecc_whole_release(int64_t team);
+void tracecc_whole_member_begin(int64_t team);
+void tracecc_whole_member_end(int64_t team);
+
 /* Around a construct that POMP2 lacks: regionType taskloop, taskgroup, taskyield or target. */
 void tracecc_construct_enter(void **region, int64_t *task, const char *description);
 void tracecc_construct_exit(void **region, int64_t task);

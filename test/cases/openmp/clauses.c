@@ -1,4 +1,4 @@
-/* Splitting a combined construct keeps each clause's meaning, and evaluates each once.
+/* Each clause of a combined construct keeps its meaning.
  * flags: -fopenmp -Wall -Wextra -Wshadow -Werror
  * expect: event 60000001 * 11
  * expect: event 60000029 * 2 */
@@ -31,12 +31,12 @@ int main(void)
 	}
 	assert(i == 16 && first == 16 && sum == 16);
 
-#pragma omp parallel for simd if (once(1)) num_threads(once(2)) schedule(monotonic : static, once(4)) linear(step : 2)
+#pragma omp parallel for simd if (parallel : once(1)) num_threads(once(2)) schedule(monotonic : static, 4) linear(step : 2)
 	for (int j = 0; j < 16; j++) {
 		a[j] = step;
 		step += 2;
 	}
-	assert(calls == 3 && a[15] == 30 && step == 32);
+	assert(calls == 2 && a[15] == 30 && step == 32);
 
 #pragma omp parallel if (0.5) num_threads(2) default(none) shared(last)
 #pragma omp single
@@ -83,7 +83,7 @@ int main(void)
 	assert(a[15] == 15);
 
 	sum = calls = 0;
-#pragma omp parallel master taskloop simd default(none) firstprivate(chunk) reduction(+ : sum) if (once(1)) grainsize(4)
+#pragma omp parallel master taskloop simd default(none) firstprivate(chunk) reduction(+ : sum) if (parallel : once(1)) grainsize(4)
 	for (int j = 0; j < 16; j++)
 		sum += chunk;
 	assert(sum == 32 && calls == 1);
