@@ -141,24 +141,28 @@ static void add_late_libraries(const struct command *command, bool dynamic, GPtr
 	}
 }
 
-/* Under --as-needed, gold and lld drop a PMPI library once our wrappers have replaced all that it was needed for. */
+/* Whether an argument names a shared library that defines MPI's functions, and is not Extrae's. */
+static bool is_tool(const struct driver *driver, const struct argument *library)
+{
+	g_autofree char *path = mpi_check_locate(driver, &driver->command, library);
+	if (!path || !strstr(path, ".so") || g_strcmp0(mode_at(&driver->command, library).kind, "-Wl,-Bstatic") == 0)
+		return false;
+	g_autoptr(GPtrArray) question = words_new();
+	words_add(question, "nm", "--dynamic", "--defined-only", path, NULL);
+	g_autofree char *symbols = process_ask(question);
+	return symbols && !strstr(symbols, " Extrae_") &&
+	       g_regex_match_simple(" [TW] (MPI_[A-Z][a-z]|mpi_\\w+_$)", symbols, G_REGEX_MULTILINE, 0);
+}
+
+/* Under --as-needed, gold and lld drop a PMPI library once our wrappers have replaced all that it was needed for. And
+ * Open MPI brings one, libompitrace, that has the name of a library of Extrae's. */
 static void keep_tools(const struct driver *driver, GPtrArray *words)
 {
-	if (!command_find(&driver->command, "-fuse-ld=* --ld-path=*"))
-		return;
+	bool may_drop = command_find(&driver->command, "-fuse-ld=* --ld-path=*");
 	COMMAND_FOR_EACH (argument, &driver->command) {
 		g_autofree char *name = mpi_check_library_name(argument);
-		if (!name || link_comes_late(argument) ||
-		    g_strcmp0(mode_at(&driver->command, argument).kind, "-Wl,-Bstatic") == 0)
-			continue;
-		g_autofree char *path = mpi_check_locate(driver, &driver->command, argument);
-		if (!path || !strstr(path, ".so"))
-			continue;
-		g_autoptr(GPtrArray) question = words_new();
-		words_add(question, "nm", "--dynamic", "--defined-only", path, NULL);
-		g_autofree char *symbols = process_ask(question);
-		if (symbols &&
-		    g_regex_match_simple(" [TW] (MPI_[A-Z][a-z]|mpi_\\w+_$)", symbols, G_REGEX_MULTILINE, 0)) {
+		if (name && (g_str_equal(name, "ompitrace") || (may_drop && !link_comes_late(argument))) &&
+		    is_tool(driver, argument)) {
 			words_add(words, "-Wl,--push-state,--no-as-needed,-Bdynamic", NULL);
 			argument_add(argument, words);
 			words_add(words, "-Wl,--pop-state", NULL);
@@ -199,6 +203,8 @@ static void add_runtime(const struct driver *driver, const char *folder, bool sh
 	/* A static link would wrap the C library's own jumps too. */
 	if (dynamic)
 		add_jump_wrappers(folder, shared, words);
+	if (!shared && dynamic && command_find(&driver->command, NO_START_FILES))
+		words_add(words, "-Wl,-u,tracecc_own_start_entry", NULL);
 	if (shared)
 		add_shared_runtime(folder, words);
 	else

@@ -145,9 +145,19 @@ static bool mpi_is_global(void)
 	return found;
 }
 
+/* The wrappers keep the addresses of a tool's functions. Naming dlopen would make every static link warn. */
+static void keep_loaded(const struct object *object)
+{
+	void *(*load)(const char *, int) = (void *(*)(const char *, int))dlsym(RTLD_DEFAULT, "dlopen");
+	if (load)
+		load(object->loaded.dlpi_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+	dlerror();
+}
+
 static void bind_to_wrappers(const struct object *object, enum language language, bool fresh)
 {
-	struct object module, tool;
+	struct object program, module, tool;
+	object_at(0, &program);
 	if ((preload_declines && preload_declines()) || !uses_our_mpi(object) ||
 	    !load_module(language, object, &module))
 		return;
@@ -157,13 +167,19 @@ static void bind_to_wrappers(const struct object *object, enum language language
 			continue;
 		is_tool |= is_profiling(reference.name);
 		const void *target = object_find(&module, reference.name);
+		if (target && object_find(&program, reference.name))
+			target = object_find(&program, reference.name);
 		/* A global MPI comes before that tool, unless RTLD_DEEPBIND was given: only the loader knows. */
 		if (target && has_tool && object_find(&tool, reference.name))
 			target = mpi_is_global() ? NULL : object_find(&tool, reference.name);
 		if (target && !object_redirect(object, &reference, target))
 			say_unrecorded(object, "cannot change its reference to ", reference.name);
 	}
-	if (is_tool && fresh && find_module(LANGUAGE_C, &module))
+	if (!is_tool || !fresh)
+		return;
+	if (*object->loaded.dlpi_name && !rebind_is_part_of_mpi(object))
+		keep_loaded(object);
+	if (find_module(LANGUAGE_C, &module))
 		((void (*)(const struct object *))object_find(&module, "tracecc_mpi_routes_notice"))(object);
 }
 

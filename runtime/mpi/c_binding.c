@@ -64,7 +64,7 @@ ROUTED(int, Pcontrol, ROUTINE_COUNT, "MPI_Pcontrol", "PMPI_Pcontrol",
 	call_control(level);
 	int error = (detour.target ? (__typeof__(library_Pcontrol) *)detour.target : library_Pcontrol)(level, a, b, c,
 	                                                                                               d, e);
-	route_leave(detour);
+	route_leave(&detour);
 	return error;
 }
 

@@ -106,7 +106,7 @@ ROUTED(void, pcontrol, ROUTINE_COUNT, "mpi" SYMBOL("_pcontrol", ), PROFILING_PRE
 	struct detour detour = route_enter(&ROUTES, &route_pcontrol, &call);
 	call_control((int)*level);
 	(detour.target ? (__typeof__(library_pcontrol) *)detour.target : library_pcontrol)(level, ierror, length);
-	route_leave(detour);
+	route_leave(&detour);
 }
 #endif
 

@@ -12,8 +12,7 @@
 
 THREAD_LOCAL bool route_from_tool, route_is_private;
 
-/* The address of the call that covers the thread's deeper ones; 0 if there is none. */
-static THREAD_LOCAL uintptr_t covering;
+static THREAD_LOCAL struct tool_call innermost;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct routes *opened;
@@ -61,7 +60,7 @@ static bool is_worth_seeing(const struct object *tool, const struct route *route
 {
 	bool is_query = route->routine == ROUTINE_Comm_rank || route->routine == ROUTINE_Comm_size;
 	route_function *function = tool_in(tool, route);
-	bool replaces_wrapper = function && (!*tool->loaded.dlpi_name || function != route->tool);
+	bool replaces_wrapper = function && function != route->tool;
 	return replaces_wrapper || !(is_query || route->routine == ROUTINE_Finalize);
 }
 
@@ -138,8 +137,12 @@ static void examine(const struct object *object)
 	FOR_EACH_ROUTE (route) {
 		route_function *function = tool_in(object, route);
 		is_tool |= function != NULL;
-		if (function && !route->tool && comes_before_mpi(object, route))
+		if (function && !*object->loaded.dlpi_name) {
+			route->is_replaced = true;
+		} else if (function && !route->tool && comes_before_mpi(object, route)) {
+			route->may_return = imports(object, "dlsym") || imports(object, "dlvsym");
 			route->tool = function;
+		}
 	}
 	if (!is_tool)
 		return;
@@ -194,7 +197,7 @@ static void add(struct routes *added)
 	FOR_EACH_OBJECT (object)
 		examine(&object);
 	FOR_EACH_ROUTE (route)
-		if (route->tool && *route->name == 'M' && !starts_or_ends(route))
+		if ((route->tool || route->is_replaced) && *route->name == 'M' && !starts_or_ends(route))
 			leave_fortran_to_c(route);
 }
 
@@ -245,22 +248,22 @@ struct detour route_enter(struct routes *routes, const struct route *route, stru
 		say_once("spawn", "spawned processes are traced only if the command is tracerun, or was built with the "
 		                  "wrappers.");
 	if (route_is_private)
-		return (struct detour){.target = route->library};
-	/* A call that is no deeper in the stack shows that an error handler jumped out of the covering one. */
-	if ((uintptr_t)(call + 1) > covering)
-		covering = 0;
+		return (struct detour){.target = route->library, .outer = innermost};
+	/* A call that is no deeper in the stack shows that an error handler jumped out of the tool. */
+	if ((uintptr_t)(call + 1) > innermost.address)
+		innermost = (struct tool_call){0};
+	from_tool |= route->may_return && innermost.route == route;
 
 	bool to_tool = route->tool && !from_tool;
-	struct detour detour = {.target = to_tool ? route->tool : route->library};
-	detour.records = !covering && (from_tool || !route->recorded_later || starts_or_ends(route));
-	detour.covers = detour.records && to_tool && !starts_or_ends(route);
-	if (detour.covers)
-		covering = (uintptr_t)call;
+	struct detour detour = {.target = to_tool ? route->tool : route->library, .outer = innermost};
+	detour.records = !innermost.covers && (from_tool || !route->recorded_later || starts_or_ends(route));
+	if (to_tool)
+		innermost = (struct tool_call){route, (uintptr_t)call,
+		                               innermost.covers || (detour.records && !starts_or_ends(route))};
 	return detour;
 }
 
-void route_leave(struct detour detour)
+void route_leave(const struct detour *detour)
 {
-	if (detour.covers)
-		covering = 0;
+	innermost = detour->outer;
 }

@@ -21,6 +21,8 @@ typedef void route_function(void);
 struct route {
 	_Atomic bool plain;  /* there is no tool, so the wrapper needs nothing else from this file */
 	bool recorded_later; /* the call will come to a wrapper again */
+	bool is_replaced;    /* the executable has a tool's function of this name */
+	bool may_return;     /* the tool uses dlsym, by which it may find this wrapper again */
 	enum routine routine;
 	const char *name, *profiling_name;
 	route_function *wrapper;
@@ -47,15 +49,22 @@ void routes_open(struct routes *routes) BINDING_API(routes_open);
 /* The loader module calls it for each new library that uses profiling names. */
 void routes_notice(const struct object *object) BINDING_API(routes_notice);
 
+/* A call that a wrapper has handed to a tool. */
+struct tool_call {
+	const struct route *route;
+	uintptr_t address; /* of its struct call, on the stack; 0 if there is none */
+	bool covers;       /* it is recorded, or lies within one that is, so the calls within it are ignored */
+};
+
 struct detour {
 	route_function *target; /* NULL: the profiling name */
 	bool records;
-	bool covers; /* the calls within it are ignored */
+	struct tool_call outer;
 };
 
 /* These two surround a call whose route is not plain. */
 struct detour route_enter(struct routes *routes, const struct route *route, struct call *call) BINDING_API(route_enter);
-void route_leave(struct detour detour) BINDING_API(route_leave);
+void route_leave(const struct detour *detour) BINDING_API(route_leave);
 
 /* They are public so that all copies of a module in a process use those of the first. */
 PUBLIC extern struct routes tracecc_mpi_c_routes, tracecc_mpi_fortran_routes;
@@ -99,7 +108,7 @@ PUBLIC extern struct routes tracecc_mpi_c_routes, tracecc_mpi_fortran_routes;
 		struct detour detour = route_enter(&ROUTES, &route_##id, &call);                                      \
 		watched = detour.records && call_begin(&call, routine, binding, __builtin_return_address(0));         \
 		assign detour.target ? ((__typeof__(library_##id) *)detour.target)arguments : library_##id arguments; \
-		route_leave(detour);                                                                                  \
+		route_leave(&detour);                                                                                 \
 	}                                                                                                             \
 	if (watched)                                                                                                  \
 		call_end(&call, (int)error);

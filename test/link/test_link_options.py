@@ -57,6 +57,11 @@ class DefaultLibraries(Links):
         self.link(self.write("main.c", "int work(void);" + function("main", "work()")), "-lwork", *HERE)
         self.assert_regions("main", "work")
 
+    def test_an_entry_point_of_its_own(self):
+        self.write("own.c", "#include <stdlib.h>\n" + function("work") + "void _start(void) { exit(work()); }")
+        self.link("own.c", "-nostdlib", "-lc", *(["-mincoming-stack-boundary=3"] * (platform.machine() == "x86_64")))
+        self.assert_regions("work")
+
     @unittest.skipUnless(platform.machine() == "x86_64", "has x86 assembly")
     def test_a_program_without_the_c_library_runs_untraced(self):
         self.write("bare.c", function("work") + 'void _start(void) { work(); asm("syscall" :: "a"(60), "D"(7)); }')

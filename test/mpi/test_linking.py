@@ -80,6 +80,11 @@ class Tools(Linking):
         self.library(MPICC, "libtool.so", "-DREVERSE", TOOL)
         self.check_both_ways(MAIN, launcher=["env", "LD_PRELOAD=./libtool.so"], messages=BACKWARD, output=TOOL_OUTPUT)
 
+    def test_preloaded_before_tracerun_and_looking_for_the_next(self):
+        self.library(MPICC, "libtool.so", "-DLOOK_UP", TOOL)
+        self.command(MPICC, MAIN, "-o", "app")
+        self.check("tracerun", "sh", "-c", 'LD_PRELOAD=./libtool.so:$LD_PRELOAD exec "$0"', output=TOOL_OUTPUT)
+
     def test_static(self):
         self.command(MPICC, "-c", TOOL)
         self.command("ar", "rcs", "libtool.a", "tool.o")
