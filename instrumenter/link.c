@@ -60,6 +60,7 @@ static void add_jump_wrappers(const char *folder, bool shared, GPtrArray *words)
 	if (!shared)
 		words_add(words, "-Wl,-u,__wrap__setjmp", NULL);
 	words_add(words, "-Wl,--wrap=_setjmp,--wrap=__sigsetjmp",
+	          "-Wl,--wrap=getcontext,--wrap=setcontext,--wrap=swapcontext,--wrap=makecontext,--wrap=vfork",
 	          "-Wl,--wrap=longjmp,--wrap=_longjmp,--wrap=siglongjmp,--wrap=__longjmp_chk", NULL);
 	g_ptr_array_add(words, g_build_filename(folder, "libtracecc-jumps.a", NULL));
 }

@@ -8,7 +8,7 @@
 #include "settings/tracerun.h"
 
 /* These follow the sources, since the first of them finds what the sources stand before. */
-static const char *const always[] = {"preload", "extrae", "api", "functions", "restart"};
+static const char *const always[] = {"preload", "extrae", "api", "functions", "switches", "restart"};
 
 /* Entries that hold `ours` are an earlier tracerun's, and go. */
 static void prepend(const char *variable, const char *entries, const char *ours)

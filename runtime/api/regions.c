@@ -51,12 +51,9 @@ void tracecc_end(const char *name)
 	struct thread *thread = name ? thread_acquire_for(RECORD_USER) : NULL;
 	if (UNLIKELY(!thread))
 		return;
-	uint32_t depth = thread->depth;
-	while (depth && UNLIKELY(!is_named(definition_of(thread->frames[depth - 1]), name)))
-		depth--;
-	if (LIKELY(depth))
-		thread_unwind(thread, depth - 1, clock_ticks());
-	else
+	if (LIKELY(is_named(definition_of(thread->frames[(ptrdiff_t)thread->depth - 1]), name)))
+		thread_pop(thread, clock_ticks());
+	else if (!thread_leave_named(thread, name, clock_ticks()))
 		say_once("end", "tracecc_end(\"%s\") finds no open region of that name on its thread; it is ignored.",
 		         name);
 	thread_release(thread);

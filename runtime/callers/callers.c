@@ -12,10 +12,7 @@ static void record(struct thread *thread, const void *caller)
 	uint32_t type = TYPE_CALLER + depth - 1;
 	struct stack_frame frame = {.pc = (uintptr_t)caller};
 	if (depth > 1) {
-		/* Asking for this frame's address gives it a frame pointer, which points at the caller's. */
-		frame = (struct stack_frame){.pc = (uintptr_t)__builtin_return_address(0),
-		                             .sp = (uintptr_t)__builtin_dwarf_cfa(),
-		                             .fp = *(const uintptr_t *)__builtin_frame_address(0)};
+		frame = FRAME_OF_CALLER;
 		stack_skip_to(&frame, (uintptr_t)caller, type);
 	}
 	stack_record(thread, &frame, depth, type);

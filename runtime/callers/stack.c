@@ -2,17 +2,15 @@
 
 #include <pthread.h>
 
-#include "runtime/callers/frame_rule.h"
 #include "runtime/core/code.h"
+#include "runtime/core/handler.h"
 #include "runtime/core/pages.h"
 
 enum { KNOWN_RULES = 512, MOST_OWN_FRAMES = 8 };
 
-/* A function may keep words this far below the stack pointer. */
-enum { RED_ZONE = 128 };
-
 struct stack {
-	uintptr_t low, high;
+	uintptr_t low, high; /* the thread's own stack; 0 if that is not known */
+	uintptr_t last_page; /* of another stack, within one walk */
 	/* By definition, which stays true when another library takes the address. */
 	struct known_rule {
 		uint32_t id;
@@ -22,15 +20,17 @@ struct stack {
 
 static THREAD_LOCAL struct stack *self;
 
+/* pthread_getattr_np calls malloc, which a signal handler must not. */
 void stack_begin(struct thread *thread)
 {
 	(void)thread;
 	pthread_attr_t attributes;
 	void *low;
 	size_t bytes;
-	if (pthread_getattr_np(pthread_self(), &attributes) != 0)
+	if (!(self = pages_resize(NULL, sizeof *self)) || handler_is_running() ||
+	    pthread_getattr_np(pthread_self(), &attributes) != 0)
 		return;
-	if (pthread_attr_getstack(&attributes, &low, &bytes) == 0 && (self = pages_resize(NULL, sizeof *self))) {
+	if (pthread_attr_getstack(&attributes, &low, &bytes) == 0) {
 		self->low = (uintptr_t)low + RED_ZONE;
 		self->high = (uintptr_t)low + bytes;
 	}
@@ -43,76 +43,44 @@ void stack_end(struct thread *thread)
 	self = pages_resize(self, 0);
 }
 
-static uintptr_t address_in(const struct stack_frame *frame)
+static bool is_below_top(uintptr_t address, void *stack)
 {
-	return frame->pc - !frame->was_interrupted;
-}
-
-static bool is_on_stack(uintptr_t sp)
-{
-	return self && sp >= self->low && sp < self->high;
-}
-
-/* 0 if it is not known. */
-__attribute__((no_sanitize("address"))) static uintptr_t value_of(struct origin origin, const struct stack_frame *frame,
-                                                                  uintptr_t cfa, uintptr_t unchanged)
-{
-	const uintptr_t bases[] = {[BASE_UNKNOWN] = 0,
-	                           [BASE_SP] = frame->sp,
-	                           [BASE_FP] = frame->fp,
-	                           [BASE_CFA] = cfa,
-	                           [BASE_UNCHANGED] = unchanged};
-	uintptr_t value = bases[origin.base] ? bases[origin.base] + (uintptr_t)(intptr_t)origin.offset : 0;
-	if (!origin.is_stored)
-		return value;
-	return value >= frame->sp - RED_ZONE && value < self->high && value % sizeof value == 0
-	               ? *(const uintptr_t *)value
-	               : 0;
-}
-
-static uintptr_t without_signature(uintptr_t address)
-{
-#if defined(__aarch64__)
-	register uintptr_t link __asm__("x30") = address;
-	__asm__("hint #7" : "+r"(link)); /* xpaclri */
-	return link;
-#else
-	return address;
-#endif
+	return address < ((const struct stack *)stack)->high;
 }
 
 /* Moves to the caller of the frame, whose address has the definition `id`. */
 static bool step(struct stack_frame *frame, uint32_t id)
 {
-	if (!is_on_stack(frame->sp))
+	if (!self || !frame->sp)
 		return false;
 	struct known_rule *known = &self->rules[id % KNOWN_RULES];
 	if (UNLIKELY(known->id != id))
 		*known = (struct known_rule){
-			id, frame_rule_at(code_unwind_table((const void *)address_in(frame)), address_in(frame))};
+			id, frame_rule_at(code_unwind_table((const void *)frame_address(frame)), frame_address(frame))};
+	if (LIKELY(frame->sp >= self->low && frame->sp < self->high))
+		return frame_step(frame, &known->rule, is_below_top, self);
+	return frame_step(frame, &known->rule, frame_is_readable, &self->last_page);
+}
 
-	const struct frame_rule *rule = &known->rule;
-	uintptr_t cfa = value_of(rule->cfa, frame, 0, 0);
-	if (cfa < frame->sp)
-		return false;
-	*frame = (struct stack_frame){.pc = without_signature(value_of(rule->return_address, frame, cfa, frame->link)),
-	                              .sp = cfa,
-	                              .fp = value_of(rule->fp, frame, cfa, frame->fp),
-	                              .was_interrupted = rule->is_signal};
-	return frame->pc;
+static void begin_walk(void)
+{
+	if (self)
+		self->last_page = UINTPTR_MAX;
 }
 
 void stack_skip_to(struct stack_frame *frame, uintptr_t pc, uint32_t type)
 {
+	begin_walk();
 	for (int skipped = 0; frame->pc != pc; skipped++)
-		if (skipped == MOST_OWN_FRAMES || !step(frame, code_id(type, (const void *)address_in(frame))))
+		if (skipped == MOST_OWN_FRAMES || !step(frame, code_id(type, (const void *)frame_address(frame))))
 			*frame = (struct stack_frame){.pc = pc};
 }
 
 void stack_record(struct thread *thread, struct stack_frame *frame, uint32_t levels, uint32_t type)
 {
 	uint32_t id;
+	begin_walk();
 	do
-		thread_note(thread, id = code_id(type, (const void *)address_in(frame)));
+		thread_note(thread, id = code_id(type, (const void *)frame_address(frame)));
 	while (--levels && step(frame, id));
 }

@@ -1,17 +1,12 @@
 /* stack.h: walks the calling thread's stack, with the tables that exceptions use and without frame pointers.
  *
  * libgcc's unwinder trusts those tables, and so crashes when a signal comes at the end of a throw or in assembly code
- * whose table is wrong. This one reads only within the thread's stack, takes no lock, and keeps the rules it has found. */
+ * whose table is wrong. This one reads only what is mapped, takes no lock, and keeps the rules it has found. */
 #ifndef RUNTIME_CALLERS_STACK_H
 #define RUNTIME_CALLERS_STACK_H
 
+#include "runtime/core/frame.h"
 #include "runtime/core/thread.h"
-
-struct stack_frame {
-	uintptr_t pc, sp, fp;
-	uintptr_t link;       /* the return address, if it may still be in a register */
-	bool was_interrupted; /* else `pc` follows a call */
-};
 
 /* For an observer. A thread that has not begun has no callers. */
 void stack_begin(struct thread *thread);

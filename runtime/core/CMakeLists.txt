@@ -3,6 +3,7 @@ tracecc_runtime_module(core
     clock.c clock_sync.c definition.c job.c launcher.c lock.c process.c rows.c say.c spool.c thread.c
     code.c exit.c helper.c image.c merging.c pages.c placement.c plugins.c
     relaunch.c unseen.c window.c
+    duration.c frame_rule.c handler.c nesting.c
   OBJECTS merger modes profile profile_files writer settings
   LIBRARIES ${DEFLATE_LIBRARY} Threads::Threads ${CMAKE_DL_LIBS})
 # Binding a name at its first call takes kilobytes of the program's stack.

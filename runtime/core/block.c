@@ -3,10 +3,11 @@
 #include <errno.h>
 
 #include "paraver-writer/burst.h"
+#include "runtime/core/duration.h"
 #include "runtime/core/lock.h"
+#include "runtime/core/nesting.h"
 #include "runtime/core/placement.h"
 #include "runtime/core/rows.h"
-#include "runtime/core/say.h"
 #include "runtime/core/spool.h"
 #include "runtime/core/state.h"
 #include "runtime/core/window.h"
@@ -120,13 +121,15 @@ static bool flush(struct thread *thread, uint64_t *ticks)
 		return false;
 
 	bool shown = thread->in_use && !thread->paused && thread->slot.order < ORDER_DEVICE;
+	struct hold hold;
+	hold_begin(&hold);
 	thread->flushing = true;
 	uint64_t start = clock_ticks();
 	if (shown && thread->mode != MODE_BURST)
 		show_flush(thread, start);
 	bool emptied = empty_block(thread);
 	if (emptied && shown && thread->mode == MODE_BURST) {
-		shown = (double)(clock_ticks() - start) > SLOW_FILTER_NS * clock_ticks_per_ns();
+		shown = clock_ticks() - start > duration_ticks(SLOW_FILTER_NS);
 		if (shown)
 			show_flush(thread, start);
 	}
@@ -137,6 +140,7 @@ static bool flush(struct thread *thread, uint64_t *ticks)
 		block_tell_observers(thread, *ticks, BOUNDARY_TRACER);
 	}
 	thread->flushing = false;
+	hold_end(&hold);
 	return emptied;
 }
 
@@ -158,35 +162,20 @@ uint64_t block_put(struct thread *thread, enum spool_operation operation, uint32
 	return ticks;
 }
 
-static bool make_room_for_frame(struct thread *thread)
-{
-	if (thread->depth < thread->capacity)
-		return true;
-	struct hold hold;
-	lock_take(&hold);
-	bool grown = rows_grow_frames(thread);
-	if (!grown) {
-		say_once("stopped", "no memory for %u nested regions; recording stopped and the program goes on.",
-		         thread->depth);
-		state_stop(CUT_STOPPED);
-	}
-	lock_give(&hold);
-	return grown;
-}
-
+/* For OP_LEAVE, `depth` has fallen already. */
 uint64_t thread_put_slowly(struct thread *thread, enum spool_operation operation, uint32_t id, uint64_t ticks)
 {
-	if (operation == OP_ENTER && !make_room_for_frame(thread))
+	if (operation == OP_ENTER && thread->depth >= thread->fast_depth && !nesting_prepare(thread, &ticks))
 		return ticks;
 	bool counted = window_follows_region(&state.settings) && thread->slot.order < ORDER_DEVICE;
 	if (counted && operation == OP_ENTER)
 		window_before_entry(thread, id);
-	if (!thread->paused || (operation == OP_LEAVE && thread->depth == thread->seen_depth))
+	if (!thread->paused || (operation == OP_LEAVE && thread->depth < thread->seen_depth))
 		ticks = block_put(thread, operation, id, ticks);
 
 	if (operation == OP_ENTER)
-		thread->frames[thread->depth++] = id;
-	else if (operation == OP_LEAVE && --thread->depth < thread->seen_depth)
+		thread_push(thread, id);
+	else if (operation == OP_LEAVE && thread->depth < thread->seen_depth)
 		thread->seen_depth = thread->depth;
 	if (operation != OP_MARK)
 		block_tell_observers(thread, ticks, thread->settling ? BOUNDARY_LATE : BOUNDARY_FRAME);
@@ -195,15 +184,4 @@ uint64_t thread_put_slowly(struct thread *thread, enum spool_operation operation
 	if (counted && operation == OP_LEAVE)
 		window_after_exit(thread);
 	return ticks;
-}
-
-bool thread_leave_through(struct thread *thread, uint32_t id, uint64_t ticks)
-{
-	for (uint32_t depth = thread->depth; depth--;) {
-		if (thread->frames[depth] == id) {
-			thread_unwind(thread, depth, ticks);
-			return true;
-		}
-	}
-	return false;
 }

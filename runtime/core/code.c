@@ -1,8 +1,7 @@
 #include "runtime/core/code.h"
 
-#include <pthread.h>
-
 #include "paraver-writer/hash.h"
+#include "runtime/core/aside.h"
 #include "runtime/core/image.h"
 #include "runtime/core/lock.h"
 
@@ -29,23 +28,38 @@ static uint32_t remember(struct memo *memo, uint64_t key, uint32_t id)
 	return id;
 }
 
-/* A definition of no type keeps the binary's path and identity. */
-static __attribute__((noinline)) uint32_t define_binary(const struct image *image)
+/* What is to be defined on a stack of its own, since the thread's may be small. */
+struct request {
+	const void *subject;
+	uint32_t id;
+};
+
+static uint32_t define_aside(void (*define)(void *request), const void *subject)
 {
+	struct request request = {subject, 0};
 	struct hold hold;
+	hold_begin(&hold);
+	aside_run(define, &request);
+	hold_end(&hold);
+	return request.id;
+}
+
+/* A definition of no type keeps the path and identity of the binary, whose image is the subject. */
+static void define_binary(void *context)
+{
+	struct request *request = context;
 	char path[PATH_MAX];
 	struct binary_identity identity;
-	hold_begin(&hold);
-	image_identify(image, path, &identity);
-	hold_end(&hold);
-	return definition_id(&(struct definition){.label = identity.text, .file = path});
+	image_identify(request->subject, path, &identity);
+	request->id = definition_id(&(struct definition){.label = identity.text, .file = path});
 }
 
 static uint32_t define(uint32_t type, const struct image *image, uint64_t stamp, const void *address)
 {
 	struct memo *memo = &binaries[stamp / 2 % BINARY_PLACES];
 	uint32_t id = recall(memo, stamp);
-	const struct definition *binary = definition_of(id ? id : remember(memo, stamp, define_binary(image)));
+	const struct definition *binary =
+		definition_of(id ? id : remember(memo, stamp, define_aside(define_binary, image)));
 	return definition_id(&(struct definition){.type = type,
 	                                          .label = binary->label,
 	                                          .file = binary->file,
@@ -80,30 +94,31 @@ const void *code_unwind_table(const void *address)
 	return image_find(address, &image) ? image.unwind_table : NULL;
 }
 
-/* One thread at a time may call it, and the name lasts until the next call. */
-static const char *look_up_name(const struct definition *definition)
+/* Reading names may load a library. A thread within dlopen holds the loader's lock and may need a name too, so it must
+ * not wait for another's turn with the shared reader: it uses one of its own. */
+static void define_name(void *context)
 {
-	static struct symbols symbols;
-	const char *name = symbols_find(&symbols, definition->file, definition->label, definition->address)->name;
-	return name ? name : SYMBOL_UNRESOLVED;
+	struct request *request = context;
+	const struct definition *definition = request->subject;
+	static struct symbols shared;
+	static _Atomic bool is_taken;
+	struct symbols own = {0}, *symbols = atomic_exchange(&is_taken, true) ? &own : &shared;
+	const char *name = symbols_find(symbols, definition->file, definition->label, definition->address)->name;
+	request->id = definition_id(&(struct definition){.label = name ? name : SYMBOL_UNRESOLVED});
+	if (symbols == &own)
+		symbols_close(&own);
+	else
+		is_taken = false;
 }
 
 const char *code_name(uint32_t id)
 {
-	static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 	const struct definition *definition = definition_of(id);
 	if (!definition->address)
 		return definition->label;
 	uint64_t key = hash_word(0, id);
 	uint32_t name = recall(answer_for(key), key);
-	if (!name) {
-		struct hold hold;
-		hold_begin(&hold);
-		pthread_mutex_lock(&mutex);
-		name = definition_id(&(struct definition){.label = look_up_name(definition)});
-		pthread_mutex_unlock(&mutex);
-		hold_end(&hold);
-		remember(answer_for(key), key, name);
-	}
+	if (!name)
+		name = remember(answer_for(key), key, define_aside(define_name, definition));
 	return definition_of(name)->label;
 }

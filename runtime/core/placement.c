@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "paraver-writer/hash.h"
+#include "runtime/core/aside.h"
 #include "runtime/core/lock.h"
 #include "runtime/core/rows.h"
 #include "runtime/core/spool.h"
@@ -30,8 +31,9 @@ static void add_variable(struct variables *variables, const char *name)
 		variables->length += (size_t)snprintf(variables->text + variables->length, room, " %s=%s", name, value);
 }
 
-static void note_run(void)
+static void note_run(void *unused)
 {
+	(void)unused;
 	static const char *const job[] = {"SLURM_JOB_ID", "SLURM_STEP_ID", "PBS_JOBID",  "LSB_JOBID",
 	                                  "FLUX_JOB_ID",  "PJM_JOBID",     "OAR_JOB_ID", "JOB_ID"};
 	static const char *const openmp[] = {"OMP_NUM_THREADS", "OMP_PLACES", "OMP_PROC_BIND", "OMP_SCHEDULE",
@@ -112,7 +114,7 @@ static void begin(struct thread *thread)
 {
 	static _Atomic bool has_noted;
 	if (!atomic_exchange(&has_noted, true))
-		note_run();
+		aside_run(note_run, NULL);
 	look_at(thread);
 	placement_follow(thread);
 }
@@ -120,6 +122,7 @@ static void begin(struct thread *thread)
 /* Runtimes and programs bind their threads after these began. */
 static void finish(void)
 {
+	thread_report_loss();
 	struct thread *self = thread_acquire_unsettled();
 	struct hold hold;
 	lock_take(&hold);

@@ -7,9 +7,14 @@
 
 #include "paraver-writer/words.h"
 #include "runtime/core/block.h"
+#include "runtime/core/floating_point.h"
+#include "runtime/core/handler.h"
 #include "runtime/core/helper.h"
 #include "runtime/core/lock.h"
+#include "runtime/core/nesting.h"
 #include "runtime/core/rows.h"
+#include "runtime/core/say.h"
+#include "runtime/core/signals.h"
 #include "runtime/core/spool.h"
 #include "runtime/core/state.h"
 #include "runtime/core/window.h"
@@ -18,9 +23,19 @@
 
 THREAD_LOCAL struct thread *thread_self;
 THREAD_LOCAL unsigned thread_hidden;
+THREAD_LOCAL bool thread_is_preempted;
 
 /* Set once the thread has asked for a row: from then on, no `thread_self` means that it must not record. */
 static THREAD_LOCAL bool has_asked;
+
+/* The thread's row, even while it is acquired; NULL while the row must not be taken back. */
+static THREAD_LOCAL struct thread *own_row;
+
+/* The row's cursor when an event was last left out because the thread was acquired. */
+static THREAD_LOCAL const uint64_t *refused_at;
+
+/* The caller of vfork, until it is known to run again; else 0. */
+static THREAD_LOCAL pid_t vfork_parent;
 
 static pthread_key_t end_key;
 
@@ -64,9 +79,12 @@ static void catch_up(struct thread *thread)
 {
 	for (uint64_t count = switch_count, next = first_missed(thread, count); next < count; next++) {
 		uint64_t ticks = switch_ticks[next % REMEMBERED_SWITCHES];
+		struct hold hold;
+		hold_begin(&hold);
 		thread->last_switch = next + 1;
 		settle(thread, ticks);
 		switch_row(thread, next % 2 == 0, ticks);
+		hold_end(&hold);
 	}
 }
 
@@ -95,8 +113,27 @@ bool thread_spool_missed(struct thread *thread)
 	       rows_spool_words(thread, missed.words, missed.count, missed.unwind_ticks);
 }
 
+static bool is_vfork_child(void)
+{
+	if (vfork_parent && getpid() == vfork_parent)
+		vfork_parent = 0;
+	return vfork_parent;
+}
+
+void thread_expect_child(void)
+{
+	if (!is_vfork_child())
+		vfork_parent = getpid();
+	if (own_row)
+		own_row->attention = true;
+}
+
 bool thread_attend(struct thread *thread)
 {
+	if (UNLIKELY(vfork_parent) && is_vfork_child()) {
+		thread_release(thread);
+		return false;
+	}
 	atomic_exchange(&thread->attention, false);
 	if (state.phase == PHASE_STOPPED)
 		return false;
@@ -128,6 +165,7 @@ static void begin_row(struct thread *thread, enum state base_state, uint64_t tic
 	thread->ticket = thread->slot.unwind_ticks = 0;
 	thread->depth = thread->seen_depth = thread->inside = 0;
 	thread->paused = false;
+	nesting_reset(thread);
 	choose_path(thread);
 	block_put(thread, OP_BEGIN, base_state, ticks);
 	digest_announce(thread);
@@ -141,7 +179,9 @@ static void begin_row(struct thread *thread, enum state base_state, uint64_t tic
 
 static void end_thread(void *row)
 {
-	struct thread *thread = thread_acquire();
+	/* A signal handler that interrupted an event may have ended the thread. */
+	struct thread *thread = thread_self ? thread_acquire() : thread_reclaim();
+	own_row = NULL;
 	if (thread != row)
 		return;
 	for (const struct observer *observer = state.observers; observer; observer = observer->next)
@@ -193,12 +233,14 @@ static struct thread *take_row(uint32_t order, uint64_t ticks)
 
 struct thread *thread_attach(uint32_t order)
 {
-	if (has_asked)
+	if (has_asked || is_vfork_child())
 		return NULL;
 	has_asked = true;
 	int error = errno;
 	process_settings();
 
+	struct hold hold;
+	hold_begin(&hold);
 	struct thread *thread = NULL;
 	if (state.phase != PHASE_STOPPED)
 		thread = take_row(gettid() == getpid() ? ORDER_MAIN : order ? order : ORDER_OTHER, clock_ticks());
@@ -206,8 +248,79 @@ struct thread *thread_attach(uint32_t order)
 		pthread_setspecific(end_key, thread);
 		introduce(thread, NULL);
 	}
+	own_row = thread;
+	hold_end(&hold);
 	errno = error;
 	return thread && thread_attend(thread) ? thread : NULL;
+}
+
+bool thread_has_row(void)
+{
+	return own_row;
+}
+
+/* The event that was cut short may have changed the trace and not the stack of frames, or the reverse. */
+struct thread *thread_reclaim(void)
+{
+	struct thread *thread = own_row;
+	if (!thread || state.phase != PHASE_RECORDING || is_vfork_child())
+		return NULL;
+	thread->settling = thread->reopening = false;
+	thread->span = 0;
+	if (thread->seen_depth > thread->depth)
+		thread->seen_depth = thread->depth;
+	if (!thread_attend(thread))
+		return NULL;
+	block_put(thread, OP_UNWIND, thread->paused ? thread->seen_depth : thread->depth, clock_ticks());
+	return thread;
+}
+
+/* Whether whatever acquired the thread has been left by a jump or an exception. If it is still there, it is beneath a
+ * signal handler, or it has called one of the program's own functions, such as a traced strcmp. */
+static bool was_abandoned(void)
+{
+	/* Such a function would be called again after each recovery, each time deeper in the stack. */
+	enum { MOST_DEEPER = 4 };
+	static THREAD_LOCAL uintptr_t last_frame;
+	static THREAD_LOCAL unsigned deeper;
+	uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
+	bool is_held = thread_hidden && signals_block(0) & SIGNAL_BIT(SIGSEGV); /* by hold_begin */
+	if (is_held || thread_is_preempted || (frame < last_frame && deeper == MOST_DEEPER) || handler_is_running())
+		return false;
+	deeper = frame < last_frame ? deeper + 1 : 0;
+	last_frame = frame;
+	thread_hidden = 0;
+	return true;
+}
+
+struct thread *thread_attach_or_recover(void)
+{
+	if (!own_row)
+		return thread_attach(ORDER_OTHER);
+	if (state.phase == PHASE_RECORDING && was_abandoned())
+		return thread_reclaim();
+	refused_at = thread_cursor(own_row);
+	return NULL;
+}
+
+void thread_report_loss(void)
+{
+	if (thread_self || !own_row || refused_at != thread_cursor(own_row) || state.phase != PHASE_RECORDING)
+		return;
+	say_once("interrupted",
+	         "a signal handler interrupted an event and did not return, so a thread's last events are "
+	         "missing.");
+	definition_note("some thread's last events are missing: a signal handler interrupted one and did not return");
+}
+
+void thread_hold(struct hold *hold)
+{
+	hold_begin(hold);
+}
+
+void thread_unhold(const struct hold *hold)
+{
+	hold_end(hold);
 }
 
 void thread_load_observers(void (*load)(void))
@@ -215,20 +328,25 @@ void thread_load_observers(void (*load)(void))
 	const struct observer *known = state.observers;
 	struct thread *thread = thread_acquire_unsettled();
 	bool had_asked = has_asked;
+	struct thread *row = own_row;
 	has_asked = true;
+	own_row = NULL;
+	struct floating_point floating_point = floating_point_save();
 	load();
+	floating_point_restore(floating_point);
 	has_asked = had_asked;
 	if (thread) {
 		choose_path(thread);
 		introduce(thread, known);
 	}
+	own_row = row;
 	thread_release(thread);
 }
 
 void thread_exclude(void)
 {
 	has_asked = true;
-	thread_self = NULL;
+	thread_self = own_row = NULL;
 }
 
 struct thread *thread_open_device(const char *label, uint32_t queue, uint64_t ticks)

@@ -7,6 +7,7 @@
  *	}
  *
  * While a thread is acquired it cannot be acquired again, so signal handlers and the tracer's own calls record nothing.
+ * If a handler jumps out of that span, the thread's next event finds that no handler runs, and takes the row back.
  * Each row has a stack of open frames, which decides its state. The stack is kept while recording is paused. */
 #ifndef RUNTIME_CORE_THREAD_H
 #define RUNTIME_CORE_THREAD_H
@@ -27,7 +28,8 @@ struct thread {
 	uint64_t base, span; /* a time within `span` of `base` fits an event */
 	uint64_t *limit;     /* NULL sends every timed event down the slow path */
 	uint32_t *frames;    /* the definition of each open frame */
-	uint32_t depth, capacity;
+	uint32_t depth;
+	uint32_t fast_depth;    /* a frame that opens at this depth or deeper takes the slow path */
 	_Atomic bool attention; /* a pause, a stop or an unwinding awaits the thread */
 	bool paused;
 	uint32_t inside; /* above 0 within a call whose own calls are not the program's; sources raise and lower it */
@@ -37,12 +39,13 @@ struct thread {
 	_Atomic uint64_t last_switch; /* the newest pause or resumption that the row shows */
 	uint64_t spooled;             /* how many of the row's words are in the events file */
 	uint64_t burst_ns;            /* the shortest burst that it keeps; 0 in other modes */
-	uint32_t row, seen_depth;
+	uint32_t row, seen_depth, capacity;
 	int tid;
 	uint32_t cpus_hash;
 	uint8_t mode; /* an enum mode */
 	_Atomic bool in_use;
-	bool observed, settling, flushing;
+	bool observed, settling, flushing, reopening;
+	struct nesting *nesting;
 	struct thread *next, *next_free;
 };
 
@@ -53,6 +56,7 @@ extern THREAD_LOCAL unsigned thread_hidden CORE_API(thread_hidden);
 
 /* The slow halves of the functions below. */
 struct thread *thread_attach(uint32_t order) CORE_API(thread_attach);
+struct thread *thread_attach_or_recover(void) CORE_API(thread_attach_or_recover);
 bool thread_attend(struct thread *thread) CORE_API(thread_attend);
 uint64_t thread_put_slowly(struct thread *thread, enum spool_operation operation, uint32_t id, uint64_t ticks)
 	CORE_API(thread_put_slowly);
@@ -77,20 +81,25 @@ HOT_INLINE struct thread *thread_acquire_unsettled(void)
 	return thread;
 }
 
-/* Returns the calling thread, or NULL if it must not record. On first use it gets a row, of this order if possible. */
-HOT_INLINE struct thread *thread_acquire_as(uint32_t order)
+HOT_INLINE struct thread *thread_if_attended(struct thread *thread)
 {
-	struct thread *thread = thread_acquire_unsettled();
-	if (UNLIKELY(!thread))
-		return thread_attach(order);
 	if (UNLIKELY(atomic_load_explicit(&thread->attention, memory_order_relaxed)) && !thread_attend(thread))
 		return NULL;
 	return thread;
 }
 
+/* Returns the calling thread, or NULL if it must not record. On first use it gets a row. */
 HOT_INLINE struct thread *thread_acquire(void)
 {
-	return thread_acquire_as(ORDER_OTHER);
+	struct thread *thread = thread_acquire_unsettled();
+	return UNLIKELY(!thread) ? thread_attach_or_recover() : thread_if_attended(thread);
+}
+
+/* Likewise, with a row of this order if possible. It never takes a row back, so the tracer's own calls may reach it. */
+HOT_INLINE struct thread *thread_acquire_as(uint32_t order)
+{
+	struct thread *thread = thread_acquire_unsettled();
+	return UNLIKELY(!thread) ? thread_attach(order) : thread_if_attended(thread);
 }
 
 /* Likewise, but NULL if TRACECC_RECORD leaves the source out. */
@@ -119,24 +128,35 @@ HOT_INLINE bool thread_try_put(struct thread *thread, enum spool_operation opera
 	return true;
 }
 
+HOT_INLINE void thread_push(struct thread *thread, uint32_t id)
+{
+	uint32_t depth = thread->depth;
+	thread->frames[depth] = id;
+	atomic_signal_fence(memory_order_seq_cst);
+	thread->depth = depth + 1;
+}
+
 /* Timed events. `ticks` may lie in the past, but the trace shows no event before the row's previous one. Each returns
  * the time that the trace will show, which is later when a full block had to be written first. */
+
+/* `depth` rises after an entry is written and falls before an exit is. So wherever a signal handler jumps out, the
+ * trace has at least that many frames open. */
 
 /* Opens a frame. */
 HOT_INLINE uint64_t thread_enter(struct thread *thread, uint32_t id, uint64_t ticks)
 {
-	if (UNLIKELY(thread->depth == thread->capacity || !thread_try_put(thread, OP_ENTER, id, ticks)))
+	if (UNLIKELY(thread->depth >= thread->fast_depth || !thread_try_put(thread, OP_ENTER, id, ticks)))
 		return thread_put_slowly(thread, OP_ENTER, id, ticks);
-	thread->frames[thread->depth++] = id;
+	thread_push(thread, id);
 	return ticks;
 }
 
 /* Closes the newest frame; there must be one. */
 HOT_INLINE uint64_t thread_pop(struct thread *thread, uint64_t ticks)
 {
+	thread->depth--;
 	if (UNLIKELY(!thread_try_put(thread, OP_LEAVE, 0, ticks)))
 		return thread_put_slowly(thread, OP_LEAVE, 0, ticks);
-	thread->depth--;
 	return ticks;
 }
 
@@ -157,6 +177,13 @@ HOT_INLINE bool thread_leave(struct thread *thread, uint32_t id, uint64_t ticks)
 	thread_pop(thread, ticks);
 	return true;
 }
+
+/* Likewise for the newest user region of this name, or with NULL the newest function that is known by its address. */
+bool thread_leave_named(struct thread *thread, const char *name, uint64_t ticks) CORE_API(thread_leave_named);
+
+/* Opens the frames of a fiber or a task again, outermost first, and marks these entries as no new calls. */
+uint64_t thread_reopen(struct thread *thread, const uint32_t *ids, uint32_t count, uint64_t ticks)
+	CORE_API(thread_reopen);
 
 /* An event with no duration. With `id` 0, only a time for the values that follow. */
 HOT_INLINE uint64_t thread_mark(struct thread *thread, uint32_t id, uint64_t ticks)
@@ -252,6 +279,26 @@ HOT_INLINE bool thread_unwind_is_pending(const struct thread *thread)
 {
 	return atomic_load_explicit(&thread->slot.unwind_ticks, memory_order_relaxed);
 }
+
+/* Whether the calling thread has a row, acquired or not. */
+bool thread_has_row(void) CORE_API(thread_has_row);
+
+/* Takes the row back from whatever has acquired it, which must never go on. Returns as thread_acquire does. */
+struct thread *thread_reclaim(void) CORE_API(thread_reclaim);
+
+/* When recording ends: says so if the calling thread is still acquired, and has left events out for that reason. */
+void thread_report_loss(void);
+
+/* While set, the row is not taken back unasked: a signal handler has switched to another stack, and may yet return. */
+extern THREAD_LOCAL bool thread_is_preempted CORE_API(thread_is_preempted);
+
+/* Call just before vfork. The child shares the thread's memory, and records nothing. */
+void thread_expect_child(void) CORE_API(thread_expect_child);
+
+/* hold_begin and hold_end (lock.h), for a source's work that no signal handler may jump out of. */
+struct hold;
+void thread_hold(struct hold *hold) CORE_API(thread_hold);
+void thread_unhold(const struct hold *hold) CORE_API(thread_unhold);
 
 /* Runs `load`, whose calls are not recorded. The observers that it adds hear of this thread even if it has begun. */
 void thread_load_observers(void (*load)(void));

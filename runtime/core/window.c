@@ -51,7 +51,7 @@ void window_before_entry(struct thread *thread, uint32_t id)
 	if (!first && !atomic_compare_exchange_strong(&counter, &first, thread))
 		return;
 	region_depth = thread->depth + 1;
-	set_open(ranges_hold(&window->ranges, ++iterations));
+	set_open(ranges_hold(&window->ranges, iterations += !thread->reopening));
 	if (thread->attention)
 		thread_attend(thread);
 }

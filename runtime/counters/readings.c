@@ -2,7 +2,11 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "runtime/core/aside.h"
 #include "runtime/core/counters.h"
+#include "runtime/core/duration.h"
+#include "runtime/core/handler.h"
+#include "runtime/core/lock.h"
 #include "runtime/core/pages.h"
 #include "runtime/core/say.h"
 #include "runtime/counters/sets.h"
@@ -20,6 +24,7 @@ struct reader {
 	const struct set *shown_set;
 	uint64_t last_ticks;
 	bool keeps, is_steered; /* by the program, which ends the rotation */
+	bool is_waiting;        /* to start outside a signal handler */
 	struct meter meter;
 	struct counts last;
 	struct kept_reading kept[KEPT_READINGS];
@@ -45,14 +50,16 @@ static void forget_kept(struct reader *reader)
 	reader->keeps = false;
 }
 
-static const char *start_set(struct reader *reader, const struct set *set)
+/* Replaces the meter by one for the reader's set. PAPI needs more stack than the thread may have. */
+static void start_set(void *context)
 {
+	struct reader *reader = context;
 	meter_close(&reader->meter);
 	forget_kept(reader);
 	reader->last = (struct counts){0};
-	const char *failure = meter_open(&reader->meter, set, &(size_t){0});
-	reader->set = failure ? NULL : set;
-	return failure;
+	const char *failure = meter_open(&reader->meter, reader->set, &(size_t){0});
+	if (failure)
+		give_up(reader, failure);
 }
 
 /* Ranks start with different sets, and all move on at the same pace. */
@@ -74,12 +81,26 @@ static void show_set(struct reader *reader)
 			thread_value(reader->thread, counter->type, 0);
 }
 
+static bool uses_papi(const struct set *set)
+{
+	return set && set->counters[set->count - 1].component != COMPONENT_KERNEL;
+}
+
+/* PAPI calls malloc to start or stop a set, so in a signal handler the change waits for a later event. */
 static void change_set(struct reader *reader, const struct set *set)
 {
-	const char *failure = set == reader->set ? NULL : start_set(reader, set);
-	if (failure)
-		give_up(reader, failure);
-	else if (set != reader->shown_set)
+	bool waits = set != reader->set && (uses_papi(set) || uses_papi(reader->set)) && handler_is_running();
+	reader->is_waiting = waits && !reader->set;
+	if (waits)
+		return;
+	if (set != reader->set) {
+		struct hold hold;
+		thread_hold(&hold);
+		reader->set = set;
+		aside_run(start_set, reader);
+		thread_unhold(&hold);
+	}
+	if (set != reader->shown_set)
 		show_set(reader);
 }
 
@@ -127,8 +148,13 @@ static const struct counts *kept_for(const struct reader *reader, uint64_t ticks
 static void at_boundary(struct thread *thread, uint64_t ticks, enum boundary kind)
 {
 	struct reader *reader = self;
-	if (!reader || reader->thread != thread || !reader->set || ticks <= reader->last_ticks)
+	if (!reader || reader->thread != thread || ticks <= reader->last_ticks)
 		return;
+	if (UNLIKELY(!reader->set)) {
+		if (reader->is_waiting && kind == BOUNDARY_FRAME)
+			change_set(reader, set_at(ticks));
+		return;
+	}
 	const struct counts *kept = UNLIKELY(reader->keeps) ? kept_for(reader, ticks) : NULL;
 	if (!kept && kind == BOUNDARY_LATE)
 		return;
@@ -183,13 +209,17 @@ static void hold(void)
 
 static void begin(struct thread *thread)
 {
-	static _Atomic bool has_declared;
+	static _Atomic bool has_declared, has_noted;
 	if (!atomic_exchange(&has_declared, true))
 		sets_declare(&sets);
 	if (!sets.count || !(self = pages_resize(NULL, sizeof *self)))
 		return;
 	self->thread = thread;
 	change_set(self, set_at(clock_ticks()));
+	if (self->is_waiting && !atomic_exchange(&has_noted, true))
+		definition_note(
+			"a thread that began in a signal handler, as one that has only samples does, has PAPI's "
+			"counters only from its next event");
 }
 
 static void read_last(struct thread *thread)
@@ -231,7 +261,7 @@ __attribute__((constructor)) static void start(void)
 
 	const char *rotation = getenv("TRACECC_ROTATE");
 	rotation_is_chosen = rotation && *rotation;
-	rotation_ticks = (uint64_t)((double)settings->rotate * clock_ticks_per_ns());
+	rotation_ticks = duration_ticks(settings->rotate);
 	first_ticks = clock_ticks();
 	observer.boundary = at_boundary;
 	observer.thread_end = end;

@@ -1,50 +1,197 @@
 #include "runtime/functions/jumps.h"
 
-#include "runtime/core/thread.h"
+#include "runtime/core/say.h"
+#include "runtime/functions/landing.h"
+#include "runtime/functions/throttle.h"
 
-/* A jump to a buffer that is older than this many others closes nothing. */
-enum { REMEMBERED_BUFFERS = 16 };
+static _Atomic uint64_t last_stack;
 
-static THREAD_LOCAL struct landing {
-	const void *buffer;
-	uint32_t depth;
-} landings[REMEMBERED_BUFFERS];
-static THREAD_LOCAL unsigned oldest;
+static THREAD_LOCAL struct {
+	uint64_t home;  /* the number of the thread's own stack; 0 until it is needed */
+	uint64_t fiber; /* that of the fiber which it runs, or 0 */
+	uint32_t base;  /* how many frames lie beneath the fiber's; 0 without one */
+	const void *last_from, *last_to;
+} self;
 
-static struct landing *find(const void *buffer)
+static uint64_t current_stack(void)
 {
-	for (struct landing *landing = landings; landing < landings + REMEMBERED_BUFFERS; landing++)
-		if (landing->buffer == buffer)
-			return landing;
-	return NULL;
+	if (!self.home)
+		self.home = ++last_stack;
+	return self.fiber ? self.fiber : self.home;
 }
 
-/* Neither gives a row to a thread that has none. */
+/* It gives no row to a thread that has none. */
 static struct thread *acquire(void)
 {
-	return thread_self ? thread_acquire_for(RECORD_USER) : NULL;
+	if (!thread_self || !process_records(RECORD_USER))
+		return NULL;
+	thread_is_preempted = false;
+	return thread_acquire();
+}
+
+/* Whether a signal handler has interrupted an event, or the tracer itself is calling. */
+static bool is_within_event(void)
+{
+	return !thread_self && thread_has_row() && process_records(RECORD_USER);
+}
+
+/* Only a stack that is about to be left, or a fiber's, can be resumed without its frames being open. */
+static void save(const struct thread *thread, struct landing *landing, bool is_leaving)
+{
+	landing->stack = 0;
+	landing->hidden = thread_hidden;
+	landing->depth = thread && thread->depth > self.base ? thread->depth - self.base : 0;
+	landing->kept = is_leaving || self.fiber ? landing->depth : 0;
+	landing->call_words = thread ? throttle_save(thread, self.base, NULL) : 0;
+	uint32_t *words = landing_reserve(landing, landing->call_words + landing->kept);
+	if (!words)
+		return;
+	if (thread) {
+		throttle_save(thread, self.base, words);
+		memcpy(words + landing->call_words, thread->frames + self.base, landing->kept * sizeof *words);
+	}
+	landing->stack = current_stack();
+}
+
+/* A call of MPI's or the C library's that is left by a jump closes its own frame. */
+static void close_skipped(struct thread *thread, uint32_t floor, uint64_t ticks)
+{
+	uint32_t depth = thread->depth;
+	while (depth > floor && definition_of(thread->frames[depth - 1])->type == TYPE_USER_FUNCTION)
+		depth--;
+	thread_unwind(thread, depth, ticks);
+}
+
+static void land(struct thread *thread, const struct landing *landing)
+{
+	uint64_t ticks = clock_ticks();
+	bool stays = landing->stack == current_stack(), comes_home = landing->stack == self.home;
+	if (!stays) {
+		if (thread && self.fiber)
+			ticks = thread_unwind(thread, self.base, ticks);
+		self.fiber = comes_home ? 0 : landing->stack;
+		self.base = comes_home || !thread ? 0 : thread->depth;
+	}
+	if (!thread)
+		return;
+	const uint32_t *words = landing_words(landing);
+	if (stays || comes_home)
+		close_skipped(thread, self.base + landing->depth, ticks);
+	else
+		thread_reopen(thread, words + landing->call_words, landing->kept, ticks);
+	throttle_restore(thread, self.base, words, landing->call_words);
+	thread_release(thread);
+}
+
+/* The interrupted event goes on if its stack is resumed, so no other may be recorded until then. */
+static void wait_for_preempted(void)
+{
+	thread_is_preempted = true;
+	say_once("preempted", "a signal handler switched stacks while an event was being recorded; the thread records "
+	                      "nothing until that handler returns.");
 }
 
 void tracecc_before_setjmp(const void *buffer)
 {
-	struct thread *thread = acquire();
-	struct landing *known = find(buffer);
-	*(known ? known : &landings[oldest++ % REMEMBERED_BUFFERS]) =
-		(struct landing){buffer, thread ? thread->depth : 0};
+	struct landing *landing = process_records(RECORD_USER) ? landing_get(buffer) : NULL;
+	if (!landing)
+		return;
+	struct thread *thread = is_within_event() && !thread_hidden ? thread_acquire() : acquire();
+	if (thread || !is_within_event())
+		save(thread, landing, false);
+	else
+		landing->stack = 0;
 	if (thread)
 		thread_release(thread);
 }
 
-/* A call of MPI's or the C library's that is left this way closes its own frame. */
 void tracecc_before_longjmp(const void *buffer)
 {
-	const struct landing *landing = find(buffer);
-	struct thread *thread = landing ? acquire() : NULL;
-	if (!thread)
+	const struct landing *landing = process_records(RECORD_USER) ? landing_find(buffer) : NULL;
+	if (!landing || !landing->stack)
 		return;
-	uint32_t depth = thread->depth;
-	while (depth > landing->depth && definition_of(thread->frames[depth - 1])->type == TYPE_USER_FUNCTION)
-		depth--;
-	thread_unwind(thread, depth, clock_ticks());
-	thread_release(thread);
+	if (!is_within_event()) {
+		land(landing->kept && !thread_has_row() ? thread_acquire() : acquire(), landing);
+	} else if (landing->stack == current_stack()) {
+		thread_hidden = landing->hidden;
+		land(thread_reclaim(), landing);
+	} else if (!thread_is_preempted) {
+		wait_for_preempted();
+	}
+}
+
+void tracecc_before_swapcontext(const void *from, const void *to)
+{
+	if (!process_records(RECORD_USER))
+		return;
+	const struct landing *target = landing_find(to);
+	if (from == self.last_from && to == self.last_to && target && target->stack == current_stack())
+		return; /* the second notice of one switch */
+	self.last_from = from;
+	self.last_to = to;
+
+	struct landing *origin = landing_get(from);
+	struct thread *thread = is_within_event() ? thread_acquire() : acquire();
+	bool is_preempted = !thread && is_within_event();
+	if (origin && is_preempted)
+		origin->stack = 0;
+	else if (origin)
+		save(thread, origin, true);
+	if (thread)
+		thread_release(thread);
+	if (is_preempted)
+		wait_for_preempted();
+	else
+		tracecc_before_longjmp(to);
+}
+
+void tracecc_before_vfork(void)
+{
+	thread_expect_child();
+}
+
+/* makecontext takes ints, but the C library passes whole registers, and programs pass pointers. */
+enum { FEW_ARGUMENTS = 8, MOST_ARGUMENTS = 128 };
+
+#define SPREAD_8(array, first)                                                                        \
+	array[first], array[(first) + 1], array[(first) + 2], array[(first) + 3], array[(first) + 4], \
+		array[(first) + 5], array[(first) + 6], array[(first) + 7]
+#define SPREAD_32(array, first)                                                              \
+	SPREAD_8(array, first), SPREAD_8(array, (first) + 8), SPREAD_8(array, (first) + 16), \
+		SPREAD_8(array, (first) + 24)
+
+typedef void fiber_function(long, long, long, long, long, long, long, long);
+
+static void run_fiber(fiber_function *function, const ucontext_t *link, long a, long b, long c, long d, long e, long f,
+                      long g, long h)
+{
+	function(a, b, c, d, e, f, g, h);
+	if (link)
+		tracecc_before_longjmp(link);
+}
+
+static __attribute__((noinline)) void make_unchanged(context_maker *make, ucontext_t *context, void (*function)(void),
+                                                     int count, va_list arguments)
+{
+	long all[MOST_ARGUMENTS] = {0};
+	for (int i = 0; i < count && i < MOST_ARGUMENTS; i++)
+		all[i] = va_arg(arguments, long);
+	make(context, function, count, SPREAD_32(all, 0), SPREAD_32(all, 32), SPREAD_32(all, 64), SPREAD_32(all, 96));
+}
+
+void tracecc_makecontext(context_maker *make, ucontext_t *context, void (*function)(void), int count, va_list arguments)
+{
+	struct landing *landing = process_records(RECORD_USER) ? landing_get(context) : NULL;
+	if (landing) {
+		landing->stack = ++last_stack;
+		landing->depth = landing->kept = landing->call_words = 0;
+	}
+	if (!landing || count > FEW_ARGUMENTS) {
+		make_unchanged(make, context, function, count, arguments);
+		return;
+	}
+	long few[FEW_ARGUMENTS] = {0};
+	for (int i = 0; i < count; i++)
+		few[i] = va_arg(arguments, long);
+	make(context, (void (*)(void))run_fiber, 2 + FEW_ARGUMENTS, function, context->uc_link, SPREAD_8(few, 0));
 }

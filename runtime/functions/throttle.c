@@ -2,7 +2,10 @@
 
 #include <pthread.h>
 
+#include "runtime/core/duration.h"
+#include "runtime/core/lock.h"
 #include "runtime/core/pages.h"
+#include "runtime/core/say.h"
 #include "runtime/core/window.h"
 
 enum {
@@ -16,20 +19,44 @@ struct usages throttle_rows[PARAVER_MAX_ROWS];
 /* For moving a row's table, and for reporting from it. It is only held by a thread that is acquired. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static uint32_t row_count;
-static _Atomic double ticks_per_ns;
+static _Atomic uint64_t grown_ticks;
+
+static void take_lock(struct hold *hold)
+{
+	thread_hold(hold);
+	pthread_mutex_lock(&lock);
+}
+
+static void give_lock(const struct hold *hold)
+{
+	pthread_mutex_unlock(&lock);
+	thread_unhold(hold);
+}
 
 struct usage *throttle_grow(const struct thread *thread, uint32_t id)
 {
 	struct usages *row = &throttle_rows[thread->row];
 	size_t count = 2 * (size_t)id;
-	pthread_mutex_lock(&lock);
+	struct hold hold;
+	take_lock(&hold);
 	struct usage *items = pages_resize(row->items, count * sizeof *items);
 	if (items)
 		*row = (struct usages){items, count};
 	if (thread->row >= row_count)
 		row_count = thread->row + 1;
-	pthread_mutex_unlock(&lock);
+	give_lock(&hold);
 	return items ? &items[id] : NULL;
+}
+
+static void throttle(const struct thread *thread, struct usage *usage)
+{
+	struct usage *items = throttle_rows[thread->row].items;
+	if (!usage->is_listed) {
+		usage->is_listed = true;
+		usage->next_listed = items->next_listed;
+		items->next_listed = (uint32_t)(usage - items);
+	}
+	usage->throttled = true;
 }
 
 void throttle_judge(const struct thread *thread, struct usage *usage)
@@ -37,9 +64,9 @@ void throttle_judge(const struct thread *thread, struct usage *usage)
 	const struct settings *settings = process_settings();
 	/* A window counts the entries of its region, which may be this function. */
 	if (settings->throttle && !window_follows_region(settings) && !thread->paused) {
-		ticks_per_ns = clock_ticks_per_ns();
-		double mean_ns = (double)usage->ticks / THROTTLE_WINDOW / ticks_per_ns;
-		usage->throttled = mean_ns < (thread->observed ? TINY_OBSERVED_NS : TINY_NS);
+		grown_ticks = duration_ticks(GROWN_NS);
+		if (usage->ticks / THROTTLE_WINDOW < duration_ticks(thread->observed ? TINY_OBSERVED_NS : TINY_NS))
+			throttle(thread, usage);
 	}
 	usage->ticks = usage->calls = 0;
 }
@@ -48,11 +75,65 @@ void throttle_judge(const struct thread *thread, struct usage *usage)
 void throttle_end_probe(struct usage *usage)
 {
 	uint64_t now = clock_ticks();
-	bool is_long = (double)(now - usage->since) > GROWN_NS * ticks_per_ns;
+	bool is_long = now - usage->since > grown_ticks;
 	usage->throttled = !(is_long && usage->last_probe_was_long);
 	usage->last_probe_was_long = is_long && usage->throttled;
 	usage->since = now;
 	usage->calls = 0;
+}
+
+/* A longjmp or an exception skips exits. Only another stack can come back to a function that was closed for that. */
+bool throttle_leave_through(struct thread *thread, uint32_t id, uint64_t ticks)
+{
+	enum { REMEMBERED = 16 };
+	static THREAD_LOCAL uint32_t skipped[REMEMBERED];
+	uint32_t depth = thread->depth;
+	if (thread_leave_through(thread, id, ticks)) {
+		while (--depth > thread->depth)
+			skipped[thread->frames[depth] % REMEMBERED] = thread->frames[depth];
+		return true;
+	}
+	static _Atomic bool has_said;
+	if (skipped[id % REMEMBERED] == id && !atomic_exchange(&has_said, true)) {
+		say_once("stacks",
+		         "the program switches stacks in a way that is not followed, so the time of its fibers or "
+		         "coroutines may go to the wrong functions.");
+		definition_note("stacks were switched unseen, so some time may have gone to the wrong functions");
+	}
+	return false;
+}
+
+uint32_t throttle_save(const struct thread *thread, uint32_t base, uint32_t *words)
+{
+	const struct usage *items = throttle_rows[thread->row].items;
+	uint32_t count = 0;
+	for (uint32_t id = 0; items && (id = items[id].next_listed);) {
+		if (!items[id].untraced_open)
+			continue;
+		if (words) {
+			words[count] = id;
+			words[count + 1] = items[id].untraced_open;
+			words[count + 2] = items[id].depth - base;
+		}
+		count += 3;
+	}
+	return count;
+}
+
+void throttle_restore(const struct thread *thread, uint32_t base, const uint32_t *words, uint32_t count)
+{
+	struct usage *items = throttle_rows[thread->row].items;
+	for (uint32_t id = 0; items && (id = items[id].next_listed);)
+		items[id].untraced_open = 0;
+	for (const uint32_t *call = words; call < words + count; call += 3) {
+		struct usage *usage = throttle_usage(thread, call[0]);
+		if (!usage)
+			continue;
+		throttle(thread, usage);
+		usage->untraced_open = call[1];
+		usage->depth = base + call[2];
+		usage->since = 0;
+	}
 }
 
 /* Writes the calls that no line has told of. They are from outside any pause, so a pause must not drop the line. */
@@ -78,9 +159,10 @@ void throttle_announce(struct thread *thread, uint32_t id)
 	const struct definition *function = definition_of(id);
 	definition_note("throttled, being tiny and hot: %s",
 	                function->address ? "functions built with -finstrument-functions" : function->label);
-	pthread_mutex_lock(&lock);
+	struct hold hold;
+	take_lock(&hold);
 	report(thread, id, &throttle_rows[thread->row].items[id]);
-	pthread_mutex_unlock(&lock);
+	give_lock(&hold);
 }
 
 static void report_row(struct thread *thread, const struct usages *row)
@@ -93,12 +175,13 @@ static void report_row(struct thread *thread, const struct usages *row)
 static void end_thread(struct thread *thread)
 {
 	const struct usages *row = &throttle_rows[thread->row];
-	pthread_mutex_lock(&lock);
+	struct hold hold;
+	take_lock(&hold);
 	report_row(thread, row);
 	for (size_t id = 0; id < row->count; id++)
 		if (row->items[id].untraced_open)
 			row->items[id].untraced_open = 0;
-	pthread_mutex_unlock(&lock);
+	give_lock(&hold);
 }
 
 /* Only its own thread may record on a row, so the counts of those that are still alive go on the caller's. */
@@ -107,10 +190,11 @@ static void finish(void)
 	struct thread *thread = row_count ? thread_acquire() : NULL;
 	if (!thread)
 		return;
-	pthread_mutex_lock(&lock);
+	struct hold hold;
+	take_lock(&hold);
 	for (uint32_t row = 0; row < row_count; row++)
 		report_row(thread, &throttle_rows[row]);
-	pthread_mutex_unlock(&lock);
+	give_lock(&hold);
 	thread_release(thread);
 }
 

@@ -19,7 +19,8 @@ struct usage {
 	uint32_t calls;         /* in this window; while throttled, it spaces the probes */
 	uint32_t depth;         /* the row's, at the outermost call that is in progress */
 	uint32_t untraced_open; /* calls in progress; they all lie above the traced ones */
-	bool throttled, last_probe_was_long;
+	uint32_t next_listed;   /* the functions that were ever throttled form a list, which starts at definition 0 */
+	bool throttled, last_probe_was_long, is_listed;
 };
 
 /* By definition. */
@@ -35,6 +36,14 @@ struct usage *throttle_grow(const struct thread *thread, uint32_t id);
 void throttle_judge(const struct thread *thread, struct usage *usage);
 void throttle_announce(struct thread *thread, uint32_t id);
 void throttle_end_probe(struct usage *usage);
+bool throttle_leave_through(struct thread *thread, uint32_t id, uint64_t ticks);
+
+/* For jumps: writes the untraced calls in progress, with their depths less `base`, and returns the number of words.
+ * With NULL it only counts them. */
+uint32_t throttle_save(const struct thread *thread, uint32_t base, uint32_t *words);
+
+/* Makes those the only untraced calls in progress. */
+void throttle_restore(const struct thread *thread, uint32_t base, const uint32_t *words, uint32_t count);
 
 HOT_INLINE struct usage *throttle_usage(const struct thread *thread, uint32_t id)
 {
@@ -90,7 +99,11 @@ HOT_INLINE void throttle_exit(struct thread *thread, uint32_t id)
 		return;
 	}
 	uint64_t ticks = clock_ticks();
-	if (UNLIKELY(!thread_leave(thread, id, ticks) || !usage || usage->throttled))
+	if (LIKELY(thread->frames[(ptrdiff_t)thread->depth - 1] == id))
+		thread_pop(thread, ticks);
+	else if (!throttle_leave_through(thread, id, ticks))
+		return;
+	if (UNLIKELY(!usage || usage->throttled))
 		return;
 	usage->ticks += ticks - usage->since;
 	usage->since = ticks;

@@ -2,6 +2,9 @@
 #include <malloc.h>
 #include <sys/resource.h>
 
+#include "runtime/core/duration.h"
+#include "runtime/core/handler.h"
+#include "runtime/core/lock.h"
 #include "runtime/core/thread.h"
 
 enum { PERIOD_NS = 10000000 };
@@ -47,12 +50,19 @@ static void record_usage(struct thread *thread)
 	thread_value(thread, TYPE_PEAK_MEMORY, usage.ru_maxrss);
 }
 
+/* mallinfo2 takes malloc's locks. A signal handler must not wait for them, nor jump away while they are held. */
 static void record_heap(struct thread *thread)
 {
 	uint64_t start = clock_ticks();
-	struct mallinfo2 heap = mallinfo2();
+	bool is_safe = !handler_is_running();
+	struct hold hold;
+	thread_hold(&hold);
+	struct mallinfo2 heap = is_safe ? mallinfo2() : (struct mallinfo2){0};
+	thread_unhold(&hold);
 	uint64_t pause = (clock_ticks() - start) * HEAP_PAUSE_FACTOR;
 	heap_due = start + (pause > period ? pause : period);
+	if (!is_safe)
+		return;
 	thread_value(thread, TYPE_HEAP_ARENAS, (int64_t)heap.arena);
 	thread_value(thread, TYPE_HEAP_MAPPED, (int64_t)heap.hblkhd);
 	thread_value(thread, TYPE_HEAP_ARENAS_USED, (int64_t)heap.uordblks);
@@ -60,7 +70,7 @@ static void record_heap(struct thread *thread)
 	thread_value(thread, TYPE_HEAP_USED, (int64_t)heap.hblkhd + (int64_t)heap.uordblks);
 }
 
-/* The other kinds of boundary may come in a signal handler, which must not wait for malloc's locks. */
+/* The other kinds of boundary may lie in the past, or come on another thread. */
 static void at_boundary(struct thread *thread, uint64_t ticks, enum boundary kind)
 {
 	if (LIKELY(ticks < self.due) || kind != BOUNDARY_FRAME)
@@ -96,6 +106,6 @@ __attribute__((constructor)) static void start(void)
 {
 	static struct observer observer = {
 		.thread_begin = begin, .thread_end = end, .boundary = at_boundary, .finish = finish};
-	period = (uint64_t)(PERIOD_NS * clock_ticks_per_ns());
+	period = duration_ticks(PERIOD_NS);
 	process_observe(&observer);
 }

@@ -2,11 +2,13 @@
  *
  * Only the stack pointer, the frame pointer and the return address are followed, which is all that compiled code needs
  * outside a few instructions. Anything else is BASE_UNKNOWN. */
-#ifndef RUNTIME_CALLERS_FRAME_RULE_H
-#define RUNTIME_CALLERS_FRAME_RULE_H
+#ifndef RUNTIME_CORE_FRAME_RULE_H
+#define RUNTIME_CORE_FRAME_RULE_H
 
 #include <stdbool.h>
 #include <stdint.h>
+
+#include "runtime/core/api.h"
 
 enum base { BASE_UNKNOWN, BASE_SP, BASE_FP, BASE_CFA, BASE_UNCHANGED };
 
@@ -24,6 +26,6 @@ struct frame_rule {
 };
 
 /* `table` is the .eh_frame_hdr of the binary that holds the address, or NULL. */
-struct frame_rule frame_rule_at(const void *table, uintptr_t address);
+struct frame_rule frame_rule_at(const void *table, uintptr_t address) CORE_API(frame_rule_at);
 
 #endif

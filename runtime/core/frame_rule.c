@@ -1,4 +1,4 @@
-#include "runtime/callers/frame_rule.h"
+#include "runtime/core/frame_rule.h"
 
 #include <stddef.h>
 #include <string.h>
