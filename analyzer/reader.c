@@ -75,7 +75,8 @@ static void classify_rows(struct reader *reader, const struct batch *batch)
 			continue;
 		row->reads_uncore |= record->kind == RECORD_EVENT && type_is_uncore_counter(record->type);
 		row->works = shows_work(reader->trace, record);
-		reader->working_rows += row->works;
+		if (row->works && ++reader->working_rows == reader->trace->row_count)
+			return;
 	}
 }
 
