@@ -53,7 +53,7 @@ void tracecc_end(const char *name)
 		return;
 	if (LIKELY(is_named(definition_of(thread->frames[(ptrdiff_t)thread->depth - 1]), name)))
 		thread_pop(thread, clock_ticks());
-	else if (!thread_leave_named(thread, name, clock_ticks()))
+	else if (!thread_leave_named(thread, TYPE_USER_FUNCTION, name, clock_ticks()))
 		say_once("end", "tracecc_end(\"%s\") finds no open region of that name on its thread; it is ignored.",
 		         name);
 	thread_release(thread);

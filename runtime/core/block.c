@@ -162,11 +162,11 @@ uint64_t block_put(struct thread *thread, enum spool_operation operation, uint32
 	return ticks;
 }
 
-/* For OP_LEAVE, `depth` has fallen already. */
 uint64_t thread_put_slowly(struct thread *thread, enum spool_operation operation, uint32_t id, uint64_t ticks)
 {
 	if (operation == OP_ENTER && thread->depth >= thread->fast_depth && !nesting_prepare(thread, &ticks))
 		return ticks;
+	thread->depth -= operation == OP_LEAVE;
 	bool counted = window_follows_region(&state.settings) && thread->slot.order < ORDER_DEVICE;
 	if (counted && operation == OP_ENTER)
 		window_before_entry(thread, id);

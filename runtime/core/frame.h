@@ -65,8 +65,9 @@ HOT_INLINE uintptr_t frame_value(struct origin origin, const struct stack_frame 
 	uintptr_t value = bases[origin.base] ? bases[origin.base] + (uintptr_t)(intptr_t)origin.offset : 0;
 	if (!origin.is_stored)
 		return value;
-	return value >= frame->sp - RED_ZONE && value % sizeof value == 0 && check(value, context) ? frame_read(value)
-	                                                                                           : 0;
+	return value && value >= frame->sp - RED_ZONE && value % sizeof value == 0 && check(value, context)
+	               ? frame_read(value)
+	               : 0;
 }
 
 HOT_INLINE uintptr_t frame_without_signature(uintptr_t address)

@@ -125,9 +125,9 @@ bool nesting_prepare(struct thread *thread, uint64_t *ticks)
 	return true;
 }
 
-/* Either a definition, or any user region of a name, or with neither any function that is known by its address. */
+/* Either a definition, or any of a type that has the name or, without one, an address. */
 struct wanted {
-	uint32_t id;
+	uint32_t id, type;
 	const char *name;
 };
 
@@ -136,7 +136,7 @@ static bool fits(uint32_t id, struct wanted wanted)
 	if (wanted.id)
 		return id == wanted.id;
 	const struct definition *definition = definition_of(id);
-	return definition->type == TYPE_USER_FUNCTION &&
+	return definition->type == wanted.type &&
 	       (wanted.name ? strcmp(definition->label, wanted.name) == 0 : definition->address != 0);
 }
 
@@ -158,7 +158,7 @@ static uint32_t search_watched(struct thread *thread, struct wanted wanted)
 	nesting->lowest_entry = UINT32_MAX;
 
 	/* The key's own entry, or else the one that saves the least. */
-	uint64_t key = hash_text(wanted.id, wanted.name);
+	uint64_t key = hash_text((uint64_t)wanted.type << 32 | wanted.id, wanted.name);
 	struct miss *miss = nesting->misses;
 	for (struct miss *other = miss; other < nesting->misses + MISSES && miss->key != key; other++)
 		if (other->key == key || other->depth < miss->depth)
@@ -189,9 +189,9 @@ bool thread_leave_through(struct thread *thread, uint32_t id, uint64_t ticks)
 	return id && leave(thread, (struct wanted){.id = id}, ticks);
 }
 
-bool thread_leave_named(struct thread *thread, const char *name, uint64_t ticks)
+bool thread_leave_named(struct thread *thread, uint32_t type, const char *name, uint64_t ticks)
 {
-	return leave(thread, (struct wanted){.name = name}, ticks);
+	return leave(thread, (struct wanted){.type = type, .name = name}, ticks);
 }
 
 uint64_t thread_reopen(struct thread *thread, const uint32_t *ids, uint32_t count, uint64_t ticks)

@@ -118,29 +118,31 @@ HOT_INLINE void thread_commit(struct thread *thread, uint64_t *end)
 	atomic_store_explicit(&thread->slot.cursor, end, memory_order_release);
 }
 
+/* `depth` falls before an exit is committed, and rises after an entry is. So wherever a signal handler jumps out, the
+ * trace has at least that many frames open. */
 HOT_INLINE bool thread_try_put(struct thread *thread, enum spool_operation operation, uint32_t id, uint64_t ticks)
 {
 	uint64_t *cursor = thread_cursor(thread), offset = ticks - thread->base;
 	if (UNLIKELY((uintptr_t)cursor >= (uintptr_t)thread->limit || offset >= thread->span))
 		return false;
 	*cursor = spool_word(operation, id, offset);
+	if (operation == OP_LEAVE) {
+		atomic_signal_fence(memory_order_seq_cst);
+		thread->depth--;
+	}
 	thread_commit(thread, cursor + 1);
 	return true;
 }
 
 HOT_INLINE void thread_push(struct thread *thread, uint32_t id)
 {
-	uint32_t depth = thread->depth;
-	thread->frames[depth] = id;
+	thread->frames[thread->depth] = id;
 	atomic_signal_fence(memory_order_seq_cst);
-	thread->depth = depth + 1;
+	thread->depth++;
 }
 
 /* Timed events. `ticks` may lie in the past, but the trace shows no event before the row's previous one. Each returns
  * the time that the trace will show, which is later when a full block had to be written first. */
-
-/* `depth` rises after an entry is written and falls before an exit is. So wherever a signal handler jumps out, the
- * trace has at least that many frames open. */
 
 /* Opens a frame. */
 HOT_INLINE uint64_t thread_enter(struct thread *thread, uint32_t id, uint64_t ticks)
@@ -154,7 +156,6 @@ HOT_INLINE uint64_t thread_enter(struct thread *thread, uint32_t id, uint64_t ti
 /* Closes the newest frame; there must be one. */
 HOT_INLINE uint64_t thread_pop(struct thread *thread, uint64_t ticks)
 {
-	thread->depth--;
 	if (UNLIKELY(!thread_try_put(thread, OP_LEAVE, 0, ticks)))
 		return thread_put_slowly(thread, OP_LEAVE, 0, ticks);
 	return ticks;
@@ -178,8 +179,9 @@ HOT_INLINE bool thread_leave(struct thread *thread, uint32_t id, uint64_t ticks)
 	return true;
 }
 
-/* Likewise for the newest user region of this name, or with NULL the newest function that is known by its address. */
-bool thread_leave_named(struct thread *thread, const char *name, uint64_t ticks) CORE_API(thread_leave_named);
+/* Likewise for the newest frame of a type that has this label, or with NULL that is known by its address. */
+bool thread_leave_named(struct thread *thread, uint32_t type, const char *name, uint64_t ticks)
+	CORE_API(thread_leave_named);
 
 /* Opens the frames of a fiber or a task again, outermost first, and marks these entries as no new calls. */
 uint64_t thread_reopen(struct thread *thread, const uint32_t *ids, uint32_t count, uint64_t ticks)

@@ -7,27 +7,27 @@
  * compiled with -O2 and no sanitizer in every kind of build. */
 #include "runtime/functions/jumps.h"
 
-#define JUMP(name, notice)                                \
-	STAND_IN(int, name, (void *buffer, int argument)) \
-	{                                                 \
-		notice(buffer);                           \
-		return REAL(name)(buffer, argument);      \
+/* ISO C leaves names such as getcontext to the program, whose own function must get all its arguments. */
+#define OTHER_PARAMETERS \
+	long c, long d, long e, long f, double s, double t, double u, double v, double w, double x, double y, double z
+#define OTHER_ARGUMENTS c, d, e, f, s, t, u, v, w, x, y, z
+
+#define JUMP(name, notice)                                                  \
+	STAND_IN(int, name, (void *buffer, void *second, OTHER_PARAMETERS)) \
+	{                                                                   \
+		notice;                                                     \
+		return REAL(name)(buffer, second, OTHER_ARGUMENTS);         \
 	}
 
-JUMP(_setjmp, tracecc_before_setjmp)
-JUMP(__sigsetjmp, tracecc_before_setjmp)
-JUMP(getcontext, tracecc_before_setjmp)
-JUMP(longjmp, tracecc_before_longjmp)
-JUMP(_longjmp, tracecc_before_longjmp)
-JUMP(siglongjmp, tracecc_before_longjmp)
-JUMP(__longjmp_chk, tracecc_before_longjmp)
-JUMP(setcontext, tracecc_before_longjmp)
-
-STAND_IN(int, swapcontext, (void *from, const void *to))
-{
-	tracecc_before_swapcontext(from, to);
-	return REAL(swapcontext)(from, to);
-}
+JUMP(_setjmp, tracecc_before_setjmp(buffer))
+JUMP(__sigsetjmp, tracecc_before_setjmp(buffer))
+JUMP(getcontext, tracecc_before_setjmp(buffer))
+JUMP(longjmp, tracecc_before_longjmp(buffer))
+JUMP(_longjmp, tracecc_before_longjmp(buffer))
+JUMP(siglongjmp, tracecc_before_longjmp(buffer))
+JUMP(__longjmp_chk, tracecc_before_longjmp(buffer))
+JUMP(setcontext, tracecc_before_longjmp(buffer))
+JUMP(swapcontext, tracecc_before_swapcontext(buffer, second))
 
 STAND_IN(void, makecontext, (ucontext_t * context, void (*function)(void), int count, ...))
 {

@@ -58,6 +58,12 @@ class Switches(Modes):
         self.command("cc", "-O1", "-g", "-pthread", "-finstrument-functions", PROGRAMS / "switches.c", "-o", "app")
         self.check("tracerun", "./app")
 
+    def test_a_program_keeps_its_own_getcontext(self):
+        self.write("own.c", "double getcontext(int a, int b, int c, double d) { return a + b * c + d; }\n")
+        self.build(self.write("app.c", "double getcontext(int, int, int, double);\n"
+                                       "int main(void) { return getcontext(1, 2, 3, 0.5) != 7.5; }\n"), "own.c")
+        self.command("./app")
+
     def test_a_switch_that_is_not_followed_is_said(self):
         self.command("cc", "-shared", "-fPIC", "-o", "libswap.so", self.write("swap.c", (
             "#include <ucontext.h>\nint swap(ucontext_t *a, ucontext_t *b) { return swapcontext(a, b); }\n")))
@@ -108,8 +114,8 @@ class Unmatched(Modes):
 
 class Interrupted(Modes):
     def test_recording_goes_on_after_a_handler_leaves_an_event(self):
-        self.use("interrupted.cpp", "-ldl")
-        for how in "returns", "seen", "unseen", "exit":
+        self.use("interrupted.cpp", "-ldl", "-fnon-call-exceptions")
+        for how in "returns", "seen", "unseen", "throw", "exit":
             with self.subTest(how):
                 self.assertEqual(messages(self.command("./app", how, env=EACH)), [])
                 entries = Counter("/".join(path) for path in paths(self.trace()))

@@ -27,6 +27,8 @@ static void handle(int)
 		siglongjmp(landing, 1);
 	if (is("unseen"))
 		unseen_jump(landing, 1);
+	if (is("throw"))
+		throw 1;
 	if (is("exit"))
 		pthread_exit(nullptr);
 	has_returned = true;
@@ -54,6 +56,8 @@ static void *spin(void *)
 	return nullptr;
 }
 
+static void *(*volatile opaque_spin)(void *) = spin;
+
 // Its events are deeper in the stack than the one that was interrupted.
 __attribute__((noinline)) static void after()
 {
@@ -78,7 +82,10 @@ int main(int, char **argv)
 			pthread_create(&thread, nullptr, spin, nullptr);
 			pthread_join(thread, nullptr);
 		} else if (!sigsetjmp(landing, 0)) {
-			spin(nullptr);
+			try {
+				opaque_spin(nullptr);
+			} catch (int) {
+			}
 		}
 		after();
 	}
