@@ -28,14 +28,19 @@ struct spool_path spool_left_path(const char *events, uint64_t run)
 	return path;
 }
 
-bool spool_in_use(const char *events)
+static bool is_locked(const char *path)
 {
-	int fd = open(events, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	if (fd < 0)
 		return false;
 	bool locked = flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
 	close(fd);
 	return locked;
+}
+
+bool spool_in_use(const char *events)
+{
+	return is_locked(events) || is_locked(spool_live_path(events, true).text);
 }
 
 void spool_remove(const char *events, uint64_t run)

@@ -13,7 +13,7 @@ struct spool_path {
 struct spool_path spool_live_path(const char *events, bool in_memory);
 struct spool_path spool_left_path(const char *events, uint64_t run);
 
-/* A process locks its events file for as long as it lives. */
+/* A process locks its events file for as long as it lives, or else the live file in its node's memory. */
 bool spool_in_use(const char *events);
 
 void spool_remove(const char *events, uint64_t run);

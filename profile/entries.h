@@ -24,7 +24,7 @@ struct figures {
 struct entry {
 	struct map_key key;
 	struct figures figures;
-	char *name, *location; /* never NULL */
+	const char *name, *location; /* never NULL */
 
 	/* While a task is added: several numbers may have one label. */
 	uint64_t row_time, task_time;
@@ -38,9 +38,17 @@ struct totals {
 	uint32_t incomplete, paths_folded;
 };
 
+/* Entries' texts are kept in large blocks, since the runtime's allocator gives whole pages. */
+struct text_block {
+	struct text_block *older;
+	size_t size, used;
+	char bytes[];
+};
+
 struct profile {
 	struct totals totals;
 	struct map entries;
+	struct text_block *texts;
 };
 
 static inline struct entry *profile_entry(const struct profile *profile, uint32_t index)

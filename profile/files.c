@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "paraver-writer/file_io.h"
+#include "profile/memory.h"
 
 static const char text_suffix[] = ".profile.txt", json_suffix[] = ".profile.json";
 
@@ -82,23 +83,20 @@ static uint32_t checksum_of(const void *bytes, size_t size)
 
 int snapshot_write(const char *path, const struct snapshot_header *header, const struct profile *profile)
 {
-	size_t size = 0;
-	char *packed = profile_pack(profile, &size), *part = NULL;
-	struct snapshot_header *whole = packed ? malloc(sizeof *whole + size) : NULL;
-	int error = ENOMEM;
-	if (whole && asprintf(&part, "%s" SNAPSHOT_PART_SUFFIX, path) > 0) {
-		*whole = *header;
-		memcpy(whole + 1, packed, size);
-		whole->checksum = checksum_of(whole, sizeof *whole + size);
-		error = write_file(part, whole, sizeof *whole + size);
-		if (!error && rename(part, path) != 0)
-			error = errno;
-		if (error)
-			unlink(part);
-		free(part);
-	}
-	free(whole);
-	free(packed);
+	char part[2 * PATH_MAX];
+	size_t size;
+	struct snapshot_header *whole = profile_pack(profile, sizeof *whole, &size);
+	if (!whole)
+		return ENOMEM;
+	*whole = *header;
+	whole->checksum = checksum_of(whole, size);
+	snprintf(part, sizeof part, "%s" SNAPSHOT_PART_SUFFIX, path);
+	int error = write_file(part, whole, size);
+	if (!error && rename(part, path) != 0)
+		error = errno;
+	if (error)
+		unlink(part);
+	profile_memory_resize(whole, 0);
 	return error;
 }
 

@@ -1,10 +1,10 @@
-/* memory.h: where rows and maps get their memory. */
+/* memory.h: where profiles, rows and maps get their memory. */
 #ifndef PROFILE_MEMORY_H
 #define PROFILE_MEMORY_H
 
 #include <stddef.h>
 
-/* Like realloc; a size of 0 frees. The runtime, which must feed rows without malloc, defines its own. */
+/* Like realloc; a size of 0 frees. The runtime, which must not call malloc, defines its own. */
 void *profile_memory_resize(void *memory, size_t bytes);
 
 /* NULL if `bytes` is 0 or there is no memory. */

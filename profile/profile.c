@@ -6,10 +6,11 @@
 
 #include "profile/entries.h"
 #include "profile/label.h"
+#include "profile/memory.h"
 #include "profile/types.h"
 
 /* Paths may take only so many of the entries, so that there is room for the functions. */
-enum { MAX_ENTRIES = 1 << 18, MAX_ENTRIES_FOR_PATHS = 1 << 16, PACKED_VERSION = 1 };
+enum { MAX_ENTRIES = 1 << 18, MAX_ENTRIES_FOR_PATHS = 1 << 16, PACKED_VERSION = 1, TEXT_BLOCK_BYTES = 60 << 10 };
 
 static uint64_t larger(uint64_t a, uint64_t b)
 {
@@ -18,7 +19,7 @@ static uint64_t larger(uint64_t a, uint64_t b)
 
 struct profile *profile_new(void)
 {
-	struct profile *profile = calloc(1, sizeof *profile);
+	struct profile *profile = profile_memory_copy(&(struct profile){0}, sizeof *profile);
 	if (profile)
 		profile->entries = MAP_OF(struct entry, MAX_ENTRIES);
 	return profile;
@@ -28,12 +29,24 @@ void profile_free(struct profile *profile)
 {
 	if (!profile)
 		return;
-	MAP_EACH (struct entry, entry, &profile->entries) {
-		free(entry->name);
-		free(entry->location);
-	}
+	for (struct text_block *block; (block = profile->texts); profile_memory_resize(block, 0))
+		profile->texts = block->older;
 	map_clear(&profile->entries);
-	free(profile);
+	profile_memory_resize(profile, 0);
+}
+
+static const char *keep_text(struct profile *profile, const char *text)
+{
+	size_t size = strlen(text) + 1;
+	struct text_block *block = profile->texts;
+	if (!block || size > block->size - block->used) {
+		if (!(block = profile_memory_resize(NULL, sizeof *block + larger(size, TEXT_BLOCK_BYTES))))
+			return NULL;
+		*block = (struct text_block){profile->texts, larger(size, TEXT_BLOCK_BYTES), 0};
+		profile->texts = block;
+	}
+	block->used += size;
+	return memcpy(block->bytes + block->used - size, text, size);
 }
 
 /* FNV-1a, including the final 0. */
@@ -58,10 +71,8 @@ static uint32_t find_entry(struct profile *profile, const struct figures *identi
 		return NO_ITEM;
 	}
 	if (!entry) {
-		char *name_copy = strdup(name), *location_copy = strdup(location);
+		const char *name_copy = keep_text(profile, name), *location_copy = keep_text(profile, location);
 		if (!name_copy || !location_copy || !(entry = map_add(&profile->entries, major, minor))) {
-			free(name_copy);
-			free(location_copy);
 			profile->totals.incomplete = true;
 			return NO_ITEM;
 		}
@@ -231,7 +242,8 @@ static void add_states(struct adder *adder, const struct profile_row *row)
 static void add_row(struct adder *adder, const struct profile_row *row)
 {
 	struct totals *totals = &adder->profile->totals;
-	uint32_t *functions = calloc(row->functions.count + row->paths.count + 1, sizeof *functions);
+	uint32_t *functions =
+		profile_memory_resize(NULL, (row->functions.count + row->paths.count + 1) * sizeof *functions);
 	totals->incomplete |= !functions || row->incomplete;
 	if (!functions)
 		return;
@@ -257,7 +269,7 @@ static void add_row(struct adder *adder, const struct profile_row *row)
 		totals->paths_folded |= row->paths_folded;
 	}
 	close_row(adder);
-	free(functions);
+	profile_memory_resize(functions, 0);
 }
 
 void profile_add_task(struct profile *profile, uint32_t rank, struct profile_row *const *rows, size_t count,
@@ -293,17 +305,17 @@ struct packed_header {
 	struct totals totals;
 };
 
-void *profile_pack(const struct profile *profile, size_t *size)
+void *profile_pack(const struct profile *profile, size_t margin, size_t *size)
 {
 	struct packed_header header = {PACKED_VERSION, profile->entries.count, profile->totals};
-	*size = sizeof header;
+	*size = margin + sizeof header;
 	MAP_EACH (const struct entry, entry, &profile->entries)
 		*size += sizeof entry->figures + strlen(entry->name) + strlen(entry->location) + 2;
-	char *packed = malloc(*size);
+	char *packed = profile_memory_resize(NULL, *size);
 	if (!packed)
 		return NULL;
 
-	char *next = mempcpy(packed, &header, sizeof header);
+	char *next = mempcpy(packed + margin, &header, sizeof header);
 	MAP_EACH (const struct entry, entry, &profile->entries) {
 		next = mempcpy(next, &entry->figures, sizeof entry->figures);
 		next = stpcpy(next, entry->name) + 1;

@@ -58,8 +58,9 @@ void profile_add_task(struct profile *profile, uint32_t rank, struct profile_row
  * A TRACE_EVENT_COST_NOTE is not kept, but gives the estimate of the tracer's overhead. */
 void profile_add_note(struct profile *profile, const char *note);
 
-/* The profile as bytes for profile_combine on the same kind of machine. The caller frees them. NULL without memory. */
-void *profile_pack(const struct profile *profile, size_t *size);
+/* The profile as bytes for profile_combine on the same kind of machine, after `margin` bytes for the caller's use. The
+ * caller frees them with profile_memory_resize. NULL without memory. */
+void *profile_pack(const struct profile *profile, size_t margin, size_t *size);
 
 /* Adds the packed profile of other tasks. False if the bytes are not one. */
 bool profile_combine(struct profile *profile, const void *packed, size_t size);

@@ -1,5 +1,5 @@
 tracecc_runtime_module(core
-  SOURCES aside.c block.c child.c freeze.c heartbeat.c streams.c
+  SOURCES aside.c block.c child.c fork.c freeze.c heartbeat.c streams.c
     clock.c clock_sync.c definition.c job.c launcher.c lock.c process.c rows.c say.c spool.c thread.c
     code.c exit.c helper.c image.c merging.c pages.c placement.c plugins.c
     relaunch.c unseen.c window.c

@@ -38,7 +38,9 @@ void lock_give(const struct hold *hold)
 	hold_end(hold);
 }
 
-void lock_reset(void)
+bool lock_reset(void)
 {
+	bool was_free = pthread_mutex_trylock(&mutex) == 0 && pthread_mutex_unlock(&mutex) == 0;
 	pthread_mutex_init(&mutex, NULL);
+	return was_free;
 }

@@ -3,7 +3,7 @@
 #ifndef RUNTIME_CORE_LOCK_H
 #define RUNTIME_CORE_LOCK_H
 
-#include <signal.h>
+#include <stdbool.h>
 
 #include "runtime/core/floating_point.h"
 
@@ -20,7 +20,7 @@ void lock_give(const struct hold *hold);
 void hold_begin(struct hold *hold);
 void hold_end(const struct hold *hold);
 
-/* Frees the lock, whose holder may not exist in a forked child. */
-void lock_reset(void);
+/* Frees the lock, whose holder may not exist in a forked child. Returns whether it was free. */
+bool lock_reset(void);
 
 #endif

@@ -13,6 +13,7 @@
 #include "runtime/core/aside.h"
 #include "runtime/core/block.h"
 #include "runtime/core/counters.h"
+#include "runtime/core/fork.h"
 #include "runtime/core/image.h"
 #include "runtime/core/launcher.h"
 #include "runtime/core/lock.h"
@@ -83,17 +84,22 @@ static void complain(const char *message)
 	say_once(message, "%s", message);
 }
 
-/* A child that goes on without exec must not write to its parent's spool. */
-static void leave_to_parent(void)
+void state_start_run(struct spool_instant start)
 {
-	int error = errno;
-	thread_exclude();
-	lock_reset();
-	state.phase = PHASE_STOPPED;
-	state.finished = true;
-	process_ignored = ~0U;
-	spool_forget();
-	errno = error;
+	struct spool_process *identity = &state.identity;
+	identity->pid = (uint32_t)getpid();
+	identity->start = start;
+	state.own_run = hash_word(hash_word(identity->clock, identity->pid), start.ns) >> 1;
+	if (!identity->ranks)
+		identity->run = state.own_run;
+}
+
+void state_tag_output(const char *tag)
+{
+	const char *suffix = state.output[file_stem(state.output, ".prv.gz")] ? ".prv.gz" : ".prv";
+	size_t stem = file_stem(state.output, suffix);
+	snprintf(state.output + stem, sizeof state.output - stem, ".%s%s", tag, suffix);
+	state.replace = false;
 }
 
 /* The function of this name, if a library in LD_PRELOAD has the one that the process uses. */
@@ -121,17 +127,16 @@ static void start(void *unused)
 	merging_prepare();
 	struct launch launch = launcher_read();
 	struct spool_process *identity = &state.identity;
-	*identity = (struct spool_process){.rank = launch.rank, .ranks = launch.ranks, .pid = (uint32_t)getpid()};
+	*identity = (struct spool_process){.run = launch.job >> 1, .rank = launch.rank, .ranks = launch.ranks};
 	state.node_ranks = launch.node_ranks;
 	settings_read(&state.settings, complain);
 
 	gethostname(state.host, sizeof state.host - 1);
 	snprintf(state.program, sizeof state.program, "%s",
 	         *program_invocation_short_name ? program_invocation_short_name : "trace");
-	identity->start = clock_start(state.settings.clock == CLOCK_CHOICE_POSIX);
+	struct spool_instant now = clock_start(state.settings.clock == CLOCK_CHOICE_POSIX);
 	identity->clock = clock_identity(state.host);
-	state.own_run = hash_word(hash_word(identity->clock, identity->pid), identity->start.ns) >> 1;
-	identity->run = launch.ranks ? launch.job >> 1 : state.own_run;
+	state_start_run(now);
 
 	process_muted = state.settings.record & RECORD_LIBC && !(state.settings.record & RECORD_MPI) ? MUTED_MPI : 0;
 	process_ignored = ~(state.settings.record | (process_muted ? RECORD_MPI : 0));
@@ -144,7 +149,7 @@ static void start(void *unused)
 	if (state.settings.mode == MODE_OFF)
 		state_stop(CUT_STOPPED);
 	process_observe(&placement_observer);
-	pthread_atfork(NULL, NULL, leave_to_parent);
+	fork_watch();
 	hold_end(&hold);
 }
 

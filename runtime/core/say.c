@@ -37,20 +37,18 @@ void say_note_standard_error(void)
 	struct stat status = {0};
 	if (standard_error.is_known)
 		return;
-	int error = errno;
-	standard_error.is_open = fstat(STDERR_FILENO, &status) == 0;
+	standard_error.is_open = SYSTEM_CALL(SYS_fstat, STDERR_FILENO, &status) == 0;
 	standard_error.device = status.st_dev;
 	standard_error.inode = status.st_ino;
 	standard_error.is_known = true;
-	errno = error;
 }
 
 bool say_can_be_heard(void)
 {
-	struct stat status;
+	struct stat status = {0};
 	say_note_standard_error();
-	return standard_error.is_open && fstat(STDERR_FILENO, &status) == 0 && status.st_dev == standard_error.device &&
-	       status.st_ino == standard_error.inode;
+	return standard_error.is_open && SYSTEM_CALL(SYS_fstat, STDERR_FILENO, &status) == 0 &&
+	       status.st_dev == standard_error.device && status.st_ino == standard_error.inode;
 }
 
 static void write_line(const char *line, size_t length)
@@ -117,7 +115,7 @@ void say_once(const char *topic_name, const char *format, ...)
 	struct topic *topic = find_topic(name_of(topic_name), &is_new);
 	if (!topic && !atomic_exchange(&has_overflowed, true))
 		say("there are over %d different warnings, and no more are shown.", MOST_TOPICS - 1);
-	if (!is_new)
+	if (!topic || !is_new)
 		return;
 	struct message message = {.format = format, .kept = texts[topic - topics]};
 	va_start(message.arguments, format);

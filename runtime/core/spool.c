@@ -86,13 +86,16 @@ static int open_file(struct file *file, int flags, mode_t mode)
 	return 0;
 }
 
-/* The lock says that the process lives. A mapping keeps it even if the program closes every descriptor. */
-static void lock_events(void)
+/* The lock says that the process lives. A mapping holds it, which the program cannot close and a child does not inherit. */
+static bool lock_for_life(const char *path)
 {
-	flock(events.fd, LOCK_EX | LOCK_NB);
-	void *keeper = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE, events.fd, 0);
-	if (keeper != MAP_FAILED)
-		madvise(keeper, 1, MADV_DONTFORK);
+	int fd = open(path, O_RDWR | O_CLOEXEC);
+	bool locked = flock(fd, LOCK_EX | LOCK_NB) == 0;
+	void *holder = locked ? mmap(NULL, 1, PROT_NONE, MAP_PRIVATE, fd, 0) : MAP_FAILED;
+	if (holder != MAP_FAILED)
+		madvise(holder, 1, MADV_DONTFORK);
+	close(fd);
+	return holder != MAP_FAILED;
 }
 
 /* The program may have closed the descriptor, and may be using its number for a file of its own. */
@@ -126,8 +129,6 @@ static int create_events(void)
 	for (int attempt = 0; error == ENOENT && attempt < CREATION_ATTEMPTS; attempt++)
 		if (!(error = spool_make_folder()))
 			error = open_file(&events, O_CREAT | O_EXCL, 0666);
-	if (!error)
-		lock_events();
 	return error;
 }
 
@@ -155,6 +156,9 @@ static void create_files(void *unused)
 		fail(state.spool, error);
 		return;
 	}
+	/* Lustre may be mounted without locks. */
+	if (!lock_for_life(events.path))
+		lock_for_life(live.path);
 
 	char folder[PATH_MAX];
 	struct stat status;
@@ -255,7 +259,7 @@ bool spool_admits(uint64_t bytes)
 	uint64_t total = events_bytes + live_bytes + bytes, limit = state.settings.max_size;
 	if (limit && total > limit / process_ranks())
 		return stop(state.spool, "the size limit is reached", "Raise TRACECC_MAX_SIZE for a longer trace.");
-	return limit || disk_has_room(events_bytes + bytes) || stop_for_room();
+	return limit || disk_has_room(total) || stop_for_room();
 }
 
 static void *map_private_slot(uint32_t row)

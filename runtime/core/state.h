@@ -40,6 +40,12 @@ const char *state_shown(const char *path);
 enum pause_reason { PAUSE_PROGRAM = 1 << 0, PAUSE_WINDOW = 1 << 1, PAUSE_RANK = 1 << 2 };
 void process_pause_for(enum pause_reason reason, bool applies);
 
+/* Gives the process its identity, with the rank that it has. */
+void state_start_run(struct spool_instant start);
+
+/* Makes the output STEM.TAG.prv, so that the process leaves alone the name that its parent was given. */
+void state_tag_output(const char *tag);
+
 /* Tells the observers that recording is about to end, once. */
 void process_finish_sources(void);
 

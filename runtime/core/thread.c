@@ -8,6 +8,7 @@
 #include "paraver-writer/words.h"
 #include "runtime/core/block.h"
 #include "runtime/core/floating_point.h"
+#include "runtime/core/fork.h"
 #include "runtime/core/handler.h"
 #include "runtime/core/helper.h"
 #include "runtime/core/lock.h"
@@ -233,7 +234,7 @@ static struct thread *take_row(uint32_t order, uint64_t ticks)
 
 struct thread *thread_attach(uint32_t order)
 {
-	if (has_asked || is_vfork_child())
+	if (has_asked || is_vfork_child() || !fork_admits_event())
 		return NULL;
 	has_asked = true;
 	int error = errno;
@@ -347,6 +348,13 @@ void thread_exclude(void)
 {
 	has_asked = true;
 	thread_self = own_row = NULL;
+}
+
+void thread_forget(void)
+{
+	thread_exclude();
+	has_asked = false;
+	vfork_parent = 0;
 }
 
 struct thread *thread_open_device(const char *label, uint32_t queue, uint64_t ticks)

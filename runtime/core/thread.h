@@ -308,6 +308,9 @@ void thread_load_observers(void (*load)(void));
 /* Makes sure that the calling thread, one of the tracer's own, never records. */
 void thread_exclude(void) CORE_API(thread_exclude);
 
+/* In a forked child: the thread lets go of its parent's row, and its next event is its first. */
+void thread_forget(void);
+
 /* Opens a row that belongs to no thread, for a device's queue; NULL once recording has stopped. The caller must have
  * acquired its own thread, and sees to it that one thread at a time records on the row. Such rows are sorted by `queue`.
  * They never pause, since their events come late: the source leaves out what was launched during a pause. */

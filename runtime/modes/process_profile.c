@@ -1,10 +1,12 @@
 #include "runtime/modes/process_profile.h"
 
-#include <stdlib.h>
+#include <stdio.h>
 
 #include "paraver-writer/facts.h"
 #include "paraver-writer/symbols.h"
 #include "profile/map.h"
+#include "runtime/core/child.h"
+#include "runtime/core/pages.h"
 #include "runtime/core/rows.h"
 #include "runtime/core/state.h"
 #include "runtime/modes/digest.h"
@@ -56,16 +58,21 @@ static const char *name_value(void *context, uint32_t type, int64_t value)
 	return names->line;
 }
 
-static void add_rows(struct profile *profile, struct profile_row *const *rows, size_t count)
+static void add_rows(struct profile *profile, struct profile_row *const *rows, size_t count, bool is_at_exit)
 {
 	struct names names = {.values = MAP_OF(struct named_value, 2 * SPOOL_MAX_ARGUMENT)};
+	bool has_addresses = false;
 	for (uint32_t id = 1, last = definition_last_id(); id <= last; id++) {
 		const struct definition *definition = definition_of(id);
+		has_addresses |= definition->address != 0;
 		add_name(&names, definition->type, profiler_value(definition), definition);
 		add_name(&names, known_type(definition->type)->line_type, id, definition);
 		if (definition_holds_text(definition, CHUNK_NOTE))
 			profile_add_note(profile, definition->label);
 	}
+	/* Only the search for names needs malloc. */
+	if (has_addresses && is_at_exit && !child_can_allocate())
+		strcpy(names.symbols.no_reader, "the program ended within malloc");
 	if (rows_first()->slot.end.cut_short)
 		profile_add_note(profile, rows_first()->slot.end.cut_short == CUT_EXITED
 		                                  ? "cut short: a process ended without MPI_Finalize"
@@ -78,12 +85,12 @@ static void add_rows(struct profile *profile, struct profile_row *const *rows, s
 	map_clear(&names.values);
 }
 
-struct profile *process_profile(void)
+struct profile *process_profile(bool is_at_exit)
 {
 	size_t count = 0;
 	for (const struct thread *row = NULL; state.settings.mode == MODE_PROFILE && (row = rows_next(row));)
 		count++;
-	struct profile_row **rows = calloc(count + 1, sizeof(struct profile_row *));
+	struct profile_row **rows = pages_resize(NULL, (count + 1) * sizeof(struct profile_row *));
 	struct profile *profile = rows ? profile_new() : NULL;
 	struct thread *thread = NULL;
 	for (size_t i = 0; profile && i < count; i++) {
@@ -97,9 +104,9 @@ struct profile *process_profile(void)
 			profile_add_note(profile, "there was no memory for some threads, which are left out");
 	}
 	if (profile && count)
-		add_rows(profile, rows, count);
+		add_rows(profile, rows, count, is_at_exit);
 	for (size_t i = 0; rows && i < count; i++)
 		profile_row_free(rows[i]);
-	free((void *)rows);
+	pages_resize((void *)rows, 0);
 	return profile;
 }

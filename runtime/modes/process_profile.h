@@ -4,7 +4,8 @@
 
 #include "profile/profile.h"
 
-/* Up to now, or to the end of recording. Empty in another mode, NULL without memory. It calls malloc. */
-struct profile *process_profile(void);
+/* Up to now, or to the end of recording. Empty in another mode, NULL without memory. It calls malloc only to find
+ * the names of addresses, and at exit only if that is safe. */
+struct profile *process_profile(bool is_at_exit);
 
 #endif

@@ -8,6 +8,7 @@
 
 #include "paraver-writer/spool_folder.h"
 #include "profile/files.h"
+#include "profile/memory.h"
 #include "runtime/core/helper.h"
 #include "runtime/core/rows.h"
 #include "runtime/core/say.h"
@@ -32,7 +33,7 @@ static bool write_snapshot(bool is_last)
 	snprintf(snapshot_path, sizeof snapshot_path, "%s/%016" PRIx64 "-%s-%u" SNAPSHOT_SUFFIX, state.spool,
 	         state.identity.start.ns, state.host, state.identity.pid);
 
-	struct profile *profile = process_profile();
+	struct profile *profile = process_profile(is_last && state.is_ending);
 	int error = profile ? spool_make_folder() : ENOMEM;
 	if (!error)
 		error = snapshot_write(snapshot_path, &header, profile);
@@ -81,13 +82,13 @@ static void pass(struct transport *transport, int peer, void *data, size_t bytes
 static bool send_profile(struct transport *transport, int peer, const struct profile *profile)
 {
 	size_t size = 0;
-	void *packed = profile ? profile_pack(profile, &size) : NULL;
+	void *packed = profile ? profile_pack(profile, 0, &size) : NULL;
 	uint64_t agreed = packed ? size : 0;
 	pass(transport, peer, &agreed, sizeof agreed, true);
 	pass(transport, peer, &agreed, sizeof agreed, false);
 	if (agreed)
 		pass(transport, peer, packed, size, true);
-	free(packed);
+	profile_memory_resize(packed, 0);
 	return agreed;
 }
 
@@ -144,7 +145,7 @@ void profile_job_finish(struct transport *transport)
 	if (!ranks)
 		return;
 	bool leads = !transport || transport->rank == 0;
-	struct profile *profile = process_profile();
+	struct profile *profile = process_profile(false);
 	bool done = combined(transport, transport ? gather(transport, profile) : profile != NULL, REDUCE_MIN);
 	if (leads && !done)
 		say("there is no memory for the profile.");

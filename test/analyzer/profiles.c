@@ -53,7 +53,7 @@ static void *packed_rank(uint32_t rank, size_t *size)
 {
 	struct profile *profile = profile_new();
 	add_rank(profile, rank);
-	void *packed = profile_pack(profile, size);
+	void *packed = profile_pack(profile, 0, size);
 	profile_free(profile);
 	return packed;
 }
@@ -112,7 +112,7 @@ static void endless_paths_take_bounded_room(void **state)
 	profile_add_task(profile, 0, &row, 1, &(struct profile_labels){label_type, label_value, &(int64_t){0}});
 	profile_row_free(row);
 	size_t size;
-	free(profile_pack(profile, &size));
+	free(profile_pack(profile, 0, &size));
 	assert_in_range(size, 1, 2 << 20);
 	char *text = written(profile, FORMAT_TEXT);
 	assert_non_null(strstr(text, "245760")); /* every call of each function */

@@ -89,7 +89,7 @@ static void in_malloc(void)
 	setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
 	start_thread(sleep_forever);
 	work(1);
-	signal(SIGTERM, finish_in_handler);
+	sigaction(SIGTERM, &(struct sigaction){.sa_handler = finish_in_handler}, NULL);
 	stderr = fopencookie(NULL, "w", (cookie_io_functions_t){.write = interrupt});
 	setvbuf(stderr, NULL, _IONBF, 0);
 	malloc_stats();

@@ -4,7 +4,7 @@
  *   FAULT_KILL      a write past this offset is half done, and then the process is killed
  *   FAULT_DELAY     each write takes this many microseconds more
  *   FAULT_FREE      every disk has this many bytes free
- *   FAULT_NETWORK   every disk is NFS
+ *   FAULT_NETWORK   every disk is NFS, and has no locks if it is 2
  *   FAULT_HOST, FAULT_OFFSET, FAULT_DRIFT   another host's name, and its clock: nanoseconds, parts per million */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
@@ -18,7 +18,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/statvfs.h>
+#include <sys/file.h>
 #include <sys/uio.h>
 #include <sys/vfs.h>
 #include <time.h>
@@ -78,12 +78,12 @@ int fstatfs(int fd, struct statfs *disk)
 	return result;
 }
 
-int statvfs(const char *path, struct statvfs *disk)
+int flock(int fd, int operation)
 {
-	int result = REAL(statvfs)(path, disk);
-	if (result == 0 && number("FAULT_FREE"))
-		disk->f_bfree = disk->f_bavail = (fsblkcnt_t)number("FAULT_FREE") / disk->f_frsize;
-	return result;
+	if (number("FAULT_NETWORK") < 2 || !concerns(fd))
+		return REAL(flock)(fd, operation);
+	errno = ENOSYS;
+	return -1;
 }
 
 /* MPI's libraries keep the true name and time, or they would not find each other. */

@@ -46,7 +46,7 @@ class Ending(Scenario):
 
     def test_exit_from_anywhere_in_every_mode(self):
         for way in "small_stack", "alternate_stack", "in_malloc", "reading_thread", "floating_point_traps":
-            for mode, file in [("trace", "app.prv")]:
+            for mode, file in ("trace", "app.prv"), ("burst", "app.prv"), ("profile", "app.profile.txt"):
                 with self.subTest(way=way, mode=mode):
                     self.clear()
                     said = self.ends(way, {"TRACECC_MODE": mode}, MANY + (way == "in_malloc") if mode == "trace" else 0)
@@ -54,7 +54,7 @@ class Ending(Scenario):
                     self.assertNotIn("app.spool", self.files())
 
     def test_no_floating_point_flag_is_raised(self):
-        for mode in "trace", "profile":
+        for mode in "trace", "burst", "profile":
             self.ends("floating_point_flags", {"TRACECC_MODE": mode}, 0)
 
     def test_other_threads_do_not_outlive_the_destructors(self):
@@ -94,11 +94,13 @@ class Ending(Scenario):
         self.assertEqual([process.wait(), self.files()], [-13, TRACE])
 
     def test_a_running_spool_is_left_alone_after_closefrom(self):
-        process = self.start("closed_descriptors")
-        self.assertEqual(process.stdout.readline(), "ready\n")
-        self.assertIn("still running", self.command("traceprv", "merge", "app.spool", status=1).stderr)
-        process.communicate("")
-        self.assertEqual(self.files(), TRACE)
+        for env in {}, self.fault(network=2, files=".events"):
+            self.clear()
+            process = self.start("closed_descriptors", env)
+            self.assertEqual(process.stdout.readline(), "ready\n")
+            self.assertIn("still running", self.command("traceprv", "merge", "app.spool", status=1, env=env).stderr)
+            process.communicate("")
+            self.assertEqual(self.files(), TRACE)
 
     def test_a_killed_run_lasts_until_it_died(self):
         for env in {}, {"TRACECC_MODE": "burst"}, {"TRACECC_CLOCK": "posix"}:

@@ -161,6 +161,7 @@ class Deaths(Scenario):
         live.unlink()
         self.assertIn("last seconds", self.command("traceprv", "merge", "app.spool").stderr)
         self.assertEqual([self.count("step"), events.exists()], [500, True])
+        self.assertGreater(self.trace().state_time[1, 1, 1], 2_900_000_000)
 
 
 class Limits(Scenario):
@@ -240,7 +241,8 @@ class Limits(Scenario):
 
 class Habits(Scenario):
     def test_fork_system_and_chdir(self):
-        self.assertEqual(self.command("./app", "children", MANY).stderr.count("\n"), 1)
+        said = self.command("./app", "children", MANY).stderr
+        self.assertRegex(said, r"\Atracecc: a process that the program forked .* is not traced.*\ntracecc: wrote .*\n\Z")
         self.assertEqual([self.count("step"), self.count("other")], [2 * MANY, 0])
 
     def test_closed_descriptors(self):
