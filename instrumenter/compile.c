@@ -156,18 +156,6 @@ static int diagnose_original(const struct job *job)
 	return process_run_aloud(words, (struct redirection){.input = job->standard_input});
 }
 
-/* A few warnings need the user's layout and macros. They are worth a further parse where they would stop the build. */
-static bool original_is_refused(const struct job *job)
-{
-	if (is_fortran(job) || !command_find(job->command, "-Werror -Werror=all -Werror=misleading-indentation "
-	                                                   "-Werror=multistatement-macros"))
-		return false;
-	g_autoptr(GPtrArray) words = diagnosis_command(job);
-	g_autoptr(GError) error = NULL;
-	words_add(words, "-fsyntax-only", "-Wno-unused-command-line-argument", NULL);
-	return process_run(words, (struct redirection){job->standard_input, "/dev/null", "/dev/null"}, &error) != 0;
-}
-
 static char *first_error(const struct job *job)
 {
 	g_autofree char *text = NULL;
@@ -187,6 +175,25 @@ static bool run_hidden(struct job *job, const GPtrArray *words, const char *what
 		return true;
 	g_autofree char *cause = first_error(job);
 	return problem_set(error, PROBLEM_FAILURE, "%s failed (%s)", what, cause);
+}
+
+/* Hoisted bounds are of the widest kind, so their loops would always draw this warning. */
+static bool hides_conversions(const struct job *job)
+{
+	return job->source->has_hoisted_bounds && command_find(job->command, "-Wall -Wconversion* -Werror=conversion*");
+}
+
+/* A few warnings need the user's layout and macros. They are worth a further parse where they would stop the build. */
+static bool original_says_more(struct job *job)
+{
+	if (is_fortran(job) ? !hides_conversions(job)
+	                    : !command_find(job->command, "-Werror -Werror=all -Werror=misleading-indentation "
+	                                                  "-Werror=multistatement-macros"))
+		return false;
+	g_autoptr(GPtrArray) words = diagnosis_command(job);
+	g_autoptr(GError) error = NULL;
+	words_add(words, "-fsyntax-only", is_fortran(job) ? NULL : "-Wno-unused-command-line-argument", NULL);
+	return !run_hidden(job, words, "parsing", &error) || (is_fortran(job) && job->noisy);
 }
 
 static void describe_fortran(const struct job *job, struct source_kind *kind)
@@ -283,6 +290,8 @@ static void add_fortran_options(const struct job *job, GPtrArray *words)
 	words_add(words, "-I", folder, NULL);
 	command_select(job->command, ROLE_SEARCH, words);
 	toolchain_add_headers(&job->driver->toolchain, job->language, words);
+	if (hides_conversions(job))
+		words_add(words, "-Wno-conversion", "-Wno-conversion-extra", NULL);
 	if (job->source->has_longer_lines)
 		words_add(words, "-ffree-line-length-none", NULL);
 	toolchain_add_leniency(&job->driver->toolchain, words);
@@ -410,7 +419,7 @@ static int compile_traced(struct job *job)
 	bool original_first = is_fortran(job) && command_find(job->command, "-MD -MMD");
 	int status = original_first ? compile_original(job, true) : 0;
 	bool done = scanned && status == 0 && compile_rewritten(job, false, &error);
-	if (!original_first && (!done || job->noisy || original_is_refused(job)))
+	if (!original_first && (!done || job->noisy || original_says_more(job)))
 		status = diagnose_original(job);
 	if (status != 0)
 		return fail(job, status);

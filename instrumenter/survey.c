@@ -5,6 +5,7 @@
 struct survey {
 	bool openmp, fortran;
 	GPtrArray *folders;
+	guint own_folders;        /* those that come before the system's */
 	GPtrArray *pending;       /* paths yet to be read */
 	GHashTable *seen;         /* by device and inode */
 	bool has_compiled_header; /* whose text is elsewhere */
@@ -94,12 +95,24 @@ static bool queue_includes(struct survey *survey, const char *folder, const char
 	return true;
 }
 
+static bool is_system_header(const struct survey *survey, const char *path)
+{
+	for (guint i = 0; i < survey->folders->len; i++)
+		if (g_str_has_prefix(path, survey->folders->pdata[i]) && g_path_is_absolute(survey->folders->pdata[i]))
+			return i >= survey->own_folders;
+	return false;
+}
+
 static bool file_may_trace(struct survey *survey, const char *path)
 {
 	g_autofree char *text = NULL, *folder = g_path_get_dirname(path);
 	size_t size = 0;
-	return !g_file_get_contents(path, &text, &size, NULL) || strlen(text) < size ||
-	       mentions_directive(survey, text) || !queue_includes(survey, folder, text);
+	if (!g_file_get_contents(path, &text, &size, NULL) || strlen(text) < size)
+		return true;
+	if (!is_system_header(survey, path))
+		return mentions_directive(survey, text) || !queue_includes(survey, folder, text);
+	queue_includes(survey, folder, text);
+	return strstr(text, "_Pragma") && mentions_directive(survey, text);
 }
 
 static void add_folders_of_variable(struct survey *survey, const char *variable)
@@ -107,6 +120,14 @@ static void add_folders_of_variable(struct survey *survey, const char *variable)
 	g_auto(GStrv) folders = g_strsplit(g_getenv(variable) ?: "", ":", -1);
 	for (char **folder = folders; *folder; folder++)
 		words_add(survey->folders, **folder ? *folder : ".", NULL);
+}
+
+/* A library there may define a macro that makes a directive in the user's file. */
+static void add_system_folders(struct survey *survey)
+{
+	add_folders_of_variable(survey, "C_INCLUDE_PATH");
+	add_folders_of_variable(survey, "CPLUS_INCLUDE_PATH");
+	words_add(survey->folders, "/usr/local/include/", "/usr/include/", NULL);
 }
 
 static bool is_one_of(const char *option, const char *const *names)
@@ -121,6 +142,9 @@ static bool arguments_may_trace(struct survey *survey, const struct command *com
 		if (argument->role == ROLE_SEARCH ||
 		    is_one_of(argument->option, (const char *[]){"-iquote", "-isystem", "-idirafter", NULL}))
 			words_add(survey->folders, argument->value, NULL);
+	survey->own_folders = survey->folders->len;
+	if (survey->openmp && !survey->fortran)
+		add_system_folders(survey);
 	COMMAND_FOR_EACH (argument, command) {
 		if (argument->role != ROLE_PREPROCESSOR)
 			continue;
@@ -145,8 +169,12 @@ bool survey_may_trace(const struct driver *driver, const struct argument *input)
 
 	g_autoptr(GPtrArray) folders = words_new(), pending = words_new();
 	g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-	struct survey survey = {command_has_openmp(&driver->command), input->kind->language == LANGUAGE_FORTRAN,
-	                        folders, pending, seen};
+	struct survey survey = {command_has_openmp(&driver->command),
+	                        input->kind->language == LANGUAGE_FORTRAN,
+	                        folders,
+	                        0,
+	                        pending,
+	                        seen};
 	if (survey.fortran)
 		g_ptr_array_add(folders, g_path_get_dirname(input->word));
 	queue_file(&survey, ".", input->word);

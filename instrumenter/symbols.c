@@ -5,11 +5,12 @@
 #define BARRIERS                                                                                 \
 	"GOMP_barrier|GOMP_barrier_cancel|GOMP_loop_end|GOMP_loop_end_cancel|GOMP_sections_end|" \
 	"GOMP_sections_end_cancel|__kmpc_barrier|__kmpc_cancel_barrier"
-#define TEAMS                                                                                      \
-	"GOMP_parallel|GOMP_parallel_reductions|GOMP_parallel_sections|GOMP_parallel_loop_static|" \
-	"GOMP_parallel_loop_dynamic|GOMP_parallel_loop_guided|GOMP_parallel_loop_runtime|"         \
-	"GOMP_parallel_loop_nonmonotonic_dynamic|GOMP_parallel_loop_nonmonotonic_guided|"          \
-	"GOMP_parallel_loop_nonmonotonic_runtime|GOMP_parallel_loop_maybe_nonmonotonic_runtime|__kmpc_fork_call"
+#define TEAMS                                                                                                     \
+	"GOMP_parallel|GOMP_parallel_reductions|GOMP_parallel_sections|GOMP_parallel_loop_static|"                \
+	"GOMP_parallel_loop_dynamic|GOMP_parallel_loop_guided|GOMP_parallel_loop_runtime|"                        \
+	"GOMP_parallel_loop_nonmonotonic_dynamic|GOMP_parallel_loop_nonmonotonic_guided|"                         \
+	"GOMP_parallel_loop_nonmonotonic_runtime|GOMP_parallel_loop_maybe_nonmonotonic_runtime|__kmpc_fork_call|" \
+	"__kmpc_fork_teams"
 #define PERSONALITY "__gxx_personality_v0"
 
 /* Takes over the words. */

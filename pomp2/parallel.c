@@ -213,16 +213,23 @@ static void end_whole(void **handle, int64_t team)
 }
 HOOK_TAKING_TASK(tracecc_whole_end, tracecc_whole_end_, end_whole);
 
-PUBLIC int64_t tracecc_whole_claim(void)
+/* Returns the calling thread's innermost team, if that is a whole construct's and is not running. */
+static struct team *find_unclaimed(void)
 {
 	struct thread *thread = thread_self ? thread_acquire_for(RECORD_OPENMP) : NULL;
 	if (!thread)
-		return 0;
+		return NULL;
 	struct team *team = teams_of_row[thread->row];
 	thread_release(thread);
 	while (team && team->inner && team->inner->is_open)
 		team = team->inner;
-	if (!team || !team->is_open || team->whole == WHOLE_NONE || team->whole == WHOLE_CLAIMED)
+	return team && team->is_open && team->whole != WHOLE_NONE && team->whole != WHOLE_CLAIMED ? team : NULL;
+}
+
+PUBLIC int64_t tracecc_whole_claim(void)
+{
+	struct team *team = find_unclaimed();
+	if (!team)
 		return 0;
 	int64_t handle = (int64_t)((uintptr_t)team | (team->serial & SERIAL_MASK));
 	if (team->whole == WHOLE_RELEASED)
@@ -263,4 +270,24 @@ PUBLIC void tracecc_whole_member_begin(int64_t team)
 PUBLIC void tracecc_whole_member_end(int64_t team)
 {
 	end(team_of(team)->whole_region);
+}
+
+PUBLIC void **tracecc_whole_region(void)
+{
+	const struct team *team = find_unclaimed();
+	return team ? team->whole_region : NULL;
+}
+
+PUBLIC int64_t tracecc_whole_team_begin(void **handle)
+{
+	int64_t team = 0;
+	fork_team(handle, &team, "", C_STRING);
+	begin_whole(handle, team);
+	return team;
+}
+
+PUBLIC void tracecc_whole_team_end(int64_t team)
+{
+	end_whole(team_of(team)->whole_region, team);
+	join(team_of(team)->whole_region, team);
 }

@@ -231,6 +231,7 @@ static void write_hoisted(struct writer *writer, const struct site *site, const 
 {
 	for (unsigned i = 0; i < split->hoisted_count; i++)
 		writer->dialect->assign(writer, site->slot + SLOT_HOISTED + i, &split->hoisted[i]);
+	writer->source->has_hoisted_bounds |= split->bounds[0] && split->hoisted_count;
 	for (guint i = 0; i < site->loops->len && split->bounds[i]; i++)
 		edits_add(writer->edits, (struct edit){g_array_index(site->loops, struct loop, i).range, 0,
 		                                       g_strconcat(split->bounds[i], "\n", NULL), true, false});

@@ -131,7 +131,7 @@ struct source {
 	GArray *line_starts, *markers;
 	GHashTable *system_files;
 	GHashTable *labels; /* those of Fortran that are in use */
-	bool has_pomp, has_device_code, needs_externals, uses_automatic, has_longer_lines;
+	bool has_pomp, has_device_code, needs_externals, uses_automatic, has_longer_lines, has_hoisted_bounds;
 
 	GPtrArray *routines, *sites, *blocks;
 	GArray *jumps;

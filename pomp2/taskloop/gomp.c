@@ -11,7 +11,7 @@ enum {
 	GRAINSIZE_FLAG = 1 << 9,
 	REDUCTION_FLAG = 1 << 12,
 	MAX_COPIED_TASKS = 4096, /* libgomp may put that many copies of our header on the stack */
-	MAX_DATA_BYTES = 4096,
+	MAX_STACK_BYTES = 4096,
 };
 
 typedef void task_function(void *data);
@@ -55,22 +55,25 @@ static unsigned long count_tasks(unsigned flags, unsigned long tasks, long start
 static void trace(taskloop_function *real, task_function *run, void *data, copy_function *copy, long size,
                   long alignment, unsigned flags, unsigned long tasks, int priority, long start, long end, long step)
 {
-	bool fits = alignment <= MAX_DATA_BYTES &&
-	            (copy ? count_tasks(flags, tasks, start, end, step) <= MAX_COPIED_TASKS : size <= MAX_DATA_BYTES);
-	void **region = fits ? tracecc_taskloop_claim() : NULL;
+	size_t unit = (size_t)alignment < _Alignof(struct header) ? _Alignof(struct header) : (size_t)alignment;
+	size_t offset = (sizeof(struct header) + unit - 1) / unit * unit, own_size = copy ? 0 : (size_t)size;
+	size_t bytes = offset + own_size + unit;
+	bool fits = !copy || count_tasks(flags, tasks, start, end, step) <= MAX_COPIED_TASKS;
+	char *allocated = fits && bytes > MAX_STACK_BYTES ? malloc(bytes) : NULL;
+	void **region = fits && (allocated || bytes <= MAX_STACK_BYTES) ? tracecc_taskloop_claim() : NULL;
 	if (!region) {
+		free(allocated);
 		real(run, data, copy, size, alignment, flags, tasks, priority, start, end, step);
 		return;
 	}
-	size_t unit = (size_t)alignment < _Alignof(struct header) ? _Alignof(struct header) : (size_t)alignment;
-	size_t offset = (sizeof(struct header) + unit - 1) / unit * unit, own_size = copy ? 0 : (size_t)size;
-	char *block = alloca(offset + own_size + unit);
+	char *block = allocated ? allocated : alloca(bytes);
 	block += -(uintptr_t)block % unit;
 	void *reductions = flags & REDUCTION_FLAG ? ((struct header *)data)->reductions : NULL;
 	*(struct header *)block = (struct header){{0, 0}, reductions, run, copy, data, region, offset};
 	memcpy(block + offset, data, own_size);
 	real(run_task, block, copy ? copy_task : NULL, (long)offset + size, (long)unit, flags, tasks, priority, start,
 	     end, step);
+	free(allocated);
 }
 
 /* The second form has unsigned bounds, which are passed in the same way. */

@@ -114,6 +114,12 @@ class Arguments(Wrappers):
                 self.cc("-c", "hidden.c", *flags)
                 self.assertTrue(self.is_traced("hidden.o"))
 
+    def test_a_directive_from_a_macro_in_one_of_the_compilers_own_folders(self):
+        self.write("system/library.h", '#define PARALLEL _Pragma("omp parallel")\n')
+        self.write("hidden.c", "#include <library.h>\nvoid f(void) {\nPARALLEL\n;}\n")
+        self.cc("-c", "hidden.c", env={"C_INCLUDE_PATH": str(self.folder / "system")})
+        self.assertTrue(self.is_traced("hidden.o"))
+
     def test_a_file_with_nothing_to_trace_takes_one_step(self):
         self.write("plain.c", "#include <omp.h>\n/* computes */\nint threads(void) { return omp_get_max_threads(); }\n")
         self.assertEqual(len(self.cc("--trace-verbose", "-c", "plain.c").stderr.splitlines()), 1)
@@ -179,6 +185,15 @@ class Diagnostics(Wrappers):
                 self.assertEqual(self.cc("-Wall", "-Werror", "-c", "layout.c", status=1).stderr.count(name), 1)
                 self.assertNotIn("layout.o", self.files())
 
+    @needs_fortran
+    def test_hoisted_bounds_neither_add_nor_hide_a_warning(self):
+        text = "subroutine s(a, n)\ninteger({}) n\ninteger a(n)\n" \
+               "!$omp parallel do\ndo i = 1, n\na(i) = 1\nenddo\nend\n"
+        for kind in 4, 8:
+            words = ["-Wall", "-c", self.write("s.f90", text.format(kind)).name]
+            self.assertEqual(self.fc(*words).stderr, self.command("gfortran", "-fopenmp", *words).stderr)
+            self.assertEqual(self.fc("--trace-verbose", *words).stderr.count("original.o\n"), kind == 8)
+
     def test_a_pomp_directive_is_no_error_whatever_else_is_said(self):
         self.write("both.c", "#warning old\nvoid f(void) {\n#pragma pomp inst begin(a)\n#pragma pomp inst end(a)\n}\n")
         said = self.cc("-Wall", "-Werror", "-Wno-error=cpp", "-c", "both.c").stderr
@@ -197,6 +212,7 @@ class Diagnostics(Wrappers):
                 self.assertIn(message, self.cc("-c", "sum.c", *words, env=env, status=1).stderr)
 
     def test_the_safety_net(self):
+        self.write("sum.c", SUM.replace("parallel for", "parallel\n#pragma omp for"))
         self.write("bin/opari2", "#!/bin/sh\nexit 1\n").chmod(0o755)
         env = {"PATH": f"{self.folder / 'bin'}:{sandbox.ENVIRONMENT['PATH']}"}
         self.assertIn("OPARI2", self.cc("-c", "sum.c", env=env, status=1).stderr)

@@ -22,6 +22,12 @@ void tracecc_whole_release(int64_t team);
 void tracecc_whole_member_begin(int64_t team);
 void tracecc_whole_member_end(int64_t team);
 
+/* For a league that begins in such a construct. The first returns its region, or NULL; the others surround each further
+ * team's work. No Fortran form. */
+void **tracecc_whole_region(void);
+int64_t tracecc_whole_team_begin(void **region);
+void tracecc_whole_team_end(int64_t team);
+
 /* Around a construct that POMP2 lacks: regionType taskloop, taskgroup, taskyield or target. */
 void tracecc_construct_enter(void **region, int64_t *task, const char *description);
 void tracecc_construct_exit(void **region, int64_t task);
