@@ -102,7 +102,29 @@ static void gather_ends(struct matcher *matcher, struct run *run)
 	worker_free(buffer);
 }
 
-static void add_message(struct matcher *matcher, struct run *run, const uint64_t *send, const uint64_t *receive)
+/* Of one side of a channel: the thread whose posting lasted longest so far, and until when. */
+struct posting {
+	uint64_t until;
+	uint16_t row;
+};
+
+struct channel {
+	uint64_t hash;
+	struct posting send, receive;
+};
+
+/* MPI orders the calls of two threads only if one has returned before the other begins. */
+static bool posting_overlaps(struct posting *earlier, const uint64_t *end, uint64_t from, uint64_t until)
+{
+	uint16_t row = (uint16_t)end[END_HIDDEN_AND_ROW];
+	bool overlaps = row != earlier->row && from < earlier->until;
+	if (until > earlier->until)
+		*earlier = (struct posting){until, row};
+	return overlaps;
+}
+
+static void add_message(struct matcher *matcher, struct channel *channel, struct run *run, const uint64_t *send,
+                        const uint64_t *receive)
 {
 	uint32_t sender = (uint32_t)(send[END_TASKS_AND_TAG] >> 48),
 		 receiver = (uint16_t)(send[END_TASKS_AND_TAG] >> 32);
@@ -113,12 +135,21 @@ static void add_message(struct matcher *matcher, struct run *run, const uint64_t
 		timebase_witness(&run->timebase, sender, sent, receiver, received);
 	matcher->counts.still_early += received < sent;
 
+	uint64_t left = clock_map_time(from, send[END_PHYSICAL]), posted = clock_map_time(to, receive[END_LOGICAL]);
+	if (channel->hash != send[END_CHANNEL_HASH])
+		*channel = (struct channel){.hash = send[END_CHANNEL_HASH]};
+	/* A send whose exit is not recorded had taken its place when it arrived. */
+	bool sends_overlap = posting_overlaps(&channel->send, send, sent, left > sent ? left : received);
+	bool receives_overlap = posting_overlaps(&channel->receive, receive, posted, received);
+	/* A launch has no communicator, and brings both its ends. */
+	matcher->counts.simultaneous += send[END_COMMUNICATOR] && (sends_overlap || receives_overlap);
+
 	*sorter_add(&matcher->messages) = (struct item){{
 		sent,
 		(uint16_t)send[END_HIDDEN_AND_ROW],
 		send[END_ORDER],
-		clock_map_time(from, send[END_PHYSICAL]),
-		clock_map_time(to, receive[END_LOGICAL]),
+		left,
+		posted,
 		received < sent ? sent : received,
 		(receive[END_BYTES] == SPOOL_SENDERS_BYTES ? send : receive)[END_BYTES],
 		send[END_TASKS_AND_TAG] << 32 | (uint16_t)receive[END_HIDDEN_AND_ROW],
@@ -161,6 +192,7 @@ static void join(struct matcher *matcher, struct run *run)
 {
 	struct match_counts *counts = &matcher->counts;
 	struct side send = {.sorter = &matcher->sends}, receive = {.sorter = &matcher->receives};
+	struct channel channel = {0};
 	*counts = matcher->unpaired;
 	sorter_close(&matcher->messages);
 	sorter_open(&matcher->messages, &run->worker, run->scratch_folders);
@@ -180,9 +212,12 @@ static void join(struct matcher *matcher, struct run *run)
 			continue;
 		}
 		if (!send.hidden && !receive.hidden)
-			add_message(matcher, run, send.end, receive.end);
+			add_message(matcher, &channel, run, send.end, receive.end);
 		counts->half_hidden += send.hidden != receive.hidden;
 		uint64_t count = send.left < receive.left ? send.left : receive.left;
+		if (send.hidden && receive.hidden &&
+		    (send.end[END_BYTES] == SPOOL_WITHIN_CALL || receive.end[END_BYTES] == SPOOL_WITHIN_CALL))
+			counts->within_call += count;
 		side_use(&send, count);
 		side_use(&receive, count);
 	}

@@ -12,6 +12,8 @@ struct match_counts {
 	uint64_t lone_sends, lone_receives;
 	uint64_t doubted;      /* ends that were posted behind one whose outcome is not known */
 	uint64_t half_hidden;  /* messages of which only one end was to be shown */
+	uint64_t within_call;  /* messages of which neither was, because of where one was made */
+	uint64_t simultaneous; /* messages of which an end was posted while another thread was posting its like */
 	uint64_t still_early;  /* their arrival was moved to their departure */
 	uint64_t early_before; /* how many were early before the clocks were refined, if they were */
 };

@@ -65,6 +65,11 @@ void remarks_write(struct run *run, const struct census *census, const struct ma
 		matches->doubted);
 	remark_on_count(run, text, "unmatched messages of which one end was not recorded, left out",
 	                matches->half_hidden);
+	remark_on_count(run, text, "messages within another MPI call, left out", matches->within_call);
+	remark_on_count(
+		run, text,
+		"messages that may have each other's partners, since threads used one peer and tag at the same time",
+		matches->simultaneous);
 	remark_on_count(run, text, "clocks were corrected for messages that seemed to arrive before they were sent",
 	                matches->early_before);
 	remark_on_count(run, text, "arrivals corrected to the time of their send", matches->still_early);

@@ -88,6 +88,9 @@ enum {
 /* As the `bytes` of a receive: MPI did not tell, so the size is the send's. */
 #define SPOOL_SENDERS_BYTES UINT64_MAX
 
+/* As the `bytes` of an end that is not shown: the reason is that it was made within another call, as by a callback. */
+#define SPOOL_WITHIN_CALL (UINT64_MAX - 1)
+
 static inline uint64_t spool_word(enum spool_operation operation, uint32_t argument, uint64_t high)
 {
 	return high << 32 | argument << 8 | operation;

@@ -102,7 +102,12 @@ bool call_begin(struct call *call, enum routine routine, const struct binding *b
 
 	/* The other ranks count on this one to join the job, whether or not it records. */
 	bool starts = routine == ROUTINE_Init;
+#ifdef HAVE_MPI_Comm_create_from_group
+	starts |= routine == ROUTINE_Session_init;
+#endif
 	if (UNLIKELY(!(process_records(RECORD_MPI) && (starts || world_is_known()) && enter(call)))) {
+		if (routines[routine].frame.definition.type == TYPE_MPI_POINT_TO_POINT)
+			world_miss_message();
 		if (!starts)
 			return false;
 		call->framed = false;

@@ -8,14 +8,19 @@
 #include "runtime/mpi/behaviour.h"
 
 /* Where a key comes from, if not from a parent's. */
-enum { ORIGIN_UNSEEN = SPOOL_WORLD + 1, ORIGIN_SELF, ORIGIN_CONNECTED };
+enum { ORIGIN_UNSEEN = SPOOL_WORLD + 1, ORIGIN_SELF, ORIGIN_CONNECTED, ORIGIN_DISTANT };
 
 /* Of the communicators with the same members and origin, the trace tells this many apart. Then their numbers repeat, so
  * that neither the merge's memory nor the trace's header grows with a loop that makes and frees them. */
 enum { SHOWN_SIBLINGS = 256 };
 
+/* In a chain of communicators, each made from the last, the origin is new every time. From this generation on, it is left
+ * out of the shown key. */
+enum { SHOWN_GENERATIONS = 16 };
+
 struct keys {
 	uint64_t own, shown;
+	unsigned generation, turn;
 };
 
 struct communicator communicator_world = {.key = SPOOL_WORLD, .shown_key = SPOOL_WORLD, .in_world_order = true};
@@ -84,7 +89,7 @@ static int members_lowest(const struct members *members)
 	return lowest;
 }
 
-/* Sets the position, and a key that so far says only who the members are. Both sides of an intercommunicator put
+/* Sets the position, and the hash of the members. Both sides of an intercommunicator put
  * first the group that has the lowest world rank. */
 static void list_members(struct communicator *communicator, const struct members *local, const struct members *remote)
 {
@@ -92,10 +97,10 @@ static void list_members(struct communicator *communicator, const struct members
 	const struct members *groups[] = {local_first ? local : remote, local_first ? remote : local};
 	uint32_t listed = 0;
 	for (int g = 0; g < 2; g++) {
-		communicator->key = hash_add(communicator->key, (uint64_t)groups[g]->count);
+		communicator->members = hash_add(communicator->members, (uint64_t)groups[g]->count);
 		for (int i = 0; i < groups[g]->count; i++) {
 			int rank = groups[g]->ranks[i];
-			communicator->key = hash_add(communicator->key, (uint64_t)rank);
+			communicator->members = hash_add(communicator->members, (uint64_t)rank);
 			if (rank == world.rank)
 				communicator->position = listed;
 			listed += rank >= 0;
@@ -142,14 +147,22 @@ static struct communicator *inspect(MPI_Comm handle)
 	return communicator;
 }
 
-static struct keys keys_with(struct keys keys, uint64_t word)
+/* The keys of the `number`th communicator of an origin. */
+static struct keys keys_of_sibling(struct keys origin, uint64_t number, uint64_t members)
 {
-	return (struct keys){hash_add(keys.own, word), hash_add(keys.shown, word)};
+	struct keys keys = {hash_add(hash_add(origin.own, number), members), origin.shown, origin.generation,
+	                    (unsigned)((origin.turn + number) % SHOWN_SIBLINGS)};
+	if (keys.generation < SHOWN_GENERATIONS)
+		keys.generation++;
+	else
+		keys.shown = ORIGIN_DISTANT;
+	keys.shown = hash_add(hash_add(keys.shown, keys.turn), members);
+	return keys;
 }
 
-static struct keys keys_of_sibling(struct keys origin, uint64_t number)
+static struct keys keys_of(const struct communicator *parent)
 {
-	return (struct keys){hash_add(origin.own, number), hash_add(origin.shown, number % SHOWN_SIBLINGS)};
+	return (struct keys){parent->key, parent->shown_key, parent->generation, parent->turn};
 }
 
 /* Gives it its keys and puts it in the table, which holds it from now on. */
@@ -157,6 +170,8 @@ static void adopt(struct communicator *communicator, MPI_Comm handle, struct key
 {
 	communicator->key = keys.own;
 	communicator->shown_key = keys.shown;
+	communicator->generation = keys.generation;
+	communicator->turn = keys.turn;
 	communicator->holders++;
 	struct thread *thread = communicator_count(keys.shown) == 1 ? thread_acquire() : NULL;
 	if (thread) {
@@ -167,6 +182,53 @@ static void adopt(struct communicator *communicator, MPI_Comm handle, struct key
 	struct communicator *stale = map_put(&by_handle, MAP_KEY(handle), &communicator->entry);
 	world_unlock();
 	communicator_release(stale);
+}
+
+/* Another thread may have been given the same handle by now. */
+static void take_from_table(MPI_Comm handle, struct communicator *communicator)
+{
+	world_lock();
+	bool is_there = map_get(&by_handle, MAP_KEY(handle)) == communicator;
+	if (is_there)
+		map_take(&by_handle, MAP_KEY(handle));
+	world_unlock();
+	if (is_there)
+		communicator_release(communicator);
+}
+
+static int forget_unseen(MPI_Comm handle, int keyval, void *communicator, void *extra)
+{
+	(void)keyval, (void)extra;
+	take_from_table(handle, communicator);
+	return MPI_SUCCESS;
+}
+
+static void find_twin(struct map_entry *entry, void *newcomer)
+{
+	const struct communicator *other = (struct communicator *)entry, *own = *(struct communicator **)newcomer;
+	if (own && other != own && other->key == own->key)
+		*(struct communicator **)newcomer = NULL;
+}
+
+/* It may be freed unseen as well, and its handle given to one with other members. */
+static void watch_unseen(struct communicator *communicator, MPI_Comm handle)
+{
+	struct thread *thread = thread_acquire();
+	bool is_in_callback = !thread || thread->inside > 1; /* where its attributes may be going */
+	thread_release(thread);
+	if (!is_in_callback) {
+		int keyval;
+		PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget_unseen, &keyval, NULL);
+		PMPI_Comm_set_attr(handle, keyval, communicator);
+		PMPI_Comm_free_keyval(&keyval);
+	}
+	world_lock();
+	map_for_each(&by_handle, find_twin, &communicator);
+	world_unlock();
+	if (!communicator)
+		world_warn("communicators with the same members were made through PMPI_ calls and cannot be told "
+		           "apart, so "
+		           "their messages may have each other's partners");
 }
 
 struct communicator *communicator_find(MPI_Comm handle)
@@ -185,8 +247,10 @@ struct communicator *communicator_find(MPI_Comm handle)
 	communicator = inspect(handle);
 	if (communicator) {
 		communicator->holders = 1;
-		uint64_t key = hash_add(handle == MPI_COMM_SELF ? ORIGIN_SELF : ORIGIN_UNSEEN, communicator->key);
-		adopt(communicator, handle, (struct keys){key, key});
+		uint64_t key = hash_add(handle == MPI_COMM_SELF ? ORIGIN_SELF : ORIGIN_UNSEEN, communicator->members);
+		adopt(communicator, handle, (struct keys){.own = key, .shown = key});
+		if (handle != MPI_COMM_SELF)
+			watch_unseen(communicator, handle);
 	}
 	return communicator;
 }
@@ -210,12 +274,6 @@ static void release_parent(struct call *call)
 	communicator_release(call->communicator);
 }
 
-/* For a call that all of the parent's members make, in the same order. */
-static struct keys next_child_keys(struct communicator *parent)
-{
-	return keys_of_sibling((struct keys){parent->key, parent->shown_key}, ++parent->children);
-}
-
 /* The new communicator, if this process got one. */
 static struct communicator *inspect_result(const struct call *call)
 {
@@ -230,7 +288,7 @@ static void adopt_duplicate(struct call *call)
 	struct communicator *parent = call->communicator;
 	if (!parent)
 		return;
-	struct keys keys = next_child_keys(parent);
+	struct keys keys = keys_of_sibling(keys_of(parent), ++parent->children, parent->members);
 	if (call->error != MPI_SUCCESS)
 		return;
 	size_t bytes = bytes_of(parent->in_world_order, parent->peers);
@@ -251,32 +309,35 @@ static void adopt_derived(struct call *call)
 {
 	if (!call->communicator)
 		return;
-	struct keys origin = next_child_keys(call->communicator);
+	/* All of the parent's members make such calls, in the same order. */
+	uint64_t number = ++call->communicator->children;
 	struct communicator *child = inspect_result(call);
 	if (child)
-		adopt(child, argument_newcomm(call), keys_with(origin, child->key));
+		adopt(child, argument_newcomm(call),
+		      keys_of_sibling(keys_of(call->communicator), number, child->members));
 }
 
 /* For a call that only the new communicator's members make. */
-static void adopt_among_members(struct call *call, uint64_t origin)
+static void adopt_among_members(struct call *call, uint64_t origin, unsigned generation)
 {
 	struct communicator *child = inspect_result(call);
 	if (!child)
 		return;
-	uint64_t description = hash_add(origin, child->key);
-	adopt(child, argument_newcomm(call),
-	      keys_of_sibling((struct keys){description, description}, communicator_count(description)));
+	uint64_t description = hash_add(origin, child->members);
+	struct keys keys = {description, description, generation, 0};
+	adopt(child, argument_newcomm(call), keys_of_sibling(keys, communicator_count(description), child->members));
 }
 
 static void adopt_group(struct call *call)
 {
-	if (call->communicator)
-		adopt_among_members(call, hash_add(~call->communicator->shown_key, (uint64_t)call->send.tag));
+	const struct communicator *parent = call->communicator;
+	if (parent)
+		adopt_among_members(call, hash_add(~parent->shown_key, (uint64_t)call->send.tag), parent->generation);
 }
 
 static void adopt_connected(struct call *call)
 {
-	adopt_among_members(call, ORIGIN_CONNECTED);
+	adopt_among_members(call, ORIGIN_CONNECTED, 0);
 }
 
 /* Its callbacks may still use the communicator, so it stays in the table until the call is over. */
@@ -288,15 +349,8 @@ static void hold_doomed(struct call *call)
 
 static void forget_doomed(struct call *call)
 {
-	if (call->error != MPI_SUCCESS || !call->communicator)
-		return;
-	/* Another thread may have been given the same handle by now. */
-	world_lock();
-	if (map_get(&by_handle, MAP_KEY(call->comm)) == call->communicator) {
-		map_take(&by_handle, MAP_KEY(call->comm));
-		call->communicator->holders--;
-	}
-	world_unlock();
+	if (call->error == MPI_SUCCESS && call->communicator)
+		take_from_table(call->comm, call->communicator);
 }
 
 BEHAVIOUR(duplicate) = {.prepare = hold_parent, .absorb = adopt_duplicate, .conclude = release_parent};

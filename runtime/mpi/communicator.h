@@ -13,6 +13,9 @@ struct communicator {
 	uint64_t key;           /* its own, under which its messages are matched */
 	uint64_t shown_key;     /* the one that the trace lists, which comes round again */
 	uint64_t children;      /* how many times its members have made communicators from it */
+	uint64_t members;       /* a hash of who they are */
+	unsigned generation;    /* how many ancestors it has, up to a limit */
+	unsigned turn;          /* beyond that limit: which of the shown keys for these members it has */
 	unsigned holders;
 	int rank, size;
 	int peers;         /* how many ranks can be addressed: those of the remote group, if it has one */

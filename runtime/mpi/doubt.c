@@ -4,17 +4,19 @@ struct request doubt_awaited = {.order = UINT64_MAX, .earlier = &doubt_awaited, 
 
 struct map doubt_last_sends;
 
+_Atomic uint64_t doubt_last_merged_order;
+
+/* The same for each channel, by a hash. */
+static _Atomic uint64_t last_merged_orders[256];
+
 static struct spool_doubt doubt_of_receive(const struct request *receive, bool raised)
 {
-	/* A source outside the world becomes a rank that no message has. */
-	uint32_t peer = receive->peer == MPI_ANY_SOURCE
-	                        ? SPOOL_ANY
-	                        : (uint32_t)communicator_world_rank(receive->communicator, receive->peer) & INT32_MAX;
+	uint32_t peer = doubt_peer(receive->communicator, receive->peer);
 	return (struct spool_doubt){spool_word(OP_DOUBT, raised ? DOUBT_RAISED : 0, peer), receive->channel,
-	                            receive->order, receive->tag == MPI_ANY_TAG ? SPOOL_ANY : (uint32_t)receive->tag};
+	                            receive->order, doubt_tag(receive->tag)};
 }
 
-static void record(struct spool_doubt doubt)
+void doubt_record(struct spool_doubt doubt)
 {
 	struct thread *thread = thread_acquire();
 	if (!thread)
@@ -42,16 +44,39 @@ void doubt_overtake(uint64_t order)
 	thread_release(thread);
 }
 
+/* Burst mode counts a channel's receives in one record, at the place of the first. That holds only while no receive that
+ * is shown lies among them in the order of posting. */
+void doubt_keep_place(const struct request *receive, bool overtakes, struct message_end *end)
+{
+	struct thread *thread = thread_acquire();
+	if (!thread)
+		return;
+	bool shows = thread->mode == MODE_TRACE;
+	thread_release(thread);
+	uint64_t channel = hash_add(end->communicator, (uint64_t)end->tag << 32 | end->peer);
+	_Atomic uint64_t *last = &last_merged_orders[channel % (sizeof last_merged_orders / sizeof *last)];
+	if (shows) {
+		end->hidden |= end->order < *last;
+	} else if (receive->in_doubt) {
+		/* The merge reads only the low half of a tag, so this gives the receive a record of its own. */
+		end->tag |= (int64_t)(end->order % INT32_MAX + 1) << 32;
+	} else if (overtakes) {
+		*last = end->order > *last ? end->order : *last;
+		if (end->order > doubt_last_merged_order)
+			doubt_last_merged_order = end->order;
+	}
+}
+
 void doubt_set(struct request *receive, bool in_doubt)
 {
 	receive->in_doubt = in_doubt;
-	record(doubt_of_receive(receive, in_doubt));
+	doubt_record(doubt_of_receive(receive, in_doubt));
 }
 
 static void record_send(const struct last_send *send, uint32_t flags)
 {
-	record((struct spool_doubt){spool_word(OP_DOUBT, DOUBT_SEND | flags, (uint32_t)send->peer), send->channel,
-	                            send->order, (uint32_t)send->tag});
+	doubt_record((struct spool_doubt){spool_word(OP_DOUBT, DOUBT_SEND | flags, (uint32_t)send->peer), send->channel,
+	                                  send->order, (uint32_t)send->tag});
 }
 
 /* Returns whether that changed anything, and then a copy of the send. */

@@ -8,6 +8,20 @@
 
 #include "runtime/mpi/request.h"
 
+/* A peer outside the world becomes a rank that no message has. */
+static inline uint32_t doubt_peer(const struct communicator *communicator, int peer)
+{
+	return peer == MPI_ANY_SOURCE ? SPOOL_ANY : (uint32_t)communicator_world_rank(communicator, peer) & INT32_MAX;
+}
+
+static inline uint32_t doubt_tag(int tag)
+{
+	return tag == MPI_ANY_TAG ? SPOOL_ANY : (uint32_t)tag;
+}
+
+/* The thread must not be acquired. */
+void doubt_record(struct spool_doubt doubt);
+
 /* The head of a ring: the active receives that are not in doubt, oldest first. */
 extern struct request doubt_awaited;
 
@@ -30,8 +44,9 @@ HOT_INLINE void doubt_unlink(struct request *receive)
 
 void doubt_overtake(uint64_t order);
 
-/* Comes before a receive is recorded. From then on, no other thread changes its `in_doubt`. */
-HOT_INLINE void doubt_end_waiting(struct request *receive, bool shown)
+/* Comes before a receive is recorded. From then on, no other thread changes its `in_doubt`. Returns whether it
+ * overtakes another. */
+HOT_INLINE bool doubt_end_waiting(struct request *receive, bool shown)
 {
 	world_lock();
 	if (receive->later)
@@ -40,7 +55,15 @@ HOT_INLINE void doubt_end_waiting(struct request *receive, bool shown)
 	world_unlock();
 	if (UNLIKELY(overtakes) && shown)
 		doubt_overtake(receive->order);
+	return overtakes;
 }
+
+/* The latest receive that overtook another in burst mode. */
+extern _Atomic uint64_t doubt_last_merged_order;
+
+/* Amends the end of a receive that overtakes, is in doubt or precedes that one, so that a switch of modes cannot give it
+ * or its neighbours the wrong partners. */
+void doubt_keep_place(const struct request *receive, bool overtakes, struct message_end *end);
 
 /* Raises or settles the doubt about a receive. The thread must not be acquired. */
 void doubt_set(struct request *receive, bool in_doubt);

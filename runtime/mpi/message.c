@@ -29,7 +29,8 @@ static void write_lines(struct thread *thread)
 static bool stands_for(const struct tally_line *line, enum spool_operation direction, const struct message_end *end)
 {
 	return line->direction == direction && line->end.communicator == end->communicator &&
-	       line->end.order == end->order && line->end.peer == end->peer && line->end.tag == end->tag;
+	       line->end.order == end->order && line->end.peer == end->peer && line->end.tag == end->tag &&
+	       line->end.bytes == end->bytes;
 }
 
 static struct tally_line *line_for(enum spool_operation direction, const struct message_end *end)
@@ -49,8 +50,9 @@ static struct tally_line *line_for(enum spool_operation direction, const struct 
 	}
 }
 
-void message_tally_add(struct thread *thread, enum spool_operation direction, const struct message_end *end)
+void message_tally_add(struct thread *thread, enum spool_operation direction, struct message_end *end)
 {
+	end->bytes = thread->inside > 1 && !thread->paused && !process_mutes(MUTED_MPI) ? SPOOL_WITHIN_CALL : 0;
 	pthread_mutex_lock(&tally.lock);
 	line_for(direction, end)->end.hidden++;
 	if (++tally.messages == TALLY_MESSAGES || tally.lines == TALLY_SLOTS / 2)

@@ -6,6 +6,7 @@
 #define RUNTIME_MPI_MESSAGE_H
 
 #include "runtime/core/thread.h"
+#include "runtime/mpi/blocked.h"
 #include "runtime/mpi/world.h"
 
 extern _Atomic uint64_t message_last_order;
@@ -22,7 +23,7 @@ HOT_INLINE uint64_t message_next_order(bool hidden)
 	return last + 2;
 }
 
-void message_tally_add(struct thread *thread, enum spool_operation direction, const struct message_end *end);
+void message_tally_add(struct thread *thread, enum spool_operation direction, struct message_end *end);
 void message_tally_write(struct thread *thread);
 
 /* The thread must not be acquired. */
@@ -37,6 +38,8 @@ HOT_INLINE void message_record(enum spool_operation direction, const struct mess
 	} else {
 		if (UNLIKELY(atomic_load_explicit(&message_tally_is_due, memory_order_relaxed)))
 			message_tally_write(thread);
+		if (UNLIKELY(world.concurrent))
+			blocked_overtake(thread, direction, *end);
 		thread_message(thread, direction, end);
 	}
 	thread_release(thread);

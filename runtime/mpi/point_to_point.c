@@ -17,10 +17,33 @@ static void post(struct call *call)
 	call->order = message_next_order(call->hidden);
 }
 
-static void post_with_status(struct call *call)
+static void prepare_send(struct call *call)
+{
+	post(call);
+	if (UNLIKELY(world.concurrent))
+		blocked_begin(call, OP_SEND);
+}
+
+static void prepare_recv(struct call *call)
 {
 	post(call);
 	argument_need_status(call);
+	if (UNLIKELY(world.concurrent))
+		blocked_begin(call, OP_RECEIVE);
+}
+
+static void prepare_sendrecv(struct call *call)
+{
+	prepare_recv(call);
+	if (UNLIKELY(world.concurrent))
+		blocked_begin(call, OP_SEND);
+}
+
+HOT_INLINE void end_blocking(struct call *call)
+{
+	if (UNLIKELY(world.concurrent))
+		blocked_end(call);
+	communicator_release(call->communicator);
 }
 
 HOT_INLINE bool succeeded(const struct call *call)
@@ -83,7 +106,7 @@ static void conclude_send(struct call *call)
 {
 	if (LIKELY(succeeded(call)))
 		record_send(call, call->exit);
-	communicator_release(call->communicator);
+	end_blocking(call);
 }
 
 static void conclude_isend(struct call *call)
@@ -102,7 +125,7 @@ static void conclude_recv(struct call *call)
 		struct request receive = request_of(call, &call->receive, call->entry);
 		record_receive(call, &receive);
 	}
-	communicator_release(call->communicator);
+	end_blocking(call);
 }
 
 static void conclude_sendrecv(struct call *call)
@@ -130,10 +153,10 @@ static void conclude_irecv(struct call *call)
 	keep(call, &receive);
 }
 
-BEHAVIOUR(send) = {.prepare = post, .conclude = conclude_send};
+BEHAVIOUR(send) = {.prepare = prepare_send, .conclude = conclude_send};
 BEHAVIOUR(isend) = {.prepare = post, .conclude = conclude_isend};
-BEHAVIOUR(recv) = {.prepare = post_with_status, .conclude = conclude_recv};
-BEHAVIOUR(sendrecv) = {.prepare = post_with_status, .conclude = conclude_sendrecv};
+BEHAVIOUR(recv) = {.prepare = prepare_recv, .conclude = conclude_recv};
+BEHAVIOUR(sendrecv) = {.prepare = prepare_sendrecv, .conclude = conclude_sendrecv};
 BEHAVIOUR(irecv) = {.prepare = post, .conclude = conclude_irecv};
 
 static void conclude_isendrecv(struct call *call)

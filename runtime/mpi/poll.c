@@ -40,6 +40,9 @@ static THREAD_LOCAL struct {
 	uint64_t count, ticks;
 } misses[POLL_KINDS];
 
+/* How many of those counts, over all threads, are not reported yet. */
+static _Atomic int open_counts;
+
 /* Failed polls, one right after another. */
 static THREAD_LOCAL struct streak {
 	const uint64_t *cursor; /* the row's after the last poll; it moves when anything else is recorded */
@@ -130,6 +133,7 @@ static void show_until(struct thread *thread, uint64_t ticks)
 static void count_miss(struct thread *thread, enum poll_kind kind, uint64_t entry, uint64_t exit)
 {
 	if (UNLIKELY(misses[kind].count++ == 0)) {
+		atomic_fetch_add_explicit(&open_counts, 1, memory_order_relaxed);
 		thread_mark(thread, 0, streak.shown ? entry : streak.began);
 		thread_value(thread, kinds[kind].count_type, 0);
 	}
@@ -200,6 +204,7 @@ void poll_report(struct thread *thread, enum poll_kind kind)
 	thread_value(thread, kinds[kind].count_type, (int64_t)misses[kind].count);
 	thread_value(thread, kinds[kind].time_type, ns_of(misses[kind].ticks));
 	misses[kind].count = misses[kind].ticks = 0;
+	atomic_fetch_sub_explicit(&open_counts, 1, memory_order_relaxed);
 }
 
 static void report_all(struct thread *thread)
@@ -220,8 +225,18 @@ void poll_finish(void)
 	}
 }
 
+static void finish(void)
+{
+	poll_finish();
+	struct thread *thread = open_counts > 0 ? thread_acquire() : NULL;
+	if (thread) {
+		definition_note("The last failed polls of threads that outlived the recording are not counted");
+		thread_release(thread);
+	}
+}
+
 __attribute__((constructor)) static void observe(void)
 {
-	static struct observer observer = {.thread_end = report_all, .finish = poll_finish};
+	static struct observer observer = {.thread_end = report_all, .finish = finish};
 	process_observe(&observer);
 }

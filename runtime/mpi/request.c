@@ -30,7 +30,7 @@ static uint64_t bytes_received(const MPI_Status *status)
 
 /* Returns whether it is known what the receive took. */
 HOT_INLINE bool record_outcome(const struct request *request, const struct call *call, const MPI_Status *status,
-                               bool hidden)
+                               bool hidden, bool overtakes)
 {
 	int source = request->peer, tag = request->tag;
 	uint64_t bytes = SPOOL_SENDERS_BYTES;
@@ -53,22 +53,30 @@ HOT_INLINE bool record_outcome(const struct request *request, const struct call 
 	int peer = communicator_world_rank(request->communicator, source);
 	if (UNLIKELY(peer < 0))
 		return true;
-	message_record(OP_RECEIVE, &(struct message_end){.communicator = request->channel,
-	                                                 .order = request->order,
-	                                                 .logical = request->posted,
-	                                                 .physical = hidden ? request->posted : call->exit,
-	                                                 .bytes = bytes,
-	                                                 .tag = tag,
-	                                                 .peer = (uint32_t)peer,
-	                                                 .hidden = hidden});
+	struct message_end end = {.communicator = request->channel,
+	                          .order = request->order,
+	                          .logical = request->posted,
+	                          .physical = hidden ? request->posted : call->exit,
+	                          .bytes = bytes,
+	                          .tag = tag,
+	                          .peer = (uint32_t)peer,
+	                          .hidden = hidden};
+	if (UNLIKELY(overtakes || request->in_doubt ||
+	             end.order < atomic_load_explicit(&doubt_last_merged_order, memory_order_relaxed))) {
+		struct message_end copy = end; /* lets the other stay in registers */
+		doubt_keep_place(request, overtakes, &copy);
+		end.tag = copy.tag;
+		end.hidden = copy.hidden;
+	}
+	message_record(OP_RECEIVE, &end);
 	return true;
 }
 
 void request_record_receive(struct request *request, const struct call *call, const MPI_Status *status)
 {
 	bool hidden = !status || !call || call->hidden;
-	doubt_end_waiting(request, !hidden);
-	bool is_known = record_outcome(request, call, status, hidden);
+	bool overtakes = doubt_end_waiting(request, !hidden);
+	bool is_known = record_outcome(request, call, status, hidden, overtakes);
 	if (UNLIKELY(request->in_doubt == is_known))
 		doubt_set(request, !is_known);
 	request->active = request->in_doubt = request->cancelled = false;

@@ -13,18 +13,27 @@
 #include "runtime/mpi/roll_call.h"
 #include "runtime/mpi/transport.h"
 
+/* The standard lets MPI_COMM_SELF's callbacks communicate. MPICH then runs MPI_COMM_WORLD's, and lets them too. */
+#ifdef MPICH_NUMVERSION
+#define LAST_TO_LOSE_ATTRIBUTES MPI_COMM_WORLD
+#else
+#define LAST_TO_LOSE_ATTRIBUTES MPI_COMM_SELF
+#endif
+
 struct world world = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static _Atomic bool init_was_seen;
+static _Atomic bool init_was_seen, session_was_seen, trace_is_written;
 static struct mpi_transport connection;
 static struct transport *transport; /* NULL if we must not communicate */
 
 static int leave_job(MPI_Comm self, int keyval, void *value, void *extra)
 {
 	(void)self, (void)keyval, (void)value, (void)extra;
-	if (process_records(RECORD_MPI))
+	bool records = process_records(RECORD_MPI);
+	if (records)
 		request_abandon_all();
 	job_finish(transport);
+	trace_is_written = records;
 	if (transport)
 		mpi_transport_close(&connection);
 	return MPI_SUCCESS;
@@ -49,10 +58,10 @@ static void join_job(const char *obstacle)
 	job_join(transport, obstacle, world.rank, world.size, parent != MPI_COMM_NULL);
 	head_count_leave();
 
-	/* MPI_Finalize first deletes these attributes, newest first. So the job ends after the program's own callbacks,
-	 * for which other ranks may be waiting, and also when the program defines MPI_Finalize itself. */
+	/* MPI_Finalize deletes attributes newest first. So the job ends after the program's own callbacks, for which other
+	 * ranks may be waiting, and also when the program defines MPI_Finalize itself. */
 	PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, leave_job, &keyval, NULL);
-	PMPI_Comm_set_attr(MPI_COMM_SELF, keyval, NULL);
+	PMPI_Comm_set_attr(LAST_TO_LOSE_ATTRIBUTES, keyval, NULL);
 	PMPI_Comm_free_keyval(&keyval);
 	atomic_store_explicit(&world.known, true, memory_order_release);
 	errno = error;
@@ -74,6 +83,23 @@ bool world_discover(void)
 		return false;
 	pthread_once(&once, join_late);
 	return true;
+}
+
+void world_warn(const char *text)
+{
+	say_once(text, "%s.", text);
+	struct thread *thread = thread_acquire();
+	if (thread) {
+		definition_note("%s", text);
+		thread_release(thread);
+	}
+}
+
+void world_miss_message(void)
+{
+	if (trace_is_written && atomic_exchange(&trace_is_written, false))
+		say("rank %d: messages in a late callback of MPI_Finalize are left out, since the trace was written.",
+		    world.rank);
 }
 
 void world_out_of_memory(void)
@@ -103,11 +129,39 @@ static void report_last_polls(struct call *call)
 	poll_finish();
 }
 
+static void expect_session(struct call *call)
+{
+	(void)call;
+	session_was_seen = true;
+	roll_call_announce();
+}
+
+static void start_session(struct call *call)
+{
+	(void)call;
+	roll_call_started();
+}
+
+static void finish(void)
+{
+	head_count_leave();
+	if (world.known || !process_records(RECORD_MPI))
+		return;
+	int initialized;
+	PMPI_Initialized(&initialized);
+	if (initialized && !init_was_seen)
+		world_warn("MPI was started, but none of its calls reached the tracer, so they are not traced");
+	else if (session_was_seen)
+		world_warn("the program uses MPI's sessions without MPI_Init, so its MPI calls and messages are not "
+		           "traced");
+}
+
 __attribute__((constructor)) static void observe(void)
 {
-	static struct observer observer = {.finish = head_count_leave};
+	static struct observer observer = {.finish = finish};
 	process_observe(&observer);
 }
 
 BEHAVIOUR(init) = {.prepare = expect_world, .absorb = join_new_world};
+BEHAVIOUR(session_init) = {.prepare = expect_session, .absorb = start_session};
 BEHAVIOUR(finalize) = {.describe = report_last_polls};

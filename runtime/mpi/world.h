@@ -36,6 +36,12 @@ HOT_INLINE void world_unlock(void)
 		pthread_mutex_unlock(&world.lock);
 }
 
+/* Says once, and notes in the trace, what is missing from it or uncertain. The thread must not be acquired. */
+void world_warn(const char *text);
+
+/* For a send or receive that is not recorded: says so if that is because the trace was written in MPI_Finalize. */
+void world_miss_message(void);
+
 /* Ends the recording, since a forgotten request would give later messages the wrong partners. Not under the lock. */
 void world_out_of_memory(void);
 

@@ -83,6 +83,55 @@ class Matching(MpiSandbox):
         self.assertEqual(len(trace.communicators), 1 + 2 * 256)
         self.assertLessEqual({value for kind, value in trace.events if kind == 50100004}, set(trace.communicators))
 
+    def test_a_chain_of_communicators_has_a_bounded_header(self):
+        self.build(PROGRAMS / "chain.c")
+        for way in "dup", "split", "group":
+            with self.subTest(way):
+                self.command("./app", way, 2000, ranks=1, env={"TRACECC_OUTPUT": "app.prv"})
+                trace = self.trace()
+                self.assertEqual([message.size for message in trace.messages], [2, 1] * 2000)
+                self.assertLessEqual(len(trace.communicators), 1 + 16 + 256)
+                self.assertLessEqual({value for kind, value in trace.events if kind == 50100004},
+                                     set(trace.communicators))
+
+    def test_messages_in_the_callbacks_of_finalize_are_counted(self):
+        self.build(PROGRAMS / "unshown.c")
+        for way in ["self", "world"] if "mpich" in sandbox.MPIEXEC else ["self"]:
+            said = self.command("./app", way, ranks=2, env={"TRACECC_OUTPUT": "app.prv"}).stderr
+            self.assertIn("messages within another MPI call, left out: 2.", said)
+            self.assertIn("within another MPI call, left out: 2\n", (self.folder / "app.prv").read_text())
+
+    def test_communicators_that_are_made_and_freed_unseen(self):
+        done, trace = self.traced("unshown.c", "reused")
+        self.assertEqual(traffic(trace), {(0, 1, 0, 1): 1, (1, 0, 0, 2): 1})
+        self.assertNotIn("told apart", done.stderr)
+        self.assertEqual(self.command("./app", "twins", ranks=2).stderr.count("cannot be told apart"), 1)
+
+    def test_a_blocking_call_that_another_thread_overtakes(self):
+        self.build(PROGRAMS / "overtaken.c", "-pthread")
+        # MPICH holds its lock in an error handler.
+        for way in ["send"] if "mpich" in sandbox.MPIEXEC else ["send", "receive"]:
+            with self.subTest(way):
+                said = self.command("./app", way, "return", env={"TRACECC_OUTPUT": "app.prv"}, ranks=1).stderr
+                self.assertEqual(len(self.trace().messages), 2)
+                self.assertRegex(said, "may have each other's partners.*: 1")
+                self.assertNotIn("left out", said)
+
+                self.assertNotEqual(self.command("./app", way, "die", ranks=1, status=None).returncode, 0)
+                said = self.command("traceprv", "merge", "app.spool", "-o", "app.prv").stderr
+                self.assertIn("never completed: 1", said)
+                self.assertEqual(self.trace().messages, [])
+
+    def test_receives_that_are_pending_at_a_switch_of_modes(self):
+        self.build(PROGRAMS / "switch.c")
+        for way, sizes in {"to bursts": [2, 4], "to detail": [4]}.items():
+            with self.subTest(way):
+                self.command("./app", way, ranks=2, env={"TRACECC_OUTPUT": "app.prv"})
+                trace = sandbox.prv.read(self.folder / "app.prv")
+                sent = [time for time, name in calls(trace, 0) if name == "MPI_Send"]
+                self.assertEqual([(message.logical_send, message.size) for message in trace.messages],
+                                 [(sent[size - 1], size) for size in sizes])
+
     def test_mpi_4(self):
         done, trace = self.traced("mpi4.c")
         if "persistent" not in done.stdout:
@@ -94,6 +143,11 @@ class Matching(MpiSandbox):
                                               (0, 1, 3, 4): 1, (0, 1, 3, 32): 2})
             self.assertEqual([m.size for m in trace.messages if m.tag == 3], [4, 32, 32])
             self.assertEqual(trace.events[50100002, 12], 4)
+
+    def test_a_program_with_only_a_session_is_told_that_it_is_not_traced(self):
+        self.build(PROGRAMS / "unshown.c")
+        done = self.command("./app", "session", ranks=2)
+        self.assertEqual("sessions without MPI_Init" in done.stderr, "has sessions" in done.stdout)
 
 
 if __name__ == "__main__":
