@@ -172,15 +172,27 @@ static uint32_t search_watched(struct thread *thread, struct wanted wanted)
 	return search(thread, 0, SHALLOW_DEPTH, wanted);
 }
 
+/* The trace shows such a frame as longer than it was. */
+static void note_skipped(const struct thread *thread, uint32_t found)
+{
+	static _Atomic bool has_noted;
+	if (!has_noted && found < thread->depth && top_is_users(thread) && !atomic_exchange(&has_noted, true))
+		definition_note(
+			"some functions or regions had no end of their own, as after an exception or a jump, and "
+			"last until the one around them ends");
+}
+
 static bool leave(struct thread *thread, struct wanted wanted, uint64_t ticks)
 {
 	bool is_deep = thread->depth > SHALLOW_DEPTH;
 	uint32_t found =
 		is_deep && thread->nesting ? search_watched(thread, wanted) : search(thread, 0, thread->depth, wanted);
-	if (found)
+	if (found) {
+		note_skipped(thread, found);
 		thread_unwind(thread, found - 1, ticks);
-	else if (is_deep)
+	} else if (is_deep) {
 		watch(thread);
+	}
 	return found;
 }
 

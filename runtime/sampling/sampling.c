@@ -5,6 +5,7 @@
 #include "runtime/callers/stack.h"
 #include "runtime/core/counters.h"
 #include "runtime/core/say.h"
+#include "runtime/core/signals.h"
 #include "runtime/sampling/alarm.h"
 #include "runtime/sampling/hazards.h"
 #include "runtime/sampling/scout.h"
@@ -82,8 +83,16 @@ static void begin(struct thread *thread)
 	alarm_set(&own_alarm);
 }
 
+static void note_if_blocked(void)
+{
+	static _Atomic bool has_noted;
+	if (signals_block(0) & signals_pending() & SIGNAL_BIT(ALARM_SIGNAL) && !atomic_exchange(&has_noted, true))
+		definition_note("some thread was not sampled while it blocked SIGURG");
+}
+
 static void end(struct thread *thread)
 {
+	note_if_blocked();
 	sigset_t alarms, before;
 	sigemptyset(&alarms);
 	sigaddset(&alarms, ALARM_SIGNAL);
@@ -121,7 +130,7 @@ static const char *prepare(const struct sampling *sampling)
 
 	hazards_find();
 	struct sigaction action = {.sa_sigaction = handle, .sa_flags = SA_SIGINFO | SA_RESTART};
-	/* Another handler that left by longjmp would leave the thread acquired for good. */
+	/* No other handler may jump out of this one, which must set the next alarm. */
 	sigfillset(&action.sa_mask);
 	sigaction(ALARM_SIGNAL, &action, NULL);
 	if (has_perf)

@@ -2,7 +2,7 @@
 
 import prv
 import sandbox
-from measuring import PROGRAMS, Measuring, labels
+from measuring import PROGRAMS, Measuring, labels, notes
 
 
 class Harmless(Measuring):
@@ -30,6 +30,13 @@ class Harmless(Measuring):
 
     def test_likewise_with_papi(self):
         self.sample_within_an_allocator(env=self.need_papi(), COUNTERS="perf::PERF_COUNT_SW_PAGE_FAULTS")
+
+    def test_samples_on_a_fiber_and_on_a_thread_that_blocks_them(self):
+        self.need_symbols()
+        self.build(PROGRAMS / "elsewhere.c", "-g", "-pthread")
+        trace = self.record(SAMPLING="1ms", CALLERS=2)
+        self.assertGreater(labels(trace, 30000001)["fiber"], 0)
+        self.assertEqual(len(notes(trace, "some thread was not sampled while it blocked")), 1)
 
     def check_delicate(self, *choices, env=None):
         self.build(PROGRAMS / "delicate.c", "-g", "-finstrument-functions", "-pthread", "-lm")

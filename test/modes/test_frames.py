@@ -96,6 +96,7 @@ class Unmatched(Modes):
                 entries, deepest, parents = self.shape()
                 self.assertEqual((entries, parents), (count, {"work"}))
                 self.assertLess(deepest, most)
+                self.assertIn("had no end of their own", "".join(self.trace().comments))
 
     def test_other_modes(self):
         self.assertEqual(len(self.run_app("typo", 1_000_000, BURST)), 1)
