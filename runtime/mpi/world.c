@@ -23,6 +23,7 @@
 struct world world = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static _Atomic bool init_was_seen, session_was_seen, trace_is_written;
+static _Atomic unsigned late_calls;
 static struct mpi_transport connection;
 static struct transport *transport; /* NULL if we must not communicate */
 
@@ -97,9 +98,8 @@ void world_warn(const char *text)
 
 void world_miss_message(void)
 {
-	if (trace_is_written && atomic_exchange(&trace_is_written, false))
-		say("rank %d: messages in a late callback of MPI_Finalize are left out, since the trace was written.",
-		    world.rank);
+	if (trace_is_written)
+		late_calls++;
 }
 
 void world_out_of_memory(void)
@@ -127,6 +127,16 @@ static void report_last_polls(struct call *call)
 {
 	(void)call;
 	poll_finish();
+}
+
+static void report_late_calls(struct call *call)
+{
+	(void)call;
+	if (late_calls)
+		say("rank %d: point-to-point calls that callbacks of MPI_Finalize made after the trace was written, "
+		    "whose "
+		    "messages are left out: %u.",
+		    world.rank, atomic_exchange(&late_calls, 0));
 }
 
 static void expect_session(struct call *call)
@@ -164,4 +174,4 @@ __attribute__((constructor)) static void observe(void)
 
 BEHAVIOUR(init) = {.prepare = expect_world, .absorb = join_new_world};
 BEHAVIOUR(session_init) = {.prepare = expect_session, .absorb = start_session};
-BEHAVIOUR(finalize) = {.describe = report_last_polls};
+BEHAVIOUR(finalize) = {.describe = report_last_polls, .absorb = report_late_calls};

@@ -39,7 +39,7 @@ HOT_INLINE void world_unlock(void)
 /* Says once, and notes in the trace, what is missing from it or uncertain. The thread must not be acquired. */
 void world_warn(const char *text);
 
-/* For a send or receive that is not recorded: says so if that is because the trace was written in MPI_Finalize. */
+/* For a send or receive that is not recorded: counts it if that is because the trace was written in MPI_Finalize. */
 void world_miss_message(void);
 
 /* Ends the recording, since a forgotten request would give later messages the wrong partners. Not under the lock. */

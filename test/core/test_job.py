@@ -115,12 +115,21 @@ class Job(Scenario):
         self.assertIn(len(self.trace().messages), (30, 31))
         self.assert_aligned(len(self.trace().messages))
 
-    def test_hosts_in_namespaces_with_nothing_shared(self):
+    def on_two_hosts(self, *words):
         isolated = ["unshare", "--user", "--map-root-user", "--mount", "--net"]
         if "mpich" in sandbox.MPIEXEC or self.command(*isolated, "--time", "true", status=None).returncode:
             self.skipTest("needs Open MPI, and namespaces")
-        self.command(*isolated, HERE / "hosts.sh", "run", sandbox.MPIEXEC, "-n", 4, "env", "TRACECC_CLOCK=posix",
-                     "TRACECC_OUTPUT=local/app.prv", "./app", 2000)
+        self.command(*isolated, HERE / "hosts.sh", "run", sandbox.MPIEXEC, *words)
+
+    def test_some_ranks_on_hosts_with_nothing_shared(self):
+        self.command(sandbox.MPICC, HERE.parent / "mpi/programs/wary.c", "-o", "plain")
+        traced = ["env", "TRACECC_CLOCK=posix", "TRACECC_OUTPUT=local/app.prv", "tracerun", "./plain"]
+        self.on_two_hosts("-n", 1, "./plain", ":", "-n", 2, *traced, ":", "-n", 1, "./plain")
+        self.assertEqual([(m.source, m.dest) for m in self.trace("disk1/app.prv").messages], [(1, 2)])
+        self.assertEqual(self.files("disk2"), [])
+
+    def test_hosts_in_namespaces_with_nothing_shared(self):
+        self.on_two_hosts("-n", 4, "env", "TRACECC_CLOCK=posix", "TRACECC_OUTPUT=local/app.prv", "./app", 2000)
         trace = self.trace("disk1/app.prv")
         self.assertEqual(len(trace.messages), 16000)
         self.assertLess(trace.duration, 500 * 10**9)

@@ -101,6 +101,14 @@ class Matching(MpiSandbox):
             self.assertIn("messages within another MPI call, left out: 2.", said)
             self.assertIn("within another MPI call, left out: 2\n", (self.folder / "app.prv").read_text())
 
+    if "mpich" not in sandbox.MPIEXEC:
+        def test_callbacks_that_come_after_the_merge_are_counted_by_each_rank(self):
+            self.build_plainly("unshown.c")
+            if self.command("./plain", "world", ranks=2, status=None).returncode:
+                self.skipTest("this MPI does not let them communicate")
+            done, _ = self.traced("unshown.c", "world")
+            self.assertEqual(done.stderr.count("whose messages are left out: 1."), 2)
+
     def test_communicators_that_are_made_and_freed_unseen(self):
         done, trace = self.traced("unshown.c", "reused")
         self.assertEqual(traffic(trace), {(0, 1, 0, 1): 1, (1, 0, 0, 2): 1})
