@@ -132,6 +132,21 @@ static struct token *scan_block(struct scanner *scanner, struct context context,
 	return open->partner + 1;
 }
 
+/* A computed goto stays in a region if any label whose address is taken does, and then so does one of the nearest two. */
+static void resolve_computed(struct jump *jump, const struct body *body)
+{
+	jump->destination = 0;
+	jump->other_destination = SIZE_MAX;
+	for (guint i = 0; i < body->gotos->len; i++) {
+		const struct label_use *use = &g_array_index(body->gotos, struct label_use, i);
+		const struct label_use *label = g_hash_table_lookup(body->labels, use->name);
+		if (label && use->jump == G_MAXUINT && label->position < jump->statement.begin)
+			jump->destination = MAX(jump->destination, label->position);
+		else if (label && use->jump == G_MAXUINT)
+			jump->other_destination = MIN(jump->other_destination, label->position);
+	}
+}
+
 static void scan_body(struct scanner *scanner, struct context context, struct token *open)
 {
 	g_autoptr(GHashTable) labels = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -143,8 +158,12 @@ static void scan_body(struct scanner *scanner, struct context context, struct to
 		const struct label_use *label = g_hash_table_lookup(labels, use->name);
 		if (label)
 			note_entry(label->block, use->position);
-		if (label && use->jump != G_MAXUINT)
-			g_array_index(scanner->source->jumps, struct jump, use->jump).destination = label->position;
+		struct jump *jump =
+			use->jump == G_MAXUINT ? NULL : &g_array_index(scanner->source->jumps, struct jump, use->jump);
+		if (jump && label)
+			jump->destination = label->position;
+		else if (jump && *use->name == '*')
+			resolve_computed(jump, &body);
 	}
 }
 

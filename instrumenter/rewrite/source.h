@@ -90,6 +90,7 @@ struct jump {
 	size_t destination; /* SIZE_MAX for a return */
 	int depth;
 	struct routine *routine;
+	size_t other_destination; /* of a computed goto */
 
 	/* For Fortran. */
 	size_t condition_end; /* not 0 if it is the action of a logical IF */

@@ -43,13 +43,18 @@ static bool splice_pomp(struct writer *writer, struct site *site, GError **error
 	return !*error;
 }
 
+static bool is_in_region(size_t position, const struct site *begin)
+{
+	return begin->head.begin < position && position <= begin->region_end->head.begin;
+}
+
 static void splice_jump(struct writer *writer, const struct jump *jump, GError **error)
 {
 	writer_move(writer, jump->statement.begin, jump->routine);
 	for (const struct site *begin = selection_region_at(writer->source, jump->statement.begin); begin;
 	     begin = begin->outer_region) {
 		const struct site *end = begin->region_end;
-		bool stays = begin->head.begin < jump->destination && jump->destination <= end->head.begin;
+		bool stays = is_in_region(jump->destination, begin) || is_in_region(jump->other_destination, begin);
 		if (begin->traced && !stays && begin->routine == jump->routine && end->routine == jump->routine)
 			close_region(writer, begin, error);
 	}

@@ -149,8 +149,9 @@ class Routine:
         self.code = "\n".join(self.enclose(lines))
 
     def is_known(self, name):
+        """libomp 14 has `teams`, but after one its tasks hang now and then."""
         unknown = {"workshare"} if not self.fortran else set()
-        return not (unknown | ({"masked", "loop", "scope"} if self.clang else set())) & set(name.split())
+        return not (unknown | ({"masked", "loop", "scope", "teams"} if self.clang else set())) & set(name.split())
 
     def has(self, *leaves):
         return any(leaf in self.leaves for leaf in leaves)
@@ -198,6 +199,7 @@ class Routine:
     def add_data_clauses(self, index):
         """Also gives the body the statements that use them."""
         whole_team = not self.has("master", "masked", "taskloop", "task", "teams")
+        first_and_last = not (self.clang and self.has("taskloop"))  # Clang 14's tasks would share the variable
         if self.name != "loop" and self.chance(.4):
             self.privatise("firstprivate", "first")
         self.body += [self.statement(f"seen[{index}] = first")] if self.name in LOOPS else self.add("seen[1]", "first")
@@ -210,20 +212,22 @@ class Routine:
             self.privatise("lastprivate", "last", "conditional: " * conditional)
             skips = conditional and not self.clang  # Clang 14 would copy out a value that was never set
             self.body.append(self.statement(f"if ({index} < 7) " * skips + f"last = {index}"))
-            if not conditional and self.chance(.3):
+            if first_and_last and not conditional and self.chance(.3):
                 self.privatise("firstprivate", "last")
         if not self.has("single", "task") and self.chance(.5):
             self.add_reduction(index, whole_team)
         if self.cxx and not self.in_lanes and self.chance(.5):
             both = ["firstprivate", "lastprivate"] if self.has("for", "taskloop", "sections") else ["firstprivate"]
-            for clause in self.pick(["private"], both[:1], both[-1:], both):
+            for clause in self.pick(["private"], both[:1], both[-1:], *[both] * first_and_last):
                 self.privatise(clause, "object")
             self.body.append("object.value = 8;")
             self.kept.append("object.value")
 
     def add_reduction(self, index, whole_team):
         if self.chance(.3):
-            section = self.pick("", "[0:4]", "[one:two]", "[1:note(4, 2)]") if not self.fortran else ""
+            # In simd, GCC 12 loses the sum when it inlines a call in the section.
+            sections = ["[0:4]", "[one:two]"] + ["[1:note(4, 2)]"] * (not self.in_lanes)
+            section = "" if self.fortran else self.pick("", *sections)
             self.privatise("reduction", "part" + section, "+: ")
             self.body.append(self.statement(f"part[2] = part[2] + {index}"))
             return

@@ -42,7 +42,7 @@ class Clang(sandbox.Sandbox):
         for name in ("cancel.c", "cancel_kinds.c", "device_code.c", "early_exit.cpp", "macro_pragma.c",
                      "own_barrier.c", "region_exits.c",
                      "taskloop_tasks.cpp", "text_is_not_a_directive.cpp", "unbraced.c", "untraced_team.c",
-                     "whole.c", "league.c"):
+                     "whole.c", "league.c", "computed_goto.c"):
             with self.subTest(name):
                 self.command(sys.executable, "-B", sandbox.ROOT / "test/harness/run_case.py", CASES / name, env=CLANG)
 
