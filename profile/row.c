@@ -163,7 +163,7 @@ static void enter(struct profile_row *row, uint32_t type, int64_t value, int64_t
 	struct row_function *function = find_function(row, type, value, line);
 	if (function && !row->lost_depth && row->depth < MAX_DEPTH &&
 	    ((row->frames && row->depth < row->capacity) || grow_stack(row))) {
-		push(row, type, (uint32_t)(function - function_at(row, 0)), 1);
+		push(row, type, (uint32_t)(function - function_at(row, 0)), !row->resuming);
 	} else {
 		row->incomplete = true;
 		row->lost_depth++;
@@ -308,6 +308,9 @@ static void take_rare_event(struct profile_row *row, uint32_t type, int64_t valu
 		break;
 	case TYPE_FLUSH:
 		row->flushing = value;
+		break;
+	case TYPE_RESUMED_FRAMES:
+		row->resuming = value;
 		break;
 	case TYPE_THROTTLED_FUNCTION:
 		row->throttled = value;

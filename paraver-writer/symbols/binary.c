@@ -118,8 +118,10 @@ static struct binary *open_binary(struct binary **binaries, const char *path, co
 	binary->next = *binaries;
 	const char *problem = read_binary(binary, path);
 	snprintf(binary->problem, sizeof binary->problem, "%s", problem ? problem : "");
-	/* A program that merges its own trace still has its file, even if it was rebuilt while it ran. */
-	if (problem && !read_binary(binary, "/proc/self/exe"))
+	/* A program that merges its trace, or waits for the merger, still has its file even if it was rebuilt. */
+	char parent[32];
+	snprintf(parent, sizeof parent, "/proc/%d/exe", getppid());
+	if (problem && (!read_binary(binary, "/proc/self/exe") || !read_binary(binary, parent)))
 		*binary->problem = '\0';
 	return *binaries = binary;
 }

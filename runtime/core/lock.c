@@ -11,8 +11,8 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 void hold_begin(struct hold *hold)
 {
 	hold->error = errno;
-	thread_hidden++;
 	hold->signals = signals_block(SIGNALS_ALL);
+	thread_hidden++;
 	hold->floating_point = floating_point_save();
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &hold->cancellation);
 }
@@ -21,9 +21,9 @@ void hold_end(const struct hold *hold)
 {
 	pthread_setcancelstate(hold->cancellation, NULL);
 	floating_point_restore(hold->floating_point);
-	signals_restore(hold->signals);
 	thread_hidden--;
 	errno = hold->error;
+	signals_restore(hold->signals);
 }
 
 void lock_take(struct hold *hold)

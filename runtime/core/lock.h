@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 
+#include "runtime/core/api.h"
 #include "runtime/core/floating_point.h"
 
 struct hold {
@@ -17,8 +18,8 @@ void lock_take(struct hold *hold);
 void lock_give(const struct hold *hold);
 
 /* The same protection without the lock. */
-void hold_begin(struct hold *hold);
-void hold_end(const struct hold *hold);
+void hold_begin(struct hold *hold) CORE_API(hold_begin);
+void hold_end(const struct hold *hold) CORE_API(hold_end);
 
 /* Frees the lock, whose holder may not exist in a forked child. Returns whether it was free. */
 bool lock_reset(void);

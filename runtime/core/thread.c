@@ -314,16 +314,6 @@ void thread_report_loss(void)
 	definition_note("some thread's last events are missing: a signal handler interrupted one and did not return");
 }
 
-void thread_hold(struct hold *hold)
-{
-	hold_begin(hold);
-}
-
-void thread_unhold(const struct hold *hold)
-{
-	hold_end(hold);
-}
-
 void thread_load_observers(void (*load)(void))
 {
 	const struct observer *known = state.observers;

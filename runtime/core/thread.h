@@ -297,11 +297,6 @@ extern THREAD_LOCAL bool thread_is_preempted CORE_API(thread_is_preempted);
 /* Call just before vfork. The child shares the thread's memory, and records nothing. */
 void thread_expect_child(void) CORE_API(thread_expect_child);
 
-/* hold_begin and hold_end (lock.h), for a source's work that no signal handler may jump out of. */
-struct hold;
-void thread_hold(struct hold *hold) CORE_API(thread_hold);
-void thread_unhold(const struct hold *hold) CORE_API(thread_unhold);
-
 /* Runs `load`, whose calls are not recorded. The observers that it adds hear of this thread even if it has begun. */
 void thread_load_observers(void (*load)(void));
 

@@ -95,10 +95,10 @@ static void change_set(struct reader *reader, const struct set *set)
 		return;
 	if (set != reader->set) {
 		struct hold hold;
-		thread_hold(&hold);
+		hold_begin(&hold);
 		reader->set = set;
 		aside_run(start_set, reader);
-		thread_unhold(&hold);
+		hold_end(&hold);
 	}
 	if (set != reader->shown_set)
 		show_set(reader);

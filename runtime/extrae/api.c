@@ -144,14 +144,8 @@ static const char *climb(const char *caller, unsigned level)
 
 static void leave_function(struct thread *thread, uint32_t type)
 {
-	for (uint32_t depth = thread->depth; depth--;) {
-		const struct definition *definition = definition_of(thread->frames[depth]);
-		if (definition->type == type && definition->address) {
-			thread_unwind(thread, depth, clock_ticks());
-			return;
-		}
-	}
-	say_once("end", "Extrae_user_function(0) finds no function that was entered; it is ignored.");
+	if (!thread_leave_named(thread, type, NULL, clock_ticks()))
+		say_once("end", "Extrae_user_function(0) finds no function that was entered; it is ignored.");
 }
 
 static unsigned long long mark_function(unsigned enter, unsigned level, const char *caller)

@@ -23,14 +23,14 @@ static _Atomic uint64_t grown_ticks;
 
 static void take_lock(struct hold *hold)
 {
-	thread_hold(hold);
+	hold_begin(hold);
 	pthread_mutex_lock(&lock);
 }
 
 static void give_lock(const struct hold *hold)
 {
 	pthread_mutex_unlock(&lock);
-	thread_unhold(hold);
+	hold_end(hold);
 }
 
 struct usage *throttle_grow(const struct thread *thread, uint32_t id)

@@ -56,9 +56,9 @@ static void record_heap(struct thread *thread)
 	uint64_t start = clock_ticks();
 	bool is_safe = !handler_is_running();
 	struct hold hold;
-	thread_hold(&hold);
+	hold_begin(&hold);
 	struct mallinfo2 heap = is_safe ? mallinfo2() : (struct mallinfo2){0};
-	thread_unhold(&hold);
+	hold_end(&hold);
 	uint64_t pause = (clock_ticks() - start) * HEAP_PAUSE_FACTOR;
 	heap_due = start + (pause > period ? pause : period);
 	if (!is_safe)

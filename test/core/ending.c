@@ -163,7 +163,6 @@ static void floating_point_traps(void)
 
 static void floating_point_flags(void)
 {
-	feclearexcept(FE_ALL_EXCEPT);
 	work(MANY);
 	tracecc_end("never begun");
 	if (fetestexcept(FE_ALL_EXCEPT))

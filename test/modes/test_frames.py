@@ -58,6 +58,13 @@ class Switches(Modes):
         self.command("cc", "-O1", "-g", "-pthread", "-finstrument-functions", PROGRAMS / "switches.c", "-o", "app")
         self.check("tracerun", "./app")
 
+    def test_a_fiber_that_is_resumed_is_not_called_again(self):
+        self.use("switches.c", "--trace-functions=all")
+        self.command("./app", "deep")
+        self.command("./app", "deep", env=PROFILE)
+        for functions in self.functions(), by_name(self.profile()["functions"]):
+            self.assertEqual([functions[name]["calls"] for name in ("diver", "dive", "here")], [1, 300, 3])
+
     def test_a_program_keeps_its_own_getcontext(self):
         self.write("own.c", "double getcontext(int a, int b, int c, double d) { return a + b * c + d; }\n")
         self.build(self.write("app.c", "double getcontext(int, int, int, double);\n"
