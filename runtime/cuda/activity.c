@@ -4,12 +4,13 @@
 #include <stdlib.h>
 
 #include "runtime/core/thread.h"
+#include "runtime/core/duration.h"
 #include "runtime/cuda/streams.h"
 
 enum { BUFFER_BYTES = 512 << 10 };
 
 /* Threads have buffers of their own, so recent work waits this long for earlier work of its stream. */
-static const double patience_ns = 1e9;
+static const uint64_t patience_ns = 1000000000;
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
@@ -98,7 +99,7 @@ static void take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, siz
 		cuptiActivityGetNumDroppedRecords(context, stream, &dropped);
 		uint64_t ns = 0, before = clock_ticks();
 		cuptiGetTimestamp(&ns);
-		uint64_t now = clock_ticks(), patience = (uint64_t)(patience_ns * clock_ticks_per_ns());
+		uint64_t now = clock_ticks(), patience = duration_ticks(patience_ns);
 
 		struct thread *self = lock();
 		streams_count_dropped(dropped);

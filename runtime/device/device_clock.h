@@ -8,7 +8,7 @@
 /* Starts as zeros. */
 struct device_clock {
 	uint64_t ns, ticks; /* one instant on both clocks */
-	double ticks_per_ns;
+	uint64_t rate; /* ticks in 2^32 ns */
 	uint64_t rate_ticks; /* when the rate was taken */
 };
 

@@ -5,14 +5,14 @@
 
 #include <cmocka.h>
 
-#include "runtime/core/clock.h"
+#include "runtime/core/duration.h"
 #include "runtime/device/device_clock.h"
 
 static const uint64_t epoch = 1700000000000000000;
 
-double clock_ticks_per_ns(void)
+uint64_t duration_ticks(uint64_t ns)
 {
-	return 2;
+	return 2 * ns;
 }
 
 static void starts_at_the_earliest_time(void **state)
