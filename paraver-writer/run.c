@@ -4,7 +4,7 @@
 
 #include "paraver-writer/crowding.h"
 
-enum { KILLED_TAIL_SHARE = 50 };
+enum { MISSED_HEARTBEATS = 10, KILLED_TAIL_SHARE = 50 };
 
 /* The transport's values have 63 bits. */
 static const uint64_t none = INT64_MAX;
@@ -250,6 +250,14 @@ static bool ends_with_entry(const struct process *process)
 	return false;
 }
 
+/* A killed process died some time after its last heartbeat. Without any, when it died is not known. */
+static bool may_have_lived_to_the_end(const struct run *run, const struct process *process)
+{
+	uint64_t alive = clock_map_time(timebase_clock(&run->timebase, process->task), process->end.at.ticks);
+	return process->end.cut_short == CUT_KILLED &&
+	       (!process->alive_ticks || alive + MISSED_HEARTBEATS * spool_heartbeat_ns(alive) >= run->duration);
+}
+
 void run_close_rows(struct run *run)
 {
 	struct worker *worker = &run->worker;
@@ -267,8 +275,7 @@ void run_close_rows(struct run *run)
 	for (size_t i = 0; i < run->processes.count; i++) {
 		struct process *process = &run->processes.items[i];
 		uint64_t last = clock_map_ticks(timebase_clock(&run->timebase, process->task), run->duration);
-		/* When a process was killed is not known, so what it was doing lasts to the end of the trace. */
-		uint64_t end = process->end.cut_short == CUT_KILLED ? last : process->end.at.ticks;
+		uint64_t end = may_have_lived_to_the_end(run, process) ? last : process->end.at.ticks;
 		for (size_t thread = 0; thread < process->rows.count; thread++)
 			row_close(worker, &process->rows.items[thread], end, (enum cut_short)process->end.cut_short,
 			          last);

@@ -39,8 +39,8 @@ HOT_INLINE uint64_t clock_ticks(void)
 /* Now, in ticks and in real time that never steps. */
 struct spool_instant clock_instant(void) CORE_API(clock_instant);
 
-/* The rate so far, good enough for thresholds and durations. */
-double clock_ticks_per_ns(void) CORE_API(clock_ticks_per_ns);
+/* The rate so far, for use within a hold (lock.h), which guards the floating-point state. Elsewhere, use duration.h. */
+double clock_ticks_per_ns(void);
 
 /* Chooses the clock and returns the first instant. */
 struct spool_instant clock_start(bool force_posix);

@@ -36,7 +36,10 @@ static inline struct floating_point floating_point_save(void)
 	                 : "m"(standard_sse), "m"(standard_x87)
 	                 : "memory");
 #elif defined(__aarch64__)
-	__asm__ volatile("mrs %0, fpcr\n\tmrs %1, fpsr\n\tmsr fpcr, xzr" : "=r"(saved.control), "=r"(saved.status) : : "memory");
+	__asm__ volatile("mrs %0, fpcr\n\tmrs %1, fpsr\n\tmsr fpcr, xzr"
+	                 : "=r"(saved.control), "=r"(saved.status)
+	                 :
+	                 : "memory");
 #endif
 	return saved;
 }

@@ -2,9 +2,7 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <stdio.h>
 
-#include "paraver-writer/file_io.h"
 #include "runtime/core/clock_sync.h"
 #include "runtime/core/lock.h"
 #include "runtime/core/merging.h"
@@ -28,17 +26,6 @@ static void identify(uint64_t run, uint32_t rank, uint32_t ranks)
 	lock_give(&hold);
 }
 
-/* A spawned job must not take the name that its parent was given. */
-static void name_spawned_trace(void)
-{
-	char stem[PATH_MAX - 32];
-	bool compressed = state.output[file_stem(state.output, ".prv.gz")];
-	snprintf(stem, sizeof stem, "%.*s", (int)file_stem(state.output, compressed ? ".prv.gz" : ".prv"),
-	         state.output);
-	snprintf(state.output, sizeof state.output, "%s.spawned.prv%s", stem, compressed ? ".gz" : "");
-	state.replace = false;
-}
-
 void job_join(struct transport *transport, const char *obstacle, int rank, int ranks, bool spawned)
 {
 	int error = errno;
@@ -51,9 +38,10 @@ void job_join(struct transport *transport, const char *obstacle, int rank, int r
 		transport->broadcast(transport, &run, sizeof run);
 	identify(run, (uint32_t)rank, (uint32_t)ranks);
 	state.joined = true;
+	state.follows = transport ? transport->rank != 0 : rank != 0;
 	window_choose_ranks(NULL);
 	if (spawned)
-		name_spawned_trace();
+		state_tag_output("spawned");
 	if (transport) {
 		clock_sync(transport);
 		say_held(transport);

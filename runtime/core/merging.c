@@ -112,7 +112,7 @@ static void merge(void *transport)
 		merge_in_child(task.file);
 
 	bool leftover = false;
-	if (task.file && access(spool_path(), F_OK) != 0 && spool_tidy() && state.identity.rank == 0)
+	if (task.file && access(spool_path(), F_OK) != 0 && spool_tidy() && !state.follows)
 		spool_folder_visit(state.spool, note_leftover, &leftover);
 	if (leftover)
 		say("%s still holds an earlier run; merge it with: %s", state_shown(state.spool),

@@ -228,7 +228,7 @@ static void end_recording(void *unused)
 	if (self)
 		thread_attend(self);
 	thread_exclude();
-	if (state.phase == PHASE_RECORDING && state.identity.rank == 0)
+	if (state.phase == PHASE_RECORDING && !state.follows)
 		note_event_cost();
 
 	struct hold hold;

@@ -24,6 +24,7 @@ struct process_state {
 	char start_folder[PATH_MAX], output[PATH_MAX], spool[PATH_MAX]; /* absolute */
 	bool replace;                                                   /* the output was named by the user */
 	bool joined;                                                    /* MPI_Init was called */
+	bool follows;             /* another rank, the first of those that are traced, speaks for the job */
 	bool finished;            /* the spool was merged or left, or is the parent's */
 	bool exits_early;         /* without MPI_Finalize, after MPI_Init */
 	bool is_ending;           /* at exit or exec, where the program's heap and threads cannot be trusted */

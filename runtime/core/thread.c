@@ -38,6 +38,7 @@ static THREAD_LOCAL const uint64_t *refused_at;
 /* The caller of vfork, until it is known to run again; else 0. */
 static THREAD_LOCAL pid_t vfork_parent;
 
+static _Atomic bool handlers_lost_events;
 static pthread_key_t end_key;
 
 /* Pauses and resumptions take turns, so an odd count means that recording is paused. */
@@ -286,8 +287,12 @@ static bool was_abandoned(void)
 	static THREAD_LOCAL unsigned deeper;
 	uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
 	bool is_held = thread_hidden && signals_block(0) & SIGNAL_BIT(SIGSEGV); /* by hold_begin */
-	if (is_held || thread_is_preempted || (frame < last_frame && deeper == MOST_DEEPER) || handler_is_running())
+	if (is_held || thread_is_preempted || (frame < last_frame && deeper == MOST_DEEPER))
 		return false;
+	if (handler_is_running()) {
+		handlers_lost_events = true;
+		return false;
+	}
 	deeper = frame < last_frame ? deeper + 1 : 0;
 	last_frame = frame;
 	thread_hidden = 0;
@@ -306,6 +311,8 @@ struct thread *thread_attach_or_recover(void)
 
 void thread_report_loss(void)
 {
+	if (handlers_lost_events)
+		definition_note("the events of signal handlers that interrupted another event are left out");
 	if (thread_self || !own_row || refused_at != thread_cursor(own_row) || state.phase != PHASE_RECORDING)
 		return;
 	say_once("interrupted",

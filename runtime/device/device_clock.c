@@ -1,5 +1,7 @@
 #include "runtime/device/device_clock.h"
 
+#include <stdbool.h>
+
 #include "runtime/core/duration.h"
 
 /* The host's rate gets better as the run goes on, but costs as much as a launch to read. */

@@ -150,7 +150,7 @@ void profile_job_finish(struct transport *transport)
 	if (leads && !done)
 		say("there is no memory for the profile.");
 	if (leads && done)
-		done = publish(profile, ranks, transport ? (uint64_t)transport->size : 1);
+		done = publish(profile, ranks, transport ? process_ranks() : 1);
 	profile_free(profile);
 
 	if (!combined(transport, done, REDUCE_MIN)) {

@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "runtime/core/counters.h"
+#include "runtime/core/duration.h"
 #include "runtime/mpi/arguments.h"
 
 enum {
@@ -15,6 +16,7 @@ enum {
 	/* Nor must the loss of the core, which the thread's use of the CPU shows. */
 	USAGE_PERIOD_NS = 250000,
 	SWITCH_COST_NS = 50000,
+	SECOND_NS = 1000000000,
 };
 
 static struct kind {
@@ -27,7 +29,7 @@ static struct kind {
 	[POLL_GET_STATUS] = {TYPE_MPI_GET_STATUS_MISSES, TYPE_MPI_GET_STATUS_TIME, {{.state = STATE_WAIT}, 0}},
 };
 
-static double ticks_per_ns;
+static uint64_t ticks_per_second;
 static uint64_t tight_gap, shown_streak, max_credit, usage_period;
 
 struct usage {
@@ -55,16 +57,17 @@ static THREAD_LOCAL struct streak {
 
 void poll_start(void)
 {
-	ticks_per_ns = clock_ticks_per_ns();
-	tight_gap = (uint64_t)(TIGHT_GAP_NS * ticks_per_ns);
-	shown_streak = (uint64_t)(SHOWN_STREAK_NS * ticks_per_ns);
-	max_credit = (uint64_t)(MAX_CREDIT_NS * ticks_per_ns);
-	usage_period = (uint64_t)(USAGE_PERIOD_NS * ticks_per_ns);
+	ticks_per_second = duration_ticks(SECOND_NS);
+	tight_gap = duration_ticks(TIGHT_GAP_NS);
+	shown_streak = duration_ticks(SHOWN_STREAK_NS);
+	max_credit = duration_ticks(MAX_CREDIT_NS);
+	usage_period = duration_ticks(USAGE_PERIOD_NS);
 }
 
 static int64_t ns_of(uint64_t ticks)
 {
-	return (int64_t)((double)ticks / ticks_per_ns);
+	return (int64_t)(ticks / ticks_per_second * SECOND_NS +
+	                 ticks % ticks_per_second * SECOND_NS / ticks_per_second);
 }
 
 enum poll_result poll_flag_is_set(const struct call *call)

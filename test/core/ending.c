@@ -185,6 +185,12 @@ static void hang(void)
 	raise(SIGKILL);
 }
 
+static void die(void)
+{
+	work(1);
+	raise(SIGKILL);
+}
+
 int main(int argc, char **argv)
 {
 #define WAY(function)               \
@@ -206,7 +212,8 @@ int main(int argc, char **argv)
 	            WAY(floating_point_traps),
 	            WAY(floating_point_flags),
 	            WAY(closed_descriptors),
-	            WAY(hang)};
+	            WAY(hang),
+	            WAY(die)};
 	for (size_t i = 0; argc > 1 && i < sizeof ways / sizeof *ways; i++)
 		if (strcmp(argv[1], ways[i].name) == 0)
 			ways[i].prepare();

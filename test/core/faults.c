@@ -113,7 +113,8 @@ int clock_gettime(clockid_t clock, struct timespec *time)
 		real = REAL(clock_gettime);
 	}
 	const void *caller = __builtin_return_address(0);
-	bool skewed = offset && clock <= CLOCK_MONOTONIC && (caller == known_caller || is_the_program(caller));
+	bool skewed = offset && (clock == CLOCK_REALTIME || clock == CLOCK_MONOTONIC) &&
+	              (caller == known_caller || is_the_program(caller));
 	int result = real(clock, time);
 	if (skewed) {
 		long long ns = time->tv_sec * 1000000000LL + time->tv_nsec;

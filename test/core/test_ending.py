@@ -5,7 +5,7 @@ import subprocess
 import time
 
 import sandbox
-from scenario import HERE, USER_FUNCTION, Scenario
+from scenario import CUT_SHORT, HERE, USER_FUNCTION, Scenario
 
 STATUS, MANY = 7, 100000
 TRACE = ["app", "app.pcf", "app.prv", "app.row"]
@@ -109,6 +109,14 @@ class Ending(Scenario):
                 self.command("./app", "hang", status=-9, env=env)
                 self.recover()
                 self.assertGreater(self.trace().state_time[1, 1, 1], 350_000_000)
+
+    def test_a_rank_that_died_early_ends_early(self):
+        for rank, way in enumerate(["die", "hang"]):
+            self.command("./app", way, status=-9, env={"PMI_RANK": str(rank), "PMI_SIZE": "2", "PMI_JOBID": "1"})
+        self.recover()
+        trace = self.trace()
+        (death,) = [time for time, kind, _ in trace.timeline[1, 1] if kind == CUT_SHORT]
+        self.assertGreater(trace.duration - death, 350_000_000)
 
     def test_libraries_end_first_and_late_handlers_still_run(self):
         self.write("late.c", LIBRARY)

@@ -50,7 +50,7 @@ class Calls(MpiSandbox):
                                   (50000306, 0), (50000306, 5)])
         names = [name for _, name in calls(trace, 0)]
         self.assertEqual((names.count("MPI_Test"), names.count("MPI_Iprobe")), (1, 1))
-        self.assertLess(len(trace.states[1, 1]), 500)
+        self.assertLess(len(trace.states[1, 1]), tests / 100)  # each loss of the core may add two
 
         when = {name: time for time, name in calls(trace, 0)}
         tight, working = (when["MPI_Irecv"], when["MPI_Send"]), (when["MPI_Barrier"], when["MPI_Isend"])
