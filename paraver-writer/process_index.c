@@ -368,7 +368,7 @@ static bool index_live(struct indexer *indexer)
 			process->end = slot->end;
 			memcpy(&process->alive_ticks, (const char *)slot + SPOOL_HEARTBEAT_OFFSET, sizeof(uint64_t));
 			/* No checksum guards it. */
-			if (process->alive_ticks - block.written.ticks > longest_silence)
+			if (process->alive_ticks > block.written.ticks + longest_silence)
 				process->alive_ticks = 0;
 		}
 		if (has_bursts)
