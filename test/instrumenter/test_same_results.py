@@ -15,6 +15,7 @@ SEEDS = range(*map(int, os.environ.get("SEEDS", "0:40").split(":")))
 FLAGS = os.environ.get("FLAGS", "-O0").split()
 ROUTINES_IN_A_FILE = 150
 ENVIRONMENT = {"OMP_NUM_THREADS": "3", "KMP_BLOCKTIME": "0", "TRACECC_OUTPUT": "app.prv"}
+COMPILER_VARIABLES = ["TRACECC_CC", "TRACECC_CXX", "TRACECC_FC"]
 needs_clang = unittest.skipUnless(shutil.which("clang"), "needs Clang")
 
 
@@ -43,6 +44,11 @@ class SameResults(sandbox.Sandbox):
             lines += done.stdout.splitlines() + [f"crashed with status {done.returncode}: {done.stderr}"]
         return dict(zip(seeds, lines))
 
+    def assert_some_are_split(self):
+        """The wrappers leave every construct whole if the compiler refuses their first text."""
+        text = next(self.folder.glob("generated.traced.*")).read_text().replace("&\n     &", "")
+        self.assertTrue(re.search(r"POMP2_(For|Do)_enter\(.*regionType=parallel", text))
+
     def compare(self, language, compiler):
         self.language, self.compiler, self.clang = language, compiler, "clang" in compiler
         self.source = f"generated.{language}"
@@ -51,8 +57,9 @@ class SameResults(sandbox.Sandbox):
         compared = 0
         for start in range(0, len(SEEDS), ROUTINES_IN_A_FILE):
             seeds = self.build_plainly(list(SEEDS[start:start + ROUTINES_IN_A_FILE]))
-            self.command(sandbox.WRAPPERS["." + language], "--trace-strict", *self.flags, self.source, "-lm",
-                         "-o", "traced", env=dict.fromkeys(["TRACECC_CC", "TRACECC_CXX", "TRACECC_FC"], compiler))
+            self.command(sandbox.WRAPPERS["." + language], "--trace-strict", "--trace-keep", *self.flags, self.source,
+                         "-lm", "-o", "traced", env=dict.fromkeys(COMPILER_VARIABLES, compiler))
+            self.assert_some_are_split()
             plain, traced = self.outputs("./plain", seeds), self.outputs("./traced", seeds)
             for seed in [seed for seed in seeds if not plain[seed].startswith("crashed")]:
                 compared += 1
