@@ -14,8 +14,10 @@ static char *find_origin(const char *compiled)
 		const char *path = at;
 		while (path > text && path[-1])
 			path--;
-		if ((path == at || at[-1] == '/') && g_file_test(path, G_FILE_TEST_IS_REGULAR))
-			return g_strdup(path);
+		/* Other bytes may come straight before the string. */
+		for (; path <= at; path++)
+			if ((path == at || at[-1] == '/') && g_file_test(path, G_FILE_TEST_IS_REGULAR))
+				return g_strdup(path);
 	}
 	return NULL;
 }
