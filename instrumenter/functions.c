@@ -152,6 +152,14 @@ static GArray *gather_facts(const struct source *source)
 	return all;
 }
 
+/* The runtime may call such a function in the middle of an event. */
+static bool replaces_libc(const char *name)
+{
+	return g_regex_match_simple("^((m|c|re)alloc|free|qsort|getenv|v?snprintf|mem(chr|cmp|cpy|move|pcpy|set)|"
+	                            "str(n?(case)?cmp|n?cpy|n?len|r?chr|c?spn|str|pbrk|dup|to(l|ul|ull)))$",
+	                            name, 0, 0);
+}
+
 bool functions_choose(struct source *source, const struct driver *driver, GError **error)
 {
 	const struct options *options = &driver->options;
@@ -168,7 +176,7 @@ bool functions_choose(struct source *source, const struct driver *driver, GError
 		const struct facts *facts = &g_array_index(all, struct facts, i);
 		struct routine *routine = facts->routine;
 		g_autofree char *file = g_strcompress(source_place(source, routine->position).file);
-		routine->traced = !routine->is_doubtful &&
+		routine->traced = !routine->is_doubtful && (fortran || !replaces_libc(routine->name)) &&
 		                  filter_includes(options->filter, routine->name, fortran, file,
 		                                  options->functions == FUNCTIONS_ALL || facts->worth_seeing);
 		source->has_work |= routine->traced;

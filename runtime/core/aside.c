@@ -1,6 +1,7 @@
 #include "runtime/core/aside.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <sys/mman.h>
 
 #include "runtime/core/floating_point.h"
@@ -33,30 +34,54 @@ __attribute__((visibility("hidden"))) void aside_call(void *context, void (*work
 __asm__(".pushsection .text; .p2align 4; .globl aside_call; .hidden aside_call; .type aside_call, %function;"
         "aside_call: .cfi_startproc;" SWITCH_AND_CALL "; .cfi_endproc; .size aside_call, . - aside_call; .popsection");
 #else
-#define aside_call(context, work, stack_top) work(context)
+#define aside_call(context, work, stack_top) ((void)(stack_top), work(context))
 #endif
 
-void aside_run(void (*work)(void *context), void *context)
+/* The end of the tracer's stack that the thread last went to. */
+static THREAD_LOCAL char *current_top;
+
+static void call_on(char *stack, void (*work)(void *context), void *context)
 {
-	int error = errno;
-	struct floating_point floating_point = floating_point_save();
-	/* Once we have left the alternate signal stack, the kernel would start another handler over the one in use. */
-	stack_t alternate = {0};
-	SYSTEM_CALL(SYS_sigaltstack, NULL, &alternate);
-	uint64_t blocked = signals_block(alternate.ss_flags & SS_ONSTACK ? SIGNALS_ALL : 0);
+	char *outer_top = current_top;
+	unsigned id = VALGRIND_STACK_REGISTER(stack, stack + STACK_BYTES);
+	aside_call(context, work, current_top = stack + STACK_BYTES);
+	VALGRIND_STACK_DEREGISTER(id);
+	current_top = outer_top;
+}
+
+static void call_on_new_stack(void (*work)(void *context), void *context)
+{
+	/* For a program that exits because it has run out of memory. */
+	static _Alignas(64) char reserve[STACK_BYTES];
+	static atomic_flag reserve_is_taken = ATOMIC_FLAG_INIT;
 
 	char *mapped = mmap(NULL, MAPPED_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 	if (mapped != MAP_FAILED && mprotect(mapped + MARGIN_BYTES, STACK_BYTES, PROT_READ | PROT_WRITE) == 0) {
-		char *top = mapped + MARGIN_BYTES + STACK_BYTES;
-		unsigned stack = VALGRIND_STACK_REGISTER(top - STACK_BYTES, top);
-		aside_call(context, work, top);
-		VALGRIND_STACK_DEREGISTER(stack);
+		call_on(mapped + MARGIN_BYTES, work, context);
+	} else if (!atomic_flag_test_and_set(&reserve_is_taken)) {
+		call_on(reserve, work, context);
+		atomic_flag_clear(&reserve_is_taken);
 	} else {
 		work(context);
 	}
 	if (mapped != MAP_FAILED)
 		munmap(mapped, MAPPED_BYTES);
-	signals_restore(blocked);
+}
+
+void aside_run(void (*work)(void *context), void *context)
+{
+	int error = errno;
+	struct floating_point floating_point = floating_point_save();
+	if ((uintptr_t)current_top - (uintptr_t)__builtin_frame_address(0) < STACK_BYTES) {
+		work(context);
+	} else {
+		/* Once we have left the alternate signal stack, the kernel would start a handler over the one in use. */
+		stack_t alternate = {0};
+		SYSTEM_CALL(SYS_sigaltstack, NULL, &alternate);
+		uint64_t blocked = signals_block(alternate.ss_flags & SS_ONSTACK ? SIGNALS_ALL : 0);
+		call_on_new_stack(work, context);
+		signals_restore(blocked);
+	}
 	floating_point_restore(floating_point);
 	errno = error;
 }

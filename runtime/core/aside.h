@@ -4,7 +4,7 @@
 
 #include "runtime/core/api.h"
 
-/* Calls `work` on a fresh stack, with the default floating-point state. Keeps that state and errno, and never calls
+/* Calls `work` on a stack of the tracer's, with the default floating-point state. Keeps that state and errno, and never calls
  * malloc. It costs a few system calls. */
 void aside_run(void (*work)(void *context), void *context) CORE_API(aside_run);
 

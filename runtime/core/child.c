@@ -33,6 +33,13 @@ static int run(void *argument)
 	const struct task *task = argument;
 	SYSTEM_CALL(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
 	SYSTEM_CALL(SYS_prlimit64, 0, RLIMIT_CORE, &(struct rlimit){0});
+	/* The program may have used up these. */
+	static const int resources[] = {RLIMIT_AS, RLIMIT_NOFILE};
+	for (size_t i = 0; i < sizeof resources / sizeof *resources; i++) {
+		struct rlimit limit;
+		if (getrlimit(resources[i], &limit) == 0)
+			SYSTEM_CALL(SYS_prlimit64, 0, resources[i], &((struct rlimit){limit.rlim_max, limit.rlim_max}));
+	}
 	return getppid() == task->parent ? task->work(task->context) : EXIT_FAILURE;
 }
 

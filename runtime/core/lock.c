@@ -6,6 +6,8 @@
 #include "runtime/core/signals.h"
 #include "runtime/core/thread.h"
 
+THREAD_LOCAL unsigned hold_depth;
+
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
 void hold_begin(struct hold *hold)
@@ -13,6 +15,7 @@ void hold_begin(struct hold *hold)
 	hold->error = errno;
 	hold->signals = signals_block(SIGNALS_ALL);
 	thread_hidden++;
+	hold_depth++;
 	hold->floating_point = floating_point_save();
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &hold->cancellation);
 }
@@ -21,6 +24,7 @@ void hold_end(const struct hold *hold)
 {
 	pthread_setcancelstate(hold->cancellation, NULL);
 	floating_point_restore(hold->floating_point);
+	hold_depth--;
 	thread_hidden--;
 	errno = hold->error;
 	signals_restore(hold->signals);

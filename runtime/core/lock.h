@@ -21,6 +21,9 @@ void lock_give(const struct hold *hold);
 void hold_begin(struct hold *hold) CORE_API(hold_begin);
 void hold_end(const struct hold *hold) CORE_API(hold_end);
 
+/* How many holds the thread is in. */
+extern THREAD_LOCAL unsigned hold_depth;
+
 /* Frees the lock, whose holder may not exist in a forked child. Returns whether it was free. */
 bool lock_reset(void);
 

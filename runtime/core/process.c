@@ -115,6 +115,8 @@ static void *find_preloaded(const char *name)
 static void start(void *unused)
 {
 	(void)unused;
+	/* The C library's functions that are called here may be the program's own, and traced. */
+	process_ignored = ~0U;
 	say_note_standard_error();
 	if (preload_declines && preload_declines()) {
 		state.finished = true;

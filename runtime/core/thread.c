@@ -15,7 +15,6 @@
 #include "runtime/core/nesting.h"
 #include "runtime/core/rows.h"
 #include "runtime/core/say.h"
-#include "runtime/core/signals.h"
 #include "runtime/core/spool.h"
 #include "runtime/core/state.h"
 #include "runtime/core/window.h"
@@ -286,8 +285,7 @@ static bool was_abandoned(void)
 	static THREAD_LOCAL uintptr_t last_frame;
 	static THREAD_LOCAL unsigned deeper;
 	uintptr_t frame = (uintptr_t)__builtin_frame_address(0);
-	bool is_held = thread_hidden && signals_block(0) & SIGNAL_BIT(SIGSEGV); /* by hold_begin */
-	if (is_held || thread_is_preempted || (frame < last_frame && deeper == MOST_DEEPER))
+	if (hold_depth || thread_is_preempted || (frame < last_frame && deeper == MOST_DEEPER))
 		return false;
 	if (handler_is_running()) {
 		handlers_lost_events = true;
@@ -303,8 +301,15 @@ struct thread *thread_attach_or_recover(void)
 {
 	if (!own_row)
 		return thread_attach(ORDER_OTHER);
-	if (state.phase == PHASE_RECORDING && was_abandoned())
-		return thread_reclaim();
+	/* Looking at the stack calls strlen, which may be the program's own, and traced. */
+	static THREAD_LOCAL bool is_looking;
+	if (!is_looking && state.phase == PHASE_RECORDING) {
+		is_looking = true;
+		struct thread *thread = was_abandoned() ? thread_reclaim() : NULL;
+		is_looking = false;
+		if (thread)
+			return thread;
+	}
 	refused_at = thread_cursor(own_row);
 	return NULL;
 }

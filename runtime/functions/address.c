@@ -1,12 +1,32 @@
 #include "runtime/functions/address.h"
 
+#include <stdlib.h>
+
 #include "runtime/core/code.h"
 #include "runtime/functions/throttle.h"
+
+/* The program may have its own, and the runtime calls them in the middle of its events. */
+static __attribute__((noinline)) bool is_of_c_library(const void *function)
+{
+	const void *functions[] = {calloc, free,   malloc, memchr,  memcmp, memcpy,  memmove, memset,  qsort, realloc,
+	                           strchr, strcmp, strcpy, strcspn, strlen, strncmp, strnlen, strrchr, strstr};
+	for (size_t i = 0; i < sizeof functions / sizeof *functions; i++)
+		if (function == functions[i])
+			return true;
+	return false;
+}
+
+HOT_INLINE struct thread *acquire(const void *function)
+{
+	if (!process_records(RECORD_USER))
+		return NULL;
+	return LIKELY(thread_self) || !is_of_c_library(function) ? thread_acquire() : NULL;
+}
 
 void tracecc_address_enter(void *function, void *caller)
 {
 	(void)caller;
-	struct thread *thread = thread_acquire_for(RECORD_USER);
+	struct thread *thread = acquire(function);
 	if (LIKELY(thread)) {
 		throttle_enter(thread, code_id(TYPE_USER_FUNCTION, function));
 		thread_release(thread);
@@ -16,7 +36,7 @@ void tracecc_address_enter(void *function, void *caller)
 void tracecc_address_exit(void *function, void *caller)
 {
 	(void)caller;
-	struct thread *thread = thread_acquire_for(RECORD_USER);
+	struct thread *thread = acquire(function);
 	if (LIKELY(thread)) {
 		throttle_exit(thread, code_id(TYPE_USER_FUNCTION, function));
 		thread_release(thread);

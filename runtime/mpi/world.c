@@ -155,7 +155,8 @@ static void start_session(struct call *call)
 static void finish(void)
 {
 	head_count_leave();
-	if (world.known || !process_records(RECORD_MPI))
+	/* The process may hold a second copy of this module, which no call reaches. */
+	if (job_was_joined() || !process_records(RECORD_MPI))
 		return;
 	int initialized;
 	PMPI_Initialized(&initialized);

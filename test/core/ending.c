@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <tracecc.h>
@@ -145,6 +146,16 @@ static void ignoring_children(void)
 	signal(SIGCHLD, SIG_IGN);
 }
 
+static void no_memory(void)
+{
+	static char buffer[BUFSIZ];
+	struct rlimit limit;
+	setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
+	work(1);
+	getrlimit(RLIMIT_AS, &limit);
+	setrlimit(RLIMIT_AS, &(struct rlimit){0, limit.rlim_max});
+}
+
 static void buffered_result(void)
 {
 	fputs("the answer\n", fopen("result.txt", "w"));
@@ -212,6 +223,7 @@ int main(int argc, char **argv)
 	            WAY(floating_point_traps),
 	            WAY(floating_point_flags),
 	            WAY(closed_descriptors),
+	            WAY(no_memory),
 	            WAY(hang),
 	            WAY(die)};
 	for (size_t i = 0; argc > 1 && i < sizeof ways / sizeof *ways; i++)

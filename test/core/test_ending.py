@@ -63,6 +63,9 @@ class Ending(Scenario):
     def test_a_timer_that_expires_during_the_merge(self):
         self.ends("timer", self.slow_merge())
 
+    def test_a_program_that_has_run_out_of_memory(self):
+        self.ends("no_memory", regions=MANY + 1)
+
     def test_a_program_that_ignores_its_children(self):
         self.assertNotIn("spool", self.ends("ignoring_children"))
 

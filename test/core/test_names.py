@@ -22,6 +22,14 @@ int puts(const char *);
 void tracecc_begin(const char *), tracecc_end(const char *);
 int main(void) { tracecc_begin("work"); tracecc_end("work"); return puts("done") < 0; }
 """
+OWN_STRINGS = """
+unsigned long strlen(const char *text) { return *text ? 1 + strlen(text + 1) : 0; }
+int strcmp(const char *a, const char *b) { return *a && *a == *b ? strcmp(a + 1, b + 1) : *a - *b; }
+void *memcpy(void *to, const void *from, unsigned long n) {
+    while (n--) ((volatile char *)to)[n] = ((const char *)from)[n];
+    return to;
+}
+"""
 
 
 class Names(sandbox.Sandbox):
@@ -51,6 +59,14 @@ class Names(sandbox.Sandbox):
                 self.assertEqual(self.trace().entries(USER_FUNCTION, "work"), 1)
                 self.assertNotIn("app.spool", self.files())
                 (self.folder / "app.prv").unlink()
+
+    def test_a_program_whose_own_string_functions_are_traced(self):
+        self.write("app.c", OWN_STRINGS + PROGRAM)
+        for option in "--trace-functions=all", "-finstrument-functions":
+            with self.subTest(option):
+                self.build("app.c", "-fno-builtin", option)
+                self.assertEqual(self.command("./app", env={"TRACECC_OUTPUT": "app.prv"}, timeout=30).stdout, "done\n")
+                self.assertEqual([self.trace().entries(USER_FUNCTION, name) for name in ("main", "work")], [1, 1])
 
 
 if __name__ == "__main__":

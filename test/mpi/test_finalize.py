@@ -72,7 +72,7 @@ class Finalize(sandbox.Sandbox):
     def test_finalize_in_a_librarys_destructor(self):
         self.build(self.write("library.c", LIBRARY), "-shared", "-fPIC", output="libend.so")
         self.build(self.write("app.c", "void start(void); int main(void) { start(); }"), self.folder / "libend.so")
-        self.command("./app", ranks=2)
+        self.assertRegex(self.command("./app", ranks=2).stderr, r"\Atracecc: wrote [^\n]*\n\Z")
         self.assertEqual(self.trace().entries(50000002, "MPI_Barrier"), 2)
 
     def test_a_hang_has_its_true_length(self):
