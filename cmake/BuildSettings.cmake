@@ -33,3 +33,21 @@ function(tracecc_install_files destination)
   endforeach()
   install(FILES ${ARGN} DESTINATION ${destination})
 endfunction()
+
+# tracecc_sources(VARIABLE [EXCEPT pattern]) lists the C files of this folder and those below it.
+function(tracecc_sources variable)
+  cmake_parse_arguments(PARSE_ARGV 1 the "" EXCEPT "")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
+  if(the_EXCEPT)
+    list(FILTER sources EXCLUDE REGEX ${the_EXCEPT})
+  endif()
+  set(${variable} ${sources} PARENT_SCOPE)
+endfunction()
+
+# tracecc_library(NAME [EXCEPT pattern] [USES library...]) makes a static library of them.
+function(tracecc_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 the "" EXCEPT USES)
+  tracecc_sources(sources EXCEPT "${the_EXCEPT}")
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC ${the_USES})
+endfunction()

@@ -34,3 +34,7 @@ if(TRACECC_WITH_MPI)
   endif()
 endif()
 add_feature_info(MPI TRACECC_MPI "MPI calls and messages; the merge at MPI_Finalize")
+
+add_library(Deflate INTERFACE)
+target_include_directories(Deflate INTERFACE ${DEFLATE_INCLUDE_DIR})
+target_link_libraries(Deflate INTERFACE ${DEFLATE_LIBRARY})

@@ -3,6 +3,9 @@
 # A member's hidden symbols are made local, so that no name of ours can collide with one of the program's.
 # Nor can the program's names take a module's calls of the C library: runtime/libc/libc.h.
 
+# A module takes what it needs from these, in this order.
+set(TRACECC_ARCHIVES writer profile spool symbols settings events base own_libc)
+
 # tracecc_runtime_module(NAME SOURCES file... [OBJECTS library...] [LIBRARIES library...] [SHARED_ONLY])
 # The target NAME_objects compiles the sources; OBJECTS names further object libraries that belong to the module.
 function(tracecc_runtime_module name)
@@ -17,7 +20,7 @@ function(tracecc_runtime_module name)
   add_library(${name}_shared SHARED ${objects})
   get_property(wraps GLOBAL PROPERTY TRACECC_LIBC_WRAPS)
   list(JOIN wraps , joined_wraps)
-  target_link_libraries(${name}_shared PRIVATE own_libc ${module_LIBRARIES})
+  target_link_libraries(${name}_shared PRIVATE ${TRACECC_ARCHIVES} ${module_LIBRARIES})
   target_link_options(${name}_shared PRIVATE LINKER:${joined_wraps})
   # Thread destructors and exit handlers outlive a plug-in that is closed.
   target_link_options(${name}_shared PRIVATE LINKER:-z,nodelete LINKER:--as-needed)
@@ -32,10 +35,11 @@ function(tracecc_runtime_module name)
 
   if(NOT module_SHARED_ONLY)
     set(member ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
+    list(TRANSFORM TRACECC_ARCHIVES REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE archives)
     add_custom_command(OUTPUT ${member}
-      COMMAND ${CMAKE_LINKER} -r ${wraps} -o ${member} ${objects} $<TARGET_FILE:own_libc>
+      COMMAND ${CMAKE_LINKER} -r ${wraps} -o ${member} ${objects} ${archives}
       COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${member}
-      DEPENDS ${objects} own_libc COMMAND_EXPAND_LISTS VERBATIM)
+      DEPENDS ${objects} ${TRACECC_ARCHIVES} COMMAND_EXPAND_LISTS VERBATIM)
     add_custom_target(${name}_member DEPENDS ${member})
     add_dependencies(${name}_member ${name}_objects ${module_OBJECTS})
     set_property(GLOBAL APPEND PROPERTY TRACECC_MEMBERS ${member})

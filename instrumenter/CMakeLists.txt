@@ -2,13 +2,8 @@ find_program(OPARI2_PROGRAM opari2 REQUIRED)
 find_path(OPARI2_INCLUDE_DIR opari2/pomp2_lib.h REQUIRED)
 
 # The rewriter turns text into text; the driver around it is the compiler's stand-in.
-add_library(rewriter STATIC
-  problem.c process.c
-  rewrite/c_lexer.c rewrite/c_scanner.c rewrite/c_statements.c rewrite/c_writer.c
-  rewrite/fortran_body.c rewrite/fortran_reader.c rewrite/fortran_scanner.c rewrite/fortran_syntax.c
-  rewrite/fortran_writer.c
-  rewrite/construct.c rewrite/directive.c rewrite/recipe.c rewrite/selection.c rewrite/source.c rewrite/splice.c rewrite/split.c
-  rewrite/splittable.c rewrite/writer.c)
+tracecc_sources(sources EXCEPT "^(driver/|functions/|link/|main)")
+add_library(rewriter STATIC ${sources})
 target_link_libraries(rewriter PUBLIC PkgConfig::GLIB)
 target_compile_options(rewriter PUBLIC -Wno-missing-field-initializers)
 target_compile_definitions(rewriter PRIVATE OPARI2_PROGRAM="${OPARI2_PROGRAM}")
@@ -39,8 +34,8 @@ list(TRANSFORM modules REPLACE "_member$" "")
 list(REMOVE_ITEM modules core)
 configure_file(configuration.h.in configuration.h)
 
-add_library(driver STATIC command.c compile.c driver.c exports.c filter.c functions.c link.c misplaced.c mpi_check.c options.c
-  precompiled.c survey.c symbols.c toolchain.c)
+tracecc_sources(sources EXCEPT "^(rewrite/|[a-z]*.c$)|list_functions")
+add_library(driver STATIC ${sources})
 target_include_directories(driver PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(driver PUBLIC rewriter)
 tracecc_install_files(share/tracecc exported-symbols.list)
@@ -62,7 +57,7 @@ file(GLOB llvm_prefixes /usr/lib/llvm-*)
 list(SORT llvm_prefixes COMPARE NATURAL ORDER DESCENDING)
 find_path(LIBCLANG_INCLUDE_DIR clang-c/Index.h HINTS ${llvm_prefixes} PATH_SUFFIXES include REQUIRED)
 find_library(LIBCLANG_LIBRARY clang HINTS ${LIBCLANG_INCLUDE_DIR}/../lib REQUIRED)
-add_executable(list-functions list_functions.c)
+add_executable(list-functions functions/list_functions.c)
 target_include_directories(list-functions SYSTEM PRIVATE ${LIBCLANG_INCLUDE_DIR})
 target_link_libraries(list-functions PRIVATE ${LIBCLANG_LIBRARY} PkgConfig::GLIB)
 set_target_properties(list-functions PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/tracecc

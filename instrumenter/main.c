@@ -1,5 +1,5 @@
 /* main.c: compiled once for each wrapper, so that a link or a copy under another name behaves the same. */
-#include "instrumenter/driver.h"
+#include "instrumenter/driver/driver.h"
 
 int main(int argc, char **argv)
 {

@@ -9,16 +9,16 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "paraver-writer/file_io.h"
-#include "paraver-writer/formatter.h"
-#include "paraver-writer/header.h"
-#include "paraver-writer/labels.h"
+#include "base/file.h"
+#include "base/trace_name.h"
+#include "base/units.h"
+#include "paraver-writer/prv/formatter.h"
+#include "paraver-writer/prv/header.h"
+#include "paraver-writer/prv/labels.h"
+#include "paraver-writer/records/slicer.h"
 #include "paraver-writer/remarks.h"
-#include "paraver-writer/slicer.h"
-#include "paraver-writer/spool_folder.h"
-#include "paraver-writer/thread_transport.h"
-#include "paraver-writer/trace_name.h"
-#include "settings/units.h"
+#include "paraver-writer/workers/thread_transport.h"
+#include "spool/folder.h"
 
 enum {
 	/* Low estimates, so that only a merge that cannot succeed is refused; one that fills the disk fails cleanly. */

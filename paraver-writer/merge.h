@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "paraver-writer/transport.h"
+#include "base/transport.h"
 
 struct merge_file {
 	const char *path; /* of a process's events file */

@@ -2,7 +2,7 @@
 #ifndef PARAVER_WRITER_REMARKS_H
 #define PARAVER_WRITER_REMARKS_H
 
-#include "paraver-writer/matcher.h"
+#include "paraver-writer/messages/matcher.h"
 
 /* Over all workers. */
 struct census {

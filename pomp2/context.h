@@ -5,7 +5,7 @@
 #ifndef POMP2_CONTEXT_H
 #define POMP2_CONTEXT_H
 
-#include "runtime/core/thread.h"
+#include "runtime/core/record/thread.h"
 
 /* Returns the bookmark for a point that the thread has reached, before it opens the point's own frames. */
 int64_t context_suspend(struct thread *thread);

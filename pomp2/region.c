@@ -1,6 +1,6 @@
 #include "pomp2/region.h"
 
-#include "runtime/core/say.h"
+#include "runtime/core/process/say.h"
 
 void region_describe(struct description *description, const char *text, size_t length)
 {

@@ -3,7 +3,7 @@
 #define POMP2_REGION_H
 
 #include "pomp2/description.h"
-#include "runtime/core/thread.h"
+#include "runtime/core/record/thread.h"
 
 _Static_assert(sizeof(void *) == 8, "a handle is 64 bits, as in Fortran");
 

@@ -2,7 +2,7 @@
 #include <opari2/pomp2_user_lib.h>
 
 #include "pomp2/region.h"
-#include "runtime/core/say.h"
+#include "runtime/core/process/say.h"
 
 /* The second half of a user region's handle. A handle that was never set to 0 is thus not taken for a region. */
 enum { KNOWN = 0x70c0ffee };

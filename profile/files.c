@@ -9,8 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "paraver-writer/file_io.h"
-#include "profile/memory.h"
+#include "base/file.h"
+#include "base/memory.h"
 
 static const char text_suffix[] = ".profile.txt", json_suffix[] = ".profile.json";
 

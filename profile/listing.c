@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "events/types.h"
 #include "profile/entries.h"
-#include "profile/types.h"
 
 enum { MAX_SHOWN_COUNTERS = 12, MAX_PATH_TEXT = 16384 };
 

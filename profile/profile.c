@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/memory.h"
+#include "events/label.h"
+#include "events/types.h"
 #include "profile/entries.h"
-#include "profile/label.h"
-#include "profile/memory.h"
-#include "profile/types.h"
 
 /* Paths may take only so many of the entries, so that there is room for the functions. */
 enum { MAX_ENTRIES = 1 << 18, MAX_ENTRIES_FOR_PATHS = 1 << 16, PACKED_VERSION = 1, TEXT_BLOCK_BYTES = 60 << 10 };
@@ -230,7 +230,7 @@ static void add_states(struct adder *adder, const struct profile_row *row)
 {
 	static const char *const names[ROW_STATES] = {
 #define STATE(name, number, label, ...) [number] = label,
-#include "paraver-writer/states.def"
+#include "events/states.def"
 #undef STATE
 	};
 	for (size_t state = 0; state < ROW_STATES; state++)

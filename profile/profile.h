@@ -13,7 +13,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#include "profile/table.h"
+#include "base/table.h"
 
 /* A row that is Idle from `start`. `device` is the name of a device's row, or NULL for a thread. NULL without memory. */
 struct profile_row *profile_row_new(uint64_t start, const char *device);

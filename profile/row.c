@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "profile/memory.h"
-#include "profile/types.h"
+#include "base/memory.h"
+#include "events/types.h"
 
 enum { MAX_FUNCTIONS = 1 << 16, MAX_COUNTERS = 1 << 16, MAX_PATHS = 1 << 13, MAX_PATH_DEPTH = 64, MAX_DEPTH = 1 << 18 };
 

@@ -2,8 +2,8 @@
 #ifndef PROFILE_ROW_H
 #define PROFILE_ROW_H
 
-#include "profile/counter_pair.h"
-#include "profile/map.h"
+#include "base/map.h"
+#include "events/counter_pair.h"
 #include "profile/profile.h"
 
 /* The first ones are things that are entered and left, all called functions here. */
@@ -73,7 +73,7 @@ struct profile_row {
 	size_t depth, capacity, lost_depth;
 	uint32_t entering_type; /* of an entry that waits for its line; else 0 */
 	int64_t entering_value, throttled;
-	bool resuming; /* entries open a fiber's frames again, and are no calls */
+	bool resuming;    /* entries open a fiber's frames again, and are no calls */
 	bool was_paused;  /* just before now, so the next counter readings are left out */
 	bool crossed_now; /* something was entered or left at this instant */
 	bool flushing, incomplete, paths_folded, has_several_sets, is_monitor;

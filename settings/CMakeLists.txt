@@ -1,1 +1,1 @@
-add_library(settings OBJECT ranges.c sampling.c settings.c units.c)
+tracecc_library(settings USES base)

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "settings/units.h"
+#include "base/units.h"
 
 enum { DEEPEST = 64, SHORTEST_PERIOD_NS = 50000 };
 

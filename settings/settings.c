@@ -6,7 +6,7 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "settings/units.h"
+#include "base/units.h"
 
 #define PREFIX "TRACECC_"
 #define BLANKS " \t\r\n"

@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "settings/ranges.h"
+#include "base/ranges.h"
 #include "settings/sampling.h"
 
 /* In the order of their choices in settings.def. */

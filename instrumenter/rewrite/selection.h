@@ -2,7 +2,7 @@
 #ifndef INSTRUMENTER_SELECTION_H
 #define INSTRUMENTER_SELECTION_H
 
-#include "instrumenter/options.h"
+#include "instrumenter/driver/options.h"
 #include "instrumenter/rewrite/source.h"
 
 /* A pomp directive that cannot be used becomes an omission. */

@@ -1,8 +1,8 @@
 #include "instrumenter/rewrite/splice.h"
 
-#include "instrumenter/rewrite/c_scanner.h"
+#include "instrumenter/rewrite/c/c_scanner.h"
 #include "instrumenter/rewrite/construct.h"
-#include "instrumenter/rewrite/fortran_scanner.h"
+#include "instrumenter/rewrite/fortran/fortran_scanner.h"
 #include "instrumenter/rewrite/selection.h"
 
 bool splice_scan(struct source *source, const struct options *options, GError **error)

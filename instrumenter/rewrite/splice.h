@@ -2,7 +2,7 @@
 #ifndef INSTRUMENTER_SPLICE_H
 #define INSTRUMENTER_SPLICE_H
 
-#include "instrumenter/options.h"
+#include "instrumenter/driver/options.h"
 #include "instrumenter/rewrite/source.h"
 
 /* Finds what there is to trace. */

@@ -4,8 +4,8 @@
 
 #include "runtime/api/include/tracecc.h"
 #include "runtime/api/name.h"
-#include "runtime/core/say.h"
-#include "runtime/core/thread.h"
+#include "runtime/core/process/say.h"
+#include "runtime/core/record/thread.h"
 
 enum {
 	/* Where types go that cannot keep their number. */
@@ -25,7 +25,7 @@ static const struct {
 
 static const char *const own_labels[] = {
 #define EVENT_TYPE(name, number, label, ...) label,
-#include "paraver-writer/event_types.def"
+#include "events/types.def"
 #undef EVENT_TYPE
 };
 
@@ -36,7 +36,7 @@ static bool is_own(uint32_t type)
 {
 	switch (type) {
 #define EVENT_TYPE(name, number, ...) case number:
-#include "paraver-writer/event_types.def"
+#include "events/types.def"
 #undef EVENT_TYPE
 		return true;
 	default:

@@ -2,9 +2,9 @@
 #include <stdio.h>
 
 #include "runtime/api/include/tracecc.h"
-#include "runtime/core/code.h"
-#include "runtime/core/say.h"
-#include "runtime/core/thread.h"
+#include "runtime/core/code/code.h"
+#include "runtime/core/process/say.h"
+#include "runtime/core/record/thread.h"
 
 enum { PLACE_BITS = 12 };
 

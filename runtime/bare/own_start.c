@@ -2,7 +2,7 @@
  * the runtime's included; the loader still runs .preinit_array. */
 #include <stddef.h>
 
-#include "runtime/core/exit.h"
+#include "runtime/core/process/exit.h"
 
 int __cxa_atexit(void (*handler)(void *argument), void *argument, void *library);
 

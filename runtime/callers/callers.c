@@ -1,5 +1,5 @@
 /* callers.c: TRACECC_CALLERS at MPI calls. One level is the return address, and needs no unwinding. */
-#include "runtime/core/callers.h"
+#include "runtime/core/record/callers.h"
 
 #include "runtime/callers/stack.h"
 

@@ -2,9 +2,9 @@
 
 #include <pthread.h>
 
-#include "runtime/core/code.h"
-#include "runtime/core/handler.h"
-#include "runtime/core/pages.h"
+#include "runtime/core/code/code.h"
+#include "runtime/core/code/handler.h"
+#include "runtime/core/system/pages.h"
 
 enum { KNOWN_RULES = 512, MOST_OWN_FRAMES = 8 };
 

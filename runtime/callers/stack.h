@@ -5,8 +5,8 @@
 #ifndef RUNTIME_CALLERS_STACK_H
 #define RUNTIME_CALLERS_STACK_H
 
-#include "runtime/core/frame.h"
-#include "runtime/core/thread.h"
+#include "runtime/core/code/frame.h"
+#include "runtime/core/record/thread.h"
 
 /* For an observer. A thread that has not begun has no callers. */
 void stack_begin(struct thread *thread);

@@ -2,13 +2,13 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "runtime/core/aside.h"
-#include "runtime/core/counters.h"
-#include "runtime/core/duration.h"
-#include "runtime/core/handler.h"
-#include "runtime/core/lock.h"
-#include "runtime/core/pages.h"
-#include "runtime/core/say.h"
+#include "runtime/core/code/handler.h"
+#include "runtime/core/process/say.h"
+#include "runtime/core/record/counters.h"
+#include "runtime/core/system/aside.h"
+#include "runtime/core/system/duration.h"
+#include "runtime/core/system/lock.h"
+#include "runtime/core/system/pages.h"
 #include "runtime/counters/sets.h"
 
 enum { NEWEST, OLDER, HELD, KEPT_READINGS };

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "runtime/core/definition.h"
-#include "runtime/core/say.h"
+#include "runtime/core/process/say.h"
+#include "runtime/core/record/definition.h"
 #include "runtime/counters/papi.h"
 
 #define SEPARATORS ", \t\r\n"

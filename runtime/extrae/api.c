@@ -4,16 +4,16 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
-#include "paraver-writer/hash.h"
+#include "base/hash.h"
 #include "runtime/api/include/tracecc.h"
 #include "runtime/api/name.h"
-#include "runtime/core/callers.h"
-#include "runtime/core/code.h"
-#include "runtime/core/counters.h"
-#include "runtime/core/job.h"
-#include "runtime/core/say.h"
-#include "runtime/core/thread.h"
-#include "runtime/core/window.h"
+#include "runtime/core/code/code.h"
+#include "runtime/core/process/job.h"
+#include "runtime/core/process/say.h"
+#include "runtime/core/process/window.h"
+#include "runtime/core/record/callers.h"
+#include "runtime/core/record/counters.h"
+#include "runtime/core/record/thread.h"
 #include "runtime/extrae/include/extrae.h"
 #include "runtime/extrae/locations.h"
 

@@ -6,8 +6,8 @@
 
 #include "runtime/api/include/tracecc.h"
 #include "runtime/api/name.h"
-#include "runtime/core/say.h"
-#include "runtime/core/thread.h"
+#include "runtime/core/process/say.h"
+#include "runtime/core/record/thread.h"
 
 #define BLANKS " \t\r\n"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"

@@ -2,12 +2,12 @@
 
 #include <stdio.h>
 
-#include "paraver-writer/hash.h"
+#include "base/hash.h"
 #include "runtime/api/include/tracecc.h"
 #include "runtime/api/name.h"
-#include "runtime/core/code.h"
-#include "runtime/core/say.h"
-#include "runtime/core/thread.h"
+#include "runtime/core/code/code.h"
+#include "runtime/core/process/say.h"
+#include "runtime/core/record/thread.h"
 
 enum { MOST_PAIRS = 64, MOST_FUNCTIONS = 1 << 14, MOST_ON_A_LINE = 64 };
 

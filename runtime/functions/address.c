@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "runtime/core/code.h"
+#include "runtime/core/code/code.h"
 #include "runtime/functions/throttle.h"
 
 /* The program may have its own, and the runtime calls them in the middle of its events. */

@@ -1,6 +1,6 @@
 #include "runtime/functions/jumps.h"
 
-#include "runtime/core/say.h"
+#include "runtime/core/process/say.h"
 #include "runtime/functions/landing.h"
 #include "runtime/functions/throttle.h"
 

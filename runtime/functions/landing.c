@@ -2,8 +2,8 @@
 
 #include <stdatomic.h>
 
-#include "paraver-writer/hash.h"
-#include "runtime/core/pages.h"
+#include "base/hash.h"
+#include "runtime/core/system/pages.h"
 
 enum { BUCKETS = 1 << 16, POOL_LANDINGS = 1023 };
 

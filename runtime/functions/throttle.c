@@ -2,11 +2,11 @@
 
 #include <pthread.h>
 
-#include "runtime/core/duration.h"
-#include "runtime/core/lock.h"
-#include "runtime/core/pages.h"
-#include "runtime/core/say.h"
-#include "runtime/core/window.h"
+#include "runtime/core/process/say.h"
+#include "runtime/core/process/window.h"
+#include "runtime/core/system/duration.h"
+#include "runtime/core/system/lock.h"
+#include "runtime/core/system/pages.h"
 
 enum {
 	TINY_NS = 2000,

@@ -3,7 +3,7 @@
 #ifndef RUNTIME_FUNCTIONS_THROTTLE_H
 #define RUNTIME_FUNCTIONS_THROTTLE_H
 
-#include "runtime/core/thread.h"
+#include "runtime/core/record/thread.h"
 
 enum {
 	THROTTLE_WINDOW = 20000,   /* traced calls between two judgements */

@@ -1,5 +1,4 @@
-tracecc_runtime_module(loader SOURCES object.c rebind.c ${PROJECT_SOURCE_DIR}/paraver-writer/library.c
-  LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
+tracecc_runtime_module(loader SOURCES object.c rebind.c LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(loader_shared PROPERTIES BUILD_RPATH $ORIGIN)
 
 # The soname of the MPI library stands for its binary interface.

@@ -5,10 +5,10 @@
 #include <string.h>
 #include <sys/auxv.h>
 
-#include "paraver-writer/library.h"
-#include "runtime/core/job.h"
-#include "runtime/core/say.h"
-#include "runtime/core/thread.h"
+#include "base/library.h"
+#include "runtime/core/process/job.h"
+#include "runtime/core/process/say.h"
+#include "runtime/core/record/thread.h"
 
 /* The modules with MPI's wrappers, each with a symbol by which it is known. */
 enum language { LANGUAGE_C, LANGUAGE_FORTRAN, LANGUAGE_NONE };

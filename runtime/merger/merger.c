@@ -8,10 +8,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "paraver-writer/file_io.h"
+#include "base/file.h"
 #include "paraver-writer/merge.h"
-#include "paraver-writer/spool_folder.h"
 #include "profile/files.h"
+#include "spool/folder.h"
 
 /* Returns 0 or an errno value. */
 static int publish_snapshot(const struct merger_task *task, struct profile_paths *paths)

@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "paraver-writer/transport.h"
+#include "base/transport.h"
 
 #define MERGER_PROGRAM "../libexec/tracecc/merge-at-exit" /* from the folder of the libraries */
 

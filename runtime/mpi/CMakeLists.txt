@@ -19,7 +19,8 @@ endif()
 
 tracecc_runtime_module(mpi
   SOURCES c_binding.c call.c collective.c communicator.c completion.c map.c message.c point_to_point.c poll.c request.c
-          blocked.c board_hydra.c board_pmix.c doubt.c head_count.c roll_call.c route.c transfer.c transport.c world.c
+          blocked.c board_hydra.c board_pmix.c doubt.c head_count.c roll_call.c route.c transfer.c world.c
+          ${PROJECT_SOURCE_DIR}/paraver-writer/workers/mpi_transport.c
   LIBRARIES MPI::MPI_C Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(mpi_objects PRIVATE ${features})
 target_compile_options(mpi_objects PRIVATE -include ${CMAKE_CURRENT_SOURCE_DIR}/own_calls.h)

@@ -5,7 +5,7 @@
 #ifndef RUNTIME_MPI_BLOCKED_H
 #define RUNTIME_MPI_BLOCKED_H
 
-#include "runtime/core/thread.h"
+#include "runtime/core/record/thread.h"
 #include "runtime/mpi/call.h"
 
 /* After the call has its communicator and order, and after its ends are recorded. The thread is not acquired. */

@@ -1,8 +1,8 @@
 #include "runtime/mpi/call.h"
 
-#include "runtime/core/callers.h"
-#include "runtime/core/counters.h"
-#include "runtime/core/thread.h"
+#include "runtime/core/record/callers.h"
+#include "runtime/core/record/counters.h"
+#include "runtime/core/record/thread.h"
 #include "runtime/mpi/behaviour.h"
 #include "runtime/mpi/poll.h"
 #include "runtime/mpi/world.h"

@@ -1,5 +1,5 @@
 /* collective.c: the sizes, root and communicator of a collective call. Arguments that MPI ignores are not read. */
-#include "paraver-writer/paraver.h"
+#include "events/paraver.h"
 #include "runtime/mpi/arguments.h"
 #include "runtime/mpi/behaviour.h"
 #include "runtime/mpi/communicator.h"

@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "runtime/core/thread.h"
+#include "runtime/core/record/thread.h"
 #include "runtime/mpi/arguments.h"
 #include "runtime/mpi/behaviour.h"
 

@@ -5,7 +5,7 @@
 #ifndef RUNTIME_MPI_MESSAGE_H
 #define RUNTIME_MPI_MESSAGE_H
 
-#include "runtime/core/thread.h"
+#include "runtime/core/record/thread.h"
 #include "runtime/mpi/blocked.h"
 #include "runtime/mpi/world.h"
 

@@ -3,8 +3,8 @@
 #include <sys/resource.h>
 #include <time.h>
 
-#include "runtime/core/counters.h"
-#include "runtime/core/duration.h"
+#include "runtime/core/record/counters.h"
+#include "runtime/core/system/duration.h"
 #include "runtime/mpi/arguments.h"
 
 enum {

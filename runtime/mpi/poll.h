@@ -2,7 +2,7 @@
 #ifndef RUNTIME_MPI_POLL_H
 #define RUNTIME_MPI_POLL_H
 
-#include "runtime/core/thread.h"
+#include "runtime/core/record/thread.h"
 #include "runtime/mpi/behaviour.h"
 
 void poll_start(void);

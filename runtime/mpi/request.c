@@ -1,6 +1,6 @@
 #include "runtime/mpi/request.h"
 
-#include "runtime/core/say.h"
+#include "runtime/core/process/say.h"
 #include "runtime/mpi/doubt.h"
 
 struct map request_table, request_messages;

@@ -9,10 +9,10 @@
 #include <errno.h>
 #include <limits.h>
 
-#include "runtime/core/process.h"
+#include "paraver-writer/workers/mpi_transport.h"
+#include "runtime/core/process/process.h"
 #include "runtime/mpi/board.h"
 #include "runtime/mpi/head_count.h"
-#include "runtime/mpi/transport.h"
 #include "runtime/mpi/world.h"
 
 enum { TAG = 32767, NOBODY = -1 };

@@ -4,10 +4,10 @@
 #include <pthread.h>
 #include <string.h>
 
-#include "runtime/core/definition.h"
-#include "runtime/core/process.h"
-#include "runtime/core/say.h"
-#include "runtime/core/thread.h"
+#include "runtime/core/process/process.h"
+#include "runtime/core/process/say.h"
+#include "runtime/core/record/definition.h"
+#include "runtime/core/record/thread.h"
 #include "runtime/loader/rebind.h"
 
 THREAD_LOCAL bool route_from_tool, route_is_private;

@@ -1,5 +1,5 @@
 /* transfer.c: the sizes of one-sided accesses and of reads and writes. */
-#include "paraver-writer/paraver.h"
+#include "events/paraver.h"
 #include "runtime/mpi/arguments.h"
 #include "runtime/mpi/behaviour.h"
 

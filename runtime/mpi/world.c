@@ -2,16 +2,16 @@
 
 #include <errno.h>
 
-#include "runtime/core/job.h"
-#include "runtime/core/process.h"
-#include "runtime/core/say.h"
+#include "paraver-writer/workers/mpi_transport.h"
+#include "runtime/core/process/job.h"
+#include "runtime/core/process/process.h"
+#include "runtime/core/process/say.h"
 #include "runtime/mpi/behaviour.h"
 #include "runtime/mpi/communicator.h"
 #include "runtime/mpi/head_count.h"
 #include "runtime/mpi/poll.h"
 #include "runtime/mpi/request.h"
 #include "runtime/mpi/roll_call.h"
-#include "runtime/mpi/transport.h"
 
 /* The standard lets MPI_COMM_SELF's callbacks communicate. MPICH then runs MPI_COMM_WORLD's, and lets them too. */
 #ifdef MPICH_NUMVERSION

@@ -7,9 +7,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "runtime/core/exit.h"
-#include "runtime/core/relaunch.h"
-#include "runtime/core/say.h"
+#include "runtime/core/process/exit.h"
+#include "runtime/core/process/relaunch.h"
+#include "runtime/core/process/say.h"
 #include "runtime/preload/intercept.h"
 #include "runtime/preload/preload.h"
 

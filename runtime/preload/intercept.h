@@ -10,7 +10,7 @@
 
 #include <pthread.h>
 
-#include "runtime/core/thread.h"
+#include "runtime/core/record/thread.h"
 #include "runtime/preload/origin.h"
 
 #define CALLER __builtin_return_address(0)

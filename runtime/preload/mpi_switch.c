@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "runtime/core/say.h"
+#include "runtime/core/process/say.h"
 #include "runtime/loader/object.h"
 #include "runtime/preload/intercept.h"
 #include "runtime/preload/preload.h"

@@ -6,11 +6,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "runtime/core/image.h"
-#include "runtime/core/job.h"
-#include "runtime/core/plugins.h"
-#include "runtime/core/say.h"
-#include "runtime/core/unseen.h"
+#include "runtime/core/code/image.h"
+#include "runtime/core/process/job.h"
+#include "runtime/core/process/plugins.h"
+#include "runtime/core/process/say.h"
+#include "runtime/core/process/unseen.h"
 #include "runtime/preload/intercept.h"
 #include "runtime/preload/role.h"
 #include "settings/tracerun.h"

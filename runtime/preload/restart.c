@@ -5,10 +5,10 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
-#include "runtime/core/process.h"
-#include "runtime/core/relaunch.h"
-#include "runtime/preload/digest.h"
+#include "runtime/core/process/process.h"
+#include "runtime/core/process/relaunch.h"
 #include "runtime/preload/preload.h"
+#include "settings/digest.h"
 
 /* ThreadSanitizer stands before the C library, and crashes if it is called before this. */
 extern PUBLIC void start_thread_sanitizer(void) __asm__("__tsan_init") __attribute__((weak));

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "runtime/core/process.h"
+#include "runtime/core/process/process.h"
 #include "runtime/preload/preload.h"
 #include "settings/tracerun.h"
 

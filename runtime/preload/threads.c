@@ -2,7 +2,7 @@
 #include <sched.h>
 #include <unistd.h>
 
-#include "runtime/core/code.h"
+#include "runtime/core/code/code.h"
 #include "runtime/preload/intercept.h"
 #include "runtime/preload/preload.h"
 

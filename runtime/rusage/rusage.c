@@ -2,10 +2,10 @@
 #include <malloc.h>
 #include <sys/resource.h>
 
-#include "runtime/core/duration.h"
-#include "runtime/core/handler.h"
-#include "runtime/core/lock.h"
-#include "runtime/core/thread.h"
+#include "runtime/core/code/handler.h"
+#include "runtime/core/record/thread.h"
+#include "runtime/core/system/duration.h"
+#include "runtime/core/system/lock.h"
 
 enum { PERIOD_NS = 10000000 };
 

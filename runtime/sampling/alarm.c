@@ -7,8 +7,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "paraver-writer/hash.h"
-#include "runtime/core/clock.h"
+#include "base/hash.h"
+#include "runtime/core/system/clock.h"
 #include "runtime/counters/kernel_event.h"
 #include "runtime/counters/papi.h"
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/core/image.h"
+#include "runtime/core/code/image.h"
 
 enum { MOST_STRETCHES = 16 };
 

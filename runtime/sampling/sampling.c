@@ -3,9 +3,9 @@
 #include <ucontext.h>
 
 #include "runtime/callers/stack.h"
-#include "runtime/core/counters.h"
-#include "runtime/core/say.h"
-#include "runtime/core/signals.h"
+#include "runtime/core/process/say.h"
+#include "runtime/core/record/counters.h"
+#include "runtime/core/system/signals.h"
 #include "runtime/sampling/alarm.h"
 #include "runtime/sampling/hazards.h"
 #include "runtime/sampling/scout.h"

@@ -8,7 +8,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "runtime/core/helper.h"
+#include "runtime/core/process/helper.h"
 #include "runtime/counters/kernel_event.h"
 #include "runtime/sampling/alarm.h"
 

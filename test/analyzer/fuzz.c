@@ -10,7 +10,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "analyzer/command.h"
+#include "analyzer/commands/command.h"
 
 static const char prv[] =
 	"#Paraver (01/02/2027 at 10:00):1000_ns:2(3,1):1:2(3:1,1:2),1\nc:1:1:2:1:2\n# tracecc: event cost 9 ns\n"

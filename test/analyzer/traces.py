@@ -16,7 +16,7 @@ CALLS = {"MPI_Send": (50000001, 1, 4), "MPI_Recv": (50000001, 2, 3), "MPI_Isend"
 TYPE_LABELS = {
     INSTRUCTIONS: "PAPI_TOT_INS [Instr completed]", CYCLES: "PAPI_TOT_CYC [Total cycles]",
     **{int(number): label for number, label in re.findall(
-        r'EVENT_TYPE\(\w+, (\d+), "([^"]*)"', (sandbox.ROOT / "paraver-writer/event_types.def").read_text())}}
+        r'EVENT_TYPE\(\w+, (\d+), "([^"]*)"', (sandbox.ROOT / "events/types.def").read_text())}}
 
 
 class Thread:

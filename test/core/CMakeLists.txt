@@ -1,1 +1,1 @@
-tracecc_unit_test(test_threads THREADED core_objects merger modes profile profile_files writer settings)
+tracecc_unit_test(test_threads THREADED core_objects merger)

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "runtime/core/job.h"
-#include "runtime/core/thread.h"
+#include "runtime/core/process/job.h"
+#include "runtime/core/record/thread.h"
 #include "test/harness/unit.h"
 
 enum { THREADS = 4, FRAMES = 40000, LABELS = 1500, OWN_TYPE = 90000000 };

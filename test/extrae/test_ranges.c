@@ -6,7 +6,7 @@
 #include <cmocka.h>
 #include <string.h>
 
-#include "settings/ranges.h"
+#include "base/ranges.h"
 
 static void ranks_hold_both_ends(void **state)
 {

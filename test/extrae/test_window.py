@@ -20,7 +20,7 @@ WAITING = """
     #include <stdio.h>
     #include <tracecc.h>
     #include <unistd.h>
-    #include "runtime/core/thread.h"
+    #include "runtime/core/record/thread.h"
     static void await(bool paused) {
         for (bool is_so = false; !is_so; usleep(1000)) {
             struct thread *thread = thread_acquire();

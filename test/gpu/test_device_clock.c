@@ -5,8 +5,8 @@
 
 #include <cmocka.h>
 
-#include "runtime/core/duration.h"
-#include "runtime/device/device_clock.h"
+#include "runtime/core/system/duration.h"
+#include "runtime/devices/common/device_clock.h"
 
 static const uint64_t epoch = 1700000000000000000;
 

@@ -9,7 +9,7 @@
 
 #include <cmocka.h>
 
-#include "paraver-writer/hash.h"
+#include "base/hash.h"
 
 #define TEST(name) static void name(__attribute__((unused)) void **fixture)
 

@@ -1,7 +1,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "paraver-writer/decimal.h"
+#include "base/decimal.h"
 #include "test/harness/unit.h"
 
 static void check(int64_t number)

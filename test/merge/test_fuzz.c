@@ -2,9 +2,9 @@
 #include <glib.h>
 #include <glib/gstdio.h>
 
-#include "analyzer/command.h"
+#include "analyzer/commands/command.h"
 #include "paraver-writer/merge.h"
-#include "paraver-writer/spool_chunk.h"
+#include "spool/chunk.h"
 #include "test/harness/unit.h"
 
 enum { MOST_FILES = 8, USED_SLOT_BYTES = 1024 };

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "paraver-writer/dictionary.h"
-#include "paraver-writer/prv_file.h"
-#include "paraver-writer/router.h"
-#include "paraver-writer/thread_transport.h"
+#include "paraver-writer/prv/prv_file.h"
+#include "paraver-writer/workers/dictionary.h"
+#include "paraver-writer/workers/router.h"
+#include "paraver-writer/workers/thread_transport.h"
 #include "test/harness/unit.h"
 
 static const char *const folders[] = {"/nonexistent", ".", NULL};

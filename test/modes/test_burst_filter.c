@@ -1,8 +1,8 @@
 /* Random rows through burst mode's filter, against a plain model of what it should keep. */
 #include <stdlib.h>
 
-#include "paraver-writer/burst.h"
-#include "paraver-writer/words.h"
+#include "spool/burst/filter.h"
+#include "spool/words.h"
 #include "test/harness/unit.h"
 
 enum { EVENTS = 20000, MOST_WORDS = 1 << 21, THRESHOLD = 1000, COUNTER = 42000050, USER_TYPE = 1000, DEEPEST = 12 };

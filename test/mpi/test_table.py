@@ -16,7 +16,7 @@ def numbers(path, macro):
 
 
 def manual_table():
-    types, states = numbers("event_types.def", "EVENT_TYPE"), numbers("states.def", "STATE")
+    types, states = numbers("types.def", "EVENT_TYPE"), numbers("states.def", "STATE")
     groups = defaultdict(list)
     for form, name, kind, value, state in ROW.findall(TABLE):
         groups[types[f"MPI_{kind}"][0], states[state]].append(f"`{name}`{'†' * (form == 'COUNTED')} {value}")

@@ -28,10 +28,10 @@ class Manual(sandbox.Sandbox):
 
     def test_event_types_and_states(self):
         def rows(name, macro):
-            text = (sandbox.ROOT / "paraver-writer" / name).read_text()
+            text = (sandbox.ROOT / "events" / name).read_text()
             return sorted((int(n), label) for n, label in re.findall(rf'^{macro}\(\w+,\s*(\d+),\s*"(.*?)"', text, re.M))
 
-        self.assert_table("trace.md", table(("Type", "Label"), *rows("event_types.def", "EVENT_TYPE")))
+        self.assert_table("trace.md", table(("Type", "Label"), *rows("types.def", "EVENT_TYPE")))
         self.assert_table("trace.md", table(("State", "Label"), *rows("states.def", "STATE")))
 
     def test_links(self):

@@ -1,8 +1,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/units.h"
 #include "settings/settings.h"
-#include "settings/units.h"
 #include "test/harness/unit.h"
 
 static struct settings settings;

@@ -10,9 +10,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "runtime/core/thread.h"
-#include "runtime/cuda/api.h"
-#include "runtime/cuda/streams.h"
+#include "runtime/core/record/thread.h"
+#include "runtime/devices/cuda/api.h"
+#include "runtime/devices/cuda/streams.h"
 
 static uint64_t cupti_now(void)
 {

@@ -1,0 +1,220 @@
+#include "analyzer/analyses/histogram.h"
+
+#include "analyzer/model/state_track.h"
+#include "analyzer/model/view.h"
+#include "events/types.h"
+
+enum { STEPS = 5, BINS = 1 + 19 * STEPS, BAR_LENGTH = 40 };
+
+struct bin {
+	uint64_t count, time;
+};
+
+struct histogram_row {
+	struct bin *bins; /* NULL until one is used */
+	struct state_track track;
+	uint64_t previous_reading, last_reading, running_since, running_until;
+	bool set_is_new; /* at the last reading */
+};
+
+struct histogram {
+	const struct trace *trace;
+	uint32_t type;
+	bool by_thread;
+	struct view *states;
+	struct histogram_row *rows;
+	size_t negative_bins; /* which come first, and mirror the others */
+	uint64_t edges[BINS + 1];
+	uint8_t bin_of_power[64];
+};
+
+static void add_amount(struct histogram *histogram, uint32_t index, int64_t amount, uint64_t time)
+{
+	struct histogram_row *row = &histogram->rows[histogram->by_thread ? index : 0];
+	uint64_t size = (uint64_t)(amount < 0 ? -1 - amount : amount);
+	size_t bin = size ? histogram->bin_of_power[63 - __builtin_clzll(size)] : 0;
+	bin += size >= histogram->edges[bin + 1];
+	bin += size >= histogram->edges[bin + 1];
+	bin = amount < 0 ? histogram->negative_bins - 1 - bin : histogram->negative_bins + bin;
+	if (G_UNLIKELY(!row->bins))
+		row->bins = g_new0(struct bin, histogram->negative_bins + BINS);
+	row->bins[bin].count++;
+	row->bins[bin].time += time;
+}
+
+static void add_burst(void *context, const struct interval *interval)
+{
+	struct histogram *histogram = context;
+	const struct row *row = &histogram->trace->rows[interval->row];
+	uint64_t length = interval->end - interval->begin;
+	if (interval->value == STATE_RUNNING && !row->device && !row_is_monitor(row))
+		add_amount(histogram, interval->row, (int64_t)length, length);
+}
+
+struct histogram *histogram_new(const struct trace *trace, uint32_t type, bool by_thread)
+{
+	static const uint64_t steps[STEPS] = {1, 2, 3, 5, 7};
+	struct histogram *histogram = g_new(struct histogram, 1);
+	*histogram = (struct histogram){.trace = trace,
+	                                .type = type,
+	                                .by_thread = by_thread,
+	                                .negative_bins = type ? BINS : 0,
+	                                .rows = g_new0(struct histogram_row, trace->row_count)};
+	if (!type)
+		histogram->states = view_new(
+			trace, (struct view_options){.kind = VIEW_STATES, .visit = add_burst, .context = histogram});
+	for (uint32_t i = 0; i < trace->row_count; i++)
+		histogram->rows[i].previous_reading = histogram->rows[i].last_reading = trace_span(trace).from;
+
+	for (size_t bin = 1; bin <= BINS; bin++)
+		histogram->edges[bin] = bin <= STEPS ? steps[bin - 1] : 10 * histogram->edges[bin - STEPS];
+	for (uint8_t power = 0, bin = 0; power < 63; power++) {
+		while (histogram->edges[bin + 1] <= UINT64_C(1) << power)
+			bin++;
+		histogram->bin_of_power[power] = bin;
+	}
+	return histogram;
+}
+
+void histogram_end(struct histogram *histogram)
+{
+	g_clear_pointer(&histogram->states, view_finish);
+}
+
+void histogram_free(struct histogram *histogram)
+{
+	histogram_end(histogram);
+	for (uint32_t i = 0; i < histogram->trace->row_count; i++)
+		g_free(histogram->rows[i].bins);
+	g_free(histogram->rows);
+	g_free(histogram);
+}
+
+/* The next state may come before or after the reading that ends a burst. */
+static void take_state(struct histogram_row *row, const struct record *record)
+{
+	state_track_begin(&row->track, record);
+	if (record->state != STATE_RUNNING)
+		return;
+	if (row->running_until < record->time)
+		row->running_since = record->time;
+	row->running_until = row->track.end;
+}
+
+static void take_value(struct histogram *histogram, const struct record *event)
+{
+	struct histogram_row *row = &histogram->rows[event->row];
+	add_amount(histogram, event->row, event->value, event->time - row->last_reading);
+	row->last_reading = event->time;
+}
+
+/* A reading covers the time since any counter was read or the set changed. A 0 only announces a counter of a new set. */
+static void take_reading(struct histogram *histogram, const struct record *event)
+{
+	struct histogram_row *row = &histogram->rows[event->row];
+	if (event->time > row->last_reading) {
+		row->previous_reading = row->last_reading;
+		row->last_reading = event->time;
+		row->set_is_new = false;
+	}
+	row->set_is_new |= event->type == TYPE_COUNTER_SET;
+	if (event->type != histogram->type || (row->set_is_new && !event->value))
+		return;
+	if (type_is_uncore_counter(event->type) ||
+	    (row->running_since < event->time && event->time <= row->running_until)) {
+		add_amount(histogram, event->row, event->value, event->time - row->previous_reading);
+		row->previous_reading = event->time;
+	}
+}
+
+void histogram_add(void *context, const struct record *records, size_t count)
+{
+	struct histogram *histogram = context;
+	if (histogram->states) {
+		view_add(histogram->states, records, count);
+		return;
+	}
+	bool of_counter = type_is_counter(histogram->type);
+	for (const struct record *record = records; record < records + count; record++) {
+		if (record->kind == RECORD_STATE && record->end > record->time)
+			take_state(&histogram->rows[record->row], record);
+		else if (record->kind != RECORD_EVENT)
+			continue;
+		else if (of_counter && (type_is_counter(record->type) || record->type == TYPE_COUNTER_SET))
+			take_reading(histogram, record);
+		else if (record->type == histogram->type)
+			take_value(histogram, record);
+	}
+}
+
+static void add_edge(const struct histogram *histogram, struct table *table, size_t index)
+{
+	if (index >= histogram->negative_bins)
+		table_count(table, histogram->edges[index - histogram->negative_bins]);
+	else
+		table_integer(table, index ? -(int64_t)histogram->edges[histogram->negative_bins - index] : INT64_MIN);
+}
+
+static void add_bin(const struct histogram *histogram, struct table *table, size_t index, const struct bin *bin)
+{
+	add_edge(histogram, table, index);
+	add_edge(histogram, table, index + 1);
+	table_count(table, bin->count);
+	table_count(table, bin->time);
+}
+
+struct table histogram_total(const struct histogram *histogram)
+{
+#define TOTAL_COLUMNS(unit)                                                                   \
+	{                                                                                     \
+		{"from", "From", unit}, {"to", "Below", unit}, {"count", "Count", UNIT_NONE}, \
+			{"time_ns", "Time", UNIT_TIME}, {"share", "Share", UNIT_FRACTION},    \
+		{                                                                             \
+			NULL, "", UNIT_NONE                                                   \
+		}                                                                             \
+	}
+	static const struct column of_times[] = TOTAL_COLUMNS(UNIT_TIME), of_values[] = TOTAL_COLUMNS(UNIT_NONE);
+	struct bin bins[2 * BINS] = {{0}};
+	size_t first = SIZE_MAX, last = 0;
+	double total = 0, longest = 1;
+	for (const struct histogram_row *row = histogram->rows; row < histogram->rows + histogram->trace->row_count;
+	     row++) {
+		for (size_t i = 0; row->bins && i < histogram->negative_bins + BINS; i++) {
+			if (!row->bins[i].count)
+				continue;
+			bins[i].count += row->bins[i].count;
+			bins[i].time += row->bins[i].time;
+			total += (double)row->bins[i].time;
+			longest = MAX(longest, (double)bins[i].time);
+			first = MIN(first, i);
+			last = MAX(last, i);
+		}
+	}
+
+	struct table table = histogram->type ? TABLE_OF(of_values) : TABLE_OF(of_times);
+	for (size_t i = first; i <= last; i++) {
+		g_autofree char *bar = g_strnfill((gsize)(BAR_LENGTH * (double)bins[i].time / longest + 0.5), '#');
+		add_bin(histogram, &table, i, &bins[i]);
+		table_real(&table, (double)bins[i].time / total);
+		table_text(&table, bar);
+	}
+	return table;
+}
+
+struct table histogram_by_thread(const struct histogram *histogram)
+{
+	static const struct column columns[] = {{.key = "task"}, {.key = "thread"}, {.key = "from"},
+	                                        {.key = "to"},   {.key = "count"},  {.key = "time_ns"}};
+	struct table table = TABLE_OF(columns);
+	for (uint32_t row = 0; row < histogram->trace->row_count; row++) {
+		const struct bin *bins = histogram->rows[row].bins;
+		for (size_t i = 0; bins && i < histogram->negative_bins + BINS; i++) {
+			if (!bins[i].count)
+				continue;
+			table_count(&table, histogram->trace->rows[row].task + 1);
+			table_count(&table, histogram->trace->rows[row].thread + 1);
+			add_bin(histogram, &table, i, &bins[i]);
+		}
+	}
+	return table;
+}

@@ -1,0 +1,26 @@
+/* histogram.h: how often, and for how long, each row has amounts of each size. The bins' edges are 0, then 1, 2, 3, 5
+ * and 7 times each power of ten, with either sign. */
+#ifndef ANALYZER_ANALYSES_HISTOGRAM_H
+#define ANALYZER_ANALYSES_HISTOGRAM_H
+
+#include "analyzer/read/trace.h"
+#include "base/table.h"
+
+/* Of the lengths of useful bursts if `type` is 0. Otherwise of the type's values: for a core's counter, of the
+ * readings that end a useful burst. Without `by_thread`, it has only the total. */
+struct histogram *histogram_new(const struct trace *trace, uint32_t type, bool by_thread);
+void histogram_free(struct histogram *histogram);
+
+/* A record_visitor. */
+void histogram_add(void *histogram, const struct record *records, size_t count);
+
+/* Call once, after the last record. */
+void histogram_end(struct histogram *histogram);
+
+/* A row for each bin, from the first that is used to the last. */
+struct table histogram_total(const struct histogram *histogram);
+
+/* A row for each bin that a thread uses. */
+struct table histogram_by_thread(const struct histogram *histogram);
+
+#endif

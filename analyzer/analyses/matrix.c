@@ -1,0 +1,60 @@
+#include "analyzer/analyses/matrix.h"
+
+enum { LARGEST_SQUARE = 16 };
+
+void matrix_add(void *context, const struct record *records, size_t count)
+{
+	struct matrix *matrix = context;
+	for (const struct record *record = records; record < records + count; record++) {
+		if (record->kind != RECORD_MESSAGE)
+			continue;
+		const struct row *sender = &matrix->trace->rows[record->row],
+				 *receiver = &matrix->trace->rows[record->message->receiver];
+		if (!sender->device && !receiver->device)
+			sums_add(&matrix->pairs, sender->task / matrix->group, receiver->task / matrix->group, 1,
+			         (uint64_t)MAX(record->message->size, 0));
+	}
+}
+
+struct table matrix_pairs(struct matrix *matrix)
+{
+	static const struct column columns[] = {{"sender", "Sender", UNIT_NONE},
+	                                        {"receiver", "Receiver", UNIT_NONE},
+	                                        {"messages", "Messages", UNIT_NONE},
+	                                        {"bytes", "Bytes", UNIT_SIZE}};
+	struct table table = TABLE_OF(columns);
+	sums_sort(&matrix->pairs);
+	MAP_EACH (const struct sum, pair, &matrix->pairs.map) {
+		table_count(&table, pair->key.major + 1);
+		table_count(&table, pair->key.minor + 1);
+		table_count(&table, pair->count);
+		table_count(&table, pair->amount);
+	}
+	return table;
+}
+
+void matrix_write_square(const struct matrix *matrix, FILE *file)
+{
+	uint32_t tasks = matrix->trace->task_count;
+	if (tasks > LARGEST_SQUARE)
+		return;
+	const struct sum *square[LARGEST_SQUARE][LARGEST_SQUARE] = {{0}};
+	MAP_EACH (const struct sum, pair, &matrix->pairs.map)
+		square[pair->key.major][pair->key.minor] = pair;
+
+	char headings[LARGEST_SQUARE][16];
+	struct column columns[1 + LARGEST_SQUARE] = {{.heading = "From task"}};
+	for (uint32_t task = 0; task < tasks; task++) {
+		g_snprintf(headings[task], sizeof *headings, "To %u", task + 1);
+		columns[1 + task] = (struct column){.heading = headings[task], .unit = UNIT_SIZE};
+	}
+	struct table table = {.columns = columns, .width = 1 + tasks};
+	for (uint32_t sender = 0; sender < tasks; sender++) {
+		table_count(&table, sender + 1);
+		for (uint32_t receiver = 0; receiver < tasks; receiver++)
+			table_count(&table, square[sender][receiver] ? square[sender][receiver]->amount : 0);
+	}
+	fputc('\n', file);
+	table_write(&table, FORMAT_TEXT, file);
+	table_clear(&table);
+}

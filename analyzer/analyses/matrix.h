@@ -1,0 +1,24 @@
+/* matrix.h: the messages and bytes that each task sends to each other. Lines to and from devices are not messages. */
+#ifndef ANALYZER_ANALYSES_MATRIX_H
+#define ANALYZER_ANALYSES_MATRIX_H
+
+#include "analyzer/analyses/sums.h"
+#include "analyzer/read/trace.h"
+#include "base/table.h"
+
+struct matrix {
+	const struct trace *trace;
+	uint32_t group; /* this many consecutive tasks count as one */
+	struct sums pairs;
+};
+
+/* A record_visitor. */
+void matrix_add(void *matrix, const struct record *records, size_t count);
+
+/* A row for each pair that communicates, with tasks or groups from 1. Nothing can be added afterwards. */
+struct table matrix_pairs(struct matrix *matrix);
+
+/* The bytes as a square of text, if there are few enough tasks for that. */
+void matrix_write_square(const struct matrix *matrix, FILE *file);
+
+#endif

@@ -1,0 +1,200 @@
+#include "analyzer/analyses/metrics.h"
+
+#include <math.h>
+
+/* Without OpenMP, a pthread is a helper if it works less than this fraction of what its task's first thread does. */
+enum { HELPER_DIVISOR = 10 };
+
+/* A rank that was told not to record has an instant before it is switched off. */
+static bool has_recorded(const struct usage *usage, uint32_t task)
+{
+	return !usage->tasks[task].was_paused || usage->tasks[task].elapsed >= usage->runtime / 100;
+}
+
+bool metrics_is_worker(const struct usage *usage, uint32_t row)
+{
+	const struct row *place = &usage->trace->rows[row];
+	const struct thread_usage *thread = &usage->threads[row], *first = thread - place->thread;
+	if (place->device || row_is_monitor(place) || !has_recorded(usage, place->task))
+		return false;
+	if (!place->thread || thread->in_openmp)
+		return true;
+	/* Burst mode hides both a thread's regions and its shorter work. */
+	if (usage->has_bursts && !thread->is_pthread)
+		return true;
+	if (usage->tasks[place->task].has_openmp)
+		return false;
+	return thread->useful &&
+	       (!(thread->is_pthread || usage->has_mpi) || thread->useful >= first->useful / HELPER_DIVISOR);
+}
+
+static struct factors factors_of(double sum, double count, double most, double runtime)
+{
+	return (struct factors){sum / count / runtime, sum / count / most, most / runtime};
+}
+
+static double ratio(double amount, double base)
+{
+	return base > 0 ? amount / base : NAN;
+}
+
+static void add_counters(struct metrics *metrics, const struct usage *usage)
+{
+	double instructions = 0, instruction_time = 0, cycles = 0, cycle_time = 0;
+	double paired_instructions = 0, paired_cycles = 0, useful = 0;
+	for (uint32_t row = 0; row < usage->trace->row_count; row++) {
+		const struct thread_usage *thread = &usage->threads[row];
+		if (!metrics_is_worker(usage, row))
+			continue;
+		useful += (double)(thread->useful - thread->gap_useful);
+		instructions += (double)thread->counters.instructions.sum;
+		instruction_time += (double)thread->counters.instructions.time;
+		cycles += (double)thread->counters.cycles.sum;
+		cycle_time += (double)thread->counters.cycles.time;
+		paired_instructions += (double)thread->counters.paired_instructions;
+		paired_cycles += (double)thread->counters.paired_cycles;
+	}
+	metrics->ipc = ratio(paired_instructions, paired_cycles);
+	metrics->frequency = ratio(cycles, cycle_time);
+	metrics->instructions = ratio(instructions, instruction_time) * useful;
+	metrics->counted_share = fmin(instruction_time > 0 ? instruction_time / useful : NAN,
+	                              cycle_time > 0 ? cycle_time / useful : NAN);
+}
+
+struct metrics metrics_compute(const struct usage *usage)
+{
+	const struct trace *trace = usage->trace;
+	struct metrics metrics = {.trace = g_strdup(trace->path), .runtime = (double)usage->runtime};
+	double most_useful = 0, outside_mpi = 0, most_outside_mpi = 0;
+
+	for (uint32_t row = 0; row < trace->row_count; row++) {
+		const struct thread_usage *thread = &usage->threads[row];
+		if (!metrics_is_worker(usage, row)) {
+			metrics.device_rows += trace->rows[row].device;
+			metrics.monitors += row_is_monitor(&trace->rows[row]);
+			metrics.helpers += !trace->rows[row].device && !row_is_monitor(&trace->rows[row]) &&
+			                   has_recorded(usage, thread->task);
+			continue;
+		}
+		metrics.workers++;
+		metrics.useful += (double)thread->useful;
+		most_useful = MAX(most_useful, (double)thread->useful);
+		if (!trace->rows[row].thread) {
+			double outside = MAX(0, (double)usage->tasks[thread->task].elapsed -
+			                                (double)thread->times[ACTIVITY_MPI]);
+			metrics.ranks++;
+			outside_mpi += outside;
+			most_outside_mpi = MAX(most_outside_mpi, outside);
+		}
+	}
+
+	add_counters(&metrics, usage);
+
+	const struct factors none = {NAN, NAN, NAN};
+	bool threads = metrics.workers > metrics.ranks, ranks = usage->has_mpi || metrics.ranks > 1;
+	metrics.lacks_threads = trace_has_note(trace, PARAVER_NO_OPENMP_NOTE) ||
+	                        (!threads && trace_has_note(trace, PARAVER_NO_THREADS_NOTE));
+	if (metrics.lacks_threads) {
+		metrics.useful = metrics.instructions = NAN;
+		threads = true;
+	}
+	struct factors all = metrics.all =
+		metrics.lacks_threads ? none
+				      : factors_of(metrics.useful, metrics.workers, most_useful, metrics.runtime);
+	struct factors mpi = metrics.mpi =
+		!ranks     ? none
+		: !threads ? all
+			   : factors_of(outside_mpi, metrics.ranks, most_outside_mpi, metrics.runtime);
+	metrics.openmp = !threads ? none
+	                 : !ranks ? all
+	                          : (struct factors){all.parallel / mpi.parallel, all.balance / mpi.balance,
+	                                             all.communication / mpi.communication};
+	return metrics;
+}
+
+/* Weak scaling is where the work grows more like the number of threads than it stays the same. */
+static bool is_weak(const struct metrics *metrics, size_t count, const struct metrics *base)
+{
+	double growth = 0, expected = 0;
+	for (const struct metrics *run = metrics; run < metrics + count; run++) {
+		growth += log(run->instructions > 0 && base->instructions > 0 ? run->instructions / base->instructions
+		                                                              : run->useful / base->useful);
+		expected += log((double)run->workers / base->workers);
+	}
+	return expected > 0 && growth > 0.9 * expected;
+}
+
+static void add_factors(struct table *table, const struct factors *factors)
+{
+	table_real(table, factors->parallel);
+	table_real(table, factors->balance);
+	table_real(table, factors->communication);
+}
+
+static void add_scaling(struct table *table, const struct metrics *run, const struct metrics *base, bool weak)
+{
+	double growth = weak ? (double)run->workers / base->workers : 1;
+	double computation = growth * base->useful / run->useful;
+	table_text(table, weak ? "weak" : "strong");
+	table_real(table, growth * base->runtime / run->runtime);
+	table_real(table, run->all.parallel * computation);
+	table_real(table, computation);
+	table_real(table, run->ipc / base->ipc);
+	table_real(table, growth * base->instructions / run->instructions);
+	table_real(table, run->frequency / base->frequency);
+}
+
+struct table metrics_table(const struct metrics *metrics, size_t count, enum scaling scaling)
+{
+	static const struct column columns[] = {
+		{"trace", NULL, UNIT_NONE},
+		{NULL, "Trace", UNIT_NONE},
+		{"ranks", "Ranks", UNIT_NONE},
+		{"threads", "Threads", UNIT_NONE},
+		{"runtime_ns", "Runtime", UNIT_TIME},
+		{"useful_ns", "Useful time, all threads", UNIT_TIME},
+		{"parallel_efficiency", "Parallel efficiency", UNIT_FRACTION},
+		{"load_balance", "  Load balance", UNIT_FRACTION},
+		{"communication_efficiency", "  Communication efficiency", UNIT_FRACTION},
+		{"mpi_parallel_efficiency", "MPI parallel efficiency", UNIT_FRACTION},
+		{"mpi_load_balance", "  MPI load balance", UNIT_FRACTION},
+		{"mpi_communication_efficiency", "  MPI communication efficiency", UNIT_FRACTION},
+		{"openmp_parallel_efficiency", "OpenMP parallel efficiency", UNIT_FRACTION},
+		{"openmp_load_balance", "  OpenMP load balance", UNIT_FRACTION},
+		{"openmp_communication_efficiency", "  OpenMP communication efficiency", UNIT_FRACTION},
+		{"ipc", "Instructions per cycle", UNIT_NONE},
+		{"frequency_ghz", "Frequency in GHz", UNIT_NONE},
+		{"scaling", "Scaling", UNIT_NONE},
+		{"speedup", "Speedup", UNIT_NONE},
+		{"global_efficiency", "Global efficiency", UNIT_FRACTION},
+		{"computation_scalability", "  Computation scalability", UNIT_FRACTION},
+		{"ipc_scalability", "    IPC scalability", UNIT_FRACTION},
+		{"instruction_scalability", "    Instruction scalability", UNIT_FRACTION},
+		{"frequency_scalability", "    Frequency scalability", UNIT_FRACTION},
+	};
+	const struct metrics *base = metrics;
+	for (const struct metrics *run = metrics; run < metrics + count; run++)
+		base = run->workers < base->workers ? run : base;
+	bool weak = scaling == SCALING_AUTO ? is_weak(metrics, count, base) : scaling == SCALING_WEAK;
+
+	struct table table = TABLE_OF(columns);
+	for (const struct metrics *run = metrics; run < metrics + count; run++) {
+		g_autofree char *name = g_path_get_basename(run->trace);
+		table_text(&table, run->trace);
+		table_text(&table, name);
+		table_count(&table, run->ranks);
+		table_count(&table, run->workers);
+		table_real(&table, run->runtime);
+		table_real(&table, run->useful);
+		add_factors(&table, &run->all);
+		add_factors(&table, &run->mpi);
+		add_factors(&table, &run->openmp);
+		table_real(&table, run->ipc);
+		table_real(&table, run->frequency);
+		if (count > 1)
+			add_scaling(&table, run, base, weak);
+		while (!table.failed && table.count % table.width)
+			table_text(&table, NULL);
+	}
+	return table;
+}

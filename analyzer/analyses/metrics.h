@@ -1,0 +1,36 @@
+/* metrics.h: the POP efficiencies of one trace, as BasicAnalysis defines them. */
+#ifndef ANALYZER_ANALYSES_METRICS_H
+#define ANALYZER_ANALYSES_METRICS_H
+
+#include "analyzer/analyses/usage.h"
+#include "base/table.h"
+
+/* Of the threads' useful time, or of the ranks' time outside MPI. A figure that does not apply is NAN. */
+struct factors {
+	double parallel, balance, communication;
+};
+
+struct metrics {
+	char *trace;
+	uint32_t ranks, workers, helpers, device_rows, monitors;
+	bool lacks_threads; /* some worked unseen, so only the figures of the ranks are known */
+	double runtime, useful;
+	double ipc, frequency; /* of the intervals in which their counters were counted */
+	double instructions;   /* of all the useful time, at the rate at which they were counted */
+	double counted_share;  /* of the useful time, for the rarer of the two counters */
+	struct factors all, mpi, openmp;
+};
+
+/* Whether the row counts in the efficiencies: a device's does not, nor a monitor's or a helper thread's,
+ * nor that of a rank that did not record. */
+bool metrics_is_worker(const struct usage *usage, uint32_t row);
+
+/* The caller frees `trace`. */
+struct metrics metrics_compute(const struct usage *usage);
+
+enum scaling { SCALING_AUTO, SCALING_STRONG, SCALING_WEAK };
+
+/* A row for each trace. Several are compared with the one that has the fewest threads. */
+struct table metrics_table(const struct metrics *metrics, size_t count, enum scaling scaling);
+
+#endif

@@ -1,0 +1,41 @@
+#include "analyzer/analyses/prose.h"
+
+#include <sys/ioctl.h>
+
+#include "base/text.h"
+
+enum { WIDEST_LINE = 110 };
+
+void prose_write(FILE *file, const char *lead, const char *text)
+{
+	struct winsize terminal;
+	size_t width = ioctl(fileno(file), TIOCGWINSZ, &terminal) == 0 && terminal.ws_col
+	                       ? MIN(terminal.ws_col, WIDEST_LINE)
+	                       : G_MAXSIZE;
+	size_t indent = text_width(lead), column = indent;
+	g_auto(GStrv) words = g_strsplit(text, " ", 0);
+
+	fputs(lead, file);
+	for (char **word = words; *word; word++) {
+		if (word > words && column + 1 + text_width(*word) >= width) {
+			fprintf(file, "\n%*s", (int)indent, "");
+			column = indent;
+		} else if (word > words) {
+			fputc(' ', file);
+			column++;
+		}
+		text_write_plain(file, *word);
+		column += text_width(*word);
+	}
+	fputc('\n', file);
+}
+
+void prose_write_json(FILE *file, const GPtrArray *sentences)
+{
+	fputc('[', file);
+	for (guint i = 0; i < sentences->len; i++) {
+		fputs(i ? ", " : "", file);
+		text_write_json(file, sentences->pdata[i]);
+	}
+	fputc(']', file);
+}

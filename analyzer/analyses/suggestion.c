@@ -1,0 +1,113 @@
+#include "analyzer/analyses/suggestion.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "events/paraver.h"
+#include "profile/entries.h"
+
+enum { FEWEST_CALLS = 1000, LONGEST_CALL_NS = 10000 };
+
+/* With its colon. */
+static uint64_t field_size(uint64_t number)
+{
+	uint64_t size = 2;
+	for (; number >= 10; number /= 10)
+		size++;
+	return size;
+}
+
+static uint64_t object_size(const struct trace *trace, uint32_t cpu, uint32_t row)
+{
+	return field_size(cpu) + field_size(1) + field_size(trace->rows[row].task + 1) +
+	       field_size(trace->rows[row].thread + 1);
+}
+
+static uint64_t body_size(const struct trace *trace, const struct record *record)
+{
+	if (record->kind == RECORD_EVENT)
+		return field_size(record->type) + field_size((uint64_t)record->value);
+	if (record->kind == RECORD_STATE)
+		return field_size(record->end) + field_size(record->state);
+	const struct message *message = record->message;
+	return 3 * field_size(record->time) + object_size(trace, message->receiver_cpu, message->receiver) +
+	       field_size((uint64_t)message->size) + field_size((uint64_t)message->tag);
+}
+
+void weights_add(void *context, const struct record *records, size_t count)
+{
+	struct weights *weights = context;
+	for (const struct record *record = records; record < records + count; record++) {
+		uint64_t size = body_size(weights->trace, record);
+		if (!record_continues_line(record, &weights->last)) {
+			size += strlen("1\n") + object_size(weights->trace, record->cpu, record->row) +
+			        field_size(record->time);
+			weights->in_function_line = record->kind == RECORD_EVENT && record->type == TYPE_USER_FUNCTION;
+			weights->function_lines += weights->in_function_line;
+		}
+		weights->bytes += size;
+		weights->function_bytes += weights->in_function_line ? size : 0;
+		weights->last = *record;
+	}
+}
+
+static bool is_noise(const struct entry *entry)
+{
+	const struct tally *tally = &entry->figures.tally;
+	return entry->figures.kind == KIND_FUNCTION &&
+	       (tally->untraced_calls ||
+	        (tally->calls >= FEWEST_CALLS && tally->inclusive / tally->calls < LONGEST_CALL_NS));
+}
+
+static int compare_calls(const void *a, const void *b)
+{
+	const struct entry *first = *(const struct entry *const *)a, *second = *(const struct entry *const *)b;
+	return (first->figures.tally.calls < second->figures.tally.calls) -
+	       (first->figures.tally.calls > second->figures.tally.calls);
+}
+
+static void write_rule(const struct entry *function, FILE *file)
+{
+	const struct tally *tally = &function->figures.tally;
+	g_autoptr(GString) pattern = g_string_new(NULL);
+	for (const char *letter = function->name; *letter; letter++)
+		g_string_append_printf(pattern, strchr("*?[\\#\"'", *letter) ? "\\%c" : "%c", *letter);
+	fputs("exclude function ", file);
+	text_write_plain(file, pattern->str);
+	fprintf(file, "  # %" PRIu64 " calls of %s%s\n", tally->calls + tally->untraced_calls,
+	        units_time(tally->inclusive / MAX(tally->calls, 1)).text, tally->untraced_calls ? ", throttled" : "");
+}
+
+char *suggestion_write(const struct profile *profile, const struct weights *weights, FILE *file)
+{
+	g_autoptr(GPtrArray) functions = g_ptr_array_new();
+	double calls = 0;
+	MAP_EACH (struct entry, entry, &profile->entries) {
+		if (is_noise(entry)) {
+			g_ptr_array_add(functions, entry);
+			calls += (double)entry->figures.tally.calls;
+		}
+	}
+	g_ptr_array_sort(functions, compare_calls);
+
+	double saved = MIN(1, 2 * calls / (double)MAX(weights->function_lines, 1)) * (double)weights->function_bytes;
+	char *sentence = !functions->len ? g_strdup("No function is both short and called often, so the filter has no "
+	                                            "rule and the trace would be no smaller.")
+	                                 : g_strdup_printf("Without %u function%s, the trace would be about %.1f%% "
+	                                                   "smaller: %s in place of %s, uncompressed.",
+	                                                   functions->len, functions->len > 1 ? "s" : "",
+	                                                   100 * saved / (double)weights->bytes,
+	                                                   units_size(weights->bytes - (uint64_t)saved).text,
+	                                                   units_size(weights->bytes).text);
+	fprintf(file,
+	        "# For tracecc --trace-filter: the functions that were throttled, or called %d times or more for under "
+	        "%s each.\n"
+	        "# A trace does not tell user regions from functions; a region that is listed must be taken out of the "
+	        "source.\n# %s\n",
+	        FEWEST_CALLS, units_time(LONGEST_CALL_NS).text, sentence);
+	for (guint i = 0; i < functions->len; i++)
+		write_rule(functions->pdata[i], file);
+	return sentence;
+}

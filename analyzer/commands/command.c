@@ -1,0 +1,131 @@
+#include "analyzer/commands/command.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "base/units.h"
+
+G_GNUC_PRINTF(1, 0) static void say(const char *format, va_list values)
+{
+	g_autofree char *message = g_strdup_vprintf(format, values);
+	fputs("traceprv: ", stderr);
+	text_write_plain(stderr, message);
+	fputc('\n', stderr);
+}
+
+void command_say(const char *format, ...)
+{
+	va_list values;
+	va_start(values, format);
+	say(format, values);
+	va_end(values);
+}
+
+void command_refuse(const char *format, ...)
+{
+	va_list values;
+	va_start(values, format);
+	say(format, values);
+	va_end(values);
+	exit(EXIT_USAGE);
+}
+
+void command_print_version(void)
+{
+	puts("traceprv (Tracecc) " TRACECC_VERSION);
+}
+
+uint64_t command_time(const char *option, const char *text, uint64_t absent)
+{
+	uint64_t time = absent;
+	if (text && !units_parse_time(text, &time))
+		command_refuse("%s '%s' is not a time: it takes " UNITS_TIME_FORMS ".", option, text);
+	return time;
+}
+
+unsigned command_choice(const char *option, const char *text, const char *const *choices)
+{
+	for (unsigned i = 0; choices[i]; i++)
+		if (!text || g_ascii_strcasecmp(text, choices[i]) == 0)
+			return i;
+	command_refuse("%s '%s' is not one of %s.", option, text, g_strjoinv(", ", (char **)choices));
+}
+
+bool command_range(const char *text, uint32_t *first, uint32_t *last)
+{
+	g_auto(GStrv) ends = g_strsplit(text, "-", 2);
+	guint64 low, high;
+	if (!ends[0] || !g_ascii_string_to_unsigned(g_strstrip(ends[0]), 10, 0, UINT32_MAX, &low, NULL) ||
+	    !g_ascii_string_to_unsigned(g_strstrip(ends[ends[1] ? 1 : 0]), 10, low, UINT32_MAX, &high, NULL))
+		return false;
+	*first = (uint32_t)low;
+	*last = (uint32_t)high;
+	return true;
+}
+
+static void check_operands(const struct command *command, char **operands)
+{
+	guint count = g_strv_length(operands);
+	guint least = *command->operands ? 1 : 0, most = g_str_has_suffix(command->operands, "...") ? G_MAXUINT : least;
+	if (count < least)
+		command_refuse("an operand is missing: traceprv %s [OPTION...] %s", command->name, command->operands);
+	if (count > most)
+		command_refuse("'%s' is one operand too many: traceprv %s [OPTION...] %s", operands[most],
+		               command->name, command->operands);
+}
+
+struct arguments command_parse(const struct command *command, char **argv, unsigned takes, const GOptionEntry *own)
+{
+	static const char *const formats[] = {"text", "csv", "json", NULL};
+	struct arguments arguments = {0};
+	g_autofree char *format = NULL, *from = NULL, *to = NULL;
+	gboolean version = FALSE;
+	const struct {
+		unsigned needs;
+		GOptionEntry entries[2];
+	} shared[] = {
+		{TAKES_WINDOW,
+	         {{"from", 0, 0, G_OPTION_ARG_STRING, &from, "Start at this time, such as 1.5s", "TIME"}}},
+		{TAKES_WINDOW, {{"to", 0, 0, G_OPTION_ARG_STRING, &to, "End at this time", "TIME"}}},
+		{TAKES_FORMAT,
+	         {{"format", 0, 0, G_OPTION_ARG_STRING, &format, "text (the default), csv or json", "FORMAT"}}},
+		{TAKES_OUTPUT,
+	         {{"output", 'o', 0, G_OPTION_ARG_FILENAME, &arguments.output, "Write to this file", "FILE"}}},
+		{0, {{"version", 0, 0, G_OPTION_ARG_NONE, &version, "Show the version", NULL}}},
+		{0, {{G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments.operands, NULL, NULL}}},
+	};
+
+	g_autofree char *name = g_strconcat("traceprv ", command->name, NULL);
+	g_set_prgname(name);
+	g_autoptr(GOptionContext) context = g_option_context_new(command->operands);
+	g_option_context_set_summary(context, command->summary);
+	if (own)
+		g_option_context_add_main_entries(context, own, NULL);
+	for (size_t i = 0; i < G_N_ELEMENTS(shared); i++)
+		if ((shared[i].needs & takes) == shared[i].needs)
+			g_option_context_add_main_entries(context, shared[i].entries, NULL);
+
+	g_auto(GStrv) words = g_strdupv(argv);
+	GError *error = NULL;
+	if (!g_option_context_parse_strv(context, &words, &error))
+		command_refuse("%s; `%s --help` lists the options.", error->message, name);
+	if (version) {
+		command_print_version();
+		exit(EXIT_SUCCESS);
+	}
+	if (!arguments.operands)
+		arguments.operands = g_new0(char *, 1);
+	check_operands(command, arguments.operands);
+
+	arguments.format = command_choice("--format", format, formats);
+	arguments.window = (struct window){command_time("--from", from, 0), command_time("--to", to, UINT64_MAX)};
+	if (arguments.window.from >= arguments.window.to)
+		command_refuse("--to must be later than --from.");
+	return arguments;
+}
+
+void arguments_clear(struct arguments *arguments)
+{
+	g_strfreev(arguments->operands);
+	g_free(arguments->output);
+}

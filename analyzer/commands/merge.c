@@ -1,0 +1,177 @@
+/* traceprv merge: the trace of each run in a spool folder. */
+#include "analyzer/commands/merge.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "analyzer/commands/snapshots.h"
+#include "base/hash.h"
+#include "base/job_environment.h"
+#include "paraver-writer/merge.h"
+#include "spool/folder.h"
+
+static void say(const char *message)
+{
+	command_say("%s", message);
+}
+
+static GArray *parse_ranks(const char *text)
+{
+	GArray *ranges = g_array_new(false, false, sizeof(struct rank_range));
+	g_auto(GStrv) parts = g_strsplit(text ? text : "", ",", 0);
+	for (char **part = parts; *part; part++) {
+		g_auto(GStrv) ends = g_strsplit(*part, "-", 2);
+		guint64 first, last;
+		if (!*ends || !g_ascii_string_to_unsigned(g_strstrip(ends[0]), 10, 0, UINT32_MAX, &first, NULL) ||
+		    !g_ascii_string_to_unsigned(g_strstrip(ends[ends[1] != NULL]), 10, first, UINT32_MAX, &last, NULL))
+			command_refuse("--ranks takes ranks and ranges, such as 0-63,128, not '%s'.", text);
+		g_array_append_vals(ranges, &(struct rank_range){(uint32_t)first, (uint32_t)last}, 1);
+	}
+	return ranges;
+}
+
+static bool list_file(const char *events, void *paths)
+{
+	g_ptr_array_add(paths, g_strdup(events));
+	return true;
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+/* Ranks that see the same files share them out; others see another node's folder. */
+static void find_share(struct transport *transport, const GPtrArray *paths, size_t *first, size_t *end)
+{
+	g_autofree uint64_t *listings = g_new0(uint64_t, (size_t)transport->size);
+	uint64_t listing = 0;
+	for (size_t i = 0; i < paths->len; i++)
+		listing = hash_text(listing, basename(paths->pdata[i]));
+	listings[transport->rank] = listing >> 1;
+	transport->reduce(transport, listings, (size_t)transport->size, REDUCE_MAX);
+
+	size_t before = 0, sharers = 1;
+	for (int rank = 0; rank < transport->size; rank++) {
+		before += listings[rank] == listing >> 1 && rank < transport->rank;
+		sharers += listings[rank] == listing >> 1 && rank != transport->rank;
+	}
+	*first = paths->len * before / sharers;
+	*end = paths->len * (before + 1) / sharers;
+}
+
+static uint64_t total(struct transport *transport, uint64_t value)
+{
+	if (transport)
+		transport->reduce(transport, &value, 1, REDUCE_SUM);
+	return value;
+}
+
+/* Lists this rank's files, but not those of a run that is going on. Returns false after saying that there are none. */
+static bool find_files(struct transport *transport, char **spools, bool has_profiles, GPtrArray *paths, GArray *files)
+{
+	const char *spool = *spools;
+	int error = 0;
+	for (; *spools; spools++) {
+		/* A rank may be on a node that the job did not use. */
+		if ((error = spool_folder_visit(*spools, list_file, paths)) && !transport) {
+			command_say("%s: %s.", *spools, g_strerror(error));
+			return false;
+		}
+	}
+	g_ptr_array_sort(paths, compare_paths);
+	size_t first = 0, end = paths->len, running = 0;
+	if (transport)
+		find_share(transport, paths, &first, &end);
+	for (size_t i = first; i < end; i++) {
+		if (spool_in_use(paths->pdata[i]))
+			running++;
+		else
+			g_array_append_vals(files, &(struct merge_file){.path = paths->pdata[i]}, 1);
+	}
+
+	running = total(transport, running);
+	bool found = total(transport, files->len);
+	if (transport && transport->rank)
+		return found;
+	if (running)
+		command_say("%s: the files of %zu process%s that %s still running are left alone.", spool, running,
+		            running == 1 ? "" : "es", running == 1 ? "is" : "are");
+	else if (!found && !has_profiles)
+		command_say("%s: %s.", spool, error ? g_strerror(error) : "this folder holds no spool of Tracecc's");
+	return found;
+}
+
+/* A shared folder such as /tmp stays, even if it is empty. */
+static void remove_folders(char **spools)
+{
+	for (struct stat status; *spools; spools++)
+		if (stat(*spools, &status) == 0 && !(status.st_mode & S_ISVTX))
+			g_rmdir(*spools);
+}
+
+int merge_spool(const struct command *command, char **argv, struct transport *transport)
+{
+	gboolean keep = false;
+	int threads = 0;
+	g_autofree char *ranks = NULL;
+	const GOptionEntry options[] = {
+		{"keep", 0, 0, G_OPTION_ARG_NONE, &keep, "Keep the spool, even if it was merged whole", NULL},
+		{"ranks", 0, 0, G_OPTION_ARG_STRING, &ranks, "Merge only these ranks, such as 0-63,128", "LIST"},
+		{"threads", 0, 0, G_OPTION_ARG_INT, &threads, "Use this many threads (default: what suits the spool)",
+	         "N"},
+		{0}};
+	AUTO_ARGUMENTS arguments = command_parse(command, argv, TAKES_OUTPUT, options);
+	if (threads < 0)
+		command_refuse("--threads takes a number from 1.");
+	g_autoptr(GArray) ranges = parse_ranks(ranks);
+	g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GArray) files = g_array_new(false, false, sizeof(struct merge_file));
+	const char *spool = arguments.operands[0];
+	struct snapshot_counts profiles = {0};
+	if (!transport || transport->rank == 0)
+		profiles = snapshots_merge(spool, arguments.output, keep);
+	int status = total(transport, profiles.failures) ? EXIT_FAILURE : EXIT_SUCCESS;
+	if (!find_files(transport, arguments.operands, profiles.files, paths, files)) {
+		if (!total(transport, profiles.files))
+			return EXIT_FAILURE;
+		remove_folders(arguments.operands);
+		return status;
+	}
+
+	struct merge_request request = {.files = (void *)files->data,
+	                                .file_count = files->len,
+	                                .spool = spool,
+	                                .shown_spool = spool,
+	                                .say = say,
+	                                .output = arguments.output,
+	                                .replace = arguments.output != NULL,
+	                                .keep_spool = keep,
+	                                .ranks = (void *)ranges->data,
+	                                .rank_range_count = ranges->len};
+	for (enum merge_outcome outcome = MERGE_DONE; outcome != MERGE_NOTHING && outcome != MERGE_FAILED;) {
+		outcome = transport ? merge_run(transport, &request) : merge_run_threads(&request, threads);
+		if (outcome != MERGE_DONE && outcome != MERGE_NOTHING)
+			status = EXIT_FAILURE;
+		/* Each further run gets the next free name. */
+		request.replace &= outcome == MERGE_EMPTY;
+	}
+	remove_folders(arguments.operands);
+	return status;
+}
+
+/* traceprv itself does not depend on MPI, so that it runs on any login node. */
+int merge_main(const struct command *command, char **argv)
+{
+	if (launcher_read().ranks <= 1)
+		return merge_spool(command, argv, NULL);
+	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+	g_autofree char *program = g_canonicalize_filename("../../libexec/tracecc/merge-mpi", self);
+	execv(program, argv);
+	command_say("%s: %s. If Tracecc was built without MPI, run traceprv merge without mpirun.", program,
+	            g_strerror(errno));
+	return EXIT_FAILURE;
+}

@@ -1,0 +1,11 @@
+/* merge.h: traceprv merge, for the program that runs it on MPI ranks. */
+#ifndef ANALYZER_COMMANDS_MERGE_H
+#define ANALYZER_COMMANDS_MERGE_H
+
+#include "analyzer/commands/command.h"
+#include "base/transport.h"
+
+/* With no transport, it uses threads. */
+int merge_spool(const struct command *command, char **argv, struct transport *transport);
+
+#endif

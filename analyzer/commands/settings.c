@@ -1,0 +1,54 @@
+/* traceprv settings: the runtime's settings, and what the environment makes of them. */
+#include "settings/settings.h"
+
+#include "analyzer/analyses/prose.h"
+#include "analyzer/commands/command.h"
+#include "analyzer/write/output.h"
+#include "base/text.h"
+
+static bool understood = true;
+
+static void complain(const char *message)
+{
+	command_say("%s", message);
+	understood = false;
+}
+
+static void write_setting(FILE *file, const struct setting *setting, const char *forms)
+{
+	const char *value = getenv(setting->name);
+	fprintf(file, "%s%s", setting->name, value ? "=" : "");
+	text_write_plain(file, value ? value : "");
+	fputc('\n', file);
+	g_autofree char *details = g_strdup_printf("Takes %s. Default: %s.", forms, setting->shown_default);
+	prose_write(file, "    ", setting->help);
+	prose_write(file, "    ", details);
+}
+
+int settings_main(const struct command *command, char **argv)
+{
+	static const struct column columns[] = {
+		{.key = "name"}, {.key = "value"}, {.key = "default"}, {.key = "takes"}, {.key = "help"}};
+	AUTO_ARGUMENTS arguments = command_parse(command, argv, TAKES_OUTPUT | TAKES_FORMAT, NULL);
+	struct settings settings;
+	settings_read(&settings, complain);
+
+	struct output output;
+	if (!output_open(&output, arguments.output, arguments.operands))
+		return EXIT_FAILURE;
+	struct table table = TABLE_OF(columns);
+	for (const struct setting *setting = settings_table; setting->name; setting++) {
+		char forms[512];
+		setting_forms(setting, forms, sizeof forms);
+		if (arguments.format == FORMAT_TEXT)
+			write_setting(output.file, setting, forms);
+		const char *cells[] = {setting->name, getenv(setting->name), setting->shown_default, forms,
+		                       setting->help};
+		for (size_t i = 0; i < G_N_ELEMENTS(cells); i++)
+			table_text(&table, cells[i]);
+	}
+	if (arguments.format != FORMAT_TEXT)
+		output_table(&output, &table, arguments.format);
+	table_clear(&table);
+	return output_close(&output) && understood ? EXIT_SUCCESS : EXIT_FAILURE;
+}

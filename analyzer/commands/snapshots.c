@@ -1,0 +1,94 @@
+#include "analyzer/commands/snapshots.h"
+
+#include <glib/gstdio.h>
+
+#include "analyzer/commands/command.h"
+#include "profile/files.h"
+#include "spool/folder.h"
+
+struct profiled_run {
+	struct snapshot_header first;
+	struct profile *profile;
+	GPtrArray *paths;
+};
+
+static void free_run(void *data)
+{
+	struct profiled_run *run = data;
+	profile_free(run->profile);
+	g_ptr_array_unref(run->paths);
+	g_free(run);
+}
+
+static struct profiled_run *run_of(GPtrArray *runs, const struct snapshot_header *header)
+{
+	for (guint i = 0; i < runs->len; i++)
+		if (((struct profiled_run *)runs->pdata[i])->first.run == header->run)
+			return runs->pdata[i];
+	struct profiled_run *run = g_new(struct profiled_run, 1);
+	*run = (struct profiled_run){*header, profile_new(), g_ptr_array_new_with_free_func(g_free)};
+	if (!run->profile)
+		g_error("out of memory");
+	g_ptr_array_add(runs, run);
+	return run;
+}
+
+static bool add_snapshot(GPtrArray *runs, const char *path)
+{
+	g_autofree char *bytes = NULL;
+	g_autoptr(GError) error = NULL;
+	size_t size = 0;
+	if (!g_file_get_contents(path, &bytes, &size, &error)) {
+		command_say("%s.", error->message);
+		return false;
+	}
+	const struct snapshot_header *header = (const void *)bytes;
+	struct profiled_run *run = snapshot_is_whole(bytes, size) ? run_of(runs, header) : NULL;
+	if (!run || !profile_combine(run->profile, header + 1, size - sizeof *header)) {
+		command_say("%s is damaged, or is from another version of Tracecc; it is left out, and kept.", path);
+		return false;
+	}
+	if (!header->is_last)
+		profile_add_note(run->profile,
+		                 "cut short: the run did not reach its end, and this is its last snapshot");
+	g_ptr_array_add(run->paths, g_strdup(path));
+	return true;
+}
+
+static bool publish(const struct profiled_run *run, const char *output, bool replace, bool keep)
+{
+	struct profile_paths paths;
+	g_autofree char *program = g_path_get_basename(run->first.program);
+	profile_note_absent_ranks(run->profile, run->paths->len, run->first.ranks);
+	int error = profile_publish(run->profile, output ? output : program, replace, run->first.run, &paths);
+	if (error) {
+		command_say("cannot write %s: %s. The spool is kept.", paths.text.text, g_strerror(error));
+		return false;
+	}
+	command_say("wrote %s and %s.", paths.text.text, paths.json.text);
+	for (guint i = 0; !keep && i < run->paths->len; i++) {
+		g_autofree char *part = g_strconcat(run->paths->pdata[i], SNAPSHOT_PART_SUFFIX, NULL);
+		g_unlink(run->paths->pdata[i]);
+		g_unlink(part);
+		g_unlink(spool_left_path(part, run->first.run).text);
+	}
+	return true;
+}
+
+struct snapshot_counts snapshots_merge(const char *spool, const char *output, bool keep)
+{
+	struct snapshot_counts counts = {0};
+	g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func(free_run);
+	g_autoptr(GDir) folder = g_dir_open(spool, 0, NULL);
+	for (const char *name; folder && (name = g_dir_read_name(folder));) {
+		if (!g_str_has_suffix(name, SNAPSHOT_SUFFIX))
+			continue;
+		g_autofree char *path = g_build_filename(spool, name, NULL);
+		counts.files++;
+		counts.failures += !add_snapshot(runs, path);
+	}
+	/* Each further run gets the next free name. */
+	for (guint i = 0; i < runs->len; i++)
+		counts.failures += !publish(runs->pdata[i], output, output && i == 0, keep);
+	return counts;
+}

@@ -1,0 +1,271 @@
+/* traceprv stats: Paraver's statistics view. */
+#include <math.h>
+
+#include "analyzer/analyses/histogram.h"
+#include "analyzer/analyses/matrix.h"
+#include "analyzer/analyses/prose.h"
+#include "analyzer/commands/command.h"
+#include "analyzer/model/view.h"
+#include "analyzer/read/reader.h"
+#include "analyzer/write/output.h"
+#include "events/types.h"
+
+struct stats {
+	struct trace *trace;
+	enum format format;
+	struct output output;
+	bool with_zero;       /* the time outside every call or region is not listed */
+	struct sums times;    /* by row with the type below it, and value */
+	struct sums untraced; /* by throttled function */
+	struct view *view;
+	int64_t throttled;
+};
+
+/* One value, over the threads that have it. */
+struct total {
+	struct map_key key;
+	uint64_t threads, count, time, most;
+};
+
+/* Writes and clears the tables. CSV has the detailed one alone. */
+static void write_tables(struct stats *stats, struct table *details, struct table *totals)
+{
+	FILE *file = stats->output.file;
+	if (stats->format == FORMAT_JSON)
+		fputs("{\"threads\": ", file);
+	if (stats->format != FORMAT_TEXT || details->columns->heading)
+		table_write(details, stats->format, file);
+	if (stats->format != FORMAT_CSV) {
+		fputs(stats->format == FORMAT_JSON                  ? ",\n\"totals\": "
+		      : details->columns->heading && details->count ? "\n"
+		                                                    : "",
+		      file);
+		table_write(totals, stats->format, file);
+		fputs(stats->format == FORMAT_JSON ? "}\n" : "", file);
+	}
+	if (!details->count)
+		command_say("%s has nothing of that kind%s.", stats->trace->path,
+		            trace_span(stats->trace).to - trace_span(stats->trace).from < stats->trace->duration
+		                    ? " in that window"
+		                    : "");
+	table_clear(details);
+	table_clear(totals);
+}
+
+static void add_interval(void *context, const struct interval *interval)
+{
+	struct stats *stats = context;
+	if (interval->value || stats->with_zero)
+		sums_add(&stats->times, (uint64_t)interval->row << 32 | interval->type, (uint64_t)interval->value,
+		         interval->first, interval->end - interval->begin);
+}
+
+static void add_regions(void *context, const struct record *records, size_t count)
+{
+	struct stats *stats = context;
+	view_add(stats->view, records, count);
+	for (const struct record *record = records; record < records + count; record++) {
+		if (record->kind == RECORD_EVENT && record->type == TYPE_THROTTLED_FUNCTION)
+			stats->throttled = record->value;
+		else if (record->kind == RECORD_EVENT && record->type == TYPE_UNTRACED_CALLS)
+			sums_add(&stats->untraced, 0, (uint64_t)stats->throttled, (uint64_t)record->value, 0);
+	}
+}
+
+/* The calls that were only counted, on all threads. */
+static uint64_t untraced_calls(const struct stats *stats, const char *label)
+{
+	uint64_t calls = 0;
+	MAP_EACH (const struct sum, function, &stats->untraced.map)
+		if (g_strcmp0(label, labels_value(stats->trace->labels, TYPE_THROTTLED_FUNCTION,
+		                                  (int64_t)function->key.minor)) == 0)
+			calls += function->count;
+	return calls;
+}
+
+static struct table list_threads(const struct stats *stats, struct map *totals)
+{
+	static const struct column columns[] = {
+		{"task", "Task", UNIT_NONE},    {"thread", "Thread", UNIT_NONE}, {"value", NULL, UNIT_NONE},
+		{"label", "Value", UNIT_NONE},  {"count", "Count", UNIT_NONE},   {"time_ns", "Time", UNIT_TIME},
+		{NULL, "Share", UNIT_FRACTION},
+	};
+	struct table table = TABLE_OF(columns);
+	uint64_t length = trace_span(stats->trace).to - trace_span(stats->trace).from;
+
+	MAP_EACH (const struct sum, sum, &stats->times.map) {
+		const struct row *row = &stats->trace->rows[sum->key.major >> 32];
+		uint32_t type = (uint32_t)sum->key.major;
+		bool lacks_type = type && !sum->key.minor && sum->count == 1 && sum->amount == length;
+		struct total *total = lacks_type ? NULL : map_get(totals, type, sum->key.minor);
+		if (!total)
+			continue;
+		*total = (struct total){total->key, total->threads + 1, total->count + sum->count,
+		                        total->time + sum->amount, MAX(total->most, sum->amount)};
+
+		g_autofree char *label = view_label(stats->trace, type, (int64_t)sum->key.minor);
+		table_count(&table, row->task + 1);
+		table_count(&table, row->thread + 1);
+		table_integer(&table, (int64_t)sum->key.minor);
+		table_text(&table, label);
+		table_count(&table, sum->count);
+		table_count(&table, sum->amount);
+		table_real(&table, (double)sum->amount / (double)length);
+	}
+	return table;
+}
+
+static int compare_totals(const void *a, const void *b)
+{
+	const struct total *first = a, *second = b;
+	return first->time != second->time
+	               ? (first->time < second->time) - (first->time > second->time)
+	               : (first->key.minor > second->key.minor) - (first->key.minor < second->key.minor);
+}
+
+static struct table list_totals(const struct stats *stats, struct map *totals)
+{
+	static const struct column columns[] = {
+		{"value", NULL, UNIT_NONE},
+		{"label", "All threads", UNIT_NONE},
+		{"threads", "Threads", UNIT_NONE},
+		{"count", "Count", UNIT_NONE},
+		{"time_ns", "Total", UNIT_TIME},
+		{"mean_ns", "Mean", UNIT_TIME},
+		{"max_ns", "Maximum", UNIT_TIME},
+		{"balance", "Balance", UNIT_FRACTION},
+		{"untraced_calls", "Throttled, further calls", UNIT_NONE},
+	};
+	struct table table = TABLE_OF(columns);
+	if (totals->count)
+		qsort(totals->items, totals->count, sizeof(struct total), compare_totals);
+
+	MAP_EACH (const struct total, total, totals) {
+		g_autofree char *label =
+			view_label(stats->trace, (uint32_t)total->key.major, (int64_t)total->key.minor);
+		uint64_t untraced = untraced_calls(stats, label);
+		double mean = (double)total->time / (double)total->threads;
+		table_integer(&table, (int64_t)total->key.minor);
+		table_text(&table, label);
+		table_count(&table, total->threads);
+		table_count(&table, total->count);
+		table_count(&table, total->time);
+		table_real(&table, mean);
+		table_count(&table, total->most);
+		table_real(&table, untraced ? NAN : mean / (double)total->most);
+		if (untraced)
+			table_count(&table, untraced);
+		else
+			table_text(&table, NULL);
+	}
+	return table;
+}
+
+static bool write_values(struct stats *stats, const char *by)
+{
+	struct view_options options = {.kind = VIEW_TYPE, .visit = add_interval, .context = stats};
+	if (g_ascii_strcasecmp(by, "state") == 0)
+		options.kind = VIEW_STATES;
+	else if (g_ascii_strcasecmp(by, "mpi") == 0)
+		options.kind = VIEW_MPI;
+	else
+		options.type = g_ascii_strcasecmp(by, "region") == 0 ? TYPE_USER_FUNCTION
+		                                                     : trace_find_type(stats->trace, "--by", by);
+	stats->with_zero = options.kind != VIEW_MPI && !type_nests(options.type) && !type_is_mpi_call(options.type);
+
+	for (bool read = false; !read; view_finish(stats->view)) {
+		sums_clear(&stats->times);
+		sums_clear(&stats->untraced);
+		stats->view = view_new(stats->trace, options);
+		read = options.type == TYPE_USER_FUNCTION ? reader_read(stats->trace, add_regions, stats)
+		                                          : reader_read(stats->trace, view_add, stats->view);
+	}
+	if (stats->times.overflowed) {
+		command_say("there are more than %d pairs of a thread and a value, which is the limit; --histogram "
+		            "groups the values.",
+		            SUMS_LIMIT);
+		return false;
+	}
+
+	struct map totals = MAP_OF(struct total, SUMS_LIMIT);
+	sums_sort(&stats->times);
+	struct table threads = list_threads(stats, &totals), summary = list_totals(stats, &totals);
+	write_tables(stats, &threads, &summary);
+	map_clear(&totals);
+	return true;
+}
+
+static bool write_histogram(struct stats *stats, const char *of)
+{
+	uint32_t type = g_ascii_strcasecmp(of, "useful") == 0 ? 0 : trace_find_type(stats->trace, "--histogram", of);
+	struct histogram *histogram;
+	while (!reader_read(stats->trace, histogram_add,
+	                    histogram = histogram_new(stats->trace, type, stats->format != FORMAT_TEXT)))
+		histogram_free(histogram);
+	histogram_end(histogram);
+	struct table threads = histogram_by_thread(histogram), total = histogram_total(histogram);
+	write_tables(stats, &threads, &total);
+	histogram_free(histogram);
+	return true;
+}
+
+static bool write_matrix(struct stats *stats)
+{
+	struct matrix matrix = {stats->trace, 1, SUMS_EMPTY};
+	while (!reader_read(stats->trace, matrix_add, &matrix))
+		sums_clear(&matrix.pairs);
+
+	bool whole = !matrix.pairs.overflowed;
+	if (whole) {
+		struct table pairs = matrix_pairs(&matrix);
+		output_table(&stats->output, &pairs, stats->format);
+		if (!pairs.count)
+			command_say("%s has no messages.", stats->trace->path);
+		else if (stats->format == FORMAT_TEXT)
+			matrix_write_square(&matrix, stats->output.file);
+		table_clear(&pairs);
+	} else {
+		command_say("more than %d pairs of tasks communicate, which is the limit; `traceprv report` groups the "
+		            "tasks.",
+		            SUMS_LIMIT);
+	}
+	sums_clear(&matrix.pairs);
+	return whole;
+}
+
+int stats_main(const struct command *command, char **argv)
+{
+	g_autofree char *by = NULL, *histogram = NULL;
+	gboolean matrix = FALSE;
+	const GOptionEntry options[] = {
+		{"by", 0, 0, G_OPTION_ARG_FILENAME, &by,
+	         "state (the default), mpi, region, or an event type's number or label", "WHAT"},
+		{"histogram", 0, 0, G_OPTION_ARG_FILENAME, &histogram,
+	         "useful, for the lengths of useful bursts, or a counter's number or name", "WHAT"},
+		{"matrix", 0, 0, G_OPTION_ARG_NONE, &matrix, "Show the messages and bytes between tasks", NULL},
+		{0},
+	};
+	AUTO_ARGUMENTS arguments = command_parse(command, argv, TAKES_OUTPUT | TAKES_FORMAT | TAKES_WINDOW, options);
+	if (!!by + !!histogram + matrix > 1)
+		command_refuse("give only one of --by, --histogram and --matrix.");
+
+	g_autoptr(Trace) trace = trace_open(arguments.operands[0], arguments.window);
+	struct stats stats = {.trace = trace, .format = arguments.format, .times = SUMS_EMPTY, .untraced = SUMS_EMPTY};
+	if (!trace || !output_open(&stats.output, arguments.output, arguments.operands))
+		return EXIT_FAILURE;
+	trace->messages_in_any_order = true;
+
+	bool written = matrix      ? write_matrix(&stats)
+	               : histogram ? write_histogram(&stats, histogram)
+	                           : write_values(&stats, by ? by : "state");
+	sums_clear(&stats.times);
+	sums_clear(&stats.untraced);
+	if (!written) {
+		output_discard(&stats.output);
+		return EXIT_FAILURE;
+	}
+	for (guint i = 0; stats.format == FORMAT_TEXT && i < trace->notes->len; i++)
+		if (trace_note_warns(trace->notes->pdata[i]))
+			prose_write(stats.output.file, "Note: ", trace->notes->pdata[i]);
+	return output_close(&stats.output) ? reader_status(trace) : EXIT_FAILURE;
+}

@@ -1,0 +1,93 @@
+#include "analyzer/model/region.h"
+
+#include <string.h>
+
+#include "analyzer/commands/command.h"
+#include "base/map.h"
+#include "events/types.h"
+
+enum { MAX_SUGGESTIONS = 8 };
+
+struct region_row {
+	uint32_t type; /* of the entry */
+	uint32_t depth;
+};
+
+struct region {
+	const struct trace *trace;
+	const char *name;
+	struct map exact, detailed; /* the types and values whose label is the name, or the name and details */
+	GPtrArray *others;
+	struct region_row *rows;
+};
+
+static void match_label(void *context, uint32_t type, int64_t value, const char *label)
+{
+	struct region *region = context;
+	const char *rest = g_str_has_prefix(label, region->name) ? label + strlen(region->name) : NULL;
+	if (!value)
+		return;
+	if (rest && (!*rest || *rest == '(' || g_str_has_prefix(rest, " (") || g_str_has_prefix(rest, " [")))
+		map_get(*rest ? &region->detailed : &region->exact, type, (uint64_t)value);
+	else if (region->others->len < MAX_SUGGESTIONS && g_strcmp0(label, "Unresolved") != 0 &&
+	         g_strcmp0(label, "_NOT_Found") != 0)
+		g_ptr_array_add(region->others, (char *)label);
+}
+
+struct region *region_find(const struct trace *trace, const char *name)
+{
+	g_autoptr(GPtrArray) others = g_ptr_array_new();
+	struct region *region = g_new(struct region, 1);
+	*region = (struct region){trace,
+	                          name,
+	                          MAP_OF(struct map_key, SIZE_MAX),
+	                          MAP_OF(struct map_key, SIZE_MAX),
+	                          others,
+	                          g_new0(struct region_row, trace->row_count)};
+
+	labels_each_value(trace->labels, TYPE_USER_FUNCTION, match_label, region);
+	if (!region->exact.count && !region->detailed.count)
+		labels_each_value(trace->labels, TYPE_OMP_FUNCTION, match_label, region);
+	guint64 value;
+	if (!region->exact.count && g_ascii_string_to_unsigned(name, 10, 1, INT64_MAX, &value, NULL))
+		map_get(&region->exact, TYPE_USER_FUNCTION, value);
+	if (region->exact.count || region->detailed.count)
+		return region;
+
+	g_ptr_array_add(others, NULL);
+	g_autofree char *list = g_strjoinv("', '", (char **)others->pdata);
+	if (*list)
+		command_say("%s has no region '%s'; among those it has are '%s'.", trace->path, name, list);
+	else
+		command_say("%s has no region '%s', nor any other with a label.", trace->path, name);
+	region_free(region);
+	return NULL;
+}
+
+void region_free(struct region *region)
+{
+	map_clear(&region->exact);
+	map_clear(&region->detailed);
+	g_free(region->rows);
+	g_free(region);
+}
+
+void region_reset(struct region *region)
+{
+	memset(region->rows, 0, region->trace->row_count * sizeof *region->rows);
+}
+
+int region_step(struct region *region, const struct record *event)
+{
+	struct region_row *row = &region->rows[event->row];
+	if (row->depth) {
+		if (event->type == row->type)
+			row->depth = event->value ? row->depth + 1 : row->depth - 1;
+		return row->depth ? 0 : -1;
+	}
+	if (!type_is_region(event->type) ||
+	    !map_find(region->exact.count ? &region->exact : &region->detailed, event->type, (uint64_t)event->value))
+		return 0;
+	*row = (struct region_row){event->type, 1};
+	return 1;
+}

@@ -1,0 +1,170 @@
+#include "analyzer/read/header.h"
+
+#include <math.h>
+#include <string.h>
+
+#define MALFORMED "the header is not of the form #Paraver (DATE):DURATION:NODES(CPUS):APPLICATIONS:TASKS(THREADS:NODE)"
+#define TOO_MANY "the header declares more than 262144 threads, tasks or nodes, which is the limit"
+G_STATIC_ASSERT(TRACE_MAX_ROWS == 262144);
+
+enum { MAX_CPUS = 1 << 30 };
+
+/* Paraver cuts the header into fields at delimiters, reads the number that starts each, and ignores the rest of the
+ * field. So does this. After the first error, nothing more is taken. */
+struct cursor {
+	const char *text, *error;
+};
+
+static void fail(struct cursor *cursor, const char *error)
+{
+	if (!cursor->error)
+		cursor->error = error;
+}
+
+/* Returns where the field starts, and moves past its delimiter. */
+static const char *take_field(struct cursor *cursor, char delimiter)
+{
+	const char *field = cursor->text, *end = strchrnul(field, delimiter);
+	cursor->text = *end ? end + 1 : end;
+	return field;
+}
+
+static void skip_separator(struct cursor *cursor)
+{
+	cursor->text += *cursor->text != '\0';
+}
+
+/* A negative number, which some writers give for "no node", is 0. */
+static uint32_t take_number(struct cursor *cursor, char delimiter, uint32_t limit, const char *beyond)
+{
+	const char *field = take_field(cursor, delimiter);
+	char *end;
+	gint64 number = g_ascii_strtoll(field, &end, 10);
+	if (end == field)
+		fail(cursor, MALFORMED);
+	else if (number > limit)
+		fail(cursor, beyond);
+	return cursor->error ? 0 : (uint32_t)MAX(number, 0);
+}
+
+/* One or more things, of which `used` exist already. */
+static uint32_t take_count(struct cursor *cursor, char delimiter, uint32_t used)
+{
+	uint32_t count = take_number(cursor, delimiter, TRACE_MAX_ROWS - used, TOO_MANY);
+	if (!count)
+		fail(cursor, "the header declares 0 applications, tasks or threads");
+	return count;
+}
+
+static void take_duration(struct cursor *cursor, struct trace *trace)
+{
+	const char *start = take_field(cursor, ':');
+	g_autofree char *field = g_strndup(start, strcspn(start, ":"));
+	const char *unit = strchrnul(field, '_');
+	trace->unit = g_str_equal(unit, "_ns") ? 1 : g_str_equal(unit, "_ms") ? 1000000 : 1000;
+
+	char *end;
+	double duration = g_ascii_strtod(field, &end) * (double)trace->unit;
+	if (end == field || isnan(duration))
+		fail(cursor, MALFORMED);
+	else if (duration > (double)TRACE_MAX_TIME)
+		fail(cursor, "the header's duration is more than 2^53 ns (104 days), which is the limit");
+	else
+		trace->duration = (uint64_t)MAX(duration, 0);
+	trace->has_unknown_unit = trace->unit == 1000 && *end && !g_str_equal(end, "_us");
+}
+
+/* A field that starts with 0 declares no nodes. Without a list of cpus, each node has one. */
+static void take_nodes(struct cursor *cursor, struct trace *trace)
+{
+	if (*cursor->text == '0') {
+		take_field(cursor, ':');
+		return;
+	}
+	bool lists_cpus = cursor->text[strcspn(cursor->text, "(:")] == '(';
+	trace->node_count = take_number(cursor, lists_cpus ? '(' : ':', TRACE_MAX_ROWS, TOO_MANY);
+	trace->node_cpus = g_new0(uint32_t, trace->node_count);
+	for (uint32_t node = 0, cpus = 0; node < trace->node_count; node++) {
+		trace->node_cpus[node] = 1;
+		if (lists_cpus)
+			trace->node_cpus[node] =
+				take_number(cursor, node + 1 < trace->node_count ? ',' : ')', MAX_CPUS - cpus,
+			                    "the header declares more than 2^30 cpus, which is the limit");
+		cpus += trace->node_cpus[node];
+	}
+	if (lists_cpus)
+		skip_separator(cursor);
+}
+
+/* Paraver wants one count of communicators, at the end. Some writers put one after each application. */
+static void take_communicators(struct cursor *cursor, struct trace *trace, bool at_end)
+{
+	const char *digits = cursor->text + strspn(cursor->text, " \t+"), *next = digits + strspn(digits, "0123456789");
+	if (next > digits && (at_end || ((*next == ':' || *next == ',') && g_ascii_isdigit(next[1]))))
+		trace->declared_communicators +=
+			take_number(cursor, *next, INT32_MAX - trace->declared_communicators,
+		                    "the header declares more than 2^31 communicators, which is the limit");
+}
+
+static void take_application(struct cursor *cursor, struct trace *trace, uint32_t index, GArray *tasks)
+{
+	struct application *application = &trace->applications[index];
+	*application = (struct application){tasks->len, take_count(cursor, '(', tasks->len)};
+	for (uint32_t i = 0; i < application->tasks && !cursor->error; i++) {
+		struct task task = {.application = index + 1, .first_row = trace->row_count};
+		task.rows = take_count(cursor, ':', trace->row_count);
+		task.node = take_number(cursor, i + 1 < application->tasks ? ',' : ')', TRACE_MAX_ROWS, TOO_MANY);
+		trace->row_count += task.rows;
+		g_array_append_val(tasks, task);
+	}
+	skip_separator(cursor);
+	take_communicators(cursor, trace, index + 1 == trace->application_count);
+}
+
+static void lay_out_rows(struct trace *trace)
+{
+	uint32_t *cpus_before = g_new0(uint32_t, trace->node_count + 1);
+	for (uint32_t node = 0; node < trace->node_count; node++)
+		cpus_before[node + 1] = cpus_before[node] + trace->node_cpus[node];
+
+	trace->rows = g_new0(struct row, trace->row_count);
+	for (uint32_t index = 0; index < trace->task_count; index++) {
+		struct task *task = &trace->tasks[index];
+		if (task->node >= 1 && task->node <= trace->node_count) {
+			task->first_cpu = cpus_before[task->node - 1] + 1;
+			task->cpus = trace->node_cpus[task->node - 1];
+		}
+		for (uint32_t thread = 0; thread < task->rows; thread++)
+			trace->rows[task->first_row + thread] = (struct row){.task = index, .thread = thread};
+	}
+	g_free(cpus_before);
+}
+
+const char *header_parse(const char *line, struct trace *trace)
+{
+	if (g_str_equal(line, "new format"))
+		return "the records are in Paraver's \"new format\", which is not read; only the usual one is";
+	if (!g_str_has_prefix(line, "#Paraver"))
+		return "not a Paraver trace, which starts with \"#Paraver \" in ASCII";
+	if (strchr(line, '\r'))
+		return "the lines end with a carriage return alone, not with a newline";
+
+	struct cursor cursor = {line, NULL};
+	const char *date = take_field(&cursor, ')'), *opening = date + strcspn(date, "()");
+	date = *opening == '(' ? opening + 1 : opening;
+	trace->date = g_strndup(date, strcspn(date, ")"));
+	skip_separator(&cursor);
+	take_duration(&cursor, trace);
+	take_nodes(&cursor, trace);
+	trace->application_count = take_count(&cursor, ':', 0);
+
+	GArray *tasks = g_array_new(FALSE, FALSE, sizeof(struct task));
+	trace->applications = g_new0(struct application, trace->application_count);
+	for (uint32_t i = 0; i < trace->application_count && !cursor.error; i++)
+		take_application(&cursor, trace, i, tasks);
+	trace->task_count = tasks->len;
+	trace->tasks = (struct task *)g_array_free(tasks, FALSE);
+	if (!cursor.error)
+		lay_out_rows(trace);
+	return cursor.error;
+}

@@ -1,0 +1,183 @@
+#include "analyzer/read/labels.h"
+
+#include <string.h>
+
+#include "analyzer/read/lines.h"
+
+struct type {
+	const char *label;
+	GSList *values; /* a table for each block that declares the type, the last one first */
+};
+
+struct labels {
+	GStringChunk *texts;
+	GHashTable *states, *types;
+	GPtrArray *value_tables; /* the types of a block share one */
+	bool has_section;
+};
+
+enum section { SECTION_OTHER, SECTION_STATES, SECTION_TYPES, SECTION_VALUES };
+
+static void free_type(void *data)
+{
+	struct type *type = data;
+	g_slist_free(type->values);
+	g_free(type);
+}
+
+struct labels *labels_new(void)
+{
+	struct labels *labels = g_new(struct labels, 1);
+	*labels = (struct labels){g_string_chunk_new(4096), g_hash_table_new(NULL, NULL),
+	                          g_hash_table_new_full(NULL, NULL, NULL, free_type),
+	                          g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref), false};
+#define STATE(name, number, label, ...) g_hash_table_insert(labels->states, GINT_TO_POINTER(number), label);
+#include "events/states.def"
+#undef STATE
+	return labels;
+}
+
+void labels_free(struct labels *labels)
+{
+	g_string_chunk_free(labels->texts);
+	g_hash_table_unref(labels->states);
+	g_hash_table_unref(labels->types);
+	g_ptr_array_unref(labels->value_tables);
+	g_free(labels);
+}
+
+/* Takes a number and the blanks after it. Returns the rest of the line, or NULL if there is no number or no rest. */
+static char *take_number(char *text, gssize *number)
+{
+	char *end;
+	*number = g_ascii_strtoll(text, &end, 10);
+	return end > text && (*end == ' ' || *end == '\t') ? end + strspn(end, " \t") : NULL;
+}
+
+static void declare_type(struct labels *labels, char *text, GHashTable *values)
+{
+	gssize number;
+	const char *label = take_number(text, &number);
+	if (!label || number < 0 || number > UINT32_MAX)
+		return;
+	struct type *type = g_hash_table_lookup(labels->types, (void *)number);
+	if (!type) {
+		type = g_new0(struct type, 1);
+		g_hash_table_insert(labels->types, (void *)number, type);
+	}
+	type->label = g_string_chunk_insert(labels->texts, label);
+	type->values = g_slist_prepend(type->values, values);
+}
+
+static enum section find_section(const char *line, enum section current)
+{
+	if (strcmp(line, "VALUES") == 0)
+		return current == SECTION_TYPES || current == SECTION_VALUES ? SECTION_VALUES : SECTION_OTHER;
+	if (strcmp(line, "EVENT_TYPE") == 0)
+		return SECTION_TYPES;
+	if (strcmp(line, "STATES") == 0)
+		return SECTION_STATES;
+	bool other = g_str_has_prefix(line, "STATES_") || g_str_has_prefix(line, "DEFAULT_") ||
+	             g_str_has_prefix(line, "GRADIENT_");
+	return other ? SECTION_OTHER : current;
+}
+
+bool labels_read(struct labels *labels, const char *path)
+{
+	struct lines lines;
+	if (!lines_open(&lines, path))
+		return false;
+
+	enum section section = SECTION_OTHER;
+	GHashTable *values = NULL;
+	for (char *line; (line = lines_next(&lines));) {
+		if (strcmp(line, "EVENT_TYPE") == 0) {
+			values = g_hash_table_new(NULL, NULL);
+			g_ptr_array_add(labels->value_tables, values);
+		}
+		labels->has_section |= section != SECTION_OTHER;
+		gssize number;
+		char *rest = take_number(line, &number);
+		if (!rest)
+			section = find_section(line, section);
+		else if (section == SECTION_TYPES)
+			declare_type(labels, rest, values);
+		else if (section != SECTION_OTHER)
+			g_hash_table_insert(section == SECTION_STATES ? labels->states : values, (void *)number,
+			                    g_string_chunk_insert(labels->texts, rest));
+	}
+	lines_close(&lines);
+	return true;
+}
+
+bool labels_are_absent(const struct labels *labels)
+{
+	return !labels->has_section;
+}
+
+const char *labels_state(const struct labels *labels, uint32_t state)
+{
+	return g_hash_table_lookup(labels->states, GUINT_TO_POINTER(state));
+}
+
+const char *labels_type(const struct labels *labels, uint32_t type)
+{
+	const struct type *found = g_hash_table_lookup(labels->types, GUINT_TO_POINTER(type));
+	return found ? found->label : NULL;
+}
+
+const char *labels_usual_type(uint32_t type)
+{
+#define EVENT_TYPE(name, number, label, ...) \
+	if (type == (number))                \
+		return label;
+#include "events/types.def"
+#undef EVENT_TYPE
+	return NULL;
+}
+
+const char *labels_value(const struct labels *labels, uint32_t type, int64_t value)
+{
+	const struct type *found = g_hash_table_lookup(labels->types, GUINT_TO_POINTER(type));
+	const char *label = NULL;
+	for (const GSList *block = found ? found->values : NULL; block && !label; block = block->next)
+		label = g_hash_table_lookup(block->data, (void *)(gssize)value);
+	return label;
+}
+
+void labels_each_value(const struct labels *labels, uint32_t type,
+                       void (*visit)(void *context, uint32_t type, int64_t value, const char *label), void *context)
+{
+	const struct type *found = g_hash_table_lookup(labels->types, GUINT_TO_POINTER(type));
+	for (const GSList *block = found ? found->values : NULL; block; block = block->next) {
+		GHashTableIter iterator;
+		void *value, *label;
+		g_hash_table_iter_init(&iterator, block->data);
+		while (g_hash_table_iter_next(&iterator, &value, &label))
+			visit(context, type, (gssize)value, label);
+	}
+}
+
+bool labels_find_type(const struct labels *labels, const char *label, uint32_t *type)
+{
+	size_t length = strlen(label);
+	int best = 0;
+	GHashTableIter iterator;
+	void *key, *value;
+
+	g_hash_table_iter_init(&iterator, labels->types);
+	while (g_hash_table_iter_next(&iterator, &key, &value)) {
+		const char *candidate = ((const struct type *)value)->label;
+		if (g_ascii_strncasecmp(candidate, label, length) != 0)
+			continue;
+		int match = !candidate[length] ? 2
+		                               : g_str_has_prefix(candidate + length, " [") ||
+		                                         g_str_has_prefix(candidate + length, " (");
+		/* Of types with one label, Paraver takes the highest. */
+		if (match > best || (match && match == best && GPOINTER_TO_UINT(key) > *type)) {
+			best = match;
+			*type = GPOINTER_TO_UINT(key);
+		}
+	}
+	return best;
+}

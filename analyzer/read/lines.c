@@ -1,0 +1,33 @@
+#include "analyzer/read/lines.h"
+
+#include "analyzer/read/trace.h"
+
+bool lines_open(struct lines *lines, const char *path)
+{
+	*lines = (struct lines){.file = gzopen(path, "r")};
+	lines->line = lines->file ? g_string_new(NULL) : NULL;
+	return lines->file;
+}
+
+char *lines_next(struct lines *lines)
+{
+	int byte;
+	g_string_truncate(lines->line, 0);
+	while ((byte = gzgetc(lines->file)) >= 0 && byte != '\n' && (byte != '\r' || lines->only_line_feeds)) {
+		if (lines->line->len == TRACE_MAX_LINE)
+			return NULL;
+		g_string_append_c(lines->line, (char)byte);
+	}
+	if (byte < 0 && !lines->line->len)
+		return NULL;
+	if (byte == '\r' && (byte = gzgetc(lines->file)) >= 0 && byte != '\n')
+		gzungetc(byte, lines->file);
+	char *text = lines->line->str;
+	return g_strstrip(text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0));
+}
+
+void lines_close(struct lines *lines)
+{
+	gzclose(lines->file);
+	g_string_free(lines->line, TRUE);
+}

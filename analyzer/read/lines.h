@@ -1,0 +1,24 @@
+/* lines.h: a text file, plain or gzipped, line by line. For the short parts of a trace. */
+#ifndef ANALYZER_READ_LINES_H
+#define ANALYZER_READ_LINES_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <zlib.h>
+
+struct lines {
+	gzFile file;
+	GString *line;
+	bool only_line_feeds; /* a lone carriage return ends no line, as in a trace's records */
+};
+
+/* False, with errno set, if the file cannot be opened. */
+bool lines_open(struct lines *lines, const char *path);
+
+/* The next line without the blanks around it, to be used until the next call.
+ * NULL at the end, and at a line longer than TRACE_MAX_LINE. */
+char *lines_next(struct lines *lines);
+
+void lines_close(struct lines *lines);
+
+#endif

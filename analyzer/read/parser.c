@@ -1,0 +1,235 @@
+#include "analyzer/read/parser.h"
+
+#include <string.h>
+
+#include "events/paraver.h"
+
+#define HOT static inline __attribute__((always_inline))
+
+/* The fewest bytes that make a record (a fault) and a message. */
+enum { SHORTEST_RECORD = 2, SHORTEST_MESSAGE = 30, NO_FAULT = FAULT_COUNT };
+
+/* The parts of a line are taken without asking whether the earlier ones were good, and the verdict is read at the end.
+ * Nothing takes a newline, so the cursor stays within the line. */
+struct cursor {
+	const char *text;
+	unsigned fault;
+};
+
+HOT void fail(struct cursor *cursor, enum fault fault)
+{
+	cursor->fault = MIN(cursor->fault, fault);
+}
+
+HOT unsigned digit_at(const char *text)
+{
+	return (unsigned)(unsigned char)*text - '0';
+}
+
+/* If the next eight bytes are digits, converts them all at once. */
+HOT bool take_eight_digits(const char **text, uint64_t *number)
+{
+	uint64_t word;
+	memcpy(&word, *text, sizeof word);
+	word = GUINT64_FROM_LE(word) ^ 0x3030303030303030;
+	if ((word | (word + 0x0606060606060606)) & 0xf0f0f0f0f0f0f0f0)
+		return false;
+	word = word * 10 + (word >> 8);
+	*number = ((word & 0x000000ff000000ff) * (100 + (UINT64_C(1000000) << 32)) +
+	           (word >> 16 & 0x000000ff000000ff) * (1 + (UINT64_C(10000) << 32))) >>
+	          32;
+	*text += 8;
+	return true;
+}
+
+/* A field that is not just a few digits: blanks, a sign, a fraction (which is dropped), 20 digits. Returns its end. */
+static const char *parse_unusual(const char *text, uint64_t *number, bool *good)
+{
+	text += strspn(text, " \t");
+	bool negative = *text == '-';
+	text += negative || *text == '+';
+	*good = digit_at(text) < 10;
+	for (*number = 0; digit_at(text) < 10; text++)
+		if (!g_uint64_checked_mul(number, *number, 10) ||
+		    !g_uint64_checked_add(number, *number, digit_at(text)))
+			*good = false;
+	if (*text == '.')
+		text += 1 + strspn(text + 1, "0123456789");
+	*number = negative ? 0 - *number : *number;
+	return text + strspn(text, " \t\r");
+}
+
+/* Takes a colon and a number. */
+HOT uint64_t take_field(struct cursor *cursor, bool often_long)
+{
+	if (G_UNLIKELY(*cursor->text != ':')) {
+		fail(cursor, FAULT_MALFORMED);
+		return 0;
+	}
+	const char *start = cursor->text + 1, *end = start;
+	uint64_t number = 0;
+	if (often_long)
+		take_eight_digits(&end, &number);
+	for (unsigned digit; (digit = digit_at(end)) < 10; end++)
+		number = number * 10 + digit;
+
+	if (G_UNLIKELY((size_t)(end - start - 1) >= 19 || (*end != ':' && *end != '\n'))) {
+		uint64_t unusual;
+		bool good;
+		end = parse_unusual(start, &unusual, &good);
+		number = unusual;
+		if (!good)
+			fail(cursor, FAULT_MALFORMED);
+	}
+	cursor->text = end;
+	return number;
+}
+
+HOT uint64_t take_time(struct cursor *cursor, uint64_t unit)
+{
+	uint64_t time;
+	if (G_UNLIKELY(!g_uint64_checked_mul(&time, take_field(cursor, true), unit) || time > TRACE_MAX_TIME))
+		fail(cursor, FAULT_TIME);
+	return time;
+}
+
+/* Takes cpu, application, task and thread. Returns the row. */
+HOT uint32_t take_object(struct cursor *cursor, const struct trace *trace, uint32_t *cpu_number)
+{
+	uint64_t cpu, application, task_index, thread, word;
+	memcpy(&word, cursor->text, sizeof word);
+	word = GUINT64_FROM_LE(word) ^ 0x303a303a303a303a;
+	if (!((word | (word + 0x060f060f060f060f)) & 0xf0f0f0f0f0f0f0f0) && cursor->text[8] == ':') {
+		cpu = word >> 8 & 0xff, application = word >> 24 & 0xff, task_index = word >> 40 & 0xff,
+		thread = word >> 56;
+		cursor->text += 8;
+	} else {
+		cpu = take_field(cursor, false), application = take_field(cursor, false);
+		task_index = take_field(cursor, false), thread = take_field(cursor, false);
+	}
+
+	*cpu_number = (uint32_t)cpu;
+	if (G_UNLIKELY(application - 1 >= trace->application_count ||
+	               task_index - 1 >= trace->applications[application - 1].tasks)) {
+		fail(cursor, FAULT_THREAD);
+		return 0;
+	}
+	const struct task *task = &trace->tasks[trace->applications[application - 1].first_task + task_index - 1];
+	if (G_UNLIKELY(thread - 1 >= task->rows))
+		fail(cursor, FAULT_THREAD);
+	if (G_UNLIKELY(cpu - task->first_cpu >= task->cpus && cpu))
+		fail(cursor, FAULT_CPU);
+	return task->first_row + (uint32_t)thread - 1;
+}
+
+HOT void take_message(struct cursor *cursor, const struct trace *trace, struct message *message)
+{
+	message->physical_send = take_time(cursor, trace->unit);
+	message->receiver = take_object(cursor, trace, &message->receiver_cpu);
+	message->logical_receive = take_time(cursor, trace->unit);
+	message->physical_receive = take_time(cursor, trace->unit);
+	message->size = (int64_t)take_field(cursor, false);
+	message->tag = (int64_t)take_field(cursor, false);
+}
+
+/* Comments, blank lines, communicators, and the obsolete global operations (4) and offsets (d). */
+static bool holds_no_record(const char *line)
+{
+	return *line == '#' || line[strspn(line, " \t\r")] == '\n' ||
+	       (line[1] == ':' && *line && strchr("ciCId4", *line));
+}
+
+static void reserve(struct parser *parser, size_t length)
+{
+	if (length <= parser->room)
+		return;
+	parser_clear(parser);
+	parser->room = 2 * length;
+	parser->batch.records = g_new(struct record, parser->room / SHORTEST_RECORD + 1);
+	parser->messages = g_new(struct message, parser->room / SHORTEST_MESSAGE + 1);
+}
+
+void parser_parse(struct parser *parser, const struct trace *trace, const char *text, size_t length)
+{
+	reserve(parser, length);
+	struct batch batch = {.records = parser->batch.records, .regular = true};
+	struct record *next = batch.records;
+	struct message *message = parser->messages;
+	uint64_t latest = 0;
+
+	for (const char *end = text + length; text < end; text++, batch.lines++) {
+		struct cursor cursor = {text + 1, NO_FAULT};
+		struct record *first = next;
+		unsigned kind = digit_at(text);
+		if (G_UNLIKELY(kind - RECORD_STATE > RECORD_MESSAGE - RECORD_STATE)) {
+			if (!holds_no_record(text)) {
+				*next++ = (struct record){.kind = RECORD_FAULT,
+				                          .fault = FAULT_MALFORMED,
+				                          .line = batch.lines & RECORD_LINE_MASK};
+				batch.regular = false;
+			}
+			text = rawmemchr(text, '\n');
+			continue;
+		}
+
+		struct record record = {.kind = kind & 3, .line = batch.lines & RECORD_LINE_MASK};
+		record.row = take_object(&cursor, trace, &record.cpu);
+		uint64_t reach = record.time = take_time(&cursor, trace->unit);
+		if (kind == RECORD_EVENT) {
+			do {
+				record.type = (uint32_t)take_field(&cursor, true);
+				record.value = (int64_t)take_field(&cursor, false);
+				if (G_UNLIKELY(record.type == TYPE_APPLICATION))
+					batch.applications += record.value ? 1 : -1;
+				*next++ = record;
+			} while (*cursor.text == ':' && cursor.fault == NO_FAULT && cursor.text[1] != '\n' &&
+			         cursor.text[1] != '\r');
+			cursor.text += *cursor.text == ':' ? 1 + (cursor.text[1] == '\r') : 0;
+		} else if (kind == RECORD_STATE) {
+			reach = record.end = take_time(&cursor, trace->unit);
+			record.state = (uint32_t)take_field(&cursor, false);
+			if (G_UNLIKELY(record.end < record.time))
+				fail(&cursor, FAULT_BACKWARD_STATE);
+			*next++ = record;
+		} else {
+			take_message(&cursor, trace, message);
+			record.message = message;
+			message += cursor.fault == NO_FAULT;
+			*next++ = record;
+		}
+
+		text = cursor.text;
+		if (G_UNLIKELY(*text != '\n' || cursor.fault != NO_FAULT)) {
+			next = first;
+			*next++ = (struct record){.kind = RECORD_FAULT,
+			                          .fault = cursor.fault == NO_FAULT ? FAULT_MALFORMED : cursor.fault,
+			                          .line = record.line};
+			batch.regular = false;
+			text = rawmemchr(text, '\n');
+			continue;
+		}
+		batch.regular &= record.time >= latest;
+		latest = record.time;
+		batch.reach = MAX(batch.reach, reach);
+	}
+	batch.count = (size_t)(next - batch.records);
+	parser->batch = batch;
+}
+
+void parser_clear(struct parser *parser)
+{
+	g_free(parser->batch.records);
+	g_free(parser->messages);
+}
+
+const char *parser_describe_fault(enum fault fault)
+{
+	static const char *const descriptions[FAULT_COUNT] = {
+		[FAULT_MALFORMED] = "a cut-off or malformed record",
+		[FAULT_THREAD] = "a record of a thread that the header does not declare",
+		[FAULT_CPU] = "a record whose cpu is not on its task's node",
+		[FAULT_TIME] = "a time that is negative or beyond 2^53 ns",
+		[FAULT_BACKWARD_STATE] = "a state that ends before it begins",
+	};
+	return descriptions[fault];
+}

@@ -1,0 +1,25 @@
+/* parser.h: turns lines of a .prv into records. */
+#ifndef ANALYZER_READ_PARSER_H
+#define ANALYZER_READ_PARSER_H
+
+#include "analyzer/read/record.h"
+#include "analyzer/read/trace.h"
+
+/* How many bytes after the text must be readable. */
+enum { PARSER_PADDING = 16 };
+
+/* Starts as zeros. It owns the records and messages of the last text that it parsed. */
+struct parser {
+	struct batch batch;
+	struct message *messages;
+	size_t room; /* the length of the longest text that they can hold */
+};
+
+/* Fills the parser's batch, apart from its first line's number. The text must end with a newline. */
+void parser_parse(struct parser *parser, const struct trace *trace, const char *text, size_t length);
+
+void parser_clear(struct parser *parser);
+
+const char *parser_describe_fault(enum fault fault);
+
+#endif

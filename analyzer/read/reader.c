@@ -1,0 +1,183 @@
+/* A record that is earlier than one before it is a straggler. The first reading only collects those; later readings
+ * skip them in the file and put them in where they belong. */
+#include "analyzer/read/reader.h"
+
+#include <inttypes.h>
+
+#include "analyzer/commands/command.h"
+#include "analyzer/model/clipper.h"
+#include "analyzer/read/parser.h"
+#include "analyzer/read/stragglers.h"
+#include "base/units.h"
+#include "events/types.h"
+
+struct reader {
+	struct trace *trace;
+	record_visitor *visit;
+	void *context;
+	bool disordered, late_messages_pass;
+	uint64_t latest, latest_before_batch, reach;
+	int64_t applications;
+	uint32_t working_rows;
+	struct {
+		uint64_t count, first_line;
+	} faults[FAULT_COUNT];
+};
+
+/* Takes faults and stragglers out of the batch. */
+static void sift(struct reader *reader, struct batch *batch)
+{
+	size_t kept = 0;
+	for (const struct record *record = batch->records; record < batch->records + batch->count; record++) {
+		if (record->kind == RECORD_FAULT) {
+			if (!reader->faults[record->fault].count++)
+				reader->faults[record->fault].first_line = batch->first_line + record->line;
+		} else if (record->time >= reader->latest) {
+			reader->latest = record->time;
+			batch->records[kept++] = *record;
+		} else if (record->kind == RECORD_MESSAGE && reader->late_messages_pass) {
+			batch->records[kept++] = *record;
+		} else if (!reader->trace->surveyed) {
+			reader->disordered = true;
+			stragglers_add(reader->trace->stragglers, record);
+		}
+	}
+	batch->count = kept;
+}
+
+static void visit_with_stragglers(struct reader *reader, const struct record *records, size_t count)
+{
+	size_t done = 0;
+	for (size_t i = 0; i < count; i++) {
+		for (const struct record *late;
+		     (late = stragglers_next_before(reader->trace->stragglers, records[i].time)); done = i) {
+			reader->visit(reader->context, records + done, i - done);
+			reader->visit(reader->context, late, 1);
+		}
+	}
+	reader->visit(reader->context, records + done, count - done);
+}
+
+/* Extrae's uncore service is a further application, which is Running from its MPI_Init to its MPI_Finalize. */
+static bool shows_work(const struct trace *trace, const struct record *record)
+{
+	if (record->kind == RECORD_STATE)
+		return record->state == STATE_RUNNING && trace->tasks[trace->rows[record->row].task].application == 1;
+	return record->kind == RECORD_MESSAGE || type_is_core_counter(record->type) || type_is_region(record->type) ||
+	       (type_is_mpi_call(record->type) && record->type != TYPE_MPI_OTHER);
+}
+
+static void classify_rows(struct reader *reader, const struct batch *batch)
+{
+	for (const struct record *record = batch->records; record < batch->records + batch->count; record++) {
+		struct row *row = record->kind == RECORD_FAULT ? NULL : &reader->trace->rows[record->row];
+		if (!row || row->works)
+			continue;
+		row->reads_uncore |= record->kind == RECORD_EVENT && type_is_uncore_counter(record->type);
+		row->works = shows_work(reader->trace, record);
+		if (row->works && ++reader->working_rows == reader->trace->row_count)
+			return;
+	}
+}
+
+static void take_batch(void *context, struct batch *batch)
+{
+	struct reader *reader = context;
+	const struct trace *trace = reader->trace;
+	if (!batch->count || (trace->last_line && batch->first_line > trace->last_line))
+		return;
+
+	if (!trace->surveyed && reader->working_rows < trace->row_count)
+		classify_rows(reader, batch);
+	reader->latest_before_batch = reader->latest;
+	reader->reach = MAX(reader->reach, batch->reach);
+	reader->applications += batch->applications;
+	if (batch->regular && batch->records[0].time >= reader->latest)
+		reader->latest = batch->records[batch->count - 1].time;
+	else
+		sift(reader, batch);
+
+	if (trace->surveyed)
+		visit_with_stragglers(reader, batch->records, batch->count);
+	else if (!reader->disordered && reader->reach <= trace->duration)
+		reader->visit(reader->context, batch->records, batch->count);
+}
+
+G_GNUC_PRINTF(3, 4) static void report_damage(struct trace *trace, uint64_t line, const char *format, ...)
+{
+	va_list values;
+	va_start(values, format);
+	g_autofree char *what = g_strdup_vprintf(format, values);
+	va_end(values);
+	g_ptr_array_add(trace->damage, g_strdup_printf("At line %" PRIu64 ", %s", line, what));
+	command_say("%s:%" PRIu64 ": %s", trace->path, line, what);
+}
+
+bool reader_is_truncated(const struct trace *trace, const struct scan_end *end, uint64_t reach, int64_t applications)
+{
+	/* Each sign alone also occurs in whole traces. */
+	int signs = (reach < trace->duration) + end->unterminated + (applications > 0 && !trace->excerpt);
+	bool no_records = !reach && trace->duration && !trace->excerpt;
+	return end->error || signs >= 2 || no_records;
+}
+
+/* Corrects the trace after its first reading. False if that reading was misled. */
+static bool conclude_survey(struct reader *reader, const struct scan_end *end)
+{
+	struct trace *trace = reader->trace;
+	for (enum fault fault = 0; fault < FAULT_COUNT; fault++)
+		if (reader->faults[fault].count)
+			report_damage(trace, reader->faults[fault].first_line,
+			              "%s; %" PRIu64 " such left out, the rest was used.", parser_describe_fault(fault),
+			              reader->faults[fault].count);
+
+	uint64_t declared = trace->duration;
+	bool truncated = reader_is_truncated(trace, end, reader->reach, reader->applications);
+	trace->surveyed = true;
+	trace->duration = MAX(declared, reader->reach);
+	if (truncated) {
+		/* A line without its newline may have lost digits. The scanner gives it a batch of its own. */
+		trace->last_line = end->lines - end->unterminated;
+		trace->duration = end->unterminated ? reader->latest_before_batch : reader->latest;
+		report_damage(trace, trace->last_line + 1, "%s; only the first %s of %s were analysed.",
+		              end->error ? end->error : "the file is truncated", units_time(trace->duration).text,
+		              units_time(declared).text);
+	}
+	return !trace->damage->len && !reader->disordered && trace->duration == declared;
+}
+
+bool reader_read(struct trace *trace, record_visitor *visit, void *context)
+{
+	bool clips = trace->window.from || trace->window.to != UINT64_MAX || trace->damage->len;
+	struct clipper *clipper = clips ? clipper_new(trace, visit, context) : NULL;
+	struct reader reader = {.trace = trace,
+	                        .visit = clips ? clipper_add : visit,
+	                        .context = clips ? clipper : context,
+	                        .late_messages_pass = trace->messages_in_any_order};
+	if (trace->surveyed)
+		stragglers_rewind(trace->stragglers);
+	struct scan_end end = scanner_scan(trace, take_batch, &reader);
+	if (clipper)
+		clipper_finish(clipper);
+
+	bool good = trace->surveyed || conclude_survey(&reader, &end);
+	if (trace->window.from && trace->window.from >= trace->duration)
+		command_refuse("--from %s is not within %s, which ends at %s.", units_time(trace->window.from).text,
+		               trace->path, units_time(trace->duration).text);
+	return good;
+}
+
+static void ignore(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const struct record *records, G_GNUC_UNUSED size_t count)
+{
+}
+
+void reader_survey(struct trace *trace)
+{
+	if (!trace->surveyed)
+		reader_read(trace, ignore, NULL);
+}
+
+int reader_status(const struct trace *trace)
+{
+	return trace->damage->len ? EXIT_FAILURE : EXIT_SUCCESS;
+}

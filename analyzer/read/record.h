@@ -1,0 +1,58 @@
+/* record.h: a state, an event or a message, as the reader hands it over. Times are nanoseconds. */
+#ifndef ANALYZER_READ_RECORD_H
+#define ANALYZER_READ_RECORD_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The first three are the format's numbers. A fault stands for a line that Paraver would skip. */
+enum record_kind { RECORD_STATE = 1, RECORD_EVENT, RECORD_MESSAGE, RECORD_FAULT };
+
+enum fault { FAULT_MALFORMED, FAULT_THREAD, FAULT_CPU, FAULT_TIME, FAULT_BACKWARD_STATE, FAULT_COUNT };
+
+enum { RECORD_LINE_MASK = (1 << 29) - 1 };
+
+struct message {
+	uint64_t physical_send, logical_receive, physical_receive;
+	int64_t size, tag;
+	uint32_t receiver, receiver_cpu;
+};
+
+struct record {
+	uint64_t time; /* a state's begin; a message's logical send */
+	union {
+		uint64_t end;
+		int64_t value;
+		const struct message *message; /* lasts as long as the record */
+	};
+	uint32_t row; /* from 0, across the whole trace; a message's sender */
+	union {
+		uint32_t state, type, fault;
+	};
+	uint32_t cpu;
+	unsigned kind : 3;
+	unsigned line : 29; /* within its batch. The events of one line are consecutive records */
+};
+
+/* Whether the record is a further event of the line that `previous` is on. */
+static inline bool record_continues_line(const struct record *record, const struct record *previous)
+{
+	return record->kind == RECORD_EVENT && previous->kind == RECORD_EVENT && record->line == previous->line &&
+	       record->row == previous->row && record->time == previous->time;
+}
+
+typedef void record_visitor(void *context, const struct record *records, size_t count);
+
+/* Consecutive lines of a file. */
+struct batch {
+	struct record *records;
+	size_t count;
+	uint64_t first_line;
+	uint32_t lines;
+	bool regular;         /* in time order and without faults */
+	uint64_t reach;       /* the latest time of a state or event */
+	int64_t applications; /* events that begin the application, less those that end it */
+};
+
+#endif

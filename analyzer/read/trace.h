@@ -1,0 +1,92 @@
+/* trace.h: what is known of a Paraver trace before its records are read: the header, the .pcf and the .row. */
+#ifndef ANALYZER_READ_TRACE_H
+#define ANALYZER_READ_TRACE_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "analyzer/model/window.h"
+#include "analyzer/read/labels.h"
+#include "analyzer/read/record.h"
+#include "events/paraver.h"
+
+enum { TRACE_MAX_ROWS = 1 << 18, TRACE_MAX_LINE = 1 << 24 };
+#define TRACE_MAX_TIME (UINT64_C(1) << 53)
+
+/* Starts the note that `cut` and `filter` add. */
+#define TRACE_EXCERPT_NOTE "excerpt: "
+
+struct application {
+	uint32_t first_task, tasks;
+};
+
+/* Tasks and rows are numbered from 0 across all applications. */
+struct task {
+	uint32_t application, node; /* from 1, as in the file */
+	uint32_t first_row, rows;
+	uint32_t first_cpu, cpus; /* those of its node */
+};
+
+struct row {
+	uint32_t task, thread;
+	char *name;
+	bool device;              /* a queue or stream of an accelerator */
+	bool works, reads_uncore; /* as far as the trace has been read, inside the window or not */
+};
+
+/* Whether the row only reads a socket's counters, as the service does that Extrae starts beside a program. */
+static inline bool row_is_monitor(const struct row *row)
+{
+	return row->reads_uncore && !row->works;
+}
+
+struct trace {
+	char *path, *date;
+	uint64_t duration; /* reading corrects it, if the records go on for longer or are cut off */
+	uint64_t unit;     /* nanoseconds in one of the file's units */
+	uint32_t node_count, application_count, task_count, row_count, declared_communicators;
+	uint32_t *node_cpus;
+	struct application *applications;
+	struct task *tasks;
+	struct row *rows;
+	GPtrArray *communicators;  /* their lines */
+	GPtrArray *notes;          /* without PARAVER_NOTE */
+	uint64_t interrupted_line; /* the first line that is not a communicator but has one after it, or 0 */
+	bool excerpt;              /* made from another trace, by Paraver's tools or by ours */
+	bool has_pcf, has_row, has_unknown_unit;
+	uint32_t named_rows; /* how many the .row declares */
+	struct labels *labels;
+
+	/* How to read it. */
+	struct window window;
+	bool messages_in_any_order; /* saves sorting Extrae's traces, which have some messages late */
+
+	/* What reading found. */
+	bool surveyed;
+	struct stragglers *stragglers;
+	uint64_t last_line; /* the last one to trust, or 0 for all */
+	GPtrArray *damage;  /* messages, which have been said */
+};
+
+/* NULL after saying why the file is not a trace that can be read. */
+struct trace *trace_open(const char *path, struct window window);
+void trace_close(struct trace *trace);
+typedef struct trace Trace;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_close)
+
+/* Whether a note says what the trace lacks, rather than how it was made. */
+bool trace_note_warns(const char *note);
+
+bool trace_has_note(const struct trace *trace, const char *start);
+
+/* The part of the window that the trace covers. */
+struct window trace_span(const struct trace *trace);
+
+/* An event type from its number or its label. Exits if it is neither. */
+uint32_t trace_find_type(const struct trace *trace, const char *option, const char *text);
+
+/* The trace's path with another suffix in place of .prv or .prv.gz. */
+char *trace_sibling(const char *path, const char *suffix);
+
+#endif

@@ -1,0 +1,361 @@
+#include "analyzer/report/timeline.h"
+
+#include <inttypes.h>
+
+#include "analyzer/model/view.h"
+#include "base/map.h"
+#include "base/text.h"
+
+enum { VIEW_BYTES = 3700000, MAX_ROWS = 2048, MAX_VALUES = 2000, MAX_LABEL = 120, MAX_MESSAGES = 50000, VIEWS = 3 };
+
+/* A bin is BIN_TICKS long, and keeps the values that fill most of it. A piece takes at most PIECE_BYTES. */
+enum { MAX_BINS = 2048, BIN_TICKS = 32, FEW_LANES = 128, BIN_CANDIDATES = 8, PIECE_BYTES = 3, EXACT_PIECE_BYTES = 6 };
+
+/* Indexes in a track's values. */
+enum { NOTHING, OTHER_VALUES, FIRST_VALUE };
+
+#define HIDDEN UINT32_MAX
+
+struct value {
+	struct map_key key;
+	uint64_t time;
+};
+
+struct piece {
+	uint64_t length;
+	uint32_t value;
+};
+
+/* A row of a track. Both of its forms are pieces: a length and a value's index, each seven bits to a byte. */
+struct lane {
+	GByteArray *exact, *binned;
+	struct piece whole_bins; /* a run that is not yet written */
+	uint64_t bin_end;
+	uint32_t bin, candidate_count, intervals;
+	struct piece candidates[BIN_CANDIDATES];
+};
+
+struct track {
+	struct timeline *timeline;
+	struct view *view;
+	struct map values;
+	struct lane *lanes;
+	size_t exact_bytes;
+	uint64_t other_time, intervals[MAX_BINS + 1];
+};
+
+struct line {
+	uint64_t sent, received;
+	int64_t size, tag;
+	uint32_t sender, receiver, lot;
+};
+
+struct timeline {
+	const struct trace *trace;
+	struct window span;
+	uint64_t bin_length;
+	uint32_t *lane_of_row, lane_count, bin_pieces;
+	struct track tracks[VIEWS];
+	GArray *lines;
+	uint64_t message_count, messages[MAX_BINS + 1];
+	uint32_t highest_lot; /* a message is kept if the lot that it draws is no higher */
+};
+
+static void put_number(GByteArray *bytes, uint64_t number)
+{
+	guint8 digits[10];
+	guint count = 0;
+	for (; number >= 0x80; number >>= 7)
+		digits[count++] = (guint8)(number | 0x80);
+	digits[count++] = (guint8)number;
+	g_byte_array_append(bytes, digits, count);
+}
+
+static void put_piece(GByteArray *bytes, struct piece piece)
+{
+	if (piece.length) {
+		put_number(bytes, piece.length);
+		put_number(bytes, piece.value);
+	}
+}
+
+static void put_whole_bins(struct lane *lane, uint32_t value, uint64_t bins)
+{
+	if (value != lane->whole_bins.value || !bins) {
+		put_piece(lane->binned, lane->whole_bins);
+		lane->whole_bins = (struct piece){0, value};
+	}
+	lane->whole_bins.length += bins * BIN_TICKS;
+}
+
+static int compare_lengths(const void *a, const void *b)
+{
+	const struct piece *first = a, *second = b;
+	return (first->length < second->length) - (first->length > second->length);
+}
+
+static void close_bin(struct track *track, struct lane *lane)
+{
+	struct piece *pieces = lane->candidates;
+	uint32_t count = MIN(lane->candidate_count, track->timeline->bin_pieces);
+	qsort(pieces, lane->candidate_count, sizeof *pieces, compare_lengths);
+	uint64_t total = 0, sum = 0, ticks = 0;
+	for (uint32_t i = 0; i < count; i++)
+		total += pieces[i].length;
+
+	for (uint32_t i = 0; i < count && ticks < BIN_TICKS; i++) {
+		sum += pieces[i].length;
+		uint64_t length = (sum * BIN_TICKS + total / 2) / total - ticks;
+		put_whole_bins(lane, pieces[i].value, length == BIN_TICKS);
+		if (length < BIN_TICKS)
+			put_piece(lane->binned, (struct piece){length, pieces[i].value});
+		ticks += length;
+	}
+	track->intervals[lane->bin++] += lane->intervals;
+	lane->bin_end += track->timeline->bin_length;
+	lane->candidate_count = lane->intervals = 0;
+}
+
+/* When there is no room, a new value takes over the shortest. */
+static inline void add_to_bin(struct lane *lane, uint32_t value, uint64_t length)
+{
+	uint32_t place = 0;
+	while (place < lane->candidate_count && lane->candidates[place].value != value)
+		place++;
+	if (place == BIN_CANDIDATES) {
+		place = 0;
+		for (uint32_t i = 1; i < BIN_CANDIDATES; i++)
+			place = lane->candidates[i].length < lane->candidates[place].length ? i : place;
+	} else if (place == lane->candidate_count) {
+		lane->candidates[lane->candidate_count++].length = 0;
+	}
+	lane->candidates[place].value = value;
+	lane->candidates[place].length += length;
+	lane->intervals++;
+}
+
+static uint32_t index_value(struct track *track, const struct interval *interval)
+{
+	if (!interval->value && track != track->timeline->tracks)
+		return NOTHING;
+	struct value *value = map_get(&track->values, interval->type, (uint64_t)interval->value);
+	*(value ? &value->time : &track->other_time) += interval->end - interval->begin;
+	return value ? FIRST_VALUE + (uint32_t)(value - (struct value *)track->values.items) : OTHER_VALUES;
+}
+
+static void add_interval(void *context, const struct interval *interval)
+{
+	struct track *track = context;
+	const struct timeline *timeline = track->timeline;
+	uint64_t begin = interval->begin, end = MIN(interval->end, timeline->span.to);
+	if (begin >= end || timeline->lane_of_row[interval->row] == HIDDEN)
+		return;
+	struct lane *lane = &track->lanes[timeline->lane_of_row[interval->row]];
+	uint32_t value = index_value(track, interval);
+
+	if (track->exact_bytes <= VIEW_BYTES) {
+		guint before = lane->exact->len;
+		put_piece(lane->exact, (struct piece){end - begin, value});
+		track->exact_bytes += lane->exact->len - before;
+	}
+	if (G_UNLIKELY(end >= lane->bin_end)) {
+		add_to_bin(lane, value, lane->bin_end - begin);
+		uint64_t bins = (end - lane->bin_end) / timeline->bin_length;
+		close_bin(track, lane);
+		put_whole_bins(lane, value, bins);
+		lane->bin += (uint32_t)bins;
+		lane->bin_end += bins * timeline->bin_length;
+		begin = lane->bin_end - timeline->bin_length;
+	}
+	if (end > begin)
+		add_to_bin(lane, value, end - begin);
+}
+
+/* With too many rows, only evenly spaced tasks are shown. */
+static void choose_rows(struct timeline *timeline)
+{
+	const struct trace *trace = timeline->trace;
+	uint32_t step = (trace->row_count + MAX_ROWS - 1) / MAX_ROWS;
+	timeline->lane_of_row = g_new(uint32_t, trace->row_count);
+	for (uint32_t row = 0; row < trace->row_count; row++)
+		timeline->lane_of_row[row] = trace->rows[row].task % step || timeline->lane_count == MAX_ROWS
+		                                     ? HIDDEN
+		                                     : timeline->lane_count++;
+}
+
+struct timeline *timeline_new(const struct trace *trace)
+{
+	static const enum view_kind kinds[VIEWS] = {VIEW_STATES, VIEW_MPI, VIEW_CODE};
+	struct timeline *timeline = g_new0(struct timeline, 1);
+	timeline->trace = trace;
+	timeline->span = trace_span(trace);
+	timeline->lines = g_array_new(FALSE, FALSE, sizeof(struct line));
+	timeline->highest_lot = UINT32_MAX;
+	choose_rows(timeline);
+
+	timeline->bin_pieces = timeline->lane_count <= FEW_LANES ? BIN_CANDIDATES : BIN_CANDIDATES / 2;
+	uint64_t bins = MIN(MAX_BINS, VIEW_BYTES / (timeline->bin_pieces * PIECE_BYTES) / MAX(timeline->lane_count, 1));
+	timeline->bin_length = BIN_TICKS * ((timeline->span.to - timeline->span.from) / bins / BIN_TICKS + 1);
+	for (struct track *track = timeline->tracks; track < timeline->tracks + VIEWS; track++) {
+		track->timeline = timeline;
+		track->view = view_new(trace, (struct view_options){.kind = kinds[track - timeline->tracks],
+		                                                    .visit = add_interval,
+		                                                    .context = track});
+		track->values = MAP_OF(struct value, MAX_VALUES);
+		track->lanes = g_new(struct lane, timeline->lane_count);
+		for (uint32_t i = 0; i < timeline->lane_count; i++)
+			track->lanes[i] = (struct lane){g_byte_array_new(), g_byte_array_new(),
+			                                .bin_end = timeline->span.from + timeline->bin_length};
+	}
+	return timeline;
+}
+
+void timeline_free(struct timeline *timeline)
+{
+	for (struct track *track = timeline->tracks; track < timeline->tracks + VIEWS; track++) {
+		g_clear_pointer(&track->view, view_finish);
+		for (uint32_t i = 0; i < timeline->lane_count; i++) {
+			g_byte_array_unref(track->lanes[i].exact);
+			g_byte_array_unref(track->lanes[i].binned);
+		}
+		g_free(track->lanes);
+		map_clear(&track->values);
+	}
+	g_array_unref(timeline->lines);
+	g_free(timeline->lane_of_row);
+	g_free(timeline);
+}
+
+static void halve_lines(struct timeline *timeline)
+{
+	struct line *lines = (struct line *)timeline->lines->data;
+	guint kept = 0;
+	timeline->highest_lot /= 2;
+	for (guint i = 0; i < timeline->lines->len; i++)
+		if (lines[i].lot <= timeline->highest_lot)
+			lines[kept++] = lines[i];
+	g_array_set_size(timeline->lines, kept);
+}
+
+static void add_message(struct timeline *timeline, const struct record *record)
+{
+	const struct message *message = record->message;
+	struct line line = {record->time,
+	                    MAX(message->physical_receive, record->time),
+	                    message->size,
+	                    message->tag,
+	                    timeline->lane_of_row[record->row],
+	                    timeline->lane_of_row[message->receiver],
+	                    0};
+	if (line.sender == HIDDEN || line.receiver == HIDDEN || line.sent > timeline->span.to)
+		return;
+	timeline->messages[(line.sent - timeline->span.from) / timeline->bin_length]++;
+	line.lot = (uint32_t)map_hash(0, ++timeline->message_count);
+	if (timeline->lines->len == MAX_MESSAGES && line.lot <= timeline->highest_lot)
+		halve_lines(timeline);
+	if (line.lot <= timeline->highest_lot)
+		g_array_append_val(timeline->lines, line);
+}
+
+void timeline_add(void *context, const struct record *records, size_t count)
+{
+	struct timeline *timeline = context;
+	for (struct track *track = timeline->tracks; track < timeline->tracks + VIEWS; track++)
+		view_add(track->view, records, count);
+	for (const struct record *record = records; record < records + count; record++)
+		if (record->kind == RECORD_MESSAGE)
+			add_message(timeline, record);
+}
+
+static void write_bytes(FILE *file, const GByteArray *bytes)
+{
+	g_autofree char *text = g_base64_encode(bytes->data, bytes->len);
+	fprintf(file, "\"%s\"", text);
+}
+
+static void write_label(FILE *file, const char *label)
+{
+	g_autofree char *start = g_strndup(label, MAX_LABEL);
+	text_write_json(file, start);
+}
+
+static void write_track(struct track *track, FILE *file)
+{
+	const struct timeline *timeline = track->timeline;
+	bool exact = track->exact_bytes <= VIEW_BYTES;
+	fprintf(file,
+	        "{\"exact\":%s,\"values\":[{\"label\":\"\",\"time\":0},{\"label\":\"Others\",\"time\":%" PRIu64 "}",
+	        exact ? "true" : "false", track->other_time);
+	MAP_EACH (const struct value, value, &track->values) {
+		g_autofree char *label =
+			view_label(timeline->trace, (uint32_t)value->key.major, (int64_t)value->key.minor);
+		fputs(",\n{\"label\":", file);
+		write_label(file, label);
+		fprintf(file, ",\"number\":%" PRId64 ",\"time\":%" PRIu64 "}", (int64_t)value->key.minor, value->time);
+	}
+	fputs("],\"lanes\":[", file);
+	for (struct lane *lane = track->lanes; lane < track->lanes + timeline->lane_count; lane++) {
+		close_bin(track, lane);
+		put_whole_bins(lane, NOTHING, 0);
+		fputs(lane > track->lanes ? ",\n" : "", file);
+		write_bytes(file, exact ? lane->exact : lane->binned);
+	}
+	fputs("]}", file);
+}
+
+static void write_messages(const struct timeline *timeline, FILE *file)
+{
+	g_autoptr(GByteArray) bytes = g_byte_array_new();
+	uint64_t previous = timeline->span.from;
+	for (guint i = 0; i < timeline->lines->len; i++) {
+		const struct line *line = &g_array_index(timeline->lines, struct line, i);
+		const uint64_t numbers[] = {
+			line->sent - previous, line->received - line->sent,  line->sender,
+			line->receiver,        (uint64_t)MAX(line->size, 0), (uint64_t)CLAMP(line->tag, 0, INT32_MAX)};
+		for (size_t n = 0; n < G_N_ELEMENTS(numbers); n++)
+			put_number(bytes, numbers[n]);
+		previous = line->sent;
+	}
+	fprintf(file, "\"messageCount\":%" PRIu64 ",\"messages\":", timeline->message_count);
+	write_bytes(file, bytes);
+}
+
+/* The longest window that should be exact wherever it lies, going by the busiest bin. */
+static uint64_t exact_length(const struct timeline *timeline)
+{
+	double fullest = 0;
+	for (size_t bin = 0; bin <= MAX_BINS; bin++) {
+		fullest = MAX(fullest, 1.25 * (double)timeline->messages[bin] / MAX_MESSAGES);
+		for (const struct track *track = timeline->tracks; track < timeline->tracks + VIEWS; track++)
+			fullest = MAX(fullest, (double)track->intervals[bin] * EXACT_PIECE_BYTES / VIEW_BYTES);
+	}
+	return (uint64_t)CLAMP((double)timeline->bin_length / MAX(fullest, 1e-9), 1, (double)TRACE_MAX_TIME);
+}
+
+bool timeline_write(struct timeline *timeline, FILE *file)
+{
+	const struct trace *trace = timeline->trace;
+	fprintf(file,
+	        "{\"from\":%" PRIu64 ",\"to\":%" PRIu64 ",\"binLength\":%" PRIu64
+	        ",\"binTicks\":%d,\"rowCount\":%u,\"rows\":[",
+	        timeline->span.from, timeline->span.to, timeline->bin_length, BIN_TICKS, trace->row_count);
+	for (uint32_t row = 0; row < trace->row_count; row++) {
+		if (timeline->lane_of_row[row] == HIDDEN)
+			continue;
+		fprintf(file, "%s{\"task\":%u,\"name\":", row ? ",\n" : "", trace->rows[row].task);
+		write_label(file, trace->rows[row].name);
+		fputc('}', file);
+	}
+
+	bool exact = timeline->lane_count == trace->row_count && timeline->message_count == timeline->lines->len;
+	for (struct track *track = timeline->tracks; track < timeline->tracks + VIEWS; track++) {
+		g_clear_pointer(&track->view, view_finish);
+		fputs(track > timeline->tracks ? ",\n" : "],\n\"tracks\":[", file);
+		write_track(track, file);
+		exact &= track->exact_bytes <= VIEW_BYTES;
+	}
+	fputs("],\n", file);
+	write_messages(timeline, file);
+	fprintf(file, ",\"exact\":%s,\"exactLength\":%" PRIu64 "}", exact ? "true" : "false", exact_length(timeline));
+	return exact;
+}

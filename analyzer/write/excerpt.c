@@ -1,0 +1,319 @@
+#include "analyzer/write/excerpt.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "analyzer/commands/command.h"
+#include "analyzer/read/lines.h"
+#include "analyzer/read/reader.h"
+#include "analyzer/write/digits.h"
+#include "analyzer/write/output.h"
+#include "base/map.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "events/paraver.h"
+
+enum { BUFFER_SIZE = 1 << 18, LONGEST_RECORD = 16 * DIGITS_ROOM, MAX_EVENTS_ON_LINE = 1024, MAX_TYPES = 1 << 16 };
+
+/* A task's new numbers, from 1; zeros if it is left out. */
+struct place {
+	uint32_t application, task;
+};
+
+struct writer {
+	const struct trace *trace;
+	const struct excerpt *excerpt;
+	struct window span;
+	struct place *places;
+	FILE *file;
+	struct record last; /* an event whose line is still open, if `events` is not 0 */
+	unsigned events;
+	struct map types; /* those that were written */
+	char *next, buffer[BUFFER_SIZE];
+};
+
+char *excerpt_path(const struct trace *trace, const char *given, const char *suffix)
+{
+	if (given && !g_str_has_suffix(given, ".prv") && !g_str_has_suffix(given, ".prv.gz"))
+		command_refuse("-o '%s' must end in .prv or .prv.gz, or Paraver will not open it.", given);
+	g_autofree char *ending = g_strconcat(suffix, g_str_has_suffix(trace->path, ".gz") ? ".prv.gz" : ".prv", NULL);
+	return given ? g_strdup(given) : trace_sibling(trace->path, ending);
+}
+
+static struct place *place_tasks(const struct trace *trace, const bool *kept)
+{
+	struct place *places = g_new0(struct place, trace->task_count), last = {0};
+	for (uint32_t task = 0, application = 0; task < trace->task_count; task++) {
+		if (kept && !kept[task])
+			continue;
+		if (application != trace->tasks[task].application)
+			last = (struct place){last.application + 1, 0};
+		application = trace->tasks[task].application;
+		last.task++;
+		places[task] = last;
+	}
+	return places;
+}
+
+static struct place find_place(const struct writer *writer, const char *application_text, const char *task_text)
+{
+	guint64 application = g_ascii_strtoull(application_text, NULL, 10) - 1,
+		task = g_ascii_strtoull(task_text, NULL, 10) - 1;
+	if (application >= writer->trace->application_count || task >= writer->trace->applications[application].tasks)
+		return (struct place){0};
+	return writer->places[writer->trace->applications[application].first_task + task];
+}
+
+/* The line with the tasks' new numbers, or NULL if it has lost all its members, or a leader. */
+static char *renumber_communicator(const struct writer *writer, const char *line)
+{
+	g_auto(GStrv) fields = g_strsplit(line, ":", 0);
+	guint count = g_strv_length(fields), members = 0, application = 0;
+	if (line[0] == 'i' && count == 7) {
+		struct place first = find_place(writer, fields[1], fields[4]),
+			     second = find_place(writer, fields[1], fields[6]);
+		return first.task && second.task ? g_strdup_printf("i:%u:%s:%s:%u:%s:%u", first.application, fields[2],
+		                                                   fields[3], first.task, fields[5], second.task)
+		                                 : NULL;
+	}
+	g_autoptr(GString) tasks = g_string_new(NULL);
+	for (guint i = 4; line[0] == 'c' && i < count; i++) {
+		struct place place = find_place(writer, fields[1], fields[i]);
+		if (place.task) {
+			g_string_append_printf(tasks, ":%u", place.task);
+			application = place.application;
+			members++;
+		}
+	}
+	return members ? g_strdup_printf("c:%u:%s:%u%s", application, fields[2], members, tasks->str) : NULL;
+}
+
+static void write_applications(const struct writer *writer)
+{
+	const struct trace *trace = writer->trace;
+	g_autoptr(GString) text = g_string_new(NULL);
+	uint32_t applications = 0;
+	for (const struct application *application = trace->applications;
+	     application < trace->applications + trace->application_count; application++) {
+		g_autoptr(GString) tasks = g_string_new(NULL);
+		uint32_t count = 0;
+		for (uint32_t i = application->first_task; i < application->first_task + application->tasks; i++)
+			if (writer->places[i].task)
+				g_string_append_printf(tasks, "%s%u:%u", count++ ? "," : "", trace->tasks[i].rows,
+				                       trace->tasks[i].node);
+		if (count)
+			g_string_append_printf(text, "%s%u(%s)", applications++ ? "," : "", count, tasks->str);
+	}
+	fprintf(writer->file, ":%u:%s", applications, text->str);
+}
+
+static void write_note(FILE *file, const char *start, const char *text)
+{
+	fprintf(file, PARAVER_NOTE "%s", start);
+	text_write_plain(file, text);
+	fputc('\n', file);
+}
+
+static void write_preamble(const struct writer *writer)
+{
+	const struct trace *trace = writer->trace;
+	g_autoptr(GPtrArray) communicators = g_ptr_array_new_with_free_func(g_free);
+	for (guint i = 0; i < trace->communicators->len; i++) {
+		const char *line = trace->communicators->pdata[i];
+		char *kept = writer->excerpt->tasks ? renumber_communicator(writer, line) : g_strdup(line);
+		if (kept)
+			g_ptr_array_add(communicators, kept);
+	}
+
+	fprintf(writer->file, "#Paraver (%s):%" PRIu64 "_ns:%u", trace->date, writer->span.to - writer->span.from,
+	        trace->node_count);
+	for (uint32_t node = 0; node < trace->node_count; node++)
+		fprintf(writer->file, "%s%u%s", node ? "," : "(", trace->node_cpus[node],
+		        node + 1 == trace->node_count ? ")" : "");
+	write_applications(writer);
+	fprintf(writer->file, ",%u\n", communicators->len);
+	for (guint i = 0; i < communicators->len; i++)
+		fprintf(writer->file, "%s\n", (const char *)communicators->pdata[i]);
+	for (guint i = 0; i < trace->notes->len; i++)
+		write_note(writer->file, "", trace->notes->pdata[i]);
+	write_note(writer->file, TRACE_EXCERPT_NOTE, writer->excerpt->note);
+	for (guint i = 0; i < trace->damage->len; i++)
+		write_note(writer->file, "the original trace was damaged. ", trace->damage->pdata[i]);
+}
+
+static inline char *put(char *text, uint64_t number)
+{
+	*text = ':';
+	return digits_unsigned(text + 1, number);
+}
+
+static inline char *put_signed(char *text, int64_t number)
+{
+	*text = ':';
+	return digits_signed(text + 1, number);
+}
+
+static inline char *put_time(const struct writer *writer, char *text, uint64_t time)
+{
+	return put(text, CLAMP(time, writer->span.from, writer->span.to) - writer->span.from);
+}
+
+static inline char *put_object(const struct writer *writer, char *text, uint32_t cpu, uint32_t index)
+{
+	const struct row *row = &writer->trace->rows[index];
+	const struct place *place = &writer->places[row->task];
+	return put(put(put(put(text, cpu), place->application), place->task), row->thread + 1);
+}
+
+static void flush(struct writer *writer)
+{
+	fwrite(writer->buffer, 1, (size_t)(writer->next - writer->buffer), writer->file);
+	writer->next = writer->buffer;
+}
+
+static void write_record(struct writer *writer, const struct record *record)
+{
+
+	bool continues =
+		writer->events && writer->events < MAX_EVENTS_ON_LINE && record_continues_line(record, &writer->last);
+	char *text = writer->next;
+	if (!continues) {
+		if (writer->events)
+			*text++ = '\n';
+		writer->events = 0;
+		*text++ = (char)('0' + record->kind);
+		text = put_time(writer, put_object(writer, text, record->cpu, record->row), record->time);
+	}
+
+	if (record->kind == RECORD_EVENT) {
+		text = put_signed(put(text, record->type), record->value);
+		map_get(&writer->types, record->type, 0);
+		writer->last = *record;
+		writer->events++;
+	} else if (record->kind == RECORD_STATE) {
+		text = put(put_time(writer, text, record->end), record->state);
+		*text++ = '\n';
+	} else {
+		const struct message *message = record->message;
+		text = put_object(writer, put_time(writer, text, message->physical_send), message->receiver_cpu,
+		                  message->receiver);
+		text = put_time(writer, put_time(writer, text, message->logical_receive), message->physical_receive);
+		text = put_signed(put_signed(text, message->size), message->tag);
+		*text++ = '\n';
+	}
+	writer->next = text;
+	if (text > writer->buffer + BUFFER_SIZE - LONGEST_RECORD)
+		flush(writer);
+}
+
+static bool is_kept(const struct writer *writer, const struct record *record)
+{
+	const struct row *rows = writer->trace->rows;
+	if (record->kind == RECORD_MESSAGE && (record->message->physical_receive > writer->span.to ||
+	                                       !writer->places[rows[record->message->receiver].task].task))
+		return false;
+	return writer->places[rows[record->row].task].task &&
+	       (record->kind != RECORD_STATE || record->end > record->time) &&
+	       (!writer->excerpt->keeps || writer->excerpt->keeps(writer->excerpt->context, record));
+}
+
+static void write_records(void *writer, const struct record *records, size_t count)
+{
+	for (const struct record *record = records; record < records + count; record++)
+		if (is_kept(writer, record))
+			write_record(writer, record);
+}
+
+/* False if the reading must be repeated. */
+static bool write_prv(struct trace *trace, struct writer *writer, FILE *file)
+{
+	writer->file = file;
+	writer->span = trace_span(trace);
+	writer->events = 0;
+	writer->next = writer->buffer;
+	write_preamble(writer);
+	bool read = reader_read(trace, write_records, writer);
+	flush(writer);
+	fputs(writer->events ? "\n" : "", file);
+	return read;
+}
+
+/* Copies line by line, which also mends the line ends that would cost Paraver its labels, and labels what has none. */
+static void write_pcf(const struct writer *writer, FILE *file)
+{
+	g_autofree char *path = trace_sibling(writer->trace->path, ".pcf");
+	struct lines lines;
+	if (lines_open(&lines, path)) {
+		for (const char *line; (line = lines_next(&lines));)
+			fprintf(file, "%s\n", line);
+		lines_close(&lines);
+	}
+	MAP_EACH (const struct map_key, key, &writer->types) {
+		uint32_t type = (uint32_t)key->major;
+		if (!labels_type(writer->trace->labels, type))
+			fprintf(file, "\nEVENT_TYPE\n0    %u    %s\n", type,
+			        labels_usual_type(type) ? labels_usual_type(type) : "Unlabelled type");
+	}
+}
+
+/* The threads keep their names, which show the tasks' old numbers. */
+static void write_row(const struct writer *writer, FILE *file)
+{
+	const struct trace *trace = writer->trace;
+	g_autofree char *path = trace_sibling(trace->path, ".row");
+	struct lines lines;
+	if (lines_open(&lines, path)) {
+		bool copying = false;
+		for (const char *line; (line = lines_next(&lines));) {
+			if (g_str_has_prefix(line, "LEVEL "))
+				copying = !g_str_has_prefix(line, "LEVEL THREAD ") &&
+				          !(writer->excerpt->tasks && (g_str_has_prefix(line, "LEVEL TASK ") ||
+				                                       g_str_has_prefix(line, "LEVEL APPL ")));
+			if (copying)
+				fprintf(file, "%s\n", line);
+		}
+		lines_close(&lines);
+	}
+
+	uint32_t count = 0;
+	for (uint32_t i = 0; i < trace->row_count; i++)
+		count += writer->places[trace->rows[i].task].task != 0;
+	fprintf(file, "LEVEL THREAD SIZE %u\n", count);
+	for (uint32_t i = 0; i < trace->row_count; i++)
+		if (writer->places[trace->rows[i].task].task)
+			fprintf(file, "%s\n", trace->rows[i].name);
+}
+
+int excerpt_write(struct trace *trace, const struct excerpt *excerpt)
+{
+	char *inputs[] = {trace->path, NULL};
+	g_autofree char *pcf_path = trace_sibling(excerpt->path, ".pcf"),
+			*row_path = trace_sibling(excerpt->path, ".row");
+	g_autofree struct place *places = place_tasks(trace, excerpt->tasks);
+	g_autofree struct writer *writer = g_new(struct writer, 1);
+	writer->trace = trace;
+	writer->excerpt = excerpt;
+	writer->places = places;
+	writer->types = MAP_OF(struct map_key, MAX_TYPES);
+
+	struct output prv = {0}, pcf = {0}, row = {0};
+	bool good = output_open(&prv, excerpt->path, inputs) && output_open(&pcf, pcf_path, inputs) &&
+	            output_open(&row, row_path, inputs);
+	while (good && !write_prv(trace, writer, prv.file)) {
+		output_discard(&prv);
+		good = output_open(&prv, excerpt->path, inputs);
+	}
+	if (good) {
+		write_pcf(writer, pcf.file);
+		write_row(writer, row.file);
+	}
+	good = good && output_close(&prv) && output_close(&pcf) && output_close(&row);
+	output_discard(&prv);
+	output_discard(&pcf);
+	output_discard(&row);
+	map_clear(&writer->types);
+	if (good)
+		command_say("wrote %s (%s), with its .pcf and .row.", excerpt->path,
+		            units_time(writer->span.to - writer->span.from).text);
+	return good ? reader_status(trace) : EXIT_FAILURE;
+}

@@ -1,0 +1,1 @@
+tracecc_library(base USES ${CMAKE_DL_LIBS})

@@ -1,0 +1,63 @@
+/* map.h: items found by a pair of numbers, and kept in the order in which they were added. */
+#ifndef BASE_MAP_H
+#define BASE_MAP_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The first member of every item. */
+struct map_key {
+	uint64_t major, minor;
+};
+
+struct map {
+	void *items;
+	size_t item_size, limit, count;
+	uint32_t *slots; /* an item's index + 1, or 0 */
+	size_t mask;
+};
+
+/* An empty map of at most `most` items. */
+#define MAP_OF(type, most) ((struct map){.item_size = sizeof(type), .limit = (most)})
+
+#define MAP_EACH(type, item, map) \
+	for (type *item = (map)->items; item && item < (type *)(map)->items + (map)->count; item++)
+
+/* Adds an item of zeros, whose key must be new. NULL if the map is full or there is no memory. Items may move. */
+void *map_add(struct map *map, uint64_t major, uint64_t minor);
+
+/* Gives a struct that was copied memory of its own. If that fails, it can only be cleared. */
+bool map_unshare(struct map *map);
+
+void map_clear(struct map *map);
+
+static inline void *map_at(const struct map *map, size_t index)
+{
+	return (char *)map->items + index * map->item_size;
+}
+
+static inline size_t map_hash(uint64_t major, uint64_t minor)
+{
+	uint64_t mixed = (major * 0xd6e8feb86659fd93 + minor) * 0x9e3779b97f4a7c15;
+	return (size_t)((mixed ^ mixed >> 32) * 0xd6e8feb86659fd93 >> 32);
+}
+
+static inline void *map_find(const struct map *map, uint64_t major, uint64_t minor)
+{
+	for (size_t slot = map_hash(major, minor); map->slots && map->slots[slot & map->mask]; slot++) {
+		struct map_key *key = map_at(map, map->slots[slot & map->mask] - 1);
+		if (key->major == major && key->minor == minor)
+			return key;
+	}
+	return NULL;
+}
+
+/* Finds the item, or adds it. */
+static inline void *map_get(struct map *map, uint64_t major, uint64_t minor)
+{
+	void *item = map_find(map, major, minor);
+	return item ? item : map_add(map, major, minor);
+}
+
+#endif

@@ -1,0 +1,108 @@
+#include "base/text.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+enum { REPLACEMENT = 0xfffd };
+
+/* Takes one character from the text. Anything that is not well-formed UTF-8 is one REPLACEMENT a byte. */
+static uint32_t take_character(const char **text)
+{
+	static const uint32_t smallest[] = {0, 0x80, 0x800, 0x10000};
+	const unsigned char *bytes = (const unsigned char *)(*text)++;
+	if (bytes[0] < 0x80)
+		return bytes[0];
+	if (bytes[0] < 0xc0 || bytes[0] >= 0xf8)
+		return REPLACEMENT;
+
+	int more = 1 + (bytes[0] >= 0xe0) + (bytes[0] >= 0xf0);
+	uint32_t code = bytes[0] & (0x3fU >> more);
+	for (int i = 1; i <= more; i++) {
+		if ((bytes[i] & 0xc0) != 0x80)
+			return REPLACEMENT;
+		code = code << 6 | (bytes[i] & 0x3f);
+	}
+	if (code < smallest[more] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000))
+		return REPLACEMENT;
+	*text += more;
+	return code;
+}
+
+static bool is_control(uint32_t code)
+{
+	bool reorders_text = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+	return code < 0x20 || (code >= 0x7f && code < 0xa0) || reorders_text;
+}
+
+static void write_printable(FILE *file, const char *text, bool double_quotes)
+{
+	while (*text) {
+		const char *start = text;
+		uint32_t code = take_character(&text);
+		if (code == '\t')
+			fputc(' ', file);
+		else if (code == REPLACEMENT || is_control(code))
+			fputs("\xef\xbf\xbd", file);
+		else if (code == '"' && double_quotes)
+			fputs("\"\"", file);
+		else
+			fwrite(start, 1, (size_t)(text - start), file);
+	}
+}
+
+void text_write_plain(FILE *file, const char *text)
+{
+	write_printable(file, text, false);
+}
+
+size_t text_width(const char *text)
+{
+	size_t width = 0;
+	for (; *text; width++)
+		take_character(&text);
+	return width;
+}
+
+void text_write_csv(FILE *file, const char *text)
+{
+	char first = text[strspn(text, " \t")];
+	bool is_negative_number = text[0] == '-' && text[1] && !text[1 + strspn(text + 1, "0123456789")];
+	const char *quote = strpbrk(text, "\",;") ? "\"" : "";
+	fputs(quote, file);
+	if (first && strchr("=+-@", first) && !is_negative_number)
+		fputc('\'', file);
+	write_printable(file, text, true);
+	fputs(quote, file);
+}
+
+void text_write_json(FILE *file, const char *text)
+{
+	fputc('"', file);
+	while (*text) {
+		const char *start = text;
+		uint32_t code = take_character(&text);
+		if (code == '"' || code == '\\')
+			fprintf(file, "\\%c", (char)code);
+		else if (code == '<' || code == REPLACEMENT || is_control(code))
+			fprintf(file, "\\u%04x", code);
+		else
+			fwrite(start, 1, (size_t)(text - start), file);
+	}
+	fputc('"', file);
+}
+
+struct text_number text_decimal(double number, int decimals)
+{
+	struct text_number result;
+	snprintf(result.text, sizeof result.text, number > -1e18 && number < 1e18 ? "%.*f" : "%.*e", decimals, number);
+
+	/* The locale's decimal mark may be a comma, or several bytes. */
+	char *mark = result.text + strspn(result.text, "-0123456789");
+	size_t length = strcspn(mark, "0123456789e");
+	if (length) {
+		*mark = '.';
+		memmove(mark + 1, mark + length, strlen(mark + length) + 1);
+	}
+	return result;
+}

@@ -1,0 +1,27 @@
+/* text.h: labels and numbers written so that they stay text, whatever they hold and whatever the locale. */
+#ifndef BASE_TEXT_H
+#define BASE_TEXT_H
+
+#include <stddef.h>
+#include <stdio.h>
+
+/* Control characters and bytes that are not UTF-8 become U+FFFD; a tab becomes a space. */
+void text_write_plain(FILE *file, const char *text);
+
+/* The number of characters that text_write_plain writes. */
+size_t text_width(const char *text);
+
+/* A CSV field that no spreadsheet takes for a formula. */
+void text_write_csv(FILE *file, const char *text);
+
+/* A JSON string, which is also safe inside an HTML script element. */
+void text_write_json(FILE *file, const char *text);
+
+struct text_number {
+	char text[32];
+};
+
+/* With a decimal point and up to 9 decimals. */
+struct text_number text_decimal(double number, int decimals);
+
+#endif

@@ -1,0 +1,76 @@
+#include "base/trace_name.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+static const char *const suffixes[] = {[TRACE_PCF] = ".pcf", [TRACE_ROW] = ".row", [TRACE_PRV] = ".prv"};
+
+void trace_name_parse(struct trace_name *name, const char *path)
+{
+	*name = (struct trace_name){.compressed = path[file_stem(path, ".prv.gz")] != '\0'};
+	snprintf(name->stem, sizeof name->stem, "%.*s", (int)file_stem(path, name->compressed ? ".prv.gz" : ".prv"),
+	         path);
+}
+
+struct trace_path trace_name_with(const struct trace_name *name, const char *suffix)
+{
+	struct trace_path path;
+	if (name->number)
+		snprintf(path.text, sizeof path.text, "%s.%u%s", name->stem, name->number, suffix);
+	else
+		snprintf(path.text, sizeof path.text, "%s%s", name->stem, suffix);
+	return path;
+}
+
+struct trace_path trace_name_final(const struct trace_name *name, enum trace_file file)
+{
+	return trace_name_with(name, file == TRACE_PRV && name->compressed ? ".prv.gz" : suffixes[file]);
+}
+
+/* It depends on the run alone, so that a merge takes over what a killed one left. */
+struct trace_path trace_name_part(const struct trace_name *name, const char *suffix, uint64_t run)
+{
+	char folder[PATH_MAX];
+	struct trace_path path;
+	file_folder(name->stem, folder, sizeof folder);
+	snprintf(path.text, sizeof path.text, "%s/tracecc-%016" PRIx64 "%s.part", folder, run, suffix);
+	return path;
+}
+
+struct trace_path trace_name_temporary(const struct trace_name *name, enum trace_file file, uint64_t run)
+{
+	return trace_name_part(name, suffixes[file], run);
+}
+
+bool trace_name_exists(const struct trace_name *name, const char *suffix)
+{
+	struct stat status;
+	return lstat(trace_name_with(name, suffix).text, &status) == 0;
+}
+
+/* Of two runs that want one name, only one can create the .pcf. */
+static int claim(const struct trace_name *name, const char *pcf)
+{
+	if (trace_name_exists(name, ".prv") || trace_name_exists(name, ".prv.gz") || trace_name_exists(name, ".row"))
+		return EEXIST;
+	return file_claim(pcf, trace_name_final(name, TRACE_PCF).text);
+}
+
+int trace_name_publish(struct trace_name *name, uint64_t run, bool replace)
+{
+	int error = 0;
+	while (!replace && (error = claim(name, trace_name_temporary(name, TRACE_PCF, run).text)) == EEXIST)
+		name->number++;
+	/* An old .prv must not meet the new labels; and ext4 would flush the whole file when renaming over it. */
+	if (replace)
+		unlink(trace_name_final(name, TRACE_PRV).text);
+	for (enum trace_file file = replace ? TRACE_PCF : TRACE_ROW; !error && file < TRACE_FILES; file++)
+		if (rename(trace_name_temporary(name, file, run).text, trace_name_final(name, file).text) != 0)
+			error = errno;
+	return error;
+}

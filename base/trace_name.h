@@ -1,0 +1,36 @@
+/* trace_name.h: the names of a trace's three files, and the step that gives finished files those names. */
+#ifndef BASE_TRACE_NAME_H
+#define BASE_TRACE_NAME_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum trace_file { TRACE_PCF, TRACE_ROW, TRACE_PRV, TRACE_FILES };
+
+struct trace_path {
+	char text[PATH_MAX + 64];
+};
+
+struct trace_name {
+	char stem[PATH_MAX];
+	bool compressed;
+	unsigned number; /* above 0, it comes between the stem and the suffix */
+};
+
+/* `path` may end in .prv, in .prv.gz or in neither. */
+void trace_name_parse(struct trace_name *name, const char *path);
+
+struct trace_path trace_name_final(const struct trace_name *name, enum trace_file file);
+struct trace_path trace_name_temporary(const struct trace_name *name, enum trace_file file, uint64_t run);
+
+/* The same for a file with any suffix. */
+struct trace_path trace_name_with(const struct trace_name *name, const char *suffix);
+struct trace_path trace_name_part(const struct trace_name *name, const char *suffix, uint64_t run);
+bool trace_name_exists(const struct trace_name *name, const char *suffix);
+
+/* Renames the temporary files, the .prv last. Unless `replace`, it first raises the number until no file has one of
+ * the names. Returns 0 or an errno value. */
+int trace_name_publish(struct trace_name *name, uint64_t run, bool replace);
+
+#endif

@@ -1,0 +1,1 @@
+tracecc_library(events USES base)

@@ -1,0 +1,25 @@
+/* counter_pair.h: finds the intervals in which both instructions and cycles were counted. Counter sets take turns, so
+ * a ratio of the two totals would compare different times. The counters of a set are read at the same instant. */
+#ifndef EVENTS_COUNTER_PAIR_H
+#define EVENTS_COUNTER_PAIR_H
+
+#include "events/types.h"
+
+struct counter_pair {
+	uint64_t time, instructions, cycles;
+};
+
+/* Takes a row's reading or change of set. True if `pair` now holds both counts of one interval. A counter that joins
+ * the set is announced with a 0, which is no reading. */
+static inline bool counter_pair_take(struct counter_pair *pair, uint64_t time, uint32_t type, uint64_t increase)
+{
+	if (time != pair->time || type == TYPE_COUNTER_SET || (pair->instructions && pair->cycles))
+		*pair = (struct counter_pair){.time = time};
+	if (type == KNOWN_INSTRUCTIONS)
+		pair->instructions += increase;
+	else if (type == KNOWN_CYCLES)
+		pair->cycles += increase;
+	return pair->instructions && pair->cycles;
+}
+
+#endif

@@ -1,0 +1,12 @@
+/* label.h: the labels of source lines. */
+#ifndef EVENTS_LABEL_H
+#define EVENTS_LABEL_H
+
+struct label_location {
+	char text[256];
+};
+
+/* "12 (app.c)", with or without a fuller form in brackets after it, as "app.c:12". Empty for NULL and for line 0. */
+struct label_location label_location(const char *label);
+
+#endif

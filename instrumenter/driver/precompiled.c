@@ -1,0 +1,112 @@
+#include "instrumenter/driver/precompiled.h"
+
+/* Returns the path of the header from which GCC made a .gch file, or NULL. The file has it as a string. */
+static char *find_origin(const char *compiled)
+{
+	g_autoptr(GMappedFile) file = g_mapped_file_new(compiled, false, NULL);
+	const char *text = file ? g_mapped_file_get_contents(file) : NULL;
+	if (!text)
+		return NULL;
+	g_autofree char *name = g_path_get_basename(compiled);
+	name[strlen(name) - strlen(".gch")] = 0;
+	const char *end = text + g_mapped_file_get_length(file);
+	for (const char *at = text; (at = memmem(at, (size_t)(end - at), name, strlen(name) + 1)); at++) {
+		const char *path = at;
+		while (path > text && path[-1])
+			path--;
+		/* Other bytes may come straight before the string. */
+		for (; path <= at; path++)
+			if ((path == at || at[-1] == '/') && g_file_test(path, G_FILE_TEST_IS_REGULAR))
+				return g_strdup(path);
+	}
+	return NULL;
+}
+
+/* Lets the preprocessor find the text of each precompiled header in a folder. */
+static void add_origins(const char *folder, GPtrArray *words)
+{
+	g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+	for (const char *name; entries && (name = g_dir_read_name(entries));) {
+		g_autofree char *path = g_build_filename(folder, name, NULL);
+		g_autofree char *origin = g_str_has_suffix(name, ".gch") ? find_origin(path) : NULL;
+		g_autofree char *home = origin ? g_path_get_dirname(origin) : NULL;
+		if (home)
+			words_add(words, "-I", home, NULL);
+	}
+}
+
+void precompiled_expand(GPtrArray *words)
+{
+	for (guint i = words->len; i-- > 0;)
+		if (g_strcmp0(words->pdata[i], "-fpch-preprocess") == 0)
+			g_ptr_array_remove_index(words, i);
+}
+
+bool precompiled_find_texts(const struct command *command, GPtrArray *words)
+{
+	guint length = words->len;
+	bool replaced = false;
+	for (guint i = 1; i < length; i++) {
+		g_autofree char *compiled = g_strconcat(words->pdata[i], ".gch", NULL);
+		char *origin = g_str_equal(words->pdata[i - 1], "-include") ? find_origin(compiled) : NULL;
+		if (origin) {
+			g_free(words->pdata[i]);
+			words->pdata[i] = origin;
+			replaced = true;
+		}
+	}
+	COMMAND_FOR_EACH (argument, command) {
+		g_autofree char *beside = argument->kind ? g_path_get_dirname(argument->word) : NULL;
+		if (beside || argument->role == ROLE_SEARCH)
+			add_origins(beside ?: argument->value, words);
+	}
+	return replaced || words->len > length;
+}
+
+static bool includes_false_system_header(const struct command *command)
+{
+	COMMAND_FOR_EACH (argument, command) {
+		g_autofree char *text = NULL;
+		const char *name = argument->role == ROLE_PREPROCESSOR ? argument->value : NULL;
+		bool is_included =
+			name && (strstr(argument->option, "-include") || g_str_equal(argument->option, "-Xclang"));
+		if (is_included && !g_str_has_suffix(name, "ch") && g_file_get_contents(name, &text, NULL, NULL) &&
+		    strstr(text, "system_header"))
+			return true;
+	}
+	return false;
+}
+
+static void add_folder(GPtrArray *folders, const char *path)
+{
+	g_autofree char *whole = g_canonicalize_filename(path, NULL), *real = realpath(path, NULL);
+	g_ptr_array_add(folders, g_strconcat(whole, "/", NULL));
+	g_ptr_array_add(folders, g_strconcat(real ?: whole, "/", NULL));
+}
+
+GPtrArray *precompiled_find_system_folders(const struct driver *driver, enum language language)
+{
+	if (language == LANGUAGE_FORTRAN || !includes_false_system_header(&driver->command))
+		return NULL;
+	g_autoptr(GPtrArray) words = toolchain_command(&driver->toolchain);
+	COMMAND_FOR_EACH (argument, &driver->command)
+		if (argument->role == ROLE_GENERAL ||
+		    (argument->option &&
+		     g_regex_match_simple("^-(isystem|idirafter|isysroot|cxx-isystem)$", argument->option, 0, 0)))
+			argument_add(argument, words);
+	toolchain_add_headers(&driver->toolchain, language, words);
+	words_add(words, "-v", "-E", "-x", language == LANGUAGE_C ? "c" : "c++", "/dev/null", NULL);
+
+	g_autofree char *path = process_scratch("folders"), *answer = NULL;
+	g_autoptr(GError) error = NULL;
+	if (process_run(words, (struct redirection){"/dev/null", "/dev/null", path}, &error) != 0 ||
+	    !g_file_get_contents(path, &answer, NULL, NULL))
+		return NULL;
+	/* The search list's lines, in any locale, are a space and a folder. */
+	GPtrArray *folders = words_new();
+	g_auto(GStrv) lines = g_strsplit(answer, "\n", -1);
+	for (char **line = lines; *line; line++)
+		if (**line == ' ' && g_file_test(*line + 1, G_FILE_TEST_IS_DIR))
+			add_folder(folders, *line + 1);
+	return folders;
+}

@@ -1,0 +1,257 @@
+/* Handles are reached through a function, so that no data-sharing clause has to name them. Hooks are declared under
+ * names of our own, so that they cannot conflict with a declaration of the user's. */
+#include "instrumenter/rewrite/c/c_scanner.h"
+#include "instrumenter/rewrite/writer.h"
+
+#define HELPER "static __inline__ __attribute__((__artificial__, __no_instrument_function__, __nothrow__, __unused__))"
+
+static void need_hook(struct writer *writer, const struct step *step)
+{
+	for (guint i = 0; i < writer->hooks->len; i++)
+		if (g_str_equal(((const struct step *)writer->hooks->pdata[i])->hook, step->hook))
+			return;
+	g_ptr_array_add(writer->hooks, (void *)step);
+}
+
+static char *quote(const char *text)
+{
+	g_autofree char *escaped = g_strescape(text, NULL);
+	GString *literal = g_string_new(NULL);
+	g_string_printf(literal, "\"%s\"", escaped);
+	g_string_replace(literal, "?", "\\?", 0);
+	return g_string_free(literal, false);
+}
+
+static char *spell_operand(enum operand operand, struct operands operands)
+{
+	g_autofree char *task = site_variable(operand_slot(operand, operands));
+	switch (operand) {
+	case OPERAND_REGION:
+		return g_strdup_printf("tracecc_region(%u)", operands.handle);
+	case OPERAND_DESCRIPTION:
+		return quote(operands.description);
+	case OPERAND_IGNORED:
+		return g_strdup("1");
+	default:
+		return g_strconcat(operand == OPERAND_OLD_TASK || operand == OPERAND_NEW_TASK ? "" : "&", task, NULL);
+	}
+}
+
+static void call(struct writer *writer, const struct step *step, struct operands operands)
+{
+	g_autofree char *arguments = step_spell_operands(step, operands, spell_operand);
+	need_hook(writer, step);
+	writer_line(writer, "tracecc_hook_%s(%s);", step->hook, arguments);
+}
+
+static void statement(struct writer *writer, const char *text)
+{
+	writer_line(writer, "%s", text);
+}
+
+static void directive(struct writer *writer, const char *text)
+{
+	writer_line(writer, "#pragma omp %s", text);
+}
+
+static void open_group(struct writer *writer)
+{
+	writer_line(writer, "{");
+}
+
+static void close_group(struct writer *writer)
+{
+	writer_line(writer, "}");
+}
+
+/* C90 has no declarations after statements, but __extension__ allows them. */
+static void declare(struct writer *writer, unsigned slot)
+{
+	g_autofree char *variable = site_variable(slot);
+	writer_line(writer, "__extension__ long %s;", variable);
+}
+
+static void assign(struct writer *writer, unsigned slot, const struct hoisted *hoisted)
+{
+	g_autofree char *variable = site_variable(slot);
+	writer_line(writer, "long %s = (%s)%s;", variable, hoisted->expression,
+	            hoisted->is_condition ? " ? 1 : 0" : "");
+}
+
+/* The innermost block that holds the whole region and that no jump enters; NULL if the region spans functions. */
+static struct block *find_guard_block(const struct site *begin)
+{
+	struct block *block = begin->routine == begin->region_end->routine ? begin->block : NULL;
+	while (block && block->parent && (block->entered || block->inside.end < begin->region_end->head.begin))
+		block = block->parent;
+	return block && block->inside.end >= begin->region_end->head.begin ? block : NULL;
+}
+
+/* A guard holds the handle of its region while that is open, and closes it when control leaves the block. */
+static char *guard_name(const struct block *block, unsigned slot)
+{
+	return g_strdup_printf("tracecc_guard_%u_%u", block->number, slot);
+}
+
+static void open_region(struct writer *writer, struct site *begin)
+{
+	struct block *block = begin->guard_block = find_guard_block(begin);
+	if (!block)
+		return;
+	writer->source->uses_cleanup = true;
+	block->first_guard = block->end_guard ? MIN(block->first_guard, begin->slot) : begin->slot;
+	block->end_guard = MAX(block->end_guard, begin->slot + 1);
+	g_autofree char *guard = guard_name(block, begin->slot);
+	writer_line(writer, "tracecc_close(&%s); %s = tracecc_region(%u);", guard, guard, begin->handle);
+}
+
+static void close_region(struct writer *writer, const struct site *begin, const struct step *hook)
+{
+	if (!begin->guard_block) {
+		call(writer, hook, (struct operands){begin->handle, 0, NULL});
+		return;
+	}
+	g_autofree char *guard = guard_name(begin->guard_block, begin->slot);
+	writer_line(writer, "tracecc_close(&%s);", guard);
+}
+
+static void intercept(struct writer *writer, const struct jump *jump)
+{
+	g_string_prepend(writer->text, "{\n");
+	writer_replace(writer, jump->statement.begin, jump->statement.begin, jump->depth);
+	close_group(writer);
+	writer_replace(writer, jump->statement.end, jump->statement.end, -jump->depth);
+}
+
+static void rename_lock(struct writer *writer, const struct site *site)
+{
+	writer_line(writer, "tracecc_hook_%s", site->lock_hook);
+	writer_replace(writer, site->head.begin, site->head.end, site->depth);
+}
+
+static void trace_routine(struct writer *writer, struct routine *routine, const char *description)
+{
+	g_autofree char *literal = quote(description);
+	writer->source->uses_cleanup = true;
+	need_hook(writer, &function_enter);
+	need_hook(writer, &function_exit);
+	writer_line(writer,
+	            "void **tracecc_function __attribute__((__cleanup__(tracecc_leave), __unused__)) = "
+	            "tracecc_enter(tracecc_region(%u), %s);",
+	            routine->handle, literal);
+	writer_replace(writer, routine->body.begin, routine->body.begin, 0);
+}
+
+static void declare_hook(struct writer *writer, const char *result, const char *hook, const char *parameters)
+{
+	g_string_append_printf(writer->text,
+	                       "extern %s tracecc_hook_%s(%s) __asm__(\"%s\") __attribute__((__nothrow__, "
+	                       "__visibility__(\"default\")));\n",
+	                       result, hook, *parameters ? parameters : "void", hook);
+}
+
+static char *spell_type(enum operand operand, struct operands operands)
+{
+	static const char *const types[] = {
+		[OPERAND_REGION] = "void **",      [OPERAND_DESCRIPTION] = "const char *",
+		[OPERAND_IGNORED] = "int",         [OPERAND_OLD_TASK] = "long",
+		[OPERAND_NEW_TASK] = "long",       [OPERAND_SET_OLD_TASK] = "long *",
+		[OPERAND_SET_NEW_TASK] = "long *",
+	};
+	(void)operands;
+	return g_strdup(types[operand]);
+}
+
+static void declare_step(struct writer *writer, const struct step *step)
+{
+	g_autofree char *parameters = step_spell_operands(step, (struct operands){0}, spell_type);
+	declare_hook(writer, "void", step->hook, parameters);
+}
+
+static void declare_locks(struct writer *writer)
+{
+	g_autoptr(GHashTable) declared = g_hash_table_new(NULL, NULL);
+	for (guint i = 0; i < writer->source->sites->len; i++) {
+		const char *hook = ((const struct site *)writer->source->sites->pdata[i])->lock_hook;
+		if (hook && g_hash_table_add(declared, (void *)hook))
+			declare_hook(writer, strstr(hook, "Test") ? "int" : "void", hook, "void *");
+	}
+}
+
+static void declare_guards(struct writer *writer, const struct block *block)
+{
+	writer_move(writer, block->inside.begin, NULL);
+	for (unsigned slot = block->first_guard; slot < block->end_guard; slot++) {
+		g_autofree char *guard = guard_name(block, slot);
+		writer_line(writer, "void **%s __attribute__((__cleanup__(tracecc_close))) = tracecc_region(-1);",
+		            guard);
+	}
+	writer_replace(writer, block->inside.begin, block->inside.begin, block->depth);
+}
+
+/* The first line marker names the source for the debugger, and a second may name the working folder. */
+static size_t prologue_position(const struct source *source)
+{
+	const char *text = source->text->str, *second = text + strcspn(text, "\n") + 1;
+	g_autofree char *line = g_strndup(second, strcspn(second, "\n"));
+	return (size_t)(second - text) + (*line == '#' && g_str_has_suffix(line, "//\"") ? strlen(line) + 1 : 0);
+}
+
+static void finish(struct writer *writer)
+{
+	struct source *source = writer->source;
+	for (guint i = 0; i < source->blocks->len; i++)
+		if (((const struct block *)source->blocks->pdata[i])->end_guard)
+			declare_guards(writer, source->blocks->pdata[i]);
+
+	g_autoptr(GError) unused = NULL;
+	need_hook(writer, recipe_for(LEAF_REGION_END, &unused));
+	writer->place = source_place(source, strcspn(source->text->str, "\n") + 1);
+	writer->place.line = 1;
+	writer->place.system = true;
+	/* On cache lines of their own, or the program's writes to a neighbour would stall every hook. */
+	writer_line(writer, "static void *tracecc_regions[%u] __attribute__((__aligned__(128)));",
+	            (writer->handles | 15) + 1);
+	for (guint i = 0; i < writer->hooks->len; i++)
+		declare_step(writer, writer->hooks->pdata[i]);
+	declare_locks(writer);
+	if (source->kind.weak_unwinding)
+		writer_line(writer, "extern \"C\" int __gxx_personality_v0(...) __attribute__((__weak__)); static int "
+		                    "(*tracecc_unwinder)(...) __attribute__((__used__)) = __gxx_personality_v0;");
+	writer_line(writer, HELPER " void **tracecc_region(int i) { return i < 0 ? 0 : tracecc_regions + i; }");
+	writer_line(writer, HELPER
+	            " void tracecc_close(void ***guard) { if (*guard) tracecc_hook_POMP2_End(*guard); *guard = 0; }");
+	if (g_ptr_array_find(writer->hooks, &function_enter, NULL)) {
+		writer_line(writer,
+		            HELPER " void **tracecc_enter(void **function, const char *description) "
+		                   "{ tracecc_hook_tracecc_function_enter(function, description); return function; }");
+		writer_line(writer, HELPER
+		            " void tracecc_leave(void ***function) { tracecc_hook_tracecc_function_exit(*function); }");
+	}
+	writer_replace(writer, prologue_position(source), prologue_position(source), 0);
+}
+
+static void apply(struct source *source, const struct edit *edit, GString *text)
+{
+	if (text->str[text->len - 1] != '\n')
+		g_string_append_c(text, '\n');
+	g_string_append_printf(text, "%s\n", edit->text);
+	place_print_marker(source_place(source, edit->range.end), text);
+}
+
+const struct dialect c_dialect = {
+	.call = call,
+	.statement = statement,
+	.directive = directive,
+	.open_group = open_group,
+	.close_group = close_group,
+	.declare = declare,
+	.assign = assign,
+	.open_region = open_region,
+	.close_region = close_region,
+	.intercept = intercept,
+	.rename_lock = rename_lock,
+	.trace_routine = trace_routine,
+	.finish = finish,
+	.apply = apply,
+};

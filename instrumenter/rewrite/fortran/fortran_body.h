@@ -1,0 +1,18 @@
+/* fortran_body.h: the half of the Fortran scanner that works within a procedure's executable part. */
+#ifndef INSTRUMENTER_FORTRAN_BODY_H
+#define INSTRUMENTER_FORTRAN_BODY_H
+
+#include "instrumenter/rewrite/fortran/fortran_reader.h"
+
+struct fortran_body *fortran_body_new(struct source *source, struct routine *routine, GError **error);
+
+void fortran_body_add_statement(struct fortran_body *body, const struct statement *statement);
+
+/* Takes over the directive. */
+void fortran_body_add_directive(struct fortran_body *body, const struct statement *statement,
+                                struct directive *directive);
+
+/* Frees the body. `last` is its END or CONTAINS statement, if it has one. */
+void fortran_body_finish(struct fortran_body *body, const struct statement *last);
+
+#endif

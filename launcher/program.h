@@ -1,8 +1,0 @@
-/* program.h: whether a library can be preloaded into a program. */
-#ifndef LAUNCHER_PROGRAM_H
-#define LAUNCHER_PROGRAM_H
-
-/* Returns why not, as the end of a sentence about the program; NULL if it can, or if the file does not tell. */
-const char *program_obstacle(const char *path);
-
-#endif

@@ -1,0 +1,66 @@
+#include "paraver-writer/index/row.h"
+
+void row_add(struct worker *worker, struct row *row, struct piece piece)
+{
+	if (piece.words)
+		*ARRAY_ADD(worker, row->pieces) = piece;
+}
+
+static void make_up(struct worker *worker, struct row *row, uint64_t word)
+{
+	const struct piece *last = row->pieces.count ? &row->pieces.items[row->pieces.count - 1] : NULL;
+	if (!last || last->place != PLACE_MADE_UP || last->offset + sizeof word * last->words != row->made_up.count)
+		*ARRAY_ADD(worker, row->pieces) = (struct piece){.offset = row->made_up.count, .place = PLACE_MADE_UP};
+	row->pieces.items[row->pieces.count - 1].words++;
+	bytes_append(worker, &row->made_up, &word, sizeof word);
+}
+
+static void make_event(struct worker *worker, struct row *row, uint64_t ticks, enum spool_operation operation,
+                       uint32_t argument)
+{
+	make_up(worker, row, spool_word(OP_BASE, 0, 0));
+	make_up(worker, row, ticks);
+	make_up(worker, row, spool_word(operation, argument, 0));
+}
+
+static void cut(struct worker *worker, struct row *row, uint64_t ticks, enum cut_short why)
+{
+	make_event(worker, row, ticks, OP_UNWIND, 0);
+	make_event(worker, row, ticks, OP_MARK, 0);
+	make_up(worker, row, spool_word(OP_VALUE, why, TYPE_CUT_SHORT));
+	if (cut_disables(why) && !row->paused)
+		make_event(worker, row, ticks, OP_PAUSE, 0);
+}
+
+void row_bridge(struct worker *worker, struct row *row, uint64_t ticks)
+{
+	if (row->in_use) {
+		cut(worker, row, row->last_ticks, CUT_DAMAGED);
+		make_event(worker, row, ticks, OP_RESUME, 0);
+	} else {
+		make_event(worker, row, ticks, OP_BEGIN, row->order ? STATE_IDLE : STATE_RUNNING);
+		make_up(worker, row, spool_word(OP_VALUE, CUT_DAMAGED, TYPE_CUT_SHORT));
+	}
+	row->in_use = true;
+	row->paused = false;
+}
+
+void row_close(struct worker *worker, struct row *row, uint64_t ticks, enum cut_short cut_short, uint64_t last_ticks)
+{
+	if (!row->in_use)
+		return;
+	if (row->unwind_ticks && row->unwind_depth <= SPOOL_MAX_ARGUMENT)
+		make_event(worker, row, row->unwind_ticks < ticks ? row->unwind_ticks : ticks, OP_UNWIND,
+		           row->unwind_depth);
+	if (cut_short)
+		cut(worker, row, ticks, cut_short);
+	make_event(worker, row, cut_disables(cut_short) ? last_ticks : ticks, OP_END, 0);
+}
+
+/* The tools that read traces expect every task to run, so this one does for a nanosecond. */
+void row_make_absent(struct worker *worker, struct row *row, uint64_t duration)
+{
+	make_event(worker, row, 0, OP_BEGIN, STATE_RUNNING);
+	make_event(worker, row, 1, OP_PAUSE, 0);
+	make_event(worker, row, duration, OP_END, 0);
+}

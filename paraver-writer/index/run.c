@@ -1,0 +1,288 @@
+#include "paraver-writer/index/run.h"
+
+#include <string.h>
+
+#include "paraver-writer/index/crowding.h"
+
+enum { MISSED_HEARTBEATS = 10, KILLED_TAIL_SHARE = 50 };
+
+/* The transport's values have 63 bits. */
+static const uint64_t none = INT64_MAX;
+
+static uint64_t start_of(const struct process *process)
+{
+	return process->header.start.ns % none;
+}
+
+static bool choose_id(struct run *run)
+{
+	uint64_t oldest = none, id = 0;
+	for (size_t i = 0; i < run->processes.count; i++)
+		if (start_of(&run->processes.items[i]) < oldest)
+			oldest = start_of(&run->processes.items[i]);
+	oldest = worker_reduce_one(&run->worker, oldest, REDUCE_MIN);
+	for (size_t i = 0; i < run->processes.count; i++)
+		if (start_of(&run->processes.items[i]) == oldest && (run->processes.items[i].header.run & none) > id)
+			id = run->processes.items[i].header.run & none;
+	run->id = worker_reduce_one(&run->worker, id, REDUCE_MAX);
+	run->started = oldest;
+	return oldest != none;
+}
+
+static bool belongs(const struct run *run, const struct process *process)
+{
+	return (process->header.run & none) == run->id;
+}
+
+static void count_ranks(struct run *run)
+{
+	uint64_t counts[2] = {0};
+	for (size_t i = 0; i < run->processes.count; i++) {
+		const struct spool_process *header = &run->processes.items[i].header;
+		if (!belongs(run, &run->processes.items[i]))
+			continue;
+		uint64_t ranks = header->ranks > header->rank ? header->ranks : header->rank + 1;
+		counts[0] = ranks > counts[0] ? ranks : counts[0];
+		counts[1] |= header->ranks > 0;
+	}
+	worker_reduce(&run->worker, counts, 2, REDUCE_MAX);
+	run->rank_count = (uint32_t)counts[0];
+	run->is_mpi = counts[1];
+}
+
+static _Noreturn void refuse_rows(struct run *run, uint64_t rows)
+{
+	worker_fail(&run->worker,
+	            "the trace would have at least %llu rows, and Paraver holds %d; choose some of the ranks, as in "
+	            "traceprv merge --ranks 0-1023.",
+	            (unsigned long long)rows, PARAVER_MAX_ROWS);
+}
+
+static void number_tasks(struct run *run)
+{
+	const struct merge_request *request = run->request;
+	run->task_of_rank = worker_allocate(&run->worker, run->rank_count, sizeof *run->task_of_rank);
+	for (uint32_t rank = 0; rank < run->rank_count; rank++) {
+		bool wanted = !request->rank_range_count;
+		for (size_t i = 0; i < request->rank_range_count; i++)
+			wanted |= request->ranks[i].first <= rank && rank <= request->ranks[i].last;
+		run->task_of_rank[rank] = wanted ? run->task_count++ : NO_TASK;
+	}
+	if (!run->task_count)
+		worker_fail(&run->worker, "the run has %u ranks, and none of them was chosen.", run->rank_count);
+	if (run->task_count > PARAVER_MAX_ROWS)
+		refuse_rows(run, run->task_count);
+
+	run->tasks = worker_allocate(&run->worker, run->task_count, sizeof *run->tasks);
+	for (uint32_t rank = 0; rank < run->rank_count; rank++)
+		if (run->task_of_rank[rank] != NO_TASK)
+			run->tasks[run->task_of_rank[rank]].rank = rank;
+}
+
+/* Returns each task's earliest start or, given those, the lowest worker that has the process which started then. */
+static uint64_t *least_by_task(struct run *run, const uint64_t *starts)
+{
+	uint64_t *least = worker_allocate(&run->worker, run->task_count, sizeof *least);
+	for (size_t task = 0; task < run->task_count; task++)
+		least[task] = none;
+	for (size_t i = 0; i < run->processes.count; i++) {
+		const struct process *process = &run->processes.items[i];
+		if (process->task == NO_TASK || (starts && starts[process->task] != start_of(process)))
+			continue;
+		uint64_t value = starts ? run->worker.rank : start_of(process);
+		least[process->task] = value < least[process->task] ? value : least[process->task];
+	}
+	worker_reduce(&run->worker, least, run->task_count, REDUCE_MIN);
+	return least;
+}
+
+/* A launcher may give successive runs the same number: then a rank comes twice, and its older process is taken. */
+static void choose_processes(struct run *run, struct merge_file **files)
+{
+	struct worker *worker = &run->worker;
+	for (size_t i = 0; i < run->processes.count; i++) {
+		struct process *process = &run->processes.items[i];
+		process->task = belongs(run, process) ? run->task_of_rank[process->header.rank] : NO_TASK;
+		files[i]->taken = belongs(run, process) && process->task == NO_TASK;
+	}
+	uint64_t *starts = least_by_task(run, NULL), *owners = least_by_task(run, starts);
+
+	size_t kept = 0;
+	for (size_t i = 0; i < run->processes.count; i++) {
+		const struct process *process = &run->processes.items[i];
+		if (process->task == NO_TASK || starts[process->task] != start_of(process))
+			continue;
+		files[i]->taken = true;
+		if (owners[process->task] == worker->rank && !run->tasks[process->task].rows++)
+			run->processes.items[kept++] = *process;
+	}
+	run->processes.count = kept;
+
+	for (uint32_t task = 0; task < run->task_count; task++) {
+		run->tasks[task].owner = (uint32_t)(owners[task] == none ? task % worker->size : owners[task]);
+		if (owners[task] == none && run->tasks[task].owner == worker->rank)
+			*ARRAY_ADD(worker, run->processes) = (struct process){.task = task, .host = "unknown"};
+	}
+	worker_free(starts);
+	worker_free(owners);
+}
+
+bool run_choose(struct run *run)
+{
+	const struct merge_request *request = run->request;
+	struct merge_file **files = worker_allocate(&run->worker, request->file_count, sizeof(struct merge_file *));
+	for (size_t i = 0; i < request->file_count; i++) {
+		if (request->files[i].taken)
+			continue;
+		files[run->processes.count] = &request->files[i];
+		request->files[i].taken = true; /* should it be unreadable */
+		process_identify(&run->reader, ARRAY_ADD(&run->worker, run->processes), request->files[i].path);
+	}
+	if (!choose_id(run))
+		return false;
+	count_ranks(run);
+	number_tasks(run);
+	choose_processes(run, files);
+	return true;
+}
+
+static void declare(struct run *run, const struct process *process)
+{
+	struct facts *facts = &run->facts;
+	facts_add(facts, (struct fact){.kind = FACT_HOST, .text = process->host});
+	for (uint64_t thread = 0; thread < process->rows.count; thread++)
+		if (process->rows.items[thread].label)
+			facts_add(facts, (struct fact){0, FACT_ROW_LABEL, (uint64_t)process->task << 32 | thread,
+			                               process->rows.items[thread].label});
+	if (process->end.cut_short || process->damage)
+		facts_add(facts, (struct fact){.type = TYPE_CUT_SHORT, .kind = FACT_TYPE_OCCURS});
+	if (process->end.cut_short == CUT_EXITED)
+		facts_add(facts, (struct fact){TYPE_CUT_SHORT, FACT_VALUE_LABEL, CUT_EXITED,
+		                               "The process ended without MPI_Finalize"});
+	if (cut_disables(process->end.cut_short) || process->damage || !process->rows.count)
+		facts_add(facts, (struct fact){.type = TYPE_TRACING, .kind = FACT_TYPE_OCCURS});
+}
+
+static void declare_own_labels(struct run *run)
+{
+	static const struct fact own[] = {
+		{TYPE_APPLICATION, FACT_TYPE_OCCURS, 0, NULL},
+		{TYPE_APPLICATION, FACT_VALUE_LABEL, 1, "Begin"},
+		{TYPE_TRACING, FACT_VALUE_LABEL, 1, "Enabled"},
+		{TYPE_CUT_SHORT, FACT_VALUE_LABEL, CUT_KILLED, "The process was killed"},
+		{TYPE_CUT_SHORT, FACT_VALUE_LABEL, CUT_STOPPED, "Recording was stopped"},
+		{TYPE_CUT_SHORT, FACT_VALUE_LABEL, CUT_DAMAGED, "The spool was damaged"},
+	};
+	for (size_t i = 0; i < sizeof own / sizeof *own; i++)
+		facts_add(&run->facts, own[i]);
+	if (run->is_mpi)
+		facts_add(&run->facts, (struct fact){.kind = FACT_COMMUNICATOR, .value = SPOOL_WORLD});
+}
+
+/* Rows are numbered by task, and cpus, one for each row, by node. */
+static void number_rows(struct run *run)
+{
+	struct worker *worker = &run->worker;
+	uint64_t *shapes = worker_allocate(worker, run->task_count, sizeof *shapes), rows = 0;
+	for (size_t i = 0; i < run->processes.count; i++) {
+		const struct process *process = &run->processes.items[i];
+		int64_t node = facts_number(&run->facts, (struct fact){.kind = FACT_HOST, .text = process->host});
+		shapes[process->task] = (uint64_t)node << 32 | (process->rows.count ? process->rows.count : 1);
+	}
+	worker_reduce(worker, shapes, run->task_count, REDUCE_MAX);
+
+	run->node_rows = worker_allocate(worker, run->task_count, sizeof *run->node_rows);
+	for (struct task *task = run->tasks; task < run->tasks + run->task_count; task++) {
+		task->node = (uint32_t)(shapes[task - run->tasks] >> 32);
+		task->rows = (uint32_t)shapes[task - run->tasks];
+		task->first_row = (uint32_t)rows;
+		task->first_cpu = run->node_rows[task->node];
+		rows += task->rows;
+		run->node_rows[task->node] += task->rows;
+		run->node_count = task->node < run->node_count ? run->node_count : task->node + 1;
+	}
+	if (rows > PARAVER_MAX_ROWS)
+		refuse_rows(run, rows);
+	run->row_count = (uint32_t)rows;
+
+	uint64_t *first_cpus = shapes;
+	for (uint32_t node = 0; node < run->node_count; node++)
+		first_cpus[node] = node ? first_cpus[node - 1] + run->node_rows[node - 1] : 0;
+	for (struct task *task = run->tasks; task < run->tasks + run->task_count; task++)
+		task->first_cpu += (uint32_t)first_cpus[task->node];
+	for (struct process *process = run->processes.items; process < run->processes.items + run->processes.count;
+	     process++)
+		for (uint32_t thread = 0; thread < process->rows.count; thread++)
+			process->rows.items[thread].number = (uint16_t)(run->tasks[process->task].first_row + thread);
+	worker_free(shapes);
+}
+
+void run_index(struct run *run)
+{
+	struct clock_evidence *evidence = worker_allocate(&run->worker, run->task_count, sizeof *evidence);
+	for (size_t i = 0; i < run->processes.count; i++) {
+		struct process *process = &run->processes.items[i];
+		if (process->path)
+			process_index(&run->reader, process);
+		declare(run, process);
+		if (process->rows.count)
+			evidence[process->task] =
+				(struct clock_evidence){process->header.clock | 1,
+			                                process->first_ticks,
+			                                {process->header.start, process->last_instant},
+			                                {process->syncs[0], process->syncs[1]}};
+	}
+	declare_own_labels(run);
+	crowding_note(run);
+	meanings_declare(&run->meanings);
+	facts_unite(&run->facts);
+	meanings_resolve(&run->meanings);
+	number_rows(run);
+	timebase_build(&run->timebase, &run->worker, evidence, run->task_count);
+	worker_free(evidence);
+}
+
+static bool ends_with_entry(const struct process *process)
+{
+	for (size_t thread = 0; thread < process->rows.count; thread++)
+		if (process->rows.items[thread].last_entry_ticks == process->end.at.ticks)
+			return true;
+	return false;
+}
+
+/* A killed process died some time after its last heartbeat. Without any, when it died is not known. */
+static bool may_have_lived_to_the_end(const struct run *run, const struct process *process)
+{
+	uint64_t alive = clock_map_time(timebase_clock(&run->timebase, process->task), process->end.at.ticks);
+	return process->end.cut_short == CUT_KILLED &&
+	       (!process->alive_ticks || alive + MISSED_HEARTBEATS * spool_heartbeat_ns(alive) >= run->duration);
+}
+
+void run_close_rows(struct run *run)
+{
+	struct worker *worker = &run->worker;
+	uint64_t duration = 2;
+	for (size_t i = 0; i < run->processes.count; i++) {
+		const struct process *process = &run->processes.items[i];
+		uint64_t end = clock_map_time(timebase_clock(&run->timebase, process->task), process->end.at.ticks);
+		/* Or the call in which a job hung, being its last event, would have no length. */
+		if (run->is_mpi && process->end.cut_short == CUT_KILLED && ends_with_entry(process))
+			end += end / KILLED_TAIL_SHARE;
+		duration = process->rows.count && end > duration ? end : duration;
+	}
+	run->duration = worker_reduce_one(worker, duration, REDUCE_MAX);
+
+	for (size_t i = 0; i < run->processes.count; i++) {
+		struct process *process = &run->processes.items[i];
+		uint64_t last = clock_map_ticks(timebase_clock(&run->timebase, process->task), run->duration);
+		uint64_t end = may_have_lived_to_the_end(run, process) ? last : process->end.at.ticks;
+		for (size_t thread = 0; thread < process->rows.count; thread++)
+			row_close(worker, &process->rows.items[thread], end, (enum cut_short)process->end.cut_short,
+			          last);
+		if (!process->rows.count) {
+			struct row *row = ARRAY_ADD(worker, process->rows);
+			*row = (struct row){.number = (uint16_t)run->tasks[process->task].first_row};
+			row_make_absent(worker, row, run->duration);
+		}
+	}
+}

@@ -1,0 +1,44 @@
+/* run.h: the run that is being merged: its tasks, which all workers know, and this worker's processes. */
+#ifndef PARAVER_WRITER_INDEX_RUN_H
+#define PARAVER_WRITER_INDEX_RUN_H
+
+#include "paraver-writer/index/process.h"
+#include "paraver-writer/index/timebase.h"
+#include "paraver-writer/merge.h"
+
+#define NO_TASK UINT32_MAX
+
+struct task {
+	uint32_t rank, owner, node;
+	uint32_t rows, first_row, first_cpu; /* from 0 */
+};
+
+struct run {
+	struct worker worker;
+	const struct merge_request *request;
+	struct facts facts;
+	struct meanings meanings;
+	struct process_reader reader;
+	const char *scratch_folders[3];
+
+	uint64_t id, started; /* started: in nanoseconds since 1970 */
+	bool is_mpi;
+	uint32_t rank_count, task_count, row_count, node_count;
+	uint32_t *task_of_rank;
+	struct task *tasks;
+	uint32_t *node_rows;
+	ARRAY(struct process) processes;
+	struct timebase timebase; /* has a clock for each task */
+	uint64_t duration;
+};
+
+/* Agrees on the oldest run among the files, and on who reads each of its tasks. False if no file is left. */
+bool run_choose(struct run *run);
+
+/* Indexes this worker's processes, and agrees on facts, rows and clocks. */
+void run_index(struct run *run);
+
+/* Once the clocks are final: finds the duration and closes every row. */
+void run_close_rows(struct run *run);
+
+#endif

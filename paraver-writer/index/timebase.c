@@ -1,0 +1,175 @@
+#include "paraver-writer/index/timebase.h"
+
+#include <string.h>
+
+enum {
+	MOST_PAIRS = 1 << 18,
+	RELAXATIONS = 200,
+	SHORTEST_LEVER_NS = 1000000, /* a message this soon after the sync says little about drift */
+	LEAST_LATENCY_NS = 250,      /* no message between nodes is faster */
+};
+
+/* Drift is counted in nanoseconds over this long. */
+static const double drift_span = 1e12;
+static const long double rate_one = (long double)(1ULL << CLOCK_RATE_BITS);
+
+uint64_t clock_map_ticks(const struct clock_map *map, uint64_t time)
+{
+	return (uint64_t)map->origin + (uint64_t)(((((unsigned __int128)time + 1) << CLOCK_RATE_BITS) - 1) / map->rate);
+}
+
+static uint64_t ticks_between(const struct spool_instant *pair)
+{
+	return pair[0].ticks && pair[1].ticks > pair[0].ticks && pair[1].ns > pair[0].ns ? pair[1].ticks - pair[0].ticks
+	                                                                                 : 0;
+}
+
+/* Keeps the best of what the tasks of one clock know. */
+static void pool_evidence(struct clock_evidence *pool, const struct clock_evidence *task)
+{
+	if (!pool->own[0].ticks || ticks_between(task->own) > ticks_between(pool->own))
+		memcpy(pool->own, task->own, sizeof pool->own);
+	if (!pool->syncs[0].ticks || ticks_between(task->syncs) > ticks_between(pool->syncs))
+		memcpy(pool->syncs, task->syncs, sizeof pool->syncs);
+}
+
+static long double rate_of(const struct clock_evidence *pool)
+{
+	const struct spool_instant *pair = ticks_between(pool->syncs) ? pool->syncs : pool->own;
+	long double rate = ticks_between(pair) ? (long double)(pair[1].ns - pair[0].ns) / ticks_between(pair) : 1;
+	return rate > 1e-3L && rate < 1e4L ? rate : 1;
+}
+
+static struct spool_instant anchor_of(const struct clock_evidence *pool)
+{
+	return pool->syncs[0].ticks ? pool->syncs[0] : pool->own[0];
+}
+
+static int64_t clamp(long double value)
+{
+	return value < -0x1p60L ? -(1LL << 60) : value > 0x1p60L ? 1LL << 60 : (int64_t)value;
+}
+
+/* Time 0 is the earliest start of a process. */
+static void draw_lines(struct timebase *timebase, const struct clock_evidence *pools,
+                       const struct clock_evidence *evidence, uint32_t tasks)
+{
+	long double zero = 0x1p64L;
+	for (uint32_t task = 0; task < tasks; task++) {
+		const struct clock_evidence *pool = &pools[timebase->clock_of_task[task]];
+		struct spool_instant anchor = anchor_of(pool);
+		long double start =
+			anchor.ns + ((long double)evidence[task].first_ticks - anchor.ticks) * rate_of(pool);
+		zero = evidence[task].clock && start < zero ? start : zero;
+	}
+
+	bool all_started = true, all_ended = true;
+	uint64_t synced_at = 1;
+	timebase->clocks[0] = (struct clock_map){0, 1ULL << CLOCK_RATE_BITS};
+	for (uint32_t clock = 1; clock < timebase->clock_count; clock++) {
+		const struct clock_evidence *pool = &pools[clock];
+		struct spool_instant anchor = anchor_of(pool);
+		struct clock_map *map = &timebase->clocks[clock];
+		map->rate = (uint64_t)(rate_of(pool) * rate_one);
+		map->origin = (int64_t)(anchor.ticks - (uint64_t)clamp((anchor.ns - zero) / rate_of(pool)));
+		all_started &= pool->syncs[0].ticks != 0;
+		all_ended &= pool->syncs[1].ticks != 0;
+		if (clock_map_time(map, anchor.ticks) > synced_at)
+			synced_at = clock_map_time(map, anchor.ticks);
+	}
+	timebase->synced_at = all_started && !all_ended ? synced_at : 0;
+}
+
+void timebase_build(struct timebase *timebase, struct worker *worker, struct clock_evidence *evidence, uint32_t tasks)
+{
+	uint64_t *words = (uint64_t *)evidence;
+	size_t word_count = tasks * (sizeof *evidence / sizeof *words);
+	for (size_t i = 0; i < word_count; i++)
+		words[i] &= INT64_MAX;
+	worker_reduce(worker, words, word_count, REDUCE_MAX);
+
+	/* Clock 0 is for the tasks without events. */
+	struct dictionary identities = {0};
+	dictionary_add(worker, &identities, &(uint64_t){0}, sizeof(uint64_t));
+	*timebase =
+		(struct timebase){.worker = worker, .clock_of_task = worker_allocate(worker, tasks, sizeof(uint32_t))};
+	for (uint32_t task = 0; task < tasks; task++)
+		timebase->clock_of_task[task] =
+			dictionary_add(worker, &identities, &evidence[task].clock, sizeof(uint64_t));
+	timebase->clock_count = (uint32_t)identities.offsets.count;
+	timebase->several = timebase->clock_count > 2;
+	timebase->clocks = worker_allocate(worker, timebase->clock_count, sizeof *timebase->clocks);
+
+	struct clock_evidence *pools = worker_allocate(worker, timebase->clock_count, sizeof *pools);
+	for (uint32_t task = 0; task < tasks; task++)
+		pool_evidence(&pools[timebase->clock_of_task[task]], &evidence[task]);
+	draw_lines(timebase, pools, evidence, tasks);
+	worker_free(pools);
+}
+
+/* Each clock has one unknown: its drift, if it was compared only at the start, or else its offset. */
+void timebase_witness(struct timebase *timebase, uint32_t sender, uint64_t sent, uint32_t receiver, uint64_t received)
+{
+	uint32_t pair[2] = {timebase->clock_of_task[sender], timebase->clock_of_task[receiver]};
+	double earliness = (double)(int64_t)(sent - received) + LEAST_LATENCY_NS;
+	if (pair[0] == pair[1] || (timebase->synced_at && received < timebase->synced_at + SHORTEST_LEVER_NS))
+		return;
+	if (timebase->synced_at)
+		earliness *= drift_span / (double)(received - timebase->synced_at);
+
+	uint32_t number = timebase->earliness.count < MOST_PAIRS
+	                          ? dictionary_add(timebase->worker, &timebase->pairs, pair, sizeof pair)
+	                          : dictionary_find(&timebase->pairs, pair, sizeof pair);
+	if (number == timebase->earliness.count)
+		*ARRAY_ADD(timebase->worker, timebase->earliness) = earliness;
+	else if (number != DICTIONARY_ABSENT && earliness > timebase->earliness.items[number])
+		timebase->earliness.items[number] = earliness;
+}
+
+/* The two clocks of a message that is early each give way by half. Returns whether any message was early. */
+static bool relax(struct timebase *timebase, double *moves, uint64_t *pushes)
+{
+	uint64_t *later = pushes, *earlier = pushes + timebase->clock_count;
+	memset(pushes, 0, 2 * timebase->clock_count * sizeof *pushes);
+	for (size_t i = 0; i < timebase->earliness.count; i++) {
+		const uint32_t *pair = dictionary_entry(&timebase->pairs, i);
+		int64_t excess = clamp(timebase->earliness.items[i] + moves[pair[0]] - moves[pair[1]]);
+		if (excess > (int64_t)later[pair[1]])
+			later[pair[1]] = (uint64_t)excess;
+		if (excess > (int64_t)earlier[pair[0]])
+			earlier[pair[0]] = (uint64_t)excess;
+	}
+	worker_reduce(timebase->worker, pushes, 2 * timebase->clock_count, REDUCE_MAX);
+
+	bool any = false;
+	for (uint32_t clock = 1; clock < timebase->clock_count; clock++) {
+		moves[clock] += ((double)later[clock] - (double)earlier[clock]) / 2;
+		any |= later[clock] > 0;
+	}
+	return any;
+}
+
+static void move_clock(const struct timebase *timebase, struct clock_map *map, double move)
+{
+	if (!timebase->synced_at) {
+		map->origin = (int64_t)((uint64_t)map->origin - (uint64_t)clamp(move * rate_one / map->rate));
+	} else if (move < drift_span) {
+		uint64_t pivot = clock_map_ticks(map, timebase->synced_at);
+		map->rate += (uint64_t)(map->rate * (long double)move / drift_span);
+		map->origin = (int64_t)(pivot - (uint64_t)clamp(timebase->synced_at * rate_one / map->rate));
+	}
+}
+
+void timebase_refine(struct timebase *timebase)
+{
+	double *moves = worker_allocate(timebase->worker, timebase->clock_count, sizeof *moves);
+	uint64_t *pushes = worker_allocate(timebase->worker, 2 * timebase->clock_count, sizeof *pushes);
+	for (int i = 0; i < RELAXATIONS && relax(timebase, moves, pushes); i++)
+		continue;
+
+	double least = moves[1];
+	for (uint32_t clock = 1; clock < timebase->clock_count; clock++)
+		least = moves[clock] < least ? moves[clock] : least;
+	for (uint32_t clock = 1; clock < timebase->clock_count; clock++)
+		move_clock(timebase, &timebase->clocks[clock], moves[clock] - least);
+}

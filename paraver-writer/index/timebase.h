@@ -1,0 +1,57 @@
+/* timebase.h: from each task's ticks to the trace's nanoseconds. Tasks that read one clock share one straight line. */
+#ifndef PARAVER_WRITER_INDEX_TIMEBASE_H
+#define PARAVER_WRITER_INDEX_TIMEBASE_H
+
+#include "paraver-writer/workers/dictionary.h"
+#include "spool/format.h"
+
+enum { CLOCK_RATE_BITS = 48 };
+
+struct clock_map {
+	int64_t origin; /* the ticks at time 0 */
+	uint64_t rate;  /* nanoseconds a tick, times 2^CLOCK_RATE_BITS */
+};
+
+static inline uint64_t clock_map_time(const struct clock_map *map, uint64_t ticks)
+{
+	int64_t since = (int64_t)(ticks - (uint64_t)map->origin);
+	return since < 0 ? 0
+	                 : (uint64_t)((unsigned __int128)(uint64_t)since * map->rate >> CLOCK_RATE_BITS) & INT64_MAX;
+}
+
+/* The last ticks that are not after `time`. */
+uint64_t clock_map_ticks(const struct clock_map *map, uint64_t time);
+
+/* What a task knows of its clock; all zeros if it has no events. */
+struct clock_evidence {
+	uint64_t clock, first_ticks;
+	struct spool_instant own[2];   /* its first and last readings of real time */
+	struct spool_instant syncs[2]; /* of rank 0's time, at MPI_Init and MPI_Finalize */
+};
+
+struct timebase {
+	struct worker *worker;
+	uint32_t *clock_of_task;
+	struct clock_map *clocks;
+	uint32_t clock_count;
+	bool several;            /* the tasks with events read more than one clock */
+	uint64_t synced_at;      /* if the clocks were compared only at the start: when; else 0 */
+	struct dictionary pairs; /* of clocks between which messages went */
+	ARRAY(double) earliness; /* for each pair: how far its receiver would have to move */
+};
+
+/* Each worker gives the evidence of its own tasks. */
+void timebase_build(struct timebase *timebase, struct worker *worker, struct clock_evidence *evidence, uint32_t tasks);
+
+static inline const struct clock_map *timebase_clock(const struct timebase *timebase, uint32_t task)
+{
+	return &timebase->clocks[timebase->clock_of_task[task]];
+}
+
+/* Learns from a message between two tasks. Needed only if there are several clocks. */
+void timebase_witness(struct timebase *timebase, uint32_t sender, uint64_t sent, uint32_t receiver, uint64_t received);
+
+/* Moves the clocks so that, as far as one line for each allows, no message that was witnessed arrives early. */
+void timebase_refine(struct timebase *timebase);
+
+#endif

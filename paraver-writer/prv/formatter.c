@@ -1,0 +1,200 @@
+#include "paraver-writer/prv/formatter.h"
+
+#include <stdio.h>
+
+#include "base/decimal.h"
+#include "base/heap.h"
+#include "paraver-writer/records/record.h"
+
+#define INLINE static inline __attribute__((always_inline))
+
+/* No record gives more text, counting what is written beyond its end. */
+enum { RECORD_TEXT = 96, SMALL_NUMBERS = 10000, TYPE_SLOTS = 1021 };
+
+/* ":cpu:1:task:thread:" */
+struct object_text {
+	char text[31];
+	uint8_t length;
+};
+
+struct number_text {
+	char text[11];
+	uint8_t length;
+	uint32_t number;
+};
+
+struct series {
+	record_key key;
+	const struct record *next, *end;
+};
+
+/* Times that follow each other share all but their last four digits. */
+struct time_text {
+	uint64_t first; /* the least time with these leading digits */
+	char leading[24];
+	size_t length;
+};
+
+static void set_number(struct number_text *text, uint32_t number)
+{
+	char digits[24];
+	text->length = (uint8_t)(decimal_unsigned(digits, number) - digits);
+	text->number = number;
+	memcpy(text->text, digits, text->length);
+}
+
+void formatter_open(struct formatter *formatter, struct run *run)
+{
+	struct worker *worker = &run->worker;
+	*formatter = (struct formatter){
+		.worker = worker,
+		.objects = worker_allocate(worker, run->row_count, sizeof(struct object_text)),
+		.series = worker_allocate(worker, worker->size, sizeof(struct series)),
+		.heap_items = worker_allocate(worker, worker->size, sizeof(void *)),
+		.four_digits = worker_allocate(worker, SMALL_NUMBERS, 4),
+		.types = worker_allocate(worker, TYPE_SLOTS, sizeof(struct number_text)),
+	};
+	for (uint32_t task = 0; task < run->task_count; task++) {
+		for (uint32_t thread = 0; thread < run->tasks[task].rows; thread++) {
+			struct object_text *object = &formatter->objects[run->tasks[task].first_row + thread];
+			object->length =
+				(uint8_t)snprintf(object->text, sizeof object->text,
+			                          ":%u:1:%u:%u:", (uint16_t)(run->tasks[task].first_cpu + thread + 1),
+			                          (uint16_t)(task + 1), (uint16_t)(thread + 1));
+		}
+	}
+	for (uint32_t number = 0; number < SMALL_NUMBERS; number++) {
+		char digits[8];
+		decimal_group(digits, number);
+		memcpy(formatter->four_digits[number], digits + 4, 4);
+	}
+}
+
+INLINE char *put_object(char *out, const struct object_text *object)
+{
+	memcpy(out, object, sizeof *object);
+	return out + object->length;
+}
+
+INLINE char *put_small(const struct formatter *formatter, char *out, uint64_t number)
+{
+	uint32_t digits;
+	int zeros = (number < 1000) + (number < 100) + (number < 10);
+	memcpy(&digits, formatter->four_digits[number], sizeof digits);
+	digits = htole32(le32toh(digits) >> 8 * zeros);
+	memcpy(out, &digits, sizeof digits);
+	return out + 4 - zeros;
+}
+
+INLINE char *put_value(const struct formatter *formatter, char *out, int64_t value)
+{
+	return (uint64_t)value < SMALL_NUMBERS ? put_small(formatter, out, (uint64_t)value)
+	                                       : decimal_signed(out, value);
+}
+
+INLINE char *put_type(const struct formatter *formatter, char *out, uint32_t type)
+{
+	struct number_text *text = &formatter->types[type % TYPE_SLOTS];
+	if (__builtin_expect(text->number != type, 0))
+		set_number(text, type);
+	memcpy(out, text, sizeof *text);
+	return out + text->length;
+}
+
+/* For a time near the line's own. */
+INLINE char *put_time(const struct formatter *formatter, char *out, const struct time_text *near, uint64_t time)
+{
+	if (__builtin_expect(time - near->first >= SMALL_NUMBERS, 0))
+		return decimal_unsigned(out, time);
+	memcpy(out, near->leading, 16);
+	memcpy(out + near->length, formatter->four_digits[time - near->first], 4);
+	return out + near->length + 4;
+}
+
+INLINE char *start_line(const struct formatter *formatter, char *out, char kind, const struct record *record,
+                        struct time_text *near)
+{
+	if (__builtin_expect(record->time - near->first >= SMALL_NUMBERS, 0) && record->time >= SMALL_NUMBERS) {
+		near->first = record->time - record->time % SMALL_NUMBERS;
+		near->length = (size_t)(decimal_unsigned(near->leading, record->time / SMALL_NUMBERS) - near->leading);
+	}
+	*out++ = kind;
+	out = put_time(formatter, put_object(out, &formatter->objects[record_row(record)]), near, record->time);
+	*out++ = ':';
+	return out;
+}
+
+INLINE char *put_message(const struct formatter *formatter, char *out, const struct record *record,
+                         struct time_text *near)
+{
+	const struct message_records *message = (const void *)record;
+	out = put_time(formatter, start_line(formatter, out, '3', record, near), near, (uint64_t)message->send.value);
+	out = put_object(out, &formatter->objects[(uint16_t)message->send.type]);
+	out = put_time(formatter, out, near, (uint64_t)message->receive.value);
+	*out++ = ':';
+	out = put_time(formatter, out, near, (uint64_t)message->delivery.value);
+	*out++ = ':';
+	out = put_value(formatter, out, (int64_t)((uint64_t)(message->send.type >> 16) << 32 | message->delivery.type));
+	*out++ = ':';
+	return put_value(formatter, out, (int32_t)message->receive.type);
+}
+
+static bool series_less(const void *a, const void *b)
+{
+	return ((const struct series *)a)->key < ((const struct series *)b)->key;
+}
+
+static char *write_lines(const struct formatter formatter, struct heap heap, char *out)
+{
+	struct time_text near = {.first = 1ULL << 63};
+	while (heap.count) {
+		struct series *series = heap.items[0];
+		record_key until = RECORD_KEY_MAX, key = 0;
+		if (heap.count > 1)
+			until = ((const struct series *)heap_second(&heap, series_less))->key;
+		const struct record *record = series->next, *end = series->end;
+		do {
+			enum record_kind kind = record_kind(record);
+			if (kind == RECORD_STATE) {
+				out = start_line(&formatter, out, '1', record, &near);
+				out = put_time(&formatter, out, &near, (uint64_t)record->value);
+				*out++ = ':';
+				out = put_small(&formatter, out, record->type);
+			} else if (kind == RECORD_MESSAGE) {
+				out = put_message(&formatter, out, record, &near);
+				record += 2;
+			} else {
+				if (kind == RECORD_EVENT)
+					out = start_line(&formatter, out, '2', record, &near);
+				else
+					out[-1] = ':';
+				out = put_type(&formatter, out, record->type);
+				*out++ = ':';
+				out = put_value(&formatter, out, record->value);
+			}
+			*out++ = '\n';
+		} while (++record < end && (key = record_key_of(record)) < until);
+		series->next = record;
+		series->key = key;
+		heap_advance(&heap, record == end, series_less);
+	}
+	return out;
+}
+
+void formatter_write(struct formatter *formatter, const struct shuffle *slice, struct bytes *text)
+{
+	size_t records = 0;
+	struct heap heap = {.items = formatter->heap_items};
+	for (size_t peer = 0; peer < formatter->worker->size; peer++) {
+		const struct record *first = (const void *)slice->in[peer];
+		size_t count = slice->in_bytes[peer] / sizeof *first;
+		if (!count)
+			continue;
+		formatter->series[peer] = (struct series){record_key_of(first), first, first + count};
+		heap.items[heap.count++] = &formatter->series[peer];
+		records += count;
+	}
+	heap_build(&heap, series_less);
+	ARRAY_RESERVE(formatter->worker, *text, text->count + (records + 1) * RECORD_TEXT);
+	text->count = (size_t)(write_lines(*formatter, heap, text->items + text->count) - text->items);
+}

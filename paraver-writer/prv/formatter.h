@@ -1,0 +1,21 @@
+/* formatter.h: merges the series of a slice and writes them as the lines of a .prv file. */
+#ifndef PARAVER_WRITER_PRV_FORMATTER_H
+#define PARAVER_WRITER_PRV_FORMATTER_H
+
+#include "paraver-writer/index/run.h"
+
+struct formatter {
+	struct worker *worker;
+	struct object_text *objects; /* for each row */
+	struct series *series;
+	void **heap_items;
+	char (*four_digits)[4];
+	struct number_text *types; /* those met lately */
+};
+
+void formatter_open(struct formatter *formatter, struct run *run);
+
+/* Appends the lines of the records that a shuffle brought. */
+void formatter_write(struct formatter *formatter, const struct shuffle *slice, struct bytes *text);
+
+#endif

@@ -1,0 +1,51 @@
+/* prv_file.h: the .prv file, which all workers write together under a temporary name, in large aligned pieces. */
+#ifndef PARAVER_WRITER_PRV_PRV_FILE_H
+#define PARAVER_WRITER_PRV_PRV_FILE_H
+
+#include "paraver-writer/workers/worker.h"
+
+struct prv_file {
+	struct worker *worker;
+	const char *path;
+	int fd;
+	bool is_open, is_local, is_shared; /* shared: every worker can write to it; else worker 0 writes for all */
+	struct libdeflate_compressor *compressor;
+	uint64_t most_bytes; /* half of the free space, if the file must leave the rest */
+
+	struct bytes text;  /* to be compressed */
+	struct bytes bytes; /* to be written; the leader's start at `offset` */
+	uint64_t offset;    /* how far the file is written, or about to be */
+	size_t leader;      /* the worker that holds the unfinished piece; the others' text follows its, in turn */
+	uint64_t *sizes;
+	struct parcel *parcels;
+
+	/* What prv_file_share left for prv_file_write. */
+	size_t due_from, due_bytes, kept_bytes;
+	uint64_t due_offset;
+};
+
+/* `token` tells this file from a namesake on another node's disk. */
+void prv_file_open(struct prv_file *file, struct worker *worker, const char *path, bool compress, uint64_t token);
+
+/* Where this worker puts its next text. */
+static inline struct bytes *prv_file_text(struct prv_file *file)
+{
+	return file->compressor ? &file->text : &file->bytes;
+}
+
+/* On worker 0, before the first round: writes what it can of its text. */
+void prv_file_write_alone(struct prv_file *file);
+
+/* Puts the workers' texts one after the other and deals the bytes out anew, in whole pieces. */
+void prv_file_share(struct prv_file *file, bool last);
+
+/* Writes this worker's pieces. It waits for nobody. */
+void prv_file_write(struct prv_file *file);
+
+/* Closes the file, and fails if that reports an error. */
+void prv_file_finish(struct prv_file *file);
+
+/* Also right for a file that is all zeros. */
+void prv_file_close(struct prv_file *file);
+
+#endif

@@ -1,0 +1,48 @@
+/* player.h: turns one row's words into records, in time order. Its memory is the row's open frames and a buffer. */
+#ifndef PARAVER_WRITER_RECORDS_PLAYER_H
+#define PARAVER_WRITER_RECORDS_PLAYER_H
+
+#include "paraver-writer/index/cursor.h"
+#include "paraver-writer/index/run.h"
+#include "paraver-writer/records/record.h"
+
+/* A player may write this many records beyond the place where it was told to stop. */
+enum { PLAYER_OVERRUN = 272, PLAYER_LOOKAHEAD_WORDS = 1024 };
+
+struct frame {
+	uint32_t type, line_type; /* for its closing events */
+	int64_t exit_value;
+	uint8_t state_before;
+};
+
+struct player {
+	struct run *run;
+	struct cursor cursor;
+	struct clock_map clock;
+	uint64_t *lookahead; /* a buffer that all of a worker's players share */
+
+	uint64_t word, ticks, time; /* the next timed event; the word is 0 after the last */
+	uint64_t base, ticks_in_ns;
+	uint64_t events_in_state; /* how many timed events from the next one until the state changes */
+	ARRAY(struct frame) frames;
+	uint8_t state;
+	bool paused, is_first_row;
+	uint32_t tag;
+	uint64_t communicator_key;
+	int64_t communicator;
+};
+
+void player_open(struct player *player, struct run *run, struct process *process, const struct row *row,
+                 uint32_t buffer_words, uint64_t *lookahead);
+
+/* The key of the next record; false if none is left. */
+static inline bool player_peek(const struct player *player, record_key *key)
+{
+	*key = record_key_at(player->time, player->tag);
+	return player->word;
+}
+
+/* Writes records while their key is below `until` and `out` is below `full`. Returns the new end. */
+struct record *player_play(struct player *player, record_key until, struct record *out, const struct record *full);
+
+#endif

@@ -1,0 +1,91 @@
+#include "paraver-writer/records/slicer.h"
+
+enum { LEAST_SLICE_RECORDS = 4096, TOLERANCE = 32 /* a slice's size may be off by one part in this many */ };
+
+static const uint64_t never = INT64_MAX;
+
+void slicer_open(struct slicer *slicer, struct batch *batch)
+{
+	struct worker *worker = &batch->run->worker;
+	uint64_t *arrays = worker_allocate(worker, 4 * worker->size, sizeof *arrays);
+	*slicer = (struct slicer){.batch = batch,
+	                          .lows = arrays,
+	                          .highs = arrays + worker->size,
+	                          .guesses = arrays + 2 * worker->size,
+	                          .counts = arrays + 3 * worker->size};
+	shuffle_open(worker, &slicer->shuffle);
+}
+
+/* A worker with more to come knows nothing after its last record, so the round ends at the least of those.
+ * Returns the end of this worker's part, and sets the first and the last time of the round. */
+static const struct record *agree_on_horizon(struct slicer *slicer, uint64_t *first_time, uint64_t *last_time)
+{
+	const struct batch *batch = slicer->batch;
+	struct worker *worker = &batch->run->worker;
+	const struct record *last = batch_is_last(batch) ? NULL : batch->end - 1;
+
+	uint64_t times[2] = {batch->first < batch->end ? batch->first->time : never, last ? last->time : never};
+	worker_reduce(worker, times, 2, REDUCE_MIN);
+	*first_time = times[0];
+	*last_time = times[1];
+	uint64_t tag = last && last->time == times[1] ? last->tag : UINT32_MAX;
+	worker->transport->reduce(worker->transport, &tag, 1, REDUCE_MIN);
+	return records_search(batch->first, batch->end, record_key_at(times[1], (uint32_t)tag) + 1);
+}
+
+/* Bisects for the times that part the round's records evenly. The first guess, even times, is often right. */
+static void agree_on_cuts(struct slicer *slicer, const struct record *end, size_t slices, uint64_t total, uint64_t low,
+                          uint64_t high)
+{
+	struct transport *transport = slicer->batch->run->worker.transport;
+	const struct record *first = slicer->batch->first;
+	for (size_t cut = 0; cut + 1 < slices; cut++) {
+		slicer->lows[cut] = low;
+		slicer->highs[cut] = high;
+		slicer->guesses[cut] = low + (high - low) / slices * (cut + 1);
+	}
+
+	for (bool settled = slices < 2; !settled;) {
+		for (size_t cut = 0; cut + 1 < slices; cut++)
+			slicer->counts[cut] =
+				(uint64_t)(records_search(first, end, record_key_at(slicer->guesses[cut], 0)) - first);
+		transport->reduce(transport, slicer->counts, slices - 1, REDUCE_SUM);
+		settled = true;
+		for (size_t cut = 0; cut + 1 < slices; cut++) {
+			uint64_t wanted = total * (cut + 1) / slices, slack = total / slices / TOLERANCE,
+				 got = slicer->counts[cut];
+			if ((got + slack >= wanted && got <= wanted + slack) ||
+			    slicer->highs[cut] - slicer->lows[cut] < 2)
+				continue;
+			*(got < wanted ? &slicer->lows[cut] : &slicer->highs[cut]) = slicer->guesses[cut];
+			slicer->guesses[cut] = slicer->lows[cut] + (slicer->highs[cut] - slicer->lows[cut]) / 2;
+			settled = false;
+		}
+	}
+}
+
+bool slicer_round(struct slicer *slicer, size_t leader)
+{
+	struct batch *batch = slicer->batch;
+	struct worker *worker = &batch->run->worker;
+	uint64_t first_time, last_time;
+	const struct record *end = agree_on_horizon(slicer, &first_time, &last_time);
+	slicer->reached = last_time < batch->run->duration ? last_time : batch->run->duration;
+
+	uint64_t total = (uint64_t)(end - batch->first);
+	worker->transport->reduce(worker->transport, &total, 1, REDUCE_SUM);
+	size_t slices = total / LEAST_SLICE_RECORDS < worker->size ? total / LEAST_SLICE_RECORDS + 1 : worker->size;
+	agree_on_cuts(slicer, end, slices, total, first_time, slicer->reached + 1);
+
+	for (size_t slice = 0; slice < worker->size; slice++) {
+		const struct record *to =
+			slice + 1 < slices ? records_search(batch->first, end, record_key_at(slicer->guesses[slice], 0))
+					   : end;
+		size_t peer = (leader + slice) % worker->size;
+		slicer->shuffle.out[peer] = (char *)batch->first;
+		slicer->shuffle.out_bytes[peer] = (uint64_t)(to - batch->first) * sizeof *to;
+		batch->first += to - batch->first;
+	}
+	shuffle_run(worker, &slicer->shuffle);
+	return last_time != never;
+}

@@ -1,0 +1,20 @@
+/* slicer.h: in each round, gives every worker an equal slice of the next stretch of time, from all workers' batches. */
+#ifndef PARAVER_WRITER_RECORDS_SLICER_H
+#define PARAVER_WRITER_RECORDS_SLICER_H
+
+#include "paraver-writer/records/batch.h"
+
+struct slicer {
+	struct batch *batch;
+	struct shuffle shuffle; /* `in` has the slice: a sorted series from each worker */
+	uint64_t *lows, *highs, *guesses, *counts;
+	uint64_t reached; /* the time up to which the rounds have come */
+};
+
+void slicer_open(struct slicer *slicer, struct batch *batch);
+
+/* The slices go to the workers in turn, from `leader` on, and last until the batch is filled again.
+ * Returns false for the last round. */
+bool slicer_round(struct slicer *slicer, size_t leader);
+
+#endif

@@ -1,0 +1,24 @@
+/* mpi_transport.h: a merge's transport over MPI. It uses only PMPI_ calls and nothing of the core. */
+#ifndef PARAVER_WRITER_WORKERS_MPI_TRANSPORT_H
+#define PARAVER_WRITER_WORKERS_MPI_TRANSPORT_H
+
+#include <mpi.h>
+
+#include "base/transport.h"
+
+struct mpi_transport {
+	struct transport transport;
+	MPI_Comm comm; /* our own, so that our traffic cannot meet the program's */
+};
+
+/* Every rank of the world calls it. */
+void mpi_transport_open(struct mpi_transport *mpi);
+
+/* Opens it on a communicator that nothing else uses, and that closing frees. */
+void mpi_transport_adopt(struct mpi_transport *mpi, MPI_Comm comm);
+void mpi_transport_close(struct mpi_transport *mpi);
+
+/* MPI's own waits spin, which starves the ranks that still work when there are more ranks than cores. */
+void mpi_wait_politely(MPI_Request *request);
+
+#endif

@@ -1,0 +1,238 @@
+#include "paraver-writer/workers/worker.h"
+
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { QUIET_SECONDS = 2 };
+
+struct allocation {
+	struct allocation *next, **link;
+};
+_Static_assert(sizeof(struct allocation) % _Alignof(max_align_t) == 0, "the header keeps malloc's alignment");
+
+static bool show(const char *text)
+{
+	return write(STDERR_FILENO, text, strlen(text)) > 0;
+}
+
+void worker_progress(struct worker *worker, const char *step, uint64_t done, uint64_t total)
+{
+	if (worker->rank || worker->hides_progress || time(NULL) - worker->started <= QUIET_SECONDS ||
+	    !isatty(STDERR_FILENO))
+		return;
+	char line[64];
+	snprintf(line, sizeof line, "\r%s: %d%%\033[K", step, total ? (int)(100 * (double)done / (double)total) : 0);
+	worker->has_progress_line = show(line);
+}
+
+static void say(struct worker *worker, const char *message)
+{
+	if (worker->has_progress_line)
+		show("\r\033[K");
+	worker->has_progress_line = false;
+	worker->say(message);
+}
+
+/* Returns whether all went on. If not, worker 0 gives the reason of the lowest that failed. */
+static bool agree(struct worker *worker, bool failed)
+{
+	uint64_t first_failed = failed ? worker->rank : worker->size;
+	worker->transport->reduce(worker->transport, &first_failed, 1, REDUCE_MIN);
+	if (first_failed == worker->size)
+		return true;
+
+	struct parcel reason = {worker->rank ? 0 : (int)first_failed, worker->failure, sizeof worker->failure};
+	worker->transport->exchange(worker->transport, &reason, first_failed && worker->rank == first_failed, &reason,
+	                            first_failed && worker->rank == 0);
+	if (worker->rank == 0)
+		say(worker, worker->failure);
+	worker->has_agreed_to_fail = true;
+	return false;
+}
+
+bool worker_run(struct worker *worker, void (*job)(void *context), void *context)
+{
+	worker->started = time(NULL);
+	if (setjmp(worker->escape)) {
+		if (!worker->has_agreed_to_fail)
+			agree(worker, true);
+		return false;
+	}
+	job(context);
+	return agree(worker, false);
+}
+
+void worker_agree(struct worker *worker)
+{
+	if (!agree(worker, false))
+		longjmp(worker->escape, 1);
+}
+
+void worker_fail(struct worker *worker, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	vsnprintf(worker->failure, sizeof worker->failure, format, arguments);
+	va_end(arguments);
+	longjmp(worker->escape, 1);
+}
+
+void worker_say(struct worker *worker, const char *format, ...)
+{
+	char message[8192];
+	va_list arguments;
+	va_start(arguments, format);
+	vsnprintf(message, sizeof message, format, arguments);
+	va_end(arguments);
+	say(worker, message);
+}
+
+static void *link_allocation(struct worker *worker, struct allocation *allocation)
+{
+	allocation->next = worker->allocations;
+	allocation->link = &worker->allocations;
+	if (allocation->next)
+		allocation->next->link = &allocation->next;
+	worker->allocations = allocation;
+	return allocation + 1;
+}
+
+static struct allocation *unlink_allocation(void *memory)
+{
+	if (!memory)
+		return NULL;
+	struct allocation *allocation = (struct allocation *)memory - 1;
+	*allocation->link = allocation->next;
+	if (allocation->next)
+		allocation->next->link = allocation->link;
+	return allocation;
+}
+
+void *worker_allocate(struct worker *worker, size_t count, size_t size)
+{
+	struct allocation *allocation = calloc(1, sizeof *allocation + count * size);
+	if (!allocation)
+		worker_fail(worker, "the merge ran out of memory.");
+	return link_allocation(worker, allocation);
+}
+
+void *worker_reserve(struct worker *worker, void *memory, size_t *capacity, size_t count, size_t size)
+{
+	if (memory && count <= *capacity)
+		return memory;
+	size_t wanted = count > 2 * *capacity ? count : 2 * *capacity;
+	struct allocation *old = unlink_allocation(memory), *allocation = realloc(old, sizeof *old + wanted * size);
+	if (!allocation) {
+		free(old);
+		worker_fail(worker, "the merge ran out of memory.");
+	}
+	*capacity = wanted;
+	return link_allocation(worker, allocation);
+}
+
+char *worker_copy_text(struct worker *worker, const char *text)
+{
+	return memcpy(worker_allocate(worker, strlen(text) + 1, 1), text, strlen(text) + 1);
+}
+
+void worker_free(void *memory)
+{
+	free(unlink_allocation(memory));
+}
+
+void worker_free_all(struct worker *worker)
+{
+	for (struct allocation *allocation; (allocation = worker->allocations); free(allocation))
+		worker->allocations = allocation->next;
+}
+
+void bytes_append(struct worker *worker, struct bytes *bytes, const void *data, size_t size)
+{
+	ARRAY_RESERVE(worker, *bytes, bytes->count + size);
+	if (size)
+		memcpy(bytes->items + bytes->count, data, size);
+	bytes->count += size;
+}
+
+void bytes_print(struct worker *worker, struct bytes *bytes, const char *format, ...)
+{
+	for (size_t length = 64;;) {
+		ARRAY_RESERVE(worker, *bytes, bytes->count + length + 1);
+		va_list arguments;
+		va_start(arguments, format);
+		length = (size_t)vsnprintf(bytes->items + bytes->count, bytes->capacity - bytes->count, format,
+		                           arguments);
+		va_end(arguments);
+		if (length < bytes->capacity - bytes->count) {
+			bytes->count += length;
+			return;
+		}
+	}
+}
+
+void worker_reduce(struct worker *worker, uint64_t *values, size_t count, enum reduction how)
+{
+	worker_agree(worker);
+	worker->transport->reduce(worker->transport, values, count, how);
+}
+
+uint64_t worker_reduce_one(struct worker *worker, uint64_t value, enum reduction how)
+{
+	worker_reduce(worker, &value, 1, how);
+	return value;
+}
+
+void worker_broadcast(struct worker *worker, struct bytes *bytes)
+{
+	bytes->count = worker_reduce_one(worker, worker->rank ? 0 : bytes->count, REDUCE_MAX);
+	ARRAY_RESERVE(worker, *bytes, bytes->count);
+	worker_agree(worker);
+	worker->transport->broadcast(worker->transport, bytes->items, bytes->count);
+}
+
+void worker_exchange(struct worker *worker, const struct parcel *out, size_t out_count, const struct parcel *in,
+                     size_t in_count)
+{
+	worker_agree(worker);
+	worker->transport->exchange(worker->transport, out, out_count, in, in_count);
+}
+
+void shuffle_open(struct worker *worker, struct shuffle *shuffle)
+{
+	*shuffle = (struct shuffle){
+		.out_bytes = worker_allocate(worker, worker->size, sizeof(uint64_t)),
+		.in_bytes = worker_allocate(worker, worker->size, sizeof(uint64_t)),
+		.out = worker_allocate(worker, worker->size, sizeof(char *)),
+		.in = worker_allocate(worker, worker->size, sizeof(char *)),
+		.parcels = worker_allocate(worker, 2 * worker->size, sizeof(struct parcel)),
+	};
+}
+
+void shuffle_run(struct worker *worker, struct shuffle *shuffle)
+{
+	worker_agree(worker);
+	worker->transport->transpose(worker->transport, shuffle->out_bytes, shuffle->in_bytes);
+	size_t total = 0;
+	for (size_t peer = 0; peer < worker->size; peer++)
+		total += peer == worker->rank ? 0 : shuffle->in_bytes[peer];
+	ARRAY_RESERVE(worker, shuffle->received, total);
+
+	struct parcel *out = shuffle->parcels, *in = out + worker->size;
+	size_t out_count = 0, in_count = 0;
+	char *to = shuffle->received.items;
+	for (size_t peer = 0; peer < worker->size; peer++) {
+		shuffle->in[peer] = peer == worker->rank ? shuffle->out[peer] : to;
+		if (peer == worker->rank)
+			continue;
+		if (shuffle->out_bytes[peer])
+			out[out_count++] = (struct parcel){(int)peer, shuffle->out[peer], shuffle->out_bytes[peer]};
+		if (shuffle->in_bytes[peer])
+			in[in_count++] = (struct parcel){(int)peer, to, shuffle->in_bytes[peer]};
+		to += shuffle->in_bytes[peer];
+	}
+	worker_exchange(worker, out, out_count, in, in_count);
+}

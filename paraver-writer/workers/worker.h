@@ -1,0 +1,85 @@
+/* worker.h: one of the ranks or threads of a merge, with its memory and its way of failing.
+ *
+ * A worker that fails jumps out of the merge and says so in one last agreement. Every call below that involves the
+ * others starts with such an agreement, so they all leave at their next one and nobody waits for ever. */
+#ifndef PARAVER_WRITER_WORKERS_WORKER_H
+#define PARAVER_WRITER_WORKERS_WORKER_H
+
+#include <setjmp.h>
+#include <stdbool.h>
+#include <time.h>
+
+#include "base/transport.h"
+
+struct allocation;
+
+struct worker {
+	struct transport *transport;
+	size_t rank, size;
+	void (*say)(const char *message);
+	struct allocation *allocations;
+	jmp_buf escape;
+	bool has_agreed_to_fail, hides_progress, has_progress_line;
+	time_t started;
+	char failure[1024];
+};
+
+/* Runs `job` and returns whether it succeeded on every worker. If not, worker 0 has said why. */
+bool worker_run(struct worker *worker, void (*job)(void *context), void *context);
+
+_Noreturn void worker_fail(struct worker *worker, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void worker_say(struct worker *worker, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Worker 0 shows how far it is, if the merge has taken some seconds and standard error is a terminal. */
+void worker_progress(struct worker *worker, const char *step, uint64_t done, uint64_t total);
+
+/* Zeroed memory, which lasts until worker_free or worker_free_all. */
+void *worker_allocate(struct worker *worker, size_t count, size_t size) __attribute__((returns_nonnull));
+char *worker_copy_text(struct worker *worker, const char *text);
+void worker_free(void *memory);
+void worker_free_all(struct worker *worker);
+
+/* Returns `memory`, moved and with `*capacity` raised if that is below `count` items. New items are not zeroed. */
+void *worker_reserve(struct worker *worker, void *memory, size_t *capacity, size_t count, size_t size);
+
+#define ARRAY(type)                     \
+	struct {                        \
+		type *items;            \
+		size_t count, capacity; \
+	}
+#define ARRAY_RESERVE(worker, array, total) \
+	((array).items = worker_reserve(worker, (array).items, &(array).capacity, total, sizeof *(array).items))
+/* Adds an item and gives its address. */
+#define ARRAY_ADD(worker, array) (ARRAY_RESERVE(worker, array, (array).count + 1), &(array).items[(array).count++])
+
+struct bytes {
+	char *items;
+	size_t count, capacity;
+};
+
+void bytes_append(struct worker *worker, struct bytes *bytes, const void *data, size_t size);
+/* Leaves a NUL after the text, which is not counted. */
+void bytes_print(struct worker *worker, struct bytes *bytes, const char *format, ...)
+	__attribute__((format(printf, 3, 4)));
+
+/* The transport's calls, each after an agreement. */
+void worker_agree(struct worker *worker);
+void worker_reduce(struct worker *worker, uint64_t *values, size_t count, enum reduction how);
+uint64_t worker_reduce_one(struct worker *worker, uint64_t value, enum reduction how);
+void worker_broadcast(struct worker *worker, struct bytes *bytes);
+void worker_exchange(struct worker *worker, const struct parcel *out, size_t out_count, const struct parcel *in,
+                     size_t in_count);
+
+/* What a worker sends to each, itself included, and what it got from each. */
+struct shuffle {
+	uint64_t *out_bytes, *in_bytes;
+	char **out, **in;
+	struct parcel *parcels;
+	struct bytes received;
+};
+
+void shuffle_open(struct worker *worker, struct shuffle *shuffle);
+/* The worker's own part stays where it is. */
+void shuffle_run(struct worker *worker, struct shuffle *shuffle);
+
+#endif

@@ -1,0 +1,21 @@
+/* code.h: definitions for addresses of code. They hold a binary and an offset; the merge finds name, file and line. */
+#ifndef RUNTIME_CORE_CODE_CODE_H
+#define RUNTIME_CORE_CODE_CODE_H
+
+#include <stdbool.h>
+
+#include "runtime/core/record/definition.h"
+
+/* The definition of `type` for the function that starts at `address`, or for the instruction there: give a return
+ * address less 1. Needs an acquired thread. Answers are cached, and right after dlclose too. It keeps errno and calls
+ * no malloc; with glibc 2.35 or later it is safe in a signal handler. */
+uint32_t code_id(uint32_t type, const void *address) CORE_API(code_id);
+
+/* The .eh_frame_hdr of the binary that holds the address, or NULL. */
+const void *code_unwind_table(const void *address) CORE_API(code_unwind_table);
+
+/* The label of a definition, or its function's name if it has an address. Needs an acquired thread. The first call for
+ * an address is slow and calls malloc. */
+const char *code_name(uint32_t id) CORE_API(code_name);
+
+#endif

@@ -1,0 +1,13 @@
+/* handler.h: whether the calling thread is within a signal handler. */
+#ifndef RUNTIME_CORE_CODE_HANDLER_H
+#define RUNTIME_CORE_CODE_HANDLER_H
+
+#include <stdbool.h>
+
+#include "runtime/core/api.h"
+
+/* Looks for the kernel's signal frame among the callers. Where the stack cannot be walked to its end, a handler is
+ * taken to run if its signal is blocked. Safe in a handler; it keeps errno. */
+bool handler_is_running(void) CORE_API(handler_is_running);
+
+#endif

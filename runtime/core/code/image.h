@@ -1,0 +1,40 @@
+/* image.h: the executable and the libraries that are in memory. Nothing here calls malloc or changes errno. */
+#ifndef RUNTIME_CORE_CODE_IMAGE_H
+#define RUNTIME_CORE_CODE_IMAGE_H
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdbool.h>
+
+#include "runtime/core/api.h"
+#include "symbols/symbols.h"
+
+/* It takes _dl_find_object, which came with glibc 2.35. */
+#ifdef DLFO_EH_SEGMENT_TYPE
+#define IMAGE_FIND_IS_LOCK_FREE 1
+#else
+#define IMAGE_FIND_IS_LOCK_FREE 0
+#endif
+
+struct image {
+	uintptr_t bias;           /* an address in memory, less the same in the file */
+	const char *name;         /* as the loader has it; empty for the executable */
+	const void *header;       /* its first byte */
+	const void *unwind_table; /* its .eh_frame_hdr, or NULL */
+	const unsigned char *build_id;
+	size_t build_id_bytes;
+};
+
+/* False if the address is in none. */
+bool image_find(const void *address, struct image *image) CORE_API(image_find);
+
+/* True only for one that dlclose cannot remove: the executable, and most libraries that were loaded with it. */
+bool image_is_permanent(const struct image *image);
+
+/* A number that differs for another library in the same place. Never 0. */
+uint64_t image_stamp(const struct image *image);
+
+/* The absolute path of its file, and what tells that file from a later one of the same name. */
+void image_identify(const struct image *image, char path[PATH_MAX], struct binary_identity *identity);
+
+#endif

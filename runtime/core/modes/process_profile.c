@@ -1,0 +1,112 @@
+#include "runtime/core/modes/process_profile.h"
+
+#include <stdio.h>
+
+#include "base/map.h"
+#include "events/types.h"
+#include "runtime/core/modes/digest.h"
+#include "runtime/core/modes/profiler.h"
+#include "runtime/core/process/state.h"
+#include "runtime/core/record/rows.h"
+#include "runtime/core/system/child.h"
+#include "runtime/core/system/pages.h"
+#include "symbols/symbols.h"
+
+/* The key is a type and a value. */
+struct named_value {
+	struct map_key key;
+	const struct definition *definition;
+	bool is_line;
+};
+
+struct names {
+	struct map values;
+	struct symbols symbols;
+	char line[SPOOL_TEXT_BYTES], problem[SPOOL_TEXT_BYTES];
+};
+
+static void add_name(struct names *names, uint32_t type, int64_t value, const struct definition *definition)
+{
+	struct named_value *named = type ? map_get(&names->values, type, (uint64_t)value) : NULL;
+	if (named && !named->definition)
+		*named = (struct named_value){named->key, definition, type != definition->type};
+}
+
+static const char *name_type(void *names, uint32_t type)
+{
+	(void)names;
+	return known_type(type)->label ? known_type(type)->label : definition_find_text(CHUNK_TYPE_LABEL, type);
+}
+
+static const char *name_value(void *context, uint32_t type, int64_t value)
+{
+	struct names *names = context;
+	const struct named_value *named = map_find(&names->values, type, (uint64_t)value);
+	if (!named)
+		return NULL;
+	const struct definition *definition = named->definition;
+	struct symbol symbol = {definition->label, definition->file, definition->line, NULL};
+	if (definition->address)
+		symbol = *symbols_find(&names->symbols, definition->file, definition->label, definition->address);
+	if (names->symbols.problem && definition->address)
+		snprintf(names->problem, sizeof names->problem,
+		         "functions of %s are shown as " SYMBOL_UNRESOLVED ": %s", definition->file,
+		         names->symbols.problem);
+	if (!named->is_line)
+		return symbol.name ? symbol.name : SYMBOL_UNRESOLVED;
+	snprintf(names->line, sizeof names->line, "%u (%s)", symbol.line, basename(symbol.file));
+	return names->line;
+}
+
+static void add_rows(struct profile *profile, struct profile_row *const *rows, size_t count, bool is_at_exit)
+{
+	struct names names = {.values = MAP_OF(struct named_value, 2 * SPOOL_MAX_ARGUMENT)};
+	bool has_addresses = false;
+	for (uint32_t id = 1, last = definition_last_id(); id <= last; id++) {
+		const struct definition *definition = definition_of(id);
+		has_addresses |= definition->address != 0;
+		add_name(&names, definition->type, profiler_value(definition), definition);
+		add_name(&names, known_type(definition->type)->line_type, id, definition);
+		if (definition_holds_text(definition, CHUNK_NOTE))
+			profile_add_note(profile, definition->label);
+	}
+	/* Only the search for names needs malloc. */
+	if (has_addresses && is_at_exit && !child_can_allocate())
+		strcpy(names.symbols.no_reader, "the program ended within malloc");
+	if (rows_first()->slot.end.cut_short)
+		profile_add_note(profile, rows_first()->slot.end.cut_short == CUT_EXITED
+		                                  ? "cut short: a process ended without MPI_Finalize"
+		                                  : "cut short: recording stopped early");
+	profile_add_task(profile, state.identity.rank, rows, count,
+	                 &(struct profile_labels){name_type, name_value, &names});
+	if (*names.problem)
+		profile_add_note(profile, names.problem);
+	symbols_close(&names.symbols);
+	map_clear(&names.values);
+}
+
+struct profile *process_profile(bool is_at_exit)
+{
+	size_t count = 0;
+	for (const struct thread *row = NULL; state.settings.mode == MODE_PROFILE && (row = rows_next(row));)
+		count++;
+	struct profile_row **rows = pages_resize(NULL, (count + 1) * sizeof(struct profile_row *));
+	struct profile *profile = rows ? profile_new() : NULL;
+	struct thread *thread = NULL;
+	for (size_t i = 0; profile && i < count; i++) {
+		struct hold hold;
+		thread = rows_next(thread);
+		digest_catch_up(thread);
+		digest_lock(thread, &hold);
+		rows[i] = profiler_copy(thread);
+		digest_unlock(thread, &hold);
+		if (!rows[i] && thread->slot.order < ORDER_DEVICE)
+			profile_add_note(profile, "there was no memory for some threads, which are left out");
+	}
+	if (profile && count)
+		add_rows(profile, rows, count, is_at_exit);
+	for (size_t i = 0; rows && i < count; i++)
+		profile_row_free(rows[i]);
+	pages_resize((void *)rows, 0);
+	return profile;
+}

@@ -1,0 +1,126 @@
+#include "runtime/core/process/fork.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "runtime/core/process/say.h"
+#include "runtime/core/process/state.h"
+#include "runtime/core/record/spool.h"
+#include "runtime/core/record/thread.h"
+#include "runtime/core/system/lock.h"
+
+#define UNTRACED "a process that the program forked goes on working, and is not traced"
+
+/* Shared by a process and all that descend from it by fork. The counts are of those that are not traced. */
+static struct family {
+	_Atomic uint32_t forks, arrivals;
+	_Atomic pid_t youngest;
+	_Atomic bool has_worked, has_said_untraced, has_said_traced;
+} * _Atomic family;
+
+static enum { ORIGINAL, TRACED_CHILD, UNTRACED_CHILD } role;
+
+/* A window's helper thread does not come along, and tracerun traces one process. */
+static bool child_can_be_traced(void)
+{
+	return state.phase == PHASE_READY && !state.joined && state.settings.window.kind == WINDOW_ALL &&
+	       !preload_declines;
+}
+
+static void before_fork(void)
+{
+	int error = errno;
+	if (!family && state.phase != PHASE_STOPPED) {
+		void *shared = mmap(NULL, sizeof *family, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+		if (shared != MAP_FAILED && !atomic_compare_exchange_strong(&family, &(struct family *){NULL}, shared))
+			munmap(shared, sizeof *family);
+	}
+	if (family && !child_can_be_traced())
+		family->forks++;
+	errno = error;
+}
+
+static void start_own_run(void)
+{
+	role = TRACED_CHILD;
+	state_start_run(clock_instant());
+	if (state.replace)
+		state_tag_output("forked");
+}
+
+static void leave_spool_to_parent(void)
+{
+	bool parent_recorded = state.phase != PHASE_STOPPED || role == UNTRACED_CHILD;
+	state.phase = PHASE_STOPPED;
+	state.finished = true;
+	spool_forget();
+	role = family && parent_recorded ? UNTRACED_CHILD : ORIGINAL;
+	process_ignored |= role == UNTRACED_CHILD ? ~(unsigned)(RECORD_USER | RECORD_OPENMP) : ~0U;
+	if (role == UNTRACED_CHILD) {
+		family->youngest = getpid();
+		family->arrivals++;
+	}
+}
+
+static void in_child(void)
+{
+	struct hold hold;
+	hold_begin(&hold);
+	thread_forget();
+	if (lock_reset() && child_can_be_traced())
+		start_own_run();
+	else
+		leave_spool_to_parent();
+	hold_end(&hold);
+}
+
+/* Otherwise the parent speaks at its end. */
+static bool speaks_for_family(_Atomic bool *has_said)
+{
+	return !state.identity.rank && say_can_be_heard() && !atomic_exchange(has_said, true);
+}
+
+bool fork_admits_event(void)
+{
+	if (role == TRACED_CHILD && family && speaks_for_family(&family->has_said_traced))
+		say("each process that the program forks has a trace of its own; if one ends by _exit, use: traceprv "
+		    "merge");
+	/* The return from fork itself may be an event. */
+	if (role == UNTRACED_CHILD && !thread_hidden) {
+		process_ignored = ~0U;
+		family->has_worked = true;
+		if (speaks_for_family(&family->has_said_untraced))
+			say(UNTRACED " (process %d).", getpid());
+	}
+	return role != UNTRACED_CHILD;
+}
+
+static bool runs_our_program(pid_t process)
+{
+	char path[32];
+	struct stat ours, theirs;
+	snprintf(path, sizeof path, "/proc/%d/exe", process);
+	return stat(path, &theirs) == 0 && stat("/proc/self/exe", &ours) == 0 && ours.st_dev == theirs.st_dev &&
+	       ours.st_ino == theirs.st_ino;
+}
+
+/* A daemon may not have begun its work yet, and will have no standard error when it does. */
+static void report_children(void)
+{
+	if (!family || !(family->has_worked || family->forks > family->arrivals || runs_our_program(family->youngest)))
+		return;
+	definition_note(UNTRACED);
+	if (!atomic_exchange(&family->has_said_untraced, true))
+		say_once("fork", UNTRACED ".");
+}
+
+void fork_watch(void)
+{
+	static struct observer observer = {.finish = report_children};
+	process_observe(&observer);
+	pthread_atfork(before_fork, NULL, in_child);
+}

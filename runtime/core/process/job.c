@@ -1,0 +1,100 @@
+#include "runtime/core/process/job.h"
+
+#include <errno.h>
+#include <pthread.h>
+
+#include "runtime/core/process/clock_sync.h"
+#include "runtime/core/process/merging.h"
+#include "runtime/core/process/say.h"
+#include "runtime/core/process/state.h"
+#include "runtime/core/process/window.h"
+#include "runtime/core/record/spool.h"
+#include "runtime/core/record/thread.h"
+#include "runtime/core/system/lock.h"
+
+static const char *why_alone = "the program ended without MPI_Finalize";
+
+static void identify(uint64_t run, uint32_t rank, uint32_t ranks)
+{
+	struct hold hold;
+	lock_take(&hold);
+	state.identity.run = run;
+	state.identity.rank = rank;
+	state.identity.ranks = ranks;
+	if (spool_path())
+		spool_identify();
+	lock_give(&hold);
+}
+
+void job_join(struct transport *transport, const char *obstacle, int rank, int ranks, bool spawned)
+{
+	int error = errno;
+	if (obstacle)
+		why_alone = obstacle;
+	process_settings();
+	struct thread *self = thread_acquire_unsettled();
+	uint64_t run = transport ? state.own_run : state.identity.run;
+	if (transport)
+		transport->broadcast(transport, &run, sizeof run);
+	identify(run, (uint32_t)rank, (uint32_t)ranks);
+	state.joined = true;
+	state.follows = transport ? transport->rank != 0 : rank != 0;
+	window_choose_ranks(NULL);
+	if (spawned)
+		state_tag_output("spawned");
+	if (transport) {
+		clock_sync(transport);
+		say_held(transport);
+	}
+	if (transport && transport->rank == 0 && transport->size < ranks)
+		say("%d of the job's %d ranks %s traced; the others are left alone.", transport->size, ranks,
+		    transport->size == 1 ? "is" : "are");
+	thread_release(self);
+	errno = error;
+}
+
+void job_finish(struct transport *transport)
+{
+	int error = errno, cancellation;
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+	if (transport) {
+		struct thread *self = thread_acquire_unsettled();
+		clock_sync(transport);
+		thread_release(self);
+	}
+	process_end_recording();
+	state.finished = true;
+	say_held(transport);
+
+	if (transport || state.identity.ranks <= 1)
+		merging_combine_profiles(transport);
+	uint64_t wanted = state.settings.merge;
+	if (transport)
+		transport->reduce(transport, &wanted, 1, REDUCE_MIN);
+	if (!wanted)
+		merging_skip("TRACECC_MERGE is off");
+	else if (transport && transport->size > 1)
+		merging_run(transport);
+	else if (transport || state.identity.ranks <= 1)
+		merging_run(NULL);
+	else
+		merging_skip(state.settings.solo ? "TRACECC_SOLO is set" : why_alone);
+	pthread_setcancelstate(cancellation, NULL);
+	errno = error;
+}
+
+bool job_was_joined(void)
+{
+	return state.joined;
+}
+
+void job_leave(void)
+{
+	/* Without MPI, the processes that a launcher started are runs of their own. */
+	if (!state.joined && state.settings.merge && !state.settings.solo && state.identity.ranks) {
+		say_held(NULL);
+		identify(state.own_run, 0, 0);
+	}
+	state.exits_early = state.joined;
+	job_finish(NULL);
+}

@@ -1,0 +1,23 @@
+/* job.h: the processes that share a trace. The MPI layer makes these calls on every rank, whatever the settings are,
+ * with its thread not acquired. The transport reaches the ranks that are traced; a rank that records alone has none. */
+#ifndef RUNTIME_CORE_PROCESS_JOB_H
+#define RUNTIME_CORE_PROCESS_JOB_H
+
+#include <stdbool.h>
+
+#include "base/transport.h"
+#include "runtime/core/api.h"
+
+/* After PMPI_Init: agrees on the run and measures the clocks. A spawned job gets a trace of its own. `obstacle` is a
+ * lasting text that says why there is no transport. */
+void job_join(struct transport *transport, const char *obstacle, int rank, int ranks, bool spawned) CORE_API(job_join);
+
+/* Before PMPI_Finalize: measures the clocks again, ends recording, which closes what is open, and merges. */
+void job_finish(struct transport *transport) CORE_API(job_finish);
+
+bool job_was_joined(void) CORE_API(job_was_joined);
+
+/* For exit.c: ends recording and merges or leaves the spool. It must not allocate or communicate. */
+void job_leave(void);
+
+#endif

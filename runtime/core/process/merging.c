@@ -1,0 +1,167 @@
+#include "runtime/core/process/merging.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/library.h"
+#include "runtime/core/modes/profile_job.h"
+#include "runtime/core/process/say.h"
+#include "runtime/core/process/state.h"
+#include "runtime/core/process/streams.h"
+#include "runtime/core/record/spool.h"
+#include "runtime/core/system/aside.h"
+#include "runtime/core/system/child.h"
+#include "runtime/libc/system_call.h"
+#include "runtime/merger/merger.h"
+#include "spool/folder.h"
+
+static char merger_path[PATH_MAX];
+
+void merging_prepare(void)
+{
+	if (!library_find(MERGER_PROGRAM, merger_path) || *merger_path != '/')
+		*merger_path = '\0';
+}
+
+static void say_line(const char *message)
+{
+	say("%s", message);
+}
+
+static void say_how_to_finish(const char *why)
+{
+	say("%s, so the spool is kept; finish with: %s", why,
+	    spool_merge_command(state_shown(state.spool), state.replace ? state_shown(state.output) : NULL).text);
+}
+
+static struct merger_task task_for(const char *file)
+{
+	return (struct merger_task){file, state.spool, state.output, state.start_folder,
+	                            state.replace ? "replace" : ""};
+}
+
+/* In a child. A preloaded tool would report on the merger too, so it comes along only if it provides our files. */
+static int exec_merger(void *file)
+{
+	size_t count = 0;
+	while (__environ && __environ[count])
+		count++;
+	const char *variables[count + 1], **next = variables;
+	for (size_t i = 0; i < count; i++)
+		if (state.files_are_preloaded || strncmp(__environ[i], "LD_PRELOAD=", strlen("LD_PRELOAD=")) != 0)
+			*next++ = __environ[i];
+	*next = NULL;
+
+	if (!say_can_be_heard())
+		SYSTEM_CALL(SYS_close, STDERR_FILENO);
+	/* Or one of the merger's files would become its standard error. */
+	for (long fd = 0; fd >= 0 && fd <= STDERR_FILENO;)
+		fd = SYSTEM_CALL(SYS_openat, AT_FDCWD, "/dev/null", O_RDWR);
+#ifdef SYS_close_range
+	SYSTEM_CALL(SYS_close_range, STDERR_FILENO + 1, ~0U);
+#endif
+	struct merger_task task = task_for(file);
+	const char *words[] = {merger_path, task.file, task.spool, task.output, task.start_folder, task.replaces, NULL};
+	SYSTEM_CALL(SYS_execve, merger_path, words, variables);
+	*merger_path = '\0';
+	return EXIT_FAILURE;
+}
+
+/* In a child, for a program that is static or was copied away from the installation. */
+static int merge_in_own_memory(void *file)
+{
+	struct merger_task task = task_for(file);
+	merger_run(&task, NULL, 1, say_line, say_can_be_heard());
+	return EXIT_SUCCESS;
+}
+
+static void merge_in_child(const char *file)
+{
+	bool has_spoken = *merger_path && child_run(exec_merger, (void *)file);
+	if (!*merger_path)
+		has_spoken = child_can_allocate() && child_run(merge_in_own_memory, (void *)file);
+	if (!has_spoken && access(file, F_OK) == 0)
+		say_how_to_finish("the merge did not finish");
+}
+
+static void flush_streams(void)
+{
+	static bool has_flushed;
+	if (has_flushed || state.is_ending)
+		return;
+	has_flushed = true;
+	streams_flush_c();
+	streams_flush_fortran();
+}
+
+static bool note_leftover(const char *events, void *found)
+{
+	*(bool *)found = !spool_in_use(events);
+	return !*(bool *)found;
+}
+
+static void merge(void *transport)
+{
+	struct merger_task task = task_for(spool_readable_path());
+	if (!state.is_ending)
+		merger_run(&task, transport, 0, say_line, say_can_be_heard());
+	else if (task.file)
+		merge_in_child(task.file);
+
+	bool leftover = false;
+	if (task.file && access(spool_path(), F_OK) != 0 && spool_tidy() && !state.follows)
+		spool_folder_visit(state.spool, note_leftover, &leftover);
+	if (leftover)
+		say("%s still holds an earlier run; merge it with: %s", state_shown(state.spool),
+		    spool_merge_command(state_shown(state.spool), NULL).text);
+}
+
+void merging_run(struct transport *transport)
+{
+	flush_streams();
+	aside_run(merge, transport);
+}
+
+static void combine_profiles(void *transport)
+{
+	profile_job_finish(transport);
+}
+
+void merging_combine_profiles(struct transport *transport)
+{
+	flush_streams();
+	if (!state.is_ending) {
+		aside_run(combine_profiles, transport);
+		return;
+	}
+	const char *snapshot = profile_job_leave();
+	if (snapshot) {
+		merge_in_child(snapshot);
+		spool_tidy();
+	}
+}
+
+/* The first process of the run to get here speaks for all that share its folder. */
+static void skip(void *why)
+{
+	const char *file = spool_path() ? spool_path() : profile_job_leave();
+	if (!file)
+		return;
+	if (state.identity.ranks > 1) {
+		int fd = open(spool_left_path(file, state.identity.run).text, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC,
+		              0666);
+		if (fd < 0 && errno == EEXIST)
+			return;
+		if (fd >= 0)
+			close(fd);
+	}
+	say_how_to_finish(why);
+}
+
+void merging_skip(const char *why)
+{
+	aside_run(skip, (void *)why);
+}

@@ -1,0 +1,19 @@
+/* merging.h: what becomes of the spool once recording has ended. With a transport, all its ranks make the same calls. */
+#ifndef RUNTIME_CORE_PROCESS_MERGING_H
+#define RUNTIME_CORE_PROCESS_MERGING_H
+
+#include "base/transport.h"
+
+/* Finds the program that merges at exit, while malloc can still be called. */
+void merging_prepare(void);
+
+/* Writes the trace and removes the spool, or says why not. */
+void merging_run(struct transport *transport);
+
+/* Writes the profile of the ranks that are in profile mode, if there are any. */
+void merging_combine_profiles(struct transport *transport);
+
+/* Keeps the spool, and tells the user why and how to merge it. */
+void merging_skip(const char *why);
+
+#endif

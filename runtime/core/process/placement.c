@@ -1,0 +1,136 @@
+#include "runtime/core/process/placement.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/hash.h"
+#include "runtime/core/process/state.h"
+#include "runtime/core/record/rows.h"
+#include "runtime/core/record/spool.h"
+#include "runtime/core/system/aside.h"
+#include "runtime/core/system/lock.h"
+
+enum { MOST_THREADS_A_CORE = 8 };
+
+static THREAD_LOCAL int shown_cpu; /* plus 1 */
+
+struct variables {
+	char text[SPOOL_TEXT_BYTES / 2];
+	size_t length;
+};
+
+static void add_variable(struct variables *variables, const char *name)
+{
+	const char *value = getenv(name);
+	size_t room = sizeof variables->text - variables->length;
+	if (value && *value && variables->length < sizeof variables->text)
+		variables->length += (size_t)snprintf(variables->text + variables->length, room, " %s=%s", name, value);
+}
+
+static void note_run(void *unused)
+{
+	(void)unused;
+	static const char *const job[] = {"SLURM_JOB_ID", "SLURM_STEP_ID", "PBS_JOBID",  "LSB_JOBID",
+	                                  "FLUX_JOB_ID",  "PJM_JOBID",     "OAR_JOB_ID", "JOB_ID"};
+	static const char *const openmp[] = {"OMP_NUM_THREADS", "OMP_PLACES", "OMP_PROC_BIND", "OMP_SCHEDULE",
+	                                     "OMP_WAIT_POLICY"};
+	struct variables variables = {.length = 0};
+	for (size_t i = 0; i < sizeof job / sizeof *job; i++)
+		add_variable(&variables, job[i]);
+	for (size_t i = 0; i < sizeof openmp / sizeof *openmp; i++)
+		add_variable(&variables, openmp[i]);
+	for (const struct setting *setting = settings_table; setting->name; setting++)
+		add_variable(&variables, setting->name);
+	definition_note(PARAVER_RUN_NOTE "%s", variables.length ? variables.text : " the default settings");
+}
+
+/* The hardware threads of the core that has the first of `allowed`; none if the system does not say. */
+static cpu_set_t core_of(const cpu_set_t *allowed)
+{
+	char path[80], list[64] = "";
+	size_t cpu = 0;
+	while (!CPU_ISSET(cpu, allowed))
+		cpu++;
+	snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu%zu/topology/thread_siblings_list", cpu);
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	struct ranges siblings = {0};
+	if (fd >= 0 && read(fd, list, sizeof list - 1) > 0)
+		ranges_parse_ranks(list, &siblings);
+	if (fd >= 0)
+		close(fd);
+
+	cpu_set_t core = {0};
+	for (cpu = 0; cpu < CPU_SETSIZE; cpu++)
+		if (ranges_hold(&siblings, cpu))
+			CPU_SET(cpu, &core);
+	return core;
+}
+
+/* Spools where the row's thread may run, if that is news. Needs the lock. */
+static void record_cpus(struct thread *thread)
+{
+	cpu_set_t allowed, common;
+	if (state.phase != PHASE_RECORDING ||
+	    sched_getaffinity(thread->row ? thread->tid : getpid(), sizeof allowed, &allowed) != 0)
+		return;
+	uint32_t hash = (uint32_t)hash_bytes(0, &allowed, sizeof allowed);
+	if (hash == thread->cpus_hash)
+		return;
+	thread->cpus_hash = hash;
+
+	struct spool_placement placement = {.row = thread->row, .capacity = (uint32_t)CPU_COUNT(&allowed)};
+	cpu_set_t core = placement.capacity <= MOST_THREADS_A_CORE ? core_of(&allowed) : (cpu_set_t){0};
+	CPU_AND(&common, &core, &allowed);
+	bool is_one_core = CPU_EQUAL(&common, &allowed);
+	placement.capacity = is_one_core ? 1 : placement.capacity;
+	memcpy(placement.cpus, is_one_core ? &core : &allowed, sizeof placement.cpus);
+	spool_append(&(struct spool_chunk_parts){CHUNK_PLACEMENT, &placement, .fixed_bytes = sizeof placement});
+}
+
+void placement_follow(struct thread *thread)
+{
+	int error = errno, cpu = sched_getcpu() + 1;
+	errno = error;
+	if (LIKELY(cpu == shown_cpu) || thread->paused || thread->slot.order >= ORDER_DEVICE)
+		return;
+	shown_cpu = cpu;
+	thread_value(thread, TYPE_CPU, cpu);
+}
+
+static void look_at(struct thread *thread)
+{
+	struct hold hold;
+	lock_take(&hold);
+	thread->tid = gettid();
+	record_cpus(thread);
+	lock_give(&hold);
+}
+
+static void begin(struct thread *thread)
+{
+	static _Atomic bool has_noted;
+	if (!atomic_exchange(&has_noted, true))
+		aside_run(note_run, NULL);
+	look_at(thread);
+	placement_follow(thread);
+}
+
+/* Runtimes and programs bind their threads after these began. */
+static void finish(void)
+{
+	thread_report_loss();
+	struct thread *self = thread_acquire_unsettled();
+	struct hold hold;
+	lock_take(&hold);
+	for (struct thread *thread = rows_first(); thread; thread = thread->next)
+		if (thread->in_use && thread->slot.order < ORDER_DEVICE && (thread->tid || !thread->row))
+			record_cpus(thread);
+	lock_give(&hold);
+	thread_release(self);
+}
+
+struct observer placement_observer = {.thread_begin = begin, .thread_end = look_at, .finish = finish};

@@ -1,0 +1,69 @@
+#include "runtime/core/process/plugins.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "base/library.h"
+#include "runtime/core/process/relaunch.h"
+#include "runtime/core/process/say.h"
+#include "runtime/core/process/state.h"
+#include "runtime/core/process/window.h"
+#include "runtime/core/record/callers.h"
+#include "runtime/core/record/counters.h"
+
+const struct counter_hooks *counter_hooks;
+void (*callers_hook)(struct thread *thread, const void *caller);
+
+static void load_wanted(void)
+{
+	const struct settings *settings = &state.settings;
+	const struct plugin {
+		const char *name, *setting;
+		bool wanted, needs_trace;
+	} plugins[] = {
+		{"counters", "TRACECC_COUNTERS", *settings->counters, false},
+		{"rusage", "rusage in TRACECC_RECORD", settings->record & RECORD_RUSAGE, true},
+		{"callers", "TRACECC_CALLERS", settings->callers, true},
+		{"sampling", "TRACECC_SAMPLING", settings->sampling.period, true},
+		{"opencl", "opencl in TRACECC_RECORD", settings->record & RECORD_OPENCL, false},
+		{"cuda", "cuda in TRACECC_RECORD", settings->record & RECORD_CUDA, false},
+	};
+
+	int error = errno;
+	for (const struct plugin *plugin = plugins; plugin < plugins + sizeof plugins / sizeof *plugins; plugin++) {
+		const char *reason = "it needs a trace, and TRACECC_MODE is profile";
+		if (plugin->wanted &&
+		    ((plugin->needs_trace && settings->mode == MODE_PROFILE) || !library_open(plugin->name, &reason)))
+			say_once(plugin->setting, "%s is ignored, and the rest is recorded: %s.", plugin->setting,
+			         reason);
+	}
+	errno = error;
+}
+
+/* The module for Extrae reads EXTRAE_LABELS, but a program that never calls Extrae was linked without it. */
+static void load_label_reader(void)
+{
+	extern PUBLIC const bool tracecc_reads_label_file __attribute__((weak));
+	const char *path = getenv("EXTRAE_LABELS"), *reason;
+	int error = errno;
+	if (path && *path && !&tracecc_reads_label_file && !library_open("extrae", &reason))
+		say_once("labels", "EXTRAE_LABELS is ignored, and the rest is recorded: %s.", reason);
+	errno = error;
+}
+
+void plugins_load(void)
+{
+	static _Atomic bool has_run;
+	process_settings();
+	if (state.phase == PHASE_STOPPED || atomic_exchange(&has_run, true))
+		return;
+	relaunch_report_lack();
+	window_start();
+	thread_load_observers(load_wanted);
+	load_label_reader();
+
+	/* Counts and samples start now, and may be all that a program records. */
+	struct thread *thread = counter_hooks || state.settings.sampling.period ? thread_acquire() : NULL;
+	if (thread)
+		thread_release(thread);
+}

@@ -1,0 +1,10 @@
+/* plugins.h: the sources of events that a setting alone switches on. Each starts itself from a constructor. */
+#ifndef RUNTIME_CORE_PROCESS_PLUGINS_H
+#define RUNTIME_CORE_PROCESS_PLUGINS_H
+
+#include "runtime/core/api.h"
+
+/* Loads those that the settings ask for, once. Of two copies of the core in a process, this reaches the live one. */
+void plugins_load(void) CORE_API(plugins_load);
+
+#endif

@@ -1,0 +1,108 @@
+#include "runtime/core/process/relaunch.h"
+
+#include <errno.h>
+#include <link.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "runtime/core/process/process.h"
+#include "runtime/core/process/say.h"
+#include "settings/tracerun.h"
+
+#pragma weak _DYNAMIC
+
+static bool is_set(const char *variable)
+{
+	const char *value = getenv(variable);
+	return value && *value;
+}
+
+static void keep_quiet(const char *message)
+{
+	(void)message;
+}
+
+/* Returns what needs tracerun, or NULL. */
+static const char *need(void)
+{
+	struct settings settings;
+	if (getenv(TRACERUN_PID))
+		return NULL;
+	if (is_set("EXTRAE_CONFIG_FILE"))
+		return "EXTRAE_CONFIG_FILE";
+	if (is_set("EXTRAE_ON"))
+		return "EXTRAE_ON";
+	if (!is_set("TRACECC_RECORD"))
+		return NULL;
+	settings_read(&settings, keep_quiet);
+	return settings.record & RECORD_LIBC && settings.mode != MODE_OFF
+	               ? "pthread, io, memory or syscall in TRACECC_RECORD"
+	               : NULL;
+}
+
+void relaunch_exec(const char *folder, size_t folder_length, const char *file, char *const *argv, char *const *envp)
+{
+	char tracerun[PATH_MAX];
+	size_t count = 0;
+	while (argv && argv[count])
+		count++;
+	if (!count ||
+	    snprintf(tracerun, sizeof tracerun, "%.*s/../bin/tracerun", (int)folder_length, folder) >= PATH_MAX)
+		return;
+	const char *words[count + 4];
+	words[0] = tracerun;
+	words[1] = TRACERUN_INSTEAD_OF;
+	words[2] = file;
+	memcpy(words + 3, argv, (count + 1) * sizeof *argv);
+	/* execve itself may be intercepted. */
+	syscall(SYS_execve, tracerun, words, envp);
+}
+
+/* The wrappers put the folder of Tracecc's libraries in it. */
+static const char *run_path(void)
+{
+	const ElfW(Dyn) *path = NULL, *strings = NULL;
+	for (const ElfW(Dyn) *entry = _DYNAMIC; entry && entry->d_tag != DT_NULL; entry++) {
+		if (entry->d_tag == DT_RUNPATH || entry->d_tag == DT_RPATH)
+			path = entry;
+		else if (entry->d_tag == DT_STRTAB)
+			strings = entry;
+	}
+	if (!path || !strings)
+		return "";
+	/* The loader makes an address of it, unless the section is read-only. */
+	uintptr_t bias = _r_debug.r_map->l_addr, table = strings->d_un.d_ptr;
+	return (const char *)(table < bias ? table + bias : table) + path->d_un.d_val;
+}
+
+void relaunch_if_needed(int argc, char **argv, char **envp)
+{
+	(void)argc;
+	char self[PATH_MAX] = "";
+	int error = errno;
+	say_note_standard_error();
+	if (!__environ)
+		__environ = envp;
+	/* Without AT_BASE the program is static, or /proc/self/exe is the loader. */
+	if (need() && getauxval(AT_BASE) && !getauxval(AT_SECURE) &&
+	    readlink("/proc/self/exe", self, sizeof self - 1) > 0 && access(self, X_OK) == 0) {
+		for (const char *folder = run_path(); *folder; folder += *folder == ':') {
+			size_t length = strcspn(folder, ":");
+			if (*folder == '/')
+				relaunch_exec(folder, length, self, argv, envp);
+			folder += length;
+		}
+	}
+	errno = error;
+}
+
+void relaunch_report_lack(void)
+{
+	const char *what = need();
+	if (what)
+		say_once("tracerun", "%s is ignored, and the rest is recorded: start the program with tracerun.", what);
+}

@@ -1,0 +1,161 @@
+#include "runtime/core/process/say.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/hash.h"
+#include "base/transport.h"
+#include "runtime/core/process/state.h"
+#include "runtime/core/system/aside.h"
+#include "runtime/core/system/lock.h"
+#include "runtime/core/system/signals.h"
+
+#define PREFIX "tracecc: "
+
+enum { MOST_TOPICS = 1024, LONGEST_LINE = 4096, LONGEST_HELD = 1024 };
+
+/* No lock: messages come from under it. The first place is kept for the topic "stopped". */
+static struct topic {
+	_Atomic uint64_t name;
+	_Atomic bool ready;
+	bool said, agreed;
+} topics[MOST_TOPICS];
+static char texts[MOST_TOPICS][LONGEST_HELD];
+
+static struct {
+	bool is_known, is_open;
+	dev_t device;
+	ino_t inode;
+} standard_error;
+
+void say_note_standard_error(void)
+{
+	struct stat status = {0};
+	if (standard_error.is_known)
+		return;
+	standard_error.is_open = SYSTEM_CALL(SYS_fstat, STDERR_FILENO, &status) == 0;
+	standard_error.device = status.st_dev;
+	standard_error.inode = status.st_ino;
+	standard_error.is_known = true;
+}
+
+bool say_can_be_heard(void)
+{
+	struct stat status = {0};
+	say_note_standard_error();
+	return standard_error.is_open && SYSTEM_CALL(SYS_fstat, STDERR_FILENO, &status) == 0 &&
+	       status.st_dev == standard_error.device && status.st_ino == standard_error.inode;
+}
+
+static void write_line(const char *line, size_t length)
+{
+	struct hold hold;
+	hold_begin(&hold);
+	uint64_t before = signals_pending();
+	if (say_can_be_heard() && write(STDERR_FILENO, line, length) < 0 && (errno == EPIPE || errno == EFBIG))
+		signals_take(SIGNAL_BIT(errno == EPIPE ? SIGPIPE : SIGXFSZ) & ~before, 0);
+	hold_end(&hold);
+}
+
+struct message {
+	const char *format;
+	va_list arguments;
+	char *kept; /* if not NULL, the text goes here and is not said */
+};
+
+static void deliver(void *context)
+{
+	struct message *message = context;
+	char line[LONGEST_LINE] = PREFIX;
+	if (message->kept) {
+		vsnprintf(message->kept, LONGEST_HELD, message->format, message->arguments);
+		return;
+	}
+	vsnprintf(line + strlen(PREFIX), sizeof line - strlen(PREFIX), message->format, message->arguments);
+	size_t length = strlen(line);
+	for (size_t i = 0; i < length; i++)
+		if ((unsigned char)line[i] < ' ')
+			line[i] = '?';
+	line[length] = '\n';
+	write_line(line, length + 1);
+}
+
+void say(const char *format, ...)
+{
+	struct message message = {.format = format};
+	va_start(message.arguments, format);
+	aside_run(deliver, &message);
+	va_end(message.arguments);
+}
+
+static uint64_t name_of(const char *topic)
+{
+	return hash_text(0, topic) >> 1 | 1;
+}
+
+/* Returns the topic's place, and whether this call took it; NULL if all are taken. */
+static struct topic *find_topic(uint64_t name, bool *is_new)
+{
+	for (struct topic *topic = topics + (name != name_of("stopped")); topic < topics + MOST_TOPICS; topic++) {
+		uint64_t found = 0;
+		if ((*is_new = atomic_compare_exchange_strong(&topic->name, &found, name)) || found == name)
+			return topic;
+	}
+	return NULL;
+}
+
+void say_once(const char *topic_name, const char *format, ...)
+{
+	static _Atomic bool has_overflowed;
+	bool is_new;
+	struct topic *topic = find_topic(name_of(topic_name), &is_new);
+	if (!topic && !atomic_exchange(&has_overflowed, true))
+		say("there are over %d different warnings, and no more are shown.", MOST_TOPICS - 1);
+	if (!topic || !is_new)
+		return;
+	struct message message = {.format = format, .kept = texts[topic - topics]};
+	va_start(message.arguments, format);
+	aside_run(deliver, &message);
+	va_end(message.arguments);
+	if ((topic->said = state.identity.rank == 0))
+		say("%s", message.kept);
+	topic->ready = true;
+}
+
+static struct topic *first_open_topic(void)
+{
+	for (struct topic *topic = topics; topic < topics + MOST_TOPICS; topic++)
+		if (topic->ready && !topic->agreed)
+			return topic;
+	return NULL;
+}
+
+static void settle(struct topic *topic, bool speak)
+{
+	if (speak && !topic->said)
+		say("rank %u: %s", state.identity.rank, texts[topic - topics]);
+	topic->agreed = true;
+}
+
+void say_held(struct transport *transport)
+{
+	for (struct topic *topic; !transport && (topic = first_open_topic());)
+		settle(topic, true);
+
+	while (transport) {
+		struct topic *topic = first_open_topic();
+		uint64_t speaker = (uint64_t)(topic ? transport->rank : transport->size);
+		transport->reduce(transport, &speaker, 1, REDUCE_MIN);
+		if (speaker == (uint64_t)transport->size)
+			return;
+		bool speaks = topic && speaker == (uint64_t)transport->rank, is_new;
+		uint64_t name = speaks ? topic->name : 0;
+		transport->reduce(transport, &name, 1, REDUCE_MAX);
+		if ((topic = find_topic(name, &is_new)))
+			settle(topic, speaks);
+	}
+}

@@ -1,0 +1,26 @@
+/* say.h: the runtime's messages, one line each on standard error. They keep errno and raise no signal. */
+#ifndef RUNTIME_CORE_PROCESS_SAY_H
+#define RUNTIME_CORE_PROCESS_SAY_H
+
+#include <stdbool.h>
+
+#include "runtime/core/api.h"
+
+void say(const char *format, ...) CORE_API(say) PRINTF_LIKE(1);
+
+/* Says only the job's first message on a topic, which is any text. Rank 0 speaks at once; another rank speaks when
+ * the ranks next meet, if none below it had the topic. */
+void say_once(const char *topic, const char *format, ...) CORE_API(say_once) PRINTF_LIKE(2);
+
+/* Notes which file standard error is, once, before the program can change it. */
+void say_note_standard_error(void);
+
+/* Whether descriptor 2 is still that file. If not, it may hold the program's results, and nothing is said. */
+bool say_can_be_heard(void);
+
+struct transport;
+
+/* Lets the ranks say what they held back; with no transport, each says its own. */
+void say_held(struct transport *transport);
+
+#endif

@@ -1,0 +1,138 @@
+#include "runtime/core/process/window.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "runtime/core/code/code.h"
+#include "runtime/core/process/helper.h"
+#include "runtime/core/process/say.h"
+#include "runtime/core/process/state.h"
+#include "runtime/core/system/lock.h"
+
+enum {
+	SECOND = 1000000000,
+	/* A job looks for its control file about 1000 times a second at most, to spare the file system. */
+	SHORTEST_POLL = SECOND / 10,
+	POLL_PER_RANK = SECOND / 1000,
+};
+
+static const struct recording_window *const window = &state.settings.window;
+static _Atomic bool has_opened;
+static uint64_t start_ns;
+
+/* The first thread that enters the region counts its iterations. */
+static struct thread *_Atomic counter;
+static uint64_t iterations;
+static uint32_t region_depth; /* of the iteration under way; 0 between two */
+
+static void set_open(bool open)
+{
+	static bool is_open = true;
+	if (open)
+		has_opened = true;
+	if (open != is_open)
+		process_pause_for(PAUSE_WINDOW, !(is_open = open));
+}
+
+void process_pause(bool paused)
+{
+	process_pause_for(PAUSE_PROGRAM, paused);
+	if (!paused && window->kind == WINDOW_PAUSED)
+		has_opened = true;
+}
+
+void window_before_entry(struct thread *thread, uint32_t id)
+{
+	struct thread *first = counter;
+	if ((first && (first != thread || region_depth)) || definition_of(id)->type != TYPE_USER_FUNCTION ||
+	    strcmp(code_name(id), window->name) != 0)
+		return;
+	if (!first && !atomic_compare_exchange_strong(&counter, &first, thread))
+		return;
+	region_depth = thread->depth + 1;
+	set_open(ranges_hold(&window->ranges, iterations += !thread->reopening));
+	if (thread->attention)
+		thread_attend(thread);
+}
+
+/* The thread heeds the pause when it is next acquired. */
+void window_after_exit(struct thread *thread)
+{
+	if (thread != counter || thread->depth >= region_depth)
+		return;
+	region_depth = 0;
+	if (!ranges_hold(&window->ranges, iterations + 1))
+		set_open(false);
+}
+
+/* Opens or closes the window, and returns the nanoseconds until the next look; 0 if it will not change again. */
+static uint64_t look(void)
+{
+	if (window->kind == WINDOW_FILE) {
+		char path[2 * PATH_MAX];
+		snprintf(path, sizeof path, "%s/%s", *window->name == '/' ? "" : state.start_folder, window->name);
+		set_open(access(path, F_OK) == 0);
+		uint64_t period = (uint64_t)state.identity.ranks * POLL_PER_RANK;
+		return period > SHORTEST_POLL ? period : SHORTEST_POLL;
+	}
+	uint64_t now = clock_monotonic_ns() - start_ns, edge = ranges_next_edge(&window->ranges, now);
+	set_open(ranges_hold(&window->ranges, now));
+	return edge == UINT64_MAX ? 0 : edge - now < SECOND ? edge - now : SECOND;
+}
+
+static void watch(void)
+{
+	for (uint64_t wait; (wait = look()) && helper_sleep(wait);)
+		continue;
+}
+
+static void start_watching(void)
+{
+	struct hold hold;
+	hold_begin(&hold);
+	start_ns = clock_monotonic_ns();
+	if (look() && !helper_start(watch))
+		say_once("window", "no thread could be started for TRACECC_WINDOW; it stays as it is now.");
+	hold_end(&hold);
+}
+
+static void report_if_never_open(void)
+{
+	if (has_opened)
+		return;
+	if (window->kind == WINDOW_REGION)
+		say_once("window", "TRACECC_WINDOW never opened, so no event is kept: \"%s\" ran %" PRIu64 " times.",
+		         window->name, iterations);
+	else
+		say_once("window", "TRACECC_WINDOW never opened, so no event is kept: %s.",
+		         window->kind == WINDOW_FILE     ? "its file never existed"
+		         : window->kind == WINDOW_PAUSED ? "the program never resumed recording"
+		                                         : "the run ended before");
+}
+
+void window_choose_ranks(const struct ranges *ranks)
+{
+	struct ranges *chosen = &state.settings.ranks;
+	if (ranks)
+		*chosen = *ranks;
+	process_pause_for(PAUSE_RANK, !ranges_hold(chosen, state.identity.rank));
+	if (state.joined && !ranges_hold(chosen, 0) && ranges_next_edge(chosen, 0) >= state.identity.ranks)
+		say_once("ranks", "none of the job's %u ranks is among those chosen to record; see TRACECC_RANKS.",
+		         state.identity.ranks);
+}
+
+void window_start(void)
+{
+	static struct observer observer = {.finish = report_if_never_open};
+	window_choose_ranks(NULL);
+	if (window->kind == WINDOW_ALL)
+		return;
+	process_observe(&observer);
+	if (window->kind == WINDOW_PAUSED)
+		process_pause(true);
+	else if (window->kind == WINDOW_REGION)
+		set_open(false);
+	else
+		start_watching();
+}

@@ -1,0 +1,43 @@
+/* counters.h: what other sources may ask of TRACECC_COUNTERS. Without that setting, these do nothing. */
+#ifndef RUNTIME_CORE_RECORD_COUNTERS_H
+#define RUNTIME_CORE_RECORD_COUNTERS_H
+
+#include "runtime/core/record/thread.h"
+
+/* Set by the module, when it is loaded. */
+extern const struct counter_hooks {
+	void (*read)(struct thread *thread, int step);
+	uint64_t (*keep)(uint64_t ticks);
+	void (*hold)(void);
+} * counter_hooks CORE_API(counter_hooks);
+
+/* All need the caller's thread acquired. These two add values to its last timed event, such as a thread_mark. */
+
+static inline void counters_read(struct thread *thread)
+{
+	if (counter_hooks)
+		counter_hooks->read(thread, 0);
+}
+
+/* Reads the thread's set, then goes on to the next (`step` 1) or the previous (-1). */
+static inline void counters_change_set(struct thread *thread, int step)
+{
+	if (counter_hooks)
+		counter_hooks->read(thread, step);
+}
+
+/* Takes a reading for a frame that may later turn out to have opened or closed now, at `ticks`. The last two are kept.
+ * Returns the time after the reading, for which it holds too. */
+static inline uint64_t counters_keep(uint64_t ticks)
+{
+	return UNLIKELY(counter_hooks) ? counter_hooks->keep(ticks) : ticks;
+}
+
+/* Keeps the last of those readings beyond the two, until the next such call. */
+static inline void counters_hold(void)
+{
+	if (UNLIKELY(counter_hooks))
+		counter_hooks->hold();
+}
+
+#endif

@@ -1,0 +1,229 @@
+#include "runtime/core/record/definition.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "base/hash.h"
+#include "runtime/core/process/say.h"
+#include "runtime/core/process/state.h"
+#include "runtime/core/record/spool.h"
+#include "runtime/core/system/aside.h"
+#include "runtime/core/system/lock.h"
+
+enum { ARENA_BYTES = 256 << 10, FIRST_TABLE_SIZE = 1024 };
+
+struct entry {
+	struct definition definition;
+	uint64_t hash;
+	uint32_t id;
+};
+
+/* Read without the lock. A table that is outgrown stays as it is, for those who are still reading it. */
+struct table {
+	size_t size;
+	const struct entry **by_id; /* half as many */
+	const struct entry *_Atomic by_hash[];
+};
+
+static struct table *_Atomic table;
+static uint32_t last_id = 1; /* number 1 stands for whatever could not be defined */
+
+static void *allocate(size_t bytes)
+{
+	static char *next;
+	static size_t left;
+	bytes = (bytes + 7) & ~7UL;
+	if (bytes > left) {
+		size_t size = bytes > ARENA_BYTES ? bytes : ARENA_BYTES;
+		char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+		if (memory == MAP_FAILED)
+			return NULL;
+		next = memory;
+		left = size;
+	}
+	left -= bytes;
+	next += bytes;
+	return next - bytes;
+}
+
+static const char *or_empty(const char *text)
+{
+	return text ? text : "";
+}
+
+static bool equal(const struct definition *a, const struct definition *b)
+{
+	return a->type == b->type && a->value == b->value && a->exit_value == b->exit_value && a->state == b->state &&
+	       a->line == b->line && a->address == b->address && strcmp(a->label, or_empty(b->label)) == 0 &&
+	       strcmp(a->file, or_empty(b->file)) == 0;
+}
+
+static uint32_t find(const struct table *in, const struct definition *definition, uint64_t hash)
+{
+	const struct entry *entry;
+	for (uint64_t index = hash; in && (entry = in->by_hash[index & (in->size - 1)]); index++)
+		if (entry->hash == hash && equal(&entry->definition, definition))
+			return entry->id;
+	return 0;
+}
+
+static void insert(struct table *into, const struct entry *entry)
+{
+	uint64_t index = entry->hash;
+	while (into->by_hash[index & (into->size - 1)])
+		index++;
+	into->by_id[entry->id] = entry;
+	into->by_hash[index & (into->size - 1)] = entry;
+}
+
+static bool make_room(void)
+{
+	const struct table *old = table;
+	if (old && last_id + 1 < old->size / 2)
+		return last_id < SPOOL_MAX_ARGUMENT;
+	size_t size = old ? 2 * old->size : FIRST_TABLE_SIZE;
+	struct table *grown = allocate(sizeof *grown + size * sizeof(void *));
+	if (last_id == SPOOL_MAX_ARGUMENT || !grown || !(grown->by_id = allocate(size / 2 * sizeof(void *))))
+		return false;
+	grown->size = size;
+	for (uint32_t id = 2; old && id <= last_id; id++)
+		insert(grown, old->by_id[id]);
+	table = grown;
+	return true;
+}
+
+static uint32_t add(const struct definition *definition, uint64_t hash)
+{
+	const char *label = or_empty(definition->label), *file = or_empty(definition->file);
+	struct entry *entry = make_room() ? allocate(sizeof *entry + strlen(label) + strlen(file) + 2) : NULL;
+	if (!entry) {
+		say_once("stopped",
+		         "no room for more than %u regions and labels; recording stopped and the program goes on.",
+		         last_id);
+		state_stop(CUT_STOPPED);
+		return 1;
+	}
+	char *texts = (char *)(entry + 1), *second = stpcpy(texts, label) + 1;
+	stpcpy(second, file);
+	*entry = (struct entry){*definition, hash, ++last_id};
+	entry->definition.label = texts;
+	entry->definition.file = second;
+
+	struct spool_definition stored = {
+		entry->id,           definition->type, definition->value, definition->exit_value,
+		definition->address, definition->line, definition->state};
+	if (state.phase == PHASE_RECORDING)
+		spool_append(
+			&(struct spool_chunk_parts){CHUNK_DEFINITION, &stored, sizeof stored, .texts = {label, file}});
+	insert(table, entry);
+	return entry->id;
+}
+
+static uint64_t hash_of(const struct definition *definition)
+{
+	uint64_t hash = hash_word((uint64_t)definition->type << 32 | definition->line, (uint64_t)definition->value);
+	return hash_text(hash_text(hash ^ definition->address, definition->label), definition->file);
+}
+
+uint32_t definition_find(const struct definition *definition)
+{
+	return find(table, definition, hash_of(definition));
+}
+
+uint32_t definition_id(const struct definition *definition)
+{
+	uint64_t hash = hash_of(definition);
+	uint32_t id = find(table, definition, hash);
+	if (id || state.phase == PHASE_STOPPED)
+		return id ? id : 1;
+
+	struct hold hold;
+	lock_take(&hold);
+	if (!(id = find(table, definition, hash)))
+		id = add(definition, hash);
+	lock_give(&hold);
+	return id;
+}
+
+const struct definition *definition_of(uint32_t id)
+{
+	static const struct definition nothing = {.label = "", .file = ""};
+	return id > 1 ? &table->by_id[id]->definition : &nothing;
+}
+
+static void append(const struct spool_chunk_parts *parts)
+{
+	struct hold hold;
+	lock_take(&hold);
+	if (state.phase == PHASE_RECORDING)
+		spool_append(parts);
+	lock_give(&hold);
+}
+
+uint32_t definition_last_id(void)
+{
+	struct hold hold;
+	lock_take(&hold);
+	uint32_t id = last_id;
+	lock_give(&hold);
+	return id;
+}
+
+/* Profile mode has no spool, so it keeps a text as a definition of no type. */
+void definition_keep_text(enum spool_chunk_kind kind, uint32_t subject, const char *text)
+{
+	if (state.settings.mode == MODE_PROFILE)
+		definition_id(&(struct definition){.value = subject, .exit_value = kind, .label = text});
+	else
+		append(&(struct spool_chunk_parts){kind, &(struct spool_label){subject}, sizeof(struct spool_label),
+		                                   .texts = {or_empty(text)}});
+}
+
+const char *definition_find_text(enum spool_chunk_kind kind, uint32_t subject)
+{
+	for (uint32_t id = definition_last_id(); id; id--)
+		if (definition_holds_text(definition_of(id), kind) && definition_of(id)->value == subject)
+			return definition_of(id)->label;
+	return NULL;
+}
+
+void definition_label_type(uint32_t type, const char *label)
+{
+	definition_keep_text(CHUNK_TYPE_LABEL, type, label);
+}
+
+void definition_label_value(uint32_t type, int32_t value, const char *label)
+{
+	append(&(struct spool_chunk_parts){CHUNK_VALUE_LABEL,
+	                                   &(struct spool_label){(uint64_t)(uint32_t)value << 32 | type},
+	                                   sizeof(struct spool_label), .texts = {or_empty(label)}});
+}
+
+void definition_communicator(uint64_t key, uint32_t rank)
+{
+	append(&(struct spool_chunk_parts){CHUNK_COMMUNICATOR, &(struct spool_communicator){key, rank},
+	                                   .fixed_bytes = sizeof(struct spool_communicator)});
+}
+
+struct note {
+	const char *format;
+	va_list arguments;
+};
+
+static void keep_note(void *context)
+{
+	struct note *note = context;
+	char text[SPOOL_TEXT_BYTES];
+	vsnprintf(text, sizeof text, note->format, note->arguments);
+	definition_keep_text(CHUNK_NOTE, 0, text);
+}
+
+void definition_note(const char *format, ...)
+{
+	struct note note = {.format = format};
+	va_start(note.arguments, format);
+	aside_run(keep_note, &note);
+	va_end(note.arguments);
+}

@@ -1,0 +1,72 @@
+/* definition.h: what an event means. A source describes each thing once and records it by number. */
+#ifndef RUNTIME_CORE_RECORD_DEFINITION_H
+#define RUNTIME_CORE_RECORD_DEFINITION_H
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+#include "runtime/core/api.h"
+#include "spool/format.h"
+
+struct definition {
+	uint32_t type;      /* 0: no event, only a state */
+	int64_t value;      /* 0, in a type of ours: the merge gives a number to each label of the type */
+	int64_t exit_value; /* the value when its frame closes */
+	enum state state;   /* of its frame; 0 keeps the state, or makes an idle thread run */
+	const char *label;  /* of the value */
+	const char *file;   /* with `line`, for the type's line type */
+	uint32_t line;
+	uint64_t address; /* for code (code.h): its offset in the binary `file`, whose identity is `label` */
+};
+
+/* These need an acquired thread (thread.h). They do not call malloc, and they keep errno. */
+
+/* Returns the same number, above 0, for the same description. The texts are copied. */
+uint32_t definition_id(const struct definition *definition) CORE_API(definition_id);
+
+/* The number that definition_id has given for a description, or 0. */
+uint32_t definition_find(const struct definition *definition) CORE_API(definition_find);
+
+/* The description of a number that definition_id returned. */
+const struct definition *definition_of(uint32_t id) CORE_API(definition_of);
+
+/* Names a type that is not in types.def. */
+void definition_label_type(uint32_t type, const char *label) CORE_API(definition_label_type);
+
+/* Names one value of a type, which may be 0. */
+void definition_label_value(uint32_t type, int32_t value, const char *label) CORE_API(definition_label_value);
+
+/* Says that this process is member `rank` of a communicator. All members must use the same key; the world's is
+ * SPOOL_WORLD and needs no call. */
+void definition_communicator(uint64_t key, uint32_t rank) CORE_API(definition_communicator);
+
+/* Puts a comment at the head of the trace, once however many processes make the same. */
+void definition_note(const char *format, ...) CORE_API(definition_note) PRINTF_LIKE(1);
+
+/* For the core: the texts that are not a value's label. Only in profile mode can they be found again. */
+void definition_keep_text(enum spool_chunk_kind kind, uint32_t subject, const char *text);
+const char *definition_find_text(enum spool_chunk_kind kind, uint32_t subject);
+uint32_t definition_last_id(void);
+
+static inline bool definition_holds_text(const struct definition *definition, enum spool_chunk_kind kind)
+{
+	return !definition->type && definition->exit_value == kind;
+}
+
+/* A definition in static storage, which gets its number on first use. */
+struct lazy_definition {
+	struct definition definition;
+	_Atomic uint32_t id;
+};
+
+HOT_INLINE uint32_t definition_lazy_id(struct lazy_definition *lazy)
+{
+	uint32_t id = atomic_load_explicit(&lazy->id, memory_order_acquire);
+	if (UNLIKELY(!id)) {
+		id = definition_id(&lazy->definition);
+		atomic_store_explicit(&lazy->id, id, memory_order_release);
+	}
+	return id;
+}
+
+#endif

@@ -1,0 +1,14 @@
+/* heartbeat.h: keeps the time in the live file, so that the trace of a killed process lasts until about when it died. */
+#ifndef RUNTIME_CORE_RECORD_HEARTBEAT_H
+#define RUNTIME_CORE_RECORD_HEARTBEAT_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Starts a thread that stores the clock's ticks there until recording stops. Safe in a signal handler. */
+void heartbeat_start(_Atomic uint64_t *ticks);
+
+bool heartbeat_is_running(void);
+
+#endif

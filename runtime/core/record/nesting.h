@@ -1,0 +1,17 @@
+/* nesting.h: keeps a row's stack of frames bounded, and quick to search, when begins and ends do not match.
+ *
+ * A row is "watched" once an end has searched a deep stack in vain, or once the stack is very deep. All its deep frames
+ * then open on the slow path, which notes how far the machine's stack had grown. Recursion grows the machine's stack;
+ * frames that pile up without it were never ended, and are closed. */
+#ifndef RUNTIME_CORE_RECORD_NESTING_H
+#define RUNTIME_CORE_RECORD_NESTING_H
+
+#include "runtime/core/record/thread.h"
+
+/* For a thread that takes the row. */
+void nesting_reset(struct thread *thread);
+
+/* Before a frame opens at `fast_depth` or deeper. It may close frames. False if recording has stopped. */
+bool nesting_prepare(struct thread *thread, uint64_t *ticks);
+
+#endif

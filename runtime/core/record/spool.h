@@ -1,0 +1,43 @@
+/* spool.h: the process's two files: the events file, which only grows, and the live file, whose slots are mapped.
+ * All calls need the lock. One that fails says why and stops recording. */
+#ifndef RUNTIME_CORE_RECORD_SPOOL_H
+#define RUNTIME_CORE_RECORD_SPOOL_H
+
+#include "spool/chunk.h"
+
+/* Profile mode has neither file: its slots are plain memory, and chunks are dropped. */
+bool spool_open(void);
+
+/* Returns 0 or an errno value, and says nothing. Needs no lock. */
+int spool_make_folder(void);
+
+/* The events file, or NULL if there is none. */
+const char *spool_path(void);
+
+/* Likewise, but it still leads to the file if that was deleted, as by a program that clears its folder. */
+const char *spool_readable_path(void);
+
+/* Records the state's identity, at the start of the file and again at its end in case the start is damaged. */
+void spool_identify(void);
+
+bool spool_append(const struct spool_chunk_parts *parts);
+
+/* Whether this many bytes more stay within the size limit and leave room on the disk. */
+bool spool_admits(uint64_t bytes);
+
+/* Returns the next row's slot, zeroed, on disk space that is reserved. */
+void *spool_map_slot(uint32_t row);
+
+/* Once all words are in the events file: marks its end and removes the live file. */
+void spool_close(const struct spool_end *end);
+
+/* Removes the folder if it is empty, and ours to remove. Returns whether it is still there. Needs no lock. */
+bool spool_tidy(void);
+
+/* Removes the files, when recording could not even start. */
+void spool_discard(void);
+
+/* In a forked child: lets go of the parent's files. */
+void spool_forget(void);
+
+#endif

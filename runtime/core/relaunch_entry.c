@@ -1,5 +1,0 @@
-/* relaunch_entry.c: for executables only, since a shared library can have no .preinit_array. */
-#include "runtime/core/relaunch.h"
-
-PUBLIC __attribute__((section(".preinit_array"), used)) __typeof__(relaunch_if_needed) *tracecc_relaunch_entry =
-	relaunch_if_needed;

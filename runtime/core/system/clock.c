@@ -1,0 +1,85 @@
+#include "runtime/core/system/clock.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/hash.h"
+
+#if defined(__x86_64__)
+#define COUNTER_NAME "tsc\n"
+#elif defined(__aarch64__)
+#define COUNTER_NAME "arch_sys_counter\n"
+#else
+#define COUNTER_NAME "none that we can read"
+#endif
+
+enum { ATTEMPTS = 3 };
+
+/* Every event reads it, and the program's own data comes just before. */
+_Alignas(128) bool clock_is_posix = true;
+
+static uint64_t epoch_offset;
+static struct spool_instant first;
+
+static uint64_t read_clock(clockid_t clock)
+{
+	struct timespec now;
+	clock_gettime(clock, &now);
+	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+uint64_t clock_monotonic_ns(void)
+{
+	return read_clock(CLOCK_MONOTONIC);
+}
+
+struct spool_instant clock_instant(void)
+{
+	struct spool_instant best = {0};
+	uint64_t narrowest = UINT64_MAX;
+	for (int i = 0; i < ATTEMPTS; i++) {
+		uint64_t before = clock_ticks(), ns = clock_monotonic_ns(), width = clock_ticks() - before;
+		if (width < narrowest) {
+			narrowest = width;
+			best = (struct spool_instant){clock_is_posix ? ns : before + width / 2, ns + epoch_offset};
+		}
+	}
+	return best;
+}
+
+double clock_ticks_per_ns(void)
+{
+	struct spool_instant now = clock_instant();
+	return now.ns > first.ns ? (double)(now.ticks - first.ticks) / (double)(now.ns - first.ns) : 1;
+}
+
+static void read_line(const char *path, char *text, size_t size)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	ssize_t length = fd < 0 ? 0 : read(fd, text, size - 1);
+	text[length > 0 ? length : 0] = '\0';
+	if (fd >= 0)
+		close(fd);
+}
+
+struct spool_instant clock_start(bool force_posix)
+{
+	char source[32];
+	read_line("/sys/devices/system/clocksource/clocksource0/current_clocksource", source, sizeof source);
+	clock_is_posix = force_posix || strcmp(source, COUNTER_NAME) != 0;
+	epoch_offset = read_clock(CLOCK_REALTIME) - clock_monotonic_ns();
+	return first = clock_instant();
+}
+
+uint64_t clock_identity(const char *host)
+{
+	char boot[64];
+	struct stat time_namespace = {0};
+	read_line("/proc/sys/kernel/random/boot_id", boot, sizeof boot);
+	if (clock_is_posix)
+		stat("/proc/self/ns/time", &time_namespace);
+	return hash_word(hash_text(hash_text(clock_is_posix, host), boot), time_namespace.st_ino);
+}

@@ -1,0 +1,51 @@
+/* clock.h: the time of events, in ticks: the CPU's counter where the kernel trusts it, else nanoseconds. */
+#ifndef RUNTIME_CORE_SYSTEM_CLOCK_H
+#define RUNTIME_CORE_SYSTEM_CLOCK_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <time.h>
+
+#include "runtime/core/api.h"
+#include "runtime/libc/system_call.h"
+#include "spool/format.h"
+
+extern bool clock_is_posix CORE_API(clock_is_posix);
+
+uint64_t clock_monotonic_ns(void) CORE_API(clock_monotonic_ns);
+
+/* The same, slowly, for where no library may be called. */
+HOT_INLINE uint64_t clock_kernel_ns(void)
+{
+	struct timespec now = {0};
+	SYSTEM_CALL(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
+	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+HOT_INLINE uint64_t clock_ticks(void)
+{
+	if (LIKELY(!clock_is_posix)) {
+#if defined(__x86_64__)
+		return __builtin_ia32_rdtsc();
+#elif defined(__aarch64__)
+		uint64_t ticks;
+		__asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+		return ticks;
+#endif
+	}
+	return clock_monotonic_ns();
+}
+
+/* Now, in ticks and in real time that never steps. */
+struct spool_instant clock_instant(void) CORE_API(clock_instant);
+
+/* The rate so far, for use within a hold (lock.h), which guards the floating-point state. Elsewhere, use duration.h. */
+double clock_ticks_per_ns(void);
+
+/* Chooses the clock and returns the first instant. */
+struct spool_instant clock_start(bool force_posix);
+
+/* A number that is equal for processes whose ticks come from the same clock. */
+uint64_t clock_identity(const char *host);
+
+#endif

@@ -1,0 +1,146 @@
+#include "runtime/devices/common/device_queue.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "runtime/core/process/say.h"
+
+enum { FIRST_CAPACITY = 64 };
+
+static uint64_t later(uint64_t a, uint64_t b)
+{
+	return a > b ? a : b;
+}
+
+static struct device_row *add_row(struct device_queue *queue)
+{
+	char further[sizeof queue->label + 16];
+	snprintf(further, sizeof further, "%s+%u", queue->label, queue->row_count);
+	struct thread *thread =
+		thread_open_device(queue->row_count ? further : queue->label, queue->order, queue->opened);
+	if (!thread)
+		return NULL;
+	queue->rows[queue->row_count] = (struct device_row){.thread = thread, .end = queue->opened};
+	return &queue->rows[queue->row_count++];
+}
+
+void device_queue_open(struct device_queue *queue, uint64_t ticks, const char *format, ...)
+{
+	static _Atomic uint32_t opened;
+	char name[48], host[HOST_NAME_MAX + 1] = "";
+	va_list arguments;
+	va_start(arguments, format);
+	vsnprintf(name, sizeof name, format, arguments);
+	va_end(arguments);
+	gethostname(host, sizeof host - 1);
+
+	*queue = (struct device_queue){.order = opened++, .opened = ticks};
+	snprintf(queue->label, sizeof queue->label, "%s-%s", name, host);
+	add_row(queue);
+}
+
+/* The first row that is free at `ns`; NULL once recording has stopped. */
+static struct device_row *choose_row(struct device_queue *queue, uint64_t ns)
+{
+	struct device_row *soonest = queue->rows;
+	for (struct device_row *row = queue->rows; row < queue->rows + queue->row_count; row++) {
+		if (row->end_ns <= ns)
+			return row;
+		soonest = row->end_ns < soonest->end_ns ? row : soonest;
+	}
+	if (queue->row_count < DEVICE_MOST_ROWS)
+		return add_row(queue);
+
+	static _Atomic bool noted;
+	if (!atomic_exchange(&noted, true))
+		definition_note(
+			"more than %d commands of one queue ran at once; the others are shown late and shortened",
+			DEVICE_MOST_ROWS);
+	return soonest;
+}
+
+static void write_command(struct device_queue *queue, const struct device_command *command)
+{
+	struct device_row *row = choose_row(queue, command->start_ns);
+	if (!row)
+		return;
+	uint64_t start = later(later(command->start, command->launch.ticks), row->end);
+	row->end = later(command->end, start);
+	row->end_ns = later(command->end_ns, row->end_ns);
+
+	struct thread *thread = row->thread;
+	thread_enter(thread, command->frames[0], start);
+	if (command->frames[1])
+		thread_enter(thread, command->frames[1], start);
+	if (command->note)
+		thread_note(thread, command->note);
+	for (size_t i = 0; i < sizeof command->values / sizeof *command->values && command->values[i].type; i++)
+		thread_value(thread, command->values[i].type, command->values[i].value);
+	if (command->launch.ticks)
+		thread_launch(thread, command->launch.row, command->launch.ticks, start, command->bytes);
+	thread_unwind(thread, 0, row->end);
+}
+
+static int compare_commands(const void *first, const void *second)
+{
+	const struct device_command *a = first, *b = second;
+	if (a->start_ns != b->start_ns)
+		return a->start_ns < b->start_ns ? -1 : 1;
+	return (a->end_ns > b->end_ns) - (a->end_ns < b->end_ns);
+}
+
+static void write_oldest(struct device_queue *queue, size_t most, uint64_t ticks)
+{
+	if (!queue->count)
+		return;
+	if (queue->unsorted)
+		qsort(queue->waiting, queue->count, sizeof *queue->waiting, compare_commands);
+	queue->unsorted = false;
+
+	size_t written = 0;
+	while (written < most && queue->waiting[written].start <= ticks)
+		write_command(queue, &queue->waiting[written++]);
+	queue->count -= written;
+	if (written)
+		memmove(queue->waiting, queue->waiting + written, queue->count * sizeof *queue->waiting);
+}
+
+static bool grow(struct device_queue *queue)
+{
+	size_t capacity = queue->capacity ? 2 * queue->capacity : FIRST_CAPACITY;
+	struct device_command *waiting =
+		capacity <= DEVICE_MOST_WAITING ? realloc(queue->waiting, capacity * sizeof *waiting) : NULL;
+	if (waiting) {
+		queue->waiting = waiting;
+		queue->capacity = capacity;
+	}
+	return waiting;
+}
+
+void device_queue_add(struct device_queue *queue, const struct device_command *command)
+{
+	if (queue->count == queue->capacity && !grow(queue))
+		write_oldest(queue, queue->count / 2, UINT64_MAX);
+	if (!queue->waiting) {
+		write_command(queue, command);
+		return;
+	}
+	queue->unsorted |= queue->count && compare_commands(&queue->waiting[queue->count - 1], command) > 0;
+	queue->waiting[queue->count++] = *command;
+}
+
+void device_queue_write(struct device_queue *queue, uint64_t ticks)
+{
+	write_oldest(queue, queue->count, ticks);
+}
+
+void device_report_missing(uint64_t count, const char *what)
+{
+	if (!count)
+		return;
+	definition_note("process %d lacks %" PRIu64 " %s", getpid(), count, what);
+	say_once(what, "the trace lacks %" PRIu64 " %s; the rest is kept.", count, what);
+}

@@ -1,0 +1,142 @@
+#include "runtime/devices/cuda/streams.h"
+
+#include <demangle.h>
+#include <stdlib.h>
+
+#include "base/hash.h"
+#include "runtime/devices/common/device_clock.h"
+#include "runtime/devices/common/memo.h"
+#include "runtime/devices/cuda/launches.h"
+
+static struct stream {
+	uint32_t device, number;
+	struct stream *next;
+	struct device_queue rows;
+} * streams;
+
+static size_t stream_count;
+static struct device_clock cupti_clock;
+static uint64_t loaded, dropped, untimed, unlinked;
+
+void streams_start(void)
+{
+	loaded = clock_ticks();
+}
+
+void streams_set_clock(uint64_t ns, uint64_t before, uint64_t after)
+{
+	device_clock_observe(&cupti_clock, ns, before, after);
+}
+
+void streams_count_dropped(uint64_t records)
+{
+	dropped += records;
+}
+
+static struct stream *find_stream(uint32_t device, uint32_t number)
+{
+	struct stream *stream = streams;
+	while (stream && (stream->device != device || stream->number != number))
+		stream = stream->next;
+	return stream;
+}
+
+/* Earlier work may be reported later, so a stream's row is there from the start. */
+static struct stream *stream_of(const struct work *work)
+{
+	struct stream *stream = find_stream(work->device, work->stream);
+	uint32_t number = stream_count < MOST_STREAMS ? work->stream : 0;
+	if (stream || (stream = find_stream(work->device, number)) || !(stream = malloc(sizeof *stream)))
+		return stream;
+	*stream = (struct stream){.device = work->device, .number = number, .next = streams};
+	device_queue_open(&stream->rows, loaded, "CUDA-D%u.S%u", work->device + 1, number);
+	stream_count++;
+	return streams = stream;
+}
+
+static uint32_t define_kernel(const char *mangled)
+{
+	static struct memo ids = MEMO_OF(uint32_t);
+	uint64_t key = hash_text(0, mangled);
+	uint32_t id;
+	if (memo_get(&ids, key, &id))
+		return id;
+	char *name = mangled ? cplus_demangle_v3(mangled, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP) : NULL;
+	id = definition_id(
+		&(struct definition){.type = TYPE_CUDA_KERNEL, .state = STATE_RUNNING, .label = name ? name : mangled});
+	free(name);
+	memo_put(&ids, key, &id);
+	return id;
+}
+
+#define TRANSFER(number, name)                          \
+	{                                               \
+		.definition = {                         \
+			.type = TYPE_CUDA_TRANSFER,     \
+			.value = number,                \
+			.state = STATE_MEMORY_TRANSFER, \
+			.label = name                   \
+		}                                       \
+	}
+
+static void describe(const struct work *work, struct device_command *command)
+{
+	static struct lazy_definition copies[] = {TRANSFER(3, "cudaMemcpy"), TRANSFER(7, "cudaMemcpyAsync")};
+	static struct lazy_definition memsets[] = {TRANSFER(34, "cudaMemset"), TRANSFER(35, "cudaMemsetAsync")};
+	if (work->kind == WORK_KERNEL) {
+		command->frames[0] = define_kernel(work->name);
+		command->values[0] = (struct device_value){TYPE_CUDA_BLOCKS, work->blocks};
+		command->values[1] = (struct device_value){TYPE_CUDA_THREADS, work->threads};
+		return;
+	}
+	command->frames[0] = definition_lazy_id(&(work->kind == WORK_COPY ? copies : memsets)[work->asynchronous]);
+	command->values[0] = (struct device_value){TYPE_CUDA_SIZE, (int64_t)work->bytes};
+	command->bytes = work->bytes;
+	if (work->direction)
+		command->note =
+			definition_id(&(struct definition){.type = TYPE_CUDA_DIRECTION, .label = work->direction});
+}
+
+void streams_add(const struct work *work)
+{
+	struct launch_record launch = launches_find(work->correlation);
+	if (launch.paused)
+		return;
+	if (!work->start || work->end < work->start) {
+		untimed++;
+		return;
+	}
+	struct device_command command = {.start_ns = work->start,
+	                                 .end_ns = work->end,
+	                                 .start = device_clock_ticks(&cupti_clock, work->start),
+	                                 .end = device_clock_ticks(&cupti_clock, work->end),
+	                                 .launch = launch.origin};
+	/* CUPTI's own mapping of the GPU's clock can be early by microseconds. The duration is what was measured. */
+	if (command.start < launch.origin.ticks) {
+		command.end += launch.origin.ticks - command.start;
+		command.start = launch.origin.ticks;
+	}
+	struct stream *stream = stream_of(work);
+	if (!stream) {
+		dropped++;
+		return;
+	}
+	unlinked += !launch.origin.ticks;
+	describe(work, &command);
+	device_queue_add(&stream->rows, &command);
+}
+
+void streams_write(uint64_t ticks)
+{
+	for (struct stream *stream = streams; stream; stream = stream->next)
+		device_queue_write(&stream->rows, ticks);
+}
+
+void streams_finish(void)
+{
+	streams_write(UINT64_MAX);
+	device_report_missing(dropped, "CUDA record(s) that CUPTI dropped");
+	device_report_missing(untimed, "CUDA kernel(s) or transfer(s) that had not finished or had no times");
+	if (unlinked)
+		definition_note("some CUDA work has no line, because its launch is not known");
+}

@@ -1,0 +1,113 @@
+#include "runtime/devices/opencl/properties.h"
+
+#include <string.h>
+
+#include "runtime/core/process/process.h"
+#include "runtime/devices/common/memo.h"
+
+/* Far more than OpenCL and its extensions define. A queue with a longer list is left as it is. */
+enum { MOST_WORDS = 33 };
+
+/* What the program passed, with its closing 0. */
+struct request {
+	size_t words;
+	cl_queue_properties list[MOST_WORDS];
+};
+
+/* The queues whose profiling is ours. An entry stays until its handle is used again, since events outlive a queue. */
+static struct memo changed = MEMO_OF(struct request);
+
+static cl_command_queue remember(cl_command_queue queue, const struct request *request)
+{
+	if (queue && request)
+		memo_put(&changed, (uintptr_t)queue, request);
+	else if (queue)
+		memo_forget(&changed, (uintptr_t)queue);
+	return queue;
+}
+
+static bool needs_profiling(cl_command_queue_properties bits)
+{
+	return process_records(RECORD_OPENCL) && !(bits & (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE));
+}
+
+cl_command_queue properties_create_from_bits(cl_context context, cl_device_id device, cl_command_queue_properties bits,
+                                             cl_int *error)
+{
+	if (!needs_profiling(bits))
+		return remember(driver->clCreateCommandQueue(context, device, bits, error), NULL);
+	return remember(driver->clCreateCommandQueue(context, device, bits | CL_QUEUE_PROFILING_ENABLE, error),
+	                &(struct request){0});
+}
+
+/* Copies the list to `request`, and to `wanted` with profiling. False if the queue is to be made as it was asked for. */
+static bool add_profiling(const cl_queue_properties *list, struct request *request, cl_queue_properties *wanted)
+{
+	size_t end = 0, bits = 0;
+	for (; list && list[end]; end += 2) {
+		if (end + 2 >= MOST_WORDS)
+			return false;
+		wanted[end] = request->list[end] = list[end];
+		wanted[end + 1] = request->list[end + 1] = list[end + 1];
+		bits = list[end] == CL_QUEUE_PROPERTIES ? end + 1 : bits;
+	}
+	request->words = list ? end + 1 : 0;
+	if (!bits) {
+		wanted[end] = CL_QUEUE_PROPERTIES;
+		bits = end + 1;
+	}
+	bool needed = needs_profiling(wanted[bits]);
+	wanted[bits] |= CL_QUEUE_PROFILING_ENABLE;
+	return needed;
+}
+
+cl_command_queue properties_create_from_list(cl_context context, cl_device_id device, const cl_queue_properties *list,
+                                             cl_int *error)
+{
+	struct request request = {0};
+	cl_queue_properties wanted[MOST_WORDS + 2] = {0};
+	bool added = add_profiling(list, &request, wanted);
+	return remember(driver->clCreateCommandQueueWithProperties(context, device, added ? wanted : list, error),
+	                added ? &request : NULL);
+}
+
+static cl_int give_list(cl_command_queue queue, const struct request *request, size_t size, void *value,
+                        size_t *size_out)
+{
+	size_t bytes;
+	cl_int error = driver->clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES_ARRAY, 0, NULL, &bytes);
+	if (error)
+		return error;
+	bytes = request->words * sizeof *request->list;
+	if (value && size < bytes)
+		return CL_INVALID_VALUE;
+	if (value)
+		memcpy(value, request->list, bytes);
+	if (size_out)
+		*size_out = bytes;
+	return CL_SUCCESS;
+}
+
+cl_int properties_queue_info(cl_command_queue queue, cl_command_queue_info name, size_t size, void *value,
+                             size_t *size_out)
+{
+	struct request request;
+	bool hides = (name == CL_QUEUE_PROPERTIES || name == CL_QUEUE_PROPERTIES_ARRAY) &&
+	             memo_get(&changed, (uintptr_t)queue, &request);
+	if (hides && name == CL_QUEUE_PROPERTIES_ARRAY)
+		return give_list(queue, &request, size, value, size_out);
+	cl_int error = driver->clGetCommandQueueInfo(queue, name, size, value, size_out);
+	if (hides && !error && value)
+		*(cl_command_queue_properties *)value &= ~(cl_command_queue_properties)CL_QUEUE_PROFILING_ENABLE;
+	return error;
+}
+
+cl_int properties_profiling_info(cl_event event, cl_profiling_info name, size_t size, void *value, size_t *size_out)
+{
+	cl_command_queue queue;
+	struct request request;
+	if (!driver->clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &queue, NULL) &&
+	    memo_get(&changed, (uintptr_t)queue, &request))
+		return CL_PROFILING_INFO_NOT_AVAILABLE;
+	return driver->clGetEventProfilingInfo(event, name, size, value, size_out);
+}

@@ -1,0 +1,245 @@
+/* wrappers.c: the layer's entry points, most of them made from calls.def. */
+#include "runtime/devices/common/memo.h"
+#include "runtime/devices/opencl/call.h"
+#include "runtime/devices/opencl/properties.h"
+
+typedef void (*context_callback)(const char *, const void *, size_t, void *);
+typedef void (*program_callback)(cl_program, void *);
+typedef void (*native_kernel)(void *);
+
+#define UNWRAP(...) __VA_ARGS__
+#define WAIT_PARAMETERS cl_uint wait_count, const cl_event *wait_list, cl_event *event
+#define DEFINITION(where, number, within, text)                                                                       \
+	{                                                                                                             \
+		.definition = {.type = TYPE_OPENCL_##where, .value = number, .state = STATE_##within, .label = text } \
+	}
+
+/* The bytes of each region that is mapped, for its unmapping. */
+static struct memo mappings = MEMO_OF(uint64_t);
+
+static uint64_t mapped(const void *address, uint64_t bytes)
+{
+	memo_put(&mappings, (uintptr_t)address, &bytes);
+	return bytes;
+}
+
+static uint64_t unmapped(const void *address)
+{
+	uint64_t bytes = 0;
+	memo_get(&mappings, (uintptr_t)address, &bytes);
+	memo_forget(&mappings, (uintptr_t)address);
+	return bytes;
+}
+
+static uint64_t volume(const size_t *region)
+{
+	return (uint64_t)region[0] * region[1] * region[2];
+}
+
+static uint64_t image_bytes(cl_mem image, const size_t *region)
+{
+	size_t element = 0;
+	driver->clGetImageInfo(image, CL_IMAGE_ELEMENT_SIZE, sizeof element, &element, NULL);
+	return element * volume(region);
+}
+
+static uint64_t total_bytes(cl_uint count, const cl_mem *objects)
+{
+	uint64_t total = 0;
+	for (cl_uint i = 0; i < count; i++) {
+		size_t size = 0;
+		driver->clGetMemObjectInfo(objects[i], CL_MEM_SIZE, sizeof size, &size, NULL);
+		total += size;
+	}
+	return total;
+}
+
+#define CUSTOM(name, value, state) static struct lazy_definition name##_call = DEFINITION(CALL, value, state, #name);
+
+#define CALL(name, value, state, type, parameters, arguments) \
+	CUSTOM(name, value, state)                            \
+	static type wrap_##name parameters                    \
+	{                                                     \
+		struct call call;                             \
+		call_begin(&call, &name##_call);              \
+		type result = driver->name arguments;         \
+		call_end(&call);                              \
+		return result;                                \
+	}
+
+/* The rest of the arguments describe the command. They are evaluated only if the driver accepted it. */
+#define COMMAND(name, host, parameters, arguments, ...)                                                   \
+	static cl_int wrap_##name(cl_command_queue queue, UNWRAP parameters, WAIT_PARAMETERS)             \
+	{                                                                                                 \
+		struct call call;                                                                         \
+		call_begin(&call, host);                                                                  \
+		cl_int error = driver->name(queue, UNWRAP arguments, wait_count, wait_list,               \
+		                            call_follow(&call, queue, event));                            \
+		call_end_followed(&call, error || !call.thread ? NULL : &(struct enqueued){__VA_ARGS__}); \
+		return error;                                                                             \
+	}
+
+#define KERNEL(name, value, parameters, arguments, launched)                                       \
+	CUSTOM(name, value, CONFIGURING_ACCELERATOR)                                               \
+	static struct lazy_definition name##_command = DEFINITION(COMMAND, value, RUNNING, #name); \
+	COMMAND(name, &name##_call, parameters, arguments, .what = &name##_command, .kernel = launched)
+
+#define BOTH_WAYS(type, value, other, label)                                                                       \
+	{                                                                                                          \
+		DEFINITION(type, value, MEMORY_TRANSFER, label),                                                   \
+			DEFINITION(type, other, MEMORY_TRANSFER, value == other ? label : label " (non-blocking)") \
+	}
+
+#define TRANSFER(name, value, other, parameters, arguments, size, waits)                                  \
+	static struct lazy_definition name##_calls[] = BOTH_WAYS(CALL, value, other, #name);              \
+	static struct lazy_definition name##_commands[] = BOTH_WAYS(COMMAND, value, other, #name);        \
+	COMMAND(name, &name##_calls[!(waits)], parameters, arguments, .what = &name##_commands[!(waits)], \
+	        .bytes = size, .blocking = waits)
+
+#define MAP(name, value, parameters, arguments, size)                                                                  \
+	CUSTOM(name, value, MEMORY_TRANSFER)                                                                           \
+	static struct lazy_definition name##_command = DEFINITION(COMMAND, value, MEMORY_TRANSFER, #name);             \
+	static void *wrap_##name(cl_command_queue queue, UNWRAP parameters, WAIT_PARAMETERS, cl_int *error)            \
+	{                                                                                                              \
+		struct call call;                                                                                      \
+		call_begin(&call, &name##_call);                                                                       \
+		void *address = driver->name(queue, UNWRAP arguments, wait_count, wait_list,                           \
+		                             call_follow(&call, queue, event), error);                                 \
+		call_end_followed(&call,                                                                               \
+		                  !address || !call.thread                                                             \
+		                          ? NULL                                                                       \
+		                          : &(struct enqueued){&name##_command, NULL, mapped(address, size), blocks}); \
+		return address;                                                                                        \
+	}
+
+#include "runtime/devices/opencl/calls.def"
+
+#undef CALL
+#undef CUSTOM
+#undef KERNEL
+#undef TRANSFER
+#undef MAP
+
+static cl_command_queue end_creation(struct call *call, cl_command_queue queue, cl_device_id device)
+{
+	if (call_resume(call)) {
+		if (queue)
+			queue_created(queue, device);
+		call_close(call);
+	}
+	return queue;
+}
+
+static cl_command_queue wrap_clCreateCommandQueue(cl_context context, cl_device_id device,
+                                                  cl_command_queue_properties bits, cl_int *error)
+{
+	struct call call;
+	call_begin(&call, &clCreateCommandQueue_call);
+	return end_creation(&call, properties_create_from_bits(context, device, bits, error), device);
+}
+
+static cl_command_queue wrap_clCreateCommandQueueWithProperties(cl_context context, cl_device_id device,
+                                                                const cl_queue_properties *list, cl_int *error)
+{
+	struct call call;
+	call_begin(&call, &clCreateCommandQueueWithProperties_call);
+	return end_creation(&call, properties_create_from_list(context, device, list, error), device);
+}
+
+static cl_int wrap_clRetainCommandQueue(cl_command_queue queue)
+{
+	struct call call;
+	call_begin(&call, &clRetainCommandQueue_call);
+	cl_int error = driver->clRetainCommandQueue(queue);
+	queue_retained(queue);
+	call_end(&call);
+	return error;
+}
+
+/* The handle is given up first, since another thread may get it from the driver at once. */
+static cl_int wrap_clReleaseCommandQueue(cl_command_queue queue)
+{
+	struct call call;
+	call_begin(&call, &clReleaseCommandQueue_call);
+	if (call_resume(&call)) {
+		queue_releasing(queue);
+		call_suspend(&call);
+	}
+	cl_int error = driver->clReleaseCommandQueue(queue);
+	call_end(&call);
+	return error;
+}
+
+static cl_int end_wait(struct call *call, cl_int error)
+{
+	if (call_resume(call)) {
+		queues_collect(AFTER_WAIT);
+		call_close(call);
+	}
+	return error;
+}
+
+/* The events that we still hold would keep the context alive. */
+static cl_int wrap_clReleaseContext(cl_context context)
+{
+	struct call call;
+	call_begin(&call, &clReleaseContext_call);
+	return end_wait(&call, driver->clReleaseContext(context));
+}
+
+static cl_int wrap_clWaitForEvents(cl_uint count, const cl_event *events)
+{
+	struct call call;
+	call_begin(&call, &clWaitForEvents_call);
+	return end_wait(&call, driver->clWaitForEvents(count, events));
+}
+
+static void collect_within(struct call *call, cl_command_queue queue)
+{
+	if (call_resume(call)) {
+		queue_collect(queue_find(queue), AT_FINISH);
+		call_suspend(call);
+	}
+}
+
+/* What is collected before the wait costs nothing, since the device is still busy. */
+static cl_int wrap_clFinish(cl_command_queue queue)
+{
+	struct call call;
+	call_begin(&call, &clFinish_call);
+	collect_within(&call, queue);
+	cl_int error = driver->clFinish(queue);
+	collect_within(&call, queue);
+	call_end(&call);
+	return error;
+}
+
+static cl_int wrap_clReleaseKernel(cl_kernel kernel)
+{
+	struct call call;
+	call_begin(&call, &clReleaseKernel_call);
+	call_forget_kernels();
+	cl_int error = driver->clReleaseKernel(kernel);
+	call_end(&call);
+	return error;
+}
+
+static void wrap_clSVMFree(cl_context context, void *address)
+{
+	struct call call;
+	call_begin(&call, &clSVMFree_call);
+	driver->clSVMFree(context, address);
+	call_end(&call);
+}
+
+#define CALL(name, ...) .name = wrap_##name,
+#define CUSTOM CALL
+#define KERNEL CALL
+#define TRANSFER CALL
+#define MAP CALL
+
+const cl_icd_dispatch wrappers = {
+	.clGetCommandQueueInfo = properties_queue_info,
+	.clGetEventProfilingInfo = properties_profiling_info,
+#include "runtime/devices/opencl/calls.def"
+};

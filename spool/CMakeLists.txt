@@ -1,0 +1,1 @@
+tracecc_library(spool USES events Deflate)

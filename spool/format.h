@@ -1,0 +1,262 @@
+/* format.h: what a process writes while it runs. doc/spool-format.md describes it; stored spools depend on it. */
+#ifndef SPOOL_FORMAT_H
+#define SPOOL_FORMAT_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "events/paraver.h"
+
+#define SPOOL_EVENTS_SUFFIX ".events"
+#define SPOOL_LIVE_SUFFIX ".live"
+#define SPOOL_LEFT_SUFFIX ".left"               /* after the run's number: someone has said that the spool was left */
+#define SPOOL_MEMORY_PREFIX "/dev/shm/tracecc-" /* for the live file of a spool that cannot be mapped safely */
+
+enum {
+	SPOOL_VERSION = 1,
+	SPOOL_MAGIC = 0x43435254,       /* "TRCC" */
+	SPOOL_BURST_MAGIC = 0x30525542, /* "BUR0": a slot whose words are for the first of its filters (burst.h) */
+	SPOOL_SECOND_FILTER = 1 << 24,  /* makes that "BUR1" */
+	SPOOL_SLOT_BYTES = 256 << 10,   /* one row's part of the live file */
+	SPOOL_SLOT_HEADER_BYTES = 256,
+	SPOOL_HEARTBEAT_OFFSET = 248, /* in slot 0: the ticks at which the process last was alive, or 0 */
+	SPOOL_HEARTBEAT_SHARE = 100,
+	SPOOL_BLOCK_WORDS = (SPOOL_SLOT_BYTES - SPOOL_SLOT_HEADER_BYTES) / 8,
+	SPOOL_TEXT_BYTES = 8192, /* the most that is kept of a label or a path */
+	SPOOL_MAX_ARGUMENT = (1 << 24) - 1,
+};
+
+/* An event is a 64-bit word: `high` in bits 32 to 63, `argument` in bits 8 to 31, and the operation below. */
+enum spool_operation {
+	/* Timed: `high` is the clock, less the base. */
+	OP_ENTER = 1,    /* opens a frame of definition `argument` */
+	OP_LEAVE,        /* closes the newest frame */
+	OP_ENTER_UNSEEN, /* opens a frame that began during a pause: it has a state but no events */
+	OP_MARK,         /* the event of definition `argument`; with 0, only a time for what follows */
+	OP_BEGIN,        /* a thread takes the row, or changes its mode, in state `argument` */
+	OP_END,          /* it ends, and so do its frames */
+	OP_UNWIND,       /* closes frames until `argument` are left */
+	OP_PAUSE,
+	OP_RESUME,
+	/* At the time of the event before. */
+	OP_NOTE,         /* the event of definition `argument` */
+	OP_VALUE,        /* type `high` has value `argument` */
+	OP_WIDE_VALUE,   /* type `high` has the next word as its value */
+	OP_COMMUNICATOR, /* type `high` names the communicator whose key is the next word */
+	/* Neither. */
+	OP_BASE,    /* the next word is the base of the times that follow */
+	OP_SEND,    /* a struct spool_message */
+	OP_RECEIVE, /* likewise */
+	OP_LAUNCH,  /* a struct spool_launch */
+	OP_DOUBT,   /* a struct spool_doubt */
+	OP_COUNT
+};
+
+/* One end of a message. In `head`, `high` is the peer's rank; an `argument` above 0 makes it stand for that many
+ * messages that are matched but not shown. */
+struct spool_message {
+	uint64_t head, communicator, order, logical, physical, bytes;
+	int64_t tag;
+};
+
+/* The peer of an end which says that the process left some uncounted, so that none of its ends can be paired. */
+#define SPOOL_UNPAIRED UINT32_MAX
+
+/* A whole line within the process, on the device's row where it ends. In `head`, `high` is the row that it leaves. */
+struct spool_launch {
+	uint64_t head, launched, started, bytes;
+};
+
+/* An end that may or may not stand for a message. Unless an equal one without DOUBT_RAISED settles it, the process's
+ * ends that fit it are not paired from its `order` on. In `head`, `high` is the peer's rank and `argument` has flags. */
+struct spool_doubt {
+	uint64_t head, communicator, order, tag;
+};
+_Static_assert(sizeof(struct spool_doubt) == sizeof(struct spool_launch), "spool_length takes them for one");
+
+enum {
+	DOUBT_RAISED = 1 << 0,
+	DOUBT_SEND = 1 << 1,
+	DOUBT_VOID = 1 << 2, /* the send of this very order sent nothing, and later ones are paired */
+};
+
+/* As the peer or the tag of a doubt. */
+#define SPOOL_ANY UINT32_MAX
+
+/* As the `bytes` of a receive: MPI did not tell, so the size is the send's. */
+#define SPOOL_SENDERS_BYTES UINT64_MAX
+
+/* As the `bytes` of an end that is not shown: the reason is that it was made within another call, as by a callback. */
+#define SPOOL_WITHIN_CALL (UINT64_MAX - 1)
+
+static inline uint64_t spool_word(enum spool_operation operation, uint32_t argument, uint64_t high)
+{
+	return high << 32 | argument << 8 | operation;
+}
+
+/* Writes the one or two words of a value, and returns their end. */
+static inline uint64_t *spool_put_value(uint64_t *out, uint32_t type, int64_t value)
+{
+	bool is_wide = (uint64_t)value > SPOOL_MAX_ARGUMENT;
+	*out++ = is_wide ? spool_word(OP_WIDE_VALUE, 0, type) : spool_word(OP_VALUE, (uint32_t)value, type);
+	if (is_wide)
+		*out++ = (uint64_t)value;
+	return out;
+}
+
+static inline unsigned spool_operation(uint64_t word)
+{
+	return word & 0xff;
+}
+
+static inline uint32_t spool_argument(uint64_t word)
+{
+	return (uint32_t)word >> 8;
+}
+
+static inline uint32_t spool_high(uint64_t word)
+{
+	return (uint32_t)(word >> 32);
+}
+
+static inline bool spool_is_timed(unsigned operation)
+{
+	return operation <= OP_RESUME;
+}
+
+/* The words that an event takes. */
+static inline unsigned spool_length(unsigned operation)
+{
+	return operation < OP_WIDE_VALUE ? 1
+	       : operation < OP_SEND     ? 2
+	       : operation < OP_LAUNCH   ? sizeof(struct spool_message) / 8
+	                                 : sizeof(struct spool_launch) / 8;
+}
+
+/* That of an OP_VALUE or an OP_WIDE_VALUE. */
+static inline int64_t spool_value(const uint64_t *words)
+{
+	return spool_operation(*words) == OP_VALUE ? spool_argument(*words) : (int64_t)words[1];
+}
+
+/* How many frames a closing event leaves open. */
+static inline size_t spool_depth_after(uint64_t word, size_t depth)
+{
+	size_t kept = spool_operation(word) == OP_LEAVE    ? depth - 1
+	              : spool_operation(word) == OP_UNWIND ? spool_argument(word)
+	                                                   : 0;
+	return kept < depth ? kept : depth;
+}
+
+/* The state within a frame whose definition has state `own`, which opens in state `outer`. */
+static inline uint8_t spool_state_within(unsigned own, uint8_t outer)
+{
+	return own ? (uint8_t)own : outer ? outer : STATE_RUNNING;
+}
+
+/* The time between two heartbeats, that long after the first. */
+static inline __attribute__((always_inline)) uint64_t spool_heartbeat_ns(uint64_t elapsed_ns)
+{
+	uint64_t ns = elapsed_ns / SPOOL_HEARTBEAT_SHARE;
+	return ns < 20000000 ? 20000000 : ns < 500000000 ? ns : 500000000;
+}
+
+/* The events file is a series of chunks: this header, then `bytes` bytes, a multiple of 8. */
+struct spool_chunk {
+	uint32_t magic;
+	uint16_t version, kind;
+	uint32_t bytes;
+	uint32_t checksum; /* CRC-32 of the three fields before it and the body */
+};
+
+enum spool_chunk_kind {
+	CHUNK_PROCESS = 1,
+	CHUNK_BLOCK,
+	CHUNK_DEFINITION,
+	CHUNK_TYPE_LABEL,
+	CHUNK_COMMUNICATOR,
+	CHUNK_CLOCK_SYNC,
+	CHUNK_ROW_LABEL,
+	CHUNK_NOTE,
+	CHUNK_END,
+	CHUNK_VALUE_LABEL,
+	CHUNK_PLACEMENT,
+	CHUNK_PADDING,
+};
+
+/* One instant, on the process's clock and in nanoseconds since 1970. CHUNK_CLOCK_SYNC has one in rank 0's time. */
+struct spool_instant {
+	uint64_t ticks, ns;
+};
+
+/* Opens the file, and comes again when the process learns its rank. Texts: host, program. */
+struct spool_process {
+	uint64_t run;   /* equal for the processes of a job */
+	uint64_t clock; /* equal for processes that read the same clock */
+	struct spool_instant start;
+	uint32_t rank, ranks; /* 0 ranks: no MPI */
+	uint32_t pid;
+	uint32_t live_in_memory;
+};
+
+/* Followed by words. */
+struct spool_block {
+	uint32_t row;
+	uint32_t order;    /* rows are sorted by this, then by `row` */
+	uint64_t position; /* how many words the row had before these */
+	struct spool_instant written;
+	uint64_t unwind_ticks, unwind_depth; /* as in the slot, unless more words follow */
+};
+
+/* Texts: label, file. */
+struct spool_definition {
+	uint32_t id, type;
+	int64_t value, exit_value;
+	uint64_t address;
+	uint32_t line, state;
+};
+
+/* CHUNK_TYPE_LABEL for a type, CHUNK_ROW_LABEL for a row, CHUNK_NOTE for nothing, CHUNK_VALUE_LABEL for a
+ * type in the low half and its signed value in the high half. One text. */
+struct spool_label {
+	uint64_t subject;
+};
+
+enum { SPOOL_WORLD = 1 }; /* MPI_COMM_WORLD's key */
+
+/* The process is member `rank` of a communicator. */
+struct spool_communicator {
+	uint64_t key, rank;
+};
+
+enum { SPOOL_CPU_WORDS = 16 };
+
+/* Where a row's thread may run; a later one replaces it. A part of one core counts as the whole core. */
+struct spool_placement {
+	uint32_t row;
+	uint32_t capacity; /* 1 for one core, else the number of CPUs */
+	uint64_t cpus[SPOOL_CPU_WORDS];
+};
+
+struct spool_end {
+	struct spool_instant at;
+	uint64_t cut_short; /* 0, CUT_STOPPED or CUT_EXITED */
+};
+
+/* The live file is a series of slots, one for each row: this header, then the block that the row is filling. */
+struct spool_slot {
+	uint64_t *_Atomic cursor; /* the end of the words, as an address in the process */
+	uint64_t *first;
+	uint32_t magic, order;
+	_Atomic uint64_t position;
+	/* Unless it is 0: at this time the frames above `unwind_depth` closed. */
+	_Atomic uint64_t unwind_ticks;
+	_Atomic uint32_t unwind_depth;
+	_Atomic uint32_t newest; /* which of the instants is whole */
+	struct spool_instant instants[2];
+	struct spool_end end; /* in row 0, since a full disk has no room for CHUNK_END */
+};
+
+#endif

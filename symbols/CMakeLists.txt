@@ -1,0 +1,2 @@
+tracecc_library(symbols EXCEPT ^reader/ USES base)
+add_subdirectory(reader)

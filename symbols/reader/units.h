@@ -1,0 +1,30 @@
+/* units.h: the functions of a binary's compilation units, by address. libdw's own search needs .debug_aranges, which
+ * Clang does not write, and reads a whole unit for each address. */
+#ifndef SYMBOLS_READER_UNITS_H
+#define SYMBOLS_READER_UNITS_H
+
+#include <elfutils/libdw.h>
+
+#include "symbols/reader/spans.h"
+
+struct unit {
+	Dwarf_Die die;
+	struct spans functions; /* filled on first use */
+};
+
+struct units {
+	Dwarf *dwarf;
+	struct unit *all;
+	size_t count;
+	struct spans spans;
+};
+
+/* `dwarf` may be NULL. */
+void units_open(struct units *units, Dwarf *dwarf);
+void units_close(struct units *units);
+
+/* Gives the unit and function that hold the address, then the functions inlined there, outermost first.
+ * Returns how many of all these there are. */
+size_t units_find(struct units *units, uint64_t address, Dwarf_Die *scopes, size_t most);
+
+#endif

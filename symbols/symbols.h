@@ -1,0 +1,65 @@
+/* symbols.h: the function, file and line of an address in a binary. libtracecc-symbols.so, which is loaded on first
+ * use, reads the binaries (folder symbols/); without it every address is unknown. */
+#ifndef SYMBOLS_SYMBOLS_H
+#define SYMBOLS_SYMBOLS_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define SYMBOL_UNRESOLVED "Unresolved"
+
+struct symbol {
+	const char *name;            /* NULL if unknown */
+	const char *file;            /* empty if unknown */
+	uint32_t line;               /* 0 if unknown */
+	const struct symbol *caller; /* the function into which this one was inlined, or NULL */
+};
+
+/* Tells a binary from a later one of the same name: its build id, or else its size and time, in hexadecimal. */
+struct binary_identity {
+	char text[65];
+};
+
+/* Safe in a signal handler. */
+static inline struct binary_identity binary_identity(const char *path, const unsigned char *build_id, size_t bytes)
+{
+	struct binary_identity identity = {""};
+	struct stat status;
+	unsigned char stamp[2 * sizeof(int64_t)] = {0};
+	if (!bytes && stat(path, &status) == 0) {
+		int64_t time = status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
+		build_id = memcpy(stamp, (int64_t[]){status.st_size, time}, sizeof stamp);
+		bytes = sizeof stamp;
+	}
+	for (size_t i = 0; i < bytes && i < sizeof identity.text / 2; i++) {
+		identity.text[2 * i] = "0123456789abcdef"[build_id[i] >> 4];
+		identity.text[2 * i + 1] = "0123456789abcdef"[build_id[i] & 15];
+	}
+	return identity;
+}
+
+struct binary;
+
+/* What the library exports, as tracecc_symbol_reader. `binaries` is the list of those that it has open. */
+struct symbol_reader {
+	const struct symbol *(*find)(struct binary **binaries, const char *path, const char *identity, uint64_t address,
+	                             const char **problem);
+	void (*close)(struct binary *binaries);
+};
+
+/* Starts zeroed. */
+struct symbols {
+	const struct symbol_reader *reader;
+	struct binary *binaries;
+	char no_reader[256]; /* why the library could not be loaded */
+	const char *problem; /* why the last call could not read the binary at all, or NULL */
+};
+
+/* For a function's first address, its definition's line. Never NULL; the result lasts until the next call. */
+const struct symbol *symbols_find(struct symbols *symbols, const char *path, const char *identity, uint64_t address);
+
+void symbols_close(struct symbols *symbols);
+
+#endif

@@ -1,0 +1,64 @@
+/* variables.c: the EXTRAE_ variables, which apply when there is no XML file. */
+#include <string.h>
+
+#include "tracerun/extrae/translation.h"
+#include "tracerun/message.h"
+
+/* A variable that is not here is named as unsupported, unless it is 0. */
+static const struct variable {
+	const char *name;
+	enum action action;
+	const char *ours;
+} variables[] = {
+	{"INITIAL_MODE", ACTION_MODE, NULL},          {"ON", ACTION_TRACING, NULL},
+	{"BURST_THRESHOLD", ACTION_TIME, "BURST"},    {"DIR", ACTION_TEXT, "SPOOL"},
+	{"FINAL_DIR", ACTION_FOLDER, NULL},           {"PROGRAM_NAME", ACTION_PREFIX, NULL},
+	{"FILE_SIZE", ACTION_MEGABYTES, NULL},        {"COUNTERS", ACTION_COUNTER_SET, NULL},
+	{"MPI_CALLER", ACTION_MPI_LEVELS, NULL},      {"SAMPLING_CALLER", ACTION_SAMPLE_LEVELS, NULL},
+	{"SAMPLING_PERIOD", ACTION_TIME, "SAMPLING"}, {"CONTROL_FILE", ACTION_CONTROL_FILE, NULL},
+	{"RUSAGE", ACTION_SOURCE, "rusage"},          {"PTHREAD_LOCKS", ACTION_SWITCH, "PTHREAD_LOCKS"},
+	{"PTHREAD_LOCKS", ACTION_SOURCE, "pthread"},  {"DISABLE_MPI", ACTION_NOT_SOURCE, "mpi"},
+	{"DISABLE_OMP", ACTION_NOT_SOURCE, "openmp"}, {"DISABLE_PTHREAD", ACTION_NOT_SOURCE, "pthread"},
+};
+
+/* What these ask for is always so, or is seen to elsewhere. */
+static const char *const needless[] = {"CONFIG_FILE",
+                                       "HOME",
+                                       "LABELS",
+                                       "MPI_COUNTERS_ON",
+                                       "OMP_COUNTERS_ON",
+                                       "PTHREAD_COUNTERS_ON",
+                                       "FUNCTIONS_COUNTERS_ON",
+                                       "MPI_STATISTICS",
+                                       "OMP_LOCKS",
+                                       "SAMPLING_VARIABILITY",
+                                       "CONTROL_TIME",
+                                       NULL};
+
+#define PREFIX "EXTRAE_"
+
+static bool is_known(const char *name)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
+		if (g_str_equal(name, variables[i].name))
+			return true;
+	return g_strv_contains(needless, name);
+}
+
+bool extrae_variables_read(struct translation *translation, GError **error)
+{
+	for (const struct variable *variable = variables; variable < variables + G_N_ELEMENTS(variables); variable++) {
+		g_autofree char *name = g_strconcat(PREFIX, variable->name, NULL), *value = g_strdup(g_getenv(name));
+		if (value &&
+		    !translation_take(translation, variable->action, variable->ours, g_strstrip(value), error)) {
+			g_prefix_error(error, "%s: ", name);
+			return false;
+		}
+	}
+	g_auto(GStrv) names = g_listenv();
+	for (char **name = names; *name; name++)
+		if (g_str_has_prefix(*name, PREFIX) && !is_known(*name + strlen(PREFIX)) && *g_getenv(*name) &&
+		    !g_str_equal(g_getenv(*name), "0"))
+			message_note("%s is not supported, and is ignored.", *name);
+	return true;
+}

@@ -1,0 +1,217 @@
+/* tracerun: becomes a program that was not rebuilt, with the runtime preloaded. Since no process stands between,
+ * arguments, signals and the exit status need no passing on. */
+#include <errno.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "settings/digest.h"
+#include "settings/settings.h"
+#include "settings/tracerun.h"
+#include "tracerun/extrae/made.h"
+#include "tracerun/extrae/translation.h"
+#include "tracerun/message.h"
+#include "tracerun/preloading.h"
+#include "tracerun/program.h"
+
+/* As env and the shells have them. */
+enum { STATUS_USAGE = 2, STATUS_REFUSED = 125, STATUS_NOT_RUNNABLE = 126, STATUS_NOT_FOUND = 127 };
+
+static const char help[] = "Usage: [mpirun ...] tracerun [OPTION...] PROGRAM [ARGUMENT...]\n"
+			   "Traces a dynamically linked program that was not rebuilt, and leaves PROGRAM.prv.\n"
+			   "\n"
+			   "  --config FILE     read Extrae's XML file; the default is EXTRAE_CONFIG_FILE\n"
+			   "  --print-settings  print the settings that result, and run nothing\n"
+			   "  --help            print this\n"
+			   "  --version         print the version\n"
+			   "\n"
+			   "MPI is recorded by default. TRACECC_RECORD=+pthread,+io,+memory,+syscall adds more;\n"
+			   "traceprv settings lists all settings, and man tracerun has the details.\n";
+
+struct request {
+	const char *config;
+	bool prints_settings;
+	bool stands_in; /* for an exec of the program's, which must take place whatever is wrong */
+	const char *file;
+	char **argv;
+};
+
+static bool understood = true;
+
+static void complain(const char *message)
+{
+	message_error("%s", message);
+	understood = false;
+}
+
+/* The runtime will say it. */
+static void keep_quiet(const char *message)
+{
+	(void)message;
+}
+
+static _Noreturn void end_printing(void)
+{
+	bool written = fflush(stdout) == 0;
+	if (!written)
+		message_error("standard output: %s.", g_strerror(errno));
+	exit(written && understood ? EXIT_SUCCESS : STATUS_REFUSED);
+}
+
+static struct request parse(int argc, char **argv)
+{
+	static const struct option options[] = {{"config", required_argument, NULL, 'c'},
+	                                        {"print-settings", no_argument, NULL, 'p'},
+	                                        {"help", no_argument, NULL, 'h'},
+	                                        {"version", no_argument, NULL, 'v'},
+	                                        {0}};
+	struct request request = {0};
+	if (argc > 3 && g_str_equal(argv[1], TRACERUN_INSTEAD_OF))
+		return (struct request){.stands_in = true, .file = argv[2], .argv = argv + 3};
+
+	argv[0] = "tracerun";
+	int option;
+	while ((option = getopt_long_only(argc, argv, "+h", options, NULL)) == 'c' || option == 'p') {
+		request.config = option == 'c' ? optarg : request.config;
+		request.prints_settings |= option == 'p';
+	}
+	if (option == 'h' || option == 'v') {
+		fputs(option == 'h' ? help : "tracerun " TRACECC_VERSION "\n", stdout);
+		end_printing();
+	}
+	if (option != -1 || (optind >= argc && !request.prints_settings)) {
+		message_error("%stracerun --help explains the use.", option == -1 ? "no program is given; " : "");
+		exit(STATUS_USAGE);
+	}
+	request.file = argv[optind];
+	request.argv = argv + optind;
+	return request;
+}
+
+static bool read_config(struct translation *translation, const char *config, GError **error)
+{
+#ifdef WITH_XML
+	return extrae_xml_read(translation, config, error);
+#else
+	(void)translation;
+	return message_fail(error, "%s: this Tracecc was built without libxml2; use TRACECC_ variables", config);
+#endif
+}
+
+/* --config comes before the variable, also an earlier tracerun's. A script may have changed the folder since then. */
+static char *choose_config(const struct request *request, GVariantDict *made, bool *is_repeated)
+{
+	const char *option = request->config ? request->config : made_find(made, "option");
+	const char *given = option ? option : g_getenv("EXTRAE_CONFIG_FILE");
+	*is_repeated =
+		given && !request->config && made_find(made, "path") && g_strcmp0(given, made_find(made, "given")) == 0;
+	char *config = g_strchomp(g_strdup(*is_repeated ? made_find(made, "path") : given ? given : ""));
+	if (*config) {
+		g_autofree char *folder = g_get_current_dir();
+		g_autofree char *path = g_build_filename(*config == '/' ? "" : folder, config, NULL);
+		made_remember("given", given);
+		made_remember("path", path);
+	}
+	if (option)
+		made_remember("option", option);
+	return config;
+}
+
+static bool translate(const struct request *request, GError **error)
+{
+	struct translation translation;
+	translation_open(&translation);
+	g_autoptr(GVariantDict) made = made_take_back();
+	g_autofree char *config = choose_config(request, made, &translation.is_repeated);
+	bool fine = *config ? read_config(&translation, config, error) : extrae_variables_read(&translation, error);
+	const char *folder = fine ? translation_export(&translation) : NULL;
+	if (folder && !request->prints_settings && g_mkdir_with_parents(folder, 0777) != 0)
+		message_note("the trace's folder, %s, cannot be made: %s.", folder, g_strerror(errno));
+	translation_close(&translation);
+	return fine;
+}
+
+/* In a form that a shell can read back. TRACECC_RECORD is always there, as a plain list. */
+static _Noreturn void print_settings(void)
+{
+	struct settings settings;
+	settings_read(&settings, complain);
+	for (const struct setting *setting = settings_table; setting->name; setting++) {
+		g_autoptr(GString) value = g_string_new(g_getenv(setting->name));
+		if (setting->offset == offsetof(struct settings, record)) {
+			g_auto(GStrv) sources = g_strsplit(setting->choices, ",", -1);
+			g_string_truncate(value, 0);
+			for (unsigned i = 0; sources[i]; i++)
+				if (settings.record & 1U << i)
+					g_string_append_printf(value, "%s%s", value->len ? "," : "", sources[i]);
+			if (!value->len)
+				g_string_assign(value, "-mpi,-openmp,-user");
+		}
+		bool is_plain = !value->str[strspn(value->str, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+,-./:@_")];
+		g_autofree char *quoted = g_shell_quote(value->str);
+		if (value->len)
+			printf("%s=%s\n", setting->name, is_plain ? value->str : quoted);
+	}
+	end_printing();
+}
+
+static bool arrange(const struct request *request, GError **error)
+{
+	struct settings settings;
+	settings_read(&settings, keep_quiet);
+	g_autofree char *path = g_find_program_in_path(request->file);
+	const char *obstacle = path && settings.mode != MODE_OFF ? program_obstacle(path) : NULL;
+	if (obstacle)
+		message_note("%s %s.", request->file, obstacle);
+	return obstacle || preloading_arrange(settings.mode == MODE_OFF ? 0 : settings.record, error);
+}
+
+/* A program that has started again must not do so for ever. */
+static void leave_digest(void)
+{
+	const char *old = g_getenv(TRACERUN_DIGEST);
+	char digest[DIGEST_LETTERS + 1] = "";
+	digest_write(environ, digest);
+	if (old && *old == TRACERUN_RESTARTED)
+		g_unsetenv(TRACERUN_DIGEST);
+	else
+		g_setenv(TRACERUN_DIGEST, digest, TRUE);
+}
+
+/* Returns if the program must run all the same. */
+static void give_up(const struct request *request, GError **error, const char *consequence)
+{
+	if (!request->stands_in) {
+		message_error("%s. The program was not started.", (*error)->message);
+		exit(STATUS_REFUSED);
+	}
+	message_note("%s. %s", (*error)->message, consequence);
+	g_clear_error(error);
+}
+
+int main(int argc, char **argv)
+{
+	g_autoptr(GError) error = NULL;
+	struct request request = parse(argc, argv);
+	if (!translate(&request, &error))
+		give_up(&request, &error, "Extrae's settings are ignored, and the program goes on.");
+	if (request.prints_settings)
+		print_settings();
+
+	/* It also keeps a program that was built with the wrappers from coming back here. */
+	g_autofree char *pid = g_strdup_printf("%d", getpid());
+	g_setenv(TRACERUN_PID, pid, TRUE);
+	if (!arrange(&request, &error))
+		give_up(&request, &error, "The program goes on without what tracerun adds.");
+	leave_digest();
+
+	execvp(request.file, request.argv);
+	int cause = errno;
+	message_error("%s: %s%s.", request.file, g_strerror(cause),
+	              cause == ENOENT && !strchr(request.file, '/') && access(request.file, X_OK) == 0
+	                      ? "; write ./ before a program in this folder"
+	                      : "");
+	return cause == ENOENT ? STATUS_NOT_FOUND : STATUS_NOT_RUNNABLE;
+}
