@@ -1,8 +1,8 @@
-# Three kinds of test:
-#   AREA/CMakeLists.txt   cmocka unit tests, one line each; they also run under the sanitizers
-#   AREA/test_*.py        scenarios that drive the built commands (harness/sandbox.py)
-#   cases/AREA/*          programs whose comments say what their trace must hold (harness/run_case.py)
-# A test's label is its area, and "unit" for the first kind.
+# The folders mirror the code's. There are three kinds of test:
+#   FOLDER/CMakeLists.txt   cmocka unit tests, one line each; they also run under the sanitizers
+#   FOLDER/test_*.py        scenarios that drive the built commands (harness/sandbox.py)
+#   cases/AREA/*            programs whose comments say what their trace must hold (harness/run_case.py)
+# A test's label is the name of its folder, and "unit" for the first kind.
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
@@ -17,11 +17,12 @@ function(tracecc_unit_test name)
   add_executable(${area}_${name} ${name}.c)
   target_link_libraries(${area}_${name} PRIVATE PkgConfig::CMOCKA ${test_UNPARSED_ARGUMENTS})
   add_dependencies(unit_tests ${area}_${name})
-  add_test(NAME ${area}/${name} COMMAND ${area}_${name})
-  set_tests_properties(${area}/${name} PROPERTIES LABELS "unit;${area}" TIMEOUT 300)
+  file(RELATIVE_PATH test ${PROJECT_SOURCE_DIR}/test ${CMAKE_CURRENT_SOURCE_DIR}/${name})
+  add_test(NAME ${test} COMMAND ${area}_${name})
+  set_tests_properties(${test} PROPERTIES LABELS "unit;${area}" TIMEOUT 300)
   if(test_THREADED)
     add_dependencies(threaded_tests ${area}_${name})
-    set_property(TEST ${area}/${name} APPEND PROPERTY LABELS threaded)
+    set_property(TEST ${test} APPEND PROPERTY LABELS threaded)
   endif()
 endfunction()
 
@@ -40,7 +41,8 @@ function(tracecc_script_test name area)
     "TEST_NAME=${name};TEST_SKIP_LIST=${skip_list};PYTHONPATH=${PROJECT_SOURCE_DIR}/test/harness;TEST_BUILD_DIR=${PROJECT_BINARY_DIR};TEST_MPIEXEC=${MPIEXEC_EXECUTABLE};TEST_MPICC=${MPI_C_COMPILER};TEST_FORTRAN=${TRACECC_FORTRAN}")
 endfunction()
 
-file(GLOB areas CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+file(GLOB_RECURSE areas CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CMakeLists.txt)
+list(REMOVE_ITEM areas CMakeLists.txt)
 if(NOT TRACECC_WITH_TOOLS)
   list(FILTER areas EXCLUDE REGEX "^(analyzer|instrumenter)/")
 endif()
@@ -53,9 +55,10 @@ if(NOT TRACECC_WITH_TOOLS)
   return()
 endif()
 
-file(GLOB scenarios CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.py)
+file(GLOB_RECURSE scenarios CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
 foreach(scenario IN LISTS scenarios)
-  cmake_path(GET scenario PARENT_PATH area)
+  cmake_path(GET scenario PARENT_PATH folder)
+  cmake_path(GET folder FILENAME area)
   tracecc_script_test(${scenario} ${area} ${CMAKE_CURRENT_SOURCE_DIR}/${scenario})
 endforeach()
 

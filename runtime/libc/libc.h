@@ -2,7 +2,7 @@
  *
  * A program's array `flock` or function `link` would otherwise take our calls, from a shared library too. Each module is
  * linked with --wrap for every name that this folder defines, and gets a hidden copy of the definitions. So the rest of
- * the runtime is ordinary C. test/core/test_names.py has the names that are left to the C library. */
+ * the runtime is ordinary C. test/runtime/libc/test_names.py has the names that are left to the C library. */
 #ifndef RUNTIME_LIBC_LIBC_H
 #define RUNTIME_LIBC_LIBC_H
 

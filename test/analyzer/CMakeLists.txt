@@ -1,2 +1,1 @@
-tracecc_unit_test(fuzz analyzer)
-tracecc_unit_test(profiles profile settings)
+tracecc_unit_test(test_fuzz analyzer)

@@ -11,6 +11,7 @@ import prv
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TEST_BUILD_DIR", ROOT / "build"))
+FAULTS = ROOT / "test/harness/faults.c"
 MPIEXEC = os.environ.get("TEST_MPIEXEC", "mpiexec")
 MPICC = os.environ.get("TEST_MPICC", "mpicc")
 WRAPPERS = {".c": "tracecc", ".cpp": "tracecxx", ".f": "tracef90", ".F": "tracef90", ".f90": "tracef90",
@@ -61,7 +62,7 @@ class Sandbox(unittest.TestCase):
 
     def need_perf(self, *hardware):
         """Skips the test if a program that has nothing of the tracer cannot count either."""
-        self.command("cc", ROOT / "test/measure/programs/can_count.c", "-o", "can_count")
+        self.command("cc", ROOT / "test/harness/can_count.c", "-o", "can_count")
         allowed = self.command("./can_count", *hardware, status=None).returncode == 0
         (self.folder / "can_count").unlink()
         if not allowed:

@@ -11,7 +11,7 @@ ROW = re.compile(r"^(UNIQUE|CALL|COUNTED)\((\w+), (?:[a-z]\w*, )?([A-Z_]+), (\d+
 
 def numbers(path, macro):
     """NAME -> (number, label), from one of the writer's tables."""
-    text = (sandbox.ROOT / "paraver-writer" / path).read_text()
+    text = (sandbox.ROOT / "events" / path).read_text()
     return {name: (int(number), label) for name, number, label in re.findall(rf'{macro}\((\w+), (\d+), "(.*?)"', text)}
 
 

@@ -118,8 +118,7 @@ class Binaries(Measuring):
             #include <stdio.h>
             static int replace(void) { return rename("other", "app"); }
             int main(void) { return replace(); }"""), "-finstrument-functions")
-        self.tool("can_count")
-        (self.folder / "can_count").rename(self.folder / "other")
+        self.command("cp", "/bin/true", "other")
         self.assertEqual(labels(self.record(), prv.USER_FUNCTION), {"main": 1, "replace": 1})
 
     def test_no_debuginfod_client_is_loaded(self):

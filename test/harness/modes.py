@@ -8,7 +8,7 @@ from pathlib import Path
 
 import sandbox
 
-PROGRAMS = Path(__file__).resolve().parent / "programs"
+PROGRAMS = sandbox.ROOT / "test/runtime/core/modes/programs"
 USER_FUNCTION, THROTTLED, UNTRACED, TRACING_MODE = 60000019, 40000101, 40000102, 40000018
 MPI_TIME = 54000009
 RUNNING = 1

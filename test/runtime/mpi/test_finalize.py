@@ -50,7 +50,7 @@ int main(void) {
 @sandbox.needs_mpi
 class Finalize(sandbox.Sandbox):
     def survives_a_kill_in_the_merge(self, source):
-        self.command("cc", "-shared", "-fPIC", sandbox.ROOT / "test/core/faults.c", "-o", "faults.so")
+        self.command("cc", "-shared", "-fPIC", sandbox.FAULTS, "-o", "faults.so")
         self.build(source, "-lm")
         done = self.command("env", f"LD_PRELOAD={self.folder}/faults.so", "FAULT_FILES=.prv.part", "FAULT_KILL=0",
                             "./app", ranks=1, status=None)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import sandbox
 
-HERE = Path(__file__).resolve().parent
+PROGRAMS = Path(__file__).resolve().parent / "programs"
 USER_FUNCTION, CUT_SHORT = 60000019, 40000100
 KILLED, STOPPED, EXITED = 1, 2, 4
 
@@ -20,9 +20,9 @@ class Scenario(sandbox.Sandbox):
         self.faults = Path(self.kept.name, "faults.so")
         program = Path(self.kept.name, self.SOURCE + ".app")
         if not self.faults.exists():
-            self.command("cc", "-shared", "-fPIC", HERE / "faults.c", "-o", self.faults)
+            self.command("cc", "-shared", "-fPIC", sandbox.FAULTS, "-o", self.faults)
         if not program.exists():
-            self.build(HERE / self.SOURCE, "-pthread", "-lm", output=program)
+            self.build(PROGRAMS / self.SOURCE, "-pthread", "-lm", output=program)
         shutil.copy(program, self.folder / "app")
 
     def fault(self, **variables):

@@ -242,7 +242,7 @@ class Limits(Scenario):
 class Habits(Scenario):
     def test_fork_system_and_chdir(self):
         said = self.command("./app", "children", MANY).stderr
-        self.assertRegex(said, r"\Atracecc: a process that the program forked .* is not traced.*\ntracecc: wrote .*\n\Z")
+        self.assertRegex(said, r"\Atracecc: a process that the program forked .* not traced.*\ntracecc: wrote .*\n\Z")
         self.assertEqual([self.count("step"), self.count("other")], [2 * MANY, 0])
 
     def test_closed_descriptors(self):

@@ -2,12 +2,11 @@
 
 import re
 from collections import Counter
-from pathlib import Path
 
 import prv
 import sandbox
 
-PROGRAMS = Path(__file__).resolve().parent / "programs"
+PROGRAMS = sandbox.ROOT / "test/runtime/programs"
 # perf::PAGE-FAULTS and perf::TASK-CLOCK: 44000000 and the last six digits of the name's MurmurHash2.
 FAULTS, CLOCK = 44731460, 44838979
 COUNTER_SET = 41999999
@@ -64,10 +63,6 @@ class Measuring(sandbox.Sandbox):
         """Builds one of the programs without the tracer."""
         self.command("cc", PROGRAMS / f"{name}.c", "-o", name)
         return f"./{name}"
-
-    def need_perf(self, *hardware):
-        if self.command(self.tool("can_count"), *hardware, status=None).returncode:
-            self.skipTest("this machine does not allow these counters")
 
     def need_symbols(self):
         if not (sandbox.BUILD / "lib/libtracecc-symbols.so").exists():

@@ -1,7 +1,7 @@
 """The merge at MPI_Finalize, when ranks die, differ, or live on other hosts."""
 
 import sandbox
-from scenario import CUT_SHORT, EXITED, HERE, KILLED, STOPPED, USER_FUNCTION, Scenario
+from scenario import CUT_SHORT, EXITED, KILLED, PROGRAMS, STOPPED, USER_FUNCTION, Scenario
 
 
 @sandbox.needs_mpi
@@ -119,10 +119,10 @@ class Job(Scenario):
         isolated = ["unshare", "--user", "--map-root-user", "--mount", "--net"]
         if "mpich" in sandbox.MPIEXEC or self.command(*isolated, "--time", "true", status=None).returncode:
             self.skipTest("needs Open MPI, and namespaces")
-        self.command(*isolated, HERE / "hosts.sh", "run", sandbox.MPIEXEC, *words)
+        self.command(*isolated, PROGRAMS / "hosts.sh", "run", sandbox.MPIEXEC, *words)
 
     def test_some_ranks_on_hosts_with_nothing_shared(self):
-        self.command(sandbox.MPICC, HERE.parent / "mpi/programs/wary.c", "-o", "plain")
+        self.command(sandbox.MPICC, sandbox.ROOT / "test/runtime/mpi/programs/wary.c", "-o", "plain")
         traced = ["env", "TRACECC_CLOCK=posix", "TRACECC_OUTPUT=local/app.prv", "tracerun", "./plain"]
         self.on_two_hosts("-n", 1, "./plain", ":", "-n", 2, *traced, ":", "-n", 1, "./plain")
         self.assertEqual([(m.source, m.dest) for m in self.trace("disk1/app.prv").messages], [(1, 2)])

@@ -33,7 +33,7 @@ class Burst(Modes):
         self.check_phases(self.trace(), 3, 100000)
 
     def test_on_a_network_file_system_the_helper_filters_too(self):
-        self.command("cc", "-shared", "-fPIC", sandbox.ROOT / "test/core/faults.c", "-o", "faults.so")
+        self.command("cc", "-shared", "-fPIC", sandbox.FAULTS, "-o", "faults.so")
         self.work("barriers=100", "phases=3", "nap=3300", "tiny=1",
                   env={**BURST, "LD_PRELOAD": "./faults.so", "FAULT_NETWORK": "1"})
         self.check_phases(self.trace(), 3, 100)

@@ -1,5 +1,5 @@
 tracecc_unit_test(test_device_clock)
-target_sources(gpu_test_device_clock PRIVATE ${PROJECT_SOURCE_DIR}/runtime/devices/common/device_clock.c)
+target_sources(devices_test_device_clock PRIVATE ${PROJECT_SOURCE_DIR}/runtime/devices/common/device_clock.c)
 
 # The programs that test_cuda.py runs.
 if(TARGET cuda_translation)

@@ -3,7 +3,7 @@
 import re
 
 import sandbox
-from scenario import USER_FUNCTION
+from prv import USER_FUNCTION
 
 ISO_C = set("""abort atexit calloc fclose ferror fflush fgets fopen fprintf fputc fputs fread free fwrite getc getenv
     longjmp malloc qsort realloc snprintf sscanf stderr stdin stdout ungetc vsnprintf""".split())

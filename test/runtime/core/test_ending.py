@@ -5,7 +5,7 @@ import subprocess
 import time
 
 import sandbox
-from scenario import CUT_SHORT, HERE, USER_FUNCTION, Scenario
+from scenario import CUT_SHORT, PROGRAMS, USER_FUNCTION, Scenario
 
 STATUS, MANY = 7, 100000
 TRACE = ["app", "app.pcf", "app.prv", "app.row"]
@@ -130,7 +130,7 @@ class Ending(Scenario):
         self.assertEqual(self.count("late"), 1)
 
     def test_a_static_program_merges_by_itself(self):
-        self.build(HERE / self.SOURCE, "-static", "-pthread", "-lm")
+        self.build(PROGRAMS / self.SOURCE, "-static", "-pthread", "-lm")
         self.ends("small_stack")
         self.clear()
         said = self.ends("in_malloc", regions=0)

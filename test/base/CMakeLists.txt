@@ -1,0 +1,2 @@
+tracecc_unit_test(test_decimal)
+tracecc_unit_test(test_ranges base)

@@ -1,1 +1,0 @@
-tracecc_unit_test(test_burst_filter writer settings)
