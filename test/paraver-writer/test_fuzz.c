@@ -87,8 +87,13 @@ static void ignore(const char *message)
 static int merge_damaged(uint64_t seed, bool deep)
 {
 	struct merge_file files[MOST_FILES] = {0};
-	struct merge_request request = {files,  0,         folder,          "spool",
-	                                ignore, "out.prv", .replace = true, .keep_spool = true};
+	struct merge_request request = {.files = files,
+	                                .spool = folder,
+	                                .shown_spool = "spool",
+	                                .say = ignore,
+	                                .output = "out.prv",
+	                                .replace = true,
+	                                .keep_spool = true};
 	for (size_t i = 0; i < file_count; i++) {
 		size_t size = originals[i].size;
 		g_autofree char *data = g_memdup2(originals[i].data, size);
