@@ -8,7 +8,6 @@ STEPS = 500_000
 STATS = "stats --by mpi"
 OTHERS = ["stats --by state", "stats --histogram useful", "stats --matrix", "check", "profile", "efficiency", "report",
           "cut --from 100ms --to 110ms", "filter --types openmp --min-state 1ms --drop-messages", "export --to 1ms"]
-UNIT = "of gzip -1"
 
 
 def record(bench: Bench, steps: int) -> int:
@@ -37,12 +36,12 @@ def measure(bench: Bench) -> Iterator[Row]:
         peers["paramedir"] = bench.run("paramedir", "mpi_ring.prv", configuration, "out", weigh=True)
 
     stats = seconds(bench, STATS)
-    yield Row(f"`traceprv {STATS}` of `mpi_ring.c`", stats / gzip, UNIT, 0.14,
-              {name: result.seconds / gzip for name, result in peers.items()})
+    yield Row(f"`traceprv {STATS}` of `mpi_ring.c`", stats, "s", 0.14 * gzip,
+              {name: result.seconds for name, result in peers.items()})
     yield Row("Its memory", analyse(bench, STATS).megabytes, "MB", 64,
               {name: result.megabytes for name, result in peers.items()})
     for arguments in OTHERS:
-        yield Row(f"`traceprv {arguments}`", seconds(bench, arguments) / gzip, UNIT, 0.28)
+        yield Row(f"`traceprv {arguments}`", seconds(bench, arguments), "s", 0.28 * gzip)
 
     growth = record(bench, 10 * STEPS) / size
     yield Row(f"`traceprv {STATS}` at ten times the size", seconds(bench, STATS) / stats / growth,

@@ -23,13 +23,13 @@ def added_start_ms(bench: Bench, *options: str) -> float:
 
 def measure(bench: Bench) -> Iterator[Row]:
     bench.run("tracecc", "-O2", "-DWITH_EXTRAE", WORKLOADS / "regions.c", "-o", "events")
-    yield Row("`Extrae_event`", bench.floors(partial(bench.ns, "./events", 2_500_000)), "floors", 1.5)
+    yield Row("`Extrae_event`", bench.added(partial(bench.ns, "./events", 2_500_000)), "ns", 1.5 * bench.floor_ns)
 
     bench.run("cc", "-O2", "-pthread", WORKLOADS / "libc_calls.c", "-o", "calls")
     for source, call in SOURCES.items():
         traced = partial(bench.ns, "tracerun", "./calls", source, env=ALL)
-        yield Row(f"Added to each {call}, recorded", bench.floors(traced, partial(bench.ns, "./calls", source)),
-                  "floors", 4)
+        yield Row(f"Added to each {call}, recorded", bench.added(traced, partial(bench.ns, "./calls", source)),
+                  "ns", 4 * bench.floor_ns)
     yield Row("Added to each mutex call, its source off",
               bench.median(partial(added_ns, bench, "pthread", {})), "ns", 3)
     yield Row("Added to each `malloc` or `free` below the threshold",

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from harness import WORKLOADS, Bench, Row, installed
 
 CALLS = 3_000_000
-UNIT = "floors a call"
+UNIT = "ns a call"
 
 
 def uftrace(bench: Bench) -> float:
@@ -26,10 +26,11 @@ def measure(bench: Bench) -> Iterator[Row]:
 
     def cost(program: str, mode: str = "trace", throttle: str = "0") -> float:
         env = {"TRACECC_MODE": mode, "TRACECC_THROTTLE": throttle}
-        return bench.floors(lambda: bench.ns(program, CALLS, env=env), plain)
+        return bench.added(lambda: bench.ns(program, CALLS, env=env), plain)
 
-    peers = {"uftrace": bench.floors(lambda: uftrace(bench), plain)} if installed("uftrace") else {}
-    yield Row("`calls.c`, `--trace-functions=all`, no throttling", cost("./traced"), UNIT, 3, peers)
+    peers = {"uftrace": bench.added(lambda: uftrace(bench), plain)} if installed("uftrace") else {}
+    yield Row("`calls.c`, `--trace-functions=all`, no throttling", cost("./traced"), UNIT,
+              3 * bench.floor_ns, peers)
     yield Row("The same in burst mode", cost("./traced", "burst"), UNIT)
     yield Row("The same in profile mode", cost("./traced", "profile"), UNIT)
     yield Row("The same, throttled", cost("./traced", throttle="1"), UNIT)

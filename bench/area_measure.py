@@ -41,8 +41,8 @@ def measure(bench: Bench) -> Iterator[Row]:
         yield from readings(bench)
 
     regions = partial(bench.ns, "./regions", 10 * REGIONS)
-    yield Row("`rusage`, added per event", bench.floors(partial(regions, env={"TRACECC_RECORD": "+rusage"}), regions),
-              "floors")
+    yield Row("`rusage`, added per event", bench.added(partial(regions, env={"TRACECC_RECORD": "+rusage"}), regions),
+              "ns")
 
     for levels in "0", "8":
         env = {"TRACECC_SAMPLING": "1ms", "TRACECC_CALLERS": levels}
@@ -53,5 +53,5 @@ def measure(bench: Bench) -> Iterator[Row]:
         bench.run("tracecc", "-O2", WORKLOADS / "mpi_ring.c", "-o", "mpi_ring")
         ring = partial(bench.ns, "mpirun", "-np", "1", "./mpi_ring", 50_000)
         for levels in "1", "4":
-            added = bench.floors(partial(ring, env={"TRACECC_CALLERS": levels}), ring)
-            yield Row(f"`TRACECC_CALLERS={levels}`, added per MPI call", added / CALLS_A_STEP, "floors")
+            added = bench.added(partial(ring, env={"TRACECC_CALLERS": levels}), ring)
+            yield Row(f"`TRACECC_CALLERS={levels}`, added per MPI call", added / CALLS_A_STEP, "ns")

@@ -52,14 +52,13 @@ def measure(bench: Bench) -> Iterator[Row]:
     record(bench, STEPS)
     threaded = merge(bench)
     gzip = bench.run("sh", "-c", "gzip -1 <out.prv >/dev/null").seconds
-    unit = "of gzip -1"
-    yield Row("`traceprv merge` of `mpi_ring.c`", threaded / gzip, unit, 0.14)
+    yield Row("`traceprv merge` of `mpi_ring.c`", threaded, "s", 0.14 * gzip)
 
-    peers = {"mpi2prv": mpi2prv(bench) / gzip} if extrae.HOME else {}
+    peers = {"mpi2prv": mpi2prv(bench)} if extrae.HOME else {}
     plain = bench.median(lambda: at_finalize(bench, STEPS, "out.prv")[0])
-    yield Row("Merge at `MPI_Finalize`, two ranks", plain / gzip, unit, 0.14, peers)
+    yield Row("Merge at `MPI_Finalize`, two ranks", plain, "s", 0.14 * gzip, peers)
     packed = bench.median(lambda: at_finalize(bench, STEPS, "out.prv.gz")[0])
-    yield Row("The same to `.prv.gz`", packed / gzip, unit, 0.33)
+    yield Row("The same to `.prv.gz`", packed, "s", 0.33 * gzip)
     yield Row("Memory of a rank, MPI's own included", at_finalize(bench, STEPS, "out.prv")[1], "MB", 64)
     yield Row("Its memory at ten times the size", at_finalize(bench, 10 * STEPS, "out.prv")[1], "MB", 64)
     record(bench, 10 * STEPS)

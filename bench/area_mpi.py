@@ -20,7 +20,7 @@ def added(bench: Bench, ranks: int, *arguments: Word, tracer: tuple[str, ...] = 
         extrae.clear(bench)
         return bench.ns("mpirun", "-np", ranks, *program, *arguments)
 
-    return bench.floors(lambda: launch(*tracer), lambda: launch("./plain"))
+    return bench.added(lambda: launch(*tracer), lambda: launch("./plain"))
 
 
 def measure(bench: Bench) -> Iterator[Row]:
@@ -32,14 +32,15 @@ def measure(bench: Bench) -> Iterator[Row]:
         peers["EZTrace"] = added(bench, 2, STEPS, tracer=("eztrace", "-t", "openmpi", "./plain"))
     if extrae.HOME:
         peers["Extrae"] = added(bench, 2, STEPS, tracer=(*extrae.preloading("mpi"), "./plain"))
-    yield Row("`mpi_ring.c`, added per step", added(bench, 2, STEPS), "floors", 25, peers)
-    yield Row("The same under `tracerun`", added(bench, 2, STEPS, tracer=("tracerun", "./plain")), "floors", 25)
-    yield Row("The same on one rank, which waits for nobody", added(bench, 1, STEPS), "floors", 25)
+    yield Row("`mpi_ring.c`, added per step", added(bench, 2, STEPS), "ns", 25 * bench.floor_ns, peers)
+    yield Row("The same under `tracerun`", added(bench, 2, STEPS, tracer=("tracerun", "./plain")),
+              "ns", 25 * bench.floor_ns)
+    yield Row("The same on one rank, which waits for nobody", added(bench, 1, STEPS), "ns", 25 * bench.floor_ns)
 
     if (BUILD / "lib/libtracecc-mpi-fortran.so").exists():
         build(bench, "mpi_ring.f90", "mpif90", "tracef90")
-        yield Row("`mpi_ring.f90`, added per step", added(bench, 2, STEPS), "floors", 25)
+        yield Row("`mpi_ring.f90`, added per step", added(bench, 2, STEPS), "ns", 25 * bench.floor_ns)
 
     build(bench, "mpi_requests.c", "mpicc", "tracecc")
     for requests in 10, 100_000:
-        yield Row(f"Added per MPI call with {requests:,} requests open", added(bench, 1, requests), "floors")
+        yield Row(f"Added per MPI call with {requests:,} requests open", added(bench, 1, requests), "ns")

@@ -12,19 +12,19 @@ REGIONS = 5_000_000
 def regions(bench: Bench) -> Iterator[Row]:
     def cost(wrapper: str, source: str, compiler: str = "") -> float:
         bench.run(wrapper, "-O2", WORKLOADS / source, "-o", "regions", env={"TRACECC_CC": compiler})
-        return bench.floors(lambda: bench.ns("./regions", REGIONS))
+        return bench.added(lambda: bench.ns("./regions", REGIONS))
 
     peers = {}
     if extrae.HOME:
         bench.run("cc", "-O2", "-DWITH_EXTRAE", WORKLOADS / "regions.c", "-o", "peer", f"-I{extrae.HOME}/include",
                   extrae.HOME / "lib/libseqtrace.so", f"-Wl,-rpath,{extrae.HOME}/lib")
-        peers["Extrae"] = bench.floors(lambda: extrae.ns(bench, *extrae.preloading("seq"), "./peer", REGIONS // 5))
-    yield Row("`regions.c`, per event", cost("tracecc", "regions.c"), "floors", 1.5, peers)
-    yield Row("The same as C++", cost("tracecxx", "regions.c"), "floors", 1.5)
+        peers["Extrae"] = bench.added(lambda: extrae.ns(bench, *extrae.preloading("seq"), "./peer", REGIONS // 5))
+    yield Row("`regions.c`, per event", cost("tracecc", "regions.c"), "ns", 1.5 * bench.floor_ns, peers)
+    yield Row("The same as C++", cost("tracecxx", "regions.c"), "ns", 1.5 * bench.floor_ns)
     if installed("clang"):
-        yield Row("The same with Clang", cost("tracecc", "regions.c", "clang"), "floors", 1.5)
+        yield Row("The same with Clang", cost("tracecc", "regions.c", "clang"), "ns", 1.5 * bench.floor_ns)
     if installed("tracef90"):
-        yield Row("The same in Fortran", cost("tracef90", "regions.f90"), "floors", 1.5)
+        yield Row("The same in Fortran", cost("tracef90", "regions.f90"), "ns", 1.5 * bench.floor_ns)
 
     bench.run("./regions", REGIONS, env={"TRACECC_MERGE": "0"})
     spooled = sum(path.stat().st_size for path in (bench.folder / "regions.spool").iterdir())
@@ -44,14 +44,14 @@ def openmp(bench: Bench, name: str, compiler: str) -> tuple[float, dict[str, flo
     plain = partial(bench.ns, "./plain")
     peers = {}
     if extrae.HOME and compiler == "cc":
-        peers["Extrae"] = bench.floors(lambda: extrae.ns(bench, *extrae.preloading("omp"), "./plain"), plain)
-    return bench.floors(partial(bench.ns, f"./{name}"), plain), peers
+        peers["Extrae"] = bench.added(lambda: extrae.ns(bench, *extrae.preloading("omp"), "./plain"), plain)
+    return bench.added(partial(bench.ns, f"./{name}"), plain), peers
 
 
 def measure(bench: Bench) -> Iterator[Row]:
     yield from regions(bench)
     for name, unit, target in ("omp_loops", "region", 50), ("omp_tasks", "task", 20):
         added, peers = openmp(bench, name, "cc")
-        yield Row(f"`{name}.c`, added per {unit}", added, "floors", target, peers)
+        yield Row(f"`{name}.c`, added per {unit}", added, "ns", target * bench.floor_ns, peers)
         if installed("clang"):
-            yield Row("The same with Clang and libomp", openmp(bench, name, "clang")[0], "floors", target)
+            yield Row("The same with Clang and libomp", openmp(bench, name, "clang")[0], "ns", target * bench.floor_ns)

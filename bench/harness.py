@@ -53,6 +53,7 @@ class Bench:
         self.folder = folder
         self.repeats = repeats
         self.run("cc", "-O2", WORKLOADS / "clock_floor.c", "-o", "clock_floor")
+        self.floor_ns = self.median(self.floor)
 
     def run(self, *words: Word, env: Mapping[str, str] | None = None, weigh: bool = False) -> Result:
         """GNU time does the weighing, since a child of Python starts with Python's peak."""
@@ -82,11 +83,12 @@ class Bench:
         return float(found[1])
 
     def floor(self) -> float:
+        """What it costs to read the clock and store eight bytes. Targets are multiples of it."""
         return self.ns("./clock_floor", 5_000_000)
 
     def median(self, measure: Measure) -> float:
         return statistics.median(measure() for _ in range(self.repeats))
 
-    def floors(self, traced: Measure, plain: Measure = lambda: 0.0) -> float:
-        """The cost that tracing adds, in clock floors."""
-        return self.median(lambda: (traced() - plain()) / self.floor())
+    def added(self, traced: Measure, plain: Measure = lambda: 0.0) -> float:
+        """The nanoseconds that tracing adds. Each pair is scaled by the floor beside it, since the machine drifts."""
+        return self.median(lambda: (traced() - plain()) / self.floor()) * self.floor_ns

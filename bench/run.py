@@ -13,10 +13,14 @@ from harness import WORKLOADS, Bench, Row
 AREAS = sorted(path.stem.removeprefix("area_") for path in WORKLOADS.glob("area_*.py"))
 
 
+def number(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
 def line(row: Row) -> str:
-    target = "" if row.target is None else f"{row.target:g}{'' if row.value <= row.target else ', missed'}"
-    peers = ", ".join(f"{name} {value:.3g}" for name, value in row.peers.items())
-    return f"| {row.work} | {row.value:.3g} {row.unit} | {target} | {peers} |"
+    target = "" if row.target is None else f"{number(row.target)}{'' if row.value <= row.target else ', missed'}"
+    peers = ", ".join(f"{name}: {number(value / row.value)} times" for name, value in row.peers.items())
+    return f"| {row.work} | {number(row.value)} {row.unit} | {target} | {peers} |"
 
 
 def main() -> None:
@@ -27,7 +31,7 @@ def main() -> None:
     if unknown := set(options.areas) - set(AREAS):
         parser.error(f"no such area: {', '.join(sorted(unknown))}")
 
-    print("| Work | Tracecc | Target | Peers |\n|---|---|---|---|")
+    print("| Work | Tracecc | Target | A peer takes |\n|---|---|---|---|")
     for area in options.areas or AREAS:
         with tempfile.TemporaryDirectory(prefix="tracecc-bench-") as folder:
             for row in importlib.import_module(f"area_{area}").measure(Bench(Path(folder), options.repeats)):

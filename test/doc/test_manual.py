@@ -37,8 +37,12 @@ class Manual(sandbox.Sandbox):
     def test_links(self):
         pages = [sandbox.ROOT / "README.md", *(sandbox.ROOT / "doc").glob("*.md")]
         for page in pages:
-            for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text()):
-                self.assertTrue((page.parent / target).exists(), f"{page.name}: {target}")
+            for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+                path = page.parent / target if target else page
+                self.assertTrue(path.exists(), f"{page.name}: {target}")
+                if anchor:
+                    headings = re.findall(r"^#+ (.*)", path.read_text().lower(), re.M)
+                    self.assertIn(anchor, [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings], page)
         for page in pages[1:]:
             self.assertIn(f"(doc/{page.name})", pages[0].read_text())
 
