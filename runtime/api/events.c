@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "runtime/api/include/tracecc.h"
-#include "runtime/api/name.h"
+#include "runtime/common/name.h"
 #include "runtime/core/process/say.h"
 #include "runtime/core/record/thread.h"
 

@@ -1,6 +1,6 @@
 /* fortran.c: the routines of tracecc.F90. */
 #include "runtime/api/include/tracecc.h"
-#include "runtime/api/name.h"
+#include "runtime/common/name.h"
 #include "runtime/core/api.h"
 
 PUBLIC void tracecc_begin_(const char *name, size_t length)

@@ -1,2 +1,1 @@
-add_library(call_stack OBJECT stack.c)
 tracecc_runtime_module(callers SOURCES callers.c OBJECTS call_stack SHARED_ONLY)

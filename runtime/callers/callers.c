@@ -1,7 +1,7 @@
 /* callers.c: TRACECC_CALLERS at MPI calls. One level is the return address, and needs no unwinding. */
 #include "runtime/core/record/callers.h"
 
-#include "runtime/callers/stack.h"
+#include "runtime/common/stack.h"
 
 static uint32_t depth;
 

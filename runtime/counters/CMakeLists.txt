@@ -1,21 +1,3 @@
-pkg_check_modules(PAPI IMPORTED_TARGET GLOBAL papi)
-find_library(PFM_LIBRARY pfm HINTS ${PAPI_LIBRARY_DIRS})
-find_path(PFM_INCLUDE_DIR perfmon/pfmlib_perf_event.h HINTS ${PAPI_INCLUDE_DIRS})
-
-# How counters are named and opened, which sampling needs too.
-add_library(counter_access OBJECT counter.c kernel_event.c)
-if(TRACECC_WITH_PAPI AND PAPI_FOUND AND PFM_LIBRARY AND PFM_INCLUDE_DIR)
-  target_sources(counter_access PRIVATE papi.c)
-  target_include_directories(counter_access SYSTEM PRIVATE ${PFM_INCLUDE_DIR})
-  set(libraries PkgConfig::PAPI ${PFM_LIBRARY})
-  target_link_libraries(counter_access PUBLIC ${libraries})
-  set(TRACECC_PAPI ON)
-else()
-  target_sources(counter_access PRIVATE papi_absent.c)
-endif()
-add_feature_info(PAPI TRACECC_PAPI "counters beyond the kernel's generic ones (PAPI, libpfm)")
-
-tracecc_runtime_module(counters SOURCES meter.c readings.c sets.c OBJECTS counter_access LIBRARIES ${libraries}
-  SHARED_ONLY)
+tracecc_runtime_module(counters SOURCES meter.c readings.c sets.c OBJECTS counter_access
+  LIBRARIES ${COUNTER_LIBRARIES} SHARED_ONLY)
 set_target_properties(counters_shared PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-set(COUNTER_LIBRARIES ${libraries} PARENT_SCOPE)

@@ -2,10 +2,10 @@
 
 #include <sys/ioctl.h>
 
-#include "runtime/counters/kernel_event.h"
+#include "runtime/common/perf/kernel_event.h"
 
 /* They form a group, which one call reads. Pinned, it is counted whole or reports an error, and is never multiplexed. */
-static const char *open_kernel_counters(struct meter *meter, const struct set *set)
+static const char *open_kernel_counters(struct meter *meter, const struct counter_set *set)
 {
 	for (size_t i = 0; i < set->count && set->counters[i].component == COMPONENT_KERNEL; i++) {
 		struct perf_event_attr attributes = kernel_event_attributes(set->counters[i].event);
@@ -19,7 +19,7 @@ static const char *open_kernel_counters(struct meter *meter, const struct set *s
 	return NULL;
 }
 
-static const char *open_papi_counters(struct meter *meter, const struct set *set, size_t *next)
+static const char *open_papi_counters(struct meter *meter, const struct counter_set *set, size_t *next)
 {
 	while (*next < set->count) {
 		const struct counter *first = &set->counters[*next];
@@ -36,7 +36,7 @@ static const char *open_papi_counters(struct meter *meter, const struct set *set
 	return NULL;
 }
 
-const char *meter_open(struct meter *meter, const struct set *set, size_t *faulty)
+const char *meter_open(struct meter *meter, const struct counter_set *set, size_t *faulty)
 {
 	int cancellation;
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);

@@ -6,18 +6,18 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "runtime/common/perf/papi.h"
 #include "runtime/core/api.h"
-#include "runtime/counters/papi.h"
 
 enum { MOST_COUNTERS = 16 };
 
 /* Sorted by component. */
-struct set {
+struct counter_set {
 	size_t count;
 	struct counter counters[MOST_COUNTERS];
 };
 
-struct counts {
+struct counter_values {
 	long long header; /* the kernel writes here too */
 	long long values[MOST_COUNTERS];
 };
@@ -32,12 +32,12 @@ struct meter {
 };
 
 /* Counts start at 0. On failure nothing stays open, and `faulty` is the index of the counter at fault. */
-const char *meter_open(struct meter *meter, const struct set *set, size_t *faulty);
+const char *meter_open(struct meter *meter, const struct counter_set *set, size_t *faulty);
 void meter_close(struct meter *meter);
 
 /* The set must not be empty. Inline, since each return that follows a system call is mispredicted. A thread must not be cancelled where the
  * program has no cancellation point, which read is and syscall is not. */
-HOT_INLINE bool meter_read(const struct meter *meter, struct counts *counts)
+HOT_INLINE bool meter_read(const struct meter *meter, struct counter_values *counts)
 {
 	long bytes = (long)((meter->fd_count + 1) * sizeof(long long));
 	if (!meter->part_count)

@@ -15,35 +15,35 @@ enum { NEWEST, OLDER, HELD, KEPT_READINGS };
 
 struct kept_reading {
 	uint64_t from, until; /* in ticks; 0 if there is none */
-	struct counts counts;
+	struct counter_values counts;
 };
 
-struct reader {
+struct counter_reader {
 	struct thread *thread;
-	const struct set *set; /* NULL after a failure */
-	const struct set *shown_set;
+	const struct counter_set *set; /* NULL after a failure */
+	const struct counter_set *shown_set;
 	uint64_t last_ticks;
 	bool keeps, is_steered; /* by the program, which ends the rotation */
 	bool is_waiting;        /* to start outside a signal handler */
 	struct meter meter;
-	struct counts last;
+	struct counter_values last;
 	struct kept_reading kept[KEPT_READINGS];
 };
 
-static struct sets sets;
+static struct counter_sets sets;
 static uint64_t first_ticks, rotation_ticks;
 static bool rotation_is_chosen;
 
-static THREAD_LOCAL struct reader *self;
+static THREAD_LOCAL struct counter_reader *self;
 
-static void give_up(struct reader *reader, const char *reason)
+static void give_up(struct counter_reader *reader, const char *reason)
 {
 	say_once("counters", "a thread's counters stopped, and the rest is recorded: %s.", reason);
 	definition_note("some thread's counters stopped: %s", reason);
 	reader->set = NULL;
 }
 
-static void forget_kept(struct reader *reader)
+static void forget_kept(struct counter_reader *reader)
 {
 	for (size_t i = 0; i < KEPT_READINGS; i++)
 		reader->kept[i].until = 0;
@@ -53,41 +53,41 @@ static void forget_kept(struct reader *reader)
 /* Replaces the meter by one for the reader's set. PAPI needs more stack than the thread may have. */
 static void start_set(void *context)
 {
-	struct reader *reader = context;
+	struct counter_reader *reader = context;
 	meter_close(&reader->meter);
 	forget_kept(reader);
-	reader->last = (struct counts){0};
+	reader->last = (struct counter_values){0};
 	const char *failure = meter_open(&reader->meter, reader->set, &(size_t){0});
 	if (failure)
 		give_up(reader, failure);
 }
 
 /* Ranks start with different sets, and all move on at the same pace. */
-static const struct set *set_at(uint64_t ticks)
+static const struct counter_set *set_at(uint64_t ticks)
 {
 	bool rotates = rotation_ticks && ticks > first_ticks && (rotation_is_chosen || process_ranks() < sets.count);
 	return &sets.all[(process_rank() + (rotates ? (ticks - first_ticks) / rotation_ticks : 0)) % sets.count];
 }
 
-static void show_set(struct reader *reader)
+static void show_set(struct counter_reader *reader)
 {
-	const struct set *set = reader->set, *old = reader->shown_set;
+	const struct counter_set *set = reader->set, *old = reader->shown_set;
 	if (!set || reader->thread->paused)
 		return;
 	reader->shown_set = set;
 	thread_value(reader->thread, TYPE_COUNTER_SET, set - sets.all + 1);
 	for (const struct counter *counter = set->counters; counter < set->counters + set->count; counter++)
-		if (!old || !set_find(old, counter->type))
+		if (!old || !sets_find_counter(old, counter->type))
 			thread_value(reader->thread, counter->type, 0);
 }
 
-static bool uses_papi(const struct set *set)
+static bool uses_papi(const struct counter_set *set)
 {
 	return set && set->counters[set->count - 1].component != COMPONENT_KERNEL;
 }
 
 /* PAPI calls malloc to start or stop a set, so in a signal handler the change waits for a later event. */
-static void change_set(struct reader *reader, const struct set *set)
+static void change_set(struct counter_reader *reader, const struct counter_set *set)
 {
 	bool waits = set != reader->set && (uses_papi(set) || uses_papi(reader->set)) && handler_is_running();
 	reader->is_waiting = waits && !reader->set;
@@ -104,9 +104,9 @@ static void change_set(struct reader *reader, const struct set *set)
 		show_set(reader);
 }
 
-HOT_INLINE void record(struct reader *reader, const struct counts *counts)
+HOT_INLINE void record(struct counter_reader *reader, const struct counter_values *counts)
 {
-	const struct set *set = reader->set;
+	const struct counter_set *set = reader->set;
 	if (process_mutes(MUTED_COUNTERS)) {
 		reader->last = *counts;
 		return;
@@ -123,9 +123,9 @@ HOT_INLINE void record(struct reader *reader, const struct counts *counts)
 	thread_append(reader->thread, words, (size_t)(end - words));
 }
 
-HOT_INLINE void read_now(struct reader *reader)
+HOT_INLINE void read_now(struct counter_reader *reader)
 {
-	struct counts counts;
+	struct counter_values counts;
 	if (UNLIKELY(reader->keeps))
 		forget_kept(reader);
 	if (LIKELY(meter_read(&reader->meter, &counts)))
@@ -135,7 +135,7 @@ HOT_INLINE void read_now(struct reader *reader)
 		                "their file");
 }
 
-static const struct counts *kept_for(const struct reader *reader, uint64_t ticks)
+static const struct counter_values *kept_for(const struct counter_reader *reader, uint64_t ticks)
 {
 	for (const struct kept_reading *kept = reader->kept; kept < reader->kept + KEPT_READINGS; kept++)
 		if (kept->from <= ticks && ticks <= kept->until)
@@ -147,7 +147,7 @@ static const struct counts *kept_for(const struct reader *reader, uint64_t ticks
  * counted since then would be put before its time. */
 static void at_boundary(struct thread *thread, uint64_t ticks, enum boundary kind)
 {
-	struct reader *reader = self;
+	struct counter_reader *reader = self;
 	if (!reader || reader->thread != thread || ticks <= reader->last_ticks)
 		return;
 	if (UNLIKELY(!reader->set)) {
@@ -155,7 +155,7 @@ static void at_boundary(struct thread *thread, uint64_t ticks, enum boundary kin
 			change_set(reader, set_at(ticks));
 		return;
 	}
-	const struct counts *kept = UNLIKELY(reader->keeps) ? kept_for(reader, ticks) : NULL;
+	const struct counter_values *kept = UNLIKELY(reader->keeps) ? kept_for(reader, ticks) : NULL;
 	if (!kept && kind == BOUNDARY_LATE)
 		return;
 	reader->last_ticks = ticks;
@@ -170,7 +170,7 @@ static void at_boundary(struct thread *thread, uint64_t ticks, enum boundary kin
 
 static void read_on_request(struct thread *thread, int step)
 {
-	struct reader *reader = self;
+	struct counter_reader *reader = self;
 	if (!reader || !reader->set)
 		return;
 	int error = errno;
@@ -188,7 +188,7 @@ static void read_on_request(struct thread *thread, int step)
 
 static uint64_t keep(uint64_t ticks)
 {
-	struct reader *reader = self;
+	struct counter_reader *reader = self;
 	if (!reader || !reader->set)
 		return ticks;
 	int error = errno;
@@ -230,7 +230,7 @@ static void read_last(struct thread *thread)
 
 static void end(struct thread *thread)
 {
-	struct reader *reader = self;
+	struct counter_reader *reader = self;
 	if (!reader)
 		return;
 	read_last(thread);

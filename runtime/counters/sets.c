@@ -3,9 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "runtime/common/perf/lookup.h"
+#include "runtime/common/perf/papi.h"
 #include "runtime/core/process/say.h"
 #include "runtime/core/record/definition.h"
-#include "runtime/counters/papi.h"
 
 #define SEPARATORS ", \t\r\n"
 
@@ -43,7 +44,7 @@ static uint32_t hash_name(const char *name)
 	return hash ^ hash >> 15;
 }
 
-const struct counter *set_find(const struct set *set, uint32_t type)
+const struct counter *sets_find_counter(const struct counter_set *set, uint32_t type)
 {
 	for (const struct counter *counter = set->counters; counter < set->counters + set->count; counter++)
 		if (counter->type == type)
@@ -51,17 +52,17 @@ const struct counter *set_find(const struct set *set, uint32_t type)
 	return NULL;
 }
 
-static bool clashes(const struct sets *sets, const struct counter *counter)
+static bool clashes(const struct counter_sets *sets, const struct counter *counter)
 {
 	for (size_t i = 0; i <= sets->count; i++) {
-		const struct counter *other = set_find(&sets->all[i], counter->type);
+		const struct counter *other = sets_find_counter(&sets->all[i], counter->type);
 		if (other && strcmp(other->name, counter->name) != 0)
 			return true;
 	}
 	return false;
 }
 
-static void give_type(const struct sets *sets, struct counter *counter)
+static void give_type(const struct counter_sets *sets, struct counter *counter)
 {
 	if (counter->preset >= 0) {
 		counter->type = PRESET_TYPES + (uint32_t)counter->preset;
@@ -78,12 +79,12 @@ static void give_type(const struct sets *sets, struct counter *counter)
 }
 
 /* Adds to the set that is being filled, which is not yet counted. */
-static void add_counter(struct sets *sets, const char *name, size_t length)
+static void add_counter(struct counter_sets *sets, const char *name, size_t length)
 {
-	struct set *set = &sets->all[sets->count];
+	struct counter_set *set = &sets->all[sets->count];
 	struct counter counter = {0};
 	snprintf(counter.name, sizeof counter.name, "%.*s", (int)length, name);
-	const char *failure = counter_look_up(&counter);
+	const char *failure = lookup_counter(&counter);
 	if (!failure && set->count == MOST_COUNTERS)
 		failure = "a set holds 16 counters; start another with ;";
 	if (failure) {
@@ -91,7 +92,7 @@ static void add_counter(struct sets *sets, const char *name, size_t length)
 		return;
 	}
 	give_type(sets, &counter);
-	if (set_find(set, counter.type))
+	if (sets_find_counter(set, counter.type))
 		return;
 	size_t place = set->count++;
 	for (; place && set->counters[place - 1].component > counter.component; place--)
@@ -99,7 +100,7 @@ static void add_counter(struct sets *sets, const char *name, size_t length)
 	set->counters[place] = counter;
 }
 
-static void keep_what_counts(struct set *set)
+static void keep_what_counts(struct counter_set *set)
 {
 	struct meter meter;
 	size_t faulty;
@@ -112,7 +113,7 @@ static void keep_what_counts(struct set *set)
 	meter_close(&meter);
 }
 
-void sets_parse(struct sets *sets, const char *text)
+void sets_parse(struct counter_sets *sets, const char *text)
 {
 	while (*(text += strspn(text, SEPARATORS ";"))) {
 		if (sets->count == MOST_SETS) {
@@ -128,11 +129,11 @@ void sets_parse(struct sets *sets, const char *text)
 	}
 }
 
-void sets_declare(const struct sets *sets)
+void sets_declare(const struct counter_sets *sets)
 {
 	for (size_t i = 0; i < note_count; i++)
 		definition_note("%s", notes[i]);
-	for (const struct set *set = sets->all; set < sets->all + sets->count; set++) {
+	for (const struct counter_set *set = sets->all; set < sets->all + sets->count; set++) {
 		for (const struct counter *counter = set->counters; counter < set->counters + set->count; counter++) {
 			char label[sizeof counter->name + sizeof counter->description + 4];
 			snprintf(label, sizeof label, "%s [%s]", counter->name, counter->description);

@@ -6,18 +6,18 @@
 
 enum { MOST_SETS = 32 };
 
-struct sets {
+struct counter_sets {
 	size_t count;
-	struct set all[MOST_SETS];
+	struct counter_set all[MOST_SETS];
 };
 
 /* The counter of this type, or NULL. */
-const struct counter *set_find(const struct set *set, uint32_t type);
+const struct counter *sets_find_counter(const struct counter_set *set, uint32_t type);
 
 /* Tries each set on the calling thread. Says why a counter is left out; a set with none left is dropped. */
-void sets_parse(struct sets *sets, const char *text);
+void sets_parse(struct counter_sets *sets, const char *text);
 
 /* Puts the counters' labels in the trace, and notes on those left out. Needs an acquired thread. */
-void sets_declare(const struct sets *sets);
+void sets_declare(const struct counter_sets *sets);
 
 #endif

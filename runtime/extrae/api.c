@@ -6,7 +6,7 @@
 
 #include "base/hash.h"
 #include "runtime/api/include/tracecc.h"
-#include "runtime/api/name.h"
+#include "runtime/common/name.h"
 #include "runtime/core/code/code.h"
 #include "runtime/core/process/job.h"
 #include "runtime/core/process/say.h"

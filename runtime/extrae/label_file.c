@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "runtime/api/include/tracecc.h"
-#include "runtime/api/name.h"
+#include "runtime/common/name.h"
 #include "runtime/core/process/say.h"
 #include "runtime/core/record/thread.h"
 
@@ -14,7 +14,7 @@
 
 enum { MOST_TYPES = 256 }; /* that share their values */
 
-struct reader {
+struct label_file {
 	enum { ELSEWHERE, IN_TYPES, IN_VALUES } section;
 	uint32_t types[MOST_TYPES];
 	size_t type_count;
@@ -37,14 +37,14 @@ static bool take_number(const char **text, long long *number)
 }
 
 /* Returns NULL, or why the line is skipped. */
-static const char *read_line(struct reader *reader, const char *line)
+static const char *read_line(struct label_file *reader, const char *line)
 {
 	const char *malformed = "is no line of a .pcf file", *unused = "is no label of an event type or of a value";
 	long long first, type;
 	if (!*line || *line == '#')
 		return NULL;
 	if (is_keyword(line, "EVENT_TYPE")) {
-		*reader = (struct reader){.section = IN_TYPES, .has_labels = reader->has_labels};
+		*reader = (struct label_file){.section = IN_TYPES, .has_labels = reader->has_labels};
 		return NULL;
 	}
 	if (is_keyword(line, "VALUES") && reader->section != ELSEWHERE) {
@@ -89,7 +89,7 @@ static bool next_line(FILE *file, char line[NAME_BYTES])
 static void read_file(const char *path)
 {
 	FILE *file = fopen(path, "re");
-	struct reader reader = {0};
+	struct label_file reader = {0};
 	char line[NAME_BYTES];
 	const char *first_fault = NULL;
 	unsigned faults = 0, first_number = 0;

@@ -4,7 +4,7 @@
 
 #include "base/hash.h"
 #include "runtime/api/include/tracecc.h"
-#include "runtime/api/name.h"
+#include "runtime/common/name.h"
 #include "runtime/core/code/code.h"
 #include "runtime/core/process/say.h"
 #include "runtime/core/record/thread.h"
@@ -17,18 +17,18 @@ _Atomic bool locations_are_used;
 static _Atomic uint64_t pairs[MOST_PAIRS];
 
 /* A hash table whose entries stay. */
-static struct function {
+static struct located_function {
 	_Atomic uintptr_t address;
 	_Atomic uint32_t id;             /* a definition with its name, and its file and line if it was registered */
 	_Atomic uint64_t labelled_pairs; /* a bit for each */
 } functions[MOST_FUNCTIONS];
 
 /* NULL if the table is full. */
-static struct function *find_function(uintptr_t address)
+static struct located_function *find_function(uintptr_t address)
 {
 	uint64_t hash = hash_word(0, address);
 	for (size_t tries = 0; tries < MOST_FUNCTIONS; tries++) {
-		struct function *function = &functions[(hash + tries) % MOST_FUNCTIONS];
+		struct located_function *function = &functions[(hash + tries) % MOST_FUNCTIONS];
 		uintptr_t found = 0;
 		if (atomic_compare_exchange_strong(&function->address, &found, address) || found == address)
 			return function;
@@ -55,7 +55,7 @@ void Extrae_register_codelocation_type(extrae_type_t function_type, extrae_type_
 
 void Extrae_register_function_address(void *address, const char *name, const char *file, unsigned line)
 {
-	struct function *function = address && name ? find_function((uintptr_t)address) : NULL;
+	struct located_function *function = address && name ? find_function((uintptr_t)address) : NULL;
 	struct thread *thread = function ? thread_acquire_for(RECORD_USER) : NULL;
 	if (!thread)
 		return;
@@ -66,7 +66,7 @@ void Extrae_register_function_address(void *address, const char *name, const cha
 }
 
 /* The values are hashes of their labels, so that all ranks agree on them. */
-static void name_function(struct function *function, size_t pair, const uint32_t types[2], int64_t values[2])
+static void name_function(struct located_function *function, size_t pair, const uint32_t types[2], int64_t values[2])
 {
 	struct thread *thread = thread_acquire_for(RECORD_USER);
 	if (!thread)
@@ -95,7 +95,7 @@ static size_t translate(extrae_type_t type, extrae_value_t value, uint32_t types
 		types[1] = (uint32_t)pairs[i];
 		if (type != types[0] && type != types[1])
 			continue;
-		struct function *function = value ? find_function(value) : NULL;
+		struct located_function *function = value ? find_function(value) : NULL;
 		if (function)
 			name_function(function, i, types, values);
 		return 2;

@@ -1,7 +1,7 @@
 #include "runtime/functions/jumps.h"
 
 #include "runtime/core/process/say.h"
-#include "runtime/functions/landing.h"
+#include "runtime/functions/jump_target.h"
 #include "runtime/functions/throttle.h"
 
 static _Atomic uint64_t last_stack;
@@ -36,21 +36,21 @@ static bool is_within_event(void)
 }
 
 /* Only a stack that is about to be left, or a fiber's, can be resumed without its frames being open. */
-static void save(const struct thread *thread, struct landing *landing, bool is_leaving)
+static void save(const struct thread *thread, struct jump_target *target, bool is_leaving)
 {
-	landing->stack = 0;
-	landing->hidden = thread_hidden;
-	landing->depth = thread && thread->depth > self.base ? thread->depth - self.base : 0;
-	landing->kept = is_leaving || self.fiber ? landing->depth : 0;
-	landing->call_words = thread ? throttle_save(thread, self.base, NULL) : 0;
-	uint32_t *words = landing_reserve(landing, landing->call_words + landing->kept);
+	target->stack = 0;
+	target->hidden = thread_hidden;
+	target->depth = thread && thread->depth > self.base ? thread->depth - self.base : 0;
+	target->kept = is_leaving || self.fiber ? target->depth : 0;
+	target->call_words = thread ? throttle_save(thread, self.base, NULL) : 0;
+	uint32_t *words = jump_target_reserve(target, target->call_words + target->kept);
 	if (!words)
 		return;
 	if (thread) {
 		throttle_save(thread, self.base, words);
-		memcpy(words + landing->call_words, thread->frames + self.base, landing->kept * sizeof *words);
+		memcpy(words + target->call_words, thread->frames + self.base, target->kept * sizeof *words);
 	}
-	landing->stack = current_stack();
+	target->stack = current_stack();
 }
 
 /* A call of MPI's or the C library's that is left by a jump closes its own frame. */
@@ -62,24 +62,24 @@ static void close_skipped(struct thread *thread, uint32_t floor, uint64_t ticks)
 	thread_unwind(thread, depth, ticks);
 }
 
-static void land(struct thread *thread, const struct landing *landing)
+static void arrive(struct thread *thread, const struct jump_target *target)
 {
 	uint64_t ticks = clock_ticks();
-	bool stays = landing->stack == current_stack(), comes_home = landing->stack == self.home;
+	bool stays = target->stack == current_stack(), comes_home = target->stack == self.home;
 	if (!stays) {
 		if (thread && self.fiber)
 			ticks = thread_unwind(thread, self.base, ticks);
-		self.fiber = comes_home ? 0 : landing->stack;
+		self.fiber = comes_home ? 0 : target->stack;
 		self.base = comes_home || !thread ? 0 : thread->depth;
 	}
 	if (!thread)
 		return;
-	const uint32_t *words = landing_words(landing);
+	const uint32_t *words = jump_target_words(target);
 	if (stays || comes_home)
-		close_skipped(thread, self.base + landing->depth, ticks);
+		close_skipped(thread, self.base + target->depth, ticks);
 	else
-		thread_reopen(thread, words + landing->call_words, landing->kept, ticks);
-	throttle_restore(thread, self.base, words, landing->call_words);
+		thread_reopen(thread, words + target->call_words, target->kept, ticks);
+	throttle_restore(thread, self.base, words, target->call_words);
 	thread_release(thread);
 }
 
@@ -93,28 +93,28 @@ static void wait_for_preempted(void)
 
 void tracecc_before_setjmp(const void *buffer)
 {
-	struct landing *landing = process_records(RECORD_USER) ? landing_get(buffer) : NULL;
-	if (!landing)
+	struct jump_target *target = process_records(RECORD_USER) ? jump_target_get(buffer) : NULL;
+	if (!target)
 		return;
 	struct thread *thread = is_within_event() && !thread_hidden ? thread_acquire() : acquire();
 	if (thread || !is_within_event())
-		save(thread, landing, false);
+		save(thread, target, false);
 	else
-		landing->stack = 0;
+		target->stack = 0;
 	if (thread)
 		thread_release(thread);
 }
 
 void tracecc_before_longjmp(const void *buffer)
 {
-	const struct landing *landing = process_records(RECORD_USER) ? landing_find(buffer) : NULL;
-	if (!landing || !landing->stack)
+	const struct jump_target *target = process_records(RECORD_USER) ? jump_target_find(buffer) : NULL;
+	if (!target || !target->stack)
 		return;
 	if (!is_within_event()) {
-		land(landing->kept && !thread_has_row() ? thread_acquire() : acquire(), landing);
-	} else if (landing->stack == current_stack()) {
-		thread_hidden = landing->hidden;
-		land(thread_reclaim(), landing);
+		arrive(target->kept && !thread_has_row() ? thread_acquire() : acquire(), target);
+	} else if (target->stack == current_stack()) {
+		thread_hidden = target->hidden;
+		arrive(thread_reclaim(), target);
 	} else if (!thread_is_preempted) {
 		wait_for_preempted();
 	}
@@ -124,13 +124,13 @@ void tracecc_before_swapcontext(const void *from, const void *to)
 {
 	if (!process_records(RECORD_USER))
 		return;
-	const struct landing *target = landing_find(to);
+	const struct jump_target *target = jump_target_find(to);
 	if (from == self.last_from && to == self.last_to && target && target->stack == current_stack())
 		return; /* the second notice of one switch */
 	self.last_from = from;
 	self.last_to = to;
 
-	struct landing *origin = landing_get(from);
+	struct jump_target *origin = jump_target_get(from);
 	struct thread *thread = is_within_event() ? thread_acquire() : acquire();
 	bool is_preempted = !thread && is_within_event();
 	if (origin && is_preempted)
@@ -181,12 +181,12 @@ static __attribute__((noinline)) void make_unchanged(context_maker *make, uconte
 
 void tracecc_makecontext(context_maker *make, ucontext_t *context, void (*function)(void), int count, va_list arguments)
 {
-	struct landing *landing = process_records(RECORD_USER) ? landing_get(context) : NULL;
-	if (landing) {
-		landing->stack = ++last_stack;
-		landing->depth = landing->kept = landing->call_words = 0;
+	struct jump_target *target = process_records(RECORD_USER) ? jump_target_get(context) : NULL;
+	if (target) {
+		target->stack = ++last_stack;
+		target->depth = target->kept = target->call_words = 0;
 	}
-	if (!landing || count > FEW_ARGUMENTS) {
+	if (!target || count > FEW_ARGUMENTS) {
 		make_unchanged(make, context, function, count, arguments);
 		return;
 	}

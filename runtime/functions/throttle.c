@@ -14,7 +14,7 @@ enum {
 	GROWN_NS = 50000,
 };
 
-struct usages throttle_rows[PARAVER_MAX_ROWS];
+struct function_table throttle_rows[PARAVER_MAX_ROWS];
 
 /* For moving a row's table, and for reporting from it. It is only held by a thread that is acquired. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -33,53 +33,53 @@ static void give_lock(const struct hold *hold)
 	hold_end(hold);
 }
 
-struct usage *throttle_grow(const struct thread *thread, uint32_t id)
+struct function_stats *throttle_grow(const struct thread *thread, uint32_t id)
 {
-	struct usages *row = &throttle_rows[thread->row];
+	struct function_table *row = &throttle_rows[thread->row];
 	size_t count = 2 * (size_t)id;
 	struct hold hold;
 	take_lock(&hold);
-	struct usage *items = pages_resize(row->items, count * sizeof *items);
+	struct function_stats *items = pages_resize(row->items, count * sizeof *items);
 	if (items)
-		*row = (struct usages){items, count};
+		*row = (struct function_table){items, count};
 	if (thread->row >= row_count)
 		row_count = thread->row + 1;
 	give_lock(&hold);
 	return items ? &items[id] : NULL;
 }
 
-static void throttle(const struct thread *thread, struct usage *usage)
+static void throttle(const struct thread *thread, struct function_stats *stats)
 {
-	struct usage *items = throttle_rows[thread->row].items;
-	if (!usage->is_listed) {
-		usage->is_listed = true;
-		usage->next_listed = items->next_listed;
-		items->next_listed = (uint32_t)(usage - items);
+	struct function_stats *items = throttle_rows[thread->row].items;
+	if (!stats->is_listed) {
+		stats->is_listed = true;
+		stats->next_listed = items->next_listed;
+		items->next_listed = (uint32_t)(stats - items);
 	}
-	usage->throttled = true;
+	stats->throttled = true;
 }
 
-void throttle_judge(const struct thread *thread, struct usage *usage)
+void throttle_judge(const struct thread *thread, struct function_stats *stats)
 {
 	const struct settings *settings = process_settings();
 	/* A window counts the entries of its region, which may be this function. */
 	if (settings->throttle && !window_follows_region(settings) && !thread->paused) {
 		grown_ticks = duration_ticks(GROWN_NS);
-		if (usage->ticks / THROTTLE_WINDOW < duration_ticks(thread->observed ? TINY_OBSERVED_NS : TINY_NS))
-			throttle(thread, usage);
+		if (stats->ticks / THROTTLE_WINDOW < duration_ticks(thread->observed ? TINY_OBSERVED_NS : TINY_NS))
+			throttle(thread, stats);
 	}
-	usage->ticks = usage->calls = 0;
+	stats->ticks = stats->calls = 0;
 }
 
 /* One long probe may only have lost its core. */
-void throttle_end_probe(struct usage *usage)
+void throttle_end_probe(struct function_stats *stats)
 {
 	uint64_t now = clock_ticks();
-	bool is_long = now - usage->since > grown_ticks;
-	usage->throttled = !(is_long && usage->last_probe_was_long);
-	usage->last_probe_was_long = is_long && usage->throttled;
-	usage->since = now;
-	usage->calls = 0;
+	bool is_long = now - stats->since > grown_ticks;
+	stats->throttled = !(is_long && stats->last_probe_was_long);
+	stats->last_probe_was_long = is_long && stats->throttled;
+	stats->since = now;
+	stats->calls = 0;
 }
 
 /* A longjmp or an exception skips exits. Only another stack can come back to a function that was closed for that. */
@@ -105,7 +105,7 @@ bool throttle_leave_through(struct thread *thread, uint32_t id, uint64_t ticks)
 
 uint32_t throttle_save(const struct thread *thread, uint32_t base, uint32_t *words)
 {
-	const struct usage *items = throttle_rows[thread->row].items;
+	const struct function_stats *items = throttle_rows[thread->row].items;
 	uint32_t count = 0;
 	for (uint32_t id = 0; items && (id = items[id].next_listed);) {
 		if (!items[id].untraced_open)
@@ -122,27 +122,27 @@ uint32_t throttle_save(const struct thread *thread, uint32_t base, uint32_t *wor
 
 void throttle_restore(const struct thread *thread, uint32_t base, const uint32_t *words, uint32_t count)
 {
-	struct usage *items = throttle_rows[thread->row].items;
+	struct function_stats *items = throttle_rows[thread->row].items;
 	for (uint32_t id = 0; items && (id = items[id].next_listed);)
 		items[id].untraced_open = 0;
 	for (const uint32_t *call = words; call < words + count; call += 3) {
-		struct usage *usage = throttle_usage(thread, call[0]);
-		if (!usage)
+		struct function_stats *stats = throttle_stats(thread, call[0]);
+		if (!stats)
 			continue;
-		throttle(thread, usage);
-		usage->untraced_open = call[1];
-		usage->depth = base + call[2];
-		usage->since = 0;
+		throttle(thread, stats);
+		stats->untraced_open = call[1];
+		stats->depth = base + call[2];
+		stats->since = 0;
 	}
 }
 
 /* Writes the calls that no line has told of. They are from outside any pause, so a pause must not drop the line. */
-static void report(struct thread *thread, uint32_t id, struct usage *usage)
+static void report(struct thread *thread, uint32_t id, struct function_stats *stats)
 {
-	uint64_t calls = atomic_load_explicit(&usage->untraced, memory_order_relaxed) - usage->reported;
+	uint64_t calls = atomic_load_explicit(&stats->untraced, memory_order_relaxed) - stats->reported;
 	if (!calls)
 		return;
-	usage->reported += calls;
+	stats->reported += calls;
 	struct definition function = *definition_of(id);
 	function.type = TYPE_THROTTLED_FUNCTION;
 
@@ -165,7 +165,7 @@ void throttle_announce(struct thread *thread, uint32_t id)
 	give_lock(&hold);
 }
 
-static void report_row(struct thread *thread, const struct usages *row)
+static void report_row(struct thread *thread, const struct function_table *row)
 {
 	for (uint32_t id = 0; id < row->count; id++)
 		report(thread, id, &row->items[id]);
@@ -174,7 +174,7 @@ static void report_row(struct thread *thread, const struct usages *row)
 /* The row's next thread keeps the judgements, as programs that start many threads would else never be throttled. */
 static void end_thread(struct thread *thread)
 {
-	const struct usages *row = &throttle_rows[thread->row];
+	const struct function_table *row = &throttle_rows[thread->row];
 	struct hold hold;
 	take_lock(&hold);
 	report_row(thread, row);

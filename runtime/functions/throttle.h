@@ -11,7 +11,7 @@ enum {
 };
 
 /* One function on one row. */
-struct usage {
+struct function_stats {
 	_Alignas(64) uint64_t since; /* the time up to which `ticks` is known; while throttled, a probe's start or 0 */
 	uint64_t ticks;              /* within the function, in this window */
 	_Atomic uint64_t untraced;
@@ -24,18 +24,18 @@ struct usage {
 };
 
 /* By definition. */
-struct usages {
-	struct usage *items;
+struct function_table {
+	struct function_stats *items;
 	size_t count;
 };
 
-extern struct usages throttle_rows[PARAVER_MAX_ROWS];
+extern struct function_table throttle_rows[PARAVER_MAX_ROWS];
 
 /* The slow halves of the functions below. The first returns NULL if there is no memory. */
-struct usage *throttle_grow(const struct thread *thread, uint32_t id);
-void throttle_judge(const struct thread *thread, struct usage *usage);
+struct function_stats *throttle_grow(const struct thread *thread, uint32_t id);
+void throttle_judge(const struct thread *thread, struct function_stats *stats);
 void throttle_announce(struct thread *thread, uint32_t id);
-void throttle_end_probe(struct usage *usage);
+void throttle_end_probe(struct function_stats *stats);
 bool throttle_leave_through(struct thread *thread, uint32_t id, uint64_t ticks);
 
 /* For jumps: writes the untraced calls in progress, with their depths less `base`, and returns the number of words.
@@ -45,9 +45,9 @@ uint32_t throttle_save(const struct thread *thread, uint32_t base, uint32_t *wor
 /* Makes those the only untraced calls in progress. */
 void throttle_restore(const struct thread *thread, uint32_t base, const uint32_t *words, uint32_t count);
 
-HOT_INLINE struct usage *throttle_usage(const struct thread *thread, uint32_t id)
+HOT_INLINE struct function_stats *throttle_stats(const struct thread *thread, uint32_t id)
 {
-	const struct usages *row = &throttle_rows[thread->row];
+	const struct function_table *row = &throttle_rows[thread->row];
 	return LIKELY(id < row->count) ? &row->items[id] : throttle_grow(thread, id);
 }
 
@@ -56,46 +56,46 @@ HOT_INLINE bool throttle_shows_calls(const struct thread *thread)
 	return !thread->paused && thread->mode != MODE_BURST;
 }
 
-HOT_INLINE void throttle_count(struct thread *thread, uint32_t id, struct usage *usage)
+HOT_INLINE void throttle_count(struct thread *thread, uint32_t id, struct function_stats *stats)
 {
 	if (LIKELY(throttle_shows_calls(thread))) {
-		uint64_t before = atomic_load_explicit(&usage->untraced, memory_order_relaxed);
-		atomic_store_explicit(&usage->untraced, before + 1, memory_order_relaxed);
+		uint64_t before = atomic_load_explicit(&stats->untraced, memory_order_relaxed);
+		atomic_store_explicit(&stats->untraced, before + 1, memory_order_relaxed);
 		if (UNLIKELY(!before))
 			throttle_announce(thread, id);
 	}
-	if (LIKELY(!usage->untraced_open++)) {
-		usage->depth = thread->depth;
-		usage->since = UNLIKELY(++usage->calls % THROTTLE_PROBE_CALLS == 0) ? clock_ticks() : 0;
+	if (LIKELY(!stats->untraced_open++)) {
+		stats->depth = thread->depth;
+		stats->since = UNLIKELY(++stats->calls % THROTTLE_PROBE_CALLS == 0) ? clock_ticks() : 0;
 	}
 }
 
 HOT_INLINE void throttle_enter(struct thread *thread, uint32_t id)
 {
-	struct usage *usage = throttle_usage(thread, id);
-	if (usage && usage->throttled) {
-		throttle_count(thread, id, usage);
+	struct function_stats *stats = throttle_stats(thread, id);
+	if (stats && stats->throttled) {
+		throttle_count(thread, id, stats);
 		return;
 	}
 	uint32_t depth = thread->depth;
 	uint64_t ticks = thread_enter(thread, id, clock_ticks());
 	/* Unless the call is recursive. */
-	if (LIKELY(usage && (usage->depth >= depth || thread->frames[usage->depth] != id))) {
-		usage->depth = depth;
-		usage->since = ticks;
+	if (LIKELY(stats && (stats->depth >= depth || thread->frames[stats->depth] != id))) {
+		stats->depth = depth;
+		stats->since = ticks;
 	}
 }
 
 HOT_INLINE void throttle_exit(struct thread *thread, uint32_t id)
 {
-	struct usage *usage = throttle_usage(thread, id);
-	if (usage && usage->untraced_open) {
-		if (--usage->untraced_open)
+	struct function_stats *stats = throttle_stats(thread, id);
+	if (stats && stats->untraced_open) {
+		if (--stats->untraced_open)
 			return;
-		if (UNLIKELY(thread->depth > usage->depth))
-			thread_unwind(thread, usage->depth, clock_ticks());
-		if (UNLIKELY(usage->since))
-			throttle_end_probe(usage);
+		if (UNLIKELY(thread->depth > stats->depth))
+			thread_unwind(thread, stats->depth, clock_ticks());
+		if (UNLIKELY(stats->since))
+			throttle_end_probe(stats);
 		return;
 	}
 	uint64_t ticks = clock_ticks();
@@ -103,12 +103,12 @@ HOT_INLINE void throttle_exit(struct thread *thread, uint32_t id)
 		thread_pop(thread, ticks);
 	else if (!throttle_leave_through(thread, id, ticks))
 		return;
-	if (UNLIKELY(!usage || usage->throttled))
+	if (UNLIKELY(!stats || stats->throttled))
 		return;
-	usage->ticks += ticks - usage->since;
-	usage->since = ticks;
-	if (UNLIKELY(++usage->calls == THROTTLE_WINDOW))
-		throttle_judge(thread, usage);
+	stats->ticks += ticks - stats->since;
+	stats->since = ticks;
+	if (UNLIKELY(++stats->calls == THROTTLE_WINDOW))
+		throttle_judge(thread, stats);
 }
 
 #endif

@@ -23,8 +23,9 @@ target_link_libraries(restart_shared PRIVATE preload_shared)
 # The start files would call __gmon_start__ before a sanitizer is ready.
 target_link_options(restart_shared PRIVATE LINKER:-z,initfirst -nostartfiles)
 
-# A source that intercepts the C library: libtracecc-NAME.so, which tracerun preloads when TRACECC_RECORD has NAME.
-function(tracecc_intercepting_module name)
-  tracecc_runtime_module(${name} SHARED_ONLY SOURCES ${ARGN} LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
+# The sources that intercept the C library. tracerun preloads libtracecc-NAME.so when TRACECC_RECORD has NAME.
+foreach(name io memory pthread syscall)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c)
+  tracecc_runtime_module(${name} SHARED_ONLY SOURCES ${sources} LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
   target_link_libraries(${name}_shared PRIVATE preload_shared)
-endfunction()
+endforeach()

@@ -3,9 +3,21 @@
 #include <dlfcn.h>
 #include <errno.h>
 
-#include "runtime/preload/preload.h"
-
 _Atomic unsigned intercept_sources;
+
+/* The second call frees the message that the first one made. */
+void intercept_clear_error(void)
+{
+	while (dlerror())
+		continue;
+}
+
+const void *intercept_find_global(const char *name)
+{
+	void *found = dlsym(RTLD_DEFAULT, name);
+	intercept_clear_error();
+	return found;
+}
 
 /* Before glibc 2.36, RTLD_NEXT gives a name's oldest version, and the old condition variables have another layout. */
 static void *modernise(const char *name, void *found)
@@ -27,7 +39,7 @@ any_function *intercept_find(const char *name)
 	is_searching = true;
 	thread_hidden++;
 	void *found = modernise(name, dlsym(RTLD_NEXT, name));
-	preload_clear_error();
+	intercept_clear_error();
 	thread_hidden--;
 	is_searching = false;
 	errno = error;

@@ -24,6 +24,10 @@ typedef void any_function(void);
 /* The definition that follows all of ours. NULL if there is none, or for a call that the search itself makes. */
 any_function *intercept_find(const char *name) PRELOAD_API(intercept_find);
 
+/* Returns a symbol of the global scope, or NULL. It leaves no error for the program's dlerror to find. */
+const void *intercept_find_global(const char *name);
+void intercept_clear_error(void);
+
 /* Starts the definition of a function that has `name` only for the linker, so that no header's view of it matters.
  * NEXT(name) is what it stands before, which another library may need ahead of our constructors. */
 #define INTERCEPTOR(result_type, name, parameters)                                      \

@@ -76,7 +76,7 @@ static __attribute__((noinline)) mpi_function *choose(const char *module, const 
 	void *function = !preload_declines() && speaks_our_interface(name) ? find_in_layer(module, name) : NULL;
 	if (!function)
 		function = find_loaded(name);
-	preload_clear_error();
+	intercept_clear_error();
 	thread_hidden--;
 	errno = error;
 	__atomic_store_n(choice, (mpi_function *)function, __ATOMIC_RELEASE);

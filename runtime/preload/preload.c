@@ -25,6 +25,11 @@ bool preload_is_traced(void)
 	return getpid() == traced_pid;
 }
 
+bool preload_declines(void)
+{
+	return role_of_process() != ROLE_PROGRAM;
+}
+
 const char *preload_folder(size_t *length)
 {
 	struct image image = {.name = ""};
@@ -33,31 +38,18 @@ const char *preload_folder(size_t *length)
 	return image.name;
 }
 
-/* The second call frees the message that the first one made. */
-void preload_clear_error(void)
-{
-	while (dlerror())
-		continue;
-}
-
-const void *preload_find(const char *name)
-{
-	void *found = dlsym(RTLD_DEFAULT, name);
-	preload_clear_error();
-	return found;
-}
-
 /* Such a sanitizer stands before us, so our code would run on a new thread before it has set that thread up. */
 static bool has_sanitizer_within(void)
 {
-	const void *thread = preload_find("__tsan_init"), *start = thread ? thread : preload_find("__msan_init");
+	const void *thread = intercept_find_global("__tsan_init"),
+		   *start = thread ? thread : intercept_find_global("__msan_init");
 	struct image image;
 	return start && image_find(start, &image) && !*image.name;
 }
 
 static void notice_openmp_library(void)
 {
-	if (!process_records(RECORD_OPENMP) || preload_find("POMP2_Parallel_fork"))
+	if (!process_records(RECORD_OPENMP) || intercept_find_global("POMP2_Parallel_fork"))
 		return;
 	lacks_openmp = true;
 	say_once("openmp",
@@ -129,7 +121,8 @@ static void explain_gaps(void)
 		definition_note(PARAVER_NO_OPENMP_NOTE ", since the program was not rebuilt");
 	else if (lacks_openmp)
 		definition_note("the program has OpenMP, which made no team and is not recorded without a rebuild");
-	bool follows_threads = intercept_sources || preload_measures_threads || preload_find("POMP2_Parallel_fork");
+	bool follows_threads =
+		intercept_sources || preload_measures_threads || intercept_find_global("POMP2_Parallel_fork");
 	if (!lacks_team && !follows_threads)
 		unseen_note_threads();
 	thread_release(thread);
@@ -152,7 +145,7 @@ static void start_program(void)
 	spare_children();
 	traced_pid = getpid();
 	process_observe(&observer);
-	if (preload_find("omp_get_thread_num"))
+	if (intercept_find_global("omp_get_thread_num"))
 		notice_openmp_library();
 
 	const struct settings *settings = process_settings();

@@ -16,10 +16,6 @@ bool preload_is_traced(void);
 /* Whether every thread needs a row from its start, for counters or samples. */
 extern _Atomic bool preload_measures_threads;
 
-/* A global symbol, or NULL. Both leave no error for the program's dlerror to find. */
-const void *preload_find(const char *name);
-void preload_clear_error(void);
-
 /* The folder of Tracecc's libraries is the first `length` bytes. */
 const char *preload_folder(size_t *length) PRELOAD_API(preload_folder);
 

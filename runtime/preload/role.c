@@ -7,8 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "runtime/core/process/process.h"
-#include "runtime/preload/preload.h"
+#include "runtime/preload/intercept.h"
 #include "settings/tracerun.h"
 
 static const char shells[] = " sh bash dash zsh ksh ksh93 mksh csh bsd-csh tcsh fish busybox ";
@@ -47,11 +46,12 @@ static bool is_utility(const char *path)
 {
 	for (size_t i = 0; i < sizeof system_folders / sizeof *system_folders; i++)
 		if (strncmp(path, system_folders[i], strlen(system_folders[i])) == 0)
-			return strncmp(basename(path), "python", strlen("python")) != 0 && !preload_find("PMPI_Init");
+			return strncmp(basename(path), "python", strlen("python")) != 0 &&
+			       !intercept_find_global("PMPI_Init");
 	return false;
 }
 
-static enum role decide(void)
+static enum process_role decide(void)
 {
 	char own[PATH_MAX], parent[PATH_MAX];
 	executable_of(getpid(), own);
@@ -63,18 +63,13 @@ static enum role decide(void)
 	return was_named || !is_utility(own) ? ROLE_PROGRAM : ROLE_BYSTANDER;
 }
 
-enum role role_of_process(void)
+enum process_role role_of_process(void)
 {
-	static _Atomic enum role role;
+	static _Atomic enum process_role role;
 	if (!role) {
 		int error = errno;
 		role = decide();
 		errno = error;
 	}
 	return role;
-}
-
-bool preload_declines(void)
-{
-	return role_of_process() != ROLE_PROGRAM;
 }

@@ -2,13 +2,13 @@
 #ifndef RUNTIME_PRELOAD_ROLE_H
 #define RUNTIME_PRELOAD_ROLE_H
 
-enum role {
+enum process_role {
 	ROLE_PROGRAM = 1,
 	ROLE_BYSTANDER,    /* a shell, a launcher or a script's helper: it only passes the libraries on */
 	ROLE_MPI_LAUNCHER, /* it would pass them to the ranks of its own node only */
 };
 
 /* Needs no constructor to have run. */
-enum role role_of_process(void);
+enum process_role role_of_process(void);
 
 #endif

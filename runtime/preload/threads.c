@@ -12,7 +12,7 @@ typedef void *start_routine(void *);
 typedef int c11_routine(void *);
 
 /* A thread that is about to run. Freeing memory would give it an arena that it may never need. */
-static struct start {
+static struct thread_start {
 	any_function *routine;
 	void *argument;
 	enum origin origin;
@@ -27,10 +27,10 @@ static _Atomic uint32_t workers;
 
 THREAD_LOCAL uint32_t intercept_order;
 
-static struct start *take_start(any_function *routine, void *argument, enum origin origin)
+static struct thread_start *take_start(any_function *routine, void *argument, enum origin origin)
 {
 	for (;; sched_yield()) {
-		for (struct start *start = starts; start < starts + sizeof starts / sizeof *starts; start++) {
+		for (struct thread_start *start = starts; start < starts + sizeof starts / sizeof *starts; start++) {
 			if (!start->is_taken && !atomic_exchange(&start->is_taken, true)) {
 				start->routine = routine;
 				start->argument = argument;
@@ -63,7 +63,7 @@ static void show_running(any_function *routine)
 }
 
 /* Sets the new thread up and frees its entry. Returns the routine to run. */
-static any_function *begin(struct start *start, void **argument)
+static any_function *begin(struct thread_start *start, void **argument)
 {
 	any_function *routine = start->routine;
 	enum origin origin = start->origin;
@@ -107,12 +107,12 @@ static enum origin origin_of_thread(const void *caller)
 	return origin == ORIGIN_PROGRAM && !creator ? ORIGIN_SYSTEM : origin;
 }
 
-struct creation {
-	struct start *start; /* NULL if threads are not followed */
+struct thread_creation {
+	struct thread_start *start; /* NULL if threads are not followed */
 	bool is_framed;
 };
 
-static struct creation begin_creation(any_function *routine, void *argument, const void *caller)
+static struct thread_creation begin_creation(any_function *routine, void *argument, const void *caller)
 {
 	static _Atomic bool has_seen_worker;
 	if (!thread_hidden)
@@ -120,17 +120,17 @@ static struct creation begin_creation(any_function *routine, void *argument, con
 	if (!has_seen_worker && origin_of(caller) == ORIGIN_OPENMP && !atomic_exchange(&has_seen_worker, true))
 		preload_notice_openmp();
 	if (!(intercept_sources & ~process_ignored) && !preload_measures_threads)
-		return (struct creation){0};
+		return (struct thread_creation){0};
 
 	enum origin origin = origin_of_thread(caller);
 	struct thread *thread = intercept_begin(SOURCE, &creating, caller);
 	if (thread)
 		thread_release(thread);
 	thread_hidden++;
-	return (struct creation){take_start(routine, argument, origin), thread};
+	return (struct thread_creation){take_start(routine, argument, origin), thread};
 }
 
-static int end_creation(struct creation creation, int error)
+static int end_creation(struct thread_creation creation, int error)
 {
 	if (error)
 		creation.start->is_taken = false;
@@ -143,14 +143,14 @@ static int end_creation(struct creation creation, int error)
 INTERCEPTOR(int, pthread_create,
             (pthread_t * id, const pthread_attr_t *attributes, start_routine *routine, void *argument))
 {
-	struct creation creation = begin_creation((any_function *)routine, argument, CALLER);
+	struct thread_creation creation = begin_creation((any_function *)routine, argument, CALLER);
 	return creation.start ? end_creation(creation, NEXT(pthread_create)(id, attributes, run, creation.start))
 	                      : NEXT(pthread_create)(id, attributes, routine, argument);
 }
 
 INTERCEPTOR(int, thrd_create, (pthread_t * id, c11_routine *routine, void *argument))
 {
-	struct creation creation = begin_creation((any_function *)routine, argument, CALLER);
+	struct thread_creation creation = begin_creation((any_function *)routine, argument, CALLER);
 	return creation.start ? end_creation(creation, NEXT(thrd_create)(id, run_c11, creation.start))
 	                      : NEXT(thrd_create)(id, routine, argument);
 }

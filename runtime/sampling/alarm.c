@@ -8,9 +8,10 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "runtime/common/perf/kernel_event.h"
+#include "runtime/common/perf/lookup.h"
+#include "runtime/common/perf/papi.h"
 #include "runtime/core/system/clock.h"
-#include "runtime/counters/kernel_event.h"
-#include "runtime/counters/papi.h"
 
 #ifndef sigev_notify_thread_id
 #define sigev_notify_thread_id _sigev_un._tid
@@ -27,7 +28,7 @@ const char *alarm_configure(const struct sampling *sampling)
 {
 	struct counter counter = {0};
 	snprintf(counter.name, sizeof counter.name, "%s", *sampling->counter ? sampling->counter : "perf::TASK-CLOCK");
-	const char *failure = counter_look_up(&counter);
+	const char *failure = lookup_counter(&counter);
 	if (!failure && counter.event)
 		attributes = kernel_event_attributes(counter.event);
 	else if (failure || (failure = papi_encode(&counter, &attributes, sizeof attributes)))

@@ -2,13 +2,13 @@
 #include <errno.h>
 #include <ucontext.h>
 
-#include "runtime/callers/stack.h"
+#include "runtime/common/stack.h"
 #include "runtime/core/process/say.h"
 #include "runtime/core/record/counters.h"
 #include "runtime/core/system/signals.h"
 #include "runtime/sampling/alarm.h"
-#include "runtime/sampling/hazards.h"
-#include "runtime/sampling/scout.h"
+#include "runtime/sampling/thread_scan.h"
+#include "runtime/sampling/unsafe_code.h"
 
 static uint32_t depth;
 static _Atomic bool has_finished;
@@ -54,12 +54,12 @@ static void handle(int number, siginfo_t *signal, void *context)
 	int error = errno;
 	struct stack_frame frame = frame_of(&((const ucontext_t *)context)->uc_mcontext);
 	if (alarm_has_sent(&own_alarm, signal)) {
-		if (!hazards_lie_at(frame.pc, HAZARD_LOADER))
+		if (!unsafe_code_contains(frame.pc, UNSAFE_LOADER))
 			take_sample(&frame);
 		alarm_set(&own_alarm);
-	} else if (own_alarm.kind == ALARM_CLOSED && scout_has_sent(signal)) {
-		if (hazards_lie_at(frame.pc, HAZARD_ALLOCATING))
-			scout_repeat(signal);
+	} else if (own_alarm.kind == ALARM_CLOSED && thread_scan_has_sent(signal)) {
+		if (unsafe_code_contains(frame.pc, UNSAFE_MALLOC))
+			thread_scan_repeat(signal);
 		else
 			take_sample(&frame);
 	}
@@ -71,7 +71,7 @@ static void begin(struct thread *thread)
 	static _Atomic bool has_noted;
 	if (depth)
 		stack_begin(thread);
-	scout_spare(true);
+	thread_scan_skip(true);
 	const char *failure = alarm_open(&own_alarm);
 	if (failure) {
 		say_once("sampling", "a thread is not sampled, and the rest is recorded: %s.", failure);
@@ -99,7 +99,7 @@ static void end(struct thread *thread)
 	pthread_sigmask(SIG_BLOCK, &alarms, &before);
 	alarm_close(&own_alarm);
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	scout_spare(false);
+	thread_scan_skip(false);
 	stack_end(thread);
 }
 
@@ -128,13 +128,13 @@ static const char *prepare(const struct sampling *sampling)
 	if (!handler_is(NULL))
 		return "the program uses or ignores SIGURG, which sampling needs";
 
-	hazards_find();
+	unsafe_code_find();
 	struct sigaction action = {.sa_sigaction = handle, .sa_flags = SA_SIGINFO | SA_RESTART};
 	/* No other handler may jump out of this one, which must set the next alarm. */
 	sigfillset(&action.sa_mask);
 	sigaction(ALARM_SIGNAL, &action, NULL);
 	if (has_perf)
-		scout_start();
+		thread_scan_start();
 	return NULL;
 }
 

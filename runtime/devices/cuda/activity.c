@@ -45,23 +45,23 @@ static void translate(const CUpti_Activity *record)
 	const CUpti_ActivityMemset *fill = (const void *)record;
 	switch (record->kind) {
 	case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
-		streams_add(&(struct work){.kind = WORK_KERNEL,
-		                           PLACE_AND_TIME(kernel),
-		                           .name = kernel->name,
-		                           .blocks = (int64_t)kernel->gridX * kernel->gridY * kernel->gridZ,
-		                           .threads = (int64_t)kernel->blockX * kernel->blockY * kernel->blockZ});
+		streams_add(&(struct cuda_work){.kind = WORK_KERNEL,
+		                                PLACE_AND_TIME(kernel),
+		                                .name = kernel->name,
+		                                .blocks = (int64_t)kernel->gridX * kernel->gridY * kernel->gridZ,
+		                                .threads = (int64_t)kernel->blockX * kernel->blockY * kernel->blockZ});
 		break;
 	case CUPTI_ACTIVITY_KIND_MEMCPY:
-		streams_add(&(struct work){COPY(copy)});
+		streams_add(&(struct cuda_work){COPY(copy)});
 		break;
 	case CUPTI_ACTIVITY_KIND_MEMCPY2:
-		streams_add(&(struct work){COPY(peer_copy)});
+		streams_add(&(struct cuda_work){COPY(peer_copy)});
 		break;
 	case CUPTI_ACTIVITY_KIND_MEMSET:
-		streams_add(&(struct work){.kind = WORK_MEMSET,
-		                           PLACE_AND_TIME(fill),
-		                           .bytes = fill->bytes,
-		                           .asynchronous = fill->flags & CUPTI_ACTIVITY_FLAG_MEMSET_ASYNC});
+		streams_add(&(struct cuda_work){.kind = WORK_MEMSET,
+		                                PLACE_AND_TIME(fill),
+		                                .bytes = fill->bytes,
+		                                .asynchronous = fill->flags & CUPTI_ACTIVITY_FLAG_MEMSET_ASYNC});
 		break;
 	default:
 		break;

@@ -3,7 +3,7 @@
 #include <fnmatch.h>
 #include <stdio.h>
 
-#include "runtime/devices/cuda/launches.h"
+#include "runtime/devices/cuda/launch_cache.h"
 
 /* A call that Extrae does not know has CUPTI's number, from one of these on. */
 enum { RUNTIME_VALUES = 1000, DRIVER_VALUES = 3000, MOST_NUMBERS = DRIVER_VALUES - RUNTIME_VALUES };
@@ -40,7 +40,7 @@ static const char *const extrae_names[] = {
 };
 
 /* The first pattern that matches counts, so that calls of later releases find their kind. */
-static const struct kind {
+static const struct api_kind {
 	const char *pattern;
 	enum state state;
 	unsigned traits;
@@ -56,18 +56,18 @@ static const struct kind {
 };
 
 static struct known_call {
-	const struct kind *_Atomic kind;
+	const struct api_kind *_Atomic kind;
 	_Atomic uint32_t id;
 } known_calls[2][MOST_NUMBERS];
 
-struct name {
+struct api_name {
 	char text[128];
 };
 
 /* Without the suffixes of versions and of per-thread streams, such as _v2 and _ptsz. */
-static struct name plain_name(const struct api_call *call)
+static struct api_name plain_name(const struct api_call *call)
 {
-	struct name name;
+	struct api_name name;
 	const char *text = call->name ? call->name : "";
 	size_t underscores = strspn(text, "_");
 	snprintf(name.text, sizeof name.text, "%.*s", (int)(underscores + strcspn(text + underscores, "_")), text);
@@ -79,13 +79,13 @@ static struct known_call *known(const struct api_call *call, struct known_call *
 	return call->number < MOST_NUMBERS ? &known_calls[call->of_driver][call->number] : spare;
 }
 
-static const struct kind *kind_of(const struct api_call *call)
+static const struct api_kind *kind_of(const struct api_call *call)
 {
 	struct known_call spare = {.id = 0}, *entry = known(call, &spare);
-	const struct kind *kind = entry->kind;
+	const struct api_kind *kind = entry->kind;
 	if (kind)
 		return kind;
-	struct name name = plain_name(call);
+	struct api_name name = plain_name(call);
 	for (kind = kinds; fnmatch(kind->pattern, name.text, FNM_EXTMATCH) == FNM_NOMATCH;)
 		kind++;
 	entry->kind = kind;
@@ -97,7 +97,7 @@ static uint32_t id_of(const struct api_call *call)
 	struct known_call spare = {.id = 0}, *entry = known(call, &spare);
 	if (entry->id)
 		return entry->id;
-	struct name name = plain_name(call);
+	struct api_name name = plain_name(call);
 	struct definition definition = {.type = TYPE_CUDA_CALL,
 	                                .value = (call->of_driver ? DRIVER_VALUES : RUNTIME_VALUES) + call->number,
 	                                .state = kind_of(call)->state,
@@ -122,7 +122,7 @@ uint64_t api_enter(const struct api_call *call)
 	uint32_t id = thread->inside++ ? NO_FRAME : id_of(call);
 	uint64_t ticks = id == NO_FRAME ? clock_ticks() : thread_enter(thread, id, clock_ticks());
 	if (api_traits(call) & API_LAUNCHES)
-		launches_add(call->correlation, &(struct launch_record){{ticks, thread->row}, thread->paused});
+		launch_cache_add(call->correlation, &(struct launch_record){{ticks, thread->row}, thread->paused});
 	thread_release(thread);
 	return id;
 }

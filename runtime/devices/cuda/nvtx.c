@@ -15,7 +15,7 @@ enum { DEEPEST = 256 };
 
 static _Thread_local struct {
 	unsigned count;
-	struct pushed {
+	struct nvtx_range {
 		nvtxDomainHandle_t domain;
 		uint32_t id;
 	} open[DEEPEST];
@@ -24,11 +24,11 @@ static _Thread_local struct {
 #define ASCII(text) (&(nvtxEventAttributes_t){.messageType = NVTX_MESSAGE_TYPE_ASCII, .message.ascii = text})
 #define WIDE(text) (&(nvtxEventAttributes_t){.messageType = NVTX_MESSAGE_TYPE_UNICODE, .message.unicode = text})
 
-struct text {
+struct nvtx_text {
 	char bytes[1024];
 };
 
-static const char *text_of(const nvtxEventAttributes_t *event, struct text *room)
+static const char *text_of(const nvtxEventAttributes_t *event, struct nvtx_text *room)
 {
 	if (!event || !event->messageType || !event->message.ascii)
 		return "";
@@ -39,7 +39,7 @@ static const char *text_of(const nvtxEventAttributes_t *event, struct text *room
 
 static uint32_t define(uint32_t type, const nvtxEventAttributes_t *event)
 {
-	struct text room;
+	struct nvtx_text room;
 	return definition_id(&(struct definition){.type = type, .label = text_of(event, &room)});
 }
 
@@ -47,7 +47,7 @@ static uint32_t define(uint32_t type, const nvtxEventAttributes_t *event)
 static void *intern(const nvtxEventAttributes_t *event)
 {
 	static struct memo copies = MEMO_OF(char *);
-	struct text room;
+	struct nvtx_text room;
 	const char *text = text_of(event, &room);
 	char *copy;
 	if (!memo_get(&copies, hash_text(0, text), &copy)) {
@@ -72,7 +72,7 @@ static int push(nvtxDomainHandle_t domain, const nvtxEventAttributes_t *event)
 		return depth;
 	struct thread *thread = thread_acquire_for(RECORD_CUDA);
 	uint32_t id = thread ? define(TYPE_USER_FUNCTION, event) : 0;
-	ranges.open[ranges.count - 1] = (struct pushed){domain, id};
+	ranges.open[ranges.count - 1] = (struct nvtx_range){domain, id};
 	if (thread) {
 		thread_enter(thread, id, clock_ticks());
 		thread_release(thread);
@@ -175,7 +175,7 @@ ADAPTERS(DEFINE)
 	X(CORE2, DomainRangePushEx, push)   \
 	X(CORE2, DomainRangePop, pop)
 
-static const struct entry {
+static const struct nvtx_entry_point {
 	NvtxCallbackModule module;
 	unsigned number;
 	NvtxFunctionPointer function;
@@ -187,7 +187,8 @@ PUBLIC int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t get_table)
 	const NvtxExportTableCallbacks *callbacks = get_table(NVTX_ETID_CALLBACKS);
 	if (!callbacks)
 		return 0;
-	for (const struct entry *entry = entries; entry < entries + sizeof entries / sizeof *entries; entry++) {
+	for (const struct nvtx_entry_point *entry = entries; entry < entries + sizeof entries / sizeof *entries;
+	     entry++) {
 		NvtxFunctionTable table;
 		unsigned size;
 		if (callbacks->GetModuleFunctionTable(entry->module, &table, &size) && entry->number < size &&

@@ -6,11 +6,11 @@
 #include "base/hash.h"
 #include "runtime/devices/common/device_clock.h"
 #include "runtime/devices/common/memo.h"
-#include "runtime/devices/cuda/launches.h"
+#include "runtime/devices/cuda/launch_cache.h"
 
-static struct stream {
+static struct cuda_stream {
 	uint32_t device, number;
-	struct stream *next;
+	struct cuda_stream *next;
 	struct device_queue rows;
 } * streams;
 
@@ -33,22 +33,22 @@ void streams_count_dropped(uint64_t records)
 	dropped += records;
 }
 
-static struct stream *find_stream(uint32_t device, uint32_t number)
+static struct cuda_stream *find_stream(uint32_t device, uint32_t number)
 {
-	struct stream *stream = streams;
+	struct cuda_stream *stream = streams;
 	while (stream && (stream->device != device || stream->number != number))
 		stream = stream->next;
 	return stream;
 }
 
 /* Earlier work may be reported later, so a stream's row is there from the start. */
-static struct stream *stream_of(const struct work *work)
+static struct cuda_stream *stream_of(const struct cuda_work *work)
 {
-	struct stream *stream = find_stream(work->device, work->stream);
+	struct cuda_stream *stream = find_stream(work->device, work->stream);
 	uint32_t number = stream_count < MOST_STREAMS ? work->stream : 0;
 	if (stream || (stream = find_stream(work->device, number)) || !(stream = malloc(sizeof *stream)))
 		return stream;
-	*stream = (struct stream){.device = work->device, .number = number, .next = streams};
+	*stream = (struct cuda_stream){.device = work->device, .number = number, .next = streams};
 	device_queue_open(&stream->rows, loaded, "CUDA-D%u.S%u", work->device + 1, number);
 	stream_count++;
 	return streams = stream;
@@ -79,7 +79,7 @@ static uint32_t define_kernel(const char *mangled)
 		}                                       \
 	}
 
-static void describe(const struct work *work, struct device_command *command)
+static void describe(const struct cuda_work *work, struct device_command *command)
 {
 	static struct lazy_definition copies[] = {TRANSFER(3, "cudaMemcpy"), TRANSFER(7, "cudaMemcpyAsync")};
 	static struct lazy_definition memsets[] = {TRANSFER(34, "cudaMemset"), TRANSFER(35, "cudaMemsetAsync")};
@@ -97,9 +97,9 @@ static void describe(const struct work *work, struct device_command *command)
 			definition_id(&(struct definition){.type = TYPE_CUDA_DIRECTION, .label = work->direction});
 }
 
-void streams_add(const struct work *work)
+void streams_add(const struct cuda_work *work)
 {
-	struct launch_record launch = launches_find(work->correlation);
+	struct launch_record launch = launch_cache_find(work->correlation);
 	if (launch.paused)
 		return;
 	if (!work->start || work->end < work->start) {
@@ -116,7 +116,7 @@ void streams_add(const struct work *work)
 		command.end += launch.origin.ticks - command.start;
 		command.start = launch.origin.ticks;
 	}
-	struct stream *stream = stream_of(work);
+	struct cuda_stream *stream = stream_of(work);
 	if (!stream) {
 		dropped++;
 		return;
@@ -128,7 +128,7 @@ void streams_add(const struct work *work)
 
 void streams_write(uint64_t ticks)
 {
-	for (struct stream *stream = streams; stream; stream = stream->next)
+	for (struct cuda_stream *stream = streams; stream; stream = stream->next)
 		device_queue_write(&stream->rows, ticks);
 }
 

@@ -9,10 +9,10 @@
 /* A process's later streams share the rows of their device's stream 0. */
 enum { MOST_STREAMS = 256 };
 
-enum work_kind { WORK_KERNEL, WORK_COPY, WORK_MEMSET };
+enum cuda_work_kind { WORK_KERNEL, WORK_COPY, WORK_MEMSET };
 
-struct work {
-	enum work_kind kind;
+struct cuda_work {
+	enum cuda_work_kind kind;
 	uint32_t device, stream, correlation;
 	uint64_t start, end; /* on CUPTI's clock; 0 if it has none */
 	/* A kernel's */
@@ -30,7 +30,7 @@ void streams_start(void);
 /* CUPTI's clock read `ns` between these ticks. Call it before each batch of work. */
 void streams_set_clock(uint64_t ns, uint64_t before, uint64_t after);
 
-void streams_add(const struct work *work);
+void streams_add(const struct cuda_work *work);
 void streams_count_dropped(uint64_t records);
 
 /* Writes the work that started by `ticks`; later work waits for any that should come before it. */

@@ -7,10 +7,10 @@
 
 enum { KNOWN_KERNELS = 32 };
 
-void call_begin(struct call *call, struct lazy_definition *host)
+void call_begin(struct opencl_call *call, struct lazy_definition *host)
 {
 	struct thread *thread = thread_acquire_for(RECORD_OPENCL);
-	*call = (struct call){.thread = thread};
+	*call = (struct opencl_call){.thread = thread};
 	if (!thread)
 		return;
 	call->id = thread->inside++ ? 0 : definition_lazy_id(host);
@@ -18,19 +18,19 @@ void call_begin(struct call *call, struct lazy_definition *host)
 	thread_release(thread);
 }
 
-bool call_resume(struct call *call)
+bool call_resume(struct opencl_call *call)
 {
 	call->error = errno;
 	return call->thread && thread_acquire();
 }
 
-void call_suspend(struct call *call)
+void call_suspend(struct opencl_call *call)
 {
 	thread_release(call->thread);
 	errno = call->error;
 }
 
-void call_close(struct call *call)
+void call_close(struct opencl_call *call)
 {
 	call->thread->inside--;
 	if (call->id)
@@ -38,13 +38,13 @@ void call_close(struct call *call)
 	call_suspend(call);
 }
 
-void call_end(struct call *call)
+void call_end(struct opencl_call *call)
 {
 	if (call_resume(call))
 		call_close(call);
 }
 
-cl_event *call_follow(struct call *call, cl_command_queue queue, cl_event *event)
+cl_event *call_follow(struct opencl_call *call, cl_command_queue queue, cl_event *event)
 {
 	if (!call->thread || call->thread->paused || !call_resume(call))
 		return event;
@@ -82,9 +82,9 @@ static uint32_t define_kernel(cl_kernel kernel)
 	return entry->id;
 }
 
-static void describe(struct call *call, const struct enqueued *enqueued)
+static void describe(struct opencl_call *call, const struct enqueued_work *enqueued)
 {
-	struct command *command = call->command;
+	struct opencl_command *command = call->command;
 	command->event = *call->event;
 	if (call->event != &call->own_event)
 		driver->clRetainEvent(command->event);
@@ -93,7 +93,7 @@ static void describe(struct call *call, const struct enqueued *enqueued)
 	command->bytes = enqueued->bytes;
 }
 
-void call_end_followed(struct call *call, const struct enqueued *enqueued)
+void call_end_followed(struct opencl_call *call, const struct enqueued_work *enqueued)
 {
 	bool resumed = call_resume(call);
 	if (call->command) {

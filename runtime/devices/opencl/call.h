@@ -4,31 +4,31 @@
 
 #include "runtime/devices/opencl/queue.h"
 
-struct call {
+struct opencl_call {
 	struct thread *thread; /* NULL: nothing is recorded */
 	uint32_t id;           /* 0: it lies within another call, and has no frame */
 	uint64_t ticks;
 	int error;
 
-	struct queue *queue;
-	struct command *command; /* NULL: it is not followed */
+	struct opencl_queue *queue;
+	struct opencl_command *command; /* NULL: it is not followed */
 	cl_event *event, own_event;
 };
 
 /* The thread is free between these two, for the driver's callbacks and for samples. */
-void call_begin(struct call *call, struct lazy_definition *host);
-void call_end(struct call *call);
+void call_begin(struct opencl_call *call, struct lazy_definition *host);
+void call_end(struct opencl_call *call);
 
 /* Acquires the thread again, for a wrapper that has work to do; false if nothing is recorded. The wrapper then either
  * suspends the call, or closes it, which ends it. */
-bool call_resume(struct call *call);
-void call_suspend(struct call *call);
-void call_close(struct call *call);
+bool call_resume(struct opencl_call *call);
+void call_suspend(struct opencl_call *call);
+void call_close(struct opencl_call *call);
 
 /* After call_begin. Returns what the driver is to be given in place of the program's `event`. */
-cl_event *call_follow(struct call *call, cl_command_queue queue, cl_event *event);
+cl_event *call_follow(struct opencl_call *call, cl_command_queue queue, cl_event *event);
 
-struct enqueued {
+struct enqueued_work {
 	struct lazy_definition *what; /* on the device */
 	cl_kernel kernel;             /* or NULL */
 	uint64_t bytes;
@@ -36,7 +36,7 @@ struct enqueued {
 };
 
 /* Ends a call that was followed. `enqueued` is NULL if it failed. */
-void call_end_followed(struct call *call, const struct enqueued *enqueued);
+void call_end_followed(struct opencl_call *call, const struct enqueued_work *enqueued);
 
 /* Call it before a kernel is released. */
 void call_forget_kernels(void);

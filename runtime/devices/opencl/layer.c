@@ -1,5 +1,4 @@
-#include "runtime/devices/opencl/layer.h"
-
+/* layer.c: this library as a layer of the OpenCL loader, so it sees the calls however the program found libOpenCL. */
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -9,15 +9,15 @@
 enum { MOST_WORDS = 33 };
 
 /* What the program passed, with its closing 0. */
-struct request {
+struct asked_properties {
 	size_t words;
 	cl_queue_properties list[MOST_WORDS];
 };
 
 /* The queues whose profiling is ours. An entry stays until its handle is used again, since events outlive a queue. */
-static struct memo changed = MEMO_OF(struct request);
+static struct memo changed = MEMO_OF(struct asked_properties);
 
-static cl_command_queue remember(cl_command_queue queue, const struct request *request)
+static cl_command_queue remember(cl_command_queue queue, const struct asked_properties *request)
 {
 	if (queue && request)
 		memo_put(&changed, (uintptr_t)queue, request);
@@ -37,11 +37,12 @@ cl_command_queue properties_create_from_bits(cl_context context, cl_device_id de
 	if (!needs_profiling(bits))
 		return remember(driver->clCreateCommandQueue(context, device, bits, error), NULL);
 	return remember(driver->clCreateCommandQueue(context, device, bits | CL_QUEUE_PROFILING_ENABLE, error),
-	                &(struct request){0});
+	                &(struct asked_properties){0});
 }
 
 /* Copies the list to `request`, and to `wanted` with profiling. False if the queue is to be made as it was asked for. */
-static bool add_profiling(const cl_queue_properties *list, struct request *request, cl_queue_properties *wanted)
+static bool add_profiling(const cl_queue_properties *list, struct asked_properties *request,
+                          cl_queue_properties *wanted)
 {
 	size_t end = 0, bits = 0;
 	for (; list && list[end]; end += 2) {
@@ -64,14 +65,14 @@ static bool add_profiling(const cl_queue_properties *list, struct request *reque
 cl_command_queue properties_create_from_list(cl_context context, cl_device_id device, const cl_queue_properties *list,
                                              cl_int *error)
 {
-	struct request request = {0};
+	struct asked_properties request = {0};
 	cl_queue_properties wanted[MOST_WORDS + 2] = {0};
 	bool added = add_profiling(list, &request, wanted);
 	return remember(driver->clCreateCommandQueueWithProperties(context, device, added ? wanted : list, error),
 	                added ? &request : NULL);
 }
 
-static cl_int give_list(cl_command_queue queue, const struct request *request, size_t size, void *value,
+static cl_int give_list(cl_command_queue queue, const struct asked_properties *request, size_t size, void *value,
                         size_t *size_out)
 {
 	size_t bytes;
@@ -91,7 +92,7 @@ static cl_int give_list(cl_command_queue queue, const struct request *request, s
 cl_int properties_queue_info(cl_command_queue queue, cl_command_queue_info name, size_t size, void *value,
                              size_t *size_out)
 {
-	struct request request;
+	struct asked_properties request;
 	bool hides = (name == CL_QUEUE_PROPERTIES || name == CL_QUEUE_PROPERTIES_ARRAY) &&
 	             memo_get(&changed, (uintptr_t)queue, &request);
 	if (hides && name == CL_QUEUE_PROPERTIES_ARRAY)
@@ -105,7 +106,7 @@ cl_int properties_queue_info(cl_command_queue queue, cl_command_queue_info name,
 cl_int properties_profiling_info(cl_event event, cl_profiling_info name, size_t size, void *value, size_t *size_out)
 {
 	cl_command_queue queue;
-	struct request request;
+	struct asked_properties request;
 	if (!driver->clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &queue, NULL) &&
 	    memo_get(&changed, (uintptr_t)queue, &request))
 		return CL_PROFILING_INFO_NOT_AVAILABLE;

@@ -9,12 +9,12 @@
 enum { COLLECT_EVERY = 32, POLLS_PER_WAIT = 16 };
 
 struct command_list {
-	struct command *first, **end; /* oldest first */
+	struct opencl_command *first, **end; /* oldest first */
 };
 
-struct queue {
+struct opencl_queue {
 	/* Queues are never freed, so they are found with no lock. */
-	struct queue *_Atomic next;
+	struct opencl_queue *_Atomic next;
 	cl_device_id device;
 	uint32_t device_number;
 	_Atomic(cl_command_queue) handle; /* NULL once the program has released it */
@@ -24,7 +24,7 @@ struct queue {
 
 	pthread_mutex_t adding;
 	struct command_list incoming;
-	struct command *spare;
+	struct opencl_command *spare;
 
 	/* Guards the rest. It is held across calls of the driver, whose callbacks may enqueue, so those only try it. */
 	pthread_mutex_t collecting;
@@ -34,14 +34,14 @@ struct queue {
 	struct device_queue rows;
 };
 
-static struct queue *_Atomic queues;
+static struct opencl_queue *_Atomic queues;
 static pthread_mutex_t creating = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic uint64_t failed, unfinished;
 static _Atomic bool exiting;
 
-struct queue *queue_find(cl_command_queue handle)
+struct opencl_queue *queue_find(cl_command_queue handle)
 {
-	struct queue *queue = handle ? queues : NULL;
+	struct opencl_queue *queue = handle ? queues : NULL;
 	while (queue && queue->handle != handle)
 		queue = queue->next;
 	return queue;
@@ -52,20 +52,20 @@ static void list_clear(struct command_list *list)
 	*list = (struct command_list){NULL, &list->first};
 }
 
-static void list_add(struct command_list *list, struct command *command)
+static void list_add(struct command_list *list, struct opencl_command *command)
 {
 	command->next = NULL;
 	*list->end = command;
 	list->end = &command->next;
 }
 
-struct command *queue_add_command(struct queue *queue, struct device_launch launch)
+struct opencl_command *queue_add_command(struct opencl_queue *queue, struct device_launch launch)
 {
 	pthread_mutex_lock(&queue->adding);
-	struct command *command = queue->spare ? queue->spare : malloc(sizeof *command);
+	struct opencl_command *command = queue->spare ? queue->spare : malloc(sizeof *command);
 	if (command) {
 		queue->spare = queue->spare ? command->next : NULL;
-		*command = (struct command){.launch = launch};
+		*command = (struct opencl_command){.launch = launch};
 		list_add(&queue->incoming, command);
 	} else {
 		failed++;
@@ -75,7 +75,7 @@ struct command *queue_add_command(struct queue *queue, struct device_launch laun
 }
 
 /* Takes the new commands, and gives back the memory of those that were collected. */
-static void trade_commands(struct queue *queue)
+static void trade_commands(struct opencl_queue *queue)
 {
 	pthread_mutex_lock(&queue->adding);
 	if ((*queue->pending.end = queue->incoming.first))
@@ -92,12 +92,12 @@ static bool read_time(cl_event event, cl_profiling_info name, uint64_t *ns)
 	return driver->clGetEventProfilingInfo(event, name, sizeof *ns, ns, NULL) == CL_SUCCESS;
 }
 
-struct times {
+struct command_times {
 	uint64_t queued, start, end;
 };
 
 /* Only a command that is complete has times. */
-static bool read_times(cl_event event, struct times *times)
+static bool read_times(cl_event event, struct command_times *times)
 {
 	return read_time(event, CL_PROFILING_COMMAND_END, &times->end) &&
 	       read_time(event, CL_PROFILING_COMMAND_START, &times->start) &&
@@ -106,8 +106,8 @@ static bool read_times(cl_event event, struct times *times)
 }
 
 /* The device stamps a command as queued during the call, and its end has passed. `now` is read anew only if that matters. */
-static void align_clock(struct device_clock *clock, const struct command *command, const struct times *times,
-                        uint64_t *now)
+static void align_clock(struct device_clock *clock, const struct opencl_command *command,
+                        const struct command_times *times, uint64_t *now)
 {
 	if (times->queued && times->queued <= times->start)
 		device_clock_observe(clock, times->queued, command->launch.ticks, command->returned);
@@ -118,9 +118,9 @@ static void align_clock(struct device_clock *clock, const struct command *comman
 }
 
 /* False if the command has yet to finish. */
-static bool collect_command(struct queue *queue, const struct command *command, uint64_t *now)
+static bool collect_command(struct opencl_queue *queue, const struct opencl_command *command, uint64_t *now)
 {
-	struct times times;
+	struct command_times times;
 	if (!read_times(command->event, &times)) {
 		cl_int status = CL_INVALID_EVENT;
 		driver->clGetEventInfo(command->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
@@ -144,9 +144,9 @@ static bool collect_command(struct queue *queue, const struct command *command, 
 	return true;
 }
 
-static void remove_command(struct queue *queue, struct command **link)
+static void remove_command(struct opencl_queue *queue, struct opencl_command **link)
 {
-	struct command *command = *link;
+	struct opencl_command *command = *link;
 	if (!(*link = command->next))
 		queue->pending.end = link;
 	if (command->event)
@@ -156,12 +156,12 @@ static void remove_command(struct queue *queue, struct command **link)
 
 /* Writes what is known to be in its place: not what started after this look began, nor after a call that has yet to
  * return was made. In a queue that keeps order, nothing that was enqueued after an unfinished command has finished. */
-static void sweep(struct queue *queue)
+static void sweep(struct opencl_queue *queue)
 {
 	uint64_t now = clock_ticks(), horizon = now, blocked_after = UINT64_MAX;
 	size_t in_vain = 0;
 	trade_commands(queue);
-	for (struct command **link = &queue->pending.first, *command;
+	for (struct opencl_command **link = &queue->pending.first, *command;
 	     (command = *link) && command->launch.ticks <= blocked_after;) {
 		uint64_t returned = command->returned;
 		if (returned && (!command->event || collect_command(queue, command, &now))) {
@@ -182,7 +182,7 @@ static void sweep(struct queue *queue)
 
 /* Calls earn the polls that they cause, so that a long backlog costs no more for each command than a short one.
  * Threads may overwrite each other's credit, which only delays a look. */
-static bool is_due(struct queue *queue, enum occasion occasion)
+static bool is_due(struct opencl_queue *queue, enum collect_occasion occasion)
 {
 	size_t credit = atomic_load_explicit(&queue->credit, memory_order_relaxed) +
 	                (occasion == AFTER_WAIT ? POLLS_PER_WAIT : 1);
@@ -192,7 +192,7 @@ static bool is_due(struct queue *queue, enum occasion occasion)
 	return occasion == AT_FINISH || credit >= price;
 }
 
-void queue_collect(struct queue *queue, enum occasion occasion)
+void queue_collect(struct opencl_queue *queue, enum collect_occasion occasion)
 {
 	if (queue && is_due(queue, occasion) && pthread_mutex_trylock(&queue->collecting) == 0) {
 		sweep(queue);
@@ -200,9 +200,9 @@ void queue_collect(struct queue *queue, enum occasion occasion)
 	}
 }
 
-void queues_collect(enum occasion occasion)
+void queues_collect(enum collect_occasion occasion)
 {
-	for (struct queue *queue = queues; queue; queue = queue->next)
+	for (struct opencl_queue *queue = queues; queue; queue = queue->next)
 		queue_collect(queue, occasion);
 }
 
@@ -217,7 +217,7 @@ static void collect_at_exit(void)
 	exiting = true;
 }
 
-static bool take_over(struct queue *queue, cl_command_queue handle, bool in_order)
+static bool take_over(struct opencl_queue *queue, cl_command_queue handle, bool in_order)
 {
 	if (queue->handle || pthread_mutex_trylock(&queue->collecting) != 0)
 		return false;
@@ -235,7 +235,7 @@ static bool take_over(struct queue *queue, cl_command_queue handle, bool in_orde
 static void add_queue(cl_command_queue handle, cl_device_id device, bool in_order)
 {
 	uint32_t devices = 0, device_number = 0, number = 1;
-	struct queue *_Atomic *link = &queues, *queue;
+	struct opencl_queue *_Atomic *link = &queues, *queue;
 	for (; (queue = *link); link = &queue->next) {
 		devices = queue->device_number > devices ? queue->device_number : devices;
 		if (queue->device != device)
@@ -247,13 +247,13 @@ static void add_queue(cl_command_queue handle, cl_device_id device, bool in_orde
 	}
 	if (!(queue = malloc(sizeof *queue)))
 		return;
-	*queue = (struct queue){.device = device,
-	                        .device_number = device_number ? device_number : devices + 1,
-	                        .handle = handle,
-	                        .references = 1,
-	                        .collecting = PTHREAD_MUTEX_INITIALIZER,
-	                        .in_order = in_order,
-	                        .adding = PTHREAD_MUTEX_INITIALIZER};
+	*queue = (struct opencl_queue){.device = device,
+	                               .device_number = device_number ? device_number : devices + 1,
+	                               .handle = handle,
+	                               .references = 1,
+	                               .collecting = PTHREAD_MUTEX_INITIALIZER,
+	                               .in_order = in_order,
+	                               .adding = PTHREAD_MUTEX_INITIALIZER};
 	list_clear(&queue->incoming);
 	list_clear(&queue->pending);
 	list_clear(&queue->collected);
@@ -266,7 +266,7 @@ static void add_queue(cl_command_queue handle, cl_device_id device, bool in_orde
 void queue_created(cl_command_queue handle, cl_device_id device)
 {
 	/* The release of a queue that had this handle may have gone unseen. */
-	struct queue *earlier = queue_find(handle);
+	struct opencl_queue *earlier = queue_find(handle);
 	if (earlier)
 		earlier->handle = NULL;
 
@@ -282,27 +282,27 @@ void queue_created(cl_command_queue handle, cl_device_id device)
 
 void queue_retained(cl_command_queue handle)
 {
-	struct queue *queue = queue_find(handle);
+	struct opencl_queue *queue = queue_find(handle);
 	if (queue)
 		queue->references++;
 }
 
 void queue_releasing(cl_command_queue handle)
 {
-	struct queue *queue = queue_find(handle);
+	struct opencl_queue *queue = queue_find(handle);
 	if (queue && --queue->references == 0) {
 		queue_collect(queue, AT_FINISH);
 		queue->handle = NULL;
 	}
 }
 
-static void finish_queue(struct queue *queue)
+static void finish_queue(struct opencl_queue *queue)
 {
 	queue->in_order = false;
 	if (!exiting)
 		sweep(queue);
 	trade_commands(queue);
-	for (struct command **link = &queue->pending.first, *command; (command = *link);) {
+	for (struct opencl_command **link = &queue->pending.first, *command; (command = *link);) {
 		unfinished += !command->returned || command->event;
 		if (command->returned && !exiting)
 			remove_command(queue, link);
@@ -317,7 +317,7 @@ void queues_finish(void)
 	struct thread *thread = thread_acquire_for(RECORD_OPENCL);
 	if (!thread)
 		return;
-	for (struct queue *queue = queues; queue; queue = queue->next) {
+	for (struct opencl_queue *queue = queues; queue; queue = queue->next) {
 		pthread_mutex_lock(&queue->collecting);
 		finish_queue(queue);
 		pthread_mutex_unlock(&queue->collecting);

@@ -4,18 +4,18 @@
 #define RUNTIME_DEVICES_OPENCL_QUEUE_H
 
 #include "runtime/devices/common/device_queue.h"
-#include "runtime/devices/opencl/layer.h"
+#include "runtime/devices/opencl/dispatch.h"
 
-struct queue;
+struct opencl_queue;
 
-struct command {
+struct opencl_command {
 	struct device_launch launch;
 	cl_event event; /* a reference of our own; NULL if the call failed */
 	uint32_t what, kernel;
 	uint64_t bytes;
 	/* When the call returned. Setting it hands the command over, and it needs no acquired thread. */
 	_Atomic uint64_t returned;
-	struct command *next;
+	struct opencl_command *next;
 };
 
 /* Follow the program's own references. A released queue's number and rows go to a later one of its device. */
@@ -24,16 +24,16 @@ void queue_retained(cl_command_queue handle);
 void queue_releasing(cl_command_queue handle);
 
 /* NULL for a queue whose commands cannot be timed. */
-struct queue *queue_find(cl_command_queue handle);
+struct opencl_queue *queue_find(cl_command_queue handle);
 
 /* Call it just before the driver, so that no later command is written ahead of this one. NULL with no memory. */
-struct command *queue_add_command(struct queue *queue, struct device_launch launch);
+struct opencl_command *queue_add_command(struct opencl_queue *queue, struct device_launch launch);
 
 /* Why a queue may have finished commands, which decides whether it is worth a look. */
-enum occasion { AFTER_ENQUEUE, AFTER_WAIT, AT_FINISH };
+enum collect_occasion { AFTER_ENQUEUE, AFTER_WAIT, AT_FINISH };
 
-void queue_collect(struct queue *queue, enum occasion occasion);
-void queues_collect(enum occasion occasion);
+void queue_collect(struct opencl_queue *queue, enum collect_occasion occasion);
+void queues_collect(enum collect_occasion occasion);
 
 /* Collects for the last time, and reports what is missing. The thread must not be acquired. */
 void queues_finish(void);

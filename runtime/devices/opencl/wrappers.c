@@ -60,7 +60,7 @@ static uint64_t total_bytes(cl_uint count, const cl_mem *objects)
 	CUSTOM(name, value, state)                            \
 	static type wrap_##name parameters                    \
 	{                                                     \
-		struct call call;                             \
+		struct opencl_call call;                      \
 		call_begin(&call, &name##_call);              \
 		type result = driver->name arguments;         \
 		call_end(&call);                              \
@@ -68,15 +68,15 @@ static uint64_t total_bytes(cl_uint count, const cl_mem *objects)
 	}
 
 /* The rest of the arguments describe the command. They are evaluated only if the driver accepted it. */
-#define COMMAND(name, host, parameters, arguments, ...)                                                   \
-	static cl_int wrap_##name(cl_command_queue queue, UNWRAP parameters, WAIT_PARAMETERS)             \
-	{                                                                                                 \
-		struct call call;                                                                         \
-		call_begin(&call, host);                                                                  \
-		cl_int error = driver->name(queue, UNWRAP arguments, wait_count, wait_list,               \
-		                            call_follow(&call, queue, event));                            \
-		call_end_followed(&call, error || !call.thread ? NULL : &(struct enqueued){__VA_ARGS__}); \
-		return error;                                                                             \
+#define COMMAND(name, host, parameters, arguments, ...)                                                        \
+	static cl_int wrap_##name(cl_command_queue queue, UNWRAP parameters, WAIT_PARAMETERS)                  \
+	{                                                                                                      \
+		struct opencl_call call;                                                                       \
+		call_begin(&call, host);                                                                       \
+		cl_int error = driver->name(queue, UNWRAP arguments, wait_count, wait_list,                    \
+		                            call_follow(&call, queue, event));                                 \
+		call_end_followed(&call, error || !call.thread ? NULL : &(struct enqueued_work){__VA_ARGS__}); \
+		return error;                                                                                  \
 	}
 
 #define KERNEL(name, value, parameters, arguments, launched)                                       \
@@ -96,20 +96,20 @@ static uint64_t total_bytes(cl_uint count, const cl_mem *objects)
 	COMMAND(name, &name##_calls[!(waits)], parameters, arguments, .what = &name##_commands[!(waits)], \
 	        .bytes = size, .blocking = waits)
 
-#define MAP(name, value, parameters, arguments, size)                                                                  \
-	CUSTOM(name, value, MEMORY_TRANSFER)                                                                           \
-	static struct lazy_definition name##_command = DEFINITION(COMMAND, value, MEMORY_TRANSFER, #name);             \
-	static void *wrap_##name(cl_command_queue queue, UNWRAP parameters, WAIT_PARAMETERS, cl_int *error)            \
-	{                                                                                                              \
-		struct call call;                                                                                      \
-		call_begin(&call, &name##_call);                                                                       \
-		void *address = driver->name(queue, UNWRAP arguments, wait_count, wait_list,                           \
-		                             call_follow(&call, queue, event), error);                                 \
-		call_end_followed(&call,                                                                               \
-		                  !address || !call.thread                                                             \
-		                          ? NULL                                                                       \
-		                          : &(struct enqueued){&name##_command, NULL, mapped(address, size), blocks}); \
-		return address;                                                                                        \
+#define MAP(name, value, parameters, arguments, size)                                                       \
+	CUSTOM(name, value, MEMORY_TRANSFER)                                                                \
+	static struct lazy_definition name##_command = DEFINITION(COMMAND, value, MEMORY_TRANSFER, #name);  \
+	static void *wrap_##name(cl_command_queue queue, UNWRAP parameters, WAIT_PARAMETERS, cl_int *error) \
+	{                                                                                                   \
+		struct opencl_call call;                                                                    \
+		call_begin(&call, &name##_call);                                                            \
+		void *address = driver->name(queue, UNWRAP arguments, wait_count, wait_list,                \
+		                             call_follow(&call, queue, event), error);                      \
+		call_end_followed(&call, !address || !call.thread                                           \
+		                                 ? NULL                                                     \
+		                                 : &(struct enqueued_work){&name##_command, NULL,           \
+		                                                           mapped(address, size), blocks}); \
+		return address;                                                                             \
 	}
 
 #include "runtime/devices/opencl/calls.def"
@@ -120,7 +120,7 @@ static uint64_t total_bytes(cl_uint count, const cl_mem *objects)
 #undef TRANSFER
 #undef MAP
 
-static cl_command_queue end_creation(struct call *call, cl_command_queue queue, cl_device_id device)
+static cl_command_queue end_creation(struct opencl_call *call, cl_command_queue queue, cl_device_id device)
 {
 	if (call_resume(call)) {
 		if (queue)
@@ -133,7 +133,7 @@ static cl_command_queue end_creation(struct call *call, cl_command_queue queue, 
 static cl_command_queue wrap_clCreateCommandQueue(cl_context context, cl_device_id device,
                                                   cl_command_queue_properties bits, cl_int *error)
 {
-	struct call call;
+	struct opencl_call call;
 	call_begin(&call, &clCreateCommandQueue_call);
 	return end_creation(&call, properties_create_from_bits(context, device, bits, error), device);
 }
@@ -141,14 +141,14 @@ static cl_command_queue wrap_clCreateCommandQueue(cl_context context, cl_device_
 static cl_command_queue wrap_clCreateCommandQueueWithProperties(cl_context context, cl_device_id device,
                                                                 const cl_queue_properties *list, cl_int *error)
 {
-	struct call call;
+	struct opencl_call call;
 	call_begin(&call, &clCreateCommandQueueWithProperties_call);
 	return end_creation(&call, properties_create_from_list(context, device, list, error), device);
 }
 
 static cl_int wrap_clRetainCommandQueue(cl_command_queue queue)
 {
-	struct call call;
+	struct opencl_call call;
 	call_begin(&call, &clRetainCommandQueue_call);
 	cl_int error = driver->clRetainCommandQueue(queue);
 	queue_retained(queue);
@@ -159,7 +159,7 @@ static cl_int wrap_clRetainCommandQueue(cl_command_queue queue)
 /* The handle is given up first, since another thread may get it from the driver at once. */
 static cl_int wrap_clReleaseCommandQueue(cl_command_queue queue)
 {
-	struct call call;
+	struct opencl_call call;
 	call_begin(&call, &clReleaseCommandQueue_call);
 	if (call_resume(&call)) {
 		queue_releasing(queue);
@@ -170,7 +170,7 @@ static cl_int wrap_clReleaseCommandQueue(cl_command_queue queue)
 	return error;
 }
 
-static cl_int end_wait(struct call *call, cl_int error)
+static cl_int end_wait(struct opencl_call *call, cl_int error)
 {
 	if (call_resume(call)) {
 		queues_collect(AFTER_WAIT);
@@ -182,19 +182,19 @@ static cl_int end_wait(struct call *call, cl_int error)
 /* The events that we still hold would keep the context alive. */
 static cl_int wrap_clReleaseContext(cl_context context)
 {
-	struct call call;
+	struct opencl_call call;
 	call_begin(&call, &clReleaseContext_call);
 	return end_wait(&call, driver->clReleaseContext(context));
 }
 
 static cl_int wrap_clWaitForEvents(cl_uint count, const cl_event *events)
 {
-	struct call call;
+	struct opencl_call call;
 	call_begin(&call, &clWaitForEvents_call);
 	return end_wait(&call, driver->clWaitForEvents(count, events));
 }
 
-static void collect_within(struct call *call, cl_command_queue queue)
+static void collect_within(struct opencl_call *call, cl_command_queue queue)
 {
 	if (call_resume(call)) {
 		queue_collect(queue_find(queue), AT_FINISH);
@@ -205,7 +205,7 @@ static void collect_within(struct call *call, cl_command_queue queue)
 /* What is collected before the wait costs nothing, since the device is still busy. */
 static cl_int wrap_clFinish(cl_command_queue queue)
 {
-	struct call call;
+	struct opencl_call call;
 	call_begin(&call, &clFinish_call);
 	collect_within(&call, queue);
 	cl_int error = driver->clFinish(queue);
@@ -216,7 +216,7 @@ static cl_int wrap_clFinish(cl_command_queue queue)
 
 static cl_int wrap_clReleaseKernel(cl_kernel kernel)
 {
-	struct call call;
+	struct opencl_call call;
 	call_begin(&call, &clReleaseKernel_call);
 	call_forget_kernels();
 	cl_int error = driver->clReleaseKernel(kernel);
@@ -226,7 +226,7 @@ static cl_int wrap_clReleaseKernel(cl_kernel kernel)
 
 static void wrap_clSVMFree(cl_context context, void *address)
 {
-	struct call call;
+	struct opencl_call call;
 	call_begin(&call, &clSVMFree_call);
 	driver->clSVMFree(context, address);
 	call_end(&call);

@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "runtime/mpi/map.h"
+#include "runtime/mpi/common/handle_map.h"
 
 enum { KEYS = 700, STEPS = 200000 };
 

@@ -1,0 +1,22 @@
+/* counter.h: a counter that the user named, and who counts it.
+ *
+ * The kernel's software events need no PAPI. Its generic hardware events stand in where PAPI does not know the CPU. */
+#ifndef RUNTIME_COMMON_PERF_COUNTER_H
+#define RUNTIME_COMMON_PERF_COUNTER_H
+
+#include <stdint.h>
+
+enum { COMPONENT_KERNEL = -1, COUNTER_NAME_BYTES = 256 };
+
+struct counter {
+	char name[COUNTER_NAME_BYTES], description[128];
+	int preset;    /* the low bits of a preset's code, or -1 */
+	int component; /* PAPI's, or COMPONENT_KERNEL */
+	int papi_code;
+	const struct kernel_event *event; /* for COMPONENT_KERNEL */
+	uint32_t type;                    /* in the trace, once it is in a set */
+};
+
+/* Here and in this folder, a function that returns a text returns NULL on success, and else says why it failed. */
+
+#endif

@@ -1,0 +1,23 @@
+/* stack.h: walks the calling thread's stack, with the tables that exceptions use and without frame pointers.
+ *
+ * libgcc's unwinder trusts those tables, and so crashes when a signal comes at the end of a throw or in assembly code
+ * whose table is wrong. This one reads only what is mapped, takes no lock, and keeps the rules it has found. */
+#ifndef RUNTIME_COMMON_STACK_H
+#define RUNTIME_COMMON_STACK_H
+
+#include "runtime/core/code/frame.h"
+#include "runtime/core/record/thread.h"
+
+/* For an observer. A thread that has not begun has no callers. */
+void stack_begin(struct thread *thread);
+void stack_end(struct thread *thread);
+
+/* These need the thread acquired. `type` is the one with which the stack's addresses are defined. */
+
+/* Moves outwards to the frame that goes on at `pc`. If that is not near, it gives a frame there which has no caller. */
+void stack_skip_to(struct stack_frame *frame, uintptr_t pc, uint32_t type);
+
+/* Adds up to `levels` addresses to the last timed event, from the frame outwards. */
+void stack_record(struct thread *thread, struct stack_frame *frame, uint32_t levels, uint32_t type);
+
+#endif

@@ -1,0 +1,66 @@
+#include "runtime/functions/jump_target.h"
+
+#include <stdatomic.h>
+
+#include "base/hash.h"
+#include "runtime/core/system/pages.h"
+
+enum { BUCKETS = 1 << 16, POOL_TARGETS = 1023 };
+
+static struct jump_target *_Atomic buckets[BUCKETS];
+
+static struct jump_target_pool {
+	_Atomic size_t taken;
+	struct jump_target targets[POOL_TARGETS];
+} * _Atomic pool;
+
+static struct jump_target *_Atomic *bucket_of(const void *buffer)
+{
+	return &buckets[hash_word(0, (uintptr_t)buffer) % BUCKETS];
+}
+
+static struct jump_target *allocate(void)
+{
+	for (;;) {
+		struct jump_target_pool *old = pool, *fresh;
+		size_t index = old ? old->taken++ : POOL_TARGETS;
+		if (index < POOL_TARGETS)
+			return &old->targets[index];
+		if (!(fresh = pages_resize(NULL, sizeof *fresh)))
+			return NULL;
+		if (!atomic_compare_exchange_strong(&pool, &old, fresh))
+			pages_resize(fresh, 0);
+	}
+}
+
+struct jump_target *jump_target_find(const void *buffer)
+{
+	struct jump_target *target = *bucket_of(buffer);
+	while (target && target->buffer != buffer)
+		target = target->next;
+	return target;
+}
+
+struct jump_target *jump_target_get(const void *buffer)
+{
+	struct jump_target *target = jump_target_find(buffer);
+	if (target || !(target = allocate()))
+		return target;
+	target->buffer = buffer;
+	while (!atomic_compare_exchange_weak(bucket_of(buffer), &target->next, target))
+		continue;
+	return target;
+}
+
+/* The far words follow their capacity. */
+uint32_t *jump_target_reserve(struct jump_target *target, size_t count)
+{
+	if (count > (target->far_words ? *target->far_words : JUMP_TARGET_NEAR_WORDS)) {
+		uint32_t *words = pages_resize(target->far_words, (2 * count + 1) * sizeof *words);
+		if (!words)
+			return NULL;
+		*words = (uint32_t)(2 * count);
+		target->far_words = words;
+	}
+	return target->far_words ? target->far_words + 1 : target->near_words;
+}

@@ -1,1 +1,0 @@
-tracecc_intercepting_module(io descriptor.c posix.c stdio.c)

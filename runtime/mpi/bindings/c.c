@@ -1,0 +1,85 @@
+/* c.c: the wrappers for C. */
+#include "runtime/mpi/bindings/parameters.h"
+#include "runtime/mpi/bindings/route.h"
+
+#define ROUTES tracecc_mpi_c_routes
+DEFINE_ROUTES(tracecc_mpi_c_routes)
+
+#define C_BINDING .status_ignore = MPI_STATUS_IGNORE, .statuses_ignore = MPI_STATUSES_IGNORE
+
+#define TAKE_NUMBER(name, type, field) call.field = name;
+#define TAKE_ADDRESS TAKE_NUMBER
+#define TAKE_COMM TAKE_NUMBER
+#define TAKE_DATATYPE(name, type, field) call.field.datatypes = &name, call.field.datatype_for_each = false;
+#define DECLARE(name, type, kind, field) type name
+
+#define DEFINE_WRAPPER(routine, id, symbol, parameters, names, take, arguments) \
+	PUBLIC int library_##id parameters __asm__("P" symbol);                 \
+	ROUTED(int, id, routine, symbol, "P" symbol, parameters, names)         \
+	{                                                                       \
+		struct mpi_call call;                                           \
+		int error;                                                      \
+		take;                                                           \
+		FORWARD(id, routine, &BINDING, error =, arguments)              \
+		return error;                                                   \
+	}
+
+/* What own_calls.h makes of a PMPI_ name. */
+#define DEFINE_OWN_CALL(id, parameters, names)                                                                      \
+	int own_##id parameters __asm__("tracecc_mpi_own_" #id);                                                    \
+	int own_##id parameters                                                                                     \
+	{                                                                                                           \
+		return route_##id.library ? ((__typeof__(own_##id) *)route_##id.library)names : library_##id names; \
+	}
+
+#define WRAP(Name, suffix, ...)                                                                       \
+	DEFINE_WRAPPER(ROUTINE_##Name, Name##suffix, "MPI" QUOTE(C_INFIX) "_" #Name #suffix,          \
+	               (FOR_EACH(DECLARE, COMMA, __VA_ARGS__)), (FOR_EACH(NAME, COMMA, __VA_ARGS__)), \
+	               FOR_EACH(TAKE, NOTHING, __VA_ARGS__), (FOR_EACH(PASS, COMMA, __VA_ARGS__)))
+
+static const struct mpi_binding ordinary = {C_BINDING};
+
+#define BINDING ordinary
+#define COUNT_TYPE int
+#define DISPLACEMENT_TYPE int
+#define UNIQUE(...)
+#define CALL(Name, name, type, value, state, behaviour, ...) \
+	WRAP(Name, , __VA_ARGS__)                            \
+	DEFINE_OWN_CALL(Name, (FOR_EACH(DECLARE, COMMA, __VA_ARGS__)), (FOR_EACH(NAME, COMMA, __VA_ARGS__)))
+#define COUNTED CALL
+#include "runtime/mpi/calls.def"
+
+DEFINE_WRAPPER(ROUTINE_Init, Init, "MPI_Init", (int *argc, char ***argv), (argc, argv), , (argc, argv))
+DEFINE_WRAPPER(ROUTINE_Init, Init_thread, "MPI_Init_thread", (int *argc, char ***argv, int required, int *provided),
+               (argc, argv, required, provided), , (argc, argv, required, provided))
+DEFINE_WRAPPER(ROUTINE_Finalize, Finalize, "MPI_Finalize", (void), (), , ())
+
+/* Some tools take further arguments, such as a region's name. Those that lie in integer registers are passed on. */
+PUBLIC int library_Pcontrol(int level, ...) __asm__("PMPI_Pcontrol");
+ROUTED(int, Pcontrol, ROUTINE_COUNT, "MPI_Pcontrol", "PMPI_Pcontrol",
+       (int level, void *a, void *b, void *c, void *d, void *e), (level, a, b, c, d, e))
+{
+	struct mpi_call call;
+	struct detour detour = route_enter(&ROUTES, &route_Pcontrol, &call);
+	call_control(level);
+	int error = (detour.target ? (__typeof__(library_Pcontrol) *)detour.target : library_Pcontrol)(level, a, b, c,
+	                                                                                               d, e);
+	route_leave(&detour);
+	return error;
+}
+
+#ifdef HAVE_MPI_Send_c
+static const struct mpi_binding large = {C_BINDING, .large = true};
+
+#undef BINDING
+#undef COUNT_TYPE
+#undef DISPLACEMENT_TYPE
+#undef CALL
+#undef COUNTED
+#define BINDING large
+#define COUNT_TYPE MPI_Count
+#define DISPLACEMENT_TYPE MPI_Aint
+#define CALL(...)
+#define COUNTED(Name, name, type, value, state, behaviour, ...) WRAP(Name, _c, __VA_ARGS__)
+#include "runtime/mpi/calls.def"
+#endif

@@ -1,0 +1,117 @@
+/* route.h: where a wrapper sends its call when the process has another PMPI library, here called a tool.
+ *
+ * The program's call must reach the tool, and the trace must show what MPI was really asked, since a tool may change
+ * ranks or communicators. So the tool's references to PMPI_ names are pointed back at the wrappers:
+ *
+ *	program -> wrapper -> tool -> wrapper, which records -> MPI
+ *
+ * A tool that is linked into the executable takes the first wrapper's place. Where a tool has no such reference, because
+ * it uses dlsym or builds the call from others, the first wrapper records, and the calls within the tool are ignored. */
+#ifndef RUNTIME_MPI_BINDINGS_ROUTE_H
+#define RUNTIME_MPI_BINDINGS_ROUTE_H
+
+#include <stdatomic.h>
+
+#include "runtime/loader/object.h"
+#include "runtime/mpi/bindings/call.h"
+
+typedef void route_function(void);
+
+/* One for each wrapper. */
+struct route {
+	_Atomic bool plain;  /* there is no tool, so the wrapper needs nothing else from this file */
+	bool recorded_later; /* the call will come to a wrapper again */
+	bool is_replaced;    /* the executable has a tool's function of this name */
+	bool may_return;     /* the tool uses dlsym, by which it may find this wrapper again */
+	enum mpi_routine routine;
+	const char *name, *profiling_name;
+	route_function *wrapper;
+	route_function *from_tool; /* sets route_from_tool, and goes on in the wrapper */
+	route_function *linked;    /* what the linker made of `name` */
+	route_function *tool;      /* or NULL */
+	route_function *library;   /* NULL unless the executable's own reference to MPI's function was redirected */
+};
+
+/* The routes of a module, which lie in a section of their own. */
+struct routes {
+	struct route *first, *end;
+	struct routes *next;
+	_Atomic bool in_use;
+};
+
+extern THREAD_LOCAL bool route_from_tool BINDING_API(route_from_tool);
+
+/* While it is set, the thread's calls are the tracer's own, and go straight to MPI. */
+extern THREAD_LOCAL bool route_is_private BINDING_API(route_is_private);
+
+void routes_open(struct routes *routes) BINDING_API(routes_open);
+
+/* The loader module calls it for each new library that uses profiling names. */
+void routes_notice(const struct object *object) BINDING_API(routes_notice);
+
+/* A call that a wrapper has handed to a tool. */
+struct tool_call {
+	const struct route *route;
+	uintptr_t address; /* of its struct mpi_call, on the stack; 0 if there is none */
+	bool covers;       /* it is recorded, or lies within one that is, so the calls within it are ignored */
+};
+
+struct detour {
+	route_function *target; /* NULL: the profiling name */
+	bool records;
+	struct tool_call outer;
+};
+
+/* These two surround a call whose route is not plain. */
+struct detour route_enter(struct routes *routes, const struct route *route, struct mpi_call *call)
+	BINDING_API(route_enter);
+void route_leave(const struct detour *detour) BINDING_API(route_leave);
+
+/* They are public so that all copies of a module in a process use those of the first. */
+PUBLIC extern struct routes tracecc_mpi_c_routes, tracecc_mpi_fortran_routes;
+
+#define DEFINE_ROUTES(list)                                                                                        \
+	__attribute__((visibility("hidden"))) extern struct route __start_##list##_list[], __stop_##list##_list[]; \
+	struct routes list = {.first = __start_##list##_list, .end = __stop_##list##_list};                        \
+	__attribute__((constructor(101))) static void open_routes(void)                                            \
+	{                                                                                                          \
+		routes_open(&list);                                                                                \
+	}
+
+/* Starts the definition of wrap_ID, in a file that defines ROUTES as the name of its module's routes. The public name
+ * is weak, so that a program may define it itself. Names are given to the assembler, so that our parameters need not
+ * be const just where the library's are. */
+#define ROUTED(result, id, its_routine, symbol, profiling_symbol, parameters, arguments)                     \
+	static result wrap_##id parameters;                                                                  \
+	PUBLIC result linked_##id parameters __asm__(symbol) __attribute__((weak, alias("wrap_" #id)));      \
+	static result from_tool_##id parameters                                                              \
+	{                                                                                                    \
+		route_from_tool = true;                                                                      \
+		return wrap_##id arguments;                                                                  \
+	}                                                                                                    \
+	__attribute__((section(QUOTE(ROUTES) "_list"), aligned(8), used)) static struct route route_##id = { \
+		.routine = its_routine,                                                                      \
+		.name = symbol,                                                                              \
+		.profiling_name = profiling_symbol,                                                          \
+		.wrapper = (route_function *)wrap_##id,                                                      \
+		.from_tool = (route_function *)from_tool_##id,                                               \
+		.linked = (route_function *)linked_##id,                                                     \
+	};                                                                                                   \
+	__attribute__((noinline)) static result wrap_##id parameters
+
+/* The rest of a wrapper that has filled in `call`. `assign` is what stands before the call to set `error`. */
+#define FORWARD(id, routine, binding, assign, arguments)                                                              \
+	bool watched;                                                                                                 \
+	if (LIKELY(atomic_load_explicit(&route_##id.plain, memory_order_relaxed))) {                                  \
+		watched = call_begin(&call, routine, binding, __builtin_return_address(0));                           \
+		assign library_##id arguments;                                                                        \
+	} else {                                                                                                      \
+		struct detour detour = route_enter(&ROUTES, &route_##id, &call);                                      \
+		watched = detour.records && call_begin(&call, routine, binding, __builtin_return_address(0));         \
+		assign detour.target ? ((__typeof__(library_##id) *)detour.target)arguments : library_##id arguments; \
+		route_leave(&detour);                                                                                 \
+	}                                                                                                             \
+	if (watched)                                                                                                  \
+		call_end(&call, (int)error);
+
+#endif

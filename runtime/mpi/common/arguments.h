@@ -1,0 +1,80 @@
+/* arguments.h: reads what a call's pointers lead to, in whichever binding the call was made. */
+#ifndef RUNTIME_MPI_COMMON_ARGUMENTS_H
+#define RUNTIME_MPI_COMMON_ARGUMENTS_H
+
+#include "runtime/mpi/common/call_state.h"
+
+/* Also a Fortran LOGICAL. */
+HOT_INLINE int argument_integer(const struct mpi_call *call, const void *list, int index)
+{
+	return call->binding->fortran ? (int)((const MPI_Fint *)list)[index] : ((const int *)list)[index];
+}
+
+HOT_INLINE bool argument_flag(const struct mpi_call *call)
+{
+	return argument_integer(call, call->flag, 0);
+}
+
+#define ARGUMENT_HANDLE(call, type, f2c, list, index) \
+	((call)->binding->fortran ? f2c(((const MPI_Fint *)(list))[index]) : ((const type *)(list))[index])
+
+HOT_INLINE MPI_Request argument_request(const struct mpi_call *call, int index)
+{
+	return ARGUMENT_HANDLE(call, MPI_Request, PMPI_Request_f2c, call->requests, index);
+}
+
+HOT_INLINE MPI_Message argument_message(const struct mpi_call *call)
+{
+	return ARGUMENT_HANDLE(call, MPI_Message, PMPI_Message_f2c, call->message, 0);
+}
+
+HOT_INLINE MPI_Comm argument_newcomm(const struct mpi_call *call)
+{
+	return ARGUMENT_HANDLE(call, MPI_Comm, PMPI_Comm_f2c, call->newcomm, 0);
+}
+
+HOT_INLINE bool argument_ignores_status(const struct mpi_call *call)
+{
+	return call->statuses == (call->status_list ? call->binding->statuses_ignore : call->binding->status_ignore);
+}
+
+/* Has the library fill in a status even if the program wants none. */
+HOT_INLINE void argument_need_status(struct mpi_call *call)
+{
+	if (argument_ignores_status(call))
+		call->statuses = call->few_statuses;
+}
+
+/* The status in C's form, for which `space` may be used. */
+HOT_INLINE const MPI_Status *argument_status(const struct mpi_call *call, int index, MPI_Status *space)
+{
+	if (!call->binding->fortran)
+		return (const MPI_Status *)call->statuses + index;
+	PMPI_Status_f2c((MPI_Fint *)((char *)call->statuses + (size_t)index * call->binding->status_bytes), space);
+	return space;
+}
+
+HOT_INLINE MPI_Count argument_count(const struct mpi_call *call, const struct mpi_side *side, int peer)
+{
+	if (!side->counts)
+		return side->count;
+	return call->binding->large ? ((const MPI_Count *)side->counts)[peer]
+	                            : argument_integer(call, side->counts, peer);
+}
+
+/* The bytes that a side has for, or from, one peer. */
+HOT_INLINE int64_t argument_bytes(const struct mpi_call *call, const struct mpi_side *side, int peer)
+{
+	MPI_Count count = argument_count(call, side, peer), size;
+	if (count <= 0 || !side->datatypes)
+		return 0;
+	MPI_Datatype datatype =
+		ARGUMENT_HANDLE(call, MPI_Datatype, PMPI_Type_f2c, side->datatypes, side->datatype_for_each ? peer : 0);
+	/* It is for the program's own call to raise the error. */
+	if (!datatype || datatype == MPI_DATATYPE_NULL)
+		return 0;
+	PMPI_Type_size_x(datatype, &size);
+	return (int64_t)((uint64_t)size * (uint64_t)count);
+}
+
+#endif

@@ -1,0 +1,84 @@
+/* call_state.h: what is known about one MPI call in progress, in a form that all language bindings share. */
+#ifndef RUNTIME_MPI_COMMON_CALL_STATE_H
+#define RUNTIME_MPI_COMMON_CALL_STATE_H
+
+#include <mpi.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "runtime/core/api.h"
+
+enum mpi_routine {
+#define UNIQUE(Name, ...) ROUTINE_##Name,
+#define CALL UNIQUE
+#define COUNTED UNIQUE
+#include "runtime/mpi/calls.def"
+#undef UNIQUE
+#undef CALL
+#undef COUNTED
+	ROUTINE_COUNT
+};
+
+/* How a language passes arguments. */
+struct mpi_binding {
+	bool fortran;
+	bool large; /* counts are MPI_Count */
+	/* The number of a list's first request, for the "any" calls or the "some" calls. NULL: it is 0. */
+	int (*first_index)(bool some);
+	size_t status_bytes;
+	const void *status_ignore, *statuses_ignore, *in_place;
+};
+
+/* What a call sends, or receives: one count and datatype, or one for each peer. */
+struct mpi_side {
+	MPI_Count count;
+	const void *counts;
+	const void *datatypes;
+	bool datatype_for_each;
+	int peer, tag;
+};
+
+enum { CALL_VALUES = 4, CALL_FEW_REQUESTS = 16 };
+
+/* Nothing is initialised beyond what the call's row and its behaviour use. */
+struct mpi_call {
+	/* The arguments: values in C's form, pointers in the binding's. */
+	const void *sendbuf, *recvbuf;
+	struct mpi_side send, receive;
+	MPI_Comm comm;
+	MPI_Aint displacement;
+	int root, partitions, request_count;
+	void *requests, *statuses, *newcomm, *message, *flag, *indices, *outcount;
+	bool status_list;
+
+	enum mpi_routine routine;
+	const struct mpi_binding *binding;
+	const struct mpi_behaviour *behaviour;
+	const void *caller;
+	int error;
+	bool framed;     /* it is the program's own call, not one made from within another */
+	bool hidden;     /* it is not framed, or recording is paused */
+	uint32_t inside; /* the thread's, before the call */
+	uint64_t entry, exit;
+
+	/* Events that go on the line of the entry. */
+	uint64_t communicator_key; /* 0: none */
+	unsigned value_count;
+	struct {
+		uint32_t type;
+		int64_t value;
+	} values[CALL_VALUES];
+
+	/* Kept by the behaviour from before the call until after it. */
+	struct mpi_communicator *communicator;
+	struct mpi_request *matched;
+	uint64_t order, matched_handle;
+	bool idle;       /* a poll that has nothing to wait for */
+	int watch_count; /* requests that it may complete; MPI overwrites the program's copy of their handles */
+	MPI_Request *handles, few_handles[CALL_FEW_REQUESTS];
+	struct mpi_request **claimed, *few_claimed[CALL_FEW_REQUESTS];
+	MPI_Status few_statuses[CALL_FEW_REQUESTS];
+};
+
+#endif

@@ -1,0 +1,363 @@
+#include "runtime/mpi/common/communicator.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+#include "runtime/core/record/thread.h"
+#include "runtime/mpi/common/arguments.h"
+#include "runtime/mpi/common/behaviour.h"
+
+/* Where a key comes from, if not from a parent's. */
+enum { ORIGIN_UNSEEN = SPOOL_WORLD + 1, ORIGIN_SELF, ORIGIN_CONNECTED, ORIGIN_DISTANT };
+
+/* Of the communicators with the same members and origin, the trace tells this many apart. Then their numbers repeat, so
+ * that neither the merge's memory nor the trace's header grows with a loop that makes and frees them. */
+enum { SHOWN_SIBLINGS = 256 };
+
+/* In a chain of communicators, each made from the last, the origin is new every time. From this generation on, it is left
+ * out of the shown key. */
+enum { SHOWN_GENERATIONS = 16 };
+
+struct communicator_keys {
+	uint64_t own, shown;
+	unsigned generation, turn;
+};
+
+struct mpi_communicator communicator_world = {.key = SPOOL_WORLD, .shown_key = SPOOL_WORLD, .in_world_order = true};
+
+static struct handle_map by_handle;
+static struct handle_map repeats;
+
+struct repeat_count {
+	struct handle_entry entry; /* by the description */
+	uint64_t count;
+};
+
+void communicator_start(void)
+{
+	communicator_world.rank = world.rank;
+	communicator_world.size = communicator_world.peers = world.size;
+	communicator_world.position = (uint32_t)world.rank;
+}
+
+uint64_t communicator_count(uint64_t description)
+{
+	world_lock();
+	struct repeat_count *repeat = handle_map_get(&repeats, description);
+	if (!repeat && (repeat = calloc(1, sizeof *repeat)))
+		handle_map_put(&repeats, description, &repeat->entry);
+	uint64_t count = repeat ? ++repeat->count : 0;
+	world_unlock();
+	if (!count)
+		world_out_of_memory();
+	return count;
+}
+
+/* One group of a communicator, as world ranks. */
+struct rank_group {
+	int *ranks;
+	int count;
+};
+
+static bool members_read(struct rank_group *members, MPI_Comm handle, bool remote)
+{
+	MPI_Group group, everyone;
+	(remote ? PMPI_Comm_remote_group : PMPI_Comm_group)(handle, &group);
+	PMPI_Comm_group(MPI_COMM_WORLD, &everyone);
+	PMPI_Group_size(group, &members->count);
+	members->ranks = calloc(2 * (size_t)members->count + 1, sizeof(int));
+	if (members->ranks) {
+		int *own_ranks = members->ranks + members->count;
+		for (int i = 0; i < members->count; i++)
+			own_ranks[i] = i;
+		PMPI_Group_translate_ranks(group, members->count, own_ranks, everyone, members->ranks);
+		for (int i = 0; i < members->count; i++)
+			if (members->ranks[i] == MPI_UNDEFINED)
+				members->ranks[i] = -1;
+	}
+	PMPI_Group_free(&group);
+	PMPI_Group_free(&everyone);
+	return members->ranks;
+}
+
+static int members_lowest(const struct rank_group *members)
+{
+	int lowest = INT_MAX;
+	for (int i = 0; i < members->count; i++)
+		if (members->ranks[i] >= 0 && members->ranks[i] < lowest)
+			lowest = members->ranks[i];
+	return lowest;
+}
+
+/* Sets the position, and the hash of the members. Both sides of an intercommunicator put
+ * first the group that has the lowest world rank. */
+static void list_members(struct mpi_communicator *communicator, const struct rank_group *local,
+                         const struct rank_group *remote)
+{
+	bool local_first = members_lowest(local) < members_lowest(remote);
+	const struct rank_group *groups[] = {local_first ? local : remote, local_first ? remote : local};
+	uint32_t listed = 0;
+	for (int g = 0; g < 2; g++) {
+		communicator->members = hash_add(communicator->members, (uint64_t)groups[g]->count);
+		for (int i = 0; i < groups[g]->count; i++) {
+			int rank = groups[g]->ranks[i];
+			communicator->members = hash_add(communicator->members, (uint64_t)rank);
+			if (rank == world.rank)
+				communicator->position = listed;
+			listed += rank >= 0;
+		}
+	}
+}
+
+static size_t bytes_of(bool in_world_order, int peers)
+{
+	return sizeof(struct mpi_communicator) + (in_world_order ? 0 : (size_t)peers * sizeof(int));
+}
+
+static struct mpi_communicator *assemble(MPI_Comm handle, const struct rank_group *local,
+                                         const struct rank_group *remote)
+{
+	const struct rank_group *peers = remote->ranks ? remote : local;
+	bool in_world_order = true;
+	for (int i = 0; i < peers->count; i++)
+		in_world_order &= peers->ranks[i] == i;
+	struct mpi_communicator *communicator = malloc(bytes_of(in_world_order, peers->count));
+	if (!communicator)
+		return NULL;
+	*communicator = (struct mpi_communicator){
+		.size = local->count, .peers = peers->count, .inter = remote->ranks, .in_world_order = in_world_order};
+	if (!in_world_order)
+		memcpy(communicator->world_ranks, peers->ranks, (size_t)peers->count * sizeof(int));
+	PMPI_Comm_rank(handle, &communicator->rank);
+	list_members(communicator, local, remote);
+	return communicator;
+}
+
+/* Asks the library. NULL if memory has run out, and then recording has ended. */
+static struct mpi_communicator *inspect(MPI_Comm handle)
+{
+	int inter;
+	struct rank_group local = {0}, remote = {0};
+	struct mpi_communicator *communicator = NULL;
+	PMPI_Comm_test_inter(handle, &inter);
+	if (members_read(&local, handle, false) && (!inter || members_read(&remote, handle, true)))
+		communicator = assemble(handle, &local, &remote);
+	free(local.ranks);
+	free(remote.ranks);
+	if (!communicator)
+		world_out_of_memory();
+	return communicator;
+}
+
+/* The keys of the `number`th communicator of an origin. */
+static struct communicator_keys keys_of_sibling(struct communicator_keys origin, uint64_t number, uint64_t members)
+{
+	struct communicator_keys keys = {hash_add(hash_add(origin.own, number), members), origin.shown,
+	                                 origin.generation, (unsigned)((origin.turn + number) % SHOWN_SIBLINGS)};
+	if (keys.generation < SHOWN_GENERATIONS)
+		keys.generation++;
+	else
+		keys.shown = ORIGIN_DISTANT;
+	keys.shown = hash_add(hash_add(keys.shown, keys.turn), members);
+	return keys;
+}
+
+static struct communicator_keys keys_of(const struct mpi_communicator *parent)
+{
+	return (struct communicator_keys){parent->key, parent->shown_key, parent->generation, parent->turn};
+}
+
+/* Gives it its keys and puts it in the table, which holds it from now on. */
+static void adopt(struct mpi_communicator *communicator, MPI_Comm handle, struct communicator_keys keys)
+{
+	communicator->key = keys.own;
+	communicator->shown_key = keys.shown;
+	communicator->generation = keys.generation;
+	communicator->turn = keys.turn;
+	communicator->holders++;
+	struct thread *thread = communicator_count(keys.shown) == 1 ? thread_acquire() : NULL;
+	if (thread) {
+		definition_communicator(keys.shown, communicator->position);
+		thread_release(thread);
+	}
+	world_lock();
+	struct mpi_communicator *stale = handle_map_put(&by_handle, HANDLE_KEY(handle), &communicator->entry);
+	world_unlock();
+	communicator_release(stale);
+}
+
+/* Another thread may have been given the same handle by now. */
+static void take_from_table(MPI_Comm handle, struct mpi_communicator *communicator)
+{
+	world_lock();
+	bool is_there = handle_map_get(&by_handle, HANDLE_KEY(handle)) == communicator;
+	if (is_there)
+		handle_map_take(&by_handle, HANDLE_KEY(handle));
+	world_unlock();
+	if (is_there)
+		communicator_release(communicator);
+}
+
+static int forget_unseen(MPI_Comm handle, int keyval, void *communicator, void *extra)
+{
+	(void)keyval, (void)extra;
+	take_from_table(handle, communicator);
+	return MPI_SUCCESS;
+}
+
+static void find_same_key(struct handle_entry *entry, void *newcomer)
+{
+	const struct mpi_communicator *other = (struct mpi_communicator *)entry,
+				      *own = *(struct mpi_communicator **)newcomer;
+	if (own && other != own && other->key == own->key)
+		*(struct mpi_communicator **)newcomer = NULL;
+}
+
+/* It may be freed unseen as well, and its handle given to one with other members. */
+static void watch_unseen(struct mpi_communicator *communicator, MPI_Comm handle)
+{
+	struct thread *thread = thread_acquire();
+	bool is_in_callback = !thread || thread->inside > 1; /* where its attributes may be going */
+	thread_release(thread);
+	if (!is_in_callback) {
+		int keyval;
+		PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget_unseen, &keyval, NULL);
+		PMPI_Comm_set_attr(handle, keyval, communicator);
+		PMPI_Comm_free_keyval(&keyval);
+	}
+	world_lock();
+	handle_map_for_each(&by_handle, find_same_key, &communicator);
+	world_unlock();
+	if (!communicator)
+		world_warn("communicators with the same members were made through PMPI_ calls and cannot be told "
+		           "apart, so "
+		           "their messages may have each other's partners");
+}
+
+struct mpi_communicator *communicator_find(MPI_Comm handle)
+{
+	if (!handle || handle == MPI_COMM_NULL)
+		return NULL;
+	world_lock();
+	struct mpi_communicator *communicator = handle_map_get(&by_handle, HANDLE_KEY(handle));
+	if (LIKELY(communicator))
+		communicator->holders++;
+	world_unlock();
+	if (LIKELY(communicator))
+		return communicator;
+
+	/* No wrapper saw it made, so its members are all that they can agree on. */
+	communicator = inspect(handle);
+	if (communicator) {
+		communicator->holders = 1;
+		uint64_t key = hash_add(handle == MPI_COMM_SELF ? ORIGIN_SELF : ORIGIN_UNSEEN, communicator->members);
+		adopt(communicator, handle, (struct communicator_keys){.own = key, .shown = key});
+		if (handle != MPI_COMM_SELF)
+			watch_unseen(communicator, handle);
+	}
+	return communicator;
+}
+
+void communicator_drop(struct mpi_communicator *communicator)
+{
+	world_lock();
+	bool last = --communicator->holders == 0;
+	world_unlock();
+	if (last)
+		free(communicator);
+}
+
+static void hold_parent(struct mpi_call *call)
+{
+	call->communicator = communicator_hold(call->comm);
+}
+
+static void release_parent(struct mpi_call *call)
+{
+	communicator_release(call->communicator);
+}
+
+/* The new communicator, if this process got one. */
+static struct mpi_communicator *inspect_result(const struct mpi_call *call)
+{
+	if (call->error != MPI_SUCCESS || argument_newcomm(call) == MPI_COMM_NULL)
+		return NULL;
+	return inspect(argument_newcomm(call));
+}
+
+/* Asks the library nothing: the result of MPI_Comm_idup may not be used yet. */
+static void adopt_duplicate(struct mpi_call *call)
+{
+	struct mpi_communicator *parent = call->communicator;
+	if (!parent)
+		return;
+	struct communicator_keys keys = keys_of_sibling(keys_of(parent), ++parent->children, parent->members);
+	if (call->error != MPI_SUCCESS)
+		return;
+	size_t bytes = bytes_of(parent->in_world_order, parent->peers);
+	struct mpi_communicator *copy = malloc(bytes);
+	if (!copy) {
+		world_out_of_memory();
+		return;
+	}
+	world_lock();
+	memcpy(copy, parent, bytes);
+	world_unlock();
+	copy->holders = 0;
+	copy->children = 0;
+	adopt(copy, argument_newcomm(call), keys);
+}
+
+static void adopt_derived(struct mpi_call *call)
+{
+	if (!call->communicator)
+		return;
+	/* All of the parent's members make such calls, in the same order. */
+	uint64_t number = ++call->communicator->children;
+	struct mpi_communicator *child = inspect_result(call);
+	if (child)
+		adopt(child, argument_newcomm(call),
+		      keys_of_sibling(keys_of(call->communicator), number, child->members));
+}
+
+/* For a call that only the new communicator's members make. */
+static void adopt_among_members(struct mpi_call *call, uint64_t origin, unsigned generation)
+{
+	struct mpi_communicator *child = inspect_result(call);
+	if (!child)
+		return;
+	uint64_t description = hash_add(origin, child->members);
+	struct communicator_keys keys = {description, description, generation, 0};
+	adopt(child, argument_newcomm(call), keys_of_sibling(keys, communicator_count(description), child->members));
+}
+
+static void adopt_group(struct mpi_call *call)
+{
+	const struct mpi_communicator *parent = call->communicator;
+	if (parent)
+		adopt_among_members(call, hash_add(~parent->shown_key, (uint64_t)call->send.tag), parent->generation);
+}
+
+static void adopt_connected(struct mpi_call *call)
+{
+	adopt_among_members(call, ORIGIN_CONNECTED, 0);
+}
+
+/* Its callbacks may still use the communicator, so it stays in the table until the call is over. */
+static void hold_freed(struct mpi_call *call)
+{
+	call->comm = call->newcomm ? argument_newcomm(call) : MPI_COMM_NULL;
+	hold_parent(call);
+}
+
+static void forget_freed(struct mpi_call *call)
+{
+	if (call->error == MPI_SUCCESS && call->communicator)
+		take_from_table(call->comm, call->communicator);
+}
+
+BEHAVIOUR(duplicate) = {.prepare = hold_parent, .absorb = adopt_duplicate, .conclude = release_parent};
+BEHAVIOUR(derive) = {.prepare = hold_parent, .absorb = adopt_derived, .conclude = release_parent};
+BEHAVIOUR(derive_group) = {.prepare = hold_parent, .absorb = adopt_group, .conclude = release_parent};
+BEHAVIOUR(connect) = {.absorb = adopt_connected};
+BEHAVIOUR(comm_free) = {.prepare = hold_freed, .absorb = forget_freed, .conclude = release_parent};

@@ -1,0 +1,80 @@
+/* handle_map.h: a hash table of things that begin with a map_entry, by a key such as an MPI handle. A zeroed one is empty. */
+#ifndef RUNTIME_MPI_COMMON_HANDLE_MAP_H
+#define RUNTIME_MPI_COMMON_HANDLE_MAP_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct handle_entry {
+	uint64_t key;
+	struct handle_entry *next;
+};
+
+struct handle_map {
+	struct handle_entry **buckets; /* NULL: there is one, `only_bucket` */
+	struct handle_entry *only_bucket;
+	size_t mask, count;
+};
+
+/* Handles are pointers in some libraries and integers in others. */
+#define HANDLE_KEY(handle) ((uint64_t)(uintptr_t)(handle))
+
+/* Short of memory, the map stays as it is and only gets slower. */
+void handle_map_grow(struct handle_map *map);
+
+/* Handles that are made one after another get buckets near each other, which keeps a large map in the cache. */
+static inline struct handle_entry **handle_map_bucket(struct handle_map *map, uint64_t key)
+{
+	return map->buckets ? &map->buckets[((key >> 8) + (key & 0xff) * 0x9e3779b1) & map->mask] : &map->only_bucket;
+}
+
+static inline struct handle_entry **handle_map_link(struct handle_map *map, uint64_t key)
+{
+	struct handle_entry **link = handle_map_bucket(map, key);
+	while (*link && (*link)->key != key)
+		link = &(*link)->next;
+	return link;
+}
+
+/* These three return what the key stood for, or NULL. */
+
+static inline void *handle_map_get(struct handle_map *map, uint64_t key)
+{
+	return *handle_map_link(map, key);
+}
+
+static inline void *handle_map_take(struct handle_map *map, uint64_t key)
+{
+	struct handle_entry **link = handle_map_link(map, key), *entry = *link;
+	if (entry) {
+		*link = entry->next;
+		map->count--;
+	}
+	return entry;
+}
+
+static inline void *handle_map_put(struct handle_map *map, uint64_t key, struct handle_entry *entry)
+{
+	struct handle_entry **link = handle_map_link(map, key), *replaced = *link;
+	entry->key = key;
+	entry->next = replaced ? replaced->next : NULL;
+	*link = entry;
+	if (!replaced && ++map->count > map->mask)
+		handle_map_grow(map);
+	return replaced;
+}
+
+/* `visit` may change the entry's `next`. */
+void handle_map_for_each(struct handle_map *map, void (*visit)(struct handle_entry *entry, void *context),
+                         void *context);
+
+/* Folds a word into a hash; every bit of the result depends on every bit of both. */
+static inline uint64_t hash_add(uint64_t hash, uint64_t word)
+{
+	hash = (hash + 0x9e3779b97f4a7c15) * 0xbf58476d1ce4e5b9;
+	hash = ((hash ^ hash >> 31) + word) * 0xbf58476d1ce4e5b9;
+	hash = (hash ^ hash >> 32) * 0x94d049bb133111eb;
+	return hash ^ hash >> 29;
+}
+
+#endif

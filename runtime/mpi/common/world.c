@@ -1,0 +1,23 @@
+#include "runtime/mpi/common/world.h"
+
+#include "runtime/core/process/say.h"
+#include "runtime/core/record/thread.h"
+
+struct mpi_world world = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+void world_warn(const char *text)
+{
+	say_once(text, "%s.", text);
+	struct thread *thread = thread_acquire();
+	if (thread) {
+		definition_note("%s", text);
+		thread_release(thread);
+	}
+}
+
+void world_out_of_memory(void)
+{
+	say_once("mpi-memory",
+	         "no memory is left to follow MPI's requests; recording stopped and the program goes on.");
+	process_end_recording();
+}

@@ -1,0 +1,39 @@
+/* world.h: this process's place in the job, from MPI_Init to MPI_Finalize. */
+#ifndef RUNTIME_MPI_COMMON_WORLD_H
+#define RUNTIME_MPI_COMMON_WORLD_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "runtime/core/api.h"
+
+extern struct mpi_world {
+	_Atomic bool known;
+	bool concurrent; /* MPI_THREAD_MULTIPLE */
+	int rank, size;
+	pthread_mutex_t lock;
+	_Atomic uint64_t last_order; /* of the newest send or receive that the trace shows */
+} world;
+
+/* Guards the tables of communicators and requests. It is never held across a call of MPI. */
+HOT_INLINE void world_lock(void)
+{
+	if (world.concurrent)
+		pthread_mutex_lock(&world.lock);
+}
+
+HOT_INLINE void world_unlock(void)
+{
+	if (world.concurrent)
+		pthread_mutex_unlock(&world.lock);
+}
+
+/* Says once, and notes in the trace, what is missing from it or uncertain. The thread must not be acquired. */
+void world_warn(const char *text);
+
+/* Ends the recording, since a forgotten request would give later messages the wrong partners. Not under the lock. */
+void world_out_of_memory(void);
+
+#endif

@@ -1,0 +1,159 @@
+#include "runtime/mpi/job/membership.h"
+
+#include <errno.h>
+
+#include "paraver-writer/workers/mpi_transport.h"
+#include "runtime/core/process/job.h"
+#include "runtime/core/process/process.h"
+#include "runtime/core/process/say.h"
+#include "runtime/mpi/common/behaviour.h"
+#include "runtime/mpi/common/communicator.h"
+#include "runtime/mpi/job/slurm_count.h"
+#include "runtime/mpi/job/traced_ranks.h"
+#include "runtime/mpi/messages/poll.h"
+#include "runtime/mpi/messages/request.h"
+
+/* The standard lets MPI_COMM_SELF's callbacks communicate. MPICH then runs MPI_COMM_WORLD's, and lets them too. */
+#ifdef MPICH_NUMVERSION
+#define LAST_TO_LOSE_ATTRIBUTES MPI_COMM_WORLD
+#else
+#define LAST_TO_LOSE_ATTRIBUTES MPI_COMM_SELF
+#endif
+
+static _Atomic bool init_was_seen, session_was_seen, trace_is_written;
+static _Atomic unsigned late_calls;
+static struct mpi_transport connection;
+static struct transport *transport; /* NULL if we must not communicate */
+
+static int leave_job(MPI_Comm self, int keyval, void *value, void *extra)
+{
+	(void)self, (void)keyval, (void)value, (void)extra;
+	bool records = process_records(RECORD_MPI);
+	if (records)
+		request_abandon_all();
+	job_finish(transport);
+	trace_is_written = records;
+	if (transport)
+		mpi_transport_close(&connection);
+	return MPI_SUCCESS;
+}
+
+/* Without an `obstacle` that is known already, it looks for the other traced ranks. */
+static void join_job(const char *obstacle)
+{
+	int level, keyval, error = errno;
+	MPI_Comm parent, traced;
+	PMPI_Comm_rank(MPI_COMM_WORLD, &world.rank);
+	PMPI_Comm_size(MPI_COMM_WORLD, &world.size);
+	PMPI_Query_thread(&level);
+	PMPI_Comm_get_parent(&parent);
+	world.concurrent = level == MPI_THREAD_MULTIPLE;
+	communicator_start();
+	poll_start();
+	if (!obstacle && !(obstacle = traced_ranks_connect(&traced))) {
+		mpi_transport_adopt(&connection, traced);
+		transport = &connection.transport;
+	}
+	job_join(transport, obstacle, world.rank, world.size, parent != MPI_COMM_NULL);
+	slurm_count_leave();
+
+	/* MPI_Finalize deletes attributes newest first. So the job ends after the program's own callbacks, for which other
+	 * ranks may be waiting, and also when the program defines MPI_Finalize itself. */
+	PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, leave_job, &keyval, NULL);
+	PMPI_Comm_set_attr(LAST_TO_LOSE_ATTRIBUTES, keyval, NULL);
+	PMPI_Comm_free_keyval(&keyval);
+	atomic_store_explicit(&world.known, true, memory_order_release);
+	errno = error;
+}
+
+/* The other ranks may never get here, so this one cannot wait for them. */
+static void join_late(void)
+{
+	join_job("MPI was started by the program's own MPI_Init or by PMPI_Init");
+}
+
+bool membership_discover(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	int initialized, finalized;
+	PMPI_Initialized(&initialized);
+	PMPI_Finalized(&finalized);
+	if (init_was_seen || !initialized || finalized)
+		return false;
+	pthread_once(&once, join_late);
+	return true;
+}
+
+void membership_miss_message(void)
+{
+	if (trace_is_written)
+		late_calls++;
+}
+
+static void expect_world(struct mpi_call *call)
+{
+	(void)call;
+	init_was_seen = true;
+	traced_ranks_announce();
+}
+
+static void join_new_world(struct mpi_call *call)
+{
+	traced_ranks_started();
+	if (call->error == MPI_SUCCESS && !world.known)
+		join_job(NULL);
+}
+
+static void report_last_polls(struct mpi_call *call)
+{
+	(void)call;
+	poll_finish();
+}
+
+static void report_late_calls(struct mpi_call *call)
+{
+	(void)call;
+	if (late_calls)
+		say("rank %d: point-to-point calls that callbacks of MPI_Finalize made after the trace was written, "
+		    "whose "
+		    "messages are left out: %u.",
+		    world.rank, atomic_exchange(&late_calls, 0));
+}
+
+static void expect_session(struct mpi_call *call)
+{
+	(void)call;
+	session_was_seen = true;
+	traced_ranks_announce();
+}
+
+static void start_session(struct mpi_call *call)
+{
+	(void)call;
+	traced_ranks_started();
+}
+
+static void finish(void)
+{
+	slurm_count_leave();
+	/* The process may hold a second copy of this module, which no call reaches. */
+	if (job_was_joined() || !process_records(RECORD_MPI))
+		return;
+	int initialized;
+	PMPI_Initialized(&initialized);
+	if (initialized && !init_was_seen)
+		world_warn("MPI was started, but none of its calls reached the tracer, so they are not traced");
+	else if (session_was_seen)
+		world_warn("the program uses MPI's sessions without MPI_Init, so its MPI calls and messages are not "
+		           "traced");
+}
+
+__attribute__((constructor)) static void observe(void)
+{
+	static struct observer observer = {.finish = finish};
+	process_observe(&observer);
+}
+
+BEHAVIOUR(init) = {.prepare = expect_world, .absorb = join_new_world};
+BEHAVIOUR(session_init) = {.prepare = expect_session, .absorb = start_session};
+BEHAVIOUR(finalize) = {.describe = report_last_polls, .absorb = report_late_calls};

@@ -1,0 +1,43 @@
+/* message.h: records the ends of messages, which the merge pairs by their order of posting.
+ *
+ * An end that the trace does not show must still be counted, or all later ones would get the wrong partners. Ends that
+ * are posted unseen share the odd order between two shown ones, which lets one record stand for thousands. */
+#ifndef RUNTIME_MPI_MESSAGES_MESSAGE_H
+#define RUNTIME_MPI_MESSAGES_MESSAGE_H
+
+#include "runtime/core/record/thread.h"
+#include "runtime/mpi/common/world.h"
+#include "runtime/mpi/messages/blocked.h"
+#include "runtime/mpi/messages/message_tally.h"
+
+HOT_INLINE uint64_t message_next_order(bool hidden)
+{
+	if (world.concurrent && !hidden)
+		return atomic_fetch_add_explicit(&world.last_order, 2, memory_order_relaxed) + 2;
+	uint64_t last = atomic_load_explicit(&world.last_order, memory_order_relaxed);
+	if (UNLIKELY(hidden))
+		return last + 1;
+	atomic_store_explicit(&world.last_order, last + 2, memory_order_relaxed);
+	return last + 2;
+}
+
+/* The thread must not be acquired. */
+HOT_INLINE void message_record(enum spool_operation direction, const struct message_end *end)
+{
+	struct thread *thread = thread_acquire();
+	if (UNLIKELY(!thread))
+		return;
+	if (UNLIKELY(end->order & 1)) {
+		struct message_end copy = *end; /* lets the caller's stay in registers */
+		message_tally_add(thread, direction, &copy);
+	} else {
+		if (UNLIKELY(atomic_load_explicit(&message_tally_is_due, memory_order_relaxed)))
+			message_tally_write(thread);
+		if (UNLIKELY(world.concurrent))
+			blocked_overtake(thread, direction, *end);
+		thread_message(thread, direction, end);
+	}
+	thread_release(thread);
+}
+
+#endif

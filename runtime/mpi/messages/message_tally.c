@@ -1,0 +1,86 @@
+#include "runtime/mpi/messages/message_tally.h"
+
+#include <pthread.h>
+
+#include "runtime/mpi/common/handle_map.h"
+
+enum { TALLY_SLOTS = 512, TALLY_MESSAGES = 8192 };
+
+_Atomic bool message_tally_is_due;
+
+/* Hidden ends that are not in the spool yet. It has its own lock, because any thread may end the recording. */
+static struct {
+	pthread_mutex_t lock;
+	unsigned lines, messages;
+	uint16_t line_of_slot[TALLY_SLOTS]; /* from 1 */
+	struct tally_line {
+		enum spool_operation direction;
+		struct message_end end;
+	} line[TALLY_SLOTS / 2];
+} tally = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static void write_lines(struct thread *thread)
+{
+	for (unsigned i = 0; i < tally.lines; i++)
+		thread_message(thread, tally.line[i].direction, &tally.line[i].end);
+	memset(tally.line_of_slot, 0, sizeof tally.line_of_slot);
+	tally.lines = tally.messages = 0;
+}
+
+static bool stands_for(const struct tally_line *line, enum spool_operation direction, const struct message_end *end)
+{
+	return line->direction == direction && line->end.communicator == end->communicator &&
+	       line->end.order == end->order && line->end.peer == end->peer && line->end.tag == end->tag &&
+	       line->end.bytes == end->bytes;
+}
+
+static struct tally_line *line_for(enum spool_operation direction, const struct message_end *end)
+{
+	uint64_t slot = hash_add(end->communicator + end->order + direction, (uint64_t)end->tag << 32 | end->peer);
+	for (;; slot++) {
+		uint16_t *number = &tally.line_of_slot[slot % TALLY_SLOTS];
+		if (!*number) {
+			struct tally_line *line = &tally.line[tally.lines++];
+			*number = (uint16_t)tally.lines;
+			*line = (struct tally_line){direction, *end};
+			line->end.hidden = 0;
+			return line;
+		}
+		if (stands_for(&tally.line[*number - 1], direction, end))
+			return &tally.line[*number - 1];
+	}
+}
+
+void message_tally_add(struct thread *thread, enum spool_operation direction, struct message_end *end)
+{
+	end->bytes = thread->inside > 1 && !thread->paused && !process_mutes(MUTED_MPI) ? SPOOL_WITHIN_CALL : 0;
+	pthread_mutex_lock(&tally.lock);
+	line_for(direction, end)->end.hidden++;
+	if (++tally.messages == TALLY_MESSAGES || tally.lines == TALLY_SLOTS / 2)
+		write_lines(thread);
+	atomic_store_explicit(&message_tally_is_due, tally.lines > 0, memory_order_relaxed);
+	pthread_mutex_unlock(&tally.lock);
+}
+
+void message_tally_write(struct thread *thread)
+{
+	pthread_mutex_lock(&tally.lock);
+	write_lines(thread);
+	atomic_store_explicit(&message_tally_is_due, false, memory_order_relaxed);
+	pthread_mutex_unlock(&tally.lock);
+}
+
+static void write_last_tally(void)
+{
+	struct thread *thread = message_tally_is_due ? thread_acquire() : NULL;
+	if (thread) {
+		message_tally_write(thread);
+		thread_release(thread);
+	}
+}
+
+__attribute__((constructor)) static void observe(void)
+{
+	static struct observer observer = {.finish = write_last_tally};
+	process_observe(&observer);
+}

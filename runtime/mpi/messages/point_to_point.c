@@ -1,0 +1,319 @@
+/* point_to_point.c: the calls that post sends and receives. */
+#include "runtime/mpi/common/arguments.h"
+#include "runtime/mpi/common/behaviour.h"
+#include "runtime/mpi/messages/last_send.h"
+#include "runtime/mpi/messages/poll.h"
+#include "runtime/mpi/messages/request.h"
+
+static void hold_communicator(struct mpi_call *call)
+{
+	call->communicator = communicator_hold(call->comm);
+}
+
+/* The order is taken first: while a call blocks, another thread may post behind it. */
+static void post(struct mpi_call *call)
+{
+	hold_communicator(call);
+	call->order = message_next_order(call->hidden);
+}
+
+static void prepare_send(struct mpi_call *call)
+{
+	post(call);
+	if (UNLIKELY(world.concurrent))
+		blocked_begin(call, OP_SEND);
+}
+
+static void prepare_recv(struct mpi_call *call)
+{
+	post(call);
+	argument_need_status(call);
+	if (UNLIKELY(world.concurrent))
+		blocked_begin(call, OP_RECEIVE);
+}
+
+static void prepare_sendrecv(struct mpi_call *call)
+{
+	prepare_recv(call);
+	if (UNLIKELY(world.concurrent))
+		blocked_begin(call, OP_SEND);
+}
+
+HOT_INLINE void end_blocking(struct mpi_call *call)
+{
+	if (UNLIKELY(world.concurrent))
+		blocked_end(call);
+	communicator_release(call->communicator);
+}
+
+HOT_INLINE bool succeeded(const struct mpi_call *call)
+{
+	return call->error == MPI_SUCCESS && call->communicator;
+}
+
+HOT_INLINE struct mpi_request request_of(const struct mpi_call *call, const struct mpi_side *side, uint64_t posted)
+{
+	return (struct mpi_request){.communicator = call->communicator,
+	                            .channel = call->communicator->key,
+	                            .order = call->order,
+	                            .posted = posted,
+	                            .peer = side->peer,
+	                            .tag = side->tag};
+}
+
+HOT_INLINE struct mpi_request send_of(const struct mpi_call *call)
+{
+	struct mpi_request send = request_of(call, &call->send, call->entry);
+	send.sends = true;
+	send.bytes = (uint64_t)argument_bytes(call, &call->send, 0);
+	return send;
+}
+
+HOT_INLINE void record_send(const struct mpi_call *call, uint64_t physical)
+{
+	struct mpi_request send = send_of(call);
+	request_record_send(&send, call->hidden, physical);
+}
+
+/* For a blocking receive. After an error, a Fortran binding may not have copied the status. */
+static void record_receive(const struct mpi_call *call, struct mpi_request *receive)
+{
+	MPI_Status space;
+	bool has_status = call->error == MPI_SUCCESS || !call->binding->fortran;
+	request_record_receive(receive, call, has_status ? argument_status(call, 0, &space) : NULL);
+}
+
+HOT_INLINE void keep_in(struct handle_map *table, uint64_t handle, const struct mpi_request *request)
+{
+	struct mpi_request *copy = request_copy(request);
+	if (UNLIKELY(!copy))
+		return;
+	if (copy->active)
+		request_await(copy);
+	request_put_back(table, handle, copy);
+}
+
+/* Hands the call's hold on the communicator to the request. MPI_PROC_NULL's handle may be shared. */
+HOT_INLINE void keep(struct mpi_call *call, const struct mpi_request *request)
+{
+	if (request->peer == MPI_PROC_NULL)
+		communicator_release(request->communicator);
+	else
+		keep_in(&request_table, HANDLE_KEY(argument_request(call, 0)), request);
+}
+
+static void conclude_send(struct mpi_call *call)
+{
+	if (LIKELY(succeeded(call)))
+		record_send(call, call->exit);
+	end_blocking(call);
+}
+
+static void conclude_isend(struct mpi_call *call)
+{
+	if (LIKELY(succeeded(call))) {
+		struct mpi_request send = send_of(call);
+		last_send_remember(HANDLE_KEY(argument_request(call, 0)), &send);
+		request_record_send(&send, call->hidden, call->exit);
+	}
+	communicator_release(call->communicator);
+}
+
+static void conclude_recv(struct mpi_call *call)
+{
+	if (LIKELY(call->communicator && request_took_message(call->error))) {
+		struct mpi_request receive = request_of(call, &call->receive, call->entry);
+		record_receive(call, &receive);
+	}
+	end_blocking(call);
+}
+
+static void conclude_sendrecv(struct mpi_call *call)
+{
+	if (LIKELY(call->communicator && request_took_message(call->error)))
+		record_send(call, call->entry);
+	conclude_recv(call);
+}
+
+/* Releases the communicator of a call that failed. */
+HOT_INLINE bool made_request(struct mpi_call *call)
+{
+	if (LIKELY(succeeded(call)))
+		return true;
+	communicator_release(call->communicator);
+	return false;
+}
+
+static void conclude_irecv(struct mpi_call *call)
+{
+	if (!made_request(call))
+		return;
+	struct mpi_request receive = request_of(call, &call->receive, call->exit);
+	receive.active = true;
+	keep(call, &receive);
+}
+
+BEHAVIOUR(send) = {.prepare = prepare_send, .conclude = conclude_send};
+BEHAVIOUR(isend) = {.prepare = post, .conclude = conclude_isend};
+BEHAVIOUR(recv) = {.prepare = prepare_recv, .conclude = conclude_recv};
+BEHAVIOUR(sendrecv) = {.prepare = prepare_sendrecv, .conclude = conclude_sendrecv};
+BEHAVIOUR(irecv) = {.prepare = post, .conclude = conclude_irecv};
+
+static void conclude_isendrecv(struct mpi_call *call)
+{
+	if (!made_request(call))
+		return;
+	record_send(call, call->exit);
+	struct mpi_request receive = request_of(call, &call->receive, call->exit);
+	receive.active = true;
+#ifdef MPICH_NUMVERSION
+	/* MPICH gives this request the status of an earlier one. */
+	receive.statusless = true;
+#endif
+	keep(call, &receive);
+}
+
+BEHAVIOUR(isendrecv) = {.prepare = post, .conclude = conclude_isendrecv};
+
+static void keep_persistent(struct mpi_call *call, bool sends, bool partitioned)
+{
+	if (!made_request(call))
+		return;
+	struct mpi_request request = sends ? send_of(call) : request_of(call, &call->receive, 0);
+	request.persistent = true;
+	if (partitioned) {
+		/* Such requests are paired once, in the order of their making, and meet no other message. */
+		int peer = communicator_world_rank(call->communicator, request.peer);
+		uint64_t route =
+			hash_add((uint64_t)(sends ? world.rank : peer) << 32, (uint32_t)(sends ? peer : world.rank));
+		uint64_t pair = hash_add(hash_add(request.channel, route), (uint64_t)request.tag);
+		request.channel = hash_add(pair, communicator_count(hash_add(pair, sends)));
+		if (sends)
+			request.bytes *= (uint64_t)call->partitions;
+		request.statusless = true;
+	}
+	keep(call, &request);
+}
+
+static void conclude_send_init(struct mpi_call *call)
+{
+	keep_persistent(call, true, false);
+}
+
+static void conclude_recv_init(struct mpi_call *call)
+{
+	keep_persistent(call, false, false);
+}
+
+static void conclude_psend_init(struct mpi_call *call)
+{
+	keep_persistent(call, true, true);
+}
+
+static void conclude_precv_init(struct mpi_call *call)
+{
+	keep_persistent(call, false, true);
+}
+
+static void conclude_start(struct mpi_call *call)
+{
+	for (int i = 0; call->error == MPI_SUCCESS && i < call->request_count; i++) {
+		uint64_t handle = HANDLE_KEY(argument_request(call, i));
+		struct mpi_request *request = request_claim(&request_table, handle);
+		if (!request)
+			continue;
+		if (UNLIKELY(request->active)) /* it was completed where no wrapper saw it */
+			request_record_receive(request, NULL, NULL);
+		request->order = message_next_order(call->hidden);
+		request->posted = call->entry;
+		if (request->sends) {
+			last_send_remember(handle, request);
+			request_record_send(request, call->hidden, call->entry);
+		} else {
+			request->active = true;
+			request_await(request);
+		}
+		request_put_back(&request_table, handle, request);
+	}
+}
+
+BEHAVIOUR(send_init) = {.prepare = post, .conclude = conclude_send_init};
+BEHAVIOUR(recv_init) = {.prepare = post, .conclude = conclude_recv_init};
+BEHAVIOUR(psend_init) = {.prepare = post, .conclude = conclude_psend_init};
+BEHAVIOUR(precv_init) = {.prepare = post, .conclude = conclude_precv_init};
+BEHAVIOUR(start) = {.conclude = conclude_start};
+
+static void prepare_probe(struct mpi_call *call)
+{
+	hold_communicator(call);
+	argument_need_status(call);
+}
+
+/* The probe decides which message it is; the receive only fetches it. */
+static void keep_matched(struct mpi_call *call, bool matched)
+{
+	if (!matched || call->receive.peer == MPI_PROC_NULL) {
+		communicator_release(call->communicator);
+		return;
+	}
+	MPI_Status space;
+	const MPI_Status *status = argument_status(call, 0, &space);
+	call->order = message_next_order(call->hidden);
+	struct mpi_request receive =
+		request_of(call, &(struct mpi_side){.peer = status->MPI_SOURCE, .tag = status->MPI_TAG}, 0);
+	receive.active = true;
+	keep_in(&request_messages, HANDLE_KEY(argument_message(call)), &receive);
+}
+
+static void conclude_mprobe(struct mpi_call *call)
+{
+	keep_matched(call, succeeded(call));
+}
+
+static void conclude_improbe(struct mpi_call *call)
+{
+	keep_matched(call, succeeded(call) && argument_flag(call));
+}
+
+static void claim_matched(struct mpi_call *call)
+{
+	call->matched_handle = call->message ? HANDLE_KEY(argument_message(call)) : 0;
+	call->matched = request_claim(&request_messages, call->matched_handle);
+}
+
+static void prepare_mrecv(struct mpi_call *call)
+{
+	claim_matched(call);
+	argument_need_status(call);
+}
+
+static void conclude_mrecv(struct mpi_call *call)
+{
+	if (!call->matched)
+		return;
+	if (!request_took_message(call->error)) {
+		request_put_back(&request_messages, call->matched_handle, call->matched);
+		return;
+	}
+	call->matched->posted = call->entry;
+	record_receive(call, call->matched);
+	request_discard(call->matched);
+}
+
+static void conclude_imrecv(struct mpi_call *call)
+{
+	if (!call->matched)
+		return;
+	call->matched->posted = call->exit;
+	if (call->error == MPI_SUCCESS)
+		request_put_back(&request_table, HANDLE_KEY(argument_request(call, 0)), call->matched);
+	else
+		request_put_back(&request_messages, call->matched_handle, call->matched);
+}
+
+BEHAVIOUR(iprobe) = {.poll = POLL_IPROBE, .found = poll_flag_is_set};
+BEHAVIOUR(mprobe) = {.prepare = prepare_probe, .conclude = conclude_mprobe};
+BEHAVIOUR(improbe) = {
+	.prepare = prepare_probe, .conclude = conclude_improbe, .poll = POLL_IMPROBE, .found = poll_flag_is_set};
+BEHAVIOUR(mrecv) = {.prepare = prepare_mrecv, .conclude = conclude_mrecv};
+BEHAVIOUR(imrecv) = {.prepare = claim_matched, .conclude = conclude_imrecv};

@@ -1,0 +1,26 @@
+/* uncertain.h: tells the merge of the ends that may or may not stand for a message, so that it pairs none behind them.
+ *
+ * A receive is recorded when it completes. Should the process die before that, a later receive that did complete would
+ * be paired with its message. So a receive is put in doubt when a later one overtakes it, and the doubt is settled when
+ * its outcome is recorded. Receives that complete in order cost no record. A send is in doubt once it is cancelled. */
+#ifndef RUNTIME_MPI_MESSAGES_UNCERTAIN_H
+#define RUNTIME_MPI_MESSAGES_UNCERTAIN_H
+
+#include "runtime/mpi/common/communicator.h"
+#include "spool/format.h"
+
+/* A peer outside the world becomes a rank that no message has. */
+static inline uint32_t uncertain_peer(const struct mpi_communicator *communicator, int peer)
+{
+	return peer == MPI_ANY_SOURCE ? SPOOL_ANY : (uint32_t)communicator_world_rank(communicator, peer) & INT32_MAX;
+}
+
+static inline uint32_t uncertain_tag(int tag)
+{
+	return tag == MPI_ANY_TAG ? SPOOL_ANY : (uint32_t)tag;
+}
+
+/* The thread must not be acquired. */
+void uncertain_record(struct spool_doubt doubt);
+
+#endif

@@ -1,0 +1,162 @@
+/* collective.c: the sizes, root and communicator of a collective call. Arguments that MPI ignores are not read. */
+#include "events/paraver.h"
+#include "runtime/mpi/common/arguments.h"
+#include "runtime/mpi/common/behaviour.h"
+#include "runtime/mpi/common/communicator.h"
+
+struct collective_sizes {
+	int64_t sent, received;
+	bool root;
+};
+
+typedef struct collective_sizes measure(const struct mpi_call *call, const struct mpi_communicator *communicator);
+
+HOT_INLINE void describe(struct mpi_call *call, measure *shape)
+{
+	struct mpi_communicator *communicator = communicator_hold(call->comm);
+	if (UNLIKELY(!communicator))
+		return;
+	struct collective_sizes traffic = shape(call, communicator);
+	behaviour_add_value(call, TYPE_MPI_SEND_SIZE, traffic.sent);
+	behaviour_add_value(call, TYPE_MPI_RECEIVE_SIZE, traffic.received);
+	if (traffic.root)
+		behaviour_add_value(call, TYPE_MPI_ROOT, 1);
+	call->communicator_key = communicator->shown_key;
+	communicator_release(communicator);
+}
+
+/* Defines a behaviour from the function that follows. */
+#define COLLECTIVE(name)                                   \
+	static measure name;                               \
+	static void describe_##name(struct mpi_call *call) \
+	{                                                  \
+		describe(call, name);                      \
+	}                                                  \
+	BEHAVIOUR(name) = {.describe = describe_##name};   \
+	static struct collective_sizes name(const struct mpi_call *call, const struct mpi_communicator *communicator)
+
+/* The bytes that a side has for, or from, all of its peers. */
+static int64_t total(const struct mpi_call *call, const struct mpi_side *side, int peers)
+{
+	if (!side->counts)
+		return peers ? argument_bytes(call, side, 0) * peers : 0;
+	int64_t bytes = 0;
+	for (int peer = 0; peer < peers; peer++)
+		bytes += argument_bytes(call, side, peer);
+	return bytes;
+}
+
+/* By the convention of Paraver's tools, a side with one count gives the size of one block. */
+static int64_t outgoing(const struct mpi_call *call, const struct mpi_side *side, int peers)
+{
+	return total(call, side, side->counts ? peers : peers > 0);
+}
+
+static bool is_root(const struct mpi_call *call, const struct mpi_communicator *communicator)
+{
+	return call->root == (communicator->inter ? MPI_ROOT : communicator->rank);
+}
+
+/* In an intercommunicator, the root's group has no block of its own. */
+static bool has_block(const struct mpi_call *call, const struct mpi_communicator *communicator)
+{
+	return !communicator->inter || call->root >= 0;
+}
+
+static int64_t leaf_bytes(const struct mpi_call *call, const struct mpi_communicator *communicator)
+{
+	return has_block(call, communicator) ? argument_bytes(call, &call->send, 0) : 0;
+}
+
+/* Between the root's `spread` side and everyone's `block` side, which the root may have left in place. */
+static struct collective_sizes fan_in(const struct mpi_call *call, const struct mpi_communicator *communicator,
+                                      const struct mpi_side *block, const void *block_buffer,
+                                      const struct mpi_side *spread)
+{
+	struct collective_sizes traffic = {.root = is_root(call, communicator)};
+	if (traffic.root)
+		traffic.received = total(call, spread, communicator->peers);
+	if (has_block(call, communicator))
+		traffic.sent = traffic.root && block_buffer == MPI_IN_PLACE
+		                       ? argument_bytes(call, spread, communicator->rank)
+		                       : argument_bytes(call, block, 0);
+	return traffic;
+}
+
+static struct collective_sizes reversed(struct collective_sizes traffic)
+{
+	return (struct collective_sizes){traffic.received, traffic.sent, traffic.root};
+}
+
+COLLECTIVE(barrier)
+{
+	(void)call, (void)communicator;
+	return (struct collective_sizes){0};
+}
+
+COLLECTIVE(reduce)
+{
+	if (is_root(call, communicator))
+		return (struct collective_sizes){.received = argument_bytes(call, &call->send, 0), .root = true};
+	return (struct collective_sizes){.sent = leaf_bytes(call, communicator)};
+}
+
+COLLECTIVE(bcast)
+{
+	return reversed(reduce(call, communicator));
+}
+
+COLLECTIVE(allreduce)
+{
+	(void)communicator;
+	int64_t bytes = argument_bytes(call, &call->send, 0);
+	return (struct collective_sizes){.sent = bytes, .received = bytes};
+}
+
+COLLECTIVE(reduce_scatter)
+{
+	return (struct collective_sizes){.sent = total(call, &call->send, communicator->size),
+	                                 .received = argument_bytes(call, &call->send, communicator->rank)};
+}
+
+COLLECTIVE(gather)
+{
+	return fan_in(call, communicator, &call->send, call->sendbuf, &call->receive);
+}
+
+COLLECTIVE(scatter)
+{
+	return reversed(fan_in(call, communicator, &call->receive, call->recvbuf, &call->send));
+}
+
+COLLECTIVE(allgatherv)
+{
+	bool in_place = call->sendbuf == MPI_IN_PLACE && !communicator->inter;
+	return (struct collective_sizes){
+		.sent = argument_bytes(call, in_place ? &call->receive : &call->send, communicator->rank),
+		.received = total(call, &call->receive, communicator->peers)};
+}
+
+COLLECTIVE(alltoall)
+{
+	const struct mpi_side *send = call->sendbuf == MPI_IN_PLACE ? &call->receive : &call->send;
+	return (struct collective_sizes){.sent = outgoing(call, send, communicator->peers),
+	                                 .received = total(call, &call->receive, communicator->peers)};
+}
+
+COLLECTIVE(neighbor)
+{
+	int topology, sources = 0, destinations = 0, weighted;
+	PMPI_Topo_test(call->comm, &topology);
+	if (topology == MPI_CART) {
+		PMPI_Cartdim_get(call->comm, &sources);
+		destinations = sources *= 2;
+	} else if (topology == MPI_GRAPH) {
+		PMPI_Graph_neighbors_count(call->comm, communicator->rank, &sources);
+		destinations = sources;
+	} else if (topology == MPI_DIST_GRAPH) {
+		PMPI_Dist_graph_neighbors_count(call->comm, &sources, &destinations, &weighted);
+	}
+	return (struct collective_sizes){.sent = outgoing(call, &call->send, destinations),
+	                                 .received = total(call, &call->receive, sources)};
+}

@@ -1,0 +1,31 @@
+#include "runtime/preload/memory/block_set.h"
+
+#include <errno.h>
+#include <stddef.h>
+#include <sys/mman.h>
+
+enum { BITMAP_BYTES = BLOCK_SET_AREA_BYTES / BLOCK_SET_GRAIN / 8 };
+
+_Atomic uint8_t *_Atomic block_set_areas[BLOCK_SET_AREAS];
+
+static _Atomic uint8_t *make_area(const void *block)
+{
+	int error = errno;
+	_Atomic uint8_t *none = NULL;
+	void *bits =
+		mmap(NULL, BITMAP_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	if (bits != MAP_FAILED) {
+		madvise(bits, BITMAP_BYTES, MADV_NOHUGEPAGE);
+		if (!atomic_compare_exchange_strong(block_set_area(block), &none, bits))
+			munmap(bits, BITMAP_BYTES);
+	}
+	errno = error;
+	return *block_set_area(block);
+}
+
+void block_set_add(const void *block)
+{
+	_Atomic uint8_t *area = atomic_load_explicit(block_set_area(block), memory_order_acquire);
+	if (area || (area = make_area(block)))
+		atomic_fetch_or_explicit(block_set_byte(area, block), block_set_bit(block), memory_order_relaxed);
+}

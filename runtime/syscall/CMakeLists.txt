@@ -1,1 +1,0 @@
-tracecc_intercepting_module(syscall syscall.c)
