@@ -8,6 +8,7 @@ include(Dependencies)
 include(RuntimeModule)
 
 add_subdirectory(base)
+add_subdirectory(tools-common)
 add_subdirectory(events)
 add_subdirectory(settings)
 add_subdirectory(spool)

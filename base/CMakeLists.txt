@@ -1,1 +1,1 @@
-tracecc_library(base USES ${CMAKE_DL_LIBS})
+tracecc_library(base USES ${CMAKE_DL_LIBS} Deflate)

@@ -8,7 +8,7 @@
 
 #define DECIMAL_INLINE static inline __attribute__((always_inline))
 
-enum { DECIMAL_GROUP = 100000000 };
+enum { DECIMAL_GROUP = 100000000, DECIMAL_ROOM = 24 /* no call writes more bytes */ };
 
 /* The eight digits of a number below DECIMAL_GROUP, one in each byte, the first lowest. Each step halves all lanes. */
 DECIMAL_INLINE uint64_t decimal_digits(uint32_t number)

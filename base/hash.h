@@ -13,6 +13,13 @@ static inline uint64_t hash_word(uint64_t hash, uint64_t word)
 	return hash ^ hash >> 29;
 }
 
+/* 32 good bits, for the slot of a table. */
+static inline size_t hash_pair(uint64_t major, uint64_t minor)
+{
+	uint64_t mixed = (major * 0xd6e8feb86659fd93 + minor) * 0x9e3779b97f4a7c15;
+	return (size_t)((mixed ^ mixed >> 32) * 0xd6e8feb86659fd93 >> 32);
+}
+
 static inline uint64_t hash_bytes(uint64_t hash, const void *data, size_t size)
 {
 	const char *bytes = data;

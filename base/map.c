@@ -1,16 +1,12 @@
 #include "base/map.h"
 
-#include <string.h>
-
-#include "base/memory.h"
-
 /* With this many slots for each item, a search seldom looks at more than one. */
 enum { SLOTS_PER_ITEM = 4, FIRST_CAPACITY = 4 };
 
 static void place(struct map *map, size_t index)
 {
 	const struct map_key *key = map_at(map, index);
-	size_t slot = map_hash(key->major, key->minor);
+	size_t slot = hash_pair(key->major, key->minor);
 	while (map->slots[slot & map->mask])
 		slot++;
 	map->slots[slot & map->mask] = (uint32_t)index + 1;
@@ -19,13 +15,13 @@ static void place(struct map *map, size_t index)
 static bool grow(struct map *map)
 {
 	size_t capacity = map->count ? 2 * map->count : FIRST_CAPACITY;
-	uint32_t *slots = profile_memory_resize(NULL, SLOTS_PER_ITEM * capacity * sizeof *slots);
-	void *items = slots ? profile_memory_resize(map->items, capacity * map->item_size) : NULL;
+	uint32_t *slots = allocator_resize(map->allocator, NULL, SLOTS_PER_ITEM * capacity * sizeof *slots);
+	void *items = slots ? allocator_resize(map->allocator, map->items, capacity * map->item_size) : NULL;
 	if (!items) {
-		profile_memory_resize(slots, 0);
+		allocator_free(map->allocator, slots);
 		return false;
 	}
-	profile_memory_resize(map->slots, 0);
+	allocator_free(map->allocator, map->slots);
 	map->items = items;
 	map->slots = memset(slots, 0, SLOTS_PER_ITEM * capacity * sizeof *slots);
 	map->mask = SLOTS_PER_ITEM * capacity - 1;
@@ -45,18 +41,41 @@ void *map_add(struct map *map, uint64_t major, uint64_t minor)
 	return key;
 }
 
+static size_t slot_of(const struct map *map, const struct map_key *key)
+{
+	size_t slot = hash_pair(key->major, key->minor);
+	while (map_at(map, map->slots[slot & map->mask] - 1) != key)
+		slot++;
+	return slot & map->mask;
+}
+
+void map_remove(struct map *map, uint64_t major, uint64_t minor)
+{
+	struct map_key *key = map_find(map, major, minor);
+	if (!key)
+		return;
+	const struct map_key *last = map_at(map, --map->count);
+	size_t slot = slot_of(map, key);
+	map->slots[slot_of(map, last)] = map->slots[slot];
+	memmove(key, last, map->item_size);
+	map->slots[slot] = 0;
+	/* A search stops at an empty slot, so the items that follow the new gap are placed again. */
+	for (uint32_t moved; (moved = map->slots[++slot & map->mask]); place(map, moved - 1))
+		map->slots[slot & map->mask] = 0;
+}
+
 bool map_unshare(struct map *map)
 {
 	if (!map->slots)
 		return true;
-	map->items = profile_memory_copy(map->items, (map->mask + 1) / SLOTS_PER_ITEM * map->item_size);
-	map->slots = profile_memory_copy(map->slots, (map->mask + 1) * sizeof *map->slots);
+	map->items = allocator_copy(map->allocator, map->items, (map->mask + 1) / SLOTS_PER_ITEM * map->item_size);
+	map->slots = allocator_copy(map->allocator, map->slots, (map->mask + 1) * sizeof *map->slots);
 	return map->items && map->slots;
 }
 
 void map_clear(struct map *map)
 {
-	profile_memory_resize(map->items, 0);
-	profile_memory_resize(map->slots, 0);
-	*map = (struct map){.item_size = map->item_size, .limit = map->limit};
+	allocator_free(map->allocator, map->items);
+	allocator_free(map->allocator, map->slots);
+	*map = (struct map){.item_size = map->item_size, .limit = map->limit, .allocator = map->allocator};
 }

@@ -3,8 +3,9 @@
 #define BASE_MAP_H
 
 #include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+
+#include "base/allocator.h"
+#include "base/hash.h"
 
 /* The first member of every item. */
 struct map_key {
@@ -16,10 +17,13 @@ struct map {
 	size_t item_size, limit, count;
 	uint32_t *slots; /* an item's index + 1, or 0 */
 	size_t mask;
+	const struct allocator *allocator;
 };
 
 /* An empty map of at most `most` items. */
-#define MAP_OF(type, most) ((struct map){.item_size = sizeof(type), .limit = (most)})
+#define MAP_WITH(its_allocator, type, most) \
+	((struct map){.item_size = sizeof(type), .limit = (most), .allocator = (its_allocator)})
+#define MAP_OF(type, most) MAP_WITH(NULL, type, most)
 
 #define MAP_EACH(type, item, map) \
 	for (type *item = (map)->items; item && item < (type *)(map)->items + (map)->count; item++)
@@ -27,7 +31,10 @@ struct map {
 /* Adds an item of zeros, whose key must be new. NULL if the map is full or there is no memory. Items may move. */
 void *map_add(struct map *map, uint64_t major, uint64_t minor);
 
-/* Gives a struct that was copied memory of its own. If that fails, it can only be cleared. */
+/* Removes the item, if there is one. The last item moves into its place. */
+void map_remove(struct map *map, uint64_t major, uint64_t minor);
+
+/* Call on a copy of a struct map, to give the copy its own memory. After a failure the copy can only be cleared. */
 bool map_unshare(struct map *map);
 
 void map_clear(struct map *map);
@@ -37,15 +44,9 @@ static inline void *map_at(const struct map *map, size_t index)
 	return (char *)map->items + index * map->item_size;
 }
 
-static inline size_t map_hash(uint64_t major, uint64_t minor)
-{
-	uint64_t mixed = (major * 0xd6e8feb86659fd93 + minor) * 0x9e3779b97f4a7c15;
-	return (size_t)((mixed ^ mixed >> 32) * 0xd6e8feb86659fd93 >> 32);
-}
-
 static inline void *map_find(const struct map *map, uint64_t major, uint64_t minor)
 {
-	for (size_t slot = map_hash(major, minor); map->slots && map->slots[slot & map->mask]; slot++) {
+	for (size_t slot = hash_pair(major, minor); map->slots && map->slots[slot & map->mask]; slot++) {
 		struct map_key *key = map_at(map, map->slots[slot & map->mask] - 1);
 		if (key->major == major && key->minor == minor)
 			return key;

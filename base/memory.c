@@ -16,3 +16,11 @@ void *profile_memory_copy(const void *memory, size_t bytes)
 	void *copy = profile_memory_resize(NULL, bytes);
 	return copy ? memcpy(copy, memory, bytes) : NULL;
 }
+
+static void *resize(void *context, void *memory, size_t bytes)
+{
+	(void)context;
+	return profile_memory_resize(memory, bytes);
+}
+
+const struct allocator profile_allocator = {resize, NULL};

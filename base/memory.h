@@ -2,7 +2,9 @@
 #ifndef BASE_MEMORY_H
 #define BASE_MEMORY_H
 
-#include <stddef.h>
+#include "base/allocator.h"
+
+extern const struct allocator profile_allocator;
 
 /* Like realloc; a size of 0 frees. The runtime, which must not call malloc, defines its own. */
 void *profile_memory_resize(void *memory, size_t bytes);

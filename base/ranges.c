@@ -63,6 +63,19 @@ static bool parse_range(const char *text, const char *end, number_parser *parse,
 	       range->first <= range->last;
 }
 
+bool range_parse_next(const char **list, uint64_t least, uint64_t most, struct range *range)
+{
+	const char *text = *list + strspn(*list, BLANKS), *end = strchrnul(text, ',');
+	*list = *end ? end + 1 : NULL;
+	return *text != '-' && parse_range(text, end, parse_count, range) && range->last != UINT64_MAX &&
+	       range->first >= least && range->last <= most;
+}
+
+bool range_parse(const char *text, uint64_t least, uint64_t most, struct range *range)
+{
+	return range_parse_next(&text, least, most, range) && !text;
+}
+
 static bool parse_list(const char *text, number_parser *parse, struct ranges *ranges)
 {
 	for (ranges->count = 0; ranges->count < MOST_RANGES; text = strchr(text, ',') + 1) {

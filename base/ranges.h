@@ -30,6 +30,12 @@ bool ranges_hold(const struct ranges *ranges, uint64_t number);
 /* The least number above this one at which a range begins or has just ended; UINT64_MAX if there is none. */
 uint64_t ranges_next_edge(const struct ranges *ranges, uint64_t number);
 
+/* Parses "7" or "0-63", which must lie between `least` and `most`. */
+bool range_parse(const char *text, uint64_t least, uint64_t most, struct range *range);
+
+/* The same for the first range of a list such as "0-63,128". Moves `*list` to the next range, or NULL after the last. */
+bool range_parse_next(const char **list, uint64_t least, uint64_t most, struct range *range);
+
 /* Each returns false, and leaves the result alone, unless all of `text` has one of the forms above. */
 bool ranges_parse_ranks(const char *text, struct ranges *ranks);
 bool ranges_parse_window(const char *text, struct recording_window *window);

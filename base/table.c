@@ -23,7 +23,7 @@ struct cell {
 
 static bool add(struct table *table, struct cell cell)
 {
-	if (table->failed || !ARRAY_RESERVE(table->cells, table->capacity, table->count + 1)) {
+	if (table->failed || !array_reserve(NULL, &table->cells, &table->capacity, table->count + 1, sizeof cell)) {
 		table->failed = true;
 		return false;
 	}

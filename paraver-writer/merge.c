@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/trace_name.h"
 #include "base/units.h"
+#include "events/trace_name.h"
 #include "paraver-writer/prv/formatter.h"
 #include "paraver-writer/prv/header.h"
 #include "paraver-writer/prv/labels.h"
@@ -54,7 +54,7 @@ static void agree_on_name(struct merge *merge)
 	struct run *run = &merge->run;
 	struct bytes path = {0};
 	if (run->request->output && run->worker.rank == 0)
-		bytes_append(&run->worker, &path, run->request->output, strlen(run->request->output) + 1);
+		bytes_append(&run->worker.allocator, &path, run->request->output, strlen(run->request->output) + 1);
 	worker_broadcast(&run->worker, &path);
 
 	struct dictionary programs = {0};
@@ -73,6 +73,7 @@ static void agree_on_name(struct merge *merge)
 	file_folder(merge->name.stem, merge->output_folder, sizeof merge->output_folder);
 	run->scratch_folders[0] = run->request->spool;
 	run->scratch_folders[1] = merge->output_folder;
+	run->worker.sorting.folders = run->scratch_folders;
 }
 
 static void check_room_and_time(struct merge *merge)

@@ -28,22 +28,22 @@ struct census census_take(struct run *run)
 static void remark_on_tasks(struct run *run, struct bytes *text, const char *before, uint64_t count, const char *after)
 {
 	if (count && run->task_count == 1)
-		bytes_print(&run->worker, text, "%s the process%s\n", before, after);
+		bytes_print(&run->worker.allocator, text, "%s the process%s\n", before, after);
 	else if (count)
-		bytes_print(&run->worker, text, "%s %" PRIu64 " of %u ranks%s\n", before, count, run->task_count,
-		            after);
+		bytes_print(&run->worker.allocator, text, "%s %" PRIu64 " of %u ranks%s\n", before, count,
+		            run->task_count, after);
 }
 
 static void remark_on_count(struct run *run, struct bytes *text, const char *what, uint64_t count)
 {
 	if (count)
-		bytes_print(&run->worker, text, "%s: %" PRIu64 "\n", what, count);
+		bytes_print(&run->worker.allocator, text, "%s: %" PRIu64 "\n", what, count);
 }
 
 void remarks_write(struct run *run, const struct census *census, const struct match_counts *matches, struct bytes *text)
 {
 	if (run->task_count < run->rank_count)
-		bytes_print(&run->worker, text, "%u of the run's %u ranks were chosen\n", run->task_count,
+		bytes_print(&run->worker.allocator, text, "%u of the run's %u ranks were chosen\n", run->task_count,
 		            run->rank_count);
 	remark_on_tasks(run, text, "cut short:", census->killed, " did not reach the end");
 	remark_on_tasks(run, text, "cut short:", census->exited, " ended without MPI_Finalize");
@@ -55,7 +55,7 @@ void remarks_write(struct run *run, const struct census *census, const struct ma
 	                run->request->all_ranks_are_here ? "nothing was recorded on" : "the spool has nothing from",
 	                census->absent, "");
 	if (matches->lone_sends || matches->lone_receives)
-		bytes_print(&run->worker, text,
+		bytes_print(&run->worker.allocator, text,
 		            "unmatched messages, left out: %" PRIu64 " sends and %" PRIu64 " receives\n",
 		            matches->lone_sends, matches->lone_receives);
 	remark_on_count(

@@ -2,7 +2,7 @@
 #ifndef PROFILE_FILES_H
 #define PROFILE_FILES_H
 
-#include "base/trace_name.h"
+#include "events/trace_name.h"
 #include "profile/profile.h"
 
 struct profile_paths {

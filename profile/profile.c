@@ -21,7 +21,7 @@ struct profile *profile_new(void)
 {
 	struct profile *profile = profile_memory_copy(&(struct profile){0}, sizeof *profile);
 	if (profile)
-		profile->entries = MAP_OF(struct entry, MAX_ENTRIES);
+		profile->entries = MAP_WITH(&profile_allocator, struct entry, MAX_ENTRIES);
 	return profile;
 }
 
@@ -50,7 +50,7 @@ static const char *keep_text(struct profile *profile, const char *text)
 }
 
 /* FNV-1a, including the final 0. */
-static uint64_t hash_text(uint64_t hash, const char *text)
+static uint64_t hash_name(uint64_t hash, const char *text)
 {
 	do
 		hash = (hash ^ (unsigned char)*text) * 0x100000001b3;
@@ -63,7 +63,7 @@ static uint32_t find_entry(struct profile *profile, const struct figures *identi
                            const char *location)
 {
 	uint64_t major = (uint64_t)identity->parent << 32 | identity->function;
-	uint64_t minor = hash_text(hash_text(0xcbf29ce484222325 + identity->kind, name),
+	uint64_t minor = hash_name(hash_text(0xcbf29ce484222325 + identity->kind, name),
 	                           identity->kind == KIND_FUNCTION ? "" : location);
 	struct entry *entry = map_find(&profile->entries, major, minor);
 	if (!entry && identity->kind == KIND_PATH && profile->entries.count >= MAX_ENTRIES_FOR_PATHS) {

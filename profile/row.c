@@ -21,9 +21,9 @@ struct profile_row *profile_row_new(uint64_t start, const char *device)
 	*row = (struct profile_row){.now = start,
 	                            .start = start,
 	                            .interval_function = NO_ITEM,
-	                            .functions = MAP_OF(struct row_function, MAX_FUNCTIONS),
-	                            .paths = MAP_OF(struct row_path, MAX_PATHS),
-	                            .counters = MAP_OF(struct row_counter, MAX_COUNTERS)};
+	                            .functions = MAP_WITH(&profile_allocator, struct row_function, MAX_FUNCTIONS),
+	                            .paths = MAP_WITH(&profile_allocator, struct row_path, MAX_PATHS),
+	                            .counters = MAP_WITH(&profile_allocator, struct row_counter, MAX_COUNTERS)};
 	if (device && !(row->device = profile_memory_copy(device, strlen(device) + 1))) {
 		profile_row_free(row);
 		return NULL;

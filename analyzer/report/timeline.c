@@ -250,7 +250,7 @@ static void add_message(struct timeline *timeline, const struct record *record)
 	if (line.sender == HIDDEN || line.receiver == HIDDEN || line.sent > timeline->span.to)
 		return;
 	timeline->messages[(line.sent - timeline->span.from) / timeline->bin_length]++;
-	line.lot = (uint32_t)map_hash(0, ++timeline->message_count);
+	line.lot = (uint32_t)hash_pair(0, ++timeline->message_count);
 	if (timeline->lines->len == MAX_MESSAGES && line.lot <= timeline->highest_lot)
 		halve_lines(timeline);
 	if (line.lot <= timeline->highest_lot)

@@ -74,7 +74,7 @@ static void look_up(struct meanings *meanings, struct symbols *symbols, size_t n
 	uint32_t first = (uint32_t)meanings->functions.count, count = 0;
 	do {
 		uint32_t function = add_function(meanings, definition, symbol);
-		*ARRAY_ADD(meanings->facts->worker, meanings->functions) = function;
+		*ARRAY_ADD(&meanings->facts->worker->allocator, meanings->functions) = function;
 	} while (++count < levels && (symbol = symbol->caller));
 
 	meanings->all.items[number] =

@@ -30,8 +30,8 @@ static void add_seats(struct crowding *crowding, const struct process *process)
 			continue;
 		struct seat seat = {hash_text(0, process->host), htobe32(process->task), htobe32(thread), *placement};
 		entry.count = 0;
-		bytes_append(worker, &entry, &seat, sizeof seat);
-		bytes_print(worker, &entry, "%s", process->host);
+		bytes_append(&worker->allocator, &entry, &seat, sizeof seat);
+		bytes_print(&worker->allocator, &entry, "%s", process->host);
 		dictionary_add(worker, &crowding->seats, entry.items, entry.count);
 	}
 	worker_free(entry.items);
@@ -63,7 +63,7 @@ static void print_cpus(struct worker *worker, struct bytes *text, const struct s
 			last++;
 		if (!has_cpu(seat, first))
 			continue;
-		bytes_print(worker, text, first == last ? "%s%u" : "%s%u-%u", separator, first, last);
+		bytes_print(&worker->allocator, text, first == last ? "%s%u" : "%s%u-%u", separator, first, last);
 		separator = ",";
 	}
 }
@@ -72,16 +72,16 @@ static void note_group(struct crowding *crowding, const struct seat *place, size
 {
 	struct worker *worker = &crowding->run->worker;
 	struct bytes text = {0};
-	bytes_print(worker, &text, "threads share a core: %zu threads on %s may run only on CPU ", count,
+	bytes_print(&worker->allocator, &text, "threads share a core: %zu threads on %s may run only on CPU ", count,
 	            (const char *)(place + 1));
 	print_cpus(worker, &text, place);
 	for (size_t named = 0; named < count && named < MOST_NAMED; first++) {
 		const struct seat *seat = seat_at(crowding, first);
 		if (lies_within(seat, place))
-			bytes_print(worker, &text, "%s1.%u.%u", named++ ? ", " : " (THREAD ", be32toh(seat->task) + 1,
-			            be32toh(seat->thread) + 1);
+			bytes_print(&worker->allocator, &text, "%s1.%u.%u", named++ ? ", " : " (THREAD ",
+			            be32toh(seat->task) + 1, be32toh(seat->thread) + 1);
 	}
-	bytes_print(worker, &text, count > MOST_NAMED ? ", ...)" : ")");
+	bytes_print(&worker->allocator, &text, count > MOST_NAMED ? ", ...)" : ")");
 	facts_add(&crowding->run->facts, (struct fact){.kind = FACT_NOTE, .text = text.items});
 }
 
@@ -117,7 +117,7 @@ void crowding_note(struct run *run)
 	}
 	if (crowding.groups > MOST_NOTES) {
 		struct bytes text = {0};
-		bytes_print(&run->worker, &text, "threads share a core: in %zu more places",
+		bytes_print(&run->worker.allocator, &text, "threads share a core: in %zu more places",
 		            crowding.groups - MOST_NOTES);
 		facts_add(&run->facts, (struct fact){.kind = FACT_NOTE, .text = text.items});
 	}

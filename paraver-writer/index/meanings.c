@@ -32,7 +32,7 @@ uint32_t meanings_add(struct meanings *meanings, const struct spool_definition *
 
 	uint32_t number = dictionary_add(worker, &meanings->descriptions, copy.body, bytes);
 	if (number == meanings->all.count)
-		*ARRAY_ADD(worker, meanings->all) =
+		*ARRAY_ADD(&worker->allocator, meanings->all) =
 			(struct meaning){.type = definition->type,
 		                         .line_type = known_type(definition->type)->line_type,
 		                         .value = definition->value,

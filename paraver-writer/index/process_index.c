@@ -31,7 +31,7 @@ static struct row *row_with_id(struct indexer *indexer, uint64_t id)
 	if (id >= PARAVER_MAX_ROWS)
 		return NULL;
 	for (uint32_t next; (next = (uint32_t)process->rows.count) <= id;)
-		*ARRAY_ADD(indexer->reader->worker, process->rows) = (struct row){.id = next};
+		*ARRAY_ADD(&indexer->reader->worker->allocator, process->rows) = (struct row){.id = next};
 	return &process->rows.items[id];
 }
 
@@ -183,7 +183,7 @@ static bool add_definition(struct indexer *indexer, const struct spool_chunk *ch
 	    definition->id > indexer->size / sizeof *definition)
 		return false;
 	while (process->meanings.count <= definition->id)
-		*ARRAY_ADD(indexer->reader->worker, process->meanings) = 0;
+		*ARRAY_ADD(&indexer->reader->worker->allocator, process->meanings) = 0;
 	process->meanings.items[definition->id] = meanings_add(indexer->reader->meanings, definition, chunk->bytes);
 	return true;
 }
@@ -246,7 +246,8 @@ static bool add_chunk(struct indexer *indexer, const struct spool_chunk *chunk, 
 	case CHUNK_COMMUNICATOR:
 		if (chunk->bytes != sizeof(struct spool_communicator))
 			return false;
-		*ARRAY_ADD(indexer->reader->worker, process->communicators) = *(const struct spool_communicator *)body;
+		*ARRAY_ADD(&indexer->reader->worker->allocator, process->communicators) =
+			*(const struct spool_communicator *)body;
 		note_communicator(indexer, ((const struct spool_communicator *)body)->key);
 		return true;
 	case CHUNK_CLOCK_SYNC:
@@ -325,7 +326,7 @@ static void add_bursts(struct indexer *indexer, const struct spool_slot *slot, s
 		uint64_t position = filter->produced;
 		more = burst_filter_run(filter, &pass, words, count, block.position, &end);
 		struct piece piece = {.offset = made_up->count, .words = (uint32_t)pass.count, .place = PLACE_MADE_UP};
-		bytes_append(worker, made_up, pass.words, pass.count * sizeof *pass.words);
+		bytes_append(&worker->allocator, made_up, pass.words, pass.count * sizeof *pass.words);
 		struct spool_instant written = {
 			end.ticks, last.ns + (uint64_t)((double)(end.ticks - last.ticks) / pass.ticks_per_ns)};
 		add_block(indexer, &(struct spool_block){block.row, block.order, position, .written = written},
@@ -385,18 +386,20 @@ static void describe_damage(struct indexer *indexer, bool truncated)
 	struct worker *worker = indexer->reader->worker;
 	struct bytes text = {0};
 	if (indexer->newer_version)
-		bytes_print(worker, &text, "; it is of format version %" PRIu64 ", which needs a newer Tracecc",
+		bytes_print(&worker->allocator, &text,
+		            "; it is of format version %" PRIu64 ", which needs a newer Tracecc",
 		            indexer->newer_version);
 	if (indexer->unreadable)
-		bytes_print(worker, &text, "; %" PRIu64 " bytes cannot be read", indexer->unreadable);
+		bytes_print(&worker->allocator, &text, "; %" PRIu64 " bytes cannot be read", indexer->unreadable);
 	if (indexer->lost_header)
-		bytes_print(worker, &text, "; its header is lost, so its rank is unknown and its times may be off");
+		bytes_print(&worker->allocator, &text,
+		            "; its header is lost, so its rank is unknown and its times may be off");
 	if (truncated)
-		bytes_print(worker, &text, "; its end is missing");
+		bytes_print(&worker->allocator, &text, "; its end is missing");
 	if (indexer->lost_words)
-		bytes_print(worker, &text, "; some events are lost");
+		bytes_print(&worker->allocator, &text, "; some events are lost");
 	if (indexer->lost_definitions)
-		bytes_print(worker, &text, "; some definitions are lost");
+		bytes_print(&worker->allocator, &text, "; some definitions are lost");
 	if (text.count)
 		indexer->process->damage = text.items + strlen("; ");
 }
@@ -441,7 +444,7 @@ void process_index(struct process_reader *reader, struct process *process)
 	process->intact_until = UINT64_MAX;
 	process->first_ticks = process->header.start.ticks;
 	indexer.lost_header = !process->first_ticks;
-	*ARRAY_ADD(reader->worker, process->meanings) = 0;
+	*ARRAY_ADD(&reader->worker->allocator, process->meanings) = 0;
 
 	uint64_t tail = index_events(&indexer);
 	bool truncated = false;

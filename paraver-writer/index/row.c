@@ -3,16 +3,17 @@
 void row_add(struct worker *worker, struct row *row, struct piece piece)
 {
 	if (piece.words)
-		*ARRAY_ADD(worker, row->pieces) = piece;
+		*ARRAY_ADD(&worker->allocator, row->pieces) = piece;
 }
 
 static void make_up(struct worker *worker, struct row *row, uint64_t word)
 {
 	const struct piece *last = row->pieces.count ? &row->pieces.items[row->pieces.count - 1] : NULL;
 	if (!last || last->place != PLACE_MADE_UP || last->offset + sizeof word * last->words != row->made_up.count)
-		*ARRAY_ADD(worker, row->pieces) = (struct piece){.offset = row->made_up.count, .place = PLACE_MADE_UP};
+		*ARRAY_ADD(&worker->allocator, row->pieces) =
+			(struct piece){.offset = row->made_up.count, .place = PLACE_MADE_UP};
 	row->pieces.items[row->pieces.count - 1].words++;
-	bytes_append(worker, &row->made_up, &word, sizeof word);
+	bytes_append(&worker->allocator, &row->made_up, &word, sizeof word);
 }
 
 static void make_event(struct worker *worker, struct row *row, uint64_t ticks, enum spool_operation operation,

@@ -121,7 +121,8 @@ static void choose_processes(struct run *run, struct merge_file **files)
 	for (uint32_t task = 0; task < run->task_count; task++) {
 		run->tasks[task].owner = (uint32_t)(owners[task] == none ? task % worker->size : owners[task]);
 		if (owners[task] == none && run->tasks[task].owner == worker->rank)
-			*ARRAY_ADD(worker, run->processes) = (struct process){.task = task, .host = "unknown"};
+			*ARRAY_ADD(&worker->allocator, run->processes) =
+				(struct process){.task = task, .host = "unknown"};
 	}
 	worker_free(starts);
 	worker_free(owners);
@@ -136,7 +137,8 @@ bool run_choose(struct run *run)
 			continue;
 		files[run->processes.count] = &request->files[i];
 		request->files[i].taken = true; /* should it be unreadable */
-		process_identify(&run->reader, ARRAY_ADD(&run->worker, run->processes), request->files[i].path);
+		process_identify(&run->reader, ARRAY_ADD(&run->worker.allocator, run->processes),
+		                 request->files[i].path);
 	}
 	if (!choose_id(run))
 		return false;
@@ -280,7 +282,7 @@ void run_close_rows(struct run *run)
 			row_close(worker, &process->rows.items[thread], end, (enum cut_short)process->end.cut_short,
 			          last);
 		if (!process->rows.count) {
-			struct row *row = ARRAY_ADD(worker, process->rows);
+			struct row *row = ARRAY_ADD(&worker->allocator, process->rows);
 			*row = (struct row){.number = (uint16_t)run->tasks[process->task].first_row};
 			row_make_absent(worker, row, run->duration);
 		}

@@ -121,7 +121,7 @@ void timebase_witness(struct timebase *timebase, uint32_t sender, uint64_t sent,
 	                          ? dictionary_add(timebase->worker, &timebase->pairs, pair, sizeof pair)
 	                          : dictionary_find(&timebase->pairs, pair, sizeof pair);
 	if (number == timebase->earliness.count)
-		*ARRAY_ADD(timebase->worker, timebase->earliness) = earliness;
+		*ARRAY_ADD(&timebase->worker->allocator, timebase->earliness) = earliness;
 	else if (number != DICTIONARY_ABSENT && earliness > timebase->earliness.items[number])
 		timebase->earliness.items[number] = earliness;
 }

@@ -34,7 +34,7 @@ static void sort_row(struct sorter *sorter, struct run *run, struct process *pro
 		struct spool_doubt channel =
 			channel_of(flags, spool_high(doubt->head), doubt->communicator, doubt->order, doubt->tag);
 		if (intact || flags & DOUBT_RAISED)
-			*sorter_add(sorter) = (struct item){
+			*sorter_add(sorter) = (struct sorter_item){
 				{channel.head, channel.communicator, channel.tag, channel.order, flags & DOUBT_RAISED}};
 	}
 }
@@ -55,13 +55,13 @@ void doubts_gather(struct doubts *doubts, struct run *run, struct process *proce
 	if (!process->open_doubts && !process->damage)
 		return;
 	struct sorter *sorter = &doubts->sorter;
-	sorter_open(sorter, &run->worker, run->scratch_folders);
+	sorter_open(sorter, &run->worker.sorting);
 	for (size_t thread = 0; thread < process->rows.count; thread++)
 		sort_row(sorter, run, process, &process->rows.items[thread]);
 	sorter_rewind(sorter);
 
-	for (const struct item *item; (item = sorter_peek(sorter));) {
-		const struct item first = *item;
+	for (const struct sorter_item *item; (item = sorter_peek(sorter));) {
+		const struct sorter_item first = *item;
 		int64_t balance = 0;
 		for (; (item = sorter_peek(sorter)) && !memcmp(item, &first, WORD_RAISED * sizeof(uint64_t));
 		     sorter_pop(sorter))
@@ -70,7 +70,7 @@ void doubts_gather(struct doubts *doubts, struct run *run, struct process *proce
 		                            first.words[WORD_ORDER], first.words[WORD_TAG]};
 		size_t count = doubts->open.count;
 		if (balance > 0 && (!count || compare_channels(&doubts->open.items[count - 1], &doubt)))
-			*ARRAY_ADD(&run->worker, doubts->open) = doubt;
+			*ARRAY_ADD(&run->worker.allocator, doubts->open) = doubt;
 	}
 	sorter_close(sorter);
 }

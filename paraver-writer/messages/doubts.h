@@ -2,8 +2,8 @@
 #ifndef PARAVER_WRITER_MESSAGES_DOUBTS_H
 #define PARAVER_WRITER_MESSAGES_DOUBTS_H
 
+#include "base/sorter.h"
 #include "paraver-writer/index/run.h"
-#include "paraver-writer/workers/sorter.h"
 
 struct doubts {
 	struct sorter sorter;

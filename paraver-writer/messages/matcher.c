@@ -51,10 +51,10 @@ static void add_end(struct matcher *matcher, struct run *run, struct router *rou
 		return;
 	}
 	uint64_t tasks = (sends ? self << 48 | peer << 32 : peer << 48 | self << 32) | (uint32_t)end.tag;
-	struct item *item = sends ? sorter_add(&matcher->sends) : router_add(router, run->tasks[peer].owner);
-	*item = (struct item){{hash_word(tasks, end.communicator * 0x9e3779b97f4a7c15), tasks, end.communicator,
-	                       end.order, end.logical, end.physical, end.bytes,
-	                       (uint64_t)hidden << 32 | cursor->row->number}};
+	struct sorter_item *item = sends ? sorter_add(&matcher->sends) : router_add(router, run->tasks[peer].owner);
+	*item = (struct sorter_item){{hash_word(tasks, end.communicator * 0x9e3779b97f4a7c15), tasks, end.communicator,
+	                              end.order, end.logical, end.physical, end.bytes,
+	                              (uint64_t)hidden << 32 | cursor->row->number}};
 }
 
 /* A launch brings both its ends. They meet again on a channel of the device's row, in the order of that row. */
@@ -70,9 +70,9 @@ static void add_launch(struct matcher *matcher, const struct cursor *cursor, uin
 		return;
 
 	uint64_t task = process->task, tasks = task << 48 | task << 32, channel = hash_word(tasks, cursor->row->id);
-	*sorter_add(&matcher->sends) =
-		(struct item){{channel, tasks, 0, order, launch.launched, launch.launched, launch.bytes, host->number}};
-	*sorter_add(&matcher->receives) = (struct item){
+	*sorter_add(&matcher->sends) = (struct sorter_item){
+		{channel, tasks, 0, order, launch.launched, launch.launched, launch.bytes, host->number}};
+	*sorter_add(&matcher->receives) = (struct sorter_item){
 		{channel, tasks, 0, order, launch.started, launch.started, launch.bytes, cursor->row->number}};
 }
 
@@ -80,7 +80,7 @@ static void gather_ends(struct matcher *matcher, struct run *run)
 {
 	uint64_t *buffer = worker_allocate(&run->worker, READ_WORDS, sizeof *buffer);
 	struct router router;
-	router_open(&router, &matcher->receives);
+	router_open(&router, &run->worker, &matcher->receives);
 	for (size_t i = 0; i < run->processes.count; i++) {
 		struct process *process = &run->processes.items[i];
 		doubts_gather(&matcher->doubts, run, process);
@@ -144,7 +144,7 @@ static void add_message(struct matcher *matcher, struct channel *channel, struct
 	/* A launch has no communicator, and brings both its ends. */
 	matcher->counts.simultaneous += send[END_COMMUNICATOR] && (sends_overlap || receives_overlap);
 
-	*sorter_add(&matcher->messages) = (struct item){{
+	*sorter_add(&matcher->messages) = (struct sorter_item){{
 		sent,
 		(uint16_t)send[END_HIDDEN_AND_ROW],
 		send[END_ORDER],
@@ -166,7 +166,7 @@ struct side {
 
 static void side_load(struct side *side)
 {
-	const struct item *item = sorter_peek(side->sorter);
+	const struct sorter_item *item = sorter_peek(side->sorter);
 	side->end = item ? item->words : NULL;
 	side->hidden = item && item->words[END_HIDDEN_AND_ROW] >> 32;
 	side->left = side->hidden ? item->words[END_HIDDEN_AND_ROW] >> 32 : 1;
@@ -195,7 +195,7 @@ static void join(struct matcher *matcher, struct run *run)
 	struct channel channel = {0};
 	*counts = matcher->unpaired;
 	sorter_close(&matcher->messages);
-	sorter_open(&matcher->messages, &run->worker, run->scratch_folders);
+	sorter_open(&matcher->messages, &run->worker.sorting);
 	sorter_rewind(send.sorter);
 	sorter_rewind(receive.sorter);
 	side_load(&send);
@@ -226,8 +226,8 @@ static void join(struct matcher *matcher, struct run *run)
 
 void matcher_run(struct matcher *matcher, struct run *run)
 {
-	sorter_open(&matcher->sends, &run->worker, run->scratch_folders);
-	sorter_open(&matcher->receives, &run->worker, run->scratch_folders);
+	sorter_open(&matcher->sends, &run->worker.sorting);
+	sorter_open(&matcher->receives, &run->worker.sorting);
 	matcher->unpaired = (struct match_counts){0};
 	gather_ends(matcher, run);
 	join(matcher, run);
@@ -245,7 +245,7 @@ void matcher_run(struct matcher *matcher, struct run *run)
 
 bool matcher_peek(const struct matcher *matcher, record_key *key)
 {
-	const struct item *item = sorter_peek(&matcher->messages);
+	const struct sorter_item *item = sorter_peek(&matcher->messages);
 	if (item)
 		*key = record_key_at(item->words[MESSAGE_LOGICAL_SEND],
 		                     record_tag((uint32_t)item->words[MESSAGE_SENDER_ROW], RECORD_MESSAGE));

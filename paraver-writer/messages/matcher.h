@@ -2,10 +2,10 @@
 #ifndef PARAVER_WRITER_MESSAGES_MATCHER_H
 #define PARAVER_WRITER_MESSAGES_MATCHER_H
 
+#include "base/sorter.h"
 #include "paraver-writer/index/run.h"
 #include "paraver-writer/messages/doubts.h"
 #include "paraver-writer/records/record.h"
-#include "paraver-writer/workers/sorter.h"
 
 /* Over all workers. */
 struct match_counts {

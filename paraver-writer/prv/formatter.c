@@ -151,7 +151,7 @@ static char *write_lines(const struct formatter formatter, struct heap heap, cha
 		struct series *series = heap.items[0];
 		record_key until = RECORD_KEY_MAX, key = 0;
 		if (heap.count > 1)
-			until = ((const struct series *)heap_second(&heap, series_less))->key;
+			until = ((const struct series *)HEAP_SECOND(heap, series_less))->key;
 		const struct record *record = series->next, *end = series->end;
 		do {
 			enum record_kind kind = record_kind(record);
@@ -176,7 +176,7 @@ static char *write_lines(const struct formatter formatter, struct heap heap, cha
 		} while (++record < end && (key = record_key_of(record)) < until);
 		series->next = record;
 		series->key = key;
-		heap_advance(&heap, record == end, series_less);
+		HEAP_ADVANCE(heap, record == end, series_less);
 	}
 	return out;
 }
@@ -194,7 +194,7 @@ void formatter_write(struct formatter *formatter, const struct shuffle *slice, s
 		heap.items[heap.count++] = &formatter->series[peer];
 		records += count;
 	}
-	heap_build(&heap, series_less);
-	ARRAY_RESERVE(formatter->worker, *text, text->count + (records + 1) * RECORD_TEXT);
+	HEAP_BUILD(heap, series_less);
+	ARRAY_RESERVE(&formatter->worker->allocator, *text, text->count + (records + 1) * RECORD_TEXT);
 	text->count = (size_t)(write_lines(*formatter, heap, text->items + text->count) - text->items);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "paraver-writer/prv/syntax.h"
 #include "paraver-writer/workers/router.h"
 
 enum { MEMBER_COMMUNICATOR, MEMBER_RANK, MEMBER_TASK };
@@ -13,16 +14,17 @@ enum { HELD_BYTES = 4 << 20 };
 static void gather_members(struct run *run, struct sorter *members)
 {
 	struct router router;
-	sorter_open(members, &run->worker, run->scratch_folders);
-	router_open(&router, members);
+	sorter_open(members, &run->worker.sorting);
+	router_open(&router, &run->worker, members);
 	for (size_t i = 0; i < run->processes.count; i++) {
 		const struct process *process = &run->processes.items[i];
 		if (run->is_mpi)
-			*router_add(&router, 0) = (struct item){{SPOOL_WORLD, process->task, process->task}};
+			*router_add(&router, 0) = (struct sorter_item){{SPOOL_WORLD, process->task, process->task}};
 		for (size_t j = 0; j < process->communicators.count; j++) {
 			const struct spool_communicator *member = &process->communicators.items[j];
 			if (member->key != SPOOL_WORLD)
-				*router_add(&router, 0) = (struct item){{member->key, member->rank, process->task}};
+				*router_add(&router, 0) =
+					(struct sorter_item){{member->key, member->rank, process->task}};
 		}
 	}
 	router_close(&router);
@@ -37,18 +39,14 @@ static void write_first_line(struct run *run, struct bytes *text)
 	if (localtime_r(&(time_t){(time_t)(run->started / 1000000000)}, &local))
 		strftime(date, sizeof date, "%d/%m/%Y at %H:%M", &local);
 
-	bytes_print(worker, text, "#Paraver (%s):%" PRIu64 "_ns:%u", date, run->duration, run->node_count);
-	for (uint32_t node = 0; node < run->node_count; node++)
-		bytes_print(worker, text, "%c%u", node ? ',' : '(', run->node_rows[node]);
-	bytes_print(worker, text, "):1:%u", run->task_count);
+	struct prv_task *tasks = worker_allocate(worker, run->task_count, sizeof *tasks);
 	for (uint32_t task = 0; task < run->task_count; task++)
-		bytes_print(worker, text, "%c%u:%u", task ? ',' : '(', run->tasks[task].rows,
-		            run->tasks[task].node + 1);
-
-	size_t communicators = 0;
+		tasks[task] = (struct prv_task){1, run->tasks[task].rows, run->tasks[task].node + 1};
+	struct prv_header header = {date, run->duration, run->node_rows, tasks, run->node_count, run->task_count, 0};
 	for (size_t i = 0; i < facts_count(&run->facts); i++)
-		communicators += facts_at(&run->facts, i).kind == FACT_COMMUNICATOR;
-	bytes_print(worker, text, "),%zu\n", communicators);
+		header.communicator_count += facts_at(&run->facts, i).kind == FACT_COMMUNICATOR;
+	prv_print_header(&worker->allocator, text, &header);
+	worker_free(tasks);
 }
 
 static void write_communicator(struct run *run, struct bytes *text, size_t fact, struct sorter *members,
@@ -57,15 +55,15 @@ static void write_communicator(struct run *run, struct bytes *text, size_t fact,
 	uint64_t key = facts_at(&run->facts, fact).value, previous = UINT64_MAX;
 	size_t count = 0;
 	list->count = 0;
-	for (const struct item *item; (item = sorter_peek(members)) && item->words[MEMBER_COMMUNICATOR] <= key;
+	for (const struct sorter_item *item; (item = sorter_peek(members)) && item->words[MEMBER_COMMUNICATOR] <= key;
 	     sorter_pop(members)) {
 		if (item->words[MEMBER_COMMUNICATOR] < key || item->words[MEMBER_TASK] == previous)
 			continue;
 		previous = item->words[MEMBER_TASK];
-		bytes_print(&run->worker, list, ":%" PRIu64, previous + 1);
+		bytes_print(&run->worker.allocator, list, ":%" PRIu64, previous + 1);
 		count++;
 	}
-	bytes_print(&run->worker, text, "c:1:%" PRId64 ":%zu%s\n", run->facts.numbers[fact], count,
+	bytes_print(&run->worker.allocator, text, "c:1:%" PRId64 ":%zu%s\n", run->facts.numbers[fact], count,
 	            count ? list->items : "");
 }
 
@@ -81,13 +79,13 @@ void header_write(struct run *run, struct prv_file *file, const struct bytes *re
 		if (fact.kind == FACT_COMMUNICATOR)
 			write_communicator(run, text, i, members, &list);
 		else if (fact.kind == FACT_NOTE)
-			bytes_print(&run->worker, text, PARAVER_NOTE "%s\n", fact.text);
+			bytes_print(&run->worker.allocator, text, PRV_NOTE_LINE, fact.text);
 		if (text->count > HELD_BYTES)
 			prv_file_write_alone(file);
 	}
 	for (size_t at = 0, length; run->worker.rank == 0 && at < remarks->count; at += length) {
 		length = strcspn(remarks->items + at, "\n") + 1;
-		bytes_print(&run->worker, text, PARAVER_NOTE "%.*s", (int)length, remarks->items + at);
+		bytes_print(&run->worker.allocator, text, PARAVER_NOTE "%.*s", (int)length, remarks->items + at);
 	}
 	sorter_close(members);
 }

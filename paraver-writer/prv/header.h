@@ -2,9 +2,9 @@
 #ifndef PARAVER_WRITER_PRV_HEADER_H
 #define PARAVER_WRITER_PRV_HEADER_H
 
+#include "base/sorter.h"
 #include "paraver-writer/index/run.h"
 #include "paraver-writer/prv/prv_file.h"
-#include "paraver-writer/workers/sorter.h"
 
 /* All workers call it; worker 0 writes. `remarks` are further notes, each ending in a newline. `members` is scratch. */
 void header_write(struct run *run, struct prv_file *file, const struct bytes *remarks, struct sorter *members);

@@ -25,12 +25,13 @@ static const char pcf_start[] = "DEFAULT_OPTIONS\n\n"
 /* A further type of a call stack, `level` after its first. */
 static void write_level(struct worker *worker, struct bytes *text, uint32_t first, uint32_t level)
 {
-	bytes_print(worker, text, "0   %u   ", first + level);
+	bytes_print(&worker->allocator, text, "0   %u   ", first + level);
 	if (first == TYPE_CALLER || first == TYPE_CALLER_LINE)
-		bytes_print(worker, text, "Caller %sat level %u\n", first == TYPE_CALLER ? "" : "line ", level + 1);
+		bytes_print(&worker->allocator, text, "Caller %sat level %u\n", first == TYPE_CALLER ? "" : "line ",
+		            level + 1);
 	else
-		bytes_print(worker, text, "Sampled %sfunctions (depth %u)\n", first == TYPE_SAMPLE ? "" : "lines ",
-		            level);
+		bytes_print(&worker->allocator, text, "Sampled %sfunctions (depth %u)\n",
+		            first == TYPE_SAMPLE ? "" : "lines ", level);
 }
 
 /* Writes the type whose facts start at `first`. BasicAnalysis looks for three spaces before the number. */
@@ -47,27 +48,27 @@ static void write_type(struct run *run, struct bytes *text, size_t first)
 	     i++)
 		label = label || !*facts_at(facts, i).text ? label : facts_at(facts, i).text;
 	if (label)
-		bytes_print(worker, text, "\nEVENT_TYPE\n0   %u   %s\n", type, label);
+		bytes_print(&worker->allocator, text, "\nEVENT_TYPE\n0   %u   %s\n", type, label);
 	else
-		bytes_print(worker, text, "\nEVENT_TYPE\n0   %u   Event type %u\n", type, type);
+		bytes_print(&worker->allocator, text, "\nEVENT_TYPE\n0   %u   Event type %u\n", type, type);
 	for (uint32_t level = 1;
 	     i < facts_count(facts) && facts_at(facts, i).type == type && facts_at(facts, i).kind == FACT_LEVELS; i++)
 		for (; level < facts_at(facts, i).value; level++)
 			write_level(worker, text, type, level);
 
 	if (known->zero_label || (i < facts_count(facts) && facts_at(facts, i).type == type))
-		bytes_print(worker, text, "VALUES\n");
+		bytes_print(&worker->allocator, text, "VALUES\n");
 	if (known->zero_label)
-		bytes_print(worker, text, "0 %s\n", known->zero_label);
+		bytes_print(&worker->allocator, text, "0 %s\n", known->zero_label);
 	for (; i < facts_count(facts) && facts_at(facts, i).type == type; i++)
 		if (*facts_at(facts, i).text || facts_at(facts, i).kind == FACT_NUMBERED_LABEL)
-			bytes_print(worker, text, "%" PRId64 " %s\n", facts->numbers[i],
+			bytes_print(&worker->allocator, text, "%" PRId64 " %s\n", facts->numbers[i],
 			            *facts_at(facts, i).text ? facts_at(facts, i).text : "(unnamed)");
 }
 
 void labels_pcf(struct run *run, struct bytes *text)
 {
-	bytes_print(&run->worker, text, "%s", pcf_start);
+	bytes_print(&run->worker.allocator, text, "%s", pcf_start);
 	/* BasicAnalysis sees no OpenMP in a trace that declares user functions first. */
 	for (int last = 0; last < 2; last++) {
 		for (size_t i = 0; i < facts_count(&run->facts); i++) {
@@ -91,15 +92,15 @@ static void write_threads(struct run *run, struct bytes *text)
 {
 	const struct facts *facts = &run->facts;
 	size_t labelled = first_fact(facts, FACT_ROW_LABEL);
-	bytes_print(&run->worker, text, "\nLEVEL THREAD SIZE %u\n", run->row_count);
+	bytes_print(&run->worker.allocator, text, "\nLEVEL THREAD SIZE %u\n", run->row_count);
 	for (uint32_t task = 0; task < run->task_count; task++) {
 		for (uint32_t thread = 0; thread < run->tasks[task].rows; thread++) {
 			struct fact fact = labelled < facts_count(facts) ? facts_at(facts, labelled) : (struct fact){0};
 			if (fact.kind == FACT_ROW_LABEL && fact.value == ((uint64_t)task << 32 | thread)) {
-				bytes_print(&run->worker, text, "%s\n", fact.text);
+				bytes_print(&run->worker.allocator, text, "%s\n", fact.text);
 				labelled++;
 			} else {
-				bytes_print(&run->worker, text, "THREAD 1.%u.%u\n", task + 1, thread + 1);
+				bytes_print(&run->worker.allocator, text, "THREAD 1.%u.%u\n", task + 1, thread + 1);
 			}
 		}
 	}
@@ -113,18 +114,19 @@ void labels_row(struct run *run, struct bytes *text)
 	for (uint32_t rest = run->row_count; rest >= 10; rest /= 10)
 		width++;
 
-	bytes_print(worker, text, "LEVEL CPU SIZE %u\n", run->row_count);
+	bytes_print(&worker->allocator, text, "LEVEL CPU SIZE %u\n", run->row_count);
 	for (uint32_t node = 0, cpu = 1; node < run->node_count; node++)
 		for (uint32_t i = 0; i < run->node_rows[node]; i++)
-			bytes_print(worker, text, "%0*u.%s\n", width, cpu++, facts_at(&run->facts, hosts + node).text);
-	bytes_print(worker, text, "\nLEVEL NODE SIZE %u\n", run->node_count);
+			bytes_print(&worker->allocator, text, "%0*u.%s\n", width, cpu++,
+			            facts_at(&run->facts, hosts + node).text);
+	bytes_print(&worker->allocator, text, "\nLEVEL NODE SIZE %u\n", run->node_count);
 	for (uint32_t node = 0; node < run->node_count; node++)
-		bytes_print(worker, text, "%s\n", facts_at(&run->facts, hosts + node).text);
+		bytes_print(&worker->allocator, text, "%s\n", facts_at(&run->facts, hosts + node).text);
 	write_threads(run, text);
 
 	if (run->task_count < run->rank_count) {
-		bytes_print(worker, text, "\nLEVEL TASK SIZE %u\n", run->task_count);
+		bytes_print(&worker->allocator, text, "\nLEVEL TASK SIZE %u\n", run->task_count);
 		for (uint32_t task = 0; task < run->task_count; task++)
-			bytes_print(worker, text, "RANK %u\n", run->tasks[task].rank);
+			bytes_print(&worker->allocator, text, "RANK %u\n", run->tasks[task].rank);
 	}
 }

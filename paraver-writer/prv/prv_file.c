@@ -2,15 +2,15 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libdeflate.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/gzip.h"
 #include "base/units.h"
 
 /* The usual stripe of a parallel file system. */
-enum { PIECE_BYTES = 1 << 20, COMPRESSION_LEVEL = 1 };
+enum { PIECE_BYTES = 1 << 20 };
 
 static _Noreturn void fail(const struct prv_file *file, int error)
 {
@@ -38,7 +38,7 @@ void prv_file_open(struct prv_file *file, struct worker *worker, const char *pat
 	                          .most_bytes = UINT64_MAX,
 	                          .sizes = worker_allocate(worker, worker->size + 1, sizeof(uint64_t)),
 	                          .parcels = worker_allocate(worker, worker->size, sizeof(struct parcel))};
-	if (compress && !(file->compressor = libdeflate_alloc_compressor(COMPRESSION_LEVEL)))
+	if (compress && !(file->compressor = gzip_new()))
 		fail(file, ENOMEM);
 	if (worker->rank == 0) {
 		unlink(path);
@@ -61,17 +61,12 @@ void prv_file_open(struct prv_file *file, struct worker *worker, const char *pat
 	file->is_shared = worker_reduce_one(worker, seen == token, REDUCE_MIN);
 }
 
-/* Gzip members may simply follow each other. */
 static void compress_text(struct prv_file *file)
 {
-	struct bytes *text = &file->text, *bytes = &file->bytes;
-	if (!text->count)
-		return;
-	size_t bound = libdeflate_gzip_compress_bound(file->compressor, text->count);
-	ARRAY_RESERVE(file->worker, *bytes, bytes->count + bound);
-	bytes->count += libdeflate_gzip_compress(file->compressor, text->items, text->count,
-	                                         bytes->items + bytes->count, bound);
-	text->count = 0;
+	if (file->text.count)
+		gzip_append(file->compressor, &file->worker->allocator, &file->bytes, file->text.items,
+		            file->text.count);
+	file->text.count = 0;
 }
 
 void prv_file_write(struct prv_file *file)
@@ -111,7 +106,7 @@ static void funnel(struct prv_file *file, const uint64_t *starts, bool last)
 			continue;
 		if (worker->rank == 0) {
 			prv_file_write_alone(file);
-			ARRAY_RESERVE(worker, *bytes, bytes->count + size);
+			ARRAY_RESERVE(&worker->allocator, *bytes, bytes->count + size);
 		}
 		worker_exchange(worker, &(struct parcel){0, bytes->items, size}, worker->rank == peer,
 		                &(struct parcel){(int)peer, bytes->items + bytes->count, size}, worker->rank == 0);
@@ -162,7 +157,7 @@ static void deal_pieces(struct prv_file *file, const uint64_t *starts, bool last
 	uint64_t start = starts[self], end = starts[self + 1], total = starts[worker->size];
 	uint64_t whole = last ? total : total - total % PIECE_BYTES;
 	uint64_t from = least(round_up(start), end), to = from < end ? least(round_up(end), total) : end;
-	ARRAY_RESERVE(worker, *bytes, to - start);
+	ARRAY_RESERVE(&worker->allocator, *bytes, to - start);
 
 	struct parcel head = {worker_in_turn(file, turn_at(starts, self, start - start % PIECE_BYTES)), bytes->items,
 	                      from - start};
@@ -211,6 +206,6 @@ void prv_file_close(struct prv_file *file)
 {
 	if (file->is_open)
 		close(file->fd);
-	libdeflate_free_compressor(file->compressor);
+	gzip_free(file->compressor);
 	*file = (struct prv_file){0};
 }

@@ -49,7 +49,7 @@ void batch_open(struct batch *batch, struct run *run, struct matcher *matcher)
 			batch->sources.items[batch->sources.count++] = source;
 		}
 	}
-	heap_build(&batch->sources, source_less);
+	HEAP_BUILD(batch->sources, source_less);
 }
 
 void batch_fill(struct batch *batch)
@@ -65,10 +65,10 @@ void batch_fill(struct batch *batch)
 		struct source *source = batch->sources.items[0];
 		record_key until = RECORD_KEY_MAX;
 		if (batch->sources.count > 1)
-			until = ((const struct source *)heap_second(&batch->sources, source_less))->key;
+			until = ((const struct source *)HEAP_SECOND(batch->sources, source_less))->key;
 		out = source->player ? player_play(source->player, until, out, full)
 		                     : matcher_play(batch->matcher, until, batch->run->duration, out, full);
-		heap_advance(&batch->sources, !source_peek(batch, source), source_less);
+		HEAP_ADVANCE(batch->sources, !source_peek(batch, source), source_less);
 	}
 	batch->end = out;
 }

@@ -148,7 +148,7 @@ INLINE struct record *put_closing(const struct player *player, struct record *li
 INLINE void push_frame(struct player *player, const struct meaning *meaning, bool seen)
 {
 	if (__builtin_expect(player->frames.count == player->frames.capacity, 0))
-		ARRAY_RESERVE(&player->run->worker, player->frames, player->frames.count + 1);
+		ARRAY_RESERVE(&player->run->worker.allocator, player->frames, player->frames.count + 1);
 	player->frames.items[player->frames.count++] = (struct frame){
 		seen ? meaning->type : 0, seen ? meaning->line_type : 0, meaning->exit_value, player->state};
 	player->state = spool_state_within(meaning->state, player->state);

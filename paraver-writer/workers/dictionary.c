@@ -59,10 +59,10 @@ uint32_t dictionary_add(struct worker *worker, struct dictionary *dictionary, co
 		grow_table(worker, dictionary);
 	uint32_t *slot = find_slot(dictionary, data, size);
 	if (!*slot) {
-		*ARRAY_ADD(worker, dictionary->offsets) = dictionary->store.count;
-		bytes_append(worker, &dictionary->store, &(uint64_t){size}, sizeof(uint64_t));
-		bytes_append(worker, &dictionary->store, data, size);
-		bytes_append(worker, &dictionary->store, &(uint64_t){0}, 8 - size % 8);
+		*ARRAY_ADD(&worker->allocator, dictionary->offsets) = dictionary->store.count;
+		bytes_append(&worker->allocator, &dictionary->store, &(uint64_t){size}, sizeof(uint64_t));
+		bytes_append(&worker->allocator, &dictionary->store, data, size);
+		bytes_append(&worker->allocator, &dictionary->store, &(uint64_t){0}, 8 - size % 8);
 		*slot = (uint32_t)dictionary->offsets.count;
 	}
 	return *slot - 1;
@@ -91,7 +91,7 @@ static void fold(struct worker *worker, struct dictionary *dictionary, size_t st
 	received->count = 0;
 	worker_exchange(worker, &(struct parcel){peer, &dictionary->store.count, sizeof(size_t)}, sends,
 	                &(struct parcel){peer, &received->count, sizeof(size_t)}, receives);
-	ARRAY_RESERVE(worker, *received, received->count);
+	ARRAY_RESERVE(&worker->allocator, *received, received->count);
 	worker_exchange(worker, &(struct parcel){peer, dictionary->store.items, dictionary->store.count}, sends,
 	                &(struct parcel){peer, received->items, received->count}, receives);
 	add_all(worker, dictionary, received);
@@ -109,7 +109,7 @@ void dictionary_unite(struct worker *worker, struct dictionary *dictionary)
 		        &dictionary->store);
 		for (size_t i = 0; i < dictionary->offsets.count; i++) {
 			const struct entry *entry = entry_at(&dictionary->store, dictionary->offsets.items[i]);
-			bytes_append(worker, &passed, entry, footprint(entry->size));
+			bytes_append(&worker->allocator, &passed, entry, footprint(entry->size));
 		}
 	}
 	worker_broadcast(worker, &passed);

@@ -4,13 +4,13 @@
 
 enum { ROUTED_ITEMS = 1 << 13, MOST_RECEIVED = 1 << 16 };
 
-void router_open(struct router *router, struct sorter *sorter)
+void router_open(struct router *router, struct worker *worker, struct sorter *sorter)
 {
-	struct worker *worker = sorter->worker;
 	*router = (struct router){
+		.worker = worker,
 		.sorter = sorter,
-		.items = worker_allocate(worker, ROUTED_ITEMS, sizeof(struct item)),
-		.ordered = worker_allocate(worker, ROUTED_ITEMS, sizeof(struct item)),
+		.items = worker_allocate(worker, ROUTED_ITEMS, sizeof(struct sorter_item)),
+		.ordered = worker_allocate(worker, ROUTED_ITEMS, sizeof(struct sorter_item)),
 		.destinations = worker_allocate(worker, ROUTED_ITEMS, sizeof(uint32_t)),
 		.loads = worker_allocate(worker, worker->size + 1, sizeof(uint64_t)),
 	};
@@ -20,31 +20,31 @@ void router_open(struct router *router, struct sorter *sorter)
 /* Sends the items that are bound for each worker, and keeps those that arrive. */
 static void send_items(struct router *router, size_t count)
 {
-	struct worker *worker = router->sorter->worker;
+	struct worker *worker = router->worker;
 	struct shuffle *shuffle = &router->shuffle;
 	uint64_t *places = router->loads;
 
 	memset(shuffle->out_bytes, 0, worker->size * sizeof *shuffle->out_bytes);
 	for (size_t i = 0; i < count; i++)
-		shuffle->out_bytes[router->destinations[i]] += sizeof(struct item);
+		shuffle->out_bytes[router->destinations[i]] += sizeof(struct sorter_item);
 	places[0] = 0;
 	for (size_t peer = 0; peer < worker->size; peer++) {
 		shuffle->out[peer] = (char *)&router->ordered[places[peer]];
-		places[peer + 1] = places[peer] + shuffle->out_bytes[peer] / sizeof(struct item);
+		places[peer + 1] = places[peer] + shuffle->out_bytes[peer] / sizeof(struct sorter_item);
 	}
 	for (size_t i = 0; i < count; i++)
 		router->ordered[places[router->destinations[i]]++] = router->items[i];
 
 	shuffle_run(worker, shuffle);
 	for (size_t peer = 0; peer < worker->size; peer++)
-		for (size_t done = 0; done < shuffle->in_bytes[peer]; done += sizeof(struct item))
-			memcpy(sorter_add(router->sorter), shuffle->in[peer] + done, sizeof(struct item));
+		for (size_t done = 0; done < shuffle->in_bytes[peer]; done += sizeof(struct sorter_item))
+			memcpy(sorter_add(router->sorter), shuffle->in[peer] + done, sizeof(struct sorter_item));
 }
 
 /* Delivers what all workers hold, taking turns if one would be flooded. Returns whether all are closing. */
 static bool deliver(struct router *router, bool closing)
 {
-	struct worker *worker = router->sorter->worker;
+	struct worker *worker = router->worker;
 	uint64_t *loads = router->loads, heaviest = 0;
 
 	memset(loads, 0, worker->size * sizeof *loads);
@@ -63,9 +63,9 @@ static bool deliver(struct router *router, bool closing)
 	return all_closing;
 }
 
-struct item *router_add(struct router *router, uint32_t destination)
+struct sorter_item *router_add(struct router *router, uint32_t destination)
 {
-	if (destination == router->sorter->worker->rank)
+	if (destination == router->worker->rank)
 		return sorter_add(router->sorter);
 	if (router->count == ROUTED_ITEMS)
 		deliver(router, false);

@@ -54,18 +54,6 @@ static bool agree(struct worker *worker, bool failed)
 	return false;
 }
 
-bool worker_run(struct worker *worker, void (*job)(void *context), void *context)
-{
-	worker->started = time(NULL);
-	if (setjmp(worker->escape)) {
-		if (!worker->has_agreed_to_fail)
-			agree(worker, true);
-		return false;
-	}
-	job(context);
-	return agree(worker, false);
-}
-
 void worker_agree(struct worker *worker)
 {
 	if (!agree(worker, false))
@@ -120,18 +108,42 @@ void *worker_allocate(struct worker *worker, size_t count, size_t size)
 	return link_allocation(worker, allocation);
 }
 
-void *worker_reserve(struct worker *worker, void *memory, size_t *capacity, size_t count, size_t size)
+static void *resize(void *worker, void *memory, size_t bytes)
 {
-	if (memory && count <= *capacity)
-		return memory;
-	size_t wanted = count > 2 * *capacity ? count : 2 * *capacity;
-	struct allocation *old = unlink_allocation(memory), *allocation = realloc(old, sizeof *old + wanted * size);
-	if (!allocation) {
+	struct allocation *old = unlink_allocation(memory),
+			  *allocation = bytes ? realloc(old, sizeof *old + bytes) : NULL;
+	if (allocation)
+		return link_allocation(worker, allocation);
+	if (!bytes) {
 		free(old);
-		worker_fail(worker, "the merge ran out of memory.");
+		return NULL;
 	}
-	*capacity = wanted;
-	return link_allocation(worker, allocation);
+	if (old)
+		link_allocation(worker, old);
+	worker_fail(worker, "the merge ran out of memory.");
+}
+
+static void fail_sorting(const struct sorter_host *host, const char *action, int error)
+{
+	struct worker *worker = host->allocator->context;
+	if (strcmp(action, "read") == 0)
+		worker_fail(worker, "%s: cannot read a scratch file back.", *host->folders);
+	worker_fail(worker, "%s: cannot %s a scratch file: %s.", *host->folders, action, strerror(error));
+}
+
+bool worker_run(struct worker *worker, void (*job)(void *context), void *context)
+{
+	worker->allocator = (struct allocator){resize, worker};
+	worker->sorting.allocator = &worker->allocator;
+	worker->sorting.fail = fail_sorting;
+	worker->started = time(NULL);
+	if (setjmp(worker->escape)) {
+		if (!worker->has_agreed_to_fail)
+			agree(worker, true);
+		return false;
+	}
+	job(context);
+	return agree(worker, false);
 }
 
 char *worker_copy_text(struct worker *worker, const char *text)
@@ -150,30 +162,6 @@ void worker_free_all(struct worker *worker)
 		worker->allocations = allocation->next;
 }
 
-void bytes_append(struct worker *worker, struct bytes *bytes, const void *data, size_t size)
-{
-	ARRAY_RESERVE(worker, *bytes, bytes->count + size);
-	if (size)
-		memcpy(bytes->items + bytes->count, data, size);
-	bytes->count += size;
-}
-
-void bytes_print(struct worker *worker, struct bytes *bytes, const char *format, ...)
-{
-	for (size_t length = 64;;) {
-		ARRAY_RESERVE(worker, *bytes, bytes->count + length + 1);
-		va_list arguments;
-		va_start(arguments, format);
-		length = (size_t)vsnprintf(bytes->items + bytes->count, bytes->capacity - bytes->count, format,
-		                           arguments);
-		va_end(arguments);
-		if (length < bytes->capacity - bytes->count) {
-			bytes->count += length;
-			return;
-		}
-	}
-}
-
 void worker_reduce(struct worker *worker, uint64_t *values, size_t count, enum reduction how)
 {
 	worker_agree(worker);
@@ -189,7 +177,7 @@ uint64_t worker_reduce_one(struct worker *worker, uint64_t value, enum reduction
 void worker_broadcast(struct worker *worker, struct bytes *bytes)
 {
 	bytes->count = worker_reduce_one(worker, worker->rank ? 0 : bytes->count, REDUCE_MAX);
-	ARRAY_RESERVE(worker, *bytes, bytes->count);
+	ARRAY_RESERVE(&worker->allocator, *bytes, bytes->count);
 	worker_agree(worker);
 	worker->transport->broadcast(worker->transport, bytes->items, bytes->count);
 }
@@ -219,7 +207,7 @@ void shuffle_run(struct worker *worker, struct shuffle *shuffle)
 	size_t total = 0;
 	for (size_t peer = 0; peer < worker->size; peer++)
 		total += peer == worker->rank ? 0 : shuffle->in_bytes[peer];
-	ARRAY_RESERVE(worker, shuffle->received, total);
+	ARRAY_RESERVE(&worker->allocator, shuffle->received, total);
 
 	struct parcel *out = shuffle->parcels, *in = out + worker->size;
 	size_t out_count = 0, in_count = 0;

@@ -9,6 +9,8 @@
 #include <stdbool.h>
 #include <time.h>
 
+#include "base/array.h"
+#include "base/sorter.h"
 #include "base/transport.h"
 
 struct allocation;
@@ -17,6 +19,8 @@ struct worker {
 	struct transport *transport;
 	size_t rank, size;
 	void (*say)(const char *message);
+	struct allocator allocator; /* fails the worker if there is no memory; worker_free_all releases what it gave */
+	struct sorter_host sorting; /* for this worker's sorters, once `folders` is set */
 	struct allocation *allocations;
 	jmp_buf escape;
 	bool has_agreed_to_fail, hides_progress, has_progress_line;
@@ -38,29 +42,6 @@ void *worker_allocate(struct worker *worker, size_t count, size_t size) __attrib
 char *worker_copy_text(struct worker *worker, const char *text);
 void worker_free(void *memory);
 void worker_free_all(struct worker *worker);
-
-/* Returns `memory`, moved and with `*capacity` raised if that is below `count` items. New items are not zeroed. */
-void *worker_reserve(struct worker *worker, void *memory, size_t *capacity, size_t count, size_t size);
-
-#define ARRAY(type)                     \
-	struct {                        \
-		type *items;            \
-		size_t count, capacity; \
-	}
-#define ARRAY_RESERVE(worker, array, total) \
-	((array).items = worker_reserve(worker, (array).items, &(array).capacity, total, sizeof *(array).items))
-/* Adds an item and gives its address. */
-#define ARRAY_ADD(worker, array) (ARRAY_RESERVE(worker, array, (array).count + 1), &(array).items[(array).count++])
-
-struct bytes {
-	char *items;
-	size_t count, capacity;
-};
-
-void bytes_append(struct worker *worker, struct bytes *bytes, const void *data, size_t size);
-/* Leaves a NUL after the text, which is not counted. */
-void bytes_print(struct worker *worker, struct bytes *bytes, const char *format, ...)
-	__attribute__((format(printf, 3, 4)));
 
 /* The transport's calls, each after an agreement. */
 void worker_agree(struct worker *worker);

@@ -44,25 +44,27 @@ static void run(int workers, void (*job)(void *worker), const char *failure)
 /* Returns the sum of the second words, as a check that the items are the same. */
 static uint64_t read_in_order(struct sorter *sorter)
 {
-	struct item previous = {{0}};
+	struct sorter_item previous = {{0}};
 	uint64_t sum = 0;
 	sorter_rewind(sorter);
-	for (const struct item *item; (item = sorter_peek(sorter)); sorter_pop(sorter)) {
-		require(sorter->worker, !item_less(item, &previous), "out of order");
+	for (const struct sorter_item *item; (item = sorter_peek(sorter)); sorter_pop(sorter)) {
+		require(sorter->host->allocator->context, !sorter_item_less(item, &previous), "out of order");
 		previous = *item;
 		sum += item->words[1];
 	}
 	return sum;
 }
 
-static void sort_more_runs_than_fit(void *worker)
+static void sort_more_runs_than_fit(void *context)
 {
+	struct worker *worker = context;
 	uint64_t seed = 1, sum = 0;
 	struct sorter sorter;
-	sorter_open(&sorter, worker, folders);
+	worker->sorting.folders = folders;
+	sorter_open(&sorter, &worker->sorting);
 	for (int run = 0; run < 700; run++) {
 		for (int i = 0; i < 100; i++) {
-			*sorter_add(&sorter) = (struct item){{random_next(&seed) % 7, seed, random_next(&seed)}};
+			*sorter_add(&sorter) = (struct sorter_item){{random_next(&seed) % 7, seed, random_next(&seed)}};
 			sum += sorter.items[sorter.count - 1].words[1];
 		}
 		sorter_spill(&sorter);
@@ -83,11 +85,12 @@ static void flood_one_worker(void *context)
 	uint64_t seed = worker->rank << 32, sent = 0;
 	struct sorter sorter;
 	struct router router;
-	sorter_open(&sorter, worker, folders);
-	router_open(&router, &sorter);
+	worker->sorting.folders = folders;
+	sorter_open(&sorter, &worker->sorting);
+	router_open(&router, worker, &sorter);
 	for (uint64_t i = 0; i < 8000 + 500 * worker->rank; sent += i++)
 		*router_add(&router, i % 64 ? 3 : (uint32_t)(i / 64 % worker->size)) =
-			(struct item){{random_next(&seed), i}};
+			(struct sorter_item){{random_next(&seed), i}};
 	router_close(&router);
 	require(worker, router.shuffle.received.capacity <= 8 << 20, "flooded");
 	uint64_t sums[2] = {sent, read_in_order(&sorter)};
@@ -145,7 +148,7 @@ static void write_uneven_texts(void *context)
 		for (size_t turn = 0; turn < worker->size; turn++) {
 			uint64_t size = sizes[random_next(&seed) % (sizeof sizes / sizeof *sizes)];
 			struct bytes *text = prv_file_text(&file);
-			ARRAY_RESERVE(worker, *text, text->count + size);
+			ARRAY_RESERVE(&worker->allocator, *text, text->count + size);
 			for (uint64_t i = 0; (file.leader + turn) % worker->size == worker->rank && i < size; i++)
 				text->items[text->count++] = byte_at(offset + i);
 			offset += size;

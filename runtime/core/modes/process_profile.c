@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/map.h"
+#include "base/memory.h"
 #include "events/types.h"
 #include "runtime/core/modes/digest.h"
 #include "runtime/core/modes/profiler.h"
@@ -60,7 +61,7 @@ static const char *name_value(void *context, uint32_t type, int64_t value)
 
 static void add_rows(struct profile *profile, struct profile_row *const *rows, size_t count, bool is_at_exit)
 {
-	struct names names = {.values = MAP_OF(struct named_value, 2 * SPOOL_MAX_ARGUMENT)};
+	struct names names = {.values = MAP_WITH(&profile_allocator, struct named_value, 2 * SPOOL_MAX_ARGUMENT)};
 	bool has_addresses = false;
 	for (uint32_t id = 1, last = definition_last_id(); id <= last; id++) {
 		const struct definition *definition = definition_of(id);

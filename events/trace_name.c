@@ -1,4 +1,4 @@
-#include "base/trace_name.h"
+#include "events/trace_name.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/publish.h"
 
 static const char *const suffixes[] = {[TRACE_PCF] = ".pcf", [TRACE_ROW] = ".row", [TRACE_PRV] = ".prv"};
 
@@ -38,7 +39,7 @@ struct trace_path trace_name_part(const struct trace_name *name, const char *suf
 	char folder[PATH_MAX];
 	struct trace_path path;
 	file_folder(name->stem, folder, sizeof folder);
-	snprintf(path.text, sizeof path.text, "%s/tracecc-%016" PRIx64 "%s.part", folder, run, suffix);
+	snprintf(path.text, sizeof path.text, "%s/tracecc-%016" PRIx64 "%s" PUBLISH_PART_SUFFIX, folder, run, suffix);
 	return path;
 }
 
@@ -53,24 +54,37 @@ bool trace_name_exists(const struct trace_name *name, const char *suffix)
 	return lstat(trace_name_with(name, suffix).text, &status) == 0;
 }
 
-/* Of two runs that want one name, only one can create the .pcf. */
-static int claim(const struct trace_name *name, const char *pcf)
+/* Of two runs that want one name, only one can create the first file. */
+static int claim(const struct trace_name *name, const struct trace_name_file *files, size_t count)
 {
-	if (trace_name_exists(name, ".prv") || trace_name_exists(name, ".prv.gz") || trace_name_exists(name, ".row"))
-		return EEXIST;
-	return file_claim(pcf, trace_name_final(name, TRACE_PCF).text);
+	for (size_t i = 1; i < count; i++)
+		if (trace_name_exists(name, files[i].suffix))
+			return EEXIST;
+	return file_claim(files->temporary, trace_name_with(name, files->suffix).text);
+}
+
+int trace_name_publish_files(struct trace_name *name, const struct trace_name_file *files, size_t count, bool replace)
+{
+	int error = 0;
+	while (!replace && (error = claim(name, files, count)) == EEXIST)
+		name->number++;
+	for (size_t i = replace ? 0 : 1; !error && i < count; i++)
+		if (files[i].temporary)
+			error = publish_rename(files[i].temporary, trace_name_with(name, files[i].suffix).text, 0);
+	return error;
 }
 
 int trace_name_publish(struct trace_name *name, uint64_t run, bool replace)
 {
-	int error = 0;
-	while (!replace && (error = claim(name, trace_name_temporary(name, TRACE_PCF, run).text)) == EEXIST)
-		name->number++;
+	struct trace_path pcf = trace_name_temporary(name, TRACE_PCF, run),
+			  row = trace_name_temporary(name, TRACE_ROW, run),
+			  prv = trace_name_temporary(name, TRACE_PRV, run);
+	const struct trace_name_file files[] = {{pcf.text, ".pcf"},
+	                                        {row.text, ".row"},
+	                                        {name->compressed ? NULL : prv.text, ".prv"},
+	                                        {name->compressed ? prv.text : NULL, ".prv.gz"}};
 	/* An old .prv must not meet the new labels; and ext4 would flush the whole file when renaming over it. */
 	if (replace)
 		unlink(trace_name_final(name, TRACE_PRV).text);
-	for (enum trace_file file = replace ? TRACE_PCF : TRACE_ROW; !error && file < TRACE_FILES; file++)
-		if (rename(trace_name_temporary(name, file, run).text, trace_name_final(name, file).text) != 0)
-			error = errno;
-	return error;
+	return trace_name_publish_files(name, files, sizeof files / sizeof *files, replace);
 }

@@ -1,27 +1,37 @@
 /* sorter.h: sorts any number of items in a fixed amount of memory, spilling to a nameless file.
  * It is fastest on input that is a mix of rising series. */
-#ifndef PARAVER_WRITER_WORKERS_SORTER_H
-#define PARAVER_WRITER_WORKERS_SORTER_H
+#ifndef BASE_SORTER_H
+#define BASE_SORTER_H
 
+#include <stdint.h>
+
+#include "base/array.h"
 #include "base/heap.h"
-#include "paraver-writer/workers/worker.h"
 
-enum { ITEM_WORDS = 8, SORTER_ITEMS = 1 << 15 };
+enum { SORTER_WORDS = 8, SORTER_ITEMS = 1 << 15 };
 
-/* Compared word by word. */
-struct item {
-	uint64_t words[ITEM_WORDS];
+/* Compared word by word. For a stable sort, put a serial number after the key; a longer record can then be
+ * several items with consecutive numbers. */
+struct sorter_item {
+	uint64_t words[SORTER_WORDS];
 };
 
 struct sorted_run {
 	uint64_t first, count, read; /* items of the file */
-	struct item *buffer, *next, *end;
+	struct sorter_item *buffer, *next, *end;
+};
+
+/* What a sorter needs from its user. */
+struct sorter_host {
+	const struct allocator *allocator;
+	const char *const *folders; /* the file goes in the first that is writable; ends with NULL */
+	/* Must not return. `action` is "create", "write" or "read"; `error` is an errno value. */
+	void (*fail)(const struct sorter_host *host, const char *action, int error);
 };
 
 struct sorter {
-	struct worker *worker;
-	const char *const *folders; /* for the file: the first of them that is writable; ends with NULL */
-	struct item *items, *spare, last_spilled;
+	const struct sorter_host *host;
+	struct sorter_item *items, *spare, last_spilled;
 	size_t count;
 	int fd;
 	uint64_t added, spilled; /* items that were spilled: once each, and in all passes */
@@ -30,7 +40,7 @@ struct sorter {
 	struct heap heap;
 };
 
-void sorter_open(struct sorter *sorter, struct worker *worker, const char *const *folders);
+void sorter_open(struct sorter *sorter, const struct sorter_host *host);
 /* Also right for a sorter that is all zeros. */
 void sorter_close(struct sorter *sorter);
 
@@ -38,7 +48,7 @@ void sorter_spill(struct sorter *sorter);
 bool sorter_refill(struct sorter *sorter, struct sorted_run *run);
 
 /* Returns the place for one more item. */
-static inline struct item *sorter_add(struct sorter *sorter)
+static inline struct sorter_item *sorter_add(struct sorter *sorter)
 {
 	if (sorter->count == SORTER_ITEMS)
 		sorter_spill(sorter);
@@ -53,21 +63,21 @@ static inline uint64_t sorter_size(const struct sorter *sorter)
 /* Ends the adding and starts reading, or starts it again. */
 void sorter_rewind(struct sorter *sorter);
 
-static inline bool item_less(const struct item *a, const struct item *b)
+static inline bool sorter_item_less(const struct sorter_item *a, const struct sorter_item *b)
 {
 	size_t i = 0;
-	while (i + 1 < ITEM_WORDS && a->words[i] == b->words[i])
+	while (i + 1 < SORTER_WORDS && a->words[i] == b->words[i])
 		i++;
 	return a->words[i] < b->words[i];
 }
 
 static inline bool sorted_run_less(const void *a, const void *b)
 {
-	return item_less(((const struct sorted_run *)a)->next, ((const struct sorted_run *)b)->next);
+	return sorter_item_less(((const struct sorted_run *)a)->next, ((const struct sorted_run *)b)->next);
 }
 
 /* The least item that is left, or NULL. It lasts until sorter_pop. */
-static inline const struct item *sorter_peek(const struct sorter *sorter)
+static inline const struct sorter_item *sorter_peek(const struct sorter *sorter)
 {
 	return sorter->heap.count ? ((const struct sorted_run *)sorter->heap.items[0])->next : NULL;
 }
@@ -75,7 +85,7 @@ static inline const struct item *sorter_peek(const struct sorter *sorter)
 static inline void sorter_pop(struct sorter *sorter)
 {
 	struct sorted_run *run = sorter->heap.items[0];
-	heap_advance(&sorter->heap, ++run->next == run->end && !sorter_refill(sorter, run), sorted_run_less);
+	HEAP_ADVANCE(sorter->heap, ++run->next == run->end && !sorter_refill(sorter, run), sorted_run_less);
 }
 
 #endif

@@ -1,4 +1,4 @@
-#include "paraver-writer/workers/sorter.h"
+#include "base/sorter.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,48 +12,65 @@
 
 enum { BUCKETS = 1 << 11, MOST_RUNS = 256, SHORT_RANGE = 8, MOST_BUFFER_ITEMS = 1024 };
 
-void sorter_open(struct sorter *sorter, struct worker *worker, const char *const *folders)
+static void *allocate(const struct sorter *sorter, size_t bytes)
 {
-	*sorter = (struct sorter){.worker = worker, .folders = folders, .fd = -1};
-	sorter->items = worker_allocate(worker, SORTER_ITEMS, sizeof(struct item));
-	sorter->spare = worker_allocate(worker, SORTER_ITEMS, sizeof(struct item));
-	sorter->heap.items = worker_allocate(worker, MOST_RUNS, sizeof(void *));
+	void *memory = allocator_resize(sorter->host->allocator, NULL, bytes);
+	if (!memory)
+		sorter->host->fail(sorter->host, "create", ENOMEM);
+	return memory;
+}
+
+/* Makes room for one more run. */
+static void reserve_run(struct sorter *sorter)
+{
+	if (!ARRAY_RESERVE(sorter->host->allocator, sorter->runs, sorter->runs.count + 1))
+		sorter->host->fail(sorter->host, "write", ENOMEM);
+}
+
+void sorter_open(struct sorter *sorter, const struct sorter_host *host)
+{
+	*sorter = (struct sorter){.host = host, .fd = -1};
+	sorter->items = allocate(sorter, SORTER_ITEMS * sizeof *sorter->items);
+	sorter->spare = allocate(sorter, SORTER_ITEMS * sizeof *sorter->spare);
+	sorter->heap.items = allocate(sorter, MOST_RUNS * sizeof(void *));
 }
 
 void sorter_close(struct sorter *sorter)
 {
-	if (!sorter->worker)
+	if (!sorter->host)
 		return;
 	if (sorter->fd >= 0)
 		close(sorter->fd);
-	worker_free(sorter->items);
-	worker_free(sorter->spare);
+	allocator_free(sorter->host->allocator, sorter->items);
+	allocator_free(sorter->host->allocator, sorter->spare);
+	allocator_free(sorter->host->allocator, sorter->heap.items);
+	allocator_free(sorter->host->allocator, sorter->runs.items);
 	*sorter = (struct sorter){0};
 }
 
-static bool is_sorted(const struct item *items, size_t count)
+static bool is_sorted(const struct sorter_item *items, size_t count)
 {
 	for (size_t i = 1; i < count; i++)
-		if (item_less(&items[i], &items[i - 1]))
+		if (sorter_item_less(&items[i], &items[i - 1]))
 			return false;
 	return true;
 }
 
-static void insertion_sort(struct item *items, size_t count)
+static void insertion_sort(struct sorter_item *items, size_t count)
 {
 	for (size_t i = 1; i < count; i++) {
-		if (!item_less(&items[i], &items[i - 1]))
+		if (!sorter_item_less(&items[i], &items[i - 1]))
 			continue;
-		struct item item = items[i];
+		struct sorter_item item = items[i];
 		size_t j = i;
-		for (; j && item_less(&item, &items[j - 1]); j--)
+		for (; j && sorter_item_less(&item, &items[j - 1]); j--)
 			items[j] = items[j - 1];
 		items[j] = item;
 	}
 }
 
 /* Unlike qsort, it moves nothing where the order is already right. */
-static void merge_sort(struct item *items, size_t count, struct item *spare)
+static void merge_sort(struct sorter_item *items, size_t count, struct sorter_item *spare)
 {
 	if (count <= SHORT_RANGE) {
 		insertion_sort(items, count);
@@ -62,18 +79,18 @@ static void merge_sort(struct item *items, size_t count, struct item *spare)
 	size_t half = count / 2;
 	merge_sort(items, half, spare);
 	merge_sort(items + half, count - half, spare);
-	if (!item_less(&items[half], &items[half - 1]))
+	if (!sorter_item_less(&items[half], &items[half - 1]))
 		return;
 	memcpy(spare, items, half * sizeof *items);
-	const struct item *left = spare, *right = items + half;
-	for (struct item *out = items; left < spare + half; out++)
-		*out = right < items + count && item_less(right, left) ? *right++ : *left++;
+	const struct sorter_item *left = spare, *right = items + half;
+	for (struct sorter_item *out = items; left < spare + half; out++)
+		*out = right < items + count && sorter_item_less(right, left) ? *right++ : *left++;
 }
 
 /* One stable pass by the first word parts the series that were mixed, and leaves little to do. */
 static void sort_items(struct sorter *sorter)
 {
-	struct item *items = sorter->items, *sorted = sorter->spare;
+	struct sorter_item *items = sorter->items, *sorted = sorter->spare;
 	size_t count = sorter->count;
 	if (is_sorted(items, count))
 		return;
@@ -102,11 +119,11 @@ static void sort_items(struct sorter *sorter)
 
 static void open_file(struct sorter *sorter)
 {
-	for (const char *const *folder = sorter->folders; *folder; folder++) {
+	for (const char *const *folder = sorter->host->folders; *folder; folder++) {
 		char path[PATH_MAX];
 		unsigned attempt = 0;
 		do {
-			snprintf(path, sizeof path, "%s/.tracecc-%zu-%u", *folder, sorter->worker->rank, attempt++);
+			snprintf(path, sizeof path, "%s/.tracecc-%d-%u", *folder, gettid(), attempt++);
 			sorter->fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 		} while (sorter->fd < 0 && errno == EEXIST);
 		if (sorter->fd >= 0) {
@@ -114,20 +131,22 @@ static void open_file(struct sorter *sorter)
 			return;
 		}
 	}
-	worker_fail(sorter->worker, "%s: cannot create a scratch file: %s.", *sorter->folders, strerror(errno));
+	sorter->host->fail(sorter->host, "create", errno);
 }
 
 /* Appends sorted items to the file, as more of the last run if they may follow it. */
-static void write_items(struct sorter *sorter, const struct item *items, size_t count, bool new_run)
+static void write_items(struct sorter *sorter, const struct sorter_item *items, size_t count, bool new_run)
 {
 	if (sorter->fd < 0)
 		open_file(sorter);
 	int error = file_write_parts(sorter->fd, &(struct iovec){(void *)items, count * sizeof *items}, 1,
 	                             sorter->spilled * sizeof *items, file_is_local(sorter->fd));
 	if (error)
-		worker_fail(sorter->worker, "%s: cannot write a scratch file: %s.", *sorter->folders, strerror(error));
-	if (new_run)
-		*ARRAY_ADD(sorter->worker, sorter->runs) = (struct sorted_run){.first = sorter->spilled};
+		sorter->host->fail(sorter->host, "write", error);
+	if (new_run) {
+		reserve_run(sorter);
+		sorter->runs.items[sorter->runs.count++] = (struct sorted_run){.first = sorter->spilled};
+	}
 	sorter->runs.items[sorter->runs.count - 1].count += count;
 	sorter->spilled += count;
 	sorter->last_spilled = items[count - 1];
@@ -137,7 +156,7 @@ void sorter_spill(struct sorter *sorter)
 {
 	sort_items(sorter);
 	write_items(sorter, sorter->items, sorter->count,
-	            !sorter->spilled || item_less(sorter->items, &sorter->last_spilled));
+	            !sorter->spilled || sorter_item_less(sorter->items, &sorter->last_spilled));
 	sorter->added += sorter->count;
 	sorter->count = 0;
 }
@@ -145,9 +164,9 @@ void sorter_spill(struct sorter *sorter)
 bool sorter_refill(struct sorter *sorter, struct sorted_run *run)
 {
 	size_t count = run->count - run->read < sorter->buffer_items ? run->count - run->read : sorter->buffer_items;
-	size_t bytes = count * sizeof(struct item);
-	if (file_read(sorter->fd, run->buffer, bytes, (run->first + run->read) * sizeof(struct item)) != bytes)
-		worker_fail(sorter->worker, "%s: cannot read a scratch file back.", *sorter->folders);
+	size_t bytes = count * sizeof(struct sorter_item);
+	if (file_read(sorter->fd, run->buffer, bytes, (run->first + run->read) * sizeof(struct sorter_item)) != bytes)
+		sorter->host->fail(sorter->host, "read", EIO);
 	run->read += count;
 	run->next = run->buffer;
 	run->end = run->buffer + count;
@@ -164,12 +183,12 @@ static void start_merging(struct sorter *sorter, size_t runs)
 		sorter_refill(sorter, run);
 		sorter->heap.items[sorter->heap.count] = run;
 	}
-	heap_build(&sorter->heap, sorted_run_less);
+	HEAP_BUILD(sorter->heap, sorted_run_less);
 }
 
 static void combine_runs(struct sorter *sorter, size_t runs)
 {
-	ARRAY_RESERVE(sorter->worker, sorter->runs, sorter->runs.count + 1); /* the heap points into it */
+	reserve_run(sorter); /* the heap points into it */
 	start_merging(sorter, runs);
 	for (bool first = true; sorter_peek(sorter); first = false) {
 		size_t count = 0;
@@ -184,7 +203,7 @@ void sorter_rewind(struct sorter *sorter)
 {
 	if (!sorter->spilled) {
 		sort_items(sorter);
-		ARRAY_RESERVE(sorter->worker, sorter->runs, 1);
+		reserve_run(sorter);
 		*sorter->runs.items = (struct sorted_run){.next = sorter->items, .end = sorter->items + sorter->count};
 		sorter->heap.items[0] = sorter->runs.items;
 		sorter->heap.count = sorter->count > 0;

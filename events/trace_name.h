@@ -1,9 +1,10 @@
 /* trace_name.h: the names of a trace's three files, and the step that gives finished files those names. */
-#ifndef BASE_TRACE_NAME_H
-#define BASE_TRACE_NAME_H
+#ifndef EVENTS_TRACE_NAME_H
+#define EVENTS_TRACE_NAME_H
 
 #include <limits.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 enum trace_file { TRACE_PCF, TRACE_ROW, TRACE_PRV, TRACE_FILES };
@@ -29,8 +30,16 @@ struct trace_path trace_name_with(const struct trace_name *name, const char *suf
 struct trace_path trace_name_part(const struct trace_name *name, const char *suffix, uint64_t run);
 bool trace_name_exists(const struct trace_name *name, const char *suffix);
 
-/* Renames the temporary files, the .prv last. Unless `replace`, it first raises the number until no file has one of
- * the names. Returns 0 or an errno value. */
+/* One of several files that share a name. Without a `temporary`, it is only a suffix that must be free too. */
+struct trace_name_file {
+	const char *temporary, *suffix;
+};
+
+/* Renames the files in order; the first must have a `temporary`. Unless `replace`, it first raises the number until no
+ * file has one of the names. Returns 0 or an errno value. */
+int trace_name_publish_files(struct trace_name *name, const struct trace_name_file *files, size_t count, bool replace);
+
+/* The same for the three files of a trace, the .prv last. */
 int trace_name_publish(struct trace_name *name, uint64_t run, bool replace);
 
 #endif
