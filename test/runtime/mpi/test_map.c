@@ -13,12 +13,12 @@ enum { KEYS = 700, STEPS = 200000 };
 static void an_empty_map_holds_nothing(void **state)
 {
 	(void)state;
-	struct map map = {0};
-	assert_null(map_get(&map, 0));
-	assert_null(map_take(&map, 7));
+	struct handle_map map = {0};
+	assert_null(handle_map_get(&map, 0));
+	assert_null(handle_map_take(&map, 7));
 }
 
-static void count_entry(struct map_entry *entry, void *count)
+static void count_entry(struct handle_entry *entry, void *count)
 {
 	(void)entry;
 	++*(size_t *)count;
@@ -27,24 +27,24 @@ static void count_entry(struct map_entry *entry, void *count)
 static void it_agrees_with_an_array(void **state)
 {
 	(void)state;
-	static struct map_entry entries[STEPS], *model[KEYS];
-	struct map map = {0};
+	static struct handle_entry entries[STEPS], *model[KEYS];
+	struct handle_map map = {0};
 	size_t count = 0, visited = 0;
 	for (uint64_t step = 0; step < STEPS; step++) {
 		uint64_t random = hash_add(1, step), index = random % KEYS, key = index * hash_add(2, index);
-		assert_ptr_equal(map_get(&map, key), model[index]);
+		assert_ptr_equal(handle_map_get(&map, key), model[index]);
 		count -= model[index] != NULL;
 		if (random >> 63) {
-			assert_ptr_equal(map_put(&map, key, &entries[step]), model[index]);
+			assert_ptr_equal(handle_map_put(&map, key, &entries[step]), model[index]);
 			model[index] = &entries[step];
 			count++;
 		} else {
-			assert_ptr_equal(map_take(&map, key), model[index]);
+			assert_ptr_equal(handle_map_take(&map, key), model[index]);
 			model[index] = NULL;
 		}
 		assert_int_equal(map.count, count);
 	}
-	map_for_each(&map, count_entry, &visited);
+	handle_map_for_each(&map, count_entry, &visited);
 	assert_int_equal(visited, count);
 	free(map.buckets);
 }
@@ -53,15 +53,15 @@ static void it_agrees_with_an_array(void **state)
 static void handles_spread_over_the_buckets(void **state)
 {
 	(void)state;
-	static struct map_entry entries[STEPS];
+	static struct handle_entry entries[STEPS];
 	const uint64_t strides[] = {1, 128, 896, 1024};
 	for (size_t s = 0; s < sizeof strides / sizeof *strides; s++) {
-		struct map map = {0};
+		struct handle_map map = {0};
 		size_t passed = 0;
 		for (uint64_t i = 0; i < STEPS; i++)
-			map_put(&map, 0xac000000 + i * strides[s], &entries[i]);
+			handle_map_put(&map, 0xac000000 + i * strides[s], &entries[i]);
 		for (size_t i = 0; i < STEPS; i++)
-			for (struct map_entry *entry = entries[i].next; entry; entry = entry->next)
+			for (struct handle_entry *entry = entries[i].next; entry; entry = entry->next)
 				passed++;
 		assert_in_range(passed, 0, 2 * STEPS);
 		free(map.buckets);

@@ -44,9 +44,9 @@ static uint64_t time_since(uint64_t origin)
 	return ns ? origin + (uint64_t)ns : 0;
 }
 
-static void add_work(enum work_kind kind, uint64_t origin)
+static void add_work(enum cuda_work_kind kind, uint64_t origin)
 {
-	struct work work = {.kind = kind, .blocks = 6, .threads = 128};
+	struct cuda_work work = {.kind = kind, .blocks = 6, .threads = 128};
 	work.device = number();
 	work.stream = number();
 	work.correlation = number();
