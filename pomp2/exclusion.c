@@ -1,5 +1,6 @@
 /* exclusion.c: critical and ordered sections, and locks. Taking and releasing are frames; holding is work. */
 #include "pomp2/openmp.h"
+#include "runtime/core/process/process.h"
 
 enum { ACQUIRING = 3, RELEASING = 5, HELD = 6 };
 
@@ -54,10 +55,10 @@ static __attribute__((noinline)) void define_critical(void **handle, const char 
 	struct thread *thread = thread_acquire_for(RECORD_OPENMP);
 	if (!thread)
 		return;
-	struct description description;
+	struct region_description description;
 	region_describe(&description, text, length);
 	struct definition name = {.type = TYPE_OMP_LOCK_ADDRESS, .label = description.critical_name};
-	region_store(handle, (struct region){1, *name.label ? definition_id(&name) : 0});
+	region_store(handle, (struct region_ids){1, *name.label ? definition_id(&name) : 0});
 	thread_release(thread);
 }
 

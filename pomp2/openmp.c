@@ -2,7 +2,8 @@
 
 #include <stdio.h>
 
-uint32_t openmp_define_code(uint32_t type, enum state state, const char *kind, const struct description *description)
+uint32_t openmp_define_code(uint32_t type, enum state state, const char *kind,
+                            const struct region_description *description)
 {
 	char label[DESCRIPTION_NAME_BYTES + DESCRIPTION_FILE_BYTES + 64];
 	const char *file = basename(description->file);

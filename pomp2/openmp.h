@@ -2,7 +2,7 @@
 #ifndef POMP2_OPENMP_H
 #define POMP2_OPENMP_H
 
-#include "pomp2/region.h"
+#include "runtime/core/code/region.h"
 
 /* These have the same form in every OpenMP library. */
 int omp_get_level(void);
@@ -57,7 +57,8 @@ int omp_get_thread_num(void);
 #define FRAME(name, ...) static struct lazy_definition name = {.definition = {__VA_ARGS__}}
 
 /* Returns the definition that shows a region's code as a value of `type`. `kind` is the construct's name. */
-uint32_t openmp_define_code(uint32_t type, enum state state, const char *kind, const struct description *description);
+uint32_t openmp_define_code(uint32_t type, enum state state, const char *kind,
+                            const struct region_description *description);
 
 void POMP2_For_enter(void **handle, const char *text);
 void POMP2_Sections_enter(void **handle, const char *text);

@@ -35,17 +35,17 @@ FRAME(parallel_sections, .type = TYPE_OMP_PARALLEL, .value = 2, .state = STATE_S
 FRAME(parallel_region, .type = TYPE_OMP_PARALLEL, .value = 3, .state = STATE_SCHEDULING, .label = "REGION (open)");
 FRAME(waiting, .state = STATE_SYNCHRONIZATION);
 
-static __attribute__((noinline)) struct region define(void **handle, const char *text, size_t length)
+static __attribute__((noinline)) struct region_ids define(void **handle, const char *text, size_t length)
 {
-	struct description description;
+	struct region_description description;
 	region_describe(&description, text, length);
 	bool is_loop = strcmp(description.type, "parallelfor") == 0 || strcmp(description.type, "paralleldo") == 0;
 	bool is_sections = strcmp(description.type, "parallelsections") == 0;
-	return region_store(handle, (struct region){definition_lazy_id(is_loop       ? &parallel_loop
-	                                                               : is_sections ? &parallel_sections
-	                                                                             : &parallel_region),
-	                                            openmp_define_code(TYPE_OMP_FUNCTION, STATE_RUNNING, "parallel",
-	                                                               &description)});
+	return region_store(handle, (struct region_ids){definition_lazy_id(is_loop       ? &parallel_loop
+	                                                                   : is_sections ? &parallel_sections
+	                                                                                 : &parallel_region),
+	                                                openmp_define_code(TYPE_OMP_FUNCTION, STATE_RUNNING, "parallel",
+	                                                                   &description)});
 }
 
 static struct team *open_team(const struct thread *thread)
@@ -79,7 +79,7 @@ static void fork_team(void **handle, int64_t *team_handle, const char *text, siz
 	*team_handle = 0;
 	if (!thread)
 		return;
-	struct region region = region_load(handle);
+	struct region_ids region = region_load(handle);
 	if (UNLIKELY(!region.outer))
 		region = define(handle, text, length);
 	struct team *team = open_team(thread);
@@ -121,8 +121,8 @@ static void enlist(struct thread *thread, int64_t team_handle, uint32_t number, 
 /* `team` is 0 for a region with OPARI2's closing barrier. `outside` says that the team has not started yet. */
 HOT_INLINE void begin_member(void **handle, int64_t team, bool outside)
 {
-	struct region region = region_load(handle);
-	if (!process_records(RECORD_OPENMP) || !region.outer)
+	struct region_ids region = region_load(handle);
+	if (!recording_includes(RECORD_OPENMP) || !region.outer)
 		return;
 	uint32_t number = outside ? 0 : (uint32_t)omp_get_thread_num();
 	uint32_t order = number && omp_get_level() == 1 ? number : ORDER_OTHER;
@@ -134,7 +134,7 @@ HOT_INLINE void begin_member(void **handle, int64_t team, bool outside)
 
 	uint64_t ticks = clock_ticks();
 	if (team && !(region.inner & WAITS_FOR_JOIN))
-		region_store(handle, (struct region){region.outer, region.inner | WAITS_FOR_JOIN});
+		region_store(handle, (struct region_ids){region.outer, region.inner | WAITS_FOR_JOIN});
 	if (team && !number)
 		team_of(team)->size = outside ? 0 : (uint32_t)omp_get_num_threads();
 	else if (team && number < PARAVER_MAX_ROWS)
@@ -158,7 +158,7 @@ HOOK(POMP2_Parallel_begin, pomp2_parallel_begin_, begin_with_barrier);
 
 static void end(void **handle)
 {
-	struct region region = region_load(handle);
+	struct region_ids region = region_load(handle);
 	struct thread *thread = region.outer ? thread_acquire_for(RECORD_OPENMP) : NULL;
 	if (!thread)
 		return;

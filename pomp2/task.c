@@ -92,9 +92,9 @@ static const struct {
 static THREAD_LOCAL void **unclaimed_taskloop;
 
 /* The handle's outer number is the construct's place in the table, from 1. The inner one is a taskloop's tasks. */
-static __attribute__((noinline)) struct region define_construct(void **handle, const char *text, size_t length)
+static __attribute__((noinline)) struct region_ids define_construct(void **handle, const char *text, size_t length)
 {
-	struct description description;
+	struct region_description description;
 	region_describe(&description, text, length);
 	uint32_t place = sizeof constructs / sizeof *constructs;
 	while (place > 1 && strcmp(constructs[place - 1].type, description.type) != 0)
@@ -103,12 +103,12 @@ static __attribute__((noinline)) struct region define_construct(void **handle, c
 	uint32_t code = thread ? openmp_define_code(TYPE_OMP_TASK, STATE_RUNNING, "taskloop", &description) : 0;
 	if (thread)
 		thread_release(thread);
-	return region_store(handle, (struct region){place, code});
+	return region_store(handle, (struct region_ids){place, code});
 }
 
 static void enter_construct(void **handle, int64_t *bookmark, const char *text, size_t length)
 {
-	struct region region = region_load(handle);
+	struct region_ids region = region_load(handle);
 	struct lazy_definition *frame =
 		constructs[(region.outer ? region : define_construct(handle, text, length)).outer - 1].frame;
 	if (frame == &taskgroup) {
@@ -144,14 +144,14 @@ static void wait_for_taskgroup(void **handle, int64_t bookmark)
 }
 HOOK_TAKING_TASK(tracecc_taskgroup_wait, tracecc_taskgroup_wait_, wait_for_taskgroup);
 
-static __attribute__((noinline)) struct region define_task(void **handle, const char *text, size_t length)
+static __attribute__((noinline)) struct region_ids define_task(void **handle, const char *text, size_t length)
 {
-	struct description description;
+	struct region_description description;
 	region_describe(&description, text, length);
 	return region_store(
 		handle,
-		(struct region){openmp_define_code(TYPE_OMP_TASK_CREATION, STATE_SCHEDULING, "task", &description),
-	                        openmp_define_code(TYPE_OMP_TASK, STATE_RUNNING, "task", &description)});
+		(struct region_ids){openmp_define_code(TYPE_OMP_TASK_CREATION, STATE_SCHEDULING, "task", &description),
+	                            openmp_define_code(TYPE_OMP_TASK, STATE_RUNNING, "task", &description)});
 }
 
 static void create(void **handle, int64_t *task, int64_t *bookmark, const char *text, size_t length)
@@ -160,7 +160,7 @@ static void create(void **handle, int64_t *task, int64_t *bookmark, const char *
 	*task = *bookmark = 0;
 	if (!thread)
 		return;
-	struct region region = region_load(handle);
+	struct region_ids region = region_load(handle);
 	if (UNLIKELY(!region.outer))
 		region = define_task(handle, text, length);
 	*task = POMP2_Get_new_task_handle();
@@ -187,7 +187,7 @@ ALIAS(pomp2_untied_task_create_begin_, pomp2_task_create_begin_);
 
 HOT_INLINE void begin(void **handle, int64_t task, bool untied)
 {
-	struct region region = region_load(handle);
+	struct region_ids region = region_load(handle);
 	struct thread *thread = region.outer ? thread_acquire_for(RECORD_OPENMP) : NULL;
 	if (!thread)
 		return;
@@ -212,7 +212,7 @@ HOOK_TAKING_TASK(POMP2_Untied_task_begin, pomp2_untied_task_begin_, begin_untied
 
 static void end(void **handle)
 {
-	struct region region = region_load(handle);
+	struct region_ids region = region_load(handle);
 	struct thread *thread = region.outer ? thread_acquire_for(RECORD_OPENMP) : NULL;
 	if (!thread)
 		return;

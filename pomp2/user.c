@@ -1,8 +1,9 @@
 /* user.c: opari2/pomp2_user_lib.h, for C and Fortran: user regions, and switching recording on and off. */
 #include <opari2/pomp2_user_lib.h>
 
-#include "pomp2/region.h"
-#include "runtime/core/process/say.h"
+#include "runtime/core/code/region.h"
+#include "runtime/core/process/process.h"
+#include "runtime/core/run/say.h"
 
 /* The second half of a user region's handle. A handle that was never set to 0 is thus not taken for a region. */
 enum { KNOWN = 0x70c0ffee };
@@ -10,7 +11,7 @@ enum { KNOWN = 0x70c0ffee };
 static __attribute__((noinline)) uint32_t define(void **handle, const char *text, size_t length)
 {
 	uint32_t id = region_define_named(text, length);
-	region_store(handle, (struct region){id, KNOWN});
+	region_store(handle, (struct region_ids){id, KNOWN});
 	return id;
 }
 
@@ -19,13 +20,13 @@ HOT_INLINE void begin(void **handle, const char *text, size_t length)
 	struct thread *thread = thread_acquire_for(RECORD_USER);
 	if (UNLIKELY(!thread))
 		return;
-	struct region region = region_load(handle);
+	struct region_ids region = region_load(handle);
 	uint32_t id = LIKELY(region.inner == KNOWN) ? region.outer : define(handle, text, length);
 	thread_enter(thread, id, clock_ticks());
 	thread_release(thread);
 }
 
-static __attribute__((noinline, cold)) void complain(struct region region)
+static __attribute__((noinline, cold)) void complain(struct region_ids region)
 {
 	if (region.inner != KNOWN) {
 		say_once("end", "a region's end has no begin; it is ignored.");
@@ -41,7 +42,7 @@ HOT_INLINE void end(void **handle)
 	struct thread *thread = thread_acquire_for(RECORD_USER);
 	if (UNLIKELY(!thread))
 		return;
-	struct region region = region_load(handle);
+	struct region_ids region = region_load(handle);
 	if (UNLIKELY(region.inner != KNOWN || !thread_leave(thread, region.outer, clock_ticks())))
 		complain(region);
 	thread_release(thread);

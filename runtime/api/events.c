@@ -4,8 +4,8 @@
 
 #include "runtime/api/include/tracecc.h"
 #include "runtime/common/name.h"
-#include "runtime/core/process/say.h"
 #include "runtime/core/record/thread.h"
+#include "runtime/core/run/say.h"
 
 enum {
 	/* Where types go that cannot keep their number. */

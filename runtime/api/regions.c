@@ -3,8 +3,9 @@
 
 #include "runtime/api/include/tracecc.h"
 #include "runtime/core/code/code.h"
-#include "runtime/core/process/say.h"
+#include "runtime/core/process/process.h"
 #include "runtime/core/record/thread.h"
+#include "runtime/core/run/say.h"
 
 enum { PLACE_BITS = 12 };
 

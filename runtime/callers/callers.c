@@ -1,13 +1,14 @@
 /* callers.c: TRACECC_CALLERS at MPI calls. One level is the return address, and needs no unwinding. */
-#include "runtime/core/record/callers.h"
+#include "runtime/callers/hooks.h"
 
 #include "runtime/common/stack.h"
+#include "runtime/core/process/process.h"
 
 static uint32_t depth;
 
 static void record(struct thread *thread, const void *caller)
 {
-	if (thread->paused || process_mutes(MUTED_CALLERS))
+	if (thread->paused || recording_mutes(MUTED_CALLERS))
 		return;
 	uint32_t type = TYPE_CALLER + depth - 1;
 	struct stack_frame frame = {.pc = (uintptr_t)caller};
@@ -24,5 +25,5 @@ __attribute__((constructor)) static void start(void)
 	depth = process_settings()->callers;
 	callers_hook = depth ? record : NULL;
 	if (depth > 1)
-		process_observe(&observer);
+		observer_add(&observer);
 }

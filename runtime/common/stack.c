@@ -3,8 +3,8 @@
 #include <pthread.h>
 
 #include "runtime/core/code/code.h"
-#include "runtime/core/code/handler.h"
 #include "runtime/core/system/pages.h"
+#include "runtime/core/unwind/handler.h"
 
 enum { KNOWN_RULES = 512, MOST_OWN_FRAMES = 8 };
 

@@ -5,8 +5,8 @@
 #ifndef RUNTIME_COMMON_STACK_H
 #define RUNTIME_COMMON_STACK_H
 
-#include "runtime/core/code/frame.h"
 #include "runtime/core/record/thread.h"
+#include "runtime/core/unwind/frame.h"
 
 /* For an observer. A thread that has not begun has no callers. */
 void stack_begin(struct thread *thread);

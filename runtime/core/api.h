@@ -8,7 +8,8 @@
 /* Another public name for a function, such as a Fortran form that takes the same arguments. */
 #define ALIAS(name, function) PUBLIC extern __typeof__(function) name __attribute__((alias(#function)))
 
-/* Follows the declaration of something that sources of events use. They may be in other libraries than the core. */
+/* Follows the declaration of something that sources of events use. They may be in other libraries than the core.
+ * The exported name stays when the C name changes: plug-ins are loaded into programs with an earlier release's core. */
 #define CORE_API(name) __asm__("tracecc_core_" #name) PUBLIC
 
 /* Never allocates, so it is safe in signal handlers and inside malloc. */

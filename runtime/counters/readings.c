@@ -2,13 +2,14 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "runtime/core/code/handler.h"
-#include "runtime/core/process/say.h"
-#include "runtime/core/record/counters.h"
-#include "runtime/core/system/aside.h"
-#include "runtime/core/system/duration.h"
-#include "runtime/core/system/lock.h"
+#include "runtime/core/process/process.h"
+#include "runtime/core/run/say.h"
+#include "runtime/core/system/clock.h"
+#include "runtime/core/system/hold.h"
+#include "runtime/core/system/own_stack.h"
 #include "runtime/core/system/pages.h"
+#include "runtime/core/unwind/handler.h"
+#include "runtime/counters/hooks.h"
 #include "runtime/counters/sets.h"
 
 enum { NEWEST, OLDER, HELD, KEPT_READINGS };
@@ -97,7 +98,7 @@ static void change_set(struct counter_reader *reader, const struct counter_set *
 		struct hold hold;
 		hold_begin(&hold);
 		reader->set = set;
-		aside_run(start_set, reader);
+		own_stack_run(start_set, reader);
 		hold_end(&hold);
 	}
 	if (set != reader->shown_set)
@@ -107,7 +108,7 @@ static void change_set(struct counter_reader *reader, const struct counter_set *
 HOT_INLINE void record(struct counter_reader *reader, const struct counter_values *counts)
 {
 	const struct counter_set *set = reader->set;
-	if (process_mutes(MUTED_COUNTERS)) {
+	if (recording_mutes(MUTED_COUNTERS)) {
 		reader->last = *counts;
 		return;
 	}
@@ -255,16 +256,17 @@ __attribute__((constructor)) static void start(void)
 	static struct observer observer = {.thread_begin = begin};
 	const struct settings *settings = process_settings();
 	sets_parse(&sets, settings->counters);
-	process_observe(&observer);
+	observer_add(&observer);
 	if (!sets.count)
 		return;
 
 	const char *rotation = getenv("TRACECC_ROTATE");
 	rotation_is_chosen = rotation && *rotation;
-	rotation_ticks = duration_ticks(settings->rotate);
+	rotation_ticks = clock_ticks_in(settings->rotate);
 	first_ticks = clock_ticks();
 	observer.boundary = at_boundary;
 	observer.thread_end = end;
 	observer.finish = finish;
 	counter_hooks = &hooks;
+	observer.rehearse = keep;
 }

@@ -5,8 +5,8 @@
 
 #include "runtime/common/perf/lookup.h"
 #include "runtime/common/perf/papi.h"
-#include "runtime/core/process/say.h"
 #include "runtime/core/record/definition.h"
+#include "runtime/core/run/say.h"
 
 #define SEPARATORS ", \t\r\n"
 

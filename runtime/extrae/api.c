@@ -6,14 +6,15 @@
 
 #include "base/hash.h"
 #include "runtime/api/include/tracecc.h"
+#include "runtime/callers/hooks.h"
 #include "runtime/common/name.h"
 #include "runtime/core/code/code.h"
 #include "runtime/core/process/job.h"
-#include "runtime/core/process/say.h"
+#include "runtime/core/process/process.h"
 #include "runtime/core/process/window.h"
-#include "runtime/core/record/callers.h"
-#include "runtime/core/record/counters.h"
 #include "runtime/core/record/thread.h"
+#include "runtime/core/run/say.h"
+#include "runtime/counters/hooks.h"
 #include "runtime/extrae/include/extrae.h"
 #include "runtime/extrae/locations.h"
 
@@ -194,17 +195,17 @@ void Extrae_set_tracing_tasks(unsigned from, unsigned to)
 static void switch_source(enum record source, bool on)
 {
 	if (!on)
-		process_ignored |= source;
-	else if (process_records(RECORD_USER))
-		process_ignored &= ~(process_settings()->record & source);
+		recording_ignored |= source;
+	else if (recording_includes(RECORD_USER))
+		recording_ignored &= ~(process_settings()->record & source);
 }
 
 void Extrae_set_options(int options)
 {
 	bool shows_mpi = options & EXTRAE_MPI_OPTION && process_settings()->record & RECORD_MPI;
-	process_muted = (shows_mpi ? 0U : MUTED_MPI) | (options & EXTRAE_CALLER_OPTION ? 0U : MUTED_CALLERS) |
-	                (options & EXTRAE_HWC_OPTION ? 0U : MUTED_COUNTERS) |
-	                (options & EXTRAE_SAMPLING_OPTION ? 0U : MUTED_SAMPLES);
+	recording_muted = (shows_mpi ? 0U : MUTED_MPI) | (options & EXTRAE_CALLER_OPTION ? 0U : MUTED_CALLERS) |
+	                  (options & EXTRAE_HWC_OPTION ? 0U : MUTED_COUNTERS) |
+	                  (options & EXTRAE_SAMPLING_OPTION ? 0U : MUTED_SAMPLES);
 	switch_source(RECORD_OPENMP, options & EXTRAE_OMP_OPTION);
 	switch_source(RECORD_PTHREAD, options & EXTRAE_PTHREAD_OPTION);
 }

@@ -6,8 +6,9 @@
 
 #include "runtime/api/include/tracecc.h"
 #include "runtime/common/name.h"
-#include "runtime/core/process/say.h"
+#include "runtime/core/process/process.h"
 #include "runtime/core/record/thread.h"
+#include "runtime/core/run/say.h"
 
 #define BLANKS " \t\r\n"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -123,9 +124,9 @@ __attribute__((constructor)) static void read_labels(void)
 {
 	const char *path = getenv("EXTRAE_LABELS");
 	process_settings();
-	if (!path || !*path || process_ignored == ~0U)
+	if (!path || !*path || recording_ignored == ~0U)
 		return;
-	if (!process_records(RECORD_USER)) {
+	if (!recording_includes(RECORD_USER)) {
 		say_once("labels", "EXTRAE_LABELS is ignored, since TRACECC_RECORD leaves user events out.");
 		return;
 	}

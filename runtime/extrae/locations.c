@@ -6,8 +6,8 @@
 #include "runtime/api/include/tracecc.h"
 #include "runtime/common/name.h"
 #include "runtime/core/code/code.h"
-#include "runtime/core/process/say.h"
 #include "runtime/core/record/thread.h"
+#include "runtime/core/run/say.h"
 
 enum { MOST_PAIRS = 64, MOST_FUNCTIONS = 1 << 14, MOST_ON_A_LINE = 64 };
 

@@ -1,4 +1,4 @@
-tracecc_runtime_module(functions SOURCES address.c hooks.c jumps.c jump_target.c throttle.c OBJECTS regions)
+tracecc_runtime_module(functions SOURCES address.c hooks.c jumps.c jump_target.c throttle.c)
 tracecc_install_files(include/tracecc include/tracecc/functions.h)
 
 add_library(tracecc-forwarders STATIC forwarders.c)

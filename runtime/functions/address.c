@@ -18,7 +18,7 @@ static __attribute__((noinline)) bool is_of_c_library(const void *function)
 
 HOT_INLINE struct thread *acquire(const void *function)
 {
-	if (!process_records(RECORD_USER))
+	if (!recording_includes(RECORD_USER))
 		return NULL;
 	return LIKELY(thread_self) || !is_of_c_library(function) ? thread_acquire() : NULL;
 }

@@ -1,11 +1,11 @@
 /* hooks.c: what --trace-functions calls, from C, C++ and Fortran. */
-#include "pomp2/region.h"
+#include "runtime/core/code/region.h"
 #include "runtime/functions/include/tracecc/functions.h"
 #include "runtime/functions/throttle.h"
 
 static __attribute__((noinline)) uint32_t define(void **handle, const char *text, size_t length)
 {
-	return region_store(handle, (struct region){region_define_named(text, length), 0}).outer;
+	return region_store(handle, (struct region_ids){region_define_named(text, length), 0}).outer;
 }
 
 HOT_INLINE void enter(void **handle, const char *text, size_t length)

@@ -1,6 +1,6 @@
 #include "runtime/functions/jumps.h"
 
-#include "runtime/core/process/say.h"
+#include "runtime/core/run/say.h"
 #include "runtime/functions/jump_target.h"
 #include "runtime/functions/throttle.h"
 
@@ -23,7 +23,7 @@ static uint64_t current_stack(void)
 /* It gives no row to a thread that has none. */
 static struct thread *acquire(void)
 {
-	if (!thread_self || !process_records(RECORD_USER))
+	if (!thread_self || !recording_includes(RECORD_USER))
 		return NULL;
 	thread_is_preempted = false;
 	return thread_acquire();
@@ -32,7 +32,7 @@ static struct thread *acquire(void)
 /* Whether a signal handler has interrupted an event, or the tracer itself is calling. */
 static bool is_within_event(void)
 {
-	return !thread_self && thread_has_row() && process_records(RECORD_USER);
+	return !thread_self && thread_has_row() && recording_includes(RECORD_USER);
 }
 
 /* Only a stack that is about to be left, or a fiber's, can be resumed without its frames being open. */
@@ -93,7 +93,7 @@ static void wait_for_preempted(void)
 
 void tracecc_before_setjmp(const void *buffer)
 {
-	struct jump_target *target = process_records(RECORD_USER) ? jump_target_get(buffer) : NULL;
+	struct jump_target *target = recording_includes(RECORD_USER) ? jump_target_get(buffer) : NULL;
 	if (!target)
 		return;
 	struct thread *thread = is_within_event() && !thread_hidden ? thread_acquire() : acquire();
@@ -107,7 +107,7 @@ void tracecc_before_setjmp(const void *buffer)
 
 void tracecc_before_longjmp(const void *buffer)
 {
-	const struct jump_target *target = process_records(RECORD_USER) ? jump_target_find(buffer) : NULL;
+	const struct jump_target *target = recording_includes(RECORD_USER) ? jump_target_find(buffer) : NULL;
 	if (!target || !target->stack)
 		return;
 	if (!is_within_event()) {
@@ -122,7 +122,7 @@ void tracecc_before_longjmp(const void *buffer)
 
 void tracecc_before_swapcontext(const void *from, const void *to)
 {
-	if (!process_records(RECORD_USER))
+	if (!recording_includes(RECORD_USER))
 		return;
 	const struct jump_target *target = jump_target_find(to);
 	if (from == self.last_from && to == self.last_to && target && target->stack == current_stack())
@@ -181,7 +181,7 @@ static __attribute__((noinline)) void make_unchanged(context_maker *make, uconte
 
 void tracecc_makecontext(context_maker *make, ucontext_t *context, void (*function)(void), int count, va_list arguments)
 {
-	struct jump_target *target = process_records(RECORD_USER) ? jump_target_get(context) : NULL;
+	struct jump_target *target = recording_includes(RECORD_USER) ? jump_target_get(context) : NULL;
 	if (target) {
 		target->stack = ++last_stack;
 		target->depth = target->kept = target->call_words = 0;

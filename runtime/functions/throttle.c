@@ -2,10 +2,11 @@
 
 #include <pthread.h>
 
-#include "runtime/core/process/say.h"
+#include "runtime/core/process/process.h"
 #include "runtime/core/process/window.h"
-#include "runtime/core/system/duration.h"
-#include "runtime/core/system/lock.h"
+#include "runtime/core/run/say.h"
+#include "runtime/core/system/clock.h"
+#include "runtime/core/system/hold.h"
 #include "runtime/core/system/pages.h"
 
 enum {
@@ -64,8 +65,8 @@ void throttle_judge(const struct thread *thread, struct function_stats *stats)
 	const struct settings *settings = process_settings();
 	/* A window counts the entries of its region, which may be this function. */
 	if (settings->throttle && !window_follows_region(settings) && !thread->paused) {
-		grown_ticks = duration_ticks(GROWN_NS);
-		if (stats->ticks / THROTTLE_WINDOW < duration_ticks(thread->observed ? TINY_OBSERVED_NS : TINY_NS))
+		grown_ticks = clock_ticks_in(GROWN_NS);
+		if (stats->ticks / THROTTLE_WINDOW < clock_ticks_in(thread->observed ? TINY_OBSERVED_NS : TINY_NS))
 			throttle(thread, stats);
 	}
 	stats->ticks = stats->calls = 0;
@@ -201,5 +202,5 @@ static void finish(void)
 __attribute__((constructor(102))) static void observe(void)
 {
 	static struct observer observer = {.thread_end = end_thread, .finish = finish};
-	process_observe(&observer);
+	observer_add(&observer);
 }

@@ -53,7 +53,7 @@ HOT_INLINE struct function_stats *throttle_stats(const struct thread *thread, ui
 
 HOT_INLINE bool throttle_shows_calls(const struct thread *thread)
 {
-	return !thread->paused && thread->mode != MODE_BURST;
+	return !thread->paused && row_keeps_calls(thread);
 }
 
 HOT_INLINE void throttle_count(struct thread *thread, uint32_t id, struct function_stats *stats)

@@ -5,7 +5,7 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
-#include "runtime/core/code/image.h"
+#include "runtime/core/unwind/image.h"
 
 /* On any other processor, objects appear to have no references. */
 #if defined(__x86_64__)

@@ -7,8 +7,9 @@
 
 #include "base/library.h"
 #include "runtime/core/process/job.h"
-#include "runtime/core/process/say.h"
+#include "runtime/core/process/process.h"
 #include "runtime/core/record/thread.h"
+#include "runtime/core/run/say.h"
 
 /* The modules with MPI's wrappers, each with a symbol by which it is known. */
 enum language { LANGUAGE_C, LANGUAGE_FORTRAN, LANGUAGE_NONE };
@@ -233,7 +234,7 @@ static void report_unseen_mpi(void)
 {
 	struct object object;
 	int initialized = false;
-	if (job_was_joined() || launch_rank != 0 || !process_records(RECORD_MPI))
+	if (job_was_joined() || launch_rank != 0 || !recording_includes(RECORD_MPI))
 		return;
 	FOR_EACH_OBJECT (object)
 		if (strcmp(object.soname, MPI_SONAME) == 0 && object_is_ready(&object))
@@ -260,7 +261,7 @@ __attribute__((constructor(101))) static void program_starts(void)
 		         "from the trace; export those in share/tracecc/exported-symbols.list.");
 	process_settings();
 	launch_rank = process_rank();
-	process_observe(&observer);
+	observer_add(&observer);
 	/* For the objects that did not call library_starts. */
 	rebind_all();
 }

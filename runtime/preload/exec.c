@@ -8,8 +8,9 @@
 #include <unistd.h>
 
 #include "runtime/core/process/exit.h"
+#include "runtime/core/process/process.h"
 #include "runtime/core/process/relaunch.h"
-#include "runtime/core/process/say.h"
+#include "runtime/core/run/say.h"
 #include "runtime/preload/intercept.h"
 #include "runtime/preload/preload.h"
 
@@ -50,7 +51,7 @@ static void prepare(const char *file, bool searches, char *const *argv, char *co
 		const char *folder = preload_folder(&length);
 		if (!process_has_begun() && argv)
 			relaunch_exec(folder, length, path, argv, envp);
-		if (process_ignored != ~0U)
+		if (recording_ignored != ~0U)
 			say_once("exec", "the trace ends where the program replaces itself by %s, which is not traced.",
 			         file);
 		exit_before_exec();
@@ -127,7 +128,7 @@ EXEC_LIST(execle, false, va_arg(rest, char *const *))
 /* It may come from a signal handler, where no merge is safe. */
 static void explain_abrupt_end(void)
 {
-	if (!preload_is_traced() || process_ignored == ~0U)
+	if (!preload_is_traced() || recording_ignored == ~0U)
 		return;
 	say_once("_exit", "the program ends with _exit, so no trace is written%s.",
 	         process_has_begun() ? "; traceprv merge on its .spool folder makes it" : ", and no event was seen");

@@ -47,7 +47,7 @@ extern _Atomic unsigned intercept_sources PRELOAD_API(intercept_sources);
 
 HOT_INLINE bool intercept_wants(enum record source)
 {
-	return atomic_load_explicit(&intercept_sources, memory_order_relaxed) & source && process_records(source);
+	return atomic_load_explicit(&intercept_sources, memory_order_relaxed) & source && recording_includes(source);
 }
 
 /* Whether the thread is in a call of the tracer's or of MPI's, or works for them. */

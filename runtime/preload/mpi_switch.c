@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <stdio.h>
 
-#include "runtime/core/process/say.h"
+#include "runtime/core/run/say.h"
 #include "runtime/loader/object.h"
 #include "runtime/preload/intercept.h"
 #include "runtime/preload/preload.h"
@@ -93,3 +93,4 @@ static __attribute__((noinline)) mpi_function *choose(const char *module, const 
 		return function(ARGUMENTS);                                          \
 	}
 #include "mpi_names.h"
+#include "runtime/core/process/process.h"

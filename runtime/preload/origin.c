@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "runtime/core/code/image.h"
+#include "runtime/core/unwind/image.h"
 
 _Atomic uintptr_t origin_pages[ORIGIN_PAGES];
 

@@ -6,11 +6,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "runtime/core/code/image.h"
 #include "runtime/core/process/job.h"
 #include "runtime/core/process/plugins.h"
-#include "runtime/core/process/say.h"
-#include "runtime/core/process/unseen.h"
+#include "runtime/core/process/process.h"
+#include "runtime/core/process/untraced_threads.h"
+#include "runtime/core/run/say.h"
+#include "runtime/core/unwind/image.h"
 #include "runtime/preload/intercept.h"
 #include "runtime/preload/role.h"
 #include "settings/tracerun.h"
@@ -49,7 +50,7 @@ static bool has_sanitizer_within(void)
 
 static void notice_openmp_library(void)
 {
-	if (!process_records(RECORD_OPENMP) || intercept_find_global("POMP2_Parallel_fork"))
+	if (!recording_includes(RECORD_OPENMP) || intercept_find_global("POMP2_Parallel_fork"))
 		return;
 	lacks_openmp = true;
 	say_once("openmp",
@@ -124,7 +125,7 @@ static void explain_gaps(void)
 	bool follows_threads =
 		intercept_sources || preload_measures_threads || intercept_find_global("POMP2_Parallel_fork");
 	if (!lacks_team && !follows_threads)
-		unseen_note_threads();
+		untraced_threads_note();
 	thread_release(thread);
 }
 
@@ -144,7 +145,7 @@ static void start_program(void)
 	check_restart();
 	spare_children();
 	traced_pid = getpid();
-	process_observe(&observer);
+	observer_add(&observer);
 	if (intercept_find_global("omp_get_thread_num"))
 		notice_openmp_library();
 

@@ -119,7 +119,7 @@ static struct thread_creation begin_creation(any_function *routine, void *argume
 		preload_start();
 	if (!has_seen_worker && origin_of(caller) == ORIGIN_OPENMP && !atomic_exchange(&has_seen_worker, true))
 		preload_notice_openmp();
-	if (!(intercept_sources & ~process_ignored) && !preload_measures_threads)
+	if (!(intercept_sources & ~recording_ignored) && !preload_measures_threads)
 		return (struct thread_creation){0};
 
 	enum origin origin = origin_of_thread(caller);

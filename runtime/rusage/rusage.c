@@ -2,10 +2,10 @@
 #include <malloc.h>
 #include <sys/resource.h>
 
-#include "runtime/core/code/handler.h"
 #include "runtime/core/record/thread.h"
-#include "runtime/core/system/duration.h"
-#include "runtime/core/system/lock.h"
+#include "runtime/core/system/clock.h"
+#include "runtime/core/system/hold.h"
+#include "runtime/core/unwind/handler.h"
 
 enum { PERIOD_NS = 10000000 };
 
@@ -106,6 +106,6 @@ __attribute__((constructor)) static void start(void)
 {
 	static struct observer observer = {
 		.thread_begin = begin, .thread_end = end, .boundary = at_boundary, .finish = finish};
-	period = duration_ticks(PERIOD_NS);
-	process_observe(&observer);
+	period = clock_ticks_in(PERIOD_NS);
+	observer_add(&observer);
 }

@@ -3,9 +3,10 @@
 #include <ucontext.h>
 
 #include "runtime/common/stack.h"
-#include "runtime/core/process/say.h"
-#include "runtime/core/record/counters.h"
+#include "runtime/core/process/process.h"
+#include "runtime/core/run/say.h"
 #include "runtime/core/system/signals.h"
+#include "runtime/counters/hooks.h"
 #include "runtime/sampling/alarm.h"
 #include "runtime/sampling/thread_scan.h"
 #include "runtime/sampling/unsafe_code.h"
@@ -38,7 +39,7 @@ static void take_sample(struct stack_frame *frame)
 	struct thread *thread = thread_acquire();
 	if (!thread)
 		return;
-	if (!thread->paused && !process_mutes(MUTED_SAMPLES)) {
+	if (!thread->paused && !recording_mutes(MUTED_SAMPLES)) {
 		thread_mark(thread, 0, clock_ticks());
 		counters_read(thread);
 		stack_record(thread, frame, 1 + depth, TYPE_SAMPLE + depth);
@@ -148,5 +149,5 @@ __attribute__((constructor)) static void start(void)
 		say_once("sampling", "TRACECC_SAMPLING is ignored, and the rest is recorded: %s%s%s.",
 		         settings->sampling.counter, *settings->sampling.counter ? ": " : "", failure);
 	else
-		process_observe(&observer);
+		observer_add(&observer);
 }

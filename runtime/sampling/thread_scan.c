@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "runtime/common/perf/kernel_event.h"
-#include "runtime/core/process/helper.h"
+#include "runtime/core/record/background.h"
 #include "runtime/sampling/alarm.h"
 
 /* The threads that MPI and drivers keep for themselves mostly sleep, and so get no row. */
@@ -93,7 +93,7 @@ static void drop_unwanted(void)
 static void scan(void)
 {
 	thread_scan_skip(true);
-	while (helper_sleep(ROUND_NS)) {
+	while (background_sleep(ROUND_NS)) {
 		list_threads();
 		drop_unwanted();
 	}
@@ -102,7 +102,7 @@ static void scan(void)
 
 void thread_scan_start(void)
 {
-	helper_start(scan);
+	background_start(scan);
 }
 
 bool thread_scan_has_sent(const siginfo_t *signal)

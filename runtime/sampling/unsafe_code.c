@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/core/code/image.h"
+#include "runtime/core/unwind/image.h"
 
 enum { MOST_RANGES = 16 };
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "pomp2/description.h"
+#include "runtime/core/code/description.h"
 #include "test/harness/unit.h"
 
 enum { ROUNDS = 50000, MAX_PIECES = 12, TEXT_BYTES = 512 };
@@ -42,7 +42,7 @@ TEST(any_string_gives_a_name_or_a_type_or_a_fault)
 		char *exact = malloc(length);
 		for (size_t i = 0; i < length; i++)
 			exact[i] = text[i];
-		struct description description;
+		struct region_description description;
 		const char *fault = description_parse(&description, exact, length);
 		assert_true(fault || *description.name || *description.type);
 		assert_true(!fault || (!*description.file && !description.line));
@@ -62,7 +62,7 @@ TEST(names_and_paths_come_back_whole)
 			continue;
 		snprintf(text, sizeof text, "0*regionType=userRegion*sscl=%s:%d:9*userRegionName=%s**", file, round,
 		         name);
-		struct description description;
+		struct region_description description;
 		assert_null(description_parse(&description, text, SIZE_MAX));
 		assert_string_equal(description.name, name);
 		assert_string_equal(description.file, file);

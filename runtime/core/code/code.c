@@ -1,9 +1,9 @@
 #include "runtime/core/code/code.h"
 
 #include "base/hash.h"
-#include "runtime/core/code/image.h"
-#include "runtime/core/system/aside.h"
-#include "runtime/core/system/lock.h"
+#include "runtime/core/system/hold.h"
+#include "runtime/core/system/own_stack.h"
+#include "runtime/core/unwind/image.h"
 
 enum { ANSWER_BITS = 14, BINARY_PLACES = 1024 };
 
@@ -39,7 +39,7 @@ static uint32_t define_aside(void (*define)(void *request), const void *subject)
 	struct request request = {subject, 0};
 	struct hold hold;
 	hold_begin(&hold);
-	aside_run(define, &request);
+	own_stack_run(define, &request);
 	hold_end(&hold);
 	return request.id;
 }

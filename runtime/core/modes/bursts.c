@@ -1,10 +1,10 @@
 #include "runtime/core/modes/bursts.h"
 
-#include "runtime/core/process/say.h"
+#include "runtime/core/files/spool.h"
 #include "runtime/core/process/state.h"
 #include "runtime/core/record/rows.h"
-#include "runtime/core/record/spool.h"
-#include "runtime/core/system/lock.h"
+#include "runtime/core/run/say.h"
+#include "runtime/core/system/hold.h"
 #include "runtime/core/system/pages.h"
 
 static uint64_t *outputs[PARAVER_MAX_ROWS];
@@ -47,14 +47,14 @@ static struct burst_meaning meaning_of(void *unused, uint32_t id)
 static bool spool(struct thread *thread, const struct burst_pass *pass)
 {
 	struct hold hold;
-	lock_take(&hold);
+	hold_lock(&hold);
 	if (!pass->words) {
 		say_once("stopped", "no memory for burst mode; recording stopped and the program goes on.");
 		state_stop(CUT_STOPPED);
 	}
 	bool spooled = pass->words && (state.phase == PHASE_STOPPED || spool_admits(8 * pass->count)) &&
 	               rows_spool_words(thread, pass->words, pass->count, 0);
-	lock_give(&hold);
+	hold_unlock(&hold);
 	return spooled;
 }
 

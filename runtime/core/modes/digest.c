@@ -119,13 +119,13 @@ static bool change_mode(struct thread *thread, uint64_t burst_ns, uint64_t ticks
 	struct hold row_hold, hold;
 	digest_lock(thread, &row_hold);
 	bool closed = thread->mode != MODE_BURST || take_block(thread, &(struct burst_end){.ticks = ticks});
-	lock_take(&hold);
+	hold_lock(&hold);
 	bool changes = closed && state.phase == PHASE_RECORDING && rows_spool(thread, false);
 	if (changes) {
 		block_reset(thread);
 		set_mode(thread, burst_ns);
 	}
-	lock_give(&hold);
+	hold_unlock(&hold);
 	digest_unlock(thread, &row_hold);
 	return changes;
 }
@@ -166,12 +166,12 @@ void process_keep_bursts(uint64_t shortest_ns)
 		return;
 	struct thread *self = thread_acquire_unsettled();
 	struct hold hold;
-	lock_take(&hold);
+	hold_lock(&hold);
 	has_switched |= state.phase == PHASE_RECORDING && shortest_ns != digest_burst_ns;
 	digest_burst_ns = shortest_ns;
 	for (struct thread *thread = rows_first(); thread; thread = thread->next)
 		thread->attention = true;
-	lock_give(&hold);
+	hold_unlock(&hold);
 	if (self && thread_attend(self))
 		thread_release(self);
 }

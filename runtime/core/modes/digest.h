@@ -4,7 +4,7 @@
 #define RUNTIME_CORE_MODES_DIGEST_H
 
 #include "runtime/core/record/thread.h"
-#include "runtime/core/system/lock.h"
+#include "runtime/core/system/hold.h"
 
 /* The threshold that rows should have, in nanoseconds; 0 for detail. */
 extern _Atomic uint64_t digest_burst_ns;

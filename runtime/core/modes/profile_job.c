@@ -8,12 +8,12 @@
 
 #include "base/memory.h"
 #include "profile/files.h"
+#include "runtime/core/files/spool.h"
 #include "runtime/core/modes/process_profile.h"
-#include "runtime/core/process/helper.h"
-#include "runtime/core/process/say.h"
 #include "runtime/core/process/state.h"
+#include "runtime/core/record/background.h"
 #include "runtime/core/record/rows.h"
-#include "runtime/core/record/spool.h"
+#include "runtime/core/run/say.h"
 #include "spool/folder.h"
 
 /* They come often at first, so that a kill never costs more than half the run. */
@@ -47,7 +47,7 @@ static bool write_snapshot(bool is_last)
 
 void profile_job_keep_snapshots(void)
 {
-	for (unsigned elapsed = 0, wait = 1; helper_sleep(wait * HELPER_SECOND);) {
+	for (unsigned elapsed = 0, wait = 1; background_sleep(wait * CLOCK_SECOND);) {
 		pthread_mutex_lock(&snapshot_lock);
 		if (!is_over)
 			write_snapshot(false);

@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
+#include "runtime/core/files/spool.h"
 #include "runtime/core/process/state.h"
-#include "runtime/core/record/spool.h"
 #include "runtime/core/system/clock.h"
-#include "runtime/core/system/lock.h"
+#include "runtime/core/system/hold.h"
 
 enum { ROUND_TRIPS = 16 };
 
@@ -79,9 +79,9 @@ static void record(uint64_t offset)
 	struct spool_instant now = clock_instant();
 	now.ns += offset;
 	struct hold hold;
-	lock_take(&hold);
+	hold_lock(&hold);
 	spool_append(&(struct spool_chunk_parts){CHUNK_CLOCK_SYNC, &now, .fixed_bytes = sizeof now});
-	lock_give(&hold);
+	hold_unlock(&hold);
 }
 
 void clock_sync(struct transport *transport)

@@ -5,9 +5,9 @@
 #include "runtime/core/process/job.h"
 #include "runtime/core/process/state.h"
 #include "runtime/core/process/streams.h"
-#include "runtime/core/system/aside.h"
 #include "runtime/core/system/freeze.h"
-#include "runtime/core/system/lock.h"
+#include "runtime/core/system/hold.h"
+#include "runtime/core/system/own_stack.h"
 #include "runtime/core/system/signals.h"
 
 /* Those that flushing a stream may raise. */
@@ -43,7 +43,7 @@ static void leave(void *is_exit)
 void exit_before_exec(void)
 {
 	if (job_is_open())
-		aside_run(leave, NULL);
+		own_stack_run(leave, NULL);
 }
 
 static void finish(void *unused)
@@ -54,7 +54,7 @@ static void finish(void *unused)
 	int error = errno;
 	uint64_t blocked = signals_block(SIGNALS_OF_WRITES);
 	streams_flush_c();
-	aside_run(leave, &(bool){true});
+	own_stack_run(leave, &(bool){true});
 	errno = error;
 	signals_restore(blocked);
 }

@@ -7,11 +7,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "runtime/core/process/say.h"
+#include "runtime/core/files/spool.h"
 #include "runtime/core/process/state.h"
-#include "runtime/core/record/spool.h"
 #include "runtime/core/record/thread.h"
-#include "runtime/core/system/lock.h"
+#include "runtime/core/run/say.h"
+#include "runtime/core/system/hold.h"
 
 #define UNTRACED "a process that the program forked goes on working, and is not traced"
 
@@ -59,7 +59,7 @@ static void leave_spool_to_parent(void)
 	state.finished = true;
 	spool_forget();
 	role = family && parent_recorded ? UNTRACED_CHILD : ORIGINAL;
-	process_ignored |= role == UNTRACED_CHILD ? ~(unsigned)(RECORD_USER | RECORD_OPENMP) : ~0U;
+	recording_ignored |= role == UNTRACED_CHILD ? ~(unsigned)(RECORD_USER | RECORD_OPENMP) : ~0U;
 	if (role == UNTRACED_CHILD) {
 		family->youngest = getpid();
 		family->arrivals++;
@@ -71,7 +71,7 @@ static void in_child(void)
 	struct hold hold;
 	hold_begin(&hold);
 	thread_forget();
-	if (lock_reset() && child_can_be_traced())
+	if (hold_reset_lock() && child_can_be_traced())
 		start_own_run();
 	else
 		leave_spool_to_parent();
@@ -91,7 +91,7 @@ bool fork_admits_event(void)
 		    "merge");
 	/* The return from fork itself may be an event. */
 	if (role == UNTRACED_CHILD && !thread_hidden) {
-		process_ignored = ~0U;
+		recording_ignored = ~0U;
 		family->has_worked = true;
 		if (speaks_for_family(&family->has_said_untraced))
 			say(UNTRACED " (process %d).", getpid());
@@ -121,6 +121,6 @@ static void report_children(void)
 void fork_watch(void)
 {
 	static struct observer observer = {.finish = report_children};
-	process_observe(&observer);
+	observer_add(&observer);
 	pthread_atfork(before_fork, NULL, in_child);
 }

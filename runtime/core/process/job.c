@@ -3,27 +3,27 @@
 #include <errno.h>
 #include <pthread.h>
 
+#include "runtime/core/files/spool.h"
 #include "runtime/core/process/clock_sync.h"
 #include "runtime/core/process/merging.h"
-#include "runtime/core/process/say.h"
 #include "runtime/core/process/state.h"
 #include "runtime/core/process/window.h"
-#include "runtime/core/record/spool.h"
 #include "runtime/core/record/thread.h"
-#include "runtime/core/system/lock.h"
+#include "runtime/core/run/say.h"
+#include "runtime/core/system/hold.h"
 
 static const char *why_alone = "the program ended without MPI_Finalize";
 
 static void identify(uint64_t run, uint32_t rank, uint32_t ranks)
 {
 	struct hold hold;
-	lock_take(&hold);
+	hold_lock(&hold);
 	state.identity.run = run;
 	state.identity.rank = rank;
 	state.identity.ranks = ranks;
 	if (spool_path())
 		spool_identify();
-	lock_give(&hold);
+	hold_unlock(&hold);
 }
 
 void job_join(struct transport *transport, const char *obstacle, int rank, int ranks, bool spawned)

@@ -7,13 +7,13 @@
 #include <unistd.h>
 
 #include "base/library.h"
+#include "runtime/core/files/spool.h"
 #include "runtime/core/modes/profile_job.h"
-#include "runtime/core/process/say.h"
 #include "runtime/core/process/state.h"
 #include "runtime/core/process/streams.h"
-#include "runtime/core/record/spool.h"
-#include "runtime/core/system/aside.h"
+#include "runtime/core/run/say.h"
 #include "runtime/core/system/child.h"
+#include "runtime/core/system/own_stack.h"
 #include "runtime/libc/system_call.h"
 #include "runtime/merger/merger.h"
 #include "spool/folder.h"
@@ -122,7 +122,7 @@ static void merge(void *transport)
 void merging_run(struct transport *transport)
 {
 	flush_streams();
-	aside_run(merge, transport);
+	own_stack_run(merge, transport);
 }
 
 static void combine_profiles(void *transport)
@@ -134,7 +134,7 @@ void merging_combine_profiles(struct transport *transport)
 {
 	flush_streams();
 	if (!state.is_ending) {
-		aside_run(combine_profiles, transport);
+		own_stack_run(combine_profiles, transport);
 		return;
 	}
 	const char *snapshot = profile_job_leave();
@@ -163,5 +163,5 @@ static void skip(void *why)
 
 void merging_skip(const char *why)
 {
-	aside_run(skip, (void *)why);
+	own_stack_run(skip, (void *)why);
 }

@@ -8,11 +8,11 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "runtime/core/files/spool.h"
 #include "runtime/core/process/state.h"
 #include "runtime/core/record/rows.h"
-#include "runtime/core/record/spool.h"
-#include "runtime/core/system/aside.h"
-#include "runtime/core/system/lock.h"
+#include "runtime/core/system/hold.h"
+#include "runtime/core/system/own_stack.h"
 
 enum { MOST_THREADS_A_CORE = 8 };
 
@@ -104,17 +104,17 @@ void placement_follow(struct thread *thread)
 static void look_at(struct thread *thread)
 {
 	struct hold hold;
-	lock_take(&hold);
+	hold_lock(&hold);
 	thread->tid = gettid();
 	record_cpus(thread);
-	lock_give(&hold);
+	hold_unlock(&hold);
 }
 
 static void begin(struct thread *thread)
 {
 	static _Atomic bool has_noted;
 	if (!atomic_exchange(&has_noted, true))
-		aside_run(note_run, NULL);
+		own_stack_run(note_run, NULL);
 	look_at(thread);
 	placement_follow(thread);
 }
@@ -125,11 +125,11 @@ static void finish(void)
 	thread_report_loss();
 	struct thread *self = thread_acquire_unsettled();
 	struct hold hold;
-	lock_take(&hold);
+	hold_lock(&hold);
 	for (struct thread *thread = rows_first(); thread; thread = thread->next)
 		if (thread->in_use && thread->slot.order < ORDER_DEVICE && (thread->tid || !thread->row))
 			record_cpus(thread);
-	lock_give(&hold);
+	hold_unlock(&hold);
 	thread_release(self);
 }
 

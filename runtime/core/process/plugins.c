@@ -5,11 +5,9 @@
 
 #include "base/library.h"
 #include "runtime/core/process/relaunch.h"
-#include "runtime/core/process/say.h"
 #include "runtime/core/process/state.h"
 #include "runtime/core/process/window.h"
-#include "runtime/core/record/callers.h"
-#include "runtime/core/record/counters.h"
+#include "runtime/core/run/say.h"
 
 const struct counter_hooks *counter_hooks;
 void (*callers_hook)(struct thread *thread, const void *caller);

@@ -7,4 +7,9 @@
 /* Loads those that the settings ask for, once. Of two copies of the core in a process, this reaches the live one. */
 void plugins_load(void) CORE_API(plugins_load);
 
+/* Sources cannot link a plug-in, which may be absent. When these two start, they leave their entry points here. */
+struct thread;
+extern const struct counter_hooks *counter_hooks CORE_API(counter_hooks);
+extern void (*callers_hook)(struct thread *thread, const void *caller) CORE_API(callers_hook);
+
 #endif

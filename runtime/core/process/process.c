@@ -11,25 +11,24 @@
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/job_environment.h"
-#include "runtime/core/code/image.h"
+#include "runtime/core/files/spool.h"
 #include "runtime/core/modes/digest.h"
 #include "runtime/core/process/fork.h"
 #include "runtime/core/process/merging.h"
 #include "runtime/core/process/placement.h"
 #include "runtime/core/process/plugins.h"
-#include "runtime/core/process/say.h"
 #include "runtime/core/process/state.h"
 #include "runtime/core/record/block.h"
-#include "runtime/core/record/counters.h"
 #include "runtime/core/record/rows.h"
-#include "runtime/core/record/spool.h"
-#include "runtime/core/system/aside.h"
-#include "runtime/core/system/lock.h"
+#include "runtime/core/run/say.h"
+#include "runtime/core/system/hold.h"
+#include "runtime/core/system/own_stack.h"
+#include "runtime/core/unwind/image.h"
 #include "runtime/libc/libc.h"
 
 struct process_state state;
-_Atomic unsigned process_ignored;
-_Atomic unsigned process_muted;
+_Atomic unsigned recording_ignored;
+_Atomic unsigned recording_muted;
 
 const char *state_shown(const char *path)
 {
@@ -41,7 +40,7 @@ void state_stop(enum cut_short why)
 	if (state.phase == PHASE_STOPPED)
 		return;
 	state.phase = PHASE_STOPPED;
-	process_ignored = ~0U;
+	recording_ignored = ~0U;
 	if (rows_first())
 		rows_first()->slot.end = (struct spool_end){clock_instant(), why};
 	for (struct thread *thread = rows_first(); thread; thread = thread->next)
@@ -116,7 +115,7 @@ static void start(void *unused)
 {
 	(void)unused;
 	/* The C library's functions that are called here may be the program's own, and traced. */
-	process_ignored = ~0U;
+	recording_ignored = ~0U;
 	say_note_standard_error();
 	if (preload_declines && preload_declines()) {
 		state.finished = true;
@@ -140,8 +139,8 @@ static void start(void *unused)
 	identity->clock = clock_identity(state.host);
 	state_start_run(now);
 
-	process_muted = state.settings.record & RECORD_LIBC && !(state.settings.record & RECORD_MPI) ? MUTED_MPI : 0;
-	process_ignored = ~(state.settings.record | (process_muted ? RECORD_MPI : 0));
+	recording_muted = state.settings.record & RECORD_LIBC && !(state.settings.record & RECORD_MPI) ? MUTED_MPI : 0;
+	recording_ignored = ~(state.settings.record | (recording_muted ? RECORD_MPI : 0));
 	if (!choose_paths()) {
 		say_once("stopped", "the path of the output or the spool is too long; nothing is recorded.");
 		state_stop(CUT_STOPPED);
@@ -150,14 +149,14 @@ static void start(void *unused)
 		digest_burst_ns = state.settings.burst ? state.settings.burst : 1;
 	if (state.settings.mode == MODE_OFF)
 		state_stop(CUT_STOPPED);
-	process_observe(&placement_observer);
+	observer_add(&placement_observer);
 	fork_watch();
 	hold_end(&hold);
 }
 
 static void start_aside(void)
 {
-	aside_run(start, NULL);
+	own_stack_run(start, NULL);
 }
 
 const struct settings *process_settings(void)
@@ -177,7 +176,7 @@ bool process_has_begun(void)
 	return rows_first();
 }
 
-void process_observe(struct observer *observer)
+void observer_add(struct observer *observer)
 {
 	observer->next = state.observers;
 	state.observers = observer;
@@ -198,16 +197,19 @@ static void note_event_cost(void)
 {
 	enum { SAMPLES = 64, ATTEMPTS = 8 };
 	uint64_t least = UINT64_MAX;
+	const struct observer *observer = state.observers;
+	while (observer && !observer->rehearse)
+		observer = observer->next;
 	for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
 		volatile uint64_t readings[SAMPLES + 1];
 		for (int i = 0; i <= SAMPLES; i++)
-			readings[i] = counters_keep(clock_ticks());
+			readings[i] = observer ? observer->rehearse(clock_ticks()) : clock_ticks();
 		least = readings[SAMPLES] - readings[0] < least ? readings[SAMPLES] - readings[0] : least;
 	}
 	struct hold hold;
-	lock_take(&hold);
+	hold_lock(&hold);
 	double ticks = (double)least / SAMPLES + block_write_cost();
-	lock_give(&hold);
+	hold_unlock(&hold);
 	definition_note(TRACE_EVENT_COST_NOTE "%.0f ns", ticks / clock_ticks_per_ns());
 }
 
@@ -234,19 +236,19 @@ static void end_recording(void *unused)
 		note_event_cost();
 
 	struct hold hold;
-	lock_take(&hold);
+	hold_lock(&hold);
 	state_stop(state.exits_early ? CUT_EXITED : 0);
-	lock_give(&hold);
+	hold_unlock(&hold);
 	bool spooled = spool_path() && rows_first();
 	for (struct thread *thread = rows_first(); thread; thread = thread->next)
 		spooled &= digest_finish(thread);
 
-	lock_take(&hold);
+	hold_lock(&hold);
 	for (struct thread *thread = rows_first(); thread; thread = thread->next)
 		spooled = spooled && rows_spool(thread, true) && thread_spool_missed(thread);
 	if (spooled)
 		spool_close(&rows_first()->slot.end);
-	lock_give(&hold);
+	hold_unlock(&hold);
 }
 
 void process_end_recording(void)
@@ -254,5 +256,5 @@ void process_end_recording(void)
 	static _Atomic bool has_ended;
 	process_settings();
 	if (!state.finished && !atomic_exchange(&has_ended, true))
-		aside_run(end_recording, NULL);
+		own_stack_run(end_recording, NULL);
 }

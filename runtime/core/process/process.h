@@ -14,21 +14,21 @@ struct thread;
 const struct settings *process_settings(void) CORE_API(process_settings);
 
 /* The bits of the sources that are left out; all of them when nothing more will be recorded. */
-extern _Atomic unsigned process_ignored CORE_API(process_ignored);
+extern _Atomic unsigned recording_ignored CORE_API(process_ignored);
 
-HOT_INLINE bool process_records(enum record source)
+HOT_INLINE bool recording_includes(enum record source)
 {
-	return !(atomic_load_explicit(&process_ignored, memory_order_relaxed) & source);
+	return !(atomic_load_explicit(&recording_ignored, memory_order_relaxed) & source);
 }
 
 /* What is left out although its source stays at work. The MPI layer does so to keep later messages matched, and to
  * know which calls to the C library are MPI's own. */
 enum muted { MUTED_MPI = 1 << 0, MUTED_CALLERS = 1 << 1, MUTED_COUNTERS = 1 << 2, MUTED_SAMPLES = 1 << 3 };
-extern _Atomic unsigned process_muted CORE_API(process_muted);
+extern _Atomic unsigned recording_muted CORE_API(process_muted);
 
-HOT_INLINE bool process_mutes(enum muted what)
+HOT_INLINE bool recording_mutes(enum muted what)
 {
-	return UNLIKELY(atomic_load_explicit(&process_muted, memory_order_relaxed) & what);
+	return UNLIKELY(atomic_load_explicit(&recording_muted, memory_order_relaxed) & what);
 }
 
 /* Whether any thread has had a row. */
@@ -66,9 +66,11 @@ struct observer {
 	/* Just before recording ends, on a thread that is not acquired. */
 	void (*finish)(void);
 	struct observer *next;
+	/* Does the work of `boundary` and records nothing, so that its cost can be measured. Returns the time after. */
+	uint64_t (*rehearse)(uint64_t ticks);
 };
 
 /* Call it from a constructor, so that no thread has begun. */
-void process_observe(struct observer *observer) CORE_API(process_observe);
+void observer_add(struct observer *observer) CORE_API(process_observe);
 
 #endif

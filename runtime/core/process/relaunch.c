@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "runtime/core/process/process.h"
-#include "runtime/core/process/say.h"
+#include "runtime/core/run/say.h"
 #include "settings/tracerun.h"
 
 #pragma weak _DYNAMIC

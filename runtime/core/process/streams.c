@@ -6,7 +6,7 @@
 #include <stdio_ext.h>
 #include <time.h>
 
-#include "runtime/core/process/helper.h"
+#include "runtime/core/record/background.h"
 #include "runtime/core/record/thread.h"
 
 enum { NAP_NS = 50000, MOST_NAPS = 10000 };
@@ -44,7 +44,7 @@ static void flush_units(void)
 /* The flush waits for a unit that is in use, perhaps by the very statement that led here. So a helper does it. */
 void streams_flush_fortran(void)
 {
-	bool started = _gfortran_flush_i4 && helper_start(flush_units);
+	bool started = _gfortran_flush_i4 && background_start(flush_units);
 	for (int naps = 0; started && !units_are_flushed && naps < MOST_NAPS; naps++)
 		nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
 }

@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include "runtime/core/code/code.h"
-#include "runtime/core/process/helper.h"
-#include "runtime/core/process/say.h"
 #include "runtime/core/process/state.h"
-#include "runtime/core/system/lock.h"
+#include "runtime/core/record/background.h"
+#include "runtime/core/run/say.h"
+#include "runtime/core/system/hold.h"
 
 enum {
 	SECOND = 1000000000,
@@ -83,7 +83,7 @@ static uint64_t look(void)
 
 static void watch(void)
 {
-	for (uint64_t wait; (wait = look()) && helper_sleep(wait);)
+	for (uint64_t wait; (wait = look()) && background_sleep(wait);)
 		continue;
 }
 
@@ -92,7 +92,7 @@ static void start_watching(void)
 	struct hold hold;
 	hold_begin(&hold);
 	start_ns = clock_monotonic_ns();
-	if (look() && !helper_start(watch))
+	if (look() && !background_start(watch))
 		say_once("window", "no thread could be started for TRACECC_WINDOW; it stays as it is now.");
 	hold_end(&hold);
 }
@@ -128,7 +128,7 @@ void window_start(void)
 	window_choose_ranks(NULL);
 	if (window->kind == WINDOW_ALL)
 		return;
-	process_observe(&observer);
+	observer_add(&observer);
 	if (window->kind == WINDOW_PAUSED)
 		process_pause(true);
 	else if (window->kind == WINDOW_REGION)

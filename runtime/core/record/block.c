@@ -2,15 +2,15 @@
 
 #include <errno.h>
 
+#include "runtime/core/files/spool.h"
 #include "runtime/core/modes/digest.h"
 #include "runtime/core/process/placement.h"
 #include "runtime/core/process/state.h"
 #include "runtime/core/process/window.h"
 #include "runtime/core/record/nesting.h"
 #include "runtime/core/record/rows.h"
-#include "runtime/core/record/spool.h"
-#include "runtime/core/system/duration.h"
-#include "runtime/core/system/lock.h"
+#include "runtime/core/system/clock.h"
+#include "runtime/core/system/hold.h"
 #include "spool/burst/filter.h"
 
 /* The end of a block is kept for the start of the flush and its observers. */
@@ -34,7 +34,7 @@ static uint64_t *block_end(const struct thread *thread)
 
 static size_t room(const struct thread *thread)
 {
-	return (size_t)(block_end(thread) - thread_cursor(thread));
+	return (size_t)(block_end(thread) - row_cursor(thread));
 }
 
 void block_set_limit(struct thread *thread)
@@ -48,10 +48,10 @@ static void set_base(struct thread *thread, uint64_t ticks)
 	slot->instants[!slot->newest] = clock_instant();
 	slot->newest = !slot->newest;
 
-	uint64_t *cursor = thread_cursor(thread);
+	uint64_t *cursor = row_cursor(thread);
 	cursor[0] = spool_word(OP_BASE, 0, 0);
 	cursor[1] = thread->base = ticks;
-	thread_commit(thread, cursor + 2);
+	row_commit(thread, cursor + 2);
 	thread->span = !thread->span ? first_span : thread->span < longest_span ? 2 * thread->span : longest_span;
 }
 
@@ -59,9 +59,9 @@ static void write_event(struct thread *thread, enum spool_operation operation, u
 {
 	if (ticks - thread->base >= thread->span)
 		set_base(thread, ticks);
-	uint64_t *cursor = thread_cursor(thread);
+	uint64_t *cursor = row_cursor(thread);
 	*cursor = spool_word(operation, argument, ticks - thread->base);
-	thread_commit(thread, cursor + 1);
+	row_commit(thread, cursor + 1);
 }
 
 inline __attribute__((always_inline)) void block_tell_observers(struct thread *thread, uint64_t ticks,
@@ -78,8 +78,8 @@ inline __attribute__((always_inline)) void block_tell_observers(struct thread *t
 
 void block_reset(struct thread *thread)
 {
-	uint64_t words = (uint64_t)(thread_cursor(thread) - thread->slot.first);
-	thread_commit(thread, thread->slot.first);
+	uint64_t words = (uint64_t)(row_cursor(thread) - thread->slot.first);
+	row_commit(thread, thread->slot.first);
 	thread->slot.position += words;
 }
 
@@ -89,7 +89,7 @@ static bool empty_block(struct thread *thread)
 	if (thread->mode != MODE_TRACE)
 		return digest_empty_block(thread);
 	struct hold hold;
-	lock_take(&hold);
+	hold_lock(&hold);
 	uint64_t start = clock_ticks(), words = SPOOL_BLOCK_WORDS - room(thread);
 	bool emptied = state.phase == PHASE_RECORDING && spool_admits(8 * words) && rows_spool(thread, false);
 	if (emptied) {
@@ -97,7 +97,7 @@ static bool empty_block(struct thread *thread)
 		written_ticks += clock_ticks() - start;
 		written_words += words;
 	}
-	lock_give(&hold);
+	hold_unlock(&hold);
 	return emptied;
 }
 
@@ -129,7 +129,7 @@ static bool flush(struct thread *thread, uint64_t *ticks)
 		show_flush(thread, start);
 	bool emptied = empty_block(thread);
 	if (emptied && shown && thread->mode == MODE_BURST) {
-		shown = clock_ticks() - start > duration_ticks(SLOW_FILTER_NS);
+		shown = clock_ticks() - start > clock_ticks_in(SLOW_FILTER_NS);
 		if (shown)
 			show_flush(thread, start);
 	}

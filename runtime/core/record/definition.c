@@ -6,11 +6,11 @@
 #include <sys/mman.h>
 
 #include "base/hash.h"
-#include "runtime/core/process/say.h"
+#include "runtime/core/files/spool.h"
 #include "runtime/core/process/state.h"
-#include "runtime/core/record/spool.h"
-#include "runtime/core/system/aside.h"
-#include "runtime/core/system/lock.h"
+#include "runtime/core/run/say.h"
+#include "runtime/core/system/hold.h"
+#include "runtime/core/system/own_stack.h"
 
 enum { ARENA_BYTES = 256 << 10, FIRST_TABLE_SIZE = 1024 };
 
@@ -140,10 +140,10 @@ uint32_t definition_id(const struct definition *definition)
 		return id ? id : 1;
 
 	struct hold hold;
-	lock_take(&hold);
+	hold_lock(&hold);
 	if (!(id = find(table, definition, hash)))
 		id = add(definition, hash);
-	lock_give(&hold);
+	hold_unlock(&hold);
 	return id;
 }
 
@@ -156,18 +156,18 @@ const struct definition *definition_of(uint32_t id)
 static void append(const struct spool_chunk_parts *parts)
 {
 	struct hold hold;
-	lock_take(&hold);
+	hold_lock(&hold);
 	if (state.phase == PHASE_RECORDING)
 		spool_append(parts);
-	lock_give(&hold);
+	hold_unlock(&hold);
 }
 
 uint32_t definition_last_id(void)
 {
 	struct hold hold;
-	lock_take(&hold);
+	hold_lock(&hold);
 	uint32_t id = last_id;
-	lock_give(&hold);
+	hold_unlock(&hold);
 	return id;
 }
 
@@ -224,6 +224,6 @@ void definition_note(const char *format, ...)
 {
 	struct note note = {.format = format};
 	va_start(note.arguments, format);
-	aside_run(keep_note, &note);
+	own_stack_run(keep_note, &note);
 	va_end(note.arguments);
 }

@@ -1,10 +1,10 @@
 #include "runtime/core/record/nesting.h"
 
 #include "base/hash.h"
-#include "runtime/core/process/say.h"
 #include "runtime/core/process/state.h"
 #include "runtime/core/record/rows.h"
-#include "runtime/core/system/lock.h"
+#include "runtime/core/run/say.h"
+#include "runtime/core/system/hold.h"
 #include "runtime/core/system/pages.h"
 
 enum {
@@ -96,7 +96,7 @@ static uint64_t close_pile(struct thread *thread, uintptr_t height, uint64_t tic
 static bool grow(struct thread *thread)
 {
 	struct hold hold;
-	lock_take(&hold);
+	hold_lock(&hold);
 	bool grown = rows_grow_frames(thread);
 	if (!grown) {
 		say_once("stopped", "no memory for %u nested regions; recording stopped and the program goes on.",
@@ -105,7 +105,7 @@ static bool grow(struct thread *thread)
 	} else if (!thread->nesting) {
 		nesting_reset(thread);
 	}
-	lock_give(&hold);
+	hold_unlock(&hold);
 	return grown;
 }
 

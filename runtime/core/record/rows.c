@@ -2,18 +2,24 @@
 
 #include <sys/mman.h>
 
+#include "runtime/core/files/heartbeat.h"
+#include "runtime/core/files/spool.h"
 #include "runtime/core/modes/digest.h"
-#include "runtime/core/process/helper.h"
 #include "runtime/core/process/state.h"
-#include "runtime/core/record/heartbeat.h"
-#include "runtime/core/record/spool.h"
-#include "runtime/core/system/lock.h"
+#include "runtime/core/record/background.h"
+#include "runtime/core/system/hold.h"
+#include "runtime/core/system/pages.h"
 
 _Static_assert(sizeof(struct thread) <= SPOOL_HEARTBEAT_OFFSET, "a thread fits the head of its slot");
 
 enum { FIRST_FRAMES = 1023, DRAIN_SECONDS = 3 };
 
 static struct thread *first, *last, *free_rows;
+
+static struct thread **next_free(const struct thread *thread)
+{
+	return ROW_DATA(thread, ROW_DATA_FREE_LIST, struct thread *);
+}
 
 struct thread *rows_first(void)
 {
@@ -39,7 +45,8 @@ static struct thread *make_row(uint32_t order)
 {
 	uint32_t row = last ? last->row + 1 : 0;
 	struct thread *thread = spool_map_slot(row);
-	if (!thread || !rows_grow_frames(thread))
+	if (!thread || !rows_grow_frames(thread) ||
+	    !(thread->data = pages_resize(NULL, (size_t)ROW_DATA_OWNERS * ROW_DATA_BYTES)))
 		return NULL;
 	thread->row = row;
 	thread->slot.order = order;
@@ -54,9 +61,9 @@ static struct thread *make_row(uint32_t order)
 
 struct thread *rows_take(uint32_t order)
 {
-	for (struct thread **link = &free_rows, *thread; (thread = *link); link = &thread->next_free) {
+	for (struct thread **link = &free_rows, *thread; (thread = *link); link = next_free(thread)) {
 		if (thread->slot.order == order) {
-			*link = thread->next_free;
+			*link = *next_free(thread);
 			return thread;
 		}
 	}
@@ -65,7 +72,7 @@ struct thread *rows_take(uint32_t order)
 
 void rows_give_back(struct thread *thread)
 {
-	thread->next_free = free_rows;
+	*next_free(thread) = free_rows;
 	free_rows = thread;
 }
 
@@ -94,9 +101,9 @@ bool rows_spool(struct thread *thread, bool with_unwinding)
 struct thread *rows_next(const struct thread *thread)
 {
 	struct hold hold;
-	lock_take(&hold);
+	hold_lock(&hold);
 	struct thread *next = thread ? thread->next : first;
-	lock_give(&hold);
+	hold_unlock(&hold);
 	return next;
 }
 
@@ -104,24 +111,24 @@ struct thread *rows_next(const struct thread *thread)
 static void spool_heartbeat(void)
 {
 	struct hold hold;
-	lock_take(&hold);
+	hold_lock(&hold);
 	if (state.phase != PHASE_STOPPED)
 		rows_spool_words(first, NULL, 0, 0);
-	lock_give(&hold);
+	hold_unlock(&hold);
 }
 
 void rows_keep_draining(void)
 {
-	for (uint64_t rounds = 1; helper_sleep(DRAIN_SECONDS * HELPER_SECOND); rounds++) {
+	for (uint64_t rounds = 1; background_sleep(DRAIN_SECONDS * CLOCK_SECOND); rounds++) {
 		if (rounds % (rounds / SPOOL_HEARTBEAT_SHARE + 1) == 0)
 			spool_heartbeat();
 		for (struct thread *thread = NULL; (thread = rows_next(thread));) {
 			digest_catch_up(thread);
 			struct hold hold;
-			lock_take(&hold);
+			hold_lock(&hold);
 			if (state.phase != PHASE_STOPPED)
 				rows_spool(thread, false);
-			lock_give(&hold);
+			hold_unlock(&hold);
 		}
 	}
 }

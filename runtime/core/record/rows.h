@@ -11,7 +11,7 @@ enum { BLOCK_SLACK_WORDS = 512 };
 struct thread *rows_first(void);
 
 /* The row after this one, or the first after NULL. This call takes the lock itself. */
-struct thread *rows_next(const struct thread *thread);
+struct thread *rows_next(const struct thread *thread) CORE_API(rows_next);
 
 /* Returns a row that is not in use, or NULL if none can be made. */
 struct thread *rows_take(uint32_t order);

@@ -5,20 +5,20 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include "runtime/core/code/handler.h"
+#include "runtime/core/files/spool.h"
 #include "runtime/core/modes/digest.h"
 #include "runtime/core/modes/profile_job.h"
 #include "runtime/core/process/fork.h"
-#include "runtime/core/process/helper.h"
-#include "runtime/core/process/say.h"
 #include "runtime/core/process/state.h"
 #include "runtime/core/process/window.h"
+#include "runtime/core/record/background.h"
 #include "runtime/core/record/block.h"
 #include "runtime/core/record/nesting.h"
 #include "runtime/core/record/rows.h"
-#include "runtime/core/record/spool.h"
+#include "runtime/core/run/say.h"
 #include "runtime/core/system/floating_point.h"
-#include "runtime/core/system/lock.h"
+#include "runtime/core/system/hold.h"
+#include "runtime/core/unwind/handler.h"
 #include "spool/words.h"
 
 THREAD_LOCAL struct thread *thread_self;
@@ -191,11 +191,11 @@ static void end_thread(void *row)
 	block_put(thread, OP_END, 0, thread_unwind(thread, 0, clock_ticks()));
 
 	struct hold hold;
-	lock_take(&hold);
+	hold_lock(&hold);
 	thread->in_use = false;
 	thread->ticket = 0;
 	rows_give_back(thread);
-	lock_give(&hold);
+	hold_unlock(&hold);
 }
 
 /* The first event of any thread opens the spool and the main thread's row, which has run since the start. */
@@ -211,22 +211,22 @@ static void start_recording(void)
 	state.phase = PHASE_RECORDING;
 	begin_row(main_row, STATE_RUNNING, state.identity.start.ticks);
 	if (state.identity.live_in_memory)
-		helper_start(rows_keep_draining);
+		background_start(rows_keep_draining);
 	if (state.settings.mode == MODE_PROFILE)
-		helper_start(profile_job_keep_snapshots);
+		background_start(profile_job_keep_snapshots);
 }
 
 /* Returns a row that has begun, or NULL. */
 static struct thread *take_row(uint32_t order, uint64_t ticks)
 {
 	struct hold hold;
-	lock_take(&hold);
+	hold_lock(&hold);
 	if (state.phase == PHASE_READY)
 		start_recording();
 	struct thread *thread = state.phase != PHASE_RECORDING ? NULL
 	                        : order == ORDER_MAIN          ? rows_first()
 	                                                       : rows_take(order);
-	lock_give(&hold);
+	hold_unlock(&hold);
 	if (thread && order != ORDER_MAIN)
 		begin_row(thread, STATE_IDLE, ticks);
 	return thread;
@@ -310,7 +310,7 @@ struct thread *thread_attach_or_recover(void)
 		if (thread)
 			return thread;
 	}
-	refused_at = thread_cursor(own_row);
+	refused_at = row_cursor(own_row);
 	return NULL;
 }
 
@@ -318,7 +318,7 @@ void thread_report_loss(void)
 {
 	if (handlers_lost_events)
 		definition_note("the events of signal handlers that interrupted another event are left out");
-	if (thread_self || !own_row || refused_at != thread_cursor(own_row) || state.phase != PHASE_RECORDING)
+	if (thread_self || !own_row || refused_at != row_cursor(own_row) || state.phase != PHASE_RECORDING)
 		return;
 	say_once("interrupted",
 	         "a signal handler interrupted an event and did not return, so a thread's last events are "
@@ -375,7 +375,7 @@ void process_pause_for(enum pause_reason reason, bool applies)
 		return;
 	struct thread *self = thread_acquire_unsettled();
 	struct hold hold;
-	lock_take(&hold);
+	hold_lock(&hold);
 	reasons = applies ? reasons | reason : reasons & ~reason;
 	if (switch_count % 2 != (reasons != 0)) {
 		switch_ticks[switch_count % REMEMBERED_SWITCHES] = clock_ticks();
@@ -383,7 +383,7 @@ void process_pause_for(enum pause_reason reason, bool applies)
 		for (struct thread *thread = rows_first(); thread; thread = thread->next)
 			thread->attention = true;
 	}
-	lock_give(&hold);
+	hold_unlock(&hold);
 	if (self && thread_attend(self))
 		thread_release(self);
 }

@@ -19,35 +19,9 @@
 
 #include "runtime/core/process/process.h"
 #include "runtime/core/record/definition.h"
+#include "runtime/core/record/row.h"
 #include "runtime/core/system/clock.h"
 #include "spool/format.h"
-
-/* Lies at the head of the row's slot in the live file. */
-struct thread {
-	struct spool_slot slot;
-	uint64_t base, span; /* a time within `span` of `base` fits an event */
-	uint64_t *limit;     /* NULL sends every timed event down the slow path */
-	uint32_t *frames;    /* the definition of each open frame */
-	uint32_t depth;
-	uint32_t fast_depth;    /* a frame that opens at this depth or deeper takes the slow path */
-	_Atomic bool attention; /* a pause, a stop or an unwinding awaits the thread */
-	bool paused;
-	uint32_t inside; /* above 0 within a call whose own calls are not the program's; sources raise and lower it */
-
-	/* The rest is the core's own. */
-	_Atomic uint64_t ticket, unwind_ticket;
-	_Atomic uint64_t last_switch; /* the newest pause or resumption that the row shows */
-	uint64_t spooled;             /* how many of the row's words are in the events file */
-	uint64_t burst_ns;            /* the shortest burst that it keeps; 0 in other modes */
-	uint32_t row, seen_depth, capacity;
-	int tid;
-	uint32_t cpus_hash;
-	uint8_t mode; /* an enum mode */
-	_Atomic bool in_use;
-	bool observed, settling, flushing, reopening;
-	struct nesting *nesting;
-	struct thread *next, *next_free;
-};
 
 extern THREAD_LOCAL struct thread *thread_self CORE_API(thread_self);
 
@@ -62,9 +36,6 @@ uint64_t thread_put_slowly(struct thread *thread, enum spool_operation operation
 	CORE_API(thread_put_slowly);
 bool thread_make_room(struct thread *thread, size_t words) CORE_API(thread_make_room);
 bool thread_leave_through(struct thread *thread, uint32_t id, uint64_t ticks) CORE_API(thread_leave_through);
-
-/* Rows are sorted by their order: an OpenMP thread's number, or these. */
-enum { ORDER_MAIN = 0, ORDER_OTHER = 1 << 24, ORDER_DEVICE = 1 << 25 };
 
 HOT_INLINE void thread_release(struct thread *thread)
 {
@@ -105,24 +76,14 @@ HOT_INLINE struct thread *thread_acquire_as(uint32_t order)
 /* Likewise, but NULL if TRACECC_RECORD leaves the source out. */
 HOT_INLINE struct thread *thread_acquire_for(enum record source)
 {
-	return process_records(source) ? thread_acquire() : NULL;
-}
-
-HOT_INLINE uint64_t *thread_cursor(const struct thread *thread)
-{
-	return atomic_load_explicit(&thread->slot.cursor, memory_order_relaxed);
-}
-
-HOT_INLINE void thread_commit(struct thread *thread, uint64_t *end)
-{
-	atomic_store_explicit(&thread->slot.cursor, end, memory_order_release);
+	return recording_includes(source) ? thread_acquire() : NULL;
 }
 
 /* `depth` falls before an exit is committed, and rises after an entry is. So wherever a signal handler jumps out, the
  * trace has at least that many frames open. */
 HOT_INLINE bool thread_try_put(struct thread *thread, enum spool_operation operation, uint32_t id, uint64_t ticks)
 {
-	uint64_t *cursor = thread_cursor(thread), offset = ticks - thread->base;
+	uint64_t *cursor = row_cursor(thread), offset = ticks - thread->base;
 	if (UNLIKELY((uintptr_t)cursor >= (uintptr_t)thread->limit || offset >= thread->span))
 		return false;
 	*cursor = spool_word(operation, id, offset);
@@ -130,7 +91,7 @@ HOT_INLINE bool thread_try_put(struct thread *thread, enum spool_operation opera
 		atomic_signal_fence(memory_order_seq_cst);
 		thread->depth--;
 	}
-	thread_commit(thread, cursor + 1);
+	row_commit(thread, cursor + 1);
 	return true;
 }
 
@@ -198,14 +159,14 @@ HOT_INLINE uint64_t thread_mark(struct thread *thread, uint32_t id, uint64_t tic
 
 HOT_INLINE void thread_append(struct thread *thread, const void *words, size_t count)
 {
-	if (UNLIKELY((uintptr_t)thread_cursor(thread) >= (uintptr_t)thread->limit) && !thread_make_room(thread, count))
+	if (UNLIKELY((uintptr_t)row_cursor(thread) >= (uintptr_t)thread->limit) && !thread_make_room(thread, count))
 		return;
-	uint64_t *cursor = thread_cursor(thread);
+	uint64_t *cursor = row_cursor(thread);
 	/* Word by word: reading them back wider than they were stored would stall. */
 #pragma GCC unroll 8
 	for (size_t i = 0; i < count; i++)
 		memcpy(cursor + i, (const char *)words + i * sizeof *cursor, sizeof *cursor);
-	thread_commit(thread, cursor + count);
+	row_commit(thread, cursor + count);
 }
 
 HOT_INLINE void thread_value(struct thread *thread, uint32_t type, int64_t value)

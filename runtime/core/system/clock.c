@@ -56,6 +56,15 @@ double clock_ticks_per_ns(void)
 	return now.ns > first.ns ? (double)(now.ticks - first.ticks) / (double)(now.ns - first.ns) : 1;
 }
 
+uint64_t clock_ticks_in(uint64_t ns)
+{
+	struct spool_instant now = clock_instant();
+	uint64_t past_ticks = now.ticks - first.ticks, past_ns = now.ns - first.ns;
+	for (; (past_ticks | past_ns) > UINT32_MAX; past_ns /= 2)
+		past_ticks /= 2;
+	return past_ns ? ns / past_ns * past_ticks + ns % past_ns * past_ticks / past_ns : ns;
+}
+
 static void read_line(const char *path, char *text, size_t size)
 {
 	int fd = open(path, O_RDONLY | O_CLOEXEC);

@@ -10,6 +10,8 @@
 #include "runtime/libc/system_call.h"
 #include "spool/format.h"
 
+#define CLOCK_SECOND UINT64_C(1000000000)
+
 extern bool clock_is_posix CORE_API(clock_is_posix);
 
 uint64_t clock_monotonic_ns(void) CORE_API(clock_monotonic_ns);
@@ -39,8 +41,11 @@ HOT_INLINE uint64_t clock_ticks(void)
 /* Now, in ticks and in real time that never steps. */
 struct spool_instant clock_instant(void) CORE_API(clock_instant);
 
-/* The rate so far, for use within a hold (lock.h), which guards the floating-point state. Elsewhere, use duration.h. */
+/* The rate so far, for use within a hold (lock.h), which guards the floating-point state. */
 double clock_ticks_per_ns(void);
+
+/* A duration in ticks, at the rate so far, for thresholds and periods. It uses only integers, so needs no hold. */
+uint64_t clock_ticks_in(uint64_t ns) CORE_API(duration_ticks);
 
 /* Chooses the clock and returns the first instant. */
 struct spool_instant clock_start(bool force_posix);

@@ -2,7 +2,7 @@
 
 #include <stdbool.h>
 
-#include "runtime/core/system/duration.h"
+#include "runtime/core/system/clock.h"
 
 /* The host's rate gets better as the run goes on, but costs as much as a launch to read. */
 enum { RATE_LASTS_TICKS = 1 << 24, RATE_BITS = 32 };
@@ -13,7 +13,7 @@ void device_clock_observe(struct device_clock *clock, uint64_t ns, uint64_t earl
 	uint64_t ticks = guess < earliest ? earliest : guess > latest ? latest : guess;
 	bool stale = !clock->rate_ticks || latest > clock->rate_ticks + RATE_LASTS_TICKS;
 	if (stale) {
-		clock->rate = duration_ticks(UINT64_C(1) << RATE_BITS);
+		clock->rate = clock_ticks_in(UINT64_C(1) << RATE_BITS);
 		clock->rate_ticks = latest;
 	}
 	if (stale || ticks != guess) {

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "runtime/core/process/say.h"
+#include "runtime/core/run/say.h"
 
 enum { FIRST_CAPACITY = 64 };
 

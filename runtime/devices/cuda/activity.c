@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "runtime/core/record/thread.h"
-#include "runtime/core/system/duration.h"
+#include "runtime/core/system/clock.h"
 #include "runtime/devices/cuda/streams.h"
 
 enum { BUFFER_BYTES = 512 << 10 };
@@ -94,12 +94,12 @@ static void give_buffer(uint8_t **buffer, size_t *size, size_t *most_records)
 static void take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size, size_t used)
 {
 	(void)size;
-	if (process_records(RECORD_CUDA)) {
+	if (recording_includes(RECORD_CUDA)) {
 		size_t dropped = 0;
 		cuptiActivityGetNumDroppedRecords(context, stream, &dropped);
 		uint64_t ns = 0, before = clock_ticks();
 		cuptiGetTimestamp(&ns);
-		uint64_t now = clock_ticks(), patience = duration_ticks(patience_ns);
+		uint64_t now = clock_ticks(), patience = clock_ticks_in(patience_ns);
 
 		struct thread *self = lock();
 		streams_count_dropped(dropped);

@@ -3,8 +3,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "runtime/core/process/say.h"
 #include "runtime/core/record/thread.h"
+#include "runtime/core/run/say.h"
 #include "runtime/devices/cuda/activity.h"
 #include "runtime/devices/cuda/api.h"
 
@@ -16,7 +16,7 @@ static _Atomic bool has_context, exiting;
 /* CUDA may be gone by the time that recording ends. Its exit handlers are older than this one, so they run later. */
 static void flush_at_exit(void)
 {
-	if (process_records(RECORD_CUDA))
+	if (recording_includes(RECORD_CUDA))
 		activity_flush(true);
 	exiting = true;
 }
@@ -37,7 +37,7 @@ static void on_call(const struct api_call *call, const CUpti_CallbackData *data)
 		*data->correlationData = api_enter(call);
 		depth++;
 	}
-	if (depth == 1 && has_context && process_records(RECORD_CUDA) &&
+	if (depth == 1 && has_context && recording_includes(RECORD_CUDA) &&
 	    (enters ? api_traits(call) & API_DESTROYS : api_traits(call) & API_WAITS && flush_is_due()))
 		activity_flush(false);
 	if (!enters && depth) {
@@ -62,7 +62,7 @@ static void on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_Callbac
 
 static void finish(void)
 {
-	if (!process_records(RECORD_CUDA))
+	if (!recording_includes(RECORD_CUDA))
 		return;
 	if (!has_context) {
 		say_once("CUDA", "CUDA found no GPU, or the program used none; the rest is recorded as usual.");
@@ -106,7 +106,7 @@ static void explain(CUptiResult result)
 __attribute__((constructor)) static void start(void)
 {
 	static struct observer observer = {.finish = finish};
-	if (!process_records(RECORD_CUDA))
+	if (!recording_includes(RECORD_CUDA))
 		return;
 	/* NVTX has room for one tool. */
 	setenv("NVTX_INJECTION64_PATH", "libtracecc-cuda.so", 0);
@@ -114,5 +114,5 @@ __attribute__((constructor)) static void start(void)
 	if (result)
 		explain(result);
 	else
-		process_observe(&observer);
+		observer_add(&observer);
 }

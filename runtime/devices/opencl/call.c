@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "base/hash.h"
-#include "runtime/core/process/say.h"
+#include "runtime/core/run/say.h"
 
 enum { KNOWN_KERNELS = 32 };
 

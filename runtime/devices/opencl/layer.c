@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "runtime/core/process/process.h"
-#include "runtime/core/process/say.h"
+#include "runtime/core/run/say.h"
 #include "runtime/devices/opencl/queue.h"
 
 #pragma GCC visibility push(default)
@@ -83,8 +83,8 @@ static void join_layers(void)
 __attribute__((constructor)) static void start(void)
 {
 	static struct observer observer = {.finish = finish};
-	if (!process_records(RECORD_OPENCL))
+	if (!recording_includes(RECORD_OPENCL))
 		return;
-	process_observe(&observer);
+	observer_add(&observer);
 	join_layers();
 }

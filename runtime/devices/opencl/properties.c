@@ -28,7 +28,7 @@ static cl_command_queue remember(cl_command_queue queue, const struct asked_prop
 
 static bool needs_profiling(cl_command_queue_properties bits)
 {
-	return process_records(RECORD_OPENCL) && !(bits & (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE));
+	return recording_includes(RECORD_OPENCL) && !(bits & (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE));
 }
 
 cl_command_queue properties_create_from_bits(cl_context context, cl_device_id device, cl_command_queue_properties bits,

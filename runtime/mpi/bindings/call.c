@@ -1,8 +1,8 @@
 #include "runtime/mpi/bindings/call.h"
 
-#include "runtime/core/record/callers.h"
-#include "runtime/core/record/counters.h"
+#include "runtime/callers/hooks.h"
 #include "runtime/core/record/thread.h"
+#include "runtime/counters/hooks.h"
 #include "runtime/mpi/common/behaviour.h"
 #include "runtime/mpi/job/membership.h"
 #include "runtime/mpi/messages/poll.h"
@@ -19,6 +19,7 @@ static struct {
 #define UNIQUE(Name, ...) ROW("MPI_" #Name, __VA_ARGS__)
 #define CALL(Name, name, kind, number, state, behaviour, ...) ROW("MPI_" #Name, kind, number, state, behaviour)
 #define COUNTED CALL
+#include "runtime/core/process/process.h"
 #include "runtime/mpi/calls.def"
 };
 
@@ -65,7 +66,7 @@ HOT_INLINE bool enter(struct mpi_call *call)
 	if (UNLIKELY(thread->inside))
 		recover_if_abandoned(thread, call);
 	call->inside = thread->inside++;
-	call->framed = !call->inside && !process_mutes(MUTED_MPI);
+	call->framed = !call->inside && !recording_mutes(MUTED_MPI);
 	call->hidden = !call->framed || thread->paused;
 	call->value_count = 0;
 	call->communicator_key = 0;
@@ -105,7 +106,7 @@ bool call_begin(struct mpi_call *call, enum mpi_routine routine, const struct mp
 #ifdef HAVE_MPI_Comm_create_from_group
 	starts |= routine == ROUTINE_Session_init;
 #endif
-	if (UNLIKELY(!(process_records(RECORD_MPI) && (starts || membership_is_known()) && enter(call)))) {
+	if (UNLIKELY(!(recording_includes(RECORD_MPI) && (starts || membership_is_known()) && enter(call)))) {
 		if (routines[routine].frame.definition.type == TYPE_MPI_POINT_TO_POINT)
 			membership_miss_message();
 		if (!starts)

@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "runtime/core/process/process.h"
-#include "runtime/core/process/say.h"
 #include "runtime/core/record/definition.h"
 #include "runtime/core/record/thread.h"
+#include "runtime/core/run/say.h"
 #include "runtime/loader/rebind.h"
 
 THREAD_LOCAL bool route_from_tool, route_is_private;
@@ -176,7 +176,7 @@ static void report_unreachable(const struct route *route)
 	         route->name, loss);
 	definition_note("The program defines %s, so %s", route->name, loss);
 	if (decides_partners(route))
-		process_ignored |= RECORD_MPI;
+		recording_ignored |= RECORD_MPI;
 }
 
 /* A spawned process inherits nothing of tracerun. */

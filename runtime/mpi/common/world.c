@@ -1,7 +1,8 @@
 #include "runtime/mpi/common/world.h"
 
-#include "runtime/core/process/say.h"
+#include "runtime/core/process/process.h"
 #include "runtime/core/record/thread.h"
+#include "runtime/core/run/say.h"
 
 struct mpi_world world = {.lock = PTHREAD_MUTEX_INITIALIZER};
 

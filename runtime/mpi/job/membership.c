@@ -5,7 +5,7 @@
 #include "paraver-writer/workers/mpi_transport.h"
 #include "runtime/core/process/job.h"
 #include "runtime/core/process/process.h"
-#include "runtime/core/process/say.h"
+#include "runtime/core/run/say.h"
 #include "runtime/mpi/common/behaviour.h"
 #include "runtime/mpi/common/communicator.h"
 #include "runtime/mpi/job/slurm_count.h"
@@ -28,7 +28,7 @@ static struct transport *transport; /* NULL if we must not communicate */
 static int leave_job(MPI_Comm self, int keyval, void *value, void *extra)
 {
 	(void)self, (void)keyval, (void)value, (void)extra;
-	bool records = process_records(RECORD_MPI);
+	bool records = recording_includes(RECORD_MPI);
 	if (records)
 		request_abandon_all();
 	job_finish(transport);
@@ -137,7 +137,7 @@ static void finish(void)
 {
 	slurm_count_leave();
 	/* The process may hold a second copy of this module, which no call reaches. */
-	if (job_was_joined() || !process_records(RECORD_MPI))
+	if (job_was_joined() || !recording_includes(RECORD_MPI))
 		return;
 	int initialized;
 	PMPI_Initialized(&initialized);
@@ -151,7 +151,7 @@ static void finish(void)
 __attribute__((constructor)) static void observe(void)
 {
 	static struct observer observer = {.finish = finish};
-	process_observe(&observer);
+	observer_add(&observer);
 }
 
 BEHAVIOUR(init) = {.prepare = expect_world, .absorb = join_new_world};

@@ -78,7 +78,7 @@ static bool could_precede(const struct spool_doubt *call, enum spool_operation d
 void blocked_overtake(struct thread *thread, enum spool_operation direction, struct message_end end)
 {
 	unsigned own_count = (unsigned)own[0].is_listed + own[1].is_listed;
-	if (atomic_load_explicit(&listed, memory_order_relaxed) == own_count || thread->mode != MODE_TRACE)
+	if (atomic_load_explicit(&listed, memory_order_relaxed) == own_count || !row_keeps_messages(thread))
 		return;
 	world_lock();
 	for (struct blocked_call *blocked = first; blocked; blocked = blocked->next) {
@@ -96,5 +96,5 @@ void blocked_overtake(struct thread *thread, enum spool_operation direction, str
 __attribute__((constructor)) static void observe(void)
 {
 	static struct observer observer = {.thread_end = unlist_own};
-	process_observe(&observer);
+	observer_add(&observer);
 }

@@ -53,7 +53,7 @@ static struct tally_line *line_for(enum spool_operation direction, const struct 
 
 void message_tally_add(struct thread *thread, enum spool_operation direction, struct message_end *end)
 {
-	end->bytes = thread->inside > 1 && !thread->paused && !process_mutes(MUTED_MPI) ? SPOOL_WITHIN_CALL : 0;
+	end->bytes = thread->inside > 1 && !thread->paused && !recording_mutes(MUTED_MPI) ? SPOOL_WITHIN_CALL : 0;
 	pthread_mutex_lock(&tally.lock);
 	line_for(direction, end)->end.hidden++;
 	if (++tally.messages == TALLY_MESSAGES || tally.lines == TALLY_SLOTS / 2)
@@ -82,5 +82,5 @@ static void write_last_tally(void)
 __attribute__((constructor)) static void observe(void)
 {
 	static struct observer observer = {.finish = write_last_tally};
-	process_observe(&observer);
+	observer_add(&observer);
 }

@@ -3,8 +3,8 @@
 #include <sys/resource.h>
 #include <time.h>
 
-#include "runtime/core/record/counters.h"
-#include "runtime/core/system/duration.h"
+#include "runtime/core/system/clock.h"
+#include "runtime/counters/hooks.h"
 #include "runtime/mpi/common/arguments.h"
 
 enum {
@@ -57,11 +57,11 @@ static THREAD_LOCAL struct poll_streak {
 
 void poll_start(void)
 {
-	ticks_per_second = duration_ticks(SECOND_NS);
-	tight_gap = duration_ticks(TIGHT_GAP_NS);
-	shown_streak = duration_ticks(SHOWN_STREAK_NS);
-	max_credit = duration_ticks(MAX_CREDIT_NS);
-	usage_period = duration_ticks(USAGE_PERIOD_NS);
+	ticks_per_second = clock_ticks_in(SECOND_NS);
+	tight_gap = clock_ticks_in(TIGHT_GAP_NS);
+	shown_streak = clock_ticks_in(SHOWN_STREAK_NS);
+	max_credit = clock_ticks_in(MAX_CREDIT_NS);
+	usage_period = clock_ticks_in(USAGE_PERIOD_NS);
 }
 
 static int64_t ns_of(uint64_t ticks)
@@ -79,7 +79,7 @@ struct thread *poll_acquire(void)
 {
 	struct thread *thread = thread_acquire_unsettled();
 	if (thread) {
-		if (streak.shown && thread_cursor(thread) == streak.cursor && thread_unwind_is_pending(thread))
+		if (streak.shown && row_cursor(thread) == streak.cursor && thread_unwind_is_pending(thread))
 			return thread;
 		thread_release(thread);
 	}
@@ -111,7 +111,7 @@ static bool was_preempted(uint64_t gap)
 /* Whether a poll that began at `entry` belongs to the streak. */
 static bool continues(const struct thread *thread, uint64_t entry)
 {
-	if (thread_cursor(thread) != streak.cursor)
+	if (row_cursor(thread) != streak.cursor)
 		return false;
 	uint64_t gap = entry > streak.last ? entry - streak.last : 0;
 	if (LIKELY(gap <= tight_gap))
@@ -155,7 +155,7 @@ static void extend(struct thread *thread, uint64_t entry, uint64_t exit)
 	}
 	if (streak.last - streak.began > shown_streak)
 		show_until(thread, streak.last = counters_keep(streak.last));
-	streak.cursor = thread_cursor(thread);
+	streak.cursor = row_cursor(thread);
 }
 
 /* Closes the wait, if it is shown, at its last poll. Returns the thread, acquired anew. */
@@ -241,5 +241,5 @@ static void finish(void)
 __attribute__((constructor)) static void observe(void)
 {
 	static struct observer observer = {.thread_end = report_all, .finish = finish};
-	process_observe(&observer);
+	observer_add(&observer);
 }

@@ -1,6 +1,6 @@
 #include "runtime/mpi/messages/request.h"
 
-#include "runtime/core/process/say.h"
+#include "runtime/core/run/say.h"
 #include "runtime/mpi/messages/uncertain.h"
 
 struct handle_map request_table, request_messages;
@@ -37,7 +37,7 @@ static __attribute__((noinline)) void mark_overtaken(uint64_t order)
 	if (!thread)
 		return;
 	world_lock();
-	for (struct mpi_request *first; thread->mode == MODE_TRACE && (first = request_pending.later)->order < order;) {
+	for (struct mpi_request *first; row_keeps_messages(thread) && (first = request_pending.later)->order < order;) {
 		struct spool_doubt doubt = uncertain_receive(first, true);
 		thread_append(thread, &doubt, sizeof doubt / 8);
 		first->is_uncertain = true;
@@ -55,7 +55,7 @@ static __attribute__((noinline)) void keep_place(const struct mpi_request *recei
 	struct thread *thread = thread_acquire();
 	if (!thread)
 		return;
-	bool shows = thread->mode == MODE_TRACE;
+	bool shows = row_keeps_messages(thread);
 	thread_release(thread);
 	uint64_t channel = hash_add(end->communicator, (uint64_t)end->tag << 32 | end->peer);
 	_Atomic uint64_t *last = &last_merged_orders[channel % (sizeof last_merged_orders / sizeof *last)];

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "runtime/core/process/say.h"
+#include "runtime/core/run/say.h"
 
 /* Each name stays in memory, so a program that opens new files for ever must meet a limit. */
 enum { MOST_NAMES = 100000 };

@@ -2,6 +2,7 @@
  * program has. Until that is found, a call that the search itself makes gets no memory, which dlsym puts up with. */
 #include <dlfcn.h>
 
+#include "runtime/core/process/process.h"
 #include "runtime/preload/intercept.h"
 #include "runtime/preload/memory/block_set.h"
 

@@ -1,4 +1,5 @@
 /* pthread.c: POSIX threads and their locks, and C11's, shown as those. Creation is in preload/threads.c. */
+#include "runtime/core/process/process.h"
 #include "runtime/preload/intercept.h"
 
 #define FRAME(name, value, state) CALL_FRAME(name##_frame, TYPE_PTHREAD_CALL, value, STATE_##state, "pthread_" #name)

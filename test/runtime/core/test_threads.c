@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "runtime/core/process/job.h"
+#include "runtime/core/process/process.h"
 #include "runtime/core/record/thread.h"
 #include "test/harness/unit.h"
 
@@ -32,7 +33,7 @@ static void *record_counted(void *unused)
 
 static void *record_until_the_end(void *unused)
 {
-	for (int i = 0; process_records(RECORD_USER); i++) {
+	for (int i = 0; recording_includes(RECORD_USER); i++) {
 		record_frame(OWN_TYPE + 1, i);
 		usleep(i % 100 ? 0 : 1000);
 	}

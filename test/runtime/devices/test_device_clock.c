@@ -5,12 +5,12 @@
 
 #include <cmocka.h>
 
-#include "runtime/core/system/duration.h"
+#include "runtime/core/system/clock.h"
 #include "runtime/devices/common/device_clock.h"
 
 static const uint64_t epoch = 1700000000000000000;
 
-uint64_t duration_ticks(uint64_t ns)
+uint64_t clock_ticks_in(uint64_t ns)
 {
 	return 2 * ns;
 }

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "runtime/core/process/process.h"
 #include "runtime/core/record/thread.h"
 #include "runtime/devices/cuda/api.h"
 #include "runtime/devices/cuda/streams.h"

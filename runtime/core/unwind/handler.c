@@ -1,11 +1,11 @@
-#include "runtime/core/code/handler.h"
+#include "runtime/core/unwind/handler.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
 
 #include "runtime/core/code/code.h"
-#include "runtime/core/code/frame.h"
+#include "runtime/core/unwind/frame.h"
 
 static bool blocks_handled_signal(void)
 {

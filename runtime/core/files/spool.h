@@ -1,7 +1,7 @@
 /* spool.h: the process's two files: the events file, which only grows, and the live file, whose slots are mapped.
  * All calls need the lock. One that fails says why and stops recording. */
-#ifndef RUNTIME_CORE_RECORD_SPOOL_H
-#define RUNTIME_CORE_RECORD_SPOOL_H
+#ifndef RUNTIME_CORE_FILES_SPOOL_H
+#define RUNTIME_CORE_FILES_SPOOL_H
 
 #include "spool/chunk.h"
 

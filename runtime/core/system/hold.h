@@ -1,7 +1,7 @@
-/* lock.h: the one lock, for all that is not the hot path. While it is held the thread takes no signal and cannot be
+/* hold.h: the one lock, for all that is not the hot path. While it is held the thread takes no signal and cannot be
  * cancelled or frozen, so it is always given back. Giving it back restores errno and the floating-point state. */
-#ifndef RUNTIME_CORE_SYSTEM_LOCK_H
-#define RUNTIME_CORE_SYSTEM_LOCK_H
+#ifndef RUNTIME_CORE_SYSTEM_HOLD_H
+#define RUNTIME_CORE_SYSTEM_HOLD_H
 
 #include <stdbool.h>
 
@@ -14,8 +14,8 @@ struct hold {
 	int cancellation, error;
 };
 
-void lock_take(struct hold *hold);
-void lock_give(const struct hold *hold);
+void hold_lock(struct hold *hold);
+void hold_unlock(const struct hold *hold);
 
 /* The same protection without the lock. */
 void hold_begin(struct hold *hold) CORE_API(hold_begin);
@@ -25,6 +25,6 @@ void hold_end(const struct hold *hold) CORE_API(hold_end);
 extern THREAD_LOCAL unsigned hold_depth;
 
 /* Frees the lock, whose holder may not exist in a forked child. Returns whether it was free. */
-bool lock_reset(void);
+bool hold_reset_lock(void);
 
 #endif

@@ -1,4 +1,4 @@
-#include "runtime/core/system/lock.h"
+#include "runtime/core/system/hold.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -30,19 +30,19 @@ void hold_end(const struct hold *hold)
 	signals_restore(hold->signals);
 }
 
-void lock_take(struct hold *hold)
+void hold_lock(struct hold *hold)
 {
 	hold_begin(hold);
 	pthread_mutex_lock(&mutex);
 }
 
-void lock_give(const struct hold *hold)
+void hold_unlock(const struct hold *hold)
 {
 	pthread_mutex_unlock(&mutex);
 	hold_end(hold);
 }
 
-bool lock_reset(void)
+bool hold_reset_lock(void)
 {
 	bool was_free = pthread_mutex_trylock(&mutex) == 0 && pthread_mutex_unlock(&mutex) == 0;
 	pthread_mutex_init(&mutex, NULL);

@@ -1,4 +1,4 @@
-#include "runtime/core/code/image.h"
+#include "runtime/core/unwind/image.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* say.h: the runtime's messages, one line each on standard error. They keep errno and raise no signal. */
-#ifndef RUNTIME_CORE_PROCESS_SAY_H
-#define RUNTIME_CORE_PROCESS_SAY_H
+#ifndef RUNTIME_CORE_RUN_SAY_H
+#define RUNTIME_CORE_RUN_SAY_H
 
 #include <stdbool.h>
 

@@ -1,8 +1,8 @@
-#include "pomp2/region.h"
+#include "runtime/core/code/region.h"
 
-#include "runtime/core/process/say.h"
+#include "runtime/core/run/say.h"
 
-void region_describe(struct description *description, const char *text, size_t length)
+void region_describe(struct region_description *description, const char *text, size_t length)
 {
 	const char *fault = description_parse(description, text, length);
 	if (fault)
@@ -13,7 +13,7 @@ void region_describe(struct description *description, const char *text, size_t l
 
 uint32_t region_define_named(const char *text, size_t length)
 {
-	struct description description;
+	struct region_description description;
 	region_describe(&description, text, length);
 	return definition_id(&(struct definition){.type = TYPE_USER_FUNCTION,
 	                                          .label = description.name,

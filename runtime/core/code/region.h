@@ -1,8 +1,8 @@
 /* region.h: a POMP2 handle. It holds the numbers of up to two definitions, given at the region's first call. */
-#ifndef POMP2_REGION_H
-#define POMP2_REGION_H
+#ifndef RUNTIME_CORE_CODE_REGION_H
+#define RUNTIME_CORE_CODE_REGION_H
 
-#include "pomp2/description.h"
+#include "runtime/core/code/description.h"
 #include "runtime/core/record/thread.h"
 
 _Static_assert(sizeof(void *) == 8, "a handle is 64 bits, as in Fortran");
@@ -10,27 +10,27 @@ _Static_assert(sizeof(void *) == 8, "a handle is 64 bits, as in Fortran");
 /* The length to pass with a C string. */
 #define C_STRING SIZE_MAX
 
-struct region {
+struct region_ids {
 	uint32_t outer, inner; /* `outer` is 0 until the region is known */
 };
 
-HOT_INLINE struct region region_load(void *const *handle)
+HOT_INLINE struct region_ids region_load(void *const *handle)
 {
 	uintptr_t bits = (uintptr_t)__atomic_load_n(handle, __ATOMIC_ACQUIRE);
-	return (struct region){(uint32_t)bits, (uint32_t)(bits >> 32)};
+	return (struct region_ids){(uint32_t)bits, (uint32_t)(bits >> 32)};
 }
 
 /* Threads that race to do this store the same value. */
-static inline struct region region_store(void **handle, struct region region)
+static inline struct region_ids region_store(void **handle, struct region_ids region)
 {
 	__atomic_store_n(handle, (void *)((uintptr_t)region.inner << 32 | region.outer), __ATOMIC_RELEASE);
 	return region;
 }
 
 /* Parses a region's string, and says once what is wrong with one. */
-void region_describe(struct description *description, const char *text, size_t length);
+void region_describe(struct region_description *description, const char *text, size_t length) CORE_API(region_describe);
 
 /* The definition of a user region or a function, from its string. */
-uint32_t region_define_named(const char *text, size_t length);
+uint32_t region_define_named(const char *text, size_t length) CORE_API(region_define_named);
 
 #endif

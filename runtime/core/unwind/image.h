@@ -1,6 +1,6 @@
 /* image.h: the executable and the libraries that are in memory. Nothing here calls malloc or changes errno. */
-#ifndef RUNTIME_CORE_CODE_IMAGE_H
-#define RUNTIME_CORE_CODE_IMAGE_H
+#ifndef RUNTIME_CORE_UNWIND_IMAGE_H
+#define RUNTIME_CORE_UNWIND_IMAGE_H
 
 #include <dlfcn.h>
 #include <limits.h>

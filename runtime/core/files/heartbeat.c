@@ -1,7 +1,7 @@
 /* The C library does not know this thread. pthread_create calls malloc, which the first event may have interrupted, and
  * would put a serial program's malloc, stdio and shared_ptr on their slower, locking paths. So the thread has no
  * thread-local storage, and must call nothing but the kernel. */
-#include "runtime/core/record/heartbeat.h"
+#include "runtime/core/files/heartbeat.h"
 
 #include <sched.h>
 

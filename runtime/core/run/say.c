@@ -1,4 +1,4 @@
-#include "runtime/core/process/say.h"
+#include "runtime/core/run/say.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -10,8 +10,8 @@
 #include "base/hash.h"
 #include "base/transport.h"
 #include "runtime/core/process/state.h"
-#include "runtime/core/system/aside.h"
-#include "runtime/core/system/lock.h"
+#include "runtime/core/system/hold.h"
+#include "runtime/core/system/own_stack.h"
 #include "runtime/core/system/signals.h"
 
 #define PREFIX "tracecc: "
@@ -88,7 +88,7 @@ void say(const char *format, ...)
 {
 	struct message message = {.format = format};
 	va_start(message.arguments, format);
-	aside_run(deliver, &message);
+	own_stack_run(deliver, &message);
 	va_end(message.arguments);
 }
 
@@ -119,7 +119,7 @@ void say_once(const char *topic_name, const char *format, ...)
 		return;
 	struct message message = {.format = format, .kept = texts[topic - topics]};
 	va_start(message.arguments, format);
-	aside_run(deliver, &message);
+	own_stack_run(deliver, &message);
 	va_end(message.arguments);
 	if ((topic->said = state.identity.rank == 0))
 		say("%s", message.kept);

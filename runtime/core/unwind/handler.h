@@ -1,6 +1,6 @@
 /* handler.h: whether the calling thread is within a signal handler. */
-#ifndef RUNTIME_CORE_CODE_HANDLER_H
-#define RUNTIME_CORE_CODE_HANDLER_H
+#ifndef RUNTIME_CORE_UNWIND_HANDLER_H
+#define RUNTIME_CORE_UNWIND_HANDLER_H
 
 #include <stdbool.h>
 

@@ -1,15 +1,15 @@
-/* counters.h: what other sources may ask of TRACECC_COUNTERS. Without that setting, these do nothing. */
-#ifndef RUNTIME_CORE_RECORD_COUNTERS_H
-#define RUNTIME_CORE_RECORD_COUNTERS_H
+/* hooks.h: what other sources may ask of TRACECC_COUNTERS. Without that setting, these do nothing. */
+#ifndef RUNTIME_COUNTERS_HOOKS_H
+#define RUNTIME_COUNTERS_HOOKS_H
 
+#include "runtime/core/process/plugins.h"
 #include "runtime/core/record/thread.h"
 
-/* Set by the module, when it is loaded. */
-extern const struct counter_hooks {
+struct counter_hooks {
 	void (*read)(struct thread *thread, int step);
 	uint64_t (*keep)(uint64_t ticks);
 	void (*hold)(void);
-} * counter_hooks CORE_API(counter_hooks);
+};
 
 /* All need the caller's thread acquired. These two add values to its last timed event, such as a thread_mark. */
 

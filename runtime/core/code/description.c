@@ -1,4 +1,4 @@
-#include "pomp2/description.h"
+#include "runtime/core/code/description.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -61,7 +61,7 @@ static bool cut_number(struct span *span, uint32_t *number)
 	return true;
 }
 
-static const char *parse_field(struct description *description, struct span field)
+static const char *parse_field(struct region_description *description, struct span field)
 {
 	struct span value =
 		after(field, (size_t)((const char *)memchr(field.text, '=', field.length) - field.text) + 1);
@@ -82,7 +82,7 @@ static const char *parse_field(struct description *description, struct span fiel
 }
 
 /* A value ends only at the next key, so it may hold any character. */
-static const char *parse_fields(struct description *description, struct span rest)
+static const char *parse_fields(struct region_description *description, struct span rest)
 {
 	if (!starts_field(rest))
 		return "it has no field that is known";
@@ -101,7 +101,7 @@ static const char *parse_fields(struct description *description, struct span res
 	return *description->type ? NULL : "it has no regionType";
 }
 
-const char *description_parse(struct description *description, const char *text, size_t length)
+const char *description_parse(struct region_description *description, const char *text, size_t length)
 {
 	struct span all = {text ? text : "", text ? strnlen(text, length) : 0};
 	while (all.length && all.text[all.length - 1] == ' ')

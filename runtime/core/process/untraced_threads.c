@@ -1,4 +1,4 @@
-#include "runtime/core/process/unseen.h"
+#include "runtime/core/process/untraced_threads.h"
 
 #include <pthread.h>
 #include <time.h>
@@ -17,7 +17,7 @@ static int64_t milliseconds_used(clockid_t clock)
 	return clock_gettime(clock, &used) == 0 ? used.tv_sec * 1000 + used.tv_nsec / 1000000 : -1;
 }
 
-void unseen_note_threads(void)
+void untraced_threads_note(void)
 {
 	int64_t own = milliseconds_used(main_clock), others = milliseconds_used(CLOCK_PROCESS_CPUTIME_ID) - own;
 	/* A driver's threads do the work that the devices' rows show. */
@@ -30,7 +30,7 @@ static void check_lone_row(void)
 {
 	struct thread *thread = process_has_begun() && !rows_next(rows_first()) ? thread_acquire() : NULL;
 	if (thread) {
-		unseen_note_threads();
+		untraced_threads_note();
 		thread_release(thread);
 	}
 }
@@ -42,5 +42,5 @@ __attribute__((constructor(101))) static void start(void)
 	if (gettid() == getpid())
 		pthread_getcpuclockid(pthread_self(), &main_clock);
 	if (!preload_declines)
-		process_observe(&observer);
+		observer_add(&observer);
 }

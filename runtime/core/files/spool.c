@@ -1,4 +1,4 @@
-#include "runtime/core/record/spool.h"
+#include "runtime/core/files/spool.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,10 +12,10 @@
 
 #include "base/file.h"
 #include "base/units.h"
-#include "runtime/core/process/say.h"
 #include "runtime/core/process/state.h"
-#include "runtime/core/system/aside.h"
+#include "runtime/core/run/say.h"
 #include "runtime/core/system/clock.h"
+#include "runtime/core/system/own_stack.h"
 #include "spool/folder.h"
 
 enum {
@@ -171,7 +171,7 @@ static void create_files(void *unused)
 bool spool_open(void)
 {
 	if (state.settings.mode != MODE_PROFILE)
-		aside_run(create_files, NULL);
+		own_stack_run(create_files, NULL);
 	return state.phase != PHASE_STOPPED;
 }
 
@@ -316,7 +316,7 @@ static void remove_files(void *unused)
 void spool_discard(void)
 {
 	if (spool_path())
-		aside_run(remove_files, NULL);
+		own_stack_run(remove_files, NULL);
 	spool_forget();
 	spool_tidy();
 }

@@ -1,6 +1,6 @@
 /* heartbeat.h: keeps the time in the live file, so that the trace of a killed process lasts until about when it died. */
-#ifndef RUNTIME_CORE_RECORD_HEARTBEAT_H
-#define RUNTIME_CORE_RECORD_HEARTBEAT_H
+#ifndef RUNTIME_CORE_FILES_HEARTBEAT_H
+#define RUNTIME_CORE_FILES_HEARTBEAT_H
 
 #include <stdatomic.h>
 #include <stdbool.h>

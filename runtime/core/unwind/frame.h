@@ -1,13 +1,13 @@
 /* frame.h: a frame of the machine's stack, and the step from it to its caller's. */
-#ifndef RUNTIME_CORE_CODE_FRAME_H
-#define RUNTIME_CORE_CODE_FRAME_H
+#ifndef RUNTIME_CORE_UNWIND_FRAME_H
+#define RUNTIME_CORE_UNWIND_FRAME_H
 
 #include <errno.h>
 #include <signal.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "runtime/core/code/frame_rule.h"
+#include "runtime/core/unwind/frame_rule.h"
 
 /* A function may keep words this far below the stack pointer. */
 enum { RED_ZONE = 128 };

@@ -2,8 +2,8 @@
  *
  * Only the stack pointer, the frame pointer and the return address are followed, which is all that compiled code needs
  * outside a few instructions. Anything else is BASE_UNKNOWN. */
-#ifndef RUNTIME_CORE_CODE_FRAME_RULE_H
-#define RUNTIME_CORE_CODE_FRAME_RULE_H
+#ifndef RUNTIME_CORE_UNWIND_FRAME_RULE_H
+#define RUNTIME_CORE_UNWIND_FRAME_RULE_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,4 +1,4 @@
-#include "runtime/core/code/frame_rule.h"
+#include "runtime/core/unwind/frame_rule.h"
 
 #include <stddef.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "runtime/core/system/aside.h"
+#include "runtime/core/system/own_stack.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -68,7 +68,7 @@ static void call_on_new_stack(void (*work)(void *context), void *context)
 		munmap(mapped, MAPPED_BYTES);
 }
 
-void aside_run(void (*work)(void *context), void *context)
+void own_stack_run(void (*work)(void *context), void *context)
 {
 	int error = errno;
 	struct floating_point floating_point = floating_point_save();

@@ -1,14 +1,14 @@
-#include "runtime/core/process/helper.h"
+#include "runtime/core/record/background.h"
 
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "runtime/core/files/heartbeat.h"
 #include "runtime/core/process/state.h"
-#include "runtime/core/record/heartbeat.h"
 #include "runtime/core/record/thread.h"
-#include "runtime/core/system/lock.h"
+#include "runtime/core/system/hold.h"
 #include "runtime/core/system/signals.h"
 
 static _Atomic long helper_count;
@@ -24,7 +24,7 @@ static void *run(void *body)
 }
 
 /* The thread inherits a mask that blocks all signals but the one that freezes. */
-bool helper_start(void (*body)(void))
+bool background_start(void (*body)(void))
 {
 	struct hold hold;
 	pthread_t thread;
@@ -53,11 +53,11 @@ static bool only_helpers_are_left(void)
 	return field && strtol(field, NULL, 10) <= 1 + helper_count + heartbeat_is_running();
 }
 
-bool helper_sleep(uint64_t ns)
+bool background_sleep(uint64_t ns)
 {
 	for (uint64_t step; ns && state.phase != PHASE_STOPPED; ns -= step) {
-		step = ns < HELPER_SECOND ? ns : HELPER_SECOND;
-		nanosleep(&(struct timespec){(time_t)(step / HELPER_SECOND), (long)(step % HELPER_SECOND)}, NULL);
+		step = ns < CLOCK_SECOND ? ns : CLOCK_SECOND;
+		nanosleep(&(struct timespec){(time_t)(step / CLOCK_SECOND), (long)(step % CLOCK_SECOND)}, NULL);
 		if (only_helpers_are_left())
 			return false;
 	}

@@ -1,0 +1,15 @@
+/* background.h: the tracer's own threads. They record nothing, take no signals, and never keep a process alive. */
+#ifndef RUNTIME_CORE_RECORD_BACKGROUND_H
+#define RUNTIME_CORE_RECORD_BACKGROUND_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "runtime/core/system/clock.h"
+
+bool background_start(void (*body)(void)) CORE_API(helper_start);
+
+/* For a helper. Returns false if it must end: recording has stopped, or the program's threads are all gone. */
+bool background_sleep(uint64_t ns) CORE_API(helper_sleep);
+
+#endif
