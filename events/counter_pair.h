@@ -15,9 +15,9 @@ static inline bool counter_pair_take(struct counter_pair *pair, uint64_t time, u
 {
 	if (time != pair->time || type == TYPE_COUNTER_SET || (pair->instructions && pair->cycles))
 		*pair = (struct counter_pair){.time = time};
-	if (type == KNOWN_INSTRUCTIONS)
+	if (type == TYPE_INSTRUCTIONS)
 		pair->instructions += increase;
-	else if (type == KNOWN_CYCLES)
+	else if (type == TYPE_CYCLES)
 		pair->cycles += increase;
 	return pair->instructions && pair->cycles;
 }

@@ -2,15 +2,46 @@
 
 #include <stddef.h>
 
-const struct known_type *known_type(uint32_t number)
-{
-	static const struct known_type types[] = {
-#define EVENT_TYPE(name, ...) {__VA_ARGS__},
+#define TRAITS(family, nesting, role)                           \
+	{                                                       \
+		FAMILY_##family, NESTING_##nesting, ROLE_##role \
+	}
+
+static const struct type_row rows[] = {
+#define EVENT_TYPE(name, number, label, zero, line, ...) {number, 1, TRAITS(__VA_ARGS__), line, label, zero},
+#define EXTRAE_TYPES(first, count, ...) {first, count, TRAITS(__VA_ARGS__), 0, NULL, NULL},
+#define TYPE_RANGE(name, ...) EXTRAE_TYPES(__VA_ARGS__)
 #include "events/types.def"
-#undef EVENT_TYPE
-		{0}};
-	const struct known_type *type = types;
-	while (type->number && type->number != number)
-		type++;
-	return type;
+	{0}};
+
+enum {
+#define EVENT_TYPE(name, ...) INDEX_##name,
+#include "events/types.def"
+	FIRST_RANGE
+};
+
+const struct type_row *type_row(uint32_t type)
+{
+	const struct type_row *row = &rows[FIRST_RANGE];
+	switch (type) {
+#define EVENT_TYPE(name, number, ...) \
+	case number:                  \
+		return &rows[INDEX_##name];
+#include "events/types.def"
+	default:
+		while (row->count && type - row->first >= row->count)
+			row++;
+		return row;
+	}
+}
+
+_Atomic uint64_t type_cache[1 << TYPE_CACHE_BITS];
+
+uint64_t type_cache_fill(_Atomic uint64_t *entry, uint32_t type)
+{
+	struct type_traits traits = type_row(type)->traits;
+	uint64_t bits =
+		type | (uint64_t)traits.family << 32 | (uint64_t)traits.nesting << 40 | (uint64_t)traits.role << 56;
+	atomic_store_explicit(entry, bits, memory_order_relaxed);
+	return bits;
 }

@@ -1,78 +1,149 @@
-/* types.h: the meaning of event types, for those who read a trace. Extrae's traces have types that ours do not. */
+/* types.h: the numbers of event types and what they mean, from types.def. Everything here is safe in a signal handler. */
 #ifndef EVENTS_TYPES_H
 #define EVENTS_TYPES_H
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 #include "events/paraver.h"
+#include "events/values.h"
 
-/* A row of types.def. */
-struct known_type {
-	uint32_t number;
-	const char *label, *zero_label;
+enum {
+	FIRST_OWN_TYPE = 30000000, /* lower types are left to programs */
+#define EVENT_TYPE(name, number, ...) TYPE_##name = number,
+#define TYPE_RANGE(name, first, count, ...) TYPE_##name = first, TYPE_##name##_COUNT = count,
+#include "events/types.def"
+	TYPE_INSTRUCTIONS = TYPE_PRESET_COUNTERS + 50,
+	TYPE_CYCLES = TYPE_PRESET_COUNTERS + 59,
+};
+
+/* The source of a type's events. */
+enum type_family {
+	FAMILY_NONE, /* a program's own type, or an unknown one */
+	FAMILY_TRACER,
+	FAMILY_REGION,
+	FAMILY_MPI,
+	FAMILY_BURST,
+	FAMILY_OPENMP,
+	FAMILY_LIBC,
+	FAMILY_DEVICE,
+	FAMILY_CALLERS,
+	FAMILY_SAMPLES,
+	FAMILY_COUNTERS,
+	FAMILY_RUSAGE,
+};
+
+/* The time for which an event's value holds. */
+enum type_nesting {
+	NESTING_FLAT,     /* until the next value of the type. All MPI calls count as one type */
+	NESTING_INSTANT,  /* no time: a sample, a caller, a size */
+	NESTING_AMOUNT,   /* the time before the event: a counter's increase */
+	NESTING_NESTED,   /* until a 0, which returns to the value before */
+	NESTING_BALANCED, /* the same, and a trace in which entries and exits do not pair is invalid */
+};
+
+/* What readers do with a type. The predicates below depend on the order. */
+enum type_role {
+	ROLE_NONE,
+	/* Frames: a value enters one and 0 leaves it. The first three are the program's own code. */
+	ROLE_FUNCTION,
+	ROLE_PARALLEL,
+	ROLE_TASK,
+	ROLE_MPI_CALL,
+	ROLE_DEVICE_CALL, /* by the host, to a device's library */
+	ROLE_KERNEL,      /* this and the next are frames only on a device's row */
+	ROLE_TRANSFER,
+	ROLE_CALL,      /* exported, but not profiled: its time counts for the frame around it */
+	ROLE_CONSTRUCT, /* the same, but named by its type's label and not by its value's */
+	/* Details of the frame that they follow. */
+	ROLE_LINE,
+	ROLE_BYTES,
+	ROLE_BYTES_SENT,
+	ROLE_BYTES_RECEIVED,
+	/* Others. */
+	ROLE_LOCK,           /* takes the values of enum lock_value */
+	ROLE_COUNTER,        /* of the thread itself */
+	ROLE_UNCORE_COUNTER, /* of a whole socket */
+	ROLE_STATISTIC,      /* burst mode's sum over the gap between two bursts */
+};
+
+struct type_traits {
+	enum type_family family;
+	enum type_nesting nesting;
+	enum type_role role;
+};
+
+/* A row of types.def. Only an EVENT_TYPE has labels and a line type. */
+struct type_row {
+	uint32_t first, count;
+	struct type_traits traits;
 	uint32_t line_type;
+	const char *label, *zero_label;
 };
 
 /* Never NULL: a type that is not in the table gets a row of zeros. */
-const struct known_type *known_type(uint32_t number);
+const struct type_row *type_row(uint32_t type);
 
-/* From a function's type to the type of its source line. */
-enum { LINE_TYPE_OFFSET = TYPE_USER_FUNCTION_LINE - TYPE_USER_FUNCTION };
+/* For type_traits. An entry has a type in bits 0-31, its family in 32-39, its nesting in 40-47 and its role in 56-63. */
+enum { TYPE_CACHE_BITS = 10 };
+extern _Atomic uint64_t type_cache[1 << TYPE_CACHE_BITS] __attribute__((visibility("hidden")));
+__attribute__((cold)) uint64_t type_cache_fill(_Atomic uint64_t *entry, uint32_t type);
 
-/* Types that are numbered from a base, and so are not in types.def. */
-enum {
-	KNOWN_INSTRUCTIONS = 42000050,
-	KNOWN_CYCLES = 42000059,
-};
-
-/* Extrae's types for HIP. */
-enum {
-	KNOWN_HIP_CALL = 63500000,
-	KNOWN_HIP_TRANSFER = 63500001,
-	KNOWN_HIP_SIZE = 63500004,
-	KNOWN_HIP_KERNEL = 63500006,
-};
-
-static inline bool type_is_burst_statistic(uint32_t type)
+/* The same as type_row(type)->traits, but fast enough for every event. */
+static inline struct type_traits type_traits(uint32_t type)
 {
-	return type / 1000 == 54000;
+	_Atomic uint64_t *entry = &type_cache[type * 0x9e3779b9 >> (32 - TYPE_CACHE_BITS)];
+	uint64_t bits = atomic_load_explicit(entry, memory_order_relaxed);
+	if ((uint32_t)bits != type)
+		bits = type_cache_fill(entry, type);
+	return (struct type_traits){(uint8_t)(bits >> 32), (uint8_t)(bits >> 40), (uint8_t)(bits >> 56)};
 }
 
-/* Whether a value enters something, and 0 returns to what was entered before. */
-static inline bool type_is_stacked(uint32_t type)
+static inline enum type_role type_role(uint32_t type)
 {
-	switch (type) {
-	case TYPE_USER_FUNCTION:
-	case TYPE_OMP_PARALLEL:
-	case TYPE_OMP_WORKSHARING:
-	case TYPE_OMP_BARRIER:
-	case TYPE_OMP_FUNCTION:
-	case TYPE_OMP_TASKWAIT:
-		return true;
-	default:
-		return false;
-	}
+	return type_traits(type).role;
 }
 
-/* The line types and OpenMP's tasks nest too, though a trace in which they do not balance breaks no rule. */
+static inline bool role_is_frame(enum type_role role)
+{
+	return role >= ROLE_FUNCTION && role <= ROLE_CONSTRUCT;
+}
+
+static inline bool role_is_region(enum type_role role)
+{
+	return role >= ROLE_FUNCTION && role <= ROLE_TASK;
+}
+
+static inline bool role_is_device_work(enum type_role role)
+{
+	return role == ROLE_KERNEL || role == ROLE_TRANSFER;
+}
+
+static inline bool role_is_counter(enum type_role role)
+{
+	return role == ROLE_COUNTER || role == ROLE_UNCORE_COUNTER;
+}
+
+static inline bool type_is_mpi_call(uint32_t type)
+{
+	return type_role(type) == ROLE_MPI_CALL;
+}
+
+static inline bool type_is_counter(uint32_t type)
+{
+	return role_is_counter(type_role(type));
+}
+
 static inline bool type_nests(uint32_t type)
 {
-	return type_is_stacked(type) || type == TYPE_USER_FUNCTION_LINE || type == TYPE_OMP_FUNCTION_LINE ||
-	       type == TYPE_OMP_TASK || type == TYPE_OMP_TASK_LINE;
+	return type_traits(type).nesting >= NESTING_NESTED;
 }
 
-/* Code of the program's own: a function or user region, a parallel region, a task. */
-static inline bool type_is_region(uint32_t type)
+/* Whether the merge gives a definition's label a number in place of its value. */
+static inline bool value_is_numbered(uint32_t type, int64_t value)
 {
-	return type == TYPE_USER_FUNCTION || type == TYPE_OMP_FUNCTION || type == TYPE_OMP_TASK;
-}
-
-/* On a device's row: a kernel or a transfer. */
-static inline bool type_is_device_work(uint32_t type)
-{
-	return type == TYPE_CUDA_KERNEL || type == TYPE_CUDA_TRANSFER || type == TYPE_OPENCL_KERNEL ||
-	       type == TYPE_OPENCL_COMMAND || type == KNOWN_HIP_KERNEL || type == KNOWN_HIP_TRANSFER;
+	return !value && type >= FIRST_OWN_TYPE;
 }
 
 #endif

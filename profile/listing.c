@@ -141,8 +141,8 @@ static const struct figures *find_counter(const struct writer *writer, const str
 
 static double instructions_per_cycle(const struct writer *writer, const struct links *function)
 {
-	const struct figures *instructions = find_counter(writer, function, KNOWN_INSTRUCTIONS),
-			     *cycles = find_counter(writer, function, KNOWN_CYCLES);
+	const struct figures *instructions = find_counter(writer, function, TYPE_INSTRUCTIONS),
+			     *cycles = find_counter(writer, function, TYPE_CYCLES);
 	if (!instructions || !cycles || cycles->tally.calls == cycles->tally.unpaired)
 		return NAN;
 	return (double)(instructions->tally.calls - instructions->tally.unpaired) /

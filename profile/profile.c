@@ -180,7 +180,7 @@ static uint32_t add_function(struct adder *adder, const struct row_function *fun
 	char number[48];
 
 	struct label_location location = label_location(
-		function->line ? labels->value(labels->context, type + LINE_TYPE_OFFSET, function->line) : NULL);
+		function->line ? labels->value(labels->context, type_row(type)->line_type, function->line) : NULL);
 	const char *name = labels->value(labels->context, type, value);
 	snprintf(number, sizeof number, "type %" PRIu32 " value %" PRId64, type, value);
 	return add_to_entry(adder, identity_of(function->kind), name ? name : number, location.text, function->tally);

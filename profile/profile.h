@@ -28,10 +28,19 @@ void profile_row_lose(struct profile_row *row);
 /* Says that the row is no thread of the program's, so that only its counters are shown. */
 void profile_row_monitors(struct profile_row *row);
 
-/* These take what the row's records in a trace would say, in time order. A function's line, a collective's sizes and
- * a throttled function's count directly follow the event that they belong to. A counter's value is its increase. */
-void profile_row_event(struct profile_row *row, uint64_t time, uint32_t type, int64_t value);
+/* Feed a row with the following calls, in time order. Enter and leave take every frame (role_is_frame); the profile
+ * picks those that it shows. `line` is the value of the type's line type, or 0. A leave ends the innermost frame of its
+ * type, and frames of other types above that one stay open. */
+void profile_row_enter(struct profile_row *row, uint64_t time, uint32_t type, int64_t value, int64_t line);
+void profile_row_leave(struct profile_row *row, uint64_t time, uint32_t type);
 void profile_row_state(struct profile_row *row, uint64_t time, uint32_t state);
+
+/* Takes every other event: a counter's increase, the size of the call in progress, a throttled function's count.
+ * Events that the profile does not show still count towards the estimate of the tracer's overhead. */
+void profile_row_value(struct profile_row *row, uint64_t time, uint32_t type, int64_t value);
+
+/* Takes any event of a trace, for a feeder that does not know frames. Do not mix it with the calls above. */
+void profile_row_event(struct profile_row *row, uint64_t time, uint32_t type, int64_t value);
 
 /* Point-to-point bytes of the MPI call in progress. */
 void profile_row_message(struct profile_row *row, uint64_t sent, uint64_t received);

@@ -10,9 +10,6 @@ enum { MAX_FUNCTIONS = 1 << 16, MAX_COUNTERS = 1 << 16, MAX_PATHS = 1 << 13, MAX
 /* How far down the stack an exit looks for its entry. */
 enum { MAX_CROSSED_FRAMES = 64 };
 
-/* The values of TYPE_OPENCL_COMMAND that run a kernel, which has a frame of its own. */
-enum { OPENCL_FIRST_LAUNCH = 15, OPENCL_LAST_LAUNCH = 17 };
-
 struct profile_row *profile_row_new(uint64_t start, const char *device)
 {
 	struct profile_row *row = profile_memory_resize(NULL, sizeof *row);
@@ -79,40 +76,14 @@ static struct row_path *path_at(const struct profile_row *row, uint32_t index)
 	return (struct row_path *)row->paths.items + index;
 }
 
-static enum kind kind_of(uint32_t type)
-{
-	switch (type) {
-	case TYPE_USER_FUNCTION:
-	case TYPE_THROTTLED_FUNCTION:
-		return KIND_FUNCTION;
-	case TYPE_OMP_FUNCTION:
-		return KIND_PARALLEL;
-	case TYPE_OMP_TASK:
-		return KIND_TASK;
-	case TYPE_CUDA_CALL:
-	case KNOWN_HIP_CALL:
-	case TYPE_OPENCL_CALL:
-		return KIND_ACCELERATOR_CALL;
-	case TYPE_CUDA_KERNEL:
-	case KNOWN_HIP_KERNEL:
-	case TYPE_OPENCL_KERNEL:
-		return KIND_KERNEL;
-	case TYPE_CUDA_TRANSFER:
-	case KNOWN_HIP_TRANSFER:
-	case TYPE_OPENCL_COMMAND:
-		return KIND_TRANSFER;
-	default:
-		return KIND_MPI;
-	}
-}
-
 /* OpenMP regions of one function share its label, so their lines tell them apart. */
-static struct row_function *find_function(struct profile_row *row, uint32_t type, int64_t value, int64_t line)
+static struct row_function *find_function(struct profile_row *row, enum type_role role, uint32_t type, int64_t value,
+                                          int64_t line)
 {
-	uint64_t major = type | (type == TYPE_USER_FUNCTION ? 0 : (uint64_t)line << 32);
+	uint64_t major = type | (role == ROLE_FUNCTION ? 0 : (uint64_t)line << 32);
 	struct row_function *function = map_find(&row->functions, major, (uint64_t)value);
 	if (!function && (function = map_add(&row->functions, major, (uint64_t)value))) {
-		function->kind = kind_of(type);
+		function->kind = (enum kind)(role - ROLE_FUNCTION);
 		function->line = line;
 	}
 	row->incomplete |= !function;
@@ -158,9 +129,9 @@ static bool grow_stack(struct profile_row *row)
 	return frames;
 }
 
-static void enter(struct profile_row *row, uint32_t type, int64_t value, int64_t line)
+static void enter(struct profile_row *row, enum type_role role, uint32_t type, int64_t value, int64_t line)
 {
-	struct row_function *function = find_function(row, type, value, line);
+	struct row_function *function = find_function(row, role, type, value, line);
 	if (function && !row->lost_depth && row->depth < MAX_DEPTH &&
 	    ((row->frames && row->depth < row->capacity) || grow_stack(row))) {
 		push(row, type, (uint32_t)(function - function_at(row, 0)), !row->resuming);
@@ -188,20 +159,12 @@ static void leave(struct profile_row *row, uint32_t type)
 		push(row, row->frames[i].type, row->frames[i].function, 0);
 }
 
-/* For the types that do not nest: a new value ends the one before it. */
-static void replace(struct profile_row *row, uint32_t type, int64_t value)
-{
-	if (!value || (row->depth && row->frames[row->depth - 1].type == type))
-		leave(row, type);
-	if (value)
-		enter(row, type, value, 0);
-}
-
 static void finish_entry(struct profile_row *row, int64_t line)
 {
-	if (row->entering_type)
-		enter(row, row->entering_type, row->entering_value, line);
+	uint32_t type = row->entering_type;
 	row->entering_type = 0;
+	if (type)
+		profile_row_enter(row, row->now, type, row->entering_value, line);
 }
 
 static void charge_top(struct profile_row *row, uint64_t elapsed)
@@ -244,19 +207,20 @@ void profile_row_state(struct profile_row *row, uint64_t time, uint32_t state)
 	row->state = state < ROW_STATES ? state : STATE_OTHERS;
 }
 
-static void add_bytes(struct profile_row *row, uint64_t sent, uint64_t received, uint64_t other)
+static void add_bytes(struct profile_row *row, enum type_role role, uint64_t bytes)
 {
 	struct row_function *function = row->depth ? function_at(row, row->frames[row->depth - 1].function) : NULL;
 	if (!function || function->kind < KIND_MPI)
 		return;
-	function->tally.sent += sent;
-	function->tally.received += received;
-	function->tally.bytes += sent + received + other;
+	function->tally.sent += role == ROLE_BYTES_SENT ? bytes : 0;
+	function->tally.received += role == ROLE_BYTES_RECEIVED ? bytes : 0;
+	function->tally.bytes += bytes;
 }
 
 void profile_row_message(struct profile_row *row, uint64_t sent, uint64_t received)
 {
-	add_bytes(row, sent, received, 0);
+	add_bytes(row, ROLE_BYTES_SENT, sent);
+	add_bytes(row, ROLE_BYTES_RECEIVED, received);
 }
 
 static void count(struct profile_row *row, uint32_t function, uint32_t type, uint64_t increase, uint64_t paired)
@@ -283,92 +247,86 @@ static void take_reading(struct profile_row *row, uint32_t type, uint64_t increa
 		add_reading(row, type, increase, 0);
 		return;
 	}
-	add_reading(row, KNOWN_INSTRUCTIONS, type == KNOWN_INSTRUCTIONS ? increase : 0, row->pair.instructions);
-	add_reading(row, KNOWN_CYCLES, type == KNOWN_CYCLES ? increase : 0, row->pair.cycles);
+	add_reading(row, TYPE_INSTRUCTIONS, type == TYPE_INSTRUCTIONS ? increase : 0, row->pair.instructions);
+	add_reading(row, TYPE_CYCLES, type == TYPE_CYCLES ? increase : 0, row->pair.cycles);
 }
 
-static void take_rare_event(struct profile_row *row, uint32_t type, int64_t value)
+void profile_row_value(struct profile_row *row, uint64_t time, uint32_t type, int64_t value)
 {
 	uint64_t amount = value > 0 ? (uint64_t)value : 0;
+	enum type_role role = type_role(type);
 	struct row_function *throttled;
 
-	switch (type) {
-	case TYPE_MPI_SEND_SIZE:
-		add_bytes(row, amount, 0, 0);
-		break;
-	case TYPE_MPI_RECEIVE_SIZE:
-		add_bytes(row, 0, amount, 0);
-		break;
-	case TYPE_MPI_IO_SIZE:
-	case TYPE_MPI_RMA_SIZE:
-	case TYPE_CUDA_SIZE:
-	case KNOWN_HIP_SIZE:
-	case TYPE_OPENCL_SIZE:
-		add_bytes(row, 0, 0, amount);
-		break;
-	case TYPE_FLUSH:
-		row->flushing = value;
-		break;
-	case TYPE_RESUMED_FRAMES:
+	advance(row, time);
+	if (role_is_counter(role)) {
+		take_reading(row, type, amount);
+	} else if (role == ROLE_STATISTIC) {
+		count(row, NO_ITEM, type, amount, 0);
+	} else if (role >= ROLE_BYTES && role <= ROLE_BYTES_RECEIVED) {
+		add_bytes(row, role, amount);
+	} else if (type == TYPE_RESUMED_FRAMES) {
 		row->resuming = value;
-		break;
-	case TYPE_THROTTLED_FUNCTION:
+	} else if (type == TYPE_THROTTLED_FUNCTION) {
 		row->throttled = value;
-		break;
-	case TYPE_UNTRACED_CALLS:
-		if ((throttled = find_function(row, TYPE_THROTTLED_FUNCTION, row->throttled, 0)))
+	} else if (type == TYPE_UNTRACED_CALLS) {
+		if ((throttled = find_function(row, ROLE_FUNCTION, TYPE_THROTTLED_FUNCTION, row->throttled, 0)))
 			throttled->tally.untraced_calls += amount;
-		break;
-	case TYPE_CUDA_CALL:
-	case KNOWN_HIP_CALL:
-	case TYPE_OPENCL_CALL:
-		replace(row, type, value);
-		break;
-	case TYPE_CUDA_KERNEL:
-	case KNOWN_HIP_KERNEL:
-	case TYPE_CUDA_TRANSFER:
-	case KNOWN_HIP_TRANSFER:
-	case TYPE_OPENCL_KERNEL:
-		if (row->device)
-			replace(row, type, value);
-		break;
-	case TYPE_OPENCL_COMMAND:
-		if (!value)
-			leave(row, TYPE_OPENCL_KERNEL);
-		replace(row, type, value >= OPENCL_FIRST_LAUNCH && value <= OPENCL_LAST_LAUNCH ? 0 : value);
-		break;
-	case TYPE_COUNTER_SET:
+	} else if (type == TYPE_COUNTER_SET) {
 		row->has_several_sets |= value > 1;
 		counter_pair_take(&row->pair, row->now, type, 0);
-		break;
-	default:
-		if (type_is_counter(type))
-			take_reading(row, type, amount);
-		else if (type_is_burst_statistic(type))
-			count(row, NO_ITEM, type, amount, 0);
 	}
+}
+
+/* Moves to the time of a frame's entry or exit. Returns whether the profile shows frames of this role. */
+static inline bool cross(struct profile_row *row, uint64_t time, enum type_role role)
+{
+	advance(row, time);
+	if (role < ROLE_FUNCTION || role > ROLE_MPI_CALL)
+		return role == ROLE_DEVICE_CALL || (role_is_device_work(role) && row->device);
+
+	/* advance() counts one event for each instant, but a coarse clock gives several events the same time. */
+	row->events += row->crossed_now;
+	row->crossed_now = true;
+	return true;
+}
+
+void profile_row_enter(struct profile_row *row, uint64_t time, uint32_t type, int64_t value, int64_t line)
+{
+	enum type_role role = type_role(type);
+	/* A command that runs a kernel is shown as that kernel. */
+	if (!cross(row, time, role))
+		row->flushing |= type == TYPE_FLUSH;
+	else if (type != TYPE_OPENCL_COMMAND || value < OPENCL_ND_RANGE_KERNEL || value > OPENCL_NATIVE_KERNEL)
+		enter(row, role, type, value, line);
+}
+
+void profile_row_leave(struct profile_row *row, uint64_t time, uint32_t type)
+{
+	if (!cross(row, time, type_role(type))) {
+		row->flushing &= type != TYPE_FLUSH;
+		return;
+	}
+	if (type == TYPE_OPENCL_COMMAND)
+		leave(row, TYPE_OPENCL_KERNEL);
+	leave(row, type);
 }
 
 void profile_row_event(struct profile_row *row, uint64_t time, uint32_t type, int64_t value)
 {
+	struct type_traits traits = type_traits(type);
 	advance(row, time);
-	finish_entry(row, type == row->entering_type + LINE_TYPE_OFFSET ? value : 0);
-
-	/* Each instant is one reading of the clock, but a coarse clock gives several the same time. */
-	if (type_is_mpi_call(type) || type_is_region(type)) {
-		row->events += row->crossed_now;
-		row->crossed_now = true;
-	}
-
-	if (type_is_mpi_call(type)) {
-		replace(row, type, value);
-	} else if (!type_is_region(type)) {
-		take_rare_event(row, type, value);
-	} else if (value) {
+	finish_entry(row, traits.role == ROLE_LINE ? value : 0);
+	if (!role_is_frame(traits.role)) {
+		profile_row_value(row, time, type, value);
+	} else if (!value) {
+		profile_row_leave(row, time, type);
+	} else if (role_is_region(traits.role)) {
 		row->entering_type = type;
 		row->entering_value = value;
 	} else {
-		leave(row, type);
+		if (row->depth && row->frames[row->depth - 1].type == type)
+			leave(row, type);
+		profile_row_enter(row, time, type, value, 0);
 	}
 }
 

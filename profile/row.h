@@ -22,6 +22,7 @@ enum kind {
 	KIND_NOTE,
 	KIND_COUNT
 };
+_Static_assert(KIND_TRANSFER == ROLE_TRANSFER - ROLE_FUNCTION, "the first kinds follow the roles");
 
 /* An index that stands for no item. */
 #define NO_ITEM UINT32_MAX

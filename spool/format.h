@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "events/paraver.h"
+#include "events/types.h"
 
 #define SPOOL_EVENTS_SUFFIX ".events"
 #define SPOOL_LIVE_SUFFIX ".live"

@@ -77,7 +77,7 @@ static struct label_location code_location(const struct finder *finder, uint32_t
 {
 	const struct code *code = usage_code(finder->usage, index);
 	return label_location(
-		labels_value(finder->trace->labels, (uint32_t)code->key.major + LINE_TYPE_OFFSET, code->line));
+		labels_value(finder->trace->labels, type_row((uint32_t)code->key.major)->line_type, code->line));
 }
 
 static const char *code_name(struct finder *finder, uint32_t index)

@@ -120,7 +120,7 @@ static void take_reading(struct histogram *histogram, const struct record *event
 	row->set_is_new |= event->type == TYPE_COUNTER_SET;
 	if (event->type != histogram->type || (row->set_is_new && !event->value))
 		return;
-	if (type_is_uncore_counter(event->type) ||
+	if (type_role(event->type) == ROLE_UNCORE_COUNTER ||
 	    (row->running_since < event->time && event->time <= row->running_until)) {
 		add_amount(histogram, event->row, event->value, event->time - row->previous_reading);
 		row->previous_reading = event->time;

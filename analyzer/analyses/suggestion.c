@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "events/paraver.h"
+#include "events/types.h"
 #include "profile/entries.h"
 
 enum { FEWEST_CALLS = 1000, LONGEST_CALL_NS = 10000 };

@@ -4,7 +4,6 @@
 
 /* Code beyond these limits counts as the code around it. */
 enum { MAX_CODES = 1 << 16, MAX_WORKS = 1 << 20, MAX_DEPTH = 1 << 18, MAX_CROSSED = 64 };
-enum { LOCK_ACQUIRING = 3, BURST_MODE = 2 };
 
 struct usage *usage_new(const struct trace *trace, struct region *region)
 {
@@ -235,7 +234,7 @@ static void take_line(struct usage *usage, const struct record *event)
 	const struct thread_usage *thread = &usage->threads[event->row];
 	const struct code_frame *top = &thread->frames[thread->depth - 1];
 	struct code *code = usage_code(usage, top->code);
-	if (!event->value || top->type + LINE_TYPE_OFFSET != event->type || code->key.major != top->type)
+	if (!event->value || type_row(top->type)->line_type != event->type || code->key.major != top->type)
 		return;
 	if (top->type == TYPE_USER_FUNCTION)
 		code->line = event->value;
@@ -307,9 +306,9 @@ static void take_reading(const struct usage *usage, struct thread_usage *thread,
 		counters->paired_cycles += counters->pair.cycles;
 	}
 
-	struct counted *counted = event->type == KNOWN_INSTRUCTIONS ? &counters->instructions
-	                          : event->type == KNOWN_CYCLES     ? &counters->cycles
-	                                                            : NULL;
+	struct counted *counted = event->type == TYPE_INSTRUCTIONS ? &counters->instructions
+	                          : event->type == TYPE_CYCLES     ? &counters->cycles
+	                                                           : NULL;
 	/* The first reading in a window also covers time before it. */
 	uint64_t start = usage->trace->window.from;
 	bool began_earlier = (start || usage->trace->excerpt) && counters->previous_reading <= start;
@@ -352,11 +351,6 @@ static void take_other_event(struct usage *usage, const struct record *event)
 	case TYPE_FLUSH:
 		set_activity(thread, ACTIVITY_FLUSH, event->value);
 		break;
-	case TYPE_CUDA_CALL:
-	case KNOWN_HIP_CALL:
-	case TYPE_OPENCL_CALL:
-		set_activity(thread, ACTIVITY_ACCELERATOR, event->value);
-		break;
 	case TYPE_MPI_COMMUNICATOR:
 	case TYPE_CALLER_LINE:
 		waits_describe(usage->waits, event);
@@ -369,7 +363,7 @@ static void take_other_event(struct usage *usage, const struct record *event)
 			take_gap_time(usage, thread, event->type, amount);
 		break;
 	case TYPE_TRACING_MODE:
-		usage->has_bursts |= thread->in_bursts = event->value == BURST_MODE;
+		usage->has_bursts |= thread->in_bursts = event->value == TRACING_BURSTS;
 		break;
 	case TYPE_PTHREAD_FUNCTION:
 		thread->is_pthread = true;
@@ -381,7 +375,9 @@ static void take_other_event(struct usage *usage, const struct record *event)
 		map_get(&usage->throttled, 0, (uint64_t)event->value);
 		break;
 	default:
-		if (type_is_core_counter(event->type) || event->type == TYPE_COUNTER_SET)
+		if (type_role(event->type) == ROLE_DEVICE_CALL)
+			set_activity(thread, ACTIVITY_ACCELERATOR, event->value);
+		else if (type_role(event->type) == ROLE_COUNTER || event->type == TYPE_COUNTER_SET)
 			take_reading(usage, thread, event, amount);
 	}
 }

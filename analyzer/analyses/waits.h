@@ -5,8 +5,6 @@
 #include "analyzer/read/trace.h"
 #include "base/map.h"
 
-enum { MPI_VALUE_INIT = 31, MPI_VALUE_FINALIZE = 32 };
-
 enum wait {
 	WAIT_LATE_SENDER,
 	WAIT_LATE_RECEIVER,

@@ -65,7 +65,8 @@ static void check_label(struct check *check, uint32_t type)
 	const char *label = labels_type(check->trace->labels, type), *usual = labels_usual_type(type);
 	if (!label)
 		breach_of_type(check, check->line, type, "has no label in the .pcf");
-	else if (usual && strcmp(label, usual) != 0 && (type_is_mpi_call(type) || type_is_stacked(type)))
+	else if (usual && strcmp(label, usual) != 0 &&
+	         (type_is_mpi_call(type) || type_traits(type).nesting == NESTING_BALANCED))
 		breach_of_type(check, check->line, type,
 		               "does not have the label by which Paraver's configurations find it");
 }
@@ -81,7 +82,7 @@ static void check_event(struct check *check, struct row_check *row, const struct
 		if (!event->value && !row->mpi_entry_line)
 			breach(check, "an MPI call is left but was never entered");
 		row->mpi_entry_line = event->value ? check->line : 0;
-	} else if (type_is_stacked(event->type)) {
+	} else if (type_traits(event->type).nesting == NESTING_BALANCED) {
 		uint32_t stack = event->type - TYPE_OMP_PARALLEL;
 		if (event->value && !row->depth[stack]++)
 			row->outermost_entry_line[stack] = check->line;

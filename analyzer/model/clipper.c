@@ -71,7 +71,7 @@ static void emit_event(struct clipper *clipper, uint32_t row, uint64_t time, uin
 /* An amount for the time before it. */
 static bool is_reading(uint32_t type)
 {
-	return (type >= 42000000 && type < 50000000) || type_is_burst_statistic(type);
+	return (type >= 42000000 && type < 50000000) || type_role(type) == ROLE_STATISTIC;
 }
 
 /* Says something of its instant only: a sample, a caller, a size, a count. */
@@ -81,7 +81,7 @@ static bool is_momentary(uint32_t type)
 	return is_reading(type) || millions == 30 || millions == 32 ||
 	       (millions == 50 && !type_is_mpi_call(type) && type != TYPE_MPI_COMMUNICATOR) || millions == 70 ||
 	       millions == 80 || type == TYPE_THROTTLED_FUNCTION || type == TYPE_UNTRACED_CALLS ||
-	       type == TYPE_CUDA_SIZE || type == KNOWN_HIP_SIZE || type == TYPE_OPENCL_SIZE;
+	       type_role(type) == ROLE_BYTES;
 }
 
 static bool must_balance(uint32_t type)

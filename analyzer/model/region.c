@@ -85,7 +85,7 @@ int region_step(struct region *region, const struct record *event)
 			row->depth = event->value ? row->depth + 1 : row->depth - 1;
 		return row->depth ? 0 : -1;
 	}
-	if (!type_is_region(event->type) ||
+	if (!role_is_region(type_role(event->type)) ||
 	    !map_find(region->exact.count ? &region->exact : &region->detailed, event->type, (uint64_t)event->value))
 		return 0;
 	*row = (struct region_row){event->type, 1};

@@ -8,7 +8,7 @@
 /* Entries below MAX_DEPTH take the place of the deepest, and an exit looks only MAX_CROSSED down for its entry. */
 enum { MAX_DEPTH = 1 << 18, MAX_CROSSED = 64 };
 
-enum role { ROLE_NONE, ROLE_FLAT, ROLE_NESTED };
+enum role { VIEWED_NOT, VIEWED_FLAT, VIEWED_NESTED };
 
 struct open_value {
 	uint64_t entered;
@@ -91,7 +91,7 @@ static void take_event(struct view *view, const struct record *event, enum role 
 {
 	struct view_row *row = &view->rows[event->row];
 	end_interval(view, event->row, event->time);
-	if (role == ROLE_FLAT || !event->value || row->depth == MAX_DEPTH) {
+	if (role == VIEWED_FLAT || !event->value || row->depth == MAX_DEPTH) {
 		uint32_t level = row->depth;
 		while (level && row->depth - level < MAX_CROSSED && !same_kind(row->stack[level - 1].type, event->type))
 			level--;
@@ -108,34 +108,18 @@ static void take_event(struct view *view, const struct record *event, enum role 
 
 static enum role role_in_code(const struct view *view, const struct record *event)
 {
-	if (type_is_region(event->type))
-		return ROLE_NESTED;
-	return type_is_device_work(event->type) && view->trace->rows[event->row].device ? ROLE_FLAT : ROLE_NONE;
+	if (role_is_region(type_role(event->type)))
+		return VIEWED_NESTED;
+	return role_is_device_work(type_role(event->type)) && view->trace->rows[event->row].device ? VIEWED_FLAT
+	                                                                                           : VIEWED_NOT;
 }
 
 static enum role role_in_calls(const struct view *view, const struct record *event)
 {
-	switch (event->type) {
-	case TYPE_CUDA_CALL:
-	case KNOWN_HIP_CALL:
-	case TYPE_OPENCL_CALL:
-	case TYPE_FLUSH:
-	case TYPE_IO_CALL:
-	case TYPE_MEMORY_CALL:
-	case TYPE_PTHREAD_CALL:
-	case TYPE_PROCESS_CALL:
-	case TYPE_SYSTEM_CALL:
-		return ROLE_FLAT;
-	case TYPE_PTHREAD_FUNCTION:
-	case TYPE_OMP_TASKGROUP:
-	case TYPE_OMP_TASKLOOP:
-	case TYPE_OMP_TARGET:
-		return ROLE_NESTED;
-	default:
-		return type_is_mpi_call(event->type)  ? ROLE_FLAT
-		       : type_is_stacked(event->type) ? ROLE_NESTED
-		                                      : role_in_code(view, event);
-	}
+	struct type_traits traits = type_traits(event->type);
+	if (!role_is_frame(traits.role) || role_is_device_work(traits.role))
+		return role_in_code(view, event);
+	return traits.nesting == NESTING_FLAT ? VIEWED_FLAT : VIEWED_NESTED;
 }
 
 static inline enum role role_of(const struct view *view, const struct record *event)
@@ -143,9 +127,9 @@ static inline enum role role_of(const struct view *view, const struct record *ev
 	uint32_t type = event->type;
 	switch (view->options.kind) {
 	case VIEW_MPI:
-		return type_is_mpi_call(type) ? ROLE_FLAT : ROLE_NONE;
+		return type_is_mpi_call(type) ? VIEWED_FLAT : VIEWED_NOT;
 	case VIEW_TYPE:
-		return type != view->options.type ? ROLE_NONE : type_nests(type) ? ROLE_NESTED : ROLE_FLAT;
+		return type != view->options.type ? VIEWED_NOT : type_nests(type) ? VIEWED_NESTED : VIEWED_FLAT;
 	case VIEW_CALLS:
 		return role_in_calls(view, event);
 	default:
@@ -167,8 +151,8 @@ void view_add(void *context, const struct record *records, size_t count)
 		return;
 	}
 	for (const struct record *record = records; record < end; record++) {
-		enum role role = record->kind == RECORD_EVENT ? role_of(view, record) : ROLE_NONE;
-		if (role != ROLE_NONE)
+		enum role role = record->kind == RECORD_EVENT ? role_of(view, record) : VIEWED_NOT;
+		if (role != VIEWED_NOT)
 			take_event(view, record, role);
 	}
 }

@@ -132,7 +132,6 @@ const char *labels_usual_type(uint32_t type)
 	if (type == (number))                \
 		return label;
 #include "events/types.def"
-#undef EVENT_TYPE
 	return NULL;
 }
 

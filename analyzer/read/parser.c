@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "events/paraver.h"
+#include "events/types.h"
 
 #define HOT static inline __attribute__((always_inline))
 

@@ -63,7 +63,8 @@ static bool shows_work(const struct trace *trace, const struct record *record)
 {
 	if (record->kind == RECORD_STATE)
 		return record->state == STATE_RUNNING && trace->tasks[trace->rows[record->row].task].application == 1;
-	return record->kind == RECORD_MESSAGE || type_is_core_counter(record->type) || type_is_region(record->type) ||
+	return record->kind == RECORD_MESSAGE || type_role(record->type) == ROLE_COUNTER ||
+	       role_is_region(type_role(record->type)) ||
 	       (type_is_mpi_call(record->type) && record->type != TYPE_MPI_OTHER);
 }
 
@@ -73,7 +74,7 @@ static void classify_rows(struct reader *reader, const struct batch *batch)
 		struct row *row = record->kind == RECORD_FAULT ? NULL : &reader->trace->rows[record->row];
 		if (!row || row->works)
 			continue;
-		row->reads_uncore |= record->kind == RECORD_EVENT && type_is_uncore_counter(record->type);
+		row->reads_uncore |= record->kind == RECORD_EVENT && type_role(record->type) == ROLE_UNCORE_COUNTER;
 		row->works = shows_work(reader->trace, record);
 		if (row->works && ++reader->working_rows == reader->trace->row_count)
 			return;

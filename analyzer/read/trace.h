@@ -9,7 +9,7 @@
 #include "analyzer/model/window.h"
 #include "analyzer/read/labels.h"
 #include "analyzer/read/record.h"
-#include "events/paraver.h"
+#include "events/types.h"
 
 enum { TRACE_MAX_ROWS = 1 << 18, TRACE_MAX_LINE = 1 << 24 };
 #define TRACE_MAX_TIME (UINT64_C(1) << 53)

@@ -11,7 +11,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "events/paraver.h"
+#include "events/types.h"
 
 enum { BUFFER_SIZE = 1 << 18, LONGEST_RECORD = 16 * DIGITS_ROOM, MAX_EVENTS_ON_LINE = 1024, MAX_TYPES = 1 << 16 };
 

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "events/paraver.h"
+#include "events/types.h"
 #include "symbols/symbols.h"
 
 enum { VALUE_UNRESOLVED = 1 };
@@ -69,7 +69,7 @@ static void look_up(struct meanings *meanings, struct symbols *symbols, size_t n
 	if (stack) {
 		definition.type = stack;
 		facts_add(meanings->facts, (struct fact){stack, FACT_LEVELS, levels, NULL});
-		facts_add(meanings->facts, (struct fact){known_type(stack)->line_type, FACT_LEVELS, levels, NULL});
+		facts_add(meanings->facts, (struct fact){type_row(stack)->line_type, FACT_LEVELS, levels, NULL});
 	}
 	uint32_t first = (uint32_t)meanings->functions.count, count = 0;
 	do {

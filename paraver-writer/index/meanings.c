@@ -34,7 +34,7 @@ uint32_t meanings_add(struct meanings *meanings, const struct spool_definition *
 	if (number == meanings->all.count)
 		*ARRAY_ADD(&worker->allocator, meanings->all) =
 			(struct meaning){.type = definition->type,
-		                         .line_type = known_type(definition->type)->line_type,
+		                         .line_type = type_row(definition->type)->line_type,
 		                         .value = definition->value,
 		                         .exit_value = definition->exit_value,
 		                         .state = (uint8_t)definition->state};

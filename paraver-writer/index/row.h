@@ -3,7 +3,7 @@
 #ifndef PARAVER_WRITER_INDEX_ROW_H
 #define PARAVER_WRITER_INDEX_ROW_H
 
-#include "events/paraver.h"
+#include "events/types.h"
 #include "paraver-writer/workers/worker.h"
 #include "spool/format.h"
 

@@ -40,7 +40,7 @@ static void write_type(struct run *run, struct bytes *text, size_t first)
 	const struct facts *facts = &run->facts;
 	struct worker *worker = &run->worker;
 	uint32_t type = facts_at(facts, first).type;
-	const struct known_type *known = known_type(type);
+	const struct type_row *known = type_row(type);
 	const char *label = known->label;
 
 	size_t i = first + 1;

@@ -26,7 +26,6 @@ static const struct {
 static const char *const own_labels[] = {
 #define EVENT_TYPE(name, number, label, ...) label,
 #include "events/types.def"
-#undef EVENT_TYPE
 };
 
 static const char *const own_label_starts[] = {"Caller at level ", "Caller line at level ", "Sampled function",
@@ -37,7 +36,6 @@ static bool is_own(uint32_t type)
 	switch (type) {
 #define EVENT_TYPE(name, number, ...) case number:
 #include "events/types.def"
-#undef EVENT_TYPE
 		return true;
 	default:
 		for (size_t i = 0; i < sizeof families / sizeof *families; i++)

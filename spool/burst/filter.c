@@ -7,7 +7,7 @@
 #include "spool/words.h"
 
 enum { IN_GAP, IN_COMPUTATION };
-enum { MPI_INIT = 31, MPI_FINALIZE = 32, SHORTEST_STATE_NS = 4 };
+enum { SHORTEST_STATE_NS = 4 };
 
 /* More than one event in and the row's end can write. */
 enum { MARGIN_WORDS = 2 * (TALLY_MOST_WORDS + BURST_HELD_WORDS + 4 * GAP_MOST_WORDS + 8 * BURST_COUNTERS) };
@@ -178,8 +178,8 @@ static enum activity activity_of(struct burst_meaning meaning)
 /* Tools know a trace of MPI by the type of MPI_Init. */
 static bool is_shown(struct burst_meaning meaning)
 {
-	return meaning.type == TYPE_FLUSH ||
-	       (meaning.type == TYPE_MPI_OTHER && (meaning.value == MPI_INIT || meaning.value == MPI_FINALIZE));
+	return meaning.type == TYPE_FLUSH || (meaning.type == TYPE_MPI_OTHER &&
+	                                      (meaning.value == MPI_VALUE_INIT || meaning.value == MPI_VALUE_FINALIZE));
 }
 
 static void enter(struct sieve *sieve, uint32_t id, bool seen)
@@ -281,7 +281,7 @@ static bool is_wanted(const struct burst_filter *filter, uint32_t type)
 	if (!filter->keeps_values)
 		return type == TYPE_COUNTER_SET || type == TYPE_CPU ||
 		       (type >= TYPE_USER_TIME && type <= TYPE_HEAP_USED);
-	return !((type / 1000000 == TYPE_MPI_OTHER / 1000000 || is_openmp(type)) && known_type(type)->label);
+	return !((type / 1000000 == TYPE_MPI_OTHER / 1000000 || is_openmp(type)) && type_row(type)->label);
 }
 
 static void take_note(struct sieve *sieve, uint32_t id)

@@ -16,9 +16,6 @@ enum {
 	BURST_OUTPUT_WORDS = 8192,
 };
 
-/* The values of TYPE_TRACING_MODE. */
-enum { TRACING_DETAILED = 1, TRACING_BURSTS };
-
 struct burst_frame {
 	uint32_t depth; /* of the frames below it, with a state or not */
 	uint8_t state, activity;

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "events/paraver.h"
+#include "events/types.h"
 #include "profile/profile.h"
 
 static const char *label_type(void *context, uint32_t type)

@@ -36,7 +36,7 @@ static void add_name(struct names *names, uint32_t type, int64_t value, const st
 static const char *name_type(void *names, uint32_t type)
 {
 	(void)names;
-	return known_type(type)->label ? known_type(type)->label : definition_find_text(CHUNK_TYPE_LABEL, type);
+	return type_row(type)->label ? type_row(type)->label : definition_find_text(CHUNK_TYPE_LABEL, type);
 }
 
 static const char *name_value(void *context, uint32_t type, int64_t value)
@@ -67,7 +67,7 @@ static void add_rows(struct profile *profile, struct profile_row *const *rows, s
 		const struct definition *definition = definition_of(id);
 		has_addresses |= definition->address != 0;
 		add_name(&names, definition->type, profiler_value(definition), definition);
-		add_name(&names, known_type(definition->type)->line_type, id, definition);
+		add_name(&names, type_row(definition->type)->line_type, id, definition);
 		if (definition_holds_text(definition, CHUNK_NOTE))
 			profile_add_note(profile, definition->label);
 	}

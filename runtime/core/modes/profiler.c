@@ -67,7 +67,7 @@ HOT_INLINE const struct meaning *meaning_of(struct profiler *profiler, uint32_t 
 	if (UNLIKELY(!meaning->is_known)) {
 		const struct definition *definition = definition_of(id);
 		*meaning = (struct meaning){profiler_value(definition), definition->exit_value,
-		                            definition->type,           known_type(definition->type)->line_type,
+		                            definition->type,           type_row(definition->type)->line_type,
 		                            (uint8_t)definition->state, true};
 	}
 	return meaning;

@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-#include "events/paraver.h"
+#include "events/types.h"
 #include "runtime/core/process/process.h"
 #include "spool/format.h"
 

@@ -1,5 +1,5 @@
 /* collective.c: the sizes, root and communicator of a collective call. Arguments that MPI ignores are not read. */
-#include "events/paraver.h"
+#include "events/types.h"
 #include "runtime/mpi/common/arguments.h"
 #include "runtime/mpi/common/behaviour.h"
 #include "runtime/mpi/common/communicator.h"

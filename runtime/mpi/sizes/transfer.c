@@ -1,5 +1,5 @@
 /* transfer.c: the sizes of one-sided accesses and of reads and writes. */
-#include "events/paraver.h"
+#include "events/types.h"
 #include "runtime/mpi/common/arguments.h"
 #include "runtime/mpi/common/behaviour.h"
 

@@ -1,0 +1,43 @@
+/* values.h: the event values that both a source of events and a reader know. */
+#ifndef EVENTS_VALUES_H
+#define EVENTS_VALUES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* TYPE_CUT_SHORT: why a row ends before the program did. */
+enum cut_short { CUT_KILLED = 1, CUT_STOPPED, CUT_DAMAGED, CUT_EXITED };
+
+/* Whether the process went on after the cut, with its tracing disabled. */
+static inline bool cut_disables(uint64_t why)
+{
+	return why == CUT_STOPPED || why == CUT_DAMAGED;
+}
+
+/* TYPE_TRACING_MODE. */
+enum { TRACING_DETAILED = 1, TRACING_BURSTS };
+
+/* The types of ROLE_LOCK. */
+enum lock_value { LOCK_ACQUIRING = 3, LOCK_RELEASING = 5, LOCK_HELD = 6 };
+
+/* The types of ROLE_MPI_CALL. runtime/mpi/calls.def has every call, and is checked against these. */
+enum {
+	MPI_VALUE_BARRIER = 8,
+	MPI_VALUE_ALLREDUCE = 10,
+	MPI_VALUE_ALLTOALL = 11,
+	MPI_VALUE_ALLGATHER = 17,
+	MPI_VALUE_INIT = 31,
+	MPI_VALUE_FINALIZE = 32,
+};
+
+/* Whether no rank can leave this collective before all have entered it. */
+static inline bool mpi_value_synchronizes(int64_t value)
+{
+	return value == MPI_VALUE_BARRIER || value == MPI_VALUE_ALLREDUCE || value == MPI_VALUE_ALLTOALL ||
+	       value == MPI_VALUE_ALLGATHER;
+}
+
+/* TYPE_OPENCL_CALL and TYPE_OPENCL_COMMAND: the calls that run a kernel. */
+enum { OPENCL_ND_RANGE_KERNEL = 15, OPENCL_TASK, OPENCL_NATIVE_KERNEL };
+
+#endif
