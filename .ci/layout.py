@@ -13,7 +13,7 @@ LIBRARIES = [
     ["base"],
     ["events", "tools-common"],
     ["settings", "spool", "symbols"],
-    ["profile"],
+    ["profile", "tracerun/protocol"],
     ["paraver-writer"],
 ]
 # A folder may include only those of earlier rows. "runtime" stands for the sources of events.

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/system/file.h"
 
 enum { BUCKETS = 1 << 11, MOST_RUNS = 256, SHORT_RANGE = 8, MOST_BUFFER_ITEMS = 1024 };
 

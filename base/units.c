@@ -4,29 +4,29 @@
 #include <string.h>
 #include <strings.h>
 
-struct unit {
+struct unit_name {
 	const char *name;
 	uint64_t factor;
 };
 
 /* The units that are also printed come first, in rising order. */
 enum { PRINTED_SIZES = 5, PRINTED_TIMES = 4 };
-static const struct unit sizes[] = {{"B", 1},
-                                    {"kB", 1000},
-                                    {"MB", 1000000},
-                                    {"GB", 1000000000},
-                                    {"TB", 1000000000000},
-                                    {"k", 1000},
-                                    {"M", 1000000},
-                                    {"G", 1000000000},
-                                    {"T", 1000000000000},
-                                    {"KiB", 1ULL << 10},
-                                    {"MiB", 1ULL << 20},
-                                    {"GiB", 1ULL << 30},
-                                    {"TiB", 1ULL << 40},
-                                    {NULL, 0}};
-static const struct unit times[] = {{"ns", 1},    {"us", 1000},         {"ms", 1000000},      {"s", 1000000000},
-                                    {"µs", 1000}, {"min", 60000000000}, {"h", 3600000000000}, {NULL, 0}};
+static const struct unit_name sizes[] = {{"B", 1},
+                                         {"kB", 1000},
+                                         {"MB", 1000000},
+                                         {"GB", 1000000000},
+                                         {"TB", 1000000000000},
+                                         {"k", 1000},
+                                         {"M", 1000000},
+                                         {"G", 1000000000},
+                                         {"T", 1000000000000},
+                                         {"KiB", 1ULL << 10},
+                                         {"MiB", 1ULL << 20},
+                                         {"GiB", 1ULL << 30},
+                                         {"TiB", 1ULL << 40},
+                                         {NULL, 0}};
+static const struct unit_name times[] = {{"ns", 1},    {"us", 1000},         {"ms", 1000000},      {"s", 1000000000},
+                                         {"µs", 1000}, {"min", 60000000000}, {"h", 3600000000000}, {NULL, 0}};
 
 /* strtod would follow the program's locale. */
 static const char *parse_number(const char *text, long double *number)
@@ -48,7 +48,7 @@ static const char *parse_number(const char *text, long double *number)
 	}
 }
 
-static bool parse(const char *text, const struct unit *units, uint64_t *result)
+static bool parse(const char *text, const struct unit_name *units, uint64_t *result)
 {
 	long double number;
 	const char *name = parse_number(text + strspn(text, " \t"), &number);
@@ -59,7 +59,7 @@ static bool parse(const char *text, const struct unit *units, uint64_t *result)
 	if (name[length + strspn(name + length, " \t\r\n")])
 		return false;
 
-	const struct unit *unit = units;
+	const struct unit_name *unit = units;
 	if (length || number != 0)
 		while (unit->name && (strlen(unit->name) != length || strncasecmp(unit->name, name, length) != 0))
 			unit++;
@@ -79,9 +79,9 @@ bool units_parse_time(const char *text, uint64_t *ns)
 	return parse(text, times, ns);
 }
 
-static struct units_text print(uint64_t amount, const struct unit *units, size_t count)
+static struct units_text print(uint64_t amount, const struct unit_name *units, size_t count)
 {
-	const struct unit *unit = units;
+	const struct unit_name *unit = units;
 	while (unit + 1 < units + count && amount >= unit[1].factor)
 		unit++;
 

@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/publish.h"
+#include "base/system/file.h"
+#include "base/system/publish.h"
 
 static const char *const suffixes[] = {[TRACE_PCF] = ".pcf", [TRACE_ROW] = ".row", [TRACE_PRV] = ".prv"};
 

@@ -9,14 +9,14 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/system/file.h"
 #include "base/units.h"
 #include "events/trace_name.h"
+#include "paraver-writer/merge_notes.h"
 #include "paraver-writer/prv/formatter.h"
 #include "paraver-writer/prv/header.h"
 #include "paraver-writer/prv/labels.h"
 #include "paraver-writer/records/slicer.h"
-#include "paraver-writer/remarks.h"
 #include "paraver-writer/workers/thread_transport.h"
 #include "spool/folder.h"
 
@@ -34,8 +34,8 @@ struct merge {
 	struct matcher matcher;
 	struct sorter members;
 	struct prv_file file;
-	struct census census;
-	struct bytes remarks;
+	struct run_totals totals;
+	struct bytes notes;
 	struct trace_name name;
 	struct trace_path temporary;
 	char output_folder[PATH_MAX];
@@ -79,10 +79,10 @@ static void agree_on_name(struct merge *merge)
 static void check_room_and_time(struct merge *merge)
 {
 	struct worker *worker = &merge->run.worker;
-	uint64_t event_words = merge->census.words - merge->census.message_ends * (CURSOR_SPARE_WORDS - 1) -
-	                       merge->census.doubt_records * spool_length(OP_DOUBT);
+	uint64_t event_words = merge->totals.words - merge->totals.message_ends * (CURSOR_SPARE_WORDS - 1) -
+	                       merge->totals.uncertain_records * spool_length(OP_DOUBT);
 	uint64_t bytes = event_words * TEXT_BYTES_A_WORD / (merge->name.compressed ? COMPRESSION_RATIO : 1);
-	uint64_t seconds = merge->census.words / WORDS_A_SECOND / worker->size + SPARE_SECONDS;
+	uint64_t seconds = merge->totals.words / WORDS_A_SECOND / worker->size + SPARE_SECONDS;
 	uint64_t now = (uint64_t)time(NULL), deadline = merge->run.request->deadline;
 	int folder = open(merge->output_folder, O_PATH | O_CLOEXEC);
 	uint64_t free_bytes = file_free_bytes(folder);
@@ -101,23 +101,23 @@ static void check_room_and_time(struct merge *merge)
 
 static void write_records(struct merge *merge)
 {
-	struct batch batch;
+	struct record_queue queue;
 	struct slicer slicer;
 	struct formatter formatter;
-	batch_open(&batch, &merge->run, &merge->matcher);
-	slicer_open(&slicer, &batch);
+	queue_open(&queue, &merge->run, &merge->matcher);
+	slicer_open(&slicer, &queue);
 	formatter_open(&formatter, &merge->run);
 
-	batch_fill(&batch);
+	queue_fill(&queue);
 	for (bool more = true; more;) {
 		more = slicer_round(&slicer, merge->file.leader);
 		formatter_write(&formatter, &slicer.shuffle, prv_file_text(&merge->file));
 		prv_file_share(&merge->file, !more);
 		/* A local file takes one write at a time, so half the workers decode while the others write. */
 		if (merge->run.worker.rank % 2)
-			batch_fill(&batch);
+			queue_fill(&queue);
 		prv_file_write(&merge->file);
-		batch_fill(&batch);
+		queue_fill(&queue);
 		worker_progress(&merge->run.worker, "writing the trace", slicer.reached, merge->run.duration);
 	}
 	prv_file_finish(&merge->file);
@@ -152,20 +152,20 @@ static void merge_steps(void *context)
 {
 	struct merge *merge = context;
 	struct run *run = &merge->run;
-	meanings_open(&run->meanings, &run->facts);
+	trace_definitions_open(&run->definitions, &run->catalog);
 	if (!(merge->found = run_choose(run)))
 		return;
 	agree_on_name(merge);
 	run_index(run);
-	merge->census = census_take(run);
-	if (!merge->census.words)
+	merge->totals = run_count_totals(run);
+	if (!merge->totals.words)
 		return;
 	if (run->worker.rank == 0)
 		check_room_and_time(merge);
 
 	matcher_run(&merge->matcher, run);
 	run_close_rows(run);
-	remarks_write(run, &merge->census, &merge->matcher.counts, &merge->remarks);
+	merge_notes_write(run, &merge->totals, &merge->matcher.counts, &merge->notes);
 
 	struct timespec now;
 	clock_gettime(CLOCK_REALTIME, &now);
@@ -173,7 +173,7 @@ static void merge_steps(void *context)
 	prv_file_open(&merge->file, &run->worker, merge->temporary.text, merge->name.compressed,
 	              worker_reduce_one(&run->worker, (uint64_t)now.tv_sec << 30 | (uint64_t)now.tv_nsec, REDUCE_MAX));
 	merge->file.most_bytes = worker_reduce_one(&run->worker, merge->most_bytes, REDUCE_MIN);
-	header_write(run, &merge->file, &merge->remarks, &merge->members);
+	header_write(run, &merge->file, &merge->notes, &merge->members);
 	write_records(merge);
 	if (run->worker.rank == 0)
 		publish(merge);
@@ -188,13 +188,13 @@ static void report_success(struct merge *merge, bool whole)
 	worker_say(&run->worker, "wrote %s (%s; %u task%s, %u thread%s, %s).", shown(merge, path.text),
 	           units_size((uint64_t)status.st_size).text, run->task_count, run->task_count == 1 ? "" : "s",
 	           run->row_count, run->row_count == 1 ? "" : "s", units_time(run->duration).text);
-	for (size_t at = 0, length; at < merge->remarks.count; at += length + 1) {
-		length = strcspn(merge->remarks.items + at, "\n");
-		worker_say(&run->worker, "%.*s.", (int)length, merge->remarks.items + at);
+	for (size_t at = 0, length; at < merge->notes.count; at += length + 1) {
+		length = strcspn(merge->notes.items + at, "\n");
+		worker_say(&run->worker, "%.*s.", (int)length, merge->notes.items + at);
 	}
-	for (size_t i = 0; i < facts_count(&run->facts); i++)
-		if (facts_at(&run->facts, i).kind == FACT_NOTE && facts_at(&run->facts, i).value)
-			worker_say(&run->worker, "%s.", facts_at(&run->facts, i).text);
+	for (size_t i = 0; i < catalog_count(&run->catalog); i++)
+		if (catalog_at(&run->catalog, i).kind == CATALOG_NOTE && catalog_at(&run->catalog, i).value)
+			worker_say(&run->worker, "%s.", catalog_at(&run->catalog, i).text);
 	if (!whole)
 		worker_say(&run->worker, "%s is kept, since the trace does not hold the whole run.",
 		           run->request->shown_spool);
@@ -216,7 +216,7 @@ static void report_failure(struct merge *merge)
 static enum merge_outcome conclude(struct merge *merge, bool succeeded)
 {
 	struct run *run = &merge->run;
-	const struct census *census = &merge->census;
+	const struct run_totals *totals = &merge->totals;
 	if (!succeeded) {
 		if (run->worker.rank == 0)
 			report_failure(merge);
@@ -224,15 +224,15 @@ static enum merge_outcome conclude(struct merge *merge, bool succeeded)
 	}
 	if (!merge->found)
 		return MERGE_NOTHING;
-	if (!census->words) {
+	if (!totals->words) {
 		if (run->worker.rank == 0)
 			worker_say(&run->worker, "%s holds a run with no event that can be read; it is kept.",
 			           run->request->shown_spool);
 		return MERGE_EMPTY;
 	}
 
-	bool whole = !census->damaged && !census->live_gone && run->task_count == run->rank_count &&
-	             (!census->absent || run->request->all_ranks_are_here);
+	bool whole = !totals->damaged && !totals->live_gone && run->task_count == run->rank_count &&
+	             (!totals->absent || run->request->all_ranks_are_here);
 	if (run->worker.rank == 0)
 		report_success(merge, whole);
 	uint64_t keep = run->request->keep_spool || !whole;
@@ -242,7 +242,7 @@ static enum merge_outcome conclude(struct merge *merge, bool succeeded)
 			spool_remove(run->processes.items[i].path, run->processes.items[i].header.run);
 	/* So that whoever looks at the folder next finds it cleared. */
 	run->worker.transport->reduce(run->worker.transport, &keep, 1, REDUCE_MAX);
-	return census->damaged ? MERGE_DAMAGED : MERGE_DONE;
+	return totals->damaged ? MERGE_DAMAGED : MERGE_DONE;
 }
 
 enum merge_outcome merge_run(struct transport *transport, const struct merge_request *request)
@@ -254,15 +254,16 @@ enum merge_outcome merge_run(struct transport *transport, const struct merge_req
 	                              .size = (size_t)transport->size,
 	                              .say = request->say,
 	                              .hides_progress = request->hides_progress};
-	run->facts.worker = &run->worker;
-	run->reader = (struct process_reader){.worker = &run->worker, .facts = &run->facts, .meanings = &run->meanings};
+	run->catalog.worker = &run->worker;
+	run->reader = (struct process_reader){
+		.worker = &run->worker, .catalog = &run->catalog, .definitions = &run->definitions};
 
 	bool succeeded = worker_run(&run->worker, merge_steps, &merge);
 	prv_file_close(&merge.file);
 	matcher_close(&merge.matcher);
 	sorter_close(&merge.members);
 	for (size_t i = 0; i < run->processes.count; i++)
-		process_close(&run->processes.items[i]);
+		spooled_process_close(&run->processes.items[i]);
 	enum merge_outcome outcome = conclude(&merge, succeeded);
 	worker_free_all(&run->worker);
 	return outcome;

@@ -9,8 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/memory.h"
+#include "base/system/file.h"
 
 static const char text_suffix[] = ".profile.txt", json_suffix[] = ".profile.json";
 

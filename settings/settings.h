@@ -13,7 +13,7 @@
 /* In the order of their choices in settings.def. */
 enum mode { MODE_TRACE, MODE_BURST, MODE_PROFILE, MODE_OFF };
 enum clock_choice { CLOCK_CHOICE_AUTO, CLOCK_CHOICE_POSIX };
-enum record {
+enum record_source {
 	RECORD_MPI = 1 << 0,
 	RECORD_OPENMP = 1 << 1,
 	RECORD_USER = 1 << 2,

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/file.h"
+#include "base/system/file.h"
 #include "spool/chunk.h"
 
 enum { READ_AHEAD = 4096, LONGEST_BODY = SPOOL_SLOT_BYTES };

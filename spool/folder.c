@@ -8,7 +8,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/system/file.h"
 #include "spool/format.h"
 
 struct spool_path spool_live_path(const char *events, bool in_memory)

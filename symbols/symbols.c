@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <stdio.h>
 
-#include "base/library.h"
+#include "base/system/library.h"
 
 static void load_reader(struct symbols *symbols)
 {

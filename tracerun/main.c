@@ -7,14 +7,14 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "settings/digest.h"
 #include "settings/settings.h"
-#include "settings/tracerun.h"
-#include "tracerun/extrae/made.h"
-#include "tracerun/extrae/translation.h"
+#include "tracerun/extrae/config.h"
+#include "tracerun/extrae/exported.h"
 #include "tracerun/message.h"
 #include "tracerun/preloading.h"
 #include "tracerun/program.h"
+#include "tracerun/protocol/checksum.h"
+#include "tracerun/protocol/protocol.h"
 
 /* As env and the shells have them. */
 enum { STATUS_USAGE = 2, STATUS_REFUSED = 125, STATUS_NOT_RUNNABLE = 126, STATUS_NOT_FOUND = 127 };
@@ -30,7 +30,7 @@ static const char help[] = "Usage: [mpirun ...] tracerun [OPTION...] PROGRAM [AR
 			   "MPI is recorded by default. TRACECC_RECORD=+pthread,+io,+memory,+syscall adds more;\n"
 			   "traceprv settings lists all settings, and man tracerun has the details.\n";
 
-struct request {
+struct tracerun_request {
 	const char *config;
 	bool prints_settings;
 	bool stands_in; /* for an exec of the program's, which must take place whatever is wrong */
@@ -60,16 +60,16 @@ static _Noreturn void end_printing(void)
 	exit(written && understood ? EXIT_SUCCESS : STATUS_REFUSED);
 }
 
-static struct request parse(int argc, char **argv)
+static struct tracerun_request parse(int argc, char **argv)
 {
 	static const struct option options[] = {{"config", required_argument, NULL, 'c'},
 	                                        {"print-settings", no_argument, NULL, 'p'},
 	                                        {"help", no_argument, NULL, 'h'},
 	                                        {"version", no_argument, NULL, 'v'},
 	                                        {0}};
-	struct request request = {0};
+	struct tracerun_request request = {0};
 	if (argc > 3 && g_str_equal(argv[1], TRACERUN_INSTEAD_OF))
-		return (struct request){.stands_in = true, .file = argv[2], .argv = argv + 3};
+		return (struct tracerun_request){.stands_in = true, .file = argv[2], .argv = argv + 3};
 
 	argv[0] = "tracerun";
 	int option;
@@ -90,46 +90,46 @@ static struct request parse(int argc, char **argv)
 	return request;
 }
 
-static bool read_config(struct translation *translation, const char *config, GError **error)
+static bool read_config(struct extrae_config *extrae, const char *config, GError **error)
 {
 #ifdef WITH_XML
-	return extrae_xml_read(translation, config, error);
+	return extrae_xml_read(extrae, config, error);
 #else
-	(void)translation;
+	(void)extrae;
 	return message_fail(error, "%s: this Tracecc was built without libxml2; use TRACECC_ variables", config);
 #endif
 }
 
 /* --config comes before the variable, also an earlier tracerun's. A script may have changed the folder since then. */
-static char *choose_config(const struct request *request, GVariantDict *made, bool *is_repeated)
+static char *choose_config(const struct tracerun_request *request, GVariantDict *exported, bool *is_repeated)
 {
-	const char *option = request->config ? request->config : made_find(made, "option");
+	const char *option = request->config ? request->config : exported_find(exported, "option");
 	const char *given = option ? option : g_getenv("EXTRAE_CONFIG_FILE");
-	*is_repeated =
-		given && !request->config && made_find(made, "path") && g_strcmp0(given, made_find(made, "given")) == 0;
-	char *config = g_strchomp(g_strdup(*is_repeated ? made_find(made, "path") : given ? given : ""));
+	*is_repeated = given && !request->config && exported_find(exported, "path") &&
+	               g_strcmp0(given, exported_find(exported, "given")) == 0;
+	char *config = g_strchomp(g_strdup(*is_repeated ? exported_find(exported, "path") : given ? given : ""));
 	if (*config) {
 		g_autofree char *folder = g_get_current_dir();
 		g_autofree char *path = g_build_filename(*config == '/' ? "" : folder, config, NULL);
-		made_remember("given", given);
-		made_remember("path", path);
+		exported_remember("given", given);
+		exported_remember("path", path);
 	}
 	if (option)
-		made_remember("option", option);
+		exported_remember("option", option);
 	return config;
 }
 
-static bool translate(const struct request *request, GError **error)
+static bool translate(const struct tracerun_request *request, GError **error)
 {
-	struct translation translation;
-	translation_open(&translation);
-	g_autoptr(GVariantDict) made = made_take_back();
-	g_autofree char *config = choose_config(request, made, &translation.is_repeated);
-	bool fine = *config ? read_config(&translation, config, error) : extrae_variables_read(&translation, error);
-	const char *folder = fine ? translation_export(&translation) : NULL;
+	struct extrae_config extrae;
+	extrae_config_open(&extrae);
+	g_autoptr(GVariantDict) exported = exported_take_back();
+	g_autofree char *config = choose_config(request, exported, &extrae.is_repeated);
+	bool fine = *config ? read_config(&extrae, config, error) : extrae_variables_read(&extrae, error);
+	const char *folder = fine ? extrae_config_export(&extrae) : NULL;
 	if (folder && !request->prints_settings && g_mkdir_with_parents(folder, 0777) != 0)
 		message_note("the trace's folder, %s, cannot be made: %s.", folder, g_strerror(errno));
-	translation_close(&translation);
+	extrae_config_close(&extrae);
 	return fine;
 }
 
@@ -157,7 +157,7 @@ static _Noreturn void print_settings(void)
 	end_printing();
 }
 
-static bool arrange(const struct request *request, GError **error)
+static bool arrange(const struct tracerun_request *request, GError **error)
 {
 	struct settings settings;
 	settings_read(&settings, keep_quiet);
@@ -169,19 +169,19 @@ static bool arrange(const struct request *request, GError **error)
 }
 
 /* A program that has started again must not do so for ever. */
-static void leave_digest(void)
+static void leave_checksum(void)
 {
-	const char *old = g_getenv(TRACERUN_DIGEST);
-	char digest[DIGEST_LETTERS + 1] = "";
-	digest_write(environ, digest);
+	const char *old = g_getenv(TRACERUN_CHECKSUM);
+	char checksum[CHECKSUM_LETTERS + 1] = "";
+	checksum_write(environ, checksum);
 	if (old && *old == TRACERUN_RESTARTED)
-		g_unsetenv(TRACERUN_DIGEST);
+		g_unsetenv(TRACERUN_CHECKSUM);
 	else
-		g_setenv(TRACERUN_DIGEST, digest, TRUE);
+		g_setenv(TRACERUN_CHECKSUM, checksum, TRUE);
 }
 
 /* Returns if the program must run all the same. */
-static void give_up(const struct request *request, GError **error, const char *consequence)
+static void give_up(const struct tracerun_request *request, GError **error, const char *consequence)
 {
 	if (!request->stands_in) {
 		message_error("%s. The program was not started.", (*error)->message);
@@ -194,7 +194,7 @@ static void give_up(const struct request *request, GError **error, const char *c
 int main(int argc, char **argv)
 {
 	g_autoptr(GError) error = NULL;
-	struct request request = parse(argc, argv);
+	struct tracerun_request request = parse(argc, argv);
 	if (!translate(&request, &error))
 		give_up(&request, &error, "Extrae's settings are ignored, and the program goes on.");
 	if (request.prints_settings)
@@ -205,7 +205,7 @@ int main(int argc, char **argv)
 	g_setenv(TRACERUN_PID, pid, TRUE);
 	if (!arrange(&request, &error))
 		give_up(&request, &error, "The program goes on without what tracerun adds.");
-	leave_digest();
+	leave_checksum();
 
 	execvp(request.file, request.argv);
 	int cause = errno;

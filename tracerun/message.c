@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "base/job_environment.h"
+#include "base/system/job_environment.h"
 
 static void write_line(const char *format, va_list arguments)
 {
@@ -25,7 +25,7 @@ void message_note(const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);
-	if (launcher_read().rank == 0)
+	if (job_environment_read().rank == 0)
 		write_line(format, arguments);
 	va_end(arguments);
 }

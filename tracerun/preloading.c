@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "settings/settings.h"
-#include "settings/tracerun.h"
 #include "tracerun/message.h"
+#include "tracerun/protocol/protocol.h"
 
 /* These follow the sources, since the first of them finds what the sources stand before. */
 static const char *const always[] = {"preload", "extrae", "api", "functions", "switches", "restart"};

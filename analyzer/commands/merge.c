@@ -9,7 +9,7 @@
 
 #include "analyzer/commands/snapshots.h"
 #include "base/hash.h"
-#include "base/job_environment.h"
+#include "base/system/job_environment.h"
 #include "paraver-writer/merge.h"
 #include "spool/folder.h"
 
@@ -20,7 +20,7 @@ static void say(const char *message)
 
 static GArray *parse_ranks(const char *text)
 {
-	GArray *ranges = g_array_new(false, false, sizeof(struct rank_range));
+	GArray *ranges = g_array_new(false, false, sizeof(struct range));
 	g_auto(GStrv) parts = g_strsplit(text ? text : "", ",", 0);
 	for (char **part = parts; *part; part++) {
 		g_auto(GStrv) ends = g_strsplit(*part, "-", 2);
@@ -28,7 +28,7 @@ static GArray *parse_ranks(const char *text)
 		if (!*ends || !g_ascii_string_to_unsigned(g_strstrip(ends[0]), 10, 0, UINT32_MAX, &first, NULL) ||
 		    !g_ascii_string_to_unsigned(g_strstrip(ends[ends[1] != NULL]), 10, first, UINT32_MAX, &last, NULL))
 			command_refuse("--ranks takes ranks and ranges, such as 0-63,128, not '%s'.", text);
-		g_array_append_vals(ranges, &(struct rank_range){(uint32_t)first, (uint32_t)last}, 1);
+		g_array_append_vals(ranges, &(struct range){(uint32_t)first, (uint32_t)last}, 1);
 	}
 	return ranges;
 }
@@ -166,7 +166,7 @@ int merge_spool(const struct command *command, char **argv, struct transport *tr
 /* traceprv itself does not depend on MPI, so that it runs on any login node. */
 int merge_main(const struct command *command, char **argv)
 {
-	if (launcher_read().ranks <= 1)
+	if (job_environment_read().ranks <= 1)
 		return merge_spool(command, argv, NULL);
 	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
 	g_autofree char *program = g_canonicalize_filename("../../libexec/tracecc/merge-mpi", self);

@@ -2,30 +2,30 @@
 #ifndef PARAVER_WRITER_INDEX_CURSOR_H
 #define PARAVER_WRITER_INDEX_CURSOR_H
 
-#include "paraver-writer/index/process.h"
+#include "paraver-writer/index/spooled_process.h"
 
 /* An event that starts before `stop` is wholly in the buffer, which has this many words to spare. */
 enum { CURSOR_SPARE_WORDS = sizeof(struct spool_message) / 8 };
 
-struct cursor {
+struct row_cursor {
 	const uint64_t *next, *stop;
-	const uint64_t *start; /* where word `first_word` of the piece is */
+	const uint64_t *start; /* where word `first_word` of the extent is */
 	uint64_t *buffer;      /* the next one to fill */
 	uint32_t buffer_words, first_word;
-	size_t piece;
-	const struct row *row;
-	struct process *process;
+	size_t extent;
+	const struct spooled_row *row;
+	struct spooled_process *process;
 	struct process_reader *reader;
-	bool only_messages; /* skip the pieces that have none */
+	bool only_messages; /* skip the extents that have none */
 };
 
-void cursor_open(struct cursor *cursor, struct process_reader *reader, struct process *process, const struct row *row,
-                 uint64_t *buffer, uint32_t buffer_words);
+void cursor_open(struct row_cursor *cursor, struct process_reader *reader, struct spooled_process *process,
+                 const struct spooled_row *row, uint64_t *buffer, uint32_t buffer_words);
 
 /* Reads on from `next`. False at the end of the row. */
-bool cursor_refill(struct cursor *cursor);
+bool cursor_refill(struct row_cursor *cursor);
 
-static inline bool cursor_has_more(struct cursor *cursor)
+static inline bool cursor_has_more(struct row_cursor *cursor)
 {
 	return __builtin_expect(cursor->next < cursor->stop, 1) || cursor_refill(cursor);
 }

@@ -2,14 +2,15 @@
 
 #include <string.h>
 
-#include "paraver-writer/index/crowding.h"
+#include "paraver-writer/index/indexer.h"
+#include "paraver-writer/index/oversubscription.h"
 
-enum { MISSED_HEARTBEATS = 10, KILLED_TAIL_SHARE = 50 };
+enum { MISSED_HEARTBEATS = 10, KILLED_TAIL_SHARE = 50, MOST_NAMED = 20 };
 
 /* The transport's values have 63 bits. */
 static const uint64_t none = INT64_MAX;
 
-static uint64_t start_of(const struct process *process)
+static uint64_t start_of(const struct spooled_process *process)
 {
 	return process->header.start.ns % none;
 }
@@ -29,7 +30,7 @@ static bool choose_id(struct run *run)
 	return oldest != none;
 }
 
-static bool belongs(const struct run *run, const struct process *process)
+static bool belongs(const struct run *run, const struct spooled_process *process)
 {
 	return (process->header.run & none) == run->id;
 }
@@ -86,7 +87,7 @@ static uint64_t *least_by_task(struct run *run, const uint64_t *starts)
 	for (size_t task = 0; task < run->task_count; task++)
 		least[task] = none;
 	for (size_t i = 0; i < run->processes.count; i++) {
-		const struct process *process = &run->processes.items[i];
+		const struct spooled_process *process = &run->processes.items[i];
 		if (process->task == NO_TASK || (starts && starts[process->task] != start_of(process)))
 			continue;
 		uint64_t value = starts ? run->worker.rank : start_of(process);
@@ -101,7 +102,7 @@ static void choose_processes(struct run *run, struct merge_file **files)
 {
 	struct worker *worker = &run->worker;
 	for (size_t i = 0; i < run->processes.count; i++) {
-		struct process *process = &run->processes.items[i];
+		struct spooled_process *process = &run->processes.items[i];
 		process->task = belongs(run, process) ? run->task_of_rank[process->header.rank] : NO_TASK;
 		files[i]->taken = belongs(run, process) && process->task == NO_TASK;
 	}
@@ -109,7 +110,7 @@ static void choose_processes(struct run *run, struct merge_file **files)
 
 	size_t kept = 0;
 	for (size_t i = 0; i < run->processes.count; i++) {
-		const struct process *process = &run->processes.items[i];
+		const struct spooled_process *process = &run->processes.items[i];
 		if (process->task == NO_TASK || starts[process->task] != start_of(process))
 			continue;
 		files[i]->taken = true;
@@ -122,7 +123,7 @@ static void choose_processes(struct run *run, struct merge_file **files)
 		run->tasks[task].owner = (uint32_t)(owners[task] == none ? task % worker->size : owners[task]);
 		if (owners[task] == none && run->tasks[task].owner == worker->rank)
 			*ARRAY_ADD(&worker->allocator, run->processes) =
-				(struct process){.task = task, .host = "unknown"};
+				(struct spooled_process){.task = task, .host = "unknown"};
 	}
 	worker_free(starts);
 	worker_free(owners);
@@ -137,8 +138,8 @@ bool run_choose(struct run *run)
 			continue;
 		files[run->processes.count] = &request->files[i];
 		request->files[i].taken = true; /* should it be unreadable */
-		process_identify(&run->reader, ARRAY_ADD(&run->worker.allocator, run->processes),
-		                 request->files[i].path);
+		spooled_process_identify(&run->reader, ARRAY_ADD(&run->worker.allocator, run->processes),
+		                         request->files[i].path);
 	}
 	if (!choose_id(run))
 		return false;
@@ -148,37 +149,38 @@ bool run_choose(struct run *run)
 	return true;
 }
 
-static void declare(struct run *run, const struct process *process)
+static void declare(struct run *run, const struct spooled_process *process)
 {
-	struct facts *facts = &run->facts;
-	facts_add(facts, (struct fact){.kind = FACT_HOST, .text = process->host});
+	struct catalog *catalog = &run->catalog;
+	catalog_add(catalog, (struct catalog_entry){.kind = CATALOG_HOST, .text = process->host});
 	for (uint64_t thread = 0; thread < process->rows.count; thread++)
 		if (process->rows.items[thread].label)
-			facts_add(facts, (struct fact){0, FACT_ROW_LABEL, (uint64_t)process->task << 32 | thread,
-			                               process->rows.items[thread].label});
+			catalog_add(catalog,
+			            (struct catalog_entry){0, CATALOG_ROW_LABEL, (uint64_t)process->task << 32 | thread,
+			                                   process->rows.items[thread].label});
 	if (process->end.cut_short || process->damage)
-		facts_add(facts, (struct fact){.type = TYPE_CUT_SHORT, .kind = FACT_TYPE_OCCURS});
+		catalog_add(catalog, (struct catalog_entry){.type = TYPE_CUT_SHORT, .kind = CATALOG_TYPE_OCCURS});
 	if (process->end.cut_short == CUT_EXITED)
-		facts_add(facts, (struct fact){TYPE_CUT_SHORT, FACT_VALUE_LABEL, CUT_EXITED,
-		                               "The process ended without MPI_Finalize"});
+		catalog_add(catalog, (struct catalog_entry){TYPE_CUT_SHORT, CATALOG_VALUE_LABEL, CUT_EXITED,
+		                                            "The process ended without MPI_Finalize"});
 	if (cut_disables(process->end.cut_short) || process->damage || !process->rows.count)
-		facts_add(facts, (struct fact){.type = TYPE_TRACING, .kind = FACT_TYPE_OCCURS});
+		catalog_add(catalog, (struct catalog_entry){.type = TYPE_TRACING, .kind = CATALOG_TYPE_OCCURS});
 }
 
 static void declare_own_labels(struct run *run)
 {
-	static const struct fact own[] = {
-		{TYPE_APPLICATION, FACT_TYPE_OCCURS, 0, NULL},
-		{TYPE_APPLICATION, FACT_VALUE_LABEL, 1, "Begin"},
-		{TYPE_TRACING, FACT_VALUE_LABEL, 1, "Enabled"},
-		{TYPE_CUT_SHORT, FACT_VALUE_LABEL, CUT_KILLED, "The process was killed"},
-		{TYPE_CUT_SHORT, FACT_VALUE_LABEL, CUT_STOPPED, "Recording was stopped"},
-		{TYPE_CUT_SHORT, FACT_VALUE_LABEL, CUT_DAMAGED, "The spool was damaged"},
+	static const struct catalog_entry own[] = {
+		{TYPE_APPLICATION, CATALOG_TYPE_OCCURS, 0, NULL},
+		{TYPE_APPLICATION, CATALOG_VALUE_LABEL, 1, "Begin"},
+		{TYPE_TRACING, CATALOG_VALUE_LABEL, 1, "Enabled"},
+		{TYPE_CUT_SHORT, CATALOG_VALUE_LABEL, CUT_KILLED, "The process was killed"},
+		{TYPE_CUT_SHORT, CATALOG_VALUE_LABEL, CUT_STOPPED, "Recording was stopped"},
+		{TYPE_CUT_SHORT, CATALOG_VALUE_LABEL, CUT_DAMAGED, "The spool was damaged"},
 	};
 	for (size_t i = 0; i < sizeof own / sizeof *own; i++)
-		facts_add(&run->facts, own[i]);
+		catalog_add(&run->catalog, own[i]);
 	if (run->is_mpi)
-		facts_add(&run->facts, (struct fact){.kind = FACT_COMMUNICATOR, .value = SPOOL_WORLD});
+		catalog_add(&run->catalog, (struct catalog_entry){.kind = CATALOG_COMMUNICATOR, .value = SPOOL_WORLD});
 }
 
 /* Rows are numbered by task, and cpus, one for each row, by node. */
@@ -187,14 +189,15 @@ static void number_rows(struct run *run)
 	struct worker *worker = &run->worker;
 	uint64_t *shapes = worker_allocate(worker, run->task_count, sizeof *shapes), rows = 0;
 	for (size_t i = 0; i < run->processes.count; i++) {
-		const struct process *process = &run->processes.items[i];
-		int64_t node = facts_number(&run->facts, (struct fact){.kind = FACT_HOST, .text = process->host});
+		const struct spooled_process *process = &run->processes.items[i];
+		int64_t node = catalog_number(&run->catalog,
+		                              (struct catalog_entry){.kind = CATALOG_HOST, .text = process->host});
 		shapes[process->task] = (uint64_t)node << 32 | (process->rows.count ? process->rows.count : 1);
 	}
 	worker_reduce(worker, shapes, run->task_count, REDUCE_MAX);
 
 	run->node_rows = worker_allocate(worker, run->task_count, sizeof *run->node_rows);
-	for (struct task *task = run->tasks; task < run->tasks + run->task_count; task++) {
+	for (struct run_task *task = run->tasks; task < run->tasks + run->task_count; task++) {
 		task->node = (uint32_t)(shapes[task - run->tasks] >> 32);
 		task->rows = (uint32_t)shapes[task - run->tasks];
 		task->first_row = (uint32_t)rows;
@@ -210,10 +213,10 @@ static void number_rows(struct run *run)
 	uint64_t *first_cpus = shapes;
 	for (uint32_t node = 0; node < run->node_count; node++)
 		first_cpus[node] = node ? first_cpus[node - 1] + run->node_rows[node - 1] : 0;
-	for (struct task *task = run->tasks; task < run->tasks + run->task_count; task++)
+	for (struct run_task *task = run->tasks; task < run->tasks + run->task_count; task++)
 		task->first_cpu += (uint32_t)first_cpus[task->node];
-	for (struct process *process = run->processes.items; process < run->processes.items + run->processes.count;
-	     process++)
+	for (struct spooled_process *process = run->processes.items;
+	     process < run->processes.items + run->processes.count; process++)
 		for (uint32_t thread = 0; thread < process->rows.count; thread++)
 			process->rows.items[thread].number = (uint16_t)(run->tasks[process->task].first_row + thread);
 	worker_free(shapes);
@@ -221,30 +224,51 @@ static void number_rows(struct run *run)
 
 void run_index(struct run *run)
 {
-	struct clock_evidence *evidence = worker_allocate(&run->worker, run->task_count, sizeof *evidence);
+	struct clock_readings *readings = worker_allocate(&run->worker, run->task_count, sizeof *readings);
 	for (size_t i = 0; i < run->processes.count; i++) {
-		struct process *process = &run->processes.items[i];
+		struct spooled_process *process = &run->processes.items[i];
 		if (process->path)
-			process_index(&run->reader, process);
+			indexer_run(&run->reader, process);
 		declare(run, process);
 		if (process->rows.count)
-			evidence[process->task] =
-				(struct clock_evidence){process->header.clock | 1,
+			readings[process->task] =
+				(struct clock_readings){process->header.clock | 1,
 			                                process->first_ticks,
 			                                {process->header.start, process->last_instant},
 			                                {process->syncs[0], process->syncs[1]}};
 	}
 	declare_own_labels(run);
-	crowding_note(run);
-	meanings_declare(&run->meanings);
-	facts_unite(&run->facts);
-	meanings_resolve(&run->meanings);
+	oversubscription_note(&run->catalog, run->processes.items, run->processes.count);
+	trace_definitions_declare(&run->definitions);
+	catalog_unite(&run->catalog);
+	trace_definitions_resolve(&run->definitions);
 	number_rows(run);
-	timebase_build(&run->timebase, &run->worker, evidence, run->task_count);
-	worker_free(evidence);
+	timebase_build(&run->timebase, &run->worker, readings, run->task_count);
+	worker_free(readings);
 }
 
-static bool ends_with_entry(const struct process *process)
+struct run_totals run_count_totals(struct run *run)
+{
+	struct run_totals totals = {0};
+	for (size_t i = 0; i < run->processes.count; i++) {
+		const struct spooled_process *process = &run->processes.items[i];
+		if (process->damage && totals.damaged++ < MOST_NAMED)
+			worker_say(&run->worker, "%s (rank %u) is damaged: %s.", process->path, process->header.rank,
+			           process->damage);
+		totals.killed += process->end.cut_short == CUT_KILLED;
+		totals.exited += process->end.cut_short == CUT_EXITED;
+		totals.stopped += process->end.cut_short == CUT_STOPPED;
+		totals.absent += !process->path;
+		totals.live_gone += process->live_is_gone;
+		totals.words += process->words;
+		totals.uncertain_records += process->uncertain_records;
+		totals.message_ends += process->message_ends;
+	}
+	worker_reduce(&run->worker, (uint64_t *)&totals, sizeof totals / sizeof(uint64_t), REDUCE_SUM);
+	return totals;
+}
+
+static bool ends_with_entry(const struct spooled_process *process)
 {
 	for (size_t thread = 0; thread < process->rows.count; thread++)
 		if (process->rows.items[thread].last_entry_ticks == process->end.at.ticks)
@@ -253,7 +277,7 @@ static bool ends_with_entry(const struct process *process)
 }
 
 /* A killed process died some time after its last heartbeat. Without any, when it died is not known. */
-static bool may_have_lived_to_the_end(const struct run *run, const struct process *process)
+static bool may_have_lived_to_the_end(const struct run *run, const struct spooled_process *process)
 {
 	uint64_t alive = clock_map_time(timebase_clock(&run->timebase, process->task), process->end.at.ticks);
 	return process->end.cut_short == CUT_KILLED &&
@@ -265,7 +289,7 @@ void run_close_rows(struct run *run)
 	struct worker *worker = &run->worker;
 	uint64_t duration = 2;
 	for (size_t i = 0; i < run->processes.count; i++) {
-		const struct process *process = &run->processes.items[i];
+		const struct spooled_process *process = &run->processes.items[i];
 		uint64_t end = clock_map_time(timebase_clock(&run->timebase, process->task), process->end.at.ticks);
 		/* Or the call in which a job hung, being its last event, would have no length. */
 		if (run->is_mpi && process->end.cut_short == CUT_KILLED && ends_with_entry(process))
@@ -275,16 +299,16 @@ void run_close_rows(struct run *run)
 	run->duration = worker_reduce_one(worker, duration, REDUCE_MAX);
 
 	for (size_t i = 0; i < run->processes.count; i++) {
-		struct process *process = &run->processes.items[i];
+		struct spooled_process *process = &run->processes.items[i];
 		uint64_t last = clock_map_ticks(timebase_clock(&run->timebase, process->task), run->duration);
 		uint64_t end = may_have_lived_to_the_end(run, process) ? last : process->end.at.ticks;
 		for (size_t thread = 0; thread < process->rows.count; thread++)
-			row_close(worker, &process->rows.items[thread], end, (enum cut_short)process->end.cut_short,
-			          last);
+			spooled_row_close(worker, &process->rows.items[thread], end,
+			                  (enum cut_short)process->end.cut_short, last);
 		if (!process->rows.count) {
-			struct row *row = ARRAY_ADD(&worker->allocator, process->rows);
-			*row = (struct row){.number = (uint16_t)run->tasks[process->task].first_row};
-			row_make_absent(worker, row, run->duration);
+			struct spooled_row *row = ARRAY_ADD(&worker->allocator, process->rows);
+			*row = (struct spooled_row){.number = (uint16_t)run->tasks[process->task].first_row};
+			spooled_row_make_absent(worker, row, run->duration);
 		}
 	}
 }

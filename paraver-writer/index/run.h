@@ -2,13 +2,13 @@
 #ifndef PARAVER_WRITER_INDEX_RUN_H
 #define PARAVER_WRITER_INDEX_RUN_H
 
-#include "paraver-writer/index/process.h"
+#include "paraver-writer/index/spooled_process.h"
 #include "paraver-writer/index/timebase.h"
-#include "paraver-writer/merge.h"
+#include "paraver-writer/request.h"
 
 #define NO_TASK UINT32_MAX
 
-struct task {
+struct run_task {
 	uint32_t rank, owner, node;
 	uint32_t rows, first_row, first_cpu; /* from 0 */
 };
@@ -16,8 +16,8 @@ struct task {
 struct run {
 	struct worker worker;
 	const struct merge_request *request;
-	struct facts facts;
-	struct meanings meanings;
+	struct catalog catalog;
+	struct trace_definitions definitions;
 	struct process_reader reader;
 	const char *scratch_folders[3];
 
@@ -25,9 +25,9 @@ struct run {
 	bool is_mpi;
 	uint32_t rank_count, task_count, row_count, node_count;
 	uint32_t *task_of_rank;
-	struct task *tasks;
+	struct run_task *tasks;
 	uint32_t *node_rows;
-	ARRAY(struct process) processes;
+	ARRAY(struct spooled_process) processes;
 	struct timebase timebase; /* has a clock for each task */
 	uint64_t duration;
 };
@@ -35,8 +35,17 @@ struct run {
 /* Agrees on the oldest run among the files, and on who reads each of its tasks. False if no file is left. */
 bool run_choose(struct run *run);
 
-/* Indexes this worker's processes, and agrees on facts, rows and clocks. */
+/* Indexes this worker's processes, and agrees on catalog, rows and clocks. */
 void run_index(struct run *run);
+
+/* Over all workers. */
+struct run_totals {
+	uint64_t killed, exited, stopped, damaged, absent, live_gone; /* tasks */
+	uint64_t words, message_ends, uncertain_records;
+};
+
+/* Counts after run_index, and names each damaged file. */
+struct run_totals run_count_totals(struct run *run);
 
 /* Once the clocks are final: finds the duration and closes every row. */
 void run_close_rows(struct run *run);

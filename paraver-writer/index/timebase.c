@@ -25,7 +25,7 @@ static uint64_t ticks_between(const struct spool_instant *pair)
 }
 
 /* Keeps the best of what the tasks of one clock know. */
-static void pool_evidence(struct clock_evidence *pool, const struct clock_evidence *task)
+static void pool_readings(struct clock_readings *pool, const struct clock_readings *task)
 {
 	if (!pool->own[0].ticks || ticks_between(task->own) > ticks_between(pool->own))
 		memcpy(pool->own, task->own, sizeof pool->own);
@@ -33,14 +33,14 @@ static void pool_evidence(struct clock_evidence *pool, const struct clock_eviden
 		memcpy(pool->syncs, task->syncs, sizeof pool->syncs);
 }
 
-static long double rate_of(const struct clock_evidence *pool)
+static long double rate_of(const struct clock_readings *pool)
 {
 	const struct spool_instant *pair = ticks_between(pool->syncs) ? pool->syncs : pool->own;
 	long double rate = ticks_between(pair) ? (long double)(pair[1].ns - pair[0].ns) / ticks_between(pair) : 1;
 	return rate > 1e-3L && rate < 1e4L ? rate : 1;
 }
 
-static struct spool_instant anchor_of(const struct clock_evidence *pool)
+static struct spool_instant anchor_of(const struct clock_readings *pool)
 {
 	return pool->syncs[0].ticks ? pool->syncs[0] : pool->own[0];
 }
@@ -51,23 +51,23 @@ static int64_t clamp(long double value)
 }
 
 /* Time 0 is the earliest start of a process. */
-static void draw_lines(struct timebase *timebase, const struct clock_evidence *pools,
-                       const struct clock_evidence *evidence, uint32_t tasks)
+static void draw_lines(struct timebase *timebase, const struct clock_readings *pools,
+                       const struct clock_readings *readings, uint32_t tasks)
 {
 	long double zero = 0x1p64L;
 	for (uint32_t task = 0; task < tasks; task++) {
-		const struct clock_evidence *pool = &pools[timebase->clock_of_task[task]];
+		const struct clock_readings *pool = &pools[timebase->clock_of_task[task]];
 		struct spool_instant anchor = anchor_of(pool);
 		long double start =
-			anchor.ns + ((long double)evidence[task].first_ticks - anchor.ticks) * rate_of(pool);
-		zero = evidence[task].clock && start < zero ? start : zero;
+			anchor.ns + ((long double)readings[task].first_ticks - anchor.ticks) * rate_of(pool);
+		zero = readings[task].clock && start < zero ? start : zero;
 	}
 
 	bool all_started = true, all_ended = true;
 	uint64_t synced_at = 1;
 	timebase->clocks[0] = (struct clock_map){0, 1ULL << CLOCK_RATE_BITS};
 	for (uint32_t clock = 1; clock < timebase->clock_count; clock++) {
-		const struct clock_evidence *pool = &pools[clock];
+		const struct clock_readings *pool = &pools[clock];
 		struct spool_instant anchor = anchor_of(pool);
 		struct clock_map *map = &timebase->clocks[clock];
 		map->rate = (uint64_t)(rate_of(pool) * rate_one);
@@ -80,10 +80,10 @@ static void draw_lines(struct timebase *timebase, const struct clock_evidence *p
 	timebase->synced_at = all_started && !all_ended ? synced_at : 0;
 }
 
-void timebase_build(struct timebase *timebase, struct worker *worker, struct clock_evidence *evidence, uint32_t tasks)
+void timebase_build(struct timebase *timebase, struct worker *worker, struct clock_readings *readings, uint32_t tasks)
 {
-	uint64_t *words = (uint64_t *)evidence;
-	size_t word_count = tasks * (sizeof *evidence / sizeof *words);
+	uint64_t *words = (uint64_t *)readings;
+	size_t word_count = tasks * (sizeof *readings / sizeof *words);
 	for (size_t i = 0; i < word_count; i++)
 		words[i] &= INT64_MAX;
 	worker_reduce(worker, words, word_count, REDUCE_MAX);
@@ -95,20 +95,21 @@ void timebase_build(struct timebase *timebase, struct worker *worker, struct clo
 		(struct timebase){.worker = worker, .clock_of_task = worker_allocate(worker, tasks, sizeof(uint32_t))};
 	for (uint32_t task = 0; task < tasks; task++)
 		timebase->clock_of_task[task] =
-			dictionary_add(worker, &identities, &evidence[task].clock, sizeof(uint64_t));
+			dictionary_add(worker, &identities, &readings[task].clock, sizeof(uint64_t));
 	timebase->clock_count = (uint32_t)identities.offsets.count;
 	timebase->several = timebase->clock_count > 2;
 	timebase->clocks = worker_allocate(worker, timebase->clock_count, sizeof *timebase->clocks);
 
-	struct clock_evidence *pools = worker_allocate(worker, timebase->clock_count, sizeof *pools);
+	struct clock_readings *pools = worker_allocate(worker, timebase->clock_count, sizeof *pools);
 	for (uint32_t task = 0; task < tasks; task++)
-		pool_evidence(&pools[timebase->clock_of_task[task]], &evidence[task]);
-	draw_lines(timebase, pools, evidence, tasks);
+		pool_readings(&pools[timebase->clock_of_task[task]], &readings[task]);
+	draw_lines(timebase, pools, readings, tasks);
 	worker_free(pools);
 }
 
 /* Each clock has one unknown: its drift, if it was compared only at the start, or else its offset. */
-void timebase_witness(struct timebase *timebase, uint32_t sender, uint64_t sent, uint32_t receiver, uint64_t received)
+void timebase_add_message(struct timebase *timebase, uint32_t sender, uint64_t sent, uint32_t receiver,
+                          uint64_t received)
 {
 	uint32_t pair[2] = {timebase->clock_of_task[sender], timebase->clock_of_task[receiver]};
 	double earliness = (double)(int64_t)(sent - received) + LEAST_LATENCY_NS;

@@ -23,7 +23,7 @@ static inline uint64_t clock_map_time(const struct clock_map *map, uint64_t tick
 uint64_t clock_map_ticks(const struct clock_map *map, uint64_t time);
 
 /* What a task knows of its clock; all zeros if it has no events. */
-struct clock_evidence {
+struct clock_readings {
 	uint64_t clock, first_ticks;
 	struct spool_instant own[2];   /* its first and last readings of real time */
 	struct spool_instant syncs[2]; /* of rank 0's time, at MPI_Init and MPI_Finalize */
@@ -40,8 +40,8 @@ struct timebase {
 	ARRAY(double) earliness; /* for each pair: how far its receiver would have to move */
 };
 
-/* Each worker gives the evidence of its own tasks. */
-void timebase_build(struct timebase *timebase, struct worker *worker, struct clock_evidence *evidence, uint32_t tasks);
+/* Each worker gives the readings of its own tasks. */
+void timebase_build(struct timebase *timebase, struct worker *worker, struct clock_readings *readings, uint32_t tasks);
 
 static inline const struct clock_map *timebase_clock(const struct timebase *timebase, uint32_t task)
 {
@@ -49,7 +49,8 @@ static inline const struct clock_map *timebase_clock(const struct timebase *time
 }
 
 /* Learns from a message between two tasks. Needed only if there are several clocks. */
-void timebase_witness(struct timebase *timebase, uint32_t sender, uint64_t sent, uint32_t receiver, uint64_t received);
+void timebase_add_message(struct timebase *timebase, uint32_t sender, uint64_t sent, uint32_t receiver,
+                          uint64_t received);
 
 /* Moves the clocks so that, as far as one line for each allows, no message that was witnessed arrives early. */
 void timebase_refine(struct timebase *timebase);

@@ -32,22 +32,23 @@ enum {
 
 enum { READ_WORDS = 8192 };
 
-static void add_end(struct matcher *matcher, struct run *run, struct router *router, const struct cursor *cursor)
+static void add_end(struct matcher *matcher, struct run *run, struct router *router, const struct row_cursor *cursor)
 {
 	struct spool_message end;
 	memcpy(&end, cursor->next, sizeof end);
 	uint32_t rank = spool_high(end.head), hidden = spool_argument(end.head);
 	uint64_t self = cursor->process->task, peer = rank < run->rank_count ? run->task_of_rank[rank] : NO_TASK;
-	if (peer == NO_TASK || end.physical > cursor->process->intact_until || doubts_void(&matcher->doubts, &end))
+	if (peer == NO_TASK || end.physical > cursor->process->intact_until ||
+	    uncertain_is_cancelled(&matcher->uncertain, &end))
 		return;
 
 	bool sends = spool_operation(end.head) == OP_SEND;
 	if (cursor->process->is_unpaired) {
-		*(sends ? &matcher->unpaired.lone_sends : &matcher->unpaired.lone_receives) += !hidden;
+		*(sends ? &matcher->unpaired.unmatched_sends : &matcher->unpaired.unmatched_receives) += !hidden;
 		return;
 	}
-	if (doubts_cover(&matcher->doubts, &end)) {
-		matcher->unpaired.doubted += !hidden;
+	if (uncertain_covers(&matcher->uncertain, &end)) {
+		matcher->unpaired.uncertain += !hidden;
 		return;
 	}
 	uint64_t tasks = (sends ? self << 48 | peer << 32 : peer << 48 | self << 32) | (uint32_t)end.tag;
@@ -58,12 +59,12 @@ static void add_end(struct matcher *matcher, struct run *run, struct router *rou
 }
 
 /* A launch brings both its ends. They meet again on a channel of the device's row, in the order of that row. */
-static void add_launch(struct matcher *matcher, const struct cursor *cursor, uint64_t order)
+static void add_launch(struct matcher *matcher, const struct row_cursor *cursor, uint64_t order)
 {
 	struct spool_launch launch;
 	memcpy(&launch, cursor->next, sizeof launch);
-	const struct process *process = cursor->process;
-	const struct row *host = process->rows.items, *end = host + process->rows.count;
+	const struct spooled_process *process = cursor->process;
+	const struct spooled_row *host = process->rows.items, *end = host + process->rows.count;
 	while (host < end && host->id != spool_high(launch.head))
 		host++;
 	if (host == end || launch.started > process->intact_until)
@@ -82,10 +83,10 @@ static void gather_ends(struct matcher *matcher, struct run *run)
 	struct router router;
 	router_open(&router, &run->worker, &matcher->receives);
 	for (size_t i = 0; i < run->processes.count; i++) {
-		struct process *process = &run->processes.items[i];
-		doubts_gather(&matcher->doubts, run, process);
+		struct spooled_process *process = &run->processes.items[i];
+		uncertain_gather(&matcher->uncertain, run, process);
 		for (size_t thread = 0; thread < process->rows.count; thread++) {
-			struct cursor cursor;
+			struct row_cursor cursor;
 			cursor_open(&cursor, &run->reader, process, &process->rows.items[thread], buffer, READ_WORDS);
 			cursor.only_messages = true;
 			for (uint64_t launches = 0; cursor_has_more(&cursor);) {
@@ -108,7 +109,7 @@ struct posting {
 	uint16_t row;
 };
 
-struct channel {
+struct channel_postings {
 	uint64_t hash;
 	struct posting send, receive;
 };
@@ -123,8 +124,8 @@ static bool posting_overlaps(struct posting *earlier, const uint64_t *end, uint6
 	return overlaps;
 }
 
-static void add_message(struct matcher *matcher, struct channel *channel, struct run *run, const uint64_t *send,
-                        const uint64_t *receive)
+static void add_message(struct matcher *matcher, struct channel_postings *channel, struct run *run,
+                        const uint64_t *send, const uint64_t *receive)
 {
 	uint32_t sender = (uint32_t)(send[END_TASKS_AND_TAG] >> 48),
 		 receiver = (uint16_t)(send[END_TASKS_AND_TAG] >> 32);
@@ -132,12 +133,12 @@ static void add_message(struct matcher *matcher, struct channel *channel, struct
 			       *to = timebase_clock(&run->timebase, receiver);
 	uint64_t sent = clock_map_time(from, send[END_LOGICAL]), received = clock_map_time(to, receive[END_PHYSICAL]);
 	if (run->timebase.several)
-		timebase_witness(&run->timebase, sender, sent, receiver, received);
+		timebase_add_message(&run->timebase, sender, sent, receiver, received);
 	matcher->counts.still_early += received < sent;
 
 	uint64_t left = clock_map_time(from, send[END_PHYSICAL]), posted = clock_map_time(to, receive[END_LOGICAL]);
 	if (channel->hash != send[END_CHANNEL_HASH])
-		*channel = (struct channel){.hash = send[END_CHANNEL_HASH]};
+		*channel = (struct channel_postings){.hash = send[END_CHANNEL_HASH]};
 	/* A send whose exit is not recorded had taken its place when it arrived. */
 	bool sends_overlap = posting_overlaps(&channel->send, send, sent, left > sent ? left : received);
 	bool receives_overlap = posting_overlaps(&channel->receive, receive, posted, received);
@@ -157,14 +158,14 @@ static void add_message(struct matcher *matcher, struct channel *channel, struct
 }
 
 /* One side of the join. A hidden end stands for several messages. */
-struct side {
+struct join_side {
 	struct sorter *sorter;
 	const uint64_t *end;
 	uint64_t left;
 	bool hidden;
 };
 
-static void side_load(struct side *side)
+static void side_load(struct join_side *side)
 {
 	const struct sorter_item *item = sorter_peek(side->sorter);
 	side->end = item ? item->words : NULL;
@@ -172,7 +173,7 @@ static void side_load(struct side *side)
 	side->left = side->hidden ? item->words[END_HIDDEN_AND_ROW] >> 32 : 1;
 }
 
-static void side_use(struct side *side, uint64_t count)
+static void side_use(struct join_side *side, uint64_t count)
 {
 	if ((side->left -= count))
 		return;
@@ -191,8 +192,8 @@ static int compare_channels(const uint64_t *send, const uint64_t *receive)
 static void join(struct matcher *matcher, struct run *run)
 {
 	struct match_counts *counts = &matcher->counts;
-	struct side send = {.sorter = &matcher->sends}, receive = {.sorter = &matcher->receives};
-	struct channel channel = {0};
+	struct join_side send = {.sorter = &matcher->sends}, receive = {.sorter = &matcher->receives};
+	struct channel_postings channel = {0};
 	*counts = matcher->unpaired;
 	sorter_close(&matcher->messages);
 	sorter_open(&matcher->messages, &run->worker.sorting);
@@ -206,8 +207,8 @@ static void join(struct matcher *matcher, struct run *run)
 			worker_progress(&run->worker, "matching messages", steps, sends);
 		int order = !send.end ? 1 : !receive.end ? -1 : compare_channels(send.end, receive.end);
 		if (order) {
-			struct side *lone = order < 0 ? &send : &receive;
-			*(order < 0 ? &counts->lone_sends : &counts->lone_receives) += !lone->hidden;
+			struct join_side *lone = order < 0 ? &send : &receive;
+			*(order < 0 ? &counts->unmatched_sends : &counts->unmatched_receives) += !lone->hidden;
 			side_use(lone, lone->left);
 			continue;
 		}
@@ -248,7 +249,7 @@ bool matcher_peek(const struct matcher *matcher, record_key *key)
 	const struct sorter_item *item = sorter_peek(&matcher->messages);
 	if (item)
 		*key = record_key_at(item->words[MESSAGE_LOGICAL_SEND],
-		                     record_tag((uint32_t)item->words[MESSAGE_SENDER_ROW], RECORD_MESSAGE));
+		                     record_tag((uint32_t)item->words[MESSAGE_SENDER_ROW], MERGE_RECORD_MESSAGE));
 	return item;
 }
 
@@ -257,28 +258,29 @@ static int64_t within(uint64_t time, uint64_t duration)
 	return (int64_t)(time < duration ? time : duration);
 }
 
-struct record *matcher_play(struct matcher *matcher, record_key until, uint64_t duration, struct record *out,
-                            const struct record *full)
+struct merge_record *matcher_play(struct matcher *matcher, record_key until, uint64_t duration,
+                                  struct merge_record *out, const struct merge_record *full)
 {
 	for (record_key key; out < full && matcher_peek(matcher, &key) && key < until; sorter_pop(&matcher->messages)) {
 		const uint64_t *words = sorter_peek(&matcher->messages)->words;
 		uint64_t time = words[MESSAGE_LOGICAL_SEND], bytes = words[MESSAGE_BYTES];
 		uint64_t tag_and_row = words[MESSAGE_TAG_AND_RECEIVER_ROW];
-		uint32_t tag = record_tag((uint32_t)words[MESSAGE_SENDER_ROW], RECORD_MESSAGE);
+		uint32_t tag = record_tag((uint32_t)words[MESSAGE_SENDER_ROW], MERGE_RECORD_MESSAGE);
 		if (time > duration)
 			continue;
-		*out++ = (struct record){time, within(words[MESSAGE_PHYSICAL_SEND], duration),
-		                         (uint32_t)(bytes >> 32 << 16) | (uint16_t)tag_and_row, tag};
-		*out++ = (struct record){time, within(words[MESSAGE_LOGICAL_RECEIVE], duration),
-		                         (uint32_t)(tag_and_row >> 32), tag};
-		*out++ = (struct record){time, within(words[MESSAGE_PHYSICAL_RECEIVE], duration), (uint32_t)bytes, tag};
+		*out++ = (struct merge_record){time, within(words[MESSAGE_PHYSICAL_SEND], duration),
+		                               (uint32_t)(bytes >> 32 << 16) | (uint16_t)tag_and_row, tag};
+		*out++ = (struct merge_record){time, within(words[MESSAGE_LOGICAL_RECEIVE], duration),
+		                               (uint32_t)(tag_and_row >> 32), tag};
+		*out++ = (struct merge_record){time, within(words[MESSAGE_PHYSICAL_RECEIVE], duration), (uint32_t)bytes,
+		                               tag};
 	}
 	return out;
 }
 
 void matcher_close(struct matcher *matcher)
 {
-	doubts_close(&matcher->doubts);
+	uncertain_close(&matcher->uncertain);
 	sorter_close(&matcher->sends);
 	sorter_close(&matcher->receives);
 	sorter_close(&matcher->messages);

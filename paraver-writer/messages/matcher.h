@@ -4,13 +4,13 @@
 
 #include "base/sorter.h"
 #include "paraver-writer/index/run.h"
-#include "paraver-writer/messages/doubts.h"
-#include "paraver-writer/records/record.h"
+#include "paraver-writer/messages/uncertain.h"
+#include "paraver-writer/record.h"
 
 /* Over all workers. */
 struct match_counts {
-	uint64_t lone_sends, lone_receives;
-	uint64_t doubted;      /* ends that were posted behind one whose outcome is not known */
+	uint64_t unmatched_sends, unmatched_receives;
+	uint64_t uncertain;    /* ends that were posted behind one whose outcome is not known */
 	uint64_t half_hidden;  /* messages of which only one end was to be shown */
 	uint64_t within_call;  /* messages of which neither was, because of where one was made */
 	uint64_t simultaneous; /* messages of which an end was posted while another thread was posting its like */
@@ -20,7 +20,7 @@ struct match_counts {
 
 struct matcher {
 	struct sorter sends, receives, messages;
-	struct doubts doubts;                 /* of the process that is being read */
+	struct uncertain_channels uncertain;  /* of the process that is being read */
 	struct match_counts counts, unpaired; /* the second: this worker's ends that never reach the join */
 };
 
@@ -31,8 +31,8 @@ void matcher_run(struct matcher *matcher, struct run *run);
 bool matcher_peek(const struct matcher *matcher, record_key *key);
 
 /* Writes messages while their key is below `until` and `out` is below `full`. Returns the new end. */
-struct record *matcher_play(struct matcher *matcher, record_key until, uint64_t duration, struct record *out,
-                            const struct record *full);
+struct merge_record *matcher_play(struct matcher *matcher, record_key until, uint64_t duration,
+                                  struct merge_record *out, const struct merge_record *full);
 
 void matcher_close(struct matcher *matcher);
 

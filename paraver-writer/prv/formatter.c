@@ -4,7 +4,7 @@
 
 #include "base/decimal.h"
 #include "base/heap.h"
-#include "paraver-writer/records/record.h"
+#include "paraver-writer/record.h"
 
 #define INLINE static inline __attribute__((always_inline))
 
@@ -23,9 +23,9 @@ struct number_text {
 	uint32_t number;
 };
 
-struct series {
+struct record_series {
 	record_key key;
-	const struct record *next, *end;
+	const struct merge_record *next, *end;
 };
 
 /* Times that follow each other share all but their last four digits. */
@@ -49,7 +49,7 @@ void formatter_open(struct formatter *formatter, struct run *run)
 	*formatter = (struct formatter){
 		.worker = worker,
 		.objects = worker_allocate(worker, run->row_count, sizeof(struct object_text)),
-		.series = worker_allocate(worker, worker->size, sizeof(struct series)),
+		.series = worker_allocate(worker, worker->size, sizeof(struct record_series)),
 		.heap_items = worker_allocate(worker, worker->size, sizeof(void *)),
 		.four_digits = worker_allocate(worker, SMALL_NUMBERS, 4),
 		.types = worker_allocate(worker, TYPE_SLOTS, sizeof(struct number_text)),
@@ -111,7 +111,7 @@ INLINE char *put_time(const struct formatter *formatter, char *out, const struct
 	return out + near->length + 4;
 }
 
-INLINE char *start_line(const struct formatter *formatter, char *out, char kind, const struct record *record,
+INLINE char *start_line(const struct formatter *formatter, char *out, char kind, const struct merge_record *record,
                         struct time_text *near)
 {
 	if (__builtin_expect(record->time - near->first >= SMALL_NUMBERS, 0) && record->time >= SMALL_NUMBERS) {
@@ -124,7 +124,7 @@ INLINE char *start_line(const struct formatter *formatter, char *out, char kind,
 	return out;
 }
 
-INLINE char *put_message(const struct formatter *formatter, char *out, const struct record *record,
+INLINE char *put_message(const struct formatter *formatter, char *out, const struct merge_record *record,
                          struct time_text *near)
 {
 	const struct message_records *message = (const void *)record;
@@ -141,30 +141,30 @@ INLINE char *put_message(const struct formatter *formatter, char *out, const str
 
 static bool series_less(const void *a, const void *b)
 {
-	return ((const struct series *)a)->key < ((const struct series *)b)->key;
+	return ((const struct record_series *)a)->key < ((const struct record_series *)b)->key;
 }
 
 static char *write_lines(const struct formatter formatter, struct heap heap, char *out)
 {
 	struct time_text near = {.first = 1ULL << 63};
 	while (heap.count) {
-		struct series *series = heap.items[0];
+		struct record_series *series = heap.items[0];
 		record_key until = RECORD_KEY_MAX, key = 0;
 		if (heap.count > 1)
-			until = ((const struct series *)HEAP_SECOND(heap, series_less))->key;
-		const struct record *record = series->next, *end = series->end;
+			until = ((const struct record_series *)HEAP_SECOND(heap, series_less))->key;
+		const struct merge_record *record = series->next, *end = series->end;
 		do {
-			enum record_kind kind = record_kind(record);
-			if (kind == RECORD_STATE) {
+			enum merge_record_kind kind = record_kind(record);
+			if (kind == MERGE_RECORD_STATE) {
 				out = start_line(&formatter, out, '1', record, &near);
 				out = put_time(&formatter, out, &near, (uint64_t)record->value);
 				*out++ = ':';
 				out = put_small(&formatter, out, record->type);
-			} else if (kind == RECORD_MESSAGE) {
+			} else if (kind == MERGE_RECORD_MESSAGE) {
 				out = put_message(&formatter, out, record, &near);
 				record += 2;
 			} else {
-				if (kind == RECORD_EVENT)
+				if (kind == MERGE_RECORD_EVENT)
 					out = start_line(&formatter, out, '2', record, &near);
 				else
 					out[-1] = ':';
@@ -186,11 +186,11 @@ void formatter_write(struct formatter *formatter, const struct shuffle *slice, s
 	size_t records = 0;
 	struct heap heap = {.items = formatter->heap_items};
 	for (size_t peer = 0; peer < formatter->worker->size; peer++) {
-		const struct record *first = (const void *)slice->in[peer];
+		const struct merge_record *first = (const void *)slice->in[peer];
 		size_t count = slice->in_bytes[peer] / sizeof *first;
 		if (!count)
 			continue;
-		formatter->series[peer] = (struct series){record_key_of(first), first, first + count};
+		formatter->series[peer] = (struct record_series){record_key_of(first), first, first + count};
 		heap.items[heap.count++] = &formatter->series[peer];
 		records += count;
 	}

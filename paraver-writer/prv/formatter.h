@@ -7,7 +7,7 @@
 struct formatter {
 	struct worker *worker;
 	struct object_text *objects; /* for each row */
-	struct series *series;
+	struct record_series *series;
 	void **heap_items;
 	char (*four_digits)[4];
 	struct number_text *types; /* those met lately */

@@ -17,7 +17,7 @@ static void gather_members(struct run *run, struct sorter *members)
 	sorter_open(members, &run->worker.sorting);
 	router_open(&router, &run->worker, members);
 	for (size_t i = 0; i < run->processes.count; i++) {
-		const struct process *process = &run->processes.items[i];
+		const struct spooled_process *process = &run->processes.items[i];
 		if (run->is_mpi)
 			*router_add(&router, 0) = (struct sorter_item){{SPOOL_WORLD, process->task, process->task}};
 		for (size_t j = 0; j < process->communicators.count; j++) {
@@ -43,16 +43,16 @@ static void write_first_line(struct run *run, struct bytes *text)
 	for (uint32_t task = 0; task < run->task_count; task++)
 		tasks[task] = (struct prv_task){1, run->tasks[task].rows, run->tasks[task].node + 1};
 	struct prv_header header = {date, run->duration, run->node_rows, tasks, run->node_count, run->task_count, 0};
-	for (size_t i = 0; i < facts_count(&run->facts); i++)
-		header.communicator_count += facts_at(&run->facts, i).kind == FACT_COMMUNICATOR;
+	for (size_t i = 0; i < catalog_count(&run->catalog); i++)
+		header.communicator_count += catalog_at(&run->catalog, i).kind == CATALOG_COMMUNICATOR;
 	prv_print_header(&worker->allocator, text, &header);
 	worker_free(tasks);
 }
 
-static void write_communicator(struct run *run, struct bytes *text, size_t fact, struct sorter *members,
+static void write_communicator(struct run *run, struct bytes *text, size_t entry, struct sorter *members,
                                struct bytes *list)
 {
-	uint64_t key = facts_at(&run->facts, fact).value, previous = UINT64_MAX;
+	uint64_t key = catalog_at(&run->catalog, entry).value, previous = UINT64_MAX;
 	size_t count = 0;
 	list->count = 0;
 	for (const struct sorter_item *item; (item = sorter_peek(members)) && item->words[MEMBER_COMMUNICATOR] <= key;
@@ -63,29 +63,29 @@ static void write_communicator(struct run *run, struct bytes *text, size_t fact,
 		bytes_print(&run->worker.allocator, list, ":%" PRIu64, previous + 1);
 		count++;
 	}
-	bytes_print(&run->worker.allocator, text, "c:1:%" PRId64 ":%zu%s\n", run->facts.numbers[fact], count,
+	bytes_print(&run->worker.allocator, text, "c:1:%" PRId64 ":%zu%s\n", run->catalog.numbers[entry], count,
 	            count ? list->items : "");
 }
 
-void header_write(struct run *run, struct prv_file *file, const struct bytes *remarks, struct sorter *members)
+void header_write(struct run *run, struct prv_file *file, const struct bytes *notes, struct sorter *members)
 {
 	gather_members(run, members);
 	struct bytes *text = prv_file_text(file), list = {0};
 	if (run->worker.rank == 0)
 		write_first_line(run, text);
 
-	for (size_t i = 0; run->worker.rank == 0 && i < facts_count(&run->facts); i++) {
-		struct fact fact = facts_at(&run->facts, i);
-		if (fact.kind == FACT_COMMUNICATOR)
+	for (size_t i = 0; run->worker.rank == 0 && i < catalog_count(&run->catalog); i++) {
+		struct catalog_entry entry = catalog_at(&run->catalog, i);
+		if (entry.kind == CATALOG_COMMUNICATOR)
 			write_communicator(run, text, i, members, &list);
-		else if (fact.kind == FACT_NOTE)
-			bytes_print(&run->worker.allocator, text, PRV_NOTE_LINE, fact.text);
+		else if (entry.kind == CATALOG_NOTE)
+			bytes_print(&run->worker.allocator, text, PRV_NOTE_LINE, entry.text);
 		if (text->count > HELD_BYTES)
 			prv_file_write_alone(file);
 	}
-	for (size_t at = 0, length; run->worker.rank == 0 && at < remarks->count; at += length) {
-		length = strcspn(remarks->items + at, "\n") + 1;
-		bytes_print(&run->worker.allocator, text, PARAVER_NOTE "%.*s", (int)length, remarks->items + at);
+	for (size_t at = 0, length; run->worker.rank == 0 && at < notes->count; at += length) {
+		length = strcspn(notes->items + at, "\n") + 1;
+		bytes_print(&run->worker.allocator, text, PARAVER_NOTE "%.*s", (int)length, notes->items + at);
 	}
 	sorter_close(members);
 }

@@ -34,36 +34,38 @@ static void write_level(struct worker *worker, struct bytes *text, uint32_t firs
 		            first == TYPE_SAMPLE ? "" : "lines ", level);
 }
 
-/* Writes the type whose facts start at `first`. BasicAnalysis looks for three spaces before the number. */
+/* Writes the type whose catalog start at `first`. BasicAnalysis looks for three spaces before the number. */
 static void write_type(struct run *run, struct bytes *text, size_t first)
 {
-	const struct facts *facts = &run->facts;
+	const struct catalog *catalog = &run->catalog;
 	struct worker *worker = &run->worker;
-	uint32_t type = facts_at(facts, first).type;
+	uint32_t type = catalog_at(catalog, first).type;
 	const struct type_row *known = type_row(type);
 	const char *label = known->label;
 
 	size_t i = first + 1;
-	for (; i < facts_count(facts) && facts_at(facts, i).type == type && facts_at(facts, i).kind == FACT_TYPE_LABEL;
+	for (; i < catalog_count(catalog) && catalog_at(catalog, i).type == type &&
+	       catalog_at(catalog, i).kind == CATALOG_TYPE_LABEL;
 	     i++)
-		label = label || !*facts_at(facts, i).text ? label : facts_at(facts, i).text;
+		label = label || !*catalog_at(catalog, i).text ? label : catalog_at(catalog, i).text;
 	if (label)
 		bytes_print(&worker->allocator, text, "\nEVENT_TYPE\n0   %u   %s\n", type, label);
 	else
 		bytes_print(&worker->allocator, text, "\nEVENT_TYPE\n0   %u   Event type %u\n", type, type);
-	for (uint32_t level = 1;
-	     i < facts_count(facts) && facts_at(facts, i).type == type && facts_at(facts, i).kind == FACT_LEVELS; i++)
-		for (; level < facts_at(facts, i).value; level++)
+	for (uint32_t level = 1; i < catalog_count(catalog) && catalog_at(catalog, i).type == type &&
+	                         catalog_at(catalog, i).kind == CATALOG_LEVELS;
+	     i++)
+		for (; level < catalog_at(catalog, i).value; level++)
 			write_level(worker, text, type, level);
 
-	if (known->zero_label || (i < facts_count(facts) && facts_at(facts, i).type == type))
+	if (known->zero_label || (i < catalog_count(catalog) && catalog_at(catalog, i).type == type))
 		bytes_print(&worker->allocator, text, "VALUES\n");
 	if (known->zero_label)
 		bytes_print(&worker->allocator, text, "0 %s\n", known->zero_label);
-	for (; i < facts_count(facts) && facts_at(facts, i).type == type; i++)
-		if (*facts_at(facts, i).text || facts_at(facts, i).kind == FACT_NUMBERED_LABEL)
-			bytes_print(&worker->allocator, text, "%" PRId64 " %s\n", facts->numbers[i],
-			            *facts_at(facts, i).text ? facts_at(facts, i).text : "(unnamed)");
+	for (; i < catalog_count(catalog) && catalog_at(catalog, i).type == type; i++)
+		if (*catalog_at(catalog, i).text || catalog_at(catalog, i).kind == CATALOG_NUMBERED_LABEL)
+			bytes_print(&worker->allocator, text, "%" PRId64 " %s\n", catalog->numbers[i],
+			            *catalog_at(catalog, i).text ? catalog_at(catalog, i).text : "(unnamed)");
 }
 
 void labels_pcf(struct run *run, struct bytes *text)
@@ -71,33 +73,34 @@ void labels_pcf(struct run *run, struct bytes *text)
 	bytes_print(&run->worker.allocator, text, "%s", pcf_start);
 	/* BasicAnalysis sees no OpenMP in a trace that declares user functions first. */
 	for (int last = 0; last < 2; last++) {
-		for (size_t i = 0; i < facts_count(&run->facts); i++) {
-			struct fact fact = facts_at(&run->facts, i);
-			bool is_user = fact.type == TYPE_USER_FUNCTION || fact.type == TYPE_USER_FUNCTION_LINE;
-			if (fact.kind == FACT_TYPE_OCCURS && fact.type && is_user == last)
+		for (size_t i = 0; i < catalog_count(&run->catalog); i++) {
+			struct catalog_entry entry = catalog_at(&run->catalog, i);
+			bool is_user = entry.type == TYPE_USER_FUNCTION || entry.type == TYPE_USER_FUNCTION_LINE;
+			if (entry.kind == CATALOG_TYPE_OCCURS && entry.type && is_user == last)
 				write_type(run, text, i);
 		}
 	}
 }
 
-static size_t first_fact(const struct facts *facts, enum fact_kind kind)
+static size_t first_entry(const struct catalog *catalog, enum catalog_kind kind)
 {
 	size_t i = 0;
-	while (i < facts_count(facts) && facts_at(facts, i).kind != kind)
+	while (i < catalog_count(catalog) && catalog_at(catalog, i).kind != kind)
 		i++;
 	return i;
 }
 
 static void write_threads(struct run *run, struct bytes *text)
 {
-	const struct facts *facts = &run->facts;
-	size_t labelled = first_fact(facts, FACT_ROW_LABEL);
+	const struct catalog *catalog = &run->catalog;
+	size_t labelled = first_entry(catalog, CATALOG_ROW_LABEL);
 	bytes_print(&run->worker.allocator, text, "\nLEVEL THREAD SIZE %u\n", run->row_count);
 	for (uint32_t task = 0; task < run->task_count; task++) {
 		for (uint32_t thread = 0; thread < run->tasks[task].rows; thread++) {
-			struct fact fact = labelled < facts_count(facts) ? facts_at(facts, labelled) : (struct fact){0};
-			if (fact.kind == FACT_ROW_LABEL && fact.value == ((uint64_t)task << 32 | thread)) {
-				bytes_print(&run->worker.allocator, text, "%s\n", fact.text);
+			struct catalog_entry entry = labelled < catalog_count(catalog) ? catalog_at(catalog, labelled)
+			                                                               : (struct catalog_entry){0};
+			if (entry.kind == CATALOG_ROW_LABEL && entry.value == ((uint64_t)task << 32 | thread)) {
+				bytes_print(&run->worker.allocator, text, "%s\n", entry.text);
 				labelled++;
 			} else {
 				bytes_print(&run->worker.allocator, text, "THREAD 1.%u.%u\n", task + 1, thread + 1);
@@ -109,7 +112,7 @@ static void write_threads(struct run *run, struct bytes *text)
 void labels_row(struct run *run, struct bytes *text)
 {
 	struct worker *worker = &run->worker;
-	size_t hosts = first_fact(&run->facts, FACT_HOST);
+	size_t hosts = first_entry(&run->catalog, CATALOG_HOST);
 	int width = 1;
 	for (uint32_t rest = run->row_count; rest >= 10; rest /= 10)
 		width++;
@@ -118,10 +121,10 @@ void labels_row(struct run *run, struct bytes *text)
 	for (uint32_t node = 0, cpu = 1; node < run->node_count; node++)
 		for (uint32_t i = 0; i < run->node_rows[node]; i++)
 			bytes_print(&worker->allocator, text, "%0*u.%s\n", width, cpu++,
-			            facts_at(&run->facts, hosts + node).text);
+			            catalog_at(&run->catalog, hosts + node).text);
 	bytes_print(&worker->allocator, text, "\nLEVEL NODE SIZE %u\n", run->node_count);
 	for (uint32_t node = 0; node < run->node_count; node++)
-		bytes_print(&worker->allocator, text, "%s\n", facts_at(&run->facts, hosts + node).text);
+		bytes_print(&worker->allocator, text, "%s\n", catalog_at(&run->catalog, hosts + node).text);
 	write_threads(run, text);
 
 	if (run->task_count < run->rank_count) {

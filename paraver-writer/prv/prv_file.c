@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/gzip.h"
+#include "base/system/file.h"
 #include "base/units.h"
 
 /* The usual stripe of a parallel file system. */

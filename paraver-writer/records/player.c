@@ -5,7 +5,7 @@
 /* Values beyond this many on one event are left out. */
 enum { MOST_VALUES = PLAYER_OVERRUN - 16 };
 
-void player_open(struct player *player, struct run *run, struct process *process, const struct row *row,
+void player_open(struct player *player, struct run *run, struct spooled_process *process, const struct spooled_row *row,
                  uint32_t buffer_words, uint64_t *lookahead)
 {
 	*player = (struct player){.run = run,
@@ -14,18 +14,19 @@ void player_open(struct player *player, struct run *run, struct process *process
 	                          .events_in_state = 1,
 	                          .state = STATE_NOT_CREATED,
 	                          .is_first_row = row == process->rows.items,
-	                          .tag = record_tag(row->number, RECORD_STATE)};
+	                          .tag = record_tag(row->number, MERGE_RECORD_STATE)};
 	player->lookahead = lookahead;
 	player->ticks_in_ns = (1ULL << CLOCK_RATE_BITS) / player->clock.rate + 1;
 	cursor_open(&player->cursor, &run->reader, process, row,
 	            worker_allocate(&run->worker, buffer_words, sizeof(uint64_t)), buffer_words);
 }
 
-INLINE const struct meaning *meaning_of(const struct player *player, uint64_t word)
+INLINE const struct trace_definition *meaning_of(const struct player *player, uint64_t word)
 {
-	const struct process *process = player->cursor.process;
+	const struct spooled_process *process = player->cursor.process;
 	uint32_t id = spool_argument(word);
-	return &player->run->meanings.all.items[id < process->meanings.count ? process->meanings.items[id] : 0];
+	return &player->run->definitions.all
+	                .items[id < process->definitions.count ? process->definitions.items[id] : 0];
 }
 
 INLINE uint64_t time_of(const struct player *player, uint64_t ticks)
@@ -47,8 +48,8 @@ INLINE uint64_t ticks_after(const struct player *player, uint64_t previous_word,
  * have the same state, so it is enough to count them. Sets `events_in_state` and returns that event's ticks. */
 INLINE uint64_t find_state_end(struct player *player)
 {
-	struct cursor ahead;
-	const struct cursor *source = &player->cursor;
+	struct row_cursor ahead;
+	const struct row_cursor *source = &player->cursor;
 	const uint64_t *next = source->next, *stop = source->stop;
 	uint64_t ticks = player->ticks, base = player->base, previous_word = player->word, events = 0;
 	size_t depth = player->frames.count, own_depth = depth;
@@ -99,38 +100,40 @@ INLINE uint64_t find_state_end(struct player *player)
 }
 
 /* Called once for each timed event, after it took effect. */
-INLINE struct record *put_state(struct player *player, struct record *out)
+INLINE struct merge_record *put_state(struct player *player, struct merge_record *out)
 {
 	if (--player->events_in_state)
 		return out;
 	uint64_t end = time_of(player, find_state_end(player));
 	uint32_t state = player->paused ? STATE_DISABLED : player->state;
-	*out = (struct record){player->time, (int64_t)end, state, player->tag};
+	*out = (struct merge_record){player->time, (int64_t)end, state, player->tag};
 	return out + (end > player->time && state != STATE_IDLE);
 }
 
 /* `line` is where the event's line starts. */
-INLINE struct record *put_pair(const struct player *player, struct record *out, const struct record *line,
-                               uint32_t type, int64_t value)
+INLINE struct merge_record *put_pair(const struct player *player, struct merge_record *out,
+                                     const struct merge_record *line, uint32_t type, int64_t value)
 {
-	*out = (struct record){player->time, value, type, player->tag | (out == line ? RECORD_EVENT : RECORD_PAIR)};
+	*out = (struct merge_record){player->time, value, type,
+	                             player->tag | (out == line ? MERGE_RECORD_EVENT : MERGE_RECORD_PAIR)};
 	return out + (type != 0);
 }
 
-INLINE struct record *put_meaning(const struct player *player, struct record *out, const struct record *line,
-                                  const struct meaning *meaning)
+INLINE struct merge_record *put_meaning(const struct player *player, struct merge_record *out,
+                                        const struct merge_record *line, const struct trace_definition *meaning)
 {
 	out = put_pair(player, out, line, meaning->type, meaning->value);
 	return meaning->line_type ? put_pair(player, out, line, meaning->line_type, meaning->line_value) : out;
 }
 
 /* An address of a call stack fills one level for each function that was inlined there. */
-static struct record *put_levels(const struct player *player, struct record *out, const struct record *line,
-                                 const struct meaning *address, uint32_t *level)
+static struct merge_record *put_levels(const struct player *player, struct merge_record *out,
+                                       const struct merge_record *line, const struct trace_definition *address,
+                                       uint32_t *level)
 {
-	const struct meanings *meanings = &player->run->meanings;
+	const struct trace_definitions *meanings = &player->run->definitions;
 	for (uint32_t i = 0; i < address->function_count && *level < address->levels && out - line < MOST_VALUES; i++) {
-		const struct meaning *function =
+		const struct trace_definition *function =
 			&meanings->all.items[meanings->functions.items[address->first_function + i]];
 		out = put_pair(player, out, line, function->type + *level, function->value);
 		out = put_pair(player, out, line, function->line_type + *level, function->line_value);
@@ -139,13 +142,14 @@ static struct record *put_levels(const struct player *player, struct record *out
 	return out;
 }
 
-INLINE struct record *put_closing(const struct player *player, struct record *line, const struct frame *frame)
+INLINE struct merge_record *put_closing(const struct player *player, struct merge_record *line,
+                                        const struct frame *frame)
 {
-	struct record *out = put_pair(player, line, line, frame->type, frame->exit_value);
+	struct merge_record *out = put_pair(player, line, line, frame->type, frame->exit_value);
 	return frame->line_type ? put_pair(player, out, line, frame->line_type, 0) : out;
 }
 
-INLINE void push_frame(struct player *player, const struct meaning *meaning, bool seen)
+INLINE void push_frame(struct player *player, const struct trace_definition *meaning, bool seen)
 {
 	if (__builtin_expect(player->frames.count == player->frames.capacity, 0))
 		ARRAY_RESERVE(&player->run->worker.allocator, player->frames, player->frames.count + 1);
@@ -164,16 +168,17 @@ INLINE const struct frame *pop_frame(struct player *player)
 static int64_t communicator_number(struct player *player, uint64_t key)
 {
 	if (key != player->communicator_key)
-		player->communicator =
-			facts_number(&player->run->facts, (struct fact){.kind = FACT_COMMUNICATOR, .value = key});
+		player->communicator = catalog_number(
+			&player->run->catalog, (struct catalog_entry){.kind = CATALOG_COMMUNICATOR, .value = key});
 	player->communicator_key = key;
 	return player->communicator;
 }
 
 /* Adds the values that follow an event to its line, and loads the next timed event. */
-INLINE struct record *finish_line(struct player *player, struct record *out, const struct record *line)
+INLINE struct merge_record *finish_line(struct player *player, struct merge_record *out,
+                                        const struct merge_record *line)
 {
-	struct cursor *cursor = &player->cursor;
+	struct row_cursor *cursor = &player->cursor;
 	uint32_t level = 0;
 	while (cursor_has_more(cursor)) {
 		const uint64_t *words = cursor->next;
@@ -206,7 +211,7 @@ INLINE struct record *finish_line(struct player *player, struct record *out, con
 }
 
 /* Events other than the entry and the exit of a frame. One that closes frames is played again for each of them. */
-static struct record *play_rare(struct player *player, struct record *out)
+static struct merge_record *play_rare(struct player *player, struct merge_record *out)
 {
 	unsigned operation = spool_operation(player->word);
 	bool closes = operation == OP_UNWIND || operation == OP_BEGIN || operation == OP_END;
@@ -225,7 +230,7 @@ static struct record *play_rare(struct player *player, struct record *out)
 		player->paused = operation == OP_PAUSE;
 		type = TYPE_TRACING;
 	}
-	struct record *line = put_state(player, out);
+	struct merge_record *line = put_state(player, out);
 	if (operation == OP_MARK)
 		out = put_meaning(player, line, line, meaning_of(player, player->word));
 	else
@@ -233,12 +238,13 @@ static struct record *play_rare(struct player *player, struct record *out)
 	return finish_line(player, out, line);
 }
 
-struct record *player_play(struct player *player, record_key until, struct record *out, const struct record *full)
+struct merge_record *player_play(struct player *player, record_key until, struct merge_record *out,
+                                 const struct merge_record *full)
 {
 	for (record_key key; out < full && player_peek(player, &key) && key < until;) {
-		struct record *line;
+		struct merge_record *line;
 		if (spool_operation(player->word) == OP_ENTER) {
-			const struct meaning *meaning = meaning_of(player, player->word);
+			const struct trace_definition *meaning = meaning_of(player, player->word);
 			push_frame(player, meaning, true);
 			line = put_state(player, out);
 			out = put_meaning(player, line, line, meaning);

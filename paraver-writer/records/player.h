@@ -4,7 +4,7 @@
 
 #include "paraver-writer/index/cursor.h"
 #include "paraver-writer/index/run.h"
-#include "paraver-writer/records/record.h"
+#include "paraver-writer/record.h"
 
 /* A player may write this many records beyond the place where it was told to stop. */
 enum { PLAYER_OVERRUN = 272, PLAYER_LOOKAHEAD_WORDS = 1024 };
@@ -17,7 +17,7 @@ struct frame {
 
 struct player {
 	struct run *run;
-	struct cursor cursor;
+	struct row_cursor cursor;
 	struct clock_map clock;
 	uint64_t *lookahead; /* a buffer that all of a worker's players share */
 
@@ -32,7 +32,7 @@ struct player {
 	int64_t communicator;
 };
 
-void player_open(struct player *player, struct run *run, struct process *process, const struct row *row,
+void player_open(struct player *player, struct run *run, struct spooled_process *process, const struct spooled_row *row,
                  uint32_t buffer_words, uint64_t *lookahead);
 
 /* The key of the next record; false if none is left. */
@@ -43,6 +43,7 @@ static inline bool player_peek(const struct player *player, record_key *key)
 }
 
 /* Writes records while their key is below `until` and `out` is below `full`. Returns the new end. */
-struct record *player_play(struct player *player, record_key until, struct record *out, const struct record *full);
+struct merge_record *player_play(struct player *player, record_key until, struct merge_record *out,
+                                 const struct merge_record *full);
 
 #endif

@@ -4,11 +4,11 @@ enum { LEAST_SLICE_RECORDS = 4096, TOLERANCE = 32 /* a slice's size may be off b
 
 static const uint64_t never = INT64_MAX;
 
-void slicer_open(struct slicer *slicer, struct batch *batch)
+void slicer_open(struct slicer *slicer, struct record_queue *queue)
 {
-	struct worker *worker = &batch->run->worker;
+	struct worker *worker = &queue->run->worker;
 	uint64_t *arrays = worker_allocate(worker, 4 * worker->size, sizeof *arrays);
-	*slicer = (struct slicer){.batch = batch,
+	*slicer = (struct slicer){.queue = queue,
 	                          .lows = arrays,
 	                          .highs = arrays + worker->size,
 	                          .guesses = arrays + 2 * worker->size,
@@ -18,27 +18,27 @@ void slicer_open(struct slicer *slicer, struct batch *batch)
 
 /* A worker with more to come knows nothing after its last record, so the round ends at the least of those.
  * Returns the end of this worker's part, and sets the first and the last time of the round. */
-static const struct record *agree_on_horizon(struct slicer *slicer, uint64_t *first_time, uint64_t *last_time)
+static const struct merge_record *agree_on_horizon(struct slicer *slicer, uint64_t *first_time, uint64_t *last_time)
 {
-	const struct batch *batch = slicer->batch;
-	struct worker *worker = &batch->run->worker;
-	const struct record *last = batch_is_last(batch) ? NULL : batch->end - 1;
+	const struct record_queue *queue = slicer->queue;
+	struct worker *worker = &queue->run->worker;
+	const struct merge_record *last = queue_is_last(queue) ? NULL : queue->end - 1;
 
-	uint64_t times[2] = {batch->first < batch->end ? batch->first->time : never, last ? last->time : never};
+	uint64_t times[2] = {queue->first < queue->end ? queue->first->time : never, last ? last->time : never};
 	worker_reduce(worker, times, 2, REDUCE_MIN);
 	*first_time = times[0];
 	*last_time = times[1];
 	uint64_t tag = last && last->time == times[1] ? last->tag : UINT32_MAX;
 	worker->transport->reduce(worker->transport, &tag, 1, REDUCE_MIN);
-	return records_search(batch->first, batch->end, record_key_at(times[1], (uint32_t)tag) + 1);
+	return queue_search(queue->first, queue->end, record_key_at(times[1], (uint32_t)tag) + 1);
 }
 
 /* Bisects for the times that part the round's records evenly. The first guess, even times, is often right. */
-static void agree_on_cuts(struct slicer *slicer, const struct record *end, size_t slices, uint64_t total, uint64_t low,
-                          uint64_t high)
+static void agree_on_cuts(struct slicer *slicer, const struct merge_record *end, size_t slices, uint64_t total,
+                          uint64_t low, uint64_t high)
 {
-	struct transport *transport = slicer->batch->run->worker.transport;
-	const struct record *first = slicer->batch->first;
+	struct transport *transport = slicer->queue->run->worker.transport;
+	const struct merge_record *first = slicer->queue->first;
 	for (size_t cut = 0; cut + 1 < slices; cut++) {
 		slicer->lows[cut] = low;
 		slicer->highs[cut] = high;
@@ -48,7 +48,7 @@ static void agree_on_cuts(struct slicer *slicer, const struct record *end, size_
 	for (bool settled = slices < 2; !settled;) {
 		for (size_t cut = 0; cut + 1 < slices; cut++)
 			slicer->counts[cut] =
-				(uint64_t)(records_search(first, end, record_key_at(slicer->guesses[cut], 0)) - first);
+				(uint64_t)(queue_search(first, end, record_key_at(slicer->guesses[cut], 0)) - first);
 		transport->reduce(transport, slicer->counts, slices - 1, REDUCE_SUM);
 		settled = true;
 		for (size_t cut = 0; cut + 1 < slices; cut++) {
@@ -66,25 +66,25 @@ static void agree_on_cuts(struct slicer *slicer, const struct record *end, size_
 
 bool slicer_round(struct slicer *slicer, size_t leader)
 {
-	struct batch *batch = slicer->batch;
-	struct worker *worker = &batch->run->worker;
+	struct record_queue *queue = slicer->queue;
+	struct worker *worker = &queue->run->worker;
 	uint64_t first_time, last_time;
-	const struct record *end = agree_on_horizon(slicer, &first_time, &last_time);
-	slicer->reached = last_time < batch->run->duration ? last_time : batch->run->duration;
+	const struct merge_record *end = agree_on_horizon(slicer, &first_time, &last_time);
+	slicer->reached = last_time < queue->run->duration ? last_time : queue->run->duration;
 
-	uint64_t total = (uint64_t)(end - batch->first);
+	uint64_t total = (uint64_t)(end - queue->first);
 	worker->transport->reduce(worker->transport, &total, 1, REDUCE_SUM);
 	size_t slices = total / LEAST_SLICE_RECORDS < worker->size ? total / LEAST_SLICE_RECORDS + 1 : worker->size;
 	agree_on_cuts(slicer, end, slices, total, first_time, slicer->reached + 1);
 
 	for (size_t slice = 0; slice < worker->size; slice++) {
-		const struct record *to =
-			slice + 1 < slices ? records_search(batch->first, end, record_key_at(slicer->guesses[slice], 0))
+		const struct merge_record *to =
+			slice + 1 < slices ? queue_search(queue->first, end, record_key_at(slicer->guesses[slice], 0))
 					   : end;
 		size_t peer = (leader + slice) % worker->size;
-		slicer->shuffle.out[peer] = (char *)batch->first;
-		slicer->shuffle.out_bytes[peer] = (uint64_t)(to - batch->first) * sizeof *to;
-		batch->first += to - batch->first;
+		slicer->shuffle.out[peer] = (char *)queue->first;
+		slicer->shuffle.out_bytes[peer] = (uint64_t)(to - queue->first) * sizeof *to;
+		queue->first += to - queue->first;
 	}
 	shuffle_run(worker, &slicer->shuffle);
 	return last_time != never;

@@ -2,18 +2,18 @@
 #ifndef PARAVER_WRITER_RECORDS_SLICER_H
 #define PARAVER_WRITER_RECORDS_SLICER_H
 
-#include "paraver-writer/records/batch.h"
+#include "paraver-writer/records/queue.h"
 
 struct slicer {
-	struct batch *batch;
+	struct record_queue *queue;
 	struct shuffle shuffle; /* `in` has the slice: a sorted series from each worker */
 	uint64_t *lows, *highs, *guesses, *counts;
 	uint64_t reached; /* the time up to which the rounds have come */
 };
 
-void slicer_open(struct slicer *slicer, struct batch *batch);
+void slicer_open(struct slicer *slicer, struct record_queue *queue);
 
-/* The slices go to the workers in turn, from `leader` on, and last until the batch is filled again.
+/* The slices go to the workers in turn, from `leader` on, and last until the queue is filled again.
  * Returns false for the last round. */
 bool slicer_round(struct slicer *slicer, size_t leader);
 

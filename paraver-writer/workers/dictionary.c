@@ -5,19 +5,19 @@
 
 #include "base/hash.h"
 
-struct entry {
+struct dictionary_item {
 	uint64_t size;
 	char data[];
 };
 
 static size_t footprint(size_t size)
 {
-	return sizeof(struct entry) + size + 8 - size % 8;
+	return sizeof(struct dictionary_item) + size + 8 - size % 8;
 }
 
-static const struct entry *entry_at(const struct bytes *store, size_t offset)
+static const struct dictionary_item *entry_at(const struct bytes *store, size_t offset)
 {
-	return (const struct entry *)(store->items + offset);
+	return (const struct dictionary_item *)(store->items + offset);
 }
 
 const void *dictionary_entry(const struct dictionary *dictionary, size_t number)
@@ -31,7 +31,8 @@ static uint32_t *find_slot(const struct dictionary *dictionary, const void *data
 		uint32_t *slot = &dictionary->table[index & (dictionary->table_size - 1)];
 		if (!*slot)
 			return slot;
-		const struct entry *entry = entry_at(&dictionary->store, dictionary->offsets.items[*slot - 1]);
+		const struct dictionary_item *entry =
+			entry_at(&dictionary->store, dictionary->offsets.items[*slot - 1]);
 		if (entry->size == size && memcmp(entry->data, data, size) == 0)
 			return slot;
 	}
@@ -48,7 +49,7 @@ static void grow_table(struct worker *worker, struct dictionary *dictionary)
 	dictionary->table_size = dictionary->table_size ? 2 * dictionary->table_size : 64;
 	dictionary->table = worker_allocate(worker, dictionary->table_size, sizeof *dictionary->table);
 	for (uint32_t number = 0; number < dictionary->offsets.count; number++) {
-		const struct entry *entry = entry_at(&dictionary->store, dictionary->offsets.items[number]);
+		const struct dictionary_item *entry = entry_at(&dictionary->store, dictionary->offsets.items[number]);
 		*find_slot(dictionary, entry->data, entry->size) = number + 1;
 	}
 }
@@ -76,7 +77,8 @@ static void add_all(struct worker *worker, struct dictionary *dictionary, const 
 
 static int compare_entries(const void *left, const void *right, void *store)
 {
-	const struct entry *a = entry_at(store, *(const size_t *)left), *b = entry_at(store, *(const size_t *)right);
+	const struct dictionary_item *a = entry_at(store, *(const size_t *)left),
+				     *b = entry_at(store, *(const size_t *)right);
 	int order = memcmp(a->data, b->data, a->size < b->size ? a->size : b->size);
 	return order ? order : (a->size > b->size) - (a->size < b->size);
 }
@@ -108,7 +110,8 @@ void dictionary_unite(struct worker *worker, struct dictionary *dictionary)
 		qsort_r(dictionary->offsets.items, dictionary->offsets.count, sizeof(size_t), compare_entries,
 		        &dictionary->store);
 		for (size_t i = 0; i < dictionary->offsets.count; i++) {
-			const struct entry *entry = entry_at(&dictionary->store, dictionary->offsets.items[i]);
+			const struct dictionary_item *entry =
+				entry_at(&dictionary->store, dictionary->offsets.items[i]);
 			bytes_append(&worker->allocator, &passed, entry, footprint(entry->size));
 		}
 	}

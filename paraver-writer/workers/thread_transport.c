@@ -8,16 +8,16 @@
 
 enum { YIELDS_BEFORE_SLEEP = 2000, REDUCED_AT_ONCE = 512, BYTES_PER_WORKER = 1 << 20, USEFUL_WORKERS = 16 };
 
-struct member {
+struct worker_thread {
 	struct transport transport;
-	struct team *team;
+	struct worker_team *team;
 	pthread_t thread;
 	const void *shown; /* what the others may read between two barriers */
 	size_t shown_count;
 };
 
-struct team {
-	struct member members[THREAD_TRANSPORT_MOST];
+struct worker_team {
+	struct worker_thread members[THREAD_TRANSPORT_MOST];
 	void (*work)(struct transport *transport, void *context);
 	void *context;
 	pthread_mutex_t lock;
@@ -27,7 +27,7 @@ struct team {
 };
 
 /* Most waits are far shorter than a sleep and its wake-up. */
-static void barrier(struct team *team)
+static void barrier(struct worker_team *team)
 {
 	pthread_mutex_lock(&team->lock);
 	unsigned generation = team->generation;
@@ -49,9 +49,9 @@ static void barrier(struct team *team)
 	pthread_mutex_unlock(&team->lock);
 }
 
-static struct team *show(struct transport *transport, const void *data, size_t count)
+static struct worker_team *show(struct transport *transport, const void *data, size_t count)
 {
-	struct member *member = (struct member *)transport;
+	struct worker_thread *member = (struct worker_thread *)transport;
 	member->shown = data;
 	member->shown_count = count;
 	barrier(member->team);
@@ -69,7 +69,7 @@ static void reduce(struct transport *transport, uint64_t *values, size_t count, 
 		uint64_t mine[REDUCED_AT_ONCE];
 		size_t part = count - done < REDUCED_AT_ONCE ? count - done : REDUCED_AT_ONCE;
 		memcpy(mine, values + done, part * sizeof *mine);
-		struct team *team = show(transport, mine, part);
+		struct worker_team *team = show(transport, mine, part);
 		for (int peer = 0; peer < transport->size; peer++) {
 			const uint64_t *theirs = team->members[peer].shown;
 			for (size_t i = 0; i < part && peer != transport->rank; i++)
@@ -81,7 +81,7 @@ static void reduce(struct transport *transport, uint64_t *values, size_t count, 
 
 static void broadcast(struct transport *transport, void *data, size_t bytes)
 {
-	struct team *team = show(transport, data, bytes);
+	struct worker_team *team = show(transport, data, bytes);
 	if (transport->rank && bytes)
 		memcpy(data, team->members[0].shown, bytes);
 	barrier(team);
@@ -89,7 +89,7 @@ static void broadcast(struct transport *transport, void *data, size_t bytes)
 
 static void transpose(struct transport *transport, const uint64_t *out, uint64_t *in)
 {
-	struct team *team = show(transport, out, 0);
+	struct worker_team *team = show(transport, out, 0);
 	for (int peer = 0; peer < transport->size; peer++)
 		in[peer] = ((const uint64_t *)team->members[peer].shown)[transport->rank];
 	barrier(team);
@@ -98,9 +98,9 @@ static void transpose(struct transport *transport, const uint64_t *out, uint64_t
 static void exchange(struct transport *transport, const struct parcel *out, size_t out_count, const struct parcel *in,
                      size_t in_count)
 {
-	struct team *team = show(transport, out, out_count);
+	struct worker_team *team = show(transport, out, out_count);
 	for (size_t i = 0; i < in_count; i++) {
-		const struct member *peer = &team->members[in[i].peer];
+		const struct worker_thread *peer = &team->members[in[i].peer];
 		const struct parcel *sent = peer->shown;
 		for (size_t j = 0; j < peer->shown_count; j++)
 			if (sent[j].peer == transport->rank && in[i].bytes)
@@ -111,8 +111,8 @@ static void exchange(struct transport *transport, const struct parcel *out, size
 
 static void *run_member(void *argument)
 {
-	struct member *member = argument;
-	struct team *team = member->team;
+	struct worker_thread *member = argument;
+	struct worker_team *team = member->team;
 	barrier(team); /* waits for the lock, and so for the team's size */
 	member->transport =
 		(struct transport){(int)(member - team->members), team->size, reduce, broadcast, transpose, exchange};
@@ -122,11 +122,11 @@ static void *run_member(void *argument)
 
 void thread_transport_run(int workers, void (*work)(struct transport *transport, void *context), void *context)
 {
-	struct team team = {.work = work,
-	                    .context = context,
-	                    .lock = PTHREAD_MUTEX_INITIALIZER,
-	                    .passed = PTHREAD_COND_INITIALIZER,
-	                    .size = 1};
+	struct worker_team team = {.work = work,
+	                           .context = context,
+	                           .lock = PTHREAD_MUTEX_INITIALIZER,
+	                           .passed = PTHREAD_COND_INITIALIZER,
+	                           .size = 1};
 	for (int i = 0; i < THREAD_TRANSPORT_MOST; i++)
 		team.members[i].team = &team;
 

@@ -9,10 +9,10 @@
 
 enum { QUIET_SECONDS = 2 };
 
-struct allocation {
-	struct allocation *next, **link;
+struct worker_allocation {
+	struct worker_allocation *next, **link;
 };
-_Static_assert(sizeof(struct allocation) % _Alignof(max_align_t) == 0, "the header keeps malloc's alignment");
+_Static_assert(sizeof(struct worker_allocation) % _Alignof(max_align_t) == 0, "the header keeps malloc's alignment");
 
 static bool show(const char *text)
 {
@@ -79,7 +79,7 @@ void worker_say(struct worker *worker, const char *format, ...)
 	say(worker, message);
 }
 
-static void *link_allocation(struct worker *worker, struct allocation *allocation)
+static void *link_allocation(struct worker *worker, struct worker_allocation *allocation)
 {
 	allocation->next = worker->allocations;
 	allocation->link = &worker->allocations;
@@ -89,11 +89,11 @@ static void *link_allocation(struct worker *worker, struct allocation *allocatio
 	return allocation + 1;
 }
 
-static struct allocation *unlink_allocation(void *memory)
+static struct worker_allocation *unlink_allocation(void *memory)
 {
 	if (!memory)
 		return NULL;
-	struct allocation *allocation = (struct allocation *)memory - 1;
+	struct worker_allocation *allocation = (struct worker_allocation *)memory - 1;
 	*allocation->link = allocation->next;
 	if (allocation->next)
 		allocation->next->link = allocation->link;
@@ -102,7 +102,7 @@ static struct allocation *unlink_allocation(void *memory)
 
 void *worker_allocate(struct worker *worker, size_t count, size_t size)
 {
-	struct allocation *allocation = calloc(1, sizeof *allocation + count * size);
+	struct worker_allocation *allocation = calloc(1, sizeof *allocation + count * size);
 	if (!allocation)
 		worker_fail(worker, "the merge ran out of memory.");
 	return link_allocation(worker, allocation);
@@ -110,8 +110,8 @@ void *worker_allocate(struct worker *worker, size_t count, size_t size)
 
 static void *resize(void *worker, void *memory, size_t bytes)
 {
-	struct allocation *old = unlink_allocation(memory),
-			  *allocation = bytes ? realloc(old, sizeof *old + bytes) : NULL;
+	struct worker_allocation *old = unlink_allocation(memory),
+				 *allocation = bytes ? realloc(old, sizeof *old + bytes) : NULL;
 	if (allocation)
 		return link_allocation(worker, allocation);
 	if (!bytes) {
@@ -158,7 +158,7 @@ void worker_free(void *memory)
 
 void worker_free_all(struct worker *worker)
 {
-	for (struct allocation *allocation; (allocation = worker->allocations); free(allocation))
+	for (struct worker_allocation *allocation; (allocation = worker->allocations); free(allocation))
 		worker->allocations = allocation->next;
 }
 

@@ -13,7 +13,7 @@
 #include "base/sorter.h"
 #include "base/transport.h"
 
-struct allocation;
+struct worker_allocation;
 
 struct worker {
 	struct transport *transport;
@@ -21,7 +21,7 @@ struct worker {
 	void (*say)(const char *message);
 	struct allocator allocator; /* fails the worker if there is no memory; worker_free_all releases what it gave */
 	struct sorter_host sorting; /* for this worker's sorters, once `folders` is set */
-	struct allocation *allocations;
+	struct worker_allocation *allocations;
 	jmp_buf escape;
 	bool has_agreed_to_fail, hides_progress, has_progress_line;
 	time_t started;

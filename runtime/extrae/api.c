@@ -192,7 +192,7 @@ void Extrae_set_tracing_tasks(unsigned from, unsigned to)
 }
 
 /* Only a source that TRACECC_RECORD has can be switched on again. */
-static void switch_source(enum record source, bool on)
+static void switch_source(enum record_source source, bool on)
 {
 	if (!on)
 		recording_ignored |= source;

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 
-#include "base/library.h"
+#include "base/system/library.h"
 #include "runtime/core/process/job.h"
 #include "runtime/core/process/process.h"
 #include "runtime/core/record/thread.h"

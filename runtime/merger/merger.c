@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/system/file.h"
 #include "paraver-writer/merge.h"
 #include "profile/files.h"
 #include "spool/folder.h"

@@ -45,7 +45,7 @@ void intercept_clear_error(void);
 /* The sources that are on. None are until the program is about to start. */
 extern _Atomic unsigned intercept_sources PRELOAD_API(intercept_sources);
 
-HOT_INLINE bool intercept_wants(enum record source)
+HOT_INLINE bool intercept_wants(enum record_source source)
 {
 	return atomic_load_explicit(&intercept_sources, memory_order_relaxed) & source && recording_includes(source);
 }
@@ -67,7 +67,7 @@ HOT_INLINE struct thread *intercept_acquire(void)
 }
 
 /* If the call is the program's own: opens its frame, hides what follows, and returns the acquired thread. */
-HOT_INLINE struct thread *intercept_begin(enum record source, struct lazy_definition *frame, const void *caller)
+HOT_INLINE struct thread *intercept_begin(enum record_source source, struct lazy_definition *frame, const void *caller)
 {
 	if (!intercept_wants(source) || intercept_is_within() || origin_of(caller) != ORIGIN_PROGRAM)
 		return NULL;
@@ -94,7 +94,7 @@ HOT_INLINE struct thread *intercept_end(const struct lazy_definition *frame)
 void intercept_close(void *frame) PRELOAD_API(intercept_close);
 
 /* Shows a call that does not return as one of no length. */
-static inline void intercept_mark(enum record source, struct lazy_definition *frame, const void *caller)
+static inline void intercept_mark(enum record_source source, struct lazy_definition *frame, const void *caller)
 {
 	struct thread *thread = intercept_begin(source, frame, caller);
 	if (thread) {

@@ -14,7 +14,7 @@
 #include "runtime/core/unwind/image.h"
 #include "runtime/preload/intercept.h"
 #include "runtime/preload/role.h"
-#include "settings/tracerun.h"
+#include "tracerun/protocol/protocol.h"
 
 _Atomic bool preload_measures_threads;
 
@@ -102,7 +102,7 @@ static void spare_children(void)
 	remove_entries("LD_PRELOAD", "libtracecc-");
 	remove_entries("ASAN_OPTIONS", TRACERUN_ASAN_OPTION);
 	unsetenv(TRACERUN_PID);
-	unsetenv(TRACERUN_DIGEST);
+	unsetenv(TRACERUN_CHECKSUM);
 }
 
 /* Whoever ran tracerun expects a trace, or a reason. */
@@ -132,7 +132,7 @@ static void explain_gaps(void)
 /* restart.c marks the digest before it tries, and tracerun removes a marked one. */
 static void check_restart(void)
 {
-	const char *digest = getenv(TRACERUN_DIGEST);
+	const char *digest = getenv(TRACERUN_CHECKSUM);
 	if (digest && *digest == TRACERUN_RESTARTED)
 		say_once("restart", "the program cannot be started again, so changes to TRACECC_RECORD and to Extrae's "
 		                    "settings since tracerun may be ignored; set them before tracerun starts.");

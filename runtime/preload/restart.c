@@ -8,22 +8,22 @@
 #include "runtime/core/process/process.h"
 #include "runtime/core/process/relaunch.h"
 #include "runtime/preload/preload.h"
-#include "settings/digest.h"
+#include "tracerun/protocol/checksum.h"
 
 /* ThreadSanitizer stands before the C library, and crashes if it is called before this. */
 extern PUBLIC void start_thread_sanitizer(void) __asm__("__tsan_init") __attribute__((weak));
 
-/* Returns the value of TRACERUN_DIGEST if it is out of date. */
+/* Returns the value of TRACERUN_CHECKSUM if it is out of date. */
 static char *stale_digest(char *const *envp)
 {
-	char *given = NULL, now[DIGEST_LETTERS + 1];
+	char *given = NULL, now[CHECKSUM_LETTERS + 1];
 	for (char *const *variable = envp; *variable && !given; variable++)
-		given = digest_after(*variable, TRACERUN_DIGEST "=");
+		given = checksum_after(*variable, TRACERUN_CHECKSUM "=");
 	if (!given || !*given)
 		return NULL;
-	digest_write(envp, now);
-	now[DIGEST_LETTERS] = '\0';
-	return digest_after(given, now) ? NULL : given;
+	checksum_write(envp, now);
+	now[CHECKSUM_LETTERS] = '\0';
+	return checksum_after(given, now) ? NULL : given;
 }
 
 static void restart(char *digest, char **argv, char **envp)

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "runtime/preload/intercept.h"
-#include "settings/tracerun.h"
+#include "tracerun/protocol/protocol.h"
 
 static const char shells[] = " sh bash dash zsh ksh ksh93 mksh csh bsd-csh tcsh fish busybox ";
 static const char launchers[] =

@@ -24,8 +24,8 @@ struct binary {
 	Dwfl *session;
 	Dwfl_Module *module;
 	Dwarf_Addr dwarf_bias;
-	struct spans functions; /* of its symbol table */
-	struct units units;
+	struct address_spans functions; /* of its symbol table */
+	struct debug_units units;
 	bool holds_fortran;
 	struct symbol found[MOST_INLINED];
 	char *names[MOST_INLINED];
@@ -74,8 +74,8 @@ static void read_symbol_table(struct binary *binary)
 		binary->holds_fortran |= strncmp(name, "_gfortran_", strlen("_gfortran_")) == 0;
 		/* An undefined symbol has an address when a program that is not PIE takes a library function's. */
 		spans_add(&binary->functions,
-		          (struct span){address, address + (symbol.st_size ? symbol.st_size : 1), (uint64_t)i,
-		                        2U * (*name != '_') + (GELF_ST_BIND(symbol.st_info) != STB_LOCAL)});
+		          (struct address_span){address, address + (symbol.st_size ? symbol.st_size : 1), (uint64_t)i,
+		                                2U * (*name != '_') + (GELF_ST_BIND(symbol.st_info) != STB_LOCAL)});
 	}
 	spans_sort(&binary->functions);
 }
@@ -163,7 +163,7 @@ static struct symbol place_in(Dwarf_Die *die, unsigned file_attribute, unsigned 
 
 static const struct symbol *describe(struct binary *binary, uint64_t address)
 {
-	const struct span *function = spans_find(&binary->functions, address);
+	const struct address_span *function = spans_find(&binary->functions, address);
 	const char *symbol = function ? dwfl_module_getsym_info(binary->module, (int)function->item, &(GElf_Sym){0},
 	                                                        &(GElf_Addr){0}, NULL, NULL, NULL)
 	                              : NULL;

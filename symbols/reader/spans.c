@@ -2,36 +2,37 @@
 
 #include <stdlib.h>
 
-void spans_add(struct spans *spans, struct span span)
+void spans_add(struct address_spans *spans, struct address_span span)
 {
 	/* The linker moves the code that it discards to 0. */
 	if (!span.start || span.end <= span.start)
 		return;
 	if (spans->count == spans->capacity) {
 		size_t capacity = 2 * spans->capacity + 16;
-		struct span *items = reallocarray(spans->items, capacity, sizeof *items);
+		struct address_span *items = reallocarray(spans->items, capacity, sizeof *items);
 		if (!items)
 			return;
-		*spans = (struct spans){items, spans->count, capacity};
+		*spans = (struct address_spans){items, spans->count, capacity};
 	}
 	spans->items[spans->count++] = span;
 }
 
 static int compare(const void *left, const void *right)
 {
-	const struct span *a = left, *b = right;
+	const struct address_span *a = left, *b = right;
 	if (a->start != b->start)
 		return a->start > b->start ? 1 : -1;
-	return a->merit != b->merit ? (a->merit > b->merit ? 1 : -1) : (a->item < b->item) - (a->item > b->item);
+	return a->priority != b->priority ? (a->priority > b->priority ? 1 : -1)
+	                                  : (a->item < b->item) - (a->item > b->item);
 }
 
-void spans_sort(struct spans *spans)
+void spans_sort(struct address_spans *spans)
 {
 	if (spans->count)
 		qsort(spans->items, spans->count, sizeof *spans->items, compare);
 }
 
-const struct span *spans_find(const struct spans *spans, uint64_t address)
+const struct address_span *spans_find(const struct address_spans *spans, uint64_t address)
 {
 	size_t low = 0, high = spans->count;
 	while (low < high) {

@@ -5,21 +5,21 @@
 #include <stddef.h>
 #include <stdint.h>
 
-struct span {
+struct address_span {
 	uint64_t start, end, item;
-	unsigned merit; /* of those with one start, the highest is found */
+	unsigned priority; /* of those with one start, the highest is found */
 };
 
-struct spans {
-	struct span *items;
+struct address_spans {
+	struct address_span *items;
 	size_t count, capacity;
 };
 
 /* Without memory the span is left out. */
-void spans_add(struct spans *spans, struct span span);
-void spans_sort(struct spans *spans);
+void spans_add(struct address_spans *spans, struct address_span span);
+void spans_sort(struct address_spans *spans);
 
 /* The last span that starts at or before the address, if it holds it. */
-const struct span *spans_find(const struct spans *spans, uint64_t address);
+const struct address_span *spans_find(const struct address_spans *spans, uint64_t address);
 
 #endif

@@ -6,16 +6,16 @@
 
 enum { DEEPEST_NESTING = 64 };
 
-static void add_spans(struct spans *spans, Dwarf_Die *die, uint64_t item)
+static void add_spans(struct address_spans *spans, Dwarf_Die *die, uint64_t item)
 {
 	Dwarf_Addr base, start, end;
 	for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;)
-		spans_add(spans, (struct span){.start = start, .end = end, .item = item});
+		spans_add(spans, (struct address_span){.start = start, .end = end, .item = item});
 }
 
-void units_open(struct units *units, Dwarf *dwarf)
+void units_open(struct debug_units *units, Dwarf *dwarf)
 {
-	*units = (struct units){.dwarf = dwarf};
+	*units = (struct debug_units){.dwarf = dwarf};
 	size_t count = 0;
 	for (Dwarf_CU *unit = NULL; dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, NULL, NULL) == 0;)
 		count++;
@@ -30,7 +30,7 @@ void units_open(struct units *units, Dwarf *dwarf)
 	spans_sort(&units->spans);
 }
 
-void units_close(struct units *units)
+void units_close(struct debug_units *units)
 {
 	for (size_t i = 0; i < units->count; i++)
 		free(units->all[i].functions.items);
@@ -38,7 +38,7 @@ void units_close(struct units *units)
 	free(units->spans.items);
 }
 
-static void add_functions(struct spans *functions, Dwarf_Die *parent, int depth)
+static void add_functions(struct address_spans *functions, Dwarf_Die *parent, int depth)
 {
 	Dwarf_Die die;
 	for (int end = depth > DEEPEST_NESTING || dwarf_child(parent, &die); !end; end = dwarf_siblingof(&die, &die)) {
@@ -61,12 +61,12 @@ static bool descend(Dwarf_Die *die, uint64_t address)
 	return false;
 }
 
-size_t units_find(struct units *units, uint64_t address, Dwarf_Die *scopes, size_t most)
+size_t units_find(struct debug_units *units, uint64_t address, Dwarf_Die *scopes, size_t most)
 {
-	const struct span *span = spans_find(&units->spans, address);
+	const struct address_span *span = spans_find(&units->spans, address);
 	if (!span)
 		return 0;
-	struct unit *unit = &units->all[span->item];
+	struct debug_unit *unit = &units->all[span->item];
 	if (!unit->functions.count) {
 		add_functions(&unit->functions, &unit->die, 0);
 		spans_sort(&unit->functions);

@@ -7,24 +7,24 @@
 
 #include "symbols/reader/spans.h"
 
-struct unit {
+struct debug_unit {
 	Dwarf_Die die;
-	struct spans functions; /* filled on first use */
+	struct address_spans functions; /* filled on first use */
 };
 
-struct units {
+struct debug_units {
 	Dwarf *dwarf;
-	struct unit *all;
+	struct debug_unit *all;
 	size_t count;
-	struct spans spans;
+	struct address_spans spans;
 };
 
 /* `dwarf` may be NULL. */
-void units_open(struct units *units, Dwarf *dwarf);
-void units_close(struct units *units);
+void units_open(struct debug_units *units, Dwarf *dwarf);
+void units_close(struct debug_units *units);
 
 /* Gives the unit and function that hold the address, then the functions inlined there, outermost first.
  * Returns how many of all these there are. */
-size_t units_find(struct units *units, uint64_t address, Dwarf_Die *scopes, size_t most);
+size_t units_find(struct debug_units *units, uint64_t address, Dwarf_Die *scopes, size_t most);
 
 #endif

@@ -1,13 +1,13 @@
 /* variables.c: the EXTRAE_ variables, which apply when there is no XML file. */
 #include <string.h>
 
-#include "tracerun/extrae/translation.h"
+#include "tracerun/extrae/config.h"
 #include "tracerun/message.h"
 
 /* A variable that is not here is named as unsupported, unless it is 0. */
-static const struct variable {
+static const struct extrae_variable {
 	const char *name;
-	enum action action;
+	enum extrae_action action;
 	const char *ours;
 } variables[] = {
 	{"INITIAL_MODE", ACTION_MODE, NULL},          {"ON", ACTION_TRACING, NULL},
@@ -45,12 +45,12 @@ static bool is_known(const char *name)
 	return g_strv_contains(needless, name);
 }
 
-bool extrae_variables_read(struct translation *translation, GError **error)
+bool extrae_variables_read(struct extrae_config *extrae, GError **error)
 {
-	for (const struct variable *variable = variables; variable < variables + G_N_ELEMENTS(variables); variable++) {
+	for (const struct extrae_variable *variable = variables; variable < variables + G_N_ELEMENTS(variables);
+	     variable++) {
 		g_autofree char *name = g_strconcat(PREFIX, variable->name, NULL), *value = g_strdup(g_getenv(name));
-		if (value &&
-		    !translation_take(translation, variable->action, variable->ours, g_strstrip(value), error)) {
+		if (value && !extrae_config_take(extrae, variable->action, variable->ours, g_strstrip(value), error)) {
 			g_prefix_error(error, "%s: ", name);
 			return false;
 		}

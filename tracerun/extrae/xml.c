@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "tracerun/extrae/translation.h"
+#include "tracerun/extrae/config.h"
 #include "tracerun/message.h"
 
 enum { MOST_BYTES = 4 << 20 };
@@ -13,9 +13,9 @@ enum { MOST_BYTES = 4 << 20 };
 #define ENABLED "enabled" /* read even when it says no */
 
 /* The elements that we support, by their path below <trace>. One that asks for what is always so needs no action. */
-static const struct rule {
+static const struct xml_rule {
 	const char *path, *attribute;
-	enum action action;
+	enum extrae_action action;
 	const char *ours;
 } rules[] = {
 	{"", "initial-mode", ACTION_MODE, NULL},
@@ -70,9 +70,9 @@ static const struct rule {
 };
 
 /* What we lack and can say more about: a whole element, or an attribute unless it is empty or has the `harmless` value. */
-static const struct lack {
+static const struct xml_unsupported {
 	const char *path, *attribute, *harmless, *instead;
-} lacks[] = {
+} unsupported[] = {
 	{"", "type", "paraver", "the trace is for Paraver, and prv2dim converts it"},
 	{"/user-functions", "list", "", "rebuild with --trace-functions and --trace-filter"},
 	{"/counters/cpu", "starting-set-distribution", "cyclic", "the sets go to the ranks in turn"},
@@ -85,8 +85,8 @@ static const struct lack {
 	{"/others/finalize-on-signal", NULL, NULL, "after any signal, traceprv merge makes the trace"},
 };
 
-struct reader {
-	struct translation *translation;
+struct xml_reader {
+	struct extrae_config *extrae;
 	const char *file;
 	GHashTable *named; /* what was already said to be lacking */
 	GPtrArray *notes;
@@ -127,7 +127,8 @@ static char *counter_sampling(const xmlNode *element)
 	return g_strdup_printf("%s@%s", counter, *period ? period : frequency);
 }
 
-static bool follow(struct reader *reader, const struct rule *rule, const xmlNode *element, bool enabled, GError **error)
+static bool follow(struct xml_reader *reader, const struct xml_rule *rule, const xmlNode *element, bool enabled,
+                   GError **error)
 {
 	bool is_switch = !rule->attribute || g_str_equal(rule->attribute, ENABLED);
 	if (!enabled && !(rule->attribute && is_switch))
@@ -135,12 +136,13 @@ static bool follow(struct reader *reader, const struct rule *rule, const xmlNode
 	g_autofree char *value = is_switch                                       ? g_strdup(enabled ? "yes" : "no")
 	                         : g_str_has_suffix(rule->path, "/set/sampling") ? counter_sampling(element)
 	                                                                         : value_of(element, rule->attribute);
-	return translation_take(reader->translation, rule->action, rule->ours, value, error);
+	return extrae_config_take(reader->extrae, rule->action, rule->ours, value, error);
 }
 
-static void name_once(struct reader *reader, const xmlNode *element, const char *path, const struct lack *lack)
+static void name_once(struct xml_reader *reader, const xmlNode *element, const char *path,
+                      const struct xml_unsupported *feature)
 {
-	const char *attribute = lack && lack->attribute ? lack->attribute : "";
+	const char *attribute = feature && feature->attribute ? feature->attribute : "";
 	if (!g_hash_table_add(reader->named, g_strconcat(path, " ", attribute, NULL)))
 		return;
 	bool is_nested = strrchr(path, '/') > path && !*attribute;
@@ -148,25 +150,26 @@ static void name_once(struct reader *reader, const xmlNode *element, const char 
 	g_ptr_array_add(reader->notes,
 	                g_strdup_printf("%s:%ld: <%s%s%s>%s is not supported, and is ignored%s%s.", reader->file,
 	                                xmlGetLineNo(element), element->name, *attribute ? " " : "", attribute, within,
-	                                lack ? "; " : "", lack ? lack->instead : ""));
+	                                feature ? "; " : "", feature ? feature->instead : ""));
 	if (g_str_equal(attribute, "starting-set-distribution"))
 		reader->distribution_note = reader->notes->len;
 }
 
-static void name_lacks(struct reader *reader, const xmlNode *element, const char *path, bool is_supported)
+static void name_unsupported(struct xml_reader *reader, const xmlNode *element, const char *path, bool is_supported)
 {
-	for (const struct lack *lack = lacks; lack < lacks + G_N_ELEMENTS(lacks); lack++) {
-		if (!g_str_equal(lack->path, path))
+	for (const struct xml_unsupported *feature = unsupported; feature < unsupported + G_N_ELEMENTS(unsupported);
+	     feature++) {
+		if (!g_str_equal(feature->path, path))
 			continue;
-		g_autofree char *value = lack->attribute ? value_of(element, lack->attribute) : NULL;
-		if (!value || (*value && g_ascii_strcasecmp(value, lack->harmless) != 0))
-			name_once(reader, element, path, lack);
+		g_autofree char *value = feature->attribute ? value_of(element, feature->attribute) : NULL;
+		if (!value || (*value && g_ascii_strcasecmp(value, feature->harmless) != 0))
+			name_once(reader, element, path, feature);
 	}
 	if (!is_supported)
 		name_once(reader, element, path, NULL);
 }
 
-static bool read_element(struct reader *reader, const xmlNode *element, const char *path, GError **error)
+static bool read_element(struct xml_reader *reader, const xmlNode *element, const char *path, GError **error)
 {
 	g_autofree char *state = value_of(element, ENABLED);
 	if (!*state && *path) {
@@ -176,8 +179,8 @@ static bool read_element(struct reader *reader, const xmlNode *element, const ch
 			                                reader->file, xmlGetLineNo(element), element->name));
 		return true;
 	}
-	bool enabled = true, is_supported = false, fine = !*state || translation_parse_switch(state, &enabled, error);
-	for (const struct rule *rule = rules; fine && rule < rules + G_N_ELEMENTS(rules); rule++) {
+	bool enabled = true, is_supported = false, fine = !*state || extrae_config_parse_switch(state, &enabled, error);
+	for (const struct xml_rule *rule = rules; fine && rule < rules + G_N_ELEMENTS(rules); rule++) {
 		if (g_str_equal(rule->path, path)) {
 			is_supported = true;
 			fine = follow(reader, rule, element, enabled, error);
@@ -188,7 +191,7 @@ static bool read_element(struct reader *reader, const xmlNode *element, const ch
 		return false;
 	}
 	if (enabled)
-		name_lacks(reader, element, path, is_supported);
+		name_unsupported(reader, element, path, is_supported);
 	for (const xmlNode *child = enabled && is_supported ? element->children : NULL; child; child = child->next) {
 		if (child->type != XML_ELEMENT_NODE)
 			continue;
@@ -199,7 +202,7 @@ static bool read_element(struct reader *reader, const xmlNode *element, const ch
 	return true;
 }
 
-static bool read_document(struct translation *translation, const char *path, xmlDoc *document, GError **error)
+static bool read_document(struct extrae_config *extrae, const char *path, xmlDoc *document, GError **error)
 {
 	const xmlNode *root = xmlDocGetRootElement(document);
 	if (document->intSubset && document->intSubset->entities)
@@ -210,11 +213,11 @@ static bool read_document(struct translation *translation, const char *path, xml
 
 	g_autoptr(GHashTable) named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-	struct reader reader = {translation, path, named, notes, 0};
+	struct xml_reader reader = {extrae, path, named, notes, 0};
 	if (!read_element(&reader, root, "", error))
 		return false;
-	for (guint i = 0; i < notes->len && !translation->is_repeated; i++)
-		if (i + 1 != reader.distribution_note || translation->counter_sets->len > 1)
+	for (guint i = 0; i < notes->len && !extrae->is_repeated; i++)
+		if (i + 1 != reader.distribution_note || extrae->counter_sets->len > 1)
 			message_note("%s", (const char *)notes->pdata[i]);
 	return true;
 }
@@ -241,7 +244,7 @@ static bool load(const char *path, GString *text, GError **error)
 	return !fault || message_fail(error, "%s: %s", path, fault);
 }
 
-bool extrae_xml_read(struct translation *translation, const char *path, GError **error)
+bool extrae_xml_read(struct extrae_config *extrae, const char *path, GError **error)
 {
 	g_autoptr(GString) text = g_string_new("");
 	if (!load(path, text, error))
@@ -251,7 +254,7 @@ bool extrae_xml_read(struct translation *translation, const char *path, GError *
 	xmlDoc *document = xmlReadMemory(text->str, (int)text->len, NULL, NULL, XML_PARSE_NONET | XML_PARSE_BIG_LINES);
 	xmlSetStructuredErrorFunc(NULL, NULL);
 	bool fine = document && !first.message
-	                    ? read_document(translation, path, document, error)
+	                    ? read_document(extrae, path, document, error)
 	                    : message_fail(error, "%s:%d: malformed XML: %s", path, first.line,
 	                                   first.message ? g_strchomp(first.message) : "it cannot be parsed");
 	xmlResetError(&first);

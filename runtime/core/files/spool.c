@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/system/file.h"
 #include "base/units.h"
 #include "runtime/core/process/state.h"
 #include "runtime/core/run/say.h"

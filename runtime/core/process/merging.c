@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/library.h"
+#include "base/system/library.h"
 #include "runtime/core/files/spool.h"
 #include "runtime/core/modes/profile_job.h"
 #include "runtime/core/process/state.h"

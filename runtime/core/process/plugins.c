@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "base/library.h"
+#include "base/system/library.h"
 #include "runtime/core/process/relaunch.h"
 #include "runtime/core/process/state.h"
 #include "runtime/core/process/window.h"

@@ -8,9 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/hash.h"
-#include "base/job_environment.h"
+#include "base/system/file.h"
+#include "base/system/job_environment.h"
 #include "runtime/core/files/spool.h"
 #include "runtime/core/modes/digest.h"
 #include "runtime/core/process/fork.h"
@@ -126,7 +126,7 @@ static void start(void *unused)
 	hold_begin(&hold);
 	state.files_are_preloaded = getenv("LD_PRELOAD") && libc_adopt(find_preloaded);
 	merging_prepare();
-	struct launch launch = launcher_read();
+	struct job_environment launch = job_environment_read();
 	struct spool_process *identity = &state.identity;
 	*identity = (struct spool_process){.run = launch.job >> 1, .rank = launch.rank, .ranks = launch.ranks};
 	state.node_ranks = launch.node_ranks;

@@ -16,7 +16,7 @@ const struct settings *process_settings(void) CORE_API(process_settings);
 /* The bits of the sources that are left out; all of them when nothing more will be recorded. */
 extern _Atomic unsigned recording_ignored CORE_API(process_ignored);
 
-HOT_INLINE bool recording_includes(enum record source)
+HOT_INLINE bool recording_includes(enum record_source source)
 {
 	return !(atomic_load_explicit(&recording_ignored, memory_order_relaxed) & source);
 }

@@ -11,7 +11,7 @@
 
 #include "runtime/core/process/process.h"
 #include "runtime/core/run/say.h"
-#include "settings/tracerun.h"
+#include "tracerun/protocol/protocol.h"
 
 #pragma weak _DYNAMIC
 

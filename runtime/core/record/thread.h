@@ -74,7 +74,7 @@ HOT_INLINE struct thread *thread_acquire_as(uint32_t order)
 }
 
 /* Likewise, but NULL if TRACECC_RECORD leaves the source out. */
-HOT_INLINE struct thread *thread_acquire_for(enum record source)
+HOT_INLINE struct thread *thread_acquire_for(enum record_source source)
 {
 	return recording_includes(source) ? thread_acquire() : NULL;
 }

@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-#include "base/file.h"
+#include "base/system/file.h"
 #include "runtime/core/system/clock.h"
 #include "runtime/core/system/signals.h"
 

@@ -1,0 +1,50 @@
+/* catalog.h: the labels, hosts, communicators and notes that workers agree on, as entries of one dictionary.
+ * Their bytes sort by type, kind, value and text, so the numbers drawn from that order never depend on timing. */
+#ifndef PARAVER_WRITER_INDEX_CATALOG_H
+#define PARAVER_WRITER_INDEX_CATALOG_H
+
+#include "events/types.h"
+#include "paraver-writer/workers/dictionary.h"
+
+enum catalog_kind {
+	CATALOG_TYPE_OCCURS,
+	CATALOG_TYPE_LABEL,
+	CATALOG_LEVELS, /* value: how many types from this one on share its labels */
+	CATALOG_VALUE_LABEL,
+	CATALOG_NUMBERED_LABEL, /* a label whose value is still to be given */
+	/* These have type 0. */
+	CATALOG_HOST,
+	CATALOG_COMMUNICATOR, /* value: its key */
+	CATALOG_ROW_LABEL,    /* value: task << 32 | thread */
+	CATALOG_NOTE,         /* value: 1 if it is also said at the end of the merge */
+};
+
+struct catalog_entry {
+	uint32_t type;
+	enum catalog_kind kind;
+	uint64_t value;
+	const char *text; /* made to fit on one line when it is added */
+};
+
+struct catalog {
+	struct worker *worker;
+	struct dictionary dictionary;
+	int64_t *numbers;
+};
+
+void catalog_add(struct catalog *catalog, struct catalog_entry entry);
+
+/* After this every worker has all catalog, in order, and hosts, communicators and numbered labels have numbers. */
+void catalog_unite(struct catalog *catalog);
+
+static inline size_t catalog_count(const struct catalog *catalog)
+{
+	return catalog->dictionary.offsets.count;
+}
+
+struct catalog_entry catalog_at(const struct catalog *catalog, size_t index);
+
+/* The number of a host (from 0), a communicator (from 1) or a numbered label; 0 if there is no such entry. */
+int64_t catalog_number(const struct catalog *catalog, struct catalog_entry entry);
+
+#endif

@@ -1,0 +1,470 @@
+#include "paraver-writer/index/indexer.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/system/file.h"
+#include "spool/burst/filter.h"
+#include "spool/chunk_reader.h"
+
+enum { RECENT_TYPES = 61 };
+
+/* No event lies further beyond the instant that its block carries. */
+static const uint64_t block_reach = 1ULL << 33;
+static const uint64_t longest_wait = 1ULL << 53;
+
+/* In ticks: a year, on a fast clock. */
+static const uint64_t longest_silence = 1ULL << 57;
+
+struct indexer {
+	struct process_reader *reader;
+	struct spooled_process *process;
+	uint64_t size, unreadable, newer_version;
+	uint64_t recent_types[RECENT_TYPES], recent_key;
+	bool lost_header, lost_words, lost_definitions, has_end;
+};
+
+static struct spooled_row *row_with_id(struct indexer *indexer, uint64_t id)
+{
+	struct spooled_process *process = indexer->process;
+	if (id >= PARAVER_MAX_ROWS)
+		return NULL;
+	for (uint32_t next; (next = (uint32_t)process->rows.count) <= id;)
+		*ARRAY_ADD(&indexer->reader->worker->allocator, process->rows) = (struct spooled_row){.id = next};
+	return &process->rows.items[id];
+}
+
+static void note_instant(struct spooled_process *process, struct spool_instant instant)
+{
+	if (!process->header.start.ticks)
+		process->header.start = instant;
+	if (instant.ticks > process->last_instant.ticks)
+		process->last_instant = instant;
+}
+
+static void note_type(struct indexer *indexer, uint32_t type)
+{
+	if (indexer->recent_types[type % RECENT_TYPES] != type)
+		catalog_add(indexer->reader->catalog,
+		            (struct catalog_entry){.type = type, .kind = CATALOG_TYPE_OCCURS});
+	indexer->recent_types[type % RECENT_TYPES] = type;
+}
+
+static void note_communicator(struct indexer *indexer, uint64_t key)
+{
+	if (indexer->recent_key != key)
+		catalog_add(indexer->reader->catalog,
+		            (struct catalog_entry){.kind = CATALOG_COMMUNICATOR, .value = key});
+	indexer->recent_key = key;
+}
+
+/* Notes what the words use and where they leave the row. Returns how many of them make sense. */
+static size_t scan_words(struct indexer *indexer, struct spooled_row *row, const uint64_t *words, size_t count,
+                         uint64_t reach)
+{
+	struct spooled_process *process = indexer->process;
+	struct trace_definition *definitions = indexer->reader->definitions->all.items;
+	uint64_t base = row->base, last = row->last_ticks;
+	size_t done = 0;
+
+	for (; done < count; done += spool_length(spool_operation(words[done]))) {
+		uint64_t word = words[done];
+		unsigned operation = spool_operation(word);
+		if (!operation || operation >= OP_COUNT || done + spool_length(operation) > count)
+			break;
+		if (spool_is_timed(operation)) {
+			uint64_t ticks = base + spool_high(word);
+			if (ticks > reach)
+				break;
+			last = ticks > last ? ticks : last;
+		}
+		switch (operation) {
+		case OP_ENTER:
+			row->last_entry_ticks = last;
+			/* fall through */
+		case OP_MARK:
+		case OP_NOTE:
+			if (spool_argument(word) < process->definitions.count)
+				definitions[process->definitions.items[spool_argument(word)]].used = true;
+			else
+				indexer->lost_definitions = true;
+			break;
+		case OP_BEGIN:
+		case OP_END:
+			row->in_use = operation == OP_BEGIN;
+			row->paused = false;
+			break;
+		case OP_PAUSE:
+		case OP_RESUME:
+			row->paused = operation == OP_PAUSE;
+			note_type(indexer, TYPE_TRACING);
+			break;
+		case OP_COMMUNICATOR:
+			note_communicator(indexer, words[done + 1]);
+			/* fall through */
+		case OP_VALUE:
+		case OP_WIDE_VALUE:
+			note_type(indexer, spool_high(word));
+			break;
+		case OP_BASE:
+			base = words[done + 1];
+			break;
+		case OP_SEND:
+			process->is_unpaired |= spool_high(word) == SPOOL_UNPAIRED;
+			/* fall through */
+		case OP_RECEIVE:
+		case OP_LAUNCH:
+			process->message_ends++;
+			break;
+		case OP_DOUBT:
+			process->uncertain_records++;
+			process->unresolved_records += spool_argument(word) & DOUBT_RAISED ? 1 : -1;
+			break;
+		default:
+			break;
+		}
+	}
+	row->base = base;
+	row->last_ticks = last;
+	return done;
+}
+
+static void lose_words(struct indexer *indexer, const struct spooled_row *row)
+{
+	indexer->lost_words = true;
+	if (row->last_ticks < indexer->process->intact_until)
+		indexer->process->intact_until = row->last_ticks;
+}
+
+/* A block may repeat words that the row has, or come after some that are lost. */
+static void add_block(struct indexer *indexer, const struct spool_block *block, const uint64_t *words,
+                      struct row_extent extent)
+{
+	struct spooled_process *process = indexer->process;
+	struct spooled_row *row = row_with_id(indexer, block->row);
+	uint64_t reach = block->written.ticks + block_reach;
+	if (!row || block->position + extent.words < row->position)
+		return;
+	row->order = block->order;
+	if (!process->first_ticks && extent.words > 1 && spool_operation(words[0]) == OP_BASE)
+		process->first_ticks = words[1];
+	note_instant(process, block->written);
+
+	size_t skip = 0;
+	if (block->position <= row->position) {
+		skip = row->position - block->position;
+	} else {
+		lose_words(indexer, row);
+		while (skip + 1 < extent.words && spool_operation(words[skip]) != OP_BASE)
+			skip += spool_length(spool_operation(words[skip]));
+		if (skip + 1 >= extent.words || words[skip + 1] > reach)
+			return;
+		spooled_row_bridge(indexer->reader->worker, row, words[skip + 1]);
+		row->last_ticks = words[skip + 1] > row->last_ticks ? words[skip + 1] : row->last_ticks;
+	}
+
+	uint64_t ends_before = process->message_ends + process->uncertain_records;
+	size_t good = scan_words(indexer, row, words + skip, extent.words - skip, reach);
+	if (skip + good < extent.words)
+		lose_words(indexer, row);
+	row->position = block->position + skip + good;
+	row->unwind_ticks = block->unwind_ticks <= reach + longest_wait ? block->unwind_ticks : 0;
+	row->unwind_depth = (uint32_t)block->unwind_depth;
+	process->words += good;
+	spooled_row_add(indexer->reader->worker, row,
+	                (struct row_extent){extent.offset + 8 * skip, (uint32_t)good, extent.place,
+	                                    process->message_ends + process->uncertain_records > ends_before});
+}
+
+static bool add_definition(struct indexer *indexer, const struct spool_chunk *chunk)
+{
+	const struct spool_definition *definition = (const void *)(chunk + 1);
+	struct spooled_process *process = indexer->process;
+	/* Numbers are given in turn, which bounds the table. */
+	if (!chunk_texts(chunk, sizeof *definition, 2) || !definition->id ||
+	    definition->id > indexer->size / sizeof *definition)
+		return false;
+	while (process->definitions.count <= definition->id)
+		*ARRAY_ADD(&indexer->reader->worker->allocator, process->definitions) = 0;
+	process->definitions.items[definition->id] =
+		trace_definitions_add(indexer->reader->definitions, definition, chunk->bytes);
+	return true;
+}
+
+static bool add_label(struct indexer *indexer, const struct spool_chunk *chunk)
+{
+	const struct spool_label *label = (const void *)(chunk + 1);
+	const char *text = chunk_texts(chunk, sizeof *label, 1);
+	if (!text)
+		return false;
+	if (chunk->kind == CHUNK_ROW_LABEL) {
+		struct spooled_row *row = row_with_id(indexer, label->subject);
+		if (row)
+			row->label = worker_copy_text(indexer->reader->worker, text);
+	} else if (chunk->kind == CHUNK_VALUE_LABEL) {
+		catalog_add(indexer->reader->catalog,
+		            (struct catalog_entry){(uint32_t)label->subject, CATALOG_VALUE_LABEL,
+		                                   (uint64_t)((int64_t)label->subject >> 32), text});
+	} else {
+		catalog_add(indexer->reader->catalog,
+		            chunk->kind == CHUNK_NOTE
+		                    ? (struct catalog_entry){0, CATALOG_NOTE, 0, text}
+		                    : (struct catalog_entry){(uint32_t)label->subject, CATALOG_TYPE_LABEL, 0, text});
+	}
+	return true;
+}
+
+static bool add_placement(struct indexer *indexer, const struct spool_placement *placement)
+{
+	struct spooled_row *row = row_with_id(indexer, placement->row);
+	if (row)
+		row->placement = *placement;
+	return row;
+}
+
+/* Returns false for a chunk that makes no sense. */
+static bool add_chunk(struct indexer *indexer, const struct spool_chunk *chunk, uint64_t offset)
+{
+	struct spooled_process *process = indexer->process;
+	const void *body = chunk + 1;
+	const struct spool_block *block = body;
+
+	switch (chunk->kind) {
+	case CHUNK_PROCESS:
+	case CHUNK_PADDING:
+		return true;
+	case CHUNK_BLOCK:
+		if (chunk->bytes < sizeof *block)
+			return false;
+		add_block(indexer, block, (const uint64_t *)(block + 1),
+		          (struct row_extent){.offset = offset + sizeof *chunk + sizeof *block,
+		                              .words = (uint32_t)(chunk->bytes - sizeof *block) / 8,
+		                              .place = PLACE_EVENTS});
+		return true;
+	case CHUNK_DEFINITION:
+		return add_definition(indexer, chunk);
+	case CHUNK_TYPE_LABEL:
+	case CHUNK_VALUE_LABEL:
+	case CHUNK_ROW_LABEL:
+	case CHUNK_NOTE:
+		return add_label(indexer, chunk);
+	case CHUNK_COMMUNICATOR:
+		if (chunk->bytes != sizeof(struct spool_communicator))
+			return false;
+		*ARRAY_ADD(&indexer->reader->worker->allocator, process->communicators) =
+			*(const struct spool_communicator *)body;
+		note_communicator(indexer, ((const struct spool_communicator *)body)->key);
+		return true;
+	case CHUNK_CLOCK_SYNC:
+		if (chunk->bytes != sizeof(struct spool_instant))
+			return false;
+		process->syncs[process->syncs[0].ticks != 0] = *(const struct spool_instant *)body;
+		return true;
+	case CHUNK_PLACEMENT:
+		return chunk->bytes == sizeof(struct spool_placement) && add_placement(indexer, body);
+	case CHUNK_END:
+		if (chunk->bytes != sizeof(struct spool_end))
+			return false;
+		process->end = *(const struct spool_end *)body;
+		return indexer->has_end = true;
+	default:
+		return false;
+	}
+}
+
+/* Returns the bytes after the last whole chunk. */
+static uint64_t index_events(struct indexer *indexer)
+{
+	struct chunk_reader chunks;
+	chunk_reader_open(&chunks, spooled_process_open(indexer->reader, indexer->process, PLACE_EVENTS),
+	                  indexer->reader->buffer);
+	indexer->size = chunks.size + (1 << 20);
+	for (const struct spool_chunk *chunk; (chunk = chunk_reader_next(&chunks));) {
+		struct process_reader *reader = indexer->reader;
+		reader->bytes_indexed += sizeof *chunk + chunk->bytes;
+		if (chunk->kind == CHUNK_BLOCK)
+			worker_progress(reader->worker, "reading the spool", reader->bytes_indexed, reader->bytes);
+		if (chunk->version > SPOOL_VERSION)
+			indexer->newer_version = chunk->version;
+		if (chunk->version != SPOOL_VERSION || !add_chunk(indexer, chunk, chunks.chunk_offset))
+			indexer->unreadable += sizeof *chunk + chunk->bytes;
+	}
+	indexer->unreadable += chunks.skipped;
+	return chunks.tail;
+}
+
+static struct burst_meaning meaning_for_burst(void *context, uint32_t id)
+{
+	const struct indexer *indexer = context;
+	const struct spooled_process *process = indexer->process;
+	const struct trace_definition *meaning =
+		&indexer->reader->definitions->all
+			 .items[id < process->definitions.count ? process->definitions.items[id] : 0];
+	return (struct burst_meaning){meaning->type, meaning->state, meaning->value};
+}
+
+/* Does what the process would have done with its last `count` words, had it lived. The whole slot has been read. */
+static void add_bursts(struct indexer *indexer, const struct spool_slot *slot, struct spool_block block, size_t count)
+{
+	struct spooled_process *process = indexer->process;
+	struct worker *worker = indexer->reader->worker;
+	struct burst_filter *filter = &burst_filters_of(slot)->copies[slot->magic != SPOOL_BURST_MAGIC];
+	if (filter->checksum != burst_filter_checksum(filter) || count > BURST_BLOCK_WORDS) {
+		indexer->unreadable += SPOOL_SLOT_BYTES;
+		return;
+	}
+	note_instant(process, block.written);
+	note_instant(process, process->end.at);
+	struct spool_instant first = process->header.start, last = process->last_instant;
+	uint64_t alive =
+		process->alive_ticks > last.ticks && !process->end.at.ticks ? process->alive_ticks : last.ticks;
+	struct burst_end end = {block.unwind_ticks > alive ? block.unwind_ticks : alive, block.unwind_ticks,
+	                        (uint32_t)block.unwind_depth};
+	struct burst_pass pass = {meaning_for_burst, indexer,
+	                          last.ns > first.ns && last.ticks > first.ticks
+	                                  ? (double)(last.ticks - first.ticks) / (double)(last.ns - first.ns)
+	                                  : 1,
+	                          .words = worker_allocate(worker, BURST_OUTPUT_WORDS, sizeof(uint64_t))};
+	const uint64_t *words = (const void *)((const char *)slot + SPOOL_SLOT_HEADER_BYTES);
+	struct bytes *synthetic = &row_with_id(indexer, block.row)->synthetic;
+
+	for (bool more = true; more;) {
+		uint64_t position = filter->produced;
+		more = burst_filter_run(filter, &pass, words, count, block.position, &end);
+		struct row_extent extent = {
+			.offset = synthetic->count, .words = (uint32_t)pass.count, .place = PLACE_SYNTHETIC};
+		bytes_append(&worker->allocator, synthetic, pass.words, pass.count * sizeof *pass.words);
+		struct spool_instant written = {
+			end.ticks, last.ns + (uint64_t)((double)(end.ticks - last.ticks) / pass.ticks_per_ns)};
+		add_block(indexer, &(struct spool_block){block.row, block.order, position, .written = written},
+		          pass.words, extent);
+	}
+	worker_free(pass.words);
+}
+
+/* Returns whether there is a live file. */
+static bool index_live(struct indexer *indexer)
+{
+	struct spooled_process *process = indexer->process;
+	int fd = spooled_process_open(indexer->reader, process, PLACE_LIVE);
+	const struct spool_slot *slot = (const void *)indexer->reader->buffer;
+	uint64_t *words = (void *)(indexer->reader->buffer + SPOOL_SLOT_HEADER_BYTES);
+
+	for (uint32_t row = 0; fd >= 0 && row < PARAVER_MAX_ROWS; row++) {
+		uint64_t offset = (uint64_t)row * SPOOL_SLOT_BYTES;
+		if (file_read(fd, indexer->reader->buffer, SPOOL_SLOT_HEADER_BYTES, offset) < SPOOL_SLOT_HEADER_BYTES)
+			return row > 0;
+		if (!slot->magic)
+			continue; /* it was being set up */
+		uint64_t bytes = (uintptr_t)slot->cursor - (uintptr_t)slot->first;
+		bool has_bursts = (slot->magic & ~(uint32_t)SPOOL_SECOND_FILTER) == SPOOL_BURST_MAGIC &&
+		                  file_read(fd, indexer->reader->buffer, SPOOL_SLOT_BYTES, offset) == SPOOL_SLOT_BYTES;
+		if ((slot->magic != SPOOL_MAGIC && !has_bursts) || bytes % 8 || bytes / 8 > SPOOL_BLOCK_WORDS) {
+			indexer->unreadable += SPOOL_SLOT_BYTES;
+			continue;
+		}
+		offset += SPOOL_SLOT_HEADER_BYTES;
+		size_t got = file_read(fd, words, bytes, offset);
+		indexer->unreadable += bytes - got;
+		struct spool_block block = {row,
+		                            slot->order,
+		                            slot->position,
+		                            slot->instants[slot->newest % 2],
+		                            slot->unwind_ticks,
+		                            slot->unwind_depth};
+		if (row == 0) {
+			process->end = slot->end;
+			memcpy(&process->alive_ticks, (const char *)slot + SPOOL_HEARTBEAT_OFFSET, sizeof(uint64_t));
+			/* No checksum guards it. */
+			if (process->alive_ticks > block.written.ticks + longest_silence)
+				process->alive_ticks = 0;
+		}
+		if (has_bursts)
+			add_bursts(indexer, slot, block, got / 8);
+		else
+			add_block(indexer, &block, words,
+			          (struct row_extent){
+					  .offset = offset, .words = (uint32_t)(got / 8), .place = PLACE_LIVE});
+	}
+	return fd >= 0;
+}
+
+static void describe_damage(struct indexer *indexer, bool truncated)
+{
+	struct worker *worker = indexer->reader->worker;
+	struct bytes text = {0};
+	if (indexer->newer_version)
+		bytes_print(&worker->allocator, &text,
+		            "; it is of format version %" PRIu64 ", which needs a newer Tracecc",
+		            indexer->newer_version);
+	if (indexer->unreadable)
+		bytes_print(&worker->allocator, &text, "; %" PRIu64 " bytes cannot be read", indexer->unreadable);
+	if (indexer->lost_header)
+		bytes_print(&worker->allocator, &text,
+		            "; its header is lost, so its rank is unknown and its times may be off");
+	if (truncated)
+		bytes_print(&worker->allocator, &text, "; its end is missing");
+	if (indexer->lost_words)
+		bytes_print(&worker->allocator, &text, "; some events are lost");
+	if (indexer->lost_definitions)
+		bytes_print(&worker->allocator, &text, "; some definitions are lost");
+	if (text.count)
+		indexer->process->damage = text.items + strlen("; ");
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+	const struct spooled_row *a = left, *b = right;
+	return a->order != b->order ? (a->order > b->order) - (a->order < b->order) : (a->id > b->id) - (a->id < b->id);
+}
+
+/* Drops the rows without events, and finds the end of a process that did not say it. */
+static void settle_rows(struct spooled_process *process, bool truncated)
+{
+	size_t kept = 0;
+	bool ended = process->end.at.ticks != 0;
+	if (ended)
+		note_instant(process, process->end.at);
+	if (truncated || !ended)
+		process->end.cut_short = truncated ? CUT_DAMAGED : CUT_KILLED;
+	else if (process->end.cut_short && process->end.cut_short != CUT_EXITED)
+		process->end.cut_short = CUT_STOPPED;
+	if (process->end.cut_short == CUT_KILLED)
+		process->end.at.ticks = process->live_is_gone ? process->last_instant.ticks : process->alive_ticks;
+
+	for (size_t i = 0; i < process->rows.count; i++) {
+		const struct spooled_row *row = &process->rows.items[i];
+		uint64_t last = row->unwind_ticks > row->last_ticks ? row->unwind_ticks : row->last_ticks;
+		if (!row->extents.count)
+			continue;
+		if (last > process->end.at.ticks)
+			process->end.at.ticks = last;
+		process->rows.items[kept++] = *row;
+	}
+	process->rows.count = kept;
+	if (kept)
+		qsort(process->rows.items, kept, sizeof *process->rows.items, compare_rows);
+}
+
+void indexer_run(struct process_reader *reader, struct spooled_process *process)
+{
+	struct indexer indexer = {.reader = reader, .process = process};
+	process->intact_until = UINT64_MAX;
+	process->first_ticks = process->header.start.ticks;
+	indexer.lost_header = !process->first_ticks;
+	*ARRAY_ADD(&reader->worker->allocator, process->definitions) = 0;
+
+	uint64_t tail = index_events(&indexer);
+	bool truncated = false;
+	if (indexer.has_end) {
+		indexer.unreadable += tail;
+	} else if (!index_live(&indexer)) {
+		/* With a live file, a torn last chunk is only a write that was interrupted: its words are still there. */
+		process->live_is_gone = process->header.live_in_memory;
+		truncated = !process->live_is_gone;
+	}
+	spooled_process_close(process);
+	describe_damage(&indexer, truncated);
+	settle_rows(process, truncated);
+}

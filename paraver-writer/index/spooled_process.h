@@ -1,0 +1,51 @@
+/* spooled_process.h: one process's part of a spool, read once and indexed. */
+#ifndef PARAVER_WRITER_INDEX_SPOOLED_PROCESS_H
+#define PARAVER_WRITER_INDEX_SPOOLED_PROCESS_H
+
+#include "paraver-writer/index/spooled_row.h"
+#include "paraver-writer/index/trace_definitions.h"
+
+struct spooled_process {
+	const char *path; /* NULL for a task that has no file */
+	struct spool_process header;
+	char *host, *program;
+	uint32_t task;
+
+	ARRAY(struct spooled_row) rows; /* by id while indexing, then in the trace's order */
+	ARRAY(uint32_t) definitions;    /* of its definitions */
+	ARRAY(struct spool_communicator) communicators;
+	struct spool_instant last_instant, syncs[2]; /* the first and the last sync; 0 ticks where there is none */
+	struct spool_end end; /* a killed process has CUT_KILLED, and the last time that it is known to have lived */
+	uint64_t alive_ticks; /* its last heartbeat; 0 if the spool has none */
+	uint64_t first_ticks, words, message_ends;
+	uint64_t uncertain_records;
+	int64_t unresolved_records; /* raised, less settled */
+	uint64_t intact_until;      /* in ticks: later messages could not be counted from the first */
+	char *damage;               /* what could not be read, or NULL */
+	bool is_unpaired;           /* it left some messages uncounted, so none can be paired */
+	bool live_is_gone;          /* it was in the memory of a node */
+	int fds[2];                 /* by place, or -1 */
+};
+
+/* What the processes of one worker share. */
+struct process_reader {
+	struct worker *worker;
+	struct catalog *catalog;
+	struct trace_definitions *definitions;
+	char *buffer;
+	int open_files;
+	uint64_t bytes, bytes_indexed; /* of all events files, for the progress */
+};
+
+/* Reads only the header. Without a readable one, the process is taken for a serial run of its own. */
+void spooled_process_identify(struct process_reader *reader, struct spooled_process *process, const char *path);
+
+/* Reads bytes that the index found. */
+void spooled_process_read(struct process_reader *reader, struct spooled_process *process, enum word_place place,
+                          void *data, size_t bytes, uint64_t offset);
+
+/* Returns the descriptor of one of its files, until spooled_process_close; -1 for a live file that does not exist. */
+int spooled_process_open(struct process_reader *reader, struct spooled_process *process, enum word_place place);
+void spooled_process_close(struct spooled_process *process);
+
+#endif

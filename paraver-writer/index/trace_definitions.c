@@ -1,0 +1,194 @@
+#include "paraver-writer/index/trace_definitions.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "events/paraver.h"
+#include "spool/chunk.h"
+#include "symbols/symbols.h"
+
+/* A item's labels, as catalog. */
+struct definition_labels {
+	struct catalog_entry value, line;
+	char line_text[2 * SPOOL_TEXT_BYTES];
+};
+
+void trace_definitions_open(struct trace_definitions *definitions, struct catalog *catalog)
+{
+	*definitions = (struct trace_definitions){.catalog = catalog};
+	const struct {
+		struct spool_definition definition;
+		char texts[8];
+	} nothing = {0};
+	trace_definitions_add(definitions, &nothing.definition, sizeof nothing);
+}
+
+uint32_t trace_definitions_add(struct trace_definitions *definitions, const struct spool_definition *definition,
+                               size_t bytes)
+{
+	struct worker *worker = definitions->catalog->worker;
+	struct spool_chunk_head copy;
+	memcpy(copy.body, definition, bytes);
+	memset(copy.body + offsetof(struct spool_definition, id), 0, sizeof definition->id);
+
+	uint32_t number = dictionary_add(worker, &definitions->descriptions, copy.body, bytes);
+	if (number == definitions->all.count)
+		*ARRAY_ADD(&worker->allocator, definitions->all) =
+			(struct trace_definition){.type = definition->type,
+		                                  .line_type = type_row(definition->type)->line_type,
+		                                  .value = definition->value,
+		                                  .exit_value = definition->exit_value,
+		                                  .state = (uint8_t)definition->state};
+	return number;
+}
+
+static void describe(const struct trace_definitions *definitions, size_t number, struct definition_labels *labels)
+{
+	const struct spool_definition *definition = dictionary_entry(&definitions->descriptions, number);
+	const char *label = (const char *)(definition + 1), *file = label + strlen(label) + 1, *name = basename(file);
+
+	labels->value = (struct catalog_entry){
+		definition->type,
+		value_is_numbered(definition->type, definition->value) ? CATALOG_NUMBERED_LABEL : CATALOG_VALUE_LABEL,
+		(uint64_t)definition->value, label};
+	labels->line = (struct catalog_entry){definitions->all.items[number].line_type, CATALOG_NUMBERED_LABEL, 0,
+	                                      labels->line_text};
+	if (!definition->line)
+		labels->line = (struct catalog_entry){labels->line.type, CATALOG_VALUE_LABEL, 1, "Unresolved"};
+	else if (name == file)
+		snprintf(labels->line_text, sizeof labels->line_text, "%u (%s)", definition->line, file);
+	else
+		snprintf(labels->line_text, sizeof labels->line_text, "%u (%s) [%u (%s)]", definition->line, name,
+		         definition->line, file);
+}
+
+enum { VALUE_UNRESOLVED = 1 };
+
+/* The first type of the call stack that `type` is a level of, or 0. */
+static uint32_t stack_of(uint32_t type)
+{
+	return type - TYPE_CALLER < MOST_CALLERS ? TYPE_CALLER : type - TYPE_SAMPLE <= MOST_CALLERS ? TYPE_SAMPLE : 0;
+}
+
+static uint32_t add_function(struct trace_definitions *definitions, struct spool_definition definition,
+                             const struct symbol *symbol)
+{
+	struct {
+		struct spool_definition definition;
+		char texts[2 * SPOOL_TEXT_BYTES];
+	} function;
+	function.definition = definition;
+	function.definition.address = 0;
+	function.definition.line = symbol->line;
+	function.definition.value = symbol->name ? 0 : VALUE_UNRESOLVED;
+	int length =
+		snprintf(function.texts, sizeof function.texts, "%.*s%c%.*s", SPOOL_TEXT_BYTES / 2,
+	                 symbol->name ? symbol->name : SYMBOL_UNRESOLVED, '\0', SPOOL_TEXT_BYTES / 2, symbol->file);
+
+	uint32_t number =
+		trace_definitions_add(definitions, &function.definition, sizeof definition + (size_t)length + 1);
+	definitions->all.items[number].used = true;
+	return number;
+}
+
+static void note_problem(struct catalog *catalog, const struct symbols *symbols, const char *path)
+{
+	char text[2 * SPOOL_TEXT_BYTES];
+	if (symbols->reader)
+		snprintf(text, sizeof text, "the functions of %s are shown as " SYMBOL_UNRESOLVED ": %s", path,
+		         symbols->problem);
+	else
+		snprintf(text, sizeof text,
+		         "functions are shown as " SYMBOL_UNRESOLVED
+		         ": %s; for their names, run with TRACECC_MERGE=0 and "
+		         "use traceprv merge of a Tracecc that was built with libdw",
+		         symbols->problem);
+	catalog_add(catalog, (struct catalog_entry){.kind = CATALOG_NOTE, .value = 1, .text = text});
+}
+
+static void look_up(struct trace_definitions *definitions, struct symbols *symbols, size_t number)
+{
+	const struct spool_definition *stored = dictionary_entry(&definitions->descriptions, number);
+	const char *identity = (const char *)(stored + 1), *path = identity + strlen(identity) + 1;
+	const struct symbol *symbol = symbols_find(symbols, path, identity, stored->address);
+	if (symbols->problem)
+		note_problem(definitions->catalog, symbols, path);
+
+	struct spool_definition definition = *stored;
+	uint32_t stack = stack_of(definition.type), levels = stack ? definition.type - stack + 1 : 0;
+	char name[NAME_MAX + sizeof SYMBOL_UNRESOLVED + 3];
+	struct symbol stand_in = {.name = name, .file = ""};
+	/* Most libraries are stripped, and which of them it is says much. */
+	if ((stack || definition.type == TYPE_PTHREAD_FUNCTION) && !symbol->name && *path && !symbols->problem) {
+		snprintf(name, sizeof name, SYMBOL_UNRESOLVED " (%s)", basename(path));
+		symbol = &stand_in;
+	}
+	if (stack) {
+		definition.type = stack;
+		catalog_add(definitions->catalog, (struct catalog_entry){stack, CATALOG_LEVELS, levels, NULL});
+		catalog_add(definitions->catalog,
+		            (struct catalog_entry){type_row(stack)->line_type, CATALOG_LEVELS, levels, NULL});
+	}
+	uint32_t first = (uint32_t)definitions->functions.count, count = 0;
+	do {
+		uint32_t function = add_function(definitions, definition, symbol);
+		*ARRAY_ADD(&definitions->catalog->worker->allocator, definitions->functions) = function;
+	} while (++count < levels && (symbol = symbol->caller));
+
+	definitions->all.items[number] = (struct trace_definition){
+		.levels = (uint8_t)levels, .function_count = (uint8_t)count, .first_function = first};
+}
+
+/* For each address that is used, adds labelled definitions of its functions, which are used in its place. */
+static void look_up_addresses(struct trace_definitions *definitions)
+{
+	struct symbols symbols = {0};
+	for (size_t number = 0, count = definitions->all.count; number < count; number++) {
+		const struct spool_definition *definition = dictionary_entry(&definitions->descriptions, number);
+		if (definition->address && definition->type && definitions->all.items[number].used)
+			look_up(definitions, &symbols, number);
+	}
+	symbols_close(&symbols);
+}
+
+void trace_definitions_declare(struct trace_definitions *definitions)
+{
+	look_up_addresses(definitions);
+	for (size_t number = 0; number < definitions->all.count; number++) {
+		const struct trace_definition *item = &definitions->all.items[number];
+		/* A value of its own may also reach the trace without its definition. */
+		if (!item->type || (!item->used && !item->value))
+			continue;
+		struct definition_labels labels;
+		describe(definitions, number, &labels);
+		catalog_add(definitions->catalog, labels.value);
+		if (item->used)
+			catalog_add(definitions->catalog,
+			            (struct catalog_entry){.type = item->type, .kind = CATALOG_TYPE_OCCURS});
+		if (item->used && item->line_type) {
+			catalog_add(definitions->catalog, labels.line);
+			catalog_add(definitions->catalog,
+			            (struct catalog_entry){.type = item->line_type, .kind = CATALOG_TYPE_OCCURS});
+		}
+	}
+}
+
+void trace_definitions_resolve(struct trace_definitions *definitions)
+{
+	for (size_t number = 0; number < definitions->all.count; number++) {
+		struct trace_definition *item = &definitions->all.items[number];
+		if (!item->type || !item->used)
+			continue;
+		struct definition_labels labels;
+		describe(definitions, number, &labels);
+		item->value = catalog_number(definitions->catalog, labels.value);
+		item->line_value = catalog_number(definitions->catalog, labels.line);
+	}
+
+	/* An address outside a call stack stands for its innermost function. */
+	struct trace_definition *all = definitions->all.items;
+	for (struct trace_definition *item = all; item < all + definitions->all.count; item++)
+		if (item->function_count && !item->levels)
+			*item = all[definitions->functions.items[item->first_function]];
+}

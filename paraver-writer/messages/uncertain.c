@@ -1,0 +1,105 @@
+#include "paraver-writer/messages/uncertain.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "paraver-writer/index/cursor.h"
+
+/* The words of an item. Each raising sorts next to its settling. */
+enum { WORD_HEAD, WORD_COMMUNICATOR, WORD_TAG, WORD_ORDER, WORD_RAISED };
+
+enum { READ_WORDS = 1024 };
+
+/* What is looked up. A void send is known by its order, which takes the tag's place. */
+static struct spool_doubt channel_of(uint32_t flags, uint32_t peer, uint64_t communicator, uint64_t order, uint64_t tag)
+{
+	return (struct spool_doubt){spool_word(OP_DOUBT, flags & (DOUBT_SEND | DOUBT_VOID), peer), communicator, order,
+	                            flags & DOUBT_VOID ? order : tag};
+}
+
+static void sort_row(struct sorter *sorter, struct run *run, struct spooled_process *process,
+                     const struct spooled_row *row)
+{
+	uint64_t buffer[READ_WORDS];
+	struct row_cursor cursor;
+	cursor_open(&cursor, &run->reader, process, row, buffer, READ_WORDS);
+	cursor.only_messages = true;
+	/* A receive that comes after damage is not paired, so it settles nothing. */
+	for (bool intact = true; cursor_has_more(&cursor); cursor.next += spool_length(spool_operation(*cursor.next))) {
+		if (spool_operation(*cursor.next) == OP_RECEIVE)
+			intact &= ((const struct spool_message *)cursor.next)->physical <= process->intact_until;
+		if (spool_operation(*cursor.next) != OP_DOUBT)
+			continue;
+		const struct spool_doubt *doubt = (const void *)cursor.next;
+		uint32_t flags = spool_argument(doubt->head);
+		struct spool_doubt channel =
+			channel_of(flags, spool_high(doubt->head), doubt->communicator, doubt->order, doubt->tag);
+		if (intact || flags & DOUBT_RAISED)
+			*sorter_add(sorter) = (struct sorter_item){
+				{channel.head, channel.communicator, channel.tag, channel.order, flags & DOUBT_RAISED}};
+	}
+}
+
+static int compare_channels(const void *left, const void *right)
+{
+	const struct spool_doubt *a = left, *b = right;
+	if (a->head != b->head)
+		return a->head < b->head ? -1 : 1;
+	if (a->communicator != b->communicator)
+		return a->communicator < b->communicator ? -1 : 1;
+	return (a->tag > b->tag) - (a->tag < b->tag);
+}
+
+void uncertain_gather(struct uncertain_channels *uncertain, struct run *run, struct spooled_process *process)
+{
+	uncertain->open.count = 0;
+	if (!process->unresolved_records && !process->damage)
+		return;
+	struct sorter *sorter = &uncertain->sorter;
+	sorter_open(sorter, &run->worker.sorting);
+	for (size_t thread = 0; thread < process->rows.count; thread++)
+		sort_row(sorter, run, process, &process->rows.items[thread]);
+	sorter_rewind(sorter);
+
+	for (const struct sorter_item *item; (item = sorter_peek(sorter));) {
+		const struct sorter_item first = *item;
+		int64_t balance = 0;
+		for (; (item = sorter_peek(sorter)) && !memcmp(item, &first, WORD_RAISED * sizeof(uint64_t));
+		     sorter_pop(sorter))
+			balance += item->words[WORD_RAISED] ? 1 : -1;
+		struct spool_doubt doubt = {first.words[WORD_HEAD], first.words[WORD_COMMUNICATOR],
+		                            first.words[WORD_ORDER], first.words[WORD_TAG]};
+		size_t count = uncertain->open.count;
+		if (balance > 0 && (!count || compare_channels(&uncertain->open.items[count - 1], &doubt)))
+			*ARRAY_ADD(&run->worker.allocator, uncertain->open) = doubt;
+	}
+	sorter_close(sorter);
+}
+
+static bool is_behind(const struct uncertain_channels *uncertain, const struct spool_message *end, uint32_t flags,
+                      uint32_t peer, uint32_t tag)
+{
+	struct spool_doubt channel = channel_of(flags | (spool_operation(end->head) == OP_SEND ? DOUBT_SEND : 0), peer,
+	                                        end->communicator, end->order, tag);
+	const struct spool_doubt *doubt =
+		bsearch(&channel, uncertain->open.items, uncertain->open.count, sizeof channel, compare_channels);
+	return doubt && doubt->order <= end->order;
+}
+
+bool uncertain_covers(const struct uncertain_channels *uncertain, const struct spool_message *end)
+{
+	uint32_t peer = spool_high(end->head), tag = (uint32_t)end->tag;
+	return uncertain->open.count &&
+	       (is_behind(uncertain, end, 0, peer, tag) || is_behind(uncertain, end, 0, SPOOL_ANY, tag) ||
+	        is_behind(uncertain, end, 0, peer, SPOOL_ANY) || is_behind(uncertain, end, 0, SPOOL_ANY, SPOOL_ANY));
+}
+
+bool uncertain_is_cancelled(const struct uncertain_channels *uncertain, const struct spool_message *end)
+{
+	return uncertain->open.count && is_behind(uncertain, end, DOUBT_VOID, spool_high(end->head), 0);
+}
+
+void uncertain_close(struct uncertain_channels *uncertain)
+{
+	sorter_close(&uncertain->sorter);
+}

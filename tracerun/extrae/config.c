@@ -1,0 +1,234 @@
+#include "tracerun/extrae/config.h"
+
+#include <string.h>
+
+#include "base/ranges.h"
+#include "base/system/job_environment.h"
+#include "tracerun/extrae/exported.h"
+#include "tracerun/message.h"
+
+enum { MOST_LEVELS = 64 };
+
+void extrae_config_open(struct extrae_config *extrae)
+{
+	*extrae = (struct extrae_config){.settings = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+	                                 .record = g_string_new(""),
+	                                 .counter_sets = g_ptr_array_new_with_free_func(g_free)};
+}
+
+void extrae_config_close(struct extrae_config *extrae)
+{
+	g_hash_table_unref(extrae->settings);
+	g_string_free(extrae->record, TRUE);
+	g_ptr_array_unref(extrae->counter_sets);
+	g_free(extrae->folder);
+	g_free(extrae->name);
+	g_free(extrae->prefix);
+}
+
+/* Takes the value, which is allocated. */
+static bool set(struct extrae_config *extrae, const char *name, char *value)
+{
+	g_hash_table_insert(extrae->settings, (void *)name, value);
+	return true;
+}
+
+static bool keep(char **field, const char *value)
+{
+	g_free(*field);
+	*field = g_strdup(value);
+	return true;
+}
+
+bool extrae_config_parse_switch(const char *value, bool *on, GError **error)
+{
+	*on = g_ascii_strcasecmp(value, "yes") == 0 || g_str_equal(value, "1");
+	return *on || g_ascii_strcasecmp(value, "no") == 0 || g_str_equal(value, "0") ||
+	       message_fail(error, "\"%s\" is neither yes (1) nor no (0)", value);
+}
+
+static bool take_switch(struct extrae_config *extrae, enum extrae_action action, const char *name, const char *value,
+                        GError **error)
+{
+	bool on;
+	if (!extrae_config_parse_switch(value, &on, error))
+		return false;
+	if (action == ACTION_SWITCH)
+		set(extrae, name, g_strdup(on ? "1" : "0"));
+	else if (action == ACTION_OVERWRITE)
+		extrae->keeps_old_trace = !on;
+	else if (action == ACTION_TRACING && !on)
+		set(extrae, "MODE", g_strdup("off"));
+	else if (action == ACTION_SOURCE || (action == ACTION_NOT_SOURCE && on))
+		g_string_append_printf(extrae->record, ",%c%s", on && action == ACTION_SOURCE ? '+' : '-', name);
+	return true;
+}
+
+static bool take_time(struct extrae_config *extrae, const char *name, const char *value, GError **error)
+{
+	static const struct {
+		const char *theirs, *ours;
+		double factor;
+	} units[] = {{"n", "ns", 1},  {"ns", "ns", 1}, {"u", "us", 1},  {"us", "us", 1}, {"m", "ms", 1},
+	             {"ms", "ms", 1}, {"s", "s", 1},   {"M", "min", 1}, {"H", "h", 1},   {"D", "h", 24}};
+	char *unit = "";
+	double number = g_ascii_isdigit(*value) ? g_ascii_strtod(value, &unit) : -1;
+	if (number == 0)
+		return set(extrae, name, g_strdup("0"));
+	for (size_t i = 0; number > 0 && i < G_N_ELEMENTS(units); i++)
+		if (g_str_equal(unit + strspn(unit, " "), units[i].theirs))
+			return set(extrae, name, g_strdup_printf("%.15g%s", number * units[i].factor, units[i].ours));
+	return message_fail(error, "\"%s\" is not a time: give a number and n, u, m, s, M (minutes), H or D", value);
+}
+
+static bool take_size(struct extrae_config *extrae, const char *name, const char *value, const char *unit,
+                      uint32_t sharers, GError **error)
+{
+	guint64 number;
+	if (!g_ascii_string_to_unsigned(value, 10, 0, G_MAXUINT64 / sharers, &number, NULL))
+		return message_fail(error, "\"%s\" is not a whole number of %s", value, unit);
+	return set(extrae, name, g_strdup_printf("%" G_GUINT64_FORMAT "%s", number * sharers, unit));
+}
+
+/* We record every level down to the deepest. */
+static bool take_levels(unsigned *deepest, const char *value, GError **error)
+{
+	struct ranges levels;
+	if (!ranges_parse_ranks(value, &levels))
+		return message_fail(error, "\"%s\" is not a list of levels such as 1-3", value);
+	for (unsigned i = 0; i < levels.count; i++)
+		*deepest = (unsigned)MAX(*deepest, MIN(levels.items[i].last, MOST_LEVELS));
+	return true;
+}
+
+static bool take_counter_set(struct extrae_config *extrae, const char *value)
+{
+	g_auto(GStrv) names = g_strsplit_set(value, ", \t\r\n", -1);
+	GString *list = g_string_new("");
+	for (char **name = names; *name; name++)
+		if (**name)
+			g_string_append_printf(list, "%s%s", list->len ? "," : "", *name);
+	g_ptr_array_add(extrae->counter_sets, g_string_free(list, FALSE));
+	return true;
+}
+
+static bool take_mode(struct extrae_config *extrae, const char *value, GError **error)
+{
+	if (g_ascii_strcasecmp(value, "burst") == 0 || g_ascii_strcasecmp(value, "bursts") == 0)
+		return set(extrae, "MODE", g_strdup("burst"));
+	return g_ascii_strcasecmp(value, "detail") == 0 ||
+	       message_fail(error, "\"%s\" is neither detail nor burst", value);
+}
+
+bool extrae_config_take(struct extrae_config *extrae, enum extrae_action action, const char *name, const char *value,
+                        GError **error)
+{
+	if (!*value)
+		return true;
+	switch (action) {
+	case ACTION_NONE:
+		return true;
+	case ACTION_TEXT:
+		return set(extrae, name, g_strdup(value));
+	case ACTION_TIME:
+		return take_time(extrae, name, value, error);
+	case ACTION_BYTES:
+		return take_size(extrae, name, value, "B", 1, error);
+	case ACTION_MEGABYTES:
+		return take_size(extrae, "MAX_SIZE", value, "MB", MAX(1, job_environment_read().ranks), error);
+	case ACTION_MODE:
+		return take_mode(extrae, value, error);
+	case ACTION_COUNTER_SET:
+		return take_counter_set(extrae, value);
+	case ACTION_MPI_LEVELS:
+		return take_levels(&extrae->mpi_levels, value, error);
+	case ACTION_SAMPLE_LEVELS:
+		return take_levels(&extrae->sample_levels, value, error);
+	case ACTION_CONTROL_FILE:
+		return set(extrae, "WINDOW", g_strconcat("file:", value, NULL));
+	case ACTION_FOLDER:
+		return keep(&extrae->folder, value);
+	case ACTION_NAME:
+		return keep(&extrae->name, value);
+	case ACTION_PREFIX:
+		return keep(&extrae->prefix, value);
+	default:
+		return take_switch(extrae, action, name, value, error);
+	}
+}
+
+/* The runtime replaces a trace that is named, so one that must be kept makes way here. */
+static char *output_path(const struct extrae_config *extrae)
+{
+	const char *name = extrae->name ? extrae->name : extrae->prefix;
+	if (!name)
+		return extrae->folder ? g_build_filename(extrae->folder, "/", NULL) : NULL;
+	g_autofree char *stem =
+		extrae->folder && *name != '/' ? g_build_filename(extrae->folder, name, NULL) : g_strdup(name);
+	const char *suffix = g_str_has_suffix(stem, ".prv.gz") ? ".prv.gz" : ".prv";
+	if (g_str_has_suffix(stem, suffix))
+		stem[strlen(stem) - strlen(suffix)] = '\0';
+	char *path = g_strconcat(stem, suffix, NULL);
+	bool keeps_old = extrae->keeps_old_trace || !extrae->name;
+	for (unsigned number = 1; keeps_old && g_file_test(path, G_FILE_TEST_EXISTS); number++) {
+		g_free(path);
+		path = g_strdup_printf("%s.%u%s", stem, number, suffix);
+	}
+	return path;
+}
+
+static const char *own_value(const char *variable)
+{
+	const char *value = g_getenv(variable);
+	value = value ? value + strspn(value, " \t\r\n") : "";
+	return *value ? value : NULL;
+}
+
+/* The user's own changes apply on top of Extrae's; a list of the user's replaces them. */
+static void export_record(const struct extrae_config *extrae)
+{
+	const char *own = own_value("TRACECC_RECORD");
+	if (!extrae->record->len || (own && *own != '+' && *own != '-'))
+		return;
+	g_autofree char *changes = g_strjoin(",", extrae->record->str + 1, own, NULL);
+	g_setenv("TRACECC_RECORD", changes, TRUE);
+	exported_remember("TRACECC_RECORD", extrae->record->str + 1);
+}
+
+static void combine(struct extrae_config *extrae)
+{
+	bool samples = g_hash_table_contains(extrae->settings, "SAMPLING");
+	unsigned levels = MAX(extrae->mpi_levels, samples ? extrae->sample_levels : 0);
+	if (levels)
+		set(extrae, "CALLERS", g_strdup_printf("%u", levels));
+
+	GPtrArray *sets = extrae->counter_sets;
+	if (sets->len < 2)
+		g_hash_table_remove(extrae->settings, "ROTATE");
+	else if (!g_hash_table_contains(extrae->settings, "ROTATE"))
+		set(extrae, "ROTATE", g_strdup("0"));
+	g_ptr_array_add(sets, NULL);
+	if (sets->pdata[0])
+		set(extrae, "COUNTERS", g_strjoinv(";", (char **)sets->pdata));
+
+	char *output = output_path(extrae);
+	if (output)
+		set(extrae, "OUTPUT", output);
+}
+
+const char *extrae_config_export(struct extrae_config *extrae)
+{
+	const char *folder = own_value("TRACECC_OUTPUT") ? NULL : extrae->folder;
+	GHashTableIter settings;
+	void *name, *value;
+	combine(extrae);
+	export_record(extrae);
+	for (g_hash_table_iter_init(&settings, extrae->settings); g_hash_table_iter_next(&settings, &name, &value);) {
+		g_autofree char *variable = g_strconcat("TRACECC_", name, NULL);
+		if (own_value(variable))
+			continue;
+		g_setenv(variable, value, TRUE);
+		exported_remember(variable, value);
+	}
+	return folder;
+}

@@ -1,0 +1,31 @@
+/* protocol.h: what tracerun and the runtime agree on. */
+#ifndef TRACERUN_PROTOCOL_PROTOCOL_H
+#define TRACERUN_PROTOCOL_PROTOCOL_H
+
+#include "settings/settings.h"
+
+/* Each has a library, libtracecc-NAME.so, which is preloaded only if it is on. */
+static const struct tracerun_source {
+	const char *name;
+	enum record_source bit;
+} tracerun_sources[] = {
+	{"pthread", RECORD_PTHREAD}, {"io", RECORD_IO}, {"memory", RECORD_MEMORY}, {"syscall", RECORD_SYSCALL}, {0}};
+
+/* Holds tracerun's process number, from its exec until the traced program starts. */
+#define TRACERUN_PID "TRACERUN_PID"
+
+/* Holds a checksum of the environment that tracerun passed on. A program that finds another checksum starts again
+ * under tracerun, and says so by changing the first character to TRACERUN_RESTARTED. */
+#define TRACERUN_CHECKSUM "TRACERUN_DIGEST"
+#define TRACERUN_RESTARTED '-'
+
+/* Holds what tracerun made of Extrae's settings, if there were any. */
+#define TRACERUN_EXPORTED "TRACERUN_MADE"
+
+/* `tracerun --instead-of FILE ARGV0 ARGUMENT...` stands in for an exec, so no fault of the settings may stop it. */
+#define TRACERUN_INSTEAD_OF "--instead-of"
+
+/* Added to ASAN_OPTIONS, since that sanitizer refuses to come after a preloaded library. */
+#define TRACERUN_ASAN_OPTION "verify_asan_link_order=0"
+
+#endif
