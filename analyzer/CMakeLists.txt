@@ -1,6 +1,6 @@
 find_package(ZLIB REQUIRED)
 
-tracecc_library(analyzer EXCEPT "/(main|merge_mpi).c" USES profile settings writer PkgConfig::GLIB ZLIB::ZLIB m)
+tracecc_library(analyzer EXCEPT "/(main|merge_mpi).c" USES profile settings writer tools_common PkgConfig::GLIB ZLIB::ZLIB m)
 
 # The report's page is part of the program.
 file(GLOB page_files CONFIGURE_DEPENDS report/page/*)

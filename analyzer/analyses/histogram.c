@@ -1,17 +1,17 @@
 #include "analyzer/analyses/histogram.h"
 
+#include "analyzer/analyses/view.h"
 #include "analyzer/model/state_track.h"
-#include "analyzer/model/view.h"
 #include "events/types.h"
 
 enum { STEPS = 5, BINS = 1 + 19 * STEPS, BAR_LENGTH = 40 };
 
-struct bin {
+struct histogram_bin {
 	uint64_t count, time;
 };
 
 struct histogram_row {
-	struct bin *bins; /* NULL until one is used */
+	struct histogram_bin *bins; /* NULL until one is used */
 	struct state_track track;
 	uint64_t previous_reading, last_reading, running_since, running_until;
 	bool set_is_new; /* at the last reading */
@@ -37,17 +37,17 @@ static void add_amount(struct histogram *histogram, uint32_t index, int64_t amou
 	bin += size >= histogram->edges[bin + 1];
 	bin = amount < 0 ? histogram->negative_bins - 1 - bin : histogram->negative_bins + bin;
 	if (G_UNLIKELY(!row->bins))
-		row->bins = g_new0(struct bin, histogram->negative_bins + BINS);
+		row->bins = g_new0(struct histogram_bin, histogram->negative_bins + BINS);
 	row->bins[bin].count++;
 	row->bins[bin].time += time;
 }
 
-static void add_burst(void *context, const struct interval *interval)
+static void add_burst(void *context, const struct view_interval *interval)
 {
 	struct histogram *histogram = context;
-	const struct row *row = &histogram->trace->rows[interval->row];
+	const struct trace_row *row = &histogram->trace->rows[interval->row];
 	uint64_t length = interval->end - interval->begin;
-	if (interval->value == STATE_RUNNING && !row->device && !row_is_monitor(row))
+	if (interval->value == STATE_RUNNING && !row->device && !trace_row_is_monitor(row))
 		add_amount(histogram, interval->row, (int64_t)length, length);
 }
 
@@ -91,7 +91,7 @@ void histogram_free(struct histogram *histogram)
 }
 
 /* The next state may come before or after the reading that ends a burst. */
-static void take_state(struct histogram_row *row, const struct record *record)
+static void take_state(struct histogram_row *row, const struct trace_record *record)
 {
 	state_track_begin(&row->track, record);
 	if (record->state != STATE_RUNNING)
@@ -101,7 +101,7 @@ static void take_state(struct histogram_row *row, const struct record *record)
 	row->running_until = row->track.end;
 }
 
-static void take_value(struct histogram *histogram, const struct record *event)
+static void take_value(struct histogram *histogram, const struct trace_record *event)
 {
 	struct histogram_row *row = &histogram->rows[event->row];
 	add_amount(histogram, event->row, event->value, event->time - row->last_reading);
@@ -109,7 +109,7 @@ static void take_value(struct histogram *histogram, const struct record *event)
 }
 
 /* A reading covers the time since any counter was read or the set changed. A 0 only announces a counter of a new set. */
-static void take_reading(struct histogram *histogram, const struct record *event)
+static void take_reading(struct histogram *histogram, const struct trace_record *event)
 {
 	struct histogram_row *row = &histogram->rows[event->row];
 	if (event->time > row->last_reading) {
@@ -127,7 +127,7 @@ static void take_reading(struct histogram *histogram, const struct record *event
 	}
 }
 
-void histogram_add(void *context, const struct record *records, size_t count)
+void histogram_add(void *context, const struct trace_record *records, size_t count)
 {
 	struct histogram *histogram = context;
 	if (histogram->states) {
@@ -135,7 +135,7 @@ void histogram_add(void *context, const struct record *records, size_t count)
 		return;
 	}
 	bool of_counter = type_is_counter(histogram->type);
-	for (const struct record *record = records; record < records + count; record++) {
+	for (const struct trace_record *record = records; record < records + count; record++) {
 		if (record->kind == RECORD_STATE && record->end > record->time)
 			take_state(&histogram->rows[record->row], record);
 		else if (record->kind != RECORD_EVENT)
@@ -155,7 +155,8 @@ static void add_edge(const struct histogram *histogram, struct table *table, siz
 		table_integer(table, index ? -(int64_t)histogram->edges[histogram->negative_bins - index] : INT64_MIN);
 }
 
-static void add_bin(const struct histogram *histogram, struct table *table, size_t index, const struct bin *bin)
+static void add_bin(const struct histogram *histogram, struct table *table, size_t index,
+                    const struct histogram_bin *bin)
 {
 	add_edge(histogram, table, index);
 	add_edge(histogram, table, index + 1);
@@ -174,7 +175,7 @@ struct table histogram_total(const struct histogram *histogram)
 		}                                                                             \
 	}
 	static const struct column of_times[] = TOTAL_COLUMNS(UNIT_TIME), of_values[] = TOTAL_COLUMNS(UNIT_NONE);
-	struct bin bins[2 * BINS] = {{0}};
+	struct histogram_bin bins[2 * BINS] = {{0}};
 	size_t first = SIZE_MAX, last = 0;
 	double total = 0, longest = 1;
 	for (const struct histogram_row *row = histogram->rows; row < histogram->rows + histogram->trace->row_count;
@@ -207,7 +208,7 @@ struct table histogram_by_thread(const struct histogram *histogram)
 	                                        {.key = "to"},   {.key = "count"},  {.key = "time_ns"}};
 	struct table table = TABLE_OF(columns);
 	for (uint32_t row = 0; row < histogram->trace->row_count; row++) {
-		const struct bin *bins = histogram->rows[row].bins;
+		const struct histogram_bin *bins = histogram->rows[row].bins;
 		for (size_t i = 0; bins && i < histogram->negative_bins + BINS; i++) {
 			if (!bins[i].count)
 				continue;

@@ -12,7 +12,7 @@ struct histogram *histogram_new(const struct trace *trace, uint32_t type, bool b
 void histogram_free(struct histogram *histogram);
 
 /* A record_visitor. */
-void histogram_add(void *histogram, const struct record *records, size_t count);
+void histogram_add(void *histogram, const struct trace_record *records, size_t count);
 
 /* Call once, after the last record. */
 void histogram_end(struct histogram *histogram);

@@ -2,17 +2,17 @@
 
 enum { LARGEST_SQUARE = 16 };
 
-void matrix_add(void *context, const struct record *records, size_t count)
+void matrix_add(void *context, const struct trace_record *records, size_t count)
 {
 	struct matrix *matrix = context;
-	for (const struct record *record = records; record < records + count; record++) {
+	for (const struct trace_record *record = records; record < records + count; record++) {
 		if (record->kind != RECORD_MESSAGE)
 			continue;
-		const struct row *sender = &matrix->trace->rows[record->row],
-				 *receiver = &matrix->trace->rows[record->message->receiver];
+		const struct trace_row *sender = &matrix->trace->rows[record->row],
+				       *receiver = &matrix->trace->rows[record->message->receiver];
 		if (!sender->device && !receiver->device)
-			sums_add(&matrix->pairs, sender->task / matrix->group, receiver->task / matrix->group, 1,
-			         (uint64_t)MAX(record->message->size, 0));
+			pair_totals_add(&matrix->pairs, sender->task / matrix->group, receiver->task / matrix->group, 1,
+			                (uint64_t)MAX(record->message->size, 0));
 	}
 }
 
@@ -23,8 +23,8 @@ struct table matrix_pairs(struct matrix *matrix)
 	                                        {"messages", "Messages", UNIT_NONE},
 	                                        {"bytes", "Bytes", UNIT_SIZE}};
 	struct table table = TABLE_OF(columns);
-	sums_sort(&matrix->pairs);
-	MAP_EACH (const struct sum, pair, &matrix->pairs.map) {
+	pair_totals_sort(&matrix->pairs);
+	MAP_EACH (const struct pair_total, pair, &matrix->pairs.map) {
 		table_count(&table, pair->key.major + 1);
 		table_count(&table, pair->key.minor + 1);
 		table_count(&table, pair->count);
@@ -38,8 +38,8 @@ void matrix_write_square(const struct matrix *matrix, FILE *file)
 	uint32_t tasks = matrix->trace->task_count;
 	if (tasks > LARGEST_SQUARE)
 		return;
-	const struct sum *square[LARGEST_SQUARE][LARGEST_SQUARE] = {{0}};
-	MAP_EACH (const struct sum, pair, &matrix->pairs.map)
+	const struct pair_total *square[LARGEST_SQUARE][LARGEST_SQUARE] = {{0}};
+	MAP_EACH (const struct pair_total, pair, &matrix->pairs.map)
 		square[pair->key.major][pair->key.minor] = pair;
 
 	char headings[LARGEST_SQUARE][16];

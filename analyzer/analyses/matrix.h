@@ -2,18 +2,18 @@
 #ifndef ANALYZER_ANALYSES_MATRIX_H
 #define ANALYZER_ANALYSES_MATRIX_H
 
-#include "analyzer/analyses/sums.h"
+#include "analyzer/analyses/pair_totals.h"
 #include "analyzer/read/trace.h"
 #include "base/table.h"
 
 struct matrix {
 	const struct trace *trace;
 	uint32_t group; /* this many consecutive tasks count as one */
-	struct sums pairs;
+	struct pair_totals pairs;
 };
 
 /* A record_visitor. */
-void matrix_add(void *matrix, const struct record *records, size_t count);
+void matrix_add(void *matrix, const struct trace_record *records, size_t count);
 
 /* A row for each pair that communicates, with tasks or groups from 1. Nothing can be added afterwards. */
 struct table matrix_pairs(struct matrix *matrix);

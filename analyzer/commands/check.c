@@ -11,7 +11,7 @@
 
 enum { STACKS = TYPE_OMP_TASKWAIT - TYPE_OMP_PARALLEL + 1, RECENT_TYPES = 61, MAX_BREACHES = 1000 };
 
-struct breach {
+struct rule_breach {
 	char *rule;
 	uint64_t first_line, count;
 };
@@ -23,7 +23,7 @@ struct row_check {
 	bool has_run;
 };
 
-struct check {
+struct trace_check {
 	const struct trace *trace;
 	struct row_check *rows;
 	GPtrArray *breaches;
@@ -33,31 +33,31 @@ struct check {
 	int64_t applications;
 };
 
-static void breach_at(struct check *check, uint64_t line, const char *rule)
+static void breach_at(struct trace_check *check, uint64_t line, const char *rule)
 {
-	struct breach *breach = g_hash_table_lookup(check->breach_of_rule, rule);
+	struct rule_breach *breach = g_hash_table_lookup(check->breach_of_rule, rule);
 	if (!breach) {
-		breach = g_new(struct breach, 1);
-		*breach = (struct breach){g_strdup(rule), line, 0};
+		breach = g_new(struct rule_breach, 1);
+		*breach = (struct rule_breach){g_strdup(rule), line, 0};
 		g_hash_table_insert(check->breach_of_rule, breach->rule, breach);
 		g_ptr_array_add(check->breaches, breach);
 	}
 	breach->count++;
 }
 
-static void breach(struct check *check, const char *rule)
+static void breach(struct trace_check *check, const char *rule)
 {
 	breach_at(check, check->line, rule);
 }
 
-static void breach_of_type(struct check *check, uint64_t line, uint32_t type, const char *rule)
+static void breach_of_type(struct trace_check *check, uint64_t line, uint32_t type, const char *rule)
 {
 	g_autofree char *text = check->breaches->len < MAX_BREACHES ? g_strdup_printf("type %u %s", type, rule)
 	                                                            : g_strdup_printf("a further type %s", rule);
 	breach_at(check, line, text);
 }
 
-static void check_label(struct check *check, uint32_t type)
+static void check_label(struct trace_check *check, uint32_t type)
 {
 	check->recent_types[type % RECENT_TYPES] = type;
 	if (!check->trace->has_pcf || !g_hash_table_add(check->types, GUINT_TO_POINTER(type)))
@@ -71,7 +71,7 @@ static void check_label(struct check *check, uint32_t type)
 		               "does not have the label by which Paraver's configurations find it");
 }
 
-static void check_event(struct check *check, struct row_check *row, const struct record *event)
+static void check_event(struct trace_check *check, struct row_check *row, const struct trace_record *event)
 {
 	if (check->recent_types[event->type % RECENT_TYPES] != event->type)
 		check_label(check, event->type);
@@ -93,7 +93,7 @@ static void check_event(struct check *check, struct row_check *row, const struct
 	}
 }
 
-static void check_record(struct check *check, const struct record *record, bool starts_line)
+static void check_record(struct trace_check *check, const struct trace_record *record, bool starts_line)
 {
 	struct row_check *row = &check->rows[record->row];
 	if (record->time < check->latest)
@@ -116,14 +116,14 @@ static void check_record(struct check *check, const struct record *record, bool 
 	}
 }
 
-static void check_batch(void *context, struct batch *batch)
+static void check_block(void *context, struct record_block *block)
 {
-	struct check *check = context;
-	check->reach = MAX(check->reach, batch->reach);
-	check->applications += batch->applications;
-	for (const struct record *record = batch->records; record < batch->records + batch->count; record++) {
-		bool starts_line = check->line != batch->first_line + record->line;
-		check->line = batch->first_line + record->line;
+	struct trace_check *check = context;
+	check->reach = MAX(check->reach, block->reach);
+	check->applications += block->applications;
+	for (const struct trace_record *record = block->records; record < block->records + block->count; record++) {
+		bool starts_line = check->line != block->first_line + record->line;
+		check->line = block->first_line + record->line;
 		if (record->kind == RECORD_FAULT)
 			breach(check, parser_describe_fault(record->fault));
 		else
@@ -131,7 +131,7 @@ static void check_batch(void *context, struct batch *batch)
 	}
 }
 
-static void check_preamble(struct check *check)
+static void check_preamble(struct trace_check *check)
 {
 	const struct trace *trace = check->trace;
 	if (!trace->has_pcf)
@@ -152,7 +152,7 @@ static void check_preamble(struct check *check)
 		breach_at(check, 1, "there are more than the 65535 threads that Paraver holds");
 }
 
-static void check_end(struct check *check, const struct scan_end *end)
+static void check_end(struct trace_check *check, const struct file_end *end)
 {
 	const struct trace *trace = check->trace;
 	if (end->error)
@@ -162,7 +162,7 @@ static void check_end(struct check *check, const struct scan_end *end)
 	else if (end->unterminated)
 		breach_at(check, end->lines, "the last line has no newline, and may be cut off");
 
-	for (const struct task *task = trace->tasks; task < trace->tasks + trace->task_count; task++) {
+	for (const struct trace_task *task = trace->tasks; task < trace->tasks + trace->task_count; task++) {
 		bool has_run = false;
 		for (const struct row_check *row = &check->rows[task->first_row];
 		     row < &check->rows[task->first_row + task->rows]; row++) {
@@ -179,7 +179,7 @@ static void check_end(struct check *check, const struct scan_end *end)
 	}
 }
 
-static void write_breach(FILE *file, const char *path, const struct breach *breach)
+static void write_breach(FILE *file, const char *path, const struct rule_breach *breach)
 {
 	text_write_plain(file, path);
 	if (breach->first_line)
@@ -200,15 +200,15 @@ static bool check_trace(const char *path, struct table *table, FILE *text)
 	g_autoptr(GHashTable) breach_of_rule = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GHashTable) types = g_hash_table_new(NULL, NULL);
 	g_autofree struct row_check *rows = g_new0(struct row_check, trace->row_count);
-	struct check check = {
+	struct trace_check check = {
 		.trace = trace, .rows = rows, .breaches = breaches, .breach_of_rule = breach_of_rule, .types = types};
 
 	check_preamble(&check);
-	struct scan_end end = scanner_scan(trace, check_batch, &check);
+	struct file_end end = block_reader_read(trace, check_block, &check);
 	check_end(&check, &end);
 
 	for (guint i = 0; i < breaches->len; i++) {
-		const struct breach *found = breaches->pdata[i];
+		const struct rule_breach *found = breaches->pdata[i];
 		table_text(table, path);
 		table_count(table, found->first_line);
 		table_text(table, found->rule);
@@ -217,15 +217,15 @@ static bool check_trace(const char *path, struct table *table, FILE *text)
 			write_breach(text, path, found);
 	}
 	if (text && !breaches->len)
-		write_breach(text, path, &(struct breach){.rule = "no rule broken"});
+		write_breach(text, path, &(struct rule_breach){.rule = "no rule broken"});
 	return !breaches->len;
 }
 
-int check_main(const struct command *command, char **argv)
+int check_main(const struct subcommand *command, char **argv)
 {
 	static const struct column columns[] = {{.key = "trace"}, {.key = "line"}, {.key = "rule"}, {.key = "count"}};
 	AUTO_ARGUMENTS arguments = command_parse(command, argv, TAKES_OUTPUT | TAKES_FORMAT, NULL);
-	struct output output;
+	struct output_file output;
 	if (!output_open(&output, arguments.output, arguments.operands))
 		return EXIT_FAILURE;
 

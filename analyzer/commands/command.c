@@ -1,34 +1,7 @@
 #include "analyzer/commands/command.h"
 
-#include <string.h>
-
-#include "base/text.h"
+#include "base/ranges.h"
 #include "base/units.h"
-
-G_GNUC_PRINTF(1, 0) static void say(const char *format, va_list values)
-{
-	g_autofree char *message = g_strdup_vprintf(format, values);
-	fputs("traceprv: ", stderr);
-	text_write_plain(stderr, message);
-	fputc('\n', stderr);
-}
-
-void command_say(const char *format, ...)
-{
-	va_list values;
-	va_start(values, format);
-	say(format, values);
-	va_end(values);
-}
-
-void command_refuse(const char *format, ...)
-{
-	va_list values;
-	va_start(values, format);
-	say(format, values);
-	va_end(values);
-	exit(EXIT_USAGE);
-}
 
 void command_print_version(void)
 {
@@ -39,7 +12,7 @@ uint64_t command_time(const char *option, const char *text, uint64_t absent)
 {
 	uint64_t time = absent;
 	if (text && !units_parse_time(text, &time))
-		command_refuse("%s '%s' is not a time: it takes " UNITS_TIME_FORMS ".", option, text);
+		tool_exit(EXIT_USAGE, "%s '%s' is not a time: it takes " UNITS_TIME_FORMS ".", option, text);
 	return time;
 }
 
@@ -48,36 +21,40 @@ unsigned command_choice(const char *option, const char *text, const char *const 
 	for (unsigned i = 0; choices[i]; i++)
 		if (!text || g_ascii_strcasecmp(text, choices[i]) == 0)
 			return i;
-	command_refuse("%s '%s' is not one of %s.", option, text, g_strjoinv(", ", (char **)choices));
+	tool_exit(EXIT_USAGE, "%s '%s' is not one of %s.", option, text, g_strjoinv(", ", (char **)choices));
 }
 
-bool command_range(const char *text, uint32_t *first, uint32_t *last)
+uint32_t command_type(const struct trace *trace, const char *option, const char *text)
 {
-	g_auto(GStrv) ends = g_strsplit(text, "-", 2);
-	guint64 low, high;
-	if (!ends[0] || !g_ascii_string_to_unsigned(g_strstrip(ends[0]), 10, 0, UINT32_MAX, &low, NULL) ||
-	    !g_ascii_string_to_unsigned(g_strstrip(ends[ends[1] ? 1 : 0]), 10, low, UINT32_MAX, &high, NULL))
-		return false;
-	*first = (uint32_t)low;
-	*last = (uint32_t)high;
-	return true;
+	struct range range;
+	uint32_t type;
+	if (range_parse(text, 0, UINT32_MAX, &range) && range.first == range.last)
+		return (uint32_t)range.first;
+	if (!labels_find_type(trace->labels, text, &type))
+		tool_exit(EXIT_USAGE, "%s '%s' is neither a word that --help lists nor an event type's number, and %s.",
+		          option, text,
+		          trace->has_pcf ? "no type in the .pcf has that label"
+		                         : "there is no .pcf to look labels up in");
+	return type;
 }
 
-static void check_operands(const struct command *command, char **operands)
+static void check_operands(const struct subcommand *command, char **operands)
 {
 	guint count = g_strv_length(operands);
 	guint least = *command->operands ? 1 : 0, most = g_str_has_suffix(command->operands, "...") ? G_MAXUINT : least;
 	if (count < least)
-		command_refuse("an operand is missing: traceprv %s [OPTION...] %s", command->name, command->operands);
+		tool_exit(EXIT_USAGE, "an operand is missing: traceprv %s [OPTION...] %s", command->name,
+		          command->operands);
 	if (count > most)
-		command_refuse("'%s' is one operand too many: traceprv %s [OPTION...] %s", operands[most],
-		               command->name, command->operands);
+		tool_exit(EXIT_USAGE, "'%s' is one operand too many: traceprv %s [OPTION...] %s", operands[most],
+		          command->name, command->operands);
 }
 
-struct arguments command_parse(const struct command *command, char **argv, unsigned takes, const GOptionEntry *own)
+struct command_arguments command_parse(const struct subcommand *command, char **argv, unsigned takes,
+                                       const GOptionEntry *own)
 {
 	static const char *const formats[] = {"text", "csv", "json", NULL};
-	struct arguments arguments = {0};
+	struct command_arguments arguments = {0};
 	g_autofree char *format = NULL, *from = NULL, *to = NULL;
 	gboolean version = FALSE;
 	const struct {
@@ -108,7 +85,7 @@ struct arguments command_parse(const struct command *command, char **argv, unsig
 	g_auto(GStrv) words = g_strdupv(argv);
 	GError *error = NULL;
 	if (!g_option_context_parse_strv(context, &words, &error))
-		command_refuse("%s; `%s --help` lists the options.", error->message, name);
+		tool_exit(EXIT_USAGE, "%s; `%s --help` lists the options.", error->message, name);
 	if (version) {
 		command_print_version();
 		exit(EXIT_SUCCESS);
@@ -118,13 +95,13 @@ struct arguments command_parse(const struct command *command, char **argv, unsig
 	check_operands(command, arguments.operands);
 
 	arguments.format = command_choice("--format", format, formats);
-	arguments.window = (struct window){command_time("--from", from, 0), command_time("--to", to, UINT64_MAX)};
+	arguments.window = (struct time_window){command_time("--from", from, 0), command_time("--to", to, UINT64_MAX)};
 	if (arguments.window.from >= arguments.window.to)
-		command_refuse("--to must be later than --from.");
+		tool_exit(EXIT_USAGE, "--to must be later than --from.");
 	return arguments;
 }
 
-void arguments_clear(struct arguments *arguments)
+void command_arguments_clear(struct command_arguments *arguments)
 {
 	g_strfreev(arguments->operands);
 	g_free(arguments->output);

@@ -1,39 +1,40 @@
 /* traceprv efficiency: the POP metrics of one trace or of a scaling series, and what loses the most time. */
-#include "analyzer/analyses/assessment.h"
-#include "analyzer/analyses/prose.h"
+#include "analyzer/write/efficiency.h"
 #include "analyzer/commands/command.h"
 #include "analyzer/read/reader.h"
 #include "analyzer/write/output.h"
+#include "analyzer/write/paragraph.h"
 
-/* Adds the trace's assessment. False if it cannot be made; `status` turns to failure if the trace is damaged. */
-static bool assess(const char *path, struct window window, const char *region_name, GArray *assessments, int *status)
+/* Adds the trace's efficiency. False if it cannot be made; `status` turns to failure if the trace is damaged. */
+static bool analyse_trace(const char *path, struct time_window window, const char *region_name, GArray *efficiencies,
+                          int *status)
 {
 	g_autoptr(Trace) trace = trace_open(path, window);
-	struct region *region = trace && region_name ? region_find(trace, region_name) : NULL;
+	struct named_region *region = trace && region_name ? region_find(trace, region_name) : NULL;
 	if (!trace || (region_name && !region))
 		return false;
 
-	struct usage *usage;
-	while (!reader_read(trace, usage_add, usage = usage_new(trace, region)))
-		usage_free(usage);
-	struct assessment assessment = assessment_make(usage);
-	g_array_append_val(assessments, assessment);
+	struct time_use *use;
+	while (!reader_read(trace, time_use_add, use = time_use_new(trace, region)))
+		time_use_free(use);
+	struct efficiency efficiency = efficiency_compute(use);
+	g_array_append_val(efficiencies, efficiency);
 	*status |= reader_status(trace);
 	if (!region)
 		return true;
 
 	region_free(region);
-	if (assessment.metrics.runtime == 0)
-		command_say("no thread of %s spends any time in '%s'.", path, region_name);
-	return assessment.metrics.runtime > 0;
+	if (efficiency.metrics.runtime == 0)
+		tool_say("no thread of %s spends any time in '%s'.", path, region_name);
+	return efficiency.metrics.runtime > 0;
 }
 
-static void write_assessments(const struct assessment *assessments, size_t count, enum scaling scaling,
-                              enum format format, FILE *file)
+static void write_efficiencies(const struct efficiency *efficiencies, size_t count, enum scaling scaling,
+                               enum format format, FILE *file)
 {
 	struct metrics *metrics = g_new(struct metrics, count);
 	for (size_t i = 0; i < count; i++)
-		metrics[i] = assessments[i].metrics;
+		metrics[i] = efficiencies[i].metrics;
 	struct table figures = metrics_table(metrics, count, scaling);
 
 	if (format == FORMAT_CSV)
@@ -42,22 +43,22 @@ static void write_assessments(const struct assessment *assessments, size_t count
 		table_write_sideways(&figures, file);
 	for (size_t i = 0; format == FORMAT_JSON && i < count; i++) {
 		fputs(i ? ",\n" : "[", file);
-		assessment_write_json(&assessments[i], &figures, i, file);
+		efficiency_write_json(&efficiencies[i], &figures, i, file);
 		fputs(i + 1 == count ? "]\n" : "", file);
 	}
 	for (size_t i = 0; format == FORMAT_TEXT && i < count; i++) {
 		if (count > 1)
-			prose_write(file, "\n== ", metrics[i].trace);
-		assessment_write_text(&assessments[i], file);
+			paragraph_write(file, "\n== ", metrics[i].trace);
+		efficiency_write_text(&efficiencies[i], file);
 	}
 	for (size_t i = 0; format == FORMAT_CSV && i < count; i++)
-		for (guint caveat = 0; caveat < assessments[i].caveats->len; caveat++)
-			command_say("%s: %s", metrics[i].trace, (const char *)assessments[i].caveats->pdata[caveat]);
+		for (guint caveat = 0; caveat < efficiencies[i].caveats->len; caveat++)
+			tool_say("%s: %s", metrics[i].trace, (const char *)efficiencies[i].caveats->pdata[caveat]);
 	table_clear(&figures);
 	g_free(metrics);
 }
 
-int efficiency_main(const struct command *command, char **argv)
+int efficiency_main(const struct subcommand *command, char **argv)
 {
 	static const char *const scalings[] = {"auto", "strong", "weak", NULL};
 	g_autofree char *region = NULL, *scaling_name = NULL;
@@ -70,20 +71,20 @@ int efficiency_main(const struct command *command, char **argv)
 	};
 	AUTO_ARGUMENTS arguments = command_parse(command, argv, TAKES_OUTPUT | TAKES_FORMAT | TAKES_WINDOW, options);
 	enum scaling scaling = command_choice("--scaling", scaling_name, scalings);
-	struct output output;
+	struct output_file output;
 	if (!output_open(&output, arguments.output, arguments.operands))
 		return EXIT_FAILURE;
 
-	g_autoptr(GArray) assessments = g_array_new(FALSE, FALSE, sizeof(struct assessment));
-	g_array_set_clear_func(assessments, (GDestroyNotify)assessment_clear);
+	g_autoptr(GArray) efficiencies = g_array_new(FALSE, FALSE, sizeof(struct efficiency));
+	g_array_set_clear_func(efficiencies, (GDestroyNotify)efficiency_clear);
 	int status = EXIT_SUCCESS;
 	for (char **path = arguments.operands; *path; path++) {
-		if (!assess(*path, arguments.window, region, assessments, &status)) {
+		if (!analyse_trace(*path, arguments.window, region, efficiencies, &status)) {
 			output_discard(&output);
 			return EXIT_FAILURE;
 		}
 	}
-	write_assessments((struct assessment *)assessments->data, assessments->len, scaling, arguments.format,
-	                  output.file);
+	write_efficiencies((struct efficiency *)efficiencies->data, efficiencies->len, scaling, arguments.format,
+	                   output.file);
 	return output_close(&output) ? status : EXIT_FAILURE;
 }

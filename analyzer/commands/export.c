@@ -2,12 +2,12 @@
  * A task is a process. A thread has one track for its nested calls and one for its states. */
 #include <string.h>
 
-#include "analyzer/analyses/prose.h"
+#include "analyzer/analyses/view.h"
 #include "analyzer/commands/command.h"
-#include "analyzer/model/view.h"
 #include "analyzer/read/reader.h"
 #include "analyzer/write/digits.h"
 #include "analyzer/write/output.h"
+#include "analyzer/write/paragraph.h"
 #include "base/map.h"
 #include "base/text.h"
 #include "events/types.h"
@@ -15,7 +15,7 @@
 /* A state track's number is its thread's and this. Beyond MAX_NAMES, names are made anew each time. */
 enum { STATE_TRACKS = 1000000, MAX_NAMES = 1 << 16, LONGEST_EVENT = 512 };
 
-struct name {
+struct exported_name {
 	struct map_key key;
 	char *json;
 };
@@ -50,7 +50,7 @@ static char *make_name(const struct trace *trace, uint32_t type, int64_t value)
 /* Starts an event's object. */
 static void write_name(struct exporter *exporter, uint32_t type, int64_t value)
 {
-	struct name *name = map_get(&exporter->names, type, (uint64_t)value);
+	struct exported_name *name = map_get(&exporter->names, type, (uint64_t)value);
 	char *json = name && name->json ? name->json : make_name(exporter->trace, type, value);
 	fputs_unlocked(json, exporter->file);
 	if (name)
@@ -68,7 +68,7 @@ static char *put_microseconds(char *text, uint64_t time)
 
 static char *put_place(const struct exporter *exporter, char *text, uint32_t index, uint32_t first_track, uint64_t time)
 {
-	const struct row *row = &exporter->trace->rows[index];
+	const struct trace_row *row = &exporter->trace->rows[index];
 	text = digits_unsigned(stpcpy(text, ",\"pid\":"), row->task + 1);
 	text = digits_unsigned(stpcpy(text, ",\"tid\":"), first_track + row->thread + 1);
 	return put_microseconds(stpcpy(text, ",\"ts\":"), time);
@@ -79,7 +79,7 @@ static void write_text(const struct exporter *exporter, const char *start, const
 	fwrite_unlocked(start, 1, (size_t)(end - start), exporter->file);
 }
 
-static void write_slice(void *context, const struct interval *interval)
+static void write_slice(void *context, const struct view_interval *interval)
 {
 	struct exporter *exporter = context;
 	if (!interval->type && (interval->value == STATE_IDLE || interval->value == STATE_NOT_CREATED))
@@ -92,7 +92,7 @@ static void write_slice(void *context, const struct interval *interval)
 	write_text(exporter, event, stpcpy(text, "}"));
 }
 
-static void write_counter(struct exporter *exporter, const struct record *reading)
+static void write_counter(struct exporter *exporter, const struct trace_record *reading)
 {
 	char event[LONGEST_EVENT];
 	char *text = put_place(exporter, stpcpy(event, ",\"ph\":\"C\""), reading->row, 0, reading->time);
@@ -103,9 +103,9 @@ static void write_counter(struct exporter *exporter, const struct record *readin
 }
 
 /* A flow's end is bound to the slice around it, so it is put just inside the call that receives. */
-static void write_flow(struct exporter *exporter, const struct record *record)
+static void write_flow(struct exporter *exporter, const struct trace_record *record)
 {
-	const struct message *message = record->message;
+	const struct trace_message *message = record->message;
 	if (message->physical_receive > trace_span(exporter->trace).to)
 		return;
 	uint64_t arrival = message->physical_receive - (message->physical_receive > record->time &&
@@ -122,12 +122,12 @@ static void write_flow(struct exporter *exporter, const struct record *record)
 	write_text(exporter, event, stpcpy(put_place(exporter, text, message->receiver, 0, arrival), "}"));
 }
 
-static void write_records(void *context, const struct record *records, size_t count)
+static void write_records(void *context, const struct trace_record *records, size_t count)
 {
 	struct exporter *exporter = context;
 	view_add(exporter->calls, records, count);
 	view_add(exporter->states, records, count);
-	for (const struct record *record = records; record < records + count; record++) {
+	for (const struct trace_record *record = records; record < records + count; record++) {
 		if (record->kind == RECORD_MESSAGE)
 			write_flow(exporter, record);
 		else if (record->kind == RECORD_EVENT && type_is_counter(record->type))
@@ -135,7 +135,7 @@ static void write_records(void *context, const struct record *records, size_t co
 	}
 }
 
-static void write_track(FILE *file, const struct row *row, bool of_states)
+static void write_track(FILE *file, const struct trace_row *row, bool of_states)
 {
 	uint32_t track = (of_states ? STATE_TRACKS : 0) + row->thread + 1;
 	g_autofree char *name = g_strconcat(row->name, of_states ? " states" : "", NULL);
@@ -151,16 +151,16 @@ static void write_track(FILE *file, const struct row *row, bool of_states)
 static void write_start(const struct trace *trace, FILE *file)
 {
 	fputs("{\"displayTimeUnit\":\"ns\",\"otherData\":{\"notes\":", file);
-	prose_write_json(file, trace->notes);
+	paragraph_write_json(file, trace->notes);
 	fputs(",\"damage\":", file);
-	prose_write_json(file, trace->damage);
+	paragraph_write_json(file, trace->damage);
 	fputs("},\"traceEvents\":[", file);
 	for (uint32_t task = 0; task < trace->task_count; task++)
 		fprintf(file,
 		        "%s\n{\"name\":\"process_name\",\"ph\":\"M\",\"pid\":%u,\"tid\":0,\"args\":{\"name\":\"Rank "
 		        "%u\"}}",
 		        task ? "," : "", task + 1, task);
-	for (const struct row *row = trace->rows; row < trace->rows + trace->row_count; row++) {
+	for (const struct trace_row *row = trace->rows; row < trace->rows + trace->row_count; row++) {
 		write_track(file, row, false);
 		write_track(file, row, true);
 	}
@@ -169,7 +169,7 @@ static void write_start(const struct trace *trace, FILE *file)
 /* False if the reading must be repeated. */
 static bool export(struct trace *trace, FILE *file)
 {
-	struct exporter exporter = {.trace = trace, .file = file, .names = MAP_OF(struct name, MAX_NAMES)};
+	struct exporter exporter = {.trace = trace, .file = file, .names = MAP_OF(struct exported_name, MAX_NAMES)};
 	exporter.states =
 		view_new(trace, (struct view_options){.kind = VIEW_STATES, .visit = write_slice, .context = &exporter});
 	exporter.calls = view_new(
@@ -180,13 +180,13 @@ static bool export(struct trace *trace, FILE *file)
 	view_finish(exporter.states);
 	fputs("\n]}\n", file);
 
-	MAP_EACH (struct name, name, &exporter.names)
+	MAP_EACH (struct exported_name, name, &exporter.names)
 		free(name->json);
 	map_clear(&exporter.names);
 	return read;
 }
 
-int export_main(const struct command *command, char **argv)
+int export_main(const struct subcommand *command, char **argv)
 {
 	AUTO_ARGUMENTS arguments = command_parse(command, argv, TAKES_OUTPUT | TAKES_WINDOW, NULL);
 	g_autoptr(Trace) trace = trace_open(arguments.operands[0], arguments.window);
@@ -196,18 +196,18 @@ int export_main(const struct command *command, char **argv)
 
 	g_autofree char *path =
 		arguments.output ? g_strdup(arguments.output) : trace_sibling(trace->path, ".perfetto.json");
-	struct output output;
+	struct output_file output;
 	for (;; output_discard(&output)) {
 		if (!output_open(&output, path, arguments.operands))
 			return EXIT_FAILURE;
 		if (!output.temporary)
-			reader_survey(trace);
+			reader_prepare(trace);
 		if (export(trace, output.file))
 			break;
 	}
 	if (!output_close(&output))
 		return EXIT_FAILURE;
 	if (strcmp(path, "-") != 0)
-		command_say("wrote %s; open it in Perfetto or chrome://tracing.", path);
+		tool_say("wrote %s; open it in Perfetto or chrome://tracing.", path);
 	return reader_status(trace);
 }

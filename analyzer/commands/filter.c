@@ -1,101 +1,82 @@
 /* traceprv filter: a trace with fewer tasks, event types, states or messages. */
 #include "analyzer/commands/command.h"
 #include "analyzer/write/excerpt.h"
-#include "events/types.h"
+#include "base/ranges.h"
 
-struct type_range {
-	uint32_t first, last;
+struct type_set {
+	uint32_t families; /* one bit for each */
+	GArray *ranges;
 };
 
-struct filter {
-	GArray *kept_types, *dropped_types; /* NULL if the option was not given */
+struct record_filter {
+	struct type_set kept, dropped; /* without `ranges` if the option was not given */
 	uint64_t shortest_state;
 	gboolean drops_messages;
 };
 
-static const struct {
-	const char *name;
-	struct type_range range;
-} groups[] = {
-	{"mpi", {50000000, 50999999}},
-	{"region", {TYPE_USER_FUNCTION, TYPE_USER_FUNCTION}},
-	{"region", {TYPE_USER_FUNCTION_LINE, TYPE_USER_FUNCTION_LINE}},
-	{"region", {TYPE_THROTTLED_FUNCTION, TYPE_UNTRACED_CALLS}},
-	{"openmp", {60000000, TYPE_USER_FUNCTION - 1}},
-	{"openmp", {TYPE_PTHREAD_FUNCTION + 1, TYPE_USER_FUNCTION_LINE - 1}},
-	{"openmp", {TYPE_PTHREAD_FUNCTION_LINE + 1, 60999999}},
-	{"counters", {TYPE_COUNTER_SET, TYPE_USER_TIME - 1}},
-	{"counters", {TYPE_HEAP_USED + 1, 49999999}},
-	{"callers", {70000000, 80999999}},
-	{"samples", {30000000, 32999999}},
-};
-
-static void add_types(GArray *ranges, const struct trace *trace, const char *option, const char *word)
+static void add_types(struct type_set *set, const struct trace *trace, const char *option, const char *word)
 {
-	guint before = ranges->len;
-	for (size_t i = 0; i < G_N_ELEMENTS(groups); i++)
-		if (g_ascii_strcasecmp(word, groups[i].name) == 0)
-			g_array_append_val(ranges, groups[i].range);
-	if (ranges->len > before)
-		return;
-
-	struct type_range range;
-	if (!command_range(word, &range.first, &range.last))
-		range.first = range.last = trace_find_type(trace, option, word);
-	g_array_append_val(ranges, range);
+	static const char *const families[] = {
+		[FAMILY_MPI] = "mpi",           [FAMILY_REGION] = "region",   [FAMILY_OPENMP] = "openmp",
+		[FAMILY_COUNTERS] = "counters", [FAMILY_CALLERS] = "callers", [FAMILY_SAMPLES] = "samples"};
+	for (size_t family = 0; family < G_N_ELEMENTS(families); family++) {
+		if (families[family] && g_ascii_strcasecmp(word, families[family]) == 0) {
+			set->families |= 1U << family;
+			return;
+		}
+	}
+	struct range range;
+	if (!range_parse(word, 0, UINT32_MAX, &range))
+		range.first = range.last = command_type(trace, option, word);
+	g_array_append_val(set->ranges, range);
 }
 
-static GArray *parse_types(const struct trace *trace, const char *option, const char *list)
+static struct type_set parse_types(const struct trace *trace, const char *option, const char *list)
 {
 	if (!list)
-		return NULL;
-	GArray *ranges = g_array_new(FALSE, FALSE, sizeof(struct type_range));
-	struct type_range whole;
-	if (labels_find_type(trace->labels, list, &whole.first) && strchr(list, ',')) {
-		whole.last = whole.first;
-		return g_array_append_val(ranges, whole);
-	}
-	g_auto(GStrv) words = g_strsplit(list, ",", 0);
+		return (struct type_set){0};
+	struct type_set set = {.ranges = g_array_new(FALSE, FALSE, sizeof(struct range))};
+	/* A label may have commas of its own. */
+	uint32_t type;
+	g_auto(GStrv) words = g_strsplit(list, ",", labels_find_type(trace->labels, list, &type) ? 1 : 0);
 	for (char **word = words; *word; word++)
-		add_types(ranges, trace, option, g_strstrip(*word));
-	return ranges;
+		add_types(&set, trace, option, g_strstrip(*word));
+	return set;
 }
 
 static bool *parse_tasks(const struct trace *trace, const char *list)
 {
-	if (!list)
-		return NULL;
-	bool *kept = g_new0(bool, trace->task_count);
-	g_auto(GStrv) words = g_strsplit(*list ? list : ",", ",", 0);
-	for (char **word = words; *word; word++) {
-		uint32_t first, last;
-		if (!command_range(*word, &first, &last) || !first || last > trace->task_count)
-			command_refuse("--tasks '%s' is not a task or a range of them; %s has tasks 1-%u (rank + 1).",
-			               *word, trace->path, trace->task_count);
-		while (first <= last)
-			kept[first++ - 1] = true;
+	bool *kept = list ? g_new0(bool, trace->task_count) : NULL;
+	for (const char *word; (word = list);) {
+		struct range tasks;
+		if (!range_parse_next(&list, 1, trace->task_count, &tasks))
+			tool_exit(EXIT_USAGE,
+			          "--tasks '%.*s' is not a task or a range of them; %s has tasks 1-%u (rank + 1).",
+			          (int)strcspn(word, ","), word, trace->path, trace->task_count);
+		while (tasks.first <= tasks.last)
+			kept[tasks.first++ - 1] = true;
 	}
 	return kept;
 }
 
-static bool contains(const GArray *ranges, uint32_t type)
+static bool contains(const struct type_set *set, uint32_t type)
 {
-	for (guint i = 0; i < ranges->len; i++)
-		if (type >= g_array_index(ranges, struct type_range, i).first &&
-		    type <= g_array_index(ranges, struct type_range, i).last)
+	for (guint i = 0; i < set->ranges->len; i++)
+		if (type >= g_array_index(set->ranges, struct range, i).first &&
+		    type <= g_array_index(set->ranges, struct range, i).last)
 			return true;
-	return false;
+	return set->families >> type_traits(type).family & 1;
 }
 
-static bool keeps(const void *context, const struct record *record)
+static bool keeps(const void *context, const struct trace_record *record)
 {
-	const struct filter *filter = context;
+	const struct record_filter *filter = context;
 	if (record->kind == RECORD_STATE)
 		return record->end - record->time >= filter->shortest_state;
 	if (record->kind == RECORD_MESSAGE)
 		return !filter->drops_messages;
-	return (!filter->kept_types || contains(filter->kept_types, record->type)) &&
-	       !(filter->dropped_types && contains(filter->dropped_types, record->type));
+	return (!filter->kept.ranges || contains(&filter->kept, record->type)) &&
+	       !(filter->dropped.ranges && contains(&filter->dropped, record->type));
 }
 
 static void describe(GString *note, const char *what, const char *value)
@@ -104,10 +85,10 @@ static void describe(GString *note, const char *what, const char *value)
 		g_string_append_printf(note, "; %s%s", what, value);
 }
 
-int filter_main(const struct command *command, char **argv)
+int filter_main(const struct subcommand *command, char **argv)
 {
 	g_autofree char *tasks = NULL, *types = NULL, *dropped_types = NULL, *shortest = NULL;
-	struct filter filter = {0};
+	struct record_filter filter = {0};
 	const GOptionEntry options[] = {
 		{"tasks", 0, 0, G_OPTION_ARG_STRING, &tasks, "Keep only these tasks, counted from 1, such as 1,5-8",
 	         "LIST"},
@@ -123,7 +104,7 @@ int filter_main(const struct command *command, char **argv)
 	};
 	AUTO_ARGUMENTS arguments = command_parse(command, argv, TAKES_OUTPUT, options);
 	if (!tasks && !types && !dropped_types && !shortest && !filter.drops_messages)
-		command_refuse("say what to keep or leave out; `traceprv filter --help` lists the options.");
+		tool_exit(EXIT_USAGE, "say what to keep or leave out; `traceprv filter --help` lists the options.");
 	filter.shortest_state = command_time("--min-state", shortest, 0);
 	g_autoptr(Trace) trace = trace_open(arguments.operands[0], WHOLE_TRACE);
 	if (!trace)
@@ -132,10 +113,9 @@ int filter_main(const struct command *command, char **argv)
 	g_autofree char *path = excerpt_path(trace, arguments.output, ".filtered"),
 			*name = g_path_get_basename(trace->path);
 	g_autofree bool *kept_tasks = parse_tasks(trace, tasks);
-	g_autoptr(GArray) kept_ranges = parse_types(trace, "--types", types);
-	g_autoptr(GArray) dropped_ranges = parse_types(trace, "--drop-types", dropped_types);
-	filter.kept_types = kept_ranges;
-	filter.dropped_types = dropped_ranges;
+	filter.kept = parse_types(trace, "--types", types);
+	filter.dropped = parse_types(trace, "--drop-types", dropped_types);
+	G_GNUC_UNUSED g_autoptr(GArray) kept_ranges = filter.kept.ranges, dropped_ranges = filter.dropped.ranges;
 
 	g_autoptr(GString) note = g_string_new(NULL);
 	g_string_printf(note, "filtered from %s", name);

@@ -4,7 +4,7 @@
 
 #include "analyzer/commands/command.h"
 
-static const struct command commands[] = {
+static const struct subcommand commands[] = {
 	{"merge", merge_main, "SPOOL...", "Make the trace of a run whose spool was left, or that was killed"},
 	{"report", report_main, "TRACE", "Write one HTML page with the timeline, the efficiencies and the profile"},
 	{"efficiency", efficiency_main, "TRACE...", "Give the POP efficiencies, and name the largest losses"},
@@ -29,6 +29,7 @@ static void print_usage(FILE *file)
 
 int main(int argc, char **argv)
 {
+	tool_name = "traceprv";
 	setlocale(LC_CTYPE, "");
 	if (argc < 2) {
 		print_usage(stderr);
@@ -43,7 +44,7 @@ int main(int argc, char **argv)
 	} else if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 || strcmp(argv[1], "help") == 0) {
 		print_usage(stdout);
 	} else {
-		command_say("there is no subcommand '%s'; `traceprv --help` lists them.", argv[1]);
+		tool_say("there is no subcommand '%s'; `traceprv --help` lists them.", argv[1]);
 		return EXIT_USAGE;
 	}
 	return EXIT_SUCCESS;

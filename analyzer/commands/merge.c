@@ -13,22 +13,14 @@
 #include "paraver-writer/merge.h"
 #include "spool/folder.h"
 
-static void say(const char *message)
-{
-	command_say("%s", message);
-}
-
 static GArray *parse_ranks(const char *text)
 {
 	GArray *ranges = g_array_new(false, false, sizeof(struct range));
-	g_auto(GStrv) parts = g_strsplit(text ? text : "", ",", 0);
-	for (char **part = parts; *part; part++) {
-		g_auto(GStrv) ends = g_strsplit(*part, "-", 2);
-		guint64 first, last;
-		if (!*ends || !g_ascii_string_to_unsigned(g_strstrip(ends[0]), 10, 0, UINT32_MAX, &first, NULL) ||
-		    !g_ascii_string_to_unsigned(g_strstrip(ends[ends[1] != NULL]), 10, first, UINT32_MAX, &last, NULL))
-			command_refuse("--ranks takes ranks and ranges, such as 0-63,128, not '%s'.", text);
-		g_array_append_vals(ranges, &(struct range){(uint32_t)first, (uint32_t)last}, 1);
+	for (const char *list = text && *text ? text : NULL; list;) {
+		struct range range;
+		if (!range_parse_next(&list, 0, UINT32_MAX, &range))
+			tool_exit(EXIT_USAGE, "--ranks takes ranks and ranges, such as 0-63,128, not '%s'.", text);
+		g_array_append_val(ranges, range);
 	}
 	return ranges;
 }
@@ -78,7 +70,7 @@ static bool find_files(struct transport *transport, char **spools, bool has_prof
 	for (; *spools; spools++) {
 		/* A rank may be on a node that the job did not use. */
 		if ((error = spool_folder_visit(*spools, list_file, paths)) && !transport) {
-			command_say("%s: %s.", *spools, g_strerror(error));
+			tool_say("%s: %s.", *spools, g_strerror(error));
 			return false;
 		}
 	}
@@ -98,10 +90,10 @@ static bool find_files(struct transport *transport, char **spools, bool has_prof
 	if (transport && transport->rank)
 		return found;
 	if (running)
-		command_say("%s: the files of %zu process%s that %s still running are left alone.", spool, running,
-		            running == 1 ? "" : "es", running == 1 ? "is" : "are");
+		tool_say("%s: the files of %zu process%s that %s still running are left alone.", spool, running,
+		         running == 1 ? "" : "es", running == 1 ? "is" : "are");
 	else if (!found && !has_profiles)
-		command_say("%s: %s.", spool, error ? g_strerror(error) : "this folder holds no spool of Tracecc's");
+		tool_say("%s: %s.", spool, error ? g_strerror(error) : "this folder holds no spool of Tracecc's");
 	return found;
 }
 
@@ -113,7 +105,7 @@ static void remove_folders(char **spools)
 			g_rmdir(*spools);
 }
 
-int merge_spool(const struct command *command, char **argv, struct transport *transport)
+int merge_spool(const struct subcommand *command, char **argv, struct transport *transport)
 {
 	gboolean keep = false;
 	int threads = 0;
@@ -126,7 +118,7 @@ int merge_spool(const struct command *command, char **argv, struct transport *tr
 		{0}};
 	AUTO_ARGUMENTS arguments = command_parse(command, argv, TAKES_OUTPUT, options);
 	if (threads < 0)
-		command_refuse("--threads takes a number from 1.");
+		tool_exit(EXIT_USAGE, "--threads takes a number from 1.");
 	g_autoptr(GArray) ranges = parse_ranks(ranks);
 	g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
 	g_autoptr(GArray) files = g_array_new(false, false, sizeof(struct merge_file));
@@ -146,7 +138,7 @@ int merge_spool(const struct command *command, char **argv, struct transport *tr
 	                                .file_count = files->len,
 	                                .spool = spool,
 	                                .shown_spool = spool,
-	                                .say = say,
+	                                .say = tool_say_text,
 	                                .output = arguments.output,
 	                                .replace = arguments.output != NULL,
 	                                .keep_spool = keep,
@@ -164,14 +156,14 @@ int merge_spool(const struct command *command, char **argv, struct transport *tr
 }
 
 /* traceprv itself does not depend on MPI, so that it runs on any login node. */
-int merge_main(const struct command *command, char **argv)
+int merge_main(const struct subcommand *command, char **argv)
 {
 	if (job_environment_read().ranks <= 1)
 		return merge_spool(command, argv, NULL);
 	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
 	g_autofree char *program = g_canonicalize_filename("../../libexec/tracecc/merge-mpi", self);
 	execv(program, argv);
-	command_say("%s: %s. If Tracecc was built without MPI, run traceprv merge without mpirun.", program,
-	            g_strerror(errno));
+	tool_say("%s: %s. If Tracecc was built without MPI, run traceprv merge without mpirun.", program,
+	         g_strerror(errno));
 	return EXIT_FAILURE;
 }

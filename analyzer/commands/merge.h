@@ -6,6 +6,6 @@
 #include "base/transport.h"
 
 /* With no transport, it uses threads. */
-int merge_spool(const struct command *command, char **argv, struct transport *transport);
+int merge_spool(const struct subcommand *command, char **argv, struct transport *transport);
 
 #endif

@@ -4,8 +4,9 @@
 
 int main(int argc, char **argv)
 {
-	static const struct command command = {"merge", NULL, "SPOOL...", "Merge a spool on MPI ranks"};
+	static const struct subcommand command = {"merge", NULL, "SPOOL...", "Merge a spool on MPI ranks"};
 	struct mpi_transport mpi;
+	tool_name = "traceprv";
 	MPI_Init(&argc, &argv);
 	mpi_transport_open(&mpi);
 	int status = merge_spool(&command, argv, &mpi.transport);

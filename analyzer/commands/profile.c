@@ -1,43 +1,44 @@
 /* traceprv profile: the tables of TRACECC_MODE=profile, from a trace; or the filter file that they suggest. */
-#include "analyzer/analyses/profiler.h"
-#include "analyzer/analyses/prose.h"
-#include "analyzer/analyses/suggestion.h"
+#include "analyzer/analyses/filter_advice.h"
+#include "analyzer/analyses/trace_profile.h"
 #include "analyzer/commands/command.h"
 #include "analyzer/read/reader.h"
 #include "analyzer/write/output.h"
+#include "analyzer/write/paragraph.h"
 
-static bool write_tables(const struct profile *profile, const struct arguments *arguments, size_t lines)
+static bool write_tables(const struct profile *profile, const struct command_arguments *arguments, size_t lines)
 {
-	struct output output;
+	struct output_file output;
 	if (!output_open(&output, arguments->output, arguments->operands))
 		return false;
 	bool whole = profile_write(profile, arguments->format, lines, output.file);
 	if (!whole)
-		command_say("memory ran out, so rows are missing from the tables.");
+		tool_say("memory ran out, so rows are missing from the tables.");
 	return output_close(&output) && whole;
 }
 
-static bool suggest_filter(const struct profile *profile, struct trace *trace, const struct arguments *arguments)
+static bool suggest_filter(const struct profile *profile, struct trace *trace,
+                           const struct command_arguments *arguments)
 {
-	struct weights weights = {.trace = trace};
-	reader_read(trace, weights_add, &weights);
+	struct trace_size sizes = {.trace = trace};
+	reader_read(trace, trace_size_add, &sizes);
 
 	g_autofree char *path =
 		arguments->output ? g_strdup(arguments->output) : trace_sibling(trace->path, ".suggested.filter");
-	struct output output;
+	struct output_file output;
 	if (!output_open(&output, path, arguments->operands))
 		return false;
 	bool to_file = output.path;
-	g_autofree char *saving = suggestion_write(profile, &weights, output.file);
+	g_autofree char *saving = filter_advice_write(profile, &sizes, output.file);
 	if (!output_close(&output))
 		return false;
 	g_autofree char *message = g_strdup_printf("%s Rebuild with --trace-filter=%s.", saving, path);
 	if (to_file)
-		prose_write(stdout, "", message);
+		paragraph_write(stdout, "", message);
 	return true;
 }
 
-int profile_main(const struct command *command, char **argv)
+int profile_main(const struct subcommand *command, char **argv)
 {
 	gboolean all = FALSE, suggests = FALSE;
 	const GOptionEntry options[] = {
@@ -51,10 +52,10 @@ int profile_main(const struct command *command, char **argv)
 	if (!trace)
 		return EXIT_FAILURE;
 
-	struct profiler *profiler;
-	while (!reader_read(trace, profiler_add, profiler = profiler_new(trace)))
-		profiler_free(profiler);
-	struct profile *profile = profiler_finish(profiler);
+	struct trace_profile *feed;
+	while (!reader_read(trace, trace_profile_add, feed = trace_profile_new(trace)))
+		trace_profile_free(feed);
+	struct profile *profile = trace_profile_finish(feed);
 	bool written = suggests ? suggest_filter(profile, trace, &arguments)
 	                        : write_tables(profile, &arguments, all ? SIZE_MAX : PROFILE_USUAL_LINES);
 	profile_free(profile);

@@ -1,16 +1,16 @@
 /* traceprv settings: the runtime's settings, and what the environment makes of them. */
 #include "settings/settings.h"
 
-#include "analyzer/analyses/prose.h"
 #include "analyzer/commands/command.h"
 #include "analyzer/write/output.h"
+#include "analyzer/write/paragraph.h"
 #include "base/text.h"
 
 static bool understood = true;
 
 static void complain(const char *message)
 {
-	command_say("%s", message);
+	tool_say("%s", message);
 	understood = false;
 }
 
@@ -21,11 +21,11 @@ static void write_setting(FILE *file, const struct setting *setting, const char 
 	text_write_plain(file, value ? value : "");
 	fputc('\n', file);
 	g_autofree char *details = g_strdup_printf("Takes %s. Default: %s.", forms, setting->shown_default);
-	prose_write(file, "    ", setting->help);
-	prose_write(file, "    ", details);
+	paragraph_write(file, "    ", setting->help);
+	paragraph_write(file, "    ", details);
 }
 
-int settings_main(const struct command *command, char **argv)
+int settings_main(const struct subcommand *command, char **argv)
 {
 	static const struct column columns[] = {
 		{.key = "name"}, {.key = "value"}, {.key = "default"}, {.key = "takes"}, {.key = "help"}};
@@ -33,7 +33,7 @@ int settings_main(const struct command *command, char **argv)
 	struct settings settings;
 	settings_read(&settings, complain);
 
-	struct output output;
+	struct output_file output;
 	if (!output_open(&output, arguments.output, arguments.operands))
 		return EXIT_FAILURE;
 	struct table table = TABLE_OF(columns);

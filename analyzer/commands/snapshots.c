@@ -2,9 +2,9 @@
 
 #include <glib/gstdio.h>
 
-#include "analyzer/commands/command.h"
 #include "profile/files.h"
 #include "spool/folder.h"
+#include "tools-common/tool.h"
 
 struct profiled_run {
 	struct snapshot_header first;
@@ -39,13 +39,13 @@ static bool add_snapshot(GPtrArray *runs, const char *path)
 	g_autoptr(GError) error = NULL;
 	size_t size = 0;
 	if (!g_file_get_contents(path, &bytes, &size, &error)) {
-		command_say("%s.", error->message);
+		tool_say("%s.", error->message);
 		return false;
 	}
 	const struct snapshot_header *header = (const void *)bytes;
 	struct profiled_run *run = snapshot_is_whole(bytes, size) ? run_of(runs, header) : NULL;
 	if (!run || !profile_combine(run->profile, header + 1, size - sizeof *header)) {
-		command_say("%s is damaged, or is from another version of Tracecc; it is left out, and kept.", path);
+		tool_say("%s is damaged, or is from another version of Tracecc; it is left out, and kept.", path);
 		return false;
 	}
 	if (!header->is_last)
@@ -62,10 +62,10 @@ static bool publish(const struct profiled_run *run, const char *output, bool rep
 	profile_note_absent_ranks(run->profile, run->paths->len, run->first.ranks);
 	int error = profile_publish(run->profile, output ? output : program, replace, run->first.run, &paths);
 	if (error) {
-		command_say("cannot write %s: %s. The spool is kept.", paths.text.text, g_strerror(error));
+		tool_say("cannot write %s: %s. The spool is kept.", paths.text.text, g_strerror(error));
 		return false;
 	}
-	command_say("wrote %s and %s.", paths.text.text, paths.json.text);
+	tool_say("wrote %s and %s.", paths.text.text, paths.json.text);
 	for (guint i = 0; !keep && i < run->paths->len; i++) {
 		g_autofree char *part = g_strconcat(run->paths->pdata[i], SNAPSHOT_PART_SUFFIX, NULL);
 		g_unlink(run->paths->pdata[i]);

@@ -3,32 +3,32 @@
 
 #include "analyzer/analyses/histogram.h"
 #include "analyzer/analyses/matrix.h"
-#include "analyzer/analyses/prose.h"
+#include "analyzer/analyses/view.h"
 #include "analyzer/commands/command.h"
-#include "analyzer/model/view.h"
 #include "analyzer/read/reader.h"
 #include "analyzer/write/output.h"
+#include "analyzer/write/paragraph.h"
 #include "events/types.h"
 
-struct stats {
+struct stats_request {
 	struct trace *trace;
 	enum format format;
-	struct output output;
-	bool with_zero;       /* the time outside every call or region is not listed */
-	struct sums times;    /* by row with the type below it, and value */
-	struct sums untraced; /* by throttled function */
+	struct output_file output;
+	bool with_zero;              /* the time outside every call or region is not listed */
+	struct pair_totals times;    /* by row with the type below it, and value */
+	struct pair_totals untraced; /* by throttled function */
 	struct view *view;
 	int64_t throttled;
 };
 
 /* One value, over the threads that have it. */
-struct total {
+struct value_total {
 	struct map_key key;
 	uint64_t threads, count, time, most;
 };
 
 /* Writes and clears the tables. CSV has the detailed one alone. */
-static void write_tables(struct stats *stats, struct table *details, struct table *totals)
+static void write_tables(struct stats_request *stats, struct table *details, struct table *totals)
 {
 	FILE *file = stats->output.file;
 	if (stats->format == FORMAT_JSON)
@@ -44,46 +44,46 @@ static void write_tables(struct stats *stats, struct table *details, struct tabl
 		fputs(stats->format == FORMAT_JSON ? "}\n" : "", file);
 	}
 	if (!details->count)
-		command_say("%s has nothing of that kind%s.", stats->trace->path,
-		            trace_span(stats->trace).to - trace_span(stats->trace).from < stats->trace->duration
-		                    ? " in that window"
-		                    : "");
+		tool_say("%s has nothing of that kind%s.", stats->trace->path,
+		         trace_span(stats->trace).to - trace_span(stats->trace).from < stats->trace->duration
+		                 ? " in that window"
+		                 : "");
 	table_clear(details);
 	table_clear(totals);
 }
 
-static void add_interval(void *context, const struct interval *interval)
+static void add_interval(void *context, const struct view_interval *interval)
 {
-	struct stats *stats = context;
+	struct stats_request *stats = context;
 	if (interval->value || stats->with_zero)
-		sums_add(&stats->times, (uint64_t)interval->row << 32 | interval->type, (uint64_t)interval->value,
-		         interval->first, interval->end - interval->begin);
+		pair_totals_add(&stats->times, (uint64_t)interval->row << 32 | interval->type,
+		                (uint64_t)interval->value, interval->first, interval->end - interval->begin);
 }
 
-static void add_regions(void *context, const struct record *records, size_t count)
+static void add_regions(void *context, const struct trace_record *records, size_t count)
 {
-	struct stats *stats = context;
+	struct stats_request *stats = context;
 	view_add(stats->view, records, count);
-	for (const struct record *record = records; record < records + count; record++) {
+	for (const struct trace_record *record = records; record < records + count; record++) {
 		if (record->kind == RECORD_EVENT && record->type == TYPE_THROTTLED_FUNCTION)
 			stats->throttled = record->value;
 		else if (record->kind == RECORD_EVENT && record->type == TYPE_UNTRACED_CALLS)
-			sums_add(&stats->untraced, 0, (uint64_t)stats->throttled, (uint64_t)record->value, 0);
+			pair_totals_add(&stats->untraced, 0, (uint64_t)stats->throttled, (uint64_t)record->value, 0);
 	}
 }
 
 /* The calls that were only counted, on all threads. */
-static uint64_t untraced_calls(const struct stats *stats, const char *label)
+static uint64_t untraced_calls(const struct stats_request *stats, const char *label)
 {
 	uint64_t calls = 0;
-	MAP_EACH (const struct sum, function, &stats->untraced.map)
+	MAP_EACH (const struct pair_total, function, &stats->untraced.map)
 		if (g_strcmp0(label, labels_value(stats->trace->labels, TYPE_THROTTLED_FUNCTION,
 		                                  (int64_t)function->key.minor)) == 0)
 			calls += function->count;
 	return calls;
 }
 
-static struct table list_threads(const struct stats *stats, struct map *totals)
+static struct table list_threads(const struct stats_request *stats, struct map *totals)
 {
 	static const struct column columns[] = {
 		{"task", "Task", UNIT_NONE},    {"thread", "Thread", UNIT_NONE}, {"value", NULL, UNIT_NONE},
@@ -93,15 +93,15 @@ static struct table list_threads(const struct stats *stats, struct map *totals)
 	struct table table = TABLE_OF(columns);
 	uint64_t length = trace_span(stats->trace).to - trace_span(stats->trace).from;
 
-	MAP_EACH (const struct sum, sum, &stats->times.map) {
-		const struct row *row = &stats->trace->rows[sum->key.major >> 32];
+	MAP_EACH (const struct pair_total, sum, &stats->times.map) {
+		const struct trace_row *row = &stats->trace->rows[sum->key.major >> 32];
 		uint32_t type = (uint32_t)sum->key.major;
 		bool lacks_type = type && !sum->key.minor && sum->count == 1 && sum->amount == length;
-		struct total *total = lacks_type ? NULL : map_get(totals, type, sum->key.minor);
+		struct value_total *total = lacks_type ? NULL : map_get(totals, type, sum->key.minor);
 		if (!total)
 			continue;
-		*total = (struct total){total->key, total->threads + 1, total->count + sum->count,
-		                        total->time + sum->amount, MAX(total->most, sum->amount)};
+		*total = (struct value_total){total->key, total->threads + 1, total->count + sum->count,
+		                              total->time + sum->amount, MAX(total->most, sum->amount)};
 
 		g_autofree char *label = view_label(stats->trace, type, (int64_t)sum->key.minor);
 		table_count(&table, row->task + 1);
@@ -117,13 +117,13 @@ static struct table list_threads(const struct stats *stats, struct map *totals)
 
 static int compare_totals(const void *a, const void *b)
 {
-	const struct total *first = a, *second = b;
+	const struct value_total *first = a, *second = b;
 	return first->time != second->time
 	               ? (first->time < second->time) - (first->time > second->time)
 	               : (first->key.minor > second->key.minor) - (first->key.minor < second->key.minor);
 }
 
-static struct table list_totals(const struct stats *stats, struct map *totals)
+static struct table list_totals(const struct stats_request *stats, struct map *totals)
 {
 	static const struct column columns[] = {
 		{"value", NULL, UNIT_NONE},
@@ -138,9 +138,9 @@ static struct table list_totals(const struct stats *stats, struct map *totals)
 	};
 	struct table table = TABLE_OF(columns);
 	if (totals->count)
-		qsort(totals->items, totals->count, sizeof(struct total), compare_totals);
+		qsort(totals->items, totals->count, sizeof(struct value_total), compare_totals);
 
-	MAP_EACH (const struct total, total, totals) {
+	MAP_EACH (const struct value_total, total, totals) {
 		g_autofree char *label =
 			view_label(stats->trace, (uint32_t)total->key.major, (int64_t)total->key.minor);
 		uint64_t untraced = untraced_calls(stats, label);
@@ -161,7 +161,7 @@ static struct table list_totals(const struct stats *stats, struct map *totals)
 	return table;
 }
 
-static bool write_values(struct stats *stats, const char *by)
+static bool write_values(struct stats_request *stats, const char *by)
 {
 	struct view_options options = {.kind = VIEW_TYPE, .visit = add_interval, .context = stats};
 	if (g_ascii_strcasecmp(by, "state") == 0)
@@ -170,34 +170,34 @@ static bool write_values(struct stats *stats, const char *by)
 		options.kind = VIEW_MPI;
 	else
 		options.type = g_ascii_strcasecmp(by, "region") == 0 ? TYPE_USER_FUNCTION
-		                                                     : trace_find_type(stats->trace, "--by", by);
+		                                                     : command_type(stats->trace, "--by", by);
 	stats->with_zero = options.kind != VIEW_MPI && !type_nests(options.type) && !type_is_mpi_call(options.type);
 
 	for (bool read = false; !read; view_finish(stats->view)) {
-		sums_clear(&stats->times);
-		sums_clear(&stats->untraced);
+		pair_totals_clear(&stats->times);
+		pair_totals_clear(&stats->untraced);
 		stats->view = view_new(stats->trace, options);
 		read = options.type == TYPE_USER_FUNCTION ? reader_read(stats->trace, add_regions, stats)
 		                                          : reader_read(stats->trace, view_add, stats->view);
 	}
 	if (stats->times.overflowed) {
-		command_say("there are more than %d pairs of a thread and a value, which is the limit; --histogram "
-		            "groups the values.",
-		            SUMS_LIMIT);
+		tool_say("there are more than %d pairs of a thread and a value, which is the limit; --histogram "
+		         "groups the values.",
+		         PAIR_TOTALS_LIMIT);
 		return false;
 	}
 
-	struct map totals = MAP_OF(struct total, SUMS_LIMIT);
-	sums_sort(&stats->times);
+	struct map totals = MAP_OF(struct value_total, PAIR_TOTALS_LIMIT);
+	pair_totals_sort(&stats->times);
 	struct table threads = list_threads(stats, &totals), summary = list_totals(stats, &totals);
 	write_tables(stats, &threads, &summary);
 	map_clear(&totals);
 	return true;
 }
 
-static bool write_histogram(struct stats *stats, const char *of)
+static bool write_histogram(struct stats_request *stats, const char *of)
 {
-	uint32_t type = g_ascii_strcasecmp(of, "useful") == 0 ? 0 : trace_find_type(stats->trace, "--histogram", of);
+	uint32_t type = g_ascii_strcasecmp(of, "useful") == 0 ? 0 : command_type(stats->trace, "--histogram", of);
 	struct histogram *histogram;
 	while (!reader_read(stats->trace, histogram_add,
 	                    histogram = histogram_new(stats->trace, type, stats->format != FORMAT_TEXT)))
@@ -209,31 +209,31 @@ static bool write_histogram(struct stats *stats, const char *of)
 	return true;
 }
 
-static bool write_matrix(struct stats *stats)
+static bool write_matrix(struct stats_request *stats)
 {
-	struct matrix matrix = {stats->trace, 1, SUMS_EMPTY};
+	struct matrix matrix = {stats->trace, 1, PAIR_TOTALS_EMPTY};
 	while (!reader_read(stats->trace, matrix_add, &matrix))
-		sums_clear(&matrix.pairs);
+		pair_totals_clear(&matrix.pairs);
 
 	bool whole = !matrix.pairs.overflowed;
 	if (whole) {
 		struct table pairs = matrix_pairs(&matrix);
 		output_table(&stats->output, &pairs, stats->format);
 		if (!pairs.count)
-			command_say("%s has no messages.", stats->trace->path);
+			tool_say("%s has no messages.", stats->trace->path);
 		else if (stats->format == FORMAT_TEXT)
 			matrix_write_square(&matrix, stats->output.file);
 		table_clear(&pairs);
 	} else {
-		command_say("more than %d pairs of tasks communicate, which is the limit; `traceprv report` groups the "
-		            "tasks.",
-		            SUMS_LIMIT);
+		tool_say("more than %d pairs of tasks communicate, which is the limit; `traceprv report` groups the "
+		         "tasks.",
+		         PAIR_TOTALS_LIMIT);
 	}
-	sums_clear(&matrix.pairs);
+	pair_totals_clear(&matrix.pairs);
 	return whole;
 }
 
-int stats_main(const struct command *command, char **argv)
+int stats_main(const struct subcommand *command, char **argv)
 {
 	g_autofree char *by = NULL, *histogram = NULL;
 	gboolean matrix = FALSE;
@@ -247,10 +247,11 @@ int stats_main(const struct command *command, char **argv)
 	};
 	AUTO_ARGUMENTS arguments = command_parse(command, argv, TAKES_OUTPUT | TAKES_FORMAT | TAKES_WINDOW, options);
 	if (!!by + !!histogram + matrix > 1)
-		command_refuse("give only one of --by, --histogram and --matrix.");
+		tool_exit(EXIT_USAGE, "give only one of --by, --histogram and --matrix.");
 
 	g_autoptr(Trace) trace = trace_open(arguments.operands[0], arguments.window);
-	struct stats stats = {.trace = trace, .format = arguments.format, .times = SUMS_EMPTY, .untraced = SUMS_EMPTY};
+	struct stats_request stats = {
+		.trace = trace, .format = arguments.format, .times = PAIR_TOTALS_EMPTY, .untraced = PAIR_TOTALS_EMPTY};
 	if (!trace || !output_open(&stats.output, arguments.output, arguments.operands))
 		return EXIT_FAILURE;
 	trace->messages_in_any_order = true;
@@ -258,14 +259,14 @@ int stats_main(const struct command *command, char **argv)
 	bool written = matrix      ? write_matrix(&stats)
 	               : histogram ? write_histogram(&stats, histogram)
 	                           : write_values(&stats, by ? by : "state");
-	sums_clear(&stats.times);
-	sums_clear(&stats.untraced);
+	pair_totals_clear(&stats.times);
+	pair_totals_clear(&stats.untraced);
 	if (!written) {
 		output_discard(&stats.output);
 		return EXIT_FAILURE;
 	}
 	for (guint i = 0; stats.format == FORMAT_TEXT && i < trace->notes->len; i++)
 		if (trace_note_warns(trace->notes->pdata[i]))
-			prose_write(stats.output.file, "Note: ", trace->notes->pdata[i]);
+			paragraph_write(stats.output.file, "Note: ", trace->notes->pdata[i]);
 	return output_close(&stats.output) ? reader_status(trace) : EXIT_FAILURE;
 }

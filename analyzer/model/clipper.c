@@ -23,13 +23,13 @@ struct clipped_row {
 
 struct clipper {
 	const struct trace *trace;
-	struct window span;
+	struct time_window span;
 	record_visitor *visit;
 	void *context;
 	struct clipped_row *rows;
 	bool started; /* every row has been stated again */
 	size_t buffered;
-	struct record buffer[BUFFER_LENGTH];
+	struct trace_record buffer[BUFFER_LENGTH];
 };
 
 struct clipper *clipper_new(const struct trace *trace, record_visitor *visit, void *context)
@@ -50,7 +50,7 @@ static void flush(struct clipper *clipper)
 	clipper->buffered = 0;
 }
 
-static struct record *emit(struct clipper *clipper, const struct record *record)
+static struct trace_record *emit(struct clipper *clipper, const struct trace_record *record)
 {
 	if (clipper->buffered == BUFFER_LENGTH)
 		flush(clipper);
@@ -60,12 +60,12 @@ static struct record *emit(struct clipper *clipper, const struct record *record)
 
 static void emit_event(struct clipper *clipper, uint32_t row, uint64_t time, uint32_t type, int64_t value)
 {
-	emit(clipper, &(struct record){.kind = RECORD_EVENT,
-	                               .row = row,
-	                               .cpu = clipper->rows[row].cpu,
-	                               .time = time,
-	                               .type = type,
-	                               .value = value});
+	emit(clipper, &(struct trace_record){.kind = RECORD_EVENT,
+	                                     .row = row,
+	                                     .cpu = clipper->rows[row].cpu,
+	                                     .time = time,
+	                                     .type = type,
+	                                     .value = value});
 }
 
 /* An amount for the time before it. */
@@ -99,7 +99,7 @@ static struct held *find_held(const struct clipped_row *row, uint32_t type)
 }
 
 /* Updates what the row holds. Returns the type that the event ends, or 0. */
-static uint32_t hold(struct clipped_row *row, const struct record *event)
+static uint32_t hold(struct clipped_row *row, const struct trace_record *event)
 {
 	if (is_momentary(event->type) || (event->type == TYPE_MPI_COMMUNICATOR &&
 	                                  (!row->count || !type_is_mpi_call(row->held[row->count - 1].type))))
@@ -132,19 +132,19 @@ static void start(struct clipper *clipper)
 	for (uint32_t i = 0; i < clipper->trace->row_count; i++) {
 		const struct clipped_row *row = &clipper->rows[i];
 		if (MIN(row->track.end, clipper->span.to) > clipper->span.from)
-			emit(clipper, &(struct record){.kind = RECORD_STATE,
-			                               .row = i,
-			                               .cpu = row->cpu,
-			                               .time = clipper->span.from,
-			                               .end = MIN(row->track.end, clipper->span.to),
-			                               .state = row->track.state});
+			emit(clipper, &(struct trace_record){.kind = RECORD_STATE,
+			                                     .row = i,
+			                                     .cpu = row->cpu,
+			                                     .time = clipper->span.from,
+			                                     .end = MIN(row->track.end, clipper->span.to),
+			                                     .state = row->track.state});
 		restate_events(clipper, i);
 	}
 	clipper->started = true;
 }
 
 /* At the window's first instant, what only ends the time before it is left out. */
-static bool is_before(const struct clipper *clipper, const struct record *record)
+static bool is_before(const struct clipper *clipper, const struct trace_record *record)
 {
 	if (record->time != clipper->span.from)
 		return record->time < clipper->span.from;
@@ -155,7 +155,7 @@ static bool is_before(const struct clipper *clipper, const struct record *record
 }
 
 /* At its last instant, so is what only begins the time after it. */
-static bool is_after(const struct clipper *clipper, const struct record *record)
+static bool is_after(const struct clipper *clipper, const struct trace_record *record)
 {
 	if (record->time != clipper->span.to || clipper->span.to == clipper->trace->duration)
 		return record->time > clipper->span.to;
@@ -163,7 +163,7 @@ static bool is_after(const struct clipper *clipper, const struct record *record)
 	       (!is_reading(record->type) && (record->value || !find_held(&clipper->rows[record->row], record->type)));
 }
 
-static void pass_event(struct clipper *clipper, const struct record *event)
+static void pass_event(struct clipper *clipper, const struct trace_record *event)
 {
 	if (!clipper->started)
 		restate_events(clipper, event->row);
@@ -176,10 +176,10 @@ static void pass_event(struct clipper *clipper, const struct record *event)
 		emit(clipper, event);
 }
 
-void clipper_add(void *context, const struct record *records, size_t count)
+void clipper_add(void *context, const struct trace_record *records, size_t count)
 {
 	struct clipper *clipper = context;
-	for (const struct record *record = records; record < records + count; record++) {
+	for (const struct trace_record *record = records; record < records + count; record++) {
 		struct clipped_row *row = &clipper->rows[record->row];
 		if (!clipper->started && record->time > clipper->span.from)
 			start(clipper);

@@ -11,7 +11,7 @@
 struct clipper *clipper_new(const struct trace *trace, record_visitor *visit, void *context);
 
 /* A record_visitor. */
-void clipper_add(void *clipper, const struct record *records, size_t count);
+void clipper_add(void *clipper, const struct trace_record *records, size_t count);
 
 /* Leaves what is open, and frees the clipper. */
 void clipper_finish(struct clipper *clipper);

@@ -15,7 +15,7 @@ struct state_track {
 };
 
 /* The record must not be empty. */
-static inline void state_track_begin(struct state_track *track, const struct record *record)
+static inline void state_track_begin(struct state_track *track, const struct trace_record *record)
 {
 	uint64_t pending = track->end > record->time ? track->end : track->other_end;
 	if (G_LIKELY(pending <= record->time)) {

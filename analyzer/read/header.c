@@ -11,31 +11,31 @@ enum { MAX_CPUS = 1 << 30 };
 
 /* Paraver cuts the header into fields at delimiters, reads the number that starts each, and ignores the rest of the
  * field. So does this. After the first error, nothing more is taken. */
-struct cursor {
+struct header_cursor {
 	const char *text, *error;
 };
 
-static void fail(struct cursor *cursor, const char *error)
+static void fail(struct header_cursor *cursor, const char *error)
 {
 	if (!cursor->error)
 		cursor->error = error;
 }
 
 /* Returns where the field starts, and moves past its delimiter. */
-static const char *take_field(struct cursor *cursor, char delimiter)
+static const char *take_field(struct header_cursor *cursor, char delimiter)
 {
 	const char *field = cursor->text, *end = strchrnul(field, delimiter);
 	cursor->text = *end ? end + 1 : end;
 	return field;
 }
 
-static void skip_separator(struct cursor *cursor)
+static void skip_separator(struct header_cursor *cursor)
 {
 	cursor->text += *cursor->text != '\0';
 }
 
 /* A negative number, which some writers give for "no node", is 0. */
-static uint32_t take_number(struct cursor *cursor, char delimiter, uint32_t limit, const char *beyond)
+static uint32_t take_number(struct header_cursor *cursor, char delimiter, uint32_t limit, const char *beyond)
 {
 	const char *field = take_field(cursor, delimiter);
 	char *end;
@@ -48,7 +48,7 @@ static uint32_t take_number(struct cursor *cursor, char delimiter, uint32_t limi
 }
 
 /* One or more things, of which `used` exist already. */
-static uint32_t take_count(struct cursor *cursor, char delimiter, uint32_t used)
+static uint32_t take_count(struct header_cursor *cursor, char delimiter, uint32_t used)
 {
 	uint32_t count = take_number(cursor, delimiter, TRACE_MAX_ROWS - used, TOO_MANY);
 	if (!count)
@@ -56,7 +56,7 @@ static uint32_t take_count(struct cursor *cursor, char delimiter, uint32_t used)
 	return count;
 }
 
-static void take_duration(struct cursor *cursor, struct trace *trace)
+static void take_duration(struct header_cursor *cursor, struct trace *trace)
 {
 	const char *start = take_field(cursor, ':');
 	g_autofree char *field = g_strndup(start, strcspn(start, ":"));
@@ -75,7 +75,7 @@ static void take_duration(struct cursor *cursor, struct trace *trace)
 }
 
 /* A field that starts with 0 declares no nodes. Without a list of cpus, each node has one. */
-static void take_nodes(struct cursor *cursor, struct trace *trace)
+static void take_nodes(struct header_cursor *cursor, struct trace *trace)
 {
 	if (*cursor->text == '0') {
 		take_field(cursor, ':');
@@ -97,7 +97,7 @@ static void take_nodes(struct cursor *cursor, struct trace *trace)
 }
 
 /* Paraver wants one count of communicators, at the end. Some writers put one after each application. */
-static void take_communicators(struct cursor *cursor, struct trace *trace, bool at_end)
+static void take_communicators(struct header_cursor *cursor, struct trace *trace, bool at_end)
 {
 	const char *digits = cursor->text + strspn(cursor->text, " \t+"), *next = digits + strspn(digits, "0123456789");
 	if (next > digits && (at_end || ((*next == ':' || *next == ',') && g_ascii_isdigit(next[1]))))
@@ -106,12 +106,12 @@ static void take_communicators(struct cursor *cursor, struct trace *trace, bool 
 		                    "the header declares more than 2^31 communicators, which is the limit");
 }
 
-static void take_application(struct cursor *cursor, struct trace *trace, uint32_t index, GArray *tasks)
+static void take_application(struct header_cursor *cursor, struct trace *trace, uint32_t index, GArray *tasks)
 {
-	struct application *application = &trace->applications[index];
-	*application = (struct application){tasks->len, take_count(cursor, '(', tasks->len)};
+	struct trace_application *application = &trace->applications[index];
+	*application = (struct trace_application){tasks->len, take_count(cursor, '(', tasks->len)};
 	for (uint32_t i = 0; i < application->tasks && !cursor->error; i++) {
-		struct task task = {.application = index + 1, .first_row = trace->row_count};
+		struct trace_task task = {.application = index + 1, .first_row = trace->row_count};
 		task.rows = take_count(cursor, ':', trace->row_count);
 		task.node = take_number(cursor, i + 1 < application->tasks ? ',' : ')', TRACE_MAX_ROWS, TOO_MANY);
 		trace->row_count += task.rows;
@@ -127,15 +127,15 @@ static void lay_out_rows(struct trace *trace)
 	for (uint32_t node = 0; node < trace->node_count; node++)
 		cpus_before[node + 1] = cpus_before[node] + trace->node_cpus[node];
 
-	trace->rows = g_new0(struct row, trace->row_count);
+	trace->rows = g_new0(struct trace_row, trace->row_count);
 	for (uint32_t index = 0; index < trace->task_count; index++) {
-		struct task *task = &trace->tasks[index];
+		struct trace_task *task = &trace->tasks[index];
 		if (task->node >= 1 && task->node <= trace->node_count) {
 			task->first_cpu = cpus_before[task->node - 1] + 1;
 			task->cpus = trace->node_cpus[task->node - 1];
 		}
 		for (uint32_t thread = 0; thread < task->rows; thread++)
-			trace->rows[task->first_row + thread] = (struct row){.task = index, .thread = thread};
+			trace->rows[task->first_row + thread] = (struct trace_row){.task = index, .thread = thread};
 	}
 	g_free(cpus_before);
 }
@@ -149,7 +149,7 @@ const char *header_parse(const char *line, struct trace *trace)
 	if (strchr(line, '\r'))
 		return "the lines end with a carriage return alone, not with a newline";
 
-	struct cursor cursor = {line, NULL};
+	struct header_cursor cursor = {line, NULL};
 	const char *date = take_field(&cursor, ')'), *opening = date + strcspn(date, "()");
 	date = *opening == '(' ? opening + 1 : opening;
 	trace->date = g_strndup(date, strcspn(date, ")"));
@@ -158,12 +158,12 @@ const char *header_parse(const char *line, struct trace *trace)
 	take_nodes(&cursor, trace);
 	trace->application_count = take_count(&cursor, ':', 0);
 
-	GArray *tasks = g_array_new(FALSE, FALSE, sizeof(struct task));
-	trace->applications = g_new0(struct application, trace->application_count);
+	GArray *tasks = g_array_new(FALSE, FALSE, sizeof(struct trace_task));
+	trace->applications = g_new0(struct trace_application, trace->application_count);
 	for (uint32_t i = 0; i < trace->application_count && !cursor.error; i++)
 		take_application(&cursor, trace, i, tasks);
 	trace->task_count = tasks->len;
-	trace->tasks = (struct task *)g_array_free(tasks, FALSE);
+	trace->tasks = (struct trace_task *)g_array_free(tasks, FALSE);
 	if (!cursor.error)
 		lay_out_rows(trace);
 	return cursor.error;

@@ -4,40 +4,40 @@
 
 #include "analyzer/read/lines.h"
 
-struct type {
+struct pcf_type {
 	const char *label;
 	GSList *values; /* a table for each block that declares the type, the last one first */
 };
 
-struct labels {
+struct pcf_labels {
 	GStringChunk *texts;
 	GHashTable *states, *types;
 	GPtrArray *value_tables; /* the types of a block share one */
 	bool has_section;
 };
 
-enum section { SECTION_OTHER, SECTION_STATES, SECTION_TYPES, SECTION_VALUES };
+enum pcf_section { SECTION_OTHER, SECTION_STATES, SECTION_TYPES, SECTION_VALUES };
 
 static void free_type(void *data)
 {
-	struct type *type = data;
+	struct pcf_type *type = data;
 	g_slist_free(type->values);
 	g_free(type);
 }
 
-struct labels *labels_new(void)
+struct pcf_labels *labels_new(void)
 {
-	struct labels *labels = g_new(struct labels, 1);
-	*labels = (struct labels){g_string_chunk_new(4096), g_hash_table_new(NULL, NULL),
-	                          g_hash_table_new_full(NULL, NULL, NULL, free_type),
-	                          g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref), false};
+	struct pcf_labels *labels = g_new(struct pcf_labels, 1);
+	*labels = (struct pcf_labels){g_string_chunk_new(4096), g_hash_table_new(NULL, NULL),
+	                              g_hash_table_new_full(NULL, NULL, NULL, free_type),
+	                              g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref), false};
 #define STATE(name, number, label, ...) g_hash_table_insert(labels->states, GINT_TO_POINTER(number), label);
 #include "events/states.def"
 #undef STATE
 	return labels;
 }
 
-void labels_free(struct labels *labels)
+void labels_free(struct pcf_labels *labels)
 {
 	g_string_chunk_free(labels->texts);
 	g_hash_table_unref(labels->states);
@@ -54,22 +54,22 @@ static char *take_number(char *text, gssize *number)
 	return end > text && (*end == ' ' || *end == '\t') ? end + strspn(end, " \t") : NULL;
 }
 
-static void declare_type(struct labels *labels, char *text, GHashTable *values)
+static void declare_type(struct pcf_labels *labels, char *text, GHashTable *values)
 {
 	gssize number;
 	const char *label = take_number(text, &number);
 	if (!label || number < 0 || number > UINT32_MAX)
 		return;
-	struct type *type = g_hash_table_lookup(labels->types, (void *)number);
+	struct pcf_type *type = g_hash_table_lookup(labels->types, (void *)number);
 	if (!type) {
-		type = g_new0(struct type, 1);
+		type = g_new0(struct pcf_type, 1);
 		g_hash_table_insert(labels->types, (void *)number, type);
 	}
 	type->label = g_string_chunk_insert(labels->texts, label);
 	type->values = g_slist_prepend(type->values, values);
 }
 
-static enum section find_section(const char *line, enum section current)
+static enum pcf_section find_section(const char *line, enum pcf_section current)
 {
 	if (strcmp(line, "VALUES") == 0)
 		return current == SECTION_TYPES || current == SECTION_VALUES ? SECTION_VALUES : SECTION_OTHER;
@@ -82,13 +82,13 @@ static enum section find_section(const char *line, enum section current)
 	return other ? SECTION_OTHER : current;
 }
 
-bool labels_read(struct labels *labels, const char *path)
+bool labels_read(struct pcf_labels *labels, const char *path)
 {
-	struct lines lines;
+	struct line_reader lines;
 	if (!lines_open(&lines, path))
 		return false;
 
-	enum section section = SECTION_OTHER;
+	enum pcf_section section = SECTION_OTHER;
 	GHashTable *values = NULL;
 	for (char *line; (line = lines_next(&lines));) {
 		if (strcmp(line, "EVENT_TYPE") == 0) {
@@ -110,19 +110,19 @@ bool labels_read(struct labels *labels, const char *path)
 	return true;
 }
 
-bool labels_are_absent(const struct labels *labels)
+bool labels_are_absent(const struct pcf_labels *labels)
 {
 	return !labels->has_section;
 }
 
-const char *labels_state(const struct labels *labels, uint32_t state)
+const char *labels_state(const struct pcf_labels *labels, uint32_t state)
 {
 	return g_hash_table_lookup(labels->states, GUINT_TO_POINTER(state));
 }
 
-const char *labels_type(const struct labels *labels, uint32_t type)
+const char *labels_type(const struct pcf_labels *labels, uint32_t type)
 {
-	const struct type *found = g_hash_table_lookup(labels->types, GUINT_TO_POINTER(type));
+	const struct pcf_type *found = g_hash_table_lookup(labels->types, GUINT_TO_POINTER(type));
 	return found ? found->label : NULL;
 }
 
@@ -135,19 +135,19 @@ const char *labels_usual_type(uint32_t type)
 	return NULL;
 }
 
-const char *labels_value(const struct labels *labels, uint32_t type, int64_t value)
+const char *labels_value(const struct pcf_labels *labels, uint32_t type, int64_t value)
 {
-	const struct type *found = g_hash_table_lookup(labels->types, GUINT_TO_POINTER(type));
+	const struct pcf_type *found = g_hash_table_lookup(labels->types, GUINT_TO_POINTER(type));
 	const char *label = NULL;
 	for (const GSList *block = found ? found->values : NULL; block && !label; block = block->next)
 		label = g_hash_table_lookup(block->data, (void *)(gssize)value);
 	return label;
 }
 
-void labels_each_value(const struct labels *labels, uint32_t type,
+void labels_each_value(const struct pcf_labels *labels, uint32_t type,
                        void (*visit)(void *context, uint32_t type, int64_t value, const char *label), void *context)
 {
-	const struct type *found = g_hash_table_lookup(labels->types, GUINT_TO_POINTER(type));
+	const struct pcf_type *found = g_hash_table_lookup(labels->types, GUINT_TO_POINTER(type));
 	for (const GSList *block = found ? found->values : NULL; block; block = block->next) {
 		GHashTableIter iterator;
 		void *value, *label;
@@ -157,7 +157,7 @@ void labels_each_value(const struct labels *labels, uint32_t type,
 	}
 }
 
-bool labels_find_type(const struct labels *labels, const char *label, uint32_t *type)
+bool labels_find_type(const struct pcf_labels *labels, const char *label, uint32_t *type)
 {
 	size_t length = strlen(label);
 	int best = 0;
@@ -166,7 +166,7 @@ bool labels_find_type(const struct labels *labels, const char *label, uint32_t *
 
 	g_hash_table_iter_init(&iterator, labels->types);
 	while (g_hash_table_iter_next(&iterator, &key, &value)) {
-		const char *candidate = ((const struct type *)value)->label;
+		const char *candidate = ((const struct pcf_type *)value)->label;
 		if (g_ascii_strncasecmp(candidate, label, length) != 0)
 			continue;
 		int match = !candidate[length] ? 2

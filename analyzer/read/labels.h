@@ -5,28 +5,28 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-struct labels *labels_new(void);
-void labels_free(struct labels *labels);
+struct pcf_labels *labels_new(void);
+void labels_free(struct pcf_labels *labels);
 
 /* False if there is no such file. As in Paraver, a line that cannot be understood is skipped. */
-bool labels_read(struct labels *labels, const char *path);
+bool labels_read(struct pcf_labels *labels, const char *path);
 
 /* Whether what was read had neither states nor event types. */
-bool labels_are_absent(const struct labels *labels);
+bool labels_are_absent(const struct pcf_labels *labels);
 
 /* Each returns NULL if there is no label. States have their usual names unless the .pcf gives others. */
-const char *labels_state(const struct labels *labels, uint32_t state);
-const char *labels_type(const struct labels *labels, uint32_t type);
-const char *labels_value(const struct labels *labels, uint32_t type, int64_t value);
+const char *labels_state(const struct pcf_labels *labels, uint32_t state);
+const char *labels_type(const struct pcf_labels *labels, uint32_t type);
+const char *labels_value(const struct pcf_labels *labels, uint32_t type, int64_t value);
 
 /* The label that our traces give the type, or NULL. */
 const char *labels_usual_type(uint32_t type);
 
 /* Calls `visit` for each labelled value of the type, in no particular order. */
-void labels_each_value(const struct labels *labels, uint32_t type,
+void labels_each_value(const struct pcf_labels *labels, uint32_t type,
                        void (*visit)(void *context, uint32_t type, int64_t value, const char *label), void *context);
 
 /* Finds a type by its label, or else by the label's first word (a counter's name), whatever the case. */
-bool labels_find_type(const struct labels *labels, const char *label, uint32_t *type);
+bool labels_find_type(const struct pcf_labels *labels, const char *label, uint32_t *type);
 
 #endif

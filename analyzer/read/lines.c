@@ -2,14 +2,14 @@
 
 #include "analyzer/read/trace.h"
 
-bool lines_open(struct lines *lines, const char *path)
+bool lines_open(struct line_reader *lines, const char *path)
 {
-	*lines = (struct lines){.file = gzopen(path, "r")};
+	*lines = (struct line_reader){.file = gzopen(path, "r")};
 	lines->line = lines->file ? g_string_new(NULL) : NULL;
 	return lines->file;
 }
 
-char *lines_next(struct lines *lines)
+char *lines_next(struct line_reader *lines)
 {
 	int byte;
 	g_string_truncate(lines->line, 0);
@@ -26,7 +26,7 @@ char *lines_next(struct lines *lines)
 	return g_strstrip(text + (g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0));
 }
 
-void lines_close(struct lines *lines)
+void lines_close(struct line_reader *lines)
 {
 	gzclose(lines->file);
 	g_string_free(lines->line, TRUE);

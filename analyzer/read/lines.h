@@ -6,19 +6,19 @@
 #include <stdbool.h>
 #include <zlib.h>
 
-struct lines {
+struct line_reader {
 	gzFile file;
 	GString *line;
 	bool only_line_feeds; /* a lone carriage return ends no line, as in a trace's records */
 };
 
 /* False, with errno set, if the file cannot be opened. */
-bool lines_open(struct lines *lines, const char *path);
+bool lines_open(struct line_reader *lines, const char *path);
 
 /* The next line without the blanks around it, to be used until the next call.
  * NULL at the end, and at a line longer than TRACE_MAX_LINE. */
-char *lines_next(struct lines *lines);
+char *lines_next(struct line_reader *lines);
 
-void lines_close(struct lines *lines);
+void lines_close(struct line_reader *lines);
 
 #endif

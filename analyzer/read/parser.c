@@ -11,12 +11,12 @@ enum { SHORTEST_RECORD = 2, SHORTEST_MESSAGE = 30, NO_FAULT = FAULT_COUNT };
 
 /* The parts of a line are taken without asking whether the earlier ones were good, and the verdict is read at the end.
  * Nothing takes a newline, so the cursor stays within the line. */
-struct cursor {
+struct line_cursor {
 	const char *text;
 	unsigned fault;
 };
 
-HOT void fail(struct cursor *cursor, enum fault fault)
+HOT void fail(struct line_cursor *cursor, enum record_fault fault)
 {
 	cursor->fault = MIN(cursor->fault, fault);
 }
@@ -60,7 +60,7 @@ static const char *parse_unusual(const char *text, uint64_t *number, bool *good)
 }
 
 /* Takes a colon and a number. */
-HOT uint64_t take_field(struct cursor *cursor, bool often_long)
+HOT uint64_t take_field(struct line_cursor *cursor, bool often_long)
 {
 	if (G_UNLIKELY(*cursor->text != ':')) {
 		fail(cursor, FAULT_MALFORMED);
@@ -85,7 +85,7 @@ HOT uint64_t take_field(struct cursor *cursor, bool often_long)
 	return number;
 }
 
-HOT uint64_t take_time(struct cursor *cursor, uint64_t unit)
+HOT uint64_t take_time(struct line_cursor *cursor, uint64_t unit)
 {
 	uint64_t time;
 	if (G_UNLIKELY(!g_uint64_checked_mul(&time, take_field(cursor, true), unit) || time > TRACE_MAX_TIME))
@@ -94,7 +94,7 @@ HOT uint64_t take_time(struct cursor *cursor, uint64_t unit)
 }
 
 /* Takes cpu, application, task and thread. Returns the row. */
-HOT uint32_t take_object(struct cursor *cursor, const struct trace *trace, uint32_t *cpu_number)
+HOT uint32_t take_object(struct line_cursor *cursor, const struct trace *trace, uint32_t *cpu_number)
 {
 	uint64_t cpu, application, task_index, thread, word;
 	memcpy(&word, cursor->text, sizeof word);
@@ -114,7 +114,7 @@ HOT uint32_t take_object(struct cursor *cursor, const struct trace *trace, uint3
 		fail(cursor, FAULT_THREAD);
 		return 0;
 	}
-	const struct task *task = &trace->tasks[trace->applications[application - 1].first_task + task_index - 1];
+	const struct trace_task *task = &trace->tasks[trace->applications[application - 1].first_task + task_index - 1];
 	if (G_UNLIKELY(thread - 1 >= task->rows))
 		fail(cursor, FAULT_THREAD);
 	if (G_UNLIKELY(cpu - task->first_cpu >= task->cpus && cpu))
@@ -122,7 +122,7 @@ HOT uint32_t take_object(struct cursor *cursor, const struct trace *trace, uint3
 	return task->first_row + (uint32_t)thread - 1;
 }
 
-HOT void take_message(struct cursor *cursor, const struct trace *trace, struct message *message)
+HOT void take_message(struct line_cursor *cursor, const struct trace *trace, struct trace_message *message)
 {
 	message->physical_send = take_time(cursor, trace->unit);
 	message->receiver = take_object(cursor, trace, &message->receiver_cpu);
@@ -139,40 +139,40 @@ static bool holds_no_record(const char *line)
 	       (line[1] == ':' && *line && strchr("ciCId4", *line));
 }
 
-static void reserve(struct parser *parser, size_t length)
+static void reserve(struct record_parser *parser, size_t length)
 {
 	if (length <= parser->room)
 		return;
 	parser_clear(parser);
 	parser->room = 2 * length;
-	parser->batch.records = g_new(struct record, parser->room / SHORTEST_RECORD + 1);
-	parser->messages = g_new(struct message, parser->room / SHORTEST_MESSAGE + 1);
+	parser->block.records = g_new(struct trace_record, parser->room / SHORTEST_RECORD + 1);
+	parser->messages = g_new(struct trace_message, parser->room / SHORTEST_MESSAGE + 1);
 }
 
-void parser_parse(struct parser *parser, const struct trace *trace, const char *text, size_t length)
+void parser_parse(struct record_parser *parser, const struct trace *trace, const char *text, size_t length)
 {
 	reserve(parser, length);
-	struct batch batch = {.records = parser->batch.records, .regular = true};
-	struct record *next = batch.records;
-	struct message *message = parser->messages;
+	struct record_block block = {.records = parser->block.records, .regular = true};
+	struct trace_record *next = block.records;
+	struct trace_message *message = parser->messages;
 	uint64_t latest = 0;
 
-	for (const char *end = text + length; text < end; text++, batch.lines++) {
-		struct cursor cursor = {text + 1, NO_FAULT};
-		struct record *first = next;
+	for (const char *end = text + length; text < end; text++, block.lines++) {
+		struct line_cursor cursor = {text + 1, NO_FAULT};
+		struct trace_record *first = next;
 		unsigned kind = digit_at(text);
 		if (G_UNLIKELY(kind - RECORD_STATE > RECORD_MESSAGE - RECORD_STATE)) {
 			if (!holds_no_record(text)) {
-				*next++ = (struct record){.kind = RECORD_FAULT,
-				                          .fault = FAULT_MALFORMED,
-				                          .line = batch.lines & RECORD_LINE_MASK};
-				batch.regular = false;
+				*next++ = (struct trace_record){.kind = RECORD_FAULT,
+				                                .fault = FAULT_MALFORMED,
+				                                .line = block.lines & RECORD_LINE_MASK};
+				block.regular = false;
 			}
 			text = rawmemchr(text, '\n');
 			continue;
 		}
 
-		struct record record = {.kind = kind & 3, .line = batch.lines & RECORD_LINE_MASK};
+		struct trace_record record = {.kind = kind & 3, .line = block.lines & RECORD_LINE_MASK};
 		record.row = take_object(&cursor, trace, &record.cpu);
 		uint64_t reach = record.time = take_time(&cursor, trace->unit);
 		if (kind == RECORD_EVENT) {
@@ -180,7 +180,7 @@ void parser_parse(struct parser *parser, const struct trace *trace, const char *
 				record.type = (uint32_t)take_field(&cursor, true);
 				record.value = (int64_t)take_field(&cursor, false);
 				if (G_UNLIKELY(record.type == TYPE_APPLICATION))
-					batch.applications += record.value ? 1 : -1;
+					block.applications += record.value ? 1 : -1;
 				*next++ = record;
 			} while (*cursor.text == ':' && cursor.fault == NO_FAULT && cursor.text[1] != '\n' &&
 			         cursor.text[1] != '\r');
@@ -201,28 +201,29 @@ void parser_parse(struct parser *parser, const struct trace *trace, const char *
 		text = cursor.text;
 		if (G_UNLIKELY(*text != '\n' || cursor.fault != NO_FAULT)) {
 			next = first;
-			*next++ = (struct record){.kind = RECORD_FAULT,
-			                          .fault = cursor.fault == NO_FAULT ? FAULT_MALFORMED : cursor.fault,
-			                          .line = record.line};
-			batch.regular = false;
+			*next++ = (struct trace_record){.kind = RECORD_FAULT,
+			                                .fault = cursor.fault == NO_FAULT ? FAULT_MALFORMED
+			                                                                  : cursor.fault,
+			                                .line = record.line};
+			block.regular = false;
 			text = rawmemchr(text, '\n');
 			continue;
 		}
-		batch.regular &= record.time >= latest;
+		block.regular &= record.time >= latest;
 		latest = record.time;
-		batch.reach = MAX(batch.reach, reach);
+		block.reach = MAX(block.reach, reach);
 	}
-	batch.count = (size_t)(next - batch.records);
-	parser->batch = batch;
+	block.count = (size_t)(next - block.records);
+	parser->block = block;
 }
 
-void parser_clear(struct parser *parser)
+void parser_clear(struct record_parser *parser)
 {
-	g_free(parser->batch.records);
+	g_free(parser->block.records);
 	g_free(parser->messages);
 }
 
-const char *parser_describe_fault(enum fault fault)
+const char *parser_describe_fault(enum record_fault fault)
 {
 	static const char *const descriptions[FAULT_COUNT] = {
 		[FAULT_MALFORMED] = "a cut-off or malformed record",

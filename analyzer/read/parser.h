@@ -9,17 +9,17 @@
 enum { PARSER_PADDING = 16 };
 
 /* Starts as zeros. It owns the records and messages of the last text that it parsed. */
-struct parser {
-	struct batch batch;
-	struct message *messages;
+struct record_parser {
+	struct record_block block;
+	struct trace_message *messages;
 	size_t room; /* the length of the longest text that they can hold */
 };
 
-/* Fills the parser's batch, apart from its first line's number. The text must end with a newline. */
-void parser_parse(struct parser *parser, const struct trace *trace, const char *text, size_t length);
+/* Fills the parser's block, apart from its first line's number. The text must end with a newline. */
+void parser_parse(struct record_parser *parser, const struct trace *trace, const char *text, size_t length);
 
-void parser_clear(struct parser *parser);
+void parser_clear(struct record_parser *parser);
 
-const char *parser_describe_fault(enum fault fault);
+const char *parser_describe_fault(enum record_fault fault);
 
 #endif

@@ -4,19 +4,18 @@
 
 #include <inttypes.h>
 
-#include "analyzer/commands/command.h"
 #include "analyzer/model/clipper.h"
+#include "analyzer/read/late_records.h"
 #include "analyzer/read/parser.h"
-#include "analyzer/read/stragglers.h"
 #include "base/units.h"
 #include "events/types.h"
 
-struct reader {
+struct trace_reader {
 	struct trace *trace;
 	record_visitor *visit;
 	void *context;
 	bool disordered, late_messages_pass;
-	uint64_t latest, latest_before_batch, reach;
+	uint64_t latest, latest_before_block, reach;
 	int64_t applications;
 	uint32_t working_rows;
 	struct {
@@ -24,33 +23,33 @@ struct reader {
 	} faults[FAULT_COUNT];
 };
 
-/* Takes faults and stragglers out of the batch. */
-static void sift(struct reader *reader, struct batch *batch)
+/* Takes faults and late_records out of the block. */
+static void sift(struct trace_reader *reader, struct record_block *block)
 {
 	size_t kept = 0;
-	for (const struct record *record = batch->records; record < batch->records + batch->count; record++) {
+	for (const struct trace_record *record = block->records; record < block->records + block->count; record++) {
 		if (record->kind == RECORD_FAULT) {
 			if (!reader->faults[record->fault].count++)
-				reader->faults[record->fault].first_line = batch->first_line + record->line;
+				reader->faults[record->fault].first_line = block->first_line + record->line;
 		} else if (record->time >= reader->latest) {
 			reader->latest = record->time;
-			batch->records[kept++] = *record;
+			block->records[kept++] = *record;
 		} else if (record->kind == RECORD_MESSAGE && reader->late_messages_pass) {
-			batch->records[kept++] = *record;
-		} else if (!reader->trace->surveyed) {
+			block->records[kept++] = *record;
+		} else if (!reader->trace->was_read) {
 			reader->disordered = true;
-			stragglers_add(reader->trace->stragglers, record);
+			late_records_add(reader->trace->late_records, record);
 		}
 	}
-	batch->count = kept;
+	block->count = kept;
 }
 
-static void visit_with_stragglers(struct reader *reader, const struct record *records, size_t count)
+static void visit_with_late_records(struct trace_reader *reader, const struct trace_record *records, size_t count)
 {
 	size_t done = 0;
 	for (size_t i = 0; i < count; i++) {
-		for (const struct record *late;
-		     (late = stragglers_next_before(reader->trace->stragglers, records[i].time)); done = i) {
+		for (const struct trace_record *late;
+		     (late = late_records_next_before(reader->trace->late_records, records[i].time)); done = i) {
 			reader->visit(reader->context, records + done, i - done);
 			reader->visit(reader->context, late, 1);
 		}
@@ -59,7 +58,7 @@ static void visit_with_stragglers(struct reader *reader, const struct record *re
 }
 
 /* Extrae's uncore service is a further application, which is Running from its MPI_Init to its MPI_Finalize. */
-static bool shows_work(const struct trace *trace, const struct record *record)
+static bool shows_work(const struct trace *trace, const struct trace_record *record)
 {
 	if (record->kind == RECORD_STATE)
 		return record->state == STATE_RUNNING && trace->tasks[trace->rows[record->row].task].application == 1;
@@ -68,10 +67,10 @@ static bool shows_work(const struct trace *trace, const struct record *record)
 	       (type_is_mpi_call(record->type) && record->type != TYPE_MPI_OTHER);
 }
 
-static void classify_rows(struct reader *reader, const struct batch *batch)
+static void classify_rows(struct trace_reader *reader, const struct record_block *block)
 {
-	for (const struct record *record = batch->records; record < batch->records + batch->count; record++) {
-		struct row *row = record->kind == RECORD_FAULT ? NULL : &reader->trace->rows[record->row];
+	for (const struct trace_record *record = block->records; record < block->records + block->count; record++) {
+		struct trace_row *row = record->kind == RECORD_FAULT ? NULL : &reader->trace->rows[record->row];
 		if (!row || row->works)
 			continue;
 		row->reads_uncore |= record->kind == RECORD_EVENT && type_role(record->type) == ROLE_UNCORE_COUNTER;
@@ -81,27 +80,27 @@ static void classify_rows(struct reader *reader, const struct batch *batch)
 	}
 }
 
-static void take_batch(void *context, struct batch *batch)
+static void take_block(void *context, struct record_block *block)
 {
-	struct reader *reader = context;
+	struct trace_reader *reader = context;
 	const struct trace *trace = reader->trace;
-	if (!batch->count || (trace->last_line && batch->first_line > trace->last_line))
+	if (!block->count || (trace->last_line && block->first_line > trace->last_line))
 		return;
 
-	if (!trace->surveyed && reader->working_rows < trace->row_count)
-		classify_rows(reader, batch);
-	reader->latest_before_batch = reader->latest;
-	reader->reach = MAX(reader->reach, batch->reach);
-	reader->applications += batch->applications;
-	if (batch->regular && batch->records[0].time >= reader->latest)
-		reader->latest = batch->records[batch->count - 1].time;
+	if (!trace->was_read && reader->working_rows < trace->row_count)
+		classify_rows(reader, block);
+	reader->latest_before_block = reader->latest;
+	reader->reach = MAX(reader->reach, block->reach);
+	reader->applications += block->applications;
+	if (block->regular && block->records[0].time >= reader->latest)
+		reader->latest = block->records[block->count - 1].time;
 	else
-		sift(reader, batch);
+		sift(reader, block);
 
-	if (trace->surveyed)
-		visit_with_stragglers(reader, batch->records, batch->count);
+	if (trace->was_read)
+		visit_with_late_records(reader, block->records, block->count);
 	else if (!reader->disordered && reader->reach <= trace->duration)
-		reader->visit(reader->context, batch->records, batch->count);
+		reader->visit(reader->context, block->records, block->count);
 }
 
 G_GNUC_PRINTF(3, 4) static void report_damage(struct trace *trace, uint64_t line, const char *format, ...)
@@ -111,10 +110,10 @@ G_GNUC_PRINTF(3, 4) static void report_damage(struct trace *trace, uint64_t line
 	g_autofree char *what = g_strdup_vprintf(format, values);
 	va_end(values);
 	g_ptr_array_add(trace->damage, g_strdup_printf("At line %" PRIu64 ", %s", line, what));
-	command_say("%s:%" PRIu64 ": %s", trace->path, line, what);
+	tool_say("%s:%" PRIu64 ": %s", trace->path, line, what);
 }
 
-bool reader_is_truncated(const struct trace *trace, const struct scan_end *end, uint64_t reach, int64_t applications)
+bool reader_is_truncated(const struct trace *trace, const struct file_end *end, uint64_t reach, int64_t applications)
 {
 	/* Each sign alone also occurs in whole traces. */
 	int signs = (reach < trace->duration) + end->unterminated + (applications > 0 && !trace->excerpt);
@@ -123,10 +122,10 @@ bool reader_is_truncated(const struct trace *trace, const struct scan_end *end, 
 }
 
 /* Corrects the trace after its first reading. False if that reading was misled. */
-static bool conclude_survey(struct reader *reader, const struct scan_end *end)
+static bool end_first_reading(struct trace_reader *reader, const struct file_end *end)
 {
 	struct trace *trace = reader->trace;
-	for (enum fault fault = 0; fault < FAULT_COUNT; fault++)
+	for (enum record_fault fault = 0; fault < FAULT_COUNT; fault++)
 		if (reader->faults[fault].count)
 			report_damage(trace, reader->faults[fault].first_line,
 			              "%s; %" PRIu64 " such left out, the rest was used.", parser_describe_fault(fault),
@@ -134,12 +133,12 @@ static bool conclude_survey(struct reader *reader, const struct scan_end *end)
 
 	uint64_t declared = trace->duration;
 	bool truncated = reader_is_truncated(trace, end, reader->reach, reader->applications);
-	trace->surveyed = true;
+	trace->was_read = true;
 	trace->duration = MAX(declared, reader->reach);
 	if (truncated) {
-		/* A line without its newline may have lost digits. The scanner gives it a batch of its own. */
+		/* A line without its newline may have lost digits. The reader gives it a block of its own. */
 		trace->last_line = end->lines - end->unterminated;
-		trace->duration = end->unterminated ? reader->latest_before_batch : reader->latest;
+		trace->duration = end->unterminated ? reader->latest_before_block : reader->latest;
 		report_damage(trace, trace->last_line + 1, "%s; only the first %s of %s were analysed.",
 		              end->error ? end->error : "the file is truncated", units_time(trace->duration).text,
 		              units_time(declared).text);
@@ -151,30 +150,31 @@ bool reader_read(struct trace *trace, record_visitor *visit, void *context)
 {
 	bool clips = trace->window.from || trace->window.to != UINT64_MAX || trace->damage->len;
 	struct clipper *clipper = clips ? clipper_new(trace, visit, context) : NULL;
-	struct reader reader = {.trace = trace,
-	                        .visit = clips ? clipper_add : visit,
-	                        .context = clips ? clipper : context,
-	                        .late_messages_pass = trace->messages_in_any_order};
-	if (trace->surveyed)
-		stragglers_rewind(trace->stragglers);
-	struct scan_end end = scanner_scan(trace, take_batch, &reader);
+	struct trace_reader reader = {.trace = trace,
+	                              .visit = clips ? clipper_add : visit,
+	                              .context = clips ? clipper : context,
+	                              .late_messages_pass = trace->messages_in_any_order};
+	if (trace->was_read)
+		late_records_rewind(trace->late_records);
+	struct file_end end = block_reader_read(trace, take_block, &reader);
 	if (clipper)
 		clipper_finish(clipper);
 
-	bool good = trace->surveyed || conclude_survey(&reader, &end);
+	bool good = trace->was_read || end_first_reading(&reader, &end);
 	if (trace->window.from && trace->window.from >= trace->duration)
-		command_refuse("--from %s is not within %s, which ends at %s.", units_time(trace->window.from).text,
-		               trace->path, units_time(trace->duration).text);
+		tool_exit(EXIT_USAGE, "--from %s is not within %s, which ends at %s.",
+		          units_time(trace->window.from).text, trace->path, units_time(trace->duration).text);
 	return good;
 }
 
-static void ignore(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const struct record *records, G_GNUC_UNUSED size_t count)
+static void ignore(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const struct trace_record *records,
+                   G_GNUC_UNUSED size_t count)
 {
 }
 
-void reader_survey(struct trace *trace)
+void reader_prepare(struct trace *trace)
 {
-	if (!trace->surveyed)
+	if (!trace->was_read)
 		reader_read(trace, ignore, NULL);
 }
 

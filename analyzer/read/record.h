@@ -7,24 +7,24 @@
 #include <stdint.h>
 
 /* The first three are the format's numbers. A fault stands for a line that Paraver would skip. */
-enum record_kind { RECORD_STATE = 1, RECORD_EVENT, RECORD_MESSAGE, RECORD_FAULT };
+enum trace_record_kind { RECORD_STATE = 1, RECORD_EVENT, RECORD_MESSAGE, RECORD_FAULT };
 
-enum fault { FAULT_MALFORMED, FAULT_THREAD, FAULT_CPU, FAULT_TIME, FAULT_BACKWARD_STATE, FAULT_COUNT };
+enum record_fault { FAULT_MALFORMED, FAULT_THREAD, FAULT_CPU, FAULT_TIME, FAULT_BACKWARD_STATE, FAULT_COUNT };
 
 enum { RECORD_LINE_MASK = (1 << 29) - 1 };
 
-struct message {
+struct trace_message {
 	uint64_t physical_send, logical_receive, physical_receive;
 	int64_t size, tag;
 	uint32_t receiver, receiver_cpu;
 };
 
-struct record {
+struct trace_record {
 	uint64_t time; /* a state's begin; a message's logical send */
 	union {
 		uint64_t end;
 		int64_t value;
-		const struct message *message; /* lasts as long as the record */
+		const struct trace_message *message; /* lasts as long as the record */
 	};
 	uint32_t row; /* from 0, across the whole trace; a message's sender */
 	union {
@@ -32,21 +32,21 @@ struct record {
 	};
 	uint32_t cpu;
 	unsigned kind : 3;
-	unsigned line : 29; /* within its batch. The events of one line are consecutive records */
+	unsigned line : 29; /* within its block. The events of one line are consecutive records */
 };
 
 /* Whether the record is a further event of the line that `previous` is on. */
-static inline bool record_continues_line(const struct record *record, const struct record *previous)
+static inline bool record_continues_line(const struct trace_record *record, const struct trace_record *previous)
 {
 	return record->kind == RECORD_EVENT && previous->kind == RECORD_EVENT && record->line == previous->line &&
 	       record->row == previous->row && record->time == previous->time;
 }
 
-typedef void record_visitor(void *context, const struct record *records, size_t count);
+typedef void record_visitor(void *context, const struct trace_record *records, size_t count);
 
 /* Consecutive lines of a file. */
-struct batch {
-	struct record *records;
+struct record_block {
+	struct trace_record *records;
 	size_t count;
 	uint64_t first_line;
 	uint32_t lines;

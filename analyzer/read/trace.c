@@ -5,10 +5,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "analyzer/commands/command.h"
 #include "analyzer/read/header.h"
+#include "analyzer/read/late_records.h"
 #include "analyzer/read/lines.h"
-#include "analyzer/read/stragglers.h"
 #include "events/paraver.h"
 
 enum { MAX_NOTES = 1000 };
@@ -24,7 +23,7 @@ char *trace_sibling(const char *path, const char *suffix)
 }
 
 /* Reads up to the first record. Returns NULL, or what is wrong with the header. */
-static const char *read_preamble(struct trace *trace, struct lines *lines)
+static const char *read_preamble(struct trace *trace, struct line_reader *lines)
 {
 	lines->only_line_feeds = true;
 	const char *line = lines_next(lines);
@@ -46,7 +45,7 @@ static const char *read_preamble(struct trace *trace, struct lines *lines)
 }
 
 /* Returns the first line that is neither a level nor one of its names, or 0. An empty file has it at 1. */
-static uint64_t read_row_names(struct trace *trace, struct lines *lines)
+static uint64_t read_row_names(struct trace *trace, struct line_reader *lines)
 {
 	uint64_t number = 0, stray = 0;
 	bool has_level = false;
@@ -82,19 +81,19 @@ static bool names_device(const char *name)
 static void name_rows(struct trace *trace)
 {
 	g_autofree char *path = trace_sibling(trace->path, ".row");
-	struct lines lines;
+	struct line_reader lines;
 	trace->has_row = lines_open(&lines, path);
 	if (trace->has_row) {
 		uint64_t stray = read_row_names(trace, &lines);
 		if (stray)
-			command_say("%s:%" PRIu64
-			            ": a line such as \"LEVEL THREAD SIZE 4\" was expected; rows may lack their "
-			            "names, and a device's then counts as a thread.",
-			            path, stray);
+			tool_say("%s:%" PRIu64
+			         ": a line such as \"LEVEL THREAD SIZE 4\" was expected; rows may lack their "
+			         "names, and a device's then counts as a thread.",
+			         path, stray);
 		lines_close(&lines);
 	}
 
-	for (struct row *row = trace->rows; row < trace->rows + trace->row_count; row++) {
+	for (struct trace_row *row = trace->rows; row < trace->rows + trace->row_count; row++) {
 		uint32_t application = trace->tasks[row->task].application;
 		if (!row->name)
 			row->name = g_strdup_printf("THREAD %u.%u.%u", application,
@@ -117,32 +116,21 @@ bool trace_has_note(const struct trace *trace, const char *start)
 	return false;
 }
 
-struct window trace_span(const struct trace *trace)
+struct time_window trace_span(const struct trace *trace)
 {
-	return (struct window){MIN(trace->window.from, trace->duration), MIN(trace->window.to, trace->duration)};
+	return (struct time_window){MIN(trace->window.from, trace->duration), MIN(trace->window.to, trace->duration)};
 }
 
-uint32_t trace_find_type(const struct trace *trace, const char *option, const char *text)
-{
-	uint32_t type, last;
-	if ((!command_range(text, &type, &last) || type != last) && !labels_find_type(trace->labels, text, &type))
-		command_refuse("%s '%s' is neither a word that --help lists nor an event type's number, and %s.",
-		               option, text,
-		               trace->has_pcf ? "no type in the .pcf has that label"
-		                              : "there is no .pcf to look labels up in");
-	return type;
-}
-
-struct trace *trace_open(const char *path, struct window window)
+struct trace *trace_open(const char *path, struct time_window window)
 {
 	struct stat status;
-	struct lines lines;
+	struct line_reader lines;
 	if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
-		command_say("%s is a folder, a pipe or a device; name a .prv or .prv.gz file.", path);
+		tool_say("%s is a folder, a pipe or a device; name a .prv or .prv.gz file.", path);
 		return NULL;
 	}
 	if (!lines_open(&lines, path)) {
-		command_say("cannot read %s: %s.", path, g_strerror(errno));
+		tool_say("cannot read %s: %s.", path, g_strerror(errno));
 		return NULL;
 	}
 
@@ -152,25 +140,25 @@ struct trace *trace_open(const char *path, struct window window)
 	                        .communicators = g_ptr_array_new_with_free_func(g_free),
 	                        .notes = g_ptr_array_new_with_free_func(g_free),
 	                        .labels = labels_new(),
-	                        .stragglers = stragglers_new(),
+	                        .late_records = late_records_new(),
 	                        .damage = g_ptr_array_new_with_free_func(g_free)};
 	const char *error = read_preamble(trace, &lines);
 	lines_close(&lines);
 	if (error) {
-		command_say("%s:1: %s.", path, error);
+		tool_say("%s:1: %s.", path, error);
 		trace_close(trace);
 		return NULL;
 	}
 
 	if (trace->has_unknown_unit)
-		command_say("%s:1: the duration's unit is none of _ns, _us and _ms; times are read as microseconds, as "
-		            "Paraver reads them.",
-		            path);
+		tool_say("%s:1: the duration's unit is none of _ns, _us and _ms; times are read as microseconds, as "
+		         "Paraver reads them.",
+		         path);
 
 	g_autofree char *pcf = trace_sibling(path, ".pcf");
 	trace->has_pcf = labels_read(trace->labels, pcf);
 	if (trace->has_pcf && labels_are_absent(trace->labels))
-		command_say("%s has no label that can be read, so numbers stand in; it must be ASCII or UTF-8.", pcf);
+		tool_say("%s has no label that can be read, so numbers stand in; it must be ASCII or UTF-8.", pcf);
 	name_rows(trace);
 	return trace;
 }
@@ -189,6 +177,6 @@ void trace_close(struct trace *trace)
 	g_ptr_array_unref(trace->notes);
 	g_ptr_array_unref(trace->damage);
 	labels_free(trace->labels);
-	stragglers_free(trace->stragglers);
+	late_records_free(trace->late_records);
 	g_free(trace);
 }

@@ -5,11 +5,15 @@
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdlib.h>
 
-#include "analyzer/model/window.h"
 #include "analyzer/read/labels.h"
 #include "analyzer/read/record.h"
 #include "events/types.h"
+#include "tools-common/tool.h"
+
+/* traceprv's status for a wrong command line. EXIT_FAILURE is for a file that is damaged, or cannot be read or written. */
+enum { EXIT_USAGE = 2 };
 
 enum { TRACE_MAX_ROWS = 1 << 18, TRACE_MAX_LINE = 1 << 24 };
 #define TRACE_MAX_TIME (UINT64_C(1) << 53)
@@ -17,18 +21,25 @@ enum { TRACE_MAX_ROWS = 1 << 18, TRACE_MAX_LINE = 1 << 24 };
 /* Starts the note that `cut` and `filter` add. */
 #define TRACE_EXCERPT_NOTE "excerpt: "
 
-struct application {
+/* A stretch of a trace's time, in nanoseconds. */
+struct time_window {
+	uint64_t from, to;
+};
+
+#define WHOLE_TRACE ((struct time_window){0, UINT64_MAX})
+
+struct trace_application {
 	uint32_t first_task, tasks;
 };
 
 /* Tasks and rows are numbered from 0 across all applications. */
-struct task {
+struct trace_task {
 	uint32_t application, node; /* from 1, as in the file */
 	uint32_t first_row, rows;
 	uint32_t first_cpu, cpus; /* those of its node */
 };
 
-struct row {
+struct trace_row {
 	uint32_t task, thread;
 	char *name;
 	bool device;              /* a queue or stream of an accelerator */
@@ -36,7 +47,7 @@ struct row {
 };
 
 /* Whether the row only reads a socket's counters, as the service does that Extrae starts beside a program. */
-static inline bool row_is_monitor(const struct row *row)
+static inline bool trace_row_is_monitor(const struct trace_row *row)
 {
 	return row->reads_uncore && !row->works;
 }
@@ -47,30 +58,30 @@ struct trace {
 	uint64_t unit;     /* nanoseconds in one of the file's units */
 	uint32_t node_count, application_count, task_count, row_count, declared_communicators;
 	uint32_t *node_cpus;
-	struct application *applications;
-	struct task *tasks;
-	struct row *rows;
+	struct trace_application *applications;
+	struct trace_task *tasks;
+	struct trace_row *rows;
 	GPtrArray *communicators;  /* their lines */
 	GPtrArray *notes;          /* without PARAVER_NOTE */
 	uint64_t interrupted_line; /* the first line that is not a communicator but has one after it, or 0 */
 	bool excerpt;              /* made from another trace, by Paraver's tools or by ours */
 	bool has_pcf, has_row, has_unknown_unit;
 	uint32_t named_rows; /* how many the .row declares */
-	struct labels *labels;
+	struct pcf_labels *labels;
 
 	/* How to read it. */
-	struct window window;
+	struct time_window window;
 	bool messages_in_any_order; /* saves sorting Extrae's traces, which have some messages late */
 
 	/* What reading found. */
-	bool surveyed;
-	struct stragglers *stragglers;
+	bool was_read;
+	struct late_records *late_records;
 	uint64_t last_line; /* the last one to trust, or 0 for all */
 	GPtrArray *damage;  /* messages, which have been said */
 };
 
 /* NULL after saying why the file is not a trace that can be read. */
-struct trace *trace_open(const char *path, struct window window);
+struct trace *trace_open(const char *path, struct time_window window);
 void trace_close(struct trace *trace);
 typedef struct trace Trace;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_close)
@@ -81,10 +92,7 @@ bool trace_note_warns(const char *note);
 bool trace_has_note(const struct trace *trace, const char *start);
 
 /* The part of the window that the trace covers. */
-struct window trace_span(const struct trace *trace);
-
-/* An event type from its number or its label. Exits if it is neither. */
-uint32_t trace_find_type(const struct trace *trace, const char *option, const char *text);
+struct time_window trace_span(const struct trace *trace);
 
 /* The trace's path with another suffix in place of .prv or .prv.gz. */
 char *trace_sibling(const char *path, const char *suffix);

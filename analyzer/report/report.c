@@ -1,13 +1,13 @@
 /* traceprv report: one HTML page with the data, the style and the scripts inside it. */
 #include <string.h>
 
-#include "analyzer/analyses/assessment.h"
 #include "analyzer/analyses/histogram.h"
 #include "analyzer/analyses/matrix.h"
-#include "analyzer/analyses/profiler.h"
+#include "analyzer/analyses/trace_profile.h"
 #include "analyzer/commands/command.h"
 #include "analyzer/read/reader.h"
 #include "analyzer/report/timeline.h"
+#include "analyzer/write/efficiency.h"
 #include "analyzer/write/output.h"
 #include "base/text.h"
 
@@ -32,38 +32,39 @@ __asm__(".pushsection .rodata\n"
 /* clang-format on */
 
 /* All that one reading gathers. */
-struct report {
+struct report_analyses {
 	struct timeline *timeline;
-	struct usage *usage;
-	struct profiler *profiler;
+	struct time_use *use;
+	struct trace_profile *feed;
 	struct histogram *histogram;
 	struct matrix matrix;
 };
 
-static struct report start_report(const struct trace *trace)
+static struct report_analyses start_report(const struct trace *trace)
 {
-	return (struct report){timeline_new(trace),
-	                       usage_new(trace, NULL),
-	                       profiler_new(trace),
-	                       histogram_new(trace, 0, false),
-	                       {trace, (trace->task_count + MATRIX_SIZE - 1) / MATRIX_SIZE, SUMS_EMPTY}};
+	return (struct report_analyses){
+		timeline_new(trace),
+		time_use_new(trace, NULL),
+		trace_profile_new(trace),
+		histogram_new(trace, 0, false),
+		{trace, (trace->task_count + MATRIX_SIZE - 1) / MATRIX_SIZE, PAIR_TOTALS_EMPTY}};
 }
 
-static void clear_report(struct report *report)
+static void clear_report(struct report_analyses *report)
 {
 	timeline_free(report->timeline);
-	g_clear_pointer(&report->usage, usage_free);
-	g_clear_pointer(&report->profiler, profiler_free);
+	g_clear_pointer(&report->use, time_use_free);
+	g_clear_pointer(&report->feed, trace_profile_free);
 	histogram_free(report->histogram);
-	sums_clear(&report->matrix.pairs);
+	pair_totals_clear(&report->matrix.pairs);
 }
 
-static void add_records(void *context, const struct record *records, size_t count)
+static void add_records(void *context, const struct trace_record *records, size_t count)
 {
-	struct report *report = context;
+	struct report_analyses *report = context;
 	timeline_add(report->timeline, records, count);
-	usage_add(report->usage, records, count);
-	profiler_add(report->profiler, records, count);
+	time_use_add(report->use, records, count);
+	trace_profile_add(report->feed, records, count);
 	histogram_add(report->histogram, records, count);
 	matrix_add(&report->matrix, records, count);
 }
@@ -92,7 +93,7 @@ static char *shell_word(const char *path)
 }
 
 /* Writes the `Report` of page/types.d.ts. Returns whether its timeline is exact. */
-static bool write_data(const struct trace *trace, struct report *report, FILE *file)
+static bool write_data(const struct trace *trace, struct report_analyses *report, FILE *file)
 {
 	g_autofree char *name = g_path_get_basename(trace->path), *word = shell_word(trace->path);
 	fputc('{', file);
@@ -106,13 +107,13 @@ static bool write_data(const struct trace *trace, struct report *report, FILE *f
 	write_table(file, "matrix", matrix_pairs(&report->matrix));
 	fprintf(file, "\"matrixGroup\":%u,\n\"efficiency\":", report->matrix.group);
 
-	struct assessment assessment = assessment_make(g_steal_pointer(&report->usage));
-	struct table figures = metrics_table(&assessment.metrics, 1, SCALING_AUTO);
-	assessment_write_json(&assessment, &figures, 0, file);
+	struct efficiency efficiency = efficiency_compute(g_steal_pointer(&report->use));
+	struct table figures = metrics_table(&efficiency.metrics, 1, SCALING_AUTO);
+	efficiency_write_json(&efficiency, &figures, 0, file);
 	table_clear(&figures);
-	assessment_clear(&assessment);
+	efficiency_clear(&efficiency);
 
-	struct profile *profile = profiler_finish(g_steal_pointer(&report->profiler));
+	struct profile *profile = trace_profile_finish(g_steal_pointer(&report->feed));
 	fputs(",\n\"profile\":", file);
 	if (!profile_write_largest(profile, FORMAT_JSON, PROFILE_LINES, file))
 		g_error("out of memory");
@@ -124,17 +125,17 @@ static bool write_data(const struct trace *trace, struct report *report, FILE *f
 	return exact;
 }
 
-int report_main(const struct command *command, char **argv)
+int report_main(const struct subcommand *command, char **argv)
 {
 	AUTO_ARGUMENTS arguments = command_parse(command, argv, TAKES_OUTPUT | TAKES_WINDOW, NULL);
 	g_autoptr(Trace) trace = trace_open(arguments.operands[0], arguments.window);
 	g_autofree char *path =
 		arguments.output ? g_strdup(arguments.output) : trace_sibling(arguments.operands[0], ".html");
-	struct output output;
+	struct output_file output;
 	if (!trace || !output_open(&output, path, arguments.operands))
 		return EXIT_FAILURE;
 
-	struct report report = start_report(trace);
+	struct report_analyses report = start_report(trace);
 	while (!reader_read(trace, add_records, &report)) {
 		clear_report(&report);
 		report = start_report(trace);
@@ -147,7 +148,7 @@ int report_main(const struct command *command, char **argv)
 	if (!output_close(&output))
 		return EXIT_FAILURE;
 	if (strcmp(path, "-") != 0)
-		command_say("wrote %s; open it in a browser.%s", path,
-		            exact ? "" : " Its timeline is reduced; --from and --to give an exact window.");
+		tool_say("wrote %s; open it in a browser.%s", path,
+		         exact ? "" : " Its timeline is reduced; --from and --to give an exact window.");
 	return reader_status(trace);
 }

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "analyzer/model/view.h"
+#include "analyzer/analyses/view.h"
 #include "base/map.h"
 #include "base/text.h"
 
@@ -16,35 +16,35 @@ enum { NOTHING, OTHER_VALUES, FIRST_VALUE };
 
 #define HIDDEN UINT32_MAX
 
-struct value {
+struct timeline_value {
 	struct map_key key;
 	uint64_t time;
 };
 
-struct piece {
+struct timeline_piece {
 	uint64_t length;
 	uint32_t value;
 };
 
 /* A row of a track. Both of its forms are pieces: a length and a value's index, each seven bits to a byte. */
-struct lane {
+struct timeline_lane {
 	GByteArray *exact, *binned;
-	struct piece whole_bins; /* a run that is not yet written */
+	struct timeline_piece whole_bins; /* a run that is not yet written */
 	uint64_t bin_end;
 	uint32_t bin, candidate_count, intervals;
-	struct piece candidates[BIN_CANDIDATES];
+	struct timeline_piece candidates[BIN_CANDIDATES];
 };
 
-struct track {
+struct timeline_track {
 	struct timeline *timeline;
 	struct view *view;
 	struct map values;
-	struct lane *lanes;
+	struct timeline_lane *lanes;
 	size_t exact_bytes;
 	uint64_t other_time, intervals[MAX_BINS + 1];
 };
 
-struct line {
+struct timeline_message {
 	uint64_t sent, received;
 	int64_t size, tag;
 	uint32_t sender, receiver, lot;
@@ -52,10 +52,10 @@ struct line {
 
 struct timeline {
 	const struct trace *trace;
-	struct window span;
+	struct time_window span;
 	uint64_t bin_length;
 	uint32_t *lane_of_row, lane_count, bin_pieces;
-	struct track tracks[VIEWS];
+	struct timeline_track tracks[VIEWS];
 	GArray *lines;
 	uint64_t message_count, messages[MAX_BINS + 1];
 	uint32_t highest_lot; /* a message is kept if the lot that it draws is no higher */
@@ -71,7 +71,7 @@ static void put_number(GByteArray *bytes, uint64_t number)
 	g_byte_array_append(bytes, digits, count);
 }
 
-static void put_piece(GByteArray *bytes, struct piece piece)
+static void put_piece(GByteArray *bytes, struct timeline_piece piece)
 {
 	if (piece.length) {
 		put_number(bytes, piece.length);
@@ -79,24 +79,24 @@ static void put_piece(GByteArray *bytes, struct piece piece)
 	}
 }
 
-static void put_whole_bins(struct lane *lane, uint32_t value, uint64_t bins)
+static void put_whole_bins(struct timeline_lane *lane, uint32_t value, uint64_t bins)
 {
 	if (value != lane->whole_bins.value || !bins) {
 		put_piece(lane->binned, lane->whole_bins);
-		lane->whole_bins = (struct piece){0, value};
+		lane->whole_bins = (struct timeline_piece){0, value};
 	}
 	lane->whole_bins.length += bins * BIN_TICKS;
 }
 
 static int compare_lengths(const void *a, const void *b)
 {
-	const struct piece *first = a, *second = b;
+	const struct timeline_piece *first = a, *second = b;
 	return (first->length < second->length) - (first->length > second->length);
 }
 
-static void close_bin(struct track *track, struct lane *lane)
+static void close_bin(struct timeline_track *track, struct timeline_lane *lane)
 {
-	struct piece *pieces = lane->candidates;
+	struct timeline_piece *pieces = lane->candidates;
 	uint32_t count = MIN(lane->candidate_count, track->timeline->bin_pieces);
 	qsort(pieces, lane->candidate_count, sizeof *pieces, compare_lengths);
 	uint64_t total = 0, sum = 0, ticks = 0;
@@ -108,7 +108,7 @@ static void close_bin(struct track *track, struct lane *lane)
 		uint64_t length = (sum * BIN_TICKS + total / 2) / total - ticks;
 		put_whole_bins(lane, pieces[i].value, length == BIN_TICKS);
 		if (length < BIN_TICKS)
-			put_piece(lane->binned, (struct piece){length, pieces[i].value});
+			put_piece(lane->binned, (struct timeline_piece){length, pieces[i].value});
 		ticks += length;
 	}
 	track->intervals[lane->bin++] += lane->intervals;
@@ -117,7 +117,7 @@ static void close_bin(struct track *track, struct lane *lane)
 }
 
 /* When there is no room, a new value takes over the shortest. */
-static inline void add_to_bin(struct lane *lane, uint32_t value, uint64_t length)
+static inline void add_to_bin(struct timeline_lane *lane, uint32_t value, uint64_t length)
 {
 	uint32_t place = 0;
 	while (place < lane->candidate_count && lane->candidates[place].value != value)
@@ -134,28 +134,28 @@ static inline void add_to_bin(struct lane *lane, uint32_t value, uint64_t length
 	lane->intervals++;
 }
 
-static uint32_t index_value(struct track *track, const struct interval *interval)
+static uint32_t index_value(struct timeline_track *track, const struct view_interval *interval)
 {
 	if (!interval->value && track != track->timeline->tracks)
 		return NOTHING;
-	struct value *value = map_get(&track->values, interval->type, (uint64_t)interval->value);
+	struct timeline_value *value = map_get(&track->values, interval->type, (uint64_t)interval->value);
 	*(value ? &value->time : &track->other_time) += interval->end - interval->begin;
-	return value ? FIRST_VALUE + (uint32_t)(value - (struct value *)track->values.items) : OTHER_VALUES;
+	return value ? FIRST_VALUE + (uint32_t)(value - (struct timeline_value *)track->values.items) : OTHER_VALUES;
 }
 
-static void add_interval(void *context, const struct interval *interval)
+static void add_interval(void *context, const struct view_interval *interval)
 {
-	struct track *track = context;
+	struct timeline_track *track = context;
 	const struct timeline *timeline = track->timeline;
 	uint64_t begin = interval->begin, end = MIN(interval->end, timeline->span.to);
 	if (begin >= end || timeline->lane_of_row[interval->row] == HIDDEN)
 		return;
-	struct lane *lane = &track->lanes[timeline->lane_of_row[interval->row]];
+	struct timeline_lane *lane = &track->lanes[timeline->lane_of_row[interval->row]];
 	uint32_t value = index_value(track, interval);
 
 	if (track->exact_bytes <= VIEW_BYTES) {
 		guint before = lane->exact->len;
-		put_piece(lane->exact, (struct piece){end - begin, value});
+		put_piece(lane->exact, (struct timeline_piece){end - begin, value});
 		track->exact_bytes += lane->exact->len - before;
 	}
 	if (G_UNLIKELY(end >= lane->bin_end)) {
@@ -189,30 +189,30 @@ struct timeline *timeline_new(const struct trace *trace)
 	struct timeline *timeline = g_new0(struct timeline, 1);
 	timeline->trace = trace;
 	timeline->span = trace_span(trace);
-	timeline->lines = g_array_new(FALSE, FALSE, sizeof(struct line));
+	timeline->lines = g_array_new(FALSE, FALSE, sizeof(struct timeline_message));
 	timeline->highest_lot = UINT32_MAX;
 	choose_rows(timeline);
 
 	timeline->bin_pieces = timeline->lane_count <= FEW_LANES ? BIN_CANDIDATES : BIN_CANDIDATES / 2;
 	uint64_t bins = MIN(MAX_BINS, VIEW_BYTES / (timeline->bin_pieces * PIECE_BYTES) / MAX(timeline->lane_count, 1));
 	timeline->bin_length = BIN_TICKS * ((timeline->span.to - timeline->span.from) / bins / BIN_TICKS + 1);
-	for (struct track *track = timeline->tracks; track < timeline->tracks + VIEWS; track++) {
+	for (struct timeline_track *track = timeline->tracks; track < timeline->tracks + VIEWS; track++) {
 		track->timeline = timeline;
 		track->view = view_new(trace, (struct view_options){.kind = kinds[track - timeline->tracks],
 		                                                    .visit = add_interval,
 		                                                    .context = track});
-		track->values = MAP_OF(struct value, MAX_VALUES);
-		track->lanes = g_new(struct lane, timeline->lane_count);
+		track->values = MAP_OF(struct timeline_value, MAX_VALUES);
+		track->lanes = g_new(struct timeline_lane, timeline->lane_count);
 		for (uint32_t i = 0; i < timeline->lane_count; i++)
-			track->lanes[i] = (struct lane){g_byte_array_new(), g_byte_array_new(),
-			                                .bin_end = timeline->span.from + timeline->bin_length};
+			track->lanes[i] = (struct timeline_lane){g_byte_array_new(), g_byte_array_new(),
+			                                         .bin_end = timeline->span.from + timeline->bin_length};
 	}
 	return timeline;
 }
 
 void timeline_free(struct timeline *timeline)
 {
-	for (struct track *track = timeline->tracks; track < timeline->tracks + VIEWS; track++) {
+	for (struct timeline_track *track = timeline->tracks; track < timeline->tracks + VIEWS; track++) {
 		g_clear_pointer(&track->view, view_finish);
 		for (uint32_t i = 0; i < timeline->lane_count; i++) {
 			g_byte_array_unref(track->lanes[i].exact);
@@ -228,7 +228,7 @@ void timeline_free(struct timeline *timeline)
 
 static void halve_lines(struct timeline *timeline)
 {
-	struct line *lines = (struct line *)timeline->lines->data;
+	struct timeline_message *lines = (struct timeline_message *)timeline->lines->data;
 	guint kept = 0;
 	timeline->highest_lot /= 2;
 	for (guint i = 0; i < timeline->lines->len; i++)
@@ -237,16 +237,16 @@ static void halve_lines(struct timeline *timeline)
 	g_array_set_size(timeline->lines, kept);
 }
 
-static void add_message(struct timeline *timeline, const struct record *record)
+static void add_message(struct timeline *timeline, const struct trace_record *record)
 {
-	const struct message *message = record->message;
-	struct line line = {record->time,
-	                    MAX(message->physical_receive, record->time),
-	                    message->size,
-	                    message->tag,
-	                    timeline->lane_of_row[record->row],
-	                    timeline->lane_of_row[message->receiver],
-	                    0};
+	const struct trace_message *message = record->message;
+	struct timeline_message line = {record->time,
+	                                MAX(message->physical_receive, record->time),
+	                                message->size,
+	                                message->tag,
+	                                timeline->lane_of_row[record->row],
+	                                timeline->lane_of_row[message->receiver],
+	                                0};
 	if (line.sender == HIDDEN || line.receiver == HIDDEN || line.sent > timeline->span.to)
 		return;
 	timeline->messages[(line.sent - timeline->span.from) / timeline->bin_length]++;
@@ -257,12 +257,12 @@ static void add_message(struct timeline *timeline, const struct record *record)
 		g_array_append_val(timeline->lines, line);
 }
 
-void timeline_add(void *context, const struct record *records, size_t count)
+void timeline_add(void *context, const struct trace_record *records, size_t count)
 {
 	struct timeline *timeline = context;
-	for (struct track *track = timeline->tracks; track < timeline->tracks + VIEWS; track++)
+	for (struct timeline_track *track = timeline->tracks; track < timeline->tracks + VIEWS; track++)
 		view_add(track->view, records, count);
-	for (const struct record *record = records; record < records + count; record++)
+	for (const struct trace_record *record = records; record < records + count; record++)
 		if (record->kind == RECORD_MESSAGE)
 			add_message(timeline, record);
 }
@@ -279,14 +279,14 @@ static void write_label(FILE *file, const char *label)
 	text_write_json(file, start);
 }
 
-static void write_track(struct track *track, FILE *file)
+static void write_track(struct timeline_track *track, FILE *file)
 {
 	const struct timeline *timeline = track->timeline;
 	bool exact = track->exact_bytes <= VIEW_BYTES;
 	fprintf(file,
 	        "{\"exact\":%s,\"values\":[{\"label\":\"\",\"time\":0},{\"label\":\"Others\",\"time\":%" PRIu64 "}",
 	        exact ? "true" : "false", track->other_time);
-	MAP_EACH (const struct value, value, &track->values) {
+	MAP_EACH (const struct timeline_value, value, &track->values) {
 		g_autofree char *label =
 			view_label(timeline->trace, (uint32_t)value->key.major, (int64_t)value->key.minor);
 		fputs(",\n{\"label\":", file);
@@ -294,7 +294,7 @@ static void write_track(struct track *track, FILE *file)
 		fprintf(file, ",\"number\":%" PRId64 ",\"time\":%" PRIu64 "}", (int64_t)value->key.minor, value->time);
 	}
 	fputs("],\"lanes\":[", file);
-	for (struct lane *lane = track->lanes; lane < track->lanes + timeline->lane_count; lane++) {
+	for (struct timeline_lane *lane = track->lanes; lane < track->lanes + timeline->lane_count; lane++) {
 		close_bin(track, lane);
 		put_whole_bins(lane, NOTHING, 0);
 		fputs(lane > track->lanes ? ",\n" : "", file);
@@ -308,7 +308,7 @@ static void write_messages(const struct timeline *timeline, FILE *file)
 	g_autoptr(GByteArray) bytes = g_byte_array_new();
 	uint64_t previous = timeline->span.from;
 	for (guint i = 0; i < timeline->lines->len; i++) {
-		const struct line *line = &g_array_index(timeline->lines, struct line, i);
+		const struct timeline_message *line = &g_array_index(timeline->lines, struct timeline_message, i);
 		const uint64_t numbers[] = {
 			line->sent - previous, line->received - line->sent,  line->sender,
 			line->receiver,        (uint64_t)MAX(line->size, 0), (uint64_t)CLAMP(line->tag, 0, INT32_MAX)};
@@ -326,7 +326,7 @@ static uint64_t exact_length(const struct timeline *timeline)
 	double fullest = 0;
 	for (size_t bin = 0; bin <= MAX_BINS; bin++) {
 		fullest = MAX(fullest, 1.25 * (double)timeline->messages[bin] / MAX_MESSAGES);
-		for (const struct track *track = timeline->tracks; track < timeline->tracks + VIEWS; track++)
+		for (const struct timeline_track *track = timeline->tracks; track < timeline->tracks + VIEWS; track++)
 			fullest = MAX(fullest, (double)track->intervals[bin] * EXACT_PIECE_BYTES / VIEW_BYTES);
 	}
 	return (uint64_t)CLAMP((double)timeline->bin_length / MAX(fullest, 1e-9), 1, (double)TRACE_MAX_TIME);
@@ -348,7 +348,7 @@ bool timeline_write(struct timeline *timeline, FILE *file)
 	}
 
 	bool exact = timeline->lane_count == trace->row_count && timeline->message_count == timeline->lines->len;
-	for (struct track *track = timeline->tracks; track < timeline->tracks + VIEWS; track++) {
+	for (struct timeline_track *track = timeline->tracks; track < timeline->tracks + VIEWS; track++) {
 		g_clear_pointer(&track->view, view_finish);
 		fputs(track > timeline->tracks ? ",\n" : "],\n\"tracks\":[", file);
 		write_track(track, file);

@@ -11,7 +11,7 @@ struct timeline *timeline_new(const struct trace *trace);
 void timeline_free(struct timeline *timeline);
 
 /* A record_visitor. */
-void timeline_add(void *timeline, const struct record *records, size_t count);
+void timeline_add(void *timeline, const struct trace_record *records, size_t count);
 
 /* Writes the `Timeline` of page/types.d.ts, of at most 18 MB. Returns whether it is exact. */
 bool timeline_write(struct timeline *timeline, FILE *file);

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "analyzer/commands/command.h"
 #include "analyzer/read/lines.h"
 #include "analyzer/read/reader.h"
 #include "analyzer/write/digits.h"
@@ -16,17 +15,17 @@
 enum { BUFFER_SIZE = 1 << 18, LONGEST_RECORD = 16 * DIGITS_ROOM, MAX_EVENTS_ON_LINE = 1024, MAX_TYPES = 1 << 16 };
 
 /* A task's new numbers, from 1; zeros if it is left out. */
-struct place {
+struct task_numbers {
 	uint32_t application, task;
 };
 
-struct writer {
+struct excerpt_writer {
 	const struct trace *trace;
 	const struct excerpt *excerpt;
-	struct window span;
-	struct place *places;
+	struct time_window span;
+	struct task_numbers *places;
 	FILE *file;
-	struct record last; /* an event whose line is still open, if `events` is not 0 */
+	struct trace_record last; /* an event whose line is still open, if `events` is not 0 */
 	unsigned events;
 	struct map types; /* those that were written */
 	char *next, buffer[BUFFER_SIZE];
@@ -35,19 +34,19 @@ struct writer {
 char *excerpt_path(const struct trace *trace, const char *given, const char *suffix)
 {
 	if (given && !g_str_has_suffix(given, ".prv") && !g_str_has_suffix(given, ".prv.gz"))
-		command_refuse("-o '%s' must end in .prv or .prv.gz, or Paraver will not open it.", given);
+		tool_exit(EXIT_USAGE, "-o '%s' must end in .prv or .prv.gz, or Paraver will not open it.", given);
 	g_autofree char *ending = g_strconcat(suffix, g_str_has_suffix(trace->path, ".gz") ? ".prv.gz" : ".prv", NULL);
 	return given ? g_strdup(given) : trace_sibling(trace->path, ending);
 }
 
-static struct place *place_tasks(const struct trace *trace, const bool *kept)
+static struct task_numbers *place_tasks(const struct trace *trace, const bool *kept)
 {
-	struct place *places = g_new0(struct place, trace->task_count), last = {0};
+	struct task_numbers *places = g_new0(struct task_numbers, trace->task_count), last = {0};
 	for (uint32_t task = 0, application = 0; task < trace->task_count; task++) {
 		if (kept && !kept[task])
 			continue;
 		if (application != trace->tasks[task].application)
-			last = (struct place){last.application + 1, 0};
+			last = (struct task_numbers){last.application + 1, 0};
 		application = trace->tasks[task].application;
 		last.task++;
 		places[task] = last;
@@ -55,30 +54,31 @@ static struct place *place_tasks(const struct trace *trace, const bool *kept)
 	return places;
 }
 
-static struct place find_place(const struct writer *writer, const char *application_text, const char *task_text)
+static struct task_numbers find_place(const struct excerpt_writer *writer, const char *application_text,
+                                      const char *task_text)
 {
 	guint64 application = g_ascii_strtoull(application_text, NULL, 10) - 1,
 		task = g_ascii_strtoull(task_text, NULL, 10) - 1;
 	if (application >= writer->trace->application_count || task >= writer->trace->applications[application].tasks)
-		return (struct place){0};
+		return (struct task_numbers){0};
 	return writer->places[writer->trace->applications[application].first_task + task];
 }
 
 /* The line with the tasks' new numbers, or NULL if it has lost all its members, or a leader. */
-static char *renumber_communicator(const struct writer *writer, const char *line)
+static char *renumber_communicator(const struct excerpt_writer *writer, const char *line)
 {
 	g_auto(GStrv) fields = g_strsplit(line, ":", 0);
 	guint count = g_strv_length(fields), members = 0, application = 0;
 	if (line[0] == 'i' && count == 7) {
-		struct place first = find_place(writer, fields[1], fields[4]),
-			     second = find_place(writer, fields[1], fields[6]);
+		struct task_numbers first = find_place(writer, fields[1], fields[4]),
+				    second = find_place(writer, fields[1], fields[6]);
 		return first.task && second.task ? g_strdup_printf("i:%u:%s:%s:%u:%s:%u", first.application, fields[2],
 		                                                   fields[3], first.task, fields[5], second.task)
 		                                 : NULL;
 	}
 	g_autoptr(GString) tasks = g_string_new(NULL);
 	for (guint i = 4; line[0] == 'c' && i < count; i++) {
-		struct place place = find_place(writer, fields[1], fields[i]);
+		struct task_numbers place = find_place(writer, fields[1], fields[i]);
 		if (place.task) {
 			g_string_append_printf(tasks, ":%u", place.task);
 			application = place.application;
@@ -88,12 +88,12 @@ static char *renumber_communicator(const struct writer *writer, const char *line
 	return members ? g_strdup_printf("c:%u:%s:%u%s", application, fields[2], members, tasks->str) : NULL;
 }
 
-static void write_applications(const struct writer *writer)
+static void write_applications(const struct excerpt_writer *writer)
 {
 	const struct trace *trace = writer->trace;
 	g_autoptr(GString) text = g_string_new(NULL);
 	uint32_t applications = 0;
-	for (const struct application *application = trace->applications;
+	for (const struct trace_application *application = trace->applications;
 	     application < trace->applications + trace->application_count; application++) {
 		g_autoptr(GString) tasks = g_string_new(NULL);
 		uint32_t count = 0;
@@ -114,7 +114,7 @@ static void write_note(FILE *file, const char *start, const char *text)
 	fputc('\n', file);
 }
 
-static void write_preamble(const struct writer *writer)
+static void write_preamble(const struct excerpt_writer *writer)
 {
 	const struct trace *trace = writer->trace;
 	g_autoptr(GPtrArray) communicators = g_ptr_array_new_with_free_func(g_free);
@@ -153,25 +153,25 @@ static inline char *put_signed(char *text, int64_t number)
 	return digits_signed(text + 1, number);
 }
 
-static inline char *put_time(const struct writer *writer, char *text, uint64_t time)
+static inline char *put_time(const struct excerpt_writer *writer, char *text, uint64_t time)
 {
 	return put(text, CLAMP(time, writer->span.from, writer->span.to) - writer->span.from);
 }
 
-static inline char *put_object(const struct writer *writer, char *text, uint32_t cpu, uint32_t index)
+static inline char *put_object(const struct excerpt_writer *writer, char *text, uint32_t cpu, uint32_t index)
 {
-	const struct row *row = &writer->trace->rows[index];
-	const struct place *place = &writer->places[row->task];
+	const struct trace_row *row = &writer->trace->rows[index];
+	const struct task_numbers *place = &writer->places[row->task];
 	return put(put(put(put(text, cpu), place->application), place->task), row->thread + 1);
 }
 
-static void flush(struct writer *writer)
+static void flush(struct excerpt_writer *writer)
 {
 	fwrite(writer->buffer, 1, (size_t)(writer->next - writer->buffer), writer->file);
 	writer->next = writer->buffer;
 }
 
-static void write_record(struct writer *writer, const struct record *record)
+static void write_record(struct excerpt_writer *writer, const struct trace_record *record)
 {
 
 	bool continues =
@@ -194,7 +194,7 @@ static void write_record(struct writer *writer, const struct record *record)
 		text = put(put_time(writer, text, record->end), record->state);
 		*text++ = '\n';
 	} else {
-		const struct message *message = record->message;
+		const struct trace_message *message = record->message;
 		text = put_object(writer, put_time(writer, text, message->physical_send), message->receiver_cpu,
 		                  message->receiver);
 		text = put_time(writer, put_time(writer, text, message->logical_receive), message->physical_receive);
@@ -206,9 +206,9 @@ static void write_record(struct writer *writer, const struct record *record)
 		flush(writer);
 }
 
-static bool is_kept(const struct writer *writer, const struct record *record)
+static bool is_kept(const struct excerpt_writer *writer, const struct trace_record *record)
 {
-	const struct row *rows = writer->trace->rows;
+	const struct trace_row *rows = writer->trace->rows;
 	if (record->kind == RECORD_MESSAGE && (record->message->physical_receive > writer->span.to ||
 	                                       !writer->places[rows[record->message->receiver].task].task))
 		return false;
@@ -217,15 +217,15 @@ static bool is_kept(const struct writer *writer, const struct record *record)
 	       (!writer->excerpt->keeps || writer->excerpt->keeps(writer->excerpt->context, record));
 }
 
-static void write_records(void *writer, const struct record *records, size_t count)
+static void write_records(void *writer, const struct trace_record *records, size_t count)
 {
-	for (const struct record *record = records; record < records + count; record++)
+	for (const struct trace_record *record = records; record < records + count; record++)
 		if (is_kept(writer, record))
 			write_record(writer, record);
 }
 
 /* False if the reading must be repeated. */
-static bool write_prv(struct trace *trace, struct writer *writer, FILE *file)
+static bool write_prv(struct trace *trace, struct excerpt_writer *writer, FILE *file)
 {
 	writer->file = file;
 	writer->span = trace_span(trace);
@@ -239,10 +239,10 @@ static bool write_prv(struct trace *trace, struct writer *writer, FILE *file)
 }
 
 /* Copies line by line, which also mends the line ends that would cost Paraver its labels, and labels what has none. */
-static void write_pcf(const struct writer *writer, FILE *file)
+static void write_pcf(const struct excerpt_writer *writer, FILE *file)
 {
 	g_autofree char *path = trace_sibling(writer->trace->path, ".pcf");
-	struct lines lines;
+	struct line_reader lines;
 	if (lines_open(&lines, path)) {
 		for (const char *line; (line = lines_next(&lines));)
 			fprintf(file, "%s\n", line);
@@ -257,11 +257,11 @@ static void write_pcf(const struct writer *writer, FILE *file)
 }
 
 /* The threads keep their names, which show the tasks' old numbers. */
-static void write_row(const struct writer *writer, FILE *file)
+static void write_row(const struct excerpt_writer *writer, FILE *file)
 {
 	const struct trace *trace = writer->trace;
 	g_autofree char *path = trace_sibling(trace->path, ".row");
-	struct lines lines;
+	struct line_reader lines;
 	if (lines_open(&lines, path)) {
 		bool copying = false;
 		for (const char *line; (line = lines_next(&lines));) {
@@ -289,14 +289,14 @@ int excerpt_write(struct trace *trace, const struct excerpt *excerpt)
 	char *inputs[] = {trace->path, NULL};
 	g_autofree char *pcf_path = trace_sibling(excerpt->path, ".pcf"),
 			*row_path = trace_sibling(excerpt->path, ".row");
-	g_autofree struct place *places = place_tasks(trace, excerpt->tasks);
-	g_autofree struct writer *writer = g_new(struct writer, 1);
+	g_autofree struct task_numbers *places = place_tasks(trace, excerpt->tasks);
+	g_autofree struct excerpt_writer *writer = g_new(struct excerpt_writer, 1);
 	writer->trace = trace;
 	writer->excerpt = excerpt;
 	writer->places = places;
 	writer->types = MAP_OF(struct map_key, MAX_TYPES);
 
-	struct output prv = {0}, pcf = {0}, row = {0};
+	struct output_file prv = {0}, pcf = {0}, row = {0};
 	bool good = output_open(&prv, excerpt->path, inputs) && output_open(&pcf, pcf_path, inputs) &&
 	            output_open(&row, row_path, inputs);
 	while (good && !write_prv(trace, writer, prv.file)) {
@@ -313,7 +313,7 @@ int excerpt_write(struct trace *trace, const struct excerpt *excerpt)
 	output_discard(&row);
 	map_clear(&writer->types);
 	if (good)
-		command_say("wrote %s (%s), with its .pcf and .row.", excerpt->path,
-		            units_time(writer->span.to - writer->span.from).text);
+		tool_say("wrote %s (%s), with its .pcf and .row.", excerpt->path,
+		         units_time(writer->span.to - writer->span.from).text);
 	return good ? reader_status(trace) : EXIT_FAILURE;
 }

@@ -8,7 +8,7 @@ struct excerpt {
 	const char *path;
 	const char *note;  /* what was left out */
 	const bool *tasks; /* those to keep, which are numbered anew; NULL for all */
-	bool (*keeps)(const void *context, const struct record *record); /* NULL for all */
+	bool (*keeps)(const void *context, const struct trace_record *record); /* NULL for all */
 	const void *context;
 };
 

@@ -76,16 +76,16 @@ static FILE *open_stream(int descriptor, const char *path)
 	return stream ? fopencookie(stream, "w", functions) : NULL;
 }
 
-bool output_open(struct output *output, const char *path, char *const *traces)
+bool output_open(struct output_file *output, const char *path, char *const *traces)
 {
-	*output = (struct output){.file = stdout};
+	*output = (struct output_file){.file = stdout};
 	if (!path || strcmp(path, "-") == 0)
 		return true;
 
 	struct stat target;
 	bool exists = lstat(path, &target) == 0, replaceable = !exists || S_ISREG(target.st_mode);
 	if (exists && stat(path, &target) == 0 && is_input(&target, traces)) {
-		command_say("%s is one of the input's files, which are never replaced; give -o another name.", path);
+		tool_say("%s is one of the input's files, which are never replaced; give -o another name.", path);
 		return false;
 	}
 
@@ -100,12 +100,12 @@ bool output_open(struct output *output, const char *path, char *const *traces)
 		replace_unfinished(NULL, output->temporary);
 		return true;
 	}
-	command_say("cannot write %s: %s.", path, g_strerror(errno));
+	tool_say("cannot write %s: %s.", path, g_strerror(errno));
 	output_discard(output);
 	return false;
 }
 
-void output_discard(struct output *output)
+void output_discard(struct output_file *output)
 {
 	if (output->file && output->file != stdout)
 		fclose(output->file);
@@ -114,10 +114,10 @@ void output_discard(struct output *output)
 	replace_unfinished(output->temporary, NULL);
 	g_free(output->path);
 	g_free(output->temporary);
-	*output = (struct output){0};
+	*output = (struct output_file){0};
 }
 
-bool output_close(struct output *output)
+bool output_close(struct output_file *output)
 {
 	bool written = fflush(output->file) == 0 && !ferror(output->file);
 	if (written && output->path)
@@ -125,12 +125,12 @@ bool output_close(struct output *output)
 	if (written && output->temporary)
 		written = rename(output->temporary, output->path) == 0;
 	if (!written)
-		command_say("cannot write %s: %s.", output->path ? output->path : "standard output", g_strerror(errno));
+		tool_say("cannot write %s: %s.", output->path ? output->path : "standard output", g_strerror(errno));
 	output_discard(output);
 	return written;
 }
 
-void output_table(struct output *output, const struct table *table, enum format format)
+void output_table(struct output_file *output, const struct table *table, enum format format)
 {
 	table_write(table, format, output->file);
 	if (format == FORMAT_JSON)

@@ -36,7 +36,7 @@ static const char row[] =
 	"LEVEL NODE SIZE 2\na\nb\n\nLEVEL THREAD SIZE 4\nTHREAD 1.1.1\nOpenCL-D1.Q2\nOpenCL-D1.Q1\nTHREAD 1.2.1\n";
 
 static const struct {
-	int (*run)(const struct command *command, char **argv);
+	int (*run)(const struct subcommand *command, char **argv);
 	const char *arguments;
 } runs[] = {
 	{check_main, "-o out"},
@@ -148,7 +148,7 @@ static void damaged_traces_are_survived(G_GNUC_UNUSED void **state)
 			g_autofree char *line = g_strconcat("name in.prv ", runs[i].arguments, NULL);
 			g_auto(GStrv) words = g_strsplit(line, " ", 0);
 			stdout = stderr = sink;
-			int status = runs[i].run(&(struct command){"name", NULL, "TRACE", ""}, words);
+			int status = runs[i].run(&(struct subcommand){"name", NULL, "TRACE", ""}, words);
 			stdout = real_output;
 			stderr = real_errors;
 			assert_in_range(status, EXIT_SUCCESS, EXIT_FAILURE);

@@ -110,7 +110,7 @@ static int merge_damaged(uint64_t seed, bool deep)
 
 	int traces = 0;
 	for (enum merge_outcome outcome; (outcome = merge_run_threads(&request, 1)) < MERGE_FAILED;) {
-		static const struct command check = {"check", check_main, "TRACE...", ""};
+		static const struct subcommand check = {"check", check_main, "TRACE...", ""};
 		traces += outcome != MERGE_EMPTY;
 		if (outcome != MERGE_EMPTY && !deep &&
 		    check_main(&check, (char *[]){"check", "out.prv", "-o", "rules", NULL}))

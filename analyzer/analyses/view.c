@@ -1,4 +1,4 @@
-#include "analyzer/model/view.h"
+#include "analyzer/analyses/view.h"
 
 #include <inttypes.h>
 
@@ -45,16 +45,17 @@ static inline void end_state(struct view *view, uint32_t index, uint64_t time)
 	uint64_t end = CLAMP(row->track.end, row->since, time);
 	if (end > row->since)
 		view->options.visit(view->options.context,
-		                    &(struct interval){row->since, end, row->track.state, index, 0, true});
+		                    &(struct view_interval){row->since, end, row->track.state, index, 0, true});
 	if (time > end)
-		view->options.visit(view->options.context, &(struct interval){end, time, STATE_IDLE, index, 0, true});
+		view->options.visit(view->options.context,
+		                    &(struct view_interval){end, time, STATE_IDLE, index, 0, true});
 	row->since = time;
 }
 
 static inline void end_interval(struct view *view, uint32_t index, uint64_t time)
 {
 	struct view_row *row = &view->rows[index];
-	struct interval interval = {row->since, time, 0, index, view->options.type, true};
+	struct view_interval interval = {row->since, time, 0, index, view->options.type, true};
 	if (row->depth) {
 		interval.value = row->stack[row->depth - 1].value;
 		interval.type = row->stack[row->depth - 1].type;
@@ -74,7 +75,7 @@ static void leave(struct view *view, uint32_t index, uint32_t level)
 		const struct open_value *open = &row->stack[i - 1];
 		view->options.visit_whole(
 			view->options.context,
-			&(struct interval){open->entered, row->since, open->value, index, open->type, true});
+			&(struct view_interval){open->entered, row->since, open->value, index, open->type, true});
 	}
 	for (row->depth--; level < row->depth; level++) {
 		row->stack[level] = row->stack[level + 1];
@@ -87,7 +88,7 @@ static bool same_kind(uint32_t type, uint32_t other)
 	return type == other || (type_is_mpi_call(type) && type_is_mpi_call(other));
 }
 
-static void take_event(struct view *view, const struct record *event, enum role role)
+static void take_event(struct view *view, const struct trace_record *event, enum role role)
 {
 	struct view_row *row = &view->rows[event->row];
 	end_interval(view, event->row, event->time);
@@ -106,7 +107,7 @@ static void take_event(struct view *view, const struct record *event, enum role 
 	}
 }
 
-static enum role role_in_code(const struct view *view, const struct record *event)
+static enum role role_in_code(const struct view *view, const struct trace_record *event)
 {
 	if (role_is_region(type_role(event->type)))
 		return VIEWED_NESTED;
@@ -114,7 +115,7 @@ static enum role role_in_code(const struct view *view, const struct record *even
 	                                                                                           : VIEWED_NOT;
 }
 
-static enum role role_in_calls(const struct view *view, const struct record *event)
+static enum role role_in_calls(const struct view *view, const struct trace_record *event)
 {
 	struct type_traits traits = type_traits(event->type);
 	if (!role_is_frame(traits.role) || role_is_device_work(traits.role))
@@ -122,7 +123,7 @@ static enum role role_in_calls(const struct view *view, const struct record *eve
 	return traits.nesting == NESTING_FLAT ? VIEWED_FLAT : VIEWED_NESTED;
 }
 
-static inline enum role role_of(const struct view *view, const struct record *event)
+static inline enum role role_of(const struct view *view, const struct trace_record *event)
 {
 	uint32_t type = event->type;
 	switch (view->options.kind) {
@@ -137,12 +138,12 @@ static inline enum role role_of(const struct view *view, const struct record *ev
 	}
 }
 
-void view_add(void *context, const struct record *records, size_t count)
+void view_add(void *context, const struct trace_record *records, size_t count)
 {
 	struct view *view = context;
-	const struct record *end = records + count;
+	const struct trace_record *end = records + count;
 	if (view->options.kind == VIEW_STATES) {
-		for (const struct record *record = records; record < end; record++) {
+		for (const struct trace_record *record = records; record < end; record++) {
 			if (record->kind == RECORD_STATE && record->end > record->time) {
 				end_state(view, record->row, record->time);
 				state_track_begin(&view->rows[record->row].track, record);
@@ -150,7 +151,7 @@ void view_add(void *context, const struct record *records, size_t count)
 		}
 		return;
 	}
-	for (const struct record *record = records; record < end; record++) {
+	for (const struct trace_record *record = records; record < end; record++) {
 		enum role role = record->kind == RECORD_EVENT ? role_of(view, record) : VIEWED_NOT;
 		if (role != VIEWED_NOT)
 			take_event(view, record, role);

@@ -1,6 +1,6 @@
 /* view.h: one value for each row at each time, as in a Paraver timeline. */
-#ifndef ANALYZER_MODEL_VIEW_H
-#define ANALYZER_MODEL_VIEW_H
+#ifndef ANALYZER_ANALYSES_VIEW_H
+#define ANALYZER_ANALYSES_VIEW_H
 
 #include "analyzer/read/trace.h"
 
@@ -13,7 +13,7 @@ enum view_kind {
 };
 
 /* The time for which a row has one value. A row's intervals come in order and leave no gap. */
-struct interval {
+struct view_interval {
 	uint64_t begin, end;
 	int64_t value; /* 0 outside everything */
 	uint32_t row;
@@ -21,7 +21,7 @@ struct interval {
 	bool first; /* false for the rest of something that an inner one interrupted. Only a first one can be empty */
 };
 
-typedef void interval_visitor(void *context, const struct interval *interval);
+typedef void interval_visitor(void *context, const struct view_interval *interval);
 
 struct view_options {
 	enum view_kind kind;
@@ -34,7 +34,7 @@ struct view_options {
 struct view *view_new(const struct trace *trace, struct view_options options);
 
 /* A record_visitor. */
-void view_add(void *view, const struct record *records, size_t count);
+void view_add(void *view, const struct trace_record *records, size_t count);
 
 /* Ends every row at the end of the trace's span, and frees the view. */
 void view_finish(struct view *view);

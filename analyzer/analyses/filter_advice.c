@@ -1,4 +1,4 @@
-#include "analyzer/analyses/suggestion.h"
+#include "analyzer/analyses/filter_advice.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -25,31 +25,31 @@ static uint64_t object_size(const struct trace *trace, uint32_t cpu, uint32_t ro
 	       field_size(trace->rows[row].thread + 1);
 }
 
-static uint64_t body_size(const struct trace *trace, const struct record *record)
+static uint64_t body_size(const struct trace *trace, const struct trace_record *record)
 {
 	if (record->kind == RECORD_EVENT)
 		return field_size(record->type) + field_size((uint64_t)record->value);
 	if (record->kind == RECORD_STATE)
 		return field_size(record->end) + field_size(record->state);
-	const struct message *message = record->message;
+	const struct trace_message *message = record->message;
 	return 3 * field_size(record->time) + object_size(trace, message->receiver_cpu, message->receiver) +
 	       field_size((uint64_t)message->size) + field_size((uint64_t)message->tag);
 }
 
-void weights_add(void *context, const struct record *records, size_t count)
+void trace_size_add(void *context, const struct trace_record *records, size_t count)
 {
-	struct weights *weights = context;
-	for (const struct record *record = records; record < records + count; record++) {
-		uint64_t size = body_size(weights->trace, record);
-		if (!record_continues_line(record, &weights->last)) {
-			size += strlen("1\n") + object_size(weights->trace, record->cpu, record->row) +
+	struct trace_size *sizes = context;
+	for (const struct trace_record *record = records; record < records + count; record++) {
+		uint64_t size = body_size(sizes->trace, record);
+		if (!record_continues_line(record, &sizes->last)) {
+			size += strlen("1\n") + object_size(sizes->trace, record->cpu, record->row) +
 			        field_size(record->time);
-			weights->in_function_line = record->kind == RECORD_EVENT && record->type == TYPE_USER_FUNCTION;
-			weights->function_lines += weights->in_function_line;
+			sizes->in_function_line = record->kind == RECORD_EVENT && record->type == TYPE_USER_FUNCTION;
+			sizes->function_lines += sizes->in_function_line;
 		}
-		weights->bytes += size;
-		weights->function_bytes += weights->in_function_line ? size : 0;
-		weights->last = *record;
+		sizes->bytes += size;
+		sizes->function_bytes += sizes->in_function_line ? size : 0;
+		sizes->last = *record;
 	}
 }
 
@@ -80,7 +80,7 @@ static void write_rule(const struct entry *function, FILE *file)
 	        units_time(tally->inclusive / MAX(tally->calls, 1)).text, tally->untraced_calls ? ", throttled" : "");
 }
 
-char *suggestion_write(const struct profile *profile, const struct weights *weights, FILE *file)
+char *filter_advice_write(const struct profile *profile, const struct trace_size *sizes, FILE *file)
 {
 	g_autoptr(GPtrArray) functions = g_ptr_array_new();
 	double calls = 0;
@@ -92,15 +92,15 @@ char *suggestion_write(const struct profile *profile, const struct weights *weig
 	}
 	g_ptr_array_sort(functions, compare_calls);
 
-	double saved = MIN(1, 2 * calls / (double)MAX(weights->function_lines, 1)) * (double)weights->function_bytes;
+	double saved = MIN(1, 2 * calls / (double)MAX(sizes->function_lines, 1)) * (double)sizes->function_bytes;
 	char *sentence = !functions->len ? g_strdup("No function is both short and called often, so the filter has no "
 	                                            "rule and the trace would be no smaller.")
 	                                 : g_strdup_printf("Without %u function%s, the trace would be about %.1f%% "
 	                                                   "smaller: %s in place of %s, uncompressed.",
 	                                                   functions->len, functions->len > 1 ? "s" : "",
-	                                                   100 * saved / (double)weights->bytes,
-	                                                   units_size(weights->bytes - (uint64_t)saved).text,
-	                                                   units_size(weights->bytes).text);
+	                                                   100 * saved / (double)sizes->bytes,
+	                                                   units_size(sizes->bytes - (uint64_t)saved).text,
+	                                                   units_size(sizes->bytes).text);
 	fprintf(file,
 	        "# For tracecc --trace-filter: the functions that were throttled, or called %d times or more for under "
 	        "%s each.\n"

@@ -1,12 +1,12 @@
 /* metrics.h: the POP efficiencies of one trace, as BasicAnalysis defines them. */
-#ifndef ANALYZER_ANALYSES_METRICS_H
-#define ANALYZER_ANALYSES_METRICS_H
+#ifndef ANALYZER_ANALYSES_EFFICIENCY_METRICS_H
+#define ANALYZER_ANALYSES_EFFICIENCY_METRICS_H
 
-#include "analyzer/analyses/usage.h"
+#include "analyzer/analyses/efficiency/time_use.h"
 #include "base/table.h"
 
 /* Of the threads' useful time, or of the ranks' time outside MPI. A figure that does not apply is NAN. */
-struct factors {
+struct efficiency_factors {
 	double parallel, balance, communication;
 };
 
@@ -18,15 +18,15 @@ struct metrics {
 	double ipc, frequency; /* of the intervals in which their counters were counted */
 	double instructions;   /* of all the useful time, at the rate at which they were counted */
 	double counted_share;  /* of the useful time, for the rarer of the two counters */
-	struct factors all, mpi, openmp;
+	struct efficiency_factors all, mpi, openmp;
 };
 
 /* Whether the row counts in the efficiencies: a device's does not, nor a monitor's or a helper thread's,
  * nor that of a rank that did not record. */
-bool metrics_is_worker(const struct usage *usage, uint32_t row);
+bool metrics_is_worker(const struct time_use *use, uint32_t row);
 
 /* The caller frees `trace`. */
-struct metrics metrics_compute(const struct usage *usage);
+struct metrics metrics_compute(const struct time_use *use);
 
 enum scaling { SCALING_AUTO, SCALING_STRONG, SCALING_WEAK };
 

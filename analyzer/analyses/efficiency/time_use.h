@@ -1,20 +1,27 @@
-/* usage.h: what each thread did with its time, and in which code: the facts behind the efficiencies and the findings. */
-#ifndef ANALYZER_ANALYSES_USAGE_H
-#define ANALYZER_ANALYSES_USAGE_H
+/* time_use.h: what each thread did with its time, and in which code: the facts behind the efficiencies and the findings. */
+#ifndef ANALYZER_ANALYSES_EFFICIENCY_TIME_USE_H
+#define ANALYZER_ANALYSES_EFFICIENCY_TIME_USE_H
 
-#include "analyzer/analyses/waits.h"
-#include "analyzer/model/region.h"
+#include "analyzer/analyses/efficiency/waits.h"
+#include "analyzer/analyses/region.h"
 #include "analyzer/model/state_track.h"
 #include "analyzer/read/trace.h"
 #include "base/map.h"
 #include "events/counter_pair.h"
 
 /* What a thread is in. Where several hold, the first counts. */
-enum activity { ACTIVITY_FLUSH, ACTIVITY_MPI, ACTIVITY_ACCELERATOR, ACTIVITY_LOCK, ACTIVITY_OTHER, ACTIVITY_COUNT };
+enum thread_activity {
+	ACTIVITY_FLUSH,
+	ACTIVITY_MPI,
+	ACTIVITY_ACCELERATOR,
+	ACTIVITY_LOCK,
+	ACTIVITY_OTHER,
+	ACTIVITY_COUNT
+};
 
 /* A function, user region, parallel region or task. The key is its type with its line's value above it, and its value.
  * The first one stands for the code outside all of them. */
-struct code {
+struct code_time {
 	struct map_key key;
 	int64_t line;
 	uint64_t serial;        /* useful time of first threads here, outside parallel regions */
@@ -26,7 +33,7 @@ struct code {
 };
 
 /* A row's useful time in one code. The key is the row and the code's index. */
-struct work {
+struct code_work {
 	struct map_key key;
 	uint64_t useful;
 };
@@ -36,20 +43,20 @@ struct code_frame {
 };
 
 /* A counter's sum over some of the useful time. */
-struct counted {
+struct counter_sum {
 	uint64_t sum, time;
 	uint64_t until; /* the thread's useful time at the last reading in the sum */
 };
 
-struct thread_counters {
+struct counter_use {
 	uint64_t previous_reading, last_reading;
 	uint64_t from, to; /* the thread's useful time at the ends of the interval that was last read */
-	struct counted instructions, cycles;
+	struct counter_sum instructions, cycles;
 	struct counter_pair pair;
 	uint64_t paired_instructions, paired_cycles;
 };
 
-struct thread_usage {
+struct thread_time {
 	uint64_t now;
 	struct state_track track;
 	unsigned activities; /* one bit for each */
@@ -65,11 +72,11 @@ struct thread_usage {
 	uint64_t useful_at_fork, mpi_at_fork, lock_at_fork;
 	uint64_t last_active; /* on the task's clock */
 	uint64_t cut_short;   /* when recording stopped, or 0 */
-	struct thread_counters counters;
+	struct counter_use counters;
 };
 
 /* A task's clock runs only while it records, and one of its threads is in the region that is analysed. */
-struct task_usage {
+struct task_time {
 	uint32_t inside; /* threads */
 	bool paused, was_paused, ticking;
 	uint64_t entered, elapsed;
@@ -79,11 +86,11 @@ struct task_usage {
 	bool has_openmp;
 };
 
-struct usage {
+struct time_use {
 	const struct trace *trace;
-	struct region *region; /* NULL for the whole run */
-	struct thread_usage *threads;
-	struct task_usage *tasks;
+	struct named_region *region; /* NULL for the whole run */
+	struct thread_time *threads;
+	struct task_time *tasks;
 	struct map codes, works;
 	struct map throttled; /* the values of TYPE_THROTTLED_FUNCTION */
 	struct waits *waits;
@@ -92,18 +99,18 @@ struct usage {
 	bool has_mpi, has_bursts;
 };
 
-struct usage *usage_new(const struct trace *trace, struct region *region);
-void usage_free(struct usage *usage);
+struct time_use *time_use_new(const struct trace *trace, struct named_region *region);
+void time_use_free(struct time_use *use);
 
 /* A record_visitor. */
-void usage_add(void *usage, const struct record *records, size_t count);
+void time_use_add(void *use, const struct trace_record *records, size_t count);
 
 /* Call once, after the last record. A task's `elapsed` is then all its time. */
-void usage_end(struct usage *usage);
+void time_use_end(struct time_use *use);
 
-static inline struct code *usage_code(const struct usage *usage, uint64_t index)
+static inline struct code_time *time_use_code(const struct time_use *use, uint64_t index)
 {
-	return (struct code *)usage->codes.items + index;
+	return (struct code_time *)use->codes.items + index;
 }
 
 #endif

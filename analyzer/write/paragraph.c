@@ -1,4 +1,4 @@
-#include "analyzer/analyses/prose.h"
+#include "analyzer/write/paragraph.h"
 
 #include <sys/ioctl.h>
 
@@ -6,7 +6,7 @@
 
 enum { WIDEST_LINE = 110 };
 
-void prose_write(FILE *file, const char *lead, const char *text)
+void paragraph_write(FILE *file, const char *lead, const char *text)
 {
 	struct winsize terminal;
 	size_t width = ioctl(fileno(file), TIOCGWINSZ, &terminal) == 0 && terminal.ws_col
@@ -30,7 +30,7 @@ void prose_write(FILE *file, const char *lead, const char *text)
 	fputc('\n', file);
 }
 
-void prose_write_json(FILE *file, const GPtrArray *sentences)
+void paragraph_write_json(FILE *file, const GPtrArray *sentences)
 {
 	fputc('[', file);
 	for (guint i = 0; i < sentences->len; i++) {

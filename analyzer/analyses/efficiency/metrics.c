@@ -1,4 +1,4 @@
-#include "analyzer/analyses/metrics.h"
+#include "analyzer/analyses/efficiency/metrics.h"
 
 #include <math.h>
 
@@ -6,31 +6,31 @@
 enum { HELPER_DIVISOR = 10 };
 
 /* A rank that was told not to record has an instant before it is switched off. */
-static bool has_recorded(const struct usage *usage, uint32_t task)
+static bool has_recorded(const struct time_use *use, uint32_t task)
 {
-	return !usage->tasks[task].was_paused || usage->tasks[task].elapsed >= usage->runtime / 100;
+	return !use->tasks[task].was_paused || use->tasks[task].elapsed >= use->runtime / 100;
 }
 
-bool metrics_is_worker(const struct usage *usage, uint32_t row)
+bool metrics_is_worker(const struct time_use *use, uint32_t row)
 {
-	const struct row *place = &usage->trace->rows[row];
-	const struct thread_usage *thread = &usage->threads[row], *first = thread - place->thread;
-	if (place->device || row_is_monitor(place) || !has_recorded(usage, place->task))
+	const struct trace_row *place = &use->trace->rows[row];
+	const struct thread_time *thread = &use->threads[row], *first = thread - place->thread;
+	if (place->device || trace_row_is_monitor(place) || !has_recorded(use, place->task))
 		return false;
 	if (!place->thread || thread->in_openmp)
 		return true;
 	/* Burst mode hides both a thread's regions and its shorter work. */
-	if (usage->has_bursts && !thread->is_pthread)
+	if (use->has_bursts && !thread->is_pthread)
 		return true;
-	if (usage->tasks[place->task].has_openmp)
+	if (use->tasks[place->task].has_openmp)
 		return false;
 	return thread->useful &&
-	       (!(thread->is_pthread || usage->has_mpi) || thread->useful >= first->useful / HELPER_DIVISOR);
+	       (!(thread->is_pthread || use->has_mpi) || thread->useful >= first->useful / HELPER_DIVISOR);
 }
 
-static struct factors factors_of(double sum, double count, double most, double runtime)
+static struct efficiency_factors factors_of(double sum, double count, double most, double runtime)
 {
-	return (struct factors){sum / count / runtime, sum / count / most, most / runtime};
+	return (struct efficiency_factors){sum / count / runtime, sum / count / most, most / runtime};
 }
 
 static double ratio(double amount, double base)
@@ -38,13 +38,13 @@ static double ratio(double amount, double base)
 	return base > 0 ? amount / base : NAN;
 }
 
-static void add_counters(struct metrics *metrics, const struct usage *usage)
+static void add_counters(struct metrics *metrics, const struct time_use *use)
 {
 	double instructions = 0, instruction_time = 0, cycles = 0, cycle_time = 0;
 	double paired_instructions = 0, paired_cycles = 0, useful = 0;
-	for (uint32_t row = 0; row < usage->trace->row_count; row++) {
-		const struct thread_usage *thread = &usage->threads[row];
-		if (!metrics_is_worker(usage, row))
+	for (uint32_t row = 0; row < use->trace->row_count; row++) {
+		const struct thread_time *thread = &use->threads[row];
+		if (!metrics_is_worker(use, row))
 			continue;
 		useful += (double)(thread->useful - thread->gap_useful);
 		instructions += (double)thread->counters.instructions.sum;
@@ -61,54 +61,54 @@ static void add_counters(struct metrics *metrics, const struct usage *usage)
 	                              cycle_time > 0 ? cycle_time / useful : NAN);
 }
 
-struct metrics metrics_compute(const struct usage *usage)
+struct metrics metrics_compute(const struct time_use *use)
 {
-	const struct trace *trace = usage->trace;
-	struct metrics metrics = {.trace = g_strdup(trace->path), .runtime = (double)usage->runtime};
+	const struct trace *trace = use->trace;
+	struct metrics metrics = {.trace = g_strdup(trace->path), .runtime = (double)use->runtime};
 	double most_useful = 0, outside_mpi = 0, most_outside_mpi = 0;
 
 	for (uint32_t row = 0; row < trace->row_count; row++) {
-		const struct thread_usage *thread = &usage->threads[row];
-		if (!metrics_is_worker(usage, row)) {
+		const struct thread_time *thread = &use->threads[row];
+		if (!metrics_is_worker(use, row)) {
 			metrics.device_rows += trace->rows[row].device;
-			metrics.monitors += row_is_monitor(&trace->rows[row]);
-			metrics.helpers += !trace->rows[row].device && !row_is_monitor(&trace->rows[row]) &&
-			                   has_recorded(usage, thread->task);
+			metrics.monitors += trace_row_is_monitor(&trace->rows[row]);
+			metrics.helpers += !trace->rows[row].device && !trace_row_is_monitor(&trace->rows[row]) &&
+			                   has_recorded(use, thread->task);
 			continue;
 		}
 		metrics.workers++;
 		metrics.useful += (double)thread->useful;
 		most_useful = MAX(most_useful, (double)thread->useful);
 		if (!trace->rows[row].thread) {
-			double outside = MAX(0, (double)usage->tasks[thread->task].elapsed -
-			                                (double)thread->times[ACTIVITY_MPI]);
+			double outside =
+				MAX(0, (double)use->tasks[thread->task].elapsed - (double)thread->times[ACTIVITY_MPI]);
 			metrics.ranks++;
 			outside_mpi += outside;
 			most_outside_mpi = MAX(most_outside_mpi, outside);
 		}
 	}
 
-	add_counters(&metrics, usage);
+	add_counters(&metrics, use);
 
-	const struct factors none = {NAN, NAN, NAN};
-	bool threads = metrics.workers > metrics.ranks, ranks = usage->has_mpi || metrics.ranks > 1;
+	const struct efficiency_factors none = {NAN, NAN, NAN};
+	bool threads = metrics.workers > metrics.ranks, ranks = use->has_mpi || metrics.ranks > 1;
 	metrics.lacks_threads = trace_has_note(trace, PARAVER_NO_OPENMP_NOTE) ||
 	                        (!threads && trace_has_note(trace, PARAVER_NO_THREADS_NOTE));
 	if (metrics.lacks_threads) {
 		metrics.useful = metrics.instructions = NAN;
 		threads = true;
 	}
-	struct factors all = metrics.all =
+	struct efficiency_factors all = metrics.all =
 		metrics.lacks_threads ? none
 				      : factors_of(metrics.useful, metrics.workers, most_useful, metrics.runtime);
-	struct factors mpi = metrics.mpi =
+	struct efficiency_factors mpi = metrics.mpi =
 		!ranks     ? none
 		: !threads ? all
 			   : factors_of(outside_mpi, metrics.ranks, most_outside_mpi, metrics.runtime);
 	metrics.openmp = !threads ? none
 	                 : !ranks ? all
-	                          : (struct factors){all.parallel / mpi.parallel, all.balance / mpi.balance,
-	                                             all.communication / mpi.communication};
+	                          : (struct efficiency_factors){all.parallel / mpi.parallel, all.balance / mpi.balance,
+	                                                        all.communication / mpi.communication};
 	return metrics;
 }
 
@@ -124,7 +124,7 @@ static bool is_weak(const struct metrics *metrics, size_t count, const struct me
 	return expected > 0 && growth > 0.9 * expected;
 }
 
-static void add_factors(struct table *table, const struct factors *factors)
+static void add_factors(struct table *table, const struct efficiency_factors *factors)
 {
 	table_real(table, factors->parallel);
 	table_real(table, factors->balance);

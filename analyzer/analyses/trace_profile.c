@@ -1,4 +1,4 @@
-#include "analyzer/analyses/profiler.h"
+#include "analyzer/analyses/trace_profile.h"
 
 #include <string.h>
 
@@ -24,17 +24,17 @@ struct profiled_row {
 enum { MAX_TRANSFERS = 1 << 18 };
 
 /* A device with several rows, which is busy when any of them is. */
-struct device {
+struct profiled_device {
 	struct profile_row *profile;
 	uint32_t task, rows;
 	uint64_t busy_until;
 };
 
-struct profiler {
+struct trace_profile {
 	const struct trace *trace;
 	struct profiled_row *rows;
 	GHashTable *devices; /* by task and name */
-	struct device **device_of_row;
+	struct profiled_device **device_of_row;
 };
 
 static struct profile_row *new_row(const struct trace *trace, const char *device)
@@ -47,52 +47,52 @@ static struct profile_row *new_row(const struct trace *trace, const char *device
 
 static void free_device(void *data)
 {
-	struct device *device = data;
+	struct profiled_device *device = data;
 	profile_row_free(device->profile);
 	g_free(device);
 }
 
 /* A row's name is its device's, a dot, and the queue's or stream's. */
-static struct device *find_device(struct profiler *profiler, const struct row *row)
+static struct profiled_device *find_device(struct trace_profile *feed, const struct trace_row *row)
 {
 	int length = (int)strcspn(row->name, ".");
 	char *key = g_strdup_printf("%u %.*s", row->task, length, row->name);
-	struct device *device = g_hash_table_lookup(profiler->devices, key);
+	struct profiled_device *device = g_hash_table_lookup(feed->devices, key);
 	if (!device) {
 		g_autofree char *name = g_strdup_printf("%.*s, any queue", length, row->name);
-		device = g_new(struct device, 1);
-		*device = (struct device){.profile = new_row(profiler->trace, name), .task = row->task};
-		g_hash_table_insert(profiler->devices, g_strdup(key), device);
+		device = g_new(struct profiled_device, 1);
+		*device = (struct profiled_device){.profile = new_row(feed->trace, name), .task = row->task};
+		g_hash_table_insert(feed->devices, g_strdup(key), device);
 	}
 	g_free(key);
 	device->rows++;
 	return device;
 }
 
-struct profiler *profiler_new(const struct trace *trace)
+struct trace_profile *trace_profile_new(const struct trace *trace)
 {
-	struct profiler *profiler = g_new(struct profiler, 1);
-	*profiler = (struct profiler){trace, g_new0(struct profiled_row, trace->row_count),
-	                              g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_device),
-	                              g_new0(struct device *, trace->row_count)};
+	struct trace_profile *feed = g_new(struct trace_profile, 1);
+	*feed = (struct trace_profile){trace, g_new0(struct profiled_row, trace->row_count),
+	                               g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_device),
+	                               g_new0(struct profiled_device *, trace->row_count)};
 	for (uint32_t i = 0; i < trace->row_count; i++) {
-		const struct row *row = &trace->rows[i];
-		profiler->rows[i].profile = new_row(trace, row->device ? row->name : NULL);
-		profiler->device_of_row[i] = row->device ? find_device(profiler, row) : NULL;
+		const struct trace_row *row = &trace->rows[i];
+		feed->rows[i].profile = new_row(trace, row->device ? row->name : NULL);
+		feed->device_of_row[i] = row->device ? find_device(feed, row) : NULL;
 	}
-	return profiler;
+	return feed;
 }
 
-void profiler_free(struct profiler *profiler)
+void trace_profile_free(struct trace_profile *feed)
 {
-	for (uint32_t i = 0; i < profiler->trace->row_count; i++) {
-		profile_row_free(profiler->rows[i].profile);
-		g_free(profiler->rows[i].transfers);
+	for (uint32_t i = 0; i < feed->trace->row_count; i++) {
+		profile_row_free(feed->rows[i].profile);
+		g_free(feed->rows[i].transfers);
 	}
-	g_hash_table_unref(profiler->devices);
-	g_free(profiler->device_of_row);
-	g_free(profiler->rows);
-	g_free(profiler);
+	g_hash_table_unref(feed->devices);
+	g_free(feed->device_of_row);
+	g_free(feed->rows);
+	g_free(feed);
 }
 
 static void expect_transfer(struct profiled_row *row, struct transfer transfer)
@@ -135,15 +135,15 @@ static void leave_mpi(struct profiled_row *row, uint64_t time)
 	}
 }
 
-static void add_message(struct profiler *profiler, const struct record *record)
+static void add_message(struct trace_profile *feed, const struct trace_record *record)
 {
-	const struct message *message = record->message;
-	if (profiler->device_of_row[record->row] || profiler->device_of_row[message->receiver] || message->size <= 0)
+	const struct trace_message *message = record->message;
+	if (feed->device_of_row[record->row] || feed->device_of_row[message->receiver] || message->size <= 0)
 		return;
 	/* One call may end and the next begin at the time of the send. The one that begins is the sender. */
 	uint64_t sent = record->time + (message->physical_send > record->time);
-	expect_transfer(&profiler->rows[record->row], (struct transfer){.time = sent, .sent = (uint64_t)message->size});
-	expect_transfer(&profiler->rows[message->receiver],
+	expect_transfer(&feed->rows[record->row], (struct transfer){.time = sent, .sent = (uint64_t)message->size});
+	expect_transfer(&feed->rows[message->receiver],
 	                (struct transfer){.time = message->physical_receive, .received = (uint64_t)message->size});
 }
 
@@ -155,7 +155,7 @@ static void end_state_before(struct profiled_row *row, uint64_t time)
 	}
 }
 
-static void occupy_device(struct device *device, const struct record *record)
+static void occupy_device(struct profiled_device *device, const struct trace_record *record)
 {
 	if (record->state != STATE_RUNNING && record->state != STATE_MEMORY_TRANSFER)
 		return;
@@ -166,11 +166,11 @@ static void occupy_device(struct device *device, const struct record *record)
 	device->busy_until = MAX(device->busy_until, record->end);
 }
 
-void profiler_add(void *context, const struct record *records, size_t count)
+void trace_profile_add(void *context, const struct trace_record *records, size_t count)
 {
-	struct profiler *profiler = context;
-	for (const struct record *record = records; record < records + count; record++) {
-		struct profiled_row *row = &profiler->rows[record->row];
+	struct trace_profile *feed = context;
+	for (const struct trace_record *record = records; record < records + count; record++) {
+		struct profiled_row *row = &feed->rows[record->row];
 
 		end_state_before(row, record->time);
 
@@ -181,13 +181,13 @@ void profiler_add(void *context, const struct record *records, size_t count)
 				leave_mpi(row, record->time);
 			profile_row_event(row->profile, record->time, record->type, record->value);
 		} else if (record->kind == RECORD_MESSAGE) {
-			add_message(profiler, record);
+			add_message(feed, record);
 		} else if (record->end > record->time) {
 			state_track_begin(&row->track, record);
 			row->in_state = true;
 			profile_row_state(row->profile, record->time, record->state);
-			if (profiler->device_of_row[record->row])
-				occupy_device(profiler->device_of_row[record->row], record);
+			if (feed->device_of_row[record->row])
+				occupy_device(feed->device_of_row[record->row], record);
 		}
 	}
 }
@@ -202,18 +202,18 @@ static const char *label_value(void *labels, uint32_t type, int64_t value)
 	return labels_value(labels, type, value);
 }
 
-static void add_task(struct profiler *profiler, uint32_t index, struct profile *profile)
+static void add_task(struct trace_profile *feed, uint32_t index, struct profile *profile)
 {
-	const struct trace *trace = profiler->trace;
-	const struct task *task = &trace->tasks[index];
+	const struct trace *trace = feed->trace;
+	const struct trace_task *task = &trace->tasks[index];
 	g_autoptr(GPtrArray) rows = g_ptr_array_new();
 	for (uint32_t i = task->first_row; i < task->first_row + task->rows; i++) {
-		end_state_before(&profiler->rows[i], trace_span(trace).to);
-		if (row_is_monitor(&trace->rows[i]))
-			profile_row_monitors(profiler->rows[i].profile);
-		g_ptr_array_add(rows, profiler->rows[i].profile);
+		end_state_before(&feed->rows[i], trace_span(trace).to);
+		if (trace_row_is_monitor(&trace->rows[i]))
+			profile_row_monitors(feed->rows[i].profile);
+		g_ptr_array_add(rows, feed->rows[i].profile);
 
-		struct device *device = profiler->device_of_row[i];
+		struct profiled_device *device = feed->device_of_row[i];
 		if (device && device->rows > 1) {
 			profile_row_state(device->profile, device->busy_until, STATE_IDLE);
 			g_ptr_array_add(rows, device->profile);
@@ -226,19 +226,19 @@ static void add_task(struct profiler *profiler, uint32_t index, struct profile *
 	                 &(struct profile_labels){label_type, label_value, trace->labels});
 }
 
-struct profile *profiler_finish(struct profiler *profiler)
+struct profile *trace_profile_finish(struct trace_profile *feed)
 {
-	const struct trace *trace = profiler->trace;
+	const struct trace *trace = feed->trace;
 	struct profile *profile = profile_new();
 	if (!profile)
 		g_error("out of memory");
 	for (uint32_t task = 0; task < trace->task_count; task++)
-		add_task(profiler, task, profile);
+		add_task(feed, task, profile);
 
 	for (guint i = 0; i < trace->damage->len; i++)
 		profile_add_note(profile, trace->damage->pdata[i]);
 	for (guint i = 0; i < trace->notes->len; i++)
 		profile_add_note(profile, trace->notes->pdata[i]);
-	profiler_free(profiler);
+	trace_profile_free(feed);
 	return profile;
 }

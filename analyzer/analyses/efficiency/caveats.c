@@ -1,4 +1,4 @@
-#include "analyzer/analyses/caveats.h"
+#include "analyzer/analyses/efficiency/caveats.h"
 
 #include <inttypes.h>
 
@@ -10,11 +10,11 @@
 
 #define ADD(caveats, ...) g_ptr_array_add(caveats, g_strdup_printf(__VA_ARGS__))
 
-static void check_flushes(GPtrArray *caveats, const struct usage *usage, const struct metrics *metrics)
+static void check_flushes(GPtrArray *caveats, const struct time_use *use, const struct metrics *metrics)
 {
 	uint64_t longest = 0;
-	for (uint32_t row = 0; row < usage->trace->row_count; row++)
-		longest = MAX(longest, usage->threads[row].times[ACTIVITY_FLUSH]);
+	for (uint32_t row = 0; row < use->trace->row_count; row++)
+		longest = MAX(longest, use->threads[row].times[ACTIVITY_FLUSH]);
 	if ((double)longest > LARGEST_FLUSH_SHARE * metrics->runtime)
 		ADD(caveats,
 		    "The tracer's own flushes take up to %.1f%% of a thread's time and hold up its partners, so the "
@@ -22,17 +22,17 @@ static void check_flushes(GPtrArray *caveats, const struct usage *usage, const s
 		    100 * (double)longest / metrics->runtime);
 }
 
-static void check_ranks(GPtrArray *caveats, const struct usage *usage)
+static void check_ranks(GPtrArray *caveats, const struct time_use *use)
 {
 	uint32_t stopped = 0, paused = 0, first = 0;
 	uint64_t earliest = UINT64_MAX;
-	for (uint32_t index = 0; index < usage->trace->task_count; index++) {
-		const struct task *task = &usage->trace->tasks[index];
+	for (uint32_t index = 0; index < use->trace->task_count; index++) {
+		const struct trace_task *task = &use->trace->tasks[index];
 		uint64_t stop = UINT64_MAX;
 		for (uint32_t row = task->first_row; row < task->first_row + task->rows; row++)
-			stop = usage->threads[row].cut_short ? MIN(stop, usage->threads[row].cut_short) : stop;
+			stop = use->threads[row].cut_short ? MIN(stop, use->threads[row].cut_short) : stop;
 		stopped += stop != UINT64_MAX;
-		paused += usage->tasks[index].was_paused && stop == UINT64_MAX;
+		paused += use->tasks[index].was_paused && stop == UINT64_MAX;
 		first = stop < earliest ? index : first;
 		earliest = MIN(earliest, stop);
 	}
@@ -40,31 +40,31 @@ static void check_ranks(GPtrArray *caveats, const struct usage *usage)
 		ADD(caveats,
 		    "%u of %u ranks stopped recording early, first rank %u at %s. Their later work counts as lost, so "
 		    "the figures cannot be trusted; --to %" PRIu64 "ns analyses the part before.",
-		    stopped, usage->trace->task_count, first, units_time(earliest).text, earliest);
+		    stopped, use->trace->task_count, first, units_time(earliest).text, earliest);
 	if (paused)
 		ADD(caveats,
 		    "Recording was off for some or all of the time on %u of %u ranks. The figures cover the %s for "
 		    "which it was on, and leave out ranks that did not record.",
-		    paused, usage->trace->task_count, units_time(usage->runtime).text);
+		    paused, use->trace->task_count, units_time(use->runtime).text);
 }
 
-static void check_threads(GPtrArray *caveats, const struct usage *usage, const struct metrics *metrics)
+static void check_threads(GPtrArray *caveats, const struct time_use *use, const struct metrics *metrics)
 {
 	uint32_t silent = 0, lone = 0;
-	for (uint32_t row = 0; row < usage->trace->row_count; row++)
-		silent += !usage->threads[row].has_records && !usage->trace->rows[row].device &&
-		          !row_is_monitor(&usage->trace->rows[row]);
-	for (uint32_t task = 0; task < usage->trace->task_count; task++)
-		lone += usage->tasks[task].has_openmp && usage->trace->tasks[task].rows == 1;
+	for (uint32_t row = 0; row < use->trace->row_count; row++)
+		silent += !use->threads[row].has_records && !use->trace->rows[row].device &&
+		          !trace_row_is_monitor(&use->trace->rows[row]);
+	for (uint32_t task = 0; task < use->trace->task_count; task++)
+		lone += use->tasks[task].has_openmp && use->trace->tasks[task].rows == 1;
 
-	if (silent && !usage->trace->window.from)
+	if (silent && !use->trace->window.from)
 		ADD(caveats, "%u of the trace's threads have no records, so the figures cannot see what they did.",
 		    silent);
 	if (lone)
 		ADD(caveats,
 		    "%u of %u ranks run OpenMP regions but have one thread in the trace. If they ran more, the figures "
 		    "cannot see those threads.",
-		    lone, usage->trace->task_count);
+		    lone, use->trace->task_count);
 	if (metrics->lacks_threads)
 		ADD(caveats,
 		    "Threads worked that the trace does not follow, so useful time and the efficiencies of "
@@ -78,53 +78,53 @@ static void check_threads(GPtrArray *caveats, const struct usage *usage, const s
 		ADD(caveats, "The figures are the host's; rows of devices are not counted: %u.", metrics->device_rows);
 }
 
-static void check_start_up(GPtrArray *caveats, const struct usage *usage, const struct metrics *metrics)
+static void check_start_up(GPtrArray *caveats, const struct time_use *use, const struct metrics *metrics)
 {
 	double time = 0;
-	MAP_EACH (const struct site, site, &usage->waits->sites)
+	MAP_EACH (const struct mpi_site, site, &use->waits->sites)
 		time += site->value == MPI_VALUE_INIT ? (double)site->time : 0;
 	/* Before the last rank enters MPI_Finalize, the time that the others spend there is imbalance. */
-	if (usage->finalize_begin && !usage->region)
-		time += (double)(trace_span(usage->trace).to - usage->finalize_begin) * metrics->ranks;
+	if (use->finalize_begin && !use->region)
+		time += (double)(trace_span(use->trace).to - use->finalize_begin) * metrics->ranks;
 
 	double share = time / metrics->ranks / metrics->runtime;
 	if (!(share > LARGEST_START_UP_SHARE))
 		return;
-	uint64_t end = usage->finalize_begin > usage->init_end ? usage->finalize_begin : trace_span(usage->trace).to;
+	uint64_t end = use->finalize_begin > use->init_end ? use->finalize_begin : trace_span(use->trace).to;
 	ADD(caveats,
 	    "MPI_Init and MPI_Finalize take %.0f%% of the time; --from %" PRIu64 "ns --to %" PRIu64
 	    "ns leaves them out.",
-	    100 * share, MAX(usage->init_end, trace_span(usage->trace).from), end);
+	    100 * share, MAX(use->init_end, trace_span(use->trace).from), end);
 }
 
-GPtrArray *caveats_list(const struct usage *usage, const struct metrics *metrics)
+GPtrArray *caveats_list(const struct time_use *use, const struct metrics *metrics)
 {
-	const struct trace *trace = usage->trace;
+	const struct trace *trace = use->trace;
 	GPtrArray *caveats = g_ptr_array_new_with_free_func(g_free);
 	for (guint i = 0; i < trace->damage->len; i++)
 		ADD(caveats, "The trace is damaged. %s", (const char *)trace->damage->pdata[i]);
 	if (metrics->useful == 0)
 		ADD(caveats, "No thread is ever Running%s, so there is no useful time to measure.",
-		    usage->region ? " in that region" : "");
-	check_flushes(caveats, usage, metrics);
-	check_ranks(caveats, usage);
-	check_threads(caveats, usage, metrics);
-	check_start_up(caveats, usage, metrics);
+		    use->region ? " in that region" : "");
+	check_flushes(caveats, use, metrics);
+	check_ranks(caveats, use);
+	check_threads(caveats, use, metrics);
+	check_start_up(caveats, use, metrics);
 	if (metrics->counted_share < LEAST_COUNTED_SHARE)
 		ADD(caveats,
 		    "Instructions or cycles were counted in only %.0f%% of the useful time. IPC and frequency are "
 		    "those "
 		    "of the intervals that have their counters, and the scalabilities assume the same of the rest.",
 		    100 * metrics->counted_share);
-	if (usage->has_bursts)
+	if (use->has_bursts)
 		ADD(caveats, "The trace has only the longer bursts of computation. The shorter ones are reckoned from "
 		             "its statistics, and "
 		             "nothing shows who waits for whom.");
-	if (usage->throttled.count)
+	if (use->throttled.count)
 		ADD(caveats,
 		    "Throttled functions are not blamed for imbalance, and their untraced calls count as their "
 		    "callers' time: %zu.",
-		    usage->throttled.count);
+		    use->throttled.count);
 	for (guint i = 0; i < trace->notes->len; i++)
 		if (trace_note_warns(trace->notes->pdata[i]))
 			ADD(caveats, "The trace says: %s", (const char *)trace->notes->pdata[i]);

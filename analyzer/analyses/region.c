@@ -1,8 +1,7 @@
-#include "analyzer/model/region.h"
+#include "analyzer/analyses/region.h"
 
 #include <string.h>
 
-#include "analyzer/commands/command.h"
 #include "base/map.h"
 #include "events/types.h"
 
@@ -13,7 +12,7 @@ struct region_row {
 	uint32_t depth;
 };
 
-struct region {
+struct named_region {
 	const struct trace *trace;
 	const char *name;
 	struct map exact, detailed; /* the types and values whose label is the name, or the name and details */
@@ -23,7 +22,7 @@ struct region {
 
 static void match_label(void *context, uint32_t type, int64_t value, const char *label)
 {
-	struct region *region = context;
+	struct named_region *region = context;
 	const char *rest = g_str_has_prefix(label, region->name) ? label + strlen(region->name) : NULL;
 	if (!value)
 		return;
@@ -34,16 +33,16 @@ static void match_label(void *context, uint32_t type, int64_t value, const char 
 		g_ptr_array_add(region->others, (char *)label);
 }
 
-struct region *region_find(const struct trace *trace, const char *name)
+struct named_region *region_find(const struct trace *trace, const char *name)
 {
 	g_autoptr(GPtrArray) others = g_ptr_array_new();
-	struct region *region = g_new(struct region, 1);
-	*region = (struct region){trace,
-	                          name,
-	                          MAP_OF(struct map_key, SIZE_MAX),
-	                          MAP_OF(struct map_key, SIZE_MAX),
-	                          others,
-	                          g_new0(struct region_row, trace->row_count)};
+	struct named_region *region = g_new(struct named_region, 1);
+	*region = (struct named_region){trace,
+	                                name,
+	                                MAP_OF(struct map_key, SIZE_MAX),
+	                                MAP_OF(struct map_key, SIZE_MAX),
+	                                others,
+	                                g_new0(struct region_row, trace->row_count)};
 
 	labels_each_value(trace->labels, TYPE_USER_FUNCTION, match_label, region);
 	if (!region->exact.count && !region->detailed.count)
@@ -57,14 +56,14 @@ struct region *region_find(const struct trace *trace, const char *name)
 	g_ptr_array_add(others, NULL);
 	g_autofree char *list = g_strjoinv("', '", (char **)others->pdata);
 	if (*list)
-		command_say("%s has no region '%s'; among those it has are '%s'.", trace->path, name, list);
+		tool_say("%s has no region '%s'; among those it has are '%s'.", trace->path, name, list);
 	else
-		command_say("%s has no region '%s', nor any other with a label.", trace->path, name);
+		tool_say("%s has no region '%s', nor any other with a label.", trace->path, name);
 	region_free(region);
 	return NULL;
 }
 
-void region_free(struct region *region)
+void region_free(struct named_region *region)
 {
 	map_clear(&region->exact);
 	map_clear(&region->detailed);
@@ -72,12 +71,12 @@ void region_free(struct region *region)
 	g_free(region);
 }
 
-void region_reset(struct region *region)
+void region_reset(struct named_region *region)
 {
 	memset(region->rows, 0, region->trace->row_count * sizeof *region->rows);
 }
 
-int region_step(struct region *region, const struct record *event)
+int region_step(struct named_region *region, const struct trace_record *event)
 {
 	struct region_row *row = &region->rows[event->row];
 	if (row->depth) {

@@ -1,4 +1,4 @@
-#include "analyzer/analyses/sums.h"
+#include "analyzer/analyses/pair_totals.h"
 
 #include <stdlib.h>
 
@@ -10,13 +10,13 @@ static int compare_keys(const void *a, const void *b)
 	return ((int64_t)first->minor > (int64_t)second->minor) - ((int64_t)first->minor < (int64_t)second->minor);
 }
 
-void sums_sort(struct sums *sums)
+void pair_totals_sort(struct pair_totals *sums)
 {
 	if (sums->map.count)
-		qsort(sums->map.items, sums->map.count, sizeof(struct sum), compare_keys);
+		qsort(sums->map.items, sums->map.count, sizeof(struct pair_total), compare_keys);
 }
 
-void sums_clear(struct sums *sums)
+void pair_totals_clear(struct pair_totals *sums)
 {
 	map_clear(&sums->map);
 	sums->overflowed = false;

@@ -1,6 +1,6 @@
 /* Records come in time order, so when a message is sent, or a task enters a collective, those who already wait for it are
  * in their calls. A wait is settled when the call is left. */
-#include "analyzer/analyses/waits.h"
+#include "analyzer/analyses/efficiency/waits.h"
 
 #include "events/types.h"
 
@@ -47,8 +47,8 @@ struct waits *waits_new(const struct trace *trace)
 {
 	struct waits *waits = g_new(struct waits, 1);
 	*waits = (struct waits){trace,
-	                        MAP_OF(struct site, MAX_SITES),
-	                        MAP_OF(struct blame, MAX_PAIRS),
+	                        MAP_OF(struct mpi_site, MAX_SITES),
+	                        MAP_OF(struct wait_blame, MAX_PAIRS),
 	                        MAP_OF(struct communicator, MAX_SITES),
 	                        MAP_OF(struct member, MAX_PAIRS),
 	                        g_new0(struct open_call, trace->row_count),
@@ -112,7 +112,7 @@ static void arrive(struct waits *waits, uint32_t row, int64_t identifier)
 	round->most_work = MAX(round->most_work, work);
 }
 
-void waits_enter(struct waits *waits, const struct record *entry, uint32_t code, uint64_t useful)
+void waits_enter(struct waits *waits, const struct trace_record *entry, uint32_t code, uint64_t useful)
 {
 	struct open_call *call = &waits->calls[entry->row];
 	call->entered = entry->time;
@@ -127,7 +127,7 @@ void waits_enter(struct waits *waits, const struct record *entry, uint32_t code,
 		arrive(waits, entry->row, 0);
 }
 
-void waits_describe(struct waits *waits, const struct record *event)
+void waits_describe(struct waits *waits, const struct trace_record *event)
 {
 	struct open_call *call = &waits->calls[event->row];
 	if (event->type == TYPE_CALLER_LINE)
@@ -144,10 +144,11 @@ static void expect(struct partner *partner, uint64_t now, struct partner candida
 		*partner = candidate;
 }
 
-void waits_add_message(struct waits *waits, const struct record *record)
+void waits_add_message(struct waits *waits, const struct trace_record *record)
 {
-	const struct message *message = record->message;
-	const struct row *sender = &waits->trace->rows[record->row], *receiver = &waits->trace->rows[message->receiver];
+	const struct trace_message *message = record->message;
+	const struct trace_row *sender = &waits->trace->rows[record->row],
+			       *receiver = &waits->trace->rows[message->receiver];
 	if (sender->device || receiver->device)
 		return;
 	expect(&waits->calls[message->receiver].sender, record->time,
@@ -157,12 +158,12 @@ void waits_add_message(struct waits *waits, const struct record *record)
 			(struct partner){message->logical_receive, message->physical_send, receiver->task};
 }
 
-static void add_wait(struct waits *waits, struct site *site, enum wait kind, uint32_t waiter, uint32_t culprit,
+static void add_wait(struct waits *waits, struct mpi_site *site, enum wait_kind kind, uint32_t waiter, uint32_t culprit,
                      uint64_t time)
 {
-	uint64_t key = (uint64_t)(site - (struct site *)waits->sites.items) * WAIT_COUNT + kind;
+	uint64_t key = (uint64_t)(site - (struct mpi_site *)waits->sites.items) * WAIT_COUNT + kind;
 	site->waits[kind] += time;
-	struct blame *blame = map_get(&waits->blames, key, culprit);
+	struct wait_blame *blame = map_get(&waits->blames, key, culprit);
 	if (blame)
 		blame->caused += time;
 	if ((blame = map_get(&waits->blames, key, waiter)))
@@ -174,7 +175,7 @@ static bool was_awaited(const struct open_call *call, const struct partner *part
 	return partner->ready > call->entered && partner->ready <= time && partner->completion <= time;
 }
 
-static void settle(struct waits *waits, struct site *site, uint32_t row, uint64_t time)
+static void settle(struct waits *waits, struct mpi_site *site, uint32_t row, uint64_t time)
 {
 	const struct open_call *call = &waits->calls[row];
 	uint32_t task = waits->trace->rows[row].task;
@@ -196,13 +197,13 @@ static void settle(struct waits *waits, struct site *site, uint32_t row, uint64_
 int64_t waits_leave(struct waits *waits, uint32_t row, uint64_t time, bool counted)
 {
 	struct open_call *call = &waits->calls[row];
-	struct site *site = counted ? map_get(&waits->sites, (uint64_t)call->value << 32 | call->type,
-	                                      (uint64_t)call->caller_line << 32 | call->code)
-	                            : NULL;
+	struct mpi_site *site = counted ? map_get(&waits->sites, (uint64_t)call->value << 32 | call->type,
+	                                          (uint64_t)call->caller_line << 32 | call->code)
+	                                : NULL;
 	if (site) {
 		if (!site->calls++)
-			*site = (struct site){site->key,   call->type,        call->code,
-			                      call->value, call->caller_line, .calls = 1};
+			*site = (struct mpi_site){site->key,   call->type,        call->code,
+			                          call->value, call->caller_line, .calls = 1};
 		site->time += time - call->entered;
 		settle(waits, site, row, time);
 	}

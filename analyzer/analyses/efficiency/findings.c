@@ -1,9 +1,9 @@
-#include "analyzer/analyses/findings.h"
+#include "analyzer/analyses/efficiency/findings.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-#include "analyzer/model/view.h"
+#include "analyzer/analyses/view.h"
 #include "base/units.h"
 #include "events/label.h"
 #include "events/types.h"
@@ -24,23 +24,23 @@ struct finding {
 };
 
 /* The largest wait of one rank for the messages of one other. Ranks that wait for those two in turn are its cost too. */
-struct delay {
-	const struct site *site;
+struct message_delay {
+	const struct mpi_site *site;
 	uint32_t sender, receiver;
 	double time, passed_on;
 };
 
-struct finder {
-	const struct usage *usage;
+struct finding_search {
+	const struct time_use *use;
 	const struct trace *trace;
 	const struct metrics *metrics;
 	struct finding best[MAX_FINDINGS];
 	size_t count;
-	struct delay delay;
+	struct message_delay delay;
 	GStringChunk *words; /* the parts of sentences */
 };
 
-G_GNUC_PRINTF(2, 3) static const char *words(struct finder *finder, const char *format, ...)
+G_GNUC_PRINTF(2, 3) static const char *words(struct finding_search *finder, const char *format, ...)
 {
 	va_list values;
 	va_start(values, format);
@@ -49,12 +49,12 @@ G_GNUC_PRINTF(2, 3) static const char *words(struct finder *finder, const char *
 	return g_string_chunk_insert(finder->words, text);
 }
 
-static const char *time_words(struct finder *finder, double time)
+static const char *time_words(struct finding_search *finder, double time)
 {
 	return words(finder, "%s", units_time((uint64_t)CLAMP(time, 0, 0x1p62)).text);
 }
 
-static const char *label_words(struct finder *finder, uint32_t type, int64_t value)
+static const char *label_words(struct finding_search *finder, uint32_t type, int64_t value)
 {
 	g_autofree char *label = view_label(finder->trace, type, value);
 	return labels_value(finder->trace->labels, type, value)
@@ -62,48 +62,49 @@ static const char *label_words(struct finder *finder, uint32_t type, int64_t val
 	               : words(finder, "%s %s", type_is_mpi_call(type) ? "MPI call" : "region", label);
 }
 
-static const char *rank_words(struct finder *finder, uint32_t task)
+static const char *rank_words(struct finding_search *finder, uint32_t task)
 {
 	return words(finder, "rank %u (task %u)", task, task + 1);
 }
 
-static const char *thread_words(struct finder *finder, uint32_t index)
+static const char *thread_words(struct finding_search *finder, uint32_t index)
 {
-	const struct row *row = &finder->trace->rows[index];
+	const struct trace_row *row = &finder->trace->rows[index];
 	return words(finder, "thread %u of rank %u (%s)", row->thread, row->task, row->name);
 }
 
-static struct label_location code_location(const struct finder *finder, uint32_t index)
+static struct label_location code_location(const struct finding_search *finder, uint32_t index)
 {
-	const struct code *code = usage_code(finder->usage, index);
+	const struct code_time *code = time_use_code(finder->use, index);
 	return label_location(
 		labels_value(finder->trace->labels, type_row((uint32_t)code->key.major)->line_type, code->line));
 }
 
-static const char *code_name(struct finder *finder, uint32_t index)
+static const char *code_name(struct finding_search *finder, uint32_t index)
 {
-	const struct code *code = usage_code(finder->usage, index);
+	const struct code_time *code = time_use_code(finder->use, index);
 	return index ? label_words(finder, (uint32_t)code->key.major, (int64_t)code->key.minor) : "a parallel region";
 }
 
-static const char *code_words(struct finder *finder, uint32_t index)
+static const char *code_words(struct finding_search *finder, uint32_t index)
 {
 	const char *name = code_name(finder, index);
 	struct label_location location = code_location(finder, index);
 	if (!index || strstr(name, "(parallel at ") || (*location.text && strstr(name, location.text)))
 		return name;
-	bool parallel = (uint32_t)usage_code(finder->usage, index)->key.major == TYPE_OMP_FUNCTION;
+	bool parallel = (uint32_t)time_use_code(finder->use, index)->key.major == TYPE_OMP_FUNCTION;
 	return words(finder, "%s'%s'%s", parallel ? "the parallel region of " : "", name,
 	             *location.text ? words(finder, " (%s)", location.text) : "");
 }
 
-static bool matters(const struct finder *finder, double cost)
+static bool matters(const struct finding_search *finder, double cost)
 {
 	return cost > SMALLEST_SHARE * finder->metrics->runtime * finder->metrics->workers;
 }
 
 /* Returns the place for a new finding, or NULL if it is too small to be among the largest. */
-static struct finding *propose(struct finder *finder, const char *kind, double cost, uint32_t row, uint32_t code)
+static struct finding *propose(struct finding_search *finder, const char *kind, double cost, uint32_t row,
+                               uint32_t code)
 {
 	bool outdone = finder->count == MAX_FINDINGS && cost <= finder->best[MAX_FINDINGS - 1].cost;
 	if (outdone || !matters(finder, cost))
@@ -118,13 +119,13 @@ static struct finding *propose(struct finder *finder, const char *kind, double c
 	return &finder->best[place];
 }
 
-static bool is_throttled(const struct finder *finder, const struct code *code)
+static bool is_throttled(const struct finding_search *finder, const struct code_time *code)
 {
-	const struct labels *labels = finder->trace->labels;
+	const struct pcf_labels *labels = finder->trace->labels;
 	const char *name = code->key.major == TYPE_USER_FUNCTION
 	                           ? labels_value(labels, TYPE_USER_FUNCTION, (int64_t)code->key.minor)
 	                           : NULL;
-	MAP_EACH (const struct map_key, throttled, &finder->usage->throttled)
+	MAP_EACH (const struct map_key, throttled, &finder->use->throttled)
 		if (name &&
 		    g_strcmp0(name, labels_value(labels, TYPE_THROTTLED_FUNCTION, (int64_t)throttled->minor)) == 0)
 			return true;
@@ -132,31 +133,31 @@ static bool is_throttled(const struct finder *finder, const struct code *code)
 }
 
 /* The code in which a row works longest beyond the mean of its peers. */
-struct excess {
+struct excess_work {
 	uint32_t code;
 	double time;
 	bool alone; /* no peer runs it at all */
 };
 
 /* A first thread's peers are the other first threads if `among_ranks`, else they are the other workers. */
-static struct excess find_excess(const struct finder *finder, uint32_t row, bool among_ranks)
+static struct excess_work find_excess(const struct finding_search *finder, uint32_t row, bool among_ranks)
 {
-	const struct usage *usage = finder->usage;
-	double *own = g_new0(double, usage->codes.count), *others = g_new0(double, usage->codes.count);
+	const struct time_use *use = finder->use;
+	double *own = g_new0(double, use->codes.count), *others = g_new0(double, use->codes.count);
 	double peers = (among_ranks ? finder->metrics->ranks : finder->metrics->workers) - 1.0;
-	MAP_EACH (const struct work, work, &usage->works) {
+	MAP_EACH (const struct code_work, work, &use->works) {
 		uint32_t worker = (uint32_t)work->key.major;
 		if (worker == row)
 			own[work->key.minor] += (double)work->useful;
-		else if (metrics_is_worker(usage, worker) && !(among_ranks && finder->trace->rows[worker].thread))
+		else if (metrics_is_worker(use, worker) && !(among_ranks && finder->trace->rows[worker].thread))
 			others[work->key.minor] += (double)work->useful;
 	}
 
-	struct excess excess = {0};
-	for (uint32_t code = 0; code < usage->codes.count; code++) {
+	struct excess_work excess = {0};
+	for (uint32_t code = 0; code < use->codes.count; code++) {
 		double time = own[code] - others[code] / peers;
-		if (time > excess.time && !is_throttled(finder, usage_code(usage, code)))
-			excess = (struct excess){code, time, code && others[code] == 0};
+		if (time > excess.time && !is_throttled(finder, time_use_code(use, code)))
+			excess = (struct excess_work){code, time, code && others[code] == 0};
 	}
 	g_free(own);
 	g_free(others);
@@ -164,11 +165,11 @@ static struct excess find_excess(const struct finder *finder, uint32_t row, bool
 }
 
 /* Says where the late one's extra work is, if that explains a fair part of the `wait` of one who waits for it. */
-static struct excess explain(struct finder *finder, struct finding *finding, bool among_ranks, double wait)
+static struct excess_work explain(struct finding_search *finder, struct finding *finding, bool among_ranks, double wait)
 {
-	struct excess excess = find_excess(finder, finding->row, among_ranks);
+	struct excess_work excess = find_excess(finder, finding->row, among_ranks);
 	if (excess.time < wait / 4)
-		return (struct excess){0};
+		return (struct excess_work){0};
 	g_string_append_printf(finding->text, " It computes %s longer than the others",
 	                       time_words(finder, excess.time));
 	if (excess.code) {
@@ -181,16 +182,16 @@ static struct excess explain(struct finder *finder, struct finding *finding, boo
 }
 
 /* While a rank waits in MPI, so do its threads. */
-static double threads_per_caller(const struct finder *finder)
+static double threads_per_caller(const struct finding_search *finder)
 {
 	double callers = 0;
 	for (uint32_t row = 0; row < finder->trace->row_count; row++)
-		callers += metrics_is_worker(finder->usage, row) &&
-		           (!finder->trace->rows[row].thread || finder->usage->threads[row].times[ACTIVITY_MPI]);
+		callers += metrics_is_worker(finder->use, row) &&
+		           (!finder->trace->rows[row].thread || finder->use->threads[row].times[ACTIVITY_MPI]);
 	return finder->metrics->workers / callers;
 }
 
-static const char *site_words(struct finder *finder, const struct site *site, struct finding *finding)
+static const char *site_words(struct finding_search *finder, const struct mpi_site *site, struct finding *finding)
 {
 	const char *call = label_words(finder, site->type, site->value);
 	struct label_location caller =
@@ -202,16 +203,16 @@ static const char *site_words(struct finder *finder, const struct site *site, st
 	return site->code ? words(finder, "%s in %s", call, code_words(finder, site->code)) : call;
 }
 
-struct parties {
-	struct blame culprit, victim;
+struct wait_parties {
+	struct wait_blame culprit, victim;
 	uint32_t victims;
 };
 
-static struct parties find_parties(const struct waits *waits, const struct site *site, enum wait kind)
+static struct wait_parties find_parties(const struct waits *waits, const struct mpi_site *site, enum wait_kind kind)
 {
-	uint64_t key = (uint64_t)(site - (const struct site *)waits->sites.items) * WAIT_COUNT + kind;
-	struct parties parties = {0};
-	MAP_EACH (const struct blame, blame, &waits->blames) {
+	uint64_t key = (uint64_t)(site - (const struct mpi_site *)waits->sites.items) * WAIT_COUNT + kind;
+	struct wait_parties parties = {0};
+	MAP_EACH (const struct wait_blame, blame, &waits->blames) {
 		if (blame->key.major != key)
 			continue;
 		parties.culprit = blame->caused > parties.culprit.caused ? *blame : parties.culprit;
@@ -221,25 +222,25 @@ static struct parties find_parties(const struct waits *waits, const struct site 
 	return parties;
 }
 
-static void find_delay(struct finder *finder)
+static void find_delay(struct finding_search *finder)
 {
-	const struct waits *waits = finder->usage->waits;
-	const struct site *largest = NULL;
-	MAP_EACH (const struct site, site, &waits->sites)
+	const struct waits *waits = finder->use->waits;
+	const struct mpi_site *largest = NULL;
+	MAP_EACH (const struct mpi_site, site, &waits->sites)
 		largest = !largest || site->waits[WAIT_LATE_SENDER] > largest->waits[WAIT_LATE_SENDER] ? site : largest;
 	if (!largest)
 		return;
-	struct parties parties = find_parties(waits, largest, WAIT_LATE_SENDER);
+	struct wait_parties parties = find_parties(waits, largest, WAIT_LATE_SENDER);
 	double time = (double)largest->waits[WAIT_LATE_SENDER];
 	if ((double)MIN(parties.culprit.caused, parties.victim.suffered) > NEARLY_ALL * time)
-		finder->delay = (struct delay){largest, (uint32_t)parties.culprit.key.minor,
-		                               (uint32_t)parties.victim.key.minor, time, 0};
+		finder->delay = (struct message_delay){largest, (uint32_t)parties.culprit.key.minor,
+		                                       (uint32_t)parties.victim.key.minor, time, 0};
 }
 
 /* Returns what is left of a wait of the ranks for `culprit` once the delay has taken its part. */
-static double pass_to_delay(struct finder *finder, double wait, uint32_t culprit)
+static double pass_to_delay(struct finding_search *finder, double wait, uint32_t culprit)
 {
-	struct delay *delay = &finder->delay;
+	struct message_delay *delay = &finder->delay;
 	double most = delay->time * (finder->metrics->ranks - 2.0) - delay->passed_on;
 	double part = delay->site && (culprit == delay->sender || culprit == delay->receiver) && most > wait / 2
 	                      ? MIN(wait, most)
@@ -248,7 +249,7 @@ static double pass_to_delay(struct finder *finder, double wait, uint32_t culprit
 	return wait - part;
 }
 
-static void call_it_serial(struct finder *finder, struct finding *finding)
+static void call_it_serial(struct finding_search *finder, struct finding *finding)
 {
 	finding->kind = "serial";
 	finding->title =
@@ -256,7 +257,7 @@ static void call_it_serial(struct finder *finder, struct finding *finding)
 	g_string_append(finding->text, " No other rank shares that work, which makes it the extreme of an imbalance.");
 }
 
-static void find_wait(struct finder *finder, const struct site *site, enum wait kind, double weight)
+static void find_wait(struct finding_search *finder, const struct mpi_site *site, enum wait_kind kind, double weight)
 {
 	static const struct {
 		const char *kind, *title, *deed;
@@ -272,7 +273,7 @@ static void find_wait(struct finder *finder, const struct site *site, enum wait 
 	double passed_on = kind == WAIT_LATE_SENDER && site == finder->delay.site ? finder->delay.passed_on : 0;
 	if (!matters(finder, weight * (whole + passed_on)))
 		return;
-	struct parties parties = find_parties(finder->usage->waits, site, kind);
+	struct wait_parties parties = find_parties(finder->use->waits, site, kind);
 	uint32_t culprit = (uint32_t)parties.culprit.key.minor;
 	double own = kind >= WAIT_COLLECTIVE ? pass_to_delay(finder, whole, culprit) : whole;
 	struct finding *finding = propose(finder, forms[kind].kind, weight * (own + passed_on), NO_ROW, site->code);
@@ -293,7 +294,8 @@ static void find_wait(struct finder *finder, const struct site *site, enum wait 
 		g_string_append_printf(finding->text, "others %s; %s is late most, causing %.0f%% of it.",
 		                       forms[kind].deed, rank_words(finder, culprit), 100 * blame);
 
-	struct excess excess = explain(finder, finding, true, (double)parties.culprit.caused / MAX(parties.victims, 1));
+	struct excess_work excess =
+		explain(finder, finding, true, (double)parties.culprit.caused / MAX(parties.victims, 1));
 	if (excess.time > 0 && kind < WAIT_COLLECTIVE)
 		g_string_append(finding->text, " That imbalance makes it late.");
 	if (passed_on > 0)
@@ -303,10 +305,10 @@ static void find_wait(struct finder *finder, const struct site *site, enum wait 
 		call_it_serial(finder, finding);
 }
 
-static void find_transfer(struct finder *finder, const struct site *site, double weight)
+static void find_transfer(struct finding_search *finder, const struct mpi_site *site, double weight)
 {
 	double time = (double)site->time;
-	for (enum wait kind = 0; kind < WAIT_COUNT; kind++)
+	for (enum wait_kind kind = 0; kind < WAIT_COUNT; kind++)
 		time -= (double)site->waits[kind];
 	bool starts_or_ends = site->value == MPI_VALUE_INIT || site->value == MPI_VALUE_FINALIZE;
 	struct finding *finding = starts_or_ends ? NULL : propose(finder, "mpi", weight * time, NO_ROW, site->code);
@@ -321,19 +323,19 @@ static void find_transfer(struct finder *finder, const struct site *site, double
 }
 
 /* Ranks that reach the end, or leave the region, before the last one does. */
-static void find_early_finishers(struct finder *finder)
+static void find_early_finishers(struct finding_search *finder)
 {
-	const struct usage *usage = finder->usage;
+	const struct time_use *use = finder->use;
 	double sum = 0, latest = 0, count = 0;
 	uint32_t last = 0;
 	for (uint32_t task = 0; task < finder->trace->task_count; task++) {
 		uint32_t row = finder->trace->tasks[task].first_row;
-		const struct thread_usage *thread = &usage->threads[row];
-		if (thread->cut_short || !metrics_is_worker(usage, row))
+		const struct thread_time *thread = &use->threads[row];
+		if (thread->cut_short || !metrics_is_worker(use, row))
 			continue;
-		double end = (double)(usage->region                  ? usage->tasks[task].elapsed
-		                      : usage->tasks[task].finalized ? usage->tasks[task].finalized
-		                                                     : thread->last_active);
+		double end = (double)(use->region                  ? use->tasks[task].elapsed
+		                      : use->tasks[task].finalized ? use->tasks[task].finalized
+		                                                   : thread->last_active);
 		last = end > latest ? row : last;
 		latest = MAX(latest, end);
 		sum += end;
@@ -348,31 +350,31 @@ static void find_early_finishers(struct finder *finder)
 	if (!finding)
 		return;
 	finding->title = "Load imbalance between ranks";
-	g_string_printf(finding->text, "The other ranks %s a total of %s %s %s.", usage->region ? "spend" : "finish",
-	                time_words(finder, wait), usage->region ? "less in the region than" : "before",
+	g_string_printf(finding->text, "The other ranks %s a total of %s %s %s.", use->region ? "spend" : "finish",
+	                time_words(finder, wait), use->region ? "less in the region than" : "before",
 	                rank_words(finder, finder->trace->rows[last].task));
 	if (explain(finder, finding, true, wait / (count - 1)).alone)
 		call_it_serial(finder, finding);
 }
 
 /* Where nothing shows who waits for whom, the useful times alone are compared: among all workers, or within each task. */
-static void find_uneven_work(struct finder *finder, bool within_tasks)
+static void find_uneven_work(struct finding_search *finder, bool within_tasks)
 {
-	const struct usage *usage = finder->usage;
+	const struct time_use *use = finder->use;
 	double loss = 0, worst = 0, sum = 0, count = 0;
 	uint32_t busiest = NO_ROW, culprit = NO_ROW;
 	for (uint32_t row = 0; row < finder->trace->row_count; row++) {
-		const struct thread_usage *thread = &usage->threads[row];
-		if (metrics_is_worker(usage, row) && !thread->cut_short &&
-		    !(within_tasks && usage->tasks[thread->task].has_openmp)) {
-			busiest = count == 0 || thread->useful > usage->threads[busiest].useful ? row : busiest;
+		const struct thread_time *thread = &use->threads[row];
+		if (metrics_is_worker(use, row) && !thread->cut_short &&
+		    !(within_tasks && use->tasks[thread->task].has_openmp)) {
+			busiest = count == 0 || thread->useful > use->threads[busiest].useful ? row : busiest;
 			sum += (double)thread->useful;
 			count++;
 		}
 		if (count == 0 ||
 		    (row + 1 < finder->trace->row_count && (!within_tasks || finder->trace->rows[row + 1].thread)))
 			continue;
-		double gaps = count * (double)usage->threads[busiest].useful - sum;
+		double gaps = count * (double)use->threads[busiest].useful - sum;
 		culprit = gaps > worst ? busiest : culprit;
 		worst = MAX(worst, gaps);
 		loss += gaps;
@@ -385,14 +387,14 @@ static void find_uneven_work(struct finder *finder, bool within_tasks)
 	bool ranks = finder->metrics->workers == finder->metrics->ranks;
 	finding->title = ranks ? "Load imbalance between ranks" : "Load imbalance between threads";
 	g_string_printf(finding->text, "The most work, %s, falls to %s.",
-	                time_words(finder, (double)usage->threads[culprit].useful),
+	                time_words(finder, (double)use->threads[culprit].useful),
 	                ranks ? rank_words(finder, finder->trace->rows[culprit].task) : thread_words(finder, culprit));
 	explain(finder, finding, false, loss / finder->metrics->workers);
 }
 
-static void find_in_parallel_region(struct finder *finder, uint32_t index)
+static void find_in_parallel_region(struct finding_search *finder, uint32_t index)
 {
-	const struct code *code = usage_code(finder->usage, index);
+	const struct code_time *code = time_use_code(finder->use, index);
 	struct finding *finding;
 	if ((finding = propose(finder, "imbalance", (double)code->imbalance, code->slowest_row, index))) {
 		finding->title = "Load imbalance between threads";
@@ -417,30 +419,30 @@ static void find_in_parallel_region(struct finder *finder, uint32_t index)
 	}
 }
 
-static void find_serial_code(struct finder *finder)
+static void find_serial_code(struct finding_search *finder)
 {
-	const struct usage *usage = finder->usage;
+	const struct time_use *use = finder->use;
 	double cost = 0, serial = 0, teams = 0;
 	for (uint32_t row = 0, last_task = UINT32_MAX; row < finder->trace->row_count; row++) {
-		const struct thread_usage *thread = &usage->threads[row];
+		const struct thread_time *thread = &use->threads[row];
 		if (!finder->trace->rows[row].thread || !thread->in_openmp)
 			continue;
-		cost += (double)usage->tasks[thread->task].serial;
-		serial += thread->task != last_task ? (double)usage->tasks[thread->task].serial : 0;
+		cost += (double)use->tasks[thread->task].serial;
+		serial += thread->task != last_task ? (double)use->tasks[thread->task].serial : 0;
 		teams += thread->task != last_task;
 		last_task = thread->task;
 	}
 	uint32_t inside = 0, before = 0;
 	double total = 0, before_any = 0;
-	for (uint32_t i = 0; i < usage->codes.count; i++) {
-		const struct code *code = usage_code(usage, i);
-		inside = code->serial > usage_code(usage, inside)->serial ? i : inside;
-		before = code->serial_before > usage_code(usage, before)->serial_before ? i : before;
+	for (uint32_t i = 0; i < use->codes.count; i++) {
+		const struct code_time *code = time_use_code(use, i);
+		inside = code->serial > time_use_code(use, inside)->serial ? i : inside;
+		before = code->serial_before > time_use_code(use, before)->serial_before ? i : before;
 		total += (double)code->serial;
 		before_any += (double)code->serial_before;
 	}
 
-	double longest_stretch = (double)usage_code(usage, before)->serial_before;
+	double longest_stretch = (double)time_use_code(use, before)->serial_before;
 	struct finding *finding = propose(finder, "serial", cost, NO_ROW,
 	                                  inside                                  ? inside
 	                                  : longest_stretch >= total - before_any ? before
@@ -454,7 +456,7 @@ static void find_serial_code(struct finder *finder)
 	                teams > 1 ? "one thread of each rank" : "one thread");
 	if (inside)
 		g_string_append_printf(finding->text, " %.0f%% of that is in %s.",
-		                       100 * (double)usage_code(usage, inside)->serial / total,
+		                       100 * (double)time_use_code(use, inside)->serial / total,
 		                       code_words(finder, inside));
 	else if (longest_stretch >= total - before_any)
 		g_string_append_printf(finding->text, " %.0f%% of that comes just before %s.",
@@ -464,13 +466,13 @@ static void find_serial_code(struct finder *finder)
 		                       100 * (total - before_any) / total);
 }
 
-static void find_other_losses(struct finder *finder)
+static void find_other_losses(struct finding_search *finder)
 {
 	double io = 0, accelerator = 0;
 	for (uint32_t row = 0; row < finder->trace->row_count; row++) {
-		const struct thread_usage *thread = &finder->usage->threads[row];
-		io += metrics_is_worker(finder->usage, row) ? (double)thread->io : 0;
-		accelerator += metrics_is_worker(finder->usage, row) ? (double)thread->times[ACTIVITY_ACCELERATOR] : 0;
+		const struct thread_time *thread = &finder->use->threads[row];
+		io += metrics_is_worker(finder->use, row) ? (double)thread->io : 0;
+		accelerator += metrics_is_worker(finder->use, row) ? (double)thread->times[ACTIVITY_ACCELERATOR] : 0;
 	}
 	struct finding *finding;
 	if ((finding = propose(finder, "io", io, NO_ROW, 0))) {
@@ -487,43 +489,43 @@ static void find_other_losses(struct finder *finder)
 	}
 }
 
-static void find_all(struct finder *finder)
+static void find_all(struct finding_search *finder)
 {
-	const struct usage *usage = finder->usage;
-	bool has_openmp = false, shows_waits = usage->waits->sites.count && !usage->has_bursts;
+	const struct time_use *use = finder->use;
+	bool has_openmp = false, shows_waits = use->waits->sites.count && !use->has_bursts;
 	for (uint32_t task = 0; task < finder->trace->task_count; task++)
-		has_openmp |= usage->tasks[task].has_openmp && !usage->has_bursts;
+		has_openmp |= use->tasks[task].has_openmp && !use->has_bursts;
 
 	double weight = threads_per_caller(finder);
 	find_delay(finder);
 	if (shows_waits || has_openmp)
 		find_early_finishers(finder);
 	/* A collective's two kinds of wait are one finding, named after the longer. */
-	MAP_EACH (const struct site, site, &usage->waits->sites)
+	MAP_EACH (const struct mpi_site, site, &use->waits->sites)
 		find_wait(finder, site,
 		          site->waits[WAIT_SERIAL] > site->waits[WAIT_COLLECTIVE] ? WAIT_SERIAL : WAIT_COLLECTIVE,
 		          weight);
-	MAP_EACH (const struct site, site, &usage->waits->sites) {
+	MAP_EACH (const struct mpi_site, site, &use->waits->sites) {
 		find_wait(finder, site, WAIT_LATE_SENDER, weight);
 		find_wait(finder, site, WAIT_LATE_RECEIVER, weight);
 		find_transfer(finder, site, weight);
 	}
-	for (uint32_t code = 0; code < usage->codes.count; code++)
+	for (uint32_t code = 0; code < use->codes.count; code++)
 		find_in_parallel_region(finder, code);
 	find_uneven_work(finder, shows_waits || has_openmp);
 	find_serial_code(finder);
 	find_other_losses(finder);
 }
 
-struct table findings_table(const struct usage *usage, const struct metrics *metrics)
+struct table findings_table(const struct time_use *use, const struct metrics *metrics)
 {
 	static const struct column columns[] = {
 		{"kind", NULL, UNIT_NONE},  {"cost_ns", NULL, UNIT_TIME}, {"share", NULL, UNIT_FRACTION},
 		{"rank", NULL, UNIT_NONE},  {"region", NULL, UNIT_NONE},  {"location", NULL, UNIT_NONE},
 		{"title", NULL, UNIT_NONE}, {"text", NULL, UNIT_NONE},
 	};
-	struct finder finder = {
-		.usage = usage, .trace = usage->trace, .metrics = metrics, .words = g_string_chunk_new(1024)};
+	struct finding_search finder = {
+		.use = use, .trace = use->trace, .metrics = metrics, .words = g_string_chunk_new(1024)};
 	find_all(&finder);
 
 	struct table table = TABLE_OF(columns);
@@ -539,7 +541,7 @@ struct table findings_table(const struct usage *usage, const struct metrics *met
 		if (finding->row == NO_ROW)
 			table_text(&table, NULL);
 		else
-			table_count(&table, usage->trace->rows[finding->row].task);
+			table_count(&table, use->trace->rows[finding->row].task);
 		table_text(&table, finding->code ? code_name(&finder, finding->code) : NULL);
 		table_text(&table, *finding->location.text ? finding->location.text : NULL);
 		table_text(&table, finding->title);

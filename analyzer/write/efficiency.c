@@ -1,0 +1,49 @@
+#include "analyzer/write/efficiency.h"
+
+#include "analyzer/analyses/efficiency/caveats.h"
+#include "analyzer/analyses/efficiency/findings.h"
+#include "analyzer/write/paragraph.h"
+
+struct efficiency efficiency_compute(struct time_use *use)
+{
+	time_use_end(use);
+	struct efficiency efficiency = {.metrics = metrics_compute(use)};
+	efficiency.findings = findings_table(use, &efficiency.metrics);
+	efficiency.caveats = caveats_list(use, &efficiency.metrics);
+	time_use_free(use);
+	return efficiency;
+}
+
+void efficiency_clear(struct efficiency *efficiency)
+{
+	g_free(efficiency->metrics.trace);
+	table_clear(&efficiency->findings);
+	g_ptr_array_unref(efficiency->caveats);
+}
+
+void efficiency_write_json(const struct efficiency *efficiency, const struct table *figures, size_t row, FILE *file)
+{
+	fputc('{', file);
+	table_write_members(figures, row, file);
+	fputs(",\n\"warnings\": ", file);
+	paragraph_write_json(file, efficiency->caveats);
+	fputs(",\n\"findings\": ", file);
+	table_write(&efficiency->findings, FORMAT_JSON, file);
+	fputc('}', file);
+}
+
+void efficiency_write_text(const struct efficiency *efficiency, FILE *file)
+{
+	fputs(efficiency->caveats->len ? "\nRead with care\n" : "", file);
+	for (guint i = 0; i < efficiency->caveats->len; i++)
+		paragraph_write(file, "  - ", efficiency->caveats->pdata[i]);
+
+	const struct table *findings = &efficiency->findings;
+	fputs(findings->count ? "\nLargest losses\n" : "\nNo loss stands out.\n", file);
+	for (size_t row = 0; row < findings->count / findings->width; row++) {
+		g_autofree char *number = g_strdup_printf("  %zu. ", row + 1);
+		g_autofree char *text = g_strdup_printf("%s. %s", table_get_text(findings, row, "title"),
+		                                        table_get_text(findings, row, "text"));
+		paragraph_write(file, number, text);
+	}
+}

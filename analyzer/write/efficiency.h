@@ -1,0 +1,23 @@
+/* efficiency.h: all that `efficiency` and `report` say about a trace. */
+#ifndef ANALYZER_WRITE_EFFICIENCY_H
+#define ANALYZER_WRITE_EFFICIENCY_H
+
+#include "analyzer/analyses/efficiency/metrics.h"
+
+struct efficiency {
+	struct metrics metrics;
+	struct table findings;
+	GPtrArray *caveats;
+};
+
+/* Ends and frees the use. */
+struct efficiency efficiency_compute(struct time_use *use);
+void efficiency_clear(struct efficiency *efficiency);
+
+/* One JSON object, whose figures are a row of a metrics_table. */
+void efficiency_write_json(const struct efficiency *efficiency, const struct table *figures, size_t row, FILE *file);
+
+/* The caveats, and then the findings. */
+void efficiency_write_text(const struct efficiency *efficiency, FILE *file);
+
+#endif
