@@ -80,7 +80,7 @@ static void check_room_and_time(struct merge *merge)
 {
 	struct worker *worker = &merge->run.worker;
 	uint64_t event_words = merge->totals.words - merge->totals.message_ends * (CURSOR_SPARE_WORDS - 1) -
-	                       merge->totals.uncertain_records * spool_length(OP_DOUBT);
+	                       merge->totals.uncertain_records * spool_length(OP_UNCERTAIN);
 	uint64_t bytes = event_words * TEXT_BYTES_A_WORD / (merge->name.compressed ? COMPRESSION_RATIO : 1);
 	uint64_t seconds = merge->totals.words / WORDS_A_SECOND / worker->size + SPARE_SECONDS;
 	uint64_t now = (uint64_t)time(NULL), deadline = merge->run.request->deadline;

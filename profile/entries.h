@@ -46,6 +46,7 @@ struct text_block {
 };
 
 struct profile {
+	const struct allocator *allocator;
 	struct totals totals;
 	struct map entries;
 	struct text_block *texts;

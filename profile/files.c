@@ -1,27 +1,15 @@
 #include "profile/files.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <libdeflate.h>
 #include <locale.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
-#include "base/memory.h"
-#include "base/system/file.h"
+#include "profile/entries.h"
 
 static const char text_suffix[] = ".profile.txt", json_suffix[] = ".profile.json";
-
-static int write_file(const char *path, const void *bytes, size_t size)
-{
-	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0666);
-	if (fd < 0)
-		return errno;
-	int error = file_write(fd, bytes, size, 0);
-	return close(fd) != 0 && !error ? errno : error;
-}
 
 /* The program may have chosen a locale with a decimal comma. */
 static int write_listing(const struct profile *profile, enum format format, const char *path)
@@ -31,18 +19,12 @@ static int write_listing(const struct profile *profile, enum format format, cons
 	locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), chosen = uselocale(plain);
 	FILE *stream = open_memstream(&text, &size);
 	bool listed = stream && profile_write(profile, format, PROFILE_USUAL_LINES, stream) && !ferror(stream);
-	int error = stream && fclose(stream) == 0 && listed ? write_file(path, text, size) : ENOMEM;
+	int error = stream && fclose(stream) == 0 && listed ? publish_write(path, text, size) : ENOMEM;
 	free(text);
 	uselocale(chosen);
 	if (plain)
 		freelocale(plain);
 	return error;
-}
-
-static int claim(const struct trace_name *name, const char *json)
-{
-	return trace_name_exists(name, text_suffix) ? EEXIST
-	                                            : file_claim(json, trace_name_with(name, json_suffix).text);
 }
 
 int profile_publish(const struct profile *profile, const char *output, bool replace, uint64_t run,
@@ -52,17 +34,13 @@ int profile_publish(const struct profile *profile, const char *output, bool repl
 	trace_name_parse(&name, output);
 	struct trace_path text = trace_name_part(&name, text_suffix, run),
 			  json = trace_name_part(&name, json_suffix, run);
+	const struct trace_name_file files[] = {{json.text, json_suffix}, {text.text, text_suffix}};
 	int error = write_listing(profile, FORMAT_TEXT, text.text);
 	if (!error)
 		error = write_listing(profile, FORMAT_JSON, json.text);
-	if (!error && !replace)
-		while ((error = claim(&name, json.text)) == EEXIST)
-			name.number++;
-
+	if (!error)
+		error = trace_name_publish_files(&name, files, 2, replace);
 	*paths = (struct profile_paths){trace_name_with(&name, text_suffix), trace_name_with(&name, json_suffix)};
-	if (!error &&
-	    ((replace && rename(json.text, paths->json.text) != 0) || rename(text.text, paths->text.text) != 0))
-		error = errno;
 	unlink(text.text);
 	unlink(json.text);
 	return error;
@@ -83,20 +61,14 @@ static uint32_t checksum_of(const void *bytes, size_t size)
 
 int snapshot_write(const char *path, const struct snapshot_header *header, const struct profile *profile)
 {
-	char part[2 * PATH_MAX];
 	size_t size;
 	struct snapshot_header *whole = profile_pack(profile, sizeof *whole, &size);
 	if (!whole)
 		return ENOMEM;
 	*whole = *header;
 	whole->checksum = checksum_of(whole, size);
-	snprintf(part, sizeof part, "%s" SNAPSHOT_PART_SUFFIX, path);
-	int error = write_file(part, whole, size);
-	if (!error && rename(part, path) != 0)
-		error = errno;
-	if (error)
-		unlink(part);
-	profile_memory_resize(whole, 0);
+	int error = publish_bytes(path, whole, size);
+	allocator_free(profile->allocator, whole);
 	return error;
 }
 

@@ -2,6 +2,7 @@
 #ifndef PROFILE_FILES_H
 #define PROFILE_FILES_H
 
+#include "base/system/publish.h"
 #include "events/trace_name.h"
 #include "profile/profile.h"
 
@@ -18,7 +19,6 @@ int profile_publish(const struct profile *profile, const char *output, bool repl
 void profile_note_absent_ranks(struct profile *profile, uint64_t ranks, uint64_t all_ranks);
 
 #define SNAPSHOT_SUFFIX ".profile"
-#define SNAPSHOT_PART_SUFFIX ".part" /* after that, while the next is being written */
 
 /* A snapshot is this header and one process's packed profile. */
 struct snapshot_header {

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/memory.h"
 #include "events/label.h"
 #include "events/types.h"
 #include "profile/entries.h"
@@ -17,22 +16,20 @@ static uint64_t larger(uint64_t a, uint64_t b)
 	return a > b ? a : b;
 }
 
-struct profile *profile_new(void)
+struct profile *profile_new(const struct allocator *allocator)
 {
-	struct profile *profile = profile_memory_copy(&(struct profile){0}, sizeof *profile);
-	if (profile)
-		profile->entries = MAP_WITH(&profile_allocator, struct entry, MAX_ENTRIES);
-	return profile;
+	struct profile empty = {.allocator = allocator, .entries = MAP_WITH(allocator, struct entry, MAX_ENTRIES)};
+	return allocator_copy(allocator, &empty, sizeof empty);
 }
 
 void profile_free(struct profile *profile)
 {
 	if (!profile)
 		return;
-	for (struct text_block *block; (block = profile->texts); profile_memory_resize(block, 0))
+	for (struct text_block *block; (block = profile->texts); allocator_free(profile->allocator, block))
 		profile->texts = block->older;
 	map_clear(&profile->entries);
-	profile_memory_resize(profile, 0);
+	allocator_free(profile->allocator, profile);
 }
 
 static const char *keep_text(struct profile *profile, const char *text)
@@ -40,7 +37,8 @@ static const char *keep_text(struct profile *profile, const char *text)
 	size_t size = strlen(text) + 1;
 	struct text_block *block = profile->texts;
 	if (!block || size > block->size - block->used) {
-		if (!(block = profile_memory_resize(NULL, sizeof *block + larger(size, TEXT_BLOCK_BYTES))))
+		if (!(block = allocator_resize(profile->allocator, NULL,
+		                               sizeof *block + larger(size, TEXT_BLOCK_BYTES))))
 			return NULL;
 		*block = (struct text_block){profile->texts, larger(size, TEXT_BLOCK_BYTES), 0};
 		profile->texts = block;
@@ -49,21 +47,12 @@ static const char *keep_text(struct profile *profile, const char *text)
 	return memcpy(block->bytes + block->used - size, text, size);
 }
 
-/* FNV-1a, including the final 0. */
-static uint64_t hash_name(uint64_t hash, const char *text)
-{
-	do
-		hash = (hash ^ (unsigned char)*text) * 0x100000001b3;
-	while (*text++);
-	return hash;
-}
-
 /* Finds or adds the entry with the kind, parent and function of `identity`. NO_ITEM if there is no room. */
 static uint32_t find_entry(struct profile *profile, const struct figures *identity, const char *name,
                            const char *location)
 {
 	uint64_t major = (uint64_t)identity->parent << 32 | identity->function;
-	uint64_t minor = hash_name(hash_text(0xcbf29ce484222325 + identity->kind, name),
+	uint64_t minor = hash_text(hash_text(hash_word(0, identity->kind), name),
 	                           identity->kind == KIND_FUNCTION ? "" : location);
 	struct entry *entry = map_find(&profile->entries, major, minor);
 	if (!entry && identity->kind == KIND_PATH && profile->entries.count >= MAX_ENTRIES_FOR_PATHS) {
@@ -242,8 +231,8 @@ static void add_states(struct adder *adder, const struct profile_row *row)
 static void add_row(struct adder *adder, const struct profile_row *row)
 {
 	struct totals *totals = &adder->profile->totals;
-	uint32_t *functions =
-		profile_memory_resize(NULL, (row->functions.count + row->paths.count + 1) * sizeof *functions);
+	uint32_t *functions = allocator_resize(row->allocator, NULL,
+	                                       (row->functions.count + row->paths.count + 1) * sizeof *functions);
 	totals->incomplete |= !functions || row->incomplete;
 	if (!functions)
 		return;
@@ -269,7 +258,7 @@ static void add_row(struct adder *adder, const struct profile_row *row)
 		totals->paths_folded |= row->paths_folded;
 	}
 	close_row(adder);
-	profile_memory_resize(functions, 0);
+	allocator_free(row->allocator, functions);
 }
 
 void profile_add_task(struct profile *profile, uint32_t rank, struct profile_row *const *rows, size_t count,
@@ -311,7 +300,7 @@ void *profile_pack(const struct profile *profile, size_t margin, size_t *size)
 	*size = margin + sizeof header;
 	MAP_EACH (const struct entry, entry, &profile->entries)
 		*size += sizeof entry->figures + strlen(entry->name) + strlen(entry->location) + 2;
-	char *packed = profile_memory_resize(NULL, *size);
+	char *packed = allocator_resize(profile->allocator, NULL, *size);
 	if (!packed)
 		return NULL;
 

@@ -13,10 +13,11 @@
 #include <stdint.h>
 #include <stdio.h>
 
+#include "base/allocator.h"
 #include "base/table.h"
 
 /* A row that is Idle from `start`. `device` is the name of a device's row, or NULL for a thread. NULL without memory. */
-struct profile_row *profile_row_new(uint64_t start, const char *device);
+struct profile_row *profile_row_new(const struct allocator *allocator, uint64_t start, const char *device);
 void profile_row_free(struct profile_row *row);
 
 /* NULL without memory. */
@@ -56,7 +57,7 @@ struct profile_labels {
 };
 
 /* NULL without memory. */
-struct profile *profile_new(void);
+struct profile *profile_new(const struct allocator *allocator);
 void profile_free(struct profile *profile);
 
 /* Adds all the rows of one task, which have ended. NULL rows are skipped. */
@@ -68,7 +69,7 @@ void profile_add_task(struct profile *profile, uint32_t rank, struct profile_row
 void profile_add_note(struct profile *profile, const char *note);
 
 /* The profile as bytes for profile_combine on the same kind of machine, after `margin` bytes for the caller's use. The
- * caller frees them with profile_memory_resize. NULL without memory. */
+ * caller frees them with the profile's allocator. NULL without memory. */
 void *profile_pack(const struct profile *profile, size_t margin, size_t *size);
 
 /* Adds the packed profile of other tasks. False if the bytes are not one. */

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/memory.h"
 #include "events/types.h"
 
 enum { MAX_FUNCTIONS = 1 << 16, MAX_COUNTERS = 1 << 16, MAX_PATHS = 1 << 13, MAX_PATH_DEPTH = 64, MAX_DEPTH = 1 << 18 };
@@ -10,22 +9,17 @@ enum { MAX_FUNCTIONS = 1 << 16, MAX_COUNTERS = 1 << 16, MAX_PATHS = 1 << 13, MAX
 /* How far down the stack an exit looks for its entry. */
 enum { MAX_CROSSED_FRAMES = 64 };
 
-struct profile_row *profile_row_new(uint64_t start, const char *device)
+struct profile_row *profile_row_new(const struct allocator *allocator, uint64_t start, const char *device)
 {
-	struct profile_row *row = profile_memory_resize(NULL, sizeof *row);
-	if (!row)
-		return NULL;
-	*row = (struct profile_row){.now = start,
-	                            .start = start,
-	                            .interval_function = NO_ITEM,
-	                            .functions = MAP_WITH(&profile_allocator, struct row_function, MAX_FUNCTIONS),
-	                            .paths = MAP_WITH(&profile_allocator, struct row_path, MAX_PATHS),
-	                            .counters = MAP_WITH(&profile_allocator, struct row_counter, MAX_COUNTERS)};
-	if (device && !(row->device = profile_memory_copy(device, strlen(device) + 1))) {
-		profile_row_free(row);
-		return NULL;
-	}
-	return row;
+	return profile_row_copy(
+		&(struct profile_row){.allocator = allocator,
+	                              .now = start,
+	                              .start = start,
+	                              .interval_function = NO_ITEM,
+	                              .functions = MAP_WITH(allocator, struct row_function, MAX_FUNCTIONS),
+	                              .paths = MAP_WITH(allocator, struct row_path, MAX_PATHS),
+	                              .counters = MAP_WITH(allocator, struct row_counter, MAX_COUNTERS),
+	                              .device = (char *)device});
 }
 
 void profile_row_free(struct profile_row *row)
@@ -35,22 +29,23 @@ void profile_row_free(struct profile_row *row)
 	map_clear(&row->functions);
 	map_clear(&row->paths);
 	map_clear(&row->counters);
-	profile_memory_resize(row->frames, 0);
-	profile_memory_resize(row->device, 0);
-	profile_memory_resize(row, 0);
+	allocator_free(row->allocator, row->frames.items);
+	allocator_free(row->allocator, row->device);
+	allocator_free(row->allocator, row);
 }
 
 struct profile_row *profile_row_copy(const struct profile_row *row)
 {
-	struct profile_row *copy = profile_memory_copy(row, sizeof *row);
+	struct profile_row *copy = allocator_copy(row->allocator, row, sizeof *row);
 	if (!copy)
 		return NULL;
-	copy->frames = profile_memory_copy(row->frames, row->capacity * sizeof *row->frames);
-	copy->device = profile_memory_copy(row->device, row->device ? strlen(row->device) + 1 : 0);
+	copy->frames.items =
+		allocator_copy(row->allocator, row->frames.items, row->frames.capacity * sizeof *row->frames.items);
+	copy->device = allocator_copy(row->allocator, row->device, row->device ? strlen(row->device) + 1 : 0);
 	bool whole = map_unshare(&copy->functions);
 	whole &= map_unshare(&copy->paths);
 	whole &= map_unshare(&copy->counters);
-	if (whole && !copy->frames == !row->frames && !copy->device == !row->device)
+	if (whole && !copy->frames.items == !row->frames.items && !copy->device == !row->device)
 		return copy;
 	profile_row_free(copy);
 	return NULL;
@@ -93,9 +88,9 @@ static struct row_function *find_function(struct profile_row *row, enum type_rol
 /* The stack must have room. */
 static void push(struct profile_row *row, uint32_t type, uint32_t function, unsigned calls)
 {
-	const struct frame *below = row->depth ? &row->frames[row->depth - 1] : NULL;
+	const struct frame *below = row->frames.count ? &row->frames.items[row->frames.count - 1] : NULL;
 	uint32_t parent = below ? below->path : NO_ITEM;
-	bool extends = !below || (below->owns_path && row->depth < MAX_PATH_DEPTH);
+	bool extends = !below || (below->owns_path && row->frames.count < MAX_PATH_DEPTH);
 	struct row_path *path = extends ? map_get(&row->paths, parent, function) : NULL;
 	if (path)
 		path->calls += calls;
@@ -104,13 +99,13 @@ static void push(struct profile_row *row, uint32_t type, uint32_t function, unsi
 
 	function_at(row, function)->tally.calls += calls;
 	function_at(row, function)->open++;
-	row->frames[row->depth++] =
+	row->frames.items[row->frames.count++] =
 		(struct frame){row->now, type, function, path ? (uint32_t)(path - path_at(row, 0)) : parent, path};
 }
 
 static void pop(struct profile_row *row)
 {
-	const struct frame *frame = &row->frames[--row->depth];
+	const struct frame *frame = &row->frames.items[--row->frames.count];
 	struct row_function *function = function_at(row, frame->function);
 	if (!--function->open)
 		function->tally.inclusive += row->now - frame->entered;
@@ -118,22 +113,11 @@ static void pop(struct profile_row *row)
 		path_at(row, frame->path)->inclusive += row->now - frame->entered;
 }
 
-static bool grow_stack(struct profile_row *row)
-{
-	size_t capacity = 2 * row->capacity + 2;
-	struct frame *frames = profile_memory_resize(row->frames, capacity * sizeof *frames);
-	if (frames) {
-		row->frames = frames;
-		row->capacity = capacity;
-	}
-	return frames;
-}
-
 static void enter(struct profile_row *row, enum type_role role, uint32_t type, int64_t value, int64_t line)
 {
 	struct row_function *function = find_function(row, role, type, value, line);
-	if (function && !row->lost_depth && row->depth < MAX_DEPTH &&
-	    ((row->frames && row->depth < row->capacity) || grow_stack(row))) {
+	if (function && !row->lost_depth && row->frames.count < MAX_DEPTH &&
+	    ARRAY_RESERVE(row->allocator, row->frames, row->frames.count + 1)) {
 		push(row, type, (uint32_t)(function - function_at(row, 0)), !row->resuming);
 	} else {
 		row->incomplete = true;
@@ -148,15 +132,15 @@ static void leave(struct profile_row *row, uint32_t type)
 		row->lost_depth--;
 		return;
 	}
-	size_t depth = row->depth, found = depth;
-	while (found && row->frames[found - 1].type != type && depth - found < MAX_CROSSED_FRAMES)
+	size_t depth = row->frames.count, found = depth;
+	while (found && row->frames.items[found - 1].type != type && depth - found < MAX_CROSSED_FRAMES)
 		found--;
-	if (!found || row->frames[found - 1].type != type)
+	if (!found || row->frames.items[found - 1].type != type)
 		return;
-	while (row->depth >= found)
+	while (row->frames.count >= found)
 		pop(row);
 	for (size_t i = found; i < depth; i++)
-		push(row, row->frames[i].type, row->frames[i].function, 0);
+		push(row, row->frames.items[i].type, row->frames.items[i].function, 0);
 }
 
 static void finish_entry(struct profile_row *row, int64_t line)
@@ -169,7 +153,7 @@ static void finish_entry(struct profile_row *row, int64_t line)
 
 static void charge_top(struct profile_row *row, uint64_t elapsed)
 {
-	const struct frame *top = &row->frames[row->depth - 1];
+	const struct frame *top = &row->frames.items[row->frames.count - 1];
 	struct row_function *function = function_at(row, top->function);
 	row->interval_function = top->function;
 	if (function->kind <= KIND_TASK && (row->state == STATE_SYNCHRONIZATION || row->state == STATE_SCHEDULING)) {
@@ -193,11 +177,11 @@ static inline void advance(struct profile_row *row, uint64_t time)
 	row->state_times[row->state] += elapsed;
 	row->interval_function = NO_ITEM;
 	row->was_paused = row->state == STATE_DISABLED;
-	if (row->device && (row->depth || row->state == STATE_RUNNING || row->state == STATE_MEMORY_TRANSFER))
+	if (row->device && (row->frames.count || row->state == STATE_RUNNING || row->state == STATE_MEMORY_TRANSFER))
 		row->busy_time += elapsed;
 	if (row->flushing)
 		row->flush_time += elapsed;
-	else if (row->depth && row->state != STATE_DISABLED)
+	else if (row->frames.count && row->state != STATE_DISABLED)
 		charge_top(row, elapsed);
 }
 
@@ -209,7 +193,8 @@ void profile_row_state(struct profile_row *row, uint64_t time, uint32_t state)
 
 static void add_bytes(struct profile_row *row, enum type_role role, uint64_t bytes)
 {
-	struct row_function *function = row->depth ? function_at(row, row->frames[row->depth - 1].function) : NULL;
+	struct row_function *function =
+		row->frames.count ? function_at(row, row->frames.items[row->frames.count - 1].function) : NULL;
 	if (!function || function->kind < KIND_MPI)
 		return;
 	function->tally.sent += role == ROLE_BYTES_SENT ? bytes : 0;
@@ -324,7 +309,7 @@ void profile_row_event(struct profile_row *row, uint64_t time, uint32_t type, in
 		row->entering_type = type;
 		row->entering_value = value;
 	} else {
-		if (row->depth && row->frames[row->depth - 1].type == type)
+		if (row->frames.count && row->frames.items[row->frames.count - 1].type == type)
 			leave(row, type);
 		profile_row_enter(row, time, type, value, 0);
 	}
@@ -334,6 +319,6 @@ void profile_row_end(struct profile_row *row, uint64_t time)
 {
 	advance(row, time);
 	finish_entry(row, 0);
-	while (row->depth)
+	while (row->frames.count)
 		pop(row);
 }

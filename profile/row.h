@@ -2,6 +2,7 @@
 #ifndef PROFILE_ROW_H
 #define PROFILE_ROW_H
 
+#include "base/array.h"
 #include "base/map.h"
 #include "events/counter_pair.h"
 #include "profile/profile.h"
@@ -67,11 +68,12 @@ struct frame {
 };
 
 struct profile_row {
+	const struct allocator *allocator;
 	uint64_t now;
 	uint32_t state;
 	uint32_t interval_function; /* what was on top just before now: the next counter readings are its */
-	struct frame *frames;
-	size_t depth, capacity, lost_depth;
+	ARRAY(struct frame) frames;
+	size_t lost_depth;      /* open frames for which there was no room */
 	uint32_t entering_type; /* of an entry that waits for its line; else 0 */
 	int64_t entering_value, throttled;
 	bool resuming;    /* entries open a fiber's frames again, and are no calls */

@@ -46,11 +46,11 @@ enum spool_operation {
 	OP_WIDE_VALUE,   /* type `high` has the next word as its value */
 	OP_COMMUNICATOR, /* type `high` names the communicator whose key is the next word */
 	/* Neither. */
-	OP_BASE,    /* the next word is the base of the times that follow */
-	OP_SEND,    /* a struct spool_message */
-	OP_RECEIVE, /* likewise */
-	OP_LAUNCH,  /* a struct spool_launch */
-	OP_DOUBT,   /* a struct spool_doubt */
+	OP_BASE,      /* the next word is the base of the times that follow */
+	OP_SEND,      /* a struct spool_message */
+	OP_RECEIVE,   /* likewise */
+	OP_LAUNCH,    /* a struct spool_launch */
+	OP_UNCERTAIN, /* a struct spool_uncertain */
 	OP_COUNT
 };
 
@@ -69,17 +69,17 @@ struct spool_launch {
 	uint64_t head, launched, started, bytes;
 };
 
-/* An end that may or may not stand for a message. Unless an equal one without DOUBT_RAISED settles it, the process's
+/* An end that may or may not stand for a message. Unless an equal one without UNCERTAIN_OPEN settles it, the process's
  * ends that fit it are not paired from its `order` on. In `head`, `high` is the peer's rank and `argument` has flags. */
-struct spool_doubt {
+struct spool_uncertain {
 	uint64_t head, communicator, order, tag;
 };
-_Static_assert(sizeof(struct spool_doubt) == sizeof(struct spool_launch), "spool_length takes them for one");
+_Static_assert(sizeof(struct spool_uncertain) == sizeof(struct spool_launch), "spool_length takes them for one");
 
 enum {
-	DOUBT_RAISED = 1 << 0,
-	DOUBT_SEND = 1 << 1,
-	DOUBT_VOID = 1 << 2, /* the send of this very order sent nothing, and later ones are paired */
+	UNCERTAIN_OPEN = 1 << 0,
+	UNCERTAIN_SEND = 1 << 1,
+	UNCERTAIN_VOID = 1 << 2, /* the send of this very order sent nothing, and later ones are paired */
 };
 
 /* As the peer or the tag of a doubt. */
@@ -96,6 +96,14 @@ static inline uint64_t spool_word(enum spool_operation operation, uint32_t argum
 	return high << 32 | argument << 8 | operation;
 }
 
+/* Writes a value as two words, even if one would do, and returns their end. */
+static inline uint64_t *spool_put_wide(uint64_t *out, uint32_t type, uint64_t value)
+{
+	*out++ = spool_word(OP_WIDE_VALUE, 0, type);
+	*out++ = value;
+	return out;
+}
+
 /* Writes the one or two words of a value, and returns their end. */
 static inline uint64_t *spool_put_value(uint64_t *out, uint32_t type, int64_t value)
 {
@@ -103,6 +111,16 @@ static inline uint64_t *spool_put_value(uint64_t *out, uint32_t type, int64_t va
 	*out++ = is_wide ? spool_word(OP_WIDE_VALUE, 0, type) : spool_word(OP_VALUE, (uint32_t)value, type);
 	if (is_wide)
 		*out++ = (uint64_t)value;
+	return out;
+}
+
+/* Writes a timed event with a base of its own, for use off the hot path. Returns the end of its three words. */
+static inline uint64_t *spool_put_timed(uint64_t *out, enum spool_operation operation, uint32_t argument,
+                                        uint64_t ticks)
+{
+	*out++ = spool_word(OP_BASE, 0, 0);
+	*out++ = ticks;
+	*out++ = spool_word(operation, argument, 0);
 	return out;
 }
 
@@ -139,21 +157,6 @@ static inline unsigned spool_length(unsigned operation)
 static inline int64_t spool_value(const uint64_t *words)
 {
 	return spool_operation(*words) == OP_VALUE ? spool_argument(*words) : (int64_t)words[1];
-}
-
-/* How many frames a closing event leaves open. */
-static inline size_t spool_depth_after(uint64_t word, size_t depth)
-{
-	size_t kept = spool_operation(word) == OP_LEAVE    ? depth - 1
-	              : spool_operation(word) == OP_UNWIND ? spool_argument(word)
-	                                                   : 0;
-	return kept < depth ? kept : depth;
-}
-
-/* The state within a frame whose definition has state `own`, which opens in state `outer`. */
-static inline uint8_t spool_state_within(unsigned own, uint8_t outer)
-{
-	return own ? (uint8_t)own : outer ? outer : STATE_RUNNING;
 }
 
 /* The time between two heartbeats, that long after the first. */

@@ -39,7 +39,7 @@ struct trace_profile {
 
 static struct profile_row *new_row(const struct trace *trace, const char *device)
 {
-	struct profile_row *row = profile_row_new(trace_span(trace).from, device);
+	struct profile_row *row = profile_row_new(NULL, trace_span(trace).from, device);
 	if (!row)
 		g_error("out of memory");
 	return row;
@@ -229,7 +229,7 @@ static void add_task(struct trace_profile *feed, uint32_t index, struct profile 
 struct profile *trace_profile_finish(struct trace_profile *feed)
 {
 	const struct trace *trace = feed->trace;
-	struct profile *profile = profile_new();
+	struct profile *profile = profile_new(NULL);
 	if (!profile)
 		g_error("out of memory");
 	for (uint32_t task = 0; task < trace->task_count; task++)

@@ -26,7 +26,7 @@ static struct profiled_run *run_of(GPtrArray *runs, const struct snapshot_header
 		if (((struct profiled_run *)runs->pdata[i])->first.run == header->run)
 			return runs->pdata[i];
 	struct profiled_run *run = g_new(struct profiled_run, 1);
-	*run = (struct profiled_run){*header, profile_new(), g_ptr_array_new_with_free_func(g_free)};
+	*run = (struct profiled_run){*header, profile_new(NULL), g_ptr_array_new_with_free_func(g_free)};
 	if (!run->profile)
 		g_error("out of memory");
 	g_ptr_array_add(runs, run);
@@ -67,7 +67,7 @@ static bool publish(const struct profiled_run *run, const char *output, bool rep
 	}
 	tool_say("wrote %s and %s.", paths.text.text, paths.json.text);
 	for (guint i = 0; !keep && i < run->paths->len; i++) {
-		g_autofree char *part = g_strconcat(run->paths->pdata[i], SNAPSHOT_PART_SUFFIX, NULL);
+		g_autofree char *part = g_strconcat(run->paths->pdata[i], PUBLISH_PART_SUFFIX, NULL);
 		g_unlink(run->paths->pdata[i]);
 		g_unlink(part);
 		g_unlink(spool_left_path(part, run->first.run).text);

@@ -117,9 +117,9 @@ static size_t scan_words(struct indexer *indexer, struct spooled_row *row, const
 		case OP_LAUNCH:
 			process->message_ends++;
 			break;
-		case OP_DOUBT:
+		case OP_UNCERTAIN:
 			process->uncertain_records++;
-			process->unresolved_records += spool_argument(word) & DOUBT_RAISED ? 1 : -1;
+			process->unresolved_records += spool_argument(word) & UNCERTAIN_OPEN ? 1 : -1;
 			break;
 		default:
 			break;
@@ -294,14 +294,14 @@ static uint64_t index_events(struct indexer *indexer)
 	return chunks.tail;
 }
 
-static struct burst_meaning meaning_for_burst(void *context, uint32_t id)
+static struct burst_definition meaning_for_burst(void *context, uint32_t id)
 {
 	const struct indexer *indexer = context;
 	const struct spooled_process *process = indexer->process;
 	const struct trace_definition *meaning =
 		&indexer->reader->definitions->all
 			 .items[id < process->definitions.count ? process->definitions.items[id] : 0];
-	return (struct burst_meaning){meaning->type, meaning->state, meaning->value};
+	return (struct burst_definition){meaning->type, meaning->state, meaning->value};
 }
 
 /* Does what the process would have done with its last `count` words, had it lived. The whole slot has been read. */
@@ -319,8 +319,8 @@ static void add_bursts(struct indexer *indexer, const struct spool_slot *slot, s
 	struct spool_instant first = process->header.start, last = process->last_instant;
 	uint64_t alive =
 		process->alive_ticks > last.ticks && !process->end.at.ticks ? process->alive_ticks : last.ticks;
-	struct burst_end end = {block.unwind_ticks > alive ? block.unwind_ticks : alive, block.unwind_ticks,
-	                        (uint32_t)block.unwind_depth};
+	struct replay_end end = {block.unwind_ticks > alive ? block.unwind_ticks : alive, block.unwind_ticks,
+	                         (uint32_t)block.unwind_depth};
 	struct burst_pass pass = {meaning_for_burst, indexer,
 	                          last.ns > first.ns && last.ticks > first.ticks
 	                                  ? (double)(last.ticks - first.ticks) / (double)(last.ns - first.ns)

@@ -11,10 +11,11 @@ enum { WORD_HEAD, WORD_COMMUNICATOR, WORD_TAG, WORD_ORDER, WORD_RAISED };
 enum { READ_WORDS = 1024 };
 
 /* What is looked up. A void send is known by its order, which takes the tag's place. */
-static struct spool_doubt channel_of(uint32_t flags, uint32_t peer, uint64_t communicator, uint64_t order, uint64_t tag)
+static struct spool_uncertain channel_of(uint32_t flags, uint32_t peer, uint64_t communicator, uint64_t order,
+                                         uint64_t tag)
 {
-	return (struct spool_doubt){spool_word(OP_DOUBT, flags & (DOUBT_SEND | DOUBT_VOID), peer), communicator, order,
-	                            flags & DOUBT_VOID ? order : tag};
+	return (struct spool_uncertain){spool_word(OP_UNCERTAIN, flags & (UNCERTAIN_SEND | UNCERTAIN_VOID), peer),
+	                                communicator, order, flags & UNCERTAIN_VOID ? order : tag};
 }
 
 static void sort_row(struct sorter *sorter, struct run *run, struct spooled_process *process,
@@ -28,21 +29,21 @@ static void sort_row(struct sorter *sorter, struct run *run, struct spooled_proc
 	for (bool intact = true; cursor_has_more(&cursor); cursor.next += spool_length(spool_operation(*cursor.next))) {
 		if (spool_operation(*cursor.next) == OP_RECEIVE)
 			intact &= ((const struct spool_message *)cursor.next)->physical <= process->intact_until;
-		if (spool_operation(*cursor.next) != OP_DOUBT)
+		if (spool_operation(*cursor.next) != OP_UNCERTAIN)
 			continue;
-		const struct spool_doubt *doubt = (const void *)cursor.next;
+		const struct spool_uncertain *doubt = (const void *)cursor.next;
 		uint32_t flags = spool_argument(doubt->head);
-		struct spool_doubt channel =
+		struct spool_uncertain channel =
 			channel_of(flags, spool_high(doubt->head), doubt->communicator, doubt->order, doubt->tag);
-		if (intact || flags & DOUBT_RAISED)
-			*sorter_add(sorter) = (struct sorter_item){
-				{channel.head, channel.communicator, channel.tag, channel.order, flags & DOUBT_RAISED}};
+		if (intact || flags & UNCERTAIN_OPEN)
+			*sorter_add(sorter) = (struct sorter_item){{channel.head, channel.communicator, channel.tag,
+			                                            channel.order, flags & UNCERTAIN_OPEN}};
 	}
 }
 
 static int compare_channels(const void *left, const void *right)
 {
-	const struct spool_doubt *a = left, *b = right;
+	const struct spool_uncertain *a = left, *b = right;
 	if (a->head != b->head)
 		return a->head < b->head ? -1 : 1;
 	if (a->communicator != b->communicator)
@@ -67,8 +68,8 @@ void uncertain_gather(struct uncertain_channels *uncertain, struct run *run, str
 		for (; (item = sorter_peek(sorter)) && !memcmp(item, &first, WORD_RAISED * sizeof(uint64_t));
 		     sorter_pop(sorter))
 			balance += item->words[WORD_RAISED] ? 1 : -1;
-		struct spool_doubt doubt = {first.words[WORD_HEAD], first.words[WORD_COMMUNICATOR],
-		                            first.words[WORD_ORDER], first.words[WORD_TAG]};
+		struct spool_uncertain doubt = {first.words[WORD_HEAD], first.words[WORD_COMMUNICATOR],
+		                                first.words[WORD_ORDER], first.words[WORD_TAG]};
 		size_t count = uncertain->open.count;
 		if (balance > 0 && (!count || compare_channels(&uncertain->open.items[count - 1], &doubt)))
 			*ARRAY_ADD(&run->worker.allocator, uncertain->open) = doubt;
@@ -79,9 +80,10 @@ void uncertain_gather(struct uncertain_channels *uncertain, struct run *run, str
 static bool is_behind(const struct uncertain_channels *uncertain, const struct spool_message *end, uint32_t flags,
                       uint32_t peer, uint32_t tag)
 {
-	struct spool_doubt channel = channel_of(flags | (spool_operation(end->head) == OP_SEND ? DOUBT_SEND : 0), peer,
-	                                        end->communicator, end->order, tag);
-	const struct spool_doubt *doubt =
+	struct spool_uncertain channel =
+		channel_of(flags | (spool_operation(end->head) == OP_SEND ? UNCERTAIN_SEND : 0), peer,
+	                   end->communicator, end->order, tag);
+	const struct spool_uncertain *doubt =
 		bsearch(&channel, uncertain->open.items, uncertain->open.count, sizeof channel, compare_channels);
 	return doubt && doubt->order <= end->order;
 }
@@ -96,7 +98,7 @@ bool uncertain_covers(const struct uncertain_channels *uncertain, const struct s
 
 bool uncertain_is_cancelled(const struct uncertain_channels *uncertain, const struct spool_message *end)
 {
-	return uncertain->open.count && is_behind(uncertain, end, DOUBT_VOID, spool_high(end->head), 0);
+	return uncertain->open.count && is_behind(uncertain, end, UNCERTAIN_VOID, spool_high(end->head), 0);
 }
 
 void uncertain_close(struct uncertain_channels *uncertain)

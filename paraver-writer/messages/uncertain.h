@@ -7,7 +7,7 @@
 
 struct uncertain_channels {
 	struct sorter sorter;
-	ARRAY(struct spool_doubt) open; /* the earliest of each channel, sorted */
+	ARRAY(struct spool_uncertain) open; /* the earliest of each channel, sorted */
 };
 
 /* Finds those that the process raised and never settled, in place of another process's. */

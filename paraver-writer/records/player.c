@@ -83,10 +83,10 @@ INLINE uint64_t find_state_end(struct player *player)
 		previous_word = word;
 		if (operation == OP_ENTER || operation == OP_ENTER_UNSEEN) {
 			changed = !player->paused &&
-			          spool_state_within(meaning_of(player, word)->state, player->state) != player->state;
+			          replay_state_within(meaning_of(player, word)->state, player->state) != player->state;
 			depth++;
 		} else if (operation == OP_LEAVE || operation == OP_UNWIND) {
-			depth = spool_depth_after(word, depth);
+			depth = replay_depth_after(word, depth);
 			if (depth < own_depth) {
 				own_depth = depth;
 				changed = !player->paused && player->frames.items[depth].state_before != player->state;
@@ -155,7 +155,7 @@ INLINE void push_frame(struct player *player, const struct trace_definition *mea
 		ARRAY_RESERVE(&player->run->worker.allocator, player->frames, player->frames.count + 1);
 	player->frames.items[player->frames.count++] = (struct frame){
 		seen ? meaning->type : 0, seen ? meaning->line_type : 0, meaning->exit_value, player->state};
-	player->state = spool_state_within(meaning->state, player->state);
+	player->state = replay_state_within(meaning->state, player->state);
 }
 
 INLINE const struct frame *pop_frame(struct player *player)
@@ -215,7 +215,7 @@ static struct merge_record *play_rare(struct player *player, struct merge_record
 {
 	unsigned operation = spool_operation(player->word);
 	bool closes = operation == OP_UNWIND || operation == OP_BEGIN || operation == OP_END;
-	if (closes && spool_depth_after(player->word, player->frames.count) < player->frames.count)
+	if (closes && replay_depth_after(player->word, player->frames.count) < player->frames.count)
 		return put_closing(player, out, pop_frame(player));
 
 	uint32_t type = 0;

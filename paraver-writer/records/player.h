@@ -5,6 +5,7 @@
 #include "paraver-writer/index/cursor.h"
 #include "paraver-writer/index/run.h"
 #include "paraver-writer/record.h"
+#include "spool/replay.h"
 
 /* A player may write this many records beyond the place where it was told to stop. */
 enum { PLAYER_OVERRUN = 272, PLAYER_LOOKAHEAD_WORDS = 1024 };

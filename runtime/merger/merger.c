@@ -23,7 +23,7 @@ static int publish_snapshot(const struct merger_task *task, struct profile_paths
 	fstat(fd, &status);
 	size_t size = (size_t)status.st_size;
 	struct snapshot_header *header = malloc(size + 1);
-	struct profile *profile = profile_new();
+	struct profile *profile = profile_new(NULL);
 	if (!header || !profile)
 		error = ENOMEM;
 	else if (snapshot_is_whole(header, file_read(fd, header, size, 0)) &&

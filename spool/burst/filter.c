@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "events/types.h"
-#include "spool/words.h"
 
 enum { IN_GAP, IN_COMPUTATION };
 enum { SHORTEST_STATE_NS = 4 };
@@ -32,7 +31,7 @@ static struct burst_frame *top(struct burst_filter *filter)
 
 static void put_timed(struct sieve *sieve, enum spool_operation operation, uint32_t argument, uint64_t ticks)
 {
-	sieve->out = words_put_timed(sieve->out, operation, argument, ticks);
+	sieve->out = spool_put_timed(sieve->out, operation, argument, ticks);
 }
 
 static void add_reading(struct burst_filter *filter, uint32_t type, uint64_t increase)
@@ -53,7 +52,7 @@ static void put_counters(struct sieve *sieve, int where)
 	for (uint32_t i = 0; i < sieve->filter->counter_count; i++) {
 		struct burst_counter *counter = &sieve->filter->counters[i];
 		if (counter->was_read[where])
-			sieve->out = words_put_value(sieve->out, counter->type, counter->sums[where]);
+			sieve->out = spool_put_wide(sieve->out, counter->type, counter->sums[where]);
 		counter->sums[where] = counter->was_read[where] = 0;
 	}
 }
@@ -119,7 +118,7 @@ static void end_computation(struct sieve *sieve)
 	put_timed(sieve, OP_LEAVE, 0, filter->ticks);
 	/* BasicAnalysis takes the time between two of these, less the second, for useful. */
 	if (filter->gap.has_mpi)
-		sieve->out = words_put_zero(sieve->out, TYPE_GAP_MPI_TIME);
+		sieve->out = spool_put_value(sieve->out, TYPE_GAP_MPI_TIME, 0);
 	filter->ends_burst = true;
 }
 
@@ -158,7 +157,7 @@ static bool is_openmp(uint32_t type)
 }
 
 /* Frames of no type are waits: for a team's join, or in a polling loop. */
-static enum activity activity_of(struct burst_meaning meaning)
+static enum activity activity_of(struct burst_definition meaning)
 {
 	if (meaning.type == TYPE_MPI_POINT_TO_POINT)
 		return ACTIVITY_P2P;
@@ -176,7 +175,7 @@ static enum activity activity_of(struct burst_meaning meaning)
 }
 
 /* Tools know a trace of MPI by the type of MPI_Init. */
-static bool is_shown(struct burst_meaning meaning)
+static bool is_shown(struct burst_definition meaning)
 {
 	return meaning.type == TYPE_FLUSH || (meaning.type == TYPE_MPI_OTHER &&
 	                                      (meaning.value == MPI_VALUE_INIT || meaning.value == MPI_VALUE_FINALIZE));
@@ -185,14 +184,14 @@ static bool is_shown(struct burst_meaning meaning)
 static void enter(struct sieve *sieve, uint32_t id, bool seen)
 {
 	struct burst_filter *filter = sieve->filter;
-	struct burst_meaning meaning = sieve->pass->meaning(sieve->pass->context, id);
+	struct burst_definition meaning = sieve->pass->meaning(sieve->pass->context, id);
 	uint32_t depth = filter->depth++;
 	if ((!meaning.state && top(filter)->state != STATE_IDLE) || filter->frame_count == BURST_FRAMES)
 		return;
 
 	enum activity activity = activity_of(meaning);
 	bool is_first_mpi = type_is_mpi_call(meaning.type) && !filter->gap.has_mpi;
-	struct burst_frame frame = {depth, spool_state_within(meaning.state, top(filter)->state), (uint8_t)activity,
+	struct burst_frame frame = {depth, replay_state_within(meaning.state, top(filter)->state), (uint8_t)activity,
 	                            seen && is_shown(meaning)};
 	charge_activity(filter);
 	filter->frames[++filter->frame_count] = frame;
@@ -203,7 +202,7 @@ static void enter(struct sieve *sieve, uint32_t id, bool seen)
 	if (frame.is_shown)
 		put_timed(sieve, OP_ENTER, id, filter->ticks);
 	if (is_first_mpi && !filter->ends_burst)
-		sieve->out = words_put_zero(sieve->out, TYPE_GAP_MPI_TIME);
+		sieve->out = spool_put_value(sieve->out, TYPE_GAP_MPI_TIME, 0);
 }
 
 static void leave(struct sieve *sieve, uint32_t depth)
@@ -265,7 +264,7 @@ static void keep(struct sieve *sieve, const uint64_t *words, size_t count)
 	bool holds = filter->computing && !filter->is_kept && (!filter->is_written || filter->held_count);
 	uint64_t *out = holds ? filter->held + filter->held_count : sieve->out;
 	if (!filter->is_written)
-		out = words_put_timed(out, OP_MARK, 0, filter->ticks);
+		out = spool_put_timed(out, OP_MARK, 0, filter->ticks);
 	filter->is_written = true;
 	out = mempcpy(out, words, count * sizeof *out);
 	if (holds)
@@ -326,7 +325,7 @@ static void take_timed(struct sieve *sieve, uint64_t word)
 		switch_pause(sieve, operation);
 		break;
 	default:
-		leave(sieve, (uint32_t)spool_depth_after(word, filter->depth));
+		leave(sieve, (uint32_t)replay_depth_after(word, filter->depth));
 	}
 }
 
@@ -346,7 +345,7 @@ static void end_counter_set(struct sieve *sieve)
 		if (!it->was_read[IN_GAP] && !it->was_read[IN_COMPUTATION])
 			continue;
 		uint64_t words[2];
-		words_put_value(words, it->type, it->sums[IN_GAP] + it->sums[IN_COMPUTATION]);
+		spool_put_wide(words, it->type, it->sums[IN_GAP] + it->sums[IN_COMPUTATION]);
 		*it = (struct burst_counter){.type = it->type};
 		keep(sieve, words, 2);
 	}
@@ -412,15 +411,15 @@ static void take_untimed(struct sieve *sieve, const uint64_t *words)
 	case OP_RECEIVE:
 		take_message(sieve, words);
 		break;
-	case OP_DOUBT:
-		sieve->out = mempcpy(sieve->out, words, sizeof(struct spool_doubt));
+	case OP_UNCERTAIN:
+		sieve->out = mempcpy(sieve->out, words, sizeof(struct spool_uncertain));
 		break;
 	default:
 		break;
 	}
 }
 
-static void finish(struct sieve *sieve, const struct burst_end *end)
+static void finish(struct sieve *sieve, const struct replay_end *end)
 {
 	struct burst_filter *filter = sieve->filter;
 	if (filter->in_use && end->unwind_ticks && end->unwind_depth < filter->depth) {
@@ -442,7 +441,7 @@ static void finish(struct sieve *sieve, const struct burst_end *end)
 }
 
 bool burst_filter_run(struct burst_filter *filter, struct burst_pass *pass, const uint64_t *words, size_t count,
-                      uint64_t position, const struct burst_end *end)
+                      uint64_t position, const struct replay_end *end)
 {
 	struct sieve sieve = {filter, pass, pass->words};
 	const uint64_t *full = pass->words + BURST_OUTPUT_WORDS - MARGIN_WORDS;

@@ -8,6 +8,7 @@
 
 #include "spool/burst/gap.h"
 #include "spool/burst/tally.h"
+#include "spool/replay.h"
 
 enum {
 	BURST_FRAMES = 1024, /* nested ones that have a state; deeper ones take that of the frame around them */
@@ -68,30 +69,24 @@ static inline struct burst_filters *burst_filters_of(const struct spool_slot *sl
 	return (struct burst_filters *)((uintptr_t)slot + SPOOL_SLOT_BYTES) - 1;
 }
 
-struct burst_meaning {
+struct burst_definition {
 	uint32_t type, state;
 	int64_t value;
 };
 
 /* One use of a filter. */
 struct burst_pass {
-	struct burst_meaning (*meaning)(void *context, uint32_t id);
+	struct burst_definition (*meaning)(void *context, uint32_t id);
 	void *context;
 	double ticks_per_ns;
 	uint64_t *words; /* room for BURST_OUTPUT_WORDS */
 	size_t count;    /* how many the last call wrote */
 };
 
-/* How a row's words end. `unwind_ticks` and `unwind_depth` are as in a slot. */
-struct burst_end {
-	uint64_t ticks, unwind_ticks;
-	uint32_t unwind_depth;
-};
-
 /* `words` are `count` of the row's, from `position` on. Takes those that it has not yet seen, until the output is full
  * or a word makes no sense. Returns whether to call it again; if not, and `end` is given, it has closed the row. */
 bool burst_filter_run(struct burst_filter *filter, struct burst_pass *pass, const uint64_t *words, size_t count,
-                      uint64_t position, const struct burst_end *end);
+                      uint64_t position, const struct replay_end *end);
 
 uint32_t burst_filter_checksum(const struct burst_filter *filter);
 

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "spool/words.h"
-
 struct statistic {
 	uint32_t type;
 	bool is_time;
@@ -65,7 +63,7 @@ uint64_t *gap_put_start(const struct gap *gap, uint64_t *out)
 	struct statistics all = statistics_of(gap);
 	for (size_t i = 0; i < sizeof all.items / sizeof *all.items; i++)
 		if (all.items[i].amount && all.items[i].type != TYPE_GAP_MPI_TIME)
-			out = words_put_zero(out, all.items[i].type);
+			out = spool_put_value(out, all.items[i].type, 0);
 	return out;
 }
 
@@ -80,8 +78,8 @@ uint64_t *gap_put_end(struct gap *gap, double ticks_per_ns, uint64_t *out)
 	struct statistics all = statistics_of(gap);
 	for (const struct statistic *it = all.items; it < all.items + sizeof all.items / sizeof *it; it++)
 		if (it->amount || (it->type == TYPE_GAP_MPI_TIME && gap->has_mpi))
-			out = words_put_value(out, it->type,
-			                      it->is_time ? (uint64_t)((double)it->amount / ticks_per_ns) : it->amount);
+			out = spool_put_wide(out, it->type,
+			                     it->is_time ? (uint64_t)((double)it->amount / ticks_per_ns) : it->amount);
 	memset(gap->activities, 0, sizeof gap->activities);
 	clear(&gap->out);
 	clear(&gap->in);

@@ -27,7 +27,7 @@ static const char *label_value(void *context, uint32_t type, int64_t value)
 static void add_rank(struct profile *profile, uint32_t rank)
 {
 	int64_t offset = 10 * (int64_t)rank;
-	struct profile_row *row = profile_row_new(5000, NULL);
+	struct profile_row *row = profile_row_new(NULL, 5000, NULL);
 	profile_row_state(row, 5000, STATE_RUNNING);
 	profile_row_event(row, 5000, TYPE_USER_FUNCTION, offset + 1);
 	profile_row_event(row, 5100, TYPE_USER_FUNCTION, offset + 2);
@@ -51,7 +51,7 @@ static char *written(struct profile *profile, enum format format)
 
 static void *packed_rank(uint32_t rank, size_t *size)
 {
-	struct profile *profile = profile_new();
+	struct profile *profile = profile_new(NULL);
 	add_rank(profile, rank);
 	void *packed = profile_pack(profile, 0, size);
 	profile_free(profile);
@@ -61,7 +61,7 @@ static void *packed_rank(uint32_t rank, size_t *size)
 static void combining_in_any_order_equals_adding(void **state)
 {
 	(void)state;
-	struct profile *added = profile_new(), *combined = profile_new();
+	struct profile *added = profile_new(NULL), *combined = profile_new(NULL);
 	for (uint32_t rank = 0; rank < 3; rank++) {
 		size_t size;
 		void *packed = packed_rank(2 - rank, &size);
@@ -83,7 +83,7 @@ static void damaged_bytes_are_refused_or_harmless(void **state)
 	size_t size;
 	unsigned char *packed = packed_rank(0, &size);
 	for (size_t i = 0; i < size; i++) {
-		struct profile *profile = profile_new();
+		struct profile *profile = profile_new(NULL);
 		assert_false(profile_combine(profile, packed, i));
 		packed[i] ^= 0x85;
 		profile_combine(profile, packed, size);
@@ -98,7 +98,7 @@ static void damaged_bytes_are_refused_or_harmless(void **state)
 static void endless_paths_take_bounded_room(void **state)
 {
 	(void)state;
-	struct profile_row *row = profile_row_new(0, NULL);
+	struct profile_row *row = profile_row_new(NULL, 0, NULL);
 	uint64_t time = 0;
 	for (unsigned path = 0; path < 1 << 15; path++) {
 		for (unsigned level = 0; level < 15; level++)
@@ -108,7 +108,7 @@ static void endless_paths_take_bounded_room(void **state)
 	}
 	profile_row_end(row, time);
 
-	struct profile *profile = profile_new();
+	struct profile *profile = profile_new(NULL);
 	profile_add_task(profile, 0, &row, 1, &(struct profile_labels){label_type, label_value, &(int64_t){0}});
 	profile_row_free(row);
 	size_t size;

@@ -2,13 +2,12 @@
 #include <stdlib.h>
 
 #include "spool/burst/filter.h"
-#include "spool/words.h"
 #include "test/harness/unit.h"
 
 enum { EVENTS = 20000, MOST_WORDS = 1 << 21, THRESHOLD = 1000, COUNTER = 42000050, USER_TYPE = 1000, DEEPEST = 12 };
 enum { FUNCTION = 1, SEND, BARRIER, TASK, DEFINITIONS };
 
-static const struct burst_meaning meanings[DEFINITIONS] = {
+static const struct burst_definition meanings[DEFINITIONS] = {
 	[FUNCTION] = {TYPE_USER_FUNCTION, 0, 0},
 	[SEND] = {TYPE_MPI_POINT_TO_POINT, STATE_BLOCKING_SEND, 1},
 	[BARRIER] = {TYPE_OMP_BARRIER, STATE_SYNCHRONIZATION, 1},
@@ -26,7 +25,7 @@ struct sums {
 
 static struct words input, output, other_output;
 
-static struct burst_meaning meaning_of(void *unused, uint32_t id)
+static struct burst_definition meaning_of(void *unused, uint32_t id)
 {
 	(void)unused;
 	return meanings[id % DEFINITIONS];
@@ -36,7 +35,7 @@ static struct burst_meaning meaning_of(void *unused, uint32_t id)
 static uint64_t make_row(uint64_t seed, struct sums *model)
 {
 	uint8_t states[DEEPEST + 1] = {STATE_RUNNING};
-	uint64_t ticks = 1, start = 1, *out = words_put_timed(input.items, OP_BEGIN, STATE_RUNNING, ticks);
+	uint64_t ticks = 1, start = 1, *out = spool_put_timed(input.items, OP_BEGIN, STATE_RUNNING, ticks);
 	for (int event = 0, depth = 0; event <= EVENTS; event++) {
 		uint64_t step = 1 + random_next(&seed) % (random_next(&seed) % 8 ? THRESHOLD / 10 : 2 * THRESHOLD);
 		uint32_t id = (uint32_t)(random_next(&seed) % (DEFINITIONS + 3));
@@ -45,17 +44,17 @@ static uint64_t make_row(uint64_t seed, struct sums *model)
 		model->counted += 2 * step;
 		model->mpi_ticks += before == STATE_BLOCKING_SEND ? step : 0;
 		if (id && id < DEFINITIONS && depth < DEEPEST && event < EVENTS) {
-			out = words_put_timed(out, OP_ENTER, id, ticks);
-			states[++depth] = spool_state_within(meanings[id].state, before);
+			out = spool_put_timed(out, OP_ENTER, id, ticks);
+			states[++depth] = replay_state_within(meanings[id].state, before);
 			model->calls += id == SEND;
 		} else if (id && depth && event < EVENTS) {
-			out = words_put_timed(out, OP_LEAVE, 0, ticks);
+			out = spool_put_timed(out, OP_LEAVE, 0, ticks);
 			depth--;
 		} else {
-			out = words_put_value(words_put_timed(out, OP_MARK, 0, ticks), USER_TYPE, 1);
+			out = spool_put_wide(spool_put_timed(out, OP_MARK, 0, ticks), USER_TYPE, 1);
 			model->user_events++;
 		}
-		out = words_put_value(out, COUNTER, 2 * step);
+		out = spool_put_wide(out, COUNTER, 2 * step);
 		if (before == STATE_BLOCKING_SEND) {
 			struct spool_message end = {spool_word(OP_SEND, 0, 3), .tag = event % 500};
 			out = mempcpy(out, &end, sizeof end);
@@ -86,7 +85,7 @@ static void filter_input(size_t stride, uint64_t end_ticks, struct words *into)
 		count = count + stride < input.count ? count + stride : input.count;
 		for (bool more = true; more; into->count += pass.count) {
 			more = burst_filter_run(&filter, &pass, input.items, count, 0,
-			                        count == input.count ? &(struct burst_end){.ticks = end_ticks} : NULL);
+			                        count == input.count ? &(struct replay_end){.ticks = end_ticks} : NULL);
 			assert_in_range(into->count + pass.count, 0, MOST_WORDS);
 			memcpy(into->items + into->count, buffer, pass.count * sizeof *buffer);
 		}

@@ -37,11 +37,11 @@ void bursts_open(struct thread *thread, bool after_detail)
 	publish(thread, filter);
 }
 
-static struct burst_meaning meaning_of(void *unused, uint32_t id)
+static struct burst_definition meaning_of(void *unused, uint32_t id)
 {
 	(void)unused;
 	const struct definition *definition = definition_of(id);
-	return (struct burst_meaning){definition->type, definition->state, definition->value};
+	return (struct burst_definition){definition->type, definition->state, definition->value};
 }
 
 static bool spool(struct thread *thread, const struct burst_pass *pass)
@@ -59,7 +59,7 @@ static bool spool(struct thread *thread, const struct burst_pass *pass)
 }
 
 bool bursts_take(struct thread *thread, const uint64_t *words, size_t count, uint64_t position,
-                 const struct burst_end *end)
+                 const struct replay_end *end)
 {
 	if (!outputs[thread->row])
 		outputs[thread->row] = pages_resize(NULL, BURST_OUTPUT_WORDS * sizeof *words);

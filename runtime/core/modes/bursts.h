@@ -10,6 +10,6 @@ void bursts_open(struct thread *thread, bool after_detail);
 
 /* As burst_filter_run, until all is taken. With the row's lock. False if the spool did not take the result. */
 bool bursts_take(struct thread *thread, const uint64_t *words, size_t count, uint64_t position,
-                 const struct burst_end *end);
+                 const struct replay_end *end);
 
 #endif

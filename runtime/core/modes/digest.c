@@ -51,7 +51,7 @@ static size_t word_count(const struct thread *thread)
 
 /* `words` are the row's from `position` on, and may start with some that were taken before. */
 static bool take(struct thread *thread, const uint64_t *words, size_t count, uint64_t position,
-                 const struct burst_end *end)
+                 const struct replay_end *end)
 {
 	if (thread->mode == MODE_BURST)
 		return bursts_take(thread, words, count, position, end);
@@ -59,7 +59,7 @@ static bool take(struct thread *thread, const uint64_t *words, size_t count, uin
 	return true;
 }
 
-static bool take_block(struct thread *thread, const struct burst_end *end)
+static bool take_block(struct thread *thread, const struct replay_end *end)
 {
 	return state.phase == PHASE_RECORDING &&
 	       take(thread, thread->slot.first, word_count(thread), thread->slot.position, end);
@@ -92,8 +92,8 @@ bool digest_finish(struct thread *thread)
 	bool taken = true;
 	if (thread->mode != MODE_TRACE) {
 		struct missed_switches missed = thread_missed_switches(thread);
-		struct burst_end end = {rows_first()->slot.end.at.ticks, missed.unwind_ticks,
-		                        thread->slot.unwind_depth};
+		struct replay_end end = {rows_first()->slot.end.at.ticks, missed.unwind_ticks,
+		                         thread->slot.unwind_depth};
 		size_t count = word_count(thread);
 		taken = take(thread, thread->slot.first, count, thread->slot.position, NULL) &&
 		        take(thread, missed.words, missed.count, thread->slot.position + count, &end);
@@ -118,7 +118,7 @@ static bool change_mode(struct thread *thread, uint64_t burst_ns, uint64_t ticks
 {
 	struct hold row_hold, hold;
 	digest_lock(thread, &row_hold);
-	bool closed = thread->mode != MODE_BURST || take_block(thread, &(struct burst_end){.ticks = ticks});
+	bool closed = thread->mode != MODE_BURST || take_block(thread, &(struct replay_end){.ticks = ticks});
 	hold_lock(&hold);
 	bool changes = closed && state.phase == PHASE_RECORDING && rows_spool(thread, false);
 	if (changes) {

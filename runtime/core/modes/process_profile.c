@@ -3,7 +3,6 @@
 #include <stdio.h>
 
 #include "base/map.h"
-#include "base/memory.h"
 #include "events/types.h"
 #include "runtime/core/modes/digest.h"
 #include "runtime/core/modes/profiler.h"
@@ -61,7 +60,7 @@ static const char *name_value(void *context, uint32_t type, int64_t value)
 
 static void add_rows(struct profile *profile, struct profile_row *const *rows, size_t count, bool is_at_exit)
 {
-	struct names names = {.values = MAP_WITH(&profile_allocator, struct named_value, 2 * SPOOL_MAX_ARGUMENT)};
+	struct names names = {.values = MAP_WITH(&pages_allocator, struct named_value, 2 * SPOOL_MAX_ARGUMENT)};
 	bool has_addresses = false;
 	for (uint32_t id = 1, last = definition_last_id(); id <= last; id++) {
 		const struct definition *definition = definition_of(id);
@@ -92,7 +91,7 @@ struct profile *process_profile(bool is_at_exit)
 	for (const struct thread *row = NULL; state.settings.mode == MODE_PROFILE && (row = rows_next(row));)
 		count++;
 	struct profile_row **rows = pages_resize(NULL, (count + 1) * sizeof(struct profile_row *));
-	struct profile *profile = rows ? profile_new() : NULL;
+	struct profile *profile = rows ? profile_new(&pages_allocator) : NULL;
 	struct thread *thread = NULL;
 	for (size_t i = 0; profile && i < count; i++) {
 		struct hold hold;

@@ -1,4 +1,5 @@
 #include "runtime/core/modes/profile_job.h"
+#include "runtime/core/system/pages.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -6,7 +7,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/memory.h"
 #include "profile/files.h"
 #include "runtime/core/files/spool.h"
 #include "runtime/core/modes/process_profile.h"
@@ -88,7 +88,7 @@ static bool send_profile(struct transport *transport, int peer, const struct pro
 	pass(transport, peer, &agreed, sizeof agreed, false);
 	if (agreed)
 		pass(transport, peer, packed, size, true);
-	profile_memory_resize(packed, 0);
+	pages_resize(packed, 0);
 	return agreed;
 }
 

@@ -1,7 +1,6 @@
 #include "runtime/core/modes/profiler.h"
 
 #include "base/hash.h"
-#include "base/memory.h"
 #include "events/types.h"
 #include "runtime/core/process/state.h"
 #include "runtime/core/system/pages.h"
@@ -31,12 +30,6 @@ struct profiler {
 };
 
 static struct profiler *profilers[PARAVER_MAX_ROWS];
-
-/* A full block may be met within a signal handler or within malloc. */
-void *profile_memory_resize(void *memory, size_t bytes)
-{
-	return pages_resize(memory, bytes);
-}
 
 /* As in a trace, definitions with one label have one value. */
 int64_t profiler_value(const struct definition *definition)
@@ -123,7 +116,7 @@ HOT_INLINE void enter(struct profiler *profiler, uint32_t id, bool seen)
 	if (UNLIKELY(profiler->failed))
 		return;
 	profiler->frames[profiler->depth++] = (struct open_frame){seen ? id : 0, profiler->state};
-	change_state(profiler, spool_state_within(meaning->state, profiler->state));
+	change_state(profiler, replay_state_within(meaning->state, profiler->state));
 	if (seen)
 		put_meaning(profiler, meaning, id);
 }
@@ -192,14 +185,14 @@ static struct profiler *profiler_of(const struct thread *thread)
 
 	bool is_device = thread->slot.order >= ORDER_DEVICE;
 	const char *label = is_device ? definition_find_text(CHUNK_ROW_LABEL, thread->row) : NULL;
-	if ((is_device && !label) || !((*profiler)->row = profile_row_new(0, label)))
+	if ((is_device && !label) || !((*profiler)->row = profile_row_new(&pages_allocator, 0, label)))
 		return NULL;
 	(*profiler)->ticks = state.identity.start.ticks;
 	change_state(*profiler, STATE_NOT_CREATED);
 	return *profiler;
 }
 
-static void finish(struct profiler *profiler, const struct burst_end *end)
+static void finish(struct profiler *profiler, const struct replay_end *end)
 {
 	if (end->unwind_ticks) {
 		advance(profiler, end->unwind_ticks < end->ticks ? end->unwind_ticks : end->ticks);
@@ -210,7 +203,7 @@ static void finish(struct profiler *profiler, const struct burst_end *end)
 }
 
 void profiler_take(const struct thread *thread, const uint64_t *words, size_t count, uint64_t position,
-                   const struct burst_end *end)
+                   const struct replay_end *end)
 {
 	struct profiler *profiler = profiler_of(thread);
 	if (!profiler)
@@ -225,7 +218,7 @@ void profiler_take(const struct thread *thread, const uint64_t *words, size_t co
 		if (operation == OP_ENTER || operation == OP_ENTER_UNSEEN)
 			enter(profiler, spool_argument(*next), operation == OP_ENTER);
 		else if (operation == OP_LEAVE || operation == OP_UNWIND)
-			leave(profiler, spool_depth_after(*next, profiler->depth));
+			leave(profiler, replay_depth_after(*next, profiler->depth));
 		else
 			take_rare(profiler, next);
 	}
@@ -244,7 +237,8 @@ struct profile_row *profiler_copy(const struct thread *thread)
 	struct profiler last = *profiler;
 	last.row = row;
 	if (!last.has_ended)
-		finish(&last, &(struct burst_end){clock_ticks(), thread->slot.unwind_ticks, thread->slot.unwind_depth});
+		finish(&last,
+		       &(struct replay_end){clock_ticks(), thread->slot.unwind_ticks, thread->slot.unwind_depth});
 	if (last.failed)
 		profile_row_lose(row);
 	profile_row_end(row, last.time);

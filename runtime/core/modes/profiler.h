@@ -4,11 +4,11 @@
 
 #include "profile/profile.h"
 #include "runtime/core/record/thread.h"
-#include "spool/burst/filter.h"
+#include "spool/replay.h"
 
 /* `words` are the row's from `position` on; those that it has seen are skipped. With the row's lock. */
 void profiler_take(const struct thread *thread, const uint64_t *words, size_t count, uint64_t position,
-                   const struct burst_end *end);
+                   const struct replay_end *end);
 
 /* A copy of what the row has gathered, as if it ended now, unless it has; or NULL. With the row's lock. */
 struct profile_row *profiler_copy(const struct thread *thread);

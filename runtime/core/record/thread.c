@@ -19,7 +19,6 @@
 #include "runtime/core/system/floating_point.h"
 #include "runtime/core/system/hold.h"
 #include "runtime/core/unwind/handler.h"
-#include "spool/words.h"
 
 THREAD_LOCAL struct thread *thread_self;
 THREAD_LOCAL unsigned thread_hidden;
@@ -98,10 +97,10 @@ struct missed_switches thread_missed_switches(const struct thread *thread)
 	for (uint64_t count = switch_count, next = first_missed(thread, count); next < count; next++) {
 		uint64_t ticks = switch_ticks[next % REMEMBERED_SWITCHES];
 		if (missed.unwind_ticks && missed.unwind_ticks <= ticks) {
-			end = words_put_timed(end, OP_UNWIND, thread->slot.unwind_depth, missed.unwind_ticks);
+			end = spool_put_timed(end, OP_UNWIND, thread->slot.unwind_depth, missed.unwind_ticks);
 			missed.unwind_ticks = 0;
 		}
-		end = words_put_timed(end, next % 2 == 0 ? OP_PAUSE : OP_RESUME, 0, ticks);
+		end = spool_put_timed(end, next % 2 == 0 ? OP_PAUSE : OP_RESUME, 0, ticks);
 	}
 	missed.count = (size_t)(end - missed.words);
 	return missed;

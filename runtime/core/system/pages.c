@@ -24,3 +24,11 @@ void *pages_resize(void *memory, size_t bytes)
 	header->bytes = total;
 	return header + 1;
 }
+
+static void *resize(void *context, void *memory, size_t bytes)
+{
+	(void)context;
+	return pages_resize(memory, bytes);
+}
+
+const struct allocator pages_allocator = {resize, NULL};

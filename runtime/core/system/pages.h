@@ -4,9 +4,13 @@
 
 #include <stddef.h>
 
+#include "base/allocator.h"
 #include "runtime/core/api.h"
 
 /* Like realloc, but new bytes are zero if the memory only ever grows. A size of 0 frees. Keeps errno. */
 void *pages_resize(void *memory, size_t bytes) CORE_API(pages_resize);
+
+/* pages_resize, for base's containers. */
+extern const struct allocator pages_allocator;
 
 #endif

@@ -4,7 +4,7 @@
 
 struct blocked_call {
 	struct blocked_call *next;
-	struct spool_doubt doubt; /* as it is settled */
+	struct spool_uncertain doubt; /* as it is settled */
 	bool is_listed, is_uncertain;
 };
 
@@ -36,7 +36,7 @@ void blocked_begin(const struct mpi_call *call, enum spool_operation direction)
 	unlist(blocked); /* an error handler may have jumped out of the last call */
 	*blocked = (struct blocked_call){
 		first,
-		{spool_word(OP_DOUBT, sends ? DOUBT_SEND : 0, uncertain_peer(call->communicator, side->peer)),
+		{spool_word(OP_UNCERTAIN, sends ? UNCERTAIN_SEND : 0, uncertain_peer(call->communicator, side->peer)),
 	         call->communicator->key, call->order, uncertain_tag(side->tag)},
 		.is_listed = true};
 	first = blocked;
@@ -67,10 +67,11 @@ void blocked_end(const struct mpi_call *call)
 	}
 }
 
-static bool could_precede(const struct spool_doubt *call, enum spool_operation direction, const struct message_end *end)
+static bool could_precede(const struct spool_uncertain *call, enum spool_operation direction,
+                          const struct message_end *end)
 {
 	uint32_t peer = spool_high(call->head);
-	return (spool_argument(call->head) == DOUBT_SEND) == (direction == OP_SEND) && call->order < end->order &&
+	return (spool_argument(call->head) == UNCERTAIN_SEND) == (direction == OP_SEND) && call->order < end->order &&
 	       call->communicator == end->communicator && (peer == SPOOL_ANY || peer == end->peer) &&
 	       (call->tag == SPOOL_ANY || call->tag == (uint32_t)end->tag);
 }
@@ -84,8 +85,8 @@ void blocked_overtake(struct thread *thread, enum spool_operation direction, str
 	for (struct blocked_call *blocked = first; blocked; blocked = blocked->next) {
 		if (blocked->is_uncertain || !could_precede(&blocked->doubt, direction, &end))
 			continue;
-		struct spool_doubt raised = blocked->doubt;
-		raised.head |= spool_word(0, DOUBT_RAISED, 0);
+		struct spool_uncertain raised = blocked->doubt;
+		raised.head |= spool_word(0, UNCERTAIN_OPEN, 0);
 		thread_append(thread, &raised, sizeof raised / 8);
 		blocked->is_uncertain = true;
 	}

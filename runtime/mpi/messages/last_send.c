@@ -6,8 +6,9 @@ struct handle_map last_send_table;
 
 static void record_send(const struct last_send *send, uint32_t flags)
 {
-	uncertain_record((struct spool_doubt){spool_word(OP_DOUBT, DOUBT_SEND | flags, (uint32_t)send->peer),
-	                                      send->channel, send->order, (uint32_t)send->tag});
+	uncertain_record(
+		(struct spool_uncertain){spool_word(OP_UNCERTAIN, UNCERTAIN_SEND | flags, (uint32_t)send->peer),
+	                                 send->channel, send->order, (uint32_t)send->tag});
 }
 
 /* Returns whether that changed anything, and then a copy of the send. */
@@ -28,7 +29,7 @@ void last_send_cancel(uint64_t handle)
 {
 	struct last_send send;
 	if (mark_send(handle, true, &send))
-		record_send(&send, DOUBT_RAISED);
+		record_send(&send, UNCERTAIN_OPEN);
 }
 
 bool last_send_is_cancelled(uint64_t handle)
@@ -48,7 +49,7 @@ void last_send_end(uint64_t handle, enum send_outcome outcome)
 	if (outcome == SEND_CANCELLED) {
 		if (send.order & 1) /* it is hidden, and one of many in a tally */
 			return;
-		record_send(&send, DOUBT_VOID | DOUBT_RAISED);
+		record_send(&send, UNCERTAIN_VOID | UNCERTAIN_OPEN);
 	}
 	record_send(&send, 0);
 }

@@ -16,11 +16,11 @@ static _Atomic uint64_t last_merged_order;
 /* The same for each channel, by a hash. */
 static _Atomic uint64_t last_merged_orders[256];
 
-static struct spool_doubt uncertain_receive(const struct mpi_request *receive, bool raised)
+static struct spool_uncertain uncertain_receive(const struct mpi_request *receive, bool raised)
 {
 	uint32_t peer = uncertain_peer(receive->communicator, receive->peer);
-	return (struct spool_doubt){spool_word(OP_DOUBT, raised ? DOUBT_RAISED : 0, peer), receive->channel,
-	                            receive->order, uncertain_tag(receive->tag)};
+	return (struct spool_uncertain){spool_word(OP_UNCERTAIN, raised ? UNCERTAIN_OPEN : 0, peer), receive->channel,
+	                                receive->order, uncertain_tag(receive->tag)};
 }
 
 /* Under the lock. */
@@ -38,7 +38,7 @@ static __attribute__((noinline)) void mark_overtaken(uint64_t order)
 		return;
 	world_lock();
 	for (struct mpi_request *first; row_keeps_messages(thread) && (first = request_pending.later)->order < order;) {
-		struct spool_doubt doubt = uncertain_receive(first, true);
+		struct spool_uncertain doubt = uncertain_receive(first, true);
 		thread_append(thread, &doubt, sizeof doubt / 8);
 		first->is_uncertain = true;
 		unlink_pending(first);

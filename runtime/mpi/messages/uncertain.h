@@ -21,6 +21,6 @@ static inline uint32_t uncertain_tag(int tag)
 }
 
 /* The thread must not be acquired. */
-void uncertain_record(struct spool_doubt doubt);
+void uncertain_record(struct spool_uncertain doubt);
 
 #endif
