@@ -20,6 +20,9 @@
 #define ARRAY_ADD(allocator, array) \
 	(ARRAY_RESERVE(allocator, array, (array).count + 1) ? &(array).items[(array).count++] : NULL)
 
+#define ARRAY_EACH(item, array) \
+	for (__typeof__(*(array).items) *item = (array).items; item && item < (array).items + (array).count; item++)
+
 bool array_grow(const struct allocator *allocator, void *items_address, size_t *capacity, size_t total,
                 size_t item_size);
 

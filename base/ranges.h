@@ -1,13 +1,11 @@
-/* ranges.h: when to record and who records, as people write them. Allocates nothing. */
+/* ranges.h: lists of numbers and ranges, such as "0-63,128". Allocates nothing. */
 #ifndef BASE_RANGES_H
 #define BASE_RANGES_H
 
-#include <limits.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 #define RANKS_FORMS "all, or up to 256 ranks and ranges, such as 0-3,8,16-"
-#define WINDOW_FORMS "all; paused; times, such as 10s-20s,1h-; region:NAME:100-110 for its iterations; or file:PATH"
 
 enum { MOST_RANGES = 256 };
 
@@ -17,12 +15,6 @@ struct ranges {
 	struct range {
 		uint64_t first, last;
 	} items[MOST_RANGES];
-};
-
-struct recording_window {
-	enum { WINDOW_ALL, WINDOW_PAUSED, WINDOW_TIMES, WINDOW_REGION, WINDOW_FILE } kind;
-	struct ranges ranges; /* nanoseconds, or iterations counted from 1 */
-	char name[PATH_MAX];  /* of the region or the file */
 };
 
 bool ranges_hold(const struct ranges *ranges, uint64_t number);
@@ -36,8 +28,13 @@ bool range_parse(const char *text, uint64_t least, uint64_t most, struct range *
 /* The same for the first range of a list such as "0-63,128". Moves `*list` to the next range, or NULL after the last. */
 bool range_parse_next(const char **list, uint64_t least, uint64_t most, struct range *range);
 
-/* Each returns false, and leaves the result alone, unless all of `text` has one of the forms above. */
+typedef bool number_parser(const char *text, uint64_t *number);
+number_parser ranges_parse_count; /* plain digits */
+
+/* Parses a whole list. Here a range may lack its first or its last number. */
+bool ranges_parse(const char *text, number_parser *parse, struct ranges *ranges);
+
+/* Returns false, and leaves the result alone, unless all of `text` has one of the RANKS_FORMS. */
 bool ranges_parse_ranks(const char *text, struct ranges *ranks);
-bool ranges_parse_window(const char *text, struct recording_window *window);
 
 #endif

@@ -6,13 +6,14 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "base/units.h"
 
 /* A longer text overruns its column rather than widen every row. */
 enum { WIDEST_COLUMN = 60 };
 
-struct cell {
+struct table_cell {
 	enum { CELL_EMPTY, CELL_TEXT, CELL_INTEGER, CELL_REAL } kind;
 	union {
 		char *text;
@@ -21,7 +22,7 @@ struct cell {
 	};
 };
 
-static bool add(struct table *table, struct cell cell)
+static bool add(struct table *table, struct table_cell cell)
 {
 	if (table->failed || !array_reserve(NULL, &table->cells, &table->capacity, table->count + 1, sizeof cell)) {
 		table->failed = true;
@@ -33,18 +34,18 @@ static bool add(struct table *table, struct cell cell)
 
 void table_text(struct table *table, const char *text)
 {
-	if (!add(table, (struct cell){.kind = CELL_EMPTY}) || !text)
+	if (!add(table, (struct table_cell){.kind = CELL_EMPTY}) || !text)
 		return;
 	char *copy = strdup(text);
 	if (copy)
-		table->cells[table->count - 1] = (struct cell){.kind = CELL_TEXT, .text = copy};
+		table->cells[table->count - 1] = (struct table_cell){.kind = CELL_TEXT, .text = copy};
 	else
 		table->failed = true;
 }
 
 void table_integer(struct table *table, int64_t number)
 {
-	add(table, (struct cell){.kind = CELL_INTEGER, .integer = number});
+	add(table, (struct table_cell){.kind = CELL_INTEGER, .integer = number});
 }
 
 void table_count(struct table *table, uint64_t number)
@@ -54,7 +55,7 @@ void table_count(struct table *table, uint64_t number)
 
 void table_real(struct table *table, double number)
 {
-	add(table, (struct cell){.kind = isfinite(number) ? CELL_REAL : CELL_EMPTY, .real = number});
+	add(table, (struct table_cell){.kind = isfinite(number) ? CELL_REAL : CELL_EMPTY, .real = number});
 }
 
 void table_clear(struct table *table)
@@ -71,7 +72,7 @@ static size_t height(const struct table *table)
 	return table->width ? table->count / table->width : 0;
 }
 
-static const struct cell *cell_at(const struct table *table, size_t row, size_t column)
+static const struct table_cell *cell_at(const struct table *table, size_t row, size_t column)
 {
 	return &table->cells[row * table->width + column];
 }
@@ -88,7 +89,7 @@ const char *table_get_text(const struct table *table, size_t row, const char *ke
 /* A cell as people read it. A number's text is kept in `buffer`. */
 static const char *show(const struct table *table, size_t row, size_t column, struct text_number *buffer)
 {
-	const struct cell *cell = cell_at(table, row, column);
+	const struct table_cell *cell = cell_at(table, row, column);
 	if (cell->kind == CELL_EMPTY)
 		return "";
 	if (cell->kind == CELL_TEXT)
@@ -112,7 +113,7 @@ static const char *show(const struct table *table, size_t row, size_t column, st
 }
 
 /* The first cell with something in it, or NULL if the column is not shown as text. */
-static const struct cell *first_shown(const struct table *table, size_t column)
+static const struct table_cell *first_shown(const struct table *table, size_t column)
 {
 	for (size_t row = 0; table->columns[column].heading && row < height(table); row++)
 		if (cell_at(table, row, column)->kind != CELL_EMPTY)
@@ -141,7 +142,7 @@ static void write_aligned(FILE *file, const char *text, size_t width, bool left,
 
 static void write_text(const struct table *table, FILE *file)
 {
-	const struct cell *first[TABLE_MAX_WIDTH];
+	const struct table_cell *first[TABLE_MAX_WIDTH];
 	size_t widths[TABLE_MAX_WIDTH];
 	struct text_number buffer;
 
@@ -186,7 +187,7 @@ void table_write_sideways(const struct table *table, FILE *file)
 	}
 }
 
-static void write_value(const struct cell *cell, enum unit unit, enum format format, FILE *file)
+static void write_value(const struct table_cell *cell, enum unit unit, enum format format, FILE *file)
 {
 	if (cell->kind == CELL_TEXT)
 		(format == FORMAT_JSON ? text_write_json : text_write_csv)(file, cell->text);
@@ -217,27 +218,30 @@ static void write_csv(const struct table *table, FILE *file)
 	}
 }
 
+static void write_members(const struct table *table, size_t row, struct json *json)
+{
+	for (size_t i = 0; row < height(table) && i < table->width; i++)
+		if (table->columns[i].key)
+			write_value(cell_at(table, row, i), table->columns[i].unit, FORMAT_JSON,
+			            json_value(json, table->columns[i].key));
+}
+
 void table_write_members(const struct table *table, size_t row, FILE *file)
 {
-	const char *separator = "";
-	for (size_t column = 0; row < height(table) && column < table->width; column++) {
-		if (!table->columns[column].key)
-			continue;
-		fprintf(file, "%s\"%s\": ", separator, table->columns[column].key);
-		separator = ", ";
-		write_value(cell_at(table, row, column), table->columns[column].unit, FORMAT_JSON, file);
-	}
+	write_members(table, row, &(struct json){file, .is_spaced = true});
 }
 
 static void write_json(const struct table *table, FILE *file)
 {
-	fputc('[', file);
+	struct json json = {file, .is_spaced = true};
+	json_begin(&json, NULL, '[');
 	for (size_t row = 0; row < height(table); row++) {
-		fputs(row ? ",\n {" : "\n {", file);
-		table_write_members(table, row, file);
-		fputc('}', file);
+		json.space = "\n ";
+		json_begin(&json, NULL, '{');
+		write_members(table, row, &json);
+		json_end(&json, '}');
 	}
-	fputc(']', file);
+	json_end(&json, ']');
 }
 
 void table_write(const struct table *table, enum format format, FILE *file)

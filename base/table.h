@@ -20,7 +20,7 @@ struct column {
 struct table {
 	const struct column *columns;
 	size_t width;
-	struct cell *cells;
+	struct table_cell *cells;
 	size_t count, capacity;
 	bool failed; /* memory ran out, and the later rows are missing */
 };

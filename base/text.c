@@ -1,8 +1,8 @@
 #include "base/text.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
+#include <strings.h>
 
 enum { REPLACEMENT = 0xfffd };
 
@@ -105,4 +105,22 @@ struct text_number text_decimal(double number, int decimals)
 		memmove(mark + 1, mark + length, strlen(mark + length) + 1);
 	}
 	return result;
+}
+
+bool text_copy_trimmed(char *copy, size_t size, const char *text, const char *end)
+{
+	while (text < end && strchr(TEXT_BLANKS, *text))
+		text++;
+	while (end > text && strchr(TEXT_BLANKS, end[-1]))
+		end--;
+	if ((size_t)(end - text) >= size)
+		return false;
+	*(char *)mempcpy(copy, text, (size_t)(end - text)) = '\0';
+	return true;
+}
+
+bool text_is_word(const char *text, const char *word)
+{
+	char trimmed[16];
+	return text_copy_trimmed(trimmed, sizeof trimmed, text, text + strlen(text)) && strcasecmp(trimmed, word) == 0;
 }

@@ -2,8 +2,10 @@
 #ifndef BASE_TEXT_H
 #define BASE_TEXT_H
 
-#include <stddef.h>
+#include <stdbool.h>
 #include <stdio.h>
+
+#define TEXT_BLANKS " \t\r\n"
 
 /* Control characters and bytes that are not UTF-8 become U+FFFD; a tab becomes a space. */
 void text_write_plain(FILE *file, const char *text);
@@ -23,5 +25,11 @@ struct text_number {
 
 /* With a decimal point and up to 9 decimals. */
 struct text_number text_decimal(double number, int decimals);
+
+/* Copies the text up to `end` without the blanks around it. False if it does not fit. */
+bool text_copy_trimmed(char *copy, size_t size, const char *text, const char *end);
+
+/* Compares with a word of up to 15 letters, ignoring case and the blanks around the text. */
+bool text_is_word(const char *text, const char *word);
 
 #endif

@@ -1,6 +1,5 @@
 #include "paraver-writer/merge.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/system/file.h"
+#include "base/system/publish.h"
 #include "base/units.h"
 #include "events/trace_name.h"
 #include "paraver-writer/merge_notes.h"
@@ -39,6 +39,7 @@ struct merge {
 	struct trace_name name;
 	struct trace_path temporary;
 	char output_folder[PATH_MAX];
+	const char *scratch_folders[3];
 	uint64_t most_bytes; /* of the trace, on worker 0 */
 	bool found, named;
 };
@@ -58,11 +59,10 @@ static void agree_on_name(struct merge *merge)
 	worker_broadcast(&run->worker, &path);
 
 	struct dictionary programs = {0};
-	for (size_t i = 0; !path.count && i < run->processes.count; i++) {
-		const char *program = run->processes.items[i].program;
-		if (program)
-			dictionary_add(&run->worker, &programs, basename(program), strlen(basename(program)));
-	}
+	ARRAY_EACH (process, run->processes)
+		if (!path.count && process->program)
+			dictionary_add(&run->worker, &programs, basename(process->program),
+			               strlen(basename(process->program)));
 	if (!path.count)
 		dictionary_unite(&run->worker, &programs);
 	trace_name_parse(&merge->name, path.count               ? path.items
@@ -71,9 +71,9 @@ static void agree_on_name(struct merge *merge)
 	merge->named = true;
 
 	file_folder(merge->name.stem, merge->output_folder, sizeof merge->output_folder);
-	run->scratch_folders[0] = run->request->spool;
-	run->scratch_folders[1] = merge->output_folder;
-	run->worker.sorting.folders = run->scratch_folders;
+	merge->scratch_folders[0] = run->request->spool;
+	merge->scratch_folders[1] = merge->output_folder;
+	run->worker.sorting.folders = merge->scratch_folders;
 }
 
 static void check_room_and_time(struct merge *merge)
@@ -129,10 +129,7 @@ static void write_labels(struct merge *merge, enum trace_file file, void (*make)
 	make(&merge->run, &text);
 	struct trace_path path = trace_name_temporary(&merge->name, file, merge->run.id);
 	unlink(path.text);
-	int fd = open(path.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-	int error = fd < 0 ? errno : file_write(fd, text.items, text.count, 0);
-	if (fd >= 0 && close(fd) != 0)
-		error = errno;
+	int error = publish_write(path.text, text.items, text.count);
 	if (error)
 		worker_fail(&merge->run.worker, "cannot write the trace in %s: %s.", merge->output_folder,
 		            strerror(error));
@@ -237,9 +234,9 @@ static enum merge_outcome conclude(struct merge *merge, bool succeeded)
 		report_success(merge, whole);
 	uint64_t keep = run->request->keep_spool || !whole;
 	run->worker.transport->reduce(run->worker.transport, &keep, 1, REDUCE_MAX);
-	for (size_t i = 0; !keep && i < run->processes.count; i++)
-		if (run->processes.items[i].path)
-			spool_remove(run->processes.items[i].path, run->processes.items[i].header.run);
+	ARRAY_EACH (process, run->processes)
+		if (!keep && process->path)
+			spool_remove(process->path, process->header.run);
 	/* So that whoever looks at the folder next finds it cleared. */
 	run->worker.transport->reduce(run->worker.transport, &keep, 1, REDUCE_MAX);
 	return totals->damaged ? MERGE_DAMAGED : MERGE_DONE;
@@ -262,8 +259,8 @@ enum merge_outcome merge_run(struct transport *transport, const struct merge_req
 	prv_file_close(&merge.file);
 	matcher_close(&merge.matcher);
 	sorter_close(&merge.members);
-	for (size_t i = 0; i < run->processes.count; i++)
-		spooled_process_close(&run->processes.items[i]);
+	ARRAY_EACH (process, run->processes)
+		spooled_process_close(process);
 	enum merge_outcome outcome = conclude(&merge, succeeded);
 	worker_free_all(&run->worker);
 	return outcome;

@@ -6,10 +6,10 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "base/units.h"
 
 #define PREFIX "TRACECC_"
-#define BLANKS " \t\r\n"
 
 const struct setting settings_table[] = {
 #define SETTING(name, field, type, ...) {PREFIX #name, SETTING_##type, offsetof(struct settings, field), __VA_ARGS__},
@@ -33,24 +33,24 @@ static int find_choice(const char *choices, const char *word, size_t length)
 
 static int parse_choice(const char *choices, const char *text)
 {
-	text += strspn(text, BLANKS);
-	size_t length = strcspn(text, BLANKS);
-	return text[length + strspn(text + length, BLANKS)] ? -1 : find_choice(choices, text, length);
+	text += strspn(text, TEXT_BLANKS);
+	size_t length = strcspn(text, TEXT_BLANKS);
+	return text[length + strspn(text + length, TEXT_BLANKS)] ? -1 : find_choice(choices, text, length);
 }
 
 static bool parse_set(const char *choices, const char *text, unsigned *result)
 {
-	text += strspn(text, "," BLANKS);
+	text += strspn(text, "," TEXT_BLANKS);
 	unsigned set = *text == '+' || *text == '-' ? *result : 0;
 	while (*text) {
 		bool remove = *text == '-';
 		text += remove || *text == '+';
-		size_t length = strcspn(text, "," BLANKS);
+		size_t length = strcspn(text, "," TEXT_BLANKS);
 		int index = find_choice(choices, text, length);
 		if (index < 0)
 			return false;
 		set = remove ? set & ~(1U << index) : set | 1U << index;
-		text += length + strspn(text + length, "," BLANKS);
+		text += length + strspn(text + length, "," TEXT_BLANKS);
 	}
 	*result = set;
 	return true;
@@ -91,7 +91,7 @@ static bool parse(const struct setting *setting, const char *text, struct settin
 	case SETTING_RANKS:
 		return ranges_parse_ranks(text, field);
 	case SETTING_WINDOW:
-		return ranges_parse_window(text, field);
+		return recording_window_parse(text, field);
 	case SETTING_DEPTH:
 		return sampling_parse_depth(text, field);
 	case SETTING_SAMPLING:
@@ -163,7 +163,7 @@ void settings_read(struct settings *settings, void (*complain)(const char *messa
 	for (const struct setting *setting = settings_table; setting->name; setting++) {
 		parse(setting, setting->initial, settings);
 		const char *text = getenv(setting->name);
-		if (!text || !text[strspn(text, BLANKS)] || parse(setting, text, settings))
+		if (!text || !text[strspn(text, TEXT_BLANKS)] || parse(setting, text, settings))
 			continue;
 		char forms[256], message[640];
 		setting_forms(setting, forms, sizeof forms);

@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "base/ranges.h"
+#include "settings/recording_window.h"
 #include "settings/sampling.h"
 
 /* In the order of their choices in settings.def. */

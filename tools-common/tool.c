@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/system/job_environment.h"
 #include "base/text.h"
 
 const char *tool_name = "tracecc";
@@ -35,6 +36,15 @@ void tool_say(const char *format, ...)
 	va_list arguments;
 	va_start(arguments, format);
 	tool_vsay(format, arguments);
+	va_end(arguments);
+}
+
+void tool_say_on_first_rank(const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	if (job_environment_read().rank == 0)
+		tool_vsay(format, arguments);
 	va_end(arguments);
 }
 

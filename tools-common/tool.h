@@ -11,6 +11,9 @@ extern const char *tool_name;
 void tool_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void tool_vsay(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
 
+/* For what every rank under mpirun would say alike. Not for errors: the first rank to fail may end the others. */
+void tool_say_on_first_rank(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 /* For a callback that is given a finished text. */
 void tool_say_text(const char *text);
 

@@ -3,7 +3,7 @@ add_feature_info(XML LibXml2_FOUND "tracerun reads extrae.xml")
 
 tracecc_sources(sources EXCEPT xml)
 add_executable(tracerun ${sources})
-target_link_libraries(tracerun PRIVATE settings PkgConfig::GLIB)
+target_link_libraries(tracerun PRIVATE settings events tools_common PkgConfig::GLIB)
 if(LibXml2_FOUND)
   target_sources(tracerun PRIVATE extrae/xml.c)
   target_compile_definitions(tracerun PRIVATE WITH_XML)

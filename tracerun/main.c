@@ -8,9 +8,10 @@
 #include <unistd.h>
 
 #include "settings/settings.h"
+#include "tools-common/error.h"
+#include "tools-common/tool.h"
 #include "tracerun/extrae/config.h"
 #include "tracerun/extrae/exported.h"
-#include "tracerun/message.h"
 #include "tracerun/preloading.h"
 #include "tracerun/program.h"
 #include "tracerun/protocol/checksum.h"
@@ -33,7 +34,7 @@ static const char help[] = "Usage: [mpirun ...] tracerun [OPTION...] PROGRAM [AR
 struct tracerun_request {
 	const char *config;
 	bool prints_settings;
-	bool stands_in; /* for an exec of the program's, which must take place whatever is wrong */
+	bool replaces_exec; /* for an exec of the program's, which must take place whatever is wrong */
 	const char *file;
 	char **argv;
 };
@@ -42,7 +43,7 @@ static bool understood = true;
 
 static void complain(const char *message)
 {
-	message_error("%s", message);
+	tool_say_text(message);
 	understood = false;
 }
 
@@ -56,7 +57,7 @@ static _Noreturn void end_printing(void)
 {
 	bool written = fflush(stdout) == 0;
 	if (!written)
-		message_error("standard output: %s.", g_strerror(errno));
+		tool_say("standard output: %s.", g_strerror(errno));
 	exit(written && understood ? EXIT_SUCCESS : STATUS_REFUSED);
 }
 
@@ -69,7 +70,7 @@ static struct tracerun_request parse(int argc, char **argv)
 	                                        {0}};
 	struct tracerun_request request = {0};
 	if (argc > 3 && g_str_equal(argv[1], TRACERUN_INSTEAD_OF))
-		return (struct tracerun_request){.stands_in = true, .file = argv[2], .argv = argv + 3};
+		return (struct tracerun_request){.replaces_exec = true, .file = argv[2], .argv = argv + 3};
 
 	argv[0] = "tracerun";
 	int option;
@@ -81,10 +82,9 @@ static struct tracerun_request parse(int argc, char **argv)
 		fputs(option == 'h' ? help : "tracerun " TRACECC_VERSION "\n", stdout);
 		end_printing();
 	}
-	if (option != -1 || (optind >= argc && !request.prints_settings)) {
-		message_error("%stracerun --help explains the use.", option == -1 ? "no program is given; " : "");
-		exit(STATUS_USAGE);
-	}
+	if (option != -1 || (optind >= argc && !request.prints_settings))
+		tool_exit(STATUS_USAGE, "%stracerun --help explains the use.",
+		          option == -1 ? "no program is given; " : "");
 	request.file = argv[optind];
 	request.argv = argv + optind;
 	return request;
@@ -96,7 +96,7 @@ static bool read_config(struct extrae_config *extrae, const char *config, GError
 	return extrae_xml_read(extrae, config, error);
 #else
 	(void)extrae;
-	return message_fail(error, "%s: this Tracecc was built without libxml2; use TRACECC_ variables", config);
+	return error_set(error, 0, "%s: this Tracecc was built without libxml2; use TRACECC_ variables", config);
 #endif
 }
 
@@ -128,7 +128,7 @@ static bool translate(const struct tracerun_request *request, GError **error)
 	bool fine = *config ? read_config(&extrae, config, error) : extrae_variables_read(&extrae, error);
 	const char *folder = fine ? extrae_config_export(&extrae) : NULL;
 	if (folder && !request->prints_settings && g_mkdir_with_parents(folder, 0777) != 0)
-		message_note("the trace's folder, %s, cannot be made: %s.", folder, g_strerror(errno));
+		tool_say_on_first_rank("the trace's folder, %s, cannot be made: %s.", folder, g_strerror(errno));
 	extrae_config_close(&extrae);
 	return fine;
 }
@@ -164,7 +164,7 @@ static bool arrange(const struct tracerun_request *request, GError **error)
 	g_autofree char *path = g_find_program_in_path(request->file);
 	const char *obstacle = path && settings.mode != MODE_OFF ? program_obstacle(path) : NULL;
 	if (obstacle)
-		message_note("%s %s.", request->file, obstacle);
+		tool_say_on_first_rank("%s %s.", request->file, obstacle);
 	return obstacle || preloading_arrange(settings.mode == MODE_OFF ? 0 : settings.record, error);
 }
 
@@ -183,17 +183,16 @@ static void leave_checksum(void)
 /* Returns if the program must run all the same. */
 static void give_up(const struct tracerun_request *request, GError **error, const char *consequence)
 {
-	if (!request->stands_in) {
-		message_error("%s. The program was not started.", (*error)->message);
-		exit(STATUS_REFUSED);
-	}
-	message_note("%s. %s", (*error)->message, consequence);
+	if (!request->replaces_exec)
+		tool_exit(STATUS_REFUSED, "%s. The program was not started.", (*error)->message);
+	tool_say_on_first_rank("%s. %s", (*error)->message, consequence);
 	g_clear_error(error);
 }
 
 int main(int argc, char **argv)
 {
 	g_autoptr(GError) error = NULL;
+	tool_name = "tracerun";
 	struct tracerun_request request = parse(argc, argv);
 	if (!translate(&request, &error))
 		give_up(&request, &error, "Extrae's settings are ignored, and the program goes on.");
@@ -209,9 +208,9 @@ int main(int argc, char **argv)
 
 	execvp(request.file, request.argv);
 	int cause = errno;
-	message_error("%s: %s%s.", request.file, g_strerror(cause),
-	              cause == ENOENT && !strchr(request.file, '/') && access(request.file, X_OK) == 0
-	                      ? "; write ./ before a program in this folder"
-	                      : "");
+	tool_say("%s: %s%s.", request.file, g_strerror(cause),
+	         cause == ENOENT && !strchr(request.file, '/') && access(request.file, X_OK) == 0
+	                 ? "; write ./ before a program in this folder"
+	                 : "");
 	return cause == ENOENT ? STATUS_NOT_FOUND : STATUS_NOT_RUNNABLE;
 }

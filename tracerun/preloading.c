@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "settings/settings.h"
-#include "tracerun/message.h"
+#include "tools-common/error.h"
 #include "tracerun/protocol/protocol.h"
 
 /* These follow the sources, since the first of them finds what the sources stand before. */
@@ -28,8 +28,8 @@ bool preloading_arrange(unsigned record, GError **error)
 		return false;
 	g_autofree char *folder = g_canonicalize_filename("../../lib", self);
 	if (strchr(folder, ':'))
-		return message_fail(error, "the loader cannot take a path with a colon, as %s is; move Tracecc",
-		                    folder);
+		return error_set(error, 0, "the loader cannot take a path with a colon, as %s is; move Tracecc",
+		                 folder);
 
 	/* LD_PRELOAD cannot hold a blank, but LD_LIBRARY_PATH can. */
 	bool by_name = strchr(folder, ' ');
@@ -43,7 +43,7 @@ bool preloading_arrange(unsigned record, GError **error)
 	for (guint i = 0; i < modules->len; i++) {
 		g_autofree char *path = g_strdup_printf("%s/libtracecc-%s.so", folder, (const char *)modules->pdata[i]);
 		if (access(path, R_OK) != 0)
-			return message_fail(error, "%s is missing; install Tracecc again", path);
+			return error_set(error, 0, "%s is missing; install Tracecc again", path);
 		g_string_append_printf(libraries, "%s%s", libraries->len ? ":" : "", by_name ? basename(path) : path);
 	}
 

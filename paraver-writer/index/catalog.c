@@ -29,15 +29,17 @@ static size_t store(struct stored_entry *stored, struct catalog_entry entry)
 	return offsetof(struct stored_entry, text) + length;
 }
 
-void catalog_add(struct catalog *catalog, struct catalog_entry entry)
+void catalog_add(struct catalog *catalog, uint32_t type, enum catalog_kind kind, uint64_t value, const char *text)
 {
 	struct stored_entry stored;
-	size_t size = store(&stored, entry);
+	size_t size = store(&stored, (struct catalog_entry){type, kind, value, text});
 	dictionary_add(catalog->worker, &catalog->dictionary, &stored, size);
 }
 
 struct catalog_entry catalog_at(const struct catalog *catalog, size_t index)
 {
+	if (index >= catalog_count(catalog))
+		return (struct catalog_entry){0};
 	const struct stored_entry *stored = dictionary_entry(&catalog->dictionary, index);
 	return (struct catalog_entry){be32toh(stored->type), be32toh(stored->kind), be64toh(stored->value),
 	                              stored->text};

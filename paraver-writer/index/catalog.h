@@ -32,7 +32,12 @@ struct catalog {
 	int64_t *numbers;
 };
 
-void catalog_add(struct catalog *catalog, struct catalog_entry entry);
+void catalog_add(struct catalog *catalog, uint32_t type, enum catalog_kind kind, uint64_t value, const char *text);
+
+static inline void catalog_add_type(struct catalog *catalog, uint32_t type)
+{
+	catalog_add(catalog, type, CATALOG_TYPE_OCCURS, 0, NULL);
+}
 
 /* After this every worker has all catalog, in order, and hosts, communicators and numbered labels have numbers. */
 void catalog_unite(struct catalog *catalog);
@@ -42,6 +47,7 @@ static inline size_t catalog_count(const struct catalog *catalog)
 	return catalog->dictionary.offsets.count;
 }
 
+/* Past the last entry, the result is all zeros. */
 struct catalog_entry catalog_at(const struct catalog *catalog, size_t index);
 
 /* The number of a host (from 0), a communicator (from 1) or a numbered label; 0 if there is no such entry. */

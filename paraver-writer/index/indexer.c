@@ -46,16 +46,14 @@ static void note_instant(struct spooled_process *process, struct spool_instant i
 static void note_type(struct indexer *indexer, uint32_t type)
 {
 	if (indexer->recent_types[type % RECENT_TYPES] != type)
-		catalog_add(indexer->reader->catalog,
-		            (struct catalog_entry){.type = type, .kind = CATALOG_TYPE_OCCURS});
+		catalog_add_type(indexer->reader->catalog, type);
 	indexer->recent_types[type % RECENT_TYPES] = type;
 }
 
 static void note_communicator(struct indexer *indexer, uint64_t key)
 {
 	if (indexer->recent_key != key)
-		catalog_add(indexer->reader->catalog,
-		            (struct catalog_entry){.kind = CATALOG_COMMUNICATOR, .value = key});
+		catalog_add(indexer->reader->catalog, 0, CATALOG_COMMUNICATOR, key, NULL);
 	indexer->recent_key = key;
 }
 
@@ -203,14 +201,12 @@ static bool add_label(struct indexer *indexer, const struct spool_chunk *chunk)
 		if (row)
 			row->label = worker_copy_text(indexer->reader->worker, text);
 	} else if (chunk->kind == CHUNK_VALUE_LABEL) {
-		catalog_add(indexer->reader->catalog,
-		            (struct catalog_entry){(uint32_t)label->subject, CATALOG_VALUE_LABEL,
-		                                   (uint64_t)((int64_t)label->subject >> 32), text});
+		catalog_add(indexer->reader->catalog, (uint32_t)label->subject, CATALOG_VALUE_LABEL,
+		            (uint64_t)((int64_t)label->subject >> 32), text);
+	} else if (chunk->kind == CHUNK_NOTE) {
+		catalog_add(indexer->reader->catalog, 0, CATALOG_NOTE, 0, text);
 	} else {
-		catalog_add(indexer->reader->catalog,
-		            chunk->kind == CHUNK_NOTE
-		                    ? (struct catalog_entry){0, CATALOG_NOTE, 0, text}
-		                    : (struct catalog_entry){(uint32_t)label->subject, CATALOG_TYPE_LABEL, 0, text});
+		catalog_add(indexer->reader->catalog, (uint32_t)label->subject, CATALOG_TYPE_LABEL, 0, text);
 	}
 	return true;
 }
@@ -433,8 +429,7 @@ static void settle_rows(struct spooled_process *process, bool truncated)
 	if (process->end.cut_short == CUT_KILLED)
 		process->end.at.ticks = process->live_is_gone ? process->last_instant.ticks : process->alive_ticks;
 
-	for (size_t i = 0; i < process->rows.count; i++) {
-		const struct spooled_row *row = &process->rows.items[i];
+	ARRAY_EACH (row, process->rows) {
 		uint64_t last = row->unwind_ticks > row->last_ticks ? row->unwind_ticks : row->last_ticks;
 		if (!row->extents.count)
 			continue;

@@ -83,7 +83,7 @@ static void note_group(struct affinity_check *check, const struct thread_affinit
 			            be32toh(affinity->task) + 1, be32toh(affinity->thread) + 1);
 	}
 	bytes_print(&worker->allocator, &text, count > MOST_NAMED ? ", ...)" : ")");
-	catalog_add(check->catalog, (struct catalog_entry){.kind = CATALOG_NOTE, .text = text.items});
+	catalog_add(check->catalog, 0, CATALOG_NOTE, 0, text.items);
 }
 
 /* The threads from `first` to before `end` are one host's. Each set of CPUs is judged at its first affinity. */
@@ -121,7 +121,7 @@ void oversubscription_note(struct catalog *catalog, const struct spooled_process
 		struct bytes text = {0};
 		bytes_print(&worker->allocator, &text, "threads share a core: in %zu more places",
 		            check.groups - MOST_NOTES);
-		catalog_add(catalog, (struct catalog_entry){.kind = CATALOG_NOTE, .text = text.items});
+		catalog_add(catalog, 0, CATALOG_NOTE, 0, text.items);
 	}
 	worker_free(check.threads.store.items);
 }

@@ -18,13 +18,13 @@ static uint64_t start_of(const struct spooled_process *process)
 static bool choose_id(struct run *run)
 {
 	uint64_t oldest = none, id = 0;
-	for (size_t i = 0; i < run->processes.count; i++)
-		if (start_of(&run->processes.items[i]) < oldest)
-			oldest = start_of(&run->processes.items[i]);
+	ARRAY_EACH (process, run->processes)
+		if (start_of(process) < oldest)
+			oldest = start_of(process);
 	oldest = worker_reduce_one(&run->worker, oldest, REDUCE_MIN);
-	for (size_t i = 0; i < run->processes.count; i++)
-		if (start_of(&run->processes.items[i]) == oldest && (run->processes.items[i].header.run & none) > id)
-			id = run->processes.items[i].header.run & none;
+	ARRAY_EACH (process, run->processes)
+		if (start_of(process) == oldest && (process->header.run & none) > id)
+			id = process->header.run & none;
 	run->id = worker_reduce_one(&run->worker, id, REDUCE_MAX);
 	run->started = oldest;
 	return oldest != none;
@@ -38,9 +38,9 @@ static bool belongs(const struct run *run, const struct spooled_process *process
 static void count_ranks(struct run *run)
 {
 	uint64_t counts[2] = {0};
-	for (size_t i = 0; i < run->processes.count; i++) {
-		const struct spool_process *header = &run->processes.items[i].header;
-		if (!belongs(run, &run->processes.items[i]))
+	ARRAY_EACH (process, run->processes) {
+		const struct spool_process *header = &process->header;
+		if (!belongs(run, process))
 			continue;
 		uint64_t ranks = header->ranks > header->rank ? header->ranks : header->rank + 1;
 		counts[0] = ranks > counts[0] ? ranks : counts[0];
@@ -86,8 +86,7 @@ static uint64_t *least_by_task(struct run *run, const uint64_t *starts)
 	uint64_t *least = worker_allocate(&run->worker, run->task_count, sizeof *least);
 	for (size_t task = 0; task < run->task_count; task++)
 		least[task] = none;
-	for (size_t i = 0; i < run->processes.count; i++) {
-		const struct spooled_process *process = &run->processes.items[i];
+	ARRAY_EACH (process, run->processes) {
 		if (process->task == NO_TASK || (starts && starts[process->task] != start_of(process)))
 			continue;
 		uint64_t value = starts ? run->worker.rank : start_of(process);
@@ -152,35 +151,31 @@ bool run_choose(struct run *run)
 static void declare(struct run *run, const struct spooled_process *process)
 {
 	struct catalog *catalog = &run->catalog;
-	catalog_add(catalog, (struct catalog_entry){.kind = CATALOG_HOST, .text = process->host});
+	catalog_add(catalog, 0, CATALOG_HOST, 0, process->host);
 	for (uint64_t thread = 0; thread < process->rows.count; thread++)
 		if (process->rows.items[thread].label)
-			catalog_add(catalog,
-			            (struct catalog_entry){0, CATALOG_ROW_LABEL, (uint64_t)process->task << 32 | thread,
-			                                   process->rows.items[thread].label});
+			catalog_add(catalog, 0, CATALOG_ROW_LABEL, (uint64_t)process->task << 32 | thread,
+			            process->rows.items[thread].label);
 	if (process->end.cut_short || process->damage)
-		catalog_add(catalog, (struct catalog_entry){.type = TYPE_CUT_SHORT, .kind = CATALOG_TYPE_OCCURS});
+		catalog_add_type(catalog, TYPE_CUT_SHORT);
 	if (process->end.cut_short == CUT_EXITED)
-		catalog_add(catalog, (struct catalog_entry){TYPE_CUT_SHORT, CATALOG_VALUE_LABEL, CUT_EXITED,
-		                                            "The process ended without MPI_Finalize"});
+		catalog_add(catalog, TYPE_CUT_SHORT, CATALOG_VALUE_LABEL, CUT_EXITED,
+		            "The process ended without MPI_Finalize");
 	if (cut_disables(process->end.cut_short) || process->damage || !process->rows.count)
-		catalog_add(catalog, (struct catalog_entry){.type = TYPE_TRACING, .kind = CATALOG_TYPE_OCCURS});
+		catalog_add_type(catalog, TYPE_TRACING);
 }
 
 static void declare_own_labels(struct run *run)
 {
-	static const struct catalog_entry own[] = {
-		{TYPE_APPLICATION, CATALOG_TYPE_OCCURS, 0, NULL},
-		{TYPE_APPLICATION, CATALOG_VALUE_LABEL, 1, "Begin"},
-		{TYPE_TRACING, CATALOG_VALUE_LABEL, 1, "Enabled"},
-		{TYPE_CUT_SHORT, CATALOG_VALUE_LABEL, CUT_KILLED, "The process was killed"},
-		{TYPE_CUT_SHORT, CATALOG_VALUE_LABEL, CUT_STOPPED, "Recording was stopped"},
-		{TYPE_CUT_SHORT, CATALOG_VALUE_LABEL, CUT_DAMAGED, "The spool was damaged"},
-	};
-	for (size_t i = 0; i < sizeof own / sizeof *own; i++)
-		catalog_add(&run->catalog, own[i]);
+	struct catalog *catalog = &run->catalog;
+	catalog_add_type(catalog, TYPE_APPLICATION);
+	catalog_add(catalog, TYPE_APPLICATION, CATALOG_VALUE_LABEL, 1, "Begin");
+	catalog_add(catalog, TYPE_TRACING, CATALOG_VALUE_LABEL, 1, "Enabled");
+	catalog_add(catalog, TYPE_CUT_SHORT, CATALOG_VALUE_LABEL, CUT_KILLED, "The process was killed");
+	catalog_add(catalog, TYPE_CUT_SHORT, CATALOG_VALUE_LABEL, CUT_STOPPED, "Recording was stopped");
+	catalog_add(catalog, TYPE_CUT_SHORT, CATALOG_VALUE_LABEL, CUT_DAMAGED, "The spool was damaged");
 	if (run->is_mpi)
-		catalog_add(&run->catalog, (struct catalog_entry){.kind = CATALOG_COMMUNICATOR, .value = SPOOL_WORLD});
+		catalog_add(catalog, 0, CATALOG_COMMUNICATOR, SPOOL_WORLD, NULL);
 }
 
 /* Rows are numbered by task, and cpus, one for each row, by node. */
@@ -188,8 +183,7 @@ static void number_rows(struct run *run)
 {
 	struct worker *worker = &run->worker;
 	uint64_t *shapes = worker_allocate(worker, run->task_count, sizeof *shapes), rows = 0;
-	for (size_t i = 0; i < run->processes.count; i++) {
-		const struct spooled_process *process = &run->processes.items[i];
+	ARRAY_EACH (process, run->processes) {
 		int64_t node = catalog_number(&run->catalog,
 		                              (struct catalog_entry){.kind = CATALOG_HOST, .text = process->host});
 		shapes[process->task] = (uint64_t)node << 32 | (process->rows.count ? process->rows.count : 1);
@@ -215,8 +209,7 @@ static void number_rows(struct run *run)
 		first_cpus[node] = node ? first_cpus[node - 1] + run->node_rows[node - 1] : 0;
 	for (struct run_task *task = run->tasks; task < run->tasks + run->task_count; task++)
 		task->first_cpu += (uint32_t)first_cpus[task->node];
-	for (struct spooled_process *process = run->processes.items;
-	     process < run->processes.items + run->processes.count; process++)
+	ARRAY_EACH (process, run->processes)
 		for (uint32_t thread = 0; thread < process->rows.count; thread++)
 			process->rows.items[thread].number = (uint16_t)(run->tasks[process->task].first_row + thread);
 	worker_free(shapes);
@@ -225,8 +218,7 @@ static void number_rows(struct run *run)
 void run_index(struct run *run)
 {
 	struct clock_readings *readings = worker_allocate(&run->worker, run->task_count, sizeof *readings);
-	for (size_t i = 0; i < run->processes.count; i++) {
-		struct spooled_process *process = &run->processes.items[i];
+	ARRAY_EACH (process, run->processes) {
 		if (process->path)
 			indexer_run(&run->reader, process);
 		declare(run, process);
@@ -250,8 +242,7 @@ void run_index(struct run *run)
 struct run_totals run_count_totals(struct run *run)
 {
 	struct run_totals totals = {0};
-	for (size_t i = 0; i < run->processes.count; i++) {
-		const struct spooled_process *process = &run->processes.items[i];
+	ARRAY_EACH (process, run->processes) {
 		if (process->damage && totals.damaged++ < MOST_NAMED)
 			worker_say(&run->worker, "%s (rank %u) is damaged: %s.", process->path, process->header.rank,
 			           process->damage);
@@ -270,8 +261,8 @@ struct run_totals run_count_totals(struct run *run)
 
 static bool ends_with_entry(const struct spooled_process *process)
 {
-	for (size_t thread = 0; thread < process->rows.count; thread++)
-		if (process->rows.items[thread].last_entry_ticks == process->end.at.ticks)
+	ARRAY_EACH (row, process->rows)
+		if (row->last_entry_ticks == process->end.at.ticks)
 			return true;
 	return false;
 }
@@ -288,8 +279,7 @@ void run_close_rows(struct run *run)
 {
 	struct worker *worker = &run->worker;
 	uint64_t duration = 2;
-	for (size_t i = 0; i < run->processes.count; i++) {
-		const struct spooled_process *process = &run->processes.items[i];
+	ARRAY_EACH (process, run->processes) {
 		uint64_t end = clock_map_time(timebase_clock(&run->timebase, process->task), process->end.at.ticks);
 		/* Or the call in which a job hung, being its last event, would have no length. */
 		if (run->is_mpi && process->end.cut_short == CUT_KILLED && ends_with_entry(process))
@@ -298,13 +288,11 @@ void run_close_rows(struct run *run)
 	}
 	run->duration = worker_reduce_one(worker, duration, REDUCE_MAX);
 
-	for (size_t i = 0; i < run->processes.count; i++) {
-		struct spooled_process *process = &run->processes.items[i];
+	ARRAY_EACH (process, run->processes) {
 		uint64_t last = clock_map_ticks(timebase_clock(&run->timebase, process->task), run->duration);
 		uint64_t end = may_have_lived_to_the_end(run, process) ? last : process->end.at.ticks;
-		for (size_t thread = 0; thread < process->rows.count; thread++)
-			spooled_row_close(worker, &process->rows.items[thread], end,
-			                  (enum cut_short)process->end.cut_short, last);
+		ARRAY_EACH (row, process->rows)
+			spooled_row_close(worker, row, end, (enum cut_short)process->end.cut_short, last);
 		if (!process->rows.count) {
 			struct spooled_row *row = ARRAY_ADD(&worker->allocator, process->rows);
 			*row = (struct spooled_row){.number = (uint16_t)run->tasks[process->task].first_row};

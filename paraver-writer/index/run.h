@@ -19,7 +19,6 @@ struct run {
 	struct catalog catalog;
 	struct trace_definitions definitions;
 	struct process_reader reader;
-	const char *scratch_folders[3];
 
 	uint64_t id, started; /* started: in nanoseconds since 1970 */
 	bool is_mpi;

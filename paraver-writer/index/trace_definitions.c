@@ -8,7 +8,9 @@
 #include "spool/chunk.h"
 #include "symbols/symbols.h"
 
-/* A item's labels, as catalog. */
+enum { VALUE_UNRESOLVED = 1 };
+
+/* The labels of a definition's value and of its source line. */
 struct definition_labels {
 	struct catalog_entry value, line;
 	char line_text[2 * SPOOL_TEXT_BYTES];
@@ -55,15 +57,14 @@ static void describe(const struct trace_definitions *definitions, size_t number,
 	labels->line = (struct catalog_entry){definitions->all.items[number].line_type, CATALOG_NUMBERED_LABEL, 0,
 	                                      labels->line_text};
 	if (!definition->line)
-		labels->line = (struct catalog_entry){labels->line.type, CATALOG_VALUE_LABEL, 1, "Unresolved"};
+		labels->line = (struct catalog_entry){labels->line.type, CATALOG_VALUE_LABEL, VALUE_UNRESOLVED,
+		                                      SYMBOL_UNRESOLVED};
 	else if (name == file)
 		snprintf(labels->line_text, sizeof labels->line_text, "%u (%s)", definition->line, file);
 	else
 		snprintf(labels->line_text, sizeof labels->line_text, "%u (%s) [%u (%s)]", definition->line, name,
 		         definition->line, file);
 }
-
-enum { VALUE_UNRESOLVED = 1 };
 
 /* The first type of the call stack that `type` is a level of, or 0. */
 static uint32_t stack_of(uint32_t type)
@@ -104,7 +105,7 @@ static void note_problem(struct catalog *catalog, const struct symbols *symbols,
 		         ": %s; for their names, run with TRACECC_MERGE=0 and "
 		         "use traceprv merge of a Tracecc that was built with libdw",
 		         symbols->problem);
-	catalog_add(catalog, (struct catalog_entry){.kind = CATALOG_NOTE, .value = 1, .text = text});
+	catalog_add(catalog, 0, CATALOG_NOTE, 1, text);
 }
 
 static void look_up(struct trace_definitions *definitions, struct symbols *symbols, size_t number)
@@ -126,9 +127,8 @@ static void look_up(struct trace_definitions *definitions, struct symbols *symbo
 	}
 	if (stack) {
 		definition.type = stack;
-		catalog_add(definitions->catalog, (struct catalog_entry){stack, CATALOG_LEVELS, levels, NULL});
-		catalog_add(definitions->catalog,
-		            (struct catalog_entry){type_row(stack)->line_type, CATALOG_LEVELS, levels, NULL});
+		catalog_add(definitions->catalog, stack, CATALOG_LEVELS, levels, NULL);
+		catalog_add(definitions->catalog, type_row(stack)->line_type, CATALOG_LEVELS, levels, NULL);
 	}
 	uint32_t first = (uint32_t)definitions->functions.count, count = 0;
 	do {
@@ -162,14 +162,14 @@ void trace_definitions_declare(struct trace_definitions *definitions)
 			continue;
 		struct definition_labels labels;
 		describe(definitions, number, &labels);
-		catalog_add(definitions->catalog, labels.value);
+		catalog_add(definitions->catalog, labels.value.type, labels.value.kind, labels.value.value,
+		            labels.value.text);
 		if (item->used)
-			catalog_add(definitions->catalog,
-			            (struct catalog_entry){.type = item->type, .kind = CATALOG_TYPE_OCCURS});
+			catalog_add_type(definitions->catalog, item->type);
 		if (item->used && item->line_type) {
-			catalog_add(definitions->catalog, labels.line);
-			catalog_add(definitions->catalog,
-			            (struct catalog_entry){.type = item->line_type, .kind = CATALOG_TYPE_OCCURS});
+			catalog_add(definitions->catalog, labels.line.type, labels.line.kind, labels.line.value,
+			            labels.line.text);
+			catalog_add_type(definitions->catalog, item->line_type);
 		}
 	}
 }
@@ -187,8 +187,7 @@ void trace_definitions_resolve(struct trace_definitions *definitions)
 	}
 
 	/* An address outside a call stack stands for its innermost function. */
-	struct trace_definition *all = definitions->all.items;
-	for (struct trace_definition *item = all; item < all + definitions->all.count; item++)
+	ARRAY_EACH (item, definitions->all)
 		if (item->function_count && !item->levels)
-			*item = all[definitions->functions.items[item->first_function]];
+			*item = definitions->all.items[definitions->functions.items[item->first_function]];
 }

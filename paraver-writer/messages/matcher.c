@@ -82,12 +82,11 @@ static void gather_ends(struct matcher *matcher, struct run *run)
 	uint64_t *buffer = worker_allocate(&run->worker, READ_WORDS, sizeof *buffer);
 	struct router router;
 	router_open(&router, &run->worker, &matcher->receives);
-	for (size_t i = 0; i < run->processes.count; i++) {
-		struct spooled_process *process = &run->processes.items[i];
+	ARRAY_EACH (process, run->processes) {
 		uncertain_gather(&matcher->uncertain, run, process);
-		for (size_t thread = 0; thread < process->rows.count; thread++) {
+		ARRAY_EACH (row, process->rows) {
 			struct row_cursor cursor;
-			cursor_open(&cursor, &run->reader, process, &process->rows.items[thread], buffer, READ_WORDS);
+			cursor_open(&cursor, &run->reader, process, row, buffer, READ_WORDS);
 			cursor.only_messages = true;
 			for (uint64_t launches = 0; cursor_has_more(&cursor);) {
 				unsigned operation = spool_operation(*cursor.next);

@@ -58,8 +58,8 @@ void uncertain_gather(struct uncertain_channels *uncertain, struct run *run, str
 		return;
 	struct sorter *sorter = &uncertain->sorter;
 	sorter_open(sorter, &run->worker.sorting);
-	for (size_t thread = 0; thread < process->rows.count; thread++)
-		sort_row(sorter, run, process, &process->rows.items[thread]);
+	ARRAY_EACH (row, process->rows)
+		sort_row(sorter, run, process, row);
 	sorter_rewind(sorter);
 
 	for (const struct sorter_item *item; (item = sorter_peek(sorter));) {

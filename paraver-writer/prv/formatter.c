@@ -1,9 +1,7 @@
 #include "paraver-writer/prv/formatter.h"
 
-#include <stdio.h>
-
-#include "base/decimal.h"
 #include "base/heap.h"
+#include "paraver-writer/prv/syntax.h"
 #include "paraver-writer/record.h"
 
 #define INLINE static inline __attribute__((always_inline))
@@ -11,7 +9,7 @@
 /* No record gives more text, counting what is written beyond its end. */
 enum { RECORD_TEXT = 96, SMALL_NUMBERS = 10000, TYPE_SLOTS = 1021 };
 
-/* ":cpu:1:task:thread:" */
+/* ":cpu:1:task:thread:". No number is above PARAVER_MAX_ROWS, which leaves the 8 bytes that decimal.h needs. */
 struct object_text {
 	char text[31];
 	uint8_t length;
@@ -31,13 +29,13 @@ struct record_series {
 /* Times that follow each other share all but their last four digits. */
 struct time_text {
 	uint64_t first; /* the least time with these leading digits */
-	char leading[24];
+	char leading[DECIMAL_ROOM];
 	size_t length;
 };
 
 static void set_number(struct number_text *text, uint32_t number)
 {
-	char digits[24];
+	char digits[DECIMAL_ROOM];
 	text->length = (uint8_t)(decimal_unsigned(digits, number) - digits);
 	text->number = number;
 	memcpy(text->text, digits, text->length);
@@ -57,10 +55,10 @@ void formatter_open(struct formatter *formatter, struct run *run)
 	for (uint32_t task = 0; task < run->task_count; task++) {
 		for (uint32_t thread = 0; thread < run->tasks[task].rows; thread++) {
 			struct object_text *object = &formatter->objects[run->tasks[task].first_row + thread];
-			object->length =
-				(uint8_t)snprintf(object->text, sizeof object->text,
-			                          ":%u:1:%u:%u:", (uint16_t)(run->tasks[task].first_cpu + thread + 1),
-			                          (uint16_t)(task + 1), (uint16_t)(thread + 1));
+			struct prv_object numbers = {run->tasks[task].first_cpu + thread + 1, 1, task + 1, thread + 1};
+			char *end = prv_put_object(object->text, numbers);
+			*end++ = ':';
+			object->length = (uint8_t)(end - object->text);
 		}
 	}
 	for (uint32_t number = 0; number < SMALL_NUMBERS; number++) {
@@ -111,14 +109,14 @@ INLINE char *put_time(const struct formatter *formatter, char *out, const struct
 	return out + near->length + 4;
 }
 
-INLINE char *start_line(const struct formatter *formatter, char *out, char kind, const struct merge_record *record,
-                        struct time_text *near)
+INLINE char *start_line(const struct formatter *formatter, char *out, enum prv_kind kind,
+                        const struct merge_record *record, struct time_text *near)
 {
 	if (__builtin_expect(record->time - near->first >= SMALL_NUMBERS, 0) && record->time >= SMALL_NUMBERS) {
 		near->first = record->time - record->time % SMALL_NUMBERS;
 		near->length = (size_t)(decimal_unsigned(near->leading, record->time / SMALL_NUMBERS) - near->leading);
 	}
-	*out++ = kind;
+	*out++ = (char)('0' + kind);
 	out = put_time(formatter, put_object(out, &formatter->objects[record_row(record)]), near, record->time);
 	*out++ = ':';
 	return out;
@@ -128,7 +126,8 @@ INLINE char *put_message(const struct formatter *formatter, char *out, const str
                          struct time_text *near)
 {
 	const struct message_records *message = (const void *)record;
-	out = put_time(formatter, start_line(formatter, out, '3', record, near), near, (uint64_t)message->send.value);
+	out = put_time(formatter, start_line(formatter, out, PRV_MESSAGE, record, near), near,
+	               (uint64_t)message->send.value);
 	out = put_object(out, &formatter->objects[(uint16_t)message->send.type]);
 	out = put_time(formatter, out, near, (uint64_t)message->receive.value);
 	*out++ = ':';
@@ -156,7 +155,7 @@ static char *write_lines(const struct formatter formatter, struct heap heap, cha
 		do {
 			enum merge_record_kind kind = record_kind(record);
 			if (kind == MERGE_RECORD_STATE) {
-				out = start_line(&formatter, out, '1', record, &near);
+				out = start_line(&formatter, out, PRV_STATE, record, &near);
 				out = put_time(&formatter, out, &near, (uint64_t)record->value);
 				*out++ = ':';
 				out = put_small(&formatter, out, record->type);
@@ -165,7 +164,7 @@ static char *write_lines(const struct formatter formatter, struct heap heap, cha
 				record += 2;
 			} else {
 				if (kind == MERGE_RECORD_EVENT)
-					out = start_line(&formatter, out, '2', record, &near);
+					out = start_line(&formatter, out, PRV_EVENT, record, &near);
 				else
 					out[-1] = ':';
 				out = put_type(&formatter, out, record->type);

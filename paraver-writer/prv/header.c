@@ -16,16 +16,13 @@ static void gather_members(struct run *run, struct sorter *members)
 	struct router router;
 	sorter_open(members, &run->worker.sorting);
 	router_open(&router, &run->worker, members);
-	for (size_t i = 0; i < run->processes.count; i++) {
-		const struct spooled_process *process = &run->processes.items[i];
+	ARRAY_EACH (process, run->processes) {
 		if (run->is_mpi)
 			*router_add(&router, 0) = (struct sorter_item){{SPOOL_WORLD, process->task, process->task}};
-		for (size_t j = 0; j < process->communicators.count; j++) {
-			const struct spool_communicator *member = &process->communicators.items[j];
+		ARRAY_EACH (member, process->communicators)
 			if (member->key != SPOOL_WORLD)
 				*router_add(&router, 0) =
 					(struct sorter_item){{member->key, member->rank, process->task}};
-		}
 	}
 	router_close(&router);
 	sorter_rewind(members);

@@ -1,6 +1,8 @@
 #include "paraver-writer/prv/labels.h"
 
-#include <inttypes.h>
+#include <stdio.h>
+
+#include "paraver-writer/prv/syntax.h"
 
 static const char pcf_start[] = "DEFAULT_OPTIONS\n\n"
 				"LEVEL               THREAD\n"
@@ -22,50 +24,45 @@ static const char pcf_start[] = "DEFAULT_OPTIONS\n\n"
 #undef STATE
 	;
 
-/* A further type of a call stack, `level` after its first. */
-static void write_level(struct worker *worker, struct bytes *text, uint32_t first, uint32_t level)
+/* The type for one level of a call stack. `first` is the type of level 0. */
+static void write_level(const struct allocator *memory, struct bytes *text, uint32_t first, uint32_t level)
 {
-	bytes_print(&worker->allocator, text, "0   %u   ", first + level);
 	if (first == TYPE_CALLER || first == TYPE_CALLER_LINE)
-		bytes_print(&worker->allocator, text, "Caller %sat level %u\n", first == TYPE_CALLER ? "" : "line ",
-		            level + 1);
+		bytes_print(memory, text, PCF_TYPE_LINE("Caller %sat level %u"), first + level,
+		            first == TYPE_CALLER ? "" : "line ", level + 1);
 	else
-		bytes_print(&worker->allocator, text, "Sampled %sfunctions (depth %u)\n",
+		bytes_print(memory, text, PCF_TYPE_LINE("Sampled %sfunctions (depth %u)"), first + level,
 		            first == TYPE_SAMPLE ? "" : "lines ", level);
 }
 
-/* Writes the type whose catalog start at `first`. BasicAnalysis looks for three spaces before the number. */
-static void write_type(struct run *run, struct bytes *text, size_t first)
+/* Writes a type, which is not 0, from its entries. Those start at `index` and are sorted by kind. */
+static void write_type(const struct catalog *catalog, struct bytes *text, size_t index)
 {
-	const struct catalog *catalog = &run->catalog;
-	struct worker *worker = &run->worker;
-	uint32_t type = catalog_at(catalog, first).type;
+	const struct allocator *memory = &catalog->worker->allocator;
+	uint32_t type = catalog_at(catalog, index).type;
 	const struct type_row *known = type_row(type);
 	const char *label = known->label;
 
-	size_t i = first + 1;
-	for (; i < catalog_count(catalog) && catalog_at(catalog, i).type == type &&
-	       catalog_at(catalog, i).kind == CATALOG_TYPE_LABEL;
-	     i++)
-		label = label || !*catalog_at(catalog, i).text ? label : catalog_at(catalog, i).text;
+	struct catalog_entry entry = catalog_at(catalog, ++index);
+	for (; entry.type == type && entry.kind == CATALOG_TYPE_LABEL; entry = catalog_at(catalog, ++index))
+		label = label || !*entry.text ? label : entry.text;
 	if (label)
-		bytes_print(&worker->allocator, text, "\nEVENT_TYPE\n0   %u   %s\n", type, label);
+		bytes_print(memory, text, PCF_TYPE_HEADING PCF_TYPE_LINE("%s"), type, label);
 	else
-		bytes_print(&worker->allocator, text, "\nEVENT_TYPE\n0   %u   Event type %u\n", type, type);
-	for (uint32_t level = 1; i < catalog_count(catalog) && catalog_at(catalog, i).type == type &&
-	                         catalog_at(catalog, i).kind == CATALOG_LEVELS;
-	     i++)
-		for (; level < catalog_at(catalog, i).value; level++)
-			write_level(worker, text, type, level);
+		bytes_print(memory, text, PCF_TYPE_HEADING PCF_TYPE_LINE("Event type %u"), type, type);
+	for (uint32_t level = 1; entry.type == type && entry.kind == CATALOG_LEVELS;
+	     entry = catalog_at(catalog, ++index))
+		for (; level < entry.value; level++)
+			write_level(memory, text, type, level);
 
-	if (known->zero_label || (i < catalog_count(catalog) && catalog_at(catalog, i).type == type))
-		bytes_print(&worker->allocator, text, "VALUES\n");
+	if (known->zero_label || entry.type == type)
+		bytes_print(memory, text, "VALUES\n");
 	if (known->zero_label)
-		bytes_print(&worker->allocator, text, "0 %s\n", known->zero_label);
-	for (; i < catalog_count(catalog) && catalog_at(catalog, i).type == type; i++)
-		if (*catalog_at(catalog, i).text || catalog_at(catalog, i).kind == CATALOG_NUMBERED_LABEL)
-			bytes_print(&worker->allocator, text, "%" PRId64 " %s\n", catalog->numbers[i],
-			            *catalog_at(catalog, i).text ? catalog_at(catalog, i).text : "(unnamed)");
+		bytes_print(memory, text, "0 %s\n", known->zero_label);
+	for (; entry.type == type; entry = catalog_at(catalog, ++index))
+		if (*entry.text || entry.kind == CATALOG_NUMBERED_LABEL)
+			bytes_print(memory, text, "%" PRId64 " %s\n", catalog->numbers[index],
+			            *entry.text ? entry.text : "(unnamed)");
 }
 
 void labels_pcf(struct run *run, struct bytes *text)
@@ -77,7 +74,7 @@ void labels_pcf(struct run *run, struct bytes *text)
 			struct catalog_entry entry = catalog_at(&run->catalog, i);
 			bool is_user = entry.type == TYPE_USER_FUNCTION || entry.type == TYPE_USER_FUNCTION_LINE;
 			if (entry.kind == CATALOG_TYPE_OCCURS && entry.type && is_user == last)
-				write_type(run, text, i);
+				write_type(&run->catalog, text, i);
 		}
 	}
 }
@@ -94,11 +91,10 @@ static void write_threads(struct run *run, struct bytes *text)
 {
 	const struct catalog *catalog = &run->catalog;
 	size_t labelled = first_entry(catalog, CATALOG_ROW_LABEL);
-	bytes_print(&run->worker.allocator, text, "\nLEVEL THREAD SIZE %u\n", run->row_count);
+	bytes_print(&run->worker.allocator, text, "\n" ROW_LEVEL_LINE("THREAD"), run->row_count);
 	for (uint32_t task = 0; task < run->task_count; task++) {
 		for (uint32_t thread = 0; thread < run->tasks[task].rows; thread++) {
-			struct catalog_entry entry = labelled < catalog_count(catalog) ? catalog_at(catalog, labelled)
-			                                                               : (struct catalog_entry){0};
+			struct catalog_entry entry = catalog_at(catalog, labelled);
 			if (entry.kind == CATALOG_ROW_LABEL && entry.value == ((uint64_t)task << 32 | thread)) {
 				bytes_print(&run->worker.allocator, text, "%s\n", entry.text);
 				labelled++;
@@ -111,25 +107,23 @@ static void write_threads(struct run *run, struct bytes *text)
 
 void labels_row(struct run *run, struct bytes *text)
 {
-	struct worker *worker = &run->worker;
+	const struct allocator *memory = &run->worker.allocator;
 	size_t hosts = first_entry(&run->catalog, CATALOG_HOST);
-	int width = 1;
-	for (uint32_t rest = run->row_count; rest >= 10; rest /= 10)
-		width++;
+	int width = snprintf(NULL, 0, "%u", run->row_count);
 
-	bytes_print(&worker->allocator, text, "LEVEL CPU SIZE %u\n", run->row_count);
+	bytes_print(memory, text, ROW_LEVEL_LINE("CPU"), run->row_count);
 	for (uint32_t node = 0, cpu = 1; node < run->node_count; node++)
 		for (uint32_t i = 0; i < run->node_rows[node]; i++)
-			bytes_print(&worker->allocator, text, "%0*u.%s\n", width, cpu++,
+			bytes_print(memory, text, "%0*u.%s\n", width, cpu++,
 			            catalog_at(&run->catalog, hosts + node).text);
-	bytes_print(&worker->allocator, text, "\nLEVEL NODE SIZE %u\n", run->node_count);
+	bytes_print(memory, text, "\n" ROW_LEVEL_LINE("NODE"), run->node_count);
 	for (uint32_t node = 0; node < run->node_count; node++)
-		bytes_print(&worker->allocator, text, "%s\n", catalog_at(&run->catalog, hosts + node).text);
+		bytes_print(memory, text, "%s\n", catalog_at(&run->catalog, hosts + node).text);
 	write_threads(run, text);
 
 	if (run->task_count < run->rank_count) {
-		bytes_print(&worker->allocator, text, "\nLEVEL TASK SIZE %u\n", run->task_count);
+		bytes_print(memory, text, "\n" ROW_LEVEL_LINE("TASK"), run->task_count);
 		for (uint32_t task = 0; task < run->task_count; task++)
-			bytes_print(&worker->allocator, text, "RANK %u\n", run->tasks[task].rank);
+			bytes_print(memory, text, "RANK %u\n", run->tasks[task].rank);
 	}
 }

@@ -23,8 +23,8 @@ void queue_open(struct record_queue *queue, struct run *run, struct matcher *mat
 {
 	struct worker *worker = &run->worker;
 	size_t rows = 0;
-	for (size_t i = 0; i < run->processes.count; i++)
-		rows += run->processes.items[i].rows.count;
+	ARRAY_EACH (process, run->processes)
+		rows += process->rows.count;
 	size_t buffer_words = ALL_BUFFER_WORDS / (rows + 1);
 	buffer_words = buffer_words > MOST_BUFFER_WORDS ? MOST_BUFFER_WORDS : buffer_words;
 	buffer_words = buffer_words < LEAST_BUFFER_WORDS ? LEAST_BUFFER_WORDS : buffer_words;
@@ -39,11 +39,9 @@ void queue_open(struct record_queue *queue, struct run *run, struct matcher *mat
 
 	if (source_peek(queue, source))
 		queue->sources.items[queue->sources.count++] = source;
-	for (size_t i = 0; i < run->processes.count; i++) {
-		struct spooled_process *process = &run->processes.items[i];
-		for (size_t thread = 0; thread < process->rows.count; thread++) {
-			player_open(player, run, process, &process->rows.items[thread], (uint32_t)buffer_words,
-			            lookahead);
+	ARRAY_EACH (process, run->processes) {
+		ARRAY_EACH (row, process->rows) {
+			player_open(player, run, process, row, (uint32_t)buffer_words, lookahead);
 			(++source)->player = player++;
 			source_peek(queue, source);
 			queue->sources.items[queue->sources.count++] = source;

@@ -148,7 +148,7 @@ bool worker_run(struct worker *worker, void (*job)(void *context), void *context
 
 char *worker_copy_text(struct worker *worker, const char *text)
 {
-	return memcpy(worker_allocate(worker, strlen(text) + 1, 1), text, strlen(text) + 1);
+	return allocator_copy(&worker->allocator, text, strlen(text) + 1);
 }
 
 void worker_free(void *memory)

@@ -4,7 +4,7 @@ find_path(IBERTY_INCLUDE_DIR demangle.h PATH_SUFFIXES libiberty)
 if(LIBDW_FOUND AND IBERTY_LIBRARY AND IBERTY_INCLUDE_DIR)
   add_library(symbol_reader MODULE binary.c names.c spans.c units.c)
   target_include_directories(symbol_reader SYSTEM PRIVATE ${IBERTY_INCLUDE_DIR})
-  target_link_libraries(symbol_reader PRIVATE PkgConfig::LIBDW ${IBERTY_LIBRARY} Deflate)
+  target_link_libraries(symbol_reader PRIVATE PkgConfig::LIBDW ${IBERTY_LIBRARY} base)
   target_link_options(symbol_reader PRIVATE LINKER:--exclude-libs,ALL)
   set_target_properties(symbol_reader PROPERTIES OUTPUT_NAME tracecc-symbols LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
     INSTALL_RPATH_USE_LINK_PATH ON)

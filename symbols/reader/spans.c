@@ -1,20 +1,12 @@
 #include "symbols/reader/spans.h"
 
-#include <stdlib.h>
+#include "base/array.h"
 
 void spans_add(struct address_spans *spans, struct address_span span)
 {
 	/* The linker moves the code that it discards to 0. */
-	if (!span.start || span.end <= span.start)
-		return;
-	if (spans->count == spans->capacity) {
-		size_t capacity = 2 * spans->capacity + 16;
-		struct address_span *items = reallocarray(spans->items, capacity, sizeof *items);
-		if (!items)
-			return;
-		*spans = (struct address_spans){items, spans->count, capacity};
-	}
-	spans->items[spans->count++] = span;
+	if (span.start && span.end > span.start && ARRAY_RESERVE(NULL, *spans, spans->count + 1))
+		spans->items[spans->count++] = span;
 }
 
 static int compare(const void *left, const void *right)

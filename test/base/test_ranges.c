@@ -37,27 +37,23 @@ static void wrong_ranks_change_nothing(void **state)
 	}
 }
 
-static void windows(void **state)
+static void closed_ranges_keep_within_bounds(void **state)
 {
 	(void)state;
-	struct recording_window window;
-	assert_true(ranges_parse_window("1.5s-2min", &window));
-	assert_int_equal(window.kind, WINDOW_TIMES);
-	assert_int_equal(window.ranges.items[0].first, 1500000000);
-	assert_int_equal(window.ranges.items[0].last, 120000000000);
-	assert_true(ranges_parse_window("region:a::b c:7", &window));
-	assert_string_equal(window.name, "a::b c");
-	assert_true(ranges_parse_window("file:/a b/go\r", &window));
-
-	const char *wrong[] = {"10s", "10-20", "2s-1s", "file:", "region:a", "region::1", "region:a:", "pause"};
+	struct range range;
+	const char *list = "0-63, 128";
+	assert_true(range_parse_next(&list, 0, 128, &range) && range.first == 0 && range.last == 63);
+	assert_true(range_parse_next(&list, 0, 128, &range) && range.first == 128 && range.last == 128);
+	assert_null(list);
+	const char *wrong[] = {"", "0", "10", "3-", " -3", "1,2", "1,", "3-2"};
 	for (size_t i = 0; i < sizeof wrong / sizeof *wrong; i++)
-		assert_false(ranges_parse_window(wrong[i], &window));
-	assert_string_equal(window.name, "/a b/go");
+		assert_false(range_parse(wrong[i], 1, 9, &range));
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {cmocka_unit_test(ranks_hold_both_ends),
-	                                   cmocka_unit_test(wrong_ranks_change_nothing), cmocka_unit_test(windows)};
+	                                   cmocka_unit_test(wrong_ranks_change_nothing),
+	                                   cmocka_unit_test(closed_ranges_keep_within_bounds)};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,1 +1,2 @@
 tracecc_unit_test(test_settings settings)
+tracecc_unit_test(test_recording_window settings)

@@ -4,8 +4,9 @@
 
 #include "base/ranges.h"
 #include "base/system/job_environment.h"
+#include "events/trace_name.h"
+#include "tools-common/error.h"
 #include "tracerun/extrae/exported.h"
-#include "tracerun/message.h"
 
 enum { MOST_LEVELS = 64 };
 
@@ -44,7 +45,7 @@ bool extrae_config_parse_switch(const char *value, bool *on, GError **error)
 {
 	*on = g_ascii_strcasecmp(value, "yes") == 0 || g_str_equal(value, "1");
 	return *on || g_ascii_strcasecmp(value, "no") == 0 || g_str_equal(value, "0") ||
-	       message_fail(error, "\"%s\" is neither yes (1) nor no (0)", value);
+	       error_set(error, 0, "\"%s\" is neither yes (1) nor no (0)", value);
 }
 
 static bool take_switch(struct extrae_config *extrae, enum extrae_action action, const char *name, const char *value,
@@ -78,7 +79,7 @@ static bool take_time(struct extrae_config *extrae, const char *name, const char
 	for (size_t i = 0; number > 0 && i < G_N_ELEMENTS(units); i++)
 		if (g_str_equal(unit + strspn(unit, " "), units[i].theirs))
 			return set(extrae, name, g_strdup_printf("%.15g%s", number * units[i].factor, units[i].ours));
-	return message_fail(error, "\"%s\" is not a time: give a number and n, u, m, s, M (minutes), H or D", value);
+	return error_set(error, 0, "\"%s\" is not a time: give a number and n, u, m, s, M (minutes), H or D", value);
 }
 
 static bool take_size(struct extrae_config *extrae, const char *name, const char *value, const char *unit,
@@ -86,7 +87,7 @@ static bool take_size(struct extrae_config *extrae, const char *name, const char
 {
 	guint64 number;
 	if (!g_ascii_string_to_unsigned(value, 10, 0, G_MAXUINT64 / sharers, &number, NULL))
-		return message_fail(error, "\"%s\" is not a whole number of %s", value, unit);
+		return error_set(error, 0, "\"%s\" is not a whole number of %s", value, unit);
 	return set(extrae, name, g_strdup_printf("%" G_GUINT64_FORMAT "%s", number * sharers, unit));
 }
 
@@ -95,7 +96,7 @@ static bool take_levels(unsigned *deepest, const char *value, GError **error)
 {
 	struct ranges levels;
 	if (!ranges_parse_ranks(value, &levels))
-		return message_fail(error, "\"%s\" is not a list of levels such as 1-3", value);
+		return error_set(error, 0, "\"%s\" is not a list of levels such as 1-3", value);
 	for (unsigned i = 0; i < levels.count; i++)
 		*deepest = (unsigned)MAX(*deepest, MIN(levels.items[i].last, MOST_LEVELS));
 	return true;
@@ -117,7 +118,7 @@ static bool take_mode(struct extrae_config *extrae, const char *value, GError **
 	if (g_ascii_strcasecmp(value, "burst") == 0 || g_ascii_strcasecmp(value, "bursts") == 0)
 		return set(extrae, "MODE", g_strdup("burst"));
 	return g_ascii_strcasecmp(value, "detail") == 0 ||
-	       message_fail(error, "\"%s\" is neither detail nor burst", value);
+	       error_set(error, 0, "\"%s\" is neither detail nor burst", value);
 }
 
 bool extrae_config_take(struct extrae_config *extrae, enum extrae_action action, const char *name, const char *value,
@@ -165,16 +166,12 @@ static char *output_path(const struct extrae_config *extrae)
 		return extrae->folder ? g_build_filename(extrae->folder, "/", NULL) : NULL;
 	g_autofree char *stem =
 		extrae->folder && *name != '/' ? g_build_filename(extrae->folder, name, NULL) : g_strdup(name);
-	const char *suffix = g_str_has_suffix(stem, ".prv.gz") ? ".prv.gz" : ".prv";
-	if (g_str_has_suffix(stem, suffix))
-		stem[strlen(stem) - strlen(suffix)] = '\0';
-	char *path = g_strconcat(stem, suffix, NULL);
+	struct trace_name trace;
+	trace_name_parse(&trace, stem);
 	bool keeps_old = extrae->keeps_old_trace || !extrae->name;
-	for (unsigned number = 1; keeps_old && g_file_test(path, G_FILE_TEST_EXISTS); number++) {
-		g_free(path);
-		path = g_strdup_printf("%s.%u%s", stem, number, suffix);
-	}
-	return path;
+	while (keeps_old && g_file_test(trace_name_final(&trace, TRACE_PRV).text, G_FILE_TEST_EXISTS))
+		trace.number++;
+	return g_strdup(trace_name_final(&trace, TRACE_PRV).text);
 }
 
 static const char *own_value(const char *variable)

@@ -1,8 +1,8 @@
 /* variables.c: the EXTRAE_ variables, which apply when there is no XML file. */
 #include <string.h>
 
+#include "tools-common/tool.h"
 #include "tracerun/extrae/config.h"
-#include "tracerun/message.h"
 
 /* A variable that is not here is named as unsupported, unless it is 0. */
 static const struct extrae_variable {
@@ -59,6 +59,6 @@ bool extrae_variables_read(struct extrae_config *extrae, GError **error)
 	for (char **name = names; *name; name++)
 		if (g_str_has_prefix(*name, PREFIX) && !is_known(*name + strlen(PREFIX)) && *g_getenv(*name) &&
 		    !g_str_equal(g_getenv(*name), "0"))
-			message_note("%s is not supported, and is ignored.", *name);
+			tool_say_on_first_rank("%s is not supported, and is ignored.", *name);
 	return true;
 }

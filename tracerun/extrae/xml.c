@@ -4,8 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "tools-common/error.h"
+#include "tools-common/tool.h"
 #include "tracerun/extrae/config.h"
-#include "tracerun/message.h"
 
 enum { MOST_BYTES = 4 << 20 };
 
@@ -206,10 +207,10 @@ static bool read_document(struct extrae_config *extrae, const char *path, xmlDoc
 {
 	const xmlNode *root = xmlDocGetRootElement(document);
 	if (document->intSubset && document->intSubset->entities)
-		return message_fail(error, "%s: entities are not read; write their text in place", path);
+		return error_set(error, 0, "%s: entities are not read; write their text in place", path);
 	if (!xmlStrEqual(root->name, (const xmlChar *)"trace"))
-		return message_fail(error, "%s:%ld: the outermost element is <%s>, where Extrae's is <trace>", path,
-		                    xmlGetLineNo(root), root->name);
+		return error_set(error, 0, "%s:%ld: the outermost element is <%s>, where Extrae's is <trace>", path,
+		                 xmlGetLineNo(root), root->name);
 
 	g_autoptr(GHashTable) named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
@@ -218,7 +219,7 @@ static bool read_document(struct extrae_config *extrae, const char *path, xmlDoc
 		return false;
 	for (guint i = 0; i < notes->len && !extrae->is_repeated; i++)
 		if (i + 1 != reader.distribution_note || extrae->counter_sets->len > 1)
-			message_note("%s", (const char *)notes->pdata[i]);
+			tool_say_on_first_rank("%s", (const char *)notes->pdata[i]);
 	return true;
 }
 
@@ -241,7 +242,7 @@ static bool load(const char *path, GString *text, GError **error)
 	                                             : NULL;
 	if (file)
 		fclose(file);
-	return !fault || message_fail(error, "%s: %s", path, fault);
+	return !fault || error_set(error, 0, "%s: %s", path, fault);
 }
 
 bool extrae_xml_read(struct extrae_config *extrae, const char *path, GError **error)
@@ -255,8 +256,9 @@ bool extrae_xml_read(struct extrae_config *extrae, const char *path, GError **er
 	xmlSetStructuredErrorFunc(NULL, NULL);
 	bool fine = document && !first.message
 	                    ? read_document(extrae, path, document, error)
-	                    : message_fail(error, "%s:%d: malformed XML: %s", path, first.line,
-	                                   first.message ? g_strchomp(first.message) : "it cannot be parsed");
+	                    : error_set(error, 0, "%s:%d: malformed XML: %s", path, first.line,
+	                                first.message ? g_strchomp(g_strdelimit(first.message, "\n", ' '))
+	                                              : "it cannot be parsed");
 	xmlResetError(&first);
 	xmlFreeDoc(document);
 	return fine;
