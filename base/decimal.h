@@ -10,7 +10,8 @@
 
 enum { DECIMAL_GROUP = 100000000, DECIMAL_ROOM = 24 /* no call writes more bytes */ };
 
-/* The eight digits of a number below DECIMAL_GROUP, one in each byte, the first lowest. Each step halves all lanes. */
+/* The eight digits of a number below DECIMAL_GROUP, one in each byte, with the first digit in the lowest. Each step
+ * splits all groups of digits in two at once. */
 DECIMAL_INLINE uint64_t decimal_digits(uint32_t number)
 {
 	uint64_t fours = number / 10000 | (uint64_t)(number % 10000) << 32;

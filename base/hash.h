@@ -1,4 +1,4 @@
-/* hash.h: hashing for tables and identities. Nothing stored depends on the values. */
+/* hash.h: hashes for tables and IDs. No file format depends on the values. */
 #ifndef BASE_HASH_H
 #define BASE_HASH_H
 

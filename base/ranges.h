@@ -25,7 +25,7 @@ uint64_t ranges_next_edge(const struct ranges *ranges, uint64_t number);
 /* Parses "7" or "0-63", which must lie between `least` and `most`. */
 bool range_parse(const char *text, uint64_t least, uint64_t most, struct range *range);
 
-/* The same for the first range of a list such as "0-63,128". Moves `*list` to the next range, or NULL after the last. */
+/* The same for the first range of a list such as "0-63,128". Moves `*list` to the next range, or to NULL. */
 bool range_parse_next(const char **list, uint64_t least, uint64_t most, struct range *range);
 
 typedef bool number_parser(const char *text, uint64_t *number);

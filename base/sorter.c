@@ -69,7 +69,7 @@ static void insertion_sort(struct sorter_item *items, size_t count)
 	}
 }
 
-/* Unlike qsort, it moves nothing where the order is already right. */
+/* Unlike qsort, this moves nothing where the order is already right. */
 static void merge_sort(struct sorter_item *items, size_t count, struct sorter_item *spare)
 {
 	if (count <= SHORT_RANGE) {
@@ -87,7 +87,7 @@ static void merge_sort(struct sorter_item *items, size_t count, struct sorter_it
 		*out = right < items + count && sorter_item_less(right, left) ? *right++ : *left++;
 }
 
-/* One stable pass by the first word parts the series that were mixed, and leaves little to do. */
+/* One stable bucket pass by the first word separates the interleaved series, and leaves little for the merge sort. */
 static void sort_items(struct sorter *sorter)
 {
 	struct sorter_item *items = sorter->items, *sorted = sorter->spare;
@@ -134,7 +134,7 @@ static void open_file(struct sorter *sorter)
 	sorter->host->fail(sorter->host, "create", errno);
 }
 
-/* Appends sorted items to the file, as more of the last run if they may follow it. */
+/* Appends sorted items to the file, as a new run or as more of the last run. */
 static void write_items(struct sorter *sorter, const struct sorter_item *items, size_t count, bool new_run)
 {
 	if (sorter->fd < 0)
@@ -188,7 +188,7 @@ static void start_merging(struct sorter *sorter, size_t runs)
 
 static void combine_runs(struct sorter *sorter, size_t runs)
 {
-	reserve_run(sorter); /* the heap points into it */
+	reserve_run(sorter); /* now, because the heap will point into the array */
 	start_merging(sorter, runs);
 	for (bool first = true; sorter_peek(sorter); first = false) {
 		size_t count = 0;

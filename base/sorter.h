@@ -1,5 +1,5 @@
-/* sorter.h: sorts any number of items in a fixed amount of memory, spilling to a nameless file.
- * It is fastest on input that is a mix of rising series. */
+/* sorter.h: an external merge sort, in a fixed amount of memory and an unlinked scratch file. It is fastest on input
+ * that interleaves ascending series. */
 #ifndef BASE_SORTER_H
 #define BASE_SORTER_H
 
@@ -17,7 +17,7 @@ struct sorter_item {
 };
 
 struct sorted_run {
-	uint64_t first, count, read; /* items of the file */
+	uint64_t first, count, read; /* in items of the file */
 	struct sorter_item *buffer, *next, *end;
 };
 
@@ -34,14 +34,14 @@ struct sorter {
 	struct sorter_item *items, *spare, last_spilled;
 	size_t count;
 	int fd;
-	uint64_t added, spilled; /* items that were spilled: once each, and in all passes */
+	uint64_t added, spilled; /* items written to the file: counted once each, and once for each pass */
 	ARRAY(struct sorted_run) runs;
 	size_t first_run, buffer_items;
 	struct heap heap;
 };
 
 void sorter_open(struct sorter *sorter, const struct sorter_host *host);
-/* Also right for a sorter that is all zeros. */
+/* Also accepts a sorter that is all zeros. */
 void sorter_close(struct sorter *sorter);
 
 void sorter_spill(struct sorter *sorter);

@@ -95,7 +95,7 @@ static const char *show(const struct table *table, size_t row, size_t column, st
 	if (cell->kind == CELL_TEXT)
 		return cell->text;
 
-	enum unit unit = table->columns[column].unit;
+	enum column_unit unit = table->columns[column].unit;
 	double number = cell->kind == CELL_REAL ? cell->real : (double)cell->integer;
 	uint64_t amount = number > 0 && number < 0x1p63 ? (uint64_t)(number + 0.5) : 0;
 	if (unit == UNIT_TIME)
@@ -127,7 +127,7 @@ static size_t widen(size_t width, const char *text)
 	return needed > width && needed <= WIDEST_COLUMN ? needed : width;
 }
 
-/* Blanks are owed, not written, until something follows them: no line ends in blanks. */
+/* Blanks are only counted until some text follows them, so that no line ends in blanks. */
 static void write_aligned(FILE *file, const char *text, size_t width, bool left, size_t *blanks)
 {
 	size_t used = text_width(text), padding = width > used ? width - used : 0;
@@ -187,7 +187,7 @@ void table_write_sideways(const struct table *table, FILE *file)
 	}
 }
 
-static void write_value(const struct table_cell *cell, enum unit unit, enum format format, FILE *file)
+static void write_value(const struct table_cell *cell, enum column_unit unit, enum format format, FILE *file)
 {
 	if (cell->kind == CELL_TEXT)
 		(format == FORMAT_JSON ? text_write_json : text_write_csv)(file, cell->text);

@@ -9,12 +9,12 @@
 enum format { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON };
 
 /* How a number is shown as text. CSV and JSON have plain nanoseconds, bytes, bytes a second and fractions. */
-enum unit { UNIT_NONE, UNIT_TIME, UNIT_SIZE, UNIT_RATE, UNIT_FRACTION };
+enum column_unit { UNIT_NONE, UNIT_TIME, UNIT_SIZE, UNIT_RATE, UNIT_FRACTION };
 
 struct column {
 	const char *key;     /* in CSV and JSON; NULL leaves the column out of them */
-	const char *heading; /* in text; likewise. Text also leaves out a column that is empty */
-	enum unit unit;
+	const char *heading; /* in text; NULL, or no filled cell, leaves the column out of text */
+	enum column_unit unit;
 };
 
 struct table {

@@ -1,5 +1,5 @@
-/* transport.h: how the workers of a merge, ranks or threads, reach each other. Every worker makes every call,
- * except that among ranks an exchange concerns only the peers that it names. */
+/* transport.h: how the workers of a merge (ranks or threads) communicate. All calls are collective, except that among
+ * ranks an exchange involves only the peers that it names. */
 #ifndef BASE_TRANSPORT_H
 #define BASE_TRANSPORT_H
 

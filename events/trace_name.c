@@ -33,7 +33,7 @@ struct trace_path trace_name_final(const struct trace_name *name, enum trace_fil
 	return trace_name_with(name, file == TRACE_PRV && name->compressed ? ".prv.gz" : suffixes[file]);
 }
 
-/* It depends on the run alone, so that a merge takes over what a killed one left. */
+/* The name depends only on the run, so that a merge overwrites what a killed merge left. */
 struct trace_path trace_name_part(const struct trace_name *name, const char *suffix, uint64_t run)
 {
 	char folder[PATH_MAX];

@@ -24,7 +24,7 @@ enum {
 	/* Low estimates, so that only a merge that cannot succeed is refused; one that fills the disk fails cleanly. */
 	TEXT_BYTES_A_WORD = 20,
 	COMPRESSION_RATIO = 16,
-	/* Cautious ones, since a merge that runs out of time is killed. */
+	/* Cautious estimates, since a merge that runs out of time is killed. */
 	WORDS_A_SECOND = 4000000,
 	SPARE_SECONDS = 5,
 };
@@ -49,7 +49,8 @@ static const char *shown(const struct merge *merge, const char *path)
 	return file_below(merge->run.request->shown_from, path);
 }
 
-/* Without a name from worker 0, the trace is named after the program; of several, the first in the alphabet. */
+/* Unless worker 0 gives a name, the trace is named after the program: the alphabetically first, if there are
+ * several. */
 static void agree_on_name(struct merge *merge)
 {
 	struct run *run = &merge->run;
@@ -237,7 +238,7 @@ static enum merge_outcome conclude(struct merge *merge, bool succeeded)
 	ARRAY_EACH (process, run->processes)
 		if (!keep && process->path)
 			spool_remove(process->path, process->header.run);
-	/* So that whoever looks at the folder next finds it cleared. */
+	/* A barrier, so that no worker returns before the spool is removed. */
 	run->worker.transport->reduce(run->worker.transport, &keep, 1, REDUCE_MAX);
 	return totals->damaged ? MERGE_DAMAGED : MERGE_DONE;
 }

@@ -13,10 +13,10 @@ enum merge_outcome {
 	MERGE_NOTHING, /* no file was left to take */
 };
 
-/* Every worker calls it and gets the same outcome. Only a spool that was merged whole is removed. */
+/* Every worker calls this and gets the same outcome. The spool is removed only if all of it was merged. */
 enum merge_outcome merge_run(struct transport *transport, const struct merge_request *request);
 
-/* The same among threads that share the files. With 0 threads, as many as suit the machine and the spool. */
+/* The same with threads as workers. If `threads` is 0, their number suits the machine and the spool's size. */
 enum merge_outcome merge_run_threads(const struct merge_request *request, int threads);
 
 #endif

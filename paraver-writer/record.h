@@ -1,4 +1,5 @@
-/* record.h: the trace in binary, between a row's words and the text. Workers exchange these. */
+/* record.h: the trace's records in binary. Players make them from spool words, workers exchange them, and the formatter
+ * turns them into text. */
 #ifndef PARAVER_WRITER_RECORD_H
 #define PARAVER_WRITER_RECORD_H
 
@@ -19,7 +20,7 @@ struct merge_record {
 	uint32_t tag; /* lane << 8 | kind */
 };
 
-/* The trace is in the order of time, then lane. Each row has a lane for its own records and one for its messages. */
+/* Records sort by time, then by lane. Row N has lane 2N for its states and events, and lane 2N + 1 for its messages. */
 static inline uint32_t record_tag(uint32_t row, enum merge_record_kind kind)
 {
 	return (2 * row + (kind == MERGE_RECORD_MESSAGE)) << 8 | kind;
@@ -50,10 +51,9 @@ static inline record_key record_key_of(const struct merge_record *record)
 
 /* Three records, each with the logical send as its time and the same tag. */
 struct message_records {
-	struct merge_record
-		send; /* value: the physical send; type: the receiver's row, and the size's bits 32 to 47 above it */
+	struct merge_record send; /* value: the physical send; type: the size's bits 32-47 << 16 | the receiver's row */
 	struct merge_record receive;  /* value: the logical receive; type: the message's tag */
-	struct merge_record delivery; /* value: the physical receive; type: the size's low bits */
+	struct merge_record delivery; /* value: the physical receive; type: the size's bits 0-31 */
 };
 
 #endif

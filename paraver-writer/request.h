@@ -8,7 +8,7 @@
 
 struct merge_file {
 	const char *path; /* of a process's events file */
-	bool taken;       /* set once a merge has dealt with it, well or not */
+	bool taken;       /* set once a merge has dealt with the file, successfully or not */
 };
 
 struct merge_request {
@@ -16,11 +16,11 @@ struct merge_request {
 	struct merge_file *files;
 	size_t file_count;
 	const char *spool;       /* the folder that this worker sees */
-	const char *shown_spool; /* its name in messages */
+	const char *shown_spool; /* that folder's name in messages */
 	void (*say)(const char *message);
-	bool hides_progress; /* which else is shown if standard error is a terminal */
+	bool hides_progress; /* otherwise it is shown if standard error is a terminal */
 
-	/* Of these, worker 0's count. */
+	/* Only worker 0's values of these are used. */
 	const char *output;     /* NULL: the program's name, in the current folder */
 	const char *shown_from; /* a folder that messages leave out of the output's name, or NULL */
 	bool replace;           /* else the trace takes the next free name */

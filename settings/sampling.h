@@ -1,4 +1,4 @@
-/* sampling.h: how often to sample and how deep to look, as people write them. Allocates nothing. */
+/* sampling.h: parses the sampling period and the depth of call stacks. Allocates nothing. */
 #ifndef SETTINGS_SAMPLING_H
 #define SETTINGS_SAMPLING_H
 

@@ -26,7 +26,7 @@ enum record_source {
 	RECORD_RUSAGE = 1 << 9,
 };
 
-/* The sources that intercept the C library, which takes preloading. */
+/* The sources that intercept the C library, and so need preloading. */
 enum { RECORD_LIBC = RECORD_PTHREAD | RECORD_IO | RECORD_MEMORY | RECORD_SYSCALL };
 
 enum setting_type {
@@ -71,8 +71,8 @@ extern const struct setting settings_table[];
 /* Writes the forms that a setting accepts, in words. */
 void setting_forms(const struct setting *setting, char *text, size_t size);
 
-/* Reads the environment. A value that cannot be parsed keeps its default; it, and any TRACECC_ variable that
- * is not known, is described in one call of `complain`. */
+/* Reads the environment. A setting that cannot be parsed keeps its default. `complain` is called once for each such
+ * setting, and for each variable whose name is close to a setting's. */
 void settings_read(struct settings *settings, void (*complain)(const char *message));
 
 #endif

@@ -1,5 +1,5 @@
-/* symbols.h: the function, file and line of an address in a binary. libtracecc-symbols.so, which is loaded on first
- * use, reads the binaries (folder symbols/); without it every address is unknown. */
+/* symbols.h: the function, file and line of an address in a binary. libtracecc-symbols.so (symbols/reader/), which is
+ * loaded on first use, reads the binaries; without that library every address is unknown. */
 #ifndef SYMBOLS_SYMBOLS_H
 #define SYMBOLS_SYMBOLS_H
 
@@ -17,7 +17,7 @@ struct symbol {
 	const struct symbol *caller; /* the function into which this one was inlined, or NULL */
 };
 
-/* Tells a binary from a later one of the same name: its build id, or else its size and time, in hexadecimal. */
+/* Tells a binary from a later one of the same name: its build ID, or else its size and time, in hexadecimal. */
 struct binary_identity {
 	char text[65];
 };
@@ -42,7 +42,7 @@ static inline struct binary_identity binary_identity(const char *path, const uns
 
 struct binary;
 
-/* What the library exports, as tracecc_symbol_reader. `binaries` is the list of those that it has open. */
+/* What the library exports, as tracecc_symbol_reader. `binaries` lists the binaries that the library has open. */
 struct symbol_reader {
 	const struct symbol *(*find)(struct binary **binaries, const char *path, const char *identity, uint64_t address,
 	                             const char **problem);
@@ -57,7 +57,7 @@ struct symbols {
 	const char *problem; /* why the last call could not read the binary at all, or NULL */
 };
 
-/* For a function's first address, its definition's line. Never NULL; the result lasts until the next call. */
+/* Never NULL; the result lasts until the next call. A function's first address gives the line of its definition. */
 const struct symbol *symbols_find(struct symbols *symbols, const char *path, const char *identity, uint64_t address);
 
 void symbols_close(struct symbols *symbols);

@@ -1,5 +1,5 @@
-/* tracerun: becomes a program that was not rebuilt, with the runtime preloaded. Since no process stands between,
- * arguments, signals and the exit status need no passing on. */
+/* tracerun: executes a program that was not rebuilt, with the runtime preloaded. The program replaces this process, so
+ * arguments, signals and the exit status need no forwarding. */
 #include <errno.h>
 #include <getopt.h>
 #include <stdio.h>
@@ -17,7 +17,7 @@
 #include "tracerun/protocol/checksum.h"
 #include "tracerun/protocol/protocol.h"
 
-/* As env and the shells have them. */
+/* The exit statuses of env and the shells. */
 enum { STATUS_USAGE = 2, STATUS_REFUSED = 125, STATUS_NOT_RUNNABLE = 126, STATUS_NOT_FOUND = 127 };
 
 static const char help[] = "Usage: [mpirun ...] tracerun [OPTION...] PROGRAM [ARGUMENT...]\n"
@@ -34,7 +34,7 @@ static const char help[] = "Usage: [mpirun ...] tracerun [OPTION...] PROGRAM [AR
 struct tracerun_request {
 	const char *config;
 	bool prints_settings;
-	bool replaces_exec; /* for an exec of the program's, which must take place whatever is wrong */
+	bool replaces_exec; /* a traced program called exec, which must succeed whatever is wrong */
 	const char *file;
 	char **argv;
 };
@@ -47,7 +47,7 @@ static void complain(const char *message)
 	understood = false;
 }
 
-/* The runtime will say it. */
+/* The runtime will report the mistake. */
 static void keep_quiet(const char *message)
 {
 	(void)message;
@@ -100,7 +100,8 @@ static bool read_config(struct extrae_config *extrae, const char *config, GError
 #endif
 }
 
-/* --config comes before the variable, also an earlier tracerun's. A script may have changed the folder since then. */
+/* --config, also an earlier tracerun's, takes precedence over the variable. The absolute path is remembered, since a
+ * script may change the folder before the next tracerun. */
 static char *choose_config(const struct tracerun_request *request, GVariantDict *exported, bool *is_repeated)
 {
 	const char *option = request->config ? request->config : exported_find(exported, "option");
@@ -168,7 +169,7 @@ static bool arrange(const struct tracerun_request *request, GError **error)
 	return obstacle || preloading_arrange(settings.mode == MODE_OFF ? 0 : settings.record, error);
 }
 
-/* A program that has started again must not do so for ever. */
+/* A program that has restarted under tracerun gets no checksum, so that it cannot restart in a loop. */
 static void leave_checksum(void)
 {
 	const char *old = g_getenv(TRACERUN_CHECKSUM);
@@ -180,7 +181,7 @@ static void leave_checksum(void)
 		g_setenv(TRACERUN_CHECKSUM, checksum, TRUE);
 }
 
-/* Returns if the program must run all the same. */
+/* Exits, unless the program must run anyway. */
 static void give_up(const struct tracerun_request *request, GError **error, const char *consequence)
 {
 	if (!request->replaces_exec)
@@ -199,7 +200,7 @@ int main(int argc, char **argv)
 	if (request.prints_settings)
 		print_settings();
 
-	/* It also keeps a program that was built with the wrappers from coming back here. */
+	/* The variable also stops a program that was built with the wrappers from running tracerun again. */
 	g_autofree char *pid = g_strdup_printf("%d", getpid());
 	g_setenv(TRACERUN_PID, pid, TRUE);
 	if (!arrange(&request, &error))

@@ -7,10 +7,10 @@
 #include "tools-common/error.h"
 #include "tracerun/protocol/protocol.h"
 
-/* These follow the sources, since the first of them finds what the sources stand before. */
+/* These come after the sources in LD_PRELOAD: "preload" looks up the functions that the sources intercept. */
 static const char *const always[] = {"preload", "extrae", "api", "functions", "switches", "restart"};
 
-/* Entries that hold `ours` are an earlier tracerun's, and go. */
+/* Old entries that contain `ours` come from an earlier tracerun, and are dropped. */
 static void prepend(const char *variable, const char *entries, const char *ours)
 {
 	g_autoptr(GString) value = g_string_new(entries);

@@ -2,7 +2,7 @@
 #ifndef TRACERUN_PROGRAM_H
 #define TRACERUN_PROGRAM_H
 
-/* Returns why not, as the end of a sentence about the program; NULL if it can, or if the file does not tell. */
+/* Returns what prevents preloading, as the end of a sentence about the program; NULL if nothing is known to. */
 const char *program_obstacle(const char *path);
 
 #endif

@@ -1,4 +1,4 @@
-/* file.h: whole reads and writes. Those that return an int give 0 or an errno value. */
+/* file.h: complete reads and writes, and paths. A function that returns an int gives 0 or an errno value. */
 #ifndef BASE_SYSTEM_FILE_H
 #define BASE_SYSTEM_FILE_H
 
@@ -7,12 +7,12 @@
 #include <stdint.h>
 #include <sys/uio.h>
 
-/* EFBIG if a file of this size would pass the process's limit, which a write would answer with a fatal signal. */
+/* EFBIG if a file of this size would exceed RLIMIT_FSIZE, in which case a write would raise a fatal signal. */
 int file_check_size(uint64_t size);
 
 int file_write(int fd, const void *data, size_t size, uint64_t offset);
 
-/* Whether the file system is on this node and writes in place, so that reserving space is quick and holds. */
+/* Whether the file system is on this node and writes in place, so that reserving space is quick and reliable. */
 bool file_is_local(int fd);
 
 /* The space left on a file's disk; UINT64_MAX if that is not known. */
@@ -21,7 +21,7 @@ uint64_t file_free_bytes(int fd);
 /* Calls `visit` with each name in a folder, until it returns false. Unlike opendir, it does not call malloc. */
 int file_list(const char *folder, bool (*visit)(const char *name, void *context), void *context);
 
-/* Writes the parts one after the other, and uses them up. */
+/* Writes the parts one after the other. Modifies `parts`. */
 int file_write_parts(int fd, struct iovec *parts, int count, uint64_t offset, bool is_local);
 
 /* Returns how many bytes could be read. */

@@ -1,4 +1,4 @@
-/* job_environment.h: what mpirun or srun tells a process, which is all it knows before MPI_Init. */
+/* job_environment.h: what mpirun or srun tells a process in its environment, which is all it knows before MPI_Init. */
 #ifndef BASE_SYSTEM_JOB_ENVIRONMENT_H
 #define BASE_SYSTEM_JOB_ENVIRONMENT_H
 

@@ -8,7 +8,7 @@
 /* Looks for a file in the folders where the loader looks for this program's or library's dependencies. */
 bool library_find(const char *file, char path[PATH_MAX]);
 
-/* Loads libtracecc-NAME.so, for good, from the run path of the program or library that holds this function.
+/* Loads libtracecc-NAME.so, permanently, from the run path of the program or library that contains this function.
  * Returns a handle for dlsym, or NULL and a reason that lasts until the thread's next call. */
 void *library_open(const char *name, const char **reason);
 

@@ -5,7 +5,7 @@
 
 #include "spool/format.h"
 
-/* Paraver's configurations give 0, 1 and 2 of a code type fixed definitions. */
+/* Paraver's configurations reserve the values 0, 1 and 2 of the types that name code. */
 enum { FIRST_LABEL_NUMBER = 3 };
 
 struct stored_entry {

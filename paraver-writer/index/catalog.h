@@ -1,5 +1,5 @@
-/* catalog.h: the labels, hosts, communicators and notes that workers agree on, as entries of one dictionary.
- * Their bytes sort by type, kind, value and text, so the numbers drawn from that order never depend on timing. */
+/* catalog.h: the labels, hosts, communicators and notes of the trace, which all workers share. Entries sort by type,
+ * kind, value and text and are numbered in that order, so the numbers never depend on timing. */
 #ifndef PARAVER_WRITER_INDEX_CATALOG_H
 #define PARAVER_WRITER_INDEX_CATALOG_H
 
@@ -9,21 +9,21 @@
 enum catalog_kind {
 	CATALOG_TYPE_OCCURS,
 	CATALOG_TYPE_LABEL,
-	CATALOG_LEVELS, /* value: how many types from this one on share its labels */
+	CATALOG_LEVELS, /* value: the number of consecutive types that share this type's labels */
 	CATALOG_VALUE_LABEL,
-	CATALOG_NUMBERED_LABEL, /* a label whose value is still to be given */
+	CATALOG_NUMBERED_LABEL, /* a label that the merge gives a value */
 	/* These have type 0. */
 	CATALOG_HOST,
 	CATALOG_COMMUNICATOR, /* value: its key */
 	CATALOG_ROW_LABEL,    /* value: task << 32 | thread */
-	CATALOG_NOTE,         /* value: 1 if it is also said at the end of the merge */
+	CATALOG_NOTE,         /* value: 1 if the note is also printed at the end of the merge */
 };
 
 struct catalog_entry {
 	uint32_t type;
 	enum catalog_kind kind;
 	uint64_t value;
-	const char *text; /* made to fit on one line when it is added */
+	const char *text; /* catalog_add trims it and replaces control characters */
 };
 
 struct catalog {
@@ -39,7 +39,7 @@ static inline void catalog_add_type(struct catalog *catalog, uint32_t type)
 	catalog_add(catalog, type, CATALOG_TYPE_OCCURS, 0, NULL);
 }
 
-/* After this every worker has all catalog, in order, and hosts, communicators and numbered labels have numbers. */
+/* Gives every worker all entries, in order, and numbers the hosts, communicators and numbered labels. */
 void catalog_unite(struct catalog *catalog);
 
 static inline size_t catalog_count(const struct catalog *catalog)

@@ -4,19 +4,19 @@
 
 #include "paraver-writer/index/spooled_process.h"
 
-/* An event that starts before `stop` is wholly in the buffer, which has this many words to spare. */
+/* The buffer has this many words beyond `stop`, so an event that starts before `stop` is wholly in it. */
 enum { CURSOR_SPARE_WORDS = sizeof(struct spool_message) / 8 };
 
 struct row_cursor {
 	const uint64_t *next, *stop;
 	const uint64_t *start; /* where word `first_word` of the extent is */
-	uint64_t *buffer;      /* the next one to fill */
+	uint64_t *buffer;      /* what the next refill writes to */
 	uint32_t buffer_words, first_word;
 	size_t extent;
 	const struct spooled_row *row;
 	struct spooled_process *process;
 	struct process_reader *reader;
-	bool only_messages; /* skip the extents that have none */
+	bool only_messages; /* skip the extents without messages */
 };
 
 void cursor_open(struct row_cursor *cursor, struct process_reader *reader, struct spooled_process *process,

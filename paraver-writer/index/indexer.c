@@ -10,8 +10,8 @@
 
 enum { RECENT_TYPES = 61 };
 
-/* No event lies further beyond the instant that its block carries. */
-static const uint64_t block_reach = 1ULL << 33;
+/* In ticks: how far an event may lie after the timestamp of its block. Anything later is damage. */
+static const uint64_t longest_block = 1ULL << 33;
 static const uint64_t longest_wait = 1ULL << 53;
 
 /* In ticks: a year, on a fast clock. */
@@ -57,7 +57,8 @@ static void note_communicator(struct indexer *indexer, uint64_t key)
 	indexer->recent_key = key;
 }
 
-/* Notes what the words use and where they leave the row. Returns how many of them make sense. */
+/* Notes the types and definitions that the words use, and the row's state after them. Returns how many words are
+ * valid. */
 static size_t scan_words(struct indexer *indexer, struct spooled_row *row, const uint64_t *words, size_t count,
                          uint64_t reach)
 {
@@ -135,13 +136,13 @@ static void lose_words(struct indexer *indexer, const struct spooled_row *row)
 		indexer->process->intact_until = row->last_ticks;
 }
 
-/* A block may repeat words that the row has, or come after some that are lost. */
+/* A block may repeat words that the row already has, or follow a gap of lost words. */
 static void add_block(struct indexer *indexer, const struct spool_block *block, const uint64_t *words,
                       struct row_extent extent)
 {
 	struct spooled_process *process = indexer->process;
 	struct spooled_row *row = row_with_id(indexer, block->row);
-	uint64_t reach = block->written.ticks + block_reach;
+	uint64_t reach = block->written.ticks + longest_block;
 	if (!row || block->position + extent.words < row->position)
 		return;
 	row->order = block->order;
@@ -179,7 +180,7 @@ static bool add_definition(struct indexer *indexer, const struct spool_chunk *ch
 {
 	const struct spool_definition *definition = (const void *)(chunk + 1);
 	struct spooled_process *process = indexer->process;
-	/* Numbers are given in turn, which bounds the table. */
+	/* IDs are consecutive, so the file's size limits them. */
 	if (!chunk_texts(chunk, sizeof *definition, 2) || !definition->id ||
 	    definition->id > indexer->size / sizeof *definition)
 		return false;
@@ -219,7 +220,7 @@ static bool add_placement(struct indexer *indexer, const struct spool_placement 
 	return row;
 }
 
-/* Returns false for a chunk that makes no sense. */
+/* Returns false for an invalid chunk. */
 static bool add_chunk(struct indexer *indexer, const struct spool_chunk *chunk, uint64_t offset)
 {
 	struct spooled_process *process = indexer->process;
@@ -290,17 +291,17 @@ static uint64_t index_events(struct indexer *indexer)
 	return chunks.tail;
 }
 
-static struct burst_definition meaning_for_burst(void *context, uint32_t id)
+static struct burst_definition definition_for_burst(void *context, uint32_t id)
 {
 	const struct indexer *indexer = context;
 	const struct spooled_process *process = indexer->process;
-	const struct trace_definition *meaning =
+	const struct trace_definition *definition =
 		&indexer->reader->definitions->all
 			 .items[id < process->definitions.count ? process->definitions.items[id] : 0];
-	return (struct burst_definition){meaning->type, meaning->state, meaning->value};
+	return (struct burst_definition){definition->type, definition->state, definition->value};
 }
 
-/* Does what the process would have done with its last `count` words, had it lived. The whole slot has been read. */
+/* Runs the burst filter on the last `count` words of a killed process. The whole slot must be in memory. */
 static void add_bursts(struct indexer *indexer, const struct spool_slot *slot, struct spool_block block, size_t count)
 {
 	struct spooled_process *process = indexer->process;
@@ -317,7 +318,7 @@ static void add_bursts(struct indexer *indexer, const struct spool_slot *slot, s
 		process->alive_ticks > last.ticks && !process->end.at.ticks ? process->alive_ticks : last.ticks;
 	struct replay_end end = {block.unwind_ticks > alive ? block.unwind_ticks : alive, block.unwind_ticks,
 	                         (uint32_t)block.unwind_depth};
-	struct burst_pass pass = {meaning_for_burst, indexer,
+	struct burst_pass pass = {definition_for_burst, indexer,
 	                          last.ns > first.ns && last.ticks > first.ticks
 	                                  ? (double)(last.ticks - first.ticks) / (double)(last.ns - first.ns)
 	                                  : 1,
@@ -352,7 +353,7 @@ static bool index_live(struct indexer *indexer)
 		if (file_read(fd, indexer->reader->buffer, SPOOL_SLOT_HEADER_BYTES, offset) < SPOOL_SLOT_HEADER_BYTES)
 			return row > 0;
 		if (!slot->magic)
-			continue; /* it was being set up */
+			continue; /* the process died while it set this slot up */
 		uint64_t bytes = (uintptr_t)slot->cursor - (uintptr_t)slot->first;
 		bool has_bursts = (slot->magic & ~(uint32_t)SPOOL_SECOND_FILTER) == SPOOL_BURST_MAGIC &&
 		                  file_read(fd, indexer->reader->buffer, SPOOL_SLOT_BYTES, offset) == SPOOL_SLOT_BYTES;
@@ -372,7 +373,7 @@ static bool index_live(struct indexer *indexer)
 		if (row == 0) {
 			process->end = slot->end;
 			memcpy(&process->alive_ticks, (const char *)slot + SPOOL_HEARTBEAT_OFFSET, sizeof(uint64_t));
-			/* No checksum guards it. */
+			/* No checksum covers the heartbeat. */
 			if (process->alive_ticks > block.written.ticks + longest_silence)
 				process->alive_ticks = 0;
 		}
@@ -415,8 +416,8 @@ static int compare_rows(const void *left, const void *right)
 	return a->order != b->order ? (a->order > b->order) - (a->order < b->order) : (a->id > b->id) - (a->id < b->id);
 }
 
-/* Drops the rows without events, and finds the end of a process that did not say it. */
-static void settle_rows(struct spooled_process *process, bool truncated)
+/* Drops the rows without events, sorts the others, and estimates the end of a process that recorded none. */
+static void finish_rows(struct spooled_process *process, bool truncated)
 {
 	size_t kept = 0;
 	bool ended = process->end.at.ticks != 0;
@@ -455,11 +456,12 @@ void indexer_run(struct process_reader *reader, struct spooled_process *process)
 	if (indexer.has_end) {
 		indexer.unreadable += tail;
 	} else if (!index_live(&indexer)) {
-		/* With a live file, a torn last chunk is only a write that was interrupted: its words are still there. */
+		/* With a live file, a partial last chunk is only an interrupted write: the live file still has its
+		 * words. */
 		process->live_is_gone = process->header.live_in_memory;
 		truncated = !process->live_is_gone;
 	}
 	spooled_process_close(process);
 	describe_damage(&indexer, truncated);
-	settle_rows(process, truncated);
+	finish_rows(process, truncated);
 }

@@ -7,7 +7,7 @@
 
 enum { MOST_NOTES = 16, MOST_NAMED = 8, MOST_CPUS = 64 * SPOOL_CPU_WORDS };
 
-/* A dictionary's entry, which is followed by the host's name. Their bytes sort by host, task and thread. */
+/* A dictionary entry; the host's name follows it. Entries sort by host, task and thread. */
 struct thread_affinity {
 	uint64_t host;
 	uint32_t task, thread; /* big-endian */
@@ -69,16 +69,16 @@ static void print_cpus(struct worker *worker, struct bytes *text, const struct t
 	}
 }
 
-static void note_group(struct affinity_check *check, const struct thread_affinity *cpus_of, size_t first, size_t count)
+static void note_group(struct affinity_check *check, const struct thread_affinity *cpu_set, size_t first, size_t count)
 {
 	struct worker *worker = check->catalog->worker;
 	struct bytes text = {0};
 	bytes_print(&worker->allocator, &text, "threads share a core: %zu threads on %s may run only on CPU ", count,
-	            (const char *)(cpus_of + 1));
-	print_cpus(worker, &text, cpus_of);
+	            (const char *)(cpu_set + 1));
+	print_cpus(worker, &text, cpu_set);
 	for (size_t named = 0; named < count && named < MOST_NAMED; first++) {
 		const struct thread_affinity *affinity = affinity_at(check, first);
-		if (lies_within(affinity, cpus_of))
+		if (lies_within(affinity, cpu_set))
 			bytes_print(&worker->allocator, &text, "%s1.%u.%u", named++ ? ", " : " (THREAD ",
 			            be32toh(affinity->task) + 1, be32toh(affinity->thread) + 1);
 	}
@@ -86,20 +86,20 @@ static void note_group(struct affinity_check *check, const struct thread_affinit
 	catalog_add(check->catalog, 0, CATALOG_NOTE, 0, text.items);
 }
 
-/* The threads from `first` to before `end` are one host's. Each set of CPUs is judged at its first affinity. */
+/* The threads from `first` to before `end` are on one host. Each CPU set is checked once, at its first thread. */
 static void examine_host(struct affinity_check *check, size_t first, size_t end)
 {
 	for (size_t i = first; i < end; i++) {
-		const struct thread_affinity *cpus_of = affinity_at(check, i);
+		const struct thread_affinity *cpu_set = affinity_at(check, i);
 		size_t count = 0, j = first;
 		for (; j < end; j++) {
-			bool is_within = lies_within(affinity_at(check, j), cpus_of);
-			if (is_within && j < i && lies_within(cpus_of, affinity_at(check, j)))
+			bool is_within = lies_within(affinity_at(check, j), cpu_set);
+			if (is_within && j < i && lies_within(cpu_set, affinity_at(check, j)))
 				break;
 			count += is_within;
 		}
-		if (j == end && count > cpus_of->placement.capacity && check->groups++ < MOST_NOTES)
-			note_group(check, cpus_of, first, count);
+		if (j == end && count > cpu_set->placement.capacity && check->groups++ < MOST_NOTES)
+			note_group(check, cpu_set, first, count);
 	}
 }
 

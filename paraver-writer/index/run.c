@@ -7,7 +7,7 @@
 
 enum { MISSED_HEARTBEATS = 10, KILLED_TAIL_SHARE = 50, MOST_NAMED = 20 };
 
-/* The transport's values have 63 bits. */
+/* The largest value that the transport can reduce. */
 static const uint64_t none = INT64_MAX;
 
 static uint64_t start_of(const struct spooled_process *process)
@@ -80,7 +80,8 @@ static void number_tasks(struct run *run)
 			run->tasks[run->task_of_rank[rank]].rank = rank;
 }
 
-/* Returns each task's earliest start or, given those, the lowest worker that has the process which started then. */
+/* Without `starts`, returns each task's earliest start. With them, returns the lowest worker that has the process which
+ * started then. */
 static uint64_t *least_by_task(struct run *run, const uint64_t *starts)
 {
 	uint64_t *least = worker_allocate(&run->worker, run->task_count, sizeof *least);
@@ -96,7 +97,7 @@ static uint64_t *least_by_task(struct run *run, const uint64_t *starts)
 	return least;
 }
 
-/* A launcher may give successive runs the same number: then a rank comes twice, and its older process is taken. */
+/* A launcher may give successive runs the same ID. A rank then has two processes, and the older is merged. */
 static void choose_processes(struct run *run, struct merge_file **files)
 {
 	struct worker *worker = &run->worker;
@@ -136,7 +137,7 @@ bool run_choose(struct run *run)
 		if (request->files[i].taken)
 			continue;
 		files[run->processes.count] = &request->files[i];
-		request->files[i].taken = true; /* should it be unreadable */
+		request->files[i].taken = true; /* also if the file proves unreadable */
 		spooled_process_identify(&run->reader, ARRAY_ADD(&run->worker.allocator, run->processes),
 		                         request->files[i].path);
 	}
@@ -178,7 +179,7 @@ static void declare_own_labels(struct run *run)
 		catalog_add(catalog, 0, CATALOG_COMMUNICATOR, SPOOL_WORLD, NULL);
 }
 
-/* Rows are numbered by task, and cpus, one for each row, by node. */
+/* Rows are numbered in task order. Each row also has a CPU of its own; CPUs are numbered in node order. */
 static void number_rows(struct run *run)
 {
 	struct worker *worker = &run->worker;
@@ -267,7 +268,7 @@ static bool ends_with_entry(const struct spooled_process *process)
 	return false;
 }
 
-/* A killed process died some time after its last heartbeat. Without any, when it died is not known. */
+/* A killed process died some time after its last heartbeat. Without heartbeats, that time is unknown. */
 static bool may_have_lived_to_the_end(const struct run *run, const struct spooled_process *process)
 {
 	uint64_t alive = clock_map_time(timebase_clock(&run->timebase, process->task), process->end.at.ticks);
@@ -281,7 +282,7 @@ void run_close_rows(struct run *run)
 	uint64_t duration = 2;
 	ARRAY_EACH (process, run->processes) {
 		uint64_t end = clock_map_time(timebase_clock(&run->timebase, process->task), process->end.at.ticks);
-		/* Or the call in which a job hung, being its last event, would have no length. */
+		/* The call in which a job hung is its last event, and would otherwise have no length. */
 		if (run->is_mpi && process->end.cut_short == CUT_KILLED && ends_with_entry(process))
 			end += end / KILLED_TAIL_SHARE;
 		duration = process->rows.count && end > duration ? end : duration;

@@ -31,19 +31,19 @@ struct run {
 	uint64_t duration;
 };
 
-/* Agrees on the oldest run among the files, and on who reads each of its tasks. False if no file is left. */
+/* The workers choose the oldest run among their files, and a worker for each task. False if no file is left. */
 bool run_choose(struct run *run);
 
-/* Indexes this worker's processes, and agrees on catalog, rows and clocks. */
+/* Indexes this worker's processes; then the workers unite their catalogs, number the rows and align the clocks. */
 void run_index(struct run *run);
 
-/* Over all workers. */
+/* Sums over all workers. */
 struct run_totals {
-	uint64_t killed, exited, stopped, damaged, absent, live_gone; /* tasks */
+	uint64_t killed, exited, stopped, damaged, absent, live_gone; /* numbers of tasks */
 	uint64_t words, message_ends, uncertain_records;
 };
 
-/* Counts after run_index, and names each damaged file. */
+/* Call after run_index. Also prints the name of each damaged file. */
 struct run_totals run_count_totals(struct run *run);
 
 /* Once the clocks are final: finds the duration and closes every row. */

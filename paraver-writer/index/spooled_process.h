@@ -11,20 +11,20 @@ struct spooled_process {
 	char *host, *program;
 	uint32_t task;
 
-	ARRAY(struct spooled_row) rows; /* by id while indexing, then in the trace's order */
-	ARRAY(uint32_t) definitions;    /* of its definitions */
+	ARRAY(struct spooled_row) rows; /* by ID while indexing, then in the trace's order */
+	ARRAY(uint32_t) definitions;    /* from a definition's ID to its index in trace_definitions */
 	ARRAY(struct spool_communicator) communicators;
 	struct spool_instant last_instant, syncs[2]; /* the first and the last sync; 0 ticks where there is none */
 	struct spool_end end; /* a killed process has CUT_KILLED, and the last time that it is known to have lived */
 	uint64_t alive_ticks; /* its last heartbeat; 0 if the spool has none */
 	uint64_t first_ticks, words, message_ends;
 	uint64_t uncertain_records;
-	int64_t unresolved_records; /* raised, less settled */
-	uint64_t intact_until;      /* in ticks: later messages could not be counted from the first */
+	int64_t unresolved_records; /* records that make a message uncertain, less those that resolve one */
+	uint64_t intact_until;      /* in ticks: words are lost here, so later messages cannot be matched */
 	char *damage;               /* what could not be read, or NULL */
-	bool is_unpaired;           /* it left some messages uncounted, so none can be paired */
-	bool live_is_gone;          /* it was in the memory of a node */
-	int fds[2];                 /* by place, or -1 */
+	bool is_unpaired;           /* some of its messages were not counted, so none can be matched */
+	bool live_is_gone;          /* the live file was in a node's memory, and is lost */
+	int fds[2];                 /* indexed by enum word_place; -1 if closed */
 };
 
 /* What the processes of one worker share. */
@@ -44,7 +44,7 @@ void spooled_process_identify(struct process_reader *reader, struct spooled_proc
 void spooled_process_read(struct process_reader *reader, struct spooled_process *process, enum word_place place,
                           void *data, size_t bytes, uint64_t offset);
 
-/* Returns the descriptor of one of its files, until spooled_process_close; -1 for a live file that does not exist. */
+/* Returns a descriptor that lasts until spooled_process_close; -1 for a live file that does not exist. */
 int spooled_process_open(struct process_reader *reader, struct spooled_process *process, enum word_place place);
 void spooled_process_close(struct spooled_process *process);
 

@@ -59,7 +59,7 @@ void spooled_row_close(struct worker *worker, struct spooled_row *row, uint64_t 
 	make_event(worker, row, cut_disables(cut_short) ? last_ticks : ticks, OP_END, 0);
 }
 
-/* The tools that read traces expect every task to run, so this one does for a nanosecond. */
+/* Tools that read traces expect every task to run, so this task runs for one nanosecond. */
 void spooled_row_make_absent(struct worker *worker, struct spooled_row *row, uint64_t duration)
 {
 	make_event(worker, row, 0, OP_BEGIN, STATE_RUNNING);

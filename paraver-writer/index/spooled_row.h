@@ -1,5 +1,5 @@
-/* spooled_row.h: where one row's words lie. Made-up words bridge what was lost and close what was open at the end, so that
- * playing a row never meets a special case. */
+/* spooled_row.h: where the words of one row (a thread or a device queue) are in the spool. Synthetic words fill the
+ * gaps of lost events and close what was open at the end, so the player needs no special cases. */
 #ifndef PARAVER_WRITER_INDEX_SPOOLED_ROW_H
 #define PARAVER_WRITER_INDEX_SPOOLED_ROW_H
 
@@ -20,11 +20,11 @@ struct spooled_row {
 	ARRAY(struct row_extent) extents;
 	struct bytes synthetic;
 	char *label;
-	struct spool_placement placement; /* no capacity: unknown */
+	struct spool_placement placement; /* unknown if its capacity is 0 */
 	uint32_t id, order;
 	uint16_t number; /* in the trace, from 0 */
 
-	/* How things stand after the words seen so far. */
+	/* The row's state after the words indexed so far. */
 	uint64_t position, base, last_ticks, last_entry_ticks, unwind_ticks;
 	uint32_t unwind_depth;
 	bool in_use, paused;
@@ -35,7 +35,8 @@ void spooled_row_add(struct worker *worker, struct spooled_row *row, struct row_
 /* Shows the time from the last event until `ticks` as lost. */
 void spooled_row_bridge(struct worker *worker, struct spooled_row *row, uint64_t ticks);
 
-/* Closes the row at `ticks`. One that was cut short says why, and one that was stopped is disabled until `last_ticks`. */
+/* Closes the row at `ticks`. A row that was cut short gets an event with the reason; if recording was stopped, the row
+ * shows as disabled until `last_ticks`. */
 void spooled_row_close(struct worker *worker, struct spooled_row *row, uint64_t ticks, enum cut_short cut_short,
                        uint64_t last_ticks);
 

@@ -5,11 +5,11 @@
 enum {
 	MOST_PAIRS = 1 << 18,
 	RELAXATIONS = 200,
-	SHORTEST_LEVER_NS = 1000000, /* a message this soon after the sync says little about drift */
-	LEAST_LATENCY_NS = 250,      /* no message between nodes is faster */
+	LEAST_DRIFT_NS = 1000000, /* a message this soon after the sync says little about drift */
+	LEAST_LATENCY_NS = 250,   /* no message between nodes is faster */
 };
 
-/* Drift is counted in nanoseconds over this long. */
+/* Drift is measured in nanoseconds gained over this many nanoseconds. */
 static const double drift_span = 1e12;
 static const long double rate_one = (long double)(1ULL << CLOCK_RATE_BITS);
 
@@ -24,7 +24,7 @@ static uint64_t ticks_between(const struct spool_instant *pair)
 	                                                                                 : 0;
 }
 
-/* Keeps the best of what the tasks of one clock know. */
+/* Of the tasks that share a clock, keeps the readings that lie furthest apart. */
 static void pool_readings(struct clock_readings *pool, const struct clock_readings *task)
 {
 	if (!pool->own[0].ticks || ticks_between(task->own) > ticks_between(pool->own))
@@ -51,8 +51,8 @@ static int64_t clamp(long double value)
 }
 
 /* Time 0 is the earliest start of a process. */
-static void draw_lines(struct timebase *timebase, const struct clock_readings *pools,
-                       const struct clock_readings *readings, uint32_t tasks)
+static void fit_maps(struct timebase *timebase, const struct clock_readings *pools,
+                     const struct clock_readings *readings, uint32_t tasks)
 {
 	long double zero = 0x1p64L;
 	for (uint32_t task = 0; task < tasks; task++) {
@@ -103,17 +103,17 @@ void timebase_build(struct timebase *timebase, struct worker *worker, struct clo
 	struct clock_readings *pools = worker_allocate(worker, timebase->clock_count, sizeof *pools);
 	for (uint32_t task = 0; task < tasks; task++)
 		pool_readings(&pools[timebase->clock_of_task[task]], &readings[task]);
-	draw_lines(timebase, pools, readings, tasks);
+	fit_maps(timebase, pools, readings, tasks);
 	worker_free(pools);
 }
 
-/* Each clock has one unknown: its drift, if it was compared only at the start, or else its offset. */
+/* Each clock has one unknown: its drift if the clocks were compared only at the start, and otherwise its offset. */
 void timebase_add_message(struct timebase *timebase, uint32_t sender, uint64_t sent, uint32_t receiver,
                           uint64_t received)
 {
 	uint32_t pair[2] = {timebase->clock_of_task[sender], timebase->clock_of_task[receiver]};
 	double earliness = (double)(int64_t)(sent - received) + LEAST_LATENCY_NS;
-	if (pair[0] == pair[1] || (timebase->synced_at && received < timebase->synced_at + SHORTEST_LEVER_NS))
+	if (pair[0] == pair[1] || (timebase->synced_at && received < timebase->synced_at + LEAST_DRIFT_NS))
 		return;
 	if (timebase->synced_at)
 		earliness *= drift_span / (double)(received - timebase->synced_at);
@@ -127,7 +127,8 @@ void timebase_add_message(struct timebase *timebase, uint32_t sender, uint64_t s
 		timebase->earliness.items[number] = earliness;
 }
 
-/* The two clocks of a message that is early each give way by half. Returns whether any message was early. */
+/* Where a message arrives before it was sent, moves each of its two clocks by half the error. Returns whether there was
+ * such a message. */
 static bool relax(struct timebase *timebase, double *moves, uint64_t *pushes)
 {
 	uint64_t *later = pushes, *earlier = pushes + timebase->clock_count;

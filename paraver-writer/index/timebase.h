@@ -1,4 +1,4 @@
-/* timebase.h: from each task's ticks to the trace's nanoseconds. Tasks that read one clock share one straight line. */
+/* timebase.h: converts each task's ticks to the trace's nanoseconds, by one linear map for each clock. */
 #ifndef PARAVER_WRITER_INDEX_TIMEBASE_H
 #define PARAVER_WRITER_INDEX_TIMEBASE_H
 
@@ -22,7 +22,7 @@ static inline uint64_t clock_map_time(const struct clock_map *map, uint64_t tick
 /* The last ticks that are not after `time`. */
 uint64_t clock_map_ticks(const struct clock_map *map, uint64_t time);
 
-/* What a task knows of its clock; all zeros if it has no events. */
+/* A task's readings of its clock; all zeros if the task has no events. */
 struct clock_readings {
 	uint64_t clock, first_ticks;
 	struct spool_instant own[2];   /* its first and last readings of real time */
@@ -35,9 +35,9 @@ struct timebase {
 	struct clock_map *clocks;
 	uint32_t clock_count;
 	bool several;            /* the tasks with events read more than one clock */
-	uint64_t synced_at;      /* if the clocks were compared only at the start: when; else 0 */
+	uint64_t synced_at;      /* when the clocks were compared, if only at the start; else 0 */
 	struct dictionary pairs; /* of clocks between which messages went */
-	ARRAY(double) earliness; /* for each pair: how far its receiver would have to move */
+	ARRAY(double) earliness; /* for each pair: how far the receiver's clock would have to move */
 };
 
 /* Each worker gives the readings of its own tasks. */
@@ -48,11 +48,11 @@ static inline const struct clock_map *timebase_clock(const struct timebase *time
 	return &timebase->clocks[timebase->clock_of_task[task]];
 }
 
-/* Learns from a message between two tasks. Needed only if there are several clocks. */
+/* Records a message between two tasks, for timebase_refine. Needed only if there are several clocks. */
 void timebase_add_message(struct timebase *timebase, uint32_t sender, uint64_t sent, uint32_t receiver,
                           uint64_t received);
 
-/* Moves the clocks so that, as far as one line for each allows, no message that was witnessed arrives early. */
+/* Adjusts the clocks so that no recorded message arrives before it was sent, as far as linear maps allow. */
 void timebase_refine(struct timebase *timebase);
 
 #endif

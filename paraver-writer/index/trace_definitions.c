@@ -119,11 +119,11 @@ static void look_up(struct trace_definitions *definitions, struct symbols *symbo
 	struct spool_definition definition = *stored;
 	uint32_t stack = stack_of(definition.type), levels = stack ? definition.type - stack + 1 : 0;
 	char name[NAME_MAX + sizeof SYMBOL_UNRESOLVED + 3];
-	struct symbol stand_in = {.name = name, .file = ""};
-	/* Most libraries are stripped, and which of them it is says much. */
+	struct symbol library_only = {.name = name, .file = ""};
+	/* Most libraries are stripped, and the library's name is still useful. */
 	if ((stack || definition.type == TYPE_PTHREAD_FUNCTION) && !symbol->name && *path && !symbols->problem) {
 		snprintf(name, sizeof name, SYMBOL_UNRESOLVED " (%s)", basename(path));
-		symbol = &stand_in;
+		symbol = &library_only;
 	}
 	if (stack) {
 		definition.type = stack;
@@ -157,7 +157,8 @@ void trace_definitions_declare(struct trace_definitions *definitions)
 	look_up_addresses(definitions);
 	for (size_t number = 0; number < definitions->all.count; number++) {
 		const struct trace_definition *item = &definitions->all.items[number];
-		/* A value of its own may also reach the trace without its definition. */
+		/* A fixed value can also appear in the trace as a plain number, so its label is needed even if
+		 * unused. */
 		if (!item->type || (!item->used && !item->value))
 			continue;
 		struct definition_labels labels;

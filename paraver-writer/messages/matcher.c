@@ -6,7 +6,7 @@
 #include "paraver-writer/index/cursor.h"
 #include "paraver-writer/workers/router.h"
 
-/* The words of an end, which sorts by channel and then in posting order. Its times are ticks. */
+/* The words of a message end (a send or a receive). Ends sort by channel, then in posting order. Times are ticks. */
 enum {
 	END_CHANNEL_HASH,
 	END_TASKS_AND_TAG, /* sender << 48 | receiver << 32 | tag */
@@ -18,7 +18,7 @@ enum {
 	END_HIDDEN_AND_ROW,
 };
 
-/* The words of a message, which sorts as the trace does. */
+/* The words of a matched message. Messages sort in the trace's order. */
 enum {
 	MESSAGE_LOGICAL_SEND,
 	MESSAGE_SENDER_ROW,
@@ -58,7 +58,7 @@ static void add_end(struct matcher *matcher, struct run *run, struct router *rou
 	                              (uint64_t)hidden << 32 | cursor->row->number}};
 }
 
-/* A launch brings both its ends. They meet again on a channel of the device's row, in the order of that row. */
+/* A device launch has both ends in one record. They get a channel for the device's row, so the join pairs them. */
 static void add_launch(struct matcher *matcher, const struct row_cursor *cursor, uint64_t order)
 {
 	struct spool_launch launch;
@@ -102,7 +102,7 @@ static void gather_ends(struct matcher *matcher, struct run *run)
 	worker_free(buffer);
 }
 
-/* Of one side of a channel: the thread whose posting lasted longest so far, and until when. */
+/* Of a channel's sends, or its receives, so far: the call that returned last, and its thread. */
 struct posting {
 	uint64_t until;
 	uint16_t row;
@@ -138,10 +138,10 @@ static void add_message(struct matcher *matcher, struct channel_postings *channe
 	uint64_t left = clock_map_time(from, send[END_PHYSICAL]), posted = clock_map_time(to, receive[END_LOGICAL]);
 	if (channel->hash != send[END_CHANNEL_HASH])
 		*channel = (struct channel_postings){.hash = send[END_CHANNEL_HASH]};
-	/* A send whose exit is not recorded had taken its place when it arrived. */
+	/* If the send's return was not recorded, it was posted by the time of its arrival at the latest. */
 	bool sends_overlap = posting_overlaps(&channel->send, send, sent, left > sent ? left : received);
 	bool receives_overlap = posting_overlaps(&channel->receive, receive, posted, received);
-	/* A launch has no communicator, and brings both its ends. */
+	/* A launch, which has no communicator, is never ambiguous. */
 	matcher->counts.simultaneous += send[END_COMMUNICATOR] && (sends_overlap || receives_overlap);
 
 	*sorter_add(&matcher->messages) = (struct sorter_item){{
@@ -156,7 +156,7 @@ static void add_message(struct matcher *matcher, struct channel_postings *channe
 	}};
 }
 
-/* One side of the join. A hidden end stands for several messages. */
+/* The sends or the receives of the join. A hidden end stands for several messages that are matched but not shown. */
 struct join_side {
 	struct sorter *sorter;
 	const uint64_t *end;
@@ -206,9 +206,9 @@ static void join(struct matcher *matcher, struct run *run)
 			worker_progress(&run->worker, "matching messages", steps, sends);
 		int order = !send.end ? 1 : !receive.end ? -1 : compare_channels(send.end, receive.end);
 		if (order) {
-			struct join_side *lone = order < 0 ? &send : &receive;
-			*(order < 0 ? &counts->unmatched_sends : &counts->unmatched_receives) += !lone->hidden;
-			side_use(lone, lone->left);
+			struct join_side *unmatched = order < 0 ? &send : &receive;
+			*(order < 0 ? &counts->unmatched_sends : &counts->unmatched_receives) += !unmatched->hidden;
+			side_use(unmatched, unmatched->left);
 			continue;
 		}
 		if (!send.hidden && !receive.hidden)

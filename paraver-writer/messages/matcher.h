@@ -1,4 +1,5 @@
-/* matcher.h: joins each send to its receive, at the worker that reads the sender, in a fixed amount of memory. */
+/* matcher.h: matches each send with its receive, in a fixed amount of memory. The worker that reads the sender sorts
+ * both by channel (sender, receiver, communicator and tag) and pairs them in posting order. */
 #ifndef PARAVER_WRITER_MESSAGES_MATCHER_H
 #define PARAVER_WRITER_MESSAGES_MATCHER_H
 
@@ -7,21 +8,21 @@
 #include "paraver-writer/messages/uncertain.h"
 #include "paraver-writer/record.h"
 
-/* Over all workers. */
+/* Sums over all workers. */
 struct match_counts {
 	uint64_t unmatched_sends, unmatched_receives;
-	uint64_t uncertain;    /* ends that were posted behind one whose outcome is not known */
-	uint64_t half_hidden;  /* messages of which only one end was to be shown */
-	uint64_t within_call;  /* messages of which neither was, because of where one was made */
-	uint64_t simultaneous; /* messages of which an end was posted while another thread was posting its like */
-	uint64_t still_early;  /* their arrival was moved to their departure */
-	uint64_t early_before; /* how many were early before the clocks were refined, if they were */
+	uint64_t uncertain;    /* sends and receives posted after one whose outcome is unknown */
+	uint64_t half_hidden;  /* messages with one end hidden */
+	uint64_t within_call;  /* messages with both ends hidden, one because it was inside another MPI call */
+	uint64_t simultaneous; /* messages posted while another thread was posting on the same channel */
+	uint64_t still_early;  /* messages that arrived before they were sent, and now arrive when sent */
+	uint64_t early_before; /* how many arrived early before the clocks were refined, if they were */
 };
 
 struct matcher {
 	struct sorter sends, receives, messages;
 	struct uncertain_channels uncertain;  /* of the process that is being read */
-	struct match_counts counts, unpaired; /* the second: this worker's ends that never reach the join */
+	struct match_counts counts, unpaired; /* `unpaired`: this worker's ends that never reach the join */
 };
 
 /* Also refines the run's clocks, if messages prove them wrong. */

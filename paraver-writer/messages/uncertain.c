@@ -5,12 +5,12 @@
 
 #include "paraver-writer/index/cursor.h"
 
-/* The words of an item. Each raising sorts next to its settling. */
+/* The words of a sorter's item. A record that makes a message uncertain sorts next to the one that resolves it. */
 enum { WORD_HEAD, WORD_COMMUNICATOR, WORD_TAG, WORD_ORDER, WORD_RAISED };
 
 enum { READ_WORDS = 1024 };
 
-/* What is looked up. A void send is known by its order, which takes the tag's place. */
+/* The key of a search. A cancelled send is identified by its order, which is stored in place of the tag. */
 static struct spool_uncertain channel_of(uint32_t flags, uint32_t peer, uint64_t communicator, uint64_t order,
                                          uint64_t tag)
 {
@@ -25,7 +25,7 @@ static void sort_row(struct sorter *sorter, struct run *run, struct spooled_proc
 	struct row_cursor cursor;
 	cursor_open(&cursor, &run->reader, process, row, buffer, READ_WORDS);
 	cursor.only_messages = true;
-	/* A receive that comes after damage is not paired, so it settles nothing. */
+	/* A receive that comes after damage is not matched, so it resolves nothing. */
 	for (bool intact = true; cursor_has_more(&cursor); cursor.next += spool_length(spool_operation(*cursor.next))) {
 		if (spool_operation(*cursor.next) == OP_RECEIVE)
 			intact &= ((const struct spool_message *)cursor.next)->physical <= process->intact_until;
@@ -77,8 +77,8 @@ void uncertain_gather(struct uncertain_channels *uncertain, struct run *run, str
 	sorter_close(sorter);
 }
 
-static bool is_behind(const struct uncertain_channels *uncertain, const struct spool_message *end, uint32_t flags,
-                      uint32_t peer, uint32_t tag)
+static bool follows_unknown(const struct uncertain_channels *uncertain, const struct spool_message *end, uint32_t flags,
+                            uint32_t peer, uint32_t tag)
 {
 	struct spool_uncertain channel =
 		channel_of(flags | (spool_operation(end->head) == OP_SEND ? UNCERTAIN_SEND : 0), peer,
@@ -92,13 +92,14 @@ bool uncertain_covers(const struct uncertain_channels *uncertain, const struct s
 {
 	uint32_t peer = spool_high(end->head), tag = (uint32_t)end->tag;
 	return uncertain->open.count &&
-	       (is_behind(uncertain, end, 0, peer, tag) || is_behind(uncertain, end, 0, SPOOL_ANY, tag) ||
-	        is_behind(uncertain, end, 0, peer, SPOOL_ANY) || is_behind(uncertain, end, 0, SPOOL_ANY, SPOOL_ANY));
+	       (follows_unknown(uncertain, end, 0, peer, tag) || follows_unknown(uncertain, end, 0, SPOOL_ANY, tag) ||
+	        follows_unknown(uncertain, end, 0, peer, SPOOL_ANY) ||
+	        follows_unknown(uncertain, end, 0, SPOOL_ANY, SPOOL_ANY));
 }
 
 bool uncertain_is_cancelled(const struct uncertain_channels *uncertain, const struct spool_message *end)
 {
-	return uncertain->open.count && is_behind(uncertain, end, UNCERTAIN_VOID, spool_high(end->head), 0);
+	return uncertain->open.count && follows_unknown(uncertain, end, UNCERTAIN_VOID, spool_high(end->head), 0);
 }
 
 void uncertain_close(struct uncertain_channels *uncertain)

@@ -1,4 +1,5 @@
-/* uncertain.h: the channels of one process on which, from some point on, it is not known how many messages went before. */
+/* uncertain.h: the channels of a process that have a send or receive with an unknown outcome, such as one that was
+ * never completed. Later messages on such a channel cannot be counted, so they are not matched. */
 #ifndef PARAVER_WRITER_MESSAGES_UNCERTAIN_H
 #define PARAVER_WRITER_MESSAGES_UNCERTAIN_H
 
@@ -7,16 +8,16 @@
 
 struct uncertain_channels {
 	struct sorter sorter;
-	ARRAY(struct spool_uncertain) open; /* the earliest of each channel, sorted */
+	ARRAY(struct spool_uncertain) open; /* the earliest unknown outcome of each channel, sorted */
 };
 
-/* Finds those that the process raised and never settled, in place of another process's. */
+/* Finds the uncertain channels of a process, and forgets those of the previous process. */
 void uncertain_gather(struct uncertain_channels *uncertain, struct run *run, struct spooled_process *process);
 
-/* Whether an end of that process was posted behind one of them. */
+/* Whether a send or receive of that process was posted after an unknown outcome on its channel. */
 bool uncertain_covers(const struct uncertain_channels *uncertain, const struct spool_message *end);
 
-/* Whether it is a send that was cancelled with success. */
+/* Whether the end is a send that was successfully cancelled. */
 bool uncertain_is_cancelled(const struct uncertain_channels *uncertain, const struct spool_message *end);
 
 void uncertain_close(struct uncertain_channels *uncertain);

@@ -6,7 +6,7 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
-/* No record gives more text, counting what is written beyond its end. */
+/* RECORD_TEXT: the most bytes that one record writes, including those beyond the end of its text. */
 enum { RECORD_TEXT = 96, SMALL_NUMBERS = 10000, TYPE_SLOTS = 1021 };
 
 /* ":cpu:1:task:thread:". No number is above PARAVER_MAX_ROWS, which leaves the 8 bytes that decimal.h needs. */
@@ -26,7 +26,7 @@ struct record_series {
 	const struct merge_record *next, *end;
 };
 
-/* Times that follow each other share all but their last four digits. */
+/* Consecutive times mostly share all but their last four digits, so the leading digits are cached. */
 struct time_text {
 	uint64_t first; /* the least time with these leading digits */
 	char leading[DECIMAL_ROOM];
@@ -99,7 +99,7 @@ INLINE char *put_type(const struct formatter *formatter, char *out, uint32_t typ
 	return out + text->length;
 }
 
-/* For a time near the line's own. */
+/* Fast for a time with the same leading digits as the line's first time. */
 INLINE char *put_time(const struct formatter *formatter, char *out, const struct time_text *near, uint64_t time)
 {
 	if (__builtin_expect(time - near->first >= SMALL_NUMBERS, 0))

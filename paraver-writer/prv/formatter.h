@@ -1,4 +1,5 @@
-/* formatter.h: merges the series of a slice and writes them as the lines of a .prv file. */
+/* formatter.h: merges the sorted records that each worker sent for a slice, and writes them as .prv lines. The result
+ * is that of syntax.h, but from cached texts of rows, types and times, for speed. */
 #ifndef PARAVER_WRITER_PRV_FORMATTER_H
 #define PARAVER_WRITER_PRV_FORMATTER_H
 
@@ -10,7 +11,7 @@ struct formatter {
 	struct record_series *series;
 	void **heap_items;
 	char (*four_digits)[4];
-	struct number_text *types; /* those met lately */
+	struct number_text *types; /* a cache of recent types */
 };
 
 void formatter_open(struct formatter *formatter, struct run *run);

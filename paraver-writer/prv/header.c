@@ -10,7 +10,7 @@
 enum { MEMBER_COMMUNICATOR, MEMBER_RANK, MEMBER_TASK };
 enum { HELD_BYTES = 4 << 20 };
 
-/* Each process knows only its own place in a communicator. */
+/* Each process knows only its own rank in a communicator, so worker 0 collects the members. */
 static void gather_members(struct run *run, struct sorter *members)
 {
 	struct router router;

@@ -6,7 +6,7 @@
 #include "paraver-writer/index/run.h"
 #include "paraver-writer/prv/prv_file.h"
 
-/* All workers call it; worker 0 writes. `notes` are further notes, each ending in a newline. `members` is scratch. */
+/* All workers call this; worker 0 writes. Each of the `notes` ends in a newline. `members` is scratch space. */
 void header_write(struct run *run, struct prv_file *file, const struct bytes *notes, struct sorter *members);
 
 #endif

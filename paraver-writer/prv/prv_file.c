@@ -46,7 +46,7 @@ void prv_file_open(struct prv_file *file, struct worker *worker, const char *pat
 		if (!(file->is_open = file->fd >= 0))
 			fail(file, errno);
 		write_bytes(file, (const char *)&token, sizeof token, 0);
-		close(dup(file->fd)); /* makes NFS send it */
+		close(dup(file->fd)); /* makes NFS flush the token */
 	}
 	worker_agree(worker);
 
@@ -79,7 +79,7 @@ void prv_file_write(struct prv_file *file)
 	bytes->count = file->kept_bytes;
 }
 
-/* Worker 0 writes its whole pieces, or everything, and keeps the rest. */
+/* Plans a write by worker 0 alone: of its complete pieces, or of everything. */
 static void plan_alone(struct prv_file *file, bool everything)
 {
 	file->kept_bytes = everything ? 0 : file->bytes.count % PIECE_BYTES;
@@ -96,7 +96,7 @@ void prv_file_write_alone(struct prv_file *file)
 	prv_file_write(file);
 }
 
-static void funnel(struct prv_file *file, const uint64_t *starts, bool last)
+static void gather_on_first(struct prv_file *file, const uint64_t *starts, bool last)
 {
 	struct worker *worker = file->worker;
 	struct bytes *bytes = &file->bytes;
@@ -148,8 +148,9 @@ static size_t turn_at(const uint64_t *starts, size_t turn, uint64_t offset)
 	return turn;
 }
 
-/* A piece belongs to the worker that has its first byte. That of the unfinished last one leads the next round. */
-static void deal_pieces(struct prv_file *file, const uint64_t *starts, bool last)
+/* Each piece goes to the worker that has its first byte. The owner of the incomplete last piece leads the next
+ * round. */
+static void distribute_pieces(struct prv_file *file, const uint64_t *starts, bool last)
 {
 	struct worker *worker = file->worker;
 	struct bytes *bytes = &file->bytes;
@@ -190,7 +191,7 @@ void prv_file_share(struct prv_file *file, bool last)
 	worker_reduce(worker, starts, worker->size + 1, REDUCE_SUM);
 	for (size_t peer = 0; peer < worker->size; peer++)
 		starts[peer + 1] += starts[peer];
-	(file->is_shared ? deal_pieces : funnel)(file, starts, last);
+	(file->is_shared ? distribute_pieces : gather_on_first)(file, starts, last);
 }
 
 void prv_file_finish(struct prv_file *file)

@@ -15,10 +15,10 @@ struct record_queue {
 
 void queue_open(struct record_queue *queue, struct run *run, struct matcher *matcher);
 
-/* Tops the queue up, if enough of it has been taken. */
+/* Refills the queue if it is at most half full. */
 void queue_fill(struct record_queue *queue);
 
-/* Whether the queue holds all that is left. */
+/* Whether the queue holds all of the worker's remaining records. */
 static inline bool queue_is_last(const struct record_queue *queue)
 {
 	return !queue->sources.count;

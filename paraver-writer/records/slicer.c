@@ -16,9 +16,9 @@ void slicer_open(struct slicer *slicer, struct record_queue *queue)
 	shuffle_open(worker, &slicer->shuffle);
 }
 
-/* A worker with more to come knows nothing after its last record, so the round ends at the least of those.
- * Returns the end of this worker's part, and sets the first and the last time of the round. */
-static const struct merge_record *agree_on_horizon(struct slicer *slicer, uint64_t *first_time, uint64_t *last_time)
+/* A round ends at the earliest of the last queued records of the workers that have more to come: up to there, every
+ * record is in some queue. Returns the end of this worker's part, and sets the round's first and last time. */
+static const struct merge_record *agree_on_round_end(struct slicer *slicer, uint64_t *first_time, uint64_t *last_time)
 {
 	const struct record_queue *queue = slicer->queue;
 	struct worker *worker = &queue->run->worker;
@@ -33,7 +33,7 @@ static const struct merge_record *agree_on_horizon(struct slicer *slicer, uint64
 	return queue_search(queue->first, queue->end, record_key_at(times[1], (uint32_t)tag) + 1);
 }
 
-/* Bisects for the times that part the round's records evenly. The first guess, even times, is often right. */
+/* Bisects for the times that divide the round's records evenly. The first guess, equal intervals, is often right. */
 static void agree_on_cuts(struct slicer *slicer, const struct merge_record *end, size_t slices, uint64_t total,
                           uint64_t low, uint64_t high)
 {
@@ -69,7 +69,7 @@ bool slicer_round(struct slicer *slicer, size_t leader)
 	struct record_queue *queue = slicer->queue;
 	struct worker *worker = &queue->run->worker;
 	uint64_t first_time, last_time;
-	const struct merge_record *end = agree_on_horizon(slicer, &first_time, &last_time);
+	const struct merge_record *end = agree_on_round_end(slicer, &first_time, &last_time);
 	slicer->reached = last_time < queue->run->duration ? last_time : queue->run->duration;
 
 	uint64_t total = (uint64_t)(end - queue->first);

@@ -1,4 +1,5 @@
-/* slicer.h: in each round, gives every worker an equal slice of the next stretch of time, from all workers' batches. */
+/* slicer.h: in each round, divides the next interval of time into slices with equal numbers of records, and sends each
+ * worker the records of one slice from all workers' queues. */
 #ifndef PARAVER_WRITER_RECORDS_SLICER_H
 #define PARAVER_WRITER_RECORDS_SLICER_H
 

@@ -6,7 +6,7 @@
 
 enum {
 	SPINNING_POLLS = 64,   /* a round trip that measures the clocks ends within these */
-	YIELDING_POLLS = 4096, /* after these the peer is busy with something long */
+	YIELDING_POLLS = 4096, /* after this many, the peer must be busy with a long task */
 	NAP_NS = 50000,
 };
 
@@ -43,8 +43,9 @@ static void broadcast(struct transport *transport, void *data, size_t bytes)
 	if (bytes > sizeof(uint64_t)) {
 		PMPI_Ibcast(data, (int)bytes, MPI_BYTE, 0, comm_of(transport), &request);
 	} else {
-		/* A word goes both ways. One message more in one direction, at start-up, puts Open MPI's two queues
-		 * between a pair of ranks out of step, which slows the program's own exchanges by up to a sixth. */
+		/* A short broadcast is done as a reduction, which sends in both directions. At start-up, one extra
+		 * message in one direction puts Open MPI's two queues between a pair of ranks out of step, which slows
+		 * the program's own exchanges by up to a sixth. */
 		if (transport->rank != 0)
 			memset(data, 0, bytes);
 		PMPI_Iallreduce(MPI_IN_PLACE, data, (int)bytes, MPI_BYTE, MPI_BOR, comm_of(transport), &request);

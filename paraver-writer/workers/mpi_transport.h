@@ -11,10 +11,10 @@ struct mpi_transport {
 	MPI_Comm comm; /* our own, so that our traffic cannot meet the program's */
 };
 
-/* Every rank of the world calls it. */
+/* Every rank of MPI_COMM_WORLD calls this. */
 void mpi_transport_open(struct mpi_transport *mpi);
 
-/* Opens it on a communicator that nothing else uses, and that closing frees. */
+/* Opens the transport on a communicator that nothing else uses. Closing frees that communicator. */
 void mpi_transport_adopt(struct mpi_transport *mpi, MPI_Comm comm);
 void mpi_transport_close(struct mpi_transport *mpi);
 

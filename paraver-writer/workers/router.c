@@ -41,7 +41,8 @@ static void send_items(struct router *router, size_t count)
 			memcpy(sorter_add(router->sorter), shuffle->in[peer] + done, sizeof(struct sorter_item));
 }
 
-/* Delivers what all workers hold, taking turns if one would be flooded. Returns whether all are closing. */
+/* Delivers all workers' items, in several turns if one worker would receive too many. Returns whether all are
+ * closing. */
 static bool deliver(struct router *router, bool closing)
 {
 	struct worker *worker = router->worker;

@@ -15,9 +15,9 @@ struct router {
 };
 
 void router_open(struct router *router, struct worker *worker, struct sorter *sorter);
-/* Returns the place for an item that goes to that worker. It may wait for the others to fill or close theirs. */
+/* Returns room for an item bound for that worker. May wait until the other workers fill or close their routers. */
 struct sorter_item *router_add(struct router *router, uint32_t destination);
-/* Delivers until every worker has come here. */
+/* Keeps delivering until every worker has called this. */
 void router_close(struct router *router);
 
 #endif

@@ -113,7 +113,7 @@ static void *run_member(void *argument)
 {
 	struct worker_thread *member = argument;
 	struct worker_team *team = member->team;
-	barrier(team); /* waits for the lock, and so for the team's size */
+	barrier(team); /* blocks on the lock until the team's size is final */
 	member->transport =
 		(struct transport){(int)(member - team->members), team->size, reduce, broadcast, transpose, exchange};
 	team->work(&member->transport, team->context);

@@ -37,7 +37,7 @@ static void say(struct worker *worker, const char *message)
 	worker->say(message);
 }
 
-/* Returns whether all went on. If not, worker 0 gives the reason of the lowest that failed. */
+/* Returns whether no worker has failed. Otherwise worker 0 prints the reason of the lowest worker that failed. */
 static bool agree(struct worker *worker, bool failed)
 {
 	uint64_t first_failed = failed ? worker->rank : worker->size;

@@ -1,7 +1,6 @@
-/* worker.h: one of the ranks or threads of a merge, with its memory and its way of failing.
- *
- * A worker that fails jumps out of the merge and says so in one last agreement. Every call below that involves the
- * others starts with such an agreement, so they all leave at their next one and nobody waits for ever. */
+/* worker.h: one of the ranks or threads of a merge, with its memory and its error handling. A worker that fails jumps
+ * out of the merge and reports the failure in an agreement: a reduction over all workers. Every collective call below
+ * starts with an agreement, so the other workers leave at their next call and none hangs. */
 #ifndef PARAVER_WRITER_WORKERS_WORKER_H
 #define PARAVER_WRITER_WORKERS_WORKER_H
 
@@ -34,7 +33,7 @@ bool worker_run(struct worker *worker, void (*job)(void *context), void *context
 _Noreturn void worker_fail(struct worker *worker, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void worker_say(struct worker *worker, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* Worker 0 shows how far it is, if the merge has taken some seconds and standard error is a terminal. */
+/* Worker 0 shows the progress, if the merge has taken some seconds and standard error is a terminal. */
 void worker_progress(struct worker *worker, const char *step, uint64_t done, uint64_t total);
 
 /* Zeroed memory, which lasts until worker_free or worker_free_all. */
@@ -51,7 +50,7 @@ void worker_broadcast(struct worker *worker, struct bytes *bytes);
 void worker_exchange(struct worker *worker, const struct parcel *out, size_t out_count, const struct parcel *in,
                      size_t in_count);
 
-/* What a worker sends to each, itself included, and what it got from each. */
+/* An all-to-all exchange: what this worker sends to each worker, itself included, and what it received from each. */
 struct shuffle {
 	uint64_t *out_bytes, *in_bytes;
 	char **out, **in;
@@ -60,7 +59,7 @@ struct shuffle {
 };
 
 void shuffle_open(struct worker *worker, struct shuffle *shuffle);
-/* The worker's own part stays where it is. */
+/* The part that the worker sends to itself is not copied. */
 void shuffle_run(struct worker *worker, struct shuffle *shuffle);
 
 #endif

@@ -80,7 +80,7 @@ static void read_symbol_table(struct binary *binary)
 	spans_sort(&binary->functions);
 }
 
-/* Reads it from `file`. Returns what is wrong, or NULL. */
+/* Reads the binary from `file`. Returns what is wrong, or NULL. */
 static const char *read_binary(struct binary *binary, const char *file)
 {
 	static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_debug_file};
@@ -118,7 +118,8 @@ static struct binary *open_binary(struct binary **binaries, const char *path, co
 	binary->next = *binaries;
 	const char *problem = read_binary(binary, path);
 	snprintf(binary->problem, sizeof binary->problem, "%s", problem ? problem : "");
-	/* A program that merges its trace, or waits for the merger, still has its file even if it was rebuilt. */
+	/* If the program was rebuilt, /proc still has its old file, while it merges the trace or waits for the
+	 * merger. */
 	char parent[32];
 	snprintf(parent, sizeof parent, "/proc/%d/exe", getppid());
 	if (problem && (!read_binary(binary, "/proc/self/exe") || !read_binary(binary, parent)))
@@ -146,7 +147,7 @@ static struct symbol place_of_instruction(Dwarf_Die *unit, uint64_t address)
 	return place(dwarf_linesrc(entry, NULL, NULL), line);
 }
 
-/* The place that two attributes give. The file's number counts in the unit that has the attribute. */
+/* The file and line that two attributes give. The file's number refers to the unit that has the attribute. */
 static struct symbol place_in(Dwarf_Die *die, unsigned file_attribute, unsigned line_attribute)
 {
 	Dwarf_Attribute attribute;

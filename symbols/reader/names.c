@@ -9,7 +9,7 @@
 
 enum { MOST_REFERENCES = 8 };
 
-/* Takes over `outer`, which may be NULL. */
+/* Frees `outer`, which may be NULL. */
 static char *qualify(char *outer, const char *name)
 {
 	char *joined;
@@ -45,7 +45,7 @@ static const char *text_of(Dwarf_Die *die, unsigned attribute)
 	return dwarf_formstring(dwarf_attr_integrate(die, attribute, &(Dwarf_Attribute){0}));
 }
 
-/* An inlined or separate body refers to the entry that stands in the function's scope. */
+/* An inlined or out-of-line body refers to its declaration, which is the entry within the function's scope. */
 static Dwarf_Die declaration_of(Dwarf_Die die)
 {
 	Dwarf_Attribute link;

@@ -7,7 +7,7 @@
 
 struct address_span {
 	uint64_t start, end, item;
-	unsigned priority; /* of those with one start, the highest is found */
+	unsigned priority; /* of several spans with one start, the one with the highest priority is found */
 };
 
 struct address_spans {
@@ -19,7 +19,7 @@ struct address_spans {
 void spans_add(struct address_spans *spans, struct address_span span);
 void spans_sort(struct address_spans *spans);
 
-/* The last span that starts at or before the address, if it holds it. */
+/* The last span that starts at or before the address, if that span contains the address. */
 const struct address_span *spans_find(const struct address_spans *spans, uint64_t address);
 
 #endif

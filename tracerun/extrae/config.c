@@ -27,7 +27,7 @@ void extrae_config_close(struct extrae_config *extrae)
 	g_free(extrae->prefix);
 }
 
-/* Takes the value, which is allocated. */
+/* Takes ownership of the value. */
 static bool set(struct extrae_config *extrae, const char *name, char *value)
 {
 	g_hash_table_insert(extrae->settings, (void *)name, value);
@@ -158,7 +158,7 @@ bool extrae_config_take(struct extrae_config *extrae, enum extrae_action action,
 	}
 }
 
-/* The runtime replaces a trace that is named, so one that must be kept makes way here. */
+/* The runtime overwrites a trace whose name is set, so if the old trace must be kept, a free name is chosen here. */
 static char *output_path(const struct extrae_config *extrae)
 {
 	const char *name = extrae->name ? extrae->name : extrae->prefix;
@@ -181,7 +181,7 @@ static const char *own_value(const char *variable)
 	return *value ? value : NULL;
 }
 
-/* The user's own changes apply on top of Extrae's; a list of the user's replaces them. */
+/* In the user's TRACECC_RECORD, changes (+io) apply on top of Extrae's choices, and a plain list replaces them. */
 static void export_record(const struct extrae_config *extrae)
 {
 	const char *own = own_value("TRACECC_RECORD");

@@ -1,4 +1,4 @@
-/* config.h: Extrae's choices, from its XML file or its variables, on their way to becoming our settings. */
+/* config.h: collects Extrae's configuration, from its XML file or its variables, and translates it to our settings. */
 #ifndef TRACERUN_EXTRAE_CONFIG_H
 #define TRACERUN_EXTRAE_CONFIG_H
 
@@ -12,13 +12,13 @@ struct extrae_config {
 	unsigned mpi_levels, sample_levels;
 	char *folder, *name, *prefix; /* of the trace */
 	bool keeps_old_trace;
-	bool is_repeated; /* an earlier tracerun has said what the file asks for in vain */
+	bool is_repeated; /* an earlier tracerun has already warned of the file's unsupported features */
 };
 
 void extrae_config_open(struct extrae_config *extrae);
 void extrae_config_close(struct extrae_config *extrae);
 
-/* What can be done with one of Extrae's values. Those that take a `name` are told which setting or source is meant. */
+/* How to translate one of Extrae's values. The actions marked "name" are given the name of a setting or a source. */
 enum extrae_action {
 	ACTION_NONE,
 	ACTION_TEXT,       /* name */
@@ -51,7 +51,7 @@ bool extrae_config_parse_switch(const char *value, bool *on, GError **error);
  * that the trace needs, or NULL. */
 const char *extrae_config_export(struct extrae_config *extrae);
 
-/* Each names, once, whatever is switched on that Tracecc lacks. */
+/* Each warns, once, of every enabled feature that Tracecc lacks. */
 bool extrae_xml_read(struct extrae_config *extrae, const char *path, GError **error);
 bool extrae_variables_read(struct extrae_config *extrae, GError **error);
 

@@ -1,12 +1,13 @@
-/* exported.h: what an earlier tracerun made of Extrae's settings, kept in TRACERUN_EXPORTED. A later one takes those settings
- * back before it translates anew, since they would pass for the user's own, which come first. */
+/* exported.h: a record, in the environment, of the settings that tracerun translated from Extrae's. A nested tracerun
+ * removes those settings before it translates again; otherwise they would pass for the user's, which take
+ * precedence. */
 #ifndef TRACERUN_EXTRAE_EXPORTED_H
 #define TRACERUN_EXTRAE_EXPORTED_H
 
 #include <glib.h>
 
-/* Removes the earlier settings from the environment, but for those that were changed since. The dictionary has them by
- * name, and whatever else was remembered. */
+/* Removes the recorded settings from the environment, except those that were changed since. Returns the whole
+ * record. */
 GVariantDict *exported_take_back(void);
 
 /* NULL if the name is not there. */

@@ -4,7 +4,7 @@
 #include "tools-common/tool.h"
 #include "tracerun/extrae/config.h"
 
-/* A variable that is not here is named as unsupported, unless it is 0. */
+/* A variable that is not here gets a warning, unless its value is 0. */
 static const struct extrae_variable {
 	const char *name;
 	enum extrae_action action;
@@ -21,19 +21,19 @@ static const struct extrae_variable {
 	{"DISABLE_OMP", ACTION_NOT_SOURCE, "openmp"}, {"DISABLE_PTHREAD", ACTION_NOT_SOURCE, "pthread"},
 };
 
-/* What these ask for is always so, or is seen to elsewhere. */
-static const char *const needless[] = {"CONFIG_FILE",
-                                       "HOME",
-                                       "LABELS",
-                                       "MPI_COUNTERS_ON",
-                                       "OMP_COUNTERS_ON",
-                                       "PTHREAD_COUNTERS_ON",
-                                       "FUNCTIONS_COUNTERS_ON",
-                                       "MPI_STATISTICS",
-                                       "OMP_LOCKS",
-                                       "SAMPLING_VARIABILITY",
-                                       "CONTROL_TIME",
-                                       NULL};
+/* These ask for what Tracecc always does, or are handled elsewhere. */
+static const char *const ignored[] = {"CONFIG_FILE",
+                                      "HOME",
+                                      "LABELS",
+                                      "MPI_COUNTERS_ON",
+                                      "OMP_COUNTERS_ON",
+                                      "PTHREAD_COUNTERS_ON",
+                                      "FUNCTIONS_COUNTERS_ON",
+                                      "MPI_STATISTICS",
+                                      "OMP_LOCKS",
+                                      "SAMPLING_VARIABILITY",
+                                      "CONTROL_TIME",
+                                      NULL};
 
 #define PREFIX "EXTRAE_"
 
@@ -42,7 +42,7 @@ static bool is_known(const char *name)
 	for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
 		if (g_str_equal(name, variables[i].name))
 			return true;
-	return g_strv_contains(needless, name);
+	return g_strv_contains(ignored, name);
 }
 
 bool extrae_variables_read(struct extrae_config *extrae, GError **error)

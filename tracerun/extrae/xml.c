@@ -1,4 +1,4 @@
-/* xml.c: extrae.xml. An element counts if it and all above it are enabled. */
+/* xml.c: reads extrae.xml. An element applies if it and all its ancestors are enabled. */
 #include <errno.h>
 #include <libxml/parser.h>
 #include <stdio.h>
@@ -13,7 +13,7 @@ enum { MOST_BYTES = 4 << 20 };
 #define TEXT ""           /* the element's own text, in place of an attribute */
 #define ENABLED "enabled" /* read even when it says no */
 
-/* The elements that we support, by their path below <trace>. One that asks for what is always so needs no action. */
+/* The supported elements, by their path below <trace>. One that asks for what Tracecc always does has no action. */
 static const struct xml_rule {
 	const char *path, *attribute;
 	enum extrae_action action;
@@ -70,7 +70,7 @@ static const struct xml_rule {
 	{"/merge", "overwrite", ACTION_OVERWRITE, NULL},
 };
 
-/* What we lack and can say more about: a whole element, or an attribute unless it is empty or has the `harmless` value. */
+/* Unsupported features, with advice: a whole element, or an attribute that is neither empty nor `harmless`. */
 static const struct xml_unsupported {
 	const char *path, *attribute, *harmless, *instead;
 } unsupported[] = {
@@ -89,12 +89,12 @@ static const struct xml_unsupported {
 struct xml_reader {
 	struct extrae_config *extrae;
 	const char *file;
-	GHashTable *named; /* what was already said to be lacking */
+	GHashTable *named; /* the features that already have a warning */
 	GPtrArray *notes;
 	guint distribution_note; /* its place among the notes, from 1 */
 };
 
-/* Takes the text. As in Extrae, a value such as $NAME$ comes from the environment. */
+/* Takes ownership of the text. As in Extrae, a value such as $NAME$ comes from the environment. */
 static char *expand(char *text)
 {
 	size_t length = strlen(g_strstrip(text));

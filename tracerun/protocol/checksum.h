@@ -8,7 +8,7 @@
 
 enum { CHECKSUM_LETTERS = 16 };
 
-/* The rest of `text` if it starts so, else NULL. */
+/* The rest of `text` if it begins with `start`, else NULL. */
 static inline char *checksum_after(char *text, const char *start)
 {
 	for (; *start; start++, text++)
@@ -23,21 +23,22 @@ static inline bool checksum_covers(char *variable)
 	       checksum_after(variable, "TRACECC_MODE=");
 }
 
-/* Shells reorder the variables, so their hashes are added. Extrae's XML file can refer to any variable. */
+/* Shells reorder the variables, so the hashes are added. If Extrae's settings were translated, all variables count,
+ * since the XML file can refer to any. */
 static inline void checksum_write(char *const *variables, char letters[CHECKSUM_LETTERS])
 {
 	uint64_t covered = 0, all = 0;
-	bool has_translation = false;
+	bool has_extrae_settings = false;
 	for (; *variables; variables++) {
 		uint64_t hash = 0;
 		for (const char *byte = *variables; *byte; byte++)
 			hash = hash_word(hash, (unsigned char)*byte);
 		covered += checksum_covers(*variables) ? hash : 0;
 		all += checksum_after(*variables, TRACERUN_CHECKSUM "=") ? 0 : hash;
-		has_translation |= checksum_after(*variables, TRACERUN_EXPORTED "=") != NULL;
+		has_extrae_settings |= checksum_after(*variables, TRACERUN_EXPORTED "=") != NULL;
 	}
 	for (int i = 0; i < CHECKSUM_LETTERS; i++)
-		letters[i] = (char)('a' + ((has_translation ? all : covered) >> 4 * i & 15));
+		letters[i] = (char)('a' + ((has_extrae_settings ? all : covered) >> 4 * i & 15));
 }
 
 #endif

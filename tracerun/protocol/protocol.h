@@ -4,14 +4,14 @@
 
 #include "settings/settings.h"
 
-/* Each has a library, libtracecc-NAME.so, which is preloaded only if it is on. */
+/* Each of these sources has a library, libtracecc-NAME.so, which is preloaded only if the source is on. */
 static const struct tracerun_source {
 	const char *name;
 	enum record_source bit;
 } tracerun_sources[] = {
 	{"pthread", RECORD_PTHREAD}, {"io", RECORD_IO}, {"memory", RECORD_MEMORY}, {"syscall", RECORD_SYSCALL}, {0}};
 
-/* Holds tracerun's process number, from its exec until the traced program starts. */
+/* Holds tracerun's process ID, from its exec until the traced program starts. */
 #define TRACERUN_PID "TRACERUN_PID"
 
 /* Holds a checksum of the environment that tracerun passed on. A program that finds another checksum starts again
@@ -19,10 +19,11 @@ static const struct tracerun_source {
 #define TRACERUN_CHECKSUM "TRACERUN_DIGEST"
 #define TRACERUN_RESTARTED '-'
 
-/* Holds what tracerun made of Extrae's settings, if there were any. */
+/* Holds the settings that tracerun translated from Extrae's, if there were any. */
 #define TRACERUN_EXPORTED "TRACERUN_MADE"
 
-/* `tracerun --instead-of FILE ARGV0 ARGUMENT...` stands in for an exec, so no fault of the settings may stop it. */
+/* `tracerun --instead-of FILE ARGV0 ARGUMENT...` replaces a program's exec, so no mistake in the settings may stop
+ * it. */
 #define TRACERUN_INSTEAD_OF "--instead-of"
 
 /* Added to ASAN_OPTIONS, since that sanitizer refuses to come after a preloaded library. */
