@@ -2,7 +2,7 @@ find_path(POMP2_INCLUDE_DIR opari2/pomp2_user_lib.h REQUIRED)
 
 tracecc_runtime_module(user SOURCES user.c)
 target_include_directories(user_objects SYSTEM PRIVATE ${POMP2_INCLUDE_DIR})
-tracecc_runtime_module(openmp SOURCES context.c exclusion.c openmp.c parallel.c task.c worksharing.c)
+tracecc_runtime_module(openmp SOURCES hook.c lock.c parallel.c task.c worksharing.c OBJECTS openmp_model)
 tracecc_install_files(include/tracecc include/tracecc/hooks.h)
 
 # Each of these refers to one OpenMP library, so each is a member that only a program with that library links.

@@ -20,7 +20,7 @@ typedef void taskloop_function(task_function *run, void *data, copy_function *co
                                unsigned flags, unsigned long tasks, int priority, long start, long end, long step);
 
 /* Comes before the program's own data, and begins as libgomp expects that to. */
-struct header {
+struct taskloop_header {
 	long bounds[2];
 	void *reductions;
 	task_function *run;
@@ -31,7 +31,7 @@ struct header {
 
 static void run_task(void *data)
 {
-	const struct header *header = data;
+	const struct taskloop_header *header = data;
 	char *own = (char *)data + header->offset;
 	memcpy(own, header->bounds, sizeof header->bounds);
 	tracecc_taskloop_task_begin(header->region);
@@ -41,7 +41,7 @@ static void run_task(void *data)
 
 static void copy_task(void *to, void *from)
 {
-	const struct header *header = memcpy(to, from, sizeof *header);
+	const struct taskloop_header *header = memcpy(to, from, sizeof *header);
 	header->copy((char *)to + header->offset, header->original);
 }
 
@@ -55,8 +55,9 @@ static unsigned long count_tasks(unsigned flags, unsigned long tasks, long start
 static void trace(taskloop_function *real, task_function *run, void *data, copy_function *copy, long size,
                   long alignment, unsigned flags, unsigned long tasks, int priority, long start, long end, long step)
 {
-	size_t unit = (size_t)alignment < _Alignof(struct header) ? _Alignof(struct header) : (size_t)alignment;
-	size_t offset = (sizeof(struct header) + unit - 1) / unit * unit, own_size = copy ? 0 : (size_t)size;
+	size_t unit = (size_t)alignment < _Alignof(struct taskloop_header) ? _Alignof(struct taskloop_header)
+	                                                                   : (size_t)alignment;
+	size_t offset = (sizeof(struct taskloop_header) + unit - 1) / unit * unit, own_size = copy ? 0 : (size_t)size;
 	size_t bytes = offset + own_size + unit;
 	bool fits = !copy || count_tasks(flags, tasks, start, end, step) <= MAX_COPIED_TASKS;
 	char *allocated = fits && bytes > MAX_STACK_BYTES ? malloc(bytes) : NULL;
@@ -68,8 +69,9 @@ static void trace(taskloop_function *real, task_function *run, void *data, copy_
 	}
 	char *block = allocated ? allocated : alloca(bytes);
 	block += -(uintptr_t)block % unit;
-	void *reductions = flags & REDUCTION_FLAG ? ((struct header *)data)->reductions : NULL;
-	*(struct header *)block = (struct header){{0, 0}, reductions, run, copy, data, region, offset};
+	void *reductions = flags & REDUCTION_FLAG ? ((struct taskloop_header *)data)->reductions : NULL;
+	*(struct taskloop_header *)block =
+		(struct taskloop_header){{0, 0}, reductions, run, copy, data, region, offset};
 	memcpy(block + offset, data, own_size);
 	real(run_task, block, copy ? copy_task : NULL, (long)offset + size, (long)unit, flags, tasks, priority, start,
 	     end, step);

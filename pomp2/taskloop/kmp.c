@@ -6,11 +6,11 @@
 
 enum { MAX_LOOPS = 1024 };
 
-struct task;
-typedef int32_t task_function(int32_t thread, struct task *task);
+struct kmp_task;
+typedef int32_t task_function(int32_t thread, struct kmp_task *task);
 
 /* How libomp's kmp_task_t begins. Each task of the loop is a copy of one such, padding included. */
-struct task {
+struct kmp_task {
 	void *shared;
 	task_function *run;
 	int32_t part;
@@ -22,7 +22,7 @@ static struct {
 	void **_Atomic region;
 } loops[MAX_LOOPS];
 
-static int32_t run_task(int32_t thread, struct task *task)
+static int32_t run_task(int32_t thread, struct kmp_task *task)
 {
 	void **region = loops[task->loop].region;
 	tracecc_taskloop_task_begin(region);
@@ -31,7 +31,7 @@ static int32_t run_task(int32_t thread, struct task *task)
 	return result;
 }
 
-static void divert(struct task *task, void **region)
+static void divert(struct kmp_task *task, void **region)
 {
 	for (uint32_t loop = 0; loop < MAX_LOOPS; loop++) {
 		task_function *known = loops[loop].run;
@@ -45,13 +45,13 @@ static void divert(struct task *task, void **region)
 	}
 }
 
-typedef void taskloop_function(void *place, int thread, struct task *task, int condition, uint64_t *lower,
+typedef void taskloop_function(void *place, int thread, struct kmp_task *task, int condition, uint64_t *lower,
                                uint64_t *upper, int64_t step, int no_group, int schedule, uint64_t grain,
                                void *duplicate);
 taskloop_function __real___kmpc_taskloop, __wrap___kmpc_taskloop;
 
-void __wrap___kmpc_taskloop(void *place, int thread, struct task *task, int condition, uint64_t *lower, uint64_t *upper,
-                            int64_t step, int no_group, int schedule, uint64_t grain, void *duplicate)
+void __wrap___kmpc_taskloop(void *place, int thread, struct kmp_task *task, int condition, uint64_t *lower,
+                            uint64_t *upper, int64_t step, int no_group, int schedule, uint64_t grain, void *duplicate)
 {
 	void **region = tracecc_taskloop_claim();
 	if (region)

@@ -5,7 +5,7 @@
 typedef void region_function(void *data);
 
 /* Stands for the program's own data, and begins as GOMP_parallel_reductions expects that to. */
-struct member_call {
+struct gomp_member_call {
 	void *reductions;
 	region_function *run;
 	void *data;
@@ -14,7 +14,7 @@ struct member_call {
 
 static void run_member(void *data)
 {
-	const struct member_call *call = data;
+	const struct gomp_member_call *call = data;
 	tracecc_whole_member_begin(call->team);
 	call->run(call->data);
 	tracecc_whole_member_end(call->team);
@@ -26,7 +26,7 @@ static void run_member(void *data)
 		tracecc_##name(region_function *, void *, unsigned, parameters);                  \
 	void tracecc_##name(region_function *run, void *data, unsigned threads, parameters)       \
 	{                                                                                         \
-		struct member_call call = {0, run, data, tracecc_whole_claim()};                  \
+		struct gomp_member_call call = {0, run, data, tracecc_whole_claim()};             \
 		name(call.team ? run_member : run, call.team ? &call : data, threads, arguments); \
 		tracecc_whole_release(call.team);                                                 \
 	}
@@ -53,7 +53,7 @@ unsigned GOMP_parallel_reductions(region_function *, void *, unsigned, unsigned)
 
 unsigned tracecc_GOMP_parallel_reductions(region_function *run, void *data, unsigned threads, unsigned flags)
 {
-	struct member_call call = {*(void **)data, run, data, tracecc_whole_claim()};
+	struct gomp_member_call call = {*(void **)data, run, data, tracecc_whole_claim()};
 	threads = GOMP_parallel_reductions(call.team ? run_member : run, call.team ? &call : data, threads, flags);
 	tracecc_whole_release(call.team);
 	return threads;

@@ -12,7 +12,7 @@ int __kmp_invoke_microtask(region_function *run, int thread, int number, int cou
 int omp_get_team_num(void);
 
 /* C cannot pass a variable list on, so the file's other regions are called through one of these too. */
-struct member_call {
+struct kmp_member_call {
 	region_function *run;
 	int32_t count;
 	void **arguments;
@@ -20,13 +20,13 @@ struct member_call {
 	void **region; /* of a league's construct */
 };
 
-static void invoke(const int32_t *thread, const int32_t *number, const struct member_call *call)
+static void invoke(const int32_t *thread, const int32_t *number, const struct kmp_member_call *call)
 {
 	void *frame = 0;
 	__kmp_invoke_microtask(call->run, *thread, *number, call->count, call->arguments, &frame);
 }
 
-static void run_member(const int32_t *thread, const int32_t *number, const struct member_call *call)
+static void run_member(const int32_t *thread, const int32_t *number, const struct kmp_member_call *call)
 {
 	if (call->team)
 		tracecc_whole_member_begin(call->team);
@@ -36,7 +36,7 @@ static void run_member(const int32_t *thread, const int32_t *number, const struc
 }
 
 /* The first team's thread has passed the construct's hooks. Each other team's stands in for them here. */
-static void run_team(const int32_t *thread, const int32_t *number, const struct member_call *call)
+static void run_team(const int32_t *thread, const int32_t *number, const struct kmp_member_call *call)
 {
 	int64_t team = call->region && omp_get_team_num() ? tracecc_whole_team_begin(call->region) : 0;
 	invoke(thread, number, call);
@@ -55,7 +55,7 @@ static void run_team(const int32_t *thread, const int32_t *number, const struct 
 void tracecc___kmpc_fork_call(void *place, int32_t count, region_function *run, ...)
 {
 	TAKE_ARGUMENTS(arguments, count, run);
-	struct member_call call = {run, count, arguments, tracecc_whole_claim(), 0};
+	struct kmp_member_call call = {run, count, arguments, tracecc_whole_claim(), 0};
 	__kmpc_fork_call(place, 1, (region_function *)(void (*)(void))run_member, &call);
 	tracecc_whole_release(call.team);
 }
@@ -63,6 +63,6 @@ void tracecc___kmpc_fork_call(void *place, int32_t count, region_function *run, 
 void tracecc___kmpc_fork_teams(void *place, int32_t count, region_function *run, ...)
 {
 	TAKE_ARGUMENTS(arguments, count, run);
-	struct member_call call = {run, count, arguments, 0, tracecc_whole_region()};
+	struct kmp_member_call call = {run, count, arguments, 0, tracecc_whole_region()};
 	__kmpc_fork_teams(place, 1, (region_function *)(void (*)(void))run_team, &call);
 }

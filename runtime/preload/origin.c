@@ -22,7 +22,7 @@ static bool is_among(const char *name, const char *const *starts)
 	return false;
 }
 
-static enum origin look_up(const void *caller)
+static enum call_origin look_up(const void *caller)
 {
 	struct image image;
 	if (!image_find(caller, &image))
@@ -48,7 +48,7 @@ static bool follows_call_by_name(const unsigned char *caller)
 #endif
 }
 
-static enum origin library_of(const void *caller)
+static enum call_origin library_of(const void *caller)
 {
 	uintptr_t page = (uintptr_t)caller & -(uintptr_t)ORIGIN_PAGE;
 	uintptr_t origin = atomic_load_explicit(origin_place(page), memory_order_relaxed) ^ page;
@@ -56,12 +56,12 @@ static enum origin library_of(const void *caller)
 		origin = look_up(caller);
 		atomic_store_explicit(origin_place(page), page | origin, memory_order_relaxed);
 	}
-	return (enum origin)origin;
+	return (enum call_origin)origin;
 }
 
-enum origin origin_find(const void *caller)
+enum call_origin origin_find(const void *caller)
 {
-	enum origin origin = library_of(caller);
+	enum call_origin origin = library_of(caller);
 	return origin != ORIGIN_PROGRAM && follows_call_by_name(caller) ? origin : ORIGIN_PROGRAM;
 }
 

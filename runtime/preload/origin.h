@@ -11,14 +11,14 @@
 /* Follows the declaration of something that the preloaded sources use, which are libraries of their own. */
 #define PRELOAD_API(name) __asm__("tracecc_preload_" #name) PUBLIC
 
-enum origin { ORIGIN_PROGRAM, ORIGIN_OPENMP, ORIGIN_SYSTEM /* MPI, the tracer, an allocator and the like */ };
+enum call_origin { ORIGIN_PROGRAM, ORIGIN_OPENMP, ORIGIN_SYSTEM /* MPI, the tracer, an allocator and the like */ };
 
 enum { ORIGIN_PAGE = 4096, ORIGIN_PAGES = 4096 };
 
 /* Pages of code that were looked up, each with its origin in the low bits. */
 extern _Atomic uintptr_t origin_pages[ORIGIN_PAGES] PRELOAD_API(origin_pages);
 
-enum origin origin_find(const void *caller) PRELOAD_API(origin_find);
+enum call_origin origin_find(const void *caller) PRELOAD_API(origin_find);
 
 /* For a call that no region's body ends with, so that even one through a pointer is the library's own. */
 bool origin_lies_in_openmp(const void *caller) PRELOAD_API(origin_lies_in_openmp);
@@ -29,7 +29,7 @@ HOT_INLINE _Atomic uintptr_t *origin_place(uintptr_t page)
 }
 
 /* `caller` is a return address. No lock, no allocation, no change to errno. */
-HOT_INLINE enum origin origin_of(const void *caller)
+HOT_INLINE enum call_origin origin_of(const void *caller)
 {
 	uintptr_t page = (uintptr_t)caller & -(uintptr_t)ORIGIN_PAGE;
 	if (LIKELY(atomic_load_explicit(origin_place(page), memory_order_relaxed) == (page | ORIGIN_PROGRAM)))

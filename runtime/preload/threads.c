@@ -15,7 +15,7 @@ typedef int c11_routine(void *);
 static struct thread_start {
 	any_function *routine;
 	void *argument;
-	enum origin origin;
+	enum call_origin origin;
 	uint32_t order; /* 0 unless it is a worker of the main thread's */
 	_Atomic bool is_taken;
 } starts[256];
@@ -27,7 +27,7 @@ static _Atomic uint32_t workers;
 
 THREAD_LOCAL uint32_t intercept_order;
 
-static struct thread_start *take_start(any_function *routine, void *argument, enum origin origin)
+static struct thread_start *take_start(any_function *routine, void *argument, enum call_origin origin)
 {
 	for (;; sched_yield()) {
 		for (struct thread_start *start = starts; start < starts + sizeof starts / sizeof *starts; start++) {
@@ -66,7 +66,7 @@ static void show_running(any_function *routine)
 static any_function *begin(struct thread_start *start, void **argument)
 {
 	any_function *routine = start->routine;
-	enum origin origin = start->origin;
+	enum call_origin origin = start->origin;
 	*argument = start->argument;
 	intercept_order = start->order;
 	start->is_taken = false;
@@ -98,9 +98,9 @@ static int run_c11(void *start)
 }
 
 /* A thread that cannot be acquired is the tracer's own, or is running the tracer's code. */
-static enum origin origin_of_thread(const void *caller)
+static enum call_origin origin_of_thread(const void *caller)
 {
-	enum origin origin = intercept_is_within() ? ORIGIN_SYSTEM : origin_of(caller);
+	enum call_origin origin = intercept_is_within() ? ORIGIN_SYSTEM : origin_of(caller);
 	struct thread *creator = origin == ORIGIN_PROGRAM ? intercept_acquire() : NULL;
 	if (creator)
 		thread_release(creator);
@@ -122,7 +122,7 @@ static struct thread_creation begin_creation(any_function *routine, void *argume
 	if (!(intercept_sources & ~recording_ignored) && !preload_measures_threads)
 		return (struct thread_creation){0};
 
-	enum origin origin = origin_of_thread(caller);
+	enum call_origin origin = origin_of_thread(caller);
 	struct thread *thread = intercept_begin(SOURCE, &creating, caller);
 	if (thread)
 		thread_release(thread);
