@@ -5,7 +5,7 @@
 #include "runtime/core/process/process.h"
 #include "runtime/core/run/say.h"
 
-/* The second half of a user region's handle. A handle that was never set to 0 is thus not taken for a region. */
+/* Bits 32-63 of a user region's handle, so that a handle that was never set to 0 is not taken for a region. */
 enum { KNOWN = 0x70c0ffee };
 
 static __attribute__((noinline)) uint32_t define(void **handle, const char *text, size_t length)

@@ -1,5 +1,5 @@
-/* barrier.h: shows the wait in a barrier that a loop or `sections` cannot do without. The source has no place for hooks
- * there, so the wrappers rename the OpenMP library's barriers in the object of a file that has such a construct. */
+/* barrier.h: shows the wait in the closing barrier of a loop or `sections` that cannot take `nowait`. The source has no
+ * place for hooks there, so the wrappers rename the OpenMP library's barriers in the object of such a file. */
 #ifndef POMP2_BARRIER_BARRIER_H
 #define POMP2_BARRIER_BARRIER_H
 

@@ -19,7 +19,7 @@ typedef void copy_function(void *to, void *from);
 typedef void taskloop_function(task_function *run, void *data, copy_function *copy, long size, long alignment,
                                unsigned flags, unsigned long tasks, int priority, long start, long end, long step);
 
-/* Comes before the program's own data, and begins as libgomp expects that to. */
+/* Precedes the program's own data. Its first two fields are where libgomp expects them in that data. */
 struct taskloop_header {
 	long bounds[2];
 	void *reductions;

@@ -4,7 +4,7 @@
 
 typedef void region_function(void *data);
 
-/* Stands for the program's own data, and begins as GOMP_parallel_reductions expects that to. */
+/* Replaces the program's own data. Its first field is where GOMP_parallel_reductions expects it in that data. */
 struct gomp_member_call {
 	void *reductions;
 	region_function *run;

@@ -11,7 +11,7 @@ fork_function __kmpc_fork_call, __kmpc_fork_teams, tracecc___kmpc_fork_call, tra
 int __kmp_invoke_microtask(region_function *run, int thread, int number, int count, void **arguments, void **frame);
 int omp_get_team_num(void);
 
-/* C cannot pass a variable list on, so the file's other regions are called through one of these too. */
+/* C cannot forward a variable argument list, so every region of the file is called through this, whole or not. */
 struct kmp_member_call {
 	region_function *run;
 	int32_t count;
@@ -35,7 +35,7 @@ static void run_member(const int32_t *thread, const int32_t *number, const struc
 		tracecc_whole_member_end(call->team);
 }
 
-/* The first team's thread has passed the construct's hooks. Each other team's stands in for them here. */
+/* The first team's thread has already called the construct's hooks. Each other team's thread calls them here. */
 static void run_team(const int32_t *thread, const int32_t *number, const struct kmp_member_call *call)
 {
 	int64_t team = call->region && omp_get_team_num() ? tracecc_whole_team_begin(call->region) : 0;

@@ -1,14 +1,16 @@
-/* events.c: tracecc.h's typed events and their labels, kept from being taken for the tracer's own. */
+/* events.c: tracecc.h's typed events and their labels. Types and labels that clash with the tracer's own are
+ * changed. */
 #include <inttypes.h>
 #include <stdio.h>
 
 #include "runtime/api/include/tracecc.h"
 #include "runtime/common/name.h"
+#include "runtime/core/record/id_cache.h"
 #include "runtime/core/record/thread.h"
 #include "runtime/core/run/say.h"
 
 enum {
-	/* Where types go that cannot keep their number. */
+	/* The new numbers of types that cannot keep their own. */
 	MOVED_OWN = 1000000000,
 	MOVED_LARGE = 2000000000,
 	MOVED_SPAN = 100000000,
@@ -16,12 +18,6 @@ enum {
 	SMALL_VALUES = 64,
 	PAIR_BITS = 10,
 };
-
-/* The types that are numbered from a base: samples, counters, resource use and callers. */
-static const struct {
-	uint32_t first, count;
-} families[] = {{30000000, 200},     {41999999, 65537}, {44000000, 1000016},
-                {46000000, 1000000}, {70000001, 100},   {80000001, 100}};
 
 static const char *const own_labels[] = {
 #define EVENT_TYPE(name, number, label, ...) label,
@@ -38,10 +34,10 @@ static bool is_own(uint32_t type)
 #include "events/types.def"
 		return true;
 	default:
-		for (size_t i = 0; i < sizeof families / sizeof *families; i++)
-			if (type - families[i].first < families[i].count)
-				return true;
-		return false;
+#define TYPE_RANGE(name, first, count, ...) type - (first) < (count) ||
+		return
+#include "events/types.def"
+			false;
 	}
 }
 
@@ -66,9 +62,9 @@ HOT_INLINE uint32_t shown_type(uint32_t type)
 	return LIKELY(type - 1 < FIRST_OWN_TYPE - 1) ? type : move_if_needed(type);
 }
 
-/* The first pairs of a type and a small value get definitions, with which an event takes one word and not two. Each
- * entry is a pair above its definition's number, and stays. */
-static _Atomic uint64_t pairs[1 << PAIR_BITS];
+/* Pairs of a type and a small value get definitions, with which an event takes one word and not two. The first pair
+ * to hash to an entry keeps it, which bounds the number of definitions. */
+static id_cache_entry pairs[1 << PAIR_BITS];
 
 /* Returns the pair's definition, or 0. */
 HOT_INLINE uint32_t pair_id(uint32_t type, int64_t value)
@@ -76,13 +72,12 @@ HOT_INLINE uint32_t pair_id(uint32_t type, int64_t value)
 	if (type - 1 >= FIRST_OWN_TYPE - 1 || (uint64_t)value >= SMALL_VALUES)
 		return 0;
 	uint32_t pair = type * SMALL_VALUES + (uint32_t)value;
-	_Atomic uint64_t *place = &pairs[pair * 0x9e3779b9 >> (32 - PAIR_BITS)];
-	uint64_t entry = atomic_load_explicit(place, memory_order_acquire);
-	if (UNLIKELY(!entry)) {
-		entry = (uint64_t)pair << 32 | definition_id(&(struct definition){.type = type, .value = value});
-		atomic_store_explicit(place, entry, memory_order_release);
-	}
-	return entry >> 32 == pair ? (uint32_t)entry : 0;
+	id_cache_entry *entry = &pairs[pair * 0x9e3779b9 >> (32 - PAIR_BITS)];
+	uint64_t key = (uint64_t)pair << 32;
+	uint32_t id;
+	if (LIKELY(id_cache_find(entry, key, &id)))
+		return id;
+	return id ? 0 : id_cache_store(entry, key, definition_id(&(struct definition){.type = type, .value = value}));
 }
 
 void tracecc_event(uint32_t type, int64_t value)
@@ -111,7 +106,7 @@ void tracecc_events(size_t count, const uint32_t *types, const int64_t *values)
 	thread_release(thread);
 }
 
-/* Compares as Paraver will, once the merge has made blanks of control characters and trimmed the label. */
+/* Compares the label as Paraver will see it: trimmed, and with blanks for control characters. */
 static bool is_own_label(const char *label)
 {
 	char plain[NAME_BYTES], *end = plain;

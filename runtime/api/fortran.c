@@ -25,7 +25,7 @@ PUBLIC void tracecc_resume_(void)
 	tracecc_resume();
 }
 
-/* The null byte would take the last place of a path that just fits. */
+/* Goes through a longer buffer, since the null byte would take the last character of a path that just fits. */
 PUBLIC void tracecc_call_path_(char *path, size_t size)
 {
 	char whole[size + 1];

@@ -4,31 +4,30 @@
 #include "runtime/api/include/tracecc.h"
 #include "runtime/core/code/code.h"
 #include "runtime/core/process/process.h"
+#include "runtime/core/record/id_cache.h"
 #include "runtime/core/record/thread.h"
 #include "runtime/core/run/say.h"
 
-enum { PLACE_BITS = 12 };
+enum { SITE_BITS = 12 };
 
-/* For each place that opens a region: its hash, with the last definition that it had in the low bits. */
-static _Atomic uint64_t places[1 << PLACE_BITS];
+/* The last definition that each call site had. */
+static id_cache_entry sites[1 << SITE_BITS];
 
 HOT_INLINE bool is_named(const struct definition *definition, const char *name)
 {
 	return definition->type == TYPE_USER_FUNCTION && strcmp(definition->label, name) == 0;
 }
 
-/* A place may pass the same buffer with another name in it. */
+/* A site may pass the same buffer with another name in it, so the name is compared too. */
 HOT_INLINE uint32_t define(const char *name, const char *file, uint32_t line)
 {
 	uint64_t hash = ((uintptr_t)name * 0x9e3779b97f4a7c15 + (uintptr_t)file + line) * 0xd6e8feb86659fd93;
-	_Atomic uint64_t *place = &places[hash >> (64 - PLACE_BITS)];
-	uint64_t known = atomic_load_explicit(place, memory_order_acquire);
-	uint32_t id = known & SPOOL_MAX_ARGUMENT;
-	if (LIKELY((known ^ hash) <= SPOOL_MAX_ARGUMENT && is_named(definition_of(id), name)))
+	id_cache_entry *site = &sites[hash >> (64 - SITE_BITS)];
+	uint32_t id;
+	if (LIKELY(id_cache_find(site, hash, &id) && is_named(definition_of(id), name)))
 		return id;
 	id = definition_id(&(struct definition){.type = TYPE_USER_FUNCTION, .label = name, .file = file, .line = line});
-	atomic_store_explicit(place, (hash & ~(uint64_t)SPOOL_MAX_ARGUMENT) | id, memory_order_release);
-	return id;
+	return id_cache_store(site, hash, id);
 }
 
 uint32_t tracecc_begin_at(const char *name, const char *file, uint32_t line)

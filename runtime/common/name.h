@@ -1,4 +1,4 @@
-/* name.h: a text as C or Fortran passes it. */
+/* name.h: names and labels, as C or Fortran passes them. */
 #ifndef RUNTIME_COMMON_NAME_H
 #define RUNTIME_COMMON_NAME_H
 

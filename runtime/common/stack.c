@@ -11,7 +11,7 @@ enum { KNOWN_RULES = 512, MOST_OWN_FRAMES = 8 };
 struct stack_walker {
 	uintptr_t low, high; /* the thread's own stack; 0 if that is not known */
 	uintptr_t last_page; /* of another stack, within one walk */
-	/* By definition, which stays true when another library takes the address. */
+	/* A cache by definition ID, which stays valid when another library is loaded at the same address. */
 	struct known_rule {
 		uint32_t id;
 		struct frame_rule rule;

@@ -8,13 +8,13 @@
 #include "runtime/core/record/thread.h"
 #include "runtime/core/unwind/frame.h"
 
-/* For an observer. A thread that has not begun has no callers. */
+/* Call these from an observer. A thread's stack is walked only between the two. */
 void stack_begin(struct thread *thread);
 void stack_end(struct thread *thread);
 
 /* These need the thread acquired. `type` is the one with which the stack's addresses are defined. */
 
-/* Moves outwards to the frame that goes on at `pc`. If that is not near, it gives a frame there which has no caller. */
+/* Moves outwards to the frame that continues at `pc`. If that is not near, gives a frame at `pc` that has no caller. */
 void stack_skip_to(struct stack_frame *frame, uintptr_t pc, uint32_t type);
 
 /* Adds up to `levels` addresses to the last timed event, from the frame outwards. */

@@ -4,7 +4,7 @@
 
 #include "runtime/common/perf/kernel_event.h"
 
-/* They form a group, which one call reads. Pinned, it is counted whole or reports an error, and is never multiplexed. */
+/* The kernel's counters form a group, which one call reads. It is pinned, so it is never multiplexed. */
 static const char *open_kernel_counters(struct meter *meter, const struct counter_set *set)
 {
 	for (size_t i = 0; i < set->count && set->counters[i].component == COMPONENT_KERNEL; i++) {

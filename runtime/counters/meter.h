@@ -35,8 +35,8 @@ struct meter {
 const char *meter_open(struct meter *meter, const struct counter_set *set, size_t *faulty);
 void meter_close(struct meter *meter);
 
-/* The set must not be empty. Inline, since each return that follows a system call is mispredicted. A thread must not be cancelled where the
- * program has no cancellation point, which read is and syscall is not. */
+/* The set must not be empty. Inline, since each return that follows a system call is mispredicted. It uses syscall
+ * because read is a cancellation point, and the program expects none here. */
 HOT_INLINE bool meter_read(const struct meter *meter, struct counter_values *counts)
 {
 	long bytes = (long)((meter->fd_count + 1) * sizeof(long long));

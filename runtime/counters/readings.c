@@ -24,8 +24,8 @@ struct counter_reader {
 	const struct counter_set *set; /* NULL after a failure */
 	const struct counter_set *shown_set;
 	uint64_t last_ticks;
-	bool keeps, is_steered; /* by the program, which ends the rotation */
-	bool is_waiting;        /* to start outside a signal handler */
+	bool keeps, is_steered; /* `is_steered`: the program chooses the set, so rotation has stopped */
+	bool is_waiting;        /* the set will start at the first event outside a signal handler */
 	struct meter meter;
 	struct counter_values last;
 	struct kept_reading kept[KEPT_READINGS];
@@ -144,8 +144,8 @@ static const struct counter_values *kept_for(const struct counter_reader *reader
 	return NULL;
 }
 
-/* An instant gets one reading. A frame that closed long ago gets none, unless one was kept: what the thread has
- * counted since then would be put before its time. */
+/* Each instant gets at most one reading. A boundary in the past gets none unless a reading was kept for it: what the
+ * thread has counted since then would be shown too early. */
 static void at_boundary(struct thread *thread, uint64_t ticks, enum boundary kind)
 {
 	struct counter_reader *reader = self;

@@ -10,7 +10,6 @@
 
 #define SEPARATORS ", \t\r\n"
 
-enum { PRESET_TYPES = 42000000, NATIVE_TYPES = 44000000, UNCORE_TYPES = 46000000, TYPES_OF_A_KIND = 1000000 };
 enum { MOST_NOTES = 16 };
 
 static char notes[MOST_NOTES][512];
@@ -65,20 +64,20 @@ static bool clashes(const struct counter_sets *sets, const struct counter *count
 static void give_type(const struct counter_sets *sets, struct counter *counter)
 {
 	if (counter->preset >= 0) {
-		counter->type = PRESET_TYPES + (uint32_t)counter->preset;
+		counter->type = TYPE_PRESET_COUNTERS + (uint32_t)counter->preset;
 		return;
 	}
-	uint32_t first =
-		counter->component != COMPONENT_KERNEL && papi_is_uncore(counter) ? UNCORE_TYPES : NATIVE_TYPES;
-	counter->type = first + hash_name(counter->name) % TYPES_OF_A_KIND;
+	uint32_t first = counter->component != COMPONENT_KERNEL && papi_is_uncore(counter) ? TYPE_UNCORE_COUNTERS
+	                                                                                   : TYPE_NATIVE_COUNTERS;
+	counter->type = first + hash_name(counter->name) % TYPE_NATIVE_COUNTERS_COUNT;
 	while (clashes(sets, counter)) {
 		char longer[COUNTER_NAME_BYTES + 16];
 		snprintf(longer, sizeof longer, "%s%u", counter->name, counter->type);
-		counter->type = first + hash_name(longer) % TYPES_OF_A_KIND;
+		counter->type = first + hash_name(longer) % TYPE_NATIVE_COUNTERS_COUNT;
 	}
 }
 
-/* Adds to the set that is being filled, which is not yet counted. */
+/* Adds a counter to the set that is being filled, which `sets->count` does not include yet. */
 static void add_counter(struct counter_sets *sets, const char *name, size_t length)
 {
 	struct counter_set *set = &sets->all[sets->count];

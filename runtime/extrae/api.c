@@ -80,7 +80,8 @@ void Extrae_nevent(unsigned count, const extrae_type_t *types, const extrae_valu
 		tracecc_events(count, types, (const int64_t *)values);
 }
 
-/* Reads the counters, with the last event or at a time of their own, and moves `step` sets on. */
+/* Reads the counters, with the last event or at a time of their own. `step` moves to the next set or the previous
+ * one. */
 static void use_counters(bool with_last_event, int step)
 {
 	struct thread *thread = thread_acquire_for(RECORD_USER);
@@ -370,8 +371,8 @@ static bool is_mapped(const char *address)
 	return mapped;
 }
 
-/* Extrae takes the labels as an array of C pointers. An array of Fortran texts is taken too: eight of its characters
- * are no address in the process. */
+/* Extrae takes the labels as an array of C pointers. We also take an array of Fortran texts, and tell the two apart by
+ * whether the first eight bytes are an address in the process. */
 static bool holds_pointers(const void *labels)
 {
 	const char *const *pointers = labels;

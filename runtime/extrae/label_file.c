@@ -13,7 +13,7 @@
 #define BLANKS " \t\r\n"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-enum { MOST_TYPES = 256 }; /* that share their values */
+enum { MOST_TYPES = 256 }; /* in one block, which share their values */
 
 struct label_file {
 	enum { ELSEWHERE, IN_TYPES, IN_VALUES } section;

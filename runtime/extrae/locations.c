@@ -13,14 +13,14 @@ enum { MOST_PAIRS = 64, MOST_FUNCTIONS = 1 << 14, MOST_ON_A_LINE = 64 };
 
 _Atomic bool locations_are_used;
 
-/* The function's type above the line's. */
+/* Each pair has the function's type in bits 32-63, and the line's type in bits 0-31. */
 static _Atomic uint64_t pairs[MOST_PAIRS];
 
-/* A hash table whose entries stay. */
+/* A lock-free hash table by address. Entries are never removed. */
 static struct located_function {
 	_Atomic uintptr_t address;
 	_Atomic uint32_t id;             /* a definition with its name, and its file and line if it was registered */
-	_Atomic uint64_t labelled_pairs; /* a bit for each */
+	_Atomic uint64_t labelled_pairs; /* bit N: its labels are written for pair N */
 } functions[MOST_FUNCTIONS];
 
 /* NULL if the table is full. */

@@ -9,7 +9,7 @@
 /* Whether the program has registered a pair. */
 extern _Atomic bool locations_are_used;
 
-/* Records events. One of a pair's types becomes two events, for the function and for its line. */
+/* Records events. An event of either type of a pair becomes two, for the function and for its line. */
 void locations_record(unsigned count, const extrae_type_t *types, const extrae_value_t *values);
 
 #endif

@@ -5,7 +5,7 @@
 #include "runtime/core/code/code.h"
 #include "runtime/functions/throttle.h"
 
-/* The program may have its own, and the runtime calls them in the middle of its events. */
+/* The program may define and instrument these functions, and the runtime calls them in the middle of its events. */
 static __attribute__((noinline)) bool is_of_c_library(const void *function)
 {
 	const void *functions[] = {calloc, free,   malloc, memchr,  memcmp, memcpy,  memmove, memset,  qsort, realloc,

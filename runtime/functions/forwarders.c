@@ -1,5 +1,5 @@
 /* forwarders.c: the wrappers link these into a shared library that was built with -finstrument-functions. They are
- * hidden, since the loader would else bind its calls to the C library's empty hooks, which it finds first. */
+ * hidden, or the loader would bind the library's calls to the C library's empty hooks, which it finds first. */
 #include "runtime/functions/address.h"
 
 void compiler_enter(void *function, void *caller) __asm__("__cyg_profile_func_enter");

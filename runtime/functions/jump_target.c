@@ -52,7 +52,7 @@ struct jump_target *jump_target_get(const void *buffer)
 	return target;
 }
 
-/* The far words follow their capacity. */
+/* The first of the far words is their capacity. */
 uint32_t *jump_target_reserve(struct jump_target *target, size_t count)
 {
 	if (count > (target->far_words ? *target->far_words : JUMP_TARGET_NEAR_WORDS)) {

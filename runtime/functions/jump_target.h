@@ -1,5 +1,6 @@
-/* jump_target.h: what was open where a jmp_buf or a context was set, by the buffer's address. It takes no lock and calls
- * no malloc. A target belongs to whoever may use its buffer, and stays for the next buffer at that address. */
+/* jump_target.h: the frames that were open when a jmp_buf or a context was set, by the buffer's address. It takes no
+ * lock and calls no malloc. Only the buffer's user touches a target, which stays for the next buffer at that
+ * address. */
 #ifndef RUNTIME_FUNCTIONS_JUMP_TARGET_H
 #define RUNTIME_FUNCTIONS_JUMP_TARGET_H
 
@@ -11,11 +12,11 @@ enum { JUMP_TARGET_NEAR_WORDS = 52 };
 struct jump_target {
 	const void *buffer;
 	struct jump_target *next;
-	uint64_t stack;      /* the number of the thread's own stack or of the fiber; 0 if it is not known */
+	uint64_t stack;      /* the ID of the thread's own stack or of the fiber; 0 if it is not known */
 	uint32_t depth;      /* how many frames that stack had open */
 	uint32_t hidden;     /* thread_hidden */
-	uint32_t call_words; /* the words start with the untraced calls (throttle_save), */
-	uint32_t kept;       /* and go on with so many of the frames */
+	uint32_t call_words; /* how many words, at the start, are untraced calls (throttle_save) */
+	uint32_t kept;       /* how many words, after those, are the IDs of frames */
 	uint32_t *far_words; /* NULL until the near ones are too few */
 	uint32_t near_words[JUMP_TARGET_NEAR_WORDS];
 };
@@ -23,7 +24,7 @@ struct jump_target {
 /* NULL if the buffer has none. */
 struct jump_target *jump_target_find(const void *buffer);
 
-/* Adds it if it is new. NULL if there is no memory. */
+/* Adds a target if the buffer has none. NULL if there is no memory. */
 struct jump_target *jump_target_get(const void *buffer);
 
 /* Returns the target's words, with room for `count`; NULL if there is no memory. */

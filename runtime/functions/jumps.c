@@ -7,8 +7,8 @@
 static _Atomic uint64_t last_stack;
 
 static THREAD_LOCAL struct {
-	uint64_t home;  /* the number of the thread's own stack; 0 until it is needed */
-	uint64_t fiber; /* that of the fiber which it runs, or 0 */
+	uint64_t home;  /* the ID of the thread's own stack; 0 until it is needed */
+	uint64_t fiber; /* the ID of the fiber that the thread runs, or 0 */
 	uint32_t base;  /* how many frames lie beneath the fiber's; 0 without one */
 	const void *last_from, *last_to;
 } self;
@@ -20,7 +20,7 @@ static uint64_t current_stack(void)
 	return self.fiber ? self.fiber : self.home;
 }
 
-/* It gives no row to a thread that has none. */
+/* Acquires the thread only if it has a row already. */
 static struct thread *acquire(void)
 {
 	if (!thread_self || !recording_includes(RECORD_USER))
@@ -35,7 +35,7 @@ static bool is_within_event(void)
 	return !thread_self && thread_has_row() && recording_includes(RECORD_USER);
 }
 
-/* Only a stack that is about to be left, or a fiber's, can be resumed without its frames being open. */
+/* Frames are copied only for a fiber or for a stack that is being left; any other stack still has them open. */
 static void save(const struct thread *thread, struct jump_target *target, bool is_leaving)
 {
 	target->stack = 0;
@@ -53,7 +53,7 @@ static void save(const struct thread *thread, struct jump_target *target, bool i
 	target->stack = current_stack();
 }
 
-/* A call of MPI's or the C library's that is left by a jump closes its own frame. */
+/* Closes the functions that a jump skips. A skipped call of MPI or of the C library closes its own frame. */
 static void close_skipped(struct thread *thread, uint32_t floor, uint64_t ticks)
 {
 	uint32_t depth = thread->depth;
@@ -83,7 +83,7 @@ static void arrive(struct thread *thread, const struct jump_target *target)
 	thread_release(thread);
 }
 
-/* The interrupted event goes on if its stack is resumed, so no other may be recorded until then. */
+/* The interrupted event continues if its stack is resumed, so no other event may be recorded until then. */
 static void wait_for_preempted(void)
 {
 	thread_is_preempted = true;
@@ -126,7 +126,7 @@ void tracecc_before_swapcontext(const void *from, const void *to)
 		return;
 	const struct jump_target *target = jump_target_find(to);
 	if (from == self.last_from && to == self.last_to && target && target->stack == current_stack())
-		return; /* the second notice of one switch */
+		return; /* both --wrap and tracerun reported this switch */
 	self.last_from = from;
 	self.last_to = to;
 

@@ -15,11 +15,12 @@ enum {
 	GROWN_NS = 50000,
 };
 
-struct function_table throttle_rows[PARAVER_MAX_ROWS];
-
 /* For moving a row's table, and for reporting from it. It is only held by a thread that is acquired. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static uint32_t row_count;
+
+/* The tables that have items. While there are none, no row's data is read: tracerun loads this module into programs with
+ * an earlier release's core, whose rows have none. */
+static struct function_table *_Atomic tables;
 static _Atomic uint64_t grown_ticks;
 
 static void take_lock(struct hold *hold)
@@ -36,22 +37,24 @@ static void give_lock(const struct hold *hold)
 
 struct function_stats *throttle_grow(const struct thread *thread, uint32_t id)
 {
-	struct function_table *row = &throttle_rows[thread->row];
+	struct function_table *row = throttle_table(thread);
 	size_t count = 2 * (size_t)id;
 	struct hold hold;
 	take_lock(&hold);
 	struct function_stats *items = pages_resize(row->items, count * sizeof *items);
+	if (items && !row->items) {
+		row->next = tables;
+		tables = row;
+	}
 	if (items)
-		*row = (struct function_table){items, count};
-	if (thread->row >= row_count)
-		row_count = thread->row + 1;
+		*row = (struct function_table){items, count, row->next};
 	give_lock(&hold);
 	return items ? &items[id] : NULL;
 }
 
 static void throttle(const struct thread *thread, struct function_stats *stats)
 {
-	struct function_stats *items = throttle_rows[thread->row].items;
+	struct function_stats *items = throttle_table(thread)->items;
 	if (!stats->is_listed) {
 		stats->is_listed = true;
 		stats->next_listed = items->next_listed;
@@ -72,7 +75,7 @@ void throttle_judge(const struct thread *thread, struct function_stats *stats)
 	stats->ticks = stats->calls = 0;
 }
 
-/* One long probe may only have lost its core. */
+/* It takes two long probes in a row to end the throttling, since one may only have been preempted. */
 void throttle_end_probe(struct function_stats *stats)
 {
 	uint64_t now = clock_ticks();
@@ -83,7 +86,8 @@ void throttle_end_probe(struct function_stats *stats)
 	stats->calls = 0;
 }
 
-/* A longjmp or an exception skips exits. Only another stack can come back to a function that was closed for that. */
+/* A longjmp or an exception skips exits. If a skipped function exits later all the same, stacks were switched
+ * unseen. */
 bool throttle_leave_through(struct thread *thread, uint32_t id, uint64_t ticks)
 {
 	enum { REMEMBERED = 16 };
@@ -106,7 +110,7 @@ bool throttle_leave_through(struct thread *thread, uint32_t id, uint64_t ticks)
 
 uint32_t throttle_save(const struct thread *thread, uint32_t base, uint32_t *words)
 {
-	const struct function_stats *items = throttle_rows[thread->row].items;
+	const struct function_stats *items = tables ? throttle_table(thread)->items : NULL;
 	uint32_t count = 0;
 	for (uint32_t id = 0; items && (id = items[id].next_listed);) {
 		if (!items[id].untraced_open)
@@ -123,7 +127,7 @@ uint32_t throttle_save(const struct thread *thread, uint32_t base, uint32_t *wor
 
 void throttle_restore(const struct thread *thread, uint32_t base, const uint32_t *words, uint32_t count)
 {
-	struct function_stats *items = throttle_rows[thread->row].items;
+	struct function_stats *items = tables ? throttle_table(thread)->items : NULL;
 	for (uint32_t id = 0; items && (id = items[id].next_listed);)
 		items[id].untraced_open = 0;
 	for (const uint32_t *call = words; call < words + count; call += 3) {
@@ -137,7 +141,7 @@ void throttle_restore(const struct thread *thread, uint32_t base, const uint32_t
 	}
 }
 
-/* Writes the calls that no line has told of. They are from outside any pause, so a pause must not drop the line. */
+/* Records the untraced calls not yet reported. None was made during a pause, so a pause must not drop the event. */
 static void report(struct thread *thread, uint32_t id, struct function_stats *stats)
 {
 	uint64_t calls = atomic_load_explicit(&stats->untraced, memory_order_relaxed) - stats->reported;
@@ -154,7 +158,7 @@ static void report(struct thread *thread, uint32_t id, struct function_stats *st
 	thread->paused = paused;
 }
 
-/* At the first untraced call, so that a run that is killed says so too. */
+/* Called at the first untraced call, so that the trace of a killed run also shows the throttling. */
 void throttle_announce(struct thread *thread, uint32_t id)
 {
 	const struct definition *function = definition_of(id);
@@ -162,7 +166,7 @@ void throttle_announce(struct thread *thread, uint32_t id)
 	                function->address ? "functions built with -finstrument-functions" : function->label);
 	struct hold hold;
 	take_lock(&hold);
-	report(thread, id, &throttle_rows[thread->row].items[id]);
+	report(thread, id, &throttle_table(thread)->items[id]);
 	give_lock(&hold);
 }
 
@@ -172,10 +176,12 @@ static void report_row(struct thread *thread, const struct function_table *row)
 		report(thread, id, &row->items[id]);
 }
 
-/* The row's next thread keeps the judgements, as programs that start many threads would else never be throttled. */
+/* The row's next thread inherits the decisions, or a program that starts many threads would never be throttled. */
 static void end_thread(struct thread *thread)
 {
-	const struct function_table *row = &throttle_rows[thread->row];
+	if (!tables)
+		return;
+	const struct function_table *row = throttle_table(thread);
 	struct hold hold;
 	take_lock(&hold);
 	report_row(thread, row);
@@ -185,16 +191,16 @@ static void end_thread(struct thread *thread)
 	give_lock(&hold);
 }
 
-/* Only its own thread may record on a row, so the counts of those that are still alive go on the caller's. */
+/* Only its own thread may record on a row, so the counts of threads that are still alive go on the caller's row. */
 static void finish(void)
 {
-	struct thread *thread = row_count ? thread_acquire() : NULL;
+	struct thread *thread = tables ? thread_acquire() : NULL;
 	if (!thread)
 		return;
 	struct hold hold;
 	take_lock(&hold);
-	for (uint32_t row = 0; row < row_count; row++)
-		report_row(thread, &throttle_rows[row]);
+	for (const struct function_table *row = tables; row; row = row->next)
+		report_row(thread, row);
 	give_lock(&hold);
 	thread_release(thread);
 }

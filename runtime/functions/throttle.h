@@ -1,12 +1,12 @@
-/* throttle.h: a function's frames on a row, until it turns out tiny and hot there; its calls are then only counted.
- * Each thread decides for itself, so that none of this is shared. All calls need the acquired thread. */
+/* throttle.h: records a function's calls until it proves short and frequent on a row; its calls are then only counted.
+ * Each thread decides for itself, so nothing here is shared. All functions need the acquired thread. */
 #ifndef RUNTIME_FUNCTIONS_THROTTLE_H
 #define RUNTIME_FUNCTIONS_THROTTLE_H
 
 #include "runtime/core/record/thread.h"
 
 enum {
-	THROTTLE_WINDOW = 20000,   /* traced calls between two judgements */
+	THROTTLE_WINDOW = 20000,   /* traced calls between two decisions */
 	THROTTLE_PROBE_CALLS = 64, /* one untraced call in so many is timed, in case the function has grown */
 };
 
@@ -17,19 +17,23 @@ struct function_stats {
 	_Atomic uint64_t untraced;
 	uint64_t reported;
 	uint32_t calls;         /* in this window; while throttled, it spaces the probes */
-	uint32_t depth;         /* the row's, at the outermost call that is in progress */
-	uint32_t untraced_open; /* calls in progress; they all lie above the traced ones */
-	uint32_t next_listed;   /* the functions that were ever throttled form a list, which starts at definition 0 */
+	uint32_t depth;         /* the row's depth at the outermost call in progress */
+	uint32_t untraced_open; /* untraced calls in progress; all are newer than the traced ones */
+	uint32_t next_listed;   /* links the functions that were ever throttled; ID 0 is the head */
 	bool throttled, last_probe_was_long, is_listed;
 };
 
-/* By definition. */
+/* A row's functions, by definition ID. */
 struct function_table {
 	struct function_stats *items;
 	size_t count;
+	struct function_table *next;
 };
 
-extern struct function_table throttle_rows[PARAVER_MAX_ROWS];
+HOT_INLINE struct function_table *throttle_table(const struct thread *thread)
+{
+	return ROW_DATA(thread, ROW_DATA_FUNCTIONS, struct function_table);
+}
 
 /* The slow halves of the functions below. The first returns NULL if there is no memory. */
 struct function_stats *throttle_grow(const struct thread *thread, uint32_t id);
@@ -42,12 +46,12 @@ bool throttle_leave_through(struct thread *thread, uint32_t id, uint64_t ticks);
  * With NULL it only counts them. */
 uint32_t throttle_save(const struct thread *thread, uint32_t base, uint32_t *words);
 
-/* Makes those the only untraced calls in progress. */
+/* Makes the calls that throttle_save wrote the only untraced calls in progress. */
 void throttle_restore(const struct thread *thread, uint32_t base, const uint32_t *words, uint32_t count);
 
 HOT_INLINE struct function_stats *throttle_stats(const struct thread *thread, uint32_t id)
 {
-	const struct function_table *row = &throttle_rows[thread->row];
+	const struct function_table *row = throttle_table(thread);
 	return LIKELY(id < row->count) ? &row->items[id] : throttle_grow(thread, id);
 }
 

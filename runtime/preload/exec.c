@@ -125,7 +125,7 @@ EXEC_LIST(execl, false, environ)
 EXEC_LIST(execlp, true, environ)
 EXEC_LIST(execle, false, va_arg(rest, char *const *))
 
-/* It may come from a signal handler, where no merge is safe. */
+/* _exit may be called from a signal handler, where no merge is safe. */
 static void explain_abrupt_end(void)
 {
 	if (!preload_is_traced() || recording_ignored == ~0U)

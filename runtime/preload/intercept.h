@@ -21,15 +21,15 @@
 
 typedef void any_function(void);
 
-/* The definition that follows all of ours. NULL if there is none, or for a call that the search itself makes. */
+/* The next definition of `name` after Tracecc's. NULL if there is none, or for a call that the search itself makes. */
 any_function *intercept_find(const char *name) PRELOAD_API(intercept_find);
 
 /* Returns a symbol of the global scope, or NULL. It leaves no error for the program's dlerror to find. */
 const void *intercept_find_global(const char *name);
 void intercept_clear_error(void);
 
-/* Starts the definition of a function that has `name` only for the linker, so that no header's view of it matters.
- * NEXT(name) is what it stands before, which another library may need ahead of our constructors. */
+/* Starts the definition of a function that has `name` only for the linker, so that headers' declarations do not matter.
+ * NEXT(name) is the real function; another library may call the interceptor before our constructors have run. */
 #define INTERCEPTOR(result_type, name, parameters)                                      \
 	static result_type(*_Atomic next_##name) parameters;                            \
 	__attribute__((constructor, noinline)) static void find_##name(void)            \
@@ -66,7 +66,7 @@ HOT_INLINE struct thread *intercept_acquire(void)
 	                           : thread_acquire_as(intercept_order ? intercept_order : ORDER_OTHER);
 }
 
-/* If the call is the program's own: opens its frame, hides what follows, and returns the acquired thread. */
+/* If the program made the call itself: opens its frame, hides the calls within it, and returns the acquired thread. */
 HOT_INLINE struct thread *intercept_begin(enum record_source source, struct lazy_definition *frame, const void *caller)
 {
 	if (!intercept_wants(source) || intercept_is_within() || origin_of(caller) != ORIGIN_PROGRAM)

@@ -1,6 +1,6 @@
-/* mpi_switch.c: a stand-in for each function of the MPI layer. At its first call it looks at the MPI that the program
- * has loaded by then, and from there on jumps to the layer or, if that MPI has another binary interface, straight to it.
- * So no program loads an MPI that it did not ask for. The build lists the layer's names in mpi_names.h. */
+/* mpi_switch.c: a stub for each function of the MPI layer. At its first call, a stub looks at the MPI that the program
+ * has loaded. From then on it jumps to the layer, or straight to that MPI if it has another binary interface. So no
+ * program loads an MPI that it did not ask for. The build lists the layer's names in mpi_names.h. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdio.h>
@@ -10,8 +10,8 @@
 #include "runtime/preload/intercept.h"
 #include "runtime/preload/preload.h"
 
-/* MPI's arguments are all integers or pointers. Those on the stack stay where they are in a tail call, which is relied
- * on only where it is known to be made; the program's return address then reaches the layer too. */
+/* MPI's arguments are all integers or pointers. On x86-64 the stub is known to make a tail call, which leaves stack
+ * arguments and the program's return address in place. Elsewhere it passes 14 arguments on. */
 #if defined(__x86_64__)
 #define PARAMETERS long a, long b, long c, long d, long e, long f
 #define ARGUMENTS a, b, c, d, e, f
@@ -50,7 +50,7 @@ static bool speaks_our_interface(const char *name)
 	static _Atomic bool does;
 	if (does)
 		return true;
-	/* Some PMPI libraries define PMPI_Init too, but they have no use for this one. */
+	/* Some PMPI tools define PMPI_Init too, but only MPI itself defines this function. */
 	void *function = find_loaded("PMPI_Get_version");
 	struct object library;
 	if (function && object_of(function, &library) && strcmp(library.soname, MPI_SONAME) == 0) {
@@ -62,7 +62,7 @@ static bool speaks_our_interface(const char *name)
 	return false;
 }
 
-/* For a program that only looked whether there is an MPI, and found our stand-in. */
+/* For a program that has no MPI, but looked a name up and found our stub. */
 static long fail(PARAMETERS)
 {
 	(void)(long[]){ARGUMENTS};

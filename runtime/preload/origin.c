@@ -6,7 +6,8 @@
 
 _Atomic uintptr_t origin_pages[ORIGIN_PAGES];
 
-/* How the names of files start. MPI's calls are also told by the MPI layer, but not all of them pass through it. */
+/* Prefixes of file names. The MPI layer also hides the calls within MPI, but not every call of MPI passes through
+ * it. */
 static const char *const openmp_libraries[] = {"libgomp", "libomp.", "libomp-", "libomp5", "libiomp", "libnvomp", NULL};
 static const char *const system_libraries[] = {
 	"libtracecc",  "libpapi",     "libpfm",       "libgcc_s",  "libmpi.", "libmpi_",       "libmpich",

@@ -1,4 +1,4 @@
-/* origin.h: whose call it is, judged by the library that it returns to. */
+/* origin.h: tells who made a call, from the library that holds its return address. */
 #ifndef RUNTIME_PRELOAD_ORIGIN_H
 #define RUNTIME_PRELOAD_ORIGIN_H
 
@@ -15,12 +15,12 @@ enum call_origin { ORIGIN_PROGRAM, ORIGIN_OPENMP, ORIGIN_SYSTEM /* MPI, the trac
 
 enum { ORIGIN_PAGE = 4096, ORIGIN_PAGES = 4096 };
 
-/* Pages of code that were looked up, each with its origin in the low bits. */
+/* A cache of pages of code. Each entry is a page's address, with its origin in the low bits. */
 extern _Atomic uintptr_t origin_pages[ORIGIN_PAGES] PRELOAD_API(origin_pages);
 
 enum call_origin origin_find(const void *caller) PRELOAD_API(origin_find);
 
-/* For a call that no region's body ends with, so that even one through a pointer is the library's own. */
+/* Whether `caller` lies in the OpenMP library. For calls such as malloc, which are never a region's tail call. */
 bool origin_lies_in_openmp(const void *caller) PRELOAD_API(origin_lies_in_openmp);
 
 HOT_INLINE _Atomic uintptr_t *origin_place(uintptr_t page)

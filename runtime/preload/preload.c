@@ -39,7 +39,7 @@ const char *preload_folder(size_t *length)
 	return image.name;
 }
 
-/* Such a sanitizer stands before us, so our code would run on a new thread before it has set that thread up. */
+/* A sanitizer in the executable intercepts first, so our code would run on a new thread before it is set up. */
 static bool has_sanitizer_within(void)
 {
 	const void *thread = intercept_find_global("__tsan_init"),
@@ -65,7 +65,7 @@ void preload_notice_openmp(void)
 	lacks_team = lacks_openmp;
 }
 
-/* These ranks never meet, so none would learn that another has spoken. */
+/* These ranks cannot communicate, so only rank 0 prints the message. */
 void preload_notice_other_mpi(const char *theirs, const char *ours)
 {
 	if (!atomic_exchange(&lacks_mpi, true) && process_rank() == 0)
@@ -105,7 +105,7 @@ static void spare_children(void)
 	unsetenv(TRACERUN_CHECKSUM);
 }
 
-/* Whoever ran tracerun expects a trace, or a reason. */
+/* Says why the trace is empty or incomplete. */
 static void explain_gaps(void)
 {
 	bool was_empty = !process_has_begun();

@@ -7,7 +7,7 @@
 
 #include "runtime/preload/origin.h"
 
-/* A constructor calls it, unless another library's constructor makes a thread first. */
+/* Runs as a constructor, or earlier if another library's constructor creates a thread. */
 void preload_start(void);
 
 /* Whether this is the traced process, and not a launcher, a helper or a child. */
@@ -16,13 +16,13 @@ bool preload_is_traced(void);
 /* Whether every thread needs a row from its start, for counters or samples. */
 extern _Atomic bool preload_measures_threads;
 
-/* The folder of Tracecc's libraries is the first `length` bytes. */
+/* Returns a path whose first `length` bytes are the folder of Tracecc's libraries. */
 const char *preload_folder(size_t *length) PRELOAD_API(preload_folder);
 
 /* Call when OpenMP makes its first worker. Says so if the program was not rebuilt. */
 void preload_notice_openmp(void);
 
-/* Likewise for an MPI of another binary interface. */
+/* Says that the program's MPI has another binary interface than ours. */
 void preload_notice_other_mpi(const char *theirs, const char *ours);
 
 #endif

@@ -41,7 +41,7 @@ static pid_t tracerun_pid(void)
 	return 0;
 }
 
-/* One of the system's own commands, unless it is of a kind that people trace. */
+/* Whether it is one of the system's own commands, other than Python or an MPI program. */
 static bool is_utility(const char *path)
 {
 	for (size_t i = 0; i < sizeof system_folders / sizeof *system_folders; i++)

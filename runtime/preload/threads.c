@@ -1,4 +1,4 @@
-/* threads.c: pthread_create and thrd_create. Every source needs them, to tell the program's threads from those of MPI and OpenMP. */
+/* threads.c: pthread_create and thrd_create. All sources need to tell the program's threads from MPI's and OpenMP's. */
 #include <sched.h>
 #include <unistd.h>
 
@@ -11,7 +11,7 @@
 typedef void *start_routine(void *);
 typedef int c11_routine(void *);
 
-/* A thread that is about to run. Freeing memory would give it an arena that it may never need. */
+/* The arguments of threads that are about to run. They are static, since free would give a thread a malloc arena. */
 static struct thread_start {
 	any_function *routine;
 	void *argument;
@@ -22,7 +22,7 @@ static struct thread_start {
 
 CALL_FRAME(creating, TYPE_PTHREAD_CALL, 2, STATE_SCHEDULING, "pthread_create");
 
-/* OpenMP's libraries make their workers in the order of their numbers. Asking them is not safe at every moment. */
+/* OpenMP libraries create their workers in the order of their numbers. Asking for the number is not always safe. */
 static _Atomic uint32_t workers;
 
 THREAD_LOCAL uint32_t intercept_order;

@@ -9,7 +9,7 @@
 
 enum { PERIOD_NS = 10000000 };
 
-/* Adding up the heap walks its free blocks, so it waits this many times as long as it took. */
+/* Measuring the heap walks its free blocks, so the next measurement waits this many times as long as the last took. */
 enum { HEAP_PAUSE_FACTOR = 100 };
 
 #if !__GLIBC_PREREQ(2, 33)

@@ -17,7 +17,7 @@
 #define sigev_notify_thread_id _sigev_un._tid
 #endif
 
-/* With less, the end of the signal handler would set off the next sample. */
+/* With a shorter period, the rest of the signal handler would trigger the next sample. */
 enum { LEAST_FAST_PERIOD = 50000, LEAST_HARDWARE_PERIOD = 1000 };
 
 static struct perf_event_attr attributes;

@@ -33,7 +33,7 @@ static struct stack_frame frame_of(const mcontext_t *machine)
 }
 
 /* Acquiring the thread closes a wait that has ended meanwhile, such as an OpenMP worker's, at its true time. It also
- * gives a row and an alarm to a thread that the scout found. */
+ * gives a row and an alarm to a thread that the thread scan found. */
 static void take_sample(struct stack_frame *frame)
 {
 	struct thread *thread = thread_acquire();

@@ -12,10 +12,10 @@
 #include "runtime/core/record/background.h"
 #include "runtime/sampling/alarm.h"
 
-/* The threads that MPI and drivers keep for themselves mostly sleep, and so get no row. */
+/* The threads of MPI and of drivers mostly sleep, so they never reach LEAST_WORK_NS and get no row. */
 enum { ROUND_NS = 20000000, LEAST_WORK_NS = 10000000 };
 
-/* Further threads wait for a place. */
+/* Further threads are watched when a place becomes free. */
 enum { MOST_WATCHED = 128 };
 
 enum { MOST_THREAD_IDS = 1 << 22 };

@@ -1,4 +1,4 @@
-/* unsafe_code.h: the code in which a signal handler must not do certain things. */
+/* unsafe_code.h: the ranges of code that a signal handler cannot safely interrupt with certain calls. */
 #ifndef RUNTIME_SAMPLING_UNSAFE_CODE_H
 #define RUNTIME_SAMPLING_UNSAFE_CODE_H
 
@@ -7,7 +7,7 @@
 
 enum unsafe_call {
 	UNSAFE_MALLOC = 1 << 0, /* the code may hold a lock that malloc or PAPI wants */
-	UNSAFE_LOADER = 1 << 1, /* it may be half way into the loader's lock, which code_id takes with an old glibc */
+	UNSAFE_LOADER = 1 << 1, /* the code may be taking the loader's lock, which code_id needs with an old glibc */
 };
 
 /* Looks at the libraries that are loaded now. */

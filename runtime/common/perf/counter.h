@@ -1,4 +1,4 @@
-/* counter.h: a counter that the user named, and who counts it.
+/* counter.h: a counter that the user named, and whether the kernel or PAPI counts it.
  *
  * The kernel's software events need no PAPI. Its generic hardware events stand in where PAPI does not know the CPU. */
 #ifndef RUNTIME_COMMON_PERF_COUNTER_H
@@ -17,6 +17,6 @@ struct counter {
 	uint32_t type;                    /* in the trace, once it is in a set */
 };
 
-/* Here and in this folder, a function that returns a text returns NULL on success, and else says why it failed. */
+/* In this folder and in runtime/counters, a function that returns a text returns NULL, or why it failed. */
 
 #endif

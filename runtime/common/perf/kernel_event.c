@@ -7,7 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* Ours lie high: a program that closes all descriptors and opens its own must not get one that we still read. */
+/* Our descriptors are high: a program that closes all and opens its own must not get one that we still read. */
 enum { FIRST_DESCRIPTOR = 256, HIGHEST_FIRST_DESCRIPTOR = 16384 };
 
 #define SOFTWARE(config) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##config, -1

@@ -1,1 +1,1 @@
-add_library(device OBJECT device_clock.c device_queue.c memo.c)
+add_library(device OBJECT device_clock.c device_queue.c)

@@ -4,7 +4,7 @@
 
 #include "runtime/core/system/clock.h"
 
-/* The host's rate gets better as the run goes on, but costs as much as a launch to read. */
+/* The host's rate gets more precise as the run goes on, but reading it costs as much as a launch. */
 enum { RATE_LASTS_TICKS = 1 << 24, RATE_BITS = 32 };
 
 void device_clock_observe(struct device_clock *clock, uint64_t ns, uint64_t earliest, uint64_t latest)

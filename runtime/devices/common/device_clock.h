@@ -1,5 +1,5 @@
-/* device_clock.h: turns a device's nanoseconds into the host's ticks. All that it learns is that a reading of the device
- * lay between two of the host, and it moves no further than that demands, which also follows drift. */
+/* device_clock.h: converts a device's nanoseconds to the host's ticks. Each observation says that a reading of the
+ * device's clock lay between two of the host's. The offset moves just enough to agree, and so follows drift. */
 #ifndef RUNTIME_DEVICES_COMMON_DEVICE_CLOCK_H
 #define RUNTIME_DEVICES_COMMON_DEVICE_CLOCK_H
 
@@ -7,8 +7,8 @@
 
 /* Starts as zeros. */
 struct device_clock {
-	uint64_t ns, ticks; /* one instant on both clocks */
-	uint64_t rate; /* ticks in 2^32 ns */
+	uint64_t ns, ticks;  /* one instant on both clocks */
+	uint64_t rate;       /* ticks in 2^32 ns */
 	uint64_t rate_ticks; /* when the rate was taken */
 };
 

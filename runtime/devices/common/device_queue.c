@@ -8,8 +8,6 @@
 
 #include "runtime/core/run/say.h"
 
-enum { FIRST_CAPACITY = 64 };
-
 static uint64_t later(uint64_t a, uint64_t b)
 {
 	return a > b ? a : b;
@@ -94,47 +92,38 @@ static int compare_commands(const void *first, const void *second)
 
 static void write_oldest(struct device_queue *queue, size_t most, uint64_t ticks)
 {
-	if (!queue->count)
+	if (!queue->waiting.count)
 		return;
 	if (queue->unsorted)
-		qsort(queue->waiting, queue->count, sizeof *queue->waiting, compare_commands);
+		qsort(queue->waiting.items, queue->waiting.count, sizeof *queue->waiting.items, compare_commands);
 	queue->unsorted = false;
 
 	size_t written = 0;
-	while (written < most && queue->waiting[written].start <= ticks)
-		write_command(queue, &queue->waiting[written++]);
-	queue->count -= written;
+	while (written < most && queue->waiting.items[written].start <= ticks)
+		write_command(queue, &queue->waiting.items[written++]);
+	queue->waiting.count -= written;
 	if (written)
-		memmove(queue->waiting, queue->waiting + written, queue->count * sizeof *queue->waiting);
-}
-
-static bool grow(struct device_queue *queue)
-{
-	size_t capacity = queue->capacity ? 2 * queue->capacity : FIRST_CAPACITY;
-	struct device_command *waiting =
-		capacity <= DEVICE_MOST_WAITING ? realloc(queue->waiting, capacity * sizeof *waiting) : NULL;
-	if (waiting) {
-		queue->waiting = waiting;
-		queue->capacity = capacity;
-	}
-	return waiting;
+		memmove(queue->waiting.items, queue->waiting.items + written,
+		        queue->waiting.count * sizeof *queue->waiting.items);
 }
 
 void device_queue_add(struct device_queue *queue, const struct device_command *command)
 {
-	if (queue->count == queue->capacity && !grow(queue))
-		write_oldest(queue, queue->count / 2, UINT64_MAX);
-	if (!queue->waiting) {
+	if (queue->waiting.count == DEVICE_MOST_WAITING ||
+	    !ARRAY_RESERVE(NULL, queue->waiting, queue->waiting.count + 1))
+		write_oldest(queue, queue->waiting.count / 2, UINT64_MAX);
+	if (!queue->waiting.items) {
 		write_command(queue, command);
 		return;
 	}
-	queue->unsorted |= queue->count && compare_commands(&queue->waiting[queue->count - 1], command) > 0;
-	queue->waiting[queue->count++] = *command;
+	queue->unsorted |=
+		queue->waiting.count && compare_commands(&queue->waiting.items[queue->waiting.count - 1], command) > 0;
+	queue->waiting.items[queue->waiting.count++] = *command;
 }
 
 void device_queue_write(struct device_queue *queue, uint64_t ticks)
 {
-	write_oldest(queue, queue->count, ticks);
+	write_oldest(queue, queue->waiting.count, ticks);
 }
 
 void device_report_missing(uint64_t count, const char *what)

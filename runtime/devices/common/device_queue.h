@@ -6,6 +6,7 @@
 
 #include <limits.h>
 
+#include "base/array.h"
 #include "runtime/core/record/thread.h"
 
 enum { DEVICE_MOST_ROWS = 32, DEVICE_MOST_WAITING = 8192 };
@@ -37,21 +38,20 @@ struct device_queue {
 		uint64_t end_ns, end;
 	} rows[DEVICE_MOST_ROWS];
 	uint32_t row_count;
-	struct device_command *waiting;
-	size_t count, capacity;
+	ARRAY(struct device_command) waiting;
 	bool unsorted;
 };
 
 /* Opens the first row, named by `format`, a dash and the host. Queues are shown in the order of their opening. */
 void device_queue_open(struct device_queue *queue, uint64_t ticks, const char *format, ...) PRINTF_LIKE(3);
 
-/* Keeps a command until it is written. When too many wait, the older half is. */
+/* Keeps a command until it is written. When too many are waiting, the older half is written. */
 void device_queue_add(struct device_queue *queue, const struct device_command *command);
 
 /* Writes the commands that started by `ticks`. None is shown before its launch. */
 void device_queue_write(struct device_queue *queue, uint64_t ticks);
 
-/* Says, in a message and in the trace, that it lacks `count` of `what`. Does nothing for 0. */
+/* Says, in a message and in the trace, that the trace lacks `count` of `what`. Does nothing for 0. */
 void device_report_missing(uint64_t count, const char *what);
 
 #endif

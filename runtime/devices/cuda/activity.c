@@ -68,7 +68,7 @@ static void translate(const CUpti_Activity *record)
 	}
 }
 
-/* A thread of the program has a row by now, through its CUDA calls. One that has none is CUPTI's, and gets none. */
+/* The program's threads have rows by now, through their CUDA calls. A thread without one is CUPTI's, and gets none. */
 static struct thread *lock(void)
 {
 	struct thread *self = thread_acquire_unsettled();

@@ -5,10 +5,10 @@
 
 #include "runtime/devices/cuda/launch_cache.h"
 
-/* A call that Extrae does not know has CUPTI's number, from one of these on. */
+/* A call that Extrae does not know has CUPTI's number plus one of these bases. */
 enum { RUNTIME_VALUES = 1000, DRIVER_VALUES = 3000, MOST_NUMBERS = DRIVER_VALUES - RUNTIME_VALUES };
 
-/* The token of a call that was entered with no frame. Definitions have lower numbers. */
+/* The token of a call that has no frame. It is above all definition IDs. */
 enum { NO_FRAME = SPOOL_MAX_ARGUMENT + 1 };
 
 static const char *const extrae_names[] = {

@@ -2,7 +2,7 @@
 
 #include <pthread.h>
 
-/* Room for many times the launches that a driver queues and CUPTI buffers. The oldest of a set makes way. */
+/* Room for many times the launches that a driver queues and CUPTI buffers. The oldest of a set is evicted. */
 enum { SET_BITS = 13, WAYS = 8 };
 
 static struct cached_launch {

@@ -1,4 +1,4 @@
-/* launch_cache.h: who made the recent launches, until their work is reported. It has a fixed size, and any thread may use it. */
+/* launch_cache.h: the row and time of recent launches, by CUPTI's correlation ID. Any thread may use it. */
 #ifndef RUNTIME_DEVICES_CUDA_LAUNCH_CACHE_H
 #define RUNTIME_DEVICES_CUDA_LAUNCH_CACHE_H
 
@@ -9,10 +9,10 @@ struct launch_record {
 	bool paused; /* its work is left out */
 };
 
-/* The first call with a correlation counts: the runtime's, which shares it with the driver's calls within it. */
+/* Keeps the first launch with this ID. That is the CUDA runtime's call, which shares the ID with its driver calls. */
 void launch_cache_add(uint32_t correlation, const struct launch_record *launch);
 
-/* All zeros if it is not known. It stays, since a graph's launch starts many pieces of work. */
+/* All zeros if the launch is not known. The entry stays, since a graph's launch starts many pieces of work. */
 struct launch_record launch_cache_find(uint32_t correlation);
 
 #endif

@@ -1,14 +1,14 @@
-/* nvtx.c: the tool behind NVTX. Pushed ranges are regions. Started ones need not nest, nor end on the thread that started
- * them, so they are a pair of marks. */
+/* nvtx.c: the tool behind NVTX. Pushed ranges are regions. A started range need not nest, nor end on the thread that
+ * started it, so it is a pair of instant events. */
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #define NVTX_NO_IMPL
 #include <nvtx3/nvToolsExt.h>
 
-#include "base/hash.h"
+#include "base/map.h"
 #include "runtime/core/record/thread.h"
-#include "runtime/devices/common/memo.h"
 
 /* Deeper ranges are counted, but not recorded. */
 enum { DEEPEST = 256 };
@@ -43,17 +43,25 @@ static uint32_t define(uint32_t type, const nvtxEventAttributes_t *event)
 	return definition_id(&(struct definition){.type = type, .label = text_of(event, &room)});
 }
 
-/* The handle of a string or a domain: the one copy of its text. */
+struct nvtx_string {
+	struct map_key hash;
+	char *copy;
+};
+static struct map strings = MAP_OF(struct nvtx_string, UINT32_MAX);
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+/* The handle of a string or a domain: the one copy of its text. Not map_get: with it, GCC 12 takes a static map for
+ * constant, and puts it in read-only memory. */
 static void *intern(const nvtxEventAttributes_t *event)
 {
-	static struct memo copies = MEMO_OF(char *);
 	struct nvtx_text room;
 	const char *text = text_of(event, &room);
-	char *copy;
-	if (!memo_get(&copies, hash_text(0, text), &copy)) {
-		copy = strdup(text);
-		memo_put(&copies, hash_text(0, text), &copy);
-	}
+	pthread_mutex_lock(&mutex);
+	struct nvtx_string *string = map_find(&strings, hash_text(0, text), 0);
+	char *copy = string ? string->copy : strdup(text);
+	if (!string && (string = map_add(&strings, hash_text(0, text), 0)))
+		string->copy = copy;
+	pthread_mutex_unlock(&mutex);
 	return copy;
 }
 
@@ -101,7 +109,7 @@ static int pop(nvtxDomainHandle_t domain)
 	return depth_in(domain);
 }
 
-/* Returns the definition of the range's end, for a start. */
+/* For the start of a range, returns the definition ID of its end. */
 static uint32_t put_mark(uint32_t type, const nvtxEventAttributes_t *event)
 {
 	struct thread *thread = thread_acquire_for(RECORD_CUDA);
@@ -119,7 +127,7 @@ static void mark(nvtxDomainHandle_t domain, const nvtxEventAttributes_t *event)
 	put_mark(TYPE_NVTX_MARK, event);
 }
 
-/* A range's number is unique, and holds the definition of its end. */
+/* A range's ID has a serial number in bits 32-63, and the definition ID of its end below. */
 static nvtxRangeId_t start(nvtxDomainHandle_t domain, const nvtxEventAttributes_t *event)
 {
 	static _Atomic uint64_t started;

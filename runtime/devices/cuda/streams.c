@@ -3,9 +3,8 @@
 #include <demangle.h>
 #include <stdlib.h>
 
-#include "base/hash.h"
+#include "base/map.h"
 #include "runtime/devices/common/device_clock.h"
-#include "runtime/devices/common/memo.h"
 #include "runtime/devices/cuda/launch_cache.h"
 
 static struct cuda_stream {
@@ -54,29 +53,29 @@ static struct cuda_stream *stream_of(const struct cuda_work *work)
 	return streams = stream;
 }
 
+struct cuda_kernel {
+	struct map_key name_hash;
+	uint32_t id;
+};
+static struct map kernels = MAP_OF(struct cuda_kernel, UINT32_MAX);
+
 static uint32_t define_kernel(const char *mangled)
 {
-	static struct memo ids = MEMO_OF(uint32_t);
-	uint64_t key = hash_text(0, mangled);
-	uint32_t id;
-	if (memo_get(&ids, key, &id))
-		return id;
+	struct cuda_kernel *kernel = map_find(&kernels, hash_text(0, mangled), 0);
+	if (kernel)
+		return kernel->id;
 	char *name = mangled ? cplus_demangle_v3(mangled, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP) : NULL;
-	id = definition_id(
+	uint32_t id = definition_id(
 		&(struct definition){.type = TYPE_CUDA_KERNEL, .state = STATE_RUNNING, .label = name ? name : mangled});
 	free(name);
-	memo_put(&ids, key, &id);
+	if ((kernel = map_add(&kernels, hash_text(0, mangled), 0)))
+		kernel->id = id;
 	return id;
 }
 
-#define TRANSFER(number, name)                          \
-	{                                               \
-		.definition = {                         \
-			.type = TYPE_CUDA_TRANSFER,     \
-			.value = number,                \
-			.state = STATE_MEMORY_TRANSFER, \
-			.label = name                   \
-		}                                       \
+#define TRANSFER(number, name)                                                                                  \
+	{                                                                                                       \
+		{.type = TYPE_CUDA_TRANSFER, .value = number, .state = STATE_MEMORY_TRANSFER, .label = name}, 0 \
 	}
 
 static void describe(const struct cuda_work *work, struct device_command *command)

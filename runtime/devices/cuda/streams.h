@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* A process's later streams share the rows of their device's stream 0. */
+/* Streams beyond this many share the rows of their device's stream 0. */
 enum { MOST_STREAMS = 256 };
 
 enum cuda_work_kind { WORK_KERNEL, WORK_COPY, WORK_MEMSET };
@@ -18,7 +18,7 @@ struct cuda_work {
 	/* A kernel's */
 	const char *name; /* mangled */
 	int64_t blocks, threads;
-	/* The others' */
+	/* A copy's or a memset's */
 	uint64_t bytes;
 	bool asynchronous;
 	const char *direction; /* or NULL */

@@ -1,4 +1,4 @@
-/* subscriber.c: attaches to CUPTI, hears of each call, and decides when its buffers are taken. */
+/* subscriber.c: attaches to CUPTI, receives its callback for each call, and decides when to flush its buffers. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdlib.h>

@@ -7,15 +7,15 @@
 
 enum { KNOWN_KERNELS = 32 };
 
-void call_begin(struct opencl_call *call, struct lazy_definition *host)
+struct opencl_call call_begin(struct lazy_definition *host)
 {
 	struct thread *thread = thread_acquire_for(RECORD_OPENCL);
-	*call = (struct opencl_call){.thread = thread};
 	if (!thread)
-		return;
-	call->id = thread->inside++ ? 0 : definition_lazy_id(host);
-	call->ticks = call->id ? thread_enter(thread, call->id, clock_ticks()) : clock_ticks();
+		return (struct opencl_call){0};
+	uint32_t id = thread->inside++ ? 0 : definition_lazy_id(host);
+	uint64_t ticks = id ? thread_enter(thread, id, clock_ticks()) : clock_ticks();
 	thread_release(thread);
+	return (struct opencl_call){.thread = thread, .id = id, .ticks = ticks};
 }
 
 bool call_resume(struct opencl_call *call)
@@ -54,7 +54,7 @@ cl_event *call_follow(struct opencl_call *call, cl_command_queue queue, cl_event
 	return call->event = event || !call->command ? event : &call->own_event;
 }
 
-/* A released kernel's handle may come back as another's, so each release makes the threads forget them all. */
+/* A released kernel's handle may be reused, so each release invalidates every thread's cache of kernels. */
 static _Atomic uint64_t kernel_releases;
 
 void call_forget_kernels(void)

@@ -15,8 +15,8 @@ struct opencl_call {
 	cl_event *event, own_event;
 };
 
-/* The thread is free between these two, for the driver's callbacks and for samples. */
-void call_begin(struct opencl_call *call, struct lazy_definition *host);
+/* The thread is not acquired between these two, so the driver's callbacks and samples are recorded. */
+struct opencl_call call_begin(struct lazy_definition *host);
 void call_end(struct opencl_call *call);
 
 /* Acquires the thread again, for a wrapper that has work to do; false if nothing is recorded. The wrapper then either

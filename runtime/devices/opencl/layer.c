@@ -40,7 +40,7 @@ cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *next, cl_uint *count_ou
 	return CL_SUCCESS;
 }
 
-/* A loader has no call that tells whether it knows layers, but one that does holds the variable's name. */
+/* No call tells whether a loader supports layers, but one that does contains the variable's name. */
 static int complain_of_loader(struct dl_phdr_info *object, size_t size, void *unused)
 {
 	(void)size, (void)unused;
@@ -66,7 +66,8 @@ static void finish(void)
 		dl_iterate_phdr(complain_of_loader, NULL);
 }
 
-/* The soname finds the copy that is loaded here, and as a rule nothing in untraced programs that inherit the variable. */
+/* Adds this library to the loader's layers. The bare soname finds the copy that is loaded here, and usually nothing in
+ * untraced programs that inherit the variable. */
 static void join_layers(void)
 {
 	static const char soname[] = "libtracecc-opencl.so";

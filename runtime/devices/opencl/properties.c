@@ -1,29 +1,46 @@
 #include "runtime/devices/opencl/properties.h"
 
+#include <pthread.h>
 #include <string.h>
 
+#include "base/map.h"
 #include "runtime/core/process/process.h"
-#include "runtime/devices/common/memo.h"
 
 /* Far more than OpenCL and its extensions define. A queue with a longer list is left as it is. */
 enum { MOST_WORDS = 33 };
 
 /* What the program passed, with its closing 0. */
 struct asked_properties {
+	struct map_key queue;
 	size_t words;
 	cl_queue_properties list[MOST_WORDS];
 };
 
-/* The queues whose profiling is ours. An entry stays until its handle is used again, since events outlive a queue. */
-static struct memo changed = MEMO_OF(struct asked_properties);
+/* The queues for which we switched profiling on. An entry stays until its handle is reused: events outlive a queue. */
+static struct map changed = MAP_OF(struct asked_properties, UINT32_MAX);
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
 static cl_command_queue remember(cl_command_queue queue, const struct asked_properties *request)
 {
-	if (queue && request)
-		memo_put(&changed, (uintptr_t)queue, request);
-	else if (queue)
-		memo_forget(&changed, (uintptr_t)queue);
+	pthread_mutex_lock(&mutex);
+	map_remove(&changed, (uintptr_t)queue, 0);
+	struct asked_properties *entry = queue && request ? map_add(&changed, (uintptr_t)queue, 0) : NULL;
+	if (entry) {
+		entry->words = request->words;
+		memcpy(entry->list, request->list, sizeof entry->list);
+	}
+	pthread_mutex_unlock(&mutex);
 	return queue;
+}
+
+static bool was_changed(cl_command_queue queue, struct asked_properties *request)
+{
+	pthread_mutex_lock(&mutex);
+	const struct asked_properties *entry = map_find(&changed, (uintptr_t)queue, 0);
+	if (entry)
+		*request = *entry;
+	pthread_mutex_unlock(&mutex);
+	return entry;
 }
 
 static bool needs_profiling(cl_command_queue_properties bits)
@@ -93,8 +110,7 @@ cl_int properties_queue_info(cl_command_queue queue, cl_command_queue_info name,
                              size_t *size_out)
 {
 	struct asked_properties request;
-	bool hides = (name == CL_QUEUE_PROPERTIES || name == CL_QUEUE_PROPERTIES_ARRAY) &&
-	             memo_get(&changed, (uintptr_t)queue, &request);
+	bool hides = (name == CL_QUEUE_PROPERTIES || name == CL_QUEUE_PROPERTIES_ARRAY) && was_changed(queue, &request);
 	if (hides && name == CL_QUEUE_PROPERTIES_ARRAY)
 		return give_list(queue, &request, size, value, size_out);
 	cl_int error = driver->clGetCommandQueueInfo(queue, name, size, value, size_out);
@@ -108,7 +124,7 @@ cl_int properties_profiling_info(cl_event event, cl_profiling_info name, size_t 
 	cl_command_queue queue;
 	struct asked_properties request;
 	if (!driver->clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &queue, NULL) &&
-	    memo_get(&changed, (uintptr_t)queue, &request))
+	    was_changed(queue, &request))
 		return CL_PROFILING_INFO_NOT_AVAILABLE;
 	return driver->clGetEventProfilingInfo(event, name, size, value, size_out);
 }

@@ -5,7 +5,7 @@
 
 #include "runtime/devices/common/device_clock.h"
 
-/* A queue is looked at after this many commands. A wait is worth polling this many in vain. */
+/* A queue is polled after this many commands. Each wait pays for this many polls of unfinished commands. */
 enum { COLLECT_EVERY = 32, POLLS_PER_WAIT = 16 };
 
 struct command_list {
@@ -26,7 +26,8 @@ struct opencl_queue {
 	struct command_list incoming;
 	struct opencl_command *spare;
 
-	/* Guards the rest. It is held across calls of the driver, whose callbacks may enqueue, so those only try it. */
+	/* Guards the rest. It is held across calls of the driver, whose callbacks may enqueue, so enqueuing only tries
+	 * it. */
 	pthread_mutex_t collecting;
 	bool in_order;
 	struct command_list pending, collected;
@@ -105,7 +106,7 @@ static bool read_times(cl_event event, struct command_times *times)
 	       times->end >= times->start;
 }
 
-/* The device stamps a command as queued during the call, and its end has passed. `now` is read anew only if that matters. */
+/* A command's queued time lies within its call, and its end lies in the past. `now` is read again only if needed. */
 static void align_clock(struct device_clock *clock, const struct opencl_command *command,
                         const struct command_times *times, uint64_t *now)
 {
@@ -154,8 +155,8 @@ static void remove_command(struct opencl_queue *queue, struct opencl_command **l
 	list_add(&queue->collected, command);
 }
 
-/* Writes what is known to be in its place: not what started after this look began, nor after a call that has yet to
- * return was made. In a queue that keeps order, nothing that was enqueued after an unfinished command has finished. */
+/* Collects the finished commands, and writes those that no other can precede: those that started before this sweep, and
+ * before any call that has yet to return. In an in-order queue, the sweep stops at the first unfinished command. */
 static void sweep(struct opencl_queue *queue)
 {
 	uint64_t now = clock_ticks(), horizon = now, blocked_after = UINT64_MAX;
@@ -180,8 +181,8 @@ static void sweep(struct opencl_queue *queue)
 	atomic_store_explicit(&queue->credit, 0, memory_order_relaxed);
 }
 
-/* Calls earn the polls that they cause, so that a long backlog costs no more for each command than a short one.
- * Threads may overwrite each other's credit, which only delays a look. */
+/* Each call earns credit, and a sweep costs as much as the last one polled in vain. So a long backlog costs no more for
+ * each command than a short one. Threads may overwrite each other's credit, which only delays a sweep. */
 static bool is_due(struct opencl_queue *queue, enum collect_occasion occasion)
 {
 	size_t credit = atomic_load_explicit(&queue->credit, memory_order_relaxed) +

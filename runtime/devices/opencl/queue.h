@@ -1,5 +1,5 @@
 /* queue.h: a command queue, and its commands from their enqueuing until their times are read. Nothing here waits for a
- * device: finished commands are collected by whichever thread passes by. The caller's thread must be acquired. */
+ * device: any thread that makes a call collects the finished commands. The caller's thread must be acquired. */
 #ifndef RUNTIME_DEVICES_OPENCL_QUEUE_H
 #define RUNTIME_DEVICES_OPENCL_QUEUE_H
 
@@ -13,12 +13,13 @@ struct opencl_command {
 	cl_event event; /* a reference of our own; NULL if the call failed */
 	uint32_t what, kernel;
 	uint64_t bytes;
-	/* When the call returned. Setting it hands the command over, and it needs no acquired thread. */
+	/* When the call returned. Setting this hands the command over to the collectors, and needs no acquired
+	 * thread. */
 	_Atomic uint64_t returned;
 	struct opencl_command *next;
 };
 
-/* Follow the program's own references. A released queue's number and rows go to a later one of its device. */
+/* These count the program's references. A released queue's number and rows go to a later queue of its device. */
 void queue_created(cl_command_queue handle, cl_device_id device);
 void queue_retained(cl_command_queue handle);
 void queue_releasing(cl_command_queue handle);
@@ -29,7 +30,7 @@ struct opencl_queue *queue_find(cl_command_queue handle);
 /* Call it just before the driver, so that no later command is written ahead of this one. NULL with no memory. */
 struct opencl_command *queue_add_command(struct opencl_queue *queue, struct device_launch launch);
 
-/* Why a queue may have finished commands, which decides whether it is worth a look. */
+/* Why a queue may have finished commands, which decides whether polling it is worth the cost. */
 enum collect_occasion { AFTER_ENQUEUE, AFTER_WAIT, AT_FINISH };
 
 void queue_collect(struct opencl_queue *queue, enum collect_occasion occasion);

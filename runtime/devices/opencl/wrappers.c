@@ -1,5 +1,7 @@
 /* wrappers.c: the layer's entry points, most of them made from calls.def. */
-#include "runtime/devices/common/memo.h"
+#include <pthread.h>
+
+#include "base/map.h"
 #include "runtime/devices/opencl/call.h"
 #include "runtime/devices/opencl/properties.h"
 
@@ -14,20 +16,32 @@ typedef void (*native_kernel)(void *);
 		.definition = {.type = TYPE_OPENCL_##where, .value = number, .state = STATE_##within, .label = text } \
 	}
 
-/* The bytes of each region that is mapped, for its unmapping. */
-static struct memo mappings = MEMO_OF(uint64_t);
+/* A region that is mapped. Its unmapping does not give the size. */
+struct opencl_mapping {
+	struct map_key address;
+	uint64_t bytes;
+};
+static struct map mappings = MAP_OF(struct opencl_mapping, UINT32_MAX);
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
 static uint64_t mapped(const void *address, uint64_t bytes)
 {
-	memo_put(&mappings, (uintptr_t)address, &bytes);
+	pthread_mutex_lock(&mutex);
+	map_remove(&mappings, (uintptr_t)address, 0);
+	struct opencl_mapping *mapping = map_add(&mappings, (uintptr_t)address, 0);
+	if (mapping)
+		mapping->bytes = bytes;
+	pthread_mutex_unlock(&mutex);
 	return bytes;
 }
 
 static uint64_t unmapped(const void *address)
 {
-	uint64_t bytes = 0;
-	memo_get(&mappings, (uintptr_t)address, &bytes);
-	memo_forget(&mappings, (uintptr_t)address);
+	pthread_mutex_lock(&mutex);
+	const struct opencl_mapping *mapping = map_find(&mappings, (uintptr_t)address, 0);
+	uint64_t bytes = mapping ? mapping->bytes : 0;
+	map_remove(&mappings, (uintptr_t)address, 0);
+	pthread_mutex_unlock(&mutex);
 	return bytes;
 }
 
@@ -56,23 +70,21 @@ static uint64_t total_bytes(cl_uint count, const cl_mem *objects)
 
 #define CUSTOM(name, value, state) static struct lazy_definition name##_call = DEFINITION(CALL, value, state, #name);
 
-#define CALL(name, value, state, type, parameters, arguments) \
-	CUSTOM(name, value, state)                            \
-	static type wrap_##name parameters                    \
-	{                                                     \
-		struct opencl_call call;                      \
-		call_begin(&call, &name##_call);              \
-		type result = driver->name arguments;         \
-		call_end(&call);                              \
-		return result;                                \
+#define CALL(name, value, state, type, parameters, arguments)       \
+	CUSTOM(name, value, state)                                  \
+	static type wrap_##name parameters                          \
+	{                                                           \
+		struct opencl_call call = call_begin(&name##_call); \
+		type result = driver->name arguments;               \
+		call_end(&call);                                    \
+		return result;                                      \
 	}
 
 /* The rest of the arguments describe the command. They are evaluated only if the driver accepted it. */
 #define COMMAND(name, host, parameters, arguments, ...)                                                        \
 	static cl_int wrap_##name(cl_command_queue queue, UNWRAP parameters, WAIT_PARAMETERS)                  \
 	{                                                                                                      \
-		struct opencl_call call;                                                                       \
-		call_begin(&call, host);                                                                       \
+		struct opencl_call call = call_begin(host);                                                    \
 		cl_int error = driver->name(queue, UNWRAP arguments, wait_count, wait_list,                    \
 		                            call_follow(&call, queue, event));                                 \
 		call_end_followed(&call, error || !call.thread ? NULL : &(struct enqueued_work){__VA_ARGS__}); \
@@ -101,8 +113,7 @@ static uint64_t total_bytes(cl_uint count, const cl_mem *objects)
 	static struct lazy_definition name##_command = DEFINITION(COMMAND, value, MEMORY_TRANSFER, #name);  \
 	static void *wrap_##name(cl_command_queue queue, UNWRAP parameters, WAIT_PARAMETERS, cl_int *error) \
 	{                                                                                                   \
-		struct opencl_call call;                                                                    \
-		call_begin(&call, &name##_call);                                                            \
+		struct opencl_call call = call_begin(&name##_call);                                         \
 		void *address = driver->name(queue, UNWRAP arguments, wait_count, wait_list,                \
 		                             call_follow(&call, queue, event), error);                      \
 		call_end_followed(&call, !address || !call.thread                                           \
@@ -133,34 +144,30 @@ static cl_command_queue end_creation(struct opencl_call *call, cl_command_queue 
 static cl_command_queue wrap_clCreateCommandQueue(cl_context context, cl_device_id device,
                                                   cl_command_queue_properties bits, cl_int *error)
 {
-	struct opencl_call call;
-	call_begin(&call, &clCreateCommandQueue_call);
+	struct opencl_call call = call_begin(&clCreateCommandQueue_call);
 	return end_creation(&call, properties_create_from_bits(context, device, bits, error), device);
 }
 
 static cl_command_queue wrap_clCreateCommandQueueWithProperties(cl_context context, cl_device_id device,
                                                                 const cl_queue_properties *list, cl_int *error)
 {
-	struct opencl_call call;
-	call_begin(&call, &clCreateCommandQueueWithProperties_call);
+	struct opencl_call call = call_begin(&clCreateCommandQueueWithProperties_call);
 	return end_creation(&call, properties_create_from_list(context, device, list, error), device);
 }
 
 static cl_int wrap_clRetainCommandQueue(cl_command_queue queue)
 {
-	struct opencl_call call;
-	call_begin(&call, &clRetainCommandQueue_call);
+	struct opencl_call call = call_begin(&clRetainCommandQueue_call);
 	cl_int error = driver->clRetainCommandQueue(queue);
 	queue_retained(queue);
 	call_end(&call);
 	return error;
 }
 
-/* The handle is given up first, since another thread may get it from the driver at once. */
+/* We forget the handle first, since the driver may give it to another thread at once. */
 static cl_int wrap_clReleaseCommandQueue(cl_command_queue queue)
 {
-	struct opencl_call call;
-	call_begin(&call, &clReleaseCommandQueue_call);
+	struct opencl_call call = call_begin(&clReleaseCommandQueue_call);
 	if (call_resume(&call)) {
 		queue_releasing(queue);
 		call_suspend(&call);
@@ -182,15 +189,13 @@ static cl_int end_wait(struct opencl_call *call, cl_int error)
 /* The events that we still hold would keep the context alive. */
 static cl_int wrap_clReleaseContext(cl_context context)
 {
-	struct opencl_call call;
-	call_begin(&call, &clReleaseContext_call);
+	struct opencl_call call = call_begin(&clReleaseContext_call);
 	return end_wait(&call, driver->clReleaseContext(context));
 }
 
 static cl_int wrap_clWaitForEvents(cl_uint count, const cl_event *events)
 {
-	struct opencl_call call;
-	call_begin(&call, &clWaitForEvents_call);
+	struct opencl_call call = call_begin(&clWaitForEvents_call);
 	return end_wait(&call, driver->clWaitForEvents(count, events));
 }
 
@@ -205,8 +210,7 @@ static void collect_within(struct opencl_call *call, cl_command_queue queue)
 /* What is collected before the wait costs nothing, since the device is still busy. */
 static cl_int wrap_clFinish(cl_command_queue queue)
 {
-	struct opencl_call call;
-	call_begin(&call, &clFinish_call);
+	struct opencl_call call = call_begin(&clFinish_call);
 	collect_within(&call, queue);
 	cl_int error = driver->clFinish(queue);
 	collect_within(&call, queue);
@@ -216,8 +220,7 @@ static cl_int wrap_clFinish(cl_command_queue queue)
 
 static cl_int wrap_clReleaseKernel(cl_kernel kernel)
 {
-	struct opencl_call call;
-	call_begin(&call, &clReleaseKernel_call);
+	struct opencl_call call = call_begin(&clReleaseKernel_call);
 	call_forget_kernels();
 	cl_int error = driver->clReleaseKernel(kernel);
 	call_end(&call);
@@ -226,8 +229,7 @@ static cl_int wrap_clReleaseKernel(cl_kernel kernel)
 
 static void wrap_clSVMFree(cl_context context, void *address)
 {
-	struct opencl_call call;
-	call_begin(&call, &clSVMFree_call);
+	struct opencl_call call = call_begin(&clSVMFree_call);
 	driver->clSVMFree(context, address);
 	call_end(&call);
 }

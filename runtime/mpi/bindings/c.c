@@ -24,7 +24,7 @@ DEFINE_ROUTES(tracecc_mpi_c_routes)
 		return error;                                                   \
 	}
 
-/* What own_calls.h makes of a PMPI_ name. */
+/* The function to which own_calls.h sends the tracer's calls of a PMPI_ name. */
 #define DEFINE_OWN_CALL(id, parameters, names)                                                                      \
 	int own_##id parameters __asm__("tracecc_mpi_own_" #id);                                                    \
 	int own_##id parameters                                                                                     \

@@ -29,7 +29,7 @@ static THREAD_LOCAL struct {
 	enum mpi_routine routine;
 } outermost;
 
-/* A library's Fortran binding may make the same call again in C. This is the one to expect. */
+/* A library's Fortran binding may repeat the call in C. This is the routine to expect, and to ignore. */
 static THREAD_LOCAL enum mpi_routine forwarded = ROUTINE_COUNT;
 
 HOT_INLINE uint32_t frame_of(enum mpi_routine routine)
@@ -37,7 +37,8 @@ HOT_INLINE uint32_t frame_of(enum mpi_routine routine)
 	return definition_lazy_id(&routines[routine].frame);
 }
 
-/* An error handler may leave a call by an exception or longjmp. A call that is no deeper in the stack shows it. */
+/* An error handler may leave a call by an exception or longjmp. A later call that is no deeper in the stack proves
+ * it. */
 static void recover_if_abandoned(struct thread *thread, const struct mpi_call *call)
 {
 	if (!outermost.address || (uintptr_t)(call + 1) <= outermost.address)
@@ -133,7 +134,7 @@ HOT_INLINE void record_exit(struct mpi_call *call, uint64_t ticks)
 			ticks = call->entry;
 	}
 	uint32_t frame = frame_of(call->routine);
-	/* The ends of messages must carry the very time of the exit, which only thread_pop tells. */
+	/* Sends and receives must carry the exit's time as the trace shows it, which only thread_pop returns. */
 	if (LIKELY(thread->frames[(ptrdiff_t)thread->depth - 1] == frame))
 		ticks = thread_pop(thread, ticks);
 	else

@@ -1,4 +1,4 @@
-/* f08.h: how this library's mpi_f08 names its calls and passes buffers; CMakeLists.txt found out. */
+/* f08.h: how this library's mpi_f08 names its calls and passes buffers, as detected by CMakeLists.txt. */
 #ifndef RUNTIME_MPI_BINDINGS_F08_H
 #define RUNTIME_MPI_BINDINGS_F08_H
 

@@ -94,8 +94,8 @@ DEFINE_WRAPPER(ROUTINE_Init, init_thread, SYMBOL("_init_thread", ), PUBLIC,
                (required, provided, &error))
 DEFINE_WRAPPER(ROUTINE_Finalize, finalize, SYMBOL("_finalize", ), PUBLIC, (MPI_Fint * ierror), (ierror), , (&error))
 
-/* The standard gives it no ierror, but some libraries do, and all that they do with it is to succeed. Some
- * tools take a name in its place, whose length follows. */
+/* The standard gives MPI_Pcontrol no ierror, but some libraries have one, and only ever report success. Some tools take
+ * a name in its place, whose length follows. */
 PUBLIC void library_pcontrol(MPI_Fint *level, void *ierror,
                              size_t length) __asm__(PROFILING_PREFIX SYMBOL("_pcontrol", ));
 SPELLINGS(pcontrol, SYMBOL("_pcontrol", ), (MPI_Fint * level, void *ierror, size_t length))

@@ -1,5 +1,5 @@
-/* own_calls.h: comes before every file of this module, and sends the tracer's own PMPI_ calls through bindings/c.c. In
- * an executable they would else share the references of a tool, which lead back to the wrappers (route.h). */
+/* own_calls.h: is included before every file of this module, and sends the tracer's own PMPI_ calls through c.c. In an
+ * executable they would otherwise share a PMPI tool's references, which lead back to the wrappers (route.h). */
 #ifndef RUNTIME_MPI_BINDINGS_OWN_CALLS_H
 #define RUNTIME_MPI_BINDINGS_OWN_CALLS_H
 

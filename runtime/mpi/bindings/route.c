@@ -89,7 +89,7 @@ static void redirect_tool(const struct object *tool)
 	}
 }
 
-/* A name that MPI defines before any tool does is MPI's, as it is for the plain program. */
+/* If MPI defines a name before any tool does, calls go to MPI, as they do in the untraced program. */
 static bool comes_before_mpi(const struct object *tool, const struct route *route)
 {
 	struct object object;
@@ -110,7 +110,7 @@ static bool imports(const struct object *object, const char *name)
 	return false;
 }
 
-/* Sends, receives and their requests: if one is missed, other messages get the wrong partners. */
+/* Whether the call is a send, a receive or about a request. If one is missed, other messages get the wrong partners. */
 static bool decides_partners(const struct route *route)
 {
 	return route->routine >= ROUTINE_Send && route->routine < ROUTINE_Barrier;
@@ -207,7 +207,8 @@ void routes_open(struct routes *routes)
 	lock_routes();
 	add(routes);
 	unlock_routes();
-	/* A host that was not rebuilt is traced for its library's sake, if that can be done from the start. */
+	/* A program that was not rebuilt may load a traced library. Its own calls are traced too, if MPI has not
+	 * started. */
 	PMPI_Initialized(&initialized);
 	if (!initialized)
 		rebind_all();
@@ -221,7 +222,7 @@ void routes_notice(const struct object *object)
 	unlock_routes();
 }
 
-/* Some calls are recorded from now on, and messages would get the wrong partners unless all are. */
+/* Before the first recorded call, all callers are bound to the wrappers: a missed call would mismatch messages. */
 static void begin_use(struct routes *used)
 {
 	int error = errno;

@@ -41,19 +41,19 @@ struct routes {
 
 extern THREAD_LOCAL bool route_from_tool BINDING_API(route_from_tool);
 
-/* While it is set, the thread's calls are the tracer's own, and go straight to MPI. */
+/* While this is set, the thread's calls are the tracer's own, and go straight to MPI. */
 extern THREAD_LOCAL bool route_is_private BINDING_API(route_is_private);
 
 void routes_open(struct routes *routes) BINDING_API(routes_open);
 
-/* The loader module calls it for each new library that uses profiling names. */
+/* The loader module calls this for each new library that uses profiling names. */
 void routes_notice(const struct object *object) BINDING_API(routes_notice);
 
 /* A call that a wrapper has handed to a tool. */
 struct tool_call {
 	const struct route *route;
 	uintptr_t address; /* of its struct mpi_call, on the stack; 0 if there is none */
-	bool covers;       /* it is recorded, or lies within one that is, so the calls within it are ignored */
+	bool covers;       /* the call or one around it is recorded, so calls within it are ignored */
 };
 
 struct detour {
@@ -67,7 +67,7 @@ struct detour route_enter(struct routes *routes, const struct route *route, stru
 	BINDING_API(route_enter);
 void route_leave(const struct detour *detour) BINDING_API(route_leave);
 
-/* They are public so that all copies of a module in a process use those of the first. */
+/* These are public so that all copies of a module in a process use the routes of the first copy. */
 PUBLIC extern struct routes tracecc_mpi_c_routes, tracecc_mpi_fortran_routes;
 
 #define DEFINE_ROUTES(list)                                                                                        \

@@ -38,14 +38,14 @@ HOT_INLINE bool argument_ignores_status(const struct mpi_call *call)
 	return call->statuses == (call->status_list ? call->binding->statuses_ignore : call->binding->status_ignore);
 }
 
-/* Has the library fill in a status even if the program wants none. */
+/* Makes the library fill in a status even if the program wants none. */
 HOT_INLINE void argument_need_status(struct mpi_call *call)
 {
 	if (argument_ignores_status(call))
 		call->statuses = call->few_statuses;
 }
 
-/* The status in C's form, for which `space` may be used. */
+/* Returns the status in C's form. A Fortran status is converted into `space`. */
 HOT_INLINE const MPI_Status *argument_status(const struct mpi_call *call, int index, MPI_Status *space)
 {
 	if (!call->binding->fortran)
@@ -70,7 +70,7 @@ HOT_INLINE int64_t argument_bytes(const struct mpi_call *call, const struct mpi_
 		return 0;
 	MPI_Datatype datatype =
 		ARGUMENT_HANDLE(call, MPI_Datatype, PMPI_Type_f2c, side->datatypes, side->datatype_for_each ? peer : 0);
-	/* It is for the program's own call to raise the error. */
+	/* Asking for the size would raise an error that the program's own call should raise. */
 	if (!datatype || datatype == MPI_DATATYPE_NULL)
 		return 0;
 	PMPI_Type_size_x(datatype, &size);

@@ -6,10 +6,10 @@
 
 enum poll_kind { POLL_NONE, POLL_TEST, POLL_IPROBE, POLL_IMPROBE, POLL_GET_STATUS, POLL_KINDS };
 
-/* POLL_IDLE: it succeeded only because there was no request to test. */
+/* POLL_IDLE: the poll succeeded only because there was no request to test. */
 enum poll_result { POLL_MISSED, POLL_FOUND, POLL_IDLE };
 
-/* The steps are in their order. Any may be NULL, and none runs with the thread acquired. */
+/* The steps run in this order. Any may be NULL, and none runs with the thread acquired. */
 struct mpi_behaviour {
 	void (*describe)(struct mpi_call *call); /* before the entry is recorded: adds values to it */
 	void (*prepare)(struct mpi_call *call);  /* just before the library's call */

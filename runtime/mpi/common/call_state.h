@@ -24,7 +24,7 @@ enum mpi_routine {
 struct mpi_binding {
 	bool fortran;
 	bool large; /* counts are MPI_Count */
-	/* The number of a list's first request, for the "any" calls or the "some" calls. NULL: it is 0. */
+	/* Returns the index of a list's first request, in the "any" or the "some" calls. NULL if it is always 0. */
 	int (*first_index)(bool some);
 	size_t status_bytes;
 	const void *status_ignore, *statuses_ignore, *in_place;
@@ -41,7 +41,7 @@ struct mpi_side {
 
 enum { CALL_VALUES = 4, CALL_FEW_REQUESTS = 16 };
 
-/* Nothing is initialised beyond what the call's row and its behaviour use. */
+/* Only the fields that the call's row in calls.def and its behaviour use are initialised. */
 struct mpi_call {
 	/* The arguments: values in C's form, pointers in the binding's. */
 	const void *sendbuf, *recvbuf;
@@ -57,12 +57,12 @@ struct mpi_call {
 	const struct mpi_behaviour *behaviour;
 	const void *caller;
 	int error;
-	bool framed;     /* it is the program's own call, not one made from within another */
-	bool hidden;     /* it is not framed, or recording is paused */
-	uint32_t inside; /* the thread's, before the call */
+	bool framed;     /* the program made the call itself, not from within another */
+	bool hidden;     /* not framed, or recording is paused */
+	uint32_t inside; /* the thread's `inside` before the call */
 	uint64_t entry, exit;
 
-	/* Events that go on the line of the entry. */
+	/* Values that are recorded with the entry. */
 	uint64_t communicator_key; /* 0: none */
 	unsigned value_count;
 	struct {
@@ -75,7 +75,7 @@ struct mpi_call {
 	struct mpi_request *matched;
 	uint64_t order, matched_handle;
 	bool idle;       /* a poll that has nothing to wait for */
-	int watch_count; /* requests that it may complete; MPI overwrites the program's copy of their handles */
+	int watch_count; /* requests that the call may complete; MPI overwrites the program's handles */
 	MPI_Request *handles, few_handles[CALL_FEW_REQUESTS];
 	struct mpi_request **claimed, *few_claimed[CALL_FEW_REQUESTS];
 	MPI_Status few_statuses[CALL_FEW_REQUESTS];

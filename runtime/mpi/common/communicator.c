@@ -7,15 +7,15 @@
 #include "runtime/mpi/common/arguments.h"
 #include "runtime/mpi/common/behaviour.h"
 
-/* Where a key comes from, if not from a parent's. */
+/* The seeds of keys that are not derived from a parent's key. */
 enum { ORIGIN_UNSEEN = SPOOL_WORLD + 1, ORIGIN_SELF, ORIGIN_CONNECTED, ORIGIN_DISTANT };
 
-/* Of the communicators with the same members and origin, the trace tells this many apart. Then their numbers repeat, so
- * that neither the merge's memory nor the trace's header grows with a loop that makes and frees them. */
+/* The trace distinguishes this many communicators with the same members and parent. Then their numbers repeat, so that
+ * a loop that makes and frees them grows neither the merge's memory nor the trace's header. */
 enum { SHOWN_SIBLINGS = 256 };
 
-/* In a chain of communicators, each made from the last, the origin is new every time. From this generation on, it is left
- * out of the shown key. */
+/* In a chain of communicators, each made from the last, the parent is new every time. From this generation on, the
+ * parent is left out of the shown key. */
 enum { SHOWN_GENERATIONS = 16 };
 
 struct communicator_keys {
@@ -89,8 +89,8 @@ static int members_lowest(const struct rank_group *members)
 	return lowest;
 }
 
-/* Sets the position, and the hash of the members. Both sides of an intercommunicator put
- * first the group that has the lowest world rank. */
+/* Sets the position and the hash of the members. Both sides of an intercommunicator put the group with the lowest world
+ * rank first. */
 static void list_members(struct mpi_communicator *communicator, const struct rank_group *local,
                          const struct rank_group *remote)
 {
@@ -98,10 +98,10 @@ static void list_members(struct mpi_communicator *communicator, const struct ran
 	const struct rank_group *groups[] = {local_first ? local : remote, local_first ? remote : local};
 	uint32_t listed = 0;
 	for (int g = 0; g < 2; g++) {
-		communicator->members = hash_add(communicator->members, (uint64_t)groups[g]->count);
+		communicator->members = key_add(communicator->members, (uint64_t)groups[g]->count);
 		for (int i = 0; i < groups[g]->count; i++) {
 			int rank = groups[g]->ranks[i];
-			communicator->members = hash_add(communicator->members, (uint64_t)rank);
+			communicator->members = key_add(communicator->members, (uint64_t)rank);
 			if (rank == world.rank)
 				communicator->position = listed;
 			listed += rank >= 0;
@@ -133,7 +133,7 @@ static struct mpi_communicator *assemble(MPI_Comm handle, const struct rank_grou
 	return communicator;
 }
 
-/* Asks the library. NULL if memory has run out, and then recording has ended. */
+/* Asks the library for the members. Without memory, it ends the recording and returns NULL. */
 static struct mpi_communicator *inspect(MPI_Comm handle)
 {
 	int inter;
@@ -149,16 +149,16 @@ static struct mpi_communicator *inspect(MPI_Comm handle)
 	return communicator;
 }
 
-/* The keys of the `number`th communicator of an origin. */
+/* The keys of the `number`th communicator that was made from `origin`. */
 static struct communicator_keys keys_of_sibling(struct communicator_keys origin, uint64_t number, uint64_t members)
 {
-	struct communicator_keys keys = {hash_add(hash_add(origin.own, number), members), origin.shown,
-	                                 origin.generation, (unsigned)((origin.turn + number) % SHOWN_SIBLINGS)};
+	struct communicator_keys keys = {key_add(key_add(origin.own, number), members), origin.shown, origin.generation,
+	                                 (unsigned)((origin.turn + number) % SHOWN_SIBLINGS)};
 	if (keys.generation < SHOWN_GENERATIONS)
 		keys.generation++;
 	else
 		keys.shown = ORIGIN_DISTANT;
-	keys.shown = hash_add(hash_add(keys.shown, keys.turn), members);
+	keys.shown = key_add(key_add(keys.shown, keys.turn), members);
 	return keys;
 }
 
@@ -167,7 +167,7 @@ static struct communicator_keys keys_of(const struct mpi_communicator *parent)
 	return (struct communicator_keys){parent->key, parent->shown_key, parent->generation, parent->turn};
 }
 
-/* Gives it its keys and puts it in the table, which holds it from now on. */
+/* Gives the communicator its keys and puts it in the table, which holds it from now on. */
 static void adopt(struct mpi_communicator *communicator, MPI_Comm handle, struct communicator_keys keys)
 {
 	communicator->key = keys.own;
@@ -213,11 +213,11 @@ static void find_same_key(struct handle_entry *entry, void *newcomer)
 		*(struct mpi_communicator **)newcomer = NULL;
 }
 
-/* It may be freed unseen as well, and its handle given to one with other members. */
+/* A communicator that no wrapper saw made may also be freed unseen, and its handle reused for other members. */
 static void watch_unseen(struct mpi_communicator *communicator, MPI_Comm handle)
 {
 	struct thread *thread = thread_acquire();
-	bool is_in_callback = !thread || thread->inside > 1; /* where its attributes may be going */
+	bool is_in_callback = !thread || thread->inside > 1; /* attributes may be being deleted */
 	thread_release(thread);
 	if (!is_in_callback) {
 		int keyval;
@@ -246,11 +246,11 @@ struct mpi_communicator *communicator_find(MPI_Comm handle)
 	if (LIKELY(communicator))
 		return communicator;
 
-	/* No wrapper saw it made, so its members are all that they can agree on. */
+	/* No wrapper saw the communicator made, so its key can only come from the list of its members. */
 	communicator = inspect(handle);
 	if (communicator) {
 		communicator->holders = 1;
-		uint64_t key = hash_add(handle == MPI_COMM_SELF ? ORIGIN_SELF : ORIGIN_UNSEEN, communicator->members);
+		uint64_t key = key_add(handle == MPI_COMM_SELF ? ORIGIN_SELF : ORIGIN_UNSEEN, communicator->members);
 		adopt(communicator, handle, (struct communicator_keys){.own = key, .shown = key});
 		if (handle != MPI_COMM_SELF)
 			watch_unseen(communicator, handle);
@@ -326,7 +326,7 @@ static void adopt_among_members(struct mpi_call *call, uint64_t origin, unsigned
 	struct mpi_communicator *child = inspect_result(call);
 	if (!child)
 		return;
-	uint64_t description = hash_add(origin, child->members);
+	uint64_t description = key_add(origin, child->members);
 	struct communicator_keys keys = {description, description, generation, 0};
 	adopt(child, argument_newcomm(call), keys_of_sibling(keys, communicator_count(description), child->members));
 }
@@ -335,7 +335,7 @@ static void adopt_group(struct mpi_call *call)
 {
 	const struct mpi_communicator *parent = call->communicator;
 	if (parent)
-		adopt_among_members(call, hash_add(~parent->shown_key, (uint64_t)call->send.tag), parent->generation);
+		adopt_among_members(call, key_add(~parent->shown_key, (uint64_t)call->send.tag), parent->generation);
 }
 
 static void adopt_connected(struct mpi_call *call)
@@ -343,7 +343,7 @@ static void adopt_connected(struct mpi_call *call)
 	adopt_among_members(call, ORIGIN_CONNECTED, 0);
 }
 
-/* Its callbacks may still use the communicator, so it stays in the table until the call is over. */
+/* The attributes' callbacks may still use the communicator, so it stays in the table until the call is over. */
 static void hold_freed(struct mpi_call *call)
 {
 	call->comm = call->newcomm ? argument_newcomm(call) : MPI_COMM_NULL;

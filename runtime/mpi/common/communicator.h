@@ -1,4 +1,4 @@
-/* communicator.h: the communicators of this process. Their members agree on a key without a word between them. */
+/* communicator.h: the communicators of this process. All members compute the same key without communicating. */
 #ifndef RUNTIME_MPI_COMMON_COMMUNICATOR_H
 #define RUNTIME_MPI_COMMON_COMMUNICATOR_H
 
@@ -6,16 +6,17 @@
 #include <stdint.h>
 
 #include "runtime/mpi/common/handle_map.h"
+#include "runtime/mpi/common/key.h"
 #include "runtime/mpi/common/world.h"
 
 struct mpi_communicator {
 	struct handle_entry entry; /* by its handle */
-	uint64_t key;              /* its own, under which its messages are matched */
-	uint64_t shown_key;        /* the one that the trace lists, which comes round again */
-	uint64_t children;         /* how many times its members have made communicators from it */
-	uint64_t members;          /* a hash of who they are */
+	uint64_t key;              /* unique; messages are matched under it */
+	uint64_t shown_key;        /* the key that the trace lists; it may repeat */
+	uint64_t children;         /* how many times communicators were made from it */
+	uint64_t members;          /* a hash of the members' world ranks */
 	unsigned generation;       /* how many ancestors it has, up to a limit */
-	unsigned turn;             /* beyond that limit: which of the shown keys for these members it has */
+	unsigned turn;             /* which of the repeating shown keys it has */
 	unsigned holders;
 	int rank, size;
 	int peers;         /* how many ranks can be addressed: those of the remote group, if it has one */
@@ -32,7 +33,7 @@ void communicator_start(void);
 struct mpi_communicator *communicator_find(MPI_Comm handle);
 void communicator_drop(struct mpi_communicator *communicator);
 
-/* Keeps it, even if the program frees it, until it is released. NULL for MPI_COMM_NULL. */
+/* Keeps the communicator until communicator_release, even if the program frees it. NULL for MPI_COMM_NULL. */
 HOT_INLINE struct mpi_communicator *communicator_hold(MPI_Comm handle)
 {
 	return handle == MPI_COMM_WORLD ? &communicator_world : communicator_find(handle);
@@ -52,7 +53,8 @@ HOT_INLINE int communicator_world_rank(const struct mpi_communicator *communicat
 	return communicator->in_world_order ? peer : communicator->world_ranks[peer];
 }
 
-/* Counts from 1 the things of one description, which tells them apart if all who share them make them in one order. */
+/* Returns how often this description has been counted, from 1. Ranks that make like objects in the same order get the
+ * same numbers for them. */
 uint64_t communicator_count(uint64_t description);
 
 #endif

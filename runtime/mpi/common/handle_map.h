@@ -1,4 +1,5 @@
-/* handle_map.h: a hash table of things that begin with a map_entry, by a key such as an MPI handle. A zeroed one is empty. */
+/* handle_map.h: a hash table by MPI handle. Items begin with a handle_entry and never move, and adding one cannot fail,
+ * which base's map does not offer. All zeros is an empty table. */
 #ifndef RUNTIME_MPI_COMMON_HANDLE_MAP_H
 #define RUNTIME_MPI_COMMON_HANDLE_MAP_H
 
@@ -11,7 +12,7 @@ struct handle_entry {
 };
 
 struct handle_map {
-	struct handle_entry **buckets; /* NULL: there is one, `only_bucket` */
+	struct handle_entry **buckets; /* NULL: the only bucket is `only_bucket` */
 	struct handle_entry *only_bucket;
 	size_t mask, count;
 };
@@ -36,7 +37,7 @@ static inline struct handle_entry **handle_map_link(struct handle_map *map, uint
 	return link;
 }
 
-/* These three return what the key stood for, or NULL. */
+/* These three return the item that had the key, or NULL. */
 
 static inline void *handle_map_get(struct handle_map *map, uint64_t key)
 {
@@ -67,14 +68,5 @@ static inline void *handle_map_put(struct handle_map *map, uint64_t key, struct 
 /* `visit` may change the entry's `next`. */
 void handle_map_for_each(struct handle_map *map, void (*visit)(struct handle_entry *entry, void *context),
                          void *context);
-
-/* Folds a word into a hash; every bit of the result depends on every bit of both. */
-static inline uint64_t hash_add(uint64_t hash, uint64_t word)
-{
-	hash = (hash + 0x9e3779b97f4a7c15) * 0xbf58476d1ce4e5b9;
-	hash = ((hash ^ hash >> 31) + word) * 0xbf58476d1ce4e5b9;
-	hash = (hash ^ hash >> 32) * 0x94d049bb133111eb;
-	return hash ^ hash >> 29;
-}
 
 #endif

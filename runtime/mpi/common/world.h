@@ -1,4 +1,4 @@
-/* world.h: this process's place in the job, from MPI_Init to MPI_Finalize. */
+/* world.h: this process's rank in MPI_COMM_WORLD, and the state that the whole MPI layer shares. */
 #ifndef RUNTIME_MPI_COMMON_WORLD_H
 #define RUNTIME_MPI_COMMON_WORLD_H
 
@@ -30,10 +30,10 @@ HOT_INLINE void world_unlock(void)
 		pthread_mutex_unlock(&world.lock);
 }
 
-/* Says once, and notes in the trace, what is missing from it or uncertain. The thread must not be acquired. */
+/* Tells the user once what the trace lacks, and notes it in the trace. The thread must not be acquired. */
 void world_warn(const char *text);
 
-/* Ends the recording, since a forgotten request would give later messages the wrong partners. Not under the lock. */
+/* Ends the recording, since a lost request would give later messages the wrong partners. Do not hold the lock. */
 void world_out_of_memory(void);
 
 #endif

@@ -38,7 +38,7 @@ static int leave_job(MPI_Comm self, int keyval, void *value, void *extra)
 	return MPI_SUCCESS;
 }
 
-/* Without an `obstacle` that is known already, it looks for the other traced ranks. */
+/* `obstacle` says why this rank must record alone. If it is NULL, the other traced ranks are looked for. */
 static void join_job(const char *obstacle)
 {
 	int level, keyval, error = errno;

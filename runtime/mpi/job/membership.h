@@ -4,7 +4,7 @@
 
 #include "runtime/mpi/common/world.h"
 
-/* Learns of a world that was started behind our back, by a program that defines MPI_Init itself. */
+/* Joins late if MPI was started unseen, as by a program that defines MPI_Init itself. Returns whether it was. */
 bool membership_discover(void);
 
 HOT_INLINE bool membership_is_known(void)
@@ -12,7 +12,7 @@ HOT_INLINE bool membership_is_known(void)
 	return LIKELY(atomic_load_explicit(&world.known, memory_order_acquire)) || membership_discover();
 }
 
-/* For a send or receive that is not recorded: counts it if that is because the trace was written in MPI_Finalize. */
+/* Call for a send or receive that is not recorded. It is counted if MPI_Finalize has already written the trace. */
 void membership_miss_message(void);
 
 #endif

@@ -1,5 +1,5 @@
-/* rank_store_hydra.c: marks in the key-value store of Hydra, MPICH's launcher. It is asked in the PMI-1 protocol, on the
- * socket that the library uses before and after. The library's own barrier spreads the marks. */
+/* rank_store_hydra.c: the key-value store of Hydra, MPICH's launcher. We speak PMI-1 on the socket that the library
+ * also uses. The library's own barrier distributes the values. */
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
-/* rank_store_pmix.c: marks in the PMIx store of an Open MPI job. The status is only put: Open MPI's own commit and fence carry
- * it along with the rank's addresses. */
+/* rank_store_pmix.c: the PMIx store of an Open MPI job. We only put the status: Open MPI's own commit and fence
+ * distribute it with the rank's addresses. */
 #include <dlfcn.h>
 #include <limits.h>
 #include <mpi.h>
@@ -100,7 +100,7 @@ static void started(void)
 	waiting = RANK_UNTRACED;
 }
 #else
-/* Version 4 has PMIx behind a component. It must be that very copy, loaded as Open MPI will load it. */
+/* Version 4 has PMIx behind a component. We must load the same copy, in the way that Open MPI will. */
 static void *open_library(void)
 {
 	static const char *const components[] = {"mca_pmix_pmix3x.so", "mca_pmix_ext3x.so",
@@ -120,7 +120,7 @@ static void *open_library(void)
 
 static bool post(enum rank_status status)
 {
-	/* A copy that was moved finds its plug-ins only once Open MPI has passed its prefix on, as mpirun does. */
+	/* A relocated PMIx finds its plug-ins only once Open MPI has passed its prefix on, as mpirun does. */
 	bool is_lost = getenv("OPAL_PREFIX") && !getenv("PMIX_INSTALL_PREFIX") && !getenv("OMPI_COMM_WORLD_RANK");
 	return getenv("PMIX_NAMESPACE") && !is_lost && connect_and_put(open_library(), status);
 }
@@ -150,8 +150,8 @@ static enum rank_status get_status(int rank, const struct pmix_info *how)
 	return status;
 }
 
-/* A plain request would wait for a missing key. One for what this node has is not enough, since some releases of PMIx
- * fail to collect the other nodes' data in the fence; a refresh asks the owner's node. */
+/* A plain request would wait for a missing key. An immediate one sees only this node's data, and some releases of PMIx
+ * fail to collect the other nodes' data in the fence. A refresh asks the owner's node. */
 static enum rank_status read_status(int rank)
 {
 	static const struct pmix_info immediate = {"pmix.immediate", 0, {PMIX_BOOL, {true}}},

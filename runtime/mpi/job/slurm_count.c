@@ -22,7 +22,7 @@ void slurm_count_enter(void)
 {
 	long job = number_in("SLURM_JOB_ID", -1), step = number_in("SLURM_STEP_ID", -1);
 	long task = number_in("SLURM_PROCID", -1);
-	/* Another launcher that runs within a step hands on the step's variables. */
+	/* Another launcher that runs within a step passes the step's variables on. */
 	if (is_counted || job < 0 || step < 0 || task < 0 || number_in("SLURM_STEP_NUM_TASKS", 0) < 2 ||
 	    getenv("OMPI_COMM_WORLD_RANK") || number_in("PMI_RANK", task) != task)
 		return;

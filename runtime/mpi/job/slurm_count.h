@@ -1,5 +1,5 @@
-/* slurm_count.h: counts the traced tasks of an srun step in their working folder, for a job that has no store. It can
- * only tell that all ranks are traced; if it does so on one rank, it does on all. */
+/* slurm_count.h: counts the traced tasks of an srun step in their working folder, for a job that has no rank store. It
+ * can only prove that all ranks are traced, and if it does so on one rank, it does on all. */
 #ifndef RUNTIME_MPI_JOB_SLURM_COUNT_H
 #define RUNTIME_MPI_JOB_SLURM_COUNT_H
 

@@ -1,9 +1,9 @@
-/* The ranks that see each other on the store form a binomial tree, in which the lowest traced rank of each aligned block
- * stands for the block. Their list goes up the tree and the decision comes down. A fully traced job reads log2(ranks)
- * marks on a rank, and nothing depends on timing: a rank only ever waits for one that is known to be coming.
+/* The ranks that see each other in the rank store form a binomial tree, in which the lowest traced rank of each aligned
+ * block represents the block. The list of traced ranks is gathered up the tree and sent down again. In a fully traced
+ * job each rank reads log2(ranks) values. Nothing depends on timing: a rank waits only for ranks known to be traced.
  *
- * The messages travel in MPI_COMM_WORLD, yet the program cannot meet them. Each is received by name within MPI_Init,
- * and was sent before any of the program's from that rank. */
+ * The messages travel in MPI_COMM_WORLD, yet the program cannot receive them. Each is received within MPI_Init, by
+ * source and tag, and was sent before any of the program's messages from that rank. */
 #include "runtime/mpi/job/traced_ranks.h"
 
 #include <errno.h>
@@ -17,7 +17,7 @@
 
 enum { TAG = 32767, NOBODY = -1 };
 
-/* A message is the start of this. */
+/* The first two numbers travel in one message, and the ranks in another. */
 struct rank_list {
 	int count, has_solo;
 	int ranks[];
@@ -52,7 +52,8 @@ void traced_ranks_started(void)
 	errno = error;
 }
 
-/* The lowest traced rank of a block. Every rank that takes no part is met by some rank's search. */
+/* Returns the lowest traced rank of a block, and notes solo ranks on the way. Some rank's search meets each of
+ * those. */
 static int first_traced(struct rank_list *list, long first, long count)
 {
 	for (long rank = first; rank < first + count && rank < world.size; rank++) {
@@ -74,7 +75,7 @@ static void pass(bool sends, int peer, void *numbers, int count)
 	mpi_wait_politely(&request);
 }
 
-/* Nobody needs a list of the whole world. */
+/* The ranks are not sent if they are the whole world. */
 static void send_list(int peer, struct rank_list *list)
 {
 	pass(true, peer, list, 2);
@@ -137,7 +138,7 @@ static const char *connect_traced(MPI_Comm *traced)
 	if (!has_solo)
 		make_communicator(list, traced);
 	PMPI_Free_mem(list);
-	/* Their files are in the spool too, so one merge afterwards gives one trace. */
+	/* The solo ranks' files are in the spool too, so one merge afterwards gives one trace. */
 	return has_solo ? "TRACECC_SOLO is set on some ranks" : NULL;
 }
 

@@ -1,4 +1,4 @@
-/* traced_ranks.h: finds out which ranks of the world are traced, with no word to one that is not. */
+/* traced_ranks.h: finds out which ranks of the world are traced, and sends nothing to a rank that is not. */
 #ifndef RUNTIME_MPI_JOB_TRACED_RANKS_H
 #define RUNTIME_MPI_JOB_TRACED_RANKS_H
 
@@ -8,7 +8,7 @@
 void traced_ranks_announce(void);
 void traced_ranks_started(void);
 
-/* After MPI_Init, before the program can communicate. Gives a new communicator of the traced ranks and returns NULL,
+/* Call after MPI_Init, before the program can communicate. Makes a communicator of the traced ranks and returns NULL,
  * or returns why this rank must record alone. All ranks that would share the communicator decide alike. */
 const char *traced_ranks_connect(MPI_Comm *traced);
 

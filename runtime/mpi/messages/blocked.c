@@ -4,7 +4,7 @@
 
 struct blocked_call {
 	struct blocked_call *next;
-	struct spool_uncertain doubt; /* as it is settled */
+	struct spool_uncertain mark; /* the record that clears the mark */
 	bool is_listed, is_uncertain;
 };
 
@@ -62,7 +62,7 @@ void blocked_end(const struct mpi_call *call)
 	unlist_own(NULL);
 	for (struct blocked_call *blocked = own; blocked < own + 2; blocked++) {
 		if (blocked->is_uncertain)
-			uncertain_record(blocked->doubt);
+			uncertain_record(blocked->mark);
 		blocked->is_uncertain = false;
 	}
 }
@@ -83,9 +83,9 @@ void blocked_overtake(struct thread *thread, enum spool_operation direction, str
 		return;
 	world_lock();
 	for (struct blocked_call *blocked = first; blocked; blocked = blocked->next) {
-		if (blocked->is_uncertain || !could_precede(&blocked->doubt, direction, &end))
+		if (blocked->is_uncertain || !could_precede(&blocked->mark, direction, &end))
 			continue;
-		struct spool_uncertain raised = blocked->doubt;
+		struct spool_uncertain raised = blocked->mark;
 		raised.head |= spool_word(0, UNCERTAIN_OPEN, 0);
 		thread_append(thread, &raised, sizeof raised / 8);
 		blocked->is_uncertain = true;

@@ -23,8 +23,8 @@ static bool make_room(struct mpi_call *call, size_t count)
 	return true;
 }
 
-/* With concurrent threads a handle may be given out again before this call returns, so its request is claimed now.
- * Otherwise only those that complete are looked up. */
+/* With concurrent threads a handle may be reused before this call returns, so its request is claimed now. Otherwise
+ * only the requests that complete are looked up. */
 static void watch_requests(struct mpi_call *call)
 {
 	int count = call->request_count;
@@ -53,7 +53,7 @@ static void watch_requests(struct mpi_call *call)
 static void stop_watching(struct mpi_call *call)
 {
 	if (world.concurrent && call->watch_count) {
-		/* These are not complete, so nobody has been given their handles. */
+		/* These requests are not complete, so their handles have not been reused. */
 		world_lock();
 		for (int i = 0; i < call->watch_count; i++)
 			if (call->claimed[i])
@@ -84,7 +84,7 @@ static void complete(struct mpi_call *call, int index, int status_index)
 	struct mpi_request *request = world.concurrent ? call->claimed[index] : request_claim(&request_table, handle);
 	MPI_Status space;
 	if (UNLIKELY(atomic_load_explicit(&request_cancel_was_called, memory_order_relaxed)))
-		/* A receive that a waiting thread had claimed was taken for the handle's last send. */
+		/* MPI_Cancel takes a receive that a waiting thread has claimed for the handle's last send. */
 		last_send_end(handle, request && !request->sends ? SEND_HAPPENED
 		                                                 : outcome_of(status_at(call, status_index, &space)));
 	if (!request)

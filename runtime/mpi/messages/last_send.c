@@ -11,7 +11,7 @@ static void record_send(const struct last_send *send, uint32_t flags)
 	                                 send->channel, send->order, (uint32_t)send->tag});
 }
 
-/* Returns whether that changed anything, and then a copy of the send. */
+/* Sets `is_uncertain` of the handle's last send. Returns whether it changed, and if so gives a copy of the send. */
 static bool mark_send(uint64_t handle, bool is_uncertain, struct last_send *copy)
 {
 	world_lock();
@@ -47,7 +47,7 @@ void last_send_end(uint64_t handle, enum send_outcome outcome)
 	if (!mark_send(handle, false, &send) || outcome == SEND_UNKNOWN)
 		return;
 	if (outcome == SEND_CANCELLED) {
-		if (send.order & 1) /* it is hidden, and one of many in a tally */
+		if (send.order & 1) /* the send is hidden, and only counted in the tally */
 			return;
 		record_send(&send, UNCERTAIN_VOID | UNCERTAIN_OPEN);
 	}

@@ -12,7 +12,7 @@ struct last_send {
 	bool is_uncertain;
 };
 
-/* What each handle last sent. Libraries reuse their handles, which bounds the table. */
+/* Libraries reuse their handles, which bounds the table. */
 extern struct handle_map last_send_table;
 
 void last_send_cancel(uint64_t handle);
@@ -20,12 +20,12 @@ bool last_send_is_cancelled(uint64_t handle);
 
 enum send_outcome { SEND_UNKNOWN, SEND_HAPPENED, SEND_CANCELLED };
 
-/* The handle is gone, so an outcome that is unknown stays so. */
+/* The request has completed or was freed. With SEND_UNKNOWN, a cancelled send stays uncertain. */
 void last_send_end(uint64_t handle, enum send_outcome outcome);
 
 HOT_INLINE void last_send_remember(uint64_t handle, const struct mpi_request *send)
 {
-	/* A handle that is given out while it is in use stands for sends that were complete at once. */
+	/* If a handle is given out again while in use, the library shares it among sends that were complete at once. */
 	if (UNLIKELY(atomic_load_explicit(&request_cancel_was_called, memory_order_relaxed)))
 		last_send_end(handle, SEND_HAPPENED);
 	world_lock();

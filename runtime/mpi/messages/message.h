@@ -1,7 +1,7 @@
-/* message.h: records the ends of messages, which the merge pairs by their order of posting.
+/* message.h: records sends and receives, which the merge pairs by their order of posting.
  *
- * An end that the trace does not show must still be counted, or all later ones would get the wrong partners. Ends that
- * are posted unseen share the odd order between two shown ones, which lets one record stand for thousands. */
+ * One that the trace hides must still be counted, or all later ones would get the wrong partners. Shown ones have even
+ * orders. All hidden ones between two shown ones share the odd order between them, and go into the tally. */
 #ifndef RUNTIME_MPI_MESSAGES_MESSAGE_H
 #define RUNTIME_MPI_MESSAGES_MESSAGE_H
 
@@ -28,7 +28,7 @@ HOT_INLINE void message_record(enum spool_operation direction, const struct mess
 	if (UNLIKELY(!thread))
 		return;
 	if (UNLIKELY(end->order & 1)) {
-		struct message_end copy = *end; /* lets the caller's stay in registers */
+		struct message_end copy = *end; /* lets the caller's struct stay in registers */
 		message_tally_add(thread, direction, &copy);
 	} else {
 		if (UNLIKELY(atomic_load_explicit(&message_tally_is_due, memory_order_relaxed)))

@@ -2,13 +2,13 @@
 
 #include <pthread.h>
 
-#include "runtime/mpi/common/handle_map.h"
+#include "base/hash.h"
 
 enum { TALLY_SLOTS = 512, TALLY_MESSAGES = 8192 };
 
 _Atomic bool message_tally_is_due;
 
-/* Hidden ends that are not in the spool yet. It has its own lock, because any thread may end the recording. */
+/* The counts that are not in the spool yet. They have their own lock, because any thread may end the recording. */
 static struct {
 	pthread_mutex_t lock;
 	unsigned lines, messages;
@@ -36,7 +36,7 @@ static bool stands_for(const struct tally_line *line, enum spool_operation direc
 
 static struct tally_line *line_for(enum spool_operation direction, const struct message_end *end)
 {
-	uint64_t slot = hash_add(end->communicator + end->order + direction, (uint64_t)end->tag << 32 | end->peer);
+	uint64_t slot = hash_pair(end->communicator + end->order + direction, (uint64_t)end->tag << 32 | end->peer);
 	for (;; slot++) {
 		uint16_t *number = &tally.line_of_slot[slot % TALLY_SLOTS];
 		if (!*number) {

@@ -10,7 +10,7 @@ static void hold_communicator(struct mpi_call *call)
 	call->communicator = communicator_hold(call->comm);
 }
 
-/* The order is taken first: while a call blocks, another thread may post behind it. */
+/* The order is taken before the call: while it blocks, another thread may post a later one. */
 static void post(struct mpi_call *call)
 {
 	hold_communicator(call);
@@ -182,12 +182,12 @@ static void keep_persistent(struct mpi_call *call, bool sends, bool partitioned)
 	struct mpi_request request = sends ? send_of(call) : request_of(call, &call->receive, 0);
 	request.persistent = true;
 	if (partitioned) {
-		/* Such requests are paired once, in the order of their making, and meet no other message. */
+		/* Partitioned requests are paired once, in the order of their creation, and match no other message. */
 		int peer = communicator_world_rank(call->communicator, request.peer);
 		uint64_t route =
-			hash_add((uint64_t)(sends ? world.rank : peer) << 32, (uint32_t)(sends ? peer : world.rank));
-		uint64_t pair = hash_add(hash_add(request.channel, route), (uint64_t)request.tag);
-		request.channel = hash_add(pair, communicator_count(hash_add(pair, sends)));
+			key_add((uint64_t)(sends ? world.rank : peer) << 32, (uint32_t)(sends ? peer : world.rank));
+		uint64_t pair = key_add(key_add(request.channel, route), (uint64_t)request.tag);
+		request.channel = key_add(pair, communicator_count(key_add(pair, sends)));
 		if (sends)
 			request.bytes *= (uint64_t)call->partitions;
 		request.statusless = true;
@@ -195,25 +195,17 @@ static void keep_persistent(struct mpi_call *call, bool sends, bool partitioned)
 	keep(call, &request);
 }
 
-static void conclude_send_init(struct mpi_call *call)
-{
-	keep_persistent(call, true, false);
-}
+#define PERSISTENT(name, sends, partitioned)               \
+	static void conclude_##name(struct mpi_call *call) \
+	{                                                  \
+		keep_persistent(call, sends, partitioned); \
+	}                                                  \
+	BEHAVIOUR(name) = {.prepare = post, .conclude = conclude_##name}
 
-static void conclude_recv_init(struct mpi_call *call)
-{
-	keep_persistent(call, false, false);
-}
-
-static void conclude_psend_init(struct mpi_call *call)
-{
-	keep_persistent(call, true, true);
-}
-
-static void conclude_precv_init(struct mpi_call *call)
-{
-	keep_persistent(call, false, true);
-}
+PERSISTENT(send_init, true, false);
+PERSISTENT(recv_init, false, false);
+PERSISTENT(psend_init, true, true);
+PERSISTENT(precv_init, false, true);
 
 static void conclude_start(struct mpi_call *call)
 {
@@ -222,7 +214,7 @@ static void conclude_start(struct mpi_call *call)
 		struct mpi_request *request = request_claim(&request_table, handle);
 		if (!request)
 			continue;
-		if (UNLIKELY(request->active)) /* it was completed where no wrapper saw it */
+		if (UNLIKELY(request->active)) /* it completed where no wrapper saw it */
 			request_record_receive(request, NULL, NULL);
 		request->order = message_next_order(call->hidden);
 		request->posted = call->entry;
@@ -237,10 +229,6 @@ static void conclude_start(struct mpi_call *call)
 	}
 }
 
-BEHAVIOUR(send_init) = {.prepare = post, .conclude = conclude_send_init};
-BEHAVIOUR(recv_init) = {.prepare = post, .conclude = conclude_recv_init};
-BEHAVIOUR(psend_init) = {.prepare = post, .conclude = conclude_psend_init};
-BEHAVIOUR(precv_init) = {.prepare = post, .conclude = conclude_precv_init};
 BEHAVIOUR(start) = {.conclude = conclude_start};
 
 static void prepare_probe(struct mpi_call *call)
@@ -249,7 +237,7 @@ static void prepare_probe(struct mpi_call *call)
 	argument_need_status(call);
 }
 
-/* The probe decides which message it is; the receive only fetches it. */
+/* A matching probe decides which message is received, so it takes the order. The receive only fetches the data. */
 static void keep_matched(struct mpi_call *call, bool matched)
 {
 	if (!matched || call->receive.peer == MPI_PROC_NULL) {

@@ -8,12 +8,12 @@
 #include "runtime/mpi/common/arguments.h"
 
 enum {
-	TIGHT_GAP_NS = 500,      /* no more than this between two polls is not work */
+	TIGHT_GAP_NS = 500,      /* a gap up to this long between two polls is not work */
 	SHOWN_STREAK_NS = 20000, /* a shorter streak that finds nothing is not worth its records */
 	/* An interrupt must not cut a long wait in two, so polling earns a small credit for longer gaps. */
 	CREDIT_SHARE = 32,
 	MAX_CREDIT_NS = 100000,
-	/* Nor must the loss of the core, which the thread's use of the CPU shows. */
+	/* Nor must preemption, which shows in the thread's CPU time. */
 	USAGE_PERIOD_NS = 250000,
 	SWITCH_COST_NS = 50000,
 	SECOND_NS = 1000000000,
@@ -47,12 +47,12 @@ static _Atomic int open_counts;
 
 /* Failed polls, one right after another. */
 static THREAD_LOCAL struct poll_streak {
-	const uint64_t *cursor; /* the row's after the last poll; it moves when anything else is recorded */
+	const uint64_t *cursor; /* the row's cursor after the last poll; any other event moves it */
 	uint64_t began, last, credit;
 	struct cpu_usage usage;
 	enum poll_kind kind;
-	uint32_t depth; /* below its frame */
-	bool shown;     /* its frame is open, and closes at `last` unless another poll follows */
+	uint32_t depth; /* of the row, outside the wait's frame */
+	bool shown;     /* the wait's frame is open, and closes at `last` unless another poll follows */
 } streak;
 
 void poll_start(void)
@@ -97,7 +97,7 @@ static struct cpu_usage usage_now(void)
 	return (struct cpu_usage){clock_ticks(), cpu.tv_sec * 1000000000LL + cpu.tv_nsec, counts.ru_nvcsw};
 }
 
-/* Whether the thread neither computed nor slept since the last poll, but had lost its core. */
+/* Whether the thread was preempted since the last poll, and neither computed nor slept. */
 static bool was_preempted(uint64_t gap)
 {
 	if (!streak.usage.ticks)

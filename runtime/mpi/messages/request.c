@@ -13,7 +13,7 @@ struct mpi_request request_pending = {.order = UINT64_MAX, .earlier = &request_p
 /* The order of the latest receive that overtook another in burst mode. */
 static _Atomic uint64_t last_merged_order;
 
-/* The same for each channel, by a hash. */
+/* The same for each channel (communicator, peer and tag), by a hash. */
 static _Atomic uint64_t last_merged_orders[256];
 
 static struct spool_uncertain uncertain_receive(const struct mpi_request *receive, bool raised)
@@ -38,8 +38,8 @@ static __attribute__((noinline)) void mark_overtaken(uint64_t order)
 		return;
 	world_lock();
 	for (struct mpi_request *first; row_keeps_messages(thread) && (first = request_pending.later)->order < order;) {
-		struct spool_uncertain doubt = uncertain_receive(first, true);
-		thread_append(thread, &doubt, sizeof doubt / 8);
+		struct spool_uncertain mark = uncertain_receive(first, true);
+		thread_append(thread, &mark, sizeof mark / 8);
 		first->is_uncertain = true;
 		unlink_pending(first);
 	}
@@ -47,8 +47,8 @@ static __attribute__((noinline)) void mark_overtaken(uint64_t order)
 	thread_release(thread);
 }
 
-/* Burst mode counts a channel's receives in one record, at the place of the first. That holds only while no receive that
- * is shown lies among them in the order of posting. */
+/* Burst mode counts a channel's receives in one record, at the order of the first. That is right only while no shown
+ * receive was posted among them. This amends a receive so that a switch of modes cannot give it the wrong partner. */
 static __attribute__((noinline)) void keep_place(const struct mpi_request *receive, bool overtakes,
                                                  struct message_end *end)
 {
@@ -57,7 +57,7 @@ static __attribute__((noinline)) void keep_place(const struct mpi_request *recei
 		return;
 	bool shows = row_keeps_messages(thread);
 	thread_release(thread);
-	uint64_t channel = hash_add(end->communicator, (uint64_t)end->tag << 32 | end->peer);
+	uint64_t channel = key_add(end->communicator, (uint64_t)end->tag << 32 | end->peer);
 	_Atomic uint64_t *last = &last_merged_orders[channel % (sizeof last_merged_orders / sizeof *last)];
 	if (shows) {
 		end->hidden |= end->order < *last;
@@ -77,8 +77,8 @@ static __attribute__((noinline)) void set_uncertain(struct mpi_request *receive,
 	uncertain_record(uncertain_receive(receive, is_uncertain));
 }
 
-/* Comes before a receive is recorded. From then on, no other thread changes its `is_uncertain`. Returns whether it
- * overtakes another. */
+/* Takes a receive out of the ring, so that no other thread changes its `is_uncertain`. Returns whether it overtakes an
+ * earlier receive. */
 HOT_INLINE bool end_waiting(struct mpi_request *receive, bool shown)
 {
 	world_lock();
@@ -111,7 +111,7 @@ static uint64_t bytes_received(const MPI_Status *status)
 	return large_count > 0 ? (uint64_t)large_count : 0;
 }
 
-/* Returns whether it is known what the receive took. */
+/* Returns whether it is known which message the receive took. */
 HOT_INLINE bool record_outcome(const struct mpi_request *request, const struct mpi_call *call, const MPI_Status *status,
                                bool hidden, bool overtakes)
 {
@@ -146,7 +146,7 @@ HOT_INLINE bool record_outcome(const struct mpi_request *request, const struct m
 	                          .hidden = hidden};
 	if (UNLIKELY(overtakes || request->is_uncertain ||
 	             end.order < atomic_load_explicit(&last_merged_order, memory_order_relaxed))) {
-		struct message_end copy = end; /* lets the other stay in registers */
+		struct message_end copy = end; /* lets `end` stay in registers */
 		keep_place(request, overtakes, &copy);
 		end.tag = copy.tag;
 		end.hidden = copy.hidden;

@@ -1,6 +1,6 @@
-/* request.h: the ends of messages that are posted, or may be, and are not recorded yet.
+/* request.h: receives that are posted but not recorded yet, and persistent requests.
  *
- * A send is recorded when it starts, so only a persistent one is kept here. That is why it does no harm that a library
+ * A send is recorded when it starts, so only a persistent one is kept here. It therefore does no harm that a library
  * gives one handle to all the sends that are already complete. */
 #ifndef RUNTIME_MPI_MESSAGES_REQUEST_H
 #define RUNTIME_MPI_MESSAGES_REQUEST_H
@@ -16,12 +16,12 @@ struct mpi_request {
 	struct mpi_communicator *communicator; /* held */
 	uint64_t channel;                      /* the key under which its messages are matched */
 	uint64_t order, posted;
-	/* They share their room because a larger struct is cleared by a slow string instruction. */
+	/* A union, because a larger struct would be cleared by a slow string instruction. */
 	union {
 		uint64_t bytes; /* of a send */
 		struct mpi_request *earlier;
 	};
-	struct mpi_request *later;    /* the ring of receives in doubt.h; NULL outside it */
+	struct mpi_request *later;    /* in the ring of pending receives; NULL outside it */
 	int peer, tag;                /* as posted: a receive's may be wildcards */
 	bool is_uncertain, cancelled; /* of an active receive */
 	bool sends, persistent;
@@ -29,7 +29,7 @@ struct mpi_request {
 	bool statusless; /* the library may leave its status empty */
 };
 
-/* Requests by their handle, and matched messages by theirs. */
+/* Requests by MPI_Request, and the messages that a probe has matched by MPI_Message. */
 extern struct handle_map request_table, request_messages;
 
 /* Once this is set, a completed receive may have been cancelled. */
@@ -37,10 +37,10 @@ extern _Atomic bool request_cancel_was_called;
 
 extern struct handle_entry *request_spares;
 
-/* One that was completed where no wrapper saw it, and whose handle has been given out again. */
+/* Discards a request that completed where no wrapper saw it, and whose handle has been reused. */
 void request_forget(struct mpi_request *request);
 
-/* Removes it from the table, so that another thread may be given the same handle. NULL if it is not there. */
+/* Removes a request from the table, so that another thread may be given the same handle. NULL if it is not there. */
 HOT_INLINE struct mpi_request *request_claim(struct handle_map *table, uint64_t handle)
 {
 	world_lock();
@@ -68,7 +68,7 @@ HOT_INLINE void request_discard(struct mpi_request *request)
 	world_unlock();
 }
 
-/* Returns a claimed copy, which takes over the hold on the communicator; NULL if recording has ended instead. */
+/* Returns a claimed copy, which takes over the hold on the communicator. Without memory, ends the recording. */
 HOT_INLINE struct mpi_request *request_copy(const struct mpi_request *request)
 {
 	world_lock();
@@ -98,7 +98,7 @@ HOT_INLINE void request_record_send(const struct mpi_request *request, bool hidd
 		                                              .hidden = hidden});
 }
 
-/* The head of a ring: the active receives that are not in doubt, oldest first. */
+/* The head of a ring of the active receives that are not marked as uncertain, oldest first. */
 extern struct mpi_request request_pending;
 
 HOT_INLINE void request_await(struct mpi_request *receive)
@@ -110,7 +110,7 @@ HOT_INLINE void request_await(struct mpi_request *receive)
 	world_unlock();
 }
 
-/* With no `call` or no `status`, the end is not shown: it is counted, or left in doubt. */
+/* With no `call` or no `status`, the receive is hidden: it is only counted, or stays uncertain. */
 void request_record_receive(struct mpi_request *request, const struct mpi_call *call, const MPI_Status *status);
 
 /* Counts the message of a receive whose completion the program will not ask for. */

@@ -1,8 +1,9 @@
-/* uncertain.h: tells the merge of the ends that may or may not stand for a message, so that it pairs none behind them.
+/* uncertain.h: marks sends and receives whose outcome is unknown, so that the merge pairs no later ones in their place.
  *
- * A receive is recorded when it completes. Should the process die before that, a later receive that did complete would
- * be paired with its message. So a receive is put in doubt when a later one overtakes it, and the doubt is settled when
- * its outcome is recorded. Receives that complete in order cost no record. A send is in doubt once it is cancelled. */
+ * A receive is recorded when it completes. If the process dies before that, a later receive that did complete would be
+ * paired with its message. So a receive is marked as uncertain when a later one overtakes it, and the mark is cleared
+ * when its outcome is recorded. Receives that complete in order cost no record. A send is uncertain once it is
+ * cancelled. */
 #ifndef RUNTIME_MPI_MESSAGES_UNCERTAIN_H
 #define RUNTIME_MPI_MESSAGES_UNCERTAIN_H
 
@@ -21,6 +22,6 @@ static inline uint32_t uncertain_tag(int tag)
 }
 
 /* The thread must not be acquired. */
-void uncertain_record(struct spool_uncertain doubt);
+void uncertain_record(struct spool_uncertain mark);
 
 #endif

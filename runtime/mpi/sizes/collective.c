@@ -68,7 +68,7 @@ static int64_t leaf_bytes(const struct mpi_call *call, const struct mpi_communic
 	return has_block(call, communicator) ? argument_bytes(call, &call->send, 0) : 0;
 }
 
-/* Between the root's `spread` side and everyone's `block` side, which the root may have left in place. */
+/* Data go from every rank's `block` side to the root's `spread` side. The root may pass MPI_IN_PLACE for its block. */
 static struct collective_sizes fan_in(const struct mpi_call *call, const struct mpi_communicator *communicator,
                                       const struct mpi_side *block, const void *block_buffer,
                                       const struct mpi_side *spread)

@@ -14,7 +14,7 @@ extern _Atomic uint8_t descriptor_kinds[REMEMBERED_DESCRIPTORS];
 
 uint32_t descriptor_find_kind(int fd);
 
-/* Its number and its kind, unless it is negative. */
+/* Records the descriptor's number and kind, unless it is negative. */
 HOT_INLINE void descriptor_note(struct thread *thread, int fd)
 {
 	if (fd < 0)
@@ -39,7 +39,7 @@ HOT_INLINE void descriptor_note_transfer(struct thread *thread, int64_t bytes)
 
 void descriptor_note_name(struct thread *thread, const char *path);
 
-/* For whoever closes or replaces a descriptor, recorded or not; it needs no thread. */
+/* Call whenever a descriptor is closed or replaced, recorded or not. It needs no acquired thread. */
 HOT_INLINE void descriptor_forget(int fd)
 {
 	if (fd >= 0 && fd < REMEMBERED_DESCRIPTORS)

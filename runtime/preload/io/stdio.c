@@ -66,7 +66,8 @@ ON_STREAM(int, fseek, fseek, (FILE * stream, long offset, int from), (stream, of
 ON_STREAM(int, fseeko, fseek, (FILE * stream, off_t offset, int from), (stream, offset, from), )
 ON_STREAM(int, fseeko64, fseek, (FILE * stream, off64_t offset, int from), (stream, offset, from), )
 
-/* Defines the form with a va_list, and the one with an ellipsis, which must not seem to be called from here. */
+/* Defines the form with a va_list and the form with an ellipsis. The second repeats the body, so that CALLER is the
+ * program. */
 #define FORMATTED(name, list_name, shown_as, fd, on_exit, arguments, ...)                                            \
 	RECORDED(int, list_name, (__VA_ARGS__, va_list rest), arguments, shown_as##_frame,                           \
 	         descriptor_note(thread, fd), on_exit)                                                               \
@@ -96,7 +97,7 @@ FORMATTED(printf, vprintf, printf, descriptor_of(stdout), RESULT_MOVED, (format,
 FORMATTED(__printf_chk, __vprintf_chk, printf, descriptor_of(stdout), RESULT_MOVED, (level, format, rest), int level,
           FORMAT)
 
-/* Each edition of C has its own. They do not tell how much they read. */
+/* Each edition of C has its own scanf. None tells how many bytes it read. */
 #define SCANNING(edition)                                                                                     \
 	FORMATTED(edition##fscanf, edition##vfscanf, fscanf, descriptor_of(stream), , (stream, format, rest), \
 	          FILE *stream, FORMAT)                                                                       \

@@ -1,8 +1,10 @@
 #include "runtime/preload/memory/block_set.h"
 
 #include <errno.h>
-#include <stddef.h>
 #include <sys/mman.h>
+#include <unistd.h>
+
+#include "runtime/core/system/pages.h"
 
 enum { BITMAP_BYTES = BLOCK_SET_AREA_BYTES / BLOCK_SET_GRAIN / 8 };
 
@@ -10,16 +12,15 @@ _Atomic uint8_t *_Atomic block_set_areas[BLOCK_SET_AREAS];
 
 static _Atomic uint8_t *make_area(const void *block)
 {
-	int error = errno;
 	_Atomic uint8_t *none = NULL;
-	void *bits =
-		mmap(NULL, BITMAP_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-	if (bits != MAP_FAILED) {
-		madvise(bits, BITMAP_BYTES, MADV_NOHUGEPAGE);
+	void *bits = pages_resize(NULL, BITMAP_BYTES);
+	if (bits) {
+		int error = errno;
+		madvise((void *)((uintptr_t)bits & -(uintptr_t)getpagesize()), BITMAP_BYTES, MADV_NOHUGEPAGE);
+		errno = error;
 		if (!atomic_compare_exchange_strong(block_set_area(block), &none, bits))
-			munmap(bits, BITMAP_BYTES);
+			pages_resize(bits, 0);
 	}
-	errno = error;
 	return *block_set_area(block);
 }
 

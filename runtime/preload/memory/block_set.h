@@ -14,7 +14,7 @@ enum { BLOCK_SET_GRAIN = 8, BLOCK_SET_AREA_BYTES = 1 << 28, BLOCK_SET_AREAS = 1 
 /* The bits of each area of the address space; NULL while it has none. */
 extern _Atomic uint8_t *_Atomic block_set_areas[BLOCK_SET_AREAS];
 
-/* A block for whose bit there is no memory stays unmarked. Keeps errno. */
+/* If there is no memory for its bit, the block is not added. Keeps errno. */
 void block_set_add(const void *block);
 
 HOT_INLINE _Atomic uint8_t *_Atomic *block_set_area(const void *block)

@@ -1,5 +1,5 @@
 /* memory.c: the malloc family, for blocks of TRACECC_MEMORY_THRESHOLD or more. Calls go on to whichever allocator the
- * program has. Until that is found, a call that the search itself makes gets no memory, which dlsym puts up with. */
+ * program has. While dlsym is looking for that allocator, its own calls get no memory, which it tolerates. */
 #include <dlfcn.h>
 
 #include "runtime/core/process/process.h"
@@ -92,7 +92,7 @@ INTERCEPTOR(int, posix_memalign, (void **block, size_t alignment, size_t size))
 	return error;
 }
 
-/* A recorded block stays so when it shrinks, or when it cannot grow. */
+/* A recorded block stays recorded when it shrinks, or when it cannot grow. */
 INTERCEPTOR(void *, realloc, (void *old, size_t size))
 {
 	if (!IS_FOUND(realloc))
@@ -125,7 +125,7 @@ INTERCEPTOR(void, free, (void *block))
 		thread_release(thread);
 }
 
-/* All at the first call of any. A later first call could come from within dlerror, whose state a search would reset. */
+/* Finds all four at the first call of any. A later search could run within dlerror, and would reset its state. */
 static void find_allocator(void)
 {
 	find_malloc();

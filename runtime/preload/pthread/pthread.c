@@ -1,4 +1,4 @@
-/* pthread.c: POSIX threads and their locks, and C11's, shown as those. Creation is in preload/threads.c. */
+/* pthread.c: POSIX threads and their locks. C11's calls are shown as POSIX's. Creation is in preload/threads.c. */
 #include "runtime/core/process/process.h"
 #include "runtime/preload/intercept.h"
 

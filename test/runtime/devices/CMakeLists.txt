@@ -4,7 +4,7 @@ target_sources(devices_test_device_clock PRIVATE ${PROJECT_SOURCE_DIR}/runtime/d
 # The programs that test_cuda.py runs.
 if(TARGET cuda_translation)
   add_executable(cuda_work programs/cuda_work.c)
-  target_link_libraries(cuda_work PRIVATE cuda_translation device core_shared)
+  target_link_libraries(cuda_work PRIVATE cuda_translation device base core_shared)
 endif()
 if(TARGET cuda_shared)
   add_executable(cuda_nvtx programs/cuda_nvtx.c)
