@@ -6,7 +6,7 @@
 
 #include "spool/format.h"
 
-/* A chunk's header, its fixed part and its texts. A block's words follow from where they lie. */
+/* A chunk's header, its fixed part and its texts. A block's words are not copied here. */
 struct spool_chunk_head {
 	struct spool_chunk chunk;
 	char body[sizeof(struct spool_process) + 2 * SPOOL_TEXT_BYTES];
@@ -24,7 +24,7 @@ struct spool_chunk_parts {
 /* Fills `head` and returns how many of its bytes are used. */
 size_t spool_chunk_build(struct spool_chunk_head *head, const struct spool_chunk_parts *parts);
 
-/* The checksum of a chunk whose body, or the start of it, is given. */
+/* The checksum of a chunk over its header and the first `bytes` of its body. */
 uint32_t spool_chunk_checksum(const struct spool_chunk *chunk, const void *body, size_t bytes);
 
 #endif

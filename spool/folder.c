@@ -51,7 +51,7 @@ void spool_remove(const char *events, uint64_t run)
 	unlink(spool_left_path(events, run).text);
 }
 
-struct visitor {
+struct events_visitor {
 	const char *folder;
 	bool (*visit)(const char *events, void *context);
 	void *context;
@@ -59,7 +59,7 @@ struct visitor {
 
 static bool visit_events(const char *name, void *context)
 {
-	const struct visitor *visitor = context;
+	const struct events_visitor *visitor = context;
 	char path[PATH_MAX];
 	return !name[file_stem(name, SPOOL_EVENTS_SUFFIX)] ||
 	       snprintf(path, sizeof path, "%s/%s", visitor->folder, name) >= (int)sizeof path ||
@@ -68,10 +68,10 @@ static bool visit_events(const char *name, void *context)
 
 int spool_folder_visit(const char *folder, bool (*visit)(const char *events, void *context), void *context)
 {
-	return file_list(folder, visit_events, &(struct visitor){folder, visit, context});
+	return file_list(folder, visit_events, &(struct events_visitor){folder, visit, context});
 }
 
-/* Stops within a few bytes after `room`. */
+/* May write a few bytes beyond `room`. */
 static size_t append_quoted(char *text, size_t length, size_t room, const char *before, const char *word)
 {
 	static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@";

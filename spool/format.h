@@ -11,14 +11,14 @@
 
 #define SPOOL_EVENTS_SUFFIX ".events"
 #define SPOOL_LIVE_SUFFIX ".live"
-#define SPOOL_LEFT_SUFFIX ".left"               /* after the run's number: someone has said that the spool was left */
+#define SPOOL_LEFT_SUFFIX ".left"               /* after the run's ID: the user has been told of the leftover spool */
 #define SPOOL_MEMORY_PREFIX "/dev/shm/tracecc-" /* for the live file of a spool that cannot be mapped safely */
 
 enum {
 	SPOOL_VERSION = 1,
 	SPOOL_MAGIC = 0x43435254,       /* "TRCC" */
-	SPOOL_BURST_MAGIC = 0x30525542, /* "BUR0": a slot whose words are for the first of its filters (burst.h) */
-	SPOOL_SECOND_FILTER = 1 << 24,  /* makes that "BUR1" */
+	SPOOL_BURST_MAGIC = 0x30525542, /* "BUR0": a slot in burst mode, whose first filter is the valid one */
+	SPOOL_SECOND_FILTER = 1 << 24,  /* makes that "BUR1": the second filter is valid */
 	SPOOL_SLOT_BYTES = 256 << 10,   /* one row's part of the live file */
 	SPOOL_SLOT_HEADER_BYTES = 256,
 	SPOOL_HEARTBEAT_OFFSET = 248, /* in slot 0: the ticks at which the process last was alive, or 0 */
@@ -28,15 +28,15 @@ enum {
 	SPOOL_MAX_ARGUMENT = (1 << 24) - 1,
 };
 
-/* An event is a 64-bit word: `high` in bits 32 to 63, `argument` in bits 8 to 31, and the operation below. */
+/* An event is a 64-bit word: `high` in bits 32 to 63, `argument` in bits 8 to 31, the operation in bits 0 to 7. */
 enum spool_operation {
-	/* Timed: `high` is the clock, less the base. */
+	/* Timed: `high` is the ticks since the base. */
 	OP_ENTER = 1,    /* opens a frame of definition `argument` */
 	OP_LEAVE,        /* closes the newest frame */
 	OP_ENTER_UNSEEN, /* opens a frame that began during a pause: it has a state but no events */
 	OP_MARK,         /* the event of definition `argument`; with 0, only a time for what follows */
 	OP_BEGIN,        /* a thread takes the row, or changes its mode, in state `argument` */
-	OP_END,          /* it ends, and so do its frames */
+	OP_END,          /* the thread ends, and so do its frames */
 	OP_UNWIND,       /* closes frames until `argument` are left */
 	OP_PAUSE,
 	OP_RESUME,
@@ -45,7 +45,7 @@ enum spool_operation {
 	OP_VALUE,        /* type `high` has value `argument` */
 	OP_WIDE_VALUE,   /* type `high` has the next word as its value */
 	OP_COMMUNICATOR, /* type `high` names the communicator whose key is the next word */
-	/* Neither. */
+	/* Not part of any event's line in the trace. */
 	OP_BASE,      /* the next word is the base of the times that follow */
 	OP_SEND,      /* a struct spool_message */
 	OP_RECEIVE,   /* likewise */
@@ -54,41 +54,43 @@ enum spool_operation {
 	OP_COUNT
 };
 
-/* One end of a message. In `head`, `high` is the peer's rank; an `argument` above 0 makes it stand for that many
- * messages that are matched but not shown. */
+/* A send or a receive. In `head`, `high` is the peer's rank. With an `argument` above 0, the record stands for that
+ * many sends or receives, which take part in matching but are not shown. */
 struct spool_message {
 	uint64_t head, communicator, order, logical, physical, bytes;
 	int64_t tag;
 };
 
-/* The peer of an end which says that the process left some uncounted, so that none of its ends can be paired. */
+/* As the peer: the process left messages uncounted, so none of its sends and receives can be matched. */
 #define SPOOL_UNPAIRED UINT32_MAX
 
-/* A whole line within the process, on the device's row where it ends. In `head`, `high` is the row that it leaves. */
+/* An arrow from a host thread to a device, recorded on the device's row. In `head`, `high` is the host thread's row. */
 struct spool_launch {
 	uint64_t head, launched, started, bytes;
 };
 
-/* An end that may or may not stand for a message. Unless an equal one without UNCERTAIN_OPEN settles it, the process's
- * ends that fit it are not paired from its `order` on. In `head`, `high` is the peer's rank and `argument` has flags. */
+/* A send or receive whose outcome is unknown, such as a wildcard receive that was never completed. A record with
+ * UNCERTAIN_OPEN raises the question, and an equal one without that flag settles it. If it stays open, the process's
+ * later messages that fit its peer, communicator and tag are left unmatched. In `head`, `high` is the peer's rank and
+ * `argument` has the flags. */
 struct spool_uncertain {
 	uint64_t head, communicator, order, tag;
 };
-_Static_assert(sizeof(struct spool_uncertain) == sizeof(struct spool_launch), "spool_length takes them for one");
+_Static_assert(sizeof(struct spool_uncertain) == sizeof(struct spool_launch), "spool_length needs one size");
 
 enum {
 	UNCERTAIN_OPEN = 1 << 0,
 	UNCERTAIN_SEND = 1 << 1,
-	UNCERTAIN_VOID = 1 << 2, /* the send of this very order sent nothing, and later ones are paired */
+	UNCERTAIN_VOID = 1 << 2, /* the send with this `order` sent nothing; later sends are matched */
 };
 
-/* As the peer or the tag of a doubt. */
+/* As the peer or the tag of a struct spool_uncertain. */
 #define SPOOL_ANY UINT32_MAX
 
 /* As the `bytes` of a receive: MPI did not tell, so the size is the send's. */
 #define SPOOL_SENDERS_BYTES UINT64_MAX
 
-/* As the `bytes` of an end that is not shown: the reason is that it was made within another call, as by a callback. */
+/* As the `bytes` of a hidden send or receive: it is hidden because it was made within another MPI call. */
 #define SPOOL_WITHIN_CALL (UINT64_MAX - 1)
 
 static inline uint64_t spool_word(enum spool_operation operation, uint32_t argument, uint64_t high)
@@ -153,13 +155,13 @@ static inline unsigned spool_length(unsigned operation)
 	                                 : sizeof(struct spool_launch) / 8;
 }
 
-/* That of an OP_VALUE or an OP_WIDE_VALUE. */
+/* The value of an OP_VALUE or an OP_WIDE_VALUE. */
 static inline int64_t spool_value(const uint64_t *words)
 {
 	return spool_operation(*words) == OP_VALUE ? spool_argument(*words) : (int64_t)words[1];
 }
 
-/* The time between two heartbeats, that long after the first. */
+/* The time between two heartbeats, which grows with the time since the first one. */
 static inline __attribute__((always_inline)) uint64_t spool_heartbeat_ns(uint64_t elapsed_ns)
 {
 	uint64_t ns = elapsed_ns / SPOOL_HEARTBEAT_SHARE;
@@ -221,8 +223,8 @@ struct spool_definition {
 	uint32_t line, state;
 };
 
-/* CHUNK_TYPE_LABEL for a type, CHUNK_ROW_LABEL for a row, CHUNK_NOTE for nothing, CHUNK_VALUE_LABEL for a
- * type in the low half and its signed value in the high half. One text. */
+/* Followed by one text. The subject is a type in CHUNK_TYPE_LABEL, a row in CHUNK_ROW_LABEL and 0 in CHUNK_NOTE.
+ * In CHUNK_VALUE_LABEL it has a type in bits 0 to 31 and a signed value in bits 32 to 63. */
 struct spool_label {
 	uint64_t subject;
 };
@@ -236,7 +238,7 @@ struct spool_communicator {
 
 enum { SPOOL_CPU_WORDS = 16 };
 
-/* Where a row's thread may run; a later one replaces it. A part of one core counts as the whole core. */
+/* The CPUs on which a row's thread may run; a row's last record counts. One hardware thread counts as its core. */
 struct spool_placement {
 	uint32_t row;
 	uint32_t capacity; /* 1 for one core, else the number of CPUs */
@@ -254,10 +256,10 @@ struct spool_slot {
 	uint64_t *first;
 	uint32_t magic, order;
 	_Atomic uint64_t position;
-	/* Unless it is 0: at this time the frames above `unwind_depth` closed. */
+	/* The time at which the frames above `unwind_depth` closed, or 0. */
 	_Atomic uint64_t unwind_ticks;
 	_Atomic uint32_t unwind_depth;
-	_Atomic uint32_t newest; /* which of the instants is whole */
+	_Atomic uint32_t newest; /* which of the instants is valid */
 	struct spool_instant instants[2];
 	struct spool_end end; /* in row 0, since a full disk has no room for CHUNK_END */
 };

@@ -1,7 +1,7 @@
 /* replay.h: the rules by which a row's words become times, frames and states. Every reader of words uses them.
  *
- * A reader passes each event to replay_tick. One that follows frames then calls replay_enter for an entry, replay_leave
- * until the depth is that of replay_depth_after, and replay_switch where the row begins, ends, pauses or resumes. */
+ * A reader passes each event to replay_tick. One that follows frames then calls replay_enter for an entry, and otherwise
+ * replay_leave down to replay_depth_after, then replay_switch. */
 #ifndef SPOOL_REPLAY_H
 #define SPOOL_REPLAY_H
 
@@ -58,7 +58,7 @@ REPLAY_INLINE bool replay_tick(struct replay_clock *clock, const uint64_t *words
 	return false;
 }
 
-/* How many of `depth` frames are still open after a timed event that is no entry. */
+/* How many of `depth` frames are still open after an event, not counting one that it opens. */
 REPLAY_INLINE size_t replay_depth_after(uint64_t word, size_t depth)
 {
 	unsigned operation = spool_operation(word);
@@ -101,13 +101,16 @@ REPLAY_INLINE uint32_t replay_leave(struct replay *replay)
 	return frame->definition;
 }
 
-/* Applies OP_BEGIN, OP_END, OP_PAUSE or OP_RESUME, after the frames that it closes have been left. */
+/* Applies a timed event, after the frames that it closes have been left. Only these four have an effect here. */
 REPLAY_INLINE void replay_switch(struct replay *replay, uint64_t word)
 {
 	unsigned operation = spool_operation(word);
-	replay->paused = operation == OP_PAUSE;
-	if (operation == OP_BEGIN || operation == OP_END)
+	if (operation == OP_BEGIN || operation == OP_END) {
 		replay->state = operation == OP_BEGIN ? (uint8_t)spool_argument(word) : STATE_IDLE;
+		replay->paused = false;
+	} else if (operation == OP_PAUSE || operation == OP_RESUME) {
+		replay->paused = operation == OP_PAUSE;
+	}
 }
 
 /* When the frames above `unwind_depth` closed; 0 if they did not. */

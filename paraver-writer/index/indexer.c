@@ -64,23 +64,19 @@ static size_t scan_words(struct indexer *indexer, struct spooled_row *row, const
 {
 	struct spooled_process *process = indexer->process;
 	struct trace_definition *definitions = indexer->reader->definitions->all.items;
-	uint64_t base = row->base, last = row->last_ticks;
+	struct replay_clock clock = {row->base, row->last_ticks};
 	size_t done = 0;
 
 	for (; done < count; done += spool_length(spool_operation(words[done]))) {
 		uint64_t word = words[done];
 		unsigned operation = spool_operation(word);
-		if (!operation || operation >= OP_COUNT || done + spool_length(operation) > count)
+		if (!replay_is_valid(word, count - done) ||
+		    (spool_is_timed(operation) && clock.base + spool_high(word) > reach))
 			break;
-		if (spool_is_timed(operation)) {
-			uint64_t ticks = base + spool_high(word);
-			if (ticks > reach)
-				break;
-			last = ticks > last ? ticks : last;
-		}
+		replay_tick(&clock, words + done);
 		switch (operation) {
 		case OP_ENTER:
-			row->last_entry_ticks = last;
+			row->last_entry_ticks = clock.ticks;
 			/* fall through */
 		case OP_MARK:
 		case OP_NOTE:
@@ -106,9 +102,6 @@ static size_t scan_words(struct indexer *indexer, struct spooled_row *row, const
 		case OP_WIDE_VALUE:
 			note_type(indexer, spool_high(word));
 			break;
-		case OP_BASE:
-			base = words[done + 1];
-			break;
 		case OP_SEND:
 			process->is_unpaired |= spool_high(word) == SPOOL_UNPAIRED;
 			/* fall through */
@@ -124,8 +117,8 @@ static size_t scan_words(struct indexer *indexer, struct spooled_row *row, const
 			break;
 		}
 	}
-	row->base = base;
-	row->last_ticks = last;
+	row->base = clock.base;
+	row->last_ticks = clock.ticks;
 	return done;
 }
 

@@ -1,4 +1,4 @@
-/* player.h: turns one row's words into records, in time order. Its memory is the row's open frames and a buffer. */
+/* player.h: turns one row's words into records, in time order. It keeps only the open frames and a buffer. */
 #ifndef PARAVER_WRITER_RECORDS_PLAYER_H
 #define PARAVER_WRITER_RECORDS_PLAYER_H
 
@@ -10,24 +10,17 @@
 /* A player may write this many records beyond the place where it was told to stop. */
 enum { PLAYER_OVERRUN = 272, PLAYER_LOOKAHEAD_WORDS = 1024 };
 
-struct frame {
-	uint32_t type, line_type; /* for its closing events */
-	int64_t exit_value;
-	uint8_t state_before;
-};
-
 struct player {
 	struct run *run;
 	struct row_cursor cursor;
 	struct clock_map clock;
 	uint64_t *lookahead; /* a buffer that all of a worker's players share */
 
-	uint64_t word, ticks, time; /* the next timed event; the word is 0 after the last */
-	uint64_t base, ticks_in_ns;
+	struct replay replay; /* its clock is at `word`, which has not yet been played */
+	uint64_t word, time;  /* the next timed event; the word is 0 after the last */
+	uint64_t ticks_in_ns;
 	uint64_t events_in_state; /* how many timed events from the next one until the state changes */
-	ARRAY(struct frame) frames;
-	uint8_t state;
-	bool paused, is_first_row;
+	bool is_first_row;
 	uint32_t tag;
 	uint64_t communicator_key;
 	int64_t communicator;

@@ -1,8 +1,11 @@
-/* filter.h: burst mode's filter. It turns a row's words into fewer: the long stretches of computation, with the counters
- * at both ends and statistics between them. Users' events and samples stay, and so do MPI_Init and MPI_Finalize.
+/* filter.h: burst mode's filter, which turns a row's words into fewer words.
  *
- * It is plain data, and the same words in always give the same words out. It lies in the row's slot, so the merge can
- * go on from where a process was killed. Nothing here allocates. */
+ * A computation is a stretch in the Running state. One that lasts as long as the threshold is kept as a burst, with its
+ * counters. All that lies between two bursts is a gap, of which only statistics are kept. Users' events, samples,
+ * flushes, MPI_Init and MPI_Finalize pass through.
+ *
+ * The filter is deterministic and allocates nothing. Its state is plain data in the row's slot of the live file, so the
+ * merge can finish the work of a killed process. Stored spools therefore depend on the layout of these structs. */
 #ifndef SPOOL_BURST_FILTER_H
 #define SPOOL_BURST_FILTER_H
 
@@ -11,19 +14,20 @@
 #include "spool/replay.h"
 
 enum {
-	BURST_FRAMES = 1024, /* nested ones that have a state; deeper ones take that of the frame around them */
+	BURST_FRAMES = 1024, /* open frames that have a state; a deeper frame takes the state of its parent */
 	BURST_COUNTERS = 64,
 	BURST_HELD_WORDS = 512,
 	BURST_OUTPUT_WORDS = 8192,
 };
 
+/* Only frames that have a state are stored. */
 struct burst_frame {
-	uint32_t depth; /* of the frames below it, with a state or not */
+	uint32_t depth; /* the number of frames below this one, stored or not */
 	uint8_t state, activity;
 	bool is_shown;
 };
 
-/* Its increase in the gap, and in the computation that is going on. */
+/* A counter's increases, indexed by IN_GAP and IN_COMPUTATION. */
 struct burst_counter {
 	uint64_t sums[2];
 	uint32_t type;
@@ -36,20 +40,21 @@ struct burst_filter {
 	uint64_t threshold;          /* ticks */
 	uint64_t consumed, produced; /* positions in the row's words, before and after the filter */
 
-	uint64_t base, ticks, activity_start;
+	struct replay_clock clock;
+	uint64_t activity_start;
 	uint32_t depth, frame_count;
 	struct burst_frame frames[BURST_FRAMES + 1]; /* the first is the row itself */
 	bool in_use, paused;
 
-	/* The computation that is going on. Until it is known to be kept, the events within it are held. */
-	bool computing, is_kept;
-	uint32_t name; /* the definition that shows it */
+	/* The current computation. Events within it are held back until it is known to be a burst or not. */
+	bool computing, is_burst;
+	uint32_t name; /* on a device's row, the definition of the kernel */
 	uint64_t start, useful_ticks;
 	uint32_t held_count;
 	uint64_t held[BURST_HELD_WORDS];
 
-	/* The last timed event. */
-	bool ends_computation, ends_burst, keeps_values, is_written;
+	/* The last timed event, to which the values that follow belong. */
+	bool follows_computation, ends_burst, is_mark, is_written;
 	uint32_t counter_count;
 	uint64_t sent, received;
 	struct burst_counter counters[BURST_COUNTERS];
@@ -57,8 +62,9 @@ struct burst_filter {
 	struct gap gap;
 	struct message_tally tally;
 };
+_Static_assert(sizeof(struct burst_filter) == 38848, "stored spools depend on the layout");
 
-/* The end of a slot. One is whole while the other is worked on; the slot's magic says which. */
+/* The end of a slot. One copy is valid while the other is updated; the slot's magic says which. */
 struct burst_filters {
 	struct burst_filter copies[2];
 };
@@ -74,17 +80,17 @@ struct burst_definition {
 	int64_t value;
 };
 
-/* One use of a filter. */
+/* What a filter needs of its caller, and where it writes. */
 struct burst_pass {
-	struct burst_definition (*meaning)(void *context, uint32_t id);
+	struct burst_definition (*definition)(void *context, uint32_t id);
 	void *context;
 	double ticks_per_ns;
 	uint64_t *words; /* room for BURST_OUTPUT_WORDS */
 	size_t count;    /* how many the last call wrote */
 };
 
-/* `words` are `count` of the row's, from `position` on. Takes those that it has not yet seen, until the output is full
- * or a word makes no sense. Returns whether to call it again; if not, and `end` is given, it has closed the row. */
+/* `words` are `count` of the row's, from `position` on. Filters those that earlier calls have not taken, and stops at
+ * an invalid word. Returns true if the output is full: then call again. Otherwise, closes the row if `end` is given. */
 bool burst_filter_run(struct burst_filter *filter, struct burst_pass *pass, const uint64_t *words, size_t count,
                       uint64_t position, const struct replay_end *end);
 

@@ -2,20 +2,21 @@
 
 #include <string.h>
 
-struct statistic {
+struct gap_statistic {
 	uint32_t type;
 	bool is_time;
 	uint64_t amount;
 };
 
-struct statistics {
-	struct statistic items[25];
+struct gap_statistics {
+	struct gap_statistic items[25];
 };
-_Static_assert(3 * sizeof(struct statistics) / sizeof(struct statistic) <= GAP_MOST_WORDS, "a zero and a value each");
+_Static_assert(3 * sizeof(struct gap_statistics) / sizeof(struct gap_statistic) <= GAP_MOST_WORDS,
+               "a zero and a value each");
 
 void gap_add_message(struct gap *gap, const struct spool_message *end)
 {
-	struct traffic *traffic = spool_operation(end->head) == OP_SEND ? &gap->out : &gap->in;
+	struct gap_traffic *traffic = spool_operation(end->head) == OP_SEND ? &gap->out : &gap->in;
 	uint16_t peer = (uint16_t)spool_high(end->head);
 	traffic->messages++;
 	traffic->bytes += end->bytes;
@@ -23,11 +24,11 @@ void gap_add_message(struct gap *gap, const struct spool_message *end)
 	traffic->is_partner[peer / 64] |= 1ULL << peer % 64;
 }
 
-static struct statistics statistics_of(const struct gap *gap)
+static struct gap_statistics statistics_of(const struct gap *gap)
 {
-#define OF(activity, what) gap->activities[ACTIVITY_##activity].what
+#define OF(activity, what) gap->activities[GAP_##activity].what
 #define COLLECTIVES(what) (OF(COLLECTIVE, what) + OF(WORLD, what))
-	return (struct statistics){{
+	return (struct gap_statistics){{
 		{TYPE_GAP_P2P_CALLS, false, OF(P2P, count)},
 		{TYPE_GAP_P2P_SENT, false, gap->out.bytes},
 		{TYPE_GAP_P2P_RECEIVED, false, gap->in.bytes},
@@ -60,23 +61,24 @@ static struct statistics statistics_of(const struct gap *gap)
 
 uint64_t *gap_put_start(const struct gap *gap, uint64_t *out)
 {
-	struct statistics all = statistics_of(gap);
+	struct gap_statistics all = statistics_of(gap);
 	for (size_t i = 0; i < sizeof all.items / sizeof *all.items; i++)
 		if (all.items[i].amount && all.items[i].type != TYPE_GAP_MPI_TIME)
 			out = spool_put_value(out, all.items[i].type, 0);
 	return out;
 }
 
-static void clear(struct traffic *traffic)
+static void clear(struct gap_traffic *traffic)
 {
 	if (traffic->messages)
 		memset(traffic, 0, sizeof *traffic);
 }
 
+/* Values are always wide, so that the positions of words do not depend on the estimate of the clock's rate. */
 uint64_t *gap_put_end(struct gap *gap, double ticks_per_ns, uint64_t *out)
 {
-	struct statistics all = statistics_of(gap);
-	for (const struct statistic *it = all.items; it < all.items + sizeof all.items / sizeof *it; it++)
+	struct gap_statistics all = statistics_of(gap);
+	for (const struct gap_statistic *it = all.items; it < all.items + sizeof all.items / sizeof *it; it++)
 		if (it->amount || (it->type == TYPE_GAP_MPI_TIME && gap->has_mpi))
 			out = spool_put_wide(out, it->type,
 			                     it->is_time ? (uint64_t)((double)it->amount / ticks_per_ns) : it->amount);

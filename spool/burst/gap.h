@@ -4,20 +4,20 @@
 
 #include "spool/format.h"
 
-enum activity {
-	ACTIVITY_NONE,
-	ACTIVITY_P2P,
-	ACTIVITY_COLLECTIVE, /* on another communicator than the world's */
-	ACTIVITY_WORLD,
-	ACTIVITY_OTHER_MPI,
-	ACTIVITY_USEFUL, /* this and the rest are OpenMP's */
-	ACTIVITY_SYNC,
-	ACTIVITY_OVERHEAD,
-	ACTIVITY_COUNT
+enum gap_activity {
+	GAP_NONE,
+	GAP_P2P,
+	GAP_COLLECTIVE, /* on a communicator other than MPI_COMM_WORLD */
+	GAP_WORLD,
+	GAP_OTHER_MPI,
+	GAP_USEFUL, /* this and the rest are OpenMP's */
+	GAP_SYNC,
+	GAP_OVERHEAD,
+	GAP_ACTIVITIES
 };
 
-/* Of one direction of point-to-point messages. */
-struct traffic {
+/* The point-to-point messages of one direction. */
+struct gap_traffic {
 	uint64_t messages, bytes, partners;
 	uint64_t is_partner[(PARAVER_MAX_ROWS + 1) / 64];
 };
@@ -25,9 +25,9 @@ struct traffic {
 struct gap {
 	struct {
 		uint64_t count, ticks, sent, received;
-	} activities[ACTIVITY_COUNT];
-	struct traffic out, in;
-	bool has_mpi; /* the row has had an MPI call; it stays set */
+	} activities[GAP_ACTIVITIES];
+	struct gap_traffic out, in;
+	bool has_mpi; /* the row has made an MPI call, in any gap */
 };
 
 /* The most that gap_put_start and gap_put_end write together. */
@@ -35,10 +35,10 @@ enum { GAP_MOST_WORDS = 80 };
 
 void gap_add_message(struct gap *gap, const struct spool_message *end);
 
-/* Adds to the line where the gap starts the zeros of the statistics that it has, but for its time in MPI. */
+/* Writes a 0 for each statistic that gap_put_end will write, except the time in MPI. These belong at the gap's start. */
 uint64_t *gap_put_start(const struct gap *gap, uint64_t *out);
 
-/* Adds the statistics to the line where the gap ends, and starts them anew. */
+/* Writes the statistics, which belong at the gap's end, and resets them. */
 uint64_t *gap_put_end(struct gap *gap, double ticks_per_ns, uint64_t *out);
 
 #endif

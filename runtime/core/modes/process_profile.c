@@ -12,35 +12,35 @@
 #include "runtime/core/system/pages.h"
 #include "symbols/symbols.h"
 
-/* The key is a type and a value. */
+/* The key is a type and a value; for the label of a type, the value is 0. */
 struct named_value {
 	struct map_key key;
 	const struct definition *definition;
 	bool is_line;
 };
 
-struct names {
-	struct map values;
+struct profile_names {
+	struct map values, types;
 	struct symbols symbols;
 	char line[SPOOL_TEXT_BYTES], problem[SPOOL_TEXT_BYTES];
 };
 
-static void add_name(struct names *names, uint32_t type, int64_t value, const struct definition *definition)
+static void add_name(struct profile_names *names, uint32_t type, int64_t value, const struct definition *definition)
 {
 	struct named_value *named = type ? map_get(&names->values, type, (uint64_t)value) : NULL;
 	if (named && !named->definition)
 		*named = (struct named_value){named->key, definition, type != definition->type};
 }
 
-static const char *name_type(void *names, uint32_t type)
+static const char *name_type(void *context, uint32_t type)
 {
-	(void)names;
-	return type_row(type)->label ? type_row(type)->label : definition_find_text(CHUNK_TYPE_LABEL, type);
+	const struct named_value *named = map_find(&((struct profile_names *)context)->types, type, 0);
+	return type_row(type)->label || !named ? type_row(type)->label : named->definition->label;
 }
 
 static const char *name_value(void *context, uint32_t type, int64_t value)
 {
-	struct names *names = context;
+	struct profile_names *names = context;
 	const struct named_value *named = map_find(&names->values, type, (uint64_t)value);
 	if (!named)
 		return NULL;
@@ -60,13 +60,19 @@ static const char *name_value(void *context, uint32_t type, int64_t value)
 
 static void add_rows(struct profile *profile, struct profile_row *const *rows, size_t count, bool is_at_exit)
 {
-	struct names names = {.values = MAP_WITH(&pages_allocator, struct named_value, 2 * SPOOL_MAX_ARGUMENT)};
+	struct profile_names names = {.values = MAP_WITH(&pages_allocator, struct named_value, 2 * SPOOL_MAX_ARGUMENT)};
+	names.types = names.values;
 	bool has_addresses = false;
 	for (uint32_t id = 1, last = definition_last_id(); id <= last; id++) {
 		const struct definition *definition = definition_of(id);
 		has_addresses |= definition->address != 0;
 		add_name(&names, definition->type, profiler_value(definition), definition);
 		add_name(&names, type_row(definition->type)->line_type, id, definition);
+		struct named_value *type = definition_holds_text(definition, CHUNK_TYPE_LABEL)
+		                                   ? map_get(&names.types, (uint64_t)definition->value, 0)
+		                                   : NULL;
+		if (type)
+			type->definition = definition;
 		if (definition_holds_text(definition, CHUNK_NOTE))
 			profile_add_note(profile, definition->label);
 	}
@@ -83,6 +89,7 @@ static void add_rows(struct profile *profile, struct profile_row *const *rows, s
 		profile_add_note(profile, names.problem);
 	symbols_close(&names.symbols);
 	map_clear(&names.values);
+	map_clear(&names.types);
 }
 
 struct profile *process_profile(bool is_at_exit)

@@ -4,8 +4,8 @@
 
 #include "profile/profile.h"
 
-/* Up to now, or to the end of recording. Empty in another mode, NULL without memory. It calls malloc only to find
- * the names of addresses, and at exit only if that is safe. */
+/* Covers the run so far. The profile is empty in other modes, and NULL without memory. Only the search for the names
+ * of addresses calls malloc, and at exit that search is skipped if malloc is not safe. */
 struct profile *process_profile(bool is_at_exit);
 
 #endif

@@ -5,33 +5,27 @@
 #include "runtime/core/process/state.h"
 #include "runtime/core/system/pages.h"
 
-struct meaning {
-	int64_t value, exit_value;
-	uint32_t type, line_type;
+/* What the profiler needs of a definition. Looking it up for every event would take a hash of its label. */
+struct cached_definition {
+	int64_t value;
+	uint32_t type, line; /* `line` is the definition's ID if its type has a line type, else 0 */
 	uint8_t state;
-	bool is_known;
-};
-
-struct open_frame {
-	uint32_t id; /* 0 if its entry was not seen */
-	uint8_t state_before;
+	bool is_mpi_call, is_cached;
 };
 
 struct profiler {
 	struct profile_row *row;
-	uint64_t consumed, base, ticks, time;
+	struct replay replay;
+	uint64_t consumed, time;
 	double ns_per_tick;
-	struct meaning *meanings; /* by definition */
-	struct open_frame *frames;
-	size_t meaning_capacity, frame_capacity, depth;
-	uint32_t ended_call; /* the type of an MPI call that is left once its messages, which follow, are known */
-	uint8_t state;
-	bool paused, has_ended, failed;
+	ARRAY(struct cached_definition) definitions; /* by ID; all of the capacity is in use */
+	uint32_t ended_call; /* the type of an MPI call that stays open for its messages, whose words follow its exit */
+	bool has_ended, failed;
 };
 
 static struct profiler *profilers[PARAVER_MAX_ROWS];
 
-/* As in a trace, definitions with one label have one value. */
+/* As in a trace, definitions that share a label share a value. */
 int64_t profiler_value(const struct definition *definition)
 {
 	return !value_is_numbered(definition->type, definition->value)
@@ -39,138 +33,106 @@ int64_t profiler_value(const struct definition *definition)
 	               : (int64_t)(hash_text(definition->address, definition->label) >> 1 | 1);
 }
 
-/* Returns the items, with room for `index`. Without memory, the row is left as it stands. */
-static void *with_room(struct profiler *profiler, void *items, size_t *capacity, size_t index, size_t item_size)
+/* Without memory the profiler fails, and its row stays as it is from then on. */
+HOT_INLINE const struct cached_definition *look_up(struct profiler *profiler, uint32_t id)
 {
-	void *grown = pages_resize(items, (2 * index + 128) * item_size);
-	profiler->failed |= !grown;
-	*capacity = grown ? 2 * index + 128 : *capacity;
-	return grown ? grown : items;
-}
-
-HOT_INLINE const struct meaning *meaning_of(struct profiler *profiler, uint32_t id)
-{
-	static const struct meaning nothing;
-	if (UNLIKELY(id >= profiler->meaning_capacity))
-		profiler->meanings =
-			with_room(profiler, profiler->meanings, &profiler->meaning_capacity, id, sizeof nothing);
-	if (UNLIKELY(profiler->failed))
+	static const struct cached_definition nothing;
+	if (UNLIKELY(id >= profiler->definitions.capacity) &&
+	    !ARRAY_RESERVE(&pages_allocator, profiler->definitions, id + 1)) {
+		profiler->failed = true;
 		return &nothing;
-	struct meaning *meaning = &profiler->meanings[id];
-	if (UNLIKELY(!meaning->is_known)) {
-		const struct definition *definition = definition_of(id);
-		*meaning = (struct meaning){profiler_value(definition), definition->exit_value,
-		                            definition->type,           type_row(definition->type)->line_type,
-		                            (uint8_t)definition->state, true};
 	}
-	return meaning;
-}
-
-HOT_INLINE void put_event(struct profiler *profiler, uint32_t type, int64_t value)
-{
-	if (type)
-		profile_row_event(profiler->row, profiler->time, type, value);
-}
-
-HOT_INLINE void put_meaning(struct profiler *profiler, const struct meaning *meaning, uint32_t id)
-{
-	put_event(profiler, meaning->type, meaning->value);
-	put_event(profiler, meaning->line_type, id);
+	struct cached_definition *cached = &profiler->definitions.items[id];
+	if (UNLIKELY(!cached->is_cached)) { /* new pages are zeros */
+		const struct definition *definition = definition_of(id);
+		*cached = (struct cached_definition){profiler_value(definition),
+		                                     definition->type,
+		                                     type_row(definition->type)->line_type ? id : 0,
+		                                     (uint8_t)definition->state,
+		                                     type_is_mpi_call(definition->type),
+		                                     true};
+	}
+	return cached;
 }
 
 static void put_state(struct profiler *profiler)
 {
-	profile_row_state(profiler->row, profiler->time, profiler->paused ? STATE_DISABLED : profiler->state);
+	profile_row_state(profiler->row, profiler->time, replay_state(&profiler->replay));
 }
 
-HOT_INLINE void change_state(struct profiler *profiler, uint8_t next)
+/* Passes on an event that opens no frame in the words. An OpenCL kernel's name is one, but is a frame in the profile. */
+static void put_value(struct profiler *profiler, uint32_t type, int64_t value)
 {
-	if (next == profiler->state)
-		return;
-	profiler->state = next;
-	put_state(profiler);
+	if (type_role(type) == ROLE_KERNEL)
+		profile_row_enter(profiler->row, profiler->time, type, value, 0);
+	else if (type)
+		profile_row_value(profiler->row, profiler->time, type, value);
 }
 
 HOT_INLINE void leave_ended_call(struct profiler *profiler)
 {
-	put_event(profiler, profiler->ended_call, 0);
+	if (profiler->ended_call)
+		profile_row_leave(profiler->row, profiler->time, profiler->ended_call);
 	profiler->ended_call = 0;
 }
 
-HOT_INLINE void advance(struct profiler *profiler, uint64_t ticks)
+/* Call after the replay's clock has moved from `before`. */
+HOT_INLINE void update_time(struct profiler *profiler, uint64_t before)
 {
+	uint64_t ticks = profiler->replay.clock.ticks;
 	leave_ended_call(profiler);
-	if (UNLIKELY(ticks <= profiler->ticks))
-		return;
-	profiler->ticks = ticks;
-	profiler->time =
-		(uint64_t)(int64_t)((double)(int64_t)(ticks - state.identity.start.ticks) * profiler->ns_per_tick);
+	if (LIKELY(ticks != before))
+		profiler->time = (uint64_t)(int64_t)((double)(int64_t)(ticks - state.identity.start.ticks) *
+		                                     profiler->ns_per_tick);
 }
 
 HOT_INLINE void enter(struct profiler *profiler, uint32_t id, bool seen)
 {
-	if (UNLIKELY(profiler->depth == profiler->frame_capacity))
-		profiler->frames = with_room(profiler, profiler->frames, &profiler->frame_capacity, profiler->depth,
-		                             sizeof *profiler->frames);
-	const struct meaning *meaning = meaning_of(profiler, id);
-	if (UNLIKELY(profiler->failed))
+	const struct cached_definition *definition = look_up(profiler, id);
+	uint8_t before = profiler->replay.state;
+	if (UNLIKELY(profiler->failed ||
+	             !replay_enter(&profiler->replay, &pages_allocator, seen ? id : 0, definition->state))) {
+		profiler->failed = true;
 		return;
-	profiler->frames[profiler->depth++] = (struct open_frame){seen ? id : 0, profiler->state};
-	change_state(profiler, replay_state_within(meaning->state, profiler->state));
-	if (seen)
-		put_meaning(profiler, meaning, id);
+	}
+	if (profiler->replay.state != before)
+		put_state(profiler);
+	if (seen && definition->type)
+		profile_row_enter(profiler->row, profiler->time, definition->type, definition->value, definition->line);
 }
 
 HOT_INLINE void leave(struct profiler *profiler, size_t depth)
 {
-	while (profiler->depth > depth) {
-		struct open_frame frame = profiler->frames[--profiler->depth];
-		const struct meaning *meaning = &profiler->meanings[frame.id];
+	while (profiler->replay.frames.count > depth) {
+		uint8_t before = profiler->replay.state;
+		const struct cached_definition *definition =
+			&profiler->definitions.items[replay_leave(&profiler->replay)];
 		leave_ended_call(profiler);
-		change_state(profiler, frame.state_before);
-		if (type_is_mpi_call(meaning->type))
-			profiler->ended_call = meaning->type;
-		else
-			put_event(profiler, meaning->type, meaning->exit_value);
+		if (profiler->replay.state != before)
+			put_state(profiler);
+		if (definition->is_mpi_call)
+			profiler->ended_call = definition->type;
+		else if (definition->type)
+			profile_row_leave(profiler->row, profiler->time, definition->type);
 	}
 }
 
 static void take_rare(struct profiler *profiler, const uint64_t *words)
 {
 	enum spool_operation operation = spool_operation(*words);
-	const struct spool_message *end = (const void *)words;
-	switch (operation) {
-	case OP_BEGIN:
-	case OP_END:
-		leave(profiler, 0);
-		profiler->paused = false;
-		profiler->state = operation == OP_BEGIN ? (uint8_t)spool_argument(*words) : STATE_IDLE;
+	const struct spool_message *message = (const void *)words;
+	if (operation == OP_MARK || operation == OP_NOTE) {
+		const struct cached_definition *definition = look_up(profiler, spool_argument(*words));
+		put_value(profiler, definition->type, definition->value);
+	} else if (spool_is_timed(operation)) {
+		leave(profiler, replay_depth_after(*words, profiler->replay.frames.count));
+		replay_switch(&profiler->replay, *words);
 		put_state(profiler);
-		break;
-	case OP_PAUSE:
-	case OP_RESUME:
-		profiler->paused = operation == OP_PAUSE;
-		put_state(profiler);
-		break;
-	case OP_MARK:
-	case OP_NOTE:
-		put_meaning(profiler, meaning_of(profiler, spool_argument(*words)), spool_argument(*words));
-		break;
-	case OP_VALUE:
-	case OP_WIDE_VALUE:
-		put_event(profiler, spool_high(*words), spool_value(words));
-		break;
-	case OP_BASE:
-		profiler->base = words[1];
-		break;
-	case OP_SEND:
-	case OP_RECEIVE:
-		if (!spool_argument(*words))
-			profile_row_message(profiler->row, operation == OP_SEND ? end->bytes : 0,
-			                    operation == OP_RECEIVE ? end->bytes : 0);
-		break;
-	default:
-		break;
+	} else if (operation == OP_VALUE || operation == OP_WIDE_VALUE) {
+		put_value(profiler, spool_high(*words), spool_value(words));
+	} else if ((operation == OP_SEND || operation == OP_RECEIVE) && !spool_argument(*words)) {
+		profile_row_message(profiler->row, operation == OP_SEND ? message->bytes : 0,
+		                    operation == OP_RECEIVE ? message->bytes : 0);
 	}
 }
 
@@ -187,15 +149,22 @@ static struct profiler *profiler_of(const struct thread *thread)
 	const char *label = is_device ? definition_find_text(CHUNK_ROW_LABEL, thread->row) : NULL;
 	if ((is_device && !label) || !((*profiler)->row = profile_row_new(&pages_allocator, 0, label)))
 		return NULL;
-	(*profiler)->ticks = state.identity.start.ticks;
-	change_state(*profiler, STATE_NOT_CREATED);
+	(*profiler)->replay = (struct replay){.clock.ticks = state.identity.start.ticks, .state = STATE_NOT_CREATED};
+	put_state(*profiler);
 	return *profiler;
+}
+
+static void advance(struct profiler *profiler, uint64_t ticks)
+{
+	uint64_t before = profiler->replay.clock.ticks;
+	replay_advance(&profiler->replay.clock, ticks);
+	update_time(profiler, before);
 }
 
 static void finish(struct profiler *profiler, const struct replay_end *end)
 {
 	if (end->unwind_ticks) {
-		advance(profiler, end->unwind_ticks < end->ticks ? end->unwind_ticks : end->ticks);
+		advance(profiler, replay_unwind_ticks(end));
 		leave(profiler, end->unwind_depth);
 	}
 	advance(profiler, end->ticks);
@@ -208,17 +177,19 @@ void profiler_take(const struct thread *thread, const uint64_t *words, size_t co
 	struct profiler *profiler = profiler_of(thread);
 	if (!profiler)
 		return;
-	/* The rate improves as the run goes on. Each change moves the present by no more than a reading's error. */
+	/* The estimate of the clock's rate improves as the run goes on. An update shifts the current time by no more
+	 * than the error of one clock reading. */
 	profiler->ns_per_tick = 1 / clock_ticks_per_ns();
 	const uint64_t *next = words + (profiler->consumed > position ? profiler->consumed - position : 0);
 	for (unsigned operation; next < words + count && !profiler->failed; next += spool_length(operation)) {
 		operation = spool_operation(*next);
-		if (spool_is_timed(operation))
-			advance(profiler, profiler->base + spool_high(*next));
+		uint64_t before = profiler->replay.clock.ticks;
+		if (replay_tick(&profiler->replay.clock, next))
+			update_time(profiler, before);
 		if (operation == OP_ENTER || operation == OP_ENTER_UNSEEN)
 			enter(profiler, spool_argument(*next), operation == OP_ENTER);
 		else if (operation == OP_LEAVE || operation == OP_UNWIND)
-			leave(profiler, replay_depth_after(*next, profiler->depth));
+			leave(profiler, replay_depth_after(*next, profiler->replay.frames.count));
 		else
 			take_rare(profiler, next);
 	}

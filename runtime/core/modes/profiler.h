@@ -1,4 +1,4 @@
-/* profiler.h: a row in profile mode. It tells a profile_row what the row's records in a trace would say. */
+/* profiler.h: in profile mode, replays a row's words into a profile_row. */
 #ifndef RUNTIME_CORE_MODES_PROFILER_H
 #define RUNTIME_CORE_MODES_PROFILER_H
 
@@ -6,14 +6,14 @@
 #include "runtime/core/record/thread.h"
 #include "spool/replay.h"
 
-/* `words` are the row's from `position` on; those that it has seen are skipped. With the row's lock. */
+/* `words` are the row's from `position` on. Words that an earlier call took are skipped. Needs the row's lock. */
 void profiler_take(const struct thread *thread, const uint64_t *words, size_t count, uint64_t position,
                    const struct replay_end *end);
 
-/* A copy of what the row has gathered, as if it ended now, unless it has; or NULL. With the row's lock. */
+/* A copy of the row's profile, closed at the present time if the row is still running; or NULL. Needs the row's lock. */
 struct profile_row *profiler_copy(const struct thread *thread);
 
-/* The value by which a profile_row knows a definition. That of its line is its number. */
+/* The value under which a profile_row counts a definition. The value of the definition's line is its ID. */
 int64_t profiler_value(const struct definition *definition);
 
 #endif
