@@ -39,7 +39,8 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${PROJECT_BINARY_DIR}/lib)
 # What the wrappers run, load or link programs with, which the libraries' own needs do not show.
-set(needs gcc g++ libc6-dev opari2 libpomp2-dev libdeflate-dev)
+set(needs gcc g++ libc6-dev libdeflate-dev)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS libpomp2-dev) # for a source that includes opari2/pomp2_user_lib.h
 if(TRACECC_FORTRAN)
   list(APPEND needs gfortran)
 endif()

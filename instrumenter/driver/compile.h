@@ -2,9 +2,9 @@
 #ifndef INSTRUMENTER_DRIVER_COMPILE_H
 #define INSTRUMENTER_DRIVER_COMPILE_H
 
-#include "instrumenter/driver/driver.h"
+#include "instrumenter/command/invocation.h"
 
 /* Returns the exit status. If a link follows, the object is a temporary one and `input` is given its name. */
-int compile_source(const struct driver *driver, struct argument *input);
+int compile_source(const struct invocation *invocation, struct argument *input);
 
 #endif

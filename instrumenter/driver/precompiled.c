@@ -1,6 +1,6 @@
 #include "instrumenter/driver/precompiled.h"
 
-/* Returns the path of the header from which GCC made a .gch file, or NULL. The file has it as a string. */
+/* Returns the path of the header from which GCC made a .gch file, or NULL. The .gch file holds that path. */
 static char *find_origin(const char *compiled)
 {
 	g_autoptr(GMappedFile) file = g_mapped_file_new(compiled, false, NULL);
@@ -31,7 +31,7 @@ static void add_origins(const char *folder, GPtrArray *words)
 		g_autofree char *origin = g_str_has_suffix(name, ".gch") ? find_origin(path) : NULL;
 		g_autofree char *home = origin ? g_path_get_dirname(origin) : NULL;
 		if (home)
-			words_add(words, "-I", home, NULL);
+			list_add(words, "-I", home, NULL);
 	}
 }
 
@@ -42,7 +42,7 @@ void precompiled_expand(GPtrArray *words)
 			g_ptr_array_remove_index(words, i);
 }
 
-bool precompiled_find_texts(const struct command *command, GPtrArray *words)
+bool precompiled_find_texts(const struct command_line *command, GPtrArray *words)
 {
 	guint length = words->len;
 	bool replaced = false;
@@ -63,15 +63,14 @@ bool precompiled_find_texts(const struct command *command, GPtrArray *words)
 	return replaced || words->len > length;
 }
 
-static bool includes_false_system_header(const struct command *command)
+static bool includes_false_system_header(const struct command_line *command)
 {
 	COMMAND_FOR_EACH (argument, command) {
-		g_autofree char *text = NULL;
 		const char *name = argument->role == ROLE_PREPROCESSOR ? argument->value : NULL;
 		bool is_included =
 			name && (strstr(argument->option, "-include") || g_str_equal(argument->option, "-Xclang"));
-		if (is_included && !g_str_has_suffix(name, "ch") && g_file_get_contents(name, &text, NULL, NULL) &&
-		    strstr(text, "system_header"))
+		g_autofree char *text = is_included && !g_str_has_suffix(name, "ch") ? file_read(name) : NULL;
+		if (text && strstr(text, "system_header"))
 			return true;
 	}
 	return false;
@@ -84,26 +83,24 @@ static void add_folder(GPtrArray *folders, const char *path)
 	g_ptr_array_add(folders, g_strconcat(real ?: whole, "/", NULL));
 }
 
-GPtrArray *precompiled_find_system_folders(const struct driver *driver, enum language language)
+GPtrArray *precompiled_find_system_folders(const struct invocation *invocation, enum source_language language)
 {
-	if (language == LANGUAGE_FORTRAN || !includes_false_system_header(&driver->command))
+	if (language == LANGUAGE_FORTRAN || !includes_false_system_header(&invocation->command))
 		return NULL;
-	g_autoptr(GPtrArray) words = toolchain_command(&driver->toolchain);
-	COMMAND_FOR_EACH (argument, &driver->command)
+	g_autoptr(GPtrArray) words = toolchain_command(&invocation->toolchain);
+	COMMAND_FOR_EACH (argument, &invocation->command)
 		if (argument->role == ROLE_GENERAL ||
-		    (argument->option &&
-		     g_regex_match_simple("^-(isystem|idirafter|isysroot|cxx-isystem)$", argument->option, 0, 0)))
-			argument_add(argument, words);
-	toolchain_add_headers(&driver->toolchain, language, words);
-	words_add(words, "-v", "-E", "-x", language == LANGUAGE_C ? "c" : "c++", "/dev/null", NULL);
+		    list_has("-isystem -idirafter -isysroot -cxx-isystem", argument->option))
+			command_add_argument(argument, words);
+	toolchain_add_headers(&invocation->toolchain, language, words);
+	list_add(words, "-v", "-E", "-x", language == LANGUAGE_C ? "c" : "c++", "/dev/null", NULL);
 
-	g_autofree char *path = process_scratch("folders"), *answer = NULL;
-	g_autoptr(GError) error = NULL;
-	if (process_run(words, (struct redirection){"/dev/null", "/dev/null", path}, &error) != 0 ||
+	g_autofree char *path = file_temporary("folders"), *answer = NULL;
+	if (subprocess_run(words, (struct redirection){"/dev/null", "/dev/null", path}, NULL) != 0 ||
 	    !g_file_get_contents(path, &answer, NULL, NULL))
 		return NULL;
 	/* The search list's lines, in any locale, are a space and a folder. */
-	GPtrArray *folders = words_new();
+	GPtrArray *folders = list_new();
 	g_auto(GStrv) lines = g_strsplit(answer, "\n", -1);
 	for (char **line = lines; *line; line++)
 		if (**line == ' ' && g_file_test(*line + 1, G_FILE_TEST_IS_DIR))

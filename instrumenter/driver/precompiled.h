@@ -1,18 +1,18 @@
-/* precompiled.h: precompiled headers. A file with directives is compiled from their text. */
+/* precompiled.h: precompiled headers. The scanner cannot read them, so a traced file uses the headers' text. */
 #ifndef INSTRUMENTER_DRIVER_PRECOMPILED_H
 #define INSTRUMENTER_DRIVER_PRECOMPILED_H
 
-#include "instrumenter/driver/driver.h"
+#include "instrumenter/command/invocation.h"
 
-/* Makes a command that preprocesses give the text of each header. */
+/* Changes a preprocessing command so that it prints each header's text, and no reference to a .gch file. */
 void precompiled_expand(GPtrArray *words);
 
-/* GCC takes a .gch file even where its header is not to be found, as in Meson's builds. Makes a command that has failed
- * to preprocess find such headers. Returns false if there is none. */
-bool precompiled_find_texts(const struct command *command, GPtrArray *words);
+/* GCC uses a .gch file even if the header is not on the search path, as in Meson's builds, but preprocessing then
+ * fails. Adds the paths of such headers to the failed command. Returns false if there are none. */
+bool precompiled_find_texts(const struct command_line *command, GPtrArray *words);
 
-/* CMake's precompiled header calls itself a system header, so line markers say the same of the user's headers in it.
- * Where a header that the command line includes does that, returns the real system folders, each ending in `/`. */
-GPtrArray *precompiled_find_system_folders(const struct driver *driver, enum language language);
+/* CMake's precompiled header declares itself a system header, so the user's headers within it are marked as such too.
+ * If the command line includes such a header, returns the real system folders, each ending in `/`; else NULL. */
+GPtrArray *precompiled_find_system_folders(const struct invocation *invocation, enum source_language language);
 
 #endif

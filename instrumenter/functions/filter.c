@@ -2,19 +2,20 @@
 
 #include <fnmatch.h>
 
-#include "instrumenter/rewrite/source.h"
+#include "instrumenter/file.h"
+#include "instrumenter/list.h"
 
-struct rule {
+struct filter_rule {
 	bool includes, is_for_files;
 	char *pattern;
 };
 
 static void clear_rule(void *data)
 {
-	g_free(((struct rule *)data)->pattern);
+	g_free(((struct filter_rule *)data)->pattern);
 }
 
-/* Takes the word, in any letter case, if the text starts with it and goes on. */
+/* Skips `word`, in any letter case, if the text starts with that word and a space. */
 static bool take_word(const char **text, const char *word)
 {
 	size_t length = strlen(word);
@@ -26,7 +27,7 @@ static bool take_word(const char **text, const char *word)
 
 static bool read_rule(GArray *rules, const char *text)
 {
-	struct rule rule = {take_word(&text, "include")};
+	struct filter_rule rule = {take_word(&text, "include")};
 	if (!rule.includes && !take_word(&text, "exclude"))
 		return false;
 	rule.is_for_files = !take_word(&text, "function") && take_word(&text, "file");
@@ -52,21 +53,19 @@ bool filter_read(GArray **rules, const char *path, GError **error)
 	g_autoptr(GError) cause = NULL;
 	size_t size = 0;
 	if (!g_file_get_contents(path, &text, &size, &cause))
-		return problem_set(error, PROBLEM_MISTAKE, "--trace-filter: %s", cause->message);
+		return error_set(error, 0, "--trace-filter: %s", cause->message);
 	if (strlen(text) < size)
-		return problem_set(error, PROBLEM_MISTAKE, "%s is not plain text; save it as UTF-8, not UTF-16", path);
-	if (!*rules) {
-		*rules = g_array_new(false, false, sizeof(struct rule));
-		g_array_set_clear_func(*rules, clear_rule);
-	}
-	g_auto(GStrv) lines = g_strsplit(source_skip_byte_order_mark(text), strchr(text, '\n') ? "\n" : "\r", -1);
+		return error_set(error, 0, "%s is not plain text; save it as UTF-8, not UTF-16", path);
+	if (!*rules)
+		*rules = list_of_values(sizeof(struct filter_rule), clear_rule);
+	g_auto(GStrv) lines = g_strsplit(file_skip_byte_order_mark(text), strchr(text, '\n') ? "\n" : "\r", -1);
 	for (size_t i = 0; lines[i]; i++) {
 		remove_comment(lines[i]);
 		if (*g_strstrip(lines[i]) && !read_rule(*rules, lines[i]))
-			return problem_set(error, PROBLEM_MISTAKE,
-			                   "%s:%zu: \"%s\" is not a rule; write include or exclude, then function or "
-			                   "file, then a pattern",
-			                   path, i + 1, lines[i]);
+			return error_set(error, 0,
+			                 "%s:%zu: \"%s\" is not a rule; write include or exclude, then function or "
+			                 "file, then a pattern",
+			                 path, i + 1, lines[i]);
 	}
 	return true;
 }
@@ -83,7 +82,7 @@ static bool matches_file(const char *pattern, const char *path)
 bool filter_includes(const GArray *rules, const char *function, bool ignore_case, const char *file, bool usual)
 {
 	for (guint i = rules ? rules->len : 0; i-- > 0;) {
-		const struct rule *rule = &g_array_index(rules, struct rule, i);
+		const struct filter_rule *rule = &g_array_index(rules, struct filter_rule, i);
 		if (rule->is_for_files ? matches_file(rule->pattern, file)
 		                       : g_str_equal(rule->pattern, function) ||
 		                                 fnmatch(rule->pattern, function, ignore_case ? FNM_CASEFOLD : 0) == 0)

@@ -2,12 +2,12 @@
 #ifndef INSTRUMENTER_FUNCTIONS_FILTER_H
 #define INSTRUMENTER_FUNCTIONS_FILTER_H
 
-#include "instrumenter/problem.h"
+#include "tools-common/error.h"
 
-/* Appends a file's rules to `*rules`, which is made if it is NULL. */
+/* Appends a file's rules to `*rules`, which is created if it is NULL. */
 bool filter_read(GArray **rules, const char *path, GError **error);
 
-/* Returns the verdict of the last rule that matches, or else `usual`. `rules` may be NULL. */
+/* Returns whether the last matching rule is an `include`; `usual` if no rule matches. `rules` may be NULL. */
 bool filter_includes(const GArray *rules, const char *function, bool ignore_case, const char *file, bool usual);
 
 #endif

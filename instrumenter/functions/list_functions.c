@@ -9,9 +9,9 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-enum { SHORT_LOOP = 32 }; /* iterations, up to which a loop is as good as straight code */
+#include "instrumenter/language.h"
 
-struct body {
+struct body_size {
 	bool has_loop;
 	unsigned statements;
 };
@@ -62,11 +62,10 @@ static GArray *children_of(CXCursor cursor)
 static bool ends_in_small_constant(CXCursor cursor)
 {
 	g_autoptr(GArray) operands = children_of(cursor);
-	CXEvalResult result =
-		operands->len ? clang_Cursor_Evaluate(cursor.kind == CXCursor_DeclStmt
-	                                                      ? g_array_index(operands, CXCursor, 0)
-	                                                      : g_array_index(operands, CXCursor, operands->len - 1))
-			      : NULL;
+	if (!operands->len)
+		return false;
+	guint last = cursor.kind == CXCursor_DeclStmt ? 0 : operands->len - 1;
+	CXEvalResult result = clang_Cursor_Evaluate(g_array_index(operands, CXCursor, last));
 	bool small = result && clang_EvalResult_getKind(result) == CXEval_Int &&
 	             llabs(clang_EvalResult_getAsLongLong(result)) <= SHORT_LOOP;
 	if (result)
@@ -90,7 +89,7 @@ static bool runs_once(CXCursor loop)
 
 static enum CXChildVisitResult measure(CXCursor cursor, CXCursor parent, CXClientData data)
 {
-	struct body *body = data;
+	struct body_size *body = data;
 	body->statements += parent.kind == CXCursor_CompoundStmt;
 	if (cursor.kind == CXCursor_ForStmt || cursor.kind == CXCursor_WhileStmt || cursor.kind == CXCursor_DoStmt ||
 	    cursor.kind == CXCursor_CXXForRangeStmt)
@@ -113,7 +112,7 @@ static void print_function(CXCursor function)
 	}
 	if (code.kind != CXCursor_CompoundStmt)
 		return;
-	struct body body = {0};
+	struct body_size body = {0};
 	clang_visitChildren(code, measure, &body);
 	printf("function %u %u %d %u ", offset_of(clang_getRangeStart(clang_getCursorExtent(code))),
 	       clang_Cursor_isFunctionInlined(function), body.has_loop, body.statements);

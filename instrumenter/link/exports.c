@@ -7,7 +7,7 @@
 
 #define COMMENTS "(?:\\s|/\\*.*?\\*/|#[^\\n]*\\n)*+"
 
-struct rewriting {
+struct export_state {
 	const char *list; /* the file of our names */
 	GString *archives;
 	unsigned scripts;
@@ -31,14 +31,14 @@ static GString *list_archives(const GPtrArray *words)
 	return archives;
 }
 
-static char *spare_from_exclusion(struct rewriting *rewriting, const char *libraries)
+static char *keep_in_exclusion(struct export_state *export_state, const char *libraries)
 {
-	return g_strdup(g_regex_match_simple("(^|[,:])ALL($|[,:])", libraries, 0, 0) ? rewriting->archives->str
+	return g_strdup(g_regex_match_simple("(^|[,:])ALL($|[,:])", libraries, 0, 0) ? export_state->archives->str
 	                                                                             : libraries);
 }
 
 /* Returns a copy of a version script with our names in its first version. The linker is left to report a bad script. */
-static char *spare_from_script(struct rewriting *rewriting, const char *path)
+static char *keep_in_script(struct export_state *export_state, const char *path)
 {
 	g_autofree char *script = NULL, *list = NULL;
 	g_autoptr(GMatchInfo) match = NULL;
@@ -46,7 +46,7 @@ static char *spare_from_script(struct rewriting *rewriting, const char *path)
 	                                        "global\\s*:)?(?=" COMMENTS "(local\\s*:)?)",
 	                                        G_REGEX_DOTALL | G_REGEX_RAW, 0, NULL);
 	int end;
-	if (rewriting->scripts++ || !g_file_get_contents(rewriting->list, &list, NULL, NULL) ||
+	if (export_state->scripts++ || !g_file_get_contents(export_state->list, &list, NULL, NULL) ||
 	    !g_file_get_contents(path, &script, NULL, NULL) || !g_regex_match(opening, script, 0, &match) ||
 	    !g_match_info_fetch_pos(match, 0, NULL, &end))
 		return g_strdup(path);
@@ -57,35 +57,36 @@ static char *spare_from_script(struct rewriting *rewriting, const char *path)
 	g_autofree char *label = g_match_info_fetch(match, 1);
 	g_autofree char *text = g_strdup_printf("%.*s%s%s%s", end, script,
 	                                        starts_with_local && !*label ? " global:" : "", names, script + end);
-	g_autofree char *copy = process_scratch("version-script");
-	return process_write(copy, text, -1, NULL) ? g_steal_pointer(&copy) : g_strdup(path);
+	g_autofree char *copy = file_temporary("version-script");
+	return file_write(copy, text, -1, NULL) ? g_steal_pointer(&copy) : g_strdup(path);
 }
 
 static const struct {
 	const char *option;
-	char *(*spare)(struct rewriting *rewriting, const char *value);
-} hiding_options[] = {{"exclude-libs", spare_from_exclusion}, {"version-script", spare_from_script}};
+	char *(*keep)(struct export_state *export_state, const char *value);
+} hiding_options[] = {{"exclude-libs", keep_in_exclusion}, {"version-script", keep_in_script}};
 
 /* Returns what replaces one word for the linker, given the one before it. */
-static char *rewrite(struct rewriting *rewriting, const char *before, const char *word)
+static char *rewrite(struct export_state *export_state, const char *before, const char *word)
 {
 	for (size_t i = 0; i < G_N_ELEMENTS(hiding_options); i++) {
 		const char *option = hiding_options[i].option, *name = word + strspn(word, "-");
 		if (*before == '-' && g_str_equal(before + strspn(before, "-"), option))
-			return hiding_options[i].spare(rewriting, word);
+			return hiding_options[i].keep(export_state, word);
 		if (*word == '-' && g_str_has_prefix(name, option) && name[strlen(option)] == '=') {
-			g_autofree char *value = hiding_options[i].spare(rewriting, name + strlen(option) + 1);
+			g_autofree char *value = hiding_options[i].keep(export_state, name + strlen(option) + 1);
 			return g_strdup_printf("--%s=%s", option, value);
 		}
 	}
 	return g_strdup(word);
 }
 
-void exports_add(const struct driver *driver, GPtrArray *words)
+void exports_add(const struct invocation *invocation, GPtrArray *words)
 {
-	g_autofree char *list = g_build_filename(driver->toolchain.prefix, "share/tracecc/exported-symbols.list", NULL);
+	g_autofree char *list =
+		g_build_filename(invocation->toolchain.prefix, "share/tracecc/exported-symbols.list", NULL);
 	g_autoptr(GString) archives = list_archives(words);
-	struct rewriting rewriting = {list, archives, 0};
+	struct export_state export_state = {list, archives, 0};
 	g_autofree char *before = g_strdup("");
 	for (guint i = 1; i < words->len; i++) {
 		char *word = words->pdata[i];
@@ -94,7 +95,7 @@ void exports_add(const struct driver *driver, GPtrArray *words)
 			continue;
 		g_auto(GStrv) parts = g_strsplit(word, ",", is_list ? -1 : 1);
 		for (char **part = parts + is_list; *part; part++) {
-			char *changed = rewrite(&rewriting, before, *part);
+			char *changed = rewrite(&export_state, before, *part);
 			g_free(before);
 			before = *part;
 			*part = changed;
@@ -102,6 +103,6 @@ void exports_add(const struct driver *driver, GPtrArray *words)
 		words->pdata[i] = g_strjoinv(",", parts);
 		g_free(word);
 	}
-	words_add(words, "-Xlinker", NULL);
+	list_add(words, "-Xlinker", NULL);
 	g_ptr_array_add(words, g_strconcat("--dynamic-list=", list, NULL));
 }

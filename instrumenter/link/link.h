@@ -2,12 +2,12 @@
 #ifndef INSTRUMENTER_LINK_LINK_H
 #define INSTRUMENTER_LINK_LINK_H
 
-#include "instrumenter/driver/driver.h"
+#include "instrumenter/command/invocation.h"
 
-/* Whether an argument names a library that the runtime calls. link_add_runtime puts those after the runtime, and
- * leaves out Extrae's. */
-bool link_comes_late(const struct argument *argument);
+/* Whether an argument names a library that the runtime calls. link_add_runtime puts such libraries after the
+ * runtime. Extrae's libraries count too, and it leaves them out. */
+bool link_follows_runtime(const struct argument *argument);
 
-void link_add_runtime(const struct driver *driver, GPtrArray *words);
+void link_add_runtime(const struct invocation *invocation, GPtrArray *words);
 
 #endif

@@ -1,29 +1,25 @@
 #include "instrumenter/rewrite/construct.h"
 
+#include "instrumenter/rewrite/split.h"
 #include "instrumenter/rewrite/splittable.h"
 
 /* One part of a construct, ready to be written. */
-struct plan {
-	const struct part *part;
-	const struct step *steps;
-	const struct step *body; /* the first step that comes after the user's text */
+struct part_plan {
+	const struct split_part *part;
+	const struct hook_step *steps;
+	const struct hook_step *body; /* the first step that comes after the user's text */
 	struct operands operands;
 	char *description;
-	bool adds_nowait, adds_barrier, has_inner_hooks, is_whole;
+	bool adds_nowait, omits_barrier, has_inner_hooks, is_whole;
 };
 
-static bool is_fortran(const struct writer *writer)
-{
-	return writer->source->kind.language == LANGUAGE_FORTRAN;
-}
-
-static const struct clause *clause_of(const struct site *site, const char *name)
+static const struct clause *clause_of(const struct hook_site *site, const char *name)
 {
 	return directive_clause(site->directive, name) ?: directive_clause(site->end_directive, name);
 }
 
-/* These need the construct's own barrier, or are not known to do without it. */
-static bool forbids_nowait(const struct site *site)
+/* Whether the construct needs its own barrier, or has a clause that is not known to allow nowait. */
+static bool forbids_nowait(const struct hook_site *site)
 {
 	DIRECTIVE_FOR_EACH (clause, site->directive)
 		if (g_str_equal(clause->name, "reduction") && clause->argument &&
@@ -34,9 +30,9 @@ static bool forbids_nowait(const struct site *site)
 	       (barrier_is_shown && !splittable_clauses(site->directive));
 }
 
-static enum leaf loop_leaf(const struct writer *writer, enum leaf leaf)
+static enum leaf loop_leaf(const struct hook_writer *writer, enum leaf leaf)
 {
-	return leaf != LEAF_LOOP ? leaf : is_fortran(writer) ? LEAF_DO : LEAF_FOR;
+	return leaf != LEAF_LOOP ? leaf : source_is_fortran(writer->source) ? LEAF_DO : LEAF_FOR;
 }
 
 static bool is_worksharing(enum leaf leaf)
@@ -50,7 +46,8 @@ static bool shares_region(const struct split *split)
 	return split->length == 2 && split->parts[0].leaf == LEAF_PARALLEL && is_worksharing(split->parts[1].leaf);
 }
 
-static char *describe(const struct writer *writer, const struct site *site, const struct split *split, enum leaf leaf)
+static char *describe(const struct hook_writer *writer, const struct hook_site *site, const struct split *split,
+                      enum leaf leaf)
 {
 	g_autoptr(GString) type = g_string_new(leaves[leaf].region_type), fields = g_string_new(NULL);
 	if (shares_region(split))
@@ -61,16 +58,16 @@ static char *describe(const struct writer *writer, const struct site *site, cons
 	if (leaf == LEAF_CRITICAL && directive_name(site->directive)) {
 		const char *name = directive_name(site->directive);
 		g_autofree char *lower = g_ascii_strdown(name, -1);
-		g_string_append_printf(fields, "criticalName=%s*", is_fortran(writer) ? lower : name);
+		g_string_append_printf(fields, "criticalName=%s*", source_is_fortran(writer->source) ? lower : name);
 	}
 	if (((leaves[leaf].traits & OWN_DATA) || shares_region(split) || leaf == LEAF_WHOLE_PARALLEL) &&
 	    *site->routine->name)
 		g_string_append_printf(fields, "functionName=%s*", site->routine->name);
-	return source_describe(writer->source, type->str, (struct range){site->head.begin, site->tail.end},
+	return writer_describe(writer->source, type->str, (struct extent){site->head.begin, site->tail.end},
 	                       fields->str);
 }
 
-static bool uses(const struct step *step, enum operand operand)
+static bool uses(const struct hook_step *step, enum operand operand)
 {
 	for (size_t i = 0; i < MAX_OPERANDS; i++)
 		if (step->operands[i] == operand)
@@ -78,40 +75,33 @@ static bool uses(const struct step *step, enum operand operand)
 	return false;
 }
 
-static bool is_wanted(const struct plan *plan, const struct step *step)
-{
-	return !step->is_closing_barrier || plan->adds_barrier;
-}
-
-static void find_body(struct plan *plan)
+static void find_body(struct part_plan *plan)
 {
 	bool inside = false;
 	plan->body = plan->steps;
-	for (const struct step *step = plan->steps; step->kind != STEP_DONE; step++) {
+	for (const struct hook_step *step = plan->steps; step->kind != STEP_DONE; step++) {
 		if (step->kind == STEP_OPEN || step->kind == STEP_BODY)
 			plan->body = step + 1;
 		inside = step->kind == STEP_OPEN || (inside && step->kind != STEP_CLOSE);
 		plan->has_inner_hooks |= inside && step->kind == STEP_CALL;
 	}
-	enum shape shape = leaves[plan->part->leaf].shape;
+	enum directive_shape shape = leaves[plan->part->leaf].shape;
 	plan->has_inner_hooks &= shape == SHAPE_BLOCK || shape == SHAPE_SECTION;
 }
 
-static bool make_plan(struct plan *plan, struct writer *writer, struct site *site, const struct split *split,
-                      unsigned index, GError **error)
+static void make_plan(struct part_plan *plan, struct hook_writer *writer, struct hook_site *site,
+                      const struct split *split, unsigned index)
 {
-	const struct part *part = &split->parts[index];
+	const struct split_part *part = &split->parts[index];
 	enum leaf leaf = clause_of(site, "copyprivate") ? LEAF_SINGLE_WITH_COPY : loop_leaf(writer, part->leaf);
-	*plan = (struct plan){part, site->traced ? recipe_for(leaf, error) : recipe_without_hooks(),
-	                      .is_whole = split->is_whole};
-	if (!plan->steps)
-		return false;
+	*plan = (struct part_plan){part, site->traced ? steps_of_leaf[leaf] : steps_without_hooks,
+	                           .is_whole = split->is_whole};
 	find_body(plan);
 	if (!site->traced)
-		return true;
+		return;
 	plan->adds_nowait =
 		(leaves[part->leaf].traits & BARRIER) && !clause_of(site, "nowait") && !forbids_nowait(site);
-	plan->adds_barrier = plan->adds_nowait && split->length == 1;
+	plan->omits_barrier = (leaves[leaf].traits & BARRIER) && !(plan->adds_nowait && split->length == 1);
 	writer->source->keeps_barrier |= (leaf == LEAF_FOR || leaf == LEAF_DO || leaf == LEAF_SECTIONS) &&
 	                                 !plan->adds_nowait && !clause_of(site, "nowait");
 	writer->source->keeps_whole |= leaf == LEAF_WHOLE_PARALLEL;
@@ -122,7 +112,6 @@ static bool make_plan(struct plan *plan, struct writer *writer, struct site *sit
 		site->handle = writer_new_handle(writer);
 	/* A taskloop within its own parallel region must not write the variable that names the team. */
 	plan->operands = (struct operands){site->handle, site->slot + (index > 0), plan->description};
-	return true;
 }
 
 static void add_variable_clause(GString *text, const char *clause, unsigned from, unsigned to)
@@ -134,8 +123,9 @@ static void add_variable_clause(GString *text, const char *clause, unsigned from
 	}
 }
 
-/* In C our variables are declared within the constructs that enclose them. In Fortran each must be told of them. */
-static void add_sharing(const struct writer *writer, const struct site *site, const struct plan *plan, GString *text)
+/* C declares our variables inside the enclosing constructs. In Fortran each such construct needs clauses for them. */
+static void add_sharing(const struct hook_writer *writer, const struct hook_site *site, const struct part_plan *plan,
+                        GString *text)
 {
 	enum leaf leaf = plan->part->leaf;
 	if (site->traced && leaf == LEAF_PARALLEL)
@@ -143,7 +133,7 @@ static void add_sharing(const struct writer *writer, const struct site *site, co
 	if (site->traced && (leaf == LEAF_TASK || leaf == LEAF_UNTIED_TASK))
 		add_variable_clause(text, "firstprivate", site->slot + SLOT_NEW_TASK, site->slot + SLOT_NEW_TASK + 1);
 	unsigned traits = plan->is_whole && leaf != LEAF_TARGET ? site->directive->traits : leaves[leaf].traits;
-	if (!is_fortran(writer) || !((site->traced ? traits : site->directive->traits) & OWN_DATA))
+	if (!source_is_fortran(writer->source) || !((site->traced ? traits : site->directive->traits) & OWN_DATA))
 		return;
 	if (site->traced && leaf == LEAF_PARALLEL && directive_has(site->directive, LEAF_TASKLOOP))
 		add_variable_clause(text, "private", site->slot + SLOT_NEW_TASK, site->slot + SLOT_NEW_TASK + 1);
@@ -151,24 +141,25 @@ static void add_sharing(const struct writer *writer, const struct site *site, co
 	g_string_append(text, " shared(tracecc_regions)");
 }
 
-static void open_directive(struct writer *writer, const struct site *site, const struct plan *plan)
+static void open_directive(struct hook_writer *writer, const struct hook_site *site, const struct part_plan *plan)
 {
 	g_autoptr(GString) text = g_string_new(plan->part->name);
 	g_string_append(text, plan->part->clauses->str);
 	add_sharing(writer, site, plan, text);
-	if (plan->adds_nowait && !is_fortran(writer))
+	if (plan->adds_nowait && !source_is_fortran(writer->source))
 		g_string_append(text, " nowait");
 	writer->dialect->directive(writer, text->str);
 	if (plan->has_inner_hooks)
-		writer->dialect->open_group(writer);
+		writer->dialect->statement(writer, writer->dialect->group_begin);
 }
 
-static void close_directive(struct writer *writer, const struct site *site, const struct plan *plan, bool innermost)
+static void close_directive(struct hook_writer *writer, const struct hook_site *site, const struct part_plan *plan,
+                            bool innermost)
 {
-	enum shape shape = site->directive->shape;
-	if (plan->has_inner_hooks && !is_fortran(writer))
-		writer->dialect->close_group(writer);
-	if (!is_fortran(writer) || shape == SHAPE_STANDALONE || shape == SHAPE_SECTION)
+	enum directive_shape shape = site->directive->shape;
+	if (plan->has_inner_hooks && !source_is_fortran(writer->source))
+		writer->dialect->statement(writer, writer->dialect->group_end);
+	if (!source_is_fortran(writer->source) || shape == SHAPE_STANDALONE || shape == SHAPE_SECTION)
 		return;
 	g_autoptr(GString) text = g_string_new("end ");
 	g_string_append(text, plan->part->name);
@@ -183,13 +174,14 @@ static void close_directive(struct writer *writer, const struct site *site, cons
 	writer->dialect->directive(writer, text->str);
 }
 
-static void write_step(struct writer *writer, const struct plan *plan, const struct step *step)
+static void write_step(struct hook_writer *writer, const struct part_plan *plan, const struct hook_step *step)
 {
-	if (!is_wanted(plan, step))
+	/* An explicit barrier, with its hooks, replaces the construct's own only where nowait is added. */
+	if (plan->omits_barrier && (step->kind == STEP_BARRIER || (step->hook && strcasestr(step->hook, "barrier"))))
 		return;
-	if (uses(step, OPERAND_SET_OLD_TASK) && !is_fortran(writer))
+	if (uses(step, OPERAND_SET_OLD_TASK) && !source_is_fortran(writer->source))
 		writer->dialect->declare(writer, plan->operands.slot + SLOT_OLD_TASK);
-	if (uses(step, OPERAND_SET_NEW_TASK) && !is_fortran(writer))
+	if (uses(step, OPERAND_SET_NEW_TASK) && !source_is_fortran(writer->source))
 		writer->dialect->declare(writer, plan->operands.slot + SLOT_NEW_TASK);
 	if (step->kind == STEP_CALL)
 		writer->dialect->call(writer, step, plan->operands);
@@ -197,28 +189,29 @@ static void write_step(struct writer *writer, const struct plan *plan, const str
 		writer->dialect->directive(writer, "barrier");
 }
 
-static void write_head(struct writer *writer, const struct site *site, const struct plan *plan)
+static void write_head(struct hook_writer *writer, const struct hook_site *site, const struct part_plan *plan)
 {
-	for (const struct step *step = plan->steps; step < plan->body; step++) {
+	for (const struct hook_step *step = plan->steps; step < plan->body; step++) {
 		if (step->kind == STEP_OPEN && plan->part->name)
 			open_directive(writer, site, plan);
 		write_step(writer, plan, step);
 	}
 }
 
-static bool has_step(const struct step *step, enum step_kind kind)
+static bool has_step(const struct hook_step *step, enum step_kind kind)
 {
 	while (step->kind != STEP_DONE && step->kind != kind)
 		step++;
 	return step->kind == kind;
 }
 
-static void write_tail(struct writer *writer, const struct site *site, const struct plan *plan, bool innermost)
+static void write_tail(struct hook_writer *writer, const struct hook_site *site, const struct part_plan *plan,
+                       bool innermost)
 {
 	bool ends_itself = !has_step(plan->body, STEP_CLOSE); /* atomic and section */
 	if (ends_itself && !plan->has_inner_hooks)
 		close_directive(writer, site, plan, innermost);
-	for (const struct step *step = plan->body; step->kind != STEP_DONE; step++) {
+	for (const struct hook_step *step = plan->body; step->kind != STEP_DONE; step++) {
 		if (step->kind == STEP_CLOSE && plan->part->name)
 			close_directive(writer, site, plan, innermost);
 		write_step(writer, plan, step);
@@ -227,23 +220,23 @@ static void write_tail(struct writer *writer, const struct site *site, const str
 		close_directive(writer, site, plan, innermost);
 }
 
-static void write_hoisted(struct writer *writer, const struct site *site, const struct split *split)
+static void write_hoisted(struct hook_writer *writer, const struct hook_site *site, const struct split *split)
 {
 	for (unsigned i = 0; i < split->hoisted_count; i++)
 		writer->dialect->assign(writer, site->slot + SLOT_HOISTED + i, &split->hoisted[i]);
 	writer->source->has_hoisted_bounds |= split->bounds[0] && split->hoisted_count;
 	for (guint i = 0; i < site->loops->len && split->bounds[i]; i++)
-		edits_add(writer->edits, (struct edit){g_array_index(site->loops, struct loop, i).range, 0,
-		                                       g_strconcat(split->bounds[i], "\n", NULL), true, false});
+		edit_add(writer->edits, (struct edit){g_array_index(site->loops, struct site_loop, i).range, 0,
+		                                      g_strconcat(split->bounds[i], "\n", NULL), .joins_before = true});
 }
 
-static void write_construct(struct writer *writer, const struct site *site, const struct split *split,
-                            const struct plan *plans)
+static void write_construct(struct hook_writer *writer, const struct hook_site *site, const struct split *split,
+                            const struct part_plan *plans)
 {
 	const unsigned parts = split->length;
-	bool grouped = site->directive->shape != SHAPE_SECTION && site->traced && !is_fortran(writer);
+	bool grouped = site->directive->shape != SHAPE_SECTION && site->traced && !source_is_fortran(writer->source);
 	if (grouped)
-		writer->dialect->open_group(writer);
+		writer->dialect->statement(writer, writer->dialect->group_begin);
 	write_hoisted(writer, site, split);
 	for (unsigned i = 0; i < parts; i++)
 		write_head(writer, site, &plans[i]);
@@ -254,27 +247,26 @@ static void write_construct(struct writer *writer, const struct site *site, cons
 	for (unsigned i = parts; i-- > 0;)
 		write_tail(writer, site, &plans[i], i + 1 == parts);
 	if (grouped)
-		writer->dialect->close_group(writer);
+		writer->dialect->statement(writer, writer->dialect->group_end);
 	if (site->directive->shape == SHAPE_STANDALONE)
 		writer_replace(writer, site->head.begin, site->head.end, site->depth);
 	else
 		writer_replace(writer, site->tail.begin, site->tail.end, -site->depth);
 }
 
-void construct_splice(struct writer *writer, struct site *site, bool lenient, GError **error)
+void construct_splice(struct hook_writer *writer, struct hook_site *site, bool lenient)
 {
-	bool needs_sharing = is_fortran(writer) && site->encloses_hooks && (site->directive->traits & OWN_DATA);
+	bool needs_sharing =
+		source_is_fortran(writer->source) && site->encloses_hooks && (site->directive->traits & OWN_DATA);
 	/* Attributes and pragmas may not be mixed on one statement. */
 	if (!site->traced && !needs_sharing && !site->directive->is_attribute)
 		return;
 	struct split split;
-	struct plan plans[MAX_PARTS] = {0};
+	struct part_plan plans[MAX_PARTS] = {0};
 	split_site(&split, writer->source, site, lenient);
-	bool planned = true;
-	for (unsigned i = 0; planned && i < split.length; i++)
-		planned = make_plan(&plans[i], writer, site, &split, i, error);
-	if (planned)
-		write_construct(writer, site, &split, plans);
+	for (unsigned i = 0; i < split.length; i++)
+		make_plan(&plans[i], writer, site, &split, i);
+	write_construct(writer, site, &split, plans);
 	for (unsigned i = 0; i < split.length; i++)
 		g_free(plans[i].description);
 	split_clear(&split);

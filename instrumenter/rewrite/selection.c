@@ -1,49 +1,42 @@
 #include "instrumenter/rewrite/selection.h"
 
-#include "instrumenter/process.h"
-
-static bool is_leaf(const struct site *site, enum leaf leaf)
+static bool is_leaf(const struct hook_site *site, enum leaf leaf)
 {
 	return site->directive && site->directive->leaves[0] == leaf;
 }
 
-static void add_words(const struct source *source, struct range uses, GPtrArray *names)
+static void add_words(const struct source_file *source, struct extent uses, GPtrArray *names)
 {
 	for (size_t i = uses.begin; i < uses.end; i++)
-		g_ptr_array_add(names, source->words->pdata[i]);
+		g_ptr_array_add(names, source->called_names->pdata[i]);
 }
 
-static void add_declared_names(const struct source *source, const struct directive *directive, GPtrArray *names)
+static void add_declared_names(const struct source_file *source, const struct directive *directive, GPtrArray *names)
 {
-	g_autoptr(GPtrArray) listed = words_new();
+	g_autoptr(GPtrArray) listed = list_new();
 	DIRECTIVE_FOR_EACH (clause, directive)
 		clause_list_variables(clause->argument ?: "", listed);
-	for (guint i = 0; i < listed->len; i++) {
-		const char *qualified = listed->pdata[i],
-			   *name = strrchr(qualified, ':') ? strrchr(qualified, ':') + 1 : qualified;
+	POINTERS_FOR_EACH (const char, qualified, listed) {
+		const char *name = strrchr(qualified, ':') ? strrchr(qualified, ':') + 1 : qualified;
 		g_autofree char *lower = g_ascii_strdown(name, -1);
-		g_ptr_array_add(names,
-		                (void *)g_intern_string(source->kind.language == LANGUAGE_FORTRAN ? lower : name));
+		g_ptr_array_add(names, (void *)g_intern_string(source_is_fortran(source) ? lower : name));
 	}
 }
 
-/* What device code calls is compiled for the device too, where our hooks do not exist. Names stand in for calls. */
-static void find_device_routines(struct source *source)
+/* What device code calls is compiled for the device too, where our hooks do not exist. Calls are matched by name. */
+static void find_device_routines(struct source_file *source)
 {
 	g_autoptr(GPtrArray) names = g_ptr_array_new();
-	g_autoptr(GHashTable) by_name = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-	for (guint i = 0; i < source->sites->len; i++) {
-		const struct site *site = source->sites->pdata[i];
+	g_autoptr(GHashTable) by_name = list_table_new();
+	POINTERS_FOR_EACH (const struct hook_site, site, source->sites)
 		if (site->directive && (site->directive->traits & DEVICE))
 			add_words(source, site->uses, names);
 		else if (is_leaf(site, LEAF_DECLARE_TARGET))
 			add_declared_names(source, site->directive, names);
-	}
-	for (guint i = 0; i < source->routines->len; i++) {
-		struct routine *routine = source->routines->pdata[i];
+	POINTERS_FOR_EACH (struct routine, routine, source->routines) {
 		if (routine->device)
 			add_words(source, routine->uses, names);
-		multimap_add(by_name, routine->short_name, routine);
+		list_table_add(by_name, routine->short_name, routine);
 	}
 	for (guint i = 0; i < names->len; i++) {
 		const GPtrArray *namesakes = g_hash_table_lookup(by_name, names->pdata[i]);
@@ -56,16 +49,16 @@ static void find_device_routines(struct source *source)
 	}
 }
 
-static bool is_out_of_reach(const struct source *source, const struct site *site)
+static bool is_out_of_reach(const struct source_file *source, const struct hook_site *site)
 {
-	for (const struct site *outer = site->parent; outer; outer = outer->parent)
+	for (const struct hook_site *outer = site->parent; outer; outer = outer->parent)
 		if (outer->directive->traits & OPAQUE)
 			return true;
 	return !site->routine || site->routine->device || source_is_system(source, site->head.begin);
 }
 
-/* Any other `loop` is run by one thread, or stands where nothing else may. */
-static bool is_shared_by_team(const struct site *loop)
+/* A `loop` that no team shares is run by one thread, or stands where no call is allowed. */
+static bool is_shared_by_team(const struct hook_site *loop)
 {
 	const struct clause *binding = directive_clause(loop->directive, "bind");
 	if (binding)
@@ -73,7 +66,7 @@ static bool is_shared_by_team(const struct site *loop)
 	return loop->parent && is_leaf(loop->parent, LEAF_PARALLEL) && loop->parent->directive->length == 1;
 }
 
-static bool has_hooks(const struct site *site, const struct options *options)
+static bool has_hooks(const struct source_file *source, const struct hook_site *site)
 {
 	const struct directive *directive = site->directive;
 	if (!directive)
@@ -82,7 +75,7 @@ static bool has_hooks(const struct site *site, const struct options *options)
 		return site->parent && site->parent->traced;
 	if (is_leaf(site, LEAF_LOOP))
 		return is_shared_by_team(site);
-	if (((directive->traits & ON_REQUEST) && !options->atomics) ||
+	if (((directive->traits & ON_REQUEST) && !source->kind.atomics) ||
 	    (is_leaf(site, LEAF_ORDERED) &&
 	     (directive->shape == SHAPE_STANDALONE || directive_clause(directive, "simd"))))
 		return false;
@@ -90,33 +83,32 @@ static bool has_hooks(const struct site *site, const struct options *options)
 }
 
 /* A construct that is cancelled may not have nowait. */
-static void note_cancellation(const struct site *site)
+static void note_cancellation(const struct hook_site *site)
 {
-	struct site *outer = site->parent;
+	struct hook_site *outer = site->parent;
 	if (outer && is_leaf(outer, LEAF_SECTION))
 		outer = outer->parent;
 	if (outer)
 		outer->cancellable = true;
 }
 
-static bool same_region(const struct source *source, const struct site *one, const struct site *other)
+static bool same_region(const struct source_file *source, const struct hook_site *one, const struct hook_site *other)
 {
-	int (*compare)(const char *, const char *) =
-		source->kind.language == LANGUAGE_FORTRAN ? g_ascii_strcasecmp : strcmp;
+	int (*compare)(const char *, const char *) = source_is_fortran(source) ? g_ascii_strcasecmp : strcmp;
 	return compare(directive_name(one->directive), directive_name(other->directive)) == 0;
 }
 
 /* Returns why the ends of a region cannot be paired, or NULL. */
-static const char *find_obstacle(const struct source *source, const struct site *begin, const struct site *end)
+static const char *find_obstacle(const struct source_file *source, const struct hook_site *begin,
+                                 const struct hook_site *end)
 {
 	if (begin->parent != end->parent)
 		return "is not in the same OpenMP construct as";
-	return source->kind.language == LANGUAGE_FORTRAN && begin->routine != end->routine
-	               ? "is not in the same procedure as"
-	               : NULL;
+	return source_is_fortran(source) && begin->routine != end->routine ? "is not in the same procedure as" : NULL;
 }
 
-static void omit_end(struct source *source, const struct site *end, const char *obstacle, const struct site *begin)
+static void omit_end(struct source_file *source, const struct hook_site *end, const char *obstacle,
+                     const struct hook_site *begin)
 {
 	const char *verb = strchr(leaves[end->directive->leaves[0]].name, ' ') + 1,
 		   *name = directive_name(end->directive);
@@ -125,13 +117,13 @@ static void omit_end(struct source *source, const struct site *end, const char *
 	            place ? "at " : "before it", place ?: "");
 }
 
-/* `open` has the beginnings that await their ends. One that has no `region_begin` has been overtaken by another's end. */
-static void pair_end(struct source *source, GPtrArray *open, struct site *end)
+/* `open` lists the beginnings that await an end. `region_begin` is NULL in those whose enclosing region has ended. */
+static void pair_end(struct source_file *source, GPtrArray *open, struct hook_site *end)
 {
 	guint count = open->len;
 	while (count && !same_region(source, end, open->pdata[count - 1]))
 		count--;
-	struct site *begin = count ? open->pdata[count - 1] : NULL;
+	struct hook_site *begin = count ? open->pdata[count - 1] : NULL;
 	const char *obstacle = !begin                 ? "has no"
 	                       : !begin->region_begin ? "comes after the end of a region that encloses"
 	                                              : find_obstacle(source, begin, end);
@@ -144,36 +136,31 @@ static void pair_end(struct source *source, GPtrArray *open, struct site *end)
 	g_ptr_array_remove_index(open, count - 1);
 	begin->region_end = obstacle ? NULL : end;
 	for (guint i = count - 1; !obstacle && i < open->len; i++)
-		((struct site *)open->pdata[i])->region_begin = NULL;
+		((struct hook_site *)open->pdata[i])->region_begin = NULL;
 }
 
 /* Leaves a `region_begin` in just those directives that make up whole, nested regions. */
-static void pair_regions(struct source *source)
+static void pair_regions(struct source_file *source)
 {
 	g_autoptr(GPtrArray) open = g_ptr_array_new();
-	for (guint i = 0; i < source->sites->len; i++) {
-		struct site *site = source->sites->pdata[i];
+	POINTERS_FOR_EACH (struct hook_site, site, source->sites)
 		if (is_leaf(site, LEAF_REGION_BEGIN) && site->routine)
 			g_ptr_array_add(open, site->region_begin = site);
 		else if (site->directive && (site->directive->traits & NAMED) && site->routine)
 			pair_end(source, open, site);
-	}
-	for (guint i = 0; i < open->len; i++) {
-		const struct site *begin = open->pdata[i];
+	POINTERS_FOR_EACH (const struct hook_site, begin, open) {
 		const char *name = directive_name(begin->directive);
 		source_omit(source, begin->head.begin, "begin(%s) has no end(%s)", name, name);
 	}
-	for (guint i = 0; i < source->sites->len; i++) {
-		struct site *site = source->sites->pdata[i];
+	POINTERS_FOR_EACH (struct hook_site, site, source->sites)
 		if (site->region_begin && !site->region_begin->region_end)
 			site->region_begin = NULL;
-	}
 }
 
-/* Variables are shared by sites that do not enclose each other. */
-static void assign_slots(struct site *site)
+/* Sites that do not enclose each other reuse the same slots. */
+static void assign_slots(struct hook_site *site)
 {
-	const struct site *outers[] = {site->parent, site->outer_region};
+	const struct hook_site *outers[] = {site->parent, site->outer_region};
 	for (size_t i = 0; i < G_N_ELEMENTS(outers); i++)
 		if (outers[i] && outers[i]->routine == site->routine)
 			site->slot = MAX(site->slot, outers[i]->slot + site_count_slots(outers[i]));
@@ -181,27 +168,26 @@ static void assign_slots(struct site *site)
 	if (!site->traced)
 		return;
 
-	for (struct site *outer = site->parent; outer; outer = outer->parent) {
+	for (struct hook_site *outer = site->parent; outer; outer = outer->parent) {
 		outer->end_slot = MAX(outer->end_slot, site->end_slot);
 		outer->encloses_hooks = true;
 	}
 }
 
-/* Fortran can be told that the hooks of user regions are pure. A region's end follows its beginning. */
-static bool is_forbidden(const struct source *source, const struct site *site)
+/* Fortran can be told that the hooks of user regions are pure. An end is decided with its beginning. */
+static bool is_forbidden(const struct source_file *source, const struct hook_site *site)
 {
 	bool is_region = site->directive && (site->directive->traits & NAMED);
 	return site->routine->restricted &&
-	       (!is_region || (is_leaf(site, LEAF_REGION_BEGIN) && source->kind.language != LANGUAGE_FORTRAN));
+	       (!is_region || (is_leaf(site, LEAF_REGION_BEGIN) && !source_is_fortran(source)));
 }
 
-/* Returns the hooks of the lock routines whose names the file gives to functions of its own. Calls may mean those. */
-static GHashTable *find_own_locks(const struct source *source)
+/* Returns the hooks of the lock routines that the file defines itself. Calls of those names must not be replaced. */
+static GHashTable *find_own_locks(const struct source_file *source)
 {
 	GHashTable *hooks = g_hash_table_new(NULL, NULL);
-	for (guint i = 0; i < source->routines->len; i++) {
-		const char *name = ((const struct routine *)source->routines->pdata[i])->short_name;
-		const char *hook = source_lock_hook(name, strlen(name));
+	POINTERS_FOR_EACH (const struct routine, routine, source->routines) {
+		const char *hook = site_lock_hook(routine->short_name, strlen(routine->short_name));
 		if (hook)
 			g_hash_table_add(hooks, (void *)hook);
 	}
@@ -209,7 +195,7 @@ static GHashTable *find_own_locks(const struct source *source)
 }
 
 /* Decides for a directive that is wanted and has hooks. */
-static bool can_trace(struct source *source, const struct site *site)
+static bool can_trace(struct source_file *source, const struct hook_site *site)
 {
 	bool pomp = site->directive && (site->directive->traits & POMP);
 	if (pomp && site->routine && (site->directive->traits & NAMED) && site->region_begin != site)
@@ -228,15 +214,14 @@ static bool can_trace(struct source *source, const struct site *site)
 	return false;
 }
 
-void selection_choose_sites(struct source *source, const struct options *options)
+void selection_choose_sites(struct source_file *source)
 {
 	find_device_routines(source);
 	pair_regions(source);
 	g_autoptr(GHashTable) own_locks = find_own_locks(source);
-	struct site *open = NULL;
+	struct hook_site *open = NULL;
 	bool wanted = true;
-	for (guint i = 0; i < source->sites->len; i++) {
-		struct site *site = source->sites->pdata[i];
+	POINTERS_FOR_EACH (struct hook_site, site, source->sites) {
 		if (is_leaf(site, LEAF_INSTRUMENT) || is_leaf(site, LEAF_NOINSTRUMENT))
 			wanted = is_leaf(site, LEAF_INSTRUMENT);
 		if (is_leaf(site, LEAF_CANCEL))
@@ -247,7 +232,7 @@ void selection_choose_sites(struct source *source, const struct options *options
 		else if (site->region_begin && is_leaf(site, LEAF_REGION_END))
 			open = site->region_begin->outer_region;
 		bool follows = is_leaf(site, LEAF_SECTION) || (site->region_begin && site->region_begin != site);
-		site->traced = (wanted || follows) && has_hooks(site, options) &&
+		site->traced = (wanted || follows) && has_hooks(source, site) &&
 		               !g_hash_table_contains(own_locks, site->lock_hook) && can_trace(source, site);
 		assign_slots(site);
 		if (site->traced && !(site->directive && (site->directive->traits & POMP)))
@@ -257,15 +242,15 @@ void selection_choose_sites(struct source *source, const struct options *options
 	source->has_work |= source->has_pomp;
 }
 
-struct site *selection_region_at(const struct source *source, size_t position)
+struct hook_site *selection_region_at(const struct source_file *source, size_t position)
 {
 	guint low = 0, high = source->sites->len;
 	while (low < high) {
 		guint middle = low + (high - low) / 2;
-		if (((struct site *)source->sites->pdata[middle])->head.begin < position)
+		if (((struct hook_site *)source->sites->pdata[middle])->head.begin < position)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	return low < source->sites->len ? ((struct site *)source->sites->pdata[low])->outer_region : NULL;
+	return low < source->sites->len ? ((struct hook_site *)source->sites->pdata[low])->outer_region : NULL;
 }

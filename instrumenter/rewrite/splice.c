@@ -1,62 +1,58 @@
 #include "instrumenter/rewrite/splice.h"
 
 #include "instrumenter/rewrite/c/c_scanner.h"
+#include "instrumenter/rewrite/c/c_writer.h"
 #include "instrumenter/rewrite/construct.h"
 #include "instrumenter/rewrite/fortran/fortran_scanner.h"
+#include "instrumenter/rewrite/fortran/fortran_writer.h"
 #include "instrumenter/rewrite/selection.h"
 
-bool splice_scan(struct source *source, const struct options *options, GError **error)
+bool splice_scan(struct source_file *source, GError **error)
 {
-	bool scanned = source->kind.language == LANGUAGE_FORTRAN ? fortran_scan(source, error) : c_scan(source, error);
+	bool scanned = source_is_fortran(source) ? fortran_scanner_run(source, error) : c_scanner_run(source, error);
 	if (scanned)
-		selection_choose_sites(source, options);
+		selection_choose_sites(source);
 	return scanned;
 }
 
-static void close_region(struct writer *writer, const struct site *begin, GError **error)
-{
-	writer->dialect->close_region(writer, begin, recipe_for(LEAF_REGION_END, error));
-}
-
-static void begin_region(struct writer *writer, struct site *site, const struct step *hook)
+static void begin_region(struct hook_writer *writer, struct hook_site *site, const struct hook_step *hook)
 {
 	g_autofree char *fields = g_strdup_printf("userRegionName=%s*", directive_name(site->directive));
 	g_autofree char *description =
-		source_describe(writer->source, leaves[LEAF_REGION_BEGIN].region_type,
-	                        (struct range){site->head.begin, site->region_end->head.begin}, fields);
+		writer_describe(writer->source, leaves[LEAF_REGION_BEGIN].region_type,
+	                        (struct extent){site->head.begin, site->region_end->head.begin}, fields);
 	site->handle = writer_new_handle(writer);
 	writer->dialect->open_region(writer, site);
 	writer->dialect->call(writer, hook, (struct operands){site->handle, site->slot, description});
 }
 
-/* One that is not traced is still removed: the compiler would warn of it. */
-static bool splice_pomp(struct writer *writer, struct site *site, GError **error)
+/* A pomp directive is removed even if it is not traced, since the compiler would warn of it. */
+static void splice_pomp(struct hook_writer *writer, struct hook_site *site)
 {
-	const struct step *hook = site->traced ? recipe_for(site->directive->leaves[0], error) : NULL;
+	const struct hook_step *hook = site->traced ? steps_of_leaf[site->directive->leaves[0]] : NULL;
 	if (hook && site->region_begin == site)
 		begin_region(writer, site, hook);
 	else if (hook && site->region_begin)
-		close_region(writer, site->region_begin, error);
+		writer->dialect->close_region(writer, site->region_begin);
 	else if (hook)
 		writer->dialect->call(writer, hook, (struct operands){0});
 	writer_replace(writer, site->head.begin, site->head.end, site->depth);
-	return !*error;
 }
 
-static bool is_in_region(size_t position, const struct site *begin)
+static bool is_in_region(size_t position, const struct hook_site *begin)
 {
 	return begin->head.begin < position && position <= begin->region_end->head.begin;
 }
 
-static void splice_jump(struct writer *writer, const struct jump *jump, GError **error)
+static void splice_jump(struct hook_writer *writer, const struct jump *jump)
 {
 	writer_move(writer, jump->statement.begin, jump->routine);
-	for (const struct site *begin = selection_region_at(writer->source, jump->statement.begin); begin;
+	for (const struct hook_site *begin = selection_region_at(writer->source, jump->statement.begin); begin;
 	     begin = begin->outer_region) {
-		const struct site *end = begin->region_end;
+		const struct hook_site *end = begin->region_end;
 		bool stays = is_in_region(jump->destination, begin) || is_in_region(jump->other_destination, begin);
 		if (begin->traced && !stays && begin->routine == jump->routine && end->routine == jump->routine)
-			close_region(writer, begin, error);
+			writer->dialect->close_region(writer, begin);
 	}
 	if (jump->destination == SIZE_MAX && jump->routine->traced)
 		writer->dialect->leave_routine(writer);
@@ -64,32 +60,31 @@ static void splice_jump(struct writer *writer, const struct jump *jump, GError *
 		writer->dialect->intercept(writer, jump);
 }
 
-static void splice_routine(struct writer *writer, struct routine *routine)
+static void splice_routine(struct hook_writer *writer, struct routine *routine)
 {
 	g_autofree char *fields = g_strdup_printf("userRegionName=%s*", routine->name);
-	g_autofree char *description = source_describe(writer->source, leaves[LEAF_REGION_BEGIN].region_type,
-	                                               (struct range){routine->position, routine->body.end}, fields);
+	g_autofree char *description = writer_describe(writer->source, leaves[LEAF_REGION_BEGIN].region_type,
+	                                               (struct extent){routine->position, routine->body.end}, fields);
 	writer_move(writer, routine->position, routine);
 	routine->handle = writer_new_handle(writer);
 	writer->dialect->trace_routine(writer, routine, description);
 }
 
-static void splice_scanners_edit(struct writer *writer, struct edit edit)
+static void splice_scanners_edit(struct hook_writer *writer, struct edit edit)
 {
 	writer_move(writer, edit.range.begin, NULL);
 	if (*edit.text)
 		writer->dialect->statement(writer, edit.text);
 	edit.text = writer_take(writer);
-	edits_add(writer->edits, edit);
+	edit_add(writer->edits, edit);
 }
 
-static bool splice_all(struct writer *writer, bool lenient, GError **error)
+static void splice_all(struct hook_writer *writer, bool lenient)
 {
-	struct source *source = writer->source;
-	for (guint i = 0; i < source->edits->len; i++)
-		splice_scanners_edit(writer, g_array_index(source->edits, struct edit, i));
-	for (guint i = 0; i < source->routines->len; i++) {
-		struct routine *routine = source->routines->pdata[i];
+	struct source_file *source = writer->source;
+	VALUES_FOR_EACH (const struct edit, edit, source->edits)
+		splice_scanners_edit(writer, *edit);
+	POINTERS_FOR_EACH (struct routine, routine, source->routines) {
 		routine->handles = 0;
 		g_ptr_array_set_size(routine->hooks, 0);
 		routine->restricted |= lenient && routine->may_be_pure;
@@ -97,22 +92,18 @@ static bool splice_all(struct writer *writer, bool lenient, GError **error)
 		if (routine->traced)
 			splice_routine(writer, routine);
 	}
-	for (guint i = 0; !*error && i < source->sites->len; i++) {
-		struct site *site = source->sites->pdata[i];
+	POINTERS_FOR_EACH (struct hook_site, site, source->sites) {
 		writer_move(writer, site->head.begin, site->routine);
 		if (site->directive && (site->directive->traits & POMP))
-			splice_pomp(writer, site, error);
+			splice_pomp(writer, site);
 		else if (site->directive)
-			construct_splice(writer, site, lenient, error);
+			construct_splice(writer, site, lenient);
 		else if (site->traced)
 			writer->dialect->rename_lock(writer, site);
 	}
-	if (*error)
-		return false;
-	for (guint i = 0; i < source->jumps->len; i++)
-		splice_jump(writer, &g_array_index(source->jumps, struct jump, i), error);
+	VALUES_FOR_EACH (const struct jump, jump, source->jumps)
+		splice_jump(writer, jump);
 	writer->dialect->finish(writer);
-	return true;
 }
 
 static int compare_edits(const void *one, const void *other)
@@ -124,16 +115,15 @@ static int compare_edits(const void *one, const void *other)
 	return a_replaces != b_replaces ? a_replaces - b_replaces : a->rank - b->rank;
 }
 
-static GString *apply_edits(const struct writer *writer, GError **error)
+static GString *apply_edits(const struct hook_writer *writer, GError **error)
 {
-	struct source *source = writer->source;
+	struct source_file *source = writer->source;
 	g_autoptr(GString) text = g_string_sized_new(source->text->len);
 	size_t copied = 0;
 	g_array_sort(writer->edits, compare_edits);
-	for (guint i = 0; i < writer->edits->len; i++) {
-		const struct edit *edit = &g_array_index(writer->edits, struct edit, i);
+	VALUES_FOR_EACH (const struct edit, edit, writer->edits) {
 		if (edit->range.begin < copied) {
-			source_complain(source, edit->range.begin, error, "two changes overlap");
+			source_fail(source, edit->range.begin, error, "two changes overlap");
 			return NULL;
 		}
 		g_string_append_len(text, source->text->str + copied, (gssize)(edit->range.begin - copied));
@@ -144,12 +134,13 @@ static GString *apply_edits(const struct writer *writer, GError **error)
 	return g_steal_pointer(&text);
 }
 
-GString *splice_rewrite(struct source *source, bool lenient, GError **error)
+GString *splice_rewrite(struct source_file *source, bool lenient, GError **error)
 {
-	g_autoptr(GArray) edits = edits_new();
+	g_autoptr(GArray) edits = list_of_values(sizeof(struct edit), edit_clear);
 	g_autoptr(GPtrArray) hooks = g_ptr_array_new();
 	g_autoptr(GString) text = g_string_new(NULL);
-	const struct dialect *dialect = source->kind.language == LANGUAGE_FORTRAN ? &fortran_dialect : &c_dialect;
-	struct writer writer = {source, dialect, edits, .hooks = hooks, .text = text};
-	return splice_all(&writer, lenient, error) ? apply_edits(&writer, error) : NULL;
+	const struct dialect *dialect = source_is_fortran(source) ? &fortran_dialect : &c_dialect;
+	struct hook_writer writer = {source, dialect, edits, .hooks = hooks, .text = text};
+	splice_all(&writer, lenient);
+	return apply_edits(&writer, error);
 }

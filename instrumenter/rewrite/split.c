@@ -1,16 +1,14 @@
 /* The rules are those of OpenMP 5.2, section 17.2, "Clauses on Combined and Composite Constructs". */
 #include "instrumenter/rewrite/split.h"
 
-#include "instrumenter/process.h"
 #include "instrumenter/rewrite/splittable.h"
-
 struct splitter {
 	struct split *split;
-	const struct source *source;
-	const struct site *site;
+	const struct source_file *source;
+	const struct hook_site *site;
 	const struct directive *directive;
-	struct part *outer, *inner;
-	GPtrArray *inner_variables; /* those whose originals the inner part reads or writes */
+	struct split_part *outer, *inner;
+	GPtrArray *inner_variables; /* privatised variables whose originals the inner part reads or writes */
 };
 
 static void add_part(struct split *split, enum leaf leaf, const struct directive *directive, unsigned from, unsigned to)
@@ -18,10 +16,10 @@ static void add_part(struct split *split, enum leaf leaf, const struct directive
 	GString *name = g_string_new(NULL);
 	for (unsigned i = from; i < to; i++)
 		g_string_append_printf(name, "%s%s", i > from ? " " : "", leaves[directive->leaves[i]].name);
-	split->parts[split->length++] = (struct part){leaf, g_string_free(name, from == to), g_string_new(NULL)};
+	split->parts[split->length++] = (struct split_part){leaf, g_string_free(name, from == to), g_string_new(NULL)};
 }
 
-static void keep_whole(struct split *split, const struct site *site)
+static void keep_whole(struct split *split, const struct hook_site *site)
 {
 	const struct directive *directive = site->directive;
 	enum leaf leaf = directive->leaves[0];
@@ -36,7 +34,7 @@ static void keep_whole(struct split *split, const struct site *site)
 	add_part(split, leaf, directive, 0, directive->length);
 }
 
-static void find_parts(struct split *split, const struct source *source, const struct site *site)
+static void find_parts(struct split *split, const struct source_file *source, const struct hook_site *site)
 {
 	const struct directive *directive = site->directive;
 	enum leaf first = directive->leaves[0];
@@ -65,12 +63,12 @@ static bool firstprivate_is_inner(const struct splitter *splitter)
 	                                 directive_clause(splitter->directive, "lastprivate"));
 }
 
-/* Returns what stands for the expression from now on. */
+/* Moves an expression into a variable that is set before the construct. Returns the text that replaces it. */
 static char *hoist(struct splitter *splitter, const char *expression, bool is_condition)
 {
 	struct split *split = splitter->split;
-	/* Only a directive that repeats a clause has more, and the compiler will refuse that. */
-	if (expression_is_number(expression) || split->hoisted_count == MAX_HOISTED)
+	/* Only a directive that repeats a clause exceeds MAX_HOISTED, and the compiler will refuse it. */
+	if (clause_is_number(expression) || split->hoisted_count == MAX_HOISTED)
 		return g_strdup(expression);
 	g_autofree char *variable = site_variable(splitter->site->slot + SLOT_HOISTED + split->hoisted_count);
 	split->hoisted[split->hoisted_count++] = (struct hoisted){g_strdup(expression), is_condition};
@@ -96,7 +94,7 @@ static void place_expression(struct splitter *splitter, const struct clause *cla
 	                 CLAUSE_IS(clause, "num_threads"));
 	bool is_shared = CLAUSE_IS(clause, "if") && splittable_shares_condition(directive, clause);
 	const char *expression = is_schedule ? clause_chunk(clause) : clause->argument ? clause_value(clause) : NULL;
-	/* The bounds must not overtake the region's own clauses. */
+	/* The region's own clauses must still be evaluated before hoisted bounds. */
 	bool comes_first =
 		is_schedule ? splittable_chunk_comes_first(splitter->source, directive)
 			    : is_shared || (is_outer && splittable_bounds_come_first(splitter->source, directive));
@@ -125,7 +123,7 @@ static char *hoist_bounds(struct splitter *splitter, const char *list)
 {
 	GString *bounds = g_string_new(NULL);
 	for (const char *end = NULL; !end || *end; list = end + 1) {
-		end = expression_end(list);
+		end = clause_find_delimiter(list, ",");
 		g_autofree char *expression = g_strndup(list, (size_t)(end - list));
 		g_autofree char *value = hoist(splitter, expression, false);
 		g_string_append_printf(bounds, "%s%s", value, *end ? ", " : "");
@@ -133,7 +131,7 @@ static char *hoist_bounds(struct splitter *splitter, const char *list)
 	return g_string_free(bounds, false);
 }
 
-static struct part *part_for(struct splitter *splitter, const struct clause *clause)
+static struct split_part *part_for(struct splitter *splitter, const struct clause *clause)
 {
 	if (CLAUSE_IS(clause, "proc_bind", "copyin"))
 		return splitter->outer;
@@ -149,7 +147,7 @@ static struct part *part_for(struct splitter *splitter, const struct clause *cla
 static void place_clause(struct splitter *splitter, const struct clause *clause)
 {
 	if (CLAUSE_IS(clause, "shared", "default")) {
-		for (struct part *part = splitter->outer; part <= splitter->inner; part++)
+		for (struct split_part *part = splitter->outer; part <= splitter->inner; part++)
 			if (leaves[part->leaf].traits & OWN_DATA)
 				clause_print(clause, part->clauses);
 	} else if (!CLAUSE_IS(clause, "if", "num_threads", "schedule")) {
@@ -164,32 +162,29 @@ static gboolean same_ignoring_case(const void *one, const void *other)
 
 static void share_inner_variables(struct splitter *splitter)
 {
-	g_autoptr(GPtrArray) shared = words_new();
+	GEqualFunc same = source_is_fortran(splitter->source) ? same_ignoring_case : g_str_equal;
+	g_autoptr(GPtrArray) shared = list_new();
 	DIRECTIVE_FOR_EACH (clause, splitter->directive)
 		if (CLAUSE_IS(clause, "shared") && clause->argument)
 			clause_list_variables(clause->argument, shared);
-	for (guint i = 0; i < splitter->inner_variables->len; i++) {
-		const char *variable = splitter->inner_variables->pdata[i];
-		if (g_ptr_array_find_with_equal_func(
-			    shared, variable,
-			    splitter->source->kind.language == LANGUAGE_FORTRAN ? same_ignoring_case : g_str_equal,
-			    NULL))
+	POINTERS_FOR_EACH (const char, variable, splitter->inner_variables) {
+		if (g_ptr_array_find_with_equal_func(shared, variable, same, NULL))
 			continue;
-		words_add(shared, variable, NULL);
+		list_add(shared, variable, NULL);
 		g_string_append_printf(splitter->outer->clauses, " shared(%s)", variable);
 	}
 }
 
-void split_site(struct split *split, const struct source *source, const struct site *site, bool lenient)
+void split_site(struct split *split, const struct source_file *source, const struct hook_site *site, bool lenient)
 {
 	*split = (struct split){0};
 	find_parts(split, source, site);
-	g_autoptr(GPtrArray) variables = words_new();
+	g_autoptr(GPtrArray) variables = list_new();
 	struct splitter splitter = {
 		split, source, site, site->directive, split->parts, split->parts + split->length - 1, variables};
 	bool is_split = !split->is_whole && split->length > 1;
-	/* In Fortran, the variables of sequential loops are not. */
-	bool shared_by_default = source->kind.language != LANGUAGE_FORTRAN;
+	/* In Fortran, the variables of sequential loops are private by default. */
+	bool shared_by_default = !source_is_fortran(source);
 	DIRECTIVE_FOR_EACH (clause, site->directive) {
 		const char *sharing = CLAUSE_IS(clause, "default") ? clause->argument : NULL;
 		if (lenient && sharing && g_ascii_strcasecmp(sharing, "none") == 0 &&
@@ -205,7 +200,7 @@ void split_site(struct split *split, const struct source *source, const struct s
 		return;
 	place_expressions(&splitter);
 	for (guint i = 0; i < site->loops->len && splittable_bounds_come_first(source, site->directive); i++)
-		split->bounds[i] = hoist_bounds(&splitter, g_array_index(site->loops, struct loop, i).control);
+		split->bounds[i] = hoist_bounds(&splitter, g_array_index(site->loops, struct site_loop, i).control);
 	if (splitter.outer->leaf == LEAF_PARALLEL && !shared_by_default)
 		share_inner_variables(&splitter);
 }

@@ -1,25 +1,19 @@
 /* split.h: a combined construct as nested parts that mean the same, with room for hooks between them. */
-#ifndef INSTRUMENTER_SPLIT_H
-#define INSTRUMENTER_SPLIT_H
+#ifndef INSTRUMENTER_REWRITE_SPLIT_H
+#define INSTRUMENTER_REWRITE_SPLIT_H
 
-#include "instrumenter/rewrite/source.h"
+#include "instrumenter/rewrite/hooks/writer.h"
 
-struct part {
-	enum leaf leaf; /* whose hooks it gets */
+struct split_part {
+	enum leaf leaf; /* the leaf whose hooks the part gets */
 	char *name;     /* such as "for simd"; NULL for hooks without a directive */
 	GString *clauses;
 };
 
 enum { MAX_PARTS = 3 }; /* parallel masked taskloop */
 
-/* An expression that the combined construct evaluates before its team starts. It goes into a variable first. */
-struct hoisted {
-	char *expression;
-	bool is_condition;
-};
-
 struct split {
-	struct part parts[MAX_PARTS];
+	struct split_part parts[MAX_PARTS];
 	unsigned length;
 	bool is_whole;                       /* the last part is the construct as it was written */
 	struct hoisted hoisted[MAX_HOISTED]; /* in the order of evaluation, from SLOT_HOISTED on */
@@ -28,7 +22,7 @@ struct split {
 };
 
 /* `lenient` leaves out default(none), which only adds a check. */
-void split_site(struct split *split, const struct source *source, const struct site *site, bool lenient);
+void split_site(struct split *split, const struct source_file *source, const struct hook_site *site, bool lenient);
 void split_clear(struct split *split);
 
 #endif

@@ -1,15 +1,13 @@
 /* The plain compiler is the reference, also where OpenMP would allow another behaviour. A construct is split only if
- * these rules know all that is in it. test/instrumenter/test_same_results.py checks them against the compilers. */
+ * these rules cover all its clauses and loops. test_same_results.py checks the rules against the compilers. */
 #include "instrumenter/rewrite/splittable.h"
-
-#include "instrumenter/process.h"
 
 static bool matches(const char *pattern, const char *text)
 {
 	return text && g_regex_match_simple(pattern, text, G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
 
-/* Sees no call, assignment or increment. A Fortran array looks like a call. */
+/* Whether the expression has no call, assignment or increment. A Fortran array looks like a call. */
 static bool lacks_side_effects(const char *expression)
 {
 	return !matches("[\\w)\\]>]\\s*\\(|\\{|\\+\\+|--|(^|[^=!<>/]|<<|>>)=(?!=)", expression);
@@ -36,22 +34,17 @@ bool splittable_clauses(const struct directive *directive)
 	return true;
 }
 
-static bool is_fortran(const struct source *source)
-{
-	return source->kind.language == LANGUAGE_FORTRAN;
-}
-
-bool splittable_bounds_come_first(const struct source *source, const struct directive *directive)
+bool splittable_bounds_come_first(const struct source_file *source, const struct directive *directive)
 {
 	const struct clause *schedule = directive_clause(directive, "schedule");
-	return is_fortran(source) && directive->length == 2 &&
+	return source_is_fortran(source) && directive->length == 2 &&
 	       (directive->leaves[1] == LEAF_DO || directive->leaves[1] == LEAF_LOOP) &&
 	       !directive_clause(directive, "ordered") && !(schedule && matches("^static\\b", clause_value(schedule)));
 }
 
-bool splittable_chunk_comes_first(const struct source *source, const struct directive *directive)
+bool splittable_chunk_comes_first(const struct source_file *source, const struct directive *directive)
 {
-	return is_fortran(source) ? splittable_bounds_come_first(source, directive) : source->is_from_clang;
+	return source_is_fortran(source) ? splittable_bounds_come_first(source, directive) : source->is_from_clang;
 }
 
 bool splittable_shares_condition(const struct directive *directive, const struct clause *clause)
@@ -60,30 +53,30 @@ bool splittable_shares_condition(const struct directive *directive, const struct
 	       (directive_has(directive, LEAF_TASKLOOP) || directive_has(directive, LEAF_SIMD));
 }
 
-static bool mentions(const struct source *source, const char *expression, const char *name)
+static bool mentions(const struct source_file *source, const char *expression, const char *name)
 {
 	g_autofree char *escaped = g_regex_escape_string(name, -1);
-	g_autofree char *pattern = g_strdup_printf("(?%si)(?<!\\w)%s(?!\\w)", is_fortran(source) ? "" : "-", escaped);
+	g_autofree char *pattern =
+		g_strdup_printf("(?%si)(?<!\\w)%s(?!\\w)", source_is_fortran(source) ? "" : "-", escaped);
 	return matches(pattern, expression);
 }
 
-static bool is_loop_variable(const struct source *source, const struct site *site, const char *name)
+static bool is_loop_variable(const struct source_file *source, const struct hook_site *site, const char *name)
 {
-	for (guint i = 0; i < site->loops->len; i++)
-		if (mentions(source, g_array_index(site->loops, struct loop, i).variable, name))
+	VALUES_FOR_EACH (const struct site_loop, loop, site->loops)
+		if (mentions(source, loop->variable, name))
 			return true;
 	return false;
 }
 
 /* Compilers differ in whether such an expression reads the original or the thread's copy. */
-static bool reads_a_copy(const struct source *source, const struct site *site, const char *expression)
+static bool reads_a_copy(const struct source_file *source, const struct hook_site *site, const char *expression)
 {
-	g_autoptr(GPtrArray) names = words_new();
+	g_autoptr(GPtrArray) names = list_new();
 	DIRECTIVE_FOR_EACH (clause, site->directive)
 		if (CLAUSE_IS(clause, "private", "firstprivate", "lastprivate", "reduction"))
 			clause_list_variables(clause_value(clause), names);
-	for (guint i = 0; i < names->len; i++) {
-		const char *name = names->pdata[i];
+	POINTERS_FOR_EACH (const char, name, names) {
 		bool is_common_block = *name == '/'; /* whose members are not known here */
 		if (is_common_block ? matches("[a-z]", expression)
 		                    : mentions(source, expression, name) && !is_loop_variable(source, site, name))
@@ -92,26 +85,26 @@ static bool reads_a_copy(const struct source *source, const struct site *site, c
 	return false;
 }
 
-static bool loops_allow(const struct source *source, const struct site *site)
+static bool loops_allow(const struct source_file *source, const struct hook_site *site)
 {
 	if (site->directive->shape == SHAPE_LOOP &&
 	    (!site->loops->len || site->loops->len != directive_count_loops(site->directive)))
 		return false;
 	bool moved = splittable_bounds_come_first(source, site->directive);
 	for (guint i = 0; i < site->loops->len; i++) {
-		const char *control = g_array_index(site->loops, struct loop, i).control;
+		const char *control = g_array_index(site->loops, struct site_loop, i).control;
 		/* The scanner keeps no string's text, and a lock routine is rewritten where it stands. */
 		if (moved ? matches("\"|omp_test_", control) : reads_a_copy(source, site, control))
 			return false;
 		for (guint outer = 0; moved && outer < i; outer++)
-			if (mentions(source, control, g_array_index(site->loops, struct loop, outer).variable))
+			if (mentions(source, control, g_array_index(site->loops, struct site_loop, outer).variable))
 				return false;
 	}
 	return true;
 }
 
-/* In C, what is evaluated beforehand overtakes the other clauses. */
-static bool may_overtake(const struct directive *directive)
+/* In C a hoisted expression is evaluated before the other clauses, which is safe only without side effects. */
+static bool may_reorder(const struct directive *directive)
 {
 	DIRECTIVE_FOR_EACH (clause, directive)
 		if (CLAUSE_IS(clause, "if", "num_threads", "schedule") && !lacks_side_effects(clause->argument))
@@ -119,35 +112,35 @@ static bool may_overtake(const struct directive *directive)
 	return true;
 }
 
-static bool chunk_allows(const struct source *source, const struct site *site, const char *chunk)
+static bool chunk_allows(const struct source_file *source, const struct hook_site *site, const char *chunk)
 {
-	if (!chunk || expression_is_number(chunk))
+	if (!chunk || clause_is_number(chunk))
 		return true;
 	if (!splittable_chunk_comes_first(source, site->directive))
 		return !reads_a_copy(source, site, chunk);
-	return is_fortran(source) || may_overtake(site->directive);
+	return source_is_fortran(source) || may_reorder(site->directive);
 }
 
-static bool clause_allows(const struct source *source, const struct site *site, const struct clause *clause)
+static bool clause_allows(const struct source_file *source, const struct hook_site *site, const struct clause *clause)
 {
 	const struct directive *directive = site->directive;
-	/* Any other would make the original of a variable private that the inner part writes unasked. */
+	/* Another default would privatise, in the outer part, variables that the inner part writes implicitly. */
 	if (CLAUSE_IS(clause, "default"))
 		return matches("^(shared|none)$", clause->argument) ||
-		       (is_fortran(source) && directive->length == 2 && !directive_has(directive, LEAF_LOOP) &&
+		       (source_is_fortran(source) && directive->length == 2 && !directive_has(directive, LEAF_LOOP) &&
 		        directive->leaves[0] == LEAF_PARALLEL);
 	/* gfortran does not copy the loop's variable out of the combined form. */
 	if (CLAUSE_IS(clause, "lastprivate"))
-		return !is_fortran(source) || !directive_has(directive, LEAF_TASKLOOP);
-	/* GCC evaluates the two in another order once they are split off. */
+		return !source_is_fortran(source) || !directive_has(directive, LEAF_TASKLOOP);
+	/* GCC evaluates num_threads and `if` in another order in the split form. */
 	if (CLAUSE_IS(clause, "num_threads") && directive_clause(directive, "if"))
-		return is_fortran(source) || may_overtake(directive);
+		return source_is_fortran(source) || may_reorder(directive);
 	if (CLAUSE_IS(clause, "schedule"))
 		return chunk_allows(source, site, clause_chunk(clause));
 	/* Clang 14 crashes on a variable condition in `taskloop simd`. */
 	if (CLAUSE_IS(clause, "if") && splittable_shares_condition(directive, clause))
 		return !(directive_has(directive, LEAF_TASKLOOP) && directive_has(directive, LEAF_SIMD)) &&
-		       may_overtake(directive) && !reads_a_copy(source, site, clause->argument);
+		       may_reorder(directive) && !reads_a_copy(source, site, clause->argument);
 	bool is_inner_condition =
 		CLAUSE_IS(clause, "if") && (directive->leaves[0] != LEAF_PARALLEL ||
 	                                    (clause_after_colon(clause) && !matches("^parallel", clause->argument)));
@@ -155,7 +148,7 @@ static bool clause_allows(const struct source *source, const struct site *site, 
 	       (lacks_side_effects(clause->argument) && !reads_a_copy(source, site, clause_value(clause)));
 }
 
-bool splittable(const struct source *source, const struct site *site)
+bool splittable(const struct source_file *source, const struct hook_site *site)
 {
 	DIRECTIVE_FOR_EACH (clause, site->directive)
 		if (!clause_allows(source, site, clause))

@@ -15,13 +15,14 @@ class Tracecc(CMakePackage):
     variant("mpi", default=True, description="Trace MPI")
     variant("fortran", default=True, description="Build tracef90 and the Fortran modules")
     variant("papi", default=True, description="Read counters through PAPI")
+    variant("libclang", default=False, description="Choose the functions to trace with libclang")
     variant("opencl", default=False, description="Trace OpenCL")
     variant("cuda", default=False, description="Trace CUDA")
 
     depends_on("cmake@3.20:", type="build")
     depends_on("pkgconfig", type="build")
-    depends_on("opari2@2.0.7:", type=("build", "run"))
-    depends_on("llvm@14: +clang")
+    depends_on("opari2@2.0.7:", type="build")
+    depends_on("llvm@14: +clang", when="+libclang")
     depends_on("glib@2.68:")
     depends_on("zlib-api")
     depends_on("libdeflate")
@@ -35,6 +36,6 @@ class Tracecc(CMakePackage):
     depends_on("cuda", when="+cuda")
 
     def cmake_args(self) -> list[str]:
-        options = ("mpi", "fortran", "papi", "opencl", "cuda")
+        options = ("mpi", "fortran", "papi", "libclang", "opencl", "cuda")
         return [self.define("BUILD_TESTING", False),
                 *(self.define_from_variant(f"TRACECC_WITH_{option.upper()}", option) for option in options)]

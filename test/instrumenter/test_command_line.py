@@ -211,14 +211,18 @@ class Diagnostics(Wrappers):
             with self.subTest(message):
                 self.assertIn(message, self.cc("-c", "sum.c", *words, env=env, status=1).stderr)
 
-    def test_the_safety_net(self):
-        self.write("sum.c", SUM.replace("parallel for", "parallel\n#pragma omp for"))
+    def test_opari2_is_not_run(self):
         self.write("bin/opari2", "#!/bin/sh\nexit 1\n").chmod(0o755)
         env = {"PATH": f"{self.folder / 'bin'}:{sandbox.ENVIRONMENT['PATH']}"}
-        self.assertIn("OPARI2", self.cc("-c", "sum.c", env=env, status=1).stderr)
+        self.assertNotIn("bin/opari2", self.cc("--trace-verbose", "--trace-keep", "-c", "sum.c", env=env).stderr)
+        self.assertIn("POMP2_Parallel_fork", (self.folder / "sum.traced.i").read_text())
+
+    def test_the_safety_net(self):
+        self.write("sum.c", SUM + f"int deep = {'(' * 600}1{')' * 600};\n")
+        self.assertIn("cannot be traced", self.cc("-c", "sum.c", status=1).stderr)
         self.assertNotIn("sum.o", self.files())
-        said = self.command("tracecc", "-fopenmp", "-Werror", "sum.c", "main.c", "-o", "app", env=env).stderr
-        self.assertRegex(said, r"\Atracecc: warning: sum.c is compiled untraced: .*OPARI2.*\n\Z")
+        said = self.command("tracecc", "-fopenmp", "-Werror", "sum.c", "main.c", "-o", "app").stderr
+        self.assertRegex(said, r"\Atracecc: warning: sum.c is compiled untraced: .*500 deep\n\Z")
         self.command("./app")
 
     def test_a_region_in_a_constexpr_function_is_said_to_be_left_out(self):

@@ -56,6 +56,24 @@ int main() {
     return 1;
 }
 """
+SIZES = """#define FOUR x++; if (x) { x++; } else x--; do { x++; } while (0);
+int x, one(1), pair[]{1, 2};
+void large() { FOUR FOUR FOUR }
+void small() { FOUR for (int i = 0; i < 32; i++) x++; int more[] = {1, 2}; x += more[1]; }
+inline void large_inline() { FOUR FOUR FOUR }
+struct Mesh {
+    void large_inline() { FOUR FOUR FOUR }
+    void loop() const { for (int i = 0; i < 33; i++) x++; }
+};
+auto two_calls() -> void { Mesh().loop(); large(); }
+void one_call() { large(); small(); }
+void team() {
+#pragma omp parallel
+    ;
+}
+int main() { large_inline(); Mesh().large_inline(); two_calls(); one_call(); team(); }
+"""
+SIZES_WORTH_SEEING = {"main": 1, "large": 2, "Mesh::loop": 1, "two_calls": 1, "team": 1}
 FORTRAN = """module physics
 contains
   recursive subroutine relax(n)
@@ -97,6 +115,9 @@ class Functions(sandbox.Sandbox):
 
     def test_those_worth_seeing(self):
         self.assertEqual(self.calls("app.c", C, "--trace-functions"), {"main": 1, "phase": 1, "loop": 2})
+
+    def test_sizes_loops_and_calls(self):
+        self.assertEqual(self.calls("app.cpp", SIZES, "--trace-functions", "-fopenmp"), SIZES_WORTH_SEEING)
 
     def test_all(self):
         self.assertEqual(self.calls("app.c", C, "--trace-functions=all"),
@@ -148,6 +169,35 @@ class Functions(sandbox.Sandbox):
                                  ("exclude a".encode("utf-16"), "UTF-8")):
             self.write("rules", content)
             self.assertIn(message, self.command("tracecc", "--trace-filter=rules", "-c", "a.c", status=1).stderr)
+
+
+class WithoutLibclang(Functions):
+    """The scanner alone makes the same choices. The wrappers are copied to a prefix that lacks list-functions."""
+
+    def setUp(self):
+        super().setUp()
+        shutil.copytree(sandbox.BUILD / "bin", self.folder / "prefix/bin")
+        for name in ("include", "lib", "share"):
+            (self.folder / "prefix" / name).symlink_to(sandbox.BUILD / name)
+
+    def build(self, source, *flags, output="app", env=None):
+        path = f"{self.folder / 'prefix/bin'}:{sandbox.ENVIRONMENT['PATH']}"
+        self.said = super().build(source, *flags, output=output, env={**(env or {}), "PATH": path}).stderr
+
+    def assert_openmp_and_functions_are_traced(self):
+        self.assertEqual(self.calls("app.cpp", SIZES, "--trace-functions", "-fopenmp"), SIZES_WORTH_SEEING)
+        self.assertEqual(self.trace().threads, [2])
+
+    def test_openmp_is_traced_without_a_message(self):
+        self.assert_openmp_and_functions_are_traced()
+        self.assertEqual(self.said, "")
+
+    def test_when_libclang_fails_or_crashes(self):
+        for ending in ("exit 1", "ulimit -c 0; kill -SEGV $$"):
+            with self.subTest(ending):
+                self.write("prefix/libexec/tracecc/list-functions", f"#!/bin/sh\necho error 1; {ending}").chmod(0o755)
+                self.assert_openmp_and_functions_are_traced()
+                self.assertRegex(self.said, r"\Atracecxx: note: app.cpp: libclang failed.*\n\Z")
 
 
 sandbox.main()

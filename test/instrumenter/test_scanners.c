@@ -1,5 +1,4 @@
 /* The scanners and the splicer on damaged, deep and long sources. FUZZ_ROUNDS in the environment makes a longer run. */
-#include "instrumenter/process.h"
 #include "instrumenter/rewrite/splice.h"
 #include "test/harness/unit.h"
 
@@ -8,15 +7,15 @@ enum { ROUNDS = 300, MAX_CHANGES = 6, MAX_SPAN = 80, MANY = 5000 };
 /* Returns the rewritten text, or NULL if the source is refused. */
 static GString *rewrite(const char *name, const GString *text)
 {
-	enum language language = g_str_has_suffix(name, ".c")     ? LANGUAGE_C
-	                         : g_str_has_suffix(name, ".cpp") ? LANGUAGE_CXX
-	                                                          : LANGUAGE_FORTRAN;
-	struct source_kind kind = {language,    true,
-	                           words_new(), .fixed_form = g_str_has_suffix(name, ".f"),
-	                           .width = 72, .folders = words_new()};
-	struct source *source = source_new(name, text->str, text->len, kind);
+	enum source_language language = g_str_has_suffix(name, ".c")     ? LANGUAGE_C
+	                                : g_str_has_suffix(name, ".cpp") ? LANGUAGE_CXX
+	                                                                 : LANGUAGE_FORTRAN;
+	g_autoptr(GPtrArray) none = list_new();
+	struct source_kind kind = {language, true, true, none, .width = 72, .folders = none};
+	kind.fixed_form = g_str_has_suffix(name, ".f");
+	struct source_file *source = source_new(name, text->str, text->len, kind);
 	g_autoptr(GError) error = NULL;
-	bool scanned = splice_scan(source, &(struct options){.atomics = true}, &error);
+	bool scanned = splice_scan(source, &error);
 	for (guint i = 0; i < source->routines->len; i++)
 		((struct routine *)source->routines->pdata[i])->traced = true;
 	GString *rewritten = scanned ? splice_rewrite(source, false, &error) : NULL;
@@ -162,7 +161,5 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_damaged_source_is_rewritten_in_balance_or_refused_with_a_place),
 		cmocka_unit_test(nesting_past_the_limit_is_refused), cmocka_unit_test(a_long_function_is_no_deep_one)};
-	int failures = cmocka_run_group_tests(tests, NULL, NULL);
-	process_finish();
-	return failures;
+	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,6 @@
 #include "instrumenter/rewrite/c/c_scanner.h"
 
+#include "instrumenter/rewrite/c/c_size.h"
 #include "instrumenter/rewrite/c/c_statements.h"
 
 /* Words whose parentheses are not a parameter list. */
@@ -8,23 +9,19 @@
 	"noexcept throw requires explicit asm __asm __asm__ _Atomic sizeof void int char long short double float " \
 	"unsigned"
 
-struct scanner {
-	struct source *source;
+struct c_scanner {
+	struct source_file *source;
 	unsigned declare_target_depth;
+	bool in_class;
 	GError **error;
 };
 
 /* What has been seen of a declaration. */
-struct head {
+struct c_declaration {
 	struct token *name, *parameters; /* a function's, from the first token of its qualified name */
-	struct token *scope;             /* the keyword, if it is a namespace or a class */
-	bool initialised, member_initialisers, restricted, constrained, hookless;
+	struct token *scope;             /* the keyword of a namespace or a class */
+	bool initialised, member_initialisers, restricted, constrained, hookless, is_inline;
 };
-
-static bool is(const struct scanner *scanner, const struct token *token, const char *words)
-{
-	return token_is(scanner->source, token, words);
-}
 
 /* Returns the last token of the template arguments that `open` begins. */
 static struct token *close_angle(struct token *open)
@@ -37,7 +34,7 @@ static struct token *close_angle(struct token *open)
 }
 
 /* Spells a name without its template arguments. */
-static char *spell(const struct scanner *scanner, const char *prefix, struct token *first, const struct token *end)
+static char *spell(const char *prefix, struct token *first, const struct token *end)
 {
 	GString *name = g_string_new(prefix);
 	bool is_operator = false;
@@ -48,53 +45,64 @@ static char *spell(const struct scanner *scanner, const char *prefix, struct tok
 		}
 		if (token > first && token->kind == TOKEN_WORD && token[-1].kind == TOKEN_WORD)
 			g_string_append_c(name, ' ');
-		g_string_append_len(name, scanner->source->text->str + token->begin,
-		                    (gssize)(token->end - token->begin));
-		is_operator |= is(scanner, token, "operator");
+		g_string_append_len(name, token->text, (gssize)(token->end - token->begin));
+		is_operator |= token_is(token, "operator");
 	}
 	return g_string_free(name, false);
 }
 
-static void note_words(const struct scanner *scanner, const struct token *open, struct routine *routine)
+static void note_words(const struct c_scanner *scanner, const struct token *open, struct routine *routine)
 {
-	struct source *source = scanner->source;
-	routine->uses.begin = source->words->len;
-	for (const struct token *token = open; token < open->partner; token++) {
-		routine->has_loop_keyword |= is(scanner, token, "for while");
-		routine->hookless |= is(scanner, token, "co_await co_yield co_return musttail __musttail__");
-	}
+	struct source_file *source = scanner->source;
+	routine->uses.begin = source->called_names->len;
+	for (const struct token *token = open; token < open->partner; token++)
+		routine->hookless |= token_is(token, "co_await co_yield co_return musttail __musttail__");
 	for (const struct token *token = open; source->has_device_code && token < open->partner; token++) {
 		bool is_called = token->kind == TOKEN_WORD && (token[1].kind == '(' || token[1].kind == '<');
-		source_note_word(source, source->text->str + token->begin, is_called ? token->end - token->begin : 0);
+		source_note_call(source, token->text, is_called ? token->end - token->begin : 0);
 	}
-	routine->uses.end = source->words->len;
+	routine->uses.end = source->called_names->len;
 }
 
-static void scan_code(struct scanner *scanner, const struct head *head, const char *prefix, struct token *open)
+static enum function_certainty certainty_of(const struct c_declaration *head, const struct token *open)
 {
-	struct source *source = scanner->source;
+	if (open[-1].kind == ')' && !head->constrained)
+		return FUNCTION_CERTAIN;
+	/* A qualifier, a member's initialiser or an old-style parameter comes just before the brace. */
+	bool follows_head = strchr("};&", open[-1].kind) || token_is(open - 1, "const noexcept override try");
+	bool has_statements = !head->scope && strchr(";}", open->partner[-1].kind) && open->partner[1].kind != ';' &&
+	                      open->partner[1].kind != ',';
+	return follows_head || has_statements ? FUNCTION_LIKELY : FUNCTION_UNLIKELY;
+}
+
+static void scan_code(struct c_scanner *scanner, const struct c_declaration *head, const char *prefix,
+                      struct token *open)
+{
+	struct source_file *source = scanner->source;
 	bool is_body = open->kind == '{' && head->parameters && !head->initialised;
 	if (!token_encloses_site(open) && (!is_body || source_is_system(source, open->begin)))
 		return;
-	char *name = head->parameters && !head->initialised ? spell(scanner, prefix, head->name, head->parameters)
-	                                                    : g_strdup("");
+	char *name =
+		head->parameters && !head->initialised ? spell(prefix, head->name, head->parameters) : g_strdup("");
 	struct routine *routine = source_add_routine(source, name, strrchr(name, ':') ? strrchr(name, ':') + 1 : name,
 	                                             (head->name ?: open)->begin);
-	routine->body = (struct range){token_block_start(source, open)[-1].end, open->partner->begin};
+	routine->body = (struct extent){token_block_start(open)[-1].end, open->partner->begin};
 	routine->hookless = !is_body || head->hookless;
-	routine->is_doubtful = open[-1].kind != ')' || head->constrained;
+	routine->certainty = certainty_of(head, open);
+	routine->is_inline = head->is_inline || scanner->in_class;
 	routine->device = scanner->declare_target_depth > 0;
 	routine->restricted = is_body && head->restricted;
 	note_words(scanner, open, routine);
+	c_size_estimate(open, routine);
 	if (token_encloses_site(open))
 		c_statements_scan(source, routine, open, scanner->error);
 }
 
-static void note_directive(struct scanner *scanner, struct token *token)
+static void note_directive(struct c_scanner *scanner, struct token *token)
 {
 	struct directive *directive = g_steal_pointer(&token->directive);
 	enum leaf leaf = directive->leaves[0];
-	source_add_site(scanner->source, directive, (struct range){token->begin, token->end}, NULL, NULL);
+	source_add_site(scanner->source, directive, (struct extent){token->begin, token->end}, NULL, NULL);
 	if (leaf == LEAF_DECLARE_TARGET && directive->is_end)
 		scanner->declare_target_depth -= scanner->declare_target_depth > 0;
 	else if (leaf == LEAF_BEGIN_DECLARE_TARGET || (leaf == LEAF_DECLARE_TARGET && !directive->clauses->len))
@@ -102,11 +110,11 @@ static void note_directive(struct scanner *scanner, struct token *token)
 }
 
 /* Reads a name such as a::b<c>::operator(), and notes it if parameters follow. Returns its last token. */
-static struct token *read_name(const struct scanner *scanner, struct head *head, struct token *first)
+static struct token *read_name(struct c_declaration *head, struct token *first)
 {
 	struct token *token = first;
 	for (;; token++) {
-		if (is(scanner, token, "operator")) {
+		if (token_is(token, "operator")) {
 			token = token[1].kind == '(' ? token[1].partner : token;
 			while (!strchr("(;{}", token[1].kind))
 				token = token[1].partner ?: token + 1;
@@ -118,87 +126,92 @@ static struct token *read_name(const struct scanner *scanner, struct head *head,
 		if (!goes_on || !(token[1].kind == TOKEN_WORD || token[1].kind == TOKEN_SCOPE || token[1].kind == '~'))
 			break;
 	}
-	if (token[1].kind == '(' && token[2].kind != '*' && !is(scanner, token, NOT_FUNCTIONS) && !head->parameters) {
+	if (token[1].kind == '(' && token[2].kind != '*' && !token_is(token, NOT_FUNCTIONS) && !head->parameters) {
 		head->name = first;
 		head->parameters = token + 1;
 	}
 	return token;
 }
 
-static void scan_declarations(struct scanner *scanner, struct token *token, const char *prefix);
+static void scan_declarations(struct c_scanner *scanner, struct token *token, const char *prefix);
 
-static void scan_scope(struct scanner *scanner, const struct head *head, const char *prefix, struct token *open)
+static void scan_scope(struct c_scanner *scanner, const struct c_declaration *head, const char *prefix,
+                       struct token *open)
 {
 	struct token *first = head->scope ? head->scope + 1 : open;
-	while (first < open && (first->partner || is(scanner, first, NOT_FUNCTIONS)))
+	while (first < open && (first->partner || token_is(first, NOT_FUNCTIONS)))
 		first = token_skip(first);
 	struct token *end = first;
 	while (end < open &&
 	       (end->kind == TOKEN_SCOPE || (end->kind == TOKEN_WORD && (end == first || end[-1].kind == TOKEN_SCOPE))))
 		end++;
-	g_autofree char *name = spell(scanner, prefix, first, end),
-			*inner = g_strconcat(name, end > first ? "::" : "", NULL);
+	g_autofree char *name = spell(prefix, first, end), *inner = g_strconcat(name, end > first ? "::" : "", NULL);
+	bool was_in_class = scanner->in_class;
+	scanner->in_class = head->scope && !token_is(head->scope, "namespace");
 	scan_declarations(scanner, open + 1, inner);
+	scanner->in_class = was_in_class;
 }
 
 /* Returns whether the brace ends the declaration. */
-static bool scan_brace(struct scanner *scanner, const struct head *head, const char *prefix, struct token *open)
+static bool scan_brace(struct c_scanner *scanner, const struct c_declaration *head, const char *prefix,
+                       struct token *open)
 {
-	bool is_linkage = open[-1].kind == TOKEN_LITERAL && is(scanner, open - 2, "extern");
+	bool is_linkage = open[-1].kind == TOKEN_LITERAL && token_is(open - 2, "extern");
 	if (is_linkage || (head->scope && !head->parameters && !head->initialised)) {
 		scan_scope(scanner, head, prefix, open);
 		return true;
 	}
-	/* Such braces, of a member's initialiser or of a requirement, come before the body. */
+	/* The braces of a member's initialiser or of a requirement come before the function's body. */
 	bool is_early =
 		(head->member_initialisers && (open[-1].kind == TOKEN_WORD || open[-1].kind == '>')) ||
 		(head->constrained && strchr("{&|", open->partner[1].kind) && open->partner[1].kind != TOKEN_END);
-	struct head owner = *head;
+	struct c_declaration owner = *head;
 	owner.hookless |= is_early;
 	scan_code(scanner, &owner, prefix, open);
-	return !is_early && !head->initialised && !is(scanner, open->partner + 1, "catch");
+	return !is_early && !head->initialised && !token_is(open->partner + 1, "catch");
 }
 
-static void scan_parentheses(struct scanner *scanner, struct head *head, const char *prefix, struct token *open)
+static void scan_parentheses(struct c_scanner *scanner, struct c_declaration *head, const char *prefix,
+                             struct token *open)
 {
 	/* As in void (*name(void))(int), a function that returns a pointer. */
 	struct token *name = open + 1;
 	while (name->kind == '*' || name->kind == '&')
 		name++;
 	if (name > open + 1 && name->kind == TOKEN_WORD && !head->initialised)
-		read_name(scanner, head, name);
+		read_name(head, name);
 	for (const struct token *token = open; token < open->partner; token++)
-		head->hookless |=
-			is(scanner, token, "naked __naked__ no_instrument_function __no_instrument_function__");
+		head->hookless |= token_is(token, "naked __naked__ no_instrument_function __no_instrument_function__");
 	scan_code(scanner, head, prefix, open);
 }
 
 /* In an old-style definition, declarations stand between the parameters and the body. */
-static bool has_bare_parameters(const struct scanner *scanner, const struct head *head)
+static bool has_bare_parameters(const struct c_scanner *scanner, const struct c_declaration *head)
 {
 	const struct token *after = head->parameters ? head->parameters->partner + 1 : NULL;
 	return scanner->source->kind.language == LANGUAGE_C && after && after->kind == TOKEN_WORD &&
-	       !is(scanner, after, "__attribute__ __attribute asm __asm __asm__");
+	       !token_is(after, "__attribute__ __attribute asm __asm __asm__");
 }
 
-static struct token *scan_word(const struct scanner *scanner, struct head *head, struct token *token)
+static struct token *scan_word(const struct c_scanner *scanner, struct c_declaration *head, struct token *token)
 {
 	bool cxx = scanner->source->kind.language == LANGUAGE_CXX;
-	head->constrained |= cxx && is(scanner, token, "requires");
-	head->hookless |= cxx && is(scanner, token, "catch");
-	if (cxx && is(scanner, token, "constexpr consteval"))
+	head->constrained |= cxx && token_is(token, "requires");
+	head->is_inline |= token_is(token, "inline __inline __inline__");
+	head->hookless |= cxx && token_is(token, "catch");
+	if (cxx && token_is(token, "constexpr consteval"))
 		head->restricted = true;
-	else if (is(scanner, token, cxx ? "namespace class struct union" : "struct union"))
+	else if (token_is(token, cxx ? "namespace class struct union" : "struct union"))
 		head->scope = token;
 	else if (!head->initialised)
-		return read_name(scanner, head, token);
+		return read_name(head, token);
 	return token;
 }
 
 /* Scans up to the bracket that closes the scope. */
-static void scan_declarations(struct scanner *scanner, struct token *token, const char *prefix)
+static void scan_declarations(struct c_scanner *scanner, struct token *token, const char *prefix)
 {
-	struct head head = {0};
+	struct c_declaration head = {0};
 	for (; token->kind != '}' && token->kind != TOKEN_END && !*scanner->error; token = token_skip(token)) {
 		bool ends = token->kind == ';' && !has_bare_parameters(scanner, &head);
 		if (token->kind == TOKEN_DIRECTIVE)
@@ -214,21 +227,19 @@ static void scan_declarations(struct scanner *scanner, struct token *token, cons
 		else if (token->kind == ':')
 			head.member_initialisers = head.parameters;
 		if (ends)
-			head = (struct head){0};
+			head = (struct c_declaration){0};
 	}
 }
 
-bool c_scan(struct source *source, GError **error)
+bool c_scanner_run(struct source_file *source, GError **error)
 {
-	g_autoptr(GArray) tokens = c_lex(source, error);
+	g_autoptr(GArray) tokens = token_read_all(source, error);
 	if (!tokens)
 		return false;
-	struct scanner scanner = {source, 0, error};
+	struct c_scanner scanner = {source, .error = error};
 	scan_declarations(&scanner, &g_array_index(tokens, struct token, 1), "");
-	for (guint i = 0; i < tokens->len; i++) {
-		const struct token *token = &g_array_index(tokens, struct token, i);
+	VALUES_FOR_EACH (const struct token, token, tokens)
 		if (token->directive && (token->directive->traits & POMP))
 			source_omit(source, token->begin, "a pomp directive must stand among a function's statements");
-	}
 	return !*error;
 }

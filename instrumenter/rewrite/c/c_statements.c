@@ -1,46 +1,39 @@
 #include "instrumenter/rewrite/c/c_statements.h"
 
-#include "instrumenter/rewrite/c/c_scanner.h"
-
 /* A label, or a goto that names it. */
 struct label_use {
 	const char *name;
 	size_t position;
-	struct block *block;
+	struct c_block *block;
 	guint jump; /* G_MAXUINT if only the address is taken */
 };
 
 /* The body of a function or a lambda, which has labels of its own. */
-struct body {
+struct label_scope {
 	GHashTable *labels;
 	GArray *gotos;
 };
 
 /* Where a statement stands. */
-struct context {
-	struct site *construct;
-	struct block *block;
+struct c_context {
+	struct hook_site *construct;
+	struct c_block *block;
 	size_t switch_position;
-	struct body *body;
+	struct label_scope *body;
 	GArray *breaks, *continues; /* the jumps that await the end of the innermost loop or switch */
 	int depth;
 };
 
-struct scanner {
-	struct source *source;
+struct c_statements {
+	struct source_file *source;
 	struct routine *routine;
-	const struct token *first; /* the one that the routine's words begin with */
+	const struct token *first; /* the token of the routine's first entry in `called_names` */
 	GError **error;
 };
 
-static struct token *scan_statement(struct scanner *scanner, struct context context, struct token *token);
-static void scan_brackets(struct scanner *scanner, struct context context, struct token *open);
-static struct token *scan_labels(struct scanner *scanner, struct context context, struct token *token);
-
-static bool is(const struct scanner *scanner, const struct token *token, const char *words)
-{
-	return token_is(scanner->source, token, words);
-}
+static struct token *scan_statement(struct c_statements *scanner, struct c_context context, struct token *token);
+static void scan_brackets(struct c_statements *scanner, struct c_context context, struct token *open);
+static struct token *scan_labels(struct c_context context, struct token *token);
 
 static bool ends_scope(const struct token *token)
 {
@@ -57,74 +50,65 @@ static bool is_pomp(const struct token *token)
 	return token->directive && (token->directive->traits & POMP);
 }
 
-static const char *name_of(const struct scanner *scanner, const struct token *token)
+static struct c_context enter_block(struct c_statements *scanner, struct c_context context, size_t begin, bool sealed)
 {
-	g_autofree char *name = g_strndup(scanner->source->text->str + token->begin, token->end - token->begin);
-	return g_intern_string(name);
-}
-
-static struct context enter_block(struct scanner *scanner, struct context context, size_t begin, bool sealed)
-{
-	struct block *block = g_new0(struct block, 1);
+	struct c_block *block = g_new0(struct c_block, 1);
 	context.depth += 2;
-	*block = (struct block){sealed ? NULL : context.block,
-	                        {begin, SIZE_MAX},
-	                        context.depth,
-	                        .number = scanner->source->blocks->len};
+	*block = (struct c_block){sealed ? NULL : context.block, {begin, SIZE_MAX}, context.depth};
+	block->number = scanner->source->blocks->len;
 	g_ptr_array_add(scanner->source->blocks, block);
 	context.block = block;
 	return context;
 }
 
-static struct site *add_site(struct scanner *scanner, struct context context, struct directive *directive,
-                             struct range head)
+static struct hook_site *add_site(struct c_statements *scanner, struct c_context context, struct directive *directive,
+                                  struct extent head)
 {
-	struct site *site = source_add_site(scanner->source, directive, head, context.construct, scanner->routine);
+	struct hook_site *site = source_add_site(scanner->source, directive, head, context.construct, scanner->routine);
 	site->depth = context.depth + 1;
 	site->block = context.block;
 	return site;
 }
 
-static void note_entry(struct block *block, size_t from)
+static void note_entry(struct c_block *block, size_t from)
 {
 	for (; block && (from < block->inside.begin || from > block->inside.end); block = block->parent)
 		block->entered = true;
 }
 
-static void add_goto(struct scanner *scanner, struct context context, const struct token *name, guint jump)
+static void add_goto(struct c_context context, const struct token *name, guint jump)
 {
-	struct label_use use = {name_of(scanner, name), jump == G_MAXUINT ? 0 : name->begin, context.block, jump};
+	struct label_use use = {token_intern(name), jump == G_MAXUINT ? 0 : name->begin, context.block, jump};
 	if (context.body)
 		g_array_append_val(context.body->gotos, use);
 }
 
-static struct token *scan_token(struct scanner *scanner, struct context context, struct token *token)
+static struct token *scan_token(struct c_statements *scanner, struct c_context context, struct token *token)
 {
-	const char *text = scanner->source->text->str + token->begin;
-	const char *hook = token->kind == TOKEN_WORD ? source_lock_hook(text, token->end - token->begin) : NULL;
+	const char *hook = token->kind == TOKEN_WORD ? site_lock_hook(token->text, token->end - token->begin) : NULL;
 	bool is_member = token[-1].kind == '.' || (token[-1].kind == TOKEN_SCOPE && token[-2].kind == TOKEN_WORD);
-	bool is_declared = token[-1].kind == TOKEN_WORD && is(scanner, token - 1, "void int");
+	bool is_declared = token[-1].kind == TOKEN_WORD && token_is(token - 1, "void int");
 	if (hook && scanner->source->kind.openmp && token[1].kind == '(' && !is_member && !is_declared)
-		add_site(scanner, context, NULL, (struct range){token->begin, token->end})->lock_hook = hook;
-	else if (token->kind == '&' && text[1] == '&' && token[1].kind == TOKEN_WORD &&
+		add_site(scanner, context, NULL, (struct extent){token->begin, token->end})->lock_hook = hook;
+	else if (token->kind == '&' && token->text[1] == '&' && token[1].kind == TOKEN_WORD &&
 	         strchr("=,({?:*", token[-1].kind))
-		add_goto(scanner, context, token + 1, G_MAXUINT);
+		add_goto(context, token + 1, G_MAXUINT);
 	else if (token->partner)
 		scan_brackets(scanner, context, token);
 	return token_skip(token);
 }
 
-/* An expression or a declaration. A directive ends it too, since a nested function has no semicolon. */
-static struct token *scan_simple(struct scanner *scanner, struct context context, struct token *token)
+/* An expression or a declaration. A directive also ends one, since a nested function has no semicolon. */
+static struct token *scan_simple(struct c_statements *scanner, struct c_context context, struct token *token)
 {
 	while (token->kind != ';' && token->kind != TOKEN_DIRECTIVE && !ends_scope(token))
 		token = scan_token(scanner, context, token);
 	return token + (token->kind == ';');
 }
 
-static struct token *scan_block(struct scanner *scanner, struct context context, struct token *open, bool sealed)
+static struct token *scan_block(struct c_statements *scanner, struct c_context context, struct token *open, bool sealed)
 {
-	struct token *token = token_block_start(scanner->source, open);
+	struct token *token = token_block_start(open);
 	context = enter_block(scanner, context, token[-1].end, sealed);
 	context.block->inside.end = open->partner->begin;
 	while (token < open->partner)
@@ -132,13 +116,13 @@ static struct token *scan_block(struct scanner *scanner, struct context context,
 	return open->partner + 1;
 }
 
-/* A computed goto stays in a region if any label whose address is taken does, and then so does one of the nearest two. */
-static void resolve_computed(struct jump *jump, const struct body *body)
+/* A computed goto may stay in a region if the region has a label whose address is taken. The nearest such labels
+ * before and after the goto are enough to tell. */
+static void resolve_computed(struct jump *jump, const struct label_scope *body)
 {
 	jump->destination = 0;
 	jump->other_destination = SIZE_MAX;
-	for (guint i = 0; i < body->gotos->len; i++) {
-		const struct label_use *use = &g_array_index(body->gotos, struct label_use, i);
+	VALUES_FOR_EACH (const struct label_use, use, body->gotos) {
 		const struct label_use *label = g_hash_table_lookup(body->labels, use->name);
 		if (label && use->jump == G_MAXUINT && label->position < jump->statement.begin)
 			jump->destination = MAX(jump->destination, label->position);
@@ -147,14 +131,13 @@ static void resolve_computed(struct jump *jump, const struct body *body)
 	}
 }
 
-static void scan_body(struct scanner *scanner, struct context context, struct token *open)
+static void scan_body(struct c_statements *scanner, struct c_context context, struct token *open)
 {
 	g_autoptr(GHashTable) labels = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	g_autoptr(GArray) gotos = g_array_new(false, false, sizeof(struct label_use));
-	struct body body = {labels, gotos};
-	scan_block(scanner, (struct context){context.construct, .body = &body, .depth = context.depth}, open, true);
-	for (guint i = 0; i < gotos->len; i++) {
-		const struct label_use *use = &g_array_index(gotos, struct label_use, i);
+	struct label_scope body = {labels, gotos};
+	scan_block(scanner, (struct c_context){context.construct, .body = &body, .depth = context.depth}, open, true);
+	VALUES_FOR_EACH (const struct label_use, use, gotos) {
 		const struct label_use *label = g_hash_table_lookup(labels, use->name);
 		if (label)
 			note_entry(label->block, use->position);
@@ -167,7 +150,7 @@ static void scan_body(struct scanner *scanner, struct context context, struct to
 	}
 }
 
-static void scan_brackets(struct scanner *scanner, struct context context, struct token *open)
+static void scan_brackets(struct c_statements *scanner, struct c_context context, struct token *open)
 {
 	bool is_statement_expression = open->kind == '{' && open[-1].kind == '(' && open->partner[-1].kind == ';';
 	if (is_statement_expression)
@@ -179,26 +162,25 @@ static void scan_brackets(struct scanner *scanner, struct context context, struc
 			token = scan_token(scanner, context, token);
 }
 
-static void insert_brace(struct scanner *scanner, size_t position, int rank)
+static void insert_brace(struct c_statements *scanner, size_t position, int rank)
 {
-	edits_add(scanner->source->edits,
-	          (struct edit){{position, position}, rank, g_strdup(rank > 0 ? "{" : "}"), false, false});
+	edit_add(scanner->source->edits, (struct edit){{position, position}, rank, g_strdup(rank > 0 ? "{" : "}")});
 }
 
 /* The statement of an if, a loop or a construct. To a plain compiler, pomp directives before it are not statements. */
-static struct token *scan_substatement(struct scanner *scanner, struct context context, struct token *token,
+static struct token *scan_substatement(struct c_statements *scanner, struct c_context context, struct token *token,
                                        bool sealed)
 {
 	if (token->kind == '{')
 		return scan_block(scanner, context, token, sealed);
 	if (sealed)
 		context.block = NULL;
-	if (!is_pomp(scan_labels(scanner, (struct context){0}, token)))
+	if (!is_pomp(scan_labels((struct c_context){0}, token)))
 		return scan_statement(scanner, context, token);
 	context = enter_block(scanner, context, token->begin, sealed);
 	insert_brace(scanner, token->begin, context.depth - 1);
 	int open_regions = 0;
-	while (is_pomp(token = scan_labels(scanner, context, token))) {
+	while (is_pomp(token = scan_labels(context, token))) {
 		open_regions += is_directive(token, LEAF_REGION_BEGIN) - is_directive(token, LEAF_REGION_END);
 		token = scan_statement(scanner, context, token);
 	}
@@ -210,32 +192,32 @@ static struct token *scan_substatement(struct scanner *scanner, struct context c
 	return token;
 }
 
-static struct token *scan_sections(struct scanner *scanner, struct context context, struct token *open)
+static struct token *scan_sections(struct c_statements *scanner, struct c_context context, struct token *open)
 {
 	struct token *token = open + 1;
 	while (token < open->partner && !*scanner->error) {
 		bool written = is_directive(token, LEAF_SECTION);
-		struct range head = {token[-1].end, token[-1].end};
+		struct extent head = {token[-1].end, token[-1].end};
 		if (written)
-			head = (struct range){token->begin, token->end};
+			head = (struct extent){token->begin, token->end};
 		struct directive *directive =
 			written ? g_steal_pointer(&token++->directive) : directive_parse("section", false, false);
-		struct site *site = add_site(scanner, context, directive, head);
-		struct context inner = enter_block(scanner, context, head.end, true);
+		struct hook_site *site = add_site(scanner, context, directive, head);
+		struct c_context inner = enter_block(scanner, context, head.end, true);
 		inner.construct = site;
 		while (token < open->partner && !is_directive(token, LEAF_SECTION))
 			token = scan_statement(scanner, inner, token);
-		site->tail = (struct range){token[-1].end, token[-1].end};
+		site->tail = (struct extent){token[-1].end, token[-1].end};
 	}
 	return open->partner + 1;
 }
 
-static struct token *scan_directive(struct scanner *scanner, struct context context, struct token *token)
+static struct token *scan_directive(struct c_statements *scanner, struct c_context context, struct token *token)
 {
 	const struct token *first = token;
-	struct site *site = add_site(scanner, context, g_steal_pointer(&token->directive),
-	                             (struct range){token->begin, token->end});
-	enum shape shape = site->directive->shape;
+	struct hook_site *site = add_site(scanner, context, g_steal_pointer(&token->directive),
+	                                  (struct extent){token->begin, token->end});
+	enum directive_shape shape = site->directive->shape;
 	token++;
 	if (shape == SHAPE_STANDALONE || shape == SHAPE_DECLARATION || site->directive->is_end)
 		return token;
@@ -245,41 +227,40 @@ static struct token *scan_directive(struct scanner *scanner, struct context cont
 		token = scan_sections(scanner, context, token);
 	else
 		token = scan_substatement(scanner, context, token, true);
-	site->tail = (struct range){token[-1].end, token[-1].end};
+	site->tail = (struct extent){token[-1].end, token[-1].end};
 	size_t words = scanner->routine->uses.begin;
 	if (scanner->source->has_device_code)
-		site->uses = (struct range){words + (size_t)(first - scanner->first),
-		                            words + (size_t)(token - scanner->first)};
+		site->uses = (struct extent){words + (size_t)(first - scanner->first),
+		                             words + (size_t)(token - scanner->first)};
 	return token;
 }
 
 /* Scans the parentheses after a keyword. */
-static struct token *scan_condition(struct scanner *scanner, struct context context, struct token *keyword)
+static struct token *scan_condition(struct c_statements *scanner, struct c_context context, struct token *keyword)
 {
 	struct token *token = keyword + 1;
-	while (token->kind == '!' || is(scanner, token, "constexpr consteval co_await"))
+	while (token->kind == '!' || token_is(token, "constexpr consteval co_await"))
 		token++;
 	return token->kind == '(' ? scan_token(scanner, context, token) : token;
 }
 
-static struct token *scan_if(struct scanner *scanner, struct context context, struct token *token)
+static struct token *scan_if(struct c_statements *scanner, struct c_context context, struct token *token)
 {
 	do {
 		token = scan_substatement(scanner, context, scan_condition(scanner, context, token), false);
-		if (!is(scanner, token, "else"))
+		if (!token_is(token, "else"))
 			return token;
-	} while (is(scanner, ++token, "if"));
+	} while (token_is(++token, "if"));
 	return scan_substatement(scanner, context, token, false);
 }
 
-static void resolve_jumps(struct scanner *scanner, const GArray *jumps, size_t destination)
+static void resolve_jumps(struct c_statements *scanner, const GArray *jumps, size_t destination)
 {
-	for (guint i = 0; i < jumps->len; i++)
-		g_array_index(scanner->source->jumps, struct jump, g_array_index(jumps, guint, i)).destination =
-			destination;
+	VALUES_FOR_EACH (guint, index, jumps)
+		g_array_index(scanner->source->jumps, struct jump, *index).destination = destination;
 }
 
-static void note_loop(const struct scanner *scanner, struct site *construct, struct token *open)
+static void note_loop(struct hook_site *construct, struct token *open)
 {
 	struct token *token = open + 1;
 	while (token < open->partner && !strchr("=;:", token->kind))
@@ -287,23 +268,22 @@ static void note_loop(const struct scanner *scanner, struct site *construct, str
 	/* Token by token, since line markers may stand between them. */
 	GString *control = g_string_new(NULL);
 	for (const struct token *word = open + 1; word < open->partner; word++)
-		g_string_append_printf(control, "%.*s ", (int)(word->end - word->begin),
-		                       scanner->source->text->str + word->begin);
-	struct loop loop = {g_strdup(token->kind == '=' ? name_of(scanner, token - 1) : ""),
-	                    g_string_free(control, false)};
+		g_string_append_printf(control, "%.*s ", (int)(word->end - word->begin), word->text);
+	struct site_loop loop = {g_strdup(token->kind == '=' ? token_intern(token - 1) : ""),
+	                         g_string_free(control, false)};
 	g_array_append_val(construct->loops, loop);
 }
 
-static struct token *scan_loop_or_switch(struct scanner *scanner, struct context context, struct token *keyword)
+static struct token *scan_loop_or_switch(struct c_statements *scanner, struct c_context context, struct token *keyword)
 {
 	g_autoptr(GArray) jumps = g_array_new(false, false, sizeof(guint));
-	bool is_do = is(scanner, keyword, "do");
-	if (site_awaits_loop(context.construct) && is(scanner, keyword, "for") && keyword[1].kind == '(')
-		note_loop(scanner, context.construct, keyword + 1);
+	bool is_do = token_is(keyword, "do");
+	if (site_awaits_loop(context.construct) && token_is(keyword, "for") && keyword[1].kind == '(')
+		note_loop(context.construct, keyword + 1);
 	struct token *token = is_do ? keyword + 1 : scan_condition(scanner, context, keyword);
-	struct context inner = context;
+	struct c_context inner = context;
 	inner.breaks = jumps;
-	if (is(scanner, keyword, "switch"))
+	if (token_is(keyword, "switch"))
 		inner.switch_position = keyword->begin;
 	else
 		inner.continues = jumps;
@@ -314,38 +294,38 @@ static struct token *scan_loop_or_switch(struct scanner *scanner, struct context
 	return token;
 }
 
-static struct token *scan_try(struct scanner *scanner, struct context context, struct token *token)
+static struct token *scan_try(struct c_statements *scanner, struct c_context context, struct token *token)
 {
 	token = scan_block(scanner, context, token + 1, false);
-	while (is(scanner, token, "catch") && token[1].kind == '(' && token[1].partner[1].kind == '{')
+	while (token_is(token, "catch") && token[1].kind == '(' && token[1].partner[1].kind == '{')
 		token = scan_block(scanner, context, token[1].partner + 1, false);
 	return token;
 }
 
-static struct token *scan_jump(struct scanner *scanner, struct context context, struct token *keyword)
+static struct token *scan_jump(struct c_statements *scanner, struct c_context context, struct token *keyword)
 {
 	struct token *end = scan_simple(scanner, context, keyword + 1);
 	guint index = scanner->source->jumps->len;
 	struct jump jump = {{keyword->begin, end[-1].end}, keyword->begin, context.depth + 1, scanner->routine};
 	g_array_append_val(scanner->source->jumps, jump);
-	GArray *awaiting = is(scanner, keyword, "break") ? context.breaks : context.continues;
-	if (is(scanner, keyword, "goto"))
-		add_goto(scanner, context, keyword + 1, index);
+	GArray *awaiting = token_is(keyword, "break") ? context.breaks : context.continues;
+	if (token_is(keyword, "goto"))
+		add_goto(context, keyword + 1, index);
 	else if (awaiting)
 		g_array_append_val(awaiting, index);
 	return end;
 }
 
 /* Returns the token after any labels and attributes. */
-static struct token *scan_labels(struct scanner *scanner, struct context context, struct token *token)
+static struct token *scan_labels(struct c_context context, struct token *token)
 {
 	for (;;) {
-		if (is(scanner, token, "case") || (is(scanner, token, "default") && token[1].kind == ':')) {
+		if (token_is(token, "case") || (token_is(token, "default") && token[1].kind == ':')) {
 			note_entry(context.block, context.switch_position);
 			for (int choices = 1; choices && !ends_scope(token); token = token_skip(token))
 				choices += (token->kind == '?') - (token->kind == ':');
 		} else if (token->kind == TOKEN_WORD && token[1].kind == ':') {
-			struct label_use label = {name_of(scanner, token), token->begin, context.block, 0};
+			struct label_use label = {token_intern(token), token->begin, context.block, 0};
 			if (context.body)
 				g_hash_table_insert(context.body->labels, (void *)label.name,
 				                    g_memdup2(&label, sizeof label));
@@ -358,30 +338,30 @@ static struct token *scan_labels(struct scanner *scanner, struct context context
 	}
 }
 
-static struct token *scan_statement(struct scanner *scanner, struct context context, struct token *token)
+static struct token *scan_statement(struct c_statements *scanner, struct c_context context, struct token *token)
 {
 	if (++context.depth > 3 * MAX_NESTING)
-		source_complain(scanner->source, token->begin, scanner->error, "statements nest too deep");
+		source_fail(scanner->source, token->begin, scanner->error, "statements nest too deep");
 	if (*scanner->error)
 		return ends_scope(token) ? token : token_skip(token);
-	token = scan_labels(scanner, context, token);
+	token = scan_labels(context, token);
 	if (token->kind == TOKEN_DIRECTIVE)
 		return scan_directive(scanner, context, token);
 	if (token->kind == '{')
 		return scan_block(scanner, context, token, false);
-	if (is(scanner, token, "if"))
+	if (token_is(token, "if"))
 		return scan_if(scanner, context, token);
-	if (is(scanner, token, "for while do switch"))
+	if (token_is(token, "for while do switch"))
 		return scan_loop_or_switch(scanner, context, token);
-	if (is(scanner, token, "try") && token[1].kind == '{')
+	if (token_is(token, "try") && token[1].kind == '{')
 		return scan_try(scanner, context, token);
-	if (is(scanner, token, "break continue goto"))
+	if (token_is(token, "break continue goto"))
 		return scan_jump(scanner, context, token);
 	return scan_simple(scanner, context, token);
 }
 
-void c_statements_scan(struct source *source, struct routine *routine, struct token *open, GError **error)
+void c_statements_scan(struct source_file *source, struct routine *routine, struct token *open, GError **error)
 {
-	struct scanner scanner = {source, routine, open, error};
-	scan_brackets(&scanner, (struct context){0}, open);
+	struct c_statements scanner = {source, routine, open, error};
+	scan_brackets(&scanner, (struct c_context){0}, open);
 }

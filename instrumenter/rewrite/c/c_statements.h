@@ -1,10 +1,10 @@
 /* c_statements.h: the half of the C and C++ scanner that works within a function. */
-#ifndef INSTRUMENTER_C_STATEMENTS_H
-#define INSTRUMENTER_C_STATEMENTS_H
+#ifndef INSTRUMENTER_REWRITE_C_C_STATEMENTS_H
+#define INSTRUMENTER_REWRITE_C_C_STATEMENTS_H
 
-#include "instrumenter/rewrite/c/c_lexer.h"
+#include "instrumenter/rewrite/c/token.h"
 
 /* Scans what the bracket `open` encloses: a function's body, or an expression that may hold lambdas. */
-void c_statements_scan(struct source *source, struct routine *routine, struct token *open, GError **error);
+void c_statements_scan(struct source_file *source, struct routine *routine, struct token *open, GError **error);
 
 #endif

@@ -1,14 +1,13 @@
 /* Handles are reached through a function, so that no data-sharing clause has to name them. Hooks are declared under
  * names of our own, so that they cannot conflict with a declaration of the user's. */
-#include "instrumenter/rewrite/c/c_scanner.h"
-#include "instrumenter/rewrite/writer.h"
+#include "instrumenter/rewrite/c/c_writer.h"
 
 #define HELPER "static __inline__ __attribute__((__artificial__, __no_instrument_function__, __nothrow__, __unused__))"
 
-static void need_hook(struct writer *writer, const struct step *step)
+static void need_hook(struct hook_writer *writer, const struct hook_step *step)
 {
-	for (guint i = 0; i < writer->hooks->len; i++)
-		if (g_str_equal(((const struct step *)writer->hooks->pdata[i])->hook, step->hook))
+	POINTERS_FOR_EACH (const struct hook_step, known, writer->hooks)
+		if (g_str_equal(known->hook, step->hook))
 			return;
 	g_ptr_array_add(writer->hooks, (void *)step);
 }
@@ -24,7 +23,7 @@ static char *quote(const char *text)
 
 static char *spell_operand(enum operand operand, struct operands operands)
 {
-	g_autofree char *task = site_variable(operand_slot(operand, operands));
+	g_autofree char *task = site_variable(writer_operand_slot(operand, operands));
 	switch (operand) {
 	case OPERAND_REGION:
 		return g_strdup_printf("tracecc_region(%u)", operands.handle);
@@ -37,41 +36,31 @@ static char *spell_operand(enum operand operand, struct operands operands)
 	}
 }
 
-static void call(struct writer *writer, const struct step *step, struct operands operands)
+static void call(struct hook_writer *writer, const struct hook_step *step, struct operands operands)
 {
-	g_autofree char *arguments = step_spell_operands(step, operands, spell_operand);
+	g_autofree char *arguments = writer_spell_operands(step, operands, spell_operand);
 	need_hook(writer, step);
 	writer_line(writer, "tracecc_hook_%s(%s);", step->hook, arguments);
 }
 
-static void statement(struct writer *writer, const char *text)
+static void statement(struct hook_writer *writer, const char *text)
 {
 	writer_line(writer, "%s", text);
 }
 
-static void directive(struct writer *writer, const char *text)
+static void directive(struct hook_writer *writer, const char *text)
 {
 	writer_line(writer, "#pragma omp %s", text);
 }
 
-static void open_group(struct writer *writer)
-{
-	writer_line(writer, "{");
-}
-
-static void close_group(struct writer *writer)
-{
-	writer_line(writer, "}");
-}
-
 /* C90 has no declarations after statements, but __extension__ allows them. */
-static void declare(struct writer *writer, unsigned slot)
+static void declare(struct hook_writer *writer, unsigned slot)
 {
 	g_autofree char *variable = site_variable(slot);
 	writer_line(writer, "__extension__ long %s;", variable);
 }
 
-static void assign(struct writer *writer, unsigned slot, const struct hoisted *hoisted)
+static void assign(struct hook_writer *writer, unsigned slot, const struct hoisted *hoisted)
 {
 	g_autofree char *variable = site_variable(slot);
 	writer_line(writer, "long %s = (%s)%s;", variable, hoisted->expression,
@@ -79,23 +68,23 @@ static void assign(struct writer *writer, unsigned slot, const struct hoisted *h
 }
 
 /* The innermost block that holds the whole region and that no jump enters; NULL if the region spans functions. */
-static struct block *find_guard_block(const struct site *begin)
+static struct c_block *find_guard_block(const struct hook_site *begin)
 {
-	struct block *block = begin->routine == begin->region_end->routine ? begin->block : NULL;
+	struct c_block *block = begin->routine == begin->region_end->routine ? begin->block : NULL;
 	while (block && block->parent && (block->entered || block->inside.end < begin->region_end->head.begin))
 		block = block->parent;
 	return block && block->inside.end >= begin->region_end->head.begin ? block : NULL;
 }
 
-/* A guard holds the handle of its region while that is open, and closes it when control leaves the block. */
-static char *guard_name(const struct block *block, unsigned slot)
+/* A guard holds the handle of an open region, and closes the region when control leaves the guard's block. */
+static char *guard_name(const struct c_block *block, unsigned slot)
 {
 	return g_strdup_printf("tracecc_guard_%u_%u", block->number, slot);
 }
 
-static void open_region(struct writer *writer, struct site *begin)
+static void open_region(struct hook_writer *writer, struct hook_site *begin)
 {
-	struct block *block = begin->guard_block = find_guard_block(begin);
+	struct c_block *block = begin->guard_block = find_guard_block(begin);
 	if (!block)
 		return;
 	writer->source->uses_cleanup = true;
@@ -105,36 +94,36 @@ static void open_region(struct writer *writer, struct site *begin)
 	writer_line(writer, "tracecc_close(&%s); %s = tracecc_region(%u);", guard, guard, begin->handle);
 }
 
-static void close_region(struct writer *writer, const struct site *begin, const struct step *hook)
+static void close_region(struct hook_writer *writer, const struct hook_site *begin)
 {
 	if (!begin->guard_block) {
-		call(writer, hook, (struct operands){begin->handle, 0, NULL});
+		call(writer, steps_of_leaf[LEAF_REGION_END], (struct operands){begin->handle, 0, NULL});
 		return;
 	}
 	g_autofree char *guard = guard_name(begin->guard_block, begin->slot);
 	writer_line(writer, "tracecc_close(&%s);", guard);
 }
 
-static void intercept(struct writer *writer, const struct jump *jump)
+static void intercept(struct hook_writer *writer, const struct jump *jump)
 {
 	g_string_prepend(writer->text, "{\n");
 	writer_replace(writer, jump->statement.begin, jump->statement.begin, jump->depth);
-	close_group(writer);
+	statement(writer, "}");
 	writer_replace(writer, jump->statement.end, jump->statement.end, -jump->depth);
 }
 
-static void rename_lock(struct writer *writer, const struct site *site)
+static void rename_lock(struct hook_writer *writer, const struct hook_site *site)
 {
 	writer_line(writer, "tracecc_hook_%s", site->lock_hook);
 	writer_replace(writer, site->head.begin, site->head.end, site->depth);
 }
 
-static void trace_routine(struct writer *writer, struct routine *routine, const char *description)
+static void trace_routine(struct hook_writer *writer, struct routine *routine, const char *description)
 {
 	g_autofree char *literal = quote(description);
 	writer->source->uses_cleanup = true;
-	need_hook(writer, &function_enter);
-	need_hook(writer, &function_exit);
+	need_hook(writer, &step_function_enter);
+	need_hook(writer, &step_function_exit);
 	writer_line(writer,
 	            "void **tracecc_function __attribute__((__cleanup__(tracecc_leave), __unused__)) = "
 	            "tracecc_enter(tracecc_region(%u), %s);",
@@ -142,7 +131,7 @@ static void trace_routine(struct writer *writer, struct routine *routine, const 
 	writer_replace(writer, routine->body.begin, routine->body.begin, 0);
 }
 
-static void declare_hook(struct writer *writer, const char *result, const char *hook, const char *parameters)
+static void declare_hook(struct hook_writer *writer, const char *result, const char *hook, const char *parameters)
 {
 	g_string_append_printf(writer->text,
 	                       "extern %s tracecc_hook_%s(%s) __asm__(\"%s\") __attribute__((__nothrow__, "
@@ -162,23 +151,22 @@ static char *spell_type(enum operand operand, struct operands operands)
 	return g_strdup(types[operand]);
 }
 
-static void declare_step(struct writer *writer, const struct step *step)
+static void declare_step(struct hook_writer *writer, const struct hook_step *step)
 {
-	g_autofree char *parameters = step_spell_operands(step, (struct operands){0}, spell_type);
+	g_autofree char *parameters = writer_spell_operands(step, (struct operands){0}, spell_type);
 	declare_hook(writer, "void", step->hook, parameters);
 }
 
-static void declare_locks(struct writer *writer)
+static void declare_locks(struct hook_writer *writer)
 {
 	g_autoptr(GHashTable) declared = g_hash_table_new(NULL, NULL);
-	for (guint i = 0; i < writer->source->sites->len; i++) {
-		const char *hook = ((const struct site *)writer->source->sites->pdata[i])->lock_hook;
-		if (hook && g_hash_table_add(declared, (void *)hook))
-			declare_hook(writer, strstr(hook, "Test") ? "int" : "void", hook, "void *");
-	}
+	POINTERS_FOR_EACH (const struct hook_site, site, writer->source->sites)
+		if (site->lock_hook && g_hash_table_add(declared, (void *)site->lock_hook))
+			declare_hook(writer, strstr(site->lock_hook, "Test") ? "int" : "void", site->lock_hook,
+			             "void *");
 }
 
-static void declare_guards(struct writer *writer, const struct block *block)
+static void declare_guards(struct hook_writer *writer, const struct c_block *block)
 {
 	writer_move(writer, block->inside.begin, NULL);
 	for (unsigned slot = block->first_guard; slot < block->end_guard; slot++) {
@@ -190,30 +178,29 @@ static void declare_guards(struct writer *writer, const struct block *block)
 }
 
 /* The first line marker names the source for the debugger, and a second may name the working folder. */
-static size_t prologue_position(const struct source *source)
+static size_t prologue_position(const struct source_file *source)
 {
 	const char *text = source->text->str, *second = text + strcspn(text, "\n") + 1;
 	g_autofree char *line = g_strndup(second, strcspn(second, "\n"));
 	return (size_t)(second - text) + (*line == '#' && g_str_has_suffix(line, "//\"") ? strlen(line) + 1 : 0);
 }
 
-static void finish(struct writer *writer)
+static void finish(struct hook_writer *writer)
 {
-	struct source *source = writer->source;
-	for (guint i = 0; i < source->blocks->len; i++)
-		if (((const struct block *)source->blocks->pdata[i])->end_guard)
-			declare_guards(writer, source->blocks->pdata[i]);
+	struct source_file *source = writer->source;
+	POINTERS_FOR_EACH (const struct c_block, block, source->blocks)
+		if (block->end_guard)
+			declare_guards(writer, block);
 
-	g_autoptr(GError) unused = NULL;
-	need_hook(writer, recipe_for(LEAF_REGION_END, &unused));
+	need_hook(writer, steps_of_leaf[LEAF_REGION_END]);
 	writer->place = source_place(source, strcspn(source->text->str, "\n") + 1);
 	writer->place.line = 1;
 	writer->place.system = true;
-	/* On cache lines of their own, or the program's writes to a neighbour would stall every hook. */
+	/* The handles get cache lines of their own, or the program's writes to a neighbour would stall every hook. */
 	writer_line(writer, "static void *tracecc_regions[%u] __attribute__((__aligned__(128)));",
 	            (writer->handles | 15) + 1);
-	for (guint i = 0; i < writer->hooks->len; i++)
-		declare_step(writer, writer->hooks->pdata[i]);
+	POINTERS_FOR_EACH (const struct hook_step, step, writer->hooks)
+		declare_step(writer, step);
 	declare_locks(writer);
 	if (source->kind.weak_unwinding)
 		writer_line(writer, "extern \"C\" int __gxx_personality_v0(...) __attribute__((__weak__)); static int "
@@ -221,7 +208,7 @@ static void finish(struct writer *writer)
 	writer_line(writer, HELPER " void **tracecc_region(int i) { return i < 0 ? 0 : tracecc_regions + i; }");
 	writer_line(writer, HELPER
 	            " void tracecc_close(void ***guard) { if (*guard) tracecc_hook_POMP2_End(*guard); *guard = 0; }");
-	if (g_ptr_array_find(writer->hooks, &function_enter, NULL)) {
+	if (g_ptr_array_find(writer->hooks, &step_function_enter, NULL)) {
 		writer_line(writer,
 		            HELPER " void **tracecc_enter(void **function, const char *description) "
 		                   "{ tracecc_hook_tracecc_function_enter(function, description); return function; }");
@@ -231,7 +218,7 @@ static void finish(struct writer *writer)
 	writer_replace(writer, prologue_position(source), prologue_position(source), 0);
 }
 
-static void apply(struct source *source, const struct edit *edit, GString *text)
+static void apply(struct source_file *source, const struct edit *edit, GString *text)
 {
 	if (text->str[text->len - 1] != '\n')
 		g_string_append_c(text, '\n');
@@ -243,8 +230,8 @@ const struct dialect c_dialect = {
 	.call = call,
 	.statement = statement,
 	.directive = directive,
-	.open_group = open_group,
-	.close_group = close_group,
+	.group_begin = "{",
+	.group_end = "}",
 	.declare = declare,
 	.assign = assign,
 	.open_region = open_region,

@@ -2,51 +2,47 @@
 
 #include "instrumenter/rewrite/fortran/fortran_syntax.h"
 
-enum frame_kind { FRAME_DO, FRAME_BLOCK, FRAME_NAMED, FRAME_CONSTRUCT };
+enum open_block_kind { FRAME_DO, FRAME_BLOCK, FRAME_NAMED, FRAME_CONSTRUCT };
 
-struct frame {
-	enum frame_kind kind;
+struct open_block {
+	enum open_block_kind kind;
 	char *name;
 	unsigned label; /* of the statement that ends a DO */
-	struct range label_range;
-	GArray *jumps;       /* the EXITs and CYCLEs that await its end */
-	struct site *site;   /* the innermost construct, which may be this frame */
-	bool is_empty;       /* a construct in which nothing stands yet */
-	bool ends_with_next; /* a construct that is just the DO or BLOCK above it */
-	bool is_implied;     /* a first section, which needs no directive */
+	struct extent label_range;
+	GArray *jumps;          /* the EXITs and CYCLEs that await its end */
+	struct hook_site *site; /* the innermost construct, which may be this block */
+	bool is_empty;          /* a construct in which nothing stands yet */
+	bool ends_with_next;    /* a construct that consists of just one DO or BLOCK */
 };
 
 struct fortran_body {
-	struct source *source;
+	struct source_file *source;
 	struct routine *routine;
 	GArray *frames;
 	GHashTable *labels; /* to positions */
 	guint first_jump;
-	struct site *just_ended; /* a construct whose optional end directive may come next */
+	struct hook_site *just_ended; /* a construct whose optional end directive may come next */
 	GError **error;
 };
 
-struct fortran_body *fortran_body_new(struct source *source, struct routine *routine, GError **error)
+struct fortran_body *fortran_body_new(struct source_file *source, struct routine *routine, GError **error)
 {
 	struct fortran_body *body = g_new(struct fortran_body, 1);
-	*body = (struct fortran_body){source,
-	                              routine,
-	                              g_array_new(false, false, sizeof(struct frame)),
-	                              g_hash_table_new(NULL, NULL),
-	                              source->jumps->len,
-	                              NULL,
-	                              error};
+	*body = (struct fortran_body){source, routine, .first_jump = source->jumps->len, .error = error};
+	body->frames = g_array_new(false, false, sizeof(struct open_block));
+	body->labels = g_hash_table_new(NULL, NULL);
 	return body;
 }
 
-/* Returns the frame that is `below` from the top, or NULL. */
-static struct frame *frame_at(const struct fortran_body *body, guint below)
+/* Returns the open block that is `below` levels under the innermost one, or NULL. */
+static struct open_block *frame_at(const struct fortran_body *body, guint below)
 {
-	return below < body->frames->len ? &g_array_index(body->frames, struct frame, body->frames->len - 1 - below)
-	                                 : NULL;
+	return below < body->frames->len
+	               ? &g_array_index(body->frames, struct open_block, body->frames->len - 1 - below)
+	               : NULL;
 }
 
-static struct site *construct_of(const struct fortran_body *body)
+static struct hook_site *construct_of(const struct fortran_body *body)
 {
 	return frame_at(body, 0) ? frame_at(body, 0)->site : NULL;
 }
@@ -56,7 +52,7 @@ static int depth_of(const struct fortran_body *body)
 	return (int)body->frames->len + 2;
 }
 
-static void push(struct fortran_body *body, struct frame frame)
+static void push(struct fortran_body *body, struct open_block frame)
 {
 	frame.site = frame.site ?: construct_of(body);
 	frame.jumps = g_array_new(false, false, sizeof(guint));
@@ -68,14 +64,14 @@ static struct jump *jump_at(const struct fortran_body *body, guint index)
 	return &g_array_index(body->source->jumps, struct jump, index);
 }
 
-static void pop(struct fortran_body *body, struct range end)
+static void pop(struct fortran_body *body, struct extent end)
 {
-	struct frame *frame = frame_at(body, 0);
-	for (guint i = 0; i < frame->jumps->len; i++)
-		jump_at(body, g_array_index(frame->jumps, guint, i))->destination = end.begin;
+	struct open_block *frame = frame_at(body, 0);
+	VALUES_FOR_EACH (guint, index, frame->jumps)
+		jump_at(body, *index)->destination = end.begin;
 	if (frame->site && frame->kind == FRAME_CONSTRUCT) {
 		frame->site->tail = end;
-		frame->site->uses.end = body->source->words->len;
+		frame->site->uses.end = body->source->called_names->len;
 	}
 	g_array_unref(frame->jumps);
 	g_free(frame->name);
@@ -85,7 +81,7 @@ static void pop(struct fortran_body *body, struct range end)
 static void end_without_directive(struct fortran_body *body, size_t position)
 {
 	body->just_ended = construct_of(body);
-	pop(body, (struct range){position, position});
+	pop(body, (struct extent){position, position});
 }
 
 /* Ends a DO, a BLOCK or a named construct, and the OpenMP construct that it completes. */
@@ -96,17 +92,17 @@ static void end_frame(struct fortran_body *body, const struct statement *stateme
 		end_without_directive(body, statement->range.end);
 }
 
-static struct site *add_site(struct fortran_body *body, struct directive *directive, struct range head)
+static struct hook_site *add_site(struct fortran_body *body, struct directive *directive, struct extent head)
 {
-	struct site *site = source_add_site(body->source, directive, head, construct_of(body), body->routine);
+	struct hook_site *site = source_add_site(body->source, directive, head, construct_of(body), body->routine);
 	site->depth = depth_of(body);
-	site->uses.begin = site->uses.end = body->source->words->len;
+	site->uses.begin = site->uses.end = body->source->called_names->len;
 	return site;
 }
 
 static bool is_in(const struct fortran_body *body, enum leaf leaf)
 {
-	const struct frame *top = frame_at(body, 0);
+	const struct open_block *top = frame_at(body, 0);
 	return top && top->kind == FRAME_CONSTRUCT && directive_has(top->site->directive, leaf);
 }
 
@@ -115,10 +111,10 @@ static void fill_construct(struct fortran_body *body, size_t position, bool is_b
 {
 	body->just_ended = NULL;
 	if (is_in(body, LEAF_SECTIONS))
-		push(body,
-		     (struct frame){FRAME_CONSTRUCT, .site = add_site(body, directive_parse("section", false, true),
-		                                                      (struct range){position, position})});
-	struct frame *top = frame_at(body, 0);
+		push(body, (struct open_block){FRAME_CONSTRUCT,
+		                               .site = add_site(body, directive_parse("section", false, true),
+		                                                (struct extent){position, position})});
+	struct open_block *top = frame_at(body, 0);
 	if (!top)
 		return;
 	if (top->is_empty && is_block && top->site->directive->shape == SHAPE_BLOCK)
@@ -126,7 +122,7 @@ static void fill_construct(struct fortran_body *body, size_t position, bool is_b
 	top->is_empty = false;
 }
 
-static bool same_construct(const struct site *site, const struct directive *end)
+static bool same_construct(const struct hook_site *site, const struct directive *end)
 {
 	const struct directive *begin = site ? site->directive : NULL;
 	for (unsigned i = 0; begin && i < end->length; i++)
@@ -135,16 +131,15 @@ static bool same_construct(const struct site *site, const struct directive *end)
 	return begin && begin->length == end->length;
 }
 
-static void add_end_directive(struct fortran_body *body, struct range range, struct directive *directive)
+static void add_end_directive(struct fortran_body *body, struct extent range, struct directive *directive)
 {
-	struct site *site = g_steal_pointer(&body->just_ended);
+	struct hook_site *site = g_steal_pointer(&body->just_ended);
 	if (!same_construct(site, directive)) {
 		if (is_in(body, LEAF_SECTION))
-			pop(body, (struct range){range.begin, range.begin});
+			pop(body, (struct extent){range.begin, range.begin});
 		site = construct_of(body);
 		if (!same_construct(site, directive) || frame_at(body, 0)->kind != FRAME_CONSTRUCT) {
-			source_complain(body->source, range.begin, body->error,
-			                "the end directive matches no construct");
+			source_fail(body->source, range.begin, body->error, "the end directive matches no construct");
 			directive_free(directive);
 			return;
 		}
@@ -157,7 +152,7 @@ static void add_end_directive(struct fortran_body *body, struct range range, str
 void fortran_body_add_directive(struct fortran_body *body, const struct statement *statement,
                                 struct directive *directive)
 {
-	struct range range = statement->range;
+	struct extent range = statement->range;
 	if (directive->is_end) {
 		add_end_directive(body, range, directive);
 		return;
@@ -165,12 +160,12 @@ void fortran_body_add_directive(struct fortran_body *body, const struct statemen
 	if (directive->shape != SHAPE_SECTION)
 		fill_construct(body, range.begin, false);
 	else if (is_in(body, LEAF_SECTION))
-		pop(body, (struct range){range.begin, range.begin});
-	struct site *site = add_site(body, directive, range);
+		pop(body, (struct extent){range.begin, range.begin});
+	struct hook_site *site = add_site(body, directive, range);
 
 	if (directive->shape != SHAPE_STANDALONE)
-		push(body, (struct frame){FRAME_CONSTRUCT, .site = site, .is_empty = true,
-		                          .ends_with_next = directive->shape == SHAPE_LOOP});
+		push(body, (struct open_block){FRAME_CONSTRUCT, .site = site, .is_empty = true,
+		                               .ends_with_next = directive->shape == SHAPE_LOOP});
 }
 
 static void scan_names(struct fortran_body *body, const struct statement *statement, const char *action)
@@ -180,7 +175,7 @@ static void scan_names(struct fortran_body *body, const struct statement *statem
 		at = callee && *callee && at == action ? callee : at;
 		end = fortran_skip_name(at);
 		const char *hook = *end == '(' && (at == statement->text->str || at[-1] != '%')
-		                           ? source_lock_hook(at, (size_t)(end - at))
+		                           ? site_lock_hook(at, (size_t)(end - at))
 		                           : NULL;
 		if (at == callee) {
 			g_autofree char *name = g_strndup(at, (size_t)(end - at));
@@ -190,16 +185,14 @@ static void scan_names(struct fortran_body *body, const struct statement *statem
 		if (hook && body->source->kind.openmp && *fortran_skip_name(end + 1) != '=')
 			add_site(body, NULL, statement_range(statement, at, end))->lock_hook = hook;
 		if (end > at && (at == callee || *end == '(') && body->source->has_device_code)
-			source_note_word(body->source, at, (size_t)(end - at));
+			source_note_call(body->source, at, (size_t)(end - at));
 	}
 }
 
 static struct jump *add_jump(struct fortran_body *body, const struct statement *statement, const char *action)
 {
-	struct jump jump = {{statement_range(statement, action, action + 1).begin, statement->range.end},
-	                    SIZE_MAX,
-	                    depth_of(body),
-	                    body->routine};
+	size_t begin = statement_range(statement, action, action + 1).begin;
+	struct jump jump = {{begin, statement->range.end}, SIZE_MAX, depth_of(body), body->routine};
 	if (action > statement->text->str)
 		jump.condition_end = statement_range(statement, action - 1, action).end;
 	jump.label = statement->label;
@@ -211,7 +204,7 @@ static struct jump *add_jump(struct fortran_body *body, const struct statement *
 static void scan_jumps(struct fortran_body *body, const struct statement *statement, const char *action)
 {
 	const char *name = fortran_after(action, "exit cycle");
-	struct frame *frame = NULL;
+	struct open_block *frame = NULL;
 	for (guint below = 0; name && (frame = frame_at(body, below)); below++)
 		if (*name ? g_strcmp0(frame->name, name) == 0 : frame->kind == FRAME_DO)
 			break;
@@ -231,20 +224,20 @@ static void scan_jumps(struct fortran_body *body, const struct statement *statem
 }
 
 /* `text` follows DO and its label. */
-static void note_loop(struct site *construct, const struct statement *statement, const char *text)
+static void note_loop(struct hook_site *construct, const struct statement *statement, const char *text)
 {
 	const char *equals = fortran_skip_name(text), *end = statement->text->str + statement->text->len;
 	if (*equals != '=' || !equals[1])
 		return;
-	struct loop loop = {g_strndup(text, (size_t)(equals - text)),
-	                    g_strdup(equals + 1),
-	                    {statement_range(statement, equals + 1, end).begin, statement->range.end}};
+	struct site_loop loop = {g_strndup(text, (size_t)(equals - text)),
+	                         g_strdup(equals + 1),
+	                         {statement_range(statement, equals + 1, end).begin, statement->range.end}};
 	g_array_append_val(construct->loops, loop);
 }
 
 static void open_do(struct fortran_body *body, const struct statement *statement, const char *rest, char *name)
 {
-	struct frame frame = {FRAME_DO, name};
+	struct open_block frame = {FRAME_DO, name};
 	char *end = NULL;
 	if (g_ascii_isdigit(*rest)) {
 		frame.label = (unsigned)strtoul(rest, &end, 10);
@@ -258,7 +251,7 @@ static void open_do(struct fortran_body *body, const struct statement *statement
 	push(body, frame);
 }
 
-static bool ends_at(const struct frame *frame, unsigned label)
+static bool ends_at(const struct open_block *frame, unsigned label)
 {
 	return frame && label && frame->kind == FRAME_DO && frame->label == label;
 }
@@ -266,14 +259,11 @@ static bool ends_at(const struct frame *frame, unsigned label)
 /* Gives a DO an END DO in place of its label, so that there is room for hooks after its last statement. */
 static void unlabel(struct fortran_body *body, const struct statement *last)
 {
-	const struct frame *frame = frame_at(body, 0);
+	const struct open_block *frame = frame_at(body, 0);
 	GArray *edits = body->source->edits;
-	edits_add(edits, (struct edit){frame->label_range, 0, g_strdup(""), true, true});
-	edits_add(edits, (struct edit){{last->range.end, last->range.end},
-	                               1 - depth_of(body),
-	                               g_strconcat("end do ", frame->name, NULL),
-	                               false,
-	                               false});
+	edit_add(edits, (struct edit){frame->label_range, 0, g_strdup(""), true, true});
+	char *end_do = g_strconcat("end do ", frame->name, NULL);
+	edit_add(edits, (struct edit){{last->range.end, last->range.end}, 1 - depth_of(body), end_do});
 }
 
 static void end_labelled_loops(struct fortran_body *body, const struct statement *statement, bool may_jump)
@@ -293,7 +283,7 @@ static void end_labelled_loops(struct fortran_body *body, const struct statement
 
 static bool ends_top(const struct fortran_body *body, const char *text)
 {
-	const struct frame *top = frame_at(body, 0);
+	const struct open_block *top = frame_at(body, 0);
 	const char *rest = fortran_after(text, "end");
 	if (!top || !rest || top->kind == FRAME_CONSTRUCT)
 		return false;
@@ -341,14 +331,14 @@ void fortran_body_add_statement(struct fortran_body *body, const struct statemen
 	if (has_keyword && fortran_after(text, "do"))
 		open_do(body, statement, fortran_after(text, "do"), name);
 	else if (is_block || name)
-		push(body, (struct frame){is_block ? FRAME_BLOCK : FRAME_NAMED, name});
+		push(body, (struct open_block){is_block ? FRAME_BLOCK : FRAME_NAMED, name});
 	else if (has_keyword && ends_top(body, text))
 		end_frame(body, statement);
 	else
 		end_labelled_loops(body, statement, body->source->jumps->len > jumps);
 	end_atomic(body, statement);
 	if (body->frames->len > MAX_NESTING)
-		source_complain(body->source, statement->range.begin, body->error, "statements nest too deep");
+		source_fail(body->source, statement->range.begin, body->error, "statements nest too deep");
 }
 
 void fortran_body_finish(struct fortran_body *body, const struct statement *last)
@@ -359,9 +349,9 @@ void fortran_body_finish(struct fortran_body *body, const struct statement *last
 		body->routine->end_keyword = statement_range(last, last->text->str, last->text->str + 1).begin;
 	}
 	if (construct_of(body))
-		source_complain(body->source, construct_of(body)->head.begin, body->error, "the construct has no end");
+		source_fail(body->source, construct_of(body)->head.begin, body->error, "the construct has no end");
 	while (body->frames->len)
-		pop(body, (struct range){body->routine->body.end, body->routine->body.end});
+		pop(body, (struct extent){body->routine->body.end, body->routine->body.end});
 	for (guint i = body->first_jump; i < body->source->jumps->len; i++) {
 		struct jump *jump = jump_at(body, i);
 		if (jump->target)

@@ -1,10 +1,10 @@
 /* fortran_body.h: the half of the Fortran scanner that works within a procedure's executable part. */
-#ifndef INSTRUMENTER_FORTRAN_BODY_H
-#define INSTRUMENTER_FORTRAN_BODY_H
+#ifndef INSTRUMENTER_REWRITE_FORTRAN_FORTRAN_BODY_H
+#define INSTRUMENTER_REWRITE_FORTRAN_FORTRAN_BODY_H
 
-#include "instrumenter/rewrite/fortran/fortran_reader.h"
+#include "instrumenter/rewrite/fortran/statement.h"
 
-struct fortran_body *fortran_body_new(struct source *source, struct routine *routine, GError **error);
+struct fortran_body *fortran_body_new(struct source_file *source, struct routine *routine, GError **error);
 
 void fortran_body_add_statement(struct fortran_body *body, const struct statement *statement);
 

@@ -3,60 +3,61 @@
 #include "instrumenter/rewrite/fortran/fortran_body.h"
 #include "instrumenter/rewrite/fortran/fortran_syntax.h"
 
-enum unit_kind { UNIT_MODULE, UNIT_BLOCK_DATA, UNIT_PROCEDURE, UNIT_INTERFACE };
+enum program_unit_kind { UNIT_MODULE, UNIT_BLOCK_DATA, UNIT_PROCEDURE, UNIT_INTERFACE };
 
-struct unit {
-	enum unit_kind kind;
-	char *prefix;            /* of the names within it */
+struct program_unit {
+	enum program_unit_kind kind;
+	char *prefix;            /* qualifies the names within the unit */
 	struct routine *routine; /* NULL if it has no code */
 	struct fortran_body *body;
 	bool contains, in_type, executing;
 	guint first_site;
 };
 
-struct scanner {
-	struct source *source;
+struct fortran_scanner {
+	struct source_file *source;
 	GArray *units;
 	GError **error;
 };
 
-static struct unit *current(const struct scanner *scanner)
+static struct program_unit *current(const struct fortran_scanner *scanner)
 {
-	return scanner->units->len ? &g_array_index(scanner->units, struct unit, scanner->units->len - 1) : NULL;
+	return scanner->units->len ? &g_array_index(scanner->units, struct program_unit, scanner->units->len - 1)
+	                           : NULL;
 }
 
-/* Takes the name that `text` starts with. */
-static struct unit *open_unit(struct scanner *scanner, enum unit_kind kind, const char *text, size_t begin,
-                              size_t declarations)
+/* The unit's name is at the start of `text`. */
+static struct program_unit *open_unit(struct fortran_scanner *scanner, enum program_unit_kind kind, const char *text,
+                                      size_t begin, size_t declarations)
 {
-	struct source *source = scanner->source;
-	const struct unit *outer = current(scanner);
+	struct source_file *source = scanner->source;
+	const struct program_unit *outer = current(scanner);
 	g_autofree char *name = g_strndup(text, (size_t)(fortran_skip_name(text) - text));
 	g_autofree char *qualified = g_strconcat(outer ? outer->prefix : "", name, NULL);
-	struct unit unit = {kind, g_strconcat(qualified, "::", NULL), .first_site = source->sites->len};
+	struct program_unit unit = {kind, g_strconcat(qualified, "::", NULL), .first_site = source->sites->len};
 	if (kind == UNIT_PROCEDURE && !(outer && outer->kind == UNIT_INTERFACE)) {
 		unit.routine = source_add_routine(source, g_steal_pointer(&qualified), name, begin);
 		unit.routine->declarations = declarations;
 		unit.routine->all_saved = source->kind.all_saved;
-		unit.routine->uses.begin = source->words->len;
+		unit.routine->uses.begin = source->called_names->len;
 		unit.routine->device = outer && outer->routine && outer->routine->device;
 		unit.body = fortran_body_new(source, unit.routine, scanner->error);
 	}
 	if (scanner->units->len > MAX_NESTING)
-		source_complain(source, begin, scanner->error, "program units nest too deep");
+		source_fail(source, begin, scanner->error, "program units nest too deep");
 	g_array_append_val(scanner->units, unit);
 	return current(scanner);
 }
 
-static struct unit *open_unnamed_program(struct scanner *scanner, size_t position)
+static struct program_unit *open_unnamed_program(struct fortran_scanner *scanner, size_t position)
 {
-	struct unit *unit = open_unit(scanner, UNIT_PROCEDURE, "main", position, position);
+	struct program_unit *unit = open_unit(scanner, UNIT_PROCEDURE, "main", position, position);
 	unit->routine->is_main = true;
 	return unit;
 }
 
-/* Returns where the lines begin that, though comments to us, belong to the statement at `position`. */
-static size_t include_annotations(const struct source *source, size_t position)
+/* Moves `position` back over the comment lines, such as !GCC$ unroll, that belong to the statement there. */
+static size_t include_annotations(const struct source_file *source, size_t position)
 {
 	const char *text = source->text->str;
 	for (;;) {
@@ -72,13 +73,13 @@ static size_t include_annotations(const struct source *source, size_t position)
 	}
 }
 
-static void begin_executing(const struct scanner *scanner, struct unit *unit, size_t position)
+static void begin_executing(const struct fortran_scanner *scanner, struct program_unit *unit, size_t position)
 {
 	const GPtrArray *sites = scanner->source->sites;
 	if (unit->routine && !unit->executing) {
 		unit->routine->body.begin = include_annotations(scanner->source, position);
 		for (guint i = unit->first_site; i < sites->len; i++) {
-			const struct site *site = sites->pdata[i];
+			const struct hook_site *site = sites->pdata[i];
 			if (site->routine && site->directive)
 				unit->routine->body.begin = MIN(unit->routine->body.begin, site->head.begin);
 		}
@@ -86,18 +87,18 @@ static void begin_executing(const struct scanner *scanner, struct unit *unit, si
 	unit->executing = true;
 }
 
-static void end_executing(struct scanner *scanner, struct unit *unit, const struct statement *last)
+static void end_executing(struct fortran_scanner *scanner, struct program_unit *unit, const struct statement *last)
 {
 	if (!unit->body)
 		return;
 	size_t position = last ? last->range.begin : scanner->source->text->len;
 	begin_executing(scanner, unit, position);
 	unit->routine->body.end = position;
-	unit->routine->uses.end = scanner->source->words->len;
+	unit->routine->uses.end = scanner->source->called_names->len;
 	fortran_body_finish(g_steal_pointer(&unit->body), last);
 }
 
-static void close_unit(struct scanner *scanner, const struct statement *last)
+static void close_unit(struct fortran_scanner *scanner, const struct statement *last)
 {
 	end_executing(scanner, current(scanner), last);
 	g_free(current(scanner)->prefix);
@@ -110,11 +111,11 @@ static bool is_name(const char *text)
 }
 
 /* Returns whether the statement begins a unit. */
-static bool scan_heading(struct scanner *scanner, const struct statement *statement)
+static bool scan_heading(struct fortran_scanner *scanner, const struct statement *statement)
 {
-	const struct unit *outer = current(scanner);
+	const struct program_unit *outer = current(scanner);
 	const char *text = statement->text->str, *name = NULL;
-	enum unit_kind kind = UNIT_PROCEDURE;
+	enum program_unit_kind kind = UNIT_PROCEDURE;
 	bool pure = false;
 	if (outer) {
 		bool separate = outer->kind != UNIT_INTERFACE && is_name(fortran_after(text, "moduleprocedure"));
@@ -137,7 +138,7 @@ static bool scan_heading(struct scanner *scanner, const struct statement *statem
 	return true;
 }
 
-static bool ends_unit(const struct unit *unit, const char *text)
+static bool ends_unit(const struct program_unit *unit, const char *text)
 {
 	const char *rest = fortran_after(text, "end");
 	if (!rest || unit->kind == UNIT_INTERFACE)
@@ -148,15 +149,16 @@ static bool ends_unit(const struct unit *unit, const char *text)
 }
 
 /* No call can stand among declarations, so a pomp directive there takes effect after them. */
-static void postpone_sites(const struct scanner *scanner, const struct unit *unit, size_t position)
+static void postpone_sites(const struct fortran_scanner *scanner, const struct program_unit *unit, size_t position)
 {
 	for (guint i = unit->first_site; i < scanner->source->sites->len; i++) {
-		struct site *site = scanner->source->sites->pdata[i];
-		site->head = site->tail = (struct range){position, position};
+		struct hook_site *site = scanner->source->sites->pdata[i];
+		site->head = site->tail = (struct extent){position, position};
 	}
 }
 
-static void scan_specification(struct scanner *scanner, struct unit *unit, const struct statement *statement)
+static void scan_specification(struct fortran_scanner *scanner, struct program_unit *unit,
+                               const struct statement *statement)
 {
 	const char *text = statement->text->str;
 	if (fortran_after(text, "implicitnone(") && strstr(text, "external"))
@@ -177,11 +179,11 @@ static bool opens_type(const char *text)
 	return rest && *rest != '(' && !fortran_after(rest, "is(") && !strpbrk(rest, "*\"");
 }
 
-static void scan_code(struct scanner *scanner, const struct statement *statement)
+static void scan_code(struct fortran_scanner *scanner, const struct statement *statement)
 {
 	const char *text = statement->text->str;
 	bool has_no_keyword = fortran_is_assignment(text) || fortran_skip_construct_name(text) > text;
-	struct unit *unit = current(scanner);
+	struct program_unit *unit = current(scanner);
 	if (!has_no_keyword && (!unit || unit->contains || unit->kind == UNIT_INTERFACE) &&
 	    scan_heading(scanner, statement))
 		return;
@@ -217,14 +219,14 @@ static bool names_no_variable(const struct directive *directive)
 	return directive->clauses->len == (directive_clause(directive, "device_type") ? 1 : 0);
 }
 
-static void scan_directive(struct scanner *scanner, const struct statement *statement)
+static void scan_directive(struct fortran_scanner *scanner, const struct statement *statement)
 {
 	struct directive *directive = source_parse_directive(scanner->source, statement->range.begin,
 	                                                     statement->text->str, statement->kind == STATEMENT_POMP);
 	if (!directive)
 		return;
 	bool declares = directive->shape == SHAPE_DECLARATION;
-	struct unit *unit = current(scanner);
+	struct program_unit *unit = current(scanner);
 	if (!unit && !declares)
 		unit = open_unnamed_program(scanner, statement->range.begin);
 	if (declares || !unit->body) {
@@ -238,13 +240,12 @@ static void scan_directive(struct scanner *scanner, const struct statement *stat
 	fortran_body_add_directive(unit->body, statement, directive);
 }
 
-bool fortran_scan(struct source *source, GError **error)
+bool fortran_scanner_run(struct source_file *source, GError **error)
 {
-	g_autoptr(GPtrArray) statements = fortran_read(source);
-	g_autoptr(GArray) units = g_array_new(false, false, sizeof(struct unit));
-	struct scanner scanner = {source, units, error};
-	for (guint i = 0; i < statements->len; i++) {
-		const struct statement *statement = statements->pdata[i];
+	g_autoptr(GPtrArray) statements = statement_read_all(source);
+	g_autoptr(GArray) units = g_array_new(false, false, sizeof(struct program_unit));
+	struct fortran_scanner scanner = {source, units, error};
+	POINTERS_FOR_EACH (const struct statement, statement, statements) {
 		source->has_device_code |=
 			statement->kind == STATEMENT_OMP && strcasestr(statement->text->str, "target");
 		g_hash_table_add(source->labels, GUINT_TO_POINTER(statement->label));
@@ -257,7 +258,7 @@ bool fortran_scan(struct source *source, GError **error)
 			scan_code(&scanner, statement);
 	}
 	if (units->len)
-		source_complain(source, source->text->len - 1, error, "a program unit has no END");
+		source_fail(source, source->text->len - 1, error, "a program unit has no END");
 	while (units->len)
 		close_unit(&scanner, NULL);
 	return !*error;

@@ -1,9 +1,9 @@
 /* fortran_scanner.h: finds the program units, constructs and jumps of Fortran. */
-#ifndef INSTRUMENTER_FORTRAN_SCANNER_H
-#define INSTRUMENTER_FORTRAN_SCANNER_H
+#ifndef INSTRUMENTER_REWRITE_FORTRAN_FORTRAN_SCANNER_H
+#define INSTRUMENTER_REWRITE_FORTRAN_FORTRAN_SCANNER_H
 
-#include "instrumenter/rewrite/source.h"
+#include "instrumenter/rewrite/model/source.h"
 
-bool fortran_scan(struct source *source, GError **error);
+bool fortran_scanner_run(struct source_file *source, GError **error);
 
 #endif

@@ -1,8 +1,8 @@
-/* fortran_syntax.h: what kind of statement a text is. Texts are as the reader gives them: lower case, no blanks. */
-#ifndef INSTRUMENTER_FORTRAN_SYNTAX_H
-#define INSTRUMENTER_FORTRAN_SYNTAX_H
+/* fortran_syntax.h: what kind of statement a text is. Texts are as in struct statement: lower case, no blanks. */
+#ifndef INSTRUMENTER_REWRITE_FORTRAN_FORTRAN_SYNTAX_H
+#define INSTRUMENTER_REWRITE_FORTRAN_FORTRAN_SYNTAX_H
 
-#include "instrumenter/problem.h"
+#include "instrumenter/list.h"
 
 /* Returns what follows whichever of the space-separated `keywords` the text starts with, or NULL. */
 const char *fortran_after(const char *text, const char *keywords);
@@ -15,7 +15,7 @@ const char *fortran_skip_construct_name(const char *text);
 /* Returns what follows the bracket that `text` starts with, and its closing one. */
 const char *fortran_skip_brackets(const char *text);
 
-/* Keywords are not reserved, so this is the first thing to ask. */
+/* Keywords are not reserved, so ask this before looking for a keyword. */
 bool fortran_is_assignment(const char *text);
 
 /* Whether an assignment has the form of a statement function. */

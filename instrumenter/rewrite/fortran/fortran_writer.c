@@ -1,10 +1,10 @@
 /* Everything inserted is Fortran 90. Each procedure declares its own handles and variables, after its last USE or
  * IMPLICIT statement, so no module or include file is needed. */
-#include "instrumenter/rewrite/writer.h"
+#include "instrumenter/rewrite/fortran/fortran_writer.h"
 
 enum { MARGIN = 6, FREE_FORM_PIECE = 64, HIGHEST_LABEL = 99999 };
 
-/* Only those that are mentioned get declared, since the compiler warns of the others. */
+/* Notes the variables that `text` uses. Only these are declared, since the compiler warns of unused ones. */
 static void note_variables(struct routine *routine, const char *text)
 {
 	while (routine && (text = strstr(text, VARIABLE_PREFIX))) {
@@ -18,7 +18,7 @@ static void note_variables(struct routine *routine, const char *text)
 }
 
 /* In fixed form a line is filled to its last column, since a string would take up the padding. */
-static void write_continued(struct writer *writer, const char *margin, const char *continuation, const char *text)
+static void write_continued(struct hook_writer *writer, const char *margin, const char *continuation, const char *text)
 {
 	const struct source_kind *kind = &writer->source->kind;
 	size_t piece = !kind->fixed_form ? FREE_FORM_PIECE : kind->width > MARGIN ? kind->width - MARGIN : SIZE_MAX;
@@ -30,12 +30,12 @@ static void write_continued(struct writer *writer, const char *margin, const cha
 	writer_line(writer, "%s%s", lines->str, text);
 }
 
-static void statement(struct writer *writer, const char *text)
+static void statement(struct hook_writer *writer, const char *text)
 {
 	write_continued(writer, "      ", "     &", text);
 }
 
-static G_GNUC_PRINTF(2, 3) void print_statement(struct writer *writer, const char *format, ...)
+static G_GNUC_PRINTF(2, 3) void print_statement(struct hook_writer *writer, const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);
@@ -44,18 +44,18 @@ static G_GNUC_PRINTF(2, 3) void print_statement(struct writer *writer, const cha
 	statement(writer, text);
 }
 
-static void write_label(struct writer *writer, unsigned label)
+static void write_label(struct hook_writer *writer, unsigned label)
 {
 	writer_line(writer, "%-5u continue", label);
 }
 
-static void directive(struct writer *writer, const char *text)
+static void directive(struct hook_writer *writer, const char *text)
 {
 	write_continued(writer, "!$omp ", "!$omp&", text);
 }
 
-/* Returns the hook's name in this routine, which will declare it. */
-static const char *use_hook(struct writer *writer, const char *hook)
+/* Returns the hook's name, and notes that the current routine must declare the hook. */
+static const char *use_hook(struct hook_writer *writer, const char *hook)
 {
 	g_autofree char *spelled = g_strconcat(hook, writer->source->kind.no_underscore ? "_" : "", NULL);
 	const char *name = g_intern_string(spelled);
@@ -71,25 +71,19 @@ static char *spell_operand(enum operand operand, struct operands operands)
 	if (operand == OPERAND_IGNORED)
 		return g_strdup("1");
 	if (operand != OPERAND_DESCRIPTION)
-		return site_variable(operand_slot(operand, operands));
+		return site_variable(writer_operand_slot(operand, operands));
 	g_autoptr(GString) text = g_string_new(operands.description);
 	g_string_replace(text, "'", "''", 0);
 	return g_strdup_printf("'%s'", g_strdelimit(text->str, "\n\r\t", ' '));
 }
 
-static void call(struct writer *writer, const struct step *step, struct operands operands)
+static void call(struct hook_writer *writer, const struct hook_step *step, struct operands operands)
 {
-	g_autofree char *arguments = step_spell_operands(step, operands, spell_operand);
+	g_autofree char *arguments = writer_spell_operands(step, operands, spell_operand);
 	print_statement(writer, "call %s(%s)", use_hook(writer, step->hook), arguments);
 }
 
-/* A construct that starts with BLOCK would end with it. */
-static void open_group(struct writer *writer)
-{
-	statement(writer, "continue");
-}
-
-static void assign(struct writer *writer, unsigned slot, const struct hoisted *hoisted)
+static void assign(struct hook_writer *writer, unsigned slot, const struct hoisted *hoisted)
 {
 	g_autofree char *variable = site_variable(slot);
 	print_statement(writer, "%s = %s", variable, hoisted->is_condition ? "0" : hoisted->expression);
@@ -97,7 +91,7 @@ static void assign(struct writer *writer, unsigned slot, const struct hoisted *h
 		print_statement(writer, "if (%s) %s = 1", hoisted->expression, variable);
 }
 
-static void open_region(struct writer *writer, struct site *begin)
+static void open_region(struct hook_writer *writer, struct hook_site *begin)
 {
 	g_autofree char *variable = site_variable(begin->slot);
 	print_statement(writer, "%s = 1", variable);
@@ -106,21 +100,21 @@ static void open_region(struct writer *writer, struct site *begin)
 		print_statement(writer, "tracecc_regions(%u) = 0", begin->handle + 1);
 }
 
-static void close_region(struct writer *writer, const struct site *begin, const struct step *hook)
+static void close_region(struct hook_writer *writer, const struct hook_site *begin)
 {
 	g_autofree char *variable = site_variable(begin->slot);
 	print_statement(writer, "if (%s > 0) then", variable);
-	call(writer, hook, (struct operands){begin->handle, 0, NULL});
+	call(writer, steps_of_leaf[LEAF_REGION_END], (struct operands){begin->handle, 0, NULL});
 	print_statement(writer, "%s = 0", variable);
 	statement(writer, "end if");
 }
 
-static void replace_words(struct writer *writer, struct range range, const char *words)
+static void replace_words(struct hook_writer *writer, struct extent range, const char *words)
 {
-	edits_add(writer->edits, (struct edit){range, 0, g_strdup(words), true, true});
+	edit_add(writer->edits, (struct edit){range, 0, g_strdup(words), true, true});
 }
 
-static unsigned new_label(struct writer *writer)
+static unsigned new_label(struct hook_writer *writer)
 {
 	do
 		writer->labels++;
@@ -128,8 +122,8 @@ static unsigned new_label(struct writer *writer)
 	return HIGHEST_LABEL - writer->labels;
 }
 
-/* The branch goes to a label of ours, and from there to its own. */
-static void divert_branch(struct writer *writer, const struct jump *jump, const char *hooks)
+/* The branch goes to an inserted label with the hooks, and from there to the original target. */
+static void redirect_branch(struct hook_writer *writer, const struct jump *jump, const char *hooks)
 {
 	unsigned detour = new_label(writer), onward = new_label(writer);
 	g_autofree char *label = g_strdup_printf("%u", detour);
@@ -142,17 +136,14 @@ static void divert_branch(struct writer *writer, const struct jump *jump, const 
 	writer_replace(writer, jump->statement.end, jump->statement.end, -jump->depth);
 }
 
-static void intercept(struct writer *writer, const struct jump *jump)
+static void intercept(struct hook_writer *writer, const struct jump *jump)
 {
 	g_autofree char *hooks = writer_take(writer);
 	if (jump->target) {
-		divert_branch(writer, jump, hooks);
+		redirect_branch(writer, jump, hooks);
 	} else if (jump->condition_end) {
-		edits_add(writer->edits, (struct edit){{jump->condition_end, jump->statement.begin},
-		                                       jump->depth,
-		                                       g_strconcat("then\n", hooks, NULL),
-		                                       true,
-		                                       false});
+		struct extent gap = {jump->condition_end, jump->statement.begin};
+		edit_add(writer->edits, (struct edit){gap, jump->depth, g_strconcat("then\n", hooks, NULL), true});
 		statement(writer, "end if");
 		writer_replace(writer, jump->statement.end, jump->statement.end, -jump->depth);
 	} else {
@@ -163,19 +154,19 @@ static void intercept(struct writer *writer, const struct jump *jump)
 	}
 }
 
-static void rename_lock(struct writer *writer, const struct site *site)
+static void rename_lock(struct hook_writer *writer, const struct hook_site *site)
 {
 	replace_words(writer, site->head, use_hook(writer, site->lock_hook));
 }
 
-static void leave_routine(struct writer *writer)
+static void leave_routine(struct hook_writer *writer)
 {
-	call(writer, &function_exit, (struct operands){writer->routine->handle, 0, NULL});
+	call(writer, &step_function_exit, (struct operands){writer->routine->handle, 0, NULL});
 }
 
-static void trace_routine(struct writer *writer, struct routine *routine, const char *description)
+static void trace_routine(struct hook_writer *writer, struct routine *routine, const char *description)
 {
-	call(writer, &function_enter, (struct operands){routine->handle, 0, description});
+	call(writer, &step_function_enter, (struct operands){routine->handle, 0, description});
 	writer_replace(writer, routine->body.begin, routine->body.begin, 1);
 	writer_move(writer, routine->body.end, routine);
 	if (routine->end_label)
@@ -184,7 +175,7 @@ static void trace_routine(struct writer *writer, struct routine *routine, const 
 	writer_replace(writer, routine->body.end, routine->end_keyword, 3 * MAX_NESTING);
 }
 
-static void declare_pure(struct writer *writer, const char *hook)
+static void declare_pure(struct hook_writer *writer, const char *hook)
 {
 	bool begins = strstr(hook, "Begin");
 	statement(writer, "interface");
@@ -196,12 +187,12 @@ static void declare_pure(struct writer *writer, const char *hook)
 	statement(writer, "end interface");
 }
 
-static void declare_routine(struct writer *writer, struct routine *routine)
+static void declare_routine(struct hook_writer *writer, struct routine *routine)
 {
 	writer_move(writer, routine->declarations, routine);
 	print_statement(writer, "integer(8) :: tracecc_regions(%u)%s", routine->handles + 1,
 	                routine->restricted ? "" : " = 0");
-	/* Threads would share a saved variable. AUTOMATIC is an extension, so it is used only against a blanket SAVE. */
+	/* Threads would share a saved variable. AUTOMATIC, an extension, is used only against a blanket SAVE. */
 	bool automatic = routine->all_saved && routine->variables->len && !routine->is_main;
 	writer->source->uses_automatic |= automatic;
 	for (unsigned slot = 0; slot < routine->variables->len; slot++) {
@@ -209,8 +200,7 @@ static void declare_routine(struct writer *writer, struct routine *routine)
 		if (g_array_index(routine->variables, bool, slot))
 			print_statement(writer, "integer(8)%s :: %s", automatic ? ", automatic" : "", variable);
 	}
-	for (guint i = 0; i < routine->hooks->len; i++) {
-		const char *hook = routine->hooks->pdata[i];
+	POINTERS_FOR_EACH (const char, hook, routine->hooks)
 		if (strstr(hook, "_Test_"))
 			print_statement(writer, "%s(4), external :: %s", strstr(hook, "nest") ? "integer" : "logical",
 			                hook);
@@ -219,21 +209,18 @@ static void declare_routine(struct writer *writer, struct routine *routine)
 			declare_pure(writer, hook);
 		else if (writer->source->needs_externals)
 			print_statement(writer, "external :: %s", hook);
-	}
 	writer_replace(writer, routine->declarations, routine->declarations, 0);
 }
 
-static void finish(struct writer *writer)
+static void finish(struct hook_writer *writer)
 {
-	for (guint i = 0; i < writer->source->routines->len; i++) {
-		struct routine *routine = writer->source->routines->pdata[i];
+	POINTERS_FOR_EACH (struct routine, routine, writer->source->routines)
 		if (routine->hooks->len)
 			declare_routine(writer, routine);
-	}
 }
 
 /* In fixed form the rest of a line must stay in its columns. */
-static void restore_column(const struct source *source, const struct edit *edit, GString *text)
+static void restore_column(const struct source_file *source, const struct edit *edit, GString *text)
 {
 	const char *rest = source->text->str + edit->range.end, *line = rest;
 	while (line > source->text->str && line[-1] != '\n')
@@ -246,7 +233,7 @@ static void restore_column(const struct source *source, const struct edit *edit,
 }
 
 /* Within a statement, free form takes the text in place and fixed form on a continuation line. */
-static void apply(struct source *source, const struct edit *edit, GString *text)
+static void apply(struct source_file *source, const struct edit *edit, GString *text)
 {
 	bool fixed = source->kind.fixed_form;
 	g_string_append_printf(text, "%s%s", !edit->joins_before ? "\n" : fixed ? "\n     &" : " ", edit->text);
@@ -263,7 +250,7 @@ const struct dialect fortran_dialect = {
 	.call = call,
 	.statement = statement,
 	.directive = directive,
-	.open_group = open_group,
+	.group_begin = "continue", /* a construct that starts with BLOCK would end with that block */
 	.assign = assign,
 	.open_region = open_region,
 	.close_region = close_region,

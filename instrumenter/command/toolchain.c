@@ -1,0 +1,117 @@
+#include "instrumenter/command/toolchain.h"
+
+#include "configuration.h"
+
+/* Set for the compiler, so that a wrapper notices when the compiler has called it back. */
+#define CALLER_VARIABLE "_TRACECC_CALLER"
+
+static const struct {
+	const char *variable, *usual;
+} compilers[] = {
+	[LANGUAGE_C] = {"TRACECC_CC", "cc"},
+	[LANGUAGE_CXX] = {"TRACECC_CXX", "c++"},
+	[LANGUAGE_FORTRAN] = {"TRACECC_FC", "gfortran"},
+};
+
+static void add_list(GPtrArray *words, const char *option, const char *list)
+{
+	g_auto(GStrv) items = g_strsplit(list, ";", -1);
+	for (char **item = items; *item; item++)
+		g_ptr_array_add(words, g_strconcat(option, *item, NULL));
+}
+
+static bool is_mpi_wrapper(const char *program)
+{
+	g_autofree char *name = g_path_get_basename(program);
+	bool cray = g_getenv("CRAYPE_VERSION") && list_has("cc CC ftn", name);
+	return cray || g_str_has_prefix(name, "mpi");
+}
+
+static bool find_compiler(struct toolchain *toolchain, GError **error)
+{
+	const char *variable = compilers[toolchain->language].variable, *chosen = g_getenv(variable);
+	if (!chosen || !*chosen)
+		chosen = compilers[toolchain->language].usual;
+	if (g_strcmp0(g_getenv(CALLER_VARIABLE), tool_name) == 0)
+		return error_set(error, 0, "the compiler, %s, calls %s again; set %s to a real compiler", chosen,
+		                 tool_name, variable);
+	g_setenv(CALLER_VARIABLE, tool_name, true);
+
+	g_auto(GStrv) words = NULL;
+	if (g_file_test(chosen, G_FILE_TEST_IS_REGULAR) || !g_shell_parse_argv(chosen, NULL, &words, NULL))
+		words = g_strdupv((char *[]){(char *)chosen, NULL});
+	for (char **word = words; *word; word++) {
+		list_add(toolchain->compiler, *word, NULL);
+		toolchain->brings_mpi |= **word != '-' && is_mpi_wrapper(*word);
+	}
+	g_autofree char *path = g_find_program_in_path(words[0]);
+	return path ||
+	       error_set(error, 0, "cannot find the compiler %s; install it, or set %s to another", words[0], variable);
+}
+
+bool toolchain_find(struct toolchain *toolchain, enum source_language language, GError **error)
+{
+	*toolchain = (struct toolchain){language, list_new(), NULL, false};
+	g_autofree char *self = g_file_read_link("/proc/self/exe", error);
+	if (!self)
+		return false;
+	toolchain->prefix = g_canonicalize_filename("../..", self);
+	return find_compiler(toolchain, error);
+}
+
+void toolchain_clear(struct toolchain *toolchain)
+{
+	g_ptr_array_unref(toolchain->compiler);
+	g_free(toolchain->prefix);
+}
+
+GPtrArray *toolchain_command(const struct toolchain *toolchain)
+{
+	GPtrArray *words = list_new();
+	POINTERS_FOR_EACH (char, word, toolchain->compiler)
+		list_add(words, word, NULL);
+	return words;
+}
+
+char *toolchain_ask(const struct toolchain *toolchain, const char *option)
+{
+	GPtrArray *words = toolchain_command(toolchain);
+	list_add(words, option, NULL);
+	return subprocess_output(words);
+}
+
+void toolchain_add_headers(const struct toolchain *toolchain, enum source_language language, GPtrArray *words)
+{
+	bool fortran = language == LANGUAGE_FORTRAN;
+	const char *option = fortran ? "-I" : "-isystem";
+	list_add(words, "-DTRACECC", NULL);
+	/* Naming /usr/include would change the order of the search, which breaks C++'s headers. */
+	if (fortran || !g_str_equal(toolchain->prefix, "/usr"))
+		g_ptr_array_add(words, g_strconcat(option, toolchain->prefix, "/include", NULL));
+	/* Only a source that includes them needs the headers of OPARI2, so they may be missing. */
+	if (!fortran && g_file_test(OPARI2_HEADERS, G_FILE_TEST_IS_DIR))
+		add_list(words, option, OPARI2_HEADERS);
+	if (!toolchain->brings_mpi)
+		add_list(words, option, fortran ? MPI_FORTRAN_HEADERS : MPI_C_HEADERS);
+}
+
+void toolchain_add_mpi_fortran_options(const struct toolchain *toolchain, GPtrArray *words)
+{
+	bool is_gfortran = false;
+	POINTERS_FOR_EACH (char, word, toolchain->compiler) {
+		g_autofree char *name = g_path_get_basename(word);
+		is_gfortran |= strstr(name, "gfortran") != NULL;
+	}
+	g_auto(GStrv) options = g_strsplit(MPI_FORTRAN_OPTIONS, ";", -1);
+	for (char **option = options; is_gfortran && *option; option++)
+		g_ptr_array_insert(words, (gint)toolchain->compiler->len, g_strdup(*option));
+}
+
+GPtrArray *toolchain_mpi_libraries(void)
+{
+	GPtrArray *libraries = list_new();
+	add_list(libraries, "", MPI_CXX_LIBRARIES);
+	add_list(libraries, "", MPI_FORTRAN_LIBRARIES);
+	add_list(libraries, "", MPI_C_LIBRARIES);
+	return libraries;
+}

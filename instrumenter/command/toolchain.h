@@ -1,0 +1,32 @@
+/* toolchain.h: the user's compiler, and where Tracecc and MPI are. */
+#ifndef INSTRUMENTER_COMMAND_TOOLCHAIN_H
+#define INSTRUMENTER_COMMAND_TOOLCHAIN_H
+
+#include "instrumenter/command/command.h"
+
+struct toolchain {
+	enum source_language language;
+	GPtrArray *compiler; /* one word or more, as in "ccache gcc" */
+	char *prefix;        /* where Tracecc is installed */
+	bool brings_mpi;     /* the compiler is an MPI wrapper, such as mpicc */
+};
+
+bool toolchain_find(struct toolchain *toolchain, enum source_language language, GError **error);
+void toolchain_clear(struct toolchain *toolchain);
+
+/* Returns a new command line that starts with the compiler. */
+GPtrArray *toolchain_command(const struct toolchain *toolchain);
+
+/* Runs the compiler with one option. Returns what it prints, or NULL if it fails. */
+char *toolchain_ask(const struct toolchain *toolchain, const char *option);
+
+/* Adds the options that find Tracecc's and MPI's headers. Call it after adding the user's, which take precedence. */
+void toolchain_add_headers(const struct toolchain *toolchain, enum source_language language, GPtrArray *words);
+
+/* Inserts mpif90's options for gfortran, such as -fallow-argument-mismatch, before the user's arguments. */
+void toolchain_add_mpi_fortran_options(const struct toolchain *toolchain, GPtrArray *words);
+
+/* Returns the paths of the MPI libraries that the runtime was built for, the C library last. */
+GPtrArray *toolchain_mpi_libraries(void);
+
+#endif

@@ -1,0 +1,140 @@
+/* source.h: a preprocessed text, and what the scanner of its language found in it. Positions are byte offsets. */
+#ifndef INSTRUMENTER_REWRITE_MODEL_SOURCE_H
+#define INSTRUMENTER_REWRITE_MODEL_SOURCE_H
+
+#include "instrumenter/language.h"
+#include "instrumenter/rewrite/model/edit.h"
+#include "instrumenter/rewrite/model/place.h"
+#include "tools-common/error.h"
+
+#define MAX_NESTING 500
+
+/* From tokens alone, the braces of an initialiser or a requirement can look like the body of a function. */
+enum function_certainty { FUNCTION_CERTAIN, FUNCTION_LIKELY, FUNCTION_UNLIKELY };
+
+/* A function, or a Fortran program unit. */
+struct routine {
+	char *name; /* qualified */
+	const char *short_name;
+	size_t position;
+	struct extent body; /* Fortran: the executable part */
+	bool device;        /* may run on a device */
+	bool restricted;    /* may call no hook: pure, elemental, constexpr */
+	bool hookless;      /* cannot have function hooks, as when it has several entries */
+	bool traced;        /* gets function hooks */
+	unsigned handle;
+	struct extent uses; /* indices into the source's `called_names` */
+
+	/* What --trace-functions chooses by. The scanner estimates these, and libclang may correct them. */
+	enum function_certainty certainty;
+	bool is_inline, has_loop, has_loop_keyword, has_parallel;
+	GPtrArray *callees; /* interned names, one for each call */
+	unsigned statements;
+	unsigned long_calls; /* how many calls go to functions that are worth seeing */
+
+	/* For Fortran, whose variables are declared ahead. */
+	size_t declarations;
+	unsigned end_label; /* of the END statement */
+	size_t end_keyword;
+	bool may_be_pure; /* a `module procedure`, whose interface is elsewhere */
+	bool has_concurrent_loop;
+	bool is_main, all_saved;
+	unsigned handles;
+	GArray *variables; /* whether each slot is used */
+	GPtrArray *hooks;
+};
+
+/* A statement that may leave a user region. */
+struct jump {
+	struct extent statement;
+	size_t destination; /* SIZE_MAX for a return */
+	int depth;
+	struct routine *routine;
+	size_t other_destination; /* of a computed goto */
+
+	/* For Fortran. */
+	size_t condition_end; /* not 0 if it is the action of a logical IF */
+	unsigned label;       /* the statement's own, which begins at `label_range` */
+	unsigned target;      /* not 0 for a branch, whose label is at `label_range` */
+	struct extent label_range;
+};
+
+/* What the command line says about a source, and what earlier attempts to compile it have shown. */
+struct source_kind {
+	enum source_language language;
+	bool openmp, atomics;   /* -fopenmp and --trace-atomics */
+	GPtrArray *prefix_maps; /* OLD=NEW, for the paths in descriptions */
+
+	GHashTable *ignored;       /* the positions of pomp directives to ignore; may be NULL */
+	GPtrArray *system_folders; /* if not NULL, a file outside these folders is no system header */
+
+	bool never_splits;   /* every combined construct stays whole */
+	bool weak_unwinding; /* the object links without the C++ library's routine that unwinds its frames */
+
+	/* For Fortran. */
+	bool fixed_form, debug_lines, all_saved, no_underscore;
+	unsigned width;     /* of fixed form; 0 for none */
+	GPtrArray *folders; /* where INCLUDE looks */
+};
+
+struct source_file {
+	struct source_kind kind;
+	char *path;
+	GString *text;
+	GArray *line_starts, *markers;
+	GHashTable *system_files;
+	GHashTable *labels; /* the Fortran statement labels that are in use */
+	bool has_pomp, has_device_code, needs_externals, uses_automatic, has_longer_lines, has_hoisted_bounds;
+
+	GPtrArray *routines, *sites, *blocks;
+	GArray *jumps;
+	GArray *edits;           /* the scanner's own changes; splicing adds to a copy */
+	GPtrArray *called_names; /* the names that may be called, interned; kept only if there is device code */
+	GPtrArray *omissions;    /* messages about what cannot be traced */
+	bool has_work;           /* the text must be rewritten */
+	bool is_from_clang;
+	bool keeps_barrier; /* a traced loop or `sections` ends in a barrier that no hook surrounds */
+	bool keeps_whole;   /* a traced parallel region has no hooks within */
+	bool uses_cleanup;  /* inserted code runs when an exception passes */
+};
+
+/* The arrays and the table in `kind` must outlive the source. */
+struct source_file *source_new(const char *path, const char *text, size_t size, struct source_kind kind);
+void source_free(struct source_file *source);
+
+/* Call this once the text is final, before any place is asked for. */
+void source_index_lines(struct source_file *source);
+
+/* Notes a line marker, if the line at `position` is one. Markers must be noted in order. */
+bool source_note_marker(struct source_file *source, size_t position);
+
+struct file_line source_place(const struct source_file *source, size_t position);
+bool source_is_system(const struct source_file *source, size_t position);
+
+/* Returns FILE:LINE. */
+char *source_locate(const struct source_file *source, size_t position);
+
+/* Sets an error that starts with the file and line. Returns false. */
+bool source_fail(const struct source_file *source, size_t position, GError **error, const char *message);
+
+/* Adds an omission: a message that says why the directive at `position` is not traced. */
+void source_omit(struct source_file *source, size_t position, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Takes over the name. */
+struct routine *source_add_routine(struct source_file *source, char *name, const char *short_name, size_t position);
+
+/* Parses what follows a sentinel. Returns NULL for a directive to ignore; a wrong pomp directive is an omission. */
+struct directive *source_parse_directive(struct source_file *source, size_t position, const char *text, bool pomp);
+
+/* Takes over the directive. Sites must be added in order. */
+struct hook_site *source_add_site(struct source_file *source, struct directive *directive, struct extent head,
+                                  struct hook_site *parent, struct routine *routine);
+
+void source_note_call(struct source_file *source, const char *word, size_t length);
+
+static inline bool source_is_fortran(const struct source_file *source)
+{
+	return source->kind.language == LANGUAGE_FORTRAN;
+}
+
+#endif
