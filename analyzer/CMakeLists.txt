@@ -4,7 +4,7 @@ tracecc_library(analyzer EXCEPT "/(main|merge_mpi).c" USES profile settings writ
 
 # The report's page is part of the program.
 file(GLOB page_files CONFIGURE_DEPENDS report/page/*)
-set_source_files_properties(report/report.c PROPERTIES OBJECT_DEPENDS "${page_files}"
+set_source_files_properties(report/page.c PROPERTIES OBJECT_DEPENDS "${page_files}"
   COMPILE_DEFINITIONS PAGE_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/report/page")
 
 add_executable(traceprv commands/main.c)

@@ -1,8 +1,6 @@
 #include "analyzer/analyses/histogram.h"
 
 #include "analyzer/analyses/view.h"
-#include "analyzer/model/state_track.h"
-#include "events/types.h"
 
 enum { STEPS = 5, BINS = 1 + 19 * STEPS, BAR_LENGTH = 40 };
 
@@ -12,7 +10,6 @@ struct histogram_bin {
 
 struct histogram_row {
 	struct histogram_bin *bins; /* NULL until one is used */
-	struct state_track track;
 	uint64_t previous_reading, last_reading, running_since, running_until;
 	bool set_is_new; /* at the last reading */
 };
@@ -21,7 +18,6 @@ struct histogram {
 	const struct trace *trace;
 	uint32_t type;
 	bool by_thread;
-	struct view *states;
 	struct histogram_row *rows;
 	size_t negative_bins; /* which come first, and mirror the others */
 	uint64_t edges[BINS + 1];
@@ -51,67 +47,30 @@ static void add_burst(void *context, const struct view_interval *interval)
 		add_amount(histogram, interval->row, (int64_t)length, length);
 }
 
-struct histogram *histogram_new(const struct trace *trace, uint32_t type, bool by_thread)
-{
-	static const uint64_t steps[STEPS] = {1, 2, 3, 5, 7};
-	struct histogram *histogram = g_new(struct histogram, 1);
-	*histogram = (struct histogram){.trace = trace,
-	                                .type = type,
-	                                .by_thread = by_thread,
-	                                .negative_bins = type ? BINS : 0,
-	                                .rows = g_new0(struct histogram_row, trace->row_count)};
-	if (!type)
-		histogram->states = view_new(
-			trace, (struct view_options){.kind = VIEW_STATES, .visit = add_burst, .context = histogram});
-	for (uint32_t i = 0; i < trace->row_count; i++)
-		histogram->rows[i].previous_reading = histogram->rows[i].last_reading = trace_span(trace).from;
-
-	for (size_t bin = 1; bin <= BINS; bin++)
-		histogram->edges[bin] = bin <= STEPS ? steps[bin - 1] : 10 * histogram->edges[bin - STEPS];
-	for (uint8_t power = 0, bin = 0; power < 63; power++) {
-		while (histogram->edges[bin + 1] <= UINT64_C(1) << power)
-			bin++;
-		histogram->bin_of_power[power] = bin;
-	}
-	return histogram;
-}
-
-void histogram_end(struct histogram *histogram)
-{
-	g_clear_pointer(&histogram->states, view_finish);
-}
-
-void histogram_free(struct histogram *histogram)
-{
-	histogram_end(histogram);
-	for (uint32_t i = 0; i < histogram->trace->row_count; i++)
-		g_free(histogram->rows[i].bins);
-	g_free(histogram->rows);
-	g_free(histogram);
-}
-
 /* The next state may come before or after the reading that ends a burst. */
-static void take_state(struct histogram_row *row, const struct trace_record *record)
+static void take_state(void *histogram, const struct model_row *model_row, const struct state_track *next)
 {
-	state_track_begin(&row->track, record);
-	if (record->state != STATE_RUNNING)
+	struct histogram_row *row = &((struct histogram *)histogram)->rows[model_row->index];
+	if (next->state != STATE_RUNNING)
 		return;
-	if (row->running_until < record->time)
-		row->running_since = record->time;
-	row->running_until = row->track.end;
+	if (row->running_until < next->begin)
+		row->running_since = next->begin;
+	row->running_until = next->end;
 }
 
-static void take_value(struct histogram *histogram, const struct trace_record *event)
+static void take_value(void *context, const struct model_row *model_row, const struct trace_record *event)
 {
-	struct histogram_row *row = &histogram->rows[event->row];
+	struct histogram *histogram = context;
+	struct histogram_row *row = &histogram->rows[model_row->index];
 	add_amount(histogram, event->row, event->value, event->time - row->last_reading);
 	row->last_reading = event->time;
 }
 
 /* A reading covers the time since any counter was read or the set changed. A 0 only announces a counter of a new set. */
-static void take_reading(struct histogram *histogram, const struct trace_record *event)
+static void take_reading(void *context, const struct model_row *model_row, const struct trace_record *event)
 {
-	struct histogram_row *row = &histogram->rows[event->row];
+	struct histogram *histogram = context;
+	struct histogram_row *row = &histogram->rows[model_row->index];
 	if (event->time > row->last_reading) {
 		row->previous_reading = row->last_reading;
 		row->last_reading = event->time;
@@ -127,24 +86,53 @@ static void take_reading(struct histogram *histogram, const struct trace_record 
 	}
 }
 
-void histogram_add(void *context, const struct trace_record *records, size_t count)
+static enum model_interest follow(void *histogram, uint32_t type, G_GNUC_UNUSED bool on_device)
+{
+	uint32_t wanted = ((struct histogram *)histogram)->type;
+	bool is_reading = type_is_counter(type) || type == TYPE_COUNTER_SET;
+	return type == wanted || (is_reading && type_is_counter(wanted)) ? FOLLOW_EVENTS : FOLLOW_NOTHING;
+}
+
+static void free_histogram(void *context)
 {
 	struct histogram *histogram = context;
-	if (histogram->states) {
-		view_add(histogram->states, records, count);
-		return;
+	for (uint32_t i = 0; i < histogram->trace->row_count; i++)
+		g_free(histogram->rows[i].bins);
+	g_free(histogram->rows);
+	g_free(histogram);
+}
+
+const struct histogram *histogram_attach(struct model *model, uint32_t type, bool by_thread)
+{
+	static const uint64_t steps[STEPS] = {1, 2, 3, 5, 7};
+	const struct trace *trace = model->trace;
+	struct histogram *histogram = g_new(struct histogram, 1);
+	*histogram = (struct histogram){.trace = trace,
+	                                .type = type,
+	                                .by_thread = by_thread,
+	                                .negative_bins = type ? BINS : 0,
+	                                .rows = g_new0(struct histogram_row, trace->row_count)};
+	for (uint32_t i = 0; i < trace->row_count; i++)
+		histogram->rows[i].previous_reading = histogram->rows[i].last_reading = trace_span(trace).from;
+
+	for (size_t bin = 1; bin <= BINS; bin++)
+		histogram->edges[bin] = bin <= STEPS ? steps[bin - 1] : 10 * histogram->edges[bin - STEPS];
+	for (uint8_t power = 0, bin = 0; power < 63; power++) {
+		while (histogram->edges[bin + 1] <= UINT64_C(1) << power)
+			bin++;
+		histogram->bin_of_power[power] = bin;
 	}
-	bool of_counter = type_is_counter(histogram->type);
-	for (const struct trace_record *record = records; record < records + count; record++) {
-		if (record->kind == RECORD_STATE && record->end > record->time)
-			take_state(&histogram->rows[record->row], record);
-		else if (record->kind != RECORD_EVENT)
-			continue;
-		else if (of_counter && (type_is_counter(record->type) || record->type == TYPE_COUNTER_SET))
-			take_reading(histogram, record);
-		else if (record->type == histogram->type)
-			take_value(histogram, record);
+
+	struct model_visitor visitor = {histogram, .free = free_histogram};
+	if (type) {
+		visitor.interest = follow;
+		visitor.event = type_is_counter(type) ? take_reading : take_value;
+		visitor.state = take_state;
+	} else {
+		view_attach(model, (struct view_options){VIEW_STATES, .visit = add_burst, .context = histogram});
 	}
+	model_add_visitor(model, visitor);
+	return histogram;
 }
 
 static void add_edge(const struct histogram *histogram, struct table *table, size_t index)
@@ -166,15 +154,10 @@ static void add_bin(const struct histogram *histogram, struct table *table, size
 
 struct table histogram_total(const struct histogram *histogram)
 {
-#define TOTAL_COLUMNS(unit)                                                                   \
-	{                                                                                     \
-		{"from", "From", unit}, {"to", "Below", unit}, {"count", "Count", UNIT_NONE}, \
-			{"time_ns", "Time", UNIT_TIME}, {"share", "Share", UNIT_FRACTION},    \
-		{                                                                             \
-			NULL, "", UNIT_NONE                                                   \
-		}                                                                             \
-	}
-	static const struct column of_times[] = TOTAL_COLUMNS(UNIT_TIME), of_values[] = TOTAL_COLUMNS(UNIT_NONE);
+#define TOTAL_COLUMNS(unit)                                                                                           \
+	{"from", "From", unit}, {"to", "Below", unit}, {"count", "Count", UNIT_NONE}, {"time_ns", "Time", UNIT_TIME}, \
+		{"share", "Share", UNIT_FRACTION}, {.heading = ""},
+	static const struct column of_times[] = {TOTAL_COLUMNS(UNIT_TIME)}, of_values[] = {TOTAL_COLUMNS(UNIT_NONE)};
 	struct histogram_bin bins[2 * BINS] = {{0}};
 	size_t first = SIZE_MAX, last = 0;
 	double total = 0, longest = 1;

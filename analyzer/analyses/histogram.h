@@ -3,19 +3,12 @@
 #ifndef ANALYZER_ANALYSES_HISTOGRAM_H
 #define ANALYZER_ANALYSES_HISTOGRAM_H
 
-#include "analyzer/read/trace.h"
+#include "analyzer/model/model.h"
 #include "base/table.h"
 
 /* Of the lengths of useful bursts if `type` is 0. Otherwise of the type's values: for a core's counter, of the
- * readings that end a useful burst. Without `by_thread`, it has only the total. */
-struct histogram *histogram_new(const struct trace *trace, uint32_t type, bool by_thread);
-void histogram_free(struct histogram *histogram);
-
-/* A record_visitor. */
-void histogram_add(void *histogram, const struct trace_record *records, size_t count);
-
-/* Call once, after the last record. */
-void histogram_end(struct histogram *histogram);
+ * readings that end a useful burst. Without `by_thread`, it has only the total. The model owns it. */
+const struct histogram *histogram_attach(struct model *model, uint32_t type, bool by_thread);
 
 /* A row for each bin, from the first that is used to the last. */
 struct table histogram_total(const struct histogram *histogram);

@@ -2,18 +2,28 @@
 
 enum { LARGEST_SQUARE = 16 };
 
-void matrix_add(void *context, const struct trace_record *records, size_t count)
+static void add_message(void *context, const struct trace_record *record)
 {
 	struct matrix *matrix = context;
-	for (const struct trace_record *record = records; record < records + count; record++) {
-		if (record->kind != RECORD_MESSAGE)
-			continue;
-		const struct trace_row *sender = &matrix->trace->rows[record->row],
-				       *receiver = &matrix->trace->rows[record->message->receiver];
-		if (!sender->device && !receiver->device)
-			pair_totals_add(&matrix->pairs, sender->task / matrix->group, receiver->task / matrix->group, 1,
-			                (uint64_t)MAX(record->message->size, 0));
-	}
+	const struct trace_row *sender = &matrix->trace->rows[record->row],
+			       *receiver = &matrix->trace->rows[record->message->receiver];
+	if (!sender->device && !receiver->device)
+		pair_totals_add(&matrix->pairs, sender->task / matrix->group, receiver->task / matrix->group, 1,
+		                (uint64_t)MAX(record->message->size, 0));
+}
+
+static void free_matrix(void *matrix)
+{
+	pair_totals_clear(&((struct matrix *)matrix)->pairs);
+	g_free(matrix);
+}
+
+struct matrix *matrix_attach(struct model *model, uint32_t group)
+{
+	struct matrix *matrix = g_new(struct matrix, 1);
+	*matrix = (struct matrix){model->trace, group, PAIR_TOTALS_EMPTY};
+	model_add_visitor(model, (struct model_visitor){matrix, .message = add_message, .free = free_matrix});
+	return matrix;
 }
 
 struct table matrix_pairs(struct matrix *matrix)

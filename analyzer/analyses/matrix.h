@@ -3,7 +3,7 @@
 #define ANALYZER_ANALYSES_MATRIX_H
 
 #include "analyzer/analyses/pair_totals.h"
-#include "analyzer/read/trace.h"
+#include "analyzer/model/model.h"
 #include "base/table.h"
 
 struct matrix {
@@ -12,8 +12,8 @@ struct matrix {
 	struct pair_totals pairs;
 };
 
-/* A record_visitor. */
-void matrix_add(void *matrix, const struct trace_record *records, size_t count);
+/* The model owns the result. */
+struct matrix *matrix_attach(struct model *model, uint32_t group);
 
 /* A row for each pair that communicates, with tasks or groups from 1. Nothing can be added afterwards. */
 struct table matrix_pairs(struct matrix *matrix);

@@ -3,21 +3,19 @@
 #include <string.h>
 
 #include "base/map.h"
-#include "events/types.h"
+#include "tools-common/tool.h"
 
 enum { MAX_SUGGESTIONS = 8 };
 
-struct region_row {
-	uint32_t type; /* of the entry */
-	uint32_t depth;
-};
-
 struct named_region {
-	const struct trace *trace;
 	const char *name;
 	struct map exact, detailed; /* the types and values whose label is the name, or the name and details */
-	GPtrArray *others;
-	struct region_row *rows;
+	GPtrArray *others;          /* labels to suggest, while the name is being looked up */
+
+	bool *is_inside; /* for each row */
+	unsigned id;
+	region_visitor *visit;
+	void *context;
 };
 
 static void match_label(void *context, uint32_t type, int64_t value, const char *label)
@@ -37,12 +35,8 @@ struct named_region *region_find(const struct trace *trace, const char *name)
 {
 	g_autoptr(GPtrArray) others = g_ptr_array_new();
 	struct named_region *region = g_new(struct named_region, 1);
-	*region = (struct named_region){trace,
-	                                name,
-	                                MAP_OF(struct map_key, SIZE_MAX),
-	                                MAP_OF(struct map_key, SIZE_MAX),
-	                                others,
-	                                g_new0(struct region_row, trace->row_count)};
+	*region = (struct named_region){name, MAP_OF(struct map_key, SIZE_MAX), MAP_OF(struct map_key, SIZE_MAX),
+	                                others, .is_inside = g_new(bool, trace->row_count)};
 
 	labels_each_value(trace->labels, TYPE_USER_FUNCTION, match_label, region);
 	if (!region->exact.count && !region->detailed.count)
@@ -67,26 +61,42 @@ void region_free(struct named_region *region)
 {
 	map_clear(&region->exact);
 	map_clear(&region->detailed);
-	g_free(region->rows);
+	g_free(region->is_inside);
 	g_free(region);
 }
 
-void region_reset(struct named_region *region)
+static enum model_interest follow(G_GNUC_UNUSED void *context, uint32_t type, G_GNUC_UNUSED bool on_device)
 {
-	memset(region->rows, 0, region->trace->row_count * sizeof *region->rows);
+	return role_is_region(type_role(type)) ? FOLLOW_FRAMES : FOLLOW_NOTHING;
 }
 
-int region_step(struct named_region *region, const struct trace_record *event)
+/* A frame's data is whether it took its row into the region. */
+static void enter(void *context, const struct model_row *row, struct model_frame *frame)
 {
-	struct region_row *row = &region->rows[event->row];
-	if (row->depth) {
-		if (event->type == row->type)
-			row->depth = event->value ? row->depth + 1 : row->depth - 1;
-		return row->depth ? 0 : -1;
+	struct named_region *region = context;
+	const struct map *values = region->exact.count ? &region->exact : &region->detailed;
+	frame->data[region->id] =
+		!region->is_inside[row->index] && map_find(values, frame->type, (uint64_t)frame->value);
+	if (frame->data[region->id]) {
+		region->is_inside[row->index] = true;
+		region->visit(region->context, row->index, frame->entered, true);
 	}
-	if (!role_is_region(type_role(event->type)) ||
-	    !map_find(region->exact.count ? &region->exact : &region->detailed, event->type, (uint64_t)event->value))
-		return 0;
-	*row = (struct region_row){event->type, 1};
-	return 1;
+}
+
+static void leave(void *context, const struct model_row *row, const struct model_frame *frame, uint64_t time)
+{
+	struct named_region *region = context;
+	if (frame->data[region->id]) {
+		region->is_inside[row->index] = false;
+		region->visit(region->context, row->index, time, false);
+	}
+}
+
+void region_attach(struct named_region *region, struct model *model, region_visitor *visit, void *context)
+{
+	memset(region->is_inside, 0, model->trace->row_count * sizeof *region->is_inside);
+	region->visit = visit;
+	region->context = context;
+	region->id = model_add_visitor(
+		model, (struct model_visitor){region, .interest = follow, .enter = enter, .leave = leave});
 }

@@ -2,17 +2,16 @@
 #ifndef ANALYZER_ANALYSES_REGION_H
 #define ANALYZER_ANALYSES_REGION_H
 
-#include "analyzer/read/trace.h"
+#include "analyzer/model/model.h"
 
-/* `name` is the label of a user region, a function or an OpenMP parallel region, with or without the details that follow
- * it, or a value of `User function`. NULL after saying that the trace has no such region. */
+/* `name` is a value of `User function`, or the label of a user region, a function or an OpenMP parallel region, with or
+ * without the details at the label's end. NULL after saying that the trace has no such region. */
 struct named_region *region_find(const struct trace *trace, const char *name);
 void region_free(struct named_region *region);
 
-/* Puts every row outside again. */
-void region_reset(struct named_region *region);
+typedef void region_visitor(void *context, uint32_t row, uint64_t time, bool enters);
 
-/* 1 if the event takes its row into the region, -1 if out of it, else 0. Recursion does neither. */
-int region_step(struct named_region *region, const struct trace_record *event);
+/* Has the model call `visit` when a row enters or leaves the region, recursive calls apart. For one model at a time. */
+void region_attach(struct named_region *region, struct model *model, region_visitor *visit, void *context);
 
 #endif

@@ -2,39 +2,24 @@
 
 #include <string.h>
 
-#include "analyzer/model/state_track.h"
-#include "events/types.h"
-
-/* Bytes that belong to the MPI call in progress at `time`. A message's record comes at its send, long before the call
- * that receives it, and may come just before or after the entry of the call that sends it. */
-struct transfer {
-	uint64_t time, sent, received;
+/* A device as a whole: an extra row of the profile, which is busy when any of the device's queues is. */
+struct profiled_device {
+	struct profile_row *profile;
+	uint32_t queues;
+	uint64_t busy_until;
 };
 
 struct profiled_row {
 	struct profile_row *profile;
-	struct state_track track;
-	bool in_state;
-	uint64_t mpi_entry;
-	struct transfer *transfers; /* a heap, the earliest first */
-	size_t transfer_count, transfer_capacity;
-};
-
-/* Beyond so many messages on their way to one row, the latest are added together. */
-enum { MAX_TRANSFERS = 1 << 18 };
-
-/* A device with several rows, which is busy when any of them is. */
-struct profiled_device {
-	struct profile_row *profile;
-	uint32_t task, rows;
-	uint64_t busy_until;
+	struct profiled_device *device; /* NULL for a thread */
+	uint64_t idle_from;             /* the end of the row's state; UINT64_MAX once the profile knows of that end */
 };
 
 struct trace_profile {
 	const struct trace *trace;
-	struct profiled_row *rows;
+	struct profile *profile;
 	GHashTable *devices; /* by task and name */
-	struct profiled_device **device_of_row;
+	struct profiled_row rows[];
 };
 
 static struct profile_row *new_row(const struct trace *trace, const char *device)
@@ -52,144 +37,77 @@ static void free_device(void *data)
 	g_free(device);
 }
 
-/* A row's name is its device's, a dot, and the queue's or stream's. */
-static struct profiled_device *find_device(struct trace_profile *feed, const struct trace_row *row)
+/* A row's name is its device's name, a dot, and the name of the queue or stream. */
+static struct profiled_device *add_queue(struct trace_profile *feed, const struct trace_row *row)
 {
 	int length = (int)strcspn(row->name, ".");
-	char *key = g_strdup_printf("%u %.*s", row->task, length, row->name);
+	g_autofree char *key = g_strdup_printf("%u %.*s", row->task, length, row->name);
 	struct profiled_device *device = g_hash_table_lookup(feed->devices, key);
 	if (!device) {
 		g_autofree char *name = g_strdup_printf("%.*s, any queue", length, row->name);
 		device = g_new(struct profiled_device, 1);
-		*device = (struct profiled_device){.profile = new_row(feed->trace, name), .task = row->task};
-		g_hash_table_insert(feed->devices, g_strdup(key), device);
+		*device = (struct profiled_device){.profile = new_row(feed->trace, name)};
+		g_hash_table_insert(feed->devices, g_steal_pointer(&key), device);
 	}
-	g_free(key);
-	device->rows++;
+	device->queues++;
 	return device;
 }
 
-struct trace_profile *trace_profile_new(const struct trace *trace)
+/* Returns the row's profile, after making it Idle if its state ended before `time`. */
+static inline struct profile_row *row_at(struct trace_profile *feed, uint32_t index, uint64_t time)
 {
-	struct trace_profile *feed = g_new(struct trace_profile, 1);
-	*feed = (struct trace_profile){trace, g_new0(struct profiled_row, trace->row_count),
-	                               g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_device),
-	                               g_new0(struct profiled_device *, trace->row_count)};
-	for (uint32_t i = 0; i < trace->row_count; i++) {
-		const struct trace_row *row = &trace->rows[i];
-		feed->rows[i].profile = new_row(trace, row->device ? row->name : NULL);
-		feed->device_of_row[i] = row->device ? find_device(feed, row) : NULL;
+	struct profiled_row *row = &feed->rows[index];
+	if (G_UNLIKELY(row->idle_from < time)) {
+		profile_row_state(row->profile, row->idle_from, STATE_IDLE);
+		row->idle_from = UINT64_MAX;
 	}
-	return feed;
+	return row->profile;
 }
 
-void trace_profile_free(struct trace_profile *feed)
+static enum model_interest follow(G_GNUC_UNUSED void *feed, uint32_t type, G_GNUC_UNUSED bool on_device)
 {
-	for (uint32_t i = 0; i < feed->trace->row_count; i++) {
-		profile_row_free(feed->rows[i].profile);
-		g_free(feed->rows[i].transfers);
-	}
-	g_hash_table_unref(feed->devices);
-	g_free(feed->device_of_row);
-	g_free(feed->rows);
-	g_free(feed);
+	enum type_role role = type_role(type);
+	return role_is_frame(role) ? FOLLOW_FRAMES : role == ROLE_LINE ? FOLLOW_NOTHING : FOLLOW_EVENTS;
 }
 
-static void expect_transfer(struct profiled_row *row, struct transfer transfer)
+static void enter(void *feed, const struct model_row *row, struct model_frame *frame)
 {
-	if (row->transfer_count == MAX_TRANSFERS) {
-		row->transfers[MAX_TRANSFERS - 1].sent += transfer.sent;
-		row->transfers[MAX_TRANSFERS - 1].received += transfer.received;
-		return;
-	}
-	if (row->transfer_count == row->transfer_capacity) {
-		row->transfer_capacity = 2 * row->transfer_capacity + 4;
-		row->transfers = g_renew(struct transfer, row->transfers, row->transfer_capacity);
-	}
-	size_t place = row->transfer_count++;
-	for (; place && row->transfers[(place - 1) / 2].time > transfer.time; place = (place - 1) / 2)
-		row->transfers[place] = row->transfers[(place - 1) / 2];
-	row->transfers[place] = transfer;
+	profile_row_enter(row_at(feed, row->index, frame->entered), frame->entered, frame->type, frame->value,
+	                  frame->line);
 }
 
-static struct transfer take_transfer(struct profiled_row *row)
+static void leave(void *feed, const struct model_row *row, const struct model_frame *frame, uint64_t time)
 {
-	struct transfer *heap = row->transfers, earliest = heap[0], last = heap[--row->transfer_count];
-	size_t place = 0;
-	for (size_t child; (child = 2 * place + 1) < row->transfer_count; place = child) {
-		child += child + 1 < row->transfer_count && heap[child + 1].time < heap[child].time;
-		if (heap[child].time >= last.time)
-			break;
-		heap[place] = heap[child];
-	}
-	heap[place] = last;
-	return earliest;
+	profile_row_leave(row_at(feed, row->index, time), time, frame->type);
 }
 
-static void leave_mpi(struct profiled_row *row, uint64_t time)
+static void take_event(void *feed, const struct model_row *row, const struct trace_record *event)
 {
-	while (row->transfer_count && row->transfers[0].time <= time) {
-		struct transfer transfer = take_transfer(row);
-		if (transfer.time >= row->mpi_entry)
-			profile_row_message(row->profile, transfer.sent, transfer.received);
-	}
+	struct profile_row *profile = row_at(feed, row->index, event->time);
+	if (row->frames.too_deep)
+		profile_row_lose(profile);
+	profile_row_value(profile, event->time, event->type, event->value);
 }
 
-static void add_message(struct trace_profile *feed, const struct trace_record *record)
+static void take_message(void *feed, const struct model_row *row, const struct message_end *end, uint64_t time)
 {
-	const struct trace_message *message = record->message;
-	if (feed->device_of_row[record->row] || feed->device_of_row[message->receiver] || message->size <= 0)
-		return;
-	/* One call may end and the next begin at the time of the send. The one that begins is the sender. */
-	uint64_t sent = record->time + (message->physical_send > record->time);
-	expect_transfer(&feed->rows[record->row], (struct transfer){.time = sent, .sent = (uint64_t)message->size});
-	expect_transfer(&feed->rows[message->receiver],
-	                (struct transfer){.time = message->physical_receive, .received = (uint64_t)message->size});
+	profile_row_message(row_at(feed, row->index, time), end->bytes_sent, end->bytes_received);
 }
 
-static void end_state_before(struct profiled_row *row, uint64_t time)
-{
-	if (row->in_state && row->track.end < time) {
-		profile_row_state(row->profile, row->track.end, STATE_IDLE);
-		row->in_state = false;
-	}
-}
-
-static void occupy_device(struct profiled_device *device, const struct trace_record *record)
-{
-	if (record->state != STATE_RUNNING && record->state != STATE_MEMORY_TRANSFER)
-		return;
-	if (device->busy_until <= record->time) {
-		profile_row_state(device->profile, device->busy_until, STATE_IDLE);
-		profile_row_state(device->profile, record->time, STATE_RUNNING);
-	}
-	device->busy_until = MAX(device->busy_until, record->end);
-}
-
-void trace_profile_add(void *context, const struct trace_record *records, size_t count)
+static void take_state(void *context, const struct model_row *row, const struct state_track *next)
 {
 	struct trace_profile *feed = context;
-	for (const struct trace_record *record = records; record < records + count; record++) {
-		struct profiled_row *row = &feed->rows[record->row];
+	profile_row_state(row_at(feed, row->index, next->begin), next->begin, next->state);
+	feed->rows[row->index].idle_from = next->end;
 
-		end_state_before(row, record->time);
-
-		if (record->kind == RECORD_EVENT) {
-			if (type_is_mpi_call(record->type) && record->value)
-				row->mpi_entry = record->time;
-			else if (type_is_mpi_call(record->type))
-				leave_mpi(row, record->time);
-			profile_row_event(row->profile, record->time, record->type, record->value);
-		} else if (record->kind == RECORD_MESSAGE) {
-			add_message(feed, record);
-		} else if (record->end > record->time) {
-			state_track_begin(&row->track, record);
-			row->in_state = true;
-			profile_row_state(row->profile, record->time, record->state);
-			if (feed->device_of_row[record->row])
-				occupy_device(feed->device_of_row[record->row], record);
-		}
+	struct profiled_device *device = feed->rows[row->index].device;
+	if (!device || (next->state != STATE_RUNNING && next->state != STATE_MEMORY_TRANSFER))
+		return;
+	if (device->busy_until <= next->begin) {
+		profile_row_state(device->profile, device->busy_until, STATE_IDLE);
+		profile_row_state(device->profile, next->begin, STATE_RUNNING);
 	}
+	device->busy_until = MAX(device->busy_until, MAX(next->end, next->other_end));
 }
 
 static const char *label_type(void *labels, uint32_t type)
@@ -202,43 +120,67 @@ static const char *label_value(void *labels, uint32_t type, int64_t value)
 	return labels_value(labels, type, value);
 }
 
-static void add_task(struct trace_profile *feed, uint32_t index, struct profile *profile)
+static void add_task(struct trace_profile *feed, uint32_t index)
 {
 	const struct trace *trace = feed->trace;
 	const struct trace_task *task = &trace->tasks[index];
 	g_autoptr(GPtrArray) rows = g_ptr_array_new();
 	for (uint32_t i = task->first_row; i < task->first_row + task->rows; i++) {
-		end_state_before(&feed->rows[i], trace_span(trace).to);
+		g_ptr_array_add(rows, row_at(feed, i, trace_span(trace).to));
 		if (trace_row_is_monitor(&trace->rows[i]))
 			profile_row_monitors(feed->rows[i].profile);
-		g_ptr_array_add(rows, feed->rows[i].profile);
 
-		struct profiled_device *device = feed->device_of_row[i];
-		if (device && device->rows > 1) {
+		struct profiled_device *device = feed->rows[i].device;
+		if (device && device->queues > 1) {
 			profile_row_state(device->profile, device->busy_until, STATE_IDLE);
 			g_ptr_array_add(rows, device->profile);
-			device->rows = 0;
+			device->queues = 0; /* so that it is added once */
 		}
 	}
 	for (guint i = 0; i < rows->len; i++)
 		profile_row_end(rows->pdata[i], trace_span(trace).to);
-	profile_add_task(profile, index, (struct profile_row **)rows->pdata, rows->len,
+	profile_add_task(feed->profile, index, (struct profile_row **)rows->pdata, rows->len,
 	                 &(struct profile_labels){label_type, label_value, trace->labels});
 }
 
-struct profile *trace_profile_finish(struct trace_profile *feed)
+static void finish(void *context)
 {
+	struct trace_profile *feed = context;
 	const struct trace *trace = feed->trace;
-	struct profile *profile = profile_new(NULL);
-	if (!profile)
-		g_error("out of memory");
 	for (uint32_t task = 0; task < trace->task_count; task++)
-		add_task(feed, task, profile);
-
+		add_task(feed, task);
 	for (guint i = 0; i < trace->damage->len; i++)
-		profile_add_note(profile, trace->damage->pdata[i]);
+		profile_add_note(feed->profile, trace->damage->pdata[i]);
 	for (guint i = 0; i < trace->notes->len; i++)
-		profile_add_note(profile, trace->notes->pdata[i]);
-	trace_profile_free(feed);
-	return profile;
+		profile_add_note(feed->profile, trace->notes->pdata[i]);
+}
+
+static void free_feed(void *context)
+{
+	struct trace_profile *feed = context;
+	for (uint32_t i = 0; i < feed->trace->row_count; i++)
+		profile_row_free(feed->rows[i].profile);
+	g_hash_table_unref(feed->devices);
+	profile_free(feed->profile);
+	g_free(feed);
+}
+
+const struct profile *trace_profile_attach(struct model *model)
+{
+	const struct trace *trace = model->trace;
+	struct trace_profile *feed = g_malloc(sizeof *feed + trace->row_count * sizeof *feed->rows);
+	*feed = (struct trace_profile){trace, profile_new(NULL),
+	                               g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_device)};
+	if (!feed->profile)
+		g_error("out of memory");
+	for (uint32_t i = 0; i < trace->row_count; i++) {
+		const struct trace_row *row = &trace->rows[i];
+		feed->rows[i] = (struct profiled_row){new_row(trace, row->device ? row->name : NULL),
+		                                      row->device ? add_queue(feed, row) : NULL, UINT64_MAX};
+	}
+	model_add_visitor(model,
+	                  (struct model_visitor){feed, .needs_lines = true, .interest = follow, .enter = enter,
+	                                         .leave = leave, .event = take_event, .state = take_state,
+	                                         .call_message = take_message, .finish = finish, .free = free_feed});
+	return feed->profile;
 }

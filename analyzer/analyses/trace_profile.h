@@ -1,18 +1,11 @@
-/* trace_profile.h: feeds a trace's records to a profile. */
+/* trace_profile.h: the profile of a trace, made by the library that also makes profile mode's. */
 #ifndef ANALYZER_ANALYSES_TRACE_PROFILE_H
 #define ANALYZER_ANALYSES_TRACE_PROFILE_H
 
-#include "analyzer/read/record.h"
-#include "analyzer/read/trace.h"
+#include "analyzer/model/model.h"
 #include "profile/profile.h"
 
-struct trace_profile *trace_profile_new(const struct trace *trace);
-void trace_profile_free(struct trace_profile *feed);
-
-/* A record_visitor. */
-void trace_profile_add(void *feed, const struct trace_record *records, size_t count);
-
-/* Frees the feed. The caller frees the profile. */
-struct profile *trace_profile_finish(struct trace_profile *feed);
+/* Returns a profile that the model owns, and fills when it finishes. */
+const struct profile *trace_profile_attach(struct model *model);
 
 #endif

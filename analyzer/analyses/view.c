@@ -2,177 +2,102 @@
 
 #include <inttypes.h>
 
-#include "analyzer/model/state_track.h"
-#include "events/types.h"
-
-/* Entries below MAX_DEPTH take the place of the deepest, and an exit looks only MAX_CROSSED down for its entry. */
-enum { MAX_DEPTH = 1 << 18, MAX_CROSSED = 64 };
-
-enum role { VIEWED_NOT, VIEWED_FLAT, VIEWED_NESTED };
-
-struct open_value {
-	uint64_t entered;
-	int64_t value;
-	uint32_t type;
-};
-
-struct view_row {
-	uint64_t since;
-	struct state_track track;
-	struct open_value *stack;
-	uint32_t depth, capacity;
-	bool first;
-};
-
 struct view {
-	const struct trace *trace;
+	const struct model *model;
 	struct view_options options;
-	struct view_row *rows;
+	unsigned id;
+	bool nests;
+	struct view_interval open[]; /* each row's interval in progress; not used for states */
 };
 
-struct view *view_new(const struct trace *trace, struct view_options options)
+/* Ends the row's state, and the Idle gap after it. */
+static void end_state(void *context, const struct model_row *row, const struct state_track *next)
 {
-	struct view *view = g_new(struct view, 1);
-	*view = (struct view){trace, options, g_new0(struct view_row, trace->row_count)};
-	for (uint32_t i = 0; i < trace->row_count; i++)
-		view->rows[i].since = trace_span(trace).from;
-	return view;
+	const struct view_options *options = &((struct view *)context)->options;
+	uint64_t begin = row->state.begin, end = CLAMP(row->state.end, begin, next->begin);
+	if (end > begin)
+		options->visit(options->context,
+		               &(struct view_interval){begin, end, row->state.state, row->index, 0, true});
+	if (next->begin > end)
+		options->visit(options->context,
+		               &(struct view_interval){end, next->begin, STATE_IDLE, row->index, 0, true});
 }
 
-static inline void end_state(struct view *view, uint32_t index, uint64_t time)
+static inline struct view_interval *end_interval(struct view *view, uint32_t row, uint64_t time)
 {
-	struct view_row *row = &view->rows[index];
-	uint64_t end = CLAMP(row->track.end, row->since, time);
-	if (end > row->since)
-		view->options.visit(view->options.context,
-		                    &(struct view_interval){row->since, end, row->track.state, index, 0, true});
-	if (time > end)
-		view->options.visit(view->options.context,
-		                    &(struct view_interval){end, time, STATE_IDLE, index, 0, true});
-	row->since = time;
+	struct view_interval *interval = &view->open[row];
+	interval->end = time;
+	if (time > interval->begin || (interval->value && interval->is_first))
+		view->options.visit(view->options.context, interval);
+	interval->begin = time;
+	interval->is_first = !interval->value;
+	return interval;
 }
 
-static inline void end_interval(struct view *view, uint32_t index, uint64_t time)
+static enum model_interest follow(void *context, uint32_t type, bool on_device)
 {
-	struct view_row *row = &view->rows[index];
-	struct view_interval interval = {row->since, time, 0, index, view->options.type, true};
-	if (row->depth) {
-		interval.value = row->stack[row->depth - 1].value;
-		interval.type = row->stack[row->depth - 1].type;
-		interval.first = row->first;
-	}
-	if (view->options.visit && (time > row->since || (row->depth && row->first)))
-		view->options.visit(view->options.context, &interval);
-	row->since = time;
-	row->first = false;
+	const struct view_options *options = &((struct view *)context)->options;
+	enum type_role role = type_role(type);
+	bool is_shown = options->kind == VIEW_MPI    ? role == ROLE_MPI_CALL
+	                : options->kind == VIEW_CODE ? role_is_region(role) || (role_is_device_work(role) && on_device)
+	                                             : type == options->type;
+	return is_shown ? FOLLOW_FRAMES : FOLLOW_NOTHING;
 }
 
-/* Leaves the value at `level`. Those above it, of other types, go on. */
-static void leave(struct view *view, uint32_t index, uint32_t level)
+static void enter(void *view, const struct model_row *row, struct model_frame *frame)
 {
-	struct view_row *row = &view->rows[index];
-	for (uint32_t i = row->depth; view->options.visit_whole && i > level; i--) {
-		const struct open_value *open = &row->stack[i - 1];
-		view->options.visit_whole(
-			view->options.context,
-			&(struct view_interval){open->entered, row->since, open->value, index, open->type, true});
-	}
-	for (row->depth--; level < row->depth; level++) {
-		row->stack[level] = row->stack[level + 1];
-		row->stack[level].entered = row->since;
-	}
+	struct view_interval *interval = end_interval(view, row->index, frame->entered);
+	interval->value = frame->value;
+	interval->type = frame->type;
+	interval->is_first = true;
 }
 
-static bool same_kind(uint32_t type, uint32_t other)
-{
-	return type == other || (type_is_mpi_call(type) && type_is_mpi_call(other));
-}
-
-static void take_event(struct view *view, const struct trace_record *event, enum role role)
-{
-	struct view_row *row = &view->rows[event->row];
-	end_interval(view, event->row, event->time);
-	if (role == VIEWED_FLAT || !event->value || row->depth == MAX_DEPTH) {
-		uint32_t level = row->depth;
-		while (level && row->depth - level < MAX_CROSSED && !same_kind(row->stack[level - 1].type, event->type))
-			level--;
-		if (level && same_kind(row->stack[level - 1].type, event->type))
-			leave(view, event->row, level - 1);
-	}
-	if (event->value && row->depth < MAX_DEPTH) {
-		if (row->depth == row->capacity)
-			row->stack = g_renew(struct open_value, row->stack, row->capacity = 2 * row->capacity + 2);
-		row->stack[row->depth++] = (struct open_value){event->time, event->value, event->type};
-		row->first = true;
-	}
-}
-
-static enum role role_in_code(const struct view *view, const struct trace_record *event)
-{
-	if (role_is_region(type_role(event->type)))
-		return VIEWED_NESTED;
-	return role_is_device_work(type_role(event->type)) && view->trace->rows[event->row].device ? VIEWED_FLAT
-	                                                                                           : VIEWED_NOT;
-}
-
-static enum role role_in_calls(const struct view *view, const struct trace_record *event)
-{
-	struct type_traits traits = type_traits(event->type);
-	if (!role_is_frame(traits.role) || role_is_device_work(traits.role))
-		return role_in_code(view, event);
-	return traits.nesting == NESTING_FLAT ? VIEWED_FLAT : VIEWED_NESTED;
-}
-
-static inline enum role role_of(const struct view *view, const struct trace_record *event)
-{
-	uint32_t type = event->type;
-	switch (view->options.kind) {
-	case VIEW_MPI:
-		return type_is_mpi_call(type) ? VIEWED_FLAT : VIEWED_NOT;
-	case VIEW_TYPE:
-		return type != view->options.type ? VIEWED_NOT : type_nests(type) ? VIEWED_NESTED : VIEWED_FLAT;
-	case VIEW_CALLS:
-		return role_in_calls(view, event);
-	default:
-		return role_in_code(view, event);
-	}
-}
-
-void view_add(void *context, const struct trace_record *records, size_t count)
+static void leave(void *context, const struct model_row *row, G_GNUC_UNUSED const struct model_frame *frame,
+                  uint64_t time)
 {
 	struct view *view = context;
-	const struct trace_record *end = records + count;
-	if (view->options.kind == VIEW_STATES) {
-		for (const struct trace_record *record = records; record < end; record++) {
-			if (record->kind == RECORD_STATE && record->end > record->time) {
-				end_state(view, record->row, record->time);
-				state_track_begin(&view->rows[record->row].track, record);
-			}
-		}
-		return;
-	}
-	for (const struct trace_record *record = records; record < end; record++) {
-		enum role role = record->kind == RECORD_EVENT ? role_of(view, record) : VIEWED_NOT;
-		if (role != VIEWED_NOT)
-			take_event(view, record, role);
+	struct view_interval *interval = end_interval(view, row->index, time);
+	const struct model_frame *innermost = view->nests ? frames_innermost(&row->frames, view->id) : NULL;
+	interval->value = innermost ? innermost->value : 0;
+	interval->type = innermost ? innermost->type : view->options.type;
+	interval->is_first = !innermost;
+}
+
+/* As in Paraver, a 0 that leaves nothing still starts a new interval. */
+static void split_interval(void *view, const struct model_row *row, const struct trace_record *event)
+{
+	end_interval(view, row->index, event->time);
+}
+
+static void finish(void *context)
+{
+	struct view *view = context;
+	uint64_t end = trace_span(view->model->trace).to;
+	for (uint32_t i = 0; i < view->model->trace->row_count; i++) {
+		const struct model_row *row = &view->model->rows[i];
+		if (view->options.kind == VIEW_STATES)
+			end_state(view, row, &(struct state_track){.begin = MAX(end, row->state.begin)});
+		else
+			end_interval(view, i, MAX(end, view->open[i].begin));
 	}
 }
 
-void view_finish(struct view *view)
+void view_attach(struct model *model, struct view_options options)
 {
-	for (uint32_t i = 0; i < view->trace->row_count; i++) {
-		struct view_row *row = &view->rows[i];
-		uint64_t end = MAX(trace_span(view->trace).to, row->since);
-		if (view->options.kind == VIEW_STATES)
-			end_state(view, i, end);
-		else
-			end_interval(view, i, end);
-		while (row->depth)
-			leave(view, i, row->depth - 1);
-		g_free(row->stack);
-	}
-	g_free(view->rows);
-	g_free(view);
+	uint32_t rows = options.kind == VIEW_STATES ? 0 : model->trace->row_count;
+	struct view *view = g_malloc(sizeof *view + rows * sizeof *view->open);
+	*view = (struct view){model, options, .nests = options.kind == VIEW_CODE || type_nests(options.type)};
+	for (uint32_t i = 0; i < rows; i++)
+		view->open[i] = (struct view_interval){
+			.begin = trace_span(model->trace).from, .row = i, .type = options.type, .is_first = true};
+
+	struct model_visitor visitor = {
+		view, .enter = enter, .leave = leave, .event = split_interval, .finish = finish, .free = g_free};
+	if (options.kind == VIEW_STATES)
+		visitor.state = end_state;
+	else
+		visitor.interest = follow;
+	view->id = model_add_visitor(model, visitor);
 }
 
 char *view_label(const struct trace *trace, uint32_t type, int64_t value)

@@ -1,15 +1,16 @@
-/* traceprv check: the rules of the format, applied to the records in the file's own order. */
+/* traceprv check: the rules of the format, applied to the records in the file's own order.
+ * It does not use the model, which forgives the very faults that this must find. */
 #include <inttypes.h>
 #include <string.h>
 
+#include "analyzer/analyses/pair_totals.h"
 #include "analyzer/commands/command.h"
 #include "analyzer/read/parser.h"
 #include "analyzer/read/reader.h"
 #include "analyzer/write/output.h"
 #include "base/text.h"
-#include "events/types.h"
 
-enum { STACKS = TYPE_OMP_TASKWAIT - TYPE_OMP_PARALLEL + 1, RECENT_TYPES = 61, MAX_BREACHES = 1000 };
+enum { RECENT_TYPES = 61, MAX_BREACHES = 1000 };
 
 struct rule_breach {
 	char *rule;
@@ -18,14 +19,13 @@ struct rule_breach {
 
 struct row_check {
 	uint64_t state_end, mpi_entry_line;
-	uint64_t outermost_entry_line[STACKS];
-	uint32_t depth[STACKS];
 	bool has_run;
 };
 
 struct trace_check {
 	const struct trace *trace;
 	struct row_check *rows;
+	struct pair_totals open; /* by row and type: the depth as the count, and the line of the outermost entry */
 	GPtrArray *breaches;
 	GHashTable *breach_of_rule, *types;
 	uint32_t recent_types[RECENT_TYPES];
@@ -62,7 +62,7 @@ static void check_label(struct trace_check *check, uint32_t type)
 	check->recent_types[type % RECENT_TYPES] = type;
 	if (!check->trace->has_pcf || !g_hash_table_add(check->types, GUINT_TO_POINTER(type)))
 		return;
-	const char *label = labels_type(check->trace->labels, type), *usual = labels_usual_type(type);
+	const char *label = labels_type(check->trace->labels, type), *usual = type_row(type)->label;
 	if (!label)
 		breach_of_type(check, check->line, type, "has no label in the .pcf");
 	else if (usual && strcmp(label, usual) != 0 &&
@@ -76,20 +76,21 @@ static void check_event(struct trace_check *check, struct row_check *row, const 
 	if (check->recent_types[event->type % RECENT_TYPES] != event->type)
 		check_label(check, event->type);
 
-	if (type_is_mpi_call(event->type)) {
+	struct type_traits traits = type_traits(event->type);
+	struct pair_total *open;
+	if (traits.role == ROLE_MPI_CALL) {
 		if (event->value && row->mpi_entry_line)
 			breach(check, "an MPI call is entered inside another");
 		if (!event->value && !row->mpi_entry_line)
 			breach(check, "an MPI call is left but was never entered");
 		row->mpi_entry_line = event->value ? check->line : 0;
-	} else if (type_traits(event->type).nesting == NESTING_BALANCED) {
-		uint32_t stack = event->type - TYPE_OMP_PARALLEL;
-		if (event->value && !row->depth[stack]++)
-			row->outermost_entry_line[stack] = check->line;
-		else if (!event->value && !row->depth[stack])
+	} else if (traits.nesting == NESTING_BALANCED && (open = map_get(&check->open.map, event->row, event->type))) {
+		if (event->value && !open->count++)
+			open->amount = check->line;
+		else if (!event->value && !open->count)
 			breach_of_type(check, check->line, event->type, "is left but was never entered");
 		else if (!event->value)
-			row->depth[stack]--;
+			open->count--;
 	}
 }
 
@@ -162,17 +163,20 @@ static void check_end(struct trace_check *check, const struct file_end *end)
 	else if (end->unterminated)
 		breach_at(check, end->lines, "the last line has no newline, and may be cut off");
 
+	pair_totals_sort(&check->open);
+	const struct pair_total *open = check->open.map.items;
+	size_t next = 0;
 	for (const struct trace_task *task = trace->tasks; task < trace->tasks + trace->task_count; task++) {
 		bool has_run = false;
-		for (const struct row_check *row = &check->rows[task->first_row];
-		     row < &check->rows[task->first_row + task->rows]; row++) {
-			has_run |= row->has_run;
-			if (row->mpi_entry_line)
-				breach_at(check, row->mpi_entry_line, "an MPI call is still open at the end");
-			for (uint32_t stack = 0; stack < STACKS; stack++)
-				if (row->depth[stack])
-					breach_of_type(check, row->outermost_entry_line[stack],
-					               TYPE_OMP_PARALLEL + stack, "is still open at the end");
+		for (uint32_t row = task->first_row; row < task->first_row + task->rows; row++) {
+			has_run |= check->rows[row].has_run;
+			if (check->rows[row].mpi_entry_line)
+				breach_at(check, check->rows[row].mpi_entry_line,
+				          "an MPI call is still open at the end");
+			for (; next < check->open.map.count && open[next].key.major == row; next++)
+				if (open[next].count)
+					breach_of_type(check, open[next].amount, (uint32_t)open[next].key.minor,
+					               "is still open at the end");
 		}
 		if (!has_run && !trace->excerpt)
 			breach_at(check, 0, "a task is never Running");
@@ -200,12 +204,17 @@ static bool check_trace(const char *path, struct table *table, FILE *text)
 	g_autoptr(GHashTable) breach_of_rule = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GHashTable) types = g_hash_table_new(NULL, NULL);
 	g_autofree struct row_check *rows = g_new0(struct row_check, trace->row_count);
-	struct trace_check check = {
-		.trace = trace, .rows = rows, .breaches = breaches, .breach_of_rule = breach_of_rule, .types = types};
+	struct trace_check check = {.trace = trace,
+	                            .rows = rows,
+	                            .open = PAIR_TOTALS_EMPTY,
+	                            .breaches = breaches,
+	                            .breach_of_rule = breach_of_rule,
+	                            .types = types};
 
 	check_preamble(&check);
 	struct file_end end = block_reader_read(trace, check_block, &check);
 	check_end(&check, &end);
+	pair_totals_clear(&check.open);
 
 	for (guint i = 0; i < breaches->len; i++) {
 		const struct rule_breach *found = breaches->pdata[i];

@@ -3,7 +3,7 @@
 
 #include "analyzer/analyses/region.h"
 #include "analyzer/commands/command.h"
-#include "analyzer/read/reader.h"
+#include "analyzer/model/pass.h"
 #include "analyzer/write/excerpt.h"
 #include "base/ranges.h"
 
@@ -14,47 +14,45 @@ struct region_calls {
 	struct time_window window;
 };
 
-static void find_marks(void *context, const struct trace_record *records, size_t count)
+static void cross_region(void *context, uint32_t row, uint64_t time, bool enters)
 {
-	struct region_calls *marks = context;
-	for (const struct trace_record *record = records; record < records + count; record++) {
-		int step = record->kind == RECORD_EVENT ? region_step(marks->region, record) : 0;
-		if (!step)
-			continue;
-		uint64_t call = marks->calls[record->row] += step > 0;
-		marks->most_calls = MAX(marks->most_calls, call);
-		if (call >= marks->wanted.first && call <= marks->wanted.last)
-			marks->window = (struct time_window){MIN(marks->window.from, record->time),
-			                                     step > 0 ? UINT64_MAX : record->time};
-	}
+	struct region_calls *found = context;
+	uint64_t call = found->calls[row] += enters;
+	found->most_calls = MAX(found->most_calls, call);
+	if (call >= found->wanted.first && call <= found->wanted.last)
+		found->window = (struct time_window){MIN(found->window.from, time), enters ? UINT64_MAX : time};
+}
+
+static void attach_region(struct model *model, void *context)
+{
+	struct region_calls *found = context;
+	memset(found->calls, 0, model->trace->row_count * sizeof *found->calls);
+	found->window = (struct time_window){UINT64_MAX, 0};
+	found->most_calls = 0;
+	region_attach(found->region, model, cross_region, found);
 }
 
 /* Narrows the trace's window to the time from the earliest entry of the first call to the latest exit of the last. */
 static bool narrow_to_region(struct trace *trace, const char *name, const char *calls)
 {
-	struct region_calls marks = {.wanted = {1, UINT32_MAX}};
-	if (calls && !range_parse(calls, 1, UINT32_MAX, &marks.wanted))
+	struct region_calls found = {.wanted = {1, UINT32_MAX}};
+	if (calls && !range_parse(calls, 1, UINT32_MAX, &found.wanted))
 		tool_exit(EXIT_USAGE, "--calls '%s' is not a number from 1 or a range such as 10-12.", calls);
-	if (!(marks.region = region_find(trace, name)))
+	if (!(found.region = region_find(trace, name)))
 		return false;
 
-	for (bool read = false; !read; g_free(marks.calls)) {
-		region_reset(marks.region);
-		marks.calls = g_new0(uint64_t, trace->row_count);
-		marks.window = (struct time_window){UINT64_MAX, 0};
-		marks.most_calls = 0;
-		read = reader_read(trace, find_marks, &marks);
-	}
-	region_free(marks.region);
+	g_autofree uint64_t *counts = found.calls = g_new(uint64_t, trace->row_count);
+	model_free(pass_run(trace, attach_region, &found));
+	region_free(found.region);
 
-	if (marks.most_calls < (calls ? marks.wanted.last : 1))
+	if (found.most_calls < (calls ? found.wanted.last : 1))
 		tool_say("no thread enters '%s' more than %" PRIu64 " times, so nothing was written.", name,
-		         marks.most_calls);
-	else if (marks.window.from >= marks.window.to)
+		         found.most_calls);
+	else if (found.window.from >= found.window.to)
 		tool_say("those calls of '%s' take no time, so nothing was written.", name);
 	else
-		trace->window = marks.window;
-	return trace->window.from == marks.window.from && trace->window.to == marks.window.to;
+		trace->window = found.window;
+	return trace->window.from == found.window.from && trace->window.to == found.window.to;
 }
 
 int cut_main(const struct subcommand *command, char **argv)

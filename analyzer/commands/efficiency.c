@@ -1,9 +1,21 @@
 /* traceprv efficiency: the POP metrics of one trace or of a scaling series, and what loses the most time. */
 #include "analyzer/write/efficiency.h"
 #include "analyzer/commands/command.h"
+#include "analyzer/model/pass.h"
 #include "analyzer/read/reader.h"
 #include "analyzer/write/output.h"
 #include "analyzer/write/paragraph.h"
+
+struct efficiency_request {
+	struct named_region *region;
+	const struct time_use *use;
+};
+
+static void attach_time_use(struct model *model, void *context)
+{
+	struct efficiency_request *request = context;
+	request->use = time_use_attach(model, request->region);
+}
 
 /* Adds the trace's efficiency. False if it cannot be made; `status` turns to failure if the trace is damaged. */
 static bool analyse_trace(const char *path, struct time_window window, const char *region_name, GArray *efficiencies,
@@ -14,10 +26,9 @@ static bool analyse_trace(const char *path, struct time_window window, const cha
 	if (!trace || (region_name && !region))
 		return false;
 
-	struct time_use *use;
-	while (!reader_read(trace, time_use_add, use = time_use_new(trace, region)))
-		time_use_free(use);
-	struct efficiency efficiency = efficiency_compute(use);
+	struct efficiency_request request = {.region = region};
+	AUTO_MODEL model = pass_run(trace, attach_time_use, &request);
+	struct efficiency efficiency = efficiency_compute(request.use);
 	g_array_append_val(efficiencies, efficiency);
 	*status |= reader_status(trace);
 	if (!region)

@@ -2,6 +2,7 @@
 #include "analyzer/analyses/filter_advice.h"
 #include "analyzer/analyses/trace_profile.h"
 #include "analyzer/commands/command.h"
+#include "analyzer/model/pass.h"
 #include "analyzer/read/reader.h"
 #include "analyzer/write/output.h"
 #include "analyzer/write/paragraph.h"
@@ -21,7 +22,7 @@ static bool suggest_filter(const struct profile *profile, struct trace *trace,
                            const struct command_arguments *arguments)
 {
 	struct trace_size sizes = {.trace = trace};
-	reader_read(trace, trace_size_add, &sizes);
+	pass_read(trace, trace_size_add, &sizes);
 
 	g_autofree char *path =
 		arguments->output ? g_strdup(arguments->output) : trace_sibling(trace->path, ".suggested.filter");
@@ -38,6 +39,11 @@ static bool suggest_filter(const struct profile *profile, struct trace *trace,
 	return true;
 }
 
+static void attach_profile(struct model *model, void *profile)
+{
+	*(const struct profile **)profile = trace_profile_attach(model);
+}
+
 int profile_main(const struct subcommand *command, char **argv)
 {
 	gboolean all = FALSE, suggests = FALSE;
@@ -52,12 +58,9 @@ int profile_main(const struct subcommand *command, char **argv)
 	if (!trace)
 		return EXIT_FAILURE;
 
-	struct trace_profile *feed;
-	while (!reader_read(trace, trace_profile_add, feed = trace_profile_new(trace)))
-		trace_profile_free(feed);
-	struct profile *profile = trace_profile_finish(feed);
+	const struct profile *profile;
+	AUTO_MODEL model = pass_run(trace, attach_profile, &profile);
 	bool written = suggests ? suggest_filter(profile, trace, &arguments)
 	                        : write_tables(profile, &arguments, all ? SIZE_MAX : PROFILE_USUAL_LINES);
-	profile_free(profile);
 	return written ? reader_status(trace) : EXIT_FAILURE;
 }

@@ -5,10 +5,11 @@
 #include "analyzer/analyses/matrix.h"
 #include "analyzer/analyses/view.h"
 #include "analyzer/commands/command.h"
+#include "analyzer/model/pass.h"
 #include "analyzer/read/reader.h"
 #include "analyzer/write/output.h"
 #include "analyzer/write/paragraph.h"
-#include "events/types.h"
+#include "base/json.h"
 
 struct stats_request {
 	struct trace *trace;
@@ -17,8 +18,9 @@ struct stats_request {
 	bool with_zero;              /* the time outside every call or region is not listed */
 	struct pair_totals times;    /* by row with the type below it, and value */
 	struct pair_totals untraced; /* by throttled function */
-	struct view *view;
 	int64_t throttled;
+	struct view_options view; /* of a histogram, only the type counts */
+	const struct histogram *histogram;
 };
 
 /* One value, over the threads that have it. */
@@ -31,17 +33,19 @@ struct value_total {
 static void write_tables(struct stats_request *stats, struct table *details, struct table *totals)
 {
 	FILE *file = stats->output.file;
-	if (stats->format == FORMAT_JSON)
-		fputs("{\"threads\": ", file);
-	if (stats->format != FORMAT_TEXT || details->columns->heading)
+	if (stats->format == FORMAT_JSON) {
+		struct json json = {file, .is_spaced = true};
+		json_begin(&json, NULL, '{');
+		table_write(details, FORMAT_JSON, json_value(&json, "threads"));
+		json.space = "\n";
+		table_write(totals, FORMAT_JSON, json_value(&json, "totals"));
+		fputs("}\n", file);
+	} else if (stats->format == FORMAT_CSV || details->columns->heading) {
 		table_write(details, stats->format, file);
-	if (stats->format != FORMAT_CSV) {
-		fputs(stats->format == FORMAT_JSON                  ? ",\n\"totals\": "
-		      : details->columns->heading && details->count ? "\n"
-		                                                    : "",
-		      file);
-		table_write(totals, stats->format, file);
-		fputs(stats->format == FORMAT_JSON ? "}\n" : "", file);
+	}
+	if (stats->format == FORMAT_TEXT) {
+		fputs(details->columns->heading && details->count ? "\n" : "", file);
+		table_write(totals, FORMAT_TEXT, file);
 	}
 	if (!details->count)
 		tool_say("%s has nothing of that kind%s.", stats->trace->path,
@@ -57,19 +61,32 @@ static void add_interval(void *context, const struct view_interval *interval)
 	struct stats_request *stats = context;
 	if (interval->value || stats->with_zero)
 		pair_totals_add(&stats->times, (uint64_t)interval->row << 32 | interval->type,
-		                (uint64_t)interval->value, interval->first, interval->end - interval->begin);
+		                (uint64_t)interval->value, interval->is_first, interval->end - interval->begin);
 }
 
-static void add_regions(void *context, const struct trace_record *records, size_t count)
+static enum model_interest follow_throttling(G_GNUC_UNUSED void *stats, uint32_t type, G_GNUC_UNUSED bool on_device)
+{
+	return type == TYPE_THROTTLED_FUNCTION || type == TYPE_UNTRACED_CALLS ? FOLLOW_EVENTS : FOLLOW_NOTHING;
+}
+
+static void take_throttling(void *context, G_GNUC_UNUSED const struct model_row *row, const struct trace_record *event)
 {
 	struct stats_request *stats = context;
-	view_add(stats->view, records, count);
-	for (const struct trace_record *record = records; record < records + count; record++) {
-		if (record->kind == RECORD_EVENT && record->type == TYPE_THROTTLED_FUNCTION)
-			stats->throttled = record->value;
-		else if (record->kind == RECORD_EVENT && record->type == TYPE_UNTRACED_CALLS)
-			pair_totals_add(&stats->untraced, 0, (uint64_t)stats->throttled, (uint64_t)record->value, 0);
-	}
+	if (event->type == TYPE_THROTTLED_FUNCTION)
+		stats->throttled = event->value;
+	else
+		pair_totals_add(&stats->untraced, 0, (uint64_t)stats->throttled, (uint64_t)event->value, 0);
+}
+
+static void attach_view(struct model *model, void *context)
+{
+	struct stats_request *stats = context;
+	pair_totals_clear(&stats->times);
+	pair_totals_clear(&stats->untraced);
+	view_attach(model, stats->view);
+	if (stats->view.type == TYPE_USER_FUNCTION)
+		model_add_visitor(
+			model, (struct model_visitor){stats, .interest = follow_throttling, .event = take_throttling});
 }
 
 /* The calls that were only counted, on all threads. */
@@ -172,14 +189,9 @@ static bool write_values(struct stats_request *stats, const char *by)
 		options.type = g_ascii_strcasecmp(by, "region") == 0 ? TYPE_USER_FUNCTION
 		                                                     : command_type(stats->trace, "--by", by);
 	stats->with_zero = options.kind != VIEW_MPI && !type_nests(options.type) && !type_is_mpi_call(options.type);
+	stats->view = options;
 
-	for (bool read = false; !read; view_finish(stats->view)) {
-		pair_totals_clear(&stats->times);
-		pair_totals_clear(&stats->untraced);
-		stats->view = view_new(stats->trace, options);
-		read = options.type == TYPE_USER_FUNCTION ? reader_read(stats->trace, add_regions, stats)
-		                                          : reader_read(stats->trace, view_add, stats->view);
-	}
+	model_free(pass_run(stats->trace, attach_view, stats));
 	if (stats->times.overflowed) {
 		tool_say("there are more than %d pairs of a thread and a value, which is the limit; --histogram "
 		         "groups the values.",
@@ -195,41 +207,44 @@ static bool write_values(struct stats_request *stats, const char *by)
 	return true;
 }
 
+static void attach_histogram(struct model *model, void *context)
+{
+	struct stats_request *stats = context;
+	stats->histogram = histogram_attach(model, stats->view.type, stats->format != FORMAT_TEXT);
+}
+
 static bool write_histogram(struct stats_request *stats, const char *of)
 {
-	uint32_t type = g_ascii_strcasecmp(of, "useful") == 0 ? 0 : command_type(stats->trace, "--histogram", of);
-	struct histogram *histogram;
-	while (!reader_read(stats->trace, histogram_add,
-	                    histogram = histogram_new(stats->trace, type, stats->format != FORMAT_TEXT)))
-		histogram_free(histogram);
-	histogram_end(histogram);
-	struct table threads = histogram_by_thread(histogram), total = histogram_total(histogram);
+	stats->view.type = g_ascii_strcasecmp(of, "useful") == 0 ? 0 : command_type(stats->trace, "--histogram", of);
+	AUTO_MODEL model = pass_run(stats->trace, attach_histogram, stats);
+	struct table threads = histogram_by_thread(stats->histogram), total = histogram_total(stats->histogram);
 	write_tables(stats, &threads, &total);
-	histogram_free(histogram);
 	return true;
+}
+
+static void attach_matrix(struct model *model, void *matrix)
+{
+	*(struct matrix **)matrix = matrix_attach(model, 1);
 }
 
 static bool write_matrix(struct stats_request *stats)
 {
-	struct matrix matrix = {stats->trace, 1, PAIR_TOTALS_EMPTY};
-	while (!reader_read(stats->trace, matrix_add, &matrix))
-		pair_totals_clear(&matrix.pairs);
-
-	bool whole = !matrix.pairs.overflowed;
+	struct matrix *matrix;
+	AUTO_MODEL model = pass_run(stats->trace, attach_matrix, &matrix);
+	bool whole = !matrix->pairs.overflowed;
 	if (whole) {
-		struct table pairs = matrix_pairs(&matrix);
+		struct table pairs = matrix_pairs(matrix);
 		output_table(&stats->output, &pairs, stats->format);
 		if (!pairs.count)
 			tool_say("%s has no messages.", stats->trace->path);
 		else if (stats->format == FORMAT_TEXT)
-			matrix_write_square(&matrix, stats->output.file);
+			matrix_write_square(matrix, stats->output.file);
 		table_clear(&pairs);
 	} else {
 		tool_say("more than %d pairs of tasks communicate, which is the limit; `traceprv report` groups the "
 		         "tasks.",
 		         PAIR_TOTALS_LIMIT);
 	}
-	pair_totals_clear(&matrix.pairs);
 	return whole;
 }
 

@@ -1,7 +1,7 @@
 /* clipper.h: makes the records of a window stand on their own.
  *
- * States are cut to the window. What was entered before it, or set and not yet changed, is stated again at its start,
- * and what is open at its end is left there. A message is kept if it is sent within the window. Times do not change. */
+ * States are cut to the window. Frames that are open at its start, and values that still hold, are entered again there.
+ * Frames that are open at its end are left there. A message is kept if it is sent within the window. Times do not change. */
 #ifndef ANALYZER_MODEL_CLIPPER_H
 #define ANALYZER_MODEL_CLIPPER_H
 
@@ -13,7 +13,7 @@ struct clipper *clipper_new(const struct trace *trace, record_visitor *visit, vo
 /* A record_visitor. */
 void clipper_add(void *clipper, const struct trace_record *records, size_t count);
 
-/* Leaves what is open, and frees the clipper. */
+/* Leaves the open frames, and frees the clipper. */
 void clipper_finish(struct clipper *clipper);
 
 #endif

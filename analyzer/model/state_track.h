@@ -1,5 +1,5 @@
-/* state_track.h: the state of a row over time, as Paraver sees it: Idle in a gap, and after the end of any state that
- * overlaps the current one. */
+/* state_track.h: the state of a row over time, as Paraver sees it. The row is Idle in a gap between states, and after
+ * the earlier end of two states that overlap. */
 #ifndef ANALYZER_MODEL_STATE_TRACK_H
 #define ANALYZER_MODEL_STATE_TRACK_H
 
@@ -7,24 +7,20 @@
 
 #include "analyzer/read/record.h"
 
-/* The row is in `state` until `end`, or until the next state begins. Starts as zeros. */
+/* The row is in `state` from `begin` until `end`, or until the next state begins. */
 struct state_track {
-	uint64_t end;
+	uint64_t begin, end;
 	uint64_t other_end; /* of a state that the current one overlaps */
 	uint32_t state;
 };
 
-/* The record must not be empty. */
-static inline void state_track_begin(struct state_track *track, const struct trace_record *record)
+/* Returns the track after a state record, which must not be empty. */
+static inline struct state_track state_track_next(const struct state_track *track, const struct trace_record *record)
 {
 	uint64_t pending = track->end > record->time ? track->end : track->other_end;
-	if (G_LIKELY(pending <= record->time)) {
-		track->end = record->end;
-	} else {
-		track->other_end = MAX(pending, record->end);
-		track->end = MIN(pending, record->end);
-	}
-	track->state = record->state;
+	if (G_LIKELY(pending <= record->time))
+		return (struct state_track){record->time, record->end, 0, record->state};
+	return (struct state_track){record->time, MIN(pending, record->end), MAX(pending, record->end), record->state};
 }
 
 #endif

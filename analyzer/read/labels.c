@@ -126,15 +126,6 @@ const char *labels_type(const struct pcf_labels *labels, uint32_t type)
 	return found ? found->label : NULL;
 }
 
-const char *labels_usual_type(uint32_t type)
-{
-#define EVENT_TYPE(name, number, label, ...) \
-	if (type == (number))                \
-		return label;
-#include "events/types.def"
-	return NULL;
-}
-
 const char *labels_value(const struct pcf_labels *labels, uint32_t type, int64_t value)
 {
 	const struct pcf_type *found = g_hash_table_lookup(labels->types, GUINT_TO_POINTER(type));

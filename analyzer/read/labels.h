@@ -19,9 +19,6 @@ const char *labels_state(const struct pcf_labels *labels, uint32_t state);
 const char *labels_type(const struct pcf_labels *labels, uint32_t type);
 const char *labels_value(const struct pcf_labels *labels, uint32_t type, int64_t value);
 
-/* The label that our traces give the type, or NULL. */
-const char *labels_usual_type(uint32_t type);
-
 /* Calls `visit` for each labelled value of the type, in no particular order. */
 void labels_each_value(const struct pcf_labels *labels, uint32_t type,
                        void (*visit)(void *context, uint32_t type, int64_t value, const char *label), void *context);

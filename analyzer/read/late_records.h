@@ -1,20 +1,21 @@
-/* late_records.h: the records that come too late in a file, sorted by time in bounded memory.
- * Records of one time keep their order. What does not fit goes to a temporary file. */
+/* late_records.h: the records that come later in a file than their times demand, sorted by time in bounded memory.
+ * Records of equal time keep their order. Each function exits, after saying why, if the temporary file fails. */
 #ifndef ANALYZER_READ_LATE_RECORDS_H
 #define ANALYZER_READ_LATE_RECORDS_H
 
 #include "analyzer/read/record.h"
+#include "base/sorter.h"
 
-struct late_records *late_records_new(void);
-void late_records_free(struct late_records *late_records);
+/* Starts as zeros. After the last is added, sorter_rewind goes to the earliest; sorter_close frees them. */
+struct late_records {
+	struct sorter sorter;
+	struct trace_record current;
+	struct trace_message message;
+};
 
-/* Exits, after saying why, if the temporary file cannot be written. */
-void late_records_add(struct late_records *late_records, const struct trace_record *record);
+void late_records_add(struct late_records *late, const struct trace_record *record);
 
-/* Goes to the earliest record. None can be added after this. */
-void late_records_rewind(struct late_records *late_records);
-
-/* The next record, if it is earlier than `time`, to be used until the next call; else NULL. */
-const struct trace_record *late_records_next_before(struct late_records *late_records, uint64_t time);
+/* The next record if it is earlier than `time`, else NULL. It lasts until the next call. */
+const struct trace_record *late_records_next_before(struct late_records *late, uint64_t time);
 
 #endif

@@ -9,11 +9,12 @@
 /* The fewest bytes that make a record (a fault) and a message. */
 enum { SHORTEST_RECORD = 2, SHORTEST_MESSAGE = 30, NO_FAULT = FAULT_COUNT };
 
-/* The parts of a line are taken without asking whether the earlier ones were good, and the verdict is read at the end.
- * Nothing takes a newline, so the cursor stays within the line. */
+/* Each field of a line is taken whether or not the earlier ones were good, and `fault` is tested at the line's end.
+ * No function takes a newline, so the cursor stays within the line. */
 struct line_cursor {
 	const char *text;
 	unsigned fault;
+	uint64_t unit, max_time; /* the latter in the file's units */
 };
 
 HOT void fail(struct line_cursor *cursor, enum record_fault fault)
@@ -26,19 +27,31 @@ HOT unsigned digit_at(const char *text)
 	return (unsigned)(unsigned char)*text - '0';
 }
 
+HOT uint64_t word_at(const char *text)
+{
+	uint64_t word;
+	memcpy(&word, text, sizeof word);
+	return GUINT64_FROM_LE(word);
+}
+
 /* If the next eight bytes are digits, converts them all at once. */
 HOT bool take_eight_digits(const char **text, uint64_t *number)
 {
-	uint64_t word;
-	memcpy(&word, *text, sizeof word);
-	word = GUINT64_FROM_LE(word) ^ 0x3030303030303030;
+	uint64_t word = word_at(*text) ^ 0x3030303030303030;
 	if ((word | (word + 0x0606060606060606)) & 0xf0f0f0f0f0f0f0f0)
 		return false;
-	word = word * 10 + (word >> 8);
-	*number = ((word & 0x000000ff000000ff) * (100 + (UINT64_C(1000000) << 32)) +
-	           (word >> 16 & 0x000000ff000000ff) * (1 + (UINT64_C(10000) << 32))) >>
-	          32;
+	word = (word * (10 << 8 | 1) >> 8) & 0x00ff00ff00ff00ff;
+	word = (word * (100 << 16 | 1) >> 16) & 0x0000ffff0000ffff;
+	*number = word * (UINT64_C(10000) << 32 | 1) >> 32;
 	*text += 8;
+	return true;
+}
+
+HOT bool take_digit(const char **text, uint64_t *number)
+{
+	if (digit_at(*text) >= 10)
+		return false;
+	*number = digit_at((*text)++);
 	return true;
 }
 
@@ -68,8 +81,11 @@ HOT uint64_t take_field(struct line_cursor *cursor, bool often_long)
 	}
 	const char *start = cursor->text + 1, *end = start;
 	uint64_t number = 0;
-	if (often_long)
-		take_eight_digits(&end, &number);
+	if (often_long ? take_eight_digits(&end, &number) : take_digit(&end, &number)) {
+		cursor->text = end;
+		if (*end == ':' || *end == '\n')
+			return number;
+	}
 	for (unsigned digit; (digit = digit_at(end)) < 10; end++)
 		number = number * 10 + digit;
 
@@ -85,20 +101,18 @@ HOT uint64_t take_field(struct line_cursor *cursor, bool often_long)
 	return number;
 }
 
-HOT uint64_t take_time(struct line_cursor *cursor, uint64_t unit)
+HOT uint64_t take_time(struct line_cursor *cursor)
 {
-	uint64_t time;
-	if (G_UNLIKELY(!g_uint64_checked_mul(&time, take_field(cursor, true), unit) || time > TRACE_MAX_TIME))
+	uint64_t time = take_field(cursor, true);
+	if (G_UNLIKELY(time > cursor->max_time))
 		fail(cursor, FAULT_TIME);
-	return time;
+	return time * cursor->unit;
 }
 
 /* Takes cpu, application, task and thread. Returns the row. */
 HOT uint32_t take_object(struct line_cursor *cursor, const struct trace *trace, uint32_t *cpu_number)
 {
-	uint64_t cpu, application, task_index, thread, word;
-	memcpy(&word, cursor->text, sizeof word);
-	word = GUINT64_FROM_LE(word) ^ 0x303a303a303a303a;
+	uint64_t cpu, application, task_index, thread, word = word_at(cursor->text) ^ 0x303a303a303a303a;
 	if (!((word | (word + 0x060f060f060f060f)) & 0xf0f0f0f0f0f0f0f0) && cursor->text[8] == ':') {
 		cpu = word >> 8 & 0xff, application = word >> 24 & 0xff, task_index = word >> 40 & 0xff,
 		thread = word >> 56;
@@ -124,12 +138,44 @@ HOT uint32_t take_object(struct line_cursor *cursor, const struct trace *trace, 
 
 HOT void take_message(struct line_cursor *cursor, const struct trace *trace, struct trace_message *message)
 {
-	message->physical_send = take_time(cursor, trace->unit);
+	message->physical_send = take_time(cursor);
 	message->receiver = take_object(cursor, trace, &message->receiver_cpu);
-	message->logical_receive = take_time(cursor, trace->unit);
-	message->physical_receive = take_time(cursor, trace->unit);
+	message->logical_receive = take_time(cursor);
+	message->physical_receive = take_time(cursor);
 	message->size = (int64_t)take_field(cursor, false);
 	message->tag = (int64_t)take_field(cursor, false);
+}
+
+/* The object and the time of the last line. Each length is in bytes; it is SIZE_MAX if that text had a fault. */
+struct line_start {
+	const char *text;
+	size_t object_length, length;
+	uint64_t time;
+	uint32_t row, cpu;
+};
+
+/* Most lines start with the same object as the line before, and many with the same time. Those are not parsed again. */
+HOT void take_start(struct line_cursor *cursor, const struct trace *trace, struct line_start *last)
+{
+	const char *text = cursor->text;
+	size_t same = 0;
+	uint64_t difference;
+	while (!(difference = word_at(text + same) ^ word_at(last->text + same)) && same < PARSER_PADDING - 16)
+		same += 8;
+	same += difference ? (unsigned)__builtin_ctzll(difference) / 8 : 8;
+	last->text = text;
+	if (same > last->length) {
+		cursor->text += last->length;
+		return;
+	}
+	if (same > last->object_length) {
+		cursor->text += last->object_length;
+	} else {
+		last->row = take_object(cursor, trace, &last->cpu);
+		last->object_length = cursor->fault == NO_FAULT ? (size_t)(cursor->text - text) : SIZE_MAX;
+	}
+	last->time = take_time(cursor);
+	last->length = cursor->fault == NO_FAULT ? (size_t)(cursor->text - text) : SIZE_MAX;
 }
 
 /* Comments, blank lines, communicators, and the obsolete global operations (4) and offsets (d). */
@@ -155,10 +201,11 @@ void parser_parse(struct record_parser *parser, const struct trace *trace, const
 	struct record_block block = {.records = parser->block.records, .regular = true};
 	struct trace_record *next = block.records;
 	struct trace_message *message = parser->messages;
-	uint64_t latest = 0;
+	uint64_t latest = 0, unit = trace->unit, max_time = TRACE_MAX_TIME / unit;
+	struct line_start start = {.text = text, .object_length = SIZE_MAX, .length = SIZE_MAX};
 
 	for (const char *end = text + length; text < end; text++, block.lines++) {
-		struct line_cursor cursor = {text + 1, NO_FAULT};
+		struct line_cursor cursor = {text + 1, NO_FAULT, unit, max_time};
 		struct trace_record *first = next;
 		unsigned kind = digit_at(text);
 		if (G_UNLIKELY(kind - RECORD_STATE > RECORD_MESSAGE - RECORD_STATE)) {
@@ -172,9 +219,10 @@ void parser_parse(struct record_parser *parser, const struct trace *trace, const
 			continue;
 		}
 
-		struct trace_record record = {.kind = kind & 3, .line = block.lines & RECORD_LINE_MASK};
-		record.row = take_object(&cursor, trace, &record.cpu);
-		uint64_t reach = record.time = take_time(&cursor, trace->unit);
+		take_start(&cursor, trace, &start);
+		struct trace_record record = {start.time, .row = start.row, .cpu = start.cpu, .kind = kind & 3,
+		                              .line = block.lines & RECORD_LINE_MASK};
+		uint64_t reach = record.time;
 		if (kind == RECORD_EVENT) {
 			do {
 				record.type = (uint32_t)take_field(&cursor, true);
@@ -186,7 +234,7 @@ void parser_parse(struct record_parser *parser, const struct trace *trace, const
 			         cursor.text[1] != '\r');
 			cursor.text += *cursor.text == ':' ? 1 + (cursor.text[1] == '\r') : 0;
 		} else if (kind == RECORD_STATE) {
-			reach = record.end = take_time(&cursor, trace->unit);
+			reach = record.end = take_time(&cursor);
 			record.state = (uint32_t)take_field(&cursor, false);
 			if (G_UNLIKELY(record.end < record.time))
 				fail(&cursor, FAULT_BACKWARD_STATE);

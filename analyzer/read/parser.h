@@ -6,7 +6,7 @@
 #include "analyzer/read/trace.h"
 
 /* How many bytes after the text must be readable. */
-enum { PARSER_PADDING = 16 };
+enum { PARSER_PADDING = 40 };
 
 /* Starts as zeros. It owns the records and messages of the last text that it parsed. */
 struct record_parser {

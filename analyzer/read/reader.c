@@ -1,11 +1,9 @@
-/* A record that is earlier than one before it is a straggler. The first reading only collects those; later readings
- * skip them in the file and put them in where they belong. */
+/* A record is late if it is earlier than one before it in the file. The first reading only collects the late records.
+ * Further readings skip them in the file, and hand them over where they belong. */
 #include "analyzer/read/reader.h"
 
 #include <inttypes.h>
 
-#include "analyzer/model/clipper.h"
-#include "analyzer/read/late_records.h"
 #include "analyzer/read/parser.h"
 #include "base/units.h"
 #include "events/types.h"
@@ -14,9 +12,9 @@ struct trace_reader {
 	struct trace *trace;
 	record_visitor *visit;
 	void *context;
-	bool disordered, late_messages_pass;
+	bool has_late_records;
 	uint64_t latest, latest_before_block, reach;
-	int64_t applications;
+	int64_t open_applications;
 	uint32_t working_rows;
 	struct {
 		uint64_t count, first_line;
@@ -24,7 +22,7 @@ struct trace_reader {
 };
 
 /* Takes faults and late_records out of the block. */
-static void sift(struct trace_reader *reader, struct record_block *block)
+static void remove_irregular(struct trace_reader *reader, struct record_block *block)
 {
 	size_t kept = 0;
 	for (const struct trace_record *record = block->records; record < block->records + block->count; record++) {
@@ -34,11 +32,11 @@ static void sift(struct trace_reader *reader, struct record_block *block)
 		} else if (record->time >= reader->latest) {
 			reader->latest = record->time;
 			block->records[kept++] = *record;
-		} else if (record->kind == RECORD_MESSAGE && reader->late_messages_pass) {
+		} else if (record->kind == RECORD_MESSAGE && reader->trace->messages_in_any_order) {
 			block->records[kept++] = *record;
 		} else if (!reader->trace->was_read) {
-			reader->disordered = true;
-			late_records_add(reader->trace->late_records, record);
+			reader->has_late_records = true;
+			late_records_add(&reader->trace->late_records, record);
 		}
 	}
 	block->count = kept;
@@ -49,7 +47,7 @@ static void visit_with_late_records(struct trace_reader *reader, const struct tr
 	size_t done = 0;
 	for (size_t i = 0; i < count; i++) {
 		for (const struct trace_record *late;
-		     (late = late_records_next_before(reader->trace->late_records, records[i].time)); done = i) {
+		     (late = late_records_next_before(&reader->trace->late_records, records[i].time)); done = i) {
 			reader->visit(reader->context, records + done, i - done);
 			reader->visit(reader->context, late, 1);
 		}
@@ -91,15 +89,15 @@ static void take_block(void *context, struct record_block *block)
 		classify_rows(reader, block);
 	reader->latest_before_block = reader->latest;
 	reader->reach = MAX(reader->reach, block->reach);
-	reader->applications += block->applications;
+	reader->open_applications += block->applications;
 	if (block->regular && block->records[0].time >= reader->latest)
 		reader->latest = block->records[block->count - 1].time;
 	else
-		sift(reader, block);
+		remove_irregular(reader, block);
 
 	if (trace->was_read)
 		visit_with_late_records(reader, block->records, block->count);
-	else if (!reader->disordered && reader->reach <= trace->duration)
+	else if (!reader->has_late_records && reader->reach <= trace->duration)
 		reader->visit(reader->context, block->records, block->count);
 }
 
@@ -132,7 +130,7 @@ static bool end_first_reading(struct trace_reader *reader, const struct file_end
 			              reader->faults[fault].count);
 
 	uint64_t declared = trace->duration;
-	bool truncated = reader_is_truncated(trace, end, reader->reach, reader->applications);
+	bool truncated = reader_is_truncated(trace, end, reader->reach, reader->open_applications);
 	trace->was_read = true;
 	trace->duration = MAX(declared, reader->reach);
 	if (truncated) {
@@ -143,22 +141,15 @@ static bool end_first_reading(struct trace_reader *reader, const struct file_end
 		              end->error ? end->error : "the file is truncated", units_time(trace->duration).text,
 		              units_time(declared).text);
 	}
-	return !trace->damage->len && !reader->disordered && trace->duration == declared;
+	return !trace->damage->len && !reader->has_late_records && trace->duration == declared;
 }
 
 bool reader_read(struct trace *trace, record_visitor *visit, void *context)
 {
-	bool clips = trace->window.from || trace->window.to != UINT64_MAX || trace->damage->len;
-	struct clipper *clipper = clips ? clipper_new(trace, visit, context) : NULL;
-	struct trace_reader reader = {.trace = trace,
-	                              .visit = clips ? clipper_add : visit,
-	                              .context = clips ? clipper : context,
-	                              .late_messages_pass = trace->messages_in_any_order};
-	if (trace->was_read)
-		late_records_rewind(trace->late_records);
+	struct trace_reader reader = {.trace = trace, .visit = visit, .context = context};
+	if (trace->was_read && trace->late_records.sorter.host)
+		sorter_rewind(&trace->late_records.sorter);
 	struct file_end end = block_reader_read(trace, take_block, &reader);
-	if (clipper)
-		clipper_finish(clipper);
 
 	bool good = trace->was_read || end_first_reading(&reader, &end);
 	if (trace->window.from && trace->window.from >= trace->duration)

@@ -6,7 +6,6 @@
 #include <sys/stat.h>
 
 #include "analyzer/read/header.h"
-#include "analyzer/read/late_records.h"
 #include "analyzer/read/lines.h"
 #include "events/paraver.h"
 
@@ -140,7 +139,7 @@ struct trace *trace_open(const char *path, struct time_window window)
 	                        .communicators = g_ptr_array_new_with_free_func(g_free),
 	                        .notes = g_ptr_array_new_with_free_func(g_free),
 	                        .labels = labels_new(),
-	                        .late_records = late_records_new(),
+
 	                        .damage = g_ptr_array_new_with_free_func(g_free)};
 	const char *error = read_preamble(trace, &lines);
 	lines_close(&lines);
@@ -177,6 +176,6 @@ void trace_close(struct trace *trace)
 	g_ptr_array_unref(trace->notes);
 	g_ptr_array_unref(trace->damage);
 	labels_free(trace->labels);
-	late_records_free(trace->late_records);
+	sorter_close(&trace->late_records.sorter);
 	g_free(trace);
 }

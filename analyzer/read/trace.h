@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 #include "analyzer/read/labels.h"
-#include "analyzer/read/record.h"
+#include "analyzer/read/late_records.h"
 #include "events/types.h"
 #include "tools-common/tool.h"
 
@@ -75,7 +75,7 @@ struct trace {
 
 	/* What reading found. */
 	bool was_read;
-	struct late_records *late_records;
+	struct late_records late_records;
 	uint64_t last_line; /* the last one to trust, or 0 for all */
 	GPtrArray *damage;  /* messages, which have been said */
 };

@@ -1,10 +1,8 @@
 #include "analyzer/report/timeline.h"
 
-#include <inttypes.h>
-
 #include "analyzer/analyses/view.h"
+#include "base/json.h"
 #include "base/map.h"
-#include "base/text.h"
 
 enum { VIEW_BYTES = 3700000, MAX_ROWS = 2048, MAX_VALUES = 2000, MAX_LABEL = 120, MAX_MESSAGES = 50000, VIEWS = 3 };
 
@@ -37,7 +35,6 @@ struct timeline_lane {
 
 struct timeline_track {
 	struct timeline *timeline;
-	struct view *view;
 	struct map values;
 	struct timeline_lane *lanes;
 	size_t exact_bytes;
@@ -183,37 +180,10 @@ static void choose_rows(struct timeline *timeline)
 		                                     : timeline->lane_count++;
 }
 
-struct timeline *timeline_new(const struct trace *trace)
+static void free_timeline(void *context)
 {
-	static const enum view_kind kinds[VIEWS] = {VIEW_STATES, VIEW_MPI, VIEW_CODE};
-	struct timeline *timeline = g_new0(struct timeline, 1);
-	timeline->trace = trace;
-	timeline->span = trace_span(trace);
-	timeline->lines = g_array_new(FALSE, FALSE, sizeof(struct timeline_message));
-	timeline->highest_lot = UINT32_MAX;
-	choose_rows(timeline);
-
-	timeline->bin_pieces = timeline->lane_count <= FEW_LANES ? BIN_CANDIDATES : BIN_CANDIDATES / 2;
-	uint64_t bins = MIN(MAX_BINS, VIEW_BYTES / (timeline->bin_pieces * PIECE_BYTES) / MAX(timeline->lane_count, 1));
-	timeline->bin_length = BIN_TICKS * ((timeline->span.to - timeline->span.from) / bins / BIN_TICKS + 1);
+	struct timeline *timeline = context;
 	for (struct timeline_track *track = timeline->tracks; track < timeline->tracks + VIEWS; track++) {
-		track->timeline = timeline;
-		track->view = view_new(trace, (struct view_options){.kind = kinds[track - timeline->tracks],
-		                                                    .visit = add_interval,
-		                                                    .context = track});
-		track->values = MAP_OF(struct timeline_value, MAX_VALUES);
-		track->lanes = g_new(struct timeline_lane, timeline->lane_count);
-		for (uint32_t i = 0; i < timeline->lane_count; i++)
-			track->lanes[i] = (struct timeline_lane){g_byte_array_new(), g_byte_array_new(),
-			                                         .bin_end = timeline->span.from + timeline->bin_length};
-	}
-	return timeline;
-}
-
-void timeline_free(struct timeline *timeline)
-{
-	for (struct timeline_track *track = timeline->tracks; track < timeline->tracks + VIEWS; track++) {
-		g_clear_pointer(&track->view, view_finish);
 		for (uint32_t i = 0; i < timeline->lane_count; i++) {
 			g_byte_array_unref(track->lanes[i].exact);
 			g_byte_array_unref(track->lanes[i].binned);
@@ -237,8 +207,9 @@ static void halve_lines(struct timeline *timeline)
 	g_array_set_size(timeline->lines, kept);
 }
 
-static void add_message(struct timeline *timeline, const struct trace_record *record)
+static void add_message(void *context, const struct trace_record *record)
 {
+	struct timeline *timeline = context;
 	const struct trace_message *message = record->message;
 	struct timeline_message line = {record->time,
 	                                MAX(message->physical_receive, record->time),
@@ -257,53 +228,92 @@ static void add_message(struct timeline *timeline, const struct trace_record *re
 		g_array_append_val(timeline->lines, line);
 }
 
-void timeline_add(void *context, const struct trace_record *records, size_t count)
+struct timeline *timeline_attach(struct model *model)
 {
-	struct timeline *timeline = context;
-	for (struct timeline_track *track = timeline->tracks; track < timeline->tracks + VIEWS; track++)
-		view_add(track->view, records, count);
-	for (const struct trace_record *record = records; record < records + count; record++)
-		if (record->kind == RECORD_MESSAGE)
-			add_message(timeline, record);
+	static const enum view_kind kinds[VIEWS] = {VIEW_STATES, VIEW_MPI, VIEW_CODE};
+	const struct trace *trace = model->trace;
+	struct timeline *timeline = g_new0(struct timeline, 1);
+	timeline->trace = trace;
+	timeline->span = trace_span(trace);
+	timeline->lines = g_array_new(FALSE, FALSE, sizeof(struct timeline_message));
+	timeline->highest_lot = UINT32_MAX;
+	choose_rows(timeline);
+
+	timeline->bin_pieces = timeline->lane_count <= FEW_LANES ? BIN_CANDIDATES : BIN_CANDIDATES / 2;
+	uint64_t bins = MIN(MAX_BINS, VIEW_BYTES / (timeline->bin_pieces * PIECE_BYTES) / MAX(timeline->lane_count, 1));
+	timeline->bin_length = BIN_TICKS * ((timeline->span.to - timeline->span.from) / bins / BIN_TICKS + 1);
+	for (struct timeline_track *track = timeline->tracks; track < timeline->tracks + VIEWS; track++) {
+		track->timeline = timeline;
+		view_attach(model, (struct view_options){kinds[track - timeline->tracks], .visit = add_interval,
+		                                         .context = track});
+		track->values = MAP_OF(struct timeline_value, MAX_VALUES);
+		track->lanes = g_new(struct timeline_lane, timeline->lane_count);
+		for (uint32_t i = 0; i < timeline->lane_count; i++)
+			track->lanes[i] = (struct timeline_lane){g_byte_array_new(), g_byte_array_new(),
+			                                         .bin_end = timeline->span.from + timeline->bin_length};
+	}
+	model_add_visitor(model, (struct model_visitor){timeline, .message = add_message, .free = free_timeline});
+	return timeline;
 }
 
-static void write_bytes(FILE *file, const GByteArray *bytes)
+static void write_bytes(struct json *json, const char *key, const GByteArray *bytes)
 {
 	g_autofree char *text = g_base64_encode(bytes->data, bytes->len);
-	fprintf(file, "\"%s\"", text);
+	fprintf(json_value(json, key), "\"%s\"", text);
 }
 
-static void write_label(FILE *file, const char *label)
+static void write_label(struct json *json, const char *key, const char *label)
 {
 	g_autofree char *start = g_strndup(label, MAX_LABEL);
-	text_write_json(file, start);
+	json_text(json, key, start);
 }
 
-static void write_track(struct timeline_track *track, FILE *file)
+/* Puts the next item of a list on a new line, unless it is the first. */
+static struct json *next_line(struct json *json)
+{
+	json->space = json->needs_comma ? "\n" : NULL;
+	return json;
+}
+
+/* `key` is NULL for the two values that every track has. */
+static void write_value(struct json *json, const char *label, const struct map_key *key, uint64_t time)
+{
+	json_begin(json, NULL, '{');
+	write_label(json, "label", label);
+	if (key)
+		json_integer(json, "number", (int64_t)key->minor);
+	json_count(json, "time", time);
+	json_end(json, '}');
+}
+
+/* Returns whether the track is exact. */
+static bool write_track(struct timeline_track *track, struct json *json)
 {
 	const struct timeline *timeline = track->timeline;
 	bool exact = track->exact_bytes <= VIEW_BYTES;
-	fprintf(file,
-	        "{\"exact\":%s,\"values\":[{\"label\":\"\",\"time\":0},{\"label\":\"Others\",\"time\":%" PRIu64 "}",
-	        exact ? "true" : "false", track->other_time);
+	json_begin(json, NULL, '{');
+	json_bool(json, "exact", exact);
+	json_begin(json, "values", '[');
+	write_value(json, "", NULL, 0);
+	write_value(json, "Others", NULL, track->other_time);
 	MAP_EACH (const struct timeline_value, value, &track->values) {
 		g_autofree char *label =
 			view_label(timeline->trace, (uint32_t)value->key.major, (int64_t)value->key.minor);
-		fputs(",\n{\"label\":", file);
-		write_label(file, label);
-		fprintf(file, ",\"number\":%" PRId64 ",\"time\":%" PRIu64 "}", (int64_t)value->key.minor, value->time);
+		write_value(next_line(json), label, &value->key, value->time);
 	}
-	fputs("],\"lanes\":[", file);
+	json_end(json, ']');
+	json_begin(json, "lanes", '[');
 	for (struct timeline_lane *lane = track->lanes; lane < track->lanes + timeline->lane_count; lane++) {
 		close_bin(track, lane);
 		put_whole_bins(lane, NOTHING, 0);
-		fputs(lane > track->lanes ? ",\n" : "", file);
-		write_bytes(file, exact ? lane->exact : lane->binned);
+		write_bytes(next_line(json), NULL, exact ? lane->exact : lane->binned);
 	}
-	fputs("]}", file);
+	json_end(json, ']');
+	json_end(json, '}');
+	return exact;
 }
 
-static void write_messages(const struct timeline *timeline, FILE *file)
+static void write_messages(const struct timeline *timeline, struct json *json)
 {
 	g_autoptr(GByteArray) bytes = g_byte_array_new();
 	uint64_t previous = timeline->span.from;
@@ -316,8 +326,8 @@ static void write_messages(const struct timeline *timeline, FILE *file)
 			put_number(bytes, numbers[n]);
 		previous = line->sent;
 	}
-	fprintf(file, "\"messageCount\":%" PRIu64 ",\"messages\":", timeline->message_count);
-	write_bytes(file, bytes);
+	json_count(json, "messageCount", timeline->message_count);
+	write_bytes(json, "messages", bytes);
 }
 
 /* The longest window that should be exact wherever it lies, going by the busiest bin. */
@@ -335,27 +345,32 @@ static uint64_t exact_length(const struct timeline *timeline)
 bool timeline_write(struct timeline *timeline, FILE *file)
 {
 	const struct trace *trace = timeline->trace;
-	fprintf(file,
-	        "{\"from\":%" PRIu64 ",\"to\":%" PRIu64 ",\"binLength\":%" PRIu64
-	        ",\"binTicks\":%d,\"rowCount\":%u,\"rows\":[",
-	        timeline->span.from, timeline->span.to, timeline->bin_length, BIN_TICKS, trace->row_count);
+	struct json json = {.file = file};
+	json_begin(&json, NULL, '{');
+	json_count(&json, "from", timeline->span.from);
+	json_count(&json, "to", timeline->span.to);
+	json_count(&json, "binLength", timeline->bin_length);
+	json_count(&json, "binTicks", BIN_TICKS);
+	json_count(&json, "rowCount", trace->row_count);
+	json_begin(&json, "rows", '[');
 	for (uint32_t row = 0; row < trace->row_count; row++) {
 		if (timeline->lane_of_row[row] == HIDDEN)
 			continue;
-		fprintf(file, "%s{\"task\":%u,\"name\":", row ? ",\n" : "", trace->rows[row].task);
-		write_label(file, trace->rows[row].name);
-		fputc('}', file);
+		json_begin(next_line(&json), NULL, '{');
+		json_count(&json, "task", trace->rows[row].task);
+		write_label(&json, "name", trace->rows[row].name);
+		json_end(&json, '}');
 	}
+	json_end(&json, ']');
 
 	bool exact = timeline->lane_count == trace->row_count && timeline->message_count == timeline->lines->len;
-	for (struct timeline_track *track = timeline->tracks; track < timeline->tracks + VIEWS; track++) {
-		g_clear_pointer(&track->view, view_finish);
-		fputs(track > timeline->tracks ? ",\n" : "],\n\"tracks\":[", file);
-		write_track(track, file);
-		exact &= track->exact_bytes <= VIEW_BYTES;
-	}
-	fputs("],\n", file);
-	write_messages(timeline, file);
-	fprintf(file, ",\"exact\":%s,\"exactLength\":%" PRIu64 "}", exact ? "true" : "false", exact_length(timeline));
+	json_begin(next_line(&json), "tracks", '[');
+	for (struct timeline_track *track = timeline->tracks; track < timeline->tracks + VIEWS; track++)
+		exact &= write_track(track, next_line(&json));
+	json_end(&json, ']');
+	write_messages(timeline, next_line(&json));
+	json_bool(&json, "exact", exact);
+	json_count(&json, "exactLength", exact_length(timeline));
+	json_end(&json, '}');
 	return exact;
 }

@@ -5,13 +5,10 @@
 
 #include <stdio.h>
 
-#include "analyzer/read/trace.h"
+#include "analyzer/model/model.h"
 
-struct timeline *timeline_new(const struct trace *trace);
-void timeline_free(struct timeline *timeline);
-
-/* A record_visitor. */
-void timeline_add(void *timeline, const struct trace_record *records, size_t count);
+/* The model owns the result. */
+struct timeline *timeline_attach(struct model *model);
 
 /* Writes the `Timeline` of page/types.d.ts, of at most 18 MB. Returns whether it is exact. */
 bool timeline_write(struct timeline *timeline, FILE *file);

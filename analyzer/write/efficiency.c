@@ -3,14 +3,13 @@
 #include "analyzer/analyses/efficiency/caveats.h"
 #include "analyzer/analyses/efficiency/findings.h"
 #include "analyzer/write/paragraph.h"
+#include "base/json.h"
 
-struct efficiency efficiency_compute(struct time_use *use)
+struct efficiency efficiency_compute(const struct time_use *use)
 {
-	time_use_end(use);
 	struct efficiency efficiency = {.metrics = metrics_compute(use)};
 	efficiency.findings = findings_table(use, &efficiency.metrics);
 	efficiency.caveats = caveats_list(use, &efficiency.metrics);
-	time_use_free(use);
 	return efficiency;
 }
 
@@ -23,13 +22,14 @@ void efficiency_clear(struct efficiency *efficiency)
 
 void efficiency_write_json(const struct efficiency *efficiency, const struct table *figures, size_t row, FILE *file)
 {
-	fputc('{', file);
-	table_write_members(figures, row, file);
-	fputs(",\n\"warnings\": ", file);
-	paragraph_write_json(file, efficiency->caveats);
-	fputs(",\n\"findings\": ", file);
-	table_write(&efficiency->findings, FORMAT_JSON, file);
-	fputc('}', file);
+	struct json json = {file, .is_spaced = true};
+	json_begin(&json, NULL, '{');
+	table_write_members(figures, row, json_value(&json, NULL));
+	json.space = "\n";
+	paragraph_write_json(json_value(&json, "warnings"), efficiency->caveats);
+	json.space = "\n";
+	table_write(&efficiency->findings, FORMAT_JSON, json_value(&json, "findings"));
+	json_end(&json, '}');
 }
 
 void efficiency_write_text(const struct efficiency *efficiency, FILE *file)

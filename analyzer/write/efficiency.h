@@ -10,8 +10,7 @@ struct efficiency {
 	GPtrArray *caveats;
 };
 
-/* Ends and frees the use. */
-struct efficiency efficiency_compute(struct time_use *use);
+struct efficiency efficiency_compute(const struct time_use *use);
 void efficiency_clear(struct efficiency *efficiency);
 
 /* One JSON object, whose figures are a row of a metrics_table. */

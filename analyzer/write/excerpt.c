@@ -1,18 +1,17 @@
 #include "analyzer/write/excerpt.h"
 
-#include <inttypes.h>
 #include <string.h>
 
+#include "analyzer/model/pass.h"
 #include "analyzer/read/lines.h"
 #include "analyzer/read/reader.h"
-#include "analyzer/write/digits.h"
 #include "analyzer/write/output.h"
 #include "base/map.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "events/types.h"
+#include "paraver-writer/prv/syntax.h"
 
-enum { BUFFER_SIZE = 1 << 18, LONGEST_RECORD = 16 * DIGITS_ROOM, MAX_EVENTS_ON_LINE = 1024, MAX_TYPES = 1 << 16 };
+enum { BUFFER_SIZE = 1 << 18, MAX_EVENTS_ON_LINE = 1024, MAX_TYPES = 1 << 16 };
 
 /* A task's new numbers, from 1; zeros if it is left out. */
 struct task_numbers {
@@ -88,23 +87,22 @@ static char *renumber_communicator(const struct excerpt_writer *writer, const ch
 	return members ? g_strdup_printf("c:%u:%s:%u%s", application, fields[2], members, tasks->str) : NULL;
 }
 
-static void write_applications(const struct excerpt_writer *writer)
+static void write_header(const struct excerpt_writer *writer, size_t communicators)
 {
 	const struct trace *trace = writer->trace;
-	g_autoptr(GString) text = g_string_new(NULL);
-	uint32_t applications = 0;
-	for (const struct trace_application *application = trace->applications;
-	     application < trace->applications + trace->application_count; application++) {
-		g_autoptr(GString) tasks = g_string_new(NULL);
-		uint32_t count = 0;
-		for (uint32_t i = application->first_task; i < application->first_task + application->tasks; i++)
-			if (writer->places[i].task)
-				g_string_append_printf(tasks, "%s%u:%u", count++ ? "," : "", trace->tasks[i].rows,
-				                       trace->tasks[i].node);
-		if (count)
-			g_string_append_printf(text, "%s%u(%s)", applications++ ? "," : "", count, tasks->str);
-	}
-	fprintf(writer->file, ":%u:%s", applications, text->str);
+	g_autofree struct prv_task *tasks = g_new(struct prv_task, trace->task_count);
+	struct prv_header header = {
+		trace->date,  writer->span.to - writer->span.from, trace->node_cpus, tasks, trace->node_count, 0,
+		communicators};
+	for (uint32_t i = 0; i < trace->task_count; i++)
+		if (writer->places[i].task)
+			tasks[header.task_count++] = (struct prv_task){writer->places[i].application,
+			                                               trace->tasks[i].rows, trace->tasks[i].node};
+	struct bytes text = {0};
+	if (!prv_print_header(NULL, &text, &header))
+		g_error("out of memory");
+	fputs(text.items, writer->file);
+	free(text.items);
 }
 
 static void write_note(FILE *file, const char *start, const char *text)
@@ -125,13 +123,7 @@ static void write_preamble(const struct excerpt_writer *writer)
 			g_ptr_array_add(communicators, kept);
 	}
 
-	fprintf(writer->file, "#Paraver (%s):%" PRIu64 "_ns:%u", trace->date, writer->span.to - writer->span.from,
-	        trace->node_count);
-	for (uint32_t node = 0; node < trace->node_count; node++)
-		fprintf(writer->file, "%s%u%s", node ? "," : "(", trace->node_cpus[node],
-		        node + 1 == trace->node_count ? ")" : "");
-	write_applications(writer);
-	fprintf(writer->file, ",%u\n", communicators->len);
+	write_header(writer, communicators->len);
 	for (guint i = 0; i < communicators->len; i++)
 		fprintf(writer->file, "%s\n", (const char *)communicators->pdata[i]);
 	for (guint i = 0; i < trace->notes->len; i++)
@@ -141,28 +133,16 @@ static void write_preamble(const struct excerpt_writer *writer)
 		write_note(writer->file, "the original trace was damaged. ", trace->damage->pdata[i]);
 }
 
-static inline char *put(char *text, uint64_t number)
+static inline uint64_t new_time(const struct excerpt_writer *writer, uint64_t time)
 {
-	*text = ':';
-	return digits_unsigned(text + 1, number);
+	return CLAMP(time, writer->span.from, writer->span.to) - writer->span.from;
 }
 
-static inline char *put_signed(char *text, int64_t number)
-{
-	*text = ':';
-	return digits_signed(text + 1, number);
-}
-
-static inline char *put_time(const struct excerpt_writer *writer, char *text, uint64_t time)
-{
-	return put(text, CLAMP(time, writer->span.from, writer->span.to) - writer->span.from);
-}
-
-static inline char *put_object(const struct excerpt_writer *writer, char *text, uint32_t cpu, uint32_t index)
+static inline struct prv_object new_object(const struct excerpt_writer *writer, uint32_t cpu, uint32_t index)
 {
 	const struct trace_row *row = &writer->trace->rows[index];
-	const struct task_numbers *place = &writer->places[row->task];
-	return put(put(put(put(text, cpu), place->application), place->task), row->thread + 1);
+	return (struct prv_object){cpu, writer->places[row->task].application, writer->places[row->task].task,
+	                           row->thread + 1};
 }
 
 static void flush(struct excerpt_writer *writer)
@@ -173,7 +153,6 @@ static void flush(struct excerpt_writer *writer)
 
 static void write_record(struct excerpt_writer *writer, const struct trace_record *record)
 {
-
 	bool continues =
 		writer->events && writer->events < MAX_EVENTS_ON_LINE && record_continues_line(record, &writer->last);
 	char *text = writer->next;
@@ -181,28 +160,30 @@ static void write_record(struct excerpt_writer *writer, const struct trace_recor
 		if (writer->events)
 			*text++ = '\n';
 		writer->events = 0;
-		*text++ = (char)('0' + record->kind);
-		text = put_time(writer, put_object(writer, text, record->cpu, record->row), record->time);
+		text = prv_put_start(text, record->kind, new_object(writer, record->cpu, record->row),
+		                     new_time(writer, record->time));
 	}
 
 	if (record->kind == RECORD_EVENT) {
-		text = put_signed(put(text, record->type), record->value);
+		text = prv_put_event(text, record->type, record->value);
 		map_get(&writer->types, record->type, 0);
 		writer->last = *record;
 		writer->events++;
 	} else if (record->kind == RECORD_STATE) {
-		text = put(put_time(writer, text, record->end), record->state);
+		text = prv_put_state(text, new_time(writer, record->end), record->state);
 		*text++ = '\n';
 	} else {
 		const struct trace_message *message = record->message;
-		text = put_object(writer, put_time(writer, text, message->physical_send), message->receiver_cpu,
-		                  message->receiver);
-		text = put_time(writer, put_time(writer, text, message->logical_receive), message->physical_receive);
-		text = put_signed(put_signed(text, message->size), message->tag);
+		text = prv_put_message(
+			text,
+			&(struct prv_message){new_time(writer, message->physical_send),
+		                              new_time(writer, message->logical_receive),
+		                              new_time(writer, message->physical_receive), message->size, message->tag,
+		                              new_object(writer, message->receiver_cpu, message->receiver)});
 		*text++ = '\n';
 	}
 	writer->next = text;
-	if (text > writer->buffer + BUFFER_SIZE - LONGEST_RECORD)
+	if (text > writer->buffer + BUFFER_SIZE - PRV_RECORD_ROOM)
 		flush(writer);
 }
 
@@ -232,7 +213,7 @@ static bool write_prv(struct trace *trace, struct excerpt_writer *writer, FILE *
 	writer->events = 0;
 	writer->next = writer->buffer;
 	write_preamble(writer);
-	bool read = reader_read(trace, write_records, writer);
+	bool read = pass_read(trace, write_records, writer);
 	flush(writer);
 	fputs(writer->events ? "\n" : "", file);
 	return read;
@@ -251,8 +232,8 @@ static void write_pcf(const struct excerpt_writer *writer, FILE *file)
 	MAP_EACH (const struct map_key, key, &writer->types) {
 		uint32_t type = (uint32_t)key->major;
 		if (!labels_type(writer->trace->labels, type))
-			fprintf(file, "\nEVENT_TYPE\n0    %u    %s\n", type,
-			        labels_usual_type(type) ? labels_usual_type(type) : "Unlabelled type");
+			fprintf(file, PCF_TYPE_HEADING "0    %u    %s\n", type,
+			        type_row(type)->label ? type_row(type)->label : "Unlabelled type");
 	}
 }
 
@@ -278,7 +259,7 @@ static void write_row(const struct excerpt_writer *writer, FILE *file)
 	uint32_t count = 0;
 	for (uint32_t i = 0; i < trace->row_count; i++)
 		count += writer->places[trace->rows[i].task].task != 0;
-	fprintf(file, "LEVEL THREAD SIZE %u\n", count);
+	fprintf(file, ROW_LEVEL_LINE("THREAD"), count);
 	for (uint32_t i = 0; i < trace->row_count; i++)
 		if (writer->places[trace->rows[i].task].task)
 			fprintf(file, "%s\n", trace->rows[i].name);

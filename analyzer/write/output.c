@@ -6,9 +6,10 @@
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "analyzer/read/trace.h"
+#include "base/gzip.h"
+#include "base/system/publish.h"
 
 /* The temporary files that are open: at most a trace's three. */
 static char *volatile unfinished[3];
@@ -57,25 +58,6 @@ static bool is_input(const struct stat *target, char *const *traces)
 	return false;
 }
 
-static ssize_t write_compressed(void *stream, const char *bytes, size_t size)
-{
-	return (ssize_t)gzfwrite(bytes, 1, size, stream);
-}
-
-static int close_compressed(void *stream)
-{
-	return gzclose(stream) == Z_OK ? 0 : EOF;
-}
-
-static FILE *open_stream(int descriptor, const char *path)
-{
-	if (!g_str_has_suffix(path, ".gz"))
-		return fdopen(descriptor, "w");
-	gzFile stream = gzdopen(descriptor, "w1");
-	cookie_io_functions_t functions = {.write = write_compressed, .close = close_compressed};
-	return stream ? fopencookie(stream, "w", functions) : NULL;
-}
-
 bool output_open(struct output_file *output, const char *path, char *const *traces)
 {
 	*output = (struct output_file){.file = stdout};
@@ -95,7 +77,9 @@ bool output_open(struct output_file *output, const char *path, char *const *trac
 	int descriptor =
 		replaceable ? g_mkstemp_full(output->temporary, O_WRONLY, exists ? (int)target.st_mode & 0777 : 0666)
 			    : open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
-	output->file = descriptor < 0 ? NULL : open_stream(descriptor, path);
+	output->file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
+	if (output->file && g_str_has_suffix(path, ".gz"))
+		output->file = gzip_stream(output->file);
 	if (output->file) {
 		replace_unfinished(NULL, output->temporary);
 		return true;
@@ -119,15 +103,15 @@ void output_discard(struct output_file *output)
 
 bool output_close(struct output_file *output)
 {
-	bool written = fflush(output->file) == 0 && !ferror(output->file);
-	if (written && output->path)
-		written = fclose(g_steal_pointer(&output->file)) == 0;
-	if (written && output->temporary)
-		written = rename(output->temporary, output->path) == 0;
-	if (!written)
-		tool_say("cannot write %s: %s.", output->path ? output->path : "standard output", g_strerror(errno));
+	bool written = fflush(output->file) == 0 && !ferror(output->file) &&
+	               (!output->path || fclose(g_steal_pointer(&output->file)) == 0);
+	int error = written ? 0 : errno ? errno : EIO;
+	if (output->temporary)
+		error = publish_rename(output->temporary, output->path, error);
+	if (error)
+		tool_say("cannot write %s: %s.", output->path ? output->path : "standard output", g_strerror(error));
 	output_discard(output);
-	return written;
+	return !error;
 }
 
 void output_table(struct output_file *output, const struct table *table, enum format format)

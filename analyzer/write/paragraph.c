@@ -2,6 +2,7 @@
 
 #include <sys/ioctl.h>
 
+#include "base/json.h"
 #include "base/text.h"
 
 enum { WIDEST_LINE = 110 };
@@ -32,10 +33,9 @@ void paragraph_write(FILE *file, const char *lead, const char *text)
 
 void paragraph_write_json(FILE *file, const GPtrArray *sentences)
 {
-	fputc('[', file);
-	for (guint i = 0; i < sentences->len; i++) {
-		fputs(i ? ", " : "", file);
-		text_write_json(file, sentences->pdata[i]);
-	}
-	fputc(']', file);
+	struct json json = {file, .is_spaced = true};
+	json_begin(&json, NULL, '[');
+	for (guint i = 0; i < sentences->len; i++)
+		json_text(&json, NULL, sentences->pdata[i]);
+	json_end(&json, ']');
 }

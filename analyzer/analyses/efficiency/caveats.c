@@ -52,7 +52,7 @@ static void check_threads(GPtrArray *caveats, const struct time_use *use, const 
 {
 	uint32_t silent = 0, lone = 0;
 	for (uint32_t row = 0; row < use->trace->row_count; row++)
-		silent += !use->threads[row].has_records && !use->trace->rows[row].device &&
+		silent += !use->threads[row].row->seen_until && !use->trace->rows[row].device &&
 		          !trace_row_is_monitor(&use->trace->rows[row]);
 	for (uint32_t task = 0; task < use->trace->task_count; task++)
 		lone += use->tasks[task].has_openmp && use->trace->tasks[task].rows == 1;

@@ -210,7 +210,7 @@ struct wait_parties {
 
 static struct wait_parties find_parties(const struct waits *waits, const struct mpi_site *site, enum wait_kind kind)
 {
-	uint64_t key = (uint64_t)(site - (const struct mpi_site *)waits->sites.items) * WAIT_COUNT + kind;
+	uint64_t key = waits_blame_key(waits, site, kind);
 	struct wait_parties parties = {0};
 	MAP_EACH (const struct wait_blame, blame, &waits->blames) {
 		if (blame->key.major != key)

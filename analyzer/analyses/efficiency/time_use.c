@@ -1,80 +1,36 @@
 #include "analyzer/analyses/efficiency/time_use.h"
 
-#include "events/types.h"
-
 /* Code beyond these limits counts as the code around it. */
-enum { MAX_CODES = 1 << 16, MAX_WORKS = 1 << 20, MAX_DEPTH = 1 << 18, MAX_CROSSED = 64 };
-
-struct time_use *time_use_new(const struct trace *trace, struct named_region *region)
-{
-	struct time_use *use = g_new(struct time_use, 1);
-	*use = (struct time_use){.trace = trace,
-	                         .region = region,
-	                         .threads = g_new0(struct thread_time, trace->row_count),
-	                         .tasks = g_new0(struct task_time, trace->task_count),
-	                         .codes = MAP_OF(struct code_time, MAX_CODES),
-	                         .works = MAP_OF(struct code_work, MAX_WORKS),
-	                         .throttled = MAP_OF(struct map_key, MAX_CODES),
-	                         .waits = waits_new(trace)};
-	map_add(&use->codes, 0, 0);
-	for (uint32_t i = 0; i < trace->row_count; i++) {
-		map_add(&use->works, i, 0);
-		use->threads[i] = (struct thread_time){.now = trace_span(trace).from,
-		                                       .activities = 1 << ACTIVITY_OTHER,
-		                                       .frames = g_new(struct code_frame, 1),
-		                                       .depth = 1,
-		                                       .capacity = 1,
-		                                       .task = trace->rows[i].task};
-		use->threads[i].frames[0] = (struct code_frame){.work = i};
-	}
-	for (uint32_t i = 0; !region && i < trace->task_count; i++)
-		use->tasks[i] = (struct task_time){.inside = 1, .ticking = true, .entered = trace_span(trace).from};
-	if (region)
-		region_reset(region);
-	return use;
-}
-
-void time_use_free(struct time_use *use)
-{
-	for (uint32_t i = 0; i < use->trace->row_count; i++)
-		g_free(use->threads[i].frames);
-	g_free(use->threads);
-	g_free(use->tasks);
-	map_clear(&use->codes);
-	map_clear(&use->works);
-	map_clear(&use->throttled);
-	waits_free(use->waits);
-	g_free(use);
-}
+enum { MAX_CODES = 1 << 16, MAX_WORKS = 1 << 20 };
 
 static inline uint64_t task_clock(const struct task_time *task, uint64_t time)
 {
-	return task->elapsed + (task->ticking ? time - task->entered : 0);
+	return task->elapsed + (task->ticking ? time - task->started : 0);
 }
 
-static inline void add_useful(struct time_use *use, uint32_t row, uint64_t time)
+static inline struct code_work *work_at(const struct time_use *use, uint64_t index)
 {
-	struct thread_time *thread = &use->threads[row];
-	struct task_time *task = &use->tasks[thread->task];
-	const struct code_frame *top = &thread->frames[thread->depth - 1];
+	return (struct code_work *)use->works.items + index;
+}
+
+static inline void add_useful(struct time_use *use, struct thread_time *thread, struct task_time *task, uint64_t time)
+{
 	thread->useful += time;
-	((struct code_work *)use->works.items)[top->work].useful += time;
-	if (!task->parallel_depth && !use->trace->rows[row].thread) {
-		time_use_code(use, top->code)->serial += time;
+	work_at(use, thread->work)->useful += time;
+	if (!task->parallel_depth && thread->is_first) {
+		time_use_code(use, thread->code)->serial += time;
 		task->serial += time;
 		task->serial_since_join += time;
 	}
 }
 
-static inline void advance(struct time_use *use, uint32_t row, uint64_t time)
+static void count_time(struct time_use *use, struct thread_time *thread, uint64_t time)
 {
-	struct thread_time *thread = &use->threads[row];
-	uint64_t since = thread->now;
-	if (time <= since)
-		return;
-	const struct task_time *task = &use->tasks[thread->task];
+	const struct state_track *state = &thread->row->state;
+	struct task_time *task = &use->tasks[thread->task];
+	uint64_t since = thread->now, in_state = CLAMP(state->end, since, time) - since;
 	thread->now = time;
-	thread->was_running = task->ticking && thread->track.state == STATE_RUNNING && thread->track.end >= time;
+	thread->was_running = task->ticking && state->state == STATE_RUNNING && state->end >= time;
 	if (!task->ticking)
 		return;
 
@@ -82,16 +38,24 @@ static inline void advance(struct time_use *use, uint32_t row, uint64_t time)
 	thread->times[activity] += time - since;
 	if (G_UNLIKELY(thread->in_bursts) && activity == ACTIVITY_MPI)
 		thread->gap_calls += time - since;
-	else if (G_UNLIKELY(thread->in_bursts) && (thread->track.state == STATE_IDLE || thread->track.end <= since))
-		thread->gaps += time - since;
-	if (thread->track.end <= since)
+	else if (G_UNLIKELY(thread->in_bursts))
+		thread->gaps += time - since - (state->state == STATE_IDLE ? 0 : in_state);
+	if (!in_state)
 		return;
-	uint64_t in_state = MIN(thread->track.end, time) - since;
 	thread->last_active = task_clock(task, since + in_state);
-	if (thread->track.state == STATE_RUNNING)
-		add_useful(use, row, in_state);
-	else if (thread->track.state == STATE_IO && activity == ACTIVITY_OTHER)
+	if (state->state == STATE_RUNNING)
+		add_useful(use, thread, task, in_state);
+	else if (state->state == STATE_IO && activity == ACTIVITY_OTHER)
 		thread->io += in_state;
+}
+
+/* Counts a thread's time up to `time`, and returns the thread. Call it before any change to the thread or its task. */
+static inline struct thread_time *advance(struct time_use *use, uint32_t row, uint64_t time)
+{
+	struct thread_time *thread = &use->threads[row];
+	if (time > thread->now)
+		count_time(use, thread, time);
+	return thread;
 }
 
 static void advance_task(struct time_use *use, uint32_t index, uint64_t time)
@@ -101,36 +65,42 @@ static void advance_task(struct time_use *use, uint32_t index, uint64_t time)
 		advance(use, row, time);
 }
 
-/* Starts or stops the task's clock, after a change to `inside` or `paused`. */
+/* Starts or stops the task's clock, after a change to `threads_inside` or `paused`. */
 static void update_clock(struct time_use *use, uint32_t index, uint64_t time)
 {
 	struct task_time *task = &use->tasks[index];
-	if (task->ticking == (task->inside && !task->paused))
+	if (task->ticking == (task->threads_inside && !task->paused))
 		return;
 	advance_task(use, index, time);
 	task->elapsed = task_clock(task, time);
-	task->entered = time;
+	task->started = time;
 	task->ticking = !task->ticking;
 }
 
-static inline void take_state(struct time_use *use, const struct trace_record *record)
+static void cross_region(void *context, uint32_t row, uint64_t time, bool enters)
 {
-	struct thread_time *thread = &use->threads[record->row];
+	struct time_use *use = context;
+	use->tasks[use->threads[row].task].threads_inside += enters ? 1 : -1U;
+	update_clock(use, use->threads[row].task, time);
+}
+
+static void take_state(void *context, const struct model_row *row, const struct state_track *next)
+{
+	struct time_use *use = context;
+	struct thread_time *thread = advance(use, row->index, next->begin);
 	struct task_time *task = &use->tasks[thread->task];
-	state_track_begin(&thread->track, record);
-	if (G_UNLIKELY(task->paused != (record->state == STATE_DISABLED)) && !use->trace->rows[record->row].thread) {
+	if (G_UNLIKELY(task->paused != (next->state == STATE_DISABLED)) && thread->is_first) {
 		task->paused = !task->paused;
 		task->was_paused = true;
-		update_clock(use, thread->task, record->time);
+		update_clock(use, thread->task, next->begin);
 	}
 }
 
 static void fork_team(struct time_use *use, uint32_t index, uint64_t time)
 {
 	const struct trace_task *rows = &use->trace->tasks[index];
-	advance_task(use, index, time);
-	for (struct thread_time *thread = &use->threads[rows->first_row];
-	     thread < &use->threads[rows->first_row + rows->rows]; thread++) {
+	for (uint32_t row = rows->first_row; row < rows->first_row + rows->rows; row++) {
+		struct thread_time *thread = advance(use, row, time);
 		thread->useful_at_fork = thread->useful;
 		thread->mpi_at_fork = thread->times[ACTIVITY_MPI];
 		thread->lock_at_fork = thread->times[ACTIVITY_LOCK];
@@ -139,7 +109,8 @@ static void fork_team(struct time_use *use, uint32_t index, uint64_t time)
 	use->tasks[index].parallel_code = 0;
 }
 
-/* The team's time is work, MPI, the gaps to the thread that worked longest, and a rest: locks or the runtime's overhead. */
+/* A team's time has three parts: work and MPI; imbalance, which is how much less of those each thread has than the
+ * slowest; and the rest, which is locks or the runtime's overhead. */
 static void join_team(struct time_use *use, uint32_t index, uint64_t time)
 {
 	const struct trace_task *rows = &use->trace->tasks[index];
@@ -147,9 +118,8 @@ static void join_team(struct time_use *use, uint32_t index, uint64_t time)
 	uint64_t team = 0, busy = 0, longest = 0, locked = 0, length = task_clock(task, time) - task->forked;
 	uint32_t slowest = rows->first_row;
 
-	advance_task(use, index, time);
 	for (uint32_t row = rows->first_row; row < rows->first_row + rows->rows; row++) {
-		const struct thread_time *thread = &use->threads[row];
+		const struct thread_time *thread = advance(use, row, time);
 		if (!thread->in_openmp)
 			continue;
 		uint64_t own = MIN(length, thread->useful - thread->useful_at_fork + thread->times[ACTIVITY_MPI] -
@@ -176,70 +146,43 @@ static void join_team(struct time_use *use, uint32_t index, uint64_t time)
 	}
 }
 
-/* A first thread is in a parallel region while it is in either of the types that say so. */
-static void take_parallel(struct time_use *use, const struct trace_record *event)
+/* A parallel region has two frames on the thread that starts it: the construct, and the function that the team runs. */
+static bool is_parallel(uint32_t type, enum type_role role)
 {
-	struct thread_time *thread = &use->threads[event->row];
+	return role == ROLE_PARALLEL || type == TYPE_OMP_PARALLEL;
+}
+
+static void cross_parallel(struct time_use *use, struct thread_time *thread, uint64_t time, bool enters)
+{
 	struct task_time *task = &use->tasks[thread->task];
 	thread->in_openmp = task->has_openmp = true;
-	if (use->trace->rows[event->row].thread)
+	if (!thread->is_first)
 		return;
-	if (event->value && !task->parallel_depth)
-		fork_team(use, thread->task, event->time);
-	else if (!event->value && task->parallel_depth == 1)
-		join_team(use, thread->task, event->time);
-	task->parallel_depth = event->value ? task->parallel_depth + 1 : MAX(task->parallel_depth, 1) - 1;
+	if (enters && !task->parallel_depth)
+		fork_team(use, thread->task, time);
+	else if (!enters && task->parallel_depth == 1)
+		join_team(use, thread->task, time);
+	task->parallel_depth += enters ? 1 : -1U;
 }
 
-/* Sets the top frame. OpenMP regions of one function may share its label, so their lines tell them apart. */
-static void name_top(struct time_use *use, uint32_t row, int64_t value, int64_t line)
+/* OpenMP regions of one function may share its label, so their lines tell them apart. */
+static void enter_code(struct time_use *use, struct thread_time *thread, const struct model_frame *frame,
+                       enum type_role role)
 {
-	struct thread_time *thread = &use->threads[row];
-	struct code_frame *top = &thread->frames[thread->depth - 1];
-	struct code_time *code = map_get(&use->codes, top->type | (uint64_t)line << 32, (uint64_t)value);
-	struct code_work *work = code ? map_get(&use->works, row, (uint64_t)(code - time_use_code(use, 0))) : NULL;
+	uint64_t major = frame->type | (role == ROLE_FUNCTION ? 0 : (uint64_t)frame->line << 32);
+	struct code_time *code = map_get(&use->codes, major, (uint64_t)frame->value);
+	struct code_work *work =
+		code ? map_get(&use->works, thread->row->index, (uint64_t)(code - time_use_code(use, 0))) : NULL;
+	thread->in_openmp |= role == ROLE_TASK;
 	if (!work)
 		return;
-	code->line = line ? line : code->line;
-	top->code = (uint32_t)work->key.minor;
-	top->work = (uint32_t)(work - (struct code_work *)use->works.items);
+	code->line = frame->line ? frame->line : code->line;
+	thread->code = (uint32_t)work->key.minor;
+	thread->work = (uint32_t)(work - work_at(use, 0));
 
 	struct task_time *task = &use->tasks[thread->task];
-	if (top->type == TYPE_OMP_FUNCTION && task->parallel_depth <= 2 && !use->trace->rows[row].thread)
-		task->parallel_code = top->code;
-}
-
-static void take_code(struct time_use *use, const struct trace_record *event)
-{
-	struct thread_time *thread = &use->threads[event->row];
-	if (event->value && thread->depth < MAX_DEPTH) {
-		if (thread->depth == thread->capacity)
-			thread->frames = g_renew(struct code_frame, thread->frames, thread->capacity *= 2);
-		thread->frames[thread->depth] = thread->frames[thread->depth - 1];
-		thread->frames[thread->depth++].type = event->type;
-		name_top(use, event->row, event->value, 0);
-	}
-	for (uint32_t level = thread->depth - 1; !event->value && level && thread->depth - level < MAX_CROSSED;
-	     level--) {
-		if (thread->frames[level].type == event->type) {
-			for (thread->depth--; level < thread->depth; level++)
-				thread->frames[level] = thread->frames[level + 1];
-			break;
-		}
-	}
-}
-
-static void take_line(struct time_use *use, const struct trace_record *event)
-{
-	const struct thread_time *thread = &use->threads[event->row];
-	const struct code_frame *top = &thread->frames[thread->depth - 1];
-	struct code_time *code = time_use_code(use, top->code);
-	if (!event->value || type_row(top->type)->line_type != event->type || code->key.major != top->type)
-		return;
-	if (top->type == TYPE_USER_FUNCTION)
-		code->line = event->value;
-	else
-		name_top(use, event->row, (int64_t)code->key.minor, event->value);
+	if (role == ROLE_PARALLEL && task->parallel_depth <= 2 && thread->is_first)
+		task->parallel_code = thread->code;
 }
 
 static inline void set_activity(struct thread_time *thread, enum thread_activity activity, bool holds)
@@ -247,27 +190,64 @@ static inline void set_activity(struct thread_time *thread, enum thread_activity
 	thread->activities = (thread->activities & ~(1U << activity)) | (unsigned)holds << activity;
 }
 
-static inline void take_mpi(struct time_use *use, const struct trace_record *event)
+static inline void enter_mpi(struct time_use *use, struct thread_time *thread, const struct model_frame *call)
 {
-	struct thread_time *thread = &use->threads[event->row];
-	struct task_time *task = &use->tasks[thread->task];
-
-	if (thread->activities & 1 << ACTIVITY_MPI &&
-	    waits_leave(use->waits, event->row, event->time, task->ticking) == MPI_VALUE_INIT)
-		use->init_end = event->time;
-	set_activity(thread, ACTIVITY_MPI, event->value);
-	if (!event->value)
-		return;
-
+	set_activity(thread, ACTIVITY_MPI, true);
 	use->has_mpi = true;
-	waits_enter(use->waits, event, thread->frames[thread->depth - 1].code, thread->useful);
-	if (event->value == MPI_VALUE_FINALIZE) {
-		task->finalized = MAX(task_clock(task, event->time), 1);
-		use->finalize_begin = event->time;
+	waits_enter(use->waits, thread->row, thread->code, thread->useful);
+	if (call->value == MPI_VALUE_FINALIZE) {
+		struct task_time *task = &use->tasks[thread->task];
+		task->finalized = MAX(task_clock(task, call->entered), 1);
+		use->finalize_begin = call->entered;
 	}
 }
 
-/* The time in MPI includes that of the calls which a burst trace shows, such as MPI_Init. */
+static inline void leave_mpi(struct time_use *use, struct thread_time *thread, const struct model_frame *call,
+                             uint64_t time)
+{
+	set_activity(thread, ACTIVITY_MPI, false);
+	if (call->value == MPI_VALUE_INIT)
+		use->init_end = time;
+	if (use->tasks[thread->task].ticking)
+		waits_leave(use->waits, thread->row, time);
+}
+
+/* A region's frame has as its data the index of the work that the thread does inside it. */
+static void enter(void *context, const struct model_row *row, struct model_frame *frame)
+{
+	struct time_use *use = context;
+	struct thread_time *thread = advance(use, row->index, frame->entered);
+	enum type_role role = type_role(frame->type);
+	if (role == ROLE_MPI_CALL)
+		enter_mpi(use, thread, frame);
+	else if (is_parallel(frame->type, role))
+		cross_parallel(use, thread, frame->entered, true);
+	if (role_is_region(role)) {
+		enter_code(use, thread, frame, role);
+		frame->data[use->id] = thread->work;
+	}
+}
+
+static void leave(void *context, const struct model_row *row, const struct model_frame *frame, uint64_t time)
+{
+	struct time_use *use = context;
+	struct thread_time *thread = advance(use, row->index, time);
+	enum type_role role = type_role(frame->type);
+	if (role == ROLE_MPI_CALL)
+		leave_mpi(use, thread, frame, time);
+	else if (is_parallel(frame->type, role))
+		cross_parallel(use, thread, time, false);
+	if (!role_is_region(role))
+		return;
+
+	const struct model_frame *around = frames_innermost(&row->frames, use->id);
+	while (around && !role_is_region(type_role(around->type)))
+		around = frames_parent(&row->frames, around, use->id);
+	thread->work = around ? (uint32_t)around->data[use->id] : row->index;
+	thread->code = (uint32_t)work_at(use, thread->work)->key.minor;
+}
+
+/* The statistic of the time in MPI includes the calls that a burst trace also shows, such as MPI_Init. */
 static void take_gap_time(struct time_use *use, struct thread_time *thread, uint32_t type, uint64_t time)
 {
 	if (type == TYPE_GAP_MPI_TIME) {
@@ -277,15 +257,6 @@ static void take_gap_time(struct time_use *use, struct thread_time *thread, uint
 		use->has_mpi = true;
 	}
 	*(type == TYPE_GAP_USEFUL_TIME ? &thread->gap_useful : &thread->gap_waits) += time;
-}
-
-/* A task's first thread is never without work, so what it does not spend waiting between bursts is useful. */
-static void add_short_computations(struct time_use *use, const struct trace_task *task)
-{
-	struct thread_time *first = &use->threads[task->first_row];
-	first->gap_useful = first->gaps - MIN(first->gaps, first->gap_waits);
-	for (struct thread_time *thread = first; thread < first + task->rows; thread++)
-		thread->useful += thread->gap_useful;
 }
 
 /* A reading covers the time since the thread last read any counter or changed its set. */
@@ -309,7 +280,7 @@ static void take_reading(const struct time_use *use, struct thread_time *thread,
 	struct counter_sum *counted = event->type == TYPE_INSTRUCTIONS ? &counters->instructions
 	                              : event->type == TYPE_CYCLES     ? &counters->cycles
 	                                                               : NULL;
-	/* The first reading in a window also covers time before it. */
+	/* The first reading in a window also covers time before the window. */
 	uint64_t start = use->trace->window.from;
 	bool began_earlier = (start || use->trace->excerpt) && counters->previous_reading <= start;
 	if (!counted || !increase || began_earlier)
@@ -319,47 +290,28 @@ static void take_reading(const struct time_use *use, struct thread_time *thread,
 	counted->until = counters->to;
 }
 
-static void take_other_event(struct time_use *use, const struct trace_record *event)
+static void take_event(void *context, const struct model_row *row, const struct trace_record *event)
 {
-	struct thread_time *thread = &use->threads[event->row];
+	struct time_use *use = context;
+	struct thread_time *thread = advance(use, row->index, event->time);
 	uint64_t amount = (uint64_t)MAX(event->value, 0);
-	switch (event->type) {
-	case TYPE_OMP_PARALLEL:
-		take_parallel(use, event);
-		break;
-	case TYPE_OMP_FUNCTION:
-		take_parallel(use, event);
-		take_code(use, event);
-		break;
-	case TYPE_OMP_TASK:
-		thread->in_openmp = true;
-		take_code(use, event);
-		break;
-	case TYPE_USER_FUNCTION:
-		take_code(use, event);
-		break;
-	case TYPE_USER_FUNCTION_LINE:
-	case TYPE_OMP_FUNCTION_LINE:
-	case TYPE_OMP_TASK_LINE:
-		take_line(use, event);
-		break;
-	case TYPE_OMP_NAMED_LOCK:
-	case TYPE_OMP_UNNAMED_LOCK:
-	case TYPE_OMP_ORDERED:
+	enum type_role role = type_role(event->type);
+	if (role == ROLE_COUNTER || event->type == TYPE_COUNTER_SET)
+		take_reading(use, thread, event, amount);
+	else if (role == ROLE_LOCK)
 		set_activity(thread, ACTIVITY_LOCK, event->value == LOCK_ACQUIRING);
-		break;
+	else if (role == ROLE_DEVICE_CALL)
+		set_activity(thread, ACTIVITY_ACCELERATOR, event->value);
+
+	switch (event->type) {
 	case TYPE_FLUSH:
 		set_activity(thread, ACTIVITY_FLUSH, event->value);
-		break;
-	case TYPE_MPI_COMMUNICATOR:
-	case TYPE_CALLER_LINE:
-		waits_describe(use->waits, event);
 		break;
 	case TYPE_GAP_MPI_TIME:
 	case TYPE_GAP_USEFUL_TIME:
 	case TYPE_GAP_SYNC_TIME:
 	case TYPE_GAP_OVERHEAD_TIME:
-		if (amount && use->tasks[thread->task].inside)
+		if (amount && use->tasks[thread->task].threads_inside)
 			take_gap_time(use, thread, event->type, amount);
 		break;
 	case TYPE_TRACING_MODE:
@@ -375,46 +327,41 @@ static void take_other_event(struct time_use *use, const struct trace_record *ev
 		map_get(&use->throttled, 0, (uint64_t)event->value);
 		break;
 	default:
-		if (type_role(event->type) == ROLE_DEVICE_CALL)
-			set_activity(thread, ACTIVITY_ACCELERATOR, event->value);
-		else if (type_role(event->type) == ROLE_COUNTER || event->type == TYPE_COUNTER_SET)
-			take_reading(use, thread, event, amount);
+		break;
 	}
 }
 
-void time_use_add(void *context, const struct trace_record *records, size_t count)
+/* The details of frames, and the other values that last an instant, say nothing of a thread's time. */
+static enum model_interest follow(G_GNUC_UNUSED void *use, uint32_t type, G_GNUC_UNUSED bool on_device)
+{
+	struct type_traits traits = type_traits(type);
+	if (traits.role == ROLE_MPI_CALL || role_is_region(traits.role) || is_parallel(type, traits.role))
+		return FOLLOW_FRAMES;
+	bool is_detail = traits.role == ROLE_LINE || traits.family == FAMILY_MPI || traits.nesting == NESTING_INSTANT;
+	return is_detail && type != TYPE_THROTTLED_FUNCTION ? FOLLOW_NOTHING : FOLLOW_EVENTS;
+}
+
+/* A task's first thread always has work, so whatever part of the gaps between bursts it does not wait is useful. */
+static void add_short_computations(struct time_use *use, const struct trace_task *task)
+{
+	struct thread_time *first = &use->threads[task->first_row];
+	first->gap_useful = first->gaps - MIN(first->gaps, first->gap_waits);
+	for (struct thread_time *thread = first; thread < first + task->rows; thread++)
+		thread->useful += thread->gap_useful;
+}
+
+static void finish(void *context)
 {
 	struct time_use *use = context;
-	for (const struct trace_record *record = records; record < records + count; record++) {
-		struct thread_time *thread = &use->threads[record->row];
-		advance(use, record->row, record->time);
-		thread->has_records = true;
-		thread->last_record = record->time;
-
-		if (record->kind == RECORD_STATE) {
-			if (record->end > record->time)
-				take_state(use, record);
-		} else if (record->kind == RECORD_MESSAGE) {
-			waits_add_message(use->waits, record);
-		} else if (type_is_mpi_call(record->type)) {
-			take_mpi(use, record);
-		} else {
-			int step = use->region ? region_step(use->region, record) : 0;
-			if (step) {
-				use->tasks[thread->task].inside += (uint32_t)step;
-				update_clock(use, thread->task, record->time);
-			}
-			take_other_event(use, record);
-		}
-	}
-}
-
-void time_use_end(struct time_use *use)
-{
-	uint64_t end = trace_span(use->trace).to;
-	for (uint32_t i = 0; i < use->trace->task_count; i++) {
+	const struct trace *trace = use->trace;
+	uint64_t end = trace_span(trace).to;
+	for (uint32_t i = 0; i < trace->task_count; i++) {
 		struct task_time *task = &use->tasks[i];
-		add_short_computations(use, &use->trace->tasks[i]);
+		struct thread_time *first = &use->threads[trace->tasks[i].first_row];
+		/* After a thread's last record, no statistic says what part of a gap was useful. */
+		uint64_t last_record = MAX(first->row->seen_until, 1) - 1;
+		advance(use, first->row->index, last_record);
+		add_short_computations(use, &trace->tasks[i]);
 		advance_task(use, i, end);
 		if (task->parallel_depth)
 			join_team(use, i, end);
@@ -422,11 +369,57 @@ void time_use_end(struct time_use *use)
 		task->ticking = false;
 		use->runtime = MAX(use->runtime, task->elapsed);
 
-		/* Extrae has no mark for a rank that stops early: it just never reaches MPI_Finalize, as the others do. */
-		struct thread_time *first = &use->threads[use->trace->tasks[i].first_row];
+		/* Extrae does not mark a rank that stops early. Such a rank just never reaches MPI_Finalize. */
 		if (!task->finalized && !task->was_paused && !first->cut_short &&
-		    !trace_row_is_monitor(&use->trace->rows[use->trace->tasks[i].first_row]) &&
-		    first->last_record < use->finalize_begin && end == use->trace->duration)
-			first->cut_short = MAX(first->last_record, 1);
+		    !trace_row_is_monitor(&trace->rows[first->row->index]) && last_record < use->finalize_begin &&
+		    end == trace->duration)
+			first->cut_short = MAX(last_record, 1);
 	}
+}
+
+static void free_use(void *context)
+{
+	struct time_use *use = context;
+	g_free(use->threads);
+	g_free(use->tasks);
+	map_clear(&use->codes);
+	map_clear(&use->works);
+	map_clear(&use->throttled);
+	g_free(use);
+}
+
+const struct time_use *time_use_attach(struct model *model, struct named_region *region)
+{
+	const struct trace *trace = model->trace;
+	struct time_use *use = g_new(struct time_use, 1);
+	*use = (struct time_use){.trace = trace,
+	                         .region = region,
+	                         .threads = g_new(struct thread_time, trace->row_count),
+	                         .tasks = g_new0(struct task_time, trace->task_count),
+	                         .codes = MAP_OF(struct code_time, MAX_CODES),
+	                         .works = MAP_OF(struct code_work, MAX_WORKS),
+	                         .throttled = MAP_OF(struct map_key, MAX_CODES),
+	                         .waits = waits_attach(model)};
+	/* A row's work outside every code has the row's own index. */
+	map_add(&use->codes, 0, 0);
+	for (uint32_t i = 0; i < trace->row_count; i++) {
+		map_add(&use->works, i, 0);
+		use->threads[i] = (struct thread_time){.row = &model->rows[i],
+		                                       .now = trace_span(trace).from,
+		                                       .activities = 1 << ACTIVITY_OTHER,
+		                                       .is_first = !trace->rows[i].thread,
+		                                       .task = trace->rows[i].task,
+		                                       .work = i};
+	}
+	for (uint32_t i = 0; !region && i < trace->task_count; i++)
+		use->tasks[i] =
+			(struct task_time){.threads_inside = 1, .ticking = true, .started = trace_span(trace).from};
+
+	if (region)
+		region_attach(region, model, cross_region, use);
+	use->id = model_add_visitor(model,
+	                            (struct model_visitor){use, .needs_lines = true, .interest = follow, .enter = enter,
+	                                                   .leave = leave, .event = take_event, .state = take_state,
+	                                                   .finish = finish, .free = free_use});
+	return use;
 }

@@ -1,15 +1,15 @@
-/* waits.h: how much of the time in MPI calls is waiting for a partner, and for which. */
+/* waits.h: how much of the time in MPI calls is spent waiting for a partner, and for which partner. */
 #ifndef ANALYZER_ANALYSES_EFFICIENCY_WAITS_H
 #define ANALYZER_ANALYSES_EFFICIENCY_WAITS_H
 
-#include "analyzer/read/trace.h"
+#include "analyzer/model/model.h"
 #include "base/map.h"
 
 enum wait_kind {
 	WAIT_LATE_SENDER,
 	WAIT_LATE_RECEIVER,
 	WAIT_COLLECTIVE,
-	WAIT_SERIAL, /* in a collective, for the only member that had work since the one before */
+	WAIT_SERIAL, /* in a collective, for the only member that had work since the previous collective */
 	WAIT_COUNT
 };
 
@@ -21,31 +21,31 @@ struct mpi_site {
 	uint64_t calls, time, waits[WAIT_COUNT];
 };
 
-/* A task's part in one kind of wait at a site. The key is the site's index times WAIT_COUNT plus the kind, and the task. */
+/* A task's part in one kind of wait at a site. The key is waits_blame_key and the task. */
 struct wait_blame {
 	struct map_key key;
 	uint64_t caused, suffered;
 };
 
 struct waits {
-	const struct trace *trace;
-	struct map sites, blames, communicators, members;
-	struct open_call *calls;
-	bool names_communicators;
+	const struct model *model;
+	struct map sites, blames;
+	struct waiting_call *calls; /* for each row */
+	GArray *collectives;        /* by the slot of the instance */
 };
 
-struct waits *waits_new(const struct trace *trace);
-void waits_free(struct waits *waits);
+/* The model owns the result. Its user must follow MPI calls as frames, and pass their entries and exits on. */
+struct waits *waits_attach(struct model *model);
 
-/* `useful` is the row's useful time so far. Where the .pcf knows no communicators, collectives are taken to be on one. */
-void waits_enter(struct waits *waits, const struct trace_record *entry, uint32_t code, uint64_t useful);
+/* `code` is the index of the code around the call, and `useful` is the row's useful time so far. */
+void waits_enter(struct waits *waits, const struct model_row *row, uint32_t code, uint64_t useful);
 
-/* Takes the communicator or the caller's line of the call that the row has just entered. */
-void waits_describe(struct waits *waits, const struct trace_record *event);
+/* Adds the call to its site. */
+void waits_leave(struct waits *waits, const struct model_row *row, uint64_t time);
 
-/* Returns the call's value. A call that is not `counted` only keeps the partners in step. */
-int64_t waits_leave(struct waits *waits, uint32_t row, uint64_t time, bool counted);
-
-void waits_add_message(struct waits *waits, const struct trace_record *record);
+static inline uint64_t waits_blame_key(const struct waits *waits, const struct mpi_site *site, enum wait_kind kind)
+{
+	return (uint64_t)(site - (const struct mpi_site *)waits->sites.items) * WAIT_COUNT + kind;
+}
 
 #endif

@@ -1,0 +1,83 @@
+/* frames.h: the stack of what a row has entered and not yet left. These are the only rules for it:
+ *
+ * - A value other than 0 enters a frame. A 0 leaves the innermost frame of the same type. If the type does not nest,
+ *   a new value also leaves the old one. All MPI calls count as one type.
+ * - Frames of different types may cross: those above a frame that is left stay open.
+ * - An exit is unmatched if its entry is not among the FRAMES_MAX_SEARCH innermost frames.
+ * - Beyond FRAMES_MAX_DEPTH, entries of types that nest are only counted, and so are their exits. */
+#ifndef ANALYZER_MODEL_FRAMES_H
+#define ANALYZER_MODEL_FRAMES_H
+
+#include <glib.h>
+#include <stdint.h>
+
+#include "base/array.h"
+
+enum { FRAMES_MAX_DEPTH = 1 << 18, FRAMES_MAX_SEARCH = 4096, MODEL_MAX_VISITORS = 10 };
+
+struct model_frame {
+	uint64_t entered;
+	int64_t value;
+	int64_t line; /* the value of the type's line type, or 0 */
+	uint32_t type;
+	uint32_t exit_type; /* what an exit must match: the type, or one number for all MPI calls */
+
+	/* The rest is not saved in a checkpoint. */
+	uint32_t visitors;                 /* one bit for each visitor that follows the frame, by its ID */
+	uint64_t data[MODEL_MAX_VISITORS]; /* for each visitor's own use, by its ID */
+};
+
+struct frame_stack {
+	ARRAY(struct model_frame) open; /* the outermost first */
+	uint64_t too_deep;              /* entries that were only counted, and are not yet left */
+};
+
+/* Returns the frame that an exit leaves, or NULL if the exit is unmatched. */
+static inline struct model_frame *frames_find(const struct frame_stack *stack, uint32_t exit_type)
+{
+	for (size_t depth = stack->open.count, searched = 0; depth && searched < FRAMES_MAX_SEARCH; depth--, searched++)
+		if (stack->open.items[depth - 1].exit_type == exit_type)
+			return &stack->open.items[depth - 1];
+	return NULL;
+}
+
+/* Returns a new innermost frame for the caller to fill, or NULL at the limit. Other frames may move. */
+static inline struct model_frame *frames_push(struct frame_stack *stack, bool nests)
+{
+	/* An MPI call at the bottom of a runaway recursion is still followed. */
+	if (G_UNLIKELY(stack->open.count >= FRAMES_MAX_DEPTH) &&
+	    (nests || stack->open.count >= FRAMES_MAX_DEPTH + FRAMES_MAX_SEARCH)) {
+		stack->too_deep += nests;
+		return NULL;
+	}
+	struct model_frame *frame = ARRAY_ADD(NULL, stack->open);
+	if (!frame)
+		g_error("out of memory");
+	return frame;
+}
+
+static inline void frames_remove(struct frame_stack *stack, struct model_frame *frame)
+{
+	for (const struct model_frame *last = &stack->open.items[--stack->open.count]; frame < last; frame++)
+		frame[0] = frame[1];
+}
+
+/* The innermost frame that a visitor follows, or NULL. In the visitor's `leave`, the frame that is left does not count,
+ * so this is its parent unless frames cross. */
+static inline struct model_frame *frames_innermost(const struct frame_stack *stack, unsigned visitor)
+{
+	for (size_t depth = stack->open.count; depth; depth--)
+		if (stack->open.items[depth - 1].visitors >> visitor & 1)
+			return &stack->open.items[depth - 1];
+	return NULL;
+}
+
+/* The nearest frame around `frame` that a visitor follows, or NULL. */
+static inline const struct model_frame *frames_parent(const struct frame_stack *stack, const struct model_frame *frame,
+                                                      unsigned visitor)
+{
+	struct frame_stack around = {.open = {stack->open.items, (size_t)(frame - stack->open.items)}};
+	return frames_innermost(&around, visitor);
+}
+
+#endif

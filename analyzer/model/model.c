@@ -1,0 +1,274 @@
+#include "analyzer/model/model.h"
+
+#define HOT static inline __attribute__((always_inline))
+
+/* Runs the statement with `visitor` set to each visitor whose bit is in `bits`. */
+#define FOR_EACH_VISITOR(visitor, model, bits)                                                                \
+	for (uint32_t rest_ = (bits); rest_; rest_ &= rest_ - 1)                                              \
+		for (const struct model_visitor *visitor = &(model)->visitors[__builtin_ctz(rest_)]; visitor; \
+		     visitor = NULL)
+
+/* What to do with the events of a type. There are two caches of these: for threads' rows and for devices'. */
+struct type_route {
+	uint32_t type, exit_type;
+	uint32_t line_type;                      /* 0 unless a visitor needs lines */
+	uint32_t as_frames, as_events;           /* the visitors that follow the type so */
+	uint32_t to_enter, to_leave, if_ignored; /* those of as_frames that have `enter`, `leave` and `event` */
+	bool nests, is_mpi_call;
+};
+
+enum { ROUTE_BITS = 10, ROUTES = 1 << ROUTE_BITS };
+
+struct model *model_new(const struct trace *trace)
+{
+	struct model *model = g_new(struct model, 1);
+	*model = (struct model){.trace = trace,
+	                        .rows = g_new0(struct model_row, trace->row_count),
+	                        .collectives = collectives_new(),
+	                        .names_communicators =
+	                                !trace->has_pcf || labels_type(trace->labels, TYPE_MPI_COMMUNICATOR),
+	                        .routes = g_new0(struct type_route, 2 * ROUTES)};
+	/* Type 0 belongs in the first entry of a cache, which must not seem to hold it already. */
+	model->routes[0].type = model->routes[ROUTES].type = 1;
+	for (uint32_t i = 0; i < trace->row_count; i++) {
+		model->rows[i].index = i;
+		model->rows[i].state.begin = trace_span(trace).from;
+		model->rows[i].routes = model->routes + (trace->rows[i].device ? ROUTES : 0);
+	}
+	return model;
+}
+
+void model_free(struct model *model)
+{
+	for (const struct model_visitor *visitor = model->visitors; visitor < model->visitors + model->visitor_count;
+	     visitor++)
+		if (visitor->free)
+			visitor->free(visitor->context);
+	for (uint32_t i = 0; i < model->trace->row_count; i++) {
+		free(model->rows[i].frames.open.items);
+		free(model->rows[i].message_ends.heap.items);
+	}
+	collectives_clear(&model->collectives);
+	g_free(model->routes);
+	g_free(model->rows);
+	g_free(model);
+}
+
+unsigned model_add_visitor(struct model *model, struct model_visitor visitor)
+{
+	g_assert(model->visitor_count < MODEL_MAX_VISITORS);
+	uint32_t bit = 1U << model->visitor_count;
+	model->with_interest |= visitor.interest ? bit : 0;
+	model->with_state |= visitor.state ? bit : 0;
+	model->with_message |= visitor.message ? bit : 0;
+	model->with_call_message |= visitor.call_message ? bit : 0;
+	model->with_join |= visitor.join ? bit : 0;
+	model->visitors[model->visitor_count] = visitor;
+	return model->visitor_count++;
+}
+
+static struct type_route ask_visitors(const struct model *model, uint32_t type, bool on_device)
+{
+	struct type_route route = {.type = type, .nests = type_nests(type), .is_mpi_call = type_is_mpi_call(type)};
+	route.exit_type = route.is_mpi_call ? TYPE_MPI_POINT_TO_POINT : type;
+	FOR_EACH_VISITOR (visitor, model, model->with_interest) {
+		uint32_t bit = 1U << (visitor - model->visitors);
+		enum model_interest interest = visitor->interest(visitor->context, type, on_device);
+		route.as_events |= interest == FOLLOW_EVENTS ? bit : 0;
+		if (interest != FOLLOW_FRAMES)
+			continue;
+		route.as_frames |= bit;
+		route.to_enter |= visitor->enter ? bit : 0;
+		route.to_leave |= visitor->leave ? bit : 0;
+		route.if_ignored |= visitor->event ? bit : 0;
+		if (visitor->needs_lines)
+			route.line_type = type_row(type)->line_type;
+	}
+	return route;
+}
+
+HOT const struct type_route *find_route(const struct model *model, const struct model_row *row, uint32_t type)
+{
+	struct type_route *route = &row->routes[type * 0x9e3779b9 >> (32 - ROUTE_BITS)];
+	if (G_UNLIKELY(route->type != type))
+		*route = ask_visitors(model, type, row->routes != model->routes);
+	return route;
+}
+
+static void join_collective(struct model *model, struct model_row *row)
+{
+	struct mpi_call *call = &row->call;
+	call->awaits_communicator = false;
+	call->collective = collectives_join(&model->collectives, model->trace, model->trace->rows[row->index].task,
+	                                    call->communicator, call->value, call->entered);
+	const struct collective *collective = collectives_find(&model->collectives, call->collective);
+	FOR_EACH_VISITOR (visitor, model, collective ? model->with_join : 0)
+		visitor->join(visitor->context, row, collective);
+}
+
+HOT void end_call(struct model *model, struct model_row *row, uint64_t time)
+{
+	for (const struct message_end *end; (end = message_ends_before(&row->message_ends, time + 1));) {
+		FOR_EACH_VISITOR (visitor, model, end->time >= row->call.entered ? model->with_call_message : 0)
+			visitor->call_message(visitor->context, row, end, time);
+		message_ends_pop(&row->message_ends);
+	}
+	struct collective *collective =
+		row->call.collective.number ? collectives_find(&model->collectives, row->call.collective) : NULL;
+	if (collective)
+		collective->was_left = true;
+	row->call.is_open = row->call.awaits_communicator = false;
+}
+
+/* False if there is no frame to leave. */
+HOT bool leave(struct model *model, struct model_row *row, const struct type_route *route, uint64_t time)
+{
+	if (G_UNLIKELY(row->frames.too_deep) && route->nests) {
+		row->frames.too_deep--;
+		return false;
+	}
+	struct model_frame *frame =
+		route->is_mpi_call && !row->call.is_open ? NULL : frames_find(&row->frames, route->exit_type);
+	if (!frame)
+		return false;
+	if (route->is_mpi_call)
+		end_call(model, row, time);
+	uint32_t visitors = frame->visitors & route->to_leave;
+	frame->visitors = 0;
+	FOR_EACH_VISITOR (visitor, model, visitors)
+		visitor->leave(visitor->context, row, frame, time);
+	frames_remove(&row->frames, frame);
+	return true;
+}
+
+/* False if the frame is too deep. */
+HOT bool push(struct model *model, struct model_row *row, const struct type_route *route, uint64_t time, int64_t value,
+              int64_t line)
+{
+	struct model_frame *frame = frames_push(&row->frames, route->nests);
+	if (!frame)
+		return false;
+	frame->entered = time;
+	frame->value = value;
+	frame->line = line;
+	frame->type = route->type;
+	frame->exit_type = route->exit_type;
+	frame->visitors = route->as_frames;
+	FOR_EACH_VISITOR (visitor, model, route->to_enter)
+		visitor->enter(visitor->context, row, frame);
+	return true;
+}
+
+void model_reopen(struct model *model, struct model_row *row, const struct model_frame *saved)
+{
+	const struct type_route *route = find_route(model, row, saved->type);
+	if (route->as_frames)
+		push(model, row, route, saved->entered, saved->value, saved->line);
+}
+
+/* `next` is the record after the entry, or NULL. A frame's line directly follows its entry. */
+HOT bool enter(struct model *model, struct model_row *row, const struct type_route *route,
+               const struct trace_record *entry, const struct trace_record *next)
+{
+	if (!route->nests)
+		leave(model, row, route, entry->time);
+	if (route->is_mpi_call)
+		row->call = (struct mpi_call){.entered = entry->time,
+		                              .value = entry->value,
+		                              .type = entry->type,
+		                              .is_open = true,
+		                              .awaits_communicator =
+		                                      model->with_join && entry->type == TYPE_MPI_COLLECTIVE};
+	bool has_line = route->line_type && next && next->type == route->line_type && next->kind == RECORD_EVENT &&
+	                next->row == entry->row;
+	bool entered = push(model, row, route, entry->time, entry->value, has_line ? next->value : 0);
+	if (row->call.awaits_communicator && !model->names_communicators)
+		join_collective(model, row);
+	return entered;
+}
+
+HOT void take_event(struct model *model, struct model_row *row, const struct type_route *route,
+                    const struct trace_record *event, const struct trace_record *next)
+{
+	uint32_t visitors = route->as_events;
+	if (route->as_frames) {
+		if (!(event->value ? enter(model, row, route, event, next) : leave(model, row, route, event->time)))
+			visitors |= route->if_ignored;
+	} else if (event->type == TYPE_MPI_COMMUNICATOR && row->call.is_open) {
+		row->call.communicator = event->value;
+		if (row->call.awaits_communicator)
+			join_collective(model, row);
+	}
+	FOR_EACH_VISITOR (visitor, model, visitors)
+		visitor->event(visitor->context, row, event);
+}
+
+static void take_held_entry(struct model *model, const struct trace_record *next)
+{
+	struct trace_record entry = model->held_entry;
+	struct model_row *row = &model->rows[entry.row];
+	model->held_entry.kind = 0;
+	take_event(model, row, find_route(model, row, entry.type), &entry, next);
+}
+
+HOT void take_state(struct model *model, struct model_row *row, const struct trace_record *record)
+{
+	struct state_track next = state_track_next(&row->state, record);
+	FOR_EACH_VISITOR (visitor, model, model->with_state)
+		visitor->state(visitor->context, row, &next);
+	row->state = next;
+}
+
+/* First drops the ends that no call spanned, so that only messages in flight take memory. */
+HOT void add_message_end(struct model_row *row, uint64_t now, struct message_end end)
+{
+	while (message_ends_before(&row->message_ends, row->call.is_open ? row->call.entered : now))
+		message_ends_pop(&row->message_ends);
+	message_ends_push(&row->message_ends, end);
+}
+
+static void take_message(struct model *model, const struct trace_record *record)
+{
+	FOR_EACH_VISITOR (visitor, model, model->with_message)
+		visitor->message(visitor->context, record);
+	uint32_t sender = record->row, receiver = record->message->receiver;
+	if (!model->with_call_message || model->trace->rows[sender].device || model->trace->rows[receiver].device)
+		return;
+	add_message_end(&model->rows[sender], record->time, message_end_sending(record));
+	add_message_end(&model->rows[receiver], record->time, message_end_receiving(record));
+}
+
+void model_replay(void *context, const struct trace_record *records, size_t count)
+{
+	struct model *model = context;
+	if (model->held_entry.kind && count)
+		take_held_entry(model, records);
+
+	for (const struct trace_record *record = records, *end = records + count; record < end; record++) {
+		struct model_row *row = &model->rows[record->row];
+		row->seen_until = record->time + 1;
+		if (record->kind == RECORD_EVENT) {
+			if (!model->with_interest)
+				continue;
+			const struct type_route *route = find_route(model, row, record->type);
+			if (G_UNLIKELY(record + 1 == end) && route->line_type && record->value)
+				model->held_entry = *record;
+			else
+				take_event(model, row, route, record, record + 1);
+		} else if (record->kind == RECORD_MESSAGE) {
+			take_message(model, record);
+		} else if (record->end > record->time) {
+			take_state(model, row, record);
+		}
+	}
+}
+
+void model_finish(struct model *model)
+{
+	if (model->held_entry.kind)
+		take_held_entry(model, NULL);
+	for (const struct model_visitor *visitor = model->visitors; visitor < model->visitors + model->visitor_count;
+	     visitor++)
+		if (visitor->finish)
+			visitor->finish(visitor->context);
+}

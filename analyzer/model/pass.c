@@ -1,0 +1,28 @@
+#include "analyzer/model/pass.h"
+
+#include "analyzer/model/clipper.h"
+#include "analyzer/read/reader.h"
+
+bool pass_read(struct trace *trace, record_visitor *visit, void *context)
+{
+	/* In a damaged trace, the clipper leaves the frames whose exits were lost. */
+	if (!trace->window.from && trace->window.to == UINT64_MAX && !trace->damage->len)
+		return reader_read(trace, visit, context);
+	struct clipper *clipper = clipper_new(trace, visit, context);
+	bool is_final = reader_read(trace, clipper_add, clipper);
+	clipper_finish(clipper);
+	return is_final;
+}
+
+struct model *pass_run(struct trace *trace, void (*add_visitors)(struct model *model, void *context), void *context)
+{
+	for (;;) {
+		struct model *model = model_new(trace);
+		add_visitors(model, context);
+		if (pass_read(trace, model_replay, model)) {
+			model_finish(model);
+			return model;
+		}
+		model_free(model);
+	}
+}
