@@ -5,6 +5,7 @@
 #include "runtime/core/code/code.h"
 #include "runtime/core/system/pages.h"
 #include "runtime/core/unwind/handler.h"
+#include "runtime/core/unwind/image.h"
 
 enum { KNOWN_RULES = 512, MOST_OWN_FRAMES = 8 };
 
@@ -55,8 +56,8 @@ static bool step(struct stack_frame *frame, uint32_t id)
 		return false;
 	struct known_rule *known = &self->rules[id % KNOWN_RULES];
 	if (UNLIKELY(known->id != id))
-		*known = (struct known_rule){
-			id, frame_rule_at(code_unwind_table((const void *)frame_address(frame)), frame_address(frame))};
+		*known = (struct known_rule){id, frame_rule_at(image_unwind_table((const void *)frame_address(frame)),
+		                                               frame_address(frame))};
 	if (LIKELY(frame->sp >= self->low && frame->sp < self->high))
 		return frame_step(frame, &known->rule, is_below_top, self);
 	return frame_step(frame, &known->rule, frame_is_readable, &self->last_page);

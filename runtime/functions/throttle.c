@@ -3,7 +3,6 @@
 #include <pthread.h>
 
 #include "runtime/core/process/process.h"
-#include "runtime/core/process/window.h"
 #include "runtime/core/run/say.h"
 #include "runtime/core/system/clock.h"
 #include "runtime/core/system/hold.h"
@@ -67,7 +66,7 @@ void throttle_judge(const struct thread *thread, struct function_stats *stats)
 {
 	const struct settings *settings = process_settings();
 	/* A window counts the entries of its region, which may be this function. */
-	if (settings->throttle && !window_follows_region(settings) && !thread->paused) {
+	if (settings->throttle && settings->window.kind != WINDOW_REGION && !thread->paused) {
 		grown_ticks = clock_ticks_in(GROWN_NS);
 		if (stats->ticks / THROTTLE_WINDOW < clock_ticks_in(thread->observed ? TINY_OBSERVED_NS : TINY_NS))
 			throttle(thread, stats);

@@ -88,12 +88,6 @@ uint32_t code_id(uint32_t type, const void *address)
 	return remember(answer_for(key), key, define(type, &image, stamp, address));
 }
 
-const void *code_unwind_table(const void *address)
-{
-	struct image image;
-	return image_find(address, &image) ? image.unwind_table : NULL;
-}
-
 /* Reading names may load a library. A thread within dlopen holds the loader's lock and may need a name too, so it must
  * not wait for another's turn with the shared reader: it uses one of its own. */
 static void define_name(void *context)

@@ -11,9 +11,6 @@
  * no malloc; with glibc 2.35 or later it is safe in a signal handler. */
 uint32_t code_id(uint32_t type, const void *address) CORE_API(code_id);
 
-/* The .eh_frame_hdr of the binary that holds the address, or NULL. */
-const void *code_unwind_table(const void *address) CORE_API(code_unwind_table);
-
 /* The label of a definition, or its function's name if it has an address. Needs an acquired thread. The first call for
  * an address is slow and calls malloc. */
 const char *code_name(uint32_t id) CORE_API(code_name);

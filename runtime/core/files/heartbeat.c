@@ -5,7 +5,7 @@
 
 #include <sched.h>
 
-#include "runtime/core/process/state.h"
+#include "runtime/core/run/recording.h"
 #include "runtime/core/system/clock.h"
 #include "runtime/core/system/signals.h"
 
@@ -21,7 +21,7 @@ static uint64_t first_ticks, first_ns;
 
 static int beat(void *ticks)
 {
-	for (uint64_t elapsed = 0; state.phase != PHASE_STOPPED;) {
+	for (uint64_t elapsed = 0; recording_phase != PHASE_STOPPED;) {
 		SYSTEM_CALL(SYS_nanosleep, &(struct timespec){.tv_nsec = (long)spool_heartbeat_ns(elapsed)});
 		elapsed = clock_kernel_ns() - first_ns;
 		*(_Atomic uint64_t *)ticks = clock_is_posix ? first_ticks + elapsed : clock_ticks();

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
@@ -11,10 +10,10 @@
 #include <unistd.h>
 
 #include "base/system/file.h"
-#include "base/units.h"
-#include "runtime/core/process/state.h"
-#include "runtime/core/run/say.h"
-#include "runtime/core/system/clock.h"
+#include "events/types.h"
+#include "runtime/core/files/paths.h"
+#include "runtime/core/run/identity.h"
+#include "runtime/core/run/recording.h"
 #include "runtime/core/system/own_stack.h"
 #include "spool/folder.h"
 
@@ -29,48 +28,33 @@ enum {
 	LONGEST_UNCHECKED = 64 << 20,
 };
 
-struct file {
+struct own_file {
 	char path[PATH_MAX];
 	int fd;
 	dev_t device;
 	ino_t inode;
 };
 
-static struct file events = {.fd = -1}, live = {.fd = -1};
+static struct own_file events = {.fd = -1}, live = {.fd = -1};
 static uint64_t events_bytes, live_bytes, next_check;
 static bool made_folder, is_local, shares_disk_with_text;
-
-static bool stop(const char *path, const char *cause, const char *advice)
-{
-	if (state.phase == PHASE_STOPPED)
-		return false;
-	uint64_t elapsed = clock_instant().ns - state.identity.start.ns;
-	if (state.phase == PHASE_READY)
-		say_once("stopped", "%s: %s; nothing is recorded and the program goes on. %s", state_shown(path), cause,
-		         advice);
-	else
-		say_once("stopped", "%s: %s; recording stopped at %s and the program goes on. %s", state_shown(path),
-		         cause, units_time(elapsed).text, advice);
-	state_stop(CUT_STOPPED);
-	return false;
-}
 
 static bool fail(const char *path, int error)
 {
 	/* strerror may allocate, to translate. */
-	return stop(path, strerrordesc_np(error),
-	            error == ENOSPC || error == EDQUOT || error == EFBIG
-	                    ? "Set TRACECC_SPOOL to a folder with more room."
-	                    : "Set TRACECC_OUTPUT or TRACECC_SPOOL to a folder that can be written.");
+	return recording_fail(paths_shown(path), strerrordesc_np(error),
+	                      error == ENOSPC || error == EDQUOT || error == EFBIG
+	                              ? "Set TRACECC_SPOOL to a folder with more room."
+	                              : "Set TRACECC_OUTPUT or TRACECC_SPOOL to a folder that can be written.");
 }
 
-static bool is_ours(const struct file *file)
+static bool is_ours(const struct own_file *file)
 {
 	struct stat status;
 	return fstat(file->fd, &status) == 0 && status.st_dev == file->device && status.st_ino == file->inode;
 }
 
-static int open_file(struct file *file, int flags, mode_t mode)
+static int open_file(struct own_file *file, int flags, mode_t mode)
 {
 	int low = open(file->path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | flags, mode);
 	if (low < 0)
@@ -99,15 +83,15 @@ static bool lock_for_life(const char *path)
 }
 
 /* The program may have closed the descriptor, and may be using its number for a file of its own. */
-static int reach(struct file *file)
+static int reopen(struct own_file *file)
 {
 	return is_ours(file) ? 0 : open_file(file, 0, 0);
 }
 
-static int make_folder(bool with_parents)
+int spool_make_folder(void)
 {
-	char *path = state.spool;
-	for (char *slash = path; with_parents && (slash = strchr(slash + 1, '/'));) {
+	char *path = paths.spool;
+	for (char *slash = path; *recording_settings.spool && (slash = strchr(slash + 1, '/'));) {
 		*slash = '\0';
 		mkdir(path, 0777);
 		*slash = '/';
@@ -122,8 +106,7 @@ static int make_folder(bool with_parents)
 /* Another run may remove the folder while it is still empty. */
 static int create_events(void)
 {
-	if (snprintf(events.path, sizeof events.path, "%s/%016" PRIx64 "-%s-%u" SPOOL_EVENTS_SUFFIX, state.spool,
-	             state.identity.start.ns, state.host, state.identity.pid) >= (int)sizeof events.path)
+	if (!paths_in_spool(events.path, SPOOL_EVENTS_SUFFIX))
 		return ENAMETOOLONG;
 	int error = ENOENT;
 	for (int attempt = 0; error == ENOENT && attempt < CREATION_ATTEMPTS; attempt++)
@@ -134,14 +117,9 @@ static int create_events(void)
 
 static int create_live(bool in_memory)
 {
-	state.identity.live_in_memory = in_memory;
+	this_process.id.live_in_memory = in_memory;
 	memcpy(live.path, spool_live_path(events.path, in_memory).text, sizeof live.path);
 	return open_file(&live, O_CREAT | O_EXCL, in_memory ? 0600 : 0666);
-}
-
-int spool_make_folder(void)
-{
-	return make_folder(*state.settings.spool);
 }
 
 static void create_files(void *unused)
@@ -153,7 +131,7 @@ static void create_files(void *unused)
 	if (!error && (is_local || create_live(true) != 0))
 		error = create_live(false);
 	if (error) {
-		fail(state.spool, error);
+		fail(paths.spool, error);
 		return;
 	}
 	/* Lustre may be mounted without locks. */
@@ -162,17 +140,10 @@ static void create_files(void *unused)
 
 	char folder[PATH_MAX];
 	struct stat status;
-	file_folder(state.output, folder, sizeof folder);
+	file_folder(paths.output, folder, sizeof folder);
 	shares_disk_with_text = stat(folder, &status) == 0 && status.st_dev == events.device &&
-	                        !state.output[file_stem(state.output, ".gz")];
+	                        !paths.output[file_stem(paths.output, ".gz")];
 	spool_identify();
-}
-
-bool spool_open(void)
-{
-	if (state.settings.mode != MODE_PROFILE)
-		own_stack_run(create_files, NULL);
-	return state.phase != PHASE_STOPPED;
 }
 
 const char *spool_path(void)
@@ -185,7 +156,7 @@ const char *spool_readable_path(void)
 	static char descriptor[48];
 	if (!spool_path() || access(events.path, F_OK) == 0 || !is_ours(&events))
 		return spool_path();
-	snprintf(descriptor, sizeof descriptor, "/proc/%u/fd/%d", state.identity.pid, events.fd);
+	snprintf(descriptor, sizeof descriptor, "/proc/%u/fd/%d", this_process.id.pid, events.fd);
 	return descriptor;
 }
 
@@ -205,12 +176,12 @@ static size_t write_chunk(const struct spool_chunk_parts *parts, uint64_t offset
 		pieces[3] = (struct iovec){zeros, 8 * filler.word_count};
 		bytes += gap;
 	}
-	int error = reach(&events);
+	int error = reopen(&events);
 	if (!error && !(error = file_write_parts(events.fd, pieces, 4, offset, is_local)))
 		return bytes;
 	if (offset == events_bytes && is_ours(&events) && ftruncate(events.fd, (off_t)offset) != 0)
 		error = errno;
-	return fail(state.spool, error);
+	return fail(paths.spool, error);
 }
 
 bool spool_append(const struct spool_chunk_parts *parts)
@@ -220,10 +191,16 @@ bool spool_append(const struct spool_chunk_parts *parts)
 	return bytes;
 }
 
+void spool_append_text(enum spool_chunk_kind kind, uint64_t subject, const char *text)
+{
+	spool_append(&(struct spool_chunk_parts){kind, &(struct spool_label){subject}, sizeof(struct spool_label),
+	                                         .texts = {text}});
+}
+
 void spool_identify(void)
 {
-	struct spool_chunk_parts parts = {CHUNK_PROCESS, &state.identity, sizeof state.identity,
-	                                  .texts = {state.host, state.program}};
+	struct spool_chunk_parts parts = {CHUNK_PROCESS, &this_process.id, sizeof this_process.id,
+	                                  .texts = {this_process.host, this_process.program}};
 	if (events_bytes)
 		write_chunk(&parts, 0);
 	spool_append(&parts);
@@ -232,19 +209,20 @@ void spool_identify(void)
 
 static bool stop_for_room(void)
 {
-	return stop(state.spool, "the space that is left is kept for the merge and the program",
-	            "Set TRACECC_SPOOL to a larger disk, or TRACECC_MAX_SIZE to a limit of your own.");
+	return recording_fail(paths_shown(paths.spool), "the space that is left is kept for the merge and the program",
+	                      "Set TRACECC_SPOOL to a larger disk, or TRACECC_MAX_SIZE to a limit of your own.");
 }
 
 /* This process's part of the free space. */
 static uint64_t free_share(int fd, bool is_on_node)
 {
-	return file_free_bytes(fd) / (is_on_node && state.node_ranks ? state.node_ranks : process_ranks());
+	return file_free_bytes(fd) /
+	       (is_on_node && this_process.node_ranks ? this_process.node_ranks : identity_ranks());
 }
 
 static bool disk_has_room(uint64_t total)
 {
-	if (total < next_check || reach(&events) != 0)
+	if (total < next_check || reopen(&events) != 0)
 		return true;
 	uint64_t allowed = free_share(events.fd, is_local && !shares_disk_with_text) /
 	                   (shares_disk_with_text ? ROOM_BESIDE_TEXT : ROOM_OTHERWISE);
@@ -256,33 +234,25 @@ static bool disk_has_room(uint64_t total)
 
 bool spool_admits(uint64_t bytes)
 {
-	uint64_t total = events_bytes + live_bytes + bytes, limit = state.settings.max_size;
-	if (limit && total > limit / process_ranks())
-		return stop(state.spool, "the size limit is reached", "Raise TRACECC_MAX_SIZE for a longer trace.");
+	uint64_t total = events_bytes + live_bytes + bytes, limit = recording_settings.max_size;
+	if (limit && total > limit / identity_ranks())
+		return recording_fail(paths_shown(paths.spool), "the size limit is reached",
+		                      "Raise TRACECC_MAX_SIZE for a longer trace.");
 	return limit || disk_has_room(total) || stop_for_room();
-}
-
-static void *map_private_slot(uint32_t row)
-{
-	void *slot = row < PARAVER_MAX_ROWS
-	                     ? mmap(NULL, SPOOL_SLOT_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
-	                     : MAP_FAILED;
-	if (slot != MAP_FAILED)
-		return slot;
-	stop(state.program, "no memory for another thread's events", "The profile has what came before.");
-	return NULL;
 }
 
 void *spool_map_slot(uint32_t row)
 {
-	if (state.settings.mode == MODE_PROFILE)
-		return map_private_slot(row);
+	if (!row)
+		own_stack_run(create_files, NULL);
+	if (recording_phase == PHASE_STOPPED)
+		return NULL;
 	uint64_t offset = (uint64_t)row * SPOOL_SLOT_BYTES;
-	int error = row < PARAVER_MAX_ROWS ? reach(&live) : EAGAIN;
+	int error = row < PARAVER_MAX_ROWS ? reopen(&live) : EAGAIN;
 	/* Slots are mostly empty, so they leave no room for their text. */
-	if (!error && !state.settings.max_size &&
+	if (!error && !recording_settings.max_size &&
 	    offset + SPOOL_SLOT_BYTES >
-	            free_share(live.fd, is_local || state.identity.live_in_memory) / ROOM_OTHERWISE) {
+	            free_share(live.fd, is_local || this_process.id.live_in_memory) / ROOM_OTHERWISE) {
 		stop_for_room();
 		return NULL;
 	}
@@ -293,7 +263,7 @@ void *spool_map_slot(uint32_t row)
 	void *slot = error ? MAP_FAILED
 	                   : mmap(NULL, SPOOL_SLOT_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, live.fd, (off_t)offset);
 	if (slot == MAP_FAILED) {
-		fail(state.identity.live_in_memory ? live.path : state.spool, error ? error : errno);
+		fail(this_process.id.live_in_memory ? live.path : paths.spool, error ? error : errno);
 		return NULL;
 	}
 	live_bytes = offset + SPOOL_SLOT_BYTES;
@@ -310,7 +280,7 @@ void spool_close(const struct spool_end *end)
 static void remove_files(void *unused)
 {
 	(void)unused;
-	spool_remove(events.path, state.identity.run);
+	spool_remove(events.path, this_process.id.run);
 }
 
 void spool_discard(void)
@@ -323,8 +293,8 @@ void spool_discard(void)
 
 bool spool_tidy(void)
 {
-	bool ours = made_folder || state.spool[file_stem(state.spool, ".spool")];
-	return !(ours && rmdir(state.spool) == 0) && access(state.spool, F_OK) == 0;
+	bool ours = made_folder || paths.spool[file_stem(paths.spool, ".spool")];
+	return !(ours && rmdir(paths.spool) == 0) && access(paths.spool, F_OK) == 0;
 }
 
 void spool_forget(void)
@@ -333,5 +303,5 @@ void spool_forget(void)
 		close(events.fd);
 	if (is_ours(&live))
 		close(live.fd);
-	events = live = (struct file){.fd = -1};
+	events = live = (struct own_file){.fd = -1};
 }

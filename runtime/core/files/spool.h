@@ -1,12 +1,9 @@
 /* spool.h: the process's two files: the events file, which only grows, and the live file, whose slots are mapped.
- * All calls need the lock. One that fails says why and stops recording. */
+ * All calls need the lock. A call that fails says why and stops recording. Without the files, chunks are dropped. */
 #ifndef RUNTIME_CORE_FILES_SPOOL_H
 #define RUNTIME_CORE_FILES_SPOOL_H
 
 #include "spool/chunk.h"
-
-/* Profile mode has neither file: its slots are plain memory, and chunks are dropped. */
-bool spool_open(void);
 
 /* Returns 0 or an errno value, and says nothing. Needs no lock. */
 int spool_make_folder(void);
@@ -17,15 +14,16 @@ const char *spool_path(void);
 /* Likewise, but it still leads to the file if that was deleted, as by a program that clears its folder. */
 const char *spool_readable_path(void);
 
-/* Records the state's identity, at the start of the file and again at its end in case the start is damaged. */
+/* Records the process's identity, at the start of the file and again at its end in case the start is damaged. */
 void spool_identify(void);
 
 bool spool_append(const struct spool_chunk_parts *parts);
+void spool_append_text(enum spool_chunk_kind kind, uint64_t subject, const char *text);
 
 /* Whether this many bytes more stay within the size limit and leave room on the disk. */
 bool spool_admits(uint64_t bytes);
 
-/* Returns the next row's slot, zeroed, on disk space that is reserved. */
+/* Returns the next row's slot, zeroed, on disk space that is reserved; or NULL. Row 0 creates the files. */
 void *spool_map_slot(uint32_t row);
 
 /* Once all words are in the events file: marks its end and removes the live file. */

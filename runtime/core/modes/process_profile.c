@@ -4,15 +4,16 @@
 
 #include "base/map.h"
 #include "events/types.h"
-#include "runtime/core/modes/digest.h"
 #include "runtime/core/modes/profiler.h"
-#include "runtime/core/process/state.h"
+#include "runtime/core/modes/texts.h"
+#include "runtime/core/record/block.h"
 #include "runtime/core/record/rows.h"
+#include "runtime/core/run/identity.h"
 #include "runtime/core/system/child.h"
 #include "runtime/core/system/pages.h"
 #include "symbols/symbols.h"
 
-/* The key is a type and a value; for the label of a type, the value is 0. */
+/* The key is a type and a value. */
 struct named_value {
 	struct map_key key;
 	const struct definition *definition;
@@ -20,7 +21,7 @@ struct named_value {
 };
 
 struct profile_names {
-	struct map values, types;
+	struct map values;
 	struct symbols symbols;
 	char line[SPOOL_TEXT_BYTES], problem[SPOOL_TEXT_BYTES];
 };
@@ -34,8 +35,8 @@ static void add_name(struct profile_names *names, uint32_t type, int64_t value, 
 
 static const char *name_type(void *context, uint32_t type)
 {
-	const struct named_value *named = map_find(&((struct profile_names *)context)->types, type, 0);
-	return type_row(type)->label || !named ? type_row(type)->label : named->definition->label;
+	(void)context;
+	return type_row(type)->label ? type_row(type)->label : texts_find(CHUNK_TYPE_LABEL, type);
 }
 
 static const char *name_value(void *context, uint32_t type, int64_t value)
@@ -61,41 +62,33 @@ static const char *name_value(void *context, uint32_t type, int64_t value)
 static void add_rows(struct profile *profile, struct profile_row *const *rows, size_t count, bool is_at_exit)
 {
 	struct profile_names names = {.values = MAP_WITH(&pages_allocator, struct named_value, 2 * SPOOL_MAX_ARGUMENT)};
-	names.types = names.values;
 	bool has_addresses = false;
 	for (uint32_t id = 1, last = definition_last_id(); id <= last; id++) {
 		const struct definition *definition = definition_of(id);
 		has_addresses |= definition->address != 0;
 		add_name(&names, definition->type, profiler_value(definition), definition);
 		add_name(&names, type_row(definition->type)->line_type, id, definition);
-		struct named_value *type = definition_holds_text(definition, CHUNK_TYPE_LABEL)
-		                                   ? map_get(&names.types, (uint64_t)definition->value, 0)
-		                                   : NULL;
-		if (type)
-			type->definition = definition;
-		if (definition_holds_text(definition, CHUNK_NOTE))
-			profile_add_note(profile, definition->label);
 	}
+	texts_add_notes(profile);
 	/* Only the search for names needs malloc. */
 	if (has_addresses && is_at_exit && !child_can_allocate())
 		strcpy(names.symbols.no_reader, "the program ended within malloc");
-	if (rows_first()->slot.end.cut_short)
-		profile_add_note(profile, rows_first()->slot.end.cut_short == CUT_EXITED
+	if (rows_first->slot.end.cut_short)
+		profile_add_note(profile, rows_first->slot.end.cut_short == CUT_EXITED
 		                                  ? "cut short: a process ended without MPI_Finalize"
 		                                  : "cut short: recording stopped early");
-	profile_add_task(profile, state.identity.rank, rows, count,
+	profile_add_task(profile, this_process.id.rank, rows, count,
 	                 &(struct profile_labels){name_type, name_value, &names});
 	if (*names.problem)
 		profile_add_note(profile, names.problem);
 	symbols_close(&names.symbols);
 	map_clear(&names.values);
-	map_clear(&names.types);
 }
 
 struct profile *process_profile(bool is_at_exit)
 {
 	size_t count = 0;
-	for (const struct thread *row = NULL; state.settings.mode == MODE_PROFILE && (row = rows_next(row));)
+	for (const struct thread *row = NULL; (row = rows_next(row)) && !row->mode->has_trace;)
 		count++;
 	struct profile_row **rows = pages_resize(NULL, (count + 1) * sizeof(struct profile_row *));
 	struct profile *profile = rows ? profile_new(&pages_allocator) : NULL;
@@ -103,10 +96,10 @@ struct profile *process_profile(bool is_at_exit)
 	for (size_t i = 0; profile && i < count; i++) {
 		struct hold hold;
 		thread = rows_next(thread);
-		digest_catch_up(thread);
-		digest_lock(thread, &hold);
+		block_catch_up(thread);
+		block_lock(thread, &hold);
 		rows[i] = profiler_copy(thread);
-		digest_unlock(thread, &hold);
+		block_unlock(thread, &hold);
 		if (!rows[i] && thread->slot.order < ORDER_DEVICE)
 			profile_add_note(profile, "there was no memory for some threads, which are left out");
 	}

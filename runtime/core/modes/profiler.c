@@ -2,7 +2,8 @@
 
 #include "base/hash.h"
 #include "events/types.h"
-#include "runtime/core/process/state.h"
+#include "runtime/core/modes/texts.h"
+#include "runtime/core/run/identity.h"
 #include "runtime/core/system/pages.h"
 
 /* What the profiler needs of a definition. Looking it up for every event would take a hash of its label. */
@@ -22,8 +23,6 @@ struct profiler {
 	uint32_t ended_call; /* the type of an MPI call that stays open for its messages, whose words follow its exit */
 	bool has_ended, failed;
 };
-
-static struct profiler *profilers[PARAVER_MAX_ROWS];
 
 /* As in a trace, definitions that share a label share a value. */
 int64_t profiler_value(const struct definition *definition)
@@ -82,7 +81,7 @@ HOT_INLINE void update_time(struct profiler *profiler, uint64_t before)
 	uint64_t ticks = profiler->replay.clock.ticks;
 	leave_ended_call(profiler);
 	if (LIKELY(ticks != before))
-		profiler->time = (uint64_t)(int64_t)((double)(int64_t)(ticks - state.identity.start.ticks) *
+		profiler->time = (uint64_t)(int64_t)((double)(int64_t)(ticks - this_process.id.start.ticks) *
 		                                     profiler->ns_per_tick);
 }
 
@@ -139,17 +138,17 @@ static void take_rare(struct profiler *profiler, const uint64_t *words)
 /* NULL without memory, or for a device's row that has no label yet. */
 static struct profiler *profiler_of(const struct thread *thread)
 {
-	struct profiler **profiler = &profilers[thread->row];
+	struct profiler **profiler = ROW_DATA(thread, ROW_DATA_MODE, struct profiler *);
 	if (!*profiler && !(*profiler = pages_resize(NULL, sizeof **profiler)))
 		return NULL;
 	if ((*profiler)->row)
 		return *profiler;
 
 	bool is_device = thread->slot.order >= ORDER_DEVICE;
-	const char *label = is_device ? definition_find_text(CHUNK_ROW_LABEL, thread->row) : NULL;
+	const char *label = is_device ? texts_find(CHUNK_ROW_LABEL, thread->row) : NULL;
 	if ((is_device && !label) || !((*profiler)->row = profile_row_new(&pages_allocator, 0, label)))
 		return NULL;
-	(*profiler)->replay = (struct replay){.clock.ticks = state.identity.start.ticks, .state = STATE_NOT_CREATED};
+	(*profiler)->replay = (struct replay){.clock.ticks = this_process.id.start.ticks, .state = STATE_NOT_CREATED};
 	put_state(*profiler);
 	return *profiler;
 }
@@ -200,7 +199,7 @@ void profiler_take(const struct thread *thread, const uint64_t *words, size_t co
 
 struct profile_row *profiler_copy(const struct thread *thread)
 {
-	const struct profiler *profiler = profilers[thread->row];
+	const struct profiler *profiler = *ROW_DATA(thread, ROW_DATA_MODE, struct profiler *);
 	struct profile_row *row = profiler && profiler->row ? profile_row_copy(profiler->row) : NULL;
 	if (!row)
 		return NULL;

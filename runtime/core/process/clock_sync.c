@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "runtime/core/files/spool.h"
-#include "runtime/core/process/state.h"
+#include "runtime/core/run/identity.h"
 #include "runtime/core/system/clock.h"
 #include "runtime/core/system/hold.h"
 
@@ -31,7 +31,7 @@ static size_t find_leaders(struct transport *transport, struct member *members)
 {
 	size_t ranks = (size_t)transport->size, leaders = 0;
 	members[transport->rank] =
-		(struct member){spool_path() ? state.identity.clock >> 1 | 1 : 0, (uint64_t)transport->rank};
+		(struct member){spool_path() ? this_process.id.clock >> 1 | 1 : 0, (uint64_t)transport->rank};
 	transport->reduce(transport, (uint64_t *)members, 2 * ranks, REDUCE_MAX);
 	qsort(members, ranks, sizeof *members, by_clock);
 	for (size_t i = 0; i < ranks; i++)

@@ -3,8 +3,10 @@
 #include <unistd.h>
 
 #include "runtime/core/process/job.h"
-#include "runtime/core/process/state.h"
+#include "runtime/core/process/merging.h"
+#include "runtime/core/process/process.h"
 #include "runtime/core/process/streams.h"
+#include "runtime/core/run/identity.h"
 #include "runtime/core/system/freeze.h"
 #include "runtime/core/system/hold.h"
 #include "runtime/core/system/own_stack.h"
@@ -18,15 +20,15 @@ int __cxa_atexit(void (*handler)(void *argument), void *argument, void *library)
 /* A child of vfork or clone has the parent's state but not its number. */
 static bool job_is_open(void)
 {
-	return !state.finished && state.identity.pid == (uint32_t)getpid();
+	return !recording_is_finished && this_process.id.pid == (uint32_t)getpid();
 }
 
 static void leave(void *is_exit)
 {
-	process_finish_sources();
+	observer_finish_all();
 	struct hold hold;
 	hold_begin(&hold);
-	state.is_ending = true;
+	merging_distrust_program();
 	bool freezes = is_exit && process_has_begun();
 	if (freezes)
 		freeze_threads();

@@ -5,13 +5,12 @@
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
+#include "runtime/core/files/paths.h"
 #include "runtime/core/files/spool.h"
-#include "runtime/core/process/state.h"
 #include "runtime/core/record/thread.h"
+#include "runtime/core/run/identity.h"
 #include "runtime/core/run/say.h"
-#include "runtime/core/system/hold.h"
 
 #define UNTRACED "a process that the program forked goes on working, and is not traced"
 
@@ -27,14 +26,14 @@ static enum { ORIGINAL, TRACED_CHILD, UNTRACED_CHILD } role;
 /* A window's helper thread does not come along, and tracerun traces one process. */
 static bool child_can_be_traced(void)
 {
-	return state.phase == PHASE_READY && !state.joined && state.settings.window.kind == WINDOW_ALL &&
-	       !preload_declines;
+	return recording_phase == PHASE_READY && !this_process.has_joined &&
+	       recording_settings.window.kind == WINDOW_ALL && !preload_declines;
 }
 
 static void before_fork(void)
 {
 	int error = errno;
-	if (!family && state.phase != PHASE_STOPPED) {
+	if (!family && recording_phase != PHASE_STOPPED) {
 		void *shared = mmap(NULL, sizeof *family, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 		if (shared != MAP_FAILED && !atomic_compare_exchange_strong(&family, &(struct family *){NULL}, shared))
 			munmap(shared, sizeof *family);
@@ -47,16 +46,16 @@ static void before_fork(void)
 static void start_own_run(void)
 {
 	role = TRACED_CHILD;
-	state_start_run(clock_instant());
-	if (state.replace)
-		state_tag_output("forked");
+	identity_start_run(clock_instant());
+	if (paths.replaces)
+		paths_tag_output("forked");
 }
 
 static void leave_spool_to_parent(void)
 {
-	bool parent_recorded = state.phase != PHASE_STOPPED || role == UNTRACED_CHILD;
-	state.phase = PHASE_STOPPED;
-	state.finished = true;
+	bool parent_recorded = recording_phase != PHASE_STOPPED || role == UNTRACED_CHILD;
+	recording_phase = PHASE_STOPPED;
+	recording_is_finished = true;
 	spool_forget();
 	role = family && parent_recorded ? UNTRACED_CHILD : ORIGINAL;
 	recording_ignored |= role == UNTRACED_CHILD ? ~(unsigned)(RECORD_USER | RECORD_OPENMP) : ~0U;
@@ -81,7 +80,7 @@ static void in_child(void)
 /* Otherwise the parent speaks at its end. */
 static bool speaks_for_family(_Atomic bool *has_said)
 {
-	return !state.identity.rank && say_can_be_heard() && !atomic_exchange(has_said, true);
+	return !this_process.id.rank && say_can_be_heard() && !atomic_exchange(has_said, true);
 }
 
 bool fork_admits_event(void)

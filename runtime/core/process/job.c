@@ -3,14 +3,14 @@
 #include <errno.h>
 #include <pthread.h>
 
+#include "runtime/core/files/paths.h"
 #include "runtime/core/files/spool.h"
 #include "runtime/core/process/clock_sync.h"
 #include "runtime/core/process/merging.h"
-#include "runtime/core/process/state.h"
+#include "runtime/core/process/process.h"
 #include "runtime/core/process/window.h"
-#include "runtime/core/record/thread.h"
+#include "runtime/core/run/identity.h"
 #include "runtime/core/run/say.h"
-#include "runtime/core/system/hold.h"
 
 static const char *why_alone = "the program ended without MPI_Finalize";
 
@@ -18,9 +18,9 @@ static void identify(uint64_t run, uint32_t rank, uint32_t ranks)
 {
 	struct hold hold;
 	hold_lock(&hold);
-	state.identity.run = run;
-	state.identity.rank = rank;
-	state.identity.ranks = ranks;
+	this_process.id.run = run;
+	this_process.id.rank = rank;
+	this_process.id.ranks = ranks;
 	if (spool_path())
 		spool_identify();
 	hold_unlock(&hold);
@@ -33,15 +33,15 @@ void job_join(struct transport *transport, const char *obstacle, int rank, int r
 		why_alone = obstacle;
 	process_settings();
 	struct thread *self = thread_acquire_unsettled();
-	uint64_t run = transport ? state.own_run : state.identity.run;
+	uint64_t run = transport ? this_process.own_run : this_process.id.run;
 	if (transport)
 		transport->broadcast(transport, &run, sizeof run);
 	identify(run, (uint32_t)rank, (uint32_t)ranks);
-	state.joined = true;
-	state.follows = transport ? transport->rank != 0 : rank != 0;
+	this_process.has_joined = true;
+	this_process.is_follower = transport ? transport->rank != 0 : rank != 0;
 	window_choose_ranks(NULL);
 	if (spawned)
-		state_tag_output("spawned");
+		paths_tag_output("spawned");
 	if (transport) {
 		clock_sync(transport);
 		say_held(transport);
@@ -63,38 +63,38 @@ void job_finish(struct transport *transport)
 		thread_release(self);
 	}
 	process_end_recording();
-	state.finished = true;
+	recording_is_finished = true;
 	say_held(transport);
 
-	if (transport || state.identity.ranks <= 1)
+	if (transport || this_process.id.ranks <= 1)
 		merging_combine_profiles(transport);
-	uint64_t wanted = state.settings.merge;
+	uint64_t wanted = recording_settings.merge;
 	if (transport)
 		transport->reduce(transport, &wanted, 1, REDUCE_MIN);
 	if (!wanted)
 		merging_skip("TRACECC_MERGE is off");
 	else if (transport && transport->size > 1)
 		merging_run(transport);
-	else if (transport || state.identity.ranks <= 1)
+	else if (transport || this_process.id.ranks <= 1)
 		merging_run(NULL);
 	else
-		merging_skip(state.settings.solo ? "TRACECC_SOLO is set" : why_alone);
+		merging_skip(recording_settings.solo ? "TRACECC_SOLO is set" : why_alone);
 	pthread_setcancelstate(cancellation, NULL);
 	errno = error;
 }
 
 bool job_was_joined(void)
 {
-	return state.joined;
+	return this_process.has_joined;
 }
 
 void job_leave(void)
 {
 	/* Without MPI, the processes that a launcher started are runs of their own. */
-	if (!state.joined && state.settings.merge && !state.settings.solo && state.identity.ranks) {
+	if (!this_process.has_joined && recording_settings.merge && !recording_settings.solo && this_process.id.ranks) {
 		say_held(NULL);
-		identify(state.own_run, 0, 0);
+		identify(this_process.own_run, 0, 0);
 	}
-	state.exits_early = state.joined;
+	process_end_recording_as(this_process.has_joined ? CUT_EXITED : 0);
 	job_finish(NULL);
 }

@@ -4,26 +4,46 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/system/library.h"
+#include "runtime/core/files/paths.h"
 #include "runtime/core/files/spool.h"
-#include "runtime/core/modes/profile_job.h"
-#include "runtime/core/process/state.h"
+#include "runtime/core/modes/profile_mode.h"
 #include "runtime/core/process/streams.h"
+#include "runtime/core/run/identity.h"
 #include "runtime/core/run/say.h"
 #include "runtime/core/system/child.h"
 #include "runtime/core/system/own_stack.h"
+#include "runtime/core/unwind/image.h"
+#include "runtime/libc/libc.h"
 #include "runtime/libc/system_call.h"
 #include "runtime/merger/merger.h"
 #include "spool/folder.h"
 
 static char merger_path[PATH_MAX];
+static bool files_are_preloaded; /* a library in LD_PRELOAD stands between us and the file system */
+static bool is_at_exit;
+
+/* The function of this name, if a library in LD_PRELOAD has the one that the process uses. */
+static void *find_preloaded(const char *name)
+{
+	struct image image;
+	void *function = dlsym(RTLD_DEFAULT, name);
+	const char *file = function && image_find(function, &image) ? basename(image.name) : "";
+	dlerror();
+	return *file && strstr(getenv("LD_PRELOAD"), file) && !strstr(file, "libtracecc") ? function : NULL;
+}
 
 void merging_prepare(void)
 {
+	files_are_preloaded = getenv("LD_PRELOAD") && libc_adopt(find_preloaded);
 	if (!library_find(MERGER_PROGRAM, merger_path) || *merger_path != '/')
 		*merger_path = '\0';
+}
+
+void merging_distrust_program(void)
+{
+	is_at_exit = true;
 }
 
 static void say_line(const char *message)
@@ -34,13 +54,13 @@ static void say_line(const char *message)
 static void say_how_to_finish(const char *why)
 {
 	say("%s, so the spool is kept; finish with: %s", why,
-	    spool_merge_command(state_shown(state.spool), state.replace ? state_shown(state.output) : NULL).text);
+	    spool_merge_command(paths_shown(paths.spool), paths.replaces ? paths_shown(paths.output) : NULL).text);
 }
 
 static struct merger_task task_for(const char *file)
 {
-	return (struct merger_task){file, state.spool, state.output, state.start_folder,
-	                            state.replace ? "replace" : ""};
+	return (struct merger_task){file, paths.spool, paths.output, paths.start_folder,
+	                            paths.replaces ? "replace" : ""};
 }
 
 /* In a child. A preloaded tool would report on the merger too, so it comes along only if it provides our files. */
@@ -51,7 +71,7 @@ static int exec_merger(void *file)
 		count++;
 	const char *variables[count + 1], **next = variables;
 	for (size_t i = 0; i < count; i++)
-		if (state.files_are_preloaded || strncmp(__environ[i], "LD_PRELOAD=", strlen("LD_PRELOAD=")) != 0)
+		if (files_are_preloaded || strncmp(__environ[i], "LD_PRELOAD=", strlen("LD_PRELOAD=")) != 0)
 			*next++ = __environ[i];
 	*next = NULL;
 
@@ -90,7 +110,7 @@ static void merge_in_child(const char *file)
 static void flush_streams(void)
 {
 	static bool has_flushed;
-	if (has_flushed || state.is_ending)
+	if (has_flushed || is_at_exit)
 		return;
 	has_flushed = true;
 	streams_flush_c();
@@ -106,17 +126,17 @@ static bool note_leftover(const char *events, void *found)
 static void merge(void *transport)
 {
 	struct merger_task task = task_for(spool_readable_path());
-	if (!state.is_ending)
+	if (!is_at_exit)
 		merger_run(&task, transport, 0, say_line, say_can_be_heard());
 	else if (task.file)
 		merge_in_child(task.file);
 
 	bool leftover = false;
-	if (task.file && access(spool_path(), F_OK) != 0 && spool_tidy() && !state.follows)
-		spool_folder_visit(state.spool, note_leftover, &leftover);
+	if (task.file && access(spool_path(), F_OK) != 0 && spool_tidy() && !this_process.is_follower)
+		spool_folder_visit(paths.spool, note_leftover, &leftover);
 	if (leftover)
-		say("%s still holds an earlier run; merge it with: %s", state_shown(state.spool),
-		    spool_merge_command(state_shown(state.spool), NULL).text);
+		say("%s still holds an earlier run; merge it with: %s", paths_shown(paths.spool),
+		    spool_merge_command(paths_shown(paths.spool), NULL).text);
 }
 
 void merging_run(struct transport *transport)
@@ -127,17 +147,17 @@ void merging_run(struct transport *transport)
 
 static void combine_profiles(void *transport)
 {
-	profile_job_finish(transport);
+	profile_mode_finish(transport);
 }
 
 void merging_combine_profiles(struct transport *transport)
 {
 	flush_streams();
-	if (!state.is_ending) {
+	if (!is_at_exit) {
 		own_stack_run(combine_profiles, transport);
 		return;
 	}
-	const char *snapshot = profile_job_leave();
+	const char *snapshot = profile_mode_leave(is_at_exit);
 	if (snapshot) {
 		merge_in_child(snapshot);
 		spool_tidy();
@@ -147,11 +167,11 @@ void merging_combine_profiles(struct transport *transport)
 /* The first process of the run to get here speaks for all that share its folder. */
 static void skip(void *why)
 {
-	const char *file = spool_path() ? spool_path() : profile_job_leave();
+	const char *file = spool_path() ? spool_path() : profile_mode_leave(is_at_exit);
 	if (!file)
 		return;
-	if (state.identity.ranks > 1) {
-		int fd = open(spool_left_path(file, state.identity.run).text, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC,
+	if (this_process.id.ranks > 1) {
+		int fd = open(spool_left_path(file, this_process.id.run).text, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC,
 		              0666);
 		if (fd < 0 && errno == EEXIST)
 			return;

@@ -4,8 +4,11 @@
 
 #include "base/transport.h"
 
-/* Finds the program that merges at exit, while malloc can still be called. */
+/* At the start, while malloc can be called: finds the program that merges at exit, and any file system in LD_PRELOAD. */
 void merging_prepare(void);
+
+/* At exit or exec, where the program's heap and threads cannot be trusted: the calls below will merge in a child. */
+void merging_distrust_program(void);
 
 /* Writes the trace and removes the spool, or says why not. */
 void merging_run(struct transport *transport);

@@ -1,17 +1,14 @@
 #include "runtime/core/process/placement.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/hash.h"
 #include "runtime/core/files/spool.h"
-#include "runtime/core/process/state.h"
 #include "runtime/core/record/rows.h"
-#include "runtime/core/system/hold.h"
+#include "runtime/core/system/kernel_file.h"
 #include "runtime/core/system/own_stack.h"
 
 enum { MOST_THREADS_A_CORE = 8 };
@@ -51,17 +48,14 @@ static void note_run(void *unused)
 /* The hardware threads of the core that has the first of `allowed`; none if the system does not say. */
 static cpu_set_t core_of(const cpu_set_t *allowed)
 {
-	char path[80], list[64] = "";
+	char path[80], list[64];
 	size_t cpu = 0;
 	while (!CPU_ISSET(cpu, allowed))
 		cpu++;
 	snprintf(path, sizeof path, "/sys/devices/system/cpu/cpu%zu/topology/thread_siblings_list", cpu);
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	struct ranges siblings = {0};
-	if (fd >= 0 && read(fd, list, sizeof list - 1) > 0)
+	if (*kernel_file_read(path, list, sizeof list))
 		ranges_parse_ranks(list, &siblings);
-	if (fd >= 0)
-		close(fd);
 
 	cpu_set_t core = {0};
 	for (cpu = 0; cpu < CPU_SETSIZE; cpu++)
@@ -74,7 +68,7 @@ static cpu_set_t core_of(const cpu_set_t *allowed)
 static void record_cpus(struct thread *thread)
 {
 	cpu_set_t allowed, common;
-	if (state.phase != PHASE_RECORDING ||
+	if (recording_phase != PHASE_RECORDING ||
 	    sched_getaffinity(thread->row ? thread->tid : getpid(), sizeof allowed, &allowed) != 0)
 		return;
 	uint32_t hash = (uint32_t)hash_bytes(0, &allowed, sizeof allowed);
@@ -95,7 +89,7 @@ void placement_follow(struct thread *thread)
 {
 	int error = errno, cpu = sched_getcpu() + 1;
 	errno = error;
-	if (LIKELY(cpu == shown_cpu) || thread->paused || thread->slot.order >= ORDER_DEVICE)
+	if (LIKELY(cpu == shown_cpu) || thread->paused || row_is_device(thread))
 		return;
 	shown_cpu = cpu;
 	thread_value(thread, TYPE_CPU, cpu);
@@ -126,8 +120,8 @@ static void finish(void)
 	struct thread *self = thread_acquire_unsettled();
 	struct hold hold;
 	hold_lock(&hold);
-	for (struct thread *thread = rows_first(); thread; thread = thread->next)
-		if (thread->in_use && thread->slot.order < ORDER_DEVICE && (thread->tid || !thread->row))
+	FOR_EACH_ROW (thread)
+		if (thread->in_use && !row_is_device(thread) && (thread->tid || !thread->row))
 			record_cpus(thread);
 	hold_unlock(&hold);
 	thread_release(self);

@@ -4,9 +4,10 @@
 #include <stdlib.h>
 
 #include "base/system/library.h"
+#include "runtime/core/process/process.h"
 #include "runtime/core/process/relaunch.h"
-#include "runtime/core/process/state.h"
 #include "runtime/core/process/window.h"
+#include "runtime/core/record/rows.h"
 #include "runtime/core/run/say.h"
 
 const struct counter_hooks *counter_hooks;
@@ -14,7 +15,7 @@ void (*callers_hook)(struct thread *thread, const void *caller);
 
 static void load_wanted(void)
 {
-	const struct settings *settings = &state.settings;
+	const struct settings *settings = &recording_settings;
 	const struct plugin {
 		const char *name, *setting;
 		bool wanted, needs_trace;
@@ -31,7 +32,7 @@ static void load_wanted(void)
 	for (const struct plugin *plugin = plugins; plugin < plugins + sizeof plugins / sizeof *plugins; plugin++) {
 		const char *reason = "it needs a trace, and TRACECC_MODE is profile";
 		if (plugin->wanted &&
-		    ((plugin->needs_trace && settings->mode == MODE_PROFILE) || !library_open(plugin->name, &reason)))
+		    ((plugin->needs_trace && !rows_mode->has_trace) || !library_open(plugin->name, &reason)))
 			say_once(plugin->setting, "%s is ignored, and the rest is recorded: %s.", plugin->setting,
 			         reason);
 	}
@@ -53,7 +54,7 @@ void plugins_load(void)
 {
 	static _Atomic bool has_run;
 	process_settings();
-	if (state.phase == PHASE_STOPPED || atomic_exchange(&has_run, true))
+	if (recording_phase == PHASE_STOPPED || atomic_exchange(&has_run, true))
 		return;
 	relaunch_report_lack();
 	window_start();
@@ -61,7 +62,12 @@ void plugins_load(void)
 	load_label_reader();
 
 	/* Counts and samples start now, and may be all that a program records. */
-	struct thread *thread = counter_hooks || state.settings.sampling.period ? thread_acquire() : NULL;
+	struct thread *thread = counter_hooks || recording_settings.sampling.period ? thread_acquire() : NULL;
 	if (thread)
 		thread_release(thread);
+}
+
+__attribute__((constructor(101))) static void start_early(void)
+{
+	plugins_load();
 }

@@ -4,7 +4,9 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "runtime/core/process/process.h"
 #include "runtime/core/record/rows.h"
+#include "runtime/core/record/thread.h"
 
 enum { LEAST_MILLISECONDS = 50, LEAST_PART = 10 };
 
@@ -28,7 +30,7 @@ void untraced_threads_note(void)
 
 static void check_lone_row(void)
 {
-	struct thread *thread = process_has_begun() && !rows_next(rows_first()) ? thread_acquire() : NULL;
+	struct thread *thread = process_has_begun() && !rows_next(rows_first) ? thread_acquire() : NULL;
 	if (thread) {
 		untraced_threads_note();
 		thread_release(thread);

@@ -5,19 +5,19 @@
 #include <unistd.h>
 
 #include "runtime/core/code/code.h"
-#include "runtime/core/process/state.h"
+#include "runtime/core/files/paths.h"
 #include "runtime/core/record/background.h"
+#include "runtime/core/record/pause.h"
+#include "runtime/core/run/identity.h"
 #include "runtime/core/run/say.h"
-#include "runtime/core/system/hold.h"
 
 enum {
-	SECOND = 1000000000,
 	/* A job looks for its control file about 1000 times a second at most, to spare the file system. */
-	SHORTEST_POLL = SECOND / 10,
-	POLL_PER_RANK = SECOND / 1000,
+	SHORTEST_POLL = CLOCK_SECOND / 10,
+	POLL_PER_RANK = CLOCK_SECOND / 1000,
 };
 
-static const struct recording_window *const window = &state.settings.window;
+static const struct recording_window *const window = &recording_settings.window;
 static _Atomic bool has_opened;
 static uint64_t start_ns;
 
@@ -26,18 +26,28 @@ static struct thread *_Atomic counter;
 static uint64_t iterations;
 static uint32_t region_depth; /* of the iteration under way; 0 between two */
 
+static void pause_for(enum pause_reason reason, bool applies)
+{
+	if (recording_phase == PHASE_STOPPED)
+		return;
+	struct thread *self = thread_acquire_unsettled();
+	pause_set(reason, applies);
+	if (self && thread_attend(self))
+		thread_release(self);
+}
+
 static void set_open(bool open)
 {
 	static bool is_open = true;
 	if (open)
 		has_opened = true;
 	if (open != is_open)
-		process_pause_for(PAUSE_WINDOW, !(is_open = open));
+		pause_for(PAUSE_WINDOW, !(is_open = open));
 }
 
-void process_pause(bool paused)
+void window_pause(bool paused)
 {
-	process_pause_for(PAUSE_PROGRAM, paused);
+	pause_for(PAUSE_PROGRAM, paused);
 	if (!paused && window->kind == WINDOW_PAUSED)
 		has_opened = true;
 }
@@ -71,14 +81,14 @@ static uint64_t look(void)
 {
 	if (window->kind == WINDOW_FILE) {
 		char path[2 * PATH_MAX];
-		snprintf(path, sizeof path, "%s/%s", *window->name == '/' ? "" : state.start_folder, window->name);
+		snprintf(path, sizeof path, "%s/%s", *window->name == '/' ? "" : paths.start_folder, window->name);
 		set_open(access(path, F_OK) == 0);
-		uint64_t period = (uint64_t)state.identity.ranks * POLL_PER_RANK;
+		uint64_t period = (uint64_t)this_process.id.ranks * POLL_PER_RANK;
 		return period > SHORTEST_POLL ? period : SHORTEST_POLL;
 	}
 	uint64_t now = clock_monotonic_ns() - start_ns, edge = ranges_next_edge(&window->ranges, now);
 	set_open(ranges_hold(&window->ranges, now));
-	return edge == UINT64_MAX ? 0 : edge - now < SECOND ? edge - now : SECOND;
+	return edge == UINT64_MAX ? 0 : edge - now < CLOCK_SECOND ? edge - now : CLOCK_SECOND;
 }
 
 static void watch(void)
@@ -113,13 +123,13 @@ static void report_if_never_open(void)
 
 void window_choose_ranks(const struct ranges *ranks)
 {
-	struct ranges *chosen = &state.settings.ranks;
+	struct ranges *chosen = &recording_settings.ranks;
 	if (ranks)
 		*chosen = *ranks;
-	process_pause_for(PAUSE_RANK, !ranges_hold(chosen, state.identity.rank));
-	if (state.joined && !ranges_hold(chosen, 0) && ranges_next_edge(chosen, 0) >= state.identity.ranks)
+	pause_for(PAUSE_RANK, !ranges_hold(chosen, this_process.id.rank));
+	if (this_process.has_joined && !ranges_hold(chosen, 0) && ranges_next_edge(chosen, 0) >= this_process.id.ranks)
 		say_once("ranks", "none of the job's %u ranks is among those chosen to record; see TRACECC_RANKS.",
-		         state.identity.ranks);
+		         this_process.id.ranks);
 }
 
 void window_start(void)
@@ -130,7 +140,7 @@ void window_start(void)
 		return;
 	observer_add(&observer);
 	if (window->kind == WINDOW_PAUSED)
-		process_pause(true);
+		window_pause(true);
 	else if (window->kind == WINDOW_REGION)
 		set_open(false);
 	else

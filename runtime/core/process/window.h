@@ -10,11 +10,10 @@ void window_start(void);
 /* Once the process knows its rank, or the program chooses other ranks. NULL keeps the choice. */
 void window_choose_ranks(const struct ranges *ranks) CORE_API(window_choose_ranks);
 
-/* If a region's iterations decide, every thread takes the slow path and reports its frames, paused or not. */
-static inline bool window_follows_region(const struct settings *settings)
-{
-	return settings->window.kind == WINDOW_REGION;
-}
+/* The program's own pause. Resuming opens a window that waits for it. */
+void window_pause(bool paused);
+
+/* The core's hooks (observer.h) for a window that counts a region's iterations. */
 void window_before_entry(struct thread *thread, uint32_t id);
 void window_after_exit(struct thread *thread);
 

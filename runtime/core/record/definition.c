@@ -2,51 +2,33 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
-#include <sys/mman.h>
 
 #include "base/hash.h"
 #include "runtime/core/files/spool.h"
-#include "runtime/core/process/state.h"
+#include "runtime/core/record/rows.h"
+#include "runtime/core/run/recording.h"
 #include "runtime/core/run/say.h"
 #include "runtime/core/system/hold.h"
 #include "runtime/core/system/own_stack.h"
+#include "runtime/core/system/pages.h"
 
-enum { ARENA_BYTES = 256 << 10, FIRST_TABLE_SIZE = 1024 };
+enum { FIRST_TABLE_SIZE = 1024 };
 
-struct entry {
+struct definition_entry {
 	struct definition definition;
 	uint64_t hash;
 	uint32_t id;
 };
 
 /* Read without the lock. A table that is outgrown stays as it is, for those who are still reading it. */
-struct table {
+struct definition_table {
 	size_t size;
-	const struct entry **by_id; /* half as many */
-	const struct entry *_Atomic by_hash[];
+	const struct definition_entry **by_id; /* half as many */
+	const struct definition_entry *_Atomic by_hash[];
 };
 
-static struct table *_Atomic table;
+static struct definition_table *_Atomic table;
 static uint32_t last_id = 1; /* number 1 stands for whatever could not be defined */
-
-static void *allocate(size_t bytes)
-{
-	static char *next;
-	static size_t left;
-	bytes = (bytes + 7) & ~7UL;
-	if (bytes > left) {
-		size_t size = bytes > ARENA_BYTES ? bytes : ARENA_BYTES;
-		char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-		if (memory == MAP_FAILED)
-			return NULL;
-		next = memory;
-		left = size;
-	}
-	left -= bytes;
-	next += bytes;
-	return next - bytes;
-}
 
 static const char *or_empty(const char *text)
 {
@@ -60,16 +42,16 @@ static bool equal(const struct definition *a, const struct definition *b)
 	       strcmp(a->file, or_empty(b->file)) == 0;
 }
 
-static uint32_t find(const struct table *in, const struct definition *definition, uint64_t hash)
+static uint32_t find(const struct definition_table *in, const struct definition *definition, uint64_t hash)
 {
-	const struct entry *entry;
+	const struct definition_entry *entry;
 	for (uint64_t index = hash; in && (entry = in->by_hash[index & (in->size - 1)]); index++)
 		if (entry->hash == hash && equal(&entry->definition, definition))
 			return entry->id;
 	return 0;
 }
 
-static void insert(struct table *into, const struct entry *entry)
+static void insert(struct definition_table *into, const struct definition_entry *entry)
 {
 	uint64_t index = entry->hash;
 	while (into->by_hash[index & (into->size - 1)])
@@ -80,12 +62,12 @@ static void insert(struct table *into, const struct entry *entry)
 
 static bool make_room(void)
 {
-	const struct table *old = table;
+	const struct definition_table *old = table;
 	if (old && last_id + 1 < old->size / 2)
 		return last_id < SPOOL_MAX_ARGUMENT;
 	size_t size = old ? 2 * old->size : FIRST_TABLE_SIZE;
-	struct table *grown = allocate(sizeof *grown + size * sizeof(void *));
-	if (last_id == SPOOL_MAX_ARGUMENT || !grown || !(grown->by_id = allocate(size / 2 * sizeof(void *))))
+	struct definition_table *grown = pages_take(sizeof *grown + size * sizeof(void *));
+	if (last_id == SPOOL_MAX_ARGUMENT || !grown || !(grown->by_id = pages_take(size / 2 * sizeof(void *))))
 		return false;
 	grown->size = size;
 	for (uint32_t id = 2; old && id <= last_id; id++)
@@ -97,24 +79,25 @@ static bool make_room(void)
 static uint32_t add(const struct definition *definition, uint64_t hash)
 {
 	const char *label = or_empty(definition->label), *file = or_empty(definition->file);
-	struct entry *entry = make_room() ? allocate(sizeof *entry + strlen(label) + strlen(file) + 2) : NULL;
+	struct definition_entry *entry =
+		make_room() ? pages_take(sizeof *entry + strlen(label) + strlen(file) + 2) : NULL;
 	if (!entry) {
 		say_once("stopped",
 		         "no room for more than %u regions and labels; recording stopped and the program goes on.",
 		         last_id);
-		state_stop(CUT_STOPPED);
+		recording_stop(CUT_STOPPED);
 		return 1;
 	}
 	char *texts = (char *)(entry + 1), *second = stpcpy(texts, label) + 1;
 	stpcpy(second, file);
-	*entry = (struct entry){*definition, hash, ++last_id};
+	*entry = (struct definition_entry){*definition, hash, ++last_id};
 	entry->definition.label = texts;
 	entry->definition.file = second;
 
 	struct spool_definition stored = {
 		entry->id,           definition->type, definition->value, definition->exit_value,
 		definition->address, definition->line, definition->state};
-	if (state.phase == PHASE_RECORDING)
+	if (recording_phase == PHASE_RECORDING)
 		spool_append(
 			&(struct spool_chunk_parts){CHUNK_DEFINITION, &stored, sizeof stored, .texts = {label, file}});
 	insert(table, entry);
@@ -136,7 +119,7 @@ uint32_t definition_id(const struct definition *definition)
 {
 	uint64_t hash = hash_of(definition);
 	uint32_t id = find(table, definition, hash);
-	if (id || state.phase == PHASE_STOPPED)
+	if (id || recording_phase == PHASE_STOPPED)
 		return id ? id : 1;
 
 	struct hold hold;
@@ -153,15 +136,6 @@ const struct definition *definition_of(uint32_t id)
 	return id > 1 ? &table->by_id[id]->definition : &nothing;
 }
 
-static void append(const struct spool_chunk_parts *parts)
-{
-	struct hold hold;
-	hold_lock(&hold);
-	if (state.phase == PHASE_RECORDING)
-		spool_append(parts);
-	hold_unlock(&hold);
-}
-
 uint32_t definition_last_id(void)
 {
 	struct hold hold;
@@ -171,22 +145,13 @@ uint32_t definition_last_id(void)
 	return id;
 }
 
-/* Profile mode has no spool, so it keeps a text as a definition of no type. */
-void definition_keep_text(enum spool_chunk_kind kind, uint32_t subject, const char *text)
+void definition_keep_text(enum spool_chunk_kind kind, uint64_t subject, const char *text)
 {
-	if (state.settings.mode == MODE_PROFILE)
-		definition_id(&(struct definition){.value = subject, .exit_value = kind, .label = text});
-	else
-		append(&(struct spool_chunk_parts){kind, &(struct spool_label){subject}, sizeof(struct spool_label),
-		                                   .texts = {or_empty(text)}});
-}
-
-const char *definition_find_text(enum spool_chunk_kind kind, uint32_t subject)
-{
-	for (uint32_t id = definition_last_id(); id; id--)
-		if (definition_holds_text(definition_of(id), kind) && definition_of(id)->value == subject)
-			return definition_of(id)->label;
-	return NULL;
+	struct hold hold;
+	hold_lock(&hold);
+	if (recording_phase == PHASE_RECORDING)
+		rows_mode->keep_text(kind, subject, or_empty(text));
+	hold_unlock(&hold);
 }
 
 void definition_label_type(uint32_t type, const char *label)
@@ -196,25 +161,27 @@ void definition_label_type(uint32_t type, const char *label)
 
 void definition_label_value(uint32_t type, int32_t value, const char *label)
 {
-	append(&(struct spool_chunk_parts){CHUNK_VALUE_LABEL,
-	                                   &(struct spool_label){(uint64_t)(uint32_t)value << 32 | type},
-	                                   sizeof(struct spool_label), .texts = {or_empty(label)}});
+	definition_keep_text(CHUNK_VALUE_LABEL, (uint64_t)(uint32_t)value << 32 | type, label);
 }
 
 void definition_communicator(uint64_t key, uint32_t rank)
 {
-	append(&(struct spool_chunk_parts){CHUNK_COMMUNICATOR, &(struct spool_communicator){key, rank},
-	                                   .fixed_bytes = sizeof(struct spool_communicator)});
+	struct spool_communicator member = {key, rank};
+	struct hold hold;
+	hold_lock(&hold);
+	if (recording_phase == PHASE_RECORDING)
+		spool_append(&(struct spool_chunk_parts){CHUNK_COMMUNICATOR, &member, .fixed_bytes = sizeof member});
+	hold_unlock(&hold);
 }
 
-struct note {
+struct note_text {
 	const char *format;
 	va_list arguments;
 };
 
 static void keep_note(void *context)
 {
-	struct note *note = context;
+	struct note_text *note = context;
 	char text[SPOOL_TEXT_BYTES];
 	vsnprintf(text, sizeof text, note->format, note->arguments);
 	definition_keep_text(CHUNK_NOTE, 0, text);
@@ -222,7 +189,7 @@ static void keep_note(void *context)
 
 void definition_note(const char *format, ...)
 {
-	struct note note = {.format = format};
+	struct note_text note = {.format = format};
 	va_start(note.arguments, format);
 	own_stack_run(keep_note, &note);
 	va_end(note.arguments);

@@ -43,15 +43,9 @@ void definition_communicator(uint64_t key, uint32_t rank) CORE_API(definition_co
 /* Puts a comment at the head of the trace, once however many processes make the same. */
 void definition_note(const char *format, ...) CORE_API(definition_note) PRINTF_LIKE(1);
 
-/* For the core: the texts that are not a value's label. Only in profile mode can they be found again. */
-void definition_keep_text(enum spool_chunk_kind kind, uint32_t subject, const char *text);
-const char *definition_find_text(enum spool_chunk_kind kind, uint32_t subject);
+/* For the core: hands a label or a note to the mode. */
+void definition_keep_text(enum spool_chunk_kind kind, uint64_t subject, const char *text);
 uint32_t definition_last_id(void);
-
-static inline bool definition_holds_text(const struct definition *definition, enum spool_chunk_kind kind)
-{
-	return !definition->type && definition->exit_value == kind;
-}
 
 /* A definition in static storage, which gets its number on first use. */
 struct lazy_definition {

@@ -1,8 +1,10 @@
 #include "runtime/core/record/nesting.h"
 
 #include "base/hash.h"
-#include "runtime/core/process/state.h"
+#include "events/types.h"
+#include "runtime/core/record/definition.h"
 #include "runtime/core/record/rows.h"
+#include "runtime/core/run/recording.h"
 #include "runtime/core/run/say.h"
 #include "runtime/core/system/hold.h"
 #include "runtime/core/system/pages.h"
@@ -17,7 +19,7 @@ enum {
 
 struct nesting {
 	/* Searches that failed: no frame from SHALLOW_DEPTH up to `depth` fits `key`. */
-	struct miss {
+	struct failed_search {
 		uint64_t key;
 		uint32_t depth;
 	} misses[MISSES];
@@ -27,16 +29,22 @@ struct nesting {
 	uintptr_t heights[];
 };
 
+static struct nesting **watch_of(const struct thread *thread)
+{
+	return ROW_DATA(thread, ROW_DATA_NESTING, struct nesting *);
+}
+
 static bool watch(struct thread *thread)
 {
-	if (thread->nesting && thread->nesting->capacity == thread->capacity)
+	if (*watch_of(thread) && (*watch_of(thread))->capacity == thread->capacity)
 		return true;
 	struct hold hold;
 	hold_begin(&hold);
-	struct nesting *nesting = pages_resize(thread->nesting, sizeof *nesting + thread->capacity * sizeof(uintptr_t));
+	struct nesting *nesting =
+		pages_resize(*watch_of(thread), sizeof *nesting + thread->capacity * sizeof(uintptr_t));
 	if (nesting) {
 		nesting->capacity = thread->capacity;
-		thread->nesting = nesting;
+		*watch_of(thread) = nesting;
 		thread->fast_depth = SHALLOW_DEPTH;
 	}
 	hold_end(&hold);
@@ -45,28 +53,29 @@ static bool watch(struct thread *thread)
 
 void nesting_reset(struct thread *thread)
 {
-	thread->nesting = pages_resize(thread->nesting, 0);
+	*watch_of(thread) = pages_resize(*watch_of(thread), 0);
 	thread->fast_depth = thread->capacity < WATCHED_DEPTH ? thread->capacity : WATCHED_DEPTH;
 }
 
+/* These three look at the row's stack as if it were `depth` deep. */
+
 /* Whether the newest `count` frames have opened without the machine's stack growing. */
-static bool is_pile(const struct thread *thread, uint32_t count, uintptr_t height)
+static bool is_pile(const struct thread *thread, uint32_t depth, uint32_t count, uintptr_t height)
 {
-	return thread->depth >= SHALLOW_DEPTH + count && thread->nesting->heights[thread->depth - count] >= height;
+	return depth >= SHALLOW_DEPTH + count && (*watch_of(thread))->heights[depth - count] >= height;
 }
 
-static bool top_is_users(const struct thread *thread)
+static bool top_is_users(const struct thread *thread, uint32_t depth)
 {
-	return definition_of(thread->frames[thread->depth - 1])->type == TYPE_USER_FUNCTION;
+	return definition_of(thread->frames[depth - 1])->type == TYPE_USER_FUNCTION;
 }
 
 /* Whether the newest frame is neither the first of its definition in the pile, nor a recursion. */
-static bool top_repeats(const struct thread *thread)
+static bool top_repeats(const struct thread *thread, uint32_t depth)
 {
-	const uintptr_t *heights = thread->nesting->heights;
-	uint32_t top = thread->depth - 1;
-	for (uint32_t depth = top; depth-- > thread->depth - REPEATED_PILE;)
-		if (thread->frames[depth] == thread->frames[top] && heights[depth] >= heights[top])
+	const uintptr_t *heights = (*watch_of(thread))->heights;
+	for (uint32_t top = depth - 1, other = top; other-- > depth - REPEATED_PILE;)
+		if (thread->frames[other] == thread->frames[top] && heights[other] >= heights[top])
 			return true;
 	return false;
 }
@@ -82,15 +91,14 @@ static void report_pile(uint32_t id)
 	definition_note("regions that were never ended, such as \"%s\", were closed by a later begin", name);
 }
 
-static uint64_t close_pile(struct thread *thread, uintptr_t height, uint64_t ticks)
+static uint32_t depth_below_pile(const struct thread *thread, uintptr_t height)
 {
-	uint32_t floor = is_pile(thread, VARIED_PILE, height) ? thread->depth - VARIED_PILE : thread->depth;
-	while ((thread->depth > floor || (is_pile(thread, REPEATED_PILE, height) && top_repeats(thread))) &&
-	       top_is_users(thread)) {
-		report_pile(thread->frames[thread->depth - 1]);
-		ticks = thread_pop(thread, ticks);
-	}
-	return ticks;
+	uint32_t depth = thread->depth,
+		 floor = is_pile(thread, depth, VARIED_PILE, height) ? depth - VARIED_PILE : depth;
+	while ((depth > floor || (is_pile(thread, depth, REPEATED_PILE, height) && top_repeats(thread, depth))) &&
+	       top_is_users(thread, depth))
+		report_pile(thread->frames[--depth]);
+	return depth;
 }
 
 static bool grow(struct thread *thread)
@@ -101,15 +109,15 @@ static bool grow(struct thread *thread)
 	if (!grown) {
 		say_once("stopped", "no memory for %u nested regions; recording stopped and the program goes on.",
 		         thread->depth);
-		state_stop(CUT_STOPPED);
-	} else if (!thread->nesting) {
+		recording_stop(CUT_STOPPED);
+	} else if (!*watch_of(thread)) {
 		nesting_reset(thread);
 	}
 	hold_unlock(&hold);
 	return grown;
 }
 
-bool nesting_prepare(struct thread *thread, uint64_t *ticks)
+bool nesting_prepare(struct thread *thread, uint32_t *depth)
 {
 	if (thread->depth == thread->capacity && !grow(thread))
 		return false;
@@ -117,21 +125,15 @@ bool nesting_prepare(struct thread *thread, uint64_t *ticks)
 		return true;
 	uintptr_t height = thread->reopening ? 0 : -(uintptr_t)__builtin_frame_address(0);
 	if (height)
-		*ticks = close_pile(thread, height, *ticks);
-	struct nesting *nesting = thread->nesting;
-	nesting->heights[thread->depth] = height;
-	if (thread->depth < nesting->lowest_entry)
-		nesting->lowest_entry = thread->depth;
+		*depth = depth_below_pile(thread, height);
+	struct nesting *nesting = *watch_of(thread);
+	nesting->heights[*depth] = height;
+	if (*depth < nesting->lowest_entry)
+		nesting->lowest_entry = *depth;
 	return true;
 }
 
-/* Either a definition, or any of a type that has the name or, without one, an address. */
-struct wanted {
-	uint32_t id, type;
-	const char *name;
-};
-
-static bool fits(uint32_t id, struct wanted wanted)
+static bool fits(uint32_t id, struct wanted_frame wanted)
 {
 	if (wanted.id)
 		return id == wanted.id;
@@ -141,7 +143,7 @@ static bool fits(uint32_t id, struct wanted wanted)
 }
 
 /* The depth just above the newest frame that fits, from `low` to below `high`; 0 if there is none. */
-static uint32_t search(const struct thread *thread, uint32_t low, uint32_t high, struct wanted wanted)
+static uint32_t search(const struct thread *thread, uint32_t low, uint32_t high, struct wanted_frame wanted)
 {
 	for (uint32_t depth = high, tried = 0; depth > low; depth--)
 		if (thread->frames[depth - 1] != tried && fits(tried = thread->frames[depth - 1], wanted))
@@ -149,18 +151,18 @@ static uint32_t search(const struct thread *thread, uint32_t low, uint32_t high,
 	return 0;
 }
 
-static uint32_t search_watched(struct thread *thread, struct wanted wanted)
+static uint32_t search_watched(struct thread *thread, struct wanted_frame wanted)
 {
-	struct nesting *nesting = thread->nesting;
-	for (struct miss *miss = nesting->misses; miss < nesting->misses + MISSES; miss++)
+	struct nesting *nesting = *watch_of(thread);
+	for (struct failed_search *miss = nesting->misses; miss < nesting->misses + MISSES; miss++)
 		if (miss->depth > nesting->lowest_entry)
 			miss->depth = nesting->lowest_entry;
 	nesting->lowest_entry = UINT32_MAX;
 
 	/* The key's own entry, or else the one that saves the least. */
 	uint64_t key = hash_text((uint64_t)wanted.type << 32 | wanted.id, wanted.name);
-	struct miss *miss = nesting->misses;
-	for (struct miss *other = miss; other < nesting->misses + MISSES && miss->key != key; other++)
+	struct failed_search *miss = nesting->misses;
+	for (struct failed_search *other = miss; other < nesting->misses + MISSES && miss->key != key; other++)
 		if (other->key == key || other->depth < miss->depth)
 			miss = other;
 
@@ -168,7 +170,7 @@ static uint32_t search_watched(struct thread *thread, struct wanted wanted)
 	uint32_t found = search(thread, low, thread->depth, wanted);
 	if (found)
 		return found;
-	*miss = (struct miss){key, thread->depth > low ? thread->depth : low};
+	*miss = (struct failed_search){key, thread->depth > low ? thread->depth : low};
 	return search(thread, 0, SHALLOW_DEPTH, wanted);
 }
 
@@ -176,48 +178,21 @@ static uint32_t search_watched(struct thread *thread, struct wanted wanted)
 static void note_skipped(const struct thread *thread, uint32_t found)
 {
 	static _Atomic bool has_noted;
-	if (!has_noted && found < thread->depth && top_is_users(thread) && !atomic_exchange(&has_noted, true))
+	if (!has_noted && found < thread->depth && top_is_users(thread, thread->depth) &&
+	    !atomic_exchange(&has_noted, true))
 		definition_note(
 			"some functions or regions had no end of their own, as after an exception or a jump, and "
 			"last until the one around them ends");
 }
 
-static bool leave(struct thread *thread, struct wanted wanted, uint64_t ticks)
+uint32_t nesting_find(struct thread *thread, struct wanted_frame wanted)
 {
 	bool is_deep = thread->depth > SHALLOW_DEPTH;
-	uint32_t found =
-		is_deep && thread->nesting ? search_watched(thread, wanted) : search(thread, 0, thread->depth, wanted);
-	if (found) {
+	uint32_t found = is_deep && *watch_of(thread) ? search_watched(thread, wanted)
+	                                              : search(thread, 0, thread->depth, wanted);
+	if (found)
 		note_skipped(thread, found);
-		thread_unwind(thread, found - 1, ticks);
-	} else if (is_deep) {
+	else if (is_deep)
 		watch(thread);
-	}
 	return found;
-}
-
-bool thread_leave_through(struct thread *thread, uint32_t id, uint64_t ticks)
-{
-	return id && leave(thread, (struct wanted){.id = id}, ticks);
-}
-
-bool thread_leave_named(struct thread *thread, uint32_t type, const char *name, uint64_t ticks)
-{
-	return leave(thread, (struct wanted){.type = type, .name = name}, ticks);
-}
-
-uint64_t thread_reopen(struct thread *thread, const uint32_t *ids, uint32_t count, uint64_t ticks)
-{
-	if (!count)
-		return ticks;
-	ticks = thread_mark(thread, 0, ticks);
-	if (thread->mode != MODE_BURST)
-		thread_value(thread, TYPE_RESUMED_FRAMES, count);
-	thread->reopening = true;
-	for (uint32_t i = 0; i < count; i++)
-		ticks = thread_enter(thread, ids[i], ticks);
-	thread->reopening = false;
-	if (thread->mode != MODE_BURST)
-		thread_value(thread, TYPE_RESUMED_FRAMES, 0);
-	return ticks;
 }

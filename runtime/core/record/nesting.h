@@ -6,12 +6,22 @@
 #ifndef RUNTIME_CORE_RECORD_NESTING_H
 #define RUNTIME_CORE_RECORD_NESTING_H
 
-#include "runtime/core/record/thread.h"
+#include "runtime/core/record/row.h"
 
 /* For a thread that takes the row. */
 void nesting_reset(struct thread *thread);
 
-/* Before a frame opens at `fast_depth` or deeper. It may close frames. False if recording has stopped. */
-bool nesting_prepare(struct thread *thread, uint64_t *ticks);
+/* Before a frame opens at `fast_depth` or deeper. `depth` is the row's, and is lowered if frames have piled up; the
+ * caller then closes those. False if recording has stopped. */
+bool nesting_prepare(struct thread *thread, uint32_t *depth);
+
+/* A frame of the definition `id`. With `id` 0, any frame of `type` that has the name or, for NULL, an address. */
+struct wanted_frame {
+	uint32_t id, type;
+	const char *name;
+};
+
+/* Returns the depth just above the newest such frame; 0 if there is none. */
+uint32_t nesting_find(struct thread *thread, struct wanted_frame wanted);
 
 #endif

@@ -20,6 +20,7 @@ enum row_data_owner {
 	ROW_DATA_TEAMS,
 	ROW_DATA_TASKS,
 	ROW_DATA_MODE,
+	ROW_DATA_BLOCK_LOCK,
 	ROW_DATA_NESTING,
 	ROW_DATA_FREE_LIST,
 	ROW_DATA_OWNERS
@@ -49,11 +50,11 @@ struct thread {
 	uint32_t capacity;            /* of `frames` */
 	int tid;
 	uint32_t cpus_hash;
-	uint8_t mode;
+	uint8_t omits; /* an enum row_omission */
 	_Atomic bool in_use;
 	bool observed; /* every event takes the slow path, for an observer */
 	bool settling, flushing, reopening;
-	struct nesting *nesting;
+	const struct mode_operations *mode;
 	struct thread *next;
 	char *data;
 };
@@ -81,12 +82,12 @@ HOT_INLINE bool row_is_device(const struct thread *thread)
 
 HOT_INLINE bool row_keeps_calls(const struct thread *thread)
 {
-	return thread->mode != OMITS_CALLS;
+	return thread->omits != OMITS_CALLS;
 }
 
 HOT_INLINE bool row_keeps_messages(const struct thread *thread)
 {
-	return thread->mode == OMITS_NOTHING;
+	return thread->omits == OMITS_NOTHING;
 }
 
 #endif

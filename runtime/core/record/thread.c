@@ -1,4 +1,4 @@
-/* thread.c: a thread's life on a row: taking it, heeding what other threads ask, and ending. */
+/* thread.c: the slow halves of thread.h, and a thread's life on its row: taking one, attending to it, and ending. */
 #include "runtime/core/record/thread.h"
 
 #include <errno.h>
@@ -6,22 +6,15 @@
 #include <unistd.h>
 
 #include "runtime/core/files/spool.h"
-#include "runtime/core/modes/digest.h"
-#include "runtime/core/modes/profile_job.h"
-#include "runtime/core/process/fork.h"
-#include "runtime/core/process/state.h"
-#include "runtime/core/process/window.h"
-#include "runtime/core/record/background.h"
 #include "runtime/core/record/block.h"
 #include "runtime/core/record/nesting.h"
+#include "runtime/core/record/pause.h"
 #include "runtime/core/record/rows.h"
+#include "runtime/core/run/identity.h"
 #include "runtime/core/run/say.h"
-#include "runtime/core/system/floating_point.h"
-#include "runtime/core/system/hold.h"
 #include "runtime/core/unwind/handler.h"
 
 THREAD_LOCAL struct thread *thread_self;
-THREAD_LOCAL unsigned thread_hidden;
 THREAD_LOCAL bool thread_is_preempted;
 
 /* Set once the thread has asked for a row: from then on, no `thread_self` means that it must not record. */
@@ -39,8 +32,81 @@ static THREAD_LOCAL pid_t vfork_parent;
 static _Atomic bool handlers_lost_events;
 static pthread_key_t end_key;
 
-/* Pauses and resumptions take turns, so an odd count means that recording is paused. */
-static _Atomic uint64_t switch_count, switch_ticks[REMEMBERED_SWITCHES];
+static __attribute__((noinline)) bool prepare_deep_entry(struct thread *thread, uint64_t *ticks)
+{
+	uint32_t depth = thread->depth;
+	if (!nesting_prepare(thread, &depth))
+		return false;
+	*ticks = thread_unwind(thread, depth, *ticks);
+	return true;
+}
+
+uint64_t thread_put_slowly(struct thread *thread, enum spool_operation operation, uint32_t id, uint64_t ticks)
+{
+	if (operation == OP_ENTER && thread->depth >= thread->fast_depth && !prepare_deep_entry(thread, &ticks))
+		return ticks;
+	thread->depth -= operation == OP_LEAVE;
+	bool is_reported = core_hooks.before_entry && !row_is_device(thread);
+	if (is_reported && operation == OP_ENTER)
+		core_hooks.before_entry(thread, id);
+	if (!thread->paused || (operation == OP_LEAVE && thread->depth < thread->seen_depth))
+		ticks = block_put(thread, operation, id, ticks);
+
+	if (operation == OP_ENTER)
+		thread_push(thread, id);
+	else if (operation == OP_LEAVE && thread->depth < thread->seen_depth)
+		thread->seen_depth = thread->depth;
+	if (operation != OP_MARK)
+		block_tell_observers(thread, ticks, thread->settling ? BOUNDARY_LATE : BOUNDARY_FRAME);
+	if (operation == OP_ENTER)
+		core_hooks.after_entry(thread);
+	if (is_reported && operation == OP_LEAVE)
+		core_hooks.after_exit(thread);
+	return ticks;
+}
+
+bool thread_make_room(struct thread *thread, size_t words)
+{
+	uint64_t ticks = 0;
+	if (thread->flushing)
+		return block_room(thread) >= words;
+	return recording_phase == PHASE_RECORDING &&
+	       (block_room(thread) >= words + BLOCK_FLUSH_WORDS || block_flush(thread, &ticks));
+}
+
+static bool leave(struct thread *thread, struct wanted_frame wanted, uint64_t ticks)
+{
+	uint32_t found = nesting_find(thread, wanted);
+	if (found)
+		thread_unwind(thread, found - 1, ticks);
+	return found;
+}
+
+bool thread_leave_through(struct thread *thread, uint32_t id, uint64_t ticks)
+{
+	return id && leave(thread, (struct wanted_frame){.id = id}, ticks);
+}
+
+bool thread_leave_named(struct thread *thread, uint32_t type, const char *name, uint64_t ticks)
+{
+	return leave(thread, (struct wanted_frame){.type = type, .name = name}, ticks);
+}
+
+uint64_t thread_reopen(struct thread *thread, const uint32_t *ids, uint32_t count, uint64_t ticks)
+{
+	if (!count)
+		return ticks;
+	ticks = thread_mark(thread, 0, ticks);
+	if (row_keeps_calls(thread))
+		thread_value(thread, TYPE_RESUMED_FRAMES, count);
+	thread->reopening = true;
+	for (uint32_t i = 0; i < count; i++)
+		ticks = thread_enter(thread, ids[i], ticks);
+	thread->reopening = false;
+	if (row_keeps_calls(thread))
+		thread_value(thread, TYPE_RESUMED_FRAMES, 0);
+	return ticks;
+}
 
 static void switch_row(struct thread *thread, bool paused, uint64_t ticks)
 {
@@ -68,17 +134,10 @@ static void settle(struct thread *thread, uint64_t ticks)
 	thread->settling = false;
 }
 
-/* The first switch that a row can still be told of. */
-static uint64_t first_missed(const struct thread *thread, uint64_t count)
-{
-	uint64_t first = thread->last_switch, missed = count - first;
-	return missed > REMEMBERED_SWITCHES / 2 ? first + ((missed - REMEMBERED_SWITCHES / 2) & ~1ULL) : first;
-}
-
 static void catch_up(struct thread *thread)
 {
-	for (uint64_t count = switch_count, next = first_missed(thread, count); next < count; next++) {
-		uint64_t ticks = switch_ticks[next % REMEMBERED_SWITCHES];
+	for (uint64_t count = pause_log.count, next = pause_first_missed(thread, count); next < count; next++) {
+		uint64_t ticks = pause_log.ticks[next % PAUSE_LOG_SIZE];
 		struct hold hold;
 		hold_begin(&hold);
 		thread->last_switch = next + 1;
@@ -86,31 +145,6 @@ static void catch_up(struct thread *thread)
 		switch_row(thread, next % 2 == 0, ticks);
 		hold_end(&hold);
 	}
-}
-
-struct missed_switches thread_missed_switches(const struct thread *thread)
-{
-	struct missed_switches missed = {.unwind_ticks = thread->slot.unwind_ticks};
-	uint64_t *end = missed.words;
-	if (!thread->in_use || thread->slot.order >= ORDER_DEVICE)
-		return missed;
-	for (uint64_t count = switch_count, next = first_missed(thread, count); next < count; next++) {
-		uint64_t ticks = switch_ticks[next % REMEMBERED_SWITCHES];
-		if (missed.unwind_ticks && missed.unwind_ticks <= ticks) {
-			end = spool_put_timed(end, OP_UNWIND, thread->slot.unwind_depth, missed.unwind_ticks);
-			missed.unwind_ticks = 0;
-		}
-		end = spool_put_timed(end, next % 2 == 0 ? OP_PAUSE : OP_RESUME, 0, ticks);
-	}
-	missed.count = (size_t)(end - missed.words);
-	return missed;
-}
-
-bool thread_spool_missed(struct thread *thread)
-{
-	struct missed_switches missed = thread_missed_switches(thread);
-	return !missed.count || thread->mode != MODE_TRACE ||
-	       rows_spool_words(thread, missed.words, missed.count, missed.unwind_ticks);
 }
 
 static bool is_vfork_child(void)
@@ -135,27 +169,27 @@ bool thread_attend(struct thread *thread)
 		return false;
 	}
 	atomic_exchange(&thread->attention, false);
-	if (state.phase == PHASE_STOPPED)
+	if (recording_phase == PHASE_STOPPED)
 		return false;
 	catch_up(thread);
 	settle(thread, UINT64_MAX);
-	digest_follow(thread);
+	core_hooks.attend(thread);
 	return true;
 }
 
 /* A row whose boundaries are observed leaves the fast path. */
 static void choose_path(struct thread *thread)
 {
-	thread->observed = window_follows_region(&state.settings) && thread->slot.order < ORDER_DEVICE;
-	for (const struct observer *observer = state.observers; observer; observer = observer->next)
-		thread->observed |= observer->boundary && thread->slot.order < ORDER_DEVICE;
+	thread->observed = core_hooks.before_entry && !row_is_device(thread);
+	FOR_EACH_OBSERVER (observer)
+		thread->observed |= observer->boundary && !row_is_device(thread);
 	block_set_limit(thread);
 }
 
 /* Tells the observers that are newer than `known`. */
 static void introduce(struct thread *thread, const struct observer *known)
 {
-	for (const struct observer *observer = state.observers; observer != known; observer = observer->next)
+	for (const struct observer *observer = observer_list; observer != known; observer = observer->next)
 		if (observer->thread_begin)
 			observer->thread_begin(thread);
 }
@@ -168,12 +202,13 @@ static void begin_row(struct thread *thread, enum state base_state, uint64_t tic
 	nesting_reset(thread);
 	choose_path(thread);
 	block_put(thread, OP_BEGIN, base_state, ticks);
-	digest_announce(thread);
+	if (thread->mode->describe_row)
+		thread->mode->describe_row(thread);
 	thread->in_use = true;
 
 	/* The main row has been there all along; another shows only a pause that is still going on. */
-	thread->last_switch = thread->row ? switch_count & ~1ULL : 0;
-	if (thread->slot.order < ORDER_DEVICE)
+	thread->last_switch = thread->row ? pause_log.count & ~1ULL : 0;
+	if (!row_is_device(thread))
 		catch_up(thread);
 }
 
@@ -184,7 +219,7 @@ static void end_thread(void *row)
 	own_row = NULL;
 	if (thread != row)
 		return;
-	for (const struct observer *observer = state.observers; observer; observer = observer->next)
+	FOR_EACH_OBSERVER (observer)
 		if (observer->thread_end)
 			observer->thread_end(thread);
 	block_put(thread, OP_END, 0, thread_unwind(thread, 0, clock_ticks()));
@@ -200,19 +235,15 @@ static void end_thread(void *row)
 /* The first event of any thread opens the spool and the main thread's row, which has run since the start. */
 static void start_recording(void)
 {
-	struct thread *main_row =
-		spool_open() && pthread_key_create(&end_key, end_thread) == 0 ? rows_take(ORDER_MAIN) : NULL;
+	struct thread *main_row = pthread_key_create(&end_key, end_thread) == 0 ? rows_take(ORDER_MAIN) : NULL;
 	if (!main_row) {
-		state_stop(CUT_STOPPED);
+		recording_stop(CUT_STOPPED);
 		spool_discard();
 		return;
 	}
-	state.phase = PHASE_RECORDING;
-	begin_row(main_row, STATE_RUNNING, state.identity.start.ticks);
-	if (state.identity.live_in_memory)
-		background_start(rows_keep_draining);
-	if (state.settings.mode == MODE_PROFILE)
-		background_start(profile_job_keep_snapshots);
+	recording_phase = PHASE_RECORDING;
+	begin_row(main_row, STATE_RUNNING, this_process.id.start.ticks);
+	rows_mode->start(main_row);
 }
 
 /* Returns a row that has begun, or NULL. */
@@ -220,11 +251,11 @@ static struct thread *take_row(uint32_t order, uint64_t ticks)
 {
 	struct hold hold;
 	hold_lock(&hold);
-	if (state.phase == PHASE_READY)
+	if (recording_phase == PHASE_READY)
 		start_recording();
-	struct thread *thread = state.phase != PHASE_RECORDING ? NULL
-	                        : order == ORDER_MAIN          ? rows_first()
-	                                                       : rows_take(order);
+	struct thread *thread = recording_phase != PHASE_RECORDING ? NULL
+	                        : order == ORDER_MAIN              ? rows_first
+	                                                           : rows_take(order);
 	hold_unlock(&hold);
 	if (thread && order != ORDER_MAIN)
 		begin_row(thread, STATE_IDLE, ticks);
@@ -233,16 +264,16 @@ static struct thread *take_row(uint32_t order, uint64_t ticks)
 
 struct thread *thread_attach(uint32_t order)
 {
-	if (has_asked || is_vfork_child() || !fork_admits_event())
+	if (has_asked || is_vfork_child() || !core_hooks.admits_thread())
 		return NULL;
 	has_asked = true;
 	int error = errno;
-	process_settings();
+	core_hooks.start_process();
 
 	struct hold hold;
 	hold_begin(&hold);
 	struct thread *thread = NULL;
-	if (state.phase != PHASE_STOPPED)
+	if (recording_phase != PHASE_STOPPED)
 		thread = take_row(gettid() == getpid() ? ORDER_MAIN : order ? order : ORDER_OTHER, clock_ticks());
 	if (thread) {
 		pthread_setspecific(end_key, thread);
@@ -263,7 +294,7 @@ bool thread_has_row(void)
 struct thread *thread_reclaim(void)
 {
 	struct thread *thread = own_row;
-	if (!thread || state.phase != PHASE_RECORDING || is_vfork_child())
+	if (!thread || recording_phase != PHASE_RECORDING || is_vfork_child())
 		return NULL;
 	thread->settling = thread->reopening = false;
 	thread->span = 0;
@@ -302,7 +333,7 @@ struct thread *thread_attach_or_recover(void)
 		return thread_attach(ORDER_OTHER);
 	/* Looking at the stack calls strlen, which may be the program's own, and traced. */
 	static THREAD_LOCAL bool is_looking;
-	if (!is_looking && state.phase == PHASE_RECORDING) {
+	if (!is_looking && recording_phase == PHASE_RECORDING) {
 		is_looking = true;
 		struct thread *thread = was_abandoned() ? thread_reclaim() : NULL;
 		is_looking = false;
@@ -317,7 +348,7 @@ void thread_report_loss(void)
 {
 	if (handlers_lost_events)
 		definition_note("the events of signal handlers that interrupted another event are left out");
-	if (thread_self || !own_row || refused_at != row_cursor(own_row) || state.phase != PHASE_RECORDING)
+	if (thread_self || !own_row || refused_at != row_cursor(own_row) || recording_phase != PHASE_RECORDING)
 		return;
 	say_once("interrupted",
 	         "a signal handler interrupted an event and did not return, so a thread's last events are "
@@ -327,7 +358,7 @@ void thread_report_loss(void)
 
 void thread_load_observers(void (*load)(void))
 {
-	const struct observer *known = state.observers;
+	const struct observer *known = observer_list;
 	struct thread *thread = thread_acquire_unsettled();
 	bool had_asked = has_asked;
 	struct thread *row = own_row;
@@ -364,25 +395,4 @@ struct thread *thread_open_device(const char *label, uint32_t queue, uint64_t ti
 	if (thread)
 		definition_keep_text(CHUNK_ROW_LABEL, thread->row, label);
 	return thread;
-}
-
-void process_pause_for(enum pause_reason reason, bool applies)
-{
-	static unsigned reasons;
-	process_settings();
-	if (state.phase == PHASE_STOPPED)
-		return;
-	struct thread *self = thread_acquire_unsettled();
-	struct hold hold;
-	hold_lock(&hold);
-	reasons = applies ? reasons | reason : reasons & ~reason;
-	if (switch_count % 2 != (reasons != 0)) {
-		switch_ticks[switch_count % REMEMBERED_SWITCHES] = clock_ticks();
-		switch_count++;
-		for (struct thread *thread = rows_first(); thread; thread = thread->next)
-			thread->attention = true;
-	}
-	hold_unlock(&hold);
-	if (self && thread_attend(self))
-		thread_release(self);
 }

@@ -12,21 +12,17 @@
 #ifndef RUNTIME_CORE_RECORD_THREAD_H
 #define RUNTIME_CORE_RECORD_THREAD_H
 
-#include <stdatomic.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <string.h>
 
-#include "runtime/core/process/process.h"
+#include "events/types.h"
 #include "runtime/core/record/definition.h"
-#include "runtime/core/record/row.h"
+#include "runtime/core/record/observer.h"
+#include "runtime/core/run/recording.h"
 #include "runtime/core/system/clock.h"
-#include "spool/format.h"
+#include "runtime/core/system/hold.h"
 
 extern THREAD_LOCAL struct thread *thread_self CORE_API(thread_self);
-
-/* Above 0 while the thread's calls to the C library are not the program's. The thread needs no row for this. */
-extern THREAD_LOCAL unsigned thread_hidden CORE_API(thread_hidden);
 
 /* The slow halves of the functions below. */
 struct thread *thread_attach(uint32_t order) CORE_API(thread_attach);

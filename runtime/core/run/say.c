@@ -9,7 +9,7 @@
 
 #include "base/hash.h"
 #include "base/transport.h"
-#include "runtime/core/process/state.h"
+#include "runtime/core/run/identity.h"
 #include "runtime/core/system/hold.h"
 #include "runtime/core/system/own_stack.h"
 #include "runtime/core/system/signals.h"
@@ -121,7 +121,7 @@ void say_once(const char *topic_name, const char *format, ...)
 	va_start(message.arguments, format);
 	own_stack_run(deliver, &message);
 	va_end(message.arguments);
-	if ((topic->said = state.identity.rank == 0))
+	if ((topic->said = this_process.id.rank == 0))
 		say("%s", message.kept);
 	topic->ready = true;
 }
@@ -137,7 +137,7 @@ static struct topic *first_open_topic(void)
 static void settle(struct topic *topic, bool speak)
 {
 	if (speak && !topic->said)
-		say("rank %u: %s", state.identity.rank, texts[topic - topics]);
+		say("rank %u: %s", this_process.id.rank, texts[topic - topics]);
 	topic->agreed = true;
 }
 

@@ -1,12 +1,9 @@
 #include "runtime/core/system/clock.h"
 
-#include <fcntl.h>
-#include <string.h>
 #include <sys/stat.h>
-#include <time.h>
-#include <unistd.h>
 
 #include "base/hash.h"
+#include "runtime/core/system/kernel_file.h"
 
 #if defined(__x86_64__)
 #define COUNTER_NAME "tsc\n"
@@ -28,7 +25,7 @@ static uint64_t read_clock(clockid_t clock)
 {
 	struct timespec now;
 	clock_gettime(clock, &now);
-	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+	return (uint64_t)now.tv_sec * CLOCK_SECOND + (uint64_t)now.tv_nsec;
 }
 
 uint64_t clock_monotonic_ns(void)
@@ -65,19 +62,10 @@ uint64_t clock_ticks_in(uint64_t ns)
 	return past_ns ? ns / past_ns * past_ticks + ns % past_ns * past_ticks / past_ns : ns;
 }
 
-static void read_line(const char *path, char *text, size_t size)
-{
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	ssize_t length = fd < 0 ? 0 : read(fd, text, size - 1);
-	text[length > 0 ? length : 0] = '\0';
-	if (fd >= 0)
-		close(fd);
-}
-
 struct spool_instant clock_start(bool force_posix)
 {
 	char source[32];
-	read_line("/sys/devices/system/clocksource/clocksource0/current_clocksource", source, sizeof source);
+	kernel_file_read("/sys/devices/system/clocksource/clocksource0/current_clocksource", source, sizeof source);
 	clock_is_posix = force_posix || strcmp(source, COUNTER_NAME) != 0;
 	epoch_offset = read_clock(CLOCK_REALTIME) - clock_monotonic_ns();
 	return first = clock_instant();
@@ -87,7 +75,7 @@ uint64_t clock_identity(const char *host)
 {
 	char boot[64];
 	struct stat time_namespace = {0};
-	read_line("/proc/sys/kernel/random/boot_id", boot, sizeof boot);
+	kernel_file_read("/proc/sys/kernel/random/boot_id", boot, sizeof boot);
 	if (clock_is_posix)
 		stat("/proc/self/ns/time", &time_namespace);
 	return hash_word(hash_text(hash_text(clock_is_posix, host), boot), time_namespace.st_ino);

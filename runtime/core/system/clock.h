@@ -21,7 +21,7 @@ HOT_INLINE uint64_t clock_kernel_ns(void)
 {
 	struct timespec now = {0};
 	SYSTEM_CALL(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+	return (uint64_t)now.tv_sec * CLOCK_SECOND + (uint64_t)now.tv_nsec;
 }
 
 HOT_INLINE uint64_t clock_ticks(void)

@@ -3,10 +3,9 @@
 #include <errno.h>
 #include <pthread.h>
 
-#include "runtime/core/record/thread.h"
 #include "runtime/core/system/signals.h"
 
-THREAD_LOCAL unsigned hold_depth;
+THREAD_LOCAL unsigned hold_depth, thread_hidden;
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 

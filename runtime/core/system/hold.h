@@ -1,5 +1,5 @@
-/* hold.h: the one lock, for all that is not the hot path. While it is held the thread takes no signal and cannot be
- * cancelled or frozen, so it is always given back. Giving it back restores errno and the floating-point state. */
+/* hold.h: a hold is a span of the tracer's own work. Within it the thread takes no signal, cannot be cancelled or frozen,
+ * and has the default floating-point state. Its end restores errno and the program's floating-point state. */
 #ifndef RUNTIME_CORE_SYSTEM_HOLD_H
 #define RUNTIME_CORE_SYSTEM_HOLD_H
 
@@ -14,17 +14,20 @@ struct hold {
 	int cancellation, error;
 };
 
+void hold_begin(struct hold *hold) CORE_API(hold_begin);
+void hold_end(const struct hold *hold) CORE_API(hold_end);
+
+/* A hold with the core's one lock, "the lock" in other comments. It guards what threads share outside the hot path. */
 void hold_lock(struct hold *hold);
 void hold_unlock(const struct hold *hold);
 
-/* The same protection without the lock. */
-void hold_begin(struct hold *hold) CORE_API(hold_begin);
-void hold_end(const struct hold *hold) CORE_API(hold_end);
+/* In a forked child, where the lock's holder may not exist: frees the lock. Returns whether it was free already. */
+bool hold_reset_lock(void);
 
 /* How many holds the thread is in. */
 extern THREAD_LOCAL unsigned hold_depth;
 
-/* Frees the lock, whose holder may not exist in a forked child. Returns whether it was free. */
-bool hold_reset_lock(void);
+/* Above 0 while the thread's calls to the C library are the tracer's and not the program's, as in a hold. */
+extern THREAD_LOCAL unsigned thread_hidden CORE_API(thread_hidden);
 
 #endif

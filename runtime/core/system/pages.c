@@ -3,14 +3,14 @@
 #include <errno.h>
 #include <sys/mman.h>
 
-struct header {
+struct pages_header {
 	_Alignas(64) size_t bytes;
 };
 
 void *pages_resize(void *memory, size_t bytes)
 {
 	int error = errno;
-	struct header *old = memory ? (struct header *)memory - 1 : NULL, *header = MAP_FAILED;
+	struct pages_header *old = memory ? (struct pages_header *)memory - 1 : NULL, *header = MAP_FAILED;
 	size_t total = sizeof *header + bytes;
 	if (old && !bytes)
 		munmap(old, old->bytes);
@@ -25,10 +25,27 @@ void *pages_resize(void *memory, size_t bytes)
 	return header + 1;
 }
 
-static void *resize(void *context, void *memory, size_t bytes)
+static void *resize(void *unused, void *memory, size_t bytes)
 {
-	(void)context;
+	(void)unused;
 	return pages_resize(memory, bytes);
 }
 
 const struct allocator pages_allocator = {resize, NULL};
+
+void *pages_take(size_t bytes)
+{
+	enum { ARENA_BYTES = 256 << 10 };
+	static char *next;
+	static size_t left;
+	bytes = (bytes + 7) & ~7UL;
+	if (bytes > left) {
+		size_t size = bytes > ARENA_BYTES ? bytes : ARENA_BYTES;
+		left = (next = pages_resize(NULL, size)) ? size : 0;
+		if (!next)
+			return NULL;
+	}
+	left -= bytes;
+	next += bytes;
+	return next - bytes;
+}

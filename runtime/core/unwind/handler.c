@@ -4,8 +4,8 @@
 #include <pthread.h>
 #include <signal.h>
 
-#include "runtime/core/code/code.h"
 #include "runtime/core/unwind/frame.h"
+#include "runtime/core/unwind/image.h"
 
 static bool blocks_handled_signal(void)
 {
@@ -28,7 +28,7 @@ __attribute__((noinline)) bool handler_is_running(void)
 	uintptr_t last_page = UINTPTR_MAX;
 	for (struct stack_frame frame = FRAME_OF_CALLER;;) {
 		uintptr_t address = frame_address(&frame);
-		struct frame_rule rule = frame_rule_at(code_unwind_table((const void *)address), address);
+		struct frame_rule rule = frame_rule_at(image_unwind_table((const void *)address), address);
 		if (rule.is_signal)
 			return true;
 		if (rule.cfa.base != BASE_UNKNOWN && rule.return_address.base == BASE_UNKNOWN)

@@ -84,6 +84,12 @@ bool image_find(const void *address, struct image *image)
 
 #endif
 
+const void *image_unwind_table(const void *address)
+{
+	struct image image;
+	return image_find(address, &image) ? image.unwind_table : NULL;
+}
+
 /* The loader lists itself before all that dlopen loads, so the list up to there never changes. */
 bool image_is_permanent(const struct image *image)
 {

@@ -28,6 +28,9 @@ struct image {
 /* False if the address is in none. */
 bool image_find(const void *address, struct image *image) CORE_API(image_find);
 
+/* The .eh_frame_hdr of the binary that holds the address, or NULL. */
+const void *image_unwind_table(const void *address) CORE_API(code_unwind_table);
+
 /* True only for one that dlclose cannot remove: the executable, and most libraries that were loaded with it. */
 bool image_is_permanent(const struct image *image);
 

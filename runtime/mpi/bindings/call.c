@@ -1,6 +1,7 @@
 #include "runtime/mpi/bindings/call.h"
 
 #include "runtime/callers/hooks.h"
+#include "runtime/core/process/process.h"
 #include "runtime/core/record/thread.h"
 #include "runtime/counters/hooks.h"
 #include "runtime/mpi/common/behaviour.h"
@@ -19,7 +20,6 @@ static struct {
 #define UNIQUE(Name, ...) ROW("MPI_" #Name, __VA_ARGS__)
 #define CALL(Name, name, kind, number, state, behaviour, ...) ROW("MPI_" #Name, kind, number, state, behaviour)
 #define COUNTED CALL
-#include "runtime/core/process/process.h"
 #include "runtime/mpi/calls.def"
 };
 

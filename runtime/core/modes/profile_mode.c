@@ -1,75 +1,109 @@
-#include "runtime/core/modes/profile_job.h"
-#include "runtime/core/system/pages.h"
+#include "runtime/core/modes/profile_mode.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "profile/files.h"
+#include "runtime/core/files/paths.h"
 #include "runtime/core/files/spool.h"
 #include "runtime/core/modes/process_profile.h"
-#include "runtime/core/process/state.h"
+#include "runtime/core/modes/profiler.h"
+#include "runtime/core/modes/texts.h"
 #include "runtime/core/record/background.h"
 #include "runtime/core/record/rows.h"
+#include "runtime/core/run/identity.h"
 #include "runtime/core/run/say.h"
+#include "runtime/core/system/pages.h"
 #include "spool/folder.h"
 
 /* They come often at first, so that a kill never costs more than half the run. */
 enum { LONGEST_SNAPSHOT_SECONDS = 300 };
 
 static pthread_mutex_t snapshot_lock = PTHREAD_MUTEX_INITIALIZER;
-static char snapshot_path[PATH_MAX + 128];
+static char snapshot_path[PATH_MAX];
 static bool is_over;
 
-static bool write_snapshot(bool is_last)
+static bool write_snapshot(bool is_last, bool is_at_exit)
 {
-	struct snapshot_header header = {.run = state.identity.run,
-	                                 .rank = state.identity.rank,
-	                                 .ranks = state.identity.ranks,
+	struct snapshot_header header = {.run = this_process.id.run,
+	                                 .rank = this_process.id.rank,
+	                                 .ranks = this_process.id.ranks,
 	                                 .is_last = is_last};
-	memcpy(header.program, state.program, sizeof header.program);
-	snprintf(snapshot_path, sizeof snapshot_path, "%s/%016" PRIx64 "-%s-%u" SNAPSHOT_SUFFIX, state.spool,
-	         state.identity.start.ns, state.host, state.identity.pid);
+	memcpy(header.program, this_process.program, sizeof header.program);
 
-	struct profile *profile = process_profile(is_last && state.is_ending);
-	int error = profile ? spool_make_folder() : ENOMEM;
+	struct profile *profile = process_profile(is_at_exit);
+	int error = !profile                                         ? ENOMEM
+	            : paths_in_spool(snapshot_path, SNAPSHOT_SUFFIX) ? spool_make_folder()
+	                                                             : ENAMETOOLONG;
 	if (!error)
 		error = snapshot_write(snapshot_path, &header, profile);
 	profile_free(profile);
 	if (error)
 		say_once("snapshot", "%s: %s; %s. Set TRACECC_OUTPUT or TRACECC_SPOOL to a folder that can be written.",
-		         state_shown(state.spool), strerrordesc_np(error),
+		         paths_shown(paths.spool), strerrordesc_np(error),
 		         is_last ? "the profile is lost" : "if the program is killed, its profile will be lost");
 	return !error;
 }
 
-void profile_job_keep_snapshots(void)
+static void keep_snapshots(void)
 {
 	for (unsigned elapsed = 0, wait = 1; background_sleep(wait * CLOCK_SECOND);) {
 		pthread_mutex_lock(&snapshot_lock);
 		if (!is_over)
-			write_snapshot(false);
+			write_snapshot(false, false);
 		pthread_mutex_unlock(&snapshot_lock);
 		elapsed += wait;
 		wait = elapsed < LONGEST_SNAPSHOT_SECONDS ? elapsed : LONGEST_SNAPSHOT_SECONDS;
 	}
 }
 
-/* Returns whether there is a profile that no call before has seen to. */
+static void start(struct thread *main_row)
+{
+	(void)main_row;
+	background_start(keep_snapshots);
+}
+
+static void *map_slot(uint32_t row)
+{
+	void *slot = row < PARAVER_MAX_ROWS ? pages_resize(NULL, SPOOL_SLOT_BYTES) : NULL;
+	if (!slot)
+		recording_fail(this_process.program, "no memory for another thread's events",
+		               "The profile has what came before.");
+	return slot;
+}
+
+static bool take(struct thread *thread, const uint64_t *words, size_t count, uint64_t position,
+                 const struct replay_end *end)
+{
+	profiler_take(thread, words, count, position, end);
+	return true;
+}
+
+const struct mode_operations profile_mode = {
+	.omits = OMITS_MESSAGES,
+	.block_words = SPOOL_BLOCK_WORDS,
+	.map_slot = map_slot,
+	.start = start,
+	.keep_text = texts_keep,
+	.take_full = take,
+	.take = take,
+};
+
+/* Returns true only at the first call, and only if the process has a profile. */
 static bool stop_snapshots(void)
 {
 	pthread_mutex_lock(&snapshot_lock);
 	bool was_over = is_over;
 	is_over = true;
 	pthread_mutex_unlock(&snapshot_lock);
-	return !was_over && state.settings.mode == MODE_PROFILE && rows_first();
+	return !was_over && rows_mode == &profile_mode && rows_first;
 }
 
-const char *profile_job_leave(void)
+const char *profile_mode_leave(bool is_at_exit)
 {
-	return stop_snapshots() && write_snapshot(true) ? snapshot_path : NULL;
+	return stop_snapshots() && write_snapshot(true, is_at_exit) ? snapshot_path : NULL;
 }
 
 static void pass(struct transport *transport, int peer, void *data, size_t bytes, bool send)
@@ -121,13 +155,13 @@ static bool gather(struct transport *transport, struct profile *profile)
 
 static bool publish(struct profile *profile, uint64_t ranks, uint64_t all_ranks)
 {
-	struct profile_paths paths;
+	struct profile_paths written;
 	profile_note_absent_ranks(profile, ranks, all_ranks);
-	int error = profile_publish(profile, state.output, state.replace, state.identity.run, &paths);
+	int error = profile_publish(profile, paths.output, paths.replaces, this_process.id.run, &written);
 	if (error)
-		say("cannot write %s: %s.", state_shown(paths.text.text), strerrordesc_np(error));
+		say("cannot write %s: %s.", paths_shown(written.text.text), strerrordesc_np(error));
 	else
-		say("wrote %s and %s.", state_shown(paths.text.text), state_shown(paths.json.text));
+		say("wrote %s and %s.", paths_shown(written.text.text), paths_shown(written.json.text));
 	return !error;
 }
 
@@ -138,7 +172,7 @@ static uint64_t combined(struct transport *transport, uint64_t value, enum reduc
 	return value;
 }
 
-void profile_job_finish(struct transport *transport)
+void profile_mode_finish(struct transport *transport)
 {
 	bool has_profile = stop_snapshots();
 	uint64_t ranks = combined(transport, has_profile, REDUCE_SUM);
@@ -150,13 +184,13 @@ void profile_job_finish(struct transport *transport)
 	if (leads && !done)
 		say("there is no memory for the profile.");
 	if (leads && done)
-		done = publish(profile, ranks, transport ? process_ranks() : 1);
+		done = publish(profile, ranks, transport ? identity_ranks() : 1);
 	profile_free(profile);
 
 	if (!combined(transport, done, REDUCE_MIN)) {
-		if (combined(transport, has_profile && write_snapshot(true), REDUCE_MAX) && leads)
+		if (combined(transport, has_profile && write_snapshot(true, false), REDUCE_MAX) && leads)
 			say("the spool is kept; finish with: %s",
-			    spool_merge_command(state_shown(state.spool), NULL).text);
+			    spool_merge_command(paths_shown(paths.spool), NULL).text);
 	} else if (*snapshot_path) {
 		unlink(snapshot_path);
 		spool_tidy();

@@ -1,0 +1,101 @@
+#include "runtime/core/modes/trace.h"
+
+#include "runtime/core/files/heartbeat.h"
+#include "runtime/core/files/spool.h"
+#include "runtime/core/record/background.h"
+#include "runtime/core/record/block.h"
+#include "runtime/core/record/rows.h"
+#include "runtime/core/run/identity.h"
+#include "runtime/core/run/recording.h"
+
+enum { DRAIN_SECONDS = 3 };
+
+static uint64_t written_ticks, written_words;
+
+bool trace_append(struct thread *thread, const uint64_t *words, size_t count, uint64_t unwind_ticks)
+{
+	struct spool_block block = {thread->row,     thread->slot.order, thread->spooled,
+	                            clock_instant(), unwind_ticks,       thread->slot.unwind_depth};
+	if (!spool_append(&(struct spool_chunk_parts){CHUNK_BLOCK, &block, sizeof block, .words = words,
+	                                              .word_count = count}))
+		return false;
+	thread->spooled += count;
+	return true;
+}
+
+static bool append_new(struct thread *thread, const uint64_t *words, size_t count, uint64_t position,
+                       const struct replay_end *end)
+{
+	uint64_t known = thread->spooled - position, unwind_ticks = end ? end->unwind_ticks : 0;
+	return (count == known && !unwind_ticks) || trace_append(thread, words + known, count - known, unwind_ticks);
+}
+
+static bool take(struct thread *thread, const uint64_t *words, size_t count, uint64_t position,
+                 const struct replay_end *end)
+{
+	struct hold hold;
+	hold_lock(&hold);
+	bool taken = append_new(thread, words, count, position, end);
+	hold_unlock(&hold);
+	return taken;
+}
+
+static bool take_full(struct thread *thread, const uint64_t *words, size_t count, uint64_t position,
+                      const struct replay_end *end)
+{
+	struct hold hold;
+	hold_lock(&hold);
+	uint64_t start = clock_ticks();
+	bool taken = recording_phase == PHASE_RECORDING && spool_admits(8 * count) &&
+	             append_new(thread, words, count, position, end);
+	if (taken) {
+		written_ticks += clock_ticks() - start;
+		written_words += count;
+	}
+	hold_unlock(&hold);
+	return taken;
+}
+
+double trace_word_cost(void)
+{
+	return written_words ? (double)written_ticks / (double)written_words : 0;
+}
+
+/* A live file in memory is lost with its node, so the rows' words are spooled every few seconds. */
+static void keep_draining(void)
+{
+	for (uint64_t rounds = 1; background_sleep(DRAIN_SECONDS * CLOCK_SECOND); rounds++) {
+		/* A block with no words still tells the time at which the process was alive. */
+		struct hold hold;
+		hold_lock(&hold);
+		if (rounds % (rounds / SPOOL_HEARTBEAT_SHARE + 1) == 0 && recording_phase != PHASE_STOPPED)
+			trace_append(rows_first, NULL, 0, 0);
+		hold_unlock(&hold);
+		for (struct thread *thread = NULL; (thread = rows_next(thread));)
+			block_catch_up(thread);
+	}
+}
+
+void trace_start(struct thread *main_row)
+{
+	heartbeat_start((_Atomic uint64_t *)((char *)main_row + SPOOL_HEARTBEAT_OFFSET));
+	if (this_process.id.live_in_memory)
+		background_start(keep_draining);
+}
+
+static void open_row(struct thread *thread)
+{
+	thread->burst_ns = 0;
+	thread->slot.magic = SPOOL_MAGIC;
+}
+
+const struct mode_operations trace_mode = {
+	.has_trace = true,
+	.block_words = SPOOL_BLOCK_WORDS,
+	.map_slot = spool_map_slot,
+	.open_row = open_row,
+	.start = trace_start,
+	.keep_text = spool_append_text,
+	.take_full = take_full,
+	.take = take,
+};
