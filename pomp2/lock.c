@@ -29,34 +29,22 @@ HOOK(POMP2_Ordered_begin, pomp2_ordered_begin_, openmp_lock_acquired(&openmp_loc
 HOOK(POMP2_Ordered_end, pomp2_ordered_end_, openmp_lock_releasing(&openmp_lock_ordered));
 HOOK(POMP2_Ordered_exit, pomp2_ordered_exit_, openmp_lock_released(&openmp_lock_ordered));
 
-/* Fortran's locks differ from C's, so each form calls the library's routines for its language. */
-#define LOCK_ROUTINES(init, destroy, set, unset, test, suffix)                \
-	void omp_init_##suffix(void *lock), omp_destroy_##suffix(void *lock); \
-	void omp_set_##suffix(void *lock), omp_unset_##suffix(void *lock);    \
-	int omp_test_##suffix(void *lock);                                    \
-	PUBLIC void init##_##suffix(void *lock)                               \
-	{                                                                     \
-		omp_init_##suffix(lock);                                      \
-	}                                                                     \
-	PUBLIC void destroy##_##suffix(void *lock)                            \
-	{                                                                     \
-		omp_destroy_##suffix(lock);                                   \
-	}                                                                     \
-	PUBLIC void set##_##suffix(void *lock)                                \
-	{                                                                     \
-		openmp_lock_set(omp_set_##suffix, omp_test_##suffix, lock);   \
-	}                                                                     \
-	PUBLIC void unset##_##suffix(void *lock)                              \
-	{                                                                     \
-		openmp_lock_unset(omp_unset_##suffix, lock);                  \
-	}                                                                     \
-	PUBLIC int test##_##suffix(void *lock)                                \
-	{                                                                     \
-		return openmp_lock_test(omp_test_##suffix, lock);             \
-	}                                                                     \
-	_Static_assert(true, "takes a semicolon")
+#define ROUTINE(result_type, name, library_name, body) \
+	result_type library_name(void *lock);          \
+	PUBLIC result_type name(void *lock)            \
+	{                                              \
+		return body;                           \
+	}
 
-LOCK_ROUTINES(POMP2_Init, POMP2_Destroy, POMP2_Set, POMP2_Unset, POMP2_Test, lock);
-LOCK_ROUTINES(POMP2_Init, POMP2_Destroy, POMP2_Set, POMP2_Unset, POMP2_Test, nest_lock);
-LOCK_ROUTINES(pomp2_init, pomp2_destroy, pomp2_set, pomp2_unset, pomp2_test, lock_);
-LOCK_ROUTINES(pomp2_init, pomp2_destroy, pomp2_set, pomp2_unset, pomp2_test, nest_lock_);
+/* Fortran's locks differ from C's, so each form calls the library's routines for its language. */
+#define LOCK_ROUTINES(init, destroy, test, set, unset, suffix)                                                      \
+	ROUTINE(void, init##_##suffix, omp_init_##suffix, omp_init_##suffix(lock))                                  \
+	ROUTINE(void, destroy##_##suffix, omp_destroy_##suffix, omp_destroy_##suffix(lock))                         \
+	ROUTINE(int, test##_##suffix, omp_test_##suffix, openmp_lock_test(omp_test_##suffix, lock))                 \
+	ROUTINE(void, set##_##suffix, omp_set_##suffix, openmp_lock_set(omp_set_##suffix, omp_test_##suffix, lock)) \
+	ROUTINE(void, unset##_##suffix, omp_unset_##suffix, openmp_lock_unset(omp_unset_##suffix, lock))
+
+LOCK_ROUTINES(POMP2_Init, POMP2_Destroy, POMP2_Test, POMP2_Set, POMP2_Unset, lock)
+LOCK_ROUTINES(POMP2_Init, POMP2_Destroy, POMP2_Test, POMP2_Set, POMP2_Unset, nest_lock)
+LOCK_ROUTINES(pomp2_init, pomp2_destroy, pomp2_test, pomp2_set, pomp2_unset, lock_)
+LOCK_ROUTINES(pomp2_init, pomp2_destroy, pomp2_test, pomp2_set, pomp2_unset, nest_lock_)

@@ -115,9 +115,9 @@ PUBLIC void tracecc_whole_member_begin(int64_t team)
 	/* The end of the body closes these frames too. */
 	uint32_t fork = region_load(handle).outer;
 	if (fork == openmp_constructs[OPENMP_PARALLEL_LOOP].id)
-		openmp_construct_enter(OPENMP_LOOP);
+		openmp_construct_step(OPENMP_LOOP, true);
 	else if (fork == openmp_constructs[OPENMP_PARALLEL_SECTIONS].id)
-		openmp_construct_enter(OPENMP_SECTIONS);
+		openmp_construct_step(OPENMP_SECTIONS, true);
 }
 
 PUBLIC void tracecc_whole_member_end(int64_t team)

@@ -111,26 +111,14 @@ ALIAS(pomp2_off_, POMP2_Off);
 ALIAS(pomp2_on_, POMP2_On);
 
 /* OPARI2's own link step generates these. Regions become known at their first call, so they have nothing to do. */
+#define STUB(result_type, name, result)                     \
+	PUBLIC __attribute__((weak)) result_type name(void) \
+	{                                                   \
+		return result;                              \
+	}
 
-PUBLIC __attribute__((weak)) size_t POMP2_USER_Get_num_regions(void)
-{
-	return 0;
-}
-
-PUBLIC __attribute__((weak)) void POMP2_USER_Init_regions(void)
-{
-}
-
-PUBLIC __attribute__((weak)) size_t POMP2_Get_num_regions(void)
-{
-	return 0;
-}
-
-PUBLIC __attribute__((weak)) void POMP2_Init_regions(void)
-{
-}
-
-PUBLIC __attribute__((weak)) const char *POMP2_Get_opari2_version(void)
-{
-	return "2.0.7";
-}
+STUB(size_t, POMP2_USER_Get_num_regions, 0)
+STUB(void, POMP2_USER_Init_regions, )
+STUB(size_t, POMP2_Get_num_regions, 0)
+STUB(void, POMP2_Init_regions, )
+STUB(const char *, POMP2_Get_opari2_version, "2.0.7")

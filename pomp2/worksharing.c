@@ -1,9 +1,9 @@
 /* worksharing.c: the constructs that are one frame around their code: loops, sections, single, master and the like. */
 #include "pomp2/hook.h"
 
-#define CONSTRUCT(construct, c_entry, fortran_entry, c_exit, fortran_exit)         \
-	HOOK_WITH_TEXT(c_entry, fortran_entry, openmp_construct_enter(construct)); \
-	HOOK(c_exit, fortran_exit, openmp_construct_leave(construct))
+#define CONSTRUCT(construct, c_entry, fortran_entry, c_exit, fortran_exit)              \
+	HOOK_WITH_TEXT(c_entry, fortran_entry, openmp_construct_step(construct, true)); \
+	HOOK(c_exit, fortran_exit, openmp_construct_step(construct, false))
 
 CONSTRUCT(OPENMP_LOOP, POMP2_For_enter, pomp2_do_enter_, POMP2_For_exit, pomp2_do_exit_);
 CONSTRUCT(OPENMP_SECTIONS, POMP2_Sections_enter, pomp2_sections_enter_, POMP2_Sections_exit, pomp2_sections_exit_);

@@ -1,4 +1,4 @@
-/* fortran.c: the routines of tracecc.F90. */
+/* fortran.c: the routines of tracecc.F90 that take arguments. */
 #include "runtime/api/include/tracecc.h"
 #include "runtime/common/name.h"
 #include "runtime/core/api.h"
@@ -13,16 +13,6 @@ PUBLIC void tracecc_end_(const char *name, size_t length)
 {
 	char copy[NAME_BYTES];
 	tracecc_end(name_from_fortran(copy, name, length));
-}
-
-PUBLIC void tracecc_pause_(void)
-{
-	tracecc_pause();
-}
-
-PUBLIC void tracecc_resume_(void)
-{
-	tracecc_resume();
 }
 
 /* Goes through a longer buffer, since the null byte would take the last character of a path that just fits. */

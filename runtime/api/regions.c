@@ -72,11 +72,13 @@ void tracecc_pause(void)
 {
 	process_pause(true);
 }
+ALIAS(tracecc_pause_, tracecc_pause) __attribute__((nothrow));
 
 void tracecc_resume(void)
 {
 	process_pause(false);
 }
+ALIAS(tracecc_resume_, tracecc_resume) __attribute__((nothrow));
 
 size_t tracecc_call_path(char *path, size_t size)
 {

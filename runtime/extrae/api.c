@@ -144,9 +144,13 @@ static const char *climb(const char *caller, unsigned level)
 	return caller;
 }
 
-static void leave_function(struct thread *thread, uint32_t type)
+/* Enters the function that holds `address`, or with NULL leaves the newest function that was entered by address. */
+static void enter_or_leave(struct thread *thread, uint32_t type, const void *address)
 {
-	if (!thread_leave_named(thread, type, NULL, clock_ticks()))
+	uint32_t id = address ? code_id(type, address) : 0;
+	if (address)
+		thread_enter(thread, id, clock_ticks());
+	else if (!thread_leave_named(thread, type, NULL, clock_ticks()))
 		say_once("end", "Extrae_user_function(0) finds no function that was entered; it is ignored.");
 }
 
@@ -155,15 +159,10 @@ static unsigned long long mark_function(unsigned enter, unsigned level, const ch
 	struct thread *thread = thread_acquire_for(RECORD_USER);
 	if (!thread)
 		return 0;
-	if (enter) {
-		caller = climb(caller, level);
-		uint32_t id = code_id(TYPE_USER_FUNCTION, caller - 1);
-		thread_enter(thread, id, clock_ticks());
-	} else {
-		leave_function(thread, TYPE_USER_FUNCTION);
-	}
+	caller = enter ? climb(caller, level) : NULL;
+	enter_or_leave(thread, TYPE_USER_FUNCTION, caller ? caller - 1 : NULL);
 	thread_release(thread);
-	return enter ? (uintptr_t)caller : 0;
+	return (uintptr_t)caller;
 }
 
 unsigned long long Extrae_user_function(unsigned enter)
@@ -222,12 +221,7 @@ void Extrae_function_from_address(extrae_type_t type, void *address)
 		type == TYPE_USER_FUNCTION || type == TYPE_OMP_FUNCTION ? thread_acquire_for(RECORD_USER) : NULL;
 	if (!thread)
 		return;
-	if (address) {
-		uint32_t id = code_id(type, address);
-		thread_enter(thread, id, clock_ticks());
-	} else {
-		leave_function(thread, type);
-	}
+	enter_or_leave(thread, type, address);
 	thread_release(thread);
 }
 
@@ -275,30 +269,21 @@ void Extrae_emit_CombinedEvents(struct extrae_CombinedEvents *events)
 	for (unsigned i = 0; i < events->nCommunications; i++)
 		record_communication(thread, &events->Communications[i], ticks);
 	if (events->UserFunction == EXTRAE_USER_FUNCTION_LEAVE)
-		leave_function(thread, TYPE_USER_FUNCTION);
+		enter_or_leave(thread, TYPE_USER_FUNCTION, NULL);
 	thread_release(thread);
 }
 
 /* Rows are made as threads appear, so no thread needs to be announced or numbered. */
+#define UNUSED __attribute__((unused))
+#define NEEDLESS(name, parameters) \
+	void name parameters       \
+	{                          \
+	}
 
-void Extrae_notify_new_pthread(void)
-{
-}
-
-void Extrae_set_num_tentative_threads(int count)
-{
-	(void)count;
-}
-
-void Extrae_change_num_threads(unsigned count)
-{
-	(void)count;
-}
-
-void Extrae_set_threadid_function(unsigned (*function)(void))
-{
-	(void)function;
-}
+NEEDLESS(Extrae_notify_new_pthread, (void))
+NEEDLESS(Extrae_set_num_tentative_threads, (UNUSED int count))
+NEEDLESS(Extrae_change_num_threads, (UNUSED unsigned count))
+NEEDLESS(Extrae_set_threadid_function, (UNUSED unsigned (*function)(void)))
 ALIAS(Extrae_set_numthreads_function, Extrae_set_threadid_function);
 
 /* The calls whose effect Tracecc lacks. A program that makes them builds and runs, and is told what is missing. */
@@ -320,7 +305,6 @@ static void say_lack(const char *loss)
 		if (!was_said && !atomic_exchange(&was_said, true)) \
 			say_lack(loss);                             \
 	}
-#define UNUSED __attribute__((unused))
 #define NO_NETWORK "Extrae's network counters and routes are not supported"
 #define NO_VIRTUAL_THREADS "Extrae's virtual threads are not supported, so events stay on the thread that made them"
 #define NO_TASKS "Extrae's numbering of tasks by the program is not supported, so only MPI's ranks are tasks"
@@ -337,31 +321,6 @@ LACKING(Extrae_set_thread_name, (UNUSED unsigned thread, UNUSED const char *name
         "Extrae_set_thread_name is not supported, so rows keep their usual names")
 
 /* Fortran passes everything by reference. */
-
-static void is_initialized_f(int32_t *how)
-{
-	*how = (int32_t)Extrae_is_initialized();
-}
-
-static void event_f(const extrae_type_t *type, const extrae_value_t *value)
-{
-	Extrae_event(*type, *value);
-}
-
-static void nevent_f(const unsigned *count, const extrae_type_t *types, const extrae_value_t *values)
-{
-	Extrae_nevent(*count, types, values);
-}
-
-static void eventandcounters_f(const extrae_type_t *type, const extrae_value_t *value)
-{
-	Extrae_eventandcounters(*type, *value);
-}
-
-static void neventandcounters_f(const unsigned *count, const extrae_type_t *types, const extrae_value_t *values)
-{
-	Extrae_neventandcounters(*count, types, values);
-}
 
 static bool is_mapped(const char *address)
 {
@@ -395,35 +354,10 @@ static void define_event_type_f(const extrae_type_t *type, const char *label, co
 	}
 }
 
-static void user_function_f(const unsigned *enter)
-{
-	mark_function(*enter, 0, CALLER);
-}
-
-static void user_function_at_level_f(const unsigned *enter, const unsigned *level)
-{
-	mark_function(*enter, *level, CALLER);
-}
-
-static void set_tracing_tasks_f(const unsigned *from, const unsigned *to)
-{
-	Extrae_set_tracing_tasks(*from, *to);
-}
-
 static void set_options_f(const int32_t *options)
 {
 	int sampling = *options & FORTRAN_SAMPLING_OPTION ? EXTRAE_SAMPLING_OPTION : 0;
 	Extrae_set_options(*options | sampling | EXTRAE_PTHREAD_OPTION | EXTRAE_PTHREAD_HWC_OPTION);
-}
-
-static void tracing_mode_f(const unsigned long long *threshold)
-{
-	Extrae_tracing_mode(*threshold);
-}
-
-static void function_from_address_f(const extrae_type_t *type, void *address)
-{
-	Extrae_function_from_address(*type, address);
 }
 
 /* Fortran's names have one underscore by default, two with -fsecond-underscore and none with -fno-underscoring or
@@ -445,27 +379,38 @@ static void function_from_address_f(const extrae_type_t *type, void *address)
 	FORTRAN_NAMES(omptrace_##name, fortran);  \
 	FORTRAN_NAMES(seqtrace_##name, fortran)
 
+/* The same for a call whose Fortran form is one statement. */
+#define FORTRAN(name, parameters, statement) \
+	static void name##_f parameters      \
+	{                                    \
+		statement;                   \
+	}                                    \
+	NAMES(name, name##_f)
+
+#define EVENT const extrae_type_t *type, const extrae_value_t *value
+
+FORTRAN(is_initialized, (int32_t * how), *how = (int32_t)Extrae_is_initialized());
+FORTRAN(event, (EVENT), Extrae_event(*type, *value));
+FORTRAN(nevent, (const unsigned *count, EVENT), Extrae_nevent(*count, type, value));
+FORTRAN(eventandcounters, (EVENT), Extrae_eventandcounters(*type, *value));
+FORTRAN(neventandcounters, (const unsigned *count, EVENT), Extrae_neventandcounters(*count, type, value));
+FORTRAN(user_function, (const unsigned *enter), mark_function(*enter, 0, CALLER));
+FORTRAN(user_function_at_level, (const unsigned *enter, const unsigned *level), mark_function(*enter, *level, CALLER));
+FORTRAN(set_tracing_tasks, (const unsigned *from, const unsigned *to), Extrae_set_tracing_tasks(*from, *to));
+FORTRAN(tracing_mode, (const unsigned long long *threshold), Extrae_tracing_mode(*threshold));
+FORTRAN(function_from_address, (const extrae_type_t *type, void *address),
+        Extrae_function_from_address(*type, address));
 NAMES(init, Extrae_init);
-NAMES(is_initialized, is_initialized_f);
 NAMES(fini, Extrae_fini);
 NAMES(flush, Extrae_flush);
 NAMES(get_version, Extrae_get_version);
-NAMES(event, event_f);
-NAMES(nevent, nevent_f);
-NAMES(eventandcounters, eventandcounters_f);
-NAMES(neventandcounters, neventandcounters_f);
 NAMES(define_event_type, define_event_type_f);
-NAMES(user_function, user_function_f);
-NAMES(user_function_at_level, user_function_at_level_f);
 NAMES(counters, Extrae_counters);
 NAMES(next_hwc_set, Extrae_next_hwc_set);
 NAMES(previous_hwc_set, Extrae_previous_hwc_set);
 NAMES(shutdown, Extrae_shutdown);
 NAMES(restart, Extrae_restart);
-NAMES(set_tracing_tasks, set_tracing_tasks_f);
 NAMES(set_options, set_options_f);
-NAMES(tracing_mode, tracing_mode_f);
-NAMES(function_from_address, function_from_address_f);
 NAMES(notify_new_pthread, Extrae_notify_new_pthread);
 NAMES(set_num_tentative_threads, Extrae_notify_new_pthread);
 NAMES(change_num_threads, Extrae_notify_new_pthread);

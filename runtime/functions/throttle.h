@@ -55,14 +55,9 @@ HOT_INLINE struct function_stats *throttle_stats(const struct thread *thread, ui
 	return LIKELY(id < row->count) ? &row->items[id] : throttle_grow(thread, id);
 }
 
-HOT_INLINE bool throttle_shows_calls(const struct thread *thread)
-{
-	return !thread->paused && row_keeps_calls(thread);
-}
-
 HOT_INLINE void throttle_count(struct thread *thread, uint32_t id, struct function_stats *stats)
 {
-	if (LIKELY(throttle_shows_calls(thread))) {
+	if (LIKELY(!thread->paused && row_keeps_calls(thread))) {
 		uint64_t before = atomic_load_explicit(&stats->untraced, memory_order_relaxed);
 		atomic_store_explicit(&stats->untraced, before + 1, memory_order_relaxed);
 		if (UNLIKELY(!before))

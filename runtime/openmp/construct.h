@@ -14,7 +14,7 @@ enum openmp_construct {
 	OPENMP_PARALLEL,
 	OPENMP_PARALLEL_LOOP,
 	OPENMP_PARALLEL_SECTIONS,
-	/* Around code: openmp_construct_enter. */
+	/* Around code: openmp_construct_step. */
 	OPENMP_LOOP,
 	OPENMP_SECTIONS,
 	OPENMP_SINGLE,
@@ -54,24 +54,18 @@ HOT_INLINE uint32_t openmp_construct_id(enum openmp_construct construct)
 	return definition_lazy_id(&openmp_constructs[construct]);
 }
 
-HOT_INLINE void openmp_construct_enter(enum openmp_construct construct)
+/* Opens or closes the frame of a construct that surrounds code. */
+HOT_INLINE void openmp_construct_step(enum openmp_construct construct, bool enters)
 {
 	struct thread *thread = thread_acquire_for(RECORD_OPENMP);
-	if (thread) {
-		uint32_t id = openmp_construct_id(construct);
+	if (!thread)
+		return;
+	uint32_t id = openmp_construct_id(construct);
+	if (enters)
 		thread_enter(thread, id, clock_ticks());
-		thread_release(thread);
-	}
-}
-
-HOT_INLINE void openmp_construct_leave(enum openmp_construct construct)
-{
-	struct thread *thread = thread_acquire_for(RECORD_OPENMP);
-	if (thread) {
-		uint32_t id = openmp_construct_id(construct);
+	else
 		thread_leave(thread, id, clock_ticks());
-		thread_release(thread);
-	}
+	thread_release(thread);
 }
 
 /* Whether the calling thread's newest frame is a loop or `sections`. */

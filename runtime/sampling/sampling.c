@@ -94,12 +94,9 @@ static void note_if_blocked(void)
 static void end(struct thread *thread)
 {
 	note_if_blocked();
-	sigset_t alarms, before;
-	sigemptyset(&alarms);
-	sigaddset(&alarms, ALARM_SIGNAL);
-	pthread_sigmask(SIG_BLOCK, &alarms, &before);
+	uint64_t blocked = signals_block(SIGNAL_BIT(ALARM_SIGNAL));
 	alarm_close(&own_alarm);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	signals_restore(blocked);
 	thread_scan_skip(false);
 	stack_end(thread);
 }

@@ -30,7 +30,7 @@ void call_suspend(struct opencl_call *call)
 	errno = call->error;
 }
 
-void call_close(struct opencl_call *call)
+static void call_close(struct opencl_call *call)
 {
 	call->thread->inside--;
 	if (call->id)

@@ -19,11 +19,9 @@ struct opencl_call {
 struct opencl_call call_begin(struct lazy_definition *host);
 void call_end(struct opencl_call *call);
 
-/* Acquires the thread again, for a wrapper that has work to do; false if nothing is recorded. The wrapper then either
- * suspends the call, or closes it, which ends it. */
+/* These surround a wrapper's own work. The first acquires the thread again, and is false if nothing is recorded. */
 bool call_resume(struct opencl_call *call);
 void call_suspend(struct opencl_call *call);
-void call_close(struct opencl_call *call);
 
 /* After call_begin. Returns what the driver is to be given in place of the program's `event`. */
 cl_event *call_follow(struct opencl_call *call, cl_command_queue queue, cl_event *event);

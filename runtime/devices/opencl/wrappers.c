@@ -80,6 +80,24 @@ static uint64_t total_bytes(cl_uint count, const cl_mem *objects)
 		return result;                                      \
 	}
 
+#define AROUND(name, value, state, parameters, arguments, before, after) \
+	CUSTOM(name, value, state)                                       \
+	static cl_int wrap_##name parameters                             \
+	{                                                                \
+		struct opencl_call call = call_begin(&name##_call);      \
+		before;                                                  \
+		cl_int error = driver->name arguments;                   \
+		after;                                                   \
+		call_end(&call);                                         \
+		return error;                                            \
+	}
+
+#define IF_RECORDING(statement)      \
+	if (call_resume(&call)) {    \
+		statement;           \
+		call_suspend(&call); \
+	}
+
 /* The rest of the arguments describe the command. They are evaluated only if the driver accepted it. */
 #define COMMAND(name, host, parameters, arguments, ...)                                                        \
 	static cl_int wrap_##name(cl_command_queue queue, UNWRAP parameters, WAIT_PARAMETERS)                  \
@@ -126,106 +144,26 @@ static uint64_t total_bytes(cl_uint count, const cl_mem *objects)
 #include "runtime/devices/opencl/calls.def"
 
 #undef CALL
+#undef AROUND
 #undef CUSTOM
 #undef KERNEL
 #undef TRANSFER
 #undef MAP
 
-static cl_command_queue end_creation(struct opencl_call *call, cl_command_queue queue, cl_device_id device)
-{
-	if (call_resume(call)) {
-		if (queue)
-			queue_created(queue, device);
-		call_close(call);
+#define CREATION(name, properties_type, create)                                                                  \
+	static cl_command_queue wrap_##name(cl_context context, cl_device_id device, properties_type properties, \
+	                                    cl_int *error)                                                       \
+	{                                                                                                        \
+		struct opencl_call call = call_begin(&name##_call);                                              \
+		cl_command_queue queue = create(context, device, properties, error);                             \
+		if (queue)                                                                                       \
+			IF_RECORDING(queue_created(queue, device))                                               \
+		call_end(&call);                                                                                 \
+		return queue;                                                                                    \
 	}
-	return queue;
-}
 
-static cl_command_queue wrap_clCreateCommandQueue(cl_context context, cl_device_id device,
-                                                  cl_command_queue_properties bits, cl_int *error)
-{
-	struct opencl_call call = call_begin(&clCreateCommandQueue_call);
-	return end_creation(&call, properties_create_from_bits(context, device, bits, error), device);
-}
-
-static cl_command_queue wrap_clCreateCommandQueueWithProperties(cl_context context, cl_device_id device,
-                                                                const cl_queue_properties *list, cl_int *error)
-{
-	struct opencl_call call = call_begin(&clCreateCommandQueueWithProperties_call);
-	return end_creation(&call, properties_create_from_list(context, device, list, error), device);
-}
-
-static cl_int wrap_clRetainCommandQueue(cl_command_queue queue)
-{
-	struct opencl_call call = call_begin(&clRetainCommandQueue_call);
-	cl_int error = driver->clRetainCommandQueue(queue);
-	queue_retained(queue);
-	call_end(&call);
-	return error;
-}
-
-/* We forget the handle first, since the driver may give it to another thread at once. */
-static cl_int wrap_clReleaseCommandQueue(cl_command_queue queue)
-{
-	struct opencl_call call = call_begin(&clReleaseCommandQueue_call);
-	if (call_resume(&call)) {
-		queue_releasing(queue);
-		call_suspend(&call);
-	}
-	cl_int error = driver->clReleaseCommandQueue(queue);
-	call_end(&call);
-	return error;
-}
-
-static cl_int end_wait(struct opencl_call *call, cl_int error)
-{
-	if (call_resume(call)) {
-		queues_collect(AFTER_WAIT);
-		call_close(call);
-	}
-	return error;
-}
-
-/* The events that we still hold would keep the context alive. */
-static cl_int wrap_clReleaseContext(cl_context context)
-{
-	struct opencl_call call = call_begin(&clReleaseContext_call);
-	return end_wait(&call, driver->clReleaseContext(context));
-}
-
-static cl_int wrap_clWaitForEvents(cl_uint count, const cl_event *events)
-{
-	struct opencl_call call = call_begin(&clWaitForEvents_call);
-	return end_wait(&call, driver->clWaitForEvents(count, events));
-}
-
-static void collect_within(struct opencl_call *call, cl_command_queue queue)
-{
-	if (call_resume(call)) {
-		queue_collect(queue_find(queue), AT_FINISH);
-		call_suspend(call);
-	}
-}
-
-/* What is collected before the wait costs nothing, since the device is still busy. */
-static cl_int wrap_clFinish(cl_command_queue queue)
-{
-	struct opencl_call call = call_begin(&clFinish_call);
-	collect_within(&call, queue);
-	cl_int error = driver->clFinish(queue);
-	collect_within(&call, queue);
-	call_end(&call);
-	return error;
-}
-
-static cl_int wrap_clReleaseKernel(cl_kernel kernel)
-{
-	struct opencl_call call = call_begin(&clReleaseKernel_call);
-	call_forget_kernels();
-	cl_int error = driver->clReleaseKernel(kernel);
-	call_end(&call);
-	return error;
-}
+CREATION(clCreateCommandQueue, cl_command_queue_properties, properties_create_from_bits)
+CREATION(clCreateCommandQueueWithProperties, const cl_queue_properties *, properties_create_from_list)
 
 static void wrap_clSVMFree(cl_context context, void *address)
 {
@@ -235,6 +173,7 @@ static void wrap_clSVMFree(cl_context context, void *address)
 }
 
 #define CALL(name, ...) .name = wrap_##name,
+#define AROUND CALL
 #define CUSTOM CALL
 #define KERNEL CALL
 #define TRANSFER CALL

@@ -98,10 +98,10 @@ static void list_members(struct mpi_communicator *communicator, const struct ran
 	const struct rank_group *groups[] = {local_first ? local : remote, local_first ? remote : local};
 	uint32_t listed = 0;
 	for (int g = 0; g < 2; g++) {
-		communicator->members = key_add(communicator->members, (uint64_t)groups[g]->count);
+		communicator->members = communicator_hash(communicator->members, (uint64_t)groups[g]->count);
 		for (int i = 0; i < groups[g]->count; i++) {
 			int rank = groups[g]->ranks[i];
-			communicator->members = key_add(communicator->members, (uint64_t)rank);
+			communicator->members = communicator_hash(communicator->members, (uint64_t)rank);
 			if (rank == world.rank)
 				communicator->position = listed;
 			listed += rank >= 0;
@@ -152,13 +152,14 @@ static struct mpi_communicator *inspect(MPI_Comm handle)
 /* The keys of the `number`th communicator that was made from `origin`. */
 static struct communicator_keys keys_of_sibling(struct communicator_keys origin, uint64_t number, uint64_t members)
 {
-	struct communicator_keys keys = {key_add(key_add(origin.own, number), members), origin.shown, origin.generation,
+	struct communicator_keys keys = {communicator_hash(communicator_hash(origin.own, number), members),
+	                                 origin.shown, origin.generation,
 	                                 (unsigned)((origin.turn + number) % SHOWN_SIBLINGS)};
 	if (keys.generation < SHOWN_GENERATIONS)
 		keys.generation++;
 	else
 		keys.shown = ORIGIN_DISTANT;
-	keys.shown = key_add(key_add(keys.shown, keys.turn), members);
+	keys.shown = communicator_hash(communicator_hash(keys.shown, keys.turn), members);
 	return keys;
 }
 
@@ -250,7 +251,8 @@ struct mpi_communicator *communicator_find(MPI_Comm handle)
 	communicator = inspect(handle);
 	if (communicator) {
 		communicator->holders = 1;
-		uint64_t key = key_add(handle == MPI_COMM_SELF ? ORIGIN_SELF : ORIGIN_UNSEEN, communicator->members);
+		uint64_t key =
+			communicator_hash(handle == MPI_COMM_SELF ? ORIGIN_SELF : ORIGIN_UNSEEN, communicator->members);
 		adopt(communicator, handle, (struct communicator_keys){.own = key, .shown = key});
 		if (handle != MPI_COMM_SELF)
 			watch_unseen(communicator, handle);
@@ -326,7 +328,7 @@ static void adopt_among_members(struct mpi_call *call, uint64_t origin, unsigned
 	struct mpi_communicator *child = inspect_result(call);
 	if (!child)
 		return;
-	uint64_t description = key_add(origin, child->members);
+	uint64_t description = communicator_hash(origin, child->members);
 	struct communicator_keys keys = {description, description, generation, 0};
 	adopt(child, argument_newcomm(call), keys_of_sibling(keys, communicator_count(description), child->members));
 }
@@ -335,7 +337,8 @@ static void adopt_group(struct mpi_call *call)
 {
 	const struct mpi_communicator *parent = call->communicator;
 	if (parent)
-		adopt_among_members(call, key_add(~parent->shown_key, (uint64_t)call->send.tag), parent->generation);
+		adopt_among_members(call, communicator_hash(~parent->shown_key, (uint64_t)call->send.tag),
+		                    parent->generation);
 }
 
 static void adopt_connected(struct mpi_call *call)

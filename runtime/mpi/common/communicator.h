@@ -6,7 +6,6 @@
 #include <stdint.h>
 
 #include "runtime/mpi/common/handle_map.h"
-#include "runtime/mpi/common/key.h"
 #include "runtime/mpi/common/world.h"
 
 struct mpi_communicator {
@@ -27,6 +26,16 @@ struct mpi_communicator {
 };
 
 extern struct mpi_communicator communicator_world;
+
+/* Folds a word into a key. Unlike base's hash_word, it keeps pairs of small numbers apart. It must not change: the ranks
+ * of one job may be linked with different releases. */
+static inline uint64_t communicator_hash(uint64_t hash, uint64_t word)
+{
+	hash = (hash + 0x9e3779b97f4a7c15) * 0xbf58476d1ce4e5b9;
+	hash = ((hash ^ hash >> 31) + word) * 0xbf58476d1ce4e5b9;
+	hash = (hash ^ hash >> 32) * 0x94d049bb133111eb;
+	return hash ^ hash >> 29;
+}
 
 void communicator_start(void);
 

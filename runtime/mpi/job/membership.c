@@ -148,11 +148,7 @@ static void finish(void)
 		           "traced");
 }
 
-__attribute__((constructor)) static void observe(void)
-{
-	static struct observer observer = {.finish = finish};
-	observer_add(&observer);
-}
+OBSERVER(.finish = finish)
 
 BEHAVIOUR(init) = {.prepare = expect_world, .absorb = join_new_world};
 BEHAVIOUR(session_init) = {.prepare = expect_session, .absorb = start_session};

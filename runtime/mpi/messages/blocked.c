@@ -94,8 +94,4 @@ void blocked_overtake(struct thread *thread, enum spool_operation direction, str
 }
 
 /* A thread may be cancelled in such a call. */
-__attribute__((constructor)) static void observe(void)
-{
-	static struct observer observer = {.thread_end = unlist_own};
-	observer_add(&observer);
-}
+OBSERVER(.thread_end = unlist_own)

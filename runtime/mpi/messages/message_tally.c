@@ -1,8 +1,7 @@
 #include "runtime/mpi/messages/message_tally.h"
 
-#include <pthread.h>
-
 #include "base/hash.h"
+#include "runtime/mpi/common/world.h"
 
 enum { TALLY_SLOTS = 512, TALLY_MESSAGES = 8192 };
 
@@ -79,8 +78,4 @@ static void write_last_tally(void)
 	}
 }
 
-__attribute__((constructor)) static void observe(void)
-{
-	static struct observer observer = {.finish = write_last_tally};
-	observer_add(&observer);
-}
+OBSERVER(.finish = write_last_tally)

@@ -184,10 +184,10 @@ static void keep_persistent(struct mpi_call *call, bool sends, bool partitioned)
 	if (partitioned) {
 		/* Partitioned requests are paired once, in the order of their creation, and match no other message. */
 		int peer = communicator_world_rank(call->communicator, request.peer);
-		uint64_t route =
-			key_add((uint64_t)(sends ? world.rank : peer) << 32, (uint32_t)(sends ? peer : world.rank));
-		uint64_t pair = key_add(key_add(request.channel, route), (uint64_t)request.tag);
-		request.channel = key_add(pair, communicator_count(key_add(pair, sends)));
+		uint64_t route = communicator_hash((uint64_t)(sends ? world.rank : peer) << 32,
+		                                   (uint32_t)(sends ? peer : world.rank));
+		uint64_t pair = communicator_hash(communicator_hash(request.channel, route), (uint64_t)request.tag);
+		request.channel = communicator_hash(pair, communicator_count(communicator_hash(pair, sends)));
 		if (sends)
 			request.bytes *= (uint64_t)call->partitions;
 		request.statusless = true;

@@ -6,6 +6,7 @@
 #include "runtime/core/system/clock.h"
 #include "runtime/counters/hooks.h"
 #include "runtime/mpi/common/arguments.h"
+#include "runtime/mpi/common/world.h"
 
 enum {
 	TIGHT_GAP_NS = 500,      /* a gap up to this long between two polls is not work */
@@ -238,8 +239,4 @@ static void finish(void)
 	}
 }
 
-__attribute__((constructor)) static void observe(void)
-{
-	static struct observer observer = {.thread_end = report_all, .finish = finish};
-	observer_add(&observer);
-}
+OBSERVER(.thread_end = report_all, .finish = finish)

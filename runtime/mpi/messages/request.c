@@ -57,7 +57,7 @@ static __attribute__((noinline)) void keep_place(const struct mpi_request *recei
 		return;
 	bool shows = row_keeps_messages(thread);
 	thread_release(thread);
-	uint64_t channel = key_add(end->communicator, (uint64_t)end->tag << 32 | end->peer);
+	uint64_t channel = communicator_hash(end->communicator, (uint64_t)end->tag << 32 | end->peer);
 	_Atomic uint64_t *last = &last_merged_orders[channel % (sizeof last_merged_orders / sizeof *last)];
 	if (shows) {
 		end->hidden |= end->order < *last;

@@ -121,8 +121,7 @@ INTERCEPTOR(void, free, (void *block))
 	note_block(thread, TYPE_MEMORY_POINTER_IN, TYPE_MEMORY_FREED, block, true);
 	thread_release(thread);
 	next_free(block);
-	if ((thread = intercept_end(&free_frame)))
-		thread_release(thread);
+	intercept_close(&free_frame);
 }
 
 /* Finds all four at the first call of any. A later search could run within dlerror, and would reset its state. */

@@ -1,2 +1,5 @@
-tracecc_unit_test(test_map)
-target_sources(mpi_test_map PRIVATE ${PROJECT_SOURCE_DIR}/runtime/mpi/common/handle_map.c)
+if(TRACECC_MPI)
+  tracecc_unit_test(test_map)
+  target_sources(mpi_test_map PRIVATE ${PROJECT_SOURCE_DIR}/runtime/mpi/common/handle_map.c)
+  target_link_libraries(mpi_test_map PRIVATE MPI::MPI_C)
+endif()

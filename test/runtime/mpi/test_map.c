@@ -6,8 +6,7 @@
 
 #include <cmocka.h>
 
-#include "runtime/mpi/common/handle_map.h"
-#include "runtime/mpi/common/key.h"
+#include "runtime/mpi/common/communicator.h"
 
 enum { KEYS = 700, STEPS = 200000 };
 
@@ -32,7 +31,8 @@ static void it_agrees_with_an_array(void **state)
 	struct handle_map map = {0};
 	size_t count = 0, visited = 0;
 	for (uint64_t step = 0; step < STEPS; step++) {
-		uint64_t random = key_add(1, step), index = random % KEYS, key = index * key_add(2, index);
+		uint64_t random = communicator_hash(1, step), index = random % KEYS,
+			 key = index * communicator_hash(2, index);
 		assert_ptr_equal(handle_map_get(&map, key), model[index]);
 		count -= model[index] != NULL;
 		if (random >> 63) {
@@ -82,7 +82,7 @@ static void hashes_of_small_pairs_differ(void **state)
 	enum { SIDE = 256 };
 	static uint64_t hashes[SIDE * SIDE];
 	for (uint64_t i = 0; i < SIDE * SIDE; i++)
-		hashes[i] = key_add(i / SIDE, i % SIDE);
+		hashes[i] = communicator_hash(i / SIDE, i % SIDE);
 	qsort(hashes, SIDE * SIDE, sizeof *hashes, compare_words);
 	for (size_t i = 1; i < SIDE * SIDE; i++)
 		assert_int_not_equal(hashes[i - 1], hashes[i]);

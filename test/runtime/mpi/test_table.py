@@ -33,6 +33,12 @@ class Table(sandbox.Sandbox):
         names = re.findall(r"^(?:CALL|COUNTED)\((\w+), (\w+),", TABLE, re.M)
         self.assertEqual([name.lower() for name, _ in names], [name for _, name in names])
 
+    def test_the_values_that_readers_know_are_the_tables(self):
+        values = {name.upper(): value for _, name, _, value, _ in ROW.findall(TABLE)}
+        known = re.findall(r"MPI_VALUE_(\w+) = (\d+)", (sandbox.ROOT / "events/values.h").read_text())
+        self.assertTrue(known)
+        self.assertEqual(known, [(name, values[name]) for name, _ in known])
+
     def test_the_manual_lists_the_table(self):
         manual = (sandbox.ROOT / "doc/mpi.md").read_text()
         self.assertTrue(manual.endswith("|---|\n" + manual_table()), f"doc/mpi.md must end with:\n{manual_table()}")
