@@ -259,7 +259,8 @@ class Routine:
 
     def upper_bound(self, fixed, once):
         choices = ["11", "n", "n", "n - one", "note(7, n)", "first + 4"]
-        choices += ["own"] * (once or (fixed and not self.private & {"last"} and not self.in_lanes))
+        # With a bound that differs between threads, no iteration need be the last, so lastprivate would be undefined.
+        choices += ["own"] * (once or (fixed and not self.private & {"last", "i"} and not self.in_lanes))
         choices += ["sum + 3", "mine + 8", "last + 6"] * once
         bound = self.pick(*choices)
         if once and not self.in_lanes and self.chance(.2):
