@@ -1,6 +1,7 @@
 find_package(ZLIB REQUIRED)
 
-tracecc_library(analyzer EXCEPT "/(main|merge_mpi).c" USES profile settings writer tools_common PkgConfig::GLIB ZLIB::ZLIB m)
+tracecc_library(analyzer EXCEPT "/(main|merge_mpi).c"
+  USES profile settings writer tools_common PkgConfig::GLIB ZLIB::ZLIB m)
 
 # The report's page is part of the program.
 file(GLOB page_files CONFIGURE_DEPENDS report/page/*)
@@ -12,8 +13,7 @@ target_link_libraries(traceprv PRIVATE analyzer)
 set_target_properties(traceprv PROPERTIES BUILD_RPATH $ORIGIN/../lib INSTALL_RPATH $ORIGIN/../lib)
 install(TARGETS traceprv)
 
-file(GLOB paraver_configurations CONFIGURE_DEPENDS cfgs/*.cfg)
-tracecc_install_files(share/tracecc/cfgs ${paraver_configurations})
+add_subdirectory(cfgs)
 
 if(TRACECC_MPI)
   add_executable(merge-mpi commands/merge_mpi.c ${PROJECT_SOURCE_DIR}/paraver-writer/workers/mpi_transport.c)

@@ -5,18 +5,16 @@
 
 #include "base/text.h"
 #include "base/units.h"
-#include "events/types.h"
+#include "paraver-writer/prv/syntax.h"
 #include "profile/entries.h"
 
 enum { FEWEST_CALLS = 1000, LONGEST_CALL_NS = 10000 };
 
-/* With its colon. */
+/* The length of a field in a .prv, with its colon. */
 static uint64_t field_size(uint64_t number)
 {
-	uint64_t size = 2;
-	for (; number >= 10; number /= 10)
-		size++;
-	return size;
+	char text[1 + DECIMAL_ROOM];
+	return (uint64_t)(prv_put_field(text, number) - text);
 }
 
 static uint64_t object_size(const struct trace *trace, uint32_t cpu, uint32_t row)
@@ -53,7 +51,7 @@ void trace_size_add(void *context, const struct trace_record *records, size_t co
 	}
 }
 
-static bool is_noise(const struct entry *entry)
+static bool is_short_and_frequent(const struct entry *entry)
 {
 	const struct tally *tally = &entry->figures.tally;
 	return entry->figures.kind == KIND_FUNCTION &&
@@ -85,7 +83,7 @@ char *filter_advice_write(const struct profile *profile, const struct trace_size
 	g_autoptr(GPtrArray) functions = g_ptr_array_new();
 	double calls = 0;
 	MAP_EACH (struct entry, entry, &profile->entries) {
-		if (is_noise(entry)) {
+		if (is_short_and_frequent(entry)) {
 			g_ptr_array_add(functions, entry);
 			calls += (double)entry->figures.tally.calls;
 		}

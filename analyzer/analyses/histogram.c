@@ -9,9 +9,9 @@ struct histogram_bin {
 };
 
 struct histogram_row {
-	struct histogram_bin *bins; /* NULL until one is used */
+	struct histogram_bin *bins; /* NULL until the row has an amount */
 	uint64_t previous_reading, last_reading, running_since, running_until;
-	bool set_is_new; /* at the last reading */
+	bool set_is_new; /* the counter set changed at the last reading */
 };
 
 struct histogram {
@@ -19,7 +19,7 @@ struct histogram {
 	uint32_t type;
 	bool by_thread;
 	struct histogram_row *rows;
-	size_t negative_bins; /* which come first, and mirror the others */
+	size_t negative_bins; /* their number; they come first, and mirror the positive ones */
 	uint64_t edges[BINS + 1];
 	uint8_t bin_of_power[64];
 };

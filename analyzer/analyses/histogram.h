@@ -6,8 +6,8 @@
 #include "analyzer/model/model.h"
 #include "base/table.h"
 
-/* Of the lengths of useful bursts if `type` is 0. Otherwise of the type's values: for a core's counter, of the
- * readings that end a useful burst. Without `by_thread`, it has only the total. The model owns it. */
+/* A histogram of the lengths of useful bursts if `type` is 0, else of the type's values. Of a core's counter, only the
+ * readings that end a useful burst count. Without `by_thread`, only the total is kept. The model owns the result. */
 const struct histogram *histogram_attach(struct model *model, uint32_t type, bool by_thread);
 
 /* A row for each bin, from the first that is used to the last. */

@@ -14,7 +14,7 @@ static void add_message(void *context, const struct trace_record *record)
 
 static void free_matrix(void *matrix)
 {
-	pair_totals_clear(&((struct matrix *)matrix)->pairs);
+	map_clear(&((struct matrix *)matrix)->pairs);
 	g_free(matrix);
 }
 
@@ -34,7 +34,7 @@ struct table matrix_pairs(struct matrix *matrix)
 	                                        {"bytes", "Bytes", UNIT_SIZE}};
 	struct table table = TABLE_OF(columns);
 	pair_totals_sort(&matrix->pairs);
-	MAP_EACH (const struct pair_total, pair, &matrix->pairs.map) {
+	MAP_EACH (const struct pair_total, pair, &matrix->pairs) {
 		table_count(&table, pair->key.major + 1);
 		table_count(&table, pair->key.minor + 1);
 		table_count(&table, pair->count);
@@ -49,7 +49,7 @@ void matrix_write_square(const struct matrix *matrix, FILE *file)
 	if (tasks > LARGEST_SQUARE)
 		return;
 	const struct pair_total *square[LARGEST_SQUARE][LARGEST_SQUARE] = {{0}};
-	MAP_EACH (const struct pair_total, pair, &matrix->pairs.map)
+	MAP_EACH (const struct pair_total, pair, &matrix->pairs)
 		square[pair->key.major][pair->key.minor] = pair;
 
 	char headings[LARGEST_SQUARE][16];

@@ -1,4 +1,4 @@
-/* matrix.h: the messages and bytes that each task sends to each other. Lines to and from devices are not messages. */
+/* matrix.h: the messages and bytes that each task sends to each task. Lines to and from devices are not messages. */
 #ifndef ANALYZER_ANALYSES_MATRIX_H
 #define ANALYZER_ANALYSES_MATRIX_H
 
@@ -9,7 +9,7 @@
 struct matrix {
 	const struct trace *trace;
 	uint32_t group; /* this many consecutive tasks count as one */
-	struct pair_totals pairs;
+	struct map pairs;
 };
 
 /* The model owns the result. */

@@ -10,14 +10,8 @@ static int compare_keys(const void *a, const void *b)
 	return ((int64_t)first->minor > (int64_t)second->minor) - ((int64_t)first->minor < (int64_t)second->minor);
 }
 
-void pair_totals_sort(struct pair_totals *sums)
+void pair_totals_sort(struct map *totals)
 {
-	if (sums->map.count)
-		qsort(sums->map.items, sums->map.count, sizeof(struct pair_total), compare_keys);
-}
-
-void pair_totals_clear(struct pair_totals *sums)
-{
-	map_clear(&sums->map);
-	sums->overflowed = false;
+	if (totals->count)
+		qsort(totals->items, totals->count, sizeof(struct pair_total), compare_keys);
 }

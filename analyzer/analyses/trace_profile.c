@@ -22,14 +22,6 @@ struct trace_profile {
 	struct profiled_row rows[];
 };
 
-static struct profile_row *new_row(const struct trace *trace, const char *device)
-{
-	struct profile_row *row = profile_row_new(NULL, trace_span(trace).from, device);
-	if (!row)
-		g_error("out of memory");
-	return row;
-}
-
 static void free_device(void *data)
 {
 	struct profiled_device *device = data;
@@ -46,7 +38,8 @@ static struct profiled_device *add_queue(struct trace_profile *feed, const struc
 	if (!device) {
 		g_autofree char *name = g_strdup_printf("%.*s, any queue", length, row->name);
 		device = g_new(struct profiled_device, 1);
-		*device = (struct profiled_device){.profile = new_row(feed->trace, name)};
+		*device = (struct profiled_device){
+			.profile = profile_row_new(&trace_allocator, trace_span(feed->trace).from, name)};
 		g_hash_table_insert(feed->devices, g_steal_pointer(&key), device);
 	}
 	device->queues++;
@@ -89,7 +82,7 @@ static void take_event(void *feed, const struct model_row *row, const struct tra
 	profile_row_value(profile, event->time, event->type, event->value);
 }
 
-static void take_message(void *feed, const struct model_row *row, const struct message_end *end, uint64_t time)
+static void take_message(void *feed, const struct model_row *row, const struct call_message *end, uint64_t time)
 {
 	profile_row_message(row_at(feed, row->index, time), end->bytes_sent, end->bytes_received);
 }
@@ -169,14 +162,13 @@ const struct profile *trace_profile_attach(struct model *model)
 {
 	const struct trace *trace = model->trace;
 	struct trace_profile *feed = g_malloc(sizeof *feed + trace->row_count * sizeof *feed->rows);
-	*feed = (struct trace_profile){trace, profile_new(NULL),
+	*feed = (struct trace_profile){trace, profile_new(&trace_allocator),
 	                               g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_device)};
-	if (!feed->profile)
-		g_error("out of memory");
 	for (uint32_t i = 0; i < trace->row_count; i++) {
 		const struct trace_row *row = &trace->rows[i];
-		feed->rows[i] = (struct profiled_row){new_row(trace, row->device ? row->name : NULL),
-		                                      row->device ? add_queue(feed, row) : NULL, UINT64_MAX};
+		feed->rows[i] = (struct profiled_row){
+			profile_row_new(&trace_allocator, trace_span(trace).from, row->device ? row->name : NULL),
+			row->device ? add_queue(feed, row) : NULL, UINT64_MAX};
 	}
 	model_add_visitor(model,
 	                  (struct model_visitor){feed, .needs_lines = true, .interest = follow, .enter = enter,

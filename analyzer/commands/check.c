@@ -25,7 +25,7 @@ struct row_check {
 struct trace_check {
 	const struct trace *trace;
 	struct row_check *rows;
-	struct pair_totals open; /* by row and type: the depth as the count, and the line of the outermost entry */
+	struct map open; /* by row and type: the depth as the count, and the line of the outermost entry */
 	GPtrArray *breaches;
 	GHashTable *breach_of_rule, *types;
 	uint32_t recent_types[RECENT_TYPES];
@@ -84,7 +84,7 @@ static void check_event(struct trace_check *check, struct row_check *row, const 
 		if (!event->value && !row->mpi_entry_line)
 			breach(check, "an MPI call is left but was never entered");
 		row->mpi_entry_line = event->value ? check->line : 0;
-	} else if (traits.nesting == NESTING_BALANCED && (open = map_get(&check->open.map, event->row, event->type))) {
+	} else if (traits.nesting == NESTING_BALANCED && (open = map_get(&check->open, event->row, event->type))) {
 		if (event->value && !open->count++)
 			open->amount = check->line;
 		else if (!event->value && !open->count)
@@ -164,7 +164,7 @@ static void check_end(struct trace_check *check, const struct file_end *end)
 		breach_at(check, end->lines, "the last line has no newline, and may be cut off");
 
 	pair_totals_sort(&check->open);
-	const struct pair_total *open = check->open.map.items;
+	const struct pair_total *open = check->open.items;
 	size_t next = 0;
 	for (const struct trace_task *task = trace->tasks; task < trace->tasks + trace->task_count; task++) {
 		bool has_run = false;
@@ -173,7 +173,7 @@ static void check_end(struct trace_check *check, const struct file_end *end)
 			if (check->rows[row].mpi_entry_line)
 				breach_at(check, check->rows[row].mpi_entry_line,
 				          "an MPI call is still open at the end");
-			for (; next < check->open.map.count && open[next].key.major == row; next++)
+			for (; next < check->open.count && open[next].key.major == row; next++)
 				if (open[next].count)
 					breach_of_type(check, open[next].amount, (uint32_t)open[next].key.minor,
 					               "is still open at the end");
@@ -214,7 +214,7 @@ static bool check_trace(const char *path, struct table *table, FILE *text)
 	check_preamble(&check);
 	struct file_end end = block_reader_read(trace, check_block, &check);
 	check_end(&check, &end);
-	pair_totals_clear(&check.open);
+	map_clear(&check.open);
 
 	for (guint i = 0; i < breaches->len; i++) {
 		const struct rule_breach *found = breaches->pdata[i];

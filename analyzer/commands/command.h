@@ -33,7 +33,7 @@ struct command_arguments {
 	struct time_window window; /* ends at UINT64_MAX if there was no --to */
 };
 
-/* Parses the shared options in `takes` and the subcommand's own, which may be NULL.
+/* Parses the shared options in `takes`, and the subcommand's `own` options, which may be NULL.
  * Exits after --help and --version, and after saying what is wrong with the command line. */
 struct command_arguments command_parse(const struct subcommand *command, char **argv, unsigned takes,
                                        const GOptionEntry *own);
@@ -44,7 +44,7 @@ void command_arguments_clear(struct command_arguments *arguments);
 /* An option's value as a time; `absent` if `text` is NULL. Exits if it is not a time. */
 uint64_t command_time(const char *option, const char *text, uint64_t absent);
 
-/* The place of an option's value among the NULL-terminated choices; 0 if `text` is NULL. Exits if it is not there. */
+/* The index of an option's value among the NULL-terminated choices; 0 if `text` is NULL. Exits if it is not there. */
 unsigned command_choice(const char *option, const char *text, const char *const *choices);
 
 /* An option's value as an event type, from its number or its label. Exits if it is neither. */

@@ -8,7 +8,6 @@
 #include "base/ranges.h"
 
 struct region_calls {
-	struct named_region *region;
 	struct range wanted; /* counted from 1 on each row */
 	uint64_t *calls, most_calls;
 	struct time_window window;
@@ -23,27 +22,24 @@ static void cross_region(void *context, uint32_t row, uint64_t time, bool enters
 		found->window = (struct time_window){MIN(found->window.from, time), enters ? UINT64_MAX : time};
 }
 
-static void attach_region(struct model *model, void *context)
-{
-	struct region_calls *found = context;
-	memset(found->calls, 0, model->trace->row_count * sizeof *found->calls);
-	found->window = (struct time_window){UINT64_MAX, 0};
-	found->most_calls = 0;
-	region_attach(found->region, model, cross_region, found);
-}
-
 /* Narrows the trace's window to the time from the earliest entry of the first call to the latest exit of the last. */
 static bool narrow_to_region(struct trace *trace, const char *name, const char *calls)
 {
 	struct region_calls found = {.wanted = {1, UINT32_MAX}};
 	if (calls && !range_parse(calls, 1, UINT32_MAX, &found.wanted))
 		tool_exit(EXIT_USAGE, "--calls '%s' is not a number from 1 or a range such as 10-12.", calls);
-	if (!(found.region = region_find(trace, name)))
+	struct named_region *region = region_find(trace, name);
+	if (!region)
 		return false;
 
-	g_autofree uint64_t *counts = found.calls = g_new(uint64_t, trace->row_count);
-	model_free(pass_run(trace, attach_region, &found));
-	region_free(found.region);
+	g_autofree uint64_t *counts = g_new(uint64_t, trace->row_count);
+	g_autoptr(Model) model = NULL;
+	while (pass_needs_visitors(trace, &model)) {
+		memset(counts, 0, trace->row_count * sizeof *counts);
+		found = (struct region_calls){found.wanted, counts, 0, {UINT64_MAX, 0}};
+		region_attach(region, model, cross_region, &found);
+	}
+	region_free(region);
 
 	if (found.most_calls < (calls ? found.wanted.last : 1))
 		tool_say("no thread enters '%s' more than %" PRIu64 " times, so nothing was written.", name,

@@ -6,18 +6,7 @@
 #include "analyzer/write/output.h"
 #include "analyzer/write/paragraph.h"
 
-struct efficiency_request {
-	struct named_region *region;
-	const struct time_use *use;
-};
-
-static void attach_time_use(struct model *model, void *context)
-{
-	struct efficiency_request *request = context;
-	request->use = time_use_attach(model, request->region);
-}
-
-/* Adds the trace's efficiency. False if it cannot be made; `status` turns to failure if the trace is damaged. */
+/* Appends the trace's efficiency; false if there is none. Sets `status` to failure if the trace is damaged. */
 static bool analyse_trace(const char *path, struct time_window window, const char *region_name, GArray *efficiencies,
                           int *status)
 {
@@ -26,9 +15,11 @@ static bool analyse_trace(const char *path, struct time_window window, const cha
 	if (!trace || (region_name && !region))
 		return false;
 
-	struct efficiency_request request = {.region = region};
-	AUTO_MODEL model = pass_run(trace, attach_time_use, &request);
-	struct efficiency efficiency = efficiency_compute(request.use);
+	const struct time_use *use = NULL;
+	g_autoptr(Model) model = NULL;
+	while (pass_needs_visitors(trace, &model))
+		use = time_use_attach(model, region);
+	struct efficiency efficiency = efficiency_compute(use);
 	g_array_append_val(efficiencies, efficiency);
 	*status |= reader_status(trace);
 	if (!region)

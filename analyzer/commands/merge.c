@@ -36,7 +36,7 @@ static int compare_paths(const void *a, const void *b)
 	return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-/* Ranks that see the same files share them out; others see another node's folder. */
+/* Divides the files among the ranks that list the same ones. Ranks on other nodes may see other folders. */
 static void find_share(struct transport *transport, const GPtrArray *paths, size_t *first, size_t *end)
 {
 	g_autofree uint64_t *listings = g_new0(uint64_t, (size_t)transport->size);

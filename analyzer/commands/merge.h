@@ -5,7 +5,7 @@
 #include "analyzer/commands/command.h"
 #include "base/transport.h"
 
-/* With no transport, it uses threads. */
+/* With no transport, the merge uses threads. */
 int merge_spool(const struct subcommand *command, char **argv, struct transport *transport);
 
 #endif

@@ -39,11 +39,6 @@ static bool suggest_filter(const struct profile *profile, struct trace *trace,
 	return true;
 }
 
-static void attach_profile(struct model *model, void *profile)
-{
-	*(const struct profile **)profile = trace_profile_attach(model);
-}
-
 int profile_main(const struct subcommand *command, char **argv)
 {
 	gboolean all = FALSE, suggests = FALSE;
@@ -58,8 +53,10 @@ int profile_main(const struct subcommand *command, char **argv)
 	if (!trace)
 		return EXIT_FAILURE;
 
-	const struct profile *profile;
-	AUTO_MODEL model = pass_run(trace, attach_profile, &profile);
+	const struct profile *profile = NULL;
+	g_autoptr(Model) model = NULL;
+	while (pass_needs_visitors(trace, &model))
+		profile = trace_profile_attach(model);
 	bool written = suggests ? suggest_filter(profile, trace, &arguments)
 	                        : write_tables(profile, &arguments, all ? SIZE_MAX : PROFILE_USUAL_LINES);
 	return written ? reader_status(trace) : EXIT_FAILURE;

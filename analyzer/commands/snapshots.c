@@ -2,9 +2,9 @@
 
 #include <glib/gstdio.h>
 
+#include "analyzer/read/trace.h"
 #include "profile/files.h"
 #include "spool/folder.h"
-#include "tools-common/tool.h"
 
 struct profiled_run {
 	struct snapshot_header first;
@@ -26,9 +26,7 @@ static struct profiled_run *run_of(GPtrArray *runs, const struct snapshot_header
 		if (((struct profiled_run *)runs->pdata[i])->first.run == header->run)
 			return runs->pdata[i];
 	struct profiled_run *run = g_new(struct profiled_run, 1);
-	*run = (struct profiled_run){*header, profile_new(NULL), g_ptr_array_new_with_free_func(g_free)};
-	if (!run->profile)
-		g_error("out of memory");
+	*run = (struct profiled_run){*header, profile_new(&trace_allocator), g_ptr_array_new_with_free_func(g_free)};
 	g_ptr_array_add(runs, run);
 	return run;
 }

@@ -1,4 +1,4 @@
-/* snapshots.h: makes the profile of a job in profile mode that did not write its own, from its spool folder. */
+/* snapshots.h: makes a profile from the snapshots in a spool folder, for a job that ended before it wrote one. */
 #ifndef ANALYZER_COMMANDS_SNAPSHOTS_H
 #define ANALYZER_COMMANDS_SNAPSHOTS_H
 

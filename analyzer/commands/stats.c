@@ -15,12 +15,10 @@ struct stats_request {
 	struct trace *trace;
 	enum format format;
 	struct output_file output;
-	bool with_zero;              /* the time outside every call or region is not listed */
-	struct pair_totals times;    /* by row with the type below it, and value */
-	struct pair_totals untraced; /* by throttled function */
+	bool with_zero;      /* whether the time with the value 0 is listed */
+	struct map times;    /* by the row (bits 32-63) and type, and the value */
+	struct map untraced; /* by throttled function */
 	int64_t throttled;
-	struct view_options view; /* of a histogram, only the type counts */
-	const struct histogram *histogram;
 };
 
 /* One value, over the threads that have it. */
@@ -29,7 +27,7 @@ struct value_total {
 	uint64_t threads, count, time, most;
 };
 
-/* Writes and clears the tables. CSV has the detailed one alone. */
+/* Writes and clears the tables. CSV has only `details`. */
 static void write_tables(struct stats_request *stats, struct table *details, struct table *totals)
 {
 	FILE *file = stats->output.file;
@@ -78,22 +76,11 @@ static void take_throttling(void *context, G_GNUC_UNUSED const struct model_row 
 		pair_totals_add(&stats->untraced, 0, (uint64_t)stats->throttled, (uint64_t)event->value, 0);
 }
 
-static void attach_view(struct model *model, void *context)
-{
-	struct stats_request *stats = context;
-	pair_totals_clear(&stats->times);
-	pair_totals_clear(&stats->untraced);
-	view_attach(model, stats->view);
-	if (stats->view.type == TYPE_USER_FUNCTION)
-		model_add_visitor(
-			model, (struct model_visitor){stats, .interest = follow_throttling, .event = take_throttling});
-}
-
-/* The calls that were only counted, on all threads. */
+/* A throttled function's calls that were only counted, on all threads. */
 static uint64_t untraced_calls(const struct stats_request *stats, const char *label)
 {
 	uint64_t calls = 0;
-	MAP_EACH (const struct pair_total, function, &stats->untraced.map)
+	MAP_EACH (const struct pair_total, function, &stats->untraced)
 		if (g_strcmp0(label, labels_value(stats->trace->labels, TYPE_THROTTLED_FUNCTION,
 		                                  (int64_t)function->key.minor)) == 0)
 			calls += function->count;
@@ -110,7 +97,7 @@ static struct table list_threads(const struct stats_request *stats, struct map *
 	struct table table = TABLE_OF(columns);
 	uint64_t length = trace_span(stats->trace).to - trace_span(stats->trace).from;
 
-	MAP_EACH (const struct pair_total, sum, &stats->times.map) {
+	MAP_EACH (const struct pair_total, sum, &stats->times) {
 		const struct trace_row *row = &stats->trace->rows[sum->key.major >> 32];
 		uint32_t type = (uint32_t)sum->key.major;
 		bool lacks_type = type && !sum->key.minor && sum->count == 1 && sum->amount == length;
@@ -178,7 +165,7 @@ static struct table list_totals(const struct stats_request *stats, struct map *t
 	return table;
 }
 
-static bool write_values(struct stats_request *stats, const char *by)
+static void write_values(struct stats_request *stats, const char *by)
 {
 	struct view_options options = {.kind = VIEW_TYPE, .visit = add_interval, .context = stats};
 	if (g_ascii_strcasecmp(by, "state") == 0)
@@ -189,63 +176,59 @@ static bool write_values(struct stats_request *stats, const char *by)
 		options.type = g_ascii_strcasecmp(by, "region") == 0 ? TYPE_USER_FUNCTION
 		                                                     : command_type(stats->trace, "--by", by);
 	stats->with_zero = options.kind != VIEW_MPI && !type_nests(options.type) && !type_is_mpi_call(options.type);
-	stats->view = options;
 
-	model_free(pass_run(stats->trace, attach_view, stats));
-	if (stats->times.overflowed) {
-		tool_say("there are more than %d pairs of a thread and a value, which is the limit; --histogram "
-		         "groups the values.",
-		         PAIR_TOTALS_LIMIT);
-		return false;
+	g_autoptr(Model) model = NULL;
+	while (pass_needs_visitors(stats->trace, &model)) {
+		map_clear(&stats->times);
+		map_clear(&stats->untraced);
+		view_attach(model, options);
+		if (options.type == TYPE_USER_FUNCTION)
+			model_add_visitor(model, (struct model_visitor){stats, .interest = follow_throttling,
+			                                                .event = take_throttling});
 	}
+	if (stats->times.count > PAIR_TOTALS_LIMIT)
+		tool_exit(EXIT_FAILURE,
+		          "there are more than %d pairs of a thread and a value, which is the limit; --histogram "
+		          "groups the values.",
+		          PAIR_TOTALS_LIMIT);
 
 	struct map totals = MAP_OF(struct value_total, PAIR_TOTALS_LIMIT);
 	pair_totals_sort(&stats->times);
 	struct table threads = list_threads(stats, &totals), summary = list_totals(stats, &totals);
 	write_tables(stats, &threads, &summary);
 	map_clear(&totals);
-	return true;
 }
 
-static void attach_histogram(struct model *model, void *context)
+static void write_histogram(struct stats_request *stats, const char *of)
 {
-	struct stats_request *stats = context;
-	stats->histogram = histogram_attach(model, stats->view.type, stats->format != FORMAT_TEXT);
-}
-
-static bool write_histogram(struct stats_request *stats, const char *of)
-{
-	stats->view.type = g_ascii_strcasecmp(of, "useful") == 0 ? 0 : command_type(stats->trace, "--histogram", of);
-	AUTO_MODEL model = pass_run(stats->trace, attach_histogram, stats);
-	struct table threads = histogram_by_thread(stats->histogram), total = histogram_total(stats->histogram);
+	uint32_t type = g_ascii_strcasecmp(of, "useful") == 0 ? 0 : command_type(stats->trace, "--histogram", of);
+	const struct histogram *histogram = NULL;
+	g_autoptr(Model) model = NULL;
+	while (pass_needs_visitors(stats->trace, &model))
+		histogram = histogram_attach(model, type, stats->format != FORMAT_TEXT);
+	struct table threads = histogram_by_thread(histogram), total = histogram_total(histogram);
 	write_tables(stats, &threads, &total);
-	return true;
 }
 
-static void attach_matrix(struct model *model, void *matrix)
+static void write_matrix(struct stats_request *stats)
 {
-	*(struct matrix **)matrix = matrix_attach(model, 1);
-}
+	struct matrix *matrix = NULL;
+	g_autoptr(Model) model = NULL;
+	while (pass_needs_visitors(stats->trace, &model))
+		matrix = matrix_attach(model, 1);
+	if (matrix->pairs.count > PAIR_TOTALS_LIMIT)
+		tool_exit(EXIT_FAILURE,
+		          "more than %d pairs of tasks communicate, which is the limit; `traceprv report` groups the "
+		          "tasks.",
+		          PAIR_TOTALS_LIMIT);
 
-static bool write_matrix(struct stats_request *stats)
-{
-	struct matrix *matrix;
-	AUTO_MODEL model = pass_run(stats->trace, attach_matrix, &matrix);
-	bool whole = !matrix->pairs.overflowed;
-	if (whole) {
-		struct table pairs = matrix_pairs(matrix);
-		output_table(&stats->output, &pairs, stats->format);
-		if (!pairs.count)
-			tool_say("%s has no messages.", stats->trace->path);
-		else if (stats->format == FORMAT_TEXT)
-			matrix_write_square(matrix, stats->output.file);
-		table_clear(&pairs);
-	} else {
-		tool_say("more than %d pairs of tasks communicate, which is the limit; `traceprv report` groups the "
-		         "tasks.",
-		         PAIR_TOTALS_LIMIT);
-	}
-	return whole;
+	struct table pairs = matrix_pairs(matrix);
+	output_table(&stats->output, &pairs, stats->format);
+	if (!pairs.count)
+		tool_say("%s has no messages.", stats->trace->path);
+	else if (stats->format == FORMAT_TEXT)
+		matrix_write_square(matrix, stats->output.file);
+	table_clear(&pairs);
 }
 
 int stats_main(const struct subcommand *command, char **argv)
@@ -271,15 +254,14 @@ int stats_main(const struct subcommand *command, char **argv)
 		return EXIT_FAILURE;
 	trace->messages_in_any_order = true;
 
-	bool written = matrix      ? write_matrix(&stats)
-	               : histogram ? write_histogram(&stats, histogram)
-	                           : write_values(&stats, by ? by : "state");
-	pair_totals_clear(&stats.times);
-	pair_totals_clear(&stats.untraced);
-	if (!written) {
-		output_discard(&stats.output);
-		return EXIT_FAILURE;
-	}
+	if (matrix)
+		write_matrix(&stats);
+	else if (histogram)
+		write_histogram(&stats, histogram);
+	else
+		write_values(&stats, by ? by : "state");
+	map_clear(&stats.times);
+	map_clear(&stats.untraced);
 	for (guint i = 0; stats.format == FORMAT_TEXT && i < trace->notes->len; i++)
 		if (trace_note_warns(trace->notes->pdata[i]))
 			paragraph_write(stats.output.file, "Note: ", trace->notes->pdata[i]);

@@ -7,7 +7,7 @@
 
 #include "analyzer/model/model.h"
 
-GBytes *checkpoint_save(const struct model *model);
+GBytes *checkpoint_save(struct model *model);
 
 /* The model must be of the same trace, with its visitors added and no record replayed. They get an `enter` for each open
  * frame. False if the bytes are not a checkpoint of such a trace; the model can then only be freed. */

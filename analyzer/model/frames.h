@@ -8,9 +8,7 @@
 #ifndef ANALYZER_MODEL_FRAMES_H
 #define ANALYZER_MODEL_FRAMES_H
 
-#include <glib.h>
-#include <stdint.h>
-
+#include "analyzer/read/trace.h"
 #include "base/array.h"
 
 enum { FRAMES_MAX_DEPTH = 1 << 18, FRAMES_MAX_SEARCH = 4096, MODEL_MAX_VISITORS = 10 };
@@ -50,10 +48,7 @@ static inline struct model_frame *frames_push(struct frame_stack *stack, bool ne
 		stack->too_deep += nests;
 		return NULL;
 	}
-	struct model_frame *frame = ARRAY_ADD(NULL, stack->open);
-	if (!frame)
-		g_error("out of memory");
-	return frame;
+	return ARRAY_ADD(&trace_allocator, stack->open);
 }
 
 static inline void frames_remove(struct frame_stack *stack, struct model_frame *frame)

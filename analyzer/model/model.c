@@ -40,13 +40,12 @@ struct model *model_new(const struct trace *trace)
 
 void model_free(struct model *model)
 {
-	for (const struct model_visitor *visitor = model->visitors; visitor < model->visitors + model->visitor_count;
-	     visitor++)
+	FOR_EACH_VISITOR (visitor, model, (1U << model->visitor_count) - 1)
 		if (visitor->free)
 			visitor->free(visitor->context);
 	for (uint32_t i = 0; i < model->trace->row_count; i++) {
-		free(model->rows[i].frames.open.items);
-		free(model->rows[i].message_ends.heap.items);
+		g_free(model->rows[i].frames.open.items);
+		g_free(model->rows[i].messages.heap.items);
 	}
 	collectives_clear(&model->collectives);
 	g_free(model->routes);
@@ -97,7 +96,7 @@ HOT const struct type_route *find_route(const struct model *model, const struct 
 
 static void join_collective(struct model *model, struct model_row *row)
 {
-	struct mpi_call *call = &row->call;
+	struct model_call *call = &row->call;
 	call->awaits_communicator = false;
 	call->collective = collectives_join(&model->collectives, model->trace, model->trace->rows[row->index].task,
 	                                    call->communicator, call->value, call->entered);
@@ -108,10 +107,10 @@ static void join_collective(struct model *model, struct model_row *row)
 
 HOT void end_call(struct model *model, struct model_row *row, uint64_t time)
 {
-	for (const struct message_end *end; (end = message_ends_before(&row->message_ends, time + 1));) {
+	for (const struct call_message *end; (end = call_messages_before(&row->messages, time + 1));) {
 		FOR_EACH_VISITOR (visitor, model, end->time >= row->call.entered ? model->with_call_message : 0)
 			visitor->call_message(visitor->context, row, end, time);
-		message_ends_pop(&row->message_ends);
+		call_messages_pop(&row->messages);
 	}
 	struct collective *collective =
 		row->call.collective.number ? collectives_find(&model->collectives, row->call.collective) : NULL;
@@ -173,12 +172,12 @@ HOT bool enter(struct model *model, struct model_row *row, const struct type_rou
 	if (!route->nests)
 		leave(model, row, route, entry->time);
 	if (route->is_mpi_call)
-		row->call = (struct mpi_call){.entered = entry->time,
-		                              .value = entry->value,
-		                              .type = entry->type,
-		                              .is_open = true,
-		                              .awaits_communicator =
-		                                      model->with_join && entry->type == TYPE_MPI_COLLECTIVE};
+		row->call = (struct model_call){.entered = entry->time,
+		                                .value = entry->value,
+		                                .type = entry->type,
+		                                .is_open = true,
+		                                .awaits_communicator =
+		                                        model->with_join && entry->type == TYPE_MPI_COLLECTIVE};
 	bool has_line = route->line_type && next && next->type == route->line_type && next->kind == RECORD_EVENT &&
 	                next->row == entry->row;
 	bool entered = push(model, row, route, entry->time, entry->value, has_line ? next->value : 0);
@@ -198,6 +197,8 @@ HOT void take_event(struct model *model, struct model_row *row, const struct typ
 		row->call.communicator = event->value;
 		if (row->call.awaits_communicator)
 			join_collective(model, row);
+	} else if (event->type == TYPE_CALLER_LINE) {
+		row->call.caller_line = event->value;
 	}
 	FOR_EACH_VISITOR (visitor, model, visitors)
 		visitor->event(visitor->context, row, event);
@@ -220,11 +221,11 @@ HOT void take_state(struct model *model, struct model_row *row, const struct tra
 }
 
 /* First drops the ends that no call spanned, so that only messages in flight take memory. */
-HOT void add_message_end(struct model_row *row, uint64_t now, struct message_end end)
+HOT void add_message_end(struct model_row *row, uint64_t now, struct call_message end)
 {
-	while (message_ends_before(&row->message_ends, row->call.is_open ? row->call.entered : now))
-		message_ends_pop(&row->message_ends);
-	message_ends_push(&row->message_ends, end);
+	while (call_messages_before(&row->messages, row->call.is_open ? row->call.entered : now))
+		call_messages_pop(&row->messages);
+	call_messages_push(&row->messages, end);
 }
 
 static void take_message(struct model *model, const struct trace_record *record)
@@ -234,8 +235,8 @@ static void take_message(struct model *model, const struct trace_record *record)
 	uint32_t sender = record->row, receiver = record->message->receiver;
 	if (!model->with_call_message || model->trace->rows[sender].device || model->trace->rows[receiver].device)
 		return;
-	add_message_end(&model->rows[sender], record->time, message_end_sending(record));
-	add_message_end(&model->rows[receiver], record->time, message_end_receiving(record));
+	add_message_end(&model->rows[sender], record->time, call_messages_sending_end(record));
+	add_message_end(&model->rows[receiver], record->time, call_messages_receiving_end(record));
 }
 
 void model_replay(void *context, const struct trace_record *records, size_t count)
@@ -267,8 +268,7 @@ void model_finish(struct model *model)
 {
 	if (model->held_entry.kind)
 		take_held_entry(model, NULL);
-	for (const struct model_visitor *visitor = model->visitors; visitor < model->visitors + model->visitor_count;
-	     visitor++)
+	FOR_EACH_VISITOR (visitor, model, (1U << model->visitor_count) - 1)
 		if (visitor->finish)
 			visitor->finish(visitor->context);
 }

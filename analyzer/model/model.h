@@ -5,17 +5,17 @@
 #ifndef ANALYZER_MODEL_MODEL_H
 #define ANALYZER_MODEL_MODEL_H
 
+#include "analyzer/model/call_messages.h"
 #include "analyzer/model/collectives.h"
 #include "analyzer/model/frames.h"
-#include "analyzer/model/messages.h"
 #include "analyzer/model/state_track.h"
 #include "analyzer/read/trace.h"
 
 /* A row's open MPI call, or else its last one. */
-struct mpi_call {
+struct model_call {
 	uint64_t entered;
 	int64_t value;
-	int64_t communicator; /* 0 unless the trace has named it */
+	int64_t communicator, caller_line; /* 0 unless the trace has given them */
 	struct collective_id collective;
 	uint32_t type;
 	bool is_open, awaits_communicator;
@@ -23,12 +23,12 @@ struct mpi_call {
 
 struct model_row {
 	struct state_track state;
-	struct mpi_call call;
+	struct model_call call;
 	uint64_t seen_until; /* the time of the row's last record plus 1; 0 if it has had none */
 
 	/* A checkpoint saves the fields above as they are, and the items of these two. */
 	struct frame_stack frames;
-	struct message_ends message_ends;
+	struct call_messages messages;
 
 	uint32_t index;
 	struct type_route *routes;
@@ -60,7 +60,7 @@ struct model_visitor {
 
 	/* These two need a visitor that follows MPI calls as frames. Just before `row->call` is left, the first gets each
 	 * message that the call sent or received. The second says that the call has joined a collective. */
-	void (*call_message)(void *context, const struct model_row *row, const struct message_end *end, uint64_t time);
+	void (*call_message)(void *context, const struct model_row *row, const struct call_message *end, uint64_t time);
 	void (*join)(void *context, const struct model_row *row, const struct collective *collective);
 
 	/* After the last record, unless the reading must be repeated. */
@@ -89,7 +89,6 @@ struct model *model_new(const struct trace *trace);
 void model_free(struct model *model);
 typedef struct model Model;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Model, model_free)
-#define AUTO_MODEL G_GNUC_UNUSED g_autoptr(Model)
 
 /* Call before the first record. Visitors are called in the order in which they were added. Returns the visitor's ID. */
 unsigned model_add_visitor(struct model *model, struct model_visitor visitor);

@@ -14,15 +14,13 @@ bool pass_read(struct trace *trace, record_visitor *visit, void *context)
 	return is_final;
 }
 
-struct model *pass_run(struct trace *trace, void (*add_visitors)(struct model *model, void *context), void *context)
+bool pass_needs_visitors(struct trace *trace, struct model **model)
 {
-	for (;;) {
-		struct model *model = model_new(trace);
-		add_visitors(model, context);
-		if (pass_read(trace, model_replay, model)) {
-			model_finish(model);
-			return model;
-		}
-		model_free(model);
+	if (*model && pass_read(trace, model_replay, *model)) {
+		model_finish(*model);
+		return false;
 	}
+	g_clear_pointer(model, model_free);
+	*model = model_new(trace);
+	return true;
 }

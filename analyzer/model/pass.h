@@ -4,9 +4,13 @@
 
 #include "analyzer/model/model.h"
 
-/* Runs a model over the window, and returns it finished. `add_visitors` is called for a new model if the reading must be
- * repeated, so it must also reset whatever the visitors gather outside themselves. */
-struct model *pass_run(struct trace *trace, void (*add_visitors)(struct model *model, void *context), void *context);
+/* Runs a model over the window. The loop's body runs again, with a new model, if the reading must be repeated:
+ *
+ *     g_autoptr(Model) model = NULL;
+ *     while (pass_needs_visitors(trace, &model))
+ *             result = analysis_attach(model);
+ */
+bool pass_needs_visitors(struct trace *trace, struct model **model);
 
 /* Hands over the window's records, as clipper.h describes. False if the reading must be repeated; see reader_read. */
 bool pass_read(struct trace *trace, record_visitor *visit, void *context);

@@ -11,11 +11,11 @@
 
 #include "analyzer/read/parser.h"
 
-/* A piece and its records stay in a core's cache. More threads than these would only wait for the visitor. */
+/* A piece of text and its records fit in a core's cache. Further threads would only wait for the visitor. */
 enum { PIECE_SIZE = 256 << 10, MAX_THREADS = 4, SPINS = 200 };
 enum { PROGRESS_DELAY_US = 700000, PROGRESS_PERIOD_US = 200000 };
 
-/* Each thread reads the next piece, parses it, waits for its turn, and visits it. */
+/* Each thread reads the next piece of the file, parses it into a block, waits for its turn, and calls the visitor. */
 struct block_reader {
 	const struct trace *trace;
 	void (*visit)(void *context, struct record_block *block);
@@ -99,11 +99,11 @@ static bool read_piece(struct block_reader *reader, GString *text, uint64_t *num
 
 	*number = reader->pieces++;
 	if (*number == 0 && text->len)
-		text->str[0] = '#'; /* the header, which may follow a byte order mark */
+		text->str[0] = '#'; /* makes the header a comment, even after a byte order mark */
 	return true;
 }
 
-/* Most waits are shorter than falling asleep and being woken. */
+/* Spins first, since most waits are shorter than the time to sleep and be woken. */
 static void await_turn(struct block_reader *reader, uint64_t number)
 {
 	for (int i = 0; i < SPINS && reader->turn != number; i++)
@@ -159,7 +159,7 @@ struct file_end block_reader_read(const struct trace *trace, void (*visit)(void 
 	reader.rest = g_string_new(NULL);
 	reader.next_progress = isatty(STDERR_FILENO) ? g_get_monotonic_time() + PROGRESS_DELAY_US : 0;
 
-	/* A thread that a login node's limits refuse is just one helper fewer. */
+	/* A login node's limits may refuse a thread. The others then do its share. */
 	GThread *helpers[MAX_THREADS] = {0};
 	for (unsigned i = 1; i < count_threads(status.st_size); i++)
 		helpers[i] = g_thread_try_new("reader", work, &reader, NULL);

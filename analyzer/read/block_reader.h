@@ -1,4 +1,4 @@
-/* block_reader.h: goes through a .prv once, in the file's order. Several threads read and parse ahead of the visitor. */
+/* block_reader.h: reads a .prv once, in the file's order. Several threads read and parse ahead of the visitor. */
 #ifndef ANALYZER_READ_BLOCK_READER_H
 #define ANALYZER_READ_BLOCK_READER_H
 

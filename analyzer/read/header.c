@@ -9,8 +9,8 @@ G_STATIC_ASSERT(TRACE_MAX_ROWS == 262144);
 
 enum { MAX_CPUS = 1 << 30 };
 
-/* Paraver cuts the header into fields at delimiters, reads the number that starts each, and ignores the rest of the
- * field. So does this. After the first error, nothing more is taken. */
+/* Like Paraver, this parser cuts the header into fields at delimiters, reads the number that starts each field, and
+ * ignores the rest of the field. After the first error, every number is 0. */
 struct header_cursor {
 	const char *text, *error;
 };
@@ -34,7 +34,7 @@ static void skip_separator(struct header_cursor *cursor)
 	cursor->text += *cursor->text != '\0';
 }
 
-/* A negative number, which some writers give for "no node", is 0. */
+/* A negative number, which some writers give for "no node", reads as 0. `beyond` is the error above `limit`. */
 static uint32_t take_number(struct header_cursor *cursor, char delimiter, uint32_t limit, const char *beyond)
 {
 	const char *field = take_field(cursor, delimiter);
@@ -47,7 +47,7 @@ static uint32_t take_number(struct header_cursor *cursor, char delimiter, uint32
 	return cursor->error ? 0 : (uint32_t)MAX(number, 0);
 }
 
-/* One or more things, of which `used` exist already. */
+/* A count of at least 1. With the `used` ones that were declared earlier, it must stay within the limit. */
 static uint32_t take_count(struct header_cursor *cursor, char delimiter, uint32_t used)
 {
 	uint32_t count = take_number(cursor, delimiter, TRACE_MAX_ROWS - used, TOO_MANY);

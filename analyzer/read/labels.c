@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analyzer/read/lines.h"
+#include "tools-common/tool.h"
 
 struct pcf_type {
 	const char *label;
@@ -12,8 +13,7 @@ struct pcf_type {
 struct pcf_labels {
 	GStringChunk *texts;
 	GHashTable *states, *types;
-	GPtrArray *value_tables; /* the types of a block share one */
-	bool has_section;
+	GPtrArray *value_tables; /* one for each EVENT_TYPE block, shared by its types */
 };
 
 enum pcf_section { SECTION_OTHER, SECTION_STATES, SECTION_TYPES, SECTION_VALUES };
@@ -30,7 +30,7 @@ struct pcf_labels *labels_new(void)
 	struct pcf_labels *labels = g_new(struct pcf_labels, 1);
 	*labels = (struct pcf_labels){g_string_chunk_new(4096), g_hash_table_new(NULL, NULL),
 	                              g_hash_table_new_full(NULL, NULL, NULL, free_type),
-	                              g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref), false};
+	                              g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref)};
 #define STATE(name, number, label, ...) g_hash_table_insert(labels->states, GINT_TO_POINTER(number), label);
 #include "events/states.def"
 #undef STATE
@@ -90,12 +90,13 @@ bool labels_read(struct pcf_labels *labels, const char *path)
 
 	enum pcf_section section = SECTION_OTHER;
 	GHashTable *values = NULL;
+	bool has_section = false;
 	for (char *line; (line = lines_next(&lines));) {
 		if (strcmp(line, "EVENT_TYPE") == 0) {
 			values = g_hash_table_new(NULL, NULL);
 			g_ptr_array_add(labels->value_tables, values);
 		}
-		labels->has_section |= section != SECTION_OTHER;
+		has_section |= section != SECTION_OTHER;
 		gssize number;
 		char *rest = take_number(line, &number);
 		if (!rest)
@@ -107,12 +108,9 @@ bool labels_read(struct pcf_labels *labels, const char *path)
 			                    g_string_chunk_insert(labels->texts, rest));
 	}
 	lines_close(&lines);
+	if (!has_section)
+		tool_say("%s has no label that can be read, so numbers stand in; it must be ASCII or UTF-8.", path);
 	return true;
-}
-
-bool labels_are_absent(const struct pcf_labels *labels)
-{
-	return !labels->has_section;
 }
 
 const char *labels_state(const struct pcf_labels *labels, uint32_t state)

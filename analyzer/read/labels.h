@@ -11,9 +11,6 @@ void labels_free(struct pcf_labels *labels);
 /* False if there is no such file. As in Paraver, a line that cannot be understood is skipped. */
 bool labels_read(struct pcf_labels *labels, const char *path);
 
-/* Whether what was read had neither states nor event types. */
-bool labels_are_absent(const struct pcf_labels *labels);
-
 /* Each returns NULL if there is no label. States have their usual names unless the .pcf gives others. */
 const char *labels_state(const struct pcf_labels *labels, uint32_t state);
 const char *labels_type(const struct pcf_labels *labels, uint32_t type);

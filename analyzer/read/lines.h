@@ -1,4 +1,4 @@
-/* lines.h: a text file, plain or gzipped, line by line. For the short parts of a trace. */
+/* lines.h: a text file, plain or gzipped, line by line. For the header, the .pcf and the .row. */
 #ifndef ANALYZER_READ_LINES_H
 #define ANALYZER_READ_LINES_H
 
@@ -15,7 +15,7 @@ struct line_reader {
 /* False, with errno set, if the file cannot be opened. */
 bool lines_open(struct line_reader *lines, const char *path);
 
-/* The next line without the blanks around it, to be used until the next call.
+/* The next line without the blanks around it, which lasts until the next call.
  * NULL at the end, and at a line longer than TRACE_MAX_LINE. */
 char *lines_next(struct line_reader *lines);
 

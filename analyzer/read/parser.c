@@ -2,11 +2,9 @@
 
 #include <string.h>
 
-#include "events/types.h"
-
 #define HOT static inline __attribute__((always_inline))
 
-/* The fewest bytes that make a record (a fault) and a message. */
+/* The fewest bytes of text that can yield a record, which is then a fault, and a message. */
 enum { SHORTEST_RECORD = 2, SHORTEST_MESSAGE = 30, NO_FAULT = FAULT_COUNT };
 
 /* Each field of a line is taken whether or not the earlier ones were good, and `fault` is tested at the line's end.
@@ -14,7 +12,7 @@ enum { SHORTEST_RECORD = 2, SHORTEST_MESSAGE = 30, NO_FAULT = FAULT_COUNT };
 struct line_cursor {
 	const char *text;
 	unsigned fault;
-	uint64_t unit, max_time; /* the latter in the file's units */
+	uint64_t unit, max_time; /* max_time is in the file's units */
 };
 
 HOT void fail(struct line_cursor *cursor, enum record_fault fault)
@@ -109,7 +107,7 @@ HOT uint64_t take_time(struct line_cursor *cursor)
 	return time * cursor->unit;
 }
 
-/* Takes cpu, application, task and thread. Returns the row. */
+/* Takes cpu, application, task and thread, in one step if each has one digit. Returns the row. */
 HOT uint32_t take_object(struct line_cursor *cursor, const struct trace *trace, uint32_t *cpu_number)
 {
 	uint64_t cpu, application, task_index, thread, word = word_at(cursor->text) ^ 0x303a303a303a303a;

@@ -8,14 +8,14 @@
 /* How many bytes after the text must be readable. */
 enum { PARSER_PADDING = 40 };
 
-/* Starts as zeros. It owns the records and messages of the last text that it parsed. */
+/* Starts as zeros. A parser owns the records and messages of the last text that it parsed. */
 struct record_parser {
 	struct record_block block;
 	struct trace_message *messages;
-	size_t room; /* the length of the longest text that they can hold */
+	size_t room; /* the longest text whose records and messages fit */
 };
 
-/* Fills the parser's block, apart from its first line's number. The text must end with a newline. */
+/* Fills the parser's block, except for `first_line`. The text must end with a newline. */
 void parser_parse(struct record_parser *parser, const struct trace *trace, const char *text, size_t length);
 
 void parser_clear(struct record_parser *parser);

@@ -6,7 +6,6 @@
 
 #include "analyzer/read/parser.h"
 #include "base/units.h"
-#include "events/types.h"
 
 struct trace_reader {
 	struct trace *trace;
@@ -21,7 +20,7 @@ struct trace_reader {
 	} faults[FAULT_COUNT];
 };
 
-/* Takes faults and late_records out of the block. */
+/* Takes the faults and the late records out of the block. */
 static void remove_irregular(struct trace_reader *reader, struct record_block *block)
 {
 	size_t kept = 0;
@@ -55,7 +54,8 @@ static void visit_with_late_records(struct trace_reader *reader, const struct tr
 	reader->visit(reader->context, records + done, count - done);
 }
 
-/* Extrae's uncore service is a further application, which is Running from its MPI_Init to its MPI_Finalize. */
+/* Whether a record shows that its row is no monitor. Extrae's monitor of uncore counters is a second application, which
+ * is Running between its MPI_Init and its MPI_Finalize. */
 static bool shows_work(const struct trace *trace, const struct trace_record *record)
 {
 	if (record->kind == RECORD_STATE)
@@ -113,13 +113,13 @@ G_GNUC_PRINTF(3, 4) static void report_damage(struct trace *trace, uint64_t line
 
 bool reader_is_truncated(const struct trace *trace, const struct file_end *end, uint64_t reach, int64_t applications)
 {
-	/* Each sign alone also occurs in whole traces. */
+	/* Any one of these signs also occurs in whole traces. */
 	int signs = (reach < trace->duration) + end->unterminated + (applications > 0 && !trace->excerpt);
 	bool no_records = !reach && trace->duration && !trace->excerpt;
 	return end->error || signs >= 2 || no_records;
 }
 
-/* Corrects the trace after its first reading. False if that reading was misled. */
+/* Corrects the trace after its first reading. False if that reading must be repeated. */
 static bool end_first_reading(struct trace_reader *reader, const struct file_end *end)
 {
 	struct trace *trace = reader->trace;
@@ -134,7 +134,7 @@ static bool end_first_reading(struct trace_reader *reader, const struct file_end
 	trace->was_read = true;
 	trace->duration = MAX(declared, reader->reach);
 	if (truncated) {
-		/* A line without its newline may have lost digits. The reader gives it a block of its own. */
+		/* A line without its newline may have lost digits. Such a line is a block of its own. */
 		trace->last_line = end->lines - end->unterminated;
 		trace->duration = end->unterminated ? reader->latest_before_block : reader->latest;
 		report_damage(trace, trace->last_line + 1, "%s; only the first %s of %s were analysed.",

@@ -20,7 +20,7 @@ struct trace_message {
 };
 
 struct trace_record {
-	uint64_t time; /* a state's begin; a message's logical send */
+	uint64_t time; /* when a state begins; the logical send of a message */
 	union {
 		uint64_t end;
 		int64_t value;
@@ -51,8 +51,8 @@ struct record_block {
 	uint64_t first_line;
 	uint32_t lines;
 	bool regular;         /* in time order and without faults */
-	uint64_t reach;       /* the latest time of a state or event */
-	int64_t applications; /* events that begin the application, less those that end it */
+	uint64_t reach;       /* the latest time in any record, a state's end included */
+	int64_t applications; /* the events that begin the application, minus those that end it */
 };
 
 #endif

@@ -11,6 +11,13 @@
 
 enum { MAX_NOTES = 1000 };
 
+static void *resize(G_GNUC_UNUSED void *context, void *memory, size_t bytes)
+{
+	return g_realloc(memory, bytes);
+}
+
+const struct allocator trace_allocator = {resize, NULL};
+
 char *trace_sibling(const char *path, const char *suffix)
 {
 	g_autofree char *base = g_strdup(path);
@@ -43,7 +50,7 @@ static const char *read_preamble(struct trace *trace, struct line_reader *lines)
 	return error;
 }
 
-/* Returns the first line that is neither a level nor one of its names, or 0. An empty file has it at 1. */
+/* Returns the number of the first line that is neither a level nor a name: 1 for an empty file, 0 if all is well. */
 static uint64_t read_row_names(struct trace *trace, struct line_reader *lines)
 {
 	uint64_t number = 0, stray = 0;
@@ -67,7 +74,7 @@ static uint64_t read_row_names(struct trace *trace, struct line_reader *lines)
 	return stray || has_level ? stray : 1;
 }
 
-/* As Tracecc and the releases of Extrae name them. */
+/* Whether a row's name is one that Tracecc, or some release of Extrae, gives to a device. */
 static bool names_device(const char *name)
 {
 	static const char *const starts[] = {"GPU_", "GPU-", "CUDA", "HIP-", "OpenCL"};
@@ -156,8 +163,6 @@ struct trace *trace_open(const char *path, struct time_window window)
 
 	g_autofree char *pcf = trace_sibling(path, ".pcf");
 	trace->has_pcf = labels_read(trace->labels, pcf);
-	if (trace->has_pcf && labels_are_absent(trace->labels))
-		tool_say("%s has no label that can be read, so numbers stand in; it must be ASCII or UTF-8.", pcf);
 	name_rows(trace);
 	return trace;
 }

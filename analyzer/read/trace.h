@@ -3,9 +3,6 @@
 #define ANALYZER_READ_TRACE_H
 
 #include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
-#include <stdlib.h>
 
 #include "analyzer/read/labels.h"
 #include "analyzer/read/late_records.h"
@@ -17,6 +14,9 @@ enum { EXIT_USAGE = 2 };
 
 enum { TRACE_MAX_ROWS = 1 << 18, TRACE_MAX_LINE = 1 << 24 };
 #define TRACE_MAX_TIME (UINT64_C(1) << 53)
+
+/* Aborts without memory, as GLib does. */
+extern const struct allocator trace_allocator;
 
 /* Starts the note that `cut` and `filter` add. */
 #define TRACE_EXCERPT_NOTE "excerpt: "
@@ -46,7 +46,7 @@ struct trace_row {
 	bool works, reads_uncore; /* as far as the trace has been read, inside the window or not */
 };
 
-/* Whether the row only reads a socket's counters, as the service does that Extrae starts beside a program. */
+/* A monitor only reads a socket's counters. Extrae starts one beside a program. */
 static inline bool trace_row_is_monitor(const struct trace_row *row)
 {
 	return row->reads_uncore && !row->works;
@@ -54,19 +54,19 @@ static inline bool trace_row_is_monitor(const struct trace_row *row)
 
 struct trace {
 	char *path, *date;
-	uint64_t duration; /* reading corrects it, if the records go on for longer or are cut off */
+	uint64_t duration; /* the first reading corrects it if the records end later, or are cut off */
 	uint64_t unit;     /* nanoseconds in one of the file's units */
 	uint32_t node_count, application_count, task_count, row_count, declared_communicators;
 	uint32_t *node_cpus;
 	struct trace_application *applications;
 	struct trace_task *tasks;
 	struct trace_row *rows;
-	GPtrArray *communicators;  /* their lines */
+	GPtrArray *communicators;  /* the lines that declare them */
 	GPtrArray *notes;          /* without PARAVER_NOTE */
 	uint64_t interrupted_line; /* the first line that is not a communicator but has one after it, or 0 */
 	bool excerpt;              /* made from another trace, by Paraver's tools or by ours */
 	bool has_pcf, has_row, has_unknown_unit;
-	uint32_t named_rows; /* how many the .row declares */
+	uint32_t named_rows; /* the number of threads that the .row declares */
 	struct pcf_labels *labels;
 
 	/* How to read it. */
@@ -76,8 +76,8 @@ struct trace {
 	/* What reading found. */
 	bool was_read;
 	struct late_records late_records;
-	uint64_t last_line; /* the last one to trust, or 0 for all */
-	GPtrArray *damage;  /* messages, which have been said */
+	uint64_t last_line; /* the last line to trust, or 0 for all */
+	GPtrArray *damage;  /* sentences on what is damaged, which the user has been told */
 };
 
 /* NULL after saying why the file is not a trace that can be read. */

@@ -31,24 +31,6 @@ __asm__(".pushsection .rodata\n"
         ".popsection");
 /* clang-format on */
 
-struct report_analyses {
-	struct timeline *timeline;
-	const struct time_use *use;
-	const struct profile *profile;
-	const struct histogram *histogram;
-	struct matrix *matrix;
-};
-
-static void attach_analyses(struct model *model, void *context)
-{
-	struct report_analyses *analyses = context;
-	analyses->timeline = timeline_attach(model);
-	analyses->use = time_use_attach(model, NULL);
-	analyses->profile = trace_profile_attach(model);
-	analyses->histogram = histogram_attach(model, 0, false);
-	analyses->matrix = matrix_attach(model, (model->trace->task_count + MATRIX_SIZE - 1) / MATRIX_SIZE);
-}
-
 /* Starts a member on a line of its own. */
 static FILE *member(struct json *json, const char *key)
 {
@@ -73,8 +55,20 @@ static char *shell_word(const char *path)
 /* The data is the `Report` of page/types.d.ts. */
 bool page_write(struct trace *trace, FILE *file)
 {
-	struct report_analyses analyses;
-	AUTO_MODEL model = pass_run(trace, attach_analyses, &analyses);
+	struct timeline *timeline = NULL;
+	const struct time_use *use = NULL;
+	const struct profile *profile = NULL;
+	const struct histogram *histogram = NULL;
+	struct matrix *matrix = NULL;
+	g_autoptr(Model) model = NULL;
+	while (pass_needs_visitors(trace, &model)) {
+		timeline = timeline_attach(model);
+		use = time_use_attach(model, NULL);
+		profile = trace_profile_attach(model);
+		histogram = histogram_attach(model, 0, false);
+		matrix = matrix_attach(model, (trace->task_count + MATRIX_SIZE - 1) / MATRIX_SIZE);
+	}
+
 	g_autofree char *name = g_path_get_basename(trace->path), *word = shell_word(trace->path);
 	struct json json = {.file = file};
 	fputs(page_start, file);
@@ -83,19 +77,19 @@ bool page_write(struct trace *trace, FILE *file)
 	text_write_json(member(&json, "shellWord"), word);
 	text_write_json(member(&json, "date"), trace->date);
 	text_write_json(member(&json, "version"), TRACECC_VERSION);
-	write_table(member(&json, "histogram"), histogram_total(analyses.histogram));
-	write_table(member(&json, "matrix"), matrix_pairs(analyses.matrix));
-	fprintf(member(&json, "matrixGroup"), "%u", analyses.matrix->group);
+	write_table(member(&json, "histogram"), histogram_total(histogram));
+	write_table(member(&json, "matrix"), matrix_pairs(matrix));
+	fprintf(member(&json, "matrixGroup"), "%u", matrix->group);
 
-	struct efficiency efficiency = efficiency_compute(analyses.use);
+	struct efficiency efficiency = efficiency_compute(use);
 	struct table figures = metrics_table(&efficiency.metrics, 1, SCALING_AUTO);
 	efficiency_write_json(&efficiency, &figures, 0, member(&json, "efficiency"));
 	table_clear(&figures);
 	efficiency_clear(&efficiency);
 
-	if (!profile_write_largest(analyses.profile, FORMAT_JSON, PROFILE_LINES, member(&json, "profile")))
+	if (!profile_write_largest(profile, FORMAT_JSON, PROFILE_LINES, member(&json, "profile")))
 		g_error("out of memory");
-	bool exact = timeline_write(analyses.timeline, member(&json, "timeline"));
+	bool exact = timeline_write(timeline, member(&json, "timeline"));
 	json_end(&json, '}');
 	fputs(page_end, file);
 	return exact;

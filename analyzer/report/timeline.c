@@ -6,7 +6,7 @@
 
 enum { VIEW_BYTES = 3700000, MAX_ROWS = 2048, MAX_VALUES = 2000, MAX_LABEL = 120, MAX_MESSAGES = 50000, VIEWS = 3 };
 
-/* A bin is BIN_TICKS long, and keeps the values that fill most of it. A piece takes at most PIECE_BYTES. */
+/* A bin is BIN_TICKS long, and keeps the values that fill most of it. A binned piece takes at most PIECE_BYTES. */
 enum { MAX_BINS = 2048, BIN_TICKS = 32, FEW_LANES = 128, BIN_CANDIDATES = 8, PIECE_BYTES = 3, EXACT_PIECE_BYTES = 6 };
 
 /* Indexes in a track's values. */
@@ -24,10 +24,10 @@ struct timeline_piece {
 	uint32_t value;
 };
 
-/* A row of a track. Both of its forms are pieces: a length and a value's index, each seven bits to a byte. */
+/* A row of a track, in exact and in binned form. Each is a series of pieces: a length and a value's index, as varints. */
 struct timeline_lane {
 	GByteArray *exact, *binned;
-	struct timeline_piece whole_bins; /* a run that is not yet written */
+	struct timeline_piece whole_bins; /* consecutive bins of one value, not yet written */
 	uint64_t bin_end;
 	uint32_t bin, candidate_count, intervals;
 	struct timeline_piece candidates[BIN_CANDIDATES];
@@ -44,7 +44,7 @@ struct timeline_track {
 struct timeline_message {
 	uint64_t sent, received;
 	int64_t size, tag;
-	uint32_t sender, receiver, lot;
+	uint32_t sender, receiver, hash;
 };
 
 struct timeline {
@@ -53,9 +53,9 @@ struct timeline {
 	uint64_t bin_length;
 	uint32_t *lane_of_row, lane_count, bin_pieces;
 	struct timeline_track tracks[VIEWS];
-	GArray *lines;
+	GArray *sample;
 	uint64_t message_count, messages[MAX_BINS + 1];
-	uint32_t highest_lot; /* a message is kept if the lot that it draws is no higher */
+	uint32_t highest_hash; /* the sample keeps each message whose hash is no higher */
 };
 
 static void put_number(GByteArray *bytes, uint64_t number)
@@ -113,7 +113,7 @@ static void close_bin(struct timeline_track *track, struct timeline_lane *lane)
 	lane->candidate_count = lane->intervals = 0;
 }
 
-/* When there is no room, a new value takes over the shortest. */
+/* In a full bin, a new value replaces the one with the least time, and inherits that time. */
 static inline void add_to_bin(struct timeline_lane *lane, uint32_t value, uint64_t length)
 {
 	uint32_t place = 0;
@@ -191,20 +191,20 @@ static void free_timeline(void *context)
 		g_free(track->lanes);
 		map_clear(&track->values);
 	}
-	g_array_unref(timeline->lines);
+	g_array_unref(timeline->sample);
 	g_free(timeline->lane_of_row);
 	g_free(timeline);
 }
 
-static void halve_lines(struct timeline *timeline)
+static void halve_sample(struct timeline *timeline)
 {
-	struct timeline_message *lines = (struct timeline_message *)timeline->lines->data;
+	struct timeline_message *lines = (struct timeline_message *)timeline->sample->data;
 	guint kept = 0;
-	timeline->highest_lot /= 2;
-	for (guint i = 0; i < timeline->lines->len; i++)
-		if (lines[i].lot <= timeline->highest_lot)
+	timeline->highest_hash /= 2;
+	for (guint i = 0; i < timeline->sample->len; i++)
+		if (lines[i].hash <= timeline->highest_hash)
 			lines[kept++] = lines[i];
-	g_array_set_size(timeline->lines, kept);
+	g_array_set_size(timeline->sample, kept);
 }
 
 static void add_message(void *context, const struct trace_record *record)
@@ -221,11 +221,11 @@ static void add_message(void *context, const struct trace_record *record)
 	if (line.sender == HIDDEN || line.receiver == HIDDEN || line.sent > timeline->span.to)
 		return;
 	timeline->messages[(line.sent - timeline->span.from) / timeline->bin_length]++;
-	line.lot = (uint32_t)hash_pair(0, ++timeline->message_count);
-	if (timeline->lines->len == MAX_MESSAGES && line.lot <= timeline->highest_lot)
-		halve_lines(timeline);
-	if (line.lot <= timeline->highest_lot)
-		g_array_append_val(timeline->lines, line);
+	line.hash = (uint32_t)hash_pair(0, ++timeline->message_count);
+	if (timeline->sample->len == MAX_MESSAGES && line.hash <= timeline->highest_hash)
+		halve_sample(timeline);
+	if (line.hash <= timeline->highest_hash)
+		g_array_append_val(timeline->sample, line);
 }
 
 struct timeline *timeline_attach(struct model *model)
@@ -235,8 +235,8 @@ struct timeline *timeline_attach(struct model *model)
 	struct timeline *timeline = g_new0(struct timeline, 1);
 	timeline->trace = trace;
 	timeline->span = trace_span(trace);
-	timeline->lines = g_array_new(FALSE, FALSE, sizeof(struct timeline_message));
-	timeline->highest_lot = UINT32_MAX;
+	timeline->sample = g_array_new(FALSE, FALSE, sizeof(struct timeline_message));
+	timeline->highest_hash = UINT32_MAX;
 	choose_rows(timeline);
 
 	timeline->bin_pieces = timeline->lane_count <= FEW_LANES ? BIN_CANDIDATES : BIN_CANDIDATES / 2;
@@ -317,8 +317,8 @@ static void write_messages(const struct timeline *timeline, struct json *json)
 {
 	g_autoptr(GByteArray) bytes = g_byte_array_new();
 	uint64_t previous = timeline->span.from;
-	for (guint i = 0; i < timeline->lines->len; i++) {
-		const struct timeline_message *line = &g_array_index(timeline->lines, struct timeline_message, i);
+	for (guint i = 0; i < timeline->sample->len; i++) {
+		const struct timeline_message *line = &g_array_index(timeline->sample, struct timeline_message, i);
 		const uint64_t numbers[] = {
 			line->sent - previous, line->received - line->sent,  line->sender,
 			line->receiver,        (uint64_t)MAX(line->size, 0), (uint64_t)CLAMP(line->tag, 0, INT32_MAX)};
@@ -363,7 +363,7 @@ bool timeline_write(struct timeline *timeline, FILE *file)
 	}
 	json_end(&json, ']');
 
-	bool exact = timeline->lane_count == trace->row_count && timeline->message_count == timeline->lines->len;
+	bool exact = timeline->lane_count == trace->row_count && timeline->message_count == timeline->sample->len;
 	json_begin(next_line(&json), "tracks", '[');
 	for (struct timeline_track *track = timeline->tracks; track < timeline->tracks + VIEWS; track++)
 		exact &= write_track(track, next_line(&json));

@@ -1,5 +1,5 @@
 /* timeline.h: the states, MPI calls, regions and messages of a trace, packed for the report's page in bounded space.
- * Each is exact if it fits; otherwise a view keeps the mixture in each of some hundred bins, and messages a sample. */
+ * A view that does not fit keeps only the mixture of values in each bin of time. Messages that do not fit are sampled. */
 #ifndef ANALYZER_REPORT_TIMELINE_H
 #define ANALYZER_REPORT_TIMELINE_H
 

@@ -13,7 +13,7 @@ struct efficiency {
 struct efficiency efficiency_compute(const struct time_use *use);
 void efficiency_clear(struct efficiency *efficiency);
 
-/* One JSON object, whose figures are a row of a metrics_table. */
+/* Writes one JSON object. Its figures are the given row of a metrics_table. */
 void efficiency_write_json(const struct efficiency *efficiency, const struct table *figures, size_t row, FILE *file);
 
 /* The caveats, and then the findings. */

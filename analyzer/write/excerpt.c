@@ -26,7 +26,7 @@ struct excerpt_writer {
 	FILE *file;
 	struct trace_record last; /* an event whose line is still open, if `events` is not 0 */
 	unsigned events;
-	struct map types; /* those that were written */
+	struct map types; /* the event types that were written */
 	char *next, buffer[BUFFER_SIZE];
 };
 
@@ -63,7 +63,7 @@ static struct task_numbers find_place(const struct excerpt_writer *writer, const
 	return writer->places[writer->trace->applications[application].first_task + task];
 }
 
-/* The line with the tasks' new numbers, or NULL if it has lost all its members, or a leader. */
+/* A communicator's line with the tasks' new numbers; NULL if all its members, or one of its leaders, are left out. */
 static char *renumber_communicator(const struct excerpt_writer *writer, const char *line)
 {
 	g_auto(GStrv) fields = g_strsplit(line, ":", 0);
@@ -99,10 +99,9 @@ static void write_header(const struct excerpt_writer *writer, size_t communicato
 			tasks[header.task_count++] = (struct prv_task){writer->places[i].application,
 			                                               trace->tasks[i].rows, trace->tasks[i].node};
 	struct bytes text = {0};
-	if (!prv_print_header(NULL, &text, &header))
-		g_error("out of memory");
+	prv_print_header(&trace_allocator, &text, &header);
 	fputs(text.items, writer->file);
-	free(text.items);
+	g_free(text.items);
 }
 
 static void write_note(FILE *file, const char *start, const char *text)
@@ -219,7 +218,7 @@ static bool write_prv(struct trace *trace, struct excerpt_writer *writer, FILE *
 	return read;
 }
 
-/* Copies line by line, which also mends the line ends that would cost Paraver its labels, and labels what has none. */
+/* Copies the .pcf line by line, which mends line ends that Paraver cannot read. Then labels the types that lack one. */
 static void write_pcf(const struct excerpt_writer *writer, FILE *file)
 {
 	g_autofree char *path = trace_sibling(writer->trace->path, ".pcf");

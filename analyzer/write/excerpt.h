@@ -7,12 +7,12 @@
 struct excerpt {
 	const char *path;
 	const char *note;  /* what was left out */
-	const bool *tasks; /* those to keep, which are numbered anew; NULL for all */
+	const bool *tasks; /* whether to keep each task; they are renumbered; NULL for all */
 	bool (*keeps)(const void *context, const struct trace_record *record); /* NULL for all */
 	const void *context;
 };
 
-/* The name for -o: `given`, which must be a trace's, or else the input's with `suffix` before .prv. Exits if it is not. */
+/* The name for -o: `given`, or else the input's with `suffix` before .prv. Exits if `given` is no name for a trace. */
 char *excerpt_path(const struct trace *trace, const char *given, const char *suffix);
 
 /* Writes the trace's window, with times counted from its start. Returns the exit status. */

@@ -5,10 +5,10 @@
 #include <glib.h>
 #include <stdio.h>
 
-/* A paragraph that starts with `lead` and is indented as far. Only a terminal's is broken into lines. */
+/* Writes `lead` and the text. On a terminal, breaks the text into lines that are indented by the width of `lead`. */
 void paragraph_write(FILE *file, const char *lead, const char *text);
 
-/* A list of strings. */
+/* Writes the sentences as a JSON list. */
 void paragraph_write_json(FILE *file, const GPtrArray *sentences);
 
 #endif

@@ -46,8 +46,7 @@ static void make_name(const struct trace *trace, uint32_t type, int64_t value, s
 /* Returns the end of a group's text, with room for `size` more bytes. */
 static char *reserve(struct bytes *group, size_t size)
 {
-	if (!ARRAY_RESERVE(NULL, *group, group->count + size))
-		g_error("out of memory");
+	ARRAY_RESERVE(&trace_allocator, *group, group->count + size);
 	return group->items + group->count;
 }
 
@@ -217,7 +216,7 @@ static void write_start(const struct trace *trace, struct json *json)
 
 bool perfetto_write(struct trace *trace, FILE *file)
 {
-	AUTO_MODEL model = model_new(trace);
+	g_autoptr(Model) model = model_new(trace);
 	struct perfetto_writer writer = {model, file, .names = MAP_OF(struct perfetto_name, MAX_NAMES)};
 	view_attach(model, (struct view_options){VIEW_STATES, .visit = write_slice, .context = &writer});
 	writer.id = model_add_visitor(model, (struct model_visitor){&writer, .interest = follow, .enter = enter,
@@ -230,7 +229,7 @@ bool perfetto_write(struct trace *trace, FILE *file)
 	fputs("\n]}\n", file);
 
 	for (size_t i = 0; i < GROUP_COUNT; i++)
-		free(writer.groups[i].items);
+		g_free(writer.groups[i].items);
 	MAP_EACH (struct perfetto_name, name, &writer.names)
 		free(name->json);
 	map_clear(&writer.names);

@@ -1,1 +1,2 @@
 tracecc_unit_test(test_fuzz analyzer)
+tracecc_unit_test(test_model analyzer)

@@ -83,7 +83,7 @@ static void check_start_up(GPtrArray *caveats, const struct time_use *use, const
 	double time = 0;
 	MAP_EACH (const struct mpi_site, site, &use->waits->sites)
 		time += site->value == MPI_VALUE_INIT ? (double)site->time : 0;
-	/* Before the last rank enters MPI_Finalize, the time that the others spend there is imbalance. */
+	/* Before the last rank enters MPI_Finalize, the other ranks' time in that call is imbalance. */
 	if (use->finalize_begin && !use->region)
 		time += (double)(trace_span(use->trace).to - use->finalize_begin) * metrics->ranks;
 
@@ -113,13 +113,12 @@ GPtrArray *caveats_list(const struct time_use *use, const struct metrics *metric
 	if (metrics->counted_share < LEAST_COUNTED_SHARE)
 		ADD(caveats,
 		    "Instructions or cycles were counted in only %.0f%% of the useful time. IPC and frequency are "
-		    "those "
-		    "of the intervals that have their counters, and the scalabilities assume the same of the rest.",
+		    "those of the intervals that have their counters, and the scalabilities assume the same of the "
+		    "rest.",
 		    100 * metrics->counted_share);
 	if (use->has_bursts)
 		ADD(caveats, "The trace has only the longer bursts of computation. The shorter ones are reckoned from "
-		             "its statistics, and "
-		             "nothing shows who waits for whom.");
+		             "its statistics, and nothing shows who waits for whom.");
 	if (use->throttled.count)
 		ADD(caveats,
 		    "Throttled functions are not blamed for imbalance, and their untraced calls count as their "

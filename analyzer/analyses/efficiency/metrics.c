@@ -2,10 +2,10 @@
 
 #include <math.h>
 
-/* Without OpenMP, a pthread is a helper if it works less than this fraction of what its task's first thread does. */
+/* Without OpenMP, a pthread is a helper if its task's first thread works more than this many times as long. */
 enum { HELPER_DIVISOR = 10 };
 
-/* A rank that was told not to record has an instant before it is switched off. */
+/* Even a rank that was told not to record does so for an instant at its start. */
 static bool has_recorded(const struct time_use *use, uint32_t task)
 {
 	return !use->tasks[task].was_paused || use->tasks[task].elapsed >= use->runtime / 100;
@@ -19,7 +19,7 @@ bool metrics_is_worker(const struct time_use *use, uint32_t row)
 		return false;
 	if (!place->thread || thread->in_openmp)
 		return true;
-	/* Burst mode hides both a thread's regions and its shorter work. */
+	/* A burst trace shows neither a thread's parallel regions nor its short work, so the thread is trusted to work. */
 	if (use->has_bursts && !thread->is_pthread)
 		return true;
 	if (use->tasks[place->task].has_openmp)
@@ -112,7 +112,7 @@ struct metrics metrics_compute(const struct time_use *use)
 	return metrics;
 }
 
-/* Weak scaling is where the work grows more like the number of threads than it stays the same. */
+/* The scaling is weak if the work grows nearly in proportion to the number of threads. */
 static bool is_weak(const struct metrics *metrics, size_t count, const struct metrics *base)
 {
 	double growth = 0, expected = 0;

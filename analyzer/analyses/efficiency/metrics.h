@@ -5,7 +5,7 @@
 #include "analyzer/analyses/efficiency/time_use.h"
 #include "base/table.h"
 
-/* Of the threads' useful time, or of the ranks' time outside MPI. A figure that does not apply is NAN. */
+/* The efficiencies of the threads' useful time, or of the ranks' time outside MPI. A figure that does not apply is NAN. */
 struct efficiency_factors {
 	double parallel, balance, communication;
 };
@@ -13,16 +13,15 @@ struct efficiency_factors {
 struct metrics {
 	char *trace;
 	uint32_t ranks, workers, helpers, device_rows, monitors;
-	bool lacks_threads; /* some worked unseen, so only the figures of the ranks are known */
+	bool lacks_threads; /* some threads were not traced, so only the ranks' figures are known */
 	double runtime, useful;
 	double ipc, frequency; /* of the intervals in which their counters were counted */
 	double instructions;   /* of all the useful time, at the rate at which they were counted */
-	double counted_share;  /* of the useful time, for the rarer of the two counters */
+	double counted_share;  /* the share of the useful time in which the rarer of the two counters was counted */
 	struct efficiency_factors all, mpi, openmp;
 };
 
-/* Whether the row counts in the efficiencies: a device's does not, nor a monitor's or a helper thread's,
- * nor that of a rank that did not record. */
+/* Whether the row counts in the efficiencies. Devices, monitors, helper threads and ranks that did not record do not. */
 bool metrics_is_worker(const struct time_use *use, uint32_t row);
 
 /* The caller frees `trace`. */
@@ -30,7 +29,7 @@ struct metrics metrics_compute(const struct time_use *use);
 
 enum scaling { SCALING_AUTO, SCALING_STRONG, SCALING_WEAK };
 
-/* A row for each trace. Several are compared with the one that has the fewest threads. */
+/* A row for each trace. Several traces are compared with the one that has the fewest threads. */
 struct table metrics_table(const struct metrics *metrics, size_t count, enum scaling scaling);
 
 #endif

@@ -13,7 +13,6 @@ struct late_partner {
 
 struct waiting_call {
 	uint64_t useful, useful_at_collective; /* the row's useful time at this call, and at its last collective */
-	int64_t caller_line;
 	uint32_t code;
 	struct late_partner sender, receiver;
 };
@@ -28,18 +27,7 @@ void waits_enter(struct waits *waits, const struct model_row *row, uint32_t code
 	struct waiting_call *call = &waits->calls[row->index];
 	call->useful = useful;
 	call->code = code;
-	call->caller_line = 0;
 	call->sender.entered = call->receiver.entered = 0;
-}
-
-static enum model_interest follow(G_GNUC_UNUSED void *waits, uint32_t type, G_GNUC_UNUSED bool on_device)
-{
-	return type == TYPE_CALLER_LINE ? FOLLOW_EVENTS : FOLLOW_NOTHING;
-}
-
-static void take_caller_line(void *waits, const struct model_row *row, const struct trace_record *event)
-{
-	((struct waits *)waits)->calls[row->index].caller_line = event->value;
 }
 
 static void join(void *context, const struct model_row *row, const struct collective *collective)
@@ -58,7 +46,7 @@ static void join(void *context, const struct model_row *row, const struct collec
 	longest->most = MAX(longest->most, work);
 }
 
-static void take_message(void *waits, const struct model_row *row, const struct message_end *end, uint64_t time)
+static void take_message(void *waits, const struct model_row *row, const struct call_message *end, uint64_t time)
 {
 	/* A send that is complete when its receive is posted has not waited for that receive. */
 	if (end->partner_entered <= row->call.entered || end->partner_entered > time || end->completion > time ||
@@ -99,12 +87,12 @@ void waits_leave(struct waits *waits, const struct model_row *row, uint64_t time
 {
 	const struct waiting_call *call = &waits->calls[row->index];
 	struct mpi_site *site = map_get(&waits->sites, (uint64_t)row->call.value << 32 | row->call.type,
-	                                (uint64_t)call->caller_line << 32 | call->code);
+	                                (uint64_t)row->call.caller_line << 32 | call->code);
 	if (!site)
 		return;
 	if (!site->calls++)
-		*site = (struct mpi_site){site->key,       row->call.type,    call->code,
-		                          row->call.value, call->caller_line, .calls = 1};
+		*site = (struct mpi_site){site->key,       row->call.type,        call->code,
+		                          row->call.value, row->call.caller_line, .calls = 1};
 	site->time += time - row->call.entered;
 
 	const struct trace_row *rows = waits->model->trace->rows;
@@ -132,8 +120,7 @@ struct waits *waits_attach(struct model *model)
 	*waits = (struct waits){model, MAP_OF(struct mpi_site, MAX_SITES), MAP_OF(struct wait_blame, MAX_BLAMES),
 	                        g_new0(struct waiting_call, model->trace->row_count),
 	                        g_array_new(FALSE, TRUE, sizeof(struct collective_work))};
-	model_add_visitor(model,
-	                  (struct model_visitor){waits, .interest = follow, .event = take_caller_line,
-	                                         .call_message = take_message, .join = join, .free = free_waits});
+	model_add_visitor(
+		model, (struct model_visitor){waits, .call_message = take_message, .join = join, .free = free_waits});
 	return waits;
 }

@@ -1,4 +1,4 @@
-// The data that report.c and timeline.c write into the page. Times are nanoseconds.
+// The data that page.c and timeline.c write into the page. Times are nanoseconds.
 
 interface Value {
   label: string;
