@@ -21,13 +21,11 @@ struct openmp_team {
 	} workers[PARAVER_MAX_ROWS];
 };
 
+/* By row. Not ROW_DATA: a program with an earlier release's core, which has none, may dlopen this module. */
+static struct openmp_team *outermost[PARAVER_MAX_ROWS];
+
 /* One more than the depth at which the thread last began as a worker; 0 if it never did. */
 static THREAD_LOCAL uint32_t worker_floor;
-
-static struct openmp_team **outermost_of(const struct thread *thread)
-{
-	return ROW_DATA(thread, ROW_DATA_TEAMS, struct openmp_team *);
-}
 
 static struct openmp_team *team_of(int64_t handle)
 {
@@ -50,7 +48,7 @@ void openmp_team_fork(uint32_t fork, int64_t *handle)
 	*handle = 0;
 	if (!thread)
 		return;
-	struct openmp_team **link = outermost_of(thread);
+	struct openmp_team **link = &outermost[thread->row];
 	while (*link && (*link)->is_open)
 		link = &(*link)->inner;
 	struct openmp_team *team = *link;
@@ -162,7 +160,7 @@ int64_t openmp_team_innermost(void)
 	struct thread *thread = thread_self ? thread_acquire_for(RECORD_OPENMP) : NULL;
 	if (!thread)
 		return 0;
-	const struct openmp_team *team = *outermost_of(thread);
+	const struct openmp_team *team = outermost[thread->row];
 	thread_release(thread);
 	while (team && team->inner && team->inner->is_open)
 		team = team->inner;

@@ -22,18 +22,14 @@ struct untied_segment {
 	uint32_t frame_count; /* when the task was last suspended, with the scheduling point's frame */
 };
 
-struct untied_row {
+/* By row, for the same reason as the teams in team.c. Each has a cache line of its own. */
+static struct untied_row {
 	ARRAY(struct untied_segment) segments; /* oldest first; the last is the current task's, if that is untied */
 	struct untied_task *free;
 	struct untied_task *_Atomic returned; /* a second free list, for tasks that ended on other rows */
-};
+} __attribute__((aligned(64))) rows[PARAVER_MAX_ROWS];
 
 THREAD_LOCAL struct untied_task *untied_current;
-
-static struct untied_row *row_of(const struct thread *thread)
-{
-	return ROW_DATA(thread, ROW_DATA_TASKS, struct untied_row);
-}
 
 static struct untied_task *new_task(struct untied_row *row)
 {
@@ -105,7 +101,7 @@ HOT_INLINE void close_stale(struct thread *thread, struct untied_row *row, uint6
 int64_t untied_save_frames(struct thread *thread)
 {
 	struct untied_task *task = untied_current;
-	struct untied_segment *segment = last_segment(row_of(thread));
+	struct untied_segment *segment = last_segment(&rows[thread->row]);
 	uint32_t count = thread->depth > segment->depth ? thread->depth - segment->depth : 0;
 	segment->frame_count = count + 1;
 	task->frame_count = count < SAVED_FRAMES ? count : SAVED_FRAMES;
@@ -117,7 +113,7 @@ void untied_restore_frames(struct thread *thread, int64_t point, uint64_t ticks)
 {
 	struct untied_task *task = (struct untied_task *)((uintptr_t)point >> RESUME_DEPTH_BITS << ADDRESS_SHIFT);
 	uint32_t count = ((uint32_t)point & RESUME_DEPTH_MASK) - 1;
-	struct untied_row *row = row_of(thread);
+	struct untied_row *row = &rows[thread->row];
 	drop_closed(row, thread->depth);
 	for (size_t i = row->segments.count; i--;) {
 		const struct untied_segment *segment = &row->segments.items[i];
@@ -138,7 +134,7 @@ void untied_restore_frames(struct thread *thread, int64_t point, uint64_t ticks)
 
 void untied_begin_task(struct thread *thread, bool is_untied, uint64_t ticks)
 {
-	struct untied_row *row = row_of(thread);
+	struct untied_row *row = &rows[thread->row];
 	close_stale(thread, row, ticks);
 	struct untied_task *task = is_untied ? new_task(row) : NULL;
 	untied_current = task ? add_segment(row, task, thread->depth) : NULL;
@@ -149,6 +145,6 @@ void untied_begin_task(struct thread *thread, bool is_untied, uint64_t ticks)
 void untied_end_task(struct thread *thread)
 {
 	if (untied_current)
-		free_task(row_of(thread), untied_current);
+		free_task(&rows[thread->row], untied_current);
 	untied_current = NULL;
 }

@@ -1,4 +1,4 @@
-/* untied.h: keeps a row's frames nested when untied tasks move. For the model's own use, with the thread acquired.
+/* untied.h: keeps a row's frames nested when untied tasks move. Internal; all calls need the acquired thread.
  *
  * A thread runs other tasks at a scheduling point, so their frames nest within the point's. Only an untied task breaks
  * that order: it may resume beneath another task's frames, or on another thread. Its frames then close on the old row

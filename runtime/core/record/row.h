@@ -17,8 +17,6 @@ enum row_omission { OMITS_NOTHING, OMITS_CALLS, OMITS_MESSAGES };
 /* Each of these owns ROW_DATA_BYTES of every row's private memory. */
 enum row_data_owner {
 	ROW_DATA_FUNCTIONS,
-	ROW_DATA_TEAMS,
-	ROW_DATA_TASKS,
 	ROW_DATA_MODE,
 	ROW_DATA_BLOCK_LOCK,
 	ROW_DATA_NESTING,
