@@ -9,8 +9,8 @@ struct counter_pair {
 	uint64_t time, instructions, cycles;
 };
 
-/* Takes a row's reading or change of set. True if `pair` now holds both counts of one interval. A counter that joins
- * the set is announced with a 0, which is no reading. */
+/* Takes a row's next counter reading or change of set. True if `pair` now holds both counts of one interval. The 0
+ * with which a counter joins a set does not count as a reading. */
 static inline bool counter_pair_take(struct counter_pair *pair, uint64_t time, uint32_t type, uint64_t increase)
 {
 	if (time != pair->time || type == TYPE_COUNTER_SET || (pair->instructions && pair->cycles))

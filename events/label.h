@@ -6,7 +6,7 @@ struct label_location {
 	char text[256];
 };
 
-/* "12 (app.c)", with or without a fuller form in brackets after it, as "app.c:12". Empty for NULL and for line 0. */
+/* Turns "12 (app.c)" or "12 (app.c) [12 (/src/app.c)]" into "app.c:12". Empty for NULL and for line 0. */
 struct label_location label_location(const char *label);
 
 #endif

@@ -8,18 +8,18 @@ enum state {
 #undef STATE
 };
 
-/* A call stack is a series of notes on one line: addresses, innermost first, each defined with the type of the last
- * level that is wanted. The merge, which knows what was inlined, gives them their levels. */
+/* In the spool, a call stack is a series of OP_NOTE words with return addresses, innermost first. Each has the type of
+ * the deepest level that is wanted. The merge knows which functions were inlined, and so assigns the levels. */
 enum { MOST_CALLERS = 64 };
 
 enum { PARAVER_MAX_ROWS = 65535 };
 
-/* A comment that starts so, just after the communicator lines, says how the trace was made or what it lacks. */
+/* Starts a note: a comment after the communicator lines that says how the trace was made or what it lacks. */
 #define PARAVER_NOTE "# tracecc: "
 /* Starts the note that gives the nanoseconds that one event took to record. */
 #define TRACE_EVENT_COST_NOTE "event cost "
 
-/* Start the notes which say that threads worked unseen. */
+/* Start the notes which say that some threads' work was not recorded. */
 #define PARAVER_NO_OPENMP_NOTE "OpenMP's constructs were not recorded"
 #define PARAVER_NO_THREADS_NOTE "threads were not followed"
 

@@ -4,35 +4,40 @@
 
 #include "profile/row.h"
 
-/* Of a time, over the threads or ranks that have the entry. */
-struct spread {
+/* How a time varies over the threads or ranks that have the entry. */
+struct time_spread {
 	uint64_t count, least, most, sum;
 	uint32_t rank_of_most;
 };
 
-/* The part of an entry that is packed as it is. */
-struct figures {
+/* The part of an entry that snapshots store byte for byte. */
+struct entry_figures {
 	uint32_t kind;
-	uint32_t parent;    /* a path's parent or a counter's function; else NO_ITEM */
-	uint32_t function;  /* a path's last function; else NO_ITEM. Both come earlier than the entry */
-	uint32_t type;      /* a counter's */
-	struct tally tally; /* a counter's sum is in `calls`; a state's or a device's time in `exclusive` */
-	struct spread threads,
-		ranks; /* of inclusive time for a path, else of exclusive time. A rank's is its longest thread's */
+	uint32_t parent;        /* a path's parent or a counter's function; else NO_ITEM */
+	uint32_t function;      /* a path's last function; else NO_ITEM. Both indices are below the entry's */
+	uint32_t type;          /* a counter's */
+	struct entry_sums sums; /* a counter's sum is in `calls`; a state's or a device's time in `exclusive` */
+	/* Of the inclusive time for a path, else of the exclusive time. A rank's time is that of its longest thread. */
+	struct time_spread threads, ranks;
 };
 
-struct entry {
+enum profile_scope { SCOPE_ROW, SCOPE_TASK, SCOPES };
+
+struct profile_entry {
 	struct map_key key;
-	struct figures figures;
+	struct entry_figures figures;
 	const char *name, *location; /* never NULL */
 
-	/* While a task is added: several numbers may have one label. */
-	uint64_t row_time, task_time;
-	uint32_t next_in_row, next_in_task;
-	bool in_row, in_task;
+	/* Used while a task is added, since several of a row's values may have this entry's label. */
+	struct scope_time {
+		uint64_t time;
+		uint32_t next; /* in the list of the entries that the scope has touched */
+		bool is_listed;
+	} scopes[SCOPES];
 };
 
-struct totals {
+/* Snapshots store this too. */
+struct profile_totals {
 	uint64_t ranks, threads, duration, events, untraced_calls, flush_time, worst_events;
 	double event_cost;
 	uint32_t incomplete, paths_folded;
@@ -47,14 +52,14 @@ struct text_block {
 
 struct profile {
 	const struct allocator *allocator;
-	struct totals totals;
+	struct profile_totals totals;
 	struct map entries;
 	struct text_block *texts;
 };
 
-static inline struct entry *profile_entry(const struct profile *profile, uint32_t index)
+static inline struct profile_entry *profile_entry(const struct profile *profile, uint32_t index)
 {
-	return (struct entry *)profile->entries.items + index;
+	return (struct profile_entry *)profile->entries.items + index;
 }
 
 #endif

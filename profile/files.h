@@ -1,4 +1,4 @@
-/* files.h: profile mode's files. Those that return an int give 0 or an errno value, and raise no signal. */
+/* files.h: profile mode's files. A function that returns an int gives 0 or an errno value, and raises no signal. */
 #ifndef PROFILE_FILES_H
 #define PROFILE_FILES_H
 
@@ -15,7 +15,7 @@ struct profile_paths {
 int profile_publish(const struct profile *profile, const char *output, bool replace, uint64_t run,
                     struct profile_paths *paths);
 
-/* Adds a note if only `ranks` of the job's are in the profile. */
+/* Adds a note if only `ranks` of the job's `all_ranks` are in the profile. */
 void profile_note_absent_ranks(struct profile *profile, uint64_t ranks, uint64_t all_ranks);
 
 #define SNAPSHOT_SUFFIX ".profile"
@@ -32,7 +32,7 @@ struct snapshot_header {
 /* Replaces the file in one step. */
 int snapshot_write(const char *path, const struct snapshot_header *header, const struct profile *profile);
 
-/* Whether a file's bytes are a whole snapshot. */
+/* Whether a file's bytes are a complete and undamaged snapshot. */
 bool snapshot_is_whole(const void *bytes, size_t size);
 
 #endif

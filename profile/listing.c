@@ -1,9 +1,9 @@
-/* The tables in which a profile is written. */
+/* listing.c: writes a profile as tables, in text, CSV or JSON. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "events/types.h"
+#include "base/json.h"
 #include "profile/entries.h"
 
 enum { MAX_SHOWN_COUNTERS = 12, MAX_PATH_TEXT = 16384 };
@@ -21,9 +21,9 @@ static const char *const kind_names[KIND_COUNT] = {
 	[KIND_DEVICE] = "device",
 };
 
-static const struct section {
+static const struct listing_section {
 	const char *key, *title;
-	enum kind first, last;
+	enum entry_kind first, last;
 } sections[] = {
 	{"functions", "Functions and regions (minimum, mean and maximum of exclusive time)", KIND_FUNCTION, KIND_TASK},
 	{"call_paths", "Call paths (minimum, mean and maximum of inclusive time)", KIND_PATH, KIND_PATH},
@@ -34,7 +34,7 @@ static const struct section {
 	{"devices", "Devices", KIND_DEVICE, KIND_DEVICE},
 	{"states", "States", KIND_STATE, KIND_STATE},
 };
-static const struct section *const sections_end = sections + sizeof sections / sizeof *sections;
+static const struct listing_section *const sections_end = sections + sizeof sections / sizeof *sections;
 
 static const struct column columns[] = {
 	{"kind", NULL, UNIT_NONE},
@@ -69,84 +69,85 @@ static const struct column columns[] = {
 	{NULL, "Name", UNIT_NONE},
 };
 
-/* What the tables need to know of an entry beyond its own figures. */
-struct links {
-	uint32_t first_child, next_sibling; /* a path's paths, largest first; a function's counters */
+/* The entries as a tree. A path's children are its longer paths, largest first; a function's are its counters. */
+struct entry_links {
+	uint32_t first_child, next_sibling;
 };
 
-struct writer {
+struct listing {
 	const struct profile *profile;
 	enum format format;
 	size_t lines;
-	FILE *file;
-	uint32_t *order; /* the entries, largest first */
-	struct links *links, roots, counters;
+	struct json json; /* its file takes the other formats too */
+	uint32_t *order;  /* the entries, largest first */
+	struct entry_links *links, roots, counters;
 	char *text;
 	bool failed;
 };
 
-static uint64_t weight(const struct entry *entry)
+static uint64_t weight(const struct profile_entry *entry)
 {
-	return entry->figures.kind == KIND_PATH ? entry->figures.tally.inclusive : entry->figures.tally.exclusive;
+	return entry->figures.kind == KIND_PATH ? entry->figures.sums.inclusive : entry->figures.sums.exclusive;
 }
 
-static const struct entry *named_entry(const struct profile *profile, const struct entry *entry)
+static const struct profile_entry *named_entry(const struct profile *profile, const struct profile_entry *entry)
 {
 	return entry->figures.kind == KIND_PATH ? profile_entry(profile, entry->figures.function) : entry;
 }
 
 static int compare_entries(const void *a, const void *b, void *profile)
 {
-	const struct entry *first = profile_entry(profile, *(const uint32_t *)a),
-			   *second = profile_entry(profile, *(const uint32_t *)b);
+	const struct profile_entry *first = profile_entry(profile, *(const uint32_t *)a),
+				   *second = profile_entry(profile, *(const uint32_t *)b);
 	if (weight(first) != weight(second))
 		return weight(first) > weight(second) ? -1 : 1;
 	int order = strcmp(named_entry(profile, first)->name, named_entry(profile, second)->name);
 	return order ? order : strcmp(named_entry(profile, first)->location, named_entry(profile, second)->location);
 }
 
-static void sort_and_link(struct writer *writer)
+static void sort_and_link(struct listing *listing)
 {
-	size_t count = writer->profile->entries.count;
+	size_t count = listing->profile->entries.count;
 	for (uint32_t i = 0; i < count; i++) {
-		writer->order[i] = i;
-		writer->links[i].first_child = NO_ITEM;
+		listing->order[i] = i;
+		listing->links[i].first_child = NO_ITEM;
 	}
-	qsort_r(writer->order, count, sizeof *writer->order, compare_entries, (void *)writer->profile);
+	qsort_r(listing->order, count, sizeof *listing->order, compare_entries, (void *)listing->profile);
 
-	writer->roots.first_child = writer->counters.first_child = NO_ITEM;
+	listing->roots.first_child = listing->counters.first_child = NO_ITEM;
 	while (count--) {
-		uint32_t index = writer->order[count];
-		const struct figures *figures = &profile_entry(writer->profile, index)->figures;
+		uint32_t index = listing->order[count];
+		const struct entry_figures *figures = &profile_entry(listing->profile, index)->figures;
 		if (figures->kind != KIND_PATH && figures->kind != KIND_COUNTER)
 			continue;
-		struct links *parent = figures->parent != NO_ITEM   ? &writer->links[figures->parent]
-		                       : figures->kind == KIND_PATH ? &writer->roots
-		                                                    : &writer->counters;
-		writer->links[index].next_sibling = parent->first_child;
+		struct entry_links *parent = figures->parent != NO_ITEM   ? &listing->links[figures->parent]
+		                             : figures->kind == KIND_PATH ? &listing->roots
+		                                                          : &listing->counters;
+		listing->links[index].next_sibling = parent->first_child;
 		parent->first_child = index;
 	}
 }
 
-#define EACH_CHILD(child, writer, parent) \
-	for (uint32_t child = (parent)->first_child; child != NO_ITEM; child = (writer)->links[child].next_sibling)
+#define EACH_CHILD(child, listing, parent) \
+	for (uint32_t child = (parent)->first_child; child != NO_ITEM; child = (listing)->links[child].next_sibling)
 
-static const struct figures *find_counter(const struct writer *writer, const struct links *function, uint32_t type)
+static const struct entry_figures *find_counter(const struct listing *listing, const struct entry_links *function,
+                                                uint32_t type)
 {
-	EACH_CHILD (index, writer, function)
-		if (profile_entry(writer->profile, index)->figures.type == type)
-			return &profile_entry(writer->profile, index)->figures;
+	EACH_CHILD (index, listing, function)
+		if (profile_entry(listing->profile, index)->figures.type == type)
+			return &profile_entry(listing->profile, index)->figures;
 	return NULL;
 }
 
-static double instructions_per_cycle(const struct writer *writer, const struct links *function)
+static double instructions_per_cycle(const struct listing *listing, const struct entry_links *function)
 {
-	const struct figures *instructions = find_counter(writer, function, TYPE_INSTRUCTIONS),
-			     *cycles = find_counter(writer, function, TYPE_CYCLES);
-	if (!instructions || !cycles || cycles->tally.calls == cycles->tally.unpaired)
+	const struct entry_figures *instructions = find_counter(listing, function, TYPE_INSTRUCTIONS),
+				   *cycles = find_counter(listing, function, TYPE_CYCLES);
+	if (!instructions || !cycles || cycles->sums.calls == cycles->sums.unpaired)
 		return NAN;
-	return (double)(instructions->tally.calls - instructions->tally.unpaired) /
-	       (double)(cycles->tally.calls - cycles->tally.unpaired);
+	return (double)(instructions->sums.calls - instructions->sums.unpaired) /
+	       (double)(cycles->sums.calls - cycles->sums.unpaired);
 }
 
 static void add_if(struct table *table, bool present, uint64_t number)
@@ -157,7 +158,7 @@ static void add_if(struct table *table, bool present, uint64_t number)
 		table_text(table, NULL);
 }
 
-static void add_spread(struct table *table, const struct spread *spread, bool shown, bool comparable)
+static void add_spread(struct table *table, const struct time_spread *spread, bool shown, bool comparable)
 {
 	double mean = (double)spread->sum / (double)spread->count;
 	add_if(table, shown, spread->count);
@@ -167,143 +168,144 @@ static void add_spread(struct table *table, const struct spread *spread, bool sh
 	table_real(table, !shown || !comparable ? NAN : spread->most ? 1 - mean / (double)spread->most : 0);
 }
 
-static const char *describe(const struct writer *writer, const struct entry *function, size_t depth)
+static const char *describe(const struct listing *listing, const struct profile_entry *function, size_t depth)
 {
-	enum kind kind = function->figures.kind;
+	enum entry_kind kind = function->figures.kind;
 	bool openmp = kind == KIND_PARALLEL || kind == KIND_TASK,
 	     located = *function->location && !strstr(function->name, function->location);
-	char *text = writer->text + MAX_PATH_TEXT;
+	char *text = listing->text + MAX_PATH_TEXT;
 	snprintf(text, MAX_PATH_TEXT, "%*s%s%s%s%s%s%s", (int)(2 * depth), "",
 	         openmp && !strstr(function->name, kind_names[kind]) ? kind == KIND_TASK ? "task in " : "parallel in "
 	                                                             : "",
 	         function->name, located ? " (" : "", located ? function->location : "", located ? ")" : "",
-	         function->figures.tally.untraced_calls ? " [throttled]" : "");
+	         function->figures.sums.untraced_calls ? " [throttled]" : "");
 	return text;
 }
 
-/* A path's text must be in the writer's. */
-static void add_entry(const struct writer *writer, struct table *table, uint32_t index, size_t depth)
+/* For a path, `listing->text` must already hold the names of its functions. */
+static void add_entry(const struct listing *listing, struct table *table, uint32_t index, size_t depth)
 {
-	const struct totals *totals = &writer->profile->totals;
-	const struct entry *entry = profile_entry(writer->profile, index),
-			   *function = named_entry(writer->profile, entry);
-	const struct tally *tally = &entry->figures.tally;
-	enum kind kind = entry->figures.kind;
-	bool text = writer->format == FORMAT_TEXT, nests = kind <= KIND_TASK || kind == KIND_PATH,
+	const struct profile_totals *totals = &listing->profile->totals;
+	const struct profile_entry *entry = profile_entry(listing->profile, index),
+				   *function = named_entry(listing->profile, entry);
+	const struct entry_sums *sums = &entry->figures.sums;
+	enum entry_kind kind = entry->figures.kind;
+	bool text = listing->format == FORMAT_TEXT, nests = kind <= KIND_TASK || kind == KIND_PATH,
 	     called = kind <= KIND_PATH;
 	bool on_device = kind == KIND_KERNEL || kind == KIND_TRANSFER || kind == KIND_DEVICE,
-	     throttled = function->figures.tally.untraced_calls;
-	bool moves = tally->bytes || (!text && (kind == KIND_MPI || kind == KIND_TRANSFER));
+	     throttled = function->figures.sums.untraced_calls;
+	bool moves = sums->bytes || (!text && (kind == KIND_MPI || kind == KIND_TRANSFER));
 	bool several_ranks = kind != KIND_DEVICE && (!text || totals->ranks > 1);
 
 	table_text(table, kind_names[kind]);
 	table_text(table, function->name);
 	table_text(table, *function->location ? function->location : NULL);
-	table_text(table, kind == KIND_PATH && !text ? writer->text : NULL);
+	table_text(table, kind == KIND_PATH && !text ? listing->text : NULL);
 	add_if(table, kind == KIND_PATH, depth);
-	add_if(table, called, tally->calls + tally->untraced_calls);
-	add_if(table, function->figures.kind == KIND_FUNCTION, function->figures.tally.untraced_calls);
-	add_if(table, nests, tally->inclusive);
-	add_if(table, nests, tally->exclusive);
-	add_if(table, !nests, tally->exclusive);
-	add_if(table, tally->waiting || (!text && kind <= KIND_TASK), tally->waiting);
+	add_if(table, called, sums->calls + sums->untraced_calls);
+	add_if(table, function->figures.kind == KIND_FUNCTION, function->figures.sums.untraced_calls);
+	add_if(table, nests, sums->inclusive);
+	add_if(table, nests, sums->exclusive);
+	add_if(table, !nests, sums->exclusive);
+	add_if(table, sums->waiting || (!text && kind <= KIND_TASK), sums->waiting);
 	table_real(table, on_device ? NAN : (double)weight(entry) / (double)totals->duration / (double)totals->threads);
-	table_real(table, kind == KIND_DEVICE ? (double)tally->exclusive / (double)totals->duration : NAN);
-	add_if(table, moves, tally->bytes);
-	add_if(table, moves && kind == KIND_MPI, tally->sent);
-	add_if(table, moves && kind == KIND_MPI, tally->received);
-	table_real(table, tally->bytes ? 1e9 * (double)tally->bytes / (double)tally->exclusive : NAN);
-	table_real(table, kind < KIND_PATH ? instructions_per_cycle(writer, &writer->links[index]) : NAN);
+	table_real(table, kind == KIND_DEVICE ? (double)sums->exclusive / (double)totals->duration : NAN);
+	add_if(table, moves, sums->bytes);
+	add_if(table, moves && kind == KIND_MPI, sums->sent);
+	add_if(table, moves && kind == KIND_MPI, sums->received);
+	table_real(table, sums->bytes ? 1e9 * (double)sums->bytes / (double)sums->exclusive : NAN);
+	table_real(table, kind < KIND_PATH ? instructions_per_cycle(listing, &listing->links[index]) : NAN);
 	add_spread(table, &entry->figures.threads,
 	           kind != KIND_DEVICE && (!text || (totals->threads > 1 && !on_device)), !throttled);
 	add_spread(table, &entry->figures.ranks, several_ranks && (!text || totals->threads > totals->ranks),
 	           !throttled);
 	add_if(table, several_ranks && !throttled, entry->figures.ranks.rank_of_most);
-	table_text(table, text ? describe(writer, function, depth) : NULL);
+	table_text(table, text ? describe(listing, function, depth) : NULL);
 }
 
-/* Adds the paths below `parent` that weigh at least `least`. `length` is that of the parent's text. */
-static void add_paths(const struct writer *writer, struct table *table, const struct links *parent, size_t depth,
-                      size_t length, uint64_t least)
+/* Adds the paths below `parent` whose time is at least `least`. `length` is that of the parent's text. */
+static void add_paths(const struct listing *listing, struct table *table, const struct entry_links *parent,
+                      size_t depth, size_t length, uint64_t least)
 {
-	EACH_CHILD (index, writer, parent) {
-		const struct entry *path = profile_entry(writer->profile, index);
+	EACH_CHILD (index, listing, parent) {
+		const struct profile_entry *path = profile_entry(listing->profile, index);
 		if (weight(path) < least)
 			return;
-		snprintf(writer->text + length, MAX_PATH_TEXT - length, "%s%s", depth ? " > " : "",
-		         named_entry(writer->profile, path)->name);
-		add_entry(writer, table, index, depth);
-		add_paths(writer, table, &writer->links[index], depth + 1, strlen(writer->text), least);
+		snprintf(listing->text + length, MAX_PATH_TEXT - length, "%s%s", depth ? " > " : "",
+		         named_entry(listing->profile, path)->name);
+		add_entry(listing, table, index, depth);
+		add_paths(listing, table, &listing->links[index], depth + 1, strlen(listing->text), least);
 	}
 }
 
 /* Returns how many entries the section has, shown or not. */
-static size_t add_section(const struct writer *writer, struct table *table, const struct section *section)
+static size_t add_section(const struct listing *listing, struct table *table, const struct listing_section *section)
 {
 	size_t found = 0;
 	uint64_t least = 0;
-	for (size_t i = 0; i < writer->profile->entries.count; i++) {
-		const struct entry *entry = profile_entry(writer->profile, writer->order[i]);
+	for (size_t i = 0; i < listing->profile->entries.count; i++) {
+		const struct profile_entry *entry = profile_entry(listing->profile, listing->order[i]);
 		if (entry->figures.kind < section->first || entry->figures.kind > section->last)
 			continue;
-		if (section->first == KIND_PATH && found == writer->lines)
+		if (section->first == KIND_PATH && found == listing->lines)
 			least = weight(entry) + 1;
-		if (section->first != KIND_PATH && (found < writer->lines || entry->figures.tally.untraced_calls))
-			add_entry(writer, table, writer->order[i], 0);
+		if (section->first != KIND_PATH && (found < listing->lines || entry->figures.sums.untraced_calls))
+			add_entry(listing, table, listing->order[i], 0);
 		found++;
 	}
 	if (section->first == KIND_PATH)
-		add_paths(writer, table, &writer->roots, 0, 0, least);
+		add_paths(listing, table, &listing->roots, 0, 0, least);
 	return found;
 }
 
 /* Writes and clears a table, of which `hidden` rows were left out. */
-static void write_table(struct writer *writer, struct table *table, const char *key, const char *title, size_t hidden)
+static void write_table(struct listing *listing, struct table *table, const char *key, const char *title, size_t hidden)
 {
-	if (writer->format == FORMAT_JSON)
-		fprintf(writer->file, ",\n\"%s\": ", key);
-	else if (writer->format == FORMAT_TEXT && table->count)
-		fprintf(writer->file, "\n%s%s", title, *title ? "\n" : "");
-	table_write(table, writer->format, writer->file);
-	if (hidden && writer->format == FORMAT_TEXT)
-		fprintf(writer->file, "%zu smaller ones are not shown; the JSON form has all.\n", hidden);
-	writer->failed |= table->failed;
+	listing->json.space = "\n";
+	if (listing->format == FORMAT_JSON)
+		json_value(&listing->json, key);
+	else if (listing->format == FORMAT_TEXT && table->count)
+		fprintf(listing->json.file, "\n%s%s", title, *title ? "\n" : "");
+	table_write(table, listing->format, listing->json.file);
+	if (hidden && listing->format == FORMAT_TEXT)
+		fprintf(listing->json.file, "%zu smaller ones are not shown; the JSON form has all.\n", hidden);
+	listing->failed |= table->failed;
 	table_clear(table);
 }
 
-static void add_counter_rows(const struct writer *writer, struct table *table, const struct links *links,
+static void add_counter_rows(const struct listing *listing, struct table *table, const struct entry_links *links,
                              const char *function)
 {
-	EACH_CHILD (index, writer, links) {
+	EACH_CHILD (index, listing, links) {
 		table_text(table, function);
-		table_text(table, profile_entry(writer->profile, index)->name);
-		table_count(table, profile_entry(writer->profile, index)->figures.tally.calls);
+		table_text(table, profile_entry(listing->profile, index)->name);
+		table_count(table, profile_entry(listing->profile, index)->figures.sums.calls);
 	}
 }
 
-/* One row for each counter of the whole run, whose function is empty, and in JSON also for each of every function. */
-static void write_counters(struct writer *writer)
+/* A row for each counter's total, with no function. JSON also has a row for each counter of each function. */
+static void write_counters(struct listing *listing)
 {
 	static const struct column long_columns[] = {
 		{"function", NULL, UNIT_NONE}, {"counter", "Counter", UNIT_NONE}, {"value", "Total", UNIT_NONE}};
 	struct table table = TABLE_OF(long_columns);
-	add_counter_rows(writer, &table, &writer->counters, NULL);
-	for (size_t i = 0; writer->format == FORMAT_JSON && i < writer->profile->entries.count && i < writer->lines;
+	add_counter_rows(listing, &table, &listing->counters, NULL);
+	for (size_t i = 0; listing->format == FORMAT_JSON && i < listing->profile->entries.count && i < listing->lines;
 	     i++) {
-		const struct entry *entry = profile_entry(writer->profile, writer->order[i]);
+		const struct profile_entry *entry = profile_entry(listing->profile, listing->order[i]);
 		if (entry->figures.kind < KIND_PATH)
-			add_counter_rows(writer, &table, &writer->links[writer->order[i]], entry->name);
+			add_counter_rows(listing, &table, &listing->links[listing->order[i]], entry->name);
 	}
-	write_table(writer, &table, "counters", "Counters", 0);
+	write_table(listing, &table, "counters", "Counters", 0);
 }
 
-static void write_counters_by_function(struct writer *writer)
+static void write_counters_by_function(struct listing *listing)
 {
 	struct column wide_columns[MAX_SHOWN_COUNTERS + 1] = {{0}};
 	uint32_t types[MAX_SHOWN_COUNTERS];
 	size_t count = 0;
-	EACH_CHILD (index, writer, &writer->counters) {
-		const struct entry *counter = profile_entry(writer->profile, index);
+	EACH_CHILD (index, listing, &listing->counters) {
+		const struct profile_entry *counter = profile_entry(listing->profile, index);
 		if (count < MAX_SHOWN_COUNTERS && type_is_counter(counter->figures.type)) {
 			wide_columns[count].heading = counter->name;
 			types[count++] = counter->figures.type;
@@ -312,21 +314,21 @@ static void write_counters_by_function(struct writer *writer)
 	wide_columns[count].heading = "Name";
 
 	struct table table = {.columns = wide_columns, .width = count + 1};
-	for (size_t i = 0; i < writer->profile->entries.count && table.count / table.width < writer->lines; i++) {
-		const struct entry *entry = profile_entry(writer->profile, writer->order[i]);
-		const struct links *links = &writer->links[writer->order[i]];
+	for (size_t i = 0; i < listing->profile->entries.count && table.count / table.width < listing->lines; i++) {
+		const struct profile_entry *entry = profile_entry(listing->profile, listing->order[i]);
+		const struct entry_links *links = &listing->links[listing->order[i]];
 		if (entry->figures.kind >= KIND_PATH || links->first_child == NO_ITEM)
 			continue;
 		for (size_t column = 0; column < count; column++) {
-			const struct figures *counter = find_counter(writer, links, types[column]);
-			add_if(&table, counter, counter ? counter->tally.calls : 0);
+			const struct entry_figures *counter = find_counter(listing, links, types[column]);
+			add_if(&table, counter, counter ? counter->sums.calls : 0);
 		}
-		table_text(&table, describe(writer, entry, 0));
+		table_text(&table, describe(listing, entry, 0));
 	}
-	write_table(writer, &table, "", "Counters by function (exclusive)", 0);
+	write_table(listing, &table, "", "Counters by function (exclusive)", 0);
 }
 
-static void write_summary(struct writer *writer)
+static void write_summary(struct listing *listing)
 {
 	static const struct column summary_columns[] = {
 		{"duration_ns", "Duration", UNIT_TIME},
@@ -340,7 +342,7 @@ static void write_summary(struct writer *writer)
 		{"overhead", "  as a share of their time", UNIT_FRACTION},
 		{"worst_overhead", "  of the thread with most events", UNIT_FRACTION},
 	};
-	const struct totals *totals = &writer->profile->totals;
+	const struct profile_totals *totals = &listing->profile->totals;
 	double cost = totals->event_cost > 0 ? totals->event_cost : NAN, duration = (double)totals->duration;
 	/* Counting a throttled call costs about half as much as an event. */
 	double overhead =
@@ -350,29 +352,29 @@ static void write_summary(struct writer *writer)
 	table_count(&table, totals->duration);
 	table_count(&table, totals->ranks);
 	table_count(&table, totals->threads);
-	table_real(&table, instructions_per_cycle(writer, &writer->counters));
+	table_real(&table, instructions_per_cycle(listing, &listing->counters));
 	table_count(&table, totals->events);
 	table_real(&table, cost);
-	add_if(&table, totals->flush_time || writer->format != FORMAT_TEXT, totals->flush_time);
+	add_if(&table, totals->flush_time || listing->format != FORMAT_TEXT, totals->flush_time);
 	table_real(&table, overhead);
 	table_real(&table, overhead / duration / (double)totals->threads);
 	table_real(&table, overhead * (double)totals->worst_events / (double)totals->events / duration);
-	if (writer->format == FORMAT_TEXT)
-		table_write_sideways(&table, writer->file);
+	if (listing->format == FORMAT_TEXT)
+		table_write_sideways(&table, listing->json.file);
 	else
-		table_write_members(&table, 0, writer->file);
-	writer->failed |= table.failed;
+		table_write_members(&table, 0, json_value(&listing->json, NULL));
+	listing->failed |= table.failed;
 	table_clear(&table);
 }
 
-static void write_notes(struct writer *writer)
+static void write_notes(struct listing *listing)
 {
 	static const struct column note_columns[] = {{"text", "Notes", UNIT_NONE}};
-	const struct totals *totals = &writer->profile->totals;
+	const struct profile_totals *totals = &listing->profile->totals;
 	struct table table = TABLE_OF(note_columns);
 	bool throttled = false;
-	MAP_EACH (const struct entry, entry, &writer->profile->entries) {
-		throttled |= entry->figures.tally.untraced_calls;
+	MAP_EACH (const struct profile_entry, entry, &listing->profile->entries) {
+		throttled |= entry->figures.sums.untraced_calls;
 		if (entry->figures.kind == KIND_NOTE)
 			table_text(&table, entry->name);
 	}
@@ -385,61 +387,62 @@ static void write_notes(struct writer *writer)
 	if (totals->incomplete)
 		table_text(&table, "The profile is incomplete: memory ran out, or there were too many functions or "
 		                   "levels of calls.");
-	write_table(writer, &table, "notes", "", 0);
+	write_table(listing, &table, "notes", "", 0);
 }
 
-/* Without any, the paths would only repeat the other tables. */
-static bool has_nested_paths(const struct writer *writer)
+/* Without nested paths, the table of paths would only repeat the other tables. */
+static bool has_nested_paths(const struct listing *listing)
 {
-	EACH_CHILD (root, writer, &writer->roots)
-		if (writer->links[root].first_child != NO_ITEM)
+	EACH_CHILD (root, listing, &listing->roots)
+		if (listing->links[root].first_child != NO_ITEM)
 			return true;
 	return false;
 }
 
-static void write_all(struct writer *writer)
+static void write_all(struct listing *listing)
 {
 	struct table table = TABLE_OF(columns);
-	if (writer->format == FORMAT_CSV) {
-		for (const struct section *section = sections; section < sections_end; section++)
-			add_section(writer, &table, section);
-		write_table(writer, &table, "", "", 0);
+	if (listing->format == FORMAT_CSV) {
+		for (const struct listing_section *section = sections; section < sections_end; section++)
+			add_section(listing, &table, section);
+		write_table(listing, &table, "", "", 0);
 		return;
 	}
 
-	fputs(writer->format == FORMAT_JSON ? "{" : "", writer->file);
-	write_summary(writer);
-	for (const struct section *section = sections; section < sections_end; section++) {
-		if (section->first == KIND_PATH && writer->format == FORMAT_TEXT && !has_nested_paths(writer))
+	if (listing->format == FORMAT_JSON)
+		json_begin(&listing->json, NULL, '{');
+	write_summary(listing);
+	for (const struct listing_section *section = sections; section < sections_end; section++) {
+		if (section->first == KIND_PATH && listing->format == FORMAT_TEXT && !has_nested_paths(listing))
 			continue;
-		size_t found = add_section(writer, &table, section);
-		write_table(writer, &table, section->key, section->title, found - table.count / table.width);
+		size_t found = add_section(listing, &table, section);
+		write_table(listing, &table, section->key, section->title, found - table.count / table.width);
 	}
-	write_counters(writer);
-	if (writer->format == FORMAT_TEXT)
-		write_counters_by_function(writer);
-	write_notes(writer);
-	fputs(writer->format == FORMAT_JSON ? "}\n" : "", writer->file);
+	write_counters(listing);
+	if (listing->format == FORMAT_TEXT)
+		write_counters_by_function(listing);
+	write_notes(listing);
+	fputs(listing->format == FORMAT_JSON ? "}\n" : "", listing->json.file);
 }
 
 bool profile_write_largest(const struct profile *profile, enum format format, size_t lines, FILE *file)
 {
-	struct writer writer = {.profile = profile,
-	                        .format = format,
-	                        .lines = lines,
-	                        .file = file,
-	                        .order = calloc(profile->entries.count + 1, sizeof *writer.order),
-	                        .links = calloc(profile->entries.count + 1, sizeof *writer.links),
-	                        .text = calloc(2, MAX_PATH_TEXT)};
-	writer.failed = !writer.order || !writer.links || !writer.text;
-	if (!writer.failed) {
-		sort_and_link(&writer);
-		write_all(&writer);
+	struct listing listing = {.profile = profile,
+	                          .format = format,
+	                          .lines = lines,
+	                          .json = {file, .is_spaced = true},
+	                          .order = calloc(profile->entries.count + 1, sizeof *listing.order),
+	                          .links = calloc(profile->entries.count + 1, sizeof *listing.links),
+	                          .text = calloc(2, MAX_PATH_TEXT)};
+	listing.failed = !listing.order || !listing.links || !listing.text;
+	if (!listing.failed) {
+		sort_and_link(&listing);
+		write_all(&listing);
 	}
-	free(writer.order);
-	free(writer.links);
-	free(writer.text);
-	return !writer.failed;
+	free(listing.order);
+	free(listing.links);
+	free(listing.text);
+	return !listing.failed;
 }
 
 bool profile_write(const struct profile *profile, enum format format, size_t lines, FILE *file)

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "events/label.h"
-#include "events/types.h"
 #include "profile/entries.h"
 
 /* Paths may take only so many of the entries, so that there is room for the functions. */
@@ -18,7 +17,8 @@ static uint64_t larger(uint64_t a, uint64_t b)
 
 struct profile *profile_new(const struct allocator *allocator)
 {
-	struct profile empty = {.allocator = allocator, .entries = MAP_WITH(allocator, struct entry, MAX_ENTRIES)};
+	struct profile empty = {.allocator = allocator,
+	                        .entries = MAP_WITH(allocator, struct profile_entry, MAX_ENTRIES)};
 	return allocator_copy(allocator, &empty, sizeof empty);
 }
 
@@ -48,13 +48,13 @@ static const char *keep_text(struct profile *profile, const char *text)
 }
 
 /* Finds or adds the entry with the kind, parent and function of `identity`. NO_ITEM if there is no room. */
-static uint32_t find_entry(struct profile *profile, const struct figures *identity, const char *name,
+static uint32_t find_entry(struct profile *profile, const struct entry_figures *identity, const char *name,
                            const char *location)
 {
 	uint64_t major = (uint64_t)identity->parent << 32 | identity->function;
 	uint64_t minor = hash_text(hash_text(hash_word(0, identity->kind), name),
 	                           identity->kind == KIND_FUNCTION ? "" : location);
-	struct entry *entry = map_find(&profile->entries, major, minor);
+	struct profile_entry *entry = map_find(&profile->entries, major, minor);
 	if (!entry && identity->kind == KIND_PATH && profile->entries.count >= MAX_ENTRIES_FOR_PATHS) {
 		profile->totals.paths_folded = true;
 		return NO_ITEM;
@@ -65,22 +65,22 @@ static uint32_t find_entry(struct profile *profile, const struct figures *identi
 			profile->totals.incomplete = true;
 			return NO_ITEM;
 		}
-		entry->figures = (struct figures){.kind = identity->kind,
-		                                  .parent = identity->parent,
-		                                  .function = identity->function,
-		                                  .type = identity->type};
+		entry->figures = (struct entry_figures){.kind = identity->kind,
+		                                        .parent = identity->parent,
+		                                        .function = identity->function,
+		                                        .type = identity->type};
 		entry->name = name_copy;
 		entry->location = location_copy;
 	}
 	return (uint32_t)(entry - profile_entry(profile, 0));
 }
 
-static struct figures identity_of(enum kind kind)
+static struct entry_figures identity_of(enum entry_kind kind)
 {
-	return (struct figures){.kind = kind, .parent = NO_ITEM, .function = NO_ITEM};
+	return (struct entry_figures){.kind = kind, .parent = NO_ITEM, .function = NO_ITEM};
 }
 
-static void add_tally(struct tally *sum, const struct tally *more)
+static void add_sums(struct entry_sums *sum, const struct entry_sums *more)
 {
 	sum->calls += more->calls;
 	sum->untraced_calls += more->untraced_calls;
@@ -92,7 +92,7 @@ static void add_tally(struct tally *sum, const struct tally *more)
 	sum->received += more->received;
 }
 
-static void add_spread(struct spread *sum, const struct spread *more)
+static void add_spread(struct time_spread *sum, const struct time_spread *more)
 {
 	if (!more->count)
 		return;
@@ -107,61 +107,53 @@ static void add_spread(struct spread *sum, const struct spread *more)
 	sum->sum += more->sum;
 }
 
-/* A task that is being added. The entries that its current row and the whole task have touched are linked in lists. */
-struct adder {
+/* A task that is being added. */
+struct task_adder {
 	struct profile *profile;
 	const struct profile_labels *labels;
-	uint32_t rank, first_in_row, first_in_task;
+	uint32_t rank;
+	uint32_t touched[SCOPES]; /* the heads of the lists of entries that the current row and the task have touched */
 };
 
-static uint32_t add_to_entry(struct adder *adder, struct figures identity, const char *name, const char *location,
-                             struct tally tally)
+static struct scope_time *touch(struct task_adder *adder, enum profile_scope scope, uint32_t index)
+{
+	struct scope_time *time = &profile_entry(adder->profile, index)->scopes[scope];
+	if (!time->is_listed) {
+		*time = (struct scope_time){.next = adder->touched[scope], .is_listed = true};
+		adder->touched[scope] = index;
+	}
+	return time;
+}
+
+static uint32_t add_to_entry(struct task_adder *adder, struct entry_figures identity, const char *name,
+                             const char *location, struct entry_sums sums)
 {
 	uint32_t index = find_entry(adder->profile, &identity, name, location);
-	if (index == NO_ITEM)
-		return index;
-	struct entry *entry = profile_entry(adder->profile, index);
-	add_tally(&entry->figures.tally, &tally);
-	entry->row_time += identity.kind == KIND_PATH ? tally.inclusive : tally.exclusive;
-	if (!entry->in_row) {
-		entry->in_row = true;
-		entry->next_in_row = adder->first_in_row;
-		adder->first_in_row = index;
+	if (index != NO_ITEM) {
+		add_sums(&profile_entry(adder->profile, index)->figures.sums, &sums);
+		touch(adder, SCOPE_ROW, index)->time += identity.kind == KIND_PATH ? sums.inclusive : sums.exclusive;
 	}
 	return index;
 }
 
-static void close_row(struct adder *adder)
+/* Adds the times of the row or task that ends to the spreads of the entries that it has touched. */
+static void close_scope(struct task_adder *adder, enum profile_scope scope)
 {
-	while (adder->first_in_row != NO_ITEM) {
-		struct entry *entry = profile_entry(adder->profile, adder->first_in_row);
-		uint64_t time = entry->row_time;
-		add_spread(&entry->figures.threads, &(struct spread){1, time, time, time, adder->rank});
-		entry->task_time = larger(entry->task_time, time);
-		if (!entry->in_task) {
-			entry->in_task = true;
-			entry->next_in_task = adder->first_in_task;
-			adder->first_in_task = adder->first_in_row;
+	for (uint32_t index; (index = adder->touched[scope]) != NO_ITEM;) {
+		struct profile_entry *entry = profile_entry(adder->profile, index);
+		uint64_t time = entry->scopes[scope].time;
+		add_spread(scope == SCOPE_ROW ? &entry->figures.threads : &entry->figures.ranks,
+		           &(struct time_spread){1, time, time, time, adder->rank});
+		if (scope == SCOPE_ROW) {
+			struct scope_time *task = touch(adder, SCOPE_TASK, index);
+			task->time = larger(task->time, time);
 		}
-		entry->in_row = false;
-		entry->row_time = 0;
-		adder->first_in_row = entry->next_in_row;
+		entry->scopes[scope].is_listed = false;
+		adder->touched[scope] = entry->scopes[scope].next;
 	}
 }
 
-static void close_task(struct adder *adder)
-{
-	while (adder->first_in_task != NO_ITEM) {
-		struct entry *entry = profile_entry(adder->profile, adder->first_in_task);
-		uint64_t time = entry->task_time;
-		add_spread(&entry->figures.ranks, &(struct spread){1, time, time, time, adder->rank});
-		entry->in_task = false;
-		entry->task_time = 0;
-		adder->first_in_task = entry->next_in_task;
-	}
-}
-
-static uint32_t add_function(struct adder *adder, const struct row_function *function)
+static uint32_t add_function(struct task_adder *adder, const struct row_function *function)
 {
 	const struct profile_labels *labels = adder->labels;
 	uint32_t type = (uint32_t)function->key.major;
@@ -172,29 +164,31 @@ static uint32_t add_function(struct adder *adder, const struct row_function *fun
 		function->line ? labels->value(labels->context, type_row(type)->line_type, function->line) : NULL);
 	const char *name = labels->value(labels->context, type, value);
 	snprintf(number, sizeof number, "type %" PRIu32 " value %" PRId64, type, value);
-	return add_to_entry(adder, identity_of(function->kind), name ? name : number, location.text, function->tally);
+	return add_to_entry(adder, identity_of(function->kind), name ? name : number, location.text, function->sums);
 }
 
-/* `functions` gives the entry of each of the row's functions, and `paths` gets those of its paths. */
-static void add_paths(struct adder *adder, const struct profile_row *row, const uint32_t *functions, uint32_t *paths)
+/* `functions` maps the row's functions to entries. `paths` is filled in the same way for the row's paths. */
+static void add_paths(struct task_adder *adder, const struct profile_row *row, const uint32_t *functions,
+                      uint32_t *paths)
 {
 	for (size_t i = 0; i < row->paths.count; i++) {
 		const struct row_path *path = map_at(&row->paths, i);
 		bool root = path->key.major == NO_ITEM;
-		struct figures identity = {.kind = KIND_PATH,
-		                           .parent = root ? NO_ITEM : paths[path->key.major],
-		                           .function = functions[path->key.minor]};
-		struct tally tally = {.calls = path->calls, .inclusive = path->inclusive, .exclusive = path->exclusive};
+		struct entry_figures identity = {.kind = KIND_PATH,
+		                                 .parent = root ? NO_ITEM : paths[path->key.major],
+		                                 .function = functions[path->key.minor]};
+		struct entry_sums sums = {
+			.calls = path->calls, .inclusive = path->inclusive, .exclusive = path->exclusive};
 		bool known = identity.function != NO_ITEM && (root || identity.parent != NO_ITEM);
-		paths[i] = known ? add_to_entry(adder, identity, "", "", tally) : NO_ITEM;
+		paths[i] = known ? add_to_entry(adder, identity, "", "", sums) : NO_ITEM;
 	}
 }
 
-/* Without `functions`, only the totals. */
-static void add_counters(struct adder *adder, const struct profile_row *row, const uint32_t *functions)
+/* If `functions` is NULL, adds only the counters' totals for the row. */
+static void add_counters(struct task_adder *adder, const struct profile_row *row, const uint32_t *functions)
 {
 	MAP_EACH (const struct row_counter, counter, &row->counters) {
-		struct figures identity = identity_of(KIND_COUNTER);
+		struct entry_figures identity = identity_of(KIND_COUNTER);
 		identity.type = (uint32_t)counter->key.minor;
 		if (counter->key.major != NO_ITEM &&
 		    (!functions || (identity.parent = functions[counter->key.major]) == NO_ITEM))
@@ -208,14 +202,14 @@ static void add_counters(struct adder *adder, const struct profile_row *row, con
 		else
 			snprintf(name, sizeof name, "%" PRIu32, identity.type);
 		add_to_entry(adder, identity, name, "",
-		             (struct tally){.calls = counter->sum, .unpaired = counter->sum - counter->paired});
+		             (struct entry_sums){.calls = counter->sum, .unpaired = counter->sum - counter->paired});
 	}
 	if (row->has_several_sets)
 		profile_add_note(adder->profile, "there are several counter sets, so a counter's total covers only the "
 		                                 "time in which its set was active");
 }
 
-static void add_states(struct adder *adder, const struct profile_row *row)
+static void add_states(struct task_adder *adder, const struct profile_row *row)
 {
 	static const char *const names[ROW_STATES] = {
 #define STATE(name, number, label, ...) [number] = label,
@@ -225,12 +219,12 @@ static void add_states(struct adder *adder, const struct profile_row *row)
 	for (size_t state = 0; state < ROW_STATES; state++)
 		if (row->state_times[state])
 			add_to_entry(adder, identity_of(KIND_STATE), names[names[state] ? state : STATE_OTHERS], "",
-			             (struct tally){.exclusive = row->state_times[state]});
+			             (struct entry_sums){.exclusive = row->state_times[state]});
 }
 
-static void add_row(struct adder *adder, const struct profile_row *row)
+static void add_row(struct task_adder *adder, const struct profile_row *row)
 {
-	struct totals *totals = &adder->profile->totals;
+	struct profile_totals *totals = &adder->profile->totals;
 	uint32_t *functions = allocator_resize(row->allocator, NULL,
 	                                       (row->functions.count + row->paths.count + 1) * sizeof *functions);
 	totals->incomplete |= !functions || row->incomplete;
@@ -245,67 +239,67 @@ static void add_row(struct adder *adder, const struct profile_row *row)
 		char rank[32];
 		snprintf(rank, sizeof rank, "rank %" PRIu32, adder->rank);
 		add_to_entry(adder, identity_of(KIND_DEVICE), row->device, rank,
-		             (struct tally){.exclusive = row->busy_time});
+		             (struct entry_sums){.exclusive = row->busy_time});
 	} else {
 		add_paths(adder, row, functions, functions + row->functions.count);
 		add_states(adder, row);
 		totals->threads++;
 		totals->events += row->events;
 		MAP_EACH (const struct row_function, function, &row->functions)
-			totals->untraced_calls += function->tally.untraced_calls;
+			totals->untraced_calls += function->sums.untraced_calls;
 		totals->worst_events = larger(totals->worst_events, row->events);
 		totals->flush_time += row->flush_time;
 		totals->paths_folded |= row->paths_folded;
 	}
-	close_row(adder);
+	close_scope(adder, SCOPE_ROW);
 	allocator_free(row->allocator, functions);
 }
 
 void profile_add_task(struct profile *profile, uint32_t rank, struct profile_row *const *rows, size_t count,
                       const struct profile_labels *labels)
 {
-	struct adder adder = {profile, labels, rank, NO_ITEM, NO_ITEM};
+	struct task_adder adder = {profile, labels, rank, {NO_ITEM, NO_ITEM}};
 	size_t monitors = 0;
 	for (size_t i = 0; i < count; i++) {
 		if (rows[i] && rows[i]->is_monitor) {
 			add_counters(&adder, rows[i], NULL);
-			close_row(&adder);
+			close_scope(&adder, SCOPE_ROW);
 			monitors++;
 		} else if (rows[i]) {
 			add_row(&adder, rows[i]);
 		}
 	}
-	close_task(&adder);
+	close_scope(&adder, SCOPE_TASK);
 	profile->totals.ranks += !monitors || monitors < count;
 }
 
 void profile_add_note(struct profile *profile, const char *note)
 {
-	struct figures identity = identity_of(KIND_NOTE);
+	struct entry_figures identity = identity_of(KIND_NOTE);
 	if (strncmp(note, TRACE_EVENT_COST_NOTE, strlen(TRACE_EVENT_COST_NOTE)) == 0)
 		profile->totals.event_cost = strtod(note + strlen(TRACE_EVENT_COST_NOTE), NULL);
 	else
 		find_entry(profile, &identity, note, "");
 }
 
-/* After this come the entries: each one's figures, then its name and its location with their final 0. */
+/* A packed profile is this header and the entries: for each, its figures, then its name and location as C strings. */
 struct packed_header {
 	uint64_t version, entries;
-	struct totals totals;
+	struct profile_totals totals;
 };
 
 void *profile_pack(const struct profile *profile, size_t margin, size_t *size)
 {
 	struct packed_header header = {PACKED_VERSION, profile->entries.count, profile->totals};
 	*size = margin + sizeof header;
-	MAP_EACH (const struct entry, entry, &profile->entries)
+	MAP_EACH (const struct profile_entry, entry, &profile->entries)
 		*size += sizeof entry->figures + strlen(entry->name) + strlen(entry->location) + 2;
 	char *packed = allocator_resize(profile->allocator, NULL, *size);
 	if (!packed)
 		return NULL;
 
 	char *next = mempcpy(packed + margin, &header, sizeof header);
-	MAP_EACH (const struct entry, entry, &profile->entries) {
+	MAP_EACH (const struct profile_entry, entry, &profile->entries) {
 		next = mempcpy(next, &entry->figures, sizeof entry->figures);
 		next = stpcpy(next, entry->name) + 1;
 		next = stpcpy(next, entry->location) + 1;
@@ -313,7 +307,7 @@ void *profile_pack(const struct profile *profile, size_t margin, size_t *size)
 	return packed;
 }
 
-static void add_totals(struct totals *sum, const struct totals *more)
+static void add_totals(struct profile_totals *sum, const struct profile_totals *more)
 {
 	sum->ranks += more->ranks;
 	sum->threads += more->threads;
@@ -327,7 +321,7 @@ static void add_totals(struct totals *sum, const struct totals *more)
 	sum->paths_folded |= more->paths_folded;
 }
 
-/* Turns a packed entry's reference to an earlier one into ours. False if we do not have that one. */
+/* Turns the index of an earlier packed entry into an index in the profile. False if the profile lacks that entry. */
 static bool translate(uint32_t *reference, const uint32_t *entries, size_t known)
 {
 	return *reference == NO_ITEM || (*reference < known && (*reference = entries[*reference]) != NO_ITEM);
@@ -339,11 +333,11 @@ static const char *skip_text(const char *text, const char *end)
 	return zero ? zero + 1 : NULL;
 }
 
-/* Adds the packed entry at `next`, whose place among the packed ones is `index`. Returns what follows it, or NULL. */
+/* Adds the packed entry at `next`, which is number `index` in the pack. Returns the next one, or NULL. */
 static const char *combine_entry(struct profile *profile, const char *next, const char *end, uint32_t *entries,
                                  size_t index)
 {
-	struct figures figures;
+	struct entry_figures figures;
 	if ((size_t)(end - next) < sizeof figures)
 		return NULL;
 	memcpy(&figures, next, sizeof figures);
@@ -355,8 +349,8 @@ static const char *combine_entry(struct profile *profile, const char *next, cons
 	bool known = translate(&figures.parent, entries, index) && translate(&figures.function, entries, index);
 	entries[index] = known ? find_entry(profile, &figures, name, location) : NO_ITEM;
 	if (entries[index] != NO_ITEM) {
-		struct figures *sum = &profile_entry(profile, entries[index])->figures;
-		add_tally(&sum->tally, &figures.tally);
+		struct entry_figures *sum = &profile_entry(profile, entries[index])->figures;
+		add_sums(&sum->sums, &figures.sums);
 		add_spread(&sum->threads, &figures.threads);
 		add_spread(&sum->ranks, &figures.ranks);
 	}

@@ -1,10 +1,10 @@
 /* profile.h: where the time went, by function, call path, MPI call, kernel and counter.
  *
- * Each row (a thread, or a device's queue) is gathered by number in a profile_row. The rows of a task are then added to
- * a profile, which knows things by their labels, so that the profiles of several processes can be combined.
+ * A profile_row sums the events of one row (a thread, or a device's queue) by type and value. The rows of a task are
+ * then added to a profile, which is keyed by labels, so that the profiles of several processes can be combined.
  *
  * Memory is bounded whatever the length of the run. Nothing here exits, locks or uses global data. When memory or a
- * limit runs out, the profile goes on with what it has and says so. Times are nanoseconds. */
+ * limit runs out, the profile keeps what it has and gets a note. Times are nanoseconds. */
 #ifndef PROFILE_PROFILE_H
 #define PROFILE_PROFILE_H
 
@@ -23,10 +23,10 @@ void profile_row_free(struct profile_row *row);
 /* NULL without memory. */
 struct profile_row *profile_row_copy(const struct profile_row *row);
 
-/* Says that the row's feeder had to leave events out. */
+/* Marks the row as incomplete: the caller had to leave events out. */
 void profile_row_lose(struct profile_row *row);
 
-/* Says that the row is no thread of the program's, so that only its counters are shown. */
+/* Marks the row as one that only reads counters. It does not count as a thread of the program. */
 void profile_row_monitors(struct profile_row *row);
 
 /* Feed a row with the following calls, in time order. Enter and leave take every frame (role_is_frame); the profile
@@ -40,13 +40,10 @@ void profile_row_state(struct profile_row *row, uint64_t time, uint32_t state);
  * Events that the profile does not show still count towards the estimate of the tracer's overhead. */
 void profile_row_value(struct profile_row *row, uint64_t time, uint32_t type, int64_t value);
 
-/* Takes any event of a trace, for a feeder that does not know frames. Do not mix it with the calls above. */
-void profile_row_event(struct profile_row *row, uint64_t time, uint32_t type, int64_t value);
-
 /* Point-to-point bytes of the MPI call in progress. */
 void profile_row_message(struct profile_row *row, uint64_t sent, uint64_t received);
 
-/* Leaves whatever is still open. */
+/* Leaves the frames that are still open. */
 void profile_row_end(struct profile_row *row, uint64_t time);
 
 /* Each returns NULL if there is no label. The text need only last until the next call. */
@@ -60,7 +57,7 @@ struct profile_labels {
 struct profile *profile_new(const struct allocator *allocator);
 void profile_free(struct profile *profile);
 
-/* Adds all the rows of one task, which have ended. NULL rows are skipped. */
+/* Adds all the rows of one task, after profile_row_end. NULL rows are skipped. */
 void profile_add_task(struct profile *profile, uint32_t rank, struct profile_row *const *rows, size_t count,
                       const struct profile_labels *labels);
 
@@ -80,7 +77,7 @@ enum { PROFILE_USUAL_LINES = 30 };
 /* As text, a table shows its `lines` largest rows. CSV and JSON have all. False if memory ran out. */
 bool profile_write(const struct profile *profile, enum format format, size_t lines, FILE *file);
 
-/* The same, with only the largest rows in any format. */
+/* The same, but CSV and JSON are cut to `lines` too. */
 bool profile_write_largest(const struct profile *profile, enum format format, size_t lines, FILE *file);
 
 #endif

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "events/types.h"
-
 enum { MAX_FUNCTIONS = 1 << 16, MAX_COUNTERS = 1 << 16, MAX_PATHS = 1 << 13, MAX_PATH_DEPTH = 64, MAX_DEPTH = 1 << 18 };
 
 /* How far down the stack an exit looks for its entry. */
@@ -71,14 +69,20 @@ static struct row_path *path_at(const struct profile_row *row, uint32_t index)
 	return (struct row_path *)row->paths.items + index;
 }
 
-/* OpenMP regions of one function share its label, so their lines tell them apart. */
+/* NULL if no frame is open. */
+static struct profile_frame *top_frame(const struct profile_row *row)
+{
+	return row->frames.count ? &row->frames.items[row->frames.count - 1] : NULL;
+}
+
+/* The OpenMP regions of a function all have that function's label, so their lines are part of the key. */
 static struct row_function *find_function(struct profile_row *row, enum type_role role, uint32_t type, int64_t value,
                                           int64_t line)
 {
 	uint64_t major = type | (role == ROLE_FUNCTION ? 0 : (uint64_t)line << 32);
 	struct row_function *function = map_find(&row->functions, major, (uint64_t)value);
 	if (!function && (function = map_add(&row->functions, major, (uint64_t)value))) {
-		function->kind = (enum kind)(role - ROLE_FUNCTION);
+		function->kind = (enum entry_kind)(role - ROLE_FUNCTION);
 		function->line = line;
 	}
 	row->incomplete |= !function;
@@ -88,7 +92,7 @@ static struct row_function *find_function(struct profile_row *row, enum type_rol
 /* The stack must have room. */
 static void push(struct profile_row *row, uint32_t type, uint32_t function, unsigned calls)
 {
-	const struct frame *below = row->frames.count ? &row->frames.items[row->frames.count - 1] : NULL;
+	const struct profile_frame *below = top_frame(row);
 	uint32_t parent = below ? below->path : NO_ITEM;
 	bool extends = !below || (below->owns_path && row->frames.count < MAX_PATH_DEPTH);
 	struct row_path *path = extends ? map_get(&row->paths, parent, function) : NULL;
@@ -97,18 +101,18 @@ static void push(struct profile_row *row, uint32_t type, uint32_t function, unsi
 	else
 		row->paths_folded = true;
 
-	function_at(row, function)->tally.calls += calls;
+	function_at(row, function)->sums.calls += calls;
 	function_at(row, function)->open++;
-	row->frames.items[row->frames.count++] =
-		(struct frame){row->now, type, function, path ? (uint32_t)(path - path_at(row, 0)) : parent, path};
+	row->frames.items[row->frames.count++] = (struct profile_frame){
+		row->now, type, function, path ? (uint32_t)(path - path_at(row, 0)) : parent, path};
 }
 
 static void pop(struct profile_row *row)
 {
-	const struct frame *frame = &row->frames.items[--row->frames.count];
+	const struct profile_frame *frame = &row->frames.items[--row->frames.count];
 	struct row_function *function = function_at(row, frame->function);
 	if (!--function->open)
-		function->tally.inclusive += row->now - frame->entered;
+		function->sums.inclusive += row->now - frame->entered;
 	if (frame->owns_path)
 		path_at(row, frame->path)->inclusive += row->now - frame->entered;
 }
@@ -125,7 +129,7 @@ static void enter(struct profile_row *row, enum type_role role, uint32_t type, i
 	}
 }
 
-/* Frames of different types may cross: those above the one that is left go on, under its parent. */
+/* Frames of different types may overlap. Those above the frame that ends are reopened as children of its parent. */
 static void leave(struct profile_row *row, uint32_t type)
 {
 	if (row->lost_depth) {
@@ -143,24 +147,16 @@ static void leave(struct profile_row *row, uint32_t type)
 		push(row, row->frames.items[i].type, row->frames.items[i].function, 0);
 }
 
-static void finish_entry(struct profile_row *row, int64_t line)
-{
-	uint32_t type = row->entering_type;
-	row->entering_type = 0;
-	if (type)
-		profile_row_enter(row, row->now, type, row->entering_value, line);
-}
-
 static void charge_top(struct profile_row *row, uint64_t elapsed)
 {
-	const struct frame *top = &row->frames.items[row->frames.count - 1];
+	const struct profile_frame *top = top_frame(row);
 	struct row_function *function = function_at(row, top->function);
 	row->interval_function = top->function;
 	if (function->kind <= KIND_TASK && (row->state == STATE_SYNCHRONIZATION || row->state == STATE_SCHEDULING)) {
-		function->tally.waiting += elapsed;
+		function->sums.waiting += elapsed;
 		return;
 	}
-	function->tally.exclusive += elapsed;
+	function->sums.exclusive += elapsed;
 	if (top->path != NO_ITEM)
 		path_at(row, top->path)->exclusive += elapsed;
 }
@@ -169,11 +165,10 @@ static inline void advance(struct profile_row *row, uint64_t time)
 {
 	if (time <= row->now)
 		return;
-	finish_entry(row, 0);
 	uint64_t elapsed = time - row->now;
 	row->now = time;
 	row->events++;
-	row->crossed_now = false;
+	row->had_frame_event = false;
 	row->state_times[row->state] += elapsed;
 	row->interval_function = NO_ITEM;
 	row->was_paused = row->state == STATE_DISABLED;
@@ -193,13 +188,12 @@ void profile_row_state(struct profile_row *row, uint64_t time, uint32_t state)
 
 static void add_bytes(struct profile_row *row, enum type_role role, uint64_t bytes)
 {
-	struct row_function *function =
-		row->frames.count ? function_at(row, row->frames.items[row->frames.count - 1].function) : NULL;
+	struct row_function *function = top_frame(row) ? function_at(row, top_frame(row)->function) : NULL;
 	if (!function || function->kind < KIND_MPI)
 		return;
-	function->tally.sent += role == ROLE_BYTES_SENT ? bytes : 0;
-	function->tally.received += role == ROLE_BYTES_RECEIVED ? bytes : 0;
-	function->tally.bytes += bytes;
+	function->sums.sent += role == ROLE_BYTES_SENT ? bytes : 0;
+	function->sums.received += role == ROLE_BYTES_RECEIVED ? bytes : 0;
+	function->sums.bytes += bytes;
 }
 
 void profile_row_message(struct profile_row *row, uint64_t sent, uint64_t received)
@@ -255,7 +249,7 @@ void profile_row_value(struct profile_row *row, uint64_t time, uint32_t type, in
 		row->throttled = value;
 	} else if (type == TYPE_UNTRACED_CALLS) {
 		if ((throttled = find_function(row, ROLE_FUNCTION, TYPE_THROTTLED_FUNCTION, row->throttled, 0)))
-			throttled->tally.untraced_calls += amount;
+			throttled->sums.untraced_calls += amount;
 	} else if (type == TYPE_COUNTER_SET) {
 		row->has_several_sets |= value > 1;
 		counter_pair_take(&row->pair, row->now, type, 0);
@@ -263,31 +257,30 @@ void profile_row_value(struct profile_row *row, uint64_t time, uint32_t type, in
 }
 
 /* Moves to the time of a frame's entry or exit. Returns whether the profile shows frames of this role. */
-static inline bool cross(struct profile_row *row, uint64_t time, enum type_role role)
+static inline bool reach_frame_event(struct profile_row *row, uint64_t time, enum type_role role)
 {
 	advance(row, time);
 	if (role < ROLE_FUNCTION || role > ROLE_MPI_CALL)
 		return role == ROLE_DEVICE_CALL || (role_is_device_work(role) && row->device);
 
 	/* advance() counts one event for each instant, but a coarse clock gives several events the same time. */
-	row->events += row->crossed_now;
-	row->crossed_now = true;
+	row->events += row->had_frame_event;
+	row->had_frame_event = true;
 	return true;
 }
 
 void profile_row_enter(struct profile_row *row, uint64_t time, uint32_t type, int64_t value, int64_t line)
 {
 	enum type_role role = type_role(type);
-	/* A command that runs a kernel is shown as that kernel. */
-	if (!cross(row, time, role))
+	if (!reach_frame_event(row, time, role))
 		row->flushing |= type == TYPE_FLUSH;
-	else if (type != TYPE_OPENCL_COMMAND || value < OPENCL_ND_RANGE_KERNEL || value > OPENCL_NATIVE_KERNEL)
+	else if (type != TYPE_OPENCL_COMMAND || !OPENCL_RUNS_KERNEL(value)) /* the kernel's frame is enough */
 		enter(row, role, type, value, line);
 }
 
 void profile_row_leave(struct profile_row *row, uint64_t time, uint32_t type)
 {
-	if (!cross(row, time, type_role(type))) {
+	if (!reach_frame_event(row, time, type_role(type))) {
 		row->flushing &= type != TYPE_FLUSH;
 		return;
 	}
@@ -296,29 +289,9 @@ void profile_row_leave(struct profile_row *row, uint64_t time, uint32_t type)
 	leave(row, type);
 }
 
-void profile_row_event(struct profile_row *row, uint64_t time, uint32_t type, int64_t value)
-{
-	struct type_traits traits = type_traits(type);
-	advance(row, time);
-	finish_entry(row, traits.role == ROLE_LINE ? value : 0);
-	if (!role_is_frame(traits.role)) {
-		profile_row_value(row, time, type, value);
-	} else if (!value) {
-		profile_row_leave(row, time, type);
-	} else if (role_is_region(traits.role)) {
-		row->entering_type = type;
-		row->entering_value = value;
-	} else {
-		if (row->frames.count && row->frames.items[row->frames.count - 1].type == type)
-			leave(row, type);
-		profile_row_enter(row, time, type, value, 0);
-	}
-}
-
 void profile_row_end(struct profile_row *row, uint64_t time)
 {
 	advance(row, time);
-	finish_entry(row, 0);
 	while (row->frames.count)
 		pop(row);
 }

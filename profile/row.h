@@ -1,4 +1,4 @@
-/* row.h: what a profile_row has gathered. */
+/* row.h: the sums of one row. */
 #ifndef PROFILE_ROW_H
 #define PROFILE_ROW_H
 
@@ -7,8 +7,8 @@
 #include "events/counter_pair.h"
 #include "profile/profile.h"
 
-/* The first ones are things that are entered and left, all called functions here. */
-enum kind {
+/* The kinds before KIND_PATH are frames, and this folder calls them all functions. Snapshots store the numbers. */
+enum entry_kind {
 	KIND_FUNCTION,
 	KIND_PARALLEL,
 	KIND_TASK,
@@ -25,12 +25,12 @@ enum kind {
 };
 _Static_assert(KIND_TRANSFER == ROLE_TRANSFER - ROLE_FUNCTION, "the first kinds follow the roles");
 
-/* An index that stands for no item. */
+/* In place of an index: none. */
 #define NO_ITEM UINT32_MAX
 
 enum { ROW_STATES = 64 };
 
-struct tally {
+struct entry_sums {
 	uint64_t calls, untraced_calls, inclusive, exclusive;
 	union {
 		uint64_t waiting;
@@ -39,31 +39,31 @@ struct tally {
 	uint64_t bytes, sent, received;
 };
 
-/* The key is the type with the line's value above it, and the value. */
+/* The major key has the type in bits 0-31 and the line's value in bits 32-63. The minor key is the value. */
 struct row_function {
 	struct map_key key;
-	struct tally tally;
-	enum kind kind;
-	uint32_t open; /* frames; only the outermost adds to the inclusive time */
+	struct entry_sums sums;
+	enum entry_kind kind;
+	uint32_t open; /* its open frames; only the outermost adds to the inclusive time */
 	int64_t line;
 };
 
-/* The key is the parent path, which comes earlier, and the function. */
+/* The keys are the indices of the parent path and of the function. A parent's index is lower than its children's. */
 struct row_path {
 	struct map_key key;
 	uint64_t calls, inclusive, exclusive;
 };
 
-/* The key is the function, or NO_ITEM for the whole row, and the type. */
+/* The keys are the function's index, or NO_ITEM for the whole row, and the counter's type. */
 struct row_counter {
 	struct map_key key;
 	uint64_t sum, paired;
 };
 
-struct frame {
+struct profile_frame {
 	uint64_t entered;
 	uint32_t type, function;
-	uint32_t path; /* its own, or that of the nearest frame that has one */
+	uint32_t path; /* the frame's own call path, or that of the nearest frame below that has one */
 	bool owns_path;
 };
 
@@ -71,14 +71,13 @@ struct profile_row {
 	const struct allocator *allocator;
 	uint64_t now;
 	uint32_t state;
-	uint32_t interval_function; /* what was on top just before now: the next counter readings are its */
-	ARRAY(struct frame) frames;
-	size_t lost_depth;      /* open frames for which there was no room */
-	uint32_t entering_type; /* of an entry that waits for its line; else 0 */
-	int64_t entering_value, throttled;
-	bool resuming;    /* entries open a fiber's frames again, and are no calls */
-	bool was_paused;  /* just before now, so the next counter readings are left out */
-	bool crossed_now; /* something was entered or left at this instant */
+	uint32_t interval_function; /* on top in the interval that ends now, and so gets its counter readings */
+	ARRAY(struct profile_frame) frames;
+	size_t lost_depth;    /* open frames for which there was no room */
+	int64_t throttled;    /* the function to which the next TYPE_UNTRACED_CALLS belongs */
+	bool resuming;        /* entries reopen a fiber's frames, and do not count as calls */
+	bool was_paused;      /* in the interval that ends now, so its counter readings are left out */
+	bool had_frame_event; /* a frame was entered or left at this instant */
 	bool flushing, incomplete, paths_folded, has_several_sets, is_monitor;
 	struct counter_pair pair;
 	uint64_t start, events, flush_time, busy_time;

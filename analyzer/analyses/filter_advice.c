@@ -51,41 +51,42 @@ void trace_size_add(void *context, const struct trace_record *records, size_t co
 	}
 }
 
-static bool is_short_and_frequent(const struct entry *entry)
+static bool is_short_and_frequent(const struct profile_entry *entry)
 {
-	const struct tally *tally = &entry->figures.tally;
+	const struct entry_sums *sums = &entry->figures.sums;
 	return entry->figures.kind == KIND_FUNCTION &&
-	       (tally->untraced_calls ||
-	        (tally->calls >= FEWEST_CALLS && tally->inclusive / tally->calls < LONGEST_CALL_NS));
+	       (sums->untraced_calls ||
+	        (sums->calls >= FEWEST_CALLS && sums->inclusive / sums->calls < LONGEST_CALL_NS));
 }
 
 static int compare_calls(const void *a, const void *b)
 {
-	const struct entry *first = *(const struct entry *const *)a, *second = *(const struct entry *const *)b;
-	return (first->figures.tally.calls < second->figures.tally.calls) -
-	       (first->figures.tally.calls > second->figures.tally.calls);
+	const struct profile_entry *first = *(const struct profile_entry *const *)a,
+				   *second = *(const struct profile_entry *const *)b;
+	return (first->figures.sums.calls < second->figures.sums.calls) -
+	       (first->figures.sums.calls > second->figures.sums.calls);
 }
 
-static void write_rule(const struct entry *function, FILE *file)
+static void write_rule(const struct profile_entry *function, FILE *file)
 {
-	const struct tally *tally = &function->figures.tally;
+	const struct entry_sums *sums = &function->figures.sums;
 	g_autoptr(GString) pattern = g_string_new(NULL);
 	for (const char *letter = function->name; *letter; letter++)
 		g_string_append_printf(pattern, strchr("*?[\\#\"'", *letter) ? "\\%c" : "%c", *letter);
 	fputs("exclude function ", file);
 	text_write_plain(file, pattern->str);
-	fprintf(file, "  # %" PRIu64 " calls of %s%s\n", tally->calls + tally->untraced_calls,
-	        units_time(tally->inclusive / MAX(tally->calls, 1)).text, tally->untraced_calls ? ", throttled" : "");
+	fprintf(file, "  # %" PRIu64 " calls of %s%s\n", sums->calls + sums->untraced_calls,
+	        units_time(sums->inclusive / MAX(sums->calls, 1)).text, sums->untraced_calls ? ", throttled" : "");
 }
 
 char *filter_advice_write(const struct profile *profile, const struct trace_size *sizes, FILE *file)
 {
 	g_autoptr(GPtrArray) functions = g_ptr_array_new();
 	double calls = 0;
-	MAP_EACH (struct entry, entry, &profile->entries) {
+	MAP_EACH (struct profile_entry, entry, &profile->entries) {
 		if (is_short_and_frequent(entry)) {
 			g_ptr_array_add(functions, entry);
-			calls += (double)entry->figures.tally.calls;
+			calls += (double)entry->figures.sums.calls;
 		}
 	}
 	g_ptr_array_sort(functions, compare_calls);

@@ -14,14 +14,24 @@ static struct {
 	const struct mpi_behaviour *behaviour;
 	struct lazy_definition frame;
 } routines[ROUTINE_COUNT] = {
-#define ROW(text, kind, number, shown_as, behaviour) \
+#define ROW(Name, kind, number, shown_as, behaviour) \
 	{&behaviour_##behaviour,                     \
-	 {{.type = TYPE_MPI_##kind, .value = number, .state = STATE_##shown_as, .label = text}, 0}},
-#define UNIQUE(Name, ...) ROW("MPI_" #Name, __VA_ARGS__)
-#define CALL(Name, name, kind, number, state, behaviour, ...) ROW("MPI_" #Name, kind, number, state, behaviour)
+	 {{.type = TYPE_MPI_##kind, .value = number, .state = STATE_##shown_as, .label = "MPI_" #Name}, 0}},
+#define UNIQUE ROW
+#define CALL(Name, name, kind, number, state, behaviour, ...) ROW(Name, kind, number, state, behaviour)
 #define COUNTED CALL
 #include "runtime/mpi/calls.def"
 };
+
+enum {
+#undef ROW
+#define ROW(Name, kind, number, ...) VALUE_##Name = number,
+#include "runtime/mpi/calls.def"
+};
+#define AGREES(Name, NAME) ((int)VALUE_##Name == MPI_VALUE_##NAME)
+_Static_assert(AGREES(Init, INIT) && AGREES(Finalize, FINALIZE) && AGREES(Barrier, BARRIER) &&
+                       AGREES(Allreduce, ALLREDUCE) && AGREES(Alltoall, ALLTOALL) && AGREES(Allgather, ALLGATHER),
+               "see events/values.h");
 
 /* The program's call that this thread is in. */
 static THREAD_LOCAL struct {
