@@ -31,7 +31,7 @@ static struct spooled_row *row_with_id(struct indexer *indexer, uint64_t id)
 	if (id >= PARAVER_MAX_ROWS)
 		return NULL;
 	for (uint32_t next; (next = (uint32_t)process->rows.count) <= id;)
-		*ARRAY_ADD(&indexer->reader->worker->allocator, process->rows) = (struct spooled_row){.id = next};
+		*WORKER_ADD(indexer->reader->worker, process->rows) = (struct spooled_row){.id = next};
 	return &process->rows.items[id];
 }
 
@@ -178,7 +178,7 @@ static bool add_definition(struct indexer *indexer, const struct spool_chunk *ch
 	    definition->id > indexer->size / sizeof *definition)
 		return false;
 	while (process->definitions.count <= definition->id)
-		*ARRAY_ADD(&indexer->reader->worker->allocator, process->definitions) = 0;
+		*WORKER_ADD(indexer->reader->worker, process->definitions) = 0;
 	process->definitions.items[definition->id] =
 		trace_definitions_add(indexer->reader->definitions, definition, chunk->bytes);
 	return true;
@@ -242,8 +242,7 @@ static bool add_chunk(struct indexer *indexer, const struct spool_chunk *chunk, 
 	case CHUNK_COMMUNICATOR:
 		if (chunk->bytes != sizeof(struct spool_communicator))
 			return false;
-		*ARRAY_ADD(&indexer->reader->worker->allocator, process->communicators) =
-			*(const struct spool_communicator *)body;
+		*WORKER_ADD(indexer->reader->worker, process->communicators) = *(const struct spool_communicator *)body;
 		note_communicator(indexer, ((const struct spool_communicator *)body)->key);
 		return true;
 	case CHUNK_CLOCK_SYNC:
@@ -442,7 +441,7 @@ void indexer_run(struct process_reader *reader, struct spooled_process *process)
 	process->intact_until = UINT64_MAX;
 	process->first_ticks = process->header.start.ticks;
 	indexer.lost_header = !process->first_ticks;
-	*ARRAY_ADD(&reader->worker->allocator, process->definitions) = 0;
+	*WORKER_ADD(reader->worker, process->definitions) = 0;
 
 	uint64_t tail = index_events(&indexer);
 	bool truncated = false;

@@ -122,8 +122,7 @@ static void choose_processes(struct run *run, struct merge_file **files)
 	for (uint32_t task = 0; task < run->task_count; task++) {
 		run->tasks[task].owner = (uint32_t)(owners[task] == none ? task % worker->size : owners[task]);
 		if (owners[task] == none && run->tasks[task].owner == worker->rank)
-			*ARRAY_ADD(&worker->allocator, run->processes) =
-				(struct spooled_process){.task = task, .host = "unknown"};
+			*WORKER_ADD(worker, run->processes) = (struct spooled_process){.task = task, .host = "unknown"};
 	}
 	worker_free(starts);
 	worker_free(owners);
@@ -138,7 +137,7 @@ bool run_choose(struct run *run)
 			continue;
 		files[run->processes.count] = &request->files[i];
 		request->files[i].taken = true; /* also if the file proves unreadable */
-		spooled_process_identify(&run->reader, ARRAY_ADD(&run->worker.allocator, run->processes),
+		spooled_process_identify(&run->reader, WORKER_ADD(&run->worker, run->processes),
 		                         request->files[i].path);
 	}
 	if (!choose_id(run))
@@ -295,7 +294,7 @@ void run_close_rows(struct run *run)
 		ARRAY_EACH (row, process->rows)
 			spooled_row_close(worker, row, end, (enum cut_short)process->end.cut_short, last);
 		if (!process->rows.count) {
-			struct spooled_row *row = ARRAY_ADD(&worker->allocator, process->rows);
+			struct spooled_row *row = WORKER_ADD(worker, process->rows);
 			*row = (struct spooled_row){.number = (uint16_t)run->tasks[process->task].first_row};
 			spooled_row_make_absent(worker, row, run->duration);
 		}

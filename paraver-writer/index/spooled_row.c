@@ -3,14 +3,14 @@
 void spooled_row_add(struct worker *worker, struct spooled_row *row, struct row_extent extent)
 {
 	if (extent.words)
-		*ARRAY_ADD(&worker->allocator, row->extents) = extent;
+		*WORKER_ADD(worker, row->extents) = extent;
 }
 
 static void add_synthetic(struct worker *worker, struct spooled_row *row, uint64_t word)
 {
 	const struct row_extent *last = row->extents.count ? &row->extents.items[row->extents.count - 1] : NULL;
 	if (!last || last->place != PLACE_SYNTHETIC || last->offset + sizeof word * last->words != row->synthetic.count)
-		*ARRAY_ADD(&worker->allocator, row->extents) =
+		*WORKER_ADD(worker, row->extents) =
 			(struct row_extent){.offset = row->synthetic.count, .place = PLACE_SYNTHETIC};
 	row->extents.items[row->extents.count - 1].words++;
 	bytes_append(&worker->allocator, &row->synthetic, &word, sizeof word);

@@ -122,7 +122,7 @@ void timebase_add_message(struct timebase *timebase, uint32_t sender, uint64_t s
 	                          ? dictionary_add(timebase->worker, &timebase->pairs, pair, sizeof pair)
 	                          : dictionary_find(&timebase->pairs, pair, sizeof pair);
 	if (number == timebase->earliness.count)
-		*ARRAY_ADD(&timebase->worker->allocator, timebase->earliness) = earliness;
+		*WORKER_ADD(timebase->worker, timebase->earliness) = earliness;
 	else if (number != DICTIONARY_ABSENT && earliness > timebase->earliness.items[number])
 		timebase->earliness.items[number] = earliness;
 }

@@ -36,7 +36,7 @@ uint32_t trace_definitions_add(struct trace_definitions *definitions, const stru
 
 	uint32_t number = dictionary_add(worker, &definitions->descriptions, copy.body, bytes);
 	if (number == definitions->all.count)
-		*ARRAY_ADD(&worker->allocator, definitions->all) =
+		*WORKER_ADD(worker, definitions->all) =
 			(struct trace_definition){.type = definition->type,
 		                                  .line_type = type_row(definition->type)->line_type,
 		                                  .value = definition->value,
@@ -133,7 +133,7 @@ static void look_up(struct trace_definitions *definitions, struct symbols *symbo
 	uint32_t first = (uint32_t)definitions->functions.count, count = 0;
 	do {
 		uint32_t function = add_function(definitions, definition, symbol);
-		*ARRAY_ADD(&definitions->catalog->worker->allocator, definitions->functions) = function;
+		*WORKER_ADD(definitions->catalog->worker, definitions->functions) = function;
 	} while (++count < levels && (symbol = symbol->caller));
 
 	definitions->all.items[number] = (struct trace_definition){

@@ -72,7 +72,7 @@ void uncertain_gather(struct uncertain_channels *uncertain, struct run *run, str
 		                                first.words[WORD_ORDER], first.words[WORD_TAG]};
 		size_t count = uncertain->open.count;
 		if (balance > 0 && (!count || compare_channels(&uncertain->open.items[count - 1], &doubt)))
-			*ARRAY_ADD(&run->worker.allocator, uncertain->open) = doubt;
+			*WORKER_ADD(&run->worker, uncertain->open) = doubt;
 	}
 	sorter_close(sorter);
 }

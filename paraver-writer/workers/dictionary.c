@@ -60,7 +60,7 @@ uint32_t dictionary_add(struct worker *worker, struct dictionary *dictionary, co
 		grow_table(worker, dictionary);
 	uint32_t *slot = find_slot(dictionary, data, size);
 	if (!*slot) {
-		*ARRAY_ADD(&worker->allocator, dictionary->offsets) = dictionary->store.count;
+		*WORKER_ADD(worker, dictionary->offsets) = dictionary->store.count;
 		bytes_append(&worker->allocator, &dictionary->store, &(uint64_t){size}, sizeof(uint64_t));
 		bytes_append(&worker->allocator, &dictionary->store, data, size);
 		bytes_append(&worker->allocator, &dictionary->store, &(uint64_t){0}, 8 - size % 8);

@@ -42,6 +42,10 @@ char *worker_copy_text(struct worker *worker, const char *text);
 void worker_free(void *memory);
 void worker_free_all(struct worker *worker);
 
+/* ARRAY_ADD with the worker's allocator, so never NULL. */
+#define WORKER_ADD(worker, array) \
+	(ARRAY_RESERVE(&(worker)->allocator, array, (array).count + 1), &(array).items[(array).count++])
+
 /* The transport's calls, each after an agreement. */
 void worker_agree(struct worker *worker);
 void worker_reduce(struct worker *worker, uint64_t *values, size_t count, enum reduction how);
