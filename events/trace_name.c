@@ -48,7 +48,7 @@ struct trace_path trace_name_temporary(const struct trace_name *name, enum trace
 	return trace_name_part(name, suffixes[file], run);
 }
 
-bool trace_name_exists(const struct trace_name *name, const char *suffix)
+static bool exists(const struct trace_name *name, const char *suffix)
 {
 	struct stat status;
 	return lstat(trace_name_with(name, suffix).text, &status) == 0;
@@ -58,7 +58,7 @@ bool trace_name_exists(const struct trace_name *name, const char *suffix)
 static int claim(const struct trace_name *name, const struct trace_name_file *files, size_t count)
 {
 	for (size_t i = 1; i < count; i++)
-		if (trace_name_exists(name, files[i].suffix))
+		if (exists(name, files[i].suffix))
 			return EEXIST;
 	return file_claim(files->temporary, trace_name_with(name, files->suffix).text);
 }

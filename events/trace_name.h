@@ -28,7 +28,6 @@ struct trace_path trace_name_temporary(const struct trace_name *name, enum trace
 /* The same for a file with any suffix. */
 struct trace_path trace_name_with(const struct trace_name *name, const char *suffix);
 struct trace_path trace_name_part(const struct trace_name *name, const char *suffix, uint64_t run);
-bool trace_name_exists(const struct trace_name *name, const char *suffix);
 
 /* One of several files that share a name. Without a `temporary`, it is only a suffix that must be free too. */
 struct trace_name_file {

@@ -1,5 +1,6 @@
 #include "tools-common/tool.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -22,7 +23,7 @@ void tool_say_text(const char *text)
 	free(line);
 }
 
-void tool_vsay(const char *format, va_list arguments)
+__attribute__((format(printf, 1, 0))) static void say(const char *format, va_list arguments)
 {
 	char *text;
 	if (vasprintf(&text, format, arguments) < 0)
@@ -35,7 +36,7 @@ void tool_say(const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);
-	tool_vsay(format, arguments);
+	say(format, arguments);
 	va_end(arguments);
 }
 
@@ -44,7 +45,7 @@ void tool_say_on_first_rank(const char *format, ...)
 	va_list arguments;
 	va_start(arguments, format);
 	if (job_environment_read().rank == 0)
-		tool_vsay(format, arguments);
+		say(format, arguments);
 	va_end(arguments);
 }
 
@@ -52,7 +53,7 @@ void tool_exit(int status, const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);
-	tool_vsay(format, arguments);
+	say(format, arguments);
 	va_end(arguments);
 	exit(status);
 }

@@ -3,13 +3,10 @@
 #ifndef TOOLS_COMMON_TOOL_H
 #define TOOLS_COMMON_TOOL_H
 
-#include <stdarg.h>
-
 /* main sets it. */
 extern const char *tool_name;
 
 void tool_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
-void tool_vsay(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
 
 /* For what every rank under mpirun would say alike. Not for errors: the first rank to fail may end the others. */
 void tool_say_on_first_rank(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -8,8 +8,9 @@ void spooled_row_add(struct worker *worker, struct spooled_row *row, struct row_
 
 static void add_synthetic(struct worker *worker, struct spooled_row *row, uint64_t word)
 {
-	const struct row_extent *last = row->extents.count ? &row->extents.items[row->extents.count - 1] : NULL;
-	if (!last || last->place != PLACE_SYNTHETIC || last->offset + sizeof word * last->words != row->synthetic.count)
+	struct row_extent last =
+		row->extents.count ? row->extents.items[row->extents.count - 1] : (struct row_extent){0};
+	if (last.place != PLACE_SYNTHETIC || last.offset + sizeof word * last.words != row->synthetic.count)
 		*WORKER_ADD(worker, row->extents) =
 			(struct row_extent){.offset = row->synthetic.count, .place = PLACE_SYNTHETIC};
 	row->extents.items[row->extents.count - 1].words++;
