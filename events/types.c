@@ -20,6 +20,7 @@ enum {
 	FIRST_RANGE
 };
 
+/* The switch keeps a miss in the cache cheap, so that two frequent types may share an entry. */
 const struct type_row *type_row(uint32_t type)
 {
 	const struct type_row *row = &rows[FIRST_RANGE];

@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <libdeflate.h>
-#include <locale.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -11,19 +10,14 @@
 
 static const char text_suffix[] = ".profile.txt", json_suffix[] = ".profile.json";
 
-/* The program may have chosen a locale with a decimal comma. */
 static int write_listing(const struct profile *profile, enum format format, const char *path)
 {
 	char *text = NULL;
 	size_t size = 0;
-	locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), chosen = uselocale(plain);
 	FILE *stream = open_memstream(&text, &size);
 	bool listed = stream && profile_write(profile, format, PROFILE_USUAL_LINES, stream) && !ferror(stream);
 	int error = stream && fclose(stream) == 0 && listed ? publish_write(path, text, size) : ENOMEM;
 	free(text);
-	uselocale(chosen);
-	if (plain)
-		freelocale(plain);
 	return error;
 }
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum { IN_GAP, IN_COMPUTATION };
-enum { SHORTEST_STATE_NS = 4 };
+enum { SHORTEST_STATE_NS = 4, MARK_WORDS = 3 };
 
 /* The most that one input event and the closing of the row can write together. */
 enum { MARGIN_WORDS = 2 * (TALLY_MOST_WORDS + BURST_HELD_WORDS + 4 * GAP_MOST_WORDS + 8 * BURST_COUNTERS) };
@@ -56,16 +56,17 @@ static void put_counters(struct burst_run *run, int where)
 }
 
 /* A burst's last counter readings come after the event that ends the burst, so its sums wait for the next event. */
-static void close_line(struct burst_run *run)
+static void put_burst_counters(struct burst_run *run)
 {
 	if (run->filter->ends_burst)
 		put_counters(run, IN_COMPUTATION);
 	run->filter->ends_burst = false;
 }
 
+/* Writes the zeros that start the gap, on the last line written; then a timed event with the statistics and counters. */
 static void end_gap(struct burst_run *run, enum spool_operation operation, uint32_t argument, uint64_t ticks)
 {
-	close_line(run);
+	put_burst_counters(run);
 	run->out = gap_put_start(&run->filter->gap, run->out);
 	put_timed(run, operation, argument, ticks);
 	run->out = gap_put_end(&run->filter->gap, run->pass->ticks_per_ns, run->out);
@@ -86,6 +87,7 @@ static void start_burst(struct burst_run *run)
 	run->filter->needs_a_burst = false;
 }
 
+/* The computation was short: its time and counters go to the gap. */
 static void drop_computation(struct burst_run *run)
 {
 	struct burst_filter *filter = run->filter;
@@ -248,12 +250,13 @@ static void switch_pause(struct burst_run *run, enum spool_operation operation)
 		end_gap(run, operation, 0, filter->clock.ticks);
 }
 
-/* Passes on a value or a note, with the time of the last timed event. */
-static void keep(struct burst_run *run, const uint64_t *words, size_t count)
+/* Passes on a value or a note, with the time of the last timed event. Within a computation that is still short the
+ * words are held back, since a burst's entry must come before them. If they do not fit, it becomes a burst now. */
+static void pass_on(struct burst_run *run, const uint64_t *words, size_t count)
 {
 	struct burst_filter *filter = run->filter;
 	if (filter->computing && !filter->is_burst &&
-	    (is_long(filter) || filter->held_count + count + 3 > BURST_HELD_WORDS))
+	    (is_long(filter) || filter->held_count + count + MARK_WORDS > BURST_HELD_WORDS))
 		start_burst(run);
 
 	bool holds = filter->computing && !filter->is_burst && (!filter->is_written || filter->held_count);
@@ -282,14 +285,14 @@ static bool is_wanted(const struct burst_filter *filter, uint32_t type)
 static void take_note(struct burst_run *run, uint32_t id)
 {
 	if (id && is_wanted(run->filter, run->pass->definition(run->pass->context, id).type))
-		keep(run, &(uint64_t){spool_word(OP_NOTE, id, 0)}, 1);
+		pass_on(run, &(uint64_t){spool_word(OP_NOTE, id, 0)}, 1);
 }
 
 /* Forgets the last timed event. Call when the clock has moved to the next one. */
 static void start_event(struct burst_run *run)
 {
 	struct burst_filter *filter = run->filter;
-	close_line(run);
+	put_burst_counters(run);
 	filter->follows_computation = filter->computing;
 	filter->is_mark = filter->is_written = false;
 	filter->sent = filter->received = 0;
@@ -344,7 +347,7 @@ static void end_counter_set(struct burst_run *run)
 		uint64_t words[2];
 		spool_put_wide(words, it->type, it->sums[IN_GAP] + it->sums[IN_COMPUTATION]);
 		*it = (struct burst_counter){.type = it->type};
-		keep(run, words, 2);
+		pass_on(run, words, 2);
 	}
 }
 
@@ -363,7 +366,7 @@ static void take_value(struct burst_run *run, const uint64_t *words)
 	else if (role == ROLE_BYTES_RECEIVED)
 		filter->received = value;
 	else if (is_wanted(filter, type))
-		keep(run, words, spool_length(spool_operation(*words)));
+		pass_on(run, words, spool_length(spool_operation(*words)));
 }
 
 /* A collective's communicator comes last, after its sizes. */
@@ -382,36 +385,25 @@ static void take_communicator(struct burst_filter *filter, uint64_t key)
 
 static void take_message(struct burst_run *run, const uint64_t *words)
 {
-	struct spool_message end;
-	memcpy(&end, words, sizeof end);
-	if (!spool_argument(end.head))
-		gap_add_message(&run->filter->gap, &end);
-	run->out = message_tally_count(&run->filter->tally, &end, run->out);
+	const struct spool_message *message = (const void *)words;
+	if (!spool_argument(message->head))
+		gap_add_message(&run->filter->gap, message);
+	run->out = message_tally_count(&run->filter->tally, message, run->out);
 }
 
 static void take_untimed(struct burst_run *run, const uint64_t *words)
 {
-	switch (spool_operation(*words)) {
-	case OP_NOTE:
+	unsigned operation = spool_operation(*words);
+	if (operation == OP_NOTE)
 		take_note(run, spool_argument(*words));
-		break;
-	case OP_VALUE:
-	case OP_WIDE_VALUE:
+	else if (operation == OP_VALUE || operation == OP_WIDE_VALUE)
 		take_value(run, words);
-		break;
-	case OP_COMMUNICATOR:
+	else if (operation == OP_COMMUNICATOR)
 		take_communicator(run->filter, words[1]);
-		break;
-	case OP_SEND:
-	case OP_RECEIVE:
+	else if (operation == OP_SEND || operation == OP_RECEIVE)
 		take_message(run, words);
-		break;
-	case OP_UNCERTAIN:
+	else if (operation == OP_UNCERTAIN)
 		run->out = mempcpy(run->out, words, sizeof(struct spool_uncertain));
-		break;
-	default:
-		break;
-	}
 }
 
 static void finish(struct burst_run *run, const struct replay_end *end)

@@ -14,12 +14,12 @@ struct gap_statistics {
 _Static_assert(3 * sizeof(struct gap_statistics) / sizeof(struct gap_statistic) <= GAP_MOST_WORDS,
                "a zero and a value each");
 
-void gap_add_message(struct gap *gap, const struct spool_message *end)
+void gap_add_message(struct gap *gap, const struct spool_message *message)
 {
-	struct gap_traffic *traffic = spool_operation(end->head) == OP_SEND ? &gap->out : &gap->in;
-	uint16_t peer = (uint16_t)spool_high(end->head);
+	struct gap_traffic *traffic = spool_operation(message->head) == OP_SEND ? &gap->out : &gap->in;
+	uint16_t peer = (uint16_t)spool_high(message->head);
 	traffic->messages++;
-	traffic->bytes += end->bytes;
+	traffic->bytes += message->bytes;
 	traffic->partners += !(traffic->is_partner[peer / 64] >> peer % 64 & 1);
 	traffic->is_partner[peer / 64] |= 1ULL << peer % 64;
 }

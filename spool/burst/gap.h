@@ -33,7 +33,7 @@ struct gap {
 /* The most that gap_put_start and gap_put_end write together. */
 enum { GAP_MOST_WORDS = 80 };
 
-void gap_add_message(struct gap *gap, const struct spool_message *end);
+void gap_add_message(struct gap *gap, const struct spool_message *message);
 
 /* Writes a 0 for each statistic that gap_put_end will write, except the time in MPI. These belong at the gap's start. */
 uint64_t *gap_put_start(const struct gap *gap, uint64_t *out);

@@ -25,7 +25,7 @@ struct message_tally {
 
 /* The first counts a send or receive, and writes only if it runs out of room. The second writes and resets all counts.
  * Both return the end of the output. */
-uint64_t *message_tally_count(struct message_tally *tally, const struct spool_message *end, uint64_t *out);
+uint64_t *message_tally_count(struct message_tally *tally, const struct spool_message *message, uint64_t *out);
 uint64_t *message_tally_put(struct message_tally *tally, uint64_t *out);
 
 #endif
