@@ -37,7 +37,7 @@ static inline bool mpi_value_synchronizes(int64_t value)
 	       value == MPI_VALUE_ALLGATHER;
 }
 
-/* TYPE_OPENCL_COMMAND. The KERNEL rows of runtime/devices/opencl/calls.def are checked against this. */
-#define OPENCL_RUNS_KERNEL(value) ((value) >= 15 && (value) <= 17)
+/* TYPE_OPENCL_CALL and TYPE_OPENCL_COMMAND: the calls that run a kernel. */
+enum { OPENCL_ND_RANGE_KERNEL = 15, OPENCL_TASK, OPENCL_NATIVE_KERNEL };
 
 #endif

@@ -272,9 +272,10 @@ static inline bool reach_frame_event(struct profile_row *row, uint64_t time, enu
 void profile_row_enter(struct profile_row *row, uint64_t time, uint32_t type, int64_t value, int64_t line)
 {
 	enum type_role role = type_role(type);
+	/* An OpenCL command that runs a kernel is left out: the kernel has a frame of its own. */
 	if (!reach_frame_event(row, time, role))
 		row->flushing |= type == TYPE_FLUSH;
-	else if (type != TYPE_OPENCL_COMMAND || !OPENCL_RUNS_KERNEL(value)) /* the kernel's frame is enough */
+	else if (type != TYPE_OPENCL_COMMAND || value < OPENCL_ND_RANGE_KERNEL || value > OPENCL_NATIVE_KERNEL)
 		enter(row, role, type, value, line);
 }
 

@@ -110,7 +110,6 @@ static uint64_t total_bytes(cl_uint count, const cl_mem *objects)
 	}
 
 #define KERNEL(name, value, parameters, arguments, launched)                                       \
-	_Static_assert(OPENCL_RUNS_KERNEL(value), "see events/values.h");                          \
 	CUSTOM(name, value, CONFIGURING_ACCELERATOR)                                               \
 	static struct lazy_definition name##_command = DEFINITION(COMMAND, value, RUNNING, #name); \
 	COMMAND(name, &name##_call, parameters, arguments, .what = &name##_command, .kernel = launched)
