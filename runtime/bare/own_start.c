@@ -6,7 +6,7 @@
 
 int __cxa_atexit(void (*handler)(void *argument), void *argument, void *library);
 
-/* The first handler to be added runs last, and finds nothing to do if the destructors did run. */
+/* The first handler to be added runs last. If the destructors did run, it finds nothing to do. */
 static void finish(void *unused)
 {
 	(void)unused;

@@ -9,7 +9,6 @@
 #include <termios.h>
 #include <time.h>
 
-#include "runtime/core/api.h"
 #include "runtime/libc/libc.h"
 #include "runtime/libc/system_call.h"
 
@@ -62,7 +61,7 @@ OWN(reallocarray, void *, (void *items, size_t count, size_t size))
 	return __builtin_mul_overflow(count, size, &bytes) ? NULL : realloc(items, bytes);
 }
 
-/* ISO C's, but also the name of many a simulation's variable. */
+/* ISO C reserves this name, but many a simulation has a variable `time`. */
 OWN(time, time_t, (time_t * seconds))
 {
 	struct timespec now;
@@ -70,7 +69,7 @@ OWN(time, time_t, (time_t * seconds))
 	return seconds ? *seconds = now.tv_sec : now.tv_sec;
 }
 
-static THREAD_LOCAL struct comparison {
+static _Thread_local __attribute__((tls_model("initial-exec"))) struct qsort_comparison {
 	int (*compare)(const void *, const void *, void *);
 	void *context;
 } comparison;
@@ -83,6 +82,6 @@ static int compare_in_context(const void *left, const void *right)
 OWN(qsort_r, void,
     (void *items, size_t count, size_t size, int (*compare)(const void *, const void *, void *), void *context))
 {
-	comparison = (struct comparison){compare, context};
+	comparison = (struct qsort_comparison){compare, context};
 	qsort(items, count, size, compare_in_context);
 }

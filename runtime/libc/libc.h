@@ -8,7 +8,7 @@
 
 #include <stdbool.h>
 
-/* Starts a definition, at the start of a line, where CMakeLists.txt finds it. */
+/* Starts a definition. It must be at the start of a line, where CMakeLists.txt finds it. */
 #define OWN(name, type, parameters) type __wrap_##name parameters
 
 /* A library in LD_PRELOAD may provide a file system of its own. `find` returns such a library's function of a name, or

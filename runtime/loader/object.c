@@ -44,7 +44,7 @@ static uintptr_t dynamic_value(const struct dl_phdr_info *loaded, ElfW(Sxword) t
 	return dynamic_entry(loaded, tag, 0);
 }
 
-/* The loader makes an address of the value, unless the section is read-only. */
+/* The loader turns the offset into an address, unless the section is read-only. */
 static const void *dynamic_table(const struct dl_phdr_info *loaded, ElfW(Sxword) tag)
 {
 	uintptr_t value = dynamic_value(loaded, tag);
@@ -71,7 +71,7 @@ static void describe(struct object *object, const struct dl_phdr_info *loaded)
 	}
 }
 
-struct search {
+struct object_search {
 	const void *address; /* NULL: by number */
 	unsigned skipped;
 	struct object *found;
@@ -80,7 +80,7 @@ struct search {
 static int visit(struct dl_phdr_info *loaded, size_t size, void *context)
 {
 	(void)size;
-	struct search *search = context;
+	struct object_search *search = context;
 	if (search->address ? !find_segment(loaded, PT_LOAD, search->address) : search->skipped-- > 0)
 		return false;
 	describe(search->found, loaded);
@@ -89,15 +89,15 @@ static int visit(struct dl_phdr_info *loaded, size_t size, void *context)
 
 bool object_at(unsigned index, struct object *object)
 {
-	return dl_iterate_phdr(visit, &(struct search){.skipped = index, .found = object});
+	return dl_iterate_phdr(visit, &(struct object_search){.skipped = index, .found = object});
 }
 
 bool object_of(const void *address, struct object *object)
 {
-	return dl_iterate_phdr(visit, &(struct search){.address = address, .found = object});
+	return dl_iterate_phdr(visit, &(struct object_search){.address = address, .found = object});
 }
 
-/* It takes _dl_find_object to tell: that hears of a library only once it is relocated. */
+/* This relies on _dl_find_object, which learns of a library only once the library is relocated. */
 bool object_is_ready(const struct object *object)
 {
 	const segment_header *first = find_segment(&object->loaded, PT_LOAD, NULL);

@@ -46,7 +46,7 @@ enum reference_kind {
 	REFERENCE_THREAD_LOCAL /* an offset from the thread pointer */
 };
 
-/* A word in which the loader puts the place of a symbol. */
+/* A word in which the loader puts the address of a symbol. */
 struct reference {
 	const char *name;
 	enum reference_kind kind;
@@ -61,7 +61,8 @@ bool object_next_reference(const struct object *object, struct reference *refere
 #define FOR_EACH_REFERENCE(reference, object) \
 	for (struct reference reference = {0}; object_next_reference(object, &reference);)
 
-/* Points a reference at `target`, for a thread-local variable the calling thread's. False if it cannot be written. */
+/* Points a reference at `target`; for a thread-local variable, pass the calling thread's copy. False if the reference
+ * cannot be written. */
 bool object_redirect(const struct object *object, const struct reference *reference, const void *target)
 	LOADER_API(object_redirect);
 

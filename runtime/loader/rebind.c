@@ -12,7 +12,7 @@
 #include "runtime/core/run/say.h"
 
 /* The modules with MPI's wrappers, each with a symbol by which it is known. */
-enum language { LANGUAGE_C, LANGUAGE_FORTRAN, LANGUAGE_NONE };
+enum mpi_language { LANGUAGE_C, LANGUAGE_FORTRAN, LANGUAGE_NONE };
 static const struct {
 	const char *name, *symbol;
 } modules[] = {{"mpi", "tracecc_mpi_c_routes"}, {"mpi-fortran", "tracecc_mpi_fortran_routes"}};
@@ -34,7 +34,7 @@ static bool is_profiling(const char *name)
 }
 
 /* Profiling names count too, since an object that uses only those may be a PMPI library. */
-static enum language language_of(const struct reference *reference)
+static enum mpi_language language_of(const struct reference *reference)
 {
 	const char *name = reference->name + is_profiling(reference->name);
 	if (!reference->imports_function)
@@ -45,7 +45,7 @@ static enum language language_of(const struct reference *reference)
 	return fortran && name[strlen(name) - 1] == '_' ? LANGUAGE_FORTRAN : LANGUAGE_NONE;
 }
 
-/* Some PMPI libraries define PMPI_Init too, but they have no use for this one. */
+/* Some PMPI libraries define PMPI_Init too, but none has a use for PMPI_Get_version. */
 static bool is_mpi(const struct object *object)
 {
 	return object_find(object, "PMPI_Get_version");
@@ -70,16 +70,16 @@ bool rebind_is_mpi_stub(const struct object *object)
 	return true;
 }
 
-/* Under tracerun, its own stand-ins for MPI's functions tell what is missed. */
+/* Under tracerun, the preloaded library's own MPI functions report what is missed. */
 static void say_unrecorded(const struct object *caller, const char *reason, const char *detail)
 {
 	const char *name = *caller->loaded.dlpi_name ? basename(caller->loaded.dlpi_name) : "the program";
 	if (!preload_declines)
-		say_once("mpi-unbound", "the MPI calls of %s may not be recorded, and the program goes on: %s%s.", name,
-		         reason, detail);
+		say_once(JOB_MPI_MISSED, "the MPI calls of %s may not be recorded, and the program goes on: %s%s.",
+		         name, reason, detail);
 }
 
-/* Beside any other MPI, there is no telling whose handles a library holds. */
+/* If the process has any other MPI, there is no telling which MPI a library's handles belong to. */
 static bool uses_our_mpi(const struct object *caller)
 {
 	bool has_ours = false;
@@ -102,7 +102,7 @@ static bool uses_our_mpi(const struct object *caller)
 	return has_ours && !stub;
 }
 
-static bool find_module(enum language language, struct object *module)
+static bool find_module(enum mpi_language language, struct object *module)
 {
 	FOR_EACH_OBJECT (*module)
 		if (object_find(module, modules[language].symbol))
@@ -110,7 +110,7 @@ static bool find_module(enum language language, struct object *module)
 	return false;
 }
 
-static bool load_module(enum language language, const struct object *caller, struct object *module)
+static bool load_module(enum mpi_language language, const struct object *caller, struct object *module)
 {
 	const char *reason = "";
 	if (find_module(language, module))
@@ -146,7 +146,8 @@ static bool mpi_is_global(void)
 	return found;
 }
 
-/* The wrappers keep the addresses of a tool's functions. Naming dlopen would make every static link warn. */
+/* The wrappers keep the addresses of a tool's functions, so the tool must not be unloaded. Calling dlopen by name would
+ * make every static link warn. */
 static void keep_loaded(const struct object *object)
 {
 	void *(*load)(const char *, int) = (void *(*)(const char *, int))dlsym(RTLD_DEFAULT, "dlopen");
@@ -155,7 +156,7 @@ static void keep_loaded(const struct object *object)
 	dlerror();
 }
 
-static void bind_to_wrappers(const struct object *object, enum language language, bool fresh)
+static void bind_to_wrappers(const struct object *object, enum mpi_language language, bool fresh)
 {
 	struct object program, module, tool;
 	object_at(0, &program);
@@ -170,7 +171,8 @@ static void bind_to_wrappers(const struct object *object, enum language language
 		const void *target = object_find(&module, reference.name);
 		if (target && object_find(&program, reference.name))
 			target = object_find(&program, reference.name);
-		/* A global MPI comes before that tool, unless RTLD_DEEPBIND was given: only the loader knows. */
+		/* A global MPI comes before the tool, unless RTLD_DEEPBIND was given. Only the loader knows which, so
+		 * its binding stays. */
 		if (target && has_tool && object_find(&tool, reference.name))
 			target = mpi_is_global() ? NULL : object_find(&tool, reference.name);
 		if (target && !object_redirect(object, &reference, target))
@@ -201,7 +203,7 @@ static void rebind(const struct object *object, bool fresh)
 	}
 	/* MPI's own library calls some of its functions by name, always from within another call. */
 	bool is_client = !object_is_tracecc(object) && !is_mpi(object);
-	for (enum language language = LANGUAGE_C; language < LANGUAGE_NONE; language++)
+	for (enum mpi_language language = LANGUAGE_C; language < LANGUAGE_NONE; language++)
 		if (calls[language] && is_client)
 			bind_to_wrappers(object, language, fresh);
 	thread_hidden--;
@@ -226,11 +228,11 @@ void library_starts(void)
 		rebind(&object, true);
 }
 
-/* Ranks that never join a job each end as rank 0 of their own. */
+/* The rank that the launcher gave. At exit, a process that never joined a job has become rank 0 of its own run. */
 static uint32_t launch_rank;
 
-/* MPI can be reached past every reference, by dlsym on its own handle. */
-static void report_unseen_mpi(void)
+/* A program can bypass every reference that is corrected here, by dlsym on the MPI library's own handle. */
+static void report_missed_mpi(void)
 {
 	struct object object;
 	int initialized = false;
@@ -241,7 +243,7 @@ static void report_unseen_mpi(void)
 			((int (*)(int *))object_find(&object, "PMPI_Initialized"))(&initialized);
 	if (!initialized)
 		return;
-	say_once("mpi-unbound",
+	say_once(JOB_MPI_MISSED,
 	         "the program used MPI, but none of its calls was recorded: those that it finds with dlsym "
 	         "or makes by PMPI_ names cannot be seen.");
 	if (process_has_begun())
@@ -250,7 +252,7 @@ static void report_unseen_mpi(void)
 
 __attribute__((constructor(101))) static void program_starts(void)
 {
-	static struct observer observer = {.finish = report_unseen_mpi};
+	static struct observer observer = {.finish = report_missed_mpi};
 	struct object self;
 	bool is_program = object_of(modules, &self) && !*self.loaded.dlpi_name;
 	if (!is_program && !preload_declines)

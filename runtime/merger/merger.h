@@ -9,14 +9,14 @@
 
 #define MERGER_PROGRAM "../libexec/tracecc/merge-at-exit" /* from the folder of the libraries */
 
-/* Also that program's arguments, in this order. Programs that were linked with earlier releases pass them too. */
+/* These are also that program's arguments, in this order, which programs linked with earlier releases rely on. */
 struct merger_task {
 	const char *file;                          /* the process's events or last snapshot; NULL if it has none */
 	const char *spool, *output, *start_folder; /* absolute */
 	const char *replaces;                      /* not empty if the output replaces a file of that name */
 };
 
-/* Without a transport it uses threads: as many as suit, for 0. It says what it wrote, or how to finish. */
+/* Without a transport it uses `threads` threads, or with 0 as many as suit. It says what it wrote, or how to finish. */
 void merger_run(const struct merger_task *task, struct transport *transport, int threads,
                 void (*say)(const char *message), bool shows_progress);
 

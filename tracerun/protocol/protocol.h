@@ -11,6 +11,9 @@ static const struct tracerun_source {
 } tracerun_sources[] = {
 	{"pthread", RECORD_PTHREAD}, {"io", RECORD_IO}, {"memory", RECORD_MEMORY}, {"syscall", RECORD_SYSCALL}, {0}};
 
+/* Only tracerun can read these settings of Extrae's. */
+static const char *const tracerun_variables[] = {"EXTRAE_CONFIG_FILE", "EXTRAE_ON", NULL};
+
 /* Holds tracerun's process ID, from its exec until the traced program starts. */
 #define TRACERUN_PID "TRACERUN_PID"
 

@@ -6,9 +6,9 @@
 
 #include "runtime/core/record/definition.h"
 
-/* The definition of `type` for the function that starts at `address`, or for the instruction there: give a return
- * address less 1. Needs an acquired thread. Answers are cached, and right after dlclose too. It keeps errno and calls
- * no malloc; with glibc 2.35 or later it is safe in a signal handler. */
+/* The ID of the definition of `type` for the function that starts at `address`, or for the instruction there: pass a
+ * return address minus 1. Needs an acquired thread. IDs are cached, and stay correct after dlclose. It keeps errno and
+ * calls no malloc; with glibc 2.35 or later it is safe in a signal handler. */
 uint32_t code_id(uint32_t type, const void *address) CORE_API(code_id);
 
 /* The label of a definition, or its function's name if it has an address. Needs an acquired thread. The first call for

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-struct span {
+struct description_span {
 	const char *text;
 	size_t length;
 };
@@ -13,17 +13,17 @@ static bool is_digit(char c)
 	return c >= '0' && c <= '9';
 }
 
-static bool starts_with(struct span span, const char *prefix)
+static bool starts_with(struct description_span span, const char *prefix)
 {
 	return span.length >= strlen(prefix) && memcmp(span.text, prefix, strlen(prefix)) == 0;
 }
 
-static struct span after(struct span span, size_t count)
+static struct description_span after(struct description_span span, size_t count)
 {
-	return (struct span){span.text + count, span.length - count};
+	return (struct description_span){span.text + count, span.length - count};
 }
 
-static bool starts_field(struct span span)
+static bool starts_field(struct description_span span)
 {
 	static const char *const keys[] = {
 		"*regionType=",   "*sscl=",         "*escl=",        "*userRegionName=", "*userGroupName=",
@@ -39,7 +39,7 @@ static bool starts_field(struct span span)
 	return starts_with(after(span, end), "=");
 }
 
-static void copy(char *to, size_t size, struct span span)
+static void copy(char *to, size_t size, struct description_span span)
 {
 	size_t length = span.length < size ? span.length : size - 1;
 	memcpy(to, span.text, length);
@@ -47,7 +47,7 @@ static void copy(char *to, size_t size, struct span span)
 }
 
 /* Cuts ":NUMBER" off the end. */
-static bool cut_number(struct span *span, uint32_t *number)
+static bool cut_number(struct description_span *span, uint32_t *number)
 {
 	size_t start = span->length;
 	while (start && is_digit(span->text[start - 1]))
@@ -61,9 +61,9 @@ static bool cut_number(struct span *span, uint32_t *number)
 	return true;
 }
 
-static const char *parse_field(struct region_description *description, struct span field)
+static const char *parse_field(struct region_description *description, struct description_span field)
 {
-	struct span value =
+	struct description_span value =
 		after(field, (size_t)((const char *)memchr(field.text, '=', field.length) - field.text) + 1);
 	if (starts_with(field, "*regionType=")) {
 		copy(description->type, sizeof description->type, value);
@@ -82,7 +82,7 @@ static const char *parse_field(struct region_description *description, struct sp
 }
 
 /* A value ends only at the next key, so it may hold any character. */
-static const char *parse_fields(struct region_description *description, struct span rest)
+static const char *parse_fields(struct region_description *description, struct description_span rest)
 {
 	if (!starts_field(rest))
 		return "it has no field that is known";
@@ -93,7 +93,7 @@ static const char *parse_fields(struct region_description *description, struct s
 		size_t length = 1;
 		while (length < rest.length && (rest.text[length] != '*' || !starts_field(after(rest, length))))
 			length++;
-		const char *fault = parse_field(description, (struct span){rest.text, length});
+		const char *fault = parse_field(description, (struct description_span){rest.text, length});
 		if (fault)
 			return fault;
 		rest = after(rest, length);
@@ -103,15 +103,15 @@ static const char *parse_fields(struct region_description *description, struct s
 
 const char *description_parse(struct region_description *description, const char *text, size_t length)
 {
-	struct span all = {text ? text : "", text ? strnlen(text, length) : 0};
+	struct description_span all = {text ? text : "", text ? strnlen(text, length) : 0};
 	while (all.length && all.text[all.length - 1] == ' ')
 		all.length--;
 	size_t digits = 0;
 	while (digits < all.length && is_digit(all.text[digits]))
 		digits++;
 
-	/* The leading length is often wrong, so it only marks the form. */
-	struct span fields = after(all, digits);
+	/* The leading length is often wrong, so it serves only to recognise OPARI2's form. */
+	struct description_span fields = after(all, digits);
 	bool described =
 		starts_field(fields) || (digits && starts_with(fields, "*") && memchr(fields.text, '=', fields.length));
 	description->type[0] = description->name[0] = description->critical_name[0] = description->file[0] = '\0';

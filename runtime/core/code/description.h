@@ -8,7 +8,7 @@
 
 enum { DESCRIPTION_NAME_BYTES = 1024, DESCRIPTION_FILE_BYTES = 2048 };
 
-/* Texts that are longer are cut. */
+/* Longer texts are cut. */
 struct region_description {
 	char type[32];                     /* regionType */
 	char name[DESCRIPTION_NAME_BYTES]; /* of the user region, or of the function around a construct */

@@ -1,4 +1,5 @@
-/* region.h: a POMP2 handle. It holds the numbers of up to two definitions, given at the region's first call. */
+/* region.h: the handle of a region or a function in rewritten source, as POMP2 has it. The handle holds the IDs of up
+ * to two definitions, which are made at the region's first call. */
 #ifndef RUNTIME_CORE_CODE_REGION_H
 #define RUNTIME_CORE_CODE_REGION_H
 
@@ -27,7 +28,7 @@ static inline struct region_ids region_store(void **handle, struct region_ids re
 	return region;
 }
 
-/* Parses a region's string, and says once what is wrong with one. */
+/* Parses a region's string. It warns of the first that is malformed. */
 void region_describe(struct region_description *description, const char *text, size_t length) CORE_API(region_describe);
 
 /* The definition of a user region or a function, from its string. */

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Starts a thread that stores the clock's ticks there until recording stops. Safe in a signal handler. */
+/* Starts a thread that keeps storing the time in `ticks` until recording stops. Safe in a signal handler. */
 void heartbeat_start(_Atomic uint64_t *ticks);
 
 bool heartbeat_is_running(void);

@@ -22,7 +22,8 @@ enum {
 	FIRST_DESCRIPTOR = 200,
 	CREATION_ATTEMPTS = 8,
 	MOST_PADDING = 5 << 10,
-	/* The free bytes needed for each byte of spool. Its text is 5 to 15 times as long, and may take half the disk. */
+	/* The free bytes needed for each byte of spool. The trace's text is 5 to 15 times as long as the spool, and may
+	 * take half the disk. */
 	ROOM_BESIDE_TEXT = 32,
 	ROOM_OTHERWISE = 3,
 	LONGEST_UNCHECKED = 64 << 20,
@@ -70,7 +71,8 @@ static int open_file(struct own_file *file, int flags, mode_t mode)
 	return 0;
 }
 
-/* The lock says that the process lives. A mapping holds it, which the program cannot close and a child does not inherit. */
+/* A file lock tells the merge that the process is alive. A mapping holds the lock, since the program cannot close a
+ * mapping as it can a descriptor, and a child does not inherit this one. */
 static bool lock_for_life(const char *path)
 {
 	int fd = open(path, O_RDWR | O_CLOEXEC);
@@ -126,7 +128,8 @@ static void create_files(void *unused)
 {
 	(void)unused;
 	int error = create_events();
-	/* Mappings are slow on network file systems, and those that copy on write may have no room for a reserved page. */
+	/* The live file goes to memory on other file systems: mappings are slow over a network, and with copy-on-write
+	 * a write to a reserved page can still fail. */
 	is_local = !error && file_is_local(events.fd);
 	if (!error && (is_local || create_live(true) != 0))
 		error = create_live(false);
@@ -160,8 +163,9 @@ const char *spool_readable_path(void)
 	return descriptor;
 }
 
-/* Returns the chunk's size, or 0. A full block is a little short of its slot, so the file's end drifts towards a multiple
- * of that size, and padding then keeps it there: such writes fill whole large pages, and take a quarter less time. */
+/* Returns the bytes written, or 0. A full block's chunk is a little shorter than a slot, so the file's end drifts
+ * towards a multiple of the slot's size. Padding then keeps it aligned: aligned writes fill whole large pages, and take
+ * a quarter less time. */
 static size_t write_chunk(const struct spool_chunk_parts *parts, uint64_t offset)
 {
 	static struct spool_chunk_head head, padding;
@@ -249,7 +253,7 @@ void *spool_map_slot(uint32_t row)
 		return NULL;
 	uint64_t offset = (uint64_t)row * SPOOL_SLOT_BYTES;
 	int error = row < PARAVER_MAX_ROWS ? reopen(&live) : EAGAIN;
-	/* Slots are mostly empty, so they leave no room for their text. */
+	/* Slots are mostly empty, so no room is set aside for their text. */
 	if (!error && !recording_settings.max_size &&
 	    offset + SPOOL_SLOT_BYTES >
 	            free_share(live.fd, is_local || this_process.id.live_in_memory) / ROOM_OTHERWISE) {

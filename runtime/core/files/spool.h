@@ -11,7 +11,7 @@ int spool_make_folder(void);
 /* The events file, or NULL if there is none. */
 const char *spool_path(void);
 
-/* Likewise, but it still leads to the file if that was deleted, as by a program that clears its folder. */
+/* Likewise, but a path that works even if the file was deleted, as by a program that clears its folder. */
 const char *spool_readable_path(void);
 
 /* Records the process's identity, at the start of the file and again at its end in case the start is damaged. */
@@ -20,7 +20,7 @@ void spool_identify(void);
 bool spool_append(const struct spool_chunk_parts *parts);
 void spool_append_text(enum spool_chunk_kind kind, uint64_t subject, const char *text);
 
-/* Whether this many bytes more stay within the size limit and leave room on the disk. */
+/* Whether this many more bytes stay within the size limit and leave room on the disk. If not, it stops recording. */
 bool spool_admits(uint64_t bytes);
 
 /* Returns the next row's slot, zeroed, on disk space that is reserved; or NULL. Row 0 creates the files. */
@@ -29,7 +29,8 @@ void *spool_map_slot(uint32_t row);
 /* Once all words are in the events file: marks its end and removes the live file. */
 void spool_close(const struct spool_end *end);
 
-/* Removes the folder if it is empty, and ours to remove. Returns whether it is still there. Needs no lock. */
+/* Removes the spool folder if it is empty and the tracer made or named it. Returns whether it remains. Needs no
+ * lock. */
 bool spool_tidy(void);
 
 /* Removes the files, when recording could not even start. */

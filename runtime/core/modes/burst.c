@@ -9,13 +9,14 @@
 #include "runtime/core/system/pages.h"
 #include "spool/burst/filter.h"
 
-/* Filtering a block is part of what its events cost, and must not cut a burst in two. A wait for the disk does. */
+/* Filtering a block counts as part of its events' cost, and must not cut a burst in two. A longer flush, which waited
+ * for the disk, does cut it. */
 enum { SLOW_FILTER_NS = 2000000 };
 
 static _Atomic uint64_t chosen_ns;
 static bool has_switched; /* the process has recorded with another choice */
 
-/* From here on, a merge after a kill starts from this copy. */
+/* Makes this copy of the filter the one that a merge starts from if the process is killed. */
 static void publish(struct thread *thread, struct burst_filter *filter)
 {
 	filter->checksum = burst_filter_checksum(filter);
@@ -65,19 +66,18 @@ static bool spool(struct thread *thread, const struct burst_pass *pass)
 	return spooled;
 }
 
-static bool take(struct thread *thread, const uint64_t *words, size_t count, uint64_t position,
-                 const struct replay_end *end)
+static bool take(struct thread *thread, struct mode_words given)
 {
 	uint64_t **output = ROW_DATA(thread, ROW_DATA_MODE, uint64_t *);
 	if (!*output)
-		*output = pages_resize(NULL, BURST_OUTPUT_WORDS * sizeof *words);
+		*output = pages_resize(NULL, BURST_OUTPUT_WORDS * sizeof **output);
 	struct burst_pass pass = {describe_id, NULL, clock_ticks_per_ns(), *output, 0};
 	if (!pass.words)
 		return spool(thread, &pass);
 
 	for (bool more = true; more;) {
 		struct burst_filter *filter = memcpy(copy_of(thread, false), copy_of(thread, true), sizeof *filter);
-		more = burst_filter_run(filter, &pass, words, count, position, end);
+		more = burst_filter_run(filter, &pass, given.words, given.count, given.position, given.end);
 		if (pass.count && !spool(thread, &pass))
 			return false;
 		publish(thread, filter);

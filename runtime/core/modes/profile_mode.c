@@ -14,11 +14,12 @@
 #include "runtime/core/record/background.h"
 #include "runtime/core/record/rows.h"
 #include "runtime/core/run/identity.h"
+#include "runtime/core/run/ranks.h"
 #include "runtime/core/run/say.h"
 #include "runtime/core/system/pages.h"
 #include "spool/folder.h"
 
-/* They come often at first, so that a kill never costs more than half the run. */
+/* Snapshots come often at first, so that a kill never loses more than half the run. */
 enum { LONGEST_SNAPSHOT_SECONDS = 300 };
 
 static pthread_mutex_t snapshot_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -74,10 +75,9 @@ static void *map_slot(uint32_t row)
 	return slot;
 }
 
-static bool take(struct thread *thread, const uint64_t *words, size_t count, uint64_t position,
-                 const struct replay_end *end)
+static bool take(struct thread *thread, struct mode_words given)
 {
-	profiler_take(thread, words, count, position, end);
+	profiler_take(thread, given.words, given.count, given.position, given.end);
 	return true;
 }
 
@@ -106,22 +106,16 @@ const char *profile_mode_leave(bool is_at_exit)
 	return stop_snapshots() && write_snapshot(true, is_at_exit) ? snapshot_path : NULL;
 }
 
-static void pass(struct transport *transport, int peer, void *data, size_t bytes, bool send)
-{
-	struct parcel parcel = {peer, data, bytes};
-	transport->exchange(transport, &parcel, send, &parcel, !send);
-}
-
-/* The receiver answers the size with 0 if it has no room. Both return whether the profile arrived. */
+/* The receiver answers the size with 0 if it has no memory. Both sides return whether the profile arrived. */
 static bool send_profile(struct transport *transport, int peer, const struct profile *profile)
 {
 	size_t size = 0;
 	void *packed = profile ? profile_pack(profile, 0, &size) : NULL;
 	uint64_t agreed = packed ? size : 0;
-	pass(transport, peer, &agreed, sizeof agreed, true);
-	pass(transport, peer, &agreed, sizeof agreed, false);
+	ranks_pass(transport, peer, &agreed, sizeof agreed, true);
+	ranks_pass(transport, peer, &agreed, sizeof agreed, false);
 	if (agreed)
-		pass(transport, peer, packed, size, true);
+		ranks_pass(transport, peer, packed, size, true);
 	pages_resize(packed, 0);
 	return agreed;
 }
@@ -129,12 +123,12 @@ static bool send_profile(struct transport *transport, int peer, const struct pro
 static bool receive_profile(struct transport *transport, int peer, struct profile *profile)
 {
 	uint64_t size = 0;
-	pass(transport, peer, &size, sizeof size, false);
+	ranks_pass(transport, peer, &size, sizeof size, false);
 	void *packed = profile && size ? malloc(size) : NULL;
 	size = packed ? size : 0;
-	pass(transport, peer, &size, sizeof size, true);
+	ranks_pass(transport, peer, &size, sizeof size, true);
 	if (size)
-		pass(transport, peer, packed, size, false);
+		ranks_pass(transport, peer, packed, size, false);
 	bool combined = size && profile_combine(profile, packed, size);
 	free(packed);
 	return combined;
@@ -165,30 +159,23 @@ static bool publish(struct profile *profile, uint64_t ranks, uint64_t all_ranks)
 	return !error;
 }
 
-static uint64_t combined(struct transport *transport, uint64_t value, enum reduction how)
-{
-	if (transport)
-		transport->reduce(transport, &value, 1, how);
-	return value;
-}
-
 void profile_mode_finish(struct transport *transport)
 {
 	bool has_profile = stop_snapshots();
-	uint64_t ranks = combined(transport, has_profile, REDUCE_SUM);
+	uint64_t ranks = ranks_reduce(transport, has_profile, REDUCE_SUM);
 	if (!ranks)
 		return;
 	bool leads = !transport || transport->rank == 0;
 	struct profile *profile = process_profile(false);
-	bool done = combined(transport, transport ? gather(transport, profile) : profile != NULL, REDUCE_MIN);
+	bool done = ranks_reduce(transport, transport ? gather(transport, profile) : profile != NULL, REDUCE_MIN);
 	if (leads && !done)
 		say("there is no memory for the profile.");
 	if (leads && done)
 		done = publish(profile, ranks, transport ? identity_ranks() : 1);
 	profile_free(profile);
 
-	if (!combined(transport, done, REDUCE_MIN)) {
-		if (combined(transport, has_profile && write_snapshot(true, false), REDUCE_MAX) && leads)
+	if (!ranks_reduce(transport, done, REDUCE_MIN)) {
+		if (ranks_reduce(transport, has_profile && write_snapshot(true, false), REDUCE_MAX) && leads)
 			say("the spool is kept; finish with: %s",
 			    spool_merge_command(paths_shown(paths.spool), NULL).text);
 	} else if (*snapshot_path) {

@@ -23,34 +23,31 @@ bool trace_append(struct thread *thread, const uint64_t *words, size_t count, ui
 	return true;
 }
 
-static bool append_new(struct thread *thread, const uint64_t *words, size_t count, uint64_t position,
-                       const struct replay_end *end)
+static bool append_new(struct thread *thread, struct mode_words given)
 {
-	uint64_t known = thread->spooled - position, unwind_ticks = end ? end->unwind_ticks : 0;
-	return (count == known && !unwind_ticks) || trace_append(thread, words + known, count - known, unwind_ticks);
+	uint64_t known = thread->spooled - given.position, unwind_ticks = given.end ? given.end->unwind_ticks : 0;
+	return (given.count == known && !unwind_ticks) ||
+	       trace_append(thread, given.words + known, given.count - known, unwind_ticks);
 }
 
-static bool take(struct thread *thread, const uint64_t *words, size_t count, uint64_t position,
-                 const struct replay_end *end)
+static bool take(struct thread *thread, struct mode_words given)
 {
 	struct hold hold;
 	hold_lock(&hold);
-	bool taken = append_new(thread, words, count, position, end);
+	bool taken = append_new(thread, given);
 	hold_unlock(&hold);
 	return taken;
 }
 
-static bool take_full(struct thread *thread, const uint64_t *words, size_t count, uint64_t position,
-                      const struct replay_end *end)
+static bool take_full(struct thread *thread, struct mode_words given)
 {
 	struct hold hold;
 	hold_lock(&hold);
 	uint64_t start = clock_ticks();
-	bool taken = recording_phase == PHASE_RECORDING && spool_admits(8 * count) &&
-	             append_new(thread, words, count, position, end);
+	bool taken = recording_phase == PHASE_RECORDING && spool_admits(8 * given.count) && append_new(thread, given);
 	if (taken) {
 		written_ticks += clock_ticks() - start;
-		written_words += count;
+		written_words += given.count;
 	}
 	hold_unlock(&hold);
 	return taken;

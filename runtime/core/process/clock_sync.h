@@ -4,7 +4,7 @@
 
 #include "base/transport.h"
 
-/* All ranks call it. The lowest that reads each clock records the result; the others take no part in the messages. */
+/* All ranks call it. Of the ranks that share a clock, only the lowest exchanges times and records the offset. */
 void clock_sync(struct transport *transport);
 
 #endif

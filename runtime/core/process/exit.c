@@ -12,12 +12,12 @@
 #include "runtime/core/system/own_stack.h"
 #include "runtime/core/system/signals.h"
 
-/* Those that flushing a stream may raise. */
+/* The signals that flushing a stream may raise. */
 #define SIGNALS_OF_WRITES (SIGNAL_BIT(SIGPIPE) | SIGNAL_BIT(SIGXFSZ))
 
 int __cxa_atexit(void (*handler)(void *argument), void *argument, void *library);
 
-/* A child of vfork or clone has the parent's state but not its number. */
+/* A child of vfork or clone has the parent's variables but another process ID. */
 static bool job_is_open(void)
 {
 	return !recording_is_finished && this_process.id.pid == (uint32_t)getpid();
@@ -34,7 +34,7 @@ static void leave(void *is_exit)
 		freeze_threads();
 	job_leave();
 	if (freezes) {
-		/* The plain program would have been gone before these came. */
+		/* Discard the signals that came meanwhile: an untraced program would have ended before them. */
 		while (signals_take(SIGNALS_ALL & ~SIGNALS_OF_WRITES, 0))
 			;
 		freeze_end();
@@ -61,8 +61,8 @@ static void finish(void *unused)
 	signals_restore(blocked);
 }
 
-/* Destructors are run by an exit handler. One that is added meanwhile comes next: after the program's handlers, and after
- * the destructors of all its libraries, which may yet call MPI_Finalize. */
+/* Destructors are run by an exit handler, and a handler that is added meanwhile runs next. So `finish` comes after the
+ * program's handlers, and after the destructors of all its libraries, which may yet call MPI_Finalize. */
 __attribute__((destructor(101))) static void await_last_destructor(void)
 {
 	if (job_is_open() && __cxa_atexit(finish, NULL, NULL) != 0)

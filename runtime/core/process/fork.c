@@ -14,8 +14,9 @@
 
 #define UNTRACED "a process that the program forked goes on working, and is not traced"
 
-/* Shared by a process and all that descend from it by fork. The counts are of those that are not traced. */
-static struct family {
+/* Shared by a process and all that descend from it by fork. `forks` and `arrivals` count the untraced children, before
+ * the fork and after it. */
+static struct fork_family {
 	_Atomic uint32_t forks, arrivals;
 	_Atomic pid_t youngest;
 	_Atomic bool has_worked, has_said_untraced, has_said_traced;
@@ -23,7 +24,7 @@ static struct family {
 
 static enum { ORIGINAL, TRACED_CHILD, UNTRACED_CHILD } role;
 
-/* A window's helper thread does not come along, and tracerun traces one process. */
+/* A window's background thread does not survive a fork, and tracerun traces only one process. */
 static bool child_can_be_traced(void)
 {
 	return recording_phase == PHASE_READY && !this_process.has_joined &&
@@ -35,7 +36,8 @@ static void before_fork(void)
 	int error = errno;
 	if (!family && recording_phase != PHASE_STOPPED) {
 		void *shared = mmap(NULL, sizeof *family, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-		if (shared != MAP_FAILED && !atomic_compare_exchange_strong(&family, &(struct family *){NULL}, shared))
+		if (shared != MAP_FAILED &&
+		    !atomic_compare_exchange_strong(&family, &(struct fork_family *){NULL}, shared))
 			munmap(shared, sizeof *family);
 	}
 	if (family && !child_can_be_traced())
@@ -77,7 +79,7 @@ static void in_child(void)
 	hold_end(&hold);
 }
 
-/* Otherwise the parent speaks at its end. */
+/* Whether this child gives the warning. If no child can, the parent gives it at its own end. */
 static bool speaks_for_family(_Atomic bool *has_said)
 {
 	return !this_process.id.rank && say_can_be_heard() && !atomic_exchange(has_said, true);

@@ -10,6 +10,7 @@
 #include "runtime/core/process/process.h"
 #include "runtime/core/process/window.h"
 #include "runtime/core/run/identity.h"
+#include "runtime/core/run/ranks.h"
 #include "runtime/core/run/say.h"
 
 static const char *why_alone = "the program ended without MPI_Finalize";
@@ -68,10 +69,7 @@ void job_finish(struct transport *transport)
 
 	if (transport || this_process.id.ranks <= 1)
 		merging_combine_profiles(transport);
-	uint64_t wanted = recording_settings.merge;
-	if (transport)
-		transport->reduce(transport, &wanted, 1, REDUCE_MIN);
-	if (!wanted)
+	if (!ranks_reduce(transport, recording_settings.merge, REDUCE_MIN))
 		merging_skip("TRACECC_MERGE is off");
 	else if (transport && transport->size > 1)
 		merging_run(transport);

@@ -8,14 +8,17 @@
 #include "base/transport.h"
 #include "runtime/core/api.h"
 
-/* After PMPI_Init: agrees on the run and measures the clocks. A spawned job gets a trace of its own. `obstacle` is a
- * lasting text that says why there is no transport. */
+/* After PMPI_Init: agrees on the run's ID and compares the clocks. A spawned job gets a trace of its own. `obstacle`
+ * says why there is no transport; the text must outlive the call. */
 void job_join(struct transport *transport, const char *obstacle, int rank, int ranks, bool spawned) CORE_API(job_join);
 
 /* Before PMPI_Finalize: measures the clocks again, ends recording, which closes what is open, and merges. */
 void job_finish(struct transport *transport) CORE_API(job_finish);
 
 bool job_was_joined(void) CORE_API(job_was_joined);
+
+/* The topic (say.h) of all warnings that MPI was used without the tracer seeing it. */
+#define JOB_MPI_MISSED "mpi-unbound"
 
 /* For exit.c: ends recording and merges or leaves the spool. It must not allocate or communicate. */
 void job_leave(void);

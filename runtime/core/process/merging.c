@@ -24,7 +24,7 @@ static char merger_path[PATH_MAX];
 static bool files_are_preloaded; /* a library in LD_PRELOAD stands between us and the file system */
 static bool is_at_exit;
 
-/* The function of this name, if a library in LD_PRELOAD has the one that the process uses. */
+/* Returns the function that the process uses by this name, if a library in LD_PRELOAD defines it; else NULL. */
 static void *find_preloaded(const char *name)
 {
 	struct image image;
@@ -63,7 +63,8 @@ static struct merger_task task_for(const char *file)
 	                            paths.replaces ? "replace" : ""};
 }
 
-/* In a child. A preloaded tool would report on the merger too, so it comes along only if it provides our files. */
+/* In a child. A tool in LD_PRELOAD would report on the merger too, so that variable is passed on only if the tool
+ * provides our files. */
 static int exec_merger(void *file)
 {
 	size_t count = 0;
@@ -77,7 +78,7 @@ static int exec_merger(void *file)
 
 	if (!say_can_be_heard())
 		SYSTEM_CALL(SYS_close, STDERR_FILENO);
-	/* Or one of the merger's files would become its standard error. */
+	/* Fill descriptors 0 to 2, or one of the merger's files would become its standard error. */
 	for (long fd = 0; fd >= 0 && fd <= STDERR_FILENO;)
 		fd = SYSTEM_CALL(SYS_openat, AT_FDCWD, "/dev/null", O_RDWR);
 #ifdef SYS_close_range
@@ -164,7 +165,7 @@ void merging_combine_profiles(struct transport *transport)
 	}
 }
 
-/* The first process of the run to get here speaks for all that share its folder. */
+/* Of the run's processes that share a spool folder, only the first to get here tells the user. */
 static void skip(void *why)
 {
 	const char *file = spool_path() ? spool_path() : profile_mode_leave(is_at_exit);

@@ -15,12 +15,12 @@ enum { MOST_THREADS_A_CORE = 8 };
 
 static THREAD_LOCAL int shown_cpu; /* plus 1 */
 
-struct variables {
+struct variable_list {
 	char text[SPOOL_TEXT_BYTES / 2];
 	size_t length;
 };
 
-static void add_variable(struct variables *variables, const char *name)
+static void add_variable(struct variable_list *variables, const char *name)
 {
 	const char *value = getenv(name);
 	size_t room = sizeof variables->text - variables->length;
@@ -35,7 +35,7 @@ static void note_run(void *unused)
 	                                  "FLUX_JOB_ID",  "PJM_JOBID",     "OAR_JOB_ID", "JOB_ID"};
 	static const char *const openmp[] = {"OMP_NUM_THREADS", "OMP_PLACES", "OMP_PROC_BIND", "OMP_SCHEDULE",
 	                                     "OMP_WAIT_POLICY"};
-	struct variables variables = {.length = 0};
+	struct variable_list variables = {.length = 0};
 	for (size_t i = 0; i < sizeof job / sizeof *job; i++)
 		add_variable(&variables, job[i]);
 	for (size_t i = 0; i < sizeof openmp / sizeof *openmp; i++)
@@ -64,7 +64,7 @@ static cpu_set_t core_of(const cpu_set_t *allowed)
 	return core;
 }
 
-/* Spools where the row's thread may run, if that is news. Needs the lock. */
+/* Spools the CPUs on which the row's thread may run, if they have changed. Needs the lock. */
 static void record_cpus(struct thread *thread)
 {
 	cpu_set_t allowed, common;
@@ -95,7 +95,7 @@ void placement_follow(struct thread *thread)
 	thread_value(thread, TYPE_CPU, cpu);
 }
 
-static void look_at(struct thread *thread)
+static void record_own_cpus(struct thread *thread)
 {
 	struct hold hold;
 	hold_lock(&hold);
@@ -109,11 +109,11 @@ static void begin(struct thread *thread)
 	static _Atomic bool has_noted;
 	if (!atomic_exchange(&has_noted, true))
 		own_stack_run(note_run, NULL);
-	look_at(thread);
+	record_own_cpus(thread);
 	placement_follow(thread);
 }
 
-/* Runtimes and programs bind their threads after these began. */
+/* Records the CPUs again, since runtimes and programs bind threads that have already begun. */
 static void finish(void)
 {
 	thread_report_loss();
@@ -127,4 +127,4 @@ static void finish(void)
 	thread_release(self);
 }
 
-struct observer placement_observer = {.thread_begin = begin, .thread_end = look_at, .finish = finish};
+struct observer placement_observer = {.thread_begin = begin, .thread_end = record_own_cpus, .finish = finish};

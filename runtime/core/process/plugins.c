@@ -16,7 +16,7 @@ void (*callers_hook)(struct thread *thread, const void *caller);
 static void load_wanted(void)
 {
 	const struct settings *settings = &recording_settings;
-	const struct plugin {
+	const struct source_plugin {
 		const char *name, *setting;
 		bool wanted, needs_trace;
 	} plugins[] = {
@@ -29,7 +29,8 @@ static void load_wanted(void)
 	};
 
 	int error = errno;
-	for (const struct plugin *plugin = plugins; plugin < plugins + sizeof plugins / sizeof *plugins; plugin++) {
+	for (const struct source_plugin *plugin = plugins; plugin < plugins + sizeof plugins / sizeof *plugins;
+	     plugin++) {
 		const char *reason = "it needs a trace, and TRACECC_MODE is profile";
 		if (plugin->wanted &&
 		    ((plugin->needs_trace && !rows_mode->has_trace) || !library_open(plugin->name, &reason)))

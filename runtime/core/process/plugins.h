@@ -4,7 +4,8 @@
 
 #include "runtime/core/api.h"
 
-/* Loads those that the settings ask for, once. Of two copies of the core in a process, this reaches the live one. */
+/* Loads the plug-ins that the settings ask for, once. If a process has two copies of the core, the call reaches the one
+ * in use. */
 void plugins_load(void) CORE_API(plugins_load);
 
 /* Sources cannot link a plug-in, which may be absent. When these two start, they leave their entry points here. */

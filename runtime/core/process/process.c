@@ -146,7 +146,7 @@ static void note_event_cost(void)
 	definition_note(TRACE_EVENT_COST_NOTE "%.0f ns", ticks / clock_ticks_per_ns());
 }
 
-/* Threads that are still running may add to their blocks for a moment, beyond the words that are taken here. */
+/* Threads that are still running may add to their blocks for a moment; those words are left out. */
 static void end_recording(void *why)
 {
 	observer_finish_all();

@@ -26,16 +26,15 @@ static void keep_quiet(const char *message)
 	(void)message;
 }
 
-/* Returns what needs tracerun, or NULL. */
-static const char *need(void)
+/* Returns the name of a setting, or NULL. */
+static const char *what_needs_tracerun(void)
 {
 	struct settings settings;
 	if (getenv(TRACERUN_PID))
 		return NULL;
-	if (is_set("EXTRAE_CONFIG_FILE"))
-		return "EXTRAE_CONFIG_FILE";
-	if (is_set("EXTRAE_ON"))
-		return "EXTRAE_ON";
+	for (const char *const *variable = tracerun_variables; *variable; variable++)
+		if (is_set(*variable))
+			return *variable;
 	if (!is_set("TRACECC_RECORD"))
 		return NULL;
 	settings_read(&settings, keep_quiet);
@@ -62,7 +61,7 @@ void relaunch_exec(const char *folder, size_t folder_length, const char *file, c
 	syscall(SYS_execve, tracerun, words, envp);
 }
 
-/* The wrappers put the folder of Tracecc's libraries in it. */
+/* The executable's run path, in which the wrappers put the folder of Tracecc's libraries. */
 static const char *run_path(void)
 {
 	const ElfW(Dyn) *path = NULL, *strings = NULL;
@@ -74,7 +73,7 @@ static const char *run_path(void)
 	}
 	if (!path || !strings)
 		return "";
-	/* The loader makes an address of it, unless the section is read-only. */
+	/* The loader turns the offset into an address, unless the section is read-only. */
 	uintptr_t bias = _r_debug.r_map->l_addr, table = strings->d_un.d_ptr;
 	return (const char *)(table < bias ? table + bias : table) + path->d_un.d_val;
 }
@@ -88,7 +87,7 @@ void relaunch_if_needed(int argc, char **argv, char **envp)
 	if (!__environ)
 		__environ = envp;
 	/* Without AT_BASE the program is static, or /proc/self/exe is the loader. */
-	if (need() && getauxval(AT_BASE) && !getauxval(AT_SECURE) &&
+	if (what_needs_tracerun() && getauxval(AT_BASE) && !getauxval(AT_SECURE) &&
 	    readlink("/proc/self/exe", self, sizeof self - 1) > 0 && access(self, X_OK) == 0) {
 		for (const char *folder = run_path(); *folder; folder += *folder == ':') {
 			size_t length = strcspn(folder, ":");
@@ -102,7 +101,7 @@ void relaunch_if_needed(int argc, char **argv, char **envp)
 
 void relaunch_report_lack(void)
 {
-	const char *what = need();
+	const char *what = what_needs_tracerun();
 	if (what)
 		say_once("tracerun", "%s is ignored, and the rest is recorded: start the program with tracerun.", what);
 }

@@ -1,5 +1,6 @@
-/* relaunch.h: Extrae's settings and the sources that intercept the C library come through tracerun. A program that was
- * built with the wrappers starts again under it when they are asked for, so a link never takes over a name of libc's. */
+/* relaunch.h: some settings need tracerun: Extrae's, and the sources that intercept the C library. When one is set, a
+ * program that was built with the wrappers starts itself again under tracerun. So its link never has to replace a
+ * function of libc. */
 #ifndef RUNTIME_CORE_PROCESS_RELAUNCH_H
 #define RUNTIME_CORE_PROCESS_RELAUNCH_H
 

@@ -41,7 +41,8 @@ static void flush_units(void)
 	units_are_flushed = true;
 }
 
-/* The flush waits for a unit that is in use, perhaps by the very statement that led here. So a helper does it. */
+/* The flush waits for a unit that is in use, perhaps by the very statement that led here. So a background thread does
+ * it, and the caller waits only so long. */
 void streams_flush_fortran(void)
 {
 	bool started = _gfortran_flush_i4 && background_start(flush_units);

@@ -2,10 +2,10 @@
 #ifndef RUNTIME_CORE_PROCESS_STREAMS_H
 #define RUNTIME_CORE_PROCESS_STREAMS_H
 
-/* Flushes C's streams, but for any that another thread is using. It needs no more stack than exit does. */
+/* Flushes C's streams, except those that another thread is using. It needs no more stack than exit does. */
 void streams_flush_c(void);
 
-/* Likewise gfortran's units, which at exit have closed already. */
+/* Flushes gfortran's units. Not for exit, where they have been closed already. */
 void streams_flush_fortran(void);
 
 #endif

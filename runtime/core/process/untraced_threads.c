@@ -12,7 +12,7 @@ enum { LEAST_MILLISECONDS = 50, LEAST_PART = 10 };
 
 static clockid_t main_clock = CLOCK_PROCESS_CPUTIME_ID;
 
-/* -1 if it cannot be told, as in a forked child. */
+/* -1 if the clock cannot be read, as in a forked child. */
 static int64_t milliseconds_used(clockid_t clock)
 {
 	struct timespec used;
@@ -37,7 +37,7 @@ static void check_lone_row(void)
 	}
 }
 
-/* tracerun's library knows better which threads are followed. */
+/* tracerun's library, if it is loaded, knows better which threads are traced, and makes the check itself. */
 __attribute__((constructor(101))) static void start(void)
 {
 	static struct observer observer = {.finish = check_lone_row};

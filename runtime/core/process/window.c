@@ -24,7 +24,7 @@ static uint64_t start_ns;
 /* The first thread that enters the region counts its iterations. */
 static struct thread *_Atomic counter;
 static uint64_t iterations;
-static uint32_t region_depth; /* of the iteration under way; 0 between two */
+static uint32_t region_depth; /* the region's depth during an iteration; 0 between iterations */
 
 static void pause_for(enum pause_reason reason, bool applies)
 {
@@ -66,7 +66,7 @@ void window_before_entry(struct thread *thread, uint32_t id)
 		thread_attend(thread);
 }
 
-/* The thread heeds the pause when it is next acquired. */
+/* The pause takes effect when the thread is next acquired. */
 void window_after_exit(struct thread *thread)
 {
 	if (thread != counter || thread->depth >= region_depth)
@@ -76,8 +76,8 @@ void window_after_exit(struct thread *thread)
 		set_open(false);
 }
 
-/* Opens or closes the window, and returns the nanoseconds until the next look; 0 if it will not change again. */
-static uint64_t look(void)
+/* Opens or closes the window. Returns the nanoseconds until the next update; 0 if the window will not change again. */
+static uint64_t update(void)
 {
 	if (window->kind == WINDOW_FILE) {
 		char path[2 * PATH_MAX];
@@ -93,7 +93,7 @@ static uint64_t look(void)
 
 static void watch(void)
 {
-	for (uint64_t wait; (wait = look()) && background_sleep(wait);)
+	for (uint64_t wait; (wait = update()) && background_sleep(wait);)
 		continue;
 }
 
@@ -102,7 +102,7 @@ static void start_watching(void)
 	struct hold hold;
 	hold_begin(&hold);
 	start_ns = clock_monotonic_ns();
-	if (look() && !background_start(watch))
+	if (update() && !background_start(watch))
 		say_once("window", "no thread could be started for TRACECC_WINDOW; it stays as it is now.");
 	hold_end(&hold);
 }

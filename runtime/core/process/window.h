@@ -7,7 +7,7 @@
 /* Once, before main. */
 void window_start(void);
 
-/* Once the process knows its rank, or the program chooses other ranks. NULL keeps the choice. */
+/* Call it when the process learns its rank, or when the program chooses other ranks. NULL keeps the choice. */
 void window_choose_ranks(const struct ranges *ranks) CORE_API(window_choose_ranks);
 
 /* The program's own pause. Resuming opens a window that waits for it. */

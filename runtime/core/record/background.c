@@ -20,7 +20,7 @@ static void *run(void *body)
 	return NULL;
 }
 
-/* The thread inherits a mask that blocks all signals but the one that freezes. */
+/* The new thread inherits a mask that blocks every signal but the one that freezes it (freeze.h). */
 bool background_start(void (*body)(void))
 {
 	struct hold hold;
@@ -33,7 +33,8 @@ bool background_start(void (*body)(void))
 	return started;
 }
 
-/* A program whose main thread called pthread_exit ends with its last thread. The main one is counted until then. */
+/* A program whose main thread called pthread_exit ends with its last thread. Until then the kernel counts the main
+ * thread, as a zombie. */
 static bool program_has_no_threads(void)
 {
 	enum { FIELDS_FROM_STATE_TO_THREADS = 17 };

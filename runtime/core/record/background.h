@@ -9,7 +9,8 @@
 
 bool background_start(void (*body)(void)) CORE_API(helper_start);
 
-/* For a helper. Returns false if it must end: recording has stopped, or the program's threads are all gone. */
+/* For a background thread. False if the thread must end: recording has stopped, or the program's threads are all
+ * gone. */
 bool background_sleep(uint64_t ns) CORE_API(helper_sleep);
 
 #endif

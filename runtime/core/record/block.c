@@ -11,10 +11,11 @@
 /* Entries and marks stop this far from a block's end, so that what must follow them at once still fits. */
 enum { SLACK_WORDS = 512 };
 
-/* The most that observers add to an event. A flush must not come between it and them. */
+/* The most words that observers add to an event. No flush may come between the event and those words. */
 enum { OBSERVER_WORDS = 96 };
 
-/* Each new base notes the real time. They come often at first, so that a run killed early has a clock rate. */
+/* Each new time base notes the real time. Bases come often at first, so that a run that is killed early has a clock
+ * rate. */
 static const uint64_t first_span = 1 << 20, longest_span = 1ULL << 32;
 
 void block_set_limit(struct thread *thread)
@@ -58,21 +59,22 @@ void block_unlock(const struct thread *thread, const struct hold *hold)
 	hold_end(hold);
 }
 
-static size_t word_count(const struct thread *thread)
+static struct mode_words words_of(const struct thread *thread, const struct replay_end *end)
 {
-	return (size_t)(atomic_load_explicit(&thread->slot.cursor, memory_order_acquire) - thread->slot.first);
+	const struct spool_slot *slot = &thread->slot;
+	size_t count = (size_t)(atomic_load_explicit(&slot->cursor, memory_order_acquire) - slot->first);
+	return (struct mode_words){slot->first, count, slot->position, end};
 }
 
 static bool hand_over(struct thread *thread, mode_take *take, const struct replay_end *end)
 {
-	return recording_phase == PHASE_RECORDING &&
-	       take(thread, thread->slot.first, word_count(thread), thread->slot.position, end);
+	return recording_phase == PHASE_RECORDING && take(thread, words_of(thread, end));
 }
 
 /* Call it after hand_over. If the process is killed between any two steps, each word is still in one of the files. */
 static void reset(struct thread *thread)
 {
-	size_t count = word_count(thread);
+	size_t count = words_of(thread, NULL).count;
 	row_commit(thread, thread->slot.first);
 	thread->slot.position += count;
 }
@@ -102,9 +104,9 @@ bool block_finish(struct thread *thread)
 	block_lock(thread, &hold);
 	struct pause_backlog missed = pause_backlog_of(thread);
 	struct replay_end end = {rows_first->slot.end.at.ticks, missed.unwind_ticks, thread->slot.unwind_depth};
-	size_t count = word_count(thread);
-	bool taken = thread->mode->take(thread, thread->slot.first, count, thread->slot.position, NULL) &&
-	             thread->mode->take(thread, missed.words, missed.count, thread->slot.position + count, &end);
+	struct mode_words last = words_of(thread, NULL),
+			  after = {missed.words, missed.count, last.position + last.count, &end};
+	bool taken = thread->mode->take(thread, last) && thread->mode->take(thread, after);
 	block_unlock(thread, &hold);
 	return taken;
 }
@@ -162,7 +164,7 @@ bool block_flush(struct thread *thread, uint64_t *ticks)
 	return emptied;
 }
 
-/* An event that closes something may lie in the past, where a flush must not move it, so it uses the slack. */
+/* An event that closes a frame may have a time in the past, which a flush would move. So it may use the slack. */
 uint64_t block_put(struct thread *thread, enum spool_operation operation, uint32_t argument, uint64_t ticks)
 {
 	bool opens = operation == OP_ENTER || operation == OP_MARK || operation == OP_BEGIN;

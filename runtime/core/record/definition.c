@@ -20,15 +20,15 @@ struct definition_entry {
 	uint32_t id;
 };
 
-/* Read without the lock. A table that is outgrown stays as it is, for those who are still reading it. */
+/* Read without the lock. An outgrown table is never freed, since threads may still be reading it. */
 struct definition_table {
 	size_t size;
-	const struct definition_entry **by_id; /* half as many */
+	const struct definition_entry **by_id; /* size / 2 entries */
 	const struct definition_entry *_Atomic by_hash[];
 };
 
 static struct definition_table *_Atomic table;
-static uint32_t last_id = 1; /* number 1 stands for whatever could not be defined */
+static uint32_t last_id = 1; /* ID 1 stands for whatever could not be defined */
 
 static const char *or_empty(const char *text)
 {

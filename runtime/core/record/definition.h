@@ -1,4 +1,5 @@
-/* definition.h: what an event means. A source describes each thing once and records it by number. */
+/* definition.h: what an event means. A source describes each function, region or call once, and records it by its
+ * ID. */
 #ifndef RUNTIME_CORE_RECORD_DEFINITION_H
 #define RUNTIME_CORE_RECORD_DEFINITION_H
 
@@ -10,9 +11,9 @@
 
 struct definition {
 	uint32_t type;      /* 0: no event, only a state */
-	int64_t value;      /* 0, in a type of ours: the merge gives a number to each label of the type */
+	int64_t value;      /* 0, in one of the tracer's types: the merge numbers the type's labels */
 	int64_t exit_value; /* the value when its frame closes */
-	enum state state;   /* of its frame; 0 keeps the state, or makes an idle thread run */
+	enum state state;   /* within its frame; 0 keeps the state, but makes an idle thread run */
 	const char *label;  /* of the value */
 	const char *file;   /* with `line`, for the type's line type */
 	uint32_t line;
@@ -21,13 +22,13 @@ struct definition {
 
 /* These need an acquired thread (thread.h). They do not call malloc, and they keep errno. */
 
-/* Returns the same number, above 0, for the same description. The texts are copied. */
+/* Returns the same ID, above 0, for the same description. The texts are copied. */
 uint32_t definition_id(const struct definition *definition) CORE_API(definition_id);
 
-/* The number that definition_id has given for a description, or 0. */
+/* The ID that definition_id has given to a description, or 0. */
 uint32_t definition_find(const struct definition *definition) CORE_API(definition_find);
 
-/* The description of a number that definition_id returned. */
+/* The description of an ID that definition_id returned. */
 const struct definition *definition_of(uint32_t id) CORE_API(definition_of);
 
 /* Names a type that is not in types.def. */
@@ -40,14 +41,14 @@ void definition_label_value(uint32_t type, int32_t value, const char *label) COR
  * SPOOL_WORLD and needs no call. */
 void definition_communicator(uint64_t key, uint32_t rank) CORE_API(definition_communicator);
 
-/* Puts a comment at the head of the trace, once however many processes make the same. */
+/* Puts a comment at the head of the trace, only once if several processes give the same text. */
 void definition_note(const char *format, ...) CORE_API(definition_note) PRINTF_LIKE(1);
 
 /* For the core: hands a label or a note to the mode. */
 void definition_keep_text(enum spool_chunk_kind kind, uint64_t subject, const char *text);
 uint32_t definition_last_id(void);
 
-/* A definition in static storage, which gets its number on first use. */
+/* A definition in static storage, which gets its ID on first use. */
 struct lazy_definition {
 	struct definition definition;
 	_Atomic uint32_t id;

@@ -6,10 +6,15 @@
 #include "runtime/core/record/row.h"
 #include "spool/replay.h"
 
-/* Takes the row's words from number `position` on, and skips those that it has taken before. With `end`, they are the
- * row's last in this mode. Called with the block's lock, on any thread. False if the spool refused them. */
-typedef bool mode_take(struct thread *thread, const uint64_t *words, size_t count, uint64_t position,
-                       const struct replay_end *end);
+struct mode_words {
+	const uint64_t *words;
+	size_t count;
+	uint64_t position;            /* of the first word, among all the row's */
+	const struct replay_end *end; /* if not NULL, these are the row's last words in this mode */
+};
+
+/* Skips the words that it has taken before. Called with the block's lock, on any thread. False if the spool refused. */
+typedef bool mode_take(struct thread *thread, struct mode_words given);
 
 struct mode_operations {
 	enum row_omission omits;

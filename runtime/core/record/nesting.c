@@ -11,9 +11,9 @@
 
 enum {
 	SHALLOW_DEPTH = 64,            /* frames below it are never watched */
-	WATCHED_DEPTH = (1 << 17) - 1, /* a row that gets so deep is watched, though all its ends have matched */
+	WATCHED_DEPTH = (1 << 17) - 1, /* a row this deep is watched even if all its ends have matched */
 	REPEATED_PILE = 256,           /* the most frames that may pile up, if their definitions repeat */
-	VARIED_PILE = 4096,            /* and if they do not */
+	VARIED_PILE = 4096,            /* the most if they do not repeat */
 	MISSES = 16,
 };
 
@@ -142,7 +142,7 @@ static bool fits(uint32_t id, struct wanted_frame wanted)
 	       (wanted.name ? strcmp(definition->label, wanted.name) == 0 : definition->address != 0);
 }
 
-/* The depth just above the newest frame that fits, from `low` to below `high`; 0 if there is none. */
+/* Searches the depths from `low` up to but not including `high`, with the result of nesting_find. */
 static uint32_t search(const struct thread *thread, uint32_t low, uint32_t high, struct wanted_frame wanted)
 {
 	for (uint32_t depth = high, tried = 0; depth > low; depth--)
@@ -159,7 +159,7 @@ static uint32_t search_watched(struct thread *thread, struct wanted_frame wanted
 			miss->depth = nesting->lowest_entry;
 	nesting->lowest_entry = UINT32_MAX;
 
-	/* The key's own entry, or else the one that saves the least. */
+	/* Use the key's own entry, or else replace the entry that saves the shortest search. */
 	uint64_t key = hash_text((uint64_t)wanted.type << 32 | wanted.id, wanted.name);
 	struct failed_search *miss = nesting->misses;
 	for (struct failed_search *other = miss; other < nesting->misses + MISSES && miss->key != key; other++)
@@ -174,7 +174,7 @@ static uint32_t search_watched(struct thread *thread, struct wanted_frame wanted
 	return search(thread, 0, SHALLOW_DEPTH, wanted);
 }
 
-/* The trace shows such a frame as longer than it was. */
+/* The frames above the one that was found end late, so the trace shows them as longer than they were. */
 static void note_skipped(const struct thread *thread, uint32_t found)
 {
 	static _Atomic bool has_noted;

@@ -1,14 +1,14 @@
 /* nesting.h: keeps a row's stack of frames bounded, and quick to search, when begins and ends do not match.
  *
  * A row is "watched" once an end has searched a deep stack in vain, or once the stack is very deep. All its deep frames
- * then open on the slow path, which notes how far the machine's stack had grown. Recursion grows the machine's stack;
- * frames that pile up without it were never ended, and are closed. */
+ * then open on the slow path, which notes how far the machine's stack had grown. Recursion grows the machine's stack. A
+ * "pile" is a run of frames that opened while it did not grow: those frames were never ended, and are closed. */
 #ifndef RUNTIME_CORE_RECORD_NESTING_H
 #define RUNTIME_CORE_RECORD_NESTING_H
 
 #include "runtime/core/record/row.h"
 
-/* For a thread that takes the row. */
+/* Call it when a thread takes the row. */
 void nesting_reset(struct thread *thread);
 
 /* Before a frame opens at `fast_depth` or deeper. `depth` is the row's, and is lowered if frames have piled up; the

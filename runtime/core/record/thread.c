@@ -17,7 +17,7 @@
 THREAD_LOCAL struct thread *thread_self;
 THREAD_LOCAL bool thread_is_preempted;
 
-/* Set once the thread has asked for a row: from then on, no `thread_self` means that it must not record. */
+/* Set once the thread has asked for a row. From then on, a NULL `thread_self` means that it must not record. */
 static THREAD_LOCAL bool has_asked;
 
 /* The thread's row, even while it is acquired; NULL while the row must not be taken back. */
@@ -26,7 +26,7 @@ static THREAD_LOCAL struct thread *own_row;
 /* The row's cursor when an event was last left out because the thread was acquired. */
 static THREAD_LOCAL const uint64_t *refused_at;
 
-/* The caller of vfork, until it is known to run again; else 0. */
+/* The process that called vfork, until that process is known to run again; else 0. */
 static THREAD_LOCAL pid_t vfork_parent;
 
 static _Atomic bool handlers_lost_events;
@@ -134,7 +134,7 @@ static void settle(struct thread *thread, uint64_t ticks)
 	thread->settling = false;
 }
 
-static void catch_up(struct thread *thread)
+static void show_switches(struct thread *thread)
 {
 	for (uint64_t count = pause_log.count, next = pause_first_missed(thread, count); next < count; next++) {
 		uint64_t ticks = pause_log.ticks[next % PAUSE_LOG_SIZE];
@@ -171,7 +171,7 @@ bool thread_attend(struct thread *thread)
 	atomic_exchange(&thread->attention, false);
 	if (recording_phase == PHASE_STOPPED)
 		return false;
-	catch_up(thread);
+	show_switches(thread);
 	settle(thread, UINT64_MAX);
 	core_hooks.attend(thread);
 	return true;
@@ -186,8 +186,8 @@ static void choose_path(struct thread *thread)
 	block_set_limit(thread);
 }
 
-/* Tells the observers that are newer than `known`. */
-static void introduce(struct thread *thread, const struct observer *known)
+/* Tells only the observers that were added after `known`. */
+static void tell_thread_begin(struct thread *thread, const struct observer *known)
 {
 	for (const struct observer *observer = observer_list; observer != known; observer = observer->next)
 		if (observer->thread_begin)
@@ -206,10 +206,10 @@ static void begin_row(struct thread *thread, enum state base_state, uint64_t tic
 		thread->mode->describe_row(thread);
 	thread->in_use = true;
 
-	/* The main row has been there all along; another shows only a pause that is still going on. */
+	/* The main row shows every pause since the start; another row shows only a pause that is still going on. */
 	thread->last_switch = thread->row ? pause_log.count & ~1ULL : 0;
 	if (!row_is_device(thread))
-		catch_up(thread);
+		show_switches(thread);
 }
 
 static void end_thread(void *row)
@@ -277,7 +277,7 @@ struct thread *thread_attach(uint32_t order)
 		thread = take_row(gettid() == getpid() ? ORDER_MAIN : order ? order : ORDER_OTHER, clock_ticks());
 	if (thread) {
 		pthread_setspecific(end_key, thread);
-		introduce(thread, NULL);
+		tell_thread_begin(thread, NULL);
 	}
 	own_row = thread;
 	hold_end(&hold);
@@ -290,7 +290,8 @@ bool thread_has_row(void)
 	return own_row;
 }
 
-/* The event that was cut short may have changed the trace and not the stack of frames, or the reverse. */
+/* The interrupted event may have changed the trace and not the stack of frames, or the reverse. OP_UNWIND makes them
+ * agree. */
 struct thread *thread_reclaim(void)
 {
 	struct thread *thread = own_row;
@@ -306,8 +307,9 @@ struct thread *thread_reclaim(void)
 	return thread;
 }
 
-/* Whether whatever acquired the thread has been left by a jump or an exception. If it is still there, it is beneath a
- * signal handler, or it has called one of the program's own functions, such as a traced strcmp. */
+/* Whether a jump or an exception has left the code that acquired the thread. If that code is still on the stack, then
+ * either a signal handler has interrupted it, or it has called one of the program's own functions, such as a traced
+ * strcmp. */
 static bool was_abandoned(void)
 {
 	/* Such a function would be called again after each recovery, each time deeper in the stack. */
@@ -370,7 +372,7 @@ void thread_load_observers(void (*load)(void))
 	has_asked = had_asked;
 	if (thread) {
 		choose_path(thread);
-		introduce(thread, known);
+		tell_thread_begin(thread, known);
 	}
 	own_row = row;
 	thread_release(thread);

@@ -24,7 +24,7 @@
 
 extern THREAD_LOCAL struct thread *thread_self CORE_API(thread_self);
 
-/* The slow halves of the functions below. */
+/* The slow halves of the inline functions below. */
 struct thread *thread_attach(uint32_t order) CORE_API(thread_attach);
 struct thread *thread_attach_or_recover(void) CORE_API(thread_attach_or_recover);
 bool thread_attend(struct thread *thread) CORE_API(thread_attend);
@@ -62,7 +62,8 @@ HOT_INLINE struct thread *thread_acquire(void)
 	return UNLIKELY(!thread) ? thread_attach_or_recover() : thread_if_attended(thread);
 }
 
-/* Likewise, with a row of this order if possible. It never takes a row back, so the tracer's own calls may reach it. */
+/* Likewise, but on first use the row gets this order if possible. It never takes a row back, so the tracer's own calls
+ * may reach it. */
 HOT_INLINE struct thread *thread_acquire_as(uint32_t order)
 {
 	struct thread *thread = thread_acquire_unsettled();
@@ -136,11 +137,12 @@ HOT_INLINE bool thread_leave(struct thread *thread, uint32_t id, uint64_t ticks)
 	return true;
 }
 
-/* Likewise for the newest frame of a type that has this label, or with NULL that is known by its address. */
+/* Likewise for the newest frame of a type that has this label or, if `name` is NULL, that is defined by an address. */
 bool thread_leave_named(struct thread *thread, uint32_t type, const char *name, uint64_t ticks)
 	CORE_API(thread_leave_named);
 
-/* Opens the frames of a fiber or a task again, outermost first, and marks these entries as no new calls. */
+/* Opens the frames of a fiber or a task again, outermost first, and marks these entries so that they do not count as
+ * calls. */
 uint64_t thread_reopen(struct thread *thread, const uint32_t *ids, uint32_t count, uint64_t ticks)
 	CORE_API(thread_reopen);
 
@@ -175,14 +177,14 @@ HOT_INLINE void thread_value(struct thread *thread, uint32_t type, int64_t value
 		thread_append(thread, (uint64_t[]){spool_word(OP_WIDE_VALUE, 0, type), (uint64_t)value}, 2);
 }
 
-/* The type and value of a definition. */
+/* Adds the type and value of a definition. */
 HOT_INLINE void thread_note(struct thread *thread, uint32_t id)
 {
 	if (LIKELY(!thread->paused))
 		thread_append(thread, &(uint64_t){spool_word(OP_NOTE, id, 0)}, 1);
 }
 
-/* The value becomes the trace's number for the communicator. */
+/* Adds a value that the merge replaces by the trace's number for the communicator. */
 HOT_INLINE void thread_communicator(struct thread *thread, uint32_t type, uint64_t key)
 {
 	if (LIKELY(!thread->paused))
@@ -197,8 +199,9 @@ struct message_end {
 	uint64_t logical, physical; /* ticks */
 	uint64_t bytes;
 	int64_t tag;
-	uint32_t peer;   /* a world rank */
-	uint32_t hidden; /* 0, or it stands for this many (up to SPOOL_MAX_ARGUMENT) that are matched but not shown */
+	uint32_t peer; /* a world rank */
+	uint32_t
+		hidden; /* if not 0, the end stands for this many messages (up to SPOOL_MAX_ARGUMENT), matched but not shown */
 };
 
 /* `direction` is OP_SEND or OP_RECEIVE. Recorded during a pause too, so that later messages keep their partners. */
@@ -216,14 +219,14 @@ HOT_INLINE void thread_message(struct thread *thread, enum spool_operation direc
 
 /* Deferred unwinding, for a wait whose end the thread does not see: an OpenMP worker's, or a polling loop's. */
 
-/* Lets holders of the ticket, and no earlier ones, unwind this thread. */
+/* From now on, only a thread_defer_unwind with this ticket acts on the thread. */
 HOT_INLINE void thread_issue_ticket(struct thread *thread, uint64_t ticket)
 {
 	atomic_store_explicit(&thread->ticket, ticket, memory_order_relaxed);
 }
 
-/* Has the frames above `depth` close at `ticks`, when the thread is next acquired or ends. Any thread may call it; a
- * later call replaces an earlier one. It does nothing if the ticket is no longer the thread's. */
+/* Makes the frames above `depth` close at `ticks`, once the thread is next acquired or ends. Any thread may call it; a
+ * later call replaces an earlier one. It does nothing if the thread has been issued another ticket since. */
 HOT_INLINE void thread_defer_unwind(struct thread *thread, uint64_t ticket, uint32_t depth, uint64_t ticks)
 {
 	if (atomic_load_explicit(&thread->ticket, memory_order_relaxed) != ticket)
@@ -242,19 +245,20 @@ HOT_INLINE bool thread_unwind_is_pending(const struct thread *thread)
 /* Whether the calling thread has a row, acquired or not. */
 bool thread_has_row(void) CORE_API(thread_has_row);
 
-/* Takes the row back from whatever has acquired it, which must never go on. Returns as thread_acquire does. */
+/* Takes the row back from the code that has acquired it, which must never resume. Returns as thread_acquire does. */
 struct thread *thread_reclaim(void) CORE_API(thread_reclaim);
 
-/* When recording ends: says so if the calling thread is still acquired, and has left events out for that reason. */
+/* When recording ends: warns if the calling thread is still acquired and has lost events for that reason. */
 void thread_report_loss(void);
 
-/* While set, the row is not taken back unasked: a signal handler has switched to another stack, and may yet return. */
+/* While this is set, only thread_reclaim takes the row back: a signal handler has switched to another stack, and may
+ * yet return. */
 extern THREAD_LOCAL bool thread_is_preempted CORE_API(thread_is_preempted);
 
 /* Call just before vfork. The child shares the thread's memory, and records nothing. */
 void thread_expect_child(void) CORE_API(thread_expect_child);
 
-/* Runs `load`, whose calls are not recorded. The observers that it adds hear of this thread even if it has begun. */
+/* Runs `load` without recording its calls. The observers that `load` adds get thread_begin for this thread too. */
 void thread_load_observers(void (*load)(void));
 
 /* Makes sure that the calling thread, one of the tracer's own, never records. */
@@ -264,7 +268,7 @@ void thread_exclude(void) CORE_API(thread_exclude);
 void thread_forget(void);
 
 /* Opens a row that belongs to no thread, for a device's queue; NULL once recording has stopped. The caller must have
- * acquired its own thread, and sees to it that one thread at a time records on the row. Such rows are sorted by `queue`.
+ * acquired its own thread, and must let only one thread at a time record on the row. Device rows are sorted by `queue`.
  * They never pause, since their events come late: the source leaves out what was launched during a pause. */
 struct thread *thread_open_device(const char *label, uint32_t queue, uint64_t ticks) CORE_API(thread_open_device);
 

@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "base/hash.h"
-#include "base/transport.h"
 #include "runtime/core/run/identity.h"
+#include "runtime/core/run/ranks.h"
 #include "runtime/core/system/hold.h"
 #include "runtime/core/system/own_stack.h"
 #include "runtime/core/system/signals.h"
@@ -18,8 +18,8 @@
 
 enum { MOST_TOPICS = 1024, LONGEST_LINE = 4096, LONGEST_HELD = 1024 };
 
-/* No lock: messages come from under it. The first place is kept for the topic "stopped". */
-static struct topic {
+/* Lock-free, since callers may hold the lock. The first entry is reserved for the topic "stopped". */
+static struct say_topic {
 	_Atomic uint64_t name;
 	_Atomic bool ready;
 	bool said, agreed;
@@ -61,7 +61,7 @@ static void write_line(const char *line, size_t length)
 	hold_end(&hold);
 }
 
-struct message {
+struct say_message {
 	const char *format;
 	va_list arguments;
 	char *kept; /* if not NULL, the text goes here and is not said */
@@ -69,7 +69,7 @@ struct message {
 
 static void deliver(void *context)
 {
-	struct message *message = context;
+	struct say_message *message = context;
 	char line[LONGEST_LINE] = PREFIX;
 	if (message->kept) {
 		vsnprintf(message->kept, LONGEST_HELD, message->format, message->arguments);
@@ -86,7 +86,7 @@ static void deliver(void *context)
 
 void say(const char *format, ...)
 {
-	struct message message = {.format = format};
+	struct say_message message = {.format = format};
 	va_start(message.arguments, format);
 	own_stack_run(deliver, &message);
 	va_end(message.arguments);
@@ -97,10 +97,10 @@ static uint64_t name_of(const char *topic)
 	return hash_text(0, topic) >> 1 | 1;
 }
 
-/* Returns the topic's place, and whether this call took it; NULL if all are taken. */
-static struct topic *find_topic(uint64_t name, bool *is_new)
+/* Returns the topic's entry, and whether this call added it; NULL if the table is full. */
+static struct say_topic *find_topic(uint64_t name, bool *is_new)
 {
-	for (struct topic *topic = topics + (name != name_of("stopped")); topic < topics + MOST_TOPICS; topic++) {
+	for (struct say_topic *topic = topics + (name != name_of("stopped")); topic < topics + MOST_TOPICS; topic++) {
 		uint64_t found = 0;
 		if ((*is_new = atomic_compare_exchange_strong(&topic->name, &found, name)) || found == name)
 			return topic;
@@ -112,12 +112,12 @@ void say_once(const char *topic_name, const char *format, ...)
 {
 	static _Atomic bool has_overflowed;
 	bool is_new;
-	struct topic *topic = find_topic(name_of(topic_name), &is_new);
+	struct say_topic *topic = find_topic(name_of(topic_name), &is_new);
 	if (!topic && !atomic_exchange(&has_overflowed, true))
 		say("there are over %d different warnings, and no more are shown.", MOST_TOPICS - 1);
 	if (!topic || !is_new)
 		return;
-	struct message message = {.format = format, .kept = texts[topic - topics]};
+	struct say_message message = {.format = format, .kept = texts[topic - topics]};
 	va_start(message.arguments, format);
 	own_stack_run(deliver, &message);
 	va_end(message.arguments);
@@ -126,15 +126,15 @@ void say_once(const char *topic_name, const char *format, ...)
 	topic->ready = true;
 }
 
-static struct topic *first_open_topic(void)
+static struct say_topic *first_open_topic(void)
 {
-	for (struct topic *topic = topics; topic < topics + MOST_TOPICS; topic++)
+	for (struct say_topic *topic = topics; topic < topics + MOST_TOPICS; topic++)
 		if (topic->ready && !topic->agreed)
 			return topic;
 	return NULL;
 }
 
-static void settle(struct topic *topic, bool speak)
+static void settle(struct say_topic *topic, bool speak)
 {
 	if (speak && !topic->said)
 		say("rank %u: %s", this_process.id.rank, texts[topic - topics]);
@@ -143,19 +143,17 @@ static void settle(struct topic *topic, bool speak)
 
 void say_held(struct transport *transport)
 {
-	for (struct topic *topic; !transport && (topic = first_open_topic());)
+	for (struct say_topic *topic; !transport && (topic = first_open_topic());)
 		settle(topic, true);
 
 	while (transport) {
-		struct topic *topic = first_open_topic();
-		uint64_t speaker = (uint64_t)(topic ? transport->rank : transport->size);
-		transport->reduce(transport, &speaker, 1, REDUCE_MIN);
+		struct say_topic *topic = first_open_topic();
+		uint64_t speaker =
+			ranks_reduce(transport, (uint64_t)(topic ? transport->rank : transport->size), REDUCE_MIN);
 		if (speaker == (uint64_t)transport->size)
 			return;
 		bool speaks = topic && speaker == (uint64_t)transport->rank, is_new;
-		uint64_t name = speaks ? topic->name : 0;
-		transport->reduce(transport, &name, 1, REDUCE_MAX);
-		if ((topic = find_topic(name, &is_new)))
+		if ((topic = find_topic(ranks_reduce(transport, speaks ? topic->name : 0, REDUCE_MAX), &is_new)))
 			settle(topic, speaks);
 	}
 }

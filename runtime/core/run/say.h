@@ -8,19 +8,19 @@
 
 void say(const char *format, ...) CORE_API(say) PRINTF_LIKE(1);
 
-/* Says only the job's first message on a topic, which is any text. Rank 0 speaks at once; another rank speaks when
- * the ranks next meet, if none below it had the topic. */
+/* Says only the job's first message on a topic, which is any text. Rank 0 writes its message at once. Another rank
+ * holds its message until say_held, and writes it only if no lower rank has one on that topic. */
 void say_once(const char *topic, const char *format, ...) CORE_API(say_once) PRINTF_LIKE(2);
 
 /* Notes which file standard error is, once, before the program can change it. */
 void say_note_standard_error(void);
 
-/* Whether descriptor 2 is still that file. If not, it may hold the program's results, and nothing is said. */
+/* Whether descriptor 2 is still that file. Another file may hold the program's results, so nothing is written to it. */
 bool say_can_be_heard(void);
 
 struct transport;
 
-/* Lets the ranks say what they held back; with no transport, each says its own. */
+/* Writes the messages that say_once held back. All ranks call it; with no transport, each writes all its own. */
 void say_held(struct transport *transport);
 
 #endif

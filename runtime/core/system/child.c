@@ -13,7 +13,7 @@
 enum {
 	STACK_BYTES = 512 << 10,
 	LOOK_NS = 10000000,
-	/* A short merge is left to finish, since launchers repeat the signal that made the program exit. */
+	/* A short merge may finish after a signal, since launchers repeat the signal that made the program exit. */
 	GRACE_NS = 500000000,
 	LONGEST_ALLOCATION_US = 500000,
 	LOCKING_BYTES = 4096, /* more than the allocator's caches serve without a lock */
@@ -21,7 +21,7 @@ enum {
 
 int __clone(int (*run)(void *argument), void *stack_top, int flags, void *argument, ...);
 
-struct task {
+struct child_task {
 	int (*work)(void *context);
 	void *context;
 	pid_t parent;
@@ -30,10 +30,10 @@ struct task {
 /* The child must not outlive the program, nor leave a core file among its results. */
 static int run(void *argument)
 {
-	const struct task *task = argument;
+	const struct child_task *task = argument;
 	SYSTEM_CALL(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
 	SYSTEM_CALL(SYS_prlimit64, 0, RLIMIT_CORE, &(struct rlimit){0});
-	/* The program may have used up these. */
+	/* The program may have reached its soft limits on these. */
 	static const int resources[] = {RLIMIT_AS, RLIMIT_NOFILE};
 	for (size_t i = 0; i < sizeof resources / sizeof *resources; i++) {
 		struct rlimit limit;
@@ -60,7 +60,7 @@ bool child_run(int (*work)(void *context), void *context)
 	/* If the program ignores SIGCHLD, a child leaves no status. */
 	struct signal_action programs = signals_exchange_action(SIGCHLD, &(struct signal_action){.handler = SIG_DFL});
 	int status = -1, child = __clone(run, stack + sizeof stack, CLONE_VM | CLONE_VFORK | SIGCHLD,
-	                                 &(struct task){work, context, getpid()});
+	                                 &(struct child_task){work, context, getpid()});
 
 	while (child > 0 && SYSTEM_CALL(SYS_wait4, child, &status, WNOHANG) == 0) {
 		signals_take(SIGNAL_BIT(SIGCHLD), LOOK_NS);
@@ -73,7 +73,7 @@ bool child_run(int (*work)(void *context), void *context)
 	return status == 0;
 }
 
-/* localtime_r has a lock of its own, and the merge calls it. */
+/* The merge also calls localtime_r, which has a lock of its own. */
 static int try_allocating(void *unused)
 {
 	(void)unused;

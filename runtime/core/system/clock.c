@@ -15,7 +15,7 @@
 
 enum { ATTEMPTS = 3 };
 
-/* Every event reads it, and the program's own data comes just before. */
+/* Every event reads this, so it must not share a cache line with the program's data, which comes just before. */
 _Alignas(128) bool clock_is_posix = true;
 
 static uint64_t epoch_offset;

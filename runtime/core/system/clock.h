@@ -16,7 +16,7 @@ extern bool clock_is_posix CORE_API(clock_is_posix);
 
 uint64_t clock_monotonic_ns(void) CORE_API(clock_monotonic_ns);
 
-/* The same, slowly, for where no library may be called. */
+/* The same by a system call, for where no library may be called. */
 HOT_INLINE uint64_t clock_kernel_ns(void)
 {
 	struct timespec now = {0};
@@ -38,10 +38,10 @@ HOT_INLINE uint64_t clock_ticks(void)
 	return clock_monotonic_ns();
 }
 
-/* Now, in ticks and in real time that never steps. */
+/* The present, both in ticks and in nanoseconds of a real time that never steps. */
 struct spool_instant clock_instant(void) CORE_API(clock_instant);
 
-/* The rate so far, for use within a hold (lock.h), which guards the floating-point state. */
+/* The rate so far. Use it only within a hold (hold.h), which guards the program's floating-point state. */
 double clock_ticks_per_ns(void);
 
 /* A duration in ticks, at the rate so far, for thresholds and periods. It uses only integers, so needs no hold. */

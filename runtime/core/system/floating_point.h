@@ -12,7 +12,8 @@ struct floating_point {
 #endif
 };
 
-/* The compiler may move arithmetic on local variables across these. Put it in a function that is not inlined. */
+/* The compiler may move arithmetic on local variables across these two calls, so put the arithmetic in a function that
+ * is not inlined. */
 static inline void floating_point_restore(struct floating_point saved)
 {
 #if defined(__x86_64__)

@@ -37,7 +37,7 @@ static bool signal_thread(const char *name, void *count)
 	return true;
 }
 
-/* Threads often block every signal that they may, so this takes one that they may not. */
+/* Threads often block every signal that they can, so this sends one that glibc lets no program block. */
 void freeze_threads(void)
 {
 	signals_exchange_action(SIGNAL_CANCEL,

@@ -1,14 +1,15 @@
-/* freeze.h: stops the program's other threads at its exit. Its objects have been destroyed by then, and the threads
- * would be gone if the tracer did not delay the end.
+/* freeze.h: stops the program's other threads at its exit. The program's static objects have been destroyed by then,
+ * and without the tracer's delay the threads would be gone.
  *
- * A thread is never stopped within a hold (lock.h), but may be within malloc or any other lock of the C library. */
+ * A thread is never stopped within a hold (hold.h), but may be stopped while it has malloc's lock or any other of
+ * libc's. */
 #ifndef RUNTIME_CORE_SYSTEM_FREEZE_H
 #define RUNTIME_CORE_SYSTEM_FREEZE_H
 
 void freeze_threads(void);
 
-/* They stay frozen for a second more, in which the process normally ends. If the rest of exit waits for one of them, or
- * for a lock that one holds, they then go on. */
+/* The threads stay frozen for one more second, in which the process normally ends. Then they go on, in case the rest of
+ * exit waits for one of them or for a lock that one holds. */
 void freeze_end(void);
 
 #endif

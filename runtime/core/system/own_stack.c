@@ -15,7 +15,7 @@
 #define VALGRIND_STACK_DEREGISTER(id) (void)(id)
 #endif
 
-/* Valgrind takes a shorter move of the stack pointer than the margin for a call or a return. */
+/* The margins keep the stack far from others, since Valgrind takes a shorter move of the stack pointer for a call. */
 enum { STACK_BYTES = 1 << 20, MARGIN_BYTES = 2 << 20, MAPPED_BYTES = STACK_BYTES + 2 * MARGIN_BYTES };
 
 /* Unlike swapcontext, this leaves a chain of frames that debuggers follow, and sanitizers do not intercept it. */
@@ -30,21 +30,23 @@ enum { STACK_BYTES = 1 << 20, MARGIN_BYTES = 2 << 20, MAPPED_BYTES = STACK_BYTES
 #endif
 
 #ifdef SWITCH_AND_CALL
-__attribute__((visibility("hidden"))) void aside_call(void *context, void (*work)(void *context), void *stack_top);
-__asm__(".pushsection .text; .p2align 4; .globl aside_call; .hidden aside_call; .type aside_call, %function;"
-        "aside_call: .cfi_startproc;" SWITCH_AND_CALL "; .cfi_endproc; .size aside_call, . - aside_call; .popsection");
+__attribute__((visibility("hidden"))) void own_stack_call(void *context, void (*work)(void *context), void *stack_top);
+__asm__(".pushsection .text; .p2align 4; .globl own_stack_call; .hidden own_stack_call; .type own_stack_call, "
+        "%function;"
+        "own_stack_call: .cfi_startproc;" SWITCH_AND_CALL
+        "; .cfi_endproc; .size own_stack_call, . - own_stack_call; .popsection");
 #else
-#define aside_call(context, work, stack_top) ((void)(stack_top), work(context))
+#define own_stack_call(context, work, stack_top) ((void)(stack_top), work(context))
 #endif
 
-/* The end of the tracer's stack that the thread last went to. */
+/* The top of the tracer's stack that the thread is on, or NULL. */
 static THREAD_LOCAL char *current_top;
 
 static void call_on(char *stack, void (*work)(void *context), void *context)
 {
 	char *outer_top = current_top;
 	unsigned id = VALGRIND_STACK_REGISTER(stack, stack + STACK_BYTES);
-	aside_call(context, work, current_top = stack + STACK_BYTES);
+	own_stack_call(context, work, current_top = stack + STACK_BYTES);
 	VALGRIND_STACK_DEREGISTER(id);
 	current_top = outer_top;
 }
@@ -75,7 +77,8 @@ void own_stack_run(void (*work)(void *context), void *context)
 	if ((uintptr_t)current_top - (uintptr_t)__builtin_frame_address(0) < STACK_BYTES) {
 		work(context);
 	} else {
-		/* Once we have left the alternate signal stack, the kernel would start a handler over the one in use. */
+		/* Off the alternate signal stack, a new signal's handler would start at its top, over the frames in
+		 * use. */
 		stack_t alternate = {0};
 		SYSTEM_CALL(SYS_sigaltstack, NULL, &alternate);
 		uint64_t blocked = signals_block(alternate.ss_flags & SS_ONSTACK ? SIGNALS_ALL : 0);

@@ -4,8 +4,8 @@
 
 #include "runtime/core/api.h"
 
-/* Calls `work` on a stack of the tracer's, with the default floating-point state. Keeps that state and errno, and never calls
- * malloc. It costs a few system calls. */
+/* Calls `work` on a stack of the tracer's, with the default floating-point state. It keeps the program's floating-point
+ * state and errno, never calls malloc, and costs a few system calls. */
 void own_stack_run(void (*work)(void *context), void *context) CORE_API(aside_run);
 
 #endif

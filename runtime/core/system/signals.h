@@ -9,8 +9,8 @@
 
 #include "runtime/libc/system_call.h"
 
-/* glibc keeps two signals for itself, and lets no program block them. It sends the first to cancel a thread, and the
- * second to every thread at setuid, which waits for them all. */
+/* glibc keeps two signals for itself, and lets no program block them. One cancels a thread. The other goes to every
+ * thread at setuid, which waits until all have handled it. */
 enum { SIGNAL_CANCEL = 32, SIGNAL_SETUID = 33 };
 
 #define SIGNAL_BIT(number) (UINT64_C(1) << ((number)-1))
@@ -24,7 +24,7 @@ struct signal_action {
 	uint64_t blocked;
 };
 
-/* Returns those that were blocked before. */
+/* Returns the signals that were blocked before. */
 static inline uint64_t signals_block(uint64_t signals)
 {
 	uint64_t before = 0;
@@ -44,14 +44,15 @@ static inline uint64_t signals_pending(void)
 	return pending;
 }
 
-/* Takes one of these blocked signals, so that it is never delivered. Waits under a second. False if none came. */
+/* Consumes one of these blocked signals, so that it is never delivered. `wait_ns` is below a second. False if none
+ * came. */
 static inline bool signals_take(uint64_t signals, long wait_ns)
 {
 	struct timespec wait = {.tv_nsec = wait_ns};
 	return SYSTEM_CALL(SYS_rt_sigtimedwait, &signals, NULL, &wait, sizeof signals) > 0;
 }
 
-/* Sets a signal's action, unless that is NULL, and returns the one before. */
+/* Sets a signal's action, unless `action` is NULL, and returns the previous action. */
 static inline struct signal_action signals_exchange_action(int number, const struct signal_action *action)
 {
 	struct signal_action before = {0};

@@ -33,8 +33,8 @@ HOT_INLINE uintptr_t frame_address(const struct stack_frame *frame)
 /* Whether the word at an address may be read. */
 typedef bool frame_check(uintptr_t address, void *context);
 
-/* The check for a stack of unknown bounds: the kernel tries each new page. rt_sigprocmask reads its argument before it
- * rejects the operation. `last_page` points to a uintptr_t that starts as UINTPTR_MAX. */
+/* A frame_check for a stack of unknown bounds. It has the kernel read each new page, through rt_sigprocmask, which
+ * reads its argument before it rejects the operation. `last_page` points to a uintptr_t that starts as UINTPTR_MAX. */
 static inline bool frame_is_readable(uintptr_t address, void *last_page)
 {
 	enum { SMALLEST_PAGE = 4096 };
@@ -53,8 +53,8 @@ __attribute__((no_sanitize("address"))) static inline uintptr_t frame_read(uintp
 	return *(const uintptr_t *)address;
 }
 
-/* 0 if it is not known. */
-HOT_INLINE uintptr_t frame_value(struct origin origin, const struct stack_frame *frame, uintptr_t cfa,
+/* The value that `origin` describes; 0 if it is not known. */
+HOT_INLINE uintptr_t frame_value(struct frame_origin origin, const struct stack_frame *frame, uintptr_t cfa,
                                  uintptr_t unchanged, frame_check *check, void *context)
 {
 	const uintptr_t bases[] = {[BASE_UNKNOWN] = 0,

@@ -11,8 +11,8 @@ enum { DWARF_FP = 29, DWARF_SP = 31 };
 enum { DWARF_FP = INT32_MAX - 1, DWARF_SP = INT32_MAX };
 #endif
 
-/* The first three have an operand in their low six bits. */
-enum instruction {
+/* DWARF's DW_CFA codes. The first three have an operand in their low six bits. */
+enum cfa_instruction {
 	CFA_ADVANCE = 0x40,
 	CFA_OFFSET = 0x80,
 	CFA_RESTORE = 0xc0,
@@ -41,7 +41,7 @@ enum instruction {
 
 enum { OP_DEREFERENCE = 0x06, OP_REGISTER_0 = 0x70, MOST_REMEMBERED = 8 };
 
-struct machine {
+struct cfa_machine {
 	const uint8_t *next, *end;
 	uint64_t location, code_factor, return_register;
 	int64_t data_factor;
@@ -49,7 +49,7 @@ struct machine {
 	size_t remembered_count;
 };
 
-static uint64_t take_fixed(struct machine *machine, size_t bytes)
+static uint64_t take_fixed(struct cfa_machine *machine, size_t bytes)
 {
 	uint64_t number = 0;
 	for (size_t i = 0; i < bytes; i++)
@@ -57,7 +57,7 @@ static uint64_t take_fixed(struct machine *machine, size_t bytes)
 	return number;
 }
 
-static uint64_t take_leb(struct machine *machine, bool is_signed)
+static uint64_t take_leb(struct cfa_machine *machine, bool is_signed)
 {
 	uint64_t number = 0, byte;
 	unsigned shift = 0;
@@ -69,12 +69,12 @@ static uint64_t take_leb(struct machine *machine, bool is_signed)
 	return is_signed && byte & 0x40 ? number | ~0ULL << shift : number;
 }
 
-static uint64_t take_number(struct machine *machine)
+static uint64_t take_number(struct cfa_machine *machine)
 {
 	return take_leb(machine, false);
 }
 
-static int64_t take_factored(struct machine *machine, bool is_signed)
+static int64_t take_factored(struct cfa_machine *machine, bool is_signed)
 {
 	return (int64_t)(take_leb(machine, is_signed) * (uint64_t)machine->data_factor);
 }
@@ -84,18 +84,19 @@ static uint8_t base_of(uint64_t number)
 	return number == DWARF_SP ? BASE_SP : number == DWARF_FP ? BASE_FP : BASE_UNKNOWN;
 }
 
-static struct origin origin_at(uint8_t base, int64_t offset, bool is_stored)
+static struct frame_origin origin_at(uint8_t base, int64_t offset, bool is_stored)
 {
-	return (struct origin){(int32_t)offset, offset == (int32_t)offset ? base : BASE_UNKNOWN, is_stored};
+	return (struct frame_origin){(int32_t)offset, offset == (int32_t)offset ? base : BASE_UNKNOWN, is_stored};
 }
 
-/* Frames that align the stack, and signals' frames, have a register plus an offset, perhaps dereferenced. */
-static struct origin take_expression(struct machine *machine)
+/* Understands only a register plus an offset, perhaps dereferenced, as in signals' frames and those that align the
+ * stack. */
+static struct frame_origin take_expression(struct cfa_machine *machine)
 {
 	uint64_t bytes = take_number(machine);
 	const uint8_t *end = machine->next + bytes;
 	unsigned number = *machine->next++ - (unsigned)OP_REGISTER_0;
-	struct origin origin = {0};
+	struct frame_origin origin = {0};
 	if (bytes >= 2 && number < 32) {
 		int64_t offset = (int64_t)take_leb(machine, true);
 		bool is_stored = machine->next < end && *machine->next == OP_DEREFERENCE;
@@ -106,7 +107,7 @@ static struct origin take_expression(struct machine *machine)
 	return origin;
 }
 
-static void set_register(struct machine *machine, uint64_t number, struct origin origin)
+static void set_register(struct cfa_machine *machine, uint64_t number, struct frame_origin origin)
 {
 	if (number == DWARF_FP)
 		machine->rule.fp = origin;
@@ -114,15 +115,15 @@ static void set_register(struct machine *machine, uint64_t number, struct origin
 		machine->rule.return_address = origin;
 }
 
-static void restore_register(struct machine *machine, uint64_t number)
+static void restore_register(struct cfa_machine *machine, uint64_t number)
 {
 	set_register(machine, number, number == DWARF_FP ? machine->initial.fp : machine->initial.return_address);
 }
 
 /* For the instructions whose first operand is a register. */
-static void change_register(struct machine *machine, enum instruction instruction, uint64_t number)
+static void change_register(struct cfa_machine *machine, enum cfa_instruction instruction, uint64_t number)
 {
-	struct origin origin = {0};
+	struct frame_origin origin = {0};
 	switch (instruction) {
 	case CFA_OFFSET_EXTENDED:
 	case CFA_OFFSET_SIGNED:
@@ -145,11 +146,11 @@ static void change_register(struct machine *machine, enum instruction instructio
 }
 
 /* False for an instruction that is not understood. */
-static bool step(struct machine *machine)
+static bool step(struct cfa_machine *machine)
 {
-	struct origin *cfa = &machine->rule.cfa;
+	struct frame_origin *cfa = &machine->rule.cfa;
 	uint8_t byte = *machine->next++, operand = byte & 0x3f, base;
-	enum instruction instruction = byte == operand ? byte : byte - operand;
+	enum cfa_instruction instruction = byte == operand ? byte : byte - operand;
 	switch (instruction) {
 	case CFA_NOP:
 	case CFA_NEGATE_SIGNING:
@@ -215,7 +216,7 @@ static bool step(struct machine *machine)
 }
 
 /* Runs the entry's instructions that apply at this distance from the function's start. */
-static bool run(struct machine *machine, uint64_t distance)
+static bool run(struct cfa_machine *machine, uint64_t distance)
 {
 	while (machine->next < machine->end && machine->location <= distance)
 		if (!step(machine))
@@ -223,8 +224,8 @@ static bool run(struct machine *machine, uint64_t distance)
 	return true;
 }
 
-/* Moves to an entry, and returns the distance back to its common entry. */
-static uint64_t open_entry(struct machine *machine, const uint8_t *entry)
+/* Moves to an entry. For a function's entry (FDE), returns the distance back to its common entry (CIE). */
+static uint64_t open_entry(struct cfa_machine *machine, const uint8_t *entry)
 {
 	machine->next = entry;
 	uint64_t bytes = take_fixed(machine, 4);
@@ -232,14 +233,15 @@ static uint64_t open_entry(struct machine *machine, const uint8_t *entry)
 	return take_fixed(machine, 4) - 4;
 }
 
-static size_t take_pointer_size(struct machine *machine)
+static size_t take_pointer_size(struct cfa_machine *machine)
 {
 	unsigned format = *machine->next++ & 7;
 	return format ? 1U << (format - 1) : sizeof(void *);
 }
 
-/* Reads up to the common entry's instructions. Returns the size of its functions' addresses; 0 if it is not understood. */
-static size_t read_common_entry(struct machine *machine)
+/* Reads a common entry up to its instructions. Returns the size of an address in its functions' entries; 0 if the entry
+ * is not understood. */
+static size_t read_common_entry(struct cfa_machine *machine)
 {
 	size_t address_size = sizeof(void *), personality_size;
 	uint8_t version = *machine->next++;
@@ -267,21 +269,21 @@ static size_t read_common_entry(struct machine *machine)
 	return address_size <= sizeof(void *) ? address_size : 0;
 }
 
-/* The table that linkers write, sorted by function. Its numbers are distances from its start. */
-struct table {
+/* .eh_frame_hdr, as linkers write it: sorted by function, with offsets from its own start. */
+struct eh_frame_index {
 	uint8_t version, pointer_format, count_format, row_format;
 	int32_t entries;
 	uint32_t count;
-	struct row {
+	struct eh_frame_row {
 		int32_t function, entry;
 	} rows[];
 };
 
-static const struct row *find_row(const struct table *table, uintptr_t address)
+static const struct eh_frame_row *find_row(const struct eh_frame_index *table, uintptr_t address)
 {
-	static const struct table usual = {
+	static const struct eh_frame_index usual = {
 		.version = 1, .pointer_format = 0x1b, .count_format = 0x03, .row_format = 0x3b};
-	if (!table || memcmp(table, &usual, offsetof(struct table, entries)) != 0)
+	if (!table || memcmp(table, &usual, offsetof(struct eh_frame_index, entries)) != 0)
 		return NULL;
 	size_t low = 0, high = table->count;
 	while (low < high) {
@@ -297,13 +299,13 @@ static const struct row *find_row(const struct table *table, uintptr_t address)
 struct frame_rule frame_rule_at(const void *table, uintptr_t address)
 {
 	static const struct frame_rule unknown;
-	const struct row *row = find_row(table, address);
+	const struct eh_frame_row *row = find_row(table, address);
 	if (!row)
 		return unknown;
 	const uint8_t *entry = (const uint8_t *)table + row->entry;
 	uint64_t distance = address - (uintptr_t)((const uint8_t *)table + row->function);
 
-	struct machine machine = {.rule = {.fp.base = BASE_UNCHANGED, .return_address.base = BASE_UNCHANGED}};
+	struct cfa_machine machine = {.rule = {.fp.base = BASE_UNCHANGED, .return_address.base = BASE_UNCHANGED}};
 	open_entry(&machine, entry - open_entry(&machine, entry));
 	size_t address_size = read_common_entry(&machine);
 	if (!address_size || !run(&machine, distance))

@@ -6,8 +6,8 @@
 
 #include "runtime/core/api.h"
 
-/* Looks for the kernel's signal frame among the callers. Where the stack cannot be walked to its end, a handler is
- * taken to run if its signal is blocked. Safe in a handler; it keeps errno. */
+/* Looks for the kernel's signal frame among the callers. If the stack cannot be walked to its end, it answers whether a
+ * signal that has a handler is blocked. Safe in a handler; it keeps errno. */
 bool handler_is_running(void) CORE_API(handler_is_running);
 
 #endif

@@ -90,7 +90,7 @@ const void *image_unwind_table(const void *address)
 	return image_find(address, &image) ? image.unwind_table : NULL;
 }
 
-/* The loader lists itself before all that dlopen loads, so the list up to there never changes. */
+/* The loader's own entry comes before all that dlopen loads, so the list up to that entry never changes. */
 bool image_is_permanent(const struct image *image)
 {
 	uintptr_t loader = getauxval(AT_BASE);

@@ -9,7 +9,7 @@
 #include "runtime/core/api.h"
 #include "symbols/symbols.h"
 
-/* It takes _dl_find_object, which came with glibc 2.35. */
+/* image_find needs no lock if there is _dl_find_object, which came with glibc 2.35. */
 #ifdef DLFO_EH_SEGMENT_TYPE
 #define IMAGE_FIND_IS_LOCK_FREE 1
 #else
@@ -17,7 +17,7 @@
 #endif
 
 struct image {
-	uintptr_t bias;           /* an address in memory, less the same in the file */
+	uintptr_t bias;           /* an address in memory minus the same address in the file */
 	const char *name;         /* as the loader has it; empty for the executable */
 	const void *header;       /* its first byte */
 	const void *unwind_table; /* its .eh_frame_hdr, or NULL */
@@ -25,19 +25,20 @@ struct image {
 	size_t build_id_bytes;
 };
 
-/* False if the address is in none. */
+/* Finds the image that holds the address. False if there is none. */
 bool image_find(const void *address, struct image *image) CORE_API(image_find);
 
 /* The .eh_frame_hdr of the binary that holds the address, or NULL. */
 const void *image_unwind_table(const void *address) CORE_API(code_unwind_table);
 
-/* True only for one that dlclose cannot remove: the executable, and most libraries that were loaded with it. */
+/* True only for an image that dlclose cannot remove: the executable, and most libraries that were loaded with it. */
 bool image_is_permanent(const struct image *image);
 
-/* A number that differs for another library in the same place. Never 0. */
+/* A hash that differs for another library at the same address. Never 0. */
 uint64_t image_stamp(const struct image *image);
 
-/* The absolute path of its file, and what tells that file from a later one of the same name. */
+/* Finds the absolute path of the image's file, and the identity that tells that file from a later one of the same
+ * name. */
 void image_identify(const struct image *image, char path[PATH_MAX], struct binary_identity *identity);
 
 #endif

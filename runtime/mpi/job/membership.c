@@ -142,7 +142,8 @@ static void finish(void)
 	int initialized;
 	PMPI_Initialized(&initialized);
 	if (initialized && !init_was_seen)
-		world_warn("MPI was started, but none of its calls reached the tracer, so they are not traced");
+		world_warn_on(JOB_MPI_MISSED,
+		              "MPI was started, but none of its calls reached the tracer, so they are not traced");
 	else if (session_was_seen)
 		world_warn("the program uses MPI's sessions without MPI_Init, so its MPI calls and messages are not "
 		           "traced");
