@@ -129,11 +129,11 @@ static void explain_gaps(void)
 	thread_release(thread);
 }
 
-/* restart.c marks the digest before it tries, and tracerun removes a marked one. */
+/* restart.c marks the checksum before it tries, and tracerun removes a marked one. */
 static void check_restart(void)
 {
-	const char *digest = getenv(TRACERUN_CHECKSUM);
-	if (digest && *digest == TRACERUN_RESTARTED)
+	const char *checksum = getenv(TRACERUN_CHECKSUM);
+	if (checksum && *checksum == TRACERUN_RESTARTED)
 		say_once("restart", "the program cannot be started again, so changes to TRACECC_RECORD and to Extrae's "
 		                    "settings since tracerun may be ignored; set them before tracerun starts.");
 }

@@ -14,7 +14,7 @@
 extern PUBLIC void start_thread_sanitizer(void) __asm__("__tsan_init") __attribute__((weak));
 
 /* Returns the value of TRACERUN_CHECKSUM if it is out of date. */
-static char *stale_digest(char *const *envp)
+static char *stale_checksum(char *const *envp)
 {
 	char *given = NULL, now[CHECKSUM_LETTERS + 1];
 	for (char *const *variable = envp; *variable && !given; variable++)
@@ -26,12 +26,12 @@ static char *stale_digest(char *const *envp)
 	return checksum_after(given, now) ? NULL : given;
 }
 
-static void restart(char *digest, char **argv, char **envp)
+static void restart(char *checksum, char **argv, char **envp)
 {
 	char self[PATH_MAX] = "";
 	size_t length;
 	const char *folder = preload_folder(&length);
-	*digest = TRACERUN_RESTARTED;
+	*checksum = TRACERUN_RESTARTED;
 	/* Without AT_BASE, /proc/self/exe is the loader. */
 	if (getauxval(AT_BASE) && readlink("/proc/self/exe", self, sizeof self - 1) > 0)
 		relaunch_exec(folder, length, self, argv, envp);
@@ -40,8 +40,8 @@ static void restart(char *digest, char **argv, char **envp)
 __attribute__((constructor)) static void restart_if_needed(int argc, char **argv, char **envp)
 {
 	(void)argc;
-	char *digest = stale_digest(envp);
-	if (!digest)
+	char *checksum = stale_checksum(envp);
+	if (!checksum)
 		return;
 	if (start_thread_sanitizer)
 		start_thread_sanitizer();
@@ -49,6 +49,6 @@ __attribute__((constructor)) static void restart_if_needed(int argc, char **argv
 	if (!environ)
 		environ = envp;
 	if (!preload_declines())
-		restart(digest, argv, envp);
+		restart(checksum, argv, envp);
 	errno = error;
 }
