@@ -58,7 +58,7 @@ HOOK(POMP2_Parallel_end, pomp2_parallel_end_, end_member(handle));
 HOOK_TAKING_TASK(POMP2_Parallel_join, pomp2_parallel_join_, openmp_team_join(task));
 
 /* A combined construct that the wrappers left whole; whole/ sees its team start. The primary thread is shown at work
- * from the construct's start, since the OpenMP library is not always asked for a team. `distribute` may ask many times. */
+ * from the construct's start, since the OpenMP library may start no team. `distribute` may start many. */
 enum whole_phase { NOT_WHOLE, BEFORE_TEAM, IN_TEAM, AFTER_TEAM };
 
 static void begin_whole(void **handle, int64_t team)
@@ -81,7 +81,7 @@ HOOK_TAKING_TASK(tracecc_whole_end, tracecc_whole_end_, end_whole(task));
 static int64_t find_unclaimed(void)
 {
 	int64_t team = openmp_team_innermost();
-	enum whole_phase phase = team ? openmp_team_data(team)->phase : NOT_WHOLE;
+	int phase = team ? openmp_team_data(team)->phase : NOT_WHOLE;
 	return phase == BEFORE_TEAM || phase == AFTER_TEAM ? team : 0;
 }
 

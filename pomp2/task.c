@@ -1,5 +1,5 @@
-/* task.c: tasks, barriers and the other scheduling points. POMP2's task handles carry the model's identifiers and resume
- * points. A task's region holds the IDs of its creation and of its body. */
+/* task.c: tasks, barriers and the other scheduling points. POMP2's task handles carry the model's identifiers and
+ * resume points. A task's region holds the IDs of its creation and of its body. */
 #include "runtime/openmp/task.h"
 
 #include "pomp2/hook.h"
@@ -54,7 +54,7 @@ HOOK_TAKING_TASK(POMP2_Untied_task_begin, pomp2_untied_task_begin_,
 HOOK(POMP2_Task_end, pomp2_task_end_, openmp_task_end(region_load(handle).inner));
 HOOK(POMP2_Untied_task_end, pomp2_untied_task_end_, openmp_task_end(region_load(handle).inner));
 
-/* The constructs that POMP2 lacks. The handle holds an enum openmp_construct and, for a taskloop, the ID of its body. */
+/* The constructs that POMP2 lacks. The handle holds an enum openmp_construct and the ID of a taskloop's body. */
 
 static THREAD_LOCAL void **unclaimed_taskloop;
 

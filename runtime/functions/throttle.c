@@ -17,8 +17,8 @@ enum {
 /* For moving a row's table, and for reporting from it. It is only held by a thread that is acquired. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-/* The tables that have items. While there are none, no row's data is read: tracerun loads this module into programs with
- * an earlier release's core, whose rows have none. */
+/* The tables that have items. While there are none, no row's data is read: tracerun loads this module into programs
+ * with an earlier release's core, whose rows have no such data. */
 static struct function_table *_Atomic tables;
 static _Atomic uint64_t grown_ticks;
 

@@ -41,7 +41,7 @@ void **tracecc_taskloop_claim(void);
 void tracecc_taskloop_task_begin(void **region);
 void tracecc_taskloop_task_end(void **region);
 
-/* Around any call of the OpenMP library's barrier, which is shown if it closes a loop or `sections`. No Fortran form. */
+/* Around any call of the OpenMP library's barrier. It is shown if it closes a loop or `sections`. No Fortran form. */
 int64_t tracecc_closing_barrier_enter(void);
 void tracecc_closing_barrier_exit(int64_t task);
 

@@ -1,5 +1,5 @@
-/* streams.h: puts the work that CUPTI reports on the rows of its streams. One thread at a time makes these calls, and has
- * acquired its own row or has none. */
+/* streams.h: puts the work that CUPTI reports on the rows of its streams. One thread at a time makes these calls, and
+ * has acquired its own row or has none. */
 #ifndef RUNTIME_DEVICES_CUDA_STREAMS_H
 #define RUNTIME_DEVICES_CUDA_STREAMS_H
 

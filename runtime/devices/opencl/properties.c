@@ -57,7 +57,7 @@ cl_command_queue properties_create_from_bits(cl_context context, cl_device_id de
 	                &(struct asked_properties){0});
 }
 
-/* Copies the list to `request`, and to `wanted` with profiling. False if the queue is to be made as it was asked for. */
+/* Copies the list to `request`, and to `wanted` with profiling. False if the queue is to be made unchanged. */
 static bool add_profiling(const cl_queue_properties *list, struct asked_properties *request,
                           cl_queue_properties *wanted)
 {

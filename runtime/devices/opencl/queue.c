@@ -207,7 +207,7 @@ void queues_collect(enum collect_occasion occasion)
 		queue_collect(queue, occasion);
 }
 
-/* A driver may be gone by the time that recording ends. Its exit handlers are older than this one, so they run later. */
+/* A driver may be gone when recording ends. Its exit handlers are older than this one, so they run later. */
 static void collect_at_exit(void)
 {
 	struct thread *thread = thread_acquire_for(RECORD_OPENCL);

@@ -5,8 +5,8 @@
  *
  *	program -> wrapper -> tool -> wrapper, which records -> MPI
  *
- * A tool that is linked into the executable takes the first wrapper's place. Where a tool has no such reference, because
- * it uses dlsym or builds the call from others, the first wrapper records, and the calls within the tool are ignored. */
+ * A tool that is linked into the executable takes the first wrapper's place. If a tool has no such reference, because
+ * it uses dlsym or builds the call from others, the first wrapper records, and calls within the tool are ignored. */
 #ifndef RUNTIME_MPI_BINDINGS_ROUTE_H
 #define RUNTIME_MPI_BINDINGS_ROUTE_H
 

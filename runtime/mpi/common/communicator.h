@@ -27,8 +27,8 @@ struct mpi_communicator {
 
 extern struct mpi_communicator communicator_world;
 
-/* Folds a word into a key. Unlike base's hash_word, it keeps pairs of small numbers apart. It must not change: the ranks
- * of one job may be linked with different releases. */
+/* Folds a word into a key. Unlike base's hash_word, it keeps pairs of small numbers apart. It must not change: the
+ * ranks of one job may be linked with different releases. */
 static inline uint64_t communicator_hash(uint64_t hash, uint64_t word)
 {
 	hash = (hash + 0x9e3779b97f4a7c15) * 0xbf58476d1ce4e5b9;

@@ -57,8 +57,8 @@ static void join_job(const char *obstacle)
 	job_join(transport, obstacle, world.rank, world.size, parent != MPI_COMM_NULL);
 	slurm_count_leave();
 
-	/* MPI_Finalize deletes attributes newest first. So the job ends after the program's own callbacks, for which other
-	 * ranks may be waiting, and also when the program defines MPI_Finalize itself. */
+	/* MPI_Finalize deletes attributes newest first. So the job ends after the program's own callbacks, for which
+	 * other ranks may be waiting, and also when the program defines MPI_Finalize itself. */
 	PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, leave_job, &keyval, NULL);
 	PMPI_Comm_set_attr(LAST_TO_LOSE_ATTRIBUTES, keyval, NULL);
 	PMPI_Comm_free_keyval(&keyval);

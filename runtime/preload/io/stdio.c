@@ -1,5 +1,5 @@
-/* stdio.c: I/O on streams, with the 64-bit, unlocked and fortified forms. What glibc then asks of the kernel lies within
- * these calls, and is not shown again. */
+/* stdio.c: I/O on streams, with the 64-bit, unlocked and fortified forms. What glibc then asks of the kernel lies
+ * within these calls, and is not shown again. */
 #include <stdarg.h>
 #include <stdio.h>
 

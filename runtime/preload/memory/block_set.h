@@ -1,4 +1,4 @@
-/* block_set.h: the set of blocks whose allocation was recorded, so that exactly their release is. It is one bit for each
+/* block_set.h: the blocks whose allocation was recorded, so that only their release is recorded. It is one bit for each
  * address at which a block can start, in pages that take memory only once a bit in them is set. No lock. */
 #ifndef RUNTIME_PRELOAD_MEMORY_BLOCK_SET_H
 #define RUNTIME_PRELOAD_MEMORY_BLOCK_SET_H
