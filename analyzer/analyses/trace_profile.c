@@ -59,8 +59,10 @@ static inline struct profile_row *row_at(struct trace_profile *feed, uint32_t in
 
 static enum model_interest follow(G_GNUC_UNUSED void *feed, uint32_t type, G_GNUC_UNUSED bool on_device)
 {
-	enum type_role role = type_role(type);
-	return role_is_frame(role) ? FOLLOW_FRAMES : role == ROLE_LINE ? FOLLOW_NOTHING : FOLLOW_EVENTS;
+	struct type_traits traits = type_traits(type);
+	if (traits.role == ROLE_LINE || traits.family == FAMILY_CALLERS)
+		return FOLLOW_NOTHING;
+	return role_is_frame(traits.role) ? FOLLOW_FRAMES : FOLLOW_EVENTS;
 }
 
 static void enter(void *feed, const struct model_row *row, struct model_frame *frame)

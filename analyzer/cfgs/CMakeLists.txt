@@ -15,7 +15,8 @@ function(cfg_window name)
 
   if(the_OPERATION)
     list(JOIN the_OF " " identifiers)
-    set(lines "type composed" "id ${windows}" "factors 1.0 1.0" "operation ${the_OPERATION}" "identifiers ${identifiers}")
+    set(lines "type composed" "id ${windows}" "factors 1.0 1.0" "operation ${the_OPERATION}"
+      "identifiers ${identifiers}")
   else()
     set(lines "type single" "id ${windows}")
   endif()
@@ -45,7 +46,8 @@ function(cfg_window name)
 
   list(JOIN lines "\nwindow_" lines)
   string(REPEAT "#" 80 rule)
-  set(body "${body}\n${rule}\n< NEW DISPLAYING WINDOW ${name} >\n${rule}\nwindow_name ${name}\nwindow_${lines}\n" PARENT_SCOPE)
+  set(body "${body}\n${rule}\n< NEW DISPLAYING WINDOW ${name} >\n${rule}\nwindow_name ${name}\nwindow_${lines}\n"
+    PARENT_SCOPE)
   set(windows ${windows} PARENT_SCOPE)
 endfunction()
 

@@ -134,11 +134,13 @@ static void pass_event(struct clipper *clipper, const struct trace_record *event
 	const struct model_row *row = &clipper->model->rows[event->row];
 	if (!clipper->has_started)
 		reopen_frames(clipper, event->row);
-	if (event->value && row->call.is_open && type_is_mpi_call(event->type))
+	struct type_traits traits = type_traits(event->type);
+	if (event->value && row->call.is_open && traits.role == ROLE_MPI_CALL)
 		emit_event(clipper, event->row, event->time, row->call.type, 0);
 
 	uint64_t depth = row->frames.open.count + row->frames.too_deep;
-	model_replay(clipper->model, event, 1);
+	if (traits.nesting != NESTING_INSTANT && traits.nesting != NESTING_AMOUNT)
+		model_replay(clipper->model, event, 1);
 	if (event->value || row->frames.open.count + row->frames.too_deep < depth || !must_balance(event->type))
 		emit(clipper, event);
 }
@@ -152,13 +154,14 @@ void clipper_add(void *context, const struct trace_record *records, size_t count
 	model_replay(clipper->model, records, (size_t)(record - records));
 
 	for (; record < end; record++) {
+		bool is_inside = record->time > clipper->span.from && record->time < clipper->span.to;
 		if (!clipper->has_started && record->time > clipper->span.from)
 			start(clipper);
-		if (is_after(clipper, record))
+		if (!is_inside && is_after(clipper, record))
 			continue;
 
 		clipper->rows[record->row].cpu = record->cpu;
-		if (is_before(clipper, record))
+		if (!is_inside && is_before(clipper, record))
 			model_replay(clipper->model, record, 1);
 		else if (record->kind == RECORD_EVENT)
 			pass_event(clipper, record);

@@ -3,10 +3,10 @@
 #define HOT static inline __attribute__((always_inline))
 
 /* Runs the statement with `visitor` set to each visitor whose bit is in `bits`. */
-#define FOR_EACH_VISITOR(visitor, model, bits)                                                                \
-	for (uint32_t rest_ = (bits); rest_; rest_ &= rest_ - 1)                                              \
-		for (const struct model_visitor *visitor = &(model)->visitors[__builtin_ctz(rest_)]; visitor; \
-		     visitor = NULL)
+#define FOR_EACH_VISITOR(visitor, model, bits)                                                                 \
+	for (uint32_t rest_ = (bits); rest_; rest_ &= rest_ - 1)                                               \
+		for (const struct model_visitor *visitor = &(model)->visitors[(unsigned)__builtin_ctz(rest_)]; \
+		     visitor; visitor = NULL)
 
 /* What to do with the events of a type. There are two caches of these: for threads' rows and for devices'. */
 struct type_route {
@@ -15,6 +15,7 @@ struct type_route {
 	uint32_t as_frames, as_events;           /* the visitors that follow the type so */
 	uint32_t to_enter, to_leave, if_ignored; /* those of as_frames that have `enter`, `leave` and `event` */
 	bool nests, is_mpi_call;
+	bool changes_row; /* else the events only pass through the model */
 };
 
 enum { ROUTE_BITS = 10, ROUTES = 1 << ROUTE_BITS };
@@ -83,6 +84,7 @@ static struct type_route ask_visitors(const struct model *model, uint32_t type, 
 		if (visitor->needs_lines)
 			route.line_type = type_row(type)->line_type;
 	}
+	route.changes_row = route.as_frames || type == TYPE_MPI_COMMUNICATOR || type == TYPE_CALLER_LINE;
 	return route;
 }
 
@@ -249,10 +251,11 @@ void model_replay(void *context, const struct trace_record *records, size_t coun
 		struct model_row *row = &model->rows[record->row];
 		row->seen_until = record->time + 1;
 		if (record->kind == RECORD_EVENT) {
-			if (!model->with_interest)
-				continue;
 			const struct type_route *route = find_route(model, row, record->type);
-			if (G_UNLIKELY(record + 1 == end) && route->line_type && record->value)
+			if (!route->changes_row)
+				FOR_EACH_VISITOR (visitor, model, route->as_events)
+					visitor->event(visitor->context, row, record);
+			else if (G_UNLIKELY(record + 1 == end) && route->line_type && record->value)
 				model->held_entry = *record;
 			else
 				take_event(model, row, route, record, record + 1);

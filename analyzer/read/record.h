@@ -11,7 +11,7 @@ enum trace_record_kind { RECORD_STATE = 1, RECORD_EVENT, RECORD_MESSAGE, RECORD_
 
 enum record_fault { FAULT_MALFORMED, FAULT_THREAD, FAULT_CPU, FAULT_TIME, FAULT_BACKWARD_STATE, FAULT_COUNT };
 
-enum { RECORD_LINE_MASK = (1 << 29) - 1 };
+enum { RECORD_LINE_MASK = (1 << 24) - 1 };
 
 struct trace_message {
 	uint64_t physical_send, logical_receive, physical_receive;
@@ -31,8 +31,8 @@ struct trace_record {
 		uint32_t state, type, fault;
 	};
 	uint32_t cpu;
-	unsigned kind : 3;
-	unsigned line : 29; /* within its block. The events of one line are consecutive records */
+	uint8_t kind;
+	unsigned line : 24; /* within its block. The events of one line are consecutive records */
 };
 
 /* Whether the record is a further event of the line that `previous` is on. */

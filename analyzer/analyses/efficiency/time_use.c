@@ -296,9 +296,11 @@ static void take_event(void *context, const struct model_row *row, const struct 
 	struct thread_time *thread = advance(use, row->index, event->time);
 	uint64_t amount = (uint64_t)MAX(event->value, 0);
 	enum type_role role = type_role(event->type);
-	if (role == ROLE_COUNTER || event->type == TYPE_COUNTER_SET)
+	if (role == ROLE_COUNTER || event->type == TYPE_COUNTER_SET) {
 		take_reading(use, thread, event, amount);
-	else if (role == ROLE_LOCK)
+		return;
+	}
+	if (role == ROLE_LOCK)
 		set_activity(thread, ACTIVITY_LOCK, event->value == LOCK_ACQUIRING);
 	else if (role == ROLE_DEVICE_CALL)
 		set_activity(thread, ACTIVITY_ACCELERATOR, event->value);
@@ -325,8 +327,6 @@ static void take_event(void *context, const struct model_row *row, const struct 
 		break;
 	case TYPE_THROTTLED_FUNCTION:
 		map_get(&use->throttled, 0, (uint64_t)event->value);
-		break;
-	default:
 		break;
 	}
 }
