@@ -23,6 +23,10 @@ int filter_main(const struct subcommand *command, char **argv);
 int export_main(const struct subcommand *command, char **argv);
 int settings_main(const struct subcommand *command, char **argv);
 
+/* The work of merge_main, on the ranks of a transport, or on threads if that is NULL. */
+struct transport;
+int merge_spool(const struct subcommand *command, char **argv, struct transport *transport);
+
 /* The options that several subcommands take. */
 enum { TAKES_OUTPUT = 1 << 0, TAKES_FORMAT = 1 << 1, TAKES_WINDOW = 1 << 2 };
 

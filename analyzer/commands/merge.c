@@ -1,12 +1,11 @@
 /* traceprv merge: the trace of each run in a spool folder. */
-#include "analyzer/commands/merge.h"
-
 #include <errno.h>
 #include <glib/gstdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analyzer/commands/command.h"
 #include "analyzer/commands/snapshots.h"
 #include "base/hash.h"
 #include "base/system/job_environment.h"

@@ -1,5 +1,5 @@
 /* merge-mpi: what traceprv merge becomes under mpirun. */
-#include "analyzer/commands/merge.h"
+#include "analyzer/commands/command.h"
 #include "paraver-writer/workers/mpi_transport.h"
 
 int main(int argc, char **argv)

@@ -2,9 +2,6 @@
 #ifndef ANALYZER_WRITE_OUTPUT_H
 #define ANALYZER_WRITE_OUTPUT_H
 
-#include <stdbool.h>
-#include <stdio.h>
-
 #include "base/table.h"
 
 struct output_file {
