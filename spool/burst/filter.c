@@ -393,17 +393,27 @@ static void take_message(struct burst_run *run, const uint64_t *words)
 
 static void take_untimed(struct burst_run *run, const uint64_t *words)
 {
-	unsigned operation = spool_operation(*words);
-	if (operation == OP_NOTE)
+	switch (spool_operation(*words)) {
+	case OP_NOTE:
 		take_note(run, spool_argument(*words));
-	else if (operation == OP_VALUE || operation == OP_WIDE_VALUE)
+		break;
+	case OP_VALUE:
+	case OP_WIDE_VALUE:
 		take_value(run, words);
-	else if (operation == OP_COMMUNICATOR)
+		break;
+	case OP_COMMUNICATOR:
 		take_communicator(run->filter, words[1]);
-	else if (operation == OP_SEND || operation == OP_RECEIVE)
+		break;
+	case OP_SEND:
+	case OP_RECEIVE:
 		take_message(run, words);
-	else if (operation == OP_UNCERTAIN)
+		break;
+	case OP_UNCERTAIN:
 		run->out = mempcpy(run->out, words, sizeof(struct spool_uncertain));
+		break;
+	default:
+		break;
+	}
 }
 
 static void finish(struct burst_run *run, const struct replay_end *end)
