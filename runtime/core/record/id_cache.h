@@ -15,8 +15,9 @@ typedef _Atomic uint64_t id_cache_entry;
 HOT_INLINE bool id_cache_find(const id_cache_entry *entry, uint64_t key, uint32_t *id)
 {
 	uint64_t word = atomic_load_explicit(entry, memory_order_acquire);
-	*id = word & SPOOL_MAX_ARGUMENT;
-	return (word ^ key) <= SPOOL_MAX_ARGUMENT;
+	uint64_t difference = word ^ (key & ~(uint64_t)SPOOL_MAX_ARGUMENT);
+	*id = (uint32_t)(LIKELY(difference <= SPOOL_MAX_ARGUMENT) ? difference : word & SPOOL_MAX_ARGUMENT);
+	return difference <= SPOOL_MAX_ARGUMENT;
 }
 
 /* Returns `id`. */
