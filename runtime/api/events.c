@@ -71,9 +71,8 @@ HOT_INLINE uint32_t pair_id(uint32_t type, int64_t value)
 {
 	if (type - 1 >= FIRST_OWN_TYPE - 1 || (uint64_t)value >= SMALL_VALUES)
 		return 0;
-	uint32_t pair = type * SMALL_VALUES + (uint32_t)value;
-	id_cache_entry *entry = &pairs[pair * 0x9e3779b9 >> (32 - PAIR_BITS)];
-	uint64_t key = (uint64_t)pair << 32;
+	uint64_t key = (uint64_t)(type * SMALL_VALUES + (uint32_t)value) << 32;
+	id_cache_entry *entry = &pairs[key * 0x61c88647 >> (64 - PAIR_BITS)];
 	uint32_t id;
 	if (LIKELY(id_cache_find(entry, key, &id)))
 		return id;

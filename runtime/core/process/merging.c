@@ -31,7 +31,8 @@ static void *find_preloaded(const char *name)
 	void *function = dlsym(RTLD_DEFAULT, name);
 	const char *file = function && image_find(function, &image) ? basename(image.name) : "";
 	dlerror();
-	return *file && strstr(getenv("LD_PRELOAD"), file) && !strstr(file, "libtracecc") ? function : NULL;
+	const char *preloaded = getenv("LD_PRELOAD");
+	return *file && preloaded && strstr(preloaded, file) && !strstr(file, "libtracecc") ? function : NULL;
 }
 
 void merging_prepare(void)

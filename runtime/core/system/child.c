@@ -34,7 +34,7 @@ static int run(void *argument)
 	SYSTEM_CALL(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL);
 	SYSTEM_CALL(SYS_prlimit64, 0, RLIMIT_CORE, &(struct rlimit){0});
 	/* The program may have reached its soft limits on these. */
-	static const int resources[] = {RLIMIT_AS, RLIMIT_NOFILE};
+	static const __rlimit_resource_t resources[] = {RLIMIT_AS, RLIMIT_NOFILE};
 	for (size_t i = 0; i < sizeof resources / sizeof *resources; i++) {
 		struct rlimit limit;
 		if (getrlimit(resources[i], &limit) == 0)
