@@ -42,11 +42,13 @@ static struct thread_start *take_start(any_function *routine, void *argument, en
 	}
 }
 
-static void give_row(void)
+/* Gives the thread a row if it has none. Returns whether it can record. */
+static bool give_row(void)
 {
 	struct thread *thread = intercept_acquire();
 	if (thread)
 		thread_release(thread);
+	return thread;
 }
 
 /* The frame closes when the thread ends, however it does. */
@@ -101,10 +103,7 @@ static int run_c11(void *start)
 static enum call_origin origin_of_thread(const void *caller)
 {
 	enum call_origin origin = intercept_is_within() ? ORIGIN_SYSTEM : origin_of(caller);
-	struct thread *creator = origin == ORIGIN_PROGRAM ? intercept_acquire() : NULL;
-	if (creator)
-		thread_release(creator);
-	return origin == ORIGIN_PROGRAM && !creator ? ORIGIN_SYSTEM : origin;
+	return origin == ORIGIN_PROGRAM && !give_row() ? ORIGIN_SYSTEM : origin;
 }
 
 struct thread_creation {

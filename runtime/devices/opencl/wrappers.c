@@ -11,9 +11,9 @@ typedef void (*native_kernel)(void *);
 
 #define UNWRAP(...) __VA_ARGS__
 #define WAIT_PARAMETERS cl_uint wait_count, const cl_event *wait_list, cl_event *event
-#define DEFINITION(where, number, within, text)                                                                       \
-	{                                                                                                             \
-		.definition = {.type = TYPE_OPENCL_##where, .value = number, .state = STATE_##within, .label = text } \
+#define DEFINITION(where, number, within, text)                                                           \
+	{                                                                                                 \
+		{.type = TYPE_OPENCL_##where, .value = number, .state = STATE_##within, .label = text}, 0 \
 	}
 
 /* A region that is mapped. Its unmapping does not give the size. */

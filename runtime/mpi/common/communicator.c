@@ -269,11 +269,6 @@ void communicator_drop(struct mpi_communicator *communicator)
 		free(communicator);
 }
 
-static void hold_parent(struct mpi_call *call)
-{
-	call->communicator = communicator_hold(call->comm);
-}
-
 static void release_parent(struct mpi_call *call)
 {
 	communicator_release(call->communicator);
@@ -350,7 +345,7 @@ static void adopt_connected(struct mpi_call *call)
 static void hold_freed(struct mpi_call *call)
 {
 	call->comm = call->newcomm ? argument_newcomm(call) : MPI_COMM_NULL;
-	hold_parent(call);
+	communicator_hold_for(call);
 }
 
 static void forget_freed(struct mpi_call *call)
@@ -359,8 +354,8 @@ static void forget_freed(struct mpi_call *call)
 		take_from_table(call->comm, call->communicator);
 }
 
-BEHAVIOUR(duplicate) = {.prepare = hold_parent, .absorb = adopt_duplicate, .conclude = release_parent};
-BEHAVIOUR(derive) = {.prepare = hold_parent, .absorb = adopt_derived, .conclude = release_parent};
-BEHAVIOUR(derive_group) = {.prepare = hold_parent, .absorb = adopt_group, .conclude = release_parent};
+BEHAVIOUR(duplicate) = {.prepare = communicator_hold_for, .absorb = adopt_duplicate, .conclude = release_parent};
+BEHAVIOUR(derive) = {.prepare = communicator_hold_for, .absorb = adopt_derived, .conclude = release_parent};
+BEHAVIOUR(derive_group) = {.prepare = communicator_hold_for, .absorb = adopt_group, .conclude = release_parent};
 BEHAVIOUR(connect) = {.absorb = adopt_connected};
 BEHAVIOUR(comm_free) = {.prepare = hold_freed, .absorb = forget_freed, .conclude = release_parent};

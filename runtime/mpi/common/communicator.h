@@ -2,9 +2,7 @@
 #ifndef RUNTIME_MPI_COMMON_COMMUNICATOR_H
 #define RUNTIME_MPI_COMMON_COMMUNICATOR_H
 
-#include <mpi.h>
-#include <stdint.h>
-
+#include "runtime/mpi/common/call_state.h"
 #include "runtime/mpi/common/handle_map.h"
 #include "runtime/mpi/common/world.h"
 
@@ -46,6 +44,11 @@ void communicator_drop(struct mpi_communicator *communicator);
 HOT_INLINE struct mpi_communicator *communicator_hold(MPI_Comm handle)
 {
 	return handle == MPI_COMM_WORLD ? &communicator_world : communicator_find(handle);
+}
+
+static inline void communicator_hold_for(struct mpi_call *call)
+{
+	call->communicator = communicator_hold(call->comm);
 }
 
 HOT_INLINE void communicator_release(struct mpi_communicator *communicator)

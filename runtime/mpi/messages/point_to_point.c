@@ -5,15 +5,10 @@
 #include "runtime/mpi/messages/poll.h"
 #include "runtime/mpi/messages/request.h"
 
-static void hold_communicator(struct mpi_call *call)
-{
-	call->communicator = communicator_hold(call->comm);
-}
-
 /* The order is taken before the call: while it blocks, another thread may post a later one. */
 static void post(struct mpi_call *call)
 {
-	hold_communicator(call);
+	communicator_hold_for(call);
 	call->order = message_next_order(call->hidden);
 }
 
@@ -233,7 +228,7 @@ BEHAVIOUR(start) = {.conclude = conclude_start};
 
 static void prepare_probe(struct mpi_call *call)
 {
-	hold_communicator(call);
+	communicator_hold_for(call);
 	argument_need_status(call);
 }
 
