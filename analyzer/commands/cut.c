@@ -32,7 +32,7 @@ static bool narrow_to_region(struct trace *trace, const char *name, const char *
 	if (!region)
 		return false;
 
-	g_autofree uint64_t *counts = g_new(uint64_t, trace->row_count);
+	uint64_t *counts = g_new(uint64_t, trace->row_count);
 	g_autoptr(Model) model = NULL;
 	while (pass_needs_visitors(trace, &model)) {
 		memset(counts, 0, trace->row_count * sizeof *counts);
@@ -40,6 +40,7 @@ static bool narrow_to_region(struct trace *trace, const char *name, const char *
 		region_attach(region, model, cross_region, &found);
 	}
 	region_free(region);
+	g_free(counts);
 
 	if (found.most_calls < (calls ? found.wanted.last : 1))
 		tool_say("no thread enters '%s' more than %" PRIu64 " times, so nothing was written.", name,

@@ -13,14 +13,3 @@ bool pass_read(struct trace *trace, record_visitor *visit, void *context)
 	clipper_finish(clipper);
 	return is_final;
 }
-
-bool pass_needs_visitors(struct trace *trace, struct model **model)
-{
-	if (*model && pass_read(trace, model_replay, *model)) {
-		model_finish(*model);
-		return false;
-	}
-	g_clear_pointer(model, model_free);
-	*model = model_new(trace);
-	return true;
-}

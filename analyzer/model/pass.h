@@ -4,15 +4,24 @@
 
 #include "analyzer/model/model.h"
 
+/* Hands over the window's records, as clipper.h describes. False if the reading must be repeated; see reader_read. */
+bool pass_read(struct trace *trace, record_visitor *visit, void *context);
+
 /* Runs a model over the window. The loop's body runs again, with a new model, if the reading must be repeated:
  *
  *     g_autoptr(Model) model = NULL;
  *     while (pass_needs_visitors(trace, &model))
  *             result = analysis_attach(model);
  */
-bool pass_needs_visitors(struct trace *trace, struct model **model);
-
-/* Hands over the window's records, as clipper.h describes. False if the reading must be repeated; see reader_read. */
-bool pass_read(struct trace *trace, record_visitor *visit, void *context);
+static inline bool pass_needs_visitors(struct trace *trace, struct model **model)
+{
+	if (*model && pass_read(trace, model_replay, *model)) {
+		model_finish(*model);
+		return false;
+	}
+	g_clear_pointer(model, model_free);
+	*model = model_new(trace);
+	return true;
+}
 
 #endif

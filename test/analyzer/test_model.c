@@ -176,7 +176,7 @@ int main(void)
 	static char text[sizeof exchange + PARSER_PADDING];
 	if (header_parse("#Paraver (01/02/2027 at 10:00):90_ns:1(2):1:2(1:1,1:1),0", &trace))
 		return EXIT_FAILURE;
-	parser_parse(&parser, &trace, strcpy(text, exchange), strlen(exchange));
+	parser_parse(&parser, &trace, memcpy(text, exchange, sizeof exchange), strlen(exchange));
 	lines = g_string_new(NULL);
 
 	const struct CMUnitTest tests[] = {
