@@ -66,8 +66,10 @@ class Finalize(sandbox.Sandbox):
 
     def test_no_floating_point_flag_is_raised(self):
         self.build(self.write("app.c", RESULT_C), "-lm")
+        self.command(sandbox.MPICC, "app.c", "-lm", "-o", "plain")
+        flags = self.command("./plain", ranks=2, status=None).returncode  # MPICH itself raises "inexact"
         for mode in "trace", "profile":
-            self.command("./app", ranks=2, env={"TRACECC_MODE": mode})
+            self.command("./app", ranks=2, env={"TRACECC_MODE": mode}, status=flags)
 
     def test_finalize_in_a_librarys_destructor(self):
         self.build(self.write("library.c", LIBRARY), "-shared", "-fPIC", output="libend.so")
