@@ -243,9 +243,7 @@ static void report_missed_mpi(void)
 			((int (*)(int *))object_find(&object, "PMPI_Initialized"))(&initialized);
 	if (!initialized)
 		return;
-	say_once(JOB_MPI_MISSED,
-	         "the program used MPI, but none of its calls was recorded: those that it finds with dlsym "
-	         "or makes by PMPI_ names cannot be seen.");
+	say_once(JOB_MPI_MISSED, JOB_MPI_MISSED ".");
 	if (process_has_begun())
 		definition_note("The program used MPI, but none of its calls was seen");
 }

@@ -23,7 +23,7 @@ void texts_keep(enum spool_chunk_kind kind, uint64_t subject, const char *text)
 	kept = kept ? kept : map_add(&texts, kind, subject);
 	char *copy = kept && (!kept->text || strcmp(kept->text, text) != 0) ? pages_take(strlen(text) + 1) : NULL;
 	if (copy)
-		kept->text = strcpy(copy, text);
+		kept->text = memcpy(copy, text, strlen(text) + 1);
 }
 
 const char *texts_find(enum spool_chunk_kind kind, uint64_t subject)

@@ -17,8 +17,10 @@ void job_finish(struct transport *transport) CORE_API(job_finish);
 
 bool job_was_joined(void) CORE_API(job_was_joined);
 
-/* The topic (say.h) of all warnings that MPI was used without the tracer seeing it. */
-#define JOB_MPI_MISSED "mpi-unbound"
+/* The warning that MPI was used without the tracer seeing it, and the topic (say.h) of all such warnings. */
+#define JOB_MPI_MISSED                                                                                                \
+	"the program used MPI, but none of its calls was recorded: those that it finds with dlsym or makes by PMPI_ " \
+	"names cannot be seen"
 
 /* For exit.c: ends recording and merges or leaves the spool. It must not allocate or communicate. */
 void job_leave(void);

@@ -8,12 +8,7 @@ struct mpi_world world = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 void world_warn(const char *text)
 {
-	world_warn_on(text, text);
-}
-
-void world_warn_on(const char *topic, const char *text)
-{
-	say_once(topic, "%s.", text);
+	say_once(text, "%s.", text);
 	struct thread *thread = thread_acquire();
 	if (thread) {
 		definition_note("%s", text);

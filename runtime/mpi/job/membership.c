@@ -142,8 +142,7 @@ static void finish(void)
 	int initialized;
 	PMPI_Initialized(&initialized);
 	if (initialized && !init_was_seen)
-		world_warn_on(JOB_MPI_MISSED,
-		              "MPI was started, but none of its calls reached the tracer, so they are not traced");
+		world_warn(JOB_MPI_MISSED);
 	else if (session_was_seen)
 		world_warn("the program uses MPI's sessions without MPI_Init, so its MPI calls and messages are not "
 		           "traced");
