@@ -9,6 +9,11 @@ struct mpi_world world = {.lock = PTHREAD_MUTEX_INITIALIZER};
 void world_warn(const char *text)
 {
 	say_once(text, "%s.", text);
+	world_note(text);
+}
+
+void world_note(const char *text)
+{
 	struct thread *thread = thread_acquire();
 	if (thread) {
 		definition_note("%s", text);

@@ -41,6 +41,9 @@ HOT_INLINE void world_unlock(void)
 /* Tells the user once what the trace lacks, and notes it in the trace. The thread must not be acquired. */
 void world_warn(const char *text);
 
+/* Puts the text in the trace only. */
+void world_note(const char *text);
+
 /* Ends the recording, since a lost request would give later messages the wrong partners. Do not hold the lock. */
 void world_out_of_memory(void);
 

@@ -141,8 +141,9 @@ static void finish(void)
 		return;
 	int initialized;
 	PMPI_Initialized(&initialized);
+	/* These ranks never meet, so each would repeat the warning. */
 	if (initialized && !init_was_seen)
-		world_warn(JOB_MPI_MISSED);
+		(process_rank() ? world_note : world_warn)(JOB_MPI_MISSED);
 	else if (session_was_seen)
 		world_warn("the program uses MPI's sessions without MPI_Init, so its MPI calls and messages are not "
 		           "traced");
