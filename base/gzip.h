@@ -2,8 +2,6 @@
 #ifndef BASE_GZIP_H
 #define BASE_GZIP_H
 
-#include <stdio.h>
-
 #include "base/array.h"
 
 struct libdeflate_compressor;
@@ -15,8 +13,5 @@ void gzip_free(struct libdeflate_compressor *compressor);
 /* Appends the data to `out` as one member. False if there is no memory. */
 bool gzip_append(struct libdeflate_compressor *compressor, const struct allocator *allocator, struct bytes *out,
                  const void *data, size_t size);
-
-/* A stream that compresses into `file`, and closes `file` when it is closed itself. NULL if there is no memory. */
-FILE *gzip_stream(FILE *file);
 
 #endif

@@ -44,7 +44,8 @@ static inline void *map_at(const struct map *map, size_t index)
 	return (char *)map->items + index * map->item_size;
 }
 
-static inline void *map_find(const struct map *map, uint64_t major, uint64_t minor)
+/* This and map_get are always inlined: where GCC 12.2 clones them for a static map, it makes that map read-only. */
+static inline __attribute__((always_inline)) void *map_find(const struct map *map, uint64_t major, uint64_t minor)
 {
 	for (size_t slot = hash_pair(major, minor); map->slots && map->slots[slot & map->mask]; slot++) {
 		struct map_key *key = map_at(map, map->slots[slot & map->mask] - 1);
@@ -55,7 +56,7 @@ static inline void *map_find(const struct map *map, uint64_t major, uint64_t min
 }
 
 /* Finds the item, or adds it. */
-static inline void *map_get(struct map *map, uint64_t major, uint64_t minor)
+static inline __attribute__((always_inline)) void *map_get(struct map *map, uint64_t major, uint64_t minor)
 {
 	void *item = map_find(map, major, minor);
 	return item ? item : map_add(map, major, minor);

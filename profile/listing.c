@@ -5,6 +5,7 @@
 
 #include "base/json.h"
 #include "profile/entries.h"
+#include "profile/profile.h"
 
 enum { MAX_SHOWN_COUNTERS = 12, MAX_PATH_TEXT = 16384 };
 

@@ -15,36 +15,7 @@
 
 #include "base/allocator.h"
 #include "base/table.h"
-
-/* A row that is Idle from `start`. `device` is the name of a device's row, or NULL for a thread. NULL without memory. */
-struct profile_row *profile_row_new(const struct allocator *allocator, uint64_t start, const char *device);
-void profile_row_free(struct profile_row *row);
-
-/* NULL without memory. */
-struct profile_row *profile_row_copy(const struct profile_row *row);
-
-/* Marks the row as incomplete: the caller had to leave events out. */
-void profile_row_lose(struct profile_row *row);
-
-/* Marks the row as one that only reads counters. It does not count as a thread of the program. */
-void profile_row_monitors(struct profile_row *row);
-
-/* Feed a row with the following calls, in time order. Enter and leave take every frame (role_is_frame); the profile
- * picks those that it shows. `line` is the value of the type's line type, or 0. A leave ends the innermost frame of its
- * type, and frames of other types above that one stay open. */
-void profile_row_enter(struct profile_row *row, uint64_t time, uint32_t type, int64_t value, int64_t line);
-void profile_row_leave(struct profile_row *row, uint64_t time, uint32_t type);
-void profile_row_state(struct profile_row *row, uint64_t time, uint32_t state);
-
-/* Takes every other event: a counter's increase, the size of the call in progress, a throttled function's count.
- * Events that the profile does not show still count towards the estimate of the tracer's overhead. */
-void profile_row_value(struct profile_row *row, uint64_t time, uint32_t type, int64_t value);
-
-/* Point-to-point bytes of the MPI call in progress. */
-void profile_row_message(struct profile_row *row, uint64_t sent, uint64_t received);
-
-/* Leaves the frames that are still open. */
-void profile_row_end(struct profile_row *row, uint64_t time);
+#include "profile/row.h"
 
 /* Each returns NULL if there is no label. The text need only last until the next call. */
 struct profile_labels {

@@ -1,4 +1,5 @@
 #include "analyzer/analyses/region.h"
+#include "analyzer/read/labels.h"
 
 #include <string.h>
 

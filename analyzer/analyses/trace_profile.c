@@ -1,4 +1,5 @@
 #include "analyzer/analyses/trace_profile.h"
+#include "analyzer/read/labels.h"
 
 #include <string.h>
 

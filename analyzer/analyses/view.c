@@ -1,4 +1,5 @@
 #include "analyzer/analyses/view.h"
+#include "analyzer/read/labels.h"
 
 #include <inttypes.h>
 

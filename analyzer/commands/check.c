@@ -5,8 +5,10 @@
 
 #include "analyzer/analyses/pair_totals.h"
 #include "analyzer/commands/command.h"
+#include "analyzer/read/labels.h"
 #include "analyzer/read/parser.h"
 #include "analyzer/read/reader.h"
+#include "analyzer/read/trace_file.h"
 #include "analyzer/write/output.h"
 #include "base/text.h"
 
@@ -197,7 +199,7 @@ static void write_breach(FILE *file, const char *path, const struct rule_breach 
 /* Adds the trace's breaches to the table, and writes them to `text` unless that is NULL. True if there are none. */
 static bool check_trace(const char *path, struct table *table, FILE *text)
 {
-	g_autoptr(Trace) trace = trace_open(path, WHOLE_TRACE);
+	g_autoptr(Trace) trace = trace_file_open(path, WHOLE_TRACE);
 	if (!trace)
 		return false;
 	g_autoptr(GPtrArray) breaches = g_ptr_array_new_with_free_func(g_free);

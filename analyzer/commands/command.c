@@ -1,4 +1,5 @@
 #include "analyzer/commands/command.h"
+#include "analyzer/read/labels.h"
 
 #include "base/ranges.h"
 #include "base/units.h"

@@ -4,6 +4,7 @@
 #include "analyzer/analyses/region.h"
 #include "analyzer/commands/command.h"
 #include "analyzer/model/pass.h"
+#include "analyzer/read/trace_file.h"
 #include "analyzer/write/excerpt.h"
 #include "base/ranges.h"
 
@@ -66,7 +67,7 @@ int cut_main(const struct subcommand *command, char **argv)
 	if (!region && (calls || (!arguments.window.from && arguments.window.to == UINT64_MAX)))
 		tool_exit(EXIT_USAGE, calls ? "--calls needs --region."
 		                            : "say what to cut out, with --from and --to or with --region.");
-	g_autoptr(Trace) trace = trace_open(arguments.operands[0], arguments.window);
+	g_autoptr(Trace) trace = trace_file_open(arguments.operands[0], arguments.window);
 	if (!trace)
 		return EXIT_FAILURE;
 	g_autofree char *path = excerpt_path(trace, arguments.output, ".cut");

@@ -3,6 +3,7 @@
 #include "analyzer/commands/command.h"
 #include "analyzer/model/pass.h"
 #include "analyzer/read/reader.h"
+#include "analyzer/read/trace_file.h"
 #include "analyzer/write/output.h"
 #include "analyzer/write/paragraph.h"
 
@@ -10,7 +11,7 @@
 static bool analyse_trace(const char *path, struct time_window window, const char *region_name, GArray *efficiencies,
                           int *status)
 {
-	g_autoptr(Trace) trace = trace_open(path, window);
+	g_autoptr(Trace) trace = trace_file_open(path, window);
 	struct named_region *region = trace && region_name ? region_find(trace, region_name) : NULL;
 	if (!trace || (region_name && !region))
 		return false;

@@ -1,13 +1,14 @@
 /* traceprv export: a trace as JSON for Perfetto and Chrome's tracing page. */
 #include "analyzer/commands/command.h"
 #include "analyzer/read/reader.h"
+#include "analyzer/read/trace_file.h"
 #include "analyzer/write/output.h"
 #include "analyzer/write/perfetto.h"
 
 int export_main(const struct subcommand *command, char **argv)
 {
 	AUTO_ARGUMENTS arguments = command_parse(command, argv, TAKES_OUTPUT | TAKES_WINDOW, NULL);
-	g_autoptr(Trace) trace = trace_open(arguments.operands[0], arguments.window);
+	g_autoptr(Trace) trace = trace_file_open(arguments.operands[0], arguments.window);
 	if (!trace)
 		return EXIT_FAILURE;
 	trace->messages_in_any_order = true;

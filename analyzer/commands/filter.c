@@ -1,5 +1,7 @@
 /* traceprv filter: a trace with fewer tasks, event types, states or messages. */
 #include "analyzer/commands/command.h"
+#include "analyzer/read/labels.h"
+#include "analyzer/read/trace_file.h"
 #include "analyzer/write/excerpt.h"
 #include "base/ranges.h"
 
@@ -106,7 +108,7 @@ int filter_main(const struct subcommand *command, char **argv)
 	if (!tasks && !types && !dropped_types && !shortest && !filter.drops_messages)
 		tool_exit(EXIT_USAGE, "say what to keep or leave out; `traceprv filter --help` lists the options.");
 	filter.shortest_state = command_time("--min-state", shortest, 0);
-	g_autoptr(Trace) trace = trace_open(arguments.operands[0], WHOLE_TRACE);
+	g_autoptr(Trace) trace = trace_file_open(arguments.operands[0], WHOLE_TRACE);
 	if (!trace)
 		return EXIT_FAILURE;
 

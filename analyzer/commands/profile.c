@@ -4,6 +4,7 @@
 #include "analyzer/commands/command.h"
 #include "analyzer/model/pass.h"
 #include "analyzer/read/reader.h"
+#include "analyzer/read/trace_file.h"
 #include "analyzer/write/output.h"
 #include "analyzer/write/paragraph.h"
 
@@ -49,7 +50,7 @@ int profile_main(const struct subcommand *command, char **argv)
 		{0},
 	};
 	AUTO_ARGUMENTS arguments = command_parse(command, argv, TAKES_OUTPUT | TAKES_FORMAT | TAKES_WINDOW, options);
-	g_autoptr(Trace) trace = trace_open(arguments.operands[0], arguments.window);
+	g_autoptr(Trace) trace = trace_file_open(arguments.operands[0], arguments.window);
 	if (!trace)
 		return EXIT_FAILURE;
 

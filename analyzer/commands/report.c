@@ -1,13 +1,14 @@
 /* traceprv report: one HTML page about a trace. */
 #include "analyzer/commands/command.h"
 #include "analyzer/read/reader.h"
+#include "analyzer/read/trace_file.h"
 #include "analyzer/report/page.h"
 #include "analyzer/write/output.h"
 
 int report_main(const struct subcommand *command, char **argv)
 {
 	AUTO_ARGUMENTS arguments = command_parse(command, argv, TAKES_OUTPUT | TAKES_WINDOW, NULL);
-	g_autoptr(Trace) trace = trace_open(arguments.operands[0], arguments.window);
+	g_autoptr(Trace) trace = trace_file_open(arguments.operands[0], arguments.window);
 	g_autofree char *path =
 		arguments.output ? g_strdup(arguments.output) : trace_sibling(arguments.operands[0], ".html");
 	struct output_file output;

@@ -6,7 +6,9 @@
 #include "analyzer/analyses/view.h"
 #include "analyzer/commands/command.h"
 #include "analyzer/model/pass.h"
+#include "analyzer/read/labels.h"
 #include "analyzer/read/reader.h"
+#include "analyzer/read/trace_file.h"
 #include "analyzer/write/output.h"
 #include "analyzer/write/paragraph.h"
 #include "base/json.h"
@@ -247,7 +249,7 @@ int stats_main(const struct subcommand *command, char **argv)
 	if (!!by + !!histogram + matrix > 1)
 		tool_exit(EXIT_USAGE, "give only one of --by, --histogram and --matrix.");
 
-	g_autoptr(Trace) trace = trace_open(arguments.operands[0], arguments.window);
+	g_autoptr(Trace) trace = trace_file_open(arguments.operands[0], arguments.window);
 	struct stats_request stats = {
 		.trace = trace, .format = arguments.format, .times = PAIR_TOTALS_EMPTY, .untraced = PAIR_TOTALS_EMPTY};
 	if (!trace || !output_open(&stats.output, arguments.output, arguments.operands))

@@ -1,6 +1,7 @@
 #include "analyzer/model/clipper.h"
 
 #include "analyzer/model/model.h"
+#include "analyzer/read/labels.h"
 
 enum { BUFFER_LENGTH = 1024 };
 

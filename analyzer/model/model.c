@@ -1,4 +1,5 @@
 #include "analyzer/model/model.h"
+#include "analyzer/read/labels.h"
 
 #define HOT static inline __attribute__((always_inline))
 

@@ -4,7 +4,6 @@
 
 #include <glib.h>
 
-#include "analyzer/read/labels.h"
 #include "analyzer/read/late_records.h"
 #include "events/types.h"
 #include "tools-common/tool.h"
@@ -79,12 +78,6 @@ struct trace {
 	uint64_t last_line; /* the last line to trust, or 0 for all */
 	GPtrArray *damage;  /* sentences on what is damaged, which the user has been told */
 };
-
-/* NULL after saying why the file is not a trace that can be read. */
-struct trace *trace_open(const char *path, struct time_window window);
-void trace_close(struct trace *trace);
-typedef struct trace Trace;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_close)
 
 /* Whether a note says what the trace lacks, rather than how it was made. */
 bool trace_note_warns(const char *note);

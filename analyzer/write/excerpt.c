@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analyzer/model/pass.h"
+#include "analyzer/read/labels.h"
 #include "analyzer/read/lines.h"
 #include "analyzer/read/reader.h"
 #include "analyzer/write/output.h"

@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "analyzer/read/trace.h"
-#include "base/gzip.h"
 #include "base/system/publish.h"
+#include "tools-common/gzip_stream.h"
 
 /* The temporary files that are open: at most a trace's three. */
 static char *volatile unfinished[3];

@@ -4,6 +4,7 @@
 
 #include "analyzer/analyses/view.h"
 #include "analyzer/model/pass.h"
+#include "analyzer/read/labels.h"
 #include "analyzer/write/paragraph.h"
 #include "base/decimal.h"
 #include "base/json.h"

@@ -26,7 +26,7 @@ static void add_run_path(GPtrArray *words, const char *folder)
 	list_add(words, "-Xlinker", "-rpath", "-Xlinker", folder, NULL);
 }
 
-static void add_static_runtime(const char *folder, bool dynamic, GPtrArray *words)
+static void add_static_runtime(const char *folder, bool dynamic, bool has_openmp, GPtrArray *words)
 {
 	/* The C library has empty hooks, which the program's libraries and plug-ins would otherwise find. */
 	list_add(words, "-Wl,-u,tracecc_core_process_settings,-u,__cyg_profile_func_enter", NULL);
@@ -34,7 +34,13 @@ static void add_static_runtime(const char *folder, bool dynamic, GPtrArray *word
 		list_add(words, "-Wl,-u,tracecc_relaunch_entry,-u,tracecc_loader_rebind_all", NULL);
 		g_ptr_array_add(words, g_build_filename(folder, "libtracecc-relaunch.a", NULL));
 	}
-	g_ptr_array_add(words, g_build_filename(folder, "libtracecc.a", NULL));
+	if (has_openmp || !dynamic) {
+		g_ptr_array_add(words, g_build_filename(folder, "libtracecc.a", NULL));
+	} else {
+		g_ptr_array_add(words, g_build_filename(folder, "libtracecc-without-openmp.a", NULL));
+		/* In case the compiler adds an OpenMP library unasked. */
+		g_ptr_array_add(words, g_build_filename(folder, "libtracecc-openmp.so", NULL));
+	}
 	list_add(words, dynamic ? DEFLATE_LIBRARY : "-ldeflate", "-lpthread", "-ldl", NULL);
 }
 
@@ -88,6 +94,11 @@ static bool mentions(const struct command_line *command, const char *pattern)
 			return true;
 	}
 	return false;
+}
+
+static bool names_openmp(const struct command_line *command)
+{
+	return mentions(command, "-fopenmp(=.*)?|-[qi]?openmp|-fiopenmp|-mp|(-l|lib)(g?omp|iomp5)(\\..*)?");
 }
 
 /* Adds the libraries that follow the runtime. After a static one, repeats all later libraries, which it may need. */
@@ -175,7 +186,7 @@ static void add_runtime(const struct invocation *invocation, const char *folder,
 	if (shared)
 		add_shared_runtime(folder, words);
 	else
-		add_static_runtime(folder, dynamic, words);
+		add_static_runtime(folder, dynamic, names_openmp(&invocation->command), words);
 	list_add(words, "-Wl,--pop-state", NULL);
 	if (dynamic)
 		add_run_path(words, folder);

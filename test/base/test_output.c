@@ -1,11 +1,12 @@
 #include <errno.h>
 #include <libdeflate.h>
+#include <stdlib.h>
 #include <unistd.h>
 
-#include "base/gzip.h"
 #include "base/json.h"
 #include "base/system/publish.h"
 #include "test/harness/unit.h"
+#include "tools-common/gzip_stream.h"
 
 TEST(json_places_its_commas)
 {

@@ -57,6 +57,13 @@ class DefaultLibraries(Links):
         self.link(self.write("main.c", "int work(void);" + function("main", "work()")), "-lwork", *HERE)
         self.assert_regions("main", "work")
 
+    def test_a_program_whose_only_openmp_is_in_a_library(self):
+        self.write("work.c", function("work", "\n#pragma omp parallel num_threads(2)\n;\n"))
+        self.link("-shared", "-fPIC", "-fopenmp", "work.c", output="libwork.so")
+        self.link(self.write("main.c", "int work(void);" + function("main", "work()")), "-lwork", *HERE)
+        self.assert_regions("main", "work")
+        self.assertEqual(self.trace().threads, [2])
+
     def test_an_entry_point_of_its_own(self):
         self.write("own.c", "#include <stdlib.h>\n" + function("work") + "void _start(void) { exit(work()); }")
         self.link("own.c", "-nostdlib", "-lc", *(["-mincoming-stack-boundary=3"] * (platform.machine() == "x86_64")))

@@ -1,4 +1,5 @@
 #include "analyzer/analyses/efficiency/excess_work.h"
+#include "analyzer/read/labels.h"
 
 static bool is_throttled(const struct finding_list *list, const struct code_time *code)
 {

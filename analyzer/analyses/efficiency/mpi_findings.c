@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "analyzer/analyses/efficiency/excess_work.h"
+#include "analyzer/read/labels.h"
 
 #define NEARLY_ALL 0.9
 

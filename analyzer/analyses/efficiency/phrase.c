@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analyzer/analyses/view.h"
+#include "analyzer/read/labels.h"
 #include "base/units.h"
 
 const char *phrase_printf(struct phrases *phrases, const char *format, ...)

@@ -18,9 +18,7 @@ void texts_keep(enum spool_chunk_kind kind, uint64_t subject, const char *text)
 	if (kind == CHUNK_VALUE_LABEL) /* a profile takes these from definitions */
 		return;
 	subject = kind == CHUNK_NOTE ? hash_text(0, text) : subject;
-	/* Not map_get: GCC 12 clones it for a static map, and then takes that map for read-only. */
-	struct kept_text *kept = map_find(&texts, kind, subject);
-	kept = kept ? kept : map_add(&texts, kind, subject);
+	struct kept_text *kept = map_get(&texts, kind, subject);
 	char *copy = kept && (!kept->text || strcmp(kept->text, text) != 0) ? pages_take(strlen(text) + 1) : NULL;
 	if (copy)
 		kept->text = memcpy(copy, text, strlen(text) + 1);
