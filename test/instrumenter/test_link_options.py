@@ -62,7 +62,7 @@ class DefaultLibraries(Links):
         self.link("-shared", "-fPIC", "-fopenmp", "work.c", output="libwork.so")
         self.link(self.write("main.c", "int work(void);" + function("main", "work()")), "-lwork", *HERE)
         self.assert_regions("main", "work")
-        self.assertEqual(self.trace().threads, [2])
+        self.assertIn("LEVEL THREAD SIZE 2", (self.folder / "app.row").read_text())
 
     def test_an_entry_point_of_its_own(self):
         self.write("own.c", "#include <stdlib.h>\n" + function("work") + "void _start(void) { exit(work()); }")
