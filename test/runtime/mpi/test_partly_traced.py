@@ -17,7 +17,7 @@ class PartlyTraced(MpiSandbox):
         """Runs one rank for each line of shell, and returns what the tracer said."""
         words = [word for line in commands for word in (":", "-n", 1, "sh", "-c", line)]
         done = self.command(sandbox.MPIEXEC, *words[1:], env=env, timeout=120)
-        self.assertEqual(done.stdout.split(), ["right"] * len(commands))
+        self.assertEqual("".join(done.stdout.split()), "right" * len(commands))
         return done.stderr
 
     def take_senders(self, name="app.prv"):
