@@ -160,7 +160,9 @@ enum { FEW_ARGUMENTS = 8, MOST_ARGUMENTS = 128 };
 	SPREAD_8(array, first), SPREAD_8(array, (first) + 8), SPREAD_8(array, (first) + 16), \
 		SPREAD_8(array, (first) + 24)
 
-typedef void fiber_function(long, long, long, long, long, long, long, long);
+#define SPREAD_128(array) SPREAD_32(array, 0), SPREAD_32(array, 32), SPREAD_32(array, 64), SPREAD_32(array, 96)
+
+typedef void fiber_function(long first, ...);
 
 static void run_fiber(fiber_function *function, const ucontext_t *link, long a, long b, long c, long d, long e, long f,
                       long g, long h)
@@ -170,13 +172,31 @@ static void run_fiber(fiber_function *function, const ucontext_t *link, long a, 
 		tracecc_before_longjmp(link);
 }
 
-static __attribute__((noinline)) void make_unchanged(context_maker *make, ucontext_t *context, void (*function)(void),
-                                                     int count, va_list arguments)
+/* It takes two kilobytes more of the fiber's stack. */
+static void run_fiber_of_many(fiber_function *function, const ucontext_t *link, long count, ...)
 {
 	long all[MOST_ARGUMENTS] = {0};
-	for (int i = 0; i < count && i < MOST_ARGUMENTS; i++)
+	va_list arguments;
+	va_start(arguments, count);
+	for (int i = 0; i < count; i++)
 		all[i] = va_arg(arguments, long);
-	make(context, function, count, SPREAD_32(all, 0), SPREAD_32(all, 32), SPREAD_32(all, 64), SPREAD_32(all, 96));
+	va_end(arguments);
+	function(SPREAD_128(all));
+	if (link)
+		tracecc_before_longjmp(link);
+}
+
+static __attribute__((noinline)) void make_with_many(context_maker *make, ucontext_t *context, void (*function)(void),
+                                                     int count, va_list arguments, bool is_followed)
+{
+	long all[MOST_ARGUMENTS] = {0}, taken = 0;
+	for (; taken < count && taken < MOST_ARGUMENTS; taken++)
+		all[taken] = va_arg(arguments, long);
+	if (is_followed)
+		make(context, (void (*)(void))run_fiber_of_many, 3 + (int)taken, function, context->uc_link, taken,
+		     SPREAD_128(all));
+	else
+		make(context, function, count, SPREAD_128(all));
 }
 
 void tracecc_makecontext(context_maker *make, ucontext_t *context, void (*function)(void), int count, va_list arguments)
@@ -187,7 +207,7 @@ void tracecc_makecontext(context_maker *make, ucontext_t *context, void (*functi
 		target->depth = target->kept = target->call_words = 0;
 	}
 	if (!target || count > FEW_ARGUMENTS) {
-		make_unchanged(make, context, function, count, arguments);
+		make_with_many(make, context, function, count, arguments, target);
 		return;
 	}
 	long few[FEW_ARGUMENTS] = {0};

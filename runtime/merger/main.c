@@ -7,8 +7,9 @@
 
 int main(int argc, char **argv)
 {
-	if (argc != 6)
+	if (argc < 6)
 		tool_exit(EXIT_FAILURE, "this program is for the runtime; use traceprv merge.");
-	merger_run(&(struct merger_task){argv[1], argv[2], argv[3], argv[4], argv[5]}, NULL, 0, tool_say_text, true);
+	merger_run(&(struct merger_task){argv[1], argv[2], argv[3], argv[4], argv[5], (const char **)argv + 6}, NULL, 0,
+	           tool_say_text, true);
 	return EXIT_SUCCESS;
 }

@@ -57,10 +57,15 @@ void merger_run(const struct merger_task *task, struct transport *transport, int
                 void (*say)(const char *message), bool shows_progress)
 {
 	const char *end_time = getenv("SLURM_JOB_END_TIME");
-	struct merge_file file = {.path = task->file};
+	size_t others = 0;
+	while (task->other_files[others])
+		others++;
+	struct merge_file files[1 + others];
+	for (size_t i = 0; i <= others; i++)
+		files[i] = (struct merge_file){.path = i ? task->other_files[i - 1] : task->file};
 	struct merge_request request = {
-		.files = &file,
-		.file_count = file.path != NULL,
+		.files = files,
+		.file_count = task->file ? 1 + others : 0,
 		.spool = task->spool,
 		.shown_spool = file_below(task->start_folder, task->spool),
 		.say = say,

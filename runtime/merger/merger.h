@@ -14,6 +14,7 @@ struct merger_task {
 	const char *file;                          /* the process's events or last snapshot; NULL if it has none */
 	const char *spool, *output, *start_folder; /* absolute */
 	const char *replaces;                      /* not empty if the output replaces a file of that name */
+	const char *const *other_files;            /* those of other ranks, up to a NULL */
 };
 
 /* Without a transport it uses `threads` threads, or with 0 as many as suit. It says what it wrote, or how to finish. */

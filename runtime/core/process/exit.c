@@ -1,5 +1,6 @@
 #include "runtime/core/process/exit.h"
 
+#include <sys/auxv.h>
 #include <unistd.h>
 
 #include "runtime/core/process/job.h"
@@ -11,16 +12,23 @@
 #include "runtime/core/system/hold.h"
 #include "runtime/core/system/own_stack.h"
 #include "runtime/core/system/signals.h"
+#include "runtime/core/unwind/image.h"
 
 /* The signals that flushing a stream may raise. */
 #define SIGNALS_OF_WRITES (SIGNAL_BIT(SIGPIPE) | SIGNAL_BIT(SIGXFSZ))
 
 int __cxa_atexit(void (*handler)(void *argument), void *argument, void *library);
 
+enum { GUARDS = 16, NAP_NS = 1000000 };
+
+static _Atomic pid_t leaving_thread;
+static _Atomic bool has_left;
+
 /* A child of vfork or clone has the parent's variables but another process ID. */
 static bool job_is_open(void)
 {
-	return !recording_is_finished && this_process.id.pid == (uint32_t)getpid();
+	return (leaving_thread ? !has_left : !recording_is_finished || merging_is_deferred()) &&
+	       this_process.id.pid == (uint32_t)getpid();
 }
 
 static void leave(void *is_exit)
@@ -39,26 +47,51 @@ static void leave(void *is_exit)
 			;
 		freeze_end();
 	}
+	has_left = true;
 	hold_end(&hold);
 }
 
 void exit_before_exec(void)
 {
-	if (job_is_open())
+	if (job_is_open() && atomic_compare_exchange_strong(&leaving_thread, &(pid_t){0}, gettid()))
 		own_stack_run(leave, NULL);
 }
 
 static void finish(void *unused)
 {
 	(void)unused;
-	if (!job_is_open())
+	if (!job_is_open() || leaving_thread == gettid())
 		return;
 	int error = errno;
+	/* Another thread that calls exit must find a handler too, or it would end the process. This one takes the place
+	 * of the running one, so it needs no memory. */
+	__cxa_atexit(finish, NULL, NULL);
+	if (!atomic_compare_exchange_strong(&leaving_thread, &(pid_t){0}, gettid())) {
+		while (!has_left)
+			SYSTEM_CALL(SYS_nanosleep, &(struct timespec){.tv_nsec = NAP_NS});
+		return;
+	}
 	uint64_t blocked = signals_block(SIGNALS_OF_WRITES);
 	streams_flush_c();
 	own_stack_run(leave, &(bool){true});
 	errno = error;
 	signals_restore(blocked);
+}
+
+void exit_guard(void)
+{
+	static bool is_guarded;
+	for (int i = 0; !is_guarded && getauxval(AT_BASE) && i < GUARDS; i++)
+		__cxa_atexit(finish, NULL, NULL);
+	is_guarded = true;
+}
+
+/* The constructors of an executable, and of a library that dlopen loads, come too late. */
+__attribute__((constructor(101))) static void guard_from_library(void)
+{
+	struct image image;
+	if (image_find((const void *)finish, &image) && *image.name && image_is_permanent(&image))
+		exit_guard();
 }
 
 /* Destructors are run by an exit handler, and a handler that is added meanwhile runs next. So `finish` comes after the

@@ -7,4 +7,8 @@
 /* Ends recording and merges or leaves the spool, as exit does, in a process that is about to call exec. */
 void exit_before_exec(void) CORE_API(exit_before_exec);
 
+/* Threads that call exit at once share its handlers, and the first to find none left ends the process. This adds
+ * handlers for them to meet. Call it before the C library adds the one that runs destructors, so that they come last. */
+void exit_guard(void);
+
 #endif

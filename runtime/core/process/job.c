@@ -7,13 +7,26 @@
 #include "runtime/core/files/spool.h"
 #include "runtime/core/process/clock_sync.h"
 #include "runtime/core/process/merging.h"
+#include "runtime/core/process/other_threads.h"
 #include "runtime/core/process/process.h"
+#include "runtime/core/process/streams.h"
 #include "runtime/core/process/window.h"
 #include "runtime/core/run/identity.h"
 #include "runtime/core/run/ranks.h"
 #include "runtime/core/run/say.h"
 
 static const char *why_alone = "the program ended without MPI_Finalize";
+
+static THREAD_LOCAL bool is_in_exit;
+
+int __cxa_thread_atexit_impl(void (*destructor)(void *object), void *object, void *in_library);
+
+/* exit destroys the caller's thread-local objects first of all. */
+static void note_exit(void *unused)
+{
+	(void)unused;
+	is_in_exit = true;
+}
 
 static void identify(uint64_t run, uint32_t rank, uint32_t ranks)
 {
@@ -27,6 +40,13 @@ static void identify(uint64_t run, uint32_t rank, uint32_t ranks)
 	hold_unlock(&hold);
 }
 
+void job_expect(void)
+{
+	int error = errno;
+	other_threads_before_mpi();
+	errno = error;
+}
+
 void job_join(struct transport *transport, const char *obstacle, int rank, int ranks, bool spawned)
 {
 	int error = errno;
@@ -34,6 +54,8 @@ void job_join(struct transport *transport, const char *obstacle, int rank, int r
 		why_alone = obstacle;
 	process_settings();
 	struct thread *self = thread_acquire_unsettled();
+	other_threads_after_mpi();
+	__cxa_thread_atexit_impl(note_exit, NULL, (void *)&why_alone);
 	uint64_t run = transport ? this_process.own_run : this_process.id.run;
 	if (transport)
 		transport->broadcast(transport, &run, sizeof run);
@@ -54,6 +76,22 @@ void job_join(struct transport *transport, const char *obstacle, int rank, int r
 	errno = error;
 }
 
+/* `cannot_wait`: threads would run on destroyed objects during a merge. */
+static void finish(struct transport *transport, bool cannot_wait)
+{
+	recording_is_finished = true;
+	say_held(transport);
+	bool is_whole_job = transport || this_process.id.ranks <= 1;
+	if (is_whole_job)
+		merging_combine_profiles(transport);
+	if (!ranks_reduce(transport, recording_settings.merge, REDUCE_MIN))
+		merging_skip("TRACECC_MERGE is off");
+	else if (!is_whole_job)
+		merging_skip(recording_settings.solo ? "TRACECC_SOLO is set" : why_alone);
+	else if (!merging_defer(transport, cannot_wait))
+		merging_run(transport && transport->size > 1 ? transport : NULL);
+}
+
 void job_finish(struct transport *transport)
 {
 	int error = errno, cancellation;
@@ -64,19 +102,9 @@ void job_finish(struct transport *transport)
 		thread_release(self);
 	}
 	process_end_recording();
-	recording_is_finished = true;
-	say_held(transport);
-
-	if (transport || this_process.id.ranks <= 1)
-		merging_combine_profiles(transport);
-	if (!ranks_reduce(transport, recording_settings.merge, REDUCE_MIN))
-		merging_skip("TRACECC_MERGE is off");
-	else if (transport && transport->size > 1)
-		merging_run(transport);
-	else if (transport || this_process.id.ranks <= 1)
-		merging_run(NULL);
-	else
-		merging_skip(recording_settings.solo ? "TRACECC_SOLO is set" : why_alone);
+	bool is_alone = !other_threads_may_run();
+	streams_flush_all(is_alone);
+	finish(transport, is_in_exit && !is_alone);
 	pthread_setcancelstate(cancellation, NULL);
 	errno = error;
 }
@@ -88,11 +116,15 @@ bool job_was_joined(void)
 
 void job_leave(void)
 {
+	if (merging_is_deferred()) {
+		merging_run(NULL);
+		return;
+	}
 	/* Without MPI, the processes that a launcher started are runs of their own. */
 	if (!this_process.has_joined && recording_settings.merge && !recording_settings.solo && this_process.id.ranks) {
 		say_held(NULL);
 		identify(this_process.own_run, 0, 0);
 	}
 	process_end_recording_as(this_process.has_joined ? CUT_EXITED : 0);
-	job_finish(NULL);
+	finish(NULL, false);
 }

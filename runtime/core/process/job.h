@@ -8,6 +8,9 @@
 #include "base/transport.h"
 #include "runtime/core/api.h"
 
+/* Before PMPI_Init. */
+void job_expect(void) CORE_API(job_expect);
+
 /* After PMPI_Init: agrees on the run's ID and compares the clocks. A spawned job gets a trace of its own. `obstacle`
  * says why there is no transport; the text must outlive the call. */
 void job_join(struct transport *transport, const char *obstacle, int rank, int ranks, bool spawned) CORE_API(job_join);

@@ -9,8 +9,8 @@
 #include "runtime/core/files/paths.h"
 #include "runtime/core/files/spool.h"
 #include "runtime/core/modes/profile_mode.h"
-#include "runtime/core/process/streams.h"
 #include "runtime/core/run/identity.h"
+#include "runtime/core/run/ranks.h"
 #include "runtime/core/run/say.h"
 #include "runtime/core/system/child.h"
 #include "runtime/core/system/own_stack.h"
@@ -20,9 +20,15 @@
 #include "runtime/merger/merger.h"
 #include "spool/folder.h"
 
+/* Beyond this, one process would take too long over the merge. */
+enum { MOST_DEFERRED_RANKS = 4096 };
+
 static char merger_path[PATH_MAX];
 static bool files_are_preloaded; /* a library in LD_PRELOAD stands between us and the file system */
 static bool is_at_exit;
+
+/* The other ranks' events files, if this rank is to merge them at its exit. NULL follows the last. */
+static const char *const *deferred_files, *const no_files[] = {NULL};
 
 /* Returns the function that the process uses by this name, if a library in LD_PRELOAD defines it; else NULL. */
 static void *find_preloaded(const char *name)
@@ -60,8 +66,12 @@ static void say_how_to_finish(const char *why)
 
 static struct merger_task task_for(const char *file)
 {
-	return (struct merger_task){file, paths.spool, paths.output, paths.start_folder,
-	                            paths.replaces ? "replace" : ""};
+	return (struct merger_task){file,
+	                            paths.spool,
+	                            paths.output,
+	                            paths.start_folder,
+	                            paths.replaces ? "replace" : "",
+	                            deferred_files ? deferred_files : no_files};
 }
 
 /* In a child. A tool in LD_PRELOAD would report on the merger too, so that variable is passed on only if the tool
@@ -86,7 +96,12 @@ static int exec_merger(void *file)
 	SYSTEM_CALL(SYS_close_range, STDERR_FILENO + 1, ~0U);
 #endif
 	struct merger_task task = task_for(file);
-	const char *words[] = {merger_path, task.file, task.spool, task.output, task.start_folder, task.replaces, NULL};
+	for (count = 0; task.other_files[count];)
+		count++;
+	const char *first[] = {merger_path, task.file, task.spool, task.output, task.start_folder, task.replaces};
+	const char *words[sizeof first / sizeof *first + count + 1];
+	memcpy(words, first, sizeof first);
+	memcpy(words + sizeof first / sizeof *first, task.other_files, (count + 1) * sizeof *words);
 	SYSTEM_CALL(SYS_execve, merger_path, words, variables);
 	*merger_path = '\0';
 	return EXIT_FAILURE;
@@ -107,16 +122,6 @@ static void merge_in_child(const char *file)
 		has_spoken = child_can_allocate() && child_run(merge_in_own_memory, (void *)file);
 	if (!has_spoken && access(file, F_OK) == 0)
 		say_how_to_finish("the merge did not finish");
-}
-
-static void flush_streams(void)
-{
-	static bool has_flushed;
-	if (has_flushed || is_at_exit)
-		return;
-	has_flushed = true;
-	streams_flush_c();
-	streams_flush_fortran();
 }
 
 static bool note_leftover(const char *events, void *found)
@@ -143,8 +148,42 @@ static void merge(void *transport)
 
 void merging_run(struct transport *transport)
 {
-	flush_streams();
 	own_stack_run(merge, transport);
+}
+
+/* Returns the files of the other ranks, or NULL if this rank cannot see them all. */
+static const char **receive_files(struct transport *transport, int ranks)
+{
+	const char **files = (const char **)calloc((size_t)ranks, sizeof *files);
+	bool sees_all = files && spool_path() && ranks <= MOST_DEFERRED_RANKS;
+	for (int rank = 0, count = 0; transport && rank < ranks; rank++) {
+		char path[PATH_MAX] = "";
+		if (rank != transport->rank)
+			ranks_pass(transport, rank, path, sizeof path, false);
+		if (*path && sees_all)
+			sees_all = access(path, R_OK) == 0 && (files[count++] = strdup(path));
+	}
+	return sees_all ? files : NULL;
+}
+
+bool merging_defer(struct transport *transport, bool cannot_wait)
+{
+	int self = transport ? transport->rank : 0, ranks = transport ? transport->size : 1;
+	int leader = (int)ranks_reduce(transport, (uint64_t)(cannot_wait ? self : ranks), REDUCE_MIN);
+	if (leader == ranks || !ranks_reduce(transport, spool_path() != NULL, REDUCE_MAX))
+		return false;
+	char path[PATH_MAX] = "";
+	if (self != leader)
+		ranks_pass(transport, leader, strncpy(path, spool_path() ? spool_path() : "", sizeof path - 1),
+		           sizeof path, true);
+	else if (!(deferred_files = receive_files(transport, ranks)))
+		say_how_to_finish("MPI_Finalize was called during exit, while other threads run");
+	return true;
+}
+
+bool merging_is_deferred(void)
+{
+	return deferred_files;
 }
 
 static void combine_profiles(void *transport)
@@ -154,7 +193,6 @@ static void combine_profiles(void *transport)
 
 void merging_combine_profiles(struct transport *transport)
 {
-	flush_streams();
 	if (!is_at_exit) {
 		own_stack_run(combine_profiles, transport);
 		return;

@@ -2,6 +2,8 @@
 #ifndef RUNTIME_CORE_PROCESS_MERGING_H
 #define RUNTIME_CORE_PROCESS_MERGING_H
 
+#include <stdbool.h>
+
 #include "base/transport.h"
 
 /* At the start, while malloc can be called: finds the program that merges at exit, and any file system in LD_PRELOAD. */
@@ -12,6 +14,11 @@ void merging_distrust_program(void);
 
 /* Writes the trace and removes the spool, or says why not. */
 void merging_run(struct transport *transport);
+
+/* In MPI_Finalize. If any rank cannot wait there for a merge, returns true, and one such rank takes the job's files for
+ * a call of merging_run at its exit; merging_is_deferred is then true on that rank. */
+bool merging_defer(struct transport *transport, bool cannot_wait);
+bool merging_is_deferred(void);
 
 /* Writes the profile of the ranks that are in profile mode, if there are any. */
 void merging_combine_profiles(struct transport *transport);

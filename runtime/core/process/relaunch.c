@@ -9,6 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "runtime/core/process/exit.h"
 #include "runtime/core/process/process.h"
 #include "runtime/core/run/say.h"
 #include "tracerun/protocol/protocol.h"
@@ -96,6 +97,7 @@ void relaunch_if_needed(int argc, char **argv, char **envp)
 			folder += length;
 		}
 	}
+	exit_guard();
 	errno = error;
 }
 

@@ -14,7 +14,6 @@ static void *run(void *body)
 {
 	signals_block(SIGNALS_ALL);
 	thread_exclude();
-	running_count++;
 	((void (*)(void))body)();
 	running_count--;
 	return NULL;
@@ -29,8 +28,14 @@ bool background_start(void (*body)(void))
 	bool started = pthread_create(&thread, NULL, run, (void *)body) == 0;
 	if (started)
 		pthread_detach(thread);
+	running_count += started;
 	hold_end(&hold);
 	return started;
+}
+
+long background_count(void)
+{
+	return running_count + heartbeat_is_running();
 }
 
 /* A program whose main thread called pthread_exit ends with its last thread. Until then the kernel counts the main
@@ -44,7 +49,7 @@ static bool program_has_no_threads(void)
 		return false;
 	for (int i = 0; field && i <= FIELDS_FROM_STATE_TO_THREADS; i++)
 		field = strchr(field + 1, ' ');
-	return field && strtol(field, NULL, 10) <= 1 + running_count + heartbeat_is_running();
+	return field && strtol(field, NULL, 10) <= 1 + background_count();
 }
 
 bool background_sleep(uint64_t ns)

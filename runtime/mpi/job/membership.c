@@ -94,6 +94,7 @@ static void expect_world(struct mpi_call *call)
 {
 	(void)call;
 	init_was_seen = true;
+	job_expect();
 	traced_ranks_announce();
 }
 

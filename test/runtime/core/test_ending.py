@@ -60,6 +60,11 @@ class Ending(Scenario):
     def test_other_threads_do_not_outlive_the_destructors(self):
         self.ends("other_thread", self.slow_merge())
 
+    def test_threads_that_exit_at_once(self):
+        for _ in range(5):
+            self.clear()
+            self.ends("many_exits")
+
     def test_a_timer_that_expires_during_the_merge(self):
         self.ends("timer", self.slow_merge())
 

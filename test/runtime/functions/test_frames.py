@@ -33,7 +33,7 @@ class Switches(Modes):
         "hop": ["main/hop/hopper", "main"],
         "deep": ["main/deep/resume/diver/" + "dive/" * 300 + "first", "main/deep/resume/diver", "main"],
         "hot": ["main/hot/resume/hot_first", "main/hot/resume/hot_second/hot_inner", "main"],
-        "arguments": ["main"],
+        "arguments": ["main/arguments/resume/arrive", "main"],
         "nest": ["main/nest", "main"],
         "spawn": ["main/spawn", "main"],
     }

@@ -25,6 +25,43 @@ write(10, '(a)') 'the answer'
 call MPI_Finalize(i)
 end
 """
+RESULT_CXX = """
+#include <fcntl.h>
+#include <iostream>
+#include <mpi.h>
+#include <unistd.h>
+int main() {
+    std::ios::sync_with_stdio(false);
+    MPI_Init(0, 0);
+    dup2(creat("result.txt", 0666), 1);
+#pragma omp parallel num_threads(2)
+#pragma omp single
+    std::cout << "the answer\\n";
+    MPI_Finalize();
+}
+"""
+# Plainly the process is gone long before the thread could see the merge's file.
+FINALIZE_IN_EXIT = """
+#include <glob.h>
+#include <mpi.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
+static void *watch(void *unused) {
+    for (glob_t found; glob("*.part", 0, 0, &found);)
+        usleep(1000);
+    _exit(1);
+}
+static void end(void) { MPI_Barrier(MPI_COMM_WORLD); MPI_Finalize(); }
+int main(void) {
+    int rank;
+    atexit(end);
+    MPI_Init(0, 0);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    if (rank == 1)
+        pthread_create(&(pthread_t){0}, 0, watch, 0);
+}
+"""
 LIBRARY = """
 #include <mpi.h>
 __attribute__((destructor)) static void end(void) { MPI_Barrier(MPI_COMM_WORLD); MPI_Finalize(); }
@@ -49,9 +86,9 @@ int main(void) {
 
 @sandbox.needs_mpi
 class Finalize(sandbox.Sandbox):
-    def survives_a_kill_in_the_merge(self, source):
+    def survives_a_kill_in_the_merge(self, source, *flags):
         self.command("cc", "-shared", "-fPIC", sandbox.FAULTS, "-o", "faults.so")
-        self.build(source, "-lm")
+        self.build(source, "-lm", *flags)
         done = self.command("env", f"LD_PRELOAD={self.folder}/faults.so", "FAULT_FILES=.prv.part", "FAULT_KILL=0",
                             "./app", ranks=1, status=None)
         self.assertNotEqual(done.returncode, 0)
@@ -59,6 +96,18 @@ class Finalize(sandbox.Sandbox):
 
     def test_streams_are_flushed_before_the_merge(self):
         self.survives_a_kill_in_the_merge(self.write("app.c", RESULT_C))
+
+    def test_an_unsynchronised_cout_is_flushed_before_the_merge(self):
+        self.survives_a_kill_in_the_merge(self.write("app.cpp", RESULT_CXX), "-fopenmp")
+
+    def test_threads_do_not_run_during_a_merge_within_exit(self):
+        self.command("cc", "-shared", "-fPIC", sandbox.FAULTS, "-o", "faults.so")
+        self.build(self.write("app.c", FINALIZE_IN_EXIT), "-pthread")
+        done = self.command("env", f"LD_PRELOAD={self.folder}/faults.so", "FAULT_FILES=.prv.part", "FAULT_DELAY=100000",
+                            "./app", ranks=3)
+        self.assertRegex(done.stderr, r"\Atracecc: wrote ")
+        self.assertEqual(self.trace().entries(50000002, "MPI_Barrier"), 3)
+        self.assertFalse((self.folder / "app.spool").exists())
 
     @sandbox.needs_fortran
     def test_units_are_flushed_before_the_merge(self):

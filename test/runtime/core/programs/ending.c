@@ -189,6 +189,27 @@ static void closed_descriptors(void)
 		getchar();
 }
 
+static pthread_barrier_t together;
+
+static void *exit_together(void *unused)
+{
+	(void)unused;
+	pthread_barrier_wait(&together);
+	exit(STATUS);
+}
+
+static void many_exits(void)
+{
+	enum { THREADS = 40 };
+	work(MANY);
+	puts("done");
+	fflush(stdout);
+	pthread_barrier_init(&together, NULL, THREADS + 1);
+	for (int i = 0; i < THREADS; i++)
+		start_thread(exit_together);
+	exit_together(NULL);
+}
+
 static void hang(void)
 {
 	tracecc_begin("stuck");
@@ -224,6 +245,7 @@ int main(int argc, char **argv)
 	            WAY(floating_point_flags),
 	            WAY(closed_descriptors),
 	            WAY(no_memory),
+	            WAY(many_exits),
 	            WAY(hang),
 	            WAY(die)};
 	for (size_t i = 0; argc > 1 && i < sizeof ways / sizeof *ways; i++)

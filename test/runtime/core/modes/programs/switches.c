@@ -180,6 +180,12 @@ void add_more(long a, long b, long c, long d, long e, long f, long g, long h, lo
 	*result = a + b + c + d + e + f + g + h + 100 * i;
 }
 
+void arrive(void)
+{
+	here();
+	swapcontext(&fibers[1], &home);
+}
+
 void arguments(void)
 {
 	long result = 0;
@@ -191,6 +197,10 @@ void arguments(void)
 	resume(0);
 	if (sum != 140 + (8L << 40) || result != 936)
 		exit(1);
+	make(0, first, &fibers[1]);
+	make(1, arrive, &home);
+	makecontext(&fibers[0], (void (*)(void))add_more, 10, 1L, 2L, 3L, 4L, 5L, 6L, 7L, 8L, 9L, &result);
+	resume(0);
 }
 
 void nest(int depth)
