@@ -68,6 +68,21 @@ static bool rescan_and_compile(void *job)
 	return scan_text(job, &error) && pass_compile_rewritten(job, true, &error);
 }
 
+/* A `module procedure` does not repeat its interface, so only the compiler knows whether it is pure. If it is, the
+ * compiler refuses the saved handles that are declared there. */
+static bool compile_with_pure_bodies(struct source_job *job)
+{
+	g_autofree char *messages = file_read(job->messages);
+	guint known = g_hash_table_size(job->kind.pure);
+	POINTERS_FOR_EACH (const struct routine, routine, job->source->routines) {
+		g_autofree char *place = source_locate(job->source, routine->declarations);
+		g_autofree char *error = g_strconcat(place, ":", NULL);
+		if (routine->may_be_pure && messages && strstr(messages, error))
+			g_hash_table_add(job->kind.pure, GSIZE_TO_POINTER(routine->position));
+	}
+	return g_hash_table_size(job->kind.pure) > known && (rescan_and_compile(job) || compile_with_pure_bodies(job));
+}
+
 static bool compile_without_rejected(struct source_job *job)
 {
 	g_autoptr(GArray) found =
@@ -170,8 +185,8 @@ static int compile_traced(struct source_job *job)
 		return fail(job, status);
 	if (scanned && !done) {
 		g_clear_error(&error);
-		done = pass_compile_rewritten(job, true, &error) || compile_without_rejected(job) ||
-		       compile_unsplit(job);
+		done = pass_compile_rewritten(job, true, &error) || compile_with_pure_bodies(job) ||
+		       compile_without_rejected(job) || compile_unsplit(job);
 		if (done)
 			g_clear_error(&error);
 	}
@@ -216,10 +231,10 @@ int compile_source(const struct invocation *invocation, struct argument *input)
 	g_autofree char *name = g_path_get_basename(input->word);
 	g_autoptr(GError) error = NULL;
 	g_autoptr(GPtrArray) prefix_maps = list_new(), folders = list_new();
-	g_autoptr(GHashTable) ignored = g_hash_table_new(NULL, NULL);
+	g_autoptr(GHashTable) ignored = g_hash_table_new(NULL, NULL), pure = g_hash_table_new(NULL, NULL);
 	struct source_job job = {invocation, &invocation->command, input, .stem = file_without_suffix(name)};
 	job.kind = (struct source_kind){input->kind->language, .prefix_maps = prefix_maps, .ignored = ignored,
-	                                .folders = folders};
+	                                .folders = folders, .pure = pure};
 	job.fortran = job.kind.language == LANGUAGE_FORTRAN;
 	job.output = name_output(&job);
 	job.messages = file_temporary("messages");

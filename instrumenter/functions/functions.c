@@ -2,6 +2,7 @@
  * such functions. Other functions are left unchanged, so they are inlined and vectorised as before. */
 #include "instrumenter/functions/functions.h"
 
+#include "base/system/replaceable.h"
 #include "instrumenter/functions/filter.h"
 #include "instrumenter/subprocess.h"
 
@@ -126,12 +127,13 @@ static void mark_worth_seeing(const GPtrArray *candidates, bool qualified)
 	}
 }
 
-/* The runtime may call such a function in the middle of an event. */
+#define SPELL(...) #__VA_ARGS__ ","
+#define SPELL_EXPANDED(...) SPELL(__VA_ARGS__)
+
 static bool replaces_libc(const char *name)
 {
-	return g_regex_match_simple("^((m|c|re)alloc|free|qsort|getenv|v?snprintf|mem(chr|cmp|cpy|move|pcpy|set)|"
-	                            "str(n?(case)?cmp|n?cpy|n?len|r?chr|c?spn|str|pbrk|dup|to(l|ul|ull)))$",
-	                            name, 0, 0);
+	g_autofree char *item = g_strconcat(name, ",", NULL);
+	return list_has(SPELL_EXPANDED(REPLACEABLE_FUNCTIONS), item);
 }
 
 bool functions_choose(struct source_file *source, const struct function_request *request)

@@ -235,8 +235,6 @@ void selection_choose_sites(struct source_file *source)
 		site->traced = (wanted || follows) && has_hooks(source, site) &&
 		               !g_hash_table_contains(own_locks, site->lock_hook) && can_trace(source, site);
 		assign_slots(site);
-		if (site->traced && !(site->directive && (site->directive->traits & POMP)))
-			site->routine->may_be_pure = false;
 		source->has_work |= site->traced;
 	}
 	source->has_work |= source->has_pomp;

@@ -44,14 +44,32 @@ static bool is_in_region(size_t position, const struct hook_site *begin)
 	return begin->head.begin < position && position <= begin->region_end->head.begin;
 }
 
+/* Writes an `if` that holds when a computed goto leaves the region. It tests the labels inside or those outside,
+ * whichever are fewer. */
+static void test_destination(struct hook_writer *writer, const struct jump *jump, const struct hook_site *begin)
+{
+	guint inside = 0;
+	VALUES_FOR_EACH (const struct c_label, label, jump->labels)
+		inside += is_in_region(label->position, begin);
+	bool tests_inside = 2 * inside < jump->labels->len;
+	g_autoptr(GString) matches = g_string_new("0");
+	VALUES_FOR_EACH (const struct c_label, label, jump->labels)
+		if (is_in_region(label->position, begin) == tests_inside)
+			g_string_append_printf(matches, " || tracecc_label == &&%s", label->name);
+	writer_line(writer, "if (%s(%s))", tests_inside ? "!" : "", matches->str);
+}
+
 static void splice_jump(struct hook_writer *writer, const struct jump *jump)
 {
 	writer_move(writer, jump->statement.begin, jump->routine);
 	for (const struct hook_site *begin = selection_region_at(writer->source, jump->statement.begin); begin;
 	     begin = begin->outer_region) {
 		const struct hook_site *end = begin->region_end;
-		bool stays = is_in_region(jump->destination, begin) || is_in_region(jump->other_destination, begin);
-		if (begin->traced && !stays && begin->routine == jump->routine && end->routine == jump->routine)
+		if (!begin->traced || begin->routine != jump->routine || end->routine != jump->routine)
+			continue;
+		if (jump->labels)
+			test_destination(writer, jump, begin);
+		if (jump->labels || !is_in_region(jump->destination, begin))
 			writer->dialect->close_region(writer, begin);
 	}
 	if (jump->destination == SIZE_MAX && jump->routine->traced)
@@ -87,8 +105,6 @@ static void splice_all(struct hook_writer *writer, bool lenient)
 	POINTERS_FOR_EACH (struct routine, routine, source->routines) {
 		routine->handles = 0;
 		g_ptr_array_set_size(routine->hooks, 0);
-		routine->restricted |= lenient && routine->may_be_pure;
-		routine->traced &= !routine->restricted;
 		if (routine->traced)
 			splice_routine(writer, routine);
 	}

@@ -1,15 +1,16 @@
 #include "runtime/functions/address.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "base/system/replaceable.h"
 #include "runtime/core/code/code.h"
 #include "runtime/functions/throttle.h"
 
-/* The program may define and instrument these functions, and the runtime calls them in the middle of its events. */
 static __attribute__((noinline)) bool is_of_c_library(const void *function)
 {
-	const void *functions[] = {calloc, free,   malloc, memchr,  memcmp, memcpy,  memmove, memset,  qsort, realloc,
-	                           strchr, strcmp, strcpy, strcspn, strlen, strncmp, strnlen, strrchr, strstr};
+	const void *functions[] = {REPLACEABLE_FUNCTIONS};
 	for (size_t i = 0; i < sizeof functions / sizeof *functions; i++)
 		if (function == functions[i])
 			return true;

@@ -154,6 +154,18 @@ class Functions(sandbox.Sandbox):
         self.assertEqual(self.calls("app.f90", text, "--trace-functions"), {"app": 1, "first": 1, "unrolled": 1})
         self.assertNotIn("ignored", self.command("./app").stderr)
 
+    @needs_fortran
+    def test_module_procedures_beside_pure_ones(self):
+        names = [f"{kind}{number}" for number in range(15) for kind in ("pure", "other")]
+        text = "\n".join([
+            "module m", "interface",
+            *(f"{'pure' * ('pure' in name)} module subroutine {name}(x)\nreal, intent(out) :: x\nend" for name in names),
+            "end interface", "end", "submodule (m) s", "contains",
+            *(f"module procedure {name}\nx = 0\nend procedure" for name in names),
+            "end", "program app", "use m", *(f"call {name}(x)" for name in names), "end\n"])
+        calls = self.calls("app.f90", text, "--trace-functions=all", "-fmax-errors=8")
+        self.assertEqual({name.split("::")[-1] for name in calls}, {"app", *names[1::2]})
+
     def test_letters_beyond_ascii(self):
         text = "int main(void) {\n#pragma pomp inst begin(año: *1)\n#pragma pomp inst end(año: *1)\n}"
         self.assertEqual(self.calls("app.c", text), {"año: *1": 1})

@@ -116,25 +116,11 @@ static struct token *scan_block(struct c_statements *scanner, struct c_context c
 	return open->partner + 1;
 }
 
-/* A computed goto may stay in a region if the region has a label whose address is taken. The nearest such labels
- * before and after the goto are enough to tell. */
-static void resolve_computed(struct jump *jump, const struct label_scope *body)
-{
-	jump->destination = 0;
-	jump->other_destination = SIZE_MAX;
-	VALUES_FOR_EACH (const struct label_use, use, body->gotos) {
-		const struct label_use *label = g_hash_table_lookup(body->labels, use->name);
-		if (label && use->jump == G_MAXUINT && label->position < jump->statement.begin)
-			jump->destination = MAX(jump->destination, label->position);
-		else if (label && use->jump == G_MAXUINT)
-			jump->other_destination = MIN(jump->other_destination, label->position);
-	}
-}
-
 static void scan_body(struct c_statements *scanner, struct c_context context, struct token *open)
 {
 	g_autoptr(GHashTable) labels = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	g_autoptr(GArray) gotos = g_array_new(false, false, sizeof(struct label_use));
+	g_autoptr(GArray) taken = g_array_new(false, false, sizeof(struct c_label));
 	struct label_scope body = {labels, gotos};
 	scan_block(scanner, (struct c_context){context.construct, .body = &body, .depth = context.depth}, open, true);
 	VALUES_FOR_EACH (const struct label_use, use, gotos) {
@@ -146,7 +132,9 @@ static void scan_body(struct c_statements *scanner, struct c_context context, st
 		if (jump && label)
 			jump->destination = label->position;
 		else if (jump && *use->name == '*')
-			resolve_computed(jump, &body);
+			jump->labels = g_array_ref(taken);
+		else if (label)
+			g_array_append_vals(taken, &(struct c_label){label->name, label->position}, 1);
 	}
 }
 
@@ -307,6 +295,7 @@ static struct token *scan_jump(struct c_statements *scanner, struct c_context co
 	struct token *end = scan_simple(scanner, context, keyword + 1);
 	guint index = scanner->source->jumps->len;
 	struct jump jump = {{keyword->begin, end[-1].end}, keyword->begin, context.depth + 1, scanner->routine};
+	jump.address = (struct extent){keyword[1].end, end[-1].begin};
 	g_array_append_val(scanner->source->jumps, jump);
 	GArray *awaiting = token_is(keyword, "break") ? context.breaks : context.continues;
 	if (token_is(keyword, "goto"))

@@ -106,8 +106,16 @@ static void close_region(struct hook_writer *writer, const struct hook_site *beg
 
 static void intercept(struct hook_writer *writer, const struct jump *jump)
 {
-	g_string_prepend(writer->text, "{\n");
-	writer_replace(writer, jump->statement.begin, jump->statement.begin, jump->depth);
+	if (jump->labels) {
+		g_string_prepend(writer->text, ");\n");
+		statement(writer, "goto *tracecc_label");
+		writer_replace(writer, jump->address.end, jump->address.end, -jump->depth);
+		statement(writer, "{ const void *tracecc_label = (");
+	} else {
+		g_string_prepend(writer->text, "{\n");
+	}
+	writer_replace(writer, jump->statement.begin, jump->labels ? jump->address.begin : jump->statement.begin,
+	               jump->depth);
 	statement(writer, "}");
 	writer_replace(writer, jump->statement.end, jump->statement.end, -jump->depth);
 }

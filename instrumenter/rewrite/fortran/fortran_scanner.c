@@ -131,7 +131,9 @@ static bool scan_heading(struct fortran_scanner *scanner, const struct statement
 		return false;
 	struct routine *routine = open_unit(scanner, kind, name, statement->range.begin, statement->range.end)->routine;
 	if (routine) {
-		routine->restricted = pure;
+		GHashTable *known = scanner->source->kind.pure;
+		routine->restricted =
+			pure || (known && g_hash_table_contains(known, GSIZE_TO_POINTER(routine->position)));
 		routine->is_main = !outer && fortran_after(text, "program");
 		routine->may_be_pure = fortran_after(text, "moduleprocedure");
 	}

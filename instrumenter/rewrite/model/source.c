@@ -24,6 +24,11 @@ static void clear_loop(void *data)
 	g_free(loop->control);
 }
 
+static void clear_jump(void *jump)
+{
+	g_clear_pointer(&((struct jump *)jump)->labels, g_array_unref);
+}
+
 struct source_file *source_new(const char *path, const char *text, size_t size, struct source_kind kind)
 {
 	struct source_file *source = g_new0(struct source_file, 1);
@@ -41,7 +46,7 @@ struct source_file *source_new(const char *path, const char *text, size_t size, 
 	source->routines = g_ptr_array_new_with_free_func(free_routine);
 	source->sites = g_ptr_array_new_with_free_func(site_free);
 	source->blocks = g_ptr_array_new_with_free_func(g_free);
-	source->jumps = g_array_new(false, false, sizeof(struct jump));
+	source->jumps = list_of_values(sizeof(struct jump), clear_jump);
 	source->edits = list_of_values(sizeof(struct edit), edit_clear);
 	source->called_names = g_ptr_array_new();
 	source->system_files = g_hash_table_new(NULL, NULL);

@@ -44,13 +44,21 @@ struct routine {
 	GPtrArray *hooks;
 };
 
+struct c_label {
+	const char *name;
+	size_t position;
+};
+
 /* A statement that may leave a user region. */
 struct jump {
 	struct extent statement;
 	size_t destination; /* SIZE_MAX for a return */
 	int depth;
 	struct routine *routine;
-	size_t other_destination; /* of a computed goto */
+
+	/* For a computed goto. */
+	GArray *labels;        /* those whose address the function takes */
+	struct extent address; /* its expression */
 
 	/* For Fortran. */
 	size_t condition_end; /* not 0 if it is the action of a logical IF */
@@ -75,6 +83,7 @@ struct source_kind {
 	bool fixed_form, debug_lines, all_saved, no_underscore;
 	unsigned width;     /* of fixed form; 0 for none */
 	GPtrArray *folders; /* where INCLUDE looks */
+	GHashTable *pure;   /* the positions of the `module procedure`s that have turned out pure; may be NULL */
 };
 
 struct source_file {

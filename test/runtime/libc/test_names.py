@@ -25,6 +25,17 @@ int main(void) { tracecc_begin("work"); tracecc_end("work"); return puts("done")
 OWN_STRINGS = """
 unsigned long strlen(const char *text) { return *text ? 1 + strlen(text + 1) : 0; }
 int strcmp(const char *a, const char *b) { return *a && *a == *b ? strcmp(a + 1, b + 1) : *a - *b; }
+unsigned long strspn(const char *text, const char *set) {
+    for (const char *c = set; *c; c++) if (*c == *text) return 1 + strspn(text + 1, set);
+    return 0;
+}
+char *getenv(const char *name) {
+    extern char **environ;
+    for (char **entry = environ; *entry; entry++)
+        if (!__builtin_strncmp(*entry, name, strlen(name)) && (*entry)[strlen(name)] == '=')
+            return *entry + strlen(name) + 1;
+    return 0;
+}
 void *memcpy(void *to, const void *from, unsigned long n) {
     while (n--) ((volatile char *)to)[n] = ((const char *)from)[n];
     return to;
