@@ -10,7 +10,7 @@ set_source_files_properties(report/page.c PROPERTIES OBJECT_DEPENDS "${page_file
 
 add_executable(traceprv commands/main.c)
 target_link_libraries(traceprv PRIVATE analyzer)
-set_target_properties(traceprv PROPERTIES BUILD_RPATH $ORIGIN/../lib INSTALL_RPATH $ORIGIN/../lib)
+set_target_properties(traceprv PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
 install(TARGETS traceprv)
 
 add_subdirectory(cfgs)
@@ -19,6 +19,6 @@ if(TRACECC_MPI)
   add_executable(merge-mpi commands/merge_mpi.c ${PROJECT_SOURCE_DIR}/paraver-writer/workers/mpi_transport.c)
   target_link_libraries(merge-mpi PRIVATE analyzer MPI::MPI_C)
   set_target_properties(merge-mpi PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/tracecc
-    BUILD_RPATH $ORIGIN/../../lib INSTALL_RPATH $ORIGIN/../../lib INSTALL_RPATH_USE_LINK_PATH ON)
+    INSTALL_RPATH $ORIGIN/../../lib)
   install(TARGETS merge-mpi DESTINATION libexec/tracecc)
 endif()

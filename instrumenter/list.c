@@ -14,6 +14,14 @@ void list_add(GPtrArray *list, ...)
 	va_end(more);
 }
 
+void list_add_for_linker(GPtrArray *list, const char *word)
+{
+	if (*word && !strchr(word, ','))
+		g_ptr_array_add(list, g_strconcat("-Wl,", word, NULL));
+	else
+		list_add(list, "-Xlinker", word, NULL);
+}
+
 GArray *list_of_values(size_t size, GDestroyNotify clear)
 {
 	GArray *array = g_array_new(false, false, (guint)size);

@@ -20,6 +20,9 @@ GPtrArray *list_new(void);
 /* Adds a copy of each string, up to the first NULL. */
 void list_add(GPtrArray *list, ...) G_GNUC_NULL_TERMINATED;
 
+/* Adds the compiler's option that passes one word to the linker. */
+void list_add_for_linker(GPtrArray *list, const char *word);
+
 /* Whether a list of `words` with single spaces between them has the `length` characters at `text`. */
 static inline bool list_has_span(const char *words, const char *text, size_t length)
 {

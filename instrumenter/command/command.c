@@ -64,7 +64,7 @@ static const struct input_kind *kind_by_name(const char *name)
 	return kind;
 }
 
-static const struct input_kind *kind_by_suffix(const char *path)
+const struct input_kind *command_kind_by_suffix(const char *path)
 {
 	const char *dot = strrchr(path, '.');
 	for (size_t i = 0; dot && i < G_N_ELEMENTS(input_kinds); i++)
@@ -75,7 +75,7 @@ static const struct input_kind *kind_by_suffix(const char *path)
 
 static const struct input_kind *kind_of_input(const struct argument *input, enum source_language wrapper)
 {
-	const struct input_kind *by_suffix = kind_by_suffix(input->word);
+	const struct input_kind *by_suffix = command_kind_by_suffix(input->word);
 	if (!input->forced_language) {
 		if (wrapper == LANGUAGE_CXX && by_suffix && by_suffix->language == LANGUAGE_C)
 			return kind_by_name(by_suffix->preprocess ? "c++" : "c++-cpp-output");

@@ -57,6 +57,9 @@ void command_clear(struct command_line *command);
 /* Returns the last option that matches one of `patterns`, which are separated by spaces and may end in `*`. */
 const char *command_find(const struct command_line *command, const char *patterns);
 
+/* NULL for a file that goes to the linker. */
+const struct input_kind *command_kind_by_suffix(const char *path);
+
 bool command_has_openmp(const struct command_line *command);
 
 /* Adds the arguments that have one of `roles`, in order. */

@@ -85,25 +85,47 @@ static GPtrArray *split_response_file(const char *text)
 	return words;
 }
 
+/* Returns the words of the file if `word` is an @file that can be read. Otherwise the compiler reports it. */
+static GPtrArray *expand(struct option_parser *parser, const char *word)
+{
+	g_autofree char *text = *word == '@' ? file_read(word + 1) : NULL;
+	if (text && ++parser->response_files == MAX_RESPONSE_FILES + 1)
+		error_set(parser->error, 0, "%s: more than %d @files; does one name itself?", word, MAX_RESPONSE_FILES);
+	return text && parser->response_files <= MAX_RESPONSE_FILES ? split_response_file(text) : NULL;
+}
+
+/* The linker's own @files are expanded too, since the link's options decide how the runtime is added. */
+static void take_linker_words(struct option_parser *parser, char **words)
+{
+	for (; *words; words++) {
+		g_autoptr(GPtrArray) more = expand(parser, *words);
+		if (more)
+			take_linker_words(parser, (char **)more->pdata);
+		else
+			list_add_for_linker(parser->rest, *words);
+	}
+}
+
 static bool take_words(struct option_parser *parser, char **words)
 {
 	for (; *words; words++) {
-		g_autofree char *text = NULL;
+		g_autoptr(GPtrArray) more = expand(parser, *words);
 		if (g_str_has_prefix(*words, "--trace-") && !g_str_equal(*words, "--trace-includes")) {
 			if (!take_option(parser->options, *words, parser->error))
 				return false;
-		} else if (**words == '@' && g_file_get_contents(*words + 1, &text, NULL, NULL)) {
-			if (++parser->response_files > MAX_RESPONSE_FILES)
-				return error_set(parser->error, 0, "%s: more than %d @files; does one name itself?",
-				                 *words, MAX_RESPONSE_FILES);
-			g_autoptr(GPtrArray) more = split_response_file(text);
+		} else if (more) {
 			if (!take_words(parser, (char **)more->pdata))
 				return false;
+		} else if (g_str_has_prefix(*words, "-Wl,") && strstr(*words, ",@")) {
+			g_auto(GStrv) parts = g_strsplit(*words, ",", -1);
+			take_linker_words(parser, parts + 1);
+		} else if (g_str_equal(*words, "-Xlinker") && words[1] && *words[1] == '@') {
+			take_linker_words(parser, (char *[]){*++words, NULL});
 		} else {
 			list_add(parser->rest, *words, NULL);
 		}
 	}
-	return true;
+	return parser->response_files <= MAX_RESPONSE_FILES;
 }
 
 GPtrArray *options_parse(struct wrapper_options *options, char **arguments, GError **error)

@@ -1,5 +1,7 @@
 #include "instrumenter/link/exports.h"
 
+#include <stdio.h>
+
 /* The archives that compilers add by themselves. */
 #define IMPLICIT_ARCHIVES                                                                                          \
 	"libgcc.a:libgcc_eh.a:libstdc++.a:libc++.a:libc++abi.a:libunwind.a:libgfortran.a:libquadmath.a:libgomp.a:" \
@@ -7,10 +9,14 @@
 
 #define COMMENTS "(?:\\s|/\\*.*?\\*/|#[^\\n]*\\n)*+"
 
+/* What comes before the first version in a linker script. */
+#define VERSION_COMMAND "(?:/\\*.*?\\*/|\"[^\"]*\"|\\w++|.)*?\\bVERSION" COMMENTS "{"
+
 struct export_state {
 	const char *list; /* the file of our names */
 	GString *archives;
-	unsigned scripts;
+	bool has_version; /* a script has our names already */
+	char *folder;     /* of a linker script that was copied, and may name files beside it */
 };
 
 /* Returns the names of all archives that the words may stand for, with colons between them. */
@@ -37,19 +43,23 @@ static char *keep_in_exclusion(struct export_state *export_state, const char *li
 	                                                                             : libraries);
 }
 
-/* Returns a copy of a version script with our names in its first version. The linker is left to report a bad script. */
-static char *keep_in_script(struct export_state *export_state, const char *path)
+/* Returns a copy of a script with our names in its first version, which follows the pattern `lead`. The linker is left to
+ * report a bad script. */
+static char *add_to_version(struct export_state *export_state, const char *path, const char *lead)
 {
 	g_autofree char *script = NULL, *list = NULL;
 	g_autoptr(GMatchInfo) match = NULL;
-	g_autoptr(GRegex) opening = g_regex_new("^" COMMENTS "[^\\s{/#]*" COMMENTS "{(" COMMENTS
-	                                        "global\\s*:)?(?=" COMMENTS "(local\\s*:)?)",
-	                                        G_REGEX_DOTALL | G_REGEX_RAW, 0, NULL);
+	g_autofree char *pattern = g_strconcat(
+		"^", lead, COMMENTS "[^\\s{/#]*" COMMENTS "{(" COMMENTS "global\\s*:)?(?=" COMMENTS "(local\\s*:)?)",
+		NULL);
+	g_autoptr(GRegex) opening = g_regex_new(pattern, G_REGEX_DOTALL | G_REGEX_RAW, 0, NULL);
 	int end;
-	if (export_state->scripts++ || !g_file_get_contents(export_state->list, &list, NULL, NULL) ||
-	    !g_file_get_contents(path, &script, NULL, NULL) || !g_regex_match(opening, script, 0, &match) ||
-	    !g_match_info_fetch_pos(match, 0, NULL, &end))
+	if (export_state->has_version || !(list = file_read(export_state->list)) || !(script = file_read(path)) ||
+	    !g_regex_match(opening, script, 0, &match) || !g_match_info_fetch_pos(match, 0, NULL, &end))
 		return g_strdup(path);
+	export_state->has_version = true;
+	if (*lead && g_regex_match_simple("\\b(INPUT|GROUP)\\b", script, G_REGEX_RAW, 0))
+		export_state->folder = g_path_get_dirname(path);
 
 	char *names = g_strdelimit(strchr(list, '{') + 1, "\n}", ' ');
 	*strrchr(names, ';') = '\0';
@@ -61,10 +71,29 @@ static char *keep_in_script(struct export_state *export_state, const char *path)
 	return file_write(copy, text, -1, NULL) ? g_steal_pointer(&copy) : g_strdup(path);
 }
 
+static char *keep_in_version_script(struct export_state *export_state, const char *path)
+{
+	return add_to_version(export_state, path, "");
+}
+
+/* The linker takes any input that is neither an object nor an archive for a script. */
+static char *keep_in_linker_script(struct export_state *export_state, const char *path)
+{
+	char start[5] = "";
+	FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "r") : NULL;
+	if (!file)
+		return g_strdup(path);
+	bool is_script = fread(start, 4, 1, file) && !list_has("\177ELF !<ar !<th BC\300\336", start);
+	fclose(file);
+	return is_script ? add_to_version(export_state, path, VERSION_COMMAND) : g_strdup(path);
+}
+
 static const struct {
 	const char *option;
 	char *(*keep)(struct export_state *export_state, const char *value);
-} hiding_options[] = {{"exclude-libs", keep_in_exclusion}, {"version-script", keep_in_script}};
+} hiding_options[] = {{"exclude-libs", keep_in_exclusion},
+                      {"version-script", keep_in_version_script},
+                      {"script", keep_in_linker_script}};
 
 /* Returns what replaces one word for the linker, given the one before it. */
 static char *rewrite(struct export_state *export_state, const char *before, const char *word)
@@ -78,7 +107,11 @@ static char *rewrite(struct export_state *export_state, const char *before, cons
 			return g_strdup_printf("--%s=%s", option, value);
 		}
 	}
-	return g_strdup(word);
+	if (g_str_has_prefix(word, "-T") && word[2]) {
+		g_autofree char *script = keep_in_linker_script(export_state, word + 2);
+		return g_strconcat("-T", script, NULL);
+	}
+	return g_str_equal(before, "-o") ? g_strdup(word) : keep_in_linker_script(export_state, word);
 }
 
 void exports_add(const struct invocation *invocation, GPtrArray *words)
@@ -86,12 +119,12 @@ void exports_add(const struct invocation *invocation, GPtrArray *words)
 	g_autofree char *list =
 		g_build_filename(invocation->toolchain.prefix, "share/tracecc/exported-symbols.list", NULL);
 	g_autoptr(GString) archives = list_archives(words);
-	struct export_state export_state = {list, archives, 0};
+	struct export_state export_state = {list, archives};
 	g_autofree char *before = g_strdup("");
 	for (guint i = 1; i < words->len; i++) {
 		char *word = words->pdata[i];
 		bool is_list = g_str_has_prefix(word, "-Wl,");
-		if (!is_list && !g_str_equal(words->pdata[i - 1], "-Xlinker"))
+		if (g_str_equal(word, "-Xlinker") || (!is_list && command_kind_by_suffix(word)))
 			continue;
 		g_auto(GStrv) parts = g_strsplit(word, ",", is_list ? -1 : 1);
 		for (char **part = parts + is_list; *part; part++) {
@@ -103,6 +136,9 @@ void exports_add(const struct invocation *invocation, GPtrArray *words)
 		words->pdata[i] = g_strjoinv(",", parts);
 		g_free(word);
 	}
-	list_add(words, "-Xlinker", NULL);
-	g_ptr_array_add(words, g_strconcat("--dynamic-list=", list, NULL));
+	if (export_state.folder)
+		list_add(words, "-L", export_state.folder, NULL);
+	g_free(export_state.folder);
+	g_autofree char *option = g_strconcat("--dynamic-list=", list, NULL);
+	list_add_for_linker(words, option);
 }

@@ -181,8 +181,14 @@ static void add_runtime(const struct invocation *invocation, const char *folder,
 	/* A static link would wrap the C library's own jumps too. */
 	if (dynamic)
 		add_jump_wrappers(folder, shared, words);
-	if (!shared && dynamic && command_find(&invocation->command, NO_START_FILES))
-		list_add(words, "-Wl,-u,tracecc_own_start_entry", NULL);
+	bool own_start = dynamic && command_find(&invocation->command, NO_START_FILES);
+	bool gprof = dynamic && !shared && !own_start && command_find(&invocation->command, "-pg -p --profile");
+	if (own_start)
+		list_add(words, shared ? "-Wl,-u,tracecc_library_start" : "-Wl,-u,tracecc_own_start_entry", NULL);
+	if (gprof)
+		list_add(words, "-Wl,-u,tracecc_gprof_start,--defsym=__gmon_start__=tracecc_gprof_start", NULL);
+	if (own_start || gprof)
+		g_ptr_array_add(words, g_build_filename(folder, "libtracecc-start.a", NULL));
 	if (shared)
 		add_shared_runtime(folder, words);
 	else

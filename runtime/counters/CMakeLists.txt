@@ -1,3 +1,2 @@
 tracecc_runtime_module(counters SOURCES meter.c readings.c sets.c OBJECTS counter_access
   LIBRARIES ${COUNTER_LIBRARIES} SHARED_ONLY)
-set_target_properties(counters_shared PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

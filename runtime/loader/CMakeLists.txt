@@ -1,5 +1,5 @@
 tracecc_runtime_module(loader SOURCES object.c rebind.c LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
-set_target_properties(loader_shared PROPERTIES BUILD_RPATH $ORIGIN)
+set_source_files_properties(rebind.c PROPERTIES COMPILE_OPTIONS "-O2;-foptimize-sibling-calls")
 
 # The soname of the MPI library stands for its binary interface.
 set(soname "no MPI")

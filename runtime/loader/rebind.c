@@ -186,6 +186,48 @@ static void bind_to_wrappers(const struct object *object, enum mpi_language lang
 		((void (*)(const struct object *))object_find(&module, "tracecc_mpi_routes_notice"))(object);
 }
 
+static void rebind_from(unsigned index);
+static _Atomic bool has_namespace;
+static void *(*next_dlopen)(const char *file, int mode), *(*next_dlmopen)(Lmid_t space, const char *file, int mode);
+
+/* For a plug-in without start files, which never calls library_starts. */
+static void *watched_dlopen(const char *file, int mode)
+{
+	unsigned count = 0;
+	for (struct object object; object_at(count, &object);)
+		count++;
+	void *library = next_dlopen(file, mode);
+	if (library)
+		rebind_from(count);
+	return library;
+}
+
+/* It must end in a tail call: the C library searches the run path of its caller. */
+static void *watched_dlmopen(Lmid_t space, const char *file, int mode)
+{
+	if (space != LM_ID_BASE && file && !(preload_declines && preload_declines())) {
+		say_once("dlmopen", "%s is loaded into a namespace of its own, so what it does is not recorded.", file);
+		has_namespace = true;
+	}
+	return next_dlmopen(space, file, mode);
+}
+
+/* dlopen is watched only in the object that holds this code, so that its caller's run path stays the same. */
+static void watch_loading(const struct object *object, const struct reference *reference)
+{
+	struct object self;
+	if (!reference->imports_function || reference->kind != REFERENCE_TABLE)
+		return;
+	if (strcmp(reference->name, "dlmopen") == 0) {
+		if (next_dlmopen || (next_dlmopen = dlsym(RTLD_NEXT, "dlmopen")))
+			object_redirect(object, reference, watched_dlmopen);
+	} else if (strcmp(reference->name, "dlopen") == 0 && object_of(modules, &self) &&
+	           self.loaded.dlpi_phdr == object->loaded.dlpi_phdr) {
+		if (next_dlopen || (next_dlopen = dlsym(RTLD_NEXT, "dlopen")))
+			object_redirect(object, reference, watched_dlopen);
+	}
+}
+
 /* `fresh`: none of the object's code has run, so its variables are as the loader left them. */
 static void rebind(const struct object *object, bool fresh)
 {
@@ -200,6 +242,8 @@ static void rebind(const struct object *object, bool fresh)
 			fresh && is_runtime_name(reference.name) ? object_find(&program, reference.name) : NULL;
 		if (own)
 			object_redirect(object, &reference, own);
+		else if (starts_with(reference.name, "dl"))
+			watch_loading(object, &reference);
 	}
 	/* MPI's own library calls some of its functions by name, always from within another call. */
 	bool is_client = !object_is_tracecc(object) && !is_mpi(object);
@@ -210,26 +254,66 @@ static void rebind(const struct object *object, bool fresh)
 	errno = error;
 }
 
-void rebind_all(void)
+static void rebind_from(unsigned index)
 {
-	struct object object;
-	FOR_EACH_OBJECT (object)
+	for (struct object object; object_at(index, &object); index++)
 		if (object_is_ready(&object))
 			rebind(&object, false);
 }
 
+void rebind_all(void)
+{
+	rebind_from(0);
+}
+
+void rebind_fresh(const void *address)
+{
+	struct object object;
+	if (object_of(address, &object))
+		rebind(&object, true);
+}
+
 /* glibc's start-up code in each library calls this, if it is defined, before the library's constructors. It is meant for
- * gprof, whose own definition takes its place in a program that is linked with -pg. */
+ * gprof: see runtime/bare/gprof_start.c. */
 PUBLIC __attribute__((weak)) void library_starts(void) __asm__("__gmon_start__");
 void library_starts(void)
 {
-	struct object object;
-	if (object_of(__builtin_return_address(0), &object))
-		rebind(&object, true);
+	rebind_fresh(__builtin_return_address(0));
 }
 
 /* The rank that the launcher gave. At exit, a process that never joined a job has become rank 0 of its own run. */
 static uint32_t launch_rank;
+
+/* Whether a library that was never corrected is bound to MPI itself, for a call that has a wrapper. */
+static bool bypasses_wrappers(const struct object *object)
+{
+	struct object callee, module;
+	if (object_is_tracecc(object) || rebind_is_part_of_mpi(object))
+		return false;
+	FOR_EACH_REFERENCE (reference, object) {
+		enum mpi_language language = language_of(&reference);
+		if (language != LANGUAGE_NONE && !is_profiling(reference.name) && reference.kind == REFERENCE_TABLE &&
+		    *reference.word && object_of((void *)*reference.word, &callee) && rebind_is_part_of_mpi(&callee) &&
+		    find_module(language, &module) && object_find(&module, reference.name))
+			return true;
+	}
+	return false;
+}
+
+static void report_unseen_libraries(void)
+{
+	struct object object;
+	if (has_namespace && process_has_begun())
+		definition_note("A library was loaded into a namespace of its own, and is not recorded");
+	if (!job_was_joined() || !recording_includes(RECORD_MPI))
+		return;
+	FOR_EACH_OBJECT (object)
+		if (object_is_ready(&object) && bypasses_wrappers(&object)) {
+			const char *name = basename(object.loaded.dlpi_name);
+			say_once("bypass", "the MPI calls of %s are not recorded; link it with tracecc.", name);
+			definition_note("The MPI calls of %s are not recorded", name);
+		}
+}
 
 /* A program can bypass every reference that is corrected here, by dlsym on the MPI library's own handle. */
 static void report_missed_mpi(void)
@@ -250,7 +334,8 @@ static void report_missed_mpi(void)
 
 __attribute__((constructor(101))) static void program_starts(void)
 {
-	static struct observer observer = {.finish = report_missed_mpi};
+	static struct observer of_mpi = {.finish = report_missed_mpi},
+			       of_libraries = {.finish = report_unseen_libraries};
 	struct object self;
 	bool is_program = object_of(modules, &self) && !*self.loaded.dlpi_name;
 	if (!is_program && !preload_declines)
@@ -261,7 +346,8 @@ __attribute__((constructor(101))) static void program_starts(void)
 		         "from the trace; export those in share/tracecc/exported-symbols.list.");
 	process_settings();
 	launch_rank = process_rank();
-	observer_add(&observer);
+	observer_add(&of_mpi);
+	observer_add(&of_libraries);
 	/* For the objects that did not call library_starts. */
 	rebind_all();
 }

@@ -10,6 +10,9 @@
 /* Corrects the libraries that are loaded already. */
 void rebind_all(void) LOADER_API(rebind_all);
 
+/* Corrects the library that holds `address`, none of whose code has run. */
+void rebind_fresh(const void *address) LOADER_API(rebind_fresh);
+
 /* Whether an object is MPI itself, one of its language bindings, or a component that it loads. */
 bool rebind_is_part_of_mpi(const struct object *object) LOADER_API(rebind_is_part_of_mpi);
 

@@ -3,5 +3,5 @@ add_library(merger OBJECT merger.c)
 add_executable(merge-at-exit main.c)
 target_link_libraries(merge-at-exit PRIVATE merger profile writer tools_common)
 set_target_properties(merge-at-exit PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec/tracecc
-  BUILD_RPATH $ORIGIN/../../lib INSTALL_RPATH $ORIGIN/../../lib INSTALL_RPATH_USE_LINK_PATH ON)
+  INSTALL_RPATH $ORIGIN/../../lib)
 install(TARGETS merge-at-exit DESTINATION libexec/tracecc)

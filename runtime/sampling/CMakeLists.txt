@@ -1,3 +1,2 @@
 tracecc_runtime_module(sampling SOURCES alarm.c thread_scan.c unsafe_code.c sampling.c OBJECTS call_stack counter_access
   LIBRARIES ${COUNTER_LIBRARIES} rt SHARED_ONLY)
-set_target_properties(sampling_shared PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

@@ -25,7 +25,7 @@ class Links(sandbox.Sandbox):
         return self.command("cc", f"-print-file-name={name}").stdout.strip()
 
     def assert_regions(self, *names):
-        self.command("./app", env={"TRACECC_OUTPUT": "app.prv"})
+        self.assertNotIn("hid the runtime's names", self.command("./app", env={"TRACECC_OUTPUT": "app.prv"}).stderr)
         self.assertEqual([name for name in self.files() if name.endswith((".prv", ".spool"))], ["app.prv"])
         trace = self.trace()
         self.assertEqual([trace.entries(prv.USER_FUNCTION, name) for name in names], [1] * len(names))
@@ -86,12 +86,13 @@ class DefaultLibraries(Links):
 
 
 class OneRuntime(Links):
-    def host(self, flags):
+    def host(self, flags, *words, load="dlopen("):
         self.write("work.map", "{ global: work; local: *; };")
         self.link("-shared", "-fPIC", "-Wl,-Bsymbolic,--exclude-libs,ALL,--version-script,work.map",
-                  self.write("work.c", function("work")), output="work.so")
-        call = f'((int (*)(void))dlsym(dlopen("./work.so", {flags}), "work"))()'
-        self.link("-c", self.write("main.c", "#include <dlfcn.h>\n" + function("main", call)), output="main.o")
+                  self.write("work.c", function("work")), *words, output="work.so")
+        call = f'((int (*)(void))dlsym({load}"./work.so", {flags}), "work"))()'
+        self.write("main.c", "#include <dlfcn.h>\n" + function("main", call))
+        self.link("-c", "-D_GNU_SOURCE", "main.c", output="main.o")
 
     def test_version_scripts(self):
         self.host("RTLD_NOW")
@@ -102,8 +103,26 @@ class OneRuntime(Links):
                     self.link("main.o", linker, "-Xlinker", "-version-script", "-Xlinker", self.write("map", script))
                     self.assert_regions("main", "work")
 
+    def test_a_version_script_within_another_file(self):
+        self.host("RTLD_NOW")
+        self.write("script.ld", "/* VERSION { { */ VERSION { { local: *; }; }")
+        self.write("more/inputs.ld", "INPUT(moved.o) VERSION{V1{local:*;};}")
+        shutil.copy(self.folder / "main.o", self.folder / "more/moved.o")
+        self.write("map", "{ local: *; };")
+        self.write("outer", "-z now @inner")
+        self.write("inner", "--version-script 'map' --exclude-libs ALL")
+        self.write("whole.ld", self.command("ld.bfd", "-pie", "--verbose").stdout.split("=" * 50)[1] +
+                   "VERSION { { local: *; }; }")
+        for words in (*(["main.o", "-Wl,-O1,@outer", linker] for linker in LINKERS), ["main.o", "script.ld"],
+                      ["main.o", "-Xlinker", "@outer"], ["more/inputs.ld"], ["main.o", "-Twhole.ld"],
+                      ["main.o", "-Wl,--script=whole.ld"]):
+            with self.subTest(words):
+                self.link(*words)
+                self.assert_regions("main", "work")
+
     def test_names_that_stay_hidden_are_reported(self):
-        self.link(self.write("main.c", function("main")), self.write("script.ld", "VERSION { { local: *; }; }"))
+        self.write("inner.ld", "VERSION { { local: *; }; }")
+        self.link(self.write("main.c", function("main")), self.write("script.ld", "INCLUDE inner.ld"))
         self.assertIn("hid the runtime's names", self.command("./app").stderr)
 
     def test_excluded_archives_stay_hidden(self):
@@ -123,11 +142,27 @@ class OneRuntime(Links):
                 self.link("main.o", *words)
                 self.assert_regions("main", "work")
 
-    def test_gprof_still_gets_its_profile(self):
-        self.host("RTLD_NOW")
-        self.link("main.o", "-pg")
+    def test_a_plug_in_without_start_files(self):
+        self.host("RTLD_LAZY | RTLD_DEEPBIND", "-nostartfiles")
+        self.link("main.o")
         self.assert_regions("main", "work")
-        self.assertIn("gmon.out", self.files())
+
+    def test_a_plug_in_in_another_namespace_is_reported(self):
+        self.host("RTLD_NOW", load="dlmopen(LM_ID_NEWLM, ")
+        self.link("main.o")
+        self.assertIn("./work.so is loaded into a namespace of its own", self.command("./app").stderr)
+        self.assertIn("namespace", (self.folder / "app.prv").read_text())
+        self.assert_regions("main")
+
+    def test_gprof_still_gets_its_profile(self):
+        self.host("RTLD_NOW | RTLD_DEEPBIND")
+        self.write("step.c", "void step(void) {} __attribute__((constructor)) void first(void) { step(); }")
+        for linker in LINKERS:
+            with self.subTest(linker):
+                self.link("-pg", "main.o", "step.c", linker)
+                self.assert_regions("main", "work")
+                self.assertRegex(self.command("gprof", "-b", "-p", "app").stdout, r" 1 .* step")
+                (self.folder / "gmon.out").unlink()
 
 
 if __name__ == "__main__":

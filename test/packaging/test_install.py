@@ -44,6 +44,14 @@ class Installed(sandbox.Sandbox):
                     self.assertFalse(any(bytes(folder) + b"/" in path.read_bytes()
                                          for folder in (sandbox.BUILD, sandbox.ROOT)))
 
+    def test_no_library_is_sought_in_the_current_folder(self):
+        files = [path for prefix in (self.prefix, sandbox.BUILD) for folder in ("bin", "lib", "libexec")
+                 for path in (prefix / folder).rglob("*") if path.suffix in ("", ".so") and path.is_file()]
+        listing = self.command("readelf", "--dynamic", *files, status=None).stdout
+        entries = {entry for path in re.findall(r"PATH\).*\[(.*)\]", listing) for entry in path.split(":")}
+        self.assertIn("$ORIGIN", entries)
+        self.assertEqual([entry for entry in entries if not entry.startswith(("/", "$ORIGIN"))], [])
+
     def assert_traces(self, program):
         self.command(program, env={"TRACECC_OUTPUT": "app.prv"})
         self.assertEqual(self.trace().entries(60000019, "work"), 1)

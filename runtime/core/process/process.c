@@ -1,5 +1,6 @@
 #include "runtime/core/process/process.h"
 
+#include <link.h>
 #include <pthread.h>
 
 #include "runtime/core/files/paths.h"
@@ -31,13 +32,28 @@ static void choose_mode(void)
 		recording_stop(CUT_STOPPED);
 }
 
+static int has_name(struct dl_phdr_info *first, size_t size, void *unused)
+{
+	(void)size, (void)unused;
+	return *first->dlpi_name ? 1 : -1;
+}
+
+/* A copy that dlmopen loaded would share its spool with the program's. Only the main namespace has the executable. */
+static bool is_in_other_namespace(void)
+{
+	bool is = dl_iterate_phdr(has_name, NULL) > 0;
+	if (is)
+		say("a copy of the runtime was loaded with dlmopen, and records nothing.");
+	return is;
+}
+
 static void start(void *unused)
 {
 	(void)unused;
 	/* The C library's functions that are called here may be the program's own, and traced. */
 	recording_ignored = ~0U;
 	say_note_standard_error();
-	if (preload_declines && preload_declines()) {
+	if ((preload_declines && preload_declines()) || is_in_other_namespace()) {
 		recording_is_finished = true;
 		recording_stop(CUT_STOPPED);
 		return;

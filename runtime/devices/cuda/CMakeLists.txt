@@ -31,5 +31,4 @@ if(found)
   tracecc_runtime_module(cuda SOURCES activity.c nvtx.c subscriber.c OBJECTS cuda_translation device
     LIBRARIES cupti ${IBERTY_LIBRARY} ${CMAKE_DL_LIBS} SHARED_ONLY)
   target_link_options(cuda_shared PRIVATE LINKER:--exclude-libs,ALL)
-  set_target_properties(cuda_shared PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 endif()

@@ -181,6 +181,18 @@ class Libraries(Linking):
             self.check_both_ways(MAIN, self.write("load.c", LOADER), "-DFIRST_SEND=load", "-DENTRY=load",
                                  "-DFLAGS=RTLD_LAZY|RTLD_DEEPBIND", "-fPIC")
 
+    def test_plug_ins_that_do_not_announce_their_start(self):
+        self.write("load.c", LOADER)
+        host = [MAIN, "load.c", "-DFIRST_SEND=load", "-DENTRY=load", "-DFLAGS=RTLD_NOW|RTLD_DEEPBIND", "-fPIC"]
+        for of_plug_in, of_host in (["-nostartfiles"], []), ([], ["-pg"]):
+            with self.subTest(of_plug_in + of_host):
+                self.library(MPICC, "plug.so", self.write("send.c", SEND), "-Dsend_8=inner", *of_plug_in)
+                self.build(*host, *of_host)
+                self.check()
+                self.command(MPICC, *host, *of_host, "-o", "plain")
+                self.assertIn("the MPI calls of plug.so are not recorded",
+                              self.command("tracerun", "./plain", ranks=2, env={"TRACECC_OUTPUT": "app.prv"}).stderr)
+
 
 if __name__ == "__main__":
     sandbox.main()
