@@ -130,6 +130,7 @@ void tracecc_label_type(uint32_t type, const char *label)
 	struct thread *thread = label ? thread_acquire_for(RECORD_USER) : NULL;
 	if (!thread)
 		return;
+	name_check(label, strlen(label), SPOOL_TEXT_BYTES);
 	char marked[NAME_BYTES];
 	snprintf(marked, sizeof marked, "%s (user)", label);
 	definition_label_type(shown_type(type), is_own_label(label) ? marked : label);
@@ -141,6 +142,7 @@ void tracecc_label_value(uint32_t type, int64_t value, const char *label)
 	struct thread *thread = label ? thread_acquire_for(RECORD_USER) : NULL;
 	if (!thread)
 		return;
+	name_check(label, strlen(label), SPOOL_TEXT_BYTES);
 	if (value >= INT32_MIN && value <= INT32_MAX)
 		definition_label_value(shown_type(type), (int32_t)value, label);
 	else

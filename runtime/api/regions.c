@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "runtime/api/include/tracecc.h"
+#include "runtime/common/name.h"
 #include "runtime/core/code/code.h"
 #include "runtime/core/process/process.h"
 #include "runtime/core/record/id_cache.h"
@@ -26,6 +27,7 @@ HOT_INLINE uint32_t define(const char *name, const char *file, uint32_t line)
 	uint32_t id;
 	if (LIKELY(id_cache_find(site, hash, &id) && is_named(definition_of(id), name)))
 		return id;
+	name_check(name, strlen(name), SPOOL_TEXT_BYTES);
 	id = definition_id(&(struct definition){.type = TYPE_USER_FUNCTION, .label = name, .file = file, .line = line});
 	return id_cache_store(site, hash, id);
 }

@@ -73,7 +73,7 @@ static const struct counter_set *set_at(uint64_t ticks)
 static void show_set(struct counter_reader *reader)
 {
 	const struct counter_set *set = reader->set, *old = reader->shown_set;
-	if (!set || reader->thread->paused)
+	if (!set || reader->thread->paused || recording_mutes(MUTED_COUNTERS))
 		return;
 	reader->shown_set = set;
 	thread_value(reader->thread, TYPE_COUNTER_SET, set - sets.all + 1);
@@ -108,13 +108,13 @@ static void change_set(struct counter_reader *reader, const struct counter_set *
 HOT_INLINE void record(struct counter_reader *reader, const struct counter_values *counts)
 {
 	const struct counter_set *set = reader->set;
-	if (recording_mutes(MUTED_COUNTERS)) {
-		reader->last = *counts;
-		return;
-	}
+	if (recording_mutes(MUTED_COUNTERS))
+		reader->shown_set = NULL;
+	/* A reader takes a count to cover the time since the row's last one, so after a gap the counts start anew. */
 	if (UNLIKELY(set != reader->shown_set)) {
-		reader->shown_set = set;
-		thread_value(reader->thread, TYPE_COUNTER_SET, set - sets.all + 1);
+		reader->last = *counts;
+		show_set(reader);
+		return;
 	}
 	uint64_t words[2 * MOST_COUNTERS], *end = words;
 	for (size_t i = 0; i < set->count; i++) {

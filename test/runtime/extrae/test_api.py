@@ -135,6 +135,26 @@ class Traced(sandbox.Sandbox):
         readings = [time for time, kind, _ in events if trace.type_labels[kind].startswith("perf::")]
         self.assertTrue(first in readings and max(readings) < second, events)
 
+    def test_counts_start_anew_when_they_are_switched_on_again(self):
+        self.need_perf()
+        trace = self.run_main("""
+            Extrae_eventandcounters(1, 1);
+            Extrae_set_options(EXTRAE_ENABLE_ALL_OPTIONS & ~EXTRAE_HWC_OPTION); Extrae_eventandcounters(1, 2);
+            Extrae_set_options(EXTRAE_ENABLE_ALL_OPTIONS); Extrae_eventandcounters(1, 3); Extrae_eventandcounters(1, 4);
+            """, env={"TRACECC_COUNTERS": "perf::TASK-CLOCK"})
+        events = trace.timeline[1, 1]
+        counts = {time: value for time, kind, value in events if trace.type_labels[kind].startswith("perf::")}
+        _, off, restart, later = (counts.get(time) for time, kind, _ in events if kind == 1)
+        self.assertEqual((off, restart), (None, 0))
+        self.assertGreater(later, 0)
+
+    def test_a_name_that_is_cut_is_said(self):
+        self.run_main('''
+            static char name[9000];
+            for (int i = 0; i < 8999; i++) name[i] = 'n';
+            tracecc_begin(name); tracecc_end(name); tracecc_label_type(1, name);''')
+        self.assertEqual(self.said.count("is cut to 8191 bytes"), 1)
+
 
 if __name__ == "__main__":
     sandbox.main()
