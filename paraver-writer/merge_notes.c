@@ -40,6 +40,11 @@ void merge_notes_write(struct run *run, const struct run_totals *totals, const s
 	           "sends and receives left out, since an earlier one with their peer and tag was cancelled, freed or "
 	           "never completed",
 	           matches->uncertain);
+	note_count(
+		run, text,
+		"messages left out, since others with their peer and tag were never received, or bypassed the tracer "
+		"through PMPI_ or dlsym",
+		matches->doubtful);
 	note_count(run, text, "unmatched messages of which one end was not recorded, left out", matches->half_hidden);
 	note_count(run, text, "messages within another MPI call, left out", matches->within_call);
 	note_count(run, text,

@@ -61,6 +61,9 @@ struct spool_message {
 	int64_t tag;
 };
 
+/* In the `tag` of a receive: MPI reported its size, which therefore equals the send's. */
+#define SPOOL_EXACT_SIZE INT64_MIN
+
 /* As the peer: the process left messages uncounted, so none of its sends and receives can be matched. */
 #define SPOOL_UNPAIRED UINT32_MAX
 

@@ -52,6 +52,12 @@ static inline const struct clock_map *timebase_clock(const struct timebase *time
 void timebase_add_message(struct timebase *timebase, uint32_t sender, uint64_t sent, uint32_t receiver,
                           uint64_t received);
 
+static inline void timebase_forget_messages(struct timebase *timebase)
+{
+	timebase->pairs = (struct dictionary){0};
+	timebase->earliness.count = 0;
+}
+
 /* Adjusts the clocks so that no recorded message arrives before it was sent, as far as linear maps allow. */
 void timebase_refine(struct timebase *timebase);
 

@@ -15,8 +15,12 @@ enum {
 	END_LOGICAL,
 	END_PHYSICAL,
 	END_BYTES,
-	END_HIDDEN_AND_ROW,
+	END_HIDDEN_AND_ROW, /* hidden << 32 | EXACT_SIZE | row */
 };
+enum { EXACT_SIZE = 1 << 16 };
+
+/* The words of a channel with ends that no wrapper saw. They start as an end's do. */
+enum { DOUBT_PROVEN = END_COMMUNICATOR + 1 };
 
 /* The words of a matched message. Messages sort in the trace's order. */
 enum {
@@ -55,7 +59,7 @@ static void add_end(struct matcher *matcher, struct run *run, struct router *rou
 	struct sorter_item *item = sends ? sorter_add(&matcher->sends) : router_add(router, run->tasks[peer].owner);
 	*item = (struct sorter_item){{hash_word(tasks, end.communicator * 0x9e3779b97f4a7c15), tasks, end.communicator,
 	                              end.order, end.logical, end.physical, end.bytes,
-	                              (uint64_t)hidden << 32 | cursor->row->number}};
+	                              (uint64_t)hidden << 32 | (end.tag < 0 ? EXACT_SIZE : 0) | cursor->row->number}};
 }
 
 /* A device launch has both ends in one record. They get a channel for the device's row, so the join pairs them. */
@@ -82,8 +86,11 @@ static void gather_ends(struct matcher *matcher, struct run *run)
 	uint64_t *buffer = worker_allocate(&run->worker, READ_WORDS, sizeof *buffer);
 	struct router router;
 	router_open(&router, &run->worker, &matcher->receives);
+	matcher->is_whole = worker_allocate(&run->worker, run->task_count, sizeof *matcher->is_whole);
 	ARRAY_EACH (process, run->processes) {
 		uncertain_gather(&matcher->uncertain, run, process);
+		matcher->is_whole[process->task] = process->path && !process->end.cut_short && !process->damage &&
+		                                   !process->is_unpaired && !matcher->uncertain.open.count;
 		ARRAY_EACH (row, process->rows) {
 			struct row_cursor cursor;
 			cursor_open(&cursor, &run->reader, process, row, buffer, READ_WORDS);
@@ -99,6 +106,7 @@ static void gather_ends(struct matcher *matcher, struct run *run)
 		}
 	}
 	router_close(&router);
+	worker_reduce(&run->worker, matcher->is_whole, run->task_count, REDUCE_MAX);
 	worker_free(buffer);
 }
 
@@ -108,9 +116,15 @@ struct posting {
 	uint16_t row;
 };
 
-struct channel_postings {
-	uint64_t hash;
+/* What the join has found on one channel so far. */
+struct channel {
+	struct sorter_item key;
 	struct posting send, receive;
+	uint64_t pairs, most_shown; /* of those with both ends shown */
+	uint64_t spare_sends, spare_receives;
+	bool has_exact_sizes, sizes_differ, is_simultaneous;
+	/* How many pairs are right even if receives were not seen, or if just one send or one receive was not. */
+	uint64_t proven_by_time, proven_by_send_size, proven_by_receive_size;
 };
 
 /* MPI orders the calls of two threads only if one has returned before the other begins. */
@@ -123,8 +137,8 @@ static bool posting_overlaps(struct posting *earlier, const uint64_t *end, uint6
 	return overlaps;
 }
 
-static void add_message(struct matcher *matcher, struct channel_postings *channel, struct run *run,
-                        const uint64_t *send, const uint64_t *receive)
+static void add_message(struct matcher *matcher, struct channel *channel, struct run *run, const uint64_t *send,
+                        const uint64_t *receive)
 {
 	uint32_t sender = (uint32_t)(send[END_TASKS_AND_TAG] >> 48),
 		 receiver = (uint16_t)(send[END_TASKS_AND_TAG] >> 32);
@@ -136,13 +150,12 @@ static void add_message(struct matcher *matcher, struct channel_postings *channe
 	matcher->counts.still_early += received < sent;
 
 	uint64_t left = clock_map_time(from, send[END_PHYSICAL]), posted = clock_map_time(to, receive[END_LOGICAL]);
-	if (channel->hash != send[END_CHANNEL_HASH])
-		*channel = (struct channel_postings){.hash = send[END_CHANNEL_HASH]};
 	/* If the send's return was not recorded, it was posted by the time of its arrival at the latest. */
 	bool sends_overlap = posting_overlaps(&channel->send, send, sent, left > sent ? left : received);
 	bool receives_overlap = posting_overlaps(&channel->receive, receive, posted, received);
 	/* A launch, which has no communicator, is never ambiguous. */
 	matcher->counts.simultaneous += send[END_COMMUNICATOR] && (sends_overlap || receives_overlap);
+	channel->is_simultaneous |= sends_overlap || receives_overlap;
 
 	*sorter_add(&matcher->messages) = (struct sorter_item){{
 		sent,
@@ -180,64 +193,148 @@ static void side_use(struct join_side *side, uint64_t count)
 	side_load(side);
 }
 
-static int compare_channels(const uint64_t *send, const uint64_t *receive)
+static int compare_channels(const uint64_t *a, const uint64_t *b)
 {
 	for (int word = END_CHANNEL_HASH; word <= END_COMMUNICATOR; word++)
-		if (send[word] != receive[word])
-			return send[word] < receive[word] ? -1 : 1;
+		if (a[word] != b[word])
+			return a[word] < b[word] ? -1 : 1;
 	return 0;
 }
 
-static void join(struct matcher *matcher, struct run *run)
+static bool side_is_on(const struct join_side *side, const struct channel *channel)
+{
+	return side->end && !compare_channels(side->end, channel->key.words);
+}
+
+/* Uses up a pair whose ends are both shown. It is right, and so are all before it, if its receive cannot have taken the
+ * next send instead, or its send the next receive. */
+static void use_shown_pair(struct channel *channel, const struct timebase *timebase, struct join_side *send,
+                           struct join_side *receive)
+{
+	uint64_t tasks = channel->key.words[END_TASKS_AND_TAG], bytes = send->end[END_BYTES];
+	uint64_t arrival = receive->end[END_PHYSICAL];
+	if (receive->end[END_HIDDEN_AND_ROW] & EXACT_SIZE) {
+		channel->has_exact_sizes = true;
+		channel->sizes_differ |= receive->end[END_BYTES] != bytes;
+	}
+	side_use(send, 1);
+	side_use(receive, 1);
+	if (channel->sizes_differ)
+		return;
+	if (side_is_on(send, channel) && !send->hidden) {
+		if (send->end[END_BYTES] != bytes)
+			channel->proven_by_send_size = channel->pairs;
+		if (clock_map_time(timebase_clock(timebase, (uint32_t)(tasks >> 48)), send->end[END_LOGICAL]) >
+		    clock_map_time(timebase_clock(timebase, (uint16_t)(tasks >> 32)), arrival))
+			channel->proven_by_time = channel->pairs;
+	}
+	if (side_is_on(receive, channel) && !receive->hidden && receive->end[END_BYTES] != bytes)
+		channel->proven_by_receive_size = channel->pairs;
+}
+
+static void join_channel(struct matcher *matcher, struct run *run, struct channel *channel, struct join_side *send,
+                         struct join_side *receive)
 {
 	struct match_counts *counts = &matcher->counts;
+	while (side_is_on(send, channel) && side_is_on(receive, channel)) {
+		if (!send->hidden && !receive->hidden) {
+			if (channel->pairs++ < channel->most_shown)
+				add_message(matcher, channel, run, send->end, receive->end);
+			else
+				counts->doubtful++;
+			use_shown_pair(channel, &run->timebase, send, receive);
+			continue;
+		}
+		uint64_t count = send->left < receive->left ? send->left : receive->left;
+		if (send->hidden != receive->hidden)
+			counts->half_hidden++;
+		else if (send->end[END_BYTES] == SPOOL_WITHIN_CALL || receive->end[END_BYTES] == SPOOL_WITHIN_CALL)
+			counts->within_call += count;
+		side_use(send, count);
+		side_use(receive, count);
+	}
+	for (; side_is_on(send, channel); side_use(send, send->left)) {
+		counts->unmatched_sends += !send->hidden;
+		channel->spare_sends += send->left;
+	}
+	/* A hidden receive may be one that was posted and never met. */
+	for (; side_is_on(receive, channel); side_use(receive, receive->left)) {
+		counts->unmatched_receives += !receive->hidden;
+		channel->spare_receives += receive->hidden ? 0 : 1;
+	}
+}
+
+/* A send or receive that no wrapper saw shifts all later pairs. The counts or the sizes then disagree. */
+static uint64_t proven_pairs(const struct matcher *matcher, const struct channel *channel)
+{
+	uint64_t tasks = channel->key.words[END_TASKS_AND_TAG];
+	if (!channel->has_exact_sizes)
+		return channel->pairs;
+	if (channel->spare_sends && matcher->is_whole[(uint16_t)(tasks >> 32)])
+		return channel->spare_sends == 1 && channel->proven_by_send_size > channel->proven_by_time
+		               ? channel->proven_by_send_size
+		               : channel->proven_by_time;
+	if (channel->spare_receives && matcher->is_whole[tasks >> 48])
+		return channel->spare_receives == 1 ? channel->proven_by_receive_size : 0;
+	return channel->sizes_differ && !channel->is_simultaneous ? 0 : channel->pairs;
+}
+
+/* The first join finds the doubtful channels, and a later one leaves out their unproven pairs. */
+static void join(struct matcher *matcher, struct run *run, bool is_first)
+{
 	struct join_side send = {.sorter = &matcher->sends}, receive = {.sorter = &matcher->receives};
-	struct channel_postings channel = {0};
-	*counts = matcher->unpaired;
+	matcher->counts = matcher->unpaired;
 	sorter_close(&matcher->messages);
 	sorter_open(&matcher->messages, &run->worker.sorting);
+	timebase_forget_messages(&run->timebase);
 	sorter_rewind(send.sorter);
 	sorter_rewind(receive.sorter);
 	side_load(&send);
 	side_load(&receive);
+	if (matcher->doubts.host)
+		sorter_rewind(&matcher->doubts);
 
-	for (uint64_t steps = 0, sends = sorter_size(send.sorter); send.end || receive.end; steps++) {
-		if (steps % SORTER_ITEMS == 0 && steps < sends)
-			worker_progress(&run->worker, "matching messages", steps, sends);
-		int order = !send.end ? 1 : !receive.end ? -1 : compare_channels(send.end, receive.end);
-		if (order) {
-			struct join_side *unmatched = order < 0 ? &send : &receive;
-			*(order < 0 ? &counts->unmatched_sends : &counts->unmatched_receives) += !unmatched->hidden;
-			side_use(unmatched, unmatched->left);
-			continue;
+	for (uint64_t done = 0; send.end || receive.end;) {
+		bool sends_first = send.end && (!receive.end || compare_channels(send.end, receive.end) < 0);
+		struct channel channel = {.most_shown = UINT64_MAX};
+		memcpy(channel.key.words, sends_first ? send.end : receive.end, DOUBT_PROVEN * sizeof(uint64_t));
+		const struct sorter_item *doubt = is_first ? NULL : sorter_peek(&matcher->doubts);
+		if (doubt && !compare_channels(doubt->words, channel.key.words)) {
+			channel.most_shown = doubt->words[DOUBT_PROVEN];
+			sorter_pop(&matcher->doubts);
 		}
-		if (!send.hidden && !receive.hidden)
-			add_message(matcher, &channel, run, send.end, receive.end);
-		counts->half_hidden += send.hidden != receive.hidden;
-		uint64_t count = send.left < receive.left ? send.left : receive.left;
-		if (send.hidden && receive.hidden &&
-		    (send.end[END_BYTES] == SPOOL_WITHIN_CALL || receive.end[END_BYTES] == SPOOL_WITHIN_CALL))
-			counts->within_call += count;
-		side_use(&send, count);
-		side_use(&receive, count);
+		join_channel(matcher, run, &channel, &send, &receive);
+		channel.key.words[DOUBT_PROVEN] = proven_pairs(matcher, &channel);
+		if (is_first && channel.key.words[DOUBT_PROVEN] < channel.pairs) {
+			if (!matcher->doubts.host)
+				sorter_open(&matcher->doubts, &run->worker.sorting);
+			*sorter_add(&matcher->doubts) = channel.key;
+			matcher->counts.doubtful++;
+		}
+		if (done / SORTER_ITEMS != (done + channel.pairs) / SORTER_ITEMS)
+			worker_progress(&run->worker, "matching messages", done, sorter_size(send.sorter));
+		done += channel.pairs;
 	}
-	worker_reduce(&run->worker, (uint64_t *)counts, sizeof *counts / sizeof(uint64_t), REDUCE_SUM);
+	worker_reduce(&run->worker, (uint64_t *)&matcher->counts, sizeof matcher->counts / sizeof(uint64_t),
+	              REDUCE_SUM);
 }
 
 void matcher_run(struct matcher *matcher, struct run *run)
 {
 	sorter_open(&matcher->sends, &run->worker.sorting);
 	sorter_open(&matcher->receives, &run->worker.sorting);
-	matcher->unpaired = (struct match_counts){0};
 	gather_ends(matcher, run);
-	join(matcher, run);
+	join(matcher, run, true);
+	if (matcher->counts.doubtful)
+		join(matcher, run, false);
 
 	uint64_t early = matcher->counts.still_early;
 	if (early && run->timebase.several) {
 		timebase_refine(&run->timebase);
-		join(matcher, run);
+		join(matcher, run, false);
 		matcher->counts.early_before = early;
 	}
+	sorter_close(&matcher->doubts);
 	sorter_close(&matcher->sends);
 	sorter_close(&matcher->receives);
 	sorter_rewind(&matcher->messages);
@@ -280,6 +377,7 @@ struct merge_record *matcher_play(struct matcher *matcher, record_key until, uin
 void matcher_close(struct matcher *matcher)
 {
 	uncertain_close(&matcher->uncertain);
+	sorter_close(&matcher->doubts);
 	sorter_close(&matcher->sends);
 	sorter_close(&matcher->receives);
 	sorter_close(&matcher->messages);

@@ -12,6 +12,7 @@
 struct match_counts {
 	uint64_t unmatched_sends, unmatched_receives;
 	uint64_t uncertain;    /* sends and receives posted after one whose outcome is unknown */
+	uint64_t doubtful;     /* messages on a channel that also had sends or receives which no wrapper saw */
 	uint64_t half_hidden;  /* messages with one end hidden */
 	uint64_t within_call;  /* messages with both ends hidden, one because it was inside another MPI call */
 	uint64_t simultaneous; /* messages posted while another thread was posting on the same channel */
@@ -21,6 +22,8 @@ struct match_counts {
 
 struct matcher {
 	struct sorter sends, receives, messages;
+	struct sorter doubts;                 /* the channels with doubtful messages; opened for the first */
+	uint64_t *is_whole;                   /* for each task: whether all the ends that it saw reach the join */
 	struct uncertain_channels uncertain;  /* of the process that is being read */
 	struct match_counts counts, unpaired; /* `unpaired`: this worker's ends that never reach the join */
 };

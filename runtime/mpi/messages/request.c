@@ -151,6 +151,8 @@ HOT_INLINE bool record_outcome(const struct mpi_request *request, const struct m
 		end.tag = copy.tag;
 		end.hidden = copy.hidden;
 	}
+	if (LIKELY(!hidden && call->error == MPI_SUCCESS && !request->statusless))
+		end.tag |= SPOOL_EXACT_SIZE;
 	message_record(OP_RECEIVE, &end);
 	return true;
 }

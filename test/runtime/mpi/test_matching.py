@@ -70,6 +70,23 @@ class Matching(MpiSandbox):
                                  [(sent[size - 1], size) for size in sizes] + [(sent[4], 1)])
                 self.assertEqual("never completed" in said, sizes == [1])
 
+    def test_ends_that_bypass_the_wrappers_give_no_wrong_partner(self):
+        self.build(PROGRAMS / "bypass.c")
+        for sizes, sends, receives, paced, shown in [("1234", "mmPm", "mmmm", 0, [0, 1]),
+                                                     ("1234", "mmmm", "mPmm", 0, [0]),
+                                                     ("1111", "Pmmm", "mmmm", 0, []),
+                                                     ("1111", "mmmm", "mmPm", 1, [0, 1]),
+                                                     ("1213", "mmmm", "PPmm", 0, []),
+                                                     ("1234", "Pmmm", "mmmP", 0, [])]:
+            with self.subTest(sizes=sizes, sends=sends, receives=receives):
+                said = self.command("./app", sizes, sends, receives, paced, ranks=2,
+                                    env={"TRACECC_OUTPUT": "app.prv"}).stderr
+                trace = self.trace()
+                sent = [time for time, name in calls(trace, 0) if name == "MPI_Send"]
+                self.assertEqual([message.logical_send for message in trace.messages], [sent[i] for i in shown])
+                self.assertIn("bypassed the tracer", said)
+                self.assertIn("bypassed the tracer", " ".join(trace.comments))
+
     def test_a_cancelled_send_is_nobodys_partner(self):
         self.build(PROGRAMS / "doubts.c")
         done = self.command("./app", "send", ranks=1)
