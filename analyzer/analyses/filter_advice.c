@@ -3,12 +3,21 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analyzer/model/pass.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "paraver-writer/prv/syntax.h"
 #include "profile/entries.h"
 
 enum { FEWEST_CALLS = 1000, LONGEST_CALL_NS = 10000 };
+
+/* The size of the records as text. */
+struct trace_size {
+	const struct trace *trace;
+	uint64_t bytes, function_bytes, function_lines;
+	struct trace_record last;
+	bool in_function_line;
+};
 
 /* The length of a field in a .prv, with its colon. */
 static uint64_t field_size(uint64_t number)
@@ -34,7 +43,7 @@ static uint64_t body_size(const struct trace *trace, const struct trace_record *
 	       field_size((uint64_t)message->size) + field_size((uint64_t)message->tag);
 }
 
-void trace_size_add(void *context, const struct trace_record *records, size_t count)
+static void add_sizes(void *context, const struct trace_record *records, size_t count)
 {
 	struct trace_size *sizes = context;
 	for (const struct trace_record *record = records; record < records + count; record++) {
@@ -61,10 +70,9 @@ static bool is_short_and_frequent(const struct profile_entry *entry)
 
 static int compare_calls(const void *a, const void *b)
 {
-	const struct profile_entry *first = *(const struct profile_entry *const *)a,
-				   *second = *(const struct profile_entry *const *)b;
-	return (first->figures.sums.calls < second->figures.sums.calls) -
-	       (first->figures.sums.calls > second->figures.sums.calls);
+	uint64_t first = (*(const struct profile_entry *const *)a)->figures.sums.calls;
+	uint64_t second = (*(const struct profile_entry *const *)b)->figures.sums.calls;
+	return (first < second) - (first > second);
 }
 
 static void write_rule(const struct profile_entry *function, FILE *file)
@@ -79,8 +87,10 @@ static void write_rule(const struct profile_entry *function, FILE *file)
 	        units_time(sums->inclusive / MAX(sums->calls, 1)).text, sums->untraced_calls ? ", throttled" : "");
 }
 
-char *filter_advice_write(const struct profile *profile, const struct trace_size *sizes, FILE *file)
+char *filter_advice_write(const struct profile *profile, struct trace *trace, FILE *file)
 {
+	struct trace_size sizes = {.trace = trace};
+	pass_read(trace, add_sizes, &sizes);
 	g_autoptr(GPtrArray) functions = g_ptr_array_new();
 	double calls = 0;
 	MAP_EACH (struct profile_entry, entry, &profile->entries) {
@@ -91,15 +101,15 @@ char *filter_advice_write(const struct profile *profile, const struct trace_size
 	}
 	g_ptr_array_sort(functions, compare_calls);
 
-	double saved = MIN(1, 2 * calls / (double)MAX(sizes->function_lines, 1)) * (double)sizes->function_bytes;
+	double saved = MIN(1, 2 * calls / (double)MAX(sizes.function_lines, 1)) * (double)sizes.function_bytes;
 	char *sentence = !functions->len ? g_strdup("No function is both short and called often, so the filter has no "
 	                                            "rule and the trace would be no smaller.")
 	                                 : g_strdup_printf("Without %u function%s, the trace would be about %.1f%% "
 	                                                   "smaller: %s in place of %s, uncompressed.",
 	                                                   functions->len, functions->len > 1 ? "s" : "",
-	                                                   100 * saved / (double)sizes->bytes,
-	                                                   units_size(sizes->bytes - (uint64_t)saved).text,
-	                                                   units_size(sizes->bytes).text);
+	                                                   100 * saved / (double)sizes.bytes,
+	                                                   units_size(sizes.bytes - (uint64_t)saved).text,
+	                                                   units_size(sizes.bytes).text);
 	fprintf(file,
 	        "# For tracecc --trace-filter: the functions that were throttled, or called %d times or more for under "
 	        "%s each.\n"

@@ -5,18 +5,7 @@
 #include "analyzer/read/trace.h"
 #include "profile/profile.h"
 
-/* The size of the records as text. Starts as zeros, except for `trace`. */
-struct trace_size {
-	const struct trace *trace;
-	uint64_t bytes, function_bytes, function_lines;
-	struct trace_record last;
-	bool in_function_line;
-};
-
-/* A record_visitor. */
-void trace_size_add(void *sizes, const struct trace_record *records, size_t count);
-
-/* Writes the file, and returns a sentence on how much smaller the trace would be. The caller frees the sentence. */
-char *filter_advice_write(const struct profile *profile, const struct trace_size *sizes, FILE *file);
+/* Writes the file. Reads the trace again, and returns a sentence on how much smaller it would be, for the caller to free. */
+char *filter_advice_write(const struct profile *profile, struct trace *trace, FILE *file);
 
 #endif

@@ -15,6 +15,7 @@ struct histogram_row {
 };
 
 struct histogram {
+	struct model *model;
 	const struct trace *trace;
 	uint32_t type;
 	bool by_thread;
@@ -33,7 +34,7 @@ static void add_amount(struct histogram *histogram, uint32_t index, int64_t amou
 	bin += size >= histogram->edges[bin + 1];
 	bin = amount < 0 ? histogram->negative_bins - 1 - bin : histogram->negative_bins + bin;
 	if (G_UNLIKELY(!row->bins))
-		row->bins = g_new0(struct histogram_bin, histogram->negative_bins + BINS);
+		row->bins = model_alloc(histogram->model, (histogram->negative_bins + BINS) * sizeof *row->bins);
 	row->bins[bin].count++;
 	row->bins[bin].time += time;
 }
@@ -93,25 +94,17 @@ static enum model_interest follow(void *histogram, uint32_t type, G_GNUC_UNUSED 
 	return type == wanted || (is_reading && type_is_counter(wanted)) ? FOLLOW_EVENTS : FOLLOW_NOTHING;
 }
 
-static void free_histogram(void *context)
-{
-	struct histogram *histogram = context;
-	for (uint32_t i = 0; i < histogram->trace->row_count; i++)
-		g_free(histogram->rows[i].bins);
-	g_free(histogram->rows);
-	g_free(histogram);
-}
-
 const struct histogram *histogram_attach(struct model *model, uint32_t type, bool by_thread)
 {
 	static const uint64_t steps[STEPS] = {1, 2, 3, 5, 7};
 	const struct trace *trace = model->trace;
-	struct histogram *histogram = g_new(struct histogram, 1);
-	*histogram = (struct histogram){.trace = trace,
-	                                .type = type,
-	                                .by_thread = by_thread,
+	struct histogram *histogram = model_alloc(model, sizeof *histogram);
+	*histogram = (struct histogram){model,
+	                                trace,
+	                                type,
+	                                by_thread,
 	                                .negative_bins = type ? BINS : 0,
-	                                .rows = g_new0(struct histogram_row, trace->row_count)};
+	                                .rows = model_alloc(model, trace->row_count * sizeof *histogram->rows)};
 	for (uint32_t i = 0; i < trace->row_count; i++)
 		histogram->rows[i].previous_reading = histogram->rows[i].last_reading = trace_span(trace).from;
 
@@ -123,31 +116,23 @@ const struct histogram *histogram_attach(struct model *model, uint32_t type, boo
 		histogram->bin_of_power[power] = bin;
 	}
 
-	struct model_visitor visitor = {histogram, .free = free_histogram};
-	if (type) {
-		visitor.interest = follow;
-		visitor.event = type_is_counter(type) ? take_reading : take_value;
-		visitor.state = take_state;
-	} else {
-		view_attach(model, (struct view_options){VIEW_STATES, .visit = add_burst, .context = histogram});
-	}
-	model_add_visitor(model, visitor);
-	return histogram;
-}
-
-static void add_edge(const struct histogram *histogram, struct table *table, size_t index)
-{
-	if (index >= histogram->negative_bins)
-		table_count(table, histogram->edges[index - histogram->negative_bins]);
+	if (type)
+		model_add_visitor(model,
+		                  (struct model_visitor){histogram, .interest = follow, .state = take_state,
+		                                         .event = type_is_counter(type) ? take_reading : take_value});
 	else
-		table_integer(table, index ? -(int64_t)histogram->edges[histogram->negative_bins - index] : INT64_MIN);
+		view_attach(model, (struct view_options){VIEW_STATES, .visit = add_burst, .context = histogram});
+	return histogram;
 }
 
 static void add_bin(const struct histogram *histogram, struct table *table, size_t index,
                     const struct histogram_bin *bin)
 {
-	add_edge(histogram, table, index);
-	add_edge(histogram, table, index + 1);
+	for (size_t edge = index, zero = histogram->negative_bins; edge <= index + 1; edge++)
+		if (edge >= zero)
+			table_count(table, histogram->edges[edge - zero]);
+		else
+			table_integer(table, edge ? -(int64_t)histogram->edges[zero - edge] : INT64_MIN);
 	table_count(table, bin->count);
 	table_count(table, bin->time);
 }

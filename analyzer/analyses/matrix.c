@@ -12,17 +12,12 @@ static void add_message(void *context, const struct trace_record *record)
 		                (uint64_t)MAX(record->message->size, 0));
 }
 
-static void free_matrix(void *matrix)
-{
-	map_clear(&((struct matrix *)matrix)->pairs);
-	g_free(matrix);
-}
-
 struct matrix *matrix_attach(struct model *model, uint32_t group)
 {
-	struct matrix *matrix = g_new(struct matrix, 1);
+	struct matrix *matrix = model_alloc(model, sizeof *matrix);
 	*matrix = (struct matrix){model->trace, group, PAIR_TOTALS_EMPTY};
-	model_add_visitor(model, (struct model_visitor){matrix, .message = add_message, .free = free_matrix});
+	matrix->pairs.allocator = &model->pool;
+	model_add_visitor(model, (struct model_visitor){matrix, .message = add_message});
 	return matrix;
 }
 
@@ -48,9 +43,9 @@ void matrix_write_square(const struct matrix *matrix, FILE *file)
 	uint32_t tasks = matrix->trace->task_count;
 	if (tasks > LARGEST_SQUARE)
 		return;
-	const struct pair_total *square[LARGEST_SQUARE][LARGEST_SQUARE] = {{0}};
+	uint64_t bytes[LARGEST_SQUARE][LARGEST_SQUARE] = {{0}};
 	MAP_EACH (const struct pair_total, pair, &matrix->pairs)
-		square[pair->key.major][pair->key.minor] = pair;
+		bytes[pair->key.major][pair->key.minor] = pair->amount;
 
 	char headings[LARGEST_SQUARE][16];
 	struct column columns[1 + LARGEST_SQUARE] = {{.heading = "From task"}};
@@ -62,7 +57,7 @@ void matrix_write_square(const struct matrix *matrix, FILE *file)
 	for (uint32_t sender = 0; sender < tasks; sender++) {
 		table_count(&table, sender + 1);
 		for (uint32_t receiver = 0; receiver < tasks; receiver++)
-			table_count(&table, square[sender][receiver] ? square[sender][receiver]->amount : 0);
+			table_count(&table, bytes[sender][receiver]);
 	}
 	fputc('\n', file);
 	table_write(&table, FORMAT_TEXT, file);

@@ -37,7 +37,7 @@ struct named_region *region_find(const struct trace *trace, const char *name)
 	g_autoptr(GPtrArray) others = g_ptr_array_new();
 	struct named_region *region = g_new(struct named_region, 1);
 	*region = (struct named_region){name, MAP_OF(struct map_key, SIZE_MAX), MAP_OF(struct map_key, SIZE_MAX),
-	                                others, .is_inside = g_new(bool, trace->row_count)};
+	                                .others = others};
 
 	labels_each_value(trace->labels, TYPE_USER_FUNCTION, match_label, region);
 	if (!region->exact.count && !region->detailed.count)
@@ -62,7 +62,6 @@ void region_free(struct named_region *region)
 {
 	map_clear(&region->exact);
 	map_clear(&region->detailed);
-	g_free(region->is_inside);
 	g_free(region);
 }
 
@@ -95,7 +94,7 @@ static void leave(void *context, const struct model_row *row, const struct model
 
 void region_attach(struct named_region *region, struct model *model, region_visitor *visit, void *context)
 {
-	memset(region->is_inside, 0, model->trace->row_count * sizeof *region->is_inside);
+	region->is_inside = model_alloc(model, model->trace->row_count * sizeof *region->is_inside);
 	region->visit = visit;
 	region->context = context;
 	region->id = model_add_visitor(

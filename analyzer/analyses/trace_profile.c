@@ -19,29 +19,20 @@ struct profiled_row {
 struct trace_profile {
 	const struct trace *trace;
 	struct profile *profile;
-	GHashTable *devices; /* by task and name */
 	struct profiled_row rows[];
 };
 
-static void free_device(void *data)
-{
-	struct profiled_device *device = data;
-	profile_row_free(device->profile);
-	g_free(device);
-}
-
-/* A row's name is its device's name, a dot, and the name of the queue or stream. */
-static struct profiled_device *add_queue(struct trace_profile *feed, const struct trace_row *row)
+/* A row's name is its device's name, a dot, and the name of the queue or stream. `devices` is by task and name. */
+static struct profiled_device *add_queue(struct model *model, GHashTable *devices, const struct trace_row *row)
 {
 	int length = (int)strcspn(row->name, ".");
 	g_autofree char *key = g_strdup_printf("%u %.*s", row->task, length, row->name);
-	struct profiled_device *device = g_hash_table_lookup(feed->devices, key);
+	struct profiled_device *device = g_hash_table_lookup(devices, key);
 	if (!device) {
 		g_autofree char *name = g_strdup_printf("%.*s, any queue", length, row->name);
-		device = g_new(struct profiled_device, 1);
-		*device = (struct profiled_device){
-			.profile = profile_row_new(&trace_allocator, trace_span(feed->trace).from, name)};
-		g_hash_table_insert(feed->devices, g_steal_pointer(&key), device);
+		device = model_alloc(model, sizeof *device);
+		device->profile = profile_row_new(&model->pool, trace_span(model->trace).from, name);
+		g_hash_table_insert(devices, g_steal_pointer(&key), device);
 	}
 	device->queues++;
 	return device;
@@ -151,31 +142,20 @@ static void finish(void *context)
 		profile_add_note(feed->profile, trace->notes->pdata[i]);
 }
 
-static void free_feed(void *context)
-{
-	struct trace_profile *feed = context;
-	for (uint32_t i = 0; i < feed->trace->row_count; i++)
-		profile_row_free(feed->rows[i].profile);
-	g_hash_table_unref(feed->devices);
-	profile_free(feed->profile);
-	g_free(feed);
-}
-
 const struct profile *trace_profile_attach(struct model *model)
 {
 	const struct trace *trace = model->trace;
-	struct trace_profile *feed = g_malloc(sizeof *feed + trace->row_count * sizeof *feed->rows);
-	*feed = (struct trace_profile){trace, profile_new(&trace_allocator),
-	                               g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_device)};
+	struct trace_profile *feed = model_alloc(model, sizeof *feed + trace->row_count * sizeof *feed->rows);
+	*feed = (struct trace_profile){trace, .profile = profile_new(&model->pool)};
+	g_autoptr(GHashTable) devices = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	for (uint32_t i = 0; i < trace->row_count; i++) {
 		const struct trace_row *row = &trace->rows[i];
 		feed->rows[i] = (struct profiled_row){
-			profile_row_new(&trace_allocator, trace_span(trace).from, row->device ? row->name : NULL),
-			row->device ? add_queue(feed, row) : NULL, UINT64_MAX};
+			profile_row_new(&model->pool, trace_span(trace).from, row->device ? row->name : NULL),
+			row->device ? add_queue(model, devices, row) : NULL, UINT64_MAX};
 	}
-	model_add_visitor(model,
-	                  (struct model_visitor){feed, .needs_lines = true, .interest = follow, .enter = enter,
-	                                         .leave = leave, .event = take_event, .state = take_state,
-	                                         .call_message = take_message, .finish = finish, .free = free_feed});
+	model_add_visitor(model, (struct model_visitor){feed, .needs_lines = true, .interest = follow, .enter = enter,
+	                                                .leave = leave, .event = take_event, .state = take_state,
+	                                                .call_message = take_message, .finish = finish});
 	return feed->profile;
 }

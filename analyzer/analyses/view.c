@@ -86,14 +86,14 @@ static void finish(void *context)
 void view_attach(struct model *model, struct view_options options)
 {
 	uint32_t rows = options.kind == VIEW_STATES ? 0 : model->trace->row_count;
-	struct view *view = g_malloc(sizeof *view + rows * sizeof *view->open);
+	struct view *view = model_alloc(model, sizeof *view + rows * sizeof *view->open);
 	*view = (struct view){model, options, .nests = options.kind == VIEW_CODE || type_nests(options.type)};
 	for (uint32_t i = 0; i < rows; i++)
 		view->open[i] = (struct view_interval){
 			.begin = trace_span(model->trace).from, .row = i, .type = options.type, .is_first = true};
 
-	struct model_visitor visitor = {
-		view, .enter = enter, .leave = leave, .event = split_interval, .finish = finish, .free = g_free};
+	struct model_visitor visitor = {view, .enter = enter, .leave = leave, .event = split_interval,
+	                                .finish = finish};
 	if (options.kind == VIEW_STATES)
 		visitor.state = end_state;
 	else

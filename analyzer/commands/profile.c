@@ -22,16 +22,13 @@ static bool write_tables(const struct profile *profile, const struct command_arg
 static bool suggest_filter(const struct profile *profile, struct trace *trace,
                            const struct command_arguments *arguments)
 {
-	struct trace_size sizes = {.trace = trace};
-	pass_read(trace, trace_size_add, &sizes);
-
 	g_autofree char *path =
 		arguments->output ? g_strdup(arguments->output) : trace_sibling(trace->path, ".suggested.filter");
 	struct output_file output;
 	if (!output_open(&output, path, arguments->operands))
 		return false;
 	bool to_file = output.path;
-	g_autofree char *saving = filter_advice_write(profile, &sizes, output.file);
+	g_autofree char *saving = filter_advice_write(profile, trace, output.file);
 	if (!output_close(&output))
 		return false;
 	g_autofree char *message = g_strdup_printf("%s Rebuild with --trace-filter=%s.", saving, path);

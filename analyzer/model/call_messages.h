@@ -25,27 +25,6 @@ struct call_messages {
 	ARRAY(struct call_message) heap;
 };
 
-static inline struct call_message call_messages_sending_end(const struct trace_record *record)
-{
-	const struct trace_message *message = record->message;
-	/* One call may end and the next begin at the time of the send. The call that begins is the sender. */
-	return (struct call_message){.time = record->time + (message->physical_send > record->time),
-	                             .completion = message->physical_send,
-	                             .partner_entered = message->logical_receive,
-	                             .bytes_sent = (uint64_t)MAX(message->size, 0),
-	                             .partner = message->receiver,
-	                             .is_send = true};
-}
-
-static inline struct call_message call_messages_receiving_end(const struct trace_record *record)
-{
-	return (struct call_message){.time = record->message->physical_receive,
-	                             .completion = record->message->physical_receive,
-	                             .partner_entered = record->time,
-	                             .bytes_received = (uint64_t)MAX(record->message->size, 0),
-	                             .partner = record->row};
-}
-
 #define CALL_MESSAGE_LESS(a, b) ((a).time < (b).time)
 
 /* The earliest end, if its time is before `limit`; else NULL. */

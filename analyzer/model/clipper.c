@@ -41,12 +41,9 @@ static enum model_interest follow_lasting(G_GNUC_UNUSED void *context, uint32_t 
 struct clipper *clipper_new(const struct trace *trace, record_visitor *visit, void *context)
 {
 	struct clipper *clipper = g_new(struct clipper, 1);
-	*clipper = (struct clipper){.model = model_new(trace),
-	                            .span = trace_span(trace),
-	                            .visit = visit,
-	                            .context = context,
-	                            .rows = g_new0(struct clipped_row, trace->row_count),
+	*clipper = (struct clipper){model_new(trace), trace_span(trace), visit, context,
 	                            .has_started = !trace_span(trace).from};
+	clipper->rows = model_alloc(clipper->model, trace->row_count * sizeof *clipper->rows);
 	model_add_visitor(clipper->model, (struct model_visitor){.interest = follow_lasting});
 	return clipper;
 }
@@ -67,12 +64,8 @@ static struct trace_record *emit(struct clipper *clipper, const struct trace_rec
 
 static void emit_event(struct clipper *clipper, uint32_t row, uint64_t time, uint32_t type, int64_t value)
 {
-	emit(clipper, &(struct trace_record){.kind = RECORD_EVENT,
-	                                     .row = row,
-	                                     .cpu = clipper->rows[row].cpu,
-	                                     .time = time,
-	                                     .type = type,
-	                                     .value = value});
+	emit(clipper,
+	     &(struct trace_record){time, .value = value, row, .type = type, clipper->rows[row].cpu, RECORD_EVENT});
 }
 
 static void reopen_frames(struct clipper *clipper, uint32_t index)
@@ -93,12 +86,8 @@ static void start(struct clipper *clipper)
 		const struct state_track *track = &clipper->model->rows[i].state;
 		uint64_t end = MIN(track->end, clipper->span.to);
 		if (end > clipper->span.from)
-			emit(clipper, &(struct trace_record){.kind = RECORD_STATE,
-			                                     .row = i,
-			                                     .cpu = clipper->rows[i].cpu,
-			                                     .time = clipper->span.from,
-			                                     .end = end,
-			                                     .state = track->state});
+			emit(clipper, &(struct trace_record){clipper->span.from, .end = end, i, .state = track->state,
+			                                     clipper->rows[i].cpu, RECORD_STATE});
 		reopen_frames(clipper, i);
 	}
 	clipper->has_started = true;
@@ -132,17 +121,12 @@ static bool is_after(const struct clipper *clipper, const struct trace_record *r
 /* A damaged trace may have lost an entry, whose exit is then dropped, or an MPI call's exit, which is then added. */
 static void pass_event(struct clipper *clipper, const struct trace_record *event)
 {
-	const struct model_row *row = &clipper->model->rows[event->row];
+	struct model_row *row = &clipper->model->rows[event->row];
 	if (!clipper->has_started)
 		reopen_frames(clipper, event->row);
-	struct type_traits traits = type_traits(event->type);
-	if (event->value && row->call.is_open && traits.role == ROLE_MPI_CALL)
+	if (event->value && row->call.is_open && type_is_mpi_call(event->type))
 		emit_event(clipper, event->row, event->time, row->call.type, 0);
-
-	uint64_t depth = row->frames.open.count + row->frames.too_deep;
-	if (traits.nesting != NESTING_INSTANT && traits.nesting != NESTING_AMOUNT)
-		model_replay(clipper->model, event, 1);
-	if (event->value || row->frames.open.count + row->frames.too_deep < depth || !must_balance(event->type))
+	if (model_take_event(clipper->model, row, event) || !must_balance(event->type))
 		emit(clipper, event);
 }
 
@@ -195,6 +179,5 @@ void clipper_finish(struct clipper *clipper)
 	}
 	flush(clipper);
 	model_free(clipper->model);
-	g_free(clipper->rows);
 	g_free(clipper);
 }

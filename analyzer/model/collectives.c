@@ -14,16 +14,10 @@ struct communicator_member {
 	uint64_t calls;
 };
 
-struct collectives collectives_new(void)
+struct collectives collectives_new(const struct allocator *pool)
 {
-	return (struct collectives){MAP_OF(struct communicator_instances, MAX_COMMUNICATORS),
-	                            MAP_OF(struct communicator_member, MAX_MEMBERS)};
-}
-
-void collectives_clear(struct collectives *collectives)
-{
-	map_clear(&collectives->communicators);
-	map_clear(&collectives->members);
+	return (struct collectives){MAP_WITH(pool, struct communicator_instances, MAX_COMMUNICATORS),
+	                            MAP_WITH(pool, struct communicator_member, MAX_MEMBERS)};
 }
 
 struct collective_id collectives_join(struct collectives *collectives, const struct trace *trace, uint32_t task,

@@ -13,7 +13,7 @@ struct collective {
 	uint64_t last_arrival; /* when the latest member so far entered its call */
 	uint32_t last_task, members;
 	uint32_t slot; /* a small number that no other kept instance has, for a visitor's own table */
-	bool was_left; /* by any member */
+	bool was_left; /* by any member; the visitor sets it */
 };
 
 /* A call's reference to its instance. All zeros refer to none. */
@@ -26,8 +26,7 @@ struct collectives {
 	struct map communicators, members;
 };
 
-struct collectives collectives_new(void);
-void collectives_clear(struct collectives *collectives);
+struct collectives collectives_new(const struct allocator *pool);
 
 /* Adds a task's call of the MPI function `value` to its instance. All zeros if that instance is no longer kept. */
 struct collective_id collectives_join(struct collectives *collectives, const struct trace *trace, uint32_t task,

@@ -57,22 +57,20 @@ static inline void frames_remove(struct frame_stack *stack, struct model_frame *
 		frame[0] = frame[1];
 }
 
-/* The innermost frame that a visitor follows, or NULL. In the visitor's `leave`, the frame that is left does not count,
- * so this is its parent unless frames cross. */
-static inline struct model_frame *frames_innermost(const struct frame_stack *stack, unsigned visitor)
-{
-	for (size_t depth = stack->open.count; depth; depth--)
-		if (stack->open.items[depth - 1].visitors >> visitor & 1)
-			return &stack->open.items[depth - 1];
-	return NULL;
-}
-
 /* The nearest frame around `frame` that a visitor follows, or NULL. */
 static inline const struct model_frame *frames_parent(const struct frame_stack *stack, const struct model_frame *frame,
                                                       unsigned visitor)
 {
-	struct frame_stack around = {.open = {stack->open.items, (size_t)(frame - stack->open.items)}};
-	return frames_innermost(&around, visitor);
+	while (frame != stack->open.items)
+		if ((--frame)->visitors >> visitor & 1)
+			return frame;
+	return NULL;
+}
+
+/* In a visitor's `leave`, the frame that is left does not count, so this is its parent unless frames cross. */
+static inline const struct model_frame *frames_innermost(const struct frame_stack *stack, unsigned visitor)
+{
+	return stack->open.count ? frames_parent(stack, stack->open.items + stack->open.count, visitor) : NULL;
 }
 
 #endif

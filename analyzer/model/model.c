@@ -21,15 +21,30 @@ struct type_route {
 
 enum { ROUTE_BITS = 10, ROUTES = 1 << ROUTE_BITS };
 
+/* The pool's context is the set of its blocks. */
+static void *resize_in_pool(void *blocks, void *memory, size_t bytes)
+{
+	g_hash_table_steal(blocks, memory);
+	if ((memory = g_realloc(memory, bytes)))
+		g_hash_table_add(blocks, memory);
+	return memory;
+}
+
+void *model_alloc(struct model *model, size_t size)
+{
+	void *memory = g_malloc0(size);
+	g_hash_table_add(model->pool.context, memory);
+	return memory;
+}
+
 struct model *model_new(const struct trace *trace)
 {
 	struct model *model = g_new(struct model, 1);
-	*model = (struct model){.trace = trace,
-	                        .rows = g_new0(struct model_row, trace->row_count),
-	                        .collectives = collectives_new(),
-	                        .names_communicators =
-	                                !trace->has_pcf || labels_type(trace->labels, TYPE_MPI_COMMUNICATOR),
-	                        .routes = g_new0(struct type_route, 2 * ROUTES)};
+	*model = (struct model){trace, .pool = {resize_in_pool, g_hash_table_new_full(NULL, NULL, g_free, NULL)}};
+	model->rows = model_alloc(model, trace->row_count * sizeof *model->rows);
+	model->routes = model_alloc(model, sizeof *model->routes * 2 * ROUTES);
+	model->collectives = collectives_new(&model->pool);
+	model->names_communicators = !trace->has_pcf || labels_type(trace->labels, TYPE_MPI_COMMUNICATOR);
 	/* Type 0 belongs in the first entry of a cache, which must not seem to hold it already. */
 	model->routes[0].type = model->routes[ROUTES].type = 1;
 	for (uint32_t i = 0; i < trace->row_count; i++) {
@@ -49,9 +64,7 @@ void model_free(struct model *model)
 		g_free(model->rows[i].frames.open.items);
 		g_free(model->rows[i].messages.heap.items);
 	}
-	collectives_clear(&model->collectives);
-	g_free(model->routes);
-	g_free(model->rows);
+	g_hash_table_unref(model->pool.context);
 	g_free(model);
 }
 
@@ -115,10 +128,6 @@ HOT void end_call(struct model *model, struct model_row *row, uint64_t time)
 			visitor->call_message(visitor->context, row, end, time);
 		call_messages_pop(&row->messages);
 	}
-	struct collective *collective =
-		row->call.collective.number ? collectives_find(&model->collectives, row->call.collective) : NULL;
-	if (collective)
-		collective->was_left = true;
 	row->call.is_open = row->call.awaits_communicator = false;
 }
 
@@ -207,17 +216,28 @@ HOT void take_event(struct model *model, struct model_row *row, const struct typ
 		visitor->event(visitor->context, row, event);
 }
 
+bool model_take_event(struct model *model, struct model_row *row, const struct trace_record *event)
+{
+	uint64_t depth = row->frames.open.count + row->frames.too_deep;
+	take_event(model, row, find_route(model, row, event->type), event, NULL);
+	return event->value || row->frames.open.count + row->frames.too_deep < depth;
+}
+
 static void take_held_entry(struct model *model, const struct trace_record *next)
 {
-	struct trace_record entry = model->held_entry;
-	struct model_row *row = &model->rows[entry.row];
+	const struct trace_record *entry = &model->held_entry;
+	struct model_row *row = &model->rows[entry->row];
+	take_event(model, row, find_route(model, row, entry->type), entry, next);
 	model->held_entry.kind = 0;
-	take_event(model, row, find_route(model, row, entry.type), &entry, next);
 }
 
 HOT void take_state(struct model *model, struct model_row *row, const struct trace_record *record)
 {
-	struct state_track next = state_track_next(&row->state, record);
+	struct state_track next = {record->time, record->end, 0, record->state};
+	uint64_t pending = row->state.end > record->time ? row->state.end : row->state.other_end;
+	if (G_UNLIKELY(pending > record->time))
+		next = (struct state_track){record->time, MIN(pending, record->end), MAX(pending, record->end),
+		                            record->state};
 	FOR_EACH_VISITOR (visitor, model, model->with_state)
 		visitor->state(visitor->context, row, &next);
 	row->state = next;
@@ -235,11 +255,18 @@ static void take_message(struct model *model, const struct trace_record *record)
 {
 	FOR_EACH_VISITOR (visitor, model, model->with_message)
 		visitor->message(visitor->context, record);
-	uint32_t sender = record->row, receiver = record->message->receiver;
+	const struct trace_message *message = record->message;
+	uint32_t sender = record->row, receiver = message->receiver;
 	if (!model->with_call_message || model->trace->rows[sender].device || model->trace->rows[receiver].device)
 		return;
-	add_message_end(&model->rows[sender], record->time, call_messages_sending_end(record));
-	add_message_end(&model->rows[receiver], record->time, call_messages_receiving_end(record));
+	/* One call may end and the next begin at the time of the send. The call that begins is the sender. */
+	uint64_t sent = record->time + (message->physical_send > record->time), bytes = (uint64_t)MAX(message->size, 0);
+	add_message_end(&model->rows[sender], record->time,
+	                (struct call_message){sent, message->physical_send, message->logical_receive, bytes, 0,
+	                                      receiver, true});
+	add_message_end(&model->rows[receiver], record->time,
+	                (struct call_message){message->physical_receive, message->physical_receive, record->time, 0,
+	                                      bytes, sender, false});
 }
 
 void model_replay(void *context, const struct trace_record *records, size_t count)

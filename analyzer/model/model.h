@@ -8,8 +8,15 @@
 #include "analyzer/model/call_messages.h"
 #include "analyzer/model/collectives.h"
 #include "analyzer/model/frames.h"
-#include "analyzer/model/state_track.h"
 #include "analyzer/read/trace.h"
+
+/* A row is in `state` from `begin` until `end`, or until the next state begins. As in Paraver, it is Idle in a gap
+ * between states, and after the earlier end of two states that overlap. */
+struct state_track {
+	uint64_t begin, end;
+	uint64_t other_end; /* of a state that the current one overlaps */
+	uint32_t state;
+};
 
 /* A row's open MPI call, or else its last one. */
 struct model_call {
@@ -65,15 +72,15 @@ struct model_visitor {
 
 	/* After the last record, unless the reading must be repeated. */
 	void (*finish)(void *context);
-	void (*free)(void *context);
+	void (*free)(void *context); /* for what is not in the model's pool */
 };
 
 struct model {
 	const struct trace *trace;
+	struct allocator pool; /* what it gives is freed with the model */
 	struct model_row *rows;
 	struct collectives collectives;
-	struct trace_record
-		held_entry; /* waits for the next record, which may give its line; kind 0 if there is none */
+	struct trace_record held_entry; /* waits for the next record, which may give its line; kind 0 if none */
 
 	struct model_visitor visitors[MODEL_MAX_VISITORS];
 	unsigned visitor_count;
@@ -85,16 +92,21 @@ struct model {
 
 struct model *model_new(const struct trace *trace);
 
-/* Frees the visitors too. */
 void model_free(struct model *model);
 typedef struct model Model;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Model, model_free)
+
+/* Zeroed memory from the model's pool. */
+void *model_alloc(struct model *model, size_t size);
 
 /* Call before the first record. Visitors are called in the order in which they were added. Returns the visitor's ID. */
 unsigned model_add_visitor(struct model *model, struct model_visitor visitor);
 
 /* A record_visitor. How the records are divided among calls makes no difference. */
 void model_replay(void *model, const struct trace_record *records, size_t count);
+
+/* Replays an event that no line follows. False if it is an exit with no entry. */
+bool model_take_event(struct model *model, struct model_row *row, const struct trace_record *event);
 
 /* Call after the last record. */
 void model_finish(struct model *model);

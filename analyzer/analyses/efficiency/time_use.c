@@ -377,28 +377,17 @@ static void finish(void *context)
 	}
 }
 
-static void free_use(void *context)
-{
-	struct time_use *use = context;
-	g_free(use->threads);
-	g_free(use->tasks);
-	map_clear(&use->codes);
-	map_clear(&use->works);
-	map_clear(&use->throttled);
-	g_free(use);
-}
-
 const struct time_use *time_use_attach(struct model *model, struct named_region *region)
 {
 	const struct trace *trace = model->trace;
-	struct time_use *use = g_new(struct time_use, 1);
+	struct time_use *use = model_alloc(model, sizeof *use);
 	*use = (struct time_use){.trace = trace,
 	                         .region = region,
-	                         .threads = g_new(struct thread_time, trace->row_count),
-	                         .tasks = g_new0(struct task_time, trace->task_count),
-	                         .codes = MAP_OF(struct code_time, MAX_CODES),
-	                         .works = MAP_OF(struct code_work, MAX_WORKS),
-	                         .throttled = MAP_OF(struct map_key, MAX_CODES),
+	                         .threads = model_alloc(model, trace->row_count * sizeof *use->threads),
+	                         .tasks = model_alloc(model, trace->task_count * sizeof *use->tasks),
+	                         .codes = MAP_WITH(&model->pool, struct code_time, MAX_CODES),
+	                         .works = MAP_WITH(&model->pool, struct code_work, MAX_WORKS),
+	                         .throttled = MAP_WITH(&model->pool, struct map_key, MAX_CODES),
 	                         .waits = waits_attach(model)};
 	/* A row's work outside every code has the row's own index. */
 	map_add(&use->codes, 0, 0);
@@ -417,9 +406,8 @@ const struct time_use *time_use_attach(struct model *model, struct named_region 
 
 	if (region)
 		region_attach(region, model, cross_region, use);
-	use->id = model_add_visitor(model,
-	                            (struct model_visitor){use, .needs_lines = true, .interest = follow, .enter = enter,
-	                                                   .leave = leave, .event = take_event, .state = take_state,
-	                                                   .finish = finish, .free = free_use});
+	use->id = model_add_visitor(model, (struct model_visitor){use, .needs_lines = true, .interest = follow,
+	                                                          .enter = enter, .leave = leave, .event = take_event,
+	                                                          .state = take_state, .finish = finish});
 	return use;
 }

@@ -19,6 +19,7 @@ struct waiting_call {
 
 /* The two longest useful times that members of a collective had since their previous one. */
 struct collective_work {
+	struct map_key key; /* the instance's slot */
 	uint64_t most, second;
 };
 
@@ -34,11 +35,9 @@ static void join(void *context, const struct model_row *row, const struct collec
 {
 	struct waits *waits = context;
 	struct waiting_call *call = &waits->calls[row->index];
-	if (collective->slot >= waits->collectives->len)
-		g_array_set_size(waits->collectives, collective->slot + 1);
-	struct collective_work *longest = &g_array_index(waits->collectives, struct collective_work, collective->slot);
+	struct collective_work *longest = map_get(&waits->collectives, collective->slot, 0);
 	if (collective->members == 1)
-		*longest = (struct collective_work){0};
+		longest->most = longest->second = 0;
 
 	uint64_t work = call->useful - call->useful_at_collective;
 	call->useful_at_collective = call->useful;
@@ -74,11 +73,12 @@ static void add_wait(struct waits *waits, struct mpi_site *site, const struct mo
 
 static void add_collective_wait(struct waits *waits, struct mpi_site *site, const struct model_row *row)
 {
-	const struct collective *collective = collectives_find(&waits->model->collectives, row->call.collective);
-	if (!collective || collective->last_arrival <= row->call.entered || collective->slot >= waits->collectives->len)
+	struct collective *collective = collectives_find(&waits->model->collectives, row->call.collective);
+	if (collective)
+		collective->was_left = true;
+	if (!collective || collective->last_arrival <= row->call.entered)
 		return;
-	const struct collective_work *work =
-		&g_array_index(waits->collectives, struct collective_work, collective->slot);
+	const struct collective_work *work = map_get(&waits->collectives, collective->slot, 0);
 	add_wait(waits, site, row, work->second < work->most / IDLE_DIVISOR ? WAIT_SERIAL : WAIT_COLLECTIVE,
 	         collective->last_task, collective->last_arrival);
 }
@@ -104,23 +104,13 @@ void waits_leave(struct waits *waits, const struct model_row *row, uint64_t time
 		add_wait(waits, site, row, WAIT_LATE_RECEIVER, rows[call->receiver.row].task, call->receiver.entered);
 }
 
-static void free_waits(void *context)
-{
-	struct waits *waits = context;
-	map_clear(&waits->sites);
-	map_clear(&waits->blames);
-	g_array_unref(waits->collectives);
-	g_free(waits->calls);
-	g_free(waits);
-}
-
 struct waits *waits_attach(struct model *model)
 {
-	struct waits *waits = g_new(struct waits, 1);
-	*waits = (struct waits){model, MAP_OF(struct mpi_site, MAX_SITES), MAP_OF(struct wait_blame, MAX_BLAMES),
-	                        g_new0(struct waiting_call, model->trace->row_count),
-	                        g_array_new(FALSE, TRUE, sizeof(struct collective_work))};
-	model_add_visitor(
-		model, (struct model_visitor){waits, .call_message = take_message, .join = join, .free = free_waits});
+	struct waits *waits = model_alloc(model, sizeof *waits);
+	*waits = (struct waits){model, MAP_WITH(&model->pool, struct mpi_site, MAX_SITES),
+	                        MAP_WITH(&model->pool, struct wait_blame, MAX_BLAMES),
+	                        model_alloc(model, model->trace->row_count * sizeof *waits->calls),
+	                        MAP_WITH(&model->pool, struct collective_work, SIZE_MAX)};
+	model_add_visitor(model, (struct model_visitor){waits, .call_message = take_message, .join = join});
 	return waits;
 }

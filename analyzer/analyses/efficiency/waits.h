@@ -31,7 +31,7 @@ struct waits {
 	const struct model *model;
 	struct map sites, blames;
 	struct waiting_call *calls; /* for each row */
-	GArray *collectives;        /* by the slot of the instance */
+	struct map collectives;
 };
 
 /* The model owns the result. Its user must follow MPI calls as frames, and pass their entries and exits on. */
