@@ -48,14 +48,6 @@ void sorter_close(struct sorter *sorter)
 	*sorter = (struct sorter){0};
 }
 
-static bool is_sorted(const struct sorter_item *items, size_t count)
-{
-	for (size_t i = 1; i < count; i++)
-		if (sorter_item_less(&items[i], &items[i - 1]))
-			return false;
-	return true;
-}
-
 static void insertion_sort(struct sorter_item *items, size_t count)
 {
 	for (size_t i = 1; i < count; i++) {
@@ -91,8 +83,10 @@ static void merge_sort(struct sorter_item *items, size_t count, struct sorter_it
 static void sort_items(struct sorter *sorter)
 {
 	struct sorter_item *items = sorter->items, *sorted = sorter->spare;
-	size_t count = sorter->count;
-	if (is_sorted(items, count))
+	size_t count = sorter->count, in_order = 1;
+	while (in_order < count && !sorter_item_less(&items[in_order], &items[in_order - 1]))
+		in_order++;
+	if (in_order >= count)
 		return;
 
 	uint64_t least = UINT64_MAX, most = 0;

@@ -34,13 +34,10 @@ static bool add(struct table *table, struct table_cell cell)
 
 void table_text(struct table *table, const char *text)
 {
-	if (!add(table, (struct table_cell){.kind = CELL_EMPTY}) || !text)
-		return;
-	char *copy = strdup(text);
-	if (copy)
-		table->cells[table->count - 1] = (struct table_cell){.kind = CELL_TEXT, .text = copy};
-	else
-		table->failed = true;
+	char *copy = text ? strdup(text) : NULL;
+	table->failed |= text && !copy;
+	if (!add(table, (struct table_cell){.kind = copy ? CELL_TEXT : CELL_EMPTY, .text = copy}))
+		free(copy);
 }
 
 void table_integer(struct table *table, int64_t number)
@@ -99,9 +96,9 @@ static const char *show(const struct table *table, size_t row, size_t column, st
 	double number = cell->kind == CELL_REAL ? cell->real : (double)cell->integer;
 	uint64_t amount = number > 0 && number < 0x1p63 ? (uint64_t)(number + 0.5) : 0;
 	if (unit == UNIT_TIME)
-		snprintf(buffer->text, sizeof buffer->text, "%s", units_time(amount).text);
+		*buffer = units_time(amount);
 	else if (unit == UNIT_SIZE || unit == UNIT_RATE)
-		snprintf(buffer->text, sizeof buffer->text, "%s%s", units_size(amount).text,
+		snprintf(buffer->text, sizeof buffer->text, "%.20s%s", units_size(amount).text,
 		         unit == UNIT_RATE ? "/s" : "");
 	else if (unit == UNIT_FRACTION)
 		snprintf(buffer->text, sizeof buffer->text, "%.30s%%", text_decimal(100 * number, 1).text);

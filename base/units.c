@@ -79,13 +79,13 @@ bool units_parse_time(const char *text, uint64_t *ns)
 	return parse(text, times, ns);
 }
 
-static struct units_text print(uint64_t amount, const struct unit_name *units, size_t count)
+static struct text_number print(uint64_t amount, const struct unit_name *units, size_t count)
 {
 	const struct unit_name *unit = units;
 	while (unit + 1 < units + count && amount >= unit[1].factor)
 		unit++;
 
-	struct units_text result;
+	struct text_number result;
 	unsigned long long whole = amount / unit->factor, hundredths = amount % unit->factor * 100 / unit->factor;
 	if (unit == units || whole >= 100)
 		snprintf(result.text, sizeof result.text, "%llu %s", whole, unit->name);
@@ -98,12 +98,12 @@ static struct units_text print(uint64_t amount, const struct unit_name *units, s
 	return result;
 }
 
-struct units_text units_size(uint64_t bytes)
+struct text_number units_size(uint64_t bytes)
 {
 	return print(bytes, sizes, PRINTED_SIZES);
 }
 
-struct units_text units_time(uint64_t ns)
+struct text_number units_time(uint64_t ns)
 {
 	return print(ns, times, PRINTED_TIMES);
 }

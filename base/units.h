@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/text.h"
+
 #define UNITS_SIZE_FORMS "a number and B, kB, MB, GB or TB (KiB, MiB, ... for powers of 1024), such as 2MB"
 #define UNITS_TIME_FORMS "a number and ns, us, ms, s, min or h, such as 1.5ms"
 
@@ -12,12 +14,8 @@
 bool units_parse_size(const char *text, uint64_t *bytes);
 bool units_parse_time(const char *text, uint64_t *ns);
 
-struct units_text {
-	char text[24];
-};
-
 /* Three significant digits: "41.2 MB", "1.50 s". */
-struct units_text units_size(uint64_t bytes);
-struct units_text units_time(uint64_t ns);
+struct text_number units_size(uint64_t bytes);
+struct text_number units_time(uint64_t ns);
 
 #endif

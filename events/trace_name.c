@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "base/system/file.h"
-#include "base/system/publish.h"
 
 static const char *const suffixes[] = {[TRACE_PCF] = ".pcf", [TRACE_ROW] = ".row", [TRACE_PRV] = ".prv"};
 

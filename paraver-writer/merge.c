@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "base/system/file.h"
-#include "base/system/publish.h"
 #include "base/units.h"
 #include "events/trace_name.h"
 #include "paraver-writer/merge_notes.h"

@@ -2,7 +2,7 @@
 #ifndef PROFILE_FILES_H
 #define PROFILE_FILES_H
 
-#include "base/system/publish.h"
+#include "base/system/file.h"
 #include "events/trace_name.h"
 #include "profile/profile.h"
 

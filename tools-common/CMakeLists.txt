@@ -1,5 +1,5 @@
 # merge-at-exit is built with the runtime alone too, and then there is no GLib.
-add_library(tools_common STATIC gzip_stream.c tool.c)
+add_library(tools_common STATIC tool.c)
 target_link_libraries(tools_common PUBLIC base)
 if(TRACECC_WITH_TOOLS)
   target_sources(tools_common PRIVATE error.c)

@@ -3,18 +3,22 @@
 #ifndef TOOLS_COMMON_TOOL_H
 #define TOOLS_COMMON_TOOL_H
 
+#include <stdlib.h>
+
+#include "base/system/job_environment.h"
+
 /* main sets it. */
 extern const char *tool_name;
 
 void tool_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* For what every rank under mpirun would say alike. Not for errors: the first rank to fail may end the others. */
-void tool_say_on_first_rank(const char *format, ...) __attribute__((format(printf, 1, 2)));
+#define tool_say_on_first_rank(...) (job_environment_read().rank ? (void)0 : tool_say(__VA_ARGS__))
 
 /* For a callback that is given a finished text. */
 void tool_say_text(const char *text);
 
 /* Says the message and exits. */
-_Noreturn void tool_exit(int status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+#define tool_exit(status, ...) (tool_say(__VA_ARGS__), exit(status))
 
 #endif

@@ -9,7 +9,6 @@
 #include "analyzer/read/parser.h"
 #include "analyzer/read/reader.h"
 #include "analyzer/read/trace_file.h"
-#include "analyzer/write/output.h"
 #include "base/text.h"
 
 enum { RECENT_TYPES = 61, MAX_BREACHES = 1000 };
@@ -206,12 +205,7 @@ static bool check_trace(const char *path, struct table *table, FILE *text)
 	g_autoptr(GHashTable) breach_of_rule = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	g_autoptr(GHashTable) types = g_hash_table_new(NULL, NULL);
 	g_autofree struct row_check *rows = g_new0(struct row_check, trace->row_count);
-	struct trace_check check = {.trace = trace,
-	                            .rows = rows,
-	                            .open = PAIR_TOTALS_EMPTY,
-	                            .breaches = breaches,
-	                            .breach_of_rule = breach_of_rule,
-	                            .types = types};
+	struct trace_check check = {trace, rows, PAIR_TOTALS_EMPTY, breaches, breach_of_rule, .types = types};
 
 	check_preamble(&check);
 	struct file_end end = block_reader_read(trace, check_block, &check);
@@ -235,10 +229,8 @@ static bool check_trace(const char *path, struct table *table, FILE *text)
 int check_main(const struct subcommand *command, char **argv)
 {
 	static const struct column columns[] = {{.key = "trace"}, {.key = "line"}, {.key = "rule"}, {.key = "count"}};
-	AUTO_ARGUMENTS arguments = command_parse(command, argv, TAKES_OUTPUT | TAKES_FORMAT, NULL);
-	struct output_file output;
-	if (!output_open(&output, arguments.output, arguments.operands))
-		return EXIT_FAILURE;
+	struct command_arguments arguments = command_parse(command, argv, TAKES_OUTPUT | TAKES_FORMAT, NULL);
+	struct output_file output = command_output(&arguments, NULL);
 
 	struct table table = TABLE_OF(columns);
 	bool valid = true;
@@ -247,5 +239,6 @@ int check_main(const struct subcommand *command, char **argv)
 	if (arguments.format != FORMAT_TEXT)
 		output_table(&output, &table, arguments.format);
 	table_clear(&table);
-	return output_close(&output) && valid ? EXIT_SUCCESS : EXIT_FAILURE;
+	output_close(&output);
+	return valid ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -4,11 +4,6 @@
 #include "base/ranges.h"
 #include "base/units.h"
 
-void command_print_version(void)
-{
-	puts("traceprv (Tracecc) " TRACECC_VERSION);
-}
-
 uint64_t command_time(const char *option, const char *text, uint64_t absent)
 {
 	uint64_t time = absent;
@@ -55,7 +50,9 @@ struct command_arguments command_parse(const struct subcommand *command, char **
                                        const GOptionEntry *own)
 {
 	static const char *const formats[] = {"text", "csv", "json", NULL};
-	struct command_arguments arguments = {0};
+	static struct command_arguments arguments;
+	g_clear_pointer(&arguments.operands, g_strfreev);
+	g_clear_pointer(&arguments.output, g_free);
 	g_autofree char *format = NULL, *from = NULL, *to = NULL;
 	gboolean version = FALSE;
 	const struct {
@@ -88,7 +85,7 @@ struct command_arguments command_parse(const struct subcommand *command, char **
 	if (!g_option_context_parse_strv(context, &words, &error))
 		tool_exit(EXIT_USAGE, "%s; `%s --help` lists the options.", error->message, name);
 	if (version) {
-		command_print_version();
+		puts(COMMAND_VERSION);
 		exit(EXIT_SUCCESS);
 	}
 	if (!arguments.operands)
@@ -102,8 +99,8 @@ struct command_arguments command_parse(const struct subcommand *command, char **
 	return arguments;
 }
 
-void command_arguments_clear(struct command_arguments *arguments)
+struct output_file command_output(const struct command_arguments *arguments, const char *suffix)
 {
-	g_strfreev(arguments->operands);
-	g_free(arguments->output);
+	g_autofree char *usual = suffix ? trace_sibling(arguments->operands[0], suffix) : NULL;
+	return output_open(arguments->output ? arguments->output : g_intern_string(usual), arguments->operands);
 }

@@ -3,7 +3,7 @@
 #define ANALYZER_COMMANDS_COMMAND_H
 
 #include "analyzer/read/trace.h"
-#include "base/table.h"
+#include "analyzer/write/output.h"
 
 struct subcommand {
 	const char *name;
@@ -38,12 +38,12 @@ struct command_arguments {
 };
 
 /* Parses the shared options in `takes`, and the subcommand's `own` options, which may be NULL.
- * Exits after --help and --version, and after saying what is wrong with the command line. */
+ * The result lasts until the next call. Exits after --help, --version or an error. */
 struct command_arguments command_parse(const struct subcommand *command, char **argv, unsigned takes,
                                        const GOptionEntry *own);
 
-void command_arguments_clear(struct command_arguments *arguments);
-#define AUTO_ARGUMENTS __attribute__((cleanup(command_arguments_clear))) struct command_arguments
+/* Opens the file that -o names, or else the one with the trace's name and this suffix; standard output if that is NULL. */
+struct output_file command_output(const struct command_arguments *arguments, const char *suffix);
 
 /* An option's value as a time; `absent` if `text` is NULL. Exits if it is not a time. */
 uint64_t command_time(const char *option, const char *text, uint64_t absent);
@@ -54,6 +54,6 @@ unsigned command_choice(const char *option, const char *text, const char *const 
 /* An option's value as an event type, from its number or its label. Exits if it is neither. */
 uint32_t command_type(const struct trace *trace, const char *option, const char *text);
 
-void command_print_version(void);
+#define COMMAND_VERSION "traceprv (Tracecc) " TRACECC_VERSION
 
 #endif

@@ -33,7 +33,7 @@ static bool narrow_to_region(struct trace *trace, const char *name, const char *
 	if (!region)
 		return false;
 
-	uint64_t *counts = g_new(uint64_t, trace->row_count);
+	g_autofree uint64_t *counts = g_new(uint64_t, trace->row_count);
 	g_autoptr(Model) model = NULL;
 	while (pass_needs_visitors(trace, &model)) {
 		memset(counts, 0, trace->row_count * sizeof *counts);
@@ -41,7 +41,6 @@ static bool narrow_to_region(struct trace *trace, const char *name, const char *
 		region_attach(region, model, cross_region, &found);
 	}
 	region_free(region);
-	g_free(counts);
 
 	if (found.most_calls < (calls ? found.wanted.last : 1))
 		tool_say("no thread enters '%s' more than %" PRIu64 " times, so nothing was written.", name,
@@ -63,7 +62,7 @@ int cut_main(const struct subcommand *command, char **argv)
 	         "N[-M]"},
 		{0},
 	};
-	AUTO_ARGUMENTS arguments = command_parse(command, argv, TAKES_OUTPUT | TAKES_WINDOW, options);
+	struct command_arguments arguments = command_parse(command, argv, TAKES_OUTPUT | TAKES_WINDOW, options);
 	if (!region && (calls || (!arguments.window.from && arguments.window.to == UINT64_MAX)))
 		tool_exit(EXIT_USAGE, calls ? "--calls needs --region."
 		                            : "say what to cut out, with --from and --to or with --region.");

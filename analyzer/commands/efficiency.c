@@ -2,9 +2,7 @@
 #include "analyzer/write/efficiency.h"
 #include "analyzer/commands/command.h"
 #include "analyzer/model/pass.h"
-#include "analyzer/read/reader.h"
 #include "analyzer/read/trace_file.h"
-#include "analyzer/write/output.h"
 #include "analyzer/write/paragraph.h"
 
 /* Appends the trace's efficiency; false if there is none. Sets `status` to failure if the trace is damaged. */
@@ -22,7 +20,7 @@ static bool analyse_trace(const char *path, struct time_window window, const cha
 		use = time_use_attach(model, region);
 	struct efficiency efficiency = efficiency_compute(use);
 	g_array_append_val(efficiencies, efficiency);
-	*status |= reader_status(trace);
+	*status |= trace_status(trace);
 	if (!region)
 		return true;
 
@@ -72,11 +70,10 @@ int efficiency_main(const struct subcommand *command, char **argv)
 	         "How several traces compare: auto (the default), strong or weak", "KIND"},
 		{0},
 	};
-	AUTO_ARGUMENTS arguments = command_parse(command, argv, TAKES_OUTPUT | TAKES_FORMAT | TAKES_WINDOW, options);
+	struct command_arguments arguments =
+		command_parse(command, argv, TAKES_OUTPUT | TAKES_FORMAT | TAKES_WINDOW, options);
 	enum scaling scaling = command_choice("--scaling", scaling_name, scalings);
-	struct output_file output;
-	if (!output_open(&output, arguments.output, arguments.operands))
-		return EXIT_FAILURE;
+	struct output_file output = command_output(&arguments, NULL);
 
 	g_autoptr(GArray) efficiencies = g_array_new(FALSE, FALSE, sizeof(struct efficiency));
 	g_array_set_clear_func(efficiencies, (GDestroyNotify)efficiency_clear);
@@ -89,5 +86,6 @@ int efficiency_main(const struct subcommand *command, char **argv)
 	}
 	write_efficiencies((struct efficiency *)efficiencies->data, efficiencies->len, scaling, arguments.format,
 	                   output.file);
-	return output_close(&output) ? status : EXIT_FAILURE;
+	output_close(&output);
+	return status;
 }

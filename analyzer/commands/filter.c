@@ -104,7 +104,7 @@ int filter_main(const struct subcommand *command, char **argv)
 		{"drop-messages", 0, 0, G_OPTION_ARG_NONE, &filter.drops_messages, "Leave out the messages", NULL},
 		{0},
 	};
-	AUTO_ARGUMENTS arguments = command_parse(command, argv, TAKES_OUTPUT, options);
+	struct command_arguments arguments = command_parse(command, argv, TAKES_OUTPUT, options);
 	if (!tasks && !types && !dropped_types && !shortest && !filter.drops_messages)
 		tool_exit(EXIT_USAGE, "say what to keep or leave out; `traceprv filter --help` lists the options.");
 	filter.shortest_state = command_time("--min-state", shortest, 0);

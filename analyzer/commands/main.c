@@ -40,7 +40,7 @@ int main(int argc, char **argv)
 			return commands[i].run(&commands[i], argv + 1);
 
 	if (strcmp(argv[1], "--version") == 0) {
-		command_print_version();
+		puts(COMMAND_VERSION);
 	} else if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0 || strcmp(argv[1], "help") == 0) {
 		print_usage(stdout);
 	} else {

@@ -115,7 +115,7 @@ int merge_spool(const struct subcommand *command, char **argv, struct transport 
 		{"threads", 0, 0, G_OPTION_ARG_INT, &threads, "Use this many threads (default: what suits the spool)",
 	         "N"},
 		{0}};
-	AUTO_ARGUMENTS arguments = command_parse(command, argv, TAKES_OUTPUT, options);
+	struct command_arguments arguments = command_parse(command, argv, TAKES_OUTPUT, options);
 	if (threads < 0)
 		tool_exit(EXIT_USAGE, "--threads takes a number from 1.");
 	g_autoptr(GArray) ranges = parse_ranks(ranks);
@@ -126,12 +126,9 @@ int merge_spool(const struct subcommand *command, char **argv, struct transport 
 	if (!transport || transport->rank == 0)
 		profiles = snapshots_merge(spool, arguments.output, keep);
 	int status = total(transport, profiles.failures) ? EXIT_FAILURE : EXIT_SUCCESS;
-	if (!find_files(transport, arguments.operands, profiles.files, paths, files)) {
-		if (!total(transport, profiles.files))
-			return EXIT_FAILURE;
-		remove_folders(arguments.operands);
-		return status;
-	}
+	bool has_files = find_files(transport, arguments.operands, profiles.files, paths, files);
+	if (!has_files && !total(transport, profiles.files))
+		return EXIT_FAILURE;
 
 	struct merge_request request = {.files = (void *)files->data,
 	                                .file_count = files->len,
@@ -143,7 +140,8 @@ int merge_spool(const struct subcommand *command, char **argv, struct transport 
 	                                .keep_spool = keep,
 	                                .ranks = (void *)ranges->data,
 	                                .rank_range_count = ranges->len};
-	for (enum merge_outcome outcome = MERGE_DONE; outcome != MERGE_NOTHING && outcome != MERGE_FAILED;) {
+	for (enum merge_outcome outcome = MERGE_DONE;
+	     has_files && outcome != MERGE_NOTHING && outcome != MERGE_FAILED;) {
 		outcome = transport ? merge_run(transport, &request) : merge_run_threads(&request, threads);
 		if (outcome != MERGE_DONE && outcome != MERGE_NOTHING)
 			status = EXIT_FAILURE;

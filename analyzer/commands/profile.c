@@ -3,38 +3,16 @@
 #include "analyzer/analyses/trace_profile.h"
 #include "analyzer/commands/command.h"
 #include "analyzer/model/pass.h"
-#include "analyzer/read/reader.h"
 #include "analyzer/read/trace_file.h"
-#include "analyzer/write/output.h"
 #include "analyzer/write/paragraph.h"
 
-static bool write_tables(const struct profile *profile, const struct command_arguments *arguments, size_t lines)
+static void suggest_filter(const struct profile *profile, struct trace *trace, struct output_file output)
 {
-	struct output_file output;
-	if (!output_open(&output, arguments->output, arguments->operands))
-		return false;
-	bool whole = profile_write(profile, arguments->format, lines, output.file);
-	if (!whole)
-		tool_say("memory ran out, so rows are missing from the tables.");
-	return output_close(&output) && whole;
-}
-
-static bool suggest_filter(const struct profile *profile, struct trace *trace,
-                           const struct command_arguments *arguments)
-{
-	g_autofree char *path =
-		arguments->output ? g_strdup(arguments->output) : trace_sibling(trace->path, ".suggested.filter");
-	struct output_file output;
-	if (!output_open(&output, path, arguments->operands))
-		return false;
-	bool to_file = output.path;
 	g_autofree char *saving = filter_advice_write(profile, trace, output.file);
-	if (!output_close(&output))
-		return false;
-	g_autofree char *message = g_strdup_printf("%s Rebuild with --trace-filter=%s.", saving, path);
-	if (to_file)
+	output_close(&output);
+	g_autofree char *message = g_strdup_printf("%s Rebuild with --trace-filter=%s.", saving, output.path);
+	if (output.path)
 		paragraph_write(stdout, "", message);
-	return true;
 }
 
 int profile_main(const struct subcommand *command, char **argv)
@@ -46,7 +24,8 @@ int profile_main(const struct subcommand *command, char **argv)
 	         "Write a file for --trace-filter instead, to -o or TRACE.suggested.filter", NULL},
 		{0},
 	};
-	AUTO_ARGUMENTS arguments = command_parse(command, argv, TAKES_OUTPUT | TAKES_FORMAT | TAKES_WINDOW, options);
+	struct command_arguments arguments =
+		command_parse(command, argv, TAKES_OUTPUT | TAKES_FORMAT | TAKES_WINDOW, options);
 	g_autoptr(Trace) trace = trace_file_open(arguments.operands[0], arguments.window);
 	if (!trace)
 		return EXIT_FAILURE;
@@ -55,7 +34,12 @@ int profile_main(const struct subcommand *command, char **argv)
 	g_autoptr(Model) model = NULL;
 	while (pass_needs_visitors(trace, &model))
 		profile = trace_profile_attach(model);
-	bool written = suggests ? suggest_filter(profile, trace, &arguments)
-	                        : write_tables(profile, &arguments, all ? SIZE_MAX : PROFILE_USUAL_LINES);
-	return written ? reader_status(trace) : EXIT_FAILURE;
+	struct output_file output = command_output(&arguments, suggests ? ".suggested.filter" : NULL);
+	if (suggests)
+		suggest_filter(profile, trace, output);
+	else if (profile_write(profile, arguments.format, all ? SIZE_MAX : PROFILE_USUAL_LINES, output.file))
+		output_close(&output);
+	else
+		tool_exit(EXIT_FAILURE, "memory ran out while the tables were written.");
+	return trace_status(trace);
 }

@@ -2,16 +2,15 @@
 #include "settings/settings.h"
 
 #include "analyzer/commands/command.h"
-#include "analyzer/write/output.h"
 #include "analyzer/write/paragraph.h"
 #include "base/text.h"
 
-static bool understood = true;
+static int status = EXIT_SUCCESS;
 
 static void complain(const char *message)
 {
-	tool_say("%s", message);
-	understood = false;
+	tool_say_text(message);
+	status = EXIT_FAILURE;
 }
 
 static void write_setting(FILE *file, const struct setting *setting, const char *forms)
@@ -29,13 +28,11 @@ int settings_main(const struct subcommand *command, char **argv)
 {
 	static const struct column columns[] = {
 		{.key = "name"}, {.key = "value"}, {.key = "default"}, {.key = "takes"}, {.key = "help"}};
-	AUTO_ARGUMENTS arguments = command_parse(command, argv, TAKES_OUTPUT | TAKES_FORMAT, NULL);
+	struct command_arguments arguments = command_parse(command, argv, TAKES_OUTPUT | TAKES_FORMAT, NULL);
 	struct settings settings;
 	settings_read(&settings, complain);
 
-	struct output_file output;
-	if (!output_open(&output, arguments.output, arguments.operands))
-		return EXIT_FAILURE;
+	struct output_file output = command_output(&arguments, NULL);
 	struct table table = TABLE_OF(columns);
 	for (const struct setting *setting = settings_table; setting->name; setting++) {
 		char forms[512];
@@ -50,5 +47,6 @@ int settings_main(const struct subcommand *command, char **argv)
 	if (arguments.format != FORMAT_TEXT)
 		output_table(&output, &table, arguments.format);
 	table_clear(&table);
-	return output_close(&output) && understood ? EXIT_SUCCESS : EXIT_FAILURE;
+	output_close(&output);
+	return status;
 }

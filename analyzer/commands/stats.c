@@ -7,9 +7,7 @@
 #include "analyzer/commands/command.h"
 #include "analyzer/model/pass.h"
 #include "analyzer/read/labels.h"
-#include "analyzer/read/reader.h"
 #include "analyzer/read/trace_file.h"
-#include "analyzer/write/output.h"
 #include "analyzer/write/paragraph.h"
 #include "base/json.h"
 
@@ -245,15 +243,16 @@ int stats_main(const struct subcommand *command, char **argv)
 		{"matrix", 0, 0, G_OPTION_ARG_NONE, &matrix, "Show the messages and bytes between tasks", NULL},
 		{0},
 	};
-	AUTO_ARGUMENTS arguments = command_parse(command, argv, TAKES_OUTPUT | TAKES_FORMAT | TAKES_WINDOW, options);
+	struct command_arguments arguments =
+		command_parse(command, argv, TAKES_OUTPUT | TAKES_FORMAT | TAKES_WINDOW, options);
 	if (!!by + !!histogram + matrix > 1)
 		tool_exit(EXIT_USAGE, "give only one of --by, --histogram and --matrix.");
 
 	g_autoptr(Trace) trace = trace_file_open(arguments.operands[0], arguments.window);
-	struct stats_request stats = {
-		.trace = trace, .format = arguments.format, .times = PAIR_TOTALS_EMPTY, .untraced = PAIR_TOTALS_EMPTY};
-	if (!trace || !output_open(&stats.output, arguments.output, arguments.operands))
+	if (!trace)
 		return EXIT_FAILURE;
+	struct stats_request stats = {trace, arguments.format, command_output(&arguments, NULL),
+	                              .times = PAIR_TOTALS_EMPTY, .untraced = PAIR_TOTALS_EMPTY};
 	trace->messages_in_any_order = true;
 
 	if (matrix)
@@ -267,5 +266,6 @@ int stats_main(const struct subcommand *command, char **argv)
 	for (guint i = 0; stats.format == FORMAT_TEXT && i < trace->notes->len; i++)
 		if (trace_note_warns(trace->notes->pdata[i]))
 			paragraph_write(stats.output.file, "Note: ", trace->notes->pdata[i]);
-	return output_close(&stats.output) ? reader_status(trace) : EXIT_FAILURE;
+	output_close(&stats.output);
+	return trace_status(trace);
 }

@@ -2,46 +2,24 @@
 
 #include <string.h>
 
-#include "analyzer/read/lines.h"
 #include "tools-common/tool.h"
-
-struct pcf_type {
-	const char *label;
-	GSList *values; /* a table for each block that declares the type, the last one first */
-};
 
 struct pcf_labels {
 	GStringChunk *texts;
 	GHashTable *states, *types;
+	GHashTable
+		*values; /* by type: a GSList with the table of each block that declares the type, the last one first */
 	GPtrArray *value_tables; /* one for each EVENT_TYPE block, shared by its types */
 };
 
 enum pcf_section { SECTION_OTHER, SECTION_STATES, SECTION_TYPES, SECTION_VALUES };
-
-static void free_type(void *data)
-{
-	struct pcf_type *type = data;
-	g_slist_free(type->values);
-	g_free(type);
-}
-
-struct pcf_labels *labels_new(void)
-{
-	struct pcf_labels *labels = g_new(struct pcf_labels, 1);
-	*labels = (struct pcf_labels){g_string_chunk_new(4096), g_hash_table_new(NULL, NULL),
-	                              g_hash_table_new_full(NULL, NULL, NULL, free_type),
-	                              g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref)};
-#define STATE(name, number, label, ...) g_hash_table_insert(labels->states, GINT_TO_POINTER(number), label);
-#include "events/states.def"
-#undef STATE
-	return labels;
-}
 
 void labels_free(struct pcf_labels *labels)
 {
 	g_string_chunk_free(labels->texts);
 	g_hash_table_unref(labels->states);
 	g_hash_table_unref(labels->types);
+	g_hash_table_unref(labels->values);
 	g_ptr_array_unref(labels->value_tables);
 	g_free(labels);
 }
@@ -60,13 +38,10 @@ static void declare_type(struct pcf_labels *labels, char *text, GHashTable *valu
 	const char *label = take_number(text, &number);
 	if (!label || number < 0 || number > UINT32_MAX)
 		return;
-	struct pcf_type *type = g_hash_table_lookup(labels->types, (void *)number);
-	if (!type) {
-		type = g_new0(struct pcf_type, 1);
-		g_hash_table_insert(labels->types, (void *)number, type);
-	}
-	type->label = g_string_chunk_insert(labels->texts, label);
-	type->values = g_slist_prepend(type->values, values);
+	GSList *blocks = g_hash_table_lookup(labels->values, (void *)number);
+	g_hash_table_steal(labels->values, (void *)number);
+	g_hash_table_insert(labels->values, (void *)number, g_slist_prepend(blocks, values));
+	g_hash_table_insert(labels->types, (void *)number, g_string_chunk_insert(labels->texts, label));
 }
 
 static enum pcf_section find_section(const char *line, enum pcf_section current)
@@ -82,16 +57,21 @@ static enum pcf_section find_section(const char *line, enum pcf_section current)
 	return other ? SECTION_OTHER : current;
 }
 
-bool labels_read(struct pcf_labels *labels, const char *path)
+struct pcf_labels *labels_read(struct line_reader *lines)
 {
-	struct line_reader lines;
-	if (!lines_open(&lines, path))
-		return false;
+	struct pcf_labels *labels = g_new(struct pcf_labels, 1);
+	*labels = (struct pcf_labels){g_string_chunk_new(4096), g_hash_table_new(NULL, NULL),
+	                              g_hash_table_new(NULL, NULL),
+	                              g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_slist_free),
+	                              g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref)};
+#define STATE(name, number, label, ...) g_hash_table_insert(labels->states, GINT_TO_POINTER(number), label);
+#include "events/states.def"
+#undef STATE
 
 	enum pcf_section section = SECTION_OTHER;
 	GHashTable *values = NULL;
 	bool has_section = false;
-	for (char *line; (line = lines_next(&lines));) {
+	for (char *line; (line = lines_next(lines));) {
 		if (strcmp(line, "EVENT_TYPE") == 0) {
 			values = g_hash_table_new(NULL, NULL);
 			g_ptr_array_add(labels->value_tables, values);
@@ -107,10 +87,10 @@ bool labels_read(struct pcf_labels *labels, const char *path)
 			g_hash_table_insert(section == SECTION_STATES ? labels->states : values, (void *)number,
 			                    g_string_chunk_insert(labels->texts, rest));
 	}
-	lines_close(&lines);
-	if (!has_section)
-		tool_say("%s has no label that can be read, so numbers stand in; it must be ASCII or UTF-8.", path);
-	return true;
+	if (lines->file && !has_section)
+		tool_say("%s has no label that can be read, so numbers stand in; it must be ASCII or UTF-8.",
+		         lines->path);
+	return labels;
 }
 
 const char *labels_state(const struct pcf_labels *labels, uint32_t state)
@@ -120,15 +100,14 @@ const char *labels_state(const struct pcf_labels *labels, uint32_t state)
 
 const char *labels_type(const struct pcf_labels *labels, uint32_t type)
 {
-	const struct pcf_type *found = g_hash_table_lookup(labels->types, GUINT_TO_POINTER(type));
-	return found ? found->label : NULL;
+	return g_hash_table_lookup(labels->types, GUINT_TO_POINTER(type));
 }
 
 const char *labels_value(const struct pcf_labels *labels, uint32_t type, int64_t value)
 {
-	const struct pcf_type *found = g_hash_table_lookup(labels->types, GUINT_TO_POINTER(type));
 	const char *label = NULL;
-	for (const GSList *block = found ? found->values : NULL; block && !label; block = block->next)
+	for (const GSList *block = g_hash_table_lookup(labels->values, GUINT_TO_POINTER(type)); block && !label;
+	     block = block->next)
 		label = g_hash_table_lookup(block->data, (void *)(gssize)value);
 	return label;
 }
@@ -136,8 +115,8 @@ const char *labels_value(const struct pcf_labels *labels, uint32_t type, int64_t
 void labels_each_value(const struct pcf_labels *labels, uint32_t type,
                        void (*visit)(void *context, uint32_t type, int64_t value, const char *label), void *context)
 {
-	const struct pcf_type *found = g_hash_table_lookup(labels->types, GUINT_TO_POINTER(type));
-	for (const GSList *block = found ? found->values : NULL; block; block = block->next) {
+	for (const GSList *block = g_hash_table_lookup(labels->values, GUINT_TO_POINTER(type)); block;
+	     block = block->next) {
 		GHashTableIter iterator;
 		void *value, *label;
 		g_hash_table_iter_init(&iterator, block->data);
@@ -155,7 +134,7 @@ bool labels_find_type(const struct pcf_labels *labels, const char *label, uint32
 
 	g_hash_table_iter_init(&iterator, labels->types);
 	while (g_hash_table_iter_next(&iterator, &key, &value)) {
-		const char *candidate = ((const struct pcf_type *)value)->label;
+		const char *candidate = value;
 		if (g_ascii_strncasecmp(candidate, label, length) != 0)
 			continue;
 		int match = !candidate[length] ? 2

@@ -2,14 +2,11 @@
 #ifndef ANALYZER_READ_LABELS_H
 #define ANALYZER_READ_LABELS_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "analyzer/read/lines.h"
 
-struct pcf_labels *labels_new(void);
+/* As in Paraver, a line that cannot be understood is skipped. */
+struct pcf_labels *labels_read(struct line_reader *lines);
 void labels_free(struct pcf_labels *labels);
-
-/* False if there is no such file. As in Paraver, a line that cannot be understood is skipped. */
-bool labels_read(struct pcf_labels *labels, const char *path);
 
 /* Each returns NULL if there is no label. States have their usual names unless the .pcf gives others. */
 const char *labels_state(const struct pcf_labels *labels, uint32_t state);

@@ -2,18 +2,19 @@
 
 #include "analyzer/read/trace.h"
 
-bool lines_open(struct line_reader *lines, const char *path)
+struct line_reader lines_open(const char *trace, const char *suffix)
 {
-	*lines = (struct line_reader){.file = gzopen(path, "r")};
-	lines->line = lines->file ? g_string_new(NULL) : NULL;
-	return lines->file;
+	char *path = suffix ? trace_sibling(trace, suffix) : g_strdup(trace);
+	GString *line = g_string_new(NULL);
+	return (struct line_reader){gzopen(path, "r"), path, line, .only_line_feeds = !suffix};
 }
 
 char *lines_next(struct line_reader *lines)
 {
-	int byte;
+	int byte = -1;
 	g_string_truncate(lines->line, 0);
-	while ((byte = gzgetc(lines->file)) >= 0 && byte != '\n' && (byte != '\r' || lines->only_line_feeds)) {
+	while (lines->file && (byte = gzgetc(lines->file)) >= 0 && byte != '\n' &&
+	       (byte != '\r' || lines->only_line_feeds)) {
 		if (lines->line->len == TRACE_MAX_LINE)
 			return NULL;
 		g_string_append_c(lines->line, (char)byte);
@@ -29,5 +30,6 @@ char *lines_next(struct line_reader *lines)
 void lines_close(struct line_reader *lines)
 {
 	gzclose(lines->file);
+	g_free(lines->path);
 	g_string_free(lines->line, TRUE);
 }

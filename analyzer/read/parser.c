@@ -183,6 +183,12 @@ static bool holds_no_record(const char *line)
 	       (line[1] == ':' && *line && strchr("ciCId4", *line));
 }
 
+HOT struct trace_record make_fault(struct record_block *block, unsigned fault)
+{
+	block->regular = false;
+	return (struct trace_record){.kind = RECORD_FAULT, .fault = fault, .line = block->lines & RECORD_LINE_MASK};
+}
+
 static void reserve(struct record_parser *parser, size_t length)
 {
 	if (length <= parser->room)
@@ -207,12 +213,8 @@ void parser_parse(struct record_parser *parser, const struct trace *trace, const
 		struct trace_record *first = next;
 		unsigned kind = digit_at(text);
 		if (G_UNLIKELY(kind - RECORD_STATE > RECORD_MESSAGE - RECORD_STATE)) {
-			if (!holds_no_record(text)) {
-				*next++ = (struct trace_record){.kind = RECORD_FAULT,
-				                                .fault = FAULT_MALFORMED,
-				                                .line = block.lines & RECORD_LINE_MASK};
-				block.regular = false;
-			}
+			if (!holds_no_record(text))
+				*next++ = make_fault(&block, FAULT_MALFORMED);
 			text = rawmemchr(text, '\n');
 			continue;
 		}
@@ -247,11 +249,7 @@ void parser_parse(struct record_parser *parser, const struct trace *trace, const
 		text = cursor.text;
 		if (G_UNLIKELY(*text != '\n' || cursor.fault != NO_FAULT)) {
 			next = first;
-			*next++ = (struct trace_record){.kind = RECORD_FAULT,
-			                                .fault = cursor.fault == NO_FAULT ? FAULT_MALFORMED
-			                                                                  : cursor.fault,
-			                                .line = record.line};
-			block.regular = false;
+			*next++ = make_fault(&block, cursor.fault == NO_FAULT ? FAULT_MALFORMED : cursor.fault);
 			text = rawmemchr(text, '\n');
 			continue;
 		}

@@ -7,11 +7,14 @@
 #include "analyzer/read/parser.h"
 #include "base/units.h"
 
+/* A late record's item in the sorter starts with the time and a serial number. A message takes a second item. */
+enum { KEY_WORDS = 2 };
+G_STATIC_ASSERT(sizeof(struct trace_message) <= (SORTER_WORDS - KEY_WORDS) * sizeof(uint64_t));
+
 struct trace_reader {
 	struct trace *trace;
 	record_visitor *visit;
 	void *context;
-	bool has_late_records;
 	uint64_t latest, latest_before_block, reach;
 	int64_t open_applications;
 	uint32_t working_rows;
@@ -19,6 +22,41 @@ struct trace_reader {
 		uint64_t count, first_line;
 	} faults[FAULT_COUNT];
 };
+
+static void give_up(G_GNUC_UNUSED const struct sorter_host *host, G_GNUC_UNUSED const char *action, int error)
+{
+	tool_exit(EXIT_FAILURE,
+	          "the trace is out of time order, and sorting it in %s failed: %s. Set TMPDIR to a folder with more "
+	          "room.",
+	          g_get_tmp_dir(), g_strerror(error));
+}
+
+static void put(struct sorter *sorter, uint64_t time, const void *data, size_t size)
+{
+	struct sorter_item item = {{time, sorter_size(sorter)}};
+	memcpy(item.words + KEY_WORDS, data, size);
+	*sorter_add(sorter) = item;
+}
+
+static void take(struct sorter *sorter, void *data, size_t size)
+{
+	const struct sorter_item *item = sorter_peek(sorter);
+	g_assert(item);
+	memcpy(data, item->words + KEY_WORDS, size);
+	sorter_pop(sorter);
+}
+
+static void keep_late_record(struct sorter *late, const struct trace_record *record)
+{
+	static const char *folders[2];
+	static const struct sorter_host host = {NULL, folders, give_up};
+	folders[0] = g_get_tmp_dir();
+	if (!late->host)
+		sorter_open(late, &host);
+	put(late, record->time, record, sizeof *record);
+	if (record->kind == RECORD_MESSAGE)
+		put(late, record->time, record->message, sizeof *record->message);
+}
 
 /* Takes the faults and the late records out of the block. */
 static void remove_irregular(struct trace_reader *reader, struct record_block *block)
@@ -34,8 +72,7 @@ static void remove_irregular(struct trace_reader *reader, struct record_block *b
 		} else if (record->kind == RECORD_MESSAGE && reader->trace->messages_in_any_order) {
 			block->records[kept++] = *record;
 		} else if (!reader->trace->was_read) {
-			reader->has_late_records = true;
-			late_records_add(&reader->trace->late_records, record);
+			keep_late_record(&reader->trace->late_records, record);
 		}
 	}
 	block->count = kept;
@@ -43,12 +80,19 @@ static void remove_irregular(struct trace_reader *reader, struct record_block *b
 
 static void visit_with_late_records(struct trace_reader *reader, const struct trace_record *records, size_t count)
 {
+	struct sorter *late = &reader->trace->late_records;
 	size_t done = 0;
-	for (size_t i = 0; i < count; i++) {
-		for (const struct trace_record *late;
-		     (late = late_records_next_before(&reader->trace->late_records, records[i].time)); done = i) {
+	for (size_t i = 0; i < count && sorter_peek(late); i++) {
+		for (; sorter_peek(late) && sorter_peek(late)->words[0] < records[i].time; done = i) {
+			struct trace_record record;
+			struct trace_message message;
+			take(late, &record, sizeof record);
+			if (record.kind == RECORD_MESSAGE) {
+				take(late, &message, sizeof message);
+				record.message = &message;
+			}
 			reader->visit(reader->context, records + done, i - done);
-			reader->visit(reader->context, late, 1);
+			reader->visit(reader->context, &record, 1);
 		}
 	}
 	reader->visit(reader->context, records + done, count - done);
@@ -95,9 +139,11 @@ static void take_block(void *context, struct record_block *block)
 	else
 		remove_irregular(reader, block);
 
+	if (!reader->visit)
+		return;
 	if (trace->was_read)
 		visit_with_late_records(reader, block->records, block->count);
-	else if (!reader->has_late_records && reader->reach <= trace->duration)
+	else if (!trace->late_records.host && reader->reach <= trace->duration)
 		reader->visit(reader->context, block->records, block->count);
 }
 
@@ -141,14 +187,14 @@ static bool end_first_reading(struct trace_reader *reader, const struct file_end
 		              end->error ? end->error : "the file is truncated", units_time(trace->duration).text,
 		              units_time(declared).text);
 	}
-	return !trace->damage->len && !reader->has_late_records && trace->duration == declared;
+	return !trace->damage->len && !trace->late_records.host && trace->duration == declared;
 }
 
 bool reader_read(struct trace *trace, record_visitor *visit, void *context)
 {
 	struct trace_reader reader = {.trace = trace, .visit = visit, .context = context};
-	if (trace->was_read && trace->late_records.sorter.host)
-		sorter_rewind(&trace->late_records.sorter);
+	if (trace->was_read && trace->late_records.host)
+		sorter_rewind(&trace->late_records);
 	struct file_end end = block_reader_read(trace, take_block, &reader);
 
 	bool good = trace->was_read || end_first_reading(&reader, &end);
@@ -156,20 +202,4 @@ bool reader_read(struct trace *trace, record_visitor *visit, void *context)
 		tool_exit(EXIT_USAGE, "--from %s is not within %s, which ends at %s.",
 		          units_time(trace->window.from).text, trace->path, units_time(trace->duration).text);
 	return good;
-}
-
-static void ignore(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const struct trace_record *records,
-                   G_GNUC_UNUSED size_t count)
-{
-}
-
-void reader_prepare(struct trace *trace)
-{
-	if (!trace->was_read)
-		reader_read(trace, ignore, NULL);
-}
-
-int reader_status(const struct trace *trace)
-{
-	return trace->damage->len ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -6,19 +6,13 @@
 #include "analyzer/read/record.h"
 #include "analyzer/read/trace.h"
 
-/* Hands all records to the visitor, and says what is damaged. Exits if the trace's window starts after its end.
+/* Hands all records to the visitor, if any, and says what is damaged. Exits if the window starts after the trace's end.
  *
  * The first reading trusts the file's order and the header's duration. It returns false if either was wrong, or
  * if there is damage. The caller must then discard what it has gathered and read again, which always succeeds. */
 bool reader_read(struct trace *trace, record_visitor *visit, void *context);
 
-/* Makes sure that the next reading succeeds, for an output that cannot be taken back. */
-void reader_prepare(struct trace *trace);
-
 /* Whether the file ends early, given the largest `reach` of its blocks and the sum of their `applications`. */
 bool reader_is_truncated(const struct trace *trace, const struct file_end *end, uint64_t reach, int64_t applications);
-
-/* The exit status of a subcommand that has done its work on this trace. */
-int reader_status(const struct trace *trace);
 
 #endif

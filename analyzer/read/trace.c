@@ -1,6 +1,6 @@
 #include "analyzer/read/trace.h"
 
-#include <string.h>
+#include "base/system/file.h"
 
 static void *resize(G_GNUC_UNUSED void *context, void *memory, size_t bytes)
 {
@@ -11,12 +11,8 @@ const struct allocator trace_allocator = {resize, NULL};
 
 char *trace_sibling(const char *path, const char *suffix)
 {
-	g_autofree char *base = g_strdup(path);
-	if (g_str_has_suffix(base, ".gz"))
-		base[strlen(base) - strlen(".gz")] = '\0';
-	if (g_str_has_suffix(base, ".prv"))
-		base[strlen(base) - strlen(".prv")] = '\0';
-	return g_strconcat(base, suffix, NULL);
+	g_autofree char *plain = g_strndup(path, file_stem(path, ".gz"));
+	return g_strdup_printf("%.*s%s", (int)file_stem(plain, ".prv"), plain, suffix);
 }
 
 bool trace_note_warns(const char *note)

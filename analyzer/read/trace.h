@@ -4,7 +4,8 @@
 
 #include <glib.h>
 
-#include "analyzer/read/late_records.h"
+#include "analyzer/read/record.h"
+#include "base/sorter.h"
 #include "events/types.h"
 #include "tools-common/tool.h"
 
@@ -74,15 +75,18 @@ struct trace {
 
 	/* What reading found. */
 	bool was_read;
-	struct late_records late_records;
-	uint64_t last_line; /* the last line to trust, or 0 for all */
-	GPtrArray *damage;  /* sentences on what is damaged, which the user has been told */
+	struct sorter late_records; /* those that come later in the file than their times demand */
+	uint64_t last_line;         /* the last line to trust, or 0 for all */
+	GPtrArray *damage;          /* sentences on what is damaged, which the user has been told */
 };
 
 /* Whether a note says what the trace lacks, rather than how it was made. */
 bool trace_note_warns(const char *note);
 
 bool trace_has_note(const struct trace *trace, const char *start);
+
+/* The exit status of a subcommand that has done its work on this trace. */
+#define trace_status(trace) ((trace)->damage->len ? EXIT_FAILURE : EXIT_SUCCESS)
 
 /* The part of the window that the trace covers. */
 struct time_window trace_span(const struct trace *trace);

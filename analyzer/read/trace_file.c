@@ -15,7 +15,6 @@ enum { MAX_NOTES = 1000 };
 /* Reads up to the first record. Returns NULL, or what is wrong with the header. */
 static const char *read_preamble(struct trace *trace, struct line_reader *lines)
 {
-	lines->only_line_feeds = true;
 	const char *line = lines_next(lines);
 	if (!line)
 		return lines->line->len ? "the first line is longer than 16 MiB, which is the limit"
@@ -70,18 +69,13 @@ static bool names_device(const char *name)
 
 static void name_rows(struct trace *trace)
 {
-	g_autofree char *path = trace_sibling(trace->path, ".row");
-	struct line_reader lines;
-	trace->has_row = lines_open(&lines, path);
-	if (trace->has_row) {
-		uint64_t stray = read_row_names(trace, &lines);
-		if (stray)
-			tool_say("%s:%" PRIu64
-			         ": a line such as \"LEVEL THREAD SIZE 4\" was expected; rows may lack their "
-			         "names, and a device's then counts as a thread.",
-			         path, stray);
-		lines_close(&lines);
-	}
+	g_auto(Lines) lines = lines_open(trace->path, ".row");
+	trace->has_row = lines.file;
+	uint64_t stray = read_row_names(trace, &lines);
+	if (trace->has_row && stray)
+		tool_say("%s:%" PRIu64 ": a line such as \"LEVEL THREAD SIZE 4\" was expected; rows may lack their "
+		         "names, and a device's then counts as a thread.",
+		         lines.path, stray);
 
 	for (struct trace_row *row = trace->rows; row < trace->rows + trace->row_count; row++) {
 		uint32_t application = trace->tasks[row->task].application;
@@ -96,12 +90,12 @@ static void name_rows(struct trace *trace)
 struct trace *trace_file_open(const char *path, struct time_window window)
 {
 	struct stat status;
-	struct line_reader lines;
 	if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
 		tool_say("%s is a folder, a pipe or a device; name a .prv or .prv.gz file.", path);
 		return NULL;
 	}
-	if (!lines_open(&lines, path)) {
+	g_auto(Lines) lines = lines_open(path, NULL);
+	if (!lines.file) {
 		tool_say("cannot read %s: %s.", path, g_strerror(errno));
 		return NULL;
 	}
@@ -111,11 +105,8 @@ struct trace *trace_file_open(const char *path, struct time_window window)
 	                        .window = window,
 	                        .communicators = g_ptr_array_new_with_free_func(g_free),
 	                        .notes = g_ptr_array_new_with_free_func(g_free),
-	                        .labels = labels_new(),
-
 	                        .damage = g_ptr_array_new_with_free_func(g_free)};
 	const char *error = read_preamble(trace, &lines);
-	lines_close(&lines);
 	if (error) {
 		tool_say("%s:1: %s.", path, error);
 		trace_file_close(trace);
@@ -127,8 +118,9 @@ struct trace *trace_file_open(const char *path, struct time_window window)
 		         "Paraver reads them.",
 		         path);
 
-	g_autofree char *pcf = trace_sibling(path, ".pcf");
-	trace->has_pcf = labels_read(trace->labels, pcf);
+	g_auto(Lines) pcf = lines_open(path, ".pcf");
+	trace->has_pcf = pcf.file;
+	trace->labels = labels_read(&pcf);
 	name_rows(trace);
 	return trace;
 }
@@ -146,7 +138,7 @@ void trace_file_close(struct trace *trace)
 	g_ptr_array_unref(trace->communicators);
 	g_ptr_array_unref(trace->notes);
 	g_ptr_array_unref(trace->damage);
-	labels_free(trace->labels);
-	sorter_close(&trace->late_records.sorter);
+	g_clear_pointer(&trace->labels, labels_free);
+	sorter_close(&trace->late_records);
 	g_free(trace);
 }

@@ -5,7 +5,6 @@
 #include "analyzer/model/pass.h"
 #include "analyzer/read/labels.h"
 #include "analyzer/read/lines.h"
-#include "analyzer/read/reader.h"
 #include "analyzer/write/output.h"
 #include "base/map.h"
 #include "base/text.h"
@@ -222,13 +221,9 @@ static bool write_prv(struct trace *trace, struct excerpt_writer *writer, FILE *
 /* Copies the .pcf line by line, which mends line ends that Paraver cannot read. Then labels the types that lack one. */
 static void write_pcf(const struct excerpt_writer *writer, FILE *file)
 {
-	g_autofree char *path = trace_sibling(writer->trace->path, ".pcf");
-	struct line_reader lines;
-	if (lines_open(&lines, path)) {
-		for (const char *line; (line = lines_next(&lines));)
-			fprintf(file, "%s\n", line);
-		lines_close(&lines);
-	}
+	g_auto(Lines) lines = lines_open(writer->trace->path, ".pcf");
+	for (const char *line; (line = lines_next(&lines));)
+		fprintf(file, "%s\n", line);
 	MAP_EACH (const struct map_key, key, &writer->types) {
 		uint32_t type = (uint32_t)key->major;
 		if (!labels_type(writer->trace->labels, type))
@@ -241,19 +236,15 @@ static void write_pcf(const struct excerpt_writer *writer, FILE *file)
 static void write_row(const struct excerpt_writer *writer, FILE *file)
 {
 	const struct trace *trace = writer->trace;
-	g_autofree char *path = trace_sibling(trace->path, ".row");
-	struct line_reader lines;
-	if (lines_open(&lines, path)) {
-		bool copying = false;
-		for (const char *line; (line = lines_next(&lines));) {
-			if (g_str_has_prefix(line, "LEVEL "))
-				copying = !g_str_has_prefix(line, "LEVEL THREAD ") &&
-				          !(writer->excerpt->tasks && (g_str_has_prefix(line, "LEVEL TASK ") ||
-				                                       g_str_has_prefix(line, "LEVEL APPL ")));
-			if (copying)
-				fprintf(file, "%s\n", line);
-		}
-		lines_close(&lines);
+	g_auto(Lines) lines = lines_open(trace->path, ".row");
+	bool copying = false;
+	for (const char *line; (line = lines_next(&lines));) {
+		if (g_str_has_prefix(line, "LEVEL "))
+			copying = !g_str_has_prefix(line, "LEVEL THREAD ") &&
+			          !(writer->excerpt->tasks &&
+			            (g_str_has_prefix(line, "LEVEL TASK ") || g_str_has_prefix(line, "LEVEL APPL ")));
+		if (copying)
+			fprintf(file, "%s\n", line);
 	}
 
 	uint32_t count = 0;
@@ -271,30 +262,22 @@ int excerpt_write(struct trace *trace, const struct excerpt *excerpt)
 	g_autofree char *pcf_path = trace_sibling(excerpt->path, ".pcf"),
 			*row_path = trace_sibling(excerpt->path, ".row");
 	g_autofree struct task_numbers *places = place_tasks(trace, excerpt->tasks);
-	g_autofree struct excerpt_writer *writer = g_new(struct excerpt_writer, 1);
-	writer->trace = trace;
-	writer->excerpt = excerpt;
-	writer->places = places;
-	writer->types = MAP_OF(struct map_key, MAX_TYPES);
+	struct excerpt_writer *writer =
+		&(struct excerpt_writer){trace, excerpt, .places = places, .types = MAP_OF(struct map_key, MAX_TYPES)};
 
-	struct output_file prv = {0}, pcf = {0}, row = {0};
-	bool good = output_open(&prv, excerpt->path, inputs) && output_open(&pcf, pcf_path, inputs) &&
-	            output_open(&row, row_path, inputs);
-	while (good && !write_prv(trace, writer, prv.file)) {
+	struct output_file prv = output_open(excerpt->path, inputs), pcf = output_open(pcf_path, inputs),
+			   row = output_open(row_path, inputs);
+	while (!write_prv(trace, writer, prv.file)) {
 		output_discard(&prv);
-		good = output_open(&prv, excerpt->path, inputs);
+		prv = output_open(excerpt->path, inputs);
 	}
-	if (good) {
-		write_pcf(writer, pcf.file);
-		write_row(writer, row.file);
-	}
-	good = good && output_close(&prv) && output_close(&pcf) && output_close(&row);
-	output_discard(&prv);
-	output_discard(&pcf);
-	output_discard(&row);
+	write_pcf(writer, pcf.file);
+	write_row(writer, row.file);
+	output_close(&prv);
+	output_close(&pcf);
+	output_close(&row);
 	map_clear(&writer->types);
-	if (good)
-		tool_say("wrote %s (%s), with its .pcf and .row.", excerpt->path,
-		         units_time(writer->span.to - writer->span.from).text);
-	return good ? reader_status(trace) : EXIT_FAILURE;
+	tool_say("wrote %s (%s), with its .pcf and .row.", excerpt->path,
+	         units_time(writer->span.to - writer->span.from).text);
+	return trace_status(trace);
 }

@@ -8,17 +8,54 @@
 #include <unistd.h>
 
 #include "analyzer/read/trace.h"
-#include "base/system/publish.h"
-#include "tools-common/gzip_stream.h"
+#include "base/gzip.h"
+#include "base/system/file.h"
 
-/* The temporary files that are open: at most a trace's three. */
-static char *volatile unfinished[3];
+enum { MEMBER_BYTES = 1 << 20 };
+
+/* Gzip behind a FILE. */
+struct gzip_stream {
+	FILE *file;
+	struct bytes text, member;
+};
+
+/* The temporary files so far. Removing one that has been renamed does nothing. */
+static GSList *volatile temporaries;
+
+static bool write_member(struct gzip_stream *stream)
+{
+	size_t size = stream->text.count;
+	stream->text.count = stream->member.count = 0;
+	return gzip_append(&trace_allocator, &stream->member, size ? stream->text.items : "", size) &&
+	       fwrite(stream->member.items, stream->member.count, 1, stream->file) == 1;
+}
+
+static ssize_t write_stream(void *cookie, const char *data, size_t size)
+{
+	struct gzip_stream *stream = cookie;
+	bool has_room = stream->text.count < MEMBER_BYTES || write_member(stream);
+	return has_room && bytes_append(&trace_allocator, &stream->text, data, size) ? (ssize_t)size : 0;
+}
+
+static int close_stream(void *cookie)
+{
+	g_autofree struct gzip_stream *stream = cookie;
+	bool written = write_member(stream), closed = fclose(stream->file) == 0;
+	g_free(stream->text.items);
+	g_free(stream->member.items);
+	return written && closed ? 0 : EOF;
+}
+
+static FILE *compress_into(FILE *file)
+{
+	cookie_io_functions_t functions = {.write = write_stream, .close = close_stream};
+	return fopencookie(g_memdup2(&(struct gzip_stream){.file = file}, sizeof(struct gzip_stream)), "w", functions);
+}
 
 static void remove_unfinished(void)
 {
-	for (size_t i = 0; i < G_N_ELEMENTS(unfinished); i++)
-		if (unfinished[i])
-			unlink(unfinished[i]);
+	for (const GSList *temporary = temporaries; temporary; temporary = temporary->next)
+		unlink(temporary->data);
 }
 
 static void die_of(int number)
@@ -27,21 +64,16 @@ static void die_of(int number)
 	raise(number);
 }
 
-static void replace_unfinished(const char *old, char *new)
+static void remove_at_exit(char *temporary)
 {
-	static bool prepared;
 	static const int signals[] = {SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
-	for (size_t i = 0; !prepared && i < G_N_ELEMENTS(signals); i++)
+	for (size_t i = 0; !temporaries && i < G_N_ELEMENTS(signals); i++)
 		if (signal(signals[i], SIG_IGN) != SIG_IGN)
 			sigaction(signals[i], &(struct sigaction){.sa_handler = die_of, .sa_flags = (int)SA_RESETHAND},
 			          NULL);
-	prepared = prepared || atexit(remove_unfinished) == 0;
-
-	size_t slot = 0;
-	while (slot < G_N_ELEMENTS(unfinished) && unfinished[slot] != old)
-		slot++;
-	if (slot < G_N_ELEMENTS(unfinished))
-		unfinished[slot] = new;
+	if (!temporaries)
+		atexit(remove_unfinished);
+	temporaries = g_slist_prepend(temporaries, temporary);
 }
 
 static bool is_input(const struct stat *target, char *const *traces)
@@ -58,60 +90,47 @@ static bool is_input(const struct stat *target, char *const *traces)
 	return false;
 }
 
-bool output_open(struct output_file *output, const char *path, char *const *traces)
+struct output_file output_open(const char *path, char *const *traces)
 {
-	*output = (struct output_file){.file = stdout};
 	if (!path || strcmp(path, "-") == 0)
-		return true;
+		return (struct output_file){.file = stdout};
 
 	struct stat target;
 	bool exists = lstat(path, &target) == 0, replaceable = !exists || S_ISREG(target.st_mode);
-	if (exists && stat(path, &target) == 0 && is_input(&target, traces)) {
-		tool_say("%s is one of the input's files, which are never replaced; give -o another name.", path);
-		return false;
-	}
+	if (exists && stat(path, &target) == 0 && is_input(&target, traces))
+		tool_exit(EXIT_FAILURE,
+		          "%s is one of the input's files, which are never replaced; give -o another name.", path);
 
 	/* Links, pipes and devices are written through, not renamed over. */
-	output->path = g_strdup(path);
-	output->temporary = replaceable ? g_strconcat(path, ".XXXXXX", NULL) : NULL;
-	int descriptor =
-		replaceable ? g_mkstemp_full(output->temporary, O_WRONLY, exists ? (int)target.st_mode & 0777 : 0666)
-			    : open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
-	output->file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
-	if (output->file && g_str_has_suffix(path, ".gz"))
-		output->file = gzip_stream(output->file);
-	if (output->file) {
-		replace_unfinished(NULL, output->temporary);
-		return true;
-	}
-	tool_say("cannot write %s: %s.", path, g_strerror(errno));
-	output_discard(output);
-	return false;
+	char *temporary = replaceable ? g_strconcat(path, ".XXXXXX", NULL) : NULL;
+	int descriptor = temporary ? g_mkstemp_full(temporary, O_WRONLY, exists ? (int)target.st_mode & 0777 : 0666)
+	                           : open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
+	FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
+	if (file && temporary)
+		remove_at_exit(temporary);
+	if (!file || (g_str_has_suffix(path, ".gz") && !(file = compress_into(file))))
+		tool_exit(EXIT_FAILURE, "cannot write %s: %s.", path, g_strerror(errno));
+	return (struct output_file){file, path, temporary};
 }
 
 void output_discard(struct output_file *output)
 {
-	if (output->file && output->file != stdout)
+	if (output->path)
 		fclose(output->file);
 	if (output->temporary)
 		unlink(output->temporary);
-	replace_unfinished(output->temporary, NULL);
-	g_free(output->path);
-	g_free(output->temporary);
-	*output = (struct output_file){0};
 }
 
-bool output_close(struct output_file *output)
+void output_close(struct output_file *output)
 {
-	bool written = fflush(output->file) == 0 && !ferror(output->file) &&
-	               (!output->path || fclose(g_steal_pointer(&output->file)) == 0);
+	bool written =
+		fflush(output->file) == 0 && !ferror(output->file) && (!output->path || fclose(output->file) == 0);
 	int error = written ? 0 : errno ? errno : EIO;
 	if (output->temporary)
 		error = publish_rename(output->temporary, output->path, error);
 	if (error)
-		tool_say("cannot write %s: %s.", output->path ? output->path : "standard output", g_strerror(error));
-	output_discard(output);
-	return !error;
+		tool_exit(EXIT_FAILURE, "cannot write %s: %s.", output->path ? output->path : "standard output",
+		          g_strerror(error));
 }
 
 void output_table(struct output_file *output, const struct table *table, enum format format)

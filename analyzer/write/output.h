@@ -1,4 +1,5 @@
-/* output.h: a result file, which appears under its name only when it is whole and never replaces an input. */
+/* output.h: a result file, which appears under its name only when it is whole and never replaces an input.
+ * Each function exits, after saying why, if the file cannot be written. */
 #ifndef ANALYZER_WRITE_OUTPUT_H
 #define ANALYZER_WRITE_OUTPUT_H
 
@@ -6,16 +7,13 @@
 
 struct output_file {
 	FILE *file;
-	char *path, *temporary;
+	const char *path, *temporary;
 };
 
 /* Opens `path`, or standard output for NULL and "-". A name that ends in .gz is compressed.
- * `traces` are the inputs, ending with NULL. False after saying why not. */
-bool output_open(struct output_file *output, const char *path, char *const *traces);
-
-/* False after saying why the file could not be written. */
-bool output_close(struct output_file *output);
-
+ * `traces` are the inputs, ending with NULL. `path` must last as long as the output. */
+struct output_file output_open(const char *path, char *const *traces);
+void output_close(struct output_file *output);
 void output_discard(struct output_file *output);
 
 /* Writes a table that is the whole of the output. */

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <linux/magic.h>
 #include <stdio.h>
 #include <string.h>
@@ -113,4 +114,29 @@ size_t file_stem(const char *path, const char *suffix)
 {
 	size_t length = strlen(path), cut = strlen(suffix);
 	return length >= cut && strcmp(path + length - cut, suffix) == 0 ? length - cut : length;
+}
+
+int publish_write(const char *temporary, const void *data, size_t size)
+{
+	int fd = open(temporary, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0666);
+	if (fd < 0)
+		return errno;
+	int error = file_write(fd, data, size, 0);
+	return close(fd) != 0 && !error ? errno : error;
+}
+
+int publish_rename(const char *temporary, const char *path, int error)
+{
+	if (!error && rename(temporary, path) != 0)
+		error = errno;
+	if (error)
+		unlink(temporary);
+	return error;
+}
+
+int publish_bytes(const char *path, const void *data, size_t size)
+{
+	char temporary[PATH_MAX + sizeof PUBLISH_PART_SUFFIX];
+	snprintf(temporary, sizeof temporary, "%s" PUBLISH_PART_SUFFIX, path);
+	return publish_rename(temporary, path, publish_write(temporary, data, size));
 }

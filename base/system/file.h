@@ -39,4 +39,16 @@ const char *file_below(const char *folder, const char *path);
 /* The length of `path` without `suffix`, or its whole length if it ends otherwise. */
 size_t file_stem(const char *path, const char *suffix);
 
+/* A published file is written under a temporary name, and appears under its own only when whole. */
+#define PUBLISH_PART_SUFFIX ".part"
+
+/* Creates or overwrites a temporary file, but not through a link. */
+int publish_write(const char *temporary, const void *data, size_t size);
+
+/* Renames the temporary file to `path`; but removes it if that fails, or if writing it ended in `error`. */
+int publish_rename(const char *temporary, const char *path, int error);
+
+/* Both steps, by way of `path` with PUBLISH_PART_SUFFIX. */
+int publish_bytes(const char *path, const void *data, size_t size);
+
 #endif

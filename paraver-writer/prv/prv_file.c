@@ -35,11 +35,10 @@ void prv_file_open(struct prv_file *file, struct worker *worker, const char *pat
 {
 	*file = (struct prv_file){.worker = worker,
 	                          .path = path,
+	                          .is_compressed = compress,
 	                          .most_bytes = UINT64_MAX,
 	                          .sizes = worker_allocate(worker, worker->size + 1, sizeof(uint64_t)),
 	                          .parcels = worker_allocate(worker, worker->size, sizeof(struct parcel))};
-	if (compress && !(file->compressor = gzip_new()))
-		fail(file, ENOMEM);
 	if (worker->rank == 0) {
 		unlink(path);
 		file->fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
@@ -63,9 +62,9 @@ void prv_file_open(struct prv_file *file, struct worker *worker, const char *pat
 
 static void compress_text(struct prv_file *file)
 {
-	if (file->text.count)
-		gzip_append(file->compressor, &file->worker->allocator, &file->bytes, file->text.items,
-		            file->text.count);
+	if (file->text.count &&
+	    !gzip_append(&file->worker->allocator, &file->bytes, file->text.items, file->text.count))
+		fail(file, ENOMEM);
 	file->text.count = 0;
 }
 
@@ -207,6 +206,5 @@ void prv_file_close(struct prv_file *file)
 {
 	if (file->is_open)
 		close(file->fd);
-	gzip_free(file->compressor);
 	*file = (struct prv_file){0};
 }

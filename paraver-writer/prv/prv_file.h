@@ -9,7 +9,7 @@ struct prv_file {
 	const char *path;
 	int fd;
 	bool is_open, is_local, is_shared; /* shared: every worker can write to it; else worker 0 writes for all */
-	struct libdeflate_compressor *compressor;
+	bool is_compressed;
 	uint64_t most_bytes; /* the size at which writing fails, to leave room on the disk */
 
 	struct bytes text;  /* to be compressed */
@@ -30,7 +30,7 @@ void prv_file_open(struct prv_file *file, struct worker *worker, const char *pat
 /* Where this worker puts its next text. */
 static inline struct bytes *prv_file_text(struct prv_file *file)
 {
-	return file->compressor ? &file->text : &file->bytes;
+	return file->is_compressed ? &file->text : &file->bytes;
 }
 
 /* On worker 0, before the first round: writes the complete pieces of its text. */

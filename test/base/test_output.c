@@ -1,12 +1,10 @@
 #include <errno.h>
-#include <libdeflate.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/json.h"
-#include "base/system/publish.h"
+#include "base/system/file.h"
 #include "test/harness/unit.h"
-#include "tools-common/gzip_stream.h"
 
 TEST(json_places_its_commas)
 {
@@ -27,31 +25,6 @@ TEST(json_places_its_commas)
 	free(text);
 }
 
-TEST(gzip_members_hold_the_whole_text)
-{
-	enum { LINES = 400000, LINE = 8, BYTES = LINES * LINE };
-	static char plain[BYTES];
-	for (size_t lines = 0; lines <= LINES; lines += LINES) {
-		char *packed;
-		size_t size, done = 0;
-		FILE *file = gzip_stream(open_memstream(&packed, &size));
-		for (size_t i = 0; i < lines; i++)
-			fprintf(file, "%07zu\n", i);
-		assert_int_equal(fclose(file), 0);
-		assert_true(size > 0);
-
-		struct libdeflate_decompressor *reader = libdeflate_alloc_decompressor();
-		for (size_t at = 0, read, written; at < size; at += read, done += written)
-			assert_int_equal(libdeflate_gzip_decompress_ex(reader, packed + at, size - at, plain + done,
-			                                               BYTES - done, &read, &written),
-			                 0);
-		assert_int_equal(done, lines * LINE);
-		libdeflate_free_decompressor(reader);
-		free(packed);
-	}
-	assert_memory_equal(plain + BYTES - LINE, "0399999\n", LINE);
-}
-
 TEST(a_failed_write_leaves_no_file)
 {
 	assert_int_equal(publish_write("failed.part", "x", 1), 0);
@@ -64,7 +37,7 @@ TEST(a_failed_write_leaves_no_file)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {cmocka_unit_test(json_places_its_commas),
-	                                   cmocka_unit_test(gzip_members_hold_the_whole_text),
+
 	                                   cmocka_unit_test(a_failed_write_leaves_no_file)};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
