@@ -6,6 +6,16 @@
 # A module takes what it needs from these, in this order.
 set(TRACECC_ARCHIVES writer profile spool symbols settings events base own_libc)
 
+function(tracecc_archive name)
+  add_library(${name} STATIC ${ARGN})
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE C ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  install(TARGETS ${name} DESTINATION lib)
+endfunction()
+
+# Small objects that go into the user's own program or library, each only if a -u or --wrap of the wrappers asks for it.
+tracecc_archive(tracecc-glue)
+target_compile_options(tracecc-glue PRIVATE -O2 -fno-sanitize=all)
+
 # tracecc_runtime_module(NAME SOURCES file... [OBJECTS library...] [LIBRARIES library...] [SHARED_ONLY])
 # The target NAME_objects compiles the sources; OBJECTS names further object libraries that belong to the module.
 function(tracecc_runtime_module name)
@@ -24,8 +34,7 @@ function(tracecc_runtime_module name)
   target_link_options(${name}_shared PRIVATE LINKER:${joined_wraps})
   # Thread destructors and exit handlers outlive a plug-in that is closed.
   target_link_options(${name}_shared PRIVATE LINKER:-z,nodelete LINKER:--as-needed)
-  set_target_properties(${name}_shared PROPERTIES LINKER_LANGUAGE C OUTPUT_NAME tracecc-${name}
-    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  set_target_properties(${name}_shared PROPERTIES LINKER_LANGUAGE C OUTPUT_NAME tracecc-${name})
   if(name STREQUAL core)
     set_target_properties(core_shared PROPERTIES OUTPUT_NAME tracecc)
   else()
@@ -51,19 +60,13 @@ endfunction()
 function(tracecc_static_runtime)
   get_property(members GLOBAL PROPERTY TRACECC_MEMBERS)
   get_property(targets GLOBAL PROPERTY TRACECC_MEMBER_TARGETS)
-  if(NOT members)
-    return()
-  endif()
   set_source_files_properties(${members} PROPERTIES GENERATED ON EXTERNAL_OBJECT ON)
   get_property(loose GLOBAL PROPERTY TRACECC_LOOSE_MEMBERS)
-  add_library(tracecc_static STATIC ${members} ${loose})
+  tracecc_archive(tracecc_static ${members} ${loose})
+  set_target_properties(tracecc_static PROPERTIES OUTPUT_NAME tracecc)
   # For a program whose only OpenMP is in its shared libraries: that member would need an OpenMP library in its link.
   list(FILTER members EXCLUDE REGEX "/openmp.o$")
-  add_library(tracecc-without-openmp STATIC ${members})
-  set_target_properties(tracecc_static PROPERTIES OUTPUT_NAME tracecc)
-  foreach(archive tracecc_static tracecc-without-openmp)
-    add_dependencies(${archive} ${targets})
-    set_target_properties(${archive} PROPERTIES LINKER_LANGUAGE C ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-    install(TARGETS ${archive} DESTINATION lib)
-  endforeach()
+  tracecc_archive(tracecc-without-openmp ${members})
+  add_dependencies(tracecc_static ${targets})
+  add_dependencies(tracecc-without-openmp ${targets})
 endfunction()

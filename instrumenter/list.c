@@ -5,18 +5,19 @@ GPtrArray *list_new(void)
 	return g_ptr_array_new_null_terminated(16, g_free, true);
 }
 
-void list_add(GPtrArray *list, ...)
+GPtrArray *list_add(GPtrArray *list, ...)
 {
 	va_list more;
 	va_start(more, list);
 	for (const char *string; (string = va_arg(more, const char *));)
 		g_ptr_array_add(list, g_strdup(string));
 	va_end(more);
+	return list;
 }
 
 void list_add_for_linker(GPtrArray *list, const char *word)
 {
-	if (*word && !strchr(word, ','))
+	if (!strchr(word, ','))
 		g_ptr_array_add(list, g_strconcat("-Wl,", word, NULL));
 	else
 		list_add(list, "-Xlinker", word, NULL);

@@ -17,8 +17,9 @@
 /* Returns a list that owns its strings and ends in NULL, such as the words of a command line. */
 GPtrArray *list_new(void);
 
-/* Adds a copy of each string, up to the first NULL. */
-void list_add(GPtrArray *list, ...) G_GNUC_NULL_TERMINATED;
+/* Adds a copy of each string, up to the first NULL. Returns the list. */
+GPtrArray *list_add(GPtrArray *list, ...) G_GNUC_NULL_TERMINATED;
+#define LIST(...) list_add(list_new(), __VA_ARGS__, NULL)
 
 /* Adds the compiler's option that passes one word to the linker. */
 void list_add_for_linker(GPtrArray *list, const char *word);

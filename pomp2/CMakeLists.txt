@@ -10,6 +10,4 @@ add_library(barriers OBJECT barrier/gomp_barrier.c barrier/kmp_barrier.c whole/g
 set_property(GLOBAL APPEND PROPERTY TRACECC_LOOSE_MEMBERS $<TARGET_OBJECTS:barriers>)
 
 # An archive of its own: its members link into each library that needs them, the taskloops' only with --wrap.
-add_library(tracecc-taskloop STATIC taskloop/gomp.c taskloop/kmp.c $<TARGET_OBJECTS:barriers>)
-set_target_properties(tracecc-taskloop PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-install(TARGETS tracecc-taskloop DESTINATION lib)
+tracecc_archive(tracecc-taskloop taskloop/gomp.c taskloop/kmp.c $<TARGET_OBJECTS:barriers>)

@@ -11,12 +11,6 @@
 
 #define PREFIX "TRACECC_"
 
-const struct setting settings_table[] = {
-#define SETTING(name, field, type, ...) {PREFIX #name, SETTING_##type, offsetof(struct settings, field), __VA_ARGS__},
-#include "settings/settings.def"
-#undef SETTING
-	{0}};
-
 static const char *const wrapper_variables[] = {PREFIX "FLAGS", PREFIX "CC", PREFIX "CXX", PREFIX "FC"};
 
 /* Returns the index of a word in a list separated by commas, or -1. */
@@ -31,11 +25,21 @@ static int find_choice(const char *choices, const char *word, size_t length)
 	return -1;
 }
 
-static int parse_choice(const char *choices, const char *text)
+static bool parse_choice(const char *choices, const char *text, unsigned *result)
 {
 	text += strspn(text, TEXT_BLANKS);
 	size_t length = strcspn(text, TEXT_BLANKS);
-	return text[length + strspn(text + length, TEXT_BLANKS)] ? -1 : find_choice(choices, text, length);
+	int index = text[length + strspn(text + length, TEXT_BLANKS)] ? -1 : find_choice(choices, text, length);
+	*result = index < 0 ? *result : (unsigned)index;
+	return index >= 0;
+}
+
+static bool parse_switch(const char *text, bool *result)
+{
+	unsigned index = *result;
+	bool understood = parse_choice("0,1,off,on,no,yes,false,true", text, &index);
+	*result = index % 2;
+	return understood;
 }
 
 static bool parse_set(const char *choices, const char *text, unsigned *result)
@@ -68,56 +72,20 @@ static bool parse_text(const char *text, char *result)
 	return true;
 }
 
-static bool parse(const struct setting *setting, const char *text, struct settings *settings)
-{
-	void *field = (char *)settings + setting->offset;
-	int index;
-
-	switch (setting->type) {
-	case SETTING_TEXT:
-		return parse_text(text, field);
-	case SETTING_SWITCH:
-		if ((index = parse_choice("0,1,off,on,no,yes,false,true", text)) >= 0)
-			*(setting_SWITCH *)field = index % 2;
-		return index >= 0;
-	case SETTING_CHOICE:
-		if ((index = parse_choice(setting->choices, text)) >= 0)
-			*(setting_CHOICE *)field = (unsigned)index;
-		return index >= 0;
-	case SETTING_SET:
-		return parse_set(setting->choices, text, field);
-	case SETTING_SIZE:
-		return units_parse_size(text, field);
-	case SETTING_RANKS:
-		return ranges_parse_ranks(text, field);
-	case SETTING_WINDOW:
-		return recording_window_parse(text, field);
-	case SETTING_DEPTH:
-		return sampling_parse_depth(text, field);
-	case SETTING_SAMPLING:
-		return sampling_parse(text, field);
-	case SETTING_TIME:
-		return units_parse_time(text, field);
+#define PARSER(NAME, type, call, forms)                                                        \
+	static const char forms_of_##NAME[] = forms;                                           \
+	static bool parse_##NAME(const struct setting *setting, const char *text, void *place) \
+	{                                                                                      \
+		setting_##NAME *field = place;                                                 \
+		return (void)setting, call;                                                    \
 	}
-	return false;
-}
+SETTING_TYPES(PARSER)
 
-void setting_forms(const struct setting *setting, char *text, size_t size)
-{
-	static const char *const forms[] = {
-		[SETTING_TEXT] = "text of up to 4095 bytes",
-		[SETTING_SWITCH] = "1 or 0 (also on, off, yes, no, true, false)",
-		[SETTING_CHOICE] = "one of ",
-		[SETTING_SET] = "a list, or changes with + and -, of ",
-		[SETTING_SIZE] = UNITS_SIZE_FORMS,
-		[SETTING_RANKS] = RANKS_FORMS,
-		[SETTING_WINDOW] = WINDOW_FORMS,
-		[SETTING_DEPTH] = DEPTH_FORMS,
-		[SETTING_SAMPLING] = SAMPLING_FORMS,
-		[SETTING_TIME] = UNITS_TIME_FORMS,
-	};
-	snprintf(text, size, "%s%s", forms[setting->type], setting->choices ? setting->choices : "");
-}
+const struct setting settings_table[] = {
+#define SETTING(name, field, type, ...) \
+	{PREFIX #name, parse_##type, forms_of_##type, offsetof(struct settings, field), __VA_ARGS__},
+#include "settings/settings.def"
+	{0}};
 
 enum { LONGEST_NAME = 63 };
 
@@ -161,18 +129,18 @@ static void check_name(const char *name, void (*complain)(const char *message))
 void settings_read(struct settings *settings, void (*complain)(const char *message))
 {
 	for (const struct setting *setting = settings_table; setting->name; setting++) {
-		parse(setting, setting->initial, settings);
+		void *field = (char *)settings + setting->offset;
+		setting->parse(setting, setting->initial, field);
 		const char *text = getenv(setting->name);
-		if (!text || !text[strspn(text, TEXT_BLANKS)] || parse(setting, text, settings))
+		if (!text || !text[strspn(text, TEXT_BLANKS)] || setting->parse(setting, text, field) || !complain)
 			continue;
-		char forms[256], message[640];
-		setting_forms(setting, forms, sizeof forms);
-		snprintf(message, sizeof message, "%s=%.100s is not understood: it takes %s. Using the default, %s.",
-		         setting->name, text, forms, setting->shown_default);
+		char message[640];
+		snprintf(message, sizeof message, "%s=%.100s is not understood: it takes %s%s. Using the default, %s.",
+		         setting->name, text, setting->forms, setting->choices ?: "", setting->shown_default);
 		complain(message);
 	}
 
-	for (char **variable = environ; variable && *variable; variable++) {
+	for (char **variable = environ; complain && variable && *variable; variable++) {
 		if (strncmp(*variable, PREFIX, strlen(PREFIX)) != 0)
 			continue;
 		char name[LONGEST_NAME + 1];

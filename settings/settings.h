@@ -29,28 +29,23 @@ enum record_source {
 /* The sources that intercept the C library, and so need preloading. */
 enum { RECORD_LIBC = RECORD_PTHREAD | RECORD_IO | RECORD_MEMORY | RECORD_SYSCALL };
 
-enum setting_type {
-	SETTING_TEXT,
-	SETTING_SWITCH,
-	SETTING_CHOICE,
-	SETTING_SET,
-	SETTING_SIZE,
-	SETTING_TIME,
-	SETTING_RANKS,
-	SETTING_WINDOW,
-	SETTING_DEPTH,
-	SETTING_SAMPLING,
-};
-typedef char setting_TEXT[PATH_MAX];
-typedef bool setting_SWITCH;
-typedef unsigned setting_CHOICE;
-typedef unsigned setting_SET;
-typedef uint64_t setting_SIZE; /* bytes */
-typedef uint64_t setting_TIME; /* nanoseconds */
-typedef struct ranges setting_RANKS;
-typedef struct recording_window setting_WINDOW;
-typedef unsigned setting_DEPTH;
-typedef struct sampling setting_SAMPLING;
+typedef char setting_text[PATH_MAX];
+
+/* TYPE(NAME, its type in C, the call that parses `text` into `*field`, its forms in words) */
+#define SETTING_TYPES(TYPE)                                                                                   \
+	TYPE(TEXT, setting_text, parse_text(text, *field), "text of up to 4095 bytes")                        \
+	TYPE(SWITCH, bool, parse_switch(text, field), "1 or 0 (also on, off, yes, no, true, false)")          \
+	TYPE(CHOICE, unsigned, parse_choice(setting->choices, text, field), "one of ")                        \
+	TYPE(SET, unsigned, parse_set(setting->choices, text, field), "a list, or changes with + and -, of ") \
+	TYPE(SIZE, uint64_t, units_parse_size(text, field), UNITS_SIZE_FORMS) /* in bytes */                  \
+	TYPE(TIME, uint64_t, units_parse_time(text, field), UNITS_TIME_FORMS) /* in nanoseconds */            \
+	TYPE(RANKS, struct ranges, ranges_parse_ranks(text, field), RANKS_FORMS)                              \
+	TYPE(WINDOW, struct recording_window, recording_window_parse(text, field), WINDOW_FORMS)              \
+	TYPE(DEPTH, unsigned, sampling_parse_depth(text, field), DEPTH_FORMS)                                 \
+	TYPE(SAMPLING, struct sampling, sampling_parse(text, field), SAMPLING_FORMS)
+
+#define SETTING_TYPEDEF(NAME, type, ...) typedef type setting_##NAME;
+SETTING_TYPES(SETTING_TYPEDEF)
 
 struct settings {
 #define SETTING(name, field, type, ...) setting_##type field;
@@ -60,7 +55,8 @@ struct settings {
 
 struct setting {
 	const char *name;
-	enum setting_type type;
+	bool (*parse)(const struct setting *setting, const char *text, void *field);
+	const char *forms; /* in words, which the choices follow */
 	size_t offset;
 	const char *choices, *initial, *shown_default, *help;
 };
@@ -68,11 +64,8 @@ struct setting {
 /* Ends with a row that has no name. */
 extern const struct setting settings_table[];
 
-/* Writes the forms that a setting accepts, in words. */
-void setting_forms(const struct setting *setting, char *text, size_t size);
-
-/* Reads the environment. A setting that cannot be parsed keeps its default. `complain` is called once for each such
- * setting, and for each variable whose name is close to a setting's. */
+/* Reads the environment. A setting that cannot be parsed keeps its default. `complain`, unless NULL, is called
+ * once for each such setting, and for each variable whose name is close to a setting's. */
 void settings_read(struct settings *settings, void (*complain)(const char *message));
 
 #endif

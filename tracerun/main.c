@@ -13,7 +13,6 @@
 #include "tracerun/extrae/config.h"
 #include "tracerun/extrae/exported.h"
 #include "tracerun/preloading.h"
-#include "tracerun/program.h"
 #include "tracerun/protocol/checksum.h"
 #include "tracerun/protocol/protocol.h"
 
@@ -45,12 +44,6 @@ static void complain(const char *message)
 {
 	tool_say_text(message);
 	understood = false;
-}
-
-/* The runtime will report the mistake. */
-static void keep_quiet(const char *message)
-{
-	(void)message;
 }
 
 static _Noreturn void end_printing(void)
@@ -90,15 +83,10 @@ static struct tracerun_request parse(int argc, char **argv)
 	return request;
 }
 
-static bool read_config(struct extrae_config *extrae, const char *config, GError **error)
-{
-#ifdef WITH_XML
-	return extrae_xml_read(extrae, config, error);
-#else
-	(void)extrae;
-	return error_set(error, 0, "%s: this Tracecc was built without libxml2; use TRACECC_ variables", config);
+#ifndef WITH_XML
+#define extrae_xml_read(extrae, path, error) \
+	error_set(error, 0, "%s: this Tracecc was built without libxml2; use TRACECC_ variables", path)
 #endif
-}
 
 /* --config, also an earlier tracerun's, takes precedence over the variable. The absolute path is remembered, since a
  * script may change the folder before the next tracerun. */
@@ -122,15 +110,13 @@ static char *choose_config(const struct tracerun_request *request, GVariantDict 
 
 static bool translate(const struct tracerun_request *request, GError **error)
 {
-	struct extrae_config extrae;
-	extrae_config_open(&extrae);
+	struct extrae_config *extrae = extrae_config_new();
 	g_autoptr(GVariantDict) exported = exported_take_back();
-	g_autofree char *config = choose_config(request, exported, &extrae.is_repeated);
-	bool fine = *config ? read_config(&extrae, config, error) : extrae_variables_read(&extrae, error);
-	const char *folder = fine ? extrae_config_export(&extrae) : NULL;
+	g_autofree char *config = choose_config(request, exported, &extrae->is_repeated);
+	bool fine = *config ? extrae_xml_read(extrae, config, error) : extrae_variables_read(extrae, error);
+	const char *folder = fine ? extrae_config_export(extrae) : NULL;
 	if (folder && !request->prints_settings && g_mkdir_with_parents(folder, 0777) != 0)
 		tool_say_on_first_rank("the trace's folder, %s, cannot be made: %s.", folder, g_strerror(errno));
-	extrae_config_close(&extrae);
 	return fine;
 }
 
@@ -161,9 +147,9 @@ static _Noreturn void print_settings(void)
 static bool arrange(const struct tracerun_request *request, GError **error)
 {
 	struct settings settings;
-	settings_read(&settings, keep_quiet);
+	settings_read(&settings, NULL);
 	g_autofree char *path = g_find_program_in_path(request->file);
-	const char *obstacle = path && settings.mode != MODE_OFF ? program_obstacle(path) : NULL;
+	const char *obstacle = path && settings.mode != MODE_OFF ? preloading_obstacle(path) : NULL;
 	if (obstacle)
 		tool_say_on_first_rank("%s %s.", request->file, obstacle);
 	return obstacle || preloading_arrange(settings.mode == MODE_OFF ? 0 : settings.record, error);

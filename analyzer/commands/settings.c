@@ -36,7 +36,7 @@ int settings_main(const struct subcommand *command, char **argv)
 	struct table table = TABLE_OF(columns);
 	for (const struct setting *setting = settings_table; setting->name; setting++) {
 		char forms[512];
-		setting_forms(setting, forms, sizeof forms);
+		snprintf(forms, sizeof forms, "%s%s", setting->forms, setting->choices ?: "");
 		if (arguments.format == FORMAT_TEXT)
 			write_setting(output.file, setting, forms);
 		const char *cells[] = {setting->name, getenv(setting->name), setting->shown_default, forms,

@@ -94,14 +94,14 @@ static GPtrArray *expand(struct option_parser *parser, const char *word)
 	return text && parser->response_files <= MAX_RESPONSE_FILES ? split_response_file(text) : NULL;
 }
 
-/* The linker's own @files are expanded too, since the link's options decide how the runtime is added. */
+/* Each word for the linker becomes an argument of its own. The linker's @files are expanded too. */
 static void take_linker_words(struct option_parser *parser, char **words)
 {
 	for (; *words; words++) {
 		g_autoptr(GPtrArray) more = expand(parser, *words);
 		if (more)
 			take_linker_words(parser, (char **)more->pdata);
-		else
+		else if (**words)
 			list_add_for_linker(parser->rest, *words);
 	}
 }
@@ -116,10 +116,10 @@ static bool take_words(struct option_parser *parser, char **words)
 		} else if (more) {
 			if (!take_words(parser, (char **)more->pdata))
 				return false;
-		} else if (g_str_has_prefix(*words, "-Wl,") && strstr(*words, ",@")) {
+		} else if (g_str_has_prefix(*words, "-Wl,")) {
 			g_auto(GStrv) parts = g_strsplit(*words, ",", -1);
 			take_linker_words(parser, parts + 1);
-		} else if (g_str_equal(*words, "-Xlinker") && words[1] && *words[1] == '@') {
+		} else if (g_str_equal(*words, "-Xlinker") && words[1]) {
 			take_linker_words(parser, (char *[]){*++words, NULL});
 		} else {
 			list_add(parser->rest, *words, NULL);

@@ -59,12 +59,6 @@ bool toolchain_find(struct toolchain *toolchain, enum source_language language, 
 	return find_compiler(toolchain, error);
 }
 
-void toolchain_clear(struct toolchain *toolchain)
-{
-	g_ptr_array_unref(toolchain->compiler);
-	g_free(toolchain->prefix);
-}
-
 GPtrArray *toolchain_command(const struct toolchain *toolchain)
 {
 	GPtrArray *words = list_new();
@@ -75,9 +69,7 @@ GPtrArray *toolchain_command(const struct toolchain *toolchain)
 
 char *toolchain_ask(const struct toolchain *toolchain, const char *option)
 {
-	GPtrArray *words = toolchain_command(toolchain);
-	list_add(words, option, NULL);
-	return subprocess_output(words);
+	return subprocess_output(list_add(toolchain_command(toolchain), option, NULL));
 }
 
 void toolchain_add_headers(const struct toolchain *toolchain, enum source_language language, GPtrArray *words)

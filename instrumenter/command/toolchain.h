@@ -12,7 +12,6 @@ struct toolchain {
 };
 
 bool toolchain_find(struct toolchain *toolchain, enum source_language language, GError **error);
-void toolchain_clear(struct toolchain *toolchain);
 
 /* Returns a new command line that starts with the compiler. */
 GPtrArray *toolchain_command(const struct toolchain *toolchain);

@@ -35,19 +35,6 @@ static void read_source_options(struct source_job *job)
 			list_add(kind->prefix_maps, strchr(argument->word, '=') + 1, NULL);
 }
 
-static void choose_functions(struct source_job *job)
-{
-	const struct wrapper_options *options = &job->invocation->options;
-	struct function_request request = {options->functions == FUNCTIONS_ALL, options->filter,
-	                                   job->invocation->toolchain.prefix,
-	                                   command_find(job->command, "-std=c++2* -std=gnu++2*")};
-	if (!functions_choose(job->source, &request) && !job->libclang_failed) {
-		job->libclang_failed = true;
-		tool_say("note: %s: libclang failed, so the functions to trace are chosen without it",
-		         job->input->word);
-	}
-}
-
 static bool scan_text(struct source_job *job, GError **error)
 {
 	g_clear_pointer(&job->source, source_free);
@@ -57,8 +44,10 @@ static bool scan_text(struct source_job *job, GError **error)
 		return error_set(error, 0, "the runtime lacks the names that -ff2c and -fsecond-underscore give");
 	if (!splice_scan(job->source, error))
 		return false;
-	if (job->invocation->options.functions != FUNCTIONS_NONE)
-		choose_functions(job);
+	if (job->invocation->options.functions != FUNCTIONS_NONE && !functions_choose(job->source, job->invocation) &&
+	    !job->libclang_failed++)
+		tool_say("note: %s: libclang failed, so the functions to trace are chosen without it",
+		         job->input->word);
 	return true;
 }
 

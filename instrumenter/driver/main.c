@@ -108,7 +108,7 @@ int main(int argc, char **argv)
 {
 	(void)argc;
 	tool_name = WRAPPER_NAME;
-	struct invocation invocation = {0};
+	static struct invocation invocation;
 	g_autoptr(GError) error = NULL;
 	g_autoptr(GPtrArray) words = options_parse(&invocation.options, argv + 1, &error);
 	if (!words)
@@ -120,7 +120,6 @@ int main(int argc, char **argv)
 	subprocess_start(invocation.options.verbose);
 	int status = toolchain_find(&invocation.toolchain, WRAPPER_LANGUAGE, &error) ? carry_out(&invocation, words)
 	                                                                             : refuse(error);
-	toolchain_clear(&invocation.toolchain);
 	subprocess_finish();
 	return status;
 }

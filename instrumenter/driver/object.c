@@ -13,18 +13,15 @@
 	"__kmpc_fork_teams"
 #define PERSONALITY "__gxx_personality_v0"
 
-/* Runs objcopy with the options in `words`, and frees them. */
-static bool edit_object(GPtrArray *words, const char *object)
+static bool edit_object(GPtrArray *command, const char *object)
 {
-	g_ptr_array_insert(words, 0, g_strdup("objcopy"));
-	list_add(words, "--", object, NULL);
-	g_autofree char *answer = subprocess_output(words);
+	g_autofree char *answer = subprocess_output(list_add(command, "--", object, NULL));
 	return answer;
 }
 
 static bool redirect_in_object(const char *object, const char *names)
 {
-	GPtrArray *words = list_new();
+	GPtrArray *words = LIST("objcopy");
 	g_auto(GStrv) list = g_strsplit(names, "|", -1);
 	for (char **name = list; *name; name++)
 		g_ptr_array_add(words, g_strdup_printf("--redefine-sym=%s=tracecc_%s", *name, *name));
@@ -52,9 +49,7 @@ bool object_needs_only_unwinding(const char *object)
 {
 	if (!g_file_test(object, G_FILE_TEST_IS_REGULAR))
 		return false;
-	GPtrArray *words = list_new();
-	list_add(words, "nm", "-u", "--", object, NULL);
-	g_autofree char *undefined = subprocess_output(words);
+	g_autofree char *undefined = subprocess_output(LIST("nm", "-u", "--", object));
 	/* Names in std, operators new and delete, and the calls that throw and catch. */
 	return undefined && strstr(undefined, PERSONALITY) &&
 	       !g_regex_match_simple(" (_ZN?K?S[tsiod]|_Zn[wa]|_Zd[la]|__cxa_(throw|begin_catch|guard))", undefined,
@@ -63,7 +58,5 @@ bool object_needs_only_unwinding(const char *object)
 
 bool object_weaken_unwinding(const char *object)
 {
-	GPtrArray *words = list_new();
-	list_add(words, "--weaken-symbol=" PERSONALITY, NULL);
-	return edit_object(words, object);
+	return edit_object(LIST("objcopy", "--weaken-symbol=" PERSONALITY), object);
 }

@@ -15,8 +15,7 @@ static void add_dependency_options(const struct source_job *job, GPtrArray *word
 {
 	const struct command_line *command = job->command;
 	command_select(command, ROLE_DEPENDENCY, words);
-	bool through_driver = command_find(command, "-MD -MMD");
-	if (!through_driver)
+	if (!command_find(command, "-MD -MMD"))
 		return;
 	g_autofree char *base = command->output ? file_without_suffix(command->output) : g_strdup(job->stem);
 	g_autofree char *file = g_strconcat(base, ".d", NULL), *object = g_strconcat(job->stem, ".o", NULL);
@@ -165,7 +164,9 @@ bool pass_preprocess(struct source_job *job, GError **error)
 		path = file_temporary("preprocessed");
 		g_autoptr(GPtrArray) words = original_command(job, !job->fortran);
 		list_add(words, "-E", "-o", path, NULL);
-		precompiled_expand(words);
+		/* The scanner needs each header's text, and no reference to a .gch file. */
+		for (guint i; g_ptr_array_find_with_equal_func(words, "-fpch-preprocess", g_str_equal, &i);)
+			g_ptr_array_remove_index(words, i);
 		if (!run_hidden(job, words, "preprocessing", error)) {
 			if (!precompiled_find_texts(job->command, words))
 				return false;

@@ -13,12 +13,12 @@ struct source_job {
 	bool fortran;
 	char *stem; /* the source's name without folder and suffix */
 	char *output;
-	char *standard_input;    /* the path of a copy of the source, if that is a stream */
-	char *messages;          /* the file for the messages of hidden passes */
-	bool noisy;              /* a hidden pass failed or printed a message */
-	GString *text;           /* preprocessed */
-	struct source_kind kind; /* how the next scan reads the text */
-	bool libclang_failed;
+	char *standard_input;     /* the path of a copy of the source, if that is a stream */
+	char *messages;           /* the file for the messages of hidden passes */
+	bool noisy;               /* a hidden pass failed or printed a message */
+	GString *text;            /* preprocessed */
+	struct source_kind kind;  /* how the next scan reads the text */
+	unsigned libclang_failed; /* how often */
 	struct source_file *source;
 };
 

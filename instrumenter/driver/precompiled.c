@@ -35,13 +35,6 @@ static void add_origins(const char *folder, GPtrArray *words)
 	}
 }
 
-void precompiled_expand(GPtrArray *words)
-{
-	for (guint i = words->len; i-- > 0;)
-		if (g_strcmp0(words->pdata[i], "-fpch-preprocess") == 0)
-			g_ptr_array_remove_index(words, i);
-}
-
 bool precompiled_find_texts(const struct command_line *command, GPtrArray *words)
 {
 	guint length = words->len;
@@ -96,8 +89,8 @@ GPtrArray *precompiled_find_system_folders(const struct invocation *invocation, 
 	list_add(words, "-v", "-E", "-x", language == LANGUAGE_C ? "c" : "c++", "/dev/null", NULL);
 
 	g_autofree char *path = file_temporary("folders"), *answer = NULL;
-	if (subprocess_run(words, (struct redirection){"/dev/null", "/dev/null", path}, NULL) != 0 ||
-	    !g_file_get_contents(path, &answer, NULL, NULL))
+	if (subprocess_run(words, (struct redirection){"/dev/null", "/dev/null", path}, NULL) ||
+	    !(answer = file_read(path)))
 		return NULL;
 	/* The search list's lines, in any locale, are a space and a folder. */
 	GPtrArray *folders = list_new();

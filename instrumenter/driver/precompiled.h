@@ -4,9 +4,6 @@
 
 #include "instrumenter/command/invocation.h"
 
-/* Changes a preprocessing command so that it prints each header's text, and no reference to a .gch file. */
-void precompiled_expand(GPtrArray *words);
-
 /* GCC uses a .gch file even if the header is not on the search path, as in Meson's builds, but preprocessing then
  * fails. Adds the paths of such headers to the failed command. Returns false if there are none. */
 bool precompiled_find_texts(const struct command_line *command, GPtrArray *words);

@@ -122,14 +122,6 @@ static void add_folders_of_variable(struct prescan *prescan, const char *variabl
 		list_add(prescan->folders, **folder ? *folder : ".", NULL);
 }
 
-/* A system header may define a macro that makes a directive in the user's file. */
-static void add_system_folders(struct prescan *prescan)
-{
-	add_folders_of_variable(prescan, "C_INCLUDE_PATH");
-	add_folders_of_variable(prescan, "CPLUS_INCLUDE_PATH");
-	list_add(prescan->folders, "/usr/local/include/", "/usr/include/", NULL);
-}
-
 static bool arguments_may_trace(struct prescan *prescan, const struct command_line *command)
 {
 	add_folders_of_variable(prescan, "CPATH");
@@ -137,8 +129,12 @@ static bool arguments_may_trace(struct prescan *prescan, const struct command_li
 		if (argument->role == ROLE_SEARCH || list_has("-iquote -isystem -idirafter", argument->option))
 			list_add(prescan->folders, argument->value, NULL);
 	prescan->own_folders = prescan->folders->len;
-	if (prescan->openmp && !prescan->fortran)
-		add_system_folders(prescan);
+	/* A system header may define a macro that makes a directive in the user's file. */
+	if (prescan->openmp && !prescan->fortran) {
+		add_folders_of_variable(prescan, "C_INCLUDE_PATH");
+		add_folders_of_variable(prescan, "CPLUS_INCLUDE_PATH");
+		list_add(prescan->folders, "/usr/local/include/", "/usr/include/", NULL);
+	}
 	COMMAND_FOR_EACH (argument, command) {
 		if (argument->role != ROLE_PREPROCESSOR)
 			continue;

@@ -7,44 +7,19 @@
 
 struct filter_rule {
 	bool includes, is_for_files;
-	char *pattern;
+	const char *pattern;
 };
-
-static void clear_rule(void *data)
-{
-	g_free(((struct filter_rule *)data)->pattern);
-}
-
-/* Skips `word`, in any letter case, if the text starts with that word and a space. */
-static bool take_word(const char **text, const char *word)
-{
-	size_t length = strlen(word);
-	if (g_ascii_strncasecmp(*text, word, length) != 0 || !g_ascii_isspace((*text)[length]))
-		return false;
-	*text += length + strspn(*text + length, " \t");
-	return true;
-}
 
 static bool read_rule(GArray *rules, const char *text)
 {
-	struct filter_rule rule = {take_word(&text, "include")};
-	if (!rule.includes && !take_word(&text, "exclude"))
+	g_auto(GStrv) parts = g_regex_split_simple("^(include|exclude)\\s+(?:(function|file)\\s+)?([\"']?)(.*)\\3$",
+	                                           text, G_REGEX_RAW | G_REGEX_CASELESS, 0);
+	if (g_strv_length(parts) < 5)
 		return false;
-	rule.is_for_files = !take_word(&text, "function") && take_word(&text, "file");
-	size_t length = strlen(text);
-	bool quoted = length > 1 && strchr("\"'", *text) && text[length - 1] == *text;
-	rule.pattern = quoted ? g_strndup(text + 1, length - 2) : g_strdup(text);
+	struct filter_rule rule = {g_ascii_tolower(*parts[1]) == 'i', g_ascii_strcasecmp(parts[2], "file") == 0,
+	                           g_intern_string(parts[4])};
 	g_array_append_val(rules, rule);
 	return true;
-}
-
-static void remove_comment(char *line)
-{
-	for (char *mark = line; (mark = strchr(mark, '#')); mark++)
-		if (mark == line || g_ascii_isspace(mark[-1])) {
-			*mark = 0;
-			return;
-		}
 }
 
 bool filter_read(GArray **rules, const char *path, GError **error)
@@ -57,15 +32,16 @@ bool filter_read(GArray **rules, const char *path, GError **error)
 	if (strlen(text) < size)
 		return error_set(error, 0, "%s is not plain text; save it as UTF-8, not UTF-16", path);
 	if (!*rules)
-		*rules = list_of_values(sizeof(struct filter_rule), clear_rule);
+		*rules = list_of_values(sizeof(struct filter_rule), NULL);
 	g_auto(GStrv) lines = g_strsplit(file_skip_byte_order_mark(text), strchr(text, '\n') ? "\n" : "\r", -1);
 	for (size_t i = 0; lines[i]; i++) {
-		remove_comment(lines[i]);
-		if (*g_strstrip(lines[i]) && !read_rule(*rules, lines[i]))
+		g_auto(GStrv) around_comment = g_regex_split_simple("(?:^|\\s)#", lines[i], G_REGEX_RAW, 0);
+		char *rule = *around_comment;
+		if (rule && *g_strstrip(rule) && !read_rule(*rules, rule))
 			return error_set(error, 0,
 			                 "%s:%zu: \"%s\" is not a rule; write include or exclude, then function or "
 			                 "file, then a pattern",
-			                 path, i + 1, lines[i]);
+			                 path, i + 1, rule);
 	}
 	return true;
 }

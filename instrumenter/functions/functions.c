@@ -3,9 +3,6 @@
 #include "instrumenter/functions/functions.h"
 
 #include "base/system/replaceable.h"
-#include "instrumenter/functions/filter.h"
-#include "instrumenter/subprocess.h"
-
 enum {
 	LARGE_STATEMENTS = 12,
 	LARGE_BYTES = 600, /* for a function whose statements libclang has lost */
@@ -18,18 +15,16 @@ static bool is_candidate(const struct source_file *source, const struct routine 
 	       !source_is_system(source, routine->position);
 }
 
-static char *ask_libclang(const char *program, const struct source_file *source, bool cxx20)
+static char *ask_libclang(const char *program, const struct source_file *source, const struct command_line *command)
 {
 	g_autofree char *path = file_temporary("functions");
 	if (!file_write(path, source->text->str, (gssize)source->text->len, NULL))
 		return NULL;
 	/* The text may hold GCC's C++ library, which libclang reads best in the newest standard. */
 	bool cxx = source->kind.language == LANGUAGE_CXX;
-	GPtrArray *words = list_new();
-	list_add(words, program, path, "-w", "-ferror-limit=0", "-undef", "-x", cxx ? "c++" : "c", NULL);
-	if (cxx)
-		list_add(words, cxx20 ? "-std=gnu++2b" : "-std=gnu++17", NULL);
-	return subprocess_output(words);
+	const char *standard = command_find(command, "-std=c++2* -std=gnu++2*") ? "-std=gnu++2b" : "-std=gnu++17";
+	return subprocess_output(
+		LIST(program, path, "-w", "-ferror-limit=0", "-undef", "-x", cxx ? "c++" : "c", cxx ? standard : NULL));
 }
 
 /* Returns the candidate whose text holds an offset that list-functions printed, or NULL. */
@@ -136,7 +131,7 @@ static bool replaces_libc(const char *name)
 	return list_has(SPELL_EXPANDED(REPLACEABLE_FUNCTIONS), item);
 }
 
-bool functions_choose(struct source_file *source, const struct function_request *request)
+bool functions_choose(struct source_file *source, const struct invocation *invocation)
 {
 	g_autoptr(GPtrArray) candidates = g_ptr_array_new();
 	POINTERS_FOR_EACH (struct routine, routine, source->routines)
@@ -146,10 +141,12 @@ bool functions_choose(struct source_file *source, const struct function_request 
 		if (site->routine && site->directive && directive_has(site->directive, LEAF_PARALLEL))
 			site->routine->has_parallel = true;
 
+	const struct wrapper_options *options = &invocation->options;
 	bool fortran = source_is_fortran(source);
-	g_autofree char *program = g_build_filename(request->prefix, "libexec/tracecc/list-functions", NULL);
+	g_autofree char *program =
+		g_build_filename(invocation->toolchain.prefix, "libexec/tracecc/list-functions", NULL);
 	bool asks = !fortran && candidates->len && g_file_test(program, G_FILE_TEST_EXISTS);
-	g_autofree char *answer = asks ? ask_libclang(program, source, request->cxx20) : NULL;
+	g_autofree char *answer = asks ? ask_libclang(program, source, &invocation->command) : NULL;
 	if (answer)
 		read_answer(candidates, answer);
 	mark_worth_seeing(candidates, answer);
@@ -157,9 +154,9 @@ bool functions_choose(struct source_file *source, const struct function_request 
 		g_autofree char *file = g_strcompress(source_place(source, routine->position).file);
 		bool is_function =
 			routine->certainty == FUNCTION_CERTAIN || (!answer && routine->certainty == FUNCTION_LIKELY);
-		routine->traced =
-			is_function && (fortran || !replaces_libc(routine->name)) &&
-			filter_includes(request->filter, routine->name, fortran, file, request->all || routine->traced);
+		routine->traced = is_function && (fortran || !replaces_libc(routine->name)) &&
+		                  filter_includes(options->filter, routine->name, fortran, file,
+		                                  options->functions == FUNCTIONS_ALL || routine->traced);
 		source->has_work |= routine->traced;
 	}
 	return answer || !asks;

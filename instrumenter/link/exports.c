@@ -120,20 +120,15 @@ void exports_add(const struct invocation *invocation, GPtrArray *words)
 		g_build_filename(invocation->toolchain.prefix, "share/tracecc/exported-symbols.list", NULL);
 	g_autoptr(GString) archives = list_archives(words);
 	struct export_state export_state = {list, archives};
-	g_autofree char *before = g_strdup("");
+	const char *before = "";
 	for (guint i = 1; i < words->len; i++) {
 		char *word = words->pdata[i];
-		bool is_list = g_str_has_prefix(word, "-Wl,");
-		if (g_str_equal(word, "-Xlinker") || (!is_list && command_kind_by_suffix(word)))
+		int skipped = g_str_has_prefix(word, "-Wl,") ? (int)strlen("-Wl,") : 0;
+		if (g_str_equal(word, "-Xlinker") || (!skipped && command_kind_by_suffix(word)))
 			continue;
-		g_auto(GStrv) parts = g_strsplit(word, ",", is_list ? -1 : 1);
-		for (char **part = parts + is_list; *part; part++) {
-			char *changed = rewrite(&export_state, before, *part);
-			g_free(before);
-			before = *part;
-			*part = changed;
-		}
-		words->pdata[i] = g_strjoinv(",", parts);
+		g_autofree char *changed = rewrite(&export_state, before, word + skipped);
+		words->pdata[i] = g_strdup_printf("%.*s%s", skipped, word, changed);
+		before = g_intern_string(word + skipped);
 		g_free(word);
 	}
 	if (export_state.folder)

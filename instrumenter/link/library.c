@@ -39,24 +39,19 @@ struct library_mode library_mode_at(const struct command_line *command, const st
 	COMMAND_FOR_EACH (argument, command) {
 		if (argument == library)
 			break;
-		if (!list_has("-Wl, -Xlinker", argument->option))
+		if (!list_has("-Wl, -Xlinker", argument->option) || *argument->value != '-')
 			continue;
-		g_auto(GStrv) parts = g_strsplit(argument->value, ",", -1);
-		for (char **part = parts; *part; part++) {
-			const char *name = *part + strspn(*part, "-");
-			if (name == *part)
-				continue;
-			if (list_has("Bstatic dn non_shared static", name))
-				mode->kind = "-Wl,-Bstatic";
-			else if (list_has("Bdynamic dy call_shared", name))
-				mode->kind = "-Wl,-Bdynamic";
-			else if (list_has("as-needed no-as-needed", name))
-				mode->need = *name == 'a' ? "-Wl,--as-needed" : "-Wl,--no-as-needed";
-			else if (g_str_equal(name, "push-state") && mode < modes + G_N_ELEMENTS(modes) - 1)
-				mode[1] = *mode, mode++;
-			else if (g_str_equal(name, "pop-state") && mode > modes)
-				mode--;
-		}
+		const char *name = argument->value + strspn(argument->value, "-");
+		if (list_has("Bstatic dn non_shared static", name))
+			mode->kind = "-Wl,-Bstatic";
+		else if (list_has("Bdynamic dy call_shared", name))
+			mode->kind = "-Wl,-Bdynamic";
+		else if (list_has("as-needed no-as-needed", name))
+			mode->need = *name == 'a' ? "-Wl,--as-needed" : "-Wl,--no-as-needed";
+		else if (g_str_equal(name, "push-state") && mode < modes + G_N_ELEMENTS(modes) - 1)
+			mode[1] = *mode, mode++;
+		else if (g_str_equal(name, "pop-state") && mode > modes)
+			mode--;
 	}
 	return *mode;
 }

@@ -23,52 +23,13 @@ bool link_follows_runtime(const struct argument *argument)
 
 static void add_run_path(GPtrArray *words, const char *folder)
 {
-	list_add(words, "-Xlinker", "-rpath", "-Xlinker", folder, NULL);
+	list_add_for_linker(words, "-rpath");
+	list_add_for_linker(words, folder);
 }
 
-static void add_static_runtime(const char *folder, bool dynamic, bool has_openmp, GPtrArray *words)
+static void add_file(const struct invocation *invocation, const char *name, GPtrArray *words)
 {
-	/* The C library has empty hooks, which the program's libraries and plug-ins would otherwise find. */
-	list_add(words, "-Wl,-u,tracecc_core_process_settings,-u,__cyg_profile_func_enter", NULL);
-	if (dynamic) {
-		list_add(words, "-Wl,-u,tracecc_relaunch_entry,-u,tracecc_loader_rebind_all", NULL);
-		g_ptr_array_add(words, g_build_filename(folder, "libtracecc-relaunch.a", NULL));
-	}
-	if (has_openmp || !dynamic) {
-		g_ptr_array_add(words, g_build_filename(folder, "libtracecc.a", NULL));
-	} else {
-		g_ptr_array_add(words, g_build_filename(folder, "libtracecc-without-openmp.a", NULL));
-		/* In case the compiler adds an OpenMP library unasked. */
-		g_ptr_array_add(words, g_build_filename(folder, "libtracecc-openmp.so", NULL));
-	}
-	list_add(words, dynamic ? DEFLATE_LIBRARY : "-ldeflate", "-lpthread", "-ldl", NULL);
-}
-
-/* Adds the shared library of each member of libtracecc.a. The modules for preloading would replace libc's functions. */
-static void add_shared_runtime(const char *folder, GPtrArray *words)
-{
-	g_auto(GStrv) modules = g_strsplit(MODULES, ";", -1);
-	g_ptr_array_add(words, g_build_filename(folder, "libtracecc-forwarders.a", NULL));
-	for (char **module = modules; *module; module++)
-		g_ptr_array_add(words, g_strdup_printf("%s/libtracecc-%s.so", folder, *module));
-	g_ptr_array_add(words, g_build_filename(folder, "libtracecc.so", NULL));
-}
-
-static void add_taskloop_wrappers(const char *folder, GPtrArray *words)
-{
-	list_add(words, "-Wl,--wrap=GOMP_taskloop,--wrap=GOMP_taskloop_ull,--wrap=__kmpc_taskloop", NULL);
-	g_ptr_array_add(words, g_build_filename(folder, "libtracecc-taskloop.a", NULL));
-}
-
-static void add_jump_wrappers(const char *folder, bool shared, GPtrArray *words)
-{
-	/* The static runtime, which comes later, has jumps of its own. */
-	if (!shared)
-		list_add(words, "-Wl,-u,__wrap__setjmp", NULL);
-	list_add(words, "-Wl,--wrap=_setjmp,--wrap=__sigsetjmp",
-	         "-Wl,--wrap=getcontext,--wrap=setcontext,--wrap=swapcontext,--wrap=makecontext,--wrap=vfork",
-	         "-Wl,--wrap=longjmp,--wrap=_longjmp,--wrap=siglongjmp,--wrap=__longjmp_chk", NULL);
-	g_ptr_array_add(words, g_build_filename(folder, "libtracecc-jumps.a", NULL));
+	g_ptr_array_add(words, g_build_filename(invocation->toolchain.prefix, "lib", name, NULL));
 }
 
 static void add_mpi(GPtrArray *words)
@@ -126,9 +87,7 @@ static bool is_tool(const struct invocation *invocation, const struct argument *
 	if (!path || !strstr(path, ".so") ||
 	    g_strcmp0(library_mode_at(&invocation->command, library).kind, "-Wl,-Bstatic") == 0)
 		return false;
-	GPtrArray *question = list_new();
-	list_add(question, "nm", "--dynamic", "--defined-only", path, NULL);
-	g_autofree char *symbols = subprocess_output(question);
+	g_autofree char *symbols = subprocess_output(LIST("nm", "--dynamic", "--defined-only", path));
 	return symbols && !strstr(symbols, " Extrae_") &&
 	       g_regex_match_simple(" [TW] (MPI_[A-Z][a-z]|mpi_\\w+_$)", symbols, G_REGEX_MULTILINE, 0);
 }
@@ -169,33 +128,62 @@ static bool starts_c_library(const struct command_line *command, bool dynamic)
 	       (!command_find(command, NO_DEFAULT_LIBRARIES) || mentions(command, "-lc|libc(-[0-9.]+)?\\.so[0-9.]*"));
 }
 
-static void add_runtime(const struct invocation *invocation, const char *folder, bool shared, bool dynamic,
-                        GPtrArray *words)
+static void add_static_runtime(const struct invocation *invocation, bool dynamic, GPtrArray *words)
+{
+	/* The C library has empty hooks, which the program's libraries and plug-ins would otherwise find. */
+	list_add(words, "-Wl,-u,tracecc_core_process_settings,-u,__cyg_profile_func_enter", NULL);
+	if (names_openmp(&invocation->command) || !dynamic) {
+		add_file(invocation, "libtracecc.a", words);
+	} else {
+		add_file(invocation, "libtracecc-without-openmp.a", words);
+		/* In case the compiler adds an OpenMP library unasked. */
+		add_file(invocation, "libtracecc-openmp.so", words);
+	}
+	list_add(words, dynamic ? DEFLATE_LIBRARY : "-ldeflate", "-lpthread", "-ldl", NULL);
+}
+
+/* Adds the shared library of each member of libtracecc.a. The modules for preloading would replace libc's functions. */
+static void add_shared_runtime(const struct invocation *invocation, GPtrArray *words)
+{
+	g_auto(GStrv) files = g_strsplit("libtracecc-forwarders.a;" MODULES ";libtracecc.so", ";", -1);
+	for (char **file = files; *file; file++)
+		add_file(invocation, *file, words);
+}
+
+/* Asks for the members of libtracecc-glue.a. A static link has none: it would wrap the C library's own jumps too. */
+static void add_glue(const struct invocation *invocation, bool shared, GPtrArray *words)
+{
+	list_add(words, "-Wl,--wrap=_setjmp,--wrap=__sigsetjmp",
+	         "-Wl,--wrap=getcontext,--wrap=setcontext,--wrap=swapcontext,--wrap=makecontext,--wrap=vfork",
+	         "-Wl,--wrap=longjmp,--wrap=_longjmp,--wrap=siglongjmp,--wrap=__longjmp_chk", NULL);
+	/* The static runtime, which comes later, has jumps of its own. */
+	if (!shared)
+		list_add(words, "-Wl,-u,__wrap__setjmp,-u,tracecc_relaunch_entry,-u,tracecc_loader_rebind_all", NULL);
+	if (command_find(&invocation->command, NO_START_FILES))
+		list_add(words, shared ? "-Wl,-u,tracecc_library_start" : "-Wl,-u,tracecc_own_start_entry", NULL);
+	else if (!shared && command_find(&invocation->command, "-pg -p --profile"))
+		list_add(words, "-Wl,-u,tracecc_gprof_start,--defsym=__gmon_start__=tracecc_gprof_start", NULL);
+	add_file(invocation, "libtracecc-glue.a", words);
+	g_autofree char *folder = g_build_filename(invocation->toolchain.prefix, "lib", NULL);
+	add_run_path(words, folder);
+}
+
+static void add_runtime(const struct invocation *invocation, bool shared, bool dynamic, GPtrArray *words)
 {
 	if (dynamic && !shared) {
 		exports_add(invocation, words);
 		keep_tools(invocation, words);
 	}
 	list_add(words, "-Wl,--push-state,--as-needed", dynamic ? "-Wl,-Bdynamic" : NULL, NULL);
-	add_taskloop_wrappers(folder, words);
-	/* A static link would wrap the C library's own jumps too. */
+	list_add(words, "-Wl,--wrap=GOMP_taskloop,--wrap=GOMP_taskloop_ull,--wrap=__kmpc_taskloop", NULL);
+	add_file(invocation, "libtracecc-taskloop.a", words);
 	if (dynamic)
-		add_jump_wrappers(folder, shared, words);
-	bool own_start = dynamic && command_find(&invocation->command, NO_START_FILES);
-	bool gprof = dynamic && !shared && !own_start && command_find(&invocation->command, "-pg -p --profile");
-	if (own_start)
-		list_add(words, shared ? "-Wl,-u,tracecc_library_start" : "-Wl,-u,tracecc_own_start_entry", NULL);
-	if (gprof)
-		list_add(words, "-Wl,-u,tracecc_gprof_start,--defsym=__gmon_start__=tracecc_gprof_start", NULL);
-	if (own_start || gprof)
-		g_ptr_array_add(words, g_build_filename(folder, "libtracecc-start.a", NULL));
+		add_glue(invocation, shared, words);
 	if (shared)
-		add_shared_runtime(folder, words);
+		add_shared_runtime(invocation, words);
 	else
-		add_static_runtime(folder, dynamic, names_openmp(&invocation->command), words);
+		add_static_runtime(invocation, dynamic, words);
 	list_add(words, "-Wl,--pop-state", NULL);
-	if (dynamic)
-		add_run_path(words, folder);
 }
 
 void link_add_runtime(const struct invocation *invocation, GPtrArray *words)
@@ -205,12 +193,11 @@ void link_add_runtime(const struct invocation *invocation, GPtrArray *words)
 	bool dynamic = shared || !command_find(command, "-static --static -static-pie --static-pie");
 	bool partial = mentions(command, "-r|--relocatable|-Ur");
 	bool traced = !partial && (shared || starts_c_library(command, dynamic));
-	g_autofree char *folder = g_build_filename(invocation->toolchain.prefix, "lib", NULL);
 
 	if (command_find(command, "-x* --language*"))
 		list_add(words, "-x", "none", NULL);
 	if (traced)
-		add_runtime(invocation, folder, shared, dynamic, words);
+		add_runtime(invocation, shared, dynamic, words);
 	add_late_libraries(command, dynamic, words);
 	if (traced && dynamic && !invocation->toolchain.brings_mpi) {
 		list_add(words, "-Wl,--push-state,--as-needed,-Bdynamic", NULL);
@@ -222,5 +209,5 @@ void link_add_runtime(const struct invocation *invocation, GPtrArray *words)
 	if (traced && command_find(command, NO_DEFAULT_LIBRARIES " " NO_START_FILES))
 		add_default_libraries(invocation, dynamic, words);
 	if (command_find(command, NO_START_FILES))
-		g_ptr_array_add(words, g_build_filename(folder, "libtracecc-bare.a", NULL));
+		add_file(invocation, "libtracecc-bare.a", words);
 }

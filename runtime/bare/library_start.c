@@ -7,4 +7,5 @@ __attribute__((constructor(101))) void tracecc_library_start(void)
 {
 	if (library_starts)
 		library_starts();
+	__asm__ volatile(""); /* no tail call: the return address names this library */
 }

@@ -5,7 +5,4 @@ target_compile_options(core_objects PRIVATE -fno-plt)
 target_link_libraries(core_objects INTERFACE ${TRACECC_ARCHIVES})
 set_source_files_properties(system/freeze.c files/heartbeat.c
   PROPERTIES COMPILE_OPTIONS "-fno-stack-protector;-fno-sanitize=all")
-
-add_library(tracecc-relaunch STATIC process/relaunch_entry.c)
-set_target_properties(tracecc-relaunch PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-install(TARGETS tracecc-relaunch DESTINATION lib)
+target_sources(tracecc-glue PRIVATE process/relaunch_entry.c)

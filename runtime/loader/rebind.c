@@ -188,7 +188,8 @@ static void bind_to_wrappers(const struct object *object, enum mpi_language lang
 
 static void rebind_from(unsigned index);
 static _Atomic bool has_namespace;
-static void *(*next_dlopen)(const char *file, int mode), *(*next_dlmopen)(Lmid_t space, const char *file, int mode);
+static void *(*_Atomic next_dlopen)(const char *file, int mode),
+	*(*_Atomic next_dlmopen)(Lmid_t space, const char *file, int mode);
 
 /* For a plug-in without start files, which never calls library_starts. */
 static void *watched_dlopen(const char *file, int mode)
@@ -218,14 +219,11 @@ static void watch_loading(const struct object *object, const struct reference *r
 	struct object self;
 	if (!reference->imports_function || reference->kind != REFERENCE_TABLE)
 		return;
-	if (strcmp(reference->name, "dlmopen") == 0) {
-		if (next_dlmopen || (next_dlmopen = dlsym(RTLD_NEXT, "dlmopen")))
-			object_redirect(object, reference, watched_dlmopen);
-	} else if (strcmp(reference->name, "dlopen") == 0 && object_of(modules, &self) &&
-	           self.loaded.dlpi_phdr == object->loaded.dlpi_phdr) {
-		if (next_dlopen || (next_dlopen = dlsym(RTLD_NEXT, "dlopen")))
-			object_redirect(object, reference, watched_dlopen);
-	}
+	if (strcmp(reference->name, "dlmopen") == 0 && (next_dlmopen = dlsym(RTLD_NEXT, "dlmopen")))
+		object_redirect(object, reference, watched_dlmopen);
+	if (strcmp(reference->name, "dlopen") == 0 && object_of(modules, &self) &&
+	    self.loaded.dlpi_phdr == object->loaded.dlpi_phdr && (next_dlopen = dlsym(RTLD_NEXT, "dlopen")))
+		object_redirect(object, reference, watched_dlopen);
 }
 
 /* `fresh`: none of the object's code has run, so its variables are as the loader left them. */

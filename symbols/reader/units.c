@@ -16,25 +16,20 @@ static void add_spans(struct address_spans *spans, Dwarf_Die *die, uint64_t item
 void units_open(struct debug_units *units, Dwarf *dwarf)
 {
 	*units = (struct debug_units){.dwarf = dwarf};
-	size_t count = 0;
-	for (Dwarf_CU *unit = NULL; dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, NULL, NULL) == 0;)
-		count++;
-	if (!count || !(units->all = calloc(count, sizeof *units->all)))
-		return;
-	for (Dwarf_CU *unit = NULL; units->count < count; units->count++) {
-		Dwarf_Die *die = &units->all[units->count].die;
-		if (dwarf_get_units(dwarf, unit, &unit, NULL, NULL, die, NULL) != 0)
-			break;
-		add_spans(&units->spans, die, units->count);
+	Dwarf_Die die;
+	for (Dwarf_CU *unit = NULL; dwarf && dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0 &&
+	                            ARRAY_RESERVE(NULL, units->all, units->all.count + 1);) {
+		add_spans(&units->spans, &die, units->all.count);
+		units->all.items[units->all.count++] = (struct debug_unit){.die = die};
 	}
 	spans_sort(&units->spans);
 }
 
 void units_close(struct debug_units *units)
 {
-	for (size_t i = 0; i < units->count; i++)
-		free(units->all[i].functions.items);
-	free(units->all);
+	ARRAY_EACH (unit, units->all)
+		free(unit->functions.items);
+	free(units->all.items);
 	free(units->spans.items);
 }
 
@@ -66,7 +61,7 @@ size_t units_find(struct debug_units *units, uint64_t address, Dwarf_Die *scopes
 	const struct address_span *span = spans_find(&units->spans, address);
 	if (!span)
 		return 0;
-	struct debug_unit *unit = &units->all[span->item];
+	struct debug_unit *unit = &units->all.items[span->item];
 	if (!unit->functions.count) {
 		add_functions(&unit->functions, &unit->die, 0);
 		spans_sort(&unit->functions);

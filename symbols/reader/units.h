@@ -5,6 +5,7 @@
 
 #include <elfutils/libdw.h>
 
+#include "base/array.h"
 #include "symbols/reader/spans.h"
 
 struct debug_unit {
@@ -14,8 +15,7 @@ struct debug_unit {
 
 struct debug_units {
 	Dwarf *dwarf;
-	struct debug_unit *all;
-	size_t count;
+	ARRAY(struct debug_unit) all;
 	struct address_spans spans;
 };
 

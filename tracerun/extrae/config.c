@@ -10,34 +10,19 @@
 
 enum { MOST_LEVELS = 64 };
 
-void extrae_config_open(struct extrae_config *extrae)
+struct extrae_config *extrae_config_new(void)
 {
-	*extrae = (struct extrae_config){.settings = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
-	                                 .record = g_string_new(""),
-	                                 .counter_sets = g_ptr_array_new_with_free_func(g_free)};
-}
-
-void extrae_config_close(struct extrae_config *extrae)
-{
-	g_hash_table_unref(extrae->settings);
-	g_string_free(extrae->record, TRUE);
-	g_ptr_array_unref(extrae->counter_sets);
-	g_free(extrae->folder);
-	g_free(extrae->name);
-	g_free(extrae->prefix);
+	static struct extrae_config extrae;
+	extrae.settings = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+	extrae.record = g_string_new("");
+	extrae.counter_sets = g_ptr_array_new();
+	return &extrae;
 }
 
 /* Takes ownership of the value. */
 static bool set(struct extrae_config *extrae, const char *name, char *value)
 {
 	g_hash_table_insert(extrae->settings, (void *)name, value);
-	return true;
-}
-
-static bool keep(char **field, const char *value)
-{
-	g_free(*field);
-	*field = g_strdup(value);
 	return true;
 }
 
@@ -56,8 +41,6 @@ static bool take_switch(struct extrae_config *extrae, enum extrae_action action,
 		return false;
 	if (action == ACTION_SWITCH)
 		set(extrae, name, g_strdup(on ? "1" : "0"));
-	else if (action == ACTION_OVERWRITE)
-		extrae->keeps_old_trace = !on;
 	else if (action == ACTION_TRACING && !on)
 		set(extrae, "MODE", g_strdup("off"));
 	else if (action == ACTION_SOURCE || (action == ACTION_NOT_SOURCE && on))
@@ -147,12 +130,6 @@ bool extrae_config_take(struct extrae_config *extrae, enum extrae_action action,
 		return take_levels(&extrae->sample_levels, value, error);
 	case ACTION_CONTROL_FILE:
 		return set(extrae, "WINDOW", g_strconcat("file:", value, NULL));
-	case ACTION_FOLDER:
-		return keep(&extrae->folder, value);
-	case ACTION_NAME:
-		return keep(&extrae->name, value);
-	case ACTION_PREFIX:
-		return keep(&extrae->prefix, value);
 	default:
 		return take_switch(extrae, action, name, value, error);
 	}
@@ -161,14 +138,15 @@ bool extrae_config_take(struct extrae_config *extrae, enum extrae_action action,
 /* The runtime overwrites a trace whose name is set, so if the old trace must be kept, a free name is chosen here. */
 static char *output_path(const struct extrae_config *extrae)
 {
-	const char *name = extrae->name ? extrae->name : extrae->prefix;
+	const char *folder = g_hash_table_lookup(extrae->settings, "folder"),
+		   *whole = g_hash_table_lookup(extrae->settings, "name"),
+		   *name = whole ?: g_hash_table_lookup(extrae->settings, "prefix");
 	if (!name)
-		return extrae->folder ? g_build_filename(extrae->folder, "/", NULL) : NULL;
-	g_autofree char *stem =
-		extrae->folder && *name != '/' ? g_build_filename(extrae->folder, name, NULL) : g_strdup(name);
+		return folder ? g_build_filename(folder, "/", NULL) : NULL;
+	g_autofree char *stem = g_build_filename(folder && *name != '/' ? folder : "", name, NULL);
 	struct trace_name trace;
 	trace_name_parse(&trace, stem);
-	bool keeps_old = extrae->keeps_old_trace || !extrae->name;
+	bool keeps_old = !whole || g_strcmp0(g_hash_table_lookup(extrae->settings, "overwrite"), "0") == 0;
 	while (keeps_old && g_file_test(trace_name_final(&trace, TRACE_PRV).text, G_FILE_TEST_EXISTS))
 		trace.number++;
 	return g_strdup(trace_name_final(&trace, TRACE_PRV).text);
@@ -215,14 +193,14 @@ static void combine(struct extrae_config *extrae)
 
 const char *extrae_config_export(struct extrae_config *extrae)
 {
-	const char *folder = own_value("TRACECC_OUTPUT") ? NULL : extrae->folder;
+	const char *folder = own_value("TRACECC_OUTPUT") ? NULL : g_hash_table_lookup(extrae->settings, "folder");
 	GHashTableIter settings;
 	void *name, *value;
 	combine(extrae);
 	export_record(extrae);
 	for (g_hash_table_iter_init(&settings, extrae->settings); g_hash_table_iter_next(&settings, &name, &value);) {
 		g_autofree char *variable = g_strconcat("TRACECC_", name, NULL);
-		if (own_value(variable))
+		if (g_ascii_islower(*(char *)name) || own_value(variable))
 			continue;
 		g_setenv(variable, value, TRUE);
 		exported_remember(variable, value);

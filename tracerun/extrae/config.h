@@ -6,17 +6,16 @@
 #include <stdbool.h>
 
 struct extrae_config {
-	GHashTable *settings; /* from a name without TRACECC_ to its value */
-	GString *record;      /* changes, such as ",+io" */
+	GHashTable
+		*settings; /* from a name without TRACECC_ to its value; those in lower case make up the trace's path */
+	GString *record;   /* changes, such as ",+io" */
 	GPtrArray *counter_sets;
 	unsigned mpi_levels, sample_levels;
-	char *folder, *name, *prefix; /* of the trace */
-	bool keeps_old_trace;
 	bool is_repeated; /* an earlier tracerun has already warned of the file's unsupported features */
 };
 
-void extrae_config_open(struct extrae_config *extrae);
-void extrae_config_close(struct extrae_config *extrae);
+/* It lasts until tracerun executes the program. */
+struct extrae_config *extrae_config_new(void);
 
 /* How to translate one of Extrae's values. The actions marked "name" are given the name of a setting or a source. */
 enum extrae_action {
@@ -34,10 +33,6 @@ enum extrae_action {
 	ACTION_MPI_LEVELS, /* 1-3 or 1,2,5 */
 	ACTION_SAMPLE_LEVELS,
 	ACTION_CONTROL_FILE,
-	ACTION_FOLDER,
-	ACTION_NAME,
-	ACTION_PREFIX,
-	ACTION_OVERWRITE,
 };
 
 /* An empty value changes nothing. */

@@ -12,7 +12,7 @@ static const struct extrae_variable {
 } variables[] = {
 	{"INITIAL_MODE", ACTION_MODE, NULL},          {"ON", ACTION_TRACING, NULL},
 	{"BURST_THRESHOLD", ACTION_TIME, "BURST"},    {"DIR", ACTION_TEXT, "SPOOL"},
-	{"FINAL_DIR", ACTION_FOLDER, NULL},           {"PROGRAM_NAME", ACTION_PREFIX, NULL},
+	{"FINAL_DIR", ACTION_TEXT, "folder"},         {"PROGRAM_NAME", ACTION_TEXT, "prefix"},
 	{"FILE_SIZE", ACTION_MEGABYTES, NULL},        {"COUNTERS", ACTION_COUNTER_SET, NULL},
 	{"MPI_CALLER", ACTION_MPI_LEVELS, NULL},      {"SAMPLING_CALLER", ACTION_SAMPLE_LEVELS, NULL},
 	{"SAMPLING_PERIOD", ACTION_TIME, "SAMPLING"}, {"CONTROL_FILE", ACTION_CONTROL_FILE, NULL},
@@ -22,18 +22,9 @@ static const struct extrae_variable {
 };
 
 /* These ask for what Tracecc always does, or are handled elsewhere. */
-static const char *const ignored[] = {"CONFIG_FILE",
-                                      "HOME",
-                                      "LABELS",
-                                      "MPI_COUNTERS_ON",
-                                      "OMP_COUNTERS_ON",
-                                      "PTHREAD_COUNTERS_ON",
-                                      "FUNCTIONS_COUNTERS_ON",
-                                      "MPI_STATISTICS",
-                                      "OMP_LOCKS",
-                                      "SAMPLING_VARIABILITY",
-                                      "CONTROL_TIME",
-                                      NULL};
+#define IGNORED                                                                                       \
+	"^(CONFIG_FILE|HOME|LABELS|(MPI|OMP|PTHREAD|FUNCTIONS)_COUNTERS_ON|MPI_STATISTICS|OMP_LOCKS|" \
+	"SAMPLING_VARIABILITY|CONTROL_TIME)$"
 
 #define PREFIX "EXTRAE_"
 
@@ -42,7 +33,7 @@ static bool is_known(const char *name)
 	for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
 		if (g_str_equal(name, variables[i].name))
 			return true;
-	return g_strv_contains(ignored, name);
+	return g_regex_match_simple(IGNORED, name, G_REGEX_RAW, 0);
 }
 
 bool extrae_variables_read(struct extrae_config *extrae, GError **error)

@@ -51,10 +51,10 @@ static const struct xml_rule {
 	{"/counters/resource-usage", NULL, ACTION_SOURCE, "rusage"},
 	{"/counters/memory-usage", NULL, ACTION_SOURCE, "rusage"},
 	{.path = "/storage"},
-	{"/storage/trace-prefix", TEXT, ACTION_PREFIX, NULL},
+	{"/storage/trace-prefix", TEXT, ACTION_TEXT, "prefix"},
 	{"/storage/size", TEXT, ACTION_MEGABYTES, NULL},
 	{"/storage/temporal-directory", TEXT, ACTION_TEXT, "SPOOL"},
-	{"/storage/final-directory", TEXT, ACTION_FOLDER, NULL},
+	{"/storage/final-directory", TEXT, ACTION_TEXT, "folder"},
 	{.path = "/buffer"},
 	{.path = "/trace-control"},
 	{"/trace-control/file", TEXT, ACTION_CONTROL_FILE, NULL},
@@ -66,8 +66,8 @@ static const struct xml_rule {
 	{.path = "/bursts/mpi-statistics"},
 	{"/sampling", "period", ACTION_TIME, "SAMPLING"},
 	{"/merge", ENABLED, ACTION_SWITCH, "MERGE"},
-	{"/merge", TEXT, ACTION_NAME, NULL},
-	{"/merge", "overwrite", ACTION_OVERWRITE, NULL},
+	{"/merge", TEXT, ACTION_TEXT, "name"},
+	{"/merge", "overwrite", ACTION_SWITCH, "overwrite"},
 };
 
 /* Unsupported features, with advice: a whole element, or an attribute that is neither empty nor `harmless`. */

@@ -22,11 +22,6 @@ static bool is_set(const char *variable)
 	return value && *value;
 }
 
-static void keep_quiet(const char *message)
-{
-	(void)message;
-}
-
 /* Returns the name of a setting, or NULL. */
 static const char *what_needs_tracerun(void)
 {
@@ -38,7 +33,7 @@ static const char *what_needs_tracerun(void)
 			return *variable;
 	if (!is_set("TRACECC_RECORD"))
 		return NULL;
-	settings_read(&settings, keep_quiet);
+	settings_read(&settings, NULL);
 	return settings.record & RECORD_LIBC && settings.mode != MODE_OFF
 	               ? "pthread, io, memory or syscall in TRACECC_RECORD"
 	               : NULL;

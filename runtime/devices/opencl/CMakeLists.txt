@@ -1,7 +1,6 @@
 option(TRACECC_WITH_OPENCL "Trace OpenCL, if its headers are found" ON)
 
 find_path(OPENCL_LAYER_INCLUDE_DIR CL/cl_layer.h)
-set(found OFF)
 if(TRACECC_WITH_OPENCL AND OPENCL_LAYER_INCLUDE_DIR)
   set(found ON)
   tracecc_runtime_module(opencl SOURCES call.c layer.c properties.c queue.c wrappers.c OBJECTS device SHARED_ONLY)
