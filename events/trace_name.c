@@ -8,8 +8,6 @@
 
 #include "base/system/file.h"
 
-static const char *const suffixes[] = {[TRACE_PCF] = ".pcf", [TRACE_ROW] = ".row", [TRACE_PRV] = ".prv"};
-
 void trace_name_parse(struct trace_name *name, const char *path)
 {
 	*name = (struct trace_name){.compressed = path[file_stem(path, ".prv.gz")] != '\0'};
@@ -27,9 +25,9 @@ struct trace_path trace_name_with(const struct trace_name *name, const char *suf
 	return path;
 }
 
-struct trace_path trace_name_final(const struct trace_name *name, enum trace_file file)
+struct trace_path trace_name_prv(const struct trace_name *name)
 {
-	return trace_name_with(name, file == TRACE_PRV && name->compressed ? ".prv.gz" : suffixes[file]);
+	return trace_name_with(name, name->compressed ? ".prv.gz" : ".prv");
 }
 
 /* The name depends only on the run, so that a merge overwrites what a killed merge left. */
@@ -42,22 +40,11 @@ struct trace_path trace_name_part(const struct trace_name *name, const char *suf
 	return path;
 }
 
-struct trace_path trace_name_temporary(const struct trace_name *name, enum trace_file file, uint64_t run)
-{
-	return trace_name_part(name, suffixes[file], run);
-}
-
-static bool exists(const struct trace_name *name, const char *suffix)
-{
-	struct stat status;
-	return lstat(trace_name_with(name, suffix).text, &status) == 0;
-}
-
 /* Of two runs that want one name, only one can create the first file. */
 static int claim(const struct trace_name *name, const struct trace_name_file *files, size_t count)
 {
 	for (size_t i = 1; i < count; i++)
-		if (exists(name, files[i].suffix))
+		if (lstat(trace_name_with(name, files[i].suffix).text, &(struct stat){0}) == 0)
 			return EEXIST;
 	return file_claim(files->temporary, trace_name_with(name, files->suffix).text);
 }
@@ -75,15 +62,14 @@ int trace_name_publish_files(struct trace_name *name, const struct trace_name_fi
 
 int trace_name_publish(struct trace_name *name, uint64_t run, bool replace)
 {
-	struct trace_path pcf = trace_name_temporary(name, TRACE_PCF, run),
-			  row = trace_name_temporary(name, TRACE_ROW, run),
-			  prv = trace_name_temporary(name, TRACE_PRV, run);
+	struct trace_path pcf = trace_name_part(name, ".pcf", run), row = trace_name_part(name, ".row", run),
+			  prv = trace_name_part(name, ".prv", run);
 	const struct trace_name_file files[] = {{pcf.text, ".pcf"},
 	                                        {row.text, ".row"},
 	                                        {name->compressed ? NULL : prv.text, ".prv"},
 	                                        {name->compressed ? prv.text : NULL, ".prv.gz"}};
 	/* An old .prv must not meet the new labels; and ext4 would flush the whole file when renaming over it. */
 	if (replace)
-		unlink(trace_name_final(name, TRACE_PRV).text);
+		unlink(trace_name_prv(name).text);
 	return trace_name_publish_files(name, files, sizeof files / sizeof *files, replace);
 }

@@ -7,8 +7,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum trace_file { TRACE_PCF, TRACE_ROW, TRACE_PRV, TRACE_FILES };
-
 struct trace_path {
 	char text[PATH_MAX + 64];
 };
@@ -22,10 +20,8 @@ struct trace_name {
 /* `path` may end in .prv, in .prv.gz or in neither. */
 void trace_name_parse(struct trace_name *name, const char *path);
 
-struct trace_path trace_name_final(const struct trace_name *name, enum trace_file file);
-struct trace_path trace_name_temporary(const struct trace_name *name, enum trace_file file, uint64_t run);
-
-/* The same for a file with any suffix. */
+/* The name of the .prv or .prv.gz; of the file with another suffix; and of such a file while it is being written. */
+struct trace_path trace_name_prv(const struct trace_name *name);
 struct trace_path trace_name_with(const struct trace_name *name, const char *suffix);
 struct trace_path trace_name_part(const struct trace_name *name, const char *suffix, uint64_t run);
 

@@ -123,11 +123,11 @@ static void write_records(struct merge *merge)
 	prv_file_finish(&merge->file);
 }
 
-static void write_labels(struct merge *merge, enum trace_file file, void (*make)(struct run *run, struct bytes *text))
+static void write_labels(struct merge *merge, const char *suffix, void (*make)(struct run *run, struct bytes *text))
 {
 	struct bytes text = {0};
 	make(&merge->run, &text);
-	struct trace_path path = trace_name_temporary(&merge->name, file, merge->run.id);
+	struct trace_path path = trace_name_part(&merge->name, suffix, merge->run.id);
 	unlink(path.text);
 	int error = publish_write(path.text, text.items, text.count);
 	if (error)
@@ -137,12 +137,12 @@ static void write_labels(struct merge *merge, enum trace_file file, void (*make)
 
 static void publish(struct merge *merge)
 {
-	write_labels(merge, TRACE_PCF, labels_pcf);
-	write_labels(merge, TRACE_ROW, labels_row);
+	write_labels(merge, ".pcf", labels_pcf);
+	write_labels(merge, ".row", labels_row);
 	int error = trace_name_publish(&merge->name, merge->run.id, merge->run.request->replace);
 	if (error)
 		worker_fail(&merge->run.worker, "cannot create %s: %s.",
-		            shown(merge, trace_name_final(&merge->name, TRACE_PRV).text), strerror(error));
+		            shown(merge, trace_name_prv(&merge->name).text), strerror(error));
 }
 
 static void merge_steps(void *context)
@@ -166,7 +166,7 @@ static void merge_steps(void *context)
 
 	struct timespec now;
 	clock_gettime(CLOCK_REALTIME, &now);
-	merge->temporary = trace_name_temporary(&merge->name, TRACE_PRV, run->id);
+	merge->temporary = trace_name_part(&merge->name, ".prv", run->id);
 	prv_file_open(&merge->file, &run->worker, merge->temporary.text, merge->name.compressed,
 	              worker_reduce_one(&run->worker, (uint64_t)now.tv_sec << 30 | (uint64_t)now.tv_nsec, REDUCE_MAX));
 	merge->file.most_bytes = worker_reduce_one(&run->worker, merge->most_bytes, REDUCE_MIN);
@@ -179,7 +179,7 @@ static void merge_steps(void *context)
 static void report_success(struct merge *merge, bool whole)
 {
 	struct run *run = &merge->run;
-	struct trace_path path = trace_name_final(&merge->name, TRACE_PRV);
+	struct trace_path path = trace_name_prv(&merge->name);
 	struct stat status = {0};
 	stat(path.text, &status);
 	worker_say(&run->worker, "wrote %s (%s; %u task%s, %u thread%s, %s).", shown(merge, path.text),
@@ -200,8 +200,9 @@ static void report_success(struct merge *merge, bool whole)
 static void report_failure(struct merge *merge)
 {
 	const struct merge_request *request = merge->run.request;
-	for (enum trace_file file = 0; merge->named && file < TRACE_FILES; file++)
-		unlink(trace_name_temporary(&merge->name, file, merge->run.id).text);
+	for (const char *const *suffix = (const char *[]){".pcf", ".row", ".prv", NULL}; merge->named && *suffix;
+	     suffix++)
+		unlink(trace_name_part(&merge->name, *suffix, merge->run.id).text);
 	const char *output = request->output && request->replace ? shown(merge, request->output) : NULL;
 	if (request->all_ranks_are_here)
 		worker_say(&merge->run.worker, "the spool is kept; finish with: %s",

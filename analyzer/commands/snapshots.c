@@ -3,35 +3,18 @@
 #include <glib/gstdio.h>
 
 #include "analyzer/read/trace.h"
+#include "base/map.h"
 #include "profile/files.h"
 #include "spool/folder.h"
 
 struct profiled_run {
+	struct map_key key; /* the run's ID */
 	struct snapshot_header first;
 	struct profile *profile;
 	GPtrArray *paths;
 };
 
-static void free_run(void *data)
-{
-	struct profiled_run *run = data;
-	profile_free(run->profile);
-	g_ptr_array_unref(run->paths);
-	g_free(run);
-}
-
-static struct profiled_run *run_of(GPtrArray *runs, const struct snapshot_header *header)
-{
-	for (guint i = 0; i < runs->len; i++)
-		if (((struct profiled_run *)runs->pdata[i])->first.run == header->run)
-			return runs->pdata[i];
-	struct profiled_run *run = g_new(struct profiled_run, 1);
-	*run = (struct profiled_run){*header, profile_new(&trace_allocator), g_ptr_array_new_with_free_func(g_free)};
-	g_ptr_array_add(runs, run);
-	return run;
-}
-
-static bool add_snapshot(GPtrArray *runs, const char *path)
+static bool add_snapshot(struct map *runs, const char *path)
 {
 	g_autofree char *bytes = NULL;
 	g_autoptr(GError) error = NULL;
@@ -41,7 +24,10 @@ static bool add_snapshot(GPtrArray *runs, const char *path)
 		return false;
 	}
 	const struct snapshot_header *header = (const void *)bytes;
-	struct profiled_run *run = snapshot_is_whole(bytes, size) ? run_of(runs, header) : NULL;
+	struct profiled_run *run = snapshot_is_whole(bytes, size) ? map_get(runs, header->run, 0) : NULL;
+	if (run && !run->profile)
+		*run = (struct profiled_run){run->key, *header, profile_new(&trace_allocator),
+		                             g_ptr_array_new_with_free_func(g_free)};
 	if (!run || !profile_combine(run->profile, header + 1, size - sizeof *header)) {
 		tool_say("%s is damaged, or is from another version of Tracecc; it is left out, and kept.", path);
 		return false;
@@ -76,17 +62,21 @@ static bool publish(const struct profiled_run *run, const char *output, bool rep
 struct snapshot_counts snapshots_merge(const char *spool, const char *output, bool keep)
 {
 	struct snapshot_counts counts = {0};
-	g_autoptr(GPtrArray) runs = g_ptr_array_new_with_free_func(free_run);
+	struct map runs = MAP_OF(struct profiled_run, SIZE_MAX);
 	g_autoptr(GDir) folder = g_dir_open(spool, 0, NULL);
 	for (const char *name; folder && (name = g_dir_read_name(folder));) {
 		if (!g_str_has_suffix(name, SNAPSHOT_SUFFIX))
 			continue;
 		g_autofree char *path = g_build_filename(spool, name, NULL);
 		counts.files++;
-		counts.failures += !add_snapshot(runs, path);
+		counts.failures += !add_snapshot(&runs, path);
 	}
 	/* Each further run gets the next free name. */
-	for (guint i = 0; i < runs->len; i++)
-		counts.failures += !publish(runs->pdata[i], output, output && i == 0, keep);
+	MAP_EACH (struct profiled_run, run, &runs) {
+		counts.failures += !publish(run, output, output && run == runs.items, keep);
+		profile_free(run->profile);
+		g_ptr_array_unref(run->paths);
+	}
+	map_clear(&runs);
 	return counts;
 }

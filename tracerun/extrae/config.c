@@ -147,9 +147,9 @@ static char *output_path(const struct extrae_config *extrae)
 	struct trace_name trace;
 	trace_name_parse(&trace, stem);
 	bool keeps_old = !whole || g_strcmp0(g_hash_table_lookup(extrae->settings, "overwrite"), "0") == 0;
-	while (keeps_old && g_file_test(trace_name_final(&trace, TRACE_PRV).text, G_FILE_TEST_EXISTS))
+	while (keeps_old && g_file_test(trace_name_prv(&trace).text, G_FILE_TEST_EXISTS))
 		trace.number++;
-	return g_strdup(trace_name_final(&trace, TRACE_PRV).text);
+	return g_strdup(trace_name_prv(&trace).text);
 }
 
 static const char *own_value(const char *variable)
