@@ -23,6 +23,15 @@ void list_add_for_linker(GPtrArray *list, const char *word)
 		list_add(list, "-Xlinker", word, NULL);
 }
 
+const char *list_intern(const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	g_autofree char *text = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	return g_intern_string(text);
+}
+
 GArray *list_of_values(size_t size, GDestroyNotify clear)
 {
 	GArray *array = g_array_new(false, false, (guint)size);

@@ -38,6 +38,14 @@ static inline bool list_has(const char *words, const char *word)
 	return word && list_has_span(words, word, strlen(word));
 }
 
+/* Returns a string that is never freed, and that is the same pointer for the same text. */
+const char *list_intern(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+static inline const char *list_intern_span(const char *begin, const char *end)
+{
+	return list_intern("%.*s", (int)(end - begin), begin);
+}
+
 /* Returns an array of structures. `clear` frees what one of them owns. */
 GArray *list_of_values(size_t size, GDestroyNotify clear);
 

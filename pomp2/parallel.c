@@ -22,7 +22,8 @@ static struct region_ids define(const struct region_description *description, co
 		fork = OPENMP_PARALLEL_LOOP;
 	else if (strcmp(description->type, "parallelsections") == 0)
 		fork = OPENMP_PARALLEL_SECTIONS;
-	return (struct region_ids){openmp_construct_id(fork), openmp_team_define_body(where)};
+	return (struct region_ids){openmp_construct_id(fork),
+	                           openmp_construct_define("parallel", TYPE_OMP_FUNCTION, where)};
 }
 
 /* Returns the ID of the body. With a team, the members that end the body will wait for the join. */

@@ -37,7 +37,8 @@ PUBLIC void tracecc_closing_barrier_exit(int64_t task)
 static struct region_ids define_task(const struct region_description *description, const struct openmp_location *where)
 {
 	(void)description;
-	return (struct region_ids){openmp_task_define_creation(where), openmp_task_define_body(where, false)};
+	return (struct region_ids){openmp_construct_define("task", TYPE_OMP_TASK_CREATION, where),
+	                           openmp_construct_define("task", TYPE_OMP_TASK, where)};
 }
 
 HOOK_WITH_PARAMETERS(POMP2_Task_create_begin, pomp2_task_create_begin_,
@@ -62,7 +63,7 @@ static struct region_ids define_construct(const struct region_description *descr
                                           const struct openmp_location *where)
 {
 	if (strcmp(description->type, "taskloop") == 0)
-		return (struct region_ids){OPENMP_TASKLOOP, openmp_task_define_body(where, true)};
+		return (struct region_ids){OPENMP_TASKLOOP, openmp_construct_define("taskloop", TYPE_OMP_TASK, where)};
 	if (strcmp(description->type, "taskgroup") == 0)
 		return (struct region_ids){OPENMP_TASKGROUP, 0};
 	return (struct region_ids){strcmp(description->type, "taskyield") == 0 ? OPENMP_TASKYIELD : OPENMP_TARGET, 0};

@@ -1,7 +1,7 @@
 /* user.c: opari2/pomp2_user_lib.h, for C and Fortran: user regions, and switching recording on and off. */
 #include <opari2/pomp2_user_lib.h>
 
-#include "runtime/core/code/region.h"
+#include "pomp2/hook.h"
 #include "runtime/core/process/process.h"
 #include "runtime/core/run/say.h"
 
@@ -57,22 +57,9 @@ static void assign(void **handle, const char *text, size_t length)
 	}
 }
 
-PUBLIC void POMP2_Begin(POMP2_USER_Region_handle *handle, const char text[])
-{
-	if (LIKELY(handle))
-		begin(handle, text, C_STRING);
-}
-
-PUBLIC void POMP2_End(POMP2_USER_Region_handle *handle)
-{
-	if (LIKELY(handle))
-		end(handle);
-}
-
-PUBLIC void POMP2_USER_Assign_handle(POMP2_USER_Region_handle *handle, const char text[])
-{
-	assign(handle, text, C_STRING);
-}
+HOOK_WITH_TEXT(POMP2_Begin, pomp2_begin_, if (LIKELY(handle)) begin(handle, text, length));
+HOOK(POMP2_End, pomp2_end_, if (LIKELY(handle)) end(handle));
+HOOK_WITH_TEXT(POMP2_USER_Assign_handle, pomp2_user_assign_handle_, assign(handle, text, length));
 
 PUBLIC void POMP2_Init(void)
 {
@@ -94,17 +81,6 @@ PUBLIC void POMP2_On(void)
 	process_pause(false);
 }
 
-PUBLIC void pomp2_begin_(void **handle, const char *text, size_t length)
-{
-	begin(handle, text, length);
-}
-
-PUBLIC void pomp2_user_assign_handle_(void **handle, const char *text, size_t length)
-{
-	assign(handle, text, length);
-}
-
-ALIAS(pomp2_end_, POMP2_End);
 ALIAS(pomp2_init_, POMP2_Init);
 ALIAS(pomp2_finalize_, POMP2_Finalize);
 ALIAS(pomp2_off_, POMP2_Off);

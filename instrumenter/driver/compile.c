@@ -64,8 +64,7 @@ static bool compile_with_pure_bodies(struct source_job *job)
 	g_autofree char *messages = file_read(job->messages);
 	guint known = g_hash_table_size(job->kind.pure);
 	POINTERS_FOR_EACH (const struct routine, routine, job->source->routines) {
-		g_autofree char *place = source_locate(job->source, routine->declarations);
-		g_autofree char *error = g_strconcat(place, ":", NULL);
+		const char *error = list_intern("%s:", source_locate(job->source, routine->declarations));
 		if (routine->may_be_pure && messages && strstr(messages, error))
 			g_hash_table_add(job->kind.pure, GSIZE_TO_POINTER(routine->position));
 	}

@@ -9,7 +9,6 @@ struct part_plan {
 	const struct hook_step *steps;
 	const struct hook_step *body; /* the first step that comes after the user's text */
 	struct operands operands;
-	char *description;
 	bool adds_nowait, omits_barrier, has_inner_hooks, is_whole;
 };
 
@@ -46,25 +45,20 @@ static bool shares_region(const struct split *split)
 	return split->length == 2 && split->parts[0].leaf == LEAF_PARALLEL && is_worksharing(split->parts[1].leaf);
 }
 
-static char *describe(const struct hook_writer *writer, const struct hook_site *site, const struct split *split,
-                      enum leaf leaf)
+static const char *describe(const struct hook_writer *writer, const struct hook_site *site, const struct split *split,
+                            enum leaf leaf)
 {
-	g_autoptr(GString) type = g_string_new(leaves[leaf].region_type), fields = g_string_new(NULL);
-	if (shares_region(split))
-		g_string_printf(type, "parallel%s", leaves[loop_leaf(writer, split->parts[1].leaf)].region_type);
-	else if (leaf == LEAF_WHOLE_PARALLEL && site->directive->leaves[0] == LEAF_PARALLEL &&
-	         is_worksharing(site->directive->leaves[1]))
-		g_string_append(type, leaves[loop_leaf(writer, site->directive->leaves[1])].region_type);
-	if (leaf == LEAF_CRITICAL && directive_name(site->directive)) {
-		const char *name = directive_name(site->directive);
-		g_autofree char *lower = g_ascii_strdown(name, -1);
-		g_string_append_printf(fields, "criticalName=%s*", source_is_fortran(writer->source) ? lower : name);
-	}
+	const struct directive *directive = site->directive;
+	const char *type = leaves[leaf].region_type, *field = "";
+	if (shares_region(split) || (leaf == LEAF_WHOLE_PARALLEL && directive_is(directive, LEAF_PARALLEL) &&
+	                             is_worksharing(directive->leaves[1])))
+		type = list_intern("parallel%s", leaves[loop_leaf(writer, directive->leaves[1])].region_type);
+	if (leaf == LEAF_CRITICAL && directive_name(directive))
+		field = list_intern("criticalName=%s*", source_name(writer->source, directive_name(directive)));
 	if (((leaves[leaf].traits & OWN_DATA) || shares_region(split) || leaf == LEAF_WHOLE_PARALLEL) &&
 	    *site->routine->name)
-		g_string_append_printf(fields, "functionName=%s*", site->routine->name);
-	return writer_describe(writer->source, type->str, (struct extent){site->head.begin, site->tail.end},
-	                       fields->str);
+		field = list_intern("functionName=%s*", site->routine->name);
+	return writer_describe(writer->source, type, (struct extent){site->head.begin, site->tail.end}, field);
 }
 
 static bool uses(const struct hook_step *step, enum operand operand)
@@ -105,22 +99,19 @@ static void make_plan(struct part_plan *plan, struct hook_writer *writer, struct
 	writer->source->keeps_barrier |= (leaf == LEAF_FOR || leaf == LEAF_DO || leaf == LEAF_SECTIONS) &&
 	                                 !plan->adds_nowait && !clause_of(site, "nowait");
 	writer->source->keeps_whole |= leaf == LEAF_WHOLE_PARALLEL;
-	plan->description = describe(writer, leaf == LEAF_SECTION ? site->parent : site, split, leaf);
+	const char *description = describe(writer, leaf == LEAF_SECTION ? site->parent : site, split, leaf);
 	if (leaf == LEAF_SECTION)
 		site->handle = site->parent->handle;
 	else if (index == 0 || !shares_region(split))
 		site->handle = writer_new_handle(writer);
 	/* A taskloop within its own parallel region must not write the variable that names the team. */
-	plan->operands = (struct operands){site->handle, site->slot + (index > 0), plan->description};
+	plan->operands = (struct operands){site->handle, site->slot + (index > 0), description};
 }
 
 static void add_variable_clause(GString *text, const char *clause, unsigned from, unsigned to)
 {
-	for (unsigned slot = from; slot < to; slot++) {
-		g_autofree char *variable = site_variable(slot);
-		g_string_append_printf(text, "%s%s%s%s%s", slot == from ? " " : "", slot == from ? clause : "",
-		                       slot == from ? "(" : ", ", variable, slot + 1 == to ? ")" : "");
-	}
+	for (unsigned slot = from; slot < to; slot++)
+		g_string_append_printf(text, " %s(%s)", clause, site_variable(slot));
 }
 
 /* C declares our variables inside the enclosing constructs. In Fortran each such construct needs clauses for them. */
@@ -144,7 +135,7 @@ static void add_sharing(const struct hook_writer *writer, const struct hook_site
 static void open_directive(struct hook_writer *writer, const struct hook_site *site, const struct part_plan *plan)
 {
 	g_autoptr(GString) text = g_string_new(plan->part->name);
-	g_string_append(text, plan->part->clauses->str);
+	g_string_append(text, plan->part->clauses);
 	add_sharing(writer, site, plan, text);
 	if (plan->adds_nowait && !source_is_fortran(writer->source))
 		g_string_append(text, " nowait");
@@ -165,9 +156,9 @@ static void close_directive(struct hook_writer *writer, const struct hook_site *
 	g_string_append(text, plan->part->name);
 	if (innermost && site->end_directive) {
 		DIRECTIVE_FOR_EACH (clause, site->end_directive)
-			clause_print(clause, text);
+			g_string_append(text, clause_spell(clause));
 	} else if (plan->part->leaf == LEAF_CRITICAL && directive_name(site->directive)) {
-		clause_print(directive_clause(site->directive, ""), text);
+		g_string_append(text, clause_spell(directive_clause(site->directive, "")));
 	}
 	if (plan->adds_nowait)
 		g_string_append(text, " nowait");
@@ -227,7 +218,7 @@ static void write_hoisted(struct hook_writer *writer, const struct hook_site *si
 	writer->source->has_hoisted_bounds |= split->bounds[0] && split->hoisted_count;
 	for (guint i = 0; i < site->loops->len && split->bounds[i]; i++)
 		edit_add(writer->edits, (struct edit){g_array_index(site->loops, struct site_loop, i).range, 0,
-		                                      g_strconcat(split->bounds[i], "\n", NULL), .joins_before = true});
+		                                      list_intern("%s\n", split->bounds[i]), .joins_before = true});
 }
 
 static void write_construct(struct hook_writer *writer, const struct hook_site *site, const struct split *split,
@@ -267,7 +258,4 @@ void construct_splice(struct hook_writer *writer, struct hook_site *site, bool l
 	for (unsigned i = 0; i < split.length; i++)
 		make_plan(&plans[i], writer, site, &split, i);
 	write_construct(writer, site, &split, plans);
-	for (unsigned i = 0; i < split.length; i++)
-		g_free(plans[i].description);
-	split_clear(&split);
 }

@@ -1,10 +1,5 @@
 #include "instrumenter/rewrite/selection.h"
 
-static bool is_leaf(const struct hook_site *site, enum leaf leaf)
-{
-	return site->directive && site->directive->leaves[0] == leaf;
-}
-
 static void add_words(const struct source_file *source, struct extent uses, GPtrArray *names)
 {
 	for (size_t i = uses.begin; i < uses.end; i++)
@@ -13,13 +8,12 @@ static void add_words(const struct source_file *source, struct extent uses, GPtr
 
 static void add_declared_names(const struct source_file *source, const struct directive *directive, GPtrArray *names)
 {
-	g_autoptr(GPtrArray) listed = list_new();
+	g_autoptr(GPtrArray) listed = g_ptr_array_new();
 	DIRECTIVE_FOR_EACH (clause, directive)
 		clause_list_variables(clause->argument ?: "", listed);
 	POINTERS_FOR_EACH (const char, qualified, listed) {
 		const char *name = strrchr(qualified, ':') ? strrchr(qualified, ':') + 1 : qualified;
-		g_autofree char *lower = g_ascii_strdown(name, -1);
-		g_ptr_array_add(names, (void *)g_intern_string(source_is_fortran(source) ? lower : name));
+		g_ptr_array_add(names, (void *)source_name(source, name));
 	}
 }
 
@@ -29,9 +23,9 @@ static void find_device_routines(struct source_file *source)
 	g_autoptr(GPtrArray) names = g_ptr_array_new();
 	g_autoptr(GHashTable) by_name = list_table_new();
 	POINTERS_FOR_EACH (const struct hook_site, site, source->sites)
-		if (site->directive && (site->directive->traits & DEVICE))
+		if (directive_has_trait(site->directive, DEVICE))
 			add_words(source, site->uses, names);
-		else if (is_leaf(site, LEAF_DECLARE_TARGET))
+		else if (directive_is(site->directive, LEAF_DECLARE_TARGET))
 			add_declared_names(source, site->directive, names);
 	POINTERS_FOR_EACH (struct routine, routine, source->routines) {
 		if (routine->device)
@@ -63,7 +57,8 @@ static bool is_shared_by_team(const struct hook_site *loop)
 	const struct clause *binding = directive_clause(loop->directive, "bind");
 	if (binding)
 		return binding->argument && g_ascii_strcasecmp(binding->argument, "parallel") == 0;
-	return loop->parent && is_leaf(loop->parent, LEAF_PARALLEL) && loop->parent->directive->length == 1;
+	return loop->parent && directive_is(loop->parent->directive, LEAF_PARALLEL) &&
+	       loop->parent->directive->length == 1;
 }
 
 static bool has_hooks(const struct source_file *source, const struct hook_site *site)
@@ -71,12 +66,12 @@ static bool has_hooks(const struct source_file *source, const struct hook_site *
 	const struct directive *directive = site->directive;
 	if (!directive)
 		return true;
-	if (is_leaf(site, LEAF_SECTION))
+	if (directive_is(site->directive, LEAF_SECTION))
 		return site->parent && site->parent->traced;
-	if (is_leaf(site, LEAF_LOOP))
+	if (directive_is(site->directive, LEAF_LOOP))
 		return is_shared_by_team(site);
 	if (((directive->traits & ON_REQUEST) && !source->kind.atomics) ||
-	    (is_leaf(site, LEAF_ORDERED) &&
+	    (directive_is(site->directive, LEAF_ORDERED) &&
 	     (directive->shape == SHAPE_STANDALONE || directive_clause(directive, "simd"))))
 		return false;
 	return leaves[directive->leaves[0]].region_type || directive_has(directive, LEAF_PARALLEL);
@@ -86,16 +81,10 @@ static bool has_hooks(const struct source_file *source, const struct hook_site *
 static void note_cancellation(const struct hook_site *site)
 {
 	struct hook_site *outer = site->parent;
-	if (outer && is_leaf(outer, LEAF_SECTION))
+	if (outer && directive_is(outer->directive, LEAF_SECTION))
 		outer = outer->parent;
 	if (outer)
 		outer->cancellable = true;
-}
-
-static bool same_region(const struct source_file *source, const struct hook_site *one, const struct hook_site *other)
-{
-	int (*compare)(const char *, const char *) = source_is_fortran(source) ? g_ascii_strcasecmp : strcmp;
-	return compare(directive_name(one->directive), directive_name(other->directive)) == 0;
 }
 
 /* Returns why the ends of a region cannot be paired, or NULL. */
@@ -112,7 +101,7 @@ static void omit_end(struct source_file *source, const struct hook_site *end, co
 {
 	const char *verb = strchr(leaves[end->directive->leaves[0]].name, ' ') + 1,
 		   *name = directive_name(end->directive);
-	g_autofree char *place = begin ? source_locate(source, begin->head.begin) : NULL;
+	const char *place = begin ? source_locate(source, begin->head.begin) : NULL;
 	source_omit(source, end->head.begin, "%s(%s) %s begin(%s) %s%s", verb, name, obstacle, name,
 	            place ? "at " : "before it", place ?: "");
 }
@@ -121,7 +110,9 @@ static void omit_end(struct source_file *source, const struct hook_site *end, co
 static void pair_end(struct source_file *source, GPtrArray *open, struct hook_site *end)
 {
 	guint count = open->len;
-	while (count && !same_region(source, end, open->pdata[count - 1]))
+	const char *name = source_name(source, directive_name(end->directive));
+	while (count &&
+	       name != source_name(source, directive_name(((struct hook_site *)open->pdata[count - 1])->directive)))
 		count--;
 	struct hook_site *begin = count ? open->pdata[count - 1] : NULL;
 	const char *obstacle = !begin                 ? "has no"
@@ -131,7 +122,7 @@ static void pair_end(struct source_file *source, GPtrArray *open, struct hook_si
 		omit_end(source, end, obstacle, begin);
 	else
 		end->region_begin = begin;
-	if (!begin || !is_leaf(end, LEAF_REGION_END))
+	if (!begin || !directive_is(end->directive, LEAF_REGION_END))
 		return;
 	g_ptr_array_remove_index(open, count - 1);
 	begin->region_end = obstacle ? NULL : end;
@@ -144,9 +135,9 @@ static void pair_regions(struct source_file *source)
 {
 	g_autoptr(GPtrArray) open = g_ptr_array_new();
 	POINTERS_FOR_EACH (struct hook_site, site, source->sites)
-		if (is_leaf(site, LEAF_REGION_BEGIN) && site->routine)
+		if (directive_is(site->directive, LEAF_REGION_BEGIN) && site->routine)
 			g_ptr_array_add(open, site->region_begin = site);
-		else if (site->directive && (site->directive->traits & NAMED) && site->routine)
+		else if (directive_has_trait(site->directive, NAMED) && site->routine)
 			pair_end(source, open, site);
 	POINTERS_FOR_EACH (const struct hook_site, begin, open) {
 		const char *name = directive_name(begin->directive);
@@ -177,27 +168,15 @@ static void assign_slots(struct hook_site *site)
 /* Fortran can be told that the hooks of user regions are pure. An end is decided with its beginning. */
 static bool is_forbidden(const struct source_file *source, const struct hook_site *site)
 {
-	bool is_region = site->directive && (site->directive->traits & NAMED);
+	bool is_region = directive_has_trait(site->directive, NAMED);
 	return site->routine->restricted &&
-	       (!is_region || (is_leaf(site, LEAF_REGION_BEGIN) && !source_is_fortran(source)));
-}
-
-/* Returns the hooks of the lock routines that the file defines itself. Calls of those names must not be replaced. */
-static GHashTable *find_own_locks(const struct source_file *source)
-{
-	GHashTable *hooks = g_hash_table_new(NULL, NULL);
-	POINTERS_FOR_EACH (const struct routine, routine, source->routines) {
-		const char *hook = site_lock_hook(routine->short_name, strlen(routine->short_name));
-		if (hook)
-			g_hash_table_add(hooks, (void *)hook);
-	}
-	return hooks;
+	       (!is_region || (directive_is(site->directive, LEAF_REGION_BEGIN) && !source_is_fortran(source)));
 }
 
 /* Decides for a directive that is wanted and has hooks. */
 static bool can_trace(struct source_file *source, const struct hook_site *site)
 {
-	bool pomp = site->directive && (site->directive->traits & POMP);
+	bool pomp = directive_has_trait(site->directive, POMP);
 	if (pomp && site->routine && (site->directive->traits & NAMED) && site->region_begin != site)
 		return site->region_begin && site->region_begin->traced && !is_out_of_reach(source, site);
 	size_t position = site->head.begin;
@@ -218,37 +197,28 @@ void selection_choose_sites(struct source_file *source)
 {
 	find_device_routines(source);
 	pair_regions(source);
-	g_autoptr(GHashTable) own_locks = find_own_locks(source);
+	/* Calls of a lock routine that the file defines itself must not be replaced. */
+	g_autoptr(GHashTable) own_locks = g_hash_table_new(NULL, NULL);
+	POINTERS_FOR_EACH (const struct routine, routine, source->routines)
+		g_hash_table_add(own_locks, (void *)site_lock_hook(routine->short_name, strlen(routine->short_name)));
 	struct hook_site *open = NULL;
 	bool wanted = true;
 	POINTERS_FOR_EACH (struct hook_site, site, source->sites) {
-		if (is_leaf(site, LEAF_INSTRUMENT) || is_leaf(site, LEAF_NOINSTRUMENT))
-			wanted = is_leaf(site, LEAF_INSTRUMENT);
-		if (is_leaf(site, LEAF_CANCEL))
+		if (directive_is(site->directive, LEAF_INSTRUMENT) || directive_is(site->directive, LEAF_NOINSTRUMENT))
+			wanted = directive_is(site->directive, LEAF_INSTRUMENT);
+		if (directive_is(site->directive, LEAF_CANCEL))
 			note_cancellation(site);
 		site->outer_region = open;
 		if (site->region_begin == site)
 			open = site;
-		else if (site->region_begin && is_leaf(site, LEAF_REGION_END))
+		else if (site->region_begin && directive_is(site->directive, LEAF_REGION_END))
 			open = site->region_begin->outer_region;
-		bool follows = is_leaf(site, LEAF_SECTION) || (site->region_begin && site->region_begin != site);
+		bool follows = directive_is(site->directive, LEAF_SECTION) ||
+		               (site->region_begin && site->region_begin != site);
 		site->traced = (wanted || follows) && has_hooks(source, site) &&
-		               !g_hash_table_contains(own_locks, site->lock_hook) && can_trace(source, site);
+		               !g_hash_table_lookup(own_locks, site->lock_hook) && can_trace(source, site);
 		assign_slots(site);
 		source->has_work |= site->traced;
 	}
 	source->has_work |= source->has_pomp;
-}
-
-struct hook_site *selection_region_at(const struct source_file *source, size_t position)
-{
-	guint low = 0, high = source->sites->len;
-	while (low < high) {
-		guint middle = low + (high - low) / 2;
-		if (((struct hook_site *)source->sites->pdata[middle])->head.begin < position)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low < source->sites->len ? ((struct hook_site *)source->sites->pdata[low])->outer_region : NULL;
 }

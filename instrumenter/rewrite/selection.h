@@ -7,7 +7,4 @@
 /* A pomp directive that cannot be used becomes an omission. */
 void selection_choose_sites(struct source_file *source);
 
-/* Returns the beginning of the innermost user region that is open at a position, or NULL. */
-struct hook_site *selection_region_at(const struct source_file *source, size_t position);
-
 #endif

@@ -1,10 +1,6 @@
 #include "instrumenter/rewrite/splice.h"
 
-#include "instrumenter/rewrite/c/c_scanner.h"
-#include "instrumenter/rewrite/c/c_writer.h"
 #include "instrumenter/rewrite/construct.h"
-#include "instrumenter/rewrite/fortran/fortran_scanner.h"
-#include "instrumenter/rewrite/fortran/fortran_writer.h"
 #include "instrumenter/rewrite/selection.h"
 
 bool splice_scan(struct source_file *source, GError **error)
@@ -15,15 +11,20 @@ bool splice_scan(struct source_file *source, GError **error)
 	return scanned;
 }
 
+static const char *describe_named(const struct hook_writer *writer, struct extent range, const char *name)
+{
+	return writer_describe(writer->source, leaves[LEAF_REGION_BEGIN].region_type, range,
+	                       list_intern("userRegionName=%s*", name));
+}
+
 static void begin_region(struct hook_writer *writer, struct hook_site *site, const struct hook_step *hook)
 {
-	g_autofree char *fields = g_strdup_printf("userRegionName=%s*", directive_name(site->directive));
-	g_autofree char *description =
-		writer_describe(writer->source, leaves[LEAF_REGION_BEGIN].region_type,
-	                        (struct extent){site->head.begin, site->region_end->head.begin}, fields);
+	struct extent range = {site->head.begin, site->region_end->head.begin};
 	site->handle = writer_new_handle(writer);
 	writer->dialect->open_region(writer, site);
-	writer->dialect->call(writer, hook, (struct operands){site->handle, site->slot, description});
+	writer->dialect->call(writer, hook,
+	                      (struct operands){site->handle, site->slot,
+	                                        describe_named(writer, range, directive_name(site->directive))});
 }
 
 /* A pomp directive is removed even if it is not traced, since the compiler would warn of it. */
@@ -62,8 +63,9 @@ static void test_destination(struct hook_writer *writer, const struct jump *jump
 static void splice_jump(struct hook_writer *writer, const struct jump *jump)
 {
 	writer_move(writer, jump->statement.begin, jump->routine);
-	for (const struct hook_site *begin = selection_region_at(writer->source, jump->statement.begin); begin;
-	     begin = begin->outer_region) {
+	const GPtrArray *sites = writer->source->sites;
+	const struct hook_site *next = jump->next_site < sites->len ? sites->pdata[jump->next_site] : NULL;
+	for (const struct hook_site *begin = next ? next->outer_region : NULL; begin; begin = begin->outer_region) {
 		const struct hook_site *end = begin->region_end;
 		if (!begin->traced || begin->routine != jump->routine || end->routine != jump->routine)
 			continue;
@@ -73,16 +75,15 @@ static void splice_jump(struct hook_writer *writer, const struct jump *jump)
 			writer->dialect->close_region(writer, begin);
 	}
 	if (jump->destination == SIZE_MAX && jump->routine->traced)
-		writer->dialect->leave_routine(writer);
+		writer->dialect->call(writer, &step_function_exit, (struct operands){jump->routine->handle, 0, NULL});
 	if (writer->text->len)
 		writer->dialect->intercept(writer, jump);
 }
 
 static void splice_routine(struct hook_writer *writer, struct routine *routine)
 {
-	g_autofree char *fields = g_strdup_printf("userRegionName=%s*", routine->name);
-	g_autofree char *description = writer_describe(writer->source, leaves[LEAF_REGION_BEGIN].region_type,
-	                                               (struct extent){routine->position, routine->body.end}, fields);
+	const char *description =
+		describe_named(writer, (struct extent){routine->position, routine->body.end}, routine->name);
 	writer_move(writer, routine->position, routine);
 	routine->handle = writer_new_handle(writer);
 	writer->dialect->trace_routine(writer, routine, description);
@@ -104,13 +105,13 @@ static void splice_all(struct hook_writer *writer, bool lenient)
 		splice_scanners_edit(writer, *edit);
 	POINTERS_FOR_EACH (struct routine, routine, source->routines) {
 		routine->handles = 0;
-		g_ptr_array_set_size(routine->hooks, 0);
+		g_ptr_array_set_size(routine->inserted, 0);
 		if (routine->traced)
 			splice_routine(writer, routine);
 	}
 	POINTERS_FOR_EACH (struct hook_site, site, source->sites) {
 		writer_move(writer, site->head.begin, site->routine);
-		if (site->directive && (site->directive->traits & POMP))
+		if (directive_has_trait(site->directive, POMP))
 			splice_pomp(writer, site);
 		else if (site->directive)
 			construct_splice(writer, site, lenient);
@@ -152,11 +153,10 @@ static GString *apply_edits(const struct hook_writer *writer, GError **error)
 
 GString *splice_rewrite(struct source_file *source, bool lenient, GError **error)
 {
-	g_autoptr(GArray) edits = list_of_values(sizeof(struct edit), edit_clear);
-	g_autoptr(GPtrArray) hooks = g_ptr_array_new();
-	g_autoptr(GString) text = g_string_new(NULL);
+	g_autoptr(GArray) edits = g_array_new(false, false, sizeof(struct edit));
+	g_autoptr(GString) text = g_string_new(NULL), declarations = g_string_new(NULL);
 	const struct dialect *dialect = source_is_fortran(source) ? &fortran_dialect : &c_dialect;
-	struct hook_writer writer = {source, dialect, edits, .hooks = hooks, .text = text};
+	struct hook_writer writer = {source, dialect, edits, .declarations = declarations, .text = text};
 	splice_all(&writer, lenient);
 	return apply_edits(&writer, error);
 }

@@ -2,6 +2,7 @@
 #include "instrumenter/rewrite/split.h"
 
 #include "instrumenter/rewrite/splittable.h"
+
 struct splitter {
 	struct split *split;
 	const struct source_file *source;
@@ -13,10 +14,15 @@ struct splitter {
 
 static void add_part(struct split *split, enum leaf leaf, const struct directive *directive, unsigned from, unsigned to)
 {
-	GString *name = g_string_new(NULL);
-	for (unsigned i = from; i < to; i++)
-		g_string_append_printf(name, "%s%s", i > from ? " " : "", leaves[directive->leaves[i]].name);
-	split->parts[split->length++] = (struct split_part){leaf, g_string_free(name, from == to), g_string_new(NULL)};
+	const char *name = from < to ? leaves[directive->leaves[from]].name : NULL;
+	for (unsigned i = from + 1; i < to; i++)
+		name = list_intern("%s %s", name, leaves[directive->leaves[i]].name);
+	split->parts[split->length++] = (struct split_part){leaf, name, ""};
+}
+
+static void add_clause(struct split_part *part, const struct clause *clause)
+{
+	part->clauses = list_intern("%s%s", part->clauses, clause_spell(clause));
 }
 
 static void keep_whole(struct split *split, const struct hook_site *site)
@@ -64,24 +70,16 @@ static bool firstprivate_is_inner(const struct splitter *splitter)
 }
 
 /* Moves an expression into a variable that is set before the construct. Returns the text that replaces it. */
-static char *hoist(struct splitter *splitter, const char *expression, bool is_condition)
+static const char *hoist(struct splitter *splitter, const char *expression, bool is_condition)
 {
 	struct split *split = splitter->split;
 	/* Only a directive that repeats a clause exceeds MAX_HOISTED, and the compiler will refuse it. */
 	if (clause_is_number(expression) || split->hoisted_count == MAX_HOISTED)
-		return g_strdup(expression);
-	g_autofree char *variable = site_variable(splitter->site->slot + SLOT_HOISTED + split->hoisted_count);
-	split->hoisted[split->hoisted_count++] = (struct hoisted){g_strdup(expression), is_condition};
-	g_string_append_printf(splitter->outer->clauses, " firstprivate(%s)", variable);
-	return g_strconcat(variable, is_condition ? " > 0" : "", NULL);
-}
-
-/* `expression` is the end of the clause's argument. */
-static char *hoist_clause(struct splitter *splitter, const struct clause *clause, const char *expression)
-{
-	g_autofree char *value = hoist(splitter, expression, CLAUSE_IS(clause, "if"));
-	return g_strdup_printf(" %s(%.*s%s)", clause->name, (int)(expression - clause->argument), clause->argument,
-	                       value);
+		return expression;
+	const char *variable = site_variable(splitter->site->slot + SLOT_HOISTED + split->hoisted_count);
+	split->hoisted[split->hoisted_count++] = (struct hoisted){expression, is_condition};
+	add_clause(splitter->outer, &(struct clause){"firstprivate", variable});
+	return is_condition ? list_intern("%s > 0", variable) : variable;
 }
 
 /* Places an `if`, num_threads or schedule clause. */
@@ -98,15 +96,13 @@ static void place_expression(struct splitter *splitter, const struct clause *cla
 	bool comes_first =
 		is_schedule ? splittable_chunk_comes_first(splitter->source, directive)
 			    : is_shared || (is_outer && splittable_bounds_come_first(splitter->source, directive));
-	GString *clauses = (is_outer ? splitter->outer : splitter->inner)->clauses;
-	if (!comes_first || !expression) {
-		clause_print(clause, clauses);
-		return;
-	}
-	g_autofree char *text = hoist_clause(splitter, clause, expression);
-	g_string_append(clauses, text);
-	if (is_shared)
-		g_string_append(splitter->inner->clauses, text);
+	struct clause placed = *clause;
+	if (comes_first && expression) /* which is the end of the argument */
+		placed.argument = list_intern("%.*s%s", (int)(expression - clause->argument), clause->argument,
+		                              hoist(splitter, expression, CLAUSE_IS(clause, "if")));
+	add_clause(is_outer ? splitter->outer : splitter->inner, &placed);
+	if (is_shared && expression)
+		add_clause(splitter->inner, &placed);
 }
 
 /* In the order in which gfortran evaluates them. */
@@ -119,16 +115,11 @@ static void place_expressions(struct splitter *splitter)
 				place_expression(splitter, clause);
 }
 
-static char *hoist_bounds(struct splitter *splitter, const char *list)
+static const char *hoist_bounds(struct splitter *splitter, const char *list)
 {
-	GString *bounds = g_string_new(NULL);
-	for (const char *end = NULL; !end || *end; list = end + 1) {
-		end = clause_find_delimiter(list, ",");
-		g_autofree char *expression = g_strndup(list, (size_t)(end - list));
-		g_autofree char *value = hoist(splitter, expression, false);
-		g_string_append_printf(bounds, "%s%s", value, *end ? ", " : "");
-	}
-	return g_string_free(bounds, false);
+	const char *end = clause_find_delimiter(list, ","),
+		   *first = hoist(splitter, list_intern_span(list, end), false);
+	return *end ? list_intern("%s, %s", first, hoist_bounds(splitter, end + 1)) : first;
 }
 
 static struct split_part *part_for(struct splitter *splitter, const struct clause *clause)
@@ -149,37 +140,31 @@ static void place_clause(struct splitter *splitter, const struct clause *clause)
 	if (CLAUSE_IS(clause, "shared", "default")) {
 		for (struct split_part *part = splitter->outer; part <= splitter->inner; part++)
 			if (leaves[part->leaf].traits & OWN_DATA)
-				clause_print(clause, part->clauses);
+				add_clause(part, clause);
 	} else if (!CLAUSE_IS(clause, "if", "num_threads", "schedule")) {
-		clause_print(clause, part_for(splitter, clause)->clauses);
+		add_clause(part_for(splitter, clause), clause);
 	}
-}
-
-static gboolean same_ignoring_case(const void *one, const void *other)
-{
-	return g_ascii_strcasecmp(one, other) == 0;
 }
 
 static void share_inner_variables(struct splitter *splitter)
 {
-	GEqualFunc same = source_is_fortran(splitter->source) ? same_ignoring_case : g_str_equal;
-	g_autoptr(GPtrArray) shared = list_new();
+	g_autoptr(GPtrArray) names = g_ptr_array_new();
+	g_autoptr(GHashTable) shared = g_hash_table_new(NULL, NULL);
 	DIRECTIVE_FOR_EACH (clause, splitter->directive)
 		if (CLAUSE_IS(clause, "shared") && clause->argument)
-			clause_list_variables(clause->argument, shared);
-	POINTERS_FOR_EACH (const char, variable, splitter->inner_variables) {
-		if (g_ptr_array_find_with_equal_func(shared, variable, same, NULL))
-			continue;
-		list_add(shared, variable, NULL);
-		g_string_append_printf(splitter->outer->clauses, " shared(%s)", variable);
-	}
+			clause_list_variables(clause->argument, names);
+	POINTERS_FOR_EACH (const char, name, names)
+		g_hash_table_add(shared, (void *)source_name(splitter->source, name));
+	POINTERS_FOR_EACH (const char, name, splitter->inner_variables)
+		if (g_hash_table_add(shared, (void *)source_name(splitter->source, name)))
+			add_clause(splitter->outer, &(struct clause){"shared", name});
 }
 
 void split_site(struct split *split, const struct source_file *source, const struct hook_site *site, bool lenient)
 {
 	*split = (struct split){0};
 	find_parts(split, source, site);
-	g_autoptr(GPtrArray) variables = list_new();
+	g_autoptr(GPtrArray) variables = g_ptr_array_new();
 	struct splitter splitter = {
 		split, source, site, site->directive, split->parts, split->parts + split->length - 1, variables};
 	bool is_split = !split->is_whole && split->length > 1;
@@ -194,7 +179,7 @@ void split_site(struct split *split, const struct source_file *source, const str
 		if (is_split)
 			place_clause(&splitter, clause);
 		else
-			clause_print(clause, splitter.inner->clauses);
+			add_clause(splitter.inner, clause);
 	}
 	if (!is_split)
 		return;
@@ -203,16 +188,4 @@ void split_site(struct split *split, const struct source_file *source, const str
 		split->bounds[i] = hoist_bounds(&splitter, g_array_index(site->loops, struct site_loop, i).control);
 	if (splitter.outer->leaf == LEAF_PARALLEL && !shared_by_default)
 		share_inner_variables(&splitter);
-}
-
-void split_clear(struct split *split)
-{
-	for (unsigned i = 0; i < split->length; i++) {
-		g_free(split->parts[i].name);
-		g_string_free(split->parts[i].clauses, true);
-	}
-	for (unsigned i = 0; i < split->hoisted_count; i++)
-		g_free(split->hoisted[i].expression);
-	for (unsigned i = 0; i < MAX_LOOPS; i++)
-		g_free(split->bounds[i]);
 }

@@ -56,9 +56,8 @@ bool splittable_shares_condition(const struct directive *directive, const struct
 static bool mentions(const struct source_file *source, const char *expression, const char *name)
 {
 	g_autofree char *escaped = g_regex_escape_string(name, -1);
-	g_autofree char *pattern =
-		g_strdup_printf("(?%si)(?<!\\w)%s(?!\\w)", source_is_fortran(source) ? "" : "-", escaped);
-	return matches(pattern, expression);
+	return matches(list_intern("(?%si)(?<!\\w)%s(?!\\w)", source_is_fortran(source) ? "" : "-", escaped),
+	               expression);
 }
 
 static bool is_loop_variable(const struct source_file *source, const struct hook_site *site, const char *name)
@@ -72,7 +71,7 @@ static bool is_loop_variable(const struct source_file *source, const struct hook
 /* Compilers differ in whether such an expression reads the original or the thread's copy. */
 static bool reads_a_copy(const struct source_file *source, const struct hook_site *site, const char *expression)
 {
-	g_autoptr(GPtrArray) names = list_new();
+	g_autoptr(GPtrArray) names = g_ptr_array_new();
 	DIRECTIVE_FOR_EACH (clause, site->directive)
 		if (CLAUSE_IS(clause, "private", "firstprivate", "lastprivate", "reduction"))
 			clause_list_variables(clause_value(clause), names);

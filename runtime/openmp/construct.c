@@ -33,7 +33,7 @@ struct lazy_definition openmp_constructs[OPENMP_CONSTRUCTS] = {
 	[OPENMP_WAIT] = {{.state = STATE_SYNCHRONIZATION}, 0},
 };
 
-uint32_t openmp_construct_define(const char *name, uint32_t type, enum state state, const struct openmp_location *where)
+uint32_t openmp_construct_define(const char *name, uint32_t type, const struct openmp_location *where)
 {
 	char label[LABEL_BYTES];
 	struct definition code = {.type = type, .label = label, .file = where->file, .line = where->line};
@@ -46,7 +46,7 @@ uint32_t openmp_construct_define(const char *name, uint32_t type, enum state sta
 		         where->line);
 	else
 		snprintf(label, sizeof label, "%s at %s:%u", name, basename(where->file), where->line);
-	code.state = state;
+	code.state = type == TYPE_OMP_TASK_CREATION ? STATE_SCHEDULING : STATE_RUNNING;
 	return definition_id(&code);
 }
 

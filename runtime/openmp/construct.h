@@ -44,9 +44,9 @@ struct openmp_location {
 	const void *address; /* or NULL; with an address, the merge looks the others up */
 };
 
-/* Returns the ID of a frame that shows the location as a value of `type`. Needs an acquired thread. */
-uint32_t openmp_construct_define(const char *name, uint32_t type, enum state state,
-                                 const struct openmp_location *where);
+/* Returns the ID of the frame of a region's body, a task's body or a task's creation, as `type` says. `name` is the
+ * construct's. Needs an acquired thread. */
+uint32_t openmp_construct_define(const char *name, uint32_t type, const struct openmp_location *where);
 
 /* Needs an acquired thread. */
 HOT_INLINE uint32_t openmp_construct_id(enum openmp_construct construct)

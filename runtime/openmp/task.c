@@ -4,16 +4,6 @@
 
 enum { IDENTIFIERS_AT_ONCE = 1024 };
 
-uint32_t openmp_task_define_creation(const struct openmp_location *where)
-{
-	return openmp_construct_define("task", TYPE_OMP_TASK_CREATION, STATE_SCHEDULING, where);
-}
-
-uint32_t openmp_task_define_body(const struct openmp_location *where, bool of_taskloop)
-{
-	return openmp_construct_define(of_taskloop ? "taskloop" : "task", TYPE_OMP_TASK, STATE_RUNNING, where);
-}
-
 int64_t openmp_task_new_identifier(void)
 {
 	static _Atomic int64_t handed_out;

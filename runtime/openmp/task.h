@@ -7,10 +7,6 @@
 
 #include "runtime/openmp/construct.h"
 
-/* Return the IDs of the frames of a task's creation and of its body. They need an acquired thread. */
-uint32_t openmp_task_define_creation(const struct openmp_location *where);
-uint32_t openmp_task_define_body(const struct openmp_location *where, bool of_taskloop);
-
 int64_t openmp_task_new_identifier(void);
 
 /* Each suspends the current task and opens a frame, which openmp_task_resume closes. */

@@ -37,11 +37,6 @@ static int64_t handle_of(const struct openmp_team *team)
 	return (int64_t)((uintptr_t)team << SERIAL_BITS | team->serial);
 }
 
-uint32_t openmp_team_define_body(const struct openmp_location *where)
-{
-	return openmp_construct_define("parallel", TYPE_OMP_FUNCTION, STATE_RUNNING, where);
-}
-
 void openmp_team_fork(uint32_t fork, int64_t *handle)
 {
 	struct thread *thread = fork ? thread_acquire_for(RECORD_OPENMP) : NULL;

@@ -7,9 +7,6 @@
 
 #include "runtime/openmp/construct.h"
 
-/* Returns the ID of the frame of a region's body. Needs an acquired thread. */
-uint32_t openmp_team_define_body(const struct openmp_location *where);
-
 /* `fork` is the ID of OPENMP_PARALLEL or of one of its combined forms. */
 void openmp_team_fork(uint32_t fork, int64_t *team);
 void openmp_team_join(int64_t team);

@@ -128,8 +128,7 @@ void untied_restore_frames(struct thread *thread, int64_t point, uint64_t ticks)
 	task->version++;
 	close_stale(thread, row, ticks);
 	untied_current = add_segment(row, task, thread->depth);
-	for (uint32_t i = 0; i < count && i < task->frame_count; i++)
-		ticks = thread_enter(thread, task->frames[i], ticks);
+	thread_reopen(thread, task->frames, count < task->frame_count ? count : task->frame_count, ticks);
 }
 
 void untied_begin_task(struct thread *thread, bool is_untied, uint64_t ticks)

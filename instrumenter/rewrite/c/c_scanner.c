@@ -1,6 +1,4 @@
-#include "instrumenter/rewrite/c/c_scanner.h"
-
-#include "instrumenter/rewrite/c/c_size.h"
+/* c_scanner.c: finds the functions, directives and statement ends of C and C++, from tokens alone. */
 #include "instrumenter/rewrite/c/c_statements.h"
 
 /* Words whose parentheses are not a parameter list. */
@@ -59,9 +57,54 @@ static void note_words(const struct c_scanner *scanner, const struct token *open
 		routine->hookless |= token_is(token, "co_await co_yield co_return musttail __musttail__");
 	for (const struct token *token = open; source->has_device_code && token < open->partner; token++) {
 		bool is_called = token->kind == TOKEN_WORD && (token[1].kind == '(' || token[1].kind == '<');
-		source_note_call(source, token->text, is_called ? token->end - token->begin : 0);
+		g_ptr_array_add(source->called_names, is_called ? (void *)token_intern(token) : NULL);
 	}
 	routine->uses.end = source->called_names->len;
+}
+
+/* Whether the expression before a semicolon ends in a small constant, as `i = 0` and `i < 8` do. */
+static bool ends_in_small_constant(const struct token *semicolon)
+{
+	const char *text = semicolon[-1].text;
+	return g_ascii_isdigit(*text) && strchr("=<>", semicolon[-2].kind) && strtod(text, NULL) <= SHORT_LOOP;
+}
+
+/* Whether a loop runs between small constants, or only once like the do { } while (0) of a macro. */
+static bool is_short_loop(const struct token *open)
+{
+	if (open->partner == open + 2)
+		return *open[1].text == '0' || token_is(open + 1, "false");
+	unsigned small_bounds = 0;
+	for (const struct token *token = open + 1; token < open->partner; token++)
+		small_bounds += token->kind == ';' && ends_in_small_constant(token);
+	return small_bounds == 2;
+}
+
+/* A statement ends in a semicolon, or in the brace of a block. */
+static bool ends_statement(const struct token *token)
+{
+	const struct token *last = token->partner ?: token;
+	bool is_block = token->kind == '{' && strchr(";{}", last[-1].kind) && !strchr(";,()", last[1].kind) &&
+	                !token_is(token - 1, "do");
+	return (token->kind == ';' || is_block) && !token_is(last + 1, "else catch");
+}
+
+/* Estimates from tokens what list-functions finds with libclang: the statements, loops and calls of a body. */
+static void estimate_size(const struct token *open, struct routine *routine)
+{
+	const struct token *loop_head_end = open;
+	for (const struct token *token = open + 1; token < open->partner; token++) {
+		routine->statements += token > loop_head_end && ends_statement(token);
+		if (token->kind != TOKEN_WORD || token[1].kind != '(')
+			continue;
+		if (token_is(token, "for while")) {
+			loop_head_end = token[1].partner;
+			routine->has_loop_keyword = true;
+			routine->has_loop |= !is_short_loop(token + 1);
+		} else {
+			g_ptr_array_add(routine->callees, (void *)token_intern(token));
+		}
+	}
 }
 
 static enum function_certainty certainty_of(const struct c_declaration *head, const struct token *open)
@@ -93,7 +136,7 @@ static void scan_code(struct c_scanner *scanner, const struct c_declaration *hea
 	routine->device = scanner->declare_target_depth > 0;
 	routine->restricted = is_body && head->restricted;
 	note_words(scanner, open, routine);
-	c_size_estimate(open, routine);
+	estimate_size(open, routine);
 	if (token_encloses_site(open))
 		c_statements_scan(source, routine, open, scanner->error);
 }

@@ -40,16 +40,6 @@ static bool ends_scope(const struct token *token)
 	return strchr(")]}", token->kind);
 }
 
-static bool is_directive(const struct token *token, enum leaf leaf)
-{
-	return token->directive && token->directive->leaves[0] == leaf;
-}
-
-static bool is_pomp(const struct token *token)
-{
-	return token->directive && (token->directive->traits & POMP);
-}
-
 static struct c_context enter_block(struct c_statements *scanner, struct c_context context, size_t begin, bool sealed)
 {
 	struct c_block *block = g_new0(struct c_block, 1);
@@ -152,7 +142,7 @@ static void scan_brackets(struct c_statements *scanner, struct c_context context
 
 static void insert_brace(struct c_statements *scanner, size_t position, int rank)
 {
-	edit_add(scanner->source->edits, (struct edit){{position, position}, rank, g_strdup(rank > 0 ? "{" : "}")});
+	edit_add(scanner->source->edits, (struct edit){{position, position}, rank, rank > 0 ? "{" : "}"});
 }
 
 /* The statement of an if, a loop or a construct. To a plain compiler, pomp directives before it are not statements. */
@@ -163,17 +153,18 @@ static struct token *scan_substatement(struct c_statements *scanner, struct c_co
 		return scan_block(scanner, context, token, sealed);
 	if (sealed)
 		context.block = NULL;
-	if (!is_pomp(scan_labels((struct c_context){0}, token)))
+	if (!directive_has_trait(scan_labels((struct c_context){0}, token)->directive, POMP))
 		return scan_statement(scanner, context, token);
 	context = enter_block(scanner, context, token->begin, sealed);
 	insert_brace(scanner, token->begin, context.depth - 1);
 	int open_regions = 0;
-	while (is_pomp(token = scan_labels(context, token))) {
-		open_regions += is_directive(token, LEAF_REGION_BEGIN) - is_directive(token, LEAF_REGION_END);
+	while (directive_has_trait((token = scan_labels(context, token))->directive, POMP)) {
+		open_regions += directive_is(token->directive, LEAF_REGION_BEGIN) -
+		                directive_is(token->directive, LEAF_REGION_END);
 		token = scan_statement(scanner, context, token);
 	}
 	token = scan_statement(scanner, context, token);
-	for (; open_regions > 0 && is_directive(token, LEAF_REGION_END); open_regions--)
+	for (; open_regions > 0 && directive_is(token->directive, LEAF_REGION_END); open_regions--)
 		token = scan_statement(scanner, context, token);
 	context.block->inside.end = token[-1].end;
 	insert_brace(scanner, token[-1].end, 1 - context.depth);
@@ -184,7 +175,7 @@ static struct token *scan_sections(struct c_statements *scanner, struct c_contex
 {
 	struct token *token = open + 1;
 	while (token < open->partner && !*scanner->error) {
-		bool written = is_directive(token, LEAF_SECTION);
+		bool written = directive_is(token->directive, LEAF_SECTION);
 		struct extent head = {token[-1].end, token[-1].end};
 		if (written)
 			head = (struct extent){token->begin, token->end};
@@ -193,7 +184,7 @@ static struct token *scan_sections(struct c_statements *scanner, struct c_contex
 		struct hook_site *site = add_site(scanner, context, directive, head);
 		struct c_context inner = enter_block(scanner, context, head.end, true);
 		inner.construct = site;
-		while (token < open->partner && !is_directive(token, LEAF_SECTION))
+		while (token < open->partner && !directive_is(token->directive, LEAF_SECTION))
 			token = scan_statement(scanner, inner, token);
 		site->tail = (struct extent){token[-1].end, token[-1].end};
 	}
@@ -242,23 +233,16 @@ static struct token *scan_if(struct c_statements *scanner, struct c_context cont
 	return scan_substatement(scanner, context, token, false);
 }
 
-static void resolve_jumps(struct c_statements *scanner, const GArray *jumps, size_t destination)
-{
-	VALUES_FOR_EACH (guint, index, jumps)
-		g_array_index(scanner->source->jumps, struct jump, *index).destination = destination;
-}
-
 static void note_loop(struct hook_site *construct, struct token *open)
 {
 	struct token *token = open + 1;
 	while (token < open->partner && !strchr("=;:", token->kind))
 		token = token_skip(token);
 	/* Token by token, since line markers may stand between them. */
-	GString *control = g_string_new(NULL);
+	g_autoptr(GString) control = g_string_new(NULL);
 	for (const struct token *word = open + 1; word < open->partner; word++)
 		g_string_append_printf(control, "%.*s ", (int)(word->end - word->begin), word->text);
-	struct site_loop loop = {g_strdup(token->kind == '=' ? token_intern(token - 1) : ""),
-	                         g_string_free(control, false)};
+	struct site_loop loop = {token->kind == '=' ? token_intern(token - 1) : "", g_intern_string(control->str)};
 	g_array_append_val(construct->loops, loop);
 }
 
@@ -278,7 +262,8 @@ static struct token *scan_loop_or_switch(struct c_statements *scanner, struct c_
 	token = scan_substatement(scanner, inner, token, false);
 	if (is_do)
 		token = scan_simple(scanner, context, token);
-	resolve_jumps(scanner, jumps, token[-1].end);
+	VALUES_FOR_EACH (guint, index, jumps)
+		g_array_index(scanner->source->jumps, struct jump, *index).destination = token[-1].end;
 	return token;
 }
 
@@ -294,7 +279,11 @@ static struct token *scan_jump(struct c_statements *scanner, struct c_context co
 {
 	struct token *end = scan_simple(scanner, context, keyword + 1);
 	guint index = scanner->source->jumps->len;
-	struct jump jump = {{keyword->begin, end[-1].end}, keyword->begin, context.depth + 1, scanner->routine};
+	struct jump jump = {{keyword->begin, end[-1].end},
+	                    keyword->begin,
+	                    context.depth + 1,
+	                    scanner->routine,
+	                    scanner->source->sites->len};
 	jump.address = (struct extent){keyword[1].end, end[-1].begin};
 	g_array_append_val(scanner->source->jumps, jump);
 	GArray *awaiting = token_is(keyword, "break") ? context.breaks : context.continues;

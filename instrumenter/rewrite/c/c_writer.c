@@ -1,46 +1,63 @@
-/* Handles are reached through a function, so that no data-sharing clause has to name them. Hooks are declared under
+/* c_writer.c: how C and C++ spell the inserted code.
+ * Handles are reached through a function, so that no data-sharing clause has to name them. Hooks are declared under
  * names of our own, so that they cannot conflict with a declaration of the user's. */
-#include "instrumenter/rewrite/c/c_writer.h"
+#include "instrumenter/rewrite/hooks/writer.h"
 
 #define HELPER "static __inline__ __attribute__((__artificial__, __no_instrument_function__, __nothrow__, __unused__))"
 
-static void need_hook(struct hook_writer *writer, const struct hook_step *step)
+static void declare_hook(struct hook_writer *writer, const char *result, const char *hook, const char *parameters)
 {
-	POINTERS_FOR_EACH (const struct hook_step, known, writer->hooks)
-		if (g_str_equal(known->hook, step->hook))
-			return;
-	g_ptr_array_add(writer->hooks, (void *)step);
+	const char *line = list_intern("extern %s tracecc_hook_%s(%s) __asm__(\"%s\") __attribute__((__nothrow__, "
+	                               "__visibility__(\"default\")));\n",
+	                               result, hook, *parameters ? parameters : "void", hook);
+	if (!strstr(writer->declarations->str, line))
+		g_string_append(writer->declarations, line);
 }
 
-static char *quote(const char *text)
+static const char *spell_type(enum operand operand, struct operands operands)
+{
+	static const char *const types[] = {
+		[OPERAND_REGION] = "void **",      [OPERAND_DESCRIPTION] = "const char *",
+		[OPERAND_IGNORED] = "int",         [OPERAND_OLD_TASK] = "long",
+		[OPERAND_NEW_TASK] = "long",       [OPERAND_SET_OLD_TASK] = "long *",
+		[OPERAND_SET_NEW_TASK] = "long *",
+	};
+	(void)operands;
+	return types[operand];
+}
+
+static void declare_step(struct hook_writer *writer, const struct hook_step *step)
+{
+	declare_hook(writer, "void", step->hook, writer_spell_operands(step, (struct operands){0}, spell_type));
+}
+
+static const char *quote(const char *text)
 {
 	g_autofree char *escaped = g_strescape(text, NULL);
-	GString *literal = g_string_new(NULL);
-	g_string_printf(literal, "\"%s\"", escaped);
+	g_autoptr(GString) literal = g_string_new(escaped);
 	g_string_replace(literal, "?", "\\?", 0);
-	return g_string_free(literal, false);
+	return list_intern("\"%s\"", literal->str);
 }
 
-static char *spell_operand(enum operand operand, struct operands operands)
+static const char *spell_operand(enum operand operand, struct operands operands)
 {
-	g_autofree char *task = site_variable(writer_operand_slot(operand, operands));
+	const char *task = writer_task_variable(operand, operands);
 	switch (operand) {
 	case OPERAND_REGION:
-		return g_strdup_printf("tracecc_region(%u)", operands.handle);
+		return list_intern("tracecc_region(%u)", operands.handle);
 	case OPERAND_DESCRIPTION:
 		return quote(operands.description);
 	case OPERAND_IGNORED:
-		return g_strdup("1");
+		return "1";
 	default:
-		return g_strconcat(operand == OPERAND_OLD_TASK || operand == OPERAND_NEW_TASK ? "" : "&", task, NULL);
+		return operand == OPERAND_OLD_TASK || operand == OPERAND_NEW_TASK ? task : list_intern("&%s", task);
 	}
 }
 
 static void call(struct hook_writer *writer, const struct hook_step *step, struct operands operands)
 {
-	g_autofree char *arguments = writer_spell_operands(step, operands, spell_operand);
-	need_hook(writer, step);
-	writer_line(writer, "tracecc_hook_%s(%s);", step->hook, arguments);
+	declare_step(writer, step);
+	writer_line(writer, "tracecc_hook_%s(%s);", step->hook, writer_spell_operands(step, operands, spell_operand));
 }
 
 static void statement(struct hook_writer *writer, const char *text)
@@ -56,14 +73,12 @@ static void directive(struct hook_writer *writer, const char *text)
 /* C90 has no declarations after statements, but __extension__ allows them. */
 static void declare(struct hook_writer *writer, unsigned slot)
 {
-	g_autofree char *variable = site_variable(slot);
-	writer_line(writer, "__extension__ long %s;", variable);
+	writer_line(writer, "__extension__ long %s;", site_variable(slot));
 }
 
 static void assign(struct hook_writer *writer, unsigned slot, const struct hoisted *hoisted)
 {
-	g_autofree char *variable = site_variable(slot);
-	writer_line(writer, "long %s = (%s)%s;", variable, hoisted->expression,
+	writer_line(writer, "long %s = (%s)%s;", site_variable(slot), hoisted->expression,
 	            hoisted->is_condition ? " ? 1 : 0" : "");
 }
 
@@ -77,9 +92,9 @@ static struct c_block *find_guard_block(const struct hook_site *begin)
 }
 
 /* A guard holds the handle of an open region, and closes the region when control leaves the guard's block. */
-static char *guard_name(const struct c_block *block, unsigned slot)
+static const char *guard_name(const struct c_block *block, unsigned slot)
 {
-	return g_strdup_printf("tracecc_guard_%u_%u", block->number, slot);
+	return list_intern("tracecc_guard_%u_%u", block->number, slot);
 }
 
 static void open_region(struct hook_writer *writer, struct hook_site *begin)
@@ -90,18 +105,16 @@ static void open_region(struct hook_writer *writer, struct hook_site *begin)
 	writer->source->uses_cleanup = true;
 	block->first_guard = block->end_guard ? MIN(block->first_guard, begin->slot) : begin->slot;
 	block->end_guard = MAX(block->end_guard, begin->slot + 1);
-	g_autofree char *guard = guard_name(block, begin->slot);
+	const char *guard = guard_name(block, begin->slot);
 	writer_line(writer, "tracecc_close(&%s); %s = tracecc_region(%u);", guard, guard, begin->handle);
 }
 
 static void close_region(struct hook_writer *writer, const struct hook_site *begin)
 {
-	if (!begin->guard_block) {
+	if (begin->guard_block)
+		writer_line(writer, "tracecc_close(&%s);", guard_name(begin->guard_block, begin->slot));
+	else
 		call(writer, steps_of_leaf[LEAF_REGION_END], (struct operands){begin->handle, 0, NULL});
-		return;
-	}
-	g_autofree char *guard = guard_name(begin->guard_block, begin->slot);
-	writer_line(writer, "tracecc_close(&%s);", guard);
 }
 
 static void intercept(struct hook_writer *writer, const struct jump *jump)
@@ -122,66 +135,29 @@ static void intercept(struct hook_writer *writer, const struct jump *jump)
 
 static void rename_lock(struct hook_writer *writer, const struct hook_site *site)
 {
+	declare_hook(writer, strstr(site->lock_hook, "Test") ? "int" : "void", site->lock_hook, "void *");
 	writer_line(writer, "tracecc_hook_%s", site->lock_hook);
 	writer_replace(writer, site->head.begin, site->head.end, site->depth);
 }
 
 static void trace_routine(struct hook_writer *writer, struct routine *routine, const char *description)
 {
-	g_autofree char *literal = quote(description);
 	writer->source->uses_cleanup = true;
-	need_hook(writer, &step_function_enter);
-	need_hook(writer, &step_function_exit);
+	declare_step(writer, &step_function_enter);
+	declare_step(writer, &step_function_exit);
 	writer_line(writer,
 	            "void **tracecc_function __attribute__((__cleanup__(tracecc_leave), __unused__)) = "
 	            "tracecc_enter(tracecc_region(%u), %s);",
-	            routine->handle, literal);
+	            routine->handle, quote(description));
 	writer_replace(writer, routine->body.begin, routine->body.begin, 0);
-}
-
-static void declare_hook(struct hook_writer *writer, const char *result, const char *hook, const char *parameters)
-{
-	g_string_append_printf(writer->text,
-	                       "extern %s tracecc_hook_%s(%s) __asm__(\"%s\") __attribute__((__nothrow__, "
-	                       "__visibility__(\"default\")));\n",
-	                       result, hook, *parameters ? parameters : "void", hook);
-}
-
-static char *spell_type(enum operand operand, struct operands operands)
-{
-	static const char *const types[] = {
-		[OPERAND_REGION] = "void **",      [OPERAND_DESCRIPTION] = "const char *",
-		[OPERAND_IGNORED] = "int",         [OPERAND_OLD_TASK] = "long",
-		[OPERAND_NEW_TASK] = "long",       [OPERAND_SET_OLD_TASK] = "long *",
-		[OPERAND_SET_NEW_TASK] = "long *",
-	};
-	(void)operands;
-	return g_strdup(types[operand]);
-}
-
-static void declare_step(struct hook_writer *writer, const struct hook_step *step)
-{
-	g_autofree char *parameters = writer_spell_operands(step, (struct operands){0}, spell_type);
-	declare_hook(writer, "void", step->hook, parameters);
-}
-
-static void declare_locks(struct hook_writer *writer)
-{
-	g_autoptr(GHashTable) declared = g_hash_table_new(NULL, NULL);
-	POINTERS_FOR_EACH (const struct hook_site, site, writer->source->sites)
-		if (site->lock_hook && g_hash_table_add(declared, (void *)site->lock_hook))
-			declare_hook(writer, strstr(site->lock_hook, "Test") ? "int" : "void", site->lock_hook,
-			             "void *");
 }
 
 static void declare_guards(struct hook_writer *writer, const struct c_block *block)
 {
 	writer_move(writer, block->inside.begin, NULL);
-	for (unsigned slot = block->first_guard; slot < block->end_guard; slot++) {
-		g_autofree char *guard = guard_name(block, slot);
+	for (unsigned slot = block->first_guard; slot < block->end_guard; slot++)
 		writer_line(writer, "void **%s __attribute__((__cleanup__(tracecc_close))) = tracecc_region(-1);",
-		            guard);
-	}
+		            guard_name(block, slot));
 	writer_replace(writer, block->inside.begin, block->inside.begin, block->depth);
 }
 
@@ -200,23 +176,21 @@ static void finish(struct hook_writer *writer)
 		if (block->end_guard)
 			declare_guards(writer, block);
 
-	need_hook(writer, steps_of_leaf[LEAF_REGION_END]);
+	declare_step(writer, steps_of_leaf[LEAF_REGION_END]);
 	writer->place = source_place(source, strcspn(source->text->str, "\n") + 1);
 	writer->place.line = 1;
 	writer->place.system = true;
 	/* The handles get cache lines of their own, or the program's writes to a neighbour would stall every hook. */
 	writer_line(writer, "static void *tracecc_regions[%u] __attribute__((__aligned__(128)));",
 	            (writer->handles | 15) + 1);
-	POINTERS_FOR_EACH (const struct hook_step, step, writer->hooks)
-		declare_step(writer, step);
-	declare_locks(writer);
+	g_string_append(writer->text, writer->declarations->str);
 	if (source->kind.weak_unwinding)
 		writer_line(writer, "extern \"C\" int __gxx_personality_v0(...) __attribute__((__weak__)); static int "
 		                    "(*tracecc_unwinder)(...) __attribute__((__used__)) = __gxx_personality_v0;");
 	writer_line(writer, HELPER " void **tracecc_region(int i) { return i < 0 ? 0 : tracecc_regions + i; }");
 	writer_line(writer, HELPER
 	            " void tracecc_close(void ***guard) { if (*guard) tracecc_hook_POMP2_End(*guard); *guard = 0; }");
-	if (g_ptr_array_find(writer->hooks, &step_function_enter, NULL)) {
+	if (strstr(writer->declarations->str, step_function_enter.hook)) {
 		writer_line(writer,
 		            HELPER " void **tracecc_enter(void **function, const char *description) "
 		                   "{ tracecc_hook_tracecc_function_enter(function, description); return function; }");

@@ -191,8 +191,7 @@ bool token_is(const struct token *token, const char *words)
 
 const char *token_intern(const struct token *token)
 {
-	g_autofree char *text = g_strndup(token->text, token->end - token->begin);
-	return g_intern_string(text);
+	return list_intern_span(token->text, token->text + (token->end - token->begin));
 }
 
 struct token *token_skip(struct token *token)

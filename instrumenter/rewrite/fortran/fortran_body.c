@@ -6,7 +6,7 @@ enum open_block_kind { FRAME_DO, FRAME_BLOCK, FRAME_NAMED, FRAME_CONSTRUCT };
 
 struct open_block {
 	enum open_block_kind kind;
-	char *name;
+	const char *name;
 	unsigned label; /* of the statement that ends a DO */
 	struct extent label_range;
 	GArray *jumps;          /* the EXITs and CYCLEs that await its end */
@@ -74,7 +74,6 @@ static void pop(struct fortran_body *body, struct extent end)
 		frame->site->uses.end = body->source->called_names->len;
 	}
 	g_array_unref(frame->jumps);
-	g_free(frame->name);
 	g_array_set_size(body->frames, body->frames->len - 1);
 }
 
@@ -177,22 +176,21 @@ static void scan_names(struct fortran_body *body, const struct statement *statem
 		const char *hook = *end == '(' && (at == statement->text->str || at[-1] != '%')
 		                           ? site_lock_hook(at, (size_t)(end - at))
 		                           : NULL;
-		if (at == callee) {
-			g_autofree char *name = g_strndup(at, (size_t)(end - at));
-			g_ptr_array_add(body->routine->callees, (void *)g_intern_string(name));
-		}
+		if (at == callee)
+			g_ptr_array_add(body->routine->callees, (void *)list_intern_span(at, end));
 		/* Our hooks have no interface, so they take no keyword argument. */
 		if (hook && body->source->kind.openmp && *fortran_skip_name(end + 1) != '=')
 			add_site(body, NULL, statement_range(statement, at, end))->lock_hook = hook;
 		if (end > at && (at == callee || *end == '(') && body->source->has_device_code)
-			source_note_call(body->source, at, (size_t)(end - at));
+			g_ptr_array_add(body->source->called_names, (void *)list_intern_span(at, end));
 	}
 }
 
 static struct jump *add_jump(struct fortran_body *body, const struct statement *statement, const char *action)
 {
 	size_t begin = statement_range(statement, action, action + 1).begin;
-	struct jump jump = {{begin, statement->range.end}, SIZE_MAX, depth_of(body), body->routine};
+	struct jump jump = {
+		{begin, statement->range.end}, SIZE_MAX, depth_of(body), body->routine, body->source->sites->len};
 	if (action > statement->text->str)
 		jump.condition_end = statement_range(statement, action - 1, action).end;
 	jump.label = statement->label;
@@ -229,13 +227,13 @@ static void note_loop(struct hook_site *construct, const struct statement *state
 	const char *equals = fortran_skip_name(text), *end = statement->text->str + statement->text->len;
 	if (*equals != '=' || !equals[1])
 		return;
-	struct site_loop loop = {g_strndup(text, (size_t)(equals - text)),
-	                         g_strdup(equals + 1),
+	struct site_loop loop = {list_intern_span(text, equals),
+	                         g_intern_string(equals + 1),
 	                         {statement_range(statement, equals + 1, end).begin, statement->range.end}};
 	g_array_append_val(construct->loops, loop);
 }
 
-static void open_do(struct fortran_body *body, const struct statement *statement, const char *rest, char *name)
+static void open_do(struct fortran_body *body, const struct statement *statement, const char *rest, const char *name)
 {
 	struct open_block frame = {FRAME_DO, name};
 	char *end = NULL;
@@ -261,8 +259,8 @@ static void unlabel(struct fortran_body *body, const struct statement *last)
 {
 	const struct open_block *frame = frame_at(body, 0);
 	GArray *edits = body->source->edits;
-	edit_add(edits, (struct edit){frame->label_range, 0, g_strdup(""), true, true});
-	char *end_do = g_strconcat("end do ", frame->name, NULL);
+	edit_add(edits, (struct edit){frame->label_range, 0, "", true, true});
+	const char *end_do = list_intern("end do %s", frame->name ?: "");
 	edit_add(edits, (struct edit){{last->range.end, last->range.end}, 1 - depth_of(body), end_do});
 }
 
@@ -318,7 +316,7 @@ void fortran_body_add_statement(struct fortran_body *body, const struct statemen
 	const char *action =
 		fortran_after(text, "if(") && !fortran_is_assignment(text) ? fortran_skip_brackets(text + 2) : text;
 	bool has_keyword = *action && !fortran_is_assignment(action), is_block = g_str_equal(text, "block");
-	char *name = text > whole ? g_strndup(whole, (size_t)(text - whole - 1)) : NULL;
+	const char *name = text > whole ? list_intern_span(whole, text - 1) : NULL;
 	guint jumps = body->source->jumps->len;
 
 	body->routine->statements++;

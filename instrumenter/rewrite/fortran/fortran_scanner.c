@@ -1,5 +1,4 @@
-#include "instrumenter/rewrite/fortran/fortran_scanner.h"
-
+/* fortran_scanner.c: finds the program units, constructs and jumps of Fortran. */
 #include "instrumenter/rewrite/fortran/fortran_body.h"
 #include "instrumenter/rewrite/fortran/fortran_syntax.h"
 
@@ -7,7 +6,7 @@ enum program_unit_kind { UNIT_MODULE, UNIT_BLOCK_DATA, UNIT_PROCEDURE, UNIT_INTE
 
 struct program_unit {
 	enum program_unit_kind kind;
-	char *prefix;            /* qualifies the names within the unit */
+	const char *prefix;      /* qualifies the names within the unit */
 	struct routine *routine; /* NULL if it has no code */
 	struct fortran_body *body;
 	bool contains, in_type, executing;
@@ -32,9 +31,9 @@ static struct program_unit *open_unit(struct fortran_scanner *scanner, enum prog
 {
 	struct source_file *source = scanner->source;
 	const struct program_unit *outer = current(scanner);
-	g_autofree char *name = g_strndup(text, (size_t)(fortran_skip_name(text) - text));
+	const char *name = list_intern_span(text, fortran_skip_name(text));
 	g_autofree char *qualified = g_strconcat(outer ? outer->prefix : "", name, NULL);
-	struct program_unit unit = {kind, g_strconcat(qualified, "::", NULL), .first_site = source->sites->len};
+	struct program_unit unit = {kind, list_intern("%s::", qualified), .first_site = source->sites->len};
 	if (kind == UNIT_PROCEDURE && !(outer && outer->kind == UNIT_INTERFACE)) {
 		unit.routine = source_add_routine(source, g_steal_pointer(&qualified), name, begin);
 		unit.routine->declarations = declarations;
@@ -101,7 +100,6 @@ static void end_executing(struct fortran_scanner *scanner, struct program_unit *
 static void close_unit(struct fortran_scanner *scanner, const struct statement *last)
 {
 	end_executing(scanner, current(scanner), last);
-	g_free(current(scanner)->prefix);
 	g_array_set_size(scanner->units, scanner->units->len - 1);
 }
 

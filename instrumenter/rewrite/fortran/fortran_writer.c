@@ -1,20 +1,29 @@
-/* Everything inserted is Fortran 90. Each procedure declares its own handles and variables, after its last USE or
+/* fortran_writer.c: how Fortran spells the inserted code.
+ * Everything inserted is Fortran 90. Each procedure declares its own handles and variables, after its last USE or
  * IMPLICIT statement, so no module or include file is needed. */
-#include "instrumenter/rewrite/fortran/fortran_writer.h"
+#include "instrumenter/rewrite/hooks/writer.h"
 
 enum { MARGIN = 6, FREE_FORM_PIECE = 64, HIGHEST_LABEL = 99999 };
 
-/* Notes the variables that `text` uses. Only these are declared, since the compiler warns of unused ones. */
-static void note_variables(struct routine *routine, const char *text)
+/* Notes that the current routine must declare a hook or a variable. Returns the name. */
+static const char *use(struct hook_writer *writer, const char *name)
 {
-	while (routine && (text = strstr(text, VARIABLE_PREFIX))) {
-		text += strlen(VARIABLE_PREFIX);
-		unsigned long slot = g_ascii_isdigit(*text) ? strtoul(text, NULL, 10) : ULONG_MAX;
-		if (slot > (unsigned long)(SLOT_HOISTED + MAX_HOISTED) * MAX_NESTING)
-			continue;
-		g_array_set_size(routine->variables, MAX(routine->variables->len, (guint)slot + 1));
-		g_array_index(routine->variables, bool, slot) = true;
-	}
+	if (!g_ptr_array_find(writer->routine->inserted, name, NULL))
+		g_ptr_array_add(writer->routine->inserted, (void *)name);
+	return name;
+}
+
+/* Only the variables that are used are declared, since the compiler warns of the others. */
+static void note_variables(struct hook_writer *writer, const char *text)
+{
+	while (writer->routine && (text = strstr(text, VARIABLE_PREFIX)))
+		if (g_ascii_isdigit(*(text += strlen(VARIABLE_PREFIX))))
+			use(writer, site_variable((unsigned)strtoul(text, NULL, 10)));
+}
+
+static const char *use_hook(struct hook_writer *writer, const char *hook)
+{
+	return use(writer, list_intern("%s%s", hook, writer->source->kind.no_underscore ? "_" : ""));
 }
 
 /* In fixed form a line is filled to its last column, since a string would take up the padding. */
@@ -23,7 +32,7 @@ static void write_continued(struct hook_writer *writer, const char *margin, cons
 	const struct source_kind *kind = &writer->source->kind;
 	size_t piece = !kind->fixed_form ? FREE_FORM_PIECE : kind->width > MARGIN ? kind->width - MARGIN : SIZE_MAX;
 	g_autoptr(GString) lines = g_string_new(margin);
-	note_variables(writer->routine, text);
+	note_variables(writer, text);
 	for (size_t left = strlen(text); left > piece; left -= piece, text += piece)
 		g_string_append_printf(lines, "%.*s%s\n%s", (int)piece, text, kind->fixed_form ? "" : "&",
 		                       continuation);
@@ -54,38 +63,28 @@ static void directive(struct hook_writer *writer, const char *text)
 	write_continued(writer, "!$omp ", "!$omp&", text);
 }
 
-/* Returns the hook's name, and notes that the current routine must declare the hook. */
-static const char *use_hook(struct hook_writer *writer, const char *hook)
-{
-	g_autofree char *spelled = g_strconcat(hook, writer->source->kind.no_underscore ? "_" : "", NULL);
-	const char *name = g_intern_string(spelled);
-	if (!g_ptr_array_find(writer->routine->hooks, name, NULL))
-		g_ptr_array_add(writer->routine->hooks, (void *)name);
-	return name;
-}
-
-static char *spell_operand(enum operand operand, struct operands operands)
+static const char *spell_operand(enum operand operand, struct operands operands)
 {
 	if (operand == OPERAND_REGION)
-		return g_strdup_printf("tracecc_regions(%u)", operands.handle + 1);
+		return list_intern("tracecc_regions(%u)", operands.handle + 1);
 	if (operand == OPERAND_IGNORED)
-		return g_strdup("1");
+		return "1";
 	if (operand != OPERAND_DESCRIPTION)
-		return site_variable(writer_operand_slot(operand, operands));
+		return writer_task_variable(operand, operands);
 	g_autoptr(GString) text = g_string_new(operands.description);
 	g_string_replace(text, "'", "''", 0);
-	return g_strdup_printf("'%s'", g_strdelimit(text->str, "\n\r\t", ' '));
+	return list_intern("'%s'", g_strdelimit(text->str, "\n\r\t", ' '));
 }
 
 static void call(struct hook_writer *writer, const struct hook_step *step, struct operands operands)
 {
-	g_autofree char *arguments = writer_spell_operands(step, operands, spell_operand);
-	print_statement(writer, "call %s(%s)", use_hook(writer, step->hook), arguments);
+	print_statement(writer, "call %s(%s)", use_hook(writer, step->hook),
+	                writer_spell_operands(step, operands, spell_operand));
 }
 
 static void assign(struct hook_writer *writer, unsigned slot, const struct hoisted *hoisted)
 {
-	g_autofree char *variable = site_variable(slot);
+	const char *variable = site_variable(slot);
 	print_statement(writer, "%s = %s", variable, hoisted->is_condition ? "0" : hoisted->expression);
 	if (hoisted->is_condition)
 		print_statement(writer, "if (%s) %s = 1", hoisted->expression, variable);
@@ -93,8 +92,7 @@ static void assign(struct hook_writer *writer, unsigned slot, const struct hoist
 
 static void open_region(struct hook_writer *writer, struct hook_site *begin)
 {
-	g_autofree char *variable = site_variable(begin->slot);
-	print_statement(writer, "%s = 1", variable);
+	print_statement(writer, "%s = 1", site_variable(begin->slot));
 	/* A pure procedure can save nothing, so there the runtime looks the region up each time. */
 	if (writer->routine->restricted)
 		print_statement(writer, "tracecc_regions(%u) = 0", begin->handle + 1);
@@ -102,16 +100,11 @@ static void open_region(struct hook_writer *writer, struct hook_site *begin)
 
 static void close_region(struct hook_writer *writer, const struct hook_site *begin)
 {
-	g_autofree char *variable = site_variable(begin->slot);
+	const char *variable = site_variable(begin->slot);
 	print_statement(writer, "if (%s > 0) then", variable);
 	call(writer, steps_of_leaf[LEAF_REGION_END], (struct operands){begin->handle, 0, NULL});
 	print_statement(writer, "%s = 0", variable);
 	statement(writer, "end if");
-}
-
-static void replace_words(struct hook_writer *writer, struct extent range, const char *words)
-{
-	edit_add(writer->edits, (struct edit){range, 0, g_strdup(words), true, true});
 }
 
 static unsigned new_label(struct hook_writer *writer)
@@ -126,8 +119,7 @@ static unsigned new_label(struct hook_writer *writer)
 static void redirect_branch(struct hook_writer *writer, const struct jump *jump, const char *hooks)
 {
 	unsigned detour = new_label(writer), onward = new_label(writer);
-	g_autofree char *label = g_strdup_printf("%u", detour);
-	replace_words(writer, jump->label_range, label);
+	edit_add(writer->edits, (struct edit){jump->label_range, 0, list_intern("%u", detour), true, true});
 	print_statement(writer, "goto %u", onward);
 	write_label(writer, detour);
 	g_string_append(writer->text, hooks);
@@ -138,12 +130,12 @@ static void redirect_branch(struct hook_writer *writer, const struct jump *jump,
 
 static void intercept(struct hook_writer *writer, const struct jump *jump)
 {
-	g_autofree char *hooks = writer_take(writer);
+	const char *hooks = writer_take(writer);
 	if (jump->target) {
 		redirect_branch(writer, jump, hooks);
 	} else if (jump->condition_end) {
 		struct extent gap = {jump->condition_end, jump->statement.begin};
-		edit_add(writer->edits, (struct edit){gap, jump->depth, g_strconcat("then\n", hooks, NULL), true});
+		edit_add(writer->edits, (struct edit){gap, jump->depth, list_intern("then\n%s", hooks), true});
 		statement(writer, "end if");
 		writer_replace(writer, jump->statement.end, jump->statement.end, -jump->depth);
 	} else {
@@ -156,12 +148,7 @@ static void intercept(struct hook_writer *writer, const struct jump *jump)
 
 static void rename_lock(struct hook_writer *writer, const struct hook_site *site)
 {
-	replace_words(writer, site->head, use_hook(writer, site->lock_hook));
-}
-
-static void leave_routine(struct hook_writer *writer)
-{
-	call(writer, &step_function_exit, (struct operands){writer->routine->handle, 0, NULL});
+	edit_add(writer->edits, (struct edit){site->head, 0, use_hook(writer, site->lock_hook), true, true});
 }
 
 static void trace_routine(struct hook_writer *writer, struct routine *routine, const char *description)
@@ -171,7 +158,7 @@ static void trace_routine(struct hook_writer *writer, struct routine *routine, c
 	writer_move(writer, routine->body.end, routine);
 	if (routine->end_label)
 		write_label(writer, routine->end_label);
-	leave_routine(writer);
+	call(writer, &step_function_exit, (struct operands){routine->handle, 0, NULL});
 	writer_replace(writer, routine->body.end, routine->end_keyword, 3 * MAX_NESTING);
 }
 
@@ -193,29 +180,27 @@ static void declare_routine(struct hook_writer *writer, struct routine *routine)
 	print_statement(writer, "integer(8) :: tracecc_regions(%u)%s", routine->handles + 1,
 	                routine->restricted ? "" : " = 0");
 	/* Threads would share a saved variable. AUTOMATIC, an extension, is used only against a blanket SAVE. */
-	bool automatic = routine->all_saved && routine->variables->len && !routine->is_main;
-	writer->source->uses_automatic |= automatic;
-	for (unsigned slot = 0; slot < routine->variables->len; slot++) {
-		g_autofree char *variable = site_variable(slot);
-		if (g_array_index(routine->variables, bool, slot))
-			print_statement(writer, "integer(8)%s :: %s", automatic ? ", automatic" : "", variable);
-	}
-	POINTERS_FOR_EACH (const char, hook, routine->hooks)
-		if (strstr(hook, "_Test_"))
-			print_statement(writer, "%s(4), external :: %s", strstr(hook, "nest") ? "integer" : "logical",
-			                hook);
-		else if ((routine->restricted || routine->has_concurrent_loop) &&
-		         (g_str_has_prefix(hook, "POMP2_Begin") || g_str_has_prefix(hook, "POMP2_End")))
-			declare_pure(writer, hook);
-		else if (writer->source->needs_externals)
-			print_statement(writer, "external :: %s", hook);
+	bool automatic = routine->all_saved && !routine->is_main;
+	POINTERS_FOR_EACH (const char, name, routine->inserted)
+		if (g_str_has_prefix(name, VARIABLE_PREFIX) && g_ascii_isdigit(name[strlen(VARIABLE_PREFIX)])) {
+			print_statement(writer, "integer(8)%s :: %s", automatic ? ", automatic" : "", name);
+			writer->source->uses_automatic |= automatic;
+		} else if (strstr(name, "_Test_")) {
+			print_statement(writer, "%s(4), external :: %s", strstr(name, "nest") ? "integer" : "logical",
+			                name);
+		} else if ((routine->restricted || routine->has_concurrent_loop) &&
+		           (g_str_has_prefix(name, "POMP2_Begin") || g_str_has_prefix(name, "POMP2_End"))) {
+			declare_pure(writer, name);
+		} else if (writer->source->needs_externals) {
+			print_statement(writer, "external :: %s", name);
+		}
 	writer_replace(writer, routine->declarations, routine->declarations, 0);
 }
 
 static void finish(struct hook_writer *writer)
 {
 	POINTERS_FOR_EACH (struct routine, routine, writer->source->routines)
-		if (routine->hooks->len)
+		if (routine->inserted->len)
 			declare_routine(writer, routine);
 }
 
@@ -257,7 +242,6 @@ const struct dialect fortran_dialect = {
 	.intercept = intercept,
 	.rename_lock = rename_lock,
 	.trace_routine = trace_routine,
-	.leave_routine = leave_routine,
 	.finish = finish,
 	.apply = apply,
 };

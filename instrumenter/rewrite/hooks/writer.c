@@ -1,20 +1,20 @@
 #include "instrumenter/rewrite/hooks/writer.h"
 
-unsigned writer_operand_slot(enum operand operand, struct operands operands)
+#include <stdio.h>
+
+const char *writer_task_variable(enum operand operand, struct operands operands)
 {
-	return operands.slot +
-	       (operand == OPERAND_NEW_TASK || operand == OPERAND_SET_NEW_TASK ? SLOT_NEW_TASK : SLOT_OLD_TASK);
+	bool is_new = operand == OPERAND_NEW_TASK || operand == OPERAND_SET_NEW_TASK;
+	return site_variable(operands.slot + (is_new ? SLOT_NEW_TASK : SLOT_OLD_TASK));
 }
 
-char *writer_spell_operands(const struct hook_step *step, struct operands operands,
-                            char *(*spell)(enum operand, struct operands))
+const char *writer_spell_operands(const struct hook_step *step, struct operands operands,
+                                  const char *(*spell)(enum operand, struct operands))
 {
-	GString *list = g_string_new(NULL);
-	for (size_t i = 0; step->operands[i]; i++) {
-		g_autofree char *operand = spell(step->operands[i], operands);
-		g_string_append_printf(list, "%s%s", i ? ", " : "", operand);
-	}
-	return g_string_free(list, false);
+	const char *list = "";
+	for (size_t i = 0; step->operands[i]; i++)
+		list = list_intern("%s%s%s", list, i ? ", " : "", spell(step->operands[i], operands));
+	return list;
 }
 
 void writer_move(struct hook_writer *writer, size_t position, struct routine *routine)
@@ -33,9 +33,9 @@ void writer_line(struct hook_writer *writer, const char *format, ...)
 	g_string_append_c(writer->text, '\n');
 }
 
-char *writer_take(struct hook_writer *writer)
+const char *writer_take(struct hook_writer *writer)
 {
-	char *text = g_strdup(writer->text->str);
+	const char *text = g_intern_string(writer->text->str);
 	g_string_truncate(writer->text, 0);
 	return text;
 }
@@ -62,28 +62,22 @@ static char *mapped_file(const struct source_file *source, struct file_line plac
 }
 
 /* GCC's preprocessor spells the letters beyond ASCII as \U000000e9. */
-static gboolean decode_letter(const GMatchInfo *match, GString *result, void *unused)
+static void append_decoded(GString *text, const char *spelled)
 {
-	(void)unused;
-	g_autofree char *digits = g_match_info_fetch(match, 1);
-	g_string_append_unichar(result, (gunichar)strtoul(digits, NULL, 16));
-	return false;
+	for (unsigned letter, length; *spelled; spelled += length)
+		if (sscanf(spelled, "\\U00%6x%n", &letter, (int *)&length) == 1 && length == strlen("\\U00000000"))
+			g_string_append_unichar(text, letter);
+		else
+			g_string_append_len(text, spelled, length = 1);
 }
 
-static char *decode_letters(const char *text)
-{
-	if (!strstr(text, "\\U00"))
-		return g_strdup(text);
-	g_autoptr(GRegex) letter = g_regex_new("\\\\U(00[[:xdigit:]]{6})", G_REGEX_RAW, 0, NULL);
-	return g_regex_replace_eval(letter, text, -1, 0, 0, decode_letter, NULL, NULL);
-}
-
-char *writer_describe(const struct source_file *source, const char *type, struct extent range, const char *fields)
+const char *writer_describe(const struct source_file *source, const char *type, struct extent range, const char *fields)
 {
 	struct file_line first = source_place(source, range.begin), last = source_place(source, range.end);
 	g_autofree char *first_file = mapped_file(source, first), *last_file = mapped_file(source, last);
-	g_autofree char *names = decode_letters(fields);
-	g_autofree char *text = g_strdup_printf("*regionType=%s*sscl=%s:%u:%u*escl=%s:%u:%u*%s*", type, first_file,
-	                                        first.line, first.line, last_file, last.line, last.line, names);
-	return g_strdup_printf("%zu%s", strlen(text), text);
+	g_autoptr(GString) text = g_string_new(NULL);
+	g_string_printf(text, "*regionType=%s*sscl=%s:%u:%u*escl=%s:%u:%u*", type, first_file, first.line, first.line,
+	                last_file, last.line, last.line);
+	append_decoded(text, fields);
+	return list_intern("%zu%s*", text->len + 1, text->str);
 }

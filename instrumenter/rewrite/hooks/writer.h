@@ -10,8 +10,8 @@ struct hook_writer {
 	const struct dialect *dialect;
 	GArray *edits;
 	unsigned handles, labels;
-	GPtrArray *hooks; /* one step for each hook that is called, for its declaration */
-	GString *text;    /* what has been written since the last writer_take */
+	GString *declarations; /* of the hooks that C's inserted code calls */
+	GString *text;         /* what has been written since the last writer_take */
 	struct file_line place;
 	struct routine *routine;
 };
@@ -24,7 +24,7 @@ struct operands {
 
 /* An expression that the combined construct evaluates before its team starts. It goes into a variable first. */
 struct hoisted {
-	char *expression;
+	const char *expression;
 	bool is_condition;
 };
 
@@ -47,7 +47,6 @@ struct dialect {
 
 	void (*rename_lock)(struct hook_writer *writer, const struct hook_site *site);
 	void (*trace_routine)(struct hook_writer *writer, struct routine *routine, const char *description);
-	void (*leave_routine)(struct hook_writer *writer);
 
 	/* Declares the hooks and variables that the inserted code uses. */
 	void (*finish)(struct hook_writer *writer);
@@ -56,20 +55,21 @@ struct dialect {
 	void (*apply)(struct source_file *source, const struct edit *edit, GString *text);
 };
 
+extern const struct dialect c_dialect, fortran_dialect;
+
 /* What is written next belongs to this position's line and routine. */
 void writer_move(struct hook_writer *writer, size_t position, struct routine *routine);
 
 /* Writes a line of the user's language, after a line marker. */
 void writer_line(struct hook_writer *writer, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Returns the slot of a task operand's variable. */
-unsigned writer_operand_slot(enum operand operand, struct operands operands);
+const char *writer_task_variable(enum operand operand, struct operands operands);
 
-char *writer_spell_operands(const struct hook_step *step, struct operands operands,
-                            char *(*spell)(enum operand, struct operands));
+const char *writer_spell_operands(const struct hook_step *step, struct operands operands,
+                                  const char *(*spell)(enum operand, struct operands));
 
 /* Returns what has been written, and empties the buffer. */
-char *writer_take(struct hook_writer *writer);
+const char *writer_take(struct hook_writer *writer);
 
 /* Replaces a range by what has been written. */
 void writer_replace(struct hook_writer *writer, size_t begin, size_t end, int rank);
@@ -77,6 +77,7 @@ void writer_replace(struct hook_writer *writer, size_t begin, size_t end, int ra
 unsigned writer_new_handle(struct hook_writer *writer);
 
 /* Returns a region's description in OPARI2's form; `fields` are further fields, each ending in `*`. */
-char *writer_describe(const struct source_file *source, const char *type, struct extent range, const char *fields);
+const char *writer_describe(const struct source_file *source, const char *type, struct extent range,
+                            const char *fields);
 
 #endif

@@ -21,16 +21,9 @@ const char *clause_find_delimiter(const char *text, const char *stops)
 	return text;
 }
 
-void clause_clear(void *data)
+const char *clause_spell(const struct clause *clause)
 {
-	struct clause *clause = data;
-	g_free(clause->name);
-	g_free(clause->argument);
-}
-
-void clause_print(const struct clause *clause, GString *text)
-{
-	g_string_append_printf(text, clause->argument ? " %s(%s)" : " %s", clause->name, clause->argument);
+	return list_intern(clause->argument ? " %s(%s)" : " %s", clause->name, clause->argument);
 }
 
 const char *clause_after_colon(const struct clause *clause)
@@ -63,7 +56,7 @@ void clause_list_variables(const char *list, GPtrArray *variables)
 		g_autofree char *item = g_strndup(list, (size_t)(end - list));
 		item[strcspn(item, "([.%")] = 0;
 		if (*g_strstrip(item))
-			g_ptr_array_add(variables, g_steal_pointer(&item));
+			g_ptr_array_add(variables, (void *)g_intern_string(item));
 		if (*end != ',')
 			return;
 		list = end + 1;

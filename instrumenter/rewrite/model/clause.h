@@ -5,14 +5,14 @@
 #include "instrumenter/list.h"
 
 struct clause {
-	char *name;     /* in lower case; empty for the parentheses after a directive's name */
-	char *argument; /* NULL without parentheses */
+	const char *name;     /* in lower case; empty for the parentheses after a directive's name */
+	const char *argument; /* NULL without parentheses */
 };
 
 #define CLAUSE_IS(clause, ...) g_strv_contains((const char *[]){__VA_ARGS__, NULL}, (clause)->name)
 
-void clause_clear(void *clause);
-void clause_print(const struct clause *clause, GString *text);
+/* Returns the clause as it is written in a directive, after a blank. */
+const char *clause_spell(const struct clause *clause);
 
 /* Returns what follows the argument's first colon, as in reduction(+ : list); NULL if it has none. */
 const char *clause_after_colon(const struct clause *clause);
@@ -26,7 +26,7 @@ const char *clause_chunk(const struct clause *schedule);
 /* Whether an expression is a short integer literal. */
 bool clause_is_number(const char *expression);
 
-/* Adds the variable of each item in a list, such as `a` of a[0:n]. The list ends at a colon. */
+/* Adds the interned variable of each item in a list, such as `a` of a[0:n]. The list ends at a colon. */
 void clause_list_variables(const char *list, GPtrArray *variables);
 
 /* Returns the first of `stops` outside brackets and quotes, or the end of the text. `::` is not a colon. */

@@ -75,8 +75,9 @@ static bool take_clauses(struct directive *directive, const char *text)
 			close = strrchr(open, ')') ?: "";
 		if (close ? !*close : name_end == text)
 			return false;
-		struct clause clause = {g_ascii_strdown(text, name_end - text),
-		                        close ? g_strstrip(g_strndup(open + 1, (size_t)(close - open - 1))) : NULL};
+		g_autofree char *name = g_ascii_strdown(text, name_end - text);
+		g_autofree char *argument = close ? g_strstrip(g_strndup(open + 1, (size_t)(close - open - 1))) : NULL;
+		struct clause clause = {g_intern_string(name), g_intern_string(argument)};
 		g_array_append_val(directive->clauses, clause);
 		text = close ? close + 1 : name_end;
 	}
@@ -92,7 +93,7 @@ static bool is_complete_pomp(const struct directive *directive)
 struct directive *directive_parse(const char *text, bool pomp, bool fortran)
 {
 	struct directive *directive = g_new0(struct directive, 1);
-	directive->clauses = list_of_values(sizeof(struct clause), clause_clear);
+	directive->clauses = g_array_new(false, false, sizeof(struct clause));
 	const char *after_end = pomp ? NULL : match_name(text, "end", fortran);
 	directive->is_end = after_end;
 	text = after_end ?: text;

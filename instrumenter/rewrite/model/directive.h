@@ -54,6 +54,17 @@ const struct clause *directive_clause(const struct directive *directive, const c
 /* The name of a critical section or a user region, or NULL. */
 const char *directive_name(const struct directive *directive);
 
+/* Whether a directive, which may be NULL, starts with that leaf, or has one of those traits. */
+static inline bool directive_is(const struct directive *directive, enum leaf leaf)
+{
+	return directive && directive->leaves[0] == leaf;
+}
+
+static inline bool directive_has_trait(const struct directive *directive, unsigned traits)
+{
+	return directive && (directive->traits & traits);
+}
+
 bool directive_has(const struct directive *directive, enum leaf leaf);
 
 enum { MAX_LOOPS = 8 };

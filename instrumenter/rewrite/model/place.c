@@ -26,8 +26,8 @@ bool place_read_marker(struct file_line *place, const char *line, bool *enters)
 	const char *name = ++rest;
 	while (*rest && *rest != '"' && *rest != '\n')
 		rest += rest[0] == '\\' && rest[1] && rest[1] != '\n' ? 2 : 1;
-	g_autofree char *file = g_strndup(name, (size_t)(rest - name)), *flags = g_strndup(rest, strcspn(rest, "\n"));
-	place->file = g_intern_string(file);
+	g_autofree char *flags = g_strndup(rest, strcspn(rest, "\n"));
+	place->file = list_intern_span(name, rest);
 	place->system = strchr(flags, '3');
 	*enters = strchr(flags, '1');
 	return true;

@@ -2,8 +2,7 @@
 #ifndef INSTRUMENTER_REWRITE_MODEL_PLACE_H
 #define INSTRUMENTER_REWRITE_MODEL_PLACE_H
 
-#include <glib.h>
-#include <stdbool.h>
+#include "instrumenter/list.h"
 
 struct file_line {
 	const char *file; /* interned, and escaped as in a line marker */

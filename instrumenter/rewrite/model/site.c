@@ -38,7 +38,7 @@ const char *site_lock_hook(const char *name, size_t length)
 	return NULL;
 }
 
-char *site_variable(unsigned slot)
+const char *site_variable(unsigned slot)
 {
-	return g_strdup_printf(VARIABLE_PREFIX "%u", slot);
+	return list_intern(VARIABLE_PREFIX "%u", slot);
 }

@@ -16,9 +16,9 @@ enum { HOISTED_CLAUSES = 3, HOISTED_PER_LOOP = 3, MAX_HOISTED = HOISTED_CLAUSES 
 
 /* A loop that belongs to a combined construct. */
 struct site_loop {
-	char *variable;      /* empty in a loop over a range */
-	char *control;       /* all between C's parentheses; in Fortran, what follows the `=` */
-	struct extent range; /* of Fortran's `control` */
+	const char *variable; /* empty in a loop over a range */
+	const char *control;  /* all between C's parentheses; in Fortran, what follows the `=` */
+	struct extent range;  /* of Fortran's `control` */
 };
 
 /* A scope in which a user region's guard can be declared. */
@@ -65,6 +65,6 @@ unsigned site_count_slots(const struct hook_site *site);
 const char *site_lock_hook(const char *name, size_t length);
 
 #define VARIABLE_PREFIX "tracecc_"
-char *site_variable(unsigned slot);
+const char *site_variable(unsigned slot);
 
 #endif

@@ -12,16 +12,8 @@ static void free_routine(void *data)
 	struct routine *routine = data;
 	g_free(routine->name);
 	g_ptr_array_unref(routine->callees);
-	g_array_unref(routine->variables);
-	g_ptr_array_unref(routine->hooks);
+	g_ptr_array_unref(routine->inserted);
 	g_free(routine);
-}
-
-static void clear_loop(void *data)
-{
-	struct site_loop *loop = data;
-	g_free(loop->variable);
-	g_free(loop->control);
 }
 
 static void clear_jump(void *jump)
@@ -33,7 +25,7 @@ struct source_file *source_new(const char *path, const char *text, size_t size, 
 {
 	struct source_file *source = g_new0(struct source_file, 1);
 	source->kind = kind;
-	source->path = g_strdup(path);
+	source->path = g_intern_string(path);
 	source->text = g_string_new(NULL);
 	size_t mark = (size_t)(file_skip_byte_order_mark(text) - text);
 	if (!g_str_has_prefix(text, "# 0 \"") && !g_str_has_prefix(text, "# 1 \""))
@@ -47,7 +39,7 @@ struct source_file *source_new(const char *path, const char *text, size_t size, 
 	source->sites = g_ptr_array_new_with_free_func(site_free);
 	source->blocks = g_ptr_array_new_with_free_func(g_free);
 	source->jumps = list_of_values(sizeof(struct jump), clear_jump);
-	source->edits = list_of_values(sizeof(struct edit), edit_clear);
+	source->edits = g_array_new(false, false, sizeof(struct edit));
 	source->called_names = g_ptr_array_new();
 	source->system_files = g_hash_table_new(NULL, NULL);
 	source->labels = g_hash_table_new(NULL, NULL);
@@ -57,7 +49,6 @@ struct source_file *source_new(const char *path, const char *text, size_t size, 
 
 void source_free(struct source_file *source)
 {
-	g_free(source->path);
 	g_string_free(source->text, true);
 	g_array_unref(source->line_starts);
 	g_array_unref(source->markers);
@@ -139,34 +130,33 @@ bool source_is_system(const struct source_file *source, size_t position)
 	return g_hash_table_contains(source->system_files, source_place(source, position).file);
 }
 
-char *source_locate(const struct source_file *source, size_t position)
+const char *source_locate(const struct source_file *source, size_t position)
 {
 	struct file_line place = source_place(source, position);
 	g_autofree char *file = g_strcompress(place.file);
-	return g_strdup_printf("%s:%u", file, place.line);
+	return list_intern("%s:%u", file, place.line);
 }
 
 bool source_fail(const struct source_file *source, size_t position, GError **error, const char *message)
 {
-	g_autofree char *place = source_locate(source, position);
-	return error_set(error, 0, "%s: %s", place, message);
+	return error_set(error, 0, "%s: %s", source_locate(source, position), message);
 }
 
 void source_omit(struct source_file *source, size_t position, const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);
-	g_autofree char *reason = g_strdup_vprintf(format, arguments), *place = source_locate(source, position);
+	g_autofree char *reason = g_strdup_vprintf(format, arguments);
 	va_end(arguments);
-	g_ptr_array_add(source->omissions, g_strdup_printf("%s: not traced: %s", place, reason));
+	g_ptr_array_add(source->omissions,
+	                g_strdup_printf("%s: not traced: %s", source_locate(source, position), reason));
 }
 
 struct routine *source_add_routine(struct source_file *source, char *name, const char *short_name, size_t position)
 {
 	struct routine *routine = g_new0(struct routine, 1);
 	*routine = (struct routine){name, g_intern_string(short_name), position, .callees = g_ptr_array_new()};
-	routine->variables = g_array_new(false, true, sizeof(bool));
-	routine->hooks = g_ptr_array_new();
+	routine->inserted = g_ptr_array_new();
 	g_ptr_array_add(source->routines, routine);
 	return routine;
 }
@@ -196,13 +186,13 @@ struct hook_site *source_add_site(struct source_file *source, struct directive *
 	struct hook_site *site = g_new0(struct hook_site, 1);
 	*site = (struct hook_site){directive, .head = head, .tail = {head.end, head.end}, .parent = parent,
 	                           .routine = routine};
-	site->loops = list_of_values(sizeof(struct site_loop), clear_loop);
+	site->loops = g_array_new(false, false, sizeof(struct site_loop));
 	g_ptr_array_add(source->sites, site);
 	return site;
 }
 
-void source_note_call(struct source_file *source, const char *word, size_t length)
+const char *source_name(const struct source_file *source, const char *name)
 {
-	g_autofree char *copy = length ? g_strndup(word, length) : NULL;
-	g_ptr_array_add(source->called_names, (void *)g_intern_string(copy));
+	g_autofree char *lower = g_ascii_strdown(name, -1);
+	return g_intern_string(source_is_fortran(source) ? lower : name);
 }

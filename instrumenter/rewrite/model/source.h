@@ -1,10 +1,11 @@
-/* source.h: a preprocessed text, and what the scanner of its language found in it. Positions are byte offsets. */
+/* source.h: a preprocessed text, and what the scanner of its language found in it. Positions are byte offsets.
+ * Strings that are const are interned, or part of the text. */
 #ifndef INSTRUMENTER_REWRITE_MODEL_SOURCE_H
 #define INSTRUMENTER_REWRITE_MODEL_SOURCE_H
 
 #include "instrumenter/language.h"
-#include "instrumenter/rewrite/model/edit.h"
 #include "instrumenter/rewrite/model/place.h"
+#include "instrumenter/rewrite/model/site.h"
 #include "tools-common/error.h"
 
 #define MAX_NESTING 500
@@ -40,8 +41,7 @@ struct routine {
 	bool has_concurrent_loop;
 	bool is_main, all_saved;
 	unsigned handles;
-	GArray *variables; /* whether each slot is used */
-	GPtrArray *hooks;
+	GPtrArray *inserted; /* the interned names of the hooks and variables that must be declared */
 };
 
 struct c_label {
@@ -55,6 +55,7 @@ struct jump {
 	size_t destination; /* SIZE_MAX for a return */
 	int depth;
 	struct routine *routine;
+	guint next_site; /* the index of the first site after it */
 
 	/* For a computed goto. */
 	GArray *labels;        /* those whose address the function takes */
@@ -66,6 +67,19 @@ struct jump {
 	unsigned target;      /* not 0 for a branch, whose label is at `label_range` */
 	struct extent label_range;
 };
+
+/* Replaces a range, which may be empty. At one position, closing edits come first and the deepest of them first. */
+struct edit {
+	struct extent range;
+	int rank; /* the depth; negative if it closes something */
+	const char *text;
+	bool joins_before, joins_after; /* the text continues the statement before it, or after it */
+};
+
+static inline void edit_add(GArray *edits, struct edit edit)
+{
+	g_array_append_val(edits, edit);
+}
 
 /* What the command line says about a source, and what earlier attempts to compile it have shown. */
 struct source_kind {
@@ -88,7 +102,7 @@ struct source_kind {
 
 struct source_file {
 	struct source_kind kind;
-	char *path;
+	const char *path;
 	GString *text;
 	GArray *line_starts, *markers;
 	GHashTable *system_files;
@@ -111,6 +125,10 @@ struct source_file {
 struct source_file *source_new(const char *path, const char *text, size_t size, struct source_kind kind);
 void source_free(struct source_file *source);
 
+/* Each language's scanner fills a new source. */
+bool c_scanner_run(struct source_file *source, GError **error);
+bool fortran_scanner_run(struct source_file *source, GError **error);
+
 /* Call this once the text is final, before any place is asked for. */
 void source_index_lines(struct source_file *source);
 
@@ -121,7 +139,7 @@ struct file_line source_place(const struct source_file *source, size_t position)
 bool source_is_system(const struct source_file *source, size_t position);
 
 /* Returns FILE:LINE. */
-char *source_locate(const struct source_file *source, size_t position);
+const char *source_locate(const struct source_file *source, size_t position);
 
 /* Sets an error that starts with the file and line. Returns false. */
 bool source_fail(const struct source_file *source, size_t position, GError **error, const char *message);
@@ -139,7 +157,8 @@ struct directive *source_parse_directive(struct source_file *source, size_t posi
 struct hook_site *source_add_site(struct source_file *source, struct directive *directive, struct extent head,
                                   struct hook_site *parent, struct routine *routine);
 
-void source_note_call(struct source_file *source, const char *word, size_t length);
+/* Returns a name interned, and in lower case if it is Fortran's. */
+const char *source_name(const struct source_file *source, const char *name);
 
 static inline bool source_is_fortran(const struct source_file *source)
 {
