@@ -68,7 +68,7 @@ PUBLIC void POMP2_Init(void)
 
 PUBLIC void POMP2_Finalize(void)
 {
-	process_end_recording();
+	process_end_recording(0);
 }
 
 PUBLIC void POMP2_Off(void)

@@ -1,11 +1,14 @@
 #include "profile/files.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <libdeflate.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/system/file.h"
 #include "profile/entries.h"
 
 static const char text_suffix[] = ".profile.txt", json_suffix[] = ".profile.json";
@@ -66,8 +69,20 @@ int snapshot_write(const char *path, const struct snapshot_header *header, const
 	return error;
 }
 
-bool snapshot_is_whole(const void *bytes, size_t size)
+struct snapshot_header *snapshot_read(const char *path, size_t *packed_bytes)
 {
-	const struct snapshot_header *header = bytes;
-	return size > sizeof *header && header->checksum == checksum_of(bytes, size) && !header->program[NAME_MAX];
+	struct stat status = {0};
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return NULL;
+	fstat(fd, &status);
+	struct snapshot_header *header = malloc((size_t)status.st_size + 1);
+	size_t size = header ? file_read(fd, header, (size_t)status.st_size, 0) : 0;
+	close(fd);
+	*packed_bytes = size - sizeof *header;
+	if (size > sizeof *header && header->checksum == checksum_of(header, size) && !header->program[NAME_MAX])
+		return header;
+	errno = header ? EIO : ENOMEM;
+	free(header);
+	return NULL;
 }

@@ -32,7 +32,7 @@ struct snapshot_header {
 /* Replaces the file in one step. */
 int snapshot_write(const char *path, const struct snapshot_header *header, const struct profile *profile);
 
-/* Whether a file's bytes are a complete and undamaged snapshot. */
-bool snapshot_is_whole(const void *bytes, size_t size);
+/* Returns the header, followed by the packed profile, for free. NULL sets errno, to EIO if the file is damaged. */
+struct snapshot_header *snapshot_read(const char *path, size_t *packed_bytes);
 
 #endif

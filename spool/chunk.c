@@ -2,6 +2,11 @@
 
 #include <libdeflate.h>
 #include <string.h>
+#include <sys/stat.h>
+
+#include "base/system/file.h"
+
+enum { READ_AHEAD = 4096, LONGEST_BODY = SPOOL_SLOT_BYTES };
 
 uint32_t spool_chunk_checksum(const struct spool_chunk *chunk, const void *body, size_t bytes)
 {
@@ -30,4 +35,57 @@ size_t spool_chunk_build(struct spool_chunk_head *head, const struct spool_chunk
 	if (parts->word_count)
 		chunk->checksum = libdeflate_crc32(chunk->checksum, parts->words, 8 * parts->word_count);
 	return sizeof *chunk + used;
+}
+
+void chunk_reader_open(struct chunk_reader *reader, int fd, char *buffer)
+{
+	struct stat status;
+	*reader = (struct chunk_reader){.fd = fd, .size = fstat(fd, &status) == 0 ? (uint64_t)status.st_size : 0};
+	reader->buffer = buffer;
+}
+
+/* Returns the bytes at the reader's offset, or NULL if the file has fewer. */
+static const void *view(struct chunk_reader *reader, size_t bytes)
+{
+	if (reader->offset + bytes > reader->size)
+		return NULL;
+	if (reader->offset + bytes > reader->window_end) {
+		reader->window = reader->offset;
+		reader->window_end =
+			reader->window + file_read(reader->fd, reader->buffer, bytes + READ_AHEAD, reader->window);
+	}
+	return reader->offset + bytes <= reader->window_end ? reader->buffer + (reader->offset - reader->window) : NULL;
+}
+
+const struct spool_chunk *chunk_reader_next(struct chunk_reader *reader)
+{
+	for (uint64_t start = reader->offset;; reader->offset += 8) {
+		const struct spool_chunk *chunk = view(reader, sizeof *chunk);
+		if (!chunk) {
+			reader->tail = reader->size - start;
+			return NULL;
+		}
+		if (chunk->magic != SPOOL_MAGIC || chunk->bytes % 8 || chunk->bytes > LONGEST_BODY)
+			continue;
+		size_t bytes = chunk->bytes;
+		chunk = view(reader, sizeof *chunk + bytes);
+		if (chunk && chunk->bytes == bytes &&
+		    chunk->checksum == spool_chunk_checksum(chunk, chunk + 1, bytes)) {
+			reader->skipped += reader->offset - start;
+			reader->chunk_offset = reader->offset;
+			reader->offset += sizeof *chunk + bytes;
+			return chunk;
+		}
+	}
+}
+
+const char *chunk_texts(const struct spool_chunk *chunk, uint32_t fixed_bytes, int count)
+{
+	if (chunk->bytes < fixed_bytes || chunk->bytes > sizeof((struct spool_chunk_head *)NULL)->body)
+		return NULL;
+	const char *first = (const char *)(chunk + 1) + fixed_bytes, *end = (const char *)(chunk + 1) + chunk->bytes;
+	for (const char *text = first; count--; text++)
+		if (!(text = memchr(text, '\0', (size_t)(end - text))))
+			return NULL;
+	return first;
 }

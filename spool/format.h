@@ -112,10 +112,9 @@ static inline uint64_t *spool_put_wide(uint64_t *out, uint32_t type, uint64_t va
 /* Writes the one or two words of a value, and returns their end. */
 static inline uint64_t *spool_put_value(uint64_t *out, uint32_t type, int64_t value)
 {
-	bool is_wide = (uint64_t)value > SPOOL_MAX_ARGUMENT;
-	*out++ = is_wide ? spool_word(OP_WIDE_VALUE, 0, type) : spool_word(OP_VALUE, (uint32_t)value, type);
-	if (is_wide)
-		*out++ = (uint64_t)value;
+	if ((uint64_t)value > SPOOL_MAX_ARGUMENT)
+		return spool_put_wide(out, type, (uint64_t)value);
+	*out++ = spool_word(OP_VALUE, (uint32_t)value, type);
 	return out;
 }
 

@@ -1,5 +1,6 @@
 #include "analyzer/commands/snapshots.h"
 
+#include <errno.h>
 #include <glib/gstdio.h>
 
 #include "analyzer/read/trace.h"
@@ -16,19 +17,17 @@ struct profiled_run {
 
 static bool add_snapshot(struct map *runs, const char *path)
 {
-	g_autofree char *bytes = NULL;
-	g_autoptr(GError) error = NULL;
-	size_t size = 0;
-	if (!g_file_get_contents(path, &bytes, &size, &error)) {
-		tool_say("%s.", error->message);
+	size_t size;
+	g_autofree struct snapshot_header *header = snapshot_read(path, &size);
+	if (!header && errno != EIO) {
+		tool_say("%s: %s.", path, g_strerror(errno));
 		return false;
 	}
-	const struct snapshot_header *header = (const void *)bytes;
-	struct profiled_run *run = snapshot_is_whole(bytes, size) ? map_get(runs, header->run, 0) : NULL;
+	struct profiled_run *run = header ? map_get(runs, header->run, 0) : NULL;
 	if (run && !run->profile)
 		*run = (struct profiled_run){run->key, *header, profile_new(&trace_allocator),
 		                             g_ptr_array_new_with_free_func(g_free)};
-	if (!run || !profile_combine(run->profile, header + 1, size - sizeof *header)) {
+	if (!run || !profile_combine(run->profile, header + 1, size)) {
 		tool_say("%s is damaged, or is from another version of Tracecc; it is left out, and kept.", path);
 		return false;
 	}

@@ -6,7 +6,7 @@
 
 #include "base/system/file.h"
 #include "spool/burst/filter.h"
-#include "spool/chunk_reader.h"
+#include "spool/chunk.h"
 
 enum { RECENT_TYPES = 61 };
 

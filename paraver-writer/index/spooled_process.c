@@ -7,7 +7,7 @@
 
 #include "base/hash.h"
 #include "base/system/file.h"
-#include "spool/chunk_reader.h"
+#include "spool/chunk.h"
 #include "spool/folder.h"
 
 enum { KEPT_OPEN = 8, MOST_RANKS = 1 << 24 };

@@ -66,8 +66,8 @@ static void start_set(void *context)
 /* Ranks start with different sets, and all move on at the same pace. */
 static const struct counter_set *set_at(uint64_t ticks)
 {
-	bool rotates = rotation_ticks && ticks > first_ticks && (rotation_is_chosen || process_ranks() < sets.count);
-	return &sets.all[(process_rank() + (rotates ? (ticks - first_ticks) / rotation_ticks : 0)) % sets.count];
+	bool rotates = rotation_ticks && ticks > first_ticks && (rotation_is_chosen || identity_ranks() < sets.count);
+	return &sets.all[(this_process.id.rank + (rotates ? (ticks - first_ticks) / rotation_ticks : 0)) % sets.count];
 }
 
 static void show_set(struct counter_reader *reader)
@@ -95,11 +95,9 @@ static void change_set(struct counter_reader *reader, const struct counter_set *
 	if (waits)
 		return;
 	if (set != reader->set) {
-		struct hold hold;
-		hold_begin(&hold);
+		HOLD(NULL);
 		reader->set = set;
 		own_stack_run(start_set, reader);
-		hold_end(&hold);
 	}
 	if (set != reader->shown_set)
 		show_set(reader);

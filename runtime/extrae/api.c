@@ -29,7 +29,7 @@ void Extrae_init(void)
 	struct thread *thread = thread_acquire();
 	if (thread)
 		thread_release(thread);
-	if (!job_was_joined())
+	if (!this_process.has_joined)
 		init_came_first = true;
 }
 
@@ -37,14 +37,14 @@ extrae_init_type_t Extrae_is_initialized(void)
 {
 	if (init_came_first)
 		return EXTRAE_INITIALIZED_EXTRAE_INIT;
-	return job_was_joined() ? EXTRAE_INITIALIZED_MPI_INIT : EXTRAE_NOT_INITIALIZED;
+	return this_process.has_joined ? EXTRAE_INITIALIZED_MPI_INIT : EXTRAE_NOT_INITIALIZED;
 }
 
 /* An MPI job's trace ends at MPI_Finalize, with both ends of every message. */
 void Extrae_fini(void)
 {
-	if (!job_was_joined())
-		process_end_recording();
+	if (!this_process.has_joined)
+		process_end_recording(0);
 	init_came_first = false;
 }
 
@@ -239,7 +239,7 @@ void Extrae_init_CombinedEvents(struct extrae_CombinedEvents *events)
 static void record_communication(struct thread *thread, const struct extrae_UserCommunication *end, uint64_t ticks)
 {
 	static _Atomic uint64_t order;
-	uint32_t partner = end->partner == EXTRAE_COMM_PARTNER_MYSELF ? process_rank() : end->partner;
+	uint32_t partner = end->partner == EXTRAE_COMM_PARTNER_MYSELF ? this_process.id.rank : end->partner;
 	thread_message(thread, end->type == EXTRAE_USER_SEND ? OP_SEND : OP_RECEIVE,
 	               &(struct message_end){.communicator = hash_word(hash_text(0, "Extrae"), (uint64_t)end->id),
 	                                     .order = ++order,

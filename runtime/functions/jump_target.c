@@ -1,36 +1,16 @@
 #include "runtime/functions/jump_target.h"
 
-#include <stdatomic.h>
-
 #include "base/hash.h"
+#include "runtime/core/system/hold.h"
 #include "runtime/core/system/pages.h"
 
-enum { BUCKETS = 1 << 16, POOL_TARGETS = 1023 };
+enum { BUCKETS = 1 << 16 };
 
 static struct jump_target *_Atomic buckets[BUCKETS];
-
-static struct jump_target_pool {
-	_Atomic size_t taken;
-	struct jump_target targets[POOL_TARGETS];
-} * _Atomic pool;
 
 static struct jump_target *_Atomic *bucket_of(const void *buffer)
 {
 	return &buckets[hash_word(0, (uintptr_t)buffer) % BUCKETS];
-}
-
-static struct jump_target *allocate(void)
-{
-	for (;;) {
-		struct jump_target_pool *old = pool, *fresh;
-		size_t index = old ? old->taken++ : POOL_TARGETS;
-		if (index < POOL_TARGETS)
-			return &old->targets[index];
-		if (!(fresh = pages_resize(NULL, sizeof *fresh)))
-			return NULL;
-		if (!atomic_compare_exchange_strong(&pool, &old, fresh))
-			pages_resize(fresh, 0);
-	}
 }
 
 struct jump_target *jump_target_find(const void *buffer)
@@ -44,11 +24,13 @@ struct jump_target *jump_target_find(const void *buffer)
 struct jump_target *jump_target_get(const void *buffer)
 {
 	struct jump_target *target = jump_target_find(buffer);
-	if (target || !(target = allocate()))
+	if (target)
 		return target;
-	target->buffer = buffer;
-	while (!atomic_compare_exchange_weak(bucket_of(buffer), &target->next, target))
-		continue;
+	HOLD(&core_lock);
+	if ((target = pages_take(sizeof *target))) {
+		*target = (struct jump_target){.buffer = buffer, .next = *bucket_of(buffer)};
+		*bucket_of(buffer) = target;
+	}
 	return target;
 }
 

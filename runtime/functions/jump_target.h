@@ -1,5 +1,5 @@
-/* jump_target.h: the frames that were open when a jmp_buf or a context was set, by the buffer's address. It takes no
- * lock and calls no malloc. Only the buffer's user touches a target, which stays for the next buffer at that
+/* jump_target.h: the frames that were open when a jmp_buf or a context was set, by the buffer's address. It calls no
+ * malloc. Only the buffer's user touches a target, which stays for the next buffer at that
  * address. */
 #ifndef RUNTIME_FUNCTIONS_JUMP_TARGET_H
 #define RUNTIME_FUNCTIONS_JUMP_TARGET_H

@@ -1,7 +1,5 @@
 #include "runtime/functions/throttle.h"
 
-#include <pthread.h>
-
 #include "runtime/core/process/process.h"
 #include "runtime/core/run/say.h"
 #include "runtime/core/system/clock.h"
@@ -17,29 +15,15 @@ enum {
 /* For moving a row's table, and for reporting from it. It is only held by a thread that is acquired. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-/* The tables that have items. While there are none, no row's data is read: tracerun loads this module into programs
- * with an earlier release's core, whose rows have no such data. */
+/* The tables that have items. */
 static struct function_table *_Atomic tables;
 static _Atomic uint64_t grown_ticks;
-
-static void take_lock(struct hold *hold)
-{
-	hold_begin(hold);
-	pthread_mutex_lock(&lock);
-}
-
-static void give_lock(const struct hold *hold)
-{
-	pthread_mutex_unlock(&lock);
-	hold_end(hold);
-}
 
 struct function_stats *throttle_grow(const struct thread *thread, uint32_t id)
 {
 	struct function_table *row = throttle_table(thread);
 	size_t count = 2 * (size_t)id;
-	struct hold hold;
-	take_lock(&hold);
+	HOLD(&lock);
 	struct function_stats *items = pages_resize(row->items, count * sizeof *items);
 	if (items && !row->items) {
 		row->next = tables;
@@ -47,7 +31,6 @@ struct function_stats *throttle_grow(const struct thread *thread, uint32_t id)
 	}
 	if (items)
 		*row = (struct function_table){items, count, row->next};
-	give_lock(&hold);
 	return items ? &items[id] : NULL;
 }
 
@@ -163,10 +146,8 @@ void throttle_announce(struct thread *thread, uint32_t id)
 	const struct definition *function = definition_of(id);
 	definition_note("throttled, being tiny and hot: %s",
 	                function->address ? "functions built with -finstrument-functions" : function->label);
-	struct hold hold;
-	take_lock(&hold);
+	HOLD(&lock);
 	report(thread, id, &throttle_table(thread)->items[id]);
-	give_lock(&hold);
 }
 
 static void report_row(struct thread *thread, const struct function_table *row)
@@ -181,13 +162,11 @@ static void end_thread(struct thread *thread)
 	if (!tables)
 		return;
 	const struct function_table *row = throttle_table(thread);
-	struct hold hold;
-	take_lock(&hold);
+	HOLD(&lock);
 	report_row(thread, row);
 	for (size_t id = 0; id < row->count; id++)
 		if (row->items[id].untraced_open)
 			row->items[id].untraced_open = 0;
-	give_lock(&hold);
 }
 
 /* Only its own thread may record on a row, so the counts of threads that are still alive go on the caller's row. */
@@ -196,11 +175,9 @@ static void finish(void)
 	struct thread *thread = tables ? thread_acquire() : NULL;
 	if (!thread)
 		return;
-	struct hold hold;
-	take_lock(&hold);
+	HOLD(&lock);
 	for (const struct function_table *row = tables; row; row = row->next)
 		report_row(thread, row);
-	give_lock(&hold);
 	thread_release(thread);
 }
 

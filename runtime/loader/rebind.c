@@ -301,9 +301,9 @@ static bool bypasses_wrappers(const struct object *object)
 static void report_unseen_libraries(void)
 {
 	struct object object;
-	if (has_namespace && process_has_begun())
+	if (has_namespace && rows_first)
 		definition_note("A library was loaded into a namespace of its own, and is not recorded");
-	if (!job_was_joined() || !recording_includes(RECORD_MPI))
+	if (!this_process.has_joined || !recording_includes(RECORD_MPI))
 		return;
 	FOR_EACH_OBJECT (object)
 		if (object_is_ready(&object) && bypasses_wrappers(&object)) {
@@ -318,7 +318,7 @@ static void report_missed_mpi(void)
 {
 	struct object object;
 	int initialized = false;
-	if (job_was_joined() || launch_rank != 0 || !recording_includes(RECORD_MPI))
+	if (this_process.has_joined || launch_rank != 0 || !recording_includes(RECORD_MPI))
 		return;
 	FOR_EACH_OBJECT (object)
 		if (strcmp(object.soname, MPI_SONAME) == 0 && object_is_ready(&object))
@@ -326,7 +326,7 @@ static void report_missed_mpi(void)
 	if (!initialized)
 		return;
 	say_once(JOB_MPI_MISSED, JOB_MPI_MISSED ".");
-	if (process_has_begun())
+	if (rows_first)
 		definition_note("The program used MPI, but none of its calls was seen");
 }
 
@@ -343,7 +343,7 @@ __attribute__((constructor(101))) static void program_starts(void)
 		         "the program's link hid the runtime's names, so what its libraries do may be missing "
 		         "from the trace; export those in share/tracecc/exported-symbols.list.");
 	process_settings();
-	launch_rank = process_rank();
+	launch_rank = this_process.id.rank;
 	observer_add(&of_mpi);
 	observer_add(&of_libraries);
 	/* For the objects that did not call library_starts. */

@@ -1,11 +1,9 @@
 #include "runtime/merger/merger.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/system/file.h"
@@ -13,33 +11,18 @@
 #include "profile/files.h"
 #include "spool/folder.h"
 
-/* Returns 0 or an errno value. */
-static int publish_snapshot(const struct merger_task *task, struct profile_paths *paths)
-{
-	struct stat status = {0};
-	int fd = open(task->file, O_RDONLY | O_CLOEXEC), error = EIO;
-	if (fd < 0)
-		return errno;
-	fstat(fd, &status);
-	size_t size = (size_t)status.st_size;
-	struct snapshot_header *header = malloc(size + 1);
-	struct profile *profile = profile_new(NULL);
-	if (!header || !profile)
-		error = ENOMEM;
-	else if (snapshot_is_whole(header, file_read(fd, header, size, 0)) &&
-	         profile_combine(profile, header + 1, size - sizeof *header))
-		error = profile_publish(profile, task->output, *task->replaces, header->run, paths);
-	profile_free(profile);
-	free(header);
-	close(fd);
-	return error;
-}
-
 static void write_profile(const struct merger_task *task, void (*say)(const char *message))
 {
 	struct profile_paths paths = {0};
 	char message[4 * PATH_MAX];
-	int error = publish_snapshot(task, &paths);
+	size_t size;
+	struct profile *profile = profile_new(NULL);
+	struct snapshot_header *header = snapshot_read(task->file, &size);
+	int error = !header ? errno : !profile ? ENOMEM : profile_combine(profile, header + 1, size) ? 0 : EIO;
+	if (header && !error)
+		error = profile_publish(profile, task->output, *task->replaces, header->run, &paths);
+	profile_free(profile);
+	free(header);
 	const char *text = file_below(task->start_folder, paths.text.text);
 	if (error)
 		snprintf(message, sizeof message, "cannot write %s: %s. The spool is kept; finish with: %s",

@@ -49,7 +49,7 @@ static void prepare(const char *file, bool searches, char *const *argv, char *co
 	if (file && process_settings()->mode != MODE_OFF && locate(file, searches, path)) {
 		size_t length;
 		const char *folder = preload_folder(&length);
-		if (!process_has_begun() && argv)
+		if (!rows_first && argv)
 			relaunch_exec(folder, length, path, argv, envp);
 		if (recording_ignored != ~0U)
 			say_once("exec", "the trace ends where the program replaces itself by %s, which is not traced.",
@@ -131,7 +131,7 @@ static void explain_abrupt_end(void)
 	if (!preload_is_traced() || recording_ignored == ~0U)
 		return;
 	say_once("_exit", "the program ends with _exit, so no trace is written%s.",
-	         process_has_begun() ? "; traceprv merge on its .spool folder makes it" : ", and no event was seen");
+	         rows_first ? "; traceprv merge on its .spool folder makes it" : ", and no event was seen");
 }
 
 INTERCEPTOR(void, _exit, (int status))

@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "runtime/core/process/job.h"
+#include "runtime/core/process/other_threads.h"
 #include "runtime/core/process/plugins.h"
 #include "runtime/core/process/process.h"
-#include "runtime/core/process/untraced_threads.h"
 #include "runtime/core/run/say.h"
 #include "runtime/core/unwind/image.h"
 #include "runtime/preload/intercept.h"
@@ -68,7 +68,7 @@ void preload_notice_openmp(void)
 /* These ranks cannot communicate, so only rank 0 prints the message. */
 void preload_notice_other_mpi(const char *theirs, const char *ours)
 {
-	if (!atomic_exchange(&lacks_mpi, true) && process_rank() == 0)
+	if (!atomic_exchange(&lacks_mpi, true) && this_process.id.rank == 0)
 		say("the program uses another MPI (%s) than Tracecc was built for (%s), so its calls are not recorded "
 		    "and "
 		    "each rank leaves a trace of its own; build Tracecc with that MPI's compiler as MPI_C_COMPILER.",
@@ -108,11 +108,11 @@ static void spare_children(void)
 /* Says why the trace is empty or incomplete. */
 static void explain_gaps(void)
 {
-	bool was_empty = !process_has_begun();
+	bool was_empty = !rows_first;
 	struct thread *thread = thread_acquire();
 	if (!thread)
 		return;
-	if (was_empty && !job_was_joined() && !lacks_openmp && !lacks_mpi)
+	if (was_empty && !this_process.has_joined && !lacks_openmp && !lacks_mpi)
 		say_once("empty",
 		         "no event was seen, so the trace shows only the run's length. MPI is seen only in a shared "
 		         "library; TRACECC_RECORD=+pthread,+io,+memory,+syscall records more.");
@@ -125,7 +125,7 @@ static void explain_gaps(void)
 	bool follows_threads =
 		intercept_sources || preload_measures_threads || intercept_find_global("POMP2_Parallel_fork");
 	if (!lacks_team && !follows_threads)
-		untraced_threads_note();
+		other_threads_note_untraced();
 	thread_release(thread);
 }
 

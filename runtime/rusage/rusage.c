@@ -55,8 +55,7 @@ static void record_heap(struct thread *thread)
 {
 	uint64_t start = clock_ticks();
 	bool is_safe = !handler_is_running();
-	struct hold hold;
-	hold_begin(&hold);
+	struct hold hold = hold_begin(NULL);
 	struct mallinfo2 heap = is_safe ? mallinfo2() : (struct mallinfo2){0};
 	hold_end(&hold);
 	uint64_t pause = (clock_ticks() - start) * HEAP_PAUSE_FACTOR;

@@ -5,7 +5,8 @@
  * flushes, MPI_Init and MPI_Finalize pass through.
  *
  * The filter is deterministic and allocates nothing. Its state is plain data in the row's slot of the live file, so the
- * merge can finish the work of a killed process. Stored spools therefore depend on the layout of these structs. */
+ * merge can finish the work of a killed process. Stored spools therefore depend on the layout of these structs.
+ * That is why it has a bounded stack of frames of its own, and takes only the rules from replay.h. */
 #ifndef SPOOL_BURST_FILTER_H
 #define SPOOL_BURST_FILTER_H
 

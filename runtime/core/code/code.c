@@ -32,10 +32,8 @@ struct code_request {
 static uint32_t define_on_own_stack(void (*define)(void *request), const void *subject)
 {
 	struct code_request request = {subject, 0};
-	struct hold hold;
-	hold_begin(&hold);
+	HOLD(NULL);
 	own_stack_run(define, &request);
-	hold_end(&hold);
 	return request.id;
 }
 

@@ -16,7 +16,7 @@ enum {
 
 int __clone(int (*run)(void *argument), void *stack_top, int flags, void *argument, ...);
 
-static _Atomic bool is_running;
+_Atomic bool heartbeat_is_running;
 static uint64_t first_ticks, first_ns;
 
 static int beat(void *ticks)
@@ -26,7 +26,7 @@ static int beat(void *ticks)
 		elapsed = clock_kernel_ns() - first_ns;
 		*(_Atomic uint64_t *)ticks = clock_is_posix ? first_ticks + elapsed : clock_ticks();
 	}
-	is_running = false;
+	heartbeat_is_running = false;
 	return 0;
 }
 
@@ -36,11 +36,6 @@ void heartbeat_start(_Atomic uint64_t *ticks)
 	first_ns = clock_kernel_ns();
 	*ticks = first_ticks = clock_ticks();
 	uint64_t blocked = signals_block(UINT64_MAX);
-	is_running = __clone(beat, stack + sizeof stack, THREAD_FLAGS, (void *)ticks) > 0;
+	heartbeat_is_running = __clone(beat, stack + sizeof stack, THREAD_FLAGS, (void *)ticks) > 0;
 	signals_restore(blocked);
-}
-
-bool heartbeat_is_running(void)
-{
-	return is_running;
 }

@@ -9,6 +9,6 @@
 /* Starts a thread that keeps storing the time in `ticks` until recording stops. Safe in a signal handler. */
 void heartbeat_start(_Atomic uint64_t *ticks);
 
-bool heartbeat_is_running(void);
+extern _Atomic bool heartbeat_is_running;
 
 #endif

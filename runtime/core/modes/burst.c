@@ -5,7 +5,7 @@
 #include "runtime/core/record/block.h"
 #include "runtime/core/record/rows.h"
 #include "runtime/core/record/thread.h"
-#include "runtime/core/run/say.h"
+#include "runtime/core/run/identity.h"
 #include "runtime/core/system/pages.h"
 #include "spool/burst/filter.h"
 
@@ -54,16 +54,12 @@ static struct burst_definition describe_id(void *unused, uint32_t id)
 
 static bool spool(struct thread *thread, const struct burst_pass *pass)
 {
-	struct hold hold;
-	hold_lock(&hold);
-	if (!pass->words) {
-		say_once("stopped", "no memory for burst mode; recording stopped and the program goes on.");
-		recording_stop(CUT_STOPPED);
-	}
-	bool spooled = pass->words && (recording_phase == PHASE_STOPPED || spool_admits(8 * pass->count)) &&
-	               trace_append(thread, pass->words, pass->count, 0);
-	hold_unlock(&hold);
-	return spooled;
+	HOLD(&core_lock);
+	if (!pass->words)
+		return recording_fail(this_process.program, "no memory for burst mode",
+		                      "The trace has what came before.");
+	return (recording_phase == PHASE_STOPPED || spool_admits(8 * pass->count)) &&
+	       trace_append(thread, pass->words, pass->count, 0);
 }
 
 static bool take(struct thread *thread, struct mode_words given)
@@ -101,7 +97,6 @@ static const struct mode_operations burst_mode = {
 	.start = trace_start,
 	.keep_text = spool_append_text,
 	.describe_row = describe_row,
-	.take_full = take,
 	.take = take,
 };
 

@@ -2,10 +2,10 @@
 
 #include <stdio.h>
 
+#include "base/hash.h"
 #include "base/map.h"
 #include "events/types.h"
 #include "runtime/core/modes/profiler.h"
-#include "runtime/core/modes/texts.h"
 #include "runtime/core/record/block.h"
 #include "runtime/core/record/rows.h"
 #include "runtime/core/run/identity.h"
@@ -26,6 +26,47 @@ struct profile_names {
 	char line[SPOOL_TEXT_BYTES], problem[SPOOL_TEXT_BYTES];
 };
 
+/* The key is a kind of chunk, and a subject or the hash of a note. */
+struct kept_text {
+	struct map_key key;
+	const char *text;
+};
+
+static struct map texts = {
+	.item_size = sizeof(struct kept_text), .limit = SPOOL_MAX_ARGUMENT, .allocator = &pages_allocator};
+
+void process_profile_keep_text(enum spool_chunk_kind kind, uint64_t subject, const char *text)
+{
+	if (kind == CHUNK_VALUE_LABEL) /* a profile takes these from definitions */
+		return;
+	subject = kind == CHUNK_NOTE ? hash_text(0, text) : subject;
+	struct kept_text *kept = map_get(&texts, kind, subject);
+	char *copy = kept && (!kept->text || strcmp(kept->text, text) != 0) ? pages_take(strlen(text) + 1) : NULL;
+	if (copy)
+		kept->text = memcpy(copy, text, strlen(text) + 1);
+}
+
+static const char *find_text(enum spool_chunk_kind kind, uint64_t subject)
+{
+	HOLD(&core_lock);
+	const struct kept_text *kept = map_find(&texts, kind, subject);
+	return kept ? kept->text : NULL;
+}
+
+static void add_notes(struct profile *profile)
+{
+	HOLD(&core_lock);
+	MAP_EACH (struct kept_text, kept, &texts)
+		if (kept->key.major == CHUNK_NOTE && kept->text)
+			profile_add_note(profile, kept->text);
+}
+
+bool process_profile_take(struct thread *thread, struct mode_words given)
+{
+	profiler_take(thread, row_is_device(thread) ? find_text(CHUNK_ROW_LABEL, thread->row) : NULL, given);
+	return true;
+}
+
 static void add_name(struct profile_names *names, uint32_t type, int64_t value, const struct definition *definition)
 {
 	struct named_value *named = type ? map_get(&names->values, type, (uint64_t)value) : NULL;
@@ -36,7 +77,7 @@ static void add_name(struct profile_names *names, uint32_t type, int64_t value, 
 static const char *name_type(void *context, uint32_t type)
 {
 	(void)context;
-	return type_row(type)->label ? type_row(type)->label : texts_find(CHUNK_TYPE_LABEL, type);
+	return type_row(type)->label ? type_row(type)->label : find_text(CHUNK_TYPE_LABEL, type);
 }
 
 static const char *name_value(void *context, uint32_t type, int64_t value)
@@ -63,13 +104,13 @@ static void add_rows(struct profile *profile, struct profile_row *const *rows, s
 {
 	struct profile_names names = {.values = MAP_WITH(&pages_allocator, struct named_value, 2 * SPOOL_MAX_ARGUMENT)};
 	bool has_addresses = false;
-	for (uint32_t id = 1, last = definition_last_id(); id <= last; id++) {
+	for (uint32_t id = 1, last = definition_last_id; id <= last; id++) {
 		const struct definition *definition = definition_of(id);
 		has_addresses |= definition->address != 0;
 		add_name(&names, definition->type, profiler_value(definition), definition);
 		add_name(&names, type_row(definition->type)->line_type, id, definition);
 	}
-	texts_add_notes(profile);
+	add_notes(profile);
 	/* Only the search for names needs malloc. */
 	if (has_addresses && is_at_exit && !child_can_allocate())
 		strcpy(names.symbols.no_reader, "the program ended within malloc");
@@ -88,18 +129,15 @@ static void add_rows(struct profile *profile, struct profile_row *const *rows, s
 struct profile *process_profile(bool is_at_exit)
 {
 	size_t count = 0;
-	for (const struct thread *row = NULL; (row = rows_next(row)) && !row->mode->has_trace;)
-		count++;
+	FOR_EACH_ROW (row)
+		count += !row->mode->has_trace;
 	struct profile_row **rows = pages_resize(NULL, (count + 1) * sizeof(struct profile_row *));
 	struct profile *profile = rows ? profile_new(&pages_allocator) : NULL;
-	struct thread *thread = NULL;
-	for (size_t i = 0; profile && i < count; i++) {
-		struct hold hold;
-		thread = rows_next(thread);
+	struct thread *thread = rows_first;
+	for (size_t i = 0; profile && i < count; i++, thread = thread->next) {
 		block_catch_up(thread);
-		block_lock(thread, &hold);
+		HOLD(block_lock(thread));
 		rows[i] = profiler_copy(thread);
-		block_unlock(thread, &hold);
 		if (!rows[i] && thread->slot.order < ORDER_DEVICE)
 			profile_add_note(profile, "there was no memory for some threads, which are left out");
 	}

@@ -1,7 +1,6 @@
 #include "runtime/core/modes/profile_mode.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -9,13 +8,13 @@
 #include "runtime/core/files/paths.h"
 #include "runtime/core/files/spool.h"
 #include "runtime/core/modes/process_profile.h"
-#include "runtime/core/modes/profiler.h"
-#include "runtime/core/modes/texts.h"
 #include "runtime/core/record/background.h"
 #include "runtime/core/record/rows.h"
 #include "runtime/core/run/identity.h"
 #include "runtime/core/run/ranks.h"
+#include "runtime/core/run/recording.h"
 #include "runtime/core/run/say.h"
+#include "runtime/core/system/hold.h"
 #include "runtime/core/system/pages.h"
 #include "spool/folder.h"
 
@@ -51,18 +50,16 @@ static bool write_snapshot(bool is_last, bool is_at_exit)
 static void keep_snapshots(void)
 {
 	for (unsigned elapsed = 0, wait = 1; background_sleep(wait * CLOCK_SECOND);) {
-		pthread_mutex_lock(&snapshot_lock);
+		HOLD(&snapshot_lock);
 		if (!is_over)
 			write_snapshot(false, false);
-		pthread_mutex_unlock(&snapshot_lock);
 		elapsed += wait;
 		wait = elapsed < LONGEST_SNAPSHOT_SECONDS ? elapsed : LONGEST_SNAPSHOT_SECONDS;
 	}
 }
 
-static void start(struct thread *main_row)
+static void start(void)
 {
-	(void)main_row;
 	background_start(keep_snapshots);
 }
 
@@ -75,29 +72,21 @@ static void *map_slot(uint32_t row)
 	return slot;
 }
 
-static bool take(struct thread *thread, struct mode_words given)
-{
-	profiler_take(thread, given.words, given.count, given.position, given.end);
-	return true;
-}
-
 const struct mode_operations profile_mode = {
 	.omits = OMITS_MESSAGES,
 	.block_words = SPOOL_BLOCK_WORDS,
 	.map_slot = map_slot,
 	.start = start,
-	.keep_text = texts_keep,
-	.take_full = take,
-	.take = take,
+	.keep_text = process_profile_keep_text,
+	.take = process_profile_take,
 };
 
 /* Returns true only at the first call, and only if the process has a profile. */
 static bool stop_snapshots(void)
 {
-	pthread_mutex_lock(&snapshot_lock);
+	HOLD(&snapshot_lock);
 	bool was_over = is_over;
 	is_over = true;
-	pthread_mutex_unlock(&snapshot_lock);
 	return !was_over && rows_mode == &profile_mode && rows_first;
 }
 
@@ -147,18 +136,6 @@ static bool gather(struct transport *transport, struct profile *profile)
 	return whole;
 }
 
-static bool publish(struct profile *profile, uint64_t ranks, uint64_t all_ranks)
-{
-	struct profile_paths written;
-	profile_note_absent_ranks(profile, ranks, all_ranks);
-	int error = profile_publish(profile, paths.output, paths.replaces, this_process.id.run, &written);
-	if (error)
-		say("cannot write %s: %s.", paths_shown(written.text.text), strerrordesc_np(error));
-	else
-		say("wrote %s and %s.", paths_shown(written.text.text), paths_shown(written.json.text));
-	return !error;
-}
-
 void profile_mode_finish(struct transport *transport)
 {
 	bool has_profile = stop_snapshots();
@@ -168,10 +145,17 @@ void profile_mode_finish(struct transport *transport)
 	bool leads = !transport || transport->rank == 0;
 	struct profile *profile = process_profile(false);
 	bool done = ranks_reduce(transport, transport ? gather(transport, profile) : profile != NULL, REDUCE_MIN);
-	if (leads && !done)
+	if (leads && !done) {
 		say("there is no memory for the profile.");
-	if (leads && done)
-		done = publish(profile, ranks, transport ? identity_ranks() : 1);
+	} else if (leads) {
+		struct profile_paths written;
+		profile_note_absent_ranks(profile, ranks, identity_ranks());
+		int error = profile_publish(profile, paths.output, paths.replaces, this_process.id.run, &written);
+		if ((done = !error))
+			say("wrote %s and %s.", paths_shown(written.text.text), paths_shown(written.json.text));
+		else
+			say("cannot write %s: %s.", paths_shown(written.text.text), strerrordesc_np(error));
+	}
 	profile_free(profile);
 
 	if (!ranks_reduce(transport, done, REDUCE_MIN)) {

@@ -2,7 +2,6 @@
 
 #include "base/hash.h"
 #include "events/types.h"
-#include "runtime/core/modes/texts.h"
 #include "runtime/core/run/identity.h"
 #include "runtime/core/system/pages.h"
 
@@ -136,7 +135,7 @@ static void take_rare(struct profiler *profiler, const uint64_t *words)
 }
 
 /* NULL without memory, or for a device's row that has no label yet. */
-static struct profiler *profiler_of(const struct thread *thread)
+static struct profiler *profiler_of(const struct thread *thread, const char *label)
 {
 	struct profiler **profiler = ROW_DATA(thread, ROW_DATA_MODE, struct profiler *);
 	if (!*profiler && !(*profiler = pages_resize(NULL, sizeof **profiler)))
@@ -144,9 +143,7 @@ static struct profiler *profiler_of(const struct thread *thread)
 	if ((*profiler)->row)
 		return *profiler;
 
-	bool is_device = thread->slot.order >= ORDER_DEVICE;
-	const char *label = is_device ? texts_find(CHUNK_ROW_LABEL, thread->row) : NULL;
-	if ((is_device && !label) || !((*profiler)->row = profile_row_new(&pages_allocator, 0, label)))
+	if ((row_is_device(thread) && !label) || !((*profiler)->row = profile_row_new(&pages_allocator, 0, label)))
 		return NULL;
 	(*profiler)->replay = (struct replay){.clock.ticks = this_process.id.start.ticks, .state = STATE_NOT_CREATED};
 	put_state(*profiler);
@@ -170,17 +167,18 @@ static void finish(struct profiler *profiler, const struct replay_end *end)
 	profiler->has_ended = true;
 }
 
-void profiler_take(const struct thread *thread, const uint64_t *words, size_t count, uint64_t position,
-                   const struct replay_end *end)
+void profiler_take(const struct thread *thread, const char *label, struct mode_words given)
 {
-	struct profiler *profiler = profiler_of(thread);
+	struct profiler *profiler = profiler_of(thread, label);
 	if (!profiler)
 		return;
 	/* The estimate of the clock's rate improves as the run goes on. An update shifts the current time by no more
 	 * than the error of one clock reading. */
 	profiler->ns_per_tick = 1 / clock_ticks_per_ns();
-	const uint64_t *next = words + (profiler->consumed > position ? profiler->consumed - position : 0);
-	for (unsigned operation; next < words + count && !profiler->failed; next += spool_length(operation)) {
+	const uint64_t *next =
+		given.words + (profiler->consumed > given.position ? profiler->consumed - given.position : 0);
+	for (unsigned operation; next < given.words + given.count && !profiler->failed;
+	     next += spool_length(operation)) {
 		operation = spool_operation(*next);
 		uint64_t before = profiler->replay.clock.ticks;
 		if (replay_tick(&profiler->replay.clock, next))
@@ -192,9 +190,9 @@ void profiler_take(const struct thread *thread, const uint64_t *words, size_t co
 		else
 			take_rare(profiler, next);
 	}
-	profiler->consumed = position + count;
-	if (end)
-		finish(profiler, end);
+	profiler->consumed = given.position + given.count;
+	if (given.end)
+		finish(profiler, given.end);
 }
 
 struct profile_row *profiler_copy(const struct thread *thread)

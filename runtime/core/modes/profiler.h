@@ -3,12 +3,11 @@
 #define RUNTIME_CORE_MODES_PROFILER_H
 
 #include "profile/profile.h"
+#include "runtime/core/record/mode.h"
 #include "runtime/core/record/thread.h"
-#include "spool/replay.h"
 
-/* `words` are the row's from `position` on. Words that an earlier call took are skipped. Needs the row's lock. */
-void profiler_take(const struct thread *thread, const uint64_t *words, size_t count, uint64_t position,
-                   const struct replay_end *end);
+/* Skips the words that an earlier call took. Only a device's row has a label. Needs the row's lock. */
+void profiler_take(const struct thread *thread, const char *label, struct mode_words given);
 
 /* A copy of the row's profile, closed at the present time if the row is still running; or NULL. Needs the row's lock. */
 struct profile_row *profiler_copy(const struct thread *thread);

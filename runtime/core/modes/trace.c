@@ -23,38 +23,23 @@ bool trace_append(struct thread *thread, const uint64_t *words, size_t count, ui
 	return true;
 }
 
-static bool append_new(struct thread *thread, struct mode_words given)
-{
-	uint64_t known = thread->spooled - given.position, unwind_ticks = given.end ? given.end->unwind_ticks : 0;
-	return (given.count == known && !unwind_ticks) ||
-	       trace_append(thread, given.words + known, given.count - known, unwind_ticks);
-}
-
 static bool take(struct thread *thread, struct mode_words given)
 {
-	struct hold hold;
-	hold_lock(&hold);
-	bool taken = append_new(thread, given);
-	hold_unlock(&hold);
-	return taken;
-}
-
-static bool take_full(struct thread *thread, struct mode_words given)
-{
-	struct hold hold;
-	hold_lock(&hold);
-	uint64_t start = clock_ticks();
-	bool taken = recording_phase == PHASE_RECORDING && spool_admits(8 * given.count) && append_new(thread, given);
-	if (taken) {
-		written_ticks += clock_ticks() - start;
-		written_words += given.count;
-	}
-	hold_unlock(&hold);
+	HOLD(&core_lock);
+	uint64_t start = clock_ticks(), known = thread->spooled - given.position;
+	uint64_t unwind_ticks = given.end ? given.end->unwind_ticks : 0;
+	if (given.is_full && (recording_phase != PHASE_RECORDING || !spool_admits(8 * given.count)))
+		return false;
+	bool taken = (given.count == known && !unwind_ticks) ||
+	             trace_append(thread, given.words + known, given.count - known, unwind_ticks);
+	written_ticks += given.is_full ? clock_ticks() - start : 0;
+	written_words += given.is_full ? given.count : 0;
 	return taken;
 }
 
 double trace_word_cost(void)
 {
+	HOLD(&core_lock);
 	return written_words ? (double)written_ticks / (double)written_words : 0;
 }
 
@@ -63,19 +48,19 @@ static void keep_draining(void)
 {
 	for (uint64_t rounds = 1; background_sleep(DRAIN_SECONDS * CLOCK_SECOND); rounds++) {
 		/* A block with no words still tells the time at which the process was alive. */
-		struct hold hold;
-		hold_lock(&hold);
-		if (rounds % (rounds / SPOOL_HEARTBEAT_SHARE + 1) == 0 && recording_phase != PHASE_STOPPED)
-			trace_append(rows_first, NULL, 0, 0);
-		hold_unlock(&hold);
-		for (struct thread *thread = NULL; (thread = rows_next(thread));)
+		if (rounds % (rounds / SPOOL_HEARTBEAT_SHARE + 1) == 0) {
+			HOLD(&core_lock);
+			if (recording_phase != PHASE_STOPPED)
+				trace_append(rows_first, NULL, 0, 0);
+		}
+		FOR_EACH_ROW (thread)
 			block_catch_up(thread);
 	}
 }
 
-void trace_start(struct thread *main_row)
+void trace_start(void)
 {
-	heartbeat_start((_Atomic uint64_t *)((char *)main_row + SPOOL_HEARTBEAT_OFFSET));
+	heartbeat_start((_Atomic uint64_t *)((char *)rows_first + SPOOL_HEARTBEAT_OFFSET));
 	if (this_process.id.live_in_memory)
 		background_start(keep_draining);
 }
@@ -93,6 +78,5 @@ const struct mode_operations trace_mode = {
 	.open_row = open_row,
 	.start = trace_start,
 	.keep_text = spool_append_text,
-	.take_full = take_full,
 	.take = take,
 };

@@ -6,11 +6,11 @@
 
 extern const struct mode_operations trace_mode;
 
-/* What writing full blocks has cost so far, in ticks a word; 0 before the first. Needs the lock. */
+/* What writing full blocks has cost so far, in ticks a word; 0 before the first. */
 double trace_word_cost(void);
 
 /* Burst mode has the same files, and so uses these two as well. They need the lock. */
-void trace_start(struct thread *main_row);
+void trace_start(void);
 bool trace_append(struct thread *thread, const uint64_t *words, size_t count, uint64_t unwind_ticks);
 
 #endif

@@ -10,36 +10,19 @@
 
 enum { ROUND_TRIPS = 16 };
 
-struct rank_clock {
-	uint64_t clock, rank;
-};
-
-static int by_clock(const void *left, const void *right)
+/* A leader is the lowest recording rank of a clock. Leaves the leaders in `ranks`, in order, and returns their count. */
+static size_t find_leaders(struct transport *transport, uint64_t *ranks)
 {
-	const struct rank_clock *a = left, *b = right;
-	return a->clock != b->clock ? (a->clock > b->clock) - (a->clock < b->clock)
-	                            : (a->rank > b->rank) - (a->rank < b->rank);
-}
-
-static int by_rank(const void *left, const void *right)
-{
-	const struct rank_clock *a = left, *b = right;
-	return (a->rank > b->rank) - (a->rank < b->rank);
-}
-
-/* A leader is the lowest recording rank of a clock. Leaves the leaders in `members`, by rank, and returns their
- * count. */
-static size_t find_leaders(struct transport *transport, struct rank_clock *members)
-{
-	size_t ranks = (size_t)transport->size, leaders = 0;
-	members[transport->rank] =
-		(struct rank_clock){spool_path() ? this_process.id.clock >> 1 | 1 : 0, (uint64_t)transport->rank};
-	transport->reduce(transport, (uint64_t *)members, 2 * ranks, REDUCE_MAX);
-	qsort(members, ranks, sizeof *members, by_clock);
-	for (size_t i = 0; i < ranks; i++)
-		if (members[i].clock != (leaders ? members[leaders - 1].clock : 0))
-			members[leaders++] = members[i];
-	qsort(members, leaders, sizeof *members, by_rank);
+	size_t size = (size_t)transport->size, self = (size_t)transport->rank, first = 0, leaders = 0;
+	uint64_t clock = ranks[self] = spool_path() ? this_process.id.clock >> 1 | 1 : 0;
+	transport->reduce(transport, ranks, size, REDUCE_MAX);
+	while (ranks[first] != clock)
+		first++;
+	ranks[self] = first == self ? clock : 0;
+	transport->reduce(transport, ranks, size, REDUCE_MIN);
+	for (size_t rank = 0; rank < size; rank++)
+		if (ranks[rank])
+			ranks[leaders++] = rank;
 	return leaders;
 }
 
@@ -74,27 +57,25 @@ static void record(uint64_t offset)
 {
 	struct spool_instant now = clock_instant();
 	now.ns += offset;
-	struct hold hold;
-	hold_lock(&hold);
+	HOLD(&core_lock);
 	spool_append(&(struct spool_chunk_parts){CHUNK_CLOCK_SYNC, &now, .fixed_bytes = sizeof now});
-	hold_unlock(&hold);
 }
 
 void clock_sync(struct transport *transport)
 {
-	struct rank_clock *members = calloc((size_t)transport->size, sizeof *members);
+	uint64_t *members = calloc((size_t)transport->size, sizeof *members);
 	bool all_ready = ranks_reduce(transport, members != NULL, REDUCE_MIN);
 	size_t leaders = members && all_ready ? find_leaders(transport, members) : 0, self = 0;
-	while (self < leaders && members[self].rank != (uint64_t)transport->rank)
+	while (self < leaders && members[self] != (uint64_t)transport->rank)
 		self++;
 
 	/* A binomial tree: at each step, every leader that knows rank 0's time tells one other. */
 	uint64_t offset = 0;
 	for (size_t step = 1; self < leaders && step < leaders; step *= 2) {
 		if (self < step && self + step < leaders)
-			serve(transport, (int)members[self + step].rank, offset);
+			serve(transport, (int)members[self + step], offset);
 		else if (self >= step && self < 2 * step)
-			offset = ask(transport, (int)members[self - step].rank);
+			offset = ask(transport, (int)members[self - step]);
 	}
 	if (self < leaders && leaders > 1)
 		record(offset);

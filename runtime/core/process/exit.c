@@ -27,17 +27,15 @@ static _Atomic bool has_left;
 /* A child of vfork or clone has the parent's variables but another process ID. */
 static bool job_is_open(void)
 {
-	return (leaving_thread ? !has_left : !recording_is_finished || merging_is_deferred()) &&
+	return (leaving_thread ? !has_left : !recording_is_finished || merging_deferred) &&
 	       this_process.id.pid == (uint32_t)getpid();
 }
 
 static void leave(void *is_exit)
 {
 	observer_finish_all();
-	struct hold hold;
-	hold_begin(&hold);
-	merging_distrust_program();
-	bool freezes = is_exit && process_has_begun();
+	HOLD(NULL);
+	bool freezes = is_exit && rows_first;
 	if (freezes)
 		freeze_threads();
 	job_leave();
@@ -48,7 +46,6 @@ static void leave(void *is_exit)
 		freeze_end();
 	}
 	has_left = true;
-	hold_end(&hold);
 }
 
 void exit_before_exec(void)

@@ -69,14 +69,12 @@ static void leave_spool_to_parent(void)
 
 static void in_child(void)
 {
-	struct hold hold;
-	hold_begin(&hold);
+	HOLD(NULL);
 	thread_forget();
 	if (hold_reset_lock() && child_can_be_traced())
 		start_own_run();
 	else
 		leave_spool_to_parent();
-	hold_end(&hold);
 }
 
 /* Whether this child gives the warning. If no child can, the parent gives it at its own end. */

@@ -12,7 +12,6 @@
 #include "runtime/core/process/streams.h"
 #include "runtime/core/process/window.h"
 #include "runtime/core/run/identity.h"
-#include "runtime/core/run/ranks.h"
 #include "runtime/core/run/say.h"
 
 static const char *why_alone = "the program ended without MPI_Finalize";
@@ -30,14 +29,12 @@ static void note_exit(void *unused)
 
 static void identify(uint64_t run, uint32_t rank, uint32_t ranks)
 {
-	struct hold hold;
-	hold_lock(&hold);
+	HOLD(&core_lock);
 	this_process.id.run = run;
 	this_process.id.rank = rank;
 	this_process.id.ranks = ranks;
 	if (spool_path())
 		spool_identify();
-	hold_unlock(&hold);
 }
 
 void job_expect(void)
@@ -76,22 +73,6 @@ void job_join(struct transport *transport, const char *obstacle, int rank, int r
 	errno = error;
 }
 
-/* `cannot_wait`: threads would run on destroyed objects during a merge. */
-static void finish(struct transport *transport, bool cannot_wait)
-{
-	recording_is_finished = true;
-	say_held(transport);
-	bool is_whole_job = transport || this_process.id.ranks <= 1;
-	if (is_whole_job)
-		merging_combine_profiles(transport);
-	if (!ranks_reduce(transport, recording_settings.merge, REDUCE_MIN))
-		merging_skip("TRACECC_MERGE is off");
-	else if (!is_whole_job)
-		merging_skip(recording_settings.solo ? "TRACECC_SOLO is set" : why_alone);
-	else if (!merging_defer(transport, cannot_wait))
-		merging_run(transport && transport->size > 1 ? transport : NULL);
-}
-
 void job_finish(struct transport *transport)
 {
 	int error = errno, cancellation;
@@ -101,30 +82,21 @@ void job_finish(struct transport *transport)
 		clock_sync(transport);
 		thread_release(self);
 	}
-	process_end_recording();
+	process_end_recording(0);
 	bool is_alone = !other_threads_may_run();
 	streams_flush_all(is_alone);
-	finish(transport, is_in_exit && !is_alone);
+	merging_finish((struct job_end){transport, why_alone, .cannot_wait = is_in_exit && !is_alone});
 	pthread_setcancelstate(cancellation, NULL);
 	errno = error;
 }
 
-bool job_was_joined(void)
-{
-	return this_process.has_joined;
-}
-
 void job_leave(void)
 {
-	if (merging_is_deferred()) {
-		merging_run(NULL);
-		return;
-	}
 	/* Without MPI, the processes that a launcher started are runs of their own. */
 	if (!this_process.has_joined && recording_settings.merge && !recording_settings.solo && this_process.id.ranks) {
 		say_held(NULL);
 		identify(this_process.own_run, 0, 0);
 	}
-	process_end_recording_as(this_process.has_joined ? CUT_EXITED : 0);
-	finish(NULL, false);
+	process_end_recording(this_process.has_joined ? CUT_EXITED : 0);
+	merging_finish((struct job_end){NULL, why_alone, .is_at_exit = true});
 }

@@ -7,6 +7,7 @@
 
 #include "base/transport.h"
 #include "runtime/core/api.h"
+#include "runtime/core/run/identity.h"
 
 /* Before PMPI_Init. */
 void job_expect(void) CORE_API(job_expect);
@@ -17,8 +18,6 @@ void job_join(struct transport *transport, const char *obstacle, int rank, int r
 
 /* Before PMPI_Finalize: measures the clocks again, ends recording, which closes what is open, and merges. */
 void job_finish(struct transport *transport) CORE_API(job_finish);
-
-bool job_was_joined(void) CORE_API(job_was_joined);
 
 /* The warning that MPI was used without the tracer seeing it, and the topic (say.h) of all such warnings. */
 #define JOB_MPI_MISSED                                                                                                \

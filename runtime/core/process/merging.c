@@ -11,6 +11,7 @@
 #include "runtime/core/modes/profile_mode.h"
 #include "runtime/core/run/identity.h"
 #include "runtime/core/run/ranks.h"
+#include "runtime/core/run/recording.h"
 #include "runtime/core/run/say.h"
 #include "runtime/core/system/child.h"
 #include "runtime/core/system/own_stack.h"
@@ -27,8 +28,8 @@ static char merger_path[PATH_MAX];
 static bool files_are_preloaded; /* a library in LD_PRELOAD stands between us and the file system */
 static bool is_at_exit;
 
-/* The other ranks' events files, if this rank is to merge them at its exit. NULL follows the last. */
-static const char *const *deferred_files, *const no_files[] = {NULL};
+static const char *const no_files[] = {NULL};
+const char *const *merging_deferred;
 
 /* Returns the function that the process uses by this name, if a library in LD_PRELOAD defines it; else NULL. */
 static void *find_preloaded(const char *name)
@@ -46,11 +47,6 @@ void merging_prepare(void)
 	files_are_preloaded = getenv("LD_PRELOAD") && libc_adopt(find_preloaded);
 	if (!library_find(MERGER_PROGRAM, merger_path) || *merger_path != '/')
 		*merger_path = '\0';
-}
-
-void merging_distrust_program(void)
-{
-	is_at_exit = true;
 }
 
 static void say_line(const char *message)
@@ -71,7 +67,7 @@ static struct merger_task task_for(const char *file)
 	                            paths.output,
 	                            paths.start_folder,
 	                            paths.replaces ? "replace" : "",
-	                            deferred_files ? deferred_files : no_files};
+	                            merging_deferred ? merging_deferred : no_files};
 }
 
 /* In a child. A tool in LD_PRELOAD would report on the merger too, so that variable is passed on only if the tool
@@ -130,7 +126,7 @@ static bool note_leftover(const char *events, void *found)
 	return !*(bool *)found;
 }
 
-static void merge(void *transport)
+static void merge(struct transport *transport)
 {
 	struct merger_task task = task_for(spool_readable_path());
 	if (!is_at_exit)
@@ -144,11 +140,6 @@ static void merge(void *transport)
 	if (leftover)
 		say("%s still holds an earlier run; merge it with: %s", paths_shown(paths.spool),
 		    spool_merge_command(paths_shown(paths.spool), NULL).text);
-}
-
-void merging_run(struct transport *transport)
-{
-	own_stack_run(merge, transport);
 }
 
 /* Returns the files of the other ranks, or NULL if this rank cannot see them all. */
@@ -166,7 +157,8 @@ static const char **receive_files(struct transport *transport, int ranks)
 	return sees_all ? files : NULL;
 }
 
-bool merging_defer(struct transport *transport, bool cannot_wait)
+/* If any rank cannot wait for a merge, returns true, and one such rank takes the job's files for its exit. */
+static bool defer(struct transport *transport, bool cannot_wait)
 {
 	int self = transport ? transport->rank : 0, ranks = transport ? transport->size : 1;
 	int leader = (int)ranks_reduce(transport, (uint64_t)(cannot_wait ? self : ranks), REDUCE_MIN);
@@ -176,36 +168,13 @@ bool merging_defer(struct transport *transport, bool cannot_wait)
 	if (self != leader)
 		ranks_pass(transport, leader, strncpy(path, spool_path() ? spool_path() : "", sizeof path - 1),
 		           sizeof path, true);
-	else if (!(deferred_files = receive_files(transport, ranks)))
+	else if (!(merging_deferred = receive_files(transport, ranks)))
 		say_how_to_finish("MPI_Finalize was called during exit, while other threads run");
 	return true;
 }
 
-bool merging_is_deferred(void)
-{
-	return deferred_files;
-}
-
-static void combine_profiles(void *transport)
-{
-	profile_mode_finish(transport);
-}
-
-void merging_combine_profiles(struct transport *transport)
-{
-	if (!is_at_exit) {
-		own_stack_run(combine_profiles, transport);
-		return;
-	}
-	const char *snapshot = profile_mode_leave(is_at_exit);
-	if (snapshot) {
-		merge_in_child(snapshot);
-		spool_tidy();
-	}
-}
-
 /* Of the run's processes that share a spool folder, only the first to get here tells the user. */
-static void skip(void *why)
+static void skip(const char *why)
 {
 	const char *file = spool_path() ? spool_path() : profile_mode_leave(is_at_exit);
 	if (!file)
@@ -221,7 +190,33 @@ static void skip(void *why)
 	say_how_to_finish(why);
 }
 
-void merging_skip(const char *why)
+static void finish(void *context)
 {
-	own_stack_run(skip, (void *)why);
+	const struct job_end *end = context;
+	struct transport *transport = end->transport;
+	bool is_whole_job = transport || this_process.id.ranks <= 1;
+	const char *snapshot = is_whole_job && is_at_exit ? profile_mode_leave(true) : NULL;
+	if (snapshot) {
+		merge_in_child(snapshot);
+		spool_tidy();
+	} else if (is_whole_job && !is_at_exit) {
+		profile_mode_finish(transport);
+	}
+
+	if (merging_deferred)
+		merge(NULL);
+	else if (!ranks_reduce(transport, recording_settings.merge, REDUCE_MIN))
+		skip("TRACECC_MERGE is off");
+	else if (!is_whole_job)
+		skip(recording_settings.solo ? "TRACECC_SOLO is set" : end->why_alone);
+	else if (!defer(transport, end->cannot_wait))
+		merge(transport && transport->size > 1 ? transport : NULL);
+}
+
+void merging_finish(struct job_end end)
+{
+	is_at_exit = end.is_at_exit;
+	recording_is_finished = true;
+	say_held(end.transport);
+	own_stack_run(finish, &end);
 }

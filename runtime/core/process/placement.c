@@ -31,15 +31,13 @@ static void add_variable(struct variable_list *variables, const char *name)
 static void note_run(void *unused)
 {
 	(void)unused;
-	static const char *const job[] = {"SLURM_JOB_ID", "SLURM_STEP_ID", "PBS_JOBID",  "LSB_JOBID",
-	                                  "FLUX_JOB_ID",  "PJM_JOBID",     "OAR_JOB_ID", "JOB_ID"};
-	static const char *const openmp[] = {"OMP_NUM_THREADS", "OMP_PLACES", "OMP_PROC_BIND", "OMP_SCHEDULE",
+	static const char *const others[] = {"SLURM_JOB_ID",    "SLURM_STEP_ID", "PBS_JOBID",     "LSB_JOBID",
+	                                     "FLUX_JOB_ID",     "PJM_JOBID",     "OAR_JOB_ID",    "JOB_ID",
+	                                     "OMP_NUM_THREADS", "OMP_PLACES",    "OMP_PROC_BIND", "OMP_SCHEDULE",
 	                                     "OMP_WAIT_POLICY"};
 	struct variable_list variables = {.length = 0};
-	for (size_t i = 0; i < sizeof job / sizeof *job; i++)
-		add_variable(&variables, job[i]);
-	for (size_t i = 0; i < sizeof openmp / sizeof *openmp; i++)
-		add_variable(&variables, openmp[i]);
+	for (size_t i = 0; i < sizeof others / sizeof *others; i++)
+		add_variable(&variables, others[i]);
 	for (const struct setting *setting = settings_table; setting->name; setting++)
 		add_variable(&variables, setting->name);
 	definition_note(PARAVER_RUN_NOTE "%s", variables.length ? variables.text : " the default settings");
@@ -97,11 +95,9 @@ void placement_follow(struct thread *thread)
 
 static void record_own_cpus(struct thread *thread)
 {
-	struct hold hold;
-	hold_lock(&hold);
+	HOLD(&core_lock);
 	thread->tid = gettid();
 	record_cpus(thread);
-	hold_unlock(&hold);
 }
 
 static void begin(struct thread *thread)
@@ -118,12 +114,10 @@ static void finish(void)
 {
 	thread_report_loss();
 	struct thread *self = thread_acquire_unsettled();
-	struct hold hold;
-	hold_lock(&hold);
+	HOLD(&core_lock);
 	FOR_EACH_ROW (thread)
 		if (thread->in_use && !row_is_device(thread) && (thread->tid || !thread->row))
 			record_cpus(thread);
-	hold_unlock(&hold);
 	thread_release(self);
 }
 

@@ -52,14 +52,13 @@ static void start(void *unused)
 	(void)unused;
 	/* The C library's functions that are called here may be the program's own, and traced. */
 	recording_ignored = ~0U;
-	say_note_standard_error();
+	say_can_be_heard();
 	if ((preload_declines && preload_declines()) || is_in_other_namespace()) {
 		recording_is_finished = true;
 		recording_stop(CUT_STOPPED);
 		return;
 	}
-	struct hold hold;
-	hold_begin(&hold);
+	HOLD(NULL);
 	merging_prepare();
 	identity_read();
 	settings_read(&recording_settings, complain);
@@ -79,7 +78,6 @@ static void start(void *unused)
 	}
 	observer_add(&placement_observer);
 	fork_watch();
-	hold_end(&hold);
 }
 
 static void start_on_own_stack(void)
@@ -106,21 +104,6 @@ const struct settings *process_settings(void)
 	return &recording_settings;
 }
 
-bool process_has_begun(void)
-{
-	return rows_first;
-}
-
-uint32_t process_rank(void)
-{
-	return this_process.id.rank;
-}
-
-uint32_t process_ranks(void)
-{
-	return identity_ranks();
-}
-
 void process_pause(bool paused)
 {
 	start_once();
@@ -133,10 +116,9 @@ void process_keep_bursts(uint64_t shortest_ns)
 	if (recording_phase == PHASE_STOPPED || !rows_mode->has_trace)
 		return;
 	struct thread *self = thread_acquire_unsettled();
-	struct hold hold;
-	hold_lock(&hold);
+	struct hold hold = hold_begin(&core_lock);
 	burst_choose(shortest_ns);
-	hold_unlock(&hold);
+	hold_end(&hold);
 	if (self && thread_attend(self))
 		thread_release(self);
 }
@@ -155,10 +137,7 @@ static void note_event_cost(void)
 			readings[i] = observer ? observer->rehearse(clock_ticks()) : clock_ticks();
 		least = readings[SAMPLES] - readings[0] < least ? readings[SAMPLES] - readings[0] : least;
 	}
-	struct hold hold;
-	hold_lock(&hold);
 	double ticks = (double)least / SAMPLES + trace_word_cost();
-	hold_unlock(&hold);
 	definition_note(TRACE_EVENT_COST_NOTE "%.0f ns", ticks / clock_ticks_per_ns());
 }
 
@@ -173,29 +152,22 @@ static void end_recording(void *why)
 	if (recording_phase == PHASE_RECORDING && !this_process.is_follower)
 		note_event_cost();
 
-	struct hold hold;
-	hold_lock(&hold);
+	struct hold hold = hold_begin(&core_lock);
 	recording_stop(*(const enum cut_short *)why);
-	hold_unlock(&hold);
+	hold_end(&hold);
 	bool is_whole = spool_path() && rows_first;
 	FOR_EACH_ROW (thread)
 		is_whole &= block_finish(thread);
 
-	hold_lock(&hold);
+	HOLD(&core_lock);
 	if (is_whole)
 		spool_close(&rows_first->slot.end);
-	hold_unlock(&hold);
 }
 
-void process_end_recording_as(enum cut_short why)
+void process_end_recording(enum cut_short why)
 {
 	static _Atomic bool has_ended;
 	start_once();
 	if (!recording_is_finished && !atomic_exchange(&has_ended, true))
 		own_stack_run(end_recording, &why);
-}
-
-void process_end_recording(void)
-{
-	process_end_recording_as(0);
 }

@@ -79,7 +79,7 @@ void relaunch_if_needed(int argc, char **argv, char **envp)
 	(void)argc;
 	char self[PATH_MAX] = "";
 	int error = errno;
-	say_note_standard_error();
+	say_can_be_heard();
 	if (!__environ)
 		__environ = envp;
 	/* Without AT_BASE the program is static, or /proc/self/exe is the loader. */

@@ -99,12 +99,10 @@ static void watch(void)
 
 static void start_watching(void)
 {
-	struct hold hold;
-	hold_begin(&hold);
+	HOLD(NULL);
 	start_ns = clock_monotonic_ns();
 	if (update() && !background_start(watch))
 		say_once("window", "no thread could be started for TRACECC_WINDOW; it stays as it is now.");
-	hold_end(&hold);
 }
 
 static void report_if_never_open(void)

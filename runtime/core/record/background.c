@@ -22,20 +22,18 @@ static void *run(void *body)
 /* The new thread inherits a mask that blocks every signal but the one that freezes it (freeze.h). */
 bool background_start(void (*body)(void))
 {
-	struct hold hold;
+	HOLD(NULL);
 	pthread_t thread;
-	hold_begin(&hold);
 	bool started = pthread_create(&thread, NULL, run, (void *)body) == 0;
 	if (started)
 		pthread_detach(thread);
 	running_count += started;
-	hold_end(&hold);
 	return started;
 }
 
 long background_count(void)
 {
-	return running_count + heartbeat_is_running();
+	return running_count + heartbeat_is_running;
 }
 
 /* A program whose main thread called pthread_exit ends with its last thread. Until then the kernel counts the main

@@ -1,7 +1,5 @@
 #include "runtime/core/record/block.h"
 
-#include <pthread.h>
-
 #include "runtime/core/record/definition.h"
 #include "runtime/core/record/pause.h"
 #include "runtime/core/record/rows.h"
@@ -47,28 +45,16 @@ static void write_event(struct thread *thread, enum spool_operation operation, u
 	row_commit(thread, cursor + 1);
 }
 
-void block_lock(const struct thread *thread, struct hold *hold)
-{
-	hold_begin(hold);
-	pthread_mutex_lock(ROW_DATA(thread, ROW_DATA_BLOCK_LOCK, pthread_mutex_t));
-}
-
-void block_unlock(const struct thread *thread, const struct hold *hold)
-{
-	pthread_mutex_unlock(ROW_DATA(thread, ROW_DATA_BLOCK_LOCK, pthread_mutex_t));
-	hold_end(hold);
-}
-
 static struct mode_words words_of(const struct thread *thread, const struct replay_end *end)
 {
 	const struct spool_slot *slot = &thread->slot;
 	size_t count = (size_t)(atomic_load_explicit(&slot->cursor, memory_order_acquire) - slot->first);
-	return (struct mode_words){slot->first, count, slot->position, end};
+	return (struct mode_words){slot->first, count, slot->position, end, false};
 }
 
-static bool hand_over(struct thread *thread, mode_take *take, const struct replay_end *end)
+static bool hand_over(struct thread *thread, struct mode_words words)
 {
-	return recording_phase == PHASE_RECORDING && take(thread, words_of(thread, end));
+	return recording_phase == PHASE_RECORDING && thread->mode->take(thread, words);
 }
 
 /* Call it after hand_over. If the process is killed between any two steps, each word is still in one of the files. */
@@ -81,50 +67,41 @@ static void reset(struct thread *thread)
 
 static bool empty(struct thread *thread)
 {
-	struct hold hold;
-	block_lock(thread, &hold);
-	bool emptied = hand_over(thread, thread->mode->take_full, NULL);
-	if (emptied)
-		reset(thread);
-	block_unlock(thread, &hold);
-	return emptied;
+	HOLD(block_lock(thread));
+	struct mode_words words = words_of(thread, NULL);
+	words.is_full = true;
+	if (!hand_over(thread, words))
+		return false;
+	reset(thread);
+	return true;
 }
 
 void block_catch_up(struct thread *thread)
 {
-	struct hold hold;
-	block_lock(thread, &hold);
-	hand_over(thread, thread->mode->take, NULL);
-	block_unlock(thread, &hold);
+	HOLD(block_lock(thread));
+	hand_over(thread, words_of(thread, NULL));
 }
 
 bool block_finish(struct thread *thread)
 {
-	struct hold hold;
-	block_lock(thread, &hold);
+	HOLD(block_lock(thread));
 	struct pause_backlog missed = pause_backlog_of(thread);
 	struct replay_end end = {rows_first->slot.end.at.ticks, missed.unwind_ticks, thread->slot.unwind_depth};
 	struct mode_words last = words_of(thread, NULL),
-			  after = {missed.words, missed.count, last.position + last.count, &end};
-	bool taken = thread->mode->take(thread, last) && thread->mode->take(thread, after);
-	block_unlock(thread, &hold);
-	return taken;
+			  after = {missed.words, missed.count, last.position + last.count, &end, false};
+	return thread->mode->take(thread, last) && thread->mode->take(thread, after);
 }
 
 bool block_change_mode(struct thread *thread, uint64_t ticks)
 {
-	struct hold row_hold, hold;
-	block_lock(thread, &row_hold);
-	bool has_ended = hand_over(thread, thread->mode->take, &(struct replay_end){.ticks = ticks});
-	hold_lock(&hold);
-	bool changes = has_ended && recording_phase == PHASE_RECORDING;
-	if (changes) {
-		reset(thread);
-		rows_set_mode(thread);
-	}
-	hold_unlock(&hold);
-	block_unlock(thread, &row_hold);
-	return changes;
+	HOLD(block_lock(thread));
+	bool has_ended = hand_over(thread, words_of(thread, &(struct replay_end){.ticks = ticks}));
+	HOLD(&core_lock);
+	if (!has_ended || recording_phase != PHASE_RECORDING)
+		return false;
+	reset(thread);
+	rows_set_mode(thread);
+	return true;
 }
 
 static void show_flush(struct thread *thread, uint64_t ticks)
@@ -141,8 +118,7 @@ bool block_flush(struct thread *thread, uint64_t *ticks)
 		return false;
 
 	bool shown = thread->in_use && !thread->paused && !row_is_device(thread);
-	struct hold hold;
-	hold_begin(&hold);
+	HOLD(NULL);
 	thread->flushing = true;
 	uint64_t start = clock_ticks(), unshown_ns = thread->mode->unshown_flush_ns;
 	if (shown && !unshown_ns)
@@ -160,7 +136,6 @@ bool block_flush(struct thread *thread, uint64_t *ticks)
 		block_tell_observers(thread, *ticks, BOUNDARY_TRACER);
 	}
 	thread->flushing = false;
-	hold_end(&hold);
 	return emptied;
 }
 

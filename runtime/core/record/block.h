@@ -52,7 +52,9 @@ void block_catch_up(struct thread *thread);
 bool block_finish(struct thread *thread);
 
 /* Keeps other threads from taking the row's words. Take it before the core's lock, never after. */
-void block_lock(const struct thread *thread, struct hold *hold);
-void block_unlock(const struct thread *thread, const struct hold *hold);
+static inline pthread_mutex_t *block_lock(const struct thread *thread)
+{
+	return ROW_DATA(thread, ROW_DATA_BLOCK_LOCK, pthread_mutex_t);
+}
 
 #endif

@@ -28,7 +28,7 @@ struct definition_table {
 };
 
 static struct definition_table *_Atomic table;
-static uint32_t last_id = 1; /* ID 1 stands for whatever could not be defined */
+_Atomic uint32_t definition_last_id = 1; /* ID 1 stands for whatever could not be defined */
 
 static const char *or_empty(const char *text)
 {
@@ -63,14 +63,15 @@ static void insert(struct definition_table *into, const struct definition_entry 
 static bool make_room(void)
 {
 	const struct definition_table *old = table;
-	if (old && last_id + 1 < old->size / 2)
-		return last_id < SPOOL_MAX_ARGUMENT;
+	if (old && definition_last_id + 1 < old->size / 2)
+		return definition_last_id < SPOOL_MAX_ARGUMENT;
 	size_t size = old ? 2 * old->size : FIRST_TABLE_SIZE;
 	struct definition_table *grown = pages_take(sizeof *grown + size * sizeof(void *));
-	if (last_id == SPOOL_MAX_ARGUMENT || !grown || !(grown->by_id = pages_take(size / 2 * sizeof(void *))))
+	if (definition_last_id == SPOOL_MAX_ARGUMENT || !grown ||
+	    !(grown->by_id = pages_take(size / 2 * sizeof(void *))))
 		return false;
 	grown->size = size;
-	for (uint32_t id = 2; old && id <= last_id; id++)
+	for (uint32_t id = 2; old && id <= definition_last_id; id++)
 		insert(grown, old->by_id[id]);
 	table = grown;
 	return true;
@@ -84,13 +85,13 @@ static uint32_t add(const struct definition *definition, uint64_t hash)
 	if (!entry) {
 		say_once("stopped",
 		         "no room for more than %u regions and labels; recording stopped and the program goes on.",
-		         last_id);
+		         definition_last_id);
 		recording_stop(CUT_STOPPED);
 		return 1;
 	}
 	char *texts = (char *)(entry + 1), *second = stpcpy(texts, label) + 1;
 	stpcpy(second, file);
-	*entry = (struct definition_entry){*definition, hash, ++last_id};
+	*entry = (struct definition_entry){*definition, hash, definition_last_id + 1};
 	entry->definition.label = texts;
 	entry->definition.file = second;
 
@@ -101,7 +102,7 @@ static uint32_t add(const struct definition *definition, uint64_t hash)
 		spool_append(
 			&(struct spool_chunk_parts){CHUNK_DEFINITION, &stored, sizeof stored, .texts = {label, file}});
 	insert(table, entry);
-	return entry->id;
+	return ++definition_last_id;
 }
 
 static uint64_t hash_of(const struct definition *definition)
@@ -122,11 +123,9 @@ uint32_t definition_id(const struct definition *definition)
 	if (id || recording_phase == PHASE_STOPPED)
 		return id ? id : 1;
 
-	struct hold hold;
-	hold_lock(&hold);
+	HOLD(&core_lock);
 	if (!(id = find(table, definition, hash)))
 		id = add(definition, hash);
-	hold_unlock(&hold);
 	return id;
 }
 
@@ -136,22 +135,11 @@ const struct definition *definition_of(uint32_t id)
 	return id > 1 ? &table->by_id[id]->definition : &nothing;
 }
 
-uint32_t definition_last_id(void)
-{
-	struct hold hold;
-	hold_lock(&hold);
-	uint32_t id = last_id;
-	hold_unlock(&hold);
-	return id;
-}
-
 void definition_keep_text(enum spool_chunk_kind kind, uint64_t subject, const char *text)
 {
-	struct hold hold;
-	hold_lock(&hold);
+	HOLD(&core_lock);
 	if (recording_phase == PHASE_RECORDING)
 		rows_mode->keep_text(kind, subject, or_empty(text));
-	hold_unlock(&hold);
 }
 
 void definition_label_type(uint32_t type, const char *label)
@@ -167,11 +155,9 @@ void definition_label_value(uint32_t type, int32_t value, const char *label)
 void definition_communicator(uint64_t key, uint32_t rank)
 {
 	struct spool_communicator member = {key, rank};
-	struct hold hold;
-	hold_lock(&hold);
+	HOLD(&core_lock);
 	if (recording_phase == PHASE_RECORDING)
 		spool_append(&(struct spool_chunk_parts){CHUNK_COMMUNICATOR, &member, .fixed_bytes = sizeof member});
-	hold_unlock(&hold);
 }
 
 struct note_text {

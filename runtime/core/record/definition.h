@@ -46,7 +46,7 @@ void definition_note(const char *format, ...) CORE_API(definition_note) PRINTF_L
 
 /* For the core: hands a label or a note to the mode. */
 void definition_keep_text(enum spool_chunk_kind kind, uint64_t subject, const char *text);
-uint32_t definition_last_id(void);
+extern _Atomic uint32_t definition_last_id;
 
 /* A definition in static storage, which gets its ID on first use. */
 struct lazy_definition {

@@ -11,10 +11,8 @@ struct mode_words {
 	size_t count;
 	uint64_t position;            /* of the first word, among all the row's */
 	const struct replay_end *end; /* if not NULL, these are the row's last words in this mode */
+	bool is_full;                 /* they fill a block, so they count against the limits on size */
 };
-
-/* Skips the words that it has taken before. Called with the block's lock, on any thread. False if the spool refused. */
-typedef bool mode_take(struct thread *thread, struct mode_words given);
 
 struct mode_operations {
 	enum row_omission omits;
@@ -25,14 +23,15 @@ struct mode_operations {
 	/* Called with the lock. */
 	void *(*map_slot)(uint32_t row);         /* zeroed; NULL if it had to stop recording */
 	void (*open_row)(struct thread *thread); /* the row's block is empty; may be NULL */
-	void (*start)(struct thread *main_row);  /* recording has started */
+	void (*start)(void);                     /* recording has started */
 	void (*keep_text)(enum spool_chunk_kind kind, uint64_t subject, const char *text); /* a label or a note */
 
 	/* Unless it is NULL, it adds values to the row's OP_BEGIN. */
 	void (*describe_row)(struct thread *thread);
 
-	mode_take *take_full; /* for a block that is full */
-	mode_take *take;      /* at any other time */
+	/* Skips the words that it has taken before. Called with the block's lock, on any thread. False if the spool
+	 * refused. */
+	bool (*take)(struct thread *thread, struct mode_words given);
 };
 
 #endif

@@ -38,8 +38,7 @@ static bool watch(struct thread *thread)
 {
 	if (*watch_of(thread) && (*watch_of(thread))->capacity == thread->capacity)
 		return true;
-	struct hold hold;
-	hold_begin(&hold);
+	HOLD(NULL);
 	struct nesting *nesting =
 		pages_resize(*watch_of(thread), sizeof *nesting + thread->capacity * sizeof(uintptr_t));
 	if (nesting) {
@@ -47,7 +46,6 @@ static bool watch(struct thread *thread)
 		*watch_of(thread) = nesting;
 		thread->fast_depth = SHALLOW_DEPTH;
 	}
-	hold_end(&hold);
 	return nesting;
 }
 
@@ -103,8 +101,7 @@ static uint32_t depth_below_pile(const struct thread *thread, uintptr_t height)
 
 static bool grow(struct thread *thread)
 {
-	struct hold hold;
-	hold_lock(&hold);
+	HOLD(&core_lock);
 	bool grown = rows_grow_frames(thread);
 	if (!grown) {
 		say_once("stopped", "no memory for %u nested regions; recording stopped and the program goes on.",
@@ -113,7 +110,6 @@ static bool grow(struct thread *thread)
 	} else if (!*watch_of(thread)) {
 		nesting_reset(thread);
 	}
-	hold_unlock(&hold);
 	return grown;
 }
 

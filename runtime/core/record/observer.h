@@ -10,7 +10,7 @@ enum boundary {
 	BOUNDARY_TRACER, /* a flush or a pause begins or ends */
 };
 
-/* What a source of events wants to hear of. Any function may be NULL. New members go last (api.h says why). */
+/* What a source of events wants to hear of. Any function may be NULL. */
 struct observer {
 	/* On the thread itself, which is acquired. */
 	void (*thread_begin)(struct thread *thread);

@@ -9,15 +9,13 @@ struct pause_log pause_log;
 void pause_set(enum pause_reason reason, bool applies)
 {
 	static unsigned reasons;
-	struct hold hold;
-	hold_lock(&hold);
+	HOLD(&core_lock);
 	reasons = applies ? reasons | reason : reasons & ~reason;
 	if (pause_log.count % 2 != (reasons != 0)) {
 		pause_log.ticks[pause_log.count % PAUSE_LOG_SIZE] = clock_ticks();
 		pause_log.count++;
 		rows_alert();
 	}
-	hold_unlock(&hold);
 }
 
 struct pause_backlog pause_backlog_of(const struct thread *thread)

@@ -25,8 +25,7 @@ enum row_data_owner {
 };
 enum { ROW_DATA_BYTES = 64 };
 
-/* Lies at the head of the row's slot in the live file, and fills it. Plug-ins are loaded into programs that have an
- * earlier release's core, so the fields that sources read keep their offsets. */
+/* Lies at the head of the row's slot in the live file, and fills it. */
 struct thread {
 	struct spool_slot slot;
 	uint64_t base, span; /* a time within `span` of `base` fits an event */
@@ -53,7 +52,7 @@ struct thread {
 	bool observed; /* every event takes the slow path, for an observer */
 	bool settling, flushing, reopening;
 	const struct mode_operations *mode;
-	struct thread *next;
+	struct thread *_Atomic next;
 	char *data;
 };
 

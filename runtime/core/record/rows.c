@@ -2,7 +2,6 @@
 
 #include "runtime/core/run/recording.h"
 #include "runtime/core/system/clock.h"
-#include "runtime/core/system/hold.h"
 #include "runtime/core/system/pages.h"
 
 _Static_assert(sizeof(struct thread) <= SPOOL_HEARTBEAT_OFFSET, "a thread fits the head of its slot");
@@ -10,7 +9,7 @@ _Static_assert(sizeof(struct thread) <= SPOOL_HEARTBEAT_OFFSET, "a thread fits t
 enum { FIRST_FRAMES = 1023 };
 
 const struct mode_operations *rows_mode;
-struct thread *rows_first;
+struct thread *_Atomic rows_first;
 static struct thread *last, *free_rows;
 
 bool rows_grow_frames(struct thread *thread)
@@ -83,13 +82,4 @@ void rows_give_back(struct thread *thread)
 {
 	*next_free(thread) = free_rows;
 	free_rows = thread;
-}
-
-struct thread *rows_next(const struct thread *thread)
-{
-	struct hold hold;
-	hold_lock(&hold);
-	struct thread *next = thread ? thread->next : rows_first;
-	hold_unlock(&hold);
-	return next;
 }

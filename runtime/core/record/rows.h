@@ -7,13 +7,11 @@
 /* The mode of new rows. Rows that exist change to it when they are next attended. */
 extern const struct mode_operations *rows_mode;
 
-/* The main thread's row, which is made first; NULL if there is none. Rows are never freed. */
-extern struct thread *rows_first;
+/* The main thread's row, which is made first; NULL if there is none. Rows are never freed, so the list is read
+ * without the lock. */
+extern struct thread *_Atomic rows_first CORE_API(rows_first);
 
-#define FOR_EACH_ROW(thread) for (struct thread *thread = rows_first; thread; thread = thread->next)
-
-/* The row after this one, or the first after NULL. It takes the lock itself. */
-struct thread *rows_next(const struct thread *thread) CORE_API(rows_next);
+#define FOR_EACH_ROW(each) for (struct thread *each = rows_first; each; each = each->next)
 
 /* Returns a row that is not in use, or NULL if none can be made. */
 struct thread *rows_take(uint32_t order);

@@ -1,7 +1,6 @@
 /* thread.c: the slow halves of thread.h, and a thread's life on its row: taking one, attending to it, and ending. */
 #include "runtime/core/record/thread.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -138,12 +137,10 @@ static void show_switches(struct thread *thread)
 {
 	for (uint64_t count = pause_log.count, next = pause_first_missed(thread, count); next < count; next++) {
 		uint64_t ticks = pause_log.ticks[next % PAUSE_LOG_SIZE];
-		struct hold hold;
-		hold_begin(&hold);
+		HOLD(NULL);
 		thread->last_switch = next + 1;
 		settle(thread, ticks);
 		switch_row(thread, next % 2 == 0, ticks);
-		hold_end(&hold);
 	}
 }
 
@@ -224,12 +221,10 @@ static void end_thread(void *row)
 			observer->thread_end(thread);
 	block_put(thread, OP_END, 0, thread_unwind(thread, 0, clock_ticks()));
 
-	struct hold hold;
-	hold_lock(&hold);
+	HOLD(&core_lock);
 	thread->in_use = false;
 	thread->ticket = 0;
 	rows_give_back(thread);
-	hold_unlock(&hold);
 }
 
 /* The first event of any thread opens the spool and the main thread's row, which has run since the start. */
@@ -243,20 +238,19 @@ static void start_recording(void)
 	}
 	recording_phase = PHASE_RECORDING;
 	begin_row(main_row, STATE_RUNNING, this_process.id.start.ticks);
-	rows_mode->start(main_row);
+	rows_mode->start();
 }
 
 /* Returns a row that has begun, or NULL. */
 static struct thread *take_row(uint32_t order, uint64_t ticks)
 {
-	struct hold hold;
-	hold_lock(&hold);
+	struct hold hold = hold_begin(&core_lock);
 	if (recording_phase == PHASE_READY)
 		start_recording();
 	struct thread *thread = recording_phase != PHASE_RECORDING ? NULL
 	                        : order == ORDER_MAIN              ? rows_first
 	                                                           : rows_take(order);
-	hold_unlock(&hold);
+	hold_end(&hold);
 	if (thread && order != ORDER_MAIN)
 		begin_row(thread, STATE_IDLE, ticks);
 	return thread;
@@ -267,11 +261,9 @@ struct thread *thread_attach(uint32_t order)
 	if (has_asked || is_vfork_child() || !core_hooks.admits_thread())
 		return NULL;
 	has_asked = true;
-	int error = errno;
 	core_hooks.start_process();
 
-	struct hold hold;
-	hold_begin(&hold);
+	struct hold hold = hold_begin(NULL);
 	struct thread *thread = NULL;
 	if (recording_phase != PHASE_STOPPED)
 		thread = take_row(gettid() == getpid() ? ORDER_MAIN : order ? order : ORDER_OTHER, clock_ticks());
@@ -281,7 +273,6 @@ struct thread *thread_attach(uint32_t order)
 	}
 	own_row = thread;
 	hold_end(&hold);
-	errno = error;
 	return thread && thread_attend(thread) ? thread : NULL;
 }
 

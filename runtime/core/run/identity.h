@@ -5,16 +5,17 @@
 #include <limits.h>
 #include <stdbool.h>
 
+#include "runtime/core/api.h"
 #include "spool/format.h"
 
 extern struct process_identity {
-	struct spool_process id; /* as the spool stores it */
+	struct spool_process id; /* as the spool stores it; until MPI_Init the rank is the launcher's */
 	uint64_t own_run;        /* the ID of a run that this process leads */
 	uint32_t node_ranks;     /* the job's ranks on this node; 0 if unknown */
 	char host[HOST_NAME_MAX + 1], program[NAME_MAX + 1];
 	bool has_joined;  /* MPI_Init was called */
 	bool is_follower; /* another rank, the first of those that are traced, speaks for the job */
-} this_process;
+} this_process CORE_API(this_process);
 
 /* Finds the host, the program's name, and the rank that the launcher gave. */
 void identity_read(void);

@@ -26,39 +26,24 @@ static struct say_topic {
 } topics[MOST_TOPICS];
 static char texts[MOST_TOPICS][LONGEST_HELD];
 
-static struct {
-	bool is_known, is_open;
-	dev_t device;
-	ino_t inode;
-} standard_error;
-
-void say_note_standard_error(void)
-{
-	struct stat status = {0};
-	if (standard_error.is_known)
-		return;
-	standard_error.is_open = SYSTEM_CALL(SYS_fstat, STDERR_FILENO, &status) == 0;
-	standard_error.device = status.st_dev;
-	standard_error.inode = status.st_ino;
-	standard_error.is_known = true;
-}
-
 bool say_can_be_heard(void)
 {
-	struct stat status = {0};
-	say_note_standard_error();
-	return standard_error.is_open && SYSTEM_CALL(SYS_fstat, STDERR_FILENO, &status) == 0 &&
-	       status.st_dev == standard_error.device && status.st_ino == standard_error.inode;
+	static struct stat first;
+	static bool is_known;
+	struct stat now = {0};
+	SYSTEM_CALL(SYS_fstat, STDERR_FILENO, &now);
+	if (!is_known)
+		first = now;
+	is_known = true;
+	return now.st_mode && now.st_dev == first.st_dev && now.st_ino == first.st_ino;
 }
 
 static void write_line(const char *line, size_t length)
 {
-	struct hold hold;
-	hold_begin(&hold);
+	HOLD(NULL);
 	uint64_t before = signals_pending();
 	if (say_can_be_heard() && write(STDERR_FILENO, line, length) < 0 && (errno == EPIPE || errno == EFBIG))
 		signals_take(SIGNAL_BIT(errno == EPIPE ? SIGPIPE : SIGXFSZ) & ~before, 0);
-	hold_end(&hold);
 }
 
 struct say_message {

@@ -12,10 +12,8 @@ void say(const char *format, ...) CORE_API(say) PRINTF_LIKE(1);
  * holds its message until say_held, and writes it only if no lower rank has one on that topic. */
 void say_once(const char *topic, const char *format, ...) CORE_API(say_once) PRINTF_LIKE(2);
 
-/* Notes which file standard error is, once, before the program can change it. */
-void say_note_standard_error(void);
-
-/* Whether descriptor 2 is still that file. Another file may hold the program's results, so nothing is written to it. */
+/* Whether descriptor 2 is the file that it was at the first call, which must come before the program can change it.
+ * Another file may hold the program's results, so nothing is written to it. */
 bool say_can_be_heard(void);
 
 struct transport;

@@ -1,26 +1,29 @@
 #include "runtime/core/system/hold.h"
 
 #include <errno.h>
-#include <pthread.h>
 
 #include "runtime/core/system/signals.h"
 
 THREAD_LOCAL unsigned hold_depth, thread_hidden;
 
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+pthread_mutex_t core_lock = PTHREAD_MUTEX_INITIALIZER;
 
-void hold_begin(struct hold *hold)
+struct hold hold_begin(pthread_mutex_t *mutex)
 {
-	hold->error = errno;
-	hold->signals = signals_block(SIGNALS_ALL);
+	struct hold hold = {.error = errno, .signals = signals_block(SIGNALS_ALL), .mutex = mutex};
 	thread_hidden++;
 	hold_depth++;
-	hold->floating_point = floating_point_save();
-	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &hold->cancellation);
+	hold.floating_point = floating_point_save();
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &hold.cancellation);
+	if (mutex)
+		pthread_mutex_lock(mutex);
+	return hold;
 }
 
 void hold_end(const struct hold *hold)
 {
+	if (hold->mutex)
+		pthread_mutex_unlock(hold->mutex);
 	pthread_setcancelstate(hold->cancellation, NULL);
 	floating_point_restore(hold->floating_point);
 	hold_depth--;
@@ -29,21 +32,9 @@ void hold_end(const struct hold *hold)
 	signals_restore(hold->signals);
 }
 
-void hold_lock(struct hold *hold)
-{
-	hold_begin(hold);
-	pthread_mutex_lock(&mutex);
-}
-
-void hold_unlock(const struct hold *hold)
-{
-	pthread_mutex_unlock(&mutex);
-	hold_end(hold);
-}
-
 bool hold_reset_lock(void)
 {
-	bool was_free = pthread_mutex_trylock(&mutex) == 0 && pthread_mutex_unlock(&mutex) == 0;
-	pthread_mutex_init(&mutex, NULL);
+	bool was_free = pthread_mutex_trylock(&core_lock) == 0 && pthread_mutex_unlock(&core_lock) == 0;
+	pthread_mutex_init(&core_lock, NULL);
 	return was_free;
 }

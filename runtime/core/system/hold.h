@@ -3,6 +3,7 @@
 #ifndef RUNTIME_CORE_SYSTEM_HOLD_H
 #define RUNTIME_CORE_SYSTEM_HOLD_H
 
+#include <pthread.h>
 #include <stdbool.h>
 
 #include "runtime/core/api.h"
@@ -11,15 +12,21 @@
 struct hold {
 	uint64_t signals;
 	struct floating_point floating_point;
+	pthread_mutex_t *mutex;
 	int cancellation, error;
 };
 
-void hold_begin(struct hold *hold) CORE_API(hold_begin);
+/* With a mutex, the hold has that locked too. */
+struct hold hold_begin(pthread_mutex_t *mutex) CORE_API(hold_begin);
 void hold_end(const struct hold *hold) CORE_API(hold_end);
 
-/* A hold with the core's one lock, "the lock" in other comments. It guards what threads share outside the hot path. */
-void hold_lock(struct hold *hold);
-void hold_unlock(const struct hold *hold);
+/* Declares a hold that lasts to the end of the enclosing block. */
+#define HOLD(mutex) __attribute__((cleanup(hold_end), unused)) const struct hold HOLD_NAME(__LINE__) = hold_begin(mutex)
+#define HOLD_NAME(line) HOLD_PASTE(line)
+#define HOLD_PASTE(line) hold_##line
+
+/* "The lock" in other comments. It guards what threads share outside the hot path. */
+extern pthread_mutex_t core_lock CORE_API(core_lock);
 
 /* In a forked child, where the lock's holder may not exist: frees the lock. Returns whether it was free already. */
 bool hold_reset_lock(void);

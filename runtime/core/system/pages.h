@@ -11,6 +11,6 @@ void *pages_resize(void *memory, size_t bytes) CORE_API(pages_resize);
 extern const struct allocator pages_allocator;
 
 /* Zeroed memory that is never freed, from pages that small requests share; NULL if there is none. Needs the lock. */
-void *pages_take(size_t bytes);
+void *pages_take(size_t bytes) CORE_API(pages_take);
 
 #endif

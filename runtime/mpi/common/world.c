@@ -25,5 +25,5 @@ void world_out_of_memory(void)
 {
 	say_once("mpi-memory",
 	         "no memory is left to follow MPI's requests; recording stopped and the program goes on.");
-	process_end_recording();
+	process_end_recording(0);
 }

@@ -138,13 +138,13 @@ static void finish(void)
 {
 	slurm_count_leave();
 	/* The process may hold a second copy of this module, which no call reaches. */
-	if (job_was_joined() || !recording_includes(RECORD_MPI))
+	if (this_process.has_joined || !recording_includes(RECORD_MPI))
 		return;
 	int initialized;
 	PMPI_Initialized(&initialized);
 	/* These ranks never meet, so each would repeat the warning. */
 	if (initialized && !init_was_seen)
-		(process_rank() ? world_note : world_warn)(JOB_MPI_MISSED);
+		(this_process.id.rank ? world_note : world_warn)(JOB_MPI_MISSED);
 	else if (session_was_seen)
 		world_warn("the program uses MPI's sessions without MPI_Init, so its MPI calls and messages are not "
 		           "traced");
