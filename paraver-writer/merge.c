@@ -65,9 +65,9 @@ static void agree_on_name(struct merge *merge)
 			               strlen(basename(process->program)));
 	if (!path.count)
 		dictionary_unite(&run->worker, &programs);
-	trace_name_parse(&merge->name, path.count               ? path.items
-	                               : programs.offsets.count ? dictionary_entry(&programs, 0)
-	                                                        : "trace");
+	trace_name_parse(&merge->name, path.count              ? path.items
+	                               : programs.places.count ? dictionary_entry(&programs, 0)
+	                                                       : "trace");
 	merge->named = true;
 
 	file_folder(merge->name.stem, merge->output_folder, sizeof merge->output_folder);

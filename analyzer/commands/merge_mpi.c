@@ -8,9 +8,9 @@ int main(int argc, char **argv)
 	struct mpi_transport mpi;
 	tool_name = "traceprv";
 	MPI_Init(&argc, &argv);
+	mpi.comm = MPI_COMM_WORLD;
 	mpi_transport_open(&mpi);
 	int status = merge_spool(&command, argv, &mpi.transport);
-	mpi_transport_close(&mpi);
 	MPI_Finalize();
 	return status;
 }

@@ -50,7 +50,7 @@ void catalog_unite(struct catalog *catalog)
 	dictionary_unite(catalog->worker, &catalog->dictionary);
 	catalog->numbers = worker_allocate(catalog->worker, catalog_count(catalog), sizeof *catalog->numbers);
 
-	int64_t hosts = 0, communicators = 0, next_label = FIRST_LABEL_NUMBER;
+	int64_t hosts = 0, next_label = FIRST_LABEL_NUMBER;
 	for (size_t i = 0; i < catalog_count(catalog); i++) {
 		struct catalog_entry entry = catalog_at(catalog, i);
 		if (i && entry.type != catalog_at(catalog, i - 1).type)
@@ -58,7 +58,7 @@ void catalog_unite(struct catalog *catalog)
 		if (entry.kind == CATALOG_HOST)
 			catalog->numbers[i] = hosts++;
 		else if (entry.kind == CATALOG_COMMUNICATOR)
-			catalog->numbers[i] = ++communicators;
+			catalog->numbers[i] = ++catalog->communicators;
 		else if (entry.kind == CATALOG_NUMBERED_LABEL)
 			catalog->numbers[i] = next_label++;
 		else if (entry.kind == CATALOG_VALUE_LABEL)

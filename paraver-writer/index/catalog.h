@@ -29,7 +29,7 @@ struct catalog_entry {
 struct catalog {
 	struct worker *worker;
 	struct dictionary dictionary;
-	int64_t *numbers;
+	int64_t *numbers, communicators;
 };
 
 void catalog_add(struct catalog *catalog, uint32_t type, enum catalog_kind kind, uint64_t value, const char *text);
@@ -44,7 +44,7 @@ void catalog_unite(struct catalog *catalog);
 
 static inline size_t catalog_count(const struct catalog *catalog)
 {
-	return catalog->dictionary.offsets.count;
+	return catalog->dictionary.places.count;
 }
 
 /* Past the last entry, the result is all zeros. */

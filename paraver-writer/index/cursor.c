@@ -2,13 +2,6 @@
 
 #include <string.h>
 
-void cursor_open(struct row_cursor *cursor, struct process_reader *reader, struct spooled_process *process,
-                 const struct spooled_row *row, uint64_t *buffer, uint32_t buffer_words)
-{
-	*cursor = (struct row_cursor){.buffer_words = buffer_words, .row = row, .process = process, .reader = reader};
-	cursor->next = cursor->stop = cursor->start = cursor->buffer = buffer;
-}
-
 bool cursor_refill(struct row_cursor *cursor)
 {
 	const struct spooled_row *row = cursor->row;

@@ -7,6 +7,7 @@
 /* The buffer has this many words beyond `stop`, so an event that starts before `stop` is wholly in it. */
 enum { CURSOR_SPARE_WORDS = sizeof(struct spool_message) / 8 };
 
+/* A new one has only the fields from `buffer` on. */
 struct row_cursor {
 	const uint64_t *next, *stop;
 	const uint64_t *start; /* where word `first_word` of the extent is */
@@ -19,8 +20,17 @@ struct row_cursor {
 	bool only_messages; /* skip the extents without messages */
 };
 
-void cursor_open(struct row_cursor *cursor, struct process_reader *reader, struct spooled_process *process,
-                 const struct spooled_row *row, uint64_t *buffer, uint32_t buffer_words);
+/* Uses the reader's own buffer, so only one may be open. */
+static inline struct row_cursor cursor_on_messages(struct process_reader *reader, struct spooled_process *process,
+                                                   const struct spooled_row *row)
+{
+	return (struct row_cursor){.buffer = (uint64_t *)reader->buffer,
+	                           .buffer_words = 8192,
+	                           .row = row,
+	                           .process = process,
+	                           .reader = reader,
+	                           .only_messages = true};
+}
 
 /* Reads on from `next`. False at the end of the row. */
 bool cursor_refill(struct row_cursor *cursor);

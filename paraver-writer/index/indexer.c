@@ -1,10 +1,10 @@
-#include "paraver-writer/index/indexer.h"
-
+/* indexer.c: the one pass that checks a process's spool and finds each row's words in it. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/system/file.h"
+#include "paraver-writer/index/spooled_process.h"
 #include "spool/burst/filter.h"
 #include "spool/chunk.h"
 
@@ -164,9 +164,10 @@ static void add_block(struct indexer *indexer, const struct spool_block *block, 
 	row->unwind_ticks = block->unwind_ticks <= reach + longest_wait ? block->unwind_ticks : 0;
 	row->unwind_depth = (uint32_t)block->unwind_depth;
 	process->words += good;
-	spooled_row_add(indexer->reader->worker, row,
-	                (struct row_extent){extent.offset + 8 * skip, (uint32_t)good, extent.place,
-	                                    process->message_ends + process->uncertain_records > ends_before});
+	if (good)
+		*WORKER_ADD(indexer->reader->worker, row->extents) =
+			(struct row_extent){extent.offset + 8 * skip, (uint32_t)good, extent.place,
+		                            process->message_ends + process->uncertain_records > ends_before};
 }
 
 static bool add_definition(struct indexer *indexer, const struct spool_chunk *chunk)
@@ -205,13 +206,11 @@ static bool add_label(struct indexer *indexer, const struct spool_chunk *chunk)
 	return true;
 }
 
-static bool add_placement(struct indexer *indexer, const struct spool_placement *placement)
-{
-	struct spooled_row *row = row_with_id(indexer, placement->row);
-	if (row)
-		row->placement = *placement;
-	return row;
-}
+static const uint8_t fixed_bytes[] = {[CHUNK_BLOCK] = sizeof(struct spool_block),
+                                      [CHUNK_COMMUNICATOR] = sizeof(struct spool_communicator),
+                                      [CHUNK_CLOCK_SYNC] = sizeof(struct spool_instant),
+                                      [CHUNK_END] = sizeof(struct spool_end),
+                                      [CHUNK_PLACEMENT] = sizeof(struct spool_placement)};
 
 /* Returns false for an invalid chunk. */
 static bool add_chunk(struct indexer *indexer, const struct spool_chunk *chunk, uint64_t offset)
@@ -219,14 +218,15 @@ static bool add_chunk(struct indexer *indexer, const struct spool_chunk *chunk, 
 	struct spooled_process *process = indexer->process;
 	const void *body = chunk + 1;
 	const struct spool_block *block = body;
+	struct spooled_row *row;
+	if (chunk->kind < sizeof fixed_bytes && chunk->bytes < fixed_bytes[chunk->kind])
+		return false;
 
 	switch (chunk->kind) {
 	case CHUNK_PROCESS:
 	case CHUNK_PADDING:
 		return true;
 	case CHUNK_BLOCK:
-		if (chunk->bytes < sizeof *block)
-			return false;
 		add_block(indexer, block, (const uint64_t *)(block + 1),
 		          (struct row_extent){.offset = offset + sizeof *chunk + sizeof *block,
 		                              .words = (uint32_t)(chunk->bytes - sizeof *block) / 8,
@@ -240,21 +240,18 @@ static bool add_chunk(struct indexer *indexer, const struct spool_chunk *chunk, 
 	case CHUNK_NOTE:
 		return add_label(indexer, chunk);
 	case CHUNK_COMMUNICATOR:
-		if (chunk->bytes != sizeof(struct spool_communicator))
-			return false;
 		*WORKER_ADD(indexer->reader->worker, process->communicators) = *(const struct spool_communicator *)body;
 		note_communicator(indexer, ((const struct spool_communicator *)body)->key);
 		return true;
 	case CHUNK_CLOCK_SYNC:
-		if (chunk->bytes != sizeof(struct spool_instant))
-			return false;
 		process->syncs[process->syncs[0].ticks != 0] = *(const struct spool_instant *)body;
 		return true;
 	case CHUNK_PLACEMENT:
-		return chunk->bytes == sizeof(struct spool_placement) && add_placement(indexer, body);
-	case CHUNK_END:
-		if (chunk->bytes != sizeof(struct spool_end))
+		if (!(row = row_with_id(indexer, ((const struct spool_placement *)body)->row)))
 			return false;
+		row->placement = *(const struct spool_placement *)body;
+		return true;
+	case CHUNK_END:
 		process->end = *(const struct spool_end *)body;
 		return indexer->has_end = true;
 	default:
@@ -435,7 +432,7 @@ static void finish_rows(struct spooled_process *process, bool truncated)
 		qsort(process->rows.items, kept, sizeof *process->rows.items, compare_rows);
 }
 
-void indexer_run(struct process_reader *reader, struct spooled_process *process)
+void spooled_process_index(struct process_reader *reader, struct spooled_process *process)
 {
 	struct indexer indexer = {.reader = reader, .process = process};
 	process->intact_until = UINT64_MAX;

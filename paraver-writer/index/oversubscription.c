@@ -111,7 +111,7 @@ void oversubscription_note(struct catalog *catalog, const struct spooled_process
 		add_threads(&check, &processes[i]);
 	dictionary_unite(worker, &check.threads);
 
-	size_t count = worker->rank == 0 ? check.threads.offsets.count : 0;
+	size_t count = worker->rank == 0 ? check.threads.places.count : 0;
 	for (size_t first = 0, end = 0; first < count; first = end) {
 		while (end < count && affinity_at(&check, end)->host == affinity_at(&check, first)->host)
 			end++;

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "paraver-writer/index/indexer.h"
 #include "paraver-writer/index/oversubscription.h"
 
 enum { MISSED_HEARTBEATS = 10, KILLED_TAIL_SHARE = 50, MOST_NAMED = 20 };
@@ -220,7 +219,7 @@ void run_index(struct run *run)
 	struct clock_readings *readings = worker_allocate(&run->worker, run->task_count, sizeof *readings);
 	ARRAY_EACH (process, run->processes) {
 		if (process->path)
-			indexer_run(&run->reader, process);
+			spooled_process_index(&run->reader, process);
 		declare(run, process);
 		if (process->rows.count)
 			readings[process->task] =

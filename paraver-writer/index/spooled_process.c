@@ -48,7 +48,7 @@ void spooled_process_identify(struct process_reader *reader, struct spooled_proc
 	*process = (struct spooled_process){.path = path, .host = "unknown", .program = "trace", .fds = {-1, -1}};
 	process->header.run = process->header.clock = hash_text(0, path);
 	if (!reader->buffer)
-		reader->buffer = worker_allocate(reader->worker, CHUNK_BUFFER_BYTES, 1);
+		reader->buffer = WORKER_BUFFER(reader->worker, CHUNK_BUFFER_BYTES, char);
 
 	struct chunk_reader chunks;
 	chunk_reader_open(&chunks, spooled_process_open(reader, process, PLACE_EVENTS), reader->buffer);

@@ -40,6 +40,9 @@ struct process_reader {
 /* Reads only the header. Without a readable one, the process is taken for a serial run of its own. */
 void spooled_process_identify(struct process_reader *reader, struct spooled_process *process, const char *path);
 
+/* Fills in a process that was identified, and adds its labels and definitions to those of the reader. */
+void spooled_process_index(struct process_reader *reader, struct spooled_process *process);
+
 /* Reads bytes that the index found. */
 void spooled_process_read(struct process_reader *reader, struct spooled_process *process, enum word_place place,
                           void *data, size_t bytes, uint64_t offset);

@@ -1,11 +1,5 @@
 #include "paraver-writer/index/spooled_row.h"
 
-void spooled_row_add(struct worker *worker, struct spooled_row *row, struct row_extent extent)
-{
-	if (extent.words)
-		*WORKER_ADD(worker, row->extents) = extent;
-}
-
 static void add_synthetic(struct worker *worker, struct spooled_row *row, uint64_t word)
 {
 	struct row_extent last =

@@ -30,8 +30,6 @@ struct spooled_row {
 	bool in_use, paused;
 };
 
-void spooled_row_add(struct worker *worker, struct spooled_row *row, struct row_extent extent);
-
 /* Shows the time from the last event until `ticks` as lost. */
 void spooled_row_bridge(struct worker *worker, struct spooled_row *row, uint64_t ticks);
 

@@ -9,6 +9,11 @@ enum {
 	LEAST_LATENCY_NS = 250,   /* no message between nodes is faster */
 };
 
+struct clock_pair {
+	struct map_key clocks; /* the sender's and the receiver's */
+	double earliness;      /* how far the receiver's would have to move */
+};
+
 /* Drift is measured in nanoseconds gained over this many nanoseconds. */
 static const double drift_span = 1e12;
 static const long double rate_one = (long double)(1ULL << CLOCK_RATE_BITS);
@@ -91,12 +96,13 @@ void timebase_build(struct timebase *timebase, struct worker *worker, struct clo
 	/* Clock 0 is for the tasks without events. */
 	struct dictionary identities = {0};
 	dictionary_add(worker, &identities, &(uint64_t){0}, sizeof(uint64_t));
-	*timebase =
-		(struct timebase){.worker = worker, .clock_of_task = worker_allocate(worker, tasks, sizeof(uint32_t))};
+	*timebase = (struct timebase){.worker = worker,
+	                              .clock_of_task = worker_allocate(worker, tasks, sizeof(uint32_t)),
+	                              .pairs = MAP_WITH(&worker->allocator, struct clock_pair, MOST_PAIRS)};
 	for (uint32_t task = 0; task < tasks; task++)
 		timebase->clock_of_task[task] =
 			dictionary_add(worker, &identities, &readings[task].clock, sizeof(uint64_t));
-	timebase->clock_count = (uint32_t)identities.offsets.count;
+	timebase->clock_count = (uint32_t)identities.places.count;
 	timebase->several = timebase->clock_count > 2;
 	timebase->clocks = worker_allocate(worker, timebase->clock_count, sizeof *timebase->clocks);
 
@@ -111,20 +117,17 @@ void timebase_build(struct timebase *timebase, struct worker *worker, struct clo
 void timebase_add_message(struct timebase *timebase, uint32_t sender, uint64_t sent, uint32_t receiver,
                           uint64_t received)
 {
-	uint32_t pair[2] = {timebase->clock_of_task[sender], timebase->clock_of_task[receiver]};
+	uint32_t from = timebase->clock_of_task[sender], to = timebase->clock_of_task[receiver];
 	double earliness = (double)(int64_t)(sent - received) + LEAST_LATENCY_NS;
-	if (pair[0] == pair[1] || (timebase->synced_at && received < timebase->synced_at + LEAST_DRIFT_NS))
+	if (from == to || (timebase->synced_at && received < timebase->synced_at + LEAST_DRIFT_NS))
 		return;
 	if (timebase->synced_at)
 		earliness *= drift_span / (double)(received - timebase->synced_at);
 
-	uint32_t number = timebase->earliness.count < MOST_PAIRS
-	                          ? dictionary_add(timebase->worker, &timebase->pairs, pair, sizeof pair)
-	                          : dictionary_find(&timebase->pairs, pair, sizeof pair);
-	if (number == timebase->earliness.count)
-		*WORKER_ADD(timebase->worker, timebase->earliness) = earliness;
-	else if (number != DICTIONARY_ABSENT && earliness > timebase->earliness.items[number])
-		timebase->earliness.items[number] = earliness;
+	size_t known = timebase->pairs.count;
+	struct clock_pair *pair = map_get(&timebase->pairs, from, to);
+	if (pair && (timebase->pairs.count > known || earliness > pair->earliness))
+		pair->earliness = earliness;
 }
 
 /* Where a message arrives before it was sent, moves each of its two clocks by half the error. Returns whether there was
@@ -133,13 +136,13 @@ static bool relax(struct timebase *timebase, double *moves, uint64_t *pushes)
 {
 	uint64_t *later = pushes, *earlier = pushes + timebase->clock_count;
 	memset(pushes, 0, 2 * timebase->clock_count * sizeof *pushes);
-	for (size_t i = 0; i < timebase->earliness.count; i++) {
-		const uint32_t *pair = dictionary_entry(&timebase->pairs, i);
-		int64_t excess = clamp(timebase->earliness.items[i] + moves[pair[0]] - moves[pair[1]]);
-		if (excess > (int64_t)later[pair[1]])
-			later[pair[1]] = (uint64_t)excess;
-		if (excess > (int64_t)earlier[pair[0]])
-			earlier[pair[0]] = (uint64_t)excess;
+	MAP_EACH (struct clock_pair, pair, &timebase->pairs) {
+		uint64_t from = pair->clocks.major, to = pair->clocks.minor;
+		int64_t excess = clamp(pair->earliness + moves[from] - moves[to]);
+		if (excess > (int64_t)later[to])
+			later[to] = (uint64_t)excess;
+		if (excess > (int64_t)earlier[from])
+			earlier[from] = (uint64_t)excess;
 	}
 	worker_reduce(timebase->worker, pushes, 2 * timebase->clock_count, REDUCE_MAX);
 

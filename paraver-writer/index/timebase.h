@@ -34,10 +34,9 @@ struct timebase {
 	uint32_t *clock_of_task;
 	struct clock_map *clocks;
 	uint32_t clock_count;
-	bool several;            /* the tasks with events read more than one clock */
-	uint64_t synced_at;      /* when the clocks were compared, if only at the start; else 0 */
-	struct dictionary pairs; /* of clocks between which messages went */
-	ARRAY(double) earliness; /* for each pair: how far the receiver's clock would have to move */
+	bool several;       /* the tasks with events read more than one clock */
+	uint64_t synced_at; /* when the clocks were compared, if only at the start; else 0 */
+	struct map pairs;   /* of clocks between which messages went */
 };
 
 /* Each worker gives the readings of its own tasks. */
@@ -51,12 +50,6 @@ static inline const struct clock_map *timebase_clock(const struct timebase *time
 /* Records a message between two tasks, for timebase_refine. Needed only if there are several clocks. */
 void timebase_add_message(struct timebase *timebase, uint32_t sender, uint64_t sent, uint32_t receiver,
                           uint64_t received);
-
-static inline void timebase_forget_messages(struct timebase *timebase)
-{
-	timebase->pairs = (struct dictionary){0};
-	timebase->earliness.count = 0;
-}
 
 /* Adjusts the clocks so that no recorded message arrives before it was sent, as far as linear maps allow. */
 void timebase_refine(struct timebase *timebase);

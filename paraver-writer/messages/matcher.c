@@ -1,6 +1,7 @@
 #include "paraver-writer/messages/matcher.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/hash.h"
 #include "paraver-writer/index/cursor.h"
@@ -33,8 +34,6 @@ enum {
 	MESSAGE_BYTES,
 	MESSAGE_TAG_AND_RECEIVER_ROW,
 };
-
-enum { READ_WORDS = 8192 };
 
 static void add_end(struct matcher *matcher, struct run *run, struct router *router, const struct row_cursor *cursor)
 {
@@ -83,7 +82,6 @@ static void add_launch(struct matcher *matcher, const struct row_cursor *cursor,
 
 static void gather_ends(struct matcher *matcher, struct run *run)
 {
-	uint64_t *buffer = worker_allocate(&run->worker, READ_WORDS, sizeof *buffer);
 	struct router router;
 	router_open(&router, &run->worker, &matcher->receives);
 	matcher->is_whole = worker_allocate(&run->worker, run->task_count, sizeof *matcher->is_whole);
@@ -92,9 +90,7 @@ static void gather_ends(struct matcher *matcher, struct run *run)
 		matcher->is_whole[process->task] = process->path && !process->end.cut_short && !process->damage &&
 		                                   !process->is_unpaired && !matcher->uncertain.open.count;
 		ARRAY_EACH (row, process->rows) {
-			struct row_cursor cursor;
-			cursor_open(&cursor, &run->reader, process, row, buffer, READ_WORDS);
-			cursor.only_messages = true;
+			struct row_cursor cursor = cursor_on_messages(&run->reader, process, row);
 			for (uint64_t launches = 0; cursor_has_more(&cursor);) {
 				unsigned operation = spool_operation(*cursor.next);
 				if (operation == OP_LAUNCH)
@@ -107,7 +103,6 @@ static void gather_ends(struct matcher *matcher, struct run *run)
 	}
 	router_close(&router);
 	worker_reduce(&run->worker, matcher->is_whole, run->task_count, REDUCE_MAX);
-	worker_free(buffer);
 }
 
 /* Of a channel's sends, or its receives, so far: the call that returned last, and its thread. */
@@ -286,7 +281,7 @@ static void join(struct matcher *matcher, struct run *run, bool is_first)
 	matcher->counts = matcher->unpaired;
 	sorter_close(&matcher->messages);
 	sorter_open(&matcher->messages, &run->worker.sorting);
-	timebase_forget_messages(&run->timebase);
+	map_clear(&run->timebase.pairs);
 	sorter_rewind(send.sorter);
 	sorter_rewind(receive.sorter);
 	side_load(&send);
@@ -349,11 +344,6 @@ bool matcher_peek(const struct matcher *matcher, record_key *key)
 	return item;
 }
 
-static int64_t within(uint64_t time, uint64_t duration)
-{
-	return (int64_t)(time < duration ? time : duration);
-}
-
 struct merge_record *matcher_play(struct matcher *matcher, record_key until, uint64_t duration,
                                   struct merge_record *out, const struct merge_record *full)
 {
@@ -364,19 +354,19 @@ struct merge_record *matcher_play(struct matcher *matcher, record_key until, uin
 		uint32_t tag = record_tag((uint32_t)words[MESSAGE_SENDER_ROW], MERGE_RECORD_MESSAGE);
 		if (time > duration)
 			continue;
-		*out++ = (struct merge_record){time, within(words[MESSAGE_PHYSICAL_SEND], duration),
+		*out++ = (struct merge_record){time, (int64_t)MIN(words[MESSAGE_PHYSICAL_SEND], duration),
 		                               (uint32_t)(bytes >> 32 << 16) | (uint16_t)tag_and_row, tag};
-		*out++ = (struct merge_record){time, within(words[MESSAGE_LOGICAL_RECEIVE], duration),
+		*out++ = (struct merge_record){time, (int64_t)MIN(words[MESSAGE_LOGICAL_RECEIVE], duration),
 		                               (uint32_t)(tag_and_row >> 32), tag};
-		*out++ = (struct merge_record){time, within(words[MESSAGE_PHYSICAL_RECEIVE], duration), (uint32_t)bytes,
-		                               tag};
+		*out++ = (struct merge_record){time, (int64_t)MIN(words[MESSAGE_PHYSICAL_RECEIVE], duration),
+		                               (uint32_t)bytes, tag};
 	}
 	return out;
 }
 
 void matcher_close(struct matcher *matcher)
 {
-	uncertain_close(&matcher->uncertain);
+	sorter_close(&matcher->uncertain.sorter);
 	sorter_close(&matcher->doubts);
 	sorter_close(&matcher->sends);
 	sorter_close(&matcher->receives);

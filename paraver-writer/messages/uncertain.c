@@ -8,8 +8,6 @@
 /* The words of a sorter's item. A record that makes a message uncertain sorts next to the one that resolves it. */
 enum { WORD_HEAD, WORD_COMMUNICATOR, WORD_TAG, WORD_ORDER, WORD_RAISED };
 
-enum { READ_WORDS = 1024 };
-
 /* The key of a search. A cancelled send is identified by its order, which is stored in place of the tag. */
 static struct spool_uncertain channel_of(uint32_t flags, uint32_t peer, uint64_t communicator, uint64_t order,
                                          uint64_t tag)
@@ -21,10 +19,7 @@ static struct spool_uncertain channel_of(uint32_t flags, uint32_t peer, uint64_t
 static void sort_row(struct sorter *sorter, struct run *run, struct spooled_process *process,
                      const struct spooled_row *row)
 {
-	uint64_t buffer[READ_WORDS];
-	struct row_cursor cursor;
-	cursor_open(&cursor, &run->reader, process, row, buffer, READ_WORDS);
-	cursor.only_messages = true;
+	struct row_cursor cursor = cursor_on_messages(&run->reader, process, row);
 	/* A receive that comes after damage is not matched, so it resolves nothing. */
 	for (bool intact = true; cursor_has_more(&cursor); cursor.next += spool_length(spool_operation(*cursor.next))) {
 		if (spool_operation(*cursor.next) == OP_RECEIVE)
@@ -100,9 +95,4 @@ bool uncertain_covers(const struct uncertain_channels *uncertain, const struct s
 bool uncertain_is_cancelled(const struct uncertain_channels *uncertain, const struct spool_message *end)
 {
 	return uncertain->open.count && follows_unknown(uncertain, end, UNCERTAIN_VOID, spool_high(end->head), 0);
-}
-
-void uncertain_close(struct uncertain_channels *uncertain)
-{
-	sorter_close(&uncertain->sorter);
 }

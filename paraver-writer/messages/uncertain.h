@@ -20,6 +20,4 @@ bool uncertain_covers(const struct uncertain_channels *uncertain, const struct s
 /* Whether the end is a send that was successfully cancelled. */
 bool uncertain_is_cancelled(const struct uncertain_channels *uncertain, const struct spool_message *end);
 
-void uncertain_close(struct uncertain_channels *uncertain);
-
 #endif

@@ -39,9 +39,13 @@ static void write_first_line(struct run *run, struct bytes *text)
 	struct prv_task *tasks = worker_allocate(worker, run->task_count, sizeof *tasks);
 	for (uint32_t task = 0; task < run->task_count; task++)
 		tasks[task] = (struct prv_task){1, run->tasks[task].rows, run->tasks[task].node + 1};
-	struct prv_header header = {date, run->duration, run->node_rows, tasks, run->node_count, run->task_count, 0};
-	for (size_t i = 0; i < catalog_count(&run->catalog); i++)
-		header.communicator_count += catalog_at(&run->catalog, i).kind == CATALOG_COMMUNICATOR;
+	struct prv_header header = {date,
+	                            run->duration,
+	                            run->node_rows,
+	                            tasks,
+	                            run->node_count,
+	                            run->task_count,
+	                            (size_t)run->catalog.communicators};
 	prv_print_header(&worker->allocator, text, &header);
 	worker_free(tasks);
 }

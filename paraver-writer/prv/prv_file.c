@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/gzip.h"
@@ -117,26 +118,14 @@ static void gather_on_first(struct prv_file *file, const uint64_t *starts, bool 
 		file->due_bytes = file->kept_bytes = 0;
 }
 
-static uint64_t round_up(uint64_t offset)
-{
-	return (offset + PIECE_BYTES - 1) / PIECE_BYTES * PIECE_BYTES;
-}
-
-static uint64_t least(uint64_t a, uint64_t b)
-{
-	return a < b ? a : b;
-}
-
 static int worker_in_turn(const struct prv_file *file, size_t turn)
 {
-	size_t rank = file->leader + turn;
-	return (int)(rank < file->worker->size ? rank : rank - file->worker->size);
+	return (int)((file->leader + turn) % file->worker->size);
 }
 
 static size_t own_turn(const struct prv_file *file)
 {
-	size_t rank = file->worker->rank;
-	return rank + (rank < file->leader ? file->worker->size : 0) - file->leader;
+	return (file->worker->rank + file->worker->size - file->leader) % file->worker->size;
 }
 
 /* The turn of the worker whose text has this byte. */
@@ -156,7 +145,8 @@ static void distribute_pieces(struct prv_file *file, const uint64_t *starts, boo
 	size_t self = own_turn(file), in_count = 0;
 	uint64_t start = starts[self], end = starts[self + 1], total = starts[worker->size];
 	uint64_t whole = last ? total : total - total % PIECE_BYTES;
-	uint64_t from = least(round_up(start), end), to = from < end ? least(round_up(end), total) : end;
+	uint64_t from = MIN(roundup(start, (uint64_t)PIECE_BYTES), end),
+		 to = from < end ? MIN(roundup(end, (uint64_t)PIECE_BYTES), total) : end;
 	ARRAY_RESERVE(&worker->allocator, *bytes, to - start);
 
 	struct parcel head = {worker_in_turn(file, turn_at(starts, self, start - start % PIECE_BYTES)), bytes->items,
@@ -165,7 +155,7 @@ static void distribute_pieces(struct prv_file *file, const uint64_t *starts, boo
 		if (starts[turn + 1] > starts[turn])
 			file->parcels[in_count++] =
 				(struct parcel){worker_in_turn(file, turn), bytes->items + (starts[turn] - start),
-			                        least(starts[turn + 1], to) - starts[turn]};
+			                        MIN(starts[turn + 1], to) - starts[turn]};
 	worker_exchange(worker, &head, head.bytes > 0, file->parcels, in_count);
 
 	bytes->count = to - start;

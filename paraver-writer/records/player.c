@@ -17,8 +17,11 @@ void player_open(struct player *player, struct run *run, struct spooled_process 
 	                          .tag = record_tag(row->number, MERGE_RECORD_STATE)};
 	player->lookahead = lookahead;
 	player->ticks_in_ns = (1ULL << CLOCK_RATE_BITS) / player->clock.rate + 1;
-	cursor_open(&player->cursor, &run->reader, process, row,
-	            worker_allocate(&run->worker, buffer_words, sizeof(uint64_t)), buffer_words);
+	player->cursor = (struct row_cursor){.buffer = WORKER_BUFFER(&run->worker, buffer_words, uint64_t),
+	                                     .buffer_words = buffer_words,
+	                                     .row = row,
+	                                     .process = process,
+	                                     .reader = &run->reader};
 }
 
 /* Turns the process's definition ID in a word into the merge's index. */

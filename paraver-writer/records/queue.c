@@ -29,9 +29,9 @@ void queue_open(struct record_queue *queue, struct run *run, struct matcher *mat
 	buffer_words = buffer_words > MOST_BUFFER_WORDS ? MOST_BUFFER_WORDS : buffer_words;
 	buffer_words = buffer_words < LEAST_BUFFER_WORDS ? LEAST_BUFFER_WORDS : buffer_words;
 
-	*queue = (struct record_queue){.run = run, .matcher = matcher, .capacity = QUEUE_RECORDS};
+	*queue = (struct record_queue){.run = run, .matcher = matcher};
 	queue->first = queue->end = queue->buffer =
-		worker_allocate(worker, queue->capacity + PLAYER_OVERRUN, sizeof(struct merge_record));
+		WORKER_BUFFER(worker, QUEUE_RECORDS + PLAYER_OVERRUN, struct merge_record);
 	queue->sources.items = worker_allocate(worker, rows + 1, sizeof(void *));
 	struct queue_source *source = worker_allocate(worker, rows + 1, sizeof *source);
 	struct player *player = worker_allocate(worker, rows, sizeof *player);
@@ -53,12 +53,12 @@ void queue_open(struct record_queue *queue, struct run *run, struct matcher *mat
 void queue_fill(struct record_queue *queue)
 {
 	size_t left = (size_t)(queue->end - queue->first);
-	if (left > queue->capacity / 2 || queue_is_last(queue))
+	if (left > QUEUE_RECORDS / 2 || queue_is_last(queue))
 		return;
 	memmove(queue->buffer, queue->first, left * sizeof *queue->buffer);
 	queue->first = queue->buffer;
 
-	struct merge_record *out = queue->buffer + left, *full = queue->buffer + queue->capacity;
+	struct merge_record *out = queue->buffer + left, *full = queue->buffer + QUEUE_RECORDS;
 	while (out < full && queue->sources.count) {
 		struct queue_source *source = queue->sources.items[0];
 		record_key until = RECORD_KEY_MAX;

@@ -10,7 +10,6 @@ struct record_queue {
 	struct matcher *matcher;
 	struct heap sources;
 	struct merge_record *buffer, *first, *end;
-	size_t capacity;
 };
 
 void queue_open(struct record_queue *queue, struct run *run, struct matcher *matcher);

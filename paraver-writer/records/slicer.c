@@ -2,17 +2,19 @@
 
 enum { LEAST_SLICE_RECORDS = 4096, TOLERANCE = 32 /* a slice's size may be off by one part in this many */ };
 
+/* A time that divides two slices lies between `low` and `high`. */
+struct slice_cut {
+	uint64_t low, high, guess;
+};
+
 static const uint64_t never = INT64_MAX;
 
 void slicer_open(struct slicer *slicer, struct record_queue *queue)
 {
 	struct worker *worker = &queue->run->worker;
-	uint64_t *arrays = worker_allocate(worker, 4 * worker->size, sizeof *arrays);
 	*slicer = (struct slicer){.queue = queue,
-	                          .lows = arrays,
-	                          .highs = arrays + worker->size,
-	                          .guesses = arrays + 2 * worker->size,
-	                          .counts = arrays + 3 * worker->size};
+	                          .cuts = WORKER_BUFFER(worker, worker->size, struct slice_cut),
+	                          .counts = WORKER_BUFFER(worker, worker->size, uint64_t)};
 	shuffle_open(worker, &slicer->shuffle);
 }
 
@@ -39,26 +41,23 @@ static void agree_on_cuts(struct slicer *slicer, const struct merge_record *end,
 {
 	struct transport *transport = slicer->queue->run->worker.transport;
 	const struct merge_record *first = slicer->queue->first;
-	for (size_t cut = 0; cut + 1 < slices; cut++) {
-		slicer->lows[cut] = low;
-		slicer->highs[cut] = high;
-		slicer->guesses[cut] = low + (high - low) / slices * (cut + 1);
-	}
+	struct slice_cut *cuts = slicer->cuts;
+	for (size_t cut = 0; cut + 1 < slices; cut++)
+		cuts[cut] = (struct slice_cut){low, high, low + (high - low) / slices * (cut + 1)};
 
 	for (bool settled = slices < 2; !settled;) {
 		for (size_t cut = 0; cut + 1 < slices; cut++)
 			slicer->counts[cut] =
-				(uint64_t)(queue_search(first, end, record_key_at(slicer->guesses[cut], 0)) - first);
+				(uint64_t)(queue_search(first, end, record_key_at(cuts[cut].guess, 0)) - first);
 		transport->reduce(transport, slicer->counts, slices - 1, REDUCE_SUM);
 		settled = true;
 		for (size_t cut = 0; cut + 1 < slices; cut++) {
 			uint64_t wanted = total * (cut + 1) / slices, slack = total / slices / TOLERANCE,
 				 got = slicer->counts[cut];
-			if ((got + slack >= wanted && got <= wanted + slack) ||
-			    slicer->highs[cut] - slicer->lows[cut] < 2)
+			if ((got + slack >= wanted && got <= wanted + slack) || cuts[cut].high - cuts[cut].low < 2)
 				continue;
-			*(got < wanted ? &slicer->lows[cut] : &slicer->highs[cut]) = slicer->guesses[cut];
-			slicer->guesses[cut] = slicer->lows[cut] + (slicer->highs[cut] - slicer->lows[cut]) / 2;
+			*(got < wanted ? &cuts[cut].low : &cuts[cut].high) = cuts[cut].guess;
+			cuts[cut].guess = cuts[cut].low + (cuts[cut].high - cuts[cut].low) / 2;
 			settled = false;
 		}
 	}
@@ -79,8 +78,9 @@ bool slicer_round(struct slicer *slicer, size_t leader)
 
 	for (size_t slice = 0; slice < worker->size; slice++) {
 		const struct merge_record *to =
-			slice + 1 < slices ? queue_search(queue->first, end, record_key_at(slicer->guesses[slice], 0))
-					   : end;
+			slice + 1 < slices
+				? queue_search(queue->first, end, record_key_at(slicer->cuts[slice].guess, 0))
+				: end;
 		size_t peer = (leader + slice) % worker->size;
 		slicer->shuffle.out[peer] = (char *)queue->first;
 		slicer->shuffle.out_bytes[peer] = (uint64_t)(to - queue->first) * sizeof *to;

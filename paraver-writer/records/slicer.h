@@ -8,7 +8,8 @@
 struct slicer {
 	struct record_queue *queue;
 	struct shuffle shuffle; /* `in` has the slice: a sorted series from each worker */
-	uint64_t *lows, *highs, *guesses, *counts;
+	struct slice_cut *cuts;
+	uint64_t *counts;
 	uint64_t reached; /* the time up to which the rounds have come */
 };
 

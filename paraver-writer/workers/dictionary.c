@@ -3,7 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/hash.h"
+struct dictionary_place {
+	struct map_key key;
+	size_t offset;
+};
 
 struct dictionary_item {
 	uint64_t size;
@@ -22,51 +25,42 @@ static const struct dictionary_item *entry_at(const struct bytes *store, size_t 
 
 const void *dictionary_entry(const struct dictionary *dictionary, size_t number)
 {
-	return entry_at(&dictionary->store, dictionary->offsets.items[number])->data;
+	return entry_at(&dictionary->store, ((struct dictionary_place *)map_at(&dictionary->places, number))->offset)
+	        ->data;
 }
 
-static uint32_t *find_slot(const struct dictionary *dictionary, const void *data, size_t size)
+/* Entries with one hash are told apart by a second number, which this sets to the first that is free. */
+static uint32_t search(const struct dictionary *dictionary, const void *data, size_t size, struct map_key *key)
 {
-	for (uint64_t index = hash_bytes(0, data, size);; index++) {
-		uint32_t *slot = &dictionary->table[index & (dictionary->table_size - 1)];
-		if (!*slot)
-			return slot;
-		const struct dictionary_item *entry =
-			entry_at(&dictionary->store, dictionary->offsets.items[*slot - 1]);
+	*key = (struct map_key){hash_bytes(0, data, size), 0};
+	for (const struct dictionary_place *place; (place = map_find(&dictionary->places, key->major, key->minor));
+	     key->minor++) {
+		const struct dictionary_item *entry = entry_at(&dictionary->store, place->offset);
 		if (entry->size == size && memcmp(entry->data, data, size) == 0)
-			return slot;
+			return (uint32_t)(place - (const struct dictionary_place *)dictionary->places.items);
 	}
+	return DICTIONARY_ABSENT;
 }
 
 uint32_t dictionary_find(const struct dictionary *dictionary, const void *data, size_t size)
 {
-	return dictionary->table ? *find_slot(dictionary, data, size) - 1 : DICTIONARY_ABSENT;
-}
-
-static void grow_table(struct worker *worker, struct dictionary *dictionary)
-{
-	worker_free(dictionary->table);
-	dictionary->table_size = dictionary->table_size ? 2 * dictionary->table_size : 64;
-	dictionary->table = worker_allocate(worker, dictionary->table_size, sizeof *dictionary->table);
-	for (uint32_t number = 0; number < dictionary->offsets.count; number++) {
-		const struct dictionary_item *entry = entry_at(&dictionary->store, dictionary->offsets.items[number]);
-		*find_slot(dictionary, entry->data, entry->size) = number + 1;
-	}
+	return search(dictionary, data, size, &(struct map_key){0});
 }
 
 uint32_t dictionary_add(struct worker *worker, struct dictionary *dictionary, const void *data, size_t size)
 {
-	if (!dictionary->table || 2 * dictionary->offsets.count >= dictionary->table_size)
-		grow_table(worker, dictionary);
-	uint32_t *slot = find_slot(dictionary, data, size);
-	if (!*slot) {
-		*WORKER_ADD(worker, dictionary->offsets) = dictionary->store.count;
-		bytes_append(&worker->allocator, &dictionary->store, &(uint64_t){size}, sizeof(uint64_t));
-		bytes_append(&worker->allocator, &dictionary->store, data, size);
-		bytes_append(&worker->allocator, &dictionary->store, &(uint64_t){0}, 8 - size % 8);
-		*slot = (uint32_t)dictionary->offsets.count;
-	}
-	return *slot - 1;
+	struct map_key key;
+	uint32_t number = search(dictionary, data, size, &key);
+	if (number != DICTIONARY_ABSENT)
+		return number;
+	if (!dictionary->places.limit)
+		dictionary->places = MAP_WITH(&worker->allocator, struct dictionary_place, DICTIONARY_ABSENT);
+	((struct dictionary_place *)map_add(&dictionary->places, key.major, key.minor))->offset =
+		dictionary->store.count;
+	bytes_append(&worker->allocator, &dictionary->store, &(uint64_t){size}, sizeof(uint64_t));
+	bytes_append(&worker->allocator, &dictionary->store, data, size);
+	bytes_append(&worker->allocator, &dictionary->store, &(uint64_t){0}, 8 - size % 8);
+	return (uint32_t)dictionary->places.count - 1;
 }
 
 static void add_all(struct worker *worker, struct dictionary *dictionary, const struct bytes *store)
@@ -77,8 +71,8 @@ static void add_all(struct worker *worker, struct dictionary *dictionary, const 
 
 static int compare_entries(const void *left, const void *right, void *store)
 {
-	const struct dictionary_item *a = entry_at(store, *(const size_t *)left),
-				     *b = entry_at(store, *(const size_t *)right);
+	const struct dictionary_item *a = entry_at(store, ((const struct dictionary_place *)left)->offset),
+				     *b = entry_at(store, ((const struct dictionary_place *)right)->offset);
 	int order = memcmp(a->data, b->data, a->size < b->size ? a->size : b->size);
 	return order ? order : (a->size > b->size) - (a->size < b->size);
 }
@@ -106,20 +100,18 @@ void dictionary_unite(struct worker *worker, struct dictionary *dictionary)
 		fold(worker, dictionary, step, &passed);
 
 	passed.count = 0;
-	if (worker->rank == 0 && dictionary->offsets.count) {
-		qsort_r(dictionary->offsets.items, dictionary->offsets.count, sizeof(size_t), compare_entries,
-		        &dictionary->store);
-		for (size_t i = 0; i < dictionary->offsets.count; i++) {
-			const struct dictionary_item *entry =
-				entry_at(&dictionary->store, dictionary->offsets.items[i]);
+	struct map *places = &dictionary->places;
+	if (worker->rank == 0 && places->count) {
+		qsort_r(places->items, places->count, places->item_size, compare_entries, &dictionary->store);
+		MAP_EACH (struct dictionary_place, place, places) {
+			const struct dictionary_item *entry = entry_at(&dictionary->store, place->offset);
 			bytes_append(&worker->allocator, &passed, entry, footprint(entry->size));
 		}
 	}
 	worker_broadcast(worker, &passed);
 
-	dictionary->store.count = dictionary->offsets.count = 0;
-	if (dictionary->table)
-		memset(dictionary->table, 0, dictionary->table_size * sizeof *dictionary->table);
+	dictionary->store.count = 0;
+	map_clear(places);
 	add_all(worker, dictionary, &passed);
 	worker_free(passed.items);
 }

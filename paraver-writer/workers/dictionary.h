@@ -2,13 +2,12 @@
 #ifndef PARAVER_WRITER_WORKERS_DICTIONARY_H
 #define PARAVER_WRITER_WORKERS_DICTIONARY_H
 
+#include "base/map.h"
 #include "paraver-writer/workers/worker.h"
 
 struct dictionary {
 	struct bytes store; /* for each entry: its size in a word, its bytes, and 1 to 8 zeros */
-	ARRAY(size_t) offsets;
-	uint32_t *table; /* an entry's number + 1 */
-	size_t table_size;
+	struct map places;  /* by the entries' hashes, in the order of their numbers */
 };
 
 #define DICTIONARY_ABSENT UINT32_MAX

@@ -76,21 +76,8 @@ static void exchange(struct transport *transport, const struct parcel *out, size
 
 void mpi_transport_open(struct mpi_transport *mpi)
 {
-	MPI_Comm copy;
-	PMPI_Comm_dup(MPI_COMM_WORLD, &copy);
-	mpi_transport_adopt(mpi, copy);
-}
-
-void mpi_transport_adopt(struct mpi_transport *mpi, MPI_Comm comm)
-{
-	mpi->comm = comm;
 	mpi->transport = (struct transport){
 		.reduce = reduce, .broadcast = broadcast, .transpose = transpose, .exchange = exchange};
 	PMPI_Comm_rank(mpi->comm, &mpi->transport.rank);
 	PMPI_Comm_size(mpi->comm, &mpi->transport.size);
-}
-
-void mpi_transport_close(struct mpi_transport *mpi)
-{
-	PMPI_Comm_free(&mpi->comm);
 }

@@ -8,15 +8,11 @@
 
 struct mpi_transport {
 	struct transport transport;
-	MPI_Comm comm; /* our own, so that our traffic cannot meet the program's */
+	MPI_Comm comm; /* nothing else may use it */
 };
 
-/* Every rank of MPI_COMM_WORLD calls this. */
+/* Fills in the transport, once `comm` is set. */
 void mpi_transport_open(struct mpi_transport *mpi);
-
-/* Opens the transport on a communicator that nothing else uses. Closing frees that communicator. */
-void mpi_transport_adopt(struct mpi_transport *mpi, MPI_Comm comm);
-void mpi_transport_close(struct mpi_transport *mpi);
 
 /* MPI's own waits spin, which starves the ranks that still work when there are more ranks than cores. */
 void mpi_wait_politely(MPI_Request *request);

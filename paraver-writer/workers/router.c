@@ -9,9 +9,9 @@ void router_open(struct router *router, struct worker *worker, struct sorter *so
 	*router = (struct router){
 		.worker = worker,
 		.sorter = sorter,
-		.items = worker_allocate(worker, ROUTED_ITEMS, sizeof(struct sorter_item)),
-		.ordered = worker_allocate(worker, ROUTED_ITEMS, sizeof(struct sorter_item)),
-		.destinations = worker_allocate(worker, ROUTED_ITEMS, sizeof(uint32_t)),
+		.items = WORKER_BUFFER(worker, ROUTED_ITEMS, struct sorter_item),
+		.ordered = WORKER_BUFFER(worker, ROUTED_ITEMS, struct sorter_item),
+		.destinations = WORKER_BUFFER(worker, ROUTED_ITEMS, uint32_t),
 		.loads = worker_allocate(worker, worker->size + 1, sizeof(uint64_t)),
 	};
 	shuffle_open(worker, &router->shuffle);

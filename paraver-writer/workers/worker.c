@@ -29,14 +29,6 @@ void worker_progress(struct worker *worker, const char *step, uint64_t done, uin
 	worker->has_progress_line = show(line);
 }
 
-static void say(struct worker *worker, const char *message)
-{
-	if (worker->has_progress_line)
-		show("\r\033[K");
-	worker->has_progress_line = false;
-	worker->say(message);
-}
-
 /* Returns whether no worker has failed. Otherwise worker 0 prints the reason of the lowest worker that failed. */
 static bool agree(struct worker *worker, bool failed)
 {
@@ -49,7 +41,7 @@ static bool agree(struct worker *worker, bool failed)
 	worker->transport->exchange(worker->transport, &reason, first_failed && worker->rank == first_failed, &reason,
 	                            first_failed && worker->rank == 0);
 	if (worker->rank == 0)
-		say(worker, worker->failure);
+		worker_say(worker, "%s", worker->failure);
 	worker->has_agreed_to_fail = true;
 	return false;
 }
@@ -76,7 +68,10 @@ void worker_say(struct worker *worker, const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(message, sizeof message, format, arguments);
 	va_end(arguments);
-	say(worker, message);
+	if (worker->has_progress_line)
+		show("\r\033[K");
+	worker->has_progress_line = false;
+	worker->say(message);
 }
 
 static void *link_allocation(struct worker *worker, struct worker_allocation *allocation)
@@ -100,24 +95,12 @@ static struct worker_allocation *unlink_allocation(void *memory)
 	return allocation;
 }
 
-void *worker_allocate(struct worker *worker, size_t count, size_t size)
-{
-	struct worker_allocation *allocation = calloc(1, sizeof *allocation + count * size);
-	if (!allocation)
-		worker_fail(worker, "the merge ran out of memory.");
-	return link_allocation(worker, allocation);
-}
-
 static void *resize(void *worker, void *memory, size_t bytes)
 {
 	struct worker_allocation *old = unlink_allocation(memory),
-				 *allocation = bytes ? realloc(old, sizeof *old + bytes) : NULL;
-	if (allocation)
-		return link_allocation(worker, allocation);
-	if (!bytes) {
-		free(old);
-		return NULL;
-	}
+				 *allocation = allocator_resize(NULL, old, bytes ? sizeof *old + bytes : 0);
+	if (allocation || !bytes)
+		return bytes ? link_allocation(worker, allocation) : NULL;
 	if (old)
 		link_allocation(worker, old);
 	worker_fail(worker, "the merge ran out of memory.");
@@ -144,6 +127,11 @@ bool worker_run(struct worker *worker, void (*job)(void *context), void *context
 	}
 	job(context);
 	return agree(worker, false);
+}
+
+void *worker_allocate(struct worker *worker, size_t count, size_t size)
+{
+	return memset(resize(worker, NULL, count * size + 1), 0, count * size);
 }
 
 char *worker_copy_text(struct worker *worker, const char *text)

@@ -38,6 +38,9 @@ void worker_progress(struct worker *worker, const char *step, uint64_t done, uin
 
 /* Zeroed memory, which lasts until worker_free or worker_free_all. */
 void *worker_allocate(struct worker *worker, size_t count, size_t size) __attribute__((returns_nonnull));
+/* The same, not zeroed. */
+#define WORKER_BUFFER(worker, count, type) \
+	((type *)allocator_resize(&(worker)->allocator, NULL, (count) * sizeof(type)))
 char *worker_copy_text(struct worker *worker, const char *text);
 void worker_free(void *memory);
 void worker_free_all(struct worker *worker);

@@ -113,7 +113,7 @@ static void unite_overlapping_sets(void *context)
 		if (number % worker->size == worker->rank || number % worker->size == 2)
 			dictionary_add(worker, &dictionary, text, (size_t)snprintf(text, sizeof text, "%03zu", number));
 	dictionary_unite(worker, &dictionary);
-	require(worker, dictionary.offsets.count == 300, "wrong count");
+	require(worker, dictionary.places.count == 300, "wrong count");
 	for (size_t number = 0; number < 300; number++)
 		require(worker,
 		        dictionary_find(&dictionary, text, (size_t)snprintf(text, sizeof text, "%03zu", number)) ==

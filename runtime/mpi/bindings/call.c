@@ -5,6 +5,7 @@
 #include "runtime/core/record/thread.h"
 #include "runtime/counters/hooks.h"
 #include "runtime/mpi/common/behaviour.h"
+#include "runtime/mpi/common/communicator.h"
 #include "runtime/mpi/job/membership.h"
 #include "runtime/mpi/messages/poll.h"
 
@@ -111,6 +112,7 @@ bool call_begin(struct mpi_call *call, enum mpi_routine routine, const struct mp
 	call->caller = caller;
 	call->behaviour = routines[routine].behaviour;
 	call->entry = call->exit = 0;
+	call->communicator = NULL;
 
 	/* The other ranks count on this one to join the job, whether or not it records. */
 	bool starts = routine == ROUTINE_Init;
@@ -170,6 +172,7 @@ void call_end(struct mpi_call *call, int error)
 	}
 	if (behaviour->conclude)
 		behaviour->conclude(call);
+	communicator_release(call->communicator);
 
 	struct thread *thread = thread_acquire_unsettled();
 	if (LIKELY(thread)) {

@@ -71,8 +71,8 @@ struct mpi_call {
 	} values[CALL_VALUES];
 
 	/* Kept by the behaviour from before the call until after it. */
-	struct mpi_communicator *communicator;
-	struct mpi_request *matched;
+	struct mpi_communicator *communicator;    /* held until the call ends, unless a request takes it over */
+	struct mpi_request *matched, *blocked[2]; /* the receive and the send */
 	uint64_t order, matched_handle;
 	bool idle;       /* a poll that has nothing to wait for */
 	int watch_count; /* requests that the call may complete; MPI overwrites the program's handles */

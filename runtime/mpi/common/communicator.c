@@ -33,13 +33,6 @@ struct repeat_count {
 	uint64_t count;
 };
 
-void communicator_start(void)
-{
-	communicator_world.rank = world.rank;
-	communicator_world.size = communicator_world.peers = world.size;
-	communicator_world.position = (uint32_t)world.rank;
-}
-
 uint64_t communicator_count(uint64_t description)
 {
 	world_lock();
@@ -206,14 +199,6 @@ static int forget_unseen(MPI_Comm handle, int keyval, void *communicator, void *
 	return MPI_SUCCESS;
 }
 
-static void find_same_key(struct handle_entry *entry, void *newcomer)
-{
-	const struct mpi_communicator *other = (struct mpi_communicator *)entry,
-				      *own = *(struct mpi_communicator **)newcomer;
-	if (own && other != own && other->key == own->key)
-		*(struct mpi_communicator **)newcomer = NULL;
-}
-
 /* A communicator that no wrapper saw made may also be freed unseen, and its handle reused for other members. */
 static void watch_unseen(struct mpi_communicator *communicator, MPI_Comm handle)
 {
@@ -226,13 +211,14 @@ static void watch_unseen(struct mpi_communicator *communicator, MPI_Comm handle)
 		PMPI_Comm_set_attr(handle, keyval, communicator);
 		PMPI_Comm_free_keyval(&keyval);
 	}
+	unsigned namesakes = 0;
 	world_lock();
-	handle_map_for_each(&by_handle, find_same_key, &communicator);
+	HANDLE_MAP_EACH (entry, &by_handle)
+		namesakes += ((struct mpi_communicator *)entry)->key == communicator->key;
 	world_unlock();
-	if (!communicator)
+	if (namesakes > 1)
 		world_warn("communicators with the same members were made through PMPI_ calls and cannot be told "
-		           "apart, so "
-		           "their messages may have each other's partners");
+		           "apart, so their messages may have each other's partners");
 }
 
 struct mpi_communicator *communicator_find(MPI_Comm handle)
@@ -267,11 +253,6 @@ void communicator_drop(struct mpi_communicator *communicator)
 	world_unlock();
 	if (last)
 		free(communicator);
-}
-
-static void release_parent(struct mpi_call *call)
-{
-	communicator_release(call->communicator);
 }
 
 /* The new communicator, if this process got one. */
@@ -354,8 +335,8 @@ static void forget_freed(struct mpi_call *call)
 		take_from_table(call->comm, call->communicator);
 }
 
-BEHAVIOUR(duplicate) = {.prepare = communicator_hold_for, .absorb = adopt_duplicate, .conclude = release_parent};
-BEHAVIOUR(derive) = {.prepare = communicator_hold_for, .absorb = adopt_derived, .conclude = release_parent};
-BEHAVIOUR(derive_group) = {.prepare = communicator_hold_for, .absorb = adopt_group, .conclude = release_parent};
+BEHAVIOUR(duplicate) = {.prepare = communicator_hold_for, .absorb = adopt_duplicate};
+BEHAVIOUR(derive) = {.prepare = communicator_hold_for, .absorb = adopt_derived};
+BEHAVIOUR(derive_group) = {.prepare = communicator_hold_for, .absorb = adopt_group};
 BEHAVIOUR(connect) = {.absorb = adopt_connected};
-BEHAVIOUR(comm_free) = {.prepare = hold_freed, .absorb = forget_freed, .conclude = release_parent};
+BEHAVIOUR(comm_free) = {.prepare = hold_freed, .absorb = forget_freed};

@@ -35,8 +35,6 @@ static inline uint64_t communicator_hash(uint64_t hash, uint64_t word)
 	return hash ^ hash >> 29;
 }
 
-void communicator_start(void);
-
 struct mpi_communicator *communicator_find(MPI_Comm handle);
 void communicator_drop(struct mpi_communicator *communicator);
 

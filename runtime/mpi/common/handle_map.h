@@ -65,8 +65,10 @@ static inline void *handle_map_put(struct handle_map *map, uint64_t key, struct 
 	return replaced;
 }
 
-/* `visit` may change the entry's `next`. */
-void handle_map_for_each(struct handle_map *map, void (*visit)(struct handle_entry *entry, void *context),
-                         void *context);
+/* The body may change the entry's `next`. */
+#define HANDLE_MAP_EACH(entry, map)                                                                                    \
+	for (size_t bucket = 0; bucket <= (map)->mask; bucket++)                                                       \
+		for (struct handle_entry *entry = (map)->buckets ? (map)->buckets[bucket] : (map)->only_bucket, *next; \
+		     entry && (next = entry->next, 1); entry = next)
 
 #endif

@@ -13,6 +13,7 @@ extern struct mpi_world {
 	_Atomic bool known;
 	bool concurrent; /* MPI_THREAD_MULTIPLE */
 	int rank, size;
+	uint64_t completed_send; /* the one handle that the library gives to all sends that are complete at once */
 	pthread_mutex_t lock;
 	_Atomic uint64_t last_order; /* of the newest send or receive that the trace shows */
 } world;

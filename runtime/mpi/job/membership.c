@@ -34,24 +34,36 @@ static int leave_job(MPI_Comm self, int keyval, void *value, void *extra)
 	job_finish(transport);
 	trace_is_written = records;
 	if (transport)
-		mpi_transport_close(&connection);
+		PMPI_Comm_free(&connection.comm);
 	return MPI_SUCCESS;
+}
+
+static void learn_completed_send(void)
+{
+	MPI_Request sends[2];
+	for (int i = 0; i < 2; i++)
+		PMPI_Isend(NULL, 0, MPI_BYTE, MPI_PROC_NULL, 0, MPI_COMM_SELF, &sends[i]);
+	world.completed_send = HANDLE_KEY(sends[0] == sends[1] ? sends[0] : MPI_REQUEST_NULL);
+	for (int i = 0; i < 2; i++)
+		PMPI_Wait(&sends[i], MPI_STATUS_IGNORE);
 }
 
 /* `obstacle` says why this rank must record alone. If it is NULL, the other traced ranks are looked for. */
 static void join_job(const char *obstacle)
 {
 	int level, keyval, error = errno;
-	MPI_Comm parent, traced;
+	MPI_Comm parent;
 	PMPI_Comm_rank(MPI_COMM_WORLD, &world.rank);
 	PMPI_Comm_size(MPI_COMM_WORLD, &world.size);
 	PMPI_Query_thread(&level);
 	PMPI_Comm_get_parent(&parent);
 	world.concurrent = level == MPI_THREAD_MULTIPLE;
-	communicator_start();
+	communicator_world.rank = world.rank;
+	communicator_world.size = communicator_world.peers = world.size;
 	poll_start();
-	if (!obstacle && !(obstacle = traced_ranks_connect(&traced))) {
-		mpi_transport_adopt(&connection, traced);
+	learn_completed_send();
+	if (!obstacle && !(obstacle = traced_ranks_connect(&connection.comm))) {
+		mpi_transport_open(&connection);
 		transport = &connection.transport;
 	}
 	job_join(transport, obstacle, world.rank, world.size, parent != MPI_COMM_NULL);
@@ -90,18 +102,17 @@ void membership_miss_message(void)
 		late_calls++;
 }
 
-static void expect_world(struct mpi_call *call)
+static void expect_start(struct mpi_call *call)
 {
-	(void)call;
-	init_was_seen = true;
+	*(call->routine == ROUTINE_Init ? &init_was_seen : &session_was_seen) = true;
 	job_expect();
 	traced_ranks_announce();
 }
 
-static void join_new_world(struct mpi_call *call)
+static void finish_start(struct mpi_call *call)
 {
 	traced_ranks_started();
-	if (call->error == MPI_SUCCESS && !world.known)
+	if (call->routine == ROUTINE_Init && call->error == MPI_SUCCESS && !world.known)
 		join_job(NULL);
 }
 
@@ -119,19 +130,6 @@ static void report_late_calls(struct mpi_call *call)
 		    "whose "
 		    "messages are left out: %u.",
 		    world.rank, atomic_exchange(&late_calls, 0));
-}
-
-static void expect_session(struct mpi_call *call)
-{
-	(void)call;
-	session_was_seen = true;
-	traced_ranks_announce();
-}
-
-static void start_session(struct mpi_call *call)
-{
-	(void)call;
-	traced_ranks_started();
 }
 
 static void finish(void)
@@ -152,6 +150,5 @@ static void finish(void)
 
 OBSERVER(.finish = finish)
 
-BEHAVIOUR(init) = {.prepare = expect_world, .absorb = join_new_world};
-BEHAVIOUR(session_init) = {.prepare = expect_session, .absorb = start_session};
+BEHAVIOUR(init) = {.prepare = expect_start, .absorb = finish_start};
 BEHAVIOUR(finalize) = {.describe = report_last_polls, .absorb = report_late_calls};

@@ -3,7 +3,6 @@
 
 #include "runtime/mpi/common/arguments.h"
 #include "runtime/mpi/common/behaviour.h"
-#include "runtime/mpi/messages/last_send.h"
 #include "runtime/mpi/messages/poll.h"
 #include "runtime/mpi/messages/request.h"
 
@@ -29,7 +28,7 @@ static void watch_requests(struct mpi_call *call)
 {
 	int count = call->request_count;
 	call->watch_count = 0;
-	if (count <= 0 || !call->requests || (!world.concurrent && !request_table.count && !request_cancel_was_called))
+	if (count <= 0 || !call->requests || (!world.concurrent && !request_table.count))
 		return;
 	call->handles = call->few_handles;
 	call->claimed = call->few_claimed;
@@ -52,29 +51,14 @@ static void watch_requests(struct mpi_call *call)
 
 static void stop_watching(struct mpi_call *call)
 {
-	if (world.concurrent && call->watch_count) {
-		/* These requests are not complete, so their handles have not been reused. */
-		world_lock();
-		for (int i = 0; i < call->watch_count; i++)
-			if (call->claimed[i])
-				handle_map_put(&request_table, HANDLE_KEY(call->handles[i]), &call->claimed[i]->entry);
-		world_unlock();
-	}
+	for (int i = 0; world.concurrent && i < call->watch_count; i++)
+		if (call->claimed[i])
+			request_put_back(&request_table, HANDLE_KEY(call->handles[i]), call->claimed[i]);
 	if (UNLIKELY(call->watch_count > CALL_FEW_REQUESTS))
 		free(call->claimed);
 }
 
 enum { NO_STATUS = -1 };
-
-static const MPI_Status *status_at(const struct mpi_call *call, int status_index, MPI_Status *space)
-{
-	return status_index == NO_STATUS ? NULL : argument_status(call, status_index, space);
-}
-
-static enum send_outcome outcome_of(const MPI_Status *status)
-{
-	return !status ? SEND_UNKNOWN : request_was_cancelled(status) ? SEND_CANCELLED : SEND_HAPPENED;
-}
 
 static void complete(struct mpi_call *call, int index, int status_index)
 {
@@ -83,16 +67,13 @@ static void complete(struct mpi_call *call, int index, int status_index)
 	uint64_t handle = HANDLE_KEY(call->handles[index]);
 	struct mpi_request *request = world.concurrent ? call->claimed[index] : request_claim(&request_table, handle);
 	MPI_Status space;
-	if (UNLIKELY(atomic_load_explicit(&request_cancel_was_called, memory_order_relaxed)))
-		/* MPI_Cancel takes a receive that a waiting thread has claimed for the handle's last send. */
-		last_send_end(handle, request && !request->sends ? SEND_HAPPENED
-		                                                 : outcome_of(status_at(call, status_index, &space)));
 	if (!request)
 		return;
 	if (world.concurrent)
 		call->claimed[index] = NULL;
 	if (request->active)
-		request_record_receive(request, call, status_at(call, status_index, &space));
+		request_complete(request, call,
+		                 status_index == NO_STATUS ? NULL : argument_status(call, status_index, &space));
 	if (request->persistent)
 		request_put_back(&request_table, handle, request);
 	else
@@ -202,24 +183,15 @@ static void prepare_cancel(struct mpi_call *call)
 	uint64_t handle = HANDLE_KEY(argument_request(call, 0));
 	world_lock();
 	struct mpi_request *request = handle_map_get(&request_table, handle);
-	bool receives = request && !request->sends;
-	if (receives)
-		request->cancelled = request->active;
+	if (request && (request->cancelled = request->active) && request->sends)
+		request_set_uncertain(request, true);
 	world_unlock();
-	if (!receives)
-		last_send_cancel(handle);
 }
 
 static void prepare_free(struct mpi_call *call)
 {
 	MPI_Request handle = call->requests ? argument_request(call, 0) : MPI_REQUEST_NULL;
 	struct mpi_request *request = request_claim(&request_table, HANDLE_KEY(handle));
-	if (last_send_is_cancelled(HANDLE_KEY(handle))) {
-		int complete = 0;
-		MPI_Status status;
-		PMPI_Request_get_status(handle, &complete, &status);
-		last_send_end(HANDLE_KEY(handle), outcome_of(complete ? &status : NULL));
-	}
 	if (request) {
 		request_abandon(request, handle);
 		request_discard(request);

@@ -7,8 +7,12 @@
 
 #include "runtime/core/record/thread.h"
 #include "runtime/mpi/common/world.h"
-#include "runtime/mpi/messages/blocked.h"
-#include "runtime/mpi/messages/message_tally.h"
+
+/* Whether the tally, in which one record stands for thousands, holds counts that are not in the spool yet. */
+extern _Atomic bool message_tally_is_due;
+
+void message_tally_add(struct thread *thread, enum spool_operation direction, struct message_end *end);
+void message_tally_write(void);
 
 HOT_INLINE uint64_t message_next_order(bool hidden)
 {
@@ -24,6 +28,8 @@ HOT_INLINE uint64_t message_next_order(bool hidden)
 /* The thread must not be acquired. */
 HOT_INLINE void message_record(enum spool_operation direction, const struct message_end *end)
 {
+	if (UNLIKELY(atomic_load_explicit(&message_tally_is_due, memory_order_relaxed)) && !(end->order & 1))
+		message_tally_write();
 	struct thread *thread = thread_acquire();
 	if (UNLIKELY(!thread))
 		return;
@@ -31,10 +37,6 @@ HOT_INLINE void message_record(enum spool_operation direction, const struct mess
 		struct message_end copy = *end; /* lets the caller's struct stay in registers */
 		message_tally_add(thread, direction, &copy);
 	} else {
-		if (UNLIKELY(atomic_load_explicit(&message_tally_is_due, memory_order_relaxed)))
-			message_tally_write(thread);
-		if (UNLIKELY(world.concurrent))
-			blocked_overtake(thread, direction, *end);
 		thread_message(thread, direction, end);
 	}
 	thread_release(thread);

@@ -1,7 +1,6 @@
 /* point_to_point.c: the calls that post sends and receives. */
 #include "runtime/mpi/common/arguments.h"
 #include "runtime/mpi/common/behaviour.h"
-#include "runtime/mpi/messages/last_send.h"
 #include "runtime/mpi/messages/poll.h"
 #include "runtime/mpi/messages/request.h"
 
@@ -10,35 +9,6 @@ static void post(struct mpi_call *call)
 {
 	communicator_hold_for(call);
 	call->order = message_next_order(call->hidden);
-}
-
-static void prepare_send(struct mpi_call *call)
-{
-	post(call);
-	if (UNLIKELY(world.concurrent))
-		blocked_begin(call, OP_SEND);
-}
-
-static void prepare_recv(struct mpi_call *call)
-{
-	post(call);
-	argument_need_status(call);
-	if (UNLIKELY(world.concurrent))
-		blocked_begin(call, OP_RECEIVE);
-}
-
-static void prepare_sendrecv(struct mpi_call *call)
-{
-	prepare_recv(call);
-	if (UNLIKELY(world.concurrent))
-		blocked_begin(call, OP_SEND);
-}
-
-HOT_INLINE void end_blocking(struct mpi_call *call)
-{
-	if (UNLIKELY(world.concurrent))
-		blocked_end(call);
-	communicator_release(call->communicator);
 }
 
 HOT_INLINE bool succeeded(const struct mpi_call *call)
@@ -70,48 +40,96 @@ HOT_INLINE void record_send(const struct mpi_call *call, uint64_t physical)
 	request_record_send(&send, call->hidden, physical);
 }
 
+/* Lets other threads see a blocking send or receive, which they may overtake. */
+static __attribute__((noinline)) void block(struct mpi_call *call, bool sends)
+{
+	call->blocked[sends] = NULL;
+	if (!call->communicator)
+		return;
+	struct mpi_request request = request_of(call, sends ? &call->send : &call->receive, call->entry);
+	request.sends = sends;
+	request.communicator = communicator_hold(call->comm);
+	if ((call->blocked[sends] = request_copy(&request)))
+		request_await(call->blocked[sends]);
+}
+
+/* Call once the outcome is recorded. */
+static __attribute__((noinline)) void unblock(struct mpi_request *request)
+{
+	if (!request)
+		return;
+	request_stop_waiting(request, false);
+	request_set_uncertain(request, false);
+	request_discard(request);
+}
+
+static void prepare_send(struct mpi_call *call)
+{
+	post(call);
+	if (UNLIKELY(world.concurrent))
+		block(call, true);
+}
+
+static void prepare_recv(struct mpi_call *call)
+{
+	post(call);
+	argument_need_status(call);
+	if (UNLIKELY(world.concurrent))
+		block(call, false);
+}
+
+static void prepare_sendrecv(struct mpi_call *call)
+{
+	prepare_recv(call);
+	if (UNLIKELY(world.concurrent))
+		block(call, true);
+}
+
 /* For a blocking receive. After an error, a Fortran binding may not have copied the status. */
 static void record_receive(const struct mpi_call *call, struct mpi_request *receive)
 {
 	MPI_Status space;
 	bool has_status = call->error == MPI_SUCCESS || !call->binding->fortran;
-	request_record_receive(receive, call, has_status ? argument_status(call, 0, &space) : NULL);
+	request_complete(receive, call, has_status ? argument_status(call, 0, &space) : NULL);
 }
 
-HOT_INLINE void keep_in(struct handle_map *table, uint64_t handle, const struct mpi_request *request)
+/* Hands the call's hold on the communicator to the request. */
+HOT_INLINE void keep_in(struct mpi_call *call, struct handle_map *table, uint64_t handle,
+                        const struct mpi_request *request)
 {
 	struct mpi_request *copy = request_copy(request);
 	if (UNLIKELY(!copy))
 		return;
-	if (copy->active)
+	call->communicator = NULL;
+	if (copy->active && !copy->sends)
 		request_await(copy);
 	request_put_back(table, handle, copy);
 }
 
-/* Hands the call's hold on the communicator to the request. MPI_PROC_NULL's handle may be shared. */
+/* Nothing is left to learn of a request with MPI_PROC_NULL, or of a send that was complete at once. */
 HOT_INLINE void keep(struct mpi_call *call, const struct mpi_request *request)
 {
-	if (request->peer == MPI_PROC_NULL)
-		communicator_release(request->communicator);
-	else
-		keep_in(&request_table, HANDLE_KEY(argument_request(call, 0)), request);
+	uint64_t handle = HANDLE_KEY(argument_request(call, 0));
+	if (request->peer != MPI_PROC_NULL && !(request->sends && handle == world.completed_send))
+		keep_in(call, &request_table, handle, request);
 }
 
 static void conclude_send(struct mpi_call *call)
 {
 	if (LIKELY(succeeded(call)))
 		record_send(call, call->exit);
-	end_blocking(call);
+	if (UNLIKELY(world.concurrent))
+		unblock(call->blocked[true]);
 }
 
 static void conclude_isend(struct mpi_call *call)
 {
-	if (LIKELY(succeeded(call))) {
-		struct mpi_request send = send_of(call);
-		last_send_remember(HANDLE_KEY(argument_request(call, 0)), &send);
-		request_record_send(&send, call->hidden, call->exit);
-	}
-	communicator_release(call->communicator);
+	if (!succeeded(call))
+		return;
+	struct mpi_request send = send_of(call);
+	request_record_send(&send, call->hidden, call->exit);
+	send.active = true;
+	keep(call, &send);
 }
 
 static void conclude_recv(struct mpi_call *call)
@@ -120,28 +138,22 @@ static void conclude_recv(struct mpi_call *call)
 		struct mpi_request receive = request_of(call, &call->receive, call->entry);
 		record_receive(call, &receive);
 	}
-	end_blocking(call);
+	if (UNLIKELY(world.concurrent))
+		unblock(call->blocked[false]);
 }
 
 static void conclude_sendrecv(struct mpi_call *call)
 {
 	if (LIKELY(call->communicator && request_took_message(call->error)))
 		record_send(call, call->entry);
+	if (UNLIKELY(world.concurrent))
+		unblock(call->blocked[true]);
 	conclude_recv(call);
-}
-
-/* Releases the communicator of a call that failed. */
-HOT_INLINE bool made_request(struct mpi_call *call)
-{
-	if (LIKELY(succeeded(call)))
-		return true;
-	communicator_release(call->communicator);
-	return false;
 }
 
 static void conclude_irecv(struct mpi_call *call)
 {
-	if (!made_request(call))
+	if (!succeeded(call))
 		return;
 	struct mpi_request receive = request_of(call, &call->receive, call->exit);
 	receive.active = true;
@@ -156,7 +168,7 @@ BEHAVIOUR(irecv) = {.prepare = post, .conclude = conclude_irecv};
 
 static void conclude_isendrecv(struct mpi_call *call)
 {
-	if (!made_request(call))
+	if (!succeeded(call))
 		return;
 	record_send(call, call->exit);
 	struct mpi_request receive = request_of(call, &call->receive, call->exit);
@@ -172,7 +184,7 @@ BEHAVIOUR(isendrecv) = {.prepare = post, .conclude = conclude_isendrecv};
 
 static void keep_persistent(struct mpi_call *call, bool sends, bool partitioned)
 {
-	if (!made_request(call))
+	if (!succeeded(call))
 		return;
 	struct mpi_request request = sends ? send_of(call) : request_of(call, &call->receive, 0);
 	request.persistent = true;
@@ -210,16 +222,14 @@ static void conclude_start(struct mpi_call *call)
 		if (!request)
 			continue;
 		if (UNLIKELY(request->active)) /* it completed where no wrapper saw it */
-			request_record_receive(request, NULL, NULL);
+			request_complete(request, NULL, NULL);
 		request->order = message_next_order(call->hidden);
 		request->posted = call->entry;
-		if (request->sends) {
-			last_send_remember(handle, request);
+		request->active = true;
+		if (request->sends)
 			request_record_send(request, call->hidden, call->entry);
-		} else {
-			request->active = true;
+		else
 			request_await(request);
-		}
 		request_put_back(&request_table, handle, request);
 	}
 }
@@ -233,29 +243,17 @@ static void prepare_probe(struct mpi_call *call)
 }
 
 /* A matching probe decides which message is received, so it takes the order. The receive only fetches the data. */
-static void keep_matched(struct mpi_call *call, bool matched)
+static void keep_matched(struct mpi_call *call)
 {
-	if (!matched || call->receive.peer == MPI_PROC_NULL) {
-		communicator_release(call->communicator);
+	if (!succeeded(call) || (call->behaviour->poll && !argument_flag(call)) || call->receive.peer == MPI_PROC_NULL)
 		return;
-	}
 	MPI_Status space;
 	const MPI_Status *status = argument_status(call, 0, &space);
 	call->order = message_next_order(call->hidden);
 	struct mpi_request receive =
 		request_of(call, &(struct mpi_side){.peer = status->MPI_SOURCE, .tag = status->MPI_TAG}, 0);
 	receive.active = true;
-	keep_in(&request_messages, HANDLE_KEY(argument_message(call)), &receive);
-}
-
-static void conclude_mprobe(struct mpi_call *call)
-{
-	keep_matched(call, succeeded(call));
-}
-
-static void conclude_improbe(struct mpi_call *call)
-{
-	keep_matched(call, succeeded(call) && argument_flag(call));
+	keep_in(call, &request_messages, HANDLE_KEY(argument_message(call)), &receive);
 }
 
 static void claim_matched(struct mpi_call *call)
@@ -295,8 +293,8 @@ static void conclude_imrecv(struct mpi_call *call)
 }
 
 BEHAVIOUR(iprobe) = {.poll = POLL_IPROBE, .found = poll_flag_is_set};
-BEHAVIOUR(mprobe) = {.prepare = prepare_probe, .conclude = conclude_mprobe};
+BEHAVIOUR(mprobe) = {.prepare = prepare_probe, .conclude = keep_matched};
 BEHAVIOUR(improbe) = {
-	.prepare = prepare_probe, .conclude = conclude_improbe, .poll = POLL_IMPROBE, .found = poll_flag_is_set};
+	.prepare = prepare_probe, .conclude = keep_matched, .poll = POLL_IMPROBE, .found = poll_flag_is_set};
 BEHAVIOUR(mrecv) = {.prepare = prepare_mrecv, .conclude = conclude_mrecv};
 BEHAVIOUR(imrecv) = {.prepare = claim_matched, .conclude = conclude_imrecv};

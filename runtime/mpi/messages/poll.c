@@ -232,11 +232,8 @@ void poll_finish(void)
 static void finish(void)
 {
 	poll_finish();
-	struct thread *thread = open_counts > 0 ? thread_acquire() : NULL;
-	if (thread) {
-		definition_note("The last failed polls of threads that outlived the recording are not counted");
-		thread_release(thread);
-	}
+	if (open_counts > 0)
+		world_note("The last failed polls of threads that outlived the recording are not counted");
 }
 
 OBSERVER(.thread_end = report_all, .finish = finish)

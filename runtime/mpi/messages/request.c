@@ -1,14 +1,15 @@
 #include "runtime/mpi/messages/request.h"
 
 #include "runtime/core/run/say.h"
-#include "runtime/mpi/messages/uncertain.h"
 
 struct handle_map request_table, request_messages;
 _Atomic bool request_cancel_was_called;
 
 struct handle_entry *request_spares;
 
-struct mpi_request request_pending = {.order = UINT64_MAX, .earlier = &request_pending, .later = &request_pending};
+struct mpi_request request_pending[2] = {
+	{.order = UINT64_MAX, .earlier = &request_pending[0], .later = &request_pending[0]},
+	{.order = UINT64_MAX, .earlier = &request_pending[1], .later = &request_pending[1]}};
 
 /* The order of the latest receive that overtook another in burst mode. */
 static _Atomic uint64_t last_merged_order;
@@ -16,35 +17,71 @@ static _Atomic uint64_t last_merged_order;
 /* The same for each channel (communicator, peer and tag), by a hash. */
 static _Atomic uint64_t last_merged_orders[256];
 
-static struct spool_uncertain uncertain_receive(const struct mpi_request *receive, bool raised)
+/* A peer outside the world becomes a rank that no message has. */
+static void write_mark(struct thread *thread, const struct mpi_request *request, uint32_t flags)
 {
-	uint32_t peer = uncertain_peer(receive->communicator, receive->peer);
-	return (struct spool_uncertain){spool_word(OP_UNCERTAIN, raised ? UNCERTAIN_OPEN : 0, peer), receive->channel,
-	                                receive->order, uncertain_tag(receive->tag)};
+	uint32_t peer = request->peer == MPI_ANY_SOURCE
+	                        ? SPOOL_ANY
+	                        : (uint32_t)communicator_world_rank(request->communicator, request->peer) & INT32_MAX;
+	struct spool_uncertain mark = {spool_word(OP_UNCERTAIN, flags | (request->sends ? UNCERTAIN_SEND : 0), peer),
+	                               request->channel, request->order,
+	                               request->tag == MPI_ANY_TAG ? SPOOL_ANY : (uint32_t)request->tag};
+	thread_append(thread, &mark, sizeof mark / 8);
+}
+
+static void mark(const struct mpi_request *request, uint32_t flags)
+{
+	struct thread *thread = thread_acquire();
+	if (thread) {
+		write_mark(thread, request, flags);
+		thread_release(thread);
+	}
+}
+
+void request_set_uncertain(struct mpi_request *request, bool is_uncertain)
+{
+	if (request->is_uncertain == is_uncertain)
+		return;
+	request->is_uncertain = is_uncertain;
+	if (!is_uncertain)
+		message_tally_write(); /* it may hold the send or receive that resolves the mark */
+	mark(request, is_uncertain ? UNCERTAIN_OPEN : 0);
 }
 
 /* Under the lock. */
-static void unlink_pending(struct mpi_request *receive)
+static void unlink_pending(struct mpi_request *request)
 {
-	receive->earlier->later = receive->later;
-	receive->later->earlier = receive->earlier;
-	receive->later = NULL;
+	request->earlier->later = request->later;
+	request->later->earlier = request->earlier;
+	request->later = NULL;
 }
 
-static __attribute__((noinline)) void mark_overtaken(uint64_t order)
+static __attribute__((noinline)) void mark_overtaken(struct mpi_request *ring, uint64_t order)
 {
 	struct thread *thread = thread_acquire();
 	if (!thread)
 		return;
 	world_lock();
-	for (struct mpi_request *first; row_keeps_messages(thread) && (first = request_pending.later)->order < order;) {
-		struct spool_uncertain mark = uncertain_receive(first, true);
-		thread_append(thread, &mark, sizeof mark / 8);
+	for (struct mpi_request *first; row_keeps_messages(thread) && (first = ring->later)->order < order;) {
+		write_mark(thread, first, UNCERTAIN_OPEN);
 		first->is_uncertain = true;
 		unlink_pending(first);
 	}
 	world_unlock();
 	thread_release(thread);
+}
+
+inline bool request_stop_waiting(struct mpi_request *request, bool shown)
+{
+	struct mpi_request *ring = &request_pending[request->sends];
+	world_lock();
+	if (request->later)
+		unlink_pending(request);
+	bool overtakes = ring->later->order < request->order;
+	world_unlock();
+	if (UNLIKELY(overtakes) && shown)
+		mark_overtaken(ring, request->order);
+	return overtakes;
 }
 
 /* Burst mode counts a channel's receives in one record, at the order of the first. That is right only while no shown
@@ -71,27 +108,7 @@ static __attribute__((noinline)) void keep_place(const struct mpi_request *recei
 	}
 }
 
-static __attribute__((noinline)) void set_uncertain(struct mpi_request *receive, bool is_uncertain)
-{
-	receive->is_uncertain = is_uncertain;
-	uncertain_record(uncertain_receive(receive, is_uncertain));
-}
-
-/* Takes a receive out of the ring, so that no other thread changes its `is_uncertain`. Returns whether it overtakes an
- * earlier receive. */
-HOT_INLINE bool end_waiting(struct mpi_request *receive, bool shown)
-{
-	world_lock();
-	if (receive->later)
-		unlink_pending(receive);
-	bool overtakes = request_pending.later->order < receive->order;
-	world_unlock();
-	if (UNLIKELY(overtakes) && shown)
-		mark_overtaken(receive->order);
-	return overtakes;
-}
-
-bool request_was_cancelled(const MPI_Status *status)
+static bool was_cancelled(const MPI_Status *status)
 {
 	int cancelled = 0;
 	if (UNLIKELY(atomic_load_explicit(&request_cancel_was_called, memory_order_relaxed)))
@@ -118,7 +135,7 @@ HOT_INLINE bool record_outcome(const struct mpi_request *request, const struct m
 	int source = request->peer, tag = request->tag;
 	uint64_t bytes = SPOOL_SENDERS_BYTES;
 	if (LIKELY(status && !request->statusless)) {
-		if (request_was_cancelled(status))
+		if (was_cancelled(status))
 			return true;
 		source = status->MPI_SOURCE;
 		tag = status->MPI_TAG;
@@ -157,13 +174,24 @@ HOT_INLINE bool record_outcome(const struct mpi_request *request, const struct m
 	return true;
 }
 
-void request_record_receive(struct mpi_request *request, const struct mpi_call *call, const MPI_Status *status)
+/* A send that was cancelled is void. If it is hidden, and so only counted in the tally, it stays uncertain. */
+static bool send_is_known(const struct mpi_request *send, const MPI_Status *status)
+{
+	if (!status || !was_cancelled(status))
+		return status || !send->cancelled;
+	if (!(send->order & 1))
+		mark(send, UNCERTAIN_VOID | UNCERTAIN_OPEN);
+	return !(send->order & 1);
+}
+
+void request_complete(struct mpi_request *request, const struct mpi_call *call, const MPI_Status *status)
 {
 	bool hidden = !status || !call || call->hidden;
-	bool overtakes = end_waiting(request, !hidden);
-	bool is_known = record_outcome(request, call, status, hidden, overtakes);
+	bool is_known = request->sends
+	                        ? send_is_known(request, status)
+	                        : record_outcome(request, call, status, hidden, request_stop_waiting(request, !hidden));
 	if (UNLIKELY(request->is_uncertain == is_known))
-		set_uncertain(request, !is_known);
+		request_set_uncertain(request, !is_known);
 	request->active = request->is_uncertain = request->cancelled = false;
 }
 
@@ -175,27 +203,23 @@ void request_abandon(struct mpi_request *request, MPI_Request handle)
 	MPI_Status status;
 	if (request->peer == MPI_ANY_SOURCE || request->tag == MPI_ANY_TAG || request_cancel_was_called)
 		PMPI_Request_get_status(handle, &complete, &status);
-	request_record_receive(request, NULL, complete ? &status : NULL);
-}
-
-static void count_if_active(struct handle_entry *entry, void *unused)
-{
-	(void)unused;
-	if (((struct mpi_request *)entry)->active)
-		request_record_receive((struct mpi_request *)entry, NULL, NULL);
+	request_complete(request, NULL, complete ? &status : NULL);
 }
 
 void request_forget(struct mpi_request *request)
 {
-	count_if_active(&request->entry, NULL);
+	if (request->active)
+		request_complete(request, NULL, NULL);
 	request_discard(request);
 }
 
 /* No other thread is in MPI. A handle may be stale, so the library is not asked about any. */
 void request_abandon_all(void)
 {
-	handle_map_for_each(&request_table, count_if_active, NULL);
-	handle_map_for_each(&request_messages, count_if_active, NULL);
+	for (int matched = 0; matched < 2; matched++)
+		HANDLE_MAP_EACH (entry, matched ? &request_messages : &request_table)
+			if (((struct mpi_request *)entry)->active)
+				request_complete((struct mpi_request *)entry, NULL, NULL);
 }
 
 bool request_took_message(int error)

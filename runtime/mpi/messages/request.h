@@ -1,7 +1,9 @@
-/* request.h: receives that are posted but not recorded yet, and persistent requests.
+/* request.h: the sends and receives that are under way, and persistent requests.
  *
- * A send is recorded when it starts, so only a persistent one is kept here. It therefore does no harm that a library
- * gives one handle to all the sends that are already complete. */
+ * A receive, or a blocking send, is recorded when it completes. If the process dies before that, a later one that did
+ * complete would get its partner. So it is marked as uncertain when a later one overtakes it, and the mark is cleared
+ * when its outcome is recorded. Those that complete in order cost no mark. A non-blocking send is recorded when it
+ * starts, and is uncertain once it is cancelled. */
 #ifndef RUNTIME_MPI_MESSAGES_REQUEST_H
 #define RUNTIME_MPI_MESSAGES_REQUEST_H
 
@@ -15,29 +17,24 @@ struct mpi_request {
 	struct handle_entry entry;
 	struct mpi_communicator *communicator; /* held */
 	uint64_t channel;                      /* the key under which its messages are matched */
-	uint64_t order, posted;
-	/* A union, because a larger struct would be cleared by a slow string instruction. */
-	union {
-		uint64_t bytes; /* of a send */
-		struct mpi_request *earlier;
-	};
-	struct mpi_request *later;    /* in the ring of pending receives; NULL outside it */
-	int peer, tag;                /* as posted: a receive's may be wildcards */
-	bool is_uncertain, cancelled; /* of an active receive */
+	uint64_t order, posted, bytes;
+	struct mpi_request *earlier, *later; /* in a ring of request_pending; `later` is NULL outside it */
+	int peer, tag;                       /* as posted: a receive's may be wildcards */
+	bool is_uncertain, cancelled;
 	bool sends, persistent;
-	bool active;     /* a receive that awaits its completion */
+	bool active;     /* it awaits its completion */
 	bool statusless; /* the library may leave its status empty */
 };
 
 /* Requests by MPI_Request, and the messages that a probe has matched by MPI_Message. */
 extern struct handle_map request_table, request_messages;
 
-/* Once this is set, a completed receive may have been cancelled. */
+/* Once this is set, a completed request may have been cancelled. */
 extern _Atomic bool request_cancel_was_called;
 
 extern struct handle_entry *request_spares;
 
-/* Discards a request that completed where no wrapper saw it, and whose handle has been reused. */
+/* Discards a request whose handle was given out again: it completed unseen, or the library shares the handle. */
 void request_forget(struct mpi_request *request);
 
 /* Removes a request from the table, so that another thread may be given the same handle. NULL if it is not there. */
@@ -84,9 +81,30 @@ HOT_INLINE struct mpi_request *request_copy(const struct mpi_request *request)
 	return copy;
 }
 
-HOT_INLINE void request_record_send(const struct mpi_request *request, bool hidden, uint64_t physical)
+/* The heads of two rings, oldest first: the receives, and the blocking sends, that are active and not marked. */
+extern struct mpi_request request_pending[2];
+
+HOT_INLINE void request_await(struct mpi_request *request)
+{
+	struct mpi_request *ring = &request_pending[request->sends];
+	request->active = true;
+	world_lock();
+	request->later = ring;
+	request->earlier = ring->earlier;
+	request->earlier->later = ring->earlier = request;
+	world_unlock();
+}
+
+/* Takes a request out of its ring, and marks those that it overtakes if it is `shown`. Returns whether there are any. */
+bool request_stop_waiting(struct mpi_request *request, bool shown);
+
+void request_set_uncertain(struct mpi_request *request, bool is_uncertain);
+
+HOT_INLINE void request_record_send(struct mpi_request *request, bool hidden, uint64_t physical)
 {
 	int peer = communicator_world_rank(request->communicator, request->peer);
+	if (UNLIKELY(world.concurrent))
+		request_stop_waiting(request, !hidden);
 	if (LIKELY(peer >= 0))
 		message_record(OP_SEND, &(struct message_end){.communicator = request->channel,
 		                                              .order = request->order,
@@ -98,26 +116,12 @@ HOT_INLINE void request_record_send(const struct mpi_request *request, bool hidd
 		                                              .hidden = hidden});
 }
 
-/* The head of a ring of the active receives that are not marked as uncertain, oldest first. */
-extern struct mpi_request request_pending;
+/* Ends an active request. With no `call` or no `status`, a receive is hidden: it is only counted, or stays uncertain. */
+void request_complete(struct mpi_request *request, const struct mpi_call *call, const MPI_Status *status);
 
-HOT_INLINE void request_await(struct mpi_request *receive)
-{
-	world_lock();
-	receive->later = &request_pending;
-	receive->earlier = request_pending.earlier;
-	receive->earlier->later = request_pending.earlier = receive;
-	world_unlock();
-}
-
-/* With no `call` or no `status`, the receive is hidden: it is only counted, or stays uncertain. */
-void request_record_receive(struct mpi_request *request, const struct mpi_call *call, const MPI_Status *status);
-
-/* Counts the message of a receive whose completion the program will not ask for. */
+/* Ends a request whose completion the program will not ask for. */
 void request_abandon(struct mpi_request *request, MPI_Request handle);
 void request_abandon_all(void);
-
-bool request_was_cancelled(const MPI_Status *status);
 
 /* Whether a receive that ended with this code used up a message. */
 bool request_took_message(int error);

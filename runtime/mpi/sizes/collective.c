@@ -13,7 +13,7 @@ typedef struct collective_sizes measure(const struct mpi_call *call, const struc
 
 HOT_INLINE void describe(struct mpi_call *call, measure *shape)
 {
-	struct mpi_communicator *communicator = communicator_hold(call->comm);
+	const struct mpi_communicator *communicator = call->communicator = communicator_hold(call->comm);
 	if (UNLIKELY(!communicator))
 		return;
 	struct collective_sizes traffic = shape(call, communicator);
@@ -22,7 +22,6 @@ HOT_INLINE void describe(struct mpi_call *call, measure *shape)
 	if (traffic.root)
 		behaviour_add_value(call, TYPE_MPI_ROOT, 1);
 	call->communicator_key = communicator->shown_key;
-	communicator_release(communicator);
 }
 
 /* Defines a behaviour from the function that follows. */

@@ -18,12 +18,6 @@ static void an_empty_map_holds_nothing(void **state)
 	assert_null(handle_map_take(&map, 7));
 }
 
-static void count_entry(struct handle_entry *entry, void *count)
-{
-	(void)entry;
-	++*(size_t *)count;
-}
-
 static void it_agrees_with_an_array(void **state)
 {
 	(void)state;
@@ -45,7 +39,8 @@ static void it_agrees_with_an_array(void **state)
 		}
 		assert_int_equal(map.count, count);
 	}
-	handle_map_for_each(&map, count_entry, &visited);
+	HANDLE_MAP_EACH (entry, &map)
+		visited++;
 	assert_int_equal(visited, count);
 	free(map.buckets);
 }

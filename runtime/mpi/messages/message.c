@@ -1,7 +1,6 @@
-#include "runtime/mpi/messages/message_tally.h"
+#include "runtime/mpi/messages/message.h"
 
 #include "base/hash.h"
-#include "runtime/mpi/common/world.h"
 
 enum { TALLY_SLOTS = 512, TALLY_MESSAGES = 8192 };
 
@@ -61,21 +60,16 @@ void message_tally_add(struct thread *thread, enum spool_operation direction, st
 	pthread_mutex_unlock(&tally.lock);
 }
 
-void message_tally_write(struct thread *thread)
+void message_tally_write(void)
 {
+	struct thread *thread = message_tally_is_due ? thread_acquire() : NULL;
+	if (!thread)
+		return;
 	pthread_mutex_lock(&tally.lock);
 	write_lines(thread);
 	atomic_store_explicit(&message_tally_is_due, false, memory_order_relaxed);
 	pthread_mutex_unlock(&tally.lock);
+	thread_release(thread);
 }
 
-static void write_last_tally(void)
-{
-	struct thread *thread = message_tally_is_due ? thread_acquire() : NULL;
-	if (thread) {
-		message_tally_write(thread);
-		thread_release(thread);
-	}
-}
-
-OBSERVER(.finish = write_last_tally)
+OBSERVER(.finish = message_tally_write)
