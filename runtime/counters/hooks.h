@@ -11,16 +11,11 @@ struct counter_hooks {
 	void (*hold)(void);
 };
 
-/* All need the caller's thread acquired. These two add values to its last timed event, such as a thread_mark. */
+/* All need the caller's thread acquired. */
 
-static inline void counters_read(struct thread *thread)
-{
-	if (counter_hooks)
-		counter_hooks->read(thread, 0);
-}
-
-/* Reads the thread's set, then goes on to the next (`step` 1) or the previous (-1). */
-static inline void counters_change_set(struct thread *thread, int step)
+/* Adds the counts to the last timed event, such as a thread_mark. Then goes on to the next set for a `step` of 1, and
+ * to the previous for -1. */
+static inline void counters_read(struct thread *thread, int step)
 {
 	if (counter_hooks)
 		counter_hooks->read(thread, step);

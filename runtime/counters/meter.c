@@ -38,8 +38,6 @@ static const char *open_papi_counters(struct meter *meter, const struct counter_
 
 const char *meter_open(struct meter *meter, const struct counter_set *set, size_t *faulty)
 {
-	int cancellation;
-	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
 	*meter = (struct meter){0};
 	const char *failure = open_kernel_counters(meter, set);
 	*faulty = meter->fd_count;
@@ -47,7 +45,6 @@ const char *meter_open(struct meter *meter, const struct counter_set *set, size_
 		meter_close(meter);
 	else if (meter->fd_count)
 		ioctl(meter->fds[0], PERF_EVENT_IOC_ENABLE, 0);
-	pthread_setcancelstate(cancellation, NULL);
 	return failure;
 }
 

@@ -31,7 +31,8 @@ struct meter {
 	} parts[MOST_COUNTERS]; /* PAPI's, by component */
 };
 
-/* Counts start at 0. On failure nothing stays open, and `faulty` is the index of the counter at fault. */
+/* Call it in a hold or a constructor, since PAPI has cancellation points. Counts start at 0.
+ * On failure nothing stays open, and `faulty` is the index of the counter at fault. */
 const char *meter_open(struct meter *meter, const struct counter_set *set, size_t *faulty);
 void meter_close(struct meter *meter);
 

@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "runtime/common/perf/lookup.h"
 #include "runtime/common/perf/papi.h"
 #include "runtime/core/record/definition.h"
 #include "runtime/core/run/say.h"
@@ -83,7 +82,7 @@ static void add_counter(struct counter_sets *sets, const char *name, size_t leng
 	struct counter_set *set = &sets->all[sets->count];
 	struct counter counter = {0};
 	snprintf(counter.name, sizeof counter.name, "%.*s", (int)length, name);
-	const char *failure = lookup_counter(&counter);
+	const char *failure = counter_look_up(&counter);
 	if (!failure && set->count == MOST_COUNTERS)
 		failure = "a set holds 16 counters; start another with ;";
 	if (failure) {

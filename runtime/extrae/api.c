@@ -80,8 +80,7 @@ void Extrae_nevent(unsigned count, const extrae_type_t *types, const extrae_valu
 		tracecc_events(count, types, (const int64_t *)values);
 }
 
-/* Reads the counters, with the last event or at a time of their own. `step` moves to the next set or the previous
- * one. */
+/* Reads the counters, with the last event or at a time of their own. */
 static void use_counters(bool with_last_event, int step)
 {
 	struct thread *thread = thread_acquire_for(RECORD_USER);
@@ -89,10 +88,7 @@ static void use_counters(bool with_last_event, int step)
 		return;
 	if (!with_last_event)
 		thread_mark(thread, 0, clock_ticks());
-	if (step)
-		counters_change_set(thread, step);
-	else
-		counters_read(thread);
+	counters_read(thread, step);
 	thread_release(thread);
 }
 
@@ -262,7 +258,7 @@ void Extrae_emit_CombinedEvents(struct extrae_CombinedEvents *events)
 	if (!events->nEvents)
 		thread_mark(thread, 0, clock_ticks());
 	if (events->HardwareCounters)
-		counters_read(thread);
+		counters_read(thread, 0);
 	if (events->Callers)
 		callers_record(thread, CALLER);
 	uint64_t ticks = events->nCommunications ? thread_mark(thread, 0, clock_ticks()) : 0;

@@ -27,21 +27,11 @@ static bool is_keyword(const char *line, const char *keyword)
 	return strcspn(line, BLANKS) == strlen(keyword) && strncmp(line, keyword, strlen(keyword)) == 0;
 }
 
-/* Takes a number that a blank follows. */
-static bool take_number(const char **text, long long *number)
-{
-	char *end;
-	*number = strtoll(*text, &end, 10);
-	bool found = end > *text && strchr(BLANKS, *end);
-	*text = end;
-	return found;
-}
-
 /* Returns NULL, or why the line is skipped. */
 static const char *read_line(struct label_file *reader, const char *line)
 {
 	const char *malformed = "is no line of a .pcf file", *unused = "is no label of an event type or of a value";
-	long long first, type;
+	long long value;
 	if (!*line || *line == '#')
 		return NULL;
 	if (is_keyword(line, "EVENT_TYPE")) {
@@ -57,18 +47,21 @@ static const char *read_line(struct label_file *reader, const char *line)
 		reader->section = ELSEWHERE;
 	if (reader->section == ELSEWHERE || is_keyword(line, "PRECISION"))
 		return unused;
-	if (!take_number(&line, &first))
-		return malformed;
-	if (reader->section == IN_TYPES) {
-		if (!take_number(&line, &type) || type < 0 || type > UINT32_MAX)
+	int end = 0;
+	if (reader->section == IN_VALUES) {
+		if (sscanf(line, "%lld%n", &value, &end) < 1 || !strchr(BLANKS, line[end]))
 			return malformed;
-		if (reader->type_count == MOST_TYPES)
-			return "has more than 256 types before it in its block";
-		tracecc_label_type(reader->types[reader->type_count++] = (uint32_t)type, line);
-		reader->has_labels = true;
+		for (size_t i = 0; i < reader->type_count; i++)
+			tracecc_label_value(reader->types[i], value, line + end);
+		return NULL;
 	}
-	for (size_t i = 0; reader->section == IN_VALUES && i < reader->type_count; i++)
-		tracecc_label_value(reader->types[i], first, line);
+	if (sscanf(line, "%*d%*[ \t]%lld%n", &value, &end) < 1 || !strchr(BLANKS, line[end]) || value < 0 ||
+	    value > UINT32_MAX)
+		return malformed;
+	if (reader->type_count == MOST_TYPES)
+		return "has more than 256 types before it in its block";
+	tracecc_label_type(reader->types[reader->type_count++] = (uint32_t)value, line + end);
+	reader->has_labels = true;
 	return NULL;
 }
 
@@ -106,8 +99,7 @@ static void read_file(const char *path)
 	else if (!reader.has_labels)
 		say_once("labels",
 		         "EXTRAE_LABELS: %s has no labels. It must be ASCII or UTF-8, with a line EVENT_TYPE and then "
-		         "lines "
-		         "such as \"0 1000 Phase\".",
+		         "lines such as \"0 1000 Phase\".",
 		         path);
 	else if (faults)
 		say_once("labels", "EXTRAE_LABELS: %s:%u %s; %u such skipped, the rest is used.", path, first_number,

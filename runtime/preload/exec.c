@@ -44,7 +44,8 @@ static void prepare(const char *file, bool searches, char *const *argv, char *co
 	char path[PATH_MAX];
 	if (!preload_is_traced())
 		return;
-	intercept_mark(RECORD_SYSCALL, &replacing, caller);
+	if (intercept_open(RECORD_SYSCALL, &replacing, caller))
+		intercept_close(&replacing);
 	int error = errno;
 	if (file && process_settings()->mode != MODE_OFF && locate(file, searches, path)) {
 		size_t length;
@@ -126,25 +127,14 @@ EXEC_LIST(execlp, true, environ)
 EXEC_LIST(execle, false, va_arg(rest, char *const *))
 
 /* _exit may be called from a signal handler, where no merge is safe. */
-static void explain_abrupt_end(void)
-{
-	if (!preload_is_traced() || recording_ignored == ~0U)
-		return;
-	say_once("_exit", "the program ends with _exit, so no trace is written%s.",
-	         rows_first ? "; traceprv merge on its .spool folder makes it" : ", and no event was seen");
-}
-
 INTERCEPTOR(void, _exit, (int status))
 {
-	explain_abrupt_end();
+	if (preload_is_traced() && recording_ignored != ~0U)
+		say_once("_exit", "the program ends with _exit, so no trace is written%s.",
+		         rows_first ? "; traceprv merge on its .spool folder makes it" : ", and no event was seen");
 	NEXT(_exit)(status);
 }
-
-INTERCEPTOR(void, _Exit, (int status))
-{
-	explain_abrupt_end();
-	NEXT(_Exit)(status);
-}
+PUBLIC void wrap__Exit(int status) __asm__("_Exit") __attribute__((alias("_exit")));
 
 INTERCEPTOR(pid_t, fork, (void))
 {
@@ -164,12 +154,9 @@ static any_function *next_vfork;
 
 __attribute__((used)) static any_function *before_vfork(const void *caller)
 {
-	struct thread *thread = intercept_begin(SOURCE, &forking, caller);
-	if (thread)
-		thread_release(thread);
+	vforking.is_framed = intercept_open(SOURCE, &forking, caller);
 	thread_hidden++;
 	vforking.caller = caller;
-	vforking.is_framed = thread;
 	return next_vfork ? next_vfork : (next_vfork = intercept_find("vfork"));
 }
 

@@ -80,6 +80,15 @@ HOT_INLINE struct thread *intercept_begin(enum record_source source, struct lazy
 	return thread;
 }
 
+/* intercept_begin, with nothing to add. Returns whether it opened the frame. */
+HOT_INLINE bool intercept_open(enum record_source source, struct lazy_definition *frame, const void *caller)
+{
+	struct thread *thread = intercept_begin(source, frame, caller);
+	if (thread)
+		thread_release(thread);
+	return thread;
+}
+
 /* Undoes intercept_begin. Returns the acquired thread, or NULL if it can record no more. */
 HOT_INLINE struct thread *intercept_end(const struct lazy_definition *frame)
 {
@@ -92,16 +101,6 @@ HOT_INLINE struct thread *intercept_end(const struct lazy_definition *frame)
 
 /* intercept_end, with nothing to add. */
 void intercept_close(void *frame) PRELOAD_API(intercept_close);
-
-/* Shows a call that does not return as one of no length. */
-static inline void intercept_mark(enum record_source source, struct lazy_definition *frame, const void *caller)
-{
-	struct thread *thread = intercept_begin(source, frame, caller);
-	if (thread) {
-		thread_release(thread);
-		intercept_close(frame);
-	}
-}
 
 /* Unlike pthread_cleanup_push, these cost no setjmp, and glibc runs their handler on longjmp as well as on
  * cancellation: a signal handler may jump out of a call that blocks. */

@@ -70,8 +70,8 @@ void preload_notice_other_mpi(const char *theirs, const char *ours)
 {
 	if (!atomic_exchange(&lacks_mpi, true) && this_process.id.rank == 0)
 		say("the program uses another MPI (%s) than Tracecc was built for (%s), so its calls are not recorded "
-		    "and "
-		    "each rank leaves a trace of its own; build Tracecc with that MPI's compiler as MPI_C_COMPILER.",
+		    "and each rank leaves a trace of its own; build Tracecc with that MPI's compiler as "
+		    "MPI_C_COMPILER.",
 		    theirs, ours);
 }
 

@@ -122,11 +122,9 @@ static struct thread_creation begin_creation(any_function *routine, void *argume
 		return (struct thread_creation){0};
 
 	enum call_origin origin = origin_of_thread(caller);
-	struct thread *thread = intercept_begin(SOURCE, &creating, caller);
-	if (thread)
-		thread_release(thread);
+	bool is_framed = intercept_open(SOURCE, &creating, caller);
 	thread_hidden++;
-	return (struct thread_creation){take_start(routine, argument, origin), thread};
+	return (struct thread_creation){take_start(routine, argument, origin), is_framed};
 }
 
 static int end_creation(struct thread_creation creation, int error)

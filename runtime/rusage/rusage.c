@@ -20,7 +20,6 @@ static uint64_t period;
 static uint64_t heap_due; /* the main thread's */
 
 static THREAD_LOCAL struct {
-	struct thread *thread;
 	uint64_t due;
 	int64_t last[8];
 } self;
@@ -80,11 +79,6 @@ static void at_boundary(struct thread *thread, uint64_t ticks, enum boundary kin
 		record_heap(thread);
 }
 
-static void begin(struct thread *thread)
-{
-	self.thread = thread;
-}
-
 static void end(struct thread *thread)
 {
 	thread_mark(thread, 0, clock_ticks());
@@ -93,7 +87,7 @@ static void end(struct thread *thread)
 
 static void finish(void)
 {
-	struct thread *thread = self.thread ? thread_acquire() : NULL;
+	struct thread *thread = thread_has_row() ? thread_acquire() : NULL;
 	if (thread) {
 		end(thread);
 		record_heap(thread);
@@ -103,8 +97,7 @@ static void finish(void)
 
 __attribute__((constructor)) static void start(void)
 {
-	static struct observer observer = {
-		.thread_begin = begin, .thread_end = end, .boundary = at_boundary, .finish = finish};
+	static struct observer observer = {.thread_end = end, .boundary = at_boundary, .finish = finish};
 	period = clock_ticks_in(PERIOD_NS);
 	observer_add(&observer);
 }

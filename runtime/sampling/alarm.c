@@ -9,7 +9,6 @@
 
 #include "base/hash.h"
 #include "runtime/common/perf/kernel_event.h"
-#include "runtime/common/perf/lookup.h"
 #include "runtime/common/perf/papi.h"
 #include "runtime/core/system/clock.h"
 
@@ -28,7 +27,7 @@ const char *alarm_configure(const struct sampling *sampling)
 {
 	struct counter counter = {0};
 	snprintf(counter.name, sizeof counter.name, "%s", *sampling->counter ? sampling->counter : "perf::TASK-CLOCK");
-	const char *failure = lookup_counter(&counter);
+	const char *failure = counter_look_up(&counter);
 	if (!failure && counter.event)
 		attributes = kernel_event_attributes(counter.event);
 	else if (failure || (failure = papi_encode(&counter, &attributes, sizeof attributes)))

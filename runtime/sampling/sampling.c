@@ -41,7 +41,7 @@ static void take_sample(struct stack_frame *frame)
 		return;
 	if (!thread->paused && !recording_mutes(MUTED_SAMPLES)) {
 		thread_mark(thread, 0, clock_ticks());
-		counters_read(thread);
+		counters_read(thread, 0);
 		stack_record(thread, frame, 1 + depth, TYPE_SAMPLE + depth);
 	}
 	thread_release(thread);

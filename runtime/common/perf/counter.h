@@ -19,4 +19,7 @@ struct counter {
 
 /* In this folder and in runtime/counters, a function that returns a text returns NULL, or why it failed. */
 
+/* Fills in a counter that has only its name. */
+const char *counter_look_up(struct counter *counter);
+
 #endif

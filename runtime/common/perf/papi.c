@@ -8,25 +8,7 @@
 
 #include "runtime/core/api.h"
 
-static bool has_started;
-
 static THREAD_LOCAL bool is_registered;
-
-static unsigned long thread_number(void)
-{
-	return (unsigned long)pthread_self();
-}
-
-static const char *start(void)
-{
-	if (has_started)
-		return NULL;
-	if (PAPI_library_init(PAPI_VER_CURRENT) != (int)PAPI_VER_CURRENT)
-		return "PAPI could not start; is it the version that Tracecc was built with?";
-	PAPI_thread_init(thread_number);
-	has_started = true;
-	return NULL;
-}
 
 static const char *explain_absence(bool is_preset)
 {
@@ -42,9 +24,12 @@ static const char *explain_absence(bool is_preset)
 
 const char *papi_look_up(struct counter *counter)
 {
-	const char *failure = start();
-	if (failure)
-		return failure;
+	static bool has_started;
+	if (!has_started && PAPI_library_init(PAPI_VER_CURRENT) != (int)PAPI_VER_CURRENT)
+		return "PAPI could not start; is it the version that Tracecc was built with?";
+	if (!has_started)
+		PAPI_thread_init(pthread_self);
+	has_started = true;
 	PAPI_event_info_t info;
 	if (PAPI_event_name_to_code(counter->name, &counter->papi_code) != PAPI_OK ||
 	    PAPI_get_event_info(counter->papi_code, &info) != PAPI_OK)

@@ -4,14 +4,10 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "runtime/core/run/say.h"
-
-static uint64_t later(uint64_t a, uint64_t b)
-{
-	return a > b ? a : b;
-}
 
 static struct device_row *add_row(struct device_queue *queue)
 {
@@ -65,9 +61,9 @@ static void write_command(struct device_queue *queue, const struct device_comman
 	struct device_row *row = choose_row(queue, command->start_ns);
 	if (!row)
 		return;
-	uint64_t start = later(later(command->start, command->launch.ticks), row->end);
-	row->end = later(command->end, start);
-	row->end_ns = later(command->end_ns, row->end_ns);
+	uint64_t start = MAX(MAX(command->start, command->launch.ticks), row->end);
+	row->end = MAX(command->end, start);
+	row->end_ns = MAX(command->end_ns, row->end_ns);
 
 	struct thread *thread = row->thread;
 	thread_enter(thread, command->frames[0], start);

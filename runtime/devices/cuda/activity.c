@@ -14,18 +14,13 @@ static const uint64_t patience_ns = 1000000000;
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
-static const char *const directions[] = {
+static const char *const directions[UINT8_MAX + 1] = {
 	[CUPTI_ACTIVITY_MEMCPY_KIND_HTOD] = "Host to device",  [CUPTI_ACTIVITY_MEMCPY_KIND_DTOH] = "Device to host",
 	[CUPTI_ACTIVITY_MEMCPY_KIND_HTOA] = "Host to array",   [CUPTI_ACTIVITY_MEMCPY_KIND_ATOH] = "Array to host",
 	[CUPTI_ACTIVITY_MEMCPY_KIND_ATOA] = "Array to array",  [CUPTI_ACTIVITY_MEMCPY_KIND_ATOD] = "Array to device",
 	[CUPTI_ACTIVITY_MEMCPY_KIND_DTOA] = "Device to array", [CUPTI_ACTIVITY_MEMCPY_KIND_DTOD] = "Device to device",
 	[CUPTI_ACTIVITY_MEMCPY_KIND_HTOH] = "Host to host",    [CUPTI_ACTIVITY_MEMCPY_KIND_PTOP] = "Peer to peer",
 };
-
-static const char *direction_of(uint8_t kind)
-{
-	return kind < sizeof directions / sizeof *directions ? directions[kind] : NULL;
-}
 
 #define PLACE_AND_TIME(record)                                                                              \
 	.device = (record)->deviceId, .stream = (record)->streamId, .correlation = (record)->correlationId, \
@@ -34,7 +29,7 @@ static const char *direction_of(uint8_t kind)
 #define COPY(record)                                                         \
 	.kind = WORK_COPY, PLACE_AND_TIME(record), .bytes = (record)->bytes, \
 	.asynchronous = (record)->flags & CUPTI_ACTIVITY_FLAG_MEMCPY_ASYNC,  \
-	.direction = direction_of((record)->copyKind)
+	.direction = directions[(record)->copyKind]
 
 /* Each release of CUPTI has added fields at the end of these records, so the old layouts read them all. */
 static void translate(const CUpti_Activity *record)

@@ -50,16 +50,15 @@ struct nvtx_string {
 static struct map strings = MAP_OF(struct nvtx_string, UINT32_MAX);
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
-/* The handle of a string or a domain: the one copy of its text. Not map_get: with it, GCC 12 takes a static map for
- * constant, and puts it in read-only memory. */
+/* The handle of a string or a domain: the one copy of its text. */
 static void *intern(const nvtxEventAttributes_t *event)
 {
 	struct nvtx_text room;
 	const char *text = text_of(event, &room);
 	pthread_mutex_lock(&mutex);
-	struct nvtx_string *string = map_find(&strings, hash_text(0, text), 0);
-	char *copy = string ? string->copy : strdup(text);
-	if (!string && (string = map_add(&strings, hash_text(0, text), 0)))
+	struct nvtx_string *string = map_get(&strings, hash_text(0, text), 0);
+	char *copy = string && string->copy ? string->copy : strdup(text);
+	if (string)
 		string->copy = copy;
 	pthread_mutex_unlock(&mutex);
 	return copy;
@@ -121,23 +120,15 @@ static uint32_t put_mark(uint32_t type, const nvtxEventAttributes_t *event)
 	return end;
 }
 
-static void mark(nvtxDomainHandle_t domain, const nvtxEventAttributes_t *event)
-{
-	(void)domain;
-	put_mark(TYPE_NVTX_MARK, event);
-}
-
 /* A range's ID has a serial number in bits 32-63, and the definition ID of its end below. */
-static nvtxRangeId_t start(nvtxDomainHandle_t domain, const nvtxEventAttributes_t *event)
+static nvtxRangeId_t start(const nvtxEventAttributes_t *event)
 {
 	static _Atomic uint64_t started;
-	(void)domain;
 	return ++started << 32 | put_mark(TYPE_NVTX_START, event);
 }
 
-static void end(nvtxDomainHandle_t domain, nvtxRangeId_t range)
+static void end(nvtxRangeId_t range)
 {
-	(void)domain;
 	uint32_t id = range >> 32 ? (uint32_t)range & SPOOL_MAX_ARGUMENT : 0;
 	struct thread *thread = id ? thread_acquire_for(RECORD_CUDA) : NULL;
 	if (thread) {
@@ -146,25 +137,31 @@ static void end(nvtxDomainHandle_t domain, nvtxRangeId_t range)
 	}
 }
 
-/* NVTX's other entry points: (module, name, result, `return` or nothing, parameters, the call). */
-#define ADAPTERS(X)                                                                                            \
-	X(CORE, MarkEx, void, , (const nvtxEventAttributes_t *event), mark(NULL, event))                       \
-	X(CORE, MarkA, void, , (const char *text), mark(NULL, ASCII(text)))                                    \
-	X(CORE, MarkW, void, , (const wchar_t *text), mark(NULL, WIDE(text)))                                  \
-	X(CORE, RangeStartEx, nvtxRangeId_t, return, (const nvtxEventAttributes_t *event), start(NULL, event)) \
-	X(CORE, RangeStartA, nvtxRangeId_t, return, (const char *text), start(NULL, ASCII(text)))              \
-	X(CORE, RangeStartW, nvtxRangeId_t, return, (const wchar_t *text), start(NULL, WIDE(text)))            \
-	X(CORE, RangeEnd, void, , (nvtxRangeId_t range), end(NULL, range))                                     \
-	X(CORE, RangePushEx, int, return, (const nvtxEventAttributes_t *event), push(NULL, event))             \
-	X(CORE, RangePushA, int, return, (const char *text), push(NULL, ASCII(text)))                          \
-	X(CORE, RangePushW, int, return, (const wchar_t *text), push(NULL, WIDE(text)))                        \
-	X(CORE, RangePop, int, return, (void), pop(NULL))                                                      \
-	X(CORE2, DomainCreateA, void *, return, (const char *text), intern(ASCII(text)))                       \
-	X(CORE2, DomainCreateW, void *, return, (const wchar_t *text), intern(WIDE(text)))                     \
-	X(CORE2, DomainRegisterStringA, void *, return, (void *domain, const char *text),                      \
-	  ((void)domain, intern(ASCII(text))))                                                                 \
-	X(CORE2, DomainRegisterStringW, void *, return, (void *domain, const wchar_t *text),                   \
-	  ((void)domain, intern(WIDE(text))))
+#define DOMAIN __attribute__((unused)) nvtxDomainHandle_t domain
+#define EVENT const nvtxEventAttributes_t *event
+
+/* NVTX's entry points: (module, name, result, `return` or nothing, parameters, the call). */
+#define ADAPTERS(X)                                                                                      \
+	X(CORE, MarkEx, void, , (EVENT), put_mark(TYPE_NVTX_MARK, event))                                \
+	X(CORE, MarkA, void, , (const char *text), put_mark(TYPE_NVTX_MARK, ASCII(text)))                \
+	X(CORE, MarkW, void, , (const wchar_t *text), put_mark(TYPE_NVTX_MARK, WIDE(text)))              \
+	X(CORE, RangeStartEx, nvtxRangeId_t, return, (EVENT), start(event))                              \
+	X(CORE, RangeStartA, nvtxRangeId_t, return, (const char *text), start(ASCII(text)))              \
+	X(CORE, RangeStartW, nvtxRangeId_t, return, (const wchar_t *text), start(WIDE(text)))            \
+	X(CORE, RangeEnd, void, , (nvtxRangeId_t range), end(range))                                     \
+	X(CORE, RangePushEx, int, return, (EVENT), push(NULL, event))                                    \
+	X(CORE, RangePushA, int, return, (const char *text), push(NULL, ASCII(text)))                    \
+	X(CORE, RangePushW, int, return, (const wchar_t *text), push(NULL, WIDE(text)))                  \
+	X(CORE, RangePop, int, return, (void), pop(NULL))                                                \
+	X(CORE2, DomainMarkEx, void, , (DOMAIN, EVENT), put_mark(TYPE_NVTX_MARK, event))                 \
+	X(CORE2, DomainRangeStartEx, nvtxRangeId_t, return, (DOMAIN, EVENT), start(event))               \
+	X(CORE2, DomainRangeEnd, void, , (DOMAIN, nvtxRangeId_t range), end(range))                      \
+	X(CORE2, DomainRangePushEx, int, return, (DOMAIN, EVENT), push(domain, event))                   \
+	X(CORE2, DomainRangePop, int, return, (DOMAIN), pop(domain))                                     \
+	X(CORE2, DomainCreateA, void *, return, (const char *text), intern(ASCII(text)))                 \
+	X(CORE2, DomainCreateW, void *, return, (const wchar_t *text), intern(WIDE(text)))               \
+	X(CORE2, DomainRegisterStringA, void *, return, (DOMAIN, const char *text), intern(ASCII(text))) \
+	X(CORE2, DomainRegisterStringW, void *, return, (DOMAIN, const wchar_t *text), intern(WIDE(text)))
 
 #define DEFINE(module, name, type, give, parameters, call) \
 	static type adapt_##name parameters                \
@@ -173,21 +170,14 @@ static void end(nvtxDomainHandle_t domain, nvtxRangeId_t range)
 	}
 ADAPTERS(DEFINE)
 
-#define ENTRY(module, name, function) \
-	{NVTX_CB_MODULE_##module, NVTX_CBID_##module##_##name, (NvtxFunctionPointer)function},
-#define ADAPTED(module, name, ...) ENTRY(module, name, adapt_##name)
-#define DIRECT(X)                           \
-	X(CORE2, DomainMarkEx, mark)        \
-	X(CORE2, DomainRangeStartEx, start) \
-	X(CORE2, DomainRangeEnd, end)       \
-	X(CORE2, DomainRangePushEx, push)   \
-	X(CORE2, DomainRangePop, pop)
+#define ENTRY(module, name, ...) \
+	{NVTX_CB_MODULE_##module, NVTX_CBID_##module##_##name, (NvtxFunctionPointer)adapt_##name},
 
 static const struct nvtx_entry_point {
 	NvtxCallbackModule module;
 	unsigned number;
 	NvtxFunctionPointer function;
-} entries[] = {ADAPTERS(ADAPTED) DIRECT(ENTRY)};
+} entries[] = {ADAPTERS(ENTRY)};
 
 /* Each copy of NVTX in the process calls this once. Returns 0 to be left out. */
 PUBLIC int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t get_table)

@@ -7,13 +7,11 @@
 #include "runtime/devices/common/device_clock.h"
 #include "runtime/devices/cuda/launch_cache.h"
 
-static struct cuda_stream {
-	uint32_t device, number;
-	struct cuda_stream *next;
+struct cuda_stream {
+	struct map_key device_and_number;
 	struct device_queue rows;
-} * streams;
-
-static size_t stream_count;
+};
+static struct map streams = MAP_OF(struct cuda_stream, UINT32_MAX);
 static struct device_clock cupti_clock;
 static uint64_t loaded, dropped, untimed, unlinked;
 
@@ -32,25 +30,15 @@ void streams_count_dropped(uint64_t records)
 	dropped += records;
 }
 
-static struct cuda_stream *find_stream(uint32_t device, uint32_t number)
-{
-	struct cuda_stream *stream = streams;
-	while (stream && (stream->device != device || stream->number != number))
-		stream = stream->next;
-	return stream;
-}
-
 /* Earlier work may be reported later, so a stream's row is there from the start. */
 static struct cuda_stream *stream_of(const struct cuda_work *work)
 {
-	struct cuda_stream *stream = find_stream(work->device, work->stream);
-	uint32_t number = stream_count < MOST_STREAMS ? work->stream : 0;
-	if (stream || (stream = find_stream(work->device, number)) || !(stream = malloc(sizeof *stream)))
-		return stream;
-	*stream = (struct cuda_stream){.device = work->device, .number = number, .next = streams};
-	device_queue_open(&stream->rows, loaded, "CUDA-D%u.S%u", work->device + 1, number);
-	stream_count++;
-	return streams = stream;
+	uint32_t number =
+		streams.count < MOST_STREAMS || map_find(&streams, work->device, work->stream) ? work->stream : 0;
+	struct cuda_stream *stream = map_get(&streams, work->device, number);
+	if (stream && !*stream->rows.label)
+		device_queue_open(&stream->rows, loaded, "CUDA-D%u.S%u", work->device + 1, number);
+	return stream;
 }
 
 struct cuda_kernel {
@@ -61,16 +49,14 @@ static struct map kernels = MAP_OF(struct cuda_kernel, UINT32_MAX);
 
 static uint32_t define_kernel(const char *mangled)
 {
-	struct cuda_kernel *kernel = map_find(&kernels, hash_text(0, mangled), 0);
-	if (kernel)
+	struct cuda_kernel *kernel = map_get(&kernels, hash_text(0, mangled), 0);
+	if (kernel && kernel->id)
 		return kernel->id;
 	char *name = mangled ? cplus_demangle_v3(mangled, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP) : NULL;
 	uint32_t id = definition_id(
 		&(struct definition){.type = TYPE_CUDA_KERNEL, .state = STATE_RUNNING, .label = name ? name : mangled});
 	free(name);
-	if ((kernel = map_add(&kernels, hash_text(0, mangled), 0)))
-		kernel->id = id;
-	return id;
+	return kernel ? kernel->id = id : id;
 }
 
 #define TRANSFER(number, name)                                                                                  \
@@ -127,7 +113,7 @@ void streams_add(const struct cuda_work *work)
 
 void streams_write(uint64_t ticks)
 {
-	for (struct cuda_stream *stream = streams; stream; stream = stream->next)
+	MAP_EACH (struct cuda_stream, stream, &streams)
 		device_queue_write(&stream->rows, ticks);
 }
 

@@ -73,9 +73,8 @@ static void join_layers(void)
 	static const char soname[] = "libtracecc-opencl.so";
 	const char *others = getenv(layers_variable);
 	char *list;
-	if (!others || !*others) {
-		setenv(layers_variable, soname, 1);
-	} else if (!strstr(others, soname) && asprintf(&list, "%s:%s", others, soname) >= 0) {
+	others = others ? others : "";
+	if (!strstr(others, soname) && asprintf(&list, "%s%s%s", others, *others ? ":" : "", soname) >= 0) {
 		setenv(layers_variable, list, 1);
 		free(list);
 	}

@@ -51,10 +51,9 @@ static bool needs_profiling(cl_command_queue_properties bits)
 cl_command_queue properties_create_from_bits(cl_context context, cl_device_id device, cl_command_queue_properties bits,
                                              cl_int *error)
 {
-	if (!needs_profiling(bits))
-		return remember(driver->clCreateCommandQueue(context, device, bits, error), NULL);
-	return remember(driver->clCreateCommandQueue(context, device, bits | CL_QUEUE_PROFILING_ENABLE, error),
-	                &(struct asked_properties){0});
+	cl_command_queue_properties added = needs_profiling(bits) ? CL_QUEUE_PROFILING_ENABLE : 0;
+	return remember(driver->clCreateCommandQueue(context, device, bits | added, error),
+	                added ? &(struct asked_properties){0} : NULL);
 }
 
 /* Copies the list to `request`, and to `wanted` with profiling. False if the queue is to be made unchanged. */

@@ -8,9 +8,7 @@
 /* A queue is polled after this many commands. Each wait pays for this many polls of unfinished commands. */
 enum { COLLECT_EVERY = 32, POLLS_PER_WAIT = 16 };
 
-struct command_list {
-	struct opencl_command *first, **end; /* oldest first */
-};
+TAILQ_HEAD(command_list, opencl_command); /* oldest first */
 
 struct opencl_queue {
 	/* Queues are never freed, so they are found with no lock. */
@@ -23,8 +21,7 @@ struct opencl_queue {
 	_Atomic size_t credit, polled_in_vain;
 
 	pthread_mutex_t adding;
-	struct command_list incoming;
-	struct opencl_command *spare;
+	struct command_list incoming, spare;
 
 	/* Guards the rest. It is held across calls of the driver, whose callbacks may enqueue, so enqueuing only tries
 	 * it. */
@@ -48,26 +45,15 @@ struct opencl_queue *queue_find(cl_command_queue handle)
 	return queue;
 }
 
-static void list_clear(struct command_list *list)
-{
-	*list = (struct command_list){NULL, &list->first};
-}
-
-static void list_add(struct command_list *list, struct opencl_command *command)
-{
-	command->next = NULL;
-	*list->end = command;
-	list->end = &command->next;
-}
-
 struct opencl_command *queue_add_command(struct opencl_queue *queue, struct device_launch launch)
 {
 	pthread_mutex_lock(&queue->adding);
-	struct opencl_command *command = queue->spare ? queue->spare : malloc(sizeof *command);
-	if (command) {
-		queue->spare = queue->spare ? command->next : NULL;
+	struct opencl_command *command = TAILQ_FIRST(&queue->spare);
+	if (command)
+		TAILQ_REMOVE(&queue->spare, command, link);
+	if (command || (command = malloc(sizeof *command))) {
 		*command = (struct opencl_command){.launch = launch};
-		list_add(&queue->incoming, command);
+		TAILQ_INSERT_TAIL(&queue->incoming, command, link);
 	} else {
 		failed++;
 	}
@@ -79,12 +65,8 @@ struct opencl_command *queue_add_command(struct opencl_queue *queue, struct devi
 static void trade_commands(struct opencl_queue *queue)
 {
 	pthread_mutex_lock(&queue->adding);
-	if ((*queue->pending.end = queue->incoming.first))
-		queue->pending.end = queue->incoming.end;
-	list_clear(&queue->incoming);
-	*queue->collected.end = queue->spare;
-	queue->spare = queue->collected.first;
-	list_clear(&queue->collected);
+	TAILQ_CONCAT(&queue->pending, &queue->incoming, link);
+	TAILQ_CONCAT(&queue->spare, &queue->collected, link);
 	pthread_mutex_unlock(&queue->adding);
 }
 
@@ -145,14 +127,12 @@ static bool collect_command(struct opencl_queue *queue, const struct opencl_comm
 	return true;
 }
 
-static void remove_command(struct opencl_queue *queue, struct opencl_command **link)
+static void remove_command(struct opencl_queue *queue, struct opencl_command *command)
 {
-	struct opencl_command *command = *link;
-	if (!(*link = command->next))
-		queue->pending.end = link;
+	TAILQ_REMOVE(&queue->pending, command, link);
 	if (command->event)
 		driver->clReleaseEvent(command->event);
-	list_add(&queue->collected, command);
+	TAILQ_INSERT_HEAD(&queue->collected, command, link);
 }
 
 /* Collects the finished commands, and writes those that no other can precede: those that started before this sweep, and
@@ -162,11 +142,12 @@ static void sweep(struct opencl_queue *queue)
 	uint64_t now = clock_ticks(), horizon = now, blocked_after = UINT64_MAX;
 	size_t in_vain = 0;
 	trade_commands(queue);
-	for (struct opencl_command **link = &queue->pending.first, *command;
-	     (command = *link) && command->launch.ticks <= blocked_after;) {
+	for (struct opencl_command *next = TAILQ_FIRST(&queue->pending), *command;
+	     (command = next) && command->launch.ticks <= blocked_after;) {
+		next = TAILQ_NEXT(command, link);
 		uint64_t returned = command->returned;
 		if (returned && (!command->event || collect_command(queue, command, &now))) {
-			remove_command(queue, link);
+			remove_command(queue, command);
 			continue;
 		}
 		if (!returned && command->launch.ticks < horizon)
@@ -174,7 +155,6 @@ static void sweep(struct opencl_queue *queue)
 		if (returned && queue->in_order && returned < blocked_after)
 			blocked_after = returned;
 		in_vain++;
-		link = &command->next;
 	}
 	device_queue_write(&queue->rows, horizon);
 	atomic_store_explicit(&queue->polled_in_vain, in_vain, memory_order_relaxed);
@@ -223,7 +203,7 @@ static bool take_over(struct opencl_queue *queue, cl_command_queue handle, bool 
 	if (queue->handle || pthread_mutex_trylock(&queue->collecting) != 0)
 		return false;
 	trade_commands(queue);
-	bool idle = !queue->pending.first;
+	bool idle = TAILQ_EMPTY(&queue->pending);
 	if (idle) {
 		queue->in_order = in_order;
 		queue->references = 1;
@@ -255,9 +235,10 @@ static void add_queue(cl_command_queue handle, cl_device_id device, bool in_orde
 	                               .collecting = PTHREAD_MUTEX_INITIALIZER,
 	                               .in_order = in_order,
 	                               .adding = PTHREAD_MUTEX_INITIALIZER};
-	list_clear(&queue->incoming);
-	list_clear(&queue->pending);
-	list_clear(&queue->collected);
+	TAILQ_INIT(&queue->incoming);
+	TAILQ_INIT(&queue->spare);
+	TAILQ_INIT(&queue->pending);
+	TAILQ_INIT(&queue->collected);
 	device_queue_open(&queue->rows, clock_ticks(), "OpenCL-D%u.Q%u", queue->device_number, number);
 	if (!device_number)
 		atexit(collect_at_exit);
@@ -303,12 +284,11 @@ static void finish_queue(struct opencl_queue *queue)
 	if (!exiting)
 		sweep(queue);
 	trade_commands(queue);
-	for (struct opencl_command **link = &queue->pending.first, *command; (command = *link);) {
+	for (struct opencl_command *next = TAILQ_FIRST(&queue->pending), *command; (command = next);) {
+		next = TAILQ_NEXT(command, link);
 		unfinished += !command->returned || command->event;
 		if (command->returned && !exiting)
-			remove_command(queue, link);
-		else
-			link = &command->next;
+			remove_command(queue, command);
 	}
 	device_queue_write(&queue->rows, UINT64_MAX);
 }

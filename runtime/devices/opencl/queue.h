@@ -3,6 +3,8 @@
 #ifndef RUNTIME_DEVICES_OPENCL_QUEUE_H
 #define RUNTIME_DEVICES_OPENCL_QUEUE_H
 
+#include <sys/queue.h>
+
 #include "runtime/devices/common/device_queue.h"
 #include "runtime/devices/opencl/dispatch.h"
 
@@ -16,7 +18,7 @@ struct opencl_command {
 	/* When the call returned. Setting this hands the command over to the collectors, and needs no acquired
 	 * thread. */
 	_Atomic uint64_t returned;
-	struct opencl_command *next;
+	TAILQ_ENTRY(opencl_command) link;
 };
 
 /* These count the program's references. A released queue's number and rows go to a later queue of its device. */

@@ -27,8 +27,7 @@ static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static uint64_t mapped(const void *address, uint64_t bytes)
 {
 	pthread_mutex_lock(&mutex);
-	map_remove(&mappings, (uintptr_t)address, 0);
-	struct opencl_mapping *mapping = map_add(&mappings, (uintptr_t)address, 0);
+	struct opencl_mapping *mapping = map_get(&mappings, (uintptr_t)address, 0);
 	if (mapping)
 		mapping->bytes = bytes;
 	pthread_mutex_unlock(&mutex);

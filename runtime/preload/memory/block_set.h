@@ -3,33 +3,48 @@
 #ifndef RUNTIME_PRELOAD_MEMORY_BLOCK_SET_H
 #define RUNTIME_PRELOAD_MEMORY_BLOCK_SET_H
 
+#include <errno.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
-#include "runtime/core/api.h"
+#include "runtime/core/system/pages.h"
 
-enum { BLOCK_SET_GRAIN = 8, BLOCK_SET_AREA_BYTES = 1 << 28, BLOCK_SET_AREAS = 1 << 20 };
+enum { GRAIN = 8, AREA_BYTES = 1 << 28, AREAS = 1 << 20, BITMAP_BYTES = AREA_BYTES / GRAIN / 8 };
 
-/* The bits of each area of the address space; NULL while it has none. */
-extern _Atomic uint8_t *_Atomic block_set_areas[BLOCK_SET_AREAS];
-
-/* If there is no memory for its bit, the block is not added. Keeps errno. */
-void block_set_add(const void *block);
-
+/* The bits of the block's area of the address space; NULL while it has none. */
 HOT_INLINE _Atomic uint8_t *_Atomic *block_set_area(const void *block)
 {
-	return &block_set_areas[(uintptr_t)block / BLOCK_SET_AREA_BYTES % BLOCK_SET_AREAS];
+	static _Atomic uint8_t *_Atomic areas[AREAS];
+	return &areas[(uintptr_t)block / AREA_BYTES % AREAS];
 }
 
 HOT_INLINE _Atomic uint8_t *block_set_byte(_Atomic uint8_t *area, const void *block)
 {
-	return area + (uintptr_t)block % BLOCK_SET_AREA_BYTES / BLOCK_SET_GRAIN / 8;
+	return area + (uintptr_t)block % AREA_BYTES / GRAIN / 8;
 }
 
 HOT_INLINE uint8_t block_set_bit(const void *block)
 {
-	return (uint8_t)(1 << (uintptr_t)block / BLOCK_SET_GRAIN % 8);
+	return (uint8_t)(1 << (uintptr_t)block / GRAIN % 8);
+}
+
+/* If there is no memory for its bit, the block is not added. Keeps errno. */
+static void block_set_add(const void *block)
+{
+	_Atomic uint8_t *area = *block_set_area(block);
+	void *bits = area ? NULL : pages_resize(NULL, BITMAP_BYTES);
+	if (bits) {
+		int error = errno;
+		madvise((void *)((uintptr_t)bits & -(uintptr_t)getpagesize()), BITMAP_BYTES, MADV_NOHUGEPAGE);
+		errno = error;
+		if (!atomic_compare_exchange_strong(block_set_area(block), &area, bits))
+			pages_resize(bits, 0);
+	}
+	if ((area = *block_set_area(block)))
+		atomic_fetch_or_explicit(block_set_byte(area, block), block_set_bit(block), memory_order_relaxed);
 }
 
 /* Returns whether the block was in the set. Call it before the block is released, and its address given to another. */

@@ -30,11 +30,12 @@ ROW(detach, detach, (pthread_t id), (id))
 CALL(thrd_join, join, (pthread_t id, int *value), (id, value))
 CALL(thrd_detach, detach, (pthread_t id), (id))
 
-#define EXITING(name, value_type)                            \
-	INTERCEPTOR(void, name, (value_type value))          \
-	{                                                    \
-		intercept_mark(SOURCE, &exit_frame, CALLER); \
-		NEXT(name)(value);                           \
+#define EXITING(name, value_type)                                \
+	INTERCEPTOR(void, name, (value_type value))              \
+	{                                                        \
+		if (intercept_open(SOURCE, &exit_frame, CALLER)) \
+			intercept_close(&exit_frame);            \
+		NEXT(name)(value);                               \
 	}
 
 EXITING(pthread_exit, void *)

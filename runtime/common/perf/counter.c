@@ -1,11 +1,11 @@
-#include "runtime/common/perf/lookup.h"
+#include "runtime/common/perf/counter.h"
 
 #include <stdio.h>
 
 #include "runtime/common/perf/kernel_event.h"
 #include "runtime/common/perf/papi.h"
 
-const char *lookup_counter(struct counter *counter)
+const char *counter_look_up(struct counter *counter)
 {
 	const struct kernel_event *event = kernel_event_named(counter->name);
 	if (!event || event->type != PERF_TYPE_SOFTWARE) {
