@@ -51,25 +51,16 @@ static bool is_utility(const char *path)
 	return false;
 }
 
-static enum process_role decide(void)
-{
-	char own[PATH_MAX], parent[PATH_MAX];
-	executable_of(getpid(), own);
-	if (is_listed(own, mpi_launchers))
-		return ROLE_MPI_LAUNCHER;
-	if (is_listed(own, shells) || is_listed(own, launchers))
-		return ROLE_BYSTANDER;
-	bool was_named = getpid() == tracerun_pid() || is_listed(executable_of(getppid(), parent), launchers);
-	return was_named || !is_utility(own) ? ROLE_PROGRAM : ROLE_BYSTANDER;
-}
-
 enum process_role role_of_process(void)
 {
 	static _Atomic enum process_role role;
-	if (!role) {
-		int error = errno;
-		role = decide();
-		errno = error;
-	}
-	return role;
+	if (role)
+		return role;
+	int error = errno;
+	char own[PATH_MAX], parent[PATH_MAX];
+	executable_of(getpid(), own);
+	bool was_named = getpid() == tracerun_pid() || is_listed(executable_of(getppid(), parent), launchers);
+	bool stands_by = is_listed(own, shells) || is_listed(own, launchers) || (!was_named && is_utility(own));
+	errno = error;
+	return role = is_listed(own, mpi_launchers) ? ROLE_MPI_LAUNCHER : stands_by ? ROLE_BYSTANDER : ROLE_PROGRAM;
 }

@@ -20,7 +20,7 @@ if(CUDAToolkit_FOUND AND CUPTI_INCLUDE_DIR AND CUPTI_LIBRARY AND NVTX_INCLUDE_DI
   add_library(cupti INTERFACE)
   target_include_directories(cupti SYSTEM INTERFACE ${CUPTI_INCLUDE_DIR} ${NVTX_INCLUDE_DIR} ${CUDAToolkit_INCLUDE_DIRS})
   target_link_libraries(cupti INTERFACE ${CUPTI_LIBRARY})
-  tracecc_runtime_module(cuda SOURCES activity.c nvtx.c subscriber.c OBJECTS cuda_translation device
+  tracecc_runtime_module(cuda SOURCES cupti.c nvtx.c OBJECTS cuda_translation device
     LIBRARIES cupti Iberty ${CMAKE_DL_LIBS} SHARED_ONLY)
   target_link_options(cuda_shared PRIVATE LINKER:--exclude-libs,ALL)
 endif()

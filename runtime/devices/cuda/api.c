@@ -60,53 +60,46 @@ static struct known_call {
 	_Atomic uint32_t id;
 } known_calls[2][MOST_NUMBERS];
 
-struct api_name {
-	char text[128];
-};
+enum { NAME_BYTES = 128 };
 
 /* Without the suffixes of versions and of per-thread streams, such as _v2 and _ptsz. */
-static struct api_name plain_name(const struct api_call *call)
+static const char *plain_name(const struct api_call *call, char name[NAME_BYTES])
 {
-	struct api_name name;
 	const char *text = call->name ? call->name : "";
 	size_t underscores = strspn(text, "_");
-	snprintf(name.text, sizeof name.text, "%.*s", (int)(underscores + strcspn(text + underscores, "_")), text);
+	snprintf(name, NAME_BYTES, "%.*s", (int)(underscores + strcspn(text + underscores, "_")), text);
 	return name;
 }
 
-static struct known_call *known(const struct api_call *call, struct known_call *spare)
-{
-	return call->number < MOST_NUMBERS ? &known_calls[call->of_driver][call->number] : spare;
-}
+/* A call with a larger number than the cache has is looked up each time. */
+#define KNOWN(call) \
+	((call)->number < MOST_NUMBERS ? &known_calls[(call)->of_driver][(call)->number] : &(struct known_call){0})
 
 static const struct api_kind *kind_of(const struct api_call *call)
 {
-	struct known_call spare = {.id = 0}, *entry = known(call, &spare);
-	const struct api_kind *kind = entry->kind;
-	if (kind)
-		return kind;
-	struct api_name name = plain_name(call);
-	for (kind = kinds; fnmatch(kind->pattern, name.text, FNM_EXTMATCH) == FNM_NOMATCH;)
-		kind++;
-	entry->kind = kind;
-	return kind;
+	struct known_call *entry = KNOWN(call);
+	char name[NAME_BYTES];
+	for (const struct api_kind *kind = kinds; !entry->kind; kind++)
+		if (fnmatch(kind->pattern, plain_name(call, name), FNM_EXTMATCH) != FNM_NOMATCH)
+			entry->kind = kind;
+	return entry->kind;
 }
 
 static uint32_t id_of(const struct api_call *call)
 {
-	struct known_call spare = {.id = 0}, *entry = known(call, &spare);
+	struct known_call *entry = KNOWN(call);
 	if (entry->id)
 		return entry->id;
-	struct api_name name = plain_name(call);
-	struct definition definition = {.type = TYPE_CUDA_CALL,
-	                                .value = (call->of_driver ? DRIVER_VALUES : RUNTIME_VALUES) + call->number,
-	                                .state = kind_of(call)->state,
-	                                .label = strcmp(name.text, "cudaLaunchKernel") != 0 ? name.text : "cudaLaunch"};
+	char name[NAME_BYTES];
+	struct definition definition = {
+		.type = TYPE_CUDA_CALL,
+		.value = (call->of_driver ? DRIVER_VALUES : RUNTIME_VALUES) + call->number,
+		.state = kind_of(call)->state,
+		.label = strcmp(plain_name(call, name), "cudaLaunchKernel") != 0 ? name : "cudaLaunch"};
 	for (size_t value = 1; value < sizeof extrae_names / sizeof *extrae_names; value++)
 		if (extrae_names[value] && strcmp(extrae_names[value], definition.label) == 0)
 			definition.value = (int64_t)value;
-	entry->id = definition_id(&definition);
-	return entry->id;
+	return entry->id = definition_id(&definition);
 }
 
 unsigned api_traits(const struct api_call *call)

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_DEVICES_OPENCL_PROPERTIES_H
 #define RUNTIME_DEVICES_OPENCL_PROPERTIES_H
 
-#include "runtime/devices/opencl/dispatch.h"
+#include "runtime/devices/opencl/queue.h"
 
 /* Like clCreateCommandQueue and clCreateCommandQueueWithProperties. */
 cl_command_queue properties_create_from_bits(cl_context context, cl_device_id device, cl_command_queue_properties bits,

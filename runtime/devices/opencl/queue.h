@@ -3,10 +3,17 @@
 #ifndef RUNTIME_DEVICES_OPENCL_QUEUE_H
 #define RUNTIME_DEVICES_OPENCL_QUEUE_H
 
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_icd.h>
 #include <sys/queue.h>
 
 #include "runtime/devices/common/device_queue.h"
-#include "runtime/devices/opencl/dispatch.h"
+
+/* The next layer, or the driver. Calls through it are not recorded. */
+extern const cl_icd_dispatch *driver;
+
+/* The calls that this layer takes; the loader sends the others past it. */
+extern const cl_icd_dispatch wrappers;
 
 struct opencl_queue;
 

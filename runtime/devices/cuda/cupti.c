@@ -1,10 +1,14 @@
-#include "runtime/devices/cuda/activity.h"
-
+/* cupti.c: attaches to CUPTI, receives its callback for each call and its buffers of what the GPUs did, and decides
+ * when to flush those. Nothing here waits for a GPU. */
+#include <cupti.h>
+#include <dlfcn.h>
+#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 
 #include "runtime/core/record/thread.h"
-#include "runtime/core/system/clock.h"
+#include "runtime/core/run/say.h"
+#include "runtime/devices/cuda/api.h"
 #include "runtime/devices/cuda/streams.h"
 
 enum { BUFFER_BYTES = 512 << 10 };
@@ -107,18 +111,8 @@ static void take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, siz
 	free(buffer);
 }
 
-CUptiResult activity_start(void)
-{
-	static const CUpti_ActivityKind kinds[] = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
-	                                           CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
-	streams_start();
-	CUptiResult result = cuptiActivityRegisterCallbacks(give_buffer, take_buffer);
-	for (size_t i = 0; result == CUPTI_SUCCESS && i < sizeof kinds / sizeof *kinds; i++)
-		result = cuptiActivityEnable(kinds[i]);
-	return result;
-}
-
-void activity_flush(bool all)
+/* Takes the buffers whose work has finished, or else all. The thread must not be acquired. */
+static void flush(bool all)
 {
 	size_t dropped = 0;
 	cuptiActivityFlushAll(all ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
@@ -129,9 +123,119 @@ void activity_flush(bool all)
 	unlock(self);
 }
 
-void activity_finish(void)
+/* A buffer can take hours to fill, and a job that is killed loses what is in it. */
+static const uint64_t flush_period_ns = 1000000000;
+
+static _Atomic bool has_context, exiting;
+
+/* CUDA may be gone by the time that recording ends. Its exit handlers are older than this one, so they run later. */
+static void flush_at_exit(void)
 {
+	if (recording_includes(RECORD_CUDA))
+		flush(true);
+	exiting = true;
+}
+
+static bool flush_is_due(void)
+{
+	static _Atomic uint64_t due;
+	uint64_t now = clock_monotonic_ns(), seen = due;
+	return exiting || (now >= seen && atomic_compare_exchange_strong(&due, &seen, now + flush_period_ns));
+}
+
+static void on_call(const struct api_call *call, const CUpti_CallbackData *data)
+{
+	/* Only the outermost call flushes: within another, CUDA may hold its locks. */
+	static _Thread_local unsigned depth;
+	bool enters = data->callbackSite == CUPTI_API_ENTER;
+	if (enters) {
+		*data->correlationData = api_enter(call);
+		depth++;
+	}
+	if (depth == 1 && has_context && recording_includes(RECORD_CUDA) &&
+	    (enters ? api_traits(call) & API_DESTROYS : api_traits(call) & API_WAITS && flush_is_due()))
+		flush(false);
+	if (!enters && depth) {
+		depth--;
+		api_leave(*data->correlationData);
+	}
+}
+
+static void on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId number, const void *details)
+{
+	(void)unused;
+	int error = errno;
+	const CUpti_CallbackData *data = details;
+	if (domain == CUPTI_CB_DOMAIN_RUNTIME_API || domain == CUPTI_CB_DOMAIN_DRIVER_API)
+		on_call(&(struct api_call){domain == CUPTI_CB_DOMAIN_DRIVER_API, number, data->functionName,
+		                           data->correlationId},
+		        data);
+	else if (domain == CUPTI_CB_DOMAIN_RESOURCE && !atomic_exchange(&has_context, true))
+		atexit(flush_at_exit);
+	errno = error;
+}
+
+static void finish(void)
+{
+	if (!recording_includes(RECORD_CUDA))
+		return;
+	if (!has_context) {
+		say_once("CUDA", "CUDA found no GPU, or the program used none; the rest is recorded as usual.");
+		return;
+	}
+	if (!exiting)
+		flush(true);
 	struct thread *self = lock();
 	streams_finish();
 	unlock(self);
+}
+
+static CUptiResult subscribe(void)
+{
+	static const CUpti_ActivityKind kinds[] = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
+	                                           CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
+	CUpti_SubscriberHandle subscriber;
+	CUptiResult result = cuptiSubscribe(&subscriber, on_callback, NULL);
+	if (result)
+		return result;
+	streams_start();
+	if (!(result = cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API)) &&
+	    !(result = cuptiEnableDomain(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API)) &&
+	    !(result = cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
+	                                   CUPTI_CBID_RESOURCE_CONTEXT_CREATED)))
+		result = cuptiActivityRegisterCallbacks(give_buffer, take_buffer);
+	for (size_t i = 0; !result && i < sizeof kinds / sizeof *kinds; i++)
+		result = cuptiActivityEnable(kinds[i]);
+	if (result)
+		cuptiUnsubscribe(subscriber);
+	return result;
+}
+
+static void explain(CUptiResult result)
+{
+	const char *name = "an unknown error";
+	cuptiGetResultString(result, &name);
+	if (!dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL))
+		say_once("CUDA", "there is no NVIDIA driver, so CUDA is not recorded; the rest is, as usual.");
+	else
+		say_once("CUDA",
+		         "CUPTI did not start (%s), so CUDA is not recorded; the rest is. Check that there is a GPU, "
+		         "that no other profiler is attached, and that the driver suits the CUDA that Tracecc was "
+		         "built with.",
+		         name);
+}
+
+/* It does not initialise CUDA: the program may yet fork, or set CUDA_VISIBLE_DEVICES. */
+__attribute__((constructor)) static void start(void)
+{
+	static struct observer observer = {.finish = finish};
+	if (!recording_includes(RECORD_CUDA))
+		return;
+	/* NVTX has room for one tool. */
+	setenv("NVTX_INJECTION64_PATH", "libtracecc-cuda.so", 0);
+	CUptiResult result = subscribe();
+	if (result)
+		explain(result);
+	else
+		observer_add(&observer);
 }
