@@ -1,6 +1,5 @@
 /* functions.c: the functions that are not system calls. Most go to another name that glibc has for them. */
 #include <fcntl.h>
-#include <locale.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,14 +21,11 @@
 
 /* clang-format off */
 SAME(backtrace, int, (void **frames, int most), (frames, most))
-SAME(freelocale, void, (locale_t locale), (locale))
 SAME(getauxval, unsigned long, (unsigned long type), (type))
 SAME(getpagesize, int, (void), ())
-SAME(newlocale, locale_t, (int categories, const char *name, locale_t base), (categories, name, base))
 SAME(stpcpy, char *, (char *to, const char *from), (to, from))
 SAME(stpncpy, char *, (char *to, const char *from, size_t most), (to, from, most))
 SAME(sysconf, long, (int name), (name))
-SAME(uselocale, locale_t, (locale_t locale), (locale))
 /* clang-format on */
 
 extern int reserved_vasprintf(char **text, int checks, const char *format,
@@ -53,12 +49,6 @@ OWN(basename, const char *, (const char *path))
 OWN(isatty, int, (int fd))
 {
 	return SYSTEM_CALL(SYS_ioctl, fd, TCGETS, &(struct termios){0}) == 0;
-}
-
-OWN(reallocarray, void *, (void *items, size_t count, size_t size))
-{
-	size_t bytes;
-	return __builtin_mul_overflow(count, size, &bytes) ? NULL : realloc(items, bytes);
 }
 
 /* ISO C reserves this name, but many a simulation has a variable `time`. */
