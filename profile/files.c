@@ -18,7 +18,8 @@ static int write_listing(const struct profile *profile, enum format format, cons
 	char *text = NULL;
 	size_t size = 0;
 	FILE *stream = open_memstream(&text, &size);
-	bool listed = stream && profile_write(profile, format, PROFILE_USUAL_LINES, stream) && !ferror(stream);
+	size_t lines = format == FORMAT_TEXT ? PROFILE_USUAL_LINES : SIZE_MAX;
+	bool listed = stream && profile_write(profile, format, lines, stream) && !ferror(stream);
 	int error = stream && fclose(stream) == 0 && listed ? publish_write(path, text, size) : ENOMEM;
 	free(text);
 	return error;

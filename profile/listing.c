@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/json.h"
-#include "profile/entries.h"
 #include "profile/profile.h"
 
 enum { MAX_SHOWN_COUNTERS = 12, MAX_PATH_TEXT = 16384 };
@@ -34,8 +33,7 @@ static const struct listing_section {
 	{"transfers", "Transfers", KIND_TRANSFER, KIND_TRANSFER},
 	{"devices", "Devices", KIND_DEVICE, KIND_DEVICE},
 	{"states", "States", KIND_STATE, KIND_STATE},
-};
-static const struct listing_section *const sections_end = sections + sizeof sections / sizeof *sections;
+	{0}};
 
 static const struct column columns[] = {
 	{"kind", NULL, UNIT_NONE},
@@ -83,7 +81,7 @@ struct listing {
 	uint32_t *order;  /* the entries, largest first */
 	struct entry_links *links, roots, counters;
 	char *text;
-	bool failed;
+	bool has_nested_paths, failed;
 };
 
 static uint64_t weight(const struct profile_entry *entry)
@@ -124,6 +122,7 @@ static void sort_and_link(struct listing *listing)
 		struct entry_links *parent = figures->parent != NO_ITEM   ? &listing->links[figures->parent]
 		                             : figures->kind == KIND_PATH ? &listing->roots
 		                                                          : &listing->counters;
+		listing->has_nested_paths |= figures->kind == KIND_PATH && figures->parent != NO_ITEM;
 		listing->links[index].next_sibling = parent->first_child;
 		parent->first_child = index;
 	}
@@ -391,34 +390,24 @@ static void write_notes(struct listing *listing)
 	write_table(listing, &table, "notes", "", 0);
 }
 
-/* Without nested paths, the table of paths would only repeat the other tables. */
-static bool has_nested_paths(const struct listing *listing)
-{
-	EACH_CHILD (root, listing, &listing->roots)
-		if (listing->links[root].first_child != NO_ITEM)
-			return true;
-	return false;
-}
-
 static void write_all(struct listing *listing)
 {
 	struct table table = TABLE_OF(columns);
-	if (listing->format == FORMAT_CSV) {
-		for (const struct listing_section *section = sections; section < sections_end; section++)
-			add_section(listing, &table, section);
-		write_table(listing, &table, "", "", 0);
-		return;
-	}
-
-	if (listing->format == FORMAT_JSON)
+	enum format format = listing->format;
+	if (format == FORMAT_JSON)
 		json_begin(&listing->json, NULL, '{');
-	write_summary(listing);
-	for (const struct listing_section *section = sections; section < sections_end; section++) {
-		if (section->first == KIND_PATH && listing->format == FORMAT_TEXT && !has_nested_paths(listing))
+	if (format != FORMAT_CSV)
+		write_summary(listing);
+	for (const struct listing_section *section = sections; section->key; section++) {
+		/* Without nested paths, the table of paths would only repeat the other tables. */
+		if (section->first == KIND_PATH && format == FORMAT_TEXT && !listing->has_nested_paths)
 			continue;
 		size_t found = add_section(listing, &table, section);
-		write_table(listing, &table, section->key, section->title, found - table.count / table.width);
+		if (format != FORMAT_CSV || !section[1].key)
+			write_table(listing, &table, section->key, section->title, found - table.count / table.width);
 	}
+	if (format == FORMAT_CSV)
+		return;
 	write_counters(listing);
 	if (listing->format == FORMAT_TEXT)
 		write_counters_by_function(listing);
@@ -426,7 +415,7 @@ static void write_all(struct listing *listing)
 	fputs(listing->format == FORMAT_JSON ? "}\n" : "", listing->json.file);
 }
 
-bool profile_write_largest(const struct profile *profile, enum format format, size_t lines, FILE *file)
+bool profile_write(const struct profile *profile, enum format format, size_t lines, FILE *file)
 {
 	struct listing listing = {.profile = profile,
 	                          .format = format,
@@ -444,9 +433,4 @@ bool profile_write_largest(const struct profile *profile, enum format format, si
 	free(listing.links);
 	free(listing.text);
 	return !listing.failed;
-}
-
-bool profile_write(const struct profile *profile, enum format format, size_t lines, FILE *file)
-{
-	return profile_write_largest(profile, format, format == FORMAT_TEXT ? lines : SIZE_MAX, file);
 }

@@ -1,19 +1,12 @@
 #include "profile/profile.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
+#include <sys/param.h>
 
 #include "events/label.h"
-#include "profile/entries.h"
 
 /* Paths may take only so many of the entries, so that there is room for the functions. */
 enum { MAX_ENTRIES = 1 << 18, MAX_ENTRIES_FOR_PATHS = 1 << 16, PACKED_VERSION = 1, TEXT_BLOCK_BYTES = 60 << 10 };
-
-static uint64_t larger(uint64_t a, uint64_t b)
-{
-	return a > b ? a : b;
-}
 
 struct profile *profile_new(const struct allocator *allocator)
 {
@@ -37,10 +30,10 @@ static const char *keep_text(struct profile *profile, const char *text)
 	size_t size = strlen(text) + 1;
 	struct text_block *block = profile->texts;
 	if (!block || size > block->size - block->used) {
-		if (!(block = allocator_resize(profile->allocator, NULL,
-		                               sizeof *block + larger(size, TEXT_BLOCK_BYTES))))
+		size_t room = MAX(size, TEXT_BLOCK_BYTES);
+		if (!(block = allocator_resize(profile->allocator, NULL, sizeof *block + room)))
 			return NULL;
-		*block = (struct text_block){profile->texts, larger(size, TEXT_BLOCK_BYTES), 0};
+		*block = (struct text_block){profile->texts, room, 0};
 		profile->texts = block;
 	}
 	block->used += size;
@@ -65,20 +58,16 @@ static uint32_t find_entry(struct profile *profile, const struct entry_figures *
 			profile->totals.incomplete = true;
 			return NO_ITEM;
 		}
-		entry->figures = (struct entry_figures){.kind = identity->kind,
-		                                        .parent = identity->parent,
-		                                        .function = identity->function,
-		                                        .type = identity->type};
-		entry->name = name_copy;
-		entry->location = location_copy;
+		*entry = (struct profile_entry){
+			entry->key,
+			{identity->kind, identity->parent, identity->function, .type = identity->type},
+			name_copy,
+			location_copy};
 	}
 	return (uint32_t)(entry - profile_entry(profile, 0));
 }
 
-static struct entry_figures identity_of(enum entry_kind kind)
-{
-	return (struct entry_figures){.kind = kind, .parent = NO_ITEM, .function = NO_ITEM};
-}
+#define IDENTITY(its_kind) ((struct entry_figures){.kind = (its_kind), .parent = NO_ITEM, .function = NO_ITEM})
 
 static void add_sums(struct entry_sums *sum, const struct entry_sums *more)
 {
@@ -91,6 +80,8 @@ static void add_sums(struct entry_sums *sum, const struct entry_sums *more)
 	sum->sent += more->sent;
 	sum->received += more->received;
 }
+
+#define ONE_TIME(time, rank) ((struct time_spread){1, time, time, time, rank})
 
 static void add_spread(struct time_spread *sum, const struct time_spread *more)
 {
@@ -107,50 +98,45 @@ static void add_spread(struct time_spread *sum, const struct time_spread *more)
 	sum->sum += more->sum;
 }
 
+/* An entry's time in one row or task, in which several values may have its label. The key is the entry's index. */
+struct entry_time {
+	struct map_key key;
+	uint64_t time;
+};
+
 /* A task that is being added. */
 struct task_adder {
 	struct profile *profile;
 	const struct profile_labels *labels;
 	uint32_t rank;
-	uint32_t touched[SCOPES]; /* the heads of the lists of entries that the current row and the task have touched */
+	struct map row_times, task_times;
 };
-
-static struct scope_time *touch(struct task_adder *adder, enum profile_scope scope, uint32_t index)
-{
-	struct scope_time *time = &profile_entry(adder->profile, index)->scopes[scope];
-	if (!time->is_listed) {
-		*time = (struct scope_time){.next = adder->touched[scope], .is_listed = true};
-		adder->touched[scope] = index;
-	}
-	return time;
-}
 
 static uint32_t add_to_entry(struct task_adder *adder, struct entry_figures identity, const char *name,
                              const char *location, struct entry_sums sums)
 {
 	uint32_t index = find_entry(adder->profile, &identity, name, location);
-	if (index != NO_ITEM) {
-		add_sums(&profile_entry(adder->profile, index)->figures.sums, &sums);
-		touch(adder, SCOPE_ROW, index)->time += identity.kind == KIND_PATH ? sums.inclusive : sums.exclusive;
-	}
+	if (index == NO_ITEM)
+		return NO_ITEM;
+	add_sums(&profile_entry(adder->profile, index)->figures.sums, &sums);
+	struct entry_time *in_row = map_get(&adder->row_times, index, 0);
+	if (in_row)
+		in_row->time += identity.kind == KIND_PATH ? sums.inclusive : sums.exclusive;
+	adder->profile->totals.incomplete |= !in_row;
 	return index;
 }
 
-/* Adds the times of the row or task that ends to the spreads of the entries that it has touched. */
-static void close_scope(struct task_adder *adder, enum profile_scope scope)
+static void close_row(struct task_adder *adder)
 {
-	for (uint32_t index; (index = adder->touched[scope]) != NO_ITEM;) {
-		struct profile_entry *entry = profile_entry(adder->profile, index);
-		uint64_t time = entry->scopes[scope].time;
-		add_spread(scope == SCOPE_ROW ? &entry->figures.threads : &entry->figures.ranks,
-		           &(struct time_spread){1, time, time, time, adder->rank});
-		if (scope == SCOPE_ROW) {
-			struct scope_time *task = touch(adder, SCOPE_TASK, index);
-			task->time = larger(task->time, time);
-		}
-		entry->scopes[scope].is_listed = false;
-		adder->touched[scope] = entry->scopes[scope].next;
+	MAP_EACH (const struct entry_time, in_row, &adder->row_times) {
+		struct profile_entry *entry = profile_entry(adder->profile, (uint32_t)in_row->key.major);
+		add_spread(&entry->figures.threads, &ONE_TIME(in_row->time, adder->rank));
+		struct entry_time *in_task = map_get(&adder->task_times, in_row->key.major, 0);
+		if (in_task)
+			in_task->time = MAX(in_task->time, in_row->time);
+		adder->profile->totals.incomplete |= !in_task;
 	}
+	map_clear(&adder->row_times);
 }
 
 static uint32_t add_function(struct task_adder *adder, const struct row_function *function)
@@ -164,7 +150,7 @@ static uint32_t add_function(struct task_adder *adder, const struct row_function
 		function->line ? labels->value(labels->context, type_row(type)->line_type, function->line) : NULL);
 	const char *name = labels->value(labels->context, type, value);
 	snprintf(number, sizeof number, "type %" PRIu32 " value %" PRId64, type, value);
-	return add_to_entry(adder, identity_of(function->kind), name ? name : number, location.text, function->sums);
+	return add_to_entry(adder, IDENTITY(function->kind), name ? name : number, location.text, function->sums);
 }
 
 /* `functions` maps the row's functions to entries. `paths` is filled in the same way for the row's paths. */
@@ -188,7 +174,7 @@ static void add_paths(struct task_adder *adder, const struct profile_row *row, c
 static void add_counters(struct task_adder *adder, const struct profile_row *row, const uint32_t *functions)
 {
 	MAP_EACH (const struct row_counter, counter, &row->counters) {
-		struct entry_figures identity = identity_of(KIND_COUNTER);
+		struct entry_figures identity = IDENTITY(KIND_COUNTER);
 		identity.type = (uint32_t)counter->key.minor;
 		if (counter->key.major != NO_ITEM &&
 		    (!functions || (identity.parent = functions[counter->key.major]) == NO_ITEM))
@@ -218,7 +204,7 @@ static void add_states(struct task_adder *adder, const struct profile_row *row)
 	};
 	for (size_t state = 0; state < ROW_STATES; state++)
 		if (row->state_times[state])
-			add_to_entry(adder, identity_of(KIND_STATE), names[names[state] ? state : STATE_OTHERS], "",
+			add_to_entry(adder, IDENTITY(KIND_STATE), names[names[state] ? state : STATE_OTHERS], "",
 			             (struct entry_sums){.exclusive = row->state_times[state]});
 }
 
@@ -234,11 +220,11 @@ static void add_row(struct task_adder *adder, const struct profile_row *row)
 		functions[i] = add_function(adder, map_at(&row->functions, i));
 	add_counters(adder, row, functions);
 
-	totals->duration = larger(totals->duration, row->now - row->start);
+	totals->duration = MAX(totals->duration, row->now - row->start);
 	if (row->device) {
 		char rank[32];
 		snprintf(rank, sizeof rank, "rank %" PRIu32, adder->rank);
-		add_to_entry(adder, identity_of(KIND_DEVICE), row->device, rank,
+		add_to_entry(adder, IDENTITY(KIND_DEVICE), row->device, rank,
 		             (struct entry_sums){.exclusive = row->busy_time});
 	} else {
 		add_paths(adder, row, functions, functions + row->functions.count);
@@ -247,39 +233,41 @@ static void add_row(struct task_adder *adder, const struct profile_row *row)
 		totals->events += row->events;
 		MAP_EACH (const struct row_function, function, &row->functions)
 			totals->untraced_calls += function->sums.untraced_calls;
-		totals->worst_events = larger(totals->worst_events, row->events);
+		totals->worst_events = MAX(totals->worst_events, row->events);
 		totals->flush_time += row->flush_time;
 		totals->paths_folded |= row->paths_folded;
 	}
-	close_scope(adder, SCOPE_ROW);
 	allocator_free(row->allocator, functions);
 }
 
 void profile_add_task(struct profile *profile, uint32_t rank, struct profile_row *const *rows, size_t count,
                       const struct profile_labels *labels)
 {
-	struct task_adder adder = {profile, labels, rank, {NO_ITEM, NO_ITEM}};
+	struct map empty = MAP_WITH(profile->allocator, struct entry_time, MAX_ENTRIES);
+	struct task_adder adder = {profile, labels, rank, empty, empty};
 	size_t monitors = 0;
 	for (size_t i = 0; i < count; i++) {
 		if (rows[i] && rows[i]->is_monitor) {
 			add_counters(&adder, rows[i], NULL);
-			close_scope(&adder, SCOPE_ROW);
 			monitors++;
 		} else if (rows[i]) {
 			add_row(&adder, rows[i]);
 		}
+		close_row(&adder);
 	}
-	close_scope(&adder, SCOPE_TASK);
+	MAP_EACH (const struct entry_time, in_task, &adder.task_times)
+		add_spread(&profile_entry(profile, (uint32_t)in_task->key.major)->figures.ranks,
+		           &ONE_TIME(in_task->time, rank));
+	map_clear(&adder.task_times);
 	profile->totals.ranks += !monitors || monitors < count;
 }
 
 void profile_add_note(struct profile *profile, const char *note)
 {
-	struct entry_figures identity = identity_of(KIND_NOTE);
 	if (strncmp(note, TRACE_EVENT_COST_NOTE, strlen(TRACE_EVENT_COST_NOTE)) == 0)
 		profile->totals.event_cost = strtod(note + strlen(TRACE_EVENT_COST_NOTE), NULL);
 	else
-		find_entry(profile, &identity, note, "");
+		find_entry(profile, &IDENTITY(KIND_NOTE), note, "");
 }
 
 /* A packed profile is this header and the entries: for each, its figures, then its name and location as C strings. */
@@ -311,12 +299,12 @@ static void add_totals(struct profile_totals *sum, const struct profile_totals *
 {
 	sum->ranks += more->ranks;
 	sum->threads += more->threads;
-	sum->duration = larger(sum->duration, more->duration);
+	sum->duration = MAX(sum->duration, more->duration);
 	sum->events += more->events;
 	sum->untraced_calls += more->untraced_calls;
 	sum->flush_time += more->flush_time;
-	sum->worst_events = larger(sum->worst_events, more->worst_events);
-	sum->event_cost = sum->event_cost > more->event_cost ? sum->event_cost : more->event_cost;
+	sum->worst_events = MAX(sum->worst_events, more->worst_events);
+	sum->event_cost = MAX(sum->event_cost, more->event_cost);
 	sum->incomplete |= more->incomplete;
 	sum->paths_folded |= more->paths_folded;
 }

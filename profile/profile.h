@@ -8,14 +8,57 @@
 #ifndef PROFILE_PROFILE_H
 #define PROFILE_PROFILE_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-#include <stdio.h>
-
-#include "base/allocator.h"
 #include "base/table.h"
 #include "profile/row.h"
+
+/* How a time varies over the threads or ranks that have the entry. */
+struct time_spread {
+	uint64_t count, least, most, sum;
+	uint32_t rank_of_most;
+};
+
+/* The part of an entry that snapshots store byte for byte. */
+struct entry_figures {
+	uint32_t kind;
+	uint32_t parent;        /* a path's parent or a counter's function; else NO_ITEM */
+	uint32_t function;      /* a path's last function; else NO_ITEM. Both indices are below the entry's */
+	uint32_t type;          /* a counter's */
+	struct entry_sums sums; /* a counter's sum is in `calls`; a state's or a device's time in `exclusive` */
+	/* Of the inclusive time for a path, else of the exclusive time. A rank's time is that of its longest thread. */
+	struct time_spread threads, ranks;
+};
+
+struct profile_entry {
+	struct map_key key;
+	struct entry_figures figures;
+	const char *name, *location; /* never NULL */
+};
+
+/* Snapshots store this too. */
+struct profile_totals {
+	uint64_t ranks, threads, duration, events, untraced_calls, flush_time, worst_events;
+	double event_cost;
+	uint32_t incomplete, paths_folded;
+};
+
+/* Entries' texts are kept in large blocks, since the runtime's allocator gives whole pages. */
+struct text_block {
+	struct text_block *older;
+	size_t size, used;
+	char bytes[];
+};
+
+struct profile {
+	const struct allocator *allocator;
+	struct profile_totals totals;
+	struct map entries;
+	struct text_block *texts;
+};
+
+static inline struct profile_entry *profile_entry(const struct profile *profile, uint32_t index)
+{
+	return (struct profile_entry *)profile->entries.items + index;
+}
 
 /* Each returns NULL if there is no label. The text need only last until the next call. */
 struct profile_labels {
@@ -45,10 +88,7 @@ bool profile_combine(struct profile *profile, const void *packed, size_t size);
 
 enum { PROFILE_USUAL_LINES = 30 };
 
-/* As text, a table shows its `lines` largest rows. CSV and JSON have all. False if memory ran out. */
+/* Each table shows its `lines` largest rows. False if memory ran out. */
 bool profile_write(const struct profile *profile, enum format format, size_t lines, FILE *file);
-
-/* The same, but CSV and JSON are cut to `lines` too. */
-bool profile_write_largest(const struct profile *profile, enum format format, size_t lines, FILE *file);
 
 #endif

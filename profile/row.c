@@ -49,16 +49,6 @@ struct profile_row *profile_row_copy(const struct profile_row *row)
 	return NULL;
 }
 
-void profile_row_lose(struct profile_row *row)
-{
-	row->incomplete = true;
-}
-
-void profile_row_monitors(struct profile_row *row)
-{
-	row->is_monitor = true;
-}
-
 static struct row_function *function_at(const struct profile_row *row, uint32_t index)
 {
 	return (struct row_function *)row->functions.items + index;

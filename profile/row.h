@@ -77,7 +77,9 @@ struct profile_row {
 	bool resuming;        /* entries reopen a fiber's frames, and do not count as calls */
 	bool was_paused;      /* in the interval that ends now, so its counter readings are left out */
 	bool had_frame_event; /* a frame was entered or left at this instant */
-	bool flushing, incomplete, paths_folded, has_several_sets, is_monitor;
+	bool incomplete;      /* events were left out. The caller may set this and the next */
+	bool is_monitor;      /* it only reads counters, and does not count as a thread of the program */
+	bool flushing, paths_folded, has_several_sets;
 	struct counter_pair pair;
 	uint64_t start, events, flush_time, busy_time;
 	struct map functions, paths, counters;
@@ -91,12 +93,6 @@ void profile_row_free(struct profile_row *row);
 
 /* NULL without memory. */
 struct profile_row *profile_row_copy(const struct profile_row *row);
-
-/* Marks the row as incomplete: the caller had to leave events out. */
-void profile_row_lose(struct profile_row *row);
-
-/* Marks the row as one that only reads counters. It does not count as a thread of the program. */
-void profile_row_monitors(struct profile_row *row);
 
 /* Feed a row with the following calls, in time order. Enter and leave take every frame (role_is_frame); the profile
  * picks those that it shows. `line` is the value of the type's line type, or 0. A leave ends the innermost frame of its

@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "paraver-writer/prv/syntax.h"
-#include "profile/entries.h"
 
 enum { FEWEST_CALLS = 1000, LONGEST_CALL_NS = 10000 };
 

@@ -72,7 +72,7 @@ static void take_event(void *feed, const struct model_row *row, const struct tra
 {
 	struct profile_row *profile = row_at(feed, row->index, event->time);
 	if (row->frames.too_deep)
-		profile_row_lose(profile);
+		profile->incomplete = true;
 	profile_row_value(profile, event->time, event->type, event->value);
 }
 
@@ -114,8 +114,7 @@ static void add_task(struct trace_profile *feed, uint32_t index)
 	g_autoptr(GPtrArray) rows = g_ptr_array_new();
 	for (uint32_t i = task->first_row; i < task->first_row + task->rows; i++) {
 		g_ptr_array_add(rows, row_at(feed, i, trace_span(trace).to));
-		if (trace_row_is_monitor(&trace->rows[i]))
-			profile_row_monitors(feed->rows[i].profile);
+		feed->rows[i].profile->is_monitor = trace_row_is_monitor(&trace->rows[i]);
 
 		struct profiled_device *device = feed->rows[i].device;
 		if (device && device->queues > 1) {

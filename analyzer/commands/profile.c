@@ -35,6 +35,7 @@ int profile_main(const struct subcommand *command, char **argv)
 	while (pass_needs_visitors(trace, &model))
 		profile = trace_profile_attach(model);
 	struct output_file output = command_output(&arguments, suggests ? ".suggested.filter" : NULL);
+	all |= arguments.format != FORMAT_TEXT;
 	if (suggests)
 		suggest_filter(profile, trace, output);
 	else if (profile_write(profile, arguments.format, all ? SIZE_MAX : PROFILE_USUAL_LINES, output.file))

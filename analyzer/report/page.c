@@ -87,7 +87,7 @@ bool page_write(struct trace *trace, FILE *file)
 	table_clear(&figures);
 	efficiency_clear(&efficiency);
 
-	if (!profile_write_largest(profile, FORMAT_JSON, PROFILE_LINES, member(&json, "profile")))
+	if (!profile_write(profile, FORMAT_JSON, PROFILE_LINES, member(&json, "profile")))
 		g_error("out of memory");
 	bool exact = timeline_write(timeline, member(&json, "timeline"));
 	json_end(&json, '}');

@@ -1,7 +1,5 @@
 #include "analyzer/write/efficiency.h"
 
-#include "analyzer/analyses/efficiency/caveats.h"
-#include "analyzer/analyses/efficiency/findings.h"
 #include "analyzer/write/paragraph.h"
 #include "base/json.h"
 

@@ -1,7 +1,7 @@
-#include "analyzer/analyses/efficiency/caveats.h"
-
+/* caveats.c: why a trace's efficiencies may mislead. */
 #include <inttypes.h>
 
+#include "analyzer/analyses/efficiency/metrics.h"
 #include "base/units.h"
 
 #define LARGEST_FLUSH_SHARE 0.01

@@ -1,7 +1,5 @@
-#include "analyzer/analyses/efficiency/findings.h"
-
-#include "analyzer/analyses/efficiency/mpi_findings.h"
-#include "analyzer/analyses/efficiency/thread_findings.h"
+/* findings.c: the largest losses of a run, in words. */
+#include "analyzer/analyses/efficiency/finding_list.h"
 
 /* A finding is left out if the first costs more than this many times as much. */
 enum { LEAST_PART_OF_FIRST = 25 };

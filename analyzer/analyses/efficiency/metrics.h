@@ -1,4 +1,4 @@
-/* metrics.h: the POP efficiencies of one trace, as BasicAnalysis defines them. */
+/* metrics.h: the POP efficiencies of one trace, as BasicAnalysis defines them, and what is said about them. */
 #ifndef ANALYZER_ANALYSES_EFFICIENCY_METRICS_H
 #define ANALYZER_ANALYSES_EFFICIENCY_METRICS_H
 
@@ -31,5 +31,12 @@ enum scaling { SCALING_AUTO, SCALING_STRONG, SCALING_WEAK };
 
 /* A row for each trace. Several traces are compared with the one that has the fewest threads. */
 struct table metrics_table(const struct metrics *metrics, size_t count, enum scaling scaling);
+
+/* Sentences on why the efficiencies may mislead, which include the trace's own notes and its damage. */
+GPtrArray *caveats_list(const struct time_use *use, const struct metrics *metrics);
+
+/* The largest losses, largest first: kind, cost_ns (summed over the threads that it holds up), share (of all the threads'
+ * time), rank, region, location, title, text. */
+struct table findings_table(const struct time_use *use, const struct metrics *metrics);
 
 #endif

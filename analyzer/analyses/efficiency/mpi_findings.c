@@ -1,8 +1,7 @@
-#include "analyzer/analyses/efficiency/mpi_findings.h"
-
+/* mpi_findings.c: the time that ranks lose to each other. */
 #include <inttypes.h>
 
-#include "analyzer/analyses/efficiency/excess_work.h"
+#include "analyzer/analyses/efficiency/finding_list.h"
 #include "analyzer/read/labels.h"
 
 #define NEARLY_ALL 0.9
@@ -112,15 +111,14 @@ static void find_wait(struct finding_list *list, struct message_delay *delay, co
 	struct wait_parties parties = find_parties(list->use->waits, site, kind);
 	uint32_t culprit = (uint32_t)parties.culprit.key.minor;
 	double own = kind >= WAIT_COLLECTIVE ? pass_to_delay(list, delay, whole, culprit) : whole;
-	struct finding *finding =
-		finding_list_propose(list, forms[kind].kind, weight * (own + passed_on), NO_ROW, site->code);
+	struct finding *finding = finding_list_propose(list, forms[kind].kind, forms[kind].title,
+	                                               weight * (own + passed_on), NO_ROW, site->code);
 	if (!finding)
 		return;
 
 	double blame = (double)parties.culprit.caused / wait;
 	bool one_victim = (double)parties.victim.suffered > NEARLY_ALL * wait;
 	finding->row = list->trace->tasks[culprit].first_row;
-	finding->title = forms[kind].title;
 	g_string_printf(finding->text, "%s %s in %s for ",
 	                one_victim ? phrase_printf(list->phrases, "Rank %" PRIu64 " waits", parties.victim.key.minor)
 	                           : phrase_printf(list->phrases, "%u ranks wait a total of", parties.victims),
@@ -133,7 +131,7 @@ static void find_wait(struct finding_list *list, struct message_delay *delay, co
 		                       forms[kind].awaited, phrase_rank(list->phrases, culprit), 100 * blame);
 
 	struct excess_work excess =
-		excess_work_explain(list, finding, true, (double)parties.culprit.caused / MAX(parties.victims, 1));
+		finding_list_explain(list, finding, true, (double)parties.culprit.caused / MAX(parties.victims, 1));
 	if (excess.time > 0 && kind < WAIT_COLLECTIVE)
 		g_string_append(finding->text, " That imbalance makes it late.");
 	if (passed_on > 0)
@@ -150,7 +148,7 @@ static void find_transfer(struct finding_list *list, const struct mpi_site *site
 		time -= (double)site->waits[kind];
 	bool starts_or_ends = site->value == MPI_VALUE_INIT || site->value == MPI_VALUE_FINALIZE;
 	struct finding *finding =
-		starts_or_ends ? NULL : finding_list_propose(list, "mpi", weight * time, NO_ROW, site->code);
+		starts_or_ends ? NULL : finding_list_propose(list, "mpi", NULL, weight * time, NO_ROW, site->code);
 	if (!finding)
 		return;
 	finding->title =
@@ -183,17 +181,16 @@ static void find_early_finishers(struct finding_list *list, struct message_delay
 	}
 
 	double wait = count * latest - sum;
-	struct finding *finding = finding_list_propose(list, "imbalance",
-	                                               pass_to_delay(list, delay, wait, list->trace->rows[last].task) *
-	                                                       list->metrics->workers / list->metrics->ranks,
-	                                               last, 0);
+	double cost = pass_to_delay(list, delay, wait, list->trace->rows[last].task) * list->metrics->workers /
+	              list->metrics->ranks;
+	struct finding *finding =
+		finding_list_propose(list, "imbalance", "Load imbalance between ranks", cost, last, 0);
 	if (!finding)
 		return;
-	finding->title = "Load imbalance between ranks";
 	g_string_printf(finding->text, "The other ranks %s a total of %s %s %s.", use->region ? "spend" : "finish",
 	                phrase_time(list->phrases, wait), use->region ? "less in the region than" : "before",
 	                phrase_rank(list->phrases, list->trace->rows[last].task));
-	if (excess_work_explain(list, finding, true, wait / (count - 1)).alone)
+	if (finding_list_explain(list, finding, true, wait / (count - 1)).alone)
 		call_it_serial(list, finding);
 }
 

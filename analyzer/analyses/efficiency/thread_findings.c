@@ -1,8 +1,7 @@
-#include "analyzer/analyses/efficiency/thread_findings.h"
-
+/* thread_findings.c: the time that threads lose within a rank. */
 #include <inttypes.h>
 
-#include "analyzer/analyses/efficiency/excess_work.h"
+#include "analyzer/analyses/efficiency/finding_list.h"
 
 /* Where the trace shows no waits, compares the useful times alone: of all workers, or of those within each task. */
 static void find_uneven_work(struct finding_list *list, bool within_tasks)
@@ -28,44 +27,40 @@ static void find_uneven_work(struct finding_list *list, bool within_tasks)
 		sum = count = 0;
 	}
 
-	struct finding *finding = finding_list_propose(list, "imbalance", loss, culprit, 0);
+	bool ranks = list->metrics->workers == list->metrics->ranks;
+	const char *title = ranks ? "Load imbalance between ranks" : "Load imbalance between threads";
+	struct finding *finding = finding_list_propose(list, "imbalance", title, loss, culprit, 0);
 	if (!finding)
 		return;
-	bool ranks = list->metrics->workers == list->metrics->ranks;
-	finding->title = ranks ? "Load imbalance between ranks" : "Load imbalance between threads";
 	g_string_printf(finding->text, "The most work, %s, falls to %s.",
 	                phrase_time(list->phrases, (double)use->threads[culprit].useful),
 	                ranks ? phrase_rank(list->phrases, list->trace->rows[culprit].task)
 	                      : phrase_thread(list->phrases, culprit));
-	excess_work_explain(list, finding, false, loss / list->metrics->workers);
+	finding_list_explain(list, finding, false, loss / list->metrics->workers);
 }
 
 static void find_in_parallel_region(struct finding_list *list, uint32_t index)
 {
 	const struct code_time *code = time_use_code(list->use, index);
 	struct finding *finding;
-	if ((finding = finding_list_propose(list, "imbalance", (double)code->imbalance, code->slowest_row, index))) {
-		finding->title = "Load imbalance between threads";
+	if ((finding = finding_list_propose(list, "imbalance", "Load imbalance between threads",
+	                                    (double)code->imbalance, code->slowest_row, index)))
 		g_string_printf(
 			finding->text,
 			"In %s, threads wait a total of %s for the one with the most work; at its worst that is %s.",
 			phrase_code(list->phrases, index), phrase_time(list->phrases, finding->cost),
 			phrase_thread(list->phrases, code->slowest_row));
-	}
-	if ((finding = finding_list_propose(list, "lock", (double)code->lock_waits, NO_ROW, index))) {
-		finding->title = "Lock contention";
+	if ((finding = finding_list_propose(list, "lock", "Lock contention", (double)code->lock_waits, NO_ROW, index)))
 		g_string_printf(finding->text,
 		                "In %s, threads lose a total of %s to locks and to critical and ordered sections.",
 		                phrase_code(list->phrases, index), phrase_time(list->phrases, finding->cost));
-	}
-	if ((finding = finding_list_propose(list, "openmp", (double)code->overhead, NO_ROW, index))) {
-		finding->title = "OpenMP synchronisation";
+	if ((finding = finding_list_propose(list, "openmp", "OpenMP synchronisation", (double)code->overhead, NO_ROW,
+	                                    index)))
 		g_string_printf(finding->text,
 		                "In %s, run %" PRIu64 " times, threads spend a total of %s in forks, barriers, joins "
 		                "and scheduling, beyond what uneven totals of work explain.",
 		                phrase_code(list->phrases, index), code->executions,
 		                phrase_time(list->phrases, finding->cost));
-	}
 }
 
 static void find_serial_code(struct finding_list *list)
@@ -92,13 +87,11 @@ static void find_serial_code(struct finding_list *list)
 	}
 
 	double longest_stretch = (double)time_use_code(use, before)->serial_before;
-	struct finding *finding = finding_list_propose(list, "serial", cost, NO_ROW,
-	                                               inside                                  ? inside
-	                                               : longest_stretch >= total - before_any ? before
-	                                                                                       : 0);
+	bool is_before = longest_stretch >= total - before_any;
+	struct finding *finding = finding_list_propose(list, "serial", "Serial code", cost, NO_ROW,
+	                                               !inside && is_before ? before : inside);
 	if (!finding)
 		return;
-	finding->title = "Serial code";
 	g_string_printf(finding->text,
 	                "For %s, %.0f%% of the time, %s computes outside parallel regions while the others are idle.",
 	                phrase_time(list->phrases, serial / teams), 100 * serial / teams / list->metrics->runtime,
@@ -107,7 +100,7 @@ static void find_serial_code(struct finding_list *list)
 		g_string_append_printf(finding->text, " %.0f%% of that is in %s.",
 		                       100 * (double)time_use_code(use, inside)->serial / total,
 		                       phrase_code(list->phrases, inside));
-	else if (longest_stretch >= total - before_any)
+	else if (is_before)
 		g_string_append_printf(finding->text, " %.0f%% of that comes just before %s.",
 		                       100 * longest_stretch / total, phrase_code(list->phrases, before));
 	else
@@ -124,18 +117,14 @@ static void find_other_losses(struct finding_list *list)
 		accelerator += metrics_is_worker(list->use, row) ? (double)thread->times[ACTIVITY_ACCELERATOR] : 0;
 	}
 	struct finding *finding;
-	if ((finding = finding_list_propose(list, "io", io, NO_ROW, 0))) {
-		finding->title = "Input and output";
+	if ((finding = finding_list_propose(list, "io", "Input and output", io, NO_ROW, 0)))
 		g_string_printf(finding->text, "Threads spend a total of %s reading and writing.",
 		                phrase_time(list->phrases, io));
-	}
-	if ((finding = finding_list_propose(list, "accelerator", accelerator, NO_ROW, 0))) {
-		finding->title = "Calls to the accelerator";
+	if ((finding = finding_list_propose(list, "accelerator", "Calls to the accelerator", accelerator, NO_ROW, 0)))
 		g_string_printf(finding->text,
 		                "Threads spend a total of %s in CUDA or OpenCL calls, waits for the device included; "
 		                "the profile shows how busy it was.",
 		                phrase_time(list->phrases, accelerator));
-	}
 }
 
 void thread_findings_add(struct finding_list *list, bool within_tasks)

@@ -207,8 +207,7 @@ struct profile_row *profiler_copy(const struct thread *thread)
 	if (!last.has_ended)
 		finish(&last,
 		       &(struct replay_end){clock_ticks(), thread->slot.unwind_ticks, thread->slot.unwind_depth});
-	if (last.failed)
-		profile_row_lose(row);
+	row->incomplete |= last.failed;
 	profile_row_end(row, last.time);
 	return row;
 }
