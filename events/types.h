@@ -54,7 +54,7 @@ enum type_role {
 	ROLE_DEVICE_CALL, /* by the host, to a device's library */
 	ROLE_KERNEL,      /* this and the next are frames only on a device's row */
 	ROLE_TRANSFER,
-	ROLE_CALL,      /* exported, but not profiled: its time counts for the frame around it */
+	ROLE_CALL,      /* any other call: in a profile, its time also counts for the frame around it */
 	ROLE_CONSTRUCT, /* the same, but named by its type's label and not by its value's */
 	/* Details of the frame that they follow. */
 	ROLE_LINE,

@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "base/system/file.h"
-#include "profile/entries.h"
 
 static const char text_suffix[] = ".profile.txt", json_suffix[] = ".profile.json";
 

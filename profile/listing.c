@@ -19,6 +19,7 @@ static const char *const kind_names[KIND_COUNT] = {
 	[KIND_PATH] = "path",
 	[KIND_STATE] = "state",
 	[KIND_DEVICE] = "device",
+	[KIND_OTHER_CALL] = "other call",
 };
 
 static const struct listing_section {
@@ -32,6 +33,8 @@ static const struct listing_section {
 	{"kernels", "Kernels", KIND_KERNEL, KIND_KERNEL},
 	{"transfers", "Transfers", KIND_TRANSFER, KIND_TRANSFER},
 	{"devices", "Devices", KIND_DEVICE, KIND_DEVICE},
+	{"other_calls", "Other calls and constructs (their time also counts for the code around them)", KIND_OTHER_CALL,
+         KIND_OTHER_CALL},
 	{"states", "States", KIND_STATE, KIND_STATE},
 	{0}};
 
@@ -191,7 +194,7 @@ static void add_entry(const struct listing *listing, struct table *table, uint32
 	const struct entry_sums *sums = &entry->figures.sums;
 	enum entry_kind kind = entry->figures.kind;
 	bool text = listing->format == FORMAT_TEXT, nests = kind <= KIND_TASK || kind == KIND_PATH,
-	     called = kind <= KIND_PATH;
+	     called = kind <= KIND_PATH || kind == KIND_OTHER_CALL;
 	bool on_device = kind == KIND_KERNEL || kind == KIND_TRANSFER || kind == KIND_DEVICE,
 	     throttled = function->figures.sums.untraced_calls;
 	bool moves = sums->bytes || (!text && (kind == KIND_MPI || kind == KIND_TRANSFER));

@@ -148,7 +148,8 @@ static uint32_t add_function(struct task_adder *adder, const struct row_function
 
 	struct label_location location = label_location(
 		function->line ? labels->value(labels->context, type_row(type)->line_type, function->line) : NULL);
-	const char *name = labels->value(labels->context, type, value);
+	const char *name =
+		type_role(type) == ROLE_CONSTRUCT ? type_row(type)->label : labels->value(labels->context, type, value);
 	snprintf(number, sizeof number, "type %" PRIu32 " value %" PRId64, type, value);
 	return add_to_entry(adder, IDENTITY(function->kind), name ? name : number, location.text, function->sums);
 }

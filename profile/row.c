@@ -69,10 +69,10 @@ static struct profile_frame *top_frame(const struct profile_row *row)
 static struct row_function *find_function(struct profile_row *row, enum type_role role, uint32_t type, int64_t value,
                                           int64_t line)
 {
-	uint64_t major = type | (role == ROLE_FUNCTION ? 0 : (uint64_t)line << 32);
+	uint64_t major = type | (role == ROLE_FUNCTION || role >= ROLE_CALL ? 0 : (uint64_t)line << 32);
 	struct row_function *function = map_find(&row->functions, major, (uint64_t)value);
 	if (!function && (function = map_add(&row->functions, major, (uint64_t)value))) {
-		function->kind = (enum entry_kind)(role - ROLE_FUNCTION);
+		function->kind = role >= ROLE_CALL ? KIND_OTHER_CALL : (enum entry_kind)(role - ROLE_FUNCTION);
 		function->line = line;
 	}
 	row->incomplete |= !function;
@@ -246,7 +246,22 @@ void profile_row_value(struct profile_row *row, uint64_t time, uint32_t type, in
 	}
 }
 
-/* Moves to the time of a frame's entry or exit. Returns whether the profile shows frames of this role. */
+/* Other calls and constructs stay off the stack: an entry takes its time from the sum, and the exit adds its own. */
+static __attribute__((noinline)) void cross_other_call(struct profile_row *row, uint32_t type, int64_t value,
+                                                       int64_t line, bool enters)
+{
+	struct row_function *call =
+		type_role(type) >= ROLE_CALL ? find_function(row, ROLE_CALL, type, value, line) : NULL;
+	if (call && enters) {
+		call->sums.calls += !row->resuming;
+		call->sums.exclusive -= call->open++ ? 0 : row->now;
+	} else if (call && call->open && !--call->open) {
+		call->sums.exclusive += row->now;
+	}
+	row->flushing = type == TYPE_FLUSH ? enters : row->flushing;
+}
+
+/* Moves to the time of a frame's entry or exit. Returns whether frames of this role go on the stack. */
 static inline bool reach_frame_event(struct profile_row *row, uint64_t time, enum type_role role)
 {
 	advance(row, time);
@@ -264,15 +279,15 @@ void profile_row_enter(struct profile_row *row, uint64_t time, uint32_t type, in
 	enum type_role role = type_role(type);
 	/* An OpenCL command that runs a kernel is left out: the kernel has a frame of its own. */
 	if (!reach_frame_event(row, time, role))
-		row->flushing |= type == TYPE_FLUSH;
+		cross_other_call(row, type, value, line, true);
 	else if (type != TYPE_OPENCL_COMMAND || value < OPENCL_ND_RANGE_KERNEL || value > OPENCL_NATIVE_KERNEL)
 		enter(row, role, type, value, line);
 }
 
-void profile_row_leave(struct profile_row *row, uint64_t time, uint32_t type)
+void profile_row_leave(struct profile_row *row, uint64_t time, uint32_t type, int64_t value)
 {
 	if (!reach_frame_event(row, time, type_role(type))) {
-		row->flushing &= type != TYPE_FLUSH;
+		cross_other_call(row, type, value, 0, false);
 		return;
 	}
 	if (type == TYPE_OPENCL_COMMAND)
@@ -285,4 +300,6 @@ void profile_row_end(struct profile_row *row, uint64_t time)
 	advance(row, time);
 	while (row->frames.count)
 		pop(row);
+	MAP_EACH (struct row_function, call, &row->functions)
+		call->sums.exclusive += call->open ? row->now : 0;
 }

@@ -20,6 +20,7 @@ enum entry_kind {
 	KIND_DEVICE,
 	KIND_COUNTER,
 	KIND_NOTE,
+	KIND_OTHER_CALL, /* or construct. Its time also counts for the frame around it */
 	KIND_COUNT
 };
 _Static_assert(KIND_TRANSFER == ROLE_TRANSFER - ROLE_FUNCTION, "the first kinds follow the roles");
@@ -94,11 +95,11 @@ void profile_row_free(struct profile_row *row);
 /* NULL without memory. */
 struct profile_row *profile_row_copy(const struct profile_row *row);
 
-/* Feed a row with the following calls, in time order. Enter and leave take every frame (role_is_frame); the profile
- * picks those that it shows. `line` is the value of the type's line type, or 0. A leave ends the innermost frame of its
- * type, and frames of other types above that one stay open. */
+/* Feed a row with the following calls, in time order. Enter and leave take every frame (role_is_frame). `line` is
+ * the value of the type's line type, or 0. A leave ends the innermost frame of its type, which has that value, and
+ * frames of other types above that one stay open. */
 void profile_row_enter(struct profile_row *row, uint64_t time, uint32_t type, int64_t value, int64_t line);
-void profile_row_leave(struct profile_row *row, uint64_t time, uint32_t type);
+void profile_row_leave(struct profile_row *row, uint64_t time, uint32_t type, int64_t value);
 void profile_row_state(struct profile_row *row, uint64_t time, uint32_t state);
 
 /* Takes every other event: a counter's increase, the size of the call in progress, a throttled function's count.

@@ -65,7 +65,7 @@ static void enter(void *feed, const struct model_row *row, struct model_frame *f
 
 static void leave(void *feed, const struct model_row *row, const struct model_frame *frame, uint64_t time)
 {
-	profile_row_leave(row_at(feed, row->index, time), time, frame->type);
+	profile_row_leave(row_at(feed, row->index, time), time, frame->type, frame->value);
 }
 
 static void take_event(void *feed, const struct model_row *row, const struct trace_record *event)

@@ -41,7 +41,9 @@ static enum model_interest follow(void *context, uint32_t type, bool on_device)
 	enum type_role role = type_role(type);
 	bool is_shown = options->kind == VIEW_MPI    ? role == ROLE_MPI_CALL
 	                : options->kind == VIEW_CODE ? role_is_region(role) || (role_is_device_work(role) && on_device)
-	                                             : type == options->type;
+	                : options->kind == VIEW_CALLS
+	                        ? role_is_frame(role) && (role >= ROLE_CALL || role == ROLE_DEVICE_CALL)
+	                        : type == options->type;
 	return is_shown ? FOLLOW_FRAMES : FOLLOW_NOTHING;
 }
 
@@ -87,7 +89,9 @@ void view_attach(struct model *model, struct view_options options)
 {
 	uint32_t rows = options.kind == VIEW_STATES ? 0 : model->trace->row_count;
 	struct view *view = model_alloc(model, sizeof *view + rows * sizeof *view->open);
-	*view = (struct view){model, options, .nests = options.kind == VIEW_CODE || type_nests(options.type)};
+	*view = (struct view){model, options,
+	                      .nests = options.kind == VIEW_CODE || options.kind == VIEW_CALLS ||
+	                               type_nests(options.type)};
 	for (uint32_t i = 0; i < rows; i++)
 		view->open[i] = (struct view_interval){
 			.begin = trace_span(model->trace).from, .row = i, .type = options.type, .is_first = true};
@@ -106,4 +110,9 @@ char *view_label(const struct trace *trace, uint32_t type, int64_t value)
 	const char *label =
 		type ? labels_value(trace->labels, type, value) : labels_state(trace->labels, (uint32_t)value);
 	return label ? g_strdup(label) : g_strdup_printf("%" PRId64, value);
+}
+
+char *view_name(const struct trace *trace, uint32_t type, int64_t value)
+{
+	return type_role(type) == ROLE_CONSTRUCT ? g_strdup(type_row(type)->label) : view_label(trace, type, value);
 }

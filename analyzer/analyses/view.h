@@ -7,8 +7,9 @@
 enum view_kind {
 	VIEW_STATES,
 	VIEW_MPI,
-	VIEW_CODE, /* the innermost function, parallel region, task, kernel or transfer */
-	VIEW_TYPE, /* one type's last value, or its innermost if it nests */
+	VIEW_CODE,  /* the innermost function, parallel region, task, kernel or transfer */
+	VIEW_CALLS, /* the innermost of all other frames */
+	VIEW_TYPE,  /* one type's last value, or its innermost if it nests */
 };
 
 /* The time for which a row has one value. A row's intervals come in order and leave no gap. */
@@ -32,5 +33,8 @@ void view_attach(struct model *model, struct view_options options);
 
 /* The label of an interval's value, or else its number. The caller frees it. */
 char *view_label(const struct trace *trace, uint32_t type, int64_t value);
+
+/* The same, but a construct is named by its type, since its values say only that it begins. */
+char *view_name(const struct trace *trace, uint32_t type, int64_t value);
 
 #endif

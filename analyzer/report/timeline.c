@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "base/map.h"
 
-enum { VIEW_BYTES = 3700000, MAX_ROWS = 2048, MAX_VALUES = 2000, MAX_LABEL = 120, MAX_MESSAGES = 50000, VIEWS = 3 };
+enum { VIEW_BYTES = 3700000, MAX_ROWS = 2048, MAX_VALUES = 2000, MAX_LABEL = 120, MAX_MESSAGES = 50000, VIEWS = 4 };
 
 /* A bin is BIN_TICKS long, and keeps the values that fill most of it. A binned piece takes at most PIECE_BYTES. */
 enum { MAX_BINS = 2048, BIN_TICKS = 32, FEW_LANES = 128, BIN_CANDIDATES = 8, PIECE_BYTES = 3, EXACT_PIECE_BYTES = 6 };
@@ -230,7 +230,7 @@ static void add_message(void *context, const struct trace_record *record)
 
 struct timeline *timeline_attach(struct model *model)
 {
-	static const enum view_kind kinds[VIEWS] = {VIEW_STATES, VIEW_MPI, VIEW_CODE};
+	static const enum view_kind kinds[VIEWS] = {VIEW_STATES, VIEW_MPI, VIEW_CODE, VIEW_CALLS};
 	const struct trace *trace = model->trace;
 	struct timeline *timeline = g_new0(struct timeline, 1);
 	timeline->trace = trace;
@@ -298,7 +298,7 @@ static bool write_track(struct timeline_track *track, struct json *json)
 	write_value(json, "Others", NULL, track->other_time);
 	MAP_EACH (const struct timeline_value, value, &track->values) {
 		g_autofree char *label =
-			view_label(timeline->trace, (uint32_t)value->key.major, (int64_t)value->key.minor);
+			view_name(timeline->trace, (uint32_t)value->key.major, (int64_t)value->key.minor);
 		write_value(next_line(json), label, &value->key, value->time);
 	}
 	json_end(json, ']');

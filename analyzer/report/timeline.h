@@ -10,7 +10,7 @@
 /* The model owns the result. */
 struct timeline *timeline_attach(struct model *model);
 
-/* Writes the `Timeline` of page/types.d.ts, of at most 18 MB. Returns whether it is exact. */
+/* Writes the `Timeline` of page/types.d.ts, of at most 23 MB. Returns whether it is exact. */
 bool timeline_write(struct timeline *timeline, FILE *file);
 
 #endif

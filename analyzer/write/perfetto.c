@@ -34,12 +34,12 @@ struct perfetto_writer {
 
 static void make_name(const struct trace *trace, uint32_t type, int64_t value, struct perfetto_name *name)
 {
-	g_autofree char *number = g_strdup_printf("%u", type), *label = view_label(trace, type, value);
+	g_autofree char *number = g_strdup_printf("%u", type), *label = view_name(trace, type, value);
 	const char *type_label = type ? labels_type(trace->labels, type) : "State",
 		   *category = type_label ? type_label : number;
 	struct json json = {open_memstream(&name->json, &name->length), .needs_comma = true, .space = "\n"};
 	json_begin(&json, NULL, '{');
-	json_text(&json, "name", type_is_counter(type) || type_role(type) == ROLE_CONSTRUCT ? category : label);
+	json_text(&json, "name", type_is_counter(type) ? category : label);
 	json_text(&json, "cat", category);
 	fclose(json.file);
 }

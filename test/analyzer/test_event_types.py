@@ -10,14 +10,15 @@ from traces import Analysis, Trace
 TABLE = (sandbox.ROOT / "events/types.def").read_text()
 ROWS = re.findall(r'^EVENT_TYPE\(\w+,\s+(\d+),\s+"([^"]*)",.*?(\w+)\)$', TABLE, re.MULTILINE | re.DOTALL)
 REGIONS, DEVICE_WORK = {"FUNCTION", "PARALLEL", "TASK"}, {"KERNEL", "TRANSFER"}
-PROFILED = REGIONS | DEVICE_WORK | {"MPI_CALL", "DEVICE_CALL"}
-FRAMES = [(int(number), label, role) for number, label, role in ROWS if role in PROFILED | {"CALL", "CONSTRUCT"}]
+OTHERS = {"DEVICE_CALL", "CALL", "CONSTRUCT"}
+ROLES = REGIONS | DEVICE_WORK | OTHERS | {"MPI_CALL"}
+FRAMES = [(int(number), label, role) for number, label, role in ROWS if role in ROLES]
 TASKGROUP, TASKLOOP, TARGET, IO_CALL, MEMORY_CALL, PTHREAD_CALL = (
     60000027, 60000029, 60000034, 40000004, 40000040, 61000000)
 
 
 def names(roles):
-    return {f"frame {number}" for number, _, role in FRAMES if role in roles}
+    return {label if role == "CONSTRUCT" else f"frame {number}" for number, label, role in FRAMES if role in roles}
 
 
 class EveryFrame(Analysis):
@@ -41,8 +42,7 @@ class EveryFrame(Analysis):
     def test_export(self):
         events = json.loads(self.traceprv("export", "app.prv", "-o", "-").stdout)["traceEvents"]
         slices = {(event["name"], event["dur"]) for event in events if event["ph"] == "X" and event["cat"] != "State"}
-        self.assertEqual(slices, {(label if role == "CONSTRUCT" else f"frame {number}", 0.1)
-                                  for number, label, role in FRAMES})
+        self.assertEqual(slices, {(name, 0.1) for name in names(ROLES)})
 
     def test_statistics(self):
         for number, _, role in FRAMES:
@@ -50,14 +50,15 @@ class EveryFrame(Analysis):
             self.assertEqual(self.stats(str(number))[1, thread, f"frame {number}"], (1, 100))
 
     def test_profile(self):
-        shown = {row["name"] for row in self.csv("profile", "app.prv") if row["name"].startswith("frame")}
-        self.assertEqual(shown, names(PROFILED))
+        shown = {(row["name"], row["calls"], row["inclusive_ns"] or row["time_ns"])
+                 for row in self.csv("profile", "app.prv") if row["calls"]}
+        self.assertEqual(shown, {(name, "1", "100") for name in names(ROLES)})
 
     def test_timeline(self):
         page = self.traceprv("report", "app.prv", "-o", "-").stdout
         data = json.loads(page.split("<script id='data' type='application/json'>")[1].split("</script>")[0])
-        _, mpi, code = ({value["label"] for value in track["values"][2:]} for track in data["timeline"]["tracks"])
-        self.assertEqual((mpi, code), (names({"MPI_CALL"}), names(REGIONS | DEVICE_WORK)))
+        shown = [{value["label"] for value in track["values"][2:]} for track in data["timeline"]["tracks"][1:]]
+        self.assertEqual(shown, [names({"MPI_CALL"}), names(REGIONS | DEVICE_WORK), names(OTHERS)])
 
 
 sandbox.main()

@@ -31,7 +31,7 @@ static void add_rank(struct profile *profile, uint32_t rank)
 	profile_row_state(row, 5000, STATE_RUNNING);
 	profile_row_enter(row, 5000, TYPE_USER_FUNCTION, offset + 1, 0);
 	profile_row_enter(row, 5100, TYPE_USER_FUNCTION, offset + 2, 0);
-	profile_row_leave(row, 5200 + 100 * rank, TYPE_USER_FUNCTION);
+	profile_row_leave(row, 5200 + 100 * rank, TYPE_USER_FUNCTION, offset + 2);
 	profile_row_end(row, 6000);
 	profile_add_task(profile, rank, &row, 1, &(struct profile_labels){label_type, label_value, &offset});
 	profile_add_note(profile, "the same on every rank");
@@ -104,7 +104,7 @@ static void endless_paths_take_bounded_room(void **state)
 		for (unsigned level = 0; level < 15; level++)
 			profile_row_enter(row, time++, TYPE_USER_FUNCTION, 1 + (path >> level & 1), 0);
 		for (unsigned level = 0; level < 15; level++)
-			profile_row_leave(row, time++, TYPE_USER_FUNCTION);
+			profile_row_leave(row, time++, TYPE_USER_FUNCTION, 0);
 	}
 	profile_row_end(row, time);
 

@@ -85,7 +85,8 @@ function showProfile(profile) {
   /** @type {[ProfileTable, string][]} */
   const tables = [
     ["functions", "Functions and regions"], ["mpi", "MPI calls"], ["call_paths", "Call paths"], ["kernels", "Kernels"],
-    ["transfers", "Transfers"], ["devices", "Devices"], ["accelerator_calls", "CUDA and OpenCL calls"], ["states", "States"],
+    ["transfers", "Transfers"], ["devices", "Devices"], ["accelerator_calls", "CUDA and OpenCL calls"],
+    ["other_calls", "Other calls"], ["states", "States"],
   ];
   const useful = tables.filter(([key]) => profile[key].some((entry) => key !== "call_paths" || entry.depth));
   makeTabs(byId("profile-tabs"),

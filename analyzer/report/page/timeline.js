@@ -30,7 +30,8 @@ class TimelinePanel {
     this.drag = null;
 
     byId("show-messages-label").hidden = !this.messages.length;
-    const tabs = ["States", "MPI calls", "Regions"].map((title, index) => ({title, show: () => this.show(index)}));
+    const tabs = ["States", "MPI calls", "Regions", "Other calls"]
+      .map((title, index) => ({title, show: () => this.show(index)}));
     makeTabs(byId("tracks"), tabs.filter((_, index) => !index || timeline.tracks[index].values.some(({time}) => time)));
     this.listen();
   }

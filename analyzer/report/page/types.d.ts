@@ -21,7 +21,7 @@ interface Timeline {
   binTicks: number;
   rowCount: number;
   rows: {task: number; name: string}[];
-  /** States, MPI calls, regions. */
+  /** States, MPI calls, regions, other calls. */
   tracks: PackedTrack[];
   messageCount: number;
   /** Packed like a lane: time since the previous send, time in flight, sender's row, receiver's row, size, tag. */
@@ -41,7 +41,8 @@ interface Message {
 
 type Figures = Record<string, number | null>;
 type Entry = Figures & {name: string; location: string | null};
-type ProfileTable = "functions" | "call_paths" | "mpi" | "accelerator_calls" | "kernels" | "transfers" | "devices" | "states";
+type ProfileTable = "functions" | "call_paths" | "mpi" | "accelerator_calls" | "kernels" | "transfers" | "devices" |
+  "other_calls" | "states";
 
 interface Report {
   name: string;

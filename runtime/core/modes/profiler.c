@@ -70,7 +70,7 @@ static void put_value(struct profiler *profiler, uint32_t type, int64_t value)
 HOT_INLINE void leave_ended_call(struct profiler *profiler)
 {
 	if (profiler->ended_call)
-		profile_row_leave(profiler->row, profiler->time, profiler->ended_call);
+		profile_row_leave(profiler->row, profiler->time, profiler->ended_call, 0);
 	profiler->ended_call = 0;
 }
 
@@ -111,7 +111,7 @@ HOT_INLINE void leave(struct profiler *profiler, size_t depth)
 		if (definition->is_mpi_call)
 			profiler->ended_call = definition->type;
 		else if (definition->type)
-			profile_row_leave(profiler->row, profiler->time, definition->type);
+			profile_row_leave(profiler->row, profiler->time, definition->type, definition->value);
 	}
 }
 
