@@ -3,11 +3,12 @@
 
 #include <inttypes.h>
 
+#include "base/ranges.h"
+
 struct view {
 	const struct model *model;
 	struct view_options options;
 	unsigned id;
-	bool nests;
 	struct view_interval open[]; /* each row's interval in progress; not used for states */
 };
 
@@ -18,10 +19,10 @@ static void end_state(void *context, const struct model_row *row, const struct s
 	uint64_t begin = row->state.begin, end = CLAMP(row->state.end, begin, next->begin);
 	if (end > begin)
 		options->visit(options->context,
-		               &(struct view_interval){begin, end, row->state.state, row->index, 0, true});
+		               &(struct view_interval){begin, end, row->state.state, row->index, 0, true, 0});
 	if (next->begin > end)
 		options->visit(options->context,
-		               &(struct view_interval){end, next->begin, STATE_IDLE, row->index, 0, true});
+		               &(struct view_interval){end, next->begin, STATE_IDLE, row->index, 0, true, 0});
 }
 
 static inline struct view_interval *end_interval(struct view *view, uint32_t row, uint64_t time)
@@ -35,16 +36,54 @@ static inline struct view_interval *end_interval(struct view *view, uint32_t row
 	return interval;
 }
 
-static enum model_interest follow(void *context, uint32_t type, bool on_device)
+bool view_parse(const char *name, struct view_options *options)
 {
-	const struct view_options *options = &((struct view *)context)->options;
-	enum type_role role = type_role(type);
-	bool is_shown = options->kind == VIEW_MPI    ? role == ROLE_MPI_CALL
-	                : options->kind == VIEW_CODE ? role_is_region(role) || (role_is_device_work(role) && on_device)
-	                : options->kind == VIEW_CALLS
-	                        ? role_is_frame(role) && (role >= ROLE_CALL || role == ROLE_DEVICE_CALL)
-	                        : type == options->type;
-	return is_shown ? FOLLOW_FRAMES : FOLLOW_NOTHING;
+	static const char *const names[] = {
+		[VIEW_STATES] = "states", [VIEW_MPI] = "mpi",    [VIEW_CODE] = "code",       [VIEW_OPENMP] = "openmp",
+		[VIEW_CALLS] = "calls",   [VIEW_TYPE] = "type:", [VIEW_COUNTER] = "counter:"};
+	*options = (struct view_options){VIEW_TYPE, .type = TYPE_SAMPLE};
+	for (enum view_kind kind = 0; kind < G_N_ELEMENTS(names); kind++) {
+		struct range type = {0};
+		if (kind < VIEW_TYPE ? g_str_equal(name, names[kind])
+		                     : g_str_has_prefix(name, names[kind]) &&
+		                               range_parse(name + strlen(names[kind]), 1, UINT32_MAX, &type)) {
+			*options = (struct view_options){kind, .type = (uint32_t)type.first};
+			return type.first == type.last;
+		}
+	}
+	return g_str_equal(name, "samples");
+}
+
+static bool shows(const struct view_options *options, uint32_t type, bool on_device)
+{
+	struct type_traits traits = type_traits(type);
+	switch (options->kind) {
+	case VIEW_MPI:
+		return traits.role == ROLE_MPI_CALL;
+	case VIEW_CODE:
+		return role_is_region(traits.role) || (role_is_device_work(traits.role) && on_device);
+	case VIEW_OPENMP:
+		return traits.family == FAMILY_OPENMP && (role_is_frame(traits.role) || traits.role == ROLE_LOCK);
+	case VIEW_CALLS:
+		return traits.family != FAMILY_OPENMP &&
+		       (traits.role == ROLE_CALL || traits.role == ROLE_CONSTRUCT || traits.role == ROLE_DEVICE_CALL);
+	case VIEW_COUNTER:
+		return type == options->type || type == TYPE_COUNTER_SET || role_is_counter(traits.role);
+	default:
+		return options->kind == VIEW_TYPE && type == options->type;
+	}
+}
+
+enum model_interest view_follows(const struct view_options *options, uint32_t type, bool on_device)
+{
+	return !shows(options, type, on_device) ? FOLLOW_NOTHING
+	       : options->kind == VIEW_COUNTER  ? FOLLOW_EVENTS
+	                                        : FOLLOW_FRAMES;
+}
+
+static enum model_interest follow(void *view, uint32_t type, bool on_device)
+{
+	return view_follows(&((struct view *)view)->options, type, on_device);
 }
 
 static void enter(void *view, const struct model_row *row, struct model_frame *frame)
@@ -53,6 +92,7 @@ static void enter(void *view, const struct model_row *row, struct model_frame *f
 	interval->value = frame->value;
 	interval->type = frame->type;
 	interval->is_first = true;
+	interval->depth++;
 }
 
 static void leave(void *context, const struct model_row *row, G_GNUC_UNUSED const struct model_frame *frame,
@@ -60,7 +100,7 @@ static void leave(void *context, const struct model_row *row, G_GNUC_UNUSED cons
 {
 	struct view *view = context;
 	struct view_interval *interval = end_interval(view, row->index, time);
-	const struct model_frame *innermost = view->nests ? frames_innermost(&row->frames, view->id) : NULL;
+	const struct model_frame *innermost = --interval->depth ? frames_innermost(&row->frames, view->id) : NULL;
 	interval->value = innermost ? innermost->value : 0;
 	interval->type = innermost ? innermost->type : view->options.type;
 	interval->is_first = !innermost;
@@ -70,6 +110,21 @@ static void leave(void *context, const struct model_row *row, G_GNUC_UNUSED cons
 static void split_interval(void *view, const struct model_row *row, const struct trace_record *event)
 {
 	end_interval(view, row->index, event->time);
+}
+
+/* A reading covers the time since any counter was read or the set changed, so a row's first reading covers an unknown
+ * time. A 0 only announces a counter of a new set. Here `depth` counts the row's readings up to 2, and `is_first` says
+ * that the set has just changed. */
+static void take_reading(void *context, const struct model_row *row, const struct trace_record *event)
+{
+	struct view *view = context;
+	struct view_interval *last = &view->open[row->index];
+	if (event->time > last->end || !last->depth)
+		*last = (struct view_interval){last->end, event->time, .depth = MIN(last->depth + 1, 2)};
+	last->is_first |= event->type == TYPE_COUNTER_SET;
+	if (event->type == view->options.type && last->depth == 2 && (event->value || !last->is_first))
+		view->options.visit(view->options.context, &(struct view_interval){last->begin, last->end, event->value,
+		                                                                   row->index, event->type, true, 0});
 }
 
 static void finish(void *context)
@@ -89,9 +144,7 @@ void view_attach(struct model *model, struct view_options options)
 {
 	uint32_t rows = options.kind == VIEW_STATES ? 0 : model->trace->row_count;
 	struct view *view = model_alloc(model, sizeof *view + rows * sizeof *view->open);
-	*view = (struct view){model, options,
-	                      .nests = options.kind == VIEW_CODE || options.kind == VIEW_CALLS ||
-	                               type_nests(options.type)};
+	*view = (struct view){model, options, model->visitor_count};
 	for (uint32_t i = 0; i < rows; i++)
 		view->open[i] = (struct view_interval){
 			.begin = trace_span(model->trace).from, .row = i, .type = options.type, .is_first = true};
@@ -100,9 +153,11 @@ void view_attach(struct model *model, struct view_options options)
 	                                .finish = finish};
 	if (options.kind == VIEW_STATES)
 		visitor.state = end_state;
+	else if (options.kind == VIEW_COUNTER)
+		visitor = (struct model_visitor){view, .interest = follow, .event = take_reading};
 	else
 		visitor.interest = follow;
-	view->id = model_add_visitor(model, visitor);
+	model_add_visitor(model, visitor);
 }
 
 char *view_label(const struct trace *trace, uint32_t type, int64_t value)

@@ -7,9 +7,11 @@
 enum view_kind {
 	VIEW_STATES,
 	VIEW_MPI,
-	VIEW_CODE,  /* the innermost function, parallel region, task, kernel or transfer */
-	VIEW_CALLS, /* the innermost of all other frames */
-	VIEW_TYPE,  /* one type's last value, or its innermost if it nests */
+	VIEW_CODE,   /* the innermost function, parallel region, task, kernel or transfer */
+	VIEW_OPENMP, /* the innermost OpenMP construct, parallel region, task or lock */
+	VIEW_CALLS,  /* the innermost of all other frames */
+	VIEW_TYPE,   /* one type's last value, or its innermost if it nests */
+	VIEW_COUNTER, /* one counter's increase from each reading to the next. Time that it did not count has no interval */
 };
 
 /* The time for which a row has one value. A row's intervals come in order and leave no gap. */
@@ -17,16 +19,23 @@ struct view_interval {
 	uint64_t begin, end;
 	int64_t value; /* 0 outside every frame */
 	uint32_t row;
-	uint32_t type; /* 0 for a state */
-	bool is_first; /* false for the rest of a frame after an inner frame. Only a first interval can be empty */
+	uint32_t type;  /* 0 for a state */
+	bool is_first;  /* false for the rest of a frame after an inner frame. Only a first interval can be empty */
+	uint32_t depth; /* the view's open frames */
 };
 
 struct view_options {
 	enum view_kind kind;
-	uint32_t type; /* for VIEW_TYPE */
+	uint32_t type; /* for VIEW_TYPE and VIEW_COUNTER */
 	void (*visit)(void *context, const struct view_interval *interval);
 	void *context;
 };
+
+/* Takes "states", "mpi", "code", "openmp", "calls", "samples", "type:N" or "counter:N". False for any other name. */
+bool view_parse(const char *name, struct view_options *options);
+
+/* How a view follows an event type. */
+enum model_interest view_follows(const struct view_options *options, uint32_t type, bool on_device);
 
 /* Adds a view to the model. Every row's last interval ends at the end of the trace's span. */
 void view_attach(struct model *model, struct view_options options);

@@ -115,7 +115,7 @@ static void leave(void *context, const struct model_row *row, const struct model
 	struct perfetto_writer *writer = context;
 	for (struct model_frame *frame = row->frames.open.items + row->frames.open.count; frame-- > left;) {
 		write_slice(writer, &(struct view_interval){frame->data[writer->id], time, frame->value, row->index,
-		                                            frame->type, true});
+		                                            frame->type, true, 0});
 		frame->data[writer->id] = time;
 	}
 }
