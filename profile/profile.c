@@ -40,6 +40,32 @@ static const char *keep_text(struct profile *profile, const char *text)
 	return memcpy(block->bytes + block->used - size, text, size);
 }
 
+/* The untraced calls of a throttled function come with its name alone. */
+static bool lacks_location(const struct entry_sums *sums, const char *location)
+{
+	return sums->untraced_calls && !sums->calls && !*location;
+}
+
+/* Entries of one name have consecutive minor keys, and `minor` is left at the first free one if none fits. Untraced calls
+ * go to the entry with most calls. */
+static struct profile_entry *find_namesake(struct profile *profile, uint64_t major, uint64_t *minor,
+                                           const struct entry_sums *sums, const char *location)
+{
+	struct profile_entry *entry, *busiest = NULL;
+	for (; (entry = map_find(&profile->entries, major, *minor)); ++*minor) {
+		if (lacks_location(sums, location)) {
+			busiest = busiest && busiest->figures.sums.calls >= entry->figures.sums.calls ? busiest : entry;
+		} else if (lacks_location(&entry->figures.sums, entry->location)) {
+			const char *copy = keep_text(profile, location);
+			entry->location = copy ? copy : "";
+			return entry;
+		} else if (strcmp(entry->location, location) == 0) {
+			return entry;
+		}
+	}
+	return busiest;
+}
+
 /* Finds or adds the entry with the kind, parent and function of `identity`. NO_ITEM if there is no room. */
 static uint32_t find_entry(struct profile *profile, const struct entry_figures *identity, const char *name,
                            const char *location)
@@ -47,7 +73,7 @@ static uint32_t find_entry(struct profile *profile, const struct entry_figures *
 	uint64_t major = (uint64_t)identity->parent << 32 | identity->function;
 	uint64_t minor = hash_text(hash_text(hash_word(0, identity->kind), name),
 	                           identity->kind == KIND_FUNCTION ? "" : location);
-	struct profile_entry *entry = map_find(&profile->entries, major, minor);
+	struct profile_entry *entry = find_namesake(profile, major, &minor, &identity->sums, location);
 	if (!entry && identity->kind == KIND_PATH && profile->entries.count >= MAX_ENTRIES_FOR_PATHS) {
 		profile->totals.paths_folded = true;
 		return NO_ITEM;
@@ -115,6 +141,7 @@ struct task_adder {
 static uint32_t add_to_entry(struct task_adder *adder, struct entry_figures identity, const char *name,
                              const char *location, struct entry_sums sums)
 {
+	identity.sums = sums;
 	uint32_t index = find_entry(adder->profile, &identity, name, location);
 	if (index == NO_ITEM)
 		return NO_ITEM;

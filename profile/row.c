@@ -65,11 +65,11 @@ static struct profile_frame *top_frame(const struct profile_row *row)
 	return row->frames.count ? &row->frames.items[row->frames.count - 1] : NULL;
 }
 
-/* The OpenMP regions of a function all have that function's label, so their lines are part of the key. */
+/* A function, its OpenMP regions and a user region may all have one label, so their lines are part of the key. */
 static struct row_function *find_function(struct profile_row *row, enum type_role role, uint32_t type, int64_t value,
                                           int64_t line)
 {
-	uint64_t major = type | (role == ROLE_FUNCTION || role >= ROLE_CALL ? 0 : (uint64_t)line << 32);
+	uint64_t major = type | (role >= ROLE_CALL ? 0 : (uint64_t)line << 32);
 	struct row_function *function = map_find(&row->functions, major, (uint64_t)value);
 	if (!function && (function = map_add(&row->functions, major, (uint64_t)value))) {
 		function->kind = role >= ROLE_CALL ? KIND_OTHER_CALL : (enum entry_kind)(role - ROLE_FUNCTION);

@@ -98,6 +98,14 @@ class Profile(Analysis):
         self.assertEqual(self.profile(trace, "functions", "calls", "inclusive_ns", name="location"),
                          {"a.c:10": (1, 3), "a.c:5": (1, 6), "a.c:6": (1, 8)})
 
+    def test_a_function_and_a_region_of_one_name_are_two_rows(self):
+        trace = Trace(2)
+        trace.threads[0].idle(30).event(40000101, trace.value(40000101, "tiny"), 40000102, 7)
+        thread = trace.threads[1].enter("solve", 5).run(10, "solve", 20).run(10, "solve", 20).run(5).leave()
+        thread.run(1, "tiny", 30).event(40000101, trace.value(40000101, "solve"), 40000102, 50)
+        self.assertEqual(self.profile(trace, "functions", "calls", "exclusive_ns", name="location"),
+                         {"a.c:5": (1, 5), "a.c:20": (52, 20), "a.c:30": (8, 1)})
+
     def test_a_reading_belongs_to_the_time_before_it(self):
         trace = Trace(1)
         thread = trace.threads[0].enter("outer").run(10).enter("inner").event(INSTRUCTIONS, 30, CYCLES, 10).run(10)
