@@ -303,6 +303,9 @@ struct packed_header {
 	uint64_t version, entries;
 	struct profile_totals totals;
 };
+_Static_assert(
+	sizeof(struct packed_header) == 88 && sizeof(struct entry_figures) == 160 && KIND_NOTE == 11,
+	"stored snapshots depend on these: add new kinds last, or a new PACKED_VERSION and a reader for the old");
 
 void *profile_pack(const struct profile *profile, size_t margin, size_t *size)
 {

@@ -1,3 +1,6 @@
+# For code that runs without thread-local storage: core/system/bare_thread.h.
+set(BARE_THREAD_OPTIONS -fno-stack-protector -fno-sanitize=all)
+
 tracecc_folders(libc merger core loader bare common api extrae functions openmp)
 tracecc_folders(callers counters rusage sampling devices/common devices/opencl devices/cuda)
 if(TRACECC_MPI)

@@ -15,7 +15,7 @@
 #define SPOOL_MEMORY_PREFIX "/dev/shm/tracecc-" /* for the live file of a spool that cannot be mapped safely */
 
 enum {
-	SPOOL_VERSION = 1,
+	SPOOL_VERSION = 2,              /* each version only adds to the one before */
 	SPOOL_MAGIC = 0x43435254,       /* "TRCC" */
 	SPOOL_BURST_MAGIC = 0x30525542, /* "BUR0": a slot in burst mode, whose first filter is the valid one */
 	SPOOL_SECOND_FILTER = 1 << 24,  /* makes that "BUR1": the second filter is valid */

@@ -273,7 +273,7 @@ static uint64_t index_events(struct indexer *indexer)
 			worker_progress(reader->worker, "reading the spool", reader->bytes_indexed, reader->bytes);
 		if (chunk->version > SPOOL_VERSION)
 			indexer->newer_version = chunk->version;
-		if (chunk->version != SPOOL_VERSION || !add_chunk(indexer, chunk, chunks.chunk_offset))
+		if (chunk->version > SPOOL_VERSION || !add_chunk(indexer, chunk, chunks.chunk_offset))
 			indexer->unreadable += sizeof *chunk + chunk->bytes;
 	}
 	indexer->unreadable += chunks.skipped;
@@ -296,7 +296,10 @@ static void add_bursts(struct indexer *indexer, const struct spool_slot *slot, s
 	struct spooled_process *process = indexer->process;
 	struct worker *worker = indexer->reader->worker;
 	struct burst_filter *filter = &burst_filters_of(slot)->copies[slot->magic != SPOOL_BURST_MAGIC];
-	if (filter->checksum != burst_filter_checksum(filter) || count > BURST_BLOCK_WORDS) {
+	if (filter->checksum == burst_filter_checksum(filter) && filter->version > SPOOL_VERSION)
+		indexer->newer_version = filter->version;
+	if (filter->checksum != burst_filter_checksum(filter) || filter->version > SPOOL_VERSION ||
+	    count > BURST_BLOCK_WORDS) {
 		indexer->unreadable += SPOOL_SLOT_BYTES;
 		return;
 	}

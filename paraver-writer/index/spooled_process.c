@@ -56,7 +56,7 @@ void spooled_process_identify(struct process_reader *reader, struct spooled_proc
 	for (const struct spool_chunk *chunk; (chunk = chunk_reader_next(&chunks));) {
 		const struct spool_process *header = (const void *)(chunk + 1);
 		const char *host = chunk_texts(chunk, sizeof *header, 2);
-		if (chunk->version != SPOOL_VERSION || chunk->kind != CHUNK_PROCESS || !host ||
+		if (chunk->version > SPOOL_VERSION || chunk->kind != CHUNK_PROCESS || !host ||
 		    header->rank >= MOST_RANKS || header->ranks > MOST_RANKS)
 			continue;
 		process->header = *header;

@@ -38,6 +38,7 @@ struct burst_counter {
 struct burst_filter {
 	uint32_t checksum; /* of the rest */
 	bool is_device, needs_a_burst;
+	uint16_t version;            /* of the spool's format; 0 in version 1 */
 	uint64_t threshold;          /* ticks */
 	uint64_t consumed, produced; /* positions in the row's words, before and after the filter */
 

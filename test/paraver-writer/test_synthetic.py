@@ -192,8 +192,8 @@ class Damage(Merging):
         self.assertEqual(self.trace().entries(60000019, "inner"), 300)
 
     def test_chunks_of_a_newer_version(self):
-        data = self.three_blocks() + spool.chunk(2, bytes(64), version=2)
-        self.assertEqual(self.recovered(data, "version 2").entries(60000019, "inner"), 300)
+        data = self.three_blocks() + spool.chunk(2, bytes(64), version=3)
+        self.assertEqual(self.recovered(data, "version 3").entries(60000019, "inner"), 300)
 
     def test_nothing_readable_does_not_hold_up_a_good_run(self):
         self.three_blocks()

@@ -3,12 +3,9 @@
 #define RUNTIME_CORE_FILES_HEARTBEAT_H
 
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 /* Starts a thread that keeps storing the time in `ticks` until recording stops. Safe in a signal handler. */
 void heartbeat_start(_Atomic uint64_t *ticks);
-
-extern _Atomic bool heartbeat_is_running;
 
 #endif

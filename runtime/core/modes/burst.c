@@ -39,6 +39,7 @@ static void open_row(struct thread *thread)
 	double threshold = (double)thread->burst_ns * clock_ticks_per_ns();
 	filter->threshold = threshold < 1 ? 1 : threshold < (double)INT64_MAX ? (uint64_t)threshold : INT64_MAX;
 	filter->consumed = filter->produced = thread->spooled;
+	filter->version = SPOOL_VERSION;
 	filter->is_device = row_is_device(thread);
 	filter->needs_a_burst = thread->row == 0 && !has_switched;
 	filter->tally.is_needed = has_switched;

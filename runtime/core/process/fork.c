@@ -11,6 +11,7 @@
 #include "runtime/core/record/thread.h"
 #include "runtime/core/run/identity.h"
 #include "runtime/core/run/say.h"
+#include "runtime/core/system/bare_thread.h"
 
 #define UNTRACED "a process that the program forked goes on working, and is not traced"
 
@@ -71,6 +72,7 @@ static void in_child(void)
 {
 	HOLD(NULL);
 	thread_forget();
+	bare_thread_forget();
 	if (hold_reset_lock() && child_can_be_traced())
 		start_own_run();
 	else

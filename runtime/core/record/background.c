@@ -3,8 +3,8 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "runtime/core/files/heartbeat.h"
 #include "runtime/core/record/thread.h"
+#include "runtime/core/system/bare_thread.h"
 #include "runtime/core/system/kernel_file.h"
 #include "runtime/core/system/signals.h"
 
@@ -33,7 +33,7 @@ bool background_start(void (*body)(void))
 
 long background_count(void)
 {
-	return running_count + heartbeat_is_running;
+	return running_count + bare_thread_count();
 }
 
 /* A program whose main thread called pthread_exit ends with its last thread. Until then the kernel counts the main

@@ -13,7 +13,7 @@ bool background_start(void (*body)(void)) CORE_API(helper_start);
  * gone. */
 bool background_sleep(uint64_t ns) CORE_API(helper_sleep);
 
-/* How many threads the tracer has, with the heartbeat. */
+/* How many threads the tracer has, bare ones too. */
 long background_count(void);
 
 #endif
