@@ -53,6 +53,7 @@ struct command_arguments command_parse(const struct subcommand *command, char **
 	static struct command_arguments arguments;
 	g_clear_pointer(&arguments.operands, g_strfreev);
 	g_clear_pointer(&arguments.output, g_free);
+	arguments.whole = FALSE;
 	g_autofree char *format = NULL, *from = NULL, *to = NULL;
 	gboolean version = FALSE;
 	const struct {
@@ -62,6 +63,9 @@ struct command_arguments command_parse(const struct subcommand *command, char **
 		{TAKES_WINDOW,
 	         {{"from", 0, 0, G_OPTION_ARG_STRING, &from, "Start at this time, such as 1.5s", "TIME"}}},
 		{TAKES_WINDOW, {{"to", 0, 0, G_OPTION_ARG_STRING, &to, "End at this time", "TIME"}}},
+		{TAKES_WHOLE,
+	         {{"whole", 0, 0, G_OPTION_ARG_NONE, &arguments.whole, "Do not leave MPI_Init and MPI_Finalize out",
+	           NULL}}},
 		{TAKES_FORMAT,
 	         {{"format", 0, 0, G_OPTION_ARG_STRING, &format, "text (the default), csv or json", "FORMAT"}}},
 		{TAKES_OUTPUT,

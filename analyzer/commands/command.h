@@ -28,13 +28,14 @@ struct transport;
 int merge_spool(const struct subcommand *command, char **argv, struct transport *transport);
 
 /* The options that several subcommands take. */
-enum { TAKES_OUTPUT = 1 << 0, TAKES_FORMAT = 1 << 1, TAKES_WINDOW = 1 << 2 };
+enum { TAKES_OUTPUT = 1 << 0, TAKES_FORMAT = 1 << 1, TAKES_WINDOW = 1 << 2, TAKES_WHOLE = 1 << 3 };
 
 struct command_arguments {
 	char **operands;
 	char *output; /* NULL if there was no -o */
 	enum format format;
 	struct time_window window; /* ends at UINT64_MAX if there was no --to */
+	gboolean whole;            /* unless it is set, a subcommand that takes --whole calls start_up_skip */
 };
 
 /* Parses the shared options in `takes`, and the subcommand's `own` options, which may be NULL.

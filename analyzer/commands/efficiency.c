@@ -1,24 +1,20 @@
 /* traceprv efficiency: the POP metrics of one trace or of a scaling series, and what loses the most time. */
 #include "analyzer/write/efficiency.h"
 #include "analyzer/commands/command.h"
-#include "analyzer/model/pass.h"
 #include "analyzer/read/trace_file.h"
 #include "analyzer/write/paragraph.h"
 
 /* Appends the trace's efficiency; false if there is none. Sets `status` to failure if the trace is damaged. */
-static bool analyse_trace(const char *path, struct time_window window, const char *region_name, GArray *efficiencies,
-                          int *status)
+static bool analyse_trace(const char *path, const struct command_arguments *arguments, const char *region_name,
+                          GArray *efficiencies, int *status)
 {
-	g_autoptr(Trace) trace = trace_file_open(path, window);
+	g_autoptr(Trace) trace = trace_file_open(path, arguments->window);
 	struct named_region *region = trace && region_name ? region_find(trace, region_name) : NULL;
 	if (!trace || (region_name && !region))
 		return false;
 
-	const struct time_use *use = NULL;
-	g_autoptr(Model) model = NULL;
-	while (pass_needs_visitors(trace, &model))
-		use = time_use_attach(model, region);
-	struct efficiency efficiency = efficiency_compute(use);
+	struct efficiency efficiency =
+		efficiency_analyse(trace, (struct efficiency_options){arguments->whole, .region = region});
 	g_array_append_val(efficiencies, efficiency);
 	*status |= trace_status(trace);
 	if (!region)
@@ -61,17 +57,17 @@ static void write_efficiencies(const struct efficiency *efficiencies, size_t cou
 
 int efficiency_main(const struct subcommand *command, char **argv)
 {
-	static const char *const scalings[] = {"auto", "strong", "weak", NULL};
+	static const char *const scalings[] = {"strong", "weak", NULL};
 	g_autofree char *region = NULL, *scaling_name = NULL;
 	const GOptionEntry options[] = {
 		{"region", 0, 0, G_OPTION_ARG_FILENAME, &region, "Count only the time in this region or function",
 	         "NAME"},
 		{"scaling", 0, 0, G_OPTION_ARG_STRING, &scaling_name,
-	         "How several traces compare: auto (the default), strong or weak", "KIND"},
+	         "How several traces compare: strong (the default) or weak", "KIND"},
 		{0},
 	};
 	struct command_arguments arguments =
-		command_parse(command, argv, TAKES_OUTPUT | TAKES_FORMAT | TAKES_WINDOW, options);
+		command_parse(command, argv, TAKES_OUTPUT | TAKES_FORMAT | TAKES_WINDOW | TAKES_WHOLE, options);
 	enum scaling scaling = command_choice("--scaling", scaling_name, scalings);
 	struct output_file output = command_output(&arguments, NULL);
 
@@ -79,7 +75,7 @@ int efficiency_main(const struct subcommand *command, char **argv)
 	g_array_set_clear_func(efficiencies, (GDestroyNotify)efficiency_clear);
 	int status = EXIT_SUCCESS;
 	for (char **path = arguments.operands; *path; path++) {
-		if (!analyse_trace(*path, arguments.window, region, efficiencies, &status)) {
+		if (!analyse_trace(*path, &arguments, region, efficiencies, &status)) {
 			output_discard(&output);
 			return EXIT_FAILURE;
 		}

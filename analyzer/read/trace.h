@@ -71,6 +71,7 @@ struct trace {
 
 	/* How to read it. */
 	struct time_window window;
+	bool ends_at_finalize;      /* the next pass sets the window's end: see start_up.h */
 	bool messages_in_any_order; /* saves sorting Extrae's traces, which have some messages late */
 
 	/* What reading found. */

@@ -56,14 +56,12 @@ static char *shell_word(const char *path)
 bool page_write(struct trace *trace, FILE *file)
 {
 	struct timeline *timeline = NULL;
-	const struct time_use *use = NULL;
 	const struct profile *profile = NULL;
 	const struct histogram *histogram = NULL;
 	struct matrix *matrix = NULL;
 	g_autoptr(Model) model = NULL;
 	while (pass_needs_visitors(trace, &model)) {
 		timeline = timeline_attach(model);
-		use = time_use_attach(model, NULL);
 		profile = trace_profile_attach(model);
 		histogram = histogram_attach(model, 0, false);
 		matrix = matrix_attach(model, (trace->task_count + MATRIX_SIZE - 1) / MATRIX_SIZE);
@@ -81,8 +79,8 @@ bool page_write(struct trace *trace, FILE *file)
 	write_table(member(&json, "matrix"), matrix_pairs(matrix));
 	fprintf(member(&json, "matrixGroup"), "%u", matrix->group);
 
-	struct efficiency efficiency = efficiency_compute(use);
-	struct table figures = metrics_table(&efficiency.metrics, 1, SCALING_AUTO);
+	struct efficiency efficiency = efficiency_analyse(trace, (struct efficiency_options){0});
+	struct table figures = metrics_table(&efficiency.metrics, 1, SCALING_STRONG);
 	efficiency_write_json(&efficiency, &figures, 0, member(&json, "efficiency"));
 	table_clear(&figures);
 	efficiency_clear(&efficiency);

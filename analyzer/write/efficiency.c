@@ -1,13 +1,24 @@
 #include "analyzer/write/efficiency.h"
 
+#include "analyzer/model/pass.h"
+#include "analyzer/model/start_up.h"
 #include "analyzer/write/paragraph.h"
 #include "base/json.h"
 
-struct efficiency efficiency_compute(const struct time_use *use)
+struct efficiency efficiency_analyse(struct trace *trace, struct efficiency_options options)
 {
+	struct time_window window = trace->window;
+	if (!options.whole && !options.region)
+		start_up_skip(trace);
+	const struct time_use *use = NULL;
+	g_autoptr(Model) model = NULL;
+	while (pass_needs_visitors(trace, &model))
+		use = time_use_attach(model, options.region);
+
 	struct efficiency efficiency = {.metrics = metrics_compute(use)};
 	efficiency.findings = findings_table(use, &efficiency.metrics);
 	efficiency.caveats = caveats_list(use, &efficiency.metrics);
+	trace->window = window;
 	return efficiency;
 }
 

@@ -10,7 +10,18 @@ struct efficiency {
 	GPtrArray *caveats;
 };
 
-struct efficiency efficiency_compute(const struct time_use *use);
+struct graph;
+
+struct efficiency_options {
+	bool whole;                  /* start-up is not left out */
+	struct named_region *region; /* NULL for all the time */
+	/* May be NULL. It gets the graph of dependencies, while that and the trace's window are those of the figures. */
+	void (*use_graph)(void *context, const struct graph *graph);
+	void *context;
+};
+
+/* Makes a pass of its own. The trace's window is afterwards what it was. */
+struct efficiency efficiency_analyse(struct trace *trace, struct efficiency_options options);
 void efficiency_clear(struct efficiency *efficiency);
 
 /* Writes one JSON object. Its figures are the given row of a metrics_table. */

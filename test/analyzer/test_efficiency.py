@@ -39,6 +39,15 @@ class Figures(Efficiency):
         self.assert_figures(result, load_balance=450 / 700, communication_efficiency=0.7, parallel_efficiency=0.45)
         self.assertEqual((result["warnings"], result["openmp_load_balance"], result["ipc"]), ([], None, None))
 
+    def test_start_up_is_left_out(self):
+        trace = Trace(1, 1)
+        trace.threads[0].enter("main").run(50).mpi("MPI_Init", 250).run(600).mpi("MPI_Finalize", 100).leave()
+        trace.threads[1].enter("main").mpi("MPI_Init", 400).run(250).mpi("MPI_Finalize", 300).run(50).leave()
+        self.assert_figures(self.assess(trace), from_ns=400, to_ns=900, outside_ns=500, runtime_ns=500, useful_ns=750,
+                            load_balance=0.75, communication_efficiency=1)
+        self.assert_figures(self.assess(trace, "--whole"), from_ns=0, outside_ns=0, runtime_ns=1000, useful_ns=950)
+        self.assert_figures(self.assess(trace, "--to", "500ns"), from_ns=0, runtime_ns=500)
+
     def test_hybrid_factors(self):
         trace = Trace(2, 2)
         parallel(trace.threads[:2], 80, 40)
@@ -73,7 +82,8 @@ class Figures(Efficiency):
         self.assert_figures(one, speedup=1, ipc=2)
         self.assert_figures(strong, speedup=3.2, computation_scalability=0.8, ipc_scalability=0.8,
                             instruction_scalability=1, global_efficiency=0.8 / 1.2)
-        weak = self.json("efficiency", "one.prv", "weak.prv")[1]
+        self.assertEqual(self.json("efficiency", "one.prv", "weak.prv")[1]["scaling"], "strong")
+        weak = self.json("efficiency", "one.prv", "weak.prv", "--scaling", "weak")[1]
         self.assertEqual((weak["scaling"], weak["computation_scalability"]), ("weak", 0.8))
 
 
@@ -180,11 +190,11 @@ class Warnings(Efficiency):
         self.assert_warning(trace, "have one thread in the trace")
         self.assert_warning(trace, "have no records")
 
-    def test_notes_bursts_and_start_up(self):
+    def test_notes_and_bursts(self):
         trace = Trace(1)
         trace.notes.append("something was left out")
         trace.threads[0].event(40000018, 2).mpi("MPI_Init", 500).run(400).mpi("MPI_Finalize", 100)
-        for part in "something was left out", "longer bursts", "--from 500ns --to 900ns":
+        for part in "something was left out", "longer bursts":
             self.assert_warning(trace, part)
 
 

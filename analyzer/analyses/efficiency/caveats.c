@@ -5,7 +5,6 @@
 #include "base/units.h"
 
 #define LARGEST_FLUSH_SHARE 0.01
-#define LARGEST_START_UP_SHARE 0.05
 #define LEAST_COUNTED_SHARE 0.9
 
 #define ADD(caveats, ...) g_ptr_array_add(caveats, g_strdup_printf(__VA_ARGS__))
@@ -52,12 +51,12 @@ static void check_threads(GPtrArray *caveats, const struct time_use *use, const 
 {
 	uint32_t silent = 0, lone = 0;
 	for (uint32_t row = 0; row < use->trace->row_count; row++)
-		silent += !use->threads[row].row->seen_until && !use->trace->rows[row].device &&
-		          !trace_row_is_monitor(&use->trace->rows[row]);
+		silent += !use->threads[row].row->seen_until && !use->trace->rows[row].works &&
+		          !use->trace->rows[row].device && !trace_row_is_monitor(&use->trace->rows[row]);
 	for (uint32_t task = 0; task < use->trace->task_count; task++)
 		lone += use->tasks[task].has_openmp && use->trace->tasks[task].rows == 1;
 
-	if (silent && !use->trace->window.from)
+	if (silent)
 		ADD(caveats, "%u of the trace's threads have no records, so the figures cannot see what they did.",
 		    silent);
 	if (lone)
@@ -78,25 +77,6 @@ static void check_threads(GPtrArray *caveats, const struct time_use *use, const 
 		ADD(caveats, "The figures are the host's; rows of devices are not counted: %u.", metrics->device_rows);
 }
 
-static void check_start_up(GPtrArray *caveats, const struct time_use *use, const struct metrics *metrics)
-{
-	double time = 0;
-	MAP_EACH (const struct mpi_site, site, &use->waits->sites)
-		time += site->value == MPI_VALUE_INIT ? (double)site->time : 0;
-	/* Before the last rank enters MPI_Finalize, the other ranks' time in that call is imbalance. */
-	if (use->finalize_begin && !use->region)
-		time += (double)(trace_span(use->trace).to - use->finalize_begin) * metrics->ranks;
-
-	double share = time / metrics->ranks / metrics->runtime;
-	if (!(share > LARGEST_START_UP_SHARE))
-		return;
-	uint64_t end = use->finalize_begin > use->init_end ? use->finalize_begin : trace_span(use->trace).to;
-	ADD(caveats,
-	    "MPI_Init and MPI_Finalize take %.0f%% of the time; --from %" PRIu64 "ns --to %" PRIu64
-	    "ns leaves them out.",
-	    100 * share, MAX(use->init_end, trace_span(use->trace).from), end);
-}
-
 GPtrArray *caveats_list(const struct time_use *use, const struct metrics *metrics)
 {
 	const struct trace *trace = use->trace;
@@ -109,7 +89,6 @@ GPtrArray *caveats_list(const struct time_use *use, const struct metrics *metric
 	check_flushes(caveats, use, metrics);
 	check_ranks(caveats, use);
 	check_threads(caveats, use, metrics);
-	check_start_up(caveats, use, metrics);
 	if (metrics->counted_share < LEAST_COUNTED_SHARE)
 		ADD(caveats,
 		    "Instructions or cycles were counted in only %.0f%% of the useful time. IPC and frequency are "

@@ -64,7 +64,9 @@ static void add_counters(struct metrics *metrics, const struct time_use *use)
 struct metrics metrics_compute(const struct time_use *use)
 {
 	const struct trace *trace = use->trace;
-	struct metrics metrics = {.trace = g_strdup(trace->path), .runtime = (double)use->runtime};
+	struct metrics metrics = {
+		.trace = g_strdup(trace->path), .span = trace_span(trace), .runtime = (double)use->runtime};
+	metrics.outside = trace->duration - (metrics.span.to - metrics.span.from);
 	double most_useful = 0, outside_mpi = 0, most_outside_mpi = 0;
 
 	for (uint32_t row = 0; row < trace->row_count; row++) {
@@ -112,18 +114,6 @@ struct metrics metrics_compute(const struct time_use *use)
 	return metrics;
 }
 
-/* The scaling is weak if the work grows nearly in proportion to the number of threads. */
-static bool is_weak(const struct metrics *metrics, size_t count, const struct metrics *base)
-{
-	double growth = 0, expected = 0;
-	for (const struct metrics *run = metrics; run < metrics + count; run++) {
-		growth += log(run->instructions > 0 && base->instructions > 0 ? run->instructions / base->instructions
-		                                                              : run->useful / base->useful);
-		expected += log((double)run->workers / base->workers);
-	}
-	return expected > 0 && growth > 0.9 * expected;
-}
-
 static void add_factors(struct table *table, const struct efficiency_factors *factors)
 {
 	table_real(table, factors->parallel);
@@ -151,6 +141,9 @@ struct table metrics_table(const struct metrics *metrics, size_t count, enum sca
 		{NULL, "Trace", UNIT_NONE},
 		{"ranks", "Ranks", UNIT_NONE},
 		{"threads", "Threads", UNIT_NONE},
+		{"from_ns", "From", UNIT_TIME},
+		{"to_ns", "To", UNIT_TIME},
+		{"outside_ns", "Left out, before and after", UNIT_TIME},
 		{"runtime_ns", "Runtime", UNIT_TIME},
 		{"useful_ns", "Useful time, all threads", UNIT_TIME},
 		{"parallel_efficiency", "Parallel efficiency", UNIT_FRACTION},
@@ -175,7 +168,7 @@ struct table metrics_table(const struct metrics *metrics, size_t count, enum sca
 	const struct metrics *base = metrics;
 	for (const struct metrics *run = metrics; run < metrics + count; run++)
 		base = run->workers < base->workers ? run : base;
-	bool weak = scaling == SCALING_AUTO ? is_weak(metrics, count, base) : scaling == SCALING_WEAK;
+	bool weak = scaling == SCALING_WEAK;
 
 	struct table table = TABLE_OF(columns);
 	for (const struct metrics *run = metrics; run < metrics + count; run++) {
@@ -184,6 +177,9 @@ struct table metrics_table(const struct metrics *metrics, size_t count, enum sca
 		table_text(&table, name);
 		table_count(&table, run->ranks);
 		table_count(&table, run->workers);
+		table_count(&table, run->span.from);
+		table_count(&table, run->span.to);
+		table_count(&table, run->outside);
 		table_real(&table, run->runtime);
 		table_real(&table, run->useful);
 		add_factors(&table, &run->all);

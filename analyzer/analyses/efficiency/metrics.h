@@ -12,6 +12,8 @@ struct efficiency_factors {
 
 struct metrics {
 	char *trace;
+	struct time_window span;
+	uint64_t outside; /* the trace's time before and after the span */
 	uint32_t ranks, workers, helpers, device_rows, monitors;
 	bool lacks_threads; /* some threads were not traced, so only the ranks' figures are known */
 	double runtime, useful;
@@ -27,7 +29,7 @@ bool metrics_is_worker(const struct time_use *use, uint32_t row);
 /* The caller frees `trace`. */
 struct metrics metrics_compute(const struct time_use *use);
 
-enum scaling { SCALING_AUTO, SCALING_STRONG, SCALING_WEAK };
+enum scaling { SCALING_STRONG, SCALING_WEAK };
 
 /* A row for each trace. Several traces are compared with the one that has the fewest threads. */
 struct table metrics_table(const struct metrics *metrics, size_t count, enum scaling scaling);

@@ -202,12 +202,9 @@ static inline void enter_mpi(struct time_use *use, struct thread_time *thread, c
 	}
 }
 
-static inline void leave_mpi(struct time_use *use, struct thread_time *thread, const struct model_frame *call,
-                             uint64_t time)
+static inline void leave_mpi(struct time_use *use, struct thread_time *thread, uint64_t time)
 {
 	set_activity(thread, ACTIVITY_MPI, false);
-	if (call->value == MPI_VALUE_INIT)
-		use->init_end = time;
 	if (use->tasks[thread->task].ticking)
 		waits_leave(use->waits, thread->row, time);
 }
@@ -234,7 +231,7 @@ static void leave(void *context, const struct model_row *row, const struct model
 	struct thread_time *thread = advance(use, row->index, time);
 	enum type_role role = type_role(frame->type);
 	if (role == ROLE_MPI_CALL)
-		leave_mpi(use, thread, frame, time);
+		leave_mpi(use, thread, time);
 	else if (is_parallel(frame->type, role))
 		cross_parallel(use, thread, time, false);
 	if (!role_is_region(role))

@@ -89,7 +89,7 @@ struct time_use {
 	struct map throttled; /* the values of TYPE_THROTTLED_FUNCTION */
 	struct waits *waits;
 	uint64_t runtime; /* the longest task's */
-	uint64_t init_end, finalize_begin;
+	uint64_t finalize_begin;
 	bool has_mpi, has_bursts;
 };
 
