@@ -37,6 +37,16 @@ static inline bool mpi_value_synchronizes(int64_t value)
 	       value == MPI_VALUE_ALLGATHER;
 }
 
+/* TYPE_MPI_UNFINISHED: what a process had under way when it was cut short. */
+enum unfinished {
+	UNFINISHED_SEND = 1,
+	UNFINISHED_RECEIVE,
+	UNFINISHED_PROBE,
+	UNFINISHED_COLLECTIVE,
+	UNFINISHED_OTHER,      /* a request for a file or a window */
+	UNFINISHED_UNRECEIVED, /* the oldest message of a channel that no completed receive took */
+};
+
 /* TYPE_OPENCL_CALL and TYPE_OPENCL_COMMAND: the calls that run a kernel. */
 enum { OPENCL_ND_RANGE_KERNEL = 15, OPENCL_TASK, OPENCL_NATIVE_KERNEL };
 
