@@ -2,6 +2,8 @@
 #ifndef EVENTS_LABEL_H
 #define EVENTS_LABEL_H
 
+#define SYMBOL_UNRESOLVED "Unresolved"
+
 struct label_location {
 	char text[256];
 };

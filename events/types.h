@@ -140,6 +140,12 @@ static inline bool type_nests(uint32_t type)
 	return type_traits(type).nesting >= NESTING_NESTED;
 }
 
+/* The first type of the call stack whose functions have `type` at some level, or 0. */
+static inline uint32_t type_first_level(uint32_t type)
+{
+	return type - TYPE_CALLER < MOST_CALLERS ? TYPE_CALLER : type - TYPE_SAMPLE <= MOST_CALLERS ? TYPE_SAMPLE : 0;
+}
+
 /* Whether the merge gives a definition's label a number in place of its value. */
 static inline bool value_is_numbered(uint32_t type, int64_t value)
 {

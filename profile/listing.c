@@ -20,6 +20,10 @@ static const char *const kind_names[KIND_COUNT] = {
 	[KIND_STATE] = "state",
 	[KIND_DEVICE] = "device",
 	[KIND_OTHER_CALL] = "other call",
+	[KIND_CALL_SITE] = "mpi call site",
+	[KIND_SAMPLED_FUNCTION] = "sampled function",
+	[KIND_SAMPLED_PATH] = "sampled path",
+	[KIND_SAMPLED_LINE] = "sampled line",
 };
 
 static const struct listing_section {
@@ -28,7 +32,11 @@ static const struct listing_section {
 } sections[] = {
 	{"functions", "Functions and regions (minimum, mean and maximum of exclusive time)", KIND_FUNCTION, KIND_TASK},
 	{"call_paths", "Call paths (minimum, mean and maximum of inclusive time)", KIND_PATH, KIND_PATH},
+	{"sampled_functions", "Sampled functions (samples in MPI calls and OpenMP's waits are left out)", KIND_SAMPLED_FUNCTION, KIND_SAMPLED_FUNCTION},
+	{"sampled_paths", "Sampled call paths (share with callees)", KIND_SAMPLED_PATH, KIND_SAMPLED_PATH},
+	{"sampled_lines", "Sampled lines", KIND_SAMPLED_LINE, KIND_SAMPLED_LINE},
 	{"mpi", "MPI calls", KIND_MPI, KIND_MPI},
+	{"mpi_call_sites", "MPI calls by call site", KIND_CALL_SITE, KIND_CALL_SITE},
 	{"accelerator_calls", "CUDA and OpenCL calls", KIND_ACCELERATOR_CALL, KIND_ACCELERATOR_CALL},
 	{"kernels", "Kernels", KIND_KERNEL, KIND_KERNEL},
 	{"transfers", "Transfers", KIND_TRANSFER, KIND_TRANSFER},
@@ -68,6 +76,9 @@ static const struct column columns[] = {
 	{"rank_max_ns", NULL, UNIT_TIME},
 	{"rank_imbalance", "Over ranks", UNIT_FRACTION},
 	{"slowest_rank", "Slowest rank", UNIT_NONE},
+	{"samples", "Samples", UNIT_NONE},
+	{"inclusive_samples", "With callees", UNIT_NONE},
+	{"caller", NULL, UNIT_NONE},
 	{NULL, "Name", UNIT_NONE},
 };
 
@@ -82,19 +93,20 @@ struct listing {
 	size_t lines;
 	struct json json; /* its file takes the other formats too */
 	uint32_t *order;  /* the entries, largest first */
-	struct entry_links *links, roots, counters;
+	struct entry_links *links, roots, sampled_roots, counters;
+	uint64_t samples;
 	char *text;
-	bool has_nested_paths, failed;
+	bool failed;
 };
 
 static uint64_t weight(const struct profile_entry *entry)
 {
-	return entry->figures.kind == KIND_PATH ? entry->figures.sums.inclusive : entry->figures.sums.exclusive;
+	return kind_is_path(entry->figures.kind) ? entry->figures.sums.inclusive : entry->figures.sums.exclusive;
 }
 
 static const struct profile_entry *named_entry(const struct profile *profile, const struct profile_entry *entry)
 {
-	return entry->figures.kind == KIND_PATH ? profile_entry(profile, entry->figures.function) : entry;
+	return kind_is_path(entry->figures.kind) ? profile_entry(profile, entry->figures.function) : entry;
 }
 
 static int compare_entries(const void *a, const void *b, void *profile)
@@ -107,6 +119,11 @@ static int compare_entries(const void *a, const void *b, void *profile)
 	return order ? order : strcmp(named_entry(profile, first)->location, named_entry(profile, second)->location);
 }
 
+static struct entry_links *roots_of(struct listing *listing, enum entry_kind kind)
+{
+	return kind == KIND_PATH ? &listing->roots : &listing->sampled_roots;
+}
+
 static void sort_and_link(struct listing *listing)
 {
 	size_t count = listing->profile->entries.count;
@@ -116,16 +133,15 @@ static void sort_and_link(struct listing *listing)
 	}
 	qsort_r(listing->order, count, sizeof *listing->order, compare_entries, (void *)listing->profile);
 
-	listing->roots.first_child = listing->counters.first_child = NO_ITEM;
+	listing->roots.first_child = listing->sampled_roots.first_child = listing->counters.first_child = NO_ITEM;
 	while (count--) {
 		uint32_t index = listing->order[count];
 		const struct entry_figures *figures = &profile_entry(listing->profile, index)->figures;
-		if (figures->kind != KIND_PATH && figures->kind != KIND_COUNTER)
+		listing->samples += figures->kind == KIND_SAMPLED_FUNCTION ? figures->sums.exclusive : 0;
+		if (!kind_is_path(figures->kind) && figures->kind != KIND_COUNTER)
 			continue;
 		struct entry_links *parent = figures->parent != NO_ITEM   ? &listing->links[figures->parent]
-		                             : figures->kind == KIND_PATH ? &listing->roots
-		                                                          : &listing->counters;
-		listing->has_nested_paths |= figures->kind == KIND_PATH && figures->parent != NO_ITEM;
+		                             : figures->kind == KIND_COUNTER ? &listing->counters : roots_of(listing, figures->kind);
 		listing->links[index].next_sibling = parent->first_child;
 		parent->first_child = index;
 	}
@@ -177,7 +193,9 @@ static const char *describe(const struct listing *listing, const struct profile_
 	bool openmp = kind == KIND_PARALLEL || kind == KIND_TASK,
 	     located = *function->location && !strstr(function->name, function->location);
 	char *text = listing->text + MAX_PATH_TEXT;
-	snprintf(text, MAX_PATH_TEXT, "%*s%s%s%s%s%s%s", (int)(2 * depth), "",
+	snprintf(text, MAX_PATH_TEXT, "%*s%s%s%s%s%s%s%s", (int)(2 * depth), "",
+kind == KIND_CALL_SITE ? profile_entry(listing->profile, function->figures.function)->name : "",
+kind == KIND_CALL_SITE ? " in " :
 	         openmp && !strstr(function->name, kind_names[kind]) ? kind == KIND_TASK ? "task in " : "parallel in "
 	                                                             : "",
 	         function->name, located ? " (" : "", located ? function->location : "", located ? ")" : "",
@@ -194,24 +212,26 @@ static void add_entry(const struct listing *listing, struct table *table, uint32
 	const struct entry_sums *sums = &entry->figures.sums;
 	enum entry_kind kind = entry->figures.kind;
 	bool text = listing->format == FORMAT_TEXT, nests = kind <= KIND_TASK || kind == KIND_PATH,
-	     called = kind <= KIND_PATH || kind == KIND_OTHER_CALL;
+	     called = kind <= KIND_PATH || kind == KIND_OTHER_CALL || kind == KIND_CALL_SITE;
+	bool sampled = kind >= KIND_SAMPLED_FUNCTION, spreads = kind != KIND_DEVICE && !sampled;
+	double whole = sampled ? (double)listing->samples : (double)totals->duration * (double)totals->threads;
 	bool on_device = kind == KIND_KERNEL || kind == KIND_TRANSFER || kind == KIND_DEVICE,
 	     throttled = function->figures.sums.untraced_calls;
 	bool moves = sums->bytes || (!text && (kind == KIND_MPI || kind == KIND_TRANSFER));
-	bool several_ranks = kind != KIND_DEVICE && (!text || totals->ranks > 1);
+	bool several_ranks = spreads && (!text || totals->ranks > 1);
 
 	table_text(table, kind_names[kind]);
-	table_text(table, function->name);
+	table_text(table, (kind == KIND_CALL_SITE ? profile_entry(listing->profile, entry->figures.function) : function)->name);
 	table_text(table, *function->location ? function->location : NULL);
-	table_text(table, kind == KIND_PATH && !text ? listing->text : NULL);
-	add_if(table, kind == KIND_PATH, depth);
+	table_text(table, kind_is_path(kind) && !text ? listing->text : NULL);
+	add_if(table, kind_is_path(kind), depth);
 	add_if(table, called, sums->calls + sums->untraced_calls);
 	add_if(table, function->figures.kind == KIND_FUNCTION, function->figures.sums.untraced_calls);
 	add_if(table, nests, sums->inclusive);
 	add_if(table, nests, sums->exclusive);
-	add_if(table, !nests, sums->exclusive);
+	add_if(table, !nests && !sampled, sums->exclusive);
 	add_if(table, sums->waiting || (!text && kind <= KIND_TASK), sums->waiting);
-	table_real(table, on_device ? NAN : (double)weight(entry) / (double)totals->duration / (double)totals->threads);
+	table_real(table, on_device ? NAN : (double)weight(entry) / whole);
 	table_real(table, kind == KIND_DEVICE ? (double)sums->exclusive / (double)totals->duration : NAN);
 	add_if(table, moves, sums->bytes);
 	add_if(table, moves && kind == KIND_MPI, sums->sent);
@@ -219,10 +239,13 @@ static void add_entry(const struct listing *listing, struct table *table, uint32
 	table_real(table, sums->bytes ? 1e9 * (double)sums->bytes / (double)sums->exclusive : NAN);
 	table_real(table, kind < KIND_PATH ? instructions_per_cycle(listing, &listing->links[index]) : NAN);
 	add_spread(table, &entry->figures.threads,
-	           kind != KIND_DEVICE && (!text || (totals->threads > 1 && !on_device)), !throttled);
+	           spreads && (!text || (totals->threads > 1 && !on_device)), !throttled);
 	add_spread(table, &entry->figures.ranks, several_ranks && (!text || totals->threads > totals->ranks),
 	           !throttled);
 	add_if(table, several_ranks && !throttled, entry->figures.ranks.rank_of_most);
+	add_if(table, sampled, sums->exclusive);
+	add_if(table, sampled && kind != KIND_SAMPLED_LINE, sums->inclusive);
+	table_text(table, kind == KIND_CALL_SITE ? entry->name : NULL);
 	table_text(table, text ? describe(listing, function, depth) : NULL);
 }
 
@@ -242,7 +265,7 @@ static void add_paths(const struct listing *listing, struct table *table, const 
 }
 
 /* Returns how many entries the section has, shown or not. */
-static size_t add_section(const struct listing *listing, struct table *table, const struct listing_section *section)
+static size_t add_section(struct listing *listing, struct table *table, const struct listing_section *section)
 {
 	size_t found = 0;
 	uint64_t least = 0;
@@ -250,14 +273,14 @@ static size_t add_section(const struct listing *listing, struct table *table, co
 		const struct profile_entry *entry = profile_entry(listing->profile, listing->order[i]);
 		if (entry->figures.kind < section->first || entry->figures.kind > section->last)
 			continue;
-		if (section->first == KIND_PATH && found == listing->lines)
+		if (kind_is_path(section->first) && found == listing->lines)
 			least = weight(entry) + 1;
-		if (section->first != KIND_PATH && (found < listing->lines || entry->figures.sums.untraced_calls))
+		if (!kind_is_path(section->first) && (found < listing->lines || entry->figures.sums.untraced_calls))
 			add_entry(listing, table, listing->order[i], 0);
 		found++;
 	}
-	if (section->first == KIND_PATH)
-		add_paths(listing, table, &listing->roots, 0, 0, least);
+	if (kind_is_path(section->first))
+		add_paths(listing, table, roots_of(listing, section->first), 0, 0, least);
 	return found;
 }
 
@@ -393,6 +416,14 @@ static void write_notes(struct listing *listing)
 	write_table(listing, &table, "notes", "", 0);
 }
 
+static bool has_nested_paths(struct listing *listing, enum entry_kind kind)
+{
+	EACH_CHILD (root, listing, roots_of(listing, kind))
+		if (listing->links[root].first_child != NO_ITEM)
+			return true;
+	return false;
+}
+
 static void write_all(struct listing *listing)
 {
 	struct table table = TABLE_OF(columns);
@@ -403,7 +434,7 @@ static void write_all(struct listing *listing)
 		write_summary(listing);
 	for (const struct listing_section *section = sections; section->key; section++) {
 		/* Without nested paths, the table of paths would only repeat the other tables. */
-		if (section->first == KIND_PATH && format == FORMAT_TEXT && !listing->has_nested_paths)
+		if (kind_is_path(section->first) && format == FORMAT_TEXT && !has_nested_paths(listing, section->first))
 			continue;
 		size_t found = add_section(listing, &table, section);
 		if (format != FORMAT_CSV || !section[1].key)

@@ -21,7 +21,7 @@ struct time_spread {
 struct entry_figures {
 	uint32_t kind;
 	uint32_t parent;        /* a path's parent or a counter's function; else NO_ITEM */
-	uint32_t function;      /* a path's last function; else NO_ITEM. Both indices are below the entry's */
+	uint32_t function;      /* a path's last function or a call site's call; else NO_ITEM. Both indices are below the entry's */
 	uint32_t type;          /* a counter's */
 	struct entry_sums sums; /* a counter's sum is in `calls`; a state's or a device's time in `exclusive` */
 	/* Of the inclusive time for a path, else of the exclusive time. A rank's time is that of its longest thread. */
@@ -48,6 +48,8 @@ struct text_block {
 	char bytes[];
 };
 
+enum { PROFILE_MAX_ENTRIES = 1 << 18 };
+
 struct profile {
 	const struct allocator *allocator;
 	struct profile_totals totals;
@@ -60,20 +62,32 @@ static inline struct profile_entry *profile_entry(const struct profile *profile,
 	return (struct profile_entry *)profile->entries.items + index;
 }
 
+static inline bool kind_is_path(enum entry_kind kind)
+{
+	return kind == KIND_PATH || kind == KIND_SAMPLED_PATH;
+}
+
+#define IDENTITY(its_kind) ((struct entry_figures){.kind = (its_kind), .parent = NO_ITEM, .function = NO_ITEM})
+
+/* Finds or adds the entry with the kind, parent and function of `identity`. NO_ITEM if there is no room. */
+uint32_t profile_find_entry(struct profile *profile, const struct entry_figures *identity, const char *name,
+                            const char *location);
+
 /* Each returns NULL if there is no label. The text need only last until the next call. */
 struct profile_labels {
 	const char *(*type)(void *context, uint32_t type);
 	const char *(*value)(void *context, uint32_t type, int64_t value);
 	void *context;
+	/* May be NULL. The function into which a sample's was inlined, `levels` further out. */
+	const char *(*inlined_into)(void *context, int64_t value, uint32_t levels);
 };
 
 /* NULL without memory. */
 struct profile *profile_new(const struct allocator *allocator);
 void profile_free(struct profile *profile);
 
-/* Adds all the rows of one task, after profile_row_end. NULL rows are skipped. */
-void profile_add_task(struct profile *profile, uint32_t rank, struct profile_row *const *rows, size_t count,
-                      const struct profile_labels *labels);
+void profile_add_sums(struct entry_sums *sum, const struct entry_sums *more);
+void profile_add_spread(struct time_spread *sum, const struct time_spread *more);
 
 /* A sentence on how the run was recorded or what it lacks. Equal notes are kept once.
  * A TRACE_EVENT_COST_NOTE is not kept, but gives the estimate of the tracer's overhead. */

@@ -17,6 +17,8 @@ struct profile_row *profile_row_new(const struct allocator *allocator, uint64_t 
 	                              .functions = MAP_WITH(allocator, struct row_function, MAX_FUNCTIONS),
 	                              .paths = MAP_WITH(allocator, struct row_path, MAX_PATHS),
 	                              .counters = MAP_WITH(allocator, struct row_counter, MAX_COUNTERS),
+.sites = MAP_WITH(allocator, struct row_site, MAX_FUNCTIONS),
+.samples = samples_empty(allocator),
 	                              .device = (char *)device});
 }
 
@@ -27,6 +29,9 @@ void profile_row_free(struct profile_row *row)
 	map_clear(&row->functions);
 	map_clear(&row->paths);
 	map_clear(&row->counters);
+	map_clear(&row->sites);
+	map_clear(&row->samples.callers);
+	map_clear(&row->samples.places);
 	allocator_free(row->allocator, row->frames.items);
 	allocator_free(row->allocator, row->device);
 	allocator_free(row->allocator, row);
@@ -43,6 +48,9 @@ struct profile_row *profile_row_copy(const struct profile_row *row)
 	bool whole = map_unshare(&copy->functions);
 	whole &= map_unshare(&copy->paths);
 	whole &= map_unshare(&copy->counters);
+	whole &= map_unshare(&copy->sites);
+	whole &= map_unshare(&copy->samples.callers);
+	whole &= map_unshare(&copy->samples.places);
 	if (whole && !copy->frames.items == !row->frames.items && !copy->device == !row->device)
 		return copy;
 	profile_row_free(copy);
@@ -74,6 +82,7 @@ static struct row_function *find_function(struct profile_row *row, enum type_rol
 	if (!function && (function = map_add(&row->functions, major, (uint64_t)value))) {
 		function->kind = role >= ROLE_CALL ? KIND_OTHER_CALL : (enum entry_kind)(role - ROLE_FUNCTION);
 		function->line = line;
+		row->was_in_team |= role == ROLE_PARALLEL;
 	}
 	row->incomplete |= !function;
 	return function;
@@ -94,7 +103,7 @@ static void push(struct profile_row *row, uint32_t type, uint32_t function, unsi
 	function_at(row, function)->sums.calls += calls;
 	function_at(row, function)->open++;
 	row->frames.items[row->frames.count++] = (struct profile_frame){
-		row->now, type, function, path ? (uint32_t)(path - path_at(row, 0)) : parent, path};
+		row->now, type, function, path ? (uint32_t)(path - path_at(row, 0)) : parent, path, 0};
 }
 
 static void pop(struct profile_row *row)
@@ -147,6 +156,8 @@ static void charge_top(struct profile_row *row, uint64_t elapsed)
 		return;
 	}
 	function->sums.exclusive += elapsed;
+	if (top->site)
+		((struct row_site *)row->sites.items)[top->site - 1].time += elapsed;
 	if (top->path != NO_ITEM)
 		path_at(row, top->path)->exclusive += elapsed;
 }
@@ -220,6 +231,25 @@ static void take_reading(struct profile_row *row, uint32_t type, uint64_t increa
 	add_reading(row, TYPE_CYCLES, type == TYPE_CYCLES ? increase : 0, row->pair.cycles);
 }
 
+static void take_call_site(struct profile_row *row, int64_t line)
+{
+	struct profile_frame *call = top_frame(row);
+	if (!call || call->site || !row->caller || function_at(row, call->function)->kind != KIND_MPI)
+		return;
+	struct row_site *site = map_get(&row->sites, call->function | (uint64_t)line << 32, (uint64_t)row->caller);
+	if (site) {
+		site->calls++;
+		call->site = (uint32_t)(site - (struct row_site *)row->sites.items) + 1;
+	}
+	row->incomplete |= !site;
+}
+
+/* A thread that only sampling has found is Idle throughout. */
+static bool is_working(const struct profile_row *row)
+{
+	return row->state == STATE_RUNNING || (row->state == STATE_IDLE && !row->was_in_team);
+}
+
 void profile_row_value(struct profile_row *row, uint64_t time, uint32_t type, int64_t value)
 {
 	uint64_t amount = value > 0 ? (uint64_t)value : 0;
@@ -233,6 +263,12 @@ void profile_row_value(struct profile_row *row, uint64_t time, uint32_t type, in
 		count(row, NO_ITEM, type, amount, 0);
 	} else if (role >= ROLE_BYTES && role <= ROLE_BYTES_RECEIVED) {
 		add_bytes(row, role, amount);
+	} else if (type == TYPE_CALLER) {
+		row->caller = value;
+	} else if (type == TYPE_CALLER_LINE) {
+		take_call_site(row, value);
+	} else if (type - TYPE_SAMPLE <= TYPE_SAMPLE_LINE - TYPE_SAMPLE) {
+		samples_take(&row->samples, type, value, is_working(row));
 	} else if (type == TYPE_RESUMED_FRAMES) {
 		row->resuming = value;
 	} else if (type == TYPE_THROTTLED_FUNCTION) {
@@ -298,6 +334,7 @@ void profile_row_leave(struct profile_row *row, uint64_t time, uint32_t type, in
 void profile_row_end(struct profile_row *row, uint64_t time)
 {
 	advance(row, time);
+	samples_end(&row->samples);
 	while (row->frames.count)
 		pop(row);
 	MAP_EACH (struct row_function, call, &row->functions)

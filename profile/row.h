@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/map.h"
 #include "events/counter_pair.h"
+#include "profile/samples.h"
 
 /* The kinds before KIND_PATH are frames, and this folder calls them all functions. Snapshots store the numbers. */
 enum entry_kind {
@@ -21,6 +22,10 @@ enum entry_kind {
 	KIND_COUNTER,
 	KIND_NOTE,
 	KIND_OTHER_CALL, /* or construct. Its time also counts for the frame around it */
+	KIND_CALL_SITE,
+	KIND_SAMPLED_FUNCTION,
+	KIND_SAMPLED_PATH,
+	KIND_SAMPLED_LINE,
 	KIND_COUNT
 };
 _Static_assert(KIND_TRANSFER == ROLE_TRANSFER - ROLE_FUNCTION, "the first kinds follow the roles");
@@ -60,11 +65,18 @@ struct row_counter {
 	uint64_t sum, paired;
 };
 
+/* The major key has an MPI call's index in bits 0-31 and its caller's line in bits 32-63. The minor key is the caller. */
+struct row_site {
+	struct map_key key;
+	uint64_t calls, time;
+};
+
 struct profile_frame {
 	uint64_t entered;
 	uint32_t type, function;
 	uint32_t path; /* the frame's own call path, or that of the nearest frame below that has one */
 	bool owns_path;
+	uint32_t site; /* an MPI call's: its index + 1, or 0 */
 };
 
 struct profile_row {
@@ -75,15 +87,18 @@ struct profile_row {
 	ARRAY(struct profile_frame) frames;
 	size_t lost_depth;    /* open frames for which there was no room */
 	int64_t throttled;    /* the function to which the next TYPE_UNTRACED_CALLS belongs */
+	int64_t caller;       /* the function to which the next TYPE_CALLER_LINE belongs */
 	bool resuming;        /* entries reopen a fiber's frames, and do not count as calls */
 	bool was_paused;      /* in the interval that ends now, so its counter readings are left out */
 	bool had_frame_event; /* a frame was entered or left at this instant */
 	bool incomplete;      /* events were left out. The caller may set this and the next */
 	bool is_monitor;      /* it only reads counters, and does not count as a thread of the program */
+	bool was_in_team;     /* so it waits for work when it is Idle */
 	bool flushing, paths_folded, has_several_sets;
 	struct counter_pair pair;
 	uint64_t start, events, flush_time, busy_time;
-	struct map functions, paths, counters;
+	struct map functions, paths, counters, sites;
+	struct row_samples samples;
 	char *device;
 	uint64_t state_times[ROW_STATES];
 };
@@ -102,7 +117,8 @@ void profile_row_enter(struct profile_row *row, uint64_t time, uint32_t type, in
 void profile_row_leave(struct profile_row *row, uint64_t time, uint32_t type, int64_t value);
 void profile_row_state(struct profile_row *row, uint64_t time, uint32_t state);
 
-/* Takes every other event: a counter's increase, the size of the call in progress, a throttled function's count.
+/* Takes every other event: a counter's increase, the size of the call in progress, a throttled function's count,
+ * a sample, a caller.
  * Events that the profile does not show still count towards the estimate of the tracer's overhead. */
 void profile_row_value(struct profile_row *row, uint64_t time, uint32_t type, int64_t value);
 

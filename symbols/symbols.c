@@ -31,6 +31,17 @@ const struct symbol *symbols_find(struct symbols *symbols, const char *path, con
 	return symbol ? symbol : &unknown;
 }
 
+const struct symbol *symbols_find_or_binary(struct symbols *symbols, const char *path, const char *identity,
+                                            uint64_t address)
+{
+	const struct symbol *symbol = symbols_find(symbols, path, identity, address);
+	if (symbol->name || !*path || symbols->problem)
+		return symbol;
+	snprintf(symbols->binary_name, sizeof symbols->binary_name, SYMBOL_UNRESOLVED " (%s)", basename(path));
+	symbols->binary_only = (struct symbol){.name = symbols->binary_name, .file = ""};
+	return &symbols->binary_only;
+}
+
 void symbols_close(struct symbols *symbols)
 {
 	if (symbols->reader)

@@ -3,12 +3,13 @@
 #ifndef SYMBOLS_SYMBOLS_H
 #define SYMBOLS_SYMBOLS_H
 
+#include <limits.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#define SYMBOL_UNRESOLVED "Unresolved"
+#include "events/label.h"
 
 struct symbol {
 	const char *name;            /* NULL if unknown */
@@ -55,10 +56,16 @@ struct symbols {
 	struct binary *binaries;
 	char no_reader[256]; /* why the library could not be loaded */
 	const char *problem; /* why the last call could not read the binary at all, or NULL */
+	struct symbol binary_only;
+	char binary_name[NAME_MAX + sizeof SYMBOL_UNRESOLVED + 3];
 };
 
 /* Never NULL; the result lasts until the next call. A function's first address gives the line of its definition. */
 const struct symbol *symbols_find(struct symbols *symbols, const char *path, const char *identity, uint64_t address);
+
+/* Likewise, but an address without a symbol is named after its binary. Most libraries are stripped. */
+const struct symbol *symbols_find_or_binary(struct symbols *symbols, const char *path, const char *identity,
+                                            uint64_t address);
 
 void symbols_close(struct symbols *symbols);
 

@@ -1,5 +1,6 @@
 #include "analyzer/analyses/trace_profile.h"
 #include "analyzer/read/labels.h"
+#include "profile/task.h"
 
 #include <string.h>
 
@@ -52,7 +53,7 @@ static inline struct profile_row *row_at(struct trace_profile *feed, uint32_t in
 static enum model_interest follow(G_GNUC_UNUSED void *feed, uint32_t type, G_GNUC_UNUSED bool on_device)
 {
 	struct type_traits traits = type_traits(type);
-	if (traits.role == ROLE_LINE || traits.family == FAMILY_CALLERS)
+	if (traits.role == ROLE_LINE || (traits.family == FAMILY_CALLERS && type != TYPE_CALLER && type != TYPE_CALLER_LINE))
 		return FOLLOW_NOTHING;
 	return role_is_frame(traits.role) ? FOLLOW_FRAMES : FOLLOW_EVENTS;
 }
@@ -125,8 +126,8 @@ static void add_task(struct trace_profile *feed, uint32_t index)
 	}
 	for (guint i = 0; i < rows->len; i++)
 		profile_row_end(rows->pdata[i], trace_span(trace).to);
-	profile_add_task(feed->profile, index, (struct profile_row **)rows->pdata, rows->len,
-	                 &(struct profile_labels){label_type, label_value, trace->labels});
+	profile_task_add(feed->profile, index, (struct profile_row **)rows->pdata, rows->len,
+	                 &(struct profile_labels){label_type, label_value, .context = trace->labels});
 }
 
 static void finish(void *context)

@@ -1,6 +1,5 @@
 #include "paraver-writer/index/trace_definitions.h"
 
-#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -66,12 +65,6 @@ static void describe(const struct trace_definitions *definitions, size_t number,
 		         definition->line, file);
 }
 
-/* The first type of the call stack that `type` is a level of, or 0. */
-static uint32_t stack_of(uint32_t type)
-{
-	return type - TYPE_CALLER < MOST_CALLERS ? TYPE_CALLER : type - TYPE_SAMPLE <= MOST_CALLERS ? TYPE_SAMPLE : 0;
-}
-
 static uint32_t add_function(struct trace_definitions *definitions, struct spool_definition definition,
                              const struct symbol *symbol)
 {
@@ -112,19 +105,11 @@ static void look_up(struct trace_definitions *definitions, struct symbols *symbo
 {
 	const struct spool_definition *stored = dictionary_entry(&definitions->descriptions, number);
 	const char *identity = (const char *)(stored + 1), *path = identity + strlen(identity) + 1;
-	const struct symbol *symbol = symbols_find(symbols, path, identity, stored->address);
+	struct spool_definition definition = *stored;
+	uint32_t stack = type_first_level(definition.type), levels = stack ? definition.type - stack + 1 : 0;
+	const struct symbol *symbol = (stack || definition.type == TYPE_PTHREAD_FUNCTION ? symbols_find_or_binary : symbols_find)(symbols, path, identity, stored->address);
 	if (symbols->problem)
 		note_problem(definitions->catalog, symbols, path);
-
-	struct spool_definition definition = *stored;
-	uint32_t stack = stack_of(definition.type), levels = stack ? definition.type - stack + 1 : 0;
-	char name[NAME_MAX + sizeof SYMBOL_UNRESOLVED + 3];
-	struct symbol library_only = {.name = name, .file = ""};
-	/* Most libraries are stripped, and the library's name is still useful. */
-	if ((stack || definition.type == TYPE_PTHREAD_FUNCTION) && !symbol->name && *path && !symbols->problem) {
-		snprintf(name, sizeof name, SYMBOL_UNRESOLVED " (%s)", basename(path));
-		symbol = &library_only;
-	}
 	if (stack) {
 		definition.type = stack;
 		catalog_add(definitions->catalog, stack, CATALOG_LEVELS, levels, NULL);

@@ -8,7 +8,7 @@
 #include <string.h>
 
 #include "events/types.h"
-#include "profile/profile.h"
+#include "profile/task.h"
 
 static const char *label_type(void *context, uint32_t type)
 {
@@ -33,7 +33,7 @@ static void add_rank(struct profile *profile, uint32_t rank)
 	profile_row_enter(row, 5100, TYPE_USER_FUNCTION, offset + 2, 0);
 	profile_row_leave(row, 5200 + 100 * rank, TYPE_USER_FUNCTION, offset + 2);
 	profile_row_end(row, 6000);
-	profile_add_task(profile, rank, &row, 1, &(struct profile_labels){label_type, label_value, &offset});
+	profile_task_add(profile, rank, &row, 1, &(struct profile_labels){label_type, label_value, .context = &offset});
 	profile_add_note(profile, "the same on every rank");
 	profile_row_free(row);
 }
@@ -109,7 +109,8 @@ static void endless_paths_take_bounded_room(void **state)
 	profile_row_end(row, time);
 
 	struct profile *profile = profile_new(NULL);
-	profile_add_task(profile, 0, &row, 1, &(struct profile_labels){label_type, label_value, &(int64_t){0}});
+	profile_task_add(profile, 0, &row, 1,
+	                 &(struct profile_labels){label_type, label_value, .context = &(int64_t){0}});
 	profile_row_free(row);
 	size_t size;
 	free(profile_pack(profile, 0, &size));

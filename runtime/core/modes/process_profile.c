@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/map.h"
 #include "events/types.h"
+#include "profile/task.h"
 #include "runtime/core/modes/profiler.h"
 #include "runtime/core/record/block.h"
 #include "runtime/core/record/rows.h"
@@ -67,11 +68,11 @@ bool process_profile_take(struct thread *thread, struct mode_words given)
 	return true;
 }
 
-static void add_name(struct profile_names *names, uint32_t type, int64_t value, const struct definition *definition)
+static void add_name(struct profile_names *names, uint32_t type, int64_t value, const struct definition *definition, bool is_line)
 {
 	struct named_value *named = type ? map_get(&names->values, type, (uint64_t)value) : NULL;
 	if (named && !named->definition)
-		*named = (struct named_value){named->key, definition, type != definition->type};
+		*named = (struct named_value){named->key, definition, is_line};
 }
 
 static const char *name_type(void *context, uint32_t type)
@@ -80,24 +81,38 @@ static const char *name_type(void *context, uint32_t type)
 	return type_row(type)->label ? type_row(type)->label : find_text(CHUNK_TYPE_LABEL, type);
 }
 
+static struct symbol symbol_of(struct profile_names *names, const struct definition *definition)
+{
+	if (!definition->address)
+		return (struct symbol){definition->label, definition->file, definition->line, NULL};
+	const struct symbol *symbol = (type_first_level(definition->type) ? symbols_find_or_binary : symbols_find)(
+		&names->symbols, definition->file, definition->label, definition->address);
+	if (names->symbols.problem)
+		snprintf(names->problem, sizeof names->problem,
+		         "functions of %s are shown as " SYMBOL_UNRESOLVED ": %s", definition->file,
+		         names->symbols.problem);
+	return *symbol;
+}
+
 static const char *name_value(void *context, uint32_t type, int64_t value)
 {
 	struct profile_names *names = context;
 	const struct named_value *named = map_find(&names->values, type, (uint64_t)value);
 	if (!named)
 		return NULL;
-	const struct definition *definition = named->definition;
-	struct symbol symbol = {definition->label, definition->file, definition->line, NULL};
-	if (definition->address)
-		symbol = *symbols_find(&names->symbols, definition->file, definition->label, definition->address);
-	if (names->symbols.problem && definition->address)
-		snprintf(names->problem, sizeof names->problem,
-		         "functions of %s are shown as " SYMBOL_UNRESOLVED ": %s", definition->file,
-		         names->symbols.problem);
+	struct symbol symbol = symbol_of(names, named->definition);
 	if (!named->is_line)
 		return symbol.name ? symbol.name : SYMBOL_UNRESOLVED;
 	snprintf(names->line, sizeof names->line, "%u (%s)", symbol.line, basename(symbol.file));
 	return names->line;
+}
+
+static const char *name_inlined_into(void *names, int64_t id, uint32_t levels)
+{
+	const struct symbol *symbol = symbol_of(names, definition_of((uint32_t)id)).caller;
+	while (symbol && --levels)
+		symbol = symbol->caller;
+	return symbol ? symbol->name : NULL;
 }
 
 static void add_rows(struct profile *profile, struct profile_row *const *rows, size_t count, bool is_at_exit)
@@ -107,8 +122,9 @@ static void add_rows(struct profile *profile, struct profile_row *const *rows, s
 	for (uint32_t id = 1, last = definition_last_id; id <= last; id++) {
 		const struct definition *definition = definition_of(id);
 		has_addresses |= definition->address != 0;
-		add_name(&names, definition->type, profiler_value(definition), definition);
-		add_name(&names, type_row(definition->type)->line_type, id, definition);
+		uint32_t stack = type_first_level(definition->type), type = stack ? stack : definition->type;
+		add_name(&names, type, stack ? id : profiler_value(definition), definition, false);
+		add_name(&names, type_row(type)->line_type, id, definition, true);
 	}
 	add_notes(profile);
 	/* Only the search for names needs malloc. */
@@ -118,8 +134,8 @@ static void add_rows(struct profile *profile, struct profile_row *const *rows, s
 		profile_add_note(profile, rows_first->slot.end.cut_short == CUT_EXITED
 		                                  ? "cut short: a process ended without MPI_Finalize"
 		                                  : "cut short: recording stopped early");
-	profile_add_task(profile, this_process.id.rank, rows, count,
-	                 &(struct profile_labels){name_type, name_value, &names});
+	profile_task_add(profile, this_process.id.rank, rows, count,
+	                 &(struct profile_labels){name_type, name_value, &names, name_inlined_into});
 	if (*names.problem)
 		profile_add_note(profile, names.problem);
 	symbols_close(&names.symbols);

@@ -20,6 +20,7 @@ struct profiler {
 	double ns_per_tick;
 	ARRAY(struct cached_definition) definitions; /* by ID; all of the capacity is in use */
 	uint32_t ended_call; /* the type of an MPI call that stays open for its messages, whose words follow its exit */
+	uint32_t level;      /* of the call stack that follows the last timed event */
 	bool has_ended, failed;
 };
 
@@ -79,6 +80,7 @@ HOT_INLINE void update_time(struct profiler *profiler, uint64_t before)
 {
 	uint64_t ticks = profiler->replay.clock.ticks;
 	leave_ended_call(profiler);
+	profiler->level = 0;
 	if (LIKELY(ticks != before))
 		profiler->time = (uint64_t)(int64_t)((double)(int64_t)(ticks - this_process.id.start.ticks) *
 		                                     profiler->ns_per_tick);
@@ -115,13 +117,24 @@ HOT_INLINE void leave(struct profiler *profiler, size_t depth)
 	}
 }
 
+/* The function and the line of an address in a call stack both have its definition's ID as their value. */
+static void put_level(struct profiler *profiler, uint32_t stack, uint32_t id)
+{
+	profile_row_value(profiler->row, profiler->time, stack + profiler->level, id);
+	if (!profiler->level++)
+		profile_row_value(profiler->row, profiler->time, type_row(stack)->line_type, id);
+}
+
 static void take_rare(struct profiler *profiler, const uint64_t *words)
 {
 	enum spool_operation operation = spool_operation(*words);
 	const struct spool_message *message = (const void *)words;
 	if (operation == OP_MARK || operation == OP_NOTE) {
 		const struct cached_definition *definition = look_up(profiler, spool_argument(*words));
-		put_value(profiler, definition->type, definition->value);
+		if (type_first_level(definition->type))
+			put_level(profiler, type_first_level(definition->type), spool_argument(*words));
+		else
+			put_value(profiler, definition->type, definition->value);
 	} else if (spool_is_timed(operation)) {
 		leave(profiler, replay_depth_after(*words, profiler->replay.frames.count));
 		replay_switch(&profiler->replay, *words);

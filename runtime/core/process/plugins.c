@@ -22,8 +22,8 @@ static void load_wanted(void)
 	} plugins[] = {
 		{"counters", "TRACECC_COUNTERS", *settings->counters, false},
 		{"rusage", "rusage in TRACECC_RECORD", settings->record & RECORD_RUSAGE, true},
-		{"callers", "TRACECC_CALLERS", settings->callers, true},
-		{"sampling", "TRACECC_SAMPLING", settings->sampling.period, true},
+		{"callers", "TRACECC_CALLERS", settings->callers, false},
+		{"sampling", "TRACECC_SAMPLING", settings->sampling.period, false},
 		{"opencl", "opencl in TRACECC_RECORD", settings->record & RECORD_OPENCL, false},
 		{"cuda", "cuda in TRACECC_RECORD", settings->record & RECORD_CUDA, false},
 	};
