@@ -118,7 +118,7 @@ static void check_record(struct trace_check *check, const struct trace_record *r
 	}
 }
 
-static void check_block(void *context, struct record_block *block)
+static bool check_block(void *context, struct record_block *block)
 {
 	struct trace_check *check = context;
 	check->reach = MAX(check->reach, block->reach);
@@ -131,6 +131,7 @@ static void check_block(void *context, struct record_block *block)
 		else
 			check_record(check, record, starts_line);
 	}
+	return true;
 }
 
 static void check_preamble(struct trace_check *check)
@@ -208,7 +209,7 @@ static bool check_trace(const char *path, struct table *table, FILE *text)
 	struct trace_check check = {trace, rows, PAIR_TOTALS_EMPTY, breaches, breach_of_rule, .types = types};
 
 	check_preamble(&check);
-	struct file_end end = block_reader_read(trace, check_block, &check);
+	struct file_end end = block_reader_read(trace, WHOLE_FILE, check_block, &check);
 	check_end(&check, &end);
 	map_clear(&check.open);
 

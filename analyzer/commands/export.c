@@ -10,7 +10,7 @@ int export_main(const struct subcommand *command, char **argv)
 	g_autoptr(Trace) trace = trace_file_open(arguments.operands[0], arguments.window);
 	if (!trace)
 		return EXIT_FAILURE;
-	trace->messages_in_any_order = true;
+	trace_allow_any_order(trace);
 
 	struct output_file output = command_output(&arguments, ".perfetto.json");
 	/* What is written directly cannot be taken back, so the first reading only learns the trace's faults. */

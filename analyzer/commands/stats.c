@@ -253,7 +253,7 @@ int stats_main(const struct subcommand *command, char **argv)
 		return EXIT_FAILURE;
 	struct stats_request stats = {trace, arguments.format, command_output(&arguments, NULL),
 	                              .times = PAIR_TOTALS_EMPTY, .untraced = PAIR_TOTALS_EMPTY};
-	trace->messages_in_any_order = true;
+	trace_allow_any_order(trace);
 
 	if (matrix)
 		write_matrix(&stats);

@@ -1,78 +1,113 @@
+/* Every number is a varint. Times count from the checkpoint's, and a cpu from the previous row's, so that they are short
+ * and rows look alike to a compressor. */
 #include "analyzer/model/checkpoint.h"
 
-enum { SAVED_OF_ROW = offsetof(struct model_row, frames), SAVED_OF_FRAME = offsetof(struct model_frame, visitors) };
+#include "base/varint.h"
 
-/* The same functions save and restore, so that the two cannot disagree. */
-struct checkpoint_stream {
-	GString *saved; /* NULL when restoring */
-	const char *next;
-	size_t left;
-	bool failed; /* once it is set, nothing more is copied */
-};
+enum { ROW_NUMBERS = 12, FRAME_NUMBERS = 3 };
 
-static bool copy(struct checkpoint_stream *stream, void *data, size_t size)
+/* The model keeps a communicator with its call. */
+enum model_interest checkpoint_interest(G_GNUC_UNUSED void *context, uint32_t type, G_GNUC_UNUSED bool on_device)
 {
-	if (stream->saved)
-		return g_string_append_len(stream->saved, data, (gssize)size);
-	if ((stream->failed |= size > stream->left))
-		return false;
-	memcpy(data, stream->next, size);
-	stream->next += size;
-	stream->left -= size;
-	return true;
+	enum type_nesting nesting = type_traits(type).nesting;
+	bool lasts = nesting != NESTING_AMOUNT && nesting != NESTING_INSTANT && type != TYPE_MPI_COMMUNICATOR;
+	return lasts ? FOLLOW_FRAMES : FOLLOW_NOTHING;
 }
 
-static size_t copy_count(struct checkpoint_stream *stream, size_t count)
+/* A difference of either sign, with the sign in the lowest bit. */
+static char *put_difference(char *out, uint64_t number, uint64_t base)
 {
-	return copy(stream, &count, sizeof count) ? count : 0;
+	return varint_put(out, number < base ? 2 * (base - number) - 1 : 2 * (number - base));
 }
 
-static void copy_map(struct checkpoint_stream *stream, struct map *map)
+static uint64_t take_difference(struct varints *numbers, uint64_t base)
 {
-	for (size_t i = 0, count = copy_count(stream, map->count); i < count && !stream->failed; i++) {
-		struct map_key key = stream->saved ? *(struct map_key *)map_at(map, i) : (struct map_key){0};
-		struct map_key *item = copy(stream, &key, sizeof key) ? map_get(map, key.major, key.minor) : NULL;
-		stream->failed |= !item || !copy(stream, item + 1, map->item_size - sizeof key);
+	uint64_t folded = varint_take(numbers);
+	return folded & 1 ? base - (folded + 1) / 2 : base + folded / 2;
+}
+
+/* A frame has often been entered when the state began, or with the frame around it. Those two cases take one byte. */
+static char *put_entry(char *out, uint64_t entered, uint64_t state_begin, uint64_t around)
+{
+	return varint_put(out, entered == around ? 0 : entered == state_begin ? 1 : 2 + entered - around);
+}
+
+static uint64_t take_entry(struct varints *numbers, uint64_t state_begin, uint64_t around)
+{
+	uint64_t code = varint_take(numbers);
+	return code == 0 ? around : code == 1 ? state_begin : around + code - 2;
+}
+
+static char *put_row(char *out, const struct model_row *row, uint64_t time)
+{
+	const struct state_track *state = &row->state;
+	out = put_difference(out, state->begin, time);
+	out = put_difference(out, state->end, time);
+	out = varint_put(varint_put(out, state->other_end), state->state);
+	out = varint_put(varint_put(out, (uint64_t)row->call.communicator), (uint64_t)row->call.caller_line);
+	out = varint_put(varint_put(out, row->frames.too_deep), row->frames.open.count);
+	uint64_t around = 0;
+	ARRAY_EACH (frame, row->frames.open) {
+		out = varint_put(varint_put(out, frame->type), (uint64_t)frame->value);
+		out = put_entry(out, frame->entered, state->begin, around);
+		around = frame->entered;
+	}
+	return varint_put(out, row->call.is_open ? row->call.type : 0);
+}
+
+void checkpoint_save(const struct model *model, const uint32_t *cpus, uint64_t time, struct bytes *bytes)
+{
+	varint_append(&trace_allocator, bytes, time);
+	for (uint32_t i = 0; i < model->trace->row_count; i++) {
+		size_t numbers = ROW_NUMBERS + FRAME_NUMBERS * model->rows[i].frames.open.count;
+		ARRAY_RESERVE(&trace_allocator, *bytes, bytes->count + numbers * VARINT_ROOM);
+		char *out = put_difference(bytes->items + bytes->count, cpus[i], i ? cpus[i - 1] : 0);
+		bytes->count = (size_t)(put_row(out, &model->rows[i], time) - bytes->items);
 	}
 }
 
-static void copy_row(struct checkpoint_stream *stream, struct model *model, struct model_row *row)
+/* Only skips the row if `row` is NULL. */
+static void take_row(struct varints *numbers, struct model *model, struct model_row *row, uint64_t time)
 {
-	struct model_frame frame;
-	struct call_message end;
-	copy(stream, row, SAVED_OF_ROW);
-	for (size_t i = 0, count = copy_count(stream, row->frames.open.count); i < count && !stream->failed; i++)
-		if (copy(stream, stream->saved ? &row->frames.open.items[i] : &frame, SAVED_OF_FRAME) && !stream->saved)
+	struct state_track state = {.begin = take_difference(numbers, time)};
+	state.end = take_difference(numbers, time);
+	state.other_end = varint_take(numbers);
+	state.state = (uint32_t)varint_take(numbers);
+	struct model_call call = {.communicator = (int64_t)varint_take(numbers)};
+	call.caller_line = (int64_t)varint_take(numbers);
+	uint64_t too_deep = varint_take(numbers);
+	for (unsigned i = 0; row && state.end && i < model->visitor_count; i++)
+		if (model->visitors[i].state)
+			model->visitors[i].state(model->visitors[i].context, row, &state);
+
+	struct model_frame frame = {0};
+	for (uint64_t count = varint_take(numbers); count && numbers->next < numbers->end; count--) {
+		frame.type = (uint32_t)varint_take(numbers);
+		frame.value = (int64_t)varint_take(numbers);
+		frame.entered = take_entry(numbers, state.begin, frame.entered);
+		if (row)
 			model_reopen(model, row, &frame);
-	copy(stream, &row->frames.too_deep, sizeof row->frames.too_deep);
-	for (size_t i = 0, count = copy_count(stream, row->messages.heap.count); i < count && !stream->failed; i++) {
-		if (copy(stream, stream->saved ? &row->messages.heap.items[i] : &end, sizeof end) && !stream->saved) {
-			stream->failed = end.partner >= model->trace->row_count;
-			call_messages_push(&row->messages, end);
-		}
+		if (type_is_mpi_call(frame.type))
+			call.entered = frame.entered, call.value = frame.value;
+	}
+	call.type = (uint32_t)varint_take(numbers);
+	call.is_open = call.type;
+	if (row) {
+		row->state = state;
+		row->call = call;
+		row->frames.too_deep = too_deep;
 	}
 }
 
-static void copy_model(struct checkpoint_stream *stream, struct model *model)
+void checkpoint_restore(struct model *model, uint32_t *cpus, struct row_range rows, GBytes *bytes)
 {
-	copy(stream, &model->held_entry, sizeof model->held_entry);
-	copy_map(stream, &model->collectives.communicators);
-	copy_map(stream, &model->collectives.members);
-	for (uint32_t i = 0; i < model->trace->row_count; i++)
-		copy_row(stream, model, &model->rows[i]);
-}
-
-GBytes *checkpoint_save(struct model *model)
-{
-	struct checkpoint_stream stream = {.saved = g_string_new(NULL)};
-	copy_model(&stream, model);
-	return g_string_free_to_bytes(stream.saved);
-}
-
-bool checkpoint_restore(struct model *model, GBytes *checkpoint)
-{
-	struct checkpoint_stream stream = {.next = g_bytes_get_data(checkpoint, NULL),
-	                                   .left = g_bytes_get_size(checkpoint)};
-	copy_model(&stream, model);
-	return !stream.failed && !stream.left && model->held_entry.row < model->trace->row_count;
+	const char *data = g_bytes_get_data(bytes, NULL);
+	struct varints numbers = {data, data + g_bytes_get_size(bytes)};
+	uint64_t time = varint_take(&numbers), cpu = 0;
+	for (uint32_t i = 0; i < MIN(model->trace->row_count, (uint64_t)rows.first + rows.count); i++) {
+		cpu = take_difference(&numbers, cpu);
+		if (cpus)
+			cpus[i] = (uint32_t)cpu;
+		take_row(&numbers, model, i >= rows.first ? &model->rows[i] : NULL, time);
+	}
 }

@@ -1,16 +1,25 @@
-/* checkpoint.h: a model's state as bytes, from which another model can go on with the next record.
- *
- * It has each row's state, open frames, MPI call and messages in flight, and the collectives in progress, as far as the
- * first model's visitors asked for them. It has nothing of the visitors' own. The bytes suit only the same build. */
+/* checkpoint.h: the rows' states, open frames and MPI calls as bytes, from which another model can go on with the next
+ * record. Messages in flight are not in it, nor is anything of the visitors' own. */
 #ifndef ANALYZER_MODEL_CHECKPOINT_H
 #define ANALYZER_MODEL_CHECKPOINT_H
 
 #include "analyzer/model/model.h"
 
-GBytes *checkpoint_save(struct model *model);
+/* Consecutive rows. */
+struct row_range {
+	uint32_t first, count;
+};
 
-/* The model must be of the same trace, with its visitors added and no record replayed. They get an `enter` for each open
- * frame. False if the bytes are not a checkpoint of such a trace; the model can then only be freed. */
-bool checkpoint_restore(struct model *model, GBytes *checkpoint);
+#define EVERY_ROW ((struct row_range){0, UINT32_MAX})
+
+/* A visitor's `interest` that gives the model a frame for every value that lasts, which is what a window needs. */
+enum model_interest checkpoint_interest(void *context, uint32_t type, bool on_device);
+
+/* `time` is that of the last record, and `cpus` has the cpu of each row's last record. No visitor may need lines. */
+void checkpoint_save(const struct model *model, const uint32_t *cpus, uint64_t time, struct bytes *bytes);
+
+/* The model must be of the same trace, with its visitors added and no record replayed. They get each of those rows'
+ * state, and an `enter` for each open frame. `cpus` may be NULL. */
+void checkpoint_restore(struct model *model, uint32_t *cpus, struct row_range rows, GBytes *bytes);
 
 #endif

@@ -1,22 +1,18 @@
 #include "analyzer/model/clipper.h"
 
-#include "analyzer/model/model.h"
+#include "analyzer/model/index/index.h"
 #include "analyzer/read/labels.h"
 
 enum { BUFFER_LENGTH = 1024 };
-
-struct clipped_row {
-	uint32_t cpu;
-	bool is_reopened; /* its frames have been entered again at the window's start */
-};
 
 struct clipper {
 	struct model *model; /* has a frame for every value that holds */
 	struct time_window span;
 	record_visitor *visit;
 	void *context;
-	struct clipped_row *rows;
-	bool has_started; /* every row is reopened */
+	uint32_t *cpus;    /* of each row's last record */
+	bool *is_reopened; /* for each row: its frames have been entered again at the window's start */
+	bool has_started;  /* every row is reopened */
 	size_t buffered;
 	struct trace_record buffer[BUFFER_LENGTH];
 };
@@ -31,21 +27,20 @@ static bool must_balance(uint32_t type)
 	return type_is_mpi_call(type) || type_nests(type);
 }
 
-/* The model keeps a communicator with its call. */
-static enum model_interest follow_lasting(G_GNUC_UNUSED void *context, uint32_t type, G_GNUC_UNUSED bool on_device)
-{
-	bool lasts = !is_amount(type) && type_traits(type).nesting != NESTING_INSTANT && type != TYPE_MPI_COMMUNICATOR;
-	return lasts ? FOLLOW_FRAMES : FOLLOW_NOTHING;
-}
-
 struct clipper *clipper_new(const struct trace *trace, record_visitor *visit, void *context)
 {
 	struct clipper *clipper = g_new(struct clipper, 1);
 	*clipper = (struct clipper){model_new(trace), trace_span(trace), visit, context,
 	                            .has_started = !trace_span(trace).from};
-	clipper->rows = model_alloc(clipper->model, trace->row_count * sizeof *clipper->rows);
-	model_add_visitor(clipper->model, (struct model_visitor){.interest = follow_lasting});
+	clipper->cpus = model_alloc(clipper->model, trace->row_count * sizeof *clipper->cpus);
+	clipper->is_reopened = model_alloc(clipper->model, trace->row_count * sizeof *clipper->is_reopened);
+	model_add_visitor(clipper->model, (struct model_visitor){.interest = checkpoint_interest});
 	return clipper;
+}
+
+size_t clipper_skip_ahead(struct clipper *clipper, const struct trace_index *index)
+{
+	return index_restore(index, index_before(index, clipper->span.from), clipper->model, clipper->cpus, EVERY_ROW);
 }
 
 static void flush(struct clipper *clipper)
@@ -65,19 +60,19 @@ static struct trace_record *emit(struct clipper *clipper, const struct trace_rec
 static void emit_event(struct clipper *clipper, uint32_t row, uint64_t time, uint32_t type, int64_t value)
 {
 	emit(clipper,
-	     &(struct trace_record){time, .value = value, row, .type = type, clipper->rows[row].cpu, RECORD_EVENT});
+	     &(struct trace_record){time, .value = value, row, .type = type, clipper->cpus[row], RECORD_EVENT});
 }
 
 static void reopen_frames(struct clipper *clipper, uint32_t index)
 {
 	const struct model_row *row = &clipper->model->rows[index];
-	for (size_t i = 0; !clipper->rows[index].is_reopened && i < row->frames.open.count; i++) {
+	for (size_t i = 0; !clipper->is_reopened[index] && i < row->frames.open.count; i++) {
 		const struct model_frame *frame = &row->frames.open.items[i];
 		emit_event(clipper, index, clipper->span.from, frame->type, frame->value);
 		if (type_is_mpi_call(frame->type) && row->call.communicator)
 			emit_event(clipper, index, clipper->span.from, TYPE_MPI_COMMUNICATOR, row->call.communicator);
 	}
-	clipper->rows[index].is_reopened = true;
+	clipper->is_reopened[index] = true;
 }
 
 static void start(struct clipper *clipper)
@@ -87,7 +82,7 @@ static void start(struct clipper *clipper)
 		uint64_t end = MIN(track->end, clipper->span.to);
 		if (end > clipper->span.from)
 			emit(clipper, &(struct trace_record){clipper->span.from, .end = end, i, .state = track->state,
-			                                     clipper->rows[i].cpu, RECORD_STATE});
+			                                     clipper->cpus[i], RECORD_STATE});
 		reopen_frames(clipper, i);
 	}
 	clipper->has_started = true;
@@ -107,7 +102,7 @@ static bool is_before(const struct clipper *clipper, const struct trace_record *
 		return record->time < clipper->span.from;
 	if (clipper->has_started || record->kind != RECORD_EVENT)
 		return !clipper->has_started && record->kind == RECORD_STATE;
-	return is_amount(record->type) || (!clipper->rows[record->row].is_reopened && is_matched_exit(clipper, record));
+	return is_amount(record->type) || (!clipper->is_reopened[record->row] && is_matched_exit(clipper, record));
 }
 
 /* At the window's last instant, a record that only begins the time after it counts as after the window. */
@@ -135,7 +130,7 @@ void clipper_add(void *context, const struct trace_record *records, size_t count
 	struct clipper *clipper = context;
 	const struct trace_record *record = records, *end = records + count;
 	for (; !clipper->has_started && record < end && record->time < clipper->span.from; record++)
-		clipper->rows[record->row].cpu = record->cpu;
+		clipper->cpus[record->row] = record->cpu;
 	model_replay(clipper->model, records, (size_t)(record - records));
 
 	for (; record < end; record++) {
@@ -145,7 +140,7 @@ void clipper_add(void *context, const struct trace_record *records, size_t count
 		if (!is_inside && is_after(clipper, record))
 			continue;
 
-		clipper->rows[record->row].cpu = record->cpu;
+		clipper->cpus[record->row] = record->cpu;
 		if (!is_inside && is_before(clipper, record))
 			model_replay(clipper->model, record, 1);
 		else if (record->kind == RECORD_EVENT)

@@ -10,6 +10,9 @@
 /* The window is the trace's span. */
 struct clipper *clipper_new(const struct trace *trace, record_visitor *visit, void *context);
 
+/* Takes the state of the last checkpoint before the window. Returns the checkpoint at which its records must start. */
+size_t clipper_skip_ahead(struct clipper *clipper, const struct trace_index *index);
+
 /* A record_visitor. */
 void clipper_add(void *clipper, const struct trace_record *records, size_t count);
 

@@ -15,7 +15,11 @@ struct trace_reader {
 	struct trace *trace;
 	record_visitor *visit;
 	void *context;
-	uint64_t latest, latest_before_block, reach;
+	struct reading_marks *marks;
+	struct sorter *late;
+	bool collects; /* the late records that are not earlier than `start` */
+	uint64_t until; /* if not 0, the reading may end once it has reached this time */
+	uint64_t start, latest, latest_before_block, reach;
 	int64_t open_applications;
 	uint32_t working_rows;
 	struct {
@@ -58,10 +62,11 @@ static void keep_late_record(struct sorter *late, const struct trace_record *rec
 		put(late, record->time, record->message, sizeof *record->message);
 }
 
-/* Takes the faults and the late records out of the block. */
-static void remove_irregular(struct trace_reader *reader, struct record_block *block)
+/* Takes the faults and the late records out of the block. Returns the earliest late time, or UINT64_MAX. */
+static uint64_t remove_irregular(struct trace_reader *reader, struct record_block *block)
 {
 	size_t kept = 0;
+	uint64_t earliest_late = UINT64_MAX;
 	for (const struct trace_record *record = block->records; record < block->records + block->count; record++) {
 		if (record->kind == RECORD_FAULT) {
 			if (!reader->faults[record->fault].count++)
@@ -71,16 +76,19 @@ static void remove_irregular(struct trace_reader *reader, struct record_block *b
 			block->records[kept++] = *record;
 		} else if (record->kind == RECORD_MESSAGE && reader->trace->messages_in_any_order) {
 			block->records[kept++] = *record;
-		} else if (!reader->trace->was_read) {
-			keep_late_record(&reader->trace->late_records, record);
+		} else {
+			earliest_late = MIN(earliest_late, record->time);
+			if (reader->collects && record->time >= reader->start)
+				keep_late_record(reader->late, record);
 		}
 	}
 	block->count = kept;
+	return earliest_late;
 }
 
 static void visit_with_late_records(struct trace_reader *reader, const struct trace_record *records, size_t count)
 {
-	struct sorter *late = &reader->trace->late_records;
+	struct sorter *late = reader->late;
 	size_t done = 0;
 	for (size_t i = 0; i < count && sorter_peek(late); i++) {
 		for (; sorter_peek(late) && sorter_peek(late)->words[0] < records[i].time; done = i) {
@@ -122,32 +130,34 @@ static void classify_rows(struct trace_reader *reader, const struct record_block
 	}
 }
 
-static void take_block(void *context, struct record_block *block)
+static bool take_block(void *context, struct record_block *block)
 {
 	struct trace_reader *reader = context;
 	const struct trace *trace = reader->trace;
 	if (!block->count || (trace->last_line && block->first_line > trace->last_line))
-		return;
+		return true;
 
 	if (!trace->was_read && reader->working_rows < trace->row_count)
 		classify_rows(reader, block);
 	reader->latest_before_block = reader->latest;
 	reader->reach = MAX(reader->reach, block->reach);
 	reader->open_applications += block->applications;
+	uint64_t earliest_late = UINT64_MAX;
 	if (block->regular && block->records[0].time >= reader->latest)
 		reader->latest = block->records[block->count - 1].time;
 	else
-		remove_irregular(reader, block);
+		earliest_late = remove_irregular(reader, block);
 
-	if (!reader->visit)
-		return;
-	if (trace->was_read)
-		visit_with_late_records(reader, block->records, block->count);
-	else if (!trace->late_records.host && reader->reach <= trace->duration)
-		reader->visit(reader->context, block->records, block->count);
+	/* A first reading that will be repeated hands over no more. */
+	if (!reader->visit || (!trace->was_read && (reader->late->host || reader->reach > trace->duration)))
+		return true;
+	if (reader->marks)
+		reader->marks->mark(reader->context, block, reader->latest_before_block, earliest_late);
+	visit_with_late_records(reader, block->records, block->count);
+	return !reader->until || reader->latest < reader->until;
 }
 
-G_GNUC_PRINTF(3, 4) static void report_damage(struct trace *trace, uint64_t line, const char *format, ...)
+void reader_report_damage(struct trace *trace, uint64_t line, const char *format, ...)
 {
 	va_list values;
 	va_start(values, format);
@@ -171,9 +181,9 @@ static bool end_first_reading(struct trace_reader *reader, const struct file_end
 	struct trace *trace = reader->trace;
 	for (enum record_fault fault = 0; fault < FAULT_COUNT; fault++)
 		if (reader->faults[fault].count)
-			report_damage(trace, reader->faults[fault].first_line,
-			              "%s; %" PRIu64 " such left out, the rest was used.", parser_describe_fault(fault),
-			              reader->faults[fault].count);
+			reader_report_damage(trace, reader->faults[fault].first_line,
+			                     "%s; %" PRIu64 " such left out, the rest was used.",
+			                     parser_describe_fault(fault), reader->faults[fault].count);
 
 	uint64_t declared = trace->duration;
 	bool truncated = reader_is_truncated(trace, end, reader->reach, reader->open_applications);
@@ -183,23 +193,61 @@ static bool end_first_reading(struct trace_reader *reader, const struct file_end
 		/* A line without its newline may have lost digits. Such a line is a block of its own. */
 		trace->last_line = end->lines - end->unterminated;
 		trace->duration = end->unterminated ? reader->latest_before_block : reader->latest;
-		report_damage(trace, trace->last_line + 1, "%s; only the first %s of %s were analysed.",
-		              end->error ? end->error : "the file is truncated", units_time(trace->duration).text,
-		              units_time(declared).text);
+		reader_report_damage(trace, trace->last_line + 1, "%s; only the first %s of %s were analysed.",
+		                     end->error ? end->error : "the file is truncated",
+		                     units_time(trace->duration).text, units_time(declared).text);
 	}
 	return !trace->damage->len && !trace->late_records.host && trace->duration == declared;
 }
 
-bool reader_read(struct trace *trace, record_visitor *visit, void *context)
+void reader_check_window(const struct trace *trace)
 {
-	struct trace_reader reader = {.trace = trace, .visit = visit, .context = context};
-	if (trace->was_read && trace->late_records.host)
-		sorter_rewind(&trace->late_records);
-	struct file_end end = block_reader_read(trace, take_block, &reader);
-
-	bool good = trace->was_read || end_first_reading(&reader, &end);
 	if (trace->window.from && trace->window.from >= trace->duration)
 		tool_exit(EXIT_USAGE, "--from %s is not within %s, which ends at %s.",
 		          units_time(trace->window.from).text, trace->path, units_time(trace->duration).text);
+}
+
+static void collect_late_records(struct trace *trace, struct file_part part, uint64_t latest, struct sorter *late)
+{
+	struct trace_reader reader = {trace, .late = late, .collects = true, .start = latest, .latest = latest};
+	block_reader_read(trace, part, take_block, &reader);
+}
+
+bool reader_read_marked(struct trace *trace, record_visitor *visit, void *context, struct reading_marks *marks)
+{
+	struct trace_reader reader = {trace, visit, context, marks, &trace->late_records, .collects = !trace->was_read};
+	if (trace->lacks_late_records)
+		collect_late_records(trace, WHOLE_FILE, 0, reader.late);
+	trace->lacks_late_records = false;
+	if (reader.late->host)
+		sorter_rewind(reader.late);
+	struct file_part part = {.end = UINT64_MAX, .place_spacing = marks ? marks->spacing : 0};
+	struct file_end end = block_reader_read(trace, part, take_block, &reader);
+	if (marks)
+		marks->text = end.text;
+	bool good = trace->was_read || end_first_reading(&reader, &end);
+	reader_check_window(trace);
 	return good;
+}
+
+bool reader_read(struct trace *trace, record_visitor *visit, void *context)
+{
+	return reader_read_marked(trace, visit, context, NULL);
+}
+
+void reader_read_part(struct trace *trace, struct file_part part, struct time_window times, uint64_t late_end,
+                      record_visitor *visit, void *context)
+{
+	struct sorter late = {0};
+	if (late_end)
+		collect_late_records(trace, (struct file_part){part.start, part.dictionary, .end = late_end}, times.from,
+		                     &late);
+	if (late.host)
+		sorter_rewind(&late);
+	struct trace_reader reader = {trace, visit, context, .late = &late, .until = MIN(times.to, TRACE_MAX_TIME) + 1, .latest = times.from};
+	struct file_end end = block_reader_read(trace, part, take_block, &reader);
+	sorter_close(&late);
+	if (end.text != part.end && reader.latest < reader.until)
+		tool_exit(EXIT_FAILURE, "cannot read %s: %s.", trace->path,
+		          end.error ? end.error : "it has changed meanwhile");
 }

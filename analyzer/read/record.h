@@ -2,6 +2,7 @@
 #ifndef ANALYZER_READ_RECORD_H
 #define ANALYZER_READ_RECORD_H
 
+#include <glib.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -49,6 +50,8 @@ struct record_block {
 	struct trace_record *records;
 	size_t count;
 	uint64_t first_line;
+	const struct file_place *place; /* NULL if it was not asked for, or if reading cannot start here */
+	GBytes *dictionary;             /* what goes with that place */
 	uint32_t lines;
 	bool regular;         /* in time order and without faults */
 	uint64_t reach;       /* the latest time in any record, a state's end included */

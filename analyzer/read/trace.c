@@ -28,6 +28,11 @@ bool trace_has_note(const struct trace *trace, const char *start)
 	return false;
 }
 
+void trace_allow_any_order(struct trace *trace)
+{
+	trace->messages_in_any_order = !trace->window.from && trace->window.to == UINT64_MAX;
+}
+
 struct time_window trace_span(const struct trace *trace)
 {
 	return (struct time_window){MIN(trace->window.from, trace->duration), MIN(trace->window.to, trace->duration)};

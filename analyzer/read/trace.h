@@ -3,6 +3,7 @@
 #define ANALYZER_READ_TRACE_H
 
 #include <glib.h>
+#include <sys/stat.h>
 
 #include "analyzer/read/record.h"
 #include "base/sorter.h"
@@ -54,8 +55,9 @@ static inline bool trace_row_is_monitor(const struct trace_row *row)
 
 struct trace {
 	char *path, *date;
-	uint64_t duration; /* the first reading corrects it if the records end later, or are cut off */
-	uint64_t unit;     /* nanoseconds in one of the file's units */
+	struct stat status; /* of the .prv, before it was opened */
+	uint64_t duration;  /* the first reading corrects it if the records end later, or are cut off */
+	uint64_t unit;      /* nanoseconds in one of the file's units */
 	uint32_t node_count, application_count, task_count, row_count, declared_communicators;
 	uint32_t *node_cpus;
 	struct trace_application *applications;
@@ -72,13 +74,16 @@ struct trace {
 	/* How to read it. */
 	struct time_window window;
 	bool ends_at_finalize;      /* the next pass sets the window's end: see start_up.h */
-	bool messages_in_any_order; /* saves sorting Extrae's traces, which have some messages late */
+	bool messages_in_any_order;
 
 	/* What reading found. */
 	bool was_read;
 	struct sorter late_records; /* those that come later in the file than their times demand */
-	uint64_t last_line;         /* the last line to trust, or 0 for all */
-	GPtrArray *damage;          /* sentences on what is damaged, which the user has been told */
+	bool lacks_late_records; /* they have not been collected, since an index took the place of the first reading */
+	uint64_t last_line;      /* the last line to trust, or 0 for all */
+	GPtrArray *damage;       /* sentences on what is damaged, which the user has been told */
+	struct trace_index *index; /* NULL until one is opened or made */
+	void (*free_index)(struct trace_index *index);
 };
 
 /* Whether a note says what the trace lacks, rather than how it was made. */
@@ -88,6 +93,9 @@ bool trace_has_note(const struct trace *trace, const char *start);
 
 /* The exit status of a subcommand that has done its work on this trace. */
 #define trace_status(trace) ((trace)->damage->len ? EXIT_FAILURE : EXIT_SUCCESS)
+
+/* Saves sorting Extrae's traces, which have some messages late. A window's records are always sorted, as an index's are. */
+void trace_allow_any_order(struct trace *trace);
 
 /* The part of the window that the trace covers. */
 struct time_window trace_span(const struct trace *trace);

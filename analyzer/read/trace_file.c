@@ -89,7 +89,7 @@ static void name_rows(struct trace *trace)
 
 struct trace *trace_file_open(const char *path, struct time_window window)
 {
-	struct stat status;
+	struct stat status = {0};
 	if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
 		tool_say("%s is a folder, a pipe or a device; name a .prv or .prv.gz file.", path);
 		return NULL;
@@ -102,6 +102,7 @@ struct trace *trace_file_open(const char *path, struct time_window window)
 
 	struct trace *trace = g_new(struct trace, 1);
 	*trace = (struct trace){.path = g_strdup(path),
+	                        .status = status,
 	                        .window = window,
 	                        .communicators = g_ptr_array_new_with_free_func(g_free),
 	                        .notes = g_ptr_array_new_with_free_func(g_free),
@@ -129,6 +130,7 @@ void trace_file_close(struct trace *trace)
 {
 	for (uint32_t i = 0; trace->rows && i < trace->row_count; i++)
 		g_free(trace->rows[i].name);
+	g_clear_pointer(&trace->index, trace->free_index);
 	g_free(trace->path);
 	g_free(trace->date);
 	g_free(trace->node_cpus);

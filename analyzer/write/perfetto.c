@@ -12,9 +12,6 @@
 /* A state track's number is its thread's plus STATE_TRACKS. At most MAX_NAMES names are cached. */
 enum { STATE_TRACKS = 1000000, MAX_NAMES = 1 << 16, LONGEST_EVENT = 512 };
 
-/* The events of each block of records are written in these groups. */
-enum perfetto_group { GROUP_FRAMES, GROUP_STATES, GROUP_OTHERS, GROUP_COUNT };
-
 /* The start of an event's object, by type and value. */
 struct perfetto_name {
 	struct map_key key;
@@ -27,7 +24,7 @@ struct perfetto_writer {
 	struct model *model;
 	FILE *file;
 	unsigned id;
-	struct bytes groups[GROUP_COUNT];
+	struct bytes text;
 	struct map names;
 	uint64_t flows;
 };
@@ -44,29 +41,29 @@ static void make_name(const struct trace *trace, uint32_t type, int64_t value, s
 	fclose(json.file);
 }
 
-/* Returns the end of a group's text, with room for `size` more bytes. */
-static char *reserve(struct bytes *group, size_t size)
+/* Returns the end of the text, with room for `size` more bytes. */
+static char *reserve(struct bytes *text, size_t size)
 {
-	ARRAY_RESERVE(&trace_allocator, *group, group->count + size);
-	return group->items + group->count;
+	ARRAY_RESERVE(&trace_allocator, *text, text->count + size);
+	return text->items + text->count;
 }
 
-static char *begin_event(struct perfetto_writer *writer, enum perfetto_group group, uint32_t type, int64_t value)
+static char *begin_event(struct perfetto_writer *writer, uint32_t type, int64_t value)
 {
 	struct perfetto_name uncached = {0}, *cached = map_get(&writer->names, type, (uint64_t)value),
 			     *name = cached ? cached : &uncached;
 	if (!name->json)
 		make_name(writer->model->trace, type, value, name);
-	char *text = mempcpy(reserve(&writer->groups[group], name->length + LONGEST_EVENT), name->json, name->length);
+	char *text = mempcpy(reserve(&writer->text, name->length + LONGEST_EVENT), name->json, name->length);
 	if (!cached)
 		free(uncached.json);
 	return text;
 }
 
-static void end_event(struct perfetto_writer *writer, enum perfetto_group group, char *text)
+static void end_event(struct perfetto_writer *writer, char *text)
 {
 	*text = '}';
-	writer->groups[group].count = (size_t)(text + 1 - writer->groups[group].items);
+	writer->text.count = (size_t)(text + 1 - writer->text.items);
 }
 
 static char *put_microseconds(char *text, uint64_t time)
@@ -89,10 +86,9 @@ static void write_slice(void *writer, const struct view_interval *slice)
 {
 	if (!slice->type && (slice->value == STATE_IDLE || slice->value == STATE_NOT_CREATED))
 		return;
-	enum perfetto_group group = slice->type ? GROUP_FRAMES : GROUP_STATES;
-	char *text = stpcpy(begin_event(writer, group, slice->type, slice->value), ",\"ph\":\"X\"");
+	char *text = stpcpy(begin_event(writer, slice->type, slice->value), ",\"ph\":\"X\"");
 	text = put_place(writer, text, slice->row, slice->type ? 0 : STATE_TRACKS, slice->begin);
-	end_event(writer, group, put_microseconds(stpcpy(text, ",\"dur\":"), slice->end - slice->begin));
+	end_event(writer, put_microseconds(stpcpy(text, ",\"dur\":"), slice->end - slice->begin));
 }
 
 static enum model_interest follow(G_GNUC_UNUSED void *writer, uint32_t type, bool on_device)
@@ -134,11 +130,11 @@ static void write_counter(void *context, const struct model_row *row, const stru
 	struct perfetto_writer *writer = context;
 	if (!type_is_counter(reading->type))
 		return;
-	char *text = stpcpy(begin_event(writer, GROUP_OTHERS, reading->type, 0), ",\"ph\":\"C\"");
+	char *text = stpcpy(begin_event(writer, reading->type, 0), ",\"ph\":\"C\"");
 	text = put_place(writer, text, row->index, 0, reading->time);
 	text = decimal_unsigned(stpcpy(text, ",\"args\":{\"thread "),
 	                        writer->model->trace->rows[row->index].thread + 1);
-	end_event(writer, GROUP_OTHERS, stpcpy(decimal_signed(stpcpy(text, "\":"), reading->value), "}"));
+	end_event(writer, stpcpy(decimal_signed(stpcpy(text, "\":"), reading->value), "}"));
 }
 
 /* A flow's end is bound to the slice around it, so the end is put just inside the call that receives. */
@@ -152,19 +148,19 @@ static void write_flow(void *context, const struct trace_record *record)
 		return;
 	uint64_t arrival = message->physical_receive -
 	                   (message->physical_receive > record->time && !trace->rows[message->receiver].device);
-	char *text = stpcpy(reserve(&writer->groups[GROUP_OTHERS], LONGEST_EVENT), FLOW_START "\"s\",\"id\":");
+	char *text = stpcpy(reserve(&writer->text, LONGEST_EVENT), FLOW_START "\"s\",\"id\":");
 	text = put_place(writer, decimal_unsigned(text, ++writer->flows), record->row, 0, record->time);
 	text = decimal_signed(stpcpy(text, ",\"args\":{\"bytes\":"), message->size);
 	text = decimal_signed(stpcpy(text, ",\"tag\":"), message->tag);
 	text = decimal_unsigned(stpcpy(text, "}}" FLOW_START "\"f\",\"bp\":\"e\",\"id\":"), writer->flows);
-	end_event(writer, GROUP_OTHERS, put_place(writer, text, message->receiver, 0, arrival));
+	end_event(writer, put_place(writer, text, message->receiver, 0, arrival));
 }
 
 static void flush(struct perfetto_writer *writer)
 {
-	for (struct bytes *group = writer->groups; group < writer->groups + GROUP_COUNT; group++->count = 0)
-		if (group->count)
-			fwrite(group->items, 1, group->count, writer->file);
+	if (writer->text.count)
+		fwrite(writer->text.items, 1, writer->text.count, writer->file);
+	writer->text.count = 0;
 }
 
 static void write_records(void *writer, const struct trace_record *records, size_t count)
@@ -229,8 +225,7 @@ bool perfetto_write(struct trace *trace, FILE *file)
 	flush(&writer);
 	fputs("\n]}\n", file);
 
-	for (size_t i = 0; i < GROUP_COUNT; i++)
-		g_free(writer.groups[i].items);
+	g_free(writer.text.items);
 	MAP_EACH (struct perfetto_name, name, &writer.names)
 		free(name->json);
 	map_clear(&writer.names);

@@ -1,4 +1,4 @@
-/* The model of a trace: its rules for frames, what it ties to calls, and its checkpoints. */
+/* The model of a trace: its rules for frames, and what it ties to calls. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -6,7 +6,7 @@
 #include <cmocka.h>
 #include <inttypes.h>
 
-#include "analyzer/model/checkpoint.h"
+#include "analyzer/model/model.h"
 #include "analyzer/read/header.h"
 #include "analyzer/read/parser.h"
 
@@ -117,39 +117,6 @@ static void one_pass_yields_frames_states_messages_and_collectives(G_GNUC_UNUSED
 	assert_string_equal(lines->str, exchange_log);
 }
 
-static void a_pass_resumed_after_any_record_yields_the_same(G_GNUC_UNUSED void **unused)
-{
-	for (size_t done = 0; done <= parser.block.count; done++) {
-		g_autoptr(Model) first = logging_model(), second = logging_model();
-		g_string_truncate(lines, 0);
-		model_replay(first, parser.block.records, done);
-		g_autoptr(GBytes) checkpoint = checkpoint_save(first);
-
-		/* The open frames are entered again, which an unbroken pass does not do. */
-		size_t length = lines->len;
-		assert_true(checkpoint_restore(second, checkpoint));
-		assert_int_equal(lines->len > length,
-		                 first->rows[0].frames.open.count || first->rows[1].frames.open.count);
-		g_string_truncate(lines, length);
-
-		model_replay(second, parser.block.records + done, parser.block.count - done);
-		model_finish(second);
-		assert_string_equal(lines->str, exchange_log);
-	}
-}
-
-static void a_checkpoint_that_is_cut_off_is_refused(G_GNUC_UNUSED void **unused)
-{
-	g_autoptr(Model) model = logging_model();
-	model_replay(model, parser.block.records, 12);
-	g_autoptr(GBytes) checkpoint = checkpoint_save(model);
-	for (size_t size = 0; size < g_bytes_get_size(checkpoint); size++) {
-		g_autoptr(GBytes) part = g_bytes_new_from_bytes(checkpoint, 0, size);
-		g_autoptr(Model) other = logging_model();
-		assert_false(checkpoint_restore(other, part));
-	}
-}
-
 static void replay_event(struct model *model, uint32_t type, int64_t value)
 {
 	g_string_truncate(lines, 0);
@@ -181,8 +148,6 @@ int main(void)
 
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(one_pass_yields_frames_states_messages_and_collectives),
-		cmocka_unit_test(a_pass_resumed_after_any_record_yields_the_same),
-		cmocka_unit_test(a_checkpoint_that_is_cut_off_is_refused),
 		cmocka_unit_test(entries_beyond_the_deepest_are_counted_and_mpi_is_still_followed),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
