@@ -32,7 +32,8 @@ static const struct listing_section {
 } sections[] = {
 	{"functions", "Functions and regions (minimum, mean and maximum of exclusive time)", KIND_FUNCTION, KIND_TASK},
 	{"call_paths", "Call paths (minimum, mean and maximum of inclusive time)", KIND_PATH, KIND_PATH},
-	{"sampled_functions", "Sampled functions (samples in MPI calls and OpenMP's waits are left out)", KIND_SAMPLED_FUNCTION, KIND_SAMPLED_FUNCTION},
+	{"sampled_functions", "Sampled functions (samples in MPI calls and OpenMP's waits are left out)",
+         KIND_SAMPLED_FUNCTION, KIND_SAMPLED_FUNCTION},
 	{"sampled_paths", "Sampled call paths (share with callees)", KIND_SAMPLED_PATH, KIND_SAMPLED_PATH},
 	{"sampled_lines", "Sampled lines", KIND_SAMPLED_LINE, KIND_SAMPLED_LINE},
 	{"mpi", "MPI calls", KIND_MPI, KIND_MPI},
@@ -140,8 +141,9 @@ static void sort_and_link(struct listing *listing)
 		listing->samples += figures->kind == KIND_SAMPLED_FUNCTION ? figures->sums.exclusive : 0;
 		if (!kind_is_path(figures->kind) && figures->kind != KIND_COUNTER)
 			continue;
-		struct entry_links *parent = figures->parent != NO_ITEM   ? &listing->links[figures->parent]
-		                             : figures->kind == KIND_COUNTER ? &listing->counters : roots_of(listing, figures->kind);
+		struct entry_links *parent = figures->parent != NO_ITEM      ? &listing->links[figures->parent]
+		                             : figures->kind == KIND_COUNTER ? &listing->counters
+		                                                             : roots_of(listing, figures->kind);
 		listing->links[index].next_sibling = parent->first_child;
 		parent->first_child = index;
 	}
@@ -194,10 +196,10 @@ static const char *describe(const struct listing *listing, const struct profile_
 	     located = *function->location && !strstr(function->name, function->location);
 	char *text = listing->text + MAX_PATH_TEXT;
 	snprintf(text, MAX_PATH_TEXT, "%*s%s%s%s%s%s%s%s", (int)(2 * depth), "",
-kind == KIND_CALL_SITE ? profile_entry(listing->profile, function->figures.function)->name : "",
-kind == KIND_CALL_SITE ? " in " :
-	         openmp && !strstr(function->name, kind_names[kind]) ? kind == KIND_TASK ? "task in " : "parallel in "
-	                                                             : "",
+	         kind == KIND_CALL_SITE ? profile_entry(listing->profile, function->figures.function)->name : "",
+	         kind == KIND_CALL_SITE                                ? " in "
+	         : openmp && !strstr(function->name, kind_names[kind]) ? kind == KIND_TASK ? "task in " : "parallel in "
+	                                                               : "",
 	         function->name, located ? " (" : "", located ? function->location : "", located ? ")" : "",
 	         function->figures.sums.untraced_calls ? " [throttled]" : "");
 	return text;
@@ -221,7 +223,9 @@ static void add_entry(const struct listing *listing, struct table *table, uint32
 	bool several_ranks = spreads && (!text || totals->ranks > 1);
 
 	table_text(table, kind_names[kind]);
-	table_text(table, (kind == KIND_CALL_SITE ? profile_entry(listing->profile, entry->figures.function) : function)->name);
+	table_text(
+		table,
+		(kind == KIND_CALL_SITE ? profile_entry(listing->profile, entry->figures.function) : function)->name);
 	table_text(table, *function->location ? function->location : NULL);
 	table_text(table, kind_is_path(kind) && !text ? listing->text : NULL);
 	add_if(table, kind_is_path(kind), depth);
@@ -238,8 +242,8 @@ static void add_entry(const struct listing *listing, struct table *table, uint32
 	add_if(table, moves && kind == KIND_MPI, sums->received);
 	table_real(table, sums->bytes ? 1e9 * (double)sums->bytes / (double)sums->exclusive : NAN);
 	table_real(table, kind < KIND_PATH ? instructions_per_cycle(listing, &listing->links[index]) : NAN);
-	add_spread(table, &entry->figures.threads,
-	           spreads && (!text || (totals->threads > 1 && !on_device)), !throttled);
+	add_spread(table, &entry->figures.threads, spreads && (!text || (totals->threads > 1 && !on_device)),
+	           !throttled);
 	add_spread(table, &entry->figures.ranks, several_ranks && (!text || totals->threads > totals->ranks),
 	           !throttled);
 	add_if(table, several_ranks && !throttled, entry->figures.ranks.rank_of_most);
@@ -271,7 +275,8 @@ static size_t add_section(struct listing *listing, struct table *table, const st
 	uint64_t least = 0;
 	for (size_t i = 0; i < listing->profile->entries.count; i++) {
 		const struct profile_entry *entry = profile_entry(listing->profile, listing->order[i]);
-		if (entry->figures.kind < section->first || entry->figures.kind > section->last)
+		bool is_outside_main = entry->figures.kind == KIND_SAMPLED_FUNCTION && !entry->figures.sums.inclusive;
+		if (entry->figures.kind < section->first || entry->figures.kind > section->last || is_outside_main)
 			continue;
 		if (kind_is_path(section->first) && found == listing->lines)
 			least = weight(entry) + 1;

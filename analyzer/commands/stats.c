@@ -3,6 +3,7 @@
 
 #include "analyzer/analyses/histogram.h"
 #include "analyzer/analyses/matrix.h"
+#include "analyzer/analyses/stack_level.h"
 #include "analyzer/analyses/view.h"
 #include "analyzer/commands/command.h"
 #include "analyzer/model/pass.h"
@@ -16,6 +17,7 @@ struct stats_request {
 	enum format format;
 	struct output_file output;
 	bool with_zero;      /* whether the time with the value 0 is listed */
+	bool of_samples;     /* which have no time */
 	struct map times;    /* by the row (bits 32-63) and type, and the value */
 	struct map untraced; /* by throttled function */
 	int64_t throttled;
@@ -24,7 +26,8 @@ struct stats_request {
 /* One value, over the threads that have it. */
 struct value_total {
 	struct map_key key;
-	uint64_t threads, count, time, most;
+	uint64_t threads, count;
+	uint64_t weight, most; /* time, or samples: in all, and on one thread */
 };
 
 /* Writes and clears the tables. CSV has only `details`. */
@@ -87,6 +90,14 @@ static uint64_t untraced_calls(const struct stats_request *stats, const char *la
 	return calls;
 }
 
+static void add_time(const struct stats_request *stats, struct table *table, uint64_t time)
+{
+	if (stats->of_samples)
+		table_text(table, NULL);
+	else
+		table_count(table, time);
+}
+
 static struct table list_threads(const struct stats_request *stats, struct map *totals)
 {
 	static const struct column columns[] = {
@@ -100,12 +111,13 @@ static struct table list_threads(const struct stats_request *stats, struct map *
 	MAP_EACH (const struct pair_total, sum, &stats->times) {
 		const struct trace_row *row = &stats->trace->rows[sum->key.major >> 32];
 		uint32_t type = (uint32_t)sum->key.major;
+		uint64_t weight = stats->of_samples ? sum->count : sum->amount;
 		bool lacks_type = type && !sum->key.minor && sum->count == 1 && sum->amount == length;
 		struct value_total *total = lacks_type ? NULL : map_get(totals, type, sum->key.minor);
 		if (!total)
 			continue;
 		*total = (struct value_total){total->key, total->threads + 1, total->count + sum->count,
-		                              total->time + sum->amount, MAX(total->most, sum->amount)};
+		                              total->weight + weight, MAX(total->most, weight)};
 
 		g_autofree char *label = view_label(stats->trace, type, (int64_t)sum->key.minor);
 		table_count(&table, row->task + 1);
@@ -113,8 +125,8 @@ static struct table list_threads(const struct stats_request *stats, struct map *
 		table_integer(&table, (int64_t)sum->key.minor);
 		table_text(&table, label);
 		table_count(&table, sum->count);
-		table_count(&table, sum->amount);
-		table_real(&table, (double)sum->amount / (double)length);
+		add_time(stats, &table, sum->amount);
+		table_real(&table, stats->of_samples ? NAN : (double)sum->amount / (double)length);
 	}
 	return table;
 }
@@ -122,8 +134,8 @@ static struct table list_threads(const struct stats_request *stats, struct map *
 static int compare_totals(const void *a, const void *b)
 {
 	const struct value_total *first = a, *second = b;
-	return first->time != second->time
-	               ? (first->time < second->time) - (first->time > second->time)
+	return first->weight != second->weight
+	               ? (first->weight < second->weight) - (first->weight > second->weight)
 	               : (first->key.minor > second->key.minor) - (first->key.minor < second->key.minor);
 }
 
@@ -139,7 +151,11 @@ static struct table list_totals(const struct stats_request *stats, struct map *t
 		{"max_ns", "Maximum", UNIT_TIME},
 		{"balance", "Balance", UNIT_FRACTION},
 		{"untraced_calls", "Throttled, further calls", UNIT_NONE},
+		{NULL, "Share", UNIT_FRACTION},
 	};
+	uint64_t samples = 0;
+	MAP_EACH (const struct value_total, total, totals)
+		samples += total->count;
 	struct table table = TABLE_OF(columns);
 	if (totals->count)
 		qsort(totals->items, totals->count, sizeof(struct value_total), compare_totals);
@@ -148,21 +164,37 @@ static struct table list_totals(const struct stats_request *stats, struct map *t
 		g_autofree char *label =
 			view_label(stats->trace, (uint32_t)total->key.major, (int64_t)total->key.minor);
 		uint64_t untraced = untraced_calls(stats, label);
-		double mean = (double)total->time / (double)total->threads;
+		double mean = (double)total->weight / (double)total->threads;
 		table_integer(&table, (int64_t)total->key.minor);
 		table_text(&table, label);
 		table_count(&table, total->threads);
 		table_count(&table, total->count);
-		table_count(&table, total->time);
-		table_real(&table, mean);
-		table_count(&table, total->most);
+		add_time(stats, &table, total->weight);
+		table_real(&table, stats->of_samples ? NAN : mean);
+		add_time(stats, &table, total->most);
 		table_real(&table, untraced ? NAN : mean / (double)total->most);
 		if (untraced)
 			table_count(&table, untraced);
 		else
 			table_text(&table, NULL);
+		table_real(&table, stats->of_samples ? (double)total->count / (double)samples : NAN);
 	}
 	return table;
+}
+
+static uint32_t type_named(const struct trace *trace, const char *by)
+{
+	static const struct {
+		const char *name;
+		uint32_t type;
+	} names[] = {{"region", TYPE_USER_FUNCTION},
+	             {"samples", TYPE_SAMPLE},
+	             {"callers", TYPE_CALLER},
+	             {"io", TYPE_IO_CALL}};
+	for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+		if (g_ascii_strcasecmp(by, names[i].name) == 0)
+			return names[i].type;
+	return command_type(trace, "--by", by);
 }
 
 static void write_values(struct stats_request *stats, const char *by)
@@ -173,15 +205,20 @@ static void write_values(struct stats_request *stats, const char *by)
 	else if (g_ascii_strcasecmp(by, "mpi") == 0)
 		options.kind = VIEW_MPI;
 	else
-		options.type = g_ascii_strcasecmp(by, "region") == 0 ? TYPE_USER_FUNCTION
-		                                                     : command_type(stats->trace, "--by", by);
-	stats->with_zero = options.kind != VIEW_MPI && !type_nests(options.type) && !type_is_mpi_call(options.type);
+		options.type = type_named(stats->trace, by);
+	enum type_family family = type_traits(options.type).family;
+	stats->of_samples = family == FAMILY_SAMPLES;
+	stats->with_zero = options.kind != VIEW_MPI && !type_nests(options.type) && !type_is_mpi_call(options.type) &&
+	                   g_ascii_strcasecmp(by, "io") != 0;
 
 	g_autoptr(Model) model = NULL;
 	while (pass_needs_visitors(stats->trace, &model)) {
 		map_clear(&stats->times);
 		map_clear(&stats->untraced);
-		view_attach(model, options);
+		if (stats->of_samples || family == FAMILY_CALLERS)
+			stack_level_attach(model, options.type, &stats->times);
+		else
+			view_attach(model, options);
 		if (options.type == TYPE_USER_FUNCTION)
 			model_add_visitor(model, (struct model_visitor){stats, .interest = follow_throttling,
 			                                                .event = take_throttling});
@@ -237,7 +274,7 @@ int stats_main(const struct subcommand *command, char **argv)
 	gboolean matrix = FALSE;
 	const GOptionEntry options[] = {
 		{"by", 0, 0, G_OPTION_ARG_FILENAME, &by,
-	         "state (the default), mpi, region, or an event type's number or label", "WHAT"},
+	         "state (the default), mpi, region, samples, callers, io, or an event type's number or label", "WHAT"},
 		{"histogram", 0, 0, G_OPTION_ARG_FILENAME, &histogram,
 	         "useful, for the lengths of useful bursts, or a counter's number or name", "WHAT"},
 		{"matrix", 0, 0, G_OPTION_ARG_NONE, &matrix, "Show the messages and bytes between tasks", NULL},
