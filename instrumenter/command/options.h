@@ -2,7 +2,7 @@
 #ifndef INSTRUMENTER_COMMAND_OPTIONS_H
 #define INSTRUMENTER_COMMAND_OPTIONS_H
 
-#include "instrumenter/functions/filter.h"
+#include "instrumenter/command/filter.h"
 
 enum function_choice { FUNCTIONS_NONE, FUNCTIONS_WORTH_SEEING, FUNCTIONS_ALL };
 

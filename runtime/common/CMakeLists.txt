@@ -5,7 +5,7 @@ pkg_check_modules(PAPI IMPORTED_TARGET GLOBAL papi)
 find_library(PFM_LIBRARY pfm HINTS ${PAPI_LIBRARY_DIRS})
 find_path(PFM_INCLUDE_DIR perfmon/pfmlib_perf_event.h HINTS ${PAPI_INCLUDE_DIRS})
 
-add_library(counter_access OBJECT perf/counter.c perf/kernel_event.c)
+add_library(counter_access OBJECT perf/look_up.c perf/kernel_event.c)
 if(TRACECC_WITH_PAPI AND PAPI_FOUND AND PFM_LIBRARY AND PFM_INCLUDE_DIR)
   target_sources(counter_access PRIVATE perf/papi.c)
   target_include_directories(counter_access SYSTEM PRIVATE ${PFM_INCLUDE_DIR})

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "runtime/common/perf/look_up.h"
 #include "runtime/common/perf/papi.h"
 #include "runtime/core/record/definition.h"
 #include "runtime/core/run/say.h"

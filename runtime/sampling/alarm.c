@@ -9,6 +9,7 @@
 
 #include "base/hash.h"
 #include "runtime/common/perf/kernel_event.h"
+#include "runtime/common/perf/look_up.h"
 #include "runtime/common/perf/papi.h"
 #include "runtime/core/system/clock.h"
 

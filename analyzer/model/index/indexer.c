@@ -10,7 +10,7 @@
 #define CHECKPOINT_SHARE 0.007
 enum { MOST_CHECKPOINTS = 1 << 14, LEAST_ROW_BYTES = 4 };
 
-struct indexer {
+struct index_pass {
 	struct trace_index *index;
 	const struct index_extension *extension;
 	struct model *model;
@@ -19,14 +19,14 @@ struct indexer {
 	uint64_t cost; /* the bytes that the last checkpoint took, or a guess at the first one's */
 };
 
-static bool is_due(const struct indexer *indexer, const struct file_place *last, const struct file_place *place)
+static bool is_due(const struct index_pass *indexer, const struct file_place *last, const struct file_place *place)
 {
 	uint64_t bytes = place->offset - last->offset;
 	return place->text - last->text >= indexer->step && index_allowance(bytes, CHECKPOINT_SHARE) >= indexer->cost &&
 	       bytes >= (uint64_t)indexer->index->trace->status.st_size / MOST_CHECKPOINTS;
 }
 
-static void add_checkpoint(struct indexer *indexer, const struct record_block *block, uint64_t latest)
+static void add_checkpoint(struct index_pass *indexer, const struct record_block *block, uint64_t latest)
 {
 	struct trace_index *index = indexer->index;
 	struct index_checkpoint checkpoint = {*block->place, latest, .earliest_late = UINT64_MAX};
@@ -43,7 +43,7 @@ static void add_checkpoint(struct indexer *indexer, const struct record_block *b
 
 static void mark(void *context, const struct record_block *block, uint64_t latest, uint64_t earliest_late)
 {
-	struct indexer *indexer = context;
+	struct index_pass *indexer = context;
 	struct trace_index *index = indexer->index;
 	if (block->place) {
 		indexer->offset = block->place->offset;
@@ -56,7 +56,7 @@ static void mark(void *context, const struct record_block *block, uint64_t lates
 
 static void replay(void *context, const struct trace_record *records, size_t count)
 {
-	struct indexer *indexer = context;
+	struct index_pass *indexer = context;
 	for (size_t i = 0; i < count; i++)
 		indexer->cpus[records[i].row] = records[i].cpu;
 	if (indexer->extension)
@@ -70,9 +70,9 @@ static bool read_trace(struct trace_index *index, const struct index_extension *
 {
 	struct trace *trace = index->trace;
 	g_autoptr(Model) model = model_new(trace);
-	struct indexer indexer = {index,        extension,
-	                          model,        model_alloc(model, trace->row_count * sizeof(uint32_t)),
-	                          index_step(), .cost = (uint64_t)trace->row_count * LEAST_ROW_BYTES};
+	struct index_pass indexer = {index,        extension,
+	                             model,        model_alloc(model, trace->row_count * sizeof(uint32_t)),
+	                             index_step(), .cost = (uint64_t)trace->row_count * LEAST_ROW_BYTES};
 	index->file.size = index->file.held.count = index->checkpoints.count = 0;
 	*ARRAY_ADD(&trace_allocator, index->checkpoints) = (struct index_checkpoint){.earliest_late = UINT64_MAX};
 	model_add_visitor(model, (struct model_visitor){.interest = checkpoint_interest});

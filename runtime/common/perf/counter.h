@@ -1,6 +1,4 @@
-/* counter.h: a counter that the user named, and whether the kernel or PAPI counts it.
- *
- * The kernel's software events need no PAPI. Its generic hardware events stand in where PAPI does not know the CPU. */
+/* counter.h: a counter that the user named. */
 #ifndef RUNTIME_COMMON_PERF_COUNTER_H
 #define RUNTIME_COMMON_PERF_COUNTER_H
 
@@ -18,8 +16,5 @@ struct counter {
 };
 
 /* In this folder and in runtime/counters, a function that returns a text returns NULL, or why it failed. */
-
-/* Fills in a counter that has only its name. */
-const char *counter_look_up(struct counter *counter);
 
 #endif

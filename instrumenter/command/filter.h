@@ -1,6 +1,6 @@
 /* filter.h: the user's rules for which functions are traced. doc/instrumenter.md gives the format. */
-#ifndef INSTRUMENTER_FUNCTIONS_FILTER_H
-#define INSTRUMENTER_FUNCTIONS_FILTER_H
+#ifndef INSTRUMENTER_COMMAND_FILTER_H
+#define INSTRUMENTER_COMMAND_FILTER_H
 
 #include "tools-common/error.h"
 

@@ -1,4 +1,4 @@
-#include "instrumenter/functions/filter.h"
+#include "instrumenter/command/filter.h"
 
 #include <fnmatch.h>
 

@@ -1,4 +1,4 @@
-#include "runtime/common/perf/counter.h"
+#include "runtime/common/perf/look_up.h"
 
 #include <stdio.h>
 
