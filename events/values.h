@@ -17,6 +17,9 @@ static inline bool cut_disables(uint64_t why)
 /* TYPE_TRACING_MODE. */
 enum { TRACING_DETAILED = 1, TRACING_BURSTS };
 
+/* TYPE_OMP_WORKSHARING. */
+enum { WORKSHARING_LOOP = 4 };
+
 /* The types of ROLE_LOCK. */
 enum lock_value { LOCK_ACQUIRING = 3, LOCK_RELEASING = 5, LOCK_HELD = 6 };
 

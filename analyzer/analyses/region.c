@@ -19,14 +19,19 @@ struct named_region {
 	void *context;
 };
 
+bool region_label_matches(const char *label, const char *name)
+{
+	const char *rest = g_str_has_prefix(label, name) ? label + strlen(name) : NULL;
+	return rest && (!*rest || *rest == '(' || g_str_has_prefix(rest, " (") || g_str_has_prefix(rest, " ["));
+}
+
 static void match_label(void *context, uint32_t type, int64_t value, const char *label)
 {
 	struct named_region *region = context;
-	const char *rest = g_str_has_prefix(label, region->name) ? label + strlen(region->name) : NULL;
 	if (!value)
 		return;
-	if (rest && (!*rest || *rest == '(' || g_str_has_prefix(rest, " (") || g_str_has_prefix(rest, " [")))
-		map_get(*rest ? &region->detailed : &region->exact, type, (uint64_t)value);
+	if (region_label_matches(label, region->name))
+		map_get(label[strlen(region->name)] ? &region->detailed : &region->exact, type, (uint64_t)value);
 	else if (region->others->len < MAX_SUGGESTIONS && g_strcmp0(label, "Unresolved") != 0 &&
 	         g_strcmp0(label, "_NOT_Found") != 0)
 		g_ptr_array_add(region->others, (char *)label);

@@ -9,6 +9,9 @@
 struct named_region *region_find(const struct trace *trace, const char *name);
 void region_free(struct named_region *region);
 
+/* Whether the label is the name, with or without details after it. */
+bool region_label_matches(const char *label, const char *name);
+
 typedef void region_visitor(void *context, uint32_t row, uint64_t time, bool enters);
 
 /* Has the model call `visit` when a row enters or leaves the region, recursive calls apart. For one model at a time. */

@@ -17,6 +17,8 @@ int merge_main(const struct subcommand *command, char **argv);
 int profile_main(const struct subcommand *command, char **argv);
 int stats_main(const struct subcommand *command, char **argv);
 int efficiency_main(const struct subcommand *command, char **argv);
+int path_main(const struct subcommand *command, char **argv);
+int whatif_main(const struct subcommand *command, char **argv);
 int report_main(const struct subcommand *command, char **argv);
 int cut_main(const struct subcommand *command, char **argv);
 int filter_main(const struct subcommand *command, char **argv);

@@ -8,6 +8,8 @@ static const struct subcommand commands[] = {
 	{"merge", merge_main, "SPOOL...", "Make the trace of a run whose spool was left, or that was killed"},
 	{"report", report_main, "TRACE", "Write one HTML page with the timeline, the efficiencies and the profile"},
 	{"efficiency", efficiency_main, "TRACE...", "Give the POP efficiencies, and name the largest losses"},
+	{"path", path_main, "TRACE", "Show the critical path, by region, call and rank"},
+	{"whatif", whatif_main, "TRACE", "Predict the runtime with faster or balanced regions, or on another network"},
 	{"stats", stats_main, "TRACE", "Count and time the states, MPI calls, regions or events of each thread"},
 	{"profile", profile_main, "TRACE", "Show where the time went, by function, call path, MPI call and kernel"},
 	{"cut", cut_main, "TRACE", "Write a window of a trace as a new trace"},

@@ -42,7 +42,7 @@ struct wait_parties {
 	uint32_t victims;
 };
 
-static struct wait_parties find_parties(const struct waits *waits, const struct mpi_site *site, enum wait_kind kind)
+static struct wait_parties find_parties(const struct waits *waits, const struct mpi_site *site, enum site_kind kind)
 {
 	uint64_t key = waits_blame_key(waits, site, kind);
 	struct wait_parties parties = {0};
@@ -92,7 +92,7 @@ static void call_it_serial(struct finding_list *list, struct finding *finding)
 }
 
 static void find_wait(struct finding_list *list, struct message_delay *delay, const struct mpi_site *site,
-                      enum wait_kind kind, double weight)
+                      enum site_kind kind, double weight)
 {
 	static const struct {
 		const char *kind, *title, *awaited;
@@ -144,7 +144,7 @@ static void find_wait(struct finding_list *list, struct message_delay *delay, co
 static void find_transfer(struct finding_list *list, const struct mpi_site *site, double weight)
 {
 	double time = (double)site->time;
-	for (enum wait_kind kind = 0; kind < WAIT_COUNT; kind++)
+	for (enum site_kind kind = 0; kind < WAIT_COUNT; kind++)
 		time -= (double)site->waits[kind];
 	bool starts_or_ends = site->value == MPI_VALUE_INIT || site->value == MPI_VALUE_FINALIZE;
 	struct finding *finding =

@@ -59,7 +59,7 @@ static void take_message(void *waits, const struct model_row *row, const struct 
 }
 
 /* The row's call waited until the task `culprit` entered its own. */
-static void add_wait(struct waits *waits, struct mpi_site *site, const struct model_row *row, enum wait_kind kind,
+static void add_wait(struct waits *waits, struct mpi_site *site, const struct model_row *row, enum site_kind kind,
                      uint32_t culprit, uint64_t until)
 {
 	uint64_t key = waits_blame_key(waits, site, kind), time = until - row->call.entered;

@@ -5,7 +5,7 @@
 #include "analyzer/model/model.h"
 #include "base/map.h"
 
-enum wait_kind {
+enum site_kind {
 	WAIT_LATE_SENDER,
 	WAIT_LATE_RECEIVER,
 	WAIT_COLLECTIVE,
@@ -43,7 +43,7 @@ void waits_enter(struct waits *waits, const struct model_row *row, uint32_t code
 /* Adds the call to its site. */
 void waits_leave(struct waits *waits, const struct model_row *row, uint64_t time);
 
-static inline uint64_t waits_blame_key(const struct waits *waits, const struct mpi_site *site, enum wait_kind kind)
+static inline uint64_t waits_blame_key(const struct waits *waits, const struct mpi_site *site, enum site_kind kind)
 {
 	return (uint64_t)(site - (const struct mpi_site *)waits->sites.items) * WAIT_COUNT + kind;
 }

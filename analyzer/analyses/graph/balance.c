@@ -1,0 +1,192 @@
+#include "analyzer/analyses/graph/balance.h"
+
+enum { PAGE_CELLS = 1024, MOST_EMPTY_CELLS = 1 << 18, CELLS_FOR_EACH_USED = 4 };
+
+/* The two ways to count steps: by phases, and by stretches of the work between two waits. */
+enum balance_count { BY_PHASE, BY_STRETCH, COUNTS };
+
+struct balanced_task {
+	uint64_t steps[COUNTS];
+	bool stretch_has_work;
+	uint64_t pattern; /* a hash of the number of stretches at the end of each phase */
+};
+
+/* A thread takes over its task's step only when it synchronises: its work may be listed after another thread's call. */
+struct balanced_row {
+	uint64_t steps[COUNTS];
+	uint64_t factor_step; /* plus 1 */
+	double factor;
+};
+
+struct balance {
+	const struct trace *trace;
+	bool of_threads, is_measured, is_irregular;
+	struct balanced_task *tasks;
+	struct balanced_row *rows;
+
+	/* A table has a line for each step, with the time of each row or rank, and then the sums of each team or of all. */
+	struct scratch tables[COUNTS];
+	uint32_t width;
+	uint64_t stretches;
+
+	bool *task_works, *row_works;
+	uint32_t sharing_tasks, working_tasks, working_rows;
+};
+
+struct balance *balance_new(const struct graph *graph, bool of_threads)
+{
+	const struct trace *trace = graph->trace;
+	struct balance *balance = g_new(struct balance, 1);
+	*balance =
+		(struct balance){trace,
+	                         of_threads,
+	                         .is_irregular = of_threads,
+	                         .tasks = g_new0(struct balanced_task, trace->task_count),
+	                         .rows = g_new0(struct balanced_row, trace->row_count),
+	                         .width = of_threads ? trace->row_count + 2 * trace->task_count : trace->task_count + 1,
+	                         .task_works = g_new0(bool, trace->task_count),
+	                         .row_works = g_new0(bool, trace->row_count)};
+	for (int i = 0; i < COUNTS; i++)
+		balance->tables[i].page_bytes = PAGE_CELLS * sizeof(double);
+	return balance;
+}
+
+void balance_free(struct balance *balance)
+{
+	for (int i = 0; i < COUNTS; i++)
+		scratch_clear(&balance->tables[i]);
+	g_free(balance->tasks);
+	g_free(balance->rows);
+	g_free(balance->task_works);
+	g_free(balance->row_works);
+	g_free(balance);
+}
+
+static inline double *cell(struct balance *balance, enum balance_count count, uint64_t step, uint32_t column)
+{
+	uint64_t index = step * balance->width + column;
+	return (double *)scratch_page(&balance->tables[count], index / PAGE_CELLS) + index % PAGE_CELLS;
+}
+
+static inline uint32_t own_column(const struct balance *balance, uint32_t row)
+{
+	return balance->of_threads ? row : balance->trace->rows[row].task;
+}
+
+/* A team's next column has the number of its threads. */
+static inline uint32_t sum_column(const struct balance *balance, uint32_t row)
+{
+	return balance->of_threads ? balance->trace->row_count + 2 * balance->trace->rows[row].task
+	                           : balance->trace->task_count;
+}
+
+static inline struct balanced_task *task_of(const struct balance *balance, uint32_t row)
+{
+	return &balance->tasks[balance->trace->rows[row].task];
+}
+
+static inline uint64_t step_of(const struct balance *balance, enum balance_count count, uint32_t row)
+{
+	return balance->of_threads ? task_of(balance, row)->steps[count] : balance->rows[row].steps[count];
+}
+
+/* 0 if the step has no team. */
+static double mean_of(struct balance *balance, enum balance_count count, uint64_t step, uint32_t row)
+{
+	double sum = *cell(balance, count, step, sum_column(balance, row));
+	double sharers = balance->of_threads ? *cell(balance, count, step, sum_column(balance, row) + 1)
+	                                     : balance->sharing_tasks;
+	return sharers > 0 ? sum / sharers : 0;
+}
+
+static inline void note_work(struct balance *balance, uint32_t row)
+{
+	struct balanced_task *task = task_of(balance, row);
+	task->stretch_has_work |= balance->rows[row].steps[BY_STRETCH] == task->steps[BY_STRETCH];
+}
+
+void balance_wait(struct balance *balance, uint32_t row, bool in_mpi)
+{
+	struct balanced_task *task = task_of(balance, row);
+	if (in_mpi && task->stretch_has_work) {
+		task->stretch_has_work = false;
+		balance->stretches++;
+		/* Where few ranks do the work, the table would be mostly empty. */
+		balance->is_irregular |= ++task->steps[BY_STRETCH] * balance->width >
+		                                 CELLS_FOR_EACH_USED * balance->stretches + MOST_EMPTY_CELLS &&
+		                         !balance->is_measured;
+	}
+	memcpy(balance->rows[row].steps, task->steps, sizeof task->steps);
+}
+
+static double missing_share(struct balance *balance, uint32_t row)
+{
+	uint64_t step = task_of(balance, row)->steps[BY_PHASE];
+	if (!balance->is_measured || !balance->is_irregular ||
+	    *cell(balance, BY_PHASE, step, own_column(balance, row)) > 0)
+		return 0;
+	if (balance->of_threads)
+		return mean_of(balance, BY_PHASE, step, row);
+	bool shares = balance->working_tasks == 1 || balance->task_works[balance->trace->rows[row].task];
+	return shares ? mean_of(balance, BY_PHASE, step, row) * balance->working_tasks / balance->working_rows : 0;
+}
+
+double balance_phase(struct balance *balance, uint32_t row, enum op_phase phase)
+{
+	struct balanced_task *task = task_of(balance, row);
+	if (balance->of_threads == (phase == PHASE_RANKS))
+		return 0;
+	double share = phase == PHASE_TEAM ? 0 : missing_share(balance, row);
+	if (phase != PHASE_THREAD) {
+		task->steps[BY_PHASE]++;
+		balance_wait(balance, row, true);
+		task->pattern = hash_word(task->pattern, task->steps[BY_STRETCH]);
+	} else if (!balance->is_measured) {
+		++*cell(balance, BY_PHASE, task->steps[BY_PHASE], sum_column(balance, row) + 1);
+	}
+	return share;
+}
+
+void balance_measure(struct balance *balance, uint32_t row, double time)
+{
+	for (enum balance_count count = 0; count <= (balance->is_irregular ? BY_PHASE : BY_STRETCH); count++) {
+		*cell(balance, count, step_of(balance, count, row), own_column(balance, row)) += time;
+		*cell(balance, count, step_of(balance, count, row), sum_column(balance, row)) += time;
+	}
+	note_work(balance, row);
+	balance->task_works[balance->trace->rows[row].task] = balance->row_works[row] = true;
+}
+
+void balance_end_measuring(struct balance *balance)
+{
+	const struct trace *trace = balance->trace;
+	const struct balanced_task *first = NULL;
+	for (uint32_t i = 0; i < trace->task_count; i++) {
+		if (!balance->task_works[i])
+			continue;
+		first = first ? first : &balance->tasks[i];
+		balance->is_irregular |= balance->tasks[i].pattern != first->pattern;
+		balance->working_tasks++;
+	}
+	for (uint32_t i = 0; i < trace->row_count; i++)
+		balance->working_rows += balance->row_works[i];
+	balance->sharing_tasks = balance->working_tasks == 1 ? trace->task_count : balance->working_tasks;
+	balance->is_irregular |= balance->working_tasks == 1;
+	balance->is_measured = true;
+	memset(balance->tasks, 0, trace->task_count * sizeof *balance->tasks);
+	memset(balance->rows, 0, trace->row_count * sizeof *balance->rows);
+}
+
+double balance_factor(struct balance *balance, uint32_t index)
+{
+	struct balanced_row *row = &balance->rows[index];
+	enum balance_count count = balance->is_irregular ? BY_PHASE : BY_STRETCH;
+	uint64_t step = step_of(balance, count, index);
+	note_work(balance, index);
+	if (row->factor_step != step + 1) {
+		double mean = mean_of(balance, count, step, index);
+		row->factor = mean > 0 ? mean / MAX(*cell(balance, count, step, own_column(balance, index)), 1) : 1;
+		row->factor_step = step + 1;
+	}
+	return row->factor;
+}

@@ -1,0 +1,424 @@
+/* A frame's links follow its entry or exit on the same line, so each entry and exit takes effect at the next record that
+ * is not a link. */
+#include "analyzer/analyses/graph/extract/attach.h"
+
+#include "analyzer/analyses/graph/extract/ending.h"
+#include "analyzer/analyses/graph/extract/threads/devices.h"
+#include "analyzer/analyses/graph/extract/threads/locks.h"
+#include "analyzer/analyses/graph/extract/threads/tasks.h"
+#include "analyzer/analyses/graph/extract/threads/teams.h"
+#include "base/units.h"
+
+enum { MAX_LINKS = 1 << 20, SAMPLE_LINE_OFFSET = TYPE_SAMPLE_LINE - TYPE_SAMPLE };
+
+enum pending_kind { PENDING_NOTHING, PENDING_CALL_ENTRY, PENDING_CALL_EXIT, PENDING_ENTRY, PENDING_SAMPLE };
+
+/* A frame's data: what the row goes back to when it leaves the frame. */
+union frame_return {
+	uint64_t data;
+	struct {
+		unsigned place : 30, waits : 1;
+		unsigned is_ignored : 1; /* it was entered within a call, as by a callback or a signal handler */
+		uint32_t outer;          /* the frame's own: a team, a task or a point */
+	};
+};
+
+struct extraction {
+	struct graph graph;
+	struct builder builder;
+	struct mpi_calls mpi;
+	struct teams teams;
+	struct tasks tasks;
+	struct locks locks;
+	struct devices devices;
+	unsigned id;
+
+	enum pending_kind pending;
+	struct built_row *pending_row;
+	struct graph_code pending_code;
+	size_t pending_depth;
+};
+
+static enum model_interest follow(G_GNUC_UNUSED void *context, uint32_t type, bool on_device)
+{
+	struct type_traits traits = type_traits(type);
+	if (on_device)
+		return role_is_device_work(traits.role) ? FOLLOW_FRAMES : FOLLOW_NOTHING;
+	if (role_is_region(traits.role) || traits.role == ROLE_MPI_CALL || traits.role == ROLE_DEVICE_CALL ||
+	    traits.role == ROLE_LOCK)
+		return FOLLOW_FRAMES;
+	switch (type) {
+	case TYPE_OMP_PARALLEL:
+	case TYPE_OMP_WORKSHARING:
+	case TYPE_OMP_BARRIER:
+	case TYPE_OMP_TASK_CREATION:
+	case TYPE_OMP_TASKWAIT:
+	case TYPE_OMP_TASKGROUP:
+	case TYPE_OMP_TASKLOOP:
+	case TYPE_PTHREAD_CALL:
+	case TYPE_PTHREAD_FUNCTION:
+	case TYPE_FLUSH:
+		return FOLLOW_FRAMES;
+	case TYPE_MPI_SEND_SIZE:
+	case TYPE_MPI_RECEIVE_SIZE:
+	case TYPE_MPI_ROOT:
+	case TYPE_MPI_REQUEST_STARTED ... TYPE_MPI_TAG:
+	case TYPE_OMP_TASK_IDENTIFIER:
+	case TYPE_OMP_LOCK_ADDRESS:
+	case TYPE_OMP_TEAM ... TYPE_OMP_DEPEND_OUT:
+	case TYPE_SAMPLE ... TYPE_SAMPLE + TYPE_SAMPLE_LEVELS_COUNT - 1:
+	case TYPE_TRACING_MODE:
+	case TYPE_CUT_SHORT:
+		return FOLLOW_EVENTS;
+	default:
+		return FOLLOW_NOTHING;
+	}
+}
+
+static void enter_place(struct builder *builder, struct built_row *row, enum code_kind kind, struct graph_code code)
+{
+	code.kind = kind;
+	row->place = places_child(&builder->places, row->place, code);
+}
+
+static void enter_call(struct builder *builder, struct built_row *row, struct graph_code code)
+{
+	builder_end_slack(builder, row);
+	enter_place(builder, row, CODE_RUNTIME, code);
+	row->waits = true;
+}
+
+/* A barrier that has no line of its own has that of its loop or region. */
+static void enter_barrier(struct extraction *all, struct built_row *row, struct graph_code code)
+{
+	const struct graph_code *around = places_code(&all->builder.places, row->place);
+	if (!code.line && (around->kind == CODE_LOOP || around->kind == CODE_PARALLEL)) {
+		code.line = around->line;
+		code.line_type = around->line_type;
+	}
+	enter_place(&all->builder, row, CODE_RUNTIME, code);
+	teams_enter_barrier(&all->teams, row);
+}
+
+/* Returns the frame's `outer`. */
+static uint32_t enter_construct(struct extraction *all, struct built_row *row, struct graph_code code)
+{
+	struct builder *builder = &all->builder;
+	switch (code.type) {
+	case TYPE_OMP_PARALLEL:
+		return teams_fork(&all->teams, row);
+	case TYPE_OMP_WORKSHARING:
+		if (code.line)
+			enter_place(builder, row, CODE_LOOP, code);
+		break;
+	case TYPE_OMP_BARRIER:
+		enter_barrier(all, row, code);
+		break;
+	case TYPE_OMP_TASK_CREATION:
+		tasks_create(&all->tasks, row);
+		break;
+	case TYPE_OMP_TASKWAIT:
+		enter_place(builder, row, CODE_RUNTIME, code);
+		return tasks_enter_wait(&all->tasks, row);
+	case TYPE_OMP_TASKGROUP:
+	case TYPE_OMP_TASKLOOP:
+		return tasks_enter_group(&all->tasks, row);
+	case TYPE_PTHREAD_CALL:
+		enter_call(builder, row, code);
+		locks_enter_pthread_call(&all->locks, row, code.value);
+		break;
+	case TYPE_PTHREAD_FUNCTION:
+		locks_begin_pthread(&all->locks, row);
+		enter_place(builder, row, CODE_TASK, code);
+		break;
+	case TYPE_FLUSH:
+		enter_place(builder, row, CODE_TRACER, code);
+		break;
+	}
+	return 0;
+}
+
+static uint32_t enter_code(struct extraction *all, struct built_row *row, struct graph_code code)
+{
+	switch (type_role(code.type)) {
+	case ROLE_PARALLEL:
+		code.kind = CODE_PARALLEL;
+		return teams_enter_region(&all->teams, row, code);
+	case ROLE_TASK:
+		code.kind = CODE_TASK;
+		return tasks_begin(&all->tasks, row, code);
+	case ROLE_LOCK:
+		locks_step(&all->locks, row, code);
+		return 0;
+	case ROLE_DEVICE_CALL:
+		enter_call(&all->builder, row, code);
+		return 0;
+	case ROLE_KERNEL:
+	case ROLE_TRANSFER:
+		devices_begin_command(&all->devices, row);
+		enter_place(&all->builder, row, CODE_KERNEL, code);
+		return 0;
+	default:
+		return enter_construct(all, row, code);
+	}
+}
+
+/* The links are the functions of the call stack and their lines, the innermost first. */
+static void take_sample(struct builder *builder, struct built_row *row)
+{
+	uint32_t place = row->place;
+	const struct model_row *model = row->model;
+	if (row->waits || model->state.state != STATE_RUNNING || model->state.end < row->now ||
+	    !samples_apply(builder->graph->places.items[place].kind))
+		return;
+	for (size_t i = row->links.count; i--;) {
+		const struct frame_link *link = &row->links.items[i];
+		uint32_t line_type = link->type + SAMPLE_LINE_OFFSET;
+		/* Callers may not use up the places that regions need. */
+		if (link->type < TYPE_SAMPLE_LINE && link->value &&
+		    (link->type == TYPE_SAMPLE || builder->graph->places.count < MAX_PLACES / 2))
+			place = places_child(&builder->places, place,
+			                     (struct graph_code){.kind = CODE_SAMPLED,
+			                                         TYPE_SAMPLE,
+			                                         line_type,
+			                                         link->value,
+			                                         .line = builder_link(row, line_type)});
+	}
+	if (!samples_add(&builder->samples, row->index, row->place, place))
+		builder_flush(builder, row);
+}
+
+static void settle_pending(struct extraction *all)
+{
+	struct built_row *row = all->pending_row;
+	enum pending_kind pending = all->pending;
+	all->pending = PENDING_NOTHING;
+	if (pending == PENDING_CALL_ENTRY) {
+		mpi_calls_enter(&all->mpi, row);
+		return;
+	}
+	if (pending == PENDING_CALL_EXIT) {
+		mpi_calls_leave(&all->mpi, row);
+		row->waits = all->pending_depth;
+	} else if (pending == PENDING_SAMPLE) {
+		take_sample(&all->builder, row);
+	} else {
+		uint32_t outer = enter_code(all, row, all->pending_code);
+		if (all->pending_depth < row->model->frames.open.count)
+			row->model->frames.open.items[all->pending_depth].data[all->id] |=
+				(union frame_return){.outer = outer}.data;
+	}
+	row->links.count = 0;
+}
+
+static inline void settle(struct extraction *all)
+{
+	if (all->pending)
+		settle_pending(all);
+}
+
+/* Returns the row, with its time counted up to `time`. NULL at the end of a window, where the frames stay as they are. */
+static inline struct built_row *reach(struct extraction *all, const struct model_row *model_row, uint64_t time)
+{
+	settle(all);
+	if (time >= all->builder.trace->window.to)
+		return NULL;
+	struct built_row *row = &all->builder.rows[model_row->index];
+	builder_advance(&all->builder, row, time);
+	return row;
+}
+
+static inline void defer(struct extraction *all, struct built_row *row, enum pending_kind pending)
+{
+	all->pending = pending;
+	all->pending_row = row;
+}
+
+static void enter(void *context, const struct model_row *model_row, struct model_frame *frame)
+{
+	struct extraction *all = context;
+	struct built_row *row = reach(all, model_row, frame->entered);
+	if (!row)
+		return;
+	enum type_role role = type_role(frame->type);
+	if (role == ROLE_PARALLEL)
+		teams_end_joining(&all->teams, row);
+	union frame_return back = {.place = row->place & (OP_SUBJECTS - 1), .waits = row->waits};
+	back.is_ignored = row->waits && role != ROLE_TASK && role != ROLE_PARALLEL && role != ROLE_MPI_CALL;
+	back.is_ignored |= all->mpi.messages.rows[row->index].in_call;
+	frame->data[all->id] = back.data;
+	if (back.is_ignored)
+		return;
+
+	row->links.count = 0;
+	if (role == ROLE_MPI_CALL) {
+		if (row->waits)
+			builder_end_wait(&all->builder, row, row->place);
+		row->waits = true;
+		defer(all, row, PENDING_CALL_ENTRY);
+		return;
+	}
+	struct graph_code code = {.type = frame->type, .value = frame->value, .line = frame->line};
+	code.line_type = code.line ? type_row(frame->type)->line_type : 0;
+	if (role == ROLE_FUNCTION) {
+		enter_place(&all->builder, row, CODE_FUNCTION, code);
+		return;
+	}
+	all->pending_code = code;
+	all->pending_depth = model_row->frames.open.count - 1;
+	defer(all, row, PENDING_ENTRY);
+}
+
+static void leave_construct(struct extraction *all, struct built_row *row, const struct model_frame *frame,
+                            uint32_t outer)
+{
+	switch (frame->type) {
+	case TYPE_OMP_PARALLEL:
+		teams_join(&all->teams, row, outer);
+		tasks_forget_children(&all->tasks, row);
+		break;
+	case TYPE_OMP_BARRIER:
+		teams_leave_barrier(&all->teams, row);
+		tasks_forget_children(&all->tasks, row);
+		break;
+	case TYPE_OMP_TASKWAIT:
+		tasks_leave_wait(&all->tasks, row, outer);
+		break;
+	case TYPE_OMP_TASKGROUP:
+	case TYPE_OMP_TASKLOOP:
+		tasks_leave_group(&all->tasks, row, outer);
+		break;
+	case TYPE_PTHREAD_CALL:
+		locks_leave_pthread_call(&all->locks, row, frame->value);
+		break;
+	case TYPE_PTHREAD_FUNCTION:
+		locks_end_pthread(&all->locks, row);
+		break;
+	}
+}
+
+static void leave(void *context, const struct model_row *model_row, const struct model_frame *frame, uint64_t time)
+{
+	struct extraction *all = context;
+	struct built_row *row = reach(all, model_row, time);
+	union frame_return back = {frame->data[all->id]};
+	if (!row || back.is_ignored)
+		return;
+	enum type_role role = type_role(frame->type);
+	if (role == ROLE_MPI_CALL) {
+		all->pending_depth = back.waits;
+		defer(all, row, PENDING_CALL_EXIT);
+		return;
+	}
+
+	/* Where frames cross, as when a function returns with a lock, the row stays in the inner one's place. */
+	struct model_frame *inner = (struct model_frame *)frames_innermost(&model_row->frames, all->id);
+	bool crosses = inner && inner > frame && !(union frame_return){inner->data[all->id]}.is_ignored;
+	if (role == ROLE_TASK) {
+		teams_end_task(&all->teams, row);
+		tasks_end(&all->tasks, row, back.outer);
+		builder_end_slack(&all->builder, row);
+	} else if (role == ROLE_DEVICE_CALL) {
+		devices_leave_call(&all->devices, row);
+	} else if (role_is_device_work(role)) {
+		devices_end_command(&all->devices, row);
+	} else if (role != ROLE_FUNCTION) {
+		leave_construct(all, row, frame, back.outer);
+	}
+	if (crosses) {
+		union frame_return outer = {inner->data[all->id]};
+		outer.place = back.place;
+		outer.waits = back.waits;
+		inner->data[all->id] = outer.data;
+	} else if (!all->mpi.messages.rows[row->index].in_call) {
+		row->place = back.place;
+		row->waits = back.waits;
+	}
+	if (role == ROLE_PARALLEL)
+		teams_leave_region(&all->teams, row, back.outer);
+}
+
+static void take_event(void *context, const struct model_row *model_row, const struct trace_record *event)
+{
+	struct extraction *all = context;
+	struct builder *builder = &all->builder;
+	struct built_row *row = &builder->rows[model_row->index];
+	bool is_sample = event->type - TYPE_SAMPLE < TYPE_SAMPLE_LEVELS_COUNT;
+	if (all->pending_row != row || event->time > row->now || event->type == TYPE_SAMPLE)
+		settle(all);
+	if (G_UNLIKELY(event->type == TYPE_SAMPLE) && !all->mpi.messages.rows[row->index].in_call &&
+	    reach(all, model_row, event->time)) {
+		row->links.count = 0;
+		defer(all, row, PENDING_SAMPLE);
+	} else if (G_UNLIKELY(event->type == TYPE_TRACING_MODE && event->value == TRACING_BURSTS)) {
+		builder_withhold(builder, "the trace has only bursts of computation");
+	} else if (G_UNLIKELY(event->type == TYPE_CUT_SHORT && event->value &&
+	                      event->time < builder->trace->window.to)) {
+		builder_withhold(builder, "rank %u stops recording early, at %s", row->task,
+		                 units_time(event->time).text);
+	}
+	bool is_wanted = all->pending ? is_sample == (all->pending == PENDING_SAMPLE)
+	                              : !is_sample && all->mpi.messages.rows[row->index].in_call;
+	if (is_wanted && row->links.count < MAX_LINKS)
+		*ARRAY_ADD(&builder->model->pool, row->links) = (struct frame_link){event->type, event->value};
+}
+
+static void take_state(void *context, const struct model_row *model_row, const struct state_track *next)
+{
+	struct extraction *all = context;
+	struct built_row *row = &all->builder.rows[model_row->index];
+	if (all->pending && next->begin > all->pending_row->now)
+		settle_pending(all);
+	const struct state_track *ended = &model_row->state;
+	if (G_UNLIKELY(!row->waits && (ended->state == STATE_WAIT || ended->state == STATE_PROBE)) &&
+	    row->now < MIN(ended->end, next->begin)) {
+		progress_enter(&all->mpi.progress, row);
+		progress_leave(&all->mpi.progress, row, MIN(ended->end, next->begin));
+	}
+	builder_advance(&all->builder, row, MIN(next->begin, all->builder.trace->window.to));
+	if (G_UNLIKELY(next->state == STATE_DISABLED) && !all->builder.trace->rows[row->index].thread &&
+	    next->begin < all->builder.trace->window.to)
+		builder_withhold(&all->builder, "rank %u does not record from %s to %s", row->task,
+		                 units_time(next->begin).text, units_time(next->end).text);
+}
+
+static void take_message(void *context, const struct trace_record *record)
+{
+	struct extraction *all = context;
+	const struct trace *trace = all->builder.trace;
+	settle(all);
+	if (trace->rows[record->row].device || record->time >= trace->window.to)
+		return;
+	if (trace->rows[record->message->receiver].device)
+		devices_launch(&all->devices, record);
+	else
+		messages_add(&all->mpi.messages, record);
+}
+
+static void finish(void *context)
+{
+	struct extraction *all = context;
+	settle(all);
+	ending_close(&all->builder, &all->mpi);
+}
+
+static void free_extraction(void *all)
+{
+	scratch_clear(&((struct extraction *)all)->graph.ops.scratch);
+}
+
+const struct graph *graph_attach(struct model *model)
+{
+	struct extraction *all = model_alloc(model, sizeof *all);
+	builder_start(&all->builder, model, &all->graph);
+	mpi_calls_start(&all->mpi, &all->builder);
+	teams_start(&all->teams, &all->builder);
+	tasks_start(&all->tasks, &all->builder);
+	locks_start(&all->locks, &all->builder);
+	devices_start(&all->devices, &all->builder);
+	all->id = model_add_visitor(model, (struct model_visitor){all, .needs_lines = true, .interest = follow,
+	                                                          .enter = enter, .leave = leave, .event = take_event,
+	                                                          .state = take_state, .message = take_message,
+	                                                          .finish = finish, .free = free_extraction});
+	return &all->graph;
+}

@@ -1,0 +1,239 @@
+#include "analyzer/analyses/graph/extract/builder.h"
+
+enum { MAX_SAMPLED_PLACES = 1 << 18 };
+
+/* After its cause, a wait may go on for this part of its length, and for a transfer at 1 GB/s. */
+enum { REST_DIVISOR = 4, SLOW_NS_PER_BYTE = 1 };
+
+void builder_start(struct builder *builder, struct model *model, struct graph *graph)
+{
+	const struct trace *trace = model->trace;
+	*graph = (struct graph){trace, trace_span(trace), .ops.scratch.page_bytes = OP_PAGE_WORDS * sizeof(uint64_t)};
+	*builder = (struct builder){graph, trace, model, places_new(graph, &model->pool),
+	                            .rows = model_alloc(model, trace->row_count * sizeof *builder->rows)};
+	builder->samples = (struct samples){model_alloc(model, trace->row_count * sizeof(void *)),
+	                                    MAP_WITH(&model->pool, struct place_child, MAX_SAMPLED_PLACES)};
+	*ARRAY_ADD(&model->pool, builder->points) = (struct point){0};
+	for (uint32_t i = 0; i < trace->row_count; i++)
+		builder->rows[i] = (struct built_row){&model->rows[i], i, trace->rows[i].task, graph->span.from,
+		                                      .now = graph->span.from};
+}
+
+void builder_withhold(struct builder *builder, const char *format, ...)
+{
+	if (builder->graph->withheld)
+		return;
+	va_list values;
+	va_start(values, format);
+	g_autofree char *reason = g_strdup_vprintf(format, values);
+	va_end(values);
+	builder->graph->withheld = allocator_copy(&builder->model->pool, reason, strlen(reason) + 1);
+}
+
+/* `count` is rounded up to whole pages until the graph is finished. */
+void builder_turn_page(struct builder *builder)
+{
+	struct op_list *ops = &builder->graph->ops;
+	builder->next_op = scratch_page(&ops->scratch, builder->graph->withheld ? 0 : ops_pages(ops));
+	builder->page_end = builder->next_op + OP_PAGE_WORDS;
+	ops->count += OP_PAGE_WORDS;
+}
+
+static inline void write_time(struct builder *builder, struct built_row *row, enum op_kind kind, struct place_time work)
+{
+	row->written += work.time;
+	for (; G_UNLIKELY(work.time > OP_MAX_AMOUNT); work.time -= OP_MAX_AMOUNT, kind = OP_WORK)
+		builder_write(builder, row, kind, work.place, OP_MAX_AMOUNT);
+	builder_write(builder, row, kind, work.place, work.time);
+}
+
+static inline void write_work(struct builder *builder, struct built_row *row, struct place_time work)
+{
+	if (G_LIKELY(!builder->samples.rows[row->index]) ||
+	    !samples_apply(builder->graph->places.items[work.place].kind)) {
+		write_time(builder, row, OP_WORK, work);
+		return;
+	}
+	struct place_time parts[SAMPLES_KEPT];
+	for (uint32_t i = 0, count = samples_divide(&builder->samples, builder->graph, row->index, work, parts);
+	     i < count; i++)
+		write_time(builder, row, OP_WORK, parts[i]);
+}
+
+static inline void write_named_work(struct builder *builder, struct built_row *row)
+{
+	for (uint32_t i = 0; i < row->work_count; i++)
+		write_work(builder, row, row->work[i]);
+	row->work_count = 0;
+}
+
+void builder_flush(struct builder *builder, struct built_row *row)
+{
+	write_named_work(builder, row);
+	if (row->unnamed)
+		write_work(builder, row, (struct place_time){0, row->unnamed});
+	row->unnamed = 0;
+	if (builder->samples.rows[row->index])
+		builder->samples.rows[row->index]->count = 0;
+}
+
+void builder_add_work(struct builder *builder, struct built_row *row, struct place_time work)
+{
+	if (!work.place) {
+		row->unnamed += work.time;
+		return;
+	}
+	for (struct place_time *kept = row->work; kept < row->work + row->work_count; kept++)
+		if (kept->place == work.place) {
+			kept->time += work.time;
+			return;
+		}
+	if (row->work_count == WORK_KEPT)
+		write_named_work(builder, row);
+	row->work[row->work_count++] = work;
+}
+
+void builder_name_work(struct builder *builder, struct built_row *row, uint32_t next_place)
+{
+	if (!row->unnamed)
+		return;
+	struct graph_code code = *places_code(&builder->places, next_place);
+	code.kind = CODE_BEFORE;
+	struct place_time work = {places_child(&builder->places, 0, code), row->unnamed};
+	row->unnamed = 0;
+	builder_add_work(builder, row, work);
+}
+
+static enum code_kind kind_of_state(uint32_t state)
+{
+	switch (state) {
+	case STATE_IDLE:
+	case STATE_NOT_CREATED:
+	case STATE_DISABLED:
+		return CODE_TRACER;
+	case STATE_WAIT:
+	case STATE_PROBE:
+		return CODE_MPI;
+	case STATE_IO:
+		return CODE_IO;
+	default:
+		return CODE_RUNTIME;
+	}
+}
+
+static void count_state(struct builder *builder, struct built_row *row, uint32_t state, uint64_t time)
+{
+	struct place_time spent = {row->place, time};
+	enum code_kind kind = kind_of_state(state), around = builder->graph->places.items[row->place].kind;
+	if (state == STATE_RUNNING || around == CODE_KERNEL || around == CODE_TRACER) {
+		builder_add_work(builder, row, spent);
+		return;
+	}
+	spent.place =
+		places_child(&builder->places, row->place,
+	                     (struct graph_code){.kind = kind, .value = kind == CODE_TRACER ? STATE_IDLE : state});
+	if (kind == CODE_IO) {
+		builder_add_work(builder, row, spent);
+		return;
+	}
+	if (row->slack.place != spent.place)
+		builder_end_slack(builder, row);
+	row->slack = (struct place_time){spent.place, row->slack.time + time};
+}
+
+void builder_count(struct builder *builder, struct built_row *row, uint64_t time)
+{
+	uint64_t end = CLAMP(row->model->state.end, row->now, time);
+	if (end > row->now)
+		count_state(builder, row, row->model->state.state, end - row->now);
+	if (time > end)
+		count_state(builder, row, STATE_IDLE, time - end);
+}
+
+static inline uint32_t new_point(struct builder *builder, struct built_row *row, enum op_kind kind, unsigned flags)
+{
+	uint32_t index = builder->free_point;
+	if (G_LIKELY(index)) {
+		builder->free_point = builder->points.items[index].references;
+	} else if (builder->points.count < OP_SUBJECTS) {
+		index = (uint32_t)(ARRAY_ADD(&builder->model->pool, builder->points) - builder->points.items);
+	} else {
+		builder_withhold(builder, "over a million messages, requests and collectives are pending at once");
+		return NO_POINT;
+	}
+	builder->points.items[index] = (struct point){kind == OP_MARK ? row->written : 0, row->index, 1};
+	builder_write(builder, row, kind, index, flags);
+	return index;
+}
+
+static inline void prepare_arrival(struct builder *builder, struct built_row *row)
+{
+	if (!row->waits)
+		builder_end_slack(builder, row);
+	builder_flush(builder, row);
+}
+
+uint32_t builder_mark(struct builder *builder, struct built_row *row, unsigned flags)
+{
+	prepare_arrival(builder, row);
+	return new_point(builder, row, OP_MARK, flags);
+}
+
+uint32_t builder_open(struct builder *builder, struct built_row *row, unsigned flags)
+{
+	return new_point(builder, row, OP_OPEN, flags);
+}
+
+void builder_arrive(struct builder *builder, struct built_row *row, uint32_t index, unsigned flags)
+{
+	if (!index)
+		return;
+	prepare_arrival(builder, row);
+	builder_write(builder, row, OP_ARRIVE, index, flags);
+	struct point *point = &builder->points.items[index];
+	if (row->written >= point->time)
+		*point = (struct point){row->written, row->index, point->references};
+}
+
+void builder_add_edge(struct builder *builder, struct built_row *row, uint32_t index, uint64_t edge)
+{
+	const struct point *point = &builder->points.items[index];
+	uint64_t op = op_make(OP_EDGE, index, edge);
+	bool is_real = op_edge_flags(op) & OP_REAL;
+	if (!index || (is_real && point->time > row->now))
+		return;
+	builder_flush(builder, row);
+	builder_write(builder, row, OP_EDGE, index, edge);
+	builder->has_edges |= is_real;
+	if (is_real && point->time > builder->ready.time) {
+		builder->ready = *point;
+		builder->ready_kind = op_wait_kind(op);
+	}
+}
+
+bool builder_explains(const struct builder *builder, const struct built_row *row, uint64_t time, uint64_t bytes)
+{
+	uint64_t ready = builder_ready(builder, row);
+	return time >= ready + EVIDENT_WAIT_NS && time <= row->now &&
+	       row->now - time <= (time - ready) / REST_DIVISOR + bytes * SLOW_NS_PER_BYTE;
+}
+
+void builder_end_wait(struct builder *builder, struct built_row *row, uint32_t place)
+{
+	row->slack.time = 0;
+	if (!builder->has_edges) {
+		uint64_t counted = row->written + row->unnamed;
+		for (uint32_t i = 0; i < row->work_count; i++)
+			counted += row->work[i].time;
+		if (row->now > counted)
+			builder_add_work(builder, row, (struct place_time){place, row->now - counted});
+		return;
+	}
+	for (uint64_t blocked; row->written < builder->ready.time; row->written += blocked) {
+		blocked = MIN(builder->ready.time - row->written, OP_MAX_BLOCKED);
+		builder_write(builder, row, OP_BLOCKED, builder->ready.row, blocked << 4 | builder->ready_kind);
+	}
+	write_time(builder, row, OP_WAIT, (struct place_time){place, row->now - row->written});
+	builder->has_edges = false;
+	builder->ready.time = 0;
+}

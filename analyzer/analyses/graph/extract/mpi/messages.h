@@ -1,0 +1,87 @@
+/* messages.h: the edges of point-to-point messages: from a send to the call that receives or finds the message, and from
+ * the posting of a receive to the call that completes the send. */
+#ifndef ANALYZER_ANALYSES_GRAPH_EXTRACT_MPI_MESSAGES_H
+#define ANALYZER_ANALYSES_GRAPH_EXTRACT_MPI_MESSAGES_H
+
+#include "analyzer/analyses/graph/extract/mpi/call_traits.h"
+#include "analyzer/analyses/graph/extract/mpi/progress.h"
+
+struct sent_message {
+	uint64_t posted, bytes; /* `posted` is an instant of the receiver's posting call */
+	int64_t tag;
+	uint32_t receiver;
+	bool is_synchronous, has_request;
+};
+
+/* A message on its way to a row; or a posting that the row has yet to make, and that the ideal network waits for. */
+struct awaited_end {
+	uint64_t time, posted, bytes;
+	int32_t tag;
+	uint32_t point;
+	bool was_probed;
+};
+
+struct posting_call {
+	uint64_t from, to;
+	uint32_t point;
+};
+
+struct message_row {
+	/* The row's open MPI call. */
+	uint64_t entered;
+	uint32_t traits, entry_point;
+	bool in_call;
+	ARRAY(struct sent_message) sent;
+
+	ARRAY(struct awaited_end) receives, promises; /* heaps */
+	struct posting_call *postings;                /* a ring */
+	uint64_t posting_count;
+};
+
+struct held_message {
+	uint64_t time;
+	uint32_t sender;
+	struct trace_message message;
+};
+
+struct messages {
+	struct builder *builder;
+	struct progress *progress;
+	struct message_row *rows;
+	ARRAY(struct held_message) held; /* sent at this instant, by calls that the trace has yet to enter */
+	uint32_t postings_kept;
+	bool has_several_nodes;
+};
+
+void messages_start(struct messages *messages, struct builder *builder, struct progress *progress);
+
+/* The start of the row's open call. The call holds the reference. */
+static inline uint32_t messages_entry_point(struct messages *messages, struct built_row *row)
+{
+	uint32_t *point = &messages->rows[row->index].entry_point;
+	return *point ? *point : (*point = builder_mark(messages->builder, row, OP_IDEAL));
+}
+
+void messages_add(struct messages *messages, const struct trace_record *record);
+void messages_enter(struct messages *messages, struct built_row *row, uint32_t traits);
+
+/* A call ends with these, in this order. The first comes before any edge, and the last after the wait has ended. */
+void messages_begin_leaving(struct messages *messages, struct built_row *row);
+bool messages_receive(struct messages *messages, struct built_row *row); /* false if the call gets no message */
+void messages_complete_own_sends(struct messages *messages, struct built_row *row);
+void messages_leave(struct messages *messages, struct built_row *row);
+
+/* The row's call completes a send. */
+void messages_complete_send(struct messages *messages, struct built_row *row, const struct sent_message *send);
+
+/* Notes how fast the network has been. */
+static inline void messages_note_transit(struct graph *graph, uint64_t time, unsigned hops, uint64_t bytes)
+{
+	enum { MOST_SMALL_BYTES = 4096, LEAST_LARGE_BYTES = 32768 };
+	double *best = bytes <= MOST_SMALL_BYTES ? &graph->latency : &graph->ns_per_byte;
+	double units = (double)(int64_t)(bytes <= MOST_SMALL_BYTES ? hops : bytes >= LEAST_LARGE_BYTES ? bytes : 0);
+	if (units > 0 && time && (*best == 0 || (double)(int64_t)time < *best * units))
+		*best = (double)time / units;
+}
+
+#endif

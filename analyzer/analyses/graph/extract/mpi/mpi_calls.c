@@ -1,0 +1,266 @@
+#include "analyzer/analyses/graph/extract/mpi/mpi_calls.h"
+
+/* A request that is never completed stays until its number is used again. */
+enum { MAX_REQUESTS = 1 << 18, MAX_EPOCHS = 1 << 18 };
+
+/* The key is the task and the request's number; in a trace without links, the row and minus the collective's. */
+struct open_request {
+	struct map_key key;
+	bool is_send;
+	union {
+		struct sent_message send;
+		struct group_member member;
+	};
+};
+
+/* The last call of one kind by which a task has opened or closed an epoch with another. */
+struct mpi_epoch {
+	struct map_key key;
+	uint32_t point;
+};
+
+void mpi_calls_start(struct mpi_calls *mpi, struct builder *builder)
+{
+	struct model *model = builder->model;
+	uint32_t rows = builder->trace->row_count;
+	*mpi = (struct mpi_calls){builder,
+	                          {builder, .rows = model_alloc(model, rows * sizeof *mpi->progress.rows)},
+	                          .rows = model_alloc(model, rows * sizeof *mpi->rows),
+	                          MAP_WITH(&model->pool, struct open_request, MAX_REQUESTS),
+	                          MAP_WITH(&model->pool, struct mpi_epoch, MAX_EPOCHS)};
+	messages_start(&mpi->messages, builder, &mpi->progress);
+	groups_start(&mpi->groups, builder, &mpi->messages);
+}
+
+/* The row of a task's first thread, from the task's number in the trace; UINT32_MAX if there is no such task. */
+static uint32_t first_row_of(const struct mpi_calls *mpi, const struct built_row *row, int64_t peer)
+{
+	const struct trace *trace = mpi->builder->trace;
+	const struct trace_application *application = &trace->applications[trace->tasks[row->task].application - 1];
+	return peer > 0 && peer <= application->tasks ? trace->tasks[application->first_task + peer - 1].first_row
+	                                              : UINT32_MAX;
+}
+
+static void join_group(struct mpi_calls *mpi, struct built_row *row, struct group_member *member,
+                       const struct frame_link *links, size_t count)
+{
+	for (const struct frame_link *link = links; link < links + count; link++) {
+		if (link->type == TYPE_MPI_INSTANCE)
+			member->instance = link->value;
+		else if (link->type == TYPE_MPI_GROUP)
+			member->communicator = link->value;
+		else if (link->type == TYPE_MPI_ROOT)
+			member->is_root = link->value;
+		else if (link->type == TYPE_MPI_SEND_SIZE || link->type == TYPE_MPI_RECEIVE_SIZE)
+			member->bytes = MAX(member->bytes, (uint64_t)MAX(link->value, 0));
+		else if (link->type == TYPE_MPI_PEER && member->traits & CALL_STARTS)
+			member->traits |= CALL_NEIGHBOURS;
+	}
+	groups_join(&mpi->groups, row, member, links, count);
+}
+
+void mpi_calls_enter(struct mpi_calls *mpi, struct built_row *row)
+{
+	struct builder *builder = mpi->builder;
+	struct calling_row *own = &mpi->rows[row->index];
+	const struct model_call *call = &row->model->call;
+	uint32_t traits = call_traits(call->value);
+	own->type = call->type;
+	own->place = places_child(
+		&builder->places, row->place,
+		(struct graph_code){
+			.kind = CODE_MPI, call->type, TYPE_CALLER_LINE, call->value, .line = call->caller_line});
+	builder_name_work(builder, row, own->place);
+	if (row->slack.time &&
+	    !(traits & CALL_ENDS_POLLING && builder->graph->places.items[row->slack.place].kind == CODE_MPI))
+		builder_end_slack(builder, row);
+	progress_enter(&mpi->progress, row);
+	messages_enter(&mpi->messages, row, traits);
+
+	own->member.value = call->value;
+	bool is_collective = call->type == TYPE_MPI_COLLECTIVE && !(traits & CALL_PREPARES);
+	bool starts_or_ends = call->value == MPI_VALUE_INIT || call->value == MPI_VALUE_FINALIZE;
+	if (!is_collective && !starts_or_ends && (traits & CALL_STARTS || !builder_link(row, TYPE_MPI_INSTANCE)))
+		return;
+	own->member = (struct group_member){starts_or_ends ? GROUP_OF_START_AND_END : call->communicator,
+	                                    starts_or_ends ? call->value : 0, call->value, .traits = traits,
+	                                    .is_ideal = is_collective || call->value == MPI_VALUE_INIT};
+	join_group(mpi, row, &own->member, row->links.items, starts_or_ends ? 0 : row->links.count);
+}
+
+static void complete_request(struct mpi_calls *mpi, struct built_row *row, struct open_request *request)
+{
+	if (request->is_send && row)
+		messages_complete_send(&mpi->messages, row, &request->send);
+	else if (!request->is_send)
+		groups_complete(&mpi->groups, row, &request->member);
+}
+
+static void keep_request(struct mpi_calls *mpi, uint64_t owner, int64_t number, struct open_request request)
+{
+	struct open_request *kept = map_get(&mpi->requests, owner, (uint64_t)number);
+	if (!kept) {
+		builder_withhold(mpi->builder, "over %d requests are pending at once", MAX_REQUESTS);
+		return;
+	}
+	complete_request(mpi, NULL, kept);
+	request.key = kept->key;
+	*kept = request;
+}
+
+static void finish_request(struct mpi_calls *mpi, struct built_row *row, uint64_t owner, int64_t number)
+{
+	struct open_request *request = map_find(&mpi->requests, owner, (uint64_t)number);
+	if (request) {
+		complete_request(mpi, row, request);
+		map_remove(&mpi->requests, owner, (uint64_t)number);
+	}
+}
+
+/* Takes from the call's messages the one that the links describe. */
+static bool take_send(struct mpi_calls *mpi, struct built_row *row, const struct frame_link *links, size_t count,
+                      struct sent_message *found)
+{
+	struct message_row *own = &mpi->messages.rows[row->index];
+	ARRAY_EACH (send, own->sent) {
+		bool fits = true;
+		for (const struct frame_link *link = links; link < links + count; link++)
+			if (link->type == TYPE_MPI_PEER)
+				fits &= first_row_of(mpi, row, link->value) ==
+				        send->receiver - mpi->builder->trace->rows[send->receiver].thread;
+			else if (link->type == TYPE_MPI_TAG)
+				fits &= link->value == send->tag;
+		if (fits && !send->has_request) {
+			send->has_request = true;
+			*found = *send;
+			return true;
+		}
+	}
+	return false;
+}
+
+/* `links` starts with the request's number, and has its details if the call starts persistent requests. */
+static void start_request(struct mpi_calls *mpi, struct built_row *row, const struct frame_link *links, size_t count)
+{
+	struct group_member *member = &mpi->rows[row->index].member;
+	struct open_request request = {0};
+	bool is_collective = false;
+	for (size_t i = 0; i < count; i++)
+		is_collective |= links[i].type == TYPE_MPI_INSTANCE;
+	if (member->operation) {
+		request.member = *member;
+		request.member.traits |= CALL_NON_BLOCKING;
+		*member = (struct group_member){0};
+	} else if (is_collective) {
+		request.member =
+			(struct group_member){.value = member->value, .traits = CALL_STARTS | CALL_NON_BLOCKING};
+		join_group(mpi, row, &request.member, links, count);
+	} else {
+		request.is_send = take_send(mpi, row, links, count, &request.send);
+	}
+	keep_request(mpi, row->task, links->value, request);
+}
+
+static void start_requests(struct mpi_calls *mpi, struct built_row *row)
+{
+	for (const struct frame_link *link = row->links.items, *end = link + row->links.count, *next; link < end;
+	     link = next) {
+		for (next = link + 1; next < end && next->type != TYPE_MPI_REQUEST_STARTED;)
+			next++;
+		if (link->type == TYPE_MPI_REQUEST_STARTED)
+			start_request(mpi, row, link, (size_t)(next - link));
+	}
+}
+
+/* `trait` is that of the call that made the point. An unlock's point is the target's, whoever made it. */
+static struct map_key epoch_key(uint32_t trait, uint32_t from, uint32_t to)
+{
+	return (struct map_key){trait, (uint64_t)(trait == CALL_UNLOCKS ? 0 : from) << 32 | to};
+}
+
+static uint32_t epoch_point(const struct mpi_calls *mpi, struct map_key key)
+{
+	const struct mpi_epoch *epoch = map_find(&mpi->epochs, key.major, key.minor);
+	return epoch ? epoch->point : NO_POINT;
+}
+
+/* An access waits for its target's MPI_Win_post, for the last holder of its lock, or for the target to enter MPI. */
+static void depend_on_peer(struct mpi_calls *mpi, struct built_row *row, uint32_t traits, uint32_t peer)
+{
+	struct builder *builder = mpi->builder;
+	uint32_t own = row->index - builder->trace->rows[row->index].thread;
+	uint32_t sign =
+		epoch_point(mpi, epoch_key(traits & CALL_ENDS_EXPOSURE ? CALL_ENDS_ACCESS : CALL_EXPOSES, peer, own));
+	uint32_t unlock = epoch_point(mpi, epoch_key(CALL_UNLOCKS, own, peer));
+	if (traits & (CALL_ENDS_ACCESS | CALL_ENDS_EXPOSURE) || builder_time(builder, sign) > row->written)
+		builder_add_edge(builder, row, sign, op_edge(WAIT_COLLECTIVE, OP_REAL | OP_REMOTE, 1, 0));
+	if (row->now < row->written + EVIDENT_WAIT_NS)
+		return;
+	builder_flush(builder, row);
+	if (builder_explains(builder, row, builder_time(builder, unlock), 0))
+		builder_depend(builder, row, unlock, WAIT_LOCK);
+	progress_need(&mpi->progress, peer, 0);
+}
+
+static void follow_epochs(struct mpi_calls *mpi, struct built_row *row, uint32_t traits)
+{
+	struct builder *builder = mpi->builder;
+	uint32_t signs = traits & (CALL_EXPOSES | CALL_ENDS_ACCESS | CALL_UNLOCKS);
+	uint32_t point = signs ? messages_entry_point(&mpi->messages, row) : NO_POINT;
+	ARRAY_EACH (link, row->links) {
+		uint32_t peer = link->type == TYPE_MPI_PEER ? first_row_of(mpi, row, link->value) : UINT32_MAX;
+		if (peer == UINT32_MAX)
+			continue;
+		if (!(traits & CALL_EXPOSES))
+			depend_on_peer(mpi, row, traits, peer);
+		struct map_key key = epoch_key(signs, row->index - builder->trace->rows[row->index].thread, peer);
+		struct mpi_epoch *epoch = signs ? map_get(&mpi->epochs, key.major, key.minor) : NULL;
+		if (epoch)
+			builder_replace(builder, &epoch->point, builder_hold(builder, point));
+	}
+}
+
+/* As Dimemas does, an MPI_Wait that has no message is taken to complete the oldest pending collective. */
+static void pair_without_links(struct mpi_calls *mpi, struct built_row *row, uint32_t traits, bool has_message)
+{
+	struct calling_row *own = &mpi->rows[row->index];
+	if (own->member.operation && traits & CALL_NON_BLOCKING) {
+		keep_request(mpi, row->index, -++own->started_count, (struct open_request){.member = own->member});
+		own->member = (struct group_member){0};
+	} else if (traits & CALL_WAITS && !has_message && own->waited_count < own->started_count) {
+		finish_request(mpi, row, row->index, -++own->waited_count);
+	}
+}
+
+void mpi_calls_leave(struct mpi_calls *mpi, struct built_row *row)
+{
+	struct calling_row *own = &mpi->rows[row->index];
+	uint32_t traits = mpi->messages.rows[row->index].traits;
+	messages_begin_leaving(&mpi->messages, row);
+	if (row->links.count) {
+		if (!own->member.operation && !(traits & CALL_STARTS) && builder_link(row, TYPE_MPI_INSTANCE)) {
+			own->member = (struct group_member){.value = own->member.value, .traits = traits};
+			join_group(mpi, row, &own->member, row->links.items, row->links.count);
+		}
+		start_requests(mpi, row);
+	}
+
+	bool has_message = messages_receive(&mpi->messages, row);
+	if (!has_message && traits & CALL_RECEIVES && !mpi->messages.rows[row->index].sent.count)
+		own->unexplained += row->now - mpi->messages.rows[row->index].entered;
+	if (!mpi->groups.has_links)
+		pair_without_links(mpi, row, traits, has_message);
+	groups_complete(&mpi->groups, traits & CALL_NON_BLOCKING ? NULL : row, &own->member);
+	messages_complete_own_sends(&mpi->messages, row);
+	ARRAY_EACH (link, row->links)
+		if (link->type == TYPE_MPI_REQUEST_COMPLETED)
+			finish_request(mpi, row, row->task, link->value);
+	if (own->type == TYPE_MPI_ONE_SIDED)
+		follow_epochs(mpi, row, traits);
+	if (mpi->progress.partners.count)
+		progress_depend(&mpi->progress, row);
+
+	builder_end_wait(mpi->builder, row, own->place);
+	messages_leave(&mpi->messages, row);
+	progress_leave(&mpi->progress, row, row->now);
+}

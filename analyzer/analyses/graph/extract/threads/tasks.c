@@ -1,0 +1,205 @@
+#include "analyzer/analyses/graph/extract/threads/tasks.h"
+
+/* A task that is created while so many are pending has no edges but to the next barrier. It has no need to wait. */
+enum { MAX_TASKS = 1 << 15, MAX_ITEMS = 1 << 15 };
+
+/* A point for which a task waits before it starts, or at which it arrives when it ends. */
+struct task_tie {
+	uint32_t point;
+	bool is_at_end;
+};
+
+/* The key is the trace's task and the ID; of an implicit task, the row and UINT64_MAX. Every point is held. */
+struct built_task {
+	struct map_key key;
+	uint32_t place; /* of its creator */
+	uint32_t created, siblings, outer_group, group, children;
+	ARRAY(struct task_tie) ties;
+	ARRAY(uint64_t) addresses; /* of the items that its children name */
+};
+
+/* An item of `depend` clauses, by the point of the parent's children and the address. */
+struct task_item {
+	struct map_key key;
+	uint32_t writer,
+		readers; /* points: the end of the last task that wrote it, and of those that have read it since */
+};
+
+void tasks_start(struct tasks *tasks, struct builder *builder)
+{
+	struct model *model = builder->model;
+	*tasks = (struct tasks){builder, model_alloc(model, builder->trace->row_count * sizeof *tasks->running),
+	                        MAP_WITH(&model->pool, struct built_task, SIZE_MAX),
+	                        MAP_WITH(&model->pool, struct task_item, MAX_ITEMS)};
+}
+
+static uint32_t linked_task(const struct built_row *row)
+{
+	return (uint32_t)builder_link(row, TYPE_OMP_TASK_IDENTIFIER);
+}
+
+static struct built_task *running_task(struct tasks *tasks, const struct built_row *row)
+{
+	uint32_t id = tasks->running[row->index];
+	return id ? map_get(&tasks->tasks, row->task, id) : map_get(&tasks->tasks, row->index, UINT64_MAX);
+}
+
+static void tie(struct tasks *tasks, struct built_task *task, uint32_t point, bool is_at_end)
+{
+	if (point)
+		*ARRAY_ADD(&tasks->builder->model->pool, task->ties) =
+			(struct task_tie){builder_hold(tasks->builder, point), is_at_end};
+}
+
+static void forget_items(struct tasks *tasks, struct built_task *parent)
+{
+	ARRAY_EACH (address, parent->addresses) {
+		const struct task_item *item = map_find(&tasks->items, parent->children, *address);
+		builder_release(tasks->builder, item->writer);
+		builder_release(tasks->builder, item->readers);
+		map_remove(&tasks->items, parent->children, *address);
+	}
+	parent->addresses.count = 0;
+}
+
+static void add_dependence(struct tasks *tasks, struct built_row *row, struct built_task *parent,
+                           struct built_task *task, const struct frame_link *link)
+{
+	struct builder *builder = tasks->builder;
+	if (tasks->items.count == MAX_ITEMS)
+		forget_items(tasks, parent);
+	size_t known = tasks->items.count;
+	struct task_item *item =
+		parent->children ? map_get(&tasks->items, parent->children, (uint64_t)link->value) : NULL;
+	if (!item)
+		return;
+	if (tasks->items.count > known)
+		*ARRAY_ADD(&builder->model->pool, parent->addresses) = (uint64_t)link->value;
+	tie(tasks, task, item->writer, false);
+	if (link->type == TYPE_OMP_DEPEND_OUT) {
+		tie(tasks, task, item->readers, false);
+		builder_replace(builder, &item->readers, NO_POINT);
+		builder_replace(builder, &item->writer, builder_open(builder, row, 0));
+	} else if (!item->readers) {
+		item->readers = builder_open(builder, row, 0);
+	}
+	tie(tasks, task, link->type == TYPE_OMP_DEPEND_OUT ? item->writer : item->readers, true);
+}
+
+static bool is_dependence(const struct frame_link *link)
+{
+	return link->type == TYPE_OMP_DEPEND_IN || link->type == TYPE_OMP_DEPEND_OUT;
+}
+
+void tasks_create(struct tasks *tasks, struct built_row *row)
+{
+	struct builder *builder = tasks->builder;
+	uint32_t id = linked_task(row);
+	running_task(tasks, row); /* adds the parent first, since adding moves the tasks */
+	if (!id || tasks->tasks.count >= MAX_TASKS + builder->trace->row_count ||
+	    map_find(&tasks->tasks, row->task, id))
+		return;
+	struct built_task *task = map_add(&tasks->tasks, row->task, id), *parent = running_task(tasks, row);
+	if (!parent->children)
+		parent->children = builder_open(builder, row, 0);
+	task->place = row->place;
+	task->created = builder_mark(builder, row, 0);
+	task->siblings = builder_hold(builder, parent->children);
+	task->outer_group = builder_hold(builder, parent->group ? parent->group : parent->outer_group);
+	ARRAY_EACH (link, row->links)
+		if (is_dependence(link))
+			add_dependence(tasks, row, parent, task, link);
+}
+
+uint32_t tasks_begin(struct tasks *tasks, struct built_row *row, struct graph_code code)
+{
+	struct builder *builder = tasks->builder;
+	uint32_t outer = tasks->running[row->index], id = linked_task(row);
+	const struct built_task *task = map_find(&tasks->tasks, row->task, id);
+	uint32_t waited_at = row->waits || !row->slack.time ? row->place : row->slack.place;
+	if (task && builder->points.items[task->created].row != row->index)
+		builder_depend(builder, row, task->created, WAIT_TASK);
+	for (size_t i = 0; task && i < task->ties.count; i++)
+		if (!task->ties.items[i].is_at_end)
+			builder_depend(builder, row, task->ties.items[i].point, WAIT_TASK);
+	builder_end_wait(builder, row, waited_at);
+
+	uint32_t around = task && task->created ? task->place
+	                  : row->waits          ? builder->graph->places.items[row->place].parent
+	                                        : row->place;
+	row->place = places_child(&builder->places, around, code);
+	row->waits = false;
+	tasks->running[row->index] = id ? id : ~row->index;
+	return outer;
+}
+
+void tasks_end(struct tasks *tasks, struct built_row *row, uint32_t outer)
+{
+	struct builder *builder = tasks->builder;
+	struct built_task *task = running_task(tasks, row);
+	builder_arrive(builder, row, task->siblings, 0);
+	builder_arrive(builder, row, task->outer_group, 0);
+	ARRAY_EACH (tied, task->ties) {
+		if (tied->is_at_end)
+			builder_arrive(builder, row, tied->point, 0);
+		builder_release(builder, tied->point);
+	}
+	forget_items(tasks, task);
+	uint32_t points[] = {task->created, task->siblings, task->outer_group, task->group, task->children};
+	for (size_t i = 0; i < G_N_ELEMENTS(points); i++)
+		builder_release(builder, points[i]);
+	if (task->ties.items)
+		allocator_free(&builder->model->pool, task->ties.items);
+	if (task->addresses.items)
+		allocator_free(&builder->model->pool, task->addresses.items);
+	map_remove(&tasks->tasks, task->key.major, task->key.minor);
+	tasks->running[row->index] = outer;
+}
+
+uint32_t tasks_enter_wait(struct tasks *tasks, struct built_row *row)
+{
+	const struct built_task *task = running_task(tasks, row);
+	builder_end_slack(tasks->builder, row);
+	row->waits = true;
+	ARRAY_EACH (link, row->links) {
+		const struct task_item *item =
+			is_dependence(link) ? map_find(&tasks->items, task->children, (uint64_t)link->value) : NULL;
+		if (item)
+			return builder_hold(tasks->builder, link->type == TYPE_OMP_DEPEND_OUT && item->readers
+			                                            ? item->readers
+			                                            : item->writer);
+	}
+	return row->links.count ? NO_POINT : builder_hold(tasks->builder, task->children);
+}
+
+void tasks_leave_wait(struct tasks *tasks, struct built_row *row, uint32_t awaited)
+{
+	builder_depend(tasks->builder, row, awaited, WAIT_TASK);
+	builder_end_wait(tasks->builder, row, row->place);
+	if (awaited == running_task(tasks, row)->children)
+		tasks_forget_children(tasks, row);
+	builder_release(tasks->builder, awaited);
+}
+
+uint32_t tasks_enter_group(struct tasks *tasks, struct built_row *row)
+{
+	struct built_task *task = running_task(tasks, row);
+	uint32_t outer = task->group;
+	task->group = builder_open(tasks->builder, row, 0);
+	return outer;
+}
+
+void tasks_leave_group(struct tasks *tasks, struct built_row *row, uint32_t outer)
+{
+	struct built_task *task = running_task(tasks, row);
+	uint32_t waited_at = row->slack.time ? row->slack.place : row->place;
+	builder_depend(tasks->builder, row, task->group, WAIT_TASK);
+	builder_end_wait(tasks->builder, row, waited_at);
+	builder_replace(tasks->builder, &task->group, outer);
+}
+
+void tasks_forget_children(struct tasks *tasks, struct built_row *row)
+{
+	if (tasks->items.count)
+		forget_items(tasks, running_task(tasks, row));
+}

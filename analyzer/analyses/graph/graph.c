@@ -1,0 +1,78 @@
+#include "analyzer/analyses/graph/graph.h"
+
+#include <inttypes.h>
+
+#include "analyzer/analyses/region.h"
+#include "analyzer/read/labels.h"
+#include "events/label.h"
+
+/* For the types whose values' labels do not say what they are. */
+static const char *construct_name(const struct graph_code *code)
+{
+	if (type_role(code->type) == ROLE_LOCK)
+		return code->kind == CODE_LOCKED ? "critical section" : "OpenMP lock";
+	switch (code->type) {
+	case 0:
+		return code->kind == CODE_NONE  ? "code outside all regions"
+		       : code->kind == CODE_MPI ? "polling loop"
+		                                : NULL;
+	case TYPE_OMP_PARALLEL:
+		return code->value == STATE_SCHEDULING ? "OpenMP fork" : "OpenMP join";
+	case TYPE_OMP_WORKSHARING:
+		return code->value == WORKSHARING_LOOP ? "loop" : NULL;
+	case TYPE_OMP_BARRIER:
+		return "OpenMP barrier";
+	case TYPE_OMP_TASKWAIT:
+		return "OpenMP taskwait";
+	case TYPE_FLUSH:
+		return "the tracer's flushes";
+	default:
+		return NULL;
+	}
+}
+
+char *graph_code_name(const struct graph *graph, uint32_t index)
+{
+	const struct graph_code *code = graph_code(graph, index);
+	const struct pcf_labels *labels = graph->trace->labels;
+	const char *prefix = code->kind == CODE_BEFORE ? "the code before " : "", *name = construct_name(code);
+	if (!name)
+		name = code->type ? labels_value(labels, code->type, code->value)
+		                  : labels_state(labels, (uint32_t)code->value);
+	if (name)
+		return g_strconcat(prefix, name, NULL);
+	return g_strdup_printf("%s%s %" PRId64, prefix,
+	                       !code->type                    ? "state"
+	                       : type_is_mpi_call(code->type) ? "MPI call"
+	                                                      : "region",
+	                       code->value);
+}
+
+const char *graph_code_kind_name(const struct graph *graph, uint32_t code)
+{
+	static const char *const names[] = {
+		[CODE_NONE] = "outside",      [CODE_BEFORE] = "outside",
+		[CODE_PARALLEL] = "parallel", [CODE_LOOP] = "worksharing",
+		[CODE_TASK] = "task",         [CODE_LOCKED] = "locked",
+		[CODE_FUNCTION] = "region",   [CODE_SAMPLED] = "sampled",
+		[CODE_KERNEL] = "device",     [CODE_IO] = "io",
+		[CODE_MPI] = "mpi",           [CODE_RUNTIME] = "runtime",
+		[CODE_TRACER] = "tracer",
+	};
+	return names[graph_code(graph, code)->kind];
+}
+
+const char *graph_code_line(const struct graph *graph, uint32_t index)
+{
+	const struct graph_code *code = graph_code(graph, index);
+	return code->line ? labels_value(graph->trace->labels, code->line_type, code->line) : NULL;
+}
+
+bool graph_code_is_called(const struct graph *graph, uint32_t code, const char *name)
+{
+	g_autofree char *label = graph_code_name(graph, code);
+	enum code_kind kind = graph_code(graph, code)->kind;
+	return region_label_matches(label, name) ||
+	       (*name && code_is_own_work(kind) && kind != CODE_SAMPLED &&
+	        strcmp(label_location(graph_code_line(graph, code)).text, name) == 0);
+}

@@ -1,0 +1,88 @@
+/* graph.h: each row's work between the points at which it may wait, and what each such point depends on.
+ *
+ * extract/attach.h makes the graph in one pass over a trace. replay.h, causes.h and path.h walk it. */
+#ifndef ANALYZER_ANALYSES_GRAPH_GRAPH_H
+#define ANALYZER_ANALYSES_GRAPH_GRAPH_H
+
+#include "analyzer/analyses/graph/ops.h"
+#include "analyzer/read/trace.h"
+#include "base/map.h"
+
+enum code_kind {
+	CODE_NONE,     /* code 0: outside every other */
+	CODE_BEFORE,   /* the same, but named by the MPI call or parallel region that follows it */
+	CODE_PARALLEL, /* the body of a parallel region */
+	CODE_LOOP,     /* any worksharing construct */
+	CODE_TASK,
+	CODE_LOCKED,   /* holding a lock, or in a critical section */
+	CODE_FUNCTION, /* or a user region */
+	CODE_SAMPLED,  /* a function that samples found. Its line is that of its first sample */
+	CODE_KERNEL,   /* or a device's transfer */
+	CODE_IO,
+	/* The rest is not the program's own work. */
+	CODE_MPI,     /* a call from one line, or a polling loop */
+	CODE_RUNTIME, /* a call or construct of OpenMP, pthreads or a device's library */
+	CODE_TRACER,  /* a flush, or no state at all */
+};
+
+/* Something that takes time. With a `type` of 0, `value` is a state. */
+struct graph_code {
+	struct map_key key;
+	enum code_kind kind;
+	uint32_t type, line_type;
+	int64_t value, line;
+	uint32_t around; /* the code in which it was first seen */
+	bool in_team;    /* it was seen in a parallel region */
+};
+
+/* A code, as called along one path. A team's threads go on from the place of the thread that forked it. */
+struct graph_place {
+	uint32_t parent, code; /* a parent comes before its children */
+	enum code_kind kind;
+	bool in_team;
+};
+
+struct graph {
+	const struct trace *trace;
+	struct time_window span;
+	const char *withheld; /* NULL, or a clause on why the trace cannot support any figure from the graph */
+
+	struct map codes;
+	ARRAY(struct graph_place) places;
+	struct op_list ops;
+	uint32_t points;     /* one more than the highest point's number */
+	uint64_t *ends;      /* when each row's last operation ends */
+	uint32_t ending_row; /* of the tasks' first threads, the one that ends last */
+
+	/* The best that any message achieved; 0 if none shows it. */
+	double latency, ns_per_byte;
+};
+
+static inline const struct graph_code *graph_code(const struct graph *graph, uint32_t index)
+{
+	return (const struct graph_code *)graph->codes.items + index;
+}
+
+static inline uint64_t graph_runtime(const struct graph *graph)
+{
+	return graph->span.to - graph->span.from;
+}
+
+static inline bool code_is_own_work(enum code_kind kind)
+{
+	return kind <= CODE_IO;
+}
+
+/* Such as "solve", "loop", "MPI_Wait" or "the code before MPI_Allreduce". The caller frees it. */
+char *graph_code_name(const struct graph *graph, uint32_t code);
+
+/* Such as "function" or "mpi". */
+const char *graph_code_kind_name(const struct graph *graph, uint32_t code);
+
+/* The label of the code's source line, for label_location; NULL if there is none. */
+const char *graph_code_line(const struct graph *graph, uint32_t code);
+
+/* Whether the user means this code: by its name, with or without the details at its end, or by "file:line". */
+bool graph_code_is_called(const struct graph *graph, uint32_t code, const char *name);
+
+#endif

@@ -1,0 +1,36 @@
+/* scratch.h: an array of pages of any length, in fixed memory. What does not fit goes to an unlinked temporary file.
+ * The functions exit if that file cannot be written or read. */
+#ifndef ANALYZER_ANALYSES_GRAPH_SCRATCH_H
+#define ANALYZER_ANALYSES_GRAPH_SCRATCH_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { SCRATCH_FRAMES = 128 };
+
+/* Starts as zeros, except for `page_bytes`. */
+struct scratch {
+	size_t page_bytes;
+	uint64_t pages_in_file;
+	int fd;
+	struct scratch_frame {
+		void *data;
+		uint64_t page;
+	} frames[SCRATCH_FRAMES];
+};
+
+void *scratch_load(struct scratch *scratch, uint64_t page);
+
+/* A page to read and change, until the next call. It starts as zeros. */
+static inline void *scratch_page(struct scratch *scratch, uint64_t page)
+{
+	const struct scratch_frame *frame = &scratch->frames[page % SCRATCH_FRAMES];
+	return frame->data && frame->page == page ? frame->data : scratch_load(scratch, page);
+}
+
+/* A page to read, which may be put in `buffer`. Several threads may call this at once. */
+const void *scratch_read(const struct scratch *scratch, uint64_t page, void *buffer);
+
+void scratch_clear(struct scratch *scratch);
+
+#endif
