@@ -5,6 +5,7 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(CTest)
 include(BuildSettings)
 include(Dependencies)
+include(MpiLayers)
 include(RuntimeModule)
 
 tracecc_folders(base tools-common events settings spool symbols profile paraver-writer runtime pomp2)

@@ -1,6 +1,6 @@
 find_package(ZLIB REQUIRED)
 
-tracecc_library(analyzer EXCEPT "/(main|merge_mpi).c"
+tracecc_library(analyzer EXCEPT /main.c
   USES profile settings writer tools_common PkgConfig::GLIB ZLIB::ZLIB m)
 
 # The report's page is part of the program.
@@ -11,8 +11,3 @@ set_source_files_properties(report/page.c PROPERTIES OBJECT_DEPENDS "${page_file
 tracecc_program(traceprv bin commands/main.c USES analyzer)
 
 add_subdirectory(cfgs)
-
-if(TRACECC_MPI)
-  tracecc_program(merge-mpi libexec/tracecc commands/merge_mpi.c
-    ${PROJECT_SOURCE_DIR}/paraver-writer/workers/mpi_transport.c USES analyzer MPI::MPI_C)
-endif()

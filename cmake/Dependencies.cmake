@@ -5,7 +5,6 @@ include(FeatureSummary)
 
 option(TRACECC_WITH_TOOLS "Build the commands too, and not only the runtime" ON)
 option(TRACECC_WITH_PAPI "Read counters through PAPI, if it is found" ON)
-option(TRACECC_WITH_MPI "Trace MPI, if it is found" ON)
 option(TRACECC_WITH_FORTRAN "Trace Fortran, if a compiler is found" ON)
 
 find_package(PkgConfig REQUIRED)
@@ -38,9 +37,3 @@ if(TRACECC_WITH_FORTRAN)
   endif()
 endif()
 add_feature_info(Fortran TRACECC_FORTRAN "tracef90 and the Fortran modules")
-
-if(TRACECC_WITH_MPI)
-  find_package(MPI)
-  set(TRACECC_MPI ${MPI_C_FOUND})
-endif()
-add_feature_info(MPI TRACECC_MPI "MPI calls and messages; the merge at MPI_Finalize")

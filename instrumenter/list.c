@@ -15,6 +15,13 @@ GPtrArray *list_add(GPtrArray *list, ...)
 	return list;
 }
 
+GPtrArray *list_extend(GPtrArray *list, const GPtrArray *more)
+{
+	POINTERS_FOR_EACH (char, string, more)
+		list_add(list, string, NULL);
+	return list;
+}
+
 void list_add_for_linker(GPtrArray *list, const char *word)
 {
 	if (!strchr(word, ','))

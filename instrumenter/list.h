@@ -21,6 +21,9 @@ GPtrArray *list_new(void);
 GPtrArray *list_add(GPtrArray *list, ...) G_GNUC_NULL_TERMINATED;
 #define LIST(...) list_add(list_new(), __VA_ARGS__, NULL)
 
+/* Adds a copy of each string of another list. Returns the first. */
+GPtrArray *list_extend(GPtrArray *list, const GPtrArray *more);
+
 /* Adds the compiler's option that passes one word to the linker. */
 void list_add_for_linker(GPtrArray *list, const char *word);
 

@@ -3,7 +3,4 @@ set(BARE_THREAD_OPTIONS -fno-stack-protector -fno-sanitize=all)
 
 tracecc_folders(libc merger core loader bare common api extrae functions openmp)
 tracecc_folders(callers counters rusage sampling devices/common devices/opencl devices/cuda)
-if(TRACECC_MPI)
-  add_subdirectory(mpi)
-endif()
-add_subdirectory(preload)
+tracecc_folders(mpi preload)

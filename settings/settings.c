@@ -11,7 +11,7 @@
 
 #define PREFIX "TRACECC_"
 
-static const char *const wrapper_variables[] = {PREFIX "FLAGS", PREFIX "CC", PREFIX "CXX", PREFIX "FC"};
+static const char *const wrapper_variables[] = {PREFIX "FLAGS", PREFIX "CC", PREFIX "CXX", PREFIX "FC", PREFIX "MPI"};
 
 /* Returns the index of a word in a list separated by commas, or -1. */
 static int find_choice(const char *choices, const char *word, size_t length)

@@ -36,11 +36,27 @@ set(CTEST_CUSTOM_POST_TEST "\"@CMAKE_COMMAND@\" -E cat \"@skip_list@\"")
 
 # Runs a Python script with the built commands on PATH. Status 77 means that the machine or the build lacks what one of
 # its tests needs.
+# The tests of the area "mpi" run once for each MPI; those for another MPI than the first have its mpicc in their name.
 function(tracecc_script_test name area)
-  add_test(NAME ${name} COMMAND Python3::Interpreter -B ${ARGN})
-  set_tests_properties(${name} PROPERTIES LABELS ${area} TIMEOUT 900 SKIP_RETURN_CODE 77 ENVIRONMENT
-    "TEST_NAME=${name};TEST_SKIP_LIST=${skip_list};PYTHONPATH=${PROJECT_SOURCE_DIR}/test/harness;TEST_BUILD_DIR=${PROJECT_BINARY_DIR};TEST_MPIEXEC=${MPIEXEC_EXECUTABLE};TEST_MPICC=${MPI_C_COMPILER};TEST_FORTRAN=${TRACECC_FORTRAN}")
+  set(test ${name})
+  foreach(mpicc IN LISTS mpi_compilers)
+    cmake_path(GET mpicc FILENAME compiler)
+    if(TEST ${name})
+      set(test ${name}@${compiler})
+    endif()
+    add_test(NAME ${test} COMMAND Python3::Interpreter -B ${ARGN})
+    set_tests_properties(${test} PROPERTIES LABELS ${area} TIMEOUT 900 SKIP_RETURN_CODE 77 RUN_SERIAL ${serial} ENVIRONMENT
+      "TEST_NAME=${test};TEST_SKIP_LIST=${skip_list};PYTHONPATH=${PROJECT_SOURCE_DIR}/test/harness;TEST_BUILD_DIR=${PROJECT_BINARY_DIR};TEST_MPICC=${mpicc};TEST_FORTRAN=${TRACECC_FORTRAN}")
+    if(NOT area STREQUAL mpi)
+      break()
+    endif()
+  endforeach()
 endfunction()
+set(serial OFF)
+set(mpi_compilers ${TRACECC_MPI})
+if(NOT TRACECC_MPI)
+  set(mpi_compilers NOTFOUND)
+endif()
 
 file(GLOB_RECURSE areas CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CMakeLists.txt)
 list(REMOVE_ITEM areas CMakeLists.txt)
@@ -66,11 +82,9 @@ endforeach()
 file(GLOB cases CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/cases cases/*/*)
 foreach(case IN LISTS cases)
   cmake_path(GET case PARENT_PATH area)
-  tracecc_script_test(cases/${case} ${area} ${CMAKE_CURRENT_SOURCE_DIR}/harness/run_case.py
-    ${CMAKE_CURRENT_SOURCE_DIR}/cases/${case})
   # One that bounds the length of a sleep from above must not share the machine.
   file(STRINGS cases/${case} bounds REGEX "expect: (state|waited) .*[.][.]")
-  if(bounds)
-    set_tests_properties(cases/${case} PROPERTIES RUN_SERIAL ON)
-  endif()
+  list(LENGTH bounds serial)
+  tracecc_script_test(cases/${case} ${area} ${CMAKE_CURRENT_SOURCE_DIR}/harness/run_case.py
+    ${CMAKE_CURRENT_SOURCE_DIR}/cases/${case})
 endforeach()

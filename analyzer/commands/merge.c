@@ -8,7 +8,6 @@
 #include "analyzer/commands/command.h"
 #include "analyzer/commands/snapshots.h"
 #include "base/hash.h"
-#include "base/system/job_environment.h"
 #include "paraver-writer/merge.h"
 #include "spool/folder.h"
 
@@ -150,17 +149,4 @@ int merge_spool(const struct subcommand *command, char **argv, struct transport 
 	}
 	remove_folders(arguments.operands);
 	return status;
-}
-
-/* traceprv itself does not depend on MPI, so that it runs on any login node. */
-int merge_main(const struct subcommand *command, char **argv)
-{
-	if (job_environment_read().ranks <= 1)
-		return merge_spool(command, argv, NULL);
-	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-	g_autofree char *program = g_canonicalize_filename("../../libexec/tracecc/merge-mpi", self);
-	execv(program, argv);
-	tool_say("%s: %s. If Tracecc was built without MPI, run traceprv merge without mpirun.", program,
-	         g_strerror(errno));
-	return EXIT_FAILURE;
 }

@@ -23,16 +23,20 @@ bool library_find(const char *file, char path[PATH_MAX])
 	return found;
 }
 
-void *library_open(const char *name, const char **reason)
+void *library_open_path(const char *path, const char **reason)
 {
 	/* Naming dlopen would make every static link warn. */
 	void *(*load)(const char *, int) = (void *(*)(const char *, int))dlsym(RTLD_DEFAULT, "dlopen");
-	char file[NAME_MAX], path[PATH_MAX];
-	snprintf(file, sizeof file, FILE_NAME, name);
-	/* dlopen would search its caller's run path, and a sanitizer that intercepts it is that caller. */
-	void *library =
-		load ? load(library_find(file, path) ? path : file, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE) : NULL;
+	void *library = load ? load(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE) : NULL;
 	const char *error = dlerror();
 	*reason = load ? error : "the program is linked statically";
 	return library;
+}
+
+void *library_open(const char *name, const char **reason)
+{
+	char file[NAME_MAX], path[PATH_MAX];
+	snprintf(file, sizeof file, FILE_NAME, name);
+	/* dlopen would search its caller's run path, and a sanitizer that intercepts it is that caller. */
+	return library_open_path(library_find(file, path) ? path : file, reason);
 }

@@ -11,5 +11,6 @@ bool library_find(const char *file, char path[PATH_MAX]);
 /* Loads libtracecc-NAME.so, permanently, from the run path of the program or library that contains this function.
  * Returns a handle for dlsym, or NULL and a reason that lasts until the thread's next call. */
 void *library_open(const char *name, const char **reason);
+void *library_open_path(const char *path, const char **reason);
 
 #endif

@@ -30,6 +30,7 @@ void options_print_help(void)
 	       "\n"
 	       "  TRACECC_FLAGS                        more options\n"
 	       "  TRACECC_CC, TRACECC_CXX, TRACECC_FC  the compilers (cc, c++, gfortran)\n"
+	       "  TRACECC_MPI                          the MPI, by its mpicc (that on the PATH)\n"
 	       "\n"
 	       "`traceprv settings` lists what a traced program reads from its environment.\n",
 	       tool_name);
@@ -101,6 +102,8 @@ static void take_linker_words(struct option_parser *parser, char **words)
 		g_autoptr(GPtrArray) more = expand(parser, *words);
 		if (more)
 			take_linker_words(parser, (char **)more->pdata);
+		else if (g_str_has_prefix(*words, "-lmpi"))
+			list_add(parser->rest, *words, NULL);
 		else if (**words)
 			list_add_for_linker(parser->rest, *words);
 	}

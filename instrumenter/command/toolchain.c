@@ -13,13 +13,6 @@ static const struct {
 	[LANGUAGE_FORTRAN] = {"TRACECC_FC", "gfortran"},
 };
 
-static void add_list(GPtrArray *words, const char *option, const char *list)
-{
-	g_auto(GStrv) items = g_strsplit(list, ";", -1);
-	for (char **item = items; *item; item++)
-		g_ptr_array_add(words, g_strconcat(option, *item, NULL));
-}
-
 static bool is_mpi_wrapper(const char *program)
 {
 	g_autofree char *name = g_path_get_basename(program);
@@ -61,10 +54,7 @@ bool toolchain_find(struct toolchain *toolchain, enum source_language language, 
 
 GPtrArray *toolchain_command(const struct toolchain *toolchain)
 {
-	GPtrArray *words = list_new();
-	POINTERS_FOR_EACH (char, word, toolchain->compiler)
-		list_add(words, word, NULL);
-	return words;
+	return list_extend(list_new(), toolchain->compiler);
 }
 
 char *toolchain_ask(const struct toolchain *toolchain, const char *option)
@@ -82,9 +72,8 @@ void toolchain_add_headers(const struct toolchain *toolchain, enum source_langua
 		g_ptr_array_add(words, g_strconcat(option, toolchain->prefix, "/include", NULL));
 	/* Only a source that includes them needs the headers of OPARI2, so they may be missing. */
 	if (!fortran && g_file_test(OPARI2_HEADERS, G_FILE_TEST_IS_DIR))
-		add_list(words, option, OPARI2_HEADERS);
-	if (!toolchain->brings_mpi)
-		add_list(words, option, fortran ? MPI_FORTRAN_HEADERS : MPI_C_HEADERS);
+		list_add(words, option, OPARI2_HEADERS, NULL);
+	list_extend(words, fortran ? toolchain->mpi.fortran_headers : toolchain->mpi.c_headers);
 }
 
 void toolchain_add_mpi_fortran_options(const struct toolchain *toolchain, GPtrArray *words)
@@ -94,16 +83,7 @@ void toolchain_add_mpi_fortran_options(const struct toolchain *toolchain, GPtrAr
 		g_autofree char *name = g_path_get_basename(word);
 		is_gfortran |= strstr(name, "gfortran") != NULL;
 	}
-	g_auto(GStrv) options = g_strsplit(MPI_FORTRAN_OPTIONS, ";", -1);
-	for (char **option = options; is_gfortran && *option; option++)
-		g_ptr_array_insert(words, (gint)toolchain->compiler->len, g_strdup(*option));
-}
-
-GPtrArray *toolchain_mpi_libraries(void)
-{
-	GPtrArray *libraries = list_new();
-	add_list(libraries, "", MPI_CXX_LIBRARIES);
-	add_list(libraries, "", MPI_FORTRAN_LIBRARIES);
-	add_list(libraries, "", MPI_C_LIBRARIES);
-	return libraries;
+	POINTERS_FOR_EACH (char, option, toolchain->mpi.gfortran_options)
+		if (is_gfortran)
+			g_ptr_array_insert(words, (gint)toolchain->compiler->len, g_strdup(option));
 }

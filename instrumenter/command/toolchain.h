@@ -4,11 +4,21 @@
 
 #include "instrumenter/command/command.h"
 
+/* The MPI that a command is for. The lists are empty where the compiler or the command brings them. */
+struct chosen_mpi {
+	char *interface;                        /* NULL if unknown; settings/mpi_layer.h */
+	char *archive;                          /* its layer's, or NULL: the runtime then loads a layer */
+	GPtrArray *c_headers, *fortran_headers; /* as options */
+	GPtrArray *gfortran_options;            /* such as -fallow-argument-mismatch */
+	GPtrArray *libraries;                   /* with any run path */
+};
+
 struct toolchain {
 	enum source_language language;
 	GPtrArray *compiler; /* one word or more, as in "ccache gcc" */
 	char *prefix;        /* where Tracecc is installed */
 	bool brings_mpi;     /* the compiler is an MPI wrapper, such as mpicc */
+	struct chosen_mpi mpi;
 };
 
 bool toolchain_find(struct toolchain *toolchain, enum source_language language, GError **error);
@@ -24,8 +34,5 @@ void toolchain_add_headers(const struct toolchain *toolchain, enum source_langua
 
 /* Inserts mpif90's options for gfortran, such as -fallow-argument-mismatch, before the user's arguments. */
 void toolchain_add_mpi_fortran_options(const struct toolchain *toolchain, GPtrArray *words);
-
-/* Returns the paths of the MPI libraries that the runtime was built for, the C library last. */
-GPtrArray *toolchain_mpi_libraries(void);
 
 #endif

@@ -5,7 +5,8 @@
 #include "instrumenter/driver/compile.h"
 #include "instrumenter/driver/prescan.h"
 #include "instrumenter/link/link.h"
-#include "instrumenter/link/mpi_check.h"
+#include "instrumenter/mpi/choice.h"
+#include "instrumenter/mpi/evidence.h"
 
 static int refuse(const GError *error)
 {
@@ -56,6 +57,18 @@ static int run_rest(const struct invocation *invocation)
 	return subprocess_run_aloud(words, (struct redirection){0});
 }
 
+/* The sources may then be for another MPI than the link, which only their objects show. */
+static bool names_mpi_header(const struct command_line *command)
+{
+	COMMAND_FOR_EACH (argument, command) {
+		bool is_folder = argument->role == ROLE_SEARCH || g_strcmp0(argument->option, "-isystem") == 0;
+		g_autofree char *header = is_folder ? g_build_filename(argument->value, "mpi.h", NULL) : NULL;
+		if (header && g_file_test(header, G_FILE_TEST_EXISTS))
+			return true;
+	}
+	return false;
+}
+
 static bool may_need_rewriting(const struct invocation *invocation)
 {
 	const struct command_line *command = &invocation->command;
@@ -64,24 +77,41 @@ static bool may_need_rewriting(const struct invocation *invocation)
 	if (command->stage == STAGE_NO_CODE || refused_by_compiler || command_find(command, "-### --help --version"))
 		return false;
 	COMMAND_FOR_EACH (argument, command)
-		if (argument->kind && prescan_may_trace(invocation, argument))
+		if (argument->kind &&
+		    (prescan_may_trace(invocation, argument) || (links(command) && names_mpi_header(command))))
 			return true;
 	return false;
+}
+
+static int link_all(const struct invocation *invocation)
+{
+	g_autoptr(GError) error = NULL;
+	if (!evidence_check_objects(invocation, &error))
+		return refuse(error);
+	int status = run_rest(invocation);
+	const char *output = invocation->command.output ?: "a.out";
+	if (command_find(&invocation->command, "-###") ||
+	    evidence_check_archives(invocation, status ? NULL : output, &error))
+		return status;
+	if (g_file_test(output, G_FILE_TEST_IS_REGULAR))
+		remove(output);
+	return refuse(error);
 }
 
 static int build(struct invocation *invocation)
 {
 	g_autoptr(GError) error = NULL;
-	if (links(&invocation->command) && !mpi_check(invocation, &error))
+	bool has_link = links(&invocation->command);
+	if (!choice_make(invocation, has_link, &error))
 		return refuse(error);
 	if (!may_need_rewriting(invocation))
-		return run_rest(invocation);
+		return has_link ? link_all(invocation) : run_rest(invocation);
 	/* One by one and in order: a Fortran source may use the modules of those before it. */
 	int status = 0;
 	COMMAND_FOR_EACH (argument, &invocation->command)
 		if (argument->kind)
 			status = compile_source(invocation, argument) ?: status;
-	return status || !links(&invocation->command) ? status : run_rest(invocation);
+	return status || !has_link ? status : link_all(invocation);
 }
 
 static int carry_out(struct invocation *invocation, GPtrArray *words)

@@ -15,22 +15,44 @@ char *library_name(const struct argument *argument)
 	return argument->role == ROLE_INPUT && !argument->kind ? library_name_of_file(argument->word) : NULL;
 }
 
+static char *find_in(const char *folder, const char *name, bool only_archive)
+{
+	for (int is_archive = only_archive; is_archive < 2; is_archive++) {
+		g_autofree char *path = *name == ':'
+		                                ? g_build_filename(folder, name + 1, NULL)
+		                                : g_strdup_printf("%s/lib%s.%s", folder, name, is_archive ? "a" : "so");
+		if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+			return g_steal_pointer(&path);
+	}
+	return NULL;
+}
+
+/* The list of libraries' folders comes last, in any locale. */
+static char **compiler_folders(const struct toolchain *toolchain)
+{
+	static char **folders;
+	if (!folders) {
+		g_autofree char *answer = toolchain_ask(toolchain, "-print-search-dirs");
+		const char *list = answer ? g_strrstr(answer, ": =") : NULL;
+		folders = g_strsplit(list ? list + strlen(": =") : "", ":", -1);
+	}
+	return folders;
+}
+
 char *library_locate(const struct invocation *invocation, const struct command_line *command,
                      const struct argument *library)
 {
 	if (!library->option)
 		return g_strdup(library->word);
-	g_autofree char *file =
-		*library->value == ':' ? g_strdup(library->value + 1) : g_strdup_printf("lib%s.so", library->value);
-	COMMAND_FOR_EACH (argument, command) {
-		if (g_strcmp0(argument->option, "-L") != 0)
-			continue;
-		g_autofree char *path = g_build_filename(argument->value, file, NULL);
-		if (g_file_test(path, G_FILE_TEST_EXISTS))
-			return g_steal_pointer(&path);
-	}
-	g_autofree char *option = g_strconcat("-print-file-name=", file, NULL);
-	return toolchain_ask(&invocation->toolchain, option);
+	bool only_archive = command_find(command, "-static") ||
+	                    g_strcmp0(library_mode_at(command, library).kind, "-Wl,-Bstatic") == 0;
+	char *path = NULL;
+	COMMAND_FOR_EACH (argument, command)
+		if (!path && g_strcmp0(argument->option, "-L") == 0)
+			path = find_in(argument->value, library->value, only_archive);
+	for (char **folder = path ? NULL : compiler_folders(&invocation->toolchain); !path && *folder; folder++)
+		path = find_in(*folder, library->value, only_archive);
+	return path;
 }
 
 struct library_mode library_mode_at(const struct command_line *command, const struct argument *library)
@@ -54,4 +76,10 @@ struct library_mode library_mode_at(const struct command_line *command, const st
 			mode--;
 	}
 	return *mode;
+}
+
+void library_add_run_path(GPtrArray *words, const char *folder)
+{
+	list_add_for_linker(words, "-rpath");
+	list_add_for_linker(words, folder);
 }

@@ -18,30 +18,13 @@ bool link_follows_runtime(const struct argument *argument)
 {
 	g_autofree char *name = library_name(argument);
 	return is_extrae_library(argument) ||
-	       (name && g_regex_match_simple("^(g?omp|iomp5|mpi(ch)?(_?cxx|fort|_mpifh|_usempi.*)?)$", name, 0, 0));
-}
-
-static void add_run_path(GPtrArray *words, const char *folder)
-{
-	list_add_for_linker(words, "-rpath");
-	list_add_for_linker(words, folder);
+	       (name &&
+	        g_regex_match_simple("^(g?omp|iomp5|mpi(ch)?(_?cxx|fort|_abi|_mpifh|_usempi.*)?)$", name, 0, 0));
 }
 
 static void add_file(const struct invocation *invocation, const char *name, GPtrArray *words)
 {
 	g_ptr_array_add(words, g_build_filename(invocation->toolchain.prefix, "lib", name, NULL));
-}
-
-static void add_mpi(GPtrArray *words)
-{
-	g_autoptr(GPtrArray) libraries = toolchain_mpi_libraries();
-	POINTERS_FOR_EACH (char, library, libraries)
-		list_add(words, library, NULL);
-	if (!libraries->len)
-		return;
-	g_autofree char *folder = g_path_get_dirname(libraries->pdata[libraries->len - 1]);
-	if (!g_str_has_prefix(folder, "/usr/lib"))
-		add_run_path(words, folder);
 }
 
 /* Whether any word of the command matches, also as a part of -Wl. */
@@ -84,8 +67,7 @@ static void add_late_libraries(const struct command_line *command, bool dynamic,
 static bool is_tool(const struct invocation *invocation, const struct argument *library)
 {
 	g_autofree char *path = library_locate(invocation, &invocation->command, library);
-	if (!path || !strstr(path, ".so") ||
-	    g_strcmp0(library_mode_at(&invocation->command, library).kind, "-Wl,-Bstatic") == 0)
+	if (!path || !strstr(path, ".so"))
 		return false;
 	g_autofree char *symbols = subprocess_output(LIST("nm", "--dynamic", "--defined-only", path));
 	return symbols && !strstr(symbols, " Extrae_") &&
@@ -132,6 +114,7 @@ static void add_static_runtime(const struct invocation *invocation, bool dynamic
 {
 	/* The C library has empty hooks, which the program's libraries and plug-ins would otherwise find. */
 	list_add(words, "-Wl,-u,tracecc_core_process_settings,-u,__cyg_profile_func_enter", NULL);
+	list_add(words, invocation->toolchain.mpi.archive, NULL);
 	if (names_openmp(&invocation->command) || !dynamic) {
 		add_file(invocation, "libtracecc.a", words);
 	} else {
@@ -159,13 +142,15 @@ static void add_glue(const struct invocation *invocation, bool shared, GPtrArray
 	/* The static runtime, which comes later, has jumps of its own. */
 	if (!shared)
 		list_add(words, "-Wl,-u,__wrap__setjmp,-u,tracecc_relaunch_entry,-u,tracecc_loader_rebind_all", NULL);
-	if (command_find(&invocation->command, NO_START_FILES))
-		list_add(words, shared ? "-Wl,-u,tracecc_library_start" : "-Wl,-u,tracecc_own_start_entry", NULL);
-	else if (!shared && command_find(&invocation->command, "-pg -p --profile"))
+	if (shared)
+		list_add(words, "-Wl,-u,tracecc_library_start", NULL);
+	else if (command_find(&invocation->command, NO_START_FILES))
+		list_add(words, "-Wl,-u,tracecc_own_start_entry", NULL);
+	else if (command_find(&invocation->command, "-pg -p --profile"))
 		list_add(words, "-Wl,-u,tracecc_gprof_start,--defsym=__gmon_start__=tracecc_gprof_start", NULL);
 	add_file(invocation, "libtracecc-glue.a", words);
 	g_autofree char *folder = g_build_filename(invocation->toolchain.prefix, "lib", NULL);
-	add_run_path(words, folder);
+	library_add_run_path(words, folder);
 }
 
 static void add_runtime(const struct invocation *invocation, bool shared, bool dynamic, GPtrArray *words)
@@ -199,9 +184,9 @@ void link_add_runtime(const struct invocation *invocation, GPtrArray *words)
 	if (traced)
 		add_runtime(invocation, shared, dynamic, words);
 	add_late_libraries(command, dynamic, words);
-	if (traced && dynamic && !invocation->toolchain.brings_mpi) {
+	if (traced && dynamic) {
 		list_add(words, "-Wl,--push-state,--as-needed,-Bdynamic", NULL);
-		add_mpi(words);
+		list_extend(words, invocation->toolchain.mpi.libraries);
 		list_add(words, "-Wl,--pop-state", NULL);
 	}
 	if (partial || shared)

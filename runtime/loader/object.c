@@ -1,5 +1,6 @@
 #include "runtime/loader/object.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -161,6 +162,37 @@ void *object_find(const struct object *object, const char *name)
 	bool thread_local = ELF64_ST_TYPE(symbol->st_info) == STT_TLS;
 	return (void *)((thread_local ? (uintptr_t)object->loaded.dlpi_tls_data : object->loaded.dlpi_addr) +
 	                symbol->st_value);
+}
+
+struct symbol_search {
+	const char *name;
+	struct object *object;
+	void *found;
+};
+
+static int look_in(struct dl_phdr_info *loaded, size_t size, void *context)
+{
+	(void)size;
+	struct symbol_search *search = context;
+	describe(search->object, loaded);
+	search->found = object_is_tracecc(search->object) ? NULL : object_find(search->object, search->name);
+	return search->found != NULL;
+}
+
+void *object_find_first(const char *name, struct object *object)
+{
+	struct symbol_search search = {name, object, NULL};
+	dl_iterate_phdr(look_in, &search);
+	return search.found;
+}
+
+/* Calling dlopen by name would make every static link warn. */
+void object_keep(const struct object *object)
+{
+	void *(*load)(const char *, int) = (void *(*)(const char *, int))dlsym(RTLD_DEFAULT, "dlopen");
+	if (load && *object->loaded.dlpi_name)
+		load(object->loaded.dlpi_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+	dlerror();
 }
 
 bool object_next_reference(const struct object *object, struct reference *reference)

@@ -5,6 +5,7 @@
 
 #include <link.h>
 #include <stdbool.h>
+#include <string.h>
 
 #include "runtime/core/api.h"
 
@@ -39,6 +40,17 @@ bool object_dependency(const struct object *object, unsigned index, struct objec
 
 /* The address of a function or variable that the object itself defines, or NULL. */
 void *object_find(const struct object *object, const char *name) LOADER_API(object_find);
+
+/* The same for the first object that defines the name and is not one of Tracecc's libraries. */
+void *object_find_first(const char *name, struct object *object) LOADER_API(object_find_first);
+
+/* Keeps a library loaded after its dlclose. */
+void object_keep(const struct object *object);
+
+static inline bool name_starts_with(const char *name, const char *start)
+{
+	return *name == *start && strncmp(name, start, strlen(start)) == 0;
+}
 
 enum reference_kind {
 	REFERENCE_TABLE,       /* an entry of the global offset table */

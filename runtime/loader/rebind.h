@@ -13,10 +13,4 @@ void rebind_all(void) LOADER_API(rebind_all);
 /* Corrects the library that holds `address`, none of whose code has run. */
 void rebind_fresh(const void *address) LOADER_API(rebind_fresh);
 
-/* Whether an object is MPI itself, one of its language bindings, or a component that it loads. */
-bool rebind_is_part_of_mpi(const struct object *object) LOADER_API(rebind_is_part_of_mpi);
-
-/* Whether an object is a serial stub of MPI, as some solvers include: it has an MPI_Init that starts no MPI. */
-bool rebind_is_mpi_stub(const struct object *object) LOADER_API(rebind_is_mpi_stub);
-
 #endif

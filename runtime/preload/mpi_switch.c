@@ -1,12 +1,11 @@
-/* mpi_switch.c: a stub for each function of the MPI layer. At its first call, a stub looks at the MPI that the program
- * has loaded. From then on it jumps to the layer, or straight to that MPI if it has another binary interface. So no
- * program loads an MPI that it did not ask for. The build lists the layer's names in mpi_names.h. */
+/* mpi_switch.c: a stub for each wrapped function of MPI-3, for the callers that the loader module does not redirect,
+ * such as those that use dlsym. At its first call, a stub looks at the MPI that the program has loaded. From then on it
+ * jumps to that MPI's layer or, without one, straight to MPI. Newer functions have no stub, since a program may look
+ * for them to learn what its MPI can do. */
 #include <dlfcn.h>
 #include <errno.h>
-#include <stdio.h>
 
-#include "runtime/core/run/say.h"
-#include "runtime/loader/object.h"
+#include "runtime/loader/mpi_module.h"
 #include "runtime/preload/intercept.h"
 #include "runtime/preload/preload.h"
 
@@ -26,40 +25,20 @@ typedef long mpi_function(PARAMETERS);
 /* What the program would have called. A plug-in's libraries are not in the global scope. */
 static void *find_loaded(const char *name)
 {
-	void *found = dlsym(RTLD_NEXT, name);
-	struct object object;
-	for (unsigned index = 1; !found && object_at(index, &object); index++)
-		found = object_is_tracecc(&object) ? NULL : object_find(&object, name);
-	return found;
+	return dlsym(RTLD_NEXT, name) ?: object_find_first(name, &(struct object){0});
 }
 
-static void *find_in_layer(const char *module, const char *name)
+static void *find_wrapper(enum mpi_language language, const char *name)
 {
-	char path[PATH_MAX];
-	size_t length;
-	const char *folder = preload_folder(&length);
-	snprintf(path, sizeof path, "%.*slibtracecc-%s.so", (int)length, folder, module);
-	void *layer = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
-	if (!layer)
-		say_once("mpi-layer", "MPI's calls are not recorded, and the program goes on: %s.", dlerror());
-	return layer ? dlsym(layer, name) : NULL;
-}
-
-static bool speaks_our_interface(const char *name)
-{
-	static _Atomic bool does;
-	if (does)
-		return true;
+	struct object mpi, module;
 	/* Some PMPI tools define PMPI_Init too, but only MPI itself defines this function. */
-	void *function = find_loaded("PMPI_Get_version");
-	struct object library;
-	if (function && object_of(function, &library) && strcmp(library.soname, MPI_SONAME) == 0) {
-		does = true;
-		return true;
-	}
-	if ((function = find_loaded(name)) && object_of(function, &library))
-		preload_notice_other_mpi(library.loaded.dlpi_name, MPI_SONAME);
-	return false;
+	void *function = find_loaded("PMPI_Get_version") ?: find_loaded(name);
+	if (!function || !object_of(function, &mpi))
+		return NULL;
+	const char *obstacle = mpi_module_load(&mpi, language, &module);
+	if (obstacle)
+		preload_notice_other_mpi(obstacle);
+	return obstacle ? NULL : mpi_module_wrapper(&module, name);
 }
 
 /* For a program that has no MPI, but looked a name up and found our stub. */
@@ -69,11 +48,12 @@ static long fail(PARAMETERS)
 	return 1;
 }
 
-static __attribute__((noinline)) mpi_function *choose(const char *module, const char *name, mpi_function **choice)
+static __attribute__((noinline)) mpi_function *choose(enum mpi_language language, const char *name,
+                                                      mpi_function **choice)
 {
 	int error = errno;
 	thread_hidden++;
-	void *function = !preload_declines() && speaks_our_interface(name) ? find_in_layer(module, name) : NULL;
+	void *function = preload_declines() ? NULL : find_wrapper(language, name);
 	if (!function)
 		function = find_loaded(name);
 	intercept_clear_error();
@@ -83,14 +63,29 @@ static __attribute__((noinline)) mpi_function *choose(const char *module, const 
 	return function ? (mpi_function *)function : fail;
 }
 
-#define MPI_NAME(module, name)                                                       \
+#define STUB(language, name)                                                         \
 	PUBLIC long name(PARAMETERS)                                                 \
 	{                                                                            \
 		static mpi_function *choice;                                         \
 		mpi_function *function = __atomic_load_n(&choice, __ATOMIC_ACQUIRE); \
 		if (UNLIKELY(!function))                                             \
-			function = choose(module, #name, &choice);                   \
+			function = choose(language, #name, &choice);                 \
 		return function(ARGUMENTS);                                          \
 	}
-#include "mpi_names.h"
-#include "runtime/core/process/process.h"
+
+#define STUBS(Name, name)                   \
+	STUB(MPI_IN_C, MPI_##Name)          \
+	STUB(MPI_IN_FORTRAN, mpi_##name##_) \
+	STUB(MPI_IN_F08, mpi_##name##_f08_) \
+	STUB(MPI_IN_F08, mpi_##name##_f08ts_)
+
+STUBS(Init, init)
+STUBS(Init_thread, init_thread)
+STUBS(Finalize, finalize)
+STUBS(Pcontrol, pcontrol)
+
+#define ONLY_MPI_3
+#define UNIQUE(...)
+#define CALL(Name, name, ...) STUBS(Name, name)
+#define COUNTED CALL
+#include "runtime/mpi/calls.def"

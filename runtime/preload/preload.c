@@ -66,13 +66,10 @@ void preload_notice_openmp(void)
 }
 
 /* These ranks cannot communicate, so only rank 0 prints the message. */
-void preload_notice_other_mpi(const char *theirs, const char *ours)
+void preload_notice_other_mpi(const char *obstacle)
 {
 	if (!atomic_exchange(&lacks_mpi, true) && this_process.id.rank == 0)
-		say("the program uses another MPI (%s) than Tracecc was built for (%s), so its calls are not recorded "
-		    "and each rank leaves a trace of its own; build Tracecc with that MPI's compiler as "
-		    "MPI_C_COMPILER.",
-		    theirs, ours);
+		say("the program's MPI calls are not recorded, and each rank leaves a trace of its own: %s.", obstacle);
 }
 
 /* Removes the entries that hold `part` from a list with colons, and the variable if nothing else is in it. */
@@ -117,7 +114,7 @@ static void explain_gaps(void)
 		         "no event was seen, so the trace shows only the run's length. MPI is seen only in a shared "
 		         "library; TRACECC_RECORD=+pthread,+io,+memory,+syscall records more.");
 	if (lacks_mpi)
-		definition_note("MPI's calls were not recorded, since Tracecc was built for another MPI");
+		definition_note("MPI's calls were not recorded, since Tracecc has no layer for this MPI");
 	if (lacks_team)
 		definition_note(PARAVER_NO_OPENMP_NOTE ", since the program was not rebuilt");
 	else if (lacks_openmp)

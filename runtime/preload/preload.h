@@ -22,7 +22,7 @@ const char *preload_folder(size_t *length) PRELOAD_API(preload_folder);
 /* Call when OpenMP makes its first worker. Says so if the program was not rebuilt. */
 void preload_notice_openmp(void);
 
-/* Says that the program's MPI has another binary interface than ours. */
-void preload_notice_other_mpi(const char *theirs, const char *ours);
+/* Says why the program's MPI is not recorded. */
+void preload_notice_other_mpi(const char *obstacle);
 
 #endif

@@ -1,6 +1,7 @@
 """The base of every scenario: an empty folder in which the built commands run as a user would run them."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -12,13 +13,15 @@ import prv
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TEST_BUILD_DIR", ROOT / "build"))
 FAULTS = ROOT / "test/harness/faults.c"
-MPIEXEC = os.environ.get("TEST_MPIEXEC", "mpiexec")
-MPICC = os.environ.get("TEST_MPICC", "mpicc")
+MPICC = os.environ.get("TEST_MPICC") or shutil.which("mpicc") or "NOTFOUND"
+MPIEXEC = os.environ.get("TEST_MPIEXEC", "mpiexec".join(MPICC.removesuffix("_abi").rsplit("mpicc", 1)))
 WRAPPERS = {".c": "tracecc", ".cpp": "tracecxx", ".f": "tracef90", ".F": "tracef90", ".f90": "tracef90",
             ".F90": "tracef90"}
 ENVIRONMENT = {
     **{name: value for name, value in os.environ.items() if not name.startswith(("TRACECC_", "OMP_", "SLURM_"))},
     "PATH": f"{BUILD / 'bin'}:{os.environ['PATH']}",
+    "TRACECC_MPI": "" if MPICC.endswith("NOTFOUND") else MPICC,
+    "XDG_DATA_HOME": "/nonexistent",  # the user's own layers
     "OMP_NUM_THREADS": "2",
     "OMP_WAIT_POLICY": "passive",
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
@@ -31,6 +34,12 @@ ENVIRONMENT = {
 
 needs_mpi = unittest.skipUnless(MPICC and not MPICC.endswith("NOTFOUND"), "built without MPI")
 needs_fortran = unittest.skipUnless(os.environ.get("TEST_FORTRAN", "ON") == "ON", "built without Fortran")
+
+
+def layer_file(name):
+    """The path of a file in the layer of the MPI under test."""
+    return next(path.with_name(name) for path in BUILD.glob("lib/tracecc/mpi/*/description")
+                if f"compiler={MPICC}\n" in path.read_text())
 
 
 class Sandbox(unittest.TestCase):

@@ -73,6 +73,14 @@ class Installed(sandbox.Sandbox):
         self.command("sh", "-c", "cc user.c $(pkg-config --cflags --libs tracecc) -o user", env=self.env)
         self.assert_traces("./user")
 
+    @sandbox.needs_mpi
+    def test_pkg_config_with_mpi(self):
+        ring = sandbox.ROOT / "test/runtime/mpi/programs/ring.c"
+        self.command("sh", "-c", '"$0" "$1" $(pkg-config --cflags --libs tracecc) -o app', sandbox.MPICC, ring,
+                     env=self.env)
+        self.command("./app", ranks=2)
+        self.assertEqual(len(self.trace().messages), 4)
+
     def test_every_command_explains_itself(self):
         for command in (self.prefix / "bin").iterdir():
             with self.subTest(command.name):

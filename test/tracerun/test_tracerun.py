@@ -230,7 +230,8 @@ class Mpi(Base):
                    "-shared", "-fPIC", output="libother.so")
         self.plain("int MPI_Init(void), MPI_Barrier(int); int main(void) { return MPI_Init() + MPI_Barrier(9); }",
                    "./libother.so")
-        self.assertEqual(self.command("tracerun", "./app", status=9).stderr.count("another MPI (./libother.so)"), 1)
+        said = self.command("tracerun", "./app", status=9).stderr
+        self.assertEqual(said.count("no layer for the C interface of ./libother.so"), 1)
 
     def test_tracerun_before_mpirun(self):
         self.plain(RING, compiler=sandbox.MPICC)

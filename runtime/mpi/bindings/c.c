@@ -32,10 +32,10 @@ DEFINE_ROUTES(tracecc_mpi_c_routes)
 		return route_##id.library ? ((__typeof__(own_##id) *)route_##id.library)names : library_##id names; \
 	}
 
-#define WRAP(Name, suffix, ...)                                                                       \
-	DEFINE_WRAPPER(ROUTINE_##Name, Name##suffix, "MPI" QUOTE(C_INFIX) "_" #Name #suffix,          \
-	               (FOR_EACH(DECLARE, COMMA, __VA_ARGS__)), (FOR_EACH(NAME, COMMA, __VA_ARGS__)), \
-	               FOR_EACH(TAKE, NOTHING, __VA_ARGS__), (FOR_EACH(PASS, COMMA, __VA_ARGS__)))
+#define WRAP(Name, id, symbol, ...)                                                                \
+	DEFINE_WRAPPER(ROUTINE_##Name, id, symbol, (FOR_EACH(DECLARE, COMMA, __VA_ARGS__)),        \
+	               (FOR_EACH(NAME, COMMA, __VA_ARGS__)), FOR_EACH(TAKE, NOTHING, __VA_ARGS__), \
+	               (FOR_EACH(PASS, COMMA, __VA_ARGS__)))
 
 static const struct mpi_binding ordinary = {C_BINDING};
 
@@ -44,7 +44,7 @@ static const struct mpi_binding ordinary = {C_BINDING};
 #define DISPLACEMENT_TYPE int
 #define UNIQUE(...)
 #define CALL(Name, name, type, value, state, behaviour, ...) \
-	WRAP(Name, , __VA_ARGS__)                            \
+	WRAP(Name, Name, "MPI_" #Name, __VA_ARGS__)          \
 	DEFINE_OWN_CALL(Name, (FOR_EACH(DECLARE, COMMA, __VA_ARGS__)), (FOR_EACH(NAME, COMMA, __VA_ARGS__)))
 #define COUNTED CALL
 #include "runtime/mpi/calls.def"
@@ -68,7 +68,15 @@ ROUTED(int, Pcontrol, ROUTINE_COUNT, "MPI_Pcontrol", "PMPI_Pcontrol",
 	return error;
 }
 
-#ifdef HAVE_MPI_Send_c
+/* Open MPI 4 has the persistent collectives as an extension. */
+#ifdef OPEN_MPI
+#undef CALL
+#define CALL(Name, name, type, value, state, behaviour, ...) WRAP(Name, Name##_x, "MPIX_" #Name, __VA_ARGS__)
+#define ONLY_PERSISTENT
+#include "runtime/mpi/calls.def"
+#undef ONLY_PERSISTENT
+#endif
+
 static const struct mpi_binding large = {C_BINDING, .large = true};
 
 #undef BINDING
@@ -80,6 +88,5 @@ static const struct mpi_binding large = {C_BINDING, .large = true};
 #define COUNT_TYPE MPI_Count
 #define DISPLACEMENT_TYPE MPI_Aint
 #define CALL(...)
-#define COUNTED(Name, name, type, value, state, behaviour, ...) WRAP(Name, _c, __VA_ARGS__)
+#define COUNTED(Name, name, type, value, state, behaviour, ...) WRAP(Name, Name##_c, "MPI_" #Name "_c", __VA_ARGS__)
 #include "runtime/mpi/calls.def"
-#endif

@@ -115,10 +115,7 @@ bool call_begin(struct mpi_call *call, enum mpi_routine routine, const struct mp
 	call->communicator = NULL;
 
 	/* The other ranks count on this one to join the job, whether or not it records. */
-	bool starts = routine == ROUTINE_Init;
-#ifdef HAVE_MPI_Comm_create_from_group
-	starts |= routine == ROUTINE_Session_init;
-#endif
+	bool starts = routine == ROUTINE_Init || routine == ROUTINE_Session_init;
 	if (UNLIKELY(!(recording_includes(RECORD_MPI) && (starts || membership_is_known()) && enter(call)))) {
 		if (routines[routine].frame.definition.type == TYPE_MPI_POINT_TO_POINT)
 			membership_miss_message();

@@ -2,6 +2,7 @@
  * that array sections, strings and special addresses stay the library's business.
  *
  * The file that includes this one defines:
+ *   ROUTES                   the routes of its module
  *   TELL_CONSTANTS           its routine in fortran_constants.F90
  *   LARGE_COUNTS             1 for the large-count forms, else 0
  *   SYMBOL(stem, buffer)     the linker's name for a call; `buffer` is BUFFER_SUFFIX if the call has a buffer
@@ -13,8 +14,6 @@
 
 #include "runtime/mpi/bindings/parameters.h"
 #include "runtime/mpi/bindings/route.h"
-
-#define ROUTES tracecc_mpi_fortran_routes
 
 static struct mpi_binding binding = {.fortran = true, .large = LARGE_COUNTS};
 static MPI_Fint world_handle;
@@ -30,10 +29,6 @@ static void learn_constants(void *in_place, void *status_ignore, void *statuses_
 }
 
 void TELL_CONSTANTS(__typeof__(learn_constants) *learn);
-
-/* A library may have a newer call in C but not in Fortran, and then no program can call our wrapper either. */
-#define LINKAGE_3 PUBLIC
-#define LINKAGE_4 PUBLIC __attribute__((weak))
 
 #define FORTRAN_NUMBER(name, type) _Generic((type)0, int : (int)*(MPI_Fint *)name, default : *(type *)name)
 #define TAKE_NUMBER(name, type, field) call.field = FORTRAN_NUMBER(name, type);
@@ -53,8 +48,8 @@ void TELL_CONSTANTS(__typeof__(learn_constants) *learn);
 #define SUFFIX_IF_BUFFER(name, type, kind, field) IF(IS_BUFFER, kind, BUFFER_SUFFIX, )
 
 /* In mpi_f08, `ierror` may be absent. */
-#define DEFINE_WRAPPER(routine, name, symbol, linkage, parameters, names, take, arguments)    \
-	linkage void library_##name parameters __asm__(PROFILING_PREFIX symbol);              \
+#define DEFINE_WRAPPER(routine, name, symbol, parameters, names, take, arguments)             \
+	PUBLIC void library_##name parameters __asm__(PROFILING_PREFIX symbol);               \
 	SPELLINGS(name, symbol, parameters)                                                   \
 	ROUTED(void, name, routine, "mpi" symbol, PROFILING_PREFIX symbol, parameters, names) \
 	{                                                                                     \
@@ -66,9 +61,8 @@ void TELL_CONSTANTS(__typeof__(learn_constants) *learn);
 			*ierror = error;                                                      \
 	}
 
-#define WRAP(routine, name, infix, since, ...)                                                                   \
-	DEFINE_WRAPPER(routine, name, SYMBOL(infix "_" #name, FOR_EACH(SUFFIX_IF_BUFFER, NOTHING, __VA_ARGS__)), \
-	               PASTE(LINKAGE_, since),                                                                   \
+#define WRAP(routine, name, stem, ...)                                                                           \
+	DEFINE_WRAPPER(routine, name, SYMBOL(stem, FOR_EACH(SUFFIX_IF_BUFFER, NOTHING, __VA_ARGS__)),            \
 	               (FOR_EACH(DECLARE, NOTHING, __VA_ARGS__) MPI_Fint *                                       \
 	                ierror FOR_EACH(DECLARE_LENGTH, NOTHING, __VA_ARGS__)),                                  \
 	               (FOR_EACH(NAME, COMMA, __VA_ARGS__), ierror FOR_EACH(PASS_LENGTH, NOTHING, __VA_ARGS__)), \
@@ -76,23 +70,19 @@ void TELL_CONSTANTS(__typeof__(learn_constants) *learn);
 	               (FOR_EACH(PASS_ON, NOTHING, __VA_ARGS__) & error FOR_EACH(PASS_LENGTH, NOTHING, __VA_ARGS__)))
 
 #define UNIQUE(...)
-#define COUNTED(Name, name, type, value, state, behaviour, ...) \
-	WRAP(ROUTINE_##Name, name, FORTRAN_INFIX, SINCE, __VA_ARGS__)
+#define COUNTED(Name, name, type, value, state, behaviour, ...) WRAP(ROUTINE_##Name, name, "_" #name, __VA_ARGS__)
 
 #if LARGE_COUNTS
 #define COUNT_TYPE MPI_Count
-#undef LINKAGE_3
-#define LINKAGE_3 LINKAGE_4
 #define CALL(...)
 #else
 #define COUNT_TYPE int
 #define CALL COUNTED
 
-DEFINE_WRAPPER(ROUTINE_Init, init, SYMBOL("_init", ), PUBLIC, (MPI_Fint * ierror), (ierror), , (&error))
-DEFINE_WRAPPER(ROUTINE_Init, init_thread, SYMBOL("_init_thread", ), PUBLIC,
-               (void *required, void *provided, MPI_Fint *ierror), (required, provided, ierror), ,
-               (required, provided, &error))
-DEFINE_WRAPPER(ROUTINE_Finalize, finalize, SYMBOL("_finalize", ), PUBLIC, (MPI_Fint * ierror), (ierror), , (&error))
+DEFINE_WRAPPER(ROUTINE_Init, init, SYMBOL("_init", ), (MPI_Fint * ierror), (ierror), , (&error))
+DEFINE_WRAPPER(ROUTINE_Init, init_thread, SYMBOL("_init_thread", ), (void *required, void *provided, MPI_Fint *ierror),
+               (required, provided, ierror), , (required, provided, &error))
+DEFINE_WRAPPER(ROUTINE_Finalize, finalize, SYMBOL("_finalize", ), (MPI_Fint * ierror), (ierror), , (&error))
 
 /* The standard gives MPI_Pcontrol no ierror, but some libraries have one, and only ever report success. Some tools take
  * a name in its place, whose length follows. */
@@ -111,6 +101,13 @@ ROUTED(void, pcontrol, ROUTINE_COUNT, "mpi" SYMBOL("_pcontrol", ), PROFILING_PRE
 #endif
 
 #include "runtime/mpi/calls.def"
+
+#if defined OPEN_MPI && !LARGE_COUNTS
+#undef COUNTED
+#define COUNTED(Name, name, type, value, state, behaviour, ...) WRAP(ROUTINE_##Name, name##_x, "x_" #name, __VA_ARGS__)
+#define ONLY_PERSISTENT
+#include "runtime/mpi/calls.def"
+#endif
 
 #if !LARGE_COUNTS
 /* The standard says 1, but the mpi_f08 of some MPICH releases counts from 0. So the library is asked, once. */
@@ -134,7 +131,7 @@ static int first_index(bool some)
 }
 #endif
 
-__attribute__((constructor(101))) static void describe_binding(void)
+__attribute__((constructor(102))) static void describe_binding(void)
 {
 	TELL_CONSTANTS(learn_constants);
 #if !LARGE_COUNTS

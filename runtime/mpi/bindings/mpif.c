@@ -1,4 +1,5 @@
 /* mpif.c: the wrappers for mpif.h and `use mpi`. */
+#define ROUTES tracecc_mpi_fortran_routes
 #define LARGE_COUNTS 0
 #define TELL_CONSTANTS tracecc_mpi_tell_mpif_
 #define SYMBOL(stem, buffer) stem "_"
@@ -12,5 +13,5 @@
 DEFINE_ROUTES(tracecc_mpi_fortran_routes)
 
 /* `use mpi` calls these when the address is a C_PTR. */
-WRAP(ROUTINE_Win_allocate, win_allocate_cptr, "", 4, WIN_ALLOCATE)
-WRAP(ROUTINE_Win_allocate_shared, win_allocate_shared_cptr, "", 4, WIN_ALLOCATE)
+WRAP(ROUTINE_Win_allocate, win_allocate_cptr, "_win_allocate_cptr", WIN_ALLOCATE)
+WRAP(ROUTINE_Win_allocate_shared, win_allocate_shared_cptr, "_win_allocate_shared_cptr", WIN_ALLOCATE)

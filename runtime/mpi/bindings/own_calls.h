@@ -3,20 +3,16 @@
 #ifndef RUNTIME_MPI_BINDINGS_OWN_CALLS_H
 #define RUNTIME_MPI_BINDINGS_OWN_CALLS_H
 
-#include <mpi.h>
-
-#include "runtime/mpi/bindings/parameters.h"
-
-#ifdef HAVE_MPIX_Barrier_init
-#include <mpi-ext.h>
-#endif
+#include "runtime/mpi/common/abi.h"
 
 #define RENAME(function, Name) extern __typeof__(function) function __asm__("tracecc_mpi_own_" #Name);
+#define ONLY_MPI_3
 #define UNIQUE(...)
-#define CALL(Name, ...) RENAME(PASTE(PASTE(PMPI, C_INFIX), _##Name), Name)
+#define CALL(Name, ...) RENAME(PMPI_##Name, Name)
 #define COUNTED CALL
 #include "runtime/mpi/calls.def"
 #undef RENAME
+#undef ONLY_MPI_3
 #undef UNIQUE
 #undef CALL
 #undef COUNTED

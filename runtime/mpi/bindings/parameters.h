@@ -101,7 +101,7 @@
 #define PARAMETER_size_out COUNT_TYPE *, UNREAD,
 #define PARAMETER_sources const int *, UNREAD,
 #define PARAMETER_weights const int *, UNREAD,
-#define PARAMETER_session MPI_Session *, UNREAD,
+#define PARAMETER_session session_handle *, UNREAD,
 #define PARAMETER_win MPI_Win, UNREAD,
 #define PARAMETER_win_out MPI_Win *, UNREAD,
 

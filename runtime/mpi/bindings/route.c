@@ -47,15 +47,6 @@ static route_function *tool_in(const struct object *object, const struct route *
 	return found && found != route->wrapper && !object_find(object, route->profiling_name) ? found : NULL;
 }
 
-static void *find_first(const char *name, struct object *object)
-{
-	void *found = NULL;
-	FOR_EACH_OBJECT (*object)
-		if (!object_is_tracecc(object) && (found = object_find(object, name)))
-			break;
-	return found;
-}
-
 static bool is_worth_seeing(const struct object *tool, const struct route *route)
 {
 	bool is_query = route->routine == ROUTINE_Comm_rank || route->routine == ROUTINE_Comm_size;
@@ -81,7 +72,7 @@ static void redirect_tool(const struct object *tool)
 				continue;
 			/* A runtime in the executable shares that reference. */
 			if (!*tool->loaded.dlpi_name &&
-			    !(route->library = (route_function *)find_first(reference.name, &library)))
+			    !(route->library = (route_function *)object_find_first(reference.name, &library)))
 				continue;
 			if (reference.kind == REFERENCE_TABLE && object_redirect(tool, &reference, route->from_tool))
 				route->recorded_later |= route->tool && route->tool == tool_in(tool, route);
@@ -119,7 +110,7 @@ static bool decides_partners(const struct route *route)
 /* A library may hold a tool and hide its names. */
 static bool sends_by_profiling_names(const struct object *object)
 {
-	if (!*object->loaded.dlpi_name || rebind_is_part_of_mpi(object) || object_find(object, "PMPI_Init"))
+	if (!*object->loaded.dlpi_name || mpi_library_is_part(object) || object_find(object, "PMPI_Init"))
 		return false;
 	FOR_EACH_REFERENCE (reference, object)
 		if (is_profiling_reference(&reference))
@@ -131,7 +122,7 @@ static bool sends_by_profiling_names(const struct object *object)
 
 static void examine(const struct object *object)
 {
-	if (object_is_tracecc(object) || !object_is_ready(object) || rebind_is_mpi_stub(object))
+	if (object_is_tracecc(object) || !object_is_ready(object) || mpi_library_is_stub(object))
 		return;
 	bool is_tool = sends_by_profiling_names(object);
 	FOR_EACH_ROUTE (route) {
@@ -160,7 +151,7 @@ static void leave_fortran_to_c(const struct route *in_c)
 		if (route->routine == in_c->routine && *route->name == 'm' && !route->tool &&
 		    (!strstr(route->name, "_f08") || strstr(route->name, "_f08ts")) &&
 		    !strstr(route->name, "_large_") == !!strcmp(strrchr(in_c->name, '_'), "_c") &&
-		    find_first(route->profiling_name, &library) && imports(&library, in_c->name))
+		    object_find_first(route->profiling_name, &library) && imports(&library, in_c->name))
 			route->recorded_later = true;
 }
 
@@ -169,7 +160,7 @@ static void report_unreachable(const struct route *route)
 {
 	struct object object;
 	if (route->linked == route->wrapper || starts_or_ends(route) || !object_of(route->linked, &object) ||
-	    *object.loaded.dlpi_name || (find_first(route->profiling_name, &object) && *object.loaded.dlpi_name))
+	    *object.loaded.dlpi_name || (object_find_first(route->profiling_name, &object) && *object.loaded.dlpi_name))
 		return;
 	const char *loss = decides_partners(route) ? "no MPI call is recorded" : "that call is not recorded";
 	say_once(loss, "the program defines %s and has MPI linked statically, so %s; link MPI dynamically.",

@@ -12,7 +12,7 @@
 
 #include <stdatomic.h>
 
-#include "runtime/loader/object.h"
+#include "runtime/loader/mpi_module.h"
 #include "runtime/mpi/bindings/call.h"
 
 typedef void route_function(void);
@@ -68,13 +68,14 @@ struct detour route_enter(struct routes *routes, const struct route *route, stru
 void route_leave(const struct detour *detour) BINDING_API(route_leave);
 
 /* These are public so that all copies of a module in a process use the routes of the first copy. */
-PUBLIC extern struct routes tracecc_mpi_c_routes, tracecc_mpi_fortran_routes;
+PUBLIC extern struct routes tracecc_mpi_c_routes, tracecc_mpi_fortran_routes, tracecc_mpi_f08_routes;
 
 #define DEFINE_ROUTES(list)                                                                                        \
 	__attribute__((visibility("hidden"))) extern struct route __start_##list##_list[], __stop_##list##_list[]; \
 	struct routes list = {.first = __start_##list##_list, .end = __stop_##list##_list};                        \
 	__attribute__((constructor(101))) static void open_routes(void)                                            \
 	{                                                                                                          \
+		mpi_module_resolve(__start_##list##_list);                                                         \
 		routes_open(&list);                                                                                \
 	}
 

@@ -2,12 +2,12 @@
 #ifndef RUNTIME_MPI_COMMON_CALL_STATE_H
 #define RUNTIME_MPI_COMMON_CALL_STATE_H
 
-#include <mpi.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #include "runtime/core/api.h"
+#include "runtime/mpi/common/abi.h"
 
 enum mpi_routine {
 #define UNIQUE(Name, ...) ROUTINE_##Name,

@@ -14,11 +14,7 @@
 #include "runtime/mpi/messages/request.h"
 
 /* The standard lets MPI_COMM_SELF's callbacks communicate. MPICH then runs MPI_COMM_WORLD's, and lets them too. */
-#ifdef MPICH_NUMVERSION
-#define LAST_TO_LOSE_ATTRIBUTES MPI_COMM_WORLD
-#else
-#define LAST_TO_LOSE_ATTRIBUTES MPI_COMM_SELF
-#endif
+#define LAST_TO_LOSE_ATTRIBUTES (IS_OPEN_MPI ? MPI_COMM_SELF : MPI_COMM_WORLD)
 
 static _Atomic bool init_was_seen, session_was_seen, trace_is_written;
 static _Atomic unsigned late_calls;

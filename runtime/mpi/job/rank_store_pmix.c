@@ -2,7 +2,6 @@
  * distribute it with the rank's addresses. */
 #include <dlfcn.h>
 #include <limits.h>
-#include <mpi.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -49,9 +48,10 @@ static void *symbol_in(void *library, const char *name)
 {
 	char renamed[64];
 	snprintf(renamed, sizeof renamed, "OPAL_MCA_PMIX3X_%s", name);
-	void *symbol = dlsym(library, renamed);
-	if (!symbol)
-		symbol = dlsym(library, name);
+	/* A plug-in may have loaded MPI for itself alone. */
+	if (library == RTLD_DEFAULT)
+		return object_find_first(renamed, &(struct object){0}) ?: object_find_first(name, &(struct object){0});
+	void *symbol = dlsym(library, renamed) ?: dlsym(library, name);
 	dlerror();
 	return symbol;
 }
@@ -69,7 +69,6 @@ static bool connect_and_put(void *library, enum rank_status status)
 	return true;
 }
 
-#if defined OMPI_MAJOR_VERSION && OMPI_MAJOR_VERSION >= 5
 /* Version 5 fails to start if PMIx was started before it. So the status waits for the library's call of PMIx_Commit. */
 static enum rank_status waiting;
 static int (*commit)(void);
@@ -82,7 +81,7 @@ static int put_and_commit(void)
 	return commit();
 }
 
-static bool post(enum rank_status status)
+static bool post_at_commit(enum rank_status status)
 {
 	struct object library;
 	*(void **)&commit = symbol_in(RTLD_DEFAULT, "PMIx_Commit");
@@ -95,11 +94,6 @@ static bool post(enum rank_status status)
 	return waiting;
 }
 
-static void started(void)
-{
-	waiting = RANK_UNTRACED;
-}
-#else
 /* Version 4 has PMIx behind a component. We must load the same copy, in the way that Open MPI will. */
 static void *open_library(void)
 {
@@ -120,6 +114,8 @@ static void *open_library(void)
 
 static bool post(enum rank_status status)
 {
+	if (symbol_in(RTLD_DEFAULT, "PMPI_Session_init"))
+		return post_at_commit(status);
 	/* A relocated PMIx finds its plug-ins only once Open MPI has passed its prefix on, as mpirun does. */
 	bool is_lost = getenv("OPAL_PREFIX") && !getenv("PMIX_INSTALL_PREFIX") && !getenv("OMPI_COMM_WORLD_RANK");
 	return getenv("PMIX_NAMESPACE") && !is_lost && connect_and_put(open_library(), status);
@@ -127,9 +123,10 @@ static bool post(enum rank_status status)
 
 static void started(void)
 {
-	pmix.finalize(NULL, 0);
+	waiting = RANK_UNTRACED;
+	if (!commit)
+		pmix.finalize(NULL, 0);
 }
-#endif
 
 /* Under Open MPI's parameters pmix_base_collect_data=0 or pmix_base_async_modex=1, a rank may lack another's data. */
 static bool fence_collects_data(void)

@@ -11,6 +11,7 @@
 
 #include "paraver-writer/workers/mpi_transport.h"
 #include "runtime/core/process/process.h"
+#include "runtime/mpi/common/abi.h"
 #include "runtime/mpi/common/world.h"
 #include "runtime/mpi/job/rank_store.h"
 #include "runtime/mpi/job/slurm_count.h"
@@ -23,12 +24,7 @@ struct rank_list {
 	int ranks[];
 };
 
-#ifdef OPEN_MPI
-static const struct rank_store *const store = &rank_store_pmix;
-#else
-static const struct rank_store *const store = &rank_store_hydra;
-#endif
-
+static const struct rank_store *store;
 static bool has_posted;
 static _Atomic bool is_starting; /* under another PMPI tool, one start passes our wrappers twice */
 
@@ -38,6 +34,7 @@ void traced_ranks_announce(void)
 		return;
 	int error = errno;
 	const struct settings *settings = process_settings();
+	store = IS_OPEN_MPI ? &rank_store_pmix : &rank_store_hydra;
 	has_posted = store->post(settings->solo ? RANK_SOLO : RANK_TRACED);
 	if (!has_posted && !settings->solo)
 		slurm_count_enter();

@@ -173,10 +173,8 @@ static void conclude_isendrecv(struct mpi_call *call)
 	record_send(call, call->exit);
 	struct mpi_request receive = request_of(call, &call->receive, call->exit);
 	receive.active = true;
-#ifdef MPICH_NUMVERSION
 	/* MPICH gives this request the status of an earlier one. */
-	receive.statusless = true;
-#endif
+	receive.statusless = !IS_OPEN_MPI;
 	keep(call, &receive);
 }
 

@@ -1,4 +1,8 @@
 if(TRACECC_MPI)
+  list(GET TRACECC_MPI 0 MPI_C_COMPILER)
+  find_package(MPI COMPONENTS C)
+endif()
+if(MPI_C_FOUND)
   tracecc_unit_test(test_map)
   target_sources(mpi_test_map PRIVATE ${PROJECT_SOURCE_DIR}/runtime/mpi/common/handle_map.c)
   target_link_libraries(mpi_test_map PRIVATE MPI::MPI_C)

@@ -1,5 +1,6 @@
 """What the trace says of each kind of call, and that the program cannot tell."""
 
+import re
 from collections import Counter
 
 import sandbox
@@ -94,7 +95,7 @@ class Calls(MpiSandbox):
 
     @sandbox.needs_fortran
     def test_c_and_fortran_share_requests(self):
-        large = "_large_" in self.command("nm", "-D", sandbox.BUILD / "lib/libtracecc-mpi-fortran.so").stdout
+        large = re.search(r" T mpi_\w+_large_", self.command("nm", sandbox.layer_file("libtracecc-mpi.a")).stdout)
         self.build(PROGRAMS / "mixed.c", "-c", output="main.o")
         _, trace = self.traced("mixed.F90", flags=["main.o", f"-DCOUNT_KIND={'MPI_COUNT_KIND' if large else 4}"])
         self.assertEqual(traffic(trace), {(0, 1, tag, 4 * tag): 1 for tag in (1, 2, 3)})

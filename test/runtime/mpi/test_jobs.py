@@ -49,18 +49,6 @@ class Jobs(MpiSandbox):
         self.assertIn("traceprv merge", self.command("./app", ranks=2).stderr)
         self.assertEqual(traffic(self.merged()), RING)
 
-    def test_the_shared_library_traces_a_program_that_was_not_rebuilt(self):
-        self.build_plainly("ring.c")
-        self.command("env", f"LD_PRELOAD={sandbox.BUILD}/lib/libtracecc-mpi.so", "./plain", ranks=2)
-        self.assertEqual(traffic(self.trace("plain.prv")), RING)
-
-    @sandbox.needs_fortran
-    def test_the_fortran_library_does_too(self):
-        case = sandbox.ROOT / "test/cases/mpi/modern_bindings.f90"
-        self.command(sandbox.MPICC.replace("mpicc", "mpif90"), case, "-o", "plain")
-        self.command("env", f"LD_PRELOAD={sandbox.BUILD}/lib/libtracecc-mpi-fortran.so", "./plain", ranks=2)
-        self.assertEqual(traffic(self.trace("plain.prv")), {(0, 1, 4, 80): 1})
-
     def test_a_c_program_does_not_need_fortran(self):
         self.build(PROGRAMS / "ring.c")
         self.assertNotRegex(self.command("ldd", "./app").stdout, "fort|mpifh|usempi")
