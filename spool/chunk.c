@@ -2,9 +2,6 @@
 
 #include <libdeflate.h>
 #include <string.h>
-#include <sys/stat.h>
-
-#include "base/system/file.h"
 
 enum { READ_AHEAD = 4096, LONGEST_BODY = SPOOL_SLOT_BYTES };
 
@@ -37,13 +34,6 @@ size_t spool_chunk_build(struct spool_chunk_head *head, const struct spool_chunk
 	return sizeof *chunk + used;
 }
 
-void chunk_reader_open(struct chunk_reader *reader, int fd, char *buffer)
-{
-	struct stat status;
-	*reader = (struct chunk_reader){.fd = fd, .size = fstat(fd, &status) == 0 ? (uint64_t)status.st_size : 0};
-	reader->buffer = buffer;
-}
-
 /* Returns the bytes at the reader's offset, or NULL if the file has fewer. */
 static const void *view(struct chunk_reader *reader, size_t bytes)
 {
@@ -51,8 +41,8 @@ static const void *view(struct chunk_reader *reader, size_t bytes)
 		return NULL;
 	if (reader->offset + bytes > reader->window_end) {
 		reader->window = reader->offset;
-		reader->window_end =
-			reader->window + file_read(reader->fd, reader->buffer, bytes + READ_AHEAD, reader->window);
+		reader->window_end = reader->window +
+		                     reader->read(reader->context, reader->buffer, bytes + READ_AHEAD, reader->window);
 	}
 	return reader->offset + bytes <= reader->window_end ? reader->buffer + (reader->offset - reader->window) : NULL;
 }

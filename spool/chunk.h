@@ -31,16 +31,18 @@ enum { CHUNK_BUFFER_BYTES = 2 * SPOOL_SLOT_BYTES };
 
 /* Reads the intact chunks of a file in order, and skips damaged bytes between them. */
 struct chunk_reader {
-	int fd;
-	char *buffer;                /* of CHUNK_BUFFER_BYTES, aligned to 8 */
+	size_t (*read)(void *context, void *data, size_t bytes, uint64_t offset); /* as file_read */
+	void *context;
+	char *buffer; /* of CHUNK_BUFFER_BYTES, aligned to 8 */
+	uint64_t size;
+
+	/* These start as 0. */
 	uint64_t window, window_end; /* the part of the file that is in the buffer */
-	uint64_t size, offset;
+	uint64_t offset;
 	uint64_t chunk_offset; /* of the chunk last returned */
 	uint64_t skipped;      /* damaged bytes before intact chunks */
 	uint64_t tail;         /* bytes after the last chunk, once the end is reached */
 };
-
-void chunk_reader_open(struct chunk_reader *reader, int fd, char *buffer);
 
 /* Returns the next chunk whose checksum is right, followed by its body, or NULL at the end. */
 const struct spool_chunk *chunk_reader_next(struct chunk_reader *reader);

@@ -15,18 +15,23 @@
 #define SPOOL_MEMORY_PREFIX "/dev/shm/tracecc-" /* for the live file of a spool that cannot be mapped safely */
 
 enum {
-	SPOOL_VERSION = 2,              /* each version only adds to the one before */
-	SPOOL_MAGIC = 0x43435254,       /* "TRCC" */
-	SPOOL_BURST_MAGIC = 0x30525542, /* "BUR0": a slot in burst mode, whose first filter is the valid one */
-	SPOOL_SECOND_FILTER = 1 << 24,  /* makes that "BUR1": the second filter is valid */
-	SPOOL_SLOT_BYTES = 256 << 10,   /* one row's part of the live file */
+	SPOOL_VERSION = 2,               /* each version only adds to the one before */
+	SPOOL_MAGIC = 0x43435254,        /* "TRCC" */
+	SPOOL_BURST_MAGIC = 0x30525542,  /* "BUR0": a slot in burst mode, whose first filter is the valid one */
+	SPOOL_SECOND_FILTER = 1 << 24,   /* makes that "BUR1": the second filter is valid */
+	SPOOL_OUTBOX_MAGIC = 0x4254554f, /* "OUTB": a slot with the events file's bytes from `position` on */
+	SPOOL_SLOT_BYTES = 256 << 10,    /* one row's part of the live file */
 	SPOOL_SLOT_HEADER_BYTES = 256,
+	SPOOL_ROW_OFFSET = 104,       /* in a row's slot, since version 2: its number */
 	SPOOL_HEARTBEAT_OFFSET = 248, /* in slot 0: the ticks at which the process last was alive, or 0 */
 	SPOOL_HEARTBEAT_SHARE = 100,
 	SPOOL_BLOCK_WORDS = (SPOOL_SLOT_BYTES - SPOOL_SLOT_HEADER_BYTES) / 8,
 	SPOOL_TEXT_BYTES = 8192, /* the most that is kept of a label or a path */
 	SPOOL_MAX_ARGUMENT = (1 << 24) - 1,
 };
+
+/* More than all the rows and the outbox can take. */
+#define SPOOL_LONGEST_LIVE ((uint64_t)2 * PARAVER_MAX_ROWS * SPOOL_SLOT_BYTES)
 
 /* An event is a 64-bit word: `high` in bits 32 to 63, `argument` in bits 8 to 31, the operation in bits 0 to 7. */
 enum spool_operation {
@@ -190,7 +195,7 @@ enum spool_chunk_kind {
 	CHUNK_END,
 	CHUNK_VALUE_LABEL,
 	CHUNK_PLACEMENT,
-	CHUNK_PADDING,
+	CHUNK_PADDING, /* only in version 1 */
 };
 
 /* One instant, on the process's clock and in nanoseconds since 1970. CHUNK_CLOCK_SYNC has one in rank 0's time. */
@@ -252,7 +257,7 @@ struct spool_end {
 	uint64_t cut_short; /* 0, CUT_STOPPED or CUT_EXITED */
 };
 
-/* The live file is a series of slots, one for each row: this header, then the block that the row is filling. */
+/* The live file is a series of slots: this header, then the block that a row is filling, or a page of the outbox. */
 struct spool_slot {
 	uint64_t *_Atomic cursor; /* the end of the words, as an address in the process */
 	uint64_t *first;

@@ -22,7 +22,7 @@ struct indexer {
 	struct spooled_process *process;
 	uint64_t size, unreadable, newer_version;
 	uint64_t recent_types[RECENT_TYPES], recent_key;
-	bool lost_header, lost_words, lost_definitions, has_end;
+	bool lost_header, lost_words, lost_definitions, has_end, slots_are_numbered;
 };
 
 static struct spooled_row *row_with_id(struct indexer *indexer, uint64_t id)
@@ -262,15 +262,14 @@ static bool add_chunk(struct indexer *indexer, const struct spool_chunk *chunk, 
 /* Returns the bytes after the last whole chunk. */
 static uint64_t index_events(struct indexer *indexer)
 {
-	struct chunk_reader chunks;
-	chunk_reader_open(&chunks, spooled_process_open(indexer->reader, indexer->process, PLACE_EVENTS),
-	                  indexer->reader->buffer);
+	struct chunk_reader chunks = spooled_process_chunks(indexer->reader, indexer->process);
 	indexer->size = chunks.size + (1 << 20);
 	for (const struct spool_chunk *chunk; (chunk = chunk_reader_next(&chunks));) {
 		struct process_reader *reader = indexer->reader;
 		reader->bytes_indexed += sizeof *chunk + chunk->bytes;
 		if (chunk->kind == CHUNK_BLOCK)
 			worker_progress(reader->worker, "reading the spool", reader->bytes_indexed, reader->bytes);
+		indexer->slots_are_numbered |= chunk->version >= 2 && chunk->version <= SPOOL_VERSION;
 		if (chunk->version > SPOOL_VERSION)
 			indexer->newer_version = chunk->version;
 		if (chunk->version > SPOOL_VERSION || !add_chunk(indexer, chunk, chunks.chunk_offset))
@@ -340,16 +339,21 @@ static bool index_live(struct indexer *indexer)
 	const struct spool_slot *slot = (const void *)indexer->reader->buffer;
 	uint64_t *words = (void *)(indexer->reader->buffer + SPOOL_SLOT_HEADER_BYTES);
 
-	for (uint32_t row = 0; fd >= 0 && row < PARAVER_MAX_ROWS; row++) {
-		uint64_t offset = (uint64_t)row * SPOOL_SLOT_BYTES;
+	for (uint32_t index = 0; fd >= 0 && index < SPOOL_LONGEST_LIVE / SPOOL_SLOT_BYTES; index++) {
+		uint64_t offset = (uint64_t)index * SPOOL_SLOT_BYTES;
 		if (file_read(fd, indexer->reader->buffer, SPOOL_SLOT_HEADER_BYTES, offset) < SPOOL_SLOT_HEADER_BYTES)
-			return row > 0;
-		if (!slot->magic)
-			continue; /* the process died while it set this slot up */
+			return index > 0;
+		/* A slot has no magic if the process died while it set the slot up. */
+		if (!slot->magic || slot->magic == SPOOL_OUTBOX_MAGIC)
+			continue;
+		uint32_t row = index;
+		if (indexer->slots_are_numbered)
+			memcpy(&row, (const char *)slot + SPOOL_ROW_OFFSET, sizeof row);
 		uint64_t bytes = (uintptr_t)slot->cursor - (uintptr_t)slot->first;
 		bool has_bursts = (slot->magic & ~(uint32_t)SPOOL_SECOND_FILTER) == SPOOL_BURST_MAGIC &&
 		                  file_read(fd, indexer->reader->buffer, SPOOL_SLOT_BYTES, offset) == SPOOL_SLOT_BYTES;
-		if ((slot->magic != SPOOL_MAGIC && !has_bursts) || bytes % 8 || bytes / 8 > SPOOL_BLOCK_WORDS) {
+		if ((slot->magic != SPOOL_MAGIC && !has_bursts) || bytes % 8 || bytes / 8 > SPOOL_BLOCK_WORDS ||
+		    row > index || row >= PARAVER_MAX_ROWS) {
 			indexer->unreadable += SPOOL_SLOT_BYTES;
 			continue;
 		}

@@ -4,12 +4,20 @@
 
 #include "paraver-writer/index/spooled_row.h"
 #include "paraver-writer/index/trace_definitions.h"
+#include "spool/chunk.h"
+
+/* The bytes from `start` to `end` of the events file as it was meant to be, and where they are. */
+struct events_piece {
+	uint64_t start, end, offset;
+	enum word_place place;
+};
 
 struct spooled_process {
 	const char *path; /* NULL for a task that has no file */
 	struct spool_process header;
 	char *host, *program;
 	uint32_t task;
+	ARRAY(struct events_piece) pieces; /* the file itself, then the pages of the outbox that were not written */
 
 	ARRAY(struct spooled_row) rows; /* by ID while indexing, then in the trace's order */
 	ARRAY(uint32_t) definitions;    /* from a definition's ID to its index in trace_definitions */
@@ -42,6 +50,9 @@ void spooled_process_identify(struct process_reader *reader, struct spooled_proc
 
 /* Fills in a process that was identified, and adds its labels and definitions to those of the reader. */
 void spooled_process_index(struct process_reader *reader, struct spooled_process *process);
+
+/* A reader for all its chunks, until spooled_process_close. */
+struct chunk_reader spooled_process_chunks(struct process_reader *reader, struct spooled_process *process);
 
 /* Reads bytes that the index found. */
 void spooled_process_read(struct process_reader *reader, struct spooled_process *process, enum word_place place,

@@ -26,6 +26,11 @@ bool libc_adopt(void *(*find)(const char *name))
 	return found;
 }
 
+bool libc_writes_are_adopted(void)
+{
+	return adopted.pwritev;
+}
+
 static long with_errno(long result)
 {
 	if (result >= 0 || result < -LAST_ERRNO)

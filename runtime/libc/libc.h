@@ -14,5 +14,6 @@
 /* A library in LD_PRELOAD may provide a file system of its own. `find` returns such a library's function of a name, or
  * NULL, and this module then calls it in place of the kernel. Returns whether there was one. */
 bool libc_adopt(void *(*find)(const char *name));
+bool libc_writes_are_adopted(void);
 
 #endif

@@ -6,22 +6,26 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/system/file.h"
 #include "events/types.h"
+#include "runtime/core/files/outbox.h"
 #include "runtime/core/files/paths.h"
 #include "runtime/core/run/identity.h"
 #include "runtime/core/run/recording.h"
 #include "runtime/core/system/own_stack.h"
+#include "runtime/core/system/pages.h"
 #include "spool/folder.h"
 
 enum {
-	/* Descriptors this high stay clear of those that programs take for granted. */
-	FIRST_DESCRIPTOR = 200,
 	CREATION_ATTEMPTS = 8,
-	MOST_PADDING = 5 << 10,
+	/* The outbox's pages for the first row and for each other, and the inverse of its largest share of any limit. */
+	FIRST_PAGES = 4,
+	ROW_PAGES = 2,
+	OUTBOX_SHARE = 8,
 	/* The free bytes needed for each byte of spool. The trace's text is 5 to 15 times as long as the spool, and may
 	 * take half the disk. */
 	ROOM_BESIDE_TEXT = 32,
@@ -29,16 +33,10 @@ enum {
 	LONGEST_UNCHECKED = 64 << 20,
 };
 
-struct own_file {
-	char path[PATH_MAX];
-	int fd;
-	dev_t device;
-	ino_t inode;
-};
-
 static struct own_file events = {.fd = -1}, live = {.fd = -1};
-static uint64_t events_bytes, live_bytes, next_check;
-static bool made_folder, is_local, shares_disk_with_text;
+static uint64_t live_bytes, next_check;
+static size_t pages_left; /* that the outbox may still get */
+static bool made_folder, shares_disk_with_text, is_queued;
 
 static bool fail(const char *path, int error)
 {
@@ -47,28 +45,6 @@ static bool fail(const char *path, int error)
 	                      error == ENOSPC || error == EDQUOT || error == EFBIG
 	                              ? "Set TRACECC_SPOOL to a folder with more room."
 	                              : "Set TRACECC_OUTPUT or TRACECC_SPOOL to a folder that can be written.");
-}
-
-static bool is_ours(const struct own_file *file)
-{
-	struct stat status;
-	return fstat(file->fd, &status) == 0 && status.st_dev == file->device && status.st_ino == file->inode;
-}
-
-static int open_file(struct own_file *file, int flags, mode_t mode)
-{
-	int low = open(file->path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | flags, mode);
-	if (low < 0)
-		return errno;
-	if ((file->fd = fcntl(low, F_DUPFD_CLOEXEC, FIRST_DESCRIPTOR)) >= 0)
-		close(low);
-	else
-		file->fd = low;
-	struct stat status = {0};
-	fstat(file->fd, &status);
-	file->device = status.st_dev;
-	file->inode = status.st_ino;
-	return 0;
 }
 
 /* A file lock tells the merge that the process is alive. A mapping holds the lock, since the program cannot close a
@@ -82,12 +58,6 @@ static bool lock_for_life(const char *path)
 		madvise(holder, 1, MADV_DONTFORK);
 	close(fd);
 	return holder != MAP_FAILED;
-}
-
-/* The program may have closed the descriptor, and may be using its number for a file of its own. */
-static int reopen(struct own_file *file)
-{
-	return is_ours(file) ? 0 : open_file(file, 0, 0);
 }
 
 int spool_make_folder(void)
@@ -113,7 +83,7 @@ static int create_events(void)
 	int error = ENOENT;
 	for (int attempt = 0; error == ENOENT && attempt < CREATION_ATTEMPTS; attempt++)
 		if (!(error = spool_make_folder()))
-			error = open_file(&events, O_CREAT | O_EXCL, 0666);
+			error = own_file_create(&events, 0666);
 	return error;
 }
 
@@ -121,7 +91,7 @@ static int create_live(bool in_memory)
 {
 	this_process.id.live_in_memory = in_memory;
 	memcpy(live.path, spool_live_path(events.path, in_memory).text, sizeof live.path);
-	return open_file(&live, O_CREAT | O_EXCL, in_memory ? 0600 : 0666);
+	return own_file_create(&live, in_memory ? 0600 : 0666);
 }
 
 static void create_files(void *unused)
@@ -130,8 +100,7 @@ static void create_files(void *unused)
 	int error = create_events();
 	/* The live file goes to memory on other file systems: mappings are slow over a network, and with copy-on-write
 	 * a write to a reserved page can still fail. */
-	is_local = !error && file_is_local(events.fd);
-	if (!error && (is_local || create_live(true) != 0))
+	if (!error && (events.is_local || create_live(true) != 0))
 		error = create_live(false);
 	if (error) {
 		fail(paths.spool, error);
@@ -146,7 +115,6 @@ static void create_files(void *unused)
 	file_folder(paths.output, folder, sizeof folder);
 	shares_disk_with_text = stat(folder, &status) == 0 && status.st_dev == events.device &&
 	                        !paths.output[file_stem(paths.output, ".gz")];
-	spool_identify();
 }
 
 const char *spool_path(void)
@@ -157,42 +125,23 @@ const char *spool_path(void)
 const char *spool_readable_path(void)
 {
 	static char descriptor[48];
-	if (!spool_path() || access(events.path, F_OK) == 0 || !is_ours(&events))
+	if (!spool_path() || access(events.path, F_OK) == 0 || !own_file_is_open(&events))
 		return spool_path();
 	snprintf(descriptor, sizeof descriptor, "/proc/%u/fd/%d", this_process.id.pid, events.fd);
 	return descriptor;
 }
 
-/* Returns the bytes written, or 0. A full block's chunk is a little shorter than a slot, so the file's end drifts
- * towards a multiple of the slot's size. Padding then keeps it aligned: aligned writes fill whole large pages, and take
- * a quarter less time. */
-static size_t write_chunk(const struct spool_chunk_parts *parts, uint64_t offset)
-{
-	static struct spool_chunk_head head, padding;
-	static uint64_t zeros[MOST_PADDING / 8];
-	struct iovec pieces[4] = {{&head, spool_chunk_build(&head, parts)},
-	                          {(void *)parts->words, 8 * parts->word_count}};
-	size_t bytes = pieces[0].iov_len + pieces[1].iov_len, gap = -(offset + bytes) % SPOOL_SLOT_BYTES;
-	if (parts->kind == CHUNK_BLOCK && gap >= sizeof padding.chunk && gap <= MOST_PADDING) {
-		struct spool_chunk_parts filler = {CHUNK_PADDING, .words = zeros,
-		                                   .word_count = (gap - sizeof padding.chunk) / 8};
-		pieces[2] = (struct iovec){&padding, spool_chunk_build(&padding, &filler)};
-		pieces[3] = (struct iovec){zeros, 8 * filler.word_count};
-		bytes += gap;
-	}
-	int error = reopen(&events);
-	if (!error && !(error = file_write_parts(events.fd, pieces, 4, offset, is_local)))
-		return bytes;
-	if (offset == events_bytes && is_ours(&events) && ftruncate(events.fd, (off_t)offset) != 0)
-		error = errno;
-	return fail(paths.spool, error);
-}
+static struct spool_chunk_head head;
 
 bool spool_append(const struct spool_chunk_parts *parts)
 {
-	size_t bytes = spool_path() ? write_chunk(parts, events_bytes) : 0;
-	events_bytes += bytes;
-	return bytes;
+	if (!spool_path())
+		return false;
+	outbox_append(&head, spool_chunk_build(&head, parts));
+	int error = outbox_append(parts->words, 8 * parts->word_count);
+	if (!error && !is_queued)
+		error = outbox_flush();
+	return !error || fail(paths.spool, error);
 }
 
 void spool_append_text(enum spool_chunk_kind kind, uint64_t subject, const char *text)
@@ -201,12 +150,26 @@ void spool_append_text(enum spool_chunk_kind kind, uint64_t subject, const char 
 	                                         .texts = {text}});
 }
 
+static struct spool_chunk_parts identity(void)
+{
+	return (struct spool_chunk_parts){CHUNK_PROCESS, &this_process.id, sizeof this_process.id,
+	                                  .texts = {this_process.host, this_process.program}};
+}
+
+static void append_identity(void)
+{
+	struct spool_chunk_parts parts = identity();
+	spool_append(&parts);
+}
+
 void spool_identify(void)
 {
-	struct spool_chunk_parts parts = {CHUNK_PROCESS, &this_process.id, sizeof this_process.id,
-	                                  .texts = {this_process.host, this_process.program}};
-	if (events_bytes)
-		write_chunk(&parts, 0);
+	struct spool_chunk_parts parts = identity();
+	int error = outbox_flush();
+	if (!error && !(error = own_file_reopen(&events)))
+		error = file_write(events.fd, &head, spool_chunk_build(&head, &parts), 0);
+	if (error)
+		fail(paths.spool, error);
 	spool_append(&parts);
 	next_check = 0;
 }
@@ -224,12 +187,18 @@ static uint64_t free_share(int fd, bool is_on_node)
 	       (is_on_node && this_process.node_ranks ? this_process.node_ranks : identity_ranks());
 }
 
+/* The most that the two files may take, unless the user has set a limit. */
+static uint64_t default_limit(void)
+{
+	return free_share(events.fd, events.is_local && !shares_disk_with_text) /
+	       (shares_disk_with_text ? ROOM_BESIDE_TEXT : ROOM_OTHERWISE);
+}
+
 static bool disk_has_room(uint64_t total)
 {
-	if (total < next_check || reopen(&events) != 0)
+	if (total < next_check || own_file_reopen(&events) != 0)
 		return true;
-	uint64_t allowed = free_share(events.fd, is_local && !shares_disk_with_text) /
-	                   (shares_disk_with_text ? ROOM_BESIDE_TEXT : ROOM_OTHERWISE);
+	uint64_t allowed = default_limit();
 	if (total > allowed)
 		return false;
 	next_check = total + ((allowed - total) / 8 < LONGEST_UNCHECKED ? (allowed - total) / 8 : LONGEST_UNCHECKED);
@@ -238,11 +207,61 @@ static bool disk_has_room(uint64_t total)
 
 bool spool_admits(uint64_t bytes)
 {
-	uint64_t total = events_bytes + live_bytes + bytes, limit = recording_settings.max_size;
+	uint64_t total = outbox_end() + live_bytes + bytes, limit = recording_settings.max_size;
 	if (limit && total > limit / identity_ranks())
 		return recording_fail(paths_shown(paths.spool), "the size limit is reached",
 		                      "Raise TRACECC_MAX_SIZE for a longer trace.");
 	return limit || disk_has_room(total) || stop_for_room();
+}
+
+/* The most that the live file may take. */
+static uint64_t live_limit(void)
+{
+	return free_share(live.fd, events.is_local || this_process.id.live_in_memory) / ROOM_OTHERWISE;
+}
+
+/* Adds slots to the live file. Returns NULL with errno set. */
+static char *map_slots(size_t count)
+{
+	size_t bytes = count * SPOOL_SLOT_BYTES;
+	if ((errno = file_check_size(live_bytes + bytes)) ||
+	    (errno = posix_fallocate(live.fd, (off_t)live_bytes, (off_t)bytes)))
+		return NULL;
+	char *slots = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, live.fd, (off_t)live_bytes);
+	if (slots == MAP_FAILED)
+		return NULL;
+	live_bytes += bytes;
+	return slots;
+}
+
+/* Where space is short, it goes to events and not to the outbox. */
+static size_t count_spare_pages(void)
+{
+	struct rlimit longest_file = {RLIM_INFINITY, RLIM_INFINITY};
+	getrlimit(RLIMIT_FSIZE, &longest_file);
+	uint64_t limits[] = {recording_settings.max_size ? recording_settings.max_size / identity_ranks()
+	                                                 : default_limit(),
+	                     live_limit(), longest_file.rlim_cur};
+	uint64_t pages = OUTBOX_MOST_PAGES;
+	for (size_t i = 0; i < sizeof limits / sizeof *limits; i++)
+		if (limits[i] / OUTBOX_SHARE / SPOOL_SLOT_BYTES < pages)
+			pages = limits[i] / OUTBOX_SHARE / SPOOL_SLOT_BYTES;
+	return pages;
+}
+
+/* Without pages in the live file, the outbox gets private ones, and is flushed after each chunk. */
+static bool open_outbox(void)
+{
+	void *pages = is_queued ? NULL : pages_resize(NULL, (size_t)ROW_PAGES * SPOOL_SLOT_BYTES);
+	if (!is_queued && !pages)
+		return fail(paths.spool, ENOMEM);
+	if (pages) {
+		outbox_add_pages(pages, ROW_PAGES);
+		pages_left = 0;
+	}
+	outbox_open(&events);
+	append_identity();
+	return recording_phase != PHASE_STOPPED;
 }
 
 void *spool_map_slot(uint32_t row)
@@ -251,34 +270,38 @@ void *spool_map_slot(uint32_t row)
 		own_stack_run(create_files, NULL);
 	if (recording_phase == PHASE_STOPPED)
 		return NULL;
-	uint64_t offset = (uint64_t)row * SPOOL_SLOT_BYTES;
-	int error = row < PARAVER_MAX_ROWS ? reopen(&live) : EAGAIN;
+	int error = row < PARAVER_MAX_ROWS ? own_file_reopen(&live) : EAGAIN;
 	/* Slots are mostly empty, so no room is set aside for their text. */
-	if (!error && !recording_settings.max_size &&
-	    offset + SPOOL_SLOT_BYTES >
-	            free_share(live.fd, is_local || this_process.id.live_in_memory) / ROOM_OTHERWISE) {
+	if (!error && !recording_settings.max_size && live_bytes + SPOOL_SLOT_BYTES > live_limit()) {
 		stop_for_room();
 		return NULL;
 	}
-	if (!error)
-		error = file_check_size(offset + SPOOL_SLOT_BYTES);
-	if (!error)
-		error = posix_fallocate(live.fd, (off_t)offset, SPOOL_SLOT_BYTES);
-	void *slot = error ? MAP_FAILED
-	                   : mmap(NULL, SPOOL_SLOT_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, live.fd, (off_t)offset);
-	if (slot == MAP_FAILED) {
+	if (!row)
+		pages_left = count_spare_pages();
+	size_t pages = row ? ROW_PAGES : FIRST_PAGES;
+	char *slot = !error && pages <= pages_left ? map_slots(1 + pages) : NULL;
+	if (slot) {
+		outbox_add_pages(slot + SPOOL_SLOT_BYTES, pages);
+		pages_left -= pages;
+		is_queued = true;
+	} else if (error || !(slot = map_slots(1))) {
 		fail(this_process.id.live_in_memory ? live.path : paths.spool, error ? error : errno);
 		return NULL;
 	}
-	live_bytes = offset + SPOOL_SLOT_BYTES;
-	return slot;
+	return row || open_outbox() ? slot : NULL;
+}
+
+bool spool_is_queued(void)
+{
+	return is_queued;
 }
 
 void spool_close(const struct spool_end *end)
 {
-	spool_identify();
-	if (spool_append(&(struct spool_chunk_parts){CHUNK_END, end, .fixed_bytes = sizeof *end}))
+	append_identity();
+	if (spool_append(&(struct spool_chunk_parts){CHUNK_END, end, .fixed_bytes = sizeof *end}) && !outbox_flush())
 		unlink(live.path);
+	outbox_end_writer();
 }
 
 static void remove_files(void *unused)
@@ -303,9 +326,6 @@ bool spool_tidy(void)
 
 void spool_forget(void)
 {
-	if (is_ours(&events))
-		close(events.fd);
-	if (is_ours(&live))
-		close(live.fd);
-	events = live = (struct own_file){.fd = -1};
+	own_file_close(&events);
+	own_file_close(&live);
 }

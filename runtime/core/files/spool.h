@@ -14,7 +14,7 @@ const char *spool_path(void);
 /* Likewise, but a path that works even if the file was deleted, as by a program that clears its folder. */
 const char *spool_readable_path(void);
 
-/* Records the process's identity, at the start of the file and again at its end in case the start is damaged. */
+/* Records that the process's identity has changed: at the start of the file, and at its end in case of damage. */
 void spool_identify(void);
 
 bool spool_append(const struct spool_chunk_parts *parts);
@@ -25,6 +25,9 @@ bool spool_admits(uint64_t bytes);
 
 /* Returns the next row's slot, zeroed, on disk space that is reserved; or NULL. Row 0 creates the files. */
 void *spool_map_slot(uint32_t row);
+
+/* Whether chunks wait in the live file for a writer (outbox.h). If space is short, they are written at once. */
+bool spool_is_queued(void);
 
 /* Once all words are in the events file: marks its end and removes the live file. */
 void spool_close(const struct spool_end *end);

@@ -1,12 +1,15 @@
 #include "runtime/core/modes/trace.h"
 
 #include "runtime/core/files/heartbeat.h"
+#include "runtime/core/files/outbox.h"
 #include "runtime/core/files/spool.h"
 #include "runtime/core/record/background.h"
 #include "runtime/core/record/block.h"
 #include "runtime/core/record/rows.h"
 #include "runtime/core/run/identity.h"
 #include "runtime/core/run/recording.h"
+#include "runtime/core/system/bare_thread.h"
+#include "runtime/libc/libc.h"
 
 enum { DRAIN_SECONDS = 3 };
 
@@ -58,8 +61,18 @@ static void keep_draining(void)
 	}
 }
 
+static void write_through_libc(void)
+{
+	while (outbox_serve_through_libc() && background_sleep(1))
+		continue;
+}
+
 void trace_start(void)
 {
+	if (spool_is_queued() && libc_writes_are_adopted())
+		background_start(write_through_libc);
+	else if (spool_is_queued())
+		bare_thread_start(outbox_serve, NULL);
 	heartbeat_start((_Atomic uint64_t *)((char *)rows_first + SPOOL_HEARTBEAT_OFFSET));
 	if (this_process.id.live_in_memory)
 		background_start(keep_draining);

@@ -164,6 +164,9 @@ static bool defer(struct transport *transport, bool cannot_wait)
 	int leader = (int)ranks_reduce(transport, (uint64_t)(cannot_wait ? self : ranks), REDUCE_MIN);
 	if (leader == ranks || !ranks_reduce(transport, spool_path() != NULL, REDUCE_MAX))
 		return false;
+	/* NFS shows a file's new bytes to other nodes once a descriptor for writing is closed. */
+	if (spool_path())
+		close(open(spool_path(), O_WRONLY | O_CLOEXEC));
 	char path[PATH_MAX] = "";
 	if (self != leader)
 		ranks_pass(transport, leader, strncpy(path, spool_path() ? spool_path() : "", sizeof path - 1),

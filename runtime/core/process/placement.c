@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "base/hash.h"
+#include "runtime/core/files/outbox.h"
 #include "runtime/core/files/spool.h"
 #include "runtime/core/record/rows.h"
 #include "runtime/core/system/kernel_file.h"
@@ -73,6 +74,7 @@ static void record_cpus(struct thread *thread)
 	if (hash == thread->cpus_hash)
 		return;
 	thread->cpus_hash = hash;
+	outbox_allow_cpus(&allowed);
 
 	struct spool_placement placement = {.row = thread->row, .capacity = (uint32_t)CPU_COUNT(&allowed)};
 	cpu_set_t core = placement.capacity <= MOST_THREADS_A_CORE ? core_of(&allowed) : (cpu_set_t){0};

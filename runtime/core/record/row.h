@@ -28,6 +28,8 @@ enum { ROW_DATA_BYTES = 64 };
 /* Lies at the head of the row's slot in the live file, and fills it. */
 struct thread {
 	struct spool_slot slot;
+	uint32_t row;        /* its index, in the order of creation; the merge reads it at SPOOL_ROW_OFFSET */
+	uint32_t capacity;   /* of `frames` */
 	uint64_t base, span; /* a time within `span` of `base` fits an event */
 	uint64_t *limit;     /* NULL sends every timed event down the slow path */
 	uint32_t *frames;    /* the definition of each open frame */
@@ -42,9 +44,7 @@ struct thread {
 	_Atomic uint64_t last_switch; /* how many of the process's pauses and resumptions the row has seen */
 	uint64_t spooled;             /* how many of the row's words are in the events file */
 	uint64_t burst_ns;            /* the shortest burst that the row keeps; 0 in other modes */
-	uint32_t row;                 /* its index, in the order of creation */
 	uint32_t seen_depth;          /* during a pause: how many of the open frames the trace shows */
-	uint32_t capacity;            /* of `frames` */
 	int tid;
 	uint32_t cpus_hash;
 	uint8_t omits; /* an enum row_omission */

@@ -5,6 +5,7 @@
 #include "runtime/core/system/pages.h"
 
 _Static_assert(sizeof(struct thread) <= SPOOL_HEARTBEAT_OFFSET, "a thread fits the head of its slot");
+_Static_assert(offsetof(struct thread, row) == SPOOL_ROW_OFFSET, "stored spools depend on it");
 
 enum { FIRST_FRAMES = 1023 };
 

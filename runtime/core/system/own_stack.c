@@ -6,14 +6,8 @@
 
 #include "runtime/core/system/floating_point.h"
 #include "runtime/core/system/signals.h"
+#include "runtime/core/system/valgrind.h"
 #include "runtime/libc/system_call.h"
-
-#if __has_include(<valgrind/valgrind.h>)
-#include <valgrind/valgrind.h>
-#else
-#define VALGRIND_STACK_REGISTER(start, end) 0U
-#define VALGRIND_STACK_DEREGISTER(id) (void)(id)
-#endif
 
 /* The margins keep the stack far from others, since Valgrind takes a shorter move of the stack pointer for a call. */
 enum { STACK_BYTES = 1 << 20, MARGIN_BYTES = 2 << 20, MAPPED_BYTES = STACK_BYTES + 2 * MARGIN_BYTES };

@@ -108,7 +108,7 @@ class Deaths(Scenario):
     def test_killed_in_the_middle_of_a_block(self):
         self.command("./app", "plain", MANY, env=self.fault(files=".events", kill=300000), status=-9)
         self.assertNotIn("damaged", self.recover())
-        self.assertAlmostEqual(self.count("step"), 32200, delta=100)
+        self.assertGreater(self.count("step"), 32100)
 
     def test_killed_during_the_merge(self):
         said = self.command("./app", "plain", MANY, env=self.fault(files=".prv.part", kill=1500000)).stderr
@@ -189,7 +189,7 @@ class Limits(Scenario):
 
     def test_full_disk(self):
         self.stops("No space left", self.fault(files=".events", full=400000))
-        self.assert_shorter_trace(32000, 33000)
+        self.assert_shorter_trace(32000, 120000)
 
     def test_a_real_disk_that_fills_up(self):
         isolated = ["unshare", "--user", "--map-root-user", "--mount"]
@@ -232,8 +232,19 @@ class Limits(Scenario):
                 self.assertEqual(self.count("step", "late.prv"), 20000)
                 self.command("rm", "late.prv", "late.pcf", "late.row")
 
-    def test_slow_disk_shows_as_flushes(self):
-        self.command("./app", "plain", 10000, env=self.fault(files=".events", delay=20000))
+    def test_a_disk_that_hangs_holds_nobody_up_and_loses_nothing(self):
+        self.command("./app", "kill", MANY, env=self.fault(files=".events", delay=600_000_000), status=-9, timeout=60)
+        self.assertEqual([path.stat().st_size for path in self.folder.glob("app.spool/*.events")], [0])
+        self.assertNotIn("damaged", self.recover())
+        self.assertEqual([self.count("outer"), self.count("step")], [1, MANY])
+
+    def test_a_disk_that_is_slower_than_the_program(self):
+        self.command("./app", "plain", 4 * MANY, env=self.fault(files=".events", delay=20000))
+        self.assertEqual(self.count("step"), 8 * MANY)
+
+    def test_with_little_room_a_slow_disk_shows_as_flushes(self):
+        self.command("./app", "plain", 10000,
+                     env={**self.fault(files=".events", delay=20000), "TRACECC_MAX_SIZE": "2MB"})
         trace = self.trace()
         self.assertEqual(trace.entries(USER_FUNCTION, "step"), 20000)
         self.assertGreaterEqual(trace.state_time[1, 1, 12], 20_000_000)
