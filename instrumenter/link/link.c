@@ -138,7 +138,8 @@ static void add_glue(const struct invocation *invocation, bool shared, GPtrArray
 {
 	list_add(words, "-Wl,--wrap=_setjmp,--wrap=__sigsetjmp",
 	         "-Wl,--wrap=getcontext,--wrap=setcontext,--wrap=swapcontext,--wrap=makecontext,--wrap=vfork",
-	         "-Wl,--wrap=longjmp,--wrap=_longjmp,--wrap=siglongjmp,--wrap=__longjmp_chk", NULL);
+	         "-Wl,--wrap=longjmp,--wrap=_longjmp,--wrap=siglongjmp,--wrap=__longjmp_chk",
+	         "-Wl,--wrap=unshare,--wrap=setns", NULL);
 	/* The static runtime, which comes later, has jumps of its own. */
 	if (!shared)
 		list_add(words, "-Wl,-u,__wrap__setjmp,-u,tracecc_relaunch_entry,-u,tracecc_loader_rebind_all", NULL);

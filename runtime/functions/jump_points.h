@@ -29,6 +29,10 @@ JUMP(__longjmp_chk, tracecc_before_longjmp(buffer))
 JUMP(setcontext, tracecc_before_longjmp(buffer))
 JUMP(swapcontext, tracecc_before_swapcontext(buffer, second))
 
+/* These two are no jumps, but are reached in the same way. */
+JUMP(unshare, tracecc_before_unshare((int)(intptr_t)buffer))
+JUMP(setns, tracecc_before_setns((int)(intptr_t)second))
+
 STAND_IN(void, makecontext, (ucontext_t * context, void (*function)(void), int count, ...))
 {
 	va_list arguments;

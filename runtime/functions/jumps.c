@@ -1,5 +1,8 @@
 #include "runtime/functions/jumps.h"
 
+#include <sched.h>
+
+#include "runtime/core/record/background.h"
 #include "runtime/core/run/say.h"
 #include "runtime/functions/jump_target.h"
 #include "runtime/functions/throttle.h"
@@ -148,6 +151,18 @@ void tracecc_before_swapcontext(const void *from, const void *to)
 void tracecc_before_vfork(void)
 {
 	thread_expect_child();
+}
+
+void tracecc_before_unshare(int flags)
+{
+	if (flags & (CLONE_NEWUSER | CLONE_THREAD | CLONE_SIGHAND | CLONE_VM))
+		background_dismiss();
+}
+
+void tracecc_before_setns(int kinds)
+{
+	if (!kinds || kinds & ~(CLONE_NEWNET | CLONE_NEWUTS | CLONE_NEWIPC | CLONE_NEWPID | CLONE_NEWCGROUP))
+		background_dismiss();
 }
 
 /* makecontext takes ints, but the C library passes whole registers, and programs pass pointers. */

@@ -7,6 +7,7 @@
 #define RUNTIME_FUNCTIONS_JUMPS_H
 
 #include <stdarg.h>
+#include <stdint.h>
 #include <ucontext.h>
 
 #include "runtime/core/api.h"
@@ -17,6 +18,10 @@ PUBLIC void tracecc_before_longjmp(const void *buffer);
 
 PUBLIC void tracecc_before_swapcontext(const void *from, const void *to);
 PUBLIC void tracecc_before_vfork(void);
+
+/* Some namespaces can only be entered by a process of one thread. */
+PUBLIC void tracecc_before_unshare(int flags);
+PUBLIC void tracecc_before_setns(int kinds);
 
 /* Stands in for makecontext, which is `make`, so that the fiber's return by uc_link is seen. */
 typedef void context_maker(ucontext_t *context, void (*function)(void), int count, ...);

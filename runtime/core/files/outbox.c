@@ -1,12 +1,11 @@
 #include "runtime/core/files/outbox.h"
 
 #include <fcntl.h>
-#include <linux/futex.h>
 #include <string.h>
 
 #include "base/system/file.h"
+#include "runtime/core/system/futex.h"
 #include "runtime/core/system/valgrind.h"
-#include "runtime/libc/system_call.h"
 
 enum {
 	/* Page n of the file holds its bytes from n times this. */
@@ -36,21 +35,10 @@ static _Atomic uint32_t is_writing, wake_ups;
 static _Atomic bool is_over, cpus_have_changed;
 static cpu_set_t writers_cpus;
 
-static void wake(_Atomic uint32_t *word)
-{
-	SYSTEM_CALL(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX);
-}
-
-/* Sleeps while the word has this value. False if the time ran out. */
-static bool await(_Atomic uint32_t *word, uint32_t value, const struct timespec *longest)
-{
-	return SYSTEM_CALL(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, longest) != -ETIMEDOUT;
-}
-
 static void wake_writer(void)
 {
 	wake_ups++;
-	wake(&wake_ups);
+	futex_wake_all(&wake_ups);
 }
 
 static char *address_of(uint64_t offset)
@@ -89,7 +77,7 @@ static long put_directly(int fd, struct iovec *parts, int count, uint64_t bytes)
 static bool write_some(outbox_put *put, int fd, uint64_t until)
 {
 	if (atomic_exchange(&is_writing, true)) {
-		await(&is_writing, true, NULL);
+		futex_await(&is_writing, true, 0);
 		return true;
 	}
 	struct iovec parts[MOST_PARTS];
@@ -103,7 +91,7 @@ static bool write_some(outbox_put *put, int fd, uint64_t until)
 	else if (done != -EBADF)
 		failure = (int)-done;
 	is_writing = false;
-	wake(&is_writing);
+	futex_wake_all(&is_writing);
 	return done != -EBADF;
 }
 
@@ -177,18 +165,19 @@ void outbox_allow_cpus(const cpu_set_t *cpus)
 	cpus_have_changed = true;
 }
 
-/* `fd` is -1 if the thread shares the program's descriptors. */
-static bool serve(outbox_put *put, int fd, const struct timespec *longest_idle)
+/* `fd` is -1 if the thread shares the program's descriptors. Returns true after `longest_idle_ns`, unless that is 0. */
+static bool serve(outbox_put *put, int fd, uint64_t longest_idle_ns)
 {
-	static const struct timespec patience = {.tv_nsec = PATIENCE_NS};
-	for (uint32_t seen = wake_ups; !is_over && !failure; seen = wake_ups) {
+	enum futex_outcome outcome = FUTEX_WOKEN;
+	for (uint32_t seen = wake_ups; !is_over && !failure && outcome != FUTEX_REFUSED; seen = wake_ups) {
 		if (atomic_exchange(&cpus_have_changed, false))
 			SYSTEM_CALL(SYS_sched_setaffinity, 0, sizeof writers_cpus, &writers_cpus);
 		uint64_t until = appended / WRITE_BYTES * WRITE_BYTES;
-		if (until <= written && appended > written && !await(&wake_ups, seen, &patience))
+		if (until <= written && appended > written &&
+		    (outcome = futex_await(&wake_ups, seen, PATIENCE_NS)) == FUTEX_TIMED_OUT)
 			until = appended;
 		bool is_idle = until > written ? !write_some(put, fd < 0 ? file->fd : fd, until) : appended == written;
-		if (is_idle && !await(&wake_ups, seen, longest_idle))
+		if (is_idle && (outcome = futex_await(&wake_ups, seen, longest_idle_ns)) == FUTEX_TIMED_OUT)
 			return true;
 	}
 	return false;
@@ -200,14 +189,14 @@ int outbox_serve(void *unused)
 {
 	(void)unused;
 	if (RUNNING_ON_VALGRIND || SYSTEM_CALL(SYS_CLOSE_RANGE, 0, ~0U, RANGE_UNSHARES) != 0)
-		return serve(put_directly, -1, NULL);
+		return serve(put_directly, -1, 0);
 	long fd = SYSTEM_CALL(SYS_openat, AT_FDCWD, file->path, O_WRONLY | O_NOFOLLOW);
-	return fd >= 0 && serve(put_directly, (int)fd, NULL);
+	return fd >= 0 && serve(put_directly, (int)fd, 0);
 }
 
 bool outbox_serve_through_libc(void)
 {
-	return serve(put_through_libc, -1, &(struct timespec){.tv_sec = 1});
+	return serve(put_through_libc, -1, CLOCK_SECOND);
 }
 
 void outbox_end_writer(void)

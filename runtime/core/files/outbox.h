@@ -36,6 +36,7 @@ int outbox_serve(void *unused);
 /* The same through the C library, for a file system in LD_PRELOAD. Returns after an idle second; false if for good. */
 bool outbox_serve_through_libc(void);
 
+/* From now on the recording threads write. Needs no lock. */
 void outbox_end_writer(void);
 
 #endif

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "profile/files.h"
+#include "runtime/core/files/heartbeat.h"
 #include "runtime/core/files/paths.h"
 #include "runtime/core/files/spool.h"
 #include "runtime/core/modes/process_profile.h"
@@ -60,6 +61,8 @@ static void keep_snapshots(void)
 
 static void start(void)
 {
+	static _Atomic uint64_t last_beat;
+	heartbeat_start(&last_beat);
 	background_start(keep_snapshots);
 }
 

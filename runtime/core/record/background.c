@@ -1,11 +1,11 @@
 #include "runtime/core/record/background.h"
 
 #include <pthread.h>
-#include <stdlib.h>
 
 #include "runtime/core/record/thread.h"
+#include "runtime/core/run/identity.h"
 #include "runtime/core/system/bare_thread.h"
-#include "runtime/core/system/kernel_file.h"
+#include "runtime/core/system/process_status.h"
 #include "runtime/core/system/signals.h"
 
 static _Atomic long running_count;
@@ -36,27 +36,28 @@ long background_count(void)
 	return running_count + bare_thread_count();
 }
 
-/* A program whose main thread called pthread_exit ends with its last thread. Until then the kernel counts the main
- * thread, as a zombie. */
-static bool program_has_no_threads(void)
-{
-	enum { FIELDS_FROM_STATE_TO_THREADS = 17 };
-	char status[1024];
-	const char *field = strrchr(kernel_file_read("/proc/self/stat", status, sizeof status), ')');
-	if (!field || field[2] != 'Z')
-		return false;
-	for (int i = 0; field && i <= FIELDS_FROM_STATE_TO_THREADS; i++)
-		field = strchr(field + 1, ' ');
-	return field && strtol(field, NULL, 10) <= 1 + background_count();
-}
-
 bool background_sleep(uint64_t ns)
 {
 	for (uint64_t step; ns && recording_phase != PHASE_STOPPED; ns -= step) {
 		step = ns < CLOCK_SECOND ? ns : CLOCK_SECOND;
-		nanosleep(&(struct timespec){(time_t)(step / CLOCK_SECOND), (long)(step % CLOCK_SECOND)}, NULL);
-		if (program_has_no_threads())
+		/* A program whose main thread called pthread_exit ends with its last thread. */
+		if (!bare_thread_sleep(step) || process_status_is_deserted(background_count(), &(int){0}))
 			return false;
 	}
 	return recording_phase != PHASE_STOPPED;
+}
+
+void background_dismiss(void)
+{
+	enum { NAP_NS = 200000, MOST_NAPS = 25000 };
+	long ours = background_count();
+	if (!ours || this_process.id.pid != (uint32_t)getpid())
+		return;
+	long others = process_status().threads - ours;
+	if (others > 1)
+		return;
+	bare_thread_dismiss();
+	/* The kernel counts a thread for a moment after it has told of its end. */
+	for (int naps = 0; naps < MOST_NAPS && (background_count() || process_status().threads > 1); naps++)
+		SYSTEM_CALL(SYS_nanosleep, &(struct timespec){.tv_nsec = NAP_NS});
 }

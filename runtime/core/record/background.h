@@ -9,9 +9,12 @@
 
 bool background_start(void (*body)(void)) CORE_API(helper_start);
 
-/* For a background thread. False if the thread must end: recording has stopped, or the program's threads are all
- * gone. */
+/* For a background thread. False if the thread must end: recording has stopped, the program's threads are all
+ * gone, or it is dismissed. */
 bool background_sleep(uint64_t ns) CORE_API(helper_sleep);
+
+/* For a system call that only a process of one thread may make: if the program has one, ends the tracer's for good. */
+void background_dismiss(void) CORE_API(background_dismiss);
 
 /* How many threads the tracer has, bare ones too. */
 long background_count(void);

@@ -3,7 +3,7 @@
 #include <sched.h>
 #include <sys/prctl.h>
 
-#include "runtime/core/system/clock.h"
+#include "runtime/core/system/futex.h"
 #include "runtime/core/system/pages.h"
 #include "runtime/core/system/signals.h"
 
@@ -24,6 +24,7 @@ static struct bare_thread {
 	_Atomic uint64_t final_cpu_ns;
 } threads[MOST_THREADS];
 static _Atomic unsigned started;
+static _Atomic uint32_t are_dismissed;
 
 static uint64_t cpu_ns_of(const struct bare_thread *thread)
 {
@@ -59,6 +60,17 @@ bool bare_thread_start(int (*run)(void *argument), void *argument)
 	return runs;
 }
 
+bool bare_thread_sleep(uint64_t ns)
+{
+	return futex_await(&are_dismissed, false, ns) != FUTEX_REFUSED && !are_dismissed;
+}
+
+void bare_thread_dismiss(void)
+{
+	are_dismissed = true;
+	futex_wake_all(&are_dismissed);
+}
+
 long bare_thread_count(void)
 {
 	long count = 0;
@@ -79,5 +91,5 @@ void bare_thread_forget(void)
 {
 	for (int i = 0; i < MOST_THREADS; i++)
 		threads[i] = (struct bare_thread){0};
-	started = 0;
+	started = are_dismissed = 0;
 }

@@ -14,6 +14,10 @@
 /* The thread has 64 KiB of stack, and ends when `run` returns. Safe in a signal handler. */
 bool bare_thread_start(int (*run)(void *argument), void *argument) CORE_API(bare_thread_start);
 
+/* Sleeps for `ns`, which is above 0. False, at once, after bare_thread_dismiss: the thread must end. */
+bool bare_thread_sleep(uint64_t ns) CORE_API(bare_thread_sleep);
+void bare_thread_dismiss(void);
+
 /* How many are running, and the CPU time that they have used. */
 long bare_thread_count(void);
 uint64_t bare_thread_cpu_ns(void) CORE_API(bare_thread_cpu_ns);
