@@ -23,6 +23,10 @@ enum { PARAVER_MAX_ROWS = 65535 };
 #define PARAVER_NO_OPENMP_NOTE "OpenMP's constructs were not recorded"
 #define PARAVER_NO_THREADS_NOTE "threads were not followed"
 
+/* Start the notes which say that processes did not reach their end, and that their live files were out of reach. */
+#define PARAVER_CUT_NOTE "cut short:"
+#define PARAVER_LIVE_GONE_NOTE "the last seconds of"
+
 /* Starts the note that gives the job and its settings. */
 #define PARAVER_RUN_NOTE "run with"
 

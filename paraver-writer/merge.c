@@ -240,6 +240,8 @@ static enum merge_outcome conclude(struct merge *merge, bool succeeded)
 			spool_remove(process->path, process->header.run);
 	/* A barrier, so that no worker returns before the spool is removed. */
 	run->worker.transport->reduce(run->worker.transport, &keep, 1, REDUCE_MAX);
+	if (run->worker.rank == 0 && run->request->wrote)
+		run->request->wrote(trace_name_prv(&merge->name).text);
 	return totals->damaged ? MERGE_DAMAGED : MERGE_DONE;
 }
 

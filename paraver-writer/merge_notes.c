@@ -23,11 +23,11 @@ void merge_notes_write(struct run *run, const struct run_totals *totals, const s
 	if (run->task_count < run->rank_count)
 		bytes_print(&run->worker.allocator, text, "%u of the run's %u ranks were chosen\n", run->task_count,
 		            run->rank_count);
-	note_tasks(run, text, "cut short:", totals->killed, " did not reach the end");
-	note_tasks(run, text, "cut short:", totals->exited, " ended without MPI_Finalize");
-	note_tasks(run, text, "cut short: recording stopped early on", totals->stopped, "");
+	note_tasks(run, text, PARAVER_CUT_NOTE, totals->killed, " did not reach the end");
+	note_tasks(run, text, PARAVER_CUT_NOTE, totals->exited, " ended without MPI_Finalize");
+	note_tasks(run, text, PARAVER_CUT_NOTE " recording stopped early on", totals->stopped, "");
 	note_tasks(run, text, "the spool of", totals->damaged, " is damaged, and only what could be read is here");
-	note_tasks(run, text, "the last seconds of", totals->live_gone,
+	note_tasks(run, text, PARAVER_LIVE_GONE_NOTE, totals->live_gone,
 	           " were in the memory of a node and are missing");
 	note_tasks(run, text,
 	           run->request->all_ranks_are_here ? "nothing was recorded on" : "the spool has nothing from",

@@ -32,6 +32,8 @@ struct merge_request {
 	/* Equal on all workers: the ranks to keep, if not all. */
 	const struct range *ranks;
 	size_t rank_range_count;
+
+	void (*wrote)(const char *path); /* may be NULL. Worker 0 calls it last, if there is a trace */
 };
 
 #endif

@@ -17,6 +17,7 @@ int merge_main(const struct subcommand *command, char **argv);
 int profile_main(const struct subcommand *command, char **argv);
 int stats_main(const struct subcommand *command, char **argv);
 int efficiency_main(const struct subcommand *command, char **argv);
+int hang_main(const struct subcommand *command, char **argv);
 int path_main(const struct subcommand *command, char **argv);
 int whatif_main(const struct subcommand *command, char **argv);
 int report_main(const struct subcommand *command, char **argv);

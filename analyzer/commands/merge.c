@@ -5,8 +5,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "analyzer/analyses/hang/diagnosis.h"
 #include "analyzer/commands/command.h"
 #include "analyzer/commands/snapshots.h"
+#include "analyzer/read/trace_file.h"
 #include "base/hash.h"
 #include "paraver-writer/merge.h"
 #include "spool/folder.h"
@@ -103,6 +105,14 @@ static void remove_folders(char **spools)
 			g_rmdir(*spools);
 }
 
+static void say_where_it_stopped(const char *path)
+{
+	g_autoptr(Trace) trace = trace_file_open(path, WHOLE_TRACE);
+	g_autoptr(GPtrArray) sentences = trace ? diagnosis_summarize(trace) : NULL;
+	for (guint i = 0; sentences && i < sentences->len; i++)
+		tool_say_text(sentences->pdata[i]);
+}
+
 int merge_spool(const struct subcommand *command, char **argv, struct transport *transport)
 {
 	gboolean keep = false;
@@ -136,6 +146,7 @@ int merge_spool(const struct subcommand *command, char **argv, struct transport 
 	                                .say = tool_say_text,
 	                                .output = arguments.output,
 	                                .replace = arguments.output != NULL,
+	                                .wrote = say_where_it_stopped,
 	                                .keep_spool = keep,
 	                                .ranks = (void *)ranges->data,
 	                                .rank_range_count = ranges->len};

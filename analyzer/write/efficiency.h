@@ -8,6 +8,7 @@ struct efficiency {
 	struct metrics metrics;
 	struct table findings;
 	GPtrArray *caveats;
+	GPtrArray *hang; /* sentences on where a job that was cut short had stopped */
 };
 
 struct graph;

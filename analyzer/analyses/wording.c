@@ -1,0 +1,53 @@
+#include "analyzer/analyses/wording.h"
+
+#include <string.h>
+
+#include "analyzer/read/labels.h"
+#include "base/units.h"
+#include "events/label.h"
+
+enum { MOST_RANGES_NAMED = 8 };
+
+const char *wording(const char *format, ...)
+{
+	va_list values;
+	va_start(values, format);
+	g_autofree char *text = g_strdup_vprintf(format, values);
+	va_end(values);
+	return g_intern_string(text);
+}
+
+const char *wording_time(uint64_t time)
+{
+	return g_intern_string(units_time(time).text);
+}
+
+const char *wording_capital(const char *text)
+{
+	return *text ? wording("%c%s", g_ascii_toupper(*text), text + 1) : text;
+}
+
+const char *wording_ranks(const GArray *ranks)
+{
+	const uint32_t *items = (const uint32_t *)ranks->data;
+	g_autoptr(GString) text = g_string_new(ranks->len == 1 ? "rank" : "ranks");
+	guint first = 0;
+	for (guint last, named = 0; first < ranks->len && named < MOST_RANGES_NAMED; first = last + 1, named++) {
+		for (last = first; last + 1 < ranks->len && items[last + 1] == items[last] + 1;)
+			last++;
+		g_string_append_printf(text, "%s %u", first ? "," : "", items[first]);
+		if (last > first)
+			g_string_append_printf(text, "-%u", items[last]);
+	}
+	return first < ranks->len ? wording("%s and %u more", text->str, ranks->len - first) : wording("%s", text->str);
+}
+
+const char *wording_line(const struct trace *trace, uint32_t type, int64_t value)
+{
+	return g_intern_string(label_location(value ? labels_value(trace->labels, type, value) : NULL).text);
+}
+
+const char *wording_place(const char *name, const char *line)
+{
+	return strstr(name, line) ? g_intern_string(name) : wording("%s (%s)", name, line);
+}

@@ -1,0 +1,91 @@
+"""traceprv hang: on constructed traces of killed jobs, and on jobs that really hang."""
+
+import sandbox
+from traces import CALLS, Analysis, Trace
+
+CUT_SHORT, UNFINISHED, AWAITED = 40000100, 50200007, 50200008
+INSTANCE, GROUP, PEER, TAG = 50200003, 50200004, 50200005, 50200006
+SEND, RECEIVE, UNRECEIVED = 1, 2, 6
+SECOND = 10**9
+
+
+def operation(kind, rank, tag=7, awaited=True):
+    """`rank` is None for any source."""
+    return (UNFINISHED, kind, *(() if rank is None else (PEER, rank + 1)), TAG, tag, GROUP, 1,
+            *((AWAITED, 1) if awaited else ()))
+
+
+def killed(*ranks):
+    """Each rank is a call or a region in which it stays until the kill, followed by its unfinished operations."""
+    trace = Trace(*[1] * len(ranks))
+    trace.notes.append("cut short: some ranks did not reach the end")
+    for thread, (place, *operations) in zip(trace.threads, ranks):
+        thread.run(1000)
+        if place in CALLS:
+            thread.mpi(place, 3 * SECOND, *((INSTANCE, 1) if CALLS[place][0] == 50000002 else ()))
+        else:
+            thread.run(3 * SECOND, place, 44)
+        thread.event(CUT_SHORT, 1, *(number for fields in operations for number in fields))
+    return trace
+
+
+def ranks_by_kind(result):
+    return {kind: [item["ranks"] for item in items] for kind, items in result.items() if items and kind != "places"}
+
+
+class Constructed(Analysis):
+    def diagnose(self, trace):
+        self.save(trace)
+        return self.json("hang", "app.prv")
+
+    def test_each_cycle_is_reported_without_its_victims(self):
+        result = self.diagnose(killed(*(("MPI_Recv", operation(RECEIVE, peer)) for peer in (1, 2, 0, 4, 3, 0))))
+        self.assertEqual(ranks_by_kind(result), {"deadlocks": [[3, 4], [0, 1, 2]]})
+        self.assertEqual([place["ranks"] for place in result["places"]], [[0, 1, 2, 3, 4, 5]])
+
+    def test_a_wildcard_receive_is_stuck_only_if_every_sender_is(self):
+        pair = ("MPI_Recv", operation(RECEIVE, None)), ("MPI_Recv", operation(RECEIVE, 0))
+        self.assertEqual(ranks_by_kind(self.diagnose(killed(*pair))), {"deadlocks": [[0, 1]]})
+        self.assertEqual(ranks_by_kind(self.diagnose(killed(*pair, ("solve",)))), {"awaited": [[2]]})
+
+    def test_a_message_on_its_way_is_no_deadlock(self):
+        result = self.diagnose(killed(("MPI_Recv", operation(RECEIVE, 1), operation(UNRECEIVED, 1, awaited=False)),
+                                      ("MPI_Recv", operation(RECEIVE, 0))))
+        self.assertEqual(ranks_by_kind(result), {})
+
+    def test_a_send_that_nearly_fits(self):
+        result = self.diagnose(killed(("MPI_Send", operation(SEND, 1, tag=8)), ("MPI_Recv", operation(RECEIVE, 0))))
+        self.assertEqual(ranks_by_kind(result), {"near_misses": [[0, 1]], "deadlocks": [[0, 1]]})
+        self.assertIn("only its tag differs", result["near_misses"][0]["text"])
+
+    def test_mismatched_collectives(self):
+        result = self.diagnose(killed(("MPI_Barrier",), ("MPI_Bcast",), ("MPI_Barrier",)))
+        self.assertRegex(result["mismatches"][0]["text"], "rank 0 called MPI_Barrier where rank 1 called MPI_Bcast")
+
+    def test_the_rank_that_all_wait_for(self):
+        result = self.diagnose(killed(("MPI_Barrier",), ("solve",), ("MPI_Recv", operation(RECEIVE, 1))))
+        self.assertEqual(ranks_by_kind(result), {"awaited": [[1]]})
+        self.assertEqual(result["awaited"][0]["location"], "a.c:44")
+        self.assertIn("Ranks 0, 2 wait for rank 1", result["awaited"][0]["text"])
+
+    def test_a_rank_that_died_before_the_other_waited_is_no_deadlock(self):
+        trace = killed(("MPI_Recv", operation(RECEIVE, 1)), ("solve",))
+        trace.records = [record for record in trace.records if f":{CUT_SHORT}:1" not in record[1][-11:]]
+        trace.threads[1].run(SECOND).mpi("MPI_Recv", SECOND).event(CUT_SHORT, 1, *operation(RECEIVE, 0))
+        self.assertEqual(ranks_by_kind(self.diagnose(trace)), {"died_first": [[0]]})
+
+    def test_a_long_ring(self):
+        count = 5000
+        trace = killed(*(("MPI_Send", operation(SEND, (rank + 1) % count)) for rank in range(count)))
+        self.assertEqual(ranks_by_kind(self.diagnose(trace)), {"deadlocks": [list(range(count))]})
+        self.assertLess(len(self.traceprv("hang", "app.prv").stdout), 2000)
+
+    def test_what_is_no_hung_job(self):
+        trace = Trace(1)
+        trace.threads[0].run(10)
+        self.save(trace)
+        self.assertEqual(self.traceprv("hang", "app.prv").stdout, "The job reached its end.\n")
+        self.assertIn("holds no spool", self.traceprv("hang", ".", status=1).stderr)
+
+
+sandbox.main()
