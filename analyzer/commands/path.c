@@ -1,187 +1,95 @@
-/* traceprv path: the critical path, by region and call, and by rank. */
-#include "analyzer/analyses/graph/path.h"
+/* traceprv path: the critical path by region, call and rank; or the waits and their causes. */
+#include "analyzer/write/path.h"
 #include "analyzer/commands/graph_command.h"
 #include "analyzer/write/paragraph.h"
 #include "base/json.h"
 #include "base/units.h"
-#include "events/label.h"
 
 enum { USUAL_LINES = 20 };
 
-/* The path's time in one code or on one rank, and the rank or the code that has most of it. */
-struct path_total {
-	uint32_t index, largest;
-	uint64_t time, largest_time;
+struct keyed_table {
+	const char *key; /* in JSON; NULL ends a list */
+	struct table table;
+	bool is_in_text;
 };
 
-static int longest_first(const void *first, const void *second)
-{
-	const struct path_total *a = first, *b = second;
-	return a->time != b->time ? (a->time < b->time) - (a->time > b->time)
-	                          : (a->index > b->index) - (a->index < b->index);
-}
-
-/* A GArray of struct path_total, the longest first. */
-static GArray *sum_steps(const struct graph *graph, const struct critical_path *path, bool by_rank, guint most)
-{
-	struct map pairs = MAP_WITH(&trace_allocator, struct path_step, SIZE_MAX);
-	GArray *totals = g_array_new(FALSE, TRUE, sizeof(struct path_total));
-	g_array_set_size(totals, by_rank ? graph->trace->task_count : (guint)graph->codes.count);
-	MAP_EACH (const struct path_step, step, &path->steps) {
-		uint32_t rank = graph->trace->rows[step->row].task, index = by_rank ? rank : step->code;
-		struct path_step *pair = map_get(&pairs, step->code, rank);
-		struct path_total *total = &g_array_index(totals, struct path_total, index);
-		total->index = index;
-		total->time += step->time;
-		if ((pair->time += step->time) > total->largest_time) {
-			total->largest = by_rank ? step->code : rank;
-			total->largest_time = pair->time;
-		}
-	}
-	map_clear(&pairs);
-	g_array_sort(totals, longest_first);
-	guint count = 0;
-	while (count < MIN(totals->len, most) && g_array_index(totals, struct path_total, count).time)
-		count++;
-	return g_array_set_size(totals, count);
-}
-
-static void add_code(struct table *table, const struct graph *graph, uint32_t code)
-{
-	g_autofree char *name = graph_code_name(graph, code);
-	struct label_location location = label_location(graph_code_line(graph, code));
-	table_text(table, graph_code_kind_name(graph, code));
-	table_text(table, name);
-	table_text(table, *location.text ? location.text : NULL);
-}
-
-static void add_time(struct table *table, const struct graph *graph, uint64_t time)
-{
-	table_count(table, time);
-	table_real(table, (double)time / (double)graph_runtime(graph));
-}
-
-#define CODE_COLUMNS(heading)                                    \
-	{"kind", NULL, UNIT_NONE}, {"name", heading, UNIT_NONE}, \
-	{                                                        \
-		"location", "Line", UNIT_NONE                    \
-	}
-#define TIME_COLUMNS                            \
-	{"time_ns", "On path", UNIT_TIME},      \
-	{                                       \
-		"share", "Share", UNIT_FRACTION \
-	}
-
-static struct table regions_table(const struct graph *graph, const struct critical_path *path, guint most)
-{
-	static const struct column columns[] = {TIME_COLUMNS,
-	                                        {"mean_ns", "Mean", UNIT_TIME},
-	                                        {"imbalance_ns", "Imbalance", UNIT_TIME},
-	                                        {"rank", "Mostly on rank", UNIT_NONE},
-	                                        CODE_COLUMNS("Region or call")};
-	struct table table = TABLE_OF(columns);
-	g_autoptr(GArray) totals = sum_steps(graph, path, false, most);
-	for (guint i = 0; i < totals->len; i++) {
-		const struct path_total *total = &g_array_index(totals, struct path_total, i);
-		uint64_t mean = path->codes[total->index].mean;
-		add_time(&table, graph, total->time);
-		table_count(&table, mean);
-		table_count(&table, total->time - MIN(mean, total->time));
-		table_count(&table, total->largest);
-		add_code(&table, graph, total->index);
-	}
-	return table;
-}
-
-static struct table ranks_table(const struct graph *graph, const struct critical_path *path, guint most)
-{
-	static const struct column columns[] = {{"rank", "Rank", UNIT_NONE}, TIME_COLUMNS, CODE_COLUMNS("Mostly in")};
-	struct table table = TABLE_OF(columns);
-	g_autoptr(GArray) totals = sum_steps(graph, path, true, most);
-	for (guint i = 0; i < totals->len; i++) {
-		const struct path_total *total = &g_array_index(totals, struct path_total, i);
-		table_count(&table, total->index);
-		add_time(&table, graph, total->time);
-		add_code(&table, graph, total->largest);
-	}
-	return table;
-}
-
-static struct table steps_table(const struct graph *graph, const struct critical_path *path)
-{
-	static const struct column columns[] = {
-		{"rank", NULL, UNIT_NONE}, {"thread", NULL, UNIT_NONE}, TIME_COLUMNS, CODE_COLUMNS(NULL)};
-	struct table table = TABLE_OF(columns);
-	MAP_EACH (const struct path_step, step, &path->steps) {
-		table_count(&table, graph->trace->rows[step->row].task);
-		table_count(&table, graph->trace->rows[step->row].thread + 1);
-		add_time(&table, graph, step->time);
-		add_code(&table, graph, step->code);
-	}
-	return table;
-}
-
-static void write_and_clear(struct table table, enum format format, FILE *file)
-{
-	table_write(&table, format, file);
-	table_clear(&table);
-}
-
-static void write_json(const struct graph *graph, const struct critical_path *path, FILE *file)
+/* CSV is the last table alone. Clears the tables. */
+static void write_tables(const struct graph *graph, struct keyed_table *tables, enum format format, FILE *file)
 {
 	struct json json = {file, .is_spaced = true};
-	json_begin(&json, NULL, '{');
-	json_count(&json, "from_ns", graph->span.from);
-	json_count(&json, "to_ns", graph->span.to);
-	json_count(&json, "runtime_ns", graph_runtime(graph));
-	json.space = "\n";
-	write_and_clear(regions_table(graph, path, G_MAXUINT), FORMAT_JSON, json_value(&json, "regions"));
-	json.space = "\n";
-	write_and_clear(ranks_table(graph, path, G_MAXUINT), FORMAT_JSON, json_value(&json, "ranks"));
-	json.space = "\n";
-	write_and_clear(steps_table(graph, path), FORMAT_JSON, json_value(&json, "steps"));
-	json_end(&json, '}');
-	fputc('\n', file);
+	if (format == FORMAT_JSON) {
+		json_begin(&json, NULL, '{');
+		json_count(&json, "from_ns", graph->span.from);
+		json_count(&json, "to_ns", graph->span.to);
+		json_count(&json, "runtime_ns", graph_runtime(graph));
+	} else if (format == FORMAT_TEXT) {
+		fprintf(file, "The window from %s to %s lasts %s.\n\n", units_time(graph->span.from).text,
+		        units_time(graph->span.to).text, units_time(graph_runtime(graph)).text);
+	}
+	for (; tables->key; table_clear(&tables++->table)) {
+		json.space = "\n";
+		if (format == FORMAT_JSON) {
+			table_write(&tables->table, format, json_value(&json, tables->key));
+		} else if (format == FORMAT_CSV ? !tables[1].key : tables->is_in_text && tables->table.count) {
+			table_write(&tables->table, format, file);
+			fputs(format == FORMAT_TEXT ? "\n" : "", file);
+		}
+	}
+	fputs(format == FORMAT_JSON ? "}\n" : "", file);
 }
 
-static void write_text(const struct graph *graph, const struct critical_path *path, guint most, FILE *file)
+/* Each returns the text's last sentences. */
+static const char *write_path(const struct graph *graph, size_t most, enum format format, FILE *file)
 {
-	fprintf(file, "The critical path lasts %s, from %s to %s.\n\n", units_time(graph_runtime(graph)).text,
-	        units_time(graph->span.from).text, units_time(graph->span.to).text);
-	write_and_clear(regions_table(graph, path, most), FORMAT_TEXT, file);
-	if (graph->trace->task_count > 1) {
-		fputc('\n', file);
-		write_and_clear(ranks_table(graph, path, most), FORMAT_TEXT, file);
-	}
-	fputc('\n', file);
-	paragraph_write(file, "",
-	                "Only time on the path lengthens the run. Imbalance is that time less a thread's mean. "
-	                "`traceprv whatif --speedup NAME=2` or `--balance NAME` predicts what a change would gain.");
+	struct critical_path path = path_find(graph, NULL, NULL);
+	write_tables(
+		graph,
+		(struct keyed_table[]){{"regions", path_regions_table(graph, &path, most), true},
+	                               {"ranks", path_ranks_table(graph, &path, most), graph->trace->task_count > 1},
+	                               {"steps", path_steps_table(graph, &path), false},
+	                               {0}},
+		format, file);
+	path_clear(&path);
+	return "Only time on the critical path lengthens the run. Imbalance is that time less a thread's mean. "
+	       "`traceprv whatif --speedup NAME=2` or `--balance NAME` predicts what a change would gain.";
+}
+
+static const char *write_waits(const struct graph *graph, size_t most, enum format format, FILE *file)
+{
+	struct causes causes = causes_find(graph);
+	bool has_any = causes.causes.count;
+	write_tables(graph,
+	             (struct keyed_table[]){{"waits", path_waits_table(graph, &causes, most), true},
+	                                    {"causes", path_causes_table(graph, &causes, most), true},
+	                                    {0}},
+	             format, file);
+	causes_clear(&causes);
+	return has_any ? "Both tables divide the same waiting, summed over all threads."
+	               : "No thread waits for another.";
 }
 
 int path_main(const struct subcommand *command, char **argv)
 {
-	gboolean all = FALSE;
+	gboolean all = FALSE, waits = FALSE;
 	const GOptionEntry options[] = {
 		{"all", 0, 0, G_OPTION_ARG_NONE, &all, "Show every row of the text tables, not only the largest", NULL},
+		{"waits", 0, 0, G_OPTION_ARG_NONE, &waits, "Show the waits and the work that caused them instead",
+	         NULL},
 		{0},
 	};
 	struct command_arguments arguments = command_parse(command, argv, GRAPH_COMMAND_TAKES, options);
 	g_autoptr(Trace) trace = trace_file_open(arguments.operands[0], arguments.window);
 	g_autoptr(Model) model = NULL;
-	const struct graph *graph = trace ? graph_command_read(trace, &arguments, &model, "critical path") : NULL;
+	const struct graph *graph =
+		trace ? graph_command_read(trace, &arguments, &model, waits ? "waits" : "critical path") : NULL;
 	if (!graph)
 		return EXIT_FAILURE;
 
-	struct critical_path path = path_find(graph, NULL, NULL);
 	struct output_file output = command_output(&arguments, NULL);
-	if (arguments.format == FORMAT_JSON)
-		write_json(graph, &path, output.file);
-	else if (arguments.format == FORMAT_CSV)
-		write_and_clear(steps_table(graph, &path), FORMAT_CSV, output.file);
-	else
-		write_text(graph, &path, all ? G_MAXUINT : USUAL_LINES, output.file);
+	size_t most = all || arguments.format != FORMAT_TEXT ? SIZE_MAX : USUAL_LINES;
+	const char *ending = (waits ? write_waits : write_path)(graph, most, arguments.format, output.file);
+	if (arguments.format == FORMAT_TEXT)
+		paragraph_write(output.file, "", ending);
 	output_close(&output);
-	path_clear(&path);
 	return EXIT_SUCCESS;
 }

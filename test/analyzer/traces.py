@@ -7,12 +7,17 @@ import re
 
 import sandbox
 
-RUNNING, SYNCHRONIZATION, IO = 1, 5, 12
+RUNNING, SYNCHRONIZATION, SCHEDULING, POLLING, IO = 1, 5, 7, 8, 12
 FUNCTION, PARALLEL, PARALLEL_FUNCTION, FLUSH = 60000019, 60000001, 60000018, 40000003
+BARRIER, TASKWAIT, TASK, TASK_CREATION, TASK_IDENTIFIER = 60000005, 60000022, 60000023, 60000024, 60000028
+DEPEND_IN, DEPEND_OUT, ROOT = 60000091, 60000092, 50100003
+REQUEST_STARTED, REQUEST_COMPLETED, INSTANCE, GROUP, PEER, TAG = range(50200001, 50200007)
 INSTRUCTIONS, CYCLES = 42000050, 42000059
-CALLS = {"MPI_Send": (50000001, 1, 4), "MPI_Recv": (50000001, 2, 3), "MPI_Isend": (50000001, 3, 10),
-         "MPI_Wait": (50000001, 5, 8), "MPI_Bcast": (50000002, 7, 13), "MPI_Barrier": (50000002, 8, 13),
-         "MPI_Allreduce": (50000002, 10, 13), "MPI_Init": (50000003, 31, 15), "MPI_Finalize": (50000003, 32, 15)}
+STATES = {name: int(number) for name, number in re.findall(
+    r"^STATE\((\w+), (\d+)", (sandbox.ROOT / "events/states.def").read_text(), re.M)}
+CALL_TYPES = dict(zip(["POINT_TO_POINT", "COLLECTIVE", "OTHER", "ONE_SIDED", "IO"], range(50000001, 50000006)))
+CALLS = {f"MPI_{name}": (CALL_TYPES[kind], int(value), STATES[state]) for name, kind, value, state in re.findall(
+    r"^\w+\((\w+),(?: \w+,)? ([A-Z_]+), (\d+), (\w+)", (sandbox.ROOT / "runtime/mpi/calls.def").read_text(), re.M)}
 TYPE_LABELS = {
     INSTRUCTIONS: "PAPI_TOT_INS [Instr completed]", CYCLES: "PAPI_TOT_CYC [Total cycles]",
     **{int(number): label for number, label in re.findall(
@@ -26,7 +31,8 @@ class Thread:
         self.trace, self.place, self.now = trace, f"0:1:{task}:{thread}", 0
 
     def state(self, length, state):
-        self.trace.add(self.now, f"1:{self.place}:{self.now}:{self.now + length}:{state}")
+        if length:
+            self.trace.add(self.now, f"1:{self.place}:{self.now}:{self.now + length}:{state}")
         return self.idle(length)
 
     def idle(self, length):
@@ -53,6 +59,10 @@ class Thread:
         extra = (50100004, communicator) if kind == 50000002 else ()
         return self.event(kind, value, *pairs, *extra).state(length, state).event(kind, 0)
 
+    def message(self, receiver, sent, posted, received, size=8, tag=7):
+        """The record alone, for calls that are written apart."""
+        self.trace.add(sent - 0.5, f"3:{self.place}:{sent}:{sent}:{receiver.place}:{posted}:{received}:{size}:{tag}")
+
     def send(self, receiver, length, posted, received, size=8, call="MPI_Send"):
         times = f"{self.now}:{self.now + length}:{receiver.place}:{posted}:{received}"
         self.trace.add(self.now, f"3:{self.place}:{times}:{size}:7")
@@ -64,6 +74,7 @@ class Trace:
         """Takes each task's number of threads."""
         self.shape, self.records, self.types, self.values, self.notes, self.names = threads, [], set(), {}, [], {}
         self.threads = [Thread(self, task, thread + 1) for task, n in enumerate(threads, 1) for thread in range(n)]
+        self.communicators = [list(range(1, len(threads) + 1))]
 
     def add(self, time, line):
         self.records.append((time, line))
@@ -75,8 +86,10 @@ class Trace:
     def preamble(self):
         count, tasks = len(self.shape), ",".join(f"{n}:1" for n in self.shape)
         duration = max(thread.now for thread in self.threads)
-        return [f"#Paraver (01/02/2027 at 10:00):{duration}_ns:1({len(self.threads)}):1:{count}({tasks}),1",
-                f"c:1:1:{count}:" + ":".join(str(task + 1) for task in range(count)),
+        return [f"#Paraver (01/02/2027 at 10:00):{duration}_ns:1({len(self.threads)}):1:{count}({tasks}),"
+                f"{len(self.communicators)}",
+                *(":".join(map(str, ["c:1", number, len(members), *members]))
+                  for number, members in enumerate(self.communicators, 1)),
                 *(f"# tracecc: {note}" for note in self.notes)]
 
     def lines(self):

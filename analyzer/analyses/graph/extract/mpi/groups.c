@@ -225,9 +225,9 @@ static void add_edges(struct groups *groups, struct built_row *row, const struct
 	else if (!member->is_root && operation->root)
 		builder_add_edge(builder, row, operation->root,
 		                 op_edge(WAIT_COLLECTIVE, OP_REAL | OP_REMOTE, hops, member->bytes));
-	if (needs_all && operation->arrivals >= size && row->now >= last && !groups->messages->has_several_nodes)
-		messages_note_transit(builder->graph, row->now - last, member->is_ideal ? hops : 0,
-		                      member->is_ideal ? member->bytes : 0);
+	if (needs_all && operation->arrivals >= size && member->is_ideal && hops &&
+	    !groups->messages->has_several_nodes)
+		messages_note_transit(groups->messages, row, last, hops, member->bytes);
 	if (!needs_all)
 		builder_flush(builder, row);
 	if ((needs_all && (operation->arrivals >= size || last > row->written)) ||

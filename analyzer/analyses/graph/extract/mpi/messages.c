@@ -1,7 +1,5 @@
 #include "analyzer/analyses/graph/extract/mpi/messages.h"
 
-#include "analyzer/analyses/graph/ideal.h"
-
 enum {
 	POSTINGS_KEPT = 1 << 16, /* by all rows. An older posting is too long ago to hold up a send */
 	FEWEST_POSTINGS = 16,
@@ -20,6 +18,8 @@ void messages_start(struct messages *messages, struct builder *builder, struct p
 	                              .postings_kept = FEWEST_POSTINGS};
 	while (messages->postings_kept < MIN(POSTINGS_KEPT / trace->task_count, MOST_POSTINGS))
 		messages->postings_kept *= 2;
+	for (uint32_t i = 0; i < trace->row_count; i++)
+		messages->rows[i].entered = UINT64_MAX;
 	for (uint32_t i = 0; i < trace->task_count; i++)
 		messages->has_several_nodes |= trace->tasks[i].node != trace->tasks[0].node;
 }
@@ -70,11 +70,15 @@ void messages_add(struct messages *messages, const struct trace_record *record)
 	const struct message_row *sender = &messages->rows[record->row];
 	if (messages->held.count && messages->held.items->time < record->time)
 		send_held(messages, record->time);
-	if (G_LIKELY(sender->in_call && sender->entered == record->time))
+	if (G_LIKELY(sender->entered == record->time)) {
 		send(messages, record->row, record->message);
-	else if (messages->held.count < OP_SUBJECTS)
+		/* A call that takes no time may have ended before its message's record. */
+		if (!sender->in_call)
+			messages_leave(messages, &messages->builder->rows[record->row]);
+	} else if (messages->held.count < OP_SUBJECTS) {
 		*ARRAY_ADD(&messages->builder->model->pool, messages->held) =
 			(struct held_message){record->time, record->row, *record->message};
+	}
 }
 
 void messages_enter(struct messages *messages, struct built_row *row, uint32_t traits)
@@ -117,8 +121,10 @@ static inline void depend_on_send(struct messages *messages, struct built_row *r
 	struct builder *builder = messages->builder;
 	const struct point *sent = &builder->points.items[end->point];
 	flags |= OP_REAL | remote_flag(messages, row->index, sent->row);
-	if (flags & OP_REMOTE && flags & OP_IDEAL && row->now >= sent->time)
-		messages_note_transit(builder->graph, row->now - sent->time, 1, end->bytes);
+	if (flags & OP_REMOTE && flags & OP_IDEAL)
+		messages_note_transit(messages, row,
+		                      end->bytes >= IDEAL_EAGER_LIMIT ? MAX(sent->time, end->posted) : sent->time, 1,
+		                      end->bytes);
 	if (flags & OP_IDEAL && end->bytes >= ALWAYS_EAGER_BYTES)
 		progress_need(messages->progress, sent->row, end->bytes);
 	builder_add_edge(builder, row, end->point,
@@ -212,7 +218,7 @@ void messages_complete_send(struct messages *messages, struct built_row *row, co
 		return;
 	builder_flush(builder, row);
 	uint32_t posting = find_posting(messages, send, row->now);
-	if (send->is_synchronous || (is_large && send->posted <= row->now) ||
+	if (send->is_synchronous || is_large ||
 	    builder_explains(builder, row, builder_time(builder, posting), send->bytes))
 		builder_add_edge(builder, row, posting,
 		                 op_edge(WAIT_LATE_RECEIVER,
@@ -237,4 +243,12 @@ void messages_leave(struct messages *messages, struct built_row *row)
 	builder_replace(messages->builder, &own->entry_point, NO_POINT);
 	own->sent.count = 0;
 	own->in_call = false;
+}
+
+void messages_finish(const struct messages *messages)
+{
+	struct graph *graph = messages->builder->graph;
+	const struct transit *small = &messages->quickest, *large = &messages->widest;
+	graph->latency = small->hops ? small->time / small->units : 0;
+	graph->ns_per_byte = large->hops ? MAX(large->time - large->hops * graph->latency, 0) / large->units : 0;
 }

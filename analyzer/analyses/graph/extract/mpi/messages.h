@@ -5,6 +5,7 @@
 
 #include "analyzer/analyses/graph/extract/mpi/call_traits.h"
 #include "analyzer/analyses/graph/extract/mpi/progress.h"
+#include "analyzer/analyses/graph/ideal.h"
 
 struct sent_message {
 	uint64_t posted, bytes; /* `posted` is an instant of the receiver's posting call */
@@ -44,11 +45,20 @@ struct held_message {
 	struct trace_message message;
 };
 
+enum { MOST_SMALL_BYTES = 4096 };
+
+/* The units are the hops of a small message, or the bytes of a large one. */
+struct transit {
+	double time, units;
+	unsigned hops;
+};
+
 struct messages {
 	struct builder *builder;
 	struct progress *progress;
 	struct message_row *rows;
 	ARRAY(struct held_message) held; /* sent at this instant, by calls that the trace has yet to enter */
+	struct transit quickest, widest;
 	uint32_t postings_kept;
 	bool has_several_nodes;
 };
@@ -74,14 +84,20 @@ void messages_leave(struct messages *messages, struct built_row *row);
 /* The row's call completes a send. */
 void messages_complete_send(struct messages *messages, struct built_row *row, const struct sent_message *send);
 
-/* Notes how fast the network has been. */
-static inline void messages_note_transit(struct graph *graph, uint64_t time, unsigned hops, uint64_t bytes)
+/* Notes how fast the network has been. The transit began at `start`, and ends the row's open call. */
+static inline void messages_note_transit(struct messages *messages, const struct built_row *row, uint64_t start,
+                                         unsigned hops, uint64_t bytes)
 {
-	enum { MOST_SMALL_BYTES = 4096, LEAST_LARGE_BYTES = 32768 };
-	double *best = bytes <= MOST_SMALL_BYTES ? &graph->latency : &graph->ns_per_byte;
-	double units = (double)(int64_t)(bytes <= MOST_SMALL_BYTES ? hops : bytes >= LEAST_LARGE_BYTES ? bytes : 0);
-	if (units > 0 && time && (*best == 0 || (double)(int64_t)time < *best * units))
-		*best = (double)time / units;
+	struct transit *best = bytes <= MOST_SMALL_BYTES ? &messages->quickest : &messages->widest;
+	double units = (double)(int64_t)(bytes <= MOST_SMALL_BYTES ? hops : bytes >= IDEAL_EAGER_LIMIT ? bytes : 0);
+	double time = (double)(int64_t)(row->now - start);
+	/* A call that began later does not show when the data arrived. */
+	if (start >= messages->rows[row->index].entered && time > 0 && units > 0 &&
+	    (!best->hops || time * best->units < best->time * units))
+		*best = (struct transit){time, units, hops};
 }
+
+/* Sets the graph's latency and bandwidth. */
+void messages_finish(const struct messages *messages);
 
 #endif

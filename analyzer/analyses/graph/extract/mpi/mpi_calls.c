@@ -246,8 +246,11 @@ void mpi_calls_leave(struct mpi_calls *mpi, struct built_row *row)
 	}
 
 	bool has_message = messages_receive(&mpi->messages, row);
-	if (!has_message && traits & CALL_RECEIVES && !mpi->messages.rows[row->index].sent.count)
-		own->unexplained += row->now - mpi->messages.rows[row->index].entered;
+	/* A message that was sent before the window is missing too, but has arrived or is about to. */
+	const struct message_row *call = &mpi->messages.rows[row->index];
+	if (!has_message && traits & CALL_RECEIVES && !call->sent.count &&
+	    call->entered > mpi->builder->graph->span.from && row->now - call->entered >= EVIDENT_WAIT_NS)
+		own->unexplained += row->now - call->entered;
 	if (!mpi->groups.has_links)
 		pair_without_links(mpi, row, traits, has_message);
 	groups_complete(&mpi->groups, traits & CALL_NON_BLOCKING ? NULL : row, &own->member);
