@@ -1,5 +1,5 @@
-/* Preloaded, it lets PAPI count the kernel's events on a CPU that libpfm does not know. PAPI wants a core PMU, so the
- * kernel's generic one is called that. */
+/* Preloaded, it lets PAPI count the kernel's events on any CPU, with or without hardware counters. PAPI wants exactly
+ * one core PMU, so the kernel's generic one takes the place of the CPU's. */
 #include <dlfcn.h>
 #include <perfmon/pfmlib.h>
 
@@ -10,6 +10,8 @@ pfm_err_t pfm_get_pmu_info(pfm_pmu_t pmu, pfm_pmu_info_t *info)
 	if (result == PFM_SUCCESS && pmu == PFM_PMU_PERF_EVENT) {
 		info->type = PFM_PMU_TYPE_CORE;
 		info->num_cntrs = 8;
+	} else if (result == PFM_SUCCESS && info->type == PFM_PMU_TYPE_CORE) {
+		info->is_present = 0;
 	}
 	return result;
 }

@@ -49,6 +49,10 @@ def measure(bench: Bench) -> Iterator[Row]:
         ratio = bench.median(lambda: bench.ns("./compute", 3000, env=env) / bench.ns("./compute", 3000))
         yield Row(f"Sampling at 1 ms with {levels} levels of callers", ratio, "times the plain run")
 
+    bench.run("cc", "-O2", WORKLOADS / "compute.c", "-o", "plain")
+    ratio = bench.median(lambda: bench.ns("tracerun", "./plain", 3000) / bench.ns("./plain", 3000))
+    yield Row("`tracerun` with its default sampling", ratio, "times the plain run", 1.01)
+
     if installed("mpirun"):
         bench.run("tracecc", "-O2", WORKLOADS / "mpi_ring.c", "-o", "mpi_ring")
         ring = partial(bench.ns, "mpirun", "-np", "1", "./mpi_ring", 50_000)

@@ -6,7 +6,7 @@
 
 #include "base/units.h"
 
-enum { DEEPEST = 64, SHORTEST_PERIOD_NS = 50000 };
+enum { SHORTEST_PERIOD_NS = 50000 };
 
 static const uint64_t longest_period = 1000000000000000;
 
@@ -30,10 +30,16 @@ static bool parse_count(const char *text, uint64_t *count)
 	return number <= longest_period;
 }
 
+static bool is_auto(const char *text)
+{
+	char word[8], more;
+	return sscanf(text, "%7s %c", word, &more) == 1 && strcasecmp(word, "auto") == 0;
+}
+
 bool sampling_parse_depth(const char *text, unsigned *depth)
 {
-	uint64_t count;
-	if (!parse_count(text, &count) || count > DEEPEST)
+	uint64_t count = DEPTH_AUTO;
+	if (!is_auto(text) && (!parse_count(text, &count) || count > DEPTH_MOST))
 		return false;
 	*depth = (unsigned)count;
 	return true;
@@ -44,7 +50,9 @@ bool sampling_parse(const char *text, struct sampling *sampling)
 	struct sampling parsed = {0};
 	int count_at = 0;
 	bool valid;
-	if (sscanf(text, " %255[^@ \t] @%n", parsed.counter, &count_at) == 1 && count_at) {
+	if (is_auto(text)) {
+		valid = parsed.is_automatic = true;
+	} else if (sscanf(text, " %255[^@ \t] @%n", parsed.counter, &count_at) == 1 && count_at) {
 		valid = parse_count(text + count_at, &parsed.period) && parsed.period;
 	} else {
 		*parsed.counter = '\0';

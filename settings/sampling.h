@@ -5,10 +5,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define DEPTH_FORMS "off, or a number of levels up to 64"
-#define SAMPLING_FORMS "off; a time of 50us or more, such as 1ms; or a counter and a count, such as PAPI_TOT_CYC@2e6"
+#define DEPTH_FORMS "auto, off, or a number of levels up to 64"
+#define SAMPLING_FORMS "auto; off; a time of 50us or more, such as 1ms; or a counter and a count, such as PAPI_TOT_CYC@2e6"
+
+enum { DEPTH_MOST = 64, DEPTH_AUTO };
 
 struct sampling {
+	bool is_automatic; /* the period is 0 until tracerun's library chooses one */
 	uint64_t period;   /* 0: off */
 	char counter[256]; /* empty if the period is in nanoseconds */
 };

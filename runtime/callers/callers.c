@@ -22,7 +22,7 @@ static void record(struct thread *thread, const void *caller)
 __attribute__((constructor)) static void start(void)
 {
 	static struct observer observer = {.thread_begin = stack_begin, .thread_end = stack_end};
-	depth = process_settings()->callers;
+	depth = process_settings()->callers == DEPTH_AUTO ? 1 : process_settings()->callers;
 	callers_hook = depth ? record : NULL;
 	if (depth > 1)
 		observer_add(&observer);

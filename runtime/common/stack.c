@@ -7,7 +7,7 @@
 #include "runtime/core/unwind/handler.h"
 #include "runtime/core/unwind/image.h"
 
-enum { KNOWN_RULES = 512, MOST_OWN_FRAMES = 8 };
+enum { KNOWN_RULES = 512, MOST_OWN_FRAMES = 8, MOST_SKIPPED = 64 };
 
 struct stack_walker {
 	uintptr_t low, high; /* the thread's own stack; 0 if that is not known */
@@ -15,6 +15,7 @@ struct stack_walker {
 	/* A cache by definition ID, which stays valid when another library is loaded at the same address. */
 	struct known_rule {
 		uint32_t id;
+		bool is_tracers;
 		struct frame_rule rule;
 	} rules[KNOWN_RULES];
 };
@@ -49,18 +50,32 @@ static bool is_below_top(uintptr_t address, void *stack)
 	return address < ((const struct stack_walker *)stack)->high;
 }
 
-/* Moves to the caller of the frame, whose address has the definition `id`. */
+/* The tracer's libraries stand between the program and the threads and regions that it starts. */
+static bool is_tracers(const void *address)
+{
+	struct image image;
+	return image_find(address, &image) && strncmp(basename(image.name), "libtracecc-", strlen("libtracecc-")) == 0;
+}
+
+/* `id` is the definition of the frame's address. */
+static const struct known_rule *rule_of(const struct stack_frame *frame, uint32_t id)
+{
+	struct known_rule *known = &self->rules[id % KNOWN_RULES];
+	const void *address = (const void *)frame_address(frame);
+	if (UNLIKELY(known->id != id))
+		*known = (struct known_rule){id, is_tracers(address), frame_rule_at(image_unwind_table(address), (uintptr_t)address)};
+	return known;
+}
+
+/* Moves to the caller of the frame. */
 static bool step(struct stack_frame *frame, uint32_t id)
 {
 	if (!self || !frame->sp)
 		return false;
-	struct known_rule *known = &self->rules[id % KNOWN_RULES];
-	if (UNLIKELY(known->id != id))
-		*known = (struct known_rule){id, frame_rule_at(image_unwind_table((const void *)frame_address(frame)),
-		                                               frame_address(frame))};
+	const struct frame_rule *rule = &rule_of(frame, id)->rule;
 	if (LIKELY(frame->sp >= self->low && frame->sp < self->high))
-		return frame_step(frame, &known->rule, is_below_top, self);
-	return frame_step(frame, &known->rule, frame_is_readable, &self->last_page);
+		return frame_step(frame, rule, is_below_top, self);
+	return frame_step(frame, rule, frame_is_readable, &self->last_page);
 }
 
 static void begin_walk(void)
@@ -79,9 +94,16 @@ void stack_skip_to(struct stack_frame *frame, uintptr_t pc, uint32_t type)
 
 void stack_record(struct thread *thread, struct stack_frame *frame, uint32_t levels, uint32_t type)
 {
-	uint32_t id;
+	uint32_t id = code_id(type, (const void *)frame_address(frame));
 	begin_walk();
-	do
-		thread_note(thread, id = code_id(type, (const void *)frame_address(frame)));
-	while (--levels && step(frame, id));
+	thread_note(thread, id);
+	for (int skipped = 0; levels > 1 && skipped < MOST_SKIPPED && step(frame, id);) {
+		id = code_id(type, (const void *)frame_address(frame));
+		if (rule_of(frame, id)->is_tracers) {
+			skipped++;
+		} else {
+			thread_note(thread, id);
+			levels--;
+		}
+	}
 }

@@ -17,7 +17,8 @@ void stack_end(struct thread *thread);
 /* Moves outwards to the frame that continues at `pc`. If that is not near, gives a frame at `pc` that has no caller. */
 void stack_skip_to(struct stack_frame *frame, uintptr_t pc, uint32_t type);
 
-/* Adds up to `levels` addresses to the last timed event, from the frame outwards. */
+/* Adds up to `levels` addresses to the last timed event, from the frame outwards. Callers in the tracer's libraries are
+ * left out. */
 void stack_record(struct thread *thread, struct stack_frame *frame, uint32_t levels, uint32_t type);
 
 #endif

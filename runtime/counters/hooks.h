@@ -11,7 +11,12 @@ struct counter_hooks {
 	void (*hold)(void);
 };
 
-/* All need the caller's thread acquired. */
+/* The library's function of this name describes a counter for perf_event_open. It returns NULL, or why it failed. */
+#define COUNTER_DESCRIBER "tracecc_counter_describe"
+struct perf_event_attr;
+typedef const char *counter_describer(const char *name, struct perf_event_attr *attributes, size_t size);
+
+/* The rest need the caller's thread acquired. */
 
 /* Adds the counts to the last timed event, such as a thread_mark. Then goes on to the next set for a `step` of 1, and
  * to the previous for -1. */

@@ -2,7 +2,7 @@
 
 #include <sys/ioctl.h>
 
-#include "runtime/common/perf/kernel_event.h"
+#include "runtime/common/kernel_event.h"
 
 /* The kernel's counters form a group, which one call reads. It is pinned, so it is never multiplexed. */
 static const char *open_kernel_counters(struct meter *meter, const struct counter_set *set)

@@ -6,7 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "runtime/common/perf/papi.h"
+#include "runtime/counters/papi.h"
 #include "runtime/core/api.h"
 
 enum { MOST_COUNTERS = 16 };

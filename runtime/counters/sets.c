@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "runtime/common/perf/look_up.h"
-#include "runtime/common/perf/papi.h"
+#include "runtime/counters/look_up.h"
+#include "runtime/counters/papi.h"
 #include "runtime/core/record/definition.h"
 #include "runtime/core/run/say.h"
 

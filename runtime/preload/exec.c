@@ -13,6 +13,7 @@
 #include "runtime/core/run/say.h"
 #include "runtime/preload/intercept.h"
 #include "runtime/preload/preload.h"
+#include "runtime/sampling/hooks.h"
 
 CALL_FRAME(forking, TYPE_PROCESS_CALL, 1, STATE_SCHEDULING, "fork()");
 CALL_FRAME(replacing, TYPE_PROCESS_CALL, 4, STATE_SCHEDULING, "exec()");
@@ -38,7 +39,8 @@ static bool locate(const char *file, bool searches, char path[PATH_MAX])
 	}
 }
 
-/* A process that has recorded nothing was a launcher, so the next program is traced. Any other ends its trace here. */
+/* A process that has recorded nothing but samples was a launcher, so the next program is traced. Any other ends its
+ * trace here. */
 static void prepare(const char *file, bool searches, char *const *argv, char *const *envp, const void *caller)
 {
 	char path[PATH_MAX];
@@ -50,7 +52,10 @@ static void prepare(const char *file, bool searches, char *const *argv, char *co
 	if (file && process_settings()->mode != MODE_OFF && locate(file, searches, path)) {
 		size_t length;
 		const char *folder = preload_folder(&length);
-		if (!rows_first && argv)
+		bool has_only_samples = argv && rows_first && sampling_hooks && sampling_hooks->has_only_samples();
+		if (has_only_samples)
+			exit_discard();
+		if (has_only_samples || (argv && !rows_first))
 			relaunch_exec(folder, length, path, argv, envp);
 		if (recording_ignored != ~0U)
 			say_once("exec", "the trace ends where the program replaces itself by %s, which is not traced.",

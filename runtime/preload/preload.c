@@ -14,6 +14,7 @@
 #include "runtime/core/unwind/image.h"
 #include "runtime/preload/intercept.h"
 #include "runtime/preload/role.h"
+#include "runtime/sampling/hooks.h"
 #include "tracerun/protocol/protocol.h"
 
 _Atomic bool preload_measures_threads;
@@ -105,13 +106,14 @@ static void spare_children(void)
 /* Says why the trace is empty or incomplete. */
 static void explain_gaps(void)
 {
-	bool was_empty = !rows_first;
+	/* Samples are answer enough, but not for a rank of a job. */
+	bool was_empty = !rows_first || (identity_ranks() > 1 && sampling_hooks && sampling_hooks->has_only_samples());
 	struct thread *thread = thread_acquire();
 	if (!thread)
 		return;
 	if (was_empty && !this_process.has_joined && !lacks_openmp && !lacks_mpi)
 		say_once("empty",
-		         "no event was seen, so the trace shows only the run's length. MPI is seen only in a shared "
+		         "no event was seen, so the trace shows only the run's length and any samples. MPI is seen only in a shared "
 		         "library; TRACECC_RECORD=+pthread,+io,+memory,+syscall records more.");
 	if (lacks_mpi)
 		definition_note("MPI's calls were not recorded, since Tracecc has no layer for this MPI");
@@ -135,6 +137,16 @@ static void check_restart(void)
 		                    "settings since tracerun may be ignored; set them before tracerun starts.");
 }
 
+/* A program that the wrappers built has regions to show, and a runtime of its own. */
+static void sample_unless_rebuilt(void)
+{
+	struct image image;
+	if (image_find(&rows_first, &image) && *image.name)
+		plugins_sample_unasked();
+	if (sampling_hooks && gettid() == getpid())
+		sampling_hooks->begin_thread();
+}
+
 static void start_program(void)
 {
 	static struct observer observer = {.finish = explain_gaps};
@@ -148,6 +160,7 @@ static void start_program(void)
 
 	const struct settings *settings = process_settings();
 	bool measures = *settings->counters || settings->sampling.period;
+	sample_unless_rebuilt();
 	if (!(settings->record & RECORD_LIBC || measures))
 		return;
 	if (has_sanitizer_within()) {

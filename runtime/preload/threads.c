@@ -1,10 +1,11 @@
-/* threads.c: pthread_create and thrd_create. All sources need to tell the program's threads from MPI's and OpenMP's. */
+/* threads.c: the calls that set a thread up. All sources need to tell the program's threads from MPI's and OpenMP's. */
 #include <sched.h>
 #include <unistd.h>
 
 #include "runtime/core/code/code.h"
 #include "runtime/preload/intercept.h"
 #include "runtime/preload/preload.h"
+#include "runtime/sampling/hooks.h"
 
 #define SOURCE RECORD_PTHREAD
 
@@ -64,6 +65,12 @@ static void show_running(any_function *routine)
 	thread_release(thread);
 }
 
+/* Whether each of the program's threads has a row from its start. Samples alone do not need that. */
+static bool follows_threads(void)
+{
+	return intercept_sources & ~recording_ignored || preload_measures_threads;
+}
+
 /* Sets the new thread up and frees its entry. Returns the routine to run. */
 static any_function *begin(struct thread_start *start, void **argument)
 {
@@ -75,10 +82,12 @@ static any_function *begin(struct thread_start *start, void **argument)
 
 	if (origin == ORIGIN_SYSTEM)
 		thread_hidden++;
-	else if (origin == ORIGIN_PROGRAM)
+	else if (origin == ORIGIN_PROGRAM && follows_threads())
 		show_running(routine);
 	else if (preload_measures_threads)
 		give_row();
+	if (origin != ORIGIN_SYSTEM && sampling_hooks)
+		sampling_hooks->begin_thread();
 	return routine;
 }
 
@@ -103,7 +112,7 @@ static int run_c11(void *start)
 static enum call_origin origin_of_thread(const void *caller)
 {
 	enum call_origin origin = intercept_is_within() ? ORIGIN_SYSTEM : origin_of(caller);
-	return origin == ORIGIN_PROGRAM && !give_row() ? ORIGIN_SYSTEM : origin;
+	return origin == ORIGIN_PROGRAM && follows_threads() && !give_row() ? ORIGIN_SYSTEM : origin;
 }
 
 struct thread_creation {
@@ -118,7 +127,7 @@ static struct thread_creation begin_creation(any_function *routine, void *argume
 		preload_start();
 	if (!has_seen_worker && origin_of(caller) == ORIGIN_OPENMP && !atomic_exchange(&has_seen_worker, true))
 		preload_notice_openmp();
-	if (!(intercept_sources & ~recording_ignored) && !preload_measures_threads)
+	if (!follows_threads() && !sampling_hooks)
 		return (struct thread_creation){0};
 
 	enum call_origin origin = origin_of_thread(caller);
@@ -131,6 +140,8 @@ static int end_creation(struct thread_creation creation, int error)
 {
 	if (error)
 		creation.start->is_taken = false;
+	if (sampling_hooks)
+		sampling_hooks->after_creation();
 	thread_hidden--;
 	if (creation.is_framed)
 		intercept_close(&creating);
@@ -150,4 +161,12 @@ INTERCEPTOR(int, thrd_create, (pthread_t * id, c11_routine *routine, void *argum
 	struct thread_creation creation = begin_creation((any_function *)routine, argument, CALLER);
 	return creation.start ? end_creation(creation, NEXT(thrd_create)(id, run_c11, creation.start))
 	                      : NEXT(thrd_create)(id, routine, argument);
+}
+
+INTERCEPTOR(int, sigaltstack, (const stack_t *stack, stack_t *old))
+{
+	int result = NEXT(sigaltstack)(stack, old);
+	if (result == 0 && stack && sampling_hooks)
+		sampling_hooks->check_signal_stack(stack);
+	return result;
 }

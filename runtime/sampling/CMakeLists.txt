@@ -1,2 +1,2 @@
-tracecc_runtime_module(sampling SOURCES alarm.c thread_scan.c unsafe_code.c sampling.c OBJECTS call_stack counter_access
-  LIBRARIES ${COUNTER_LIBRARIES} rt SHARED_ONLY)
+tracecc_runtime_module(sampling SOURCES alarm.c alarm_signal.c signal_stack.c thread_scan.c unsafe_code.c sampling.c
+  OBJECTS call_stack kernel_event SHARED_ONLY)

@@ -1,24 +1,24 @@
-/* alarm.h: signals the calling thread once, after so much of its CPU time or so many counts.
+/* alarm.h: signals the calling thread each time it has used so much CPU time, or made so many counts.
  *
- * A perf event that leaves out the kernel fires only in user mode, so it never interrupts a system call. Where perf is
- * not permitted, a POSIX timer on the thread's CPU time stands in, which is no finer than the kernel's tick. */
+ * Neither of its two sources interrupts a system call:
+ *   - A timer on the thread's CPU time costs nothing while the thread sleeps, but is no finer than the kernel's tick.
+ *     Newer kernels send its signal on the way back to user mode; on older ones it is only the last resort.
+ *   - A perf event that leaves out the kernel has any period. The kernel stops and starts it at each sleep, which takes
+ *     microseconds in a virtual machine, so a thread changes to the timer while it sleeps often. */
 #ifndef RUNTIME_SAMPLING_ALARM_H
 #define RUNTIME_SAMPLING_ALARM_H
 
 #include <signal.h>
 #include <stdbool.h>
-#include <time.h>
 
 #include "settings/sampling.h"
 
-/* Programs rarely use it, and it is ignored by default: one that is left over after exec or a reset does no harm. */
-enum { ALARM_SIGNAL = SIGURG };
-
 struct alarm {
-	enum { ALARM_CLOSED, ALARM_EVENT, ALARM_TIMER } kind;
-	int fd;
-	timer_t timer;
+	bool has_event, has_timer, is_on_timer;
+	int fd, timer;
 	uint64_t random;
+	long sleeps;    /* the thread's, until its last signal */
+	int64_t credit; /* nanoseconds of CPU time that sleeps have not used up */
 };
 
 /* These three return NULL, or why they failed. */
@@ -33,10 +33,23 @@ const char *alarm_open_event(const struct perf_event_attr *event, int tid, int *
 
 void alarm_close(struct alarm *alarm);
 
-/* These two are safe in a signal handler. */
+static inline bool alarm_is_open(const struct alarm *alarm)
+{
+	return alarm->has_event || alarm->has_timer;
+}
 
-/* The period varies by up to a quarter either way, so that samples do not keep step with a loop. */
-void alarm_set(struct alarm *alarm);
-bool alarm_has_sent(const struct alarm *alarm, const siginfo_t *signal);
+/* Whether the period is shorter than a timer's can be. */
+bool alarm_needs_event(void);
+
+/* The rest is safe in a signal handler. */
+
+/* Starts an open alarm, or one whose signal was lost. */
+void alarm_start(struct alarm *alarm);
+
+/* How many periods have ended with this signal; 0 if the alarm did not send it. */
+uint32_t alarm_periods(const struct alarm *alarm, const siginfo_t *signal);
+
+/* Call it after each signal of the alarm's. False if the thread sleeps too often to be sampled unasked. */
+bool alarm_go_on(struct alarm *alarm, uint32_t periods);
 
 #endif

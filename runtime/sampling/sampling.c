@@ -4,17 +4,31 @@
 
 #include "runtime/common/stack.h"
 #include "runtime/core/process/process.h"
+#include "runtime/core/record/rows.h"
 #include "runtime/core/run/say.h"
-#include "runtime/core/system/signals.h"
+#include "runtime/core/system/own_stack.h"
 #include "runtime/counters/hooks.h"
 #include "runtime/sampling/alarm.h"
+#include "runtime/sampling/alarm_signal.h"
+#include "runtime/sampling/hooks.h"
+#include "runtime/sampling/signal_stack.h"
 #include "runtime/sampling/thread_scan.h"
 #include "runtime/sampling/unsafe_code.h"
 
+#define SMALL_STACK "the program's alternate signal stack is too small for a sample"
+
+extern void __tsan_init(void) __attribute__((weak)), __msan_init(void) __attribute__((weak));
+
 static uint32_t depth;
-static _Atomic bool has_finished;
+static pthread_key_t end_key;
+static _Atomic bool has_finished, has_other_events, has_used_ticks;
+static const char *_Atomic unsampled_because;
 
 static THREAD_LOCAL struct alarm own_alarm;
+static THREAD_LOCAL bool has_begun;
+
+/* The row's cursor after the thread's last sample. */
+static THREAD_LOCAL const uint64_t *last_cursor;
 
 static struct stack_frame frame_of(const mcontext_t *machine)
 {
@@ -32,119 +46,188 @@ static struct stack_frame frame_of(const mcontext_t *machine)
 #endif
 }
 
-/* Acquiring the thread closes a wait that has ended meanwhile, such as an OpenMP worker's, at its true time. It also
- * gives a row and an alarm to a thread that the thread scan found. */
-static void take_sample(struct stack_frame *frame)
+static void stop_thread(const char *reason)
 {
+	alarm_close(&own_alarm);
+	unsampled_because = reason;
+}
+
+struct interruption {
+	struct stack_frame frame;
+	uint32_t periods;
+};
+
+/* Acquiring the thread closes a wait that has ended meanwhile, such as an OpenMP worker's, at its true time. It also
+ * gives a row to a thread that has none. Every sample stands for one period, so a late one is repeated. */
+static void take_samples(void *context)
+{
+	const struct interruption *interruption = context;
+	bool is_first_event = !rows_first;
 	struct thread *thread = thread_acquire();
 	if (!thread)
 		return;
-	if (!thread->paused && !recording_mutes(MUTED_SAMPLES)) {
+	if (!is_first_event && row_cursor(thread) != last_cursor)
+		has_other_events = true;
+	for (uint32_t i = 0; i < interruption->periods && !thread->paused && !recording_mutes(MUTED_SAMPLES); i++) {
+		struct stack_frame frame = interruption->frame;
 		thread_mark(thread, 0, clock_ticks());
 		counters_read(thread, 0);
-		stack_record(thread, frame, 1 + depth, TYPE_SAMPLE + depth);
+		stack_record(thread, &frame, 1 + depth, TYPE_SAMPLE + depth);
 	}
+	last_cursor = row_cursor(thread);
 	thread_release(thread);
 }
 
-static void handle(int number, siginfo_t *signal, void *context)
+/* Only the tracer's own work blocks the signal that cancels threads. Taking a row may allocate. */
+static bool can_sample(const ucontext_t *context, uintptr_t pc)
 {
-	(void)number;
-	if (has_finished)
-		return;
+	return !(*(const uint64_t *)&context->uc_sigmask & SIGNAL_BIT(SIGNAL_CANCEL)) &&
+	       !unsafe_code_contains(pc, UNSAFE_LOADER) && (thread_has_row() ? thread_self != NULL : !unsafe_code_contains(pc, UNSAFE_MALLOC));
+}
+
+static void sample(struct interruption *interruption)
+{
+	if (signal_stack_is_in_use())
+		take_samples(interruption);
+	else
+		own_stack_run(take_samples, interruption);
+}
+
+static void handle(siginfo_t *signal, ucontext_t *context)
+{
 	int error = errno;
-	struct stack_frame frame = frame_of(&((const ucontext_t *)context)->uc_mcontext);
-	if (alarm_has_sent(&own_alarm, signal)) {
-		if (!unsafe_code_contains(frame.pc, UNSAFE_LOADER))
-			take_sample(&frame);
-		alarm_set(&own_alarm);
-	} else if (own_alarm.kind == ALARM_CLOSED && thread_scan_has_sent(signal)) {
-		if (unsafe_code_contains(frame.pc, UNSAFE_MALLOC))
-			thread_scan_repeat(signal);
+	struct interruption interruption = {frame_of(&context->uc_mcontext), alarm_periods(&own_alarm, signal)};
+	if (has_finished) {
+		alarm_close(&own_alarm);
+	} else if (interruption.periods) {
+		if (can_sample(context, interruption.frame.pc))
+			sample(&interruption);
+		if (own_alarm.is_on_timer && alarm_needs_event())
+			has_used_ticks = true;
+		if (!alarm_go_on(&own_alarm, interruption.periods))
+			stop_thread("it slept so often that samples would have slowed it, on a kernel of this age");
+	} else if (!has_begun && thread_scan_has_sent(signal)) {
+		interruption.periods = 1;
+		if (can_sample(context, interruption.frame.pc))
+			sample(&interruption);
 		else
-			take_sample(&frame);
+			thread_scan_repeat(signal);
+		signal_stack_keep(context);
 	}
 	errno = error;
 }
 
-static void begin(struct thread *thread)
+static void begin_thread(void)
 {
-	static _Atomic bool has_noted;
+	if (has_begun || has_finished)
+		return;
+	int error = errno;
+	has_begun = true;
+	thread_scan_skip(true);
+	alarm_signal_retake();
+	pthread_setspecific(end_key, &own_alarm);
+	const char *failure = signal_stack_begin() ? alarm_open(&own_alarm) : SMALL_STACK;
+	if (failure)
+		stop_thread(failure);
+	else
+		alarm_start(&own_alarm);
+	errno = error;
+}
+
+static void end_thread(void *alarm)
+{
+	uint64_t blocked = signals_block(SIGNAL_BIT(ALARM_SIGNAL));
+	alarm_close(alarm);
+	signal_stack_end();
+	thread_scan_skip(false);
+	signals_restore(blocked);
+}
+
+static void begin_row(struct thread *thread)
+{
 	if (depth)
 		stack_begin(thread);
-	thread_scan_skip(true);
-	const char *failure = alarm_open(&own_alarm);
-	if (failure) {
-		say_once("sampling", "a thread is not sampled, and the rest is recorded: %s.", failure);
-		definition_note("some thread was not sampled: %s", failure);
-	} else if (own_alarm.kind == ALARM_TIMER && !atomic_exchange(&has_noted, true)) {
-		definition_note("perf events are not available, so samples are at least one tick of the kernel apart, "
-		                "and a thread without events has none");
-	}
-	alarm_set(&own_alarm);
+	begin_thread();
 }
 
-static void note_if_blocked(void)
+static void after_creation(void)
 {
-	static _Atomic bool has_noted;
-	if (signals_block(0) & signals_pending() & SIGNAL_BIT(ALARM_SIGNAL) && !atomic_exchange(&has_noted, true))
-		definition_note("some thread was not sampled while it blocked SIGURG");
+	static _Atomic bool is_done;
+	if (is_done)
+		return;
+	alarm_signal_retake();
+	alarm_start(&own_alarm);
+	is_done = true;
 }
 
-static void end(struct thread *thread)
+static void check_signal_stack(const stack_t *stack)
 {
-	note_if_blocked();
-	uint64_t blocked = signals_block(SIGNAL_BIT(ALARM_SIGNAL));
-	alarm_close(&own_alarm);
-	signals_restore(blocked);
-	thread_scan_skip(false);
-	stack_end(thread);
+	if (alarm_is_open(&own_alarm) && !signal_stack_suffices(stack))
+		stop_thread(SMALL_STACK);
 }
 
-static bool handler_is(void (*handler)(int, siginfo_t *, void *))
+static bool has_only_samples(void)
 {
-	struct sigaction action;
-	return sigaction(ALARM_SIGNAL, NULL, &action) == 0 && action.sa_sigaction == handler;
+	return !has_other_events && !rows_first->next && row_cursor(rows_first) == last_cursor;
+}
+
+/* A child inherits no timer, and may create one of its own with the same number. */
+static void forget_alarm(void)
+{
+	own_alarm = (struct alarm){0};
+	has_finished = true;
 }
 
 static void finish(void)
 {
-	has_finished = true;
-	if (handler_is(handle))
+	if (atomic_exchange(&has_finished, true))
 		return;
-	say_once("sampling", "sampling stopped when the program took over SIGURG.");
-	definition_note("sampling stopped when the program took over SIGURG");
+	bool lost_signal = alarm_signal_retake();
+	struct thread *thread = lost_signal || unsampled_because || has_used_ticks ? thread_acquire() : NULL;
+	if (!thread)
+		return;
+	if (lost_signal)
+		definition_note("sampling stopped when the C library made a thread of its own");
+	if (unsampled_because)
+		definition_note("some thread was not sampled to its end: %s", unsampled_because);
+	if (has_used_ticks)
+		definition_note("some samples were taken together at a tick of the kernel, since their thread slept very "
+		                "often or perf events are not available");
+	thread_release(thread);
 }
 
 static const char *prepare(const struct sampling *sampling)
 {
+	if (__tsan_init || __msan_init)
+		return "a thread or memory sanitizer cannot be interrupted";
 	const char *failure = alarm_configure(sampling);
 	if (failure || (failure = alarm_open(&own_alarm)))
 		return failure;
-	bool has_perf = own_alarm.kind == ALARM_EVENT;
 	alarm_close(&own_alarm);
-	if (!handler_is(NULL))
-		return "the program uses or ignores SIGURG, which sampling needs";
+	if (pthread_key_create(&end_key, end_thread) != 0)
+		return "the program uses all keys for thread-specific data";
 
 	unsafe_code_find();
-	struct sigaction action = {.sa_sigaction = handle, .sa_flags = SA_SIGINFO | SA_RESTART};
-	/* No other handler may jump out of this one, which must set the next alarm. */
-	sigfillset(&action.sa_mask);
-	sigaction(ALARM_SIGNAL, &action, NULL);
-	if (has_perf)
+	pthread_atfork(NULL, NULL, forget_alarm);
+	alarm_signal_handle(handle);
+	/* tracerun tells of each new thread, and so leaves a serial program serial. */
+	if (!sampling->is_automatic)
 		thread_scan_start();
 	return NULL;
 }
 
 __attribute__((constructor)) static void start(void)
 {
-	static struct observer observer = {.thread_begin = begin, .thread_end = end, .finish = finish};
+	static const struct sampling_hooks hooks = {begin_thread, after_creation, check_signal_stack, has_only_samples};
+	static struct observer observer = {.thread_begin = begin_row, .thread_end = stack_end, .finish = finish};
 	const struct settings *settings = process_settings();
-	depth = settings->callers;
+	depth = settings->callers == DEPTH_AUTO ? DEPTH_MOST : settings->callers;
 	const char *failure = prepare(&settings->sampling);
-	if (failure)
+	if (!failure) {
+		observer_add(&observer);
+		sampling_hooks = &hooks;
+	} else if (!settings->sampling.is_automatic) {
 		say_once("sampling", "TRACECC_SAMPLING is ignored, and the rest is recorded: %s%s%s.",
 		         settings->sampling.counter, *settings->sampling.counter ? ": " : "", failure);
-	else
-		observer_add(&observer);
+	}
 }

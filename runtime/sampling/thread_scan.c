@@ -8,9 +8,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "runtime/common/perf/kernel_event.h"
+#include "runtime/common/kernel_event.h"
 #include "runtime/core/record/background.h"
 #include "runtime/sampling/alarm.h"
+#include "runtime/sampling/alarm_signal.h"
 
 /* The threads of MPI and of drivers mostly sleep, so they never reach LEAST_WORK_NS and get no row. */
 enum { ROUND_NS = 20000000, LEAST_WORK_NS = 10000000 };
@@ -103,6 +104,7 @@ static void scan(void)
 void thread_scan_start(void)
 {
 	background_start(scan);
+	alarm_signal_retake();
 }
 
 bool thread_scan_has_sent(const siginfo_t *signal)

@@ -174,6 +174,8 @@ static void combine(struct extrae_config *extrae)
 {
 	bool samples = g_hash_table_contains(extrae->settings, "SAMPLING");
 	unsigned levels = MAX(extrae->mpi_levels, samples ? extrae->sample_levels : 0);
+	if (!samples && extrae->has_file && !g_hash_table_contains(extrae->settings, "MODE"))
+		set(extrae, "SAMPLING", g_strdup("off"));
 	if (levels)
 		set(extrae, "CALLERS", g_strdup_printf("%u", levels));
 

@@ -11,6 +11,7 @@ struct extrae_config {
 	GString *record;   /* changes, such as ",+io" */
 	GPtrArray *counter_sets;
 	unsigned mpi_levels, sample_levels;
+	bool has_file;
 	bool is_repeated; /* an earlier tracerun has already warned of the file's unsupported features */
 };
 

@@ -250,6 +250,7 @@ bool extrae_xml_read(struct extrae_config *extrae, const char *path, GError **er
 	g_autoptr(GString) text = g_string_new("");
 	if (!load(path, text, error))
 		return false;
+	extrae->has_file = true;
 	xmlError first = {0};
 	xmlSetStructuredErrorFunc(&first, (xmlStructuredErrorFunc)keep_first_error);
 	xmlDoc *document = xmlReadMemory(text->str, (int)text->len, NULL, NULL, XML_PARSE_NONET | XML_PARSE_BIG_LINES);

@@ -3,6 +3,7 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
+#include "runtime/core/files/spool.h"
 #include "runtime/core/process/job.h"
 #include "runtime/core/process/merging.h"
 #include "runtime/core/process/process.h"
@@ -52,6 +53,14 @@ void exit_before_exec(void)
 {
 	if (job_is_open() && atomic_compare_exchange_strong(&leaving_thread, &(pid_t){0}, gettid()))
 		own_stack_run(leave, NULL);
+}
+
+void exit_discard(void)
+{
+	HOLD(&core_lock);
+	recording_is_finished = true;
+	recording_stop(CUT_STOPPED);
+	spool_discard();
 }
 
 static void finish(void *unused)

@@ -11,6 +11,7 @@
 #include "runtime/core/run/say.h"
 
 const struct counter_hooks *counter_hooks;
+const struct sampling_hooks *sampling_hooks;
 void (*callers_hook)(struct thread *thread, const void *caller);
 
 static void load_wanted(void)
@@ -22,7 +23,7 @@ static void load_wanted(void)
 	} plugins[] = {
 		{"counters", "TRACECC_COUNTERS", *settings->counters, false},
 		{"rusage", "rusage in TRACECC_RECORD", settings->record & RECORD_RUSAGE, true},
-		{"callers", "TRACECC_CALLERS", settings->callers, false},
+		{"callers", "TRACECC_CALLERS", settings->callers && settings->callers != DEPTH_AUTO, false},
 		{"sampling", "TRACECC_SAMPLING", settings->sampling.period, false},
 		{"opencl", "opencl in TRACECC_RECORD", settings->record & RECORD_OPENCL, false},
 		{"cuda", "cuda in TRACECC_RECORD", settings->record & RECORD_CUDA, false},
@@ -66,6 +67,22 @@ void plugins_load(void)
 	struct thread *thread = counter_hooks || recording_settings.sampling.period ? thread_acquire() : NULL;
 	if (thread)
 		thread_release(thread);
+}
+
+static void load_sampling(void)
+{
+	const char *reason;
+	library_open("sampling", &reason);
+}
+
+void plugins_sample_unasked(void)
+{
+	enum { PERIOD_NS = 10000000 };
+	struct settings *settings = &recording_settings;
+	if (!settings->sampling.is_automatic || settings->mode == MODE_BURST || recording_phase == PHASE_STOPPED)
+		return;
+	settings->sampling.period = PERIOD_NS;
+	thread_load_observers(load_sampling);
 }
 
 __attribute__((constructor(101))) static void start_early(void)

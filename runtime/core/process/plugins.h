@@ -8,9 +8,13 @@
  * in use. */
 void plugins_load(void) CORE_API(plugins_load);
 
-/* Sources cannot link a plug-in, which may be absent. When these two start, they leave their entry points here. */
+/* Loads sampling, unless a setting has decided about it. */
+void plugins_sample_unasked(void) CORE_API(plugins_sample_unasked);
+
+/* Sources cannot link a plug-in, which may be absent. When these start, they leave their entry points here. */
 struct thread;
 extern const struct counter_hooks *counter_hooks CORE_API(counter_hooks);
+extern const struct sampling_hooks *sampling_hooks CORE_API(sampling_hooks);
 extern void (*callers_hook)(struct thread *thread, const void *caller) CORE_API(callers_hook);
 
 #endif

@@ -75,7 +75,7 @@ void own_stack_run(void (*work)(void *context), void *context)
 		 * use. */
 		stack_t alternate = {0};
 		SYSTEM_CALL(SYS_sigaltstack, NULL, &alternate);
-		uint64_t blocked = signals_block(alternate.ss_flags & SS_ONSTACK ? SIGNALS_ALL : 0);
+		uint64_t blocked = signals_block(alternate.ss_flags & SS_ONSTACK ? UINT64_MAX : 0);
 		call_on_new_stack(work, context);
 		signals_restore(blocked);
 	}

@@ -7,8 +7,8 @@ static pthread_barrier_t done;
 
 static void *compute(void *works)
 {
-	for (int round = 0; works && round < 300; round++) {
-		BURN_MS(1);
+	for (int round = 0; works && round < 10; round++) {
+		BURN_MS(30);
 		void *volatile memory = malloc(5000);
 		free(memory);
 	}

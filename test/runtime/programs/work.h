@@ -21,16 +21,23 @@ static inline void touch_pages(long pages)
 	munmap(memory, bytes);
 }
 
-static inline double cpu_ms(void)
+static inline double clock_ms(clockid_t clock)
 {
 	struct timespec now;
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+	clock_gettime(clock, &now);
 	return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
-/* Uses CPU time, nearly all of it in the function that holds the macro. */
-#define BURN_MS(ms)                                         \
-	for (double end = cpu_ms() + (ms); cpu_ms() < end;) \
-		for (volatile int turn = 0; turn < 30000; turn = turn + 1)
+static inline double cpu_ms(void)
+{
+	return clock_ms(CLOCK_THREAD_CPUTIME_ID);
+}
+
+/* Uses CPU time, nearly all of it in the function that holds the macro. It seldom reads the CPU time, since on a shared
+ * core each reading lets the scheduler take the core away before the next tick. */
+#define BURN_MS(ms) \
+	for (double left = (ms), end = cpu_ms() + left; left > 0; left = end - cpu_ms()) \
+		for (double until = clock_ms(CLOCK_MONOTONIC) + left; clock_ms(CLOCK_MONOTONIC) < until;) \
+			for (volatile int turn = 0; turn < 30000; turn = turn + 1)
 
 #endif

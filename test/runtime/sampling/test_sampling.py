@@ -1,5 +1,6 @@
 """TRACECC_SAMPLING finds where the time goes, and does the program no harm."""
 
+import json
 import platform
 import shutil
 import unittest
@@ -79,15 +80,22 @@ class Sampling(Measuring):
         self.assertLessEqual({(1, 2), (1, 3)}, trace.rows[SAMPLE])
         self.assertGreater(labels(trace, SAMPLE)["compute"], 100)
 
-    def test_profile_mode_says_that_it_has_no_samples(self):
-        self.build(PROGRAMS / "steps.c")
-        said = self.command("./app", 1, 1, env={"TRACECC_MODE": "profile", "TRACECC_SAMPLING": "1ms"}).stderr
-        self.assertRegex(said, "TRACECC_SAMPLING is ignored.*needs a trace")
+    def test_profile_mode_counts_samples(self):
+        self.build(PROGRAMS / "shares.c", "-O2", "-g")
+        self.command("./app", env={"TRACECC_MODE": "profile", "TRACECC_SAMPLING": "1ms"})
+        hottest = json.loads((self.folder / "app.profile.json").read_text())["sampled_functions"][0]
+        self.assertEqual(hottest["name"], "heavy")
+        self.assertBetween(hottest["samples"], 200, 400)
 
-    def test_without_perf_a_timer_stands_in(self):
-        trace = self.shares(self.tool("no_perf"), SAMPLING="1ms")
-        self.assertGreater(labels(trace, SAMPLE)["heavy"], 0)
-        self.assertEqual(len(notes(trace, "perf events are not available")), 1)
+    def test_without_perf_a_timer_stands_in_and_each_period_counts(self):
+        trace = self.shares(self.tool("no_perf"), SAMPLING="500us")
+        self.assertBetween(sum(labels(trace, SAMPLE).values()), 750, 1500)
+        self.assertEqual(len(notes(trace, "some samples were taken together")), 1)
+
+    def test_a_thread_that_sleeps_often_changes_to_the_timer(self):
+        self.need_perf()
+        self.build(PROGRAMS / "sensitive.c", "-pthread")
+        self.assertEqual(len(notes(self.record("./app", "sleeps", SAMPLING="200us"), "some samples were taken")), 1)
 
     def test_what_cannot_be_sampled_is_named(self):
         self.build(PROGRAMS / "steps.c")
@@ -100,7 +108,7 @@ class Sampling(Measuring):
                 self.assertEqual((trace.entries(prv.USER_FUNCTION, "level"), trace.rows[SAMPLE]), (2, set()))
         self.record("./app", 2, 1, CALLERS=65, SAMPLING="off", said=["TRACECC_CALLERS=65 .* up to 64"])
 
-    def test_a_program_keeps_its_own_signals(self):
+    def test_a_program_keeps_its_own_profiling_timer(self):
         self.build(self.write("signals.c", """
             #include <signal.h>
             #include <sys/time.h>
@@ -112,13 +120,9 @@ class Sampling(Measuring):
                 setitimer(ITIMER_PROF, &(struct itimerval){{0, 1000}, {0, 1000}}, NULL);
                 while (counts[SIGPROF] < 3)
                     BURN_MS(5);
-                signal(SIGURG, count);
-                BURN_MS(20);
-                signal(SIGURG, SIG_DFL);
-                BURN_MS(5);
-                return counts[SIGURG] > 1;
+                return 0;
             }"""), f"-I{PROGRAMS}")
-        self.record(SAMPLING="200us", said=["sampling stopped when the program took over SIGURG"])
+        self.assertTrue(labels(self.record(SAMPLING="200us"), SAMPLE))
 
     @sandbox.needs_mpi
     def test_stress(self):

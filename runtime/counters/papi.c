@@ -1,4 +1,4 @@
-#include "runtime/common/perf/papi.h"
+#include "runtime/counters/papi.h"
 
 #include <papi.h>
 #include <perfmon/pfmlib_perf_event.h>

@@ -1,5 +1,5 @@
 /* papi_absent.c: papi.h for a build without PAPI. No counter is found, so none is ever started. */
-#include "runtime/common/perf/papi.h"
+#include "runtime/counters/papi.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 

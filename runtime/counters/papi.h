@@ -1,11 +1,11 @@
 /* papi.h: all that is asked of PAPI. A build without it has papi_absent.c in place of papi.c. */
-#ifndef RUNTIME_COMMON_PERF_PAPI_H
-#define RUNTIME_COMMON_PERF_PAPI_H
+#ifndef RUNTIME_COUNTERS_PAPI_H
+#define RUNTIME_COUNTERS_PAPI_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "runtime/common/perf/counter.h"
+#include "runtime/counters/counter.h"
 
 struct perf_event_attr;
 

@@ -1,4 +1,4 @@
-#include "runtime/common/perf/kernel_event.h"
+#include "runtime/common/kernel_event.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /* kernel_event.h: the events that Linux knows on every CPU, under PAPI's names, and perf_event_open. */
-#ifndef RUNTIME_COMMON_PERF_KERNEL_EVENT_H
-#define RUNTIME_COMMON_PERF_KERNEL_EVENT_H
+#ifndef RUNTIME_COMMON_KERNEL_EVENT_H
+#define RUNTIME_COMMON_KERNEL_EVENT_H
 
 #include <linux/perf_event.h>
 #include <stdint.h>

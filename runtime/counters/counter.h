@@ -1,6 +1,6 @@
 /* counter.h: a counter that the user named. */
-#ifndef RUNTIME_COMMON_PERF_COUNTER_H
-#define RUNTIME_COMMON_PERF_COUNTER_H
+#ifndef RUNTIME_COUNTERS_COUNTER_H
+#define RUNTIME_COUNTERS_COUNTER_H
 
 #include <stdint.h>
 
@@ -15,6 +15,6 @@ struct counter {
 	uint32_t type;                    /* in the trace, once it is in a set */
 };
 
-/* In this folder and in runtime/counters, a function that returns a text returns NULL, or why it failed. */
+/* In this folder, a function that returns a text returns NULL, or why it failed. */
 
 #endif
