@@ -218,7 +218,7 @@ static void add_entry(const struct listing *listing, struct table *table, uint32
 	bool sampled = kind >= KIND_SAMPLED_FUNCTION, spreads = kind != KIND_DEVICE && !sampled;
 	double whole = sampled ? (double)listing->samples : (double)totals->duration * (double)totals->threads;
 	bool on_device = kind == KIND_KERNEL || kind == KIND_TRANSFER || kind == KIND_DEVICE,
-	     throttled = function->figures.sums.untraced_calls;
+	     lacks_time = sums_lack_time(&function->figures.sums);
 	bool moves = sums->bytes || (!text && (kind == KIND_MPI || kind == KIND_TRANSFER));
 	bool several_ranks = spreads && (!text || totals->ranks > 1);
 
@@ -243,10 +243,10 @@ static void add_entry(const struct listing *listing, struct table *table, uint32
 	table_real(table, sums->bytes ? 1e9 * (double)sums->bytes / (double)sums->exclusive : NAN);
 	table_real(table, kind < KIND_PATH ? instructions_per_cycle(listing, &listing->links[index]) : NAN);
 	add_spread(table, &entry->figures.threads, spreads && (!text || (totals->threads > 1 && !on_device)),
-	           !throttled);
+	           !lacks_time);
 	add_spread(table, &entry->figures.ranks, several_ranks && (!text || totals->threads > totals->ranks),
-	           !throttled);
-	add_if(table, several_ranks && !throttled, entry->figures.ranks.rank_of_most);
+	           !lacks_time);
+	add_if(table, several_ranks && !lacks_time, entry->figures.ranks.rank_of_most);
 	add_if(table, sampled, sums->exclusive);
 	add_if(table, sampled && kind != KIND_SAMPLED_LINE, sums->inclusive);
 	table_text(table, kind == KIND_CALL_SITE ? entry->name : NULL);
@@ -403,13 +403,18 @@ static void write_notes(struct listing *listing)
 	static const struct column note_columns[] = {{"text", "Notes", UNIT_NONE}};
 	const struct profile_totals *totals = &listing->profile->totals;
 	struct table table = TABLE_OF(note_columns);
-	bool throttled = false;
+	bool throttled = false, lacks_time = false;
 	MAP_EACH (const struct profile_entry, entry, &listing->profile->entries) {
 		throttled |= entry->figures.sums.untraced_calls;
+		lacks_time |= sums_lack_time(&entry->figures.sums);
 		if (entry->figures.kind == KIND_NOTE)
 			table_text(&table, entry->name);
 	}
-	if (throttled)
+	if (throttled && !lacks_time)
+		table_text(&table,
+		           "A throttled function's calls are all counted. Its times are estimated from a sample "
+		           "of them, and its call paths count only the calls before it was throttled.");
+	if (lacks_time)
 		table_text(&table, "A throttled function's calls are all counted, but its times cover only those "
 		                   "before it was throttled.");
 	if (totals->paths_folded)

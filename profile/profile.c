@@ -37,7 +37,7 @@ static const char *keep_text(struct profile *profile, const char *text)
 	return memcpy(block->bytes + block->used - size, text, size);
 }
 
-/* The untraced calls of a throttled function come with its name alone. */
+/* In the traces of release 0.1.0, untraced calls come with the function's name alone. */
 static bool lacks_location(const struct entry_sums *sums, const char *location)
 {
 	return sums->untraced_calls && !sums->calls && !*location;
@@ -64,7 +64,7 @@ static struct profile_entry *find_namesake(struct profile *profile, uint64_t maj
 }
 
 uint32_t profile_find_entry(struct profile *profile, const struct entry_figures *identity, const char *name,
-                           const char *location)
+                            const char *location)
 {
 	uint64_t major = (uint64_t)identity->parent << 32 | identity->function;
 	uint64_t minor = hash_text(hash_text(hash_word(0, identity->kind), name),
@@ -188,7 +188,8 @@ static const char *combine_entry(struct profile *profile, const char *next, cons
 	memcpy(&figures, next, sizeof figures);
 	const char *name = next + sizeof figures, *location = skip_text(name, end),
 		   *following = skip_text(location, end);
-	if (!following || figures.kind >= KIND_COUNT || (kind_is_path(figures.kind) || figures.kind == KIND_CALL_SITE) == (figures.function == NO_ITEM))
+	if (!following || figures.kind >= KIND_COUNT ||
+	    (kind_is_path(figures.kind) || figures.kind == KIND_CALL_SITE) == (figures.function == NO_ITEM))
 		return NULL;
 
 	bool known = translate(&figures.parent, entries, index) && translate(&figures.function, entries, index);

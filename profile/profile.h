@@ -20,8 +20,9 @@ struct time_spread {
 /* The part of an entry that snapshots store byte for byte. */
 struct entry_figures {
 	uint32_t kind;
-	uint32_t parent;        /* a path's parent or a counter's function; else NO_ITEM */
-	uint32_t function;      /* a path's last function or a call site's call; else NO_ITEM. Both indices are below the entry's */
+	uint32_t parent; /* a path's parent or a counter's function; else NO_ITEM */
+	uint32_t
+		function; /* a path's last function or a call site's call; else NO_ITEM. Both indices are below the entry's */
 	uint32_t type;          /* a counter's */
 	struct entry_sums sums; /* a counter's sum is in `calls`; a state's or a device's time in `exclusive` */
 	/* Of the inclusive time for a path, else of the exclusive time. A rank's time is that of its longest thread. */
@@ -60,6 +61,12 @@ struct profile {
 static inline struct profile_entry *profile_entry(const struct profile *profile, uint32_t index)
 {
 	return (struct profile_entry *)profile->entries.items + index;
+}
+
+/* Whether a throttled function's times leave out some of its calls, as release 0.1.0 recorded them. */
+static inline bool sums_lack_time(const struct entry_sums *sums)
+{
+	return sums->untraced_calls > sums->estimated_calls;
 }
 
 static inline bool kind_is_path(enum entry_kind kind)

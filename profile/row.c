@@ -1,6 +1,7 @@
 #include "profile/row.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 enum { MAX_FUNCTIONS = 1 << 16, MAX_COUNTERS = 1 << 16, MAX_PATHS = 1 << 13, MAX_PATH_DEPTH = 64, MAX_DEPTH = 1 << 18 };
 
@@ -17,8 +18,8 @@ struct profile_row *profile_row_new(const struct allocator *allocator, uint64_t 
 	                              .functions = MAP_WITH(allocator, struct row_function, MAX_FUNCTIONS),
 	                              .paths = MAP_WITH(allocator, struct row_path, MAX_PATHS),
 	                              .counters = MAP_WITH(allocator, struct row_counter, MAX_COUNTERS),
-.sites = MAP_WITH(allocator, struct row_site, MAX_FUNCTIONS),
-.samples = samples_empty(allocator),
+	                              .sites = MAP_WITH(allocator, struct row_site, MAX_FUNCTIONS),
+	                              .samples = samples_empty(allocator),
 	                              .device = (char *)device});
 }
 
@@ -179,6 +180,8 @@ static inline void advance(struct profile_row *row, uint64_t time)
 		row->flush_time += elapsed;
 	else if (row->frames.count && row->state != STATE_DISABLED)
 		charge_top(row, elapsed);
+	else if (row->state != STATE_DISABLED)
+		row->unframed += elapsed;
 }
 
 void profile_row_state(struct profile_row *row, uint64_t time, uint32_t state)
@@ -250,11 +253,63 @@ static bool is_working(const struct profile_row *row)
 	return row->state == STATE_RUNNING || (row->state == STATE_IDLE && !row->was_in_team);
 }
 
+/* Takes up to `time` from the top one of `depth` frames, and returns what it got: an estimate may run ahead. */
+static uint64_t take_time(struct profile_row *row, size_t depth, uint64_t time)
+{
+	const struct profile_frame *frame = depth ? &row->frames.items[depth - 1] : NULL;
+	uint64_t *own = frame ? &function_at(row, frame->function)->sums.exclusive : &row->unframed;
+	struct row_path *path = frame && frame->path != NO_ITEM ? path_at(row, frame->path) : NULL;
+	time = MIN(time, path ? MIN(*own, path->exclusive) : *own);
+	*own -= time;
+	if (path)
+		path->exclusive -= time;
+	return time;
+}
+
+/* Closes the frames above `depth`, as if the top one had run for `time` of what the frame beneath them has had. */
+static void pop_estimated(struct profile_row *row, size_t depth, uint64_t time)
+{
+	const struct profile_frame *top = top_frame(row);
+	struct row_path *path = top->path != NO_ITEM ? path_at(row, top->path) : NULL;
+	uint64_t due = time + (top->owns_path && path ? path->owed : 0);
+	time = take_time(row, depth, due);
+	function_at(row, top->function)->sums.exclusive += time;
+	if (path) {
+		path->exclusive += time;
+		path->owed = top->owns_path ? due - time : path->owed;
+	}
+	while (row->frames.count > depth) {
+		top_frame(row)->entered -= time;
+		pop(row);
+	}
+}
+
+void profile_row_untraced(struct profile_row *row, const struct untraced_report *report)
+{
+	advance(row, report->time);
+	size_t depth = row->frames.count;
+	bool has_time = (report->own_ns || report->callee_ns) && !row->lost_depth &&
+	                ARRAY_RESERVE(row->allocator, row->frames, depth + report->count);
+	struct row_function *function = NULL;
+	for (const struct untraced_function *each = report->functions; each < report->functions + report->count;
+	     each++) {
+		if (!(function = find_function(row, ROLE_FUNCTION, each->type, each->value, each->line)) || !has_time)
+			continue;
+		function->sums.inclusive += function->open ? 0 : report->callee_ns;
+		push(row, each->type, (uint32_t)(function - function_at(row, 0)), 0);
+	}
+	if (function) {
+		function->sums.untraced_calls += report->calls;
+		function->sums.estimated_calls += report->has_times ? report->calls : 0;
+	}
+	if (row->frames.count > depth)
+		pop_estimated(row, depth, report->own_ns);
+}
+
 void profile_row_value(struct profile_row *row, uint64_t time, uint32_t type, int64_t value)
 {
 	uint64_t amount = value > 0 ? (uint64_t)value : 0;
 	enum type_role role = type_role(type);
-	struct row_function *throttled;
 
 	advance(row, time);
 	if (role_is_counter(role)) {
@@ -271,11 +326,9 @@ void profile_row_value(struct profile_row *row, uint64_t time, uint32_t type, in
 		samples_take(&row->samples, type, value, is_working(row));
 	} else if (type == TYPE_RESUMED_FRAMES) {
 		row->resuming = value;
-	} else if (type == TYPE_THROTTLED_FUNCTION) {
-		row->throttled = value;
-	} else if (type == TYPE_UNTRACED_CALLS) {
-		if ((throttled = find_function(row, ROLE_FUNCTION, TYPE_THROTTLED_FUNCTION, row->throttled, 0)))
-			throttled->sums.untraced_calls += amount;
+	} else if (untraced_report_has(type)) {
+		if (untraced_report_take(&row->untraced, time, type, value))
+			profile_row_untraced(row, &row->untraced);
 	} else if (type == TYPE_COUNTER_SET) {
 		row->has_several_sets |= value > 1;
 		counter_pair_take(&row->pair, row->now, type, 0);

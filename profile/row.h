@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/map.h"
 #include "events/counter_pair.h"
+#include "events/untraced_report.h"
 #include "profile/samples.h"
 
 /* The kinds before KIND_PATH are frames, and this folder calls them all functions. Snapshots store the numbers. */
@@ -41,7 +42,11 @@ struct entry_sums {
 		uint64_t waiting;
 		uint64_t unpaired; /* of instructions or cycles: the part that was counted without the other */
 	};
-	uint64_t bytes, sent, received;
+	uint64_t bytes, sent;
+	union {
+		uint64_t received;
+		uint64_t estimated_calls; /* of a function: the untraced calls that its times include */
+	};
 };
 
 /* The major key has the type in bits 0-31 and the line's value in bits 32-63. The minor key is the value. */
@@ -57,6 +62,7 @@ struct row_function {
 struct row_path {
 	struct map_key key;
 	uint64_t calls, inclusive, exclusive;
+	uint64_t owed; /* estimated time of untraced calls, which their caller could not give yet */
 };
 
 /* The keys are the function's index, or NO_ITEM for the whole row, and the counter's type. */
@@ -86,7 +92,6 @@ struct profile_row {
 	uint32_t interval_function; /* on top in the interval that ends now, and so gets its counter readings */
 	ARRAY(struct profile_frame) frames;
 	size_t lost_depth;    /* open frames for which there was no room */
-	int64_t throttled;    /* the function to which the next TYPE_UNTRACED_CALLS belongs */
 	int64_t caller;       /* the function to which the next TYPE_CALLER_LINE belongs */
 	bool resuming;        /* entries reopen a fiber's frames, and do not count as calls */
 	bool was_paused;      /* in the interval that ends now, so its counter readings are left out */
@@ -96,6 +101,8 @@ struct profile_row {
 	bool was_in_team;     /* so it waits for work when it is Idle */
 	bool flushing, paths_folded, has_several_sets;
 	struct counter_pair pair;
+	struct untraced_report untraced;
+	uint64_t unframed; /* the time outside all frames */
 	uint64_t start, events, flush_time, busy_time;
 	struct map functions, paths, counters, sites;
 	struct row_samples samples;
@@ -117,10 +124,13 @@ void profile_row_enter(struct profile_row *row, uint64_t time, uint32_t type, in
 void profile_row_leave(struct profile_row *row, uint64_t time, uint32_t type, int64_t value);
 void profile_row_state(struct profile_row *row, uint64_t time, uint32_t state);
 
-/* Takes every other event: a counter's increase, the size of the call in progress, a throttled function's count,
+/* Takes every other event: a counter's increase, the size of the call in progress, a throttled function's report,
  * a sample, a caller.
  * Events that the profile does not show still count towards the estimate of the tracer's overhead. */
 void profile_row_value(struct profile_row *row, uint64_t time, uint32_t type, int64_t value);
+
+/* In place of a report's events, for a caller that has gathered them. */
+void profile_row_untraced(struct profile_row *row, const struct untraced_report *report);
 
 /* Point-to-point bytes of the MPI call in progress. */
 void profile_row_message(struct profile_row *row, uint64_t sent, uint64_t received);

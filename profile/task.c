@@ -30,6 +30,9 @@ static uint32_t add_to_entry(struct task_adder *adder, struct entry_figures iden
 	if (index == NO_ITEM)
 		return NO_ITEM;
 	profile_add_sums(&profile_entry(adder->profile, index)->figures.sums, &sums);
+	/* A row may report the last calls of other threads. */
+	if (sums.untraced_calls && !sums.calls && !sums.inclusive)
+		return index;
 	struct entry_time *in_row = map_get(&adder->row_times, index, 0);
 	if (in_row)
 		in_row->time += identity.kind == KIND_PATH ? sums.inclusive : sums.exclusive;
@@ -86,7 +89,8 @@ static void add_call_sites(struct task_adder *adder, const struct profile_row *r
 {
 	const struct profile_labels *labels = adder->labels;
 	MAP_EACH (const struct row_site, site, &row->sites) {
-		struct entry_figures identity = {KIND_CALL_SITE, NO_ITEM, .function = functions[(uint32_t)site->key.major]};
+		struct entry_figures identity = {KIND_CALL_SITE, NO_ITEM,
+		                                 .function = functions[(uint32_t)site->key.major]};
 		struct label_location location = label_location(
 			labels->value(labels->context, TYPE_CALLER_LINE, (int64_t)(site->key.major >> 32)));
 		const char *caller = labels->value(labels->context, TYPE_CALLER, (int64_t)site->key.minor);
@@ -185,7 +189,7 @@ void profile_task_add(struct profile *profile, uint32_t rank, struct profile_row
 	}
 	MAP_EACH (const struct entry_time, in_task, &adder.task_times)
 		profile_add_spread(&profile_entry(profile, (uint32_t)in_task->key.major)->figures.ranks,
-		           &ONE_TIME(in_task->time, rank));
+		                   &ONE_TIME(in_task->time, rank));
 	map_clear(&adder.task_times);
 	profile->totals.ranks += !monitors || monitors < count;
 }

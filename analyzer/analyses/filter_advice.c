@@ -83,7 +83,8 @@ static void write_rule(const struct profile_entry *function, FILE *file)
 	fputs("exclude function ", file);
 	text_write_plain(file, pattern->str);
 	fprintf(file, "  # %" PRIu64 " calls of %s%s\n", sums->calls + sums->untraced_calls,
-	        units_time(sums->inclusive / MAX(sums->calls, 1)).text, sums->untraced_calls ? ", throttled" : "");
+	        units_time(sums->inclusive / MAX(sums->calls + sums->estimated_calls, 1)).text,
+	        sums->untraced_calls ? ", throttled" : "");
 }
 
 char *filter_advice_write(const struct profile *profile, struct trace *trace, FILE *file)

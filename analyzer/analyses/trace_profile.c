@@ -1,4 +1,5 @@
 #include "analyzer/analyses/trace_profile.h"
+#include "analyzer/model/untraced.h"
 #include "analyzer/read/labels.h"
 #include "profile/task.h"
 
@@ -20,6 +21,7 @@ struct profiled_row {
 struct trace_profile {
 	const struct trace *trace;
 	struct profile *profile;
+	struct untraced_reader *untraced;
 	struct profiled_row rows[];
 };
 
@@ -53,7 +55,10 @@ static inline struct profile_row *row_at(struct trace_profile *feed, uint32_t in
 static enum model_interest follow(G_GNUC_UNUSED void *feed, uint32_t type, G_GNUC_UNUSED bool on_device)
 {
 	struct type_traits traits = type_traits(type);
-	if (traits.role == ROLE_LINE || (traits.family == FAMILY_CALLERS && type != TYPE_CALLER && type != TYPE_CALLER_LINE))
+	if (untraced_report_has(type))
+		return FOLLOW_EVENTS;
+	if (traits.role == ROLE_LINE ||
+	    (traits.family == FAMILY_CALLERS && type != TYPE_CALLER && type != TYPE_CALLER_LINE))
 		return FOLLOW_NOTHING;
 	return role_is_frame(traits.role) ? FOLLOW_FRAMES : FOLLOW_EVENTS;
 }
@@ -74,7 +79,11 @@ static void take_event(void *feed, const struct model_row *row, const struct tra
 	struct profile_row *profile = row_at(feed, row->index, event->time);
 	if (row->frames.too_deep)
 		profile->incomplete = true;
-	profile_row_value(profile, event->time, event->type, event->value);
+	const struct untraced_report *report;
+	if (!untraced_report_has(event->type))
+		profile_row_value(profile, event->time, event->type, event->value);
+	else if ((report = untraced_take(((struct trace_profile *)feed)->untraced, row, event)))
+		profile_row_untraced(profile, report);
 }
 
 static void take_message(void *feed, const struct model_row *row, const struct call_message *end, uint64_t time)
@@ -146,7 +155,8 @@ const struct profile *trace_profile_attach(struct model *model)
 {
 	const struct trace *trace = model->trace;
 	struct trace_profile *feed = model_alloc(model, sizeof *feed + trace->row_count * sizeof *feed->rows);
-	*feed = (struct trace_profile){trace, .profile = profile_new(&model->pool)};
+	*feed = (struct trace_profile){trace, .profile = profile_new(&model->pool),
+	                               .untraced = untraced_reader_new(model)};
 	g_autoptr(GHashTable) devices = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	for (uint32_t i = 0; i < trace->row_count; i++) {
 		const struct trace_row *row = &trace->rows[i];

@@ -4,6 +4,7 @@
 #include "analyzer/analyses/histogram.h"
 #include "analyzer/analyses/matrix.h"
 #include "analyzer/analyses/stack_level.h"
+#include "analyzer/analyses/untraced_time.h"
 #include "analyzer/analyses/view.h"
 #include "analyzer/commands/command.h"
 #include "analyzer/model/pass.h"
@@ -16,11 +17,10 @@ struct stats_request {
 	struct trace *trace;
 	enum format format;
 	struct output_file output;
-	bool with_zero;      /* whether the time with the value 0 is listed */
-	bool of_samples;     /* which have no time */
-	struct map times;    /* by the row (bits 32-63) and type, and the value */
-	struct map untraced; /* by throttled function */
-	int64_t throttled;
+	bool with_zero;                       /* whether the time with the value 0 is listed */
+	bool of_samples;                      /* which have no time */
+	struct map times;                     /* by the row (bits 32-63) and type, and the value */
+	const struct untraced_time *untraced; /* NULL unless the values are user functions */
 };
 
 /* One value, over the threads that have it. */
@@ -63,31 +63,6 @@ static void add_interval(void *context, const struct view_interval *interval)
 	if (interval->value || stats->with_zero)
 		pair_totals_add(&stats->times, (uint64_t)interval->row << 32 | interval->type,
 		                (uint64_t)interval->value, interval->is_first, interval->end - interval->begin);
-}
-
-static enum model_interest follow_throttling(G_GNUC_UNUSED void *stats, uint32_t type, G_GNUC_UNUSED bool on_device)
-{
-	return type == TYPE_THROTTLED_FUNCTION || type == TYPE_UNTRACED_CALLS ? FOLLOW_EVENTS : FOLLOW_NOTHING;
-}
-
-static void take_throttling(void *context, G_GNUC_UNUSED const struct model_row *row, const struct trace_record *event)
-{
-	struct stats_request *stats = context;
-	if (event->type == TYPE_THROTTLED_FUNCTION)
-		stats->throttled = event->value;
-	else
-		pair_totals_add(&stats->untraced, 0, (uint64_t)stats->throttled, (uint64_t)event->value, 0);
-}
-
-/* A throttled function's calls that were only counted, on all threads. */
-static uint64_t untraced_calls(const struct stats_request *stats, const char *label)
-{
-	uint64_t calls = 0;
-	MAP_EACH (const struct pair_total, function, &stats->untraced)
-		if (g_strcmp0(label, labels_value(stats->trace->labels, TYPE_THROTTLED_FUNCTION,
-		                                  (int64_t)function->key.minor)) == 0)
-			calls += function->count;
-	return calls;
 }
 
 static void add_time(const struct stats_request *stats, struct table *table, uint64_t time)
@@ -163,7 +138,8 @@ static struct table list_totals(const struct stats_request *stats, struct map *t
 	MAP_EACH (const struct value_total, total, totals) {
 		g_autofree char *label =
 			view_label(stats->trace, (uint32_t)total->key.major, (int64_t)total->key.minor);
-		uint64_t untraced = untraced_calls(stats, label);
+		uint64_t untraced =
+			stats->untraced ? untraced_time_calls(stats->untraced, (int64_t)total->key.minor) : 0;
 		double mean = (double)total->weight / (double)total->threads;
 		table_integer(&table, (int64_t)total->key.minor);
 		table_text(&table, label);
@@ -172,7 +148,7 @@ static struct table list_totals(const struct stats_request *stats, struct map *t
 		add_time(stats, &table, total->weight);
 		table_real(&table, stats->of_samples ? NAN : mean);
 		add_time(stats, &table, total->most);
-		table_real(&table, untraced ? NAN : mean / (double)total->most);
+		table_real(&table, untraced && stats->untraced->lacks_time ? NAN : mean / (double)total->most);
 		if (untraced)
 			table_count(&table, untraced);
 		else
@@ -214,14 +190,12 @@ static void write_values(struct stats_request *stats, const char *by)
 	g_autoptr(Model) model = NULL;
 	while (pass_needs_visitors(stats->trace, &model)) {
 		map_clear(&stats->times);
-		map_clear(&stats->untraced);
 		if (stats->of_samples || family == FAMILY_CALLERS)
 			stack_level_attach(model, options.type, &stats->times);
 		else
 			view_attach(model, options);
 		if (options.type == TYPE_USER_FUNCTION)
-			model_add_visitor(model, (struct model_visitor){stats, .interest = follow_throttling,
-			                                                .event = take_throttling});
+			stats->untraced = untraced_time_attach(model, &stats->times);
 	}
 	if (stats->times.count > PAIR_TOTALS_LIMIT)
 		tool_exit(EXIT_FAILURE,
@@ -289,7 +263,7 @@ int stats_main(const struct subcommand *command, char **argv)
 	if (!trace)
 		return EXIT_FAILURE;
 	struct stats_request stats = {trace, arguments.format, command_output(&arguments, NULL),
-	                              .times = PAIR_TOTALS_EMPTY, .untraced = PAIR_TOTALS_EMPTY};
+	                              .times = PAIR_TOTALS_EMPTY};
 	trace_allow_any_order(trace);
 
 	if (matrix)
@@ -299,7 +273,6 @@ int stats_main(const struct subcommand *command, char **argv)
 	else
 		write_values(&stats, by ? by : "state");
 	map_clear(&stats.times);
-	map_clear(&stats.untraced);
 	for (guint i = 0; stats.format == FORMAT_TEXT && i < trace->notes->len; i++)
 		if (trace_note_warns(trace->notes->pdata[i]))
 			paragraph_write(stats.output.file, "Note: ", trace->notes->pdata[i]);

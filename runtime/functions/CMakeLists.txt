@@ -1,4 +1,4 @@
-tracecc_runtime_module(functions SOURCES address.c hooks.c jumps.c jump_target.c throttle.c)
+tracecc_runtime_module(functions SOURCES address.c estimate.c hooks.c jumps.c jump_target.c throttle.c)
 tracecc_install_files(include/tracecc include/tracecc/functions.h)
 tracecc_archive(tracecc-forwarders forwarders.c)
 target_sources(tracecc-glue PRIVATE jump_wrappers.c)

@@ -15,8 +15,9 @@ struct jump_target {
 	uint64_t stack;      /* the ID of the thread's own stack or of the fiber; 0 if it is not known */
 	uint32_t depth;      /* how many frames that stack had open */
 	uint32_t hidden;     /* thread_hidden */
-	uint32_t call_words; /* how many words, at the start, are untraced calls (throttle_save) */
-	uint32_t kept;       /* how many words, after those, are the IDs of frames */
+	uint32_t calls;      /* how many untraced calls it had in progress */
+	uint32_t kept;       /* how many words, at the start, are the IDs of frames */
+	uint32_t kept_calls; /* how many pairs of words, after those, are untraced calls */
 	uint32_t *far_words; /* NULL until the near ones are too few */
 	uint32_t near_words[JUMP_TARGET_NEAR_WORDS];
 };

@@ -13,6 +13,7 @@ static THREAD_LOCAL struct {
 	uint64_t home;  /* the ID of the thread's own stack; 0 until it is needed */
 	uint64_t fiber; /* the ID of the fiber that the thread runs, or 0 */
 	uint32_t base;  /* how many frames lie beneath the fiber's; 0 without one */
+	uint32_t calls; /* likewise for the untraced calls */
 	const void *last_from, *last_to;
 } self;
 
@@ -45,13 +46,18 @@ static void save(const struct thread *thread, struct jump_target *target, bool i
 	target->hidden = thread_hidden;
 	target->depth = thread && thread->depth > self.base ? thread->depth - self.base : 0;
 	target->kept = is_leaving || self.fiber ? target->depth : 0;
-	target->call_words = thread ? throttle_save(thread, self.base, NULL) : 0;
-	uint32_t *words = jump_target_reserve(target, target->call_words + target->kept);
+	const struct function_table *table = thread ? function_table_of(thread) : NULL;
+	target->calls = table && table->open.count > self.calls ? (uint32_t)table->open.count - self.calls : 0;
+	target->kept_calls = is_leaving || self.fiber ? target->calls : 0;
+	uint32_t *words = jump_target_reserve(target, target->kept + 2 * (size_t)target->kept_calls);
 	if (!words)
 		return;
 	if (thread) {
-		throttle_save(thread, self.base, words);
-		memcpy(words + target->call_words, thread->frames + self.base, target->kept * sizeof *words);
+		struct untraced_call *calls = mempcpy(words, thread->frames + self.base, target->kept * sizeof *words);
+		for (uint32_t i = 0; i < target->kept_calls; i++) {
+			calls[i] = table->open.items[self.calls + i];
+			calls[i].depth -= self.base;
+		}
 	}
 	target->stack = current_stack();
 }
@@ -70,19 +76,24 @@ static void arrive(struct thread *thread, const struct jump_target *target)
 	uint64_t ticks = clock_ticks();
 	bool stays = target->stack == current_stack(), comes_home = target->stack == self.home;
 	if (!stays) {
-		if (thread && self.fiber)
+		if (thread && self.fiber) {
+			throttle_unwind(thread, self.calls);
 			ticks = thread_unwind(thread, self.base, ticks);
+		}
 		self.fiber = comes_home ? 0 : target->stack;
 		self.base = comes_home || !thread ? 0 : thread->depth;
+		self.calls = comes_home || !thread ? 0 : (uint32_t)function_table_of(thread)->open.count;
 	}
 	if (!thread)
 		return;
 	const uint32_t *words = jump_target_words(target);
-	if (stays || comes_home)
+	if (stays || comes_home) {
+		throttle_unwind(thread, self.calls + target->calls);
 		close_skipped(thread, self.base + target->depth, ticks);
-	else
-		thread_reopen(thread, words + target->call_words, target->kept, ticks);
-	throttle_restore(thread, self.base, words, target->call_words);
+	} else {
+		thread_reopen(thread, words, target->kept, ticks);
+		throttle_reopen(thread, (const void *)(words + target->kept), target->kept_calls, self.base);
+	}
 	thread_release(thread);
 }
 
@@ -114,7 +125,8 @@ void tracecc_before_longjmp(const void *buffer)
 	if (!target || !target->stack)
 		return;
 	if (!is_within_event()) {
-		arrive(target->kept && !thread_has_row() ? thread_acquire() : acquire(), target);
+		arrive((target->kept || target->kept_calls) && !thread_has_row() ? thread_acquire() : acquire(),
+		       target);
 	} else if (target->stack == current_stack()) {
 		thread_hidden = target->hidden;
 		arrive(thread_reclaim(), target);
@@ -219,7 +231,7 @@ void tracecc_makecontext(context_maker *make, ucontext_t *context, void (*functi
 	struct jump_target *target = recording_includes(RECORD_USER) ? jump_target_get(context) : NULL;
 	if (target) {
 		target->stack = ++last_stack;
-		target->depth = target->kept = target->call_words = 0;
+		target->depth = target->kept = target->calls = target->kept_calls = 0;
 	}
 	if (!target || count > FEW_ARGUMENTS) {
 		make_with_many(make, context, function, count, arguments, target);

@@ -9,7 +9,9 @@
 enum {
 	TINY_NS = 2000,
 	TINY_OBSERVED_NS = 10000, /* reading counters makes every call longer */
-	GROWN_NS = 50000,
+	/* More untraced calls in progress than this have lost their exits, and are forgotten. */
+	MOST_OPEN = 1 << 20,
+	MOST_SEARCHED = 4096,
 };
 
 /* For moving a row's table, and for reporting from it. It is only held by a thread that is acquired. */
@@ -17,55 +19,70 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* The tables that have items. */
 static struct function_table *_Atomic tables;
-static _Atomic uint64_t grown_ticks;
 
 struct function_stats *throttle_grow(const struct thread *thread, uint32_t id)
 {
-	struct function_table *row = throttle_table(thread);
+	struct function_table *table = function_table_of(thread);
 	size_t count = 2 * (size_t)id;
 	HOLD(&lock);
-	struct function_stats *items = pages_resize(row->items, count * sizeof *items);
-	if (items && !row->items) {
-		row->next = tables;
-		tables = row;
+	struct function_stats *items = pages_resize(table->items, count * sizeof *items);
+	if (!items)
+		return NULL;
+	if (!table->items) {
+		table->next = tables;
+		tables = table;
 	}
-	if (items)
-		*row = (struct function_table){items, count, row->next};
-	return items ? &items[id] : NULL;
+	table->items = items;
+	table->count = count;
+	return &items[id];
 }
 
-static void throttle(const struct thread *thread, struct function_stats *stats)
+bool throttle_make_room(struct function_table *table)
 {
-	struct function_stats *items = throttle_table(thread)->items;
-	if (!stats->is_listed) {
-		stats->is_listed = true;
-		stats->next_listed = items->next_listed;
-		items->next_listed = (uint32_t)(stats - items);
-	}
-	stats->throttled = true;
+	HOLD(NULL);
+	if (table->open.count >= MOST_OPEN)
+		table->open.count = 0;
+	return ARRAY_RESERVE(&pages_allocator, table->open, table->open.count + 1);
 }
 
 void throttle_judge(const struct thread *thread, struct function_stats *stats)
 {
 	const struct settings *settings = process_settings();
 	/* A window counts the entries of its region, which may be this function. */
-	if (settings->throttle && settings->window.kind != WINDOW_REGION && !thread->paused) {
-		grown_ticks = clock_ticks_in(GROWN_NS);
-		if (stats->ticks / THROTTLE_WINDOW < clock_ticks_in(thread->observed ? TINY_OBSERVED_NS : TINY_NS))
-			throttle(thread, stats);
+	if (settings->throttle && settings->window.kind != WINDOW_REGION && !thread->paused &&
+	    stats->ticks / THROTTLE_WINDOW < clock_ticks_in(thread->observed ? TINY_OBSERVED_NS : TINY_NS)) {
+		estimate_start(function_table_of(thread), stats);
+		stats->throttled = true;
+	} else {
+		stats->ticks = stats->calls = 0;
 	}
-	stats->ticks = stats->calls = 0;
 }
 
-/* It takes two long probes in a row to end the throttling, since one may only have been preempted. */
-void throttle_end_probe(struct function_stats *stats)
+/* For an exit that is out of turn. If the function's newest call is traced, this ends only the untraced calls within
+ * that frame, and returns false. */
+bool throttle_leave_untraced(struct thread *thread, uint32_t id)
 {
-	uint64_t now = clock_ticks();
-	bool is_long = now - stats->since > grown_ticks;
-	stats->throttled = !(is_long && stats->last_probe_was_long);
-	stats->last_probe_was_long = is_long && stats->throttled;
-	stats->since = now;
-	stats->calls = 0;
+	struct function_table *table = function_table_of(thread);
+	uint32_t frames = thread->depth;
+	for (size_t count = table->open.count, searched = 0; searched < MOST_SEARCHED; searched++) {
+		const struct untraced_call *call = count ? &table->open.items[count - 1] : NULL;
+		if (call && call->depth >= frames && call->id == id) {
+			uint32_t depth = call->depth;
+			throttle_pop(thread, table, count - 1);
+			if (thread->depth > depth)
+				thread_unwind(thread, depth, clock_ticks());
+			return true;
+		}
+		if (call && call->depth >= frames) {
+			count--;
+		} else if (!frames) {
+			break;
+		} else if (thread->frames[--frames] == id) {
+			throttle_pop(thread, table, count);
+			break;
+		}
+	}
+	return false;
 }
 
 /* A longjmp or an exception skips exits. If a skipped function exits later all the same, stacks were switched
@@ -90,54 +107,26 @@ bool throttle_leave_through(struct thread *thread, uint32_t id, uint64_t ticks)
 	return false;
 }
 
-uint32_t throttle_save(const struct thread *thread, uint32_t base, uint32_t *words)
+void throttle_unwind(struct thread *thread, uint32_t count)
 {
-	const struct function_stats *items = tables ? throttle_table(thread)->items : NULL;
-	uint32_t count = 0;
-	for (uint32_t id = 0; items && (id = items[id].next_listed);) {
-		if (!items[id].untraced_open)
-			continue;
-		if (words) {
-			words[count] = id;
-			words[count + 1] = items[id].untraced_open;
-			words[count + 2] = items[id].depth - base;
-		}
-		count += 3;
-	}
-	return count;
+	struct function_table *table = function_table_of(thread);
+	if (count < table->open.count)
+		throttle_pop(thread, table, count);
 }
 
-void throttle_restore(const struct thread *thread, uint32_t base, const uint32_t *words, uint32_t count)
+void throttle_reopen(struct thread *thread, const struct untraced_call *calls, uint32_t count, uint32_t base)
 {
-	struct function_stats *items = tables ? throttle_table(thread)->items : NULL;
-	for (uint32_t id = 0; items && (id = items[id].next_listed);)
-		items[id].untraced_open = 0;
-	for (const uint32_t *call = words; call < words + count; call += 3) {
-		struct function_stats *stats = throttle_stats(thread, call[0]);
-		if (!stats)
-			continue;
-		throttle(thread, stats);
-		stats->untraced_open = call[1];
-		stats->depth = base + call[2];
-		stats->since = 0;
+	struct function_table *table = function_table_of(thread);
+	for (const struct untraced_call *call = calls; call < calls + count; call++) {
+		estimate_end_span(thread, table);
+		struct function_stats *stats = throttle_stats(thread, call->id);
+		if (!stats || (table->open.count == table->open.capacity && !throttle_make_room(table)))
+			return;
+		if (!stats->countdown) /* the fiber comes from another thread */
+			estimate_start(table, stats);
+		table->open.items[table->open.count++] = (struct untraced_call){call->id, base + call->depth};
+		estimate_begin_span(thread, stats);
 	}
-}
-
-/* Records the untraced calls not yet reported. None was made during a pause, so a pause must not drop the event. */
-static void report(struct thread *thread, uint32_t id, struct function_stats *stats)
-{
-	uint64_t calls = atomic_load_explicit(&stats->untraced, memory_order_relaxed) - stats->reported;
-	if (!calls)
-		return;
-	stats->reported += calls;
-	struct definition function = *definition_of(id);
-	function.type = TYPE_THROTTLED_FUNCTION;
-
-	bool paused = thread->paused;
-	thread->paused = false;
-	thread_mark(thread, definition_id(&function), clock_ticks());
-	thread_value(thread, TYPE_UNTRACED_CALLS, (int64_t)calls);
-	thread->paused = paused;
 }
 
 /* Called at the first untraced call, so that the trace of a killed run also shows the throttling. */
@@ -146,14 +135,13 @@ void throttle_announce(struct thread *thread, uint32_t id)
 	const struct definition *function = definition_of(id);
 	definition_note("throttled, being tiny and hot: %s",
 	                function->address ? "functions built with -finstrument-functions" : function->label);
-	HOLD(&lock);
-	report(thread, id, &throttle_table(thread)->items[id]);
+	estimate_report_calls(thread, id, &function_table_of(thread)->items[id]);
 }
 
 static void report_row(struct thread *thread, const struct function_table *row)
 {
 	for (uint32_t id = 0; id < row->count; id++)
-		report(thread, id, &row->items[id]);
+		estimate_report_calls(thread, id, &row->items[id]);
 }
 
 /* The row's next thread inherits the decisions, or a program that starts many threads would never be throttled. */
@@ -161,12 +149,8 @@ static void end_thread(struct thread *thread)
 {
 	if (!tables)
 		return;
-	const struct function_table *row = throttle_table(thread);
-	HOLD(&lock);
-	report_row(thread, row);
-	for (size_t id = 0; id < row->count; id++)
-		if (row->items[id].untraced_open)
-			row->items[id].untraced_open = 0;
+	throttle_unwind(thread, 0);
+	report_row(thread, function_table_of(thread));
 }
 
 /* Only its own thread may record on a row, so the counts of threads that are still alive go on the caller's row. */

@@ -1,78 +1,54 @@
-/* throttle.h: records a function's calls until it proves short and frequent on a row; its calls are then only counted.
- * Each thread decides for itself, so nothing here is shared. All functions need the acquired thread. */
+/* throttle.h: records a function's calls until it proves short and frequent on a row; its calls are then only counted,
+ * and their time is estimated. Each thread decides for itself. All functions need the acquired thread. */
 #ifndef RUNTIME_FUNCTIONS_THROTTLE_H
 #define RUNTIME_FUNCTIONS_THROTTLE_H
 
-#include "runtime/core/record/thread.h"
+#include "runtime/functions/estimate.h"
 
-enum {
-	THROTTLE_WINDOW = 20000,   /* traced calls between two decisions */
-	THROTTLE_PROBE_CALLS = 64, /* one untraced call in so many is timed, in case the function has grown */
-};
+enum { THROTTLE_WINDOW = 20000 }; /* traced calls between two decisions */
 
-/* One function on one row. */
-struct function_stats {
-	_Alignas(64) uint64_t since; /* the time up to which `ticks` is known; while throttled, a probe's start or 0 */
-	uint64_t ticks;              /* within the function, in this window */
-	_Atomic uint64_t untraced;
-	uint64_t reported;
-	uint32_t calls;         /* in this window; while throttled, it spaces the probes */
-	uint32_t depth;         /* the row's depth at the outermost call in progress */
-	uint32_t untraced_open; /* untraced calls in progress; all are newer than the traced ones */
-	uint32_t next_listed;   /* links the functions that were ever throttled; ID 0 is the head */
-	bool throttled, last_probe_was_long, is_listed;
-};
-
-/* A row's functions, by definition ID. */
-struct function_table {
-	struct function_stats *items;
-	size_t count;
-	struct function_table *next;
-};
-
-HOT_INLINE struct function_table *throttle_table(const struct thread *thread)
-{
-	return ROW_DATA(thread, ROW_DATA_FUNCTIONS, struct function_table);
-}
-
-/* The slow halves of the functions below. The first returns NULL if there is no memory. */
+/* The slow halves of the functions below. Without memory, the first returns NULL and the second false. */
 struct function_stats *throttle_grow(const struct thread *thread, uint32_t id);
+bool throttle_make_room(struct function_table *table);
 void throttle_judge(const struct thread *thread, struct function_stats *stats);
 void throttle_announce(struct thread *thread, uint32_t id);
-void throttle_end_probe(struct function_stats *stats);
+bool throttle_leave_untraced(struct thread *thread, uint32_t id);
 bool throttle_leave_through(struct thread *thread, uint32_t id, uint64_t ticks);
 
-/* For jumps: writes the untraced calls in progress, with their depths less `base`, and returns the number of words.
- * With NULL it only counts them. */
-uint32_t throttle_save(const struct thread *thread, uint32_t base, uint32_t *words);
+/* For jumps: ends the untraced calls in progress until `count` are left. */
+void throttle_unwind(struct thread *thread, uint32_t count);
 
-/* Makes the calls that throttle_save wrote the only untraced calls in progress. */
-void throttle_restore(const struct thread *thread, uint32_t base, const uint32_t *words, uint32_t count);
+/* Opens a fiber's untraced calls again. Their depths are less `base`. */
+void throttle_reopen(struct thread *thread, const struct untraced_call *calls, uint32_t count, uint32_t base);
 
 HOT_INLINE struct function_stats *throttle_stats(const struct thread *thread, uint32_t id)
 {
-	const struct function_table *row = throttle_table(thread);
-	return LIKELY(id < row->count) ? &row->items[id] : throttle_grow(thread, id);
+	const struct function_table *table = function_table_of(thread);
+	return LIKELY(id < table->count) ? &table->items[id] : throttle_grow(thread, id);
 }
 
 HOT_INLINE void throttle_count(struct thread *thread, uint32_t id, struct function_stats *stats)
 {
+	struct function_table *table = function_table_of(thread);
+	estimate_end_span(thread, table);
 	if (LIKELY(!thread->paused && row_keeps_calls(thread))) {
 		uint64_t before = atomic_load_explicit(&stats->untraced, memory_order_relaxed);
 		atomic_store_explicit(&stats->untraced, before + 1, memory_order_relaxed);
 		if (UNLIKELY(!before))
 			throttle_announce(thread, id);
 	}
-	if (LIKELY(!stats->untraced_open++)) {
-		stats->depth = thread->depth;
-		stats->since = UNLIKELY(++stats->calls % THROTTLE_PROBE_CALLS == 0) ? clock_ticks() : 0;
-	}
+	table->open.items[table->open.count] = (struct untraced_call){id, thread->depth};
+	atomic_signal_fence(memory_order_seq_cst);
+	table->open.count++;
+	estimate_begin_span(thread, stats);
 }
 
 HOT_INLINE void throttle_enter(struct thread *thread, uint32_t id)
 {
+	struct function_table *table = function_table_of(thread);
 	struct function_stats *stats = throttle_stats(thread, id);
-	if (stats && stats->throttled) {
+	if (stats && stats->throttled &&
+	    (LIKELY(table->open.count < table->open.capacity) || throttle_make_room(table))) {
 		throttle_count(thread, id, stats);
 		return;
 	}
@@ -85,23 +61,33 @@ HOT_INLINE void throttle_enter(struct thread *thread, uint32_t id)
 	}
 }
 
+HOT_INLINE void throttle_pop(struct thread *thread, struct function_table *table, size_t left)
+{
+	estimate_end_span(thread, table);
+	table->open.count = left;
+	if (left)
+		estimate_begin_span(thread, &table->items[function_table_innermost(table)->id]);
+}
+
 HOT_INLINE void throttle_exit(struct thread *thread, uint32_t id)
 {
-	struct function_stats *stats = throttle_stats(thread, id);
-	if (stats && stats->untraced_open) {
-		if (--stats->untraced_open)
+	struct function_table *table = function_table_of(thread);
+	if (table->open.count) {
+		const struct untraced_call *call = function_table_innermost(table);
+		if (LIKELY(call->id == id && call->depth == thread->depth)) {
+			throttle_pop(thread, table, table->open.count - 1);
 			return;
-		if (UNLIKELY(thread->depth > stats->depth))
-			thread_unwind(thread, stats->depth, clock_ticks());
-		if (UNLIKELY(stats->since))
-			throttle_end_probe(stats);
-		return;
+		}
+		bool is_in_turn = call->depth < thread->depth && thread->frames[thread->depth - 1] == id;
+		if (UNLIKELY(!is_in_turn) && throttle_leave_untraced(thread, id))
+			return;
 	}
 	uint64_t ticks = clock_ticks();
 	if (LIKELY(thread->frames[(ptrdiff_t)thread->depth - 1] == id))
 		thread_pop(thread, ticks);
 	else if (!throttle_leave_through(thread, id, ticks))
 		return;
+	struct function_stats *stats = throttle_stats(thread, id);
 	if (UNLIKELY(!stats || stats->throttled))
 		return;
 	stats->ticks += ticks - stats->since;

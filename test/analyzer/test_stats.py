@@ -114,7 +114,33 @@ class Profile(Analysis):
         self.assertIn({"function": None, "counter": "PAPI_TOT_INS", "value": 35},
                       self.json("profile", "app.prv")["counters"])
 
-    def test_a_throttled_function_is_marked_counted_and_not_compared(self):
+    def test_estimated_time_moves_from_the_caller_on_throttled_ranks_only(self):
+        trace = Trace(1, 1)
+        trace.value(40000101, "numbered otherwise")
+        names = [trace.value(40000101, name) for name in ("wrapper", "tiny")]
+        trace.threads[0].enter("caller").run(10).enter("wrapper").run(20).run(60, "tiny").leave().leave()
+        thread = trace.threads[1].enter("caller").enter("wrapper").run(2).run(6, "tiny").leave().run(40)
+        thread.event(40000101, names[0], 40000101, names[1], 40000105, 50, 40000102, 7).run(42)  # runs ahead
+        thread.event(40000101, names[0], 40000101, names[1], 40000105, 4, 40000102, 2)
+        thread.event(40000101, names[0], 40000105, 18, 40000102, 9).leave()
+        self.assertEqual(self.profile(trace, "functions", "calls", "inclusive_ns", "exclusive_ns", "rank_imbalance"),
+                         {"caller": (2, 180, 20, 0), "wrapper": (11, 160, 40, 0), "tiny": (11, 120, 120, 0)})
+        self.assertEqual({row["path"]: row["exclusive_ns"] for row in self.json("profile", "app.prv")["call_paths"]},
+                         {"caller": 20, "caller > wrapper": 40, "caller > wrapper > tiny": 120})
+        self.assertEqual({row["label"]: (row["time_ns"], row["balance"])
+                          for row in self.json("stats", "app.prv", "--by", "region")["totals"]},
+                         {"caller": (20, 1), "wrapper": (40, 1), "tiny": (120, 1)})
+
+    def test_an_estimate_takes_no_more_than_the_caller_has(self):
+        trace = Trace(1)
+        trace.threads[0].enter("caller").run(10, "tiny").run(30).event(
+            40000101, trace.value(40000101, "tiny"), 40000105, 1000, 40000102, 5).leave()
+        self.assertEqual(self.profile(trace, "functions", "exclusive_ns"), {"caller": (0,), "tiny": (40,)})
+        self.assertEqual({row["label"]: row["time_ns"]
+                          for row in self.json("stats", "app.prv", "--by", "region")["totals"]},
+                         {"caller": 0, "tiny": 40})
+
+    def test_a_throttled_function_with_no_estimate_is_marked_counted_and_not_compared(self):
         trace = Trace(1, 1)
         for thread, length in zip(trace.threads, (90, 10)):
             thread.run(length, "tiny").event(40000101, trace.value(40000101, "tiny"), 40000102, 500)

@@ -26,15 +26,7 @@ struct finding *finding_list_propose(struct finding_list *list, const char *kind
 
 static bool is_throttled(const struct finding_list *list, const struct code_time *code)
 {
-	const struct pcf_labels *labels = list->trace->labels;
-	const char *name = code->key.major == TYPE_USER_FUNCTION
-	                           ? labels_value(labels, TYPE_USER_FUNCTION, (int64_t)code->key.minor)
-	                           : NULL;
-	MAP_EACH (const struct map_key, throttled, &list->use->throttled)
-		if (name &&
-		    g_strcmp0(name, labels_value(labels, TYPE_THROTTLED_FUNCTION, (int64_t)throttled->minor)) == 0)
-			return true;
-	return false;
+	return map_find(&list->use->throttled, code->key.major, code->key.minor);
 }
 
 static struct excess_work find_excess(const struct finding_list *list, uint32_t row, bool among_ranks)

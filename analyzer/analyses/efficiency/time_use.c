@@ -287,6 +287,31 @@ static void take_reading(const struct time_use *use, struct thread_time *thread,
 	counted->until = counters->to;
 }
 
+/* Moves a throttled function's estimated time to it, from the code that the thread is in. */
+static void take_untraced(struct time_use *use, const struct thread_time *thread, struct untraced_report *report)
+{
+	const struct untraced_function *function = report ? untraced_report_function(report) : NULL;
+	if (function && !report->has_times)
+		map_get(&use->throttled, function->type, (uint64_t)function->value);
+	const struct task_time *task = &use->tasks[thread->task];
+	struct code_time *code = function && report->own_ns && task->ticking
+	                                 ? map_get(&use->codes, function->type, (uint64_t)function->value)
+	                                 : NULL;
+	struct code_work *work =
+		code ? map_get(&use->works, thread->row->index, (uint64_t)(code - time_use_code(use, 0))) : NULL;
+	if (!work)
+		return;
+	uint64_t time = MIN(report->own_ns, work_at(use, thread->work)->useful);
+	work_at(use, thread->work)->useful -= time;
+	work->useful += time;
+	code->line = code->line ? code->line : function->line;
+	if (!task->parallel_depth && thread->is_first) {
+		time = MIN(time, time_use_code(use, thread->code)->serial);
+		time_use_code(use, thread->code)->serial -= time;
+		code->serial += time;
+	}
+}
+
 static void take_event(void *context, const struct model_row *row, const struct trace_record *event)
 {
 	struct time_use *use = context;
@@ -322,9 +347,9 @@ static void take_event(void *context, const struct model_row *row, const struct 
 	case TYPE_CUT_SHORT:
 		thread->cut_short = event->value ? MAX(event->time, 1) : thread->cut_short;
 		break;
-	case TYPE_THROTTLED_FUNCTION:
-		map_get(&use->throttled, 0, (uint64_t)event->value);
-		break;
+	default:
+		if (untraced_report_has(event->type))
+			take_untraced(use, thread, untraced_take(use->untraced, row, event));
 	}
 }
 
@@ -335,7 +360,7 @@ static enum model_interest follow(G_GNUC_UNUSED void *use, uint32_t type, G_GNUC
 	if (traits.role == ROLE_MPI_CALL || role_is_region(traits.role) || is_parallel(type, traits.role))
 		return FOLLOW_FRAMES;
 	bool is_detail = traits.role == ROLE_LINE || traits.family == FAMILY_MPI || traits.nesting == NESTING_INSTANT;
-	return is_detail && type != TYPE_THROTTLED_FUNCTION ? FOLLOW_NOTHING : FOLLOW_EVENTS;
+	return is_detail && !untraced_report_has(type) ? FOLLOW_NOTHING : FOLLOW_EVENTS;
 }
 
 /* A task's first thread always has work, so whatever part of the gaps between bursts it does not wait is useful. */
@@ -385,6 +410,7 @@ const struct time_use *time_use_attach(struct model *model, struct named_region 
 	                         .codes = MAP_WITH(&model->pool, struct code_time, MAX_CODES),
 	                         .works = MAP_WITH(&model->pool, struct code_work, MAX_WORKS),
 	                         .throttled = MAP_WITH(&model->pool, struct map_key, MAX_CODES),
+	                         .untraced = untraced_reader_new(model),
 	                         .waits = waits_attach(model)};
 	/* A row's work outside every code has the row's own index. */
 	map_add(&use->codes, 0, 0);

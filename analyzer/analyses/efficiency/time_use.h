@@ -4,6 +4,7 @@
 
 #include "analyzer/analyses/efficiency/waits.h"
 #include "analyzer/analyses/region.h"
+#include "analyzer/model/untraced.h"
 #include "events/counter_pair.h"
 
 /* What a thread is in. Where several hold, the first counts. */
@@ -86,7 +87,8 @@ struct time_use {
 	struct thread_time *threads;
 	struct task_time *tasks;
 	struct map codes, works;
-	struct map throttled; /* the values of TYPE_THROTTLED_FUNCTION */
+	struct map throttled; /* the keys of the codes whose untraced calls have no estimate of their time */
+	struct untraced_reader *untraced;
 	struct waits *waits;
 	uint64_t runtime; /* the longest task's */
 	uint64_t finalize_begin;

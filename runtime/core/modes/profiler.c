@@ -32,6 +32,16 @@ int64_t profiler_value(const struct definition *definition)
 	               : (int64_t)(hash_text(definition->address, definition->label) >> 1 | 1);
 }
 
+/* A throttled function has the line of its traced calls. */
+static uint32_t line_of(uint32_t id)
+{
+	struct definition definition = *definition_of(id);
+	if (definition.type != TYPE_THROTTLED_FUNCTION)
+		return type_row(definition.type)->line_type ? id : 0;
+	definition.type = TYPE_USER_FUNCTION;
+	return definition_find(&definition);
+}
+
 /* Without memory the profiler fails, and its row stays as it is from then on. */
 HOT_INLINE const struct cached_definition *look_up(struct profiler *profiler, uint32_t id)
 {
@@ -46,7 +56,7 @@ HOT_INLINE const struct cached_definition *look_up(struct profiler *profiler, ui
 		const struct definition *definition = definition_of(id);
 		*cached = (struct cached_definition){profiler_value(definition),
 		                                     definition->type,
-		                                     type_row(definition->type)->line_type ? id : 0,
+		                                     line_of(id),
 		                                     (uint8_t)definition->state,
 		                                     type_is_mpi_call(definition->type),
 		                                     true};
@@ -135,6 +145,8 @@ static void take_rare(struct profiler *profiler, const uint64_t *words)
 			put_level(profiler, type_first_level(definition->type), spool_argument(*words));
 		else
 			put_value(profiler, definition->type, definition->value);
+		if (definition->type == TYPE_THROTTLED_FUNCTION)
+			put_value(profiler, TYPE_THROTTLED_LINE, definition->line);
 	} else if (spool_is_timed(operation)) {
 		leave(profiler, replay_depth_after(*words, profiler->replay.frames.count));
 		replay_switch(&profiler->replay, *words);

@@ -23,7 +23,7 @@ enum row_data_owner {
 	ROW_DATA_FREE_LIST,
 	ROW_DATA_OWNERS
 };
-enum { ROW_DATA_BYTES = 64 };
+enum { ROW_DATA_BYTES = 128 };
 
 /* Lies at the head of the row's slot in the live file, and fills it. */
 struct thread {

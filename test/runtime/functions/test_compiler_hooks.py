@@ -1,7 +1,7 @@
 """Code built with -finstrument-functions reaches our hooks, and not the C library's empty ones, wherever it lies."""
 
 import sandbox
-from modes import Modes
+from modes import Modes, by_name
 
 HOOKS = "-g", "-finstrument-functions"
 LIBRARY = "static int NAME(int x)\n{ return x + 1; }\nint api(int x) { return NAME(NAME(x)); }\n"
@@ -30,9 +30,9 @@ class CompilerHooks(Modes):
         return f"./lib{name}.so"
 
     def check(self, **wanted):
-        functions = self.functions()
-        self.assertEqual({name: functions[name]["calls"] for name in wanted}, wanted)
-        self.assertEqual(functions["inner"]["location"][:8], "inner.c:")
+        rows = self.profile_of_trace()["functions"]
+        self.assertEqual({name: sum(row["calls"] for row in rows if row["name"] == name) for name in wanted}, wanted)
+        self.assertEqual(by_name(rows)["inner"]["location"][:8], "inner.c:")
         for suffix in "prv", "pcf", "row":
             (self.folder / f"app.{suffix}").unlink()
 

@@ -1,9 +1,9 @@
-"""Tiny, hot functions are throttled, and every call is still counted."""
+"""Tiny, hot functions are throttled, and every call is still counted, with its time."""
 
 import signal
 
 import sandbox
-from modes import THROTTLED, USER_FUNCTION, Modes
+from modes import MS, PROFILE, USER_FUNCTION, Modes, by_name
 
 
 class Throttle(Modes):
@@ -17,6 +17,26 @@ class Throttle(Modes):
         self.assertEqual(self.calls("leaf"), (500000, True))
         self.assertEqual(self.calls("tiny"), (1, False))
         self.assertIn("# tracecc: throttled, being tiny and hot: leaf", self.trace().comments)
+
+    def test_time_stays_with_each_function(self):
+        calls = 600000
+        for env in {}, PROFILE:
+            with self.subTest(env):
+                self.work(f"nested={calls}", env=env)
+                profile = self.profile() if env else self.profile_of_trace()
+                functions = by_name(profile["functions"])
+                self.assertGreater(functions["busy"]["untraced_calls"], 0)
+                self.assertGreater(functions["busy"]["exclusive_ns"], 0.7 * 600 * calls)
+                self.assertGreater(functions["shell"]["exclusive_ns"], 0.7 * 100 * calls)
+                self.assertGreater(functions["shell"]["inclusive_ns"], 0.7 * 700 * calls)
+                self.assertEqual(sum(row["exclusive_ns"] for row in profile["functions"]) + profile["flush_ns"],
+                                 functions["main"]["inclusive_ns"])
+                self.assertEqual({row["path"] for row in profile["call_paths"] if row["name"] == "busy"},
+                                 {"main > nested > shell > busy", "main > nested > shell > busy > busy"})
+
+    def test_a_few_long_calls_after_many_tiny_ones(self):
+        self.work("tiny=500000", "grown=8")
+        self.assertGreater(self.functions()["leaf"]["exclusive_ns"], 500 * MS)
 
     def test_can_be_switched_off(self):
         self.work("tiny=50000", env={"TRACECC_THROTTLE": "0"})
@@ -45,7 +65,7 @@ class Throttle(Modes):
         self.assertEqual(self.calls("leaf"), (500300, True))
         paths = self.profile_of_trace()["call_paths"]
         traced = sum(row["calls"] for row in paths if row["path"].endswith("slow > leaf"))
-        self.assertGreaterEqual(traced, 300 - 128)
+        self.assertGreaterEqual(traced, 300 - 150)
 
     def test_closes_what_longjmp_left(self):
         self.work("jumps=60000")
@@ -55,7 +75,7 @@ class Throttle(Modes):
     def test_a_killed_run_says_so(self):
         self.work("tiny=500000", f"die={signal.SIGKILL:d}", status=-signal.SIGKILL)
         self.command("traceprv", "merge", "app.spool")
-        self.assertEqual(self.trace().entries(THROTTLED, "leaf"), 1)
+        self.assertTrue(self.calls("leaf")[1])
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/time.h>
+#include <time.h>
 #include <tracecc.h>
 #include <unistd.h>
 
@@ -41,6 +42,42 @@ static long fibonacci(long n)
 static void recurse(long n)
 {
 	sink = fibonacci(n);
+}
+
+#define SPIN_NS(ns)                                                                                    \
+	do {                                                                                           \
+		struct timespec start, now;                                                            \
+		clock_gettime(CLOCK_MONOTONIC, &start);                                                \
+		do                                                                                     \
+			clock_gettime(CLOCK_MONOTONIC, &now);                                          \
+		while ((now.tv_sec - start.tv_sec) * 1000000000 + now.tv_nsec - start.tv_nsec < (ns)); \
+	} while (0)
+
+static void busy(long depth)
+{
+	SPIN_NS(300);
+	if (depth)
+		busy(depth - 1);
+}
+
+static void shell(void)
+{
+	SPIN_NS(100);
+	busy(1);
+}
+
+/* Each call spends at least 100 ns in shell and 600 ns in busy. */
+static void nested(long calls)
+{
+	for (long i = 0; i < calls; i++)
+		shell();
+}
+
+/* A few calls, far fewer than lie between two probes, take 100 ms. */
+static void grown(long calls)
+{
+	for (long i = 0; i < calls; i++)
+		leaf(100000);
 }
 
 static void team(long calls)
@@ -192,7 +229,7 @@ int main(int argc, char **argv)
 	} actions[] = {ACTION(tiny),      ACTION(slow),  ACTION(recurse), ACTION(team),     ACTION(threads),
 	               ACTION(regions),   ACTION(jumps), ACTION(phases),  ACTION(barriers), ACTION(deep),
 	               ACTION(interrupt), ACTION(nap),   ACTION(peak),    ACTION(snapshot), ACTION(hold),
-	               ACTION(mode),      ACTION(die),   ACTION(leave)};
+	               ACTION(mode),      ACTION(die),   ACTION(leave),   ACTION(nested),   ACTION(grown)};
 	for (int i = 1; i < argc; i++) {
 		const char *name = strtok(argv[i], "="), *count = strtok(NULL, "=");
 		for (size_t k = 0; k < sizeof actions / sizeof *actions; k++)
