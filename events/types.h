@@ -146,6 +146,14 @@ static inline uint32_t type_first_level(uint32_t type)
 	return type - TYPE_CALLER < MOST_CALLERS ? TYPE_CALLER : type - TYPE_SAMPLE <= MOST_CALLERS ? TYPE_SAMPLE : 0;
 }
 
+/* Whether the type is that of an OpenMP construct, such as a barrier. Its events have a line only where one is known,
+ * while a function always has one, if only "Unresolved". */
+static inline bool type_line_is_optional(uint32_t type)
+{
+	return type_traits(type).family == FAMILY_OPENMP && !role_is_region(type_role(type)) &&
+	       type != TYPE_OMP_TASK_CREATION;
+}
+
 /* Whether the merge gives a definition's label a number in place of its value. */
 static inline bool value_is_numbered(uint32_t type, int64_t value)
 {

@@ -33,11 +33,12 @@ uint32_t trace_definitions_add(struct trace_definitions *definitions, const stru
 	memcpy(copy.body, definition, bytes);
 	memset(copy.body + offsetof(struct spool_definition, id), 0, sizeof definition->id);
 
+	bool has_line = definition->line || !type_line_is_optional(definition->type);
 	uint32_t number = dictionary_add(worker, &definitions->descriptions, copy.body, bytes);
 	if (number == definitions->all.count)
 		*WORKER_ADD(worker, definitions->all) =
 			(struct trace_definition){.type = definition->type,
-		                                  .line_type = type_row(definition->type)->line_type,
+		                                  .line_type = has_line ? type_row(definition->type)->line_type : 0,
 		                                  .value = definition->value,
 		                                  .exit_value = definition->exit_value,
 		                                  .state = (uint8_t)definition->state};
@@ -107,7 +108,9 @@ static void look_up(struct trace_definitions *definitions, struct symbols *symbo
 	const char *identity = (const char *)(stored + 1), *path = identity + strlen(identity) + 1;
 	struct spool_definition definition = *stored;
 	uint32_t stack = type_first_level(definition.type), levels = stack ? definition.type - stack + 1 : 0;
-	const struct symbol *symbol = (stack || definition.type == TYPE_PTHREAD_FUNCTION ? symbols_find_or_binary : symbols_find)(symbols, path, identity, stored->address);
+	const struct symbol *symbol = (stack || definition.type == TYPE_PTHREAD_FUNCTION
+	                                       ? symbols_find_or_binary
+	                                       : symbols_find)(symbols, path, identity, stored->address);
 	if (symbols->problem)
 		note_problem(definitions->catalog, symbols, path);
 	if (stack) {
