@@ -1,16 +1,28 @@
 #include "runtime/counters/look_up.h"
 
+#include <glob.h>
 #include <stdio.h>
 
 #include "runtime/common/kernel_event.h"
 #include "runtime/counters/papi.h"
 #include "runtime/counters/hooks.h"
 
+/* Only the PMUs of such CPUs list their cores. */
+static bool cpu_has_two_kinds_of_core(void)
+{
+	glob_t found = {0};
+	bool has = glob("/sys/bus/event_source/devices/*/cpus", GLOB_NOSORT, NULL, &found) == 0 && found.gl_pathc > 1;
+	globfree(&found);
+	return has;
+}
+
+/* PAPI does not tell when a thread has left the cores on which its counters count. */
 const char *counter_look_up(struct counter *counter)
 {
 	const struct kernel_event *event = kernel_event_named(counter->name);
-	if (!event || event->type != PERF_TYPE_SOFTWARE) {
+	if (!event || (event->type != PERF_TYPE_SOFTWARE && !cpu_has_two_kinds_of_core())) {
 		const char *failure = papi_look_up(counter);
+		counter->may_miss_time = !failure && counter->component == 0 && cpu_has_two_kinds_of_core();
 		if (!failure || !event)
 			return failure;
 	}

@@ -12,6 +12,8 @@
 #include "runtime/counters/hooks.h"
 #include "runtime/counters/sets.h"
 
+#define MISSED "intervals in which a thread ran on a kind of core that its counters do not count have no counts"
+
 enum { NEWEST, OLDER, HELD, KEPT_READINGS };
 
 struct kept_reading {
@@ -34,6 +36,7 @@ struct counter_reader {
 static struct counter_sets sets;
 static uint64_t first_ticks, rotation_ticks;
 static bool rotation_is_chosen;
+static _Atomic bool has_missed;
 
 static THREAD_LOCAL struct counter_reader *self;
 
@@ -108,12 +111,18 @@ HOT_INLINE void record(struct counter_reader *reader, const struct counter_value
 	const struct counter_set *set = reader->set;
 	if (recording_mutes(MUTED_COUNTERS))
 		reader->shown_set = NULL;
+	if (UNLIKELY(meter_has_missed(&reader->last, counts))) {
+		reader->shown_set = NULL;
+		has_missed = true;
+	}
 	/* A reader takes a count to cover the time since the row's last one, so after a gap the counts start anew. */
 	if (UNLIKELY(set != reader->shown_set)) {
 		reader->last = *counts;
 		show_set(reader);
 		return;
 	}
+	reader->last.enabled_ns = counts->enabled_ns;
+	reader->last.running_ns = counts->running_ns;
 	uint64_t words[2 * MOST_COUNTERS], *end = words;
 	for (size_t i = 0; i < set->count; i++) {
 		end = spool_put_value(end, set->counters[i].type, counts->values[i] - reader->last.values[i]);
@@ -245,6 +254,10 @@ static void finish(void)
 	if (thread) {
 		read_last(thread);
 		thread_release(thread);
+	}
+	if (has_missed) {
+		say_once("missed", MISSED "; bind the threads to one kind of core to count all.");
+		definition_note(MISSED);
 	}
 }
 

@@ -137,6 +137,8 @@ void sets_declare(const struct counter_sets *sets)
 			char label[sizeof counter->name + sizeof counter->description + 4];
 			snprintf(label, sizeof label, "%s [%s]", counter->name, counter->description);
 			definition_label_type(counter->type, label);
+			if (counter->may_miss_time)
+				definition_note("%s counts on only one of this CPU's kinds of core", counter->name);
 		}
 	}
 }

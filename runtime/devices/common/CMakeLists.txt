@@ -1,1 +1,1 @@
-add_library(device OBJECT device_clock.c device_queue.c)
+add_library(device OBJECT device_clock.c device_place.c device_queue.c)

@@ -11,28 +11,24 @@
 
 static struct device_row *add_row(struct device_queue *queue)
 {
-	char further[sizeof queue->label + 16];
-	snprintf(further, sizeof further, "%s+%u", queue->label, queue->row_count);
-	struct thread *thread =
-		thread_open_device(queue->row_count ? further : queue->label, queue->order, queue->opened);
+	char label[sizeof queue->device + HOST_NAME_MAX + 32], host[HOST_NAME_MAX + 1] = "";
+	gethostname(host, sizeof host - 1);
+	snprintf(label, sizeof label, "%s%llu-%s", queue->device, queue->number + 1000000ULL * queue->row_count, host);
+	struct thread *thread = thread_open_device(label, queue->order, queue->opened);
 	if (!thread)
 		return NULL;
 	queue->rows[queue->row_count] = (struct device_row){.thread = thread, .end = queue->opened};
 	return &queue->rows[queue->row_count++];
 }
 
-void device_queue_open(struct device_queue *queue, uint64_t ticks, const char *format, ...)
+void device_queue_open(struct device_queue *queue, uint64_t ticks, uint32_t number, const char *format, ...)
 {
 	static _Atomic uint32_t opened;
-	char name[48], host[HOST_NAME_MAX + 1] = "";
+	*queue = (struct device_queue){.number = number, .order = opened++, .opened = ticks};
 	va_list arguments;
 	va_start(arguments, format);
-	vsnprintf(name, sizeof name, format, arguments);
+	vsnprintf(queue->device, sizeof queue->device, format, arguments);
 	va_end(arguments);
-	gethostname(host, sizeof host - 1);
-
-	*queue = (struct device_queue){.order = opened++, .opened = ticks};
-	snprintf(queue->label, sizeof queue->label, "%s-%s", name, host);
 	add_row(queue);
 }
 

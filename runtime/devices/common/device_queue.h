@@ -1,5 +1,5 @@
 /* device_queue.h: a queue or stream of an accelerator in the trace. Finished commands come late and in any order; they
- * are sorted and written to the queue's row, and those that overlap to further rows, named NAME+1 and so on.
+ * are sorted and written to the queue's row, and those that overlap to further rows, each numbered a million higher.
  * One thread at a time uses a queue, and has acquired its own row or has none. */
 #ifndef RUNTIME_DEVICES_COMMON_DEVICE_QUEUE_H
 #define RUNTIME_DEVICES_COMMON_DEVICE_QUEUE_H
@@ -30,8 +30,8 @@ struct device_command {
 };
 
 struct device_queue {
-	char label[HOST_NAME_MAX + 64];
-	uint32_t order;
+	char device[32];
+	uint32_t number, order;
 	uint64_t opened;
 	struct device_row {
 		struct thread *thread;
@@ -42,8 +42,8 @@ struct device_queue {
 	bool unsorted;
 };
 
-/* Opens the first row, named by `format`, a dash and the host. Queues are shown in the order of their opening. */
-void device_queue_open(struct device_queue *queue, uint64_t ticks, const char *format, ...) PRINTF_LIKE(3);
+/* Opens the first row, named by `format`, the number, a dash and the host. Queues are shown in the order of their opening. */
+void device_queue_open(struct device_queue *queue, uint64_t ticks, uint32_t number, const char *format, ...) PRINTF_LIKE(4);
 
 /* Keeps a command until it is written. When too many are waiting, the older half is written. */
 void device_queue_add(struct device_queue *queue, const struct device_command *command);

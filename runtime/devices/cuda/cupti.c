@@ -8,6 +8,7 @@
 
 #include "runtime/core/record/thread.h"
 #include "runtime/core/run/say.h"
+#include "runtime/devices/common/device_place.h"
 #include "runtime/devices/cuda/api.h"
 #include "runtime/devices/cuda/streams.h"
 
@@ -161,6 +162,25 @@ static void on_call(const struct api_call *call, const CUpti_CallbackData *data)
 	}
 }
 
+/* With CUDA_VISIBLE_DEVICES or a cgroup, every rank's GPU is its device 0. The driver is loaded by now. */
+static void place_device(CUcontext context)
+{
+	uint32_t device;
+	char address[32];
+	void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+	__typeof__(cuDeviceGetPCIBusId) *get_address = driver ? dlsym(driver, "cuDeviceGetPCIBusId") : NULL;
+	if (get_address && cuptiGetDeviceId(context, &device) == CUPTI_SUCCESS &&
+	    get_address(address, sizeof address, (CUdevice)device) == CUDA_SUCCESS)
+		streams_place_device(device, device_place("/sys/bus/pci/drivers/nvidia", address));
+}
+
+static void on_context(const CUpti_ResourceData *data)
+{
+	place_device(data->context);
+	if (!atomic_exchange(&has_context, true))
+		atexit(flush_at_exit);
+}
+
 static void on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId number, const void *details)
 {
 	(void)unused;
@@ -170,8 +190,8 @@ static void on_callback(void *unused, CUpti_CallbackDomain domain, CUpti_Callbac
 		on_call(&(struct api_call){domain == CUPTI_CB_DOMAIN_DRIVER_API, number, data->functionName,
 		                           data->correlationId},
 		        data);
-	else if (domain == CUPTI_CB_DOMAIN_RESOURCE && !atomic_exchange(&has_context, true))
-		atexit(flush_at_exit);
+	else if (domain == CUPTI_CB_DOMAIN_RESOURCE)
+		on_context(details);
 	errno = error;
 }
 

@@ -12,12 +12,20 @@ struct cuda_stream {
 	struct device_queue rows;
 };
 static struct map streams = MAP_OF(struct cuda_stream, UINT32_MAX);
+enum { MOST_DEVICES = 256 };
+static _Atomic uint32_t places[MOST_DEVICES];
 static struct device_clock cupti_clock;
 static uint64_t loaded, dropped, untimed, unlinked;
 
 void streams_start(void)
 {
 	loaded = clock_ticks();
+}
+
+void streams_place_device(uint32_t device, uint32_t place)
+{
+	if (device < MOST_DEVICES)
+		places[device] = place;
 }
 
 void streams_set_clock(uint64_t ns, uint64_t before, uint64_t after)
@@ -36,8 +44,9 @@ static struct cuda_stream *stream_of(const struct cuda_work *work)
 	uint32_t number =
 		streams.count < MOST_STREAMS || map_find(&streams, work->device, work->stream) ? work->stream : 0;
 	struct cuda_stream *stream = map_get(&streams, work->device, number);
-	if (stream && !*stream->rows.label)
-		device_queue_open(&stream->rows, loaded, "CUDA-D%u.S%u", work->device + 1, number);
+	uint32_t place = work->device < MOST_DEVICES ? places[work->device] : 0;
+	if (stream && !*stream->rows.device)
+		device_queue_open(&stream->rows, loaded, number, "CUDA-D%u.S", place ? place : work->device + 1);
 	return stream;
 }
 

@@ -27,6 +27,9 @@ struct cuda_work {
 /* Call it before any work can be launched. */
 void streams_start(void);
 
+/* Gives a device of the process its number on the node, from 1. Any thread may call it. */
+void streams_place_device(uint32_t device, uint32_t place);
+
 /* CUPTI's clock read `ns` between these ticks. Call it before each batch of work. */
 void streams_set_clock(uint64_t ns, uint64_t before, uint64_t after);
 

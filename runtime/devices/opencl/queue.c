@@ -239,7 +239,7 @@ static void add_queue(cl_command_queue handle, cl_device_id device, bool in_orde
 	TAILQ_INIT(&queue->spare);
 	TAILQ_INIT(&queue->pending);
 	TAILQ_INIT(&queue->collected);
-	device_queue_open(&queue->rows, clock_ticks(), "OpenCL-D%u.Q%u", queue->device_number, number);
+	device_queue_open(&queue->rows, clock_ticks(), number, "OpenCL-D%u.Q", queue->device_number);
 	if (!device_number)
 		atexit(collect_at_exit);
 	*link = queue;

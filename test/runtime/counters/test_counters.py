@@ -68,6 +68,20 @@ class Counters(Measuring):
         self.assertGreater(by_region(trace, MAIN, 42000050)["burn"], 1e6)
         self.assertGreater(by_region(trace, MAIN, 42000059)["burn"], 1e6)
 
+    def test_readings_in_user_mode_agree_with_the_kernels(self):
+        self.need_perf("hardware")
+        self.build(self.write("app.c", """int main(void) {
+                #pragma pomp inst begin(burn)
+                for (volatile int i = 0; i < 10000000; i++);
+                #pragma pomp inst end(burn)
+            }"""))
+        # With a counter of the kernel's own in the set, each reading is a system call.
+        traces = [self.record(COUNTERS=f"perf::INSTRUCTIONS{more}") for more in ("", ",perf::PAGE-FAULTS")]
+        kind = next(kind for kind, label in traces[0].type_labels.items() if "INSTRUCTIONS" in label)
+        direct, called = (by_region(trace, MAIN, kind)["burn"] for trace in traces)
+        self.assertGreater(called, 3e7)
+        self.assertAlmostEqual(direct / called, 1, delta=0.01)
+
     def test_the_profile_has_the_counts(self):
         self.build(PROGRAMS / "known.c", "-fopenmp")
         self.known(COUNTERS=BOTH)

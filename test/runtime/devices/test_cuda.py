@@ -51,6 +51,14 @@ class Translation(GpuSandbox):
                          [(2, "cudaMemcpy", 4096, 17), (3, "cudaMemset", 8, 17)])
         self.assert_lines_join(self.spans(CALL), [kernel, *transfers])
 
+    def test_rows_have_the_devices_number_on_the_node(self):
+        for name in "0000:af:00.0", "bind", "0000:3b:00.0", "0001:01:00.0", "0000:d8:00.0":
+            self.write(f"driver/{name}", "")
+        self.play("place 0 driver 00000000:D8:00.0", "place 1 driver 0000:3B:00.0", "place 6 driver 0000:01:00.0",
+                  "call cudaLaunchKernel 211 1", *(f"kernel {device} 7 1 100 200 k" for device in (0, 1, 6, 0)))
+        self.assertCountEqual(self.devices.values(),
+                              [f"CUDA-{name}-{HOST}" for name in ("D3.S7", "D3.S1000007", "D1.S7", "D7.S7")])
+
     def test_work_that_seems_early_moves_to_its_launch(self):
         self.play("call cudaLaunchKernel 211 1", "kernel 0 7 1 -10000000000 -9999000000 k")
         (kernel,), (call,) = self.spans(KERNEL), self.spans(CALL)
@@ -158,6 +166,46 @@ class WithCupti(GpuSandbox):
         self.assertEqual([line for line in traced.stderr.splitlines() if "CUDA" in line],
                          ["tracecc: there is no NVIDIA driver, so CUDA is not recorded; the rest is, as usual."])
         self.assertEqual(self.trace().entries(REGION, "all"), 1)
+
+
+def gpu_addresses():
+    """In the order of nvidia-smi."""
+    return sorted(path.name for path in Path("/sys/bus/pci/drivers/nvidia").glob("*:*"))
+
+
+@unittest.skipUnless(shutil.which("nvcc") and (BUILT / "cuda_mock").exists(), "built without CUDA")
+@unittest.skipUnless(Path("/dev/nvidiactl").exists(), "this machine has no GPU")
+class OnGpu(GpuSandbox):
+    def test_counts_and_durations_are_those_that_cuda_reports(self):
+        self.write("app.cu", """#include <stdio.h>
+            __global__ void spin(long long cycles) { for (long long end = clock64() + cycles; clock64() < end;); }
+            int main(void) {
+                static char host[1 << 20], address[32];
+                void *memory;
+                cudaEvent_t begin, end;
+                float ms;
+                cudaMalloc(&memory, sizeof host), cudaEventCreate(&begin), cudaEventCreate(&end);
+                cudaMemcpy(memory, host, sizeof host, cudaMemcpyHostToDevice);
+                spin<<<2, 32>>>(1);
+                cudaEventRecord(begin);
+                for (int i = 0; i < 20; i++)
+                    spin<<<2, 32>>>(10000000);
+                cudaEventRecord(end), cudaEventSynchronize(end), cudaEventElapsedTime(&ms, begin, end);
+                cudaDeviceGetPCIBusId(address, sizeof address, 0);
+                printf("%f %s\\n", ms, address);
+                return cudaGetLastError();
+            }""")
+        self.command("nvcc", "-arch=native", "app.cu", "-o", "app")
+        milliseconds, address = self.command("tracerun", "./app", env=RECORD).stdout.split()
+        self.read()
+        kernels, (copy,) = self.spans(KERNEL), self.spans(TRANSFER)
+        self.assertEqual([(span.label, span.values) for span in kernels],
+                         21 * [("spin(long long)", {BLOCKS: 2, THREADS: 32})])
+        self.assertEqual(copy.values[SIZE], 1 << 20)
+        self.assertAlmostEqual((kernels[-1].end - kernels[1].begin) / 1e6 / float(milliseconds), 1, delta=0.2)
+        self.assert_lines_join(self.spans(CALL), [copy, *kernels])
+        number = gpu_addresses().index(address.lower()) + 1 if gpu_addresses() else 1
+        self.assertEqual({name.split(".")[0] for name in self.devices.values()}, {f"CUDA-D{number}"})
 
 
 class Anywhere(GpuSandbox):

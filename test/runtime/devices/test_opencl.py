@@ -107,7 +107,7 @@ class OpenCL(GpuSandbox):
     def test_only_commands_that_overlap_get_another_row(self):
         commands = self.commands_of("out_of_order")
         self.assertEqual(list(self.devices.values()),
-                         [f"OpenCL-D1.Q1-{HOST}", f"OpenCL-D1.Q2-{HOST}", f"OpenCL-D1.Q2-{HOST}+1"])
+                         [f"OpenCL-D1.Q1-{HOST}", f"OpenCL-D1.Q2-{HOST}", f"OpenCL-D1.Q1000002-{HOST}"])
         self.assertEqual([(span.row[1], span.values.get(SIZE)) for span in commands],
                          [(3, 5), (3, 4), (3, 3), (3, 2), (3, 1), (3, None), (4, None)])
         self.assertLess(commands[-1].begin, commands[-2].end)

@@ -3,6 +3,7 @@
  *	call NAME NUMBER CORRELATION    a whole call; NAME starts with "cuda" for the runtime's
  *	enter NAME NUMBER CORRELATION   and `leave`, for those that nest
  *	kernel|copy|memset DEVICE STREAM CORRELATION START END NAME-or-BYTES
+ *	place DEVICE FOLDER ADDRESS
  *	write, off, on, dropped COUNT
  *
  * A time is in nanoseconds since the last `call`, or 0 for none. */
@@ -12,6 +13,7 @@
 
 #include "runtime/core/process/process.h"
 #include "runtime/core/record/thread.h"
+#include "runtime/devices/common/device_place.h"
 #include "runtime/devices/cuda/api.h"
 #include "runtime/devices/cuda/streams.h"
 
@@ -85,6 +87,10 @@ int main(void)
 			streams_write(UINT64_MAX);
 		} else if (strcmp(verb, "dropped") == 0) {
 			streams_count_dropped(number());
+		} else if (strcmp(verb, "place") == 0) {
+			uint32_t device = number();
+			const char *folder = word();
+			streams_place_device(device, device_place(folder, word()));
 		} else if (*verb == 'o') {
 			process_pause(strcmp(verb, "off") == 0);
 		} else {
