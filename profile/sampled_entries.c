@@ -69,27 +69,27 @@ static void count_stack(struct stack_adder *adder, uint64_t samples)
 		count(adder->profile, function, first == level ? samples : 0, own);
 		if (level && path == NO_ITEM)
 			continue;
-		path = profile_find_entry(adder->profile, &(struct entry_figures){KIND_SAMPLED_PATH, path, .function = function},
-		                          "", "");
+		path = profile_find_entry(
+			adder->profile, &(struct entry_figures){KIND_SAMPLED_PATH, path, .function = function}, "", "");
 		count(adder->profile, path, samples, own);
 	}
 }
 
+/* Code without debug information has one row for each function. */
 static void count_line(struct stack_adder *adder, int64_t line, uint64_t samples)
 {
 	const struct profile_labels *labels = adder->labels;
 	struct label_location location = label_location(labels->value(labels->context, TYPE_SAMPLE_LINE, line));
 	const char *function = profile_entry(adder->profile, adder->functions[adder->depth - 1])->name;
-	if (*location.text)
-		count(adder->profile,
-		      profile_find_entry(adder->profile, &IDENTITY(KIND_SAMPLED_LINE), function, location.text), 0,
-		      samples);
+	count(adder->profile, profile_find_entry(adder->profile, &IDENTITY(KIND_SAMPLED_LINE), function, location.text),
+	      0, samples);
 }
 
 void sampled_entries_add(struct profile *profile, const struct row_samples *samples,
                          const struct profile_labels *labels)
 {
-	struct stack_adder adder = {profile, labels, .values = MAP_WITH(profile->allocator, struct value_functions, UINT32_MAX / 2)};
+	struct stack_adder adder = {profile, labels,
+	                            .values = MAP_WITH(profile->allocator, struct value_functions, UINT32_MAX / 2)};
 	MAP_EACH (const struct stack_node, place, &samples->places) {
 		bool named = true;
 		adder.depth = 0;

@@ -12,7 +12,7 @@ struct counter {
 	int preset;    /* the low bits of a preset's code, or -1 */
 	int component; /* PAPI's, or COMPONENT_KERNEL */
 	int papi_code;
-	bool may_miss_time; /* it counts on one of the CPU's two kinds of core, and cannot tell */
+	bool may_miss_time;               /* it counts on one of the CPU's two kinds of core, and cannot tell */
 	const struct kernel_event *event; /* for COMPONENT_KERNEL */
 	uint32_t type;                    /* in the trace, once it is in a set */
 };

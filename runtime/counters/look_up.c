@@ -4,8 +4,8 @@
 #include <stdio.h>
 
 #include "runtime/common/kernel_event.h"
-#include "runtime/counters/papi.h"
 #include "runtime/counters/hooks.h"
+#include "runtime/counters/papi.h"
 
 /* Only the PMUs of such CPUs list their cores. */
 static bool cpu_has_two_kinds_of_core(void)

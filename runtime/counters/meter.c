@@ -29,7 +29,8 @@ static void unmap_pages(struct meter *meter)
 /* The kernel's own counters, such as page faults, are in no register. */
 static void map_pages(struct meter *meter, const struct counter_set *set)
 {
-	for (size_t i = 0; HAS_USER_READ && i < meter->fd_count && set->counters[i].event->type != PERF_TYPE_SOFTWARE; i++) {
+	for (size_t i = 0; HAS_USER_READ && i < meter->fd_count && set->counters[i].event->type != PERF_TYPE_SOFTWARE;
+	     i++) {
 		void *page = mmap(NULL, sizeof(event_page), PROT_READ, MAP_SHARED, meter->fds[i], 0);
 		if (page != MAP_FAILED)
 			meter->pages[meter->page_count++] = page;

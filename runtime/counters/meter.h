@@ -6,9 +6,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "runtime/core/api.h"
 #include "runtime/counters/papi.h"
 #include "runtime/counters/user_read.h"
-#include "runtime/core/api.h"
 
 enum { MOST_COUNTERS = 16 };
 
@@ -54,7 +54,8 @@ HOT_INLINE bool meter_read_kernel(const struct meter *meter, struct counter_valu
 {
 	size_t done = 0;
 	counts->enabled_ns = counts->running_ns = 0;
-	while (done < meter->page_count && user_read(meter->pages[done], user_read_register, &counts->values[done], &counts->enabled_ns))
+	while (done < meter->page_count &&
+	       user_read(meter->pages[done], user_read_register, &counts->values[done], &counts->enabled_ns))
 		done++;
 	long bytes = (long)(offsetof(struct counter_values, values) + meter->fd_count * sizeof *counts->values);
 	return done == meter->fd_count || syscall(SYS_read, meter->fds[0], counts, bytes) == bytes;

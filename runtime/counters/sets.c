@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "runtime/counters/look_up.h"
-#include "runtime/counters/papi.h"
 #include "runtime/core/record/definition.h"
 #include "runtime/core/run/say.h"
+#include "runtime/counters/look_up.h"
+#include "runtime/counters/papi.h"
 
 #define SEPARATORS ", \t\r\n"
 

@@ -27,7 +27,8 @@ HOT_INLINE uint64_t user_read_register(uint32_t index)
 
 /* `missed` gets the nanoseconds for which the thread ran and the event did not count. False if the kernel does not
  * allow the reading, or the event is not on this core. */
-HOT_INLINE bool user_read(event_page *page, uint64_t (*read_register)(uint32_t index), long long *count, long long *missed)
+HOT_INLINE bool user_read(event_page *page, uint64_t (*read_register)(uint32_t index), long long *count,
+                          long long *missed)
 {
 	uint32_t version;
 	do {

@@ -43,7 +43,8 @@ struct device_queue {
 };
 
 /* Opens the first row, named by `format`, the number, a dash and the host. Queues are shown in the order of their opening. */
-void device_queue_open(struct device_queue *queue, uint64_t ticks, uint32_t number, const char *format, ...) PRINTF_LIKE(4);
+void device_queue_open(struct device_queue *queue, uint64_t ticks, uint32_t number, const char *format, ...)
+	PRINTF_LIKE(4);
 
 /* Keeps a command until it is written. When too many are waiting, the older half is written. */
 void device_queue_add(struct device_queue *queue, const struct device_command *command);

@@ -28,7 +28,8 @@ static void test_a_register_is_signed_and_added_to_the_offset(void **state)
 {
 	(void)state;
 	long long count = 0, missed = 0;
-	page = (struct perf_event_mmap_page){.index = 3, .offset = 500, .time_enabled = 90, .time_running = 70, .pmc_width = 48};
+	page = (struct perf_event_mmap_page){
+		.index = 3, .offset = 500, .time_enabled = 90, .time_running = 70, .pmc_width = 48};
 	assert_false(user_read(&page, read_register, &count, &missed));
 
 	page.cap_user_rdpmc = 1;
@@ -65,8 +66,12 @@ static void test_time_on_another_core_is_missed(void **state)
 	for (size_t cpu = 0; cpu < CPU_SETSIZE && found < 2; cpu++)
 		if (CPU_ISSET(cpu, &allowed))
 			cpus[found++] = cpu;
-	struct perf_event_attr event = {.type = PERF_TYPE_SOFTWARE, .size = sizeof event, .config = PERF_COUNT_SW_PAGE_FAULTS,
-	                                .read_format = METER_READ_FORMAT, .pinned = 1, .exclude_kernel = 1};
+	struct perf_event_attr event = {.type = PERF_TYPE_SOFTWARE,
+	                                .size = sizeof event,
+	                                .config = PERF_COUNT_SW_PAGE_FAULTS,
+	                                .read_format = METER_READ_FORMAT,
+	                                .pinned = 1,
+	                                .exclude_kernel = 1};
 	struct meter meter = {.fd_count = 1};
 	if (found < 2 || (meter.fds[0] = (int)syscall(SYS_perf_event_open, &event, 0, (int)cpus[0], -1, 0)) < 0) {
 		skip();
