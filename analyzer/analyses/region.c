@@ -63,6 +63,11 @@ struct named_region *region_find(const struct trace *trace, const char *name)
 	return NULL;
 }
 
+const char *region_name(const struct named_region *region)
+{
+	return region->name;
+}
+
 void region_free(struct named_region *region)
 {
 	map_clear(&region->exact);

@@ -9,6 +9,8 @@
 struct named_region *region_find(const struct trace *trace, const char *name);
 void region_free(struct named_region *region);
 
+const char *region_name(const struct named_region *region);
+
 /* Whether the label is the name, with or without details after it. */
 bool region_label_matches(const char *label, const char *name);
 

@@ -1,9 +1,8 @@
 #include "analyzer/analyses/trace_profile.h"
+#include "analyzer/analyses/devices.h"
 #include "analyzer/model/untraced.h"
 #include "analyzer/read/labels.h"
 #include "profile/task.h"
-
-#include <string.h>
 
 /* A device as a whole: an extra row of the profile, which is busy when any of the device's queues is. */
 struct profiled_device {
@@ -25,19 +24,13 @@ struct trace_profile {
 	struct profiled_row rows[];
 };
 
-/* A row's name is its device's name, a dot, and the name of the queue or stream. `devices` is by task and name. */
-static struct profiled_device *add_queue(struct model *model, GHashTable *devices, const struct trace_row *row)
+static struct profiled_device *add_queue(struct model *model, struct profiled_device *device,
+                                         const struct trace_row *row)
 {
-	int length = (int)strcspn(row->name, ".");
-	g_autofree char *key = g_strdup_printf("%u %.*s", row->task, length, row->name);
-	struct profiled_device *device = g_hash_table_lookup(devices, key);
-	if (!device) {
-		g_autofree char *name = g_strdup_printf("%.*s, any queue", length, row->name);
-		device = model_alloc(model, sizeof *device);
+	if (!device->queues++) {
+		g_autofree char *name = g_strdup_printf("%.*s, any queue", devices_name_length(row), row->name);
 		device->profile = profile_row_new(&model->pool, trace_span(model->trace).from, name);
-		g_hash_table_insert(devices, g_steal_pointer(&key), device);
 	}
-	device->queues++;
 	return device;
 }
 
@@ -157,12 +150,14 @@ const struct profile *trace_profile_attach(struct model *model)
 	struct trace_profile *feed = model_alloc(model, sizeof *feed + trace->row_count * sizeof *feed->rows);
 	*feed = (struct trace_profile){trace, .profile = profile_new(&model->pool),
 	                               .untraced = untraced_reader_new(model)};
-	g_autoptr(GHashTable) devices = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	uint32_t device_count;
+	const uint32_t *numbers = devices_number(model, &device_count);
+	struct profiled_device *devices = model_alloc(model, (device_count + 1) * sizeof *devices);
 	for (uint32_t i = 0; i < trace->row_count; i++) {
 		const struct trace_row *row = &trace->rows[i];
 		feed->rows[i] = (struct profiled_row){
 			profile_row_new(&model->pool, trace_span(trace).from, row->device ? row->name : NULL),
-			row->device ? add_queue(model, devices, row) : NULL, UINT64_MAX};
+			row->device ? add_queue(model, &devices[numbers[i]], row) : NULL, UINT64_MAX};
 	}
 	model_add_visitor(model, (struct model_visitor){feed, .needs_lines = true, .interest = follow, .enter = enter,
 	                                                .leave = leave, .event = take_event, .state = take_state,

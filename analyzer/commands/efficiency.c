@@ -5,12 +5,12 @@
 #include "analyzer/write/paragraph.h"
 
 /* Appends the trace's efficiency; false if there is none. Sets `status` to failure if the trace is damaged. */
-static bool analyse_trace(const char *path, const struct command_arguments *arguments, const char *region_name,
+static bool analyse_trace(const char *path, const struct command_arguments *arguments, const char *name,
                           GArray *efficiencies, int *status)
 {
 	g_autoptr(Trace) trace = trace_file_open(path, arguments->window);
-	struct named_region *region = trace && region_name ? region_find(trace, region_name) : NULL;
-	if (!trace || (region_name && !region))
+	struct named_region *region = trace && name ? region_find(trace, name) : NULL;
+	if (!trace || (name && !region))
 		return false;
 
 	struct efficiency efficiency =
@@ -22,7 +22,7 @@ static bool analyse_trace(const char *path, const struct command_arguments *argu
 
 	region_free(region);
 	if (efficiency.metrics.runtime == 0)
-		tool_say("no thread of %s spends any time in '%s'.", path, region_name);
+		tool_say("no thread of %s spends any time in '%s'.", path, name);
 	return efficiency.metrics.runtime > 0;
 }
 

@@ -1,24 +1,94 @@
 #include "analyzer/write/efficiency.h"
 
+#include <math.h>
+
+#include "analyzer/analyses/efficiency/caveats.h"
+#include "analyzer/analyses/findings/findings.h"
+#include "analyzer/analyses/graph/extract/attach.h"
 #include "analyzer/analyses/hang/diagnosis.h"
+#include "analyzer/analyses/wording.h"
 #include "analyzer/model/pass.h"
 #include "analyzer/model/start_up.h"
 #include "analyzer/write/paragraph.h"
 #include "base/json.h"
 
+struct efficiency_pass {
+	struct model *model;
+	const struct time_use *use;
+	const struct graph *graph;
+};
+
+static void read_window(struct trace *trace, struct named_region *region, struct efficiency_pass *pass)
+{
+	g_clear_pointer(&pass->model, model_free);
+	while (pass_needs_visitors(trace, &pass->model)) {
+		pass->use = time_use_attach(pass->model, region);
+		pass->graph = graph_attach(pass->model);
+	}
+}
+
+/* Where recording was off or stopped, the graph is that of the longest stretch in which every rank records. */
+static bool read_recorded_stretch(struct trace *trace, struct efficiency_pass *pass)
+{
+	struct time_window recorded = pass->use->recorded, span = trace_span(trace);
+	bool is_part = recorded.to > recorded.from && (recorded.from != span.from || recorded.to != span.to);
+	if (!is_part || pass->use->has_bursts || trace->damage->len)
+		return false;
+	trace->window = recorded;
+	read_window(trace, NULL, pass);
+	return true;
+}
+
+static void add_findings(struct efficiency *efficiency, const struct graph *graph, const struct named_region *region,
+                         bool is_part)
+{
+	struct metrics *metrics = &efficiency->metrics;
+	struct findings findings = findings_find(graph, metrics, region ? region_name(region) : NULL);
+	bool has_ideal = !region && !isnan(metrics->mpi.communication);
+	efficiency->findings = findings.table;
+	if (graph->withheld)
+		efficiency->withheld =
+			wording("The findings%s are withheld, because %s.",
+		                has_ideal ? " and the serialisation and transfer efficiencies" : "", graph->withheld);
+	else if (is_part)
+		CAVEATS_ADD(efficiency->caveats,
+		            "The findings are of the longest stretch in which every rank records, from %s to %s.%s",
+		            wording_time(graph->span.from), wording_time(graph->span.to),
+		            has_ideal ? " Give it as --from and --to for the serialisation and transfer efficiencies."
+		                      : "");
+	else if (has_ideal && findings.ideal.withheld)
+		CAVEATS_ADD(efficiency->caveats,
+		            "The serialisation and transfer efficiencies are withheld, because %s.",
+		            findings.ideal.withheld);
+	else if (has_ideal && metrics->core_wait <= 0)
+		metrics_add_ideal(metrics, findings.ideal.runtime, findings.ideal.most_outside);
+
+	if (findings.doubtful && !findings.table.count)
+		efficiency->withheld = "The findings are withheld, because waiting for a core could explain them.";
+}
+
 struct efficiency efficiency_analyse(struct trace *trace, struct efficiency_options options)
 {
 	struct time_window window = trace->window;
+	struct efficiency efficiency = {.caveats = g_ptr_array_new_with_free_func(g_free)};
+	struct efficiency_pass pass = {0};
 	if (!options.whole && !options.region)
 		start_up_skip(trace);
-	const struct time_use *use = NULL;
-	g_autoptr(Model) model = NULL;
-	while (pass_needs_visitors(trace, &model))
-		use = time_use_attach(model, options.region);
+	read_window(trace, options.region, &pass);
+	bool ends_at_stop = !options.whole && pass.use->first_stop > trace->window.from;
+	caveats_add_stops(efficiency.caveats, pass.use, ends_at_stop);
+	if (ends_at_stop) {
+		trace->window.to = pass.use->first_stop;
+		read_window(trace, options.region, &pass);
+	}
+	efficiency.metrics = metrics_compute(pass.use);
+	caveats_add(efficiency.caveats, pass.use, &efficiency.metrics);
 
-	struct efficiency efficiency = {.metrics = metrics_compute(use)};
-	efficiency.findings = findings_table(use, &efficiency.metrics);
-	efficiency.caveats = caveats_list(use, &efficiency.metrics);
+	bool is_part = read_recorded_stretch(trace, &pass);
+	add_findings(&efficiency, pass.graph, options.region, is_part);
+	if (options.use_graph)
+		options.use_graph(options.context, pass.graph);
+	model_free(pass.model);
 	trace->window = window;
 	efficiency.hang = diagnosis_summarize(trace);
 	return efficiency;
@@ -42,6 +112,8 @@ void efficiency_write_json(const struct efficiency *efficiency, const struct tab
 	json.space = "\n";
 	paragraph_write_json(json_value(&json, "warnings"), efficiency->caveats);
 	json.space = "\n";
+	json_text(&json, "findings_withheld", efficiency->withheld);
+	json.space = "\n";
 	table_write(&efficiency->findings, FORMAT_JSON, json_value(&json, "findings"));
 	json_end(&json, '}');
 }
@@ -60,7 +132,11 @@ void efficiency_write_text(const struct efficiency *efficiency, FILE *file)
 	write_list("Read with care", efficiency->caveats, file);
 
 	const struct table *findings = &efficiency->findings;
-	fputs(findings->count ? "\nLargest losses\n" : "\nNo loss stands out.\n", file);
+	fputc('\n', file);
+	paragraph_write(file, "",
+	                efficiency->withheld ? efficiency->withheld
+	                : findings->count    ? "What would gain most"
+	                                     : "No loss stands out.");
 	for (size_t row = 0; row < findings->count / findings->width; row++) {
 		g_autofree char *number = g_strdup_printf("  %zu. ", row + 1);
 		g_autofree char *text = g_strdup_printf("%s. %s", table_get_text(findings, row, "title"),

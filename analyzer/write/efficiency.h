@@ -7,6 +7,7 @@
 struct efficiency {
 	struct metrics metrics;
 	struct table findings;
+	const char *withheld; /* NULL, or a sentence on why there are no findings */
 	GPtrArray *caveats;
 	GPtrArray *hang; /* sentences on where a job that was cut short had stopped */
 };
@@ -16,7 +17,7 @@ struct graph;
 struct efficiency_options {
 	bool whole;                  /* start-up is not left out */
 	struct named_region *region; /* NULL for all the time */
-	/* May be NULL. It gets the graph of dependencies, while that and the trace's window are those of the figures. */
+	/* May be NULL. It gets the graph of dependencies, which may be withheld, while the trace's window is the graph's. */
 	void (*use_graph)(void *context, const struct graph *graph);
 	void *context;
 };

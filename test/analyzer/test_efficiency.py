@@ -1,18 +1,7 @@
-"""The POP figures, findings and warnings: on constructed traces, and on programs with a planted fault."""
+"""The POP figures and their warnings, on constructed traces."""
 
 import sandbox
-from traces import (CYCLES, FLUSH, INSTRUCTIONS, IO, PARALLEL, PARALLEL_FUNCTION, SYNCHRONIZATION, Analysis, Trace,
-                    exchange)
-
-
-def parallel(team, *lengths):
-    """A region in which each thread works for its length and then waits for the join."""
-    start = team[0].event(PARALLEL, 3).now
-    for thread, length in zip(team, lengths):
-        thread.idle(start - thread.now).enter("loop", 30, PARALLEL_FUNCTION).run(length).leave(PARALLEL_FUNCTION)
-        if length < max(lengths):
-            thread.state(max(lengths) - length, SYNCHRONIZATION)
-    team[0].event(PARALLEL, 0)
+from traces import CYCLES, FLUSH, INSTRUCTIONS, IO, SYNCHRONIZATION, Analysis, Trace, exchange, parallel
 
 
 class Efficiency(Analysis):
@@ -24,10 +13,6 @@ class Efficiency(Analysis):
     def assert_figures(self, result, **figures):
         for key, value in figures.items():
             self.assertAlmostEqual(result[key], value, 5, key)
-
-    def assert_first(self, trace, *words, **expected):
-        finding = self.assess(trace, *words)["findings"][0]
-        self.assertEqual({key: finding[key] for key in expected}, expected, finding["text"])
 
     def assert_warning(self, trace, part):
         self.assertIn(part, " ".join(self.assess(trace)["warnings"]))
@@ -58,6 +43,44 @@ class Figures(Efficiency):
                             mpi_communication_efficiency=0.8, mpi_parallel_efficiency=0.6,
                             openmp_parallel_efficiency=0.5 / 0.6, openmp_communication_efficiency=1)
 
+    def test_serialisation_and_transfer(self):
+        trace = Trace(1, 1)
+        first, second = trace.threads
+        first.run(400).send(second, 10, 0, 500).mpi("MPI_Barrier", 590)
+        second.mpi("MPI_Recv", 500).run(400).mpi("MPI_Barrier", 100)
+        self.assert_figures(self.assess(trace), ideal_runtime_ns=800, communication_efficiency=0.4,
+                            serialisation_efficiency=0.5, transfer_efficiency=0.8)
+
+    def test_polling_is_time_in_mpi(self):
+        trace = Trace(2, 2)
+        parallel(trace.threads[:2], 100, 100)
+        parallel(trace.threads[2:], 50, 50)
+        trace.threads[2].state(49, 8).mpi("MPI_Barrier", 2)
+        trace.threads[0].mpi("MPI_Barrier", 1)
+        self.assert_figures(self.assess(trace), mpi_load_balance=0.75)
+
+    def test_talp_factors(self):
+        trace = Trace(2)
+        trace.threads[0].run(100).mpi("MPI_Barrier", 20).event(60000001, 3).state(10, 7)
+        for thread, length in zip(trace.threads, (200, 140)):
+            thread.idle(130 - thread.now).enter("loop", 30, 60000018).run(length).leave(60000018)
+        trace.threads[1].state(60, SYNCHRONIZATION)
+        trace.threads[0].event(60000001, 0)
+        self.assert_figures(self.assess(trace), openmp_serial_efficiency=460 / 580, openmp_region_balance=580 / 640,
+                            openmp_scheduling_efficiency=640 / 660)
+
+    def test_devices(self):
+        trace = Trace(4)
+        host, one, beside, other = trace.threads
+        trace.names = {one: "CUDA-D1.S1", beside: "CUDA-D1.S2", other: "CUDA-D2.S1"}
+        host.run(250).event(63000000, 1).state(750, SYNCHRONIZATION).event(63000000, 0)
+        one.run(300)
+        beside.idle(200).run(200)
+        other.run(200).state(600, 17)
+        self.assert_figures(self.assess(trace), device_parallel_efficiency=0.3, device_load_balance=0.75,
+                            device_communication_efficiency=0.5, device_orchestration_efficiency=0.8,
+                            offload_efficiency=0.25, threads=1)
+
     def test_one_region(self):
         self.assert_figures(self.assess(exchange(), "--region", "solve"), runtime_ns=1800, load_balance=2 / 3,
                             communication_efficiency=1)
@@ -87,59 +110,6 @@ class Figures(Efficiency):
         self.assertEqual((weak["scaling"], weak["computation_scalability"]), ("weak", 0.8))
 
 
-class Findings(Efficiency):
-    def test_late_sender(self):
-        self.assert_first(exchange(), kind="late_sender", cost_ns=1200, rank=0, region="solve", location="a.c:20")
-
-    def test_bystanders_of_a_late_sender_are_its_cost(self):
-        trace = Trace(1, 1, 1, 1)
-        receiver, sender, *others = trace.threads
-        sender.run(500).send(receiver, 1, 100, 501).mpi("MPI_Barrier", 1)
-        receiver.run(100).mpi("MPI_Recv", 401).mpi("MPI_Barrier", 1)
-        for thread in others:
-            thread.run(100).mpi("MPI_Barrier", 402)
-        self.assert_first(trace, kind="late_sender", cost_ns=1200, rank=1)
-
-    def test_late_receiver(self):
-        trace = Trace(1, 1)
-        sender, receiver = trace.threads
-        sender.run(10).send(receiver, 100, 100, 110)
-        receiver.run(100).mpi("MPI_Recv", 10)
-        self.assert_first(trace, kind="late_receiver", cost_ns=90, rank=1)
-
-    def test_imbalance_names_the_uneven_region_not_the_largest(self):
-        trace = Trace(1, 1, 1)
-        for _ in range(4):
-            for thread, length in zip(trace.threads, (100, 100, 300)):
-                thread.run(1000, "large").run(length, "uneven", 44).mpi("MPI_Allreduce", 301 - length)
-        self.assert_first(trace, kind="imbalance", cost_ns=1600, rank=2, region="uneven", location="a.c:44")
-        self.assert_first(trace, "--from", "1200ns", kind="imbalance", cost_ns=1400, rank=2, region="uneven")
-
-    def test_communicators_are_kept_apart(self):
-        trace = Trace(1, 1, 1, 1)
-        for thread, work, end, group in zip(trace.threads, (100, 50, 400, 400), (500, 500, 500, 500), (2, 2, 3, 3)):
-            thread.run(work).mpi("MPI_Barrier", end - work, communicator=group)
-        waits = [finding["cost_ns"] for finding in self.assess(trace)["findings"] if finding["kind"] == "imbalance"]
-        self.assertEqual(waits, [50])
-
-    def test_imbalance_of_threads(self):
-        trace = Trace(3)
-        parallel(trace.threads, 100, 400, 100)
-        self.assert_first(trace, kind="imbalance", cost_ns=600, region="loop", location="a.c:30")
-
-    def test_serial_code(self):
-        trace = Trace(3)
-        trace.threads[0].run(400, "setup", 7)
-        parallel(trace.threads, 100, 120, 100)
-        self.assert_first(trace, kind="serial", cost_ns=800, region="setup", location="a.c:7")
-
-    def test_states_alone(self):
-        trace = Trace(1, 1)
-        trace.threads[0].run(30)
-        trace.threads[1].run(100)
-        self.assert_first(trace, kind="imbalance", cost_ns=70, rank=1)
-
-
 class Warnings(Efficiency):
     def test_flushes_above_one_percent(self):
         for length, warned in (9, False), (11, True):
@@ -153,7 +123,8 @@ class Warnings(Efficiency):
             trace.threads[0].run(100).event(*mark)
             trace.threads[1].run(900).mpi("MPI_Finalize", 1)
             self.assert_warning(trace, "1 of 2 ranks stopped recording early, first rank 0 at 100 ns")
-            self.assertEqual(self.assess(trace)["findings"], [])
+            self.assert_figures(self.assess(trace), to_ns=100, load_balance=1)
+            self.assertEqual(self.assess(trace, "--whole")["findings"], [])
 
     def test_pauses_and_ranks_that_do_not_record_are_not_losses(self):
         trace = Trace(1, 1, 1)
@@ -162,6 +133,27 @@ class Warnings(Efficiency):
         trace.threads[2].run(1).state(9999, 14)
         self.assert_figures(self.assess(trace), runtime_ns=1000, ranks=2, parallel_efficiency=0.875)
         self.assert_warning(trace, "Recording was off")
+
+    def test_the_findings_of_a_paused_run_are_of_its_longest_stretch(self):
+        trace = Trace(1, 1)
+        for thread, length in zip(trace.threads, (9000, 3000)):
+            thread.run(100).state(50000, 14).run(length, "solve").mpi("MPI_Barrier", 9001 - length).run(1)
+            thread.state(500, 14)
+        result = self.assess(trace)
+        self.assertEqual((result["findings"][0]["gain_ns"], result["serialisation_efficiency"]), (3000, None))
+        self.assert_warning(trace, "from 50.1 us to 59.1 us")
+
+    def test_what_the_trace_cannot_tell_is_withheld(self):
+        bursts, absent = exchange(), Trace(1, 1)
+        bursts.threads[0].event(40000018, 2).run(10)
+        absent.threads[0].run(500, "solve").mpi("MPI_Barrier", 500)
+        absent.threads[1].state(1000, 14)
+        for trace, reason in (bursts, "only bursts"), (absent, "rank 1 does not record"):
+            result = self.assess(trace)
+            self.assertEqual([result[key] for key in ("findings", "ideal_runtime_ns", "transfer_efficiency")],
+                             [[], None, None])
+            self.assertIn(reason, result["findings_withheld"])
+            self.assertNotIn("No loss", self.traceprv("efficiency", "app.prv").stdout)
 
     def test_helper_threads_are_not_workers(self):
         trace = Trace(3)
@@ -196,23 +188,6 @@ class Warnings(Efficiency):
         trace.threads[0].event(40000018, 2).mpi("MPI_Init", 500).run(400).mpi("MPI_Finalize", 100)
         for part in "something was left out", "longer bursts":
             self.assert_warning(trace, part)
-
-
-@sandbox.needs_mpi
-class Programs(Analysis):
-    def test_the_planted_fault_comes_first(self):
-        self.build(sandbox.ROOT / "test/analyzer/programs/planted.c", "-fopenmp")
-        for fault, ranks, kind, place in [
-                ("ranks", 3, "imbalance", "'uneven' (planted.c:"), ("sender", 3, "late_sender",
-                                                                    "'prepare' (planted.c:"),
-                ("root", 3, "serial", "MPI_Bcast for rank 0"), ("threads", 1, "imbalance",
-                                                                "uneven_threads (parallel at"),
-                ("serial", 1, "serial", "'alone' (planted.c:"), ("lock", 1, "lock", "contended_lock (parallel at")]:
-            with self.subTest(fault):
-                self.command("./app", fault, ranks=ranks, env={"TRACECC_OUTPUT": "app.prv", "OMP_NUM_THREADS": "3"})
-                first = self.json("efficiency", "app.prv")[0]["findings"][0]
-                self.assertEqual(first["kind"], kind, first)
-                self.assertIn(place, first["text"])
 
 
 sandbox.main()

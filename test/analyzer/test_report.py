@@ -90,7 +90,7 @@ class Report(Analysis):
         self.assertEqual(seen["colours"], ["53,102,214,255", "232,96,76,255"])
         self.assertNotEqual(seen["picked"], seen["colours"][0])
         for key, pattern in {
-                "legend": r"Running\s+45.0%", "efficiency": "45.0%", "findings": "Late sender", "profile": "solve",
+                "legend": r"Running\s+45.0%", "efficiency": "45.0%", "findings": "Load imbalance", "profile": "solve",
                 "histogram": "67%", "matrix": "4.1 kB", "state": "Waiting a message\n600 ns, from 200 ns\nrank 1",
                 "message": "4.1 kB, tag 7\nrank 0 → rank 1", "call": "^MPI_Recv", "region": "^solve",
                 "zoomed": "250 ns to 750 ns", "panned": "500 ns to 1 µs", "closest": r"^4\d\d ns to 4\d\d ns",

@@ -150,7 +150,6 @@ class Profile(Analysis):
         self.assertIn("tiny (a.c:10) [throttled]", self.traceprv("profile", "app.prv").stdout)
         [total] = self.json("stats", "app.prv", "--by", "region")["totals"]
         self.assertEqual((total["untraced_calls"], total["balance"]), (1000, None))
-        self.assertEqual([finding["region"] for finding in self.json("efficiency", "app.prv")[0]["findings"]], [None])
 
     def test_kernels_transfers_and_devices(self):
         trace = Trace(4)

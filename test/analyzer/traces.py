@@ -120,6 +120,16 @@ def exchange(steps=3):
     return trace
 
 
+def parallel(team, *lengths):
+    """A region in which each thread works for its length and then waits for the join."""
+    start = team[0].event(PARALLEL, 3).now
+    for thread, length in zip(team, lengths):
+        thread.idle(start - thread.now).enter("loop", 30, PARALLEL_FUNCTION).run(length).leave(PARALLEL_FUNCTION)
+        if length < max(lengths):
+            thread.state(max(lengths) - length, SYNCHRONIZATION)
+    team[0].event(PARALLEL, 0)
+
+
 class Analysis(sandbox.Sandbox):
     def save(self, trace, name="app"):
         self.write(f"{name}.pcf", trace.pcf())

@@ -61,18 +61,35 @@ static void add_counters(struct metrics *metrics, const struct time_use *use)
 	                              cycle_time > 0 ? cycle_time / useful : NAN);
 }
 
+static struct team_factors find_team_factors(const struct time_use *use)
+{
+	double work = 0, serial = 0, imbalance = 0, overhead = 0;
+	for (uint32_t row = 0; row < use->trace->row_count; row++) {
+		const struct thread_time *thread = &use->threads[row], *first = thread - use->trace->rows[row].thread;
+		const struct task_time *task = &use->tasks[thread->task];
+		if (!metrics_is_worker(use, row))
+			continue;
+		work += (double)time_use_busy(thread);
+		serial += thread->is_first ? 0 : (double)(time_use_busy(first) - task->busy_in_teams);
+		imbalance += thread->is_first ? (double)task->imbalance : 0;
+		overhead += thread->is_first ? (double)task->overhead : 0;
+	}
+	return (struct team_factors){work / (work + serial), (work + serial) / (work + serial + imbalance),
+	                             (work + serial + imbalance) / (work + serial + imbalance + overhead)};
+}
+
 struct metrics metrics_compute(const struct time_use *use)
 {
 	const struct trace *trace = use->trace;
 	struct metrics metrics = {
 		.trace = g_strdup(trace->path), .span = trace_span(trace), .runtime = (double)use->runtime};
 	metrics.outside = trace->duration - (metrics.span.to - metrics.span.from);
-	double most_useful = 0, outside_mpi = 0, most_outside_mpi = 0;
+	double most_useful = 0, outside_mpi = 0, most_outside_mpi = 0, ranks_useful = 0;
+	bool has_openmp = false;
 
 	for (uint32_t row = 0; row < trace->row_count; row++) {
 		const struct thread_time *thread = &use->threads[row];
 		if (!metrics_is_worker(use, row)) {
-			metrics.device_rows += trace->rows[row].device;
 			metrics.monitors += trace_row_is_monitor(&trace->rows[row]);
 			metrics.helpers += !trace->rows[row].device && !trace_row_is_monitor(&trace->rows[row]) &&
 			                   has_recorded(use, thread->task);
@@ -86,6 +103,8 @@ struct metrics metrics_compute(const struct time_use *use)
 				MAX(0, (double)use->tasks[thread->task].elapsed - (double)thread->times[ACTIVITY_MPI]);
 			metrics.ranks++;
 			outside_mpi += outside;
+			ranks_useful += (double)thread->useful;
+			has_openmp |= use->tasks[thread->task].has_openmp;
 			most_outside_mpi = MAX(most_outside_mpi, outside);
 		}
 	}
@@ -111,7 +130,23 @@ struct metrics metrics_compute(const struct time_use *use)
 	                 : !ranks ? all
 	                          : (struct efficiency_factors){all.parallel / mpi.parallel, all.balance / mpi.balance,
 	                                                        all.communication / mpi.communication};
+	bool shows_teams = threads && has_openmp && !metrics.lacks_threads && !use->has_bursts;
+	metrics.teams = shows_teams ? find_team_factors(use) : (struct team_factors){NAN, NAN, NAN};
+	metrics.ideal_runtime = metrics.serialisation = metrics.transfer = NAN;
+	/* A device works outside the host's regions. */
+	if (!use->region && !use->has_bursts)
+		metrics.devices = *use->devices;
+	metrics.offload = use->devices->count ? ratio(ranks_useful, outside_mpi) : NAN;
 	return metrics;
+}
+
+void metrics_add_ideal(struct metrics *metrics, uint64_t ideal_runtime, uint64_t most_outside)
+{
+	if (isnan(metrics->mpi.communication))
+		return;
+	metrics->ideal_runtime = (double)ideal_runtime;
+	metrics->serialisation = ratio((double)most_outside, (double)ideal_runtime);
+	metrics->transfer = ratio(metrics->mpi.communication, metrics->serialisation);
 }
 
 static void add_factors(struct table *table, const struct efficiency_factors *factors)
@@ -119,6 +154,16 @@ static void add_factors(struct table *table, const struct efficiency_factors *fa
 	table_real(table, factors->parallel);
 	table_real(table, factors->balance);
 	table_real(table, factors->communication);
+}
+
+static void add_devices(struct table *table, const struct metrics *run)
+{
+	const struct device_times *devices = &run->devices;
+	table_real(table, ratio(devices->kernels, devices->count * run->runtime));
+	table_real(table, ratio(devices->kernels, devices->count * devices->most_kernels));
+	table_real(table, ratio(devices->most_kernels, devices->busiest));
+	table_real(table, devices->count ? ratio(devices->busiest, run->runtime) : NAN);
+	table_real(table, run->offload);
 }
 
 static void add_scaling(struct table *table, const struct metrics *run, const struct metrics *base, bool weak)
@@ -145,6 +190,7 @@ struct table metrics_table(const struct metrics *metrics, size_t count, enum sca
 		{"to_ns", "To", UNIT_TIME},
 		{"outside_ns", "Left out, before and after", UNIT_TIME},
 		{"runtime_ns", "Runtime", UNIT_TIME},
+		{"ideal_runtime_ns", "Runtime on an ideal network", UNIT_TIME},
 		{"useful_ns", "Useful time, all threads", UNIT_TIME},
 		{"parallel_efficiency", "Parallel efficiency", UNIT_FRACTION},
 		{"load_balance", "  Load balance", UNIT_FRACTION},
@@ -152,9 +198,19 @@ struct table metrics_table(const struct metrics *metrics, size_t count, enum sca
 		{"mpi_parallel_efficiency", "MPI parallel efficiency", UNIT_FRACTION},
 		{"mpi_load_balance", "  MPI load balance", UNIT_FRACTION},
 		{"mpi_communication_efficiency", "  MPI communication efficiency", UNIT_FRACTION},
+		{"serialisation_efficiency", "    Serialisation efficiency", UNIT_FRACTION},
+		{"transfer_efficiency", "    Transfer efficiency", UNIT_FRACTION},
 		{"openmp_parallel_efficiency", "OpenMP parallel efficiency", UNIT_FRACTION},
 		{"openmp_load_balance", "  OpenMP load balance", UNIT_FRACTION},
 		{"openmp_communication_efficiency", "  OpenMP communication efficiency", UNIT_FRACTION},
+		{"openmp_serial_efficiency", "  By TALP: serial code", UNIT_FRACTION},
+		{"openmp_region_balance", "  By TALP: balance in regions", UNIT_FRACTION},
+		{"openmp_scheduling_efficiency", "  By TALP: scheduling", UNIT_FRACTION},
+		{"device_parallel_efficiency", "Device parallel efficiency", UNIT_FRACTION},
+		{"device_load_balance", "  Device load balance", UNIT_FRACTION},
+		{"device_communication_efficiency", "  Device communication efficiency", UNIT_FRACTION},
+		{"device_orchestration_efficiency", "  Device orchestration efficiency", UNIT_FRACTION},
+		{"offload_efficiency", "Host's offload efficiency", UNIT_FRACTION},
 		{"ipc", "Instructions per cycle", UNIT_NONE},
 		{"frequency_ghz", "Frequency in GHz", UNIT_NONE},
 		{"scaling", "Scaling", UNIT_NONE},
@@ -181,10 +237,17 @@ struct table metrics_table(const struct metrics *metrics, size_t count, enum sca
 		table_count(&table, run->span.to);
 		table_count(&table, run->outside);
 		table_real(&table, run->runtime);
+		table_real(&table, run->ideal_runtime);
 		table_real(&table, run->useful);
 		add_factors(&table, &run->all);
 		add_factors(&table, &run->mpi);
+		table_real(&table, run->serialisation);
+		table_real(&table, run->transfer);
 		add_factors(&table, &run->openmp);
+		table_real(&table, run->teams.serial);
+		table_real(&table, run->teams.balance);
+		table_real(&table, run->teams.scheduling);
+		add_devices(&table, run);
 		table_real(&table, run->ipc);
 		table_real(&table, run->frequency);
 		if (count > 1)

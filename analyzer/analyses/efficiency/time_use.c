@@ -1,27 +1,8 @@
 #include "analyzer/analyses/efficiency/time_use.h"
 
-/* Code beyond these limits counts as the code around it. */
-enum { MAX_CODES = 1 << 16, MAX_WORKS = 1 << 20 };
-
 static inline uint64_t task_clock(const struct task_time *task, uint64_t time)
 {
 	return task->elapsed + (task->ticking ? time - task->started : 0);
-}
-
-static inline struct code_work *work_at(const struct time_use *use, uint64_t index)
-{
-	return (struct code_work *)use->works.items + index;
-}
-
-static inline void add_useful(struct time_use *use, struct thread_time *thread, struct task_time *task, uint64_t time)
-{
-	thread->useful += time;
-	work_at(use, thread->work)->useful += time;
-	if (!task->parallel_depth && thread->is_first) {
-		time_use_code(use, thread->code)->serial += time;
-		task->serial += time;
-		task->serial_since_join += time;
-	}
 }
 
 static void count_time(struct time_use *use, struct thread_time *thread, uint64_t time)
@@ -40,13 +21,13 @@ static void count_time(struct time_use *use, struct thread_time *thread, uint64_
 		thread->gap_calls += time - since;
 	else if (G_UNLIKELY(thread->in_bursts))
 		thread->gaps += time - since - (state->state == STATE_IDLE ? 0 : in_state);
-	if (!in_state)
-		return;
-	thread->last_active = task_clock(task, since + in_state);
-	if (state->state == STATE_RUNNING)
-		add_useful(use, thread, task, in_state);
-	else if (state->state == STATE_IO && activity == ACTIVITY_OTHER)
-		thread->io += in_state;
+	if (state->state == STATE_RUNNING) {
+		thread->useful += in_state;
+	} else if (activity == ACTIVITY_OTHER && (state->state == STATE_WAIT || state->state == STATE_PROBE) &&
+	           !thread->in_bursts) {
+		/* A polling loop lies between calls. */
+		thread->times[ACTIVITY_MPI] += in_state;
+	}
 }
 
 /* Counts a thread's time up to `time`, and returns the thread. Call it before any change to the thread or its task. */
@@ -84,6 +65,19 @@ static void cross_region(void *context, uint32_t row, uint64_t time, bool enters
 	update_clock(use, use->threads[row].task, time);
 }
 
+static void end_recorded_stretch(struct time_use *use, uint64_t time)
+{
+	time = use->first_stop ? MIN(time, use->first_stop) : time;
+	if (time > use->all_record_since && time - use->all_record_since > use->recorded.to - use->recorded.from)
+		use->recorded = (struct time_window){use->all_record_since, time};
+}
+
+static void note_stop(struct time_use *use, struct thread_time *thread, uint64_t time)
+{
+	thread->cut_short = MAX(time, 1);
+	use->first_stop = use->first_stop ? MIN(use->first_stop, thread->cut_short) : thread->cut_short;
+}
+
 static void take_state(void *context, const struct model_row *row, const struct state_track *next)
 {
 	struct time_use *use = context;
@@ -92,6 +86,10 @@ static void take_state(void *context, const struct model_row *row, const struct 
 	if (G_UNLIKELY(task->paused != (next->state == STATE_DISABLED)) && thread->is_first) {
 		task->paused = !task->paused;
 		task->was_paused = true;
+		if (!use->paused_tasks)
+			end_recorded_stretch(use, next->begin);
+		use->paused_tasks += task->paused ? 1 : -1U;
+		use->all_record_since = next->begin;
 		update_clock(use, thread->task, next->begin);
 	}
 }
@@ -101,12 +99,9 @@ static void fork_team(struct time_use *use, uint32_t index, uint64_t time)
 	const struct trace_task *rows = &use->trace->tasks[index];
 	for (uint32_t row = rows->first_row; row < rows->first_row + rows->rows; row++) {
 		struct thread_time *thread = advance(use, row, time);
-		thread->useful_at_fork = thread->useful;
-		thread->mpi_at_fork = thread->times[ACTIVITY_MPI];
-		thread->lock_at_fork = thread->times[ACTIVITY_LOCK];
+		thread->busy_at_fork = time_use_busy(thread);
 	}
 	use->tasks[index].forked = task_clock(&use->tasks[index], time);
-	use->tasks[index].parallel_code = 0;
 }
 
 /* A team's time has three parts: work and MPI; imbalance, which is how much less of those each thread has than the
@@ -115,35 +110,19 @@ static void join_team(struct time_use *use, uint32_t index, uint64_t time)
 {
 	const struct trace_task *rows = &use->trace->tasks[index];
 	struct task_time *task = &use->tasks[index];
-	uint64_t team = 0, busy = 0, longest = 0, locked = 0, length = task_clock(task, time) - task->forked;
-	uint32_t slowest = rows->first_row;
-
+	uint64_t team = 0, busy = 0, longest = 0, length = task_clock(task, time) - task->forked;
 	for (uint32_t row = rows->first_row; row < rows->first_row + rows->rows; row++) {
 		const struct thread_time *thread = advance(use, row, time);
 		if (!thread->in_openmp)
 			continue;
-		uint64_t own = MIN(length, thread->useful - thread->useful_at_fork + thread->times[ACTIVITY_MPI] -
-		                                   thread->mpi_at_fork);
+		uint64_t own = MIN(length, time_use_busy(thread) - thread->busy_at_fork);
 		team++;
 		busy += own;
-		locked += thread->times[ACTIVITY_LOCK] - thread->lock_at_fork;
-		slowest = own > longest ? row : slowest;
 		longest = MAX(longest, own);
+		task->busy_in_teams += thread->is_first ? own : 0;
 	}
-
-	struct code_time *code = time_use_code(use, task->parallel_code);
-	uint64_t imbalance = team * longest - busy, rest = team * (length - longest);
-	code->executions += length > 0;
-	code->imbalance += imbalance;
-	/* Threads that pass a lock one by one also wait for each other at the end, about as long again. */
-	code->lock_waits += MIN(rest, 2 * locked);
-	code->overhead += rest - MIN(rest, 2 * locked);
-	code->serial_before += task->serial_since_join;
-	task->serial_since_join = 0;
-	if (imbalance > code->worst_imbalance) {
-		code->worst_imbalance = imbalance;
-		code->slowest_row = slowest;
-	}
+	task->imbalance += team * longest - busy;
+	task->overhead += team * (length - longest);
 }
 
 /* A parallel region has two frames on the thread that starts it: the construct, and the function that the team runs. */
@@ -165,63 +144,27 @@ static void cross_parallel(struct time_use *use, struct thread_time *thread, uin
 	task->parallel_depth += enters ? 1 : -1U;
 }
 
-/* OpenMP regions of one function may share its label, so their lines tell them apart. */
-static void enter_code(struct time_use *use, struct thread_time *thread, const struct model_frame *frame,
-                       enum type_role role)
-{
-	uint64_t major = frame->type | (role == ROLE_FUNCTION ? 0 : (uint64_t)frame->line << 32);
-	struct code_time *code = map_get(&use->codes, major, (uint64_t)frame->value);
-	struct code_work *work =
-		code ? map_get(&use->works, thread->row->index, (uint64_t)(code - time_use_code(use, 0))) : NULL;
-	thread->in_openmp |= role == ROLE_TASK;
-	if (!work)
-		return;
-	code->line = frame->line ? frame->line : code->line;
-	thread->code = (uint32_t)work->key.minor;
-	thread->work = (uint32_t)(work - work_at(use, 0));
-
-	struct task_time *task = &use->tasks[thread->task];
-	if (role == ROLE_PARALLEL && task->parallel_depth <= 2 && thread->is_first)
-		task->parallel_code = thread->code;
-}
-
 static inline void set_activity(struct thread_time *thread, enum thread_activity activity, bool holds)
 {
 	thread->activities = (thread->activities & ~(1U << activity)) | (unsigned)holds << activity;
 }
 
-static inline void enter_mpi(struct time_use *use, struct thread_time *thread, const struct model_frame *call)
-{
-	set_activity(thread, ACTIVITY_MPI, true);
-	use->has_mpi = true;
-	waits_enter(use->waits, thread->row, thread->code, thread->useful);
-	if (call->value == MPI_VALUE_FINALIZE) {
-		struct task_time *task = &use->tasks[thread->task];
-		task->finalized = MAX(task_clock(task, call->entered), 1);
-		use->finalize_begin = call->entered;
-	}
-}
-
-static inline void leave_mpi(struct time_use *use, struct thread_time *thread, uint64_t time)
-{
-	set_activity(thread, ACTIVITY_MPI, false);
-	if (use->tasks[thread->task].ticking)
-		waits_leave(use->waits, thread->row, time);
-}
-
-/* A region's frame has as its data the index of the work that the thread does inside it. */
 static void enter(void *context, const struct model_row *row, struct model_frame *frame)
 {
 	struct time_use *use = context;
 	struct thread_time *thread = advance(use, row->index, frame->entered);
 	enum type_role role = type_role(frame->type);
-	if (role == ROLE_MPI_CALL)
-		enter_mpi(use, thread, frame);
-	else if (is_parallel(frame->type, role))
+	if (role == ROLE_MPI_CALL) {
+		set_activity(thread, ACTIVITY_MPI, true);
+		use->has_mpi = true;
+		if (frame->value == MPI_VALUE_FINALIZE) {
+			use->tasks[thread->task].has_finalized = true;
+			use->finalize_begin = frame->entered;
+		}
+	} else if (role == ROLE_TASK) {
+		thread->in_openmp = true;
+	} else {
 		cross_parallel(use, thread, frame->entered, true);
-	if (role_is_region(role)) {
-		enter_code(use, thread, frame, role);
-		frame->data[use->id] = thread->work;
 	}
 }
 
@@ -231,17 +174,9 @@ static void leave(void *context, const struct model_row *row, const struct model
 	struct thread_time *thread = advance(use, row->index, time);
 	enum type_role role = type_role(frame->type);
 	if (role == ROLE_MPI_CALL)
-		leave_mpi(use, thread, time);
-	else if (is_parallel(frame->type, role))
+		set_activity(thread, ACTIVITY_MPI, false);
+	else if (role != ROLE_TASK)
 		cross_parallel(use, thread, time, false);
-	if (!role_is_region(role))
-		return;
-
-	const struct model_frame *around = frames_innermost(&row->frames, use->id);
-	while (around && !role_is_region(type_role(around->type)))
-		around = frames_parent(&row->frames, around, use->id);
-	thread->work = around ? (uint32_t)around->data[use->id] : row->index;
-	thread->code = (uint32_t)work_at(use, thread->work)->key.minor;
 }
 
 /* The statistic of the time in MPI includes the calls that a burst trace also shows, such as MPI_Init. */
@@ -287,31 +222,6 @@ static void take_reading(const struct time_use *use, struct thread_time *thread,
 	counted->until = counters->to;
 }
 
-/* Moves a throttled function's estimated time to it, from the code that the thread is in. */
-static void take_untraced(struct time_use *use, const struct thread_time *thread, struct untraced_report *report)
-{
-	const struct untraced_function *function = report ? untraced_report_function(report) : NULL;
-	if (function && !report->has_times)
-		map_get(&use->throttled, function->type, (uint64_t)function->value);
-	const struct task_time *task = &use->tasks[thread->task];
-	struct code_time *code = function && report->own_ns && task->ticking
-	                                 ? map_get(&use->codes, function->type, (uint64_t)function->value)
-	                                 : NULL;
-	struct code_work *work =
-		code ? map_get(&use->works, thread->row->index, (uint64_t)(code - time_use_code(use, 0))) : NULL;
-	if (!work)
-		return;
-	uint64_t time = MIN(report->own_ns, work_at(use, thread->work)->useful);
-	work_at(use, thread->work)->useful -= time;
-	work->useful += time;
-	code->line = code->line ? code->line : function->line;
-	if (!task->parallel_depth && thread->is_first) {
-		time = MIN(time, time_use_code(use, thread->code)->serial);
-		time_use_code(use, thread->code)->serial -= time;
-		code->serial += time;
-	}
-}
-
 static void take_event(void *context, const struct model_row *row, const struct trace_record *event)
 {
 	struct time_use *use = context;
@@ -322,11 +232,6 @@ static void take_event(void *context, const struct model_row *row, const struct 
 		take_reading(use, thread, event, amount);
 		return;
 	}
-	if (role == ROLE_LOCK)
-		set_activity(thread, ACTIVITY_LOCK, event->value == LOCK_ACQUIRING);
-	else if (role == ROLE_DEVICE_CALL)
-		set_activity(thread, ACTIVITY_ACCELERATOR, event->value);
-
 	switch (event->type) {
 	case TYPE_FLUSH:
 		set_activity(thread, ACTIVITY_FLUSH, event->value);
@@ -345,11 +250,9 @@ static void take_event(void *context, const struct model_row *row, const struct 
 		thread->is_pthread = true;
 		break;
 	case TYPE_CUT_SHORT:
-		thread->cut_short = event->value ? MAX(event->time, 1) : thread->cut_short;
+		if (event->value)
+			note_stop(use, thread, event->time);
 		break;
-	default:
-		if (untraced_report_has(event->type))
-			take_untraced(use, thread, untraced_take(use->untraced, row, event));
 	}
 }
 
@@ -357,10 +260,13 @@ static void take_event(void *context, const struct model_row *row, const struct 
 static enum model_interest follow(G_GNUC_UNUSED void *use, uint32_t type, G_GNUC_UNUSED bool on_device)
 {
 	struct type_traits traits = type_traits(type);
-	if (traits.role == ROLE_MPI_CALL || role_is_region(traits.role) || is_parallel(type, traits.role))
+	if (traits.role == ROLE_MPI_CALL || traits.role == ROLE_TASK || is_parallel(type, traits.role))
 		return FOLLOW_FRAMES;
-	bool is_detail = traits.role == ROLE_LINE || traits.family == FAMILY_MPI || traits.nesting == NESTING_INSTANT;
-	return is_detail && !untraced_report_has(type) ? FOLLOW_NOTHING : FOLLOW_EVENTS;
+	if (type == TYPE_FLUSH || type == TYPE_PTHREAD_FUNCTION)
+		return FOLLOW_EVENTS;
+	bool is_detail = traits.role == ROLE_LINE || role_is_frame(traits.role) || traits.family == FAMILY_MPI ||
+	                 traits.nesting == NESTING_INSTANT;
+	return is_detail ? FOLLOW_NOTHING : FOLLOW_EVENTS;
 }
 
 /* A task's first thread always has work, so whatever part of the gaps between bursts it does not wait is useful. */
@@ -392,11 +298,13 @@ static void finish(void *context)
 		use->runtime = MAX(use->runtime, task->elapsed);
 
 		/* Extrae does not mark a rank that stops early. Such a rank just never reaches MPI_Finalize. */
-		if (!task->finalized && !task->was_paused && !first->cut_short &&
+		if (!task->has_finalized && !task->was_paused && !first->cut_short &&
 		    !trace_row_is_monitor(&trace->rows[first->row->index]) && last_record < use->finalize_begin &&
 		    end == trace->duration)
-			first->cut_short = MAX(last_record, 1);
+			note_stop(use, first, last_record);
 	}
+	if (!use->paused_tasks)
+		end_recorded_stretch(use, end);
 }
 
 const struct time_use *time_use_attach(struct model *model, struct named_region *region)
@@ -407,21 +315,14 @@ const struct time_use *time_use_attach(struct model *model, struct named_region 
 	                         .region = region,
 	                         .threads = model_alloc(model, trace->row_count * sizeof *use->threads),
 	                         .tasks = model_alloc(model, trace->task_count * sizeof *use->tasks),
-	                         .codes = MAP_WITH(&model->pool, struct code_time, MAX_CODES),
-	                         .works = MAP_WITH(&model->pool, struct code_work, MAX_WORKS),
-	                         .throttled = MAP_WITH(&model->pool, struct map_key, MAX_CODES),
-	                         .untraced = untraced_reader_new(model),
-	                         .waits = waits_attach(model)};
-	/* A row's work outside every code has the row's own index. */
-	map_add(&use->codes, 0, 0);
+	                         .devices = devices_attach(model),
+	                         .all_record_since = trace_span(trace).from};
 	for (uint32_t i = 0; i < trace->row_count; i++) {
-		map_add(&use->works, i, 0);
 		use->threads[i] = (struct thread_time){.row = &model->rows[i],
 		                                       .now = trace_span(trace).from,
 		                                       .activities = 1 << ACTIVITY_OTHER,
 		                                       .is_first = !trace->rows[i].thread,
-		                                       .task = trace->rows[i].task,
-		                                       .work = i};
+		                                       .task = trace->rows[i].task};
 	}
 	for (uint32_t i = 0; !region && i < trace->task_count; i++)
 		use->tasks[i] =
@@ -429,8 +330,7 @@ const struct time_use *time_use_attach(struct model *model, struct named_region 
 
 	if (region)
 		region_attach(region, model, cross_region, use);
-	use->id = model_add_visitor(model, (struct model_visitor){use, .needs_lines = true, .interest = follow,
-	                                                          .enter = enter, .leave = leave, .event = take_event,
-	                                                          .state = take_state, .finish = finish});
+	model_add_visitor(model, (struct model_visitor){use, .interest = follow, .enter = enter, .leave = leave,
+	                                                .event = take_event, .state = take_state, .finish = finish});
 	return use;
 }

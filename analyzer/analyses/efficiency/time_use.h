@@ -1,40 +1,13 @@
-/* time_use.h: what each thread did with its time, and in which code. The efficiencies and the findings come from this. */
+/* time_use.h: what each thread did with its time. The efficiencies come from this. */
 #ifndef ANALYZER_ANALYSES_EFFICIENCY_TIME_USE_H
 #define ANALYZER_ANALYSES_EFFICIENCY_TIME_USE_H
 
-#include "analyzer/analyses/efficiency/waits.h"
+#include "analyzer/analyses/devices.h"
 #include "analyzer/analyses/region.h"
-#include "analyzer/model/untraced.h"
 #include "events/counter_pair.h"
 
 /* What a thread is in. Where several hold, the first counts. */
-enum thread_activity {
-	ACTIVITY_FLUSH,
-	ACTIVITY_MPI,
-	ACTIVITY_ACCELERATOR,
-	ACTIVITY_LOCK,
-	ACTIVITY_OTHER,
-	ACTIVITY_COUNT
-};
-
-/* A code is a function, user region, parallel region or task. The key is its type, with an OpenMP region's line in bits
- * 32-63, and its value. Code 0 stands for everything outside the others. */
-struct code_time {
-	struct map_key key;
-	int64_t line;
-	uint64_t serial;        /* the useful time of first threads in this code, outside parallel regions */
-	uint64_t serial_before; /* of a parallel region: the serial time, in any code, since the previous region */
-
-	/* A parallel region's losses, summed over its threads, and the slowest thread of its most uneven execution. */
-	uint64_t executions, imbalance, lock_waits, overhead, worst_imbalance;
-	uint32_t slowest_row;
-};
-
-/* A row's useful time in one code. The key is the row and the code's index. */
-struct code_work {
-	struct map_key key;
-	uint64_t useful;
-};
+enum thread_activity { ACTIVITY_FLUSH, ACTIVITY_MPI, ACTIVITY_OTHER, ACTIVITY_COUNT };
 
 /* A counter's sum over some of the useful time. */
 struct counter_sum {
@@ -57,15 +30,13 @@ struct thread_time {
 	bool was_running;    /* just before now */
 	bool is_first, in_openmp, in_bursts, is_pthread;
 	uint32_t task;
-	uint32_t code, work; /* indexes of the innermost code, and of the thread's work in it */
 
-	uint64_t useful, io, times[ACTIVITY_COUNT];
+	uint64_t useful, times[ACTIVITY_COUNT];
 	/* Burst mode's gaps between bursts: their length, their waits, the MPI calls that the trace has shown since the
 	 * last statistic, and their useful time. */
 	uint64_t gaps, gap_waits, gap_calls, gap_useful;
-	uint64_t useful_at_fork, mpi_at_fork, lock_at_fork;
-	uint64_t last_active; /* on the task's clock */
-	uint64_t cut_short;   /* when recording stopped, or 0 */
+	uint64_t busy_at_fork;
+	uint64_t cut_short; /* when recording stopped, or 0 */
 	struct counter_use counters;
 };
 
@@ -74,33 +45,35 @@ struct task_time {
 	uint32_t threads_inside;
 	bool paused, was_paused, ticking;
 	uint64_t started, elapsed; /* when the clock last started, and what it showed then; in the end, all its time */
-	uint32_t parallel_depth, parallel_code;
-	uint64_t forked, serial, serial_since_join;
-	uint64_t finalized; /* on its clock; 0 if the task did not enter MPI_Finalize */
-	bool has_openmp;
+	uint32_t parallel_depth;
+	uint64_t forked;
+	uint64_t busy_in_teams;       /* the first thread's useful and MPI time in parallel regions */
+	uint64_t imbalance, overhead; /* of its teams, summed over their threads */
+	bool has_openmp, has_finalized;
 };
 
 struct time_use {
 	const struct trace *trace;
 	struct named_region *region; /* NULL for the whole run */
-	unsigned id;
 	struct thread_time *threads;
 	struct task_time *tasks;
-	struct map codes, works;
-	struct map throttled; /* the keys of the codes whose untraced calls have no estimate of their time */
-	struct untraced_reader *untraced;
-	struct waits *waits;
+	const struct device_times *devices;
 	uint64_t runtime; /* the longest task's */
 	uint64_t finalize_begin;
 	bool has_mpi, has_bursts;
+
+	uint64_t first_stop;         /* when a rank first stopped recording early, or 0 */
+	struct time_window recorded; /* the longest stretch before that in which every rank records */
+	uint64_t all_record_since;
+	uint32_t paused_tasks;
 };
 
 /* The model owns the result, which is complete when the model has finished. */
 const struct time_use *time_use_attach(struct model *model, struct named_region *region);
 
-static inline struct code_time *time_use_code(const struct time_use *use, uint64_t index)
+static inline uint64_t time_use_busy(const struct thread_time *thread)
 {
-	return (struct code_time *)use->codes.items + index;
+	return thread->useful + thread->times[ACTIVITY_MPI];
 }
 
 #endif

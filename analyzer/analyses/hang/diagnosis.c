@@ -19,7 +19,7 @@ struct diagnosis {
 };
 
 /* The threads that are at one place. The key is the address of the place's text. */
-struct place_group {
+struct thread_group {
 	struct map_key key;
 	const char *place;
 	GArray *ranks;
@@ -203,7 +203,7 @@ static void find_deadlocks(struct diagnosis *diagnosis)
 }
 
 /* The ranks of the group that no wait of their own holds up, if others wait for them. */
-static void find_awaited(struct diagnosis *diagnosis, const struct place_group *group, const char *since)
+static void find_awaited(struct diagnosis *diagnosis, const struct thread_group *group, const char *since)
 {
 	struct wait_for *graph = &diagnosis->blocking.graph;
 	g_autoptr(GArray) awaited = new_ranks();
@@ -227,7 +227,7 @@ static void find_awaited(struct diagnosis *diagnosis, const struct place_group *
 		               awaited->len > 1 ? "are" : "is", group->place, since));
 }
 
-static void describe_group(struct diagnosis *diagnosis, const struct place_group *group)
+static void describe_group(struct diagnosis *diagnosis, const struct thread_group *group)
 {
 	const struct row_stop *stop = &diagnosis->stops->rows[group->row];
 	const struct blocked_row *blocked = &diagnosis->blocking.rows[group->row];
@@ -260,23 +260,23 @@ static void describe_group(struct diagnosis *diagnosis, const struct place_group
 static void find_places(struct diagnosis *diagnosis)
 {
 	const struct trace *trace = diagnosis->trace;
-	struct map groups = MAP_WITH(&trace_allocator, struct place_group, SIZE_MAX);
+	struct map groups = MAP_WITH(&trace_allocator, struct thread_group, SIZE_MAX);
 	for (uint32_t row = 0; row < trace->row_count; row++) {
 		const struct row_stop *stop = &diagnosis->stops->rows[row];
 		if (trace->rows[row].thread && !blocking_in_mpi(stop) && (stop->why != CUT_KILLED || !stop->state))
 			continue;
 		const char *place = describe_place(trace, stop);
 		uint64_t time = time_at_place(trace, stop);
-		struct place_group *group = map_get(&groups, (uintptr_t)place, 0);
+		struct thread_group *group = map_get(&groups, (uintptr_t)place, 0);
 		if (!group->ranks)
-			*group = (struct place_group){group->key, place, new_ranks(), row, .shortest = time};
+			*group = (struct thread_group){group->key, place, new_ranks(), row, .shortest = time};
 		if (!group->threads++ ||
 		    g_array_index(group->ranks, uint32_t, group->ranks->len - 1) != trace->rows[row].task)
 			g_array_append_val(group->ranks, trace->rows[row].task);
 		group->shortest = MIN(group->shortest, time);
 		group->longest = MAX(group->longest, time);
 	}
-	MAP_EACH (const struct place_group, group, &groups)
+	MAP_EACH (const struct thread_group, group, &groups)
 		describe_group(diagnosis, group);
 	map_clear(&groups);
 }

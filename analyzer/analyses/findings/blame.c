@@ -1,0 +1,104 @@
+#include "analyzer/analyses/findings/blame.h"
+
+/* A rank stands out if it causes this many times the mean of the others. */
+enum { OUTSTANDING = 2 };
+
+static uint32_t largest_of(const double *values, size_t count)
+{
+	uint32_t largest = 0;
+	for (uint32_t i = 1; i < count; i++)
+		largest = values[i] > values[largest] ? i : largest;
+	return largest;
+}
+
+static struct spread spread_of(const double *times, uint32_t count)
+{
+	struct spread spread = {count, .largest = largest_of(times, count),
+	                        .heavy = g_array_new(FALSE, FALSE, sizeof(uint32_t))};
+	for (uint32_t i = 0; i < count; i++) {
+		spread.working += times[i] > 0;
+		spread.sum += times[i];
+	}
+	spread.most = times[spread.largest];
+	spread.mean = spread.sum / count;
+	for (uint32_t i = 0; i < count; i++)
+		if (i == spread.largest || times[i] > (spread.most + spread.mean) / 2)
+			g_array_append_val(spread.heavy, i);
+	return spread;
+}
+
+/* A rank's time is the mean of its threads that have any. */
+static struct spread spread_over_ranks(const struct trace *trace, const uint64_t *rows)
+{
+	g_autofree double *times = g_new0(double, trace->task_count);
+	for (uint32_t rank = 0; rank < trace->task_count; rank++) {
+		const struct trace_task *task = &trace->tasks[rank];
+		double working = 0;
+		for (uint32_t row = task->first_row; row < task->first_row + task->rows; row++) {
+			times[rank] += (double)rows[row];
+			working += rows[row] > 0;
+		}
+		times[rank] /= MAX(working, 1);
+	}
+	return spread_of(times, trace->task_count);
+}
+
+static struct spread spread_over_threads(const struct evidence *evidence, const uint64_t *rows, uint32_t rank)
+{
+	const struct trace_task *task = &evidence->graph->trace->tasks[rank];
+	g_autofree double *times = g_new0(double, task->rows);
+	for (uint32_t thread = 0; thread < task->rows; thread++)
+		times[thread] = (double)rows[task->first_row + thread];
+	struct spread spread = spread_of(times, task->rows);
+	spread.count = MAX(spread.working, MAX(evidence->metrics->workers / evidence->metrics->ranks, 1));
+	spread.mean = spread.sum / spread.count;
+	return spread;
+}
+
+static uint32_t find_path_rank(const struct evidence *evidence, const struct place_group *group)
+{
+	const struct graph *graph = evidence->graph;
+	g_autofree bool *codes = g_new0(bool, graph->codes.count);
+	g_autofree double *times = g_new0(double, graph->trace->task_count);
+	for (uint32_t place = 0; place < graph->places.count; place++)
+		codes[graph->places.items[place].code] |= group->places[place];
+	MAP_EACH (const struct path_step, step, &evidence->path.steps)
+		times[graph->trace->rows[step->row].task] += codes[step->code] ? (double)step->time : 0;
+	return largest_of(times, graph->trace->task_count);
+}
+
+static void find_waits(struct blame *blame, const struct evidence *evidence, const struct remedy *remedy)
+{
+	const struct trace *trace = evidence->graph->trace;
+	g_autofree double *ranks = g_new0(double, trace->task_count),
+			  *places = g_new0(double, evidence->graph->places.count);
+	bool is_where_seen = remedy->change.kind == CHANGE_NO_WAIT;
+	MAP_EACH (const struct cause, cause, &evidence->causes.causes) {
+		if (!(remedy->waits >> cause->kind & 1) ||
+		    !remedy->group.places[is_where_seen ? cause->seen_in : cause->place])
+			continue;
+		blame->waits += cause->time;
+		blame->worst = !blame->worst || cause->worst > blame->worst->worst ? cause : blame->worst;
+		ranks[trace->rows[cause->row].task] += cause->time;
+		places[cause->place] += cause->time;
+	}
+	uint32_t late = largest_of(ranks, trace->task_count);
+	bool stands_out = ranks[late] * (trace->task_count - 1) >= OUTSTANDING * (blame->waits - ranks[late]);
+	blame->late_rank = blame->worst && stands_out ? late : NO_RANK;
+	blame->late_place = largest_of(places, evidence->graph->places.count);
+}
+
+struct blame blame_find(const struct evidence *evidence, const struct remedy *remedy)
+{
+	struct blame blame = {.path_rank = find_path_rank(evidence, &remedy->group)};
+	find_waits(&blame, evidence, remedy);
+	blame.ranks = spread_over_ranks(evidence->graph->trace, remedy->change.times);
+	blame.threads = spread_over_threads(evidence, remedy->change.times, blame.path_rank);
+	return blame;
+}
+
+void blame_clear(struct blame *blame)
+{
+	g_array_unref(blame->ranks.heavy);
+	g_array_unref(blame->threads.heavy);
+}

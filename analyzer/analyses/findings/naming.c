@@ -1,0 +1,87 @@
+#include "analyzer/analyses/findings/naming.h"
+
+#include "analyzer/analyses/wording.h"
+#include "events/label.h"
+
+enum { MOST_CALLERS_NAMED = 2 };
+#define SMALLEST_PART 0.1
+
+const char *naming_label(const struct graph *graph, uint32_t place)
+{
+	g_autofree char *name = graph_code_name(graph, graph->places.items[place].code);
+	return g_intern_string(name);
+}
+
+const char *naming_line(const struct graph *graph, uint32_t place)
+{
+	return g_intern_string(label_location(graph_code_line(graph, graph->places.items[place].code)).text);
+}
+
+uint32_t naming_own_place(const struct graph *graph, uint32_t place)
+{
+	const struct graph_place *places = graph->places.items;
+	for (uint32_t outer = place; places[outer].kind == CODE_SAMPLED; outer = places[outer].parent)
+		if (*naming_line(graph, outer))
+			return outer;
+	return place;
+}
+
+uint32_t naming_construct(const struct graph *graph, uint32_t place)
+{
+	const struct graph_place *places = graph->places.items;
+	while (place && places[place].kind != CODE_LOOP && places[place].kind != CODE_PARALLEL)
+		place = places[place].parent;
+	return place;
+}
+
+const char *naming_code(const struct graph *graph, uint32_t place)
+{
+	const struct graph_code *code = graph_code(graph, graph->places.items[place].code);
+	const char *name = code->kind == CODE_NONE ? "unnamed code" : naming_label(graph, place);
+	bool has_own_name = code->kind == CODE_FUNCTION || code->kind == CODE_SAMPLED || code->kind == CODE_KERNEL;
+	bool is_noun = code->kind == CODE_LOOP || code->kind == CODE_LOCKED || g_str_has_prefix(name, "OpenMP ") ||
+	               (code->kind == CODE_MPI && !code->type);
+	return wording_place(has_own_name ? wording("'%s'", name)
+	                     : is_noun    ? wording("the %s", name)
+	                                  : name,
+	                     naming_line(graph, place));
+}
+
+/* A parallel region's name has its function's, and what lies around `main` is the C library's. */
+const char *naming_place(const struct graph *graph, uint32_t place)
+{
+	const struct graph_place *places = graph->places.items;
+	uint32_t own = naming_own_place(graph, place), construct = naming_construct(graph, own);
+	const char *text = naming_code(graph, own);
+	for (uint32_t inner = own, outer, named = 0; (outer = places[inner].parent); inner = outer) {
+		bool is_enough = named == MOST_CALLERS_NAMED || places[inner].kind == CODE_PARALLEL ||
+		                 naming_label(graph, outer) == wording("main") ||
+		                 naming_label(graph, inner) == wording("main");
+		named = is_enough ? MOST_CALLERS_NAMED : named + 1;
+		if (!is_enough || outer == construct)
+			text = wording("%s within %s", text, naming_code(graph, outer));
+	}
+	return text;
+}
+
+const char *naming_group(const struct graph *graph, const struct place_group *group, const char *whole)
+{
+	return group->top || group->parts->weight >= NEARLY_ALL * group->weight ? naming_place(graph, group->top)
+	                                                                        : whole;
+}
+
+const char *naming_parts(const struct graph *graph, const struct place_group *group)
+{
+	const char *parts = NULL;
+	if (group->parts->weight >= NEARLY_ALL * group->weight)
+		return "";
+	for (const struct group_part *part = group->parts; part < group->parts + GROUP_PARTS; part++) {
+		if (parts && part->weight < SMALLEST_PART * group->weight)
+			break;
+		const char *name = naming_code(graph, naming_own_place(graph, part->place));
+		double percent = 100 * part->weight / group->weight;
+		parts = parts ? wording("%s, %.0f%% in %s", parts, percent, name)
+		              : wording(" Of that, %.0f%% is in %s", percent, name);
+	}
+	return wording("%s.", parts);
+}

@@ -1,0 +1,84 @@
+#include "analyzer/analyses/findings/place_groups.h"
+
+#define FAIR_SHARE 0.25
+
+static double weight_of(const struct place_pool *pool, uint32_t place)
+{
+	return pool->places[place] ? pool->weights[place] : 0;
+}
+
+static void keep_heaviest(struct group_part parts[GROUP_PARTS], struct group_part part)
+{
+	for (struct group_part *kept = parts; kept < parts + GROUP_PARTS; kept++) {
+		struct group_part lighter = part.weight > kept->weight ? *kept : part;
+		*kept = part.weight > kept->weight ? part : *kept;
+		part = lighter;
+	}
+}
+
+/* Takes the members. */
+static struct place_group make_group(const struct place_pool *pool, bool *members, uint32_t top)
+{
+	const struct graph *graph = pool->graph;
+	struct place_group group = {members, .top = top};
+	g_autofree struct group_part *codes = g_new0(struct group_part, graph->codes.count);
+	for (uint32_t place = 0; place < graph->places.count; place++) {
+		if (!(members[place] &= pool->places[place]))
+			continue;
+		struct group_part *code = &codes[graph->places.items[place].code];
+		if (code->weight <= 0 || pool->weights[place] > pool->weights[code->place])
+			code->place = place;
+		code->weight += pool->weights[place];
+		group.weight += pool->weights[place];
+	}
+	for (uint32_t code = 0; code < graph->codes.count; code++)
+		keep_heaviest(group.parts, codes[code]);
+	if (group.parts->weight >= NEARLY_ALL * group.weight)
+		group.top = group.parts->place;
+	return group;
+}
+
+/* Ranks may enter one region on different lines, as in the two branches of an `if`. */
+static bool are_namesakes(const struct graph *graph, uint32_t one, uint32_t other)
+{
+	const struct graph_place *a = &graph->places.items[one], *b = &graph->places.items[other];
+	return a->parent == b->parent && a->kind == CODE_FUNCTION && b->kind == CODE_FUNCTION &&
+	       graph_code(graph, a->code)->value == graph_code(graph, b->code)->value;
+}
+
+struct place_group place_groups_heaviest(const struct place_pool *pool)
+{
+	const struct graph_place *places = pool->graph->places.items;
+	size_t count = pool->graph->places.count;
+	g_autofree double *inclusive = g_new0(double, count);
+	g_autofree uint32_t *heaviest_child = g_new0(uint32_t, count);
+	for (uint32_t place = (uint32_t)count - 1; place; place--) {
+		uint32_t parent = places[place].parent, *child = &heaviest_child[parent];
+		inclusive[parent] += inclusive[place] += weight_of(pool, place);
+		*child = !*child || inclusive[place] >= inclusive[*child] ? place : *child;
+	}
+	double fair = FAIR_SHARE * (inclusive[0] += weight_of(pool, 0));
+
+	uint32_t top = 0;
+	for (uint32_t child; (child = heaviest_child[top]); top = child) {
+		bool stands_out = !pool->is_unit[top] && inclusive[child] >= MAX(fair, weight_of(pool, top));
+		if (!stands_out && inclusive[child] < NEARLY_ALL * inclusive[top])
+			break;
+	}
+	bool *members = g_new0(bool, count), is_alone = !pool->is_unit[top] && weight_of(pool, top) >= fair;
+	for (uint32_t place = 0; place < count; place++)
+		members[place] = place == top || are_namesakes(pool->graph, place, top) ||
+		                 (!is_alone && members[places[place].parent]);
+	return make_group(pool, members, top);
+}
+
+struct place_group place_groups_all(const struct place_pool *pool)
+{
+	return make_group(pool, g_memdup2(pool->places, pool->graph->places.count * sizeof *pool->places), 0);
+}
+
+void place_groups_remove(struct place_pool *pool, const struct place_group *group)
+{
+	for (uint32_t place = 0; place < pool->graph->places.count; place++)
+		pool->places[place] &= !group->places[place];
+}

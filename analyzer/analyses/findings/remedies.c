@@ -1,0 +1,213 @@
+#include "analyzer/analyses/findings/remedies.h"
+
+#define BIT(number) (1U << (number))
+#define BETWEEN_RANKS (BIT(WAIT_LATE_SENDER) | BIT(WAIT_LATE_RECEIVER) | BIT(WAIT_COLLECTIVE))
+
+/* Work that delays others but is not on the critical path matters only together with work that is. */
+#define OFF_PATH_WEIGHT 0.001
+
+/* What a place's time is. */
+enum time_class { TIME_WORK, TIME_IO, TIME_MPI, TIME_OPENMP, TIME_KERNEL, TIME_OFFLOAD, TIME_UNAVOIDABLE };
+
+/* What ranks the places for a remedy. */
+enum ranking {
+	BY_DELAY, /* the waits that it causes, as far as its time on the critical path exceeds its mean */
+	BY_PATH,  /* its time on the critical path */
+	BY_WAIT,  /* the waiting that is seen in it */
+};
+
+static const struct remedy_rule {
+	enum change_kind change;
+	enum ranking ranking;
+	unsigned classes, waits;
+	unsigned dividers; /* a place is one piece of work unless codes of these kinds lie inside it */
+	unsigned most;     /* groups */
+} rules[REMEDY_KINDS] = {
+	[REMEDY_BALANCE_RANKS] = {CHANGE_BALANCE_RANKS, BY_DELAY, BIT(TIME_WORK) | BIT(TIME_IO), BETWEEN_RANKS,
+                                  BIT(CODE_MPI), 4},
+	[REMEDY_BALANCE_THREADS] = {CHANGE_BALANCE_THREADS, BY_DELAY, BIT(TIME_WORK),
+                                    BIT(WAIT_BARRIER) | BIT(WAIT_TASK),
+                                    BIT(CODE_PARALLEL) | BIT(CODE_LOOP) | BIT(CODE_RUNTIME), 4},
+	[REMEDY_PARALLELISE] = {CHANGE_SCALE, BY_PATH, BIT(TIME_WORK), BIT(WAIT_FORK),
+                                BIT(CODE_PARALLEL) | BIT(CODE_MPI), 3},
+	[REMEDY_SEND_EARLIER] = {CHANGE_OVERLAP, BY_DELAY, BIT(TIME_WORK), BIT(WAIT_LATE_SENDER) | BIT(WAIT_TASK),
+                                 BIT(CODE_MPI), 2},
+	[REMEDY_PROGRESS] = {CHANGE_NO_WAIT, BY_WAIT, ~0U, BIT(WAIT_PROGRESS), ~0U, 2},
+	[REMEDY_RECEIVE_EARLIER] = {CHANGE_NO_WAIT, BY_WAIT, ~0U, BIT(WAIT_LATE_RECEIVER), ~0U, 2},
+	[REMEDY_UNLOCK] = {CHANGE_NO_WAIT, BY_WAIT, ~0U, BIT(WAIT_LOCK), ~0U, 2},
+	[REMEDY_OVERLAP_DEVICE] = {CHANGE_NO_WAIT, BY_WAIT, ~0U, BIT(WAIT_DEVICE), ~0U, 1},
+	[REMEDY_LESS_MPI] = {CHANGE_SCALE, BY_PATH, BIT(TIME_MPI), 0, ~0U, 3},
+	[REMEDY_LESS_OPENMP] = {CHANGE_SCALE, BY_PATH, BIT(TIME_OPENMP), 0, BIT(CODE_PARALLEL), 2},
+	[REMEDY_LESS_IO] = {CHANGE_SCALE, BY_PATH, BIT(TIME_IO), 0, BIT(CODE_FUNCTION), 2},
+	[REMEDY_LESS_OFFLOAD] = {CHANGE_SCALE, BY_PATH, BIT(TIME_OFFLOAD), 0, 0, 1},
+	[REMEDY_SPEED_UP] = {CHANGE_SCALE, BY_PATH, BIT(TIME_WORK) | BIT(TIME_KERNEL), 0, ~0U, 1},
+};
+
+static enum time_class classify(const struct graph_code *code)
+{
+	bool starts_or_ends =
+		code->type == TYPE_MPI_OTHER && (code->value == MPI_VALUE_INIT || code->value == MPI_VALUE_FINALIZE);
+	switch (code->kind) {
+	case CODE_KERNEL:
+		return type_role(code->type) == ROLE_KERNEL ? TIME_KERNEL : TIME_OFFLOAD;
+	case CODE_IO:
+		return TIME_IO;
+	case CODE_MPI:
+		return starts_or_ends ? TIME_UNAVOIDABLE : code->type == TYPE_MPI_IO ? TIME_IO : TIME_MPI;
+	case CODE_RUNTIME:
+		return type_role(code->type) == ROLE_DEVICE_CALL ? TIME_OFFLOAD : TIME_OPENMP;
+	default:
+		return code_is_own_work(code->kind) ? TIME_WORK : TIME_UNAVOIDABLE;
+	}
+}
+
+/* What all the rules need to know of a place. */
+struct surveyed_place {
+	enum time_class class;
+	unsigned inner_kinds;
+	bool is_in_region;
+};
+
+struct survey {
+	const struct evidence *evidence;
+	struct surveyed_place *places;
+	bool has_teams;
+};
+
+static struct survey survey_places(const struct evidence *evidence)
+{
+	const struct graph *graph = evidence->graph;
+	const struct graph_place *places = graph->places.items;
+	struct survey survey = {evidence, g_new0(struct surveyed_place, graph->places.count), false};
+	for (uint32_t i = 0; i < graph->places.count; i++) {
+		survey.places[i].class = classify(graph_code(graph, places[i].code));
+		survey.places[i].is_in_region = !evidence->region || survey.places[places[i].parent].is_in_region ||
+		                                graph_code_is_called(graph, places[i].code, evidence->region);
+		survey.has_teams |= places[i].in_team;
+	}
+	for (uint32_t i = (uint32_t)graph->places.count - 1; i; i--)
+		survey.places[places[i].parent].inner_kinds |= survey.places[i].inner_kinds | BIT(places[i].kind);
+	return survey;
+}
+
+static bool applies(const struct survey *survey, enum remedy_kind kind, uint32_t index)
+{
+	const struct graph_place *place = &survey->evidence->graph->places.items[index];
+	const struct metrics *metrics = survey->evidence->metrics;
+	if (!survey->places[index].is_in_region || !(rules[kind].classes & BIT(survey->places[index].class)))
+		return false;
+	switch (kind) {
+	case REMEDY_BALANCE_RANKS:
+		return metrics->ranks > 1 && code_is_own_work(place->kind);
+	case REMEDY_BALANCE_THREADS:
+		return place->in_team || !survey->has_teams;
+	case REMEDY_PARALLELISE:
+		return survey->has_teams && !place->in_team && metrics->workers > metrics->ranks &&
+		       !metrics->lacks_threads;
+	case REMEDY_SPEED_UP:
+		return place->kind != CODE_NONE;
+	default:
+		return true;
+	}
+}
+
+/* `waits` gets the sum of the waits that the rule shortens. */
+static double *weigh(const struct survey *survey, const struct remedy_rule *rule, double *waits)
+{
+	const struct evidence *evidence = survey->evidence;
+	double *weights = g_new0(double, evidence->graph->places.count);
+	MAP_EACH (const struct cause, cause, &evidence->causes.causes)
+		weights[cause->place] += rule->waits & BIT(cause->kind) ? cause->time : 0;
+	for (uint32_t i = 0; i < evidence->graph->places.count; i++) {
+		const struct path_place *place = &evidence->path.places[i];
+		bool is_threaded = evidence->graph->places.items[i].in_team || !survey->has_teams;
+		double mean =
+			(double)place->total / (is_threaded ? evidence->metrics->workers : evidence->metrics->ranks);
+		double delay = CLAMP((double)place->time - mean, OFF_PATH_WEIGHT * weights[i], weights[i]);
+		*waits += weights[i];
+		weights[i] = rule->ranking == BY_PATH   ? (double)place->time
+		             : rule->ranking == BY_WAIT ? (double)evidence->causes.waits[i][__builtin_ctz(rule->waits)]
+		                                        : delay;
+	}
+	return weights;
+}
+
+static bool may_gain(const struct evidence *evidence, double weight)
+{
+	return weight > SMALLEST_GAIN / 2 * (double)graph_runtime(evidence->graph);
+}
+
+/* Takes the group. False if it weighs too little to gain enough. */
+static bool add_remedy(const struct evidence *evidence, GArray *remedies, enum remedy_kind kind,
+                       struct place_group group, bool is_union)
+{
+	const struct remedy_rule *rule = &rules[kind];
+	if (is_union ? group.weight <= 0 : !may_gain(evidence, group.weight)) {
+		g_free(group.places);
+		return false;
+	}
+	struct change change = {rule->change, .places = group.places,
+	                        .times = g_new0(uint64_t, evidence->graph->trace->row_count)};
+	change.wait = rule->waits ? (enum wait_kind)__builtin_ctz(rule->waits) : 0;
+	change.factor = kind == REMEDY_PARALLELISE ? (double)evidence->metrics->ranks / evidence->metrics->workers
+	                : kind == REMEDY_SPEED_UP  ? 0.5
+	                                           : 0;
+	g_array_append_vals(remedies, &(struct remedy){kind, group, change, rule->waits, .is_union = is_union}, 1);
+	return true;
+}
+
+/* Leaves in the pool only the code with the most weight, wherever that is called. */
+static void keep_heaviest_code(struct place_pool *pool)
+{
+	const struct graph_place *places = pool->graph->places.items;
+	struct place_group all = place_groups_all(pool);
+	for (uint32_t i = 0; i < pool->graph->places.count; i++)
+		pool->places[i] &= places[i].code == places[all.parts->place].code;
+	g_free(all.places);
+}
+
+static void propose(const struct survey *survey, enum remedy_kind kind, GArray *remedies)
+{
+	const struct graph *graph = survey->evidence->graph;
+	const struct remedy_rule *rule = &rules[kind];
+	g_autofree bool *places = g_new0(bool, graph->places.count), *is_unit = g_new0(bool, graph->places.count);
+	double waits = 0;
+	g_autofree double *weights = weigh(survey, rule, &waits);
+	struct place_pool pool = {graph, places, weights, is_unit};
+	for (uint32_t i = 0; i < graph->places.count; i++) {
+		places[i] = applies(survey, kind, i);
+		bool is_loop = kind == REMEDY_BALANCE_THREADS && graph->places.items[i].kind == CODE_LOOP;
+		is_unit[i] = is_loop || (i && !(survey->places[i].inner_kinds & rule->dividers));
+	}
+	if (kind == REMEDY_SPEED_UP) {
+		keep_heaviest_code(&pool);
+		add_remedy(survey->evidence, remedies, kind, place_groups_all(&pool), false);
+		return;
+	}
+
+	/* Uneven pieces of work may hide each other, so that only balancing them all gains anything. */
+	bool balances = kind == REMEDY_BALANCE_RANKS || kind == REMEDY_BALANCE_THREADS;
+	if (balances && may_gain(survey->evidence, waits))
+		add_remedy(survey->evidence, remedies, kind, place_groups_all(&pool), true);
+	for (unsigned i = 0;
+	     i < rule->most && add_remedy(survey->evidence, remedies, kind, place_groups_heaviest(&pool), false); i++)
+		place_groups_remove(&pool, &g_array_index(remedies, struct remedy, remedies->len - 1).group);
+}
+
+static void clear_remedy(void *item)
+{
+	struct remedy *remedy = item;
+	g_free(remedy->group.places);
+	g_free(remedy->change.times);
+}
+
+GArray *remedies_propose(const struct evidence *evidence)
+{
+	GArray *remedies = g_array_new(FALSE, FALSE, sizeof(struct remedy));
+	g_array_set_clear_func(remedies, clear_remedy);
+	struct survey survey = survey_places(evidence);
+	for (enum remedy_kind kind = 0; kind < REMEDY_KINDS; kind++)
+		propose(&survey, kind, remedies);
+	g_free(survey.places);
+	return remedies;
+}

@@ -1,0 +1,224 @@
+"""The findings of `efficiency`: on constructed traces, with exact gains, and on programs with a planted fault."""
+
+import sandbox
+from traces import IO, PARALLEL, PARALLEL_FUNCTION, SYNCHRONIZATION, Analysis, Trace, exchange, parallel
+
+SAMPLE, CALLER, CRITICAL, KERNEL, DEVICE_CALL = 30000000, 70000001, 60000006, 64200000, 64000000
+
+
+def meet(threads, call="MPI_Allreduce", cost=1, **options):
+    end = max(thread.now for thread in threads) + cost
+    for thread in threads:
+        thread.mpi(call, end - thread.now, **options)
+
+
+def steps(*rows):
+    """Each row is a step that ends in a collective: regions, each followed by every rank's time in it."""
+    trace = Trace(*[1] * len(rows[0][1]))
+    for row in rows:
+        for name, lengths in zip(row[::2], row[1::2]):
+            for thread, length in zip(trace.threads, lengths):
+                if length:
+                    thread.run(length, name, 44)
+        meet(trace.threads)
+    return trace
+
+
+class Findings(Analysis):
+    def findings(self, trace, *words):
+        self.save(trace)
+        return self.json("efficiency", "app.prv", *words)[0]["findings"]
+
+    def assert_findings(self, trace, *expected, words=()):
+        """Each is a kind, a gain, a rank and a region."""
+        findings = self.findings(trace, *words)
+        self.assertEqual([tuple(finding[key] for key in ("kind", "gain_ns", "rank", "region")) for finding in findings],
+                         list(expected), [finding["text"] for finding in findings])
+        return findings
+
+
+class Ranks(Findings):
+    def test_the_uneven_region_is_named_not_the_largest(self):
+        trace = steps(*[("large", (10000,) * 3, "uneven", (1000, 1000, 4000))] * 3,
+                      ("large", (10000,) * 3, "uneven", (1000, 1000, 7000)))
+        [finding] = self.assert_findings(trace, ("imbalance", 10000, 2, "uneven"))
+        self.assertEqual([finding[key] for key in ("location", "from_ns", "to_ns")], ["a.c:44", 53003, 59003])
+        self.assertEqual(self.json("whatif", "app.prv", "--balance", "uneven")["gain_ns"], 10000)
+        self.assert_findings(trace, ("imbalance", 8000, 2, "uneven"), words=("--from", "14001ns"))
+
+    def test_the_cause_is_found_however_far_from_the_wait(self):
+        trace = Trace(1, 1, 1, 1)
+        for thread, length in zip(trace.threads, (50000, 10000, 10000, 10000)):
+            thread.run(length, "solve")
+        for sender, receiver in zip(trace.threads, trace.threads[1:]):
+            arrival = sender.now + 1
+            sender.send(receiver, 1, receiver.now, arrival)
+            receiver.mpi("MPI_Recv", arrival - receiver.now)
+        meet(trace.threads)
+        self.assert_findings(trace, ("imbalance", 30000, 0, "solve"))
+
+    def test_two_causes_have_a_gain_each(self):
+        self.assert_findings(steps(("minor", (2000, 6000)), ("major", (9000, 1000))),
+                             ("imbalance", 4000, 0, "major"), ("imbalance", 2000, 1, "minor"))
+
+    def test_one_region_alone(self):
+        self.assert_findings(steps(("minor", (2000, 6000)), ("major", (9000, 1000))),
+                             ("imbalance", 2000, 1, "minor"), words=("--region", "minor"))
+
+    def test_causes_that_hide_each_other_are_one_finding(self):
+        [finding] = self.findings(steps(("ice", (9000, 1000, 1000, 1000), "ocean", (1000, 9000, 1000, 1000))))
+        self.assertEqual((finding["kind"], finding["gain_ns"]), ("imbalance", 4000))
+        self.assertIn("Ranks 0-1", finding["text"])
+
+    def test_regions_that_even_each_other_out_are_no_loss(self):
+        findings = self.findings(steps(("ice", (9000, 1000), "ocean", (1000, 9000))))
+        self.assertEqual([finding["kind"] for finding in findings if finding["kind"] != "computation"], [])
+
+    def test_an_imbalance_that_moves_blames_no_rank(self):
+        [finding] = self.assert_findings(steps(*[("push", (9000, 3000)), ("push", (3000, 9000))] * 2),
+                                         ("imbalance", 12000, None, "push"))
+        self.assertIn("another rank", finding["text"])
+
+    def test_ranks_that_take_turns(self):
+        self.assert_findings(steps(("dump", (6000, 0)), ("dump", (0, 6000))), ("serialisation", 6000, None, "dump"))
+
+    def test_work_of_one_rank(self):
+        self.assert_findings(steps(("solve", (3000,) * 3, "decide", (9000, 0, 0))), ("serial", 6000, 0, "decide"))
+
+    def test_a_chain_is_not_an_imbalance(self):
+        trace = Trace(1, 1)
+        for sender, receiver in [trace.threads, trace.threads[::-1]] * 3:
+            arrival = sender.run(10000, "sweep").now + 1
+            sender.send(receiver, 1, receiver.now, arrival)
+            receiver.mpi("MPI_Recv", arrival - receiver.now)
+        [finding] = self.findings(trace)
+        self.assertEqual((finding["kind"], finding["region"]), ("serialisation", "sweep"))
+        self.assertAlmostEqual(finding["gain_ns"], 30000, delta=10)
+
+    def test_a_receiver_that_stays_outside_mpi(self):
+        trace = Trace(1, 1)
+        sender, receiver = trace.threads
+        receiver.mpi("MPI_Irecv", 1).run(10**6, "overlap").mpi("MPI_Wait", 10)
+        sender.run(100).send(receiver, 10**6 - 89, 1, 10**6 + 11, size=10**6).run(10**6, "update")
+        meet(trace.threads)
+        [finding] = self.findings(trace)
+        self.assertEqual([finding[key] for key in ("kind", "rank", "region")], ["progress", 1, "overlap"])
+        self.assertAlmostEqual(finding["gain_ns"], 10**6, delta=200)
+
+    def test_a_helper_is_blamed_only_where_it_is_uneven(self):
+        trace = Trace(1, 1)
+        for thread, length in zip(trace.threads, (1000, 9000)):
+            thread.enter("transport").run(20000, "spin").leave().enter("chemistry").run(length, "spin").leave()
+        meet(trace.threads)
+        self.assertIn("'spin' (a.c:10) within 'chemistry'", self.findings(trace)[0]["text"])
+
+    def test_one_piece_of_work_is_one_finding(self):
+        trace = Trace(1, 1)
+        for thread, factor in zip(trace.threads, (1, 3)):
+            thread.enter("physics").run(5000 * factor, "rain").run(3000 * factor, "snow").leave()
+        meet(trace.threads)
+        [finding] = self.assert_findings(trace, ("imbalance", 8000, 1, "physics"))
+        self.assertIn("38% in 'snow'", finding["text"])
+
+    def test_without_regions_the_call_site_names_the_work(self):
+        trace = Trace(1, 1)
+        site = CALLER, trace.value(CALLER, "step"), CALLER + 10**7, trace.value(CALLER + 10**7, "77 (a.c)")
+        for thread, length in zip(trace.threads, (9000, 3000)):
+            thread.run(length).mpi("MPI_Allreduce", 9001 - length, *site)
+        [finding] = self.assert_findings(trace, ("imbalance", 3000, 0, "the code before MPI_Allreduce"))
+        self.assertEqual(finding["location"], "a.c:77")
+
+    def test_without_regions_samples_name_the_work(self):
+        trace = Trace(1, 1)
+        for thread, names in zip(trace.threads, (["even"] * 4 + ["force"] * 2, ["even"] * 4 + ["force"] * 8)):
+            for name in names:
+                thread.run(500).event(SAMPLE, trace.value(SAMPLE, name)).run(500)
+        meet(trace.threads)
+        self.assert_findings(trace, ("imbalance", 3000, 1, "force"))
+
+    def test_no_time_is_counted_twice(self):
+        findings = self.findings(exchange())
+        self.assertEqual([findings[0][key] for key in ("kind", "gain_ns")], ["imbalance", 600])
+        ideal = self.json("whatif", "app.prv", "--balance", "solve", "--network", "ideal")
+        self.assertLessEqual(sum(finding["gain_ns"] for finding in findings), ideal["gain_ns"])
+        gains = [finding["gain_ns"] for finding in findings]
+        self.assertEqual(gains, sorted(gains, reverse=True))
+
+
+class Costs(Findings):
+    def test_mpi_beyond_waiting(self):
+        trace = Trace(1, 1)
+        for thread in trace.threads:
+            thread.run(7000, "solve")
+        meet(trace.threads, cost=3000)
+        self.assert_findings(trace, ("mpi", 3000, None, "MPI_Allreduce"))
+
+    def test_input_and_output(self):
+        trace = Trace(1)
+        trace.threads[0].run(7000, "solve").enter("save").state(3000, IO).leave()
+        [finding] = self.findings(trace)
+        self.assertEqual((finding["kind"], finding["gain_ns"]), ("io", 3000))
+        self.assertIn("'save'", finding["text"])
+
+    def test_with_no_loss_the_longest_code_is_named(self):
+        self.assert_findings(steps(("hot", (8000, 8000), "cool", (2000, 2000))), ("computation", 4000, None, "hot"))
+
+
+class Threads(Findings):
+    def test_imbalance(self):
+        trace = Trace(3)
+        parallel(trace.threads, 1000, 4000, 1000)
+        [finding] = self.assert_findings(trace, ("imbalance", 2000, 0, "loop"))
+        self.assertEqual(finding["location"], "a.c:30")
+        self.assertIn("Thread 1 ", finding["text"])
+
+    def test_an_imbalance_off_the_critical_path_gains_nothing(self):
+        trace = Trace(2, 2)
+        parallel(trace.threads[:2], 5000, 5000)
+        parallel(trace.threads[2:], 4500, 100)
+        meet(trace.threads[::2])
+        self.assertNotIn(1, [finding["rank"] for finding in self.findings(trace)])
+
+    def test_serial_code_before_and_after(self):
+        trace = Trace(4)
+        trace.threads[0].run(4000, "setup")
+        parallel(trace.threads, *[1000] * 4)
+        trace.threads[0].run(8000, "output")
+        self.assert_findings(trace, ("serial", 6000, 0, "output"), ("serial", 3000, 0, "setup"))
+
+    def test_a_lock(self):
+        trace = Trace(2)
+        trace.threads[0].event(PARALLEL, 3)
+        for thread, wait in zip(trace.threads, (1, 5002)):
+            thread.enter("loop", 30, PARALLEL_FUNCTION).event(CRITICAL, 3).state(wait, SYNCHRONIZATION)
+            thread.event(CRITICAL, 6).run(5000, "tally").event(CRITICAL, 5).state(1, SYNCHRONIZATION)
+            thread.event(CRITICAL, 0).leave(PARALLEL_FUNCTION)
+        trace.threads[0].state(5001, SYNCHRONIZATION).event(PARALLEL, 0)
+        self.assert_findings(trace, ("lock", 5001, 0, "tally"))
+
+    def test_host_and_device_can_overlap_only_as_far_as_the_device_allows(self):
+        trace = Trace(2)
+        host, queue = trace.threads
+        trace.names[queue] = "OpenCL-D1.Q1"
+        host.run(20000, "prepare").event(DEVICE_CALL, 1).state(80001, SYNCHRONIZATION).event(DEVICE_CALL, 0)
+        queue.idle(20000).enter("saxpy", kind=KERNEL).run(80000).leave(KERNEL)
+        self.assert_findings(trace, ("accelerator", 20001, 0, "saxpy"))
+
+
+@sandbox.needs_mpi
+class Programs(Analysis):
+    def test_the_planted_fault_comes_first(self):
+        self.build(sandbox.ROOT / "test/analyzer/programs/planted.c", "-fopenmp")
+        for fault, ranks, kind, place in [
+                ("ranks", 3, "imbalance", "'uneven' (planted.c:"),
+                ("sender", 3, "late_sender", "'prepare' (planted.c:"),
+                ("root", 3, "serial", "before MPI_Bcast"), ("threads", 1, "imbalance", "uneven_threads (parallel at"),
+                ("serial", 1, "serial", "'alone' (planted.c:"), ("lock", 1, "lock", "contended_lock (parallel at")]:
+            with self.subTest(fault):
+                self.command("./app", fault, ranks=ranks, env={"TRACECC_OUTPUT": "app.prv", "OMP_NUM_THREADS": "3"})
+                first = self.json("efficiency", "app.prv")[0]["findings"][0]
+                self.assertEqual(first["kind"], kind, first)
+                self.assertIn(place, first["text"])
+
+
+sandbox.main()
