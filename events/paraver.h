@@ -27,6 +27,9 @@ enum { PARAVER_MAX_ROWS = 65535 };
 #define PARAVER_CUT_NOTE "cut short:"
 #define PARAVER_LIVE_GONE_NOTE "the last seconds of"
 
+/* Ends the note which says that a merge left ranks out. */
+#define PARAVER_CHOSEN_NOTE " ranks were chosen"
+
 /* Starts the note that gives the job and its settings. */
 #define PARAVER_RUN_NOTE "run with"
 

@@ -21,8 +21,8 @@ void merge_notes_write(struct run *run, const struct run_totals *totals, const s
                        struct bytes *text)
 {
 	if (run->task_count < run->rank_count)
-		bytes_print(&run->worker.allocator, text, "%u of the run's %u ranks were chosen\n", run->task_count,
-		            run->rank_count);
+		bytes_print(&run->worker.allocator, text, "%u of the run's %u" PARAVER_CHOSEN_NOTE "\n",
+		            run->task_count, run->rank_count);
 	note_tasks(run, text, PARAVER_CUT_NOTE, totals->killed, " did not reach the end");
 	note_tasks(run, text, PARAVER_CUT_NOTE, totals->exited, " ended without MPI_Finalize");
 	note_tasks(run, text, PARAVER_CUT_NOTE " recording stopped early on", totals->stopped, "");

@@ -21,6 +21,9 @@ static inline const struct graph *graph_command_read(struct trace *trace, const 
 		graph = graph_attach(*model);
 	if (graph->withheld)
 		tool_say("%s gives no %s, because %s.", trace->path, result, graph->withheld);
+	for (guint i = 0; i < trace->notes->len && !graph->withheld; i++)
+		if (trace_note_warns(trace->notes->pdata[i]))
+			tool_say("read with care: %s.", (const char *)trace->notes->pdata[i]);
 	return graph->withheld ? NULL : graph;
 }
 

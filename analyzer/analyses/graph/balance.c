@@ -5,6 +5,9 @@ enum { PAGE_CELLS = 1024, MOST_EMPTY_CELLS = 1 << 18, CELLS_FOR_EACH_USED = 4 };
 /* The two ways to count steps: by phases, and by stretches of the work between two waits. */
 enum balance_count { BY_PHASE, BY_STRETCH, COUNTS };
 
+/* After a team's sum come the numbers of its threads that arrive at an OpenMP barrier, and of those that work. */
+enum { ARRIVALS = 1, WORKERS, TEAM_COLUMNS };
+
 struct balanced_task {
 	uint64_t steps[COUNTS];
 	bool stretch_has_work;
@@ -37,15 +40,15 @@ struct balance *balance_new(const struct graph *graph, bool of_threads)
 {
 	const struct trace *trace = graph->trace;
 	struct balance *balance = g_new(struct balance, 1);
-	*balance =
-		(struct balance){trace,
-	                         of_threads,
-	                         .is_irregular = of_threads,
-	                         .tasks = g_new0(struct balanced_task, trace->task_count),
-	                         .rows = g_new0(struct balanced_row, trace->row_count),
-	                         .width = of_threads ? trace->row_count + 2 * trace->task_count : trace->task_count + 1,
-	                         .task_works = g_new0(bool, trace->task_count),
-	                         .row_works = g_new0(bool, trace->row_count)};
+	*balance = (struct balance){trace,
+	                            of_threads,
+	                            .is_irregular = of_threads,
+	                            .tasks = g_new0(struct balanced_task, trace->task_count),
+	                            .rows = g_new0(struct balanced_row, trace->row_count),
+	                            .width = of_threads ? trace->row_count + TEAM_COLUMNS * trace->task_count
+	                                                : trace->task_count + 1,
+	                            .task_works = g_new0(bool, trace->task_count),
+	                            .row_works = g_new0(bool, trace->row_count)};
 	for (int i = 0; i < COUNTS; i++)
 		balance->tables[i].page_bytes = PAGE_CELLS * sizeof(double);
 	return balance;
@@ -73,10 +76,9 @@ static inline uint32_t own_column(const struct balance *balance, uint32_t row)
 	return balance->of_threads ? row : balance->trace->rows[row].task;
 }
 
-/* A team's next column has the number of its threads. */
 static inline uint32_t sum_column(const struct balance *balance, uint32_t row)
 {
-	return balance->of_threads ? balance->trace->row_count + 2 * balance->trace->rows[row].task
+	return balance->of_threads ? balance->trace->row_count + TEAM_COLUMNS * balance->trace->rows[row].task
 	                           : balance->trace->task_count;
 }
 
@@ -90,13 +92,14 @@ static inline uint64_t step_of(const struct balance *balance, enum balance_count
 	return balance->of_threads ? task_of(balance, row)->steps[count] : balance->rows[row].steps[count];
 }
 
-/* 0 if the step has no team. */
+/* 0 if the step has no work. */
 static double mean_of(struct balance *balance, enum balance_count count, uint64_t step, uint32_t row)
 {
-	double sum = *cell(balance, count, step, sum_column(balance, row));
-	double sharers = balance->of_threads ? *cell(balance, count, step, sum_column(balance, row) + 1)
-	                                     : balance->sharing_tasks;
-	return sharers > 0 ? sum / sharers : 0;
+	uint32_t column = sum_column(balance, row);
+	double sharers = balance->sharing_tasks;
+	if (balance->of_threads && (sharers = *cell(balance, count, step, column + ARRIVALS)) == 0)
+		sharers = *cell(balance, count, step, column + WORKERS);
+	return sharers > 0 ? *cell(balance, count, step, column) / sharers : 0;
 }
 
 static inline void note_work(struct balance *balance, uint32_t row)
@@ -142,7 +145,7 @@ double balance_phase(struct balance *balance, uint32_t row, enum op_phase phase)
 		balance_wait(balance, row, true);
 		task->pattern = hash_word(task->pattern, task->steps[BY_STRETCH]);
 	} else if (!balance->is_measured) {
-		++*cell(balance, BY_PHASE, task->steps[BY_PHASE], sum_column(balance, row) + 1);
+		++*cell(balance, BY_PHASE, task->steps[BY_PHASE], sum_column(balance, row) + ARRIVALS);
 	}
 	return share;
 }
@@ -150,8 +153,11 @@ double balance_phase(struct balance *balance, uint32_t row, enum op_phase phase)
 void balance_measure(struct balance *balance, uint32_t row, double time)
 {
 	for (enum balance_count count = 0; count <= (balance->is_irregular ? BY_PHASE : BY_STRETCH); count++) {
-		*cell(balance, count, step_of(balance, count, row), own_column(balance, row)) += time;
-		*cell(balance, count, step_of(balance, count, row), sum_column(balance, row)) += time;
+		uint64_t step = step_of(balance, count, row);
+		bool is_first = (*cell(balance, count, step, own_column(balance, row)) += time) == time;
+		*cell(balance, count, step, sum_column(balance, row)) += time;
+		if (is_first && balance->of_threads)
+			++*cell(balance, count, step, sum_column(balance, row) + WORKERS);
 	}
 	note_work(balance, row);
 	balance->task_works[balance->trace->rows[row].task] = balance->row_works[row] = true;

@@ -10,7 +10,9 @@
 static const char *construct_name(const struct graph_code *code)
 {
 	if (type_role(code->type) == ROLE_LOCK)
-		return code->kind == CODE_LOCKED ? "critical section" : "OpenMP lock";
+		return code->kind != CODE_LOCKED        ? "OpenMP lock"
+		       : code->type == TYPE_OMP_ORDERED ? "ordered section"
+		                                        : "critical section";
 	switch (code->type) {
 	case 0:
 		return code->kind == CODE_NONE  ? "code outside all regions"

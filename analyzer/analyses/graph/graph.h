@@ -16,8 +16,8 @@ enum code_kind {
 	CODE_TASK,
 	CODE_LOCKED,   /* holding a lock, or in a critical section */
 	CODE_FUNCTION, /* or a user region */
-	CODE_SAMPLED,  /* a function that samples found. Its line is that of its first sample */
-	CODE_KERNEL,   /* or a device's transfer */
+	CODE_SAMPLED, /* a function that samples found. Its line is the one with most of its samples, if one has over half */
+	CODE_KERNEL, /* or a device's transfer */
 	CODE_IO,
 	/* The rest is not the program's own work. */
 	CODE_MPI,     /* a call from one line, or a polling loop */
@@ -31,8 +31,9 @@ struct graph_code {
 	enum code_kind kind;
 	uint32_t type, line_type;
 	int64_t value, line;
-	uint32_t around; /* the code in which it was first seen */
-	bool in_team;    /* it was seen in a parallel region */
+	uint32_t line_lead; /* of a sampled function, in the majority vote for its line */
+	uint32_t around;    /* the code in which it was first seen */
+	bool in_team;       /* it was seen in a parallel region */
 };
 
 /* A code, as called along one path. A team's threads go on from the place of the thread that forked it. */

@@ -27,6 +27,7 @@ struct ideal_row {
 	double waited, outside; /* its clock is the sum */
 	uint32_t first, last;   /* of its queue, whose first step waits */
 	uint32_t next_waiter;
+	bool has_ended;
 };
 
 struct ideal {
@@ -187,6 +188,7 @@ void ideal_take(struct ideal *ideal, uint32_t index, double outside, uint64_t op
 void ideal_end(struct ideal *ideal, uint32_t row, double outside)
 {
 	ideal->rows[row].outside = outside;
+	ideal->rows[row].has_ended = true;
 }
 
 struct ideal_run ideal_finish(struct ideal *ideal)
@@ -195,7 +197,7 @@ struct ideal_run ideal_finish(struct ideal *ideal)
 		force_oldest(ideal);
 	double end = 0, outside = 0;
 	for (const struct ideal_row *row = ideal->rows; row < ideal->rows + ideal->graph->trace->row_count; row++) {
-		end = row->outside > 0 ? MAX(end, row->outside + row->waited) : end;
+		end = row->has_ended ? MAX(end, row->outside + row->waited) : end;
 		outside = MAX(outside, row->outside);
 	}
 

@@ -35,7 +35,7 @@ enum op_flag {
 enum op_phase {
 	PHASE_RANKS,  /* the row arrives at a collective of all ranks */
 	PHASE_THREAD, /* it arrives at a barrier of its task's outermost team */
-	PHASE_TEAM,   /* that team is forked, or all its threads have arrived */
+	PHASE_TEAM,   /* that team is forked, or all its threads have arrived; the same of the task's pthreads */
 };
 
 enum wait_kind {

@@ -95,8 +95,7 @@ static void add_change(struct replay_walk *replay, const struct change *change, 
 			continue;
 		if (change->kind == CHANGE_SCALE)
 			replay->places[i].factor.of[lane] *= change->factor;
-		if (change->kind == CHANGE_BALANCE_THREADS ? place->in_team
-		                                           : change->kind != CHANGE_SCALE || change->times)
+		if (change->kind != CHANGE_SCALE || change->times)
 			replay->places[i].changes |= bit;
 	}
 }

@@ -3,13 +3,14 @@
 #include "analyzer/analyses/graph/extract/attach.h"
 
 #include "analyzer/analyses/graph/extract/ending.h"
+#include "analyzer/analyses/graph/extract/estimates.h"
 #include "analyzer/analyses/graph/extract/threads/devices.h"
 #include "analyzer/analyses/graph/extract/threads/locks.h"
 #include "analyzer/analyses/graph/extract/threads/tasks.h"
 #include "analyzer/analyses/graph/extract/threads/teams.h"
 #include "base/units.h"
 
-enum { MAX_LINKS = 1 << 20, SAMPLE_LINE_OFFSET = TYPE_SAMPLE_LINE - TYPE_SAMPLE };
+enum { MAX_LINKS = 1 << 20 };
 
 enum pending_kind { PENDING_NOTHING, PENDING_CALL_ENTRY, PENDING_CALL_EXIT, PENDING_ENTRY, PENDING_SAMPLE };
 
@@ -31,6 +32,7 @@ struct extraction {
 	struct tasks tasks;
 	struct locks locks;
 	struct devices devices;
+	struct untraced_reader *untraced;
 	unsigned id;
 
 	enum pending_kind pending;
@@ -71,7 +73,7 @@ static enum model_interest follow(G_GNUC_UNUSED void *context, uint32_t type, bo
 	case TYPE_CUT_SHORT:
 		return FOLLOW_EVENTS;
 	default:
-		return FOLLOW_NOTHING;
+		return untraced_report_has(type) ? FOLLOW_EVENTS : FOLLOW_NOTHING;
 	}
 }
 
@@ -121,8 +123,9 @@ static uint32_t enter_construct(struct extraction *all, struct built_row *row, s
 		enter_place(builder, row, CODE_RUNTIME, code);
 		return tasks_enter_wait(&all->tasks, row);
 	case TYPE_OMP_TASKGROUP:
-	case TYPE_OMP_TASKLOOP:
 		return tasks_enter_group(&all->tasks, row);
+	case TYPE_OMP_TASKLOOP:
+		return tasks_enter_loop(&all->tasks, row);
 	case TYPE_PTHREAD_CALL:
 		enter_call(builder, row, code);
 		locks_enter_pthread_call(&all->locks, row, code.value);
@@ -163,31 +166,6 @@ static uint32_t enter_code(struct extraction *all, struct built_row *row, struct
 	}
 }
 
-/* The links are the functions of the call stack and their lines, the innermost first. */
-static void take_sample(struct builder *builder, struct built_row *row)
-{
-	uint32_t place = row->place;
-	const struct model_row *model = row->model;
-	if (row->waits || model->state.state != STATE_RUNNING || model->state.end < row->now ||
-	    !samples_apply(builder->graph->places.items[place].kind))
-		return;
-	for (size_t i = row->links.count; i--;) {
-		const struct frame_link *link = &row->links.items[i];
-		uint32_t line_type = link->type + SAMPLE_LINE_OFFSET;
-		/* Callers may not use up the places that regions need. */
-		if (link->type < TYPE_SAMPLE_LINE && link->value &&
-		    (link->type == TYPE_SAMPLE || builder->graph->places.count < MAX_PLACES / 2))
-			place = places_child(&builder->places, place,
-			                     (struct graph_code){.kind = CODE_SAMPLED,
-			                                         TYPE_SAMPLE,
-			                                         line_type,
-			                                         link->value,
-			                                         .line = builder_link(row, line_type)});
-	}
-	if (!samples_add(&builder->samples, row->index, row->place, place))
-		builder_flush(builder, row);
-}
-
 static void settle_pending(struct extraction *all)
 {
 	struct built_row *row = all->pending_row;
@@ -201,7 +179,7 @@ static void settle_pending(struct extraction *all)
 		mpi_calls_leave(&all->mpi, row);
 		row->waits = all->pending_depth;
 	} else if (pending == PENDING_SAMPLE) {
-		take_sample(&all->builder, row);
+		estimates_take_sample(&all->builder, row);
 	} else {
 		uint32_t outer = enter_code(all, row, all->pending_code);
 		if (all->pending_depth < row->model->frames.open.count)
@@ -338,29 +316,40 @@ static void leave(void *context, const struct model_row *model_row, const struct
 		teams_leave_region(&all->teams, row, back.outer);
 }
 
+/* An event that is no link, and may say that the trace lacks something. */
+static void take_notice(struct extraction *all, struct built_row *row, const struct trace_record *event)
+{
+	struct builder *builder = &all->builder;
+	const struct untraced_report *report;
+	if (event->type == TYPE_TRACING_MODE && event->value == TRACING_BURSTS)
+		builder_withhold(builder, "the trace has only bursts of computation");
+	else if (event->type == TYPE_CUT_SHORT && event->value && event->time < builder->trace->window.to)
+		builder_withhold(builder, "rank %u stops recording early, at %s", row->task,
+		                 units_time(event->time).text);
+	else if (untraced_report_has(event->type) && (report = untraced_take(all->untraced, row->model, event)) &&
+	         reach(all, row->model, event->time))
+		estimates_take_untraced(builder, row, report);
+}
+
 static void take_event(void *context, const struct model_row *model_row, const struct trace_record *event)
 {
 	struct extraction *all = context;
-	struct builder *builder = &all->builder;
-	struct built_row *row = &builder->rows[model_row->index];
+	struct built_row *row = &all->builder.rows[model_row->index];
 	bool is_sample = event->type - TYPE_SAMPLE < TYPE_SAMPLE_LEVELS_COUNT;
 	if (all->pending_row != row || event->time > row->now || event->type == TYPE_SAMPLE)
 		settle(all);
-	if (G_UNLIKELY(event->type == TYPE_SAMPLE) && !all->mpi.messages.rows[row->index].in_call &&
-	    reach(all, model_row, event->time)) {
+	bool in_call = all->mpi.messages.rows[row->index].in_call;
+	if (G_UNLIKELY(event->type < TYPE_MPI_POINT_TO_POINT && !is_sample)) {
+		take_notice(all, row, event);
+		return;
+	}
+	if (G_UNLIKELY(event->type == TYPE_SAMPLE) && !in_call && reach(all, model_row, event->time)) {
 		row->links.count = 0;
 		defer(all, row, PENDING_SAMPLE);
-	} else if (G_UNLIKELY(event->type == TYPE_TRACING_MODE && event->value == TRACING_BURSTS)) {
-		builder_withhold(builder, "the trace has only bursts of computation");
-	} else if (G_UNLIKELY(event->type == TYPE_CUT_SHORT && event->value &&
-	                      event->time < builder->trace->window.to)) {
-		builder_withhold(builder, "rank %u stops recording early, at %s", row->task,
-		                 units_time(event->time).text);
 	}
-	bool is_wanted = all->pending ? is_sample == (all->pending == PENDING_SAMPLE)
-	                              : !is_sample && all->mpi.messages.rows[row->index].in_call;
-	if (is_wanted && row->links.count < MAX_LINKS)
-		*ARRAY_ADD(&builder->model->pool, row->links) = (struct frame_link){event->type, event->value};
+	if ((all->pending ? is_sample == (all->pending == PENDING_SAMPLE) : !is_sample && in_call) &&
+	    row->links.count < MAX_LINKS)
+		*ARRAY_ADD(&all->builder.model->pool, row->links) = (struct frame_link){event->type, event->value};
 }
 
 static void take_state(void *context, const struct model_row *model_row, const struct state_track *next)
@@ -416,6 +405,7 @@ const struct graph *graph_attach(struct model *model)
 	tasks_start(&all->tasks, &all->builder);
 	locks_start(&all->locks, &all->builder);
 	devices_start(&all->devices, &all->builder);
+	all->untraced = untraced_reader_new(model);
 	all->id = model_add_visitor(model, (struct model_visitor){all, .needs_lines = true, .interest = follow,
 	                                                          .enter = enter, .leave = leave, .event = take_event,
 	                                                          .state = take_state, .message = take_message,

@@ -1,7 +1,5 @@
 #include "analyzer/analyses/graph/extract/builder.h"
 
-enum { MAX_SAMPLED_PLACES = 1 << 18 };
-
 /* After its cause, a wait may go on for this part of its length, and for a transfer at 1 GB/s. */
 enum { REST_DIVISOR = 4, SLOW_NS_PER_BYTE = 1 };
 
@@ -11,8 +9,7 @@ void builder_start(struct builder *builder, struct model *model, struct graph *g
 	*graph = (struct graph){trace, trace_span(trace), .ops.scratch.page_bytes = OP_PAGE_WORDS * sizeof(uint64_t)};
 	*builder = (struct builder){graph, trace, model, places_new(graph, &model->pool),
 	                            .rows = model_alloc(model, trace->row_count * sizeof *builder->rows)};
-	builder->samples = (struct samples){model_alloc(model, trace->row_count * sizeof(void *)),
-	                                    MAP_WITH(&model->pool, struct place_child, MAX_SAMPLED_PLACES)};
+	builder->samples = samples_new(graph, &model->pool);
 	*ARRAY_ADD(&model->pool, builder->points) = (struct point){0};
 	for (uint32_t i = 0; i < trace->row_count; i++)
 		builder->rows[i] = (struct built_row){&model->rows[i], i, trace->rows[i].task, graph->span.from,
@@ -39,6 +36,47 @@ void builder_turn_page(struct builder *builder)
 	ops->count += OP_PAGE_WORDS;
 }
 
+static void close_ops(struct builder *builder)
+{
+	builder->graph->ops.count -= (uint64_t)(builder->page_end - builder->next_op);
+	builder->next_op = builder->page_end = NULL;
+}
+
+/* Writes the operations anew, with each stretch of work in its parts. */
+static void divide_work(struct builder *builder)
+{
+	struct op_list *ops = &builder->graph->ops, undivided = *ops;
+	*ops = (struct op_list){.scratch.page_bytes = undivided.scratch.page_bytes, .last_row = undivided.last_row};
+	g_autofree struct op_page *page = g_new(struct op_page, 1);
+	struct place_time parts[SAMPLES_MOST_PARTS];
+	uint32_t row = 0;
+	for (uint64_t number = 0; ops_read(&undivided, number, page); number++)
+		for (const uint64_t *op = page->begin; op < page->end; op++) {
+			row ^= op_kind(*op) == OP_ROW ? op_subject(*op) : 0;
+			*parts = (struct place_time){op_subject(*op), op_amount(*op)};
+			size_t count =
+				op_kind(*op) == OP_WORK ? samples_divide(&builder->samples, row, *parts, parts) : 1;
+			for (size_t i = 0; i < count; i++)
+				builder_put(builder, op_kind(*op), parts[i].place, parts[i].time);
+		}
+	scratch_clear(&undivided.scratch);
+	close_ops(builder);
+}
+
+void builder_finish(struct builder *builder)
+{
+	struct graph *graph = builder->graph;
+	graph->ends = model_alloc(builder->model, builder->trace->row_count * sizeof *graph->ends);
+	for (uint32_t i = 0; i < builder->trace->row_count; i++)
+		graph->ends[i] = builder->rows[i].written;
+	graph->points = (uint32_t)builder->points.count;
+	close_ops(builder);
+	if (builder->samples.shares.count && !graph->withheld) {
+		samples_finish(&builder->samples);
+		divide_work(builder);
+	}
+}
+
 static inline void write_time(struct builder *builder, struct built_row *row, enum op_kind kind, struct place_time work)
 {
 	row->written += work.time;
@@ -49,15 +87,9 @@ static inline void write_time(struct builder *builder, struct built_row *row, en
 
 static inline void write_work(struct builder *builder, struct built_row *row, struct place_time work)
 {
-	if (G_LIKELY(!builder->samples.rows[row->index]) ||
-	    !samples_apply(builder->graph->places.items[work.place].kind)) {
-		write_time(builder, row, OP_WORK, work);
-		return;
-	}
-	struct place_time parts[SAMPLES_KEPT];
-	for (uint32_t i = 0, count = samples_divide(&builder->samples, builder->graph, row->index, work, parts);
-	     i < count; i++)
-		write_time(builder, row, OP_WORK, parts[i]);
+	if (G_UNLIKELY(row->samples.list.count))
+		samples_pool(&builder->samples, row->index, &row->samples, work);
+	write_time(builder, row, OP_WORK, work);
 }
 
 static inline void write_named_work(struct builder *builder, struct built_row *row)
@@ -73,8 +105,15 @@ void builder_flush(struct builder *builder, struct built_row *row)
 	if (row->unnamed)
 		write_work(builder, row, (struct place_time){0, row->unnamed});
 	row->unnamed = 0;
-	if (builder->samples.rows[row->index])
-		builder->samples.rows[row->index]->count = 0;
+}
+
+void builder_add_sample(struct builder *builder, struct built_row *row, struct place_sample sample)
+{
+	samples_add(&builder->samples, row->index, &row->samples, sample);
+	if (row->samples.list.count == SAMPLES_MOST_PENDING) {
+		builder_flush(builder, row);
+		row->samples.list.count = 0;
+	}
 }
 
 void builder_add_work(struct builder *builder, struct built_row *row, struct place_time work)

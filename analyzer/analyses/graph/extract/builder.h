@@ -8,7 +8,7 @@
 #include "analyzer/analyses/graph/extract/samples.h"
 #include "analyzer/model/model.h"
 
-enum { WORK_KEPT = 8, NO_POINT = 0 };
+enum { WORK_KEPT = 8, NO_POINT = 0, NO_TASK = TRACE_MAX_ROWS };
 
 /* A call that need not wait for something is taken to have done so only if it lasted this much longer. */
 enum { EVIDENT_WAIT_NS = 10000 };
@@ -37,6 +37,7 @@ struct built_row {
 	uint64_t unnamed; /* work at place 0, which what follows may yet name */
 	uint32_t work_count;
 	struct place_time work[WORK_KEPT];
+	struct pending_samples samples;
 	ARRAY(struct frame_link) links;
 };
 
@@ -58,6 +59,9 @@ struct builder {
 };
 
 void builder_start(struct builder *builder, struct model *model, struct graph *graph);
+
+/* Call when all the rows' time is written. */
+void builder_finish(struct builder *builder);
 
 /* Keeps the first reason. */
 G_GNUC_PRINTF(2, 3) void builder_withhold(struct builder *builder, const char *format, ...);
@@ -99,6 +103,8 @@ static inline void builder_advance(struct builder *builder, struct built_row *ro
 }
 
 void builder_add_work(struct builder *builder, struct built_row *row, struct place_time work);
+
+void builder_add_sample(struct builder *builder, struct built_row *row, struct place_sample sample);
 
 /* Counts the slack as work, so that no wait takes it in. */
 static inline void builder_end_slack(struct builder *builder, struct built_row *row)
@@ -175,6 +181,19 @@ static inline int64_t builder_link(const struct built_row *row, uint32_t type)
 		if (row->links.items[i].type == type)
 			return row->links.items[i].value;
 	return 0;
+}
+
+static inline const struct trace_application *builder_application(const struct builder *builder,
+                                                                  const struct built_row *row)
+{
+	return &builder->trace->applications[builder->trace->tasks[row->task].application - 1];
+}
+
+/* The task that a link of TYPE_MPI_PEER names, or NO_TASK. */
+static inline uint32_t builder_peer(const struct builder *builder, const struct built_row *row, int64_t peer)
+{
+	const struct trace_application *application = builder_application(builder, row);
+	return peer > 0 && peer <= application->tasks ? application->first_task + (uint32_t)peer - 1 : NO_TASK;
 }
 
 #endif

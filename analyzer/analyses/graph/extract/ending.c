@@ -12,13 +12,16 @@ static void check_trace(struct builder *builder, const struct mpi_calls *mpi)
 		builder_withhold(builder, "the trace is damaged");
 	if (trace_has_note(trace, TRACE_EXCERPT_NOTE "filtered"))
 		builder_withhold(builder, "the trace has been filtered");
+	for (guint i = 0; i < trace->notes->len; i++)
+		if (g_str_has_suffix(trace->notes->pdata[i], PARAVER_CHOSEN_NOTE))
+			builder_withhold(builder, "the trace has only some of the ranks");
 	for (const struct built_row *row = builder->rows; row < builder->rows + trace->row_count; row++) {
 		uint64_t unexplained = mpi->rows[row->index].unexplained;
 		if (!trace->rows[row->index].thread && !row->model->seen_until && !builder->graph->span.from)
 			builder_withhold(builder, "rank %u has no records", row->task);
 		if (unexplained > graph_runtime(builder->graph) / UNEXPLAINED_DIVISOR)
-			builder_withhold(builder, "rank %u waits %s for messages that are not in the trace", row->task,
-			                 units_time(unexplained).text);
+			builder_withhold(builder, "rank %u waits %s for partners that the trace does not show",
+			                 row->task, units_time(unexplained).text);
 	}
 }
 
@@ -77,9 +80,5 @@ void ending_close(struct builder *builder, const struct mpi_calls *mpi)
 	builder_flush(builder, last);
 
 	graph->ending_row = last->index;
-	graph->ends = model_alloc(builder->model, trace->row_count * sizeof *graph->ends);
-	for (uint32_t i = 0; i < trace->row_count; i++)
-		graph->ends[i] = builder->rows[i].written;
-	graph->points = (uint32_t)builder->points.count;
-	graph->ops.count -= (uint64_t)(builder->page_end - builder->next_op);
+	builder_finish(builder);
 }

@@ -1,45 +1,138 @@
 #include "analyzer/analyses/graph/extract/samples.h"
 
-bool samples_add(struct samples *samples, uint32_t index, uint32_t around, uint32_t place)
+enum { MAX_SHARES = 1 << 18, SHORTEST_PART_NS = 500, ANY_LENGTH = 0 };
+
+/* The key is that of the pool, and the place. In the end the shares are sorted: by pool, and the heaviest first. */
+struct pool_share {
+	struct map_key key;
+	double weight, before; /* `before` is the weight of the pool's heavier shares */
+};
+
+/* Throttled functions are pooled at ANY_LENGTH, and their weights are parts of the pool's `time`. */
+struct sample_pool {
+	struct map_key key;
+	const struct pool_share *first, *end;
+	double weight, time;
+	uint32_t turn;
+};
+
+struct samples samples_new(const struct graph *graph, const struct allocator *pool)
 {
-	struct sampled_row *row = samples->rows[index];
-	if (!row)
-		row = samples->rows[index] =
-			allocator_copy(samples->last.allocator, &(struct sampled_row){0}, sizeof *row);
-	uint32_t i = 0;
-	while (i < row->count && (row->samples[i].around != around || row->samples[i].place != place))
-		i++;
-	if (i == row->count)
-		row->samples[row->count++] = (__typeof__(*row->samples)){around, place, 0};
-	row->samples[i].times++;
-	return row->count < SAMPLES_KEPT;
+	return (struct samples){graph, MAP_WITH(pool, struct pool_share, MAX_SHARES),
+	                        MAP_WITH(pool, struct sample_pool, SIZE_MAX)};
 }
 
-uint32_t samples_divide(struct samples *samples, const struct graph *graph, uint32_t index, struct place_time work,
-                        struct place_time *parts)
+static uint64_t pool_key(uint32_t row, uint32_t place, uint64_t length)
 {
-	const struct sampled_row *row = samples->rows[index];
-	uint32_t around = graph->places.items[work.place].kind == CODE_BEFORE ? 0 : work.place, count = 0;
-	uint64_t left = 0;
-	for (uint32_t i = 0; i < row->count; i++)
-		if (row->samples[i].around == around) {
-			parts[count++] = (struct place_time){row->samples[i].place, row->samples[i].times};
-			left += row->samples[i].times;
-		}
+	return (uint64_t)row << 32 | place << 8 | (length ? g_bit_storage(MIN(length, OP_MAX_AMOUNT)) : 0);
+}
 
-	struct place_child *last =
-		count ? map_get(&samples->last, index, work.place) : map_find(&samples->last, index, work.place);
-	if (!count) {
-		*parts = (struct place_time){last ? last->place : work.place, work.time};
+static void add_share(struct samples *samples, uint32_t row, struct place_time work, struct place_sample sample)
+{
+	struct pool_share *share = map_get(
+		&samples->shares, pool_key(row, work.place, sample.is_time ? ANY_LENGTH : work.time), sample.place);
+	if (share)
+		share->weight += (double)sample.weight;
+}
+
+void samples_add(struct samples *samples, uint32_t row, struct pending_samples *pending, struct place_sample sample)
+{
+	/* Only work outside all regions is yet to get its place. */
+	if (sample.is_time && sample.around) {
+		add_share(samples, row, (struct place_time){sample.around, 0}, sample);
+		return;
+	}
+	ARRAY_EACH (known, pending->list)
+		if (known->around == sample.around && known->place == sample.place) {
+			known->weight += sample.weight;
+			return;
+		}
+	*ARRAY_ADD(samples->shares.allocator, pending->list) = sample;
+}
+
+void samples_pool(struct samples *samples, uint32_t row, struct pending_samples *pending, struct place_time work)
+{
+	uint32_t around = samples->graph->places.items[work.place].kind == CODE_BEFORE ? 0 : work.place;
+	size_t kept = 0;
+	ARRAY_EACH (sample, pending->list) {
+		if (sample->around == around)
+			add_share(samples, row, work, *sample);
+		else
+			pending->list.items[kept++] = *sample;
+	}
+	pending->list.count = kept;
+}
+
+static int by_pool_and_weight(const void *first, const void *second, G_GNUC_UNUSED void *context)
+{
+	const struct pool_share *a = first, *b = second;
+	return a->key.major != b->key.major ? (a->key.major > b->key.major) - (a->key.major < b->key.major)
+	                                    : (a->weight < b->weight) - (a->weight > b->weight);
+}
+
+static void measure_pools(struct samples *samples)
+{
+	g_autofree struct op_page *page = g_new(struct op_page, 1);
+	uint32_t row = 0;
+	for (uint64_t number = 0; ops_read(&samples->graph->ops, number, page); number++)
+		for (const uint64_t *op = page->begin; op < page->end; op++) {
+			row ^= op_kind(*op) == OP_ROW ? op_subject(*op) : 0;
+			struct sample_pool *pool =
+				op_kind(*op) == OP_WORK
+					? map_find(&samples->pools, pool_key(row, op_subject(*op), ANY_LENGTH), 0)
+					: NULL;
+			if (pool)
+				pool->time += (double)op_amount(*op);
+		}
+}
+
+void samples_finish(struct samples *samples)
+{
+	bool has_times = false;
+	g_qsort_with_data(samples->shares.items, (gint)samples->shares.count, sizeof(struct pool_share),
+	                  by_pool_and_weight, NULL);
+	MAP_EACH (struct pool_share, share, &samples->shares) {
+		struct sample_pool *pool = map_get(&samples->pools, share->key.major, 0);
+		pool->first = pool->first ? pool->first : share;
+		pool->end = share + 1;
+		share->before = pool->weight;
+		pool->weight += share->weight;
+		has_times |= (uint8_t)share->key.major == ANY_LENGTH;
+	}
+	if (has_times)
+		measure_pools(samples);
+}
+
+/* Turn by turn, gives each of the shares from `first` on as often as it weighs, with the golden ratio's even spread. */
+static const struct pool_share *take_turn(struct sample_pool *pool, const struct pool_share *first)
+{
+	double spot = first->before + (pool->weight - first->before) * (pool->turn += 0x9e3779b9) * 0x1p-32;
+	for (const struct pool_share *end = pool->end; end - first > 1;) {
+		const struct pool_share *middle = first + (end - first) / 2;
+		*(middle->before <= spot ? &first : &end) = middle;
+	}
+	return first;
+}
+
+size_t samples_divide(struct samples *samples, uint32_t row, struct place_time work,
+                      struct place_time parts[SAMPLES_MOST_PARTS])
+{
+	struct sample_pool *pool = map_find(&samples->pools, pool_key(row, work.place, work.time), 0);
+	if (!pool && !(pool = map_find(&samples->pools, pool_key(row, work.place, ANY_LENGTH), 0))) {
+		*parts = work;
 		return 1;
 	}
-	if (last)
-		last->place = parts[count - 1].place;
-	for (struct place_time *part = parts; part < parts + count; part++) {
-		uint64_t times = part->time;
-		part->time = times == left ? work.time : work.time / left * times;
-		work.time -= part->time;
-		left -= times;
+	double scale = (double)work.time / MAX(MAX(pool->weight, pool->time), 1);
+	uint64_t left = pool->time > pool->weight ? (uint64_t)(pool->weight * scale) : work.time;
+	uint64_t shortest = MAX(work.time / (SAMPLES_MOST_PARTS - 2) + 1, SHORTEST_PART_NS);
+	struct place_time *next = parts;
+	if (left < work.time)
+		*next++ = (struct place_time){work.place, work.time - left};
+	for (const struct pool_share *share = pool->first; left; share++, left -= next++->time) {
+		uint64_t time = (uint64_t)(share->weight * scale);
+		*next = share + 1 < pool->end && time >= shortest
+		                ? (struct place_time){(uint32_t)share->key.minor, MIN(time, left)}
+		                : (struct place_time){(uint32_t)take_turn(pool, share)->key.minor, left};
 	}
-	return count;
+	return (size_t)(next - parts);
 }

@@ -1,41 +1,54 @@
-/* samples.h: where no function or region is recorded, shares a row's work among the functions that samples found.
+/* samples.h: shares work among functions that have no frames: those that samples found, and throttled ones.
  *
- * The samples of one stretch of work have equal shares of it. A stretch with none goes to the function of the row's last
- * sample in the same place. */
+ * A step of a program may be shorter than the time between two samples. So the samples of a row's like stretches of work,
+ * those of one place and of about one length, are pooled, and each of these stretches is divided in the same proportions. */
 #ifndef ANALYZER_ANALYSES_GRAPH_EXTRACT_SAMPLES_H
 #define ANALYZER_ANALYSES_GRAPH_EXTRACT_SAMPLES_H
 
 #include "analyzer/analyses/graph/extract/places.h"
 
-enum { SAMPLES_KEPT = 16 };
+enum { SAMPLES_MOST_PENDING = 256, SAMPLES_MOST_PARTS = 65 };
 
 struct place_time {
 	uint32_t place;
 	uint64_t time;
 };
 
-struct sampled_row {
-	uint32_t count;
-	struct {
-		uint32_t around, place, times;
-	} samples[SAMPLES_KEPT];
+/* Evidence that some of the work at `around` was at `place`. */
+struct place_sample {
+	uint32_t around, place;
+	uint64_t weight; /* a number of samples, or a throttled function's nanoseconds */
+	bool is_time;
+};
+
+/* Those of a row's work that is yet to be written. */
+struct pending_samples {
+	ARRAY(struct place_sample) list;
 };
 
 struct samples {
-	struct sampled_row **rows; /* NULL for a row that has had no sample */
-	struct map last;           /* of struct place_child, by the row and the place of the work */
+	const struct graph *graph;
+	struct map shares, pools;
 };
 
+struct samples samples_new(const struct graph *graph, const struct allocator *pool);
+
+/* Functions and regions are not divided by samples. */
 static inline bool samples_apply(enum code_kind kind)
 {
 	return kind < CODE_FUNCTION;
 }
 
-/* A sample of the function at `place`, during work at `around`. False if the row has no room for another. */
-bool samples_add(struct samples *samples, uint32_t row, uint32_t around, uint32_t place);
+void samples_add(struct samples *samples, uint32_t row, struct pending_samples *pending, struct place_sample sample);
 
-/* Divides some work into at most SAMPLES_KEPT parts, and returns their number. */
-uint32_t samples_divide(struct samples *samples, const struct graph *graph, uint32_t row, struct place_time work,
-                        struct place_time *parts);
+/* Some work is written: pools its pending samples. */
+void samples_pool(struct samples *samples, uint32_t row, struct pending_samples *pending, struct place_time work);
+
+/* Call when all the graph's operations are written, if `shares` is not empty. */
+void samples_finish(struct samples *samples);
+
+/* Afterwards, divides a stretch of work. Returns the number of parts. */
+size_t samples_divide(struct samples *samples, uint32_t row, struct place_time work,
+                      struct place_time parts[SAMPLES_MOST_PARTS]);
 
 #endif

@@ -43,7 +43,8 @@ void groups_start(struct groups *groups, struct builder *builder, struct message
 	                          MAP_WITH(pool, struct group_number, MAX_COUNTS),
 	                          MAP_WITH(pool, struct group_number, SIZE_MAX),
 	                          .entries = MAP_WITH(pool, struct group_number, SIZE_MAX)};
-	groups->has_links = labels_type(builder->trace->labels, TYPE_MPI_INSTANCE);
+	groups->has_links = labels_type(builder->trace->labels, TYPE_MPI_INSTANCE) ||
+	                    labels_type(builder->trace->labels, TYPE_MPI_REQUEST_STARTED);
 	*ARRAY_ADD(pool, groups->operations) = (struct group_operation){0};
 	/* "c:APPLICATION:ID:SIZE:TASK..." */
 	for (guint i = 0; i < builder->trace->communicators->len; i++) {
@@ -136,11 +137,6 @@ static uint32_t open_operation(struct groups *groups, struct built_row *row, uin
 	return index;
 }
 
-static const struct trace_application *application_of(const struct groups *groups, const struct built_row *row)
-{
-	return &groups->builder->trace->applications[groups->builder->trace->tasks[row->task].application - 1];
-}
-
 /* A task's entry is kept under the number of its arrival too, so that all can be found and released. */
 static void keep_entry(struct groups *groups, struct built_row *row, struct group_member *member,
                        const struct frame_link *links, size_t count)
@@ -157,7 +153,7 @@ static void keep_entry(struct groups *groups, struct built_row *row, struct grou
 		allocator_resize(&groups->builder->model->pool, NULL, (count + 1) * sizeof *next);
 	for (const struct frame_link *link = links; link < links + count; link++)
 		if (link->type == TYPE_MPI_PEER)
-			*next++ = (application_of(groups, row)->first_task + (uint32_t)link->value - 1) & INT32_MAX;
+			*next++ = builder_peer(groups->builder, row, link->value);
 	*next = UINT32_MAX;
 }
 
@@ -170,7 +166,7 @@ void groups_join(struct groups *groups, struct built_row *row, struct group_memb
 	if (!communicator || builder->graph->withheld)
 		return;
 	uint32_t index = (uint32_t)(communicator - communicator_at(groups, 0)),
-		 tasks = application_of(groups, row)->tasks;
+		 tasks = builder_application(builder, row)->tasks;
 	communicator->size = communicator->size ? communicator->size : tasks;
 	if (!member->instance && groups->has_links && member->communicator != GROUP_OF_START_AND_END)
 		member->instance = EARLY_INSTANCE;
@@ -237,7 +233,7 @@ static void add_edges(struct groups *groups, struct built_row *row, const struct
 		flags |= OP_IDEAL;
 	if (flags != OP_REMOTE)
 		builder_add_edge(builder, row, operation->all, op_edge(WAIT_COLLECTIVE, flags, hops, member->bytes));
-	if (member->traits & CALL_NON_BLOCKING && size == application_of(groups, row)->tasks)
+	if (member->traits & CALL_NON_BLOCKING && size == builder_application(builder, row)->tasks)
 		progress_need(groups->messages->progress, groups->messages->progress->last_back, member->bytes);
 }
 

@@ -1,8 +1,8 @@
 #include "analyzer/analyses/graph/extract/mpi/messages.h"
 
 enum {
-	POSTINGS_KEPT = 1 << 16, /* by all rows. An older posting is too long ago to hold up a send */
-	FEWEST_POSTINGS = 16,
+	POSTINGS_KEPT = 1 << 17, /* by all rows. An older posting is too long ago to hold up a send */
+	FEWEST_POSTINGS = 32,
 	MOST_POSTINGS = 1024,
 	MOST_PROBED = 256,        /* with more messages on their way, a probe has no need to wait */
 	ALWAYS_EAGER_BYTES = 1024 /* a smaller message arrives without further help from its sender */
@@ -137,13 +137,12 @@ static bool probe(struct messages *messages, struct built_row *row)
 	const struct builder *builder = messages->builder;
 	struct message_row *own = &messages->rows[row->index];
 	int64_t peer = builder_link(row, TYPE_MPI_PEER), tag = builder_link(row, TYPE_MPI_TAG);
-	uint32_t first_task = builder->trace->applications[builder->trace->tasks[row->task].application - 1].first_task;
 	struct awaited_end *found = NULL;
 	for (struct awaited_end *end = own->receives.items;
 	     end < own->receives.items + MIN(own->receives.count, MOST_PROBED); end++) {
 		const struct point *sent = &builder->points.items[end->point];
-		bool fits = peer ? builder->rows[sent->row].task == first_task + peer - 1 && end->tag == tag &&
-		                            end->posted >= own->entered
+		bool fits = peer ? builder->rows[sent->row].task == builder_peer(builder, row, peer) &&
+		                            end->tag == tag && end->posted >= own->entered
 		                 : true;
 		if (fits && !end->was_probed && (!found || end->time < found->time))
 			found = end;
@@ -183,7 +182,7 @@ static uint32_t find_posting(struct messages *messages, const struct sent_messag
 			return posting->point;
 	}
 	/* An MPI_Irecv is posted at its exit, but may move the data before that. */
-	bool may_post = send->posted <= now || receiver->traits & CALL_POSTS;
+	bool may_post = send->posted < now || send->posted == receiver->entered || receiver->traits & CALL_POSTS;
 	return receiver->in_call && receiver->entered <= send->posted && may_post
 	               ? messages_entry_point(messages, &messages->builder->rows[send->receiver])
 	               : NO_POINT;
@@ -203,23 +202,20 @@ static uint32_t promise_posting(struct messages *messages, struct built_row *row
 
 static void wait_ideally(struct messages *messages, struct built_row *row, const struct sent_message *send)
 {
-	uint32_t posting =
-		send->posted > row->now ? promise_posting(messages, row, send) : find_posting(messages, send, row->now);
+	uint32_t posting = send->posted > row->now ? NO_POINT : find_posting(messages, send, row->now);
+	if (!posting && send->posted >= row->now)
+		posting = promise_posting(messages, row, send);
 	builder_add_edge(messages->builder, row, posting,
 	                 op_edge(WAIT_LATE_RECEIVER, OP_IDEAL | remote_flag(messages, row->index, send->receiver), 1,
 	                         send->bytes));
 }
 
-void messages_complete_send(struct messages *messages, struct built_row *row, const struct sent_message *send)
+void messages_depend_on_posting(struct messages *messages, struct built_row *row, const struct sent_message *send,
+                                bool is_certain)
 {
 	struct builder *builder = messages->builder;
-	bool is_large = send->bytes >= IDEAL_EAGER_LIMIT;
-	if (!is_large && !send->is_synchronous && row->now < row->written + EVIDENT_WAIT_NS)
-		return;
-	builder_flush(builder, row);
 	uint32_t posting = find_posting(messages, send, row->now);
-	if (send->is_synchronous || is_large ||
-	    builder_explains(builder, row, builder_time(builder, posting), send->bytes))
+	if (is_certain || builder_explains(builder, row, builder_time(builder, posting), send->bytes))
 		builder_add_edge(builder, row, posting,
 		                 op_edge(WAIT_LATE_RECEIVER,
 		                         OP_REAL | remote_flag(messages, row->index, send->receiver), 1, send->bytes));

@@ -81,8 +81,20 @@ bool messages_receive(struct messages *messages, struct built_row *row); /* fals
 void messages_complete_own_sends(struct messages *messages, struct built_row *row);
 void messages_leave(struct messages *messages, struct built_row *row);
 
+/* The row's call waits for the send's receiver: for certain, or else if that is evident. The row must have been flushed. */
+void messages_depend_on_posting(struct messages *messages, struct built_row *row, const struct sent_message *send,
+                                bool is_certain);
+
 /* The row's call completes a send. */
-void messages_complete_send(struct messages *messages, struct built_row *row, const struct sent_message *send);
+static inline void messages_complete_send(struct messages *messages, struct built_row *row,
+                                          const struct sent_message *send)
+{
+	bool is_certain = send->is_synchronous || send->bytes >= IDEAL_EAGER_LIMIT;
+	if (is_certain || row->now >= row->written + EVIDENT_WAIT_NS) {
+		builder_flush(messages->builder, row);
+		messages_depend_on_posting(messages, row, send, is_certain);
+	}
+}
 
 /* Notes how fast the network has been. The transit began at `start`, and ends the row's open call. */
 static inline void messages_note_transit(struct messages *messages, const struct built_row *row, uint64_t start,

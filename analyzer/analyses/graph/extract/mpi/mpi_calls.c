@@ -1,7 +1,7 @@
 #include "analyzer/analyses/graph/extract/mpi/mpi_calls.h"
 
 /* A request that is never completed stays until its number is used again. */
-enum { MAX_REQUESTS = 1 << 18, MAX_EPOCHS = 1 << 18 };
+enum { MAX_REQUESTS = 1 << 18 };
 
 /* The key is the task and the request's number; in a trace without links, the row and minus the collective's. */
 struct open_request {
@@ -13,12 +13,6 @@ struct open_request {
 	};
 };
 
-/* The last call of one kind by which a task has opened or closed an epoch with another. */
-struct mpi_epoch {
-	struct map_key key;
-	uint32_t point;
-};
-
 void mpi_calls_start(struct mpi_calls *mpi, struct builder *builder)
 {
 	struct model *model = builder->model;
@@ -26,19 +20,11 @@ void mpi_calls_start(struct mpi_calls *mpi, struct builder *builder)
 	*mpi = (struct mpi_calls){builder,
 	                          {builder, .rows = model_alloc(model, rows * sizeof *mpi->progress.rows)},
 	                          .rows = model_alloc(model, rows * sizeof *mpi->rows),
-	                          MAP_WITH(&model->pool, struct open_request, MAX_REQUESTS),
-	                          MAP_WITH(&model->pool, struct mpi_epoch, MAX_EPOCHS)};
+	                          MAP_WITH(&model->pool, struct open_request, MAX_REQUESTS)};
 	messages_start(&mpi->messages, builder, &mpi->progress);
 	groups_start(&mpi->groups, builder, &mpi->messages);
-}
-
-/* The row of a task's first thread, from the task's number in the trace; UINT32_MAX if there is no such task. */
-static uint32_t first_row_of(const struct mpi_calls *mpi, const struct built_row *row, int64_t peer)
-{
-	const struct trace *trace = mpi->builder->trace;
-	const struct trace_application *application = &trace->applications[trace->tasks[row->task].application - 1];
-	return peer > 0 && peer <= application->tasks ? trace->tasks[application->first_task + peer - 1].first_row
-	                                              : UINT32_MAX;
+	epochs_start(&mpi->epochs, &mpi->messages);
+	unlinked_start(&mpi->unlinked, &mpi->messages);
 }
 
 static void join_group(struct mpi_calls *mpi, struct built_row *row, struct group_member *member,
@@ -66,6 +52,7 @@ void mpi_calls_enter(struct mpi_calls *mpi, struct built_row *row)
 	const struct model_call *call = &row->model->call;
 	uint32_t traits = call_traits(call->value);
 	own->type = call->type;
+	own->value = call->value;
 	own->place = places_child(
 		&builder->places, row->place,
 		(struct graph_code){
@@ -77,7 +64,11 @@ void mpi_calls_enter(struct mpi_calls *mpi, struct built_row *row)
 	progress_enter(&mpi->progress, row);
 	messages_enter(&mpi->messages, row, traits);
 
-	own->member.value = call->value;
+	if (call->type == TYPE_MPI_ONE_SIDED)
+		epochs_signal(&mpi->epochs, row);
+	if (!mpi->groups.has_links)
+		unlinked_enter(&mpi->unlinked, row, call->value);
+
 	bool is_collective = call->type == TYPE_MPI_COLLECTIVE && !(traits & CALL_PREPARES);
 	bool starts_or_ends = call->value == MPI_VALUE_INIT || call->value == MPI_VALUE_FINALIZE;
 	if (!is_collective && !starts_or_ends && (traits & CALL_STARTS || !builder_link(row, TYPE_MPI_INSTANCE)))
@@ -126,8 +117,8 @@ static bool take_send(struct mpi_calls *mpi, struct built_row *row, const struct
 		bool fits = true;
 		for (const struct frame_link *link = links; link < links + count; link++)
 			if (link->type == TYPE_MPI_PEER)
-				fits &= first_row_of(mpi, row, link->value) ==
-				        send->receiver - mpi->builder->trace->rows[send->receiver].thread;
+				fits &= builder_peer(mpi->builder, row, link->value) ==
+				        mpi->builder->rows[send->receiver].task;
 			else if (link->type == TYPE_MPI_TAG)
 				fits &= link->value == send->tag;
 		if (fits && !send->has_request) {
@@ -152,11 +143,12 @@ static void start_request(struct mpi_calls *mpi, struct built_row *row, const st
 		request.member.traits |= CALL_NON_BLOCKING;
 		*member = (struct group_member){0};
 	} else if (is_collective) {
-		request.member =
-			(struct group_member){.value = member->value, .traits = CALL_STARTS | CALL_NON_BLOCKING};
+		request.member = (struct group_member){.value = mpi->rows[row->index].value,
+		                                       .traits = CALL_STARTS | CALL_NON_BLOCKING};
 		join_group(mpi, row, &request.member, links, count);
 	} else {
-		request.is_send = take_send(mpi, row, links, count, &request.send);
+		request.is_send = !(mpi->messages.rows[row->index].traits & CALL_BUFFERS) &&
+		                  take_send(mpi, row, links, count, &request.send);
 	}
 	keep_request(mpi, row->task, links->value, request);
 }
@@ -172,54 +164,6 @@ static void start_requests(struct mpi_calls *mpi, struct built_row *row)
 	}
 }
 
-/* `trait` is that of the call that made the point. An unlock's point is the target's, whoever made it. */
-static struct map_key epoch_key(uint32_t trait, uint32_t from, uint32_t to)
-{
-	return (struct map_key){trait, (uint64_t)(trait == CALL_UNLOCKS ? 0 : from) << 32 | to};
-}
-
-static uint32_t epoch_point(const struct mpi_calls *mpi, struct map_key key)
-{
-	const struct mpi_epoch *epoch = map_find(&mpi->epochs, key.major, key.minor);
-	return epoch ? epoch->point : NO_POINT;
-}
-
-/* An access waits for its target's MPI_Win_post, for the last holder of its lock, or for the target to enter MPI. */
-static void depend_on_peer(struct mpi_calls *mpi, struct built_row *row, uint32_t traits, uint32_t peer)
-{
-	struct builder *builder = mpi->builder;
-	uint32_t own = row->index - builder->trace->rows[row->index].thread;
-	uint32_t sign =
-		epoch_point(mpi, epoch_key(traits & CALL_ENDS_EXPOSURE ? CALL_ENDS_ACCESS : CALL_EXPOSES, peer, own));
-	uint32_t unlock = epoch_point(mpi, epoch_key(CALL_UNLOCKS, own, peer));
-	if (traits & (CALL_ENDS_ACCESS | CALL_ENDS_EXPOSURE) || builder_time(builder, sign) > row->written)
-		builder_add_edge(builder, row, sign, op_edge(WAIT_COLLECTIVE, OP_REAL | OP_REMOTE, 1, 0));
-	if (row->now < row->written + EVIDENT_WAIT_NS)
-		return;
-	builder_flush(builder, row);
-	if (builder_explains(builder, row, builder_time(builder, unlock), 0))
-		builder_depend(builder, row, unlock, WAIT_LOCK);
-	progress_need(&mpi->progress, peer, 0);
-}
-
-static void follow_epochs(struct mpi_calls *mpi, struct built_row *row, uint32_t traits)
-{
-	struct builder *builder = mpi->builder;
-	uint32_t signs = traits & (CALL_EXPOSES | CALL_ENDS_ACCESS | CALL_UNLOCKS);
-	uint32_t point = signs ? messages_entry_point(&mpi->messages, row) : NO_POINT;
-	ARRAY_EACH (link, row->links) {
-		uint32_t peer = link->type == TYPE_MPI_PEER ? first_row_of(mpi, row, link->value) : UINT32_MAX;
-		if (peer == UINT32_MAX)
-			continue;
-		if (!(traits & CALL_EXPOSES))
-			depend_on_peer(mpi, row, traits, peer);
-		struct map_key key = epoch_key(signs, row->index - builder->trace->rows[row->index].thread, peer);
-		struct mpi_epoch *epoch = signs ? map_get(&mpi->epochs, key.major, key.minor) : NULL;
-		if (epoch)
-			builder_replace(builder, &epoch->point, builder_hold(builder, point));
-	}
-}
-
 /* As Dimemas does, an MPI_Wait that has no message is taken to complete the oldest pending collective. */
 static void pair_without_links(struct mpi_calls *mpi, struct built_row *row, uint32_t traits, bool has_message)
 {
@@ -232,6 +176,19 @@ static void pair_without_links(struct mpi_calls *mpi, struct built_row *row, uin
 	}
 }
 
+/* A message that was sent before the window is missing too, but has arrived or is about to. */
+static void note_unexplained(struct mpi_calls *mpi, const struct built_row *row, bool has_message)
+{
+	const struct message_row *call = &mpi->messages.rows[row->index];
+	struct calling_row *own = &mpi->rows[row->index];
+	if (row->now - call->entered < EVIDENT_WAIT_NS || call->entered <= mpi->builder->graph->span.from)
+		return;
+	if (call->traits & CALL_RECEIVES ? !has_message && !call->sent.count
+	                                 : call->traits & (CALL_ENDS_ACCESS | CALL_ENDS_EXPOSURE) &&
+	                                           !row->links.count && !mpi->groups.has_links)
+		own->unexplained += row->now - call->entered;
+}
+
 void mpi_calls_leave(struct mpi_calls *mpi, struct built_row *row)
 {
 	struct calling_row *own = &mpi->rows[row->index];
@@ -239,18 +196,14 @@ void mpi_calls_leave(struct mpi_calls *mpi, struct built_row *row)
 	messages_begin_leaving(&mpi->messages, row);
 	if (row->links.count) {
 		if (!own->member.operation && !(traits & CALL_STARTS) && builder_link(row, TYPE_MPI_INSTANCE)) {
-			own->member = (struct group_member){.value = own->member.value, .traits = traits};
+			own->member = (struct group_member){.value = own->value, .traits = traits};
 			join_group(mpi, row, &own->member, row->links.items, row->links.count);
 		}
 		start_requests(mpi, row);
 	}
 
 	bool has_message = messages_receive(&mpi->messages, row);
-	/* A message that was sent before the window is missing too, but has arrived or is about to. */
-	const struct message_row *call = &mpi->messages.rows[row->index];
-	if (!has_message && traits & CALL_RECEIVES && !call->sent.count &&
-	    call->entered > mpi->builder->graph->span.from && row->now - call->entered >= EVIDENT_WAIT_NS)
-		own->unexplained += row->now - call->entered;
+	note_unexplained(mpi, row, has_message);
 	if (!mpi->groups.has_links)
 		pair_without_links(mpi, row, traits, has_message);
 	groups_complete(&mpi->groups, traits & CALL_NON_BLOCKING ? NULL : row, &own->member);
@@ -259,7 +212,9 @@ void mpi_calls_leave(struct mpi_calls *mpi, struct built_row *row)
 		if (link->type == TYPE_MPI_REQUEST_COMPLETED)
 			finish_request(mpi, row, row->task, link->value);
 	if (own->type == TYPE_MPI_ONE_SIDED)
-		follow_epochs(mpi, row, traits);
+		epochs_leave(&mpi->epochs, row);
+	if (!mpi->groups.has_links)
+		unlinked_leave(&mpi->unlinked, row, own->value);
 	if (mpi->progress.partners.count)
 		progress_depend(&mpi->progress, row);
 

@@ -2,12 +2,15 @@
 #ifndef ANALYZER_ANALYSES_GRAPH_EXTRACT_MPI_MPI_CALLS_H
 #define ANALYZER_ANALYSES_GRAPH_EXTRACT_MPI_MPI_CALLS_H
 
+#include "analyzer/analyses/graph/extract/mpi/epochs.h"
 #include "analyzer/analyses/graph/extract/mpi/groups.h"
+#include "analyzer/analyses/graph/extract/mpi/unlinked.h"
 
 struct calling_row {
 	struct group_member member; /* of the open call */
 	uint32_t place, type;
-	uint64_t unexplained;                /* the time in blocking receives that have no message */
+	int64_t value;
+	uint64_t unexplained; /* the time in receives that have no message, and in epochs that have no peers */
 	int64_t started_count, waited_count; /* of non-blocking collectives, in a trace without links */
 };
 
@@ -16,8 +19,10 @@ struct mpi_calls {
 	struct progress progress;
 	struct messages messages;
 	struct groups groups;
+	struct epochs epochs;
+	struct unlinked unlinked;
 	struct calling_row *rows;
-	struct map requests, epochs;
+	struct map requests;
 };
 
 void mpi_calls_start(struct mpi_calls *mpi, struct builder *builder);

@@ -24,7 +24,8 @@ struct lock_release {
 void locks_start(struct locks *locks, struct builder *builder)
 {
 	*locks = (struct locks){builder, model_alloc(builder->model, builder->trace->row_count * sizeof *locks->rows),
-	                        MAP_WITH(&builder->model->pool, struct lock_release, SIZE_MAX)};
+	                        MAP_WITH(&builder->model->pool, struct lock_release, SIZE_MAX),
+	                        model_alloc(builder->model, builder->trace->task_count * sizeof *locks->unjoined)};
 }
 
 /* The last release of a lock. Only recent ones matter, so all are forgotten when there are too many. */
@@ -79,10 +80,18 @@ static void arrive(struct locks *locks, struct built_row *row, int64_t call)
 	builder_arrive(locks->builder, row, *point, 0);
 }
 
+static void begin_step(struct builder *builder, struct built_row *row)
+{
+	builder_flush(builder, row);
+	builder_write(builder, row, OP_PHASE, PHASE_TEAM, 0);
+}
+
 /* The trace does not say which mutex, condition, barrier or thread a call is for, so a task has one of each. */
 void locks_enter_pthread_call(struct locks *locks, struct built_row *row, int64_t call)
 {
 	struct builder *builder = locks->builder;
+	if (call == PTHREAD_CREATES && !locks->unjoined[row->task]++)
+		begin_step(builder, row);
 	if (call == PTHREAD_MEETS || call == PTHREAD_EXITS)
 		arrive(locks, row, call);
 	if (call == PTHREAD_MEETS)
@@ -103,9 +112,13 @@ void locks_leave_pthread_call(struct locks *locks, struct built_row *row, int64_
 	if (call == PTHREAD_MEETS) {
 		uint32_t *barrier = release_of(locks, row, TYPE_PTHREAD_CALL, call);
 		builder_depend(builder, row, *awaited, WAIT_BARRIER);
-		if (*barrier == *awaited)
+		if (*barrier == *awaited) {
 			builder_replace(builder, barrier, NO_POINT);
+			begin_step(builder, row);
+		}
 	} else if (call == PTHREAD_JOINS) {
+		if (locks->unjoined[row->task] && !--locks->unjoined[row->task])
+			begin_step(builder, row);
 		builder_depend(builder, row, *release_of(locks, row, TYPE_PTHREAD_CALL, PTHREAD_EXITS), WAIT_TASK);
 	} else if (call == PTHREAD_AWAITS_SIGNAL) {
 		depend_if_waited(builder, row, *release_of(locks, row, TYPE_PTHREAD_CALL, PTHREAD_SIGNALS), WAIT_TASK);

@@ -15,6 +15,7 @@ struct locks {
 	struct builder *builder;
 	struct locking_row *rows;
 	struct map releases;
+	uint32_t *unjoined; /* for each task, its pthreads */
 };
 
 void locks_start(struct locks *locks, struct builder *builder);

@@ -1,7 +1,7 @@
 #include "analyzer/analyses/graph/extract/threads/tasks.h"
 
-/* A task that is created while so many are pending has no edges but to the next barrier. It has no need to wait. */
-enum { MAX_TASKS = 1 << 15, MAX_ITEMS = 1 << 15 };
+/* Beyond so many items, a task's children do not depend on their older siblings. */
+enum { MAX_TASKS = 1 << 18, MAX_ITEMS = 1 << 17 };
 
 /* A point for which a task waits before it starts, or at which it arrives when it ends. */
 struct task_tie {
@@ -25,10 +25,17 @@ struct task_item {
 		readers; /* points: the end of the last task that wrote it, and of those that have read it since */
 };
 
+/* A taskloop's tasks have no creation of their own. They are taken for those of the process's last taskloop. */
+struct task_loop {
+	const struct built_row *creator;
+	uint32_t place, start, group;
+};
+
 void tasks_start(struct tasks *tasks, struct builder *builder)
 {
 	struct model *model = builder->model;
 	*tasks = (struct tasks){builder, model_alloc(model, builder->trace->row_count * sizeof *tasks->running),
+	                        model_alloc(model, builder->trace->task_count * sizeof *tasks->loops),
 	                        MAP_WITH(&model->pool, struct built_task, SIZE_MAX),
 	                        MAP_WITH(&model->pool, struct task_item, MAX_ITEMS)};
 }
@@ -96,8 +103,9 @@ void tasks_create(struct tasks *tasks, struct built_row *row)
 	struct builder *builder = tasks->builder;
 	uint32_t id = linked_task(row);
 	running_task(tasks, row); /* adds the parent first, since adding moves the tasks */
-	if (!id || tasks->tasks.count >= MAX_TASKS + builder->trace->row_count ||
-	    map_find(&tasks->tasks, row->task, id))
+	if (tasks->tasks.count >= MAX_TASKS + builder->trace->row_count)
+		builder_withhold(builder, "over %d OpenMP tasks are pending at once", MAX_TASKS);
+	if (!id || builder->graph->withheld || map_find(&tasks->tasks, row->task, id))
 		return;
 	struct built_task *task = map_add(&tasks->tasks, row->task, id), *parent = running_task(tasks, row);
 	if (!parent->children)
@@ -115,7 +123,14 @@ uint32_t tasks_begin(struct tasks *tasks, struct built_row *row, struct graph_co
 {
 	struct builder *builder = tasks->builder;
 	uint32_t outer = tasks->running[row->index], id = linked_task(row);
-	const struct built_task *task = map_find(&tasks->tasks, row->task, id);
+	struct built_task *task = map_find(&tasks->tasks, row->task, id);
+	const struct task_loop *loop = &tasks->loops[row->task];
+	if (!task && id && loop->creator) {
+		task = map_add(&tasks->tasks, row->task, id);
+		task->place = loop->place;
+		task->created = builder_hold(builder, loop->start);
+		task->outer_group = builder_hold(builder, loop->group);
+	}
 	uint32_t waited_at = row->waits || !row->slack.time ? row->place : row->slack.place;
 	if (task && builder->points.items[task->created].row != row->index)
 		builder_depend(builder, row, task->created, WAIT_TASK);
@@ -189,6 +204,22 @@ uint32_t tasks_enter_group(struct tasks *tasks, struct built_row *row)
 	return outer;
 }
 
+static void replace_loop(struct tasks *tasks, const struct built_row *row, struct task_loop loop)
+{
+	builder_release(tasks->builder, tasks->loops[row->task].start);
+	builder_release(tasks->builder, tasks->loops[row->task].group);
+	tasks->loops[row->task] = loop;
+}
+
+uint32_t tasks_enter_loop(struct tasks *tasks, struct built_row *row)
+{
+	uint32_t outer = tasks_enter_group(tasks, row);
+	replace_loop(tasks, row,
+	             (struct task_loop){row, row->place, builder_mark(tasks->builder, row, 0),
+	                                builder_hold(tasks->builder, running_task(tasks, row)->group)});
+	return outer;
+}
+
 void tasks_leave_group(struct tasks *tasks, struct built_row *row, uint32_t outer)
 {
 	struct built_task *task = running_task(tasks, row);
@@ -200,6 +231,8 @@ void tasks_leave_group(struct tasks *tasks, struct built_row *row, uint32_t oute
 
 void tasks_forget_children(struct tasks *tasks, struct built_row *row)
 {
+	if (tasks->loops[row->task].creator == row && !tasks->running[row->index])
+		replace_loop(tasks, row, (struct task_loop){0});
 	if (tasks->items.count)
 		forget_items(tasks, running_task(tasks, row));
 }

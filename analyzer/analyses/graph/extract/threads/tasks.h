@@ -7,7 +7,8 @@
 
 struct tasks {
 	struct builder *builder;
-	uint32_t *running; /* for each row, the ID of its task; 0 for its implicit one */
+	uint32_t *running;       /* for each row, the ID of its task; 0 for its implicit one */
+	struct task_loop *loops; /* for each process */
 	struct map tasks, items;
 };
 
@@ -25,6 +26,7 @@ void tasks_leave_wait(struct tasks *tasks, struct built_row *row, uint32_t await
 
 /* A taskgroup or a taskloop. Entering returns the point to pass to leaving. */
 uint32_t tasks_enter_group(struct tasks *tasks, struct built_row *row);
+uint32_t tasks_enter_loop(struct tasks *tasks, struct built_row *row);
 void tasks_leave_group(struct tasks *tasks, struct built_row *row, uint32_t outer);
 
 /* All the children of the row's task have ended, as they have after a barrier. */
