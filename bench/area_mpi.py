@@ -24,7 +24,7 @@ def added(bench: Bench, ranks: int, *arguments: Word, tracer: tuple[str, ...] = 
 
 
 def measure(bench: Bench) -> Iterator[Row]:
-    if not any(BUILD.glob("lib/tracecc/mpi/*/libtracecc-mpi.so")):
+    if not any(BUILD.glob("lib/tracecc/mpi/*/libtracecc-layer-mpi.so")):
         return
     build(bench, "mpi_ring.c", "mpicc", "tracecc")
     peers = {}
@@ -37,7 +37,7 @@ def measure(bench: Bench) -> Iterator[Row]:
               "ns", 25 * bench.floor_ns)
     yield Row("The same on one rank, which waits for nobody", added(bench, 1, STEPS), "ns", 25 * bench.floor_ns)
 
-    if any(BUILD.glob("lib/tracecc/mpi/*/libtracecc-mpi-fortran.so")):
+    if any(BUILD.glob("lib/tracecc/mpi/*/libtracecc-layer-mpi-fortran.so")):
         build(bench, "mpi_ring.f90", "mpif90", "tracef90")
         yield Row("`mpi_ring.f90`, added per step", added(bench, 2, STEPS), "ns", 25 * bench.floor_ns)
 

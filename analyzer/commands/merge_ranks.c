@@ -65,7 +65,7 @@ int merge_main(const struct subcommand *command, char **argv)
 		return merge_spool(command, argv, NULL);
 	struct mpi_layer layer;
 	g_autofree char *path = find_layer(&layer) && load_mpi(&layer)
-	                                ? g_build_filename(layer.folder, "libtracecc-merge.so", NULL)
+	                                ? g_build_filename(layer.folder, "libtracecc-layer-merge.so", NULL)
 	                                : NULL;
 	void *library = path ? dlopen(path, RTLD_NOW) : NULL;
 	merge_job *job = library ? (merge_job *)dlsym(library, "tracecc_merge_job") : NULL;

@@ -8,9 +8,12 @@
 /* Another public name for a function, such as a Fortran form that takes the same arguments. */
 #define ALIAS(name, function) PUBLIC extern __typeof__(function) name __attribute__((alias(#function)))
 
-/* Follows the declaration of something that sources of events use. They may be in other libraries than the core.
- * The exported name stays when the C name changes: plug-ins are loaded into programs with an earlier release's core. */
-#define CORE_API(name) __asm__("tracecc_core_" #name) PUBLIC
+/* A name by which modules call each other, in whichever library they lie. Only those of one release may (run/release.h). */
+#define RELEASE_NAME(name) "tracecc_" TRACECC_VERSION "_" name
+#define RELEASE_API(module, name) __asm__(RELEASE_NAME(#module "_" #name)) PUBLIC
+
+/* Follows the declaration of something that sources of events use. */
+#define CORE_API(name) RELEASE_API(core, name)
 
 /* Never allocates, so it is safe in signal handlers and inside malloc. */
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))

@@ -94,7 +94,7 @@ static void bind_to_wrappers(const struct object *object, const struct object *m
 	if (!mpi_library_is_part(object))
 		object_keep(object);
 	if (mpi_module_find(MPI_IN_C, &module))
-		((void (*)(const struct object *))object_find(&module, "tracecc_mpi_routes_notice"))(object);
+		((void (*)(const struct object *))object_find(&module, RELEASE_NAME("mpi_routes_notice")))(object);
 }
 
 void mpi_client_bind(const struct object *object, bool fresh)

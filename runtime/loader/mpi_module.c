@@ -9,9 +9,9 @@
 static const struct {
 	const char *file, *symbol, *binding;
 } modules[] = {
-	[MPI_IN_C] = {"libtracecc-mpi.so", "tracecc_mpi_c_routes", "C"},
-	[MPI_IN_FORTRAN] = {"libtracecc-mpi-fortran.so", "tracecc_mpi_fortran_routes", "Fortran"},
-	[MPI_IN_F08] = {"libtracecc-mpi-f08.so", "tracecc_mpi_f08_routes", "mpi_f08"},
+	[MPI_IN_C] = {"libtracecc-layer-mpi.so", RELEASE_NAME("mpi_c_routes"), "C"},
+	[MPI_IN_FORTRAN] = {"libtracecc-layer-mpi-fortran.so", RELEASE_NAME("mpi_fortran_routes"), "Fortran"},
+	[MPI_IN_F08] = {"libtracecc-layer-mpi-f08.so", RELEASE_NAME("mpi_f08_routes"), "mpi_f08"},
 };
 
 bool mpi_module_find(enum mpi_language language, struct object *module)

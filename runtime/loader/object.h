@@ -9,7 +9,7 @@
 
 #include "runtime/core/api.h"
 
-#define LOADER_API(name) __asm__("tracecc_loader_" #name) PUBLIC
+#define LOADER_API(name) RELEASE_API(loader, name)
 
 struct object {
 	struct dl_phdr_info loaded; /* the name is empty for the executable */

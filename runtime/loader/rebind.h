@@ -8,7 +8,7 @@
 #include "runtime/loader/object.h"
 
 /* Corrects the libraries that are loaded already. */
-void rebind_all(void) LOADER_API(rebind_all);
+void rebind_all(void) __asm__("tracecc_loader_rebind_all") PUBLIC; /* links ask for the module by this name */
 
 /* Corrects the library that holds `address`, none of whose code has run. */
 void rebind_fresh(const void *address) LOADER_API(rebind_fresh);

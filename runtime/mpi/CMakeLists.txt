@@ -38,14 +38,18 @@ if(NOT TRACECC_FORTRAN)
 endif()
 list(TRANSFORM TRACECC_LAYER_SOURCES PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE sources)
 set(stamps)
+set(first --first)
 foreach(mpicc IN LISTS TRACECC_MPI)
   string(MAKE_C_IDENTIFIER ${mpicc} stamp)
   list(APPEND stamps built/${stamp})
   add_custom_command(OUTPUT built/${stamp} COMMENT "Building the layer for ${mpicc}" VERBATIM
     COMMAND ${CMAKE_COMMAND} -E env "TRACECC_CC=${compiler}" LD=${CMAKE_LINKER} NM=${CMAKE_NM} AR=${CMAKE_AR}
-      OBJCOPY=${CMAKE_OBJCOPY} ${script} add --quiet ${mpicc} ${fortran}
+      OBJCOPY=${CMAKE_OBJCOPY} ${script} add --quiet ${first} ${mpicc} ${fortran}
     COMMAND ${CMAKE_COMMAND} -E touch built/${stamp}
     DEPENDS ${script} ${sources} tracecc-layer-support)
+  set(first)
 endforeach()
+install(FILES ${PROJECT_BINARY_DIR}/lib/libtracecc-mpi.so ${PROJECT_BINARY_DIR}/lib/libtracecc-mpi-fortran.so
+  DESTINATION lib OPTIONAL)
 add_custom_target(mpi_layers ALL DEPENDS ${stamps})
 add_dependencies(mpi_layers loader_shared)

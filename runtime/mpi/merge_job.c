@@ -1,4 +1,4 @@
-/* merge_job.c: libtracecc-merge.so, through which traceprv merge uses the ranks that mpirun started. */
+/* merge_job.c: libtracecc-layer-merge.so, through which traceprv merge uses the ranks that mpirun started. */
 #include "paraver-writer/workers/mpi_transport.h"
 #include "runtime/core/api.h"
 

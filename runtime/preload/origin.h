@@ -9,7 +9,7 @@
 #include "runtime/core/api.h"
 
 /* Follows the declaration of something that the preloaded sources use, which are libraries of their own. */
-#define PRELOAD_API(name) __asm__("tracecc_preload_" #name) PUBLIC
+#define PRELOAD_API(name) RELEASE_API(preload, name)
 
 enum call_origin { ORIGIN_PROGRAM, ORIGIN_OPENMP, ORIGIN_SYSTEM /* MPI, the tracer, an allocator and the like */ };
 

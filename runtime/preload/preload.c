@@ -112,9 +112,9 @@ static void explain_gaps(void)
 	if (!thread)
 		return;
 	if (was_empty && !this_process.has_joined && !lacks_openmp && !lacks_mpi)
-		say_once("empty",
-		         "no event was seen, so the trace shows only the run's length and any samples. MPI is seen only in a shared "
-		         "library; TRACECC_RECORD=+pthread,+io,+memory,+syscall records more.");
+		say_once("empty", "no event was seen, so the trace shows only the run's length and any samples. MPI is "
+		                  "seen only in a shared "
+		                  "library; TRACECC_RECORD=+pthread,+io,+memory,+syscall records more.");
 	if (lacks_mpi)
 		definition_note("MPI's calls were not recorded, since Tracecc has no layer for this MPI");
 	if (lacks_team)
@@ -181,6 +181,8 @@ __attribute__((constructor)) void preload_start(void)
 	int error = errno;
 	if (role_of_process() == ROLE_PROGRAM) {
 		start_program();
+	} else if (role_of_process() == ROLE_OTHER_RELEASE) {
+		spare_children();
 	} else if (role_of_process() == ROLE_MPI_LAUNCHER) {
 		spare_children();
 		say("%s was started under tracerun, so its ranks are not traced; put tracerun after it: mpirun -np 4 "

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "runtime/core/run/release.h"
 #include "runtime/preload/intercept.h"
 #include "tracerun/protocol/protocol.h"
 
@@ -56,6 +57,8 @@ enum process_role role_of_process(void)
 	static _Atomic enum process_role role;
 	if (role)
 		return role;
+	if (release_is_foreign())
+		return role = ROLE_OTHER_RELEASE;
 	int error = errno;
 	char own[PATH_MAX], parent[PATH_MAX];
 	executable_of(getpid(), own);

@@ -5,6 +5,7 @@
 #include "runtime/common/stack.h"
 #include "runtime/core/process/process.h"
 #include "runtime/core/record/rows.h"
+#include "runtime/core/run/release.h"
 #include "runtime/core/run/say.h"
 #include "runtime/core/system/own_stack.h"
 #include "runtime/counters/hooks.h"
@@ -82,7 +83,8 @@ static void take_samples(void *context)
 static bool can_sample(const ucontext_t *context, uintptr_t pc)
 {
 	return !(*(const uint64_t *)&context->uc_sigmask & SIGNAL_BIT(SIGNAL_CANCEL)) &&
-	       !unsafe_code_contains(pc, UNSAFE_LOADER) && (thread_has_row() ? thread_self != NULL : !unsafe_code_contains(pc, UNSAFE_MALLOC));
+	       !unsafe_code_contains(pc, UNSAFE_LOADER) &&
+	       (thread_has_row() ? thread_self != NULL : !unsafe_code_contains(pc, UNSAFE_MALLOC));
 }
 
 static void sample(struct interruption *interruption)
@@ -191,8 +193,9 @@ static void finish(void)
 	if (unsampled_because)
 		definition_note("some thread was not sampled to its end: %s", unsampled_because);
 	if (has_used_ticks)
-		definition_note("some samples were taken together at a tick of the kernel, since their thread slept very "
-		                "often or perf events are not available");
+		definition_note(
+			"some samples were taken together at a tick of the kernel, since their thread slept very "
+			"often or perf events are not available");
 	thread_release(thread);
 }
 
@@ -221,6 +224,8 @@ __attribute__((constructor)) static void start(void)
 	static const struct sampling_hooks hooks = {begin_thread, after_creation, check_signal_stack, has_only_samples};
 	static struct observer observer = {.thread_begin = begin_row, .thread_end = stack_end, .finish = finish};
 	const struct settings *settings = process_settings();
+	if (release_is_foreign())
+		return;
 	depth = settings->callers == DEPTH_AUTO ? DEPTH_MOST : settings->callers;
 	const char *failure = prepare(&settings->sampling);
 	if (!failure) {

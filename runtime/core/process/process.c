@@ -15,6 +15,7 @@
 #include "runtime/core/record/block.h"
 #include "runtime/core/record/rows.h"
 #include "runtime/core/run/identity.h"
+#include "runtime/core/run/release.h"
 #include "runtime/core/run/say.h"
 #include "runtime/core/system/own_stack.h"
 
@@ -47,13 +48,25 @@ static bool is_in_other_namespace(void)
 	return is;
 }
 
+static bool is_of_other_release(void)
+{
+	if (!release_is_foreign())
+		return false;
+	identity_read();
+	say_once("release",
+	         "%s was linked with another release of Tracecc; link it again. It goes on without counters, callers, "
+	         "samples, accelerators and tracerun, and what only its libraries do may not be recorded.",
+	         this_process.program);
+	return true;
+}
+
 static void start(void *unused)
 {
 	(void)unused;
 	/* The C library's functions that are called here may be the program's own, and traced. */
 	recording_ignored = ~0U;
 	say_can_be_heard();
-	if ((preload_declines && preload_declines()) || is_in_other_namespace()) {
+	if (is_of_other_release() || (preload_declines && preload_declines()) || is_in_other_namespace()) {
 		recording_is_finished = true;
 		recording_stop(CUT_STOPPED);
 		return;

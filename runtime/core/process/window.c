@@ -9,6 +9,7 @@
 #include "runtime/core/record/background.h"
 #include "runtime/core/record/pause.h"
 #include "runtime/core/run/identity.h"
+#include "runtime/core/run/release.h"
 #include "runtime/core/run/say.h"
 
 enum {
@@ -125,7 +126,8 @@ void window_choose_ranks(const struct ranges *ranks)
 	if (ranks)
 		*chosen = *ranks;
 	pause_for(PAUSE_RANK, !ranges_hold(chosen, this_process.id.rank));
-	if (this_process.has_joined && !ranges_hold(chosen, 0) && ranges_next_edge(chosen, 0) >= this_process.id.ranks)
+	if (this_process.has_joined && !release_is_foreign() && !ranges_hold(chosen, 0) &&
+	    ranges_next_edge(chosen, 0) >= this_process.id.ranks)
 		say_once("ranks", "none of the job's %u ranks is among those chosen to record; see TRACECC_RANKS.",
 		         this_process.id.ranks);
 }

@@ -11,7 +11,7 @@
 #include "runtime/mpi/common/call_state.h"
 
 /* Follows the declaration of something that the Fortran bindings use, which are a module of their own. */
-#define BINDING_API(name) __asm__("tracecc_mpi_" #name) PUBLIC
+#define BINDING_API(name) RELEASE_API(mpi, name)
 
 /* Every call enters here. `caller` is the return address in the program. */
 bool call_begin(struct mpi_call *call, enum mpi_routine routine, const struct mpi_binding *binding, const void *caller)

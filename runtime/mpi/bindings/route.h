@@ -68,7 +68,9 @@ struct detour route_enter(struct routes *routes, const struct route *route, stru
 void route_leave(const struct detour *detour) BINDING_API(route_leave);
 
 /* These are public so that all copies of a module in a process use the routes of the first copy. */
-PUBLIC extern struct routes tracecc_mpi_c_routes, tracecc_mpi_fortran_routes, tracecc_mpi_f08_routes;
+extern struct routes tracecc_mpi_c_routes BINDING_API(c_routes);
+extern struct routes tracecc_mpi_fortran_routes BINDING_API(fortran_routes);
+extern struct routes tracecc_mpi_f08_routes BINDING_API(f08_routes);
 
 #define DEFINE_ROUTES(list)                                                                                        \
 	__attribute__((visibility("hidden"))) extern struct route __start_##list##_list[], __stop_##list##_list[]; \

@@ -45,7 +45,7 @@ class Table(sandbox.Sandbox):
 
     @sandbox.needs_mpi
     def test_every_call_of_mpi_3_is_wrapped_in_every_binding(self):
-        libraries = sandbox.layer_file("description").parent.glob("libtracecc-mpi*.so")
+        libraries = sandbox.layer_file("description").parent.glob("libtracecc-layer-mpi*.so")
         symbols = set(self.command("nm", "-D", "--defined-only", *libraries).stdout.split())
         for _, name, *_ in ROW.findall(TABLE.partition("#ifndef ONLY_MPI_3")[0]):
             lower = f"mpi_{name.lower()}_"
