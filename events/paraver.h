@@ -30,6 +30,10 @@ enum { PARAVER_MAX_ROWS = 65535 };
 /* Ends the note which says that a merge left ranks out. */
 #define PARAVER_CHOSEN_NOTE " ranks were chosen"
 
+/* Starts the note that says that threads had to wait for a core. The format of its rest follows. */
+#define PARAVER_SHARED_CORES_NOTE "cores were shared: "
+#define PARAVER_SHARED_CORES_FORMAT "a thread waited for one %u%% of the time; first threads slept up to %u%%"
+
 /* Starts the note that gives the job and its settings. */
 #define PARAVER_RUN_NOTE "run with"
 

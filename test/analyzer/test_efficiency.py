@@ -1,5 +1,7 @@
 """The POP figures and their warnings, on constructed traces."""
 
+import os
+
 import sandbox
 from traces import CYCLES, FLUSH, INSTRUCTIONS, IO, SYNCHRONIZATION, Analysis, Trace, exchange, parallel
 
@@ -154,6 +156,28 @@ class Warnings(Efficiency):
                              [[], None, None])
             self.assertIn(reason, result["findings_withheld"])
             self.assertNotIn("No loss", self.traceprv("efficiency", "app.prv").stdout)
+
+    def test_shared_cores_withhold_what_they_could_explain(self):
+        for waited, slept, gains in (10, 0, [600]), (40, 0, []), (40, 70, None):
+            trace = exchange()
+            trace.notes.append(f"cores were shared: a thread waited for one {waited}% of the time; "
+                               f"first threads slept up to {slept}%")
+            result = self.assess(trace)
+            self.assertEqual(result["transfer_efficiency"] is None, gains is not None)
+            self.assertEqual("cores were shared" in " ".join(result["warnings"]), gains is not None)
+            if gains is not None:
+                self.assertEqual([finding["gain_ns"] for finding in result["findings"]][:1], gains)
+                self.assertEqual(result["findings_withheld"] is None, bool(gains))
+
+    def test_threads_that_share_a_core_are_noticed(self):
+        self.build(self.write("app.c", """
+            #include <time.h>
+            int main(void) {
+                #pragma omp parallel num_threads(3)
+                while (clock() < CLOCKS_PER_SEC / 4) continue;
+            }"""), "-fopenmp")
+        self.command("taskset", "-c", min(os.sched_getaffinity(0)), "./app")
+        self.assertIn("cores were shared", " ".join(self.json("efficiency", "app.prv")[0]["warnings"]))
 
     def test_helper_threads_are_not_workers(self):
         trace = Trace(3)

@@ -5,6 +5,8 @@
 /* Without OpenMP, a pthread is a helper if its task's first thread works more than this many times as long. */
 enum { HELPER_DIVISOR = 10 };
 
+#define LEAST_CORE_WAIT 0.05
+
 /* Even a rank that was told not to record does so for an instant at its start. */
 static bool has_recorded(const struct time_use *use, uint32_t task)
 {
@@ -78,6 +80,20 @@ static struct team_factors find_team_factors(const struct time_use *use)
 	                             (work + serial + imbalance) / (work + serial + imbalance + overhead)};
 }
 
+/* Waiting for a core within MPI delays no work, and nor does it while the work is a sleep. */
+static double find_core_wait(const struct trace *trace, double runtime, double most_outside_mpi)
+{
+	double most = 0;
+	for (guint i = 0; i < trace->notes->len; i++) {
+		unsigned waited, slept;
+		/* NOLINTNEXTLINE(cert-err34-c): a number out of range only withholds figures */
+		if (sscanf(trace->notes->pdata[i], PARAVER_SHARED_CORES_NOTE PARAVER_SHARED_CORES_FORMAT, &waited,
+		           &slept) == 2)
+			most = fmax(most, fmin(waited * runtime / 100, most_outside_mpi - slept * runtime / 100));
+	}
+	return most >= LEAST_CORE_WAIT * runtime ? most : 0;
+}
+
 struct metrics metrics_compute(const struct time_use *use)
 {
 	const struct trace *trace = use->trace;
@@ -110,6 +126,7 @@ struct metrics metrics_compute(const struct time_use *use)
 	}
 
 	add_counters(&metrics, use);
+	metrics.core_wait = find_core_wait(trace, metrics.runtime, most_outside_mpi);
 
 	const struct efficiency_factors none = {NAN, NAN, NAN};
 	bool threads = metrics.workers > metrics.ranks, ranks = use->has_mpi || metrics.ranks > 1;

@@ -11,6 +11,7 @@
 #include "runtime/core/process/process.h"
 #include "runtime/core/process/streams.h"
 #include "runtime/core/process/window.h"
+#include "runtime/core/record/core_wait.h"
 #include "runtime/core/run/identity.h"
 #include "runtime/core/run/say.h"
 
@@ -70,6 +71,7 @@ void job_join(struct transport *transport, const char *obstacle, int rank, int r
 		say("%d of the job's %d ranks %s traced; the others are left alone.", transport->size, ranks,
 		    transport->size == 1 ? "is" : "are");
 	thread_release(self);
+	core_wait_restart();
 	errno = error;
 }
 
@@ -79,6 +81,7 @@ void job_finish(struct transport *transport)
 	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
 	if (transport) {
 		struct thread *self = thread_acquire_unsettled();
+		core_wait_gather(transport);
 		clock_sync(transport);
 		thread_release(self);
 	}
