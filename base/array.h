@@ -43,4 +43,14 @@ bool bytes_append(const struct allocator *allocator, struct bytes *bytes, const 
 bool bytes_print(const struct allocator *allocator, struct bytes *bytes, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
 
+/* Keeps the items of an ARRAY for which the condition holds. */
+#define ARRAY_KEEP(item, array, condition)                     \
+	do {                                                   \
+		size_t kept = 0;                               \
+		ARRAY_EACH (item, array)                       \
+			if (condition)                         \
+				(array).items[kept++] = *item; \
+		(array).count = kept;                          \
+	} while (0)
+
 #endif

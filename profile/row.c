@@ -247,12 +247,6 @@ static void take_call_site(struct profile_row *row, int64_t line)
 	row->incomplete |= !site;
 }
 
-/* A thread that only sampling has found is Idle throughout. */
-static bool is_working(const struct profile_row *row)
-{
-	return row->state == STATE_RUNNING || (row->state == STATE_IDLE && !row->was_in_team);
-}
-
 /* Takes up to `time` from the top one of `depth` frames, and returns what it got: an estimate may run ahead. */
 static uint64_t take_time(struct profile_row *row, size_t depth, uint64_t time)
 {
@@ -323,7 +317,7 @@ void profile_row_value(struct profile_row *row, uint64_t time, uint32_t type, in
 	} else if (type == TYPE_CALLER_LINE) {
 		take_call_site(row, value);
 	} else if (type - TYPE_SAMPLE <= TYPE_SAMPLE_LINE - TYPE_SAMPLE) {
-		samples_take(&row->samples, type, value, is_working(row));
+		samples_take(&row->samples, type, value, samples_count_in(row->state, row->was_in_team));
 	} else if (type == TYPE_RESUMED_FRAMES) {
 		row->resuming = value;
 	} else if (untraced_report_has(type)) {

@@ -3,6 +3,7 @@
 #define PROFILE_SAMPLES_H
 
 #include "base/map.h"
+#include "events/types.h"
 
 /* The minor key is a function's value. The major key has the number of a caller (its index + 1, or 0 for none) in bits
  * 0-31: for a caller, that of the next one inwards; for a sampled place, that of its outermost one, with the value of
@@ -28,5 +29,11 @@ void samples_take(struct row_samples *samples, uint32_t type, int64_t value, boo
 
 /* Call after the last event. */
 void samples_end(struct row_samples *samples);
+
+/* Whether a sample in this state shows work. A thread that has been in no team is Idle only for want of hooks. */
+static inline bool samples_count_in(uint32_t state, bool was_in_team)
+{
+	return state == STATE_RUNNING || (state == STATE_IDLE && !was_in_team);
+}
 
 #endif

@@ -112,6 +112,22 @@ const char *labels_value(const struct pcf_labels *labels, uint32_t type, int64_t
 	return label;
 }
 
+static int compare_types(const void *a, const void *b)
+{
+	return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
+}
+
+GArray *labels_types(const struct pcf_labels *labels)
+{
+	GArray *types = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+	GHashTableIter iterator;
+	g_hash_table_iter_init(&iterator, labels->types);
+	for (void *type; g_hash_table_iter_next(&iterator, &type, NULL);)
+		g_array_append_vals(types, &(uint32_t){GPOINTER_TO_UINT(type)}, 1);
+	g_array_sort(types, compare_types);
+	return types;
+}
+
 void labels_each_value(const struct pcf_labels *labels, uint32_t type,
                        void (*visit)(void *context, uint32_t type, int64_t value, const char *label), void *context)
 {

@@ -13,6 +13,9 @@ const char *labels_state(const struct pcf_labels *labels, uint32_t state);
 const char *labels_type(const struct pcf_labels *labels, uint32_t type);
 const char *labels_value(const struct pcf_labels *labels, uint32_t type, int64_t value);
 
+/* The types that have labels, as uint32_t in ascending order. */
+GArray *labels_types(const struct pcf_labels *labels);
+
 /* Calls `visit` for each labelled value of the type, in no particular order. */
 void labels_each_value(const struct pcf_labels *labels, uint32_t type,
                        void (*visit)(void *context, uint32_t type, int64_t value, const char *label), void *context);

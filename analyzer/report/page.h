@@ -1,12 +1,13 @@
-/* page.h: the report, as one HTML page with its data, style and scripts inside it. */
+/* page.h: the page of `traceprv report` and `traceprv view`. page/types.d.ts describes the JSON that it reads. */
 #ifndef ANALYZER_REPORT_PAGE_H
 #define ANALYZER_REPORT_PAGE_H
 
-#include <stdio.h>
+#include "analyzer/report/sources.h"
 
-#include "analyzer/read/trace.h"
+/* Writes the page with the data of the trace's window inside it. Returns whether its timeline is exact. */
+bool page_write(struct trace *trace, struct sources *sources, FILE *file);
 
-/* Reads the trace's window, once for all analyses, and writes the page. Returns whether its timeline is exact. */
-bool page_write(struct trace *trace, FILE *file);
+/* Writes the page that fetches its data from a server: see summary.h and verdict.h. Reads no record. */
+void page_write_served(const struct trace *trace, FILE *file);
 
 #endif

@@ -1,44 +1,21 @@
 #include "analyzer/report/timeline.h"
 
-#include "analyzer/analyses/view.h"
-#include "base/json.h"
+#include "analyzer/report/track.h"
 #include "base/map.h"
+#include "base/varint.h"
 
-enum { VIEW_BYTES = 3700000, MAX_ROWS = 2048, MAX_VALUES = 2000, MAX_LABEL = 120, MAX_MESSAGES = 50000, VIEWS = 4 };
+enum { MAX_LANES = 2048, MAX_MESSAGES = 50000, MESSAGE_BINS = 2048, MAX_LONG_FRAMES = 50000, STACK_DEPTH = 64 };
+enum { NAMED_VIEWS = 6, MAIN_VIEWS = 3, MAX_TYPES = 32, MAX_TYPE_ROWS = 1 << 17 };
+enum { MAIN_BYTES = 3700000, NAMED_BYTES = 2000000, TYPE_BYTES = 500000, ALL_BYTES = 13000000 };
 
-/* A bin is BIN_TICKS long, and keeps the values that fill most of it. A binned piece takes at most PIECE_BYTES. */
-enum { MAX_BINS = 2048, BIN_TICKS = 32, FEW_LANES = 128, BIN_CANDIDATES = 8, PIECE_BYTES = 3, EXACT_PIECE_BYTES = 6 };
+const char *const timeline_named_views[NAMED_VIEWS + 1] = {"states", "mpi", "code", "openmp", "calls", "samples"};
 
-/* Indexes in a track's values. */
-enum { NOTHING, OTHER_VALUES, FIRST_VALUE };
-
-#define HIDDEN UINT32_MAX
-
-struct timeline_value {
+/* A model has room for few views, and only the pass shows which types occur. So each further type gets a model of its
+ * own, which sees only that type's events. */
+struct type_track {
 	struct map_key key;
-	uint64_t time;
-};
-
-struct timeline_piece {
-	uint64_t length;
-	uint32_t value;
-};
-
-/* A row of a track, in exact and in binned form. Each is a series of pieces: a length and a value's index, as varints. */
-struct timeline_lane {
-	GByteArray *exact, *binned;
-	struct timeline_piece whole_bins; /* consecutive bins of one value, not yet written */
-	uint64_t bin_end;
-	uint32_t bin, candidate_count, intervals;
-	struct timeline_piece candidates[BIN_CANDIDATES];
-};
-
-struct timeline_track {
-	struct timeline *timeline;
-	struct map values;
-	struct timeline_lane *lanes;
-	size_t exact_bytes;
-	uint64_t other_time, intervals[MAX_BINS + 1];
+	struct model *model;
+	struct track *track;
 };
 
 struct timeline_message {
@@ -47,330 +24,228 @@ struct timeline_message {
 	uint32_t sender, receiver, hash;
 };
 
+/* A region that is longer than a bin, kept so that a reduced timeline still has its stack. */
+struct long_frame {
+	uint64_t begin, end;
+	int64_t value;
+	uint32_t type, row, depth;
+};
+
 struct timeline {
 	const struct trace *trace;
 	struct time_window span;
-	uint64_t bin_length;
-	uint32_t *lane_of_row, lane_count, bin_pieces;
-	struct timeline_track tracks[VIEWS];
-	GArray *sample;
-	uint64_t message_count, messages[MAX_BINS + 1];
+	unsigned id;
+	struct kept_rows lanes;
+	struct track *named[NAMED_VIEWS];
+	struct map types;
+	ARRAY(struct long_frame) frames;
+	uint64_t shortest_frame;
+	ARRAY(struct timeline_message) sample;
+	uint64_t message_count, message_bin_length, messages[MESSAGE_BINS + 1];
 	uint32_t highest_hash; /* the sample keeps each message whose hash is no higher */
 };
 
-static void put_number(GByteArray *bytes, uint64_t number)
+char *timeline_view_of_type(uint32_t type)
 {
-	guint8 digits[10];
-	guint count = 0;
-	for (; number >= 0x80; number >>= 7)
-		digits[count++] = (guint8)(number | 0x80);
-	digits[count++] = (guint8)number;
-	g_byte_array_append(bytes, digits, count);
+	return g_strdup_printf("%s:%u", type_is_counter(type) ? "counter" : "type", type);
 }
 
-static void put_piece(GByteArray *bytes, struct timeline_piece piece)
+/* Frames are in the named views. Lines, callers and other details of a call would crowd out the rest. */
+static bool has_own_track(uint32_t type)
 {
-	if (piece.length) {
-		put_number(bytes, piece.length);
-		put_number(bytes, piece.value);
+	struct type_traits traits = type_traits(type);
+	return !role_is_frame(traits.role) && traits.role != ROLE_LINE &&
+	       (traits.nesting != NESTING_INSTANT || traits.role != ROLE_NONE);
+}
+
+static enum model_interest follow(G_GNUC_UNUSED void *timeline, uint32_t type, bool on_device)
+{
+	return has_own_track(type) ? FOLLOW_EVENTS
+	                           : view_follows(&(struct view_options){.kind = VIEW_CODE}, type, on_device);
+}
+
+static struct type_track *add_type(struct timeline *timeline, uint32_t type)
+{
+	/* Half of the room is kept for counters and for the program's own types. */
+	bool is_minor = type_traits(type).family != FAMILY_NONE && !type_is_counter(type);
+	struct type_track *added = is_minor && timeline->types.count >= timeline->types.limit / 2
+	                                   ? NULL
+	                                   : map_add(&timeline->types, type, 0);
+	if (added) {
+		g_autofree char *name = timeline_view_of_type(type);
+		added->model = model_new(timeline->trace);
+		added->track = track_attach(added->model, name, &timeline->lanes, TYPE_BYTES);
 	}
+	return added;
 }
 
-static void put_whole_bins(struct timeline_lane *lane, uint32_t value, uint64_t bins)
+static void take_event(void *context, G_GNUC_UNUSED const struct model_row *row, const struct trace_record *event)
 {
-	if (value != lane->whole_bins.value || !bins) {
-		put_piece(lane->binned, lane->whole_bins);
-		lane->whole_bins = (struct timeline_piece){0, value};
-	}
-	lane->whole_bins.length += bins * BIN_TICKS;
+	struct timeline *timeline = context;
+	struct type_track *own = map_find(&timeline->types, event->type, 0);
+	if (own || (has_own_track(event->type) && (own = add_type(timeline, event->type))))
+		model_replay(own->model, event, 1);
+	if (event->type == TYPE_COUNTER_SET)
+		MAP_EACH (struct type_track, counter, &timeline->types)
+			if (type_is_counter((uint32_t)counter->key.major))
+				model_replay(counter->model, event, 1);
 }
 
-static int compare_lengths(const void *a, const void *b)
+static void leave(void *context, const struct model_row *row, const struct model_frame *frame, uint64_t time)
 {
-	const struct timeline_piece *first = a, *second = b;
-	return (first->length < second->length) - (first->length > second->length);
-}
-
-static void close_bin(struct timeline_track *track, struct timeline_lane *lane)
-{
-	struct timeline_piece *pieces = lane->candidates;
-	uint32_t count = MIN(lane->candidate_count, track->timeline->bin_pieces);
-	qsort(pieces, lane->candidate_count, sizeof *pieces, compare_lengths);
-	uint64_t total = 0, sum = 0, ticks = 0;
-	for (uint32_t i = 0; i < count; i++)
-		total += pieces[i].length;
-
-	for (uint32_t i = 0; i < count && ticks < BIN_TICKS; i++) {
-		sum += pieces[i].length;
-		uint64_t length = (sum * BIN_TICKS + total / 2) / total - ticks;
-		put_whole_bins(lane, pieces[i].value, length == BIN_TICKS);
-		if (length < BIN_TICKS)
-			put_piece(lane->binned, (struct timeline_piece){length, pieces[i].value});
-		ticks += length;
-	}
-	track->intervals[lane->bin++] += lane->intervals;
-	lane->bin_end += track->timeline->bin_length;
-	lane->candidate_count = lane->intervals = 0;
-}
-
-/* In a full bin, a new value replaces the one with the least time, and inherits that time. */
-static inline void add_to_bin(struct timeline_lane *lane, uint32_t value, uint64_t length)
-{
-	uint32_t place = 0;
-	while (place < lane->candidate_count && lane->candidates[place].value != value)
-		place++;
-	if (place == BIN_CANDIDATES) {
-		place = 0;
-		for (uint32_t i = 1; i < BIN_CANDIDATES; i++)
-			place = lane->candidates[i].length < lane->candidates[place].length ? i : place;
-	} else if (place == lane->candidate_count) {
-		lane->candidates[lane->candidate_count++].length = 0;
-	}
-	lane->candidates[place].value = value;
-	lane->candidates[place].length += length;
-	lane->intervals++;
-}
-
-static uint32_t index_value(struct timeline_track *track, const struct view_interval *interval)
-{
-	if (!interval->value && track != track->timeline->tracks)
-		return NOTHING;
-	struct timeline_value *value = map_get(&track->values, interval->type, (uint64_t)interval->value);
-	*(value ? &value->time : &track->other_time) += interval->end - interval->begin;
-	return value ? FIRST_VALUE + (uint32_t)(value - (struct timeline_value *)track->values.items) : OTHER_VALUES;
-}
-
-static void add_interval(void *context, const struct view_interval *interval)
-{
-	struct timeline_track *track = context;
-	const struct timeline *timeline = track->timeline;
-	uint64_t begin = interval->begin, end = MIN(interval->end, timeline->span.to);
-	if (begin >= end || timeline->lane_of_row[interval->row] == HIDDEN)
+	struct timeline *timeline = context;
+	if (time - frame->entered < timeline->shortest_frame || timeline->lanes.of_row[row->index] == NO_LANE)
 		return;
-	struct timeline_lane *lane = &track->lanes[timeline->lane_of_row[interval->row]];
-	uint32_t value = index_value(track, interval);
-
-	if (track->exact_bytes <= VIEW_BYTES) {
-		guint before = lane->exact->len;
-		put_piece(lane->exact, (struct timeline_piece){end - begin, value});
-		track->exact_bytes += lane->exact->len - before;
+	uint32_t depth = 0;
+	for (const struct model_frame *outer = row->frames.open.items; outer < frame && depth < STACK_DEPTH; outer++)
+		depth += outer->visitors >> timeline->id & 1;
+	if (depth < STACK_DEPTH)
+		*ARRAY_ADD(&trace_allocator, timeline->frames) =
+			(struct long_frame){frame->entered, time, frame->value, frame->type, row->index, depth};
+	while (timeline->frames.count > MAX_LONG_FRAMES) {
+		timeline->shortest_frame *= 2;
+		ARRAY_KEEP(other, timeline->frames, other->end - other->begin >= timeline->shortest_frame);
 	}
-	if (G_UNLIKELY(end >= lane->bin_end)) {
-		add_to_bin(lane, value, lane->bin_end - begin);
-		uint64_t bins = (end - lane->bin_end) / timeline->bin_length;
-		close_bin(track, lane);
-		put_whole_bins(lane, value, bins);
-		lane->bin += (uint32_t)bins;
-		lane->bin_end += bins * timeline->bin_length;
-		begin = lane->bin_end - timeline->bin_length;
-	}
-	if (end > begin)
-		add_to_bin(lane, value, end - begin);
 }
 
-/* With too many rows, only evenly spaced tasks are shown. */
-static void choose_rows(struct timeline *timeline)
+static void take_message(void *context, const struct trace_record *record)
 {
-	const struct trace *trace = timeline->trace;
-	uint32_t step = (trace->row_count + MAX_ROWS - 1) / MAX_ROWS;
-	timeline->lane_of_row = g_new(uint32_t, trace->row_count);
-	for (uint32_t row = 0; row < trace->row_count; row++)
-		timeline->lane_of_row[row] = trace->rows[row].task % step || timeline->lane_count == MAX_ROWS
-		                                     ? HIDDEN
-		                                     : timeline->lane_count++;
+	struct timeline *timeline = context;
+	const struct trace_message *message = record->message;
+	const uint32_t *lanes = timeline->lanes.of_row;
+	if (record->time > timeline->span.to)
+		return;
+	timeline->messages[(record->time - timeline->span.from) / timeline->message_bin_length]++;
+	uint32_t hash = (uint32_t)hash_pair(0, ++timeline->message_count);
+	if (hash > timeline->highest_hash || lanes[record->row] == NO_LANE || lanes[message->receiver] == NO_LANE)
+		return;
+	*ARRAY_ADD(&trace_allocator, timeline->sample) =
+		(struct timeline_message){record->time,  MAX(message->physical_receive, record->time),
+	                                  message->size, message->tag,
+	                                  record->row,   message->receiver,
+	                                  hash};
+	if (timeline->sample.count > MAX_MESSAGES) {
+		timeline->highest_hash /= 2;
+		ARRAY_KEEP(line, timeline->sample, line->hash <= timeline->highest_hash);
+	}
 }
 
 static void free_timeline(void *context)
 {
 	struct timeline *timeline = context;
-	for (struct timeline_track *track = timeline->tracks; track < timeline->tracks + VIEWS; track++) {
-		for (uint32_t i = 0; i < timeline->lane_count; i++) {
-			g_byte_array_unref(track->lanes[i].exact);
-			g_byte_array_unref(track->lanes[i].binned);
-		}
-		g_free(track->lanes);
-		map_clear(&track->values);
+	for (size_t i = 0; i < NAMED_VIEWS; i++)
+		track_clear(timeline->named[i]);
+	MAP_EACH (struct type_track, type, &timeline->types) {
+		track_clear(type->track);
+		model_free(type->model);
 	}
-	g_array_unref(timeline->sample);
-	g_free(timeline->lane_of_row);
-	g_free(timeline);
+	g_free(timeline->frames.items);
+	g_free(timeline->sample.items);
 }
 
-static void halve_sample(struct timeline *timeline)
+/* With too many rows, only evenly spaced tasks are kept. */
+static struct kept_rows choose_lanes(struct model *model)
 {
-	struct timeline_message *lines = (struct timeline_message *)timeline->sample->data;
-	guint kept = 0;
-	timeline->highest_hash /= 2;
-	for (guint i = 0; i < timeline->sample->len; i++)
-		if (lines[i].hash <= timeline->highest_hash)
-			lines[kept++] = lines[i];
-	g_array_set_size(timeline->sample, kept);
-}
-
-static void add_message(void *context, const struct trace_record *record)
-{
-	struct timeline *timeline = context;
-	const struct trace_message *message = record->message;
-	struct timeline_message line = {record->time,
-	                                MAX(message->physical_receive, record->time),
-	                                message->size,
-	                                message->tag,
-	                                timeline->lane_of_row[record->row],
-	                                timeline->lane_of_row[message->receiver],
-	                                0};
-	if (line.sender == HIDDEN || line.receiver == HIDDEN || line.sent > timeline->span.to)
-		return;
-	timeline->messages[(line.sent - timeline->span.from) / timeline->bin_length]++;
-	line.hash = (uint32_t)hash_pair(0, ++timeline->message_count);
-	if (timeline->sample->len == MAX_MESSAGES && line.hash <= timeline->highest_hash)
-		halve_sample(timeline);
-	if (line.hash <= timeline->highest_hash)
-		g_array_append_val(timeline->sample, line);
+	const struct trace *trace = model->trace;
+	uint32_t step = (trace->row_count + MAX_LANES - 1) / MAX_LANES;
+	struct kept_rows lanes = {model_alloc(model, trace->row_count * sizeof *lanes.of_row), 0};
+	for (uint32_t row = 0; row < trace->row_count; row++)
+		lanes.of_row[row] = trace->rows[row].task % step || lanes.count == MAX_LANES ? NO_LANE : lanes.count++;
+	return lanes;
 }
 
 struct timeline *timeline_attach(struct model *model)
 {
-	static const enum view_kind kinds[VIEWS] = {VIEW_STATES, VIEW_MPI, VIEW_CODE, VIEW_CALLS};
 	const struct trace *trace = model->trace;
-	struct timeline *timeline = g_new0(struct timeline, 1);
-	timeline->trace = trace;
-	timeline->span = trace_span(trace);
-	timeline->sample = g_array_new(FALSE, FALSE, sizeof(struct timeline_message));
-	timeline->highest_hash = UINT32_MAX;
-	choose_rows(timeline);
-
-	timeline->bin_pieces = timeline->lane_count <= FEW_LANES ? BIN_CANDIDATES : BIN_CANDIDATES / 2;
-	uint64_t bins = MIN(MAX_BINS, VIEW_BYTES / (timeline->bin_pieces * PIECE_BYTES) / MAX(timeline->lane_count, 1));
-	timeline->bin_length = BIN_TICKS * ((timeline->span.to - timeline->span.from) / bins / BIN_TICKS + 1);
-	for (struct timeline_track *track = timeline->tracks; track < timeline->tracks + VIEWS; track++) {
-		track->timeline = timeline;
-		view_attach(model, (struct view_options){kinds[track - timeline->tracks], .visit = add_interval,
-		                                         .context = track});
-		track->values = MAP_OF(struct timeline_value, MAX_VALUES);
-		track->lanes = g_new(struct timeline_lane, timeline->lane_count);
-		for (uint32_t i = 0; i < timeline->lane_count; i++)
-			track->lanes[i] = (struct timeline_lane){g_byte_array_new(), g_byte_array_new(),
-			                                         .bin_end = timeline->span.from + timeline->bin_length};
-	}
-	model_add_visitor(model, (struct model_visitor){timeline, .message = add_message, .free = free_timeline});
+	struct timeline *timeline = model_alloc(model, sizeof *timeline);
+	*timeline = (struct timeline){
+		.trace = trace,
+		.span = trace_span(trace),
+		.lanes = choose_lanes(model),
+		.types = MAP_WITH(&model->pool, struct type_track, MIN(MAX_TYPES, MAX_TYPE_ROWS / trace->row_count)),
+		.highest_hash = UINT32_MAX};
+	timeline->shortest_frame = timeline->message_bin_length =
+		(timeline->span.to - timeline->span.from) / MESSAGE_BINS + 1;
+	for (size_t i = 0; i < NAMED_VIEWS; i++)
+		timeline->named[i] = track_attach(model, timeline_named_views[i], &timeline->lanes,
+		                                  i < MAIN_VIEWS ? MAIN_BYTES : NAMED_BYTES);
+	timeline->id = model_add_visitor(model, (struct model_visitor){timeline, .interest = follow, .leave = leave,
+	                                                               .event = take_event, .message = take_message,
+	                                                               .free = free_timeline});
 	return timeline;
 }
 
-static void write_bytes(struct json *json, const char *key, const GByteArray *bytes)
+static void write_numbers(struct bytes *bytes, const uint64_t *numbers, size_t count)
 {
-	g_autofree char *text = g_base64_encode(bytes->data, bytes->len);
-	fprintf(json_value(json, key), "\"%s\"", text);
-}
-
-static void write_label(struct json *json, const char *key, const char *label)
-{
-	g_autofree char *start = g_strndup(label, MAX_LABEL);
-	json_text(json, key, start);
-}
-
-/* Puts the next item of a list on a new line, unless it is the first. */
-static struct json *next_line(struct json *json)
-{
-	json->space = json->needs_comma ? "\n" : NULL;
-	return json;
-}
-
-/* `key` is NULL for the two values that every track has. */
-static void write_value(struct json *json, const char *label, const struct map_key *key, uint64_t time)
-{
-	json_begin(json, NULL, '{');
-	write_label(json, "label", label);
-	if (key)
-		json_integer(json, "number", (int64_t)key->minor);
-	json_count(json, "time", time);
-	json_end(json, '}');
-}
-
-/* Returns whether the track is exact. */
-static bool write_track(struct timeline_track *track, struct json *json)
-{
-	const struct timeline *timeline = track->timeline;
-	bool exact = track->exact_bytes <= VIEW_BYTES;
-	json_begin(json, NULL, '{');
-	json_bool(json, "exact", exact);
-	json_begin(json, "values", '[');
-	write_value(json, "", NULL, 0);
-	write_value(json, "Others", NULL, track->other_time);
-	MAP_EACH (const struct timeline_value, value, &track->values) {
-		g_autofree char *label =
-			view_name(timeline->trace, (uint32_t)value->key.major, (int64_t)value->key.minor);
-		write_value(next_line(json), label, &value->key, value->time);
-	}
-	json_end(json, ']');
-	json_begin(json, "lanes", '[');
-	for (struct timeline_lane *lane = track->lanes; lane < track->lanes + timeline->lane_count; lane++) {
-		close_bin(track, lane);
-		put_whole_bins(lane, NOTHING, 0);
-		write_bytes(next_line(json), NULL, exact ? lane->exact : lane->binned);
-	}
-	json_end(json, ']');
-	json_end(json, '}');
-	return exact;
+	for (size_t i = 0; i < count; i++)
+		varint_append(&trace_allocator, bytes, numbers[i]);
 }
 
 static void write_messages(const struct timeline *timeline, struct json *json)
 {
-	g_autoptr(GByteArray) bytes = g_byte_array_new();
+	struct bytes bytes = {0};
 	uint64_t previous = timeline->span.from;
-	for (guint i = 0; i < timeline->sample->len; i++) {
-		const struct timeline_message *line = &g_array_index(timeline->sample, struct timeline_message, i);
+	ARRAY_EACH (line, timeline->sample) {
 		const uint64_t numbers[] = {
 			line->sent - previous, line->received - line->sent,  line->sender,
 			line->receiver,        (uint64_t)MAX(line->size, 0), (uint64_t)CLAMP(line->tag, 0, INT32_MAX)};
-		for (size_t n = 0; n < G_N_ELEMENTS(numbers); n++)
-			put_number(bytes, numbers[n]);
+		write_numbers(&bytes, numbers, G_N_ELEMENTS(numbers));
 		previous = line->sent;
 	}
 	json_count(json, "messageCount", timeline->message_count);
-	write_bytes(json, "messages", bytes);
+	track_write_bytes(json, "messages", &bytes);
+	g_free(bytes.items);
 }
 
-/* The longest window that should be exact wherever it lies, going by the busiest bin. */
-static uint64_t exact_length(const struct timeline *timeline)
+static void write_long_frames(const struct timeline *timeline, struct json *json)
 {
-	double fullest = 0;
-	for (size_t bin = 0; bin <= MAX_BINS; bin++) {
-		fullest = MAX(fullest, 1.25 * (double)timeline->messages[bin] / MAX_MESSAGES);
-		for (const struct timeline_track *track = timeline->tracks; track < timeline->tracks + VIEWS; track++)
-			fullest = MAX(fullest, (double)track->intervals[bin] * EXACT_PIECE_BYTES / VIEW_BYTES);
+	struct bytes bytes = {0};
+	ARRAY_EACH (frame, timeline->frames) {
+		const uint64_t numbers[] = {frame->row,  frame->depth,          frame->begin, frame->end - frame->begin,
+		                            frame->type, (uint64_t)frame->value};
+		write_numbers(&bytes, numbers, G_N_ELEMENTS(numbers));
 	}
-	return (uint64_t)CLAMP((double)timeline->bin_length / MAX(fullest, 1e-9), 1, (double)TRACE_MAX_TIME);
+	json_count(json, "shortestFrame", timeline->shortest_frame);
+	track_write_bytes(json, "longFrames", &bytes);
+	g_free(bytes.items);
 }
 
-bool timeline_write(struct timeline *timeline, FILE *file)
+bool timeline_write(struct timeline *timeline, GPtrArray *views, FILE *file)
 {
-	const struct trace *trace = timeline->trace;
 	struct json json = {.file = file};
 	json_begin(&json, NULL, '{');
-	json_count(&json, "from", timeline->span.from);
-	json_count(&json, "to", timeline->span.to);
-	json_count(&json, "binLength", timeline->bin_length);
-	json_count(&json, "binTicks", BIN_TICKS);
-	json_count(&json, "rowCount", trace->row_count);
 	json_begin(&json, "rows", '[');
-	for (uint32_t row = 0; row < trace->row_count; row++) {
-		if (timeline->lane_of_row[row] == HIDDEN)
-			continue;
-		json_begin(next_line(&json), NULL, '{');
-		json_count(&json, "task", trace->rows[row].task);
-		write_label(&json, "name", trace->rows[row].name);
-		json_end(&json, '}');
+	for (uint32_t row = 0; row < timeline->trace->row_count; row++)
+		if (timeline->lanes.of_row[row] != NO_LANE)
+			json_count(&json, NULL, row);
+	json_end(&json, ']');
+	write_messages(timeline, &json);
+	write_long_frames(timeline, &json);
+
+	bool exact = timeline->lanes.count == timeline->trace->row_count &&
+	             timeline->message_count == timeline->sample.count;
+	uint64_t fullest = 1;
+	for (size_t bin = 0; bin <= MESSAGE_BINS; bin++)
+		fullest = MAX(fullest, timeline->messages[bin]);
+	double exact_length = 0.8 * MAX_MESSAGES * (double)timeline->message_bin_length / (double)fullest;
+
+	size_t room = ALL_BYTES;
+	json_begin(&json, "tracks", '[');
+	for (size_t i = 0; i < NAMED_VIEWS + timeline->types.count; i++) {
+		struct type_track *type = i < NAMED_VIEWS ? NULL : map_at(&timeline->types, i - NAMED_VIEWS);
+		struct track *track = type ? type->track : timeline->named[i];
+		if (type)
+			model_finish(type->model);
+		const char *name = track_write(track, &room, &json);
+		if (name)
+			g_ptr_array_add(views, (char *)name);
+		if (track_is_reduced(track)) {
+			exact &= i >= NAMED_VIEWS;
+			exact_length = MIN(exact_length, track_exact_length(track));
+		}
 	}
 	json_end(&json, ']');
-
-	bool exact = timeline->lane_count == trace->row_count && timeline->message_count == timeline->sample->len;
-	json_begin(next_line(&json), "tracks", '[');
-	for (struct timeline_track *track = timeline->tracks; track < timeline->tracks + VIEWS; track++)
-		exact &= write_track(track, next_line(&json));
-	json_end(&json, ']');
-	write_messages(timeline, next_line(&json));
-	json_bool(&json, "exact", exact);
-	json_count(&json, "exactLength", exact_length(timeline));
+	json_count(&json, "exactLength", (uint64_t)CLAMP(exact_length, 1, (double)TRACE_MAX_TIME));
 	json_end(&json, '}');
 	return exact;
 }

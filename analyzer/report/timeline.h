@@ -1,5 +1,4 @@
-/* timeline.h: the states, MPI calls, regions and messages of a trace, packed for the report's page in bounded space.
- * A view that does not fit keeps only the mixture of values in each bin of time. Messages that do not fit are sampled. */
+/* timeline.h: the views and messages that a report embeds. Messages and rows that do not fit are sampled. */
 #ifndef ANALYZER_REPORT_TIMELINE_H
 #define ANALYZER_REPORT_TIMELINE_H
 
@@ -7,10 +6,16 @@
 
 #include "analyzer/model/model.h"
 
+/* The views that are not of one event type, ending with NULL. */
+extern const char *const timeline_named_views[];
+
+/* The name of the view of one event type. The caller frees it. */
+char *timeline_view_of_type(uint32_t type);
+
 /* The model owns the result. */
 struct timeline *timeline_attach(struct model *model);
 
-/* Writes the `Timeline` of page/types.d.ts, of at most 23 MB. Returns whether it is exact. */
-bool timeline_write(struct timeline *timeline, FILE *file);
+/* Writes a `Timeline`, of about 20 MB at most, and adds its views' names to `views`. Returns whether it is exact. */
+bool timeline_write(struct timeline *timeline, GPtrArray *views, FILE *file);
 
 #endif

@@ -57,8 +57,10 @@ class EveryFrame(Analysis):
     def test_timeline(self):
         page = self.traceprv("report", "app.prv", "-o", "-").stdout
         data = json.loads(page.split("<script id='data' type='application/json'>")[1].split("</script>")[0])
-        shown = [{value["label"] for value in track["values"][2:]} for track in data["timeline"]["tracks"][1:]]
-        self.assertEqual(shown, [names({"MPI_CALL"}), names(REGIONS | DEVICE_WORK), names(OTHERS)])
+        shown = {track["view"]: {value["label"] for value in track["values"]}
+                 for track in data["embedded"]["timeline"]["tracks"]}
+        self.assertEqual([shown["mpi"], shown["code"], shown["calls"] | shown["openmp"] - shown["code"]],
+                         [names({"MPI_CALL"}), names(REGIONS | DEVICE_WORK), names(OTHERS)])
 
 
 sandbox.main()

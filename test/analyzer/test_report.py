@@ -1,134 +1,56 @@
-"""The report in a real Chromium. A script added to the page uses it as a person would, and writes down what it sees."""
+"""The report, opened from its file in a real browser."""
 
-import html
 import json
-import os
 import re
 import shlex
-import shutil
-import unittest
 
+import report_page
 import sandbox
-from traces import Analysis, Trace, exchange
-
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-         "--disable-component-update", "--disable-sync", "--user-data-dir=browser", "--window-size=1300,900",
-         "--virtual-time-budget=20000", "--dump-dom", *(["--no-sandbox"] if os.geteuid() == 0 else [])]
-WATCHER = """<script>
-    const problems = [];
-    addEventListener("error", (event) => problems.push(event.message));
-    addEventListener("securitypolicyviolation", (event) => problems.push(event.blockedURI));
-    requestAnimationFrame = setTimeout;  // virtual time does not wait for frames
-    </script>"""
-VISITOR = """<script type="module">
-    const seen = {}, canvas = document.getElementById("timeline");
-    const text = (id) => document.getElementById(id).innerText;
-    const settle = () => new Promise((done) => setTimeout(done, 50));
-    const press = (title) =>
-        [...document.querySelectorAll("button")].find((b) => b.innerText.startsWith(title)).click();
-    // Takes fractions of the canvas.
-    const point = (Kind, type, x, y, more) => {
-        const box = canvas.getBoundingClientRect();
-        const place = {clientX: box.x + x * box.width, clientY: box.y + y * box.height};
-        canvas.dispatchEvent(new Kind(type, {...place, ...more}));
-    };
-    const hover = (x, y) => (point(MouseEvent, "mousemove", x, y), text("tooltip"));
-    const colour = (x, y) => `${canvas.getContext("2d").getImageData(x * canvas.width, y * canvas.height, 1, 1).data}`;
-    canvas.setPointerCapture = () => {};
-    try { STEPS } catch (error) { problems.push(`${error}`); }
-    document.documentElement.textContent = "SEEN" + JSON.stringify({seen, problems}) + "SEEN";
-    </script>"""
+from traces import Trace, exchange
 
 
-class Report(Analysis):
-    def page(self, name="app.html"):
-        return (self.folder / name).read_text()
+class Report(report_page.PageTests):
+    def address(self, trace, *options, status=0):
+        self.said = self.traceprv("report", trace, "-o", "app.html", *options, status=status).stderr
+        self.assertNotRegex((self.folder / "app.html").read_text(), r"https?:|<[^<>\n]* src=")
+        return (self.folder / "app.html").as_uri()
 
-    def data(self, name="app.html"):
-        return json.loads(re.search("type='application/json'>(.*?)</script>", self.page(name), re.S)[1])
-
-    def visit(self, steps):
-        if not CHROMIUM:
-            raise unittest.SkipTest("Chromium is not installed")
-        watched = self.page().replace("<title>", WATCHER + "<title>", 1)
-        page = self.write("visit.html", watched + VISITOR.replace("STEPS", steps))
-        dom = self.command(CHROMIUM, *FLAGS, page.as_uri(), env={"HOME": str(self.folder)}).stdout
-        result = json.loads(html.unescape(dom.split("SEEN")[1]))
-        self.assertEqual(result["problems"], [])
-        return result["seen"]
-
-    def test_a_small_trace_is_exact_and_can_be_explored(self):
-        self.save(exchange(1))
-        self.traceprv("report", "app.prv")
-        self.assertNotRegex(self.page(), r"https?:|src=")
-        seen = self.visit("""
-            seen.reduced = !document.getElementById("reduced").hidden;
-            for (const id of ["legend", "efficiency", "findings", "profile", "histogram", "matrix"])
-                seen[id] = text(id);
-            seen.colours = [colour(0.15, 0.85), colour(0.5, 0.85)];
-            seen.state = hover(0.5, 0.85);
-            seen.message = [...Array(100).keys()].map((x) => hover(x / 100, 0.59)).find((tip) => /Message/.test(tip));
-            press("Waiting a message");
-            seen.picked = colour(0.15, 0.85);
-            press("MPI calls");
-            seen.call = hover(0.5, 0.85);
-            press("Regions");
-            seen.region = hover(0.15, 0.85);
-            press("+"); await settle();
-            seen.zoomed = text("window");
-            for (const [type, x] of [["pointerdown", 0.9], ["pointermove", 0.1], ["pointerup", 0.1]])
-                point(PointerEvent, type, x, 0.5);
-            await settle();
-            seen.panned = text("window");
-            press("Reset");
-            point(WheelEvent, "wheel", 0.5, 0.5, {deltaY: -5000}); await settle();
-            seen.closest = text("window");
-            HTMLAnchorElement.prototype.click = function () { seen.saved = this.href.slice(0, 15); };
-            press("Save PNG");""")
-        self.assertFalse(seen["reduced"])
-        self.assertEqual(seen["colours"], ["53,102,214,255", "232,96,76,255"])
-        self.assertNotEqual(seen["picked"], seen["colours"][0])
-        for key, pattern in {
-                "legend": r"Running\s+45.0%", "efficiency": "45.0%", "findings": "Load imbalance", "profile": "solve",
-                "histogram": "67%", "matrix": "4.1 kB", "state": "Waiting a message\n600 ns, from 200 ns\nrank 1",
-                "message": "4.1 kB, tag 7\nrank 0 → rank 1", "call": "^MPI_Recv", "region": "^solve",
-                "zoomed": "250 ns to 750 ns", "panned": "500 ns to 1 µs", "closest": r"^4\d\d ns to 4\d\d ns",
-                "saved": "data:image/png"}.items():
-            self.assertRegex(seen[key], pattern, key)
-
-    def test_labels_stay_text(self):
-        label = "</script><img src=x onerror=problems.push(1)><!--"
-        trace = Trace(1, 1)
-        trace.notes.append(label)
-        trace.names[trace.threads[0]] = label
-        trace.threads[0].run(100, label)
-        trace.threads[1].run(10)
-        self.save(trace, "<b>&'")
-        self.traceprv("report", "<b>&'.prv", "-o", "app.html")
-        seen = self.visit("""press("Regions");
-            seen.texts = [text("legend"), text("findings"), text("profile"), text("warnings"), hover(0.6, 0.3)];
-            seen.name = text("name");
-            seen.images = document.images.length;""")
-        self.assertEqual((seen["name"], seen["images"]), ("<b>&'.prv", 0))
-        for text in seen["texts"]:
-            self.assertIn(label, text)
+    def test_a_window_marks_the_calls_that_it_cuts_and_keeps_the_colours(self):
+        self.show(exchange())
+        self.click("#views button", "Regions")
+        colours = self.swatches()
+        self.show(exchange(), "--from", "1700ns", "--to", "2500ns")
+        self.click("#views button", "Regions")
+        self.assertEqual(self.swatches(), colours)
+        self.click("#views button", "MPI calls")
+        self.assertIn("MPI_Recv\nat least 100 ns (cut: it begins before 1.7 µs)", self.hover(1720, 1.9))
+        self.assertIn("MPI_Recv\nat least 300 ns, from 2.2 µs (cut: it ends after 2.5 µs)", self.hover(2400, 1.9))
+        self.assertIn("MPI_Allreduce\n200 ns, from 1.8 µs", self.hover(1900, 1.9))
+        self.click("#profile-tabs button", "MPI calls")
+        self.assertEqual(self.texts("#profile td:first-child"), ["MPI_Allreduce", "MPI_Recvcut"])
 
     def test_a_large_trace_is_reduced_truthfully_and_gives_a_command_for_an_exact_window(self):
-        threads, steps = 1000, 700
+        threads, steps = 1000, 1100
         header = f"#Paraver (x):{steps * 4000}_ns:0:1:{threads}({','.join(['1:0'] * threads)})\n"
         with self.write("my app.prv", header).open("a") as prv:
             running = "".join(f"1:0:1:{task + 1}:1:BEGIN:END:1\n" for task in range(threads))
             for time in range(0, steps * 4000, 4000):
                 prv.write(running.replace("BEGIN", str(time)).replace("END", str(time + 1000)))
-        self.assertIn("reduced", self.traceprv("report", "my app.prv", "-o", "app.html").stderr)
-        self.assertLess(len(self.page()), 20e6)
-        seen = self.visit("""seen.notice = text("reduced"); seen.command = text("exact-command");
-            seen.tip = hover(0.5, 0.5);""")
-        self.assertIn("reduced", seen["notice"])
-        self.assertRegex(seen["tip"], r"Idle, about [67]\d%\nRunning, about [23]\d%")
-        self.command(*shlex.split(seen["command"]))
-        self.assertTrue(self.data("window.html")["timeline"]["exact"])
+        self.load(self.address("my app.prv"))
+        self.assertIn("reduced", self.said)
+        self.assertLess((self.folder / "app.html").stat().st_size, 20e6)
+        self.assertRegex(self.text("#legend"), r"Idle\s7[45]\.\d%\sRunning\s2[45]\.\d%")
+        self.assertRegex(self.hover(2000000, 1), r"Idle, about [67]\d%\nRunning, about [23]\d%")
+        self.assertIn("This timeline is reduced", self.save_picture())
+        self.command(*shlex.split(self.text("#exact-command")))
+        data = re.search("type='application/json'>(.*?)</script>", (self.folder / "window.html").read_text(), re.S)
+        self.assertEqual([track["binLength"] for track in json.loads(data[1])["embedded"]["timeline"]["tracks"]], [0])
+
+    def test_a_report_says_that_it_has_source(self):
+        self.write("a.c", "code\n" * 30)
+        for options, notices in ([], ["Contains lines of source code"]), (["--no-source"], []):
+            self.show(exchange(), *options)
+            self.assertEqual((self.texts("#has-source"), len(self.texts(".source"))), (notices, len(notices)))
 
     def test_devices_and_damage_are_shown(self):
         trace = Trace(2)
@@ -137,11 +59,14 @@ class Report(Analysis):
         trace.threads[1].event(63000006, trace.value(63000006, "gemm")).run(40).event(63000006, 0)
         trace.add(50, "garbage")
         self.save(trace)
-        self.traceprv("report", "app.prv", status=1)
-        seen = self.visit("""press("Regions"); seen.legend = text("legend"); seen.warnings = text("warnings");
-            press("Kernels"); seen.kernels = text("profile"); press("Devices"); seen.devices = text("profile");""")
-        for key, part in ("legend", "gemm"), ("kernels", "gemm"), ("devices", "40.0%"), ("warnings", "At line 7"):
-            self.assertIn(part, seen[key])
+        self.load(self.address("app.prv", status=1))
+        self.assertIn("At line 7", self.text("#warnings"))
+        self.assertNotIn("No loss", self.text("#findings"))
+        self.click("#profile-tabs button", "Devices")
+        self.assertIn("40.0%", self.text("#profile"))
+        self.click("#profile-tabs button", "Kernels")
+        self.click("#profile .name", "gemm")
+        self.assertEqual(self.text("#selection"), "gemm · 40 ns, from 0 ns · CUDA-D1.S7")
 
 
 sandbox.main()

@@ -1,30 +1,83 @@
-// Fills the page from its data.
-/* global TimelinePanel, byId, element, formatCount, formatTime, showEfficiency, showFindings, showHistogram,
-   showMatrix, showProfile */
+// Puts the page together, and keeps the tables at the window where the supplier can.
 
-/** @type {Report} */
-const report = JSON.parse(byId("data").textContent ?? "");
+/** The tables wait until the window has rested for so many milliseconds. */
+const REST = 150;
 
-/** @type {(count: number, noun: string) => string} */
-const plural = (count, noun) => `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;
+/** @type {Promise<Summary> | null} */
+let summaryOfWhole = null;
+const wholeSummary = () => (summaryOfWhole = summaryOfWhole ?? supplier.summary(WHOLE, new AbortController().signal));
 
-const {from: start, to: finish} = report.timeline;
-document.title = `${report.name}: trace report`;
-byId("name").textContent = report.name;
-byId("facts").textContent = [
-  plural(report.profile.ranks, "rank"),
-  plural(report.profile.threads, "thread"),
-  formatTime(finish - start) + (start ? ` from ${formatTime(start)}` : ""),
-  report.date,
-].join(" · ");
-byId("footer").append(...[
-  ...report.profile.notes.map(({text}) => text).filter((note) => !report.efficiency.warnings.join().includes(note)),
-  `Made by Tracecc ${report.version}. The profile's tables have their largest rows; traceprv profile has all.`,
-].map((line) => element("div", "", line)));
+/** @param {TimelinePanel} timeline */
+function setUpTables(timeline) {
+  const matrix = new MatrixPanel();
+  const loadLatest = latestOnly(byId("tables"));
+  /** @type {Summary | null} */
+  let shown = null;
 
-showEfficiency(report.efficiency);
-showFindings(report.efficiency);
-showProfile(report.profile);
-showHistogram(report.histogram);
-showMatrix(report);
-new TimelinePanel(report);
+  const load = () => loadLatest(async (signal) => {
+    const isWhole = !supplier.followsWindow || state.to - state.from === WHOLE.to - WHOLE.from;
+    if (!isWhole) await new Promise((resolve) => setTimeout(resolve, REST));
+    const summary = await (isWhole ? wholeSummary() : supplier.summary(state, signal));
+    if (signal.aborted || summary === shown) return;
+    shown = summary;
+    showProfile(summary);
+    showHistogram(summary);
+    matrix.show(summary);
+    for (const label of document.querySelectorAll(".tables-span")) {
+      label.textContent = isWhole ? `all ${formatTime(summary.to - summary.from)}` : formatSpan(summary);
+    }
+    summary.profile.functions.forEach(({name, untraced_calls: untraced}) => untraced && timeline.legend.throttled.add(name));
+    timeline.drawSoon();
+  });
+  stateListeners.push((changed) => {
+    if (changed("from", "to")) load();
+    if (changed("table") && shown) showProfile(shown);
+  });
+  load();
+}
+
+/**
+ * Makes a change above the timeline. If the timeline is in use, the page scrolls so that it stays in place.
+ * @param {() => void} change
+ */
+function keepTimelineStill(change) {
+  const panel = byId("timeline-panel");
+  const [isInUse, {top}] = [panel.matches(":hover, :focus-within"), panel.getBoundingClientRect()];
+  change();
+  if (isInUse) scrollBy(0, panel.getBoundingClientRect().top - top);
+}
+
+/** @param {TimelinePanel} timeline */
+async function loadVerdict(timeline) {
+  const verdict = await supplier.verdict();
+  keepTimelineStill(() => showVerdict(verdict));
+  timeline.takeVerdict(verdict);
+  const notes = (await wholeSummary()).profile.notes.filter(({text}) => !verdict.efficiency.warnings.join().includes(text));
+  byId("notes").append(...notes.map(({text}) => element("div", "", text)));
+}
+
+function main() {
+  document.title = `${page.name}: trace ${page.embedded ? "report" : "viewer"}`;
+  byId("name").textContent = page.name;
+  byId("version").textContent = page.version;
+  byId("facts").textContent = [
+    plural(page.threads.length, "rank"), plural(traceRows.length, page.rowNames.some(Boolean) ? "row" : "thread"),
+    formatTime(page.to - page.from) + (page.from ? ` from ${formatTime(page.from)}` : ""), page.date,
+  ].join(" · ");
+
+  readAddress();
+  const timeline = new TimelinePanel();
+  setUpToolbar(timeline);
+  setUpSearch(wholeSummary);
+  [timeline.canvas, timeline.stackCanvas].forEach((canvas) => listenToPointer(timeline, canvas));
+  listenToKeys(timeline);
+  setUpTables(timeline);
+  stateListeners.forEach((listener) => listener(() => true));
+  addEventListener("hashchange", readAddress);
+  busyWith(byId("verdict"), loadVerdict(timeline));
+  /** @param {Summary} summary */
+  const showLate = (summary) => keepTimelineStill(() => showSamples(summary));
+  if (hasView("samples")) busyWith(byId("verdict"), wholeSummary().then(showLate));
+}
+
+main();

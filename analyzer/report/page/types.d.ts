@@ -1,34 +1,151 @@
-// The data that page.c and timeline.c write into the page. Times are nanoseconds.
+// The data of the page. Times are nanoseconds. Rows count from 0.
 
-interface Value {
-  label: string;
-  number?: number;
-  time: number;
+// What page.c writes into the page.
+
+interface View {
+  /** As view_parse takes it. */
+  name: string;
+  /** The label of the view's event type, if it has one. */
+  title: string | null;
+  /** Labels of the .pcf that the view may show. */
+  labels: string[];
 }
 
-/** A lane is base64 of pieces: a length and an index into `values`, each seven bits to a byte. Index 0 is nothing.
- *  Lengths are nanoseconds if the track is exact, else ticks of a bin, whose pieces have no order. */
+interface Page {
+  name: string;
+  shellWord: string;
+  date: string;
+  version: string;
+  from: number;
+  to: number;
+  /** Whether the run goes on before `from`, and after `to`. */
+  cutsStart: boolean;
+  cutsEnd: boolean;
+  /** For each task, its number of rows. */
+  threads: number[];
+  /** Empty for a row that has Paraver's usual name. */
+  rowNames: string[];
+  views: View[];
+  /** Absent if a server has the data. */
+  embedded?: {summary: Summary; timeline: PackedTimeline; verdict: Verdict};
+}
+
+// What timeline.c and track.c write. A packed string is base64 of varints.
+
+interface Value {
+  type: number;
+  number: number;
+  label: string;
+}
+
+/** A lane is packed pieces, one after the other in time. Index 0 is nothing, 1 is any value that is not in `values`, and
+ *  2 is the first of those.
+ *  - Exact, or of a counter: length, 2 * index + whether a frame begins, the value in zigzag form if the index is 1, and
+ *    the depth if the track nests.
+ *  - Otherwise: length in ticks of a bin, and index. The pieces of one bin have no order. */
 interface PackedTrack {
-  exact: boolean;
+  view: string;
+  nests: boolean;
+  /** 0 if the track is exact. */
+  binLength: number;
+  binTicks: number;
   values: Value[];
   lanes: string[];
 }
 
-interface Timeline {
-  from: number;
-  to: number;
-  binLength: number;
-  binTicks: number;
-  rowCount: number;
-  rows: {task: number; name: string}[];
-  /** States, MPI calls, regions, other calls. */
-  tracks: PackedTrack[];
+interface PackedTimeline {
+  /** The trace's row for each lane. */
+  rows: number[];
   messageCount: number;
-  /** Packed like a lane: time since the previous send, time in flight, sender's row, receiver's row, size, tag. */
+  /** Packed: time since the previous send, time in flight, sender's row, receiver's row, size, tag. */
   messages: string;
-  exact: boolean;
+  /** Packed regions of at least `shortestFrame`: row, depth, start, length, type, value. */
+  longFrames: string;
+  shortestFrame: number;
+  tracks: PackedTrack[];
+  /** A report of a window this long would be exact. */
   exactLength: number;
 }
+
+// What summary.c and verdict.c write.
+
+interface Span {
+  from: number;
+  to: number;
+}
+
+/** The largest instance of something. */
+interface Place extends Span {
+  row: number;
+}
+
+interface NamedPlace extends Place {
+  view: string;
+  label: string;
+  location: string;
+  /** When the first instance begins, and the last one ends. */
+  first: number;
+  last: number;
+}
+
+type Figures = Record<string, number | null>;
+type Entry = Figures & {kind: string; name: string; location: string | null; caller: string | null};
+type ProfileTable = "functions" | "call_paths" | "sampled_functions" | "sampled_paths" | "sampled_lines" | "mpi" |
+  "mpi_call_sites" | "accelerator_calls" | "kernels" | "transfers" | "devices" | "other_calls" | "states";
+
+interface Pair {
+  sender: number;
+  receiver: number;
+  messages: number;
+  bytes: number;
+}
+
+interface Summary extends Span {
+  profile: Record<ProfileTable, Entry[]> & {overhead: number | null; notes: {text: string}[]};
+  histogram: {from: number; to: number; count: number; time_ns: number; share: number}[];
+  /** Between groups of `matrixGroup` tasks, which count from 1. */
+  matrix: Pair[];
+  matrixGroup: number;
+  names: NamedPlace[];
+  bursts: Place[];
+  pairs: (Place & {receiver: number; size: number; tag: number})[];
+  /** Each row's samples at work; empty if the window has none. */
+  samples: number[];
+}
+
+interface Finding {
+  title: string;
+  text: string;
+  share: number;
+  gain_ns: number;
+  rank: number | null;
+  region: string | null;
+  location: string | null;
+  from_ns: number | null;
+  to_ns: number | null;
+}
+
+interface Excerpt {
+  location: string;
+  /** Why there are no lines, or null. */
+  problem: string | null;
+  isNewer: boolean;
+  line: number;
+  firstLine: number;
+  lines: string[];
+}
+
+interface Verdict {
+  efficiency: Figures & {warnings: string[]; findings: Finding[]; findings_withheld: string | null; hang: string[]};
+  sources: Excerpt[];
+  /** The critical path's stays, packed from the latest back: row, gap to the later stay or to `pathEnd`, length. */
+  path: string;
+  pathEnd: number;
+  /** Stays that are shorter than this were left out. */
+  shortestStay: number;
+}
+
+// What the two suppliers give. Their rows are the page's: see rows.js.
 
 interface Message {
   sent: number;
@@ -39,20 +156,66 @@ interface Message {
   tag: number;
 }
 
-type Figures = Record<string, number | null>;
-type Entry = Figures & {name: string; location: string | null};
-type ProfileTable = "functions" | "call_paths" | "mpi" | "accelerator_calls" | "kernels" | "transfers" | "devices" |
-  "other_calls" | "states";
+interface Viewport extends Span {
+  firstRow: number;
+  rows: number;
+}
 
-interface Report {
-  name: string;
-  shellWord: string;
-  date: string;
-  version: string;
-  histogram: {from: number; to: number; count: number; time_ns: number; share: number}[];
-  matrix: {sender: number; receiver: number; messages: number; bytes: number}[];
-  matrixGroup: number;
-  efficiency: Figures & {warnings: string[]; findings: {share: number; title: string; text: string}[]};
-  profile: Record<ProfileTable, Entry[]> & {ranks: number; threads: number; overhead: number | null; notes: {text: string}[]};
-  timeline: Timeline;
+/** In the view `stack:ROW`, row d is that row's regions at depth d. */
+interface Query extends Viewport {
+  view: string;
+  columns: number;
+  lanes: number;
+  messages: boolean;
+}
+
+interface Picture {
+  view: string;
+  values: Value[];
+  /** Lane k sums `rowsPerLane` rows, from `firstRow + k * rowsPerLane`. */
+  lanes: Lane[];
+  firstRow: number;
+  rowsPerLane: number;
+  /** False if a finer picture can be had. */
+  isFinal: boolean;
+  /** Whether a narrower window could place a piece's start more exactly. */
+  hasCells: boolean;
+  messages: Message[];
+  /** The share of those in view that `messages` has. */
+  messageShare: number;
+}
+
+/** A frame, a state, or a counter's reading, whose `number` is its increase. */
+interface Interval extends Value, Span {
+  /** In a reduced track, the part of the bin that the value fills. */
+  share?: number;
+}
+
+interface Supplier {
+  /** Whether `summary` heeds its window. */
+  followsWindow: boolean;
+  verdict(): Promise<Verdict>;
+  summary(window: Span, signal: AbortSignal): Promise<Summary>;
+  picture(query: Query, quick: boolean, signal?: AbortSignal): Promise<Picture>;
+  /** What is open at that time, outermost first. */
+  at(view: string, row: number, time: number, signal?: AbortSignal): Promise<Interval[]>;
+  /** Clauses on what the view lacks; none if it is exact. */
+  reductions(view: string): string[];
+}
+
+/** All that the address keeps. */
+interface State extends Viewport {
+  view: string;
+  messages: boolean;
+  stack: boolean;
+  path: boolean;
+  /** The label that is picked out, and the text of the search. */
+  pick: string;
+  search: string;
+  /** The selection: a row, and on it the time of an interval, or a message, or a finding. -1 and "" are none. */
+  row: number;
+  at: number;
+  message: string;
+  finding: number;
+  table: string;
 }
