@@ -44,7 +44,7 @@ def measure(bench: Bench) -> Iterator[Row]:
         yield Row(f"`traceprv {arguments}`", seconds(bench, arguments), "s", 0.28 * gzip)
 
     growth = record(bench, 10 * STEPS) / size
-    yield Row(f"`traceprv {STATS}` at ten times the size", seconds(bench, STATS) / stats / growth,
+    yield Row(f"`traceprv {STATS}` at ten times the size", seconds(bench.briefly, STATS) / stats / growth,
               "times as long a byte", 1.1)
     yield Row("Its memory at ten times the size", analyse(bench, STATS).megabytes, "MB", 64)
     bench.clear()

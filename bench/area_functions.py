@@ -28,7 +28,7 @@ def measure(bench: Bench) -> Iterator[Row]:
         env = {"TRACECC_MODE": mode, "TRACECC_THROTTLE": throttle}
         return bench.added(lambda: bench.ns(program, CALLS, env=env), plain)
 
-    peers = {"uftrace": bench.added(lambda: uftrace(bench), plain)} if installed("uftrace") else {}
+    peers = {"uftrace": bench.briefly.added(lambda: uftrace(bench), plain)} if installed("uftrace") else {}
     yield Row("`calls.c`, `--trace-functions=all`, no throttling", cost("./traced"), UNIT,
               3 * bench.floor_ns, peers)
     yield Row("The same in burst mode", cost("./traced", "burst"), UNIT)

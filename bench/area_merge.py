@@ -25,18 +25,18 @@ def merge(bench: Bench) -> float:
     return bench.median(again)
 
 
-def at_finalize(bench: Bench, steps: int, output: str) -> tuple[float, float]:
-    """The seconds in MPI_Finalize beyond those of a run that does not merge, and a rank's peak megabytes."""
-    def finalize(merging: str) -> tuple[float, float]:
-        bench.clear()
-        env = {"TRACECC_OUTPUT": output, "TRACECC_MERGE": merging}
-        result = bench.run(*MPIRUN, "time", "-f", "peak %M", "./mpi_ring", steps, env=env)
-        loop = float(result.output.split(" ns per step")[0].split()[-1]) * steps / 1e9
-        return result.seconds - loop, max(map(int, re.findall(r"peak (\d+)", result.output))) * 1024 / 1e6
+def finalize(bench: Bench, steps: int, output: str, merging: str = "1") -> tuple[float, float]:
+    """The seconds of a run outside its loop, and a rank's peak megabytes."""
+    bench.clear()
+    env = {"TRACECC_OUTPUT": output, "TRACECC_MERGE": merging}
+    result = bench.run(*MPIRUN, "time", "-f", "peak %M", "./mpi_ring", steps, env=env)
+    loop = float(result.output.split(" ns per step")[0].split()[-1]) * steps / 1e9
+    return result.seconds - loop, max(map(int, re.findall(r"peak (\d+)", result.output))) * 1024 / 1e6
 
-    without, _ = finalize("0")
-    seconds, megabytes = finalize("1")
-    return seconds - without, megabytes
+
+def at_finalize(bench: Bench, output: str) -> float:
+    """The seconds in MPI_Finalize beyond those of a run that does not merge."""
+    return bench.briefly.median(lambda: -finalize(bench, STEPS, output, "0")[0] + finalize(bench, STEPS, output)[0])
 
 
 def mpi2prv(bench: Bench) -> float:
@@ -52,17 +52,17 @@ def measure(bench: Bench) -> Iterator[Row]:
     record(bench, STEPS)
     threaded = merge(bench)
     gzip = bench.run("sh", "-c", "gzip -1 <out.prv >/dev/null").seconds
-    yield Row("`traceprv merge` of `mpi_ring.c`", threaded, "s", 0.14 * gzip)
+    yield Row("`traceprv merge` of `mpi_ring.c`", threaded, "s", 0.09 * gzip)
 
     peers = {"mpi2prv": mpi2prv(bench)} if extrae.HOME else {}
-    plain = bench.median(lambda: at_finalize(bench, STEPS, "out.prv")[0])
-    yield Row("Merge at `MPI_Finalize`, two ranks", plain, "s", 0.14 * gzip, peers)
-    packed = bench.median(lambda: at_finalize(bench, STEPS, "out.prv.gz")[0])
-    yield Row("The same to `.prv.gz`", packed, "s", 0.33 * gzip)
-    yield Row("Memory of a rank, MPI's own included", at_finalize(bench, STEPS, "out.prv")[1], "MB", 64)
-    yield Row("Its memory at ten times the size", at_finalize(bench, 10 * STEPS, "out.prv")[1], "MB", 64)
+    plain = at_finalize(bench, "out.prv")
+    yield Row("Merge at `MPI_Finalize`, two ranks", plain, "s", 0.09 * gzip, peers)
+    packed = at_finalize(bench, "out.prv.gz")
+    yield Row("The same to `.prv.gz`", packed, "s", 0.2 * gzip)
+    yield Row("Memory of a rank, MPI's own included", finalize(bench, STEPS, "out.prv")[1], "MB", 64)
+    yield Row("Its memory at ten times the size", finalize(bench, 10 * STEPS, "out.prv")[1], "MB", 64)
     record(bench, 10 * STEPS)
-    large = merge(bench)
+    large = merge(bench.briefly)
     copy = bench.run("cp", "out.prv", "copy.prv").seconds
     yield Row("`traceprv merge` at ten times the size", large / threaded / 10, "times as long a record", 1.1,
               {"`cp` of the trace": copy / threaded / 10})

@@ -22,7 +22,7 @@ def measure(bench: Bench) -> Iterator[Row]:
     def ratio(count: int, per_wait: int) -> float:
         """The driver's threads make single runs differ by more than the target, so this takes more pairs."""
         return statistics.median(bench.ns("./traced", count, per_wait, env=traced)
-                                 / bench.ns("./plain", count, per_wait, env=plain) for _ in range(5 * bench.repeats))
+                                 / bench.ns("./plain", count, per_wait, env=plain) for _ in range(3 * bench.repeats))
 
     for waits, count, per_wait in LOOPS:
         yield Row(f"{count:,} OpenCL launches, {waits}", ratio(count, per_wait), "times the profiled run", 1.1)

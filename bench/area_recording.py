@@ -1,12 +1,14 @@
-"""What recording adds to regions.c, omp_loops.c and omp_tasks.c."""
+"""What recording adds to regions.c, omp_loops.c and omp_tasks.c, and what a slow disk adds."""
 
 from collections.abc import Iterator
 from functools import partial
 
 import extrae
+import scorep
 from harness import WORKLOADS, Bench, Row, installed
 
 REGIONS = 5_000_000
+REGION_FLOORS = 1.25
 
 
 def regions(bench: Bench) -> Iterator[Row]:
@@ -18,18 +20,22 @@ def regions(bench: Bench) -> Iterator[Row]:
     if extrae.HOME:
         bench.run("cc", "-O2", "-DWITH_EXTRAE", WORKLOADS / "regions.c", "-o", "peer", f"-I{extrae.HOME}/include",
                   extrae.HOME / "lib/libseqtrace.so", f"-Wl,-rpath,{extrae.HOME}/lib")
-        peers["Extrae"] = bench.added(lambda: extrae.ns(bench, *extrae.preloading("seq"), "./peer", REGIONS // 5))
-    yield Row("`regions.c`, per event", cost("tracecc", "regions.c"), "ns", 1.5 * bench.floor_ns, peers)
-    yield Row("The same as C++", cost("tracecxx", "regions.c"), "ns", 1.5 * bench.floor_ns)
+        peers["Extrae"] = bench.briefly.added(
+            lambda: extrae.ns(bench, *extrae.preloading("seq"), "./peer", REGIONS // 5))
+    peer_bytes = {}
+    if scorep.INSTALLED:
+        scorep.build(bench, "--pomp", "cc", WORKLOADS / "regions.c", f"-I{WORKLOADS}")
+        peers["Score-P"] = bench.briefly.added(partial(scorep.ns, bench, scorep.PROGRAM, REGIONS))
+        peer_bytes["Score-P"] = scorep.trace_bytes(bench, scorep.PROGRAM, REGIONS) / (2 * REGIONS)
+    yield Row("`regions.c`, per event", cost("tracecc", "regions.c"), "ns", REGION_FLOORS * bench.floor_ns, peers)
+    yield Row("The same as C++", cost("tracecxx", "regions.c"), "ns", REGION_FLOORS * bench.floor_ns)
     if installed("clang"):
-        yield Row("The same with Clang", cost("tracecc", "regions.c", "clang"), "ns", 1.5 * bench.floor_ns)
+        yield Row("The same with Clang", cost("tracecc", "regions.c", "clang"), "ns", REGION_FLOORS * bench.floor_ns)
     if installed("tracef90"):
-        yield Row("The same in Fortran", cost("tracef90", "regions.f90"), "ns", 1.5 * bench.floor_ns)
+        yield Row("The same in Fortran", cost("tracef90", "regions.f90"), "ns", REGION_FLOORS * bench.floor_ns)
 
-    bench.run("./regions", REGIONS, env={"TRACECC_MERGE": "0"})
-    spooled = sum(path.stat().st_size for path in (bench.folder / "regions.spool").iterdir())
-    bench.clear()
-    yield Row("Spool per region event", spooled / (2 * REGIONS), "bytes", 8.5)
+    yield Row("Spool per region event", bench.spool_bytes("./regions", REGIONS) / (2 * REGIONS), "bytes", 8.5,
+              peer_bytes)
 
     bench.run("tracecc", "-O2", "-fopenmp", WORKLOADS / "thread_memory.c", "-o", "thread_memory")
     idle, busy = (float(bench.run("./thread_memory", env={name: value}).output.split(" MB a")[0].split()[-1])
@@ -38,19 +44,35 @@ def regions(bench: Bench) -> Iterator[Row]:
     yield Row("Memory per recording thread", busy - idle, "MB", 1)
 
 
+def slow_disk(bench: Bench) -> Row:
+    def lost() -> float:
+        output = bench.run("./slow_disk", env={"LD_PRELOAD": "./slow_writes.so", "TRACECC_MERGE": "0"}).output
+        bench.clear()
+        return float(output.split(" percent")[0].split()[-1])
+
+    bench.run("cc", "-D_GNU_SOURCE", "-shared", "-fPIC", WORKLOADS / "slow_writes.c", "-o", "slow_writes.so")
+    bench.run("tracecc", "-O2", "-fopenmp", WORKLOADS / "slow_disk.c", "-o", "slow_disk")
+    return Row("Lost by the worst of eight threads at 100,000 events a second, with each write delayed by 20 ms",
+               bench.briefly.median(lost), "%", 1)
+
+
 def openmp(bench: Bench, name: str, compiler: str) -> tuple[float, dict[str, float]]:
     bench.run(compiler, "-O2", "-fopenmp", WORKLOADS / f"{name}.c", "-o", "plain")
     bench.run("tracecc", "-O2", "-fopenmp", WORKLOADS / f"{name}.c", "-o", name, env={"TRACECC_CC": compiler})
     plain = partial(bench.ns, "./plain")
     peers = {}
     if extrae.HOME and compiler == "cc":
-        peers["Extrae"] = bench.added(lambda: extrae.ns(bench, *extrae.preloading("omp"), "./plain"), plain)
+        peers["Extrae"] = bench.briefly.added(lambda: extrae.ns(bench, *extrae.preloading("omp"), "./plain"), plain)
+    if scorep.INSTALLED and compiler == "cc":
+        scorep.build(bench, compiler, "-fopenmp", WORKLOADS / f"{name}.c", f"-I{WORKLOADS}")
+        peers["Score-P"] = bench.briefly.added(partial(scorep.ns, bench, scorep.PROGRAM), plain)
     return bench.added(partial(bench.ns, f"./{name}"), plain), peers
 
 
 def measure(bench: Bench) -> Iterator[Row]:
     yield from regions(bench)
-    for name, unit, target in ("omp_loops", "region", 50), ("omp_tasks", "task", 20):
+    yield slow_disk(bench)
+    for name, unit, target in ("omp_loops", "region", 20), ("omp_tasks", "task", 20):
         added, peers = openmp(bench, name, "cc")
         yield Row(f"`{name}.c`, added per {unit}", added, "ns", target * bench.floor_ns, peers)
         if installed("clang"):

@@ -1,5 +1,6 @@
 """What the benchmarks share. Every figure is a ratio within one run: commands alternate, and the median counts."""
 
+import copy
 import math
 import os
 import re
@@ -21,6 +22,8 @@ ENVIRONMENT = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
 }
+BRIEF_REPEATS = 3
+COLD_SECONDS = 6  # after which a virtual machine has given its free memory back, and is slow to provide it again
 
 Word = str | Path | int
 Measure = Callable[[], float]
@@ -55,6 +58,13 @@ class Bench:
         self.run("cc", "-O2", WORKLOADS / "clock_floor.c", "-o", "clock_floor")
         self.floor_ns = self.median(self.floor)
 
+    @property
+    def briefly(self) -> "Bench":
+        """The same with fewer repeats, for what is slow."""
+        brief = copy.copy(self)
+        brief.repeats = min(self.repeats, BRIEF_REPEATS)
+        return brief
+
     def run(self, *words: Word, env: Mapping[str, str] | None = None, weigh: bool = False) -> Result:
         """GNU time does the weighing, since a child of Python starts with Python's peak."""
         weight = self.folder / "weight"
@@ -82,6 +92,12 @@ class Bench:
         assert found
         return float(found[1])
 
+    def spool_bytes(self, *words: Word) -> int:
+        self.run(*words, env={"TRACECC_MERGE": "0"})
+        size = sum(path.stat().st_size for path in self.folder.glob("*.spool/*"))
+        self.clear()
+        return size
+
     def floor(self) -> float:
         """What it costs to read the clock and store eight bytes. Targets are multiples of it."""
         return self.ns("./clock_floor", 5_000_000)
@@ -92,3 +108,10 @@ class Bench:
     def added(self, traced: Measure, plain: Measure = lambda: 0.0) -> float:
         """The nanoseconds that tracing adds. Each pair is scaled by the floor beside it, since the machine drifts."""
         return self.median(lambda: (traced() - plain()) / self.floor()) * self.floor_ns
+
+    def added_cold(self, traced: Measure, plain: Measure) -> float:
+        """The same, when the traced run follows an idle time, as users' runs do."""
+        def cold() -> float:
+            time.sleep(COLD_SECONDS)
+            return traced()
+        return self.briefly.added(cold, plain)

@@ -6,6 +6,7 @@ An area is a module area_NAME.py with a function `measure(bench)` that yields ro
 import argparse
 import importlib
 import tempfile
+import time
 from pathlib import Path
 
 from harness import WORKLOADS, Bench, Row
@@ -14,7 +15,7 @@ AREAS = sorted(path.stem.removeprefix("area_") for path in WORKLOADS.glob("area_
 
 
 def number(value: float) -> str:
-    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
 def line(row: Row) -> str:
@@ -32,10 +33,15 @@ def main() -> None:
         parser.error(f"no such area: {', '.join(sorted(unknown))}")
 
     print("| Work | Tracecc | Target | A peer takes |\n|---|---|---|---|")
+    minutes = {}
     for area in options.areas or AREAS:
+        start = time.monotonic()
         with tempfile.TemporaryDirectory(prefix="tracecc-bench-") as folder:
             for row in importlib.import_module(f"area_{area}").measure(Bench(Path(folder), options.repeats)):
                 print(line(row), flush=True)
+        minutes[area] = (time.monotonic() - start) / 60
+    print(f"\nThis took {sum(minutes.values()):.1f} minutes:",
+          ", ".join(f"{area} {taken:.1f}" for area, taken in minutes.items()))
 
 
 if __name__ == "__main__":
