@@ -31,6 +31,12 @@ enum {
 	MPI_VALUE_ALLGATHER = 17,
 	MPI_VALUE_INIT = 31,
 	MPI_VALUE_FINALIZE = 32,
+	MPI_VALUE_GET = 66,
+	MPI_VALUE_GET_ACCUMULATE = 172,
+	MPI_VALUE_FETCH_AND_OP = 184,
+	MPI_VALUE_COMPARE_AND_SWAP = 185,
+	MPI_VALUE_RGET = 316,
+	MPI_VALUE_RGET_ACCUMULATE = 318,
 };
 
 /* Whether no rank can leave this collective before all have entered it. */

@@ -12,6 +12,7 @@
 #include "base/units.h"
 #include "events/trace_name.h"
 #include "paraver-writer/merge_notes.h"
+#include "paraver-writer/messages/unfinished.h"
 #include "paraver-writer/prv/formatter.h"
 #include "paraver-writer/prv/header.h"
 #include "paraver-writer/prv/labels.h"
@@ -79,10 +80,11 @@ static void agree_on_name(struct merge *merge)
 static void check_room_and_time(struct merge *merge)
 {
 	struct worker *worker = &merge->run.worker;
-	uint64_t event_words = merge->totals.words - merge->totals.message_ends * (CURSOR_SPARE_WORDS - 1) -
-	                       merge->totals.uncertain_records * spool_length(OP_UNCERTAIN);
+	uint64_t event_words = merge->totals.event_words + merge->totals.message_ends;
 	uint64_t bytes = event_words * TEXT_BYTES_A_WORD / (merge->name.compressed ? COMPRESSION_RATIO : 1);
-	uint64_t seconds = merge->totals.words / WORDS_A_SECOND / worker->size + SPARE_SECONDS;
+	uint64_t seconds =
+		(event_words + merge->totals.message_ends * CURSOR_SPARE_WORDS) / WORDS_A_SECOND / worker->size +
+		SPARE_SECONDS;
 	uint64_t now = (uint64_t)time(NULL), deadline = merge->run.request->deadline;
 	int folder = open(merge->output_folder, O_PATH | O_CLOEXEC);
 	uint64_t free_bytes = file_free_bytes(folder);
@@ -161,6 +163,7 @@ static void merge_steps(void *context)
 		check_room_and_time(merge);
 
 	matcher_run(&merge->matcher, run);
+	unfinished_find(run, &merge->matcher);
 	run_close_rows(run);
 	merge_notes_write(run, &merge->totals, &merge->matcher.counts, &merge->notes);
 

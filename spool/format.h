@@ -56,6 +56,21 @@ enum spool_operation {
 	OP_RECEIVE,   /* likewise */
 	OP_LAUNCH,    /* a struct spool_launch */
 	OP_UNCERTAIN, /* a struct spool_uncertain */
+	/* Since version 2: links.h. The `argument` of an OP_ENTER or OP_LEAVE may name details too. */
+	OP_DETAILS,       /* stands for the words of the details `argument` */
+	OP_PEER,          /* the call has rank `high` as a partner */
+	OP_POST,          /* a struct spool_posting: an operation on MPI_COMM_WORLD begins */
+	OP_POST_ON,       /* likewise, on another communicator */
+	OP_SENT,          /* the row's last posted send is the end of a message */
+	OP_RECEIVED,      /* a struct spool_posting: a posted receive is the end of a message, and is finished */
+	OP_AWAIT,         /* the call waits for request `high` */
+	OP_FINISH,        /* request `high` is no longer pending */
+	OP_ORDER,         /* sets the row's order */
+	OP_INSTANCE,      /* sets the row's instance */
+	OP_NEXT_INSTANCE, /* raises it by 1, and shows it */
+	OP_ACCESS_BASE,   /* the next two words are the row's struct spool_access */
+	OP_ACCESS_STEP,   /* moves that */
+	OP_ACCESS,        /* moves it, and shows it */
 	OP_COUNT
 };
 
@@ -84,7 +99,6 @@ struct spool_launch {
 struct spool_uncertain {
 	uint64_t head, communicator, order, tag;
 };
-_Static_assert(sizeof(struct spool_uncertain) == sizeof(struct spool_launch), "spool_length needs one size");
 
 enum {
 	UNCERTAIN_OPEN = 1 << 0,
@@ -156,10 +170,11 @@ static inline bool spool_is_timed(unsigned operation)
 /* The words that an event takes. */
 static inline unsigned spool_length(unsigned operation)
 {
-	return operation < OP_WIDE_VALUE ? 1
-	       : operation < OP_SEND     ? 2
-	       : operation < OP_LAUNCH   ? sizeof(struct spool_message) / 8
-	                                 : sizeof(struct spool_launch) / 8;
+	static const uint8_t more[256] = {
+		[OP_WIDE_VALUE] = 1, [OP_COMMUNICATOR] = 1, [OP_BASE] = 1,       [OP_SEND] = 6,
+		[OP_RECEIVE] = 6,    [OP_LAUNCH] = 3,       [OP_UNCERTAIN] = 3,  [OP_POST] = 2,
+		[OP_POST_ON] = 4,    [OP_RECEIVED] = 2,     [OP_ACCESS_BASE] = 2};
+	return __builtin_expect(operation < OP_WIDE_VALUE, 1) ? 1 : 1U + more[(uint8_t)operation];
 }
 
 /* The value of an OP_VALUE or an OP_WIDE_VALUE. */
@@ -196,6 +211,7 @@ enum spool_chunk_kind {
 	CHUNK_VALUE_LABEL,
 	CHUNK_PLACEMENT,
 	CHUNK_PADDING, /* only in version 1 */
+	CHUNK_DETAILS,
 };
 
 /* One instant, on the process's clock and in nanoseconds since 1970. CHUNK_CLOCK_SYNC has one in rank 0's time. */

@@ -1,4 +1,5 @@
-/* matrix.h: the messages and bytes that each task sends to each task. Lines to and from devices are not messages. */
+/* matrix.h: the messages and bytes that each task sends to each task. One-sided accesses count as messages,
+ * and lines to and from devices do not. */
 #ifndef ANALYZER_ANALYSES_MATRIX_H
 #define ANALYZER_ANALYSES_MATRIX_H
 
@@ -10,6 +11,11 @@ struct matrix {
 	const struct trace *trace;
 	uint32_t group; /* this many consecutive tasks count as one */
 	struct map pairs;
+	struct {
+		const struct model_row *row; /* NULL unless the last event was an access's size */
+		int64_t call;
+		uint64_t bytes;
+	} access;
 };
 
 /* The model owns the result. */

@@ -57,15 +57,107 @@ static void note_communicator(struct indexer *indexer, uint64_t key)
 	indexer->recent_key = key;
 }
 
+static void lose_words(struct indexer *indexer, uint64_t ticks)
+{
+	indexer->lost_words = true;
+	if (ticks < indexer->process->intact_until)
+		indexer->process->intact_until = ticks;
+}
+
+static inline void use_definition(struct indexer *indexer, uint64_t word)
+{
+	const struct spooled_process *process = indexer->process;
+	if (spool_argument(word) < process->definitions.count)
+		indexer->reader->definitions->all.items[process->definitions.items[spool_argument(word)]].used = true;
+	else
+		indexer->lost_definitions = true;
+}
+
+/* The words of lost details may have been sends or receives. */
+static inline void use_details(struct indexer *indexer, uint64_t word, uint64_t ticks)
+{
+	struct spooled_process *process = indexer->process;
+	const struct spooled_details *details = spooled_details_of(process, word);
+	if (!details || !details->words) {
+		lose_words(indexer, ticks);
+		return;
+	}
+	process->links += details->has_links;
+	process->message_ends += details->message_ends;
+	process->event_words += details->event_words;
+}
+
+static void note_posting(struct indexer *indexer, const uint64_t *words)
+{
+	const struct spool_posting *posting = (const void *)words;
+	uint32_t flags = spool_argument(*words);
+	if (spool_high(*words) && (flags & POST_KIND) != UNFINISHED_RECEIVE)
+		note_type(indexer, TYPE_MPI_REQUEST_STARTED);
+	if (flags & POST_SHOWS_PEER) {
+		note_type(indexer, TYPE_MPI_PEER);
+		note_type(indexer, TYPE_MPI_TAG);
+	}
+	if (spool_operation(*words) == OP_POST_ON) {
+		note_type(indexer, TYPE_MPI_GROUP);
+		note_communicator(indexer, posting->communicator);
+	}
+}
+
+/* Takes an event that may be part of details. False if it is of another kind. */
+static inline bool scan_detail(struct indexer *indexer, const uint64_t *words)
+{
+	struct spooled_process *process = indexer->process;
+	switch (spool_operation(*words)) {
+	case OP_NOTE:
+		use_definition(indexer, *words);
+		break;
+	case OP_COMMUNICATOR:
+		note_communicator(indexer, words[1]);
+		/* fall through */
+	case OP_VALUE:
+	case OP_WIDE_VALUE:
+		note_type(indexer, spool_high(*words));
+		break;
+	case OP_PEER:
+		note_type(indexer, TYPE_MPI_PEER);
+		break;
+	case OP_NEXT_INSTANCE:
+		note_type(indexer, TYPE_MPI_INSTANCE);
+		break;
+	case OP_ACCESS:
+		note_type(indexer, TYPE_MPI_RMA_ORIGIN);
+		note_type(indexer, TYPE_MPI_RMA_DISPLACEMENT);
+		break;
+	case OP_POST:
+	case OP_POST_ON:
+		note_posting(indexer, words);
+		process->links++;
+		return true;
+	case OP_SENT:
+	case OP_RECEIVED:
+		process->message_ends++;
+		/* fall through */
+	case OP_FINISH:
+	case OP_AWAIT:
+		if (spool_operation(*words) == OP_FINISH && spool_argument(*words))
+			note_type(indexer, TYPE_MPI_REQUEST_COMPLETED);
+		process->links++;
+		return true;
+	default:
+		return false;
+	}
+	process->event_words++;
+	return true;
+}
+
 /* Notes the types and definitions that the words use, and the row's state after them. Returns how many words are
  * valid. */
 static size_t scan_words(struct indexer *indexer, struct spooled_row *row, const uint64_t *words, size_t count,
                          uint64_t reach)
 {
 	struct spooled_process *process = indexer->process;
-	struct trace_definition *definitions = indexer->reader->definitions->all.items;
 	struct replay_clock clock = {row->base, row->last_ticks};
-	size_t done = 0;
+	size_t done = 0, timed = 0;
 
 	for (; done < count; done += spool_length(spool_operation(words[done]))) {
 		uint64_t word = words[done];
@@ -73,17 +165,23 @@ static size_t scan_words(struct indexer *indexer, struct spooled_row *row, const
 		if (!replay_is_valid(word, count - done) ||
 		    (spool_is_timed(operation) && clock.base + spool_high(word) > reach))
 			break;
-		replay_tick(&clock, words + done);
+		timed += replay_tick(&clock, words + done);
 		switch (operation) {
 		case OP_ENTER:
 			row->last_entry_ticks = clock.ticks;
-			/* fall through */
-		case OP_MARK:
-		case OP_NOTE:
-			if (spool_argument(word) < process->definitions.count)
-				definitions[process->definitions.items[spool_argument(word)]].used = true;
+			if (spool_argument(word) >= process->definitions.count &&
+			    spool_details_index(spool_argument(word)) < SPOOL_MOST_DETAILS)
+				use_details(indexer, word, clock.ticks);
 			else
-				indexer->lost_definitions = true;
+				use_definition(indexer, word);
+			break;
+		case OP_LEAVE:
+		case OP_DETAILS:
+			if (spool_details_index(spool_argument(word)) < SPOOL_MOST_DETAILS)
+				use_details(indexer, word, clock.ticks);
+			break;
+		case OP_MARK:
+			use_definition(indexer, word);
 			break;
 		case OP_BEGIN:
 		case OP_END:
@@ -94,13 +192,6 @@ static size_t scan_words(struct indexer *indexer, struct spooled_row *row, const
 		case OP_RESUME:
 			row->paused = operation == OP_PAUSE;
 			note_type(indexer, TYPE_TRACING);
-			break;
-		case OP_COMMUNICATOR:
-			note_communicator(indexer, words[done + 1]);
-			/* fall through */
-		case OP_VALUE:
-		case OP_WIDE_VALUE:
-			note_type(indexer, spool_high(word));
 			break;
 		case OP_SEND:
 			process->is_unpaired |= spool_high(word) == SPOOL_UNPAIRED;
@@ -113,20 +204,28 @@ static size_t scan_words(struct indexer *indexer, struct spooled_row *row, const
 			process->uncertain_records++;
 			process->unresolved_records += spool_argument(word) & UNCERTAIN_OPEN ? 1 : -1;
 			break;
-		default:
+		case OP_ORDER:
+			process->links++;
 			break;
+		default:
+			scan_detail(indexer, words + done);
 		}
 	}
+	process->event_words += timed;
 	row->base = clock.base;
 	row->last_ticks = clock.ticks;
 	return done;
 }
 
-static void lose_words(struct indexer *indexer, const struct spooled_row *row)
+/* Links refer to the times of a call's entry and exit, and those to a base. Each may lie in the extent before. */
+static void add_extent(struct indexer *indexer, struct spooled_row *row, struct row_extent extent, bool has_links)
 {
-	indexer->lost_words = true;
-	if (row->last_ticks < indexer->process->intact_until)
-		indexer->process->intact_until = row->last_ticks;
+	for (size_t i = row->extents.count; has_links && i--;) {
+		struct row_extent *earlier = &row->extents.items[i];
+		has_links = !earlier->has_messages && !earlier->has_base;
+		earlier->has_messages = true;
+	}
+	*WORKER_ADD(indexer->reader->worker, row->extents) = extent;
 }
 
 /* A block may repeat words that the row already has, or follow a gap of lost words. */
@@ -147,7 +246,7 @@ static void add_block(struct indexer *indexer, const struct spool_block *block, 
 	if (block->position <= row->position) {
 		skip = row->position - block->position;
 	} else {
-		lose_words(indexer, row);
+		lose_words(indexer, row->last_ticks);
 		while (skip + 1 < extent.words && spool_operation(words[skip]) != OP_BASE)
 			skip += spool_length(spool_operation(words[skip]));
 		if (skip + 1 >= extent.words || words[skip + 1] > reach)
@@ -156,18 +255,60 @@ static void add_block(struct indexer *indexer, const struct spool_block *block, 
 		row->last_ticks = words[skip + 1] > row->last_ticks ? words[skip + 1] : row->last_ticks;
 	}
 
-	uint64_t ends_before = process->message_ends + process->uncertain_records;
+	uint64_t ends_before = process->message_ends + process->uncertain_records, links_before = process->links;
 	size_t good = scan_words(indexer, row, words + skip, extent.words - skip, reach);
 	if (skip + good < extent.words)
-		lose_words(indexer, row);
+		lose_words(indexer, row->last_ticks);
 	row->position = block->position + skip + good;
 	row->unwind_ticks = block->unwind_ticks <= reach + longest_wait ? block->unwind_ticks : 0;
 	row->unwind_depth = (uint32_t)block->unwind_depth;
 	process->words += good;
+	bool has_links = process->links > links_before;
+	extent.offset += 8 * skip;
+	extent.words = (uint32_t)good;
+	extent.has_messages = has_links || process->message_ends + process->uncertain_records > ends_before;
+	extent.has_base = good && spool_operation(words[skip]) == OP_BASE;
 	if (good)
-		*WORKER_ADD(indexer->reader->worker, row->extents) =
-			(struct row_extent){extent.offset + 8 * skip, (uint32_t)good, extent.place,
-		                            process->message_ends + process->uncertain_records > ends_before};
+		add_extent(indexer, row, extent, has_links);
+}
+
+static bool add_details(struct indexer *indexer, const struct spool_chunk *chunk)
+{
+	struct spooled_process *process = indexer->process;
+	struct worker *worker = indexer->reader->worker;
+	const struct spool_details *stored = (const void *)(chunk + 1);
+	const uint64_t *words = (const void *)(stored + 1), *end = words + (chunk->bytes - sizeof *stored) / 8;
+	uint64_t index = SPOOL_MAX_ARGUMENT - stored->id;
+	if (index >= SPOOL_MOST_DETAILS || words == end || end - words > SPOOL_DETAILS_WORDS)
+		return false;
+
+	uint32_t definition = 0;
+	if (spool_operation(*words) == OP_ENTER) {
+		use_definition(indexer, *words);
+		definition = spooled_definition_of(process, *words++);
+	}
+	uint64_t links = process->links, ends = process->message_ends, events = process->event_words;
+	const uint64_t *next = words;
+	while (next < end && replay_is_valid(*next, (size_t)(end - next)) && scan_detail(indexer, next))
+		next += spool_length(spool_operation(*next));
+	struct spooled_details details = {NULL,
+	                                  definition,
+	                                  (uint8_t)(next - words),
+	                                  (uint8_t)(process->event_words - events),
+	                                  (uint8_t)(process->message_ends - ends),
+	                                  process->links > links};
+	process->links = links;
+	process->message_ends = ends;
+	process->event_words = events;
+	if (next < end)
+		return false;
+
+	details.words =
+		memcpy(worker_allocate(worker, details.count, sizeof *words), words, details.count * sizeof *words);
+	while (process->details.count <= index)
+		*WORKER_ADD(worker, process->details) = (struct spooled_details){0};
+	process->details.items[index] = details;
+	return true;
 }
 
 static bool add_definition(struct indexer *indexer, const struct spool_chunk *chunk)
@@ -206,11 +347,10 @@ static bool add_label(struct indexer *indexer, const struct spool_chunk *chunk)
 	return true;
 }
 
-static const uint8_t fixed_bytes[] = {[CHUNK_BLOCK] = sizeof(struct spool_block),
-                                      [CHUNK_COMMUNICATOR] = sizeof(struct spool_communicator),
-                                      [CHUNK_CLOCK_SYNC] = sizeof(struct spool_instant),
-                                      [CHUNK_END] = sizeof(struct spool_end),
-                                      [CHUNK_PLACEMENT] = sizeof(struct spool_placement)};
+static const uint8_t fixed_bytes[] = {
+	[CHUNK_BLOCK] = sizeof(struct spool_block),        [CHUNK_COMMUNICATOR] = sizeof(struct spool_communicator),
+	[CHUNK_CLOCK_SYNC] = sizeof(struct spool_instant), [CHUNK_END] = sizeof(struct spool_end),
+	[CHUNK_DETAILS] = sizeof(struct spool_details),    [CHUNK_PLACEMENT] = sizeof(struct spool_placement)};
 
 /* Returns false for an invalid chunk. */
 static bool add_chunk(struct indexer *indexer, const struct spool_chunk *chunk, uint64_t offset)
@@ -234,6 +374,8 @@ static bool add_chunk(struct indexer *indexer, const struct spool_chunk *chunk, 
 		return true;
 	case CHUNK_DEFINITION:
 		return add_definition(indexer, chunk);
+	case CHUNK_DETAILS:
+		return add_details(indexer, chunk);
 	case CHUNK_TYPE_LABEL:
 	case CHUNK_VALUE_LABEL:
 	case CHUNK_ROW_LABEL:

@@ -157,6 +157,9 @@ static void declare(struct run *run, const struct spooled_process *process)
 			            process->rows.items[thread].label);
 	if (process->end.cut_short || process->damage)
 		catalog_add_type(catalog, TYPE_CUT_SHORT);
+	for (uint32_t type = TYPE_MPI_INSTANCE; spooled_process_may_wait(process) && type <= TYPE_MPI_MESSAGE_SIZE;
+	     type++)
+		catalog_add_type(catalog, type);
 	if (process->end.cut_short == CUT_EXITED)
 		catalog_add(catalog, TYPE_CUT_SHORT, CATALOG_VALUE_LABEL, CUT_EXITED,
 		            "The process ended without MPI_Finalize");
@@ -173,6 +176,14 @@ static void declare_own_labels(struct run *run)
 	catalog_add(catalog, TYPE_CUT_SHORT, CATALOG_VALUE_LABEL, CUT_KILLED, "The process was killed");
 	catalog_add(catalog, TYPE_CUT_SHORT, CATALOG_VALUE_LABEL, CUT_STOPPED, "Recording was stopped");
 	catalog_add(catalog, TYPE_CUT_SHORT, CATALOG_VALUE_LABEL, CUT_DAMAGED, "The spool was damaged");
+	static const char *const operations[] = {[UNFINISHED_SEND] = "Send",
+	                                         [UNFINISHED_RECEIVE] = "Receive",
+	                                         [UNFINISHED_PROBE] = "Probe",
+	                                         [UNFINISHED_COLLECTIVE] = "Collective",
+	                                         [UNFINISHED_OTHER] = "File or window",
+	                                         [UNFINISHED_UNRECEIVED] = "Message not received"};
+	for (uint64_t kind = UNFINISHED_SEND; kind <= UNFINISHED_UNRECEIVED; kind++)
+		catalog_add(catalog, TYPE_MPI_UNFINISHED, CATALOG_VALUE_LABEL, kind, operations[kind]);
 	if (run->is_mpi)
 		catalog_add(catalog, 0, CATALOG_COMMUNICATOR, SPOOL_WORLD, NULL);
 }
@@ -251,7 +262,7 @@ struct run_totals run_count_totals(struct run *run)
 		totals.absent += !process->path;
 		totals.live_gone += process->live_is_gone;
 		totals.words += process->words;
-		totals.uncertain_records += process->uncertain_records;
+		totals.event_words += process->event_words;
 		totals.message_ends += process->message_ends;
 	}
 	worker_reduce(&run->worker, (uint64_t *)&totals, sizeof totals / sizeof(uint64_t), REDUCE_SUM);

@@ -40,7 +40,7 @@ void run_index(struct run *run);
 /* Sums over all workers. */
 struct run_totals {
 	uint64_t killed, exited, stopped, damaged, absent, live_gone; /* numbers of tasks */
-	uint64_t words, message_ends, uncertain_records;
+	uint64_t words, event_words, message_ends;
 };
 
 /* Call after run_index. Also prints the name of each damaged file. */

@@ -24,6 +24,8 @@ static void cut(struct worker *worker, struct spooled_row *row, uint64_t ticks, 
 	make_event(worker, row, ticks, OP_UNWIND, 0);
 	make_event(worker, row, ticks, OP_MARK, 0);
 	add_synthetic(worker, row, spool_word(OP_VALUE, why, TYPE_CUT_SHORT));
+	ARRAY_EACH (word, row->unfinished)
+		add_synthetic(worker, row, *word);
 	if (cut_disables(why) && !row->paused)
 		make_event(worker, row, ticks, OP_PAUSE, 0);
 }

@@ -13,12 +13,14 @@ struct row_extent {
 	uint64_t offset; /* in bytes */
 	uint32_t words;
 	uint8_t place;
-	bool has_messages;
+	bool has_messages; /* or has the time to which a later extent's messages refer */
+	bool has_base;     /* at its start */
 };
 
 struct spooled_row {
 	ARRAY(struct row_extent) extents;
 	struct bytes synthetic;
+	ARRAY(uint64_t) unfinished; /* the words of the values that follow the reason for a cut */
 	char *label;
 	struct spool_placement placement; /* unknown if its capacity is 0 */
 	uint32_t id, order;

@@ -4,21 +4,24 @@
 #include <sys/param.h>
 
 #include "base/hash.h"
-#include "paraver-writer/index/cursor.h"
+#include "paraver-writer/messages/end_reader.h"
 #include "paraver-writer/workers/router.h"
 
 /* The words of a message end (a send or a receive). Ends sort by channel, then in posting order. Times are ticks. */
 enum {
 	END_CHANNEL_HASH,
-	END_TASKS_AND_TAG, /* sender << 48 | receiver << 32 | tag */
+	END_TASKS_AND_TAG, /* matcher_channel */
 	END_COMMUNICATOR,
 	END_ORDER,
 	END_LOGICAL,
 	END_PHYSICAL,
 	END_BYTES,
-	END_HIDDEN_AND_ROW, /* hidden << 32 | EXACT_SIZE | row */
+	END_HIDDEN_AND_ROW, /* hidden << 32 | flags | row */
 };
-enum { EXACT_SIZE = 1 << 16 };
+/* A receive that comes after an unknown outcome has no known partner, but has used up a send. */
+enum { EXACT_SIZE = 1 << 16, ONLY_COUNTED = 1 << 17 };
+
+enum { MOST_UNRECEIVED = 1 << 16 };
 
 /* The words of a channel with ends that no wrapper saw. They start as an end's do. */
 enum { DOUBT_PROVEN = END_COMMUNICATOR + 1 };
@@ -35,10 +38,10 @@ enum {
 	MESSAGE_TAG_AND_RECEIVER_ROW,
 };
 
-static void add_end(struct matcher *matcher, struct run *run, struct router *router, const struct row_cursor *cursor)
+static void add_end(struct matcher *matcher, struct run *run, struct router *router, const struct row_cursor *cursor,
+                    const uint64_t *words)
 {
-	struct spool_message end;
-	memcpy(&end, cursor->next, sizeof end);
+	const struct spool_message end = *(const struct spool_message *)words;
 	uint32_t rank = spool_high(end.head), hidden = spool_argument(end.head);
 	uint64_t self = cursor->process->task, peer = rank < run->rank_count ? run->task_of_rank[rank] : NO_TASK;
 	if (peer == NO_TASK || end.physical > cursor->process->intact_until ||
@@ -50,22 +53,24 @@ static void add_end(struct matcher *matcher, struct run *run, struct router *rou
 		*(sends ? &matcher->unpaired.unmatched_sends : &matcher->unpaired.unmatched_receives) += !hidden;
 		return;
 	}
+	uint64_t flags = end.tag < 0 ? EXACT_SIZE : 0;
 	if (uncertain_covers(&matcher->uncertain, &end)) {
 		matcher->unpaired.uncertain += !hidden;
-		return;
+		if (sends)
+			return;
+		flags = ONLY_COUNTED;
 	}
-	uint64_t tasks = (sends ? self << 48 | peer << 32 : peer << 48 | self << 32) | (uint32_t)end.tag;
+	uint64_t tasks = matcher_channel(sends ? self : peer, sends ? peer : self, (uint32_t)end.tag);
 	struct sorter_item *item = sends ? sorter_add(&matcher->sends) : router_add(router, run->tasks[peer].owner);
 	*item = (struct sorter_item){{hash_word(tasks, end.communicator * 0x9e3779b97f4a7c15), tasks, end.communicator,
 	                              end.order, end.logical, end.physical, end.bytes,
-	                              (uint64_t)hidden << 32 | (end.tag < 0 ? EXACT_SIZE : 0) | cursor->row->number}};
+	                              (uint64_t)hidden << 32 | flags | cursor->row->number}};
 }
 
 /* A device launch has both ends in one record. They get a channel for the device's row, so the join pairs them. */
-static void add_launch(struct matcher *matcher, const struct row_cursor *cursor, uint64_t order)
+static void add_launch(struct matcher *matcher, const struct row_cursor *cursor, const uint64_t *words, uint64_t order)
 {
-	struct spool_launch launch;
-	memcpy(&launch, cursor->next, sizeof launch);
+	const struct spool_launch launch = *(const struct spool_launch *)words;
 	const struct spooled_process *process = cursor->process;
 	const struct spooled_row *host = process->rows.items, *end = host + process->rows.count;
 	while (host < end && host->id != spool_high(launch.head))
@@ -80,29 +85,37 @@ static void add_launch(struct matcher *matcher, const struct row_cursor *cursor,
 		{channel, tasks, 0, order, launch.started, launch.started, launch.bytes, cursor->row->number}};
 }
 
+static uint64_t flags_of(const struct matcher *matcher, const struct spooled_process *process)
+{
+	bool is_intact = process->path && !process->damage && !process->is_unpaired;
+	return (is_intact && !process->end.cut_short && !matcher->uncertain.open.count ? TASK_IS_WHOLE : 0) |
+	       (is_intact && process->end.cut_short != CUT_STOPPED ? TASK_COUNTS : 0) |
+	       (spooled_process_may_wait(process) ? TASK_MAY_WAIT : 0);
+}
+
 static void gather_ends(struct matcher *matcher, struct run *run)
 {
 	struct router router;
 	router_open(&router, &run->worker, &matcher->receives);
-	matcher->is_whole = worker_allocate(&run->worker, run->task_count, sizeof *matcher->is_whole);
+	matcher->task_flags = worker_allocate(&run->worker, run->task_count, sizeof *matcher->task_flags);
 	ARRAY_EACH (process, run->processes) {
 		uncertain_gather(&matcher->uncertain, run, process);
-		matcher->is_whole[process->task] = process->path && !process->end.cut_short && !process->damage &&
-		                                   !process->is_unpaired && !matcher->uncertain.open.count;
+		matcher->task_flags[process->task] = flags_of(matcher, process);
 		ARRAY_EACH (row, process->rows) {
-			struct row_cursor cursor = cursor_on_messages(&run->reader, process, row);
-			for (uint64_t launches = 0; cursor_has_more(&cursor);) {
-				unsigned operation = spool_operation(*cursor.next);
-				if (operation == OP_LAUNCH)
-					add_launch(matcher, &cursor, launches++);
-				else if (operation == OP_SEND || operation == OP_RECEIVE)
-					add_end(matcher, run, &router, &cursor);
-				cursor.next += spool_length(operation);
+			struct end_reader reader;
+			end_reader_open(&reader, run, process, row);
+			uint64_t launches = 0;
+			for (const uint64_t *words; (words = end_reader_next(&reader));) {
+				if (spool_operation(*words) == OP_LAUNCH)
+					add_launch(matcher, &reader.links.cursor, words, launches++);
+				else if (spool_operation(*words) != OP_UNCERTAIN)
+					add_end(matcher, run, &router, &reader.links.cursor, words);
 			}
+			end_reader_close(&reader);
 		}
 	}
 	router_close(&router);
-	worker_reduce(&run->worker, matcher->is_whole, run->task_count, REDUCE_MAX);
+	worker_reduce(&run->worker, matcher->task_flags, run->task_count, REDUCE_MAX);
 }
 
 /* Of a channel's sends, or its receives, so far: the call that returned last, and its thread. */
@@ -227,12 +240,29 @@ static void use_shown_pair(struct channel *channel, const struct timebase *timeb
 		channel->proven_by_receive_size = channel->pairs;
 }
 
+static bool is_only_counted(const struct join_side *receive)
+{
+	return receive->end[END_HIDDEN_AND_ROW] & ONLY_COUNTED;
+}
+
+static void note_unreceived(struct matcher *matcher, const struct join_side *send)
+{
+	uint64_t tasks = send->end[END_TASKS_AND_TAG];
+	if (!(matcher->task_flags[tasks >> 48] & TASK_MAY_WAIT) ||
+	    !(matcher->task_flags[(uint16_t)(tasks >> 32)] & TASK_COUNTS))
+		return;
+	struct unreceived_send *oldest = map_get(&matcher->unreceived, tasks, send->end[END_COMMUNICATOR]);
+	if (oldest)
+		*oldest = (struct unreceived_send){oldest->key, send->end[END_ORDER],
+		                                   send->hidden ? UINT64_MAX : send->end[END_BYTES]};
+}
+
 static void join_channel(struct matcher *matcher, struct run *run, struct channel *channel, struct join_side *send,
                          struct join_side *receive)
 {
 	struct match_counts *counts = &matcher->counts;
 	while (side_is_on(send, channel) && side_is_on(receive, channel)) {
-		if (!send->hidden && !receive->hidden) {
+		if (!send->hidden && !receive->hidden && !is_only_counted(receive)) {
 			if (channel->pairs++ < channel->most_shown)
 				add_message(matcher, channel, run, send->end, receive->end);
 			else
@@ -241,21 +271,26 @@ static void join_channel(struct matcher *matcher, struct run *run, struct channe
 			continue;
 		}
 		uint64_t count = send->left < receive->left ? send->left : receive->left;
-		if (send->hidden != receive->hidden)
+		if (is_only_counted(receive))
+			counts->unmatched_sends += !send->hidden;
+		else if (send->hidden != receive->hidden)
 			counts->half_hidden++;
 		else if (send->end[END_BYTES] == SPOOL_WITHIN_CALL || receive->end[END_BYTES] == SPOOL_WITHIN_CALL)
 			counts->within_call += count;
 		side_use(send, count);
 		side_use(receive, count);
 	}
+	if (side_is_on(send, channel))
+		note_unreceived(matcher, send);
 	for (; side_is_on(send, channel); side_use(send, send->left)) {
 		counts->unmatched_sends += !send->hidden;
 		channel->spare_sends += send->left;
 	}
 	/* A hidden receive may be one that was posted and never met. */
 	for (; side_is_on(receive, channel); side_use(receive, receive->left)) {
-		counts->unmatched_receives += !receive->hidden;
-		channel->spare_receives += receive->hidden ? 0 : 1;
+		bool is_spare = !receive->hidden && !is_only_counted(receive);
+		counts->unmatched_receives += is_spare;
+		channel->spare_receives += is_spare;
 	}
 }
 
@@ -265,11 +300,11 @@ static uint64_t proven_pairs(const struct matcher *matcher, const struct channel
 	uint64_t tasks = channel->key.words[END_TASKS_AND_TAG];
 	if (!channel->has_exact_sizes)
 		return channel->pairs;
-	if (channel->spare_sends && matcher->is_whole[(uint16_t)(tasks >> 32)])
+	if (channel->spare_sends && matcher->task_flags[(uint16_t)(tasks >> 32)] & TASK_IS_WHOLE)
 		return channel->spare_sends == 1 && channel->proven_by_send_size > channel->proven_by_time
 		               ? channel->proven_by_send_size
 		               : channel->proven_by_time;
-	if (channel->spare_receives && matcher->is_whole[tasks >> 48])
+	if (channel->spare_receives && matcher->task_flags[tasks >> 48] & TASK_IS_WHOLE)
 		return channel->spare_receives == 1 ? channel->proven_by_receive_size : 0;
 	return channel->sizes_differ && !channel->is_simultaneous ? 0 : channel->pairs;
 }
@@ -318,6 +353,7 @@ void matcher_run(struct matcher *matcher, struct run *run)
 {
 	sorter_open(&matcher->sends, &run->worker.sorting);
 	sorter_open(&matcher->receives, &run->worker.sorting);
+	matcher->unreceived = MAP_WITH(&run->worker.allocator, struct unreceived_send, MOST_UNRECEIVED);
 	gather_ends(matcher, run);
 	join(matcher, run, true);
 	if (matcher->counts.doubtful)

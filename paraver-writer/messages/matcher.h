@@ -3,6 +3,7 @@
 #ifndef PARAVER_WRITER_MESSAGES_MATCHER_H
 #define PARAVER_WRITER_MESSAGES_MATCHER_H
 
+#include "base/map.h"
 #include "base/sorter.h"
 #include "paraver-writer/index/run.h"
 #include "paraver-writer/messages/uncertain.h"
@@ -20,10 +21,29 @@ struct match_counts {
 	uint64_t early_before; /* how many arrived early before the clocks were refined, if they were */
 };
 
+/* The oldest send of a channel that no completed receive took. The key is matcher_channel, and the communicator's. */
+struct unreceived_send {
+	struct map_key key;
+	uint64_t order, bytes; /* the bytes of a hidden send are UINT64_MAX */
+};
+
+static inline uint64_t matcher_channel(uint64_t sender, uint64_t receiver, uint32_t tag)
+{
+	return sender << 48 | receiver << 32 | tag;
+}
+
+/* What is known of a task. */
+enum {
+	TASK_IS_WHOLE = 1 << 0, /* all the ends that it saw reach the join */
+	TASK_COUNTS = 1 << 1,   /* all the receives that it completed do, if only to be counted */
+	TASK_MAY_WAIT = 1 << 2, /* see spooled_process_may_wait */
+};
+
 struct matcher {
 	struct sorter sends, receives, messages;
-	struct sorter doubts;                 /* the channels with doubtful messages; opened for the first */
-	uint64_t *is_whole;                   /* for each task: whether all the ends that it saw reach the join */
+	struct sorter doubts; /* the channels with doubtful messages; opened for the first */
+	uint64_t *task_flags;
+	struct map unreceived;                /* of this worker's tasks that may wait, to tasks that count */
 	struct uncertain_channels uncertain;  /* of the process that is being read */
 	struct match_counts counts, unpaired; /* `unpaired`: this worker's ends that never reach the join */
 };

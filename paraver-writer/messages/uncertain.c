@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "paraver-writer/index/cursor.h"
+#include "paraver-writer/messages/end_reader.h"
 
 /* The words of a sorter's item. A record that makes a message uncertain sorts next to the one that resolves it. */
 enum { WORD_HEAD, WORD_COMMUNICATOR, WORD_TAG, WORD_ORDER, WORD_RAISED };
@@ -19,14 +19,16 @@ static struct spool_uncertain channel_of(uint32_t flags, uint32_t peer, uint64_t
 static void sort_row(struct sorter *sorter, struct run *run, struct spooled_process *process,
                      const struct spooled_row *row)
 {
-	struct row_cursor cursor = cursor_on_messages(&run->reader, process, row);
+	struct end_reader reader;
+	end_reader_open(&reader, run, process, row);
 	/* A receive that comes after damage is not matched, so it resolves nothing. */
-	for (bool intact = true; cursor_has_more(&cursor); cursor.next += spool_length(spool_operation(*cursor.next))) {
-		if (spool_operation(*cursor.next) == OP_RECEIVE)
-			intact &= ((const struct spool_message *)cursor.next)->physical <= process->intact_until;
-		if (spool_operation(*cursor.next) != OP_UNCERTAIN)
+	bool intact = true;
+	for (const uint64_t *words; (words = end_reader_next(&reader));) {
+		if (spool_operation(*words) == OP_RECEIVE)
+			intact &= ((const struct spool_message *)words)->physical <= process->intact_until;
+		if (spool_operation(*words) != OP_UNCERTAIN)
 			continue;
-		const struct spool_uncertain *doubt = (const void *)cursor.next;
+		const struct spool_uncertain *doubt = (const void *)words;
 		uint32_t flags = spool_argument(doubt->head);
 		struct spool_uncertain channel =
 			channel_of(flags, spool_high(doubt->head), doubt->communicator, doubt->order, doubt->tag);
@@ -34,6 +36,7 @@ static void sort_row(struct sorter *sorter, struct run *run, struct spooled_proc
 			*sorter_add(sorter) = (struct sorter_item){{channel.head, channel.communicator, channel.tag,
 			                                            channel.order, flags & UNCERTAIN_OPEN}};
 	}
+	end_reader_close(&reader);
 }
 
 static int compare_channels(const void *left, const void *right)

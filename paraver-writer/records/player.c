@@ -2,8 +2,8 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
-/* Values beyond this many on one event are left out. */
-enum { MOST_VALUES = PLAYER_OVERRUN - 16 };
+/* With more values than this, an event goes on in another line. */
+enum { MOST_VALUES = PLAYER_OVERRUN - 2 * SPOOL_DETAILS_WORDS - 16 };
 
 void player_open(struct player *player, struct run *run, struct spooled_process *process, const struct spooled_row *row,
                  uint32_t buffer_words, uint64_t *lookahead)
@@ -12,6 +12,7 @@ void player_open(struct player *player, struct run *run, struct spooled_process 
 	                          .clock = *timebase_clock(&run->timebase, process->task),
 	                          .word = spool_word(OP_MARK, 0, 0),
 	                          .events_in_state = 1,
+	                          .instance = UINT64_MAX,
 	                          .replay.state = STATE_NOT_CREATED,
 	                          .is_first_row = row == process->rows.items,
 	                          .tag = record_tag(row->number, MERGE_RECORD_STATE)};
@@ -22,14 +23,6 @@ void player_open(struct player *player, struct run *run, struct spooled_process 
 	                                     .row = row,
 	                                     .process = process,
 	                                     .reader = &run->reader};
-}
-
-/* Turns the process's definition ID in a word into the merge's index. */
-INLINE uint32_t index_of(const struct player *player, uint64_t word)
-{
-	const struct spooled_process *process = player->cursor.process;
-	uint32_t id = spool_argument(word);
-	return id < process->definitions.count ? process->definitions.items[id] : 0;
 }
 
 INLINE const struct trace_definition *definition_at(const struct player *player, uint32_t index)
@@ -91,7 +84,8 @@ INLINE uint64_t find_state_end(struct player *player)
 		events++;
 		previous_word = word;
 		if (operation == OP_ENTER || operation == OP_ENTER_UNSEEN) {
-			unsigned own = definition_at(player, index_of(player, word))->state;
+			unsigned own =
+				definition_at(player, spooled_definition_of(player->cursor.process, word))->state;
 			changed = !replay->paused && replay_state_within(own, replay->state) != replay->state;
 			depth++;
 		} else if (operation == OP_LEAVE || operation == OP_UNWIND) {
@@ -167,6 +161,99 @@ static int64_t communicator_number(struct player *player, uint64_t key)
 	return player->communicator;
 }
 
+/* A rank that the merge leaves out has no task. */
+static struct merge_record *put_peer(const struct player *player, struct merge_record *out,
+                                     const struct merge_record *line, uint32_t rank)
+{
+	uint32_t task = rank < player->run->rank_count ? player->run->task_of_rank[rank] : NO_TASK;
+	return task == NO_TASK ? out : put_pair(player, out, line, TYPE_MPI_PEER, task + 1);
+}
+
+/* A receive needs no number, since its message has the times of its posting and its completion. */
+INLINE struct merge_record *put_posting(struct player *player, struct merge_record *out,
+                                        const struct merge_record *line, const struct spool_posting *posting)
+{
+	uint32_t flags = spool_argument(posting->head);
+	if (spool_high(posting->head) && (flags & POST_KIND) != UNFINISHED_RECEIVE)
+		out = put_pair(player, out, line, TYPE_MPI_REQUEST_STARTED, spool_high(posting->head));
+	if (flags & POST_SHOWS_PEER) {
+		out = put_peer(player, out, line, (uint32_t)(posting->envelope >> 32));
+		out = put_pair(player, out, line, TYPE_MPI_TAG, (uint32_t)posting->envelope);
+	}
+	if (spool_operation(posting->head) == OP_POST_ON && !(flags & POST_HIDES_GROUP) &&
+	    posting->communicator != SPOOL_WORLD)
+		out = put_pair(player, out, line, TYPE_MPI_GROUP, communicator_number(player, posting->communicator));
+	return out;
+}
+
+static struct merge_record *put_access(struct player *player, struct merge_record *out, const struct merge_record *line,
+                                       uint64_t word)
+{
+	player->access = spool_access_after(player->access, word);
+	if (!player->has_access || spool_operation(word) == OP_ACCESS_STEP)
+		return out;
+	out = put_pair(player, out, line, TYPE_MPI_RMA_ORIGIN, (int64_t)player->access.origin);
+	return put_pair(player, out, line, TYPE_MPI_RMA_DISPLACEMENT, (int64_t)player->access.displacement);
+}
+
+/* Plays an untimed event. `level` counts the line's levels of callers. */
+INLINE struct merge_record *put_values(struct player *player, struct merge_record *out, const struct merge_record *line,
+                                       const uint64_t *words, uint32_t *level)
+{
+	switch (spool_operation(*words)) {
+	case OP_NOTE: {
+		const struct trace_definition *note =
+			definition_at(player, spooled_definition_of(player->cursor.process, *words));
+		return note->levels ? put_levels(player, out, line, note, level)
+		                    : put_definition(player, out, line, note);
+	}
+	case OP_VALUE:
+		if (spool_high(*words) == TYPE_CUT_SHORT) {
+			player->instance = UINT64_MAX;
+			player->has_access = false;
+		}
+		/* fall through */
+	case OP_WIDE_VALUE:
+		return put_pair(player, out, line, spool_high(*words), spool_value(words));
+	case OP_COMMUNICATOR:
+		return put_pair(player, out, line, spool_high(*words), communicator_number(player, words[1]));
+	case OP_PEER:
+		return put_peer(player, out, line, spool_high(*words));
+	case OP_POST:
+	case OP_POST_ON:
+		return put_posting(player, out, line, (const struct spool_posting *)words);
+	case OP_FINISH:
+		return spool_argument(*words)
+		               ? put_pair(player, out, line, TYPE_MPI_REQUEST_COMPLETED, spool_high(*words))
+		               : out;
+	case OP_INSTANCE:
+		player->instance = spool_long(*words);
+		return out;
+	case OP_NEXT_INSTANCE:
+		return player->instance == UINT64_MAX
+		               ? out
+		               : put_pair(player, out, line, TYPE_MPI_INSTANCE, (int64_t)++player->instance);
+	case OP_ACCESS_BASE:
+		player->access = (struct spool_access){words[1], words[2]};
+		player->has_access = true;
+		return out;
+	case OP_ACCESS_STEP:
+	case OP_ACCESS:
+		return put_access(player, out, line, *words);
+	default:
+		return out;
+	}
+}
+
+static struct merge_record *put_details(struct player *player, struct merge_record *out,
+                                        const struct merge_record *line, const struct spooled_details *details)
+{
+	uint32_t level = 0;
+	for (size_t at = 0; at < details->count; at += spool_length(spool_operation(details->words[at])))
+		out = put_values(player, out, line, details->words + at, &level);
+	return out;
+}
+
 /* Adds the values that follow an event to its line, and loads the next timed event. */
 INLINE struct merge_record *finish_line(struct player *player, struct merge_record *out,
                                         const struct merge_record *line)
@@ -183,18 +270,14 @@ INLINE struct merge_record *finish_line(struct player *player, struct merge_reco
 			player->time = time > player->time ? time : player->time;
 			return out;
 		}
-		cursor->next += spool_length(operation);
-		if (operation >= OP_BASE || out - line >= MOST_VALUES)
-			continue;
-		if (operation == OP_NOTE) {
-			const struct trace_definition *note = definition_at(player, index_of(player, *words));
-			out = note->levels ? put_levels(player, out, line, note, &level)
-			                   : put_definition(player, out, line, note);
-		} else {
-			out = put_pair(player, out, line, spool_high(*words),
-			               operation == OP_COMMUNICATOR ? communicator_number(player, words[1])
-			                                            : spool_value(words));
+		if (out - line >= MOST_VALUES) {
+			player->has_more_values = true;
+			return out;
 		}
+		cursor->next += spool_length(operation);
+		const struct spooled_details *details =
+			operation == OP_DETAILS ? spooled_details_of(cursor->process, *words) : NULL;
+		out = details ? put_details(player, out, line, details) : put_values(player, out, line, words, &level);
 	}
 	player->word = 0;
 	return out;
@@ -211,7 +294,7 @@ static struct merge_record *play_rare(struct player *player, struct merge_record
 	uint32_t type = 0;
 	if (operation == OP_ENTER_UNSEEN) {
 		replay_enter(replay, &player->run->worker.allocator, 0,
-		             definition_at(player, index_of(player, player->word))->state);
+		             definition_at(player, spooled_definition_of(player->cursor.process, player->word))->state);
 	} else if (operation == OP_BEGIN || operation == OP_END) {
 		bool begins_again = operation == OP_BEGIN && replay->state != STATE_NOT_CREATED;
 		type = player->is_first_row && !begins_again ? TYPE_APPLICATION : 0;
@@ -222,7 +305,9 @@ static struct merge_record *play_rare(struct player *player, struct merge_record
 
 	struct merge_record *line = put_state(player, out);
 	if (operation == OP_MARK)
-		out = put_definition(player, line, line, definition_at(player, index_of(player, player->word)));
+		out = put_definition(
+			player, line, line,
+			definition_at(player, spooled_definition_of(player->cursor.process, player->word)));
 	else
 		out = put_pair(player, line, line, type, operation == OP_BEGIN || operation == OP_RESUME);
 	return finish_line(player, out, line);
@@ -233,8 +318,13 @@ struct merge_record *player_play(struct player *player, record_key until, struct
 {
 	for (record_key key; out < full && player_peek(player, &key) && key < until;) {
 		struct merge_record *line;
+		if (__builtin_expect(player->has_more_values, 0)) {
+			player->has_more_values = false;
+			out = finish_line(player, out, out);
+			continue;
+		}
 		if (spool_operation(player->word) == OP_ENTER) {
-			uint32_t index = index_of(player, player->word);
+			uint32_t index = spooled_definition_of(player->cursor.process, player->word);
 			const struct trace_definition *definition = definition_at(player, index);
 			replay_enter(&player->replay, &player->run->worker.allocator, index, definition->state);
 			line = put_state(player, out);
@@ -247,7 +337,8 @@ struct merge_record *player_play(struct player *player, record_key until, struct
 			out = play_rare(player, out);
 			continue;
 		}
-		out = finish_line(player, out, line);
+		const struct spooled_details *details = spooled_details_of(player->cursor.process, player->word);
+		out = finish_line(player, details ? put_details(player, out, line, details) : out, line);
 	}
 	return out;
 }

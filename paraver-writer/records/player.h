@@ -8,7 +8,7 @@
 #include "spool/replay.h"
 
 /* A player may write this many records beyond the place where it was told to stop. */
-enum { PLAYER_OVERRUN = 272, PLAYER_LOOKAHEAD_WORDS = 1024 };
+enum { PLAYER_OVERRUN = 272 + 2 * SPOOL_DETAILS_WORDS, PLAYER_LOOKAHEAD_WORDS = 1024 };
 
 struct player {
 	struct run *run;
@@ -21,9 +21,13 @@ struct player {
 	uint64_t ticks_in_ns;
 	uint64_t events_in_state; /* how many timed events from the next one until the state changes */
 	bool is_first_row;
+	bool has_access;
+	bool has_more_values; /* the line of `word` was full, and the next has the rest of its values */
 	uint32_t tag;
 	uint64_t communicator_key;
 	int64_t communicator;
+	uint64_t instance; /* UINT64_MAX while it is unknown, after lost words */
+	struct spool_access access;
 };
 
 void player_open(struct player *player, struct run *run, struct spooled_process *process, const struct spooled_row *row,

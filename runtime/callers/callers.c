@@ -1,4 +1,4 @@
-/* callers.c: TRACECC_CALLERS at MPI calls. One level is the return address, and needs no unwinding. */
+/* callers.c: several levels of TRACECC_CALLERS at MPI calls. */
 #include "runtime/callers/hooks.h"
 
 #include "runtime/common/stack.h"
@@ -11,19 +11,15 @@ static void record(struct thread *thread, const void *caller)
 	if (thread->paused || recording_mutes(MUTED_CALLERS))
 		return;
 	uint32_t type = TYPE_CALLER + depth - 1;
-	struct stack_frame frame = {.pc = (uintptr_t)caller};
-	if (depth > 1) {
-		frame = FRAME_OF_CALLER;
-		stack_skip_to(&frame, (uintptr_t)caller, type);
-	}
+	struct stack_frame frame = FRAME_OF_CALLER;
+	stack_skip_to(&frame, (uintptr_t)caller, type);
 	stack_record(thread, &frame, depth, type);
 }
 
 __attribute__((constructor)) static void start(void)
 {
 	static struct observer observer = {.thread_begin = stack_begin, .thread_end = stack_end};
-	depth = process_settings()->callers == DEPTH_AUTO ? 1 : process_settings()->callers;
-	callers_hook = depth ? record : NULL;
-	if (depth > 1)
-		observer_add(&observer);
+	depth = process_settings()->callers;
+	callers_hook = record;
+	observer_add(&observer);
 }

@@ -409,7 +409,8 @@ static void take_untimed(struct burst_run *run, const uint64_t *words)
 		take_message(run, words);
 		break;
 	case OP_UNCERTAIN:
-		run->out = mempcpy(run->out, words, sizeof(struct spool_uncertain));
+	case OP_FINISH:
+		run->out = mempcpy(run->out, words, spool_length(spool_operation(*words)) * sizeof *words);
 		break;
 	default:
 		break;

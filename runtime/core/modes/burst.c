@@ -134,6 +134,11 @@ void burst_follow_choice(struct thread *thread)
 	definition_lazy_id(&labels[1]);
 	if (shortest_ns == thread->burst_ns)
 		return;
+	/* The words of an MPI call's exit refer to those of its entry. */
+	if (thread->inside) {
+		thread->attention = true;
+		return;
+	}
 	uint64_t ticks = clock_ticks();
 	if (block_change_mode(thread, ticks))
 		begin_again(thread, ticks);

@@ -13,17 +13,19 @@
 const struct counter_hooks *counter_hooks;
 const struct sampling_hooks *sampling_hooks;
 void (*callers_hook)(struct thread *thread, const void *caller);
+bool callers_are_sites;
 
 static void load_wanted(void)
 {
 	const struct settings *settings = &recording_settings;
+	callers_are_sites = settings->callers == 1 || settings->callers == DEPTH_AUTO;
 	const struct source_plugin {
 		const char *name, *setting;
 		bool wanted, needs_trace;
 	} plugins[] = {
 		{"counters", "TRACECC_COUNTERS", *settings->counters, false},
 		{"rusage", "rusage in TRACECC_RECORD", settings->record & RECORD_RUSAGE, true},
-		{"callers", "TRACECC_CALLERS", settings->callers && settings->callers != DEPTH_AUTO, false},
+		{"callers", "TRACECC_CALLERS", settings->callers && !callers_are_sites, false},
 		{"sampling", "TRACECC_SAMPLING", settings->sampling.period, false},
 		{"opencl", "opencl in TRACECC_RECORD", settings->record & RECORD_OPENCL, false},
 		{"cuda", "cuda in TRACECC_RECORD", settings->record & RECORD_CUDA, false},

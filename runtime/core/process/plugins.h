@@ -2,6 +2,8 @@
 #ifndef RUNTIME_CORE_PROCESS_PLUGINS_H
 #define RUNTIME_CORE_PROCESS_PLUGINS_H
 
+#include <stdbool.h>
+
 #include "runtime/core/api.h"
 
 /* Loads the plug-ins that the settings ask for, once. If a process has two copies of the core, the call reaches the one
@@ -16,5 +18,8 @@ struct thread;
 extern const struct counter_hooks *counter_hooks CORE_API(counter_hooks);
 extern const struct sampling_hooks *sampling_hooks CORE_API(sampling_hooks);
 extern void (*callers_hook)(struct thread *thread, const void *caller) CORE_API(callers_hook);
+
+/* One level of callers is wanted, which needs no plug-in. */
+extern bool callers_are_sites CORE_API(callers_are_sites);
 
 #endif

@@ -11,8 +11,9 @@
 #include "runtime/core/system/hold.h"
 #include "runtime/core/system/own_stack.h"
 #include "runtime/core/system/pages.h"
+#include "spool/links.h"
 
-enum { FIRST_TABLE_SIZE = 1024 };
+enum { FIRST_TABLE_SIZE = 1024, LAST_ID = SPOOL_MAX_ARGUMENT - SPOOL_MOST_DETAILS };
 
 struct definition_entry {
 	struct definition definition;
@@ -64,11 +65,10 @@ static bool make_room(void)
 {
 	const struct definition_table *old = table;
 	if (old && definition_last_id + 1 < old->size / 2)
-		return definition_last_id < SPOOL_MAX_ARGUMENT;
+		return definition_last_id < LAST_ID;
 	size_t size = old ? 2 * old->size : FIRST_TABLE_SIZE;
 	struct definition_table *grown = pages_take(sizeof *grown + size * sizeof(void *));
-	if (definition_last_id == SPOOL_MAX_ARGUMENT || !grown ||
-	    !(grown->by_id = pages_take(size / 2 * sizeof(void *))))
+	if (definition_last_id == LAST_ID || !grown || !(grown->by_id = pages_take(size / 2 * sizeof(void *))))
 		return false;
 	grown->size = size;
 	for (uint32_t id = 2; old && id <= definition_last_id; id++)
@@ -158,6 +158,19 @@ void definition_communicator(uint64_t key, uint32_t rank)
 	HOLD(&core_lock);
 	if (recording_phase == PHASE_RECORDING)
 		spool_append(&(struct spool_chunk_parts){CHUNK_COMMUNICATOR, &member, .fixed_bytes = sizeof member});
+}
+
+uint32_t definition_details(const uint64_t *words, size_t count)
+{
+	static uint32_t defined;
+	HOLD(&core_lock);
+	struct spool_details details = {SPOOL_MAX_ARGUMENT - defined};
+	if (defined == SPOOL_MOST_DETAILS || recording_phase != PHASE_RECORDING ||
+	    !spool_append(&(struct spool_chunk_parts){CHUNK_DETAILS, &details, sizeof details, .words = words,
+	                                              .word_count = count}))
+		return 0;
+	defined++;
+	return (uint32_t)details.id;
 }
 
 struct note_text {

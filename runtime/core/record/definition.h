@@ -41,6 +41,10 @@ void definition_label_value(uint32_t type, int32_t value, const char *label) COR
  * SPOOL_WORLD and needs no call. */
 void definition_communicator(uint64_t key, uint32_t rank) CORE_API(definition_communicator);
 
+/* Stores words that recur (spool/links.h), and returns a new ID for them; 0 if there is none. Only for a row that keeps
+ * messages. */
+uint32_t definition_details(const uint64_t *words, size_t count) CORE_API(definition_details);
+
 /* Puts a comment at the head of the trace, only once if several processes give the same text. */
 void definition_note(const char *format, ...) CORE_API(definition_note) PRINTF_LIKE(1);
 

@@ -9,6 +9,7 @@ DEFINE_ROUTES(tracecc_mpi_c_routes)
 
 #define TAKE_NUMBER(name, type, field) call.field = name;
 #define TAKE_ADDRESS TAKE_NUMBER
+#define TAKE_HANDLE(name, type, field) call.field = &name;
 #define TAKE_COMM TAKE_NUMBER
 #define TAKE_DATATYPE(name, type, field) call.field.datatypes = &name, call.field.datatype_for_each = false;
 #define DECLARE(name, type, kind, field) type name

@@ -1,11 +1,11 @@
 #include "runtime/mpi/bindings/call.h"
 
-#include "runtime/callers/hooks.h"
 #include "runtime/core/process/process.h"
 #include "runtime/core/record/thread.h"
 #include "runtime/counters/hooks.h"
 #include "runtime/mpi/common/behaviour.h"
 #include "runtime/mpi/common/communicator.h"
+#include "runtime/mpi/common/details.h"
 #include "runtime/mpi/job/membership.h"
 #include "runtime/mpi/messages/poll.h"
 
@@ -59,14 +59,13 @@ static void recover_if_abandoned(struct thread *thread, const struct mpi_call *c
 	outermost.address = 0;
 }
 
-HOT_INLINE void record_entry(struct thread *thread, struct mpi_call *call, uint64_t ticks)
+/* A pause that began within the call hides the rest of it. */
+HOT_INLINE void follow_pause(const struct thread *thread, struct mpi_call *call)
 {
-	call->entry = thread_enter(thread, frame_of(call->routine), ticks);
-	for (unsigned i = 0; i < call->value_count; i++)
-		thread_value(thread, call->values[i].type, call->values[i].value);
-	if (call->communicator_key)
-		thread_communicator(thread, TYPE_MPI_COMMUNICATOR, call->communicator_key);
-	callers_record(thread, call->caller);
+	if (UNLIKELY(thread->paused)) {
+		call->hidden = true;
+		call->linked = false;
+	}
 }
 
 HOT_INLINE bool enter(struct mpi_call *call)
@@ -77,25 +76,32 @@ HOT_INLINE bool enter(struct mpi_call *call)
 		return false;
 	if (UNLIKELY(thread->inside))
 		recover_if_abandoned(thread, call);
+	call->row = thread;
 	call->inside = thread->inside++;
 	call->framed = !call->inside && !recording_mutes(MUTED_MPI);
 	call->hidden = !call->framed || thread->paused;
-	call->value_count = 0;
-	call->communicator_key = 0;
-
-	if (behaviour->describe && !call->hidden) {
-		thread_release(thread);
-		behaviour->describe(call);
-		if (UNLIKELY(!(thread = thread_acquire())))
-			return false;
-	}
+	call->linked = !call->hidden && row_keeps_messages(thread);
 	if (LIKELY(call->framed)) {
 		outermost.address = (uintptr_t)call;
 		outermost.routine = call->routine;
+		call->frame = frame_of(call->routine);
 		if (behaviour->poll)
 			counters_keep(call->entry = clock_ticks());
 		else
-			record_entry(thread, call, clock_ticks());
+			details_begin_entry(thread, call);
+	}
+	if (behaviour->describe) {
+		thread_release(thread);
+		behaviour->describe(call);
+		if (UNLIKELY(!(thread = thread_acquire())))
+			return true;
+		follow_pause(thread, call);
+	}
+	if (LIKELY(call->details.due == DUE_ENTRY)) {
+		uint32_t id = details_id(call);
+		details_write_entry(thread, call, id, clock_ticks());
+	} else if (call->details.count) {
+		details_append(thread, call, 0, details_id(call));
 	}
 	thread_release(thread);
 	return true;
@@ -113,6 +119,8 @@ bool call_begin(struct mpi_call *call, enum mpi_routine routine, const struct mp
 	call->behaviour = routines[routine].behaviour;
 	call->entry = call->exit = 0;
 	call->communicator = NULL;
+	call->details.count = 0;
+	call->details.due = DUE_NOTHING;
 
 	/* The other ranks count on this one to join the job, whether or not it records. */
 	bool starts = routine == ROUTINE_Init || routine == ROUTINE_Session_init;
@@ -121,7 +129,8 @@ bool call_begin(struct mpi_call *call, enum mpi_routine routine, const struct mp
 			membership_miss_message();
 		if (!starts)
 			return false;
-		call->framed = false;
+		call->framed = call->linked = false;
+		call->hidden = true;
 		call->inside = 0;
 	}
 	if (call->behaviour->prepare)
@@ -131,26 +140,27 @@ bool call_begin(struct mpi_call *call, enum mpi_routine routine, const struct mp
 	return true;
 }
 
-HOT_INLINE void record_exit(struct mpi_call *call, uint64_t ticks)
+/* Returns whether the exit is to be recorded. A poll's entry is recorded only now. */
+HOT_INLINE bool time_exit(struct mpi_call *call)
 {
-	struct thread *thread = thread_acquire();
-	if (UNLIKELY(!thread))
-		return;
-	if (call->behaviour->poll) {
-		record_entry(thread, call, call->entry);
-		poll_report(thread, call->behaviour->poll);
-		if (ticks < call->entry) /* a flush moved the entry */
-			ticks = call->entry;
+	enum poll_kind poll = call->behaviour->poll;
+	call->exit = clock_ticks();
+	struct thread *thread = !poll || poll_end(call, call->exit) ? thread_acquire() : NULL;
+	if (!thread) {
+		call->linked = false;
+		return false;
 	}
-	uint32_t frame = frame_of(call->routine);
-	/* Sends and receives must carry the exit's time as the trace shows it, which only thread_pop returns. */
-	if (LIKELY(thread->frames[(ptrdiff_t)thread->depth - 1] == frame))
-		ticks = thread_pop(thread, ticks);
-	else
-		thread_leave(thread, frame, ticks);
-	call->exit = ticks;
-	call->hidden |= thread->paused;
+	if (poll) {
+		details_begin_entry(thread, call);
+		details_write_entry(thread, call, details_id(call), call->entry);
+		poll_report(thread, poll);
+		if (call->exit < call->entry) /* a flush moved the entry */
+			call->exit = call->entry;
+	}
+	follow_pause(thread, call);
 	thread_release(thread);
+	call->details.due = DUE_EXIT;
+	return true;
 }
 
 void call_end(struct mpi_call *call, int error)
@@ -161,21 +171,22 @@ void call_end(struct mpi_call *call, int error)
 	call->error = error;
 	if (behaviour->absorb)
 		behaviour->absorb(call);
-	if (LIKELY(call->framed)) {
-		uint64_t ticks = clock_ticks();
-		if (!behaviour->poll || poll_end(call, ticks))
-			record_exit(call, ticks);
-		outermost.address = 0;
-	}
+	bool has_exit = LIKELY(call->framed) && time_exit(call);
 	if (behaviour->conclude)
 		behaviour->conclude(call);
 	communicator_release(call->communicator);
+	if (LIKELY(call->framed))
+		outermost.address = 0;
 
+	if (UNLIKELY(!has_exit && call->details.count))
+		details_spill(call);
 	struct thread *thread = thread_acquire_unsettled();
-	if (LIKELY(thread)) {
-		thread->inside = call->inside;
-		thread_release(thread);
-	}
+	if (UNLIKELY(!thread))
+		return;
+	if (LIKELY(has_exit))
+		details_write_exit(thread, call);
+	thread->inside = call->inside;
+	thread_release(thread);
 }
 
 void call_control(int level)

@@ -9,7 +9,8 @@
  *   COMM       a communicator
  *   COUNT, COUNTS, DATATYPE, DATATYPES   the parts of a struct mpi_side
  *   POINTER    read later, through arguments.h
- *   REQUEST    a list of one
+ *   HANDLE     passed by value in C, and read like a pointer
+ *   REQUEST, REQUEST_HANDLE   a list of one
  *   STATUS, STATUSES   which we may replace if the program ignores them
  * COUNT_TYPE and DISPLACEMENT_TYPE are wider in a large-count form. */
 #ifndef RUNTIME_MPI_BINDINGS_PARAMETERS_H
@@ -39,6 +40,12 @@
 #define PARAMETER_count int, NUMBER, request_count
 #define PARAMETER_request MPI_Request *, REQUEST, requests
 #define PARAMETER_requests MPI_Request *, POINTER, requests
+#define PARAMETER_pending MPI_Request, REQUEST_HANDLE, requests
+#define PARAMETER_win MPI_Win, HANDLE, win
+#define PARAMETER_win_out MPI_Win *, POINTER, win
+#define PARAMETER_file MPI_File, HANDLE, file
+#define PARAMETER_file_out MPI_File *, POINTER, file
+#define PARAMETER_group MPI_Group, HANDLE, group
 #define PARAMETER_message MPI_Message *, POINTER, message
 #define PARAMETER_flag int *, POINTER, flag
 #define PARAMETER_indices int *, POINTER, indices
@@ -65,9 +72,6 @@
 #define PARAMETER_errcodes int *, UNREAD,
 #define PARAMETER_errhandler MPI_Errhandler, UNREAD,
 #define PARAMETER_errorcode int, UNREAD,
-#define PARAMETER_file MPI_File, UNREAD,
-#define PARAMETER_file_out MPI_File *, UNREAD,
-#define PARAMETER_group MPI_Group, UNREAD,
 #define PARAMETER_handle MPI_Request, UNREAD,
 #define PARAMETER_high int, UNREAD,
 #define PARAMETER_info MPI_Info, UNREAD,
@@ -102,8 +106,6 @@
 #define PARAMETER_sources const int *, UNREAD,
 #define PARAMETER_weights const int *, UNREAD,
 #define PARAMETER_session session_handle *, UNREAD,
-#define PARAMETER_win MPI_Win, UNREAD,
-#define PARAMETER_win_out MPI_Win *, UNREAD,
 
 #define PASTE(a, b) PASTE_EXPANDED(a, b)
 #define PASTE_EXPANDED(a, b) a##b
@@ -137,6 +139,7 @@
 #define TAKE_TEXT(name, type, field)
 #define TAKE_POINTER(name, type, field) call.field = name;
 #define TAKE_REQUEST(name, type, field) call.field = name, call.request_count = 1;
+#define TAKE_REQUEST_HANDLE(name, type, field) TAKE_HANDLE(name, type, field) call.request_count = 1;
 #define TAKE_COUNT(name, type, field) TAKE_NUMBER(name, type, field.count) call.field.counts = NULL;
 #define TAKE_COUNTS(name, type, field) call.field.count = 0, call.field.counts = name;
 #define TAKE_DATATYPES(name, type, field) call.field.datatypes = name, call.field.datatype_for_each = true;

@@ -11,21 +11,15 @@ enum poll_result { POLL_MISSED, POLL_FOUND, POLL_IDLE };
 
 /* The steps run in this order. Any may be NULL, and none runs with the thread acquired. */
 struct mpi_behaviour {
-	void (*describe)(struct mpi_call *call); /* before the entry is recorded: adds values to it */
+	void (*describe)(struct mpi_call *call); /* before the entry is recorded: adds details to it. Not for polls */
 	void (*prepare)(struct mpi_call *call);  /* just before the library's call */
-	void (*absorb)(struct mpi_call *call);   /* just after it, before the exit is recorded */
-	void (*conclude)(struct mpi_call *call); /* once the time of the exit is known */
+	void (*absorb)(struct mpi_call *call);   /* just after it */
+	void (*conclude)(struct mpi_call *call); /* once the time of the exit is known: adds details to it */
 
 	/* A poll is recorded only if it finds something. */
 	enum poll_kind poll;
 	enum poll_result (*found)(const struct mpi_call *call);
 };
-
-HOT_INLINE void behaviour_add_value(struct mpi_call *call, uint32_t type, int64_t value)
-{
-	call->values[call->value_count].type = type;
-	call->values[call->value_count++].value = value;
-}
 
 #define BEHAVIOUR(name) const struct mpi_behaviour behaviour_##name
 #define UNIQUE(Name, type, value, state, behaviour) extern BEHAVIOUR(behaviour);

@@ -8,6 +8,7 @@
 
 #include "runtime/core/api.h"
 #include "runtime/mpi/common/abi.h"
+#include "spool/links.h"
 
 enum mpi_routine {
 #define UNIQUE(Name, ...) ROUTINE_##Name,
@@ -39,7 +40,14 @@ struct mpi_side {
 	int peer, tag;
 };
 
-enum { CALL_VALUES = 4, CALL_FEW_REQUESTS = 16 };
+/* The words that await the next event of a call: details.h. */
+struct call_details {
+	unsigned count;
+	enum { DUE_NOTHING, DUE_ENTRY, DUE_EXIT } due; /* the event whose time they have, if it is not written yet */
+	uint64_t words[SPOOL_DETAILS_WORDS];
+};
+
+enum { CALL_FEW_REQUESTS = 16 };
 
 /* Only the fields that the call's row in calls.def and its behaviour use are initialised. */
 struct mpi_call {
@@ -49,7 +57,7 @@ struct mpi_call {
 	MPI_Comm comm;
 	MPI_Aint displacement;
 	int root, partitions, request_count;
-	void *requests, *statuses, *newcomm, *message, *flag, *indices, *outcount;
+	void *requests, *statuses, *newcomm, *message, *flag, *indices, *outcount, *win, *file, *group;
 	bool status_list;
 
 	enum mpi_routine routine;
@@ -57,23 +65,20 @@ struct mpi_call {
 	const struct mpi_behaviour *behaviour;
 	const void *caller;
 	int error;
-	bool framed;     /* the program made the call itself, not from within another */
-	bool hidden;     /* not framed, or recording is paused */
+	bool framed; /* the program made the call itself, not from within another */
+	bool hidden; /* not framed, or recording is paused */
+	bool linked; /* not hidden, and the row keeps messages: the call's links are recorded */
+	struct thread *row;
+	uint32_t frame;
 	uint32_t inside; /* the thread's `inside` before the call */
 	uint64_t entry, exit;
-
-	/* Values that are recorded with the entry. */
-	uint64_t communicator_key; /* 0: none */
-	unsigned value_count;
-	struct {
-		uint32_t type;
-		int64_t value;
-	} values[CALL_VALUES];
+	struct call_details details;
 
 	/* Kept by the behaviour from before the call until after it. */
 	struct mpi_communicator *communicator;    /* held until the call ends, unless a request takes it over */
 	struct mpi_request *matched, *blocked[2]; /* the receive and the send */
-	uint64_t order, matched_handle;
+	struct thread *posters[2];                /* of those two, as in a request */
+	uint64_t order, bytes, matched_handle;
 	bool idle;       /* a poll that has nothing to wait for */
 	int watch_count; /* requests that the call may complete; MPI overwrites the program's handles */
 	MPI_Request *handles, few_handles[CALL_FEW_REQUESTS];

@@ -5,10 +5,9 @@
 
 #include "runtime/core/record/thread.h"
 #include "runtime/mpi/common/arguments.h"
-#include "runtime/mpi/common/behaviour.h"
 
 /* The seeds of keys that are not derived from a parent's key. */
-enum { ORIGIN_UNSEEN = SPOOL_WORLD + 1, ORIGIN_SELF, ORIGIN_CONNECTED, ORIGIN_DISTANT };
+enum { ORIGIN_UNSEEN = SPOOL_WORLD + 1, ORIGIN_SELF, ORIGIN_CONNECTED, ORIGIN_DISTANT, ORIGIN_ATTACHED };
 
 /* The trace distinguishes this many communicators with the same members and parent. Then their numbers repeat, so that
  * a loop that makes and frees them grows neither the merge's memory nor the trace's header. */
@@ -46,31 +45,40 @@ uint64_t communicator_count(uint64_t description)
 	return count;
 }
 
-/* One group of a communicator, as world ranks. */
-struct rank_group {
-	int *ranks;
-	int count;
-};
+static bool translate(struct rank_group *members, MPI_Group group)
+{
+	PMPI_Group_size(group, &members->count);
+	if (!(members->ranks = calloc(2 * (size_t)members->count + 1, sizeof(int)))) {
+		members->count = 0;
+		return false;
+	}
+	int *own_ranks = members->ranks + members->count;
+	for (int i = 0; i < members->count; i++)
+		own_ranks[i] = i;
+	MPI_Group everyone;
+	PMPI_Comm_group(MPI_COMM_WORLD, &everyone);
+	PMPI_Group_translate_ranks(group, members->count, own_ranks, everyone, members->ranks);
+	PMPI_Group_free(&everyone);
+	for (int i = 0; i < members->count; i++)
+		if (members->ranks[i] == MPI_UNDEFINED)
+			members->ranks[i] = -1;
+	return true;
+}
+
+void communicator_read_group(struct rank_group *list, MPI_Group group)
+{
+	free(list->ranks);
+	if (!translate(list, group))
+		world_out_of_memory();
+}
 
 static bool members_read(struct rank_group *members, MPI_Comm handle, bool remote)
 {
-	MPI_Group group, everyone;
+	MPI_Group group;
 	(remote ? PMPI_Comm_remote_group : PMPI_Comm_group)(handle, &group);
-	PMPI_Comm_group(MPI_COMM_WORLD, &everyone);
-	PMPI_Group_size(group, &members->count);
-	members->ranks = calloc(2 * (size_t)members->count + 1, sizeof(int));
-	if (members->ranks) {
-		int *own_ranks = members->ranks + members->count;
-		for (int i = 0; i < members->count; i++)
-			own_ranks[i] = i;
-		PMPI_Group_translate_ranks(group, members->count, own_ranks, everyone, members->ranks);
-		for (int i = 0; i < members->count; i++)
-			if (members->ranks[i] == MPI_UNDEFINED)
-				members->ranks[i] = -1;
-	}
+	bool is_read = translate(members, group);
 	PMPI_Group_free(&group);
-	PMPI_Group_free(&everyone);
-	return members->ranks;
+	return is_read;
 }
 
 static int members_lowest(const struct rank_group *members)
@@ -161,19 +169,26 @@ static struct communicator_keys keys_of(const struct mpi_communicator *parent)
 	return (struct communicator_keys){parent->key, parent->shown_key, parent->generation, parent->turn};
 }
 
-/* Gives the communicator its keys and puts it in the table, which holds it from now on. */
-static void adopt(struct mpi_communicator *communicator, MPI_Comm handle, struct communicator_keys keys)
+/* Also takes the first hold. */
+static void give_keys(struct mpi_communicator *communicator, struct communicator_keys keys)
 {
 	communicator->key = keys.own;
 	communicator->shown_key = keys.shown;
 	communicator->generation = keys.generation;
 	communicator->turn = keys.turn;
 	communicator->holders++;
-	struct thread *thread = communicator_count(keys.shown) == 1 ? thread_acquire() : NULL;
+	communicator->instance = (communicator_count(keys.shown) - 1) % (1 << 23) << 32;
+	struct thread *thread = communicator->instance ? NULL : thread_acquire();
 	if (thread) {
 		definition_communicator(keys.shown, communicator->position);
 		thread_release(thread);
 	}
+}
+
+/* Puts the communicator in the table, which holds it from now on. */
+static void adopt(struct mpi_communicator *communicator, MPI_Comm handle, struct communicator_keys keys)
+{
+	give_keys(communicator, keys);
 	world_lock();
 	struct mpi_communicator *stale = handle_map_put(&by_handle, HANDLE_KEY(handle), &communicator->entry);
 	world_unlock();
@@ -251,8 +266,11 @@ void communicator_drop(struct mpi_communicator *communicator)
 	world_lock();
 	bool last = --communicator->holders == 0;
 	world_unlock();
-	if (last)
-		free(communicator);
+	if (!last)
+		return;
+	for (int which = 0; which < PEER_LISTS; which++)
+		free(communicator->lists[which].ranks);
+	free(communicator);
 }
 
 /* The new communicator, if this process got one. */
@@ -263,30 +281,49 @@ static struct mpi_communicator *inspect_result(const struct mpi_call *call)
 	return inspect(argument_newcomm(call));
 }
 
+/* Without memory, it ends the recording and returns NULL. */
+static struct mpi_communicator *copy_members(const struct mpi_communicator *parent)
+{
+	struct mpi_communicator *copy = malloc(bytes_of(parent->in_world_order, parent->peers));
+	if (!copy) {
+		world_out_of_memory();
+		return NULL;
+	}
+	*copy = (struct mpi_communicator){.members = parent->members,
+	                                  .rank = parent->rank,
+	                                  .size = parent->size,
+	                                  .peers = parent->peers,
+	                                  .position = parent->position,
+	                                  .inter = parent->inter,
+	                                  .in_world_order = parent->in_world_order};
+	if (!copy->in_world_order)
+		memcpy(copy->world_ranks, parent->world_ranks, (size_t)parent->peers * sizeof(int));
+	return copy;
+}
+
+struct mpi_communicator *communicator_attach(struct mpi_communicator *parent, bool exists)
+{
+	uint64_t number = parent ? ++parent->attachments : 0;
+	struct mpi_communicator *group = parent && exists ? copy_members(parent) : NULL;
+	if (group)
+		give_keys(group, keys_of_sibling(keys_of(parent), number,
+		                                 communicator_hash(ORIGIN_ATTACHED, parent->members)));
+	return group;
+}
+
 /* Asks the library nothing: the result of MPI_Comm_idup may not be used yet. */
-static void adopt_duplicate(struct mpi_call *call)
+void communicator_adopt_duplicate(struct mpi_call *call)
 {
 	struct mpi_communicator *parent = call->communicator;
 	if (!parent)
 		return;
 	struct communicator_keys keys = keys_of_sibling(keys_of(parent), ++parent->children, parent->members);
-	if (call->error != MPI_SUCCESS)
-		return;
-	size_t bytes = bytes_of(parent->in_world_order, parent->peers);
-	struct mpi_communicator *copy = malloc(bytes);
-	if (!copy) {
-		world_out_of_memory();
-		return;
-	}
-	world_lock();
-	memcpy(copy, parent, bytes);
-	world_unlock();
-	copy->holders = 0;
-	copy->children = 0;
-	adopt(copy, argument_newcomm(call), keys);
+	struct mpi_communicator *copy = call->error == MPI_SUCCESS ? copy_members(parent) : NULL;
+	if (copy)
+		adopt(copy, argument_newcomm(call), keys);
 }
 
-static void adopt_derived(struct mpi_call *call)
+void communicator_adopt_derived(struct mpi_call *call)
 {
 	if (!call->communicator)
 		return;
@@ -309,7 +346,7 @@ static void adopt_among_members(struct mpi_call *call, uint64_t origin, unsigned
 	adopt(child, argument_newcomm(call), keys_of_sibling(keys, communicator_count(description), child->members));
 }
 
-static void adopt_group(struct mpi_call *call)
+void communicator_adopt_group(struct mpi_call *call)
 {
 	const struct mpi_communicator *parent = call->communicator;
 	if (parent)
@@ -317,26 +354,13 @@ static void adopt_group(struct mpi_call *call)
 		                    parent->generation);
 }
 
-static void adopt_connected(struct mpi_call *call)
+void communicator_adopt_connected(struct mpi_call *call)
 {
 	adopt_among_members(call, ORIGIN_CONNECTED, 0);
 }
 
-/* The attributes' callbacks may still use the communicator, so it stays in the table until the call is over. */
-static void hold_freed(struct mpi_call *call)
-{
-	call->comm = call->newcomm ? argument_newcomm(call) : MPI_COMM_NULL;
-	communicator_hold_for(call);
-}
-
-static void forget_freed(struct mpi_call *call)
+void communicator_forget(struct mpi_call *call)
 {
 	if (call->error == MPI_SUCCESS && call->communicator)
 		take_from_table(call->comm, call->communicator);
 }
-
-BEHAVIOUR(duplicate) = {.prepare = communicator_hold_for, .absorb = adopt_duplicate};
-BEHAVIOUR(derive) = {.prepare = communicator_hold_for, .absorb = adopt_derived};
-BEHAVIOUR(derive_group) = {.prepare = communicator_hold_for, .absorb = adopt_group};
-BEHAVIOUR(connect) = {.absorb = adopt_connected};
-BEHAVIOUR(comm_free) = {.prepare = hold_freed, .absorb = forget_freed};

@@ -6,14 +6,27 @@
 #include "runtime/mpi/common/handle_map.h"
 #include "runtime/mpi/common/world.h"
 
+/* Processes, as world ranks; negative for one outside the world. */
+struct rank_group {
+	int *ranks;
+	int count;
+};
+
+/* The sources are a topology's neighbours, or those to whom a window is exposed. */
+enum peer_list { LIST_SOURCES, LIST_TARGETS, PEER_LISTS };
+
+/* Also the members of a window, a file or a persistent collective, which are its attachments. */
 struct mpi_communicator {
 	struct handle_entry entry; /* by its handle */
 	uint64_t key;              /* unique; messages are matched under it */
 	uint64_t shown_key;        /* the key that the trace lists; it may repeat */
 	uint64_t children;         /* how many times communicators were made from it */
-	uint64_t members;          /* a hash of the members' world ranks */
-	unsigned generation;       /* how many ancestors it has, up to a limit */
-	unsigned turn;             /* which of the repeating shown keys it has */
+	uint64_t attachments;      /* likewise */
+	uint64_t instance; /* of the last call that all members make. Its high half tells equal shown keys apart */
+	struct rank_group lists[PEER_LISTS];
+	uint64_t members;    /* a hash of the members' world ranks */
+	unsigned generation; /* how many ancestors it has, up to a limit */
+	unsigned turn;       /* which of the repeating shown keys it has */
 	unsigned holders;
 	int rank, size;
 	int peers;         /* how many ranks can be addressed: those of the remote group, if it has one */
@@ -62,6 +75,22 @@ HOT_INLINE int communicator_world_rank(const struct mpi_communicator *communicat
 		return -1;
 	return communicator->in_world_order ? peer : communicator->world_ranks[peer];
 }
+
+/* Replaces a list by the members of a group. Without memory, it ends the recording. */
+void communicator_read_group(struct rank_group *list, MPI_Group group);
+
+/* Counts a call that attaches something to `parent`, which may be NULL. Returns the new group, held, if it `exists`. */
+struct mpi_communicator *communicator_attach(struct mpi_communicator *parent, bool exists);
+
+/* These follow a call that makes a communicator: from `call->communicator` and among all its members, as a copy or not;
+ * from it, among a group; or from none. */
+void communicator_adopt_duplicate(struct mpi_call *call);
+void communicator_adopt_derived(struct mpi_call *call);
+void communicator_adopt_group(struct mpi_call *call);
+void communicator_adopt_connected(struct mpi_call *call);
+
+/* Follows a call that frees `call->comm`. */
+void communicator_forget(struct mpi_call *call);
 
 /* Returns how often this description has been counted, from 1. Ranks that make like objects in the same order get the
  * same numbers for them. */

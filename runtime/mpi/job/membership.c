@@ -55,6 +55,7 @@ static void join_job(const char *obstacle)
 	PMPI_Comm_get_parent(&parent);
 	world.concurrent = level == MPI_THREAD_MULTIPLE;
 	communicator_world.rank = world.rank;
+	communicator_world.position = (uint32_t)world.rank;
 	communicator_world.size = communicator_world.peers = world.size;
 	poll_start();
 	learn_completed_send();
@@ -114,8 +115,8 @@ static void finish_start(struct mpi_call *call)
 
 static void report_last_polls(struct mpi_call *call)
 {
-	(void)call;
-	poll_finish();
+	if (!call->hidden)
+		poll_finish();
 }
 
 static void report_late_calls(struct mpi_call *call)

@@ -49,6 +49,19 @@ static void watch_requests(struct mpi_call *call)
 	}
 }
 
+/* If the job hangs in this call, its spool says for which requests. */
+static void describe_wait(struct mpi_call *call)
+{
+	watch_requests(call);
+	for (int i = 0; call->linked && i < call->watch_count; i++) {
+		const struct mpi_request *request =
+			world.concurrent ? call->claimed[i]
+					 : handle_map_get(&request_table, HANDLE_KEY(call->handles[i]));
+		if (request && request->number)
+			details_add_word(call, OP_AWAIT, 0, request->number);
+	}
+}
+
 static void stop_watching(struct mpi_call *call)
 {
 	for (int i = 0; world.concurrent && i < call->watch_count; i++)
@@ -166,14 +179,44 @@ static enum poll_result found_some(const struct mpi_call *call)
 	return count == MPI_UNDEFINED ? POLL_IDLE : count ? POLL_FOUND : POLL_MISSED;
 }
 
-BEHAVIOUR(wait) = {.prepare = watch_requests, .conclude = conclude_all};
+BEHAVIOUR(wait) = {.describe = describe_wait, .conclude = conclude_all};
 BEHAVIOUR(waitany) = {.prepare = watch_requests, .conclude = conclude_any};
 BEHAVIOUR(waitsome) = {.prepare = watch_requests, .conclude = conclude_some};
 BEHAVIOUR(test) = {.prepare = prepare_test, .conclude = conclude_all, .poll = POLL_TEST, .found = found_all};
 BEHAVIOUR(testany) = {.prepare = watch_requests, .conclude = conclude_any, .poll = POLL_TEST, .found = found_any};
 BEHAVIOUR(testsome) = {.prepare = watch_requests, .conclude = conclude_some, .poll = POLL_TEST, .found = found_some};
-BEHAVIOUR(get_status) = {.poll = POLL_GET_STATUS, .found = poll_flag_is_set};
 BEHAVIOUR(poll) = {.poll = POLL_TEST, .found = poll_flag_is_set};
+
+/* These calls complete nothing, so they only name the message that a receive has found. */
+static void name_found(struct mpi_call *call, int index, int status_index)
+{
+	if (index < 0 || index >= call->request_count)
+		return;
+	uint64_t handle = HANDLE_KEY(argument_request(call, index));
+	world_lock();
+	const struct mpi_request *request = handle_map_get(&request_table, handle);
+	world_unlock();
+	MPI_Status space;
+	if (request && request->active && request->kind == UNFINISHED_RECEIVE && !request->statusless &&
+	    !request->cancelled)
+		link_found(call, request->communicator, argument_status(call, status_index, &space));
+}
+
+static void prepare_get_status(struct mpi_call *call)
+{
+	argument_need_status(call);
+}
+
+static void conclude_get_status(struct mpi_call *call)
+{
+	if (call->linked && call->error == MPI_SUCCESS && argument_flag(call))
+		name_found(call, 0, 0);
+}
+
+BEHAVIOUR(get_status) = {.prepare = prepare_get_status,
+                         .conclude = conclude_get_status,
+                         .poll = POLL_GET_STATUS,
+                         .found = poll_flag_is_set};
 
 static void prepare_cancel(struct mpi_call *call)
 {
@@ -183,7 +226,7 @@ static void prepare_cancel(struct mpi_call *call)
 	uint64_t handle = HANDLE_KEY(argument_request(call, 0));
 	world_lock();
 	struct mpi_request *request = handle_map_get(&request_table, handle);
-	if (request && (request->cancelled = request->active) && request->sends)
+	if (request && (request->cancelled = request->active) && request_sends(request))
 		request_set_uncertain(request, true);
 	world_unlock();
 }

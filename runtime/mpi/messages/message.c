@@ -49,7 +49,7 @@ static struct tally_line *line_for(enum spool_operation direction, const struct 
 	}
 }
 
-void message_tally_add(struct thread *thread, enum spool_operation direction, struct message_end *end)
+static void add_to_tally(struct thread *thread, enum spool_operation direction, struct message_end *end)
 {
 	end->bytes = thread->inside > 1 && !thread->paused && !recording_mutes(MUTED_MPI) ? SPOOL_WITHIN_CALL : 0;
 	pthread_mutex_lock(&tally.lock);
@@ -69,6 +69,22 @@ void message_tally_write(void)
 	write_lines(thread);
 	atomic_store_explicit(&message_tally_is_due, false, memory_order_relaxed);
 	pthread_mutex_unlock(&tally.lock);
+	thread_release(thread);
+}
+
+void message_record(struct mpi_call *call, enum spool_operation direction, struct message_end *end)
+{
+	if (!(end->order & 1))
+		message_write_counts();
+	if (call && call->details.count)
+		details_spill(call);
+	struct thread *thread = thread_acquire();
+	if (!thread)
+		return;
+	if (end->order & 1)
+		add_to_tally(thread, direction, end);
+	else
+		thread_message(thread, direction, end);
 	thread_release(thread);
 }
 

@@ -5,13 +5,12 @@
 #ifndef RUNTIME_MPI_MESSAGES_MESSAGE_H
 #define RUNTIME_MPI_MESSAGES_MESSAGE_H
 
-#include "runtime/core/record/thread.h"
+#include "runtime/mpi/common/details.h"
 #include "runtime/mpi/common/world.h"
 
 /* Whether the tally, in which one record stands for thousands, holds counts that are not in the spool yet. */
 extern _Atomic bool message_tally_is_due;
 
-void message_tally_add(struct thread *thread, enum spool_operation direction, struct message_end *end);
 void message_tally_write(void);
 
 HOT_INLINE uint64_t message_next_order(bool hidden)
@@ -25,21 +24,15 @@ HOT_INLINE uint64_t message_next_order(bool hidden)
 	return last + 2;
 }
 
-/* The thread must not be acquired. */
-HOT_INLINE void message_record(enum spool_operation direction, const struct message_end *end)
+/* Call before any end that the trace shows, or a kill might lose the counts that it depends on. */
+HOT_INLINE void message_write_counts(void)
 {
-	if (UNLIKELY(atomic_load_explicit(&message_tally_is_due, memory_order_relaxed)) && !(end->order & 1))
+	if (UNLIKELY(atomic_load_explicit(&message_tally_is_due, memory_order_relaxed)))
 		message_tally_write();
-	struct thread *thread = thread_acquire();
-	if (UNLIKELY(!thread))
-		return;
-	if (UNLIKELY(end->order & 1)) {
-		struct message_end copy = *end; /* lets the caller's struct stay in registers */
-		message_tally_add(thread, direction, &copy);
-	} else {
-		thread_message(thread, direction, end);
-	}
-	thread_release(thread);
 }
+
+/* Records an end in full, after any that are among the details of `call`, which may be NULL. The thread must not be
+ * acquired. */
+void message_record(struct mpi_call *call, enum spool_operation direction, struct message_end *end);
 
 #endif

@@ -16,77 +16,80 @@ HOT_INLINE bool succeeded(const struct mpi_call *call)
 	return call->error == MPI_SUCCESS && call->communicator;
 }
 
-HOT_INLINE struct mpi_request request_of(const struct mpi_call *call, const struct mpi_side *side, uint64_t posted)
+HOT_INLINE struct mpi_request request_of(const struct mpi_call *call, enum unfinished kind, uint64_t posted)
 {
+	const struct mpi_side *side = kind == UNFINISHED_SEND ? &call->send : &call->receive;
 	return (struct mpi_request){.communicator = call->communicator,
 	                            .channel = call->communicator->key,
 	                            .order = call->order,
 	                            .posted = posted,
+	                            .bytes = kind == UNFINISHED_SEND ? call->bytes : 0,
+	                            .kind = (uint8_t)kind,
 	                            .peer = side->peer,
 	                            .tag = side->tag};
 }
 
-HOT_INLINE struct mpi_request send_of(const struct mpi_call *call)
+static inline void post_send(struct mpi_call *call)
 {
-	struct mpi_request send = request_of(call, &call->send, call->entry);
-	send.sends = true;
-	send.bytes = (uint64_t)argument_bytes(call, &call->send, 0);
-	return send;
-}
-
-HOT_INLINE void record_send(const struct mpi_call *call, uint64_t physical)
-{
-	struct mpi_request send = send_of(call);
-	request_record_send(&send, call->hidden, physical);
+	post(call);
+	call->bytes = (uint64_t)argument_bytes(call, &call->send, 0);
 }
 
 /* Lets other threads see a blocking send or receive, which they may overtake. */
-static __attribute__((noinline)) void block(struct mpi_call *call, bool sends)
+static __attribute__((noinline)) void share(struct mpi_call *call, enum unfinished kind)
 {
-	call->blocked[sends] = NULL;
-	if (!call->communicator)
-		return;
-	struct mpi_request request = request_of(call, sends ? &call->send : &call->receive, call->entry);
-	request.sends = sends;
+	struct mpi_request request = request_of(call, kind, 0), **shared = &call->blocked[kind == UNFINISHED_SEND];
 	request.communicator = communicator_hold(call->comm);
-	if ((call->blocked[sends] = request_copy(&request)))
-		request_await(call->blocked[sends]);
+	if ((*shared = request_copy(&request)))
+		request_await(*shared);
+}
+
+/* A blocking send or receive is posted with the entry, so that the spool of a job that hangs has it. */
+HOT_INLINE void block(struct mpi_call *call, enum unfinished kind, uint32_t flags)
+{
+	bool sends = kind == UNFINISHED_SEND;
+	call->blocked[sends] = NULL;
+	if (UNLIKELY(!call->communicator))
+		return;
+	struct mpi_request request = request_of(call, kind, 0);
+	request_post(call, &request, flags | POST_AT_ENTRY, false);
+	call->posters[sends] = request.poster;
+	if (UNLIKELY(world.concurrent))
+		share(call, kind);
 }
 
 /* Call once the outcome is recorded. */
-static __attribute__((noinline)) void unblock(struct mpi_request *request)
+static __attribute__((noinline)) void unblock(struct mpi_call *call, struct mpi_request *request)
 {
-	if (!request)
-		return;
 	request_stop_waiting(request, false);
+	if (request->is_uncertain)
+		details_spill(call);
 	request_set_uncertain(request, false);
 	request_discard(request);
 }
 
-static void prepare_send(struct mpi_call *call)
+static void describe_send(struct mpi_call *call)
 {
-	post(call);
-	if (UNLIKELY(world.concurrent))
-		block(call, true);
+	post_send(call);
+	block(call, UNFINISHED_SEND, 0);
 }
 
-static void prepare_recv(struct mpi_call *call)
+static void describe_recv(struct mpi_call *call)
 {
 	post(call);
 	argument_need_status(call);
-	if (UNLIKELY(world.concurrent))
-		block(call, false);
+	block(call, UNFINISHED_RECEIVE, 0);
 }
 
-static void prepare_sendrecv(struct mpi_call *call)
+static void describe_sendrecv(struct mpi_call *call)
 {
-	prepare_recv(call);
-	if (UNLIKELY(world.concurrent))
-		block(call, true);
+	describe_send(call);
+	argument_need_status(call);
+	block(call, UNFINISHED_RECEIVE, call->communicator && call->posters[true] ? POST_HIDES_GROUP : 0);
 }
 
 /* For a blocking receive. After an error, a Fortran binding may not have copied the status. */
-static void record_receive(const struct mpi_call *call, struct mpi_request *receive)
+static void record_receive(struct mpi_call *call, struct mpi_request *receive)
 {
 	MPI_Status space;
 	bool has_status = call->error == MPI_SUCCESS || !call->binding->fortran;
@@ -101,90 +104,107 @@ HOT_INLINE void keep_in(struct mpi_call *call, struct handle_map *table, uint64_
 	if (UNLIKELY(!copy))
 		return;
 	call->communicator = NULL;
-	if (copy->active && !copy->sends)
+	if (request->active && !request_sends(request))
 		request_await(copy);
 	request_put_back(table, handle, copy);
 }
 
-/* Nothing is left to learn of a request with MPI_PROC_NULL, or of a send that was complete at once. */
+/* Nothing is left to learn of a request with MPI_PROC_NULL. */
 HOT_INLINE void keep(struct mpi_call *call, const struct mpi_request *request)
 {
-	uint64_t handle = HANDLE_KEY(argument_request(call, 0));
-	if (request->peer != MPI_PROC_NULL && !(request->sends && handle == world.completed_send))
-		keep_in(call, &request_table, handle, request);
+	if (request->peer != MPI_PROC_NULL)
+		keep_in(call, &request_table, HANDLE_KEY(argument_request(call, 0)), request);
+}
+
+HOT_INLINE void end_send(struct mpi_call *call, bool has_sent, bool at_entry)
+{
+	if (LIKELY(has_sent)) {
+		struct mpi_request send = request_of(call, UNFINISHED_SEND, call->entry);
+		send.poster = call->posters[true];
+		request_record_send(call, &send, at_entry);
+	}
+	if (UNLIKELY(call->blocked[true]))
+		unblock(call, call->blocked[true]);
 }
 
 static void conclude_send(struct mpi_call *call)
 {
-	if (LIKELY(succeeded(call)))
-		record_send(call, call->exit);
-	if (UNLIKELY(world.concurrent))
-		unblock(call->blocked[true]);
-}
-
-static void conclude_isend(struct mpi_call *call)
-{
-	if (!succeeded(call))
-		return;
-	struct mpi_request send = send_of(call);
-	request_record_send(&send, call->hidden, call->exit);
-	send.active = true;
-	keep(call, &send);
+	end_send(call, succeeded(call), false);
 }
 
 static void conclude_recv(struct mpi_call *call)
 {
 	if (LIKELY(call->communicator && request_took_message(call->error))) {
-		struct mpi_request receive = request_of(call, &call->receive, call->entry);
+		struct mpi_request receive = request_of(call, UNFINISHED_RECEIVE, call->entry);
+		receive.poster = call->posters[false];
 		record_receive(call, &receive);
 	}
-	if (UNLIKELY(world.concurrent))
-		unblock(call->blocked[false]);
+	if (UNLIKELY(call->blocked[false]))
+		unblock(call, call->blocked[false]);
 }
 
 static void conclude_sendrecv(struct mpi_call *call)
 {
-	if (LIKELY(call->communicator && request_took_message(call->error)))
-		record_send(call, call->entry);
-	if (UNLIKELY(world.concurrent))
-		unblock(call->blocked[true]);
+	end_send(call, call->communicator && request_took_message(call->error), true);
 	conclude_recv(call);
+}
+
+/* A send that was complete at once needs no request. */
+static void conclude_isend(struct mpi_call *call)
+{
+	if (!succeeded(call))
+		return;
+	uint64_t handle = HANDLE_KEY(argument_request(call, 0));
+	bool is_pending = handle != world.completed_send && call->send.peer != MPI_PROC_NULL;
+	struct mpi_request send = request_of(call, UNFINISHED_SEND, call->entry);
+	send.active = true;
+	request_post(call, &send, POST_AT_ENTRY, is_pending);
+	request_record_send(call, &send, false);
+	if (is_pending)
+		keep_in(call, &request_table, handle, &send);
 }
 
 static void conclude_irecv(struct mpi_call *call)
 {
 	if (!succeeded(call))
 		return;
-	struct mpi_request receive = request_of(call, &call->receive, call->exit);
+	struct mpi_request receive = request_of(call, UNFINISHED_RECEIVE, 0);
 	receive.active = true;
+	request_post(call, &receive, 0, true);
+	receive.posted = call->exit;
 	keep(call, &receive);
 }
 
-BEHAVIOUR(send) = {.prepare = prepare_send, .conclude = conclude_send};
-BEHAVIOUR(isend) = {.prepare = post, .conclude = conclude_isend};
-BEHAVIOUR(recv) = {.prepare = prepare_recv, .conclude = conclude_recv};
-BEHAVIOUR(sendrecv) = {.prepare = prepare_sendrecv, .conclude = conclude_sendrecv};
+BEHAVIOUR(send) = {.describe = describe_send, .conclude = conclude_send};
+BEHAVIOUR(isend) = {.prepare = post_send, .conclude = conclude_isend};
+BEHAVIOUR(recv) = {.describe = describe_recv, .conclude = conclude_recv};
+BEHAVIOUR(sendrecv) = {.describe = describe_sendrecv, .conclude = conclude_sendrecv};
 BEHAVIOUR(irecv) = {.prepare = post, .conclude = conclude_irecv};
 
+/* The request is that of the receive. It also carries the number of the send, which finishes with it. */
 static void conclude_isendrecv(struct mpi_call *call)
 {
 	if (!succeeded(call))
 		return;
-	record_send(call, call->exit);
-	struct mpi_request receive = request_of(call, &call->receive, call->exit);
-	receive.active = true;
-	/* MPICH gives this request the status of an earlier one. */
-	receive.statusless = !IS_OPEN_MPI;
-	keep(call, &receive);
+	struct mpi_request send = request_of(call, UNFINISHED_SEND, call->entry);
+	struct mpi_request receive = request_of(call, UNFINISHED_RECEIVE, 0);
+	send.active = receive.active = true;
+	receive.statusless = !IS_OPEN_MPI; /* MPICH gives this request the status of an earlier one */
+	request_post(call, &send, POST_AT_ENTRY, true);
+	request_record_send(call, &send, false);
+	request_post(call, &receive, send.poster ? POST_HIDES_GROUP : 0, true);
+	receive.posted = call->exit;
+	receive.send_number = send.number;
+	keep(call, receive.peer == MPI_PROC_NULL ? &send : &receive);
 }
 
-BEHAVIOUR(isendrecv) = {.prepare = post, .conclude = conclude_isendrecv};
+BEHAVIOUR(isendrecv) = {.prepare = post_send, .conclude = conclude_isendrecv};
 
 static void keep_persistent(struct mpi_call *call, bool sends, bool partitioned)
 {
 	if (!succeeded(call))
 		return;
-	struct mpi_request request = sends ? send_of(call) : request_of(call, &call->receive, 0);
+	struct mpi_request request = request_of(call, sends ? UNFINISHED_SEND : UNFINISHED_RECEIVE, 0);
 	request.persistent = true;
 	if (partitioned) {
 		/* Partitioned requests are paired once, in the order of their creation, and match no other message. */
@@ -205,12 +225,25 @@ static void keep_persistent(struct mpi_call *call, bool sends, bool partitioned)
 	{                                                  \
 		keep_persistent(call, sends, partitioned); \
 	}                                                  \
-	BEHAVIOUR(name) = {.prepare = post, .conclude = conclude_##name}
+	BEHAVIOUR(name) = {.prepare = (sends) ? post_send : post, .conclude = conclude_##name}
 
 PERSISTENT(send_init, true, false);
 PERSISTENT(recv_init, false, false);
 PERSISTENT(psend_init, true, true);
 PERSISTENT(precv_init, false, true);
+
+static void start_message(struct mpi_call *call, struct mpi_request *request)
+{
+	request->order = message_next_order(call->hidden);
+	request->posted = call->entry;
+	request->active = true;
+	request_post(call, request, POST_AT_ENTRY | (request_sends(request) ? POST_SHOWS_PEER : POST_HIDES_GROUP),
+	             true);
+	if (request_sends(request))
+		request_record_send(call, request, true);
+	else
+		request_await(request);
+}
 
 static void conclude_start(struct mpi_call *call)
 {
@@ -221,35 +254,65 @@ static void conclude_start(struct mpi_call *call)
 			continue;
 		if (UNLIKELY(request->active)) /* it completed where no wrapper saw it */
 			request_complete(request, NULL, NULL);
-		request->order = message_next_order(call->hidden);
-		request->posted = call->entry;
-		request->active = true;
-		if (request->sends)
-			request_record_send(request, call->hidden, call->entry);
+		if (request->kind == UNFINISHED_COLLECTIVE)
+			request_start_collective(call, request);
 		else
-			request_await(request);
+			start_message(call, request);
 		request_put_back(&request_table, handle, request);
 	}
 }
 
 BEHAVIOUR(start) = {.conclude = conclude_start};
 
-static void prepare_probe(struct mpi_call *call)
+static void describe_probe(struct mpi_call *call)
 {
 	communicator_hold_for(call);
 	argument_need_status(call);
+	call->order = 0;
+	if (!call->communicator)
+		return;
+	struct mpi_request probe = request_of(call, UNFINISHED_PROBE, 0);
+	request_post(call, &probe, 0, false);
+}
+
+static void prepare_iprobe(struct mpi_call *call)
+{
+	argument_need_status(call);
+}
+
+/* Returns the status of the message that a probe has found, or NULL. */
+static const MPI_Status *name_found(struct mpi_call *call, MPI_Status *space)
+{
+	if (call->error != MPI_SUCCESS || (call->behaviour->poll && !argument_flag(call)) ||
+	    call->receive.peer == MPI_PROC_NULL)
+		return NULL;
+	if (call->behaviour->poll)
+		communicator_hold_for(call);
+	if (!call->communicator)
+		return NULL;
+	const MPI_Status *status = argument_status(call, 0, space);
+	if (call->linked)
+		link_found(call, call->communicator, status);
+	return status;
+}
+
+static void conclude_probe(struct mpi_call *call)
+{
+	MPI_Status space;
+	name_found(call, &space);
 }
 
 /* A matching probe decides which message is received, so it takes the order. The receive only fetches the data. */
 static void keep_matched(struct mpi_call *call)
 {
-	if (!succeeded(call) || (call->behaviour->poll && !argument_flag(call)) || call->receive.peer == MPI_PROC_NULL)
-		return;
 	MPI_Status space;
-	const MPI_Status *status = argument_status(call, 0, &space);
+	const MPI_Status *status = name_found(call, &space);
+	if (!status)
+		return;
 	call->order = message_next_order(call->hidden);
-	struct mpi_request receive =
-		request_of(call, &(struct mpi_side){.peer = status->MPI_SOURCE, .tag = status->MPI_TAG}, 0);
+	struct mpi_request receive = request_of(call, UNFINISHED_RECEIVE, 0);
+	receive.peer = status->MPI_SOURCE;
+	receive.tag = status->MPI_TAG;
 	receive.active = true;
 	keep_in(call, &request_messages, HANDLE_KEY(argument_message(call)), &receive);
 }
@@ -260,10 +323,12 @@ static void claim_matched(struct mpi_call *call)
 	call->matched = request_claim(&request_messages, call->matched_handle);
 }
 
-static void prepare_mrecv(struct mpi_call *call)
+static void describe_mrecv(struct mpi_call *call)
 {
 	claim_matched(call);
 	argument_need_status(call);
+	if (call->matched)
+		request_post(call, call->matched, REQUEST_HAS_NO_ORDER, false);
 }
 
 static void conclude_mrecv(struct mpi_call *call)
@@ -283,6 +348,8 @@ static void conclude_imrecv(struct mpi_call *call)
 {
 	if (!call->matched)
 		return;
+	if (call->error == MPI_SUCCESS)
+		request_post(call, call->matched, REQUEST_HAS_NO_ORDER, true);
 	call->matched->posted = call->exit;
 	if (call->error == MPI_SUCCESS)
 		request_put_back(&request_table, HANDLE_KEY(argument_request(call, 0)), call->matched);
@@ -290,9 +357,11 @@ static void conclude_imrecv(struct mpi_call *call)
 		request_put_back(&request_messages, call->matched_handle, call->matched);
 }
 
-BEHAVIOUR(iprobe) = {.poll = POLL_IPROBE, .found = poll_flag_is_set};
-BEHAVIOUR(mprobe) = {.prepare = prepare_probe, .conclude = keep_matched};
+BEHAVIOUR(probe) = {.describe = describe_probe, .conclude = conclude_probe};
+BEHAVIOUR(iprobe) = {
+	.prepare = prepare_iprobe, .conclude = conclude_probe, .poll = POLL_IPROBE, .found = poll_flag_is_set};
+BEHAVIOUR(mprobe) = {.describe = describe_probe, .conclude = keep_matched};
 BEHAVIOUR(improbe) = {
-	.prepare = prepare_probe, .conclude = keep_matched, .poll = POLL_IMPROBE, .found = poll_flag_is_set};
-BEHAVIOUR(mrecv) = {.prepare = prepare_mrecv, .conclude = conclude_mrecv};
+	.prepare = prepare_iprobe, .conclude = keep_matched, .poll = POLL_IMPROBE, .found = poll_flag_is_set};
+BEHAVIOUR(mrecv) = {.describe = describe_mrecv, .conclude = conclude_mrecv};
 BEHAVIOUR(imrecv) = {.prepare = claim_matched, .conclude = conclude_imrecv};

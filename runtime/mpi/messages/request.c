@@ -1,6 +1,7 @@
 #include "runtime/mpi/messages/request.h"
 
 #include "runtime/core/run/say.h"
+#include "runtime/mpi/common/arguments.h"
 
 struct handle_map request_table, request_messages;
 _Atomic bool request_cancel_was_called;
@@ -23,9 +24,9 @@ static void write_mark(struct thread *thread, const struct mpi_request *request,
 	uint32_t peer = request->peer == MPI_ANY_SOURCE
 	                        ? SPOOL_ANY
 	                        : (uint32_t)communicator_world_rank(request->communicator, request->peer) & INT32_MAX;
-	struct spool_uncertain mark = {spool_word(OP_UNCERTAIN, flags | (request->sends ? UNCERTAIN_SEND : 0), peer),
-	                               request->channel, request->order,
-	                               request->tag == MPI_ANY_TAG ? SPOOL_ANY : (uint32_t)request->tag};
+	struct spool_uncertain mark = {
+		spool_word(OP_UNCERTAIN, flags | (request_sends(request) ? UNCERTAIN_SEND : 0), peer), request->channel,
+		request->order, request->tag == MPI_ANY_TAG ? SPOOL_ANY : (uint32_t)request->tag};
 	thread_append(thread, &mark, sizeof mark / 8);
 }
 
@@ -73,7 +74,7 @@ static __attribute__((noinline)) void mark_overtaken(struct mpi_request *ring, u
 
 inline bool request_stop_waiting(struct mpi_request *request, bool shown)
 {
-	struct mpi_request *ring = &request_pending[request->sends];
+	struct mpi_request *ring = &request_pending[request_sends(request)];
 	world_lock();
 	if (request->later)
 		unlink_pending(request);
@@ -128,50 +129,88 @@ static uint64_t bytes_received(const MPI_Status *status)
 	return large_count > 0 ? (uint64_t)large_count : 0;
 }
 
-/* Returns whether it is known which message the receive took. */
-HOT_INLINE bool record_outcome(const struct mpi_request *request, const struct mpi_call *call, const MPI_Status *status,
-                               bool hidden, bool overtakes)
+void request_write_send(struct mpi_call *call, const struct mpi_request *send, uint64_t physical)
 {
+	int peer = communicator_world_rank(send->communicator, send->peer);
+	if (peer >= 0)
+		message_record(call, OP_SEND,
+		               &(struct message_end){.communicator = send->channel,
+		                                     .order = send->order,
+		                                     .logical = send->posted,
+		                                     .physical = physical,
+		                                     .bytes = send->bytes,
+		                                     .tag = send->tag,
+		                                     .peer = (uint32_t)peer,
+		                                     .hidden = call->hidden});
+}
+
+/* The trace has a request as pending until this. `call` may be NULL. */
+HOT_INLINE void finish(uint32_t number, struct mpi_call *call, bool is_shown)
+{
+	uint64_t word = spool_word(OP_FINISH, is_shown && call && call->linked ? FINISH_IS_SHOWN : 0, number);
+	if (call)
+		*details_add(call, 1) = word;
+	else
+		link_write(&word, 1);
+	request_number_free(number);
+}
+
+static __attribute__((noinline)) void write_receive(struct mpi_request *request, struct mpi_call *call,
+                                                    struct message_end end, bool overtakes, bool is_exact)
+{
+	end.communicator = request->channel;
+	end.order = request->order;
+	end.logical = request->posted;
+	end.physical = end.hidden ? request->posted : call->exit;
+	if (overtakes || request->is_uncertain || end.order < last_merged_order)
+		keep_place(request, overtakes, &end);
+	if (is_exact)
+		end.tag |= SPOOL_EXACT_SIZE;
+	message_record(call, OP_RECEIVE, &end);
+}
+
+enum receive_outcome { OUTCOME_UNKNOWN, OUTCOME_KNOWN, OUTCOME_LINKED /* which also finishes the request */ };
+
+HOT_INLINE enum receive_outcome record_outcome(struct mpi_request *request, struct mpi_call *call,
+                                               const MPI_Status *status)
+{
+	bool hidden = !status || !call || call->hidden, overtakes = request_stop_waiting(request, !hidden);
 	int source = request->peer, tag = request->tag;
 	uint64_t bytes = SPOOL_SENDERS_BYTES;
 	if (LIKELY(status && !request->statusless)) {
 		if (was_cancelled(status))
-			return true;
+			return OUTCOME_KNOWN;
 		source = status->MPI_SOURCE;
 		tag = status->MPI_TAG;
 		bytes = bytes_received(status);
 	} else if (request->cancelled) {
-		return false;
+		return OUTCOME_UNKNOWN;
 	}
 	if (UNLIKELY(source == MPI_ANY_SOURCE || tag == MPI_ANY_TAG)) {
 		if (status && request->statusless)
 			say_once("isendrecv",
 			         "this MPI does not tell what an MPI_Isendrecv with a wildcard received; its "
 			         "message is left out, and so are later ones that it might have taken.");
-		return false;
+		return OUTCOME_UNKNOWN;
 	}
 	int peer = communicator_world_rank(request->communicator, source);
 	if (UNLIKELY(peer < 0))
-		return true;
-	struct message_end end = {.communicator = request->channel,
-	                          .order = request->order,
-	                          .logical = request->posted,
-	                          .physical = hidden ? request->posted : call->exit,
-	                          .bytes = bytes,
-	                          .tag = tag,
-	                          .peer = (uint32_t)peer,
-	                          .hidden = hidden};
-	if (UNLIKELY(overtakes || request->is_uncertain ||
-	             end.order < atomic_load_explicit(&last_merged_order, memory_order_relaxed))) {
-		struct message_end copy = end; /* lets `end` stay in registers */
-		keep_place(request, overtakes, &copy);
-		end.tag = copy.tag;
-		end.hidden = copy.hidden;
+		return OUTCOME_KNOWN;
+	bool is_exact = !hidden && call->error == MPI_SUCCESS && !request->statusless;
+	if (UNLIKELY(hidden || !call->linked || request->poster != call->row ||
+	             request->order < atomic_load_explicit(&last_merged_order, memory_order_relaxed))) {
+		write_receive(
+			request, call,
+			(struct message_end){.bytes = bytes, .tag = tag, .peer = (uint32_t)peer, .hidden = hidden},
+			overtakes, is_exact);
+		return OUTCOME_KNOWN;
 	}
-	if (LIKELY(!hidden && call->error == MPI_SUCCESS && !request->statusless))
-		end.tag |= SPOOL_EXACT_SIZE;
-	message_record(OP_RECEIVE, &end);
-	return true;
+	message_write_counts();
+	uint64_t *words = details_add(call, 3);
+	words[0] = spool_word(OP_RECEIVED, is_exact ? RECEIVED_EXACTLY : 0, request->number);
+	words[1] = spool_envelope((uint32_t)peer, (uint32_t)tag);
+	words[2] = bytes;
+	return OUTCOME_LINKED;
 }
 
 /* A send that was cancelled is void. If it is hidden, and so only counted in the tally, it stays uncertain. */
@@ -184,15 +223,79 @@ static bool send_is_known(const struct mpi_request *send, const MPI_Status *stat
 	return !(send->order & 1);
 }
 
-void request_complete(struct mpi_request *request, const struct mpi_call *call, const MPI_Status *status)
+void request_complete(struct mpi_request *request, struct mpi_call *call, const MPI_Status *status)
 {
-	bool hidden = !status || !call || call->hidden;
-	bool is_known = request->sends
-	                        ? send_is_known(request, status)
-	                        : record_outcome(request, call, status, hidden, request_stop_waiting(request, !hidden));
-	if (UNLIKELY(request->is_uncertain == is_known))
-		request_set_uncertain(request, !is_known);
+	enum receive_outcome outcome = OUTCOME_KNOWN;
+	if (request->kind == UNFINISHED_RECEIVE)
+		outcome = record_outcome(request, call, status);
+	else if (request_sends(request) && !send_is_known(request, status))
+		outcome = OUTCOME_UNKNOWN;
+	if (request->number && outcome == OUTCOME_LINKED)
+		request_number_free(request->number);
+	else if (request->number)
+		finish(request->number, call, request->kind != UNFINISHED_RECEIVE);
+	if (UNLIKELY(request->send_number))
+		finish(request->send_number, call, true);
+	if (UNLIKELY(request->is_uncertain == (outcome != OUTCOME_UNKNOWN))) {
+		if (call)
+			details_spill(call); /* the outcome must be in the spool before its mark is cleared */
+		request_set_uncertain(request, outcome == OUTCOME_UNKNOWN);
+	}
 	request->active = request->is_uncertain = request->cancelled = false;
+	request->number = request->send_number = 0;
+	request->poster = NULL;
+}
+
+static void post_operation(struct mpi_call *call, struct mpi_request *request)
+{
+	request->active = true;
+	if (call->linked && request_number(call, request))
+		link_post(call, request->kind, request->number, spool_envelope((uint32_t)request->peer, SPOOL_ANY), 0,
+		          NULL, 0);
+}
+
+/* Nothing is left to learn of an operation that was complete at once. */
+static void keep_operation(struct mpi_call *call, enum unfinished kind, int rank)
+{
+	if (call->error != MPI_SUCCESS || !call->linked ||
+	    HANDLE_KEY(argument_request(call, 0)) == world.completed_send)
+		return;
+	struct mpi_request *request = request_copy(&(struct mpi_request){.kind = (uint8_t)kind, .peer = rank});
+	if (!request)
+		return;
+	post_operation(call, request);
+	request_put_back(&request_table, HANDLE_KEY(argument_request(call, 0)), request);
+}
+
+void request_keep_collective(struct mpi_call *call)
+{
+	keep_operation(call, UNFINISHED_COLLECTIVE, -1);
+}
+
+void request_keep_other(struct mpi_call *call, int rank)
+{
+	keep_operation(call, UNFINISHED_OTHER, rank);
+}
+
+void request_keep_local(struct mpi_call *call)
+{
+	keep_operation(call, UNFINISHED_OTHER, -1);
+}
+
+void request_keep_persistent_collective(struct mpi_call *call, struct mpi_communicator *group)
+{
+	struct mpi_request *request = request_copy(&(struct mpi_request){
+		.communicator = group, .kind = UNFINISHED_COLLECTIVE, .peer = -1, .persistent = true});
+	if (request)
+		request_put_back(&request_table, HANDLE_KEY(argument_request(call, 0)), request);
+}
+
+void request_start_collective(struct mpi_call *call, struct mpi_request *request)
+{
+	post_operation(call, request);
+	link_member(call, request->communicator);
+	if (call->linked)
+		link_peers(call, &request->communicator->lists[LIST_SOURCES]);
 }
 
 void request_abandon(struct mpi_request *request, MPI_Request handle)
@@ -201,7 +304,8 @@ void request_abandon(struct mpi_request *request, MPI_Request handle)
 		return;
 	int complete = 0;
 	MPI_Status status;
-	if (request->peer == MPI_ANY_SOURCE || request->tag == MPI_ANY_TAG || request_cancel_was_called)
+	if (request->kind <= UNFINISHED_RECEIVE &&
+	    (request->peer == MPI_ANY_SOURCE || request->tag == MPI_ANY_TAG || request_cancel_was_called))
 		PMPI_Request_get_status(handle, &complete, &status);
 	request_complete(request, NULL, complete ? &status : NULL);
 }

@@ -1,4 +1,4 @@
-/* request.h: the sends and receives that are under way, and persistent requests.
+/* request.h: the operations that are under way, and persistent requests.
  *
  * A receive, or a blocking send, is recorded when it completes. If the process dies before that, a later one that did
  * complete would get its partner. So it is marked as uncertain when a later one overtakes it, and the mark is cleared
@@ -9,9 +9,9 @@
 
 #include <stdlib.h>
 
-#include "runtime/mpi/common/call_state.h"
-#include "runtime/mpi/common/communicator.h"
+#include "runtime/mpi/common/links.h"
 #include "runtime/mpi/messages/message.h"
+#include "runtime/mpi/messages/request_number.h"
 
 struct mpi_request {
 	struct handle_entry entry;
@@ -19,12 +19,21 @@ struct mpi_request {
 	uint64_t channel;                      /* the key under which its messages are matched */
 	uint64_t order, posted, bytes;
 	struct mpi_request *earlier, *later; /* in a ring of request_pending; `later` is NULL outside it */
-	int peer, tag;                       /* as posted: a receive's may be wildcards */
+	struct thread *poster; /* the row whose words have all that a reader needs of its posting, or NULL */
+	uint32_t number;       /* while the trace has it as pending, else 0 */
+	uint32_t send_number;  /* likewise, for the send of an MPI_Isendrecv */
+	uint8_t kind;          /* an enum unfinished */
+	int peer, tag;         /* as posted: a receive's may be wildcards */
 	bool is_uncertain, cancelled;
-	bool sends, persistent;
+	bool persistent;
 	bool active;     /* it awaits its completion */
 	bool statusless; /* the library may leave its status empty */
 };
+
+HOT_INLINE bool request_sends(const struct mpi_request *request)
+{
+	return request->kind == UNFINISHED_SEND;
+}
 
 /* Requests by MPI_Request, and the messages that a probe has matched by MPI_Message. */
 extern struct handle_map request_table, request_messages;
@@ -86,7 +95,7 @@ extern struct mpi_request request_pending[2];
 
 HOT_INLINE void request_await(struct mpi_request *request)
 {
-	struct mpi_request *ring = &request_pending[request->sends];
+	struct mpi_request *ring = &request_pending[request_sends(request)];
 	request->active = true;
 	world_lock();
 	request->later = ring;
@@ -100,24 +109,66 @@ bool request_stop_waiting(struct mpi_request *request, bool shown);
 
 void request_set_uncertain(struct mpi_request *request, bool is_uncertain);
 
-HOT_INLINE void request_record_send(struct mpi_request *request, bool hidden, uint64_t physical)
+/* Beside the flags of spool/links.h: the order was taken earlier, so the outcome is recorded in full. */
+enum { REQUEST_HAS_NO_ORDER = 1 << 24 };
+
+/* Gives a request its number. If threads are concurrent, the exit must come after that of the number's last user. */
+HOT_INLINE uint32_t request_number(struct mpi_call *call, struct mpi_request *request)
+{
+	request->number = request_number_take();
+	if (UNLIKELY(world.concurrent) && call->details.due == DUE_EXIT)
+		call->exit = clock_ticks();
+	return request->number;
+}
+
+/* Adds the posting of a send, a receive or a probe to a call that is linked, unless its peer is not in the trace.
+ * `is_kept`: it outlasts the call. */
+HOT_INLINE void request_post(struct mpi_call *call, struct mpi_request *request, uint32_t flags, bool is_kept)
 {
 	int peer = communicator_world_rank(request->communicator, request->peer);
+	if (UNLIKELY(!call->linked || (peer < 0 && (request->peer != MPI_ANY_SOURCE || request_sends(request)))) ||
+	    (is_kept && !request_number(call, request)))
+		return;
+	if (request->kind != UNFINISHED_PROBE && !(flags & REQUEST_HAS_NO_ORDER)) {
+		flags |= link_order(call, request->order);
+		request->poster = call->row;
+	}
+	link_post(call, (flags & SPOOL_MAX_ARGUMENT) | request->kind, request->number,
+	          spool_envelope((uint32_t)peer, request->tag == MPI_ANY_TAG ? SPOOL_ANY : (uint32_t)request->tag),
+	          request->bytes, request->communicator, request->channel);
+}
+
+/* Records a send in full. */
+void request_write_send(struct mpi_call *call, const struct mpi_request *send, uint64_t physical);
+
+/* Records a send, which must be the last that the call has posted. Its physical time is the call's exit or entry. */
+HOT_INLINE void request_record_send(struct mpi_call *call, struct mpi_request *send, bool at_entry)
+{
 	if (UNLIKELY(world.concurrent))
-		request_stop_waiting(request, !hidden);
-	if (LIKELY(peer >= 0))
-		message_record(OP_SEND, &(struct message_end){.communicator = request->channel,
-		                                              .order = request->order,
-		                                              .logical = request->posted,
-		                                              .physical = physical,
-		                                              .bytes = request->bytes,
-		                                              .tag = request->tag,
-		                                              .peer = (uint32_t)peer,
-		                                              .hidden = hidden});
+		request_stop_waiting(send, !call->hidden);
+	if (LIKELY(call->linked && send->poster)) {
+		message_write_counts();
+		details_add_word(call, OP_SENT, at_entry ? SENT_AT_ENTRY : 0, 0);
+	} else {
+		struct mpi_request copy = *send; /* lets the caller's stay in registers */
+		request_write_send(call, &copy, at_entry ? call->entry : call->exit);
+	}
 }
 
 /* Ends an active request. With no `call` or no `status`, a receive is hidden: it is only counted, or stays uncertain. */
-void request_complete(struct mpi_request *request, const struct mpi_call *call, const MPI_Status *status);
+void request_complete(struct mpi_request *request, struct mpi_call *call, const MPI_Status *status);
+
+/* These conclude a call that returns a request for something else than a message: a collective, whose group and
+ * instance the call has named; a one-sided access to a world rank, or to -1; or an operation that needs no other rank. */
+void request_keep_collective(struct mpi_call *call);
+void request_keep_other(struct mpi_call *call, int rank);
+void request_keep_local(struct mpi_call *call);
+
+/* Takes over the hold on the group. */
+void request_keep_persistent_collective(struct mpi_call *call, struct mpi_communicator *group);
+
+/* Starts such a request. */
+void request_start_collective(struct mpi_call *call, struct mpi_request *request);
 
 /* Ends a request whose completion the program will not ask for. */
 void request_abandon(struct mpi_request *request, MPI_Request handle);

@@ -1,7 +1,7 @@
 """Every message in the trace joins its own send and receive."""
 
 import sandbox
-from mpi_sandbox import PROGRAMS, MpiSandbox, calls, traffic
+from mpi_sandbox import PROGRAMS, MpiSandbox, calls, linked_calls, traffic
 
 SENDING = {"MPI_Isend", "MPI_Issend"}
 
@@ -24,6 +24,43 @@ class Matching(MpiSandbox):
         self.assertGreater(len(expected), rounds)
         self.assertEqual(sorted((m.size, m.source, m.dest, m.tag, m.logical_send) for m in trace.messages),
                          sorted(expected))
+        self.check_links(trace, logs)
+
+    def check_links(self, trace, logs):
+        groups, instances = {0: 1}, {}
+        for rank, log in enumerate(logs):
+            made = linked_calls(trace, rank)
+            sends = iter([call for before, call in zip(made, made[1:])
+                          if call.name in SENDING or (call.name, before.name) == ("MPI_Start", "MPI_Send_init")])
+            barriers = iter([call for call in made if call.name == "MPI_Barrier"])
+            pending, completes, round_number = [], False, 0
+            for kind, *fields in log:
+                if kind == "S" and fields[3]:
+                    call = next(sends)
+                    links = dict(call.links)
+                    self.assertEqual(groups.setdefault(fields[4], links.get("group", 1)), links.get("group", 1))
+                    if call.name == "MPI_Start":
+                        self.assertEqual((links["peer"], links["tag"]), (fields[1] + 1, fields[2]))
+                    self.assertTrue("started" in links or call.name == "MPI_Isend")
+                    pending += [(links["started"], call.exit)] if "started" in links else []
+                elif kind == "C":
+                    completes = fields[0]
+                elif kind == "B":
+                    round_number += 1
+                    if fields[1]:
+                        own, world = next(barriers), next(barriers)
+                        group = dict(own.links)["group"]
+                        self.assertEqual(groups.setdefault(fields[0], group), group)
+                        self.assertEqual(instances.setdefault(round_number, own.links + world.links),
+                                         own.links + world.links)
+                    if completes and pending:
+                        done = [number for call in made if pending[0][1] <= call.entry < own.entry
+                                for link, number in call.links if link == "completed"]
+                        self.assertEqual(sorted(done), sorted(number for number, _ in pending))
+                        self.assertEqual(len(set(done)), len(done))
+                    pending = []
+        self.assertEqual(len(set(groups.values())), len(groups))
+        self.assertEqual(len({tuple(links[:2]) for links in instances.values()}), len(instances))
 
     def test_random_traffic_agrees_with_its_payloads(self):
         self.build(PROGRAMS / "random_traffic.c")

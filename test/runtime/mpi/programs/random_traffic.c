@@ -1,6 +1,8 @@
 /* Seeded traffic of every kind, in which a message's length is its number. Each rank logs what it saw:
- *   S NUMBER DEST TAG SHOWN     in the order of its send calls
+ *   S NUMBER DEST TAG SHOWN COMMUNICATOR   in the order of its send calls
+ *   C SHOWN                     the round's requests are completed
  *   R NUMBER SHOWN              the number is read from the payload
+ *   B COMMUNICATOR SHOWN        a barrier
  * usage: random_traffic SEED ROUNDS */
 #include <mpi.h>
 #include <stdio.h>
@@ -9,7 +11,7 @@
 enum { COMMS = 7, BATCH = 12, MOST = 4096, TAGS = 3 };
 
 struct message {
-	int number, source, dest, tag;
+	int number, source, dest, tag, comm;
 };
 
 static int rank, size, shown = 1;
@@ -83,7 +85,7 @@ static void start_send(const struct message *message, MPI_Comm comm, int *data, 
 		MPI_Send_init(data, message->number, MPI_INT, dest, message->tag, comm, request);
 		MPI_Start(request);
 	}
-	fprintf(log_file, "S %d %d %d %d\n", message->number, message->dest, message->tag, shown);
+	fprintf(log_file, "S %d %d %d %d %d\n", message->number, message->dest, message->tag, shown, message->comm);
 }
 
 /* Returns whether the trace can show the posting. */
@@ -168,7 +170,7 @@ static void play_round(int round)
 	int first = shared(COMMS), pair[2] = {first, (first + 1 + shared(COMMS - 1)) % COMMS}, comm_of[BATCH];
 	for (int i = 0; i < BATCH; i++) {
 		struct message *message = &batch[i];
-		comm_of[i] = pair[shared(2)];
+		message->comm = comm_of[i] = pair[shared(2)];
 		message->number = round * BATCH + i + 1;
 		message->tag = shared(TAGS);
 		do {
@@ -191,10 +193,13 @@ static void play_round(int round)
 		}
 	maybe_switch();
 	complete(count, requests);
+	fprintf(log_file, "C %d\n", shown);
 	for (int i = 0; i < BATCH; i++)
 		if (batch[i].dest == rank)
 			fprintf(log_file, "R %d %d\n", in[i][0], visible[i] && (blocking[i] || shown));
+	MPI_Barrier(comms[first]);
 	MPI_Barrier(MPI_COMM_WORLD);
+	fprintf(log_file, "B %d %d\n", first, shown);
 }
 
 int main(int argc, char **argv)

@@ -1,8 +1,9 @@
-/* collective.c: the sizes, root and communicator of a collective call. Arguments that MPI ignores are not read. */
+/* collective.c: the sizes, root, communicator and instance of a collective call. Arguments that MPI ignores are not read. */
 #include "events/types.h"
 #include "runtime/mpi/common/arguments.h"
 #include "runtime/mpi/common/behaviour.h"
-#include "runtime/mpi/common/communicator.h"
+#include "runtime/mpi/groups/topology.h"
+#include "runtime/mpi/messages/request.h"
 
 struct collective_sizes {
 	int64_t sent, received;
@@ -11,28 +12,52 @@ struct collective_sizes {
 
 typedef struct collective_sizes measure(const struct mpi_call *call, const struct mpi_communicator *communicator);
 
-HOT_INLINE void describe(struct mpi_call *call, measure *shape)
+/* A neighbourhood collective also lists its sources. */
+HOT_INLINE void describe(struct mpi_call *call, measure *shape, bool has_sources)
 {
-	const struct mpi_communicator *communicator = call->communicator = communicator_hold(call->comm);
+	struct mpi_communicator *communicator = call->communicator = communicator_hold(call->comm);
 	if (UNLIKELY(!communicator))
 		return;
-	struct collective_sizes traffic = shape(call, communicator);
-	behaviour_add_value(call, TYPE_MPI_SEND_SIZE, traffic.sent);
-	behaviour_add_value(call, TYPE_MPI_RECEIVE_SIZE, traffic.received);
-	if (traffic.root)
-		behaviour_add_value(call, TYPE_MPI_ROOT, 1);
-	call->communicator_key = communicator->shown_key;
+	if (LIKELY(!call->hidden)) {
+		struct collective_sizes traffic = shape(call, communicator);
+		details_add_value(call, TYPE_MPI_SEND_SIZE, traffic.sent);
+		details_add_value(call, TYPE_MPI_RECEIVE_SIZE, traffic.received);
+		if (traffic.root)
+			details_add_value(call, TYPE_MPI_ROOT, 1);
+		details_add_communicator(call, TYPE_MPI_COMMUNICATOR, communicator->shown_key);
+	}
+	link_instance(call, communicator);
+	if (has_sources && call->linked)
+		link_peers(call, topology_sources(communicator, call->comm));
 }
 
-/* Defines a behaviour from the function that follows. */
-#define COLLECTIVE(name)                                   \
-	static measure name;                               \
-	static void describe_##name(struct mpi_call *call) \
-	{                                                  \
-		describe(call, name);                      \
-	}                                                  \
-	BEHAVIOUR(name) = {.describe = describe_##name};   \
+/* Ranks may start their persistent collectives in any order, so each is a group of its own. */
+static void keep_persistent(struct mpi_call *call, bool has_sources)
+{
+	struct mpi_communicator *group = communicator_attach(call->communicator, call->error == MPI_SUCCESS);
+	if (!group)
+		return;
+	if (has_sources)
+		topology_sources(group, call->comm);
+	request_keep_persistent_collective(call, group);
+}
+
+/* Defines the behaviours of a collective's three forms from the function that follows. */
+#define COLLECTIVE_WITH(name, has_sources)                                                       \
+	static measure name;                                                                     \
+	static void describe_##name(struct mpi_call *call)                                       \
+	{                                                                                        \
+		describe(call, name, has_sources);                                               \
+	}                                                                                        \
+	static void keep_##name(struct mpi_call *call)                                           \
+	{                                                                                        \
+		keep_persistent(call, has_sources);                                              \
+	}                                                                                        \
+	BEHAVIOUR(name) = {.describe = describe_##name};                                         \
+	BEHAVIOUR(i##name) = {.describe = describe_##name, .conclude = request_keep_collective}; \
+	BEHAVIOUR(name##_init) = {.describe = describe_##name, .conclude = keep_##name};         \
 	static struct collective_sizes name(const struct mpi_call *call, const struct mpi_communicator *communicator)
+#define COLLECTIVE(name) COLLECTIVE_WITH(name, false)
 
 /* The bytes that a side has for, or from, all of its peers. */
 static int64_t total(const struct mpi_call *call, const struct mpi_side *side, int peers)
@@ -143,19 +168,9 @@ COLLECTIVE(alltoall)
 	                                 .received = total(call, &call->receive, communicator->peers)};
 }
 
-COLLECTIVE(neighbor)
+COLLECTIVE_WITH(neighbor, true)
 {
-	int topology, sources = 0, destinations = 0, weighted;
-	PMPI_Topo_test(call->comm, &topology);
-	if (topology == MPI_CART) {
-		PMPI_Cartdim_get(call->comm, &sources);
-		destinations = sources *= 2;
-	} else if (topology == MPI_GRAPH) {
-		PMPI_Graph_neighbors_count(call->comm, communicator->rank, &sources);
-		destinations = sources;
-	} else if (topology == MPI_DIST_GRAPH) {
-		PMPI_Dist_graph_neighbors_count(call->comm, &sources, &destinations, &weighted);
-	}
-	return (struct collective_sizes){.sent = outgoing(call, &call->send, destinations),
-	                                 .received = total(call, &call->receive, sources)};
+	struct topology topology = topology_of(communicator, call->comm);
+	return (struct collective_sizes){.sent = outgoing(call, &call->send, topology.destinations),
+	                                 .received = total(call, &call->receive, topology.sources)};
 }

@@ -1,0 +1,101 @@
+/* links.h: adds to a call's details what it waits for. Call these only if the call is `linked`, unless they say otherwise. */
+#ifndef RUNTIME_MPI_COMMON_LINKS_H
+#define RUNTIME_MPI_COMMON_LINKS_H
+
+#include "runtime/mpi/common/communicator.h"
+#include "runtime/mpi/common/details.h"
+
+/* What a reader of the thread's row knows by now. The counts are set anew in each block, in case one is lost. */
+extern THREAD_LOCAL struct link_memory {
+	uint64_t order, instance;
+	struct spool_access access;
+	uint64_t step;                         /* the last OP_ACCESS_STEP, or OP_ACCESS with a step */
+	uint64_t instance_block, access_block; /* the block's position + 1 */
+} link_memory;
+
+/* Writes words at once, and not among the details. */
+void link_write(const uint64_t *words, size_t count);
+
+void link_set_order(struct mpi_call *call, uint64_t order);
+void link_set_instance(struct mpi_call *call, uint64_t instance);
+
+HOT_INLINE uint64_t link_block(const struct mpi_call *call)
+{
+	return atomic_load_explicit(&call->row->slot.position, memory_order_relaxed) + 1;
+}
+
+/* Makes `order` the row's, with the posting that gets the flags that this returns. */
+HOT_INLINE uint32_t link_order(struct mpi_call *call, uint64_t order)
+{
+	uint64_t last = link_memory.order;
+	link_memory.order = order;
+	if (LIKELY(order == last + 2))
+		return POST_NEXT_ORDER;
+	if (order != last)
+		link_set_order(call, order);
+	return 0;
+}
+
+/* `peer` is a world rank. With no `communicator`, the posting names none. */
+HOT_INLINE void link_post(struct mpi_call *call, uint32_t flags, uint32_t number, uint64_t envelope, uint64_t bytes,
+                          const struct mpi_communicator *communicator, uint64_t channel)
+{
+	bool names_keys = communicator && channel != SPOOL_WORLD;
+	uint64_t *words = details_add(call, names_keys ? 5 : 3);
+	words[0] = spool_word(names_keys ? OP_POST_ON : OP_POST, flags, number);
+	words[1] = envelope;
+	words[2] = bytes;
+	if (names_keys) {
+		words[3] = channel;
+		words[4] = communicator->shown_key;
+	}
+}
+
+/* `peer` is a rank in the communicator. */
+HOT_INLINE void link_peer(struct mpi_call *call, const struct mpi_communicator *communicator, int peer)
+{
+	int rank = communicator_world_rank(communicator, peer);
+	if (rank >= 0)
+		details_add_word(call, OP_PEER, 0, (uint32_t)rank);
+}
+
+HOT_INLINE void link_peers(struct mpi_call *call, const struct rank_group *peers)
+{
+	for (int i = 0; i < peers->count; i++)
+		if (peers->ranks[i] >= 0)
+			details_add_word(call, OP_PEER, 0, (uint32_t)peers->ranks[i]);
+}
+
+HOT_INLINE void link_group(struct mpi_call *call, const struct mpi_communicator *group)
+{
+	details_add_communicator(call, TYPE_MPI_GROUP, group->shown_key);
+}
+
+/* Counts a call that all members make. Call it whether or not the call is linked, or the members would disagree. */
+HOT_INLINE void link_instance(struct mpi_call *call, struct mpi_communicator *group)
+{
+	uint64_t last = group->instance++;
+	if (UNLIKELY(!call->linked))
+		return;
+	if (UNLIKELY(last != link_memory.instance || link_block(call) != link_memory.instance_block))
+		link_set_instance(call, last);
+	link_memory.instance = last + 1;
+	details_add_word(call, OP_NEXT_INSTANCE, 0, 0);
+}
+
+/* The same for a call that does not name its group otherwise. `group` may be NULL. */
+HOT_INLINE void link_member(struct mpi_call *call, struct mpi_communicator *group)
+{
+	if (group && call->linked)
+		link_group(call, group);
+	if (group)
+		link_instance(call, group);
+}
+
+/* The place of a one-sided access. */
+void link_access(struct mpi_call *call, struct spool_access access);
+
+/* The message that a poll or a probe has found. */
+void link_found(struct mpi_call *call, const struct mpi_communicator *communicator, const MPI_Status *status);
+
+#endif
