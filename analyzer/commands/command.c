@@ -1,5 +1,7 @@
 #include "analyzer/commands/command.h"
+#include "analyzer/analyses/loops/loops.h"
 #include "analyzer/read/labels.h"
+#include "analyzer/read/trace_file.h"
 
 #include "base/ranges.h"
 #include "base/units.h"
@@ -54,7 +56,7 @@ struct command_arguments command_parse(const struct subcommand *command, char **
 	g_clear_pointer(&arguments.operands, g_strfreev);
 	g_clear_pointer(&arguments.output, g_free);
 	arguments.whole = FALSE;
-	g_autofree char *format = NULL, *from = NULL, *to = NULL;
+	g_autofree char *format = NULL, *from = NULL, *to = NULL, *iterations = NULL;
 	gboolean version = FALSE;
 	const struct {
 		unsigned needs;
@@ -63,6 +65,7 @@ struct command_arguments command_parse(const struct subcommand *command, char **
 		{TAKES_WINDOW,
 	         {{"from", 0, 0, G_OPTION_ARG_STRING, &from, "Start at this time, such as 1.5s", "TIME"}}},
 		{TAKES_WINDOW, {{"to", 0, 0, G_OPTION_ARG_STRING, &to, "End at this time", "TIME"}}},
+		{TAKES_WINDOW, {{"iterations", 0, 0, G_OPTION_ARG_STRING, &iterations, "Take these iterations of the main loop, such as 3-5", "RANGE"}}},
 		{TAKES_WHOLE,
 	         {{"whole", 0, 0, G_OPTION_ARG_NONE, &arguments.whole, "Do not leave MPI_Init and MPI_Finalize out",
 	           NULL}}},
@@ -100,7 +103,28 @@ struct command_arguments command_parse(const struct subcommand *command, char **
 	arguments.window = (struct time_window){command_time("--from", from, 0), command_time("--to", to, UINT64_MAX)};
 	if (arguments.window.from >= arguments.window.to)
 		tool_exit(EXIT_USAGE, "--to must be later than --from.");
+	arguments.iterations.first = 0;
+	if (iterations && !range_parse(iterations, 1, UINT64_MAX - 1, &arguments.iterations))
+		tool_exit(EXIT_USAGE, "--iterations '%s' is not an iteration or a range of them, such as 3-5; the first is 1.", iterations);
 	return arguments;
+}
+
+/* --from and --to say where the loop is looked for. */
+struct trace *command_open(const struct command_arguments *arguments, const char *path)
+{
+	struct range wanted = arguments->iterations;
+	g_autoptr(Trace) trace = trace_file_open(path, arguments->window);
+	if (!trace || !wanted.first)
+		return g_steal_pointer(&trace);
+	g_autoptr(Model) model = NULL;
+	struct loops loops = loops_read(trace, &model);
+	if (!loops.count)
+		tool_say("%s has no loop, so --iterations names no window; use --from and --to.", path);
+	else if (wanted.last > loops.items->iterations)
+		tool_say("the main loop of %s has only %" G_GUINT64_FORMAT " iterations.", path, loops.items->iterations);
+	else
+		trace->window = loops_window(&loops, loops.items, wanted.first, wanted.last);
+	return loops.count && wanted.last <= loops.items->iterations ? g_steal_pointer(&trace) : NULL;
 }
 
 struct output_file command_output(const struct command_arguments *arguments, const char *suffix)

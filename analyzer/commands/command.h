@@ -4,6 +4,7 @@
 
 #include "analyzer/read/trace.h"
 #include "analyzer/write/output.h"
+#include "base/ranges.h"
 
 struct subcommand {
 	const char *name;
@@ -18,6 +19,7 @@ int profile_main(const struct subcommand *command, char **argv);
 int stats_main(const struct subcommand *command, char **argv);
 int efficiency_main(const struct subcommand *command, char **argv);
 int hang_main(const struct subcommand *command, char **argv);
+int iterations_main(const struct subcommand *command, char **argv);
 int path_main(const struct subcommand *command, char **argv);
 int whatif_main(const struct subcommand *command, char **argv);
 int report_main(const struct subcommand *command, char **argv);
@@ -38,6 +40,7 @@ struct command_arguments {
 	char *output; /* NULL if there was no -o */
 	enum format format;
 	struct time_window window; /* ends at UINT64_MAX if there was no --to */
+	struct range iterations;   /* starts at 0 if there was no --iterations */
 	gboolean whole;            /* unless it is set, a subcommand that takes --whole calls start_up_skip */
 };
 
@@ -45,6 +48,9 @@ struct command_arguments {
  * The result lasts until the next call. Exits after --help, --version or an error. */
 struct command_arguments command_parse(const struct subcommand *command, char **argv, unsigned takes,
                                        const GOptionEntry *own);
+
+/* Opens a trace with the window that the arguments give. NULL after saying why it cannot. */
+struct trace *command_open(const struct command_arguments *arguments, const char *path);
 
 /* Opens the file that -o names, or else the one with the trace's name and this suffix; standard output if that is NULL. */
 struct output_file command_output(const struct command_arguments *arguments, const char *suffix);

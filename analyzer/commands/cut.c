@@ -63,10 +63,10 @@ int cut_main(const struct subcommand *command, char **argv)
 		{0},
 	};
 	struct command_arguments arguments = command_parse(command, argv, TAKES_OUTPUT | TAKES_WINDOW, options);
-	if (!region && (calls || (!arguments.window.from && arguments.window.to == UINT64_MAX)))
+	if (!region && (calls || (!arguments.window.from && arguments.window.to == UINT64_MAX && !arguments.iterations.first)))
 		tool_exit(EXIT_USAGE, calls ? "--calls needs --region."
 		                            : "say what to cut out, with --from and --to or with --region.");
-	g_autoptr(Trace) trace = trace_file_open(arguments.operands[0], arguments.window);
+	g_autoptr(Trace) trace = command_open(&arguments, arguments.operands[0]);
 	if (!trace)
 		return EXIT_FAILURE;
 	g_autofree char *path = excerpt_path(trace, arguments.output, ".cut");

@@ -8,7 +8,7 @@
 static bool analyse_trace(const char *path, const struct command_arguments *arguments, const char *name,
                           GArray *efficiencies, int *status)
 {
-	g_autoptr(Trace) trace = trace_file_open(path, arguments->window);
+	g_autoptr(Trace) trace = command_open(arguments, path);
 	struct named_region *region = trace && name ? region_find(trace, name) : NULL;
 	if (!trace || (name && !region))
 		return false;

@@ -7,7 +7,7 @@
 int export_main(const struct subcommand *command, char **argv)
 {
 	struct command_arguments arguments = command_parse(command, argv, TAKES_OUTPUT | TAKES_WINDOW, NULL);
-	g_autoptr(Trace) trace = trace_file_open(arguments.operands[0], arguments.window);
+	g_autoptr(Trace) trace = command_open(&arguments, arguments.operands[0]);
 	if (!trace)
 		return EXIT_FAILURE;
 	trace_allow_any_order(trace);

@@ -78,7 +78,7 @@ int path_main(const struct subcommand *command, char **argv)
 		{0},
 	};
 	struct command_arguments arguments = command_parse(command, argv, GRAPH_COMMAND_TAKES, options);
-	g_autoptr(Trace) trace = trace_file_open(arguments.operands[0], arguments.window);
+	g_autoptr(Trace) trace = command_open(&arguments, arguments.operands[0]);
 	g_autoptr(Model) model = NULL;
 	const struct graph *graph =
 		trace ? graph_command_read(trace, &arguments, &model, waits ? "waits" : "critical path") : NULL;

@@ -8,7 +8,7 @@ int report_main(const struct subcommand *command, char **argv)
 	struct sources sources = {0};
 	const GOptionEntry options[] = {SOURCES_OPTIONS(sources), {0}};
 	struct command_arguments arguments = command_parse(command, argv, TAKES_OUTPUT | TAKES_WINDOW, options);
-	g_autoptr(Trace) trace = trace_file_open(arguments.operands[0], arguments.window);
+	g_autoptr(Trace) trace = command_open(&arguments, arguments.operands[0]);
 	if (!trace)
 		return EXIT_FAILURE;
 

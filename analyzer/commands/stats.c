@@ -259,7 +259,7 @@ int stats_main(const struct subcommand *command, char **argv)
 	if (!!by + !!histogram + matrix > 1)
 		tool_exit(EXIT_USAGE, "give only one of --by, --histogram and --matrix.");
 
-	g_autoptr(Trace) trace = trace_file_open(arguments.operands[0], arguments.window);
+	g_autoptr(Trace) trace = command_open(&arguments, arguments.operands[0]);
 	if (!trace)
 		return EXIT_FAILURE;
 	struct stats_request stats = {trace, arguments.format, command_output(&arguments, NULL),

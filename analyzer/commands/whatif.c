@@ -133,7 +133,7 @@ int whatif_main(const struct subcommand *command, char **argv)
 	struct scenario scenario = {(struct change *)changes->data, changes->len,
 	                            .network = parse_network(network, latency, bandwidth)};
 
-	g_autoptr(Trace) trace = trace_file_open(arguments.operands[0], arguments.window);
+	g_autoptr(Trace) trace = command_open(&arguments, arguments.operands[0]);
 	g_autoptr(Model) model = NULL;
 	const struct graph *graph = trace ? graph_command_read(trace, &arguments, &model, "prediction") : NULL;
 	for (size_t i = 0; graph && i < scenario.count; i++)

@@ -12,7 +12,7 @@ static void check(int error)
 {
 	if (error)
 		tool_exit(EXIT_FAILURE,
-		          "the graph of dependencies cannot be kept in %s: %s. Set TMPDIR to a folder with more room.",
+		          "what does not fit in memory cannot be kept in %s: %s. Set TMPDIR to a folder with more room.",
 		          g_get_tmp_dir(), g_strerror(error));
 }
 

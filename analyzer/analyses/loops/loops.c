@@ -1,0 +1,265 @@
+#include "analyzer/analyses/loops/loops.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "analyzer/model/pass.h"
+
+enum { MOST_SAMPLES = 2000 };
+
+struct iteration_sample {
+	struct iteration_calls calls;
+	double time;
+};
+
+struct hash_count {
+	struct map_key hash;
+	uint64_t count;
+};
+
+/* Counts the hash, and returns whether it is now the commonest. */
+static bool vote(struct map *votes, uint64_t hash, uint64_t *most)
+{
+	uint64_t count = ++((struct hash_count *)map_get(votes, hash, 0))->count;
+	if (count <= *most)
+		return false;
+	*most = count;
+	return true;
+}
+
+static int compare_times(const void *first, const void *second)
+{
+	return (*(const double *)first > *(const double *)second) - (*(const double *)first < *(const double *)second);
+}
+
+/* Sorts the times. */
+static double median_of(double *times, size_t count)
+{
+	qsort(times, count, sizeof *times, compare_times);
+	return (times[(count - 1) / 2] + times[count / 2]) / 2;
+}
+
+/* `times` are in the order of the run. */
+static void describe_times(struct loop *loop, double *times, size_t count)
+{
+	size_t quarter = count / 4;
+	double early = quarter >= 2 ? median_of(times, quarter) : 0, late = quarter >= 2 ? median_of(times + count - quarter, quarter) : 0;
+	double spread = quarter >= 2 ? times[quarter * 3 / 4] - times[quarter / 4] + times[count - 1 - quarter / 4] - times[count - 1 - quarter * 3 / 4] : 0;
+	if (early > 0 && fabs(late - early) > MAX(2 * spread / sqrt((double)quarter), early / 50))
+		loop->drift = late / early - 1;
+	loop->median = median_of(times, count);
+	loop->lower_quartile = times[count / 4];
+	loop->upper_quartile = times[count - 1 - count / 4];
+	for (size_t i = 0; i < count; i++)
+		loop->mean += times[i] / (double)count;
+}
+
+/* The iterations are sampled by a hash, since every nth one might be a checkpoint. */
+static struct loop try_marker(const struct sequence *sequence, const struct marker *marker)
+{
+	struct loop loop = {.marker = *marker};
+	g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(struct iteration_sample));
+	g_autoptr(IterationWalk) walk = iteration_walk_new(sequence, marker);
+	struct map sets = MAP_WITH(&trace_allocator, struct hash_count, SIZE_MAX), orders = sets;
+	uint64_t usual = 0, ordered = 0, chance = UINT64_MAX / (sequence_symbol(sequence, marker->symbol)->count / MOST_SAMPLES + 1);
+	for (const struct iteration *iteration = &walk->iteration; iteration_next(walk);) {
+		loop.span = (struct time_window){loop.iterations++ ? loop.span.from : iteration->time.from, iteration->time.to};
+		if (iteration->number > 2 && hash_word(0, iteration->number) > chance)
+			continue;
+		struct iteration_sample sample = {iteration_calls(walk), (double)(iteration->time.to - iteration->time.from)};
+		g_array_append_val(samples, sample);
+		loop.calls = vote(&sets, sample.calls.set, &usual) ? sample.calls : loop.calls;
+		vote(&orders, sample.calls.order, &ordered);
+	}
+	map_clear(&sets);
+	map_clear(&orders);
+
+	g_autofree double *times = g_new(double, usual);
+	double *time = times;
+	for (guint i = 0; i < samples->len; i++)
+		if (g_array_index(samples, struct iteration_sample, i).calls.set == loop.calls.set)
+			*time++ = g_array_index(samples, struct iteration_sample, i).time;
+	describe_times(&loop, times, usual);
+	loop.usual_share = (double)usual / samples->len;
+	loop.ordered_share = (double)ordered / samples->len;
+	loop.time = loop.span.to - loop.span.from;
+	return loop;
+}
+
+/* Iterations may make varying numbers of calls, if several symbols come once in each. A refined marker has by its
+ * making some order, so it must have more. Any symbol of a random sequence has one set of calls half of the time. */
+static bool is_regular(const struct loop *loop)
+{
+	if (loop->marker.followed_by)
+		return loop->ordered_share >= 0.75;
+	return loop->ordered_share > 0.6 || (loop->marker.companions && loop->usual_share >= 0.4);
+}
+
+static uint64_t shared_time(const struct loop *a, const struct loop *b)
+{
+	uint64_t from = MAX(a->span.from, b->span.from), to = MIN(a->span.to, b->span.to);
+	return to > from ? to - from : 0;
+}
+
+static bool lies_within(const struct loop *inner, const struct loop *outer)
+{
+	return shared_time(inner, outer) * 2 > inner->span.to - inner->span.from;
+}
+
+static bool are_same_loop(const struct loop *a, const struct loop *b)
+{
+	return (lies_within(a, b) || lies_within(b, a)) && a->iterations * 3 > b->iterations * 2 && b->iterations * 3 > a->iterations * 2;
+}
+
+/* A call of a loop may also be made before it, or be left out of its first iteration. The count that most symbols give
+ * is the loop's. */
+static uint64_t support_of(const struct loop *loop, const GArray *all)
+{
+	uint64_t support = 0;
+	for (const struct loop *other = (struct loop *)all->data; other < (struct loop *)all->data + all->len; other++)
+		if (other->iterations == loop->iterations && are_same_loop(loop, other))
+			support += other->marker.followed_by ? 1 : 2 + 2 * other->marker.companions;
+	return support;
+}
+
+static int best_marker_first(const void *first, const void *second, void *all)
+{
+	const struct loop *a = first, *b = second;
+	uint64_t supports[] = {support_of(a, all), support_of(b, all)};
+	if (supports[0] != supports[1])
+		return supports[0] < supports[1] ? 1 : -1;
+	if (a->iterations != b->iterations)
+		return a->iterations < b->iterations ? 1 : -1;
+	return (a->marker.companions < b->marker.companions) - (a->marker.companions > b->marker.companions);
+}
+
+static bool has_even_quartiles(const struct loop *loop)
+{
+	return loop->upper_quartile <= 4 * loop->lower_quartile;
+}
+
+static bool is_even(const struct loop *loop)
+{
+	return has_even_quartiles(loop) && loop->mean <= 2 * loop->median;
+}
+
+/* A loop of 100 steps with a checkpoint at every tenth has the same calls as a loop of 10 around one of 10. It is the
+ * first if the steps are alike, and have much of the time and most kinds of call. */
+static bool has_the_steps(const struct loop *inner, const struct loop *outer)
+{
+	return inner->usual_share >= 0.79 && inner->calls.kinds * 2 >= outer->calls.kinds &&
+	       (outer->marker.followed_by ? is_even(inner) : has_even_quartiles(inner)) && lies_within(outer, inner) &&
+	       4 * inner->mean * (double)inner->iterations >= (double)(inner->span.to - inner->span.from);
+}
+
+static void nest(GArray *loops)
+{
+	struct loop *first = (struct loop *)loops->data, *end = first + loops->len;
+	for (struct loop *inner = first; inner < end; inner++) {
+		for (const struct loop *outer = first; outer < end; outer++)
+			inner->is_inner |= outer->iterations < inner->iterations && lies_within(inner, outer) && !has_the_steps(inner, outer);
+		if (inner->is_inner)
+			inner->time = MIN(inner->time, (uint64_t)(inner->mean * (double)inner->iterations));
+	}
+	for (const struct loop *inner = first; inner < end; inner++) {
+		for (struct loop *outer = first; outer < end; outer++) {
+			if (outer->iterations >= inner->iterations || !lies_within(inner, outer))
+				continue;
+			outer->is_rhythm |= !inner->is_inner;
+			outer->time = inner->is_inner ? outer->time : MIN(outer->time, inner->time);
+		}
+	}
+	for (struct loop *inner = first; inner < end; inner++)
+		for (const struct loop *outer = first; outer < end; outer++)
+			if (inner->is_inner && outer->iterations < inner->iterations && lies_within(inner, outer) && !has_the_steps(inner, outer))
+				inner->time = MIN(inner->time, outer->time);
+}
+
+static int longest_first(const void *first, const void *second)
+{
+	const struct loop *a = first, *b = second;
+	if (a->time != b->time)
+		return a->time < b->time ? 1 : -1;
+	return 2 * (a->is_inner - b->is_inner) + a->is_rhythm - b->is_rhythm;
+}
+
+static GArray *find_distinct(const struct sequence *sequence)
+{
+	g_autoptr(GArray) markers = markers_propose(sequence);
+	g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(struct loop));
+	for (guint i = 0; i < markers->len; i++) {
+		struct loop loop = try_marker(sequence, &g_array_index(markers, struct marker, i));
+		if (is_regular(&loop))
+			g_array_append_val(all, loop);
+	}
+	GArray *distinct = g_array_copy(all);
+	g_array_sort_with_data(distinct, best_marker_first, all);
+	for (guint kept = 0; kept < distinct->len; kept++)
+		for (guint i = distinct->len; --i > kept;)
+			if (are_same_loop(&g_array_index(distinct, struct loop, kept), &g_array_index(distinct, struct loop, i)))
+				g_array_remove_index(distinct, i);
+	return distinct;
+}
+
+/* A loop must have a fiftieth of the run's time, and a tenth of the longest loop's. An inner one must also be even. */
+static struct loops find_in(const struct sequence *sequence)
+{
+	struct loops loops = {.sequence = sequence};
+	g_autoptr(GArray) found = find_distinct(sequence);
+	nest(found);
+	g_array_sort(found, longest_first);
+	struct time_window span = trace_span(sequence->trace);
+	uint64_t least = (span.to - span.from - MIN(span.to - span.from, sequence->start_up)) / 50;
+	for (guint i = 0; i < found->len && loops.count < LOOPS_MOST; i++) {
+		const struct loop *loop = &g_array_index(found, struct loop, i);
+		if (loop->time > MAX(least, loops.items->time / 10) && (!loop->is_inner || is_even(loop)))
+			loops.items[loops.count++] = *loop;
+	}
+	return loops;
+}
+
+struct loop_search loops_attach(struct model *model)
+{
+	const struct trace *trace = model->trace;
+	return (struct loop_search){{sequence_attach(model, 0),
+	                             trace->task_count > 1 ? sequence_attach(model, trace->tasks[trace->task_count - 1].first_row) : NULL}};
+}
+
+struct loops loops_find(struct loop_search search)
+{
+	struct loops loops = find_in(search.sequences[0]);
+	return loops.count || !search.sequences[1] ? loops : find_in(search.sequences[1]);
+}
+
+/* The model need not see the other rows. */
+static void replay_searched_rows(void *context, const struct trace_record *records, size_t count)
+{
+	struct model *model = context;
+	uint32_t last_row = model->trace->tasks[model->trace->task_count - 1].first_row;
+	for (size_t begin = 0, end; begin < count; begin = end + 1) {
+		for (end = begin; end < count && (records[end].row == 0 || records[end].row == last_row);)
+			end++;
+		if (end > begin)
+			model_replay(model, records + begin, end - begin);
+	}
+}
+
+struct loops loops_read(struct trace *trace, struct model **model)
+{
+	struct loop_search search;
+	do {
+		g_clear_pointer(model, model_free);
+		search = loops_attach(*model = model_new(trace));
+	} while (!pass_read(trace, replay_searched_rows, *model));
+	model_finish(*model);
+	return loops_find(search);
+}
+
+struct time_window loops_window(const struct loops *loops, const struct loop *loop, uint64_t first, uint64_t last)
+{
+	struct time_window window = loop->span;
+	g_autoptr(IterationWalk) walk = iteration_walk_new(loops->sequence, &loop->marker);
+	while (walk->iteration.number < last && iteration_next(walk))
+		window = (struct time_window){walk->iteration.number == first ? walk->iteration.time.from : window.from, walk->iteration.time.to};
+	return window;
+}

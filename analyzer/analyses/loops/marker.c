@@ -1,0 +1,259 @@
+#include "analyzer/analyses/loops/marker.h"
+
+#include <math.h>
+
+enum { LEAST_ITERATIONS = 3, MOST_PLAIN = 24, MOST_REFINED = 12, MOST_WARM_UPS = 3, SEGMENTS_TO_TRY = 2048 };
+
+/* The next entry of the symbol from `position` on, or the sequence's count. `hash` may be NULL, or gets that of the
+ * symbols before it. */
+static uint64_t find_symbol(struct sequence_reader *reader, uint32_t symbol, uint64_t position, uint64_t *hash)
+{
+	if (position > sequence_symbol(reader->sequence, symbol)->last)
+		return reader->sequence->count;
+	for (uint32_t found; (found = sequence_at(reader, position).symbol) != symbol; position++)
+		if (hash)
+			*hash = hash_word(*hash, found);
+	return position;
+}
+
+static uint64_t find_marker(struct sequence_reader *reader, const struct marker *marker, uint64_t position)
+{
+	position = find_symbol(reader, marker->symbol, position, NULL);
+	while (marker->followed_by && position < reader->sequence->count) {
+		uint64_t hash = 1, next = find_symbol(reader, marker->symbol, position + 1, &hash);
+		if (hash == marker->followed_by && next < reader->sequence->count)
+			break;
+		position = next;
+	}
+	return position;
+}
+
+/* Benchmarks run a step or two before their loop, and then reset their data or meet at a barrier. So an early stretch
+ * between two markers ends a warm-up if it has a barrier, or a call of the set-up's, that the loop never makes again. */
+static uint64_t skip_warm_up(struct sequence_reader *reader, const struct marker *marker)
+{
+	const struct sequence *sequence = reader->sequence;
+	const struct sequence_symbol *own = sequence_symbol(sequence, marker->symbol);
+	uint64_t first = find_marker(reader, marker, 0), position = first, suspects = 0;
+	g_autofree uint64_t *ends = g_new0(uint64_t, sequence->symbols.count);
+	for (uint64_t step = 0; step < MIN(MOST_WARM_UPS, own->count / 4) && position < sequence->count; step++) {
+		for (uint64_t end = find_marker(reader, marker, position + 1); position < end; position++) {
+			uint32_t index = sequence_at(reader, position).symbol;
+			const struct sequence_symbol *symbol = sequence_symbol(sequence, index);
+			bool is_barrier = symbol->type == TYPE_MPI_COLLECTIVE && symbol->value == MPI_VALUE_BARRIER;
+			if (symbol->type && (is_barrier || symbol->first < first)) {
+				suspects += !ends[index];
+				ends[index] = end;
+			}
+		}
+	}
+	for (; suspects && position < own->last; position++) {
+		uint32_t index = sequence_at(reader, position).symbol;
+		suspects -= ends[index] != 0;
+		ends[index] = 0;
+	}
+	for (size_t index = 0; suspects && index < sequence->symbols.count; index++)
+		first = MAX(first, ends[index]);
+	return first;
+}
+
+static double dissimilarity(double time, double usual)
+{
+	return fabs(log((time + 1) / (usual + 1)));
+}
+
+/* An iteration starts with the calls that come before the first marker as they do before the second. The work between
+ * two iterations' calls belongs to the side on which the loop as a whole has such work. */
+static bool align(const struct sequence *sequence, struct marker *marker)
+{
+	g_autoptr(IterationWalk) walk = iteration_walk_new(sequence, marker);
+	marker->first = skip_warm_up(&walk->reader, marker);
+	uint64_t second = find_marker(&walk->ahead, marker, marker->first + 1);
+	if (second >= sequence->count)
+		return false;
+	while (marker->lead < marker->first && marker->lead + 1 < second - marker->first &&
+	       sequence_at(&walk->reader, marker->first - marker->lead - 1).symbol == sequence_at(&walk->ahead, second - marker->lead - 1).symbol)
+		marker->lead++;
+
+	double work = 0, before = sequence_at(&walk->reader, marker->first - marker->lead).work, after = 0;
+	while (iteration_next(walk)) {
+		work += after;
+		after = sequence_at(&walk->reader, walk->iteration.end).work;
+	}
+	if (walk->iteration.number < LEAST_ITERATIONS)
+		return false;
+	marker->work = (float)(work / (double)(walk->iteration.number - 1));
+	marker->starts_with_work = dissimilarity(before, marker->work) < dissimilarity(after, marker->work);
+	return true;
+}
+
+struct symbol_class {
+	struct map_key count;
+	uint32_t index; /* of the latest marker with that count */
+};
+
+/* Symbols that come equally often, and in turn, mark the same loop. The first stands for them. */
+static GArray *group_symbols(const struct sequence *sequence)
+{
+	GArray *markers = g_array_new(FALSE, FALSE, sizeof(struct marker));
+	struct map classes = MAP_WITH(&trace_allocator, struct symbol_class, SIZE_MAX);
+	for (uint32_t index = 0; index < sequence->symbols.count; index++) {
+		const struct sequence_symbol *symbol = sequence_symbol(sequence, index);
+		if (symbol->count < LEAST_ITERATIONS)
+			continue;
+		struct symbol_class *class = map_find(&classes, symbol->count, !symbol->type);
+		struct marker *marker = class ? &g_array_index(markers, struct marker, class->index) : NULL;
+		const struct sequence_symbol *leader = marker ? sequence_symbol(sequence, marker->symbol) : NULL;
+		if (leader && symbol->first < leader->second && symbol->last > leader->last) {
+			marker->companions += symbol->type != 0;
+		} else {
+			((struct symbol_class *)map_get(&classes, symbol->count, !symbol->type))->index = markers->len;
+			g_array_append_val(markers, ((struct marker){.symbol = index}));
+		}
+	}
+	map_clear(&classes);
+	return markers;
+}
+
+/* Those that span more of the run come first, by factors of two, and then the rarer. */
+static int compare_markers(const void *first, const void *second, void *sequence)
+{
+	const struct sequence_symbol *a = sequence_symbol(sequence, ((const struct marker *)first)->symbol),
+				     *b = sequence_symbol(sequence, ((const struct marker *)second)->symbol);
+	uint64_t whole = trace_span(((const struct sequence *)sequence)->trace).to;
+	int order = (int)g_bit_storage(whole / (a->seen.to - a->seen.from + 1)) - (int)g_bit_storage(whole / (b->seen.to - b->seen.from + 1));
+	return order ? order : (a->count > b->count) - (a->count < b->count);
+}
+
+struct segment_kind {
+	struct map_key hash;
+	uint64_t count;
+};
+
+/* A step may call the same function twice, so that no symbol comes once in it. What follows a symbol then tells its
+ * entries apart: this adds markers for the two commonest continuations, unless one is the rule. */
+static void refine(struct sequence_reader *reader, uint32_t symbol, GArray *markers)
+{
+	const struct sequence_symbol *own = sequence_symbol(reader->sequence, symbol);
+	struct map kinds = MAP_WITH(&trace_allocator, struct segment_kind, SIZE_MAX);
+	uint64_t tried = 0, start = own->count > SEGMENTS_TO_TRY ? own->first / 2 + own->last / 2 : own->first;
+	for (uint64_t position = find_symbol(reader, symbol, start, NULL); position < own->last && tried < SEGMENTS_TO_TRY; tried++) {
+		uint64_t hash = 1;
+		position = find_symbol(reader, symbol, position + 1, &hash);
+		((struct segment_kind *)map_get(&kinds, hash, 0))->count++;
+	}
+	struct segment_kind best[2] = {0};
+	MAP_EACH (const struct segment_kind, kind, &kinds) {
+		if (kind->count > best[0].count) {
+			best[1] = best[0];
+			best[0] = *kind;
+		} else if (kind->count > best[1].count) {
+			best[1] = *kind;
+		}
+	}
+	for (size_t i = best[0].count * 3 > tried * 2; i < 2; i++)
+		if (best[i].count >= LEAST_ITERATIONS)
+			g_array_append_val(markers, ((struct marker){symbol, .followed_by = best[i].hash.major}));
+	map_clear(&kinds);
+}
+
+GArray *markers_propose(const struct sequence *sequence)
+{
+	GArray *markers = group_symbols(sequence);
+	g_array_sort_with_data(markers, compare_markers, (void *)sequence);
+	guint plain = MIN(markers->len, MOST_PLAIN);
+	g_array_set_size(markers, plain);
+
+	g_autofree struct sequence_reader *reader = g_new0(struct sequence_reader, 1);
+	reader->sequence = sequence;
+	for (guint i = 0; i < plain && markers->len < plain + MOST_REFINED; i++)
+		refine(reader, g_array_index(markers, struct marker, i).symbol, markers);
+	for (guint i = markers->len; i--;)
+		if (!align(sequence, &g_array_index(markers, struct marker, i)))
+			g_array_remove_index(markers, i);
+	return markers;
+}
+
+struct iteration_walk *iteration_walk_new(const struct sequence *sequence, const struct marker *marker)
+{
+	struct iteration_walk *walk = g_new0(struct iteration_walk, 1);
+	walk->marker = marker;
+	walk->ahead.sequence = walk->reader.sequence = sequence;
+	walk->hashed_in = g_new0(uint64_t, sequence->symbols.count);
+	walk->shortest = UINT64_MAX;
+	return walk;
+}
+
+void iteration_walk_free(struct iteration_walk *walk)
+{
+	g_free(walk->hashed_in);
+	g_free(walk);
+}
+
+/* The last iteration goes on while it makes the calls of the others. */
+static uint64_t find_last_end(struct iteration_walk *walk, uint64_t begin)
+{
+	const struct sequence *sequence = walk->reader.sequence;
+	uint64_t end = walk->position + 1;
+	for (; end < sequence->count && end - begin < walk->longest; end++) {
+		const struct sequence_symbol *symbol = sequence_symbol(sequence, sequence_at(&walk->reader, end).symbol);
+		if (symbol->first > walk->position || (symbol->first < walk->marker->first && symbol->count < walk->iteration.number / 2))
+			break;
+	}
+	return end;
+}
+
+/* The time of the boundary before a position. At the loop's ends, only the usual amount of work belongs to the loop. */
+static uint64_t boundary(struct iteration_walk *walk, uint64_t position, bool is_first, bool is_last)
+{
+	struct sequence_entry entry = sequence_at(&walk->reader, position);
+	float usual = MIN(entry.work, walk->marker->work);
+	float earlier = walk->marker->starts_with_work ? (is_first ? usual : entry.work) : (is_last ? entry.work - usual : 0);
+	return entry.time - MIN(entry.time, (uint64_t)earlier);
+}
+
+bool iteration_next(struct iteration_walk *walk)
+{
+	const struct marker *marker = walk->marker;
+	struct iteration *iteration = &walk->iteration;
+	if (iteration->is_last)
+		return false;
+	if (!iteration->number) {
+		walk->position = marker->first;
+		iteration->end = marker->first - marker->lead;
+		iteration->time.to = boundary(walk, iteration->end, true, false);
+	}
+	uint64_t begin = iteration->end, next = find_marker(&walk->ahead, marker, walk->position + 1);
+	iteration->is_last = next == walk->reader.sequence->count;
+	uint64_t end = iteration->is_last ? find_last_end(walk, begin) : MAX(next - marker->lead, walk->position + 1);
+	/* Less than half of an iteration is the loop's clean-up, or the end of a run that was killed. */
+	if (iteration->is_last && (end - begin) * 2 < walk->shortest)
+		return false;
+	walk->position = next;
+	walk->shortest = MIN(walk->shortest, end - begin);
+	walk->longest = MAX(walk->longest, end - begin);
+	uint64_t until = MAX(iteration->time.to, boundary(walk, end, false, iteration->is_last));
+	*iteration = (struct iteration){iteration->number + 1, begin, end, {iteration->time.to, until}, iteration->is_last};
+	return true;
+}
+
+struct iteration_calls iteration_calls(struct iteration_walk *walk)
+{
+	struct iteration_calls calls = {0};
+	uint32_t previous = NO_SYMBOL;
+	walk->hashings++;
+	for (uint64_t position = walk->iteration.begin; position < walk->iteration.end; position++) {
+		uint32_t index = sequence_at(&walk->reader, position).symbol;
+		const struct sequence_symbol *symbol = sequence_symbol(walk->reader.sequence, index);
+		if (!symbol->type || index == previous)
+			continue;
+		previous = index;
+		calls.order = calls.order * 0x9e3779b97f4a7c15 + symbol->key.major + symbol->key.minor;
+		if (walk->hashed_in[index] != walk->hashings) {
+			walk->hashed_in[index] = walk->hashings;
+			calls.set += hash_word(0, index + 1);
+			calls.kinds += symbol->type != TYPE_MPI_IO && symbol->type != TYPE_IO_CALL;
+		}
+	}
+	return calls;
+}

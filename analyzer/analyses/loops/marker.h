@@ -1,0 +1,54 @@
+/* marker.h: a symbol that comes once in each iteration of a loop, and the iterations into which it cuts a sequence. */
+#ifndef ANALYZER_ANALYSES_LOOPS_MARKER_H
+#define ANALYZER_ANALYSES_LOOPS_MARKER_H
+
+#include "analyzer/analyses/loops/sequence.h"
+
+struct marker {
+	uint32_t symbol;
+	uint32_t companions;  /* the other symbols that seem to come once with it */
+	uint64_t followed_by; /* if not 0, it counts only where the symbols up to its next entry have this hash */
+
+	/* marker_align sets these. */
+	uint64_t first;        /* its position in the first iteration */
+	uint64_t lead;         /* the entries of an iteration that come before it */
+	bool starts_with_work; /* an iteration starts where the last one's last call ends, and not with its own first */
+	float work;            /* what lies between two iterations' calls */
+};
+
+struct iteration {
+	uint64_t number;     /* from 1 */
+	uint64_t begin, end; /* positions */
+	struct time_window time;
+	bool is_last;
+};
+
+struct iteration_walk {
+	const struct marker *marker;
+	struct iteration iteration;
+	uint64_t position, shortest, longest;
+	uint64_t hashings, *hashed_in; /* for each symbol, the last hashing that met it */
+	struct sequence_reader ahead, reader;
+};
+
+/* The markers that are worth trying. The caller frees the array. */
+GArray *markers_propose(const struct sequence *sequence);
+
+struct iteration_walk *iteration_walk_new(const struct sequence *sequence, const struct marker *marker);
+void iteration_walk_free(struct iteration_walk *walk);
+typedef struct iteration_walk IterationWalk;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(IterationWalk, iteration_walk_free)
+
+/* Moves `walk->iteration` to the next one. False after the last. */
+bool iteration_next(struct iteration_walk *walk);
+
+/* What an iteration calls. Sends count for none of these, since partners may vary. */
+struct iteration_calls {
+	uint64_t set;   /* a hash of its distinct symbols */
+	uint64_t order; /* a hash of its symbols in order, without repetitions in a row */
+	uint32_t kinds; /* the number of its distinct symbols, but for those of I/O */
+};
+
+struct iteration_calls iteration_calls(struct iteration_walk *walk);
+
+#endif

@@ -1,0 +1,131 @@
+#include "analyzer/analyses/loops/sequence.h"
+
+struct sequence_maker {
+	struct sequence sequence;
+	struct model *model;
+	unsigned id;
+	uint32_t open_tasks;
+	uint64_t last_event;
+
+	/* An entry waits for the events that give its call site. */
+	bool has_pending;
+	struct sequence_entry entry;
+	struct sequence_symbol pending;
+};
+
+static void append(struct sequence *sequence, struct sequence_entry entry)
+{
+	struct sequence_entry *page = scratch_page(&sequence->entries, sequence->count / SEQUENCE_PAGE_ENTRIES);
+	page[sequence->count % SEQUENCE_PAGE_ENTRIES] = entry;
+}
+
+static void add_pending(struct sequence_maker *maker)
+{
+	struct sequence *sequence = &maker->sequence;
+	struct sequence_symbol *symbol =
+		maker->has_pending ? map_get(&sequence->symbols, maker->pending.key.major, maker->pending.key.minor) : NULL;
+	maker->has_pending = false;
+	if (!symbol)
+		return;
+	if (!symbol->count) {
+		*symbol = maker->pending;
+		symbol->first = sequence->count;
+		symbol->seen.from = maker->entry.time;
+	}
+	if (++symbol->count == 2)
+		symbol->second = sequence->count;
+	symbol->last = sequence->count;
+	symbol->seen.to = maker->entry.time;
+	maker->entry.symbol = (uint32_t)(symbol - sequence_symbol(sequence, 0));
+	append(sequence, maker->entry);
+	sequence->count++;
+}
+
+static void begin_entry(struct sequence_maker *maker, uint64_t time, uint64_t path, uint32_t type, int64_t value)
+{
+	add_pending(maker);
+	maker->has_pending = true;
+	maker->entry = (struct sequence_entry){time, .work = (float)(time - MIN(time, maker->last_event))};
+	maker->pending.key = (struct map_key){path, 0};
+	maker->pending.type = type;
+	maker->pending.value = value;
+	maker->pending.line = 0;
+}
+
+static enum model_interest follow(G_GNUC_UNUSED void *maker, uint32_t type, bool on_device)
+{
+	struct type_traits traits = type_traits(type);
+	if (on_device || traits.family == FAMILY_TRACER || role_is_device_work(traits.role))
+		return FOLLOW_NOTHING;
+	return role_is_frame(traits.role) ? FOLLOW_FRAMES : type == TYPE_CALLER || type == TYPE_CALLER_LINE ? FOLLOW_EVENTS : FOLLOW_NOTHING;
+}
+
+/* A frame's data is the hash of its path. Which tasks a thread runs is chance, so they are left out. */
+static void enter(void *context, const struct model_row *row, struct model_frame *frame)
+{
+	struct sequence_maker *maker = context;
+	if (row->index != maker->sequence.row)
+		return;
+	maker->open_tasks += type_role(frame->type) == ROLE_TASK;
+	if (maker->open_tasks)
+		return;
+	const struct model_frame *parent = frames_parent(&row->frames, frame, maker->id);
+	frame->data[maker->id] = hash_word((parent ? parent->data[maker->id] : 0) + frame->type + ((uint64_t)frame->line << 32), (uint64_t)frame->value);
+	begin_entry(maker, frame->entered, frame->data[maker->id], frame->type, frame->value);
+	maker->pending.line = frame->line;
+	maker->pending.line_type = frame->line ? type_row(frame->type)->line_type : TYPE_CALLER_LINE;
+	maker->last_event = frame->entered;
+}
+
+static void leave(void *context, const struct model_row *row, const struct model_frame *frame, uint64_t time)
+{
+	struct sequence_maker *maker = context;
+	if (row->index != maker->sequence.row)
+		return;
+	add_pending(maker);
+	maker->last_event = time;
+	maker->open_tasks -= maker->open_tasks && type_role(frame->type) == ROLE_TASK;
+	if (frame->type == TYPE_MPI_OTHER && (frame->value == MPI_VALUE_INIT || frame->value == MPI_VALUE_FINALIZE))
+		maker->sequence.start_up += time - frame->entered;
+}
+
+static void take_call_site(void *context, const struct model_row *row, const struct trace_record *event)
+{
+	struct sequence_maker *maker = context;
+	if (row->index != maker->sequence.row || !maker->has_pending || !type_is_mpi_call(maker->pending.type))
+		return;
+	maker->pending.key.minor += (uint64_t)event->value << (event->type == TYPE_CALLER ? 32 : 0);
+	maker->pending.line = event->type == TYPE_CALLER_LINE ? event->value : maker->pending.line;
+}
+
+static void take_send(void *context, const struct trace_record *send)
+{
+	struct sequence_maker *maker = context;
+	if (send->row == maker->sequence.row && !maker->open_tasks)
+		begin_entry(maker, send->time, send->message->receiver, 0, send->message->receiver);
+}
+
+static void finish(void *context)
+{
+	struct sequence_maker *maker = context;
+	begin_entry(maker, MAX(trace_span(maker->model->trace).to, maker->last_event), 0, 0, 0);
+	maker->entry.symbol = NO_SYMBOL;
+	append(&maker->sequence, maker->entry);
+}
+
+static void free_maker(void *maker)
+{
+	scratch_clear(&((struct sequence_maker *)maker)->sequence.entries);
+}
+
+const struct sequence *sequence_attach(struct model *model, uint32_t row)
+{
+	struct sequence_maker *maker = model_alloc(model, sizeof *maker);
+	maker->sequence = (struct sequence){model->trace, row, MAP_WITH(&model->pool, struct sequence_symbol, SEQUENCE_MAX_SYMBOLS),
+	                                    .entries.page_bytes = SEQUENCE_PAGE_ENTRIES * sizeof(struct sequence_entry)};
+	maker->model = model;
+	maker->last_event = model->trace->window.from;
+	maker->id = model_add_visitor(model, (struct model_visitor){maker, .needs_lines = true, .interest = follow, .enter = enter, .leave = leave,
+	                                                            .event = take_call_site, .message = take_send, .finish = finish, .free = free_maker});
+	return &maker->sequence;
+}

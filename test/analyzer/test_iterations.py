@@ -1,0 +1,159 @@
+"""traceprv iterations, and --iterations as a window, on traces whose loops are known."""
+
+import random
+
+import sandbox
+from traces import Analysis, Trace
+
+CALLER_LINE = 80000001
+
+
+class Program:
+    """One rank, whose calls have call sites."""
+
+    def __init__(self, tasks=1, task=0):
+        self.trace = Trace(*[1] * tasks)
+        self.thread = self.trace.threads[task]
+        self.call("MPI_Init", 1, length=90000).call("MPI_Bcast", 2).work(5000).call("MPI_Barrier", 3)
+
+    def call(self, name, line=0, length=10):
+        self.thread.mpi(name, length, *([CALLER_LINE, self.trace.value(CALLER_LINE, f"{line} (a.c)")] if line else []))
+        return self
+
+    def work(self, length):
+        self.thread.run(length)
+        return self
+
+    def step(self, length=1000):
+        return self.call("MPI_Irecv", 10).call("MPI_Isend", 11).call("MPI_Waitall", 12).work(length - 40).call(
+            "MPI_Allreduce", 13)
+
+    def steps(self, count):
+        for _ in range(count):
+            self.step()
+        return self
+
+
+class Iterations(Analysis):
+    def loops(self, program):
+        self.save(program.call("MPI_Reduce", 98).work(300).call("MPI_Finalize", 99).trace)
+        return self.json("iterations", "app.prv")["loops"]
+
+    def counts(self, program):
+        return [loop["iterations"] for loop in self.loops(program)]
+
+    def test_a_plain_loop(self):
+        (loop,) = self.loops(Program().steps(20))
+        self.assertEqual({key: loop[key] for key in ("iterations", "start_up_ns", "time_ns", "period_ns", "drift", "odd")},
+                         {"iterations": 20, "start_up_ns": 95020, "time_ns": 20000, "period_ns": 1000, "drift": 0,
+                          "odd": []})
+        self.assertIn("A loop of 20 iterations lasts 20.0 us", self.traceprv("iterations", "app.prv").stdout)
+        self.assertEqual([row["iterations"] for row in self.csv("iterations", "app.prv")], ["20"])
+
+    def test_work_before_or_after_the_only_call_is_part_of_the_loop(self):
+        before, after = Program(), Program()
+        for _ in range(8):
+            before.work(990).call("MPI_Allreduce")
+            after.call("MPI_Allreduce").work(990)
+        for program in before, after:
+            (loop,) = self.loops(program)
+            self.assertEqual((loop["iterations"], loop["from_ns"], loop["time_ns"]), (8, 95020, 8000))
+
+    def test_a_checkpoint_and_a_slow_step_are_odd(self):
+        program = Program()
+        for step in range(1, 101):
+            program.step(3000 if step == 37 else 1000)
+            if step % 20 == 0:
+                program.call("MPI_File_open", 20).call("MPI_File_write_all", 21, 9000).call("MPI_File_close", 22)
+        main, rhythm = self.loops(program)
+        self.assertEqual((main["iterations"], main["period_ns"], main["slow"], main["different_every"]), (100, 1000, 1, 20))
+        self.assertEqual([(odd["iteration"], odd["reason"]) for odd in main["odd"]],
+                         sorted([(37, "is slow")] + [(step, "also has MPI_File_open (a.c:20)") for step in range(20, 101, 20)]))
+        self.assertEqual((rhythm["iterations"], rhythm["kind"]), (5, "rhythm"))
+        stretch = range(main["representative_first"], main["representative_last"] + 1)
+        self.assertEqual((len(stretch), set(stretch) & {odd["iteration"] for odd in main["odd"]}), (5, set()))
+
+    def test_drift(self):
+        program = Program()
+        for step in range(40):
+            program.step(1000 + 10 * step)
+        self.assertAlmostEqual(self.loops(program)[0]["drift"], 1345 / 1045 - 1, places=3)
+
+    def test_a_warm_up_is_not_counted(self):
+        self.assertEqual(self.counts(Program().step().work(700).call("MPI_Barrier", 5).steps(15)), [15])
+
+    def test_the_first_step_may_lack_a_call(self):
+        program = Program()
+        for step in range(30):
+            (program.call("MPI_Allreduce", 9) if step else program).step()
+        self.assertEqual(self.counts(program), [30])
+
+    def test_an_inner_loop_comes_after_its_outer(self):
+        program = Program()
+        for _ in range(12):
+            program.step()
+            for _ in range(9):
+                program.work(300).call("MPI_Sendrecv", 30)
+        self.assertEqual([(loop["iterations"], loop["kind"]) for loop in self.loops(program)], [(12, "main"), (108, "inner")])
+
+    def test_two_loops_of_one_count(self):
+        program = Program().steps(10)
+        for _ in range(10):
+            program.work(4000).call("MPI_Alltoall", 40)
+        self.assertEqual([(loop["iterations"], loop["time_ns"]) for loop in self.loops(program)], [(10, 40100), (10, 10000)])
+
+    def test_no_call_need_come_once_in_a_step(self):
+        program = Program()
+        for _ in range(25):
+            for exchanges, work in (1, 100), (4, 700), (0, 50):
+                for _ in range(exchanges):
+                    program.call("MPI_Irecv").call("MPI_Send").call("MPI_Wait").work(work)
+                program.call("MPI_Allreduce")
+        self.assertEqual(self.counts(program)[0], 25)
+
+    def test_partners_tell_calls_apart(self):
+        program = Program(3)
+        for _ in range(20):
+            for partner in 1, 1, 2, 2:
+                now = program.thread.now
+                program.thread.send(program.trace.threads[partner], 10, now, now + 10, call="MPI_Sendrecv")
+            program.work(2000)
+        self.assertEqual(self.counts(program), [20])
+
+    def test_a_worker_has_the_loop_when_rank_0_has_none(self):
+        self.assertEqual(self.counts(Program(2, task=1).steps(7)), [7])
+
+    def test_random_calls_have_no_structure(self):
+        for kinds in 2, 3, 5, 20:
+            choose, program = random.Random(kinds), Program()
+            for _ in range(600):
+                program.work(choose.randrange(2000)).call("MPI_Bcast", 50 + choose.randrange(kinds))
+            self.assertEqual(self.counts(program), [], kinds)
+        self.assertIn("no structure", self.traceprv("iterations", "app.prv").stdout)
+        self.assertIn("has no loop", self.traceprv("stats", "app.prv", "--iterations", "2", status=1).stderr)
+
+    def test_random_bodies_give_their_count(self):
+        for seed in range(25):
+            choose, program = random.Random(seed), Program()
+            body = [(choose.choice(["MPI_Bcast", "MPI_Wait", "MPI_Allreduce"]), 50 + site, choose.choice([1, 1, 2, 3]),
+                     choose.randrange(100, 900)) for site in range(choose.randrange(3, 9))] + [("MPI_Scan", 70, 1, 200)]
+            choose.shuffle(body)
+            count = choose.randrange(4, 90)
+            for _ in range(count):
+                for name, line, repeats, work in body:
+                    for _ in range(repeats):
+                        program.work(work + choose.randrange(80)).call(name, line)
+            self.assertEqual(self.counts(program)[0], count, seed)
+
+    def test_iterations_are_a_window_for_every_subcommand(self):
+        self.loops(Program().steps(20))
+        for words in ["stats"], ["profile"], ["efficiency"], ["path"], ["whatif"], ["export", "-o", "-"]:
+            self.assertEqual(self.traceprv(*words, "app.prv", "--iterations", "3-5").stdout,
+                             self.traceprv(*words, "app.prv", "--from", "97020ns", "--to", "100020ns").stdout)
+        self.traceprv("cut", "app.prv", "--iterations", "20", "-o", "last.prv")
+        self.assertEqual(self.trace("last.prv").entries(50000002, "MPI_Allreduce"), 1)
+        self.assertIn("has only 20", self.traceprv("stats", "app.prv", "--iterations", "5-21", status=1).stderr)
+        self.assertIn("the first is 1", self.traceprv("stats", "app.prv", "--iterations", "0-2", status=2).stderr)
+
+
+sandbox.main()
