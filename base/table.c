@@ -100,8 +100,12 @@ static const char *show(const struct table *table, size_t row, size_t column, st
 	else if (unit == UNIT_SIZE || unit == UNIT_RATE)
 		snprintf(buffer->text, sizeof buffer->text, "%.20s%s", units_size(amount).text,
 		         unit == UNIT_RATE ? "/s" : "");
-	else if (unit == UNIT_FRACTION)
-		snprintf(buffer->text, sizeof buffer->text, "%.30s%%", text_decimal(100 * number, 1).text);
+	else if (unit == UNIT_TIME_CHANGE)
+		snprintf(buffer->text, sizeof buffer->text, "%c%.30s", number < 0 ? '-' : '+',
+		         units_time(number < 0 && number > -0x1p63 ? (uint64_t)(0.5 - number) : amount).text);
+	else if (unit == UNIT_FRACTION || unit == UNIT_CHANGE)
+		snprintf(buffer->text, sizeof buffer->text, "%s%.29s%%", unit == UNIT_CHANGE && number >= 0 ? "+" : "",
+		         text_decimal(100 * number, 1).text);
 	else if (cell->kind == CELL_REAL)
 		*buffer = text_decimal(number, 2);
 	else
@@ -161,6 +165,28 @@ static void write_text(const struct table *table, FILE *file)
 	}
 }
 
+static void write_markdown(const struct table *table, FILE *file)
+{
+	const struct table_cell *first[TABLE_MAX_WIDTH];
+	struct text_number buffer;
+	for (size_t column = 0; column < table->width; column++)
+		first[column] = first_shown(table, column);
+	for (size_t line = 0; height(table) && line < height(table) + 2; line++) {
+		for (size_t column = 0; column < table->width; column++) {
+			if (!first[column])
+				continue;
+			fputs("| ", file);
+			if (line == 1)
+				fputs(first[column]->kind == CELL_TEXT ? "---" : "--:", file);
+			else
+				text_write_markdown(file, line ? show(table, line - 2, column, &buffer)
+				                               : table->columns[column].heading);
+			fputc(' ', file);
+		}
+		fputs("|\n", file);
+	}
+}
+
 void table_write_sideways(const struct table *table, FILE *file)
 {
 	size_t heading_width = 0, width = 0;
@@ -191,7 +217,10 @@ static void write_value(const struct table_cell *cell, enum column_unit unit, en
 	else if (cell->kind == CELL_INTEGER)
 		fprintf(file, "%" PRId64, cell->integer);
 	else if (cell->kind == CELL_REAL)
-		fputs(text_decimal(cell->real, unit == UNIT_NONE || unit == UNIT_FRACTION ? 6 : 0).text, file);
+		fputs(text_decimal(cell->real,
+		                   unit == UNIT_NONE || unit == UNIT_FRACTION || unit == UNIT_CHANGE ? 6 : 0)
+		              .text,
+		      file);
 	else if (format == FORMAT_JSON)
 		fputs("null", file);
 }
@@ -243,5 +272,7 @@ static void write_json(const struct table *table, FILE *file)
 
 void table_write(const struct table *table, enum format format, FILE *file)
 {
-	(format == FORMAT_TEXT ? write_text : format == FORMAT_CSV ? write_csv : write_json)(table, file);
+	static void (*const writers[])(const struct table *table, FILE *file) = {write_text, write_csv, write_json,
+	                                                                         write_markdown};
+	writers[format](table, file);
 }

@@ -1,4 +1,4 @@
-/* table.h: a table that is filled once and written as text, CSV or JSON. */
+/* table.h: a table that is filled once and written as text, CSV, JSON or Markdown. */
 #ifndef BASE_TABLE_H
 #define BASE_TABLE_H
 
@@ -6,10 +6,11 @@
 #include <stdint.h>
 #include <stdio.h>
 
-enum format { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON };
+enum format { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON, FORMAT_MARKDOWN };
 
-/* How a number is shown as text. CSV and JSON have plain nanoseconds, bytes, bytes a second and fractions. */
-enum column_unit { UNIT_NONE, UNIT_TIME, UNIT_SIZE, UNIT_RATE, UNIT_FRACTION };
+/* How a number is shown as text. CSV and JSON have plain nanoseconds, bytes, bytes a second and fractions.
+ * A change is a time or a fraction with its sign. */
+enum column_unit { UNIT_NONE, UNIT_TIME, UNIT_SIZE, UNIT_RATE, UNIT_FRACTION, UNIT_TIME_CHANGE, UNIT_CHANGE };
 
 struct column {
 	const char *key;     /* in CSV and JSON; NULL leaves the column out of them */

@@ -35,7 +35,9 @@ static bool is_control(uint32_t code)
 	return code < 0x20 || (code >= 0x7f && code < 0xa0) || reorders_text;
 }
 
-static void write_printable(FILE *file, const char *text, bool double_quotes)
+enum escapes { ESCAPE_NOTHING, ESCAPE_QUOTES, ESCAPE_MARKDOWN };
+
+static void write_printable(FILE *file, const char *text, enum escapes escapes)
 {
 	while (*text) {
 		const char *start = text;
@@ -44,8 +46,12 @@ static void write_printable(FILE *file, const char *text, bool double_quotes)
 			fputc(' ', file);
 		else if (code == REPLACEMENT || is_control(code))
 			fputs("\xef\xbf\xbd", file);
-		else if (code == '"' && double_quotes)
+		else if (code == '"' && escapes == ESCAPE_QUOTES)
 			fputs("\"\"", file);
+		else if (escapes == ESCAPE_MARKDOWN && strchr("@#", *start))
+			fprintf(file, "%c&#8203;", *start);
+		else if (escapes == ESCAPE_MARKDOWN && strchr("\\`*_[]<>|&~$", *start))
+			fprintf(file, "\\%c", *start);
 		else
 			fwrite(start, 1, (size_t)(text - start), file);
 	}
@@ -53,7 +59,12 @@ static void write_printable(FILE *file, const char *text, bool double_quotes)
 
 void text_write_plain(FILE *file, const char *text)
 {
-	write_printable(file, text, false);
+	write_printable(file, text, ESCAPE_NOTHING);
+}
+
+void text_write_markdown(FILE *file, const char *text)
+{
+	write_printable(file, text, ESCAPE_MARKDOWN);
 }
 
 size_t text_width(const char *text)
@@ -72,7 +83,7 @@ void text_write_csv(FILE *file, const char *text)
 	fputs(quote, file);
 	if (first && strchr("=+-@", first) && !is_negative_number)
 		fputc('\'', file);
-	write_printable(file, text, true);
+	write_printable(file, text, ESCAPE_QUOTES);
 	fputs(quote, file);
 }
 

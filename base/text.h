@@ -13,6 +13,9 @@ void text_write_plain(FILE *file, const char *text);
 /* The number of characters that text_write_plain writes. */
 size_t text_width(const char *text);
 
+/* The same, on one line of Markdown that has no markup, link or mention. */
+void text_write_markdown(FILE *file, const char *text);
+
 /* A CSV field that no spreadsheet takes for a formula. */
 void text_write_csv(FILE *file, const char *text);
 

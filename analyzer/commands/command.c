@@ -51,7 +51,7 @@ static void check_operands(const struct subcommand *command, char **operands)
 struct command_arguments command_parse(const struct subcommand *command, char **argv, unsigned takes,
                                        const GOptionEntry *own)
 {
-	static const char *const formats[] = {"text", "csv", "json", NULL};
+	const char *const formats[] = {"text", "csv", "json", takes & TAKES_MARKDOWN ? "markdown" : NULL, NULL};
 	static struct command_arguments arguments;
 	g_clear_pointer(&arguments.operands, g_strfreev);
 	g_clear_pointer(&arguments.output, g_free);
@@ -65,12 +65,17 @@ struct command_arguments command_parse(const struct subcommand *command, char **
 		{TAKES_WINDOW,
 	         {{"from", 0, 0, G_OPTION_ARG_STRING, &from, "Start at this time, such as 1.5s", "TIME"}}},
 		{TAKES_WINDOW, {{"to", 0, 0, G_OPTION_ARG_STRING, &to, "End at this time", "TIME"}}},
-		{TAKES_WINDOW, {{"iterations", 0, 0, G_OPTION_ARG_STRING, &iterations, "Take these iterations of the main loop, such as 3-5", "RANGE"}}},
+		{TAKES_WINDOW,
+	         {{"iterations", 0, 0, G_OPTION_ARG_STRING, &iterations,
+	           "Take these iterations of the main loop, such as 3-5", "RANGE"}}},
 		{TAKES_WHOLE,
 	         {{"whole", 0, 0, G_OPTION_ARG_NONE, &arguments.whole, "Do not leave MPI_Init and MPI_Finalize out",
 	           NULL}}},
 		{TAKES_FORMAT,
-	         {{"format", 0, 0, G_OPTION_ARG_STRING, &format, "text (the default), csv or json", "FORMAT"}}},
+	         {{"format", 0, 0, G_OPTION_ARG_STRING, &format,
+	           takes & TAKES_MARKDOWN ? "text (the default), csv, json or markdown"
+	                                  : "text (the default), csv or json",
+	           "FORMAT"}}},
 		{TAKES_OUTPUT,
 	         {{"output", 'o', 0, G_OPTION_ARG_FILENAME, &arguments.output, "Write to this file", "FILE"}}},
 		{0, {{"version", 0, 0, G_OPTION_ARG_NONE, &version, "Show the version", NULL}}},
@@ -105,7 +110,9 @@ struct command_arguments command_parse(const struct subcommand *command, char **
 		tool_exit(EXIT_USAGE, "--to must be later than --from.");
 	arguments.iterations.first = 0;
 	if (iterations && !range_parse(iterations, 1, UINT64_MAX - 1, &arguments.iterations))
-		tool_exit(EXIT_USAGE, "--iterations '%s' is not an iteration or a range of them, such as 3-5; the first is 1.", iterations);
+		tool_exit(EXIT_USAGE,
+		          "--iterations '%s' is not an iteration or a range of them, such as 3-5; the first is 1.",
+		          iterations);
 	return arguments;
 }
 
@@ -121,7 +128,8 @@ struct trace *command_open(const struct command_arguments *arguments, const char
 	if (!loops.count)
 		tool_say("%s has no loop, so --iterations names no window; use --from and --to.", path);
 	else if (wanted.last > loops.items->iterations)
-		tool_say("the main loop of %s has only %" G_GUINT64_FORMAT " iterations.", path, loops.items->iterations);
+		tool_say("the main loop of %s has only %" G_GUINT64_FORMAT " iterations.", path,
+		         loops.items->iterations);
 	else
 		trace->window = loops_window(&loops, loops.items, wanted.first, wanted.last);
 	return loops.count && wanted.last <= loops.items->iterations ? g_steal_pointer(&trace) : NULL;

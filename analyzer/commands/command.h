@@ -19,6 +19,7 @@ int profile_main(const struct subcommand *command, char **argv);
 int stats_main(const struct subcommand *command, char **argv);
 int efficiency_main(const struct subcommand *command, char **argv);
 int hang_main(const struct subcommand *command, char **argv);
+int compare_main(const struct subcommand *command, char **argv);
 int iterations_main(const struct subcommand *command, char **argv);
 int path_main(const struct subcommand *command, char **argv);
 int whatif_main(const struct subcommand *command, char **argv);
@@ -33,7 +34,13 @@ struct transport;
 int merge_spool(const struct subcommand *command, char **argv, struct transport *transport);
 
 /* The options that several subcommands take. */
-enum { TAKES_OUTPUT = 1 << 0, TAKES_FORMAT = 1 << 1, TAKES_WINDOW = 1 << 2, TAKES_WHOLE = 1 << 3 };
+enum {
+	TAKES_OUTPUT = 1 << 0,
+	TAKES_FORMAT = 1 << 1,
+	TAKES_WINDOW = 1 << 2,
+	TAKES_WHOLE = 1 << 3,
+	TAKES_MARKDOWN = 1 << 4
+};
 
 struct command_arguments {
 	char **operands;
@@ -48,6 +55,11 @@ struct command_arguments {
  * The result lasts until the next call. Exits after --help, --version or an error. */
 struct command_arguments command_parse(const struct subcommand *command, char **argv, unsigned takes,
                                        const GOptionEntry *own);
+
+static inline bool command_has_window(const struct command_arguments *arguments)
+{
+	return arguments->window.from || arguments->window.to != UINT64_MAX || arguments->iterations.first;
+}
 
 /* Opens a trace with the window that the arguments give. NULL after saying why it cannot. */
 struct trace *command_open(const struct command_arguments *arguments, const char *path);

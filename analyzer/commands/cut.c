@@ -63,7 +63,7 @@ int cut_main(const struct subcommand *command, char **argv)
 		{0},
 	};
 	struct command_arguments arguments = command_parse(command, argv, TAKES_OUTPUT | TAKES_WINDOW, options);
-	if (!region && (calls || (!arguments.window.from && arguments.window.to == UINT64_MAX && !arguments.iterations.first)))
+	if (!region && (calls || !command_has_window(&arguments)))
 		tool_exit(EXIT_USAGE, calls ? "--calls needs --region."
 		                            : "say what to cut out, with --from and --to or with --region.");
 	g_autoptr(Trace) trace = command_open(&arguments, arguments.operands[0]);

@@ -12,6 +12,7 @@ static const struct subcommand commands[] = {
 	{"path", path_main, "TRACE", "Show the critical path, by region, call and rank"},
 	{"whatif", whatif_main, "TRACE", "Predict the runtime with faster or balanced regions, or on another network"},
 	{"iterations", iterations_main, "TRACE", "Find the run's loops: their count, period, drift and odd iterations"},
+	{"compare", compare_main, "A... [vs] B...", "Say what changed between runs, and fail if they got slower"},
 	{"stats", stats_main, "TRACE", "Count and time the states, MPI calls, regions or events of each thread"},
 	{"profile", profile_main, "TRACE", "Show where the time went, by function, call path, MPI call and kernel"},
 	{"cut", cut_main, "TRACE", "Write a window of a trace as a new trace"},

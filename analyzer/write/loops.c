@@ -20,8 +20,10 @@ static const char *name_of(const struct sequence *sequence, uint32_t index)
 
 static struct table odd_table(const struct sequence *sequence, const struct loop_survey *survey)
 {
-	static const struct column columns[] = {{"iteration", "Iteration", UNIT_NONE}, {"from_ns", "Start", UNIT_TIME},
-	                                        {"time_ns", "Time", UNIT_TIME}, {"reason", "It is odd because it", UNIT_NONE}};
+	static const struct column columns[] = {{"iteration", "Iteration", UNIT_NONE},
+	                                        {"from_ns", "Start", UNIT_TIME},
+	                                        {"time_ns", "Time", UNIT_TIME},
+	                                        {"reason", "It is odd because it", UNIT_NONE}};
 	struct table table = TABLE_OF(columns);
 	for (const struct odd_iteration *odd = survey->odd; odd < survey->odd + survey->odd_count; odd++) {
 		table_count(&table, odd->number);
@@ -42,14 +44,23 @@ static void add_unless_zero(struct table *table, uint64_t number)
 		table_text(table, NULL);
 }
 
-static void add_loop(struct table *table, const struct sequence *sequence, const struct loop *loop, const struct loop_survey *survey)
+static void add_loop(struct table *table, const struct sequence *sequence, const struct loop *loop,
+                     const struct loop_survey *survey)
 {
 	table_count(table, loop->iterations);
 	table_text(table, loop->is_inner ? "inner" : loop->is_rhythm ? "rhythm" : "main");
 	table_text(table, name_of(sequence, loop->marker.symbol));
-	uint64_t times[] = {loop->span.from - trace_span(sequence->trace).from, loop->span.from, loop->span.to, loop->time, (uint64_t)loop->median,
-	                    (uint64_t)loop->lower_quartile, (uint64_t)loop->upper_quartile, (uint64_t)survey->mean, (uint64_t)survey->deviation,
-	                    survey->shortest, survey->longest};
+	uint64_t times[] = {loop->span.from - trace_span(sequence->trace).from,
+	                    loop->span.from,
+	                    loop->span.to,
+	                    loop->time,
+	                    (uint64_t)loop->median,
+	                    (uint64_t)loop->lower_quartile,
+	                    (uint64_t)loop->upper_quartile,
+	                    (uint64_t)survey->mean,
+	                    (uint64_t)survey->deviation,
+	                    survey->shortest,
+	                    survey->longest};
 	for (size_t i = 0; i < G_N_ELEMENTS(times); i++)
 		table_count(table, times[i]);
 	table_real(table, loop->drift);
@@ -65,23 +76,42 @@ static const char *count_of(uint64_t count, const char *one, const char *several
 	return wording("%" PRIu64 " %s", count, count == 1 ? one : several);
 }
 
-static void write_main_loop(const struct sequence *sequence, const struct loop *loop, const struct loop_survey *survey, bool is_first, FILE *file)
+static void write_main_loop(const struct sequence *sequence, const struct loop *loop, const struct loop_survey *survey,
+                            bool is_first, FILE *file)
 {
 	struct time_window span = trace_span(sequence->trace);
-	paragraph_write(file, "", wording("A loop of %" PRIu64 " iterations lasts %s, %.0f%% of the run, after a start-up of %s. Each has %s.", loop->iterations,
-	                        wording_time(loop->time), 100 * (double)loop->time / (double)(span.to - span.from),
+	paragraph_write(file, "",
+	                wording("A loop of %" PRIu64
+	                        " iterations lasts %s, %.0f%% of the run, after a start-up of %s. Each has %s.",
+	                        loop->iterations, wording_time(loop->time),
+	                        100 * (double)loop->time / (double)(span.to - span.from),
 	                        wording_time(loop->span.from - span.from), name_of(sequence, loop->marker.symbol)));
-	paragraph_write(file, "  Period:  ", wording("%s. Half of the usual iterations take from %s to %s, and all from %s to %s.", wording_time((uint64_t)loop->median),
-	                        wording_time((uint64_t)loop->lower_quartile), wording_time((uint64_t)loop->upper_quartile),
-	                        wording_time(survey->shortest), wording_time(survey->longest)));
-	paragraph_write(file, "  Drift:   ", loop->drift == 0 ? "none beyond the spread."
-	                : wording("the last quarter's iterations take %.0f%% %s than the first's.", fabs(100 * loop->drift), loop->drift > 0 ? "longer" : "less time"));
+	paragraph_write(file, "  Period:  ",
+	                wording("%s. Half of the usual iterations take from %s to %s, and all from %s to %s.",
+	                        wording_time((uint64_t)loop->median), wording_time((uint64_t)loop->lower_quartile),
+	                        wording_time((uint64_t)loop->upper_quartile), wording_time(survey->shortest),
+	                        wording_time(survey->longest)));
+	paragraph_write(file, "  Drift:   ",
+	                loop->drift == 0 ? "none beyond the spread."
+	                                 : wording("the last quarter's iterations take %.0f%% %s than the first's.",
+	                                           fabs(100 * loop->drift), loop->drift > 0 ? "longer" : "less time"));
 	if (survey->last)
-		paragraph_write(file, "  Typical: ", is_first ? wording("--iterations %" PRIu64 "-%" PRIu64 ", which every subcommand takes as its window.", survey->first, survey->last)
-		                : wording("--from %" PRIu64 "ns --to %" PRIu64 "ns", survey->stretch.from, survey->stretch.to));
-	paragraph_write(file, "  Odd:     ", !survey->odd_count ? "none." : wording("%s other calls%s, and %s slow.%s", count_of(survey->different_count, "makes", "make"),
-	                        survey->rhythm ? wording(", one in every %" PRIu64, survey->rhythm) : "", count_of(survey->slow_count, "more is", "more are"),
-	                        survey->odd_count < survey->slow_count + survey->different_count ? " These are the longest." : ""));
+		paragraph_write(file, "  Typical: ",
+		                is_first ? wording("--iterations %" PRIu64 "-%" PRIu64
+		                                   ", which every subcommand takes as its window.",
+		                                   survey->first, survey->last)
+		                         : wording("--from %" PRIu64 "ns --to %" PRIu64 "ns", survey->stretch.from,
+		                                   survey->stretch.to));
+	paragraph_write(file, "  Odd:     ",
+	                !survey->odd_count
+	                        ? "none."
+	                        : wording("%s other calls%s, and %s slow.%s",
+	                                  count_of(survey->different_count, "makes", "make"),
+	                                  survey->rhythm > 1 ? wording(", one in every %" PRIu64, survey->rhythm) : "",
+	                                  count_of(survey->slow_count, "more is", "more are"),
+	                                  survey->odd_count < survey->slow_count + survey->different_count
+	                                          ? " These are the longest."
+	                                          : ""));
 	struct table odd = odd_table(sequence, survey);
 	if (survey->odd_count) {
 		fputs("\n", file);
@@ -94,25 +124,48 @@ static void write_text(const struct loops *loops, const struct loop_survey *surv
 {
 	const struct sequence *sequence = loops->sequence;
 	if (!loops->count)
-		paragraph_write(file, "", sequence->count > 1 ? "The run has no structure: no sequence of its calls and regions repeats."
-		                : "The run has no structure to show: the trace has no calls or regions that could repeat.");
+		paragraph_write(file, "",
+		                sequence->count > 1
+		                        ? "The run has no structure: no sequence of its calls and regions repeats."
+		                        : "The run has no structure to show: the trace has no calls or regions that "
+		                          "could repeat.");
 	for (size_t i = 0; i < loops->count; i++) {
 		const struct loop *loop = &loops->items[i];
 		fputs(i ? "\n" : "", file);
 		if (i == 0 || (!loop->is_inner && !loop->is_rhythm))
 			write_main_loop(sequence, loop, &surveys[i], i == 0, file);
 		else
-			paragraph_write(file, "", wording("%s has %" PRIu64 " iterations%s of %s, each with %s.", loop->is_inner ? "An inner loop" : "Seen from its odd iterations, the loop",
-			                        loop->iterations, loop->is_inner ? " in all," : "", wording_time((uint64_t)loop->median), name_of(sequence, loop->marker.symbol)));
+			paragraph_write(
+				file, "",
+				wording("%s has %" PRIu64 " iterations%s of %s, each with %s.",
+			                loop->is_inner ? "An inner loop" : "Seen from its odd iterations, the loop",
+			                loop->iterations, loop->is_inner ? " in all," : "",
+			                wording_time((uint64_t)loop->median), name_of(sequence, loop->marker.symbol)));
 	}
 }
 
 void loops_write(const struct loops *loops, enum format format, FILE *file)
 {
-	static const struct column columns[] = {
-		{.key = "iterations"}, {.key = "kind"}, {.key = "marker"}, {.key = "start_up_ns"}, {.key = "from_ns"}, {.key = "to_ns"}, {.key = "time_ns"}, {.key = "period_ns"}, {.key = "lower_quartile_ns"},
-		{.key = "upper_quartile_ns"}, {.key = "mean_ns"}, {.key = "deviation_ns"}, {.key = "minimum_ns"}, {.key = "maximum_ns"}, {.key = "drift"}, {.key = "slow"}, {.key = "different"},
-		{.key = "different_every"}, {.key = "representative_first"}, {.key = "representative_last"}};
+	static const struct column columns[] = {{.key = "iterations"},
+	                                        {.key = "kind"},
+	                                        {.key = "marker"},
+	                                        {.key = "start_up_ns"},
+	                                        {.key = "from_ns"},
+	                                        {.key = "to_ns"},
+	                                        {.key = "time_ns"},
+	                                        {.key = "period_ns"},
+	                                        {.key = "lower_quartile_ns"},
+	                                        {.key = "upper_quartile_ns"},
+	                                        {.key = "mean_ns"},
+	                                        {.key = "deviation_ns"},
+	                                        {.key = "minimum_ns"},
+	                                        {.key = "maximum_ns"},
+	                                        {.key = "drift"},
+	                                        {.key = "slow"},
+	                                        {.key = "different"},
+	                                        {.key = "different_every"},
+	                                        {.key = "representative_first"},
+	                                        {.key = "representative_last"}};
 	const struct sequence *sequence = loops->sequence;
 	struct loop_survey surveys[LOOPS_MOST];
 	struct table table = TABLE_OF(columns);

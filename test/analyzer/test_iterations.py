@@ -44,7 +44,8 @@ class Iterations(Analysis):
 
     def test_a_plain_loop(self):
         (loop,) = self.loops(Program().steps(20))
-        self.assertEqual({key: loop[key] for key in ("iterations", "start_up_ns", "time_ns", "period_ns", "drift", "odd")},
+        self.assertEqual({key: loop[key] for key in ("iterations", "start_up_ns", "time_ns", "period_ns", "drift",
+                                                     "odd")},
                          {"iterations": 20, "start_up_ns": 95020, "time_ns": 20000, "period_ns": 1000, "drift": 0,
                           "odd": []})
         self.assertIn("A loop of 20 iterations lasts 20.0 us", self.traceprv("iterations", "app.prv").stdout)
@@ -66,9 +67,10 @@ class Iterations(Analysis):
             if step % 20 == 0:
                 program.call("MPI_File_open", 20).call("MPI_File_write_all", 21, 9000).call("MPI_File_close", 22)
         main, rhythm = self.loops(program)
-        self.assertEqual((main["iterations"], main["period_ns"], main["slow"], main["different_every"]), (100, 1000, 1, 20))
+        self.assertEqual((main["iterations"], main["period_ns"], main["slow"], main["different_every"]),
+                         (100, 1000, 1, 20))
         self.assertEqual([(odd["iteration"], odd["reason"]) for odd in main["odd"]],
-                         sorted([(37, "is slow")] + [(step, "also has MPI_File_open (a.c:20)") for step in range(20, 101, 20)]))
+                         sorted([(37, "is slow")] + [(20 * n, "also has MPI_File_open (a.c:20)") for n in range(1, 6)]))
         self.assertEqual((rhythm["iterations"], rhythm["kind"]), (5, "rhythm"))
         stretch = range(main["representative_first"], main["representative_last"] + 1)
         self.assertEqual((len(stretch), set(stretch) & {odd["iteration"] for odd in main["odd"]}), (5, set()))
@@ -94,13 +96,15 @@ class Iterations(Analysis):
             program.step()
             for _ in range(9):
                 program.work(300).call("MPI_Sendrecv", 30)
-        self.assertEqual([(loop["iterations"], loop["kind"]) for loop in self.loops(program)], [(12, "main"), (108, "inner")])
+        self.assertEqual([(loop["iterations"], loop["kind"]) for loop in self.loops(program)],
+                         [(12, "main"), (108, "inner")])
 
     def test_two_loops_of_one_count(self):
         program = Program().steps(10)
         for _ in range(10):
             program.work(4000).call("MPI_Alltoall", 40)
-        self.assertEqual([(loop["iterations"], loop["time_ns"]) for loop in self.loops(program)], [(10, 40100), (10, 10000)])
+        self.assertEqual([(loop["iterations"], loop["time_ns"]) for loop in self.loops(program)],
+                         [(10, 40100), (10, 10000)])
 
     def test_no_call_need_come_once_in_a_step(self):
         program = Program()
@@ -113,12 +117,14 @@ class Iterations(Analysis):
 
     def test_partners_tell_calls_apart(self):
         program = Program(3)
-        for _ in range(20):
-            for partner in 1, 1, 2, 2:
+        for step in range(1, 51):
+            for partner in 1, 1, 2, 2, 2, 2:
                 now = program.thread.now
                 program.thread.send(program.trace.threads[partner], 10, now, now + 10, call="MPI_Sendrecv")
             program.work(2000)
-        self.assertEqual(self.counts(program), [20])
+            if step % 10 == 0:
+                program.call("MPI_Allreduce", 60).call("MPI_Allreduce", 61)
+        self.assertEqual(self.counts(program), [50, 5])
 
     def test_a_worker_has_the_loop_when_rank_0_has_none(self):
         self.assertEqual(self.counts(Program(2, task=1).steps(7)), [7])

@@ -43,8 +43,11 @@ static double median_of(double *times, size_t count)
 static void describe_times(struct loop *loop, double *times, size_t count)
 {
 	size_t quarter = count / 4;
-	double early = quarter >= 2 ? median_of(times, quarter) : 0, late = quarter >= 2 ? median_of(times + count - quarter, quarter) : 0;
-	double spread = quarter >= 2 ? times[quarter * 3 / 4] - times[quarter / 4] + times[count - 1 - quarter / 4] - times[count - 1 - quarter * 3 / 4] : 0;
+	double early = quarter >= 2 ? median_of(times, quarter) : 0,
+	       late = quarter >= 2 ? median_of(times + count - quarter, quarter) : 0;
+	double spread = quarter >= 2 ? times[quarter * 3 / 4] - times[quarter / 4] + times[count - 1 - quarter / 4] -
+	                                       times[count - 1 - quarter * 3 / 4]
+	                             : 0;
 	if (early > 0 && fabs(late - early) > MAX(2 * spread / sqrt((double)quarter), early / 50))
 		loop->drift = late / early - 1;
 	loop->median = median_of(times, count);
@@ -61,12 +64,15 @@ static struct loop try_marker(const struct sequence *sequence, const struct mark
 	g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(struct iteration_sample));
 	g_autoptr(IterationWalk) walk = iteration_walk_new(sequence, marker);
 	struct map sets = MAP_WITH(&trace_allocator, struct hash_count, SIZE_MAX), orders = sets;
-	uint64_t usual = 0, ordered = 0, chance = UINT64_MAX / (sequence_symbol(sequence, marker->symbol)->count / MOST_SAMPLES + 1);
+	uint64_t usual = 0, ordered = 0,
+		 chance = UINT64_MAX / (sequence_symbol(sequence, marker->symbol)->count / MOST_SAMPLES + 1);
 	for (const struct iteration *iteration = &walk->iteration; iteration_next(walk);) {
-		loop.span = (struct time_window){loop.iterations++ ? loop.span.from : iteration->time.from, iteration->time.to};
+		loop.span = (struct time_window){loop.iterations++ ? loop.span.from : iteration->time.from,
+		                                 iteration->time.to};
 		if (iteration->number > 2 && hash_word(0, iteration->number) > chance)
 			continue;
-		struct iteration_sample sample = {iteration_calls(walk), (double)(iteration->time.to - iteration->time.from)};
+		struct iteration_sample sample = {iteration_calls(walk),
+		                                  (double)(iteration->time.to - iteration->time.from)};
 		g_array_append_val(samples, sample);
 		loop.calls = vote(&sets, sample.calls.set, &usual) ? sample.calls : loop.calls;
 		vote(&orders, sample.calls.order, &ordered);
@@ -76,9 +82,13 @@ static struct loop try_marker(const struct sequence *sequence, const struct mark
 
 	g_autofree double *times = g_new(double, usual);
 	double *time = times;
-	for (guint i = 0; i < samples->len; i++)
-		if (g_array_index(samples, struct iteration_sample, i).calls.set == loop.calls.set)
-			*time++ = g_array_index(samples, struct iteration_sample, i).time;
+	for (guint i = 0; i < samples->len; i++) {
+		const struct iteration_sample *sample = &g_array_index(samples, struct iteration_sample, i);
+		if (sample->calls.set == loop.calls.set)
+			*time++ = sample->time;
+		else
+			loop.odd_calls += (double)sample->calls.count / (double)(samples->len - usual);
+	}
 	describe_times(&loop, times, usual);
 	loop.usual_share = (double)usual / samples->len;
 	loop.ordered_share = (double)ordered / samples->len;
@@ -108,7 +118,8 @@ static bool lies_within(const struct loop *inner, const struct loop *outer)
 
 static bool are_same_loop(const struct loop *a, const struct loop *b)
 {
-	return (lies_within(a, b) || lies_within(b, a)) && a->iterations * 3 > b->iterations * 2 && b->iterations * 3 > a->iterations * 2;
+	return (lies_within(a, b) || lies_within(b, a)) && a->iterations * 3 > b->iterations * 2 &&
+	       b->iterations * 3 > a->iterations * 2;
 }
 
 /* A call of a loop may also be made before it, or be left out of its first iteration. The count that most symbols give
@@ -118,7 +129,7 @@ static uint64_t support_of(const struct loop *loop, const GArray *all)
 	uint64_t support = 0;
 	for (const struct loop *other = (struct loop *)all->data; other < (struct loop *)all->data + all->len; other++)
 		if (other->iterations == loop->iterations && are_same_loop(loop, other))
-			support += other->marker.followed_by ? 1 : 2 + 2 * other->marker.companions;
+			support += other->marker.followed_by ? 0 : 1 + other->marker.companions;
 	return support;
 }
 
@@ -128,6 +139,8 @@ static int best_marker_first(const void *first, const void *second, void *all)
 	uint64_t supports[] = {support_of(a, all), support_of(b, all)};
 	if (supports[0] != supports[1])
 		return supports[0] < supports[1] ? 1 : -1;
+	if (a->usual_share != b->usual_share)
+		return a->usual_share < b->usual_share ? 1 : -1;
 	if (a->iterations != b->iterations)
 		return a->iterations < b->iterations ? 1 : -1;
 	return (a->marker.companions < b->marker.companions) - (a->marker.companions > b->marker.companions);
@@ -144,10 +157,10 @@ static bool is_even(const struct loop *loop)
 }
 
 /* A loop of 100 steps with a checkpoint at every tenth has the same calls as a loop of 10 around one of 10. It is the
- * first if the steps are alike, and have much of the time and most kinds of call. */
+ * first if the steps are alike and have much of the time, and an odd one adds no more calls than a step has. */
 static bool has_the_steps(const struct loop *inner, const struct loop *outer)
 {
-	return inner->usual_share >= 0.79 && inner->calls.kinds * 2 >= outer->calls.kinds &&
+	return inner->usual_share >= 0.79 && inner->odd_calls <= 2 * (double)MAX(inner->calls.count, 1) &&
 	       (outer->marker.followed_by ? is_even(inner) : has_even_quartiles(inner)) && lies_within(outer, inner) &&
 	       4 * inner->mean * (double)inner->iterations >= (double)(inner->span.to - inner->span.from);
 }
@@ -157,7 +170,8 @@ static void nest(GArray *loops)
 	struct loop *first = (struct loop *)loops->data, *end = first + loops->len;
 	for (struct loop *inner = first; inner < end; inner++) {
 		for (const struct loop *outer = first; outer < end; outer++)
-			inner->is_inner |= outer->iterations < inner->iterations && lies_within(inner, outer) && !has_the_steps(inner, outer);
+			inner->is_inner |= outer->iterations < inner->iterations && lies_within(inner, outer) &&
+			                   !has_the_steps(inner, outer);
 		if (inner->is_inner)
 			inner->time = MIN(inner->time, (uint64_t)(inner->mean * (double)inner->iterations));
 	}
@@ -171,7 +185,8 @@ static void nest(GArray *loops)
 	}
 	for (struct loop *inner = first; inner < end; inner++)
 		for (const struct loop *outer = first; outer < end; outer++)
-			if (inner->is_inner && outer->iterations < inner->iterations && lies_within(inner, outer) && !has_the_steps(inner, outer))
+			if (inner->is_inner && outer->iterations < inner->iterations && lies_within(inner, outer) &&
+			    !has_the_steps(inner, outer))
 				inner->time = MIN(inner->time, outer->time);
 }
 
@@ -196,7 +211,8 @@ static GArray *find_distinct(const struct sequence *sequence)
 	g_array_sort_with_data(distinct, best_marker_first, all);
 	for (guint kept = 0; kept < distinct->len; kept++)
 		for (guint i = distinct->len; --i > kept;)
-			if (are_same_loop(&g_array_index(distinct, struct loop, kept), &g_array_index(distinct, struct loop, i)))
+			if (are_same_loop(&g_array_index(distinct, struct loop, kept),
+			                  &g_array_index(distinct, struct loop, i)))
 				g_array_remove_index(distinct, i);
 	return distinct;
 }
@@ -221,8 +237,9 @@ static struct loops find_in(const struct sequence *sequence)
 struct loop_search loops_attach(struct model *model)
 {
 	const struct trace *trace = model->trace;
-	return (struct loop_search){{sequence_attach(model, 0),
-	                             trace->task_count > 1 ? sequence_attach(model, trace->tasks[trace->task_count - 1].first_row) : NULL}};
+	return (struct loop_search){
+		{sequence_attach(model, 0),
+	         trace->task_count > 1 ? sequence_attach(model, trace->tasks[trace->task_count - 1].first_row) : NULL}};
 }
 
 struct loops loops_find(struct loop_search search)
@@ -260,6 +277,7 @@ struct time_window loops_window(const struct loops *loops, const struct loop *lo
 	struct time_window window = loop->span;
 	g_autoptr(IterationWalk) walk = iteration_walk_new(loops->sequence, &loop->marker);
 	while (walk->iteration.number < last && iteration_next(walk))
-		window = (struct time_window){walk->iteration.number == first ? walk->iteration.time.from : window.from, walk->iteration.time.to};
+		window = (struct time_window){walk->iteration.number == first ? walk->iteration.time.from : window.from,
+		                              walk->iteration.time.to};
 	return window;
 }

@@ -11,11 +11,12 @@ struct loop {
 	struct marker marker;
 	uint64_t iterations;
 	struct time_window span;
-	uint64_t time; /* its span; of an inner loop, only the time in its iterations */
+	uint64_t time;  /* its span; of an inner loop, only the time in its iterations */
 	bool is_inner;  /* it is entered many times, by another loop */
 	bool is_rhythm; /* it is only the recurrence of another loop's odd iterations */
 
 	struct iteration_calls calls;
+	double odd_calls;                  /* the mean count of the other iterations */
 	double usual_share, ordered_share; /* of the iterations; the second have the commonest order of calls too */
 	double mean, median, lower_quartile, upper_quartile;
 	double drift; /* the last quarter's median over the first's, less 1; 0 if the spread explains it */

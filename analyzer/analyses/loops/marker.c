@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { LEAST_ITERATIONS = 3, MOST_PLAIN = 24, MOST_REFINED = 12, MOST_WARM_UPS = 3, SEGMENTS_TO_TRY = 2048 };
+enum { LEAST_ITERATIONS = 3, MOST_PLAIN = 24, MOST_REFINED = 12, MOST_WARM_UPS = 6, SEGMENTS_TO_TRY = 2048 };
 
 /* The next entry of the symbol from `position` on, or the sequence's count. `hash` may be NULL, or gets that of the
  * symbols before it. */
@@ -36,7 +36,7 @@ static uint64_t skip_warm_up(struct sequence_reader *reader, const struct marker
 	const struct sequence_symbol *own = sequence_symbol(sequence, marker->symbol);
 	uint64_t first = find_marker(reader, marker, 0), position = first, suspects = 0;
 	g_autofree uint64_t *ends = g_new0(uint64_t, sequence->symbols.count);
-	for (uint64_t step = 0; step < MIN(MOST_WARM_UPS, own->count / 4) && position < sequence->count; step++) {
+	for (uint64_t step = 0; step < MIN(MOST_WARM_UPS, own->count / 3) && position < sequence->count; step++) {
 		for (uint64_t end = find_marker(reader, marker, position + 1); position < end; position++) {
 			uint32_t index = sequence_at(reader, position).symbol;
 			const struct sequence_symbol *symbol = sequence_symbol(sequence, index);
@@ -72,7 +72,8 @@ static bool align(const struct sequence *sequence, struct marker *marker)
 	if (second >= sequence->count)
 		return false;
 	while (marker->lead < marker->first && marker->lead + 1 < second - marker->first &&
-	       sequence_at(&walk->reader, marker->first - marker->lead - 1).symbol == sequence_at(&walk->ahead, second - marker->lead - 1).symbol)
+	       sequence_at(&walk->reader, marker->first - marker->lead - 1).symbol ==
+	               sequence_at(&walk->ahead, second - marker->lead - 1).symbol)
 		marker->lead++;
 
 	double work = 0, before = sequence_at(&walk->reader, marker->first - marker->lead).work, after = 0;
@@ -121,7 +122,8 @@ static int compare_markers(const void *first, const void *second, void *sequence
 	const struct sequence_symbol *a = sequence_symbol(sequence, ((const struct marker *)first)->symbol),
 				     *b = sequence_symbol(sequence, ((const struct marker *)second)->symbol);
 	uint64_t whole = trace_span(((const struct sequence *)sequence)->trace).to;
-	int order = (int)g_bit_storage(whole / (a->seen.to - a->seen.from + 1)) - (int)g_bit_storage(whole / (b->seen.to - b->seen.from + 1));
+	int order = (int)g_bit_storage(whole / (a->seen.to - a->seen.from + 1)) -
+	            (int)g_bit_storage(whole / (b->seen.to - b->seen.from + 1));
 	return order ? order : (a->count > b->count) - (a->count < b->count);
 }
 
@@ -137,7 +139,8 @@ static void refine(struct sequence_reader *reader, uint32_t symbol, GArray *mark
 	const struct sequence_symbol *own = sequence_symbol(reader->sequence, symbol);
 	struct map kinds = MAP_WITH(&trace_allocator, struct segment_kind, SIZE_MAX);
 	uint64_t tried = 0, start = own->count > SEGMENTS_TO_TRY ? own->first / 2 + own->last / 2 : own->first;
-	for (uint64_t position = find_symbol(reader, symbol, start, NULL); position < own->last && tried < SEGMENTS_TO_TRY; tried++) {
+	for (uint64_t position = find_symbol(reader, symbol, start, NULL);
+	     position < own->last && tried < SEGMENTS_TO_TRY; tried++) {
 		uint64_t hash = 1;
 		position = find_symbol(reader, symbol, position + 1, &hash);
 		((struct segment_kind *)map_get(&kinds, hash, 0))->count++;
@@ -196,8 +199,10 @@ static uint64_t find_last_end(struct iteration_walk *walk, uint64_t begin)
 	const struct sequence *sequence = walk->reader.sequence;
 	uint64_t end = walk->position + 1;
 	for (; end < sequence->count && end - begin < walk->longest; end++) {
-		const struct sequence_symbol *symbol = sequence_symbol(sequence, sequence_at(&walk->reader, end).symbol);
-		if (symbol->first > walk->position || (symbol->first < walk->marker->first && symbol->count < walk->iteration.number / 2))
+		const struct sequence_symbol *symbol =
+			sequence_symbol(sequence, sequence_at(&walk->reader, end).symbol);
+		if (symbol->first > walk->position ||
+		    (symbol->first < walk->marker->first && symbol->count < walk->iteration.number / 2))
 			break;
 	}
 	return end;
@@ -208,7 +213,8 @@ static uint64_t boundary(struct iteration_walk *walk, uint64_t position, bool is
 {
 	struct sequence_entry entry = sequence_at(&walk->reader, position);
 	float usual = MIN(entry.work, walk->marker->work);
-	float earlier = walk->marker->starts_with_work ? (is_first ? usual : entry.work) : (is_last ? entry.work - usual : 0);
+	float earlier =
+		walk->marker->starts_with_work ? (is_first ? usual : entry.work) : (is_last ? entry.work - usual : 0);
 	return entry.time - MIN(entry.time, (uint64_t)earlier);
 }
 
@@ -233,7 +239,8 @@ bool iteration_next(struct iteration_walk *walk)
 	walk->shortest = MIN(walk->shortest, end - begin);
 	walk->longest = MAX(walk->longest, end - begin);
 	uint64_t until = MAX(iteration->time.to, boundary(walk, end, false, iteration->is_last));
-	*iteration = (struct iteration){iteration->number + 1, begin, end, {iteration->time.to, until}, iteration->is_last};
+	*iteration =
+		(struct iteration){iteration->number + 1, begin, end, {iteration->time.to, until}, iteration->is_last};
 	return true;
 }
 
@@ -245,6 +252,7 @@ struct iteration_calls iteration_calls(struct iteration_walk *walk)
 	for (uint64_t position = walk->iteration.begin; position < walk->iteration.end; position++) {
 		uint32_t index = sequence_at(&walk->reader, position).symbol;
 		const struct sequence_symbol *symbol = sequence_symbol(walk->reader.sequence, index);
+		calls.count += symbol->type && symbol->type != TYPE_MPI_IO && symbol->type != TYPE_IO_CALL;
 		if (!symbol->type || index == previous)
 			continue;
 		previous = index;
@@ -252,7 +260,6 @@ struct iteration_calls iteration_calls(struct iteration_walk *walk)
 		if (walk->hashed_in[index] != walk->hashings) {
 			walk->hashed_in[index] = walk->hashings;
 			calls.set += hash_word(0, index + 1);
-			calls.kinds += symbol->type != TYPE_MPI_IO && symbol->type != TYPE_IO_CALL;
 		}
 	}
 	return calls;

@@ -46,7 +46,7 @@ bool iteration_next(struct iteration_walk *walk);
 struct iteration_calls {
 	uint64_t set;   /* a hash of its distinct symbols */
 	uint64_t order; /* a hash of its symbols in order, without repetitions in a row */
-	uint32_t kinds; /* the number of its distinct symbols, but for those of I/O */
+	uint64_t count; /* without those of I/O */
 };
 
 struct iteration_calls iteration_calls(struct iteration_walk *walk);

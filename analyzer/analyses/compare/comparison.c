@@ -1,0 +1,218 @@
+#include "analyzer/analyses/compare/comparison.h"
+
+#include "analyzer/analyses/compare/spread.h"
+#include "base/map.h"
+
+/* Beyond so many pairs, code of one name is matched in the order of its lines. */
+enum { MOST_PAIRS = 1 << 22 };
+
+/* One entry over the runs of one side. The key is its identity and line. */
+struct side_entry {
+	struct map_key key;
+	const struct run_entry *entry;
+	struct moments time;
+	double run_time; /* in the run that is being added */
+	double calls, samples;
+};
+
+static const struct compared_run *run_at(const GArray *runs, guint index)
+{
+	return &g_array_index(runs, struct compared_run, index);
+}
+
+static int by_identity_and_line(const void *first, const void *second)
+{
+	const struct side_entry *a = first, *b = second;
+	int order = strcmp(a->entry->identity, b->entry->identity);
+	return order ? order : (a->entry->line > b->entry->line) - (a->entry->line < b->entry->line);
+}
+
+/* A run that lacks an entry spent no time in it. The result is sorted, so it can only be listed and cleared. */
+static struct map gather(const GArray *runs)
+{
+	struct map all = MAP_WITH(&trace_allocator, struct side_entry, SIZE_MAX);
+	for (guint i = 0; i < runs->len; i++) {
+		const GArray *entries = run_at(runs, i)->entries;
+		for (const struct run_entry *entry = (void *)entries->data;
+		     entry < (struct run_entry *)entries->data + entries->len; entry++) {
+			struct side_entry *side =
+				map_get(&all, (uintptr_t)entry->identity, hash_text(entry->line, entry->name));
+			side->entry = entry;
+			side->run_time += entry->time;
+			side->calls += entry->calls / runs->len;
+			side->samples += entry->samples;
+		}
+		MAP_EACH (struct side_entry, side, &all) {
+			side->time.count = i;
+			moments_add(&side->time, side->run_time);
+			side->run_time = 0;
+		}
+	}
+	if (all.count)
+		qsort(all.items, all.count, all.item_size, by_identity_and_line);
+	return all;
+}
+
+/* With one run on each side, the program's own code is taken to vary as the run does. Waiting takes up all of the run's
+ * variation. A count of samples varies by its root. */
+static double noise_of(const struct comparison *comparison, const struct compared_entry *entry,
+                       const struct side_entry *const *sides)
+{
+	const struct compared_figure *runtime = &comparison->runtime;
+	if (comparison->noise_source == NOISE_FROM_RUNS) {
+		struct moments times[SIDES];
+		for (int side = 0; side < SIDES; side++)
+			times[side] = sides[side] ? sides[side]->time
+			                          : (struct moments){.count = comparison->runs[side]->len};
+		return spread_of_difference(times[BEFORE], times[AFTER]);
+	}
+	enum run_table table = compared_entry_latest(entry)->table;
+	double time = fmax(entry->time.means[BEFORE], entry->time.means[AFTER]), variance = 0;
+	for (int side = 0; side < SIDES; side++)
+		variance += sides[side] && sides[side]->samples > 0
+		                    ? pow(sides[side]->time.mean, 2) / sides[side]->samples
+		                    : 0;
+	double noise =
+		runtime->noise * (table == RUN_MPI || table == RUN_STATES ? 1 : fmin(1, time / runtime->means[BEFORE]));
+	return variance > 0 ? hypot(fmax(noise, 0), 2 * sqrt(variance)) : noise;
+}
+
+static void add_pair(struct comparison *comparison, const struct side_entry *before, const struct side_entry *after)
+{
+	const struct side_entry *sides[SIDES] = {before, after};
+	struct compared_entry entry = {.calls = {NAN, NAN}};
+	for (int side = 0; side < SIDES; side++) {
+		if (sides[side]) {
+			entry.sides[side] = sides[side]->entry;
+			entry.time.means[side] = sides[side]->time.mean;
+			entry.calls[side] = sides[side]->calls;
+		}
+	}
+	entry.time.noise = noise_of(comparison, &entry, sides);
+	g_array_append_val(comparison->entries, entry);
+}
+
+/* Any pair is better than none; one with the same calls, line or time is better still. */
+static float likeness(const struct side_entry *a, const struct side_entry *b)
+{
+	return (float)(1 + 2 * (a->calls == b->calls) + 0.5 * (a->entry->line == b->entry->line) +
+	               (fmin(a->time.mean, b->time.mean) + 1) / (fmax(a->time.mean, b->time.mean) + 1));
+}
+
+/* Pairs code of one name and file. An edit moves lines, and adds or removes some regions, but keeps their order. */
+static void match_namesakes(struct comparison *comparison, const struct side_entry *before, size_t rows,
+                            const struct side_entry *after, size_t columns)
+{
+	bool has_choice = rows != columns && rows * columns <= MOST_PAIRS;
+	g_autofree float *best = has_choice ? g_new0(float, (rows + 1) * (columns + 1)) : NULL;
+#define BEST(row, column) best[(row) * (columns + 1) + (column)]
+	for (size_t row = rows; best && row--;)
+		for (size_t column = columns; column--;)
+			BEST(row, column) = fmaxf(likeness(&before[row], &after[column]) + BEST(row + 1, column + 1),
+			                          fmaxf(BEST(row + 1, column), BEST(row, column + 1)));
+	for (size_t row = 0, column = 0; row < rows || column < columns;) {
+		bool is_gone =
+			row < rows && (column == columns || (best && BEST(row, column) == BEST(row + 1, column)));
+		bool is_new = !is_gone && (row == rows || (best && BEST(row, column) == BEST(row, column + 1)));
+		add_pair(comparison, is_new ? NULL : &before[row], is_gone ? NULL : &after[column]);
+		row += !is_new;
+		column += !is_gone;
+	}
+#undef BEST
+}
+
+static size_t count_namesakes(const struct map *side, size_t first, const char *identity)
+{
+	size_t end = first;
+	while (end < side->count && ((const struct side_entry *)map_at(side, end))->entry->identity == identity)
+		end++;
+	return end - first;
+}
+
+static void match(struct comparison *comparison)
+{
+	struct map before = gather(comparison->runs[BEFORE]), after = gather(comparison->runs[AFTER]);
+	const struct side_entry *old = before.items, *new = after.items;
+	for (size_t i = 0, j = 0; i < before.count || j < after.count;) {
+		bool takes_old = j == after.count ||
+		                 (i < before.count && strcmp(old[i].entry->identity, new[j].entry->identity) <= 0);
+		const char *identity = (takes_old ? old[i] : new[j]).entry->identity;
+		size_t rows = count_namesakes(&before, i, identity), columns = count_namesakes(&after, j, identity);
+		match_namesakes(comparison, rows ? old + i : NULL, rows, columns ? new + j : NULL, columns);
+		i += rows;
+		j += columns;
+	}
+	map_clear(&before);
+	map_clear(&after);
+}
+
+static int largest_change_first(const void *first, const void *second)
+{
+	const struct compared_entry *a = first, *b = second;
+	int order = (int)compared_entry_latest(a)->table - (int)compared_entry_latest(b)->table;
+	double changes[] = {fabs(figure_change(&a->time)), fabs(figure_change(&b->time))};
+	return order ? order : (changes[0] < changes[1]) - (changes[0] > changes[1]);
+}
+
+/* `offset` is that of the figure in a run. */
+static struct compared_figure compare_figure(const struct comparison *comparison, size_t offset)
+{
+	struct moments sides[SIDES] = {0};
+	for (int side = 0; side < SIDES; side++)
+		for (guint i = 0; i < comparison->runs[side]->len; i++)
+			moments_add(&sides[side],
+			            *(const double *)((const char *)run_at(comparison->runs[side], i) + offset));
+	return (struct compared_figure){{sides[BEFORE].mean, sides[AFTER].mean},
+	                                spread_of_difference(sides[BEFORE], sides[AFTER])};
+}
+
+/* Neighbouring iterations vary together, so stretches of them stand for runs. Loops of one length are compared stretch by
+ * stretch, since a drift that both have is no noise. */
+static double noise_of_iterations(const struct compared_run *before, const struct compared_run *after)
+{
+	struct moments sides[SIDES] = {0}, differences = {0};
+	for (size_t i = 0; i < before->stretch_count; i++)
+		moments_add(&sides[BEFORE], before->stretches[i] * (double)before->stretch_count);
+	for (size_t i = 0; i < after->stretch_count; i++) {
+		moments_add(&sides[AFTER], after->stretches[i] * (double)after->stretch_count);
+		moments_add(&differences, (after->stretches[i] - before->stretches[i]) * (double)after->stretch_count);
+	}
+	return before->iterations == after->iterations ? spread_of_mean(differences)
+	                                               : spread_of_difference(sides[BEFORE], sides[AFTER]);
+}
+
+struct comparison comparison_make(const GArray *before, const GArray *after)
+{
+	struct comparison comparison = {
+		{before, after}, NOISE_FROM_RUNS, .entries = g_array_new(FALSE, FALSE, sizeof(struct compared_entry))};
+	comparison.runtime = compare_figure(&comparison, offsetof(struct compared_run, runtime));
+	if (before->len + after->len == 2) {
+		comparison.runtime.noise = noise_of_iterations(run_at(before, 0), run_at(after, 0));
+		comparison.noise_source = isnan(comparison.runtime.noise) ? NOISE_UNKNOWN : NOISE_FROM_ITERATIONS;
+	}
+	for (size_t i = 0; i < RUN_EFFICIENCIES; i++) {
+		comparison.efficiencies[i] =
+			compare_figure(&comparison, offsetof(struct compared_run, efficiencies) + i * sizeof(double));
+		if (comparison.noise_source == NOISE_FROM_ITERATIONS)
+			comparison.efficiencies[i].noise = comparison.runtime.noise / comparison.runtime.means[BEFORE];
+	}
+	match(&comparison);
+	g_array_sort(comparison.entries, largest_change_first);
+	return comparison;
+}
+
+/* A call in which others wait for a change is not its cause. Code must explain a third of the change. */
+const struct compared_entry *comparison_main_cause(const struct comparison *comparison)
+{
+	double change = figure_change(&comparison->runtime), most = 1.0 / 3;
+	const struct compared_entry *cause = NULL;
+	for (guint i = 0; i < comparison->entries->len; i++) {
+		const struct compared_entry *entry = &g_array_index(comparison->entries, struct compared_entry, i);
+		if (compared_entry_latest(entry)->table <= RUN_DEVICES && !figure_is_noise(&entry->time) &&
+		    figure_change(&entry->time) / change > most) {
+			most = figure_change(&entry->time) / change;
+			cause = entry;
+		}
+	}
+	return cause;
+}

@@ -1,0 +1,69 @@
+#include "analyzer/analyses/compare/run.h"
+
+#include "analyzer/analyses/compare/profile_json.h"
+#include "analyzer/analyses/loops/loops.h"
+#include "analyzer/analyses/trace_profile.h"
+#include "analyzer/model/pass.h"
+
+const char *const run_efficiency_keys[RUN_EFFICIENCIES] = {"parallel_efficiency", "load_balance",
+                                                           "communication_efficiency"};
+
+/* Iterations that make other calls, such as a checkpoint's, are work and not noise. */
+static void add_stretches(struct compared_run *run, const struct loops *loops)
+{
+	const struct loop *loop = loops->items;
+	run->iterations = loop->iterations;
+	run->stretch_count = MIN(loop->iterations, RUN_STRETCHES);
+	g_autoptr(IterationWalk) walk = iteration_walk_new(loops->sequence, &loop->marker);
+	for (const struct iteration *iteration = &walk->iteration; iteration_next(walk);)
+		run->stretches[(iteration->number - 1) * run->stretch_count / loop->iterations] +=
+			iteration_calls(walk).set == loop->calls.set
+				? (double)(iteration->time.to - iteration->time.from)
+				: loop->median;
+	for (uint64_t i = 0, before = 0, until; i < run->stretch_count; i++, before = until) {
+		until = ((i + 1) * loop->iterations + run->stretch_count - 1) / run->stretch_count;
+		run->stretches[i] *= (double)loop->iterations / (double)run->stretch_count / (double)(until - before);
+	}
+}
+
+/* A trace's profile is read as profile mode's is, so that one can be compared with the other. */
+struct compared_run run_from_trace(struct trace *trace)
+{
+	const struct profile *profile = NULL;
+	struct loop_search search = {0};
+	g_autoptr(Model) model = NULL;
+	while (pass_needs_visitors(trace, &model)) {
+		profile = trace_profile_attach(model);
+		search = loops_attach(model);
+	}
+	g_autofree char *text = NULL;
+	size_t size = 0;
+	FILE *file = open_memstream(&text, &size);
+	struct compared_run run = {.path = g_intern_string(trace->path)};
+	if (!file || !profile_write(profile, FORMAT_JSON, SIZE_MAX, file) || fclose(file) != 0)
+		tool_exit(EXIT_FAILURE, "memory ran out while the profile of %s was made.", trace->path);
+	if (!profile_json_read(text, size, true, &run))
+		exit(EXIT_FAILURE);
+
+	struct loops loops = loops_find(search);
+	if (loops.count)
+		add_stretches(&run, &loops);
+	return run;
+}
+
+bool run_from_profile(const char *path, bool whole, struct compared_run *run)
+{
+	g_autoptr(GError) error = NULL;
+	g_autofree char *text = NULL;
+	gsize size;
+	*run = (struct compared_run){.path = g_intern_string(path)};
+	if (g_file_get_contents(path, &text, &size, &error))
+		return profile_json_read(text, size, whole, run);
+	tool_say("%s.", error->message);
+	return false;
+}
+
+void run_clear(struct compared_run *run)
+{
+	g_clear_pointer(&run->entries, g_array_unref);
+}

@@ -1,0 +1,121 @@
+/* traceprv compare: what changed between runs, and a gate against regressions. */
+#include "analyzer/commands/command.h"
+#include "analyzer/model/start_up.h"
+#include "analyzer/read/trace_file.h"
+#include "analyzer/write/comparison.h"
+
+enum { EXIT_SLOWER = 3, USUAL_LINES = 10 };
+
+static double parse_share(const char *text)
+{
+	char *end;
+	double percent = g_ascii_strtod(text, &end);
+	if (end == text || !(percent >= 0 && percent < 1e9) || strcmp(g_strstrip(end), "%") != 0)
+		tool_exit(EXIT_USAGE, "--fail-above '%s' is not a percentage, such as 5%%.", text);
+	return percent / 100;
+}
+
+static bool is_profile(const char *path)
+{
+	return g_str_has_suffix(path, ".json");
+}
+
+static void add_run(const struct command_arguments *arguments, const char *path, GArray *runs, int *status)
+{
+	struct compared_run run;
+	if (g_str_has_suffix(path, ".profile.txt"))
+		tool_exit(EXIT_FAILURE, "%s is for people; name the .profile.json beside it.", path);
+	if (is_profile(path)) {
+		if (command_has_window(arguments))
+			tool_exit(EXIT_USAGE, "%s is a profile, which has no window.", path);
+		if (!run_from_profile(path, arguments->whole, &run))
+			exit(EXIT_FAILURE);
+	} else {
+		g_autoptr(Trace) trace = command_open(arguments, path);
+		if (!trace)
+			exit(EXIT_FAILURE);
+		if (!arguments->whole)
+			start_up_skip(trace);
+		run = run_from_trace(trace);
+		*status |= trace_status(trace);
+	}
+	g_array_append_val(runs, run);
+}
+
+static int compare_names(const void *first, const void *second)
+{
+	return strcmp(*(char *const *)first, *(char *const *)second);
+}
+
+/* A folder stands for the traces and profiles in it. */
+static void add_runs(const struct command_arguments *arguments, const char *path, GArray *runs, int *status)
+{
+	g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+	if (!folder) {
+		add_run(arguments, path, runs, status);
+		return;
+	}
+	g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+	for (const char *name; (name = g_dir_read_name(folder));)
+		if (*name != '.' && (g_str_has_suffix(name, ".prv") || g_str_has_suffix(name, ".prv.gz") ||
+		                     g_str_has_suffix(name, ".profile.json")))
+			g_ptr_array_add(paths, g_build_filename(path, name, NULL));
+	if (!paths->len)
+		tool_exit(EXIT_FAILURE, "%s has no .prv, .prv.gz or .profile.json file.", path);
+	g_ptr_array_sort(paths, compare_names);
+	for (guint i = 0; i < paths->len; i++)
+		add_run(arguments, paths->pdata[i], runs, status);
+}
+
+/* The index of the first operand of the second side. */
+static guint find_second_side(char **operands)
+{
+	guint count = g_strv_length(operands);
+	for (guint i = 1; i + 1 < count; i++)
+		if (strcmp(operands[i], "vs") == 0)
+			return i + 1;
+	if (count != 2)
+		tool_exit(EXIT_USAGE, "name two runs or folders, or put the word vs between two lists: traceprv "
+		                      "compare A1 A2 vs B1 B2");
+	return 1;
+}
+
+int compare_main(const struct subcommand *command, char **argv)
+{
+	gboolean all = FALSE;
+	g_autofree char *limit_text = NULL;
+	const GOptionEntry options[] = {
+		{"fail-above", 0, 0, G_OPTION_ARG_STRING, &limit_text,
+	         "End with status 3 if B is slower by more, and beyond the noise", "5%"},
+		{"all", 0, 0, G_OPTION_ARG_NONE, &all, "Show every row of the tables, not only the largest changes",
+	         NULL},
+		{0},
+	};
+	struct command_arguments arguments = command_parse(
+		command, argv, TAKES_OUTPUT | TAKES_FORMAT | TAKES_MARKDOWN | TAKES_WINDOW | TAKES_WHOLE, options);
+	double limit = limit_text ? parse_share(limit_text) : INFINITY;
+	guint second = find_second_side(arguments.operands);
+
+	int status = EXIT_SUCCESS;
+	g_autoptr(GArray) before = g_array_new(FALSE, FALSE, sizeof(struct compared_run));
+	g_autoptr(GArray) after = g_array_new(FALSE, FALSE, sizeof(struct compared_run));
+	g_array_set_clear_func(before, (GDestroyNotify)run_clear);
+	g_array_set_clear_func(after, (GDestroyNotify)run_clear);
+	for (guint i = 0; arguments.operands[i]; i++)
+		if (second == 1 || i != second - 1)
+			add_runs(&arguments, arguments.operands[i], i < second ? before : after, &status);
+
+	struct comparison comparison = comparison_make(before, after);
+	struct output_file output = command_output(&arguments, NULL);
+	comparison_write(&comparison, arguments.format, all ? SIZE_MAX : USUAL_LINES, output.file);
+	output_close(&output);
+	g_array_unref(comparison.entries);
+
+	double change = figure_change(&comparison.runtime) / comparison.runtime.means[BEFORE];
+	if (status || !(change > limit))
+		return status;
+	bool is_noise = figure_is_noise(&comparison.runtime);
+	tool_say("the runtime has risen by %.1f%%, which is over %s%s.", 100 * change, limit_text,
+	         is_noise ? " but within the noise; more runs would tell" : "");
+	return is_noise ? EXIT_SUCCESS : EXIT_SLOWER;
+}

@@ -1,0 +1,116 @@
+"""traceprv compare on traces whose differences are known."""
+
+import random
+
+import sandbox
+from traces import PARALLEL_FUNCTION, Analysis, Trace
+
+
+def solver(seed=0, force=600_000, jitter=0.0, shift=0, extra=None, steps=40, start_up=5_000_000):
+    """Rank 0 is the slower in `force`, and rank 1 waits for it."""
+    trace, choose = Trace(1, 1), random.Random(seed)
+    for thread in trace.threads:
+        thread.mpi("MPI_Init", start_up)
+    for _ in range(steps):
+        pace = 1 + choose.uniform(-jitter, jitter)
+        for thread, share in zip(trace.threads, (1, 0.5)):
+            thread.enter("step", 10 + shift).run(int(force * share * pace), "force", 20 + shift)
+            thread.run(int(390_000 * pace), "move", 30 + shift)
+            if extra:
+                thread.run(100_000, extra, 40)
+            thread.leave()
+        end = trace.threads[0].now + 10_000
+        for thread in trace.threads:
+            thread.mpi("MPI_Allreduce", end - thread.now)
+    for thread in trace.threads:
+        thread.mpi("MPI_Finalize", 1000)
+    return trace
+
+
+def rows(result, table):
+    return [(row["name"], row["status"], row["change_ns"]) for row in result[table]]
+
+
+class Compare(Analysis):
+    def pair(self, before, after, *words):
+        self.save(before, "a")
+        self.save(after, "b")
+        return self.json("compare", "a.prv", "b.prv", *words)
+
+    def test_the_slower_function_is_named_although_its_line_moved(self):
+        result = self.pair(solver(), solver(force=700_000, shift=7, start_up=9_000_000))
+        self.assertEqual([result["runtime"][key] for key in ("before_ns", "after_ns", "change", "status")],
+                         [40_000_000, 44_000_000, 0.1, "slower"])
+        self.assertEqual(rows(result, "functions"),
+                         [("force", "slower", 4_000_000), ("move", "same", 0), ("step", "same", 0)])
+        self.assertEqual(rows(result, "mpi")[0], ("MPI_Allreduce", "slower", 2_000_000))
+        self.assertEqual(rows(result, "call_paths")[0], ("step > force", "slower", 4_000_000))
+        self.assertIn("is in force (a.c:27), which takes 4.00 ms more", result["summary"][1])
+        self.assertEqual(self.json("compare", "a.prv", "b.prv", "--whole")["runtime"]["change_ns"], 8_000_000)
+        self.assertEqual(self.json("compare", "a.prv", "b.prv", "--iterations", "3-4")["runtime"]["change_ns"], 200_000)
+
+    def test_what_is_new_and_what_is_gone(self):
+        result = self.pair(solver(extra="check"), solver(extra="filter"))
+        self.assertCountEqual(rows(result, "functions")[:2],
+                              [("check", "gone", -4_000_000), ("filter", "new", 4_000_000)])
+
+    def test_regions_of_one_name_keep_their_partners_when_one_is_added(self):
+        def regions(*lines_and_times):
+            trace = Trace(1)
+            for line, time in lines_and_times:
+                trace.threads[0].enter(f"main (a.c:{line})", line, PARALLEL_FUNCTION).run(time).leave(PARALLEL_FUNCTION)
+            return trace
+        result = self.pair(regions((10, 1000), (20, 50000), (30, 7000)),
+                           regions((10, 1000), (20, 300), (30, 55000), (40, 7000)))
+        self.assertEqual({row["location"]: (row["status"], row["change_ns"]) for row in result["functions"]},
+                         {"a.c:10": ("same", 0), "a.c:20": ("new", 300), "a.c:30": ("slower", 5000),
+                          "a.c:40": ("same", 0)})
+        self.assertIsNone(result["noise_from"])
+
+    def test_the_gate(self):
+        self.pair(solver(), solver(force=700_000))
+        self.assertIn("risen by 10.0%",
+                      self.traceprv("compare", "a.prv", "b.prv", "--fail-above", "5%", status=3).stderr)
+        self.traceprv("compare", "a.prv", "b.prv", "--fail-above", "10.5 %")
+        self.traceprv("compare", "b.prv", "a.prv", "--fail-above", "0%")
+        self.assertIn("such as 5%", self.traceprv("compare", "a.prv", "b.prv", "--fail-above", "5", status=2).stderr)
+
+    def test_the_spread_of_iterations_is_noise_and_hides_no_regression(self):
+        statuses = [self.pair(solver(seed, jitter=0.2),
+                              solver(seed + 100, jitter=0.2))["runtime"]["status"] for seed in range(10)]
+        self.assertGreaterEqual(statuses.count("noise"), 9)
+        result = self.pair(solver(1, jitter=0.2), solver(2, jitter=0.2, force=800_000))
+        self.assertEqual((result["noise_from"], rows(result, "functions")[0][:2]), ("iterations", ("force", "slower")))
+
+    def test_several_runs_as_lists_and_as_folders(self):
+        for side, forces in ("old", (590_000, 600_000, 610_000)), ("new", (585_000, 605_000, 625_000)):
+            for number, force in enumerate(forces):
+                self.save(solver(force=force), f"{side}/{number}")
+        result = self.json("compare", "old", "new", "--fail-above", "0.1%")
+        self.assertEqual((result["noise_from"], rows(result, "functions")[0]), ("runs", ("force", "noise", 200_000)))
+        # Student's t for 4 degrees of freedom, times the pooled standard error
+        self.assertAlmostEqual(result["runtime"]["noise_ns"], 2.776 * (4e11 * 2 / 3) ** 0.5, delta=1)
+        self.assertEqual(self.json("compare", *result["before"], "vs", *result["after"]), result)
+        self.assertIn("the word vs", self.traceprv("compare", *result["before"], status=2).stderr)
+
+    def test_profiles_as_people_save_them(self):
+        result = self.pair(solver(), solver(force=700_000))
+        text = self.traceprv("profile", "b.prv", "--format", "json").stdout
+        self.write("b.profile.json", "\ufeff" + text.replace("\n", "\r\n"))
+        mixed = self.json("compare", "a.prv", "b.profile.json")
+        self.assertEqual((mixed["runtime"]["change_ns"], rows(mixed, "functions")),
+                         (4_000_000, rows(result, "functions")))
+        for content, said in (text[:200], "not JSON"), ("[]", "not a profile"), (text.encode("utf-16"), "UTF-8"):
+            self.write("bad.json", content)
+            self.assertIn(said, self.traceprv("compare", "a.prv", "bad.json", status=1).stderr)
+
+    def test_names_stay_text_in_every_format(self):
+        name = "=a|b *c* <d> @e"
+        self.pair(solver(), solver(extra=name))
+        markdown = self.traceprv("compare", "a.prv", "b.prv", "--format", "markdown").stdout
+        self.assertIn(r"| +4.00 ms | new | =a\|b \*c\* \<d\> @&#8203;e (a.c:40) |", markdown)
+        self.assertEqual([row["name"] for row in self.csv("compare", "a.prv", "b.prv")[:2]], ["Runtime", "'" + name])
+        self.assertRegex(self.traceprv("compare", "a.prv", "b.prv").stdout, r"\+4.00 ms +new +=a\|b")
+
+
+sandbox.main()
