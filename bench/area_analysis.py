@@ -43,6 +43,9 @@ def measure(bench: Bench) -> Iterator[Row]:
     for arguments in OTHERS:
         yield Row(f"`traceprv {arguments}`", seconds(bench, arguments), "s", 0.28 * gzip)
 
+    yield Row("`traceprv iterations`", seconds(bench, "iterations"), "s", 2 * stats)
+    yield Row("`traceprv compare`, for each trace", seconds(bench, "compare mpi_ring.prv") / 2, "s", 2 * stats)
+
     growth = record(bench, 10 * STEPS) / size
     yield Row(f"`traceprv {STATS}` at ten times the size", seconds(bench.briefly, STATS) / stats / growth,
               "times as long a byte", 1.1)

@@ -1,4 +1,5 @@
 /* traceprv compare: what changed between runs, and a gate against regressions. */
+#include "analyzer/analyses/compare/reading.h"
 #include "analyzer/commands/command.h"
 #include "analyzer/model/start_up.h"
 #include "analyzer/read/trace_file.h"
@@ -28,7 +29,7 @@ static void add_run(const struct command_arguments *arguments, const char *path,
 	if (is_profile(path)) {
 		if (command_has_window(arguments))
 			tool_exit(EXIT_USAGE, "%s is a profile, which has no window.", path);
-		if (!run_from_profile(path, arguments->whole, &run))
+		if (!reading_profile(path, arguments->whole, &run))
 			exit(EXIT_FAILURE);
 	} else {
 		g_autoptr(Trace) trace = command_open(arguments, path);
@@ -36,7 +37,7 @@ static void add_run(const struct command_arguments *arguments, const char *path,
 			exit(EXIT_FAILURE);
 		if (!arguments->whole)
 			start_up_skip(trace);
-		run = run_from_trace(trace);
+		run = reading_trace(trace);
 		*status |= trace_status(trace);
 	}
 	g_array_append_val(runs, run);

@@ -19,7 +19,7 @@ struct run_entry {
 };
 
 enum { RUN_EFFICIENCIES = 3, RUN_STRETCHES = 8 };
-extern const char *const run_efficiency_keys[RUN_EFFICIENCIES];
+static const char *const run_efficiency_keys[RUN_EFFICIENCIES] = {"parallel_efficiency", "load_balance", "communication_efficiency"};
 
 struct compared_run {
 	const char *path;
@@ -34,14 +34,9 @@ struct compared_run {
 	double stretches[RUN_STRETCHES];
 };
 
-/* Both exit if the build lacks Jansson. */
-
-/* Reads the trace's window. */
-struct compared_run run_from_trace(struct trace *trace);
-
-/* Unless `whole` is set, MPI_Init and MPI_Finalize are left out. False after saying what is wrong with the file. */
-bool run_from_profile(const char *path, bool whole, struct compared_run *run);
-
-void run_clear(struct compared_run *run);
+static inline void run_clear(struct compared_run *run)
+{
+	g_clear_pointer(&run->entries, g_array_unref);
+}
 
 #endif

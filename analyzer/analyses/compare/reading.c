@@ -1,12 +1,9 @@
-#include "analyzer/analyses/compare/run.h"
+#include "analyzer/analyses/compare/reading.h"
 
 #include "analyzer/analyses/compare/profile_json.h"
 #include "analyzer/analyses/loops/loops.h"
 #include "analyzer/analyses/trace_profile.h"
 #include "analyzer/model/pass.h"
-
-const char *const run_efficiency_keys[RUN_EFFICIENCIES] = {"parallel_efficiency", "load_balance",
-                                                           "communication_efficiency"};
 
 /* Iterations that make other calls, such as a checkpoint's, are work and not noise. */
 static void add_stretches(struct compared_run *run, const struct loops *loops)
@@ -27,7 +24,7 @@ static void add_stretches(struct compared_run *run, const struct loops *loops)
 }
 
 /* A trace's profile is read as profile mode's is, so that one can be compared with the other. */
-struct compared_run run_from_trace(struct trace *trace)
+struct compared_run reading_trace(struct trace *trace)
 {
 	const struct profile *profile = NULL;
 	struct loop_search search = {0};
@@ -51,7 +48,7 @@ struct compared_run run_from_trace(struct trace *trace)
 	return run;
 }
 
-bool run_from_profile(const char *path, bool whole, struct compared_run *run)
+bool reading_profile(const char *path, bool whole, struct compared_run *run)
 {
 	g_autoptr(GError) error = NULL;
 	g_autofree char *text = NULL;
@@ -61,9 +58,4 @@ bool run_from_profile(const char *path, bool whole, struct compared_run *run)
 		return profile_json_read(text, size, whole, run);
 	tool_say("%s.", error->message);
 	return false;
-}
-
-void run_clear(struct compared_run *run)
-{
-	g_clear_pointer(&run->entries, g_array_unref);
 }
