@@ -29,6 +29,14 @@ if(TRACECC_SANITIZE)
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:${TRACECC_C_OPTIONS}>")
 
+include(CheckFunctionExists)
+check_function_exists(strerrordesc_np HAVE_GLIBC_2_32)
+if(NOT HAVE_GLIBC_2_32)
+  add_compile_options($<$<COMPILE_LANGUAGE:C>:-include${PROJECT_SOURCE_DIR}/base/system/glibc.h>)
+endif()
+# Before glibc 2.34, these are not part of the C library.
+set(CMAKE_C_STANDARD_LIBRARIES "-Wl,--as-needed -lpthread -ldl -lrt")
+
 # Puts source files in `destination`, relative to the prefix, both in the build tree and when installing.
 function(tracecc_install_files destination)
   foreach(file IN LISTS ARGN)

@@ -10,7 +10,7 @@ option(TRACECC_WITH_FORTRAN "Trace Fortran, if a compiler is found" ON)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 if(TRACECC_WITH_TOOLS)
-  pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0)
+  pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.74)
 endif()
 
 # Makes the target NAME, if the header and one of the libraries are found. Further options go to find_library.
@@ -25,7 +25,21 @@ function(tracecc_find name header)
   endif()
 endfunction()
 
+# The runtime holds a private copy of libdeflate. Where there is no archive, traced programs link the shared library.
+find_library(DEFLATE_ARCHIVE libdeflate.a)
+if(DEFLATE_ARCHIVE)
+  set(DEFLATE_LIBRARY ${DEFLATE_ARCHIVE})
+endif()
 tracecc_find(Deflate libdeflate.h deflate REQUIRED)
+set(TRACECC_PROGRAM_LIBRARIES -lpthread -ldl)
+if(NOT DEFLATE_ARCHIVE)
+  cmake_path(GET DEFLATE_LIBRARY PARENT_PATH folder)
+  list(PREPEND TRACECC_PROGRAM_LIBRARIES ${DEFLATE_LIBRARY})
+  if(NOT folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
+    list(PREPEND TRACECC_PROGRAM_LIBRARIES -Wl,-rpath,${folder})
+  endif()
+endif()
+
 tracecc_find(Iberty demangle.h iberty_pic iberty)
 
 set(TRACECC_FORTRAN OFF)

@@ -33,7 +33,7 @@ function(tracecc_runtime_module name)
   target_link_libraries(${name}_shared PRIVATE ${TRACECC_ARCHIVES} ${module_LIBRARIES})
   target_link_options(${name}_shared PRIVATE LINKER:${joined_wraps})
   # Thread destructors and exit handlers outlive a plug-in that is closed.
-  target_link_options(${name}_shared PRIVATE LINKER:-z,nodelete LINKER:--as-needed)
+  target_link_options(${name}_shared PRIVATE LINKER:-z,nodelete LINKER:--as-needed LINKER:--exclude-libs,libdeflate.a)
   set_target_properties(${name}_shared PROPERTIES LINKER_LANGUAGE C OUTPUT_NAME tracecc-${name})
   if(name STREQUAL core)
     set_target_properties(core_shared PROPERTIES OUTPUT_NAME tracecc)
@@ -45,9 +45,10 @@ function(tracecc_runtime_module name)
   if(NOT module_SHARED_ONLY)
     set(member ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
     list(TRANSFORM TRACECC_ARCHIVES REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE archives)
+    set(deflate $<$<BOOL:${DEFLATE_ARCHIVE}>:${DEFLATE_ARCHIVE}>)
     add_custom_command(OUTPUT ${member}
-      COMMAND ${CMAKE_LINKER} -r ${wraps} -o ${member} ${objects} ${archives}
-      COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${member}
+      COMMAND ${CMAKE_LINKER} -r ${wraps} -o ${member} ${objects} ${archives} ${deflate}
+      COMMAND ${CMAKE_OBJCOPY} --localize-hidden --wildcard --localize-symbol=libdeflate_* ${member}
       DEPENDS ${objects} ${TRACECC_ARCHIVES} COMMAND_EXPAND_LISTS VERBATIM)
     add_custom_target(${name}_member DEPENDS ${member})
     add_dependencies(${name}_member ${name}_objects ${module_OBJECTS})

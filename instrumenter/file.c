@@ -53,9 +53,14 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
 	return 0;
 }
 
+void file_remove_folder(const char *folder)
+{
+	nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+}
+
 void file_remove_temporary(void)
 {
 	if (temporary_folder)
-		nftw(temporary_folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+		file_remove_folder(temporary_folder);
 	g_clear_pointer(&temporary_folder, g_free);
 }

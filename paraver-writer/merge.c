@@ -95,10 +95,11 @@ static void check_room_and_time(struct merge *merge)
 	if (free_bytes < bytes)
 		worker_fail(worker, "no space left in %s: the trace needs more than %s, and %s are free.",
 		            merge->output_folder, units_size(bytes).text, units_size(free_bytes).text);
-	if (deadline && now + seconds > deadline)
+	/* A deadline in the past was extended after the job had started. */
+	if (deadline >= now && now + seconds > deadline)
 		worker_fail(worker,
 		            "the merge may take %llu s, and the job's time ends in %llu s (SLURM_JOB_END_TIME).",
-		            (unsigned long long)seconds, (unsigned long long)(deadline > now ? deadline - now : 0));
+		            (unsigned long long)seconds, (unsigned long long)(deadline - now));
 }
 
 static void write_records(struct merge *merge)

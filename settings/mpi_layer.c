@@ -27,6 +27,13 @@ const char *mpi_layer_interface(const char *soname, bool (*defines)(const void *
 	return version && strcmp(version, ".so.12") == 0 && defines(library, "MPIR_Dup_fn") ? "mpich" : soname;
 }
 
+const char *mpi_layer_sonames(const char *interface)
+{
+	if (strcmp(interface, "openmpi") == 0)
+		return "libmpi.so.40";
+	return strcmp(interface, "mpich") == 0 ? "libmpi.so.12 libmpich.so.12 libmpi_cray.so.12" : interface;
+}
+
 /* A layer that another build of Tracecc made would misread the core's data, so its tag must be ours. */
 static bool read_description(struct mpi_layer *layer)
 {

@@ -26,6 +26,9 @@ struct mpi_wish {
 const char *mpi_layer_interface(const char *soname, bool (*defines)(const void *library, const char *name),
                                 const void *library);
 
+/* The usual sonames of an interface's libraries, separated by spaces. */
+const char *mpi_layer_sonames(const char *interface);
+
 /* Chooses among the layers below `lib`, the folder of Tracecc's libraries, and those in the user's home. */
 bool mpi_layer_find(const char *lib, struct mpi_wish wish, struct mpi_layer *layer);
 

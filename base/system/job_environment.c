@@ -1,6 +1,10 @@
 #include "base/system/job_environment.h"
 
+#include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "base/hash.h"
 
@@ -22,8 +26,21 @@ static uint32_t number_in(const char *variable)
 	return text ? (uint32_t)strtoul(text, NULL, 10) : 0;
 }
 
+/* srun --pty gives its terminal to one task, so no other task runs what is typed there. A further srun passes that
+ * variable on, but its tasks have no terminal. */
+static bool is_in_terminal_of_srun(void)
+{
+	char link[32], input[sizeof "/dev/pts" - 1];
+	if (!getenv("SLURM_PTY_PORT") || getenv("OMPI_COMM_WORLD_RANK") || getenv("MPI_LOCALNRANKS"))
+		return false;
+	snprintf(link, sizeof link, "/proc/%u/fd/0", number_in("SLURM_TASK_PID"));
+	return readlink(link, input, sizeof input) == sizeof input && memcmp(input, "/dev/pts", sizeof input) == 0;
+}
+
 struct job_environment job_environment_read(void)
 {
+	if (is_in_terminal_of_srun())
+		return (struct job_environment){0};
 	for (size_t i = 0; i < sizeof launchers / sizeof *launchers; i++) {
 		struct job_environment launch = {0, number_in(launchers[i].rank), number_in(launchers[i].ranks),
 		                                 number_in(launchers[i].node_ranks)};

@@ -13,10 +13,10 @@ static const struct {
 	enum option_form form;
 	const char *names;
 } known_options[] = {
-	{ROLE_STAGE, ALONE, "-c -S -E -M -MM -fsyntax-only --compile --assemble --preprocess"},
+	{ROLE_STAGE, ALONE, "-c -S -E -M -MM -fsyntax-only --compile --assemble --preprocess --precompile"},
 	{ROLE_DEPENDENCY, ALONE, "-MD -MMD -MP -MG"},
 	{ROLE_DEPENDENCY, EITHER, "-MF -MT -MQ -MJ"},
-	{ROLE_DEPENDENCY, JOINED, "-Wp,-M"},
+	{ROLE_DEPENDENCY, JOINED, "-Wp,-M -fdeps-"},
 	{ROLE_LISTING, ALONE, "-P -C -CC -dD -dM -dN -dI -dU -fdirectives-only -frewrite-includes"},
 	{ROLE_PREPROCESSOR, ALONE, "-cpp -nocpp -nostdinc++ -undef -H -Winvalid-pch"},
 	{ROLE_PREPROCESSOR, SEPARATE, "-Xpreprocessor -include-pch --include --define-macro --undefine-macro"},
@@ -38,13 +38,15 @@ static const struct {
 	{ROLE_GENERAL, EITHER, "-J -B"},
 	{ROLE_GENERAL, SEPARATE,
          "-Xassembler -Xclang -Xopenmp-target -mllvm -target -arch --param --sysroot -specs --specs -aux-info -wrapper "
-         "-dumpbase -dumpbase-ext -dumpdir -fintrinsic-modules-path -module --config -serialize-diagnostics"},
+         "-dumpbase -dumpbase-ext -dumpdir -fintrinsic-modules-path -module -module-dir -Xflang -mmlir --config "
+         "-serialize-diagnostics"},
 };
 
 static const struct input_kind input_kinds[] = {
 	{"c", "c", LANGUAGE_C, true, false},
 	{"cpp-output", "i", LANGUAGE_C, false, false},
 	{"c++", "cc cp cxx cpp CPP c++ C", LANGUAGE_CXX, true, false},
+	{"c++-module", "cppm ccm cxxm c++m", LANGUAGE_CXX, true, false},
 	{"c++-cpp-output", "ii", LANGUAGE_CXX, false, false},
 	{"f77", "f for ftn", LANGUAGE_FORTRAN, false, true},
 	{"f77-cpp-input", "F FOR FTN fpp FPP", LANGUAGE_FORTRAN, true, true},
@@ -52,7 +54,7 @@ static const struct input_kind input_kinds[] = {
 	{"f95-cpp-input", "F90 F95 F03 F08", LANGUAGE_FORTRAN, true, false},
 	{"assembler", "s", LANGUAGE_OTHER, false, false},
 	{"header", "h hh H hp hxx hpp HPP h++ tcc", LANGUAGE_OTHER, true, false},
-	{"any other", "S sx m mm M cu hip cppm", LANGUAGE_OTHER, true, false},
+	{"any other", "S sx m mm M cu hip", LANGUAGE_OTHER, true, false},
 };
 
 static const struct input_kind *kind_by_name(const char *name)
@@ -126,6 +128,8 @@ static enum compiler_stage stage_of_option(const char *option)
 {
 	if (list_has("-c --compile", option))
 		return STAGE_OBJECT;
+	if (g_str_equal(option, "--precompile"))
+		return STAGE_MODULE;
 	return list_has("-S --assemble", option) ? STAGE_ASSEMBLY : STAGE_NO_CODE;
 }
 

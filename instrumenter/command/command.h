@@ -20,7 +20,7 @@ enum argument_role {
 };
 
 /* Where the compiler stops; if options ask for several stages, the earliest wins. */
-enum compiler_stage { STAGE_NO_CODE, STAGE_ASSEMBLY, STAGE_OBJECT, STAGE_LINK };
+enum compiler_stage { STAGE_NO_CODE, STAGE_MODULE, STAGE_ASSEMBLY, STAGE_OBJECT, STAGE_LINK };
 
 struct input_kind {
 	const char *name;     /* for -x */

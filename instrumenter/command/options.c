@@ -29,7 +29,7 @@ void options_print_help(void)
 	       "Every other argument goes to the compiler.\n"
 	       "\n"
 	       "  TRACECC_FLAGS                        more options\n"
-	       "  TRACECC_CC, TRACECC_CXX, TRACECC_FC  the compilers (cc, c++, gfortran)\n"
+	       "  TRACECC_CC, TRACECC_CXX, TRACECC_FC  the compilers (those that built Tracecc)\n"
 	       "  TRACECC_MPI                          the MPI, by its mpicc (that on the PATH)\n"
 	       "\n"
 	       "`traceprv settings` lists what a traced program reads from its environment.\n",

@@ -6,11 +6,12 @@
 #define CALLER_VARIABLE "_TRACECC_CALLER"
 
 static const struct {
-	const char *variable, *usual;
+	const char *variable;
+	const char *built, *usual; /* the compiler that built Tracecc, and a name for where that is not installed */
 } compilers[] = {
-	[LANGUAGE_C] = {"TRACECC_CC", "cc"},
-	[LANGUAGE_CXX] = {"TRACECC_CXX", "c++"},
-	[LANGUAGE_FORTRAN] = {"TRACECC_FC", "gfortran"},
+	[LANGUAGE_C] = {"TRACECC_CC", DEFAULT_CC, "cc"},
+	[LANGUAGE_CXX] = {"TRACECC_CXX", DEFAULT_CXX, "c++"},
+	[LANGUAGE_FORTRAN] = {"TRACECC_FC", DEFAULT_FC, "gfortran"},
 };
 
 static bool is_mpi_wrapper(const char *program)
@@ -24,7 +25,9 @@ static bool find_compiler(struct toolchain *toolchain, GError **error)
 {
 	const char *variable = compilers[toolchain->language].variable, *chosen = g_getenv(variable);
 	if (!chosen || !*chosen)
-		chosen = compilers[toolchain->language].usual;
+		chosen = g_file_test(compilers[toolchain->language].built, G_FILE_TEST_IS_EXECUTABLE)
+		                 ? compilers[toolchain->language].built
+		                 : compilers[toolchain->language].usual;
 	if (g_strcmp0(g_getenv(CALLER_VARIABLE), tool_name) == 0)
 		return error_set(error, 0, "the compiler, %s, calls %s again; set %s to a real compiler", chosen,
 		                 tool_name, variable);
@@ -67,6 +70,8 @@ void toolchain_add_headers(const struct toolchain *toolchain, enum source_langua
 	bool fortran = language == LANGUAGE_FORTRAN;
 	const char *option = fortran ? "-I" : "-isystem";
 	list_add(words, "-DTRACECC", NULL);
+	if (fortran && toolchain->modules)
+		g_ptr_array_add(words, g_strconcat(option, toolchain->modules, NULL));
 	/* Naming /usr/include would change the order of the search, which breaks C++'s headers. */
 	if (fortran || !g_str_equal(toolchain->prefix, "/usr"))
 		g_ptr_array_add(words, g_strconcat(option, toolchain->prefix, "/include", NULL));
@@ -74,16 +79,4 @@ void toolchain_add_headers(const struct toolchain *toolchain, enum source_langua
 	if (!fortran && g_file_test(OPARI2_HEADERS, G_FILE_TEST_IS_DIR))
 		list_add(words, option, OPARI2_HEADERS, NULL);
 	list_extend(words, fortran ? toolchain->mpi.fortran_headers : toolchain->mpi.c_headers);
-}
-
-void toolchain_add_mpi_fortran_options(const struct toolchain *toolchain, GPtrArray *words)
-{
-	bool is_gfortran = false;
-	POINTERS_FOR_EACH (char, word, toolchain->compiler) {
-		g_autofree char *name = g_path_get_basename(word);
-		is_gfortran |= strstr(name, "gfortran") != NULL;
-	}
-	POINTERS_FOR_EACH (char, option, toolchain->mpi.gfortran_options)
-		if (is_gfortran)
-			g_ptr_array_insert(words, (gint)toolchain->compiler->len, g_strdup(option));
 }

@@ -11,6 +11,7 @@ struct chosen_mpi {
 	GPtrArray *c_headers, *fortran_headers; /* as options */
 	GPtrArray *gfortran_options;            /* such as -fallow-argument-mismatch */
 	GPtrArray *libraries;                   /* with any run path */
+	struct command_line shown; /* what its compiler for the wrapper's language adds; may be all zeros */
 };
 
 struct toolchain {
@@ -19,6 +20,7 @@ struct toolchain {
 	char *prefix;        /* where Tracecc is installed */
 	bool brings_mpi;     /* the compiler is an MPI wrapper, such as mpicc */
 	struct chosen_mpi mpi;
+	char *modules; /* the folder of Tracecc's Fortran modules, if the installed ones do not suit */
 };
 
 bool toolchain_find(struct toolchain *toolchain, enum source_language language, GError **error);
@@ -31,8 +33,5 @@ char *toolchain_ask(const struct toolchain *toolchain, const char *option);
 
 /* Adds the options that find Tracecc's and MPI's headers. Call it after adding the user's, which take precedence. */
 void toolchain_add_headers(const struct toolchain *toolchain, enum source_language language, GPtrArray *words);
-
-/* Inserts mpif90's options for gfortran, such as -fallow-argument-mismatch, before the user's arguments. */
-void toolchain_add_mpi_fortran_options(const struct toolchain *toolchain, GPtrArray *words);
 
 #endif

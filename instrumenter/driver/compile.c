@@ -11,18 +11,16 @@
 #include "instrumenter/functions/functions.h"
 #include "instrumenter/rewrite/splice.h"
 
-enum { FIXED_FORM_WIDTH = 72 };
-
 static void read_source_options(struct source_job *job)
 {
 	struct source_kind *kind = &job->kind;
 	const struct command_line *command = job->command;
 	const char *form = command_find(command, "-ffixed-form -ffree-form");
-	const char *width = command_find(command, "-ffixed-line-length-*");
+	const char *width = command_find(command, "-ffixed-line-length-* -ffixed-line-length=*");
 	kind->openmp = command_has_openmp(command);
 	kind->atomics = job->invocation->options.atomics;
 	kind->fixed_form = form ? g_str_equal(form, "-ffixed-form") : job->input->kind->fixed_form;
-	kind->width = width ? (unsigned)atoi(strrchr(width, '-') + 1) : FIXED_FORM_WIDTH;
+	kind->width = width ? (unsigned)atoi(width + strlen("-ffixed-line-length-")) : FIXED_FORM_WIDTH;
 	kind->debug_lines = command_find(command, "-fd-lines-as-code");
 	kind->no_underscore = command_find(command, "-fno-underscoring");
 	kind->all_saved = command_find(command, "-fno-automatic");
@@ -210,8 +208,8 @@ static char *name_output(const struct source_job *job)
 		g_autofree char *name = g_strdup_printf("%u-%s.o", ++objects, job->stem);
 		return file_temporary(name);
 	}
-	return command->output ? g_strdup(command->output)
-	                       : g_strconcat(job->stem, command->stage == STAGE_ASSEMBLY ? ".s" : ".o", NULL);
+	const char *suffix = command->stage == STAGE_MODULE ? ".pcm" : command->stage == STAGE_ASSEMBLY ? ".s" : ".o";
+	return command->output ? g_strdup(command->output) : g_strconcat(job->stem, suffix, NULL);
 }
 
 int compile_source(const struct invocation *invocation, struct argument *input)

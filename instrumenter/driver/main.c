@@ -2,11 +2,14 @@
  * so a link or a copy under another name behaves the same. */
 #include <stdio.h>
 
+#include "instrumenter/command/compilers.h"
 #include "instrumenter/driver/compile.h"
+#include "instrumenter/driver/fortran_modules.h"
 #include "instrumenter/driver/prescan.h"
 #include "instrumenter/link/link.h"
 #include "instrumenter/mpi/choice.h"
 #include "instrumenter/mpi/evidence.h"
+#include "instrumenter/mpi/show.h"
 
 static int refuse(const GError *error)
 {
@@ -46,12 +49,12 @@ static int run_rest(const struct invocation *invocation)
 	bool has_c = needs_headers[LANGUAGE_C] || needs_headers[LANGUAGE_CXX] || needs_headers[LANGUAGE_OTHER];
 	/* The C compiler warns of Fortran's options. */
 	if (needs_headers[LANGUAGE_FORTRAN] && !(has_c && command_find(command, "-Werror")))
-		toolchain_add_mpi_fortran_options(&invocation->toolchain, words);
+		compiler_add_mpi_fortran_options(&invocation->toolchain, words);
 	if (!command->incomplete && has_c)
 		toolchain_add_headers(&invocation->toolchain, LANGUAGE_C, words);
 	/* Clang would complain of options that only the compilations used. */
 	if (compiled)
-		list_add(words, "-Wno-unused-command-line-argument", NULL);
+		compiler_offer(&invocation->toolchain, "-Wno-unused-command-line-argument", words);
 	if (links(command))
 		link_add_runtime(invocation, words);
 	return subprocess_run_aloud(words, (struct redirection){0});
@@ -101,9 +104,15 @@ static int link_all(const struct invocation *invocation)
 static int build(struct invocation *invocation)
 {
 	g_autoptr(GError) error = NULL;
-	bool has_link = links(&invocation->command);
+	bool shows = show_is_asked(invocation), has_link = !shows && links(&invocation->command);
 	if (!choice_make(invocation, has_link, &error))
 		return refuse(error);
+	if (shows) {
+		show_print(invocation);
+		return EXIT_SUCCESS;
+	}
+	if (invocation->toolchain.language == LANGUAGE_FORTRAN && invocation->command.sources)
+		invocation->toolchain.modules = fortran_modules_folder(&invocation->toolchain);
 	if (!may_need_rewriting(invocation))
 		return has_link ? link_all(invocation) : run_rest(invocation);
 	/* One by one and in order: a Fortran source may use the modules of those before it. */

@@ -2,12 +2,15 @@
 
 #include <sys/stat.h>
 
+#include "instrumenter/command/compilers.h"
+#include "instrumenter/driver/flang.h"
 #include "instrumenter/driver/precompiled.h"
 #include "instrumenter/rewrite/splice.h"
 
 static const char *stage_option(const struct source_job *job)
 {
-	return job->command->stage == STAGE_ASSEMBLY ? "-S" : "-c";
+	enum compiler_stage stage = job->command->stage;
+	return stage == STAGE_MODULE ? "--precompile" : stage == STAGE_ASSEMBLY ? "-S" : "-c";
 }
 
 /* Our passes have temporary outputs, so name the dependency file and target that the user's command implies. */
@@ -35,7 +38,7 @@ static GPtrArray *original_command(const struct source_job *job, bool with_depen
 	if (job->input->kind->preprocess || job->fortran)
 		toolchain_add_headers(&job->invocation->toolchain, job->kind.language, words);
 	if (job->fortran)
-		toolchain_add_mpi_fortran_options(&job->invocation->toolchain, words);
+		compiler_add_mpi_fortran_options(&job->invocation->toolchain, words);
 	if (job->input->forced_language)
 		list_add(words, "-x", job->input->forced_language, NULL);
 	list_add(words, job->standard_input ? "-" : job->input->word, NULL);
@@ -76,10 +79,10 @@ static void add_auxiliary_names(const struct source_job *job, GPtrArray *words)
 	if (!command_find(job->command, "--coverage -coverage -ftest-coverage -fprofile-* -gsplit-dwarf -fstack-usage "
 	                                "-save-temps* -fdump-* -fcallgraph-info* -fsave-optimization-record"))
 		return;
-	g_autofree char *version = toolchain_ask(&job->invocation->toolchain, "--version") ?: g_strdup("");
-	if (strstr(version, "Free Software Foundation"))
+	enum compiler_family family = compiler_family(&job->invocation->toolchain);
+	if (family == COMPILER_GCC)
 		add_gcc_names(job, words);
-	else if (strstr(version, "clang version"))
+	else if (family == COMPILER_CLANG)
 		add_clang_names(job, words);
 }
 
@@ -156,8 +159,56 @@ bool pass_finds_lost_warning(struct source_job *job)
 	return !run_hidden(job, words, "parsing", &error) || (job->fortran && job->noisy);
 }
 
+static bool is_for_flang(const struct source_job *job)
+{
+	return job->fortran && compiler_family(&job->invocation->toolchain) == COMPILER_FLANG;
+}
+
+static bool read_text(struct source_job *job, const char *path, GError **error)
+{
+	g_autofree char *text = NULL;
+	size_t size = 0;
+	if (!g_file_get_contents(path, &text, &size, error))
+		return false;
+	if (job->text)
+		g_string_free(job->text, true);
+	job->text = g_string_new_len(text, (gssize)size);
+	return true;
+}
+
+static bool preprocess_with_flang(struct source_job *job, GError **error)
+{
+	if (!read_text(job, job->standard_input ?: job->input->word, error))
+		return false;
+	if (!command_preprocesses(job->command, job->input) && !flang_obeys_lines_in(job->text->str))
+		return true;
+	g_autoptr(GPtrArray) words = original_command(job, false), pomp = list_new();
+	g_autofree char *hidden =
+		flang_hide_pomp(file_skip_byte_order_mark(job->text->str), job->kind.fixed_form, pomp);
+	g_autofree char *name = g_path_get_basename(job->input->word), *folder = g_path_get_dirname(job->input->word);
+	g_autofree char *copy = file_temporary(name), *path = file_temporary("preprocessed");
+	if (pomp->len && !job->standard_input) {
+		g_autoptr(GString) text = g_string_new(NULL);
+		place_print_marker(place_in_file(job->input->word, 1), text);
+		if (!file_write(copy, g_string_append(text, hidden)->str, -1, error))
+			return false;
+		g_ptr_array_remove_index(words, words->len - 1);
+		g_ptr_array_insert(words, (gint)job->invocation->toolchain.compiler->len,
+		                   g_strconcat("-I", folder, NULL));
+		list_add(words, copy, NULL);
+	}
+	if (!run_hidden(job, list_add(words, "-E", "-o", path, NULL), "preprocessing", error) ||
+	    !read_text(job, path, error))
+		return false;
+	flang_restore(job->text, pomp);
+	job->kind.width = FIXED_FORM_WIDTH;
+	return true;
+}
+
 bool pass_preprocess(struct source_job *job, GError **error)
 {
+	if (is_for_flang(job))
+		return preprocess_with_flang(job, error);
 	g_autofree char *path = g_strdup(job->standard_input ?: job->input->word);
 	if (command_preprocesses(job->command, job->input)) {
 		g_free(path);
@@ -177,19 +228,19 @@ bool pass_preprocess(struct source_job *job, GError **error)
 		}
 		job->kind.system_folders = precompiled_find_system_folders(job->invocation, job->kind.language);
 	}
-	g_autofree char *text = NULL;
-	size_t size = 0;
-	if (!g_file_get_contents(path, &text, &size, error))
-		return false;
-	job->text = g_string_new_len(text, (gssize)size);
-	return true;
+	return read_text(job, path, error);
+}
+
+static bool is_clang_module(const struct source_job *job)
+{
+	return job->source->is_from_clang && g_str_equal(job->input->kind->name, "c++-module");
 }
 
 static const char *rewritten_suffix(const struct source_job *job)
 {
 	if (job->fortran)
 		return job->source->kind.fixed_form ? "f" : "f90";
-	return job->kind.language == LANGUAGE_C ? "i" : "ii";
+	return job->kind.language == LANGUAGE_C ? "i" : is_clang_module(job) ? "iim" : "ii";
 }
 
 static bool keep_rewritten(const struct source_job *job, const GString *text, GError **error)
@@ -201,17 +252,24 @@ static bool keep_rewritten(const struct source_job *job, const GString *text, GE
 
 static void add_fortran_options(const struct source_job *job, GPtrArray *words)
 {
+	const struct toolchain *toolchain = &job->invocation->toolchain;
 	/* Modules are looked for beside the source too. */
 	g_autofree char *folder = g_path_get_dirname(job->input->word);
 	list_add(words, "-I", folder, NULL);
 	command_select(job->command, ROLE_SEARCH, words);
 	toolchain_add_headers(&job->invocation->toolchain, job->kind.language, words);
-	if (hides_conversions(job))
-		list_add(words, "-Wno-conversion", "-Wno-conversion-extra", NULL);
+	if (hides_conversions(job)) {
+		compiler_offer(toolchain, "-Wno-conversion", words);
+		compiler_offer(toolchain, "-Wno-conversion-extra", words);
+	}
 	if (job->source->has_longer_lines)
-		list_add(words, "-ffree-line-length-none", NULL);
-	toolchain_add_mpi_fortran_options(&job->invocation->toolchain, words);
-	list_add(words, "-fpreprocessed", job->source->uses_automatic ? "-fdec-static" : NULL, NULL);
+		compiler_offer(toolchain, "-ffree-line-length-none", words);
+	if (job->source->uses_automatic)
+		compiler_offer(toolchain, "-fdec-static", words);
+	if (is_for_flang(job) && job->kind.fixed_form && job->kind.width == FIXED_FORM_WIDTH)
+		list_add(words, "-ffixed-line-length=72", NULL);
+	compiler_add_mpi_fortran_options(toolchain, words);
+	compiler_offer(toolchain, "-fpreprocessed", words);
 }
 
 bool pass_compile_rewritten(struct source_job *job, bool proven, GError **error)
@@ -228,6 +286,9 @@ bool pass_compile_rewritten(struct source_job *job, bool proven, GError **error)
 			command_add_argument(argument, words);
 	if (job->fortran)
 		add_fortran_options(job, words);
+	/* Importers check that the module's source is still there. */
+	if (is_clang_module(job))
+		list_add(words, "-Xclang", "-fmodules-embed-all-files", NULL);
 	list_add(words, path, proven ? "-w" : NULL, NULL);
 	add_output(job, words);
 	return run_hidden(job, words, "compiling the rewritten text", error);

@@ -6,6 +6,8 @@
 #include "instrumenter/command/invocation.h"
 #include "instrumenter/rewrite/model/source.h"
 
+enum { FIXED_FORM_WIDTH = 72 };
+
 struct source_job {
 	const struct invocation *invocation;
 	const struct command_line *command;

@@ -1,5 +1,7 @@
 #include "instrumenter/link/library.h"
 
+#include "instrumenter/command/compilers.h"
+
 char *library_name_of_file(const char *path)
 {
 	const char *file = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
@@ -32,7 +34,9 @@ static char **compiler_folders(const struct toolchain *toolchain)
 {
 	static char **folders;
 	if (!folders) {
-		g_autofree char *answer = toolchain_ask(toolchain, "-print-search-dirs");
+		g_autofree char *answer = compiler_accepts(toolchain, "-print-search-dirs")
+		                                  ? toolchain_ask(toolchain, "-print-search-dirs")
+		                                  : subprocess_output(LIST("cc", "-print-search-dirs"));
 		const char *list = answer ? g_strrstr(answer, ": =") : NULL;
 		folders = g_strsplit(list ? list + strlen(": =") : "", ":", -1);
 	}

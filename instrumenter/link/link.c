@@ -122,7 +122,9 @@ static void add_static_runtime(const struct invocation *invocation, bool dynamic
 		/* In case the compiler adds an OpenMP library unasked. */
 		add_file(invocation, "libtracecc-openmp.so", words);
 	}
-	list_add(words, dynamic ? DEFLATE_LIBRARY : "-ldeflate", "-lpthread", "-ldl", NULL);
+	g_auto(GStrv) libraries = g_strsplit(PROGRAM_LIBRARIES, ";", -1);
+	for (char **library = libraries; *library; library++)
+		list_add(words, *library, NULL);
 }
 
 /* Adds the shared library of each member of libtracecc.a. The modules for preloading would replace libc's functions. */
@@ -161,7 +163,8 @@ static void add_runtime(const struct invocation *invocation, bool shared, bool d
 		keep_tools(invocation, words);
 	}
 	list_add(words, "-Wl,--push-state,--as-needed", dynamic ? "-Wl,-Bdynamic" : NULL, NULL);
-	list_add(words, "-Wl,--wrap=GOMP_taskloop,--wrap=GOMP_taskloop_ull,--wrap=__kmpc_taskloop", NULL);
+	list_add(words, "-Wl,--wrap=GOMP_taskloop,--wrap=GOMP_taskloop_ull,--wrap=__kmpc_taskloop",
+	         "-Wl,--wrap=__kmpc_taskloop_5", NULL);
 	add_file(invocation, "libtracecc-taskloop.a", words);
 	if (dynamic)
 		add_glue(invocation, shared, words);

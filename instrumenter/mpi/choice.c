@@ -9,8 +9,9 @@
 
 /* How each of an MPI's compilers is named, beside its mpicc and in a layer's description. C's libraries come last. */
 static const struct {
+	enum source_language language;
 	const char *key, *program;
-} compilers[] = {{"c++", "mpicxx"}, {"fortran", "mpif90"}, {"c", "mpicc"}};
+} compilers[] = {{LANGUAGE_CXX, "c++", "mpicxx"}, {LANGUAGE_FORTRAN, "fortran", "mpif90"}, {LANGUAGE_C, "c", "mpicc"}};
 
 static bool find_layer(const struct invocation *invocation, struct mpi_wish wish, struct mpi_layer *layer)
 {
@@ -49,11 +50,11 @@ static char *library_of_compiler(const struct invocation *invocation, GPtrArray 
 }
 
 /* Libraries are named by their paths, since -L would change where the user's own are found. */
-static void take_shown(struct invocation *invocation, const char *language, const char *shown, bool links)
+static void take_shown(struct invocation *invocation, enum source_language language, const char *shown, bool links)
 {
 	struct chosen_mpi *mpi = &invocation->toolchain.mpi;
 	struct command_line command = parse_shown(shown);
-	bool fortran = g_str_equal(language, "fortran"), c = g_str_equal(language, "c");
+	bool fortran = language == LANGUAGE_FORTRAN, c = language == LANGUAGE_C;
 	COMMAND_FOR_EACH (argument, &command) {
 		g_autofree char *name = links ? library_name(argument) : NULL;
 		g_autofree char *path =
@@ -72,7 +73,10 @@ static void take_shown(struct invocation *invocation, const char *language, cons
 		else if (c && g_strcmp0(argument->option, "-D") == 0)
 			command_add_argument(argument, mpi->c_headers);
 	}
-	command_clear(&command);
+	if (language == invocation->toolchain.language)
+		mpi->shown = command;
+	else
+		command_clear(&command);
 }
 
 /* Takes the headers and libraries from the layer's description; or, for another MPI than the layer's, from `mpicc`. */
@@ -90,7 +94,7 @@ static void take_options(struct invocation *invocation, const struct mpi_layer *
 		g_autofree char *shown = layer->is_exact
 		                                 ? g_key_file_get_value(description, "mpi", compilers[i].key, NULL)
 		                                 : subprocess_output(LIST(program->str, "-show"));
-		take_shown(invocation, compilers[i].key, shown, links);
+		take_shown(invocation, compilers[i].language, shown, links);
 	}
 }
 

@@ -1,14 +1,17 @@
-"""A Spack recipe. Put it in a repository as packages/tracecc/package.py, with CPack's source archive beside it."""
+"""A recipe for Spack 1. Put it in a repository as packages/tracecc/package.py, with the source archive beside it."""
 
 from pathlib import Path
 
-from spack.package import CMakePackage, depends_on, variant, version
+from spack.package import depends_on, license, variant, version
+from spack_repo.builtin.build_systems.cmake import CMakePackage
 
 
 class Tracecc(CMakePackage):
     """A tracer for MPI and OpenMP programs that writes Paraver traces."""
 
     url = (Path(__file__).parent / "tracecc-0.1.0.tar.gz").as_uri()
+
+    license("BSD-3-Clause")
 
     version("0.1.0")
 
@@ -19,11 +22,15 @@ class Tracecc(CMakePackage):
     variant("opencl", default=False, description="Trace OpenCL")
     variant("cuda", default=False, description="Trace CUDA")
 
+    # The wrappers run these compilers.
+    depends_on("c", type=("build", "run"))
+    depends_on("cxx", type=("build", "run"))
+    depends_on("fortran", type=("build", "run"), when="+fortran")
     depends_on("cmake@3.20:", type="build")
     depends_on("pkgconfig", type="build")
     depends_on("opari2@2.0.7:", type="build")
     depends_on("llvm@14: +clang", when="+libclang")
-    depends_on("glib@2.68:")
+    depends_on("glib@2.74:")
     depends_on("zlib-api")
     depends_on("libdeflate")
     depends_on("elfutils")
@@ -37,5 +44,11 @@ class Tracecc(CMakePackage):
 
     def cmake_args(self) -> list[str]:
         options = ("mpi", "fortran", "papi", "libclang", "opencl", "cuda")
-        return [self.define("BUILD_TESTING", False),
-                *(self.define_from_variant(f"TRACECC_WITH_{option.upper()}", option) for option in options)]
+        arguments = [self.define_from_variant(f"TRACECC_WITH_{option.upper()}", option) for option in options]
+        # The build's own compilers are Spack's wrappers, which work only within a build.
+        values = {"BUILD_TESTING": False, "TRACECC_DEFAULT_CC": self["c"].cc, "TRACECC_DEFAULT_CXX": self["cxx"].cxx}
+        if self.spec.satisfies("+fortran"):
+            values["TRACECC_DEFAULT_FC"] = self["fortran"].fortran
+        if self.spec.satisfies("+mpi"):
+            values["TRACECC_MPI_COMPILERS"] = self.spec["mpi"].mpicc
+        return arguments + [self.define(name, value) for name, value in values.items()]

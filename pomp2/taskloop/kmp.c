@@ -59,3 +59,21 @@ void __wrap___kmpc_taskloop(void *place, int thread, struct kmp_task *task, int 
 	__real___kmpc_taskloop(place, thread, task, condition, lower, upper, step, no_group, schedule, grain,
 	                       duplicate);
 }
+
+/* Clang calls this form for a `strict` grain. LLVM 12 brought it. */
+typedef void strict_taskloop_function(void *place, int thread, struct kmp_task *task, int condition, uint64_t *lower,
+                                      uint64_t *upper, int64_t step, int no_group, int schedule, uint64_t grain,
+                                      int is_strict, void *duplicate);
+__attribute__((weak, visibility("default"))) strict_taskloop_function __real___kmpc_taskloop_5;
+strict_taskloop_function __wrap___kmpc_taskloop_5;
+
+void __wrap___kmpc_taskloop_5(void *place, int thread, struct kmp_task *task, int condition, uint64_t *lower,
+                              uint64_t *upper, int64_t step, int no_group, int schedule, uint64_t grain, int is_strict,
+                              void *duplicate)
+{
+	void **region = tracecc_taskloop_claim();
+	if (region)
+		divert(task, region);
+	__real___kmpc_taskloop_5(place, thread, task, condition, lower, upper, step, no_group, schedule, grain,
+	                         is_strict, duplicate);
+}

@@ -4,8 +4,8 @@ target_compile_options(own_libc PRIVATE -O2 -foptimize-sibling-calls -fno-builti
 # The linker's options that send a module's calls here.
 set(wraps)
 foreach(file calls.c calls.def functions.c)
-  file(STRINGS ${file} definitions REGEX "^(CALL|OWN|SAME)\\(")
-  list(TRANSFORM definitions REPLACE "^[A-Z]+\\(([a-z_0-9]+),.*" "--wrap=\\1")
+  file(STRINGS ${file} definitions REGEX "^(BEFORE_C23|CALL|OWN|SAME)\\(")
+  list(TRANSFORM definitions REPLACE "^[A-Z_0-9]+\\(([a-z_0-9]+),.*" "--wrap=\\1")
   list(APPEND wraps ${definitions})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
 endforeach()

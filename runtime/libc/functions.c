@@ -1,5 +1,6 @@
 /* functions.c: the functions that are not system calls. Most go to another name that glibc has for them. */
 #include <fcntl.h>
+#include <locale.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -49,6 +50,40 @@ OWN(basename, const char *, (const char *path))
 OWN(isatty, int, (int fd))
 {
 	return SYSTEM_CALL(SYS_ioctl, fd, TCGETS, &(struct termios){0}) == 0;
+}
+
+extern locale_t reserved_newlocale(int categories, const char *name, locale_t base) __asm__("__newlocale");
+
+/* glibc has this since 2.32. In the locale "C", nothing is allocated. */
+OWN(strerrordesc_np, const char *, (int error))
+{
+	return strerror_l(error, reserved_newlocale(LC_ALL_MASK, "C", NULL));
+}
+
+/* Since glibc 2.38 the headers rename these, and a compiler with an older system root cannot link the new names. */
+#define BEFORE_C23(name, old, type, parameters, arguments) \
+	extern type old_##old parameters __asm__(#old);    \
+	OWN(name, type, parameters)                        \
+	{                                                  \
+		return old_##old arguments;                \
+	}
+
+/* clang-format off */
+BEFORE_C23(__isoc23_strtol, strtol, long, (const char *text, char **end, int base), (text, end, base))
+BEFORE_C23(__isoc23_strtoll, strtoll, long long, (const char *text, char **end, int base), (text, end, base))
+BEFORE_C23(__isoc23_strtoul, strtoul, unsigned long, (const char *text, char **end, int base), (text, end, base))
+BEFORE_C23(__isoc23_strtoull, strtoull, unsigned long long, (const char *text, char **end, int base), (text, end, base))
+/* clang-format on */
+
+extern int old_vsscanf(const char *text, const char *format, va_list arguments) __asm__("__isoc99_vsscanf");
+
+OWN(__isoc23_sscanf, int, (const char *text, const char *format, ...))
+{
+	va_list arguments;
+	va_start(arguments, format);
+	int count = old_vsscanf(text, format, arguments);
+	va_end(arguments);
+	return count;
 }
 
 /* ISO C reserves this name, but many a simulation has a variable `time`. */

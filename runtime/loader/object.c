@@ -98,9 +98,20 @@ bool object_of(const void *address, struct object *object)
 	return dl_iterate_phdr(visit, &(struct object_search){.address = address, .found = object});
 }
 
-/* This relies on _dl_find_object, which learns of a library only once the library is relocated. */
+/* The loader relocates the table of calls last. Until then, an entry holds an offset within the library. */
+static bool has_relocated_calls(const struct object *object)
+{
+	size_t count = object->relocations[1].count;
+	uintptr_t bias = object->loaded.dlpi_addr;
+	uintptr_t last = count ? *(const uintptr_t *)(bias + object->relocations[1].first[count - 1].r_offset) : 0;
+	return !bias || !last || !find_segment(&object->loaded, PT_LOAD, (const void *)(bias + last));
+}
+
+/* _dl_find_object learns of a library only once the library is relocated. */
 bool object_is_ready(const struct object *object)
 {
+	if (!IMAGE_FIND_IS_LOCK_FREE)
+		return has_relocated_calls(object);
 	const segment_header *first = find_segment(&object->loaded, PT_LOAD, NULL);
 	struct image image;
 	return first && image_find((const void *)(object->loaded.dlpi_addr + first->p_vaddr), &image);

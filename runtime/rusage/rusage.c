@@ -13,7 +13,23 @@ enum { PERIOD_NS = 10000000 };
 enum { HEAP_PAUSE_FACTOR = 100 };
 
 #if !__GLIBC_PREREQ(2, 33)
-#define mallinfo2 mallinfo
+struct mallinfo2 {
+	size_t arena, ordblks, smblks, hblks, hblkhd, usmblks, fsmblks, uordblks, fordblks, keepcost;
+};
+
+__attribute__((weak)) struct mallinfo2 newer_mallinfo(void) __asm__("mallinfo2");
+
+static struct mallinfo2 mallinfo2_or_older(void)
+{
+	if (newer_mallinfo)
+		return newer_mallinfo();
+	struct mallinfo old = mallinfo();
+	return (struct mallinfo2){.arena = (unsigned)old.arena,
+	                          .hblkhd = (unsigned)old.hblkhd,
+	                          .uordblks = (unsigned)old.uordblks,
+	                          .fordblks = (unsigned)old.fordblks};
+}
+#define mallinfo2() mallinfo2_or_older()
 #endif
 
 static uint64_t period;

@@ -75,7 +75,10 @@ class Case(sandbox.Sandbox):
         env = dict(SETTINGS)
         ranks = env.pop("ranks", None)
         env["OMP_NUM_THREADS"] = env.pop("threads", "2")
-        self.build(CASE, *[word for words in directives("flags") for word in words], output="case", env=env)
+        flags = [word for words in directives("flags") for word in words]
+        if "flang" in sandbox.ENVIRONMENT.get("TRACECC_FC", ""):
+            flags = [flag for flag in flags if not flag.startswith(("-std=", "-W", "-pedantic"))]
+        self.build(CASE, *flags, output="case", env=env)
         errors = self.command("./case", ranks=ranks, env=env).stderr
         trace = self.trace("case.prv")
         for what, *args, wanted in directives("expect"):

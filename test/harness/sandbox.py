@@ -21,6 +21,7 @@ ENVIRONMENT = {
     **{name: value for name, value in os.environ.items() if not name.startswith(("TRACECC_", "OMP_", "SLURM_"))},
     "PATH": f"{BUILD / 'bin'}:{os.environ['PATH']}",
     "TRACECC_MPI": "" if MPICC.endswith("NOTFOUND") else MPICC,
+    **{f"TRACECC_{name}": os.environ[f"TEST_{name}"] for name in ("CC", "CXX", "FC") if f"TEST_{name}" in os.environ},
     "XDG_DATA_HOME": "/nonexistent",  # the user's own layers
     "OMP_NUM_THREADS": "2",
     "OMP_WAIT_POLICY": "passive",

@@ -312,6 +312,16 @@ int main(void) {
                 self.assertEqual(self.trace().entries(50000002, "MPI_Barrier"), 1)
 
     @needs_mpi
+    def test_the_questions_that_mpicc_answers(self):
+        self.write("mpi.c", "#include <mpi.h>\nint main(void) { return MPI_Init(0, 0) || MPI_Finalize(); }")
+        self.command("sh", "-ec", 'eval "$(tracecc -show mpi.c -o shown)"; cc $(tracecc --showme:compile) -c mpi.c;'
+                                  "cc mpi.o $(tracecc --showme:link) -o linked")
+        for program in "./shown", "./linked":
+            self.command(program, ranks=1)
+        self.assertNotIn(" -l", self.command("tracecxx", "--showme", "-c").stdout)
+        self.assertIn("mpi", self.command("tracecc", "--showme:libs").stdout)
+
+    @needs_mpi
     def test_another_mpi_is_refused(self):
         self.command("cc", "-shared", "-fPIC", "sum.c", "-o", "libmpi.so.99")
         (self.folder / "libmpi.so").symlink_to("libmpi.so.99")

@@ -68,6 +68,10 @@ class Installed(sandbox.Sandbox):
         self.command("cmake", "--build", "build")
         self.assert_traces("build/user")
 
+    def test_a_traced_program_needs_only_the_c_library(self):
+        self.build(self.write("user.c", PLAIN_USER), env=self.env)
+        self.assertEqual(re.findall(r"NEEDED.*\[lib(\w+)", self.command("readelf", "-d", "app").stdout), ["c"])
+
     def test_pkg_config(self):
         self.write("user.c", PLAIN_USER)
         self.command("sh", "-c", "cc user.c $(pkg-config --cflags --libs tracecc) -o user", env=self.env)

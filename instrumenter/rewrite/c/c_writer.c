@@ -149,7 +149,16 @@ static void trace_routine(struct hook_writer *writer, struct routine *routine, c
 	            "void **tracecc_function __attribute__((__cleanup__(tracecc_leave), __unused__)) = "
 	            "tracecc_enter(tracecc_region(%u), %s);",
 	            routine->handle, quote(description));
+	/* GCC crashes on a block that has both a clean-up and this directive. */
+	const char *body = writer->source->text->str + routine->body.begin;
+	bool allocates = g_strstr_len(body, (gssize)(routine->body.end - routine->body.begin), "#pragma omp allocate");
+	if (allocates)
+		statement(writer, "{");
 	writer_replace(writer, routine->body.begin, routine->body.begin, 0);
+	if (allocates) {
+		statement(writer, "}");
+		writer_replace(writer, routine->body.end, routine->body.end, 3 * MAX_NESTING);
+	}
 }
 
 static void declare_guards(struct hook_writer *writer, const struct c_block *block)
@@ -169,6 +178,20 @@ static size_t prologue_position(const struct source_file *source)
 	return (size_t)(second - text) + (*line == '#' && g_str_has_suffix(line, "//\"") ? strlen(line) + 1 : 0);
 }
 
+/* In a unit of a C++ module, only its global fragment can have the prologue. Returns the prologue's position. */
+static size_t open_global_fragment(struct hook_writer *writer)
+{
+	const struct source_file *source = writer->source;
+	g_autoptr(GRegex) declaration = g_regex_new("^ *(?:module *;()|(?:export +)?module +[\\w.: ]+;)",
+	                                            G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
+	g_autoptr(GMatchInfo) match = NULL;
+	int fragment = -1;
+	if (source->kind.language == LANGUAGE_CXX && g_regex_match(declaration, source->text->str, 0, &match) &&
+	    (!g_match_info_fetch_pos(match, 1, &fragment, NULL) || fragment < 0))
+		g_string_append(writer->text, "module;\n");
+	return fragment < 0 ? prologue_position(source) : (size_t)fragment;
+}
+
 static void finish(struct hook_writer *writer)
 {
 	struct source_file *source = writer->source;
@@ -177,6 +200,7 @@ static void finish(struct hook_writer *writer)
 			declare_guards(writer, block);
 
 	declare_step(writer, steps_of_leaf[LEAF_REGION_END]);
+	size_t position = open_global_fragment(writer);
 	writer->place = source_place(source, strcspn(source->text->str, "\n") + 1);
 	writer->place.line = 1;
 	writer->place.system = true;
@@ -197,7 +221,7 @@ static void finish(struct hook_writer *writer)
 		writer_line(writer, HELPER
 		            " void tracecc_leave(void ***function) { tracecc_hook_tracecc_function_exit(*function); }");
 	}
-	writer_replace(writer, prologue_position(source), prologue_position(source), 0);
+	writer_replace(writer, position, position, 0);
 }
 
 static void apply(struct source_file *source, const struct edit *edit, GString *text)

@@ -131,8 +131,11 @@ static const char *take_next(struct c_lexer *lexer, const char *at)
 	if (!*at || g_ascii_isspace(*at))
 		return at + 1;
 	if (*at == '#') {
-		take_hash_line(lexer, at, line_end(lexer, at));
-		return line_end(lexer, at);
+		take_hash_line(lexer, at, end = line_end(lexer, at));
+		/* GCC leaves #embed in its output, on several lines. */
+		while (end[-1] == '\\' && end + 1 < lexer->end)
+			end = line_end(lexer, end + 1);
+		return end;
 	}
 	if (at[0] == '/' && (at[1] == '/' || at[1] == '*'))
 		return at[1] == '/' ? line_end(lexer, at) : skip_past(lexer, at + 2, "*/");

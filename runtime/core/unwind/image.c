@@ -40,9 +40,7 @@ static void describe(struct image *image, uintptr_t bias, const char *name, cons
 	}
 }
 
-#if IMAGE_FIND_IS_LOCK_FREE
-
-bool image_find(const void *address, struct image *image)
+static bool find_without_lock(const void *address, struct image *image)
 {
 	struct dl_find_object found;
 	if (_dl_find_object((void *)address, &found) != 0)
@@ -58,8 +56,6 @@ bool image_find(const void *address, struct image *image)
 		*image = (struct image){.bias = map->l_addr, .name = map->l_name, .header = header};
 	return true;
 }
-
-#else
 
 static int visit(struct dl_phdr_info *object, size_t size, void *context)
 {
@@ -78,11 +74,11 @@ static int visit(struct dl_phdr_info *object, size_t size, void *context)
 
 bool image_find(const void *address, struct image *image)
 {
+	if (IMAGE_FIND_IS_LOCK_FREE)
+		return find_without_lock(address, image);
 	image->header = address;
 	return dl_iterate_phdr(visit, image);
 }
-
-#endif
 
 const void *image_unwind_table(const void *address)
 {

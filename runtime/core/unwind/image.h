@@ -9,12 +9,19 @@
 #include "runtime/core/api.h"
 #include "symbols/symbols.h"
 
-/* image_find needs no lock if there is _dl_find_object, which came with glibc 2.35. */
-#ifdef DLFO_EH_SEGMENT_TYPE
-#define IMAGE_FIND_IS_LOCK_FREE 1
-#else
-#define IMAGE_FIND_IS_LOCK_FREE 0
+#ifndef DLFO_EH_SEGMENT_TYPE
+struct dl_find_object {
+	unsigned long long dlfo_flags;
+	void *dlfo_map_start, *dlfo_map_end;
+	struct link_map *dlfo_link_map;
+	void *dlfo_eh_frame;
+	unsigned long long reserved[7];
+};
 #endif
+
+/* image_find needs no lock if the process's glibc has this function, which came with 2.35. */
+__attribute__((weak, visibility("default"))) int _dl_find_object(void *address, struct dl_find_object *found);
+#define IMAGE_FIND_IS_LOCK_FREE (_dl_find_object != NULL)
 
 struct image {
 	uintptr_t bias;           /* an address in memory minus the same address in the file */

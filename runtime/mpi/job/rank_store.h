@@ -16,6 +16,8 @@ struct rank_store {
 	void (*started)(void);
 	/* Call after MPI_Init. A rank reads its own status first, and finds none if this job's store is unreliable. */
 	enum rank_status (*read)(int rank);
+	/* Call after posting: the launcher's name for the job. NULL if the environment has that name. */
+	const char *(*job_name)(void);
 };
 
 extern const struct rank_store rank_store_pmix, rank_store_hydra;

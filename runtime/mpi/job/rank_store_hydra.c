@@ -56,4 +56,9 @@ static enum rank_status read_status(int rank)
 	return value ? (enum rank_status)strtol(value + strlen(" value="), NULL, 10) : RANK_UNTRACED;
 }
 
-const struct rank_store rank_store_hydra = {post, NULL, read_status};
+static const char *job_name(void)
+{
+	return store;
+}
+
+const struct rank_store rank_store_hydra = {post, NULL, read_status, job_name};

@@ -159,4 +159,4 @@ static enum rank_status read_status(int rank)
 	return status ? status : get_status(rank, &refresh);
 }
 
-const struct rank_store rank_store_pmix = {post, started, read_status};
+const struct rank_store rank_store_pmix = {post, started, read_status, NULL};

@@ -9,8 +9,10 @@
 #include <errno.h>
 #include <limits.h>
 
+#include "base/hash.h"
 #include "paraver-writer/workers/mpi_transport.h"
 #include "runtime/core/process/process.h"
+#include "runtime/core/run/identity.h"
 #include "runtime/mpi/common/abi.h"
 #include "runtime/mpi/common/world.h"
 #include "runtime/mpi/job/rank_store.h"
@@ -36,6 +38,9 @@ void traced_ranks_announce(void)
 	const struct settings *settings = process_settings();
 	store = IS_OPEN_MPI ? &rank_store_pmix : &rank_store_hydra;
 	has_posted = store->post(settings->solo ? RANK_SOLO : RANK_TRACED);
+	/* Ranks that do not communicate take this as their run's ID. */
+	if (has_posted && store->job_name)
+		this_process.id.run = hash_text(0, store->job_name()) >> 1;
 	if (!has_posted && !settings->solo)
 		slurm_count_enter();
 	errno = error;

@@ -222,8 +222,7 @@ class Limits(Scenario):
     def test_a_merge_that_cannot_succeed_leaves_the_spool(self):
         for cause, env in [("No space left", self.fault(files=".prv.part", full=100000)),
                            ("the trace needs", {**self.fault(free=100000), "TRACECC_MAX_SIZE": "1GB"}),
-                           ("half of the free space", {**self.fault(free=2_000_000), "TRACECC_MAX_SIZE": "1GB"}),
-                           ("SLURM_JOB_END_TIME", {"SLURM_JOB_END_TIME": str(int(time.time()))})]:
+                           ("half of the free space", {**self.fault(free=2_000_000), "TRACECC_MAX_SIZE": "1GB"})]:
             with self.subTest(cause):
                 said = self.command("./app", "plain", 10000, env=env).stderr
                 self.assertRegex(said, f"{cause}.*\n.*finish with: traceprv merge app.spool\n")
@@ -231,6 +230,21 @@ class Limits(Scenario):
                 self.command("traceprv", "merge", "app.spool", "-o", "late.prv")
                 self.assertEqual(self.count("step", "late.prv"), 20000)
                 self.command("rm", "late.prv", "late.pcf", "late.row")
+
+    def test_only_a_deadline_that_is_near_stops_the_merge(self):
+        self.write("near.c", """#include <stdio.h>
+            #include <stdlib.h>
+            #include <time.h>
+            #include <tracecc.h>
+            int main(int argc, char **argv) {
+                char end[32];
+                tracecc_begin("work"), tracecc_end("work");
+                sprintf(end, "%ld", time(0) + atol(argv[argc - 1]));
+                return setenv("SLURM_JOB_END_TIME", end, 1);
+            }""")
+        self.build("near.c")
+        self.assertRegex(self.command("./app", 4).stderr, "SLURM_JOB_END_TIME.*\n.*finish with: traceprv merge")
+        self.assertIn("wrote app.prv", self.command("./app", -60).stderr)
 
     def test_a_disk_that_hangs_holds_nobody_up_and_loses_nothing(self):
         self.command("./app", "kill", MANY, env=self.fault(files=".events", delay=600_000_000), status=-9, timeout=60)

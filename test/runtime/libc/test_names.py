@@ -8,7 +8,7 @@ from prv import USER_FUNCTION
 ISO_C = set("""abort atexit calloc fclose ferror fflush fgets fopen fprintf fputc fputs fread free fwrite getc getenv
     longjmp malloc qsort realloc snprintf sscanf stderr stdin stdout ungetc vsnprintf""".split())
 RESERVED = re.compile(r"_|(str|mem)[a-z]|(pthread|posix|sched|clock|timer)_|sig(\w+set|ismember|action|pending)$")
-OF_LIBRARIES = re.compile(r"(tracecc|libdeflate|P?MPIX?|p?mpix?|ompi|OMPI|MPIR|GOMP|omp)_")
+OF_LIBRARIES = re.compile(r"(tracecc|P?MPIX?|p?mpix?|ompi|OMPI|MPIR|GOMP|omp)_")
 # A program defines one of these only to stand in for the C library's, with the same meaning.
 REPLACED = set("""dl_iterate_phdr dladdr dladdr1 dlclose dlerror dlinfo dlopen dlsym dlvsym environ localtime_r
     open_memstream program_invocation_short_name setenv unsetenv""".split())

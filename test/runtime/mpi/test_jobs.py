@@ -49,6 +49,13 @@ class Jobs(MpiSandbox):
         self.assertIn("traceprv merge", self.command("./app", ranks=2).stderr)
         self.assertEqual(traffic(self.merged()), RING)
 
+    def test_two_solo_runs_are_told_apart(self):
+        self.build(PROGRAMS / "ring.c")
+        for _ in range(2):
+            self.command("./app", ranks=2, env={"TRACECC_SOLO": "1"})
+        self.command("traceprv", "merge", "app.spool")
+        self.assertEqual([traffic(self.trace(name)) for name in ("app.prv", "app.1.prv")], [RING, RING])
+
     def test_a_c_program_does_not_need_fortran(self):
         self.build(PROGRAMS / "ring.c")
         self.assertNotRegex(self.command("ldd", "./app").stdout, "fort|mpifh|usempi")

@@ -1,0 +1,68 @@
+"""flang's own preprocessor and modules."""
+
+import sandbox
+from prv import USER_FUNCTION
+
+FREE = """#include "limit.h"
+program app
+  use tracecc
+  implicit none
+  integer :: i, total
+  total = 0
+  !$pomp inst begin(A region whose name makes this line longer than seventy-two columns)
+  !$omp parallel do reduction(+:total) schedule(static) default(shared) private(i) num_threads(2)
+  do i = 1, LIMIT
+    total = total + i
+  end do
+  !$pomp inst end(A region whose name makes this line longer than seventy-two columns)
+#ifdef NEVER
+  !$pomp inst begin(never)
+#endif
+  call tracecc_begin('api')
+  call tracecc_end('api')
+  if (total /= 10) stop 1
+end
+"""
+FIXED = """#define LIMIT 4
+      program app
+      n = 0
+c$pomp inst begin(fixed)
+c$omp parallel do
+c$omp& reduction(+:n)
+      do 10 i = 1, LIMIT
+         n = n + i + len('a text that makes this line much longer than the usual width') * 0
+   10 continue
+c$pomp inst end(fixed)
+      if (n .ne. 10 .or. __LINE__ .ne. 11) stop 1
+      end
+"""
+
+
+class Flang(sandbox.Sandbox):
+    def traced(self, name, text, *flags, **options):
+        self.build(self.write(name, text), "-fopenmp", *flags)
+        self.command("./app", env={"TRACECC_OUTPUT": "app.prv"}, **options)
+        return self.trace()
+
+    def test_free_form(self):
+        self.write("source/limit.h", "#define LIMIT 4\n")
+        for name in "source/app.F90", "source/app.f90":
+            trace = self.traced(name, FREE)
+            self.assertEqual(trace.threads, [2])
+            self.assertEqual(sorted(set(trace.value_labels[USER_FUNCTION].values()) - {"End"}),
+                             ["A region whose name makes this line longer than seventy-two columns", "api"])
+            self.assertRegex((self.folder / "app.pcf").read_text(), r"\b8 \(app\.[Ff]90")
+
+    def test_fixed_form(self):
+        trace = self.traced("app.F", FIXED, "-ffixed-line-length=132")
+        self.assertEqual([trace.threads, trace.entries(USER_FUNCTION, "fixed")], [[2], 1])
+
+    def test_mpi(self):
+        text = ("include 'mpif.h'\ncall MPI_Init(i)\n!$omp parallel\n!$omp end parallel\n"
+                "call MPI_Barrier(MPI_COMM_WORLD, i)\ncall MPI_Finalize(i)\nend\n")
+        trace = self.traced("app.f90", text, ranks=2)
+        self.assertEqual([trace.threads, trace.entries(50000002, "MPI_Barrier")], [[2, 2], 2])
+
+
+if __name__ == "__main__":
+    sandbox.main()
