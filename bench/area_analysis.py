@@ -6,8 +6,9 @@ from harness import BUILD, WORKLOADS, Bench, Result, Row, installed
 
 STEPS = 500_000
 STATS = "stats --by mpi"
-OTHERS = ["stats --by state", "stats --histogram useful", "stats --matrix", "check", "profile", "efficiency", "report",
-          "cut --from 100ms --to 110ms", "filter --types openmp --min-state 1ms --drop-messages", "export --to 1ms"]
+OTHERS = ["stats --by state", "stats --histogram useful", "stats --matrix", "check", "profile", "path", "whatif",
+          "report", "cut --from 100ms --to 110ms", "filter --types openmp --min-state 1ms --drop-messages",
+          "export --to 1ms"]
 
 
 def record(bench: Bench, steps: int) -> int:
@@ -40,6 +41,9 @@ def measure(bench: Bench) -> Iterator[Row]:
               {name: result.seconds for name, result in peers.items()})
     yield Row("Its memory", analyse(bench, STATS).megabytes, "MB", 64,
               {name: result.megabytes for name, result in peers.items()})
+    efficiency = seconds(bench, "efficiency")
+    yield Row("`traceprv efficiency`, with all its replays", efficiency, "s", 0.17 * gzip)
+    yield Row("Its memory", analyse(bench, "efficiency").megabytes, "MB", 64)
     for arguments in OTHERS:
         yield Row(f"`traceprv {arguments}`", seconds(bench, arguments), "s", 0.28 * gzip)
 
@@ -50,4 +54,8 @@ def measure(bench: Bench) -> Iterator[Row]:
     yield Row(f"`traceprv {STATS}` at ten times the size", seconds(bench.briefly, STATS) / stats / growth,
               "times as long a byte", 1.1)
     yield Row("Its memory at ten times the size", analyse(bench, STATS).megabytes, "MB", 64)
+    longer = analyse(bench, "efficiency")
+    yield Row("`traceprv efficiency` at ten times the size", longer.seconds / efficiency / growth,
+              "times as long a byte", 1.1)
+    yield Row("Its memory at ten times the size", longer.megabytes, "MB", 64)
     bench.clear()

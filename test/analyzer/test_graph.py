@@ -121,6 +121,16 @@ class Balance(Graph):
         self.save(steps((300, 100), (100, 300)))
         self.assertEqual(self.predict("--balance", "solve"), 420)
 
+    def test_a_rank_that_is_ahead_at_the_start(self) -> None:
+        trace = Trace(1, 1)
+        for rank, start, lengths in zip(trace.threads, (10, 100), ((500, 30), (100, 10))):
+            rank.mpi("MPI_Init", start).mpi("MPI_Bcast", 10, INSTANCE, 1).mpi("MPI_Bcast", 10, INSTANCE, 2)
+            rank.mpi("MPI_Barrier", 110 - start, INSTANCE, 3)
+            for instance, length, longest in zip((4, 5), lengths, (500, 30)):
+                rank.run(length, "solve").mpi("MPI_Barrier", longest - length + 10, INSTANCE, instance)
+        self.save(trace)
+        self.assertEqual(self.predict() - self.predict("--balance", "solve"), 210)
+
     def test_the_work_of_one_rank(self) -> None:
         self.save(steps((400, 0, 0, 0)))
         self.assertEqual(self.predict("--balance", "solve"), 110)

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analyzer/analyses/findings/advice.h"
+#include "analyzer/analyses/graph/both.h"
 
 enum { MOST_FINDINGS = 5, MOST_ROUNDS = 3 };
 
@@ -165,6 +166,20 @@ static void add_row(struct table *table, const struct evidence *evidence, const 
 	table_text(table, advice.text);
 }
 
+static void *find_causes(void *context)
+{
+	struct evidence *evidence = context;
+	evidence->causes = causes_find(evidence->graph);
+	return NULL;
+}
+
+static void *find_path(void *context)
+{
+	struct evidence *evidence = context;
+	evidence->path = path_find(evidence->graph, NULL, NULL);
+	return NULL;
+}
+
 struct findings findings_find(const struct graph *graph, const struct metrics *metrics, const char *region)
 {
 	static const struct column columns[] = {
@@ -177,7 +192,8 @@ struct findings findings_find(const struct graph *graph, const struct metrics *m
 	if (graph->withheld || !metrics->workers)
 		return findings;
 
-	struct evidence evidence = {graph, metrics, region, causes_find(graph), path_find(graph, NULL, NULL)};
+	struct evidence evidence = {graph, metrics, .region = region};
+	run_both(find_causes, find_path, &evidence);
 	g_autoptr(GArray) remedies = remedies_propose(&evidence);
 	price_alone(&evidence, remedies, &findings.ideal);
 	choose_unions(remedies);

@@ -11,18 +11,23 @@ enum { ARRIVALS = 1, WORKERS, TEAM_COLUMNS };
 struct balanced_task {
 	uint64_t steps[COUNTS];
 	bool stretch_has_work;
-	uint64_t pattern; /* a hash of the number of stretches at the end of each phase */
+	uint64_t pattern,
+		hashed; /* a hash of the number of stretches at the end of each phase that has any; the last number */
 };
 
 /* A thread takes over its task's step only when it synchronises: its work may be listed after another thread's call. */
 struct balanced_row {
+	struct balanced_task *task;
 	uint64_t steps[COUNTS];
+	uint64_t measured_steps[COUNTS];
+	double measured;      /* in those steps, and not yet in the tables */
 	uint64_t factor_step; /* plus 1 */
 	double factor;
 };
 
 struct balance {
 	const struct trace *trace;
+	const uint64_t *missed_phases;
 	bool of_threads, is_measured, is_irregular;
 	struct balanced_task *tasks;
 	struct balanced_row *rows;
@@ -36,11 +41,24 @@ struct balance {
 	uint32_t sharing_tasks, working_tasks, working_rows;
 };
 
+static void start_walk(struct balance *balance)
+{
+	const struct trace *trace = balance->trace;
+	for (uint32_t i = 0; i < trace->task_count; i++)
+		balance->tasks[i] =
+			(struct balanced_task){.steps[BY_PHASE] = balance->of_threads ? 0 : balance->missed_phases[i]};
+	for (uint32_t i = 0; i < trace->row_count; i++) {
+		struct balanced_task *task = &balance->tasks[trace->rows[i].task];
+		balance->rows[i] = (struct balanced_row){task, .steps[BY_PHASE] = task->steps[BY_PHASE]};
+	}
+}
+
 struct balance *balance_new(const struct graph *graph, bool of_threads)
 {
 	const struct trace *trace = graph->trace;
 	struct balance *balance = g_new(struct balance, 1);
 	*balance = (struct balance){trace,
+	                            graph->missed_phases,
 	                            of_threads,
 	                            .is_irregular = of_threads,
 	                            .tasks = g_new0(struct balanced_task, trace->task_count),
@@ -51,6 +69,7 @@ struct balance *balance_new(const struct graph *graph, bool of_threads)
 	                            .row_works = g_new0(bool, trace->row_count)};
 	for (int i = 0; i < COUNTS; i++)
 		balance->tables[i].page_bytes = PAGE_CELLS * sizeof(double);
+	start_walk(balance);
 	return balance;
 }
 
@@ -84,12 +103,12 @@ static inline uint32_t sum_column(const struct balance *balance, uint32_t row)
 
 static inline struct balanced_task *task_of(const struct balance *balance, uint32_t row)
 {
-	return &balance->tasks[balance->trace->rows[row].task];
+	return balance->rows[row].task;
 }
 
-static inline uint64_t step_of(const struct balance *balance, enum balance_count count, uint32_t row)
+static inline const uint64_t *steps_of(const struct balance *balance, uint32_t row)
 {
-	return balance->of_threads ? task_of(balance, row)->steps[count] : balance->rows[row].steps[count];
+	return balance->of_threads ? task_of(balance, row)->steps : balance->rows[row].steps;
 }
 
 /* 0 if the step has no work. */
@@ -143,30 +162,50 @@ double balance_phase(struct balance *balance, uint32_t row, enum op_phase phase)
 	if (phase != PHASE_THREAD) {
 		task->steps[BY_PHASE]++;
 		balance_wait(balance, row, true);
-		task->pattern = hash_word(task->pattern, task->steps[BY_STRETCH]);
+		if (task->steps[BY_STRETCH] > task->hashed)
+			task->pattern = hash_word(task->pattern + task->steps[BY_PHASE],
+			                          task->hashed = task->steps[BY_STRETCH]);
 	} else if (!balance->is_measured) {
 		++*cell(balance, BY_PHASE, task->steps[BY_PHASE], sum_column(balance, row) + ARRIVALS);
 	}
 	return share;
 }
 
-void balance_measure(struct balance *balance, uint32_t row, double time)
+static void store_measured(struct balance *balance, uint32_t index)
 {
+	struct balanced_row *row = &balance->rows[index];
+	if (row->measured == 0)
+		return;
 	for (enum balance_count count = 0; count <= (balance->is_irregular ? BY_PHASE : BY_STRETCH); count++) {
-		uint64_t step = step_of(balance, count, row);
-		bool is_first = (*cell(balance, count, step, own_column(balance, row)) += time) == time;
-		*cell(balance, count, step, sum_column(balance, row)) += time;
+		uint64_t step = row->measured_steps[count];
+		bool is_first =
+			(*cell(balance, count, step, own_column(balance, index)) += row->measured) == row->measured;
+		*cell(balance, count, step, sum_column(balance, index)) += row->measured;
 		if (is_first && balance->of_threads)
-			++*cell(balance, count, step, sum_column(balance, row) + WORKERS);
+			++*cell(balance, count, step, sum_column(balance, index) + WORKERS);
 	}
-	note_work(balance, row);
-	balance->task_works[balance->trace->rows[row].task] = balance->row_works[row] = true;
+	balance->task_works[balance->trace->rows[index].task] = balance->row_works[index] = true;
+	row->measured = 0;
+}
+
+void balance_measure(struct balance *balance, uint32_t index, double time)
+{
+	struct balanced_row *row = &balance->rows[index];
+	const uint64_t *steps = steps_of(balance, index);
+	if (memcmp(row->measured_steps, steps, sizeof row->measured_steps) != 0) {
+		store_measured(balance, index);
+		memcpy(row->measured_steps, steps, sizeof row->measured_steps);
+	}
+	row->measured += time;
+	note_work(balance, index);
 }
 
 void balance_end_measuring(struct balance *balance)
 {
 	const struct trace *trace = balance->trace;
 	const struct balanced_task *first = NULL;
+	for (uint32_t i = 0; i < trace->row_count; i++)
+		store_measured(balance, i);
 	for (uint32_t i = 0; i < trace->task_count; i++) {
 		if (!balance->task_works[i])
 			continue;
@@ -179,15 +218,14 @@ void balance_end_measuring(struct balance *balance)
 	balance->sharing_tasks = balance->working_tasks == 1 ? trace->task_count : balance->working_tasks;
 	balance->is_irregular |= balance->working_tasks == 1;
 	balance->is_measured = true;
-	memset(balance->tasks, 0, trace->task_count * sizeof *balance->tasks);
-	memset(balance->rows, 0, trace->row_count * sizeof *balance->rows);
+	start_walk(balance);
 }
 
 double balance_factor(struct balance *balance, uint32_t index)
 {
 	struct balanced_row *row = &balance->rows[index];
 	enum balance_count count = balance->is_irregular ? BY_PHASE : BY_STRETCH;
-	uint64_t step = step_of(balance, count, index);
+	uint64_t step = steps_of(balance, index)[count];
 	note_work(balance, index);
 	if (row->factor_step != step + 1) {
 		double mean = mean_of(balance, count, step, index);

@@ -41,6 +41,7 @@ struct graph_place {
 	uint32_t parent, code; /* a parent comes before its children */
 	enum code_kind kind;
 	bool in_team;
+	uint32_t before; /* the place of the CODE_BEFORE that it names, or 0 */
 };
 
 struct graph {
@@ -51,8 +52,10 @@ struct graph {
 	struct map codes;
 	ARRAY(struct graph_place) places;
 	struct op_list ops;
-	uint32_t points;     /* one more than the highest point's number */
-	uint64_t *ends;      /* when each row's last operation ends */
+	uint32_t points; /* one more than the highest point's number */
+	uint64_t *ends;  /* when each row's last operation ends */
+	uint64_t *
+		missed_phases; /* for each task, the collectives of all ranks that it made before the span and others in it */
 	uint32_t ending_row; /* of the tasks' first threads, the one that ends last */
 
 	/* The best that any message achieved; 0 if none shows it. */

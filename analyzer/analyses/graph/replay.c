@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analyzer/analyses/graph/balance.h"
+#include "analyzer/analyses/graph/both.h"
 
 /* Lane 0 is the measured run. */
 enum { LANES = 1 + REPLAY_SCENARIOS_AT_ONCE };
@@ -10,6 +11,13 @@ enum { LANES = 1 + REPLAY_SCENARIOS_AT_ONCE };
 #define EACH_BIT(index, bits)                                                                         \
 	for (uint32_t rest_ = (bits), index; rest_ && (index = (uint32_t)__builtin_ctz(rest_), true); \
 	     rest_ &= rest_ - 1)
+
+#ifdef __x86_64__
+#define WIDEST_VECTORS __attribute__((target_clones("avx2", "default")))
+#else
+#define WIDEST_VECTORS
+#endif
+#define HOT static inline __attribute__((always_inline))
 
 /* Times count from the start of the window. A double holds every nanosecond up to TRACE_MAX_TIME. */
 struct lanes {
@@ -54,7 +62,7 @@ struct replay_walk {
 	uint32_t kinds;
 };
 
-static inline void raise_to(struct lanes *restrict times, const struct lanes *restrict others)
+HOT void raise_to(struct lanes *restrict times, const struct lanes *restrict others)
 {
 	EACH_LANE (i)
 		times->of[i] = times->of[i] > others->of[i] ? times->of[i] : others->of[i];
@@ -145,7 +153,7 @@ static void measure_steps(struct replay_walk *replay)
 		balance_end_measuring(replay->changes[i].balance);
 }
 
-static void change_work(struct replay_walk *replay, uint32_t row, uint32_t changes, uint64_t time, struct lanes *times)
+HOT void change_work(struct replay_walk *replay, uint32_t row, uint32_t changes, uint64_t time, struct lanes *times)
 {
 	EACH_BIT (i, changes & replay->balances)
 		times->of[replay->changes[i].lane] *= balance_factor(replay->changes[i].balance, row);
@@ -158,7 +166,7 @@ static void change_work(struct replay_walk *replay, uint32_t row, uint32_t chang
 	}
 }
 
-static inline void take_work(struct replay_walk *replay, uint32_t index, uint64_t op)
+HOT void take_work(struct replay_walk *replay, uint32_t index, uint64_t op)
 {
 	struct replayed_row *restrict row = &replay->rows[index];
 	const struct replayed_place *restrict place = &replay->places[op_subject(op)];
@@ -170,12 +178,12 @@ static inline void take_work(struct replay_walk *replay, uint32_t index, uint64_
 		change_work(replay, index, place->changes, op_amount(op), &times);
 	EACH_LANE (i)
 		row->clock.of[i] += times.of[i];
-	if (place->is_mpi)
+	if (replay->ideal_lanes && place->is_mpi)
 		EACH_LANE (i)
 			row->in_mpi.of[i] += times.of[i];
 }
 
-static inline void take_edge(struct replay_walk *replay, uint64_t op)
+HOT void take_edge(struct replay_walk *replay, uint64_t op)
 {
 	enum wait_kind kind = op_wait_kind(op);
 	struct lanes times = replay->points[op_subject(op)];
@@ -191,7 +199,7 @@ static inline void take_edge(struct replay_walk *replay, uint64_t op)
 	replay->kinds |= 1U << kind;
 }
 
-static void drop_edges(struct replay_walk *replay, const struct replayed_place *place)
+HOT void drop_edges(struct replay_walk *replay, const struct replayed_place *place)
 {
 	EACH_BIT (i, place->changes)
 		if (replay->changes[i].change->kind == CHANGE_NO_WAIT)
@@ -202,7 +210,7 @@ static void drop_edges(struct replay_walk *replay, const struct replayed_place *
 	}
 }
 
-static inline void take_wait(struct replay_walk *replay, uint32_t index, uint64_t op)
+HOT void take_wait(struct replay_walk *replay, uint32_t index, uint64_t op)
 {
 	struct replayed_row *restrict row = &replay->rows[index];
 	const struct replayed_place *restrict place = &replay->places[op_subject(op)];
@@ -220,11 +228,12 @@ static inline void take_wait(struct replay_walk *replay, uint32_t index, uint64_
 	}
 
 	double counts = replay->kinds & (1 << WAIT_COLLECTIVE | 1 << WAIT_BARRIER | 1 << WAIT_FORK) ? 0 : 1;
-	double in_mpi = place->is_mpi;
-	EACH_LANE (i) {
-		row->idle.of[i] = counts * (row->idle.of[i] + replay->ready.of[i] - row->clock.of[i]);
-		row->in_mpi.of[i] += in_mpi * (end.of[i] - row->clock.of[i]);
-	}
+	if (replay->balances)
+		EACH_LANE (i)
+			row->idle.of[i] = counts * (row->idle.of[i] + replay->ready.of[i] - row->clock.of[i]);
+	if (replay->ideal_lanes && place->is_mpi)
+		EACH_LANE (i)
+			row->in_mpi.of[i] += end.of[i] - row->clock.of[i];
 	row->clock = end;
 	row->early = replay->ready = (struct lanes){{0}};
 	replay->ready_with_transit = replay->kinds = 0;
@@ -234,7 +243,7 @@ static inline void take_wait(struct replay_walk *replay, uint32_t index, uint64_
 			replay->changes[i].change->times[index] += op_amount(op);
 }
 
-static void take_phase(struct replay_walk *replay, uint32_t index, enum op_phase phase)
+HOT void take_phase(struct replay_walk *replay, uint32_t index, enum op_phase phase)
 {
 	struct replayed_row *row = &replay->rows[index];
 	EACH_BIT (i, replay->balances) {
@@ -252,7 +261,7 @@ static inline double outside_mpi(const struct replayed_row *row, uint32_t lane)
 	return row->clock.of[lane] - row->in_mpi.of[lane];
 }
 
-static void walk(struct replay_walk *replay)
+WIDEST_VECTORS static void walk(struct replay_walk *replay)
 {
 	uint32_t index = 0;
 	for (uint64_t number = 0; ops_read(&replay->graph->ops, number, &replay->page); number++) {
@@ -313,9 +322,15 @@ static struct ideal_run end_lane(struct replay_walk *replay, uint32_t lane)
 	return ideal ? ideal_finish(ideal) : (struct ideal_run){.runtime = (uint64_t)llround(MIN(end, 0x1p62))};
 }
 
-/* Replays as many scenarios as one walk can take, and returns their number. */
-static size_t replay_some(const struct graph *graph, struct scenario *scenarios, size_t count, struct ideal_run *ideal,
-                          double eager_limit)
+/* The scenarios of one walk. */
+struct replay_batch {
+	struct scenario *scenarios;
+	size_t count;
+	struct ideal_run *ideal;
+};
+
+/* False if an ideal network has no result. */
+static bool replay_batch(const struct graph *graph, const struct replay_batch *batch, double eager_limit)
 {
 	g_autofree struct replay_walk *replay = g_new0(struct replay_walk, 1);
 	g_autofree struct replayed_row *rows = replay->rows = g_new0(struct replayed_row, graph->trace->row_count);
@@ -328,37 +343,54 @@ static size_t replay_some(const struct graph *graph, struct scenario *scenarios,
 			places[i].factor.of[lane] = 1;
 	}
 
-	uint32_t taken = 0;
-	add_scenario(replay, &(struct scenario){.network.is_ideal = ideal}, 0, eager_limit);
-	for (; taken < MIN(count, LANES - 1) && replay->change_count + scenarios[taken].count <= REPLAY_MAX_CHANGES;
-	     taken++)
-		add_scenario(replay, &scenarios[taken], (int)taken + 1, eager_limit);
-	g_assert(taken || !count);
+	add_scenario(replay, &(struct scenario){.network.is_ideal = batch->ideal}, 0, eager_limit);
+	for (size_t i = 0; i < batch->count; i++)
+		add_scenario(replay, &batch->scenarios[i], (int)i + 1, eager_limit);
 	if (replay->balances)
 		measure_steps(replay);
 	walk(replay);
-
-	if (ideal)
-		*ideal = end_lane(replay, 0);
-	for (uint32_t i = 0; i < taken; i++) {
-		struct ideal_run run = end_lane(replay, i + 1);
-		scenarios[i].predicted = run.runtime;
-		scenarios[i].withheld = run.withheld;
-	}
 	EACH_BIT (i, replay->balances)
 		balance_free(replay->changes[i].balance);
-	return taken;
+
+	bool is_whole = !batch->ideal || !(*batch->ideal = end_lane(replay, 0)).withheld;
+	for (uint32_t i = 0; i < batch->count; i++) {
+		struct ideal_run run = end_lane(replay, i + 1);
+		batch->scenarios[i].predicted = run.runtime;
+		is_whole &= !(batch->scenarios[i].withheld = run.withheld);
+	}
+	return is_whole;
+}
+
+struct replay_queue {
+	const struct graph *graph;
+	struct replay_batch *batches;
+	int count, taken;
+};
+
+static void *replay_queued(void *context)
+{
+	struct replay_queue *queue = context;
+	for (int i; (i = g_atomic_int_add(&queue->taken, 1)) < queue->count;)
+		if (!replay_batch(queue->graph, &queue->batches[i], IDEAL_EAGER_LIMIT))
+			replay_batch(queue->graph, &queue->batches[i], IDEAL_SECOND_EAGER_LIMIT);
+	return NULL;
 }
 
 void graph_replay(const struct graph *graph, struct scenario *scenarios, size_t count, struct ideal_run *ideal)
 {
-	size_t done = count || ideal ? replay_some(graph, scenarios, count, ideal, IDEAL_EAGER_LIMIT) : 0;
-	while (done < count)
-		done += replay_some(graph, scenarios + done, count - done, NULL, IDEAL_EAGER_LIMIT);
-
-	if (ideal && ideal->withheld)
-		replay_some(graph, NULL, 0, ideal, IDEAL_SECOND_EAGER_LIMIT);
-	for (size_t i = 0; i < count; i++)
-		if (scenarios[i].withheld)
-			replay_some(graph, &scenarios[i], 1, NULL, IDEAL_SECOND_EAGER_LIMIT);
+	g_autofree struct replay_batch *batches = g_new0(struct replay_batch, count + 1);
+	struct replay_queue queue = {graph, batches, .count = 0};
+	size_t changes = 0;
+	for (struct scenario *next = scenarios; next < scenarios + count; next++) {
+		if (!queue.count || batches[queue.count - 1].count == REPLAY_SCENARIOS_AT_ONCE ||
+		    changes + next->count > REPLAY_MAX_CHANGES) {
+			batches[queue.count++].scenarios = next;
+			changes = 0;
+		}
+		batches[queue.count - 1].count++;
+		changes += next->count;
+	}
+	if (ideal)
+		batches[queue.count++].ideal = ideal;
+	run_both(replay_queued, replay_queued, &queue);
 }

@@ -85,26 +85,14 @@ static inline void write_time(struct builder *builder, struct built_row *row, en
 	builder_write(builder, row, kind, work.place, work.time);
 }
 
-static inline void write_work(struct builder *builder, struct built_row *row, struct place_time work)
+void builder_write_work(struct builder *builder, struct built_row *row)
 {
-	if (G_UNLIKELY(row->samples.list.count))
-		samples_pool(&builder->samples, row->index, &row->samples, work);
-	write_time(builder, row, OP_WORK, work);
-}
-
-static inline void write_named_work(struct builder *builder, struct built_row *row)
-{
-	for (uint32_t i = 0; i < row->work_count; i++)
-		write_work(builder, row, row->work[i]);
+	const struct place_time *end = row->work + row->work_count;
+	for (const struct place_time *work = row->work; G_UNLIKELY(row->samples.list.count) && work < end; work++)
+		samples_pool(&builder->samples, row->index, &row->samples, *work);
+	for (const struct place_time *work = row->work; work < end; work++)
+		write_time(builder, row, OP_WORK, *work);
 	row->work_count = 0;
-}
-
-void builder_flush(struct builder *builder, struct built_row *row)
-{
-	write_named_work(builder, row);
-	if (row->unnamed)
-		write_work(builder, row, (struct place_time){0, row->unnamed});
-	row->unnamed = 0;
 }
 
 void builder_add_sample(struct builder *builder, struct built_row *row, struct place_sample sample)
@@ -116,31 +104,12 @@ void builder_add_sample(struct builder *builder, struct built_row *row, struct p
 	}
 }
 
-void builder_add_work(struct builder *builder, struct built_row *row, struct place_time work)
+uint32_t builder_place_before(struct builder *builder, uint32_t next_place)
 {
-	if (!work.place) {
-		row->unnamed += work.time;
-		return;
-	}
-	for (struct place_time *kept = row->work; kept < row->work + row->work_count; kept++)
-		if (kept->place == work.place) {
-			kept->time += work.time;
-			return;
-		}
-	if (row->work_count == WORK_KEPT)
-		write_named_work(builder, row);
-	row->work[row->work_count++] = work;
-}
-
-void builder_name_work(struct builder *builder, struct built_row *row, uint32_t next_place)
-{
-	if (!row->unnamed)
-		return;
 	struct graph_code code = *places_code(&builder->places, next_place);
 	code.kind = CODE_BEFORE;
-	struct place_time work = {places_child(&builder->places, 0, code), row->unnamed};
-	row->unnamed = 0;
-	builder_add_work(builder, row, work);
+	uint32_t place = places_child(&builder->places, 0, code);
+	return builder->graph->places.items[next_place].before = place;
 }
 
 static enum code_kind kind_of_state(uint32_t state)

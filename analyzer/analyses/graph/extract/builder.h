@@ -36,7 +36,7 @@ struct built_row {
 	struct place_time slack;
 	uint64_t unnamed; /* work at place 0, which what follows may yet name */
 	uint32_t work_count;
-	struct place_time work[WORK_KEPT];
+	struct place_time work[WORK_KEPT + 1]; /* the last is for `unnamed` */
 	struct pending_samples samples;
 	ARRAY(struct frame_link) links;
 };
@@ -102,7 +102,24 @@ static inline void builder_advance(struct builder *builder, struct built_row *ro
 	row->now = time;
 }
 
-void builder_add_work(struct builder *builder, struct built_row *row, struct place_time work);
+/* Writes the work that the row has summed by place. */
+void builder_write_work(struct builder *builder, struct built_row *row);
+
+static inline void builder_add_work(struct builder *builder, struct built_row *row, struct place_time work)
+{
+	if (!work.place) {
+		row->unnamed += work.time;
+		return;
+	}
+	for (struct place_time *kept = row->work; kept < row->work + row->work_count; kept++)
+		if (kept->place == work.place) {
+			kept->time += work.time;
+			return;
+		}
+	if (row->work_count == WORK_KEPT)
+		builder_write_work(builder, row);
+	row->work[row->work_count++] = work;
+}
 
 void builder_add_sample(struct builder *builder, struct built_row *row, struct place_sample sample);
 
@@ -114,11 +131,28 @@ static inline void builder_end_slack(struct builder *builder, struct built_row *
 	row->slack.time = 0;
 }
 
+uint32_t builder_place_before(struct builder *builder, uint32_t next_place);
+
 /* Names the row's work outside all regions by the code that follows it. */
-void builder_name_work(struct builder *builder, struct built_row *row, uint32_t next_place);
+static inline void builder_name_work(struct builder *builder, struct built_row *row, uint32_t next_place)
+{
+	struct place_time work = {builder->graph->places.items[next_place].before, row->unnamed};
+	if (!work.time)
+		return;
+	row->unnamed = 0;
+	work.place = G_LIKELY(work.place) ? work.place : builder_place_before(builder, next_place);
+	builder_add_work(builder, row, work);
+}
 
 /* Writes the row's work. If the row waits, `written` is then the start of the wait. */
-void builder_flush(struct builder *builder, struct built_row *row);
+static inline void builder_flush(struct builder *builder, struct built_row *row)
+{
+	if (row->unnamed)
+		row->work[row->work_count++] = (struct place_time){0, row->unnamed};
+	row->unnamed = 0;
+	if (row->work_count)
+		builder_write_work(builder, row);
+}
 
 /* Each new point has one reference. They return NO_POINT if there are too many; that is a valid point to pass on. */
 uint32_t builder_mark(struct builder *builder, struct built_row *row, unsigned flags);

@@ -26,7 +26,7 @@ static uint32_t new_place(struct graph *graph, uint32_t parent, const struct gra
 	for (uint32_t outer = parent; outer; outer = graph->places.items[outer].parent)
 		if (graph->places.items[outer].code == index && graph->places.items[outer].in_team == in_team)
 			return outer;
-	*ARRAY_ADD(graph->codes.allocator, graph->places) = (struct graph_place){parent, index, code->kind, in_team};
+	*ARRAY_ADD(graph->codes.allocator, graph->places) = (struct graph_place){parent, index, code->kind, in_team, 0};
 	return (uint32_t)graph->places.count - 1;
 }
 

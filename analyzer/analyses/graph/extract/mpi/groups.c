@@ -45,6 +45,9 @@ void groups_start(struct groups *groups, struct builder *builder, struct message
 	                          .entries = MAP_WITH(pool, struct group_number, SIZE_MAX)};
 	groups->has_links = labels_type(builder->trace->labels, TYPE_MPI_INSTANCE) ||
 	                    labels_type(builder->trace->labels, TYPE_MPI_REQUEST_STARTED);
+	groups->phases = model_alloc(builder->model, builder->trace->task_count * sizeof *groups->phases);
+	builder->graph->missed_phases =
+		model_alloc(builder->model, builder->trace->task_count * sizeof *groups->phases);
 	*ARRAY_ADD(pool, groups->operations) = (struct group_operation){0};
 	/* "c:APPLICATION:ID:SIZE:TASK..." */
 	for (guint i = 0; i < builder->trace->communicators->len; i++) {
@@ -157,6 +160,25 @@ static void keep_entry(struct groups *groups, struct built_row *row, struct grou
 	*next = UINT32_MAX;
 }
 
+/* The first time that all ranks are in one call, their counts of phases show which were ahead at the window's start. */
+static void end_phase(struct groups *groups, struct built_row *row, bool all_are_here)
+{
+	struct builder *builder = groups->builder;
+	builder_flush(builder, row);
+	builder_write(builder, row, OP_PHASE, PHASE_RANKS, 0);
+	if (!groups->phases)
+		return;
+	groups->phases[row->task]++;
+	if (!all_are_here)
+		return;
+	uint64_t most = 0;
+	for (uint32_t task = 0; task < builder->trace->task_count; task++)
+		most = MAX(most, groups->phases[task]);
+	for (uint32_t task = 0; task < builder->trace->task_count; task++)
+		builder->graph->missed_phases[task] = most - groups->phases[task];
+	groups->phases = NULL;
+}
+
 void groups_join(struct groups *groups, struct built_row *row, struct group_member *member,
                  const struct frame_link *links, size_t count)
 {
@@ -183,10 +205,8 @@ void groups_join(struct groups *groups, struct built_row *row, struct group_memb
 		unlist(groups, member->operation);
 	else
 		make_latest(groups, index, member->operation);
-	if (communicator->size == tasks) {
-		builder_flush(builder, row);
-		builder_write(builder, row, OP_PHASE, PHASE_RANKS, 0);
-	}
+	if (communicator->size == tasks)
+		end_phase(groups, row, is_last && !operation->was_left && !(member->traits & CALL_NON_BLOCKING));
 	builder_arrive(builder, row, operation->all, (member->is_ideal ? OP_IDEAL : 0) | (is_last ? OP_LAST : 0));
 	if (member->is_root && member->traits & CALL_FROM_ROOT)
 		builder_replace(builder, &operation->root,

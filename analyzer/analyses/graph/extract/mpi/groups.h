@@ -25,6 +25,7 @@ struct groups {
 	struct messages *messages;
 	struct map communicators, counts, open, entries;
 	ARRAY(struct group_operation) operations;
+	uint64_t *phases; /* for each task, until the graph has `missed_phases`; then NULL */
 	uint32_t free_operation;
 	bool has_links; /* the trace numbers operations and requests */
 };
