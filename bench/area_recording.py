@@ -1,4 +1,4 @@
-"""What recording adds to regions.c, omp_loops.c and omp_tasks.c, and what a slow disk adds."""
+"""What recording adds to regions.c, and what a slow disk adds."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -56,24 +56,6 @@ def slow_disk(bench: Bench) -> Row:
                bench.briefly.median(lost), "%", 1)
 
 
-def openmp(bench: Bench, name: str, compiler: str) -> tuple[float, dict[str, float]]:
-    bench.run(compiler, "-O2", "-fopenmp", WORKLOADS / f"{name}.c", "-o", "plain")
-    bench.run("tracecc", "-O2", "-fopenmp", WORKLOADS / f"{name}.c", "-o", name, env={"TRACECC_CC": compiler})
-    plain = partial(bench.ns, "./plain")
-    peers = {}
-    if extrae.HOME and compiler == "cc":
-        peers["Extrae"] = bench.briefly.added(lambda: extrae.ns(bench, *extrae.preloading("omp"), "./plain"), plain)
-    if scorep.INSTALLED and compiler == "cc":
-        scorep.build(bench, compiler, "-fopenmp", WORKLOADS / f"{name}.c", f"-I{WORKLOADS}")
-        peers["Score-P"] = bench.briefly.added(partial(scorep.ns, bench, scorep.PROGRAM), plain)
-    return bench.added(partial(bench.ns, f"./{name}"), plain), peers
-
-
 def measure(bench: Bench) -> Iterator[Row]:
     yield from regions(bench)
     yield slow_disk(bench)
-    for name, unit, target in ("omp_loops", "region", 20), ("omp_tasks", "task", 20):
-        added, peers = openmp(bench, name, "cc")
-        yield Row(f"`{name}.c`, added per {unit}", added, "ns", target * bench.floor_ns, peers)
-        if installed("clang"):
-            yield Row("The same with Clang and libomp", openmp(bench, name, "clang")[0], "ns", target * bench.floor_ns)

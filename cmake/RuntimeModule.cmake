@@ -57,13 +57,12 @@ function(tracecc_runtime_module name)
   endif()
 endfunction()
 
-# Makes libtracecc.a of the modules declared so far, and of the objects in the property TRACECC_LOOSE_MEMBERS.
+# Makes libtracecc.a of the modules declared so far.
 function(tracecc_static_runtime)
   get_property(members GLOBAL PROPERTY TRACECC_MEMBERS)
   get_property(targets GLOBAL PROPERTY TRACECC_MEMBER_TARGETS)
   set_source_files_properties(${members} PROPERTIES GENERATED ON EXTERNAL_OBJECT ON)
-  get_property(loose GLOBAL PROPERTY TRACECC_LOOSE_MEMBERS)
-  tracecc_archive(tracecc_static ${members} ${loose})
+  tracecc_archive(tracecc_static ${members})
   set_target_properties(tracecc_static PROPERTIES OUTPUT_NAME tracecc)
   # For a program whose only OpenMP is in its shared libraries: that member would need an OpenMP library in its link.
   list(FILTER members EXCLUDE REGEX "/openmp.o$")

@@ -1,7 +1,12 @@
 #include "events/label.h"
 
+#include <inttypes.h>
+#include <limits.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+
+#include "events/types.h"
 
 struct label_location label_location(const char *label)
 {
@@ -20,4 +25,24 @@ struct label_location label_location(const char *label)
 	if (end)
 		snprintf(location.text, sizeof location.text, "%.*s:%.*s", (int)(end - file), file, (int)digits, label);
 	return location;
+}
+
+void label_construct(char *label, size_t size, const char *function, const char *construct, const char *file,
+                     uint32_t line, uint64_t offset)
+{
+	/* Clang 15 and earlier do not name an outlined function after the one that it came from. */
+	bool is_named = function && *function && *function != '.';
+	char place[NAME_MAX + 32] = "";
+	if (line)
+		snprintf(place, sizeof place, " at %.*s:%u", NAME_MAX, basename(file), line);
+	else if (offset && *file)
+		snprintf(place, sizeof place, " at %.*s+0x%" PRIx64, NAME_MAX, basename(file), offset);
+	snprintf(label, size, is_named ? "%s (%s%s)" : "%s%s%s", is_named ? function : "", construct, place);
+}
+
+const char *label_directive(uint32_t type, uint32_t state)
+{
+	if (!state || type_traits(type).family != FAMILY_OPENMP || type_line_is_optional(type))
+		return NULL;
+	return type == TYPE_OMP_FUNCTION ? "parallel" : "task";
 }

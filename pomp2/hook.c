@@ -7,8 +7,8 @@ struct region_ids hook_define_region(void **handle, const char *text, size_t len
 		return (struct region_ids){0};
 	struct region_description description;
 	region_describe(&description, text, length);
-	struct openmp_location where = {description.name, description.file, description.line, NULL};
-	struct region_ids region = region_store(handle, define(&description, &where));
+	struct openmp_location where = {NULL, description.name, description.file, description.line};
+	struct region_ids region = region_store(handle, define(&description, where));
 	thread_release(thread);
 	return region;
 }

@@ -4,7 +4,7 @@
 
 #include "pomp2/include/tracecc/hooks.h"
 #include "runtime/core/code/region.h"
-#include "runtime/openmp/construct.h"
+#include "runtime/openmp/model/construct.h"
 
 /* Each macro defines the C and the Fortran form of a hook. The last argument is the body. It sees the region's `handle`
  * and, as the macro's name says, the region's string as `text` and `length`, and POMP2's task handle as `task`. */
@@ -52,8 +52,7 @@
 	_Static_assert(true, "takes a semicolon")
 
 /* Returns what a region's handle is to hold. The thread is acquired. */
-typedef struct region_ids hook_definer(const struct region_description *description,
-                                       const struct openmp_location *where);
+typedef struct region_ids hook_definer(const struct region_description *description, struct openmp_location where);
 
 struct region_ids hook_define_region(void **handle, const char *text, size_t length, hook_definer *define);
 
@@ -62,6 +61,12 @@ HOT_INLINE struct region_ids hook_region(void **handle, const char *text, size_t
 {
 	struct region_ids region = region_load(handle);
 	return LIKELY(region.outer) ? region : hook_define_region(handle, text, length, define);
+}
+
+/* The ID of a frame at a region's place in the source. */
+HOT_INLINE uint32_t hook_place(struct region_ids region)
+{
+	return region.inner ? region.inner & SPOOL_MAX_ARGUMENT : region.outer;
 }
 
 #endif

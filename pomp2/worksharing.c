@@ -1,9 +1,31 @@
 /* worksharing.c: the constructs that are one frame around their code: loops, sections, single, master and the like. */
 #include "pomp2/hook.h"
 
-#define CONSTRUCT(construct, c_entry, fortran_entry, c_exit, fortran_exit)              \
-	HOOK_WITH_TEXT(c_entry, fortran_entry, openmp_construct_step(construct, true)); \
-	HOOK(c_exit, fortran_exit, openmp_construct_step(construct, false))
+/* A handle holds the ID of the frame. A combined construct has one handle, its parallel region's, whose body is at the
+ * same place. */
+#define CONSTRUCT(construct, c_entry, fortran_entry, c_exit, fortran_exit)                            \
+	static struct region_ids define_##construct(const struct region_description *description,     \
+	                                            struct openmp_location where)                     \
+	{                                                                                             \
+		(void)description;                                                                    \
+		return (struct region_ids){openmp_construct_define(construct, where), 0};             \
+	}                                                                                             \
+	HOOK_WITH_TEXT(c_entry, fortran_entry,                                                        \
+	               step(construct, hook_region(handle, text, length, define_##construct), true)); \
+	HOOK(c_exit, fortran_exit, step(construct, region_load(handle), false))
+
+HOT_INLINE void step(enum openmp_construct construct, struct region_ids region, bool enters)
+{
+	struct thread *thread = region.outer ? thread_acquire_for(RECORD_OPENMP) : NULL;
+	if (!thread)
+		return;
+	uint32_t id = region.inner ? openmp_construct_like(construct, hook_place(region)) : region.outer;
+	if (enters)
+		thread_enter(thread, id, clock_ticks());
+	else
+		thread_leave(thread, id, clock_ticks());
+	thread_release(thread);
+}
 
 CONSTRUCT(OPENMP_LOOP, POMP2_For_enter, pomp2_do_enter_, POMP2_For_exit, pomp2_do_exit_);
 CONSTRUCT(OPENMP_SECTIONS, POMP2_Sections_enter, pomp2_sections_enter_, POMP2_Sections_exit, pomp2_sections_exit_);

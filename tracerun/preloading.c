@@ -50,7 +50,7 @@ const char *preloading_obstacle(const char *path)
 }
 
 /* These come after the sources in LD_PRELOAD: "preload" looks up the functions that the sources intercept. */
-static const char *const always[] = {"preload", "extrae", "api", "functions", "switches", "restart"};
+static const char *const always[] = {"preload", "extrae", "api", "functions", "openmp-model", "switches", "restart"};
 
 /* Old entries that contain `ours` come from an earlier tracerun, and are dropped. */
 static void prepend(const char *variable, const char *entries, const char *ours)

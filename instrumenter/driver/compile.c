@@ -89,22 +89,6 @@ static bool compile_unsplit(struct source_job *job)
 	return rescan_and_compile(job);
 }
 
-/* Where the text has no room for hooks, sends the object's calls of the OpenMP library through the runtime. */
-static void redirect_calls(const struct source_job *job)
-{
-	const struct source_file *source = job->source;
-	if (!source->keeps_barrier && !source->keeps_whole)
-		return;
-	const char *link_time = command_find(job->command, "-flto -flto=* -fno-lto");
-	bool has_no_code = link_time && !g_str_equal(link_time, "-fno-lto");
-	if (has_no_code ||
-	    !object_redirect_calls(job->output, job->command->stage == STAGE_ASSEMBLY, source->keeps_whole))
-		tool_say("note: %s: %s; %s", job->input->word,
-		         source->keeps_whole ? "a combined construct will show only its first thread"
-		                             : "the wait at the end of a loop or of sections will be shown as work",
-		         has_no_code ? "compile this file with -fno-lto" : "objcopy could not change the object");
-}
-
 /* The inserted clean-up code needs the C++ library's personality routine, and a C compiler does not link that library.
  * So the reference becomes weak if the original did not need the library. */
 static bool keep_cxx_library_optional(struct source_job *job, GError **error)
@@ -180,7 +164,6 @@ static int compile_traced(struct source_job *job)
 		return fail(job, EXIT_FAILURE);
 	if (!done || !keep_cxx_library_optional(job, &error))
 		return compile_untraced(job, error);
-	redirect_calls(job);
 	return EXIT_SUCCESS;
 }
 

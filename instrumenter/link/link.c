@@ -45,6 +45,12 @@ static bool names_openmp(const struct command_line *command)
 	return mentions(command, "-fopenmp(=.*)?|-[qi]?openmp|-fiopenmp|-mp|(-l|lib)(g?omp|iomp5)(\\..*)?");
 }
 
+static bool is_archive(const struct command_line *command, const struct argument *library)
+{
+	return g_strcmp0(library_mode_at(command, library).kind, "-Wl,-Bstatic") == 0 ||
+	       g_str_has_suffix(library->value ?: library->word, ".a");
+}
+
 /* Adds the libraries that follow the runtime. After a static one, repeats all later libraries, which it may need. */
 static void add_late_libraries(const struct command_line *command, bool dynamic, GPtrArray *words)
 {
@@ -54,8 +60,7 @@ static void add_late_libraries(const struct command_line *command, bool dynamic,
 		if (!name || is_extrae_library(argument) || !(follows_archive || link_follows_runtime(argument)))
 			continue;
 		struct library_mode mode = library_mode_at(command, argument);
-		follows_archive |= !dynamic || g_strcmp0(mode.kind, "-Wl,-Bstatic") == 0 ||
-		                   g_str_has_suffix(argument->value ?: argument->word, ".a");
+		follows_archive |= !dynamic || is_archive(command, argument);
 		list_add(words, "-Wl,--push-state", mode.kind, NULL);
 		list_add(words, mode.need, NULL);
 		command_add_argument(argument, words);
@@ -144,7 +149,8 @@ static void add_glue(const struct invocation *invocation, bool shared, GPtrArray
 	         "-Wl,--wrap=unshare,--wrap=setns", NULL);
 	/* The static runtime, which comes later, has jumps of its own. */
 	if (!shared)
-		list_add(words, "-Wl,-u,__wrap__setjmp,-u,tracecc_relaunch_entry,-u,tracecc_loader_rebind_all", NULL);
+		list_add(words, "-Wl,-u,__wrap__setjmp,-u,tracecc_relaunch_entry,-u,tracecc_loader_rebind_all",
+		         "-Wl,-u,tracecc_sees_openmp", NULL);
 	if (shared)
 		list_add(words, "-Wl,-u,tracecc_library_start", NULL);
 	else if (command_find(&invocation->command, NO_START_FILES))
@@ -156,6 +162,25 @@ static void add_glue(const struct invocation *invocation, bool shared, GPtrArray
 	library_add_run_path(words, folder);
 }
 
+static bool links_static_gomp(const struct command_line *command, bool dynamic)
+{
+	COMMAND_FOR_EACH (argument, command) {
+		g_autofree char *name = library_name(argument);
+		if (g_strcmp0(name, "gomp") == 0 && is_archive(command, argument))
+			return true;
+	}
+	return !dynamic;
+}
+
+/* The runtime redirects the references to a shared libgomp. Those to a static one are left to the linker. */
+static void add_static_gomp(const struct invocation *invocation, GPtrArray *words)
+{
+	g_autofree char *options =
+		g_strdup_printf("@%s/share/tracecc/static-gomp.options", invocation->toolchain.prefix);
+	list_add_for_linker(words, options);
+	add_file(invocation, "libtracecc-static-gomp.a", words);
+}
+
 static void add_runtime(const struct invocation *invocation, bool shared, bool dynamic, GPtrArray *words)
 {
 	if (dynamic && !shared) {
@@ -163,9 +188,8 @@ static void add_runtime(const struct invocation *invocation, bool shared, bool d
 		keep_tools(invocation, words);
 	}
 	list_add(words, "-Wl,--push-state,--as-needed", dynamic ? "-Wl,-Bdynamic" : NULL, NULL);
-	list_add(words, "-Wl,--wrap=GOMP_taskloop,--wrap=GOMP_taskloop_ull,--wrap=__kmpc_taskloop",
-	         "-Wl,--wrap=__kmpc_taskloop_5", NULL);
-	add_file(invocation, "libtracecc-taskloop.a", words);
+	if (links_static_gomp(&invocation->command, dynamic))
+		add_static_gomp(invocation, words);
 	if (dynamic)
 		add_glue(invocation, shared, words);
 	if (shared)

@@ -96,9 +96,6 @@ static void make_plan(struct part_plan *plan, struct hook_writer *writer, struct
 	plan->adds_nowait =
 		(leaves[part->leaf].traits & BARRIER) && !clause_of(site, "nowait") && !forbids_nowait(site);
 	plan->omits_barrier = (leaves[leaf].traits & BARRIER) && !(plan->adds_nowait && split->length == 1);
-	writer->source->keeps_barrier |= (leaf == LEAF_FOR || leaf == LEAF_DO || leaf == LEAF_SECTIONS) &&
-	                                 !plan->adds_nowait && !clause_of(site, "nowait");
-	writer->source->keeps_whole |= leaf == LEAF_WHOLE_PARALLEL;
 	const char *description = describe(writer, leaf == LEAF_SECTION ? site->parent : site, split, leaf);
 	if (leaf == LEAF_SECTION)
 		site->handle = site->parent->handle;

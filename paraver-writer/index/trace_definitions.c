@@ -76,7 +76,8 @@ static uint32_t add_function(struct trace_definitions *definitions, struct spool
 	function.definition = definition;
 	function.definition.address = 0;
 	function.definition.line = symbol->line;
-	function.definition.value = symbol->name ? 0 : VALUE_UNRESOLVED;
+	if (!definition.value)
+		function.definition.value = symbol->name ? 0 : VALUE_UNRESOLVED;
 	int length =
 		snprintf(function.texts, sizeof function.texts, "%.*s%c%.*s", SPOOL_TEXT_BYTES / 2,
 	                 symbol->name ? symbol->name : SYMBOL_UNRESOLVED, '\0', SPOOL_TEXT_BYTES / 2, symbol->file);
@@ -113,6 +114,14 @@ static void look_up(struct trace_definitions *definitions, struct symbols *symbo
 	                                       : symbols_find)(symbols, path, identity, stored->address);
 	if (symbols->problem)
 		note_problem(definitions->catalog, symbols, path);
+	char label[SPOOL_TEXT_BYTES] = "";
+	struct symbol construct = {label, symbol->file, symbol->line, NULL};
+	const char *directive = label_directive(definition.type, definition.state);
+	if (directive)
+		label_construct(label, sizeof label, symbol->name, directive, symbol->line ? symbol->file : path,
+		                symbol->line, definition.address);
+	if (directive || definition.value)
+		symbol = &construct;
 	if (stack) {
 		definition.type = stack;
 		catalog_add(definitions->catalog, stack, CATALOG_LEVELS, levels, NULL);
@@ -140,6 +149,12 @@ static void look_up_addresses(struct trace_definitions *definitions)
 	symbols_close(&symbols);
 }
 
+/* A construct that was defined by its address has its value's label from another definition. */
+static bool has_label(const struct trace_definition *item, const struct definition_labels *labels)
+{
+	return *labels->value.text || !item->value || !type_line_is_optional(item->type);
+}
+
 void trace_definitions_declare(struct trace_definitions *definitions)
 {
 	look_up_addresses(definitions);
@@ -151,8 +166,9 @@ void trace_definitions_declare(struct trace_definitions *definitions)
 			continue;
 		struct definition_labels labels;
 		describe(definitions, number, &labels);
-		catalog_add(definitions->catalog, labels.value.type, labels.value.kind, labels.value.value,
-		            labels.value.text);
+		if (has_label(item, &labels))
+			catalog_add(definitions->catalog, labels.value.type, labels.value.kind, labels.value.value,
+			            labels.value.text);
 		if (item->used)
 			catalog_add_type(definitions->catalog, item->type);
 		if (item->used && item->line_type) {
@@ -171,7 +187,8 @@ void trace_definitions_resolve(struct trace_definitions *definitions)
 			continue;
 		struct definition_labels labels;
 		describe(definitions, number, &labels);
-		item->value = catalog_number(definitions->catalog, labels.value);
+		if (has_label(item, &labels))
+			item->value = catalog_number(definitions->catalog, labels.value);
 		item->line_value = catalog_number(definitions->catalog, labels.line);
 	}
 

@@ -58,7 +58,8 @@ static void describe(struct object *object, const struct dl_phdr_info *loaded)
 	                          .strings = dynamic_table(loaded, DT_STRTAB),
 	                          .symbols = dynamic_table(loaded, DT_SYMTAB),
 	                          .gnu_hash = dynamic_table(loaded, DT_GNU_HASH),
-	                          .hash = dynamic_table(loaded, DT_HASH)};
+	                          .hash = dynamic_table(loaded, DT_HASH),
+	                          .versions = dynamic_table(loaded, DT_VERSYM)};
 	object->soname = object->strings ? object->strings + dynamic_value(loaded, DT_SONAME) : "";
 	const ElfW(Rela) *general = dynamic_table(loaded, DT_RELA);
 	if (general) {
@@ -107,14 +108,22 @@ static bool has_relocated_calls(const struct object *object)
 	return !bias || !last || !find_segment(&object->loaded, PT_LOAD, (const void *)(bias + last));
 }
 
+static bool find_image(const struct object *object, struct image *image)
+{
+	const segment_header *first = find_segment(&object->loaded, PT_LOAD, NULL);
+	return first && image_find((const void *)(object->loaded.dlpi_addr + first->p_vaddr), image);
+}
+
 /* _dl_find_object learns of a library only once the library is relocated. */
 bool object_is_ready(const struct object *object)
 {
-	if (!IMAGE_FIND_IS_LOCK_FREE)
-		return has_relocated_calls(object);
-	const segment_header *first = find_segment(&object->loaded, PT_LOAD, NULL);
+	return IMAGE_FIND_IS_LOCK_FREE ? find_image(object, &(struct image){0}) : has_relocated_calls(object);
+}
+
+bool object_came_with_program(const struct object *object)
+{
 	struct image image;
-	return first && image_find((const void *)(object->loaded.dlpi_addr + first->p_vaddr), &image);
+	return find_image(object, &image) && image_is_permanent(&image);
 }
 
 bool object_is_tracecc(const struct object *object)
@@ -135,14 +144,18 @@ bool object_dependency(const struct object *object, unsigned index, struct objec
 	return true;
 }
 
-static bool defines(const struct object *object, uint32_t index, const char *name)
+enum { VERSION_NUMBER = 0x7fff, FIRST_VERSION = 2 };
+
+/* `version` is a version's number, or 0 for any. */
+static bool defines(const struct object *object, uint32_t index, const char *name, unsigned version)
 {
 	const ElfW(Sym) *symbol = &object->symbols[index];
-	return symbol->st_shndx != SHN_UNDEF && strcmp(object->strings + symbol->st_name, name) == 0;
+	return symbol->st_shndx != SHN_UNDEF && strcmp(object->strings + symbol->st_name, name) == 0 &&
+	       (!version || (object->versions[index] & VERSION_NUMBER) == version);
 }
 
 /* The table is four words, a Bloom filter, the buckets, and a hash for each symbol, odd at the end of a bucket. */
-static uint32_t look_up(const struct object *object, const char *name)
+static uint32_t look_up(const struct object *object, const char *name, unsigned version)
 {
 	const uint32_t *table = object->gnu_hash;
 	uint32_t hash = 5381, bucket_count = table[0], first_symbol = table[1], filter_words = table[2];
@@ -151,7 +164,7 @@ static uint32_t look_up(const struct object *object, const char *name)
 	const uint32_t *buckets = (const void *)((const uintptr_t *)(table + 4) + filter_words);
 	for (uint32_t index = bucket_count ? buckets[hash % bucket_count] : 0; index; index++) {
 		uint32_t other = buckets[bucket_count + index - first_symbol];
-		if ((other | 1) == (hash | 1) && defines(object, index, name))
+		if ((other | 1) == (hash | 1) && defines(object, index, name, version))
 			return index;
 		if (other & 1)
 			break;
@@ -159,13 +172,13 @@ static uint32_t look_up(const struct object *object, const char *name)
 	return 0;
 }
 
-void *object_find(const struct object *object, const char *name)
+static void *find(const struct object *object, const char *name, unsigned version)
 {
 	uint32_t index = 0;
 	if (object->gnu_hash)
-		index = look_up(object, name);
+		index = look_up(object, name, version);
 	else if (object->hash)
-		for (index = object->hash[1] - 1; index && !defines(object, index, name);)
+		for (index = object->hash[1] - 1; index && !defines(object, index, name, version);)
 			index--;
 	if (!index)
 		return NULL;
@@ -173,6 +186,43 @@ void *object_find(const struct object *object, const char *name)
 	bool thread_local = ELF64_ST_TYPE(symbol->st_info) == STT_TLS;
 	return (void *)((thread_local ? (uintptr_t)object->loaded.dlpi_tls_data : object->loaded.dlpi_addr) +
 	                symbol->st_value);
+}
+
+void *object_find(const struct object *object, const char *name)
+{
+	return find(object, name, 0);
+}
+
+/* The entries of the tables of versions are linked by offsets. */
+#define AFTER(entry, offset) ((offset) ? (const void *)((const char *)(entry) + (offset)) : NULL)
+
+void *object_find_version(const struct object *object, const char *name, const char *version)
+{
+	const ElfW(Verdef) *defined = dynamic_table(&object->loaded, DT_VERDEF);
+	if (!defined || !object->versions)
+		return find(object, name, 0);
+	if (!version) {
+		void *oldest = find(object, name, FIRST_VERSION);
+		return oldest ? oldest : find(object, name, 0);
+	}
+	for (; defined; defined = AFTER(defined, defined->vd_next)) {
+		const ElfW(Verdaux) *text = AFTER(defined, defined->vd_aux);
+		if (text && strcmp(object->strings + text->vda_name, version) == 0)
+			return find(object, name, defined->vd_ndx);
+	}
+	return NULL;
+}
+
+const char *object_version_of(const struct object *object, const struct reference *reference)
+{
+	const ElfW(Verneed) *file = object->versions ? dynamic_table(&object->loaded, DT_VERNEED) : NULL;
+	for (; file; file = AFTER(file, file->vn_next))
+		for (const ElfW(Vernaux) *needed = AFTER(file, file->vn_aux); needed;
+		     needed = AFTER(needed, needed->vna_next))
+			if ((needed->vna_other & VERSION_NUMBER) ==
+			    (object->versions[reference->symbol] & VERSION_NUMBER))
+				return object->strings + needed->vna_name;
+	return NULL;
 }
 
 struct symbol_search {
@@ -225,6 +275,7 @@ bool object_next_reference(const struct object *object, struct reference *refere
 				symbol->st_shndx == SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) != STT_OBJECT,
 			.word = (uintptr_t *)(object->loaded.dlpi_addr + entry->r_offset),
 			.addend = (uintptr_t)entry->r_addend,
+			.symbol = (uint32_t)ELF64_R_SYM(entry->r_info),
 			.next = i + 1,
 		};
 		return true;

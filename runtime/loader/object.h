@@ -17,6 +17,7 @@ struct object {
 	const char *strings;
 	const ElfW(Sym) * symbols;
 	const uint32_t *gnu_hash, *hash;
+	const ElfW(Versym) * versions; /* by symbol, or NULL */
 	struct {
 		const ElfW(Rela) * first;
 		size_t count;
@@ -32,14 +33,22 @@ bool object_of(const void *address, struct object *object) LOADER_API(object_of)
 /* False while another thread's dlopen is still filling in its references. */
 bool object_is_ready(const struct object *object) LOADER_API(object_is_ready);
 
+/* True only for the executable, and for most libraries that were loaded with it. */
+bool object_came_with_program(const struct object *object) LOADER_API(object_came_with_program);
+
 bool object_is_tracecc(const struct object *object) LOADER_API(object_is_tracecc);
 
 /* Finds the library that is number `index` among those that the object names as needed; it has no symbols if it was
  * loaded under another name. False after the last. */
-bool object_dependency(const struct object *object, unsigned index, struct object *library);
+bool object_dependency(const struct object *object, unsigned index, struct object *library)
+	LOADER_API(object_dependency);
 
 /* The address of a function or variable that the object itself defines, or NULL. */
 void *object_find(const struct object *object, const char *name) LOADER_API(object_find);
+
+/* The same for the definition that the loader gives to a reference with this version, or with none for NULL. */
+void *object_find_version(const struct object *object, const char *name, const char *version)
+	LOADER_API(object_find_version);
 
 /* The same for the first object that defines the name and is not one of Tracecc's libraries. */
 void *object_find_first(const char *name, struct object *object) LOADER_API(object_find_first);
@@ -64,8 +73,13 @@ struct reference {
 	enum reference_kind kind;
 	bool imports_function; /* the object neither defines the symbol nor knows it to be data */
 	uintptr_t *word, addend;
+	uint32_t symbol; /* its index */
 	size_t next;
 };
+
+/* The version that a reference asks for, or NULL. */
+const char *object_version_of(const struct object *object, const struct reference *reference)
+	LOADER_API(object_version_of);
 
 /* Steps to the object's next reference, from one that is all zero. False after the last. */
 bool object_next_reference(const struct object *object, struct reference *reference) LOADER_API(object_next_reference);

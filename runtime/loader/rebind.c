@@ -77,6 +77,8 @@ static void rebind(const struct object *object, bool fresh)
 	}
 	if (calls_mpi)
 		mpi_client_bind(object, fresh);
+	if (rebind_openmp)
+		rebind_openmp(object);
 	thread_hidden--;
 	errno = error;
 }

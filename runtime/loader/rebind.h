@@ -13,4 +13,7 @@ void rebind_all(void) __asm__("tracecc_loader_rebind_all") PUBLIC; /* links ask 
 /* Corrects the library that holds `address`, none of whose code has run. */
 void rebind_fresh(const void *address) LOADER_API(rebind_fresh);
 
+/* Defined only if the module for OpenMP is loaded: corrects an object's references to an OpenMP library. */
+void rebind_openmp(const struct object *object) LOADER_API(rebind_openmp) __attribute__((weak));
+
 #endif

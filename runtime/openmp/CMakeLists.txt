@@ -1,3 +1,16 @@
-# The model has state, so all of its adapters go into one module with it.
-tracecc_sources(sources)
-add_library(openmp_model OBJECT ${sources})
+tracecc_sources(sources EXCEPT static_link)
+tracecc_runtime_module(openmp-model SOURCES ${sources} LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(openmp-model_shared PRIVATE loader_shared)
+
+# Without their tail calls, the gates would be large and slow.
+set_source_files_properties(gomp/gate.c gomp/static_link.c PROPERTIES
+  COMPILE_OPTIONS "-O2;-foptimize-sibling-calls;-fno-sanitize=all")
+
+# For a link with libgomp.a: an archive, and the linker's options that send the entry points there.
+tracecc_archive(tracecc-static-gomp gomp/static_link.c)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS gomp/entries.def)
+file(STRINGS gomp/entries.def wraps REGEX "^(ENTRY|LATE_ENTRY|LOCK)")
+list(TRANSFORM wraps REPLACE "^[A-Z_]+\\(([^,]+),.*" "--wrap=\\1\n")
+string(JOIN "" wraps ${wraps})
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/share/tracecc/static-gomp.options CONTENT "${wraps}")
+install(FILES ${PROJECT_BINARY_DIR}/share/tracecc/static-gomp.options DESTINATION share/tracecc)

@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "runtime/core/process/job.h"
-#include "runtime/core/process/other_threads.h"
 #include "runtime/core/process/plugins.h"
 #include "runtime/core/process/process.h"
 #include "runtime/core/run/say.h"
@@ -20,7 +19,7 @@
 _Atomic bool preload_measures_threads;
 
 static pid_t traced_pid;
-static _Atomic bool lacks_openmp, lacks_team, lacks_mpi;
+static _Atomic bool lacks_mpi;
 
 bool preload_is_traced(void)
 {
@@ -47,23 +46,6 @@ static bool has_sanitizer_within(void)
 		   *start = thread ? thread : intercept_find_global("__msan_init");
 	struct image image;
 	return start && image_find(start, &image) && !*image.name;
-}
-
-static void notice_openmp_library(void)
-{
-	if (!recording_includes(RECORD_OPENMP) || intercept_find_global("POMP2_Parallel_fork"))
-		return;
-	lacks_openmp = true;
-	say_once("openmp",
-	         "%s uses OpenMP, whose constructs are not recorded without a rebuild with tracecc, tracecxx or "
-	         "tracef90; the rest is recorded.",
-	         program_invocation_short_name);
-}
-
-void preload_notice_openmp(void)
-{
-	notice_openmp_library();
-	lacks_team = lacks_openmp;
 }
 
 /* These ranks cannot communicate, so only rank 0 prints the message. */
@@ -111,20 +93,13 @@ static void explain_gaps(void)
 	struct thread *thread = thread_acquire();
 	if (!thread)
 		return;
-	if (was_empty && !this_process.has_joined && !lacks_openmp && !lacks_mpi)
-		say_once("empty", "no event was seen, so the trace shows only the run's length and any samples. MPI is "
-		                  "seen only in a shared "
-		                  "library; TRACECC_RECORD=+pthread,+io,+memory,+syscall records more.");
+	if (was_empty && !this_process.has_joined && !lacks_mpi)
+		say_once("empty",
+		         "no event was seen, so the trace shows only the run's length and any samples. MPI and "
+		         "OpenMP are seen only in shared libraries; TRACECC_RECORD=+pthread,+io,+memory,+syscall "
+		         "records more.");
 	if (lacks_mpi)
 		definition_note("MPI's calls were not recorded, since Tracecc has no layer for this MPI");
-	if (lacks_team)
-		definition_note(PARAVER_NO_OPENMP_NOTE ", since the program was not rebuilt");
-	else if (lacks_openmp)
-		definition_note("the program has OpenMP, which made no team and is not recorded without a rebuild");
-	bool follows_threads =
-		intercept_sources || preload_measures_threads || intercept_find_global("POMP2_Parallel_fork");
-	if (!lacks_team && !follows_threads)
-		other_threads_note_untraced();
 	thread_release(thread);
 }
 
@@ -155,8 +130,6 @@ static void start_program(void)
 	spare_children();
 	traced_pid = getpid();
 	observer_add(&observer);
-	if (intercept_find_global("omp_get_thread_num"))
-		notice_openmp_library();
 
 	const struct settings *settings = process_settings();
 	bool measures = *settings->counters || settings->sampling.period;

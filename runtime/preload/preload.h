@@ -19,9 +19,6 @@ extern _Atomic bool preload_measures_threads;
 /* Returns a path whose first `length` bytes are the folder of Tracecc's libraries. */
 const char *preload_folder(size_t *length) PRELOAD_API(preload_folder);
 
-/* Call when OpenMP makes its first worker. Says so if the program was not rebuilt. */
-void preload_notice_openmp(void);
-
 /* Says why the program's MPI is not recorded. */
 void preload_notice_other_mpi(const char *obstacle);
 

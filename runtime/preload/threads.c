@@ -122,11 +122,8 @@ struct thread_creation {
 
 static struct thread_creation begin_creation(any_function *routine, void *argument, const void *caller)
 {
-	static _Atomic bool has_seen_worker;
 	if (!thread_hidden)
 		preload_start();
-	if (!has_seen_worker && origin_of(caller) == ORIGIN_OPENMP && !atomic_exchange(&has_seen_worker, true))
-		preload_notice_openmp();
 	if (!follows_threads() && !sampling_hooks)
 		return (struct thread_creation){0};
 

@@ -139,12 +139,35 @@ static struct symbol place(const char *file, int line)
 	return file && line > 0 ? (struct symbol){.file = file, .line = (uint32_t)line} : (struct symbol){.file = ""};
 }
 
-static struct symbol place_of_instruction(Dwarf_Die *unit, uint64_t address)
+static struct symbol place_of_entry(Dwarf_Line *entry)
 {
-	Dwarf_Line *entry = dwarf_getsrc_die(unit, address);
 	int line = 0;
 	dwarf_lineno(entry, &line);
 	return place(dwarf_linesrc(entry, NULL, NULL), line);
+}
+
+/* Several statements may begin at one address. In a function that OpenMP has outlined, the first is the directive. */
+static struct symbol place_of_first_statement(Dwarf_Die *unit, uint64_t address)
+{
+	Dwarf_Lines *entries;
+	Dwarf_Addr start;
+	size_t count = 0, low = 0;
+	dwarf_getsrclines(unit, &entries, &count);
+	for (size_t high = count; low < high;) {
+		size_t middle = low + (high - low) / 2;
+		if (dwarf_lineaddr(dwarf_onesrcline(entries, middle), &start) == 0 && start < address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	for (; low < count && dwarf_lineaddr(dwarf_onesrcline(entries, low), &start) == 0 && start == address; low++) {
+		Dwarf_Line *entry = dwarf_onesrcline(entries, low);
+		bool begins = false, ends = true;
+		if (dwarf_linebeginstatement(entry, &begins) == 0 && dwarf_lineendsequence(entry, &ends) == 0 &&
+		    begins && !ends)
+			return place_of_entry(entry);
+	}
+	return place(NULL, 0);
 }
 
 /* The file and line that two attributes give. The file's number refers to the unit that has the attribute. */
@@ -171,10 +194,12 @@ static const struct symbol *describe(struct binary *binary, uint64_t address)
 	Dwarf_Die scopes[MOST_INLINED + 1];
 	size_t count = units_find(&binary->units, address - binary->dwarf_bias, scopes, MOST_INLINED + 1);
 	struct symbol *found = binary->found;
-	*found = count ? place_of_instruction(scopes, address - binary->dwarf_bias) : place(NULL, 0);
+	*found = count ? place_of_entry(dwarf_getsrc_die(scopes, address - binary->dwarf_bias)) : place(NULL, 0);
 
 	if (count > 1 && function && function->start == address) {
 		struct symbol definition = place_in(&scopes[1], DW_AT_decl_file, DW_AT_decl_line);
+		if (!definition.line)
+			definition = place_of_first_statement(scopes, address - binary->dwarf_bias);
 		*found = definition.line ? definition : *found;
 		count = 2;
 	}

@@ -75,7 +75,7 @@ class Linkers(sandbox.Sandbox):
 
     def test_a_constructs_own_barrier_links(self):
         self.command("tracecc", "-fopenmp", "-shared", "-fPIC", "-Wl,-z,defs", CASES / "own_barrier.c", "-o", "libo.so")
-        for words, barriers in (([CASES / "own_barrier.c", "-static"], 8), ([CASES / "own_barrier.c", "-flto"], 2),
+        for words, barriers in (([CASES / "own_barrier.c", "-static"], 8), ([CASES / "own_barrier.c", "-flto"], 8),
                                 (["./libo.so"], 8)):
             with self.subTest(words):
                 self.command("tracecc", "-fopenmp", *words, "-o", "app")

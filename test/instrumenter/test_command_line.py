@@ -288,10 +288,10 @@ int main(void) {
         self.write("host.c", self.HOST)
         for name in "one.so", "two.so":
             self.cc("-shared", "-fPIC", "sum.c", "-o", name)
-        for compiler, regions in ("tracecc", 3), ("cc", 2):
+        for compiler in "tracecc", "cc":
             with self.subTest(compiler):
                 self.command(compiler, "-fopenmp", "host.c", "-o", "app", "-ldl")
-                self.assert_regions(regions)
+                self.assert_regions(3)
                 self.assertEqual([name for name in self.files() if name.endswith(".prv")], ["app.prv"])
 
     def test_no_mpi_unless_it_is_called(self):

@@ -166,16 +166,6 @@ class WhatCannotBeSeen(Base):
         self.command("traceprv", "merge", "app.spool", "-o", "app.prv")
         self.assertEqual(self.trace().entries(40000004, "close()"), 1)
 
-    def test_openmp(self):
-        self.plain("#include <unistd.h>\nint main(void) {\n#pragma omp parallel\ngetpid();\n}", "-fopenmp")
-        self.assertEqual(self.command("tracerun", "./app").stderr.count("without a rebuild"), 1)
-        self.assertIn("OpenMP", " ".join(self.trace().comments))
-        self.assertIsNone(self.load_balance())
-        self.command("tracerun", "./app", env={"OMP_NUM_THREADS": "1", "TRACECC_OUTPUT": "app.prv"})
-        self.assertEqual(self.load_balance(), 1)
-        self.build("app.c", "-fopenmp")
-        self.assertNotIn("rebuild", self.command("tracerun", "./app").stderr)
-
     def test_a_program_with_no_events(self):
         self.assertIn("no event was seen", self.command("tracerun", "true").stderr)
         self.assertEqual(self.trace("true.prv").threads, [1])

@@ -130,8 +130,8 @@ struct metrics metrics_compute(const struct time_use *use)
 
 	const struct efficiency_factors none = {NAN, NAN, NAN};
 	bool threads = metrics.workers > metrics.ranks, ranks = use->has_mpi || metrics.ranks > 1;
-	metrics.lacks_threads = trace_has_note(trace, PARAVER_NO_OPENMP_NOTE) ||
-	                        (!threads && trace_has_note(trace, PARAVER_NO_THREADS_NOTE));
+	metrics.lacks_threads =
+		trace_has_note(trace, PARAVER_NO_OPENMP_NOTE) || trace_has_note(trace, PARAVER_NO_THREADS_NOTE);
 	if (metrics.lacks_threads) {
 		metrics.useful = metrics.instructions = NAN;
 		threads = true;

@@ -116,9 +116,7 @@ struct source_file {
 	GPtrArray *omissions;    /* messages about what cannot be traced */
 	bool has_work;           /* the text must be rewritten */
 	bool is_from_clang;
-	bool keeps_barrier; /* a traced loop or `sections` ends in a barrier that no hook surrounds */
-	bool keeps_whole;   /* a traced parallel region has no hooks within */
-	bool uses_cleanup;  /* inserted code runs when an exception passes */
+	bool uses_cleanup; /* inserted code runs when an exception passes */
 };
 
 /* The arrays and the table in `kind` must outlive the source. */

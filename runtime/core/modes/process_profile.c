@@ -24,6 +24,7 @@ struct named_value {
 struct profile_names {
 	struct map values;
 	struct symbols symbols;
+	char construct[SPOOL_TEXT_BYTES];
 	char line[SPOOL_TEXT_BYTES], problem[SPOOL_TEXT_BYTES];
 };
 
@@ -68,7 +69,8 @@ bool process_profile_take(struct thread *thread, struct mode_words given)
 	return true;
 }
 
-static void add_name(struct profile_names *names, uint32_t type, int64_t value, const struct definition *definition, bool is_line)
+static void add_name(struct profile_names *names, uint32_t type, int64_t value, const struct definition *definition,
+                     bool is_line)
 {
 	struct named_value *named = type ? map_get(&names->values, type, (uint64_t)value) : NULL;
 	if (named && !named->definition)
@@ -101,6 +103,13 @@ static const char *name_value(void *context, uint32_t type, int64_t value)
 	if (!named)
 		return NULL;
 	struct symbol symbol = symbol_of(names, named->definition);
+	const struct definition *code = named->definition;
+	const char *directive = code->address ? label_directive(code->type, code->state) : NULL;
+	if (directive && !named->is_line) {
+		label_construct(names->construct, sizeof names->construct, symbol.name, directive,
+		                symbol.line ? symbol.file : code->file, symbol.line, code->address);
+		return names->construct;
+	}
 	if (!named->is_line)
 		return symbol.name ? symbol.name : SYMBOL_UNRESOLVED;
 	snprintf(names->line, sizeof names->line, "%u (%s)", symbol.line, basename(symbol.file));

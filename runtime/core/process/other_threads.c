@@ -7,15 +7,17 @@
 #include "runtime/core/record/background.h"
 #include "runtime/core/record/rows.h"
 #include "runtime/core/record/thread.h"
+#include "runtime/core/system/bare_thread.h"
 
-enum { MOST_THREADS = 64, LEAST_MILLISECONDS = 50, LEAST_PART = 10 };
+enum { MOST_THREADS = 64, LEAST_NS = 50000000, LEAST_PART = 20 };
 
 static struct thread_ids {
 	long count, ids[MOST_THREADS];
-} libraries;
+} libraries, before_mpi, of_mpi; /* `of_mpi` appeared within MPI_Init; `libraries` cannot be the program's */
 
 static bool was_alone;
-static clockid_t main_clock = CLOCK_PROCESS_CPUTIME_ID;
+static _Atomic uint64_t ended_ns; /* the CPU time of followed threads that have ended */
+static _Atomic pid_t counting_process;
 
 static bool is_idle_worker(long id)
 {
@@ -45,14 +47,22 @@ static bool are_at_most(long count)
 void other_threads_before_mpi(void)
 {
 	was_alone = are_at_most(background_count());
+	file_list("/proc/self/task", add_if_unknown, &before_mpi);
+}
+
+static struct thread_ids list_unknown(struct thread_ids known)
+{
+	struct thread_ids found = {0};
+	libraries = known;
+	file_list("/proc/self/task", add_if_unknown, &found);
+	return found;
 }
 
 void other_threads_after_mpi(void)
 {
-	struct thread_ids found = {0};
-	if (was_alone)
-		file_list("/proc/self/task", add_if_unknown, &found);
-	libraries = found;
+	if (before_mpi.count < MOST_THREADS)
+		of_mpi = list_unknown(before_mpi);
+	libraries = was_alone ? list_unknown((struct thread_ids){0}) : (struct thread_ids){0};
 }
 
 bool other_threads_may_run(void)
@@ -60,37 +70,74 @@ bool other_threads_may_run(void)
 	return !are_at_most(0);
 }
 
-/* -1 if the clock cannot be read, as in a forked child. */
-static int64_t milliseconds_used(clockid_t clock)
+/* The kernel numbers the clock of a thread's CPU time after the thread. 0 if the thread has gone. */
+static uint64_t ns_used(clockid_t clock)
 {
 	struct timespec used;
-	return clock_gettime(clock, &used) == 0 ? used.tv_sec * 1000 + used.tv_nsec / 1000000 : -1;
+	return clock_gettime(clock, &used) == 0 ? (uint64_t)used.tv_sec * CLOCK_SECOND + (uint64_t)used.tv_nsec : 0;
 }
 
-void other_threads_note_untraced(void)
+static uint64_t ns_used_by(long id)
 {
-	int64_t own = milliseconds_used(main_clock), others = milliseconds_used(CLOCK_PROCESS_CPUTIME_ID) - own;
+	return ns_used((clockid_t)(~(unsigned)id << 3 | 6));
+}
+
+/* A thread is followed if its work lies in frames: it is an OpenMP worker, its start routine is shown, or its last
+ * outermost frame was a region. A row with only samples or calls shows the time between them as idle. */
+static bool is_followed(const struct thread *row)
+{
+	const struct definition *outermost = definition_of(row->frames[0]);
+	return !row->row || role_is_region(type_role(outermost->type)) || outermost->type == TYPE_PTHREAD_FUNCTION ||
+	       (!outermost->type && (outermost->state == STATE_RUNNING || outermost->state == STATE_SYNCHRONIZATION));
+}
+
+static void begin_thread(struct thread *thread)
+{
+	if (!thread->depth)
+		thread->frames[0] = 0;
+	if (counting_process != getpid()) {
+		counting_process = getpid();
+		ended_ns = 0;
+	}
+}
+
+static void end_thread(struct thread *thread)
+{
+	if (thread->row && is_followed(thread))
+		ended_ns += ns_used(CLOCK_THREAD_CPUTIME_ID);
+}
+
+static bool unfollowed_threads_worked(void)
+{
+	uint64_t total = ns_used(CLOCK_PROCESS_CPUTIME_ID), first = ns_used_by(getpid()), followed = first + ended_ns;
+	uint64_t excused = bare_thread_cpu_ns();
+	FOR_EACH_ROW (row)
+		if (row->row && row->in_use && !row_is_device(row) && is_followed(row))
+			followed += ns_used_by(row->tid);
+	for (long i = 0; i < of_mpi.count; i++)
+		excused += ns_used_by(of_mpi.ids[i]);
+	uint64_t others = total > followed + excused ? total - followed - excused : 0;
+	return first && others >= LEAST_NS && others >= followed / LEAST_PART;
+}
+
+/* Adds a note, so that no efficiency is computed as if those threads were absent or idle. */
+static void note_unfollowed_threads(void)
+{
 	/* A driver's threads do the work that the devices' rows show. */
-	bool has_devices = recording_settings.record & (RECORD_OPENCL | RECORD_CUDA);
-	if (own >= 0 && others >= LEAST_MILLISECONDS && others >= own / LEAST_PART && !has_devices)
-		definition_note(PARAVER_NO_THREADS_NOTE ", though they worked; TRACECC_RECORD=+pthread shows them");
-}
-
-static void check_lone_row(void)
-{
-	struct thread *thread = rows_first && !rows_first->next ? thread_acquire() : NULL;
+	if (!rows_first || recording_settings.record & (RECORD_OPENCL | RECORD_CUDA) || !unfollowed_threads_worked())
+		return;
+	struct thread *thread = thread_acquire();
 	if (thread) {
-		other_threads_note_untraced();
+		definition_note(PARAVER_NO_THREADS_NOTE
+		                ", though they worked; TRACECC_RECORD=+pthread shows the program's own");
 		thread_release(thread);
 	}
 }
 
-/* tracerun's library, if it is loaded, knows better which threads are traced, and makes the check itself. */
+/* Observers finish in the opposite order, so this one comes after those that may open the first row. */
 __attribute__((constructor(101))) static void start(void)
 {
-	static struct observer observer = {.finish = check_lone_row};
-	if (gettid() == getpid())
-		pthread_getcpuclockid(pthread_self(), &main_clock);
-	if (!preload_declines)
-		observer_add(&observer);
+	static struct observer observer = {
+		.thread_begin = begin_thread, .thread_end = end_thread, .finish = note_unfollowed_threads};
+	observer_add(&observer);
 }

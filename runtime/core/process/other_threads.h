@@ -13,8 +13,4 @@ void other_threads_after_mpi(void);
 /* False only if every other thread is known to be MPI's, the tracer's, or an idle OpenMP worker. */
 bool other_threads_may_run(void);
 
-/* For a process in which only the main thread is traced: adds a note if other threads have used a fair part of the CPU
- * time, so that no efficiency is computed as if they were absent. Needs an acquired thread. */
-void other_threads_note_untraced(void) CORE_API(other_threads_note_untraced);
-
 #endif

@@ -39,7 +39,7 @@ bool image_find(const void *address, struct image *image) CORE_API(image_find);
 const void *image_unwind_table(const void *address) CORE_API(code_unwind_table);
 
 /* True only for an image that dlclose cannot remove: the executable, and most libraries that were loaded with it. */
-bool image_is_permanent(const struct image *image);
+bool image_is_permanent(const struct image *image) CORE_API(image_is_permanent);
 
 /* A hash that differs for another library at the same address. Never 0. */
 uint64_t image_stamp(const struct image *image);

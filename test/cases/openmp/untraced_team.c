@@ -1,7 +1,8 @@
-/* Threads of a team that is not traced reach traced constructs; host teams and device callees are left whole.
+/* Teams that have no hooks are seen in the OpenMP library, and reach traced constructs. Device code has no fork.
  * flags: -fopenmp
- * expect: event 60000001 * 2
- * expect: event 60000007 6 10
+ * expect: event 60000001 * 3
+ * expect: event 60000007 6 10..12
+ * expect: label 60000018 on_device 2
  * expect: event 60000034 * 2 */
 static void count(int *total)
 {

@@ -1,4 +1,4 @@
-#include "runtime/openmp/untied.h"
+#include "runtime/openmp/model/untied.h"
 
 #include <errno.h>
 

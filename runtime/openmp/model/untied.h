@@ -3,8 +3,8 @@
  * A thread runs other tasks at a scheduling point, so their frames nest within the point's. Only an untied task breaks
  * that order: it may resume beneath another task's frames, or on another thread. Its frames then close on the old row
  * and open again on the new one. */
-#ifndef RUNTIME_OPENMP_UNTIED_H
-#define RUNTIME_OPENMP_UNTIED_H
+#ifndef RUNTIME_OPENMP_MODEL_UNTIED_H
+#define RUNTIME_OPENMP_MODEL_UNTIED_H
 
 #include "runtime/core/record/thread.h"
 

@@ -1,0 +1,61 @@
+/* entry.h: the adapter for GCC's libgomp, which has no interface for tools. A reference to one of its entry points is
+ * pointed at a "gate", which runs that entry's handler, which calls the real function.
+ *
+ * A process may hold several copies of libgomp, as Python's wheels bring them, so a gate belongs to one function of one
+ * copy. All arguments and results are integers or pointers. A handler passes on as many as the longest list has. */
+#ifndef RUNTIME_OPENMP_GOMP_ENTRY_H
+#define RUNTIME_OPENMP_GOMP_ENTRY_H
+
+#include "runtime/openmp/model/construct.h"
+
+#define GOMP_LATER_PARAMETERS \
+	intptr_t c, intptr_t d, intptr_t e, intptr_t f, intptr_t g, intptr_t h, intptr_t i, intptr_t j, intptr_t k
+#define GOMP_LATER_ARGUMENTS c, d, e, f, g, h, i, j, k
+#define GOMP_PARAMETERS intptr_t a, intptr_t b, GOMP_LATER_PARAMETERS
+#define GOMP_ARGUMENTS a, b, GOMP_LATER_ARGUMENTS
+
+typedef intptr_t gomp_function(GOMP_PARAMETERS);
+
+/* The functions of one copy that a handler calls. */
+struct gomp_callees {
+	gomp_function *real;
+	int (*test)(void *lock); /* for a lock routine */
+	int (*thread_number)(void), (*team_size)(void);
+};
+
+struct gomp_gate {
+	gomp_function *handler;
+	enum openmp_construct construct;
+	struct gomp_callees callees;
+};
+
+/* Set by the gate. A handler reads it before it calls anything. */
+extern THREAD_LOCAL struct gomp_arrival {
+	const struct gomp_gate *gate;
+	const char *return_address;
+} gomp_arrival __attribute__((visibility("hidden")));
+
+/* Marks a function that calls the program's code. That code may end in a jump to an entry point, whose return address
+ * then says nothing of the program. */
+#define GOMP_CALLS_PROGRAM __attribute__((section("tracecc_gomp_callers"), noinline))
+extern const char __start_tracecc_gomp_callers[] __attribute__((visibility("hidden"))),
+	__stop_tracecc_gomp_callers[] __attribute__((visibility("hidden")));
+
+/* The instruction that called the entry point, or NULL. */
+HOT_INLINE const void *gomp_call_site(void)
+{
+	const char *address = gomp_arrival.return_address - 1;
+	return address >= __start_tracecc_gomp_callers && address < __stop_tracecc_gomp_callers ? NULL : address;
+}
+
+#define ENTRY(name, handler, construct) gomp_function gomp_##handler;
+#define EARLY_ENTRY ENTRY
+#define LATE_ENTRY ENTRY
+#define LOCK ENTRY
+#include "runtime/openmp/gomp/entries.def"
+#undef ENTRY
+#undef EARLY_ENTRY
+#undef LATE_ENTRY
+#undef LOCK
+
+#endif

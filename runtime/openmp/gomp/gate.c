@@ -1,0 +1,62 @@
+#include "runtime/openmp/gomp/gate.h"
+
+THREAD_LOCAL struct gomp_arrival gomp_arrival;
+
+static const struct gomp_entry entries[] = {
+#define ENTRY(name, handler, construct) {#name, gomp_##handler, OPENMP_##construct, NULL},
+#define EARLY_ENTRY ENTRY
+#define LATE_ENTRY ENTRY
+#define LOCK(name, handler, test) {#name, gomp_##handler, OPENMP_NAMED_LOCK, #test},
+#include "runtime/openmp/gomp/entries.def"
+};
+
+const struct gomp_entry *gomp_entry_named(const char *name)
+{
+	for (const struct gomp_entry *entry = entries; entry < entries + sizeof entries / sizeof *entries; entry++)
+		if (strcmp(entry->name, name) == 0)
+			return entry;
+	return NULL;
+}
+
+/* A copy of libgomp takes about twenty gates. Their numbers are octal. */
+#define EIGHT(each, number)                                                                             \
+	each(number##0) each(number##1) each(number##2) each(number##3) each(number##4) each(number##5) \
+		each(number##6) each(number##7)
+#define SIXTY_FOUR(each, number) \
+	EIGHT(each, number##0)   \
+	EIGHT(each, number##1)   \
+	EIGHT(each, number##2)   \
+	EIGHT(each, number##3)   \
+	EIGHT(each, number##4) EIGHT(each, number##5) EIGHT(each, number##6) EIGHT(each, number##7)
+#define ALL_GATES(each) SIXTY_FOUR(each, 00) SIXTY_FOUR(each, 01) SIXTY_FOUR(each, 02) SIXTY_FOUR(each, 03)
+enum { GATES = 0400 };
+
+static struct gomp_gate gates[GATES];
+
+#define DEFINE_GATE(number)                                                                        \
+	static intptr_t gate_##number(GOMP_PARAMETERS)                                             \
+	{                                                                                          \
+		gomp_arrival = (struct gomp_arrival){&gates[number], __builtin_return_address(0)}; \
+		return gates[number].handler(GOMP_ARGUMENTS);                                      \
+	}
+ALL_GATES(DEFINE_GATE)
+
+#define NAME_GATE(number) gate_##number,
+static gomp_function *const functions[GATES] = {ALL_GATES(NAME_GATE)};
+
+/* Threads that race may take two gates for one function. */
+gomp_function *gomp_gate_for(const struct gomp_entry *entry, const struct gomp_callees *callees)
+{
+	static _Atomic unsigned taken;
+	for (unsigned i = 0; i < taken && i < GATES; i++)
+		if (__atomic_load_n(&gates[i].handler, __ATOMIC_ACQUIRE) == entry->handler &&
+		    gates[i].construct == entry->construct && memcmp(&gates[i].callees, callees, sizeof *callees) == 0)
+			return functions[i];
+	unsigned number = taken < GATES ? taken++ : GATES;
+	if (number >= GATES)
+		return callees->real;
+	gates[number].construct = entry->construct;
+	gates[number].callees = *callees;
+	__atomic_store_n(&gates[number].handler, entry->handler, __ATOMIC_RELEASE);
+	return functions[number];
+}

@@ -1,0 +1,21 @@
+/* gate.h: the table of entry points, and the gates that stand for them. */
+#ifndef RUNTIME_OPENMP_GOMP_GATE_H
+#define RUNTIME_OPENMP_GOMP_GATE_H
+
+#include "runtime/openmp/gomp/entry.h"
+
+struct gomp_entry {
+	const char *name;
+	gomp_function *handler;
+	enum openmp_construct construct;
+	const char *test; /* NULL unless it is a lock routine */
+};
+
+/* NULL if the function is not recorded. */
+const struct gomp_entry *gomp_entry_named(const char *name) OPENMP_API(gomp_entry_named);
+
+/* Returns the function to call in place of `callees->real`: its gate or, if no gate is left, itself. */
+gomp_function *gomp_gate_for(const struct gomp_entry *entry, const struct gomp_callees *callees)
+	OPENMP_API(gomp_gate_for);
+
+#endif

@@ -1,0 +1,33 @@
+/* static_link.c: the gates of a libgomp that is linked statically. It has no references for the loader to redirect, so
+ * the wrappers have the linker do it. This file is an archive member of its own, since it needs libgomp. */
+#include "runtime/openmp/gomp/gate.h"
+
+int omp_get_thread_num(void), omp_get_num_threads(void);
+
+static __attribute__((noinline)) gomp_function *find_gate(const char *name, gomp_function *real, gomp_function *test)
+{
+	struct gomp_callees callees = {real, (int (*)(void *))(void (*)(void))test, omp_get_thread_num,
+	                               omp_get_num_threads};
+	return gomp_gate_for(gomp_entry_named(name), &callees);
+}
+
+/* It must end in a tail call, which keeps the program's return address. */
+#define WRAP(name, test)                                              \
+	PUBLIC gomp_function __real_##name, __wrap_##name;            \
+	intptr_t __wrap_##name(GOMP_PARAMETERS)                       \
+	{                                                             \
+		static gomp_function *_Atomic gate;                   \
+		if (UNLIKELY(!gate))                                  \
+			gate = find_gate(#name, __real_##name, test); \
+		return gate(GOMP_ARGUMENTS);                          \
+	}
+
+#define ENTRY(name, handler, construct) WRAP(name, NULL)
+#define EARLY_ENTRY(...)
+#define LATE_ENTRY(name, handler, construct)                      \
+	PUBLIC gomp_function __real_##name __attribute__((weak)); \
+	WRAP(name, NULL)
+#define LOCK(name, handler, test)           \
+	PUBLIC gomp_function __real_##test; \
+	WRAP(name, __real_##test)
+#include "runtime/openmp/gomp/entries.def"

@@ -1,0 +1,371 @@
+#include "runtime/openmp/model/summary.h"
+
+#include "base/array.h"
+#include "runtime/core/process/process.h"
+#include "runtime/core/system/pages.h"
+#include "runtime/openmp/model/untied.h"
+
+enum {
+	/* A construct is hot if one thread's tasks create this many of its tasks within this much of its CPU time. */
+	HOT_TASKS = 25000,
+	HOT_NS = 125000000,
+	COUNTED_SITES = 16,
+	WINDOW_NS = 100000,   /* between two summaries */
+	OUTLIER_NS = 100000,  /* what a timed stretch lasts beyond this counts only once */
+	MOST_DISTURBED = 8,   /* summaries in a row that other events leave no room for */
+	SHORT_WAIT_PART = 20, /* of the window */
+	LEVEL_BITS = 20,
+	UNKNOWN_CHILDREN = 1 << 30, /* of an untied task that goes on after a break */
+};
+
+/* The states that are estimated. */
+enum stretch_kind { STRETCH_CREATION, STRETCH_WAIT, STRETCH_KINDS };
+
+struct task_summary {
+	ARRAY(struct summary_level) levels; /* the first is unused */
+	int64_t first_identifier;
+	uint64_t folded; /* since the last summary */
+
+	uint32_t countdown, random;
+	uint64_t stretch_start; /* ticks, or 0 unless the current stretch is timed */
+	uint64_t owed[STRETCH_KINDS];
+	uint64_t window, outlier, reading; /* ticks; the last is the cost of one reading of the clock */
+
+	/* The row's cursor and the time after its last known event. While the cursor stays, events may go back to then. */
+	const uint64_t *mark;
+	uint64_t mark_ticks;
+	uint32_t disturbed;
+
+	const uint64_t *after_wait; /* the cursor after a wait's frame that may be taken back */
+	uint64_t wait_ticks;
+	bool has_dependences; /* so a task's own child may have been waited for */
+
+	struct {
+		uint32_t body, count;
+		uint64_t since_ns;
+	} sites[COUNTED_SITES];
+};
+
+THREAD_LOCAL struct summary_level *summary_top;
+_Atomic uint32_t summary_hot[SUMMARY_SITES];
+static THREAD_LOCAL struct task_summary *own;
+
+static uint64_t cost_of_reading(void)
+{
+	enum { READINGS = 64, TRIES = 4 };
+	uint64_t least = UINT64_MAX;
+	for (int try = 0; try < TRIES; try++) {
+		uint64_t start = clock_ticks(), end = start;
+		for (int i = 0; i < READINGS; i++)
+			end = clock_ticks();
+		least = end - start < least ? end - start : least;
+	}
+	return least / READINGS;
+}
+
+/* A summary is kept for the next thread on its row. */
+static struct task_summary *find_own(const struct thread *thread)
+{
+	static struct task_summary *by_row[PARAVER_MAX_ROWS];
+	if (LIKELY(own))
+		return own;
+	if (!by_row[thread->row] && (by_row[thread->row] = pages_resize(NULL, sizeof *own)))
+		*by_row[thread->row] = (struct task_summary){.first_identifier = -((int64_t)thread->row << LEVEL_BITS),
+		                                             .countdown = SUMMARY_WEIGHT,
+		                                             .random = thread->row,
+		                                             .window = clock_ticks_in(WINDOW_NS),
+		                                             .outlier = clock_ticks_in(OUTLIER_NS),
+		                                             .reading = cost_of_reading()};
+	return own = by_row[thread->row];
+}
+
+static bool is_within_task(const struct thread *thread)
+{
+	enum { MOST_SEARCHED = 3 };
+	for (uint32_t depth = thread->depth; depth && thread->depth - depth < MOST_SEARCHED; depth--)
+		if (definition_of(thread->frames[depth - 1])->type == TYPE_OMP_TASK)
+			return true;
+	return false;
+}
+
+void summary_count_creation(struct thread *thread, uint32_t body)
+{
+	enum { STEP = 50 }; /* looking at every creation would slow down those that are never summarised */
+	static THREAD_LOCAL uint32_t skipped;
+	if (summary_top)
+		summary_top->pending++;
+	if (++skipped < STEP || (skipped = 0, untied_current || !is_within_task(thread) || !find_own(thread)))
+		return;
+	/* One of two constructs that take turns must not be the one that is always looked at. */
+	own->random = own->random * 1664525 + 1013904223;
+	skipped = own->random >> 31;
+	__typeof__(*own->sites) *site = &own->sites[body % COUNTED_SITES];
+	if (site->body == body && ++site->count < HOT_TASKS / STEP)
+		return;
+	struct timespec used = {0};
+	SYSTEM_CALL(SYS_clock_gettime, CLOCK_THREAD_CPUTIME_ID, &used);
+	uint64_t now = (uint64_t)used.tv_sec * CLOCK_SECOND + (uint64_t)used.tv_nsec;
+	if (site->body == body && now - site->since_ns < HOT_NS && process_settings()->throttle && !thread->paused &&
+	    atomic_exchange(&summary_hot[body % SUMMARY_SITES], body) != body)
+		definition_note("summarised: tiny tasks that tasks create are part of the task around them, and their "
+		                "time in the "
+		                "OpenMP library is estimated; TRACECC_THROTTLE=0 shows all");
+	*site = (__typeof__(*site)){body, 0, now};
+}
+
+static void set_mark(const struct thread *thread, uint64_t ticks)
+{
+	own->mark = row_cursor(thread);
+	own->mark_ticks = ticks;
+}
+
+static void write_stretch(struct thread *thread, enum openmp_construct construct, uint64_t start, uint64_t length)
+{
+	if (!length)
+		return;
+	uint32_t id = openmp_construct_id(construct);
+	thread_enter(thread, id, start);
+	thread_leave(thread, id, start + length);
+}
+
+/* Writes as much of the estimated time as fits between the row's last event and `ticks`. The thread must be running. */
+static void write_summary(struct thread *thread, uint64_t ticks)
+{
+	bool is_undisturbed = own->mark == row_cursor(thread) && ticks > own->mark_ticks;
+	uint64_t room = is_undisturbed ? ticks - own->mark_ticks : 0;
+	uint64_t creation = own->owed[STRETCH_CREATION], wait = own->owed[STRETCH_WAIT], total = creation + wait;
+	if (total > room) {
+		creation = (uint64_t)((unsigned __int128)creation * room / total);
+		wait = room - creation;
+	}
+	write_stretch(thread, OPENMP_QUIET_FORK, ticks - wait - creation, creation);
+	write_stretch(thread, OPENMP_WAIT, ticks - wait, wait);
+	own->owed[STRETCH_CREATION] -= creation;
+	own->owed[STRETCH_WAIT] -= wait < own->owed[STRETCH_WAIT] ? wait : own->owed[STRETCH_WAIT];
+	if (own->folded) {
+		ticks = thread_mark(thread, 0, ticks);
+		thread_value(thread, TYPE_OMP_SUMMARISED_TASKS, (int64_t)own->folded);
+	}
+	own->folded = 0;
+	set_mark(thread, ticks);
+}
+
+static __attribute__((noinline)) void begin_timed_stretch(void)
+{
+	own->random = own->random * 1664525 + 1013904223;
+	own->countdown = 1 + (own->random >> 16) % (2 * SUMMARY_WEIGHT - 1);
+	uint64_t ticks = clock_ticks();
+	struct thread *thread = ticks - own->mark_ticks > own->window ? thread_acquire_for(RECORD_OPENMP) : NULL;
+	if (thread) {
+		/* Tasks that have events of their own leave no room for summaries, and gain little from them. */
+		if (own->disturbed < MOST_DISTURBED)
+			own->disturbed = own->mark == row_cursor(thread) || thread->paused ? 0 : own->disturbed + 1;
+		write_summary(thread, ticks);
+		thread_release(thread);
+		ticks = clock_ticks();
+	}
+	own->stretch_start = ticks;
+}
+
+/* A stretch is the time within the OpenMP library from one step of a task to the next. */
+HOT_INLINE void begin_stretch(void)
+{
+	if (UNLIKELY(!--own->countdown))
+		begin_timed_stretch();
+}
+
+static __attribute__((noinline)) void end_timed_stretch(enum stretch_kind kind)
+{
+	uint64_t length = clock_ticks() - own->stretch_start;
+	length = length > own->reading ? length - own->reading : 0;
+	own->owed[kind] += length + (SUMMARY_WEIGHT - 1) * (length < own->outlier ? length : own->outlier);
+	own->stretch_start = 0;
+}
+
+HOT_INLINE void end_stretch(const struct summary_level *level)
+{
+	if (UNLIKELY(own->stretch_start))
+		end_timed_stretch(level->phase == SUMMARY_CREATES ? STRETCH_CREATION : STRETCH_WAIT);
+}
+
+HOT_INLINE int64_t number_of(const struct summary_level *level)
+{
+	return level - own->levels.items;
+}
+
+int64_t summary_create(int64_t *identifier)
+{
+	summary_top->phase = SUMMARY_CREATES;
+	summary_top->pending++;
+	*identifier = own->first_identifier - number_of(summary_top);
+	begin_stretch();
+	return -number_of(summary_top);
+}
+
+/* Begins a stretch of a taskwait, in a frame if it may be long. */
+HOT_INLINE void go_on_waiting(struct summary_level *level)
+{
+	begin_stretch();
+	struct thread *thread = level->pending ? thread_acquire_for(RECORD_OPENMP) : NULL;
+	if (!thread)
+		return;
+	const uint64_t *before = row_cursor(thread);
+	level->wait_depth = thread->depth;
+	own->wait_ticks = thread_enter(thread, level->wait, clock_ticks());
+	level->waits_in_frame = true;
+	own->after_wait =
+		row_cursor(thread) == before + 1 && thread->limit && !own->has_dependences ? before + 1 : NULL;
+	thread_release(thread);
+}
+
+int64_t summary_wait(uint32_t place, const void *address)
+{
+	struct summary_level *level = summary_top;
+	struct thread *thread = level->pending ? thread_acquire_for(RECORD_OPENMP) : NULL;
+	if (thread) {
+		level->wait = place ? openmp_construct_like(OPENMP_TASKWAIT, place)
+		                    : openmp_construct_at(thread, OPENMP_TASKWAIT, address);
+		thread_release(thread);
+	} else {
+		level->pending = 0;
+	}
+	level->phase = SUMMARY_WAITS;
+	go_on_waiting(level);
+	return -number_of(level);
+}
+
+bool summary_takes_dependence(void)
+{
+	if (summary_phase() != SUMMARY_CREATES && summary_phase() != SUMMARY_WAITS)
+		return false;
+	own->after_wait = NULL;
+	return own->has_dependences = true;
+}
+
+/* Returns false if the frame must stay. */
+HOT_INLINE bool take_back_wait(struct summary_level *level)
+{
+	struct thread *thread = thread_acquire_for(RECORD_OPENMP);
+	if (!thread)
+		return false;
+	if (row_cursor(thread) == own->after_wait) {
+		thread->depth--;
+		row_commit(thread, row_cursor(thread) - 1);
+		level->waits_in_frame = false;
+	}
+	thread_release(thread);
+	return !level->waits_in_frame;
+}
+
+/* The frame of a wait that turned out short is not worth keeping. */
+static void end_wait(struct summary_level *level)
+{
+	uint64_t ticks = clock_ticks(), length = ticks - own->wait_ticks;
+	struct thread *thread;
+	if (length < own->window / SHORT_WAIT_PART && take_back_wait(level)) {
+		own->owed[STRETCH_WAIT] += length;
+	} else if ((thread = thread_acquire_for(RECORD_OPENMP))) {
+		set_mark(thread, thread_unwind(thread, level->wait_depth, ticks));
+		thread_release(thread);
+	}
+	own->stretch_start = 0;
+	own->after_wait = NULL;
+}
+
+void summary_resume(int64_t point)
+{
+	if (UNLIKELY(!summary_top || -point > number_of(summary_top)))
+		return;
+	struct summary_level *level = summary_top = own->levels.items - point;
+	if (level->waits_in_frame)
+		end_wait(level);
+	end_stretch(level);
+	if (level->phase == SUMMARY_WAITS && !own->has_dependences)
+		level->pending = 0;
+	level->waits_in_frame = false;
+	level->phase = SUMMARY_RUNS;
+}
+
+static __attribute__((noinline)) bool grow_levels(void)
+{
+	size_t top = summary_top ? (size_t)number_of(summary_top) : 0;
+	if (top + 2 >= 1 << LEVEL_BITS || !ARRAY_RESERVE(&pages_allocator, own->levels, top + 2))
+		return false;
+	summary_top = top ? own->levels.items + top : NULL;
+	return true;
+}
+
+HOT_INLINE bool has_room(void)
+{
+	return LIKELY(summary_top && summary_top + 1 < own->levels.items + own->levels.capacity) || grow_levels();
+}
+
+/* A library may report a task's creation as an instant, and then run the task at once. */
+static bool is_running(void)
+{
+	struct thread *thread = thread_acquire_for(RECORD_OPENMP);
+	if (!thread)
+		return false;
+	enum state state = definition_of(openmp_construct_newest(thread))->state;
+	thread_release(thread);
+	return state == STATE_RUNNING;
+}
+
+bool summary_begin(int64_t identifier, bool continues)
+{
+	if (summary_phase() == SUMMARY_OFF || identifier != own->first_identifier - number_of(summary_top) ||
+	    (UNLIKELY(summary_top->phase == SUMMARY_RUNS) && !is_running()) || !has_room())
+		return false;
+	struct summary_level *level = summary_top;
+	if (level->waits_in_frame && !take_back_wait(level))
+		return false;
+	level->pending -= level->pending != 0;
+	end_stretch(level);
+	own->folded += !continues;
+	*++summary_top =
+		(struct summary_level){own->disturbed < MOST_DISTURBED ? SUMMARY_RUNS : SUMMARY_OFF, .is_folded = true,
+	                               .pending = continues ? UNKNOWN_CHILDREN : 0, .depth = level->depth};
+	return true;
+}
+
+bool summary_end_folded(bool continues)
+{
+	if (!summary_top->is_folded)
+		return false;
+	struct summary_level *level = --summary_top;
+	level->pending += continues;
+	if (level->phase == SUMMARY_WAITS)
+		go_on_waiting(level);
+	else if (level->phase == SUMMARY_CREATES)
+		begin_stretch();
+	return true;
+}
+
+void summary_add_shown(struct thread *thread, uint32_t body, bool continues, uint64_t ticks)
+{
+	if (!find_own(thread) || !has_room())
+		return;
+	own->stretch_start = 0;
+	own->after_wait = NULL;
+	bool is_hot = summary_covers(body) && own->disturbed < MOST_DISTURBED;
+	summary_top = summary_top ? summary_top + 1 : own->levels.items + 1;
+	*summary_top = (struct summary_level){is_hot ? SUMMARY_RUNS : SUMMARY_OFF,
+	                                      .pending = continues ? UNKNOWN_CHILDREN : 0, .depth = thread->depth};
+	set_mark(thread, ticks);
+}
+
+void summary_settle(struct thread *thread, uint64_t ticks)
+{
+	if (summary_top->phase == SUMMARY_RUNS || own->folded)
+		write_summary(thread, ticks);
+}
+
+void summary_drop_levels(const struct thread *thread)
+{
+	struct summary_level *level = summary_top;
+	while (level > own->levels.items && level->depth > thread->depth)
+		level--;
+	if (level != summary_top)
+		set_mark(thread, clock_ticks());
+	summary_top = level > own->levels.items ? level : NULL;
+}

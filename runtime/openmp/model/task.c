@@ -1,0 +1,189 @@
+#include "runtime/openmp/model/task.h"
+
+#include "runtime/openmp/model/summary.h"
+#include "runtime/openmp/model/untied.h"
+
+enum { IDENTIFIERS_AT_ONCE = 1024 };
+
+int64_t openmp_task_new_identifier(void)
+{
+	static _Atomic int64_t handed_out;
+	static THREAD_LOCAL int64_t last;
+	if (last % IDENTIFIERS_AT_ONCE == 0)
+		last = atomic_fetch_add_explicit(&handed_out, IDENTIFIERS_AT_ONCE, memory_order_relaxed);
+	return ++last;
+}
+
+/* Releases the thread. */
+HOT_INLINE int64_t suspend(struct thread *thread, uint32_t id)
+{
+	int64_t point = untied_suspend(thread);
+	thread_enter(thread, id, clock_ticks());
+	thread_release(thread);
+	return point;
+}
+
+int64_t openmp_task_suspend(enum openmp_construct construct, uint32_t place)
+{
+	if (construct == OPENMP_TASKWAIT && summary_phase() == SUMMARY_RUNS && !untied_current)
+		return summary_wait(place, NULL);
+	struct thread *thread = thread_acquire_for(RECORD_OPENMP);
+	if (!thread)
+		return 0;
+	if (UNLIKELY(construct == OPENMP_TASKGROUP)) { /* Extrae shows a taskgroup's start as a call of its own */
+		int64_t start = untied_suspend(thread);
+		thread_enter(thread, openmp_construct_id(OPENMP_TASKGROUP_START), clock_ticks());
+		untied_resume(thread, start, clock_ticks());
+	}
+	return suspend(thread, openmp_construct_like(construct, place));
+}
+
+/* A thread that is shown as waiting is within a hook's frame, a team's last barrier or a taskloop. */
+HOT_INLINE bool is_reported(const struct thread *thread, enum openmp_construct construct)
+{
+	const struct definition *newest = definition_of(openmp_construct_newest(thread));
+	return newest->state == STATE_SYNCHRONIZATION ||
+	       (construct == OPENMP_TARGET && newest->type == TYPE_OMP_TARGET);
+}
+
+int64_t openmp_task_suspend_at(enum openmp_construct construct, const void *address)
+{
+	if (construct == OPENMP_TASKWAIT && summary_phase() != SUMMARY_OFF)
+		return summary_phase() == SUMMARY_RUNS ? summary_wait(0, address) : 0;
+	struct thread *thread = thread_acquire_for(RECORD_OPENMP);
+	if (!thread)
+		return 0;
+	if (is_reported(thread, construct)) {
+		thread_release(thread);
+		return 0;
+	}
+	/* The barrier that closes a loop has the loop's line. */
+	bool closes = construct == OPENMP_BARRIER && openmp_construct_is_open(thread, OPENMP_LOOP);
+	return suspend(thread, openmp_construct_at(thread, construct, closes ? NULL : address));
+}
+
+int64_t openmp_task_loop_at(const void *address, uint32_t *body)
+{
+	struct thread *thread = thread_acquire_for(RECORD_OPENMP);
+	*body = 0;
+	if (!thread)
+		return 0;
+	int64_t point = untied_suspend(thread);
+	uint64_t ticks = clock_ticks();
+	if (openmp_announced.task && openmp_construct_is_open(thread, OPENMP_TASKLOOP)) {
+		*body = openmp_announced.task;
+		openmp_announced.task = 0;
+		point = 0; /* the hook's end closes the wait */
+	} else {
+		*body = openmp_construct_at(thread, OPENMP_TASK, address);
+		thread_enter(thread, openmp_construct_id(OPENMP_TASKLOOP), ticks);
+	}
+	thread_enter(thread, openmp_construct_id(OPENMP_WAIT), ticks);
+	thread_release(thread);
+	return point;
+}
+
+uint32_t openmp_task_body_at(const void *address)
+{
+	struct thread *thread = summary_phase() == SUMMARY_CREATES ? NULL : thread_acquire_for(RECORD_OPENMP);
+	if (!thread)
+		return 0;
+	uint32_t body = openmp_construct_is_open(thread, OPENMP_TASK_CREATION)
+	                        ? 0
+	                        : openmp_construct_at(thread, OPENMP_TASK, address);
+	thread_release(thread);
+	return body;
+}
+
+HOT_INLINE int64_t create(uint32_t body, int64_t *identifier, bool is_instant)
+{
+	struct thread *thread = body ? thread_acquire_for(RECORD_OPENMP) : NULL;
+	*identifier = 0;
+	if (!thread)
+		return 0;
+	summary_count_creation(thread, body);
+	*identifier = openmp_task_new_identifier();
+	int64_t point = untied_suspend(thread);
+	uint64_t ticks = thread_enter(thread, openmp_construct_like(OPENMP_TASK_CREATION, body), clock_ticks());
+	thread_value(thread, TYPE_OMP_TASK_IDENTIFIER, *identifier);
+	if (is_instant)
+		untied_resume(thread, point, ticks);
+	thread_release(thread);
+	return point;
+}
+
+HOT_INLINE bool is_folded(uint32_t body)
+{
+	return summary_phase() == SUMMARY_RUNS && summary_covers(body) && !untied_current;
+}
+
+int64_t openmp_task_create(uint32_t body, int64_t *identifier)
+{
+	return is_folded(body) ? summary_create(identifier) : create(body, identifier, false);
+}
+
+int64_t openmp_task_create_at_once(uint32_t body)
+{
+	int64_t identifier;
+	if (is_folded(body))
+		summary_resume(summary_create(&identifier));
+	else
+		create(body, &identifier, true);
+	return identifier;
+}
+
+void openmp_task_depend(const void *item, bool writes)
+{
+	struct thread *thread = summary_takes_dependence() ? NULL : thread_acquire_for(RECORD_OPENMP);
+	if (thread) {
+		thread_value(thread, writes ? TYPE_OMP_DEPEND_OUT : TYPE_OMP_DEPEND_IN, (intptr_t)item);
+		thread_release(thread);
+	}
+}
+
+void openmp_task_resume(int64_t resume_point)
+{
+	if (resume_point < 0) {
+		summary_resume(resume_point);
+		return;
+	}
+	struct thread *thread = resume_point ? thread_acquire_for(RECORD_OPENMP) : NULL;
+	if (thread) {
+		untied_resume(thread, resume_point, clock_ticks());
+		summary_drop_closed(thread);
+		thread_release(thread);
+	}
+}
+
+void openmp_task_begin(uint32_t body, int64_t identifier, enum openmp_task_kind kind)
+{
+	if (identifier < 0 && summary_begin(identifier, kind == OPENMP_TASK_CONTINUES))
+		return;
+	struct thread *thread = body ? thread_acquire_for(RECORD_OPENMP) : NULL;
+	if (!thread)
+		return;
+	uint64_t ticks = clock_ticks();
+	untied_begin_task(thread, kind == OPENMP_TASK_MAY_MOVE, ticks);
+	ticks = kind == OPENMP_TASK_CONTINUES ? thread_reopen(thread, &body, 1, ticks)
+	                                      : thread_enter(thread, body, ticks);
+	thread_value(thread, TYPE_OMP_TASK_IDENTIFIER, identifier < 0 ? 0 : identifier);
+	if (kind != OPENMP_TASK_MAY_MOVE)
+		summary_begin_shown(thread, body, kind == OPENMP_TASK_CONTINUES, ticks);
+	thread_release(thread);
+}
+
+void openmp_task_end(uint32_t body, enum openmp_task_kind kind)
+{
+	if (kind != OPENMP_TASK_MAY_MOVE && summary_end(kind == OPENMP_TASK_CONTINUES))
+		return;
+	struct thread *thread = body ? thread_acquire_for(RECORD_OPENMP) : NULL;
+	if (!thread)
+		return;
+	uint64_t ticks = clock_ticks();
+	if (kind != OPENMP_TASK_MAY_MOVE)
+		summary_end_shown(thread, ticks);
+	thread_leave(thread, body, ticks);
+	untied_end_task(thread);
+	summary_drop_closed(thread);
+	thread_release(thread);
+}
