@@ -141,7 +141,7 @@ int whatif_main(const struct subcommand *command, char **argv)
 			return EXIT_FAILURE;
 	if (!graph)
 		return EXIT_FAILURE;
-	graph_replay(graph, &scenario, 1, NULL);
+	graph_replay(graph, &scenario, 1);
 	if (scenario.withheld) {
 		tool_say("%s gives no prediction, because %s.", trace->path, scenario.withheld);
 		return EXIT_FAILURE;

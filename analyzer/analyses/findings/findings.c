@@ -26,13 +26,13 @@ static double smallest_gain(const struct evidence *evidence)
 	return SMALLEST_GAIN * (double)graph_runtime(evidence->graph);
 }
 
-static void price_alone(const struct evidence *evidence, const GArray *remedies, struct ideal_run *ideal)
+static void price_alone(const struct evidence *evidence, const GArray *remedies)
 {
 	double runtime = (double)graph_runtime(evidence->graph);
 	g_autofree struct scenario *scenarios = g_new(struct scenario, remedies->len);
 	for (guint i = 0; i < remedies->len; i++)
 		scenarios[i] = (struct scenario){&remedy_at(remedies, i)->change, .count = 1};
-	graph_replay(evidence->graph, scenarios, remedies->len, ideal);
+	graph_replay(evidence->graph, scenarios, remedies->len);
 	for (guint i = 0; i < remedies->len; i++) {
 		struct remedy *remedy = remedy_at(remedies, i);
 		/* A host that does not wait still needs its device's results. */
@@ -106,7 +106,7 @@ static void price_together(const struct evidence *evidence, const GArray *remedi
 		changes[i].times = NULL;
 		scenarios[i] = (struct scenario){changes, .count = i + 1};
 	}
-	graph_replay(evidence->graph, scenarios + 1, count - 1, NULL);
+	graph_replay(evidence->graph, scenarios + 1, count - 1);
 	double runtime = (double)graph_runtime(evidence->graph), before = runtime - remedy_at(remedies, 0)->gain,
 	       least = 0;
 	for (guint i = 0; i < count; i++) {
@@ -173,10 +173,11 @@ static void *find_causes(void *context)
 	return NULL;
 }
 
-static void *find_path(void *context)
+static void *find_path_and_ideal(void *context)
 {
 	struct evidence *evidence = context;
 	evidence->path = path_find(evidence->graph, NULL, NULL);
+	evidence->ideal = ideal_find(evidence->graph);
 	return NULL;
 }
 
@@ -193,9 +194,10 @@ struct findings findings_find(const struct graph *graph, const struct metrics *m
 		return findings;
 
 	struct evidence evidence = {graph, metrics, .region = region};
-	run_both(find_causes, find_path, &evidence);
+	run_both(find_causes, find_path_and_ideal, &evidence);
 	g_autoptr(GArray) remedies = remedies_propose(&evidence);
-	price_alone(&evidence, remedies, &findings.ideal);
+	price_alone(&evidence, remedies);
+	findings.ideal = evidence.ideal;
 	choose_unions(remedies);
 	findings.doubtful = drop_small(&evidence, remedies);
 	drop_repeats(&evidence, remedies);

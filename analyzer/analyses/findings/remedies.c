@@ -142,7 +142,8 @@ static bool add_remedy(const struct evidence *evidence, GArray *remedies, enum r
                        struct place_group group, bool is_union)
 {
 	const struct remedy_rule *rule = &rules[kind];
-	if (is_union ? group.weight <= 0 : !may_gain(evidence, group.weight)) {
+	/* A team's mean is not the run's, so only between ranks does the weight bound what a union can gain. */
+	if (is_union && kind == REMEDY_BALANCE_THREADS ? group.weight <= 0 : !may_gain(evidence, group.weight)) {
 		g_free(group.places);
 		return false;
 	}

@@ -40,6 +40,7 @@ struct evidence {
 	const char *region; /* NULL, or the name of the only region that may be changed */
 	struct causes causes;
 	struct critical_path path;
+	struct ideal_run ideal;
 };
 
 struct remedy {

@@ -27,7 +27,6 @@ struct ideal_row {
 	double waited, outside; /* its clock is the sum */
 	uint32_t first, last;   /* of its queue, whose first step waits */
 	uint32_t next_waiter;
-	bool has_ended;
 };
 
 struct ideal {
@@ -180,7 +179,8 @@ void ideal_take(struct ideal *ideal, uint32_t index, double outside, uint64_t op
 	struct ideal_row *row = &ideal->rows[index];
 	if (row->first || !run_step(ideal, index, &step))
 		enqueue(ideal, row, step);
-	run_woken(ideal);
+	if (ideal->woken.count)
+		run_woken(ideal);
 	while (ideal->queued > MAX_QUEUED && !ideal->withheld)
 		force_oldest(ideal);
 }
@@ -188,16 +188,19 @@ void ideal_take(struct ideal *ideal, uint32_t index, double outside, uint64_t op
 void ideal_end(struct ideal *ideal, uint32_t row, double outside)
 {
 	ideal->rows[row].outside = outside;
-	ideal->rows[row].has_ended = true;
 }
 
 struct ideal_run ideal_finish(struct ideal *ideal)
 {
 	while (ideal->queued && !ideal->withheld)
 		force_oldest(ideal);
+	const struct trace *trace = ideal->graph->trace;
 	double end = 0, outside = 0;
-	for (const struct ideal_row *row = ideal->rows; row < ideal->rows + ideal->graph->trace->row_count; row++) {
-		end = row->has_ended ? MAX(end, row->outside + row->waited) : end;
+	for (const struct trace_task *task = trace->tasks; task < trace->tasks + trace->task_count; task++) {
+		const struct ideal_row *row = &ideal->rows[task->first_row];
+		if (trace_row_is_monitor(&trace->rows[task->first_row]))
+			continue;
+		end = MAX(end, row->outside + row->waited);
 		outside = MAX(outside, row->outside);
 	}
 
@@ -209,4 +212,35 @@ struct ideal_run ideal_finish(struct ideal *ideal)
 	g_free(ideal->woken.items);
 	g_free(ideal);
 	return run;
+}
+
+static struct ideal_run replay_measured(const struct graph *graph, double eager_limit)
+{
+	struct ideal *ideal = ideal_new(graph, eager_limit, 0, 0);
+	g_autofree struct op_page *page = g_new(struct op_page, 1);
+	uint32_t row = 0;
+	uint64_t blocked = 0;
+	for (uint64_t number = 0; ops_read(&graph->ops, number, page); number++) {
+		for (const uint64_t *op = page->begin, *end = page->end; op < end; op++) {
+			enum op_kind kind = op_kind(*op);
+			if (kind == OP_WORK || kind == OP_WAIT) {
+				if (graph->places.items[op_subject(*op)].kind != CODE_MPI)
+					ideal->rows[row].outside += (double)(int64_t)(op_amount(*op) + blocked);
+				blocked = 0;
+			} else if (kind == OP_ROW) {
+				row ^= op_subject(*op);
+			} else if (kind == OP_BLOCKED) {
+				blocked += op_blocked_time(*op);
+			} else if ((kind == OP_EDGE ? op_edge_flags(*op) : op_amount(*op)) & OP_IDEAL) {
+				ideal_take(ideal, row, ideal->rows[row].outside, *op);
+			}
+		}
+	}
+	return ideal_finish(ideal);
+}
+
+struct ideal_run ideal_find(const struct graph *graph)
+{
+	struct ideal_run run = replay_measured(graph, IDEAL_EAGER_LIMIT);
+	return run.withheld ? replay_measured(graph, IDEAL_SECOND_EAGER_LIMIT) : run;
 }

@@ -16,13 +16,16 @@ struct ideal_run {
 	const char *withheld;  /* NULL, or a clause on why there is no runtime */
 };
 
+/* The measured run on the ideal network. The rest of this file lets a replay make other changes too. */
+struct ideal_run ideal_find(const struct graph *graph);
+
 /* `latency` and `ns_per_byte` are 0 for the ideal network itself. */
 struct ideal *ideal_new(const struct graph *graph, double eager_limit, double latency, double ns_per_byte);
 
 /* Takes a point's or an edge's operation that has OP_IDEAL. `outside` is the row's whole time outside MPI so far. */
 void ideal_take(struct ideal *ideal, uint32_t row, double outside, uint64_t op);
 
-/* Ends a row. */
+/* Ends a task's first row. */
 void ideal_end(struct ideal *ideal, uint32_t row, double outside);
 
 /* Frees the replay. */

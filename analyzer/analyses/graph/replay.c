@@ -313,9 +313,8 @@ static struct ideal_run end_lane(struct replay_walk *replay, uint32_t lane)
 	double end = 0;
 	for (const struct trace_task *task = trace->tasks; task < trace->tasks + trace->task_count; task++) {
 		const struct replayed_row *row = &replay->rows[task->first_row];
-		if (trace_row_is_monitor(&trace->rows[task->first_row]))
-			continue;
-		end = MAX(end, row->clock.of[lane]);
+		if (!trace_row_is_monitor(&trace->rows[task->first_row]))
+			end = MAX(end, row->clock.of[lane]);
 		if (ideal)
 			ideal_end(ideal, task->first_row, outside_mpi(row, lane));
 	}
@@ -326,7 +325,6 @@ static struct ideal_run end_lane(struct replay_walk *replay, uint32_t lane)
 struct replay_batch {
 	struct scenario *scenarios;
 	size_t count;
-	struct ideal_run *ideal;
 };
 
 /* False if an ideal network has no result. */
@@ -343,7 +341,6 @@ static bool replay_batch(const struct graph *graph, const struct replay_batch *b
 			places[i].factor.of[lane] = 1;
 	}
 
-	add_scenario(replay, &(struct scenario){.network.is_ideal = batch->ideal}, 0, eager_limit);
 	for (size_t i = 0; i < batch->count; i++)
 		add_scenario(replay, &batch->scenarios[i], (int)i + 1, eager_limit);
 	if (replay->balances)
@@ -352,7 +349,7 @@ static bool replay_batch(const struct graph *graph, const struct replay_batch *b
 	EACH_BIT (i, replay->balances)
 		balance_free(replay->changes[i].balance);
 
-	bool is_whole = !batch->ideal || !(*batch->ideal = end_lane(replay, 0)).withheld;
+	bool is_whole = true;
 	for (uint32_t i = 0; i < batch->count; i++) {
 		struct ideal_run run = end_lane(replay, i + 1);
 		batch->scenarios[i].predicted = run.runtime;
@@ -376,9 +373,9 @@ static void *replay_queued(void *context)
 	return NULL;
 }
 
-void graph_replay(const struct graph *graph, struct scenario *scenarios, size_t count, struct ideal_run *ideal)
+void graph_replay(const struct graph *graph, struct scenario *scenarios, size_t count)
 {
-	g_autofree struct replay_batch *batches = g_new0(struct replay_batch, count + 1);
+	g_autofree struct replay_batch *batches = g_new0(struct replay_batch, count);
 	struct replay_queue queue = {graph, batches, .count = 0};
 	size_t changes = 0;
 	for (struct scenario *next = scenarios; next < scenarios + count; next++) {
@@ -390,7 +387,8 @@ void graph_replay(const struct graph *graph, struct scenario *scenarios, size_t 
 		batches[queue.count - 1].count++;
 		changes += next->count;
 	}
-	if (ideal)
-		batches[queue.count++].ideal = ideal;
-	run_both(replay_queued, replay_queued, &queue);
+	if (queue.count > 1)
+		run_both(replay_queued, replay_queued, &queue);
+	else
+		replay_queued(&queue);
 }

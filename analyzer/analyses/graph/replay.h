@@ -46,7 +46,6 @@ struct scenario {
 	const char *withheld;
 };
 
-/* `ideal` may be NULL. It gets the runtime on an ideal network with no other change. */
-void graph_replay(const struct graph *graph, struct scenario *scenarios, size_t count, struct ideal_run *ideal);
+void graph_replay(const struct graph *graph, struct scenario *scenarios, size_t count);
 
 #endif

@@ -23,7 +23,7 @@ double tolerance_find(const struct graph *graph, const struct scenario *scenario
 			tries[i].network.sets_latency = true;
 			tries[i].network.latency = latency + least * pow(step, i + 1);
 		}
-		graph_replay(graph, tries, TRIES, NULL);
+		graph_replay(graph, tries, TRIES);
 		for (int i = 0; i < TRIES; i++) {
 			struct latency_trial trial = {tries[i].network.latency - latency, (double)tries[i].predicted};
 			*(trial.runtime > limit ? &high : &low) = trial;

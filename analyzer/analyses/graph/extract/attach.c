@@ -14,7 +14,7 @@ enum { MAX_LINKS = 1 << 20 };
 
 enum pending_kind { PENDING_NOTHING, PENDING_CALL_ENTRY, PENDING_CALL_EXIT, PENDING_ENTRY, PENDING_SAMPLE };
 
-/* A frame's data: what the row goes back to when it leaves the frame. */
+/* The data of any frame but an MPI call's: what the row goes back to when it leaves the frame. */
 union frame_return {
 	uint64_t data;
 	struct {
@@ -39,6 +39,7 @@ struct extraction {
 	struct built_row *pending_row;
 	struct graph_code pending_code;
 	size_t pending_depth;
+	bool waited_before_call;
 };
 
 static enum model_interest follow(G_GNUC_UNUSED void *context, uint32_t type, bool on_device)
@@ -166,7 +167,15 @@ static uint32_t enter_code(struct extraction *all, struct built_row *row, struct
 	}
 }
 
-static void settle_pending(struct extraction *all)
+G_GNUC_NO_INLINE static void settle_entry(struct extraction *all, struct built_row *row)
+{
+	uint32_t outer = enter_code(all, row, all->pending_code);
+	if (all->pending_depth < row->model->frames.open.count)
+		row->model->frames.open.items[all->pending_depth].data[all->id] |=
+			(union frame_return){.outer = outer}.data;
+}
+
+static inline void settle_pending(struct extraction *all)
 {
 	struct built_row *row = all->pending_row;
 	enum pending_kind pending = all->pending;
@@ -177,14 +186,11 @@ static void settle_pending(struct extraction *all)
 	}
 	if (pending == PENDING_CALL_EXIT) {
 		mpi_calls_leave(&all->mpi, row);
-		row->waits = all->pending_depth;
+		row->waits = all->waited_before_call;
 	} else if (pending == PENDING_SAMPLE) {
 		estimates_take_sample(&all->builder, row);
 	} else {
-		uint32_t outer = enter_code(all, row, all->pending_code);
-		if (all->pending_depth < row->model->frames.open.count)
-			row->model->frames.open.items[all->pending_depth].data[all->id] |=
-				(union frame_return){.outer = outer}.data;
+		settle_entry(all, row);
 	}
 	row->links.count = 0;
 }
@@ -212,30 +218,20 @@ static inline void defer(struct extraction *all, struct built_row *row, enum pen
 	all->pending_row = row;
 }
 
-static void enter(void *context, const struct model_row *model_row, struct model_frame *frame)
+/* This and the other functions that are kept out of line would slow every MPI call. */
+G_GNUC_NO_INLINE static void enter_frame(struct extraction *all, struct built_row *row, struct model_frame *frame)
 {
-	struct extraction *all = context;
-	struct built_row *row = reach(all, model_row, frame->entered);
-	if (!row)
-		return;
 	enum type_role role = type_role(frame->type);
 	if (role == ROLE_PARALLEL)
 		teams_end_joining(&all->teams, row);
 	union frame_return back = {.place = row->place & (OP_SUBJECTS - 1), .waits = row->waits};
-	back.is_ignored = row->waits && role != ROLE_TASK && role != ROLE_PARALLEL && role != ROLE_MPI_CALL;
+	back.is_ignored = row->waits && role != ROLE_TASK && role != ROLE_PARALLEL;
 	back.is_ignored |= all->mpi.messages.rows[row->index].in_call;
 	frame->data[all->id] = back.data;
 	if (back.is_ignored)
 		return;
 
 	row->links.count = 0;
-	if (role == ROLE_MPI_CALL) {
-		if (row->waits)
-			builder_end_wait(&all->builder, row, row->place);
-		row->waits = true;
-		defer(all, row, PENDING_CALL_ENTRY);
-		return;
-	}
 	struct graph_code code = {.type = frame->type, .value = frame->value, .line = frame->line};
 	code.line_type = code.line ? type_row(frame->type)->line_type : 0;
 	if (role == ROLE_FUNCTION) {
@@ -243,8 +239,31 @@ static void enter(void *context, const struct model_row *model_row, struct model
 		return;
 	}
 	all->pending_code = code;
-	all->pending_depth = model_row->frames.open.count - 1;
+	all->pending_depth = row->model->frames.open.count - 1;
 	defer(all, row, PENDING_ENTRY);
+}
+
+static inline bool is_mpi_call(const struct model_frame *frame)
+{
+	return frame->exit_type == TYPE_MPI_POINT_TO_POINT;
+}
+
+static void enter(void *context, const struct model_row *model_row, struct model_frame *frame)
+{
+	struct extraction *all = context;
+	struct built_row *row = reach(all, model_row, frame->entered);
+	if (!row)
+		return;
+	if (!is_mpi_call(frame)) {
+		enter_frame(all, row, frame);
+		return;
+	}
+	frame->data[all->id] = row->waits;
+	if (G_UNLIKELY(row->waits))
+		builder_end_wait(&all->builder, row, row->place);
+	row->links.count = 0;
+	row->waits = true;
+	defer(all, row, PENDING_CALL_ENTRY);
 }
 
 static void leave_construct(struct extraction *all, struct built_row *row, const struct model_frame *frame,
@@ -275,23 +294,17 @@ static void leave_construct(struct extraction *all, struct built_row *row, const
 	}
 }
 
-static void leave(void *context, const struct model_row *model_row, const struct model_frame *frame, uint64_t time)
+G_GNUC_NO_INLINE static void leave_frame(struct extraction *all, struct built_row *row, const struct model_frame *frame)
 {
-	struct extraction *all = context;
-	struct built_row *row = reach(all, model_row, time);
 	union frame_return back = {frame->data[all->id]};
-	if (!row || back.is_ignored)
+	if (back.is_ignored)
 		return;
 	enum type_role role = type_role(frame->type);
-	if (role == ROLE_MPI_CALL) {
-		all->pending_depth = back.waits;
-		defer(all, row, PENDING_CALL_EXIT);
-		return;
-	}
 
 	/* Where frames cross, as when a function returns with a lock, the row stays in the inner one's place. */
-	struct model_frame *inner = (struct model_frame *)frames_innermost(&model_row->frames, all->id);
-	bool crosses = inner && inner > frame && !(union frame_return){inner->data[all->id]}.is_ignored;
+	struct model_frame *inner = (struct model_frame *)frames_innermost(&row->model->frames, all->id);
+	bool crosses =
+		inner && inner > frame && !is_mpi_call(inner) && !(union frame_return){inner->data[all->id]}.is_ignored;
 	if (role == ROLE_TASK) {
 		teams_end_task(&all->teams, row);
 		tasks_end(&all->tasks, row, back.outer);
@@ -316,8 +329,21 @@ static void leave(void *context, const struct model_row *model_row, const struct
 		teams_leave_region(&all->teams, row, back.outer);
 }
 
+static void leave(void *context, const struct model_row *model_row, const struct model_frame *frame, uint64_t time)
+{
+	struct extraction *all = context;
+	struct built_row *row = reach(all, model_row, time);
+	if (row && is_mpi_call(frame)) {
+		all->waited_before_call = frame->data[all->id];
+		defer(all, row, PENDING_CALL_EXIT);
+	} else if (row) {
+		leave_frame(all, row, frame);
+	}
+}
+
 /* An event that is no link, and may say that the trace lacks something. */
-static void take_notice(struct extraction *all, struct built_row *row, const struct trace_record *event)
+G_GNUC_NO_INLINE static void take_notice(struct extraction *all, struct built_row *row,
+                                         const struct trace_record *event)
 {
 	struct builder *builder = &all->builder;
 	const struct untraced_report *report;
@@ -352,6 +378,23 @@ static void take_event(void *context, const struct model_row *model_row, const s
 		*ARRAY_ADD(&all->builder.model->pool, row->links) = (struct frame_link){event->type, event->value};
 }
 
+/* `until` is the end of the row's polling. */
+G_GNUC_NO_INLINE static void note_polling(struct extraction *all, struct built_row *row, uint64_t until)
+{
+	if (row->now < until) {
+		progress_enter(&all->mpi.progress, row);
+		progress_leave(&all->mpi.progress, row, until);
+	}
+}
+
+G_GNUC_NO_INLINE static void note_pause(struct builder *builder, const struct built_row *row,
+                                        const struct state_track *pause)
+{
+	if (!builder->trace->rows[row->index].thread && pause->begin < builder->trace->window.to)
+		builder_withhold(builder, "rank %u does not record from %s to %s", row->task,
+		                 units_time(pause->begin).text, units_time(pause->end).text);
+}
+
 static void take_state(void *context, const struct model_row *model_row, const struct state_track *next)
 {
 	struct extraction *all = context;
@@ -359,16 +402,11 @@ static void take_state(void *context, const struct model_row *model_row, const s
 	if (all->pending && next->begin > all->pending_row->now)
 		settle_pending(all);
 	const struct state_track *ended = &model_row->state;
-	if (G_UNLIKELY(!row->waits && (ended->state == STATE_WAIT || ended->state == STATE_PROBE)) &&
-	    row->now < MIN(ended->end, next->begin)) {
-		progress_enter(&all->mpi.progress, row);
-		progress_leave(&all->mpi.progress, row, MIN(ended->end, next->begin));
-	}
+	if (G_UNLIKELY(!row->waits && (ended->state == STATE_WAIT || ended->state == STATE_PROBE)))
+		note_polling(all, row, MIN(ended->end, next->begin));
 	builder_advance(&all->builder, row, MIN(next->begin, all->builder.trace->window.to));
-	if (G_UNLIKELY(next->state == STATE_DISABLED) && !all->builder.trace->rows[row->index].thread &&
-	    next->begin < all->builder.trace->window.to)
-		builder_withhold(&all->builder, "rank %u does not record from %s to %s", row->task,
-		                 units_time(next->begin).text, units_time(next->end).text);
+	if (G_UNLIKELY(next->state == STATE_DISABLED))
+		note_pause(&all->builder, row, next);
 }
 
 static void take_message(void *context, const struct trace_record *record)

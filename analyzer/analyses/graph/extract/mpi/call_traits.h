@@ -27,8 +27,9 @@ enum call_trait {
 	CALL_ENDS_ACCESS = 1 << 17,
 	CALL_ENDS_EXPOSURE = 1 << 18,
 	CALL_UNLOCKS = 1 << 19,
-	CALL_MEETS = 1 << 20,   /* a group makes it together, but it is not of TYPE_MPI_COLLECTIVE */
-	CALL_BUFFERS = 1 << 21, /* its request never waits for the receiver */
+	CALL_MEETS = 1 << 20,        /* a group makes it together, but it is not of TYPE_MPI_COLLECTIVE */
+	CALL_RARELY_WAITS = 1 << 21, /* a collective that MPI libraries complete locally */
+	CALL_BUFFERS = 1 << 22,      /* its request never waits for the receiver */
 };
 
 enum { FIRST_PERSISTENT_COLLECTIVE = 354, LAST_PERSISTENT_COLLECTIVE = 375, CALL_VALUES = 512 };
@@ -39,7 +40,7 @@ static inline uint32_t call_traits(int64_t value)
 #define CALL_TRAITS(name, value, its_traits) [value] = (its_traits),
 #include "analyzer/analyses/graph/extract/mpi/call_traits.def"
 #undef CALL_TRAITS
-		[FIRST_PERSISTENT_COLLECTIVE... LAST_PERSISTENT_COLLECTIVE] = CALL_PREPARES,
+		[FIRST_PERSISTENT_COLLECTIVE... LAST_PERSISTENT_COLLECTIVE] = CALL_PREPARES | CALL_RARELY_WAITS,
 	};
 	return (uint64_t)value < CALL_VALUES ? traits[value] : 0;
 }

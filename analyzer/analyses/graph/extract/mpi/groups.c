@@ -234,7 +234,7 @@ static void add_edges(struct groups *groups, struct built_row *row, const struct
 	unsigned hops = size > 1 ? MIN(g_bit_storage(size - 1), MAX_HOPS) : 0, flags = OP_REMOTE;
 	uint64_t last = builder_time(builder, operation->all);
 
-	bool needs_all = !member->neighbours && !(member->traits & (CALL_FROM_ROOT | CALL_SCANS)) &&
+	bool needs_all = !member->neighbours && !(member->traits & (CALL_FROM_ROOT | CALL_SCANS | CALL_RARELY_WAITS)) &&
 	                 (member->is_root || !(member->traits & CALL_TO_ROOT));
 	if (member->neighbours)
 		depend_on_neighbours(groups, row, member);

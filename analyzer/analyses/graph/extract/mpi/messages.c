@@ -52,7 +52,7 @@ static inline void send(struct messages *messages, uint32_t sender, const struct
 }
 
 /* One call may end and the next begin at the time of a send. The call that begins is the sender. */
-static void send_held(struct messages *messages, uint64_t now)
+G_GNUC_NO_INLINE static void send_held(struct messages *messages, uint64_t now)
 {
 	size_t kept = 0;
 	ARRAY_EACH (held, messages->held) {
@@ -226,19 +226,11 @@ void messages_complete_own_sends(struct messages *messages, struct built_row *ro
 {
 	struct message_row *own = &messages->rows[row->index];
 	for (const struct sent_message *send = own->sent.items; send < own->sent.items + own->sent.count; send++) {
-		if (send->bytes >= IDEAL_EAGER_LIMIT && own->traits & (CALL_COMPLETES_SEND | CALL_STARTS))
+		if (send->bytes >= IDEAL_EAGER_LIMIT)
 			wait_ideally(messages, row, send);
 		if (own->traits & CALL_COMPLETES_SEND)
 			messages_complete_send(messages, row, send);
 	}
-}
-
-void messages_leave(struct messages *messages, struct built_row *row)
-{
-	struct message_row *own = &messages->rows[row->index];
-	builder_replace(messages->builder, &own->entry_point, NO_POINT);
-	own->sent.count = 0;
-	own->in_call = false;
 }
 
 void messages_finish(const struct messages *messages)

@@ -79,7 +79,14 @@ void messages_enter(struct messages *messages, struct built_row *row, uint32_t t
 void messages_begin_leaving(struct messages *messages, struct built_row *row);
 bool messages_receive(struct messages *messages, struct built_row *row); /* false if the call gets no message */
 void messages_complete_own_sends(struct messages *messages, struct built_row *row);
-void messages_leave(struct messages *messages, struct built_row *row);
+
+static inline void messages_leave(struct messages *messages, struct built_row *row)
+{
+	struct message_row *own = &messages->rows[row->index];
+	builder_replace(messages->builder, &own->entry_point, NO_POINT);
+	own->sent.count = 0;
+	own->in_call = false;
+}
 
 /* The row's call waits for the send's receiver: for certain, or else if that is evident. The row must have been flushed. */
 void messages_depend_on_posting(struct messages *messages, struct built_row *row, const struct sent_message *send,

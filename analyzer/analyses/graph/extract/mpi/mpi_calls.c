@@ -192,8 +192,10 @@ static void note_unexplained(struct mpi_calls *mpi, const struct built_row *row,
 void mpi_calls_leave(struct mpi_calls *mpi, struct built_row *row)
 {
 	struct calling_row *own = &mpi->rows[row->index];
-	uint32_t traits = mpi->messages.rows[row->index].traits;
-	messages_begin_leaving(&mpi->messages, row);
+	const struct message_row *call = &mpi->messages.rows[row->index];
+	uint32_t traits = call->traits;
+	if (mpi->messages.held.count || call->promises.count || traits & (CALL_POSTS | CALL_RECEIVES))
+		messages_begin_leaving(&mpi->messages, row);
 	if (row->links.count) {
 		if (!own->member.operation && !(traits & CALL_STARTS) && builder_link(row, TYPE_MPI_INSTANCE)) {
 			own->member = (struct group_member){.value = own->value, .traits = traits};
@@ -202,12 +204,14 @@ void mpi_calls_leave(struct mpi_calls *mpi, struct built_row *row)
 		start_requests(mpi, row);
 	}
 
-	bool has_message = messages_receive(&mpi->messages, row);
+	bool has_message = call->receives.count && messages_receive(&mpi->messages, row);
 	note_unexplained(mpi, row, has_message);
 	if (!mpi->groups.has_links)
 		pair_without_links(mpi, row, traits, has_message);
-	groups_complete(&mpi->groups, traits & CALL_NON_BLOCKING ? NULL : row, &own->member);
-	messages_complete_own_sends(&mpi->messages, row);
+	if (own->member.operation)
+		groups_complete(&mpi->groups, traits & CALL_NON_BLOCKING ? NULL : row, &own->member);
+	if (call->sent.count && traits & (CALL_COMPLETES_SEND | CALL_STARTS))
+		messages_complete_own_sends(&mpi->messages, row);
 	ARRAY_EACH (link, row->links)
 		if (link->type == TYPE_MPI_REQUEST_COMPLETED)
 			finish_request(mpi, row, row->task, link->value);
