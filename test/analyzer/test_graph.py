@@ -5,7 +5,8 @@ from collections import Counter
 
 import sandbox
 from traces import (BARRIER, CALLS, GROUP, INSTANCE, PARALLEL, PARALLEL_FUNCTION, PEER, REQUEST_COMPLETED,
-                    REQUEST_STARTED, SYNCHRONIZATION, TAG, TASK, TASK_IDENTIFIER, Analysis, Thread, Trace, exchange)
+                    REQUEST_STARTED, SYNCHRONIZATION, TAG, TASK, TASK_IDENTIFIER, TASKWAIT, Analysis, Thread,
+                    Trace, exchange)
 
 MS = 1_000_000
 SAMPLE, LOCK, LOCK_ADDRESS, PTHREAD_CALL, PTHREAD = 30000000, 60000006, 60000032, 61000000, 60000020
@@ -249,6 +250,20 @@ class Waits(Graph):
         self.assertEqual(self.waits()["task"], 500)
         self.assertEqual([self.predict("--balance", "solve"), self.predict("--speedup", "setup=2")], [430, 580])
 
+    def test_summarised_tasks(self) -> None:
+        trace = Trace(2)
+        creator, other = trace.threads
+        creator.event(PARALLEL, 3).enter("region", 30, PARALLEL_FUNCTION).run(400, "produce")
+        other.enter("region", 30, PARALLEL_FUNCTION).event(BARRIER, 1).state(400, SYNCHRONIZATION)
+        other.enter("task", 40, TASK).event(TASK_IDENTIFIER, 0).run(300, "consume").leave(TASK)
+        frame(frame(creator.run(100), TASKWAIT, 1, 210), BARRIER, 1, 10)
+        other.state(20, SYNCHRONIZATION).event(BARRIER, 0)
+        for thread in trace.threads:
+            thread.leave(PARALLEL_FUNCTION).state(10, SYNCHRONIZATION)
+        creator.event(PARALLEL, 0)
+        self.save(trace)
+        self.assertEqual([self.predict("--speedup", f"{name}=2") for name in ("produce", "consume")], [530, 580])
+
     def test_epochs_of_a_window(self) -> None:
         trace = Trace(1, 1)
         origin, target = trace.threads
@@ -337,6 +352,23 @@ class Samples(Graph):
         self.assertEqual(self.causes(), {(1, "force"): 600 * MS, (1, "sort"): 200 * MS})
         self.assertEqual(self.predict("--balance", "force"), 900 * MS + 4000)
         self.assertEqual(self.predict("--speedup", "main=2"), 600 * MS + 4000)
+
+    def test_a_team_shares_its_callers(self) -> None:
+        trace = Trace(2)
+        trace.threads[0].event(PARALLEL, 3)
+        stacks = ["GOMP_parallel", "forces", "step", "main"], ["Unresolved (libgomp.so.1)", "start_thread"]
+        for thread, stack, heavy in zip(trace.threads, stacks, (1, 5)):
+            thread.enter("region", 30, PARALLEL_FUNCTION)
+            for function in ["light"] * 3 + ["heavy"] * heavy:
+                names = enumerate([function, "forces", *stack], SAMPLE)
+                thread.run(MS // 2).event(*(n for kind, name in names for n in (kind, trace.value(SAMPLE, name))))
+                thread.run(MS // 2)
+            thread.leave(PARALLEL_FUNCTION).state((5 - heavy) * MS + 10, SYNCHRONIZATION)
+        trace.threads[0].event(PARALLEL, 0)
+        trace.values.update({SAMPLE + level: trace.values[SAMPLE] for level in range(6)})
+        self.save(trace)
+        self.assertEqual(self.causes(), {(0, "heavy"): 4 * MS})
+        self.assertEqual(self.predict("--speedup", "step=2"), 4 * MS + 10)
 
     def test_a_throttled_function(self) -> None:
         trace = Trace(1, 1)

@@ -32,7 +32,7 @@ struct extraction {
 	struct tasks tasks;
 	struct locks locks;
 	struct devices devices;
-	struct untraced_reader *untraced;
+	struct estimates estimates;
 	unsigned id;
 
 	enum pending_kind pending;
@@ -188,7 +188,7 @@ static inline void settle_pending(struct extraction *all)
 		mpi_calls_leave(&all->mpi, row);
 		row->waits = all->waited_before_call;
 	} else if (pending == PENDING_SAMPLE) {
-		estimates_take_sample(&all->builder, row);
+		estimates_take_sample(&all->estimates, row);
 	} else {
 		settle_entry(all, row);
 	}
@@ -346,15 +346,13 @@ G_GNUC_NO_INLINE static void take_notice(struct extraction *all, struct built_ro
                                          const struct trace_record *event)
 {
 	struct builder *builder = &all->builder;
-	const struct untraced_report *report;
 	if (event->type == TYPE_TRACING_MODE && event->value == TRACING_BURSTS)
 		builder_withhold(builder, "the trace has only bursts of computation");
 	else if (event->type == TYPE_CUT_SHORT && event->value && event->time < builder->trace->window.to)
 		builder_withhold(builder, "rank %u stops recording early, at %s", row->task,
 		                 units_time(event->time).text);
-	else if (untraced_report_has(event->type) && (report = untraced_take(all->untraced, row->model, event)) &&
-	         reach(all, row->model, event->time))
-		estimates_take_untraced(builder, row, report);
+	else if (untraced_report_has(event->type) && reach(all, row->model, event->time))
+		estimates_take_untraced(&all->estimates, row, event);
 }
 
 static void take_event(void *context, const struct model_row *model_row, const struct trace_record *event)
@@ -443,7 +441,7 @@ const struct graph *graph_attach(struct model *model)
 	tasks_start(&all->tasks, &all->builder);
 	locks_start(&all->locks, &all->builder);
 	devices_start(&all->devices, &all->builder);
-	all->untraced = untraced_reader_new(model);
+	estimates_start(&all->estimates, &all->builder);
 	all->id = model_add_visitor(model, (struct model_visitor){all, .needs_lines = true, .interest = follow,
 	                                                          .enter = enter, .leave = leave, .event = take_event,
 	                                                          .state = take_state, .message = take_message,

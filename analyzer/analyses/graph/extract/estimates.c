@@ -1,6 +1,15 @@
 #include "analyzer/analyses/graph/extract/estimates.h"
 
-enum { SAMPLE_LINE_OFFSET = TYPE_SAMPLE_LINE - TYPE_SAMPLE };
+#include "analyzer/read/labels.h"
+#include "events/label.h"
+
+enum { SAMPLE_LINE_OFFSET = TYPE_SAMPLE_LINE - TYPE_SAMPLE, MAX_CALLERS = 1 << 18 };
+
+void estimates_start(struct estimates *estimates, struct builder *builder)
+{
+	*estimates = (struct estimates){builder, untraced_reader_new(builder->model),
+	                                MAP_WITH(&builder->model->pool, struct place_child, MAX_CALLERS)};
+}
 
 static void vote_for_line(struct graph_code *code, int64_t line)
 {
@@ -11,19 +20,36 @@ static void vote_for_line(struct graph_code *code, int64_t line)
 	code->line_lead = code->line == line ? code->line_lead + 1 : code->line_lead - 1;
 }
 
-void estimates_take_sample(struct builder *builder, struct built_row *row)
+static bool is_function(const struct frame_link *link)
+{
+	return link->type < TYPE_SAMPLE_LINE && link->value;
+}
+
+static bool is_in_openmp(const struct builder *builder, const struct frame_link *link)
+{
+	static const char *const starts[] = {"GOMP_",
+	                                     "gomp_",
+	                                     "__kmp",
+	                                     ".omp_",
+	                                     SYMBOL_UNRESOLVED " (libgomp",
+	                                     SYMBOL_UNRESOLVED " (libomp",
+	                                     SYMBOL_UNRESOLVED " (libiomp"};
+	const char *label = is_function(link) ? labels_value(builder->trace->labels, link->type, link->value) : NULL;
+	for (size_t i = 0; label && i < G_N_ELEMENTS(starts); i++)
+		if (g_str_has_prefix(label, starts[i]))
+			return true;
+	return false;
+}
+
+/* The place of the row's links from `inner` to before `outer`, within `place`. */
+static uint32_t add_stack(struct builder *builder, const struct built_row *row, uint32_t place, size_t inner,
+                          size_t outer)
 {
 	struct graph *graph = builder->graph;
-	uint32_t place = row->place;
-	const struct state_track *state = &row->model->state;
-	if (row->waits || state->state != STATE_RUNNING || state->end < row->now ||
-	    !samples_apply(graph->places.items[place].kind))
-		return;
-	for (size_t i = row->links.count; i--;) {
-		const struct frame_link *link = &row->links.items[i];
+	while (outer > inner) {
+		const struct frame_link *link = &row->links.items[--outer];
 		/* Callers may not use up the places that regions need. */
-		if (link->type >= TYPE_SAMPLE_LINE || !link->value ||
-		    (link->type != TYPE_SAMPLE && graph->places.count >= MAX_PLACES / 2))
+		if (!is_function(link) || (link->type != TYPE_SAMPLE && graph->places.count >= MAX_PLACES / 2))
 			continue;
 		uint32_t line_type = link->type + SAMPLE_LINE_OFFSET;
 		struct graph_code code = {.kind = CODE_SAMPLED,
@@ -35,21 +61,66 @@ void estimates_take_sample(struct builder *builder, struct built_row *row)
 		if (link->type == TYPE_SAMPLE && graph->places.items[place].kind == CODE_SAMPLED)
 			vote_for_line(map_at(&graph->codes, graph->places.items[place].code), code.line);
 	}
-	builder_add_sample(builder, row, (struct place_sample){row->place, place, 1, false});
+	return place;
 }
 
-void estimates_take_untraced(struct builder *builder, struct built_row *row, const struct untraced_report *report)
+/* The sampled functions that lead to `path`, within `place`. */
+static uint32_t copy_stack(struct builder *builder, uint32_t place, uint32_t path)
 {
+	struct graph_place last = builder->graph->places.items[path];
+	if (last.kind != CODE_SAMPLED)
+		return place;
+	place = copy_stack(builder, place, last.parent);
+	return places_child(&builder->places, place, *graph_code(builder->graph, last.code));
+}
+
+/* Returns the place of the team's callers. Lowers `outer` to the links that are inside the OpenMP library's. */
+static uint32_t add_callers(struct estimates *estimates, const struct built_row *row, size_t *outer)
+{
+	struct builder *builder = estimates->builder;
+	size_t count = *outer, beyond = 0;
+	for (size_t i = count; i--;)
+		if (is_in_openmp(builder, &row->links.items[i])) {
+			*outer = i;
+			beyond = MAX(beyond, i + 1);
+		}
+	uint32_t region = row->place;
+	while (region && builder->graph->places.items[region].kind != CODE_PARALLEL)
+		region = builder->graph->places.items[region].parent;
+	struct place_child *callers = beyond ? map_get(&estimates->callers, row->task, region) : NULL;
+	if (callers && !builder->trace->rows[row->index].thread)
+		callers->place = add_stack(builder, row, region, beyond, count);
+	return callers && !row->waits ? copy_stack(builder, row->place, callers->place) : row->place;
+}
+
+void estimates_take_sample(struct estimates *estimates, struct built_row *row)
+{
+	struct builder *builder = estimates->builder;
+	struct graph_place around = builder->graph->places.items[row->place];
+	const struct state_track *state = &row->model->state;
+	if (!samples_apply(around.kind) && !row->waits)
+		return;
+	size_t outer = row->links.count;
+	uint32_t place = around.in_team ? add_callers(estimates, row, &outer) : row->place;
+	if (!row->waits && state->state == STATE_RUNNING && state->end >= row->now)
+		builder_add_sample(
+			builder, row,
+			(struct place_sample){row->place, add_stack(builder, row, place, 0, outer), 1, false});
+}
+
+void estimates_take_untraced(struct estimates *estimates, struct built_row *row, const struct trace_record *event)
+{
+	const struct untraced_report *report = untraced_take(estimates->untraced, row->model, event);
 	uint32_t place = row->place;
-	if (row->waits || !report->own_ns)
+	if (!report || row->waits || !report->own_ns)
 		return;
 	for (const struct untraced_function *function = report->functions; function < report->functions + report->count;
 	     function++)
-		place = places_child(&builder->places, place,
+		place = places_child(&estimates->builder->places, place,
 		                     (struct graph_code){.kind = CODE_FUNCTION,
 		                                         function->type,
 		                                         type_row(function->type)->line_type,
 		                                         function->value,
 		                                         .line = function->line});
-	builder_add_sample(builder, row, (struct place_sample){row->place, place, report->own_ns, true});
+	builder_add_sample(estimates->builder, row, (struct place_sample){row->place, place, report->own_ns, true});
 }

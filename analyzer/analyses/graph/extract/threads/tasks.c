@@ -31,11 +31,19 @@ struct task_loop {
 	uint32_t place, start, group;
 };
 
+/* Nor have summarised tasks. Their creator is taken to be a thread that works, and their parent one that waits. */
+struct summarised_tasks {
+	struct built_row *creator;
+	uint32_t ends; /* a point */
+};
+
 void tasks_start(struct tasks *tasks, struct builder *builder)
 {
 	struct model *model = builder->model;
-	*tasks = (struct tasks){builder, model_alloc(model, builder->trace->row_count * sizeof *tasks->running),
+	*tasks = (struct tasks){builder,
+	                        model_alloc(model, builder->trace->row_count * sizeof *tasks->running),
 	                        model_alloc(model, builder->trace->task_count * sizeof *tasks->loops),
+	                        model_alloc(model, builder->trace->task_count * sizeof *tasks->summarised),
 	                        MAP_WITH(&model->pool, struct built_task, SIZE_MAX),
 	                        MAP_WITH(&model->pool, struct task_item, MAX_ITEMS)};
 }
@@ -119,6 +127,27 @@ void tasks_create(struct tasks *tasks, struct built_row *row)
 			add_dependence(tasks, row, parent, task, link);
 }
 
+static void depend_on_some_creator(struct tasks *tasks, struct built_row *row)
+{
+	struct builder *builder = tasks->builder;
+	const struct trace_task *process = &builder->trace->tasks[row->task];
+	struct built_row **creator = &tasks->summarised[row->task].creator;
+	/* A thread that runs no task comes first: it is a loop's producer. */
+	for (uint32_t i = process->first_row; i < process->first_row + process->rows; i++) {
+		if (*creator && !(*creator)->waits && !tasks->running[(*creator)->index])
+			break;
+		if (!builder->rows[i].waits && builder->graph->places.items[builder->rows[i].place].in_team &&
+		    (!*creator || (*creator)->waits || !tasks->running[i]))
+			*creator = &builder->rows[i];
+	}
+	if (!*creator || (*creator)->waits)
+		return;
+	builder_advance(builder, *creator, row->now);
+	uint32_t created = builder_mark(builder, *creator, 0);
+	builder_depend(builder, row, created, WAIT_TASK);
+	builder_release(builder, created);
+}
+
 uint32_t tasks_begin(struct tasks *tasks, struct built_row *row, struct graph_code code)
 {
 	struct builder *builder = tasks->builder;
@@ -134,6 +163,8 @@ uint32_t tasks_begin(struct tasks *tasks, struct built_row *row, struct graph_co
 	uint32_t waited_at = row->waits || !row->slack.time ? row->place : row->slack.place;
 	if (task && builder->points.items[task->created].row != row->index)
 		builder_depend(builder, row, task->created, WAIT_TASK);
+	if (!id && row->waits)
+		depend_on_some_creator(tasks, row);
 	for (size_t i = 0; task && i < task->ties.count; i++)
 		if (!task->ties.items[i].is_at_end)
 			builder_depend(builder, row, task->ties.items[i].point, WAIT_TASK);
@@ -152,6 +183,9 @@ void tasks_end(struct tasks *tasks, struct built_row *row, uint32_t outer)
 {
 	struct builder *builder = tasks->builder;
 	struct built_task *task = running_task(tasks, row);
+	uint32_t *ends = &tasks->summarised[row->task].ends;
+	if (!task->created)
+		builder_arrive(builder, row, *ends ? *ends : (*ends = builder_open(builder, row, 0)), 0);
 	builder_arrive(builder, row, task->siblings, 0);
 	builder_arrive(builder, row, task->outer_group, 0);
 	ARRAY_EACH (tied, task->ties) {
@@ -187,10 +221,20 @@ uint32_t tasks_enter_wait(struct tasks *tasks, struct built_row *row)
 	return row->links.count ? NO_POINT : builder_hold(tasks->builder, task->children);
 }
 
+static void end_wait(struct tasks *tasks, struct built_row *row, uint32_t awaited, uint32_t place)
+{
+	struct builder *builder = tasks->builder;
+	uint32_t ends = tasks->summarised[row->task].ends;
+	builder_flush(builder, row);
+	builder_depend(builder, row, awaited, WAIT_TASK);
+	if (builder_time(builder, ends) > row->written)
+		builder_depend(builder, row, ends, WAIT_TASK);
+	builder_end_wait(builder, row, place);
+}
+
 void tasks_leave_wait(struct tasks *tasks, struct built_row *row, uint32_t awaited)
 {
-	builder_depend(tasks->builder, row, awaited, WAIT_TASK);
-	builder_end_wait(tasks->builder, row, row->place);
+	end_wait(tasks, row, awaited, row->place);
 	if (awaited == running_task(tasks, row)->children)
 		tasks_forget_children(tasks, row);
 	builder_release(tasks->builder, awaited);
@@ -223,9 +267,7 @@ uint32_t tasks_enter_loop(struct tasks *tasks, struct built_row *row)
 void tasks_leave_group(struct tasks *tasks, struct built_row *row, uint32_t outer)
 {
 	struct built_task *task = running_task(tasks, row);
-	uint32_t waited_at = row->slack.time ? row->slack.place : row->place;
-	builder_depend(tasks->builder, row, task->group, WAIT_TASK);
-	builder_end_wait(tasks->builder, row, waited_at);
+	end_wait(tasks, row, task->group, row->slack.time ? row->slack.place : row->place);
 	builder_replace(tasks->builder, &task->group, outer);
 }
 

@@ -7,8 +7,9 @@
 
 struct tasks {
 	struct builder *builder;
-	uint32_t *running;       /* for each row, the ID of its task; 0 for its implicit one */
-	struct task_loop *loops; /* for each process */
+	uint32_t *running;                   /* for each row, the ID of its task; 0 for its implicit one */
+	struct task_loop *loops;             /* for each process */
+	struct summarised_tasks *summarised; /* the same */
 	struct map tasks, items;
 };
 
