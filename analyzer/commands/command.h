@@ -76,6 +76,14 @@ unsigned command_choice(const char *option, const char *text, const char *const 
 /* An option's value as an event type, from its number or its label. Exits if it is neither. */
 uint32_t command_type(const struct trace *trace, const char *option, const char *text);
 
+/* The option --scaling, and its text as an enum scaling. */
+#define COMMAND_SCALING_OPTION(text)                                                       \
+	{                                                                                  \
+		"scaling", 0, 0, G_OPTION_ARG_STRING, &(text),                             \
+			"How several traces compare: strong (the default) or weak", "KIND" \
+	}
+#define COMMAND_SCALING(text) command_choice("--scaling", text, (const char *const[]){"strong", "weak", NULL})
+
 #define COMMAND_VERSION "traceprv (Tracecc) " TRACECC_VERSION
 
 #endif

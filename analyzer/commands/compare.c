@@ -3,6 +3,7 @@
 #include "analyzer/commands/command.h"
 #include "analyzer/model/start_up.h"
 #include "analyzer/read/trace_file.h"
+#include "analyzer/report/page.h"
 #include "analyzer/write/comparison.h"
 
 enum { EXIT_SLOWER = 3, USUAL_LINES = 10 };
@@ -84,10 +85,12 @@ static guint find_second_side(char **operands)
 int compare_main(const struct subcommand *command, char **argv)
 {
 	gboolean all = FALSE;
-	g_autofree char *limit_text = NULL;
+	g_autofree char *limit_text = NULL, *page_path = NULL;
 	const GOptionEntry options[] = {
 		{"fail-above", 0, 0, G_OPTION_ARG_STRING, &limit_text,
 	         "End with status 3 if B is slower by more, and beyond the noise", "5%"},
+		{"html", 0, 0, G_OPTION_ARG_FILENAME, &page_path, "Also write a page, with both timelines aligned",
+	         "FILE"},
 		{"all", 0, 0, G_OPTION_ARG_NONE, &all, "Show every row of the tables, not only the largest changes",
 	         NULL},
 		{0},
@@ -110,6 +113,11 @@ int compare_main(const struct subcommand *command, char **argv)
 	struct output_file output = command_output(&arguments, NULL);
 	comparison_write(&comparison, arguments.format, all ? SIZE_MAX : USUAL_LINES, output.file);
 	output_close(&output);
+	if (page_path) {
+		output = output_open(page_path, arguments.operands);
+		page_write_comparison(&comparison, output.file);
+		output_close(&output);
+	}
 	g_array_unref(comparison.entries);
 
 	double change = figure_change(&comparison.runtime) / comparison.runtime.means[BEFORE];

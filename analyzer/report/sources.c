@@ -117,8 +117,8 @@ static const char *write_source(const struct sources *sources, const struct trac
 	/* One answer for all of these, so that the page does not tell which private files exist. */
 	if (!is_trusted ||
 	    !g_regex_match_simple(SOURCE_SUFFIX, path, G_REGEX_CASELESS | G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0))
-		return "no such source file is public, or in the working folder or the trace's. --source FOLDER adds a "
-		       "folder.";
+		return "the file is missing, or private and outside the working folder and the trace's. --source "
+		       "FOLDER adds a folder.";
 	return write_excerpt(path, g_ascii_strtoull(strrchr(location, ':') + 1, NULL, 10), trace, json);
 }
 

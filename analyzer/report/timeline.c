@@ -4,7 +4,7 @@
 #include "base/map.h"
 #include "base/varint.h"
 
-enum { MAX_LANES = 2048, MAX_MESSAGES = 50000, MESSAGE_BINS = 2048, MAX_LONG_FRAMES = 50000, STACK_DEPTH = 64 };
+enum { MAX_LANES = 2048, MAX_MESSAGES = 50000, MESSAGE_BINS = 2048, MAX_LONG_FRAMES = 50000 };
 enum { NAMED_VIEWS = 6, MAIN_VIEWS = 3, MAX_TYPES = 32, MAX_TYPE_ROWS = 1 << 17 };
 enum { MAIN_BYTES = 3700000, NAMED_BYTES = 2000000, TYPE_BYTES = 500000, ALL_BYTES = 13000000 };
 
@@ -28,13 +28,12 @@ struct timeline_message {
 struct long_frame {
 	uint64_t begin, end;
 	int64_t value;
-	uint32_t type, row, depth;
+	uint32_t type, row;
 };
 
 struct timeline {
 	const struct trace *trace;
 	struct time_window span;
-	unsigned id;
 	struct kept_rows lanes;
 	struct track *named[NAMED_VIEWS];
 	struct map types;
@@ -96,12 +95,8 @@ static void leave(void *context, const struct model_row *row, const struct model
 	struct timeline *timeline = context;
 	if (time - frame->entered < timeline->shortest_frame || timeline->lanes.of_row[row->index] == NO_LANE)
 		return;
-	uint32_t depth = 0;
-	for (const struct model_frame *outer = row->frames.open.items; outer < frame && depth < STACK_DEPTH; outer++)
-		depth += outer->visitors >> timeline->id & 1;
-	if (depth < STACK_DEPTH)
-		*ARRAY_ADD(&trace_allocator, timeline->frames) =
-			(struct long_frame){frame->entered, time, frame->value, frame->type, row->index, depth};
+	*ARRAY_ADD(&trace_allocator, timeline->frames) =
+		(struct long_frame){frame->entered, time, frame->value, frame->type, row->index};
 	while (timeline->frames.count > MAX_LONG_FRAMES) {
 		timeline->shortest_frame *= 2;
 		ARRAY_KEEP(other, timeline->frames, other->end - other->begin >= timeline->shortest_frame);
@@ -169,9 +164,9 @@ struct timeline *timeline_attach(struct model *model)
 	for (size_t i = 0; i < NAMED_VIEWS; i++)
 		timeline->named[i] = track_attach(model, timeline_named_views[i], &timeline->lanes,
 		                                  i < MAIN_VIEWS ? MAIN_BYTES : NAMED_BYTES);
-	timeline->id = model_add_visitor(model, (struct model_visitor){timeline, .interest = follow, .leave = leave,
-	                                                               .event = take_event, .message = take_message,
-	                                                               .free = free_timeline});
+	model_add_visitor(model,
+	                  (struct model_visitor){timeline, .interest = follow, .leave = leave, .event = take_event,
+	                                         .message = take_message, .free = free_timeline});
 	return timeline;
 }
 
@@ -201,8 +196,8 @@ static void write_long_frames(const struct timeline *timeline, struct json *json
 {
 	struct bytes bytes = {0};
 	ARRAY_EACH (frame, timeline->frames) {
-		const uint64_t numbers[] = {frame->row,  frame->depth,          frame->begin, frame->end - frame->begin,
-		                            frame->type, (uint64_t)frame->value};
+		const uint64_t numbers[] = {frame->row, frame->begin, frame->end - frame->begin, frame->type,
+		                            (uint64_t)frame->value};
 		write_numbers(&bytes, numbers, G_N_ELEMENTS(numbers));
 	}
 	json_count(json, "shortestFrame", timeline->shortest_frame);

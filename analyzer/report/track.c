@@ -263,6 +263,8 @@ static void write_values(const struct track *track, struct json *json)
 		json_count(json, "type", value->major);
 		json_integer(json, "number", (int64_t)value->minor);
 		json_text(json, "label", label);
+		if (type_role((uint32_t)value->major) == ROLE_LOCK)
+			json_bool(json, "isLock", true);
 		json_end(json, '}');
 	}
 	json_end(json, ']');

@@ -1,6 +1,7 @@
 #include "analyzer/report/verdict.h"
 
 #include "analyzer/report/path_stays.h"
+#include "analyzer/report/steps.h"
 #include "analyzer/write/efficiency.h"
 
 void verdict_write(struct trace *trace, struct sources *sources, FILE *file)
@@ -14,6 +15,7 @@ void verdict_write(struct trace *trace, struct sources *sources, FILE *file)
 	efficiency_write_json(&efficiency, &figures, 0, json_value(&json, "efficiency"));
 	sources_write(sources, trace, &efficiency.findings, &json);
 	path_stays_write(&path, &json);
+	steps_write(trace, &json);
 	json_end(&json, '}');
 	table_clear(&figures);
 	efficiency_clear(&efficiency);

@@ -1,10 +1,10 @@
-/* verdict.h: what the page says of the whole run: efficiencies, findings with their source, and the critical path. */
+/* verdict.h: what the page says of the whole run: efficiencies, findings with source, critical path and steps. */
 #ifndef ANALYZER_REPORT_VERDICT_H
 #define ANALYZER_REPORT_VERDICT_H
 
 #include "analyzer/report/sources.h"
 
-/* Makes a pass over the trace's window, and writes the `Verdict` of page/types.d.ts. */
+/* Makes passes over the trace's window, and writes the `Verdict` of page/types.d.ts. */
 void verdict_write(struct trace *trace, struct sources *sources, FILE *file);
 
 #endif

@@ -121,8 +121,10 @@ class PageTests(Analysis):
         self.assertEqual(self.hover(1750, 0.2), "step\n1 µs, from 1 µs\nrank 0")
         self.assertEqual(self.hover(1300, 0.2), "solve\n600 ns, from 1 µs\nin step: 1 µs, from 1 µs\nrank 0")
         colours = self.swatches()
-        for time, depth, colour in (300, 0, colours["step"]), (300, 1, colours["solve"]), (800, 1, NOTHING):
+        for time, depth, colour in (300, 0, colours["step"]), (300, 1, colours["solve"]), (750, 1, NOTHING):
             self.assertEqual(self.colour_at(self.stack_point(time, depth), "#stack"), colour)
+        self.browser.point(self.stack_point(900, 1.4))
+        self.assertEqual(self.text("#tooltip"), "MPI_Allreduce\n200 ns, from 800 ns\nin step: 1 µs, from 0 ns\nrank 0")
         x, y = self.stack_point(1000, 0)
         self.assertIn([255] * 3, [self.colour_at((x + side, y), "#stack") for side in (-1, 0, 1)], "steps are parted")
         self.browser.point(self.stack_point(300, 0.4), presses=True)
@@ -168,6 +170,16 @@ class PageTests(Analysis):
         self.assertEqual(self.colour(5000, 1.5), BLUE)
         self.click("#show-path")
         self.assertEqual([self.colour(5000, row) == INK for row in (0.5, 1.5)], [False, True])
+
+    def test_the_steps_of_the_main_loop_are_shown_and_lead_to_their_time(self):
+        self.show(exchange(30))
+        box, x, y = self.locate(12500, 12, "#steps")
+        self.browser.point((box["x"] + x, box["y"] + y))
+        self.assertEqual(self.text("#tooltip"), "Step 13 of 30\n1 µs, from 12 µs\nthe median is 1 µs")
+        self.browser.point((box["x"] + x, box["y"] + y), presses=True)
+        self.assertEqual(self.window(), [11900, 13100])
+        self.browser.type("ssS")
+        self.assertEqual((self.window(), self.text("#selection b")), ([12900, 14100], "Step 14 of 30"))
 
     def test_a_killed_job_starts_with_who_waits_for_whom(self):
         trace = Trace(1, 1)

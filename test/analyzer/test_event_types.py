@@ -58,7 +58,7 @@ class EveryFrame(Analysis):
         page = self.traceprv("report", "app.prv", "-o", "-").stdout
         data = json.loads(page.split("<script id='data' type='application/json'>")[1].split("</script>")[0])
         shown = {track["view"]: {value["label"] for value in track["values"]}
-                 for track in data["embedded"]["timeline"]["tracks"]}
+                 for track in data["runs"][0]["timeline"]["tracks"]}
         self.assertEqual([shown["mpi"], shown["code"], shown["calls"] | shown["openmp"] - shown["code"]],
                          [names({"MPI_CALL"}), names(REGIONS | DEVICE_WORK), names(OTHERS)])
 

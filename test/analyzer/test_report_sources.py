@@ -22,7 +22,7 @@ class Sources(Analysis):
         done = self.traceprv("report", "app.prv", *options, cwd=cwd, env={"HOME": str(self.folder / "home")})
         page = (self.folder / cwd / "app.html").read_text()
         data = json.loads(re.search("type='application/json'>(.*?)</script>", page, re.S)[1])
-        excerpt = (data["embedded"]["verdict"]["sources"] or [{}])[0]
+        excerpt = (data["verdict"]["sources"] or [{}])[0]
         self.assertEqual(["--no-source" in done.stderr, "line 20" in page], ["lines" in excerpt] * 2)
         return excerpt
 

@@ -36,7 +36,7 @@ struct compared_run reading_trace(struct trace *trace)
 	g_autofree char *text = NULL;
 	size_t size = 0;
 	FILE *file = open_memstream(&text, &size);
-	struct compared_run run = {.path = g_intern_string(trace->path)};
+	struct compared_run run = {.path = g_intern_string(trace->path), .span = trace_span(trace)};
 	if (!file || !profile_write(profile, FORMAT_JSON, SIZE_MAX, file) || fclose(file) != 0)
 		tool_exit(EXIT_FAILURE, "memory ran out while the profile of %s was made.", trace->path);
 	if (!profile_json_read(text, size, true, &run))

@@ -19,10 +19,12 @@ struct run_entry {
 };
 
 enum { RUN_EFFICIENCIES = 3, RUN_STRETCHES = 8 };
-static const char *const run_efficiency_keys[RUN_EFFICIENCIES] = {"parallel_efficiency", "load_balance", "communication_efficiency"};
+static const char *const run_efficiency_keys[RUN_EFFICIENCIES] = {"parallel_efficiency", "load_balance",
+                                                                  "communication_efficiency"};
 
 struct compared_run {
 	const char *path;
+	struct time_window span; /* of a trace; zeros for a profile */
 	double runtime;
 	uint32_t ranks, threads;
 	double efficiencies[RUN_EFFICIENCIES]; /* NAN if unknown */

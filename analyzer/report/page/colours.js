@@ -69,8 +69,14 @@ function growPalette(size) {
  */
 const hashText = (text) => [...text].reduce((hash, letter) => Math.imul(hash ^ letter.charCodeAt(0), 16777619), 2166136261) >>> 8;
 
+/** The views of the program's own frames share their colours, since a name may be in several, and the stack has all. */
+const SHARED_VIEWS = ["code", "openmp", "calls"];
+
 /** @type {Map<string, Map<string, Colour>>} */
 const viewColours = new Map();
+
+/** @type {(view: string) => string[]} */
+const labelsOf = (view) => page.views.find(({name}) => name === view)?.labels ?? [];
 
 /**
  * Gives each label of the view a colour of its own. It starts at the label's hash, so that other runs mostly agree too.
@@ -78,7 +84,8 @@ const viewColours = new Map();
  */
 function assignColours(view) {
   const slots = view === "mpi" ? [...USUAL_CALLS] : [];
-  const labels = [...new Set(page.views.find(({name}) => name === view)?.labels)].filter((label) => !slots.includes(label));
+  const all = (SHARED_VIEWS.includes(view) ? SHARED_VIEWS : [view]).flatMap(labelsOf);
+  const labels = [...new Set(all)].filter((label) => !slots.includes(label));
   const size = Math.max(FEWEST_COLOURS, slots.length + labels.length);
   for (const label of labels.sort()) {
     let slot = hashText(label) % size;
@@ -92,6 +99,9 @@ function assignColours(view) {
   return colours;
 }
 
+/** @type {(view: string) => Map<string, Colour>} */
+const coloursOf = (view) => viewColours.get(view) ?? assignColours(view);
+
 /**
  * @param {string} view
  * @param {Value} value
@@ -99,10 +109,10 @@ function assignColours(view) {
  */
 function colourOf(view, {number, label}) {
   if (view === "states" && STATE_COLOURS[number]) return channels(STATE_COLOURS[number]);
-  const owner = isStack(view) ? "code" : view;
-  const assigned = (viewColours.get(owner) ?? assignColours(owner)).get(label);
+  const owner = !isStack(view) ? view : label.startsWith("MPI_") && !coloursOf("code").has(label) ? "mpi" : "code";
+  const assigned = coloursOf(owner).get(label);
   if (assigned) return assigned;
-  const isUnlabelled = label === String(number) && !viewColours.get(owner)?.size;
+  const isUnlabelled = label === String(number) && !coloursOf(owner).size;
   return isUnlabelled ? palette[Math.abs(number) % USUAL_CALLS.length] : SPARE_COLOURS[hashText(label) % SPARE_COLOURS.length];
 }
 

@@ -1,4 +1,4 @@
-// The page's data, numbers in words, and DOM helpers. Text from the trace only ever becomes text nodes.
+// Numbers in words, and DOM helpers. Text from the trace only ever becomes text nodes.
 
 const FONT = `12px ${getComputedStyle(document.body).fontFamily}`;
 const TIME_UNITS = ["ns", "µs", "ms", "s"];
@@ -9,9 +9,6 @@ const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 const inputById = (id) => /** @type {HTMLInputElement} */ (byId(id));
 /** @type {(value: number, low: number, high: number) => number} */
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
-
-/** @type {Page} */
-const page = JSON.parse(byId("data").textContent ?? "");
 
 /**
  * @param {number} amount
@@ -92,6 +89,22 @@ function meter(fraction, colour) {
   const fill = element("i", "");
   Object.assign(fill.style, {width: `${100 * clamp(fraction, 0, 1)}%`, background: colour});
   return element("span", "meter", fill);
+}
+
+/** @param {string} colour */
+function swatch(colour) {
+  const made = element("i", "swatch");
+  made.style.background = colour;
+  return made;
+}
+
+/**
+ * @param {string[]} headings
+ * @param {(Node | string)[][]} rows
+ */
+function plainTable(headings, rows) {
+  return element("table", "", element("thead", "", element("tr", "", ...headings.map((text) => element("th", "", text)))),
+    element("tbody", "", ...rows.map((cells) => element("tr", "", ...cells.map((cell) => element("td", "", cell))))));
 }
 
 /**

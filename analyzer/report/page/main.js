@@ -56,28 +56,53 @@ async function loadVerdict(timeline) {
   byId("notes").append(...notes.map(({text}) => element("div", "", text)));
 }
 
-function main() {
-  document.title = `${page.name}: trace ${page.embedded ? "report" : "viewer"}`;
-  byId("name").textContent = page.name;
-  byId("version").textContent = page.version;
-  byId("facts").textContent = [
-    plural(page.threads.length, "rank"), plural(traceRows.length, page.rowNames.some(Boolean) ? "row" : "thread"),
-    formatTime(page.to - page.from) + (page.from ? ` from ${formatTime(page.from)}` : ""), page.date,
+/** @param {Run} run */
+function describeRun({threads, rowNames, from, to, date}) {
+  return [
+    plural(threads.length, "rank"), plural(rowNames.length, rowNames.some(Boolean) ? "row" : "thread"),
+    formatTime(to - from) + (from ? ` from ${formatTime(from)}` : ""), date,
   ].join(" · ");
+}
 
-  readAddress();
+function setUpTimeline() {
   const timeline = new TimelinePanel();
   setUpToolbar(timeline);
   setUpSearch(wholeSummary);
-  [timeline.canvas, timeline.stackCanvas].forEach((canvas) => listenToPointer(timeline, canvas));
+  [timeline.canvas, timeline.stepsCanvas, timeline.stackCanvas].forEach((canvas) => listenToPointer(timeline, canvas));
   listenToKeys(timeline);
+  return timeline;
+}
+
+function showRun() {
+  byId("facts").textContent = describeRun(runs[0]);
+  const timeline = setUpTimeline();
   setUpTables(timeline);
-  stateListeners.forEach((listener) => listener(() => true));
-  addEventListener("hashchange", readAddress);
   busyWith(byId("verdict"), loadVerdict(timeline));
   /** @param {Summary} summary */
   const showLate = (summary) => keepTimelineStill(() => showSamples(summary));
   if (hasView("samples")) busyWith(byId("verdict"), wholeSummary().then(showLate));
 }
 
-main();
+/** @param {Comparison} comparison */
+async function showRuns(comparison) {
+  document.querySelectorAll(".of-one-run").forEach((part) => part.toggleAttribute("hidden", true));
+  byId("timeline-panel").hidden = !runs.length;
+  if (runs.length) setUpTimeline();
+  byId("notes").append(...runs.map((run) =>
+    element("div", "", `The timeline ${run.side} is of ${run.shellWord}, moved to start at 0: ${describeRun(run)}`)));
+  showComparison(comparison, (await wholeSummary()).names);
+}
+
+async function main() {
+  document.title = `${page.name}: trace ${page.isServed ? "viewer" : "report"}`;
+  byId("name").textContent = page.name;
+  byId("version").textContent = pageData.version;
+  readAddress();
+  if (pageData.series) showScaling(pageData.series);
+  if (pageData.comparison) await showRuns(pageData.comparison);
+  else showRun();
+  stateListeners.forEach((listener) => listener(() => true));
+  addEventListener("hashchange", readAddress);
+}
+
+busyWith(document.body, main());

@@ -3,7 +3,7 @@
 const SHORTEST_WINDOW = 20;
 const READABLE_ROWS = 32;
 const WHOLE = {from: page.from, to: Math.max(page.to, page.from + 1), firstRow: 0, rows: pageRows.length};
-const NO_SELECTION = {row: -1, at: -1, message: "", finding: -1};
+const NO_SELECTION = {row: -1, at: -1, message: "", finding: -1, step: ""};
 const NO_PICK = {pick: "", search: ""};
 
 /** @type {State} */

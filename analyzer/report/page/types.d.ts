@@ -11,11 +11,10 @@ interface View {
   labels: string[];
 }
 
-interface Page {
+interface RunData {
   name: string;
   shellWord: string;
   date: string;
-  version: string;
   from: number;
   to: number;
   /** Whether the run goes on before `from`, and after `to`. */
@@ -26,8 +25,44 @@ interface Page {
   /** Empty for a row that has Paraver's usual name. */
   rowNames: string[];
   views: View[];
-  /** Absent if a server has the data. */
-  embedded?: {summary: Summary; timeline: PackedTimeline; verdict: Verdict};
+  /** These two are absent if a server has the data. */
+  summary?: Summary;
+  timeline?: PackedTimeline;
+}
+
+/** One object of `traceprv efficiency --format json`. */
+type SeriesRun = Figures & {trace: string; scaling: string; scaling_loss: string | null; warnings: string[]};
+
+interface Change {
+  name: string;
+  location: string | null;
+  status: string;
+  before_ns: number | null;
+  after_ns: number | null;
+  change_ns: number;
+  change: number | null;
+  calls_before: number | null;
+  calls_after: number | null;
+}
+
+type ChangeTable = "functions" | "sampled_functions" | "devices" | "mpi" | "other_calls" | "call_paths" | "states";
+
+/** That of `traceprv compare --format json`. */
+interface Comparison extends Record<ChangeTable, Change[]> {
+  before: string[];
+  after: string[];
+  summary: string[];
+  runtime: Change;
+  efficiencies: {name: string; before: number; after: number; status: string}[];
+}
+
+interface PageData {
+  version: string;
+  /** One; or for a comparison, two or none. */
+  runs: RunData[];
+  verdict?: Verdict;
+  series?: SeriesRun[];
+  comparison?: Comparison;
 }
 
 // What timeline.c and track.c write. A packed string is base64 of varints.
@@ -36,6 +71,7 @@ interface Value {
   type: number;
   number: number;
   label: string;
+  isLock?: boolean;
 }
 
 /** A lane is packed pieces, one after the other in time. Index 0 is nothing, 1 is any value that is not in `values`, and
@@ -59,7 +95,7 @@ interface PackedTimeline {
   messageCount: number;
   /** Packed: time since the previous send, time in flight, sender's row, receiver's row, size, tag. */
   messages: string;
-  /** Packed regions of at least `shortestFrame`: row, depth, start, length, type, value. */
+  /** Packed regions of at least `shortestFrame`: row, start, length, type, value. */
   longFrames: string;
   shortestFrame: number;
   tracks: PackedTrack[];
@@ -135,7 +171,17 @@ interface Excerpt {
   lines: string[];
 }
 
+interface PackedSteps {
+  count: number;
+  median: number;
+  /** The steps in a piece. */
+  each: number;
+  /** Packed: the time since the end of the previous piece, and the length. */
+  pieces: string;
+}
+
 interface Verdict {
+  steps: PackedSteps | null;
   efficiency: Figures & {warnings: string[]; findings: Finding[]; findings_withheld: string | null; hang: string[]};
   sources: Excerpt[];
   /** The critical path's stays, packed from the latest back: row, gap to the later stay or to `pathEnd`, length. */
@@ -161,7 +207,7 @@ interface Viewport extends Span {
   rows: number;
 }
 
-/** In the view `stack:ROW`, row d is that row's regions at depth d. */
+/** In the view `stack:ROW`, row d is that row's frames at depth d. */
 interface Query extends Viewport {
   view: string;
   columns: number;
@@ -212,10 +258,11 @@ interface State extends Viewport {
   /** The label that is picked out, and the text of the search. */
   pick: string;
   search: string;
-  /** The selection: a row, and on it the time of an interval, or a message, or a finding. -1 and "" are none. */
+  /** The selection: a row, and on it the time of an interval, or a message, a finding or steps. -1 and "" are none. */
   row: number;
   at: number;
   message: string;
   finding: number;
+  step: string;
   table: string;
 }

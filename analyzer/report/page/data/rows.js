@@ -1,9 +1,11 @@
 // The rows and the views that the page has. A report of very many rows has only some of the trace's.
 
-const traceRows = page.threads.flatMap((count, task) => Array.from({length: count}, (_, thread) => ({task, thread})));
-const pageRows = page.embedded?.timeline.rows ?? [...traceRows.keys()];
+const traceRows = runs.flatMap((run) =>
+  run.threads.flatMap((count, task) => Array.from({length: count}, (_, thread) => ({run, task, thread}))));
+const pageRows = runs.flatMap(({timeline, rowNames, firstRow}) =>
+  (timeline?.rows ?? [...rowNames.keys()]).map((row) => firstRow + row));
 const pageRowOf = new Map(pageRows.map((traceRow, row) => [traceRow, row]));
-const hasThreads = traceRows.length > page.threads.length;
+const hasThreads = traceRows.some(({thread}) => thread);
 
 /**
  * -1 if the page lacks that row.
@@ -13,15 +15,18 @@ const pageRow = (traceRow) => pageRowOf.get(traceRow) ?? -1;
 
 /** @param {number} traceRow */
 function traceRowName(traceRow) {
-  const {task, thread} = traceRows[traceRow];
-  const rank = page.threads.length > 1 || !hasThreads ? `rank ${task}` : "";
-  return [rank, page.rowNames[traceRow] || (hasThreads ? `thread ${thread}` : "")].filter(Boolean).join(" · ");
+  const {run, task, thread} = traceRows[traceRow];
+  const rank = run.threads.length > 1 || !hasThreads ? `rank ${task}` : "";
+  const name = run.rowNames[traceRow - run.firstRow] || (hasThreads ? `thread ${thread}` : "");
+  return [run.side, rank, name].filter(Boolean).join(" · ");
 }
 
 /** @type {(row: number) => string} */
 const rowName = (row) => traceRowName(pageRows[row]);
-/** @type {(row: number) => number} */
-const rowTask = (row) => traceRows[pageRows[row]].task;
+/** @type {(row: number) => Run} */
+const rowRun = (row) => traceRows[pageRows[row]].run;
+/** @type {(row: number) => boolean} */
+const startsTask = (row) => traceRows[pageRows[row]].thread === 0;
 
 const STACK_DEPTH = 64;
 const VIEW_TITLES = new Map([

@@ -101,4 +101,4 @@ class ServedSupplier {
 }
 
 /** @type {Supplier} */
-const supplier = page.embedded ? new EmbeddedSupplier(page.embedded) : new ServedSupplier();
+const supplier = page.isServed ? new ServedSupplier() : new EmbeddedSupplier();

@@ -21,7 +21,7 @@ class MatrixPanel {
     this.places = pairs;
     this.pairs = new Map(matrix.map((pair) => [`${pair.sender - 1},${pair.receiver - 1}`, pair]));
     this.group = matrixGroup;
-    this.size = Math.ceil(page.threads.length / matrixGroup);
+    this.size = Math.ceil(runs[0].threads.length / matrixGroup);
     byId("matrix-body").hidden = !matrix.length;
     byId("no-matrix").hidden = matrix.length > 0;
 
@@ -30,19 +30,16 @@ class MatrixPanel {
     byId("matrix-scale").replaceChildren(rampScale("0", formatSize(this.most)));
     const rows = ranked.map(({sender, receiver, bytes, messages}) => {
       const cell = [sender - 1, receiver - 1];
-      const name = button("name", String(cell), () => this.lead(cell), this.name(cell));
-      return element("tr", "", ...[name, formatCount(bytes), formatCount(messages)].map((part) => element("td", "", part)));
+      return [button("name", String(cell), () => this.lead(cell), this.name(cell)), formatCount(bytes), formatCount(messages)];
     });
-    const head = element("thead", "",
-      element("tr", "", ...["Ranks", "Bytes", "Messages"].map((title) => element("th", "", title))));
-    refill(byId("pairs"), [element("table", "", head, element("tbody", "", ...rows))]);
+    refill(byId("pairs"), [plainTable(["Ranks", "Bytes", "Messages"], rows)]);
     this.draw();
   }
 
   /** @param {number[]} cell */
   name(cell) {
     return cell.map((index) => {
-      const [first, last] = [index * this.group, Math.min(page.threads.length, (index + 1) * this.group) - 1];
+      const [first, last] = [index * this.group, Math.min(runs[0].threads.length, (index + 1) * this.group) - 1];
       return first === last ? first : `${first}–${last}`;
     }).join(" → ");
   }

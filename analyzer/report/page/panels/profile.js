@@ -61,7 +61,7 @@ function nameCell(entry, summary, views, index) {
   const {name, location, caller, depth} = entry;
   const places = placesOf(entry, summary, views);
   const place = longestOf(places);
-  const [cutsStart, cutsEnd] = [page.cutsStart || summary.from > page.from, page.cutsEnd || summary.to < page.to];
+  const [cutsStart, cutsEnd] = [runs[0].cutsStart || summary.from > page.from, runs[0].cutsEnd || summary.to < page.to];
   const isCut = place?.view !== "samples" &&
     places.some(({first, last}) => (cutsStart && first <= summary.from) || (cutsEnd && last >= summary.to));
   const details = [caller && `in ${caller}`, location && !name.includes(location) && location].filter(Boolean).join(", ");
@@ -73,6 +73,15 @@ function nameCell(entry, summary, views, index) {
   return cell;
 }
 
+/**
+ * @param {[string, string, ...unknown[]][]} tables each one's key and title
+ * @param {string} chosen
+ */
+function showTableTabs(tables, chosen) {
+  refill(byId("profile-tabs"),
+    tables.map(([table, title]) => pressed(button("", table, () => update({table}), title), table === chosen)));
+}
+
 /** @param {Summary} summary */
 function showProfile(summary) {
   const {profile} = summary;
@@ -80,8 +89,7 @@ function showProfile(summary) {
   const tables = TABLES.filter(([key]) => key === state.table || profile[key].some(({depth}) => depth !== 0));
   const chosen = state.table || (!hasFunctions && profile.sampled_functions.length ? "sampled_functions" : "");
   const [key, , views, spread, meaning] = tables.find(([other]) => other === chosen) ?? tables[0] ?? TABLES[0];
-  refill(byId("profile-tabs"),
-    tables.map(([table, title]) => pressed(button("", table, () => update({table}), title), table === key)));
+  showTableTabs(tables, key);
 
   const entries = profile[key];
   const columns = COLUMNS.filter(([column]) =>

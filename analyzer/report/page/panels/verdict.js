@@ -97,5 +97,5 @@ function showVerdict({efficiency, sources}) {
   }
   byId("warnings").hidden = !warnings.length;
   byId("hang-panel").hidden = !hang.length;
-  byId("has-source").hidden = !page.embedded || sources.every(({problem}) => problem);
+  byId("has-source").hidden = page.isServed || sources.every(({problem}) => problem);
 }

@@ -72,13 +72,19 @@ function listenToPointer(timeline, canvas) {
  * @param {PointerEvent} event
  */
 async function selectAt(timeline, event) {
-  const place = timeline.locate(event);
-  if (!place) {
+  const [place, steps] = [timeline.locate(event), timeline.stepsAt(event)];
+  if (steps) {
+    showSteps(steps);
+  } else if (!place) {
     const onName = event.target === timeline.canvas && event.offsetY >= AXIS_HEIGHT;
     update({...NO_SELECTION, row: onName ? Math.floor(timeline.plot().rowAt(event.offsetY)) : -1});
   } else if (place.depth >= 0) {
     const frame = (await timeline.intervalsAt(place)).pop();
-    if (frame) update({...NO_SELECTION, view: "code", row: place.row, at: frame.from, pick: frame.label, search: ""});
+    if (!frame) return;
+    const views = [...FRAME_VIEWS.keys()].filter(hasView);
+    const open = await Promise.all(views.map((name) => supplier.at(name, place.row, frame.from)));
+    const view = views.find((_, i) => open[i].some(({type}) => type === frame.type)) ?? "code";
+    update({...NO_SELECTION, view, row: place.row, at: frame.from, pick: frame.label, search: ""});
   } else {
     update({...NO_SELECTION, row: place.row, ...(place.message ? {message: messageKey(place.message)} : {at: place.time})});
   }
@@ -106,7 +112,7 @@ async function stepInterval(timeline, isBack) {
 /** @param {number} rows */
 function stepRow(rows) {
   const row = clamp(state.row < 0 ? state.firstRow : state.row + rows, 0, WHOLE.rows - 1);
-  update({row, message: "", firstRow: clamp(state.firstRow, row + 1 - state.rows, row)});
+  update({row, message: "", step: "", firstRow: clamp(state.firstRow, row + 1 - state.rows, row)});
 }
 
 /**
@@ -122,11 +128,28 @@ function stepMessage(timeline, isBack) {
   if (next) update({...NO_SELECTION, row: next.sender, message: messageKey(next)});
 }
 
+/** @param {ReturnType<Steps["cell"]>} cell */
+function showSteps({from, to, name}) {
+  jump({...NO_SELECTION, row: state.row, step: name, from: from - (to - from) / 10, to: to + (to - from) / 10});
+}
+
+/**
+ * Goes to the step after or before the selected one, or else to the first in view.
+ * @param {Steps} steps
+ * @param {boolean} isBack
+ */
+function stepLoop(steps, isBack) {
+  const selected = steps.named(state.step);
+  const number = !selected ? steps.lane.values[steps.lane.within(state)[0]] : isBack ? selected.first - 1 : selected.last + 1;
+  const next = number <= steps.count && steps.named(String(number));
+  if (next) showSteps(next);
+}
+
 /** @param {TimelinePanel} timeline */
 function zoomToSelection(timeline) {
   const message = selectedMessage();
   const span = message ? {from: message.sent, to: message.received}
-    : timeline.selected?.interval ?? findingSpan(timeline.findings[state.finding]);
+    : timeline.selected?.interval ?? timeline.markedSpan();
   if (span) jump({from: span.from - (span.to - span.from) / 10, to: span.to + (span.to - span.from) / 10});
 }
 
@@ -147,6 +170,8 @@ function listenToKeys(timeline) {
     "Shift ArrowRight": () => stepInterval(timeline, false),
     "m": () => stepMessage(timeline, false),
     "M": () => stepMessage(timeline, true),
+    "s": () => stepLoop(timeline.steps, false),
+    "S": () => stepLoop(timeline.steps, true),
     "Enter": () => zoomToSelection(timeline),
     "Escape": () => update({...NO_SELECTION, ...NO_PICK}),
   };

@@ -40,10 +40,8 @@ class Legend {
       ({label: value.label, name: names[i], colour: colourOf(picture.view, value), share}));
 
     const buttons = this.keys.map(({label, name, colour, share}) => {
-      const swatch = element("i", "swatch");
-      swatch.style.background = css(colour);
       const figure = element("span", "quiet", formatShare(share) + (this.throttled.has(label) ? ", throttled" : ""));
-      const key = button("key", `value ${label}`, () => update({pick: label === state.pick ? "" : label}), swatch,
+      const key = button("key", `value ${label}`, () => update({pick: label === state.pick ? "" : label}), swatch(css(colour)),
         element("span", "", name), figure);
       return pressed(name === label ? key : addTooltip(key, label), label === state.pick);
     });

@@ -10,6 +10,7 @@ class TimelinePanel {
     this.panel = byId("timeline-panel");
     this.canvas = /** @type {HTMLCanvasElement} */ (byId("timeline"));
     this.stackCanvas = /** @type {HTMLCanvasElement} */ (byId("stack"));
+    this.stepsCanvas = /** @type {HTMLCanvasElement} */ (byId("steps"));
     this.legend = new Legend();
     this.rowFeed = new PictureFeed(() => this.drawSoon());
     this.stackFeed = new PictureFeed(() => this.drawSoon());
@@ -19,9 +20,10 @@ class TimelinePanel {
 
     /** @type {Finding[]} */
     this.findings = [];
+    this.steps = new Steps(null);
     this.path = new Lane();
     this.shortestStay = 0;
-    /** @type {{interval: Interval, depth: number} | null} */
+    /** @type {{interval: Interval, depth: number} | null} the depth is in the stack, or -1 */
     this.selected = null;
     /** @type {Span | null} what a drag is about to zoom to */
     this.dragged = null;
@@ -31,7 +33,7 @@ class TimelinePanel {
     this.selectLatest = latestOnly(this.panel);
 
     stateListeners.push((changed) => {
-      if (changed("view", "row", "at", "message", "finding", "pick")) this.select();
+      if (changed("view", "row", "at", "message", "finding", "step", "pick")) this.select();
       this.refresh();
     });
     new ResizeObserver(() => this.refresh()).observe(this.panel);
@@ -39,7 +41,8 @@ class TimelinePanel {
   }
 
   /** @param {Verdict} verdict */
-  takeVerdict({efficiency, path, pathEnd, shortestStay}) {
+  takeVerdict({efficiency, path, pathEnd, shortestStay, steps}) {
+    this.steps = new Steps(steps);
     this.findings = efficiency.findings;
     this.shortestStay = shortestStay;
     const stays = [];
@@ -74,6 +77,15 @@ class TimelinePanel {
     return new Plot(viewport, this.canvas.clientWidth, STACK_TOP, Math.min(TALLEST_STACK, this.levels * LEVEL_HEIGHT));
   }
 
+  stepsPlot() {
+    return new Plot(state, this.canvas.clientWidth, STEPS_TOP, STEPS_HEIGHT);
+  }
+
+  /** The span of the finding or the steps that are selected, or null. */
+  markedSpan() {
+    return findingSpan(this.findings[state.finding]) ?? this.steps.named(state.step);
+  }
+
   /** The messages that are drawn. */
   messages() {
     return (state.messages && this.rowFeed.picture?.messages) || [];
@@ -102,6 +114,8 @@ class TimelinePanel {
   draw() {
     const painted = this.paint(this.canvas, devicePixelRatio);
     if (painted && this.rowFeed.picture) this.legend.show(this.rowFeed.picture, painted);
+    this.stepsCanvas.hidden = !this.steps.count;
+    if (this.steps.count) this.paintSteps(this.stepsCanvas, devicePixelRatio);
     this.stackCanvas.hidden = !this.showsStack();
     if (this.showsStack()) this.paintStack(this.stackCanvas, devicePixelRatio);
     byId("thinned").textContent = this.thinnings().join(" ");
@@ -115,8 +129,7 @@ class TimelinePanel {
    */
   paint(canvas, scale) {
     const plot = this.plot();
-    const context = sizeCanvas(canvas, plot.fullWidth, plot.fullHeight, scale);
-    canvas.style.height = `${plot.fullHeight}px`;
+    const context = plot.prepare(canvas, scale);
     plot.paintAxis(context);
     plot.paintNames(context, state.row);
     const {picture} = this.rowFeed;
@@ -140,16 +153,26 @@ class TimelinePanel {
     const picture = this.stackFeed.picture?.view === this.stackView() ? this.stackFeed.picture : null;
     picture?.lanes.forEach((lane, depth) => (this.levels = Math.max(this.levels, lane.begins.length ? depth + 1 : 0)));
     const plot = this.stackPlot();
-    const context = sizeCanvas(canvas, plot.fullWidth, plot.fullHeight, scale);
-    canvas.style.height = `${plot.fullHeight}px`;
+    const context = plot.prepare(canvas, scale);
     Object.assign(context, {fillStyle: QUIET, textAlign: "right"});
     const name = fitText(context, rowName(this.stackRow()), plot.left - 6);
     (this.levels > 1 ? ["Stack of", name] : ["Stack"]).forEach((text, line) =>
       context.fillText(text, plot.left - 6, STACK_TOP + 10 + 16 * line));
     if (!picture) return;
-    plot.paintPicture(context, picture, state.view === "code" ? isPicked : () => true);
+    plot.paintPicture(context, picture, FRAME_VIEWS.has(state.view) ? isPicked : () => true);
     this.paintMarks(context, plot);
-    if (this.selected && state.view === "code") plot.markInterval(context, this.selected.interval, this.selected.depth);
+    if (this.selected && this.selected.depth >= 0) plot.markInterval(context, this.selected.interval, this.selected.depth);
+  }
+
+  /**
+   * @param {HTMLCanvasElement} canvas
+   * @param {number} scale
+   */
+  paintSteps(canvas, scale) {
+    const plot = this.stepsPlot();
+    const context = plot.prepare(canvas, scale);
+    this.steps.paint(context, plot);
+    this.paintMarks(context, plot);
   }
 
   /**
@@ -158,7 +181,7 @@ class TimelinePanel {
    */
   paintMarks(context, plot) {
     plot.paintCuts(context);
-    const span = this.dragged ?? findingSpan(this.findings[state.finding]);
+    const span = this.dragged ?? this.markedSpan();
     if (span) plot.markSpan(context, span);
   }
 
@@ -183,34 +206,39 @@ class TimelinePanel {
   explainReduction() {
     const reduction = this.reduction();
     byId("reduced").hidden = !reduction;
-    const length = Math.min(state.to - state.from, page.embedded?.timeline.exactLength ?? 0);
-    const from = Math.floor((state.from + state.to - length) / 2);
+    const {shellWord, shift, timeline} = rowRun(this.stackRow());
+    const length = Math.min(state.to - state.from, timeline?.exactLength ?? 0);
+    const from = Math.floor((state.from + state.to - length) / 2) - shift;
     byId("reduced-text").textContent = `${reduction} The tables are exact.`;
-    byId("view-command").textContent = `traceprv view ${page.shellWord}`;
+    byId("view-command").textContent = `traceprv view ${shellWord}`;
     byId("exact-length").textContent = formatTime(length);
-    byId("exact-command").textContent =
-      `traceprv report ${page.shellWord} --from ${from}ns --to ${from + length}ns -o window.html`;
+    byId("exact-command").textContent = `traceprv report ${shellWord} --from ${from}ns --to ${from + length}ns -o window.html`;
   }
 
   /** Finds out what the state selects, and says it. */
   select() {
     const {view, row, at, pick} = state;
-    const [message, finding] = [selectedMessage(), this.findings[state.finding]];
+    const [message, finding, step] = [selectedMessage(), this.findings[state.finding], this.steps.named(state.step)];
     this.selected = null;
     this.selectLatest(async (signal) => {
       let lines = row < 0 ? [] : [rowName(row)];
       if (message) {
         lines = describeMessage(message);
+      } else if (step) {
+        lines = this.steps.describe(step);
       } else if (finding) {
         const span = findingSpan(finding);
         lines = [finding.title, ...(span ? [`at its worst from ${formatSpan(span)}`] : []), ...lines];
       } else if (row >= 0 && at >= 0) {
-        const open = await supplier.at(view, row, at, signal);
+        const [open, stack] = await Promise.all([supplier.at(view, row, at, signal),
+          FRAME_VIEWS.has(view) ? supplier.at(this.stackView(), row, at, signal) : []]);
         if (signal.aborted) return;
         const picked = open.findIndex(({label, from, share}) => label === pick && from === at && share === undefined);
-        const depth = picked < 0 ? open.length - 1 : picked;
-        this.selected = open.length ? {interval: open[depth], depth} : null;
-        lines.unshift(...describeIntervals(view, open.slice(0, depth + 1)));
+        const shown = picked < 0 ? open : open.slice(0, picked + 1);
+        const interval = shown[shown.length - 1];
+        const depth = stack.findIndex(({from, label}) => from === interval?.from && label === interval.label);
+        this.selected = interval ? {interval, depth} : null;
+        lines.unshift(...describeIntervals(view, row, shown));
       }
       const [title, ...details] = lines;
       byId("selection").replaceChildren(...(title ? [element("b", "", title), ...details.map((line) => ` · ${line}`)] : []));
@@ -238,6 +266,16 @@ class TimelinePanel {
   }
 
   /**
+   * The steps that are drawn at a point of the screen, if any are.
+   * @param {{clientX: number, clientY: number}} point
+   */
+  stepsAt({clientX, clientY}) {
+    if (document.elementFromPoint(clientX, clientY) !== this.stepsCanvas) return undefined;
+    const [plot, x] = [this.stepsPlot(), clientX - this.stepsCanvas.getBoundingClientRect().x];
+    return this.steps.cellsIn(plot).find(({from, to}) => x >= plot.left && from <= plot.timeAt(x) && plot.timeAt(x) < to);
+  }
+
+  /**
    * The frames at a located point. In the stack, the last is the one at the point's depth.
    * @param {NonNullable<ReturnType<TimelinePanel["locate"]>>} place
    * @param {AbortSignal} [signal]
@@ -254,7 +292,9 @@ class TimelinePanel {
     this.describeLatest(async (signal) => {
       if (!pointer) return;
       const open = place ? await this.intervalsAt(place, signal) : [];
-      const lines = place ? [...describeIntervals(place.view, open), rowName(place.row)] : [];
+      const lines = place ? [...describeIntervals(place.view, place.row, open), rowName(place.row)] : [];
+      const steps = this.stepsAt(pointer);
+      if (steps) lines.push(...this.steps.describe(steps));
       if (place?.message) lines.unshift(...describeMessage(place.message), "");
       if (!signal.aborted) showTooltip(pointer, lines.join("\n"));
     });

@@ -61,7 +61,27 @@ class Plot {
   }
 
   /**
-   * Draws a picture. Returns what paintRows does. From then on, the context draws only over the rows.
+   * Gives a canvas the plot's size, and returns its context.
+   * @param {HTMLCanvasElement} canvas
+   * @param {number} scale
+   */
+  prepare(canvas, scale) {
+    canvas.style.height = `${this.fullHeight}px`;
+    return sizeCanvas(canvas, this.fullWidth, this.fullHeight, scale);
+  }
+
+  /**
+   * From now on, the context draws only over the rows.
+   * @param {Context} context
+   */
+  clip(context) {
+    context.beginPath();
+    context.rect(this.left, this.top, this.width, this.height);
+    context.clip();
+  }
+
+  /**
+   * Draws a picture, and clips the context. Returns what paintRows does.
    * @param {Context} context
    * @param {Picture} picture
    * @param {(label: string) => boolean} isShown the other values fade
@@ -71,16 +91,15 @@ class Plot {
     const image = context.createImageData(Math.round(this.width * scale), Math.round(this.height * scale));
     const colours = picture.values.map((value) =>
       blend(colourOf(picture.view, value), BACKGROUND, isShown(value.label) ? 0 : 0.88));
-    const groups = hasThreads && !isStack(picture.view);
     const painted = paintRows(image, picture, this.viewport, colours, (row, height) => {
-      const endsTask = groups && row + 1 < pageRows.length && rowTask(row + 1) !== rowTask(row);
+      const hasNext = !isStack(picture.view) && row + 1 < pageRows.length;
+      const endsTask = hasNext && hasThreads && startsTask(row + 1);
+      if (hasNext && rowRun(row + 1) !== rowRun(row)) return Math.round(Math.min(8 * scale, height / 2));
       return height < 6 * scale ? 0 : Math.round(scale * (height < 20 * scale ? 1 + Number(endsTask) : endsTask ? 5 : 2));
     });
     context.putImageData(image, Math.round(this.left * scale), Math.round(this.top * scale));
 
-    context.beginPath();
-    context.rect(this.left, this.top, this.width, this.height);
-    context.clip();
+    this.clip(context);
     if (picture.rowsPerLane === 1 && this.rowHeight >= 6 && picture.view !== "states" && !isCounter(picture.view)) {
       picture.lanes.forEach((lane, index) => {
         this.paintBorders(context, picture.firstRow + index, lane, picture.view);
@@ -172,7 +191,7 @@ class Plot {
     context.textAlign = "right";
     for (let row = firstRow, free = 0; row < firstRow + rows; row++) {
       const y = clamp(this.y(row + 0.5) - 1, this.top + 5, this.fullHeight - 6);
-      const leads = row === firstRow || rowTask(row) !== rowTask(row - 1) || y > free + 60;
+      const leads = row === firstRow || startsTask(row) || y > free + 60;
       const isInTheWay = selected >= 0 && Math.abs(this.y(selected + 0.5) - y) < 16;
       if (isCrowded && row !== selected && (y < free || !leads || isInTheWay)) continue;
       context.fillStyle = row === selected ? ACCENT : QUIET;
@@ -186,7 +205,10 @@ class Plot {
    * @param {Context} context
    */
   paintCuts(context) {
-    const cuts = [...(page.cutsStart ? [[WHOLE.from, 5]] : []), ...(page.cutsEnd ? [[WHOLE.to, -5]] : [])];
+    const cuts = [
+      ...(runs.some(({cutsStart}) => cutsStart) ? [[WHOLE.from, 5]] : []),
+      ...(runs.some(({cutsEnd}) => cutsEnd) ? [[WHOLE.to, -5]] : []),
+    ];
     context.fillStyle = "#fff";
     for (const [time, depth] of cuts) {
       const x = this.nearX(time);

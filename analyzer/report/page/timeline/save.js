@@ -20,11 +20,12 @@ function flow(widths, room) {
 
 /** @param {TimelinePanel} timeline */
 function savePicture(timeline) {
-  const [rows, stack, canvas] = [0, 1, 2].map(() => document.createElement("canvas"));
+  const [rows, steps, stack, canvas] = [0, 1, 2, 3].map(() => document.createElement("canvas"));
   timeline.paint(rows, SAVED_SCALE);
+  if (timeline.steps.count) timeline.paintSteps(steps, SAVED_SCALE);
   if (timeline.showsStack()) timeline.paintStack(stack, SAVED_SCALE);
   const width = rows.width / SAVED_SCALE;
-  const plots = timeline.showsStack() ? [rows, stack] : [rows];
+  const plots = [rows, ...(timeline.steps.count ? [steps] : []), ...(timeline.showsStack() ? [stack] : [])];
 
   const someRows = state.rows < WHOLE.rows ? `${rowName(state.firstRow)} to ${rowName(state.firstRow + state.rows - 1)}` : "";
   const title = [page.name, viewTitle(state.view), formatSpan(state), someRows, state.path ? "with the critical path" : ""];
@@ -63,5 +64,5 @@ function savePicture(timeline) {
   });
   context.fillStyle = QUIET;
   wordPlaces.forEach(([x, line], i) => context.fillText(words[i], x, keysHeight + (line + 1) * SAVED_LINE, width));
-  Object.assign(document.createElement("a"), {href: canvas.toDataURL(), download: `${page.name}.png`}).click();
+  Object.assign(document.createElement("a"), {href: canvas.toDataURL(), download: `${runs[runs.length - 1].name}.png`}).click();
 }

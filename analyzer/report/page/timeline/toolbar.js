@@ -66,7 +66,8 @@ function setUpToolbar(timeline) {
     stateListeners.push(() => (box.checked = state[key]));
   }
   byId("stack-option").hidden = !hasView("code");
-  byId("messages-option").hidden = page.embedded ? !page.embedded.timeline.messageCount : pageRows.length === 1;
+  byId("messages-option").hidden = pageRows.length === 1 || runs.every((run) => run.timeline?.messageCount === 0);
+  byId("path-option").hidden = Boolean(pageData.comparison);
   byId("zoom-in").addEventListener("click", () => zoom(0.5));
   byId("zoom-out").addEventListener("click", () => zoom(2));
   byId("reset").addEventListener("click", reset);

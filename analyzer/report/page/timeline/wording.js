@@ -6,9 +6,10 @@ const MOST_OUTER_FRAMES = 4;
 /**
  * An interval's length and start, or what is known of them if the page's window cuts it.
  * @param {Interval} interval
+ * @param {Run} run
  */
-function describeTime({from, to}) {
-  const [cutsStart, cutsEnd] = [page.cutsStart && from <= page.from, page.cutsEnd && to >= page.to];
+function describeTime({from, to}, run) {
+  const [cutsStart, cutsEnd] = [run.cutsStart && from <= run.from + run.shift, run.cutsEnd && to >= run.to + run.shift];
   const start = formatTime(from, Math.min(to - from, state.to - state.from) / 1000);
   if (!cutsStart && !cutsEnd) return `${formatTime(to - from)}, from ${start}`;
   const ends = [cutsStart && `begins before ${formatTime(from, 1)}`, cutsEnd && `ends after ${formatTime(to, 1)}`];
@@ -18,13 +19,15 @@ function describeTime({from, to}) {
 /**
  * Lines on the last of the intervals, and on the frames around it.
  * @param {string} view
+ * @param {number} row
  * @param {Interval[]} intervals
  */
-function describeIntervals(view, intervals) {
+function describeIntervals(view, row, intervals) {
+  const run = rowRun(row);
   const inner = intervals[intervals.length - 1];
   if (!inner) return [isCounter(view) ? "Not counted" : "Nothing here"];
   const {from, to, number, label} = inner;
-  if (isCounter(view)) return [`${formatRate(number / (to - from))}: ${formatCount(number)} counted`, describeTime(inner)];
+  if (isCounter(view)) return [`${formatRate(number / (to - from))}: ${formatCount(number)} counted`, describeTime(inner, run)];
   if (inner.share !== undefined) {
     return [...intervals.map((part) => `${part.label}, about ${Math.round(100 * (part.share ?? 0))}%`),
       `of ${formatSpan(inner)}`];
@@ -33,8 +36,8 @@ function describeIntervals(view, intervals) {
     return [label, `sampled at ${formatTime(from, (to - from) / 100)}, and drawn for ${formatTime(to - from)}`];
   }
   const outer = intervals.slice(0, -1).reverse();
-  return [label, describeTime(inner),
-    ...outer.slice(0, MOST_OUTER_FRAMES).map((frame) => `in ${frame.label}: ${describeTime(frame)}`),
+  return [label, describeTime(inner, run),
+    ...outer.slice(0, MOST_OUTER_FRAMES).map((frame) => `in ${frame.label}: ${describeTime(frame, run)}`),
     ...(outer.length > MOST_OUTER_FRAMES ? [`and ${outer.length - MOST_OUTER_FRAMES} more around these`] : [])];
 }
 
