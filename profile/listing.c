@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/json.h"
-#include "profile/profile.h"
+#include "profile/efficiency.h"
 
 enum { MAX_SHOWN_COUNTERS = 12, MAX_PATH_TEXT = 16384 };
 
@@ -398,6 +398,23 @@ static void write_summary(struct listing *listing)
 	table_clear(&table);
 }
 
+static void write_efficiencies(struct listing *listing)
+{
+	struct table run = profile_efficiency_of_run(listing->profile),
+		     regions = profile_efficiency_by_region(listing->profile, listing->lines);
+	if (listing->format == FORMAT_JSON) {
+		listing->json.space = "\n";
+		json_begin(&listing->json, "efficiency", '{');
+		table_write_members(&run, 0, json_value(&listing->json, NULL));
+		json_end(&listing->json, '}');
+		listing->failed |= run.failed;
+		table_clear(&run);
+	} else {
+		write_table(listing, &run, "", "Efficiency, without MPI's start-up and shut-down", 0);
+	}
+	write_table(listing, &regions, "efficiency_by_region", "Efficiency by region", 0);
+}
+
 static void write_notes(struct listing *listing)
 {
 	static const struct column note_columns[] = {{"text", "Notes", UNIT_NONE}};
@@ -440,8 +457,10 @@ static void write_all(struct listing *listing)
 	enum format format = listing->format;
 	if (format == FORMAT_JSON)
 		json_begin(&listing->json, NULL, '{');
-	if (format != FORMAT_CSV)
+	if (format != FORMAT_CSV) {
 		write_summary(listing);
+		write_efficiencies(listing);
+	}
 	for (const struct listing_section *section = sections; section->key; section++) {
 		/* Without nested paths, the table of paths would only repeat the other tables. */
 		if (kind_is_path(section->first) && format == FORMAT_TEXT && !has_nested_paths(listing, section->first))

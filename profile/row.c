@@ -147,6 +147,11 @@ static void leave(struct profile_row *row, uint32_t type)
 		push(row, row->frames.items[i].type, row->frames.items[i].function, 0);
 }
 
+static inline bool is_polling(const struct profile_row *row)
+{
+	return row->state == STATE_WAIT || row->state == STATE_PROBE;
+}
+
 static void charge_top(struct profile_row *row, uint64_t elapsed)
 {
 	const struct profile_frame *top = top_frame(row);
@@ -159,8 +164,26 @@ static void charge_top(struct profile_row *row, uint64_t elapsed)
 	function->sums.exclusive += elapsed;
 	if (top->site)
 		((struct row_site *)row->sites.items)[top->site - 1].time += elapsed;
-	if (top->path != NO_ITEM)
-		path_at(row, top->path)->exclusive += elapsed;
+	uint64_t in_mpi = function->kind == KIND_MPI || is_polling(row) ? elapsed : 0;
+	row->in_mpi += in_mpi;
+	if (top->path == NO_ITEM)
+		return;
+	struct row_path *path = path_at(row, top->path);
+	path->exclusive += elapsed;
+	path->useful += row->state == STATE_RUNNING ? elapsed : 0;
+	path->in_mpi += in_mpi;
+}
+
+static void charge_unframed(struct profile_row *row, uint64_t elapsed)
+{
+	row->unframed += elapsed;
+	row->in_mpi += is_polling(row) ? elapsed : 0;
+}
+
+struct row_progress profile_row_progress(const struct profile_row *row)
+{
+	return (struct row_progress){row->now - row->start - row->state_times[STATE_DISABLED],
+	                             row->state_times[STATE_RUNNING], row->in_mpi};
 }
 
 static inline void advance(struct profile_row *row, uint64_t time)
@@ -181,7 +204,7 @@ static inline void advance(struct profile_row *row, uint64_t time)
 	else if (row->frames.count && row->state != STATE_DISABLED)
 		charge_top(row, elapsed);
 	else if (row->state != STATE_DISABLED)
-		row->unframed += elapsed;
+		charge_unframed(row, elapsed);
 }
 
 void profile_row_state(struct profile_row *row, uint64_t time, uint32_t state)
@@ -365,6 +388,8 @@ void profile_row_enter(struct profile_row *row, uint64_t time, uint32_t type, in
 		cross_other_call(row, type, value, line, true);
 	else if (type != TYPE_OPENCL_COMMAND || value < OPENCL_ND_RANGE_KERNEL || value > OPENCL_NATIVE_KERNEL)
 		enter(row, role, type, value, line);
+	if (type == TYPE_MPI_OTHER && value == MPI_VALUE_FINALIZE)
+		row->finalizing = profile_row_progress(row);
 }
 
 void profile_row_leave(struct profile_row *row, uint64_t time, uint32_t type, int64_t value)
@@ -375,6 +400,8 @@ void profile_row_leave(struct profile_row *row, uint64_t time, uint32_t type, in
 	}
 	if (type == TYPE_OPENCL_COMMAND)
 		leave(row, TYPE_OPENCL_KERNEL);
+	if (type == TYPE_MPI_OTHER && value == MPI_VALUE_INIT && !row->finalizing.recorded)
+		row->started = profile_row_progress(row);
 	leave(row, type);
 }
 

@@ -27,6 +27,7 @@ enum entry_kind {
 	KIND_SAMPLED_FUNCTION,
 	KIND_SAMPLED_PATH,
 	KIND_SAMPLED_LINE,
+	KIND_EFFICIENCY, /* see efficiency.c */
 	KIND_COUNT
 };
 _Static_assert(KIND_TRANSFER == ROLE_TRANSFER - ROLE_FUNCTION, "the first kinds follow the roles");
@@ -62,7 +63,8 @@ struct row_function {
 struct row_path {
 	struct map_key key;
 	uint64_t calls, inclusive, exclusive;
-	uint64_t owed; /* estimated time of untraced calls, which their caller could not give yet */
+	uint64_t useful, in_mpi; /* without the paths inside it */
+	uint64_t owed;           /* estimated time of untraced calls, which their caller could not give yet */
 };
 
 /* The keys are the function's index, or NO_ITEM for the whole row, and the counter's type. */
@@ -85,6 +87,11 @@ struct profile_frame {
 	uint32_t site; /* an MPI call's: its index + 1, or 0 */
 };
 
+/* A row's times so far. */
+struct row_progress {
+	uint64_t recorded, useful, in_mpi;
+};
+
 struct profile_row {
 	const struct allocator *allocator;
 	uint64_t now;
@@ -98,12 +105,15 @@ struct profile_row {
 	bool had_frame_event; /* a frame was entered or left at this instant */
 	bool incomplete;      /* events were left out. The caller may set this and the next */
 	bool is_monitor;      /* it only reads counters, and does not count as a thread of the program */
+	bool has_gaps;        /* the caller may set this if it feeds frames that neither count nor take time */
 	bool was_in_team;     /* so it waits for work when it is Idle */
 	bool flushing, paths_folded, has_several_sets;
 	struct counter_pair pair;
 	struct untraced_report untraced;
 	uint64_t unframed; /* the time outside all frames */
 	uint64_t start, events, flush_time, busy_time;
+	uint64_t in_mpi;                         /* in calls and polling loops */
+	struct row_progress started, finalizing; /* when it left MPI_Init and entered MPI_Finalize; else zeros */
 	struct map functions, paths, counters, sites;
 	struct row_samples samples;
 	char *device;
@@ -134,6 +144,8 @@ void profile_row_untraced(struct profile_row *row, const struct untraced_report 
 
 /* Point-to-point bytes of the MPI call in progress. */
 void profile_row_message(struct profile_row *row, uint64_t sent, uint64_t received);
+
+struct row_progress profile_row_progress(const struct profile_row *row);
 
 /* Leaves the frames that are still open. */
 void profile_row_end(struct profile_row *row, uint64_t time);

@@ -4,6 +4,7 @@
 #include <sys/param.h>
 
 #include "events/label.h"
+#include "profile/efficiency.h"
 #include "profile/sampled_entries.h"
 
 #define ONE_TIME(time, rank) ((struct time_spread){1, time, time, time, rank})
@@ -53,12 +54,16 @@ static void close_row(struct task_adder *adder)
 	map_clear(&adder->row_times);
 }
 
-static uint32_t add_function(struct task_adder *adder, const struct row_function *function)
+static uint32_t add_function(struct task_adder *adder, const struct profile_row *row,
+                             const struct row_function *function)
 {
 	const struct profile_labels *labels = adder->labels;
 	uint32_t type = (uint32_t)function->key.major;
 	int64_t value = (int64_t)function->key.minor;
 	char number[48];
+	if (row->has_gaps && !function->sums.calls && !function->sums.untraced_calls && !function->sums.inclusive &&
+	    !function->sums.exclusive)
+		return NO_ITEM;
 
 	struct label_location location = label_location(
 		function->line ? labels->value(labels->context, type_row(type)->line_type, function->line) : NULL);
@@ -80,7 +85,8 @@ static void add_paths(struct task_adder *adder, const struct profile_row *row, c
 		                                 .function = functions[path->key.minor]};
 		struct entry_sums sums = {
 			.calls = path->calls, .inclusive = path->inclusive, .exclusive = path->exclusive};
-		bool known = identity.function != NO_ITEM && (root || identity.parent != NO_ITEM);
+		bool known = identity.function != NO_ITEM && (root || identity.parent != NO_ITEM) &&
+		             (path->calls || path->inclusive || !row->has_gaps);
 		paths[i] = known ? add_to_entry(adder, identity, "", "", sums) : NO_ITEM;
 	}
 }
@@ -138,8 +144,9 @@ static void add_states(struct task_adder *adder, const struct profile_row *row)
 			             (struct entry_sums){.exclusive = row->state_times[state]});
 }
 
-static void add_row(struct task_adder *adder, const struct profile_row *row)
+static void add_row(struct task_adder *adder, struct profile_row *const *rows, size_t count, size_t index)
 {
+	const struct profile_row *row = rows[index];
 	struct profile_totals *totals = &adder->profile->totals;
 	uint32_t *functions = allocator_resize(row->allocator, NULL,
 	                                       (row->functions.count + row->paths.count + 1) * sizeof *functions);
@@ -147,7 +154,7 @@ static void add_row(struct task_adder *adder, const struct profile_row *row)
 	if (!functions)
 		return;
 	for (size_t i = 0; i < row->functions.count; i++)
-		functions[i] = add_function(adder, map_at(&row->functions, i));
+		functions[i] = add_function(adder, row, map_at(&row->functions, i));
 	add_counters(adder, row, functions);
 
 	totals->duration = MAX(totals->duration, row->now - row->start);
@@ -161,6 +168,8 @@ static void add_row(struct task_adder *adder, const struct profile_row *row)
 		add_call_sites(adder, row, functions);
 		sampled_entries_add(adder->profile, &row->samples, adder->labels);
 		add_states(adder, row);
+		if (!index)
+			profile_efficiency_add(adder->profile, adder->rank, rows, count, functions);
 		totals->threads++;
 		totals->events += row->events;
 		MAP_EACH (const struct row_function, function, &row->functions)
@@ -183,7 +192,7 @@ void profile_task_add(struct profile *profile, uint32_t rank, struct profile_row
 			add_counters(&adder, rows[i], NULL);
 			monitors++;
 		} else if (rows[i]) {
-			add_row(&adder, rows[i]);
+			add_row(&adder, rows, count, i);
 		}
 		close_row(&adder);
 	}

@@ -37,6 +37,11 @@ static void match_label(void *context, uint32_t type, int64_t value, const char 
 		g_ptr_array_add(region->others, (char *)label);
 }
 
+static struct map *values_of(struct named_region *region)
+{
+	return region->exact.count ? &region->exact : &region->detailed;
+}
+
 struct named_region *region_find(const struct trace *trace, const char *name)
 {
 	g_autoptr(GPtrArray) others = g_ptr_array_new();
@@ -63,6 +68,22 @@ struct named_region *region_find(const struct trace *trace, const char *name)
 	return NULL;
 }
 
+struct named_region *region_find_any(const struct trace *trace, char *const *names)
+{
+	struct named_region *all = region_find(trace, *names);
+	while (all && *++names) {
+		struct named_region *more = region_find(trace, *names);
+		if (!more) {
+			region_free(all);
+			return NULL;
+		}
+		MAP_EACH (const struct map_key, value, values_of(more))
+			map_get(values_of(all), value->major, value->minor);
+		region_free(more);
+	}
+	return all;
+}
+
 const char *region_name(const struct named_region *region)
 {
 	return region->name;
@@ -84,9 +105,8 @@ static enum model_interest follow(G_GNUC_UNUSED void *context, uint32_t type, G_
 static void enter(void *context, const struct model_row *row, struct model_frame *frame)
 {
 	struct named_region *region = context;
-	const struct map *values = region->exact.count ? &region->exact : &region->detailed;
 	frame->data[region->id] =
-		!region->is_inside[row->index] && map_find(values, frame->type, (uint64_t)frame->value);
+		!region->is_inside[row->index] && map_find(values_of(region), frame->type, (uint64_t)frame->value);
 	if (frame->data[region->id]) {
 		region->is_inside[row->index] = true;
 		region->visit(region->context, row->index, frame->entered, true);

@@ -7,6 +7,10 @@
 /* `name` is a value of `User function`, or the label of a user region, a function or an OpenMP parallel region, with or
  * without the details at the label's end. NULL after saying that the trace has no such region. */
 struct named_region *region_find(const struct trace *trace, const char *name);
+
+/* Likewise, the union of the regions in a NULL-terminated list. */
+struct named_region *region_find_any(const struct trace *trace, char *const *names);
+
 void region_free(struct named_region *region);
 
 const char *region_name(const struct named_region *region);

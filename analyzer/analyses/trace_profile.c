@@ -17,10 +17,18 @@ struct profiled_row {
 	uint64_t idle_from;             /* the end of the row's state; UINT64_MAX once the profile knows of that end */
 };
 
+/* Runs while a task has a thread in the region. */
+struct region_clock {
+	uint32_t threads_inside;
+	uint64_t changed, shown; /* when it last started or stopped, and what it showed then */
+};
+
 struct trace_profile {
 	const struct trace *trace;
 	struct profile *profile;
 	struct untraced_reader *untraced;
+	struct trace_profile_options options;
+	struct region_clock *clocks; /* for each task; NULL without a region */
 	struct profiled_row rows[];
 };
 
@@ -34,15 +42,54 @@ static struct profiled_device *add_queue(struct model *model, struct profiled_de
 	return device;
 }
 
+/* The time as the row's profile is told it. */
+static inline uint64_t shown_time(const struct trace_profile *feed, uint32_t row, uint64_t time)
+{
+	if (G_LIKELY(!feed->clocks))
+		return time;
+	const struct region_clock *clock = &feed->clocks[feed->trace->rows[row].task];
+	return clock->shown + (clock->threads_inside && time > clock->changed ? time - clock->changed : 0);
+}
+
+static inline bool is_inside(const struct trace_profile *feed, uint32_t row)
+{
+	return !feed->clocks || feed->clocks[feed->trace->rows[row].task].threads_inside;
+}
+
 /* Returns the row's profile, after making it Idle if its state ended before `time`. */
 static inline struct profile_row *row_at(struct trace_profile *feed, uint32_t index, uint64_t time)
 {
 	struct profiled_row *row = &feed->rows[index];
 	if (G_UNLIKELY(row->idle_from < time)) {
-		profile_row_state(row->profile, row->idle_from, STATE_IDLE);
+		profile_row_state(row->profile, shown_time(feed, index, row->idle_from), STATE_IDLE);
 		row->idle_from = UINT64_MAX;
 	}
 	return row->profile;
+}
+
+static void cross_region(void *context, uint32_t index, uint64_t time, bool enters)
+{
+	struct trace_profile *feed = context;
+	const struct trace_task *task = &feed->trace->tasks[feed->trace->rows[index].task];
+	struct region_clock *clock = &feed->clocks[task - feed->trace->tasks];
+	if (clock->threads_inside == !enters) {
+		for (uint32_t row = task->first_row; row < task->first_row + task->rows; row++) {
+			struct profiled_device *device = feed->rows[row].device;
+			row_at(feed, row, time)->resuming = !enters;
+			if (device && device->busy_until <= time)
+				profile_row_state(device->profile, shown_time(feed, row, device->busy_until),
+				                  STATE_IDLE);
+		}
+		*clock = (struct region_clock){clock->threads_inside, time, shown_time(feed, index, time)};
+	}
+	clock->threads_inside += enters ? 1 : -1U;
+}
+
+/* A reading covers the time before it. */
+static bool counts_event(const struct trace_profile *feed, const struct trace_record *event)
+{
+	bool is_at_change = feed->clocks && feed->clocks[feed->trace->rows[event->row].task].changed == event->time;
+	return is_inside(feed, event->row) != (is_at_change && type_is_counter(event->type));
 }
 
 static enum model_interest follow(G_GNUC_UNUSED void *feed, uint32_t type, G_GNUC_UNUSED bool on_device)
@@ -58,13 +105,14 @@ static enum model_interest follow(G_GNUC_UNUSED void *feed, uint32_t type, G_GNU
 
 static void enter(void *feed, const struct model_row *row, struct model_frame *frame)
 {
-	profile_row_enter(row_at(feed, row->index, frame->entered), frame->entered, frame->type, frame->value,
-	                  frame->line);
+	profile_row_enter(row_at(feed, row->index, frame->entered), shown_time(feed, row->index, frame->entered),
+	                  frame->type, frame->value, frame->line);
 }
 
 static void leave(void *feed, const struct model_row *row, const struct model_frame *frame, uint64_t time)
 {
-	profile_row_leave(row_at(feed, row->index, time), time, frame->type, frame->value);
+	profile_row_leave(row_at(feed, row->index, time), shown_time(feed, row->index, time), frame->type,
+	                  frame->value);
 }
 
 static void take_event(void *feed, const struct model_row *row, const struct trace_record *event)
@@ -72,30 +120,38 @@ static void take_event(void *feed, const struct model_row *row, const struct tra
 	struct profile_row *profile = row_at(feed, row->index, event->time);
 	if (row->frames.too_deep)
 		profile->incomplete = true;
+	uint64_t time = shown_time(feed, row->index, event->time);
 	const struct untraced_report *report;
-	if (!untraced_report_has(event->type))
-		profile_row_value(profile, event->time, event->type, event->value);
-	else if ((report = untraced_take(((struct trace_profile *)feed)->untraced, row, event)))
-		profile_row_untraced(profile, report);
+	if (!counts_event(feed, event))
+		return;
+	if (!untraced_report_has(event->type)) {
+		profile_row_value(profile, time, event->type, event->value);
+	} else if ((report = untraced_take(((struct trace_profile *)feed)->untraced, row, event))) {
+		struct untraced_report shown = *report;
+		shown.time = time;
+		profile_row_untraced(profile, &shown);
+	}
 }
 
 static void take_message(void *feed, const struct model_row *row, const struct call_message *end, uint64_t time)
 {
-	profile_row_message(row_at(feed, row->index, time), end->bytes_sent, end->bytes_received);
+	if (is_inside(feed, row->index))
+		profile_row_message(row_at(feed, row->index, time), end->bytes_sent, end->bytes_received);
 }
 
 static void take_state(void *context, const struct model_row *row, const struct state_track *next)
 {
 	struct trace_profile *feed = context;
-	profile_row_state(row_at(feed, row->index, next->begin), next->begin, next->state);
+	profile_row_state(row_at(feed, row->index, next->begin), shown_time(feed, row->index, next->begin),
+	                  next->state);
 	feed->rows[row->index].idle_from = next->end;
 
 	struct profiled_device *device = feed->rows[row->index].device;
 	if (!device || (next->state != STATE_RUNNING && next->state != STATE_MEMORY_TRANSFER))
 		return;
 	if (device->busy_until <= next->begin) {
-		profile_row_state(device->profile, device->busy_until, STATE_IDLE);
-		profile_row_state(device->profile, next->begin, STATE_RUNNING);
+		profile_row_state(device->profile, shown_time(feed, row->index, device->busy_until), STATE_IDLE);
+		profile_row_state(device->profile, shown_time(feed, row->index, next->begin), STATE_RUNNING);
 	}
 	device->busy_until = MAX(device->busy_until, MAX(next->end, next->other_end));
 }
@@ -121,13 +177,15 @@ static void add_task(struct trace_profile *feed, uint32_t index)
 
 		struct profiled_device *device = feed->rows[i].device;
 		if (device && device->queues > 1) {
-			profile_row_state(device->profile, device->busy_until, STATE_IDLE);
+			profile_row_state(device->profile, shown_time(feed, i, device->busy_until), STATE_IDLE);
 			g_ptr_array_add(rows, device->profile);
 			device->queues = 0; /* so that it is added once */
 		}
 	}
 	for (guint i = 0; i < rows->len; i++)
-		profile_row_end(rows->pdata[i], trace_span(trace).to);
+		profile_row_end(rows->pdata[i], shown_time(feed, task->first_row, trace_span(trace).to));
+	for (uint32_t i = task->first_row; feed->options.take_row && i < task->first_row + task->rows; i++)
+		feed->options.take_row(feed->options.context, i, feed->rows[i].profile);
 	profile_task_add(feed->profile, index, (struct profile_row **)rows->pdata, rows->len,
 	                 &(struct profile_labels){label_type, label_value, .context = trace->labels});
 }
@@ -146,10 +204,21 @@ static void finish(void *context)
 
 const struct profile *trace_profile_attach(struct model *model)
 {
+	return trace_profile_attach_with(model, (struct trace_profile_options){0});
+}
+
+const struct profile *trace_profile_attach_with(struct model *model, struct trace_profile_options options)
+{
 	const struct trace *trace = model->trace;
 	struct trace_profile *feed = model_alloc(model, sizeof *feed + trace->row_count * sizeof *feed->rows);
 	*feed = (struct trace_profile){trace, .profile = profile_new(&model->pool),
-	                               .untraced = untraced_reader_new(model)};
+	                               .untraced = untraced_reader_new(model), .options = options};
+	if (options.region) {
+		feed->clocks = model_alloc(model, trace->task_count * sizeof *feed->clocks);
+		for (uint32_t i = 0; i < trace->task_count; i++)
+			feed->clocks[i] = (struct region_clock){.changed = UINT64_MAX, .shown = trace_span(trace).from};
+		region_attach(options.region, model, cross_region, feed);
+	}
 	uint32_t device_count;
 	const uint32_t *numbers = devices_number(model, &device_count);
 	struct profiled_device *devices = model_alloc(model, (device_count + 1) * sizeof *devices);
@@ -158,6 +227,7 @@ const struct profile *trace_profile_attach(struct model *model)
 		feed->rows[i] = (struct profiled_row){
 			profile_row_new(&model->pool, trace_span(trace).from, row->device ? row->name : NULL),
 			row->device ? add_queue(model, &devices[numbers[i]], row) : NULL, UINT64_MAX};
+		feed->rows[i].profile->resuming = feed->rows[i].profile->has_gaps = options.region;
 	}
 	model_add_visitor(model, (struct model_visitor){feed, .needs_lines = true, .interest = follow, .enter = enter,
 	                                                .leave = leave, .event = take_event, .state = take_state,

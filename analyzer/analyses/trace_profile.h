@@ -2,10 +2,18 @@
 #ifndef ANALYZER_ANALYSES_TRACE_PROFILE_H
 #define ANALYZER_ANALYSES_TRACE_PROFILE_H
 
-#include "analyzer/model/model.h"
+#include "analyzer/analyses/region.h"
 #include "profile/profile.h"
 
-/* Returns a profile that the model owns, and fills when it finishes. */
+struct trace_profile_options {
+	struct named_region *region; /* if not NULL, a task's time counts only while one of its threads is in it */
+	/* May be NULL. Gets each row's sums when the model finishes. */
+	void (*take_row)(void *context, uint32_t row, const struct profile_row *sums);
+	void *context;
+};
+
+/* Each returns a profile that the model owns, and fills when it finishes. */
 const struct profile *trace_profile_attach(struct model *model);
+const struct profile *trace_profile_attach_with(struct model *model, struct trace_profile_options options);
 
 #endif

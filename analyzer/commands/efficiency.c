@@ -1,29 +1,32 @@
 /* traceprv efficiency: the POP metrics of one trace or of a scaling series, and what loses the most time. */
 #include "analyzer/write/efficiency.h"
+#include "analyzer/analyses/wording.h"
 #include "analyzer/commands/command.h"
 #include "analyzer/read/trace_file.h"
 #include "analyzer/write/paragraph.h"
 
-/* Appends the trace's efficiency; false if there is none. Sets `status` to failure if the trace is damaged. */
-static bool analyse_trace(const char *path, const struct command_arguments *arguments, const char *name,
-                          GArray *efficiencies, int *status)
+/* Appends each trace's efficiency in the region, which may be NULL. False after saying why one has none. */
+static bool analyse_traces(const GPtrArray *traces, const char *name, bool whole, enum scaling scaling,
+                           GArray *efficiencies)
 {
-	g_autoptr(Trace) trace = command_open(arguments, path);
-	struct named_region *region = trace && name ? region_find(trace, name) : NULL;
-	if (!trace || (name && !region))
-		return false;
-
-	struct efficiency efficiency =
-		efficiency_analyse(trace, (struct efficiency_options){arguments->whole, .region = region});
-	g_array_append_val(efficiencies, efficiency);
-	*status |= trace_status(trace);
-	if (!region)
-		return true;
-
-	region_free(region);
-	if (efficiency.metrics.runtime == 0)
-		tool_say("no thread of %s spends any time in '%s'.", path, name);
-	return efficiency.metrics.runtime > 0;
+	g_autoptr(GPtrArray) regions = g_ptr_array_new_with_free_func((GDestroyNotify)region_free);
+	for (guint i = 0; name && i < traces->len; i++) {
+		struct named_region *region = region_find(traces->pdata[i], name);
+		if (!region)
+			return false;
+		g_ptr_array_add(regions, region);
+	}
+	guint first = efficiencies->len;
+	struct efficiency *results =
+		&g_array_index(g_array_set_size(efficiencies, first + traces->len), struct efficiency, first);
+	efficiency_analyse_series((struct trace **)traces->pdata, name ? (struct named_region **)regions->pdata : NULL,
+	                          traces->len, whole, scaling, results);
+	for (guint i = 0; name && i < traces->len; i++)
+		if (results[i].metrics.runtime == 0) {
+			tool_say("no thread of %s spends any time in '%s'.", results[i].metrics.trace, name);
+			return false;
+		}
+	return true;
 }
 
 static void write_efficiencies(const struct efficiency *efficiencies, size_t count, enum scaling scaling,
@@ -45,7 +48,9 @@ static void write_efficiencies(const struct efficiency *efficiencies, size_t cou
 	}
 	for (size_t i = 0; format == FORMAT_TEXT && i < count; i++) {
 		if (count > 1)
-			paragraph_write(file, "\n== ", metrics[i].trace);
+			paragraph_write(file, "\n== ",
+			                metrics[i].region ? wording("%s, %s", metrics[i].trace, metrics[i].region)
+			                                  : metrics[i].trace);
 		efficiency_write_text(&efficiencies[i], file);
 	}
 	for (size_t i = 0; format == FORMAT_CSV && i < count; i++)
@@ -58,10 +63,11 @@ static void write_efficiencies(const struct efficiency *efficiencies, size_t cou
 int efficiency_main(const struct subcommand *command, char **argv)
 {
 	static const char *const scalings[] = {"strong", "weak", NULL};
-	g_autofree char *region = NULL, *scaling_name = NULL;
+	g_autofree char *scaling_name = NULL;
+	g_auto(GStrv) regions = NULL;
 	const GOptionEntry options[] = {
-		{"region", 0, 0, G_OPTION_ARG_FILENAME, &region, "Count only the time in this region or function",
-	         "NAME"},
+		{"region", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &regions,
+	         "Count only the time in this region or function; each further one gets a column", "NAME"},
 		{"scaling", 0, 0, G_OPTION_ARG_STRING, &scaling_name,
 	         "How several traces compare: strong (the default) or weak", "KIND"},
 		{0},
@@ -73,13 +79,22 @@ int efficiency_main(const struct subcommand *command, char **argv)
 
 	g_autoptr(GArray) efficiencies = g_array_new(FALSE, FALSE, sizeof(struct efficiency));
 	g_array_set_clear_func(efficiencies, (GDestroyNotify)efficiency_clear);
-	int status = EXIT_SUCCESS;
-	for (char **path = arguments.operands; *path; path++) {
-		if (!analyse_trace(*path, &arguments, region, efficiencies, &status)) {
-			output_discard(&output);
-			return EXIT_FAILURE;
-		}
+	g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func((GDestroyNotify)trace_file_close);
+	bool succeeded = true;
+	for (char **path = arguments.operands; succeeded && *path; path++) {
+		struct trace *trace = command_open(&arguments, *path);
+		if ((succeeded = trace))
+			g_ptr_array_add(traces, trace);
 	}
+	for (guint i = 0; succeeded && i < (regions ? g_strv_length(regions) : 1); i++)
+		succeeded = analyse_traces(traces, regions ? regions[i] : NULL, arguments.whole, scaling, efficiencies);
+	if (!succeeded) {
+		output_discard(&output);
+		return EXIT_FAILURE;
+	}
+	int status = EXIT_SUCCESS;
+	for (guint i = 0; i < traces->len; i++)
+		status |= trace_status((struct trace *)traces->pdata[i]);
 	write_efficiencies((struct efficiency *)efficiencies->data, efficiencies->len, scaling, arguments.format,
 	                   output.file);
 	output_close(&output);

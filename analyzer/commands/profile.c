@@ -18,7 +18,10 @@ static void suggest_filter(const struct profile *profile, struct trace *trace, s
 int profile_main(const struct subcommand *command, char **argv)
 {
 	gboolean all = FALSE, suggests = FALSE;
+	g_auto(GStrv) names = NULL;
 	const GOptionEntry options[] = {
+		{"region", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &names,
+	         "Count only the time in this region or function; may be repeated", "NAME"},
 		{"all", 0, 0, G_OPTION_ARG_NONE, &all, "Show every row of the text tables, not only the largest", NULL},
 		{"suggest-filter", 0, 0, G_OPTION_ARG_NONE, &suggests,
 	         "Write a file for --trace-filter instead, to -o or TRACE.suggested.filter", NULL},
@@ -27,13 +30,15 @@ int profile_main(const struct subcommand *command, char **argv)
 	struct command_arguments arguments =
 		command_parse(command, argv, TAKES_OUTPUT | TAKES_FORMAT | TAKES_WINDOW, options);
 	g_autoptr(Trace) trace = command_open(&arguments, arguments.operands[0]);
-	if (!trace)
+	struct named_region *region = trace && names ? region_find_any(trace, names) : NULL;
+	if (!trace || (names && !region))
 		return EXIT_FAILURE;
 
 	const struct profile *profile = NULL;
 	g_autoptr(Model) model = NULL;
 	while (pass_needs_visitors(trace, &model))
-		profile = trace_profile_attach(model);
+		profile = trace_profile_attach_with(model, (struct trace_profile_options){.region = region});
+	g_clear_pointer(&region, region_free);
 	struct output_file output = command_output(&arguments, suggests ? ".suggested.filter" : NULL);
 	all |= arguments.format != FORMAT_TEXT;
 	if (suggests)

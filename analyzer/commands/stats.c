@@ -4,7 +4,7 @@
 #include "analyzer/analyses/histogram.h"
 #include "analyzer/analyses/matrix.h"
 #include "analyzer/analyses/stack_level.h"
-#include "analyzer/analyses/untraced_time.h"
+#include "analyzer/analyses/trace_profile.h"
 #include "analyzer/analyses/view.h"
 #include "analyzer/commands/command.h"
 #include "analyzer/model/pass.h"
@@ -17,10 +17,11 @@ struct stats_request {
 	struct trace *trace;
 	enum format format;
 	struct output_file output;
-	bool with_zero;                       /* whether the time with the value 0 is listed */
-	bool of_samples;                      /* which have no time */
-	struct map times;                     /* by the row (bits 32-63) and type, and the value */
-	const struct untraced_time *untraced; /* NULL unless the values are user functions */
+	bool with_zero;      /* whether the time with the value 0 is listed */
+	bool of_samples;     /* which have no time */
+	struct map times;    /* by the row (bits 32-63) and type, and the value */
+	struct map untraced; /* the calls that throttling only counted, by the function */
+	bool lacks_time;     /* some of those came with no estimate of their time */
 };
 
 /* One value, over the threads that have it. */
@@ -63,6 +64,20 @@ static void add_interval(void *context, const struct view_interval *interval)
 	if (interval->value || stats->with_zero)
 		pair_totals_add(&stats->times, (uint64_t)interval->row << 32 | interval->type,
 		                (uint64_t)interval->value, interval->is_first, interval->end - interval->begin);
+}
+
+static void add_exclusive_times(void *context, uint32_t row, const struct profile_row *sums)
+{
+	struct stats_request *stats = context;
+	MAP_EACH (const struct row_function, function, &sums->functions) {
+		if (function->kind != KIND_FUNCTION)
+			continue;
+		if (function->sums.calls || function->sums.exclusive)
+			pair_totals_add(&stats->times, (uint64_t)row << 32 | (uint32_t)function->key.major,
+			                function->key.minor, function->sums.calls, function->sums.exclusive);
+		pair_totals_add(&stats->untraced, 0, function->key.minor, function->sums.untraced_calls, 0);
+		stats->lacks_time |= sums_lack_time(&function->sums);
+	}
 }
 
 static void add_time(const struct stats_request *stats, struct table *table, uint64_t time)
@@ -138,8 +153,8 @@ static struct table list_totals(const struct stats_request *stats, struct map *t
 	MAP_EACH (const struct value_total, total, totals) {
 		g_autofree char *label =
 			view_label(stats->trace, (uint32_t)total->key.major, (int64_t)total->key.minor);
-		uint64_t untraced =
-			stats->untraced ? untraced_time_calls(stats->untraced, (int64_t)total->key.minor) : 0;
+		const struct pair_total *throttled = map_find(&stats->untraced, 0, total->key.minor);
+		uint64_t untraced = throttled ? throttled->count : 0;
 		double mean = (double)total->weight / (double)total->threads;
 		table_integer(&table, (int64_t)total->key.minor);
 		table_text(&table, label);
@@ -148,7 +163,7 @@ static struct table list_totals(const struct stats_request *stats, struct map *t
 		add_time(stats, &table, total->weight);
 		table_real(&table, stats->of_samples ? NAN : mean);
 		add_time(stats, &table, total->most);
-		table_real(&table, untraced && stats->untraced->lacks_time ? NAN : mean / (double)total->most);
+		table_real(&table, untraced && stats->lacks_time ? NAN : mean / (double)total->most);
 		if (untraced)
 			table_count(&table, untraced);
 		else
@@ -190,12 +205,13 @@ static void write_values(struct stats_request *stats, const char *by)
 	g_autoptr(Model) model = NULL;
 	while (pass_needs_visitors(stats->trace, &model)) {
 		map_clear(&stats->times);
-		if (stats->of_samples || family == FAMILY_CALLERS)
+		if (g_ascii_strcasecmp(by, "region") == 0)
+			trace_profile_attach_with(
+				model, (struct trace_profile_options){.take_row = add_exclusive_times, stats});
+		else if (stats->of_samples || family == FAMILY_CALLERS)
 			stack_level_attach(model, options.type, &stats->times);
 		else
 			view_attach(model, options);
-		if (options.type == TYPE_USER_FUNCTION)
-			stats->untraced = untraced_time_attach(model, &stats->times);
 	}
 	if (stats->times.count > PAIR_TOTALS_LIMIT)
 		tool_exit(EXIT_FAILURE,
@@ -263,7 +279,7 @@ int stats_main(const struct subcommand *command, char **argv)
 	if (!trace)
 		return EXIT_FAILURE;
 	struct stats_request stats = {trace, arguments.format, command_output(&arguments, NULL),
-	                              .times = PAIR_TOTALS_EMPTY};
+	                              .times = PAIR_TOTALS_EMPTY, .untraced = PAIR_TOTALS_EMPTY};
 	trace_allow_any_order(trace);
 
 	if (matrix)
@@ -273,6 +289,7 @@ int stats_main(const struct subcommand *command, char **argv)
 	else
 		write_values(&stats, by ? by : "state");
 	map_clear(&stats.times);
+	map_clear(&stats.untraced);
 	for (guint i = 0; stats.format == FORMAT_TEXT && i < trace->notes->len; i++)
 		if (trace_note_warns(trace->notes->pdata[i]))
 			paragraph_write(stats.output.file, "Note: ", trace->notes->pdata[i]);

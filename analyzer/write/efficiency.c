@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analyzer/analyses/efficiency/caveats.h"
+#include "analyzer/analyses/efficiency/scaling.h"
 #include "analyzer/analyses/findings/findings.h"
 #include "analyzer/analyses/graph/extract/attach.h"
 #include "analyzer/analyses/hang/diagnosis.h"
@@ -39,11 +40,13 @@ static bool read_recorded_stretch(struct trace *trace, struct efficiency_pass *p
 	return true;
 }
 
-static void add_findings(struct efficiency *efficiency, const struct graph *graph, const struct named_region *region,
-                         bool is_part)
+static void add_findings(struct efficiency *efficiency, const struct graph *graph,
+                         const struct efficiency_options *options, bool is_part)
 {
 	struct metrics *metrics = &efficiency->metrics;
-	struct findings findings = findings_find(graph, metrics, region ? region_name(region) : NULL);
+	const struct named_region *region = options->region;
+	struct findings findings =
+		findings_find(graph, metrics, region ? region_name(region) : NULL, is_part ? NULL : options->series);
 	bool has_ideal = !region && !isnan(metrics->mpi.communication);
 	efficiency->findings = findings.table;
 	if (graph->withheld)
@@ -85,13 +88,39 @@ struct efficiency efficiency_analyse(struct trace *trace, struct efficiency_opti
 	caveats_add(efficiency.caveats, pass.use, &efficiency.metrics);
 
 	bool is_part = read_recorded_stretch(trace, &pass);
-	add_findings(&efficiency, pass.graph, options.region, is_part);
+	add_findings(&efficiency, pass.graph, &options, is_part);
 	if (options.use_graph)
 		options.use_graph(options.context, pass.graph);
 	model_free(pass.model);
 	trace->window = window;
 	efficiency.hang = diagnosis_summarize(trace);
 	return efficiency;
+}
+
+/* The rows that may work, as far as the header tells. */
+static uint32_t count_threads(const struct trace *trace)
+{
+	uint32_t count = 0;
+	for (uint32_t row = 0; row < trace->row_count; row++)
+		count += !trace->rows[row].device;
+	return count;
+}
+
+void efficiency_analyse_series(struct trace *const *traces, struct named_region *const *regions, size_t count,
+                               bool whole, enum scaling scaling, struct efficiency *results)
+{
+	size_t base = 0;
+	for (size_t i = 0; i < count; i++)
+		base = count_threads(traces[i]) < count_threads(traces[base]) ? i : base;
+	struct series series = {.scaling = scaling};
+	for (size_t done = 0; done < count; done++) {
+		size_t i = (base + done) % count;
+		results[i] = efficiency_analyse(traces[i],
+		                                (struct efficiency_options){whole, regions ? regions[i] : NULL,
+		                                                            .series = count > 1 ? &series : NULL});
+		results[i].scaling_loss = scaling_describe(&results[i].metrics, &results[base].metrics, scaling);
+	}
+	growth_clear(&series);
 }
 
 void efficiency_clear(struct efficiency *efficiency)
@@ -112,6 +141,7 @@ void efficiency_write_json(const struct efficiency *efficiency, const struct tab
 	json.space = "\n";
 	paragraph_write_json(json_value(&json, "warnings"), efficiency->caveats);
 	json.space = "\n";
+	json_text(&json, "scaling_loss", efficiency->scaling_loss);
 	json_text(&json, "findings_withheld", efficiency->withheld);
 	json.space = "\n";
 	table_write(&efficiency->findings, FORMAT_JSON, json_value(&json, "findings"));
@@ -131,6 +161,10 @@ void efficiency_write_text(const struct efficiency *efficiency, FILE *file)
 	write_list("Where the job stopped", efficiency->hang, file);
 	write_list("Read with care", efficiency->caveats, file);
 
+	if (efficiency->scaling_loss) {
+		fputc('\n', file);
+		paragraph_write(file, "", efficiency->scaling_loss);
+	}
 	const struct table *findings = &efficiency->findings;
 	fputc('\n', file);
 	paragraph_write(file, "",

@@ -88,6 +88,34 @@ class Figures(Efficiency):
                             communication_efficiency=1)
         self.assertIn("'step'", self.traceprv("efficiency", "app.prv", "--region", "stop", status=1).stderr)
 
+    def test_each_region_gets_a_column(self):
+        self.save(exchange())
+        results = self.json("efficiency", "app.prv", "--region", "solve", "--region", "step")
+        self.assertEqual([[result[key] for key in ("region", "runtime_ns", "speedup")] for result in results],
+                         [["solve", 1800, None], ["step", 3000, None]])
+
+    def test_a_profile_has_the_same_figures_for_the_run_and_its_regions(self):
+        trace = Trace(2, 2)
+        for team, lengths in (trace.threads[:2], (800, 400)), (trace.threads[2:], (300, 100)):
+            team[0].run(50).mpi("MPI_Init", 100).enter("step").run(100).enter("solve")
+            parallel(team, *lengths)
+            team[0].leave().mpi("MPI_Barrier", 1100 - team[0].now).leave().mpi("MPI_Finalize", 70)
+        self.save(trace)
+        profile = self.json("profile", "app.prv")
+        self.assertEqual([row["name"] for row in profile["efficiency_by_region"]], ["step", "solve", "loop"])
+        for row in profile["efficiency"], *profile["efficiency_by_region"]:
+            figures = {key: value for key, value in row.items() if key not in ("name", "location")}
+            self.assert_figures(self.assess(trace, *(("--region", row["name"]) if "name" in row else ())), **figures)
+
+    def test_the_profile_of_some_regions(self):
+        self.save(exchange())
+        profile = self.json("profile", "app.prv", "--region", "solve")
+        self.assertEqual([(row["name"], row["calls"], row["exclusive_ns"]) for row in profile["functions"]],
+                         [("solve", 6, 2400), ("step", 0, 0)])
+        self.assertEqual((profile["duration_ns"], profile["mpi"]), (1800, []))
+        both = self.json("profile", "app.prv", "--region", "solve", "--region", "step")
+        self.assertEqual(both["mpi"], self.json("profile", "app.prv")["mpi"])
+
     def test_a_region_includes_its_team(self):
         trace = Trace(2)
         trace.threads[0].run(500).enter("phase")

@@ -164,6 +164,25 @@ class Costs(Findings):
         self.assert_findings(steps(("hot", (8000, 8000), "cool", (2000, 2000))), ("computation", 4000, None, "hot"))
 
 
+class Scaling(Findings):
+    def series(self, *words):
+        """On 4 ranks 'solve' scales, while every rank repeats 'mesh'."""
+        self.save(steps(("solve", (40000,), "mesh", (5000,))), "one")
+        self.save(steps(("solve", (10000,) * 4, "mesh", (5000,) * 4)), "four")
+        return self.json("efficiency", "four.prv", "one.prv", *words)
+
+    def test_the_work_that_grows_is_named(self):
+        four, one = self.series()
+        self.assertEqual([(finding["title"], finding["region"], finding["gain_ns"]) for finding in four["findings"]],
+                         [("Computation that does not scale", "mesh", 3750)])
+        self.assertIn("speed-up is 3.00 of a possible 4. These factors fall: computation scalability by 25%.",
+                      four["scaling_loss"])
+        self.assertIsNone(one["scaling_loss"])
+
+    def test_in_weak_scaling_it_may_grow_with_the_ranks(self):
+        self.assertEqual(self.series("--scaling", "weak")[0]["findings"], [])
+
+
 class Threads(Findings):
     def test_imbalance(self):
         trace = Trace(3)

@@ -1,7 +1,11 @@
 """traceprv hang: on constructed traces of killed jobs, and on jobs that really hang."""
 
+import json
+import subprocess
+import time
+
 import sandbox
-from traces import CALLS, Analysis, Trace
+from traces import CALLS, Analysis, Thread, Trace
 
 CUT_SHORT, UNFINISHED, AWAITED = 40000100, 50200007, 50200008
 INSTANCE, GROUP, PEER, TAG = 50200003, 50200004, 50200005, 50200006
@@ -74,6 +78,16 @@ class Constructed(Analysis):
         trace.threads[1].run(SECOND).mpi("MPI_Recv", SECOND).event(CUT_SHORT, 1, *operation(RECEIVE, 0))
         self.assertEqual(ranks_by_kind(self.diagnose(trace)), {"died_first": [[0]]})
 
+    def test_a_loop_of_tests_waits_unless_it_works_too(self):
+        for work, expected in (SECOND // 100, {"deadlocks": [[0, 1]]}), (SECOND * 2 // 5, {"awaited": [[1]]}):
+            trace = killed(("MPI_Recv", operation(RECEIVE, 1)))
+            trace.shape = (1, 1)
+            trace.threads.append(poller := Thread(trace, 2, 1).run(1000))
+            for _ in range(6):
+                poller.state(SECOND // 2 - work, 8).run(work)
+            poller.event(CUT_SHORT, 1, *operation(RECEIVE, 0, awaited=False))
+            self.assertEqual(ranks_by_kind(self.diagnose(trace)), expected)
+
     def test_a_long_ring(self):
         count = 5000
         trace = killed(*(("MPI_Send", operation(SEND, (rank + 1) % count)) for rank in range(count)))
@@ -86,6 +100,66 @@ class Constructed(Analysis):
         self.save(trace)
         self.assertEqual(self.traceprv("hang", "app.prv").stdout, "The job reached its end.\n")
         self.assertIn("holds no spool", self.traceprv("hang", ".", status=1).stderr)
+
+
+@sandbox.needs_mpi
+class Jobs(Analysis):
+    def start(self, way, **env):
+        job = subprocess.Popen([sandbox.MPIEXEC, "-n", "3", "./app", way], cwd=self.folder, stdin=subprocess.DEVNULL,
+                               stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
+                               env={**sandbox.ENVIRONMENT, "TRACECC_SPOOL": f"{way}.spool", **env})
+        self.addCleanup(job.wait)
+        self.addCleanup(job.terminate)
+        return job
+
+    def await_diagnosis(self, way, expected):
+        """Asks until the job has come to rest, with no rank left on its way."""
+        deadline, result = time.monotonic() + 60, {}
+        while time.monotonic() < deadline:
+            if self.traceprv("hang", f"{way}.spool", "--format", "json", "-o", "hang.json", status=None).returncode == 0:
+                result = json.loads((self.folder / "hang.json").read_text())
+                if ranks_by_kind(result) == expected:
+                    break
+            time.sleep(0.1)
+        self.assertEqual(ranks_by_kind(result), expected, result)
+        return result
+
+    def setUp(self):
+        super().setUp()
+        self.build(sandbox.ROOT / "test/analyzer/programs/hangs.c", "-g")
+
+    def test_ways_to_hang(self):
+        pair = {"deadlocks": [[0, 1]]}
+        for way, expected, words in [
+                ("sends", pair, "use MPI_Sendrecv"), ("polls", pair, "polls for a message from rank 1 with tag 7"),
+                ("wildcard", pair, "MPI_Recv (hangs.c:"),
+                ("communicator", {**pair, "near_misses": [[0, 1]]}, "only its communicator differs"),
+                ("skipped", {"deadlocks": [[0, 1, 2]]}, "MPI_Finalize")]:
+            with self.subTest(way):
+                job = self.start(way)
+                self.assertIn(words, str(self.await_diagnosis(way, expected)))
+                job.terminate()
+
+    def test_a_running_job_is_not_disturbed(self):
+        job = self.start("asleep")
+        self.assertIn("'converge' (hangs.c:", str(self.await_diagnosis("asleep", {"awaited": [[1]]})["awaited"]))
+        self.write("go", "")
+        self.assertEqual(job.wait(), 0)
+        self.trace()
+
+    def test_merge_and_report_say_the_same(self):
+        job = self.start("receives")
+        [deadlock] = self.await_diagnosis("receives", {"deadlocks": [[0, 1]]})["deadlocks"]
+        job.terminate()
+        job.wait()
+        while "still running" in (said := self.traceprv("merge", "receives.spool", "--keep", "-o", "app.prv",
+                                                        status=None).stderr):
+            time.sleep(0.1)
+        self.assertIn(deadlock["text"], said)
+        self.assertIn(deadlock, self.json("hang", "receives.spool")["deadlocks"])
+        self.assertIn(deadlock["text"], self.json("efficiency", "app.prv")[0]["hang"])
+        self.traceprv("report", "app.prv")
+        self.assertIn("Deadlock of ranks 0-1", (self.folder / "app.html").read_text())
 
 
 sandbox.main()

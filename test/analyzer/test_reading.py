@@ -189,14 +189,14 @@ class Outputs(Analysis):
         self.assertNotIn("\033", self.traceprv("profile", "app.prv").stdout)
 
     def test_every_subcommand_and_option_is_documented(self):
-        texts = [(sandbox.ROOT / name).read_text().replace("\\-", "-")
-                 for name in ("doc/man/traceprv.1", "doc/analysis.md")]
+        texts = [(sandbox.ROOT / "doc/man/traceprv.1").read_text().replace("\\-", "-"),
+                 "".join(page.read_text() for page in sandbox.ROOT.glob("doc/*.md"))]
         for subcommand in re.findall(r"^  (\w+)", self.traceprv("--help").stdout, re.M):
             self.assertIn("Tracecc", self.traceprv(subcommand, "--version").stdout)
             options = set(re.findall(r"^ +(--[\w-]+)", self.traceprv(subcommand, "--help").stdout, re.M))
             for word in subcommand, *options - {"--version"}:
                 self.assertIn(word, texts[0])
-                self.assertTrue(subcommand == "merge" or word in texts[1], word)
+                self.assertTrue(word in texts[1], word)
 
     def test_completion(self):
         script = f'. "{sandbox.ROOT}/completion/traceprv"; COMP_WORDS=(traceprv "$@"); COMP_CWORD=$#; ' \

@@ -24,8 +24,11 @@ class Stats(Analysis):
     def test_regions_are_exclusive_and_found_by_number_or_label(self):
         expected = {(1, 1, "step"): (3, 1200), (1, 1, "solve"): (3, 1800), (2, 1, "step"): (3, 2400),
                     (2, 1, "solve"): (3, 600)}
-        for by in "region", "60000019", "user function":
+        for by in "60000019", "user function":
             self.assertEqual(self.stats(by), expected)
+        self.assertEqual(self.stats("region"), {**expected, (1, 1, "step"): (3, 300), (2, 1, "step"): (3, 0)})
+        self.assertEqual({row["name"]: row["exclusive_ns"] for row in self.json("profile", "app.prv")["functions"]},
+                         {"step": 300, "solve": 2400})
         self.assertIn("no type in the .pcf", self.traceprv("stats", "app.prv", "--by", "nope", status=2).stderr)
 
     def test_a_window_cuts_what_crosses_its_ends(self):

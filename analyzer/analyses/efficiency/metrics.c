@@ -99,6 +99,7 @@ struct metrics metrics_compute(const struct time_use *use)
 	const struct trace *trace = use->trace;
 	struct metrics metrics = {
 		.trace = g_strdup(trace->path), .span = trace_span(trace), .runtime = (double)use->runtime};
+	metrics.region = use->region ? g_intern_string(region_name(use->region)) : NULL;
 	metrics.outside = trace->duration - (metrics.span.to - metrics.span.from);
 	double most_useful = 0, outside_mpi = 0, most_outside_mpi = 0, ranks_useful = 0;
 	bool has_openmp = false;
@@ -183,17 +184,35 @@ static void add_devices(struct table *table, const struct metrics *run)
 	table_real(table, run->offload);
 }
 
-static void add_scaling(struct table *table, const struct metrics *run, const struct metrics *base, bool weak)
+struct scaling_factors metrics_compare(const struct metrics *run, const struct metrics *base, enum scaling scaling)
 {
-	double growth = weak ? (double)run->workers / base->workers : 1;
-	double computation = growth * base->useful / run->useful;
-	table_text(table, weak ? "weak" : "strong");
-	table_real(table, growth * base->runtime / run->runtime);
-	table_real(table, run->all.parallel * computation);
-	table_real(table, computation);
-	table_real(table, run->ipc / base->ipc);
-	table_real(table, growth * base->instructions / run->instructions);
-	table_real(table, run->frequency / base->frequency);
+	double growth = scaling == SCALING_WEAK ? (double)run->workers / base->workers : 1;
+	return (struct scaling_factors){growth * base->runtime / run->runtime, growth * base->useful / run->useful,
+	                                run->ipc / base->ipc, growth * base->instructions / run->instructions,
+	                                run->frequency / base->frequency};
+}
+
+/* A run is compared with those of the same region. */
+static void add_scaling(struct table *table, const struct metrics *run, const struct metrics *all, size_t count,
+                        enum scaling scaling)
+{
+	const struct metrics *base = NULL;
+	size_t peers = 0;
+	for (const struct metrics *other = all; other < all + count; other++) {
+		if (other->region != run->region)
+			continue;
+		base = !peers++ || other->workers < base->workers ? other : base;
+	}
+	if (peers < 2)
+		return;
+	struct scaling_factors factors = metrics_compare(run, base, scaling);
+	table_text(table, scaling == SCALING_WEAK ? "weak" : "strong");
+	table_real(table, factors.speedup);
+	table_real(table, run->all.parallel * factors.computation);
+	table_real(table, factors.computation);
+	table_real(table, factors.ipc);
+	table_real(table, factors.instructions);
+	table_real(table, factors.frequency);
 }
 
 struct table metrics_table(const struct metrics *metrics, size_t count, enum scaling scaling)
@@ -201,6 +220,7 @@ struct table metrics_table(const struct metrics *metrics, size_t count, enum sca
 	static const struct column columns[] = {
 		{"trace", NULL, UNIT_NONE},
 		{NULL, "Trace", UNIT_NONE},
+		{"region", "Region", UNIT_NONE},
 		{"ranks", "Ranks", UNIT_NONE},
 		{"threads", "Threads", UNIT_NONE},
 		{"from_ns", "From", UNIT_TIME},
@@ -238,16 +258,12 @@ struct table metrics_table(const struct metrics *metrics, size_t count, enum sca
 		{"instruction_scalability", "    Instruction scalability", UNIT_FRACTION},
 		{"frequency_scalability", "    Frequency scalability", UNIT_FRACTION},
 	};
-	const struct metrics *base = metrics;
-	for (const struct metrics *run = metrics; run < metrics + count; run++)
-		base = run->workers < base->workers ? run : base;
-	bool weak = scaling == SCALING_WEAK;
-
 	struct table table = TABLE_OF(columns);
 	for (const struct metrics *run = metrics; run < metrics + count; run++) {
 		g_autofree char *name = g_path_get_basename(run->trace);
 		table_text(&table, run->trace);
 		table_text(&table, name);
+		table_text(&table, run->region);
 		table_count(&table, run->ranks);
 		table_count(&table, run->workers);
 		table_count(&table, run->span.from);
@@ -267,8 +283,7 @@ struct table metrics_table(const struct metrics *metrics, size_t count, enum sca
 		add_devices(&table, run);
 		table_real(&table, run->ipc);
 		table_real(&table, run->frequency);
-		if (count > 1)
-			add_scaling(&table, run, base, weak);
+		add_scaling(&table, run, metrics, count, scaling);
 		while (!table.failed && table.count % table.width)
 			table_text(&table, NULL);
 	}

@@ -17,6 +17,7 @@ struct team_factors {
 
 struct metrics {
 	char *trace;
+	const char *region; /* interned; NULL for the whole run */
 	struct time_window span;
 	uint64_t outside; /* the trace's time before and after the span */
 	uint32_t ranks, workers, helpers, monitors;
@@ -44,6 +45,12 @@ struct metrics metrics_compute(const struct time_use *use);
 void metrics_add_ideal(struct metrics *metrics, uint64_t ideal_runtime, uint64_t most_outside);
 
 enum scaling { SCALING_STRONG, SCALING_WEAK };
+
+struct scaling_factors {
+	double speedup, computation, ipc, instructions, frequency;
+};
+
+struct scaling_factors metrics_compare(const struct metrics *run, const struct metrics *base, enum scaling scaling);
 
 /* A row for each trace. Several traces are compared with the one that has the fewest threads. */
 struct table metrics_table(const struct metrics *metrics, size_t count, enum scaling scaling);

@@ -17,6 +17,7 @@ struct draft {
 	const struct remedy *remedy;
 	struct blame blame;
 	struct advice advice;
+	const struct series *series;
 	uint32_t place;     /* that the finding's region and location name */
 	const char *change; /* the subject of "would shorten the run" */
 };
@@ -243,6 +244,13 @@ static void advise_costs(struct draft *draft)
 		            naming_group(draft->graph, group, "transfers and calls to the device")),
 		    "Keeping the data on the device, or fewer and larger launches,");
 		break;
+	case REMEDY_SCALE:
+		say(draft, "computation", "Computation that does not scale",
+		    wording("all threads together work %s longer in %s than the run on %u %s would suggest.", time,
+		            work_name(draft), draft->series->threads,
+		            draft->series->threads > 1 ? "threads" : "thread"),
+		    "Removing that growth, which comes from repeated work, halos, or shared caches and memory,");
+		break;
 	default:
 		say(draft, "computation", "Computation",
 		    wording("%s of the critical path is in %s.", time, work_name(draft)),
@@ -264,7 +272,11 @@ static const char *describe_gain(const struct draft *draft)
 struct advice advice_write(const struct evidence *evidence, const struct remedy *remedy)
 {
 	const struct place_group *group = &remedy->group;
-	struct draft draft = {evidence->graph, remedy, blame_find(evidence, remedy), .advice.location = "",
+	struct draft draft = {evidence->graph,
+	                      remedy,
+	                      blame_find(evidence, remedy),
+	                      .advice.location = "",
+	                      .series = evidence->series,
 	                      .place = group->top ? group->top : group->parts->place};
 	const struct spread *ranks = &draft.blame.ranks;
 	const struct cause *worst = draft.blame.worst;

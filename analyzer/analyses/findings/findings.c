@@ -181,7 +181,8 @@ static void *find_path_and_ideal(void *context)
 	return NULL;
 }
 
-struct findings findings_find(const struct graph *graph, const struct metrics *metrics, const char *region)
+struct findings findings_find(const struct graph *graph, const struct metrics *metrics, const char *region,
+                              struct series *series)
 {
 	static const struct column columns[] = {
 		{"kind", NULL, UNIT_NONE},     {"gain_ns", NULL, UNIT_TIME}, {"share", NULL, UNIT_FRACTION},
@@ -190,11 +191,19 @@ struct findings findings_find(const struct graph *graph, const struct metrics *m
 		{"title", NULL, UNIT_NONE},    {"text", NULL, UNIT_NONE},
 	};
 	struct findings findings = {TABLE_OF(columns), .doubtful = 0};
-	if (graph->withheld || !metrics->workers)
+	bool is_base = series && !series->threads;
+	if (graph->withheld || !metrics->workers) {
+		if (is_base)
+			growth_set_base(series, metrics, graph, NULL);
 		return findings;
+	}
 
 	struct evidence evidence = {graph, metrics, .region = region};
 	run_both(find_causes, find_path_and_ideal, &evidence);
+	if (is_base)
+		growth_set_base(series, metrics, graph, &evidence.path);
+	else if (series && series->work.count && metrics->workers > series->threads && !metrics->lacks_threads)
+		evidence.series = series;
 	g_autoptr(GArray) remedies = remedies_propose(&evidence);
 	price_alone(&evidence, remedies);
 	findings.ideal = evidence.ideal;

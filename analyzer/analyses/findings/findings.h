@@ -2,7 +2,7 @@
 #ifndef ANALYZER_ANALYSES_FINDINGS_FINDINGS_H
 #define ANALYZER_ANALYSES_FINDINGS_FINDINGS_H
 
-#include "analyzer/analyses/efficiency/metrics.h"
+#include "analyzer/analyses/findings/growth.h"
 #include "analyzer/analyses/graph/ideal.h"
 
 struct findings {
@@ -11,7 +11,9 @@ struct findings {
 	struct ideal_run ideal;
 };
 
-/* `region` is NULL, or the name of the only region that may be changed. A withheld graph has no findings. */
-struct findings findings_find(const struct graph *graph, const struct metrics *metrics, const char *region);
+/* `region` is NULL, or the name of the only region that may be changed. `series` may be NULL. A withheld graph has no
+ * findings. */
+struct findings findings_find(const struct graph *graph, const struct metrics *metrics, const char *region,
+                              struct series *series);
 
 #endif

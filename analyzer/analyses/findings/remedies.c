@@ -11,9 +11,10 @@ enum time_class { TIME_WORK, TIME_IO, TIME_MPI, TIME_OPENMP, TIME_KERNEL, TIME_O
 
 /* What ranks the places for a remedy. */
 enum ranking {
-	BY_DELAY, /* the waits that it causes, as far as its time on the critical path exceeds its mean */
-	BY_PATH,  /* its time on the critical path */
-	BY_WAIT,  /* the waiting that is seen in it */
+	BY_DELAY,  /* the waits that it causes, as far as its time on the critical path exceeds its mean */
+	BY_PATH,   /* its time on the critical path */
+	BY_GROWTH, /* its work beyond that in the base of a series */
+	BY_WAIT,   /* the waiting that is seen in it */
 };
 
 static const struct remedy_rule {
@@ -40,6 +41,7 @@ static const struct remedy_rule {
 	[REMEDY_LESS_OPENMP] = {CHANGE_SCALE, BY_PATH, BIT(TIME_OPENMP), 0, BIT(CODE_PARALLEL), 2},
 	[REMEDY_LESS_IO] = {CHANGE_SCALE, BY_PATH, BIT(TIME_IO), 0, BIT(CODE_FUNCTION), 2},
 	[REMEDY_LESS_OFFLOAD] = {CHANGE_SCALE, BY_PATH, BIT(TIME_OFFLOAD), 0, 0, 1},
+	[REMEDY_SCALE] = {CHANGE_SCALE, BY_GROWTH, BIT(TIME_WORK), 0, ~0U, 1},
 	[REMEDY_SPEED_UP] = {CHANGE_SCALE, BY_PATH, BIT(TIME_WORK) | BIT(TIME_KERNEL), 0, ~0U, 1},
 };
 
@@ -104,8 +106,10 @@ static bool applies(const struct survey *survey, enum remedy_kind kind, uint32_t
 	case REMEDY_PARALLELISE:
 		return survey->has_teams && !place->in_team && metrics->workers > metrics->ranks &&
 		       !metrics->lacks_threads;
+	case REMEDY_SCALE:
+		return survey->evidence->series;
 	case REMEDY_SPEED_UP:
-		return place->kind != CODE_NONE;
+		return place->kind != CODE_NONE && !survey->evidence->series;
 	default:
 		return true;
 	}
@@ -115,6 +119,8 @@ static bool applies(const struct survey *survey, enum remedy_kind kind, uint32_t
 static double *weigh(const struct survey *survey, const struct remedy_rule *rule, double *waits)
 {
 	const struct evidence *evidence = survey->evidence;
+	if (rule->ranking == BY_GROWTH && evidence->series)
+		return growth_by_place(evidence->series, evidence->metrics, evidence->graph, &evidence->path);
 	double *weights = g_new0(double, evidence->graph->places.count);
 	MAP_EACH (const struct cause, cause, &evidence->causes.causes)
 		weights[cause->place] += rule->waits & BIT(cause->kind) ? cause->time : 0;
@@ -137,6 +143,21 @@ static bool may_gain(const struct evidence *evidence, double weight)
 	return weight > SMALLEST_GAIN / 2 * (double)graph_runtime(evidence->graph);
 }
 
+static double factor_of(const struct evidence *evidence, enum remedy_kind kind, const struct place_group *group)
+{
+	double total = 0;
+	switch (kind) {
+	case REMEDY_PARALLELISE:
+		return (double)evidence->metrics->ranks / evidence->metrics->workers;
+	case REMEDY_SCALE:
+		for (uint32_t i = 0; i < evidence->graph->places.count; i++)
+			total += group->places[i] ? (double)evidence->path.places[i].total : 0;
+		return 1 - group->weight / total;
+	default:
+		return kind == REMEDY_SPEED_UP ? 0.5 : 0;
+	}
+}
+
 /* Takes the group. False if it weighs too little to gain enough. */
 static bool add_remedy(const struct evidence *evidence, GArray *remedies, enum remedy_kind kind,
                        struct place_group group, bool is_union)
@@ -150,9 +171,7 @@ static bool add_remedy(const struct evidence *evidence, GArray *remedies, enum r
 	struct change change = {rule->change, .places = group.places,
 	                        .times = g_new0(uint64_t, evidence->graph->trace->row_count)};
 	change.wait = rule->waits ? (enum wait_kind)__builtin_ctz(rule->waits) : 0;
-	change.factor = kind == REMEDY_PARALLELISE ? (double)evidence->metrics->ranks / evidence->metrics->workers
-	                : kind == REMEDY_SPEED_UP  ? 0.5
-	                                           : 0;
+	change.factor = factor_of(evidence, kind, &group);
 	g_array_append_vals(remedies, &(struct remedy){kind, group, change, rule->waits, .is_union = is_union}, 1);
 	return true;
 }
@@ -176,12 +195,13 @@ static void propose(const struct survey *survey, enum remedy_kind kind, GArray *
 	g_autofree double *weights = weigh(survey, rule, &waits);
 	struct place_pool pool = {graph, places, weights, is_unit};
 	for (uint32_t i = 0; i < graph->places.count; i++) {
-		places[i] = applies(survey, kind, i);
+		places[i] = applies(survey, kind, i) && (kind != REMEDY_SCALE || weights[i] > 0);
 		bool is_loop = kind == REMEDY_BALANCE_THREADS && graph->places.items[i].kind == CODE_LOOP;
 		is_unit[i] = is_loop || (i && !(survey->places[i].inner_kinds & rule->dividers));
 	}
-	if (kind == REMEDY_SPEED_UP) {
+	if (kind == REMEDY_SPEED_UP)
 		keep_heaviest_code(&pool);
+	if (kind == REMEDY_SPEED_UP || kind == REMEDY_SCALE) {
 		add_remedy(survey->evidence, remedies, kind, place_groups_all(&pool), false);
 		return;
 	}

@@ -2,7 +2,7 @@
 #ifndef ANALYZER_ANALYSES_FINDINGS_REMEDIES_H
 #define ANALYZER_ANALYSES_FINDINGS_REMEDIES_H
 
-#include "analyzer/analyses/efficiency/metrics.h"
+#include "analyzer/analyses/findings/growth.h"
 #include "analyzer/analyses/findings/place_groups.h"
 #include "analyzer/analyses/graph/causes.h"
 #include "analyzer/analyses/graph/path.h"
@@ -29,6 +29,7 @@ enum remedy_kind {
 	REMEDY_LESS_IO,
 	REMEDY_LESS_OFFLOAD,
 
+	REMEDY_SCALE,    /* the work is no more than in the base of a series */
 	REMEDY_SPEED_UP, /* twice as fast */
 	REMEDY_KINDS
 };
@@ -41,6 +42,7 @@ struct evidence {
 	struct causes causes;
 	struct critical_path path;
 	struct ideal_run ideal;
+	const struct series *series; /* NULL unless the run has more threads than a base whose work is known */
 };
 
 struct remedy {

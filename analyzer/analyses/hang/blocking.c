@@ -207,7 +207,7 @@ static uint32_t link_row(struct blocking *blocking, uint32_t index, const GPtrAr
 	}
 
 	uint32_t any = wait_for_add(&blocking->graph, FOR_ANY), choices = 0;
-	if (stop->state == STATE_PROBE && stops_in_poll(stop)) {
+	if (stop->poll_state == STATE_PROBE && stops_in_poll(stop)) {
 		wait_for_link(&blocking->graph, any, share_node(blocking, 0, 0, 0).node);
 		*row = (struct blocked_row){"for a message", .has_choice = true};
 	}

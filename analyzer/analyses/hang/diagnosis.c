@@ -79,6 +79,7 @@ static const char *describe_place(const struct trace *trace, const struct row_st
 		return in;
 	const char *doing = stop->why == CUT_EXITED                    ? "gone, by an exit without MPI_Finalize"
 	                    : stops_in_poll(stop)                      ? "polling"
+	                    : stop->first_miss                         ? "running, and testing for messages in vain"
 	                    : stop->awaits_lock                        ? "waiting for a lock"
 	                    : frame == &stop->construct && frame->type ? ""
 	                                                               : "running";
@@ -96,6 +97,8 @@ static uint64_t time_at_place(const struct trace *trace, const struct row_stop *
 {
 	if (blocking_in_mpi(stop) && !stops_in_poll(stop))
 		return (stop->why ? stop->time : trace->duration) - stop->call.entered;
+	if (stops_in_poll(stop))
+		return stop->time - stop->first_miss;
 	return stop->why == CUT_KILLED ? stop->time - MAX(stop->state_since,
 	                                                  innermost(stop) == &stop->region ? stop->region.entered : 0)
 	                               : 0;

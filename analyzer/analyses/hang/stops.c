@@ -104,6 +104,23 @@ static void leave(void *context, const struct model_row *row, const struct model
 	}
 }
 
+static void take_state(void *context, const struct model_row *row, const struct state_track *next)
+{
+	struct row_stop *stop = &((struct stops *)context)->rows[row->index];
+	if (row->call.is_open || (next->state != STATE_WAIT && next->state != STATE_PROBE))
+		return;
+	stop->first_miss = stop->first_miss ? stop->first_miss : next->begin;
+	stop->polled += next->end - next->begin;
+	stop->last_poll = next->end;
+	stop->poll_state = next->state;
+}
+
+static bool counts_misses(uint32_t type)
+{
+	return type == TYPE_MPI_TEST_MISSES || type == TYPE_MPI_IPROBE_MISSES || type == TYPE_MPI_IMPROBE_MISSES ||
+	       type == TYPE_MPI_GET_STATUS_MISSES;
+}
+
 static void take_detail(struct unfinished_operation *operation, uint32_t type, int64_t value)
 {
 	operation->is_awaited |= type == TYPE_MPI_AWAITED;
@@ -144,6 +161,8 @@ static void take_event(void *context, const struct model_row *row, const struct 
 			join_if_due(stops, row->index);
 	} else if (event->type == TYPE_MPI_GROUP || event->type == TYPE_MPI_COMMUNICATOR) {
 		stop->group = event->value ? event->value : stop->group;
+	} else if (counts_misses(event->type) && !event->value && !stop->first_miss) {
+		stop->first_miss = event->time;
 	} else if (event->type == TYPE_MPI_ROOT) {
 		stop->is_root = event->value;
 	} else if (event->type == TYPE_CALLER_LINE) {
@@ -214,6 +233,7 @@ const struct stops *stops_attach(struct model *model)
 	                        .progress = MAP_WITH(&model->pool, struct task_progress, MOST_ENTRIES)};
 	read_groups(stops);
 	model_add_visitor(model, (struct model_visitor){stops, .needs_lines = true, .interest = follow, .enter = enter,
-	                                                .leave = leave, .event = take_event, .free = free_stops});
+	                                                .leave = leave, .event = take_event, .state = take_state,
+	                                                .free = free_stops});
 	return stops;
 }

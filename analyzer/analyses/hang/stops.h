@@ -5,6 +5,7 @@
 #include "analyzer/model/model.h"
 #include "base/map.h"
 
+enum { LONGEST_POLL_GAP_NS = 500000000 };
 enum { ANY_PEER = 0, ANY_TAG = -1 };
 
 struct unfinished_operation {
@@ -37,6 +38,11 @@ struct row_stop {
 	struct stop_frame call;
 	uint64_t call_left;
 	int64_t group, instance;
+
+	/* The tests and probes since that call, which have all found nothing. */
+	uint64_t first_miss, polled,
+		last_poll; /* when the first was made, the time in loops of them, and when the last loop ended */
+	uint32_t poll_state;
 
 	uint64_t left_at; /* when the frames in `region` and `construct` were left */
 	size_t operation; /* the index + 1 of the one whose details are being read, or 0 */
@@ -74,15 +80,16 @@ static inline bool stops_in_call(const struct row_stop *stop)
 	return stop->why && stop->call.type && stop->call_left == stop->time;
 }
 
-/* Whether the row was in a loop of tests or probes that had found nothing yet. */
+/* Whether the row was in a loop of tests or probes that had found nothing yet. Losing the core can break such a loop up. */
 static inline bool stops_in_poll(const struct row_stop *stop)
 {
-	return stop->why && !stops_in_call(stop) && (stop->state == STATE_WAIT || stop->state == STATE_PROBE);
+	return stop->why && !stops_in_call(stop) && stop->polled && 2 * stop->polled >= stop->time - stop->first_miss &&
+	       stop->last_poll + MIN(stop->polled / 4, LONGEST_POLL_GAP_NS) >= stop->time;
 }
 
 static inline uint64_t stops_waits_since(const struct row_stop *stop)
 {
-	return stops_in_poll(stop) ? stop->state_since : stop->call.entered;
+	return stops_in_poll(stop) ? stop->first_miss : stop->call.entered;
 }
 
 #endif
