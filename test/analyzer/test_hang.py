@@ -116,10 +116,9 @@ class Jobs(Analysis):
         """Asks until the job has come to rest, with no rank left on its way."""
         deadline, result = time.monotonic() + 60, {}
         while time.monotonic() < deadline:
-            if self.traceprv("hang", f"{way}.spool", "--format", "json", "-o", "hang.json", status=None).returncode == 0:
-                result = json.loads((self.folder / "hang.json").read_text())
-                if ranks_by_kind(result) == expected:
-                    break
+            result = json.loads(self.traceprv("hang", f"{way}.spool", "--format", "json", status=None).stdout or "{}")
+            if ranks_by_kind(result) == expected:
+                break
             time.sleep(0.1)
         self.assertEqual(ranks_by_kind(result), expected, result)
         return result

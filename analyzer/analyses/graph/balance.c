@@ -141,16 +141,24 @@ void balance_wait(struct balance *balance, uint32_t row, bool in_mpi)
 	memcpy(balance->rows[row].steps, task->steps, sizeof task->steps);
 }
 
+/* A rank that takes over work in a phase does it when it would have waited: its own pieces may lie anywhere, and
+ * stretching them would hold the others up. */
+static bool adds_work_at_end(const struct balance *balance)
+{
+	return balance->is_irregular && !balance->of_threads;
+}
+
 static double missing_share(struct balance *balance, uint32_t row)
 {
-	uint64_t step = task_of(balance, row)->steps[BY_PHASE];
-	if (!balance->is_measured || !balance->is_irregular ||
-	    *cell(balance, BY_PHASE, step, own_column(balance, row)) > 0)
+	if (!balance->is_measured || !balance->is_irregular)
 		return 0;
+	uint64_t step = task_of(balance, row)->steps[BY_PHASE];
+	double own = *cell(balance, BY_PHASE, step, own_column(balance, row)),
+	       mean = mean_of(balance, BY_PHASE, step, row);
 	if (balance->of_threads)
-		return mean_of(balance, BY_PHASE, step, row);
+		return own > 0 ? 0 : mean;
 	bool shares = balance->working_tasks == 1 || balance->task_works[balance->trace->rows[row].task];
-	return shares ? mean_of(balance, BY_PHASE, step, row) * balance->working_tasks / balance->working_rows : 0;
+	return shares && own < mean ? (mean - own) * balance->working_tasks / balance->working_rows : 0;
 }
 
 double balance_phase(struct balance *balance, uint32_t row, enum op_phase phase)
@@ -230,6 +238,7 @@ double balance_factor(struct balance *balance, uint32_t index)
 	if (row->factor_step != step + 1) {
 		double mean = mean_of(balance, count, step, index);
 		row->factor = mean > 0 ? mean / MAX(*cell(balance, count, step, own_column(balance, index)), 1) : 1;
+		row->factor = adds_work_at_end(balance) ? MIN(row->factor, 1) : row->factor;
 		row->factor_step = step + 1;
 	}
 	return row->factor;

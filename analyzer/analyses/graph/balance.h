@@ -12,7 +12,7 @@
 struct balance *balance_new(const struct graph *graph, bool of_threads);
 void balance_free(struct balance *balance);
 
-/* Both walks tell of every OP_PHASE. In the second, it returns the share of a row that had none of the step's work. */
+/* Both walks tell of every OP_PHASE. In the second, it returns the work that the row takes over, beyond its factor. */
 double balance_phase(struct balance *balance, uint32_t row, enum op_phase phase);
 
 /* Both walks tell of every OP_WAIT. */
