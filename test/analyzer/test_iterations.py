@@ -115,6 +115,16 @@ class Iterations(Analysis):
                 program.call("MPI_Allreduce")
         self.assertEqual(self.counts(program)[0], 25)
 
+    def test_a_step_whose_calls_vary_is_not_cut_at_a_repeated_one(self):
+        choose, program = random.Random(1), Program()
+        for _ in range(10):
+            for _ in range(3):
+                program.call("MPI_Sendrecv", 30).call("MPI_Sendrecv", 31)
+            for line in choose.sample([40, 41] * 4, 8) + [40] * choose.randrange(3):
+                program.call("MPI_Send", line)
+            program.work(20000)
+        self.assertEqual(self.counts(program), [10])
+
     def test_partners_tell_calls_apart(self):
         program = Program(3)
         for step in range(1, 51):

@@ -96,11 +96,13 @@ static struct loop try_marker(const struct sequence *sequence, const struct mark
 	return loop;
 }
 
-/* Iterations may make varying numbers of calls, if several symbols come once in each. A refined marker has by its
- * making some order, so it must have more. Any symbol of a random sequence has one set of calls half of the time. */
+/* Iterations may make varying numbers of calls, if they are equally long or several symbols come once in each. A refined
+ * marker has some order by its making, so it must have more. In a random sequence, up to half have the same order. */
 static bool is_regular(const struct loop *loop)
 {
-	if (loop->marker.followed_by)
+	if (loop->iterations >= 5 && loop->usual_share >= 0.8 && loop->upper_quartile <= 1.25 * loop->lower_quartile)
+		return true;
+	if (loop->marker.followed_by.set)
 		return loop->ordered_share >= 0.75;
 	return loop->ordered_share > 0.6 || (loop->marker.companions && loop->usual_share >= 0.4);
 }
@@ -129,7 +131,7 @@ static uint64_t support_of(const struct loop *loop, const GArray *all)
 	uint64_t support = 0;
 	for (const struct loop *other = (struct loop *)all->data; other < (struct loop *)all->data + all->len; other++)
 		if (other->iterations == loop->iterations && are_same_loop(loop, other))
-			support += other->marker.followed_by ? 0 : 1 + other->marker.companions;
+			support += other->marker.followed_by.set ? 0 : 1 + other->marker.companions;
 	return support;
 }
 
@@ -156,19 +158,25 @@ static bool is_even(const struct loop *loop)
 	return has_even_quartiles(loop) && loop->mean <= 2 * loop->median;
 }
 
+static bool fills_its_span(const struct loop *loop)
+{
+	return 4 * loop->mean * (double)loop->iterations >= (double)(loop->span.to - loop->span.from);
+}
+
 /* A loop of 100 steps with a checkpoint at every tenth has the same calls as a loop of 10 around one of 10. It is the
  * first if the steps are alike and have much of the time, and an odd one adds no more calls than a step has. */
 static bool has_the_steps(const struct loop *inner, const struct loop *outer)
 {
 	return inner->usual_share >= 0.79 && inner->odd_calls <= 2 * (double)MAX(inner->calls.count, 1) &&
-	       (outer->marker.followed_by ? is_even(inner) : has_even_quartiles(inner)) && lies_within(outer, inner) &&
-	       4 * inner->mean * (double)inner->iterations >= (double)(inner->span.to - inner->span.from);
+	       (outer->marker.followed_by.set ? is_even(inner) : has_even_quartiles(inner)) &&
+	       lies_within(outer, inner) && fills_its_span(inner);
 }
 
 static void nest(GArray *loops)
 {
 	struct loop *first = (struct loop *)loops->data, *end = first + loops->len;
 	for (struct loop *inner = first; inner < end; inner++) {
+		inner->is_inner = !fills_its_span(inner);
 		for (const struct loop *outer = first; outer < end; outer++)
 			inner->is_inner |= outer->iterations < inner->iterations && lies_within(inner, outer) &&
 			                   !has_the_steps(inner, outer);

@@ -2,28 +2,43 @@
 
 #include <math.h>
 
-enum { LEAST_ITERATIONS = 3, MOST_PLAIN = 24, MOST_REFINED = 12, MOST_WARM_UPS = 6, SEGMENTS_TO_TRY = 2048 };
+enum { LEAST_ITERATIONS = 3, MOST_PLAIN = 24, MOST_REFINED = 16, MOST_WARM_UPS = 6, SEGMENTS_TO_TRY = 2048 };
 
-/* The next entry of the symbol from `position` on, or the sequence's count. `hash` may be NULL, or gets that of the
- * symbols before it. */
-static uint64_t find_symbol(struct sequence_reader *reader, uint32_t symbol, uint64_t position, uint64_t *hash)
+/* A set of symbols has this bit, so that it is never 0, and one of the others for each symbol. */
+#define EMPTY_SET (UINT64_C(1) << 63)
+
+/* The next entry of the symbol from `position` on, or the sequence's count. */
+static uint64_t find_symbol(struct sequence_reader *reader, uint32_t symbol, uint64_t position)
 {
 	if (position > sequence_symbol(reader->sequence, symbol)->last)
 		return reader->sequence->count;
-	for (uint32_t found; (found = sequence_at(reader, position).symbol) != symbol; position++)
-		if (hash)
-			*hash = hash_word(*hash, found);
+	while (sequence_at(reader, position).symbol != symbol)
+		position++;
 	return position;
+}
+
+/* What follows an entry of the symbol, up to its next entry. After its last, up to a symbol that has not come before. */
+static struct continuation read_continuation(struct sequence_reader *reader, uint32_t symbol, uint64_t position)
+{
+	struct continuation continuation = {EMPTY_SET, 1};
+	bool is_last = position == sequence_symbol(reader->sequence, symbol)->last;
+	for (uint32_t found; (found = sequence_at(reader, position + continuation.length).symbol) != symbol;
+	     continuation.length++) {
+		if (is_last && (found == NO_SYMBOL || sequence_symbol(reader->sequence, found)->first > position))
+			break;
+		continuation.set |= UINT64_C(1) << found % 63;
+	}
+	return continuation;
 }
 
 static uint64_t find_marker(struct sequence_reader *reader, const struct marker *marker, uint64_t position)
 {
-	position = find_symbol(reader, marker->symbol, position, NULL);
-	while (marker->followed_by && position < reader->sequence->count) {
-		uint64_t hash = 1, next = find_symbol(reader, marker->symbol, position + 1, &hash);
-		if (hash == marker->followed_by && next < reader->sequence->count)
+	const struct continuation *wanted = &marker->followed_by;
+	while ((position = find_symbol(reader, marker->symbol, position)) < reader->sequence->count && wanted->set) {
+		struct continuation found = read_continuation(reader, marker->symbol, position);
+		if (found.set == wanted->set && (!wanted->length || found.length == wanted->length))
 			break;
-		position = next;
+		position += found.length;
 	}
 	return position;
 }
@@ -127,26 +142,18 @@ static int compare_markers(const void *first, const void *second, void *sequence
 	return order ? order : (a->count > b->count) - (a->count < b->count);
 }
 
-struct segment_kind {
-	struct map_key hash;
+/* The key is the set and the length, which may be 0. */
+struct continuation_count {
+	struct map_key key;
 	uint64_t count;
 };
 
-/* A step may call the same function twice, so that no symbol comes once in it. What follows a symbol then tells its
- * entries apart: this adds markers for the two commonest continuations, unless one is the rule. */
-static void refine(struct sequence_reader *reader, uint32_t symbol, GArray *markers)
+/* Adds markers for the two commonest, unless one is the rule. One that a set alone tells as well is left out. */
+static void add_commonest(const struct map *kinds, const struct map *sets, uint64_t tried, uint32_t symbol,
+                          GArray *markers)
 {
-	const struct sequence_symbol *own = sequence_symbol(reader->sequence, symbol);
-	struct map kinds = MAP_WITH(&trace_allocator, struct segment_kind, SIZE_MAX);
-	uint64_t tried = 0, start = own->count > SEGMENTS_TO_TRY ? own->first / 2 + own->last / 2 : own->first;
-	for (uint64_t position = find_symbol(reader, symbol, start, NULL);
-	     position < own->last && tried < SEGMENTS_TO_TRY; tried++) {
-		uint64_t hash = 1;
-		position = find_symbol(reader, symbol, position + 1, &hash);
-		((struct segment_kind *)map_get(&kinds, hash, 0))->count++;
-	}
-	struct segment_kind best[2] = {0};
-	MAP_EACH (const struct segment_kind, kind, &kinds) {
+	struct continuation_count best[2] = {0};
+	MAP_EACH (const struct continuation_count, kind, kinds) {
 		if (kind->count > best[0].count) {
 			best[1] = best[0];
 			best[0] = *kind;
@@ -154,10 +161,32 @@ static void refine(struct sequence_reader *reader, uint32_t symbol, GArray *mark
 			best[1] = *kind;
 		}
 	}
-	for (size_t i = best[0].count * 3 > tried * 2; i < 2; i++)
-		if (best[i].count >= LEAST_ITERATIONS)
-			g_array_append_val(markers, ((struct marker){symbol, .followed_by = best[i].hash.major}));
-	map_clear(&kinds);
+	for (size_t i = best[0].count * 3 > tried * 2; i < 2 && best[i].count >= LEAST_ITERATIONS; i++) {
+		const struct continuation_count *set = map_find(sets, best[i].key.major, 0);
+		if (kinds == sets || best[i].count * 4 < set->count * 3)
+			g_array_append_val(markers, ((struct marker){symbol, .followed_by = {best[i].key.major,
+			                                                                     best[i].key.minor}}));
+	}
+}
+
+/* A step may call the same function twice, so that no symbol comes once in it. What follows a symbol then tells its
+ * entries apart. */
+static void refine(struct sequence_reader *reader, uint32_t symbol, GArray *markers)
+{
+	const struct sequence_symbol *own = sequence_symbol(reader->sequence, symbol);
+	struct map sets = MAP_WITH(&trace_allocator, struct continuation_count, SIZE_MAX), lengths = sets;
+	uint64_t tried = 0, start = own->count > SEGMENTS_TO_TRY ? own->first / 2 + own->last / 2 : own->first;
+	for (uint64_t position = find_symbol(reader, symbol, start); position < own->last && tried < SEGMENTS_TO_TRY;
+	     tried++) {
+		struct continuation found = read_continuation(reader, symbol, position);
+		((struct continuation_count *)map_get(&sets, found.set, 0))->count++;
+		((struct continuation_count *)map_get(&lengths, found.set, found.length))->count++;
+		position += found.length;
+	}
+	add_commonest(&sets, &sets, tried, symbol, markers);
+	add_commonest(&lengths, &sets, tried, symbol, markers);
+	map_clear(&sets);
+	map_clear(&lengths);
 }
 
 GArray *markers_propose(const struct sequence *sequence)

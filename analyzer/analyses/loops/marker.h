@@ -4,10 +4,16 @@
 
 #include "analyzer/analyses/loops/sequence.h"
 
+/* What comes between two entries of a symbol. */
+struct continuation {
+	uint64_t set;    /* a hash */
+	uint64_t length; /* in a marker, 0 allows any */
+};
+
 struct marker {
 	uint32_t symbol;
-	uint32_t companions;  /* the other symbols that seem to come once with it */
-	uint64_t followed_by; /* if not 0, it counts only where the symbols up to its next entry have this hash */
+	uint32_t companions;             /* the other symbols that seem to come once with it */
+	struct continuation followed_by; /* unless it is all zeros, only entries that it follows count */
 
 	/* marker_align sets these. */
 	uint64_t first;        /* its position in the first iteration */
