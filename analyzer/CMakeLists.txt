@@ -1,6 +1,6 @@
 find_package(ZLIB REQUIRED)
 
-tracecc_library(analyzer EXCEPT /main.c
+tracecc_library(analyzer EXCEPT "/(main|server|view_server).c"
   USES profile settings writer tools_common PkgConfig::GLIB ZLIB::ZLIB m)
 
 pkg_check_modules(JANSSON IMPORTED_TARGET jansson)
@@ -16,5 +16,12 @@ set_source_files_properties(report/page.c PROPERTIES OBJECT_DEPENDS "${page_file
   COMPILE_DEFINITIONS PAGE_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/report/page")
 
 tracecc_program(traceprv bin commands/main.c USES analyzer)
+
+pkg_check_modules(MICROHTTPD IMPORTED_TARGET libmicrohttpd>=0.9.71)
+add_feature_info(libmicrohttpd MICROHTTPD_FOUND "traceprv view")
+if(MICROHTTPD_FOUND)
+  tracecc_program(view-server libexec/tracecc commands/view_server.c viewer/server.c
+    USES analyzer PkgConfig::MICROHTTPD)
+endif()
 
 add_subdirectory(cfgs)

@@ -24,6 +24,17 @@ static inline void varint_append(const struct allocator *allocator, struct bytes
 	bytes->count = (size_t)(varint_put(bytes->items + bytes->count, number) - bytes->items);
 }
 
+/* Moves the sign of a difference to its lowest bit, so that a small negative one is short too. */
+static inline uint64_t varint_fold(uint64_t difference)
+{
+	return difference << 1 ^ (0 - (difference >> 63));
+}
+
+static inline uint64_t varint_unfold(uint64_t folded)
+{
+	return folded >> 1 ^ (0 - (folded & 1));
+}
+
 /* The numbers that are still to be read. */
 struct varints {
 	const char *next, *end;

@@ -9,28 +9,38 @@ struct view {
 	const struct model *model;
 	struct view_options options;
 	unsigned id;
+	uint32_t row_count, stack_depth;
 	struct view_interval open[]; /* each row's interval in progress; not used for states */
 };
 
 /* Ends the row's state, and the Idle gap after it. */
-static void end_state(void *context, const struct model_row *row, const struct state_track *next)
+static inline void visit_state(const struct view_options *options, const struct model_row *row, uint64_t until)
 {
-	const struct view_options *options = &((struct view *)context)->options;
-	uint64_t begin = row->state.begin, end = CLAMP(row->state.end, begin, next->begin);
+	uint64_t begin = row->state.begin, end = CLAMP(row->state.end, begin, until);
 	if (end > begin)
 		options->visit(options->context,
 		               &(struct view_interval){begin, end, row->state.state, row->index, 0, true, 0});
-	if (next->begin > end)
+	if (until > end)
 		options->visit(options->context,
-		               &(struct view_interval){end, next->begin, STATE_IDLE, row->index, 0, true, 0});
+		               &(struct view_interval){end, until, STATE_IDLE, row->index, 0, true, 0});
+}
+
+static void end_state(void *view, const struct model_row *row, const struct state_track *next)
+{
+	visit_state(&((struct view *)view)->options, row, next->begin);
+}
+
+static inline void visit_interval(const struct view_options *options, const struct view_interval *interval)
+{
+	if (interval->end > interval->begin || (interval->value && interval->is_first))
+		options->visit(options->context, interval);
 }
 
 static inline struct view_interval *end_interval(struct view *view, uint32_t row, uint64_t time)
 {
 	struct view_interval *interval = &view->open[row];
 	interval->end = time;
-	if (time > interval->begin || (interval->value && interval->is_first))
-		view->options.visit(view->options.context, interval);
+	visit_interval(&view->options, interval);
 	interval->begin = time;
 	interval->is_first = !interval->value;
 	return interval;
@@ -39,15 +49,17 @@ static inline struct view_interval *end_interval(struct view *view, uint32_t row
 bool view_parse(const char *name, struct view_options *options)
 {
 	static const char *const names[] = {
-		[VIEW_STATES] = "states", [VIEW_MPI] = "mpi",    [VIEW_CODE] = "code",       [VIEW_OPENMP] = "openmp",
-		[VIEW_CALLS] = "calls",   [VIEW_TYPE] = "type:", [VIEW_COUNTER] = "counter:"};
+		[VIEW_STATES] = "states", [VIEW_MPI] = "mpi",    [VIEW_CODE] = "code",        [VIEW_OPENMP] = "openmp",
+		[VIEW_CALLS] = "calls",   [VIEW_TYPE] = "type:", [VIEW_COUNTER] = "counter:", [VIEW_STACK] = "stack:"};
 	*options = (struct view_options){VIEW_TYPE, .type = TYPE_SAMPLE};
 	for (enum view_kind kind = 0; kind < G_N_ELEMENTS(names); kind++) {
 		struct range type = {0};
-		if (kind < VIEW_TYPE ? g_str_equal(name, names[kind])
-		                     : g_str_has_prefix(name, names[kind]) &&
-		                               range_parse(name + strlen(names[kind]), 1, UINT32_MAX, &type)) {
-			*options = (struct view_options){kind, .type = (uint32_t)type.first};
+		if (kind < VIEW_TYPE
+		            ? g_str_equal(name, names[kind])
+		            : g_str_has_prefix(name, names[kind]) &&
+		                      range_parse(name + strlen(names[kind]), kind != VIEW_STACK, UINT32_MAX, &type)) {
+			*options = (struct view_options){.kind = kind};
+			*(kind == VIEW_STACK ? &options->row : &options->type) = (uint32_t)type.first;
 			return type.first == type.last;
 		}
 	}
@@ -67,6 +79,8 @@ static bool shows(const struct view_options *options, uint32_t type, bool on_dev
 	case VIEW_CALLS:
 		return traits.family != FAMILY_OPENMP &&
 		       (traits.role == ROLE_CALL || traits.role == ROLE_CONSTRUCT || traits.role == ROLE_DEVICE_CALL);
+	case VIEW_STACK:
+		return role_is_frame(traits.role) && (on_device || !role_is_device_work(traits.role));
 	case VIEW_COUNTER:
 		return type == options->type || type == TYPE_COUNTER_SET || role_is_counter(traits.role);
 	default:
@@ -106,6 +120,37 @@ static void leave(void *context, const struct model_row *row, G_GNUC_UNUSED cons
 	interval->is_first = !innermost;
 }
 
+/* `frame` is NULL if the depth has none. */
+static void set_depth(struct view *view, uint32_t depth, const struct model_frame *frame, uint64_t time)
+{
+	if (depth >= VIEW_STACK_DEPTH)
+		return;
+	struct view_interval *interval = end_interval(view, depth, time);
+	interval->value = frame ? frame->value : 0;
+	interval->type = frame ? frame->type : 0;
+	interval->is_first = !frame || frame->entered == time;
+}
+
+static void enter_stack(void *context, const struct model_row *row, struct model_frame *frame)
+{
+	struct view *view = context;
+	if (row->index == view->options.row)
+		set_depth(view, view->stack_depth++, frame, frame->entered);
+}
+
+/* Frames that cross the one that is left move down. */
+static void leave_stack(void *context, const struct model_row *row, const struct model_frame *frame, uint64_t time)
+{
+	struct view *view = context;
+	if (row->index != view->options.row)
+		return;
+	uint32_t depth = --view->stack_depth;
+	set_depth(view, depth, NULL, time);
+	for (const struct model_frame *inner = row->frames.open.items + row->frames.open.count; --inner > frame;)
+		if (inner->visitors >> view->id & 1)
+			set_depth(view, --depth, inner, time);
+}
+
 /* As in Paraver, a 0 that leaves nothing still starts a new interval. */
 static void split_interval(void *view, const struct model_row *row, const struct trace_record *event)
 {
@@ -127,24 +172,31 @@ static void take_reading(void *context, const struct model_row *row, const struc
 		                                                                   row->index, event->type, true, 0});
 }
 
-static void finish(void *context)
+void view_peek(const struct view *view, uint64_t time)
 {
-	struct view *view = context;
-	uint64_t end = trace_span(view->model->trace).to;
-	for (uint32_t i = 0; i < view->model->trace->row_count; i++) {
-		const struct model_row *row = &view->model->rows[i];
-		if (view->options.kind == VIEW_STATES)
-			end_state(view, row, &(struct state_track){.begin = MAX(end, row->state.begin)});
-		else
-			end_interval(view, i, MAX(end, view->open[i].begin));
+	for (uint32_t i = 0; i < view->row_count && view->options.kind != VIEW_COUNTER; i++) {
+		if (view->options.kind == VIEW_STATES) {
+			const struct model_row *row = &view->model->rows[i];
+			visit_state(&view->options, row, MAX(time, row->state.begin));
+		} else {
+			struct view_interval interval = view->open[i];
+			interval.end = MAX(time, interval.begin);
+			visit_interval(&view->options, &interval);
+		}
 	}
 }
 
-void view_attach(struct model *model, struct view_options options)
+static void finish(void *view)
 {
-	uint32_t rows = options.kind == VIEW_STATES ? 0 : model->trace->row_count;
+	view_peek(view, trace_span(((struct view *)view)->model->trace).to);
+}
+
+const struct view *view_attach(struct model *model, struct view_options options)
+{
+	uint32_t row_count = options.kind == VIEW_STACK ? VIEW_STACK_DEPTH : model->trace->row_count;
+	uint32_t rows = options.kind == VIEW_STATES ? 0 : row_count;
 	struct view *view = model_alloc(model, sizeof *view + rows * sizeof *view->open);
-	*view = (struct view){model, options, model->visitor_count};
+	*view = (struct view){model, options, model->visitor_count, .row_count = row_count};
 	for (uint32_t i = 0; i < rows; i++)
 		view->open[i] = (struct view_interval){
 			.begin = trace_span(model->trace).from, .row = i, .type = options.type, .is_first = true};
@@ -155,9 +207,13 @@ void view_attach(struct model *model, struct view_options options)
 		visitor.state = end_state;
 	else if (options.kind == VIEW_COUNTER)
 		visitor = (struct model_visitor){view, .interest = follow, .event = take_reading};
+	else if (options.kind == VIEW_STACK)
+		visitor = (struct model_visitor){view, .interest = follow, .enter = enter_stack, .leave = leave_stack,
+		                                 .finish = finish};
 	else
 		visitor.interest = follow;
 	model_add_visitor(model, visitor);
+	return view;
 }
 
 char *view_label(const struct trace *trace, uint32_t type, int64_t value)

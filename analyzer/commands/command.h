@@ -24,6 +24,7 @@ int iterations_main(const struct subcommand *command, char **argv);
 int path_main(const struct subcommand *command, char **argv);
 int whatif_main(const struct subcommand *command, char **argv);
 int report_main(const struct subcommand *command, char **argv);
+int view_main(const struct subcommand *command, char **argv);
 int cut_main(const struct subcommand *command, char **argv);
 int filter_main(const struct subcommand *command, char **argv);
 int export_main(const struct subcommand *command, char **argv);

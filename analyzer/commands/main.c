@@ -8,6 +8,7 @@ static const struct subcommand commands[] = {
 	{"merge", merge_main, "SPOOL...", "Make the trace of a run whose spool was left, or that was killed"},
 	{"hang", hang_main, "SPOOL", "Say who waits for whom, in a job that is running or was killed"},
 	{"report", report_main, "TRACE...", "Write one HTML page with the timeline, the efficiencies and the profile"},
+	{"view", view_main, "TRACE", "Serve that page to a browser, exact at every zoom on a trace of any size"},
 	{"efficiency", efficiency_main, "TRACE...", "Give the POP efficiencies, and name the largest losses"},
 	{"path", path_main, "TRACE", "Show the critical path, by region, call and rank"},
 	{"whatif", whatif_main, "TRACE", "Predict the runtime with faster or balanced regions, or on another network"},

@@ -14,16 +14,14 @@ enum model_interest checkpoint_interest(G_GNUC_UNUSED void *context, uint32_t ty
 	return lasts ? FOLLOW_FRAMES : FOLLOW_NOTHING;
 }
 
-/* A difference of either sign, with the sign in the lowest bit. */
 static char *put_difference(char *out, uint64_t number, uint64_t base)
 {
-	return varint_put(out, number < base ? 2 * (base - number) - 1 : 2 * (number - base));
+	return varint_put(out, varint_fold(number - base));
 }
 
 static uint64_t take_difference(struct varints *numbers, uint64_t base)
 {
-	uint64_t folded = varint_take(numbers);
-	return folded & 1 ? base - (folded + 1) / 2 : base + folded / 2;
+	return base + varint_unfold(varint_take(numbers));
 }
 
 /* A frame has often been entered when the state began, or with the frame around it. Those two cases take one byte. */
@@ -55,13 +53,14 @@ static char *put_row(char *out, const struct model_row *row, uint64_t time)
 	return varint_put(out, row->call.is_open ? row->call.type : 0);
 }
 
-void checkpoint_save(const struct model *model, const uint32_t *cpus, uint64_t time, struct bytes *bytes)
+void checkpoint_save(const struct model *model, uint64_t time, struct bytes *bytes)
 {
 	varint_append(&trace_allocator, bytes, time);
 	for (uint32_t i = 0; i < model->trace->row_count; i++) {
 		size_t numbers = ROW_NUMBERS + FRAME_NUMBERS * model->rows[i].frames.open.count;
 		ARRAY_RESERVE(&trace_allocator, *bytes, bytes->count + numbers * VARINT_ROOM);
-		char *out = put_difference(bytes->items + bytes->count, cpus[i], i ? cpus[i - 1] : 0);
+		char *out =
+			put_difference(bytes->items + bytes->count, model->rows[i].cpu, i ? model->rows[i - 1].cpu : 0);
 		bytes->count = (size_t)(put_row(out, &model->rows[i], time) - bytes->items);
 	}
 }
@@ -99,15 +98,15 @@ static void take_row(struct varints *numbers, struct model *model, struct model_
 	}
 }
 
-void checkpoint_restore(struct model *model, uint32_t *cpus, struct row_range rows, GBytes *bytes)
+void checkpoint_restore(struct model *model, struct row_range rows, GBytes *bytes)
 {
 	const char *data = g_bytes_get_data(bytes, NULL);
 	struct varints numbers = {data, data + g_bytes_get_size(bytes)};
 	uint64_t time = varint_take(&numbers), cpu = 0;
 	for (uint32_t i = 0; i < MIN(model->trace->row_count, (uint64_t)rows.first + rows.count); i++) {
 		cpu = take_difference(&numbers, cpu);
-		if (cpus)
-			cpus[i] = (uint32_t)cpu;
+		if (i >= rows.first)
+			model->rows[i].cpu = (uint32_t)cpu;
 		take_row(&numbers, model, i >= rows.first ? &model->rows[i] : NULL, time);
 	}
 }

@@ -15,11 +15,11 @@ struct row_range {
 /* A visitor's `interest` that gives the model a frame for every value that lasts, which is what a window needs. */
 enum model_interest checkpoint_interest(void *context, uint32_t type, bool on_device);
 
-/* `time` is that of the last record, and `cpus` has the cpu of each row's last record. No visitor may need lines. */
-void checkpoint_save(const struct model *model, const uint32_t *cpus, uint64_t time, struct bytes *bytes);
+/* `time` is that of the last record. No visitor may need lines. */
+void checkpoint_save(const struct model *model, uint64_t time, struct bytes *bytes);
 
 /* The model must be of the same trace, with its visitors added and no record replayed. They get each of those rows'
- * state, and an `enter` for each open frame. `cpus` may be NULL. */
-void checkpoint_restore(struct model *model, uint32_t *cpus, struct row_range rows, GBytes *bytes);
+ * state, and an `enter` for each open frame. */
+void checkpoint_restore(struct model *model, struct row_range rows, GBytes *bytes);
 
 #endif

@@ -10,7 +10,6 @@ struct clipper {
 	struct time_window span;
 	record_visitor *visit;
 	void *context;
-	uint32_t *cpus;    /* of each row's last record */
 	bool *is_reopened; /* for each row: its frames have been entered again at the window's start */
 	bool has_started;  /* every row is reopened */
 	size_t buffered;
@@ -32,7 +31,6 @@ struct clipper *clipper_new(const struct trace *trace, record_visitor *visit, vo
 	struct clipper *clipper = g_new(struct clipper, 1);
 	*clipper = (struct clipper){model_new(trace), trace_span(trace), visit, context,
 	                            .has_started = !trace_span(trace).from};
-	clipper->cpus = model_alloc(clipper->model, trace->row_count * sizeof *clipper->cpus);
 	clipper->is_reopened = model_alloc(clipper->model, trace->row_count * sizeof *clipper->is_reopened);
 	model_add_visitor(clipper->model, (struct model_visitor){.interest = checkpoint_interest});
 	return clipper;
@@ -40,7 +38,7 @@ struct clipper *clipper_new(const struct trace *trace, record_visitor *visit, vo
 
 size_t clipper_skip_ahead(struct clipper *clipper, const struct trace_index *index)
 {
-	return index_restore(index, index_before(index, clipper->span.from), clipper->model, clipper->cpus, EVERY_ROW);
+	return index_restore(index, index_before(index, clipper->span.from), clipper->model, EVERY_ROW);
 }
 
 static void flush(struct clipper *clipper)
@@ -59,8 +57,8 @@ static struct trace_record *emit(struct clipper *clipper, const struct trace_rec
 
 static void emit_event(struct clipper *clipper, uint32_t row, uint64_t time, uint32_t type, int64_t value)
 {
-	emit(clipper,
-	     &(struct trace_record){time, .value = value, row, .type = type, clipper->cpus[row], RECORD_EVENT});
+	emit(clipper, &(struct trace_record){time, .value = value, row, .type = type, clipper->model->rows[row].cpu,
+	                                     RECORD_EVENT});
 }
 
 static void reopen_frames(struct clipper *clipper, uint32_t index)
@@ -82,7 +80,7 @@ static void start(struct clipper *clipper)
 		uint64_t end = MIN(track->end, clipper->span.to);
 		if (end > clipper->span.from)
 			emit(clipper, &(struct trace_record){clipper->span.from, .end = end, i, .state = track->state,
-			                                     clipper->cpus[i], RECORD_STATE});
+			                                     clipper->model->rows[i].cpu, RECORD_STATE});
 		reopen_frames(clipper, i);
 	}
 	clipper->has_started = true;
@@ -129,8 +127,8 @@ void clipper_add(void *context, const struct trace_record *records, size_t count
 {
 	struct clipper *clipper = context;
 	const struct trace_record *record = records, *end = records + count;
-	for (; !clipper->has_started && record < end && record->time < clipper->span.from; record++)
-		clipper->cpus[record->row] = record->cpu;
+	while (!clipper->has_started && record < end && record->time < clipper->span.from)
+		record++;
 	model_replay(clipper->model, records, (size_t)(record - records));
 
 	for (; record < end; record++) {
@@ -140,7 +138,7 @@ void clipper_add(void *context, const struct trace_record *records, size_t count
 		if (!is_inside && is_after(clipper, record))
 			continue;
 
-		clipper->cpus[record->row] = record->cpu;
+		clipper->model->rows[record->row].cpu = record->cpu;
 		if (!is_inside && is_before(clipper, record))
 			model_replay(clipper->model, record, 1);
 		else if (record->kind == RECORD_EVENT)

@@ -48,6 +48,9 @@ static inline struct model_frame *frames_push(struct frame_stack *stack, bool ne
 		stack->too_deep += nests;
 		return NULL;
 	}
+	/* Frames are large, and a trace of many rows has few on each. */
+	if (G_UNLIKELY(!stack->open.capacity))
+		stack->open.items = g_new(struct model_frame, ++stack->open.capacity);
 	return ARRAY_ADD(&trace_allocator, stack->open);
 }
 

@@ -278,6 +278,7 @@ void model_replay(void *context, const struct trace_record *records, size_t coun
 	for (const struct trace_record *record = records, *end = records + count; record < end; record++) {
 		struct model_row *row = &model->rows[record->row];
 		row->seen_until = record->time + 1;
+		row->cpu = record->cpu;
 		if (record->kind == RECORD_EVENT) {
 			const struct type_route *route = find_route(model, row, record->type);
 			if (!route->changes_row)

@@ -38,6 +38,7 @@ struct model_row {
 	struct call_messages messages;
 
 	uint32_t index;
+	uint32_t cpu; /* of the row's last record; also in a checkpoint */
 	struct type_route *routes;
 };
 

@@ -3,12 +3,14 @@
 import concurrent.futures
 import gzip
 import os
+import pty
 import random
+import subprocess
 import time
 
 import random_trace
 import sandbox
-from traces import Analysis
+from traces import Analysis, exchange
 
 INDEXED = {"TRACEPRV_INDEX_STEP": "1500"}
 COMMANDS = ["cut -o out.prv", "stats --by region", "stats --matrix", "stats --histogram useful", "profile --all",
@@ -32,7 +34,8 @@ class Index(Analysis):
     def outcome(self, command, window, name="app.prv", env=None):
         done = self.traceprv(*command.split(), name, f"--from={window[0]}ns", f"--to={window[1]}ns", env=env,
                              status=None)
-        return done.returncode, done.stdout, done.stderr, (self.folder / "out.prv").read_text() if "out.prv" in command else ""
+        written = (self.folder / "out.prv").read_text() if "out.prv" in command else ""
+        return done.returncode, done.stdout, done.stderr, written
 
     def assert_same(self, command="cut -o out.prv", window=(9000, 9900), name="app.prv"):
         self.assertEqual(self.outcome(command, window, name, INDEXED), self.outcome(command, window, name),
@@ -43,7 +46,8 @@ class Index(Analysis):
         self.traceprv("cut", "app.prv", "--to=1s", "-o", "ours.prv.gz")
         files = {"plain.prv": text, "late.prv": late, "stream.prv.gz": random_trace.gzip_stream(late),
                  "members.prv.gz": random_trace.gzip_members(text), "cut.prv": text[:-len(text) // 4],
-                 "cut.prv.gz": random_trace.gzip_stream(text)[:-2500], "faulty.prv": text.replace(":50000002:0", ":x", 9),
+                 "cut.prv.gz": random_trace.gzip_stream(text)[:-2500],
+                 "faulty.prv": text.replace(":50000002:0", ":x", 9),
                  "ours.prv.gz": (self.folder / "ours.prv.gz").read_bytes()}
         chance, times = random.Random(3), sorted({time for time, _ in self.made.records if time < 15000})
         for name, content in files.items():
@@ -114,6 +118,19 @@ class Index(Analysis):
         self.assert_same()
         self.assertEqual(self.index().stat().st_mode & 0o777, 0o600)
 
+    def test_a_slow_pass_shows_its_progress_on_a_terminal(self):
+        self.save(exchange(8000))
+        screen, terminal = pty.openpty()
+        with subprocess.Popen(["traceprv", "export", "app.prv", "-o", "-"], cwd=self.folder, env=sandbox.ENVIRONMENT,
+                              stdout=subprocess.PIPE, stderr=terminal) as process:
+            # The pass waits for its output to be read.
+            process.stdout.read(100000)
+            time.sleep(1)
+            process.stdout.read()
+        self.assertRegex(os.read(screen, 4096), rb"^(\rtraceprv: reading the trace: \d+%)+\r\033\[K")
+        os.close(screen)
+        os.close(terminal)
+
     def test_our_members_are_plain_gzip_and_damage_in_one_is_found(self):
         self.save(random_trace.make(5, length=600000), "long")
         for name in "copy.prv", "copy.prv.gz":
@@ -125,7 +142,8 @@ class Index(Analysis):
         self.settle("copy.prv.gz")
         self.assert_same(window=(400000, 400900), name="copy.prv.gz")
         middle = len(packed) // 2
-        for content, cause in (packed[:middle], "truncated"), (packed[:middle] + bytes(9) + packed[middle + 9:], "damaged"):
+        for content, cause in (packed[:middle], "truncated"), (packed[:middle] + bytes(9) + packed[middle + 9:],
+                                                               "damaged"):
             self.write("copy.prv.gz", content)
             self.assertIn(cause, self.traceprv("stats", "copy.prv.gz", status=1).stderr)
             self.assert_same(window=(100000, 100900), name="copy.prv.gz")

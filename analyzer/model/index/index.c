@@ -200,17 +200,17 @@ size_t index_after(const struct trace_index *index, uint64_t time)
 	return count_below(index, MIN(time, UINT64_MAX - 1) + 1);
 }
 
-size_t index_restore(const struct trace_index *index, size_t checkpoint, struct model *model, uint32_t *cpus,
-                     struct row_range rows)
+size_t index_restore(const struct trace_index *index, size_t checkpoint, struct model *model, struct row_range rows)
 {
 	g_autoptr(GBytes) bytes =
 		checkpoint ? index_blob(index, index->checkpoints.items[checkpoint].rows, true) : NULL;
 	if (bytes)
-		checkpoint_restore(model, cpus, rows, bytes);
+		checkpoint_restore(model, rows, bytes);
 	return bytes ? checkpoint : 0;
 }
 
-void index_read(const struct trace_index *index, size_t first, size_t last, uint64_t until, record_visitor *visit, void *context)
+void index_read(const struct trace_index *index, size_t first, size_t last, uint64_t until, record_visitor *visit,
+                void *context)
 {
 	const struct index_checkpoint *start = &index->checkpoints.items[first], *end = &index->checkpoints.items[last];
 	g_autoptr(GBytes) dictionary = start->place.in_member ? index_blob(index, start->dictionary, true) : NULL;

@@ -60,11 +60,17 @@ GBytes *index_blob(const struct trace_index *index, struct blob blob, bool is_de
 size_t index_before(const struct trace_index *index, uint64_t time);
 size_t index_after(const struct trace_index *index, uint64_t time);
 
+/* A checkpoint's time: no record before it is later, and none after it is earlier. */
+static inline uint64_t index_time(const struct trace_index *index, size_t checkpoint)
+{
+	return MIN(index->checkpoints.items[checkpoint].latest, index->trace->duration);
+}
+
 /* Does checkpoint_restore. Returns the checkpoint to read from, which is 0 if this one is damaged. */
-size_t index_restore(const struct trace_index *index, size_t checkpoint, struct model *model, uint32_t *cpus,
-                     struct row_range rows);
+size_t index_restore(const struct trace_index *index, size_t checkpoint, struct model *model, struct row_range rows);
 
 /* Hands over the records between two checkpoints, but perhaps not those after the time `until`. */
-void index_read(const struct trace_index *index, size_t first, size_t last, uint64_t until, record_visitor *visit, void *context);
+void index_read(const struct trace_index *index, size_t first, size_t last, uint64_t until, record_visitor *visit,
+                void *context);
 
 #endif

@@ -14,8 +14,7 @@ struct index_pass {
 	struct trace_index *index;
 	const struct index_extension *extension;
 	struct model *model;
-	uint32_t *cpus;
-	uint64_t step, offset;
+	uint64_t step;
 	uint64_t cost; /* the bytes that the last checkpoint took, or a guess at the first one's */
 };
 
@@ -31,7 +30,7 @@ static void add_checkpoint(struct index_pass *indexer, const struct record_block
 	struct trace_index *index = indexer->index;
 	struct index_checkpoint checkpoint = {*block->place, latest, .earliest_late = UINT64_MAX};
 	struct bytes rows = {0};
-	checkpoint_save(indexer->model, indexer->cpus, latest, &rows);
+	checkpoint_save(indexer->model, latest, &rows);
 	checkpoint.rows = blob_append_deflated(&index->file, rows.items, rows.count);
 	g_free(rows.items);
 	if (block->dictionary)
@@ -39,17 +38,17 @@ static void add_checkpoint(struct index_pass *indexer, const struct record_block
 		                                             g_bytes_get_size(block->dictionary));
 	indexer->cost = sizeof checkpoint + checkpoint.rows.size + checkpoint.dictionary.size;
 	*ARRAY_ADD(&trace_allocator, index->checkpoints) = checkpoint;
+	if (indexer->extension)
+		indexer->extension->checkpoint(indexer->extension->context);
 }
 
 static void mark(void *context, const struct record_block *block, uint64_t latest, uint64_t earliest_late)
 {
 	struct index_pass *indexer = context;
 	struct trace_index *index = indexer->index;
-	if (block->place) {
-		indexer->offset = block->place->offset;
-		if (is_due(indexer, &index->checkpoints.items[index->checkpoints.count - 1].place, block->place))
-			add_checkpoint(indexer, block, latest);
-	}
+	if (block->place &&
+	    is_due(indexer, &index->checkpoints.items[index->checkpoints.count - 1].place, block->place))
+		add_checkpoint(indexer, block, latest);
 	struct index_checkpoint *segment = &index->checkpoints.items[index->checkpoints.count - 1];
 	segment->earliest_late = MIN(segment->earliest_late, earliest_late);
 }
@@ -57,12 +56,9 @@ static void mark(void *context, const struct record_block *block, uint64_t lates
 static void replay(void *context, const struct trace_record *records, size_t count)
 {
 	struct index_pass *indexer = context;
-	for (size_t i = 0; i < count; i++)
-		indexer->cpus[records[i].row] = records[i].cpu;
-	if (indexer->extension)
-		indexer->extension->replay(indexer->extension->context, records, count, indexer->offset);
-	else
-		model_replay(indexer->model, records, count);
+	if (indexer->extension && count)
+		indexer->extension->advance(indexer->extension->context, records[count - 1].time);
+	model_replay(indexer->model, records, count);
 }
 
 /* False if the reading must be repeated. */
@@ -70,9 +66,8 @@ static bool read_trace(struct trace_index *index, const struct index_extension *
 {
 	struct trace *trace = index->trace;
 	g_autoptr(Model) model = model_new(trace);
-	struct index_pass indexer = {index,        extension,
-	                             model,        model_alloc(model, trace->row_count * sizeof(uint32_t)),
-	                             index_step(), .cost = (uint64_t)trace->row_count * LEAST_ROW_BYTES};
+	struct index_pass indexer = {index, extension, model, index_step(),
+	                             .cost = (uint64_t)trace->row_count * LEAST_ROW_BYTES};
 	index->file.size = index->file.held.count = index->checkpoints.count = 0;
 	*ARRAY_ADD(&trace_allocator, index->checkpoints) = (struct index_checkpoint){.earliest_late = UINT64_MAX};
 	model_add_visitor(model, (struct model_visitor){.interest = checkpoint_interest});
@@ -82,8 +77,8 @@ static bool read_trace(struct trace_index *index, const struct index_extension *
 	struct reading_marks marks = {indexer.step, .mark = mark};
 	if (!reader_read_marked(trace, replay, &indexer, &marks))
 		return false;
-	*ARRAY_ADD(&trace_allocator, index->checkpoints) =
-		(struct index_checkpoint){{.text = marks.text}, UINT64_MAX, .earliest_late = UINT64_MAX};
+	*ARRAY_ADD(&trace_allocator, index->checkpoints) = (struct index_checkpoint){
+		{marks.text, .offset = (uint64_t)trace->status.st_size}, UINT64_MAX, .earliest_late = UINT64_MAX};
 	if (extension)
 		index->extra = extension->finish(extension->context);
 	return true;

@@ -9,8 +9,10 @@ struct index_extension {
 	void *context;
 	/* Comes before each reading, to add visitors. What they follow as frames is in the checkpoints too. */
 	void (*attach)(void *context, struct trace_index *index, struct model *model);
-	/* Replays records in the model, after `offset` bytes of the trace's file. */
-	void (*replay)(void *context, const struct trace_record *records, size_t count, uint64_t offset);
+	/* Comes before the model gets records up to that time. */
+	void (*advance)(void *context, uint64_t time);
+	/* Comes after a checkpoint has been added. */
+	void (*checkpoint)(void *context);
 	/* Comes after the last record. Returns the index's `extra`. */
 	struct blob (*finish)(void *context);
 };

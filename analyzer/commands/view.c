@@ -1,0 +1,34 @@
+/* traceprv view: the report's page, exact at every zoom. */
+#include "analyzer/commands/view.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+struct viewer_options viewer_options_parse(const struct subcommand *command, char **argv)
+{
+	struct viewer_options options = {0};
+	int port = 0;
+	const GOptionEntry entries[] = {
+		{"no-browser", 0, 0, G_OPTION_ARG_NONE, &options.no_browser, "Only print the address", NULL},
+		{"port", 0, 0, G_OPTION_ARG_INT, &port, "Listen on this port, and not on any free one", "N"},
+		SOURCES_OPTIONS(options.sources),
+		{0},
+	};
+	options.path = command_parse(command, argv, 0, entries).operands[0];
+	if (port < 0 || port > UINT16_MAX)
+		tool_exit(EXIT_USAGE, "--port %d is not between 0 and 65535.", port);
+	options.port = (uint16_t)port;
+	return options;
+}
+
+/* traceprv itself does not depend on libmicrohttpd, so that it runs on compute nodes that lack it. */
+int view_main(const struct subcommand *command, char **argv)
+{
+	g_strfreev(viewer_options_parse(command, argv).sources.folders);
+	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+	g_autofree char *program = g_canonicalize_filename("../../libexec/tracecc/view-server", self);
+	execv(program, argv);
+	tool_say("%s: %s. If Tracecc was built without libmicrohttpd, use traceprv report.", program,
+	         g_strerror(errno));
+	return EXIT_FAILURE;
+}

@@ -1,0 +1,17 @@
+/* view.h: the options of traceprv view, which its server parses too. */
+#ifndef ANALYZER_COMMANDS_VIEW_H
+#define ANALYZER_COMMANDS_VIEW_H
+
+#include "analyzer/commands/command.h"
+#include "analyzer/report/sources.h"
+
+struct viewer_options {
+	const char *path;
+	uint16_t port; /* 0 for any */
+	gboolean no_browser;
+	struct sources sources;
+};
+
+struct viewer_options viewer_options_parse(const struct subcommand *command, char **argv);
+
+#endif
