@@ -9,16 +9,22 @@ PUBLIC int64_t POMP2_Get_new_task_handle(void)
 	return openmp_task_new_identifier();
 }
 
-static struct region_ids define_wait(const struct region_description *description, struct openmp_location where)
+static struct region_ids define_barrier(const struct region_description *description, struct openmp_location where)
 {
 	(void)description;
 	return (struct region_ids){openmp_construct_define(OPENMP_BARRIER, where), 0};
 }
 
+static struct region_ids define_taskwait(const struct region_description *description, struct openmp_location where)
+{
+	(void)description;
+	return (struct region_ids){openmp_construct_define(OPENMP_TASKWAIT, where), 0};
+}
+
 HOOK_GIVING_TASK(POMP2_Barrier_enter, pomp2_barrier_enter_,
-                 *task = openmp_task_suspend(OPENMP_BARRIER, hook_region(handle, text, length, define_wait).outer));
+                 *task = openmp_task_suspend(OPENMP_BARRIER, hook_region(handle, text, length, define_barrier).outer));
 HOOK_GIVING_TASK(POMP2_Taskwait_begin, pomp2_taskwait_begin_,
-                 *task = openmp_task_suspend(OPENMP_TASKWAIT, hook_region(handle, text, length, define_wait).outer));
+                 *task = openmp_task_wait(hook_region(handle, text, length, define_taskwait).outer));
 HOOK_TAKING_TASK(POMP2_Barrier_exit, pomp2_barrier_exit_, openmp_task_resume(task));
 HOOK_TAKING_TASK(POMP2_Implicit_barrier_exit, pomp2_implicit_barrier_exit_, openmp_task_resume(task));
 HOOK_TAKING_TASK(POMP2_Taskwait_end, pomp2_taskwait_end_, openmp_task_resume(task));
@@ -44,7 +50,7 @@ static struct region_ids define_task(const struct region_description *descriptio
 	return (struct region_ids){openmp_construct_define(OPENMP_TASK, where), 0};
 }
 
-HOOK_WITH_PARAMETERS(POMP2_Task_create_begin, pomp2_task_create_begin_,
+HOOK_WITH_PARAMETERS(POMP2_Task_create_begin, pomp2_task_create_begin_, openmp_task_is_hooked = true;
                      *task = openmp_task_create(hook_region(handle, text, length, define_task).outer, new_task), HANDLE,
                      int64_t *new_task, int64_t *task, IGNORED(condition));
 ALIAS(POMP2_Untied_task_create_begin, POMP2_Task_create_begin);

@@ -79,20 +79,20 @@ static openmp_lock_routine *real_routine(void)
 
 intptr_t gomp_set(GOMP_PARAMETERS)
 {
-	(void)(intptr_t[]){GOMP_ARGUMENTS};
+	GOMP_IGNORE_ARGUMENTS;
 	openmp_lock_set(real_routine(), gomp_arrival.gate->callees.test, (void *)a, gomp_call_site());
 	return 0;
 }
 
 intptr_t gomp_test(GOMP_PARAMETERS)
 {
-	(void)(intptr_t[]){GOMP_ARGUMENTS};
+	GOMP_IGNORE_ARGUMENTS;
 	return openmp_lock_test(real_routine(), (void *)a);
 }
 
 intptr_t gomp_unset(GOMP_PARAMETERS)
 {
-	(void)(intptr_t[]){GOMP_ARGUMENTS};
+	GOMP_IGNORE_ARGUMENTS;
 	openmp_lock_unset(real_routine(), (void *)a);
 	return 0;
 }

@@ -13,6 +13,11 @@
 #define GOMP_LATER_ARGUMENTS c, d, e, f, g, h, i, j, k
 #define GOMP_PARAMETERS intptr_t a, intptr_t b, GOMP_LATER_PARAMETERS
 #define GOMP_ARGUMENTS a, b, GOMP_LATER_ARGUMENTS
+#define GOMP_IGNORE_ARGUMENTS  \
+	(void)(intptr_t[])     \
+	{                      \
+		GOMP_ARGUMENTS \
+	}
 
 typedef intptr_t gomp_function(GOMP_PARAMETERS);
 

@@ -18,8 +18,10 @@ enum {
 enum {
 	MAX_COPIED_TASKS = 4096, /* of a taskloop; libgomp may put that many copies of our header on the stack */
 	MAX_STACK_BYTES = 1024,
+	SMALL_WORDS = 8,
 };
 
+typedef uint64_t __attribute__((may_alias)) any_word;
 typedef void task_function(void *data);
 typedef void copy_function(void *to, void *from);
 
@@ -129,7 +131,7 @@ static void report_dependences(void *const *list)
 }
 
 /* The later arguments are the `if` clause, flags, dependences, priority and the event of `detach`. */
-intptr_t gomp_task(GOMP_PARAMETERS)
+static __attribute__((noinline)) intptr_t record_any_task(GOMP_PARAMETERS)
 {
 	gomp_function *real = gomp_arrival.gate->callees.real;
 	struct task_header header = {.body = openmp_task_body_at((const void *)a)};
@@ -144,6 +146,62 @@ intptr_t gomp_task(GOMP_PARAMETERS)
 		memcpy(header.words, (const void *)b, sizeof *header.words);
 	create(real, header, has_event, GOMP_ARGUMENTS);
 	openmp_task_resume(point);
+	return 0;
+}
+
+/* Most tasks have a few words of data that libgomp only copies, and need a shorter header. */
+struct small_task {
+	task_function *run;
+	int64_t identifier;
+	uint32_t body;
+	uint64_t data[SMALL_WORDS];
+};
+
+static GOMP_CALLS_PROGRAM void run_small_task(struct small_task *task)
+{
+	uint32_t body = task->body;
+	openmp_task_begin(body, task->identifier, OPENMP_TASK_STAYS);
+	task->run(task->data);
+	openmp_task_end(body, OPENMP_TASK_STAYS);
+}
+
+static __attribute__((noinline)) intptr_t record_small_task(GOMP_PARAMETERS)
+{
+	gomp_function *real = gomp_arrival.gate->callees.real;
+	struct small_task task;
+	task.run = (task_function *)a;
+	task.body = openmp_task_body_at((const void *)a);
+	int64_t point = task.body ? openmp_task_create(task.body, &task.identifier) : 0;
+	if (!point)
+		return real(GOMP_ARGUMENTS);
+	/* Word by word: a wider load would wait for the program's stores. */
+	for (size_t n = 0; n < (size_t)d / sizeof(any_word); n++)
+		task.data[n] = ((const volatile any_word *)b)[n];
+	real((intptr_t)run_small_task, (intptr_t)&task, 0, (intptr_t)offsetof(struct small_task, data) + d,
+	     _Alignof(struct small_task), f, g, h, i, j, k);
+	openmp_task_resume(point);
+	return 0;
+}
+
+intptr_t gomp_task(GOMP_PARAMETERS)
+{
+	if (UNLIKELY(g & (DEPEND_FLAG | DETACH_FLAG)))
+		return record_any_task(GOMP_ARGUMENTS);
+	if (openmp_task_takes_hook())
+		return gomp_arrival.gate->callees.real(GOMP_ARGUMENTS);
+	bool is_small = !c && (size_t)d <= SMALL_WORDS * sizeof(uint64_t) && (!d || e == sizeof(any_word));
+	return (is_small ? record_small_task : record_any_task)(GOMP_ARGUMENTS);
+}
+
+/* The real function has no arguments. */
+intptr_t gomp_taskwait(GOMP_PARAMETERS)
+{
+	void (*real)(void) = (void (*)(void))gomp_arrival.gate->callees.real;
+	GOMP_IGNORE_ARGUMENTS;
+	int64_t point = openmp_task_takes_hook() ? 0 : openmp_task_suspend_at(OPENMP_TASKWAIT, gomp_call_site());
+	real();
+	if (point)
+		openmp_task_resume(point);
 	return 0;
 }
 

@@ -10,12 +10,12 @@ enum {
 	HOT_TASKS = 25000,
 	HOT_NS = 125000000,
 	COUNTED_SITES = 16,
-	WINDOW_NS = 100000,   /* between two summaries */
-	OUTLIER_NS = 100000,  /* what a timed stretch lasts beyond this counts only once */
-	MOST_DISTURBED = 8,   /* summaries in a row that other events leave no room for */
-	SHORT_WAIT_PART = 20, /* of the window */
+	WINDOW_NS = 500000,    /* between two summaries */
+	OUTLIER_NS = 100000,   /* what a timed stretch lasts beyond this counts only once */
+	MOST_DISTURBED = 8,    /* summaries in a row that other events leave no room for */
+	SHORT_WAIT_PART = 100, /* of the window */
 	LEVEL_BITS = 20,
-	UNKNOWN_CHILDREN = 1 << 30, /* of an untied task that goes on after a break */
+	PLACE_BITS = 4,
 };
 
 /* The states that are estimated. */
@@ -24,10 +24,8 @@ enum stretch_kind { STRETCH_CREATION, STRETCH_WAIT, STRETCH_KINDS };
 struct task_summary {
 	ARRAY(struct summary_level) levels; /* the first is unused */
 	int64_t first_identifier;
-	uint64_t folded; /* since the last summary */
 
-	uint32_t countdown, random;
-	uint64_t stretch_start; /* ticks, or 0 unless the current stretch is timed */
+	uint32_t random;
 	uint64_t owed[STRETCH_KINDS];
 	uint64_t window, outlier, reading; /* ticks; the last is the cost of one reading of the clock */
 
@@ -40,13 +38,18 @@ struct task_summary {
 	uint64_t wait_ticks;
 	bool has_dependences; /* so a task's own child may have been waited for */
 
+	struct known_place {
+		const void *address;
+		uint32_t id;
+	} places[1 << PLACE_BITS];
+
 	struct {
 		uint32_t body, count;
 		uint64_t since_ns;
 	} sites[COUNTED_SITES];
 };
 
-THREAD_LOCAL struct summary_level *summary_top;
+THREAD_LOCAL struct summary_state summary;
 _Atomic uint32_t summary_hot[SUMMARY_SITES];
 static THREAD_LOCAL struct task_summary *own;
 
@@ -71,7 +74,6 @@ static struct task_summary *find_own(const struct thread *thread)
 		return own;
 	if (!by_row[thread->row] && (by_row[thread->row] = pages_resize(NULL, sizeof *own)))
 		*by_row[thread->row] = (struct task_summary){.first_identifier = -((int64_t)thread->row << LEVEL_BITS),
-		                                             .countdown = SUMMARY_WEIGHT,
 		                                             .random = thread->row,
 		                                             .window = clock_ticks_in(WINDOW_NS),
 		                                             .outlier = clock_ticks_in(OUTLIER_NS),
@@ -88,17 +90,20 @@ static bool is_within_task(const struct thread *thread)
 	return false;
 }
 
-void summary_count_creation(struct thread *thread, uint32_t body)
+static uint32_t next_random(void)
+{
+	own->random = own->random * 1664525 + 1013904223;
+	return own->random >> 16;
+}
+
+void summary_count_some(struct thread *thread, uint32_t body)
 {
 	enum { STEP = 50 }; /* looking at every creation would slow down those that are never summarised */
-	static THREAD_LOCAL uint32_t skipped;
-	if (summary_top)
-		summary_top->pending++;
-	if (++skipped < STEP || (skipped = 0, untied_current || !is_within_task(thread) || !find_own(thread)))
+	summary.uncounted = STEP - 1;
+	if (untied_current || !is_within_task(thread) || !find_own(thread))
 		return;
 	/* One of two constructs that take turns must not be the one that is always looked at. */
-	own->random = own->random * 1664525 + 1013904223;
-	skipped = own->random >> 31;
+	summary.uncounted += next_random() % 2;
 	__typeof__(*own->sites) *site = &own->sites[body % COUNTED_SITES];
 	if (site->body == body && ++site->count < HOT_TASKS / STEP)
 		return;
@@ -142,96 +147,79 @@ static void write_summary(struct thread *thread, uint64_t ticks)
 	write_stretch(thread, OPENMP_WAIT, ticks - wait, wait);
 	own->owed[STRETCH_CREATION] -= creation;
 	own->owed[STRETCH_WAIT] -= wait < own->owed[STRETCH_WAIT] ? wait : own->owed[STRETCH_WAIT];
-	if (own->folded) {
+	if (summary.folded) {
 		ticks = thread_mark(thread, 0, ticks);
-		thread_value(thread, TYPE_OMP_SUMMARISED_TASKS, (int64_t)own->folded);
+		thread_value(thread, TYPE_OMP_SUMMARISED_TASKS, (int64_t)summary.folded);
 	}
-	own->folded = 0;
+	summary.folded = 0;
 	set_mark(thread, ticks);
 }
 
-static __attribute__((noinline)) void begin_timed_stretch(void)
+void summary_begin_timed_stretch(void)
 {
-	own->random = own->random * 1664525 + 1013904223;
-	own->countdown = 1 + (own->random >> 16) % (2 * SUMMARY_WEIGHT - 1);
+	summary.countdown = 1 + next_random() % (2 * SUMMARY_WEIGHT - 1);
 	uint64_t ticks = clock_ticks();
 	struct thread *thread = ticks - own->mark_ticks > own->window ? thread_acquire_for(RECORD_OPENMP) : NULL;
 	if (thread) {
 		/* Tasks that have events of their own leave no room for summaries, and gain little from them. */
-		if (own->disturbed < MOST_DISTURBED)
-			own->disturbed = own->mark == row_cursor(thread) || thread->paused ? 0 : own->disturbed + 1;
+		own->disturbed = own->mark == row_cursor(thread) || thread->paused ? 0 : own->disturbed + 1;
+		summary.has_given_up |= own->disturbed == MOST_DISTURBED;
 		write_summary(thread, ticks);
 		thread_release(thread);
 		ticks = clock_ticks();
 	}
-	own->stretch_start = ticks;
+	summary.stretch_start = ticks;
 }
 
-/* A stretch is the time within the OpenMP library from one step of a task to the next. */
-HOT_INLINE void begin_stretch(void)
+void summary_end_timed_stretch(enum summary_phase phase)
 {
-	if (UNLIKELY(!--own->countdown))
-		begin_timed_stretch();
-}
-
-static __attribute__((noinline)) void end_timed_stretch(enum stretch_kind kind)
-{
-	uint64_t length = clock_ticks() - own->stretch_start;
+	uint64_t length = clock_ticks() - summary.stretch_start;
 	length = length > own->reading ? length - own->reading : 0;
-	own->owed[kind] += length + (SUMMARY_WEIGHT - 1) * (length < own->outlier ? length : own->outlier);
-	own->stretch_start = 0;
+	own->owed[phase == SUMMARY_CREATES ? STRETCH_CREATION : STRETCH_WAIT] +=
+		length + (SUMMARY_WEIGHT - 1) * (length < own->outlier ? length : own->outlier);
+	summary.stretch_start = 0;
 }
 
-HOT_INLINE void end_stretch(const struct summary_level *level)
+static __attribute__((noinline)) uint32_t look_up(struct known_place *known, enum openmp_construct construct,
+                                                  const void *address)
 {
-	if (UNLIKELY(own->stretch_start))
-		end_timed_stretch(level->phase == SUMMARY_CREATES ? STRETCH_CREATION : STRETCH_WAIT);
+	struct thread *thread = thread_acquire_for(RECORD_OPENMP);
+	if (!thread)
+		return 0;
+	*known = (struct known_place){address, openmp_construct_at(thread, construct, address)};
+	thread_release(thread);
+	return known->id;
 }
 
-HOT_INLINE int64_t number_of(const struct summary_level *level)
+uint32_t summary_construct_at(enum openmp_construct construct, const void *address)
 {
-	return level - own->levels.items;
-}
-
-int64_t summary_create(int64_t *identifier)
-{
-	summary_top->phase = SUMMARY_CREATES;
-	summary_top->pending++;
-	*identifier = own->first_identifier - number_of(summary_top);
-	begin_stretch();
-	return -number_of(summary_top);
+	struct known_place *known = &own->places[(uintptr_t)address * 0x9e3779b97f4a7c15 >> (64 - PLACE_BITS)];
+	return LIKELY(address && known->address == address) ? known->id : look_up(known, construct, address);
 }
 
 /* Begins a stretch of a taskwait, in a frame if it may be long. */
-HOT_INLINE void go_on_waiting(struct summary_level *level)
+void summary_go_on_waiting(struct summary_level *level)
 {
-	begin_stretch();
-	struct thread *thread = level->pending ? thread_acquire_for(RECORD_OPENMP) : NULL;
+	summary_begin_stretch();
+	struct thread *thread = level->pending && level->wait ? thread_acquire_for(RECORD_OPENMP) : NULL;
 	if (!thread)
 		return;
 	const uint64_t *before = row_cursor(thread);
 	level->wait_depth = thread->depth;
 	own->wait_ticks = thread_enter(thread, level->wait, clock_ticks());
 	level->waits_in_frame = true;
-	own->after_wait =
-		row_cursor(thread) == before + 1 && thread->limit && !own->has_dependences ? before + 1 : NULL;
+	bool is_one_word = row_cursor(thread) == before + 1 && thread->limit;
+	own->after_wait = is_one_word && !own->has_dependences ? before + 1 : NULL;
 	thread_release(thread);
 }
 
-int64_t summary_wait(uint32_t place, const void *address)
+int64_t summary_begin_wait(uint32_t place, const void *address)
 {
-	struct summary_level *level = summary_top;
-	struct thread *thread = level->pending ? thread_acquire_for(RECORD_OPENMP) : NULL;
-	if (thread) {
-		level->wait = place ? openmp_construct_like(OPENMP_TASKWAIT, place)
-		                    : openmp_construct_at(thread, OPENMP_TASKWAIT, address);
-		thread_release(thread);
-	} else {
-		level->pending = 0;
-	}
+	struct summary_level *level = summary.top;
+	level->wait = place || !level->pending ? place : summary_construct_at(OPENMP_TASKWAIT, address);
 	level->phase = SUMMARY_WAITS;
-	go_on_waiting(level);
-	return -number_of(level);
+	summary_go_on_waiting(level);
+	return level->identifier;
 }
 
 bool summary_takes_dependence(void)
@@ -268,36 +256,37 @@ static void end_wait(struct summary_level *level)
 		set_mark(thread, thread_unwind(thread, level->wait_depth, ticks));
 		thread_release(thread);
 	}
-	own->stretch_start = 0;
+	summary.stretch_start = 0;
 	own->after_wait = NULL;
 }
 
-void summary_resume(int64_t point)
+void summary_resume_slowly(int64_t point)
 {
-	if (UNLIKELY(!summary_top || -point > number_of(summary_top)))
+	if (UNLIKELY(!summary.top || point < summary.top->identifier || point >= own->first_identifier))
 		return;
-	struct summary_level *level = summary_top = own->levels.items - point;
+	struct summary_level *level = summary.top -= point - summary.top->identifier;
 	if (level->waits_in_frame)
 		end_wait(level);
-	end_stretch(level);
+	summary_end_stretch(level);
 	if (level->phase == SUMMARY_WAITS && !own->has_dependences)
 		level->pending = 0;
 	level->waits_in_frame = false;
 	level->phase = SUMMARY_RUNS;
 }
 
-static __attribute__((noinline)) bool grow_levels(void)
+static bool has_room(void)
 {
-	size_t top = summary_top ? (size_t)number_of(summary_top) : 0;
+	if (summary.top ? summary.top->has_next : own->levels.capacity != 0)
+		return true;
+	size_t top = summary.top ? (size_t)(summary.top - own->levels.items) : 0, old = own->levels.capacity;
 	if (top + 2 >= 1 << LEVEL_BITS || !ARRAY_RESERVE(&pages_allocator, own->levels, top + 2))
 		return false;
-	summary_top = top ? own->levels.items + top : NULL;
+	for (size_t i = old ? old - 1 : 0; i < own->levels.capacity; i++) {
+		own->levels.items[i].identifier = own->first_identifier - (int64_t)i;
+		own->levels.items[i].has_next = i + 1 < own->levels.capacity;
+	}
+	summary.top = top ? own->levels.items + top : NULL;
 	return true;
-}
-
-HOT_INLINE bool has_room(void)
-{
-	return LIKELY(summary_top && summary_top + 1 < own->levels.items + own->levels.capacity) || grow_levels();
 }
 
 /* A library may report a task's creation as an instant, and then run the task at once. */
@@ -311,61 +300,42 @@ static bool is_running(void)
 	return state == STATE_RUNNING;
 }
 
-bool summary_begin(int64_t identifier, bool continues)
+bool summary_prepare_begin(void)
 {
-	if (summary_phase() == SUMMARY_OFF || identifier != own->first_identifier - number_of(summary_top) ||
-	    (UNLIKELY(summary_top->phase == SUMMARY_RUNS) && !is_running()) || !has_room())
-		return false;
-	struct summary_level *level = summary_top;
-	if (level->waits_in_frame && !take_back_wait(level))
-		return false;
-	level->pending -= level->pending != 0;
-	end_stretch(level);
-	own->folded += !continues;
-	*++summary_top =
-		(struct summary_level){own->disturbed < MOST_DISTURBED ? SUMMARY_RUNS : SUMMARY_OFF, .is_folded = true,
-	                               .pending = continues ? UNKNOWN_CHILDREN : 0, .depth = level->depth};
-	return true;
-}
-
-bool summary_end_folded(bool continues)
-{
-	if (!summary_top->is_folded)
-		return false;
-	struct summary_level *level = --summary_top;
-	level->pending += continues;
-	if (level->phase == SUMMARY_WAITS)
-		go_on_waiting(level);
-	else if (level->phase == SUMMARY_CREATES)
-		begin_stretch();
-	return true;
+	return summary.top->phase != SUMMARY_OFF && (summary.top->phase != SUMMARY_RUNS || is_running()) &&
+	       has_room() && (!summary.top->waits_in_frame || take_back_wait(summary.top));
 }
 
 void summary_add_shown(struct thread *thread, uint32_t body, bool continues, uint64_t ticks)
 {
 	if (!find_own(thread) || !has_room())
 		return;
-	own->stretch_start = 0;
+	/* A library may have been replaced since the last hot task. */
+	if (!summary.top)
+		memset(own->places, 0, sizeof own->places);
+	summary.stretch_start = 0;
+	summary.countdown += !summary.countdown;
 	own->after_wait = NULL;
-	bool is_hot = summary_covers(body) && own->disturbed < MOST_DISTURBED;
-	summary_top = summary_top ? summary_top + 1 : own->levels.items + 1;
-	*summary_top = (struct summary_level){is_hot ? SUMMARY_RUNS : SUMMARY_OFF,
-	                                      .pending = continues ? UNKNOWN_CHILDREN : 0, .depth = thread->depth};
+	struct summary_level *level = summary.top = summary.top ? summary.top + 1 : own->levels.items + 1;
+	level->pending = continues ? SUMMARY_UNKNOWN_CHILDREN : 0;
+	level->depth = thread->depth;
+	level->phase = summary_covers(body) && !summary.has_given_up ? SUMMARY_RUNS : SUMMARY_OFF;
+	level->is_folded = level->waits_in_frame = false;
 	set_mark(thread, ticks);
 }
 
 void summary_settle(struct thread *thread, uint64_t ticks)
 {
-	if (summary_top->phase == SUMMARY_RUNS || own->folded)
+	if (summary.top->phase == SUMMARY_RUNS || summary.folded)
 		write_summary(thread, ticks);
 }
 
 void summary_drop_levels(const struct thread *thread)
 {
-	struct summary_level *level = summary_top;
+	struct summary_level *level = summary.top;
 	while (level > own->levels.items && level->depth > thread->depth)
 		level--;
-	if (level != summary_top)
+	if (level != summary.top)
 		set_mark(thread, clock_ticks());
-	summary_top = level > own->levels.items ? level : NULL;
+	summary.top = level > own->levels.items ? level : NULL;
 }

@@ -5,6 +5,8 @@
 
 enum { IDENTIFIERS_AT_ONCE = 1024 };
 
+THREAD_LOCAL bool openmp_task_is_hooked;
+
 int64_t openmp_task_new_identifier(void)
 {
 	static _Atomic int64_t handed_out;
@@ -25,8 +27,6 @@ HOT_INLINE int64_t suspend(struct thread *thread, uint32_t id)
 
 int64_t openmp_task_suspend(enum openmp_construct construct, uint32_t place)
 {
-	if (construct == OPENMP_TASKWAIT && summary_phase() == SUMMARY_RUNS && !untied_current)
-		return summary_wait(place, NULL);
 	struct thread *thread = thread_acquire_for(RECORD_OPENMP);
 	if (!thread)
 		return 0;
@@ -38,6 +38,15 @@ int64_t openmp_task_suspend(enum openmp_construct construct, uint32_t place)
 	return suspend(thread, openmp_construct_like(construct, place));
 }
 
+int64_t openmp_task_wait(uint32_t frame)
+{
+	openmp_task_is_hooked = true;
+	if (summary_phase() == SUMMARY_RUNS && !untied_current)
+		return summary_wait(frame, NULL);
+	struct thread *thread = frame ? thread_acquire_for(RECORD_OPENMP) : NULL;
+	return thread ? suspend(thread, frame) : 0;
+}
+
 /* A thread that is shown as waiting is within a hook's frame, a team's last barrier or a taskloop. */
 HOT_INLINE bool is_reported(const struct thread *thread, enum openmp_construct construct)
 {
@@ -46,10 +55,8 @@ HOT_INLINE bool is_reported(const struct thread *thread, enum openmp_construct c
 	       (construct == OPENMP_TARGET && newest->type == TYPE_OMP_TARGET);
 }
 
-int64_t openmp_task_suspend_at(enum openmp_construct construct, const void *address)
+static __attribute__((noinline)) int64_t suspend_shown_at(enum openmp_construct construct, const void *address)
 {
-	if (construct == OPENMP_TASKWAIT && summary_phase() != SUMMARY_OFF)
-		return summary_phase() == SUMMARY_RUNS ? summary_wait(0, address) : 0;
 	struct thread *thread = thread_acquire_for(RECORD_OPENMP);
 	if (!thread)
 		return 0;
@@ -60,6 +67,17 @@ int64_t openmp_task_suspend_at(enum openmp_construct construct, const void *addr
 	/* The barrier that closes a loop has the loop's line. */
 	bool closes = construct == OPENMP_BARRIER && openmp_construct_is_open(thread, OPENMP_LOOP);
 	return suspend(thread, openmp_construct_at(thread, construct, closes ? NULL : address));
+}
+
+int64_t openmp_task_suspend_at(enum openmp_construct construct, const void *address)
+{
+	if (construct != OPENMP_TASKWAIT)
+		return suspend_shown_at(construct, address);
+	if (openmp_task_takes_hook())
+		return 0;
+	if (summary_phase() == SUMMARY_OFF)
+		return suspend_shown_at(construct, address);
+	return summary_phase() == SUMMARY_RUNS ? summary_wait(0, address) : 0;
 }
 
 int64_t openmp_task_loop_at(const void *address, uint32_t *body)
@@ -85,7 +103,11 @@ int64_t openmp_task_loop_at(const void *address, uint32_t *body)
 
 uint32_t openmp_task_body_at(const void *address)
 {
-	struct thread *thread = summary_phase() == SUMMARY_CREATES ? NULL : thread_acquire_for(RECORD_OPENMP);
+	if (openmp_task_takes_hook() || summary_phase() == SUMMARY_CREATES)
+		return 0;
+	if (summary_phase() == SUMMARY_RUNS && address)
+		return summary_construct_at(OPENMP_TASK, address);
+	struct thread *thread = thread_acquire_for(RECORD_OPENMP);
 	if (!thread)
 		return 0;
 	uint32_t body = openmp_construct_is_open(thread, OPENMP_TASK_CREATION)
@@ -95,7 +117,7 @@ uint32_t openmp_task_body_at(const void *address)
 	return body;
 }
 
-HOT_INLINE int64_t create(uint32_t body, int64_t *identifier, bool is_instant)
+static __attribute__((noinline)) int64_t create(uint32_t body, int64_t *identifier, bool is_instant)
 {
 	struct thread *thread = body ? thread_acquire_for(RECORD_OPENMP) : NULL;
 	*identifier = 0;
@@ -119,14 +141,14 @@ HOT_INLINE bool is_folded(uint32_t body)
 
 int64_t openmp_task_create(uint32_t body, int64_t *identifier)
 {
-	return is_folded(body) ? summary_create(identifier) : create(body, identifier, false);
+	return is_folded(body) ? (*identifier = summary_create()) : create(body, identifier, false);
 }
 
 int64_t openmp_task_create_at_once(uint32_t body)
 {
 	int64_t identifier;
 	if (is_folded(body))
-		summary_resume(summary_create(&identifier));
+		summary_resume(identifier = summary_create());
 	else
 		create(body, &identifier, true);
 	return identifier;
@@ -141,13 +163,9 @@ void openmp_task_depend(const void *item, bool writes)
 	}
 }
 
-void openmp_task_resume(int64_t resume_point)
+static __attribute__((noinline)) void resume_shown(int64_t resume_point)
 {
-	if (resume_point < 0) {
-		summary_resume(resume_point);
-		return;
-	}
-	struct thread *thread = resume_point ? thread_acquire_for(RECORD_OPENMP) : NULL;
+	struct thread *thread = thread_acquire_for(RECORD_OPENMP);
 	if (thread) {
 		untied_resume(thread, resume_point, clock_ticks());
 		summary_drop_closed(thread);
@@ -155,27 +173,41 @@ void openmp_task_resume(int64_t resume_point)
 	}
 }
 
-void openmp_task_begin(uint32_t body, int64_t identifier, enum openmp_task_kind kind)
+void openmp_task_resume(int64_t resume_point)
 {
-	if (identifier < 0 && summary_begin(identifier, kind == OPENMP_TASK_CONTINUES))
-		return;
+	openmp_task_is_hooked = false;
+	if (resume_point < 0)
+		summary_resume(resume_point);
+	else if (resume_point)
+		resume_shown(resume_point);
+}
+
+static __attribute__((noinline)) void begin_shown(uint32_t body, int64_t identifier, enum openmp_task_kind kind)
+{
 	struct thread *thread = body ? thread_acquire_for(RECORD_OPENMP) : NULL;
 	if (!thread)
 		return;
 	uint64_t ticks = clock_ticks();
 	untied_begin_task(thread, kind == OPENMP_TASK_MAY_MOVE, ticks);
-	ticks = kind == OPENMP_TASK_CONTINUES ? thread_reopen(thread, &body, 1, ticks)
-	                                      : thread_enter(thread, body, ticks);
+	if (UNLIKELY(kind == OPENMP_TASK_CONTINUES))
+		ticks = thread_reopen(thread, &(uint32_t){body}, 1, ticks);
+	else
+		ticks = thread_enter(thread, body, ticks);
 	thread_value(thread, TYPE_OMP_TASK_IDENTIFIER, identifier < 0 ? 0 : identifier);
 	if (kind != OPENMP_TASK_MAY_MOVE)
 		summary_begin_shown(thread, body, kind == OPENMP_TASK_CONTINUES, ticks);
 	thread_release(thread);
 }
 
-void openmp_task_end(uint32_t body, enum openmp_task_kind kind)
+void openmp_task_begin(uint32_t body, int64_t identifier, enum openmp_task_kind kind)
 {
-	if (kind != OPENMP_TASK_MAY_MOVE && summary_end(kind == OPENMP_TASK_CONTINUES))
-		return;
+	openmp_task_is_hooked = false;
+	if (identifier >= 0 || !summary_begin(identifier, kind == OPENMP_TASK_CONTINUES))
+		begin_shown(body, identifier, kind);
+}
+
+static __attribute__((noinline)) void end_shown(uint32_t body, enum openmp_task_kind kind)
+{
 	struct thread *thread = body ? thread_acquire_for(RECORD_OPENMP) : NULL;
 	if (!thread)
 		return;
@@ -186,4 +218,10 @@ void openmp_task_end(uint32_t body, enum openmp_task_kind kind)
 	untied_end_task(thread);
 	summary_drop_closed(thread);
 	thread_release(thread);
+}
+
+void openmp_task_end(uint32_t body, enum openmp_task_kind kind)
+{
+	if (kind == OPENMP_TASK_MAY_MOVE || !summary_end(kind == OPENMP_TASK_CONTINUES))
+		end_shown(body, kind);
 }

@@ -30,6 +30,7 @@ static struct untied_row {
 } __attribute__((aligned(64))) rows[PARAVER_MAX_ROWS];
 
 THREAD_LOCAL struct untied_task *untied_current;
+THREAD_LOCAL bool untied_were_seen;
 
 static struct untied_task *new_task(struct untied_row *row)
 {
@@ -71,6 +72,7 @@ static struct untied_task *add_segment(struct untied_row *row, struct untied_tas
 {
 	if (row->segments.count == row->segments.capacity && !grow_segments(row))
 		return NULL;
+	untied_were_seen = true;
 	row->segments.items[row->segments.count++] = (struct untied_segment){task, task->version, depth, 0};
 	return task;
 }
@@ -131,7 +133,7 @@ void untied_restore_frames(struct thread *thread, int64_t point, uint64_t ticks)
 	thread_reopen(thread, task->frames, count < task->frame_count ? count : task->frame_count, ticks);
 }
 
-void untied_begin_task(struct thread *thread, bool is_untied, uint64_t ticks)
+void untied_begin_slowly(struct thread *thread, bool is_untied, uint64_t ticks)
 {
 	struct untied_row *row = &rows[thread->row];
 	close_stale(thread, row, ticks);
@@ -141,9 +143,8 @@ void untied_begin_task(struct thread *thread, bool is_untied, uint64_t ticks)
 		free_task(row, task);
 }
 
-void untied_end_task(struct thread *thread)
+void untied_end_slowly(struct thread *thread)
 {
-	if (untied_current)
-		free_task(&rows[thread->row], untied_current);
+	free_task(&rows[thread->row], untied_current);
 	untied_current = NULL;
 }

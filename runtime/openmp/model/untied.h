@@ -15,13 +15,27 @@ enum { RESUME_DEPTH_BITS = 20, RESUME_DEPTH_MASK = (1 << RESUME_DEPTH_BITS) - 1 
 /* The untied task that the thread runs, or NULL. */
 extern THREAD_LOCAL struct untied_task *untied_current __attribute__((visibility("hidden")));
 
+/* Whether the thread has ever run one. */
+extern THREAD_LOCAL bool untied_were_seen __attribute__((visibility("hidden")));
+
 /* The slow halves of the functions below. */
+void untied_begin_slowly(struct thread *thread, bool is_untied, uint64_t ticks);
+void untied_end_slowly(struct thread *thread);
 int64_t untied_save_frames(struct thread *thread);
 void untied_restore_frames(struct thread *thread, int64_t point, uint64_t ticks);
 
 /* Call before opening the frame of any task, implicit or explicit, and after closing that of an explicit one. */
-void untied_begin_task(struct thread *thread, bool is_untied, uint64_t ticks);
-void untied_end_task(struct thread *thread);
+HOT_INLINE void untied_begin_task(struct thread *thread, bool is_untied, uint64_t ticks)
+{
+	if (UNLIKELY(is_untied || untied_were_seen))
+		untied_begin_slowly(thread, is_untied, ticks);
+}
+
+HOT_INLINE void untied_end_task(struct thread *thread)
+{
+	if (UNLIKELY(untied_current))
+		untied_end_slowly(thread);
+}
 
 /* Returns the resume point of the current task. Call it before opening the frames of a scheduling point. */
 HOT_INLINE int64_t untied_suspend(struct thread *thread)
