@@ -15,9 +15,12 @@
 #include "runtime/core/run/identity.h"
 #include "runtime/core/run/say.h"
 
-static const char *why_alone = "the program ended without MPI_Finalize";
+#define UNFINALIZED "the program ended without MPI_Finalize"
+
+static const char *why_alone = UNFINALIZED;
 
 static THREAD_LOCAL bool is_in_exit;
+static _Atomic bool has_left_mpi;
 
 int __cxa_thread_atexit_impl(void (*destructor)(void *object), void *object, void *in_library);
 
@@ -48,8 +51,8 @@ void job_expect(void)
 void job_join(struct transport *transport, const char *obstacle, int rank, int ranks, bool spawned)
 {
 	int error = errno;
-	if (obstacle)
-		why_alone = obstacle;
+	why_alone = obstacle ? obstacle : UNFINALIZED;
+	has_left_mpi = false;
 	process_settings();
 	struct thread *self = thread_acquire_unsettled();
 	other_threads_after_mpi();
@@ -93,6 +96,11 @@ void job_finish(struct transport *transport)
 	errno = error;
 }
 
+void job_set_idle(bool is_idle)
+{
+	has_left_mpi = is_idle;
+}
+
 void job_leave(void)
 {
 	/* Without MPI, the processes that a launcher started are runs of their own. */
@@ -100,6 +108,6 @@ void job_leave(void)
 		say_held(NULL);
 		identify(this_process.own_run, 0, 0);
 	}
-	process_end_recording(this_process.has_joined ? CUT_EXITED : 0);
-	merging_finish((struct job_end){NULL, why_alone, .is_at_exit = true});
+	process_end_recording(this_process.has_joined && !has_left_mpi ? CUT_EXITED : 0);
+	merging_finish((struct job_end){NULL, why_alone, .is_at_exit = true, .last_merges = has_left_mpi});
 }

@@ -9,6 +9,7 @@
 #include "runtime/core/files/paths.h"
 #include "runtime/core/files/spool.h"
 #include "runtime/core/modes/profile_mode.h"
+#include "runtime/core/process/last_out.h"
 #include "runtime/core/run/identity.h"
 #include "runtime/core/run/ranks.h"
 #include "runtime/core/run/recording.h"
@@ -193,6 +194,17 @@ static void skip(const char *why)
 	say_how_to_finish(why);
 }
 
+static void merge_if_last(const char *why_alone)
+{
+	bool is_first;
+	if ((merging_deferred = last_out_sign(&is_first)))
+		merge(NULL);
+	else if (is_first)
+		say("%s, so the rank that ends last writes the trace; if none does, finish with: %s", why_alone,
+		    spool_merge_command(paths_shown(paths.spool), paths.replaces ? paths_shown(paths.output) : NULL)
+		            .text);
+}
+
 static void finish(void *context)
 {
 	const struct job_end *end = context;
@@ -210,6 +222,8 @@ static void finish(void *context)
 		merge(NULL);
 	else if (!ranks_reduce(transport, recording_settings.merge, REDUCE_MIN))
 		skip("TRACECC_MERGE is off");
+	else if (!is_whole_job && end->last_merges && spool_path() && !recording_settings.solo)
+		merge_if_last(end->why_alone);
 	else if (!is_whole_job)
 		skip(recording_settings.solo ? "TRACECC_SOLO is set" : end->why_alone);
 	else if (!defer(transport, end->cannot_wait))

@@ -13,6 +13,7 @@ struct job_end {
 	struct transport *transport;
 	const char *why_alone; /* why there is no transport */
 	bool is_at_exit;       /* or at exec: the program's heap and threads cannot be trusted, so a child merges */
+	bool last_merges;      /* at exit, with no transport: the rank that ends last merges for all */
 	bool cannot_wait;      /* threads would run on destroyed objects during a merge */
 };
 

@@ -54,6 +54,7 @@ DEFINE_WRAPPER(ROUTINE_Init, Init, "MPI_Init", (int *argc, char ***argv), (argc,
 DEFINE_WRAPPER(ROUTINE_Init, Init_thread, "MPI_Init_thread", (int *argc, char ***argv, int required, int *provided),
                (argc, argv, required, provided), , (argc, argv, required, provided))
 DEFINE_WRAPPER(ROUTINE_Finalize, Finalize, "MPI_Finalize", (void), (), , ())
+DEFINE_WRAPPER(ROUTINE_Buffer_flush, Buffer_flush, "MPI_Buffer_flush", (void), (), , ())
 
 /* Some tools take further arguments, such as a region's name. Those that lie in integer registers are passed on. */
 PUBLIC int library_Pcontrol(int level, ...) __asm__("PMPI_Pcontrol");

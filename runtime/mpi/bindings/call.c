@@ -127,7 +127,7 @@ bool call_begin(struct mpi_call *call, enum mpi_routine routine, const struct mp
 	if (UNLIKELY(!(recording_includes(RECORD_MPI) && (starts || membership_is_known()) && enter(call)))) {
 		if (routines[routine].frame.definition.type == TYPE_MPI_POINT_TO_POINT)
 			membership_miss_message();
-		if (!starts)
+		if (!starts && routine != ROUTINE_Session_finalize)
 			return false;
 		call->framed = call->linked = false;
 		call->hidden = true;

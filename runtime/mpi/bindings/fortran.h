@@ -84,6 +84,7 @@ DEFINE_WRAPPER(ROUTINE_Init, init, SYMBOL("_init", ), (MPI_Fint * ierror), (ierr
 DEFINE_WRAPPER(ROUTINE_Init, init_thread, SYMBOL("_init_thread", ), (void *required, void *provided, MPI_Fint *ierror),
                (required, provided, ierror), , (required, provided, &error))
 DEFINE_WRAPPER(ROUTINE_Finalize, finalize, SYMBOL("_finalize", ), (MPI_Fint * ierror), (ierror), , (&error))
+DEFINE_WRAPPER(ROUTINE_Buffer_flush, buffer_flush, SYMBOL("_buffer_flush", ), (MPI_Fint * ierror), (ierror), , (&error))
 
 /* The standard gives MPI_Pcontrol no ierror, but some libraries have one, and only ever report success. Some tools take
  * a name in its place, whose length follows. */
@@ -111,14 +112,35 @@ ROUTED(void, pcontrol, ROUTINE_COUNT, "mpi" SYMBOL("_pcontrol", ), PROFILING_PRE
 #endif
 
 #if !LARGE_COUNTS
-/* The standard says 1, but the mpi_f08 of some MPICH releases counts from 0. So the library is asked, once. */
+static int give_no_status(void *state, MPI_Status *status)
+{
+	(void)state;
+	*status = (MPI_Status){0};
+	return MPI_SUCCESS;
+}
+
+static int free_nothing(void *state)
+{
+	(void)state;
+	return MPI_SUCCESS;
+}
+
+static int cancel_nothing(void *state, int is_complete)
+{
+	(void)state, (void)is_complete;
+	return MPI_SUCCESS;
+}
+
+/* The standard says 1, but the mpi_f08 of some MPICH releases counts from 0. So the library is asked, once, with
+ * a request that needs no communicator: a program that uses only sessions has no predefined one. */
 static int first_index(bool some)
 {
 	static _Atomic int known[2] = {-1, -1};
 	if (known[some] < 0) {
 		MPI_Request request;
 		route_is_private = true;
-		PMPI_Irecv(NULL, 0, MPI_BYTE, MPI_PROC_NULL, 0, MPI_COMM_SELF, &request);
+		PMPI_Grequest_start(give_no_status, free_nothing, cancel_nothing, NULL, &request);
+		PMPI_Grequest_complete(request);
 		MPI_Fint handle = PMPI_Request_c2f(request), one = 1, count, index = 1, error;
 		MPI_Status status;
 		if (some)

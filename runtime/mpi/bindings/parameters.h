@@ -46,6 +46,7 @@
 #define PARAMETER_file MPI_File, HANDLE, file
 #define PARAMETER_file_out MPI_File *, POINTER, file
 #define PARAMETER_group MPI_Group, HANDLE, group
+#define PARAMETER_session session_handle *, POINTER, session
 #define PARAMETER_message MPI_Message *, POINTER, message
 #define PARAMETER_flag int *, POINTER, flag
 #define PARAMETER_indices int *, POINTER, indices
@@ -105,7 +106,7 @@
 #define PARAMETER_size_out COUNT_TYPE *, UNREAD,
 #define PARAMETER_sources const int *, UNREAD,
 #define PARAMETER_weights const int *, UNREAD,
-#define PARAMETER_session session_handle *, UNREAD,
+#define PARAMETER_other_session session_handle, UNREAD,
 
 #define PASTE(a, b) PASTE_EXPANDED(a, b)
 #define PASTE_EXPANDED(a, b) a##b

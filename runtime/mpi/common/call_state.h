@@ -57,7 +57,7 @@ struct mpi_call {
 	MPI_Comm comm;
 	MPI_Aint displacement;
 	int root, partitions, request_count;
-	void *requests, *statuses, *newcomm, *message, *flag, *indices, *outcount, *win, *file, *group;
+	void *requests, *statuses, *newcomm, *message, *flag, *indices, *outcount, *win, *file, *group, *session;
 	bool status_list;
 
 	enum mpi_routine routine;

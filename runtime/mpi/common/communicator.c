@@ -24,6 +24,8 @@ struct communicator_keys {
 
 struct mpi_communicator communicator_world = {.key = SPOOL_WORLD, .shown_key = SPOOL_WORLD, .in_world_order = true};
 
+_Atomic MPI_Group communicator_everyone;
+
 static struct handle_map by_handle;
 static struct handle_map repeats;
 
@@ -55,10 +57,13 @@ static bool translate(struct rank_group *members, MPI_Group group)
 	int *own_ranks = members->ranks + members->count;
 	for (int i = 0; i < members->count; i++)
 		own_ranks[i] = i;
-	MPI_Group everyone;
-	PMPI_Comm_group(MPI_COMM_WORLD, &everyone);
+	MPI_Group everyone = communicator_everyone;
+	bool has_world = world.has_joined || !everyone;
+	if (has_world)
+		PMPI_Comm_group(MPI_COMM_WORLD, &everyone);
 	PMPI_Group_translate_ranks(group, members->count, own_ranks, everyone, members->ranks);
-	PMPI_Group_free(&everyone);
+	if (has_world)
+		PMPI_Group_free(&everyone);
 	for (int i = 0; i < members->count; i++)
 		if (members->ranks[i] == MPI_UNDEFINED)
 			members->ranks[i] = -1;

@@ -38,6 +38,9 @@ struct mpi_communicator {
 
 extern struct mpi_communicator communicator_world;
 
+/* An open session's group of all processes, or 0. It stands in for MPI_COMM_WORLD's until MPI_Init. */
+extern _Atomic MPI_Group communicator_everyone;
+
 /* Folds a word into a key. Unlike base's hash_word, it keeps pairs of small numbers apart. It must not change: the
  * ranks of one job may be linked with different releases. */
 static inline uint64_t communicator_hash(uint64_t hash, uint64_t word)

@@ -10,8 +10,9 @@
 #include "runtime/core/api.h"
 
 extern struct mpi_world {
-	_Atomic bool known;
-	bool concurrent; /* MPI_THREAD_MULTIPLE */
+	_Atomic bool known;      /* from MPI_Init, or from a session */
+	_Atomic bool has_joined; /* from MPI_Init */
+	bool concurrent;         /* MPI_THREAD_MULTIPLE, or sessions, of which each has a level of its own */
 	int rank, size;
 	uint64_t completed_send; /* the one handle that the library gives to all sends that are complete at once */
 	pthread_mutex_t lock;

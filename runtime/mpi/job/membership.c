@@ -8,6 +8,7 @@
 #include "runtime/core/run/say.h"
 #include "runtime/mpi/common/behaviour.h"
 #include "runtime/mpi/common/communicator.h"
+#include "runtime/mpi/job/sessions.h"
 #include "runtime/mpi/job/slurm_count.h"
 #include "runtime/mpi/job/traced_ranks.h"
 #include "runtime/mpi/messages/poll.h"
@@ -16,7 +17,7 @@
 /* The standard lets MPI_COMM_SELF's callbacks communicate. MPICH then runs MPI_COMM_WORLD's, and lets them too. */
 #define LAST_TO_LOSE_ATTRIBUTES (IS_OPEN_MPI ? MPI_COMM_SELF : MPI_COMM_WORLD)
 
-static _Atomic bool init_was_seen, session_was_seen, trace_is_written;
+static _Atomic bool init_was_seen, trace_is_written;
 static _Atomic unsigned late_calls;
 static struct mpi_transport connection;
 static struct transport *transport; /* NULL if we must not communicate */
@@ -53,7 +54,7 @@ static void join_job(const char *obstacle)
 	PMPI_Comm_size(MPI_COMM_WORLD, &world.size);
 	PMPI_Query_thread(&level);
 	PMPI_Comm_get_parent(&parent);
-	world.concurrent = level == MPI_THREAD_MULTIPLE;
+	world.concurrent |= level == MPI_THREAD_MULTIPLE;
 	communicator_world.rank = world.rank;
 	communicator_world.position = (uint32_t)world.rank;
 	communicator_world.size = communicator_world.peers = world.size;
@@ -71,8 +72,42 @@ static void join_job(const char *obstacle)
 	PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, leave_job, &keyval, NULL);
 	PMPI_Comm_set_attr(LAST_TO_LOSE_ATTRIBUTES, keyval, NULL);
 	PMPI_Comm_free_keyval(&keyval);
+	world.has_joined = true;
 	atomic_store_explicit(&world.known, true, memory_order_release);
 	errno = error;
+}
+
+/* No call is sure to bring all ranks of such a program together, so each records alone, unless MPI_Init follows. */
+static void join_through_session(const struct mpi_call *call)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	int error = errno;
+	membership_is_known();
+	MPI_Group everyone = sessions_open(call);
+	pthread_mutex_lock(&lock);
+	world.concurrent = true;
+	if (!world.known && everyone != MPI_GROUP_NULL) {
+		PMPI_Group_rank(everyone, &world.rank);
+		PMPI_Group_size(everyone, &world.size);
+		world.completed_send = HANDLE_KEY(MPI_REQUEST_NULL);
+		poll_start();
+		job_join(NULL, "the program uses MPI's sessions without MPI_Init", world.rank, world.size, false);
+		atomic_store_explicit(&world.known, true, memory_order_release);
+	}
+	pthread_mutex_unlock(&lock);
+	job_set_idle(false);
+	errno = error;
+}
+
+static void leave_session(struct mpi_call *call)
+{
+	int initialized;
+	PMPI_Initialized(&initialized);
+	if (!sessions_close(call) || initialized)
+		return;
+	poll_finish();
+	request_abandon_all();
+	job_set_idle(true);
 }
 
 /* The other ranks may never get here, so this one cannot wait for them. */
@@ -101,7 +136,8 @@ void membership_miss_message(void)
 
 static void expect_start(struct mpi_call *call)
 {
-	*(call->routine == ROUTINE_Init ? &init_was_seen : &session_was_seen) = true;
+	if (call->routine == ROUTINE_Init)
+		init_was_seen = true;
 	job_expect();
 	traced_ranks_announce();
 }
@@ -109,8 +145,10 @@ static void expect_start(struct mpi_call *call)
 static void finish_start(struct mpi_call *call)
 {
 	traced_ranks_started();
-	if (call->routine == ROUTINE_Init && call->error == MPI_SUCCESS && !world.known)
+	if (call->routine == ROUTINE_Init && call->error == MPI_SUCCESS && !world.has_joined)
 		join_job(NULL);
+	else if (call->routine == ROUTINE_Session_init && call->error == MPI_SUCCESS)
+		join_through_session(call);
 }
 
 static void report_last_polls(struct mpi_call *call)
@@ -140,12 +178,10 @@ static void finish(void)
 	/* These ranks never meet, so each would repeat the warning. */
 	if (initialized && !init_was_seen)
 		(this_process.id.rank ? world_note : world_warn)(JOB_MPI_MISSED);
-	else if (session_was_seen)
-		world_warn("the program uses MPI's sessions without MPI_Init, so its MPI calls and messages are not "
-		           "traced");
 }
 
 OBSERVER(.finish = finish)
 
 BEHAVIOUR(init) = {.prepare = expect_start, .absorb = finish_start};
+BEHAVIOUR(session_finalize) = {.prepare = leave_session};
 BEHAVIOUR(finalize) = {.describe = report_last_polls, .absorb = report_late_calls};

@@ -32,7 +32,7 @@ static _Atomic bool is_starting; /* under another PMPI tool, one start passes ou
 
 void traced_ranks_announce(void)
 {
-	if (world.known || atomic_exchange(&is_starting, true))
+	if (world.has_joined || atomic_exchange(&is_starting, true))
 		return;
 	int error = errno;
 	const struct settings *settings = process_settings();

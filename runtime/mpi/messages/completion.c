@@ -202,21 +202,49 @@ static void name_found(struct mpi_call *call, int index, int status_index)
 		link_found(call, request->communicator, argument_status(call, status_index, &space));
 }
 
+/* A list of ignored statuses is replaced only if it is short. */
 static void prepare_get_status(struct mpi_call *call)
 {
-	argument_need_status(call);
+	if (!call->status_list || call->request_count <= CALL_FEW_REQUESTS)
+		argument_need_status(call);
+}
+
+static bool may_name(const struct mpi_call *call)
+{
+	return call->linked && call->error == MPI_SUCCESS && !argument_ignores_status(call);
 }
 
 static void conclude_get_status(struct mpi_call *call)
 {
-	if (call->linked && call->error == MPI_SUCCESS && argument_flag(call))
-		name_found(call, 0, 0);
+	for (int i = 0; may_name(call) && argument_flag(call) && i < call->request_count; i++)
+		name_found(call, i, i);
+}
+
+static void conclude_get_status_any(struct mpi_call *call)
+{
+	if (may_name(call) && argument_flag(call))
+		name_found(call, index_at(call, 0), 0);
+}
+
+static void conclude_get_status_some(struct mpi_call *call)
+{
+	for (int i = 0; may_name(call) && i < argument_integer(call, call->outcount, 0); i++)
+		name_found(call, index_at(call, i), i);
 }
 
 BEHAVIOUR(get_status) = {.prepare = prepare_get_status,
                          .conclude = conclude_get_status,
                          .poll = POLL_GET_STATUS,
                          .found = poll_flag_is_set};
+BEHAVIOUR(get_status_any) = {.prepare = prepare_get_status,
+                             .conclude = conclude_get_status_any,
+                             .poll = POLL_GET_STATUS,
+                             .found = found_any};
+BEHAVIOUR(get_status_some) = {.prepare = prepare_get_status,
+                              .conclude = conclude_get_status_some,
+                              .poll = POLL_GET_STATUS,
+                              .found = found_some};
+BEHAVIOUR(iflush) = {.conclude = request_keep_local};
 
 static void prepare_cancel(struct mpi_call *call)
 {

@@ -206,10 +206,23 @@ class Matching(MpiSandbox):
             self.assertEqual([m.size for m in trace.messages if m.tag == 3], [4, 32, 32])
             self.assertEqual(trace.events[50100002, 12], 4)
 
-    def test_a_program_with_only_a_session_is_told_that_it_is_not_traced(self):
-        self.build(PROGRAMS / "unshown.c")
-        done = self.command("./app", "session", ranks=2)
-        self.assertEqual("sessions without MPI_Init" in done.stderr, "has sessions" in done.stdout)
+    def test_a_program_that_uses_sessions_is_traced_with_or_without_mpi_init(self):
+        self.build(PROGRAMS / "sessions.c")
+        for arguments in [], ["init"]:
+            done = self.command("./app", *arguments, ranks=2, env={"TRACECC_OUTPUT": "app.prv"})
+            if "has sessions" not in done.stdout:
+                self.skipTest("the library has no sessions")
+            trace = self.trace()
+            self.assertEqual(traffic(trace), {(rank, 1 - rank, tag, 4): 1 for rank in (0, 1) for tag in (1, 2, 3)})
+            self.assertEqual(trace.entries(50000003, "MPI_Session_finalize"), 2 if arguments else 4)
+            self.assertNotIn(40000100, trace.rows)
+            self.assertNotIn("app.spool", self.files())
+            if "has MPI 4.1" in done.stdout:
+                made = {call.name: dict(call.links) for call in linked_calls(trace, 0)}
+                for form in "any", "all", "some":
+                    self.assertEqual([made[f"MPI_Request_get_status_{form}"][key] for key in ("peer", "tag")], [2, 3])
+                self.assertLess({"MPI_Comm_flush_buffer", "MPI_Comm_iflush_buffer", "MPI_Comm_detach_buffer"},
+                                set(made))
 
 
 if __name__ == "__main__":

@@ -8,6 +8,17 @@ import sandbox
 TABLE = (sandbox.ROOT / "runtime/mpi/calls.def").read_text()
 ROW = re.compile(r"^(UNIQUE|CALL|COUNTED)\((\w+), (?:[a-z]\w*, )?([A-Z_]+), (\d+), ([A-Z_]+),", re.M)
 
+# The calls that never wait for another process. A call that a new standard adds must go here or into the table.
+LOCAL = re.compile(r"""
+    (Abi|Add_error|Remove_error|Aint|Attr|Errhandler|Error|Get|Grequest|Group|Info|Keyval|Op|Sizeof|Status|T|Type)_\w+
+  | \w+_(c2f|f2c|fromint|toint|errhandler|keyval|attr|attach_buffer)
+  | (Comm|Win)_(get_\w+|set_name) | Comm_(compare|group|remote_group|remote_size|test_inter) | Win_shared_query
+  | Session_(get_\w+|set_info) | File_get_(amode|atomicity|byte_offset|group|info|position|type_extent|view)
+  | Cart_(coords|get|map|rank|shift) | Graph_(get|map) | (Dist_g|G)raph_neighbors(_count)? | (Cartdim|Graphdims)_get
+  | Dims_create | Topo_test | (Pack|Unpack)\w* | (Alloc|Free)_mem | (Open|Close)_port | Address | Buffer_attach
+  | Initialized | Finalized | Is_thread_main | Query_thread | Reduce_local | Register_datarep | Test_cancelled
+  | Wtick | Wtime""", re.X)
+
 
 def numbers(path, macro):
     """NAME -> (number, label), from one of the writer's tables."""
@@ -42,6 +53,20 @@ class Table(sandbox.Sandbox):
     def test_the_manual_lists_the_table(self):
         manual = (sandbox.ROOT / "doc/mpi.md").read_text()
         self.assertTrue(manual.endswith("|---|\n" + manual_table()), f"doc/mpi.md must end with:\n{manual_table()}")
+
+    @sandbox.needs_mpi
+    def test_every_call_of_each_mpi_h_that_can_wait_is_in_the_table(self):
+        traced = {name for _, name, *_ in ROW.findall(TABLE)} | {"Init_thread", "Pcontrol"}
+        counted = {f"{name}_c" for form, name, *_ in ROW.findall(TABLE) if form == "COUNTED"}
+        self.assertEqual(list(filter(LOCAL.fullmatch, traced)), [])
+        compilers = {re.search("^compiler=(.*)", path.read_text(), re.M)[1]
+                     for path in sandbox.BUILD.glob("lib/tracecc/mpi/*/description")}
+        for compiler in compilers | {sandbox.MPICC}:
+            header = self.command(compiler, "-E", self.write("header.c", "#include <mpi.h>\n")).stdout
+            declared = set(re.findall(r"\bPMPI_(\w+) *\(", header))
+            self.assertIn("Waitall", declared)
+            self.assertEqual([name for name in sorted(declared - traced - counted)
+                              if not LOCAL.fullmatch(name.removesuffix("_c"))], [], compiler)
 
     @sandbox.needs_mpi
     def test_every_call_of_mpi_3_is_wrapped_in_every_binding(self):

@@ -1,5 +1,5 @@
 /* Uses MPI, on two ranks, in ways that the wrappers see only in part.
- * usage: unshown self|world|reused|twins|session */
+ * usage: unshown self|world|reused|twins */
 #include <mpi.h>
 #include <stdio.h>
 #include <string.h>
@@ -32,25 +32,9 @@ static MPI_Comm use_unseen(int sender)
 	return comm;
 }
 
-static int use_session(void)
-{
-#ifdef MPI_SESSION_NULL
-	MPI_Session session;
-	MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
-	puts("has sessions");
-	MPI_Session_finalize(&session);
-#else
-	MPI_Init(NULL, NULL);
-	MPI_Finalize();
-#endif
-	return 0;
-}
-
 int main(int argc, char **argv)
 {
 	const char *way = argv[1];
-	if (strcmp(way, "session") == 0)
-		return use_session();
 	MPI_Init(&argc, &argv);
 	MPI_Comm_rank(MPI_COMM_WORLD, &rank);
 	if (strcmp(way, "reused") == 0) {

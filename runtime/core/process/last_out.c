@@ -1,0 +1,67 @@
+#include "runtime/core/process/last_out.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/system/file.h"
+#include "runtime/core/files/spool.h"
+#include "runtime/core/run/identity.h"
+#include "runtime/core/system/clock.h"
+#include "runtime/core/system/pages.h"
+#include "spool/folder.h"
+
+/* Beyond this, one process would take too long over the merge. */
+enum { MOST_SIGNERS = 4096 };
+
+/* The list has one for each rank, in their order. */
+struct signature {
+	uint64_t ended_ns;
+	char file[NAME_MAX + 1];
+};
+
+/* A launcher may give an earlier run the same ID. Its ranks ended before this one started. */
+static bool read_signature(int list, uint32_t rank, struct signature *signature)
+{
+	return file_read(list, signature, sizeof *signature, rank * sizeof *signature) == sizeof *signature &&
+	       signature->ended_ns > this_process.id.start.ns;
+}
+
+static const char *const *other_files(int list)
+{
+	const struct spool_process *id = &this_process.id;
+	struct signature signature;
+	int folder = (int)(basename(spool_path()) - spool_path());
+	size_t room = (size_t)folder + sizeof signature.file, count = 0;
+	const char **files = pages_take(id->ranks * (sizeof *files + room));
+	for (uint32_t rank = 0; files && rank < id->ranks; rank++) {
+		char *path = (char *)(files + id->ranks) + count * room;
+		if (!read_signature(list, rank, &signature))
+			return NULL;
+		snprintf(path, room, "%.*s%.*s", folder, spool_path(), NAME_MAX, signature.file);
+		if (rank != id->rank)
+			files[count++] = path;
+	}
+	if (files)
+		files[count] = NULL;
+	return files;
+}
+
+const char *const *last_out_sign(bool *is_first)
+{
+	const struct spool_process *id = &this_process.id;
+	struct spool_path path = spool_left_path(spool_path(), id->run);
+	int list = open(path.text, O_CREAT | O_RDWR | O_CLOEXEC, 0666);
+	/* NFS shows a file's new bytes to other nodes once a descriptor for writing is closed, or under a lock. */
+	close(open(spool_path(), O_WRONLY | O_CLOEXEC));
+	bool is_locked = fcntl(list, F_SETLKW, &(struct flock){.l_type = F_WRLCK}) == 0;
+	*is_first = !is_locked || lseek(list, 0, SEEK_END) == 0;
+
+	struct signature own = {.ended_ns = clock_instant().ns};
+	snprintf(own.file, sizeof own.file, "%s", basename(spool_path()));
+	bool has_signed = is_locked && pwrite(list, &own, sizeof own, (off_t)(id->rank * sizeof own)) == sizeof own;
+	const char *const *files = has_signed && id->ranks <= MOST_SIGNERS ? other_files(list) : NULL;
+	close(list);
+	return files;
+}
