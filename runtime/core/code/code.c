@@ -77,6 +77,12 @@ uint32_t code_id(uint32_t type, const void *address)
 	return remember(key, define(type, &image, stamp, address));
 }
 
+bool code_is_permanent(const void *address)
+{
+	struct image image;
+	return image_find(address, &image) && image_is_permanent(&image);
+}
+
 /* Reading names may load a library, and so wait for the loader's lock. A thread within dlopen holds that lock and may
  * need a name too. So no thread waits for the shared reader: if it is taken, the thread opens its own. */
 static void define_name(void *context)

@@ -11,6 +11,9 @@
  * calls no malloc; with glibc 2.35 or later it is safe in a signal handler. */
 uint32_t code_id(uint32_t type, const void *address) CORE_API(code_id);
 
+/* Whether the address lies in a binary that is never unloaded, so that its ID may be kept. */
+bool code_is_permanent(const void *address) CORE_API(code_is_permanent);
+
 /* The label of a definition, or its function's name if it has an address. Needs an acquired thread. The first call for
  * an address is slow and calls malloc. */
 const char *code_name(uint32_t id) CORE_API(code_name);

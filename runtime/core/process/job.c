@@ -20,7 +20,6 @@
 static const char *why_alone = UNFINALIZED;
 
 static THREAD_LOCAL bool is_in_exit;
-static _Atomic bool has_left_mpi;
 
 int __cxa_thread_atexit_impl(void (*destructor)(void *object), void *object, void *in_library);
 
@@ -52,7 +51,7 @@ void job_join(struct transport *transport, const char *obstacle, int rank, int r
 {
 	int error = errno;
 	why_alone = obstacle ? obstacle : UNFINALIZED;
-	has_left_mpi = false;
+	this_process.has_left_mpi = false;
 	process_settings();
 	struct thread *self = thread_acquire_unsettled();
 	other_threads_after_mpi();
@@ -96,11 +95,6 @@ void job_finish(struct transport *transport)
 	errno = error;
 }
 
-void job_set_idle(bool is_idle)
-{
-	has_left_mpi = is_idle;
-}
-
 void job_leave(void)
 {
 	/* Without MPI, the processes that a launcher started are runs of their own. */
@@ -108,6 +102,6 @@ void job_leave(void)
 		say_held(NULL);
 		identify(this_process.own_run, 0, 0);
 	}
-	process_end_recording(this_process.has_joined && !has_left_mpi ? CUT_EXITED : 0);
-	merging_finish((struct job_end){NULL, why_alone, .is_at_exit = true, .last_merges = has_left_mpi});
+	process_end_recording(this_process.has_joined && !this_process.has_left_mpi ? CUT_EXITED : 0);
+	merging_finish((struct job_end){NULL, why_alone, .is_at_exit = true, .last_merges = this_process.has_left_mpi});
 }

@@ -19,9 +19,6 @@ void job_join(struct transport *transport, const char *obstacle, int rank, int r
 /* Before PMPI_Finalize: measures the clocks again, ends recording, which closes what is open, and merges. */
 void job_finish(struct transport *transport) CORE_API(job_finish);
 
-/* For a rank that has joined through MPI's sessions alone: whether all of them are closed, so that it may exit. */
-void job_set_idle(bool is_idle) CORE_API(job_set_idle);
-
 /* The warning that MPI was used without the tracer seeing it, and the topic (say.h) of all such warnings. */
 #define JOB_MPI_MISSED                                                                                                \
 	"the program used MPI, but none of its calls was recorded: those that it finds with dlsym or makes by PMPI_ " \

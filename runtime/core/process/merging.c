@@ -6,10 +6,10 @@
 #include <string.h>
 
 #include "base/system/library.h"
+#include "runtime/core/files/last_out.h"
 #include "runtime/core/files/paths.h"
 #include "runtime/core/files/spool.h"
 #include "runtime/core/modes/profile_mode.h"
-#include "runtime/core/process/last_out.h"
 #include "runtime/core/run/identity.h"
 #include "runtime/core/run/ranks.h"
 #include "runtime/core/run/recording.h"

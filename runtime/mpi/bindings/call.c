@@ -5,7 +5,7 @@
 #include "runtime/counters/hooks.h"
 #include "runtime/mpi/common/behaviour.h"
 #include "runtime/mpi/common/communicator.h"
-#include "runtime/mpi/common/details.h"
+#include "runtime/mpi/common/usual_call.h"
 #include "runtime/mpi/job/membership.h"
 #include "runtime/mpi/messages/poll.h"
 
@@ -34,12 +34,6 @@ _Static_assert(AGREES(Init, INIT) && AGREES(Finalize, FINALIZE) && AGREES(Barrie
                        AGREES(Allreduce, ALLREDUCE) && AGREES(Alltoall, ALLTOALL) && AGREES(Allgather, ALLGATHER),
                "see events/values.h");
 
-/* The program's call that this thread is in. */
-static THREAD_LOCAL struct {
-	uintptr_t address; /* of its struct mpi_call, on the stack; 0 if there is none */
-	enum mpi_routine routine;
-} outermost;
-
 /* A library's Fortran binding may repeat the call in C. This is the routine to expect, and to ignore. */
 static THREAD_LOCAL enum mpi_routine forwarded = ROUTINE_COUNT;
 
@@ -52,20 +46,21 @@ HOT_INLINE uint32_t frame_of(enum mpi_routine routine)
  * it. */
 static void recover_if_abandoned(struct thread *thread, const struct mpi_call *call)
 {
-	if (!outermost.address || (uintptr_t)(call + 1) <= outermost.address)
+	if (!call_outermost.address || (uintptr_t)(call + 1) <= call_outermost.address)
 		return;
-	thread_leave(thread, frame_of(outermost.routine), clock_ticks());
+	thread_leave(thread, call_outermost.frame, clock_ticks());
 	thread->inside = 0;
-	outermost.address = 0;
+	call_outermost.address = 0;
 }
 
-/* A pause that began within the call hides the rest of it. */
-HOT_INLINE void follow_pause(const struct thread *thread, struct mpi_call *call)
+/* Also lets later calls from this place take the usual way. */
+static uint32_t site_of(const struct thread *thread, const struct mpi_call *call)
 {
-	if (UNLIKELY(thread->paused)) {
-		call->hidden = true;
-		call->linked = false;
-	}
+	uint32_t site = callers_site(thread, call->caller);
+	if (call->linked && call->behaviour->begin_usually && !world.concurrent && !callers_hook &&
+	    !recording_mutes(MUTED_CALLERS) && code_is_permanent(call->caller))
+		*usual_site_of(call->caller) = (struct usual_site){call->caller, call->routine, call->frame, site, 0};
+	return site;
 }
 
 HOT_INLINE bool enter(struct mpi_call *call)
@@ -82,43 +77,32 @@ HOT_INLINE bool enter(struct mpi_call *call)
 	call->hidden = !call->framed || thread->paused;
 	call->linked = !call->hidden && row_keeps_messages(thread);
 	if (LIKELY(call->framed)) {
-		outermost.address = (uintptr_t)call;
-		outermost.routine = call->routine;
 		call->frame = frame_of(call->routine);
+		call_outermost = (struct outermost_call){(uintptr_t)call, call->frame};
 		if (behaviour->poll)
 			counters_keep(call->entry = clock_ticks());
 		else
-			details_begin_entry(thread, call);
+			details_begin_entry(call, site_of(thread, call));
 	}
 	if (behaviour->describe) {
 		thread_release(thread);
 		behaviour->describe(call);
 		if (UNLIKELY(!(thread = thread_acquire())))
 			return true;
-		follow_pause(thread, call);
 	}
-	if (LIKELY(call->details.due == DUE_ENTRY)) {
-		uint32_t id = details_id(call);
-		details_write_entry(thread, call, id, clock_ticks());
-	} else if (call->details.count) {
-		details_append(thread, call, 0, details_id(call));
-	}
+	details_end_entry(thread, call);
 	thread_release(thread);
 	return true;
 }
 
-bool call_begin(struct mpi_call *call, enum mpi_routine routine, const struct mpi_binding *binding, const void *caller)
+static bool begin(struct mpi_call *call)
 {
-	if (UNLIKELY(forwarded == routine) && !binding->fortran) {
+	enum mpi_routine routine = call->routine;
+	if (UNLIKELY(forwarded == routine) && !call->binding->fortran) {
 		forwarded = ROUTINE_COUNT;
 		return false;
 	}
-	call->routine = routine;
-	call->binding = binding;
-	call->caller = caller;
-	call->behaviour = routines[routine].behaviour;
 	call->entry = call->exit = 0;
-	call->communicator = NULL;
 	call->details.count = 0;
 	call->details.due = DUE_NOTHING;
 
@@ -135,9 +119,30 @@ bool call_begin(struct mpi_call *call, enum mpi_routine routine, const struct mp
 	}
 	if (call->behaviour->prepare)
 		call->behaviour->prepare(call);
-	if (binding->fortran)
-		forwarded = routine;
 	return true;
+}
+
+HOT_INLINE bool begin_either_way(struct mpi_call *call)
+{
+	return LIKELY(call->behaviour->begin_usually) ? call->behaviour->begin_usually(call, begin) : begin(call);
+}
+
+static __attribute__((noinline)) bool begin_in_fortran(struct mpi_call *call)
+{
+	bool is_watched = begin_either_way(call);
+	if (is_watched)
+		forwarded = call->routine;
+	return is_watched;
+}
+
+bool call_begin(struct mpi_call *call, enum mpi_routine routine, const struct mpi_binding *binding, const void *caller)
+{
+	call->behaviour = routines[routine].behaviour;
+	call->routine = routine;
+	call->binding = binding;
+	call->caller = caller;
+	call->communicator = NULL;
+	return binding->fortran ? begin_in_fortran(call) : begin_either_way(call);
 }
 
 /* Returns whether the exit is to be recorded. A poll's entry is recorded only now. */
@@ -151,24 +156,21 @@ HOT_INLINE bool time_exit(struct mpi_call *call)
 		return false;
 	}
 	if (poll) {
-		details_begin_entry(thread, call);
+		details_begin_entry(call, site_of(thread, call));
 		details_write_entry(thread, call, details_id(call), call->entry);
 		poll_report(thread, poll);
 		if (call->exit < call->entry) /* a flush moved the entry */
 			call->exit = call->entry;
 	}
-	follow_pause(thread, call);
+	details_follow_pause(thread, call);
 	thread_release(thread);
 	call->details.due = DUE_EXIT;
 	return true;
 }
 
-void call_end(struct mpi_call *call, int error)
+static void end(struct mpi_call *call)
 {
 	const struct mpi_behaviour *behaviour = call->behaviour;
-	if (call->binding->fortran)
-		forwarded = ROUTINE_COUNT;
-	call->error = error;
 	if (behaviour->absorb)
 		behaviour->absorb(call);
 	bool has_exit = LIKELY(call->framed) && time_exit(call);
@@ -176,7 +178,7 @@ void call_end(struct mpi_call *call, int error)
 		behaviour->conclude(call);
 	communicator_release(call->communicator);
 	if (LIKELY(call->framed))
-		outermost.address = 0;
+		call_outermost.address = 0;
 
 	if (UNLIKELY(!has_exit && call->details.count))
 		details_spill(call);
@@ -187,6 +189,17 @@ void call_end(struct mpi_call *call, int error)
 		details_write_exit(thread, call);
 	thread->inside = call->inside;
 	thread_release(thread);
+}
+
+void call_end(struct mpi_call *call, int error)
+{
+	if (call->binding->fortran)
+		forwarded = ROUTINE_COUNT;
+	call->error = error;
+	if (LIKELY(call->behaviour->end_usually))
+		call->behaviour->end_usually(call, end);
+	else
+		end(call);
 }
 
 void call_control(int level)

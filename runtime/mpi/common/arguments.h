@@ -70,6 +70,10 @@ HOT_INLINE int64_t argument_bytes(const struct mpi_call *call, const struct mpi_
 		return 0;
 	MPI_Datatype datatype =
 		ARGUMENT_HANDLE(call, MPI_Datatype, PMPI_Type_f2c, side->datatypes, side->datatype_for_each ? peer : 0);
+	if (datatype == MPI_DOUBLE || datatype == MPI_INT || datatype == MPI_BYTE)
+		return (int64_t)((uint64_t)count * (datatype == MPI_DOUBLE ? sizeof(double)
+		                                    : datatype == MPI_INT  ? sizeof(int)
+		                                                           : 1));
 	/* Asking for the size would raise an error that the program's own call should raise. */
 	if (!datatype || datatype == MPI_DATATYPE_NULL)
 		return 0;

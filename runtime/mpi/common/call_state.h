@@ -44,10 +44,10 @@ struct mpi_side {
 struct call_details {
 	unsigned count;
 	enum { DUE_NOTHING, DUE_ENTRY, DUE_EXIT } due; /* the event whose time they have, if it is not written yet */
-	uint64_t words[SPOOL_DETAILS_WORDS];
+	uint64_t words[SPOOL_DETAILS_WORDS + 1];       /* they are hashed in pairs */
 };
 
-enum { CALL_FEW_REQUESTS = 16 };
+enum { CALL_FEW_REQUESTS = 16, CALL_FEW_HANDLES = 64 };
 
 /* Only the fields that the call's row in calls.def and its behaviour use are initialised. */
 struct mpi_call {
@@ -81,7 +81,7 @@ struct mpi_call {
 	uint64_t order, bytes, matched_handle;
 	bool idle;       /* a poll that has nothing to wait for */
 	int watch_count; /* requests that the call may complete; MPI overwrites the program's handles */
-	MPI_Request *handles, few_handles[CALL_FEW_REQUESTS];
+	MPI_Request *handles, few_handles[CALL_FEW_HANDLES];
 	struct mpi_request **claimed, *few_claimed[CALL_FEW_REQUESTS];
 	MPI_Status few_statuses[CALL_FEW_REQUESTS];
 };

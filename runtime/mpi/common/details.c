@@ -13,16 +13,6 @@ static _Atomic unsigned stored;
 /* The high bits of a hash, and in the low 16 how often it was seen. Threads may overwrite each other's. */
 static _Atomic uint64_t candidates[CANDIDATES];
 
-static struct details_slot *slot_for(uint64_t hash)
-{
-	for (uint64_t index = hash;; index++) {
-		struct details_slot *slot = &details_slots[index % DETAILS_SLOTS];
-		uint64_t found = atomic_load_explicit(&slot->hash, memory_order_acquire);
-		if (!found || found == hash)
-			return slot;
-	}
-}
-
 /* Others wear a candidate's count down only half the time, or two that alternate would keep each other out. */
 static bool has_recurred(uint64_t hash)
 {
@@ -37,15 +27,20 @@ static bool has_recurred(uint64_t hash)
 	return is_due;
 }
 
-uint32_t details_find_slowly(const struct call_details *details, uint64_t hash)
+uint32_t details_id(struct mpi_call *call)
 {
-	struct details_slot *slot = slot_for(hash);
-	if (atomic_load_explicit(&slot->hash, memory_order_acquire) == hash)
+	struct call_details *details = &call->details;
+	if (!call->linked || !details->count)
+		return 0;
+	bool is_there;
+	uint64_t hash = details_hash(details);
+	struct details_slot *slot = details_slot_for(hash, &is_there);
+	if (is_there)
 		return slot->id;
 	if (stored == SPOOL_MOST_DETAILS || !has_recurred(hash) || pthread_mutex_trylock(&lock) != 0)
 		return 0;
-	slot = slot_for(hash);
-	if (!slot->hash && (slot->id = definition_details(details->words, details->count))) {
+	slot = details_slot_for(hash, &is_there);
+	if (!is_there && (slot->id = definition_details(details->words, details->count))) {
 		atomic_store_explicit(&slot->hash, hash, memory_order_release);
 		stored++;
 	}
@@ -57,11 +52,32 @@ uint32_t details_find_slowly(const struct call_details *details, uint64_t hash)
 void details_append(struct thread *thread, struct mpi_call *call, unsigned first, uint32_t id)
 {
 	struct call_details *details = &call->details;
+	if (first && !spool_argument(details->words[first]))
+		first++; /* no call site */
 	if (details->count > first && id)
 		thread_append(thread, &(uint64_t){spool_word(OP_DETAILS, id, 0)}, 1);
 	else if (details->count > first)
 		thread_append(thread, details->words + first, details->count - first);
 	details->count = 0;
+}
+
+void details_write_entry(struct thread *thread, struct mpi_call *call, uint32_t id, uint64_t ticks)
+{
+	if (!id || !details_try_entry(thread, call, id, ticks)) {
+		call->entry = thread_enter(thread, call->frame, ticks);
+		call->details.due = DUE_NOTHING;
+		details_append(thread, call, 1, id);
+	}
+	callers_record_stack(thread, call->caller);
+}
+
+void details_write_exit(struct thread *thread, struct mpi_call *call)
+{
+	uint32_t id = details_id(call);
+	if (id && details_try_exit(thread, call, id))
+		return;
+	thread_leave(thread, call->frame, call->exit);
+	details_append(thread, call, 0, id);
 }
 
 void details_spill(struct mpi_call *call)

@@ -15,8 +15,37 @@ extern struct details_slot {
 	uint32_t id;
 } details_slots[DETAILS_SLOTS];
 
-/* Returns the ID of words whose slot is not their first choice, or stores words that have recurred. Otherwise 0. */
-uint32_t details_find_slowly(const struct call_details *details, uint64_t hash);
+/* The slot that has the hash, or the free one that it would take. */
+HOT_INLINE struct details_slot *details_slot_for(uint64_t hash, bool *is_there)
+{
+	for (uint64_t index = hash;; index++) {
+		struct details_slot *slot = &details_slots[index % DETAILS_SLOTS];
+		uint64_t found = atomic_load_explicit(&slot->hash, memory_order_acquire);
+		if (LIKELY(*is_there = found == hash) || !found)
+			return slot;
+	}
+}
+
+/* There must be a word. */
+HOT_INLINE uint64_t details_hash(struct call_details *details)
+{
+	uint64_t hash = (uint64_t)details->count << 56, *word = details->words, *end = word + details->count;
+	*end = 0;
+	do {
+		unsigned __int128 product =
+			(unsigned __int128)(word[0] ^ hash ^ 0xd6e8feb86659fd93) * (word[1] ^ 0x9e3779b97f4a7c15);
+		hash = (uint64_t)product ^ (uint64_t)(product >> 64);
+	} while ((word += 2) < end);
+	return hash;
+}
+
+/* 0 if the words have no ID. */
+HOT_INLINE uint32_t details_known_id(struct call_details *details)
+{
+	bool is_there;
+	const struct details_slot *slot = details_slot_for(details_hash(details), &is_there);
+	return LIKELY(is_there) ? slot->id : 0;
+}
 
 /* Writes the call's words so far. They follow its entry, which is written first if that is due, or a mark at the time
  * of its exit. The thread must not be acquired. */
@@ -50,60 +79,63 @@ HOT_INLINE void details_add_communicator(struct mpi_call *call, uint32_t type, u
 	words[1] = key;
 }
 
+/* The first word is the entry's own. `site` may be 0, which notes nothing. */
+HOT_INLINE void details_begin_entry(struct mpi_call *call, uint32_t site)
+{
+	call->details.words[0] = spool_word(OP_ENTER, call->frame, 0);
+	call->details.words[1] = spool_word(OP_NOTE, site, 0);
+	call->details.count = 2;
+	call->details.due = DUE_ENTRY;
+}
+
 /* The rest need the thread acquired. */
 
-/* 0 if the words must be written out. */
-HOT_INLINE uint32_t details_id(const struct mpi_call *call)
-{
-	const struct call_details *details = &call->details;
-	if (UNLIKELY(!call->linked))
-		return 0;
-	uint64_t hash = 0xd6e8feb86659fd93;
-	for (unsigned i = 0; i < details->count; i++) {
-		unsigned __int128 product = (unsigned __int128)(hash ^ details->words[i]) * 0x9e3779b97f4a7c15;
-		hash = (uint64_t)product ^ (uint64_t)(product >> 64);
-	}
-	const struct details_slot *slot = &details_slots[hash % DETAILS_SLOTS];
-	return LIKELY(atomic_load_explicit(&slot->hash, memory_order_acquire) == hash)
-	               ? slot->id
-	               : details_find_slowly(details, hash);
-}
+/* Gives words that have recurred an ID. Returns 0 if they must be written out. */
+uint32_t details_id(struct mpi_call *call);
 
 /* Adds the words from `first` on, or their ID if it is not 0, to the last timed event. */
 void details_append(struct thread *thread, struct mpi_call *call, unsigned first, uint32_t id);
 
-/* The first word is the entry's own. */
-HOT_INLINE void details_begin_entry(struct thread *thread, struct mpi_call *call)
+/* These two write an event that names its details, and return false if the row needs its slow path. */
+HOT_INLINE bool details_try_entry(struct thread *thread, struct mpi_call *call, uint32_t id, uint64_t ticks)
 {
-	call->details.words[0] = spool_word(OP_ENTER, call->frame, 0);
-	uint32_t site = callers_site(thread, call->caller);
-	call->details.words[1] = spool_word(OP_NOTE, site, 0);
-	call->details.count = site ? 2 : 1;
-	call->details.due = DUE_ENTRY;
-}
-
-HOT_INLINE void details_write_entry(struct thread *thread, struct mpi_call *call, uint32_t id, uint64_t ticks)
-{
-	if (LIKELY(id && thread->depth < thread->fast_depth && thread_try_put(thread, OP_ENTER, id, ticks))) {
-		thread_push(thread, call->frame);
-		call->entry = ticks;
-	} else {
-		call->entry = thread_enter(thread, call->frame, ticks);
-		details_append(thread, call, 1, id);
-	}
+	if (UNLIKELY(thread->depth >= thread->fast_depth || !thread_try_put(thread, OP_ENTER, id, ticks)))
+		return false;
+	thread_push(thread, call->frame);
+	call->entry = ticks;
 	call->details.count = 0;
 	call->details.due = DUE_NOTHING;
-	callers_record_stack(thread, call->caller);
+	return true;
 }
 
-HOT_INLINE void details_write_exit(struct thread *thread, struct mpi_call *call)
+HOT_INLINE bool details_try_exit(struct thread *thread, const struct mpi_call *call, uint32_t id)
 {
-	uint32_t id = call->details.count ? details_id(call) : 0;
-	if (LIKELY(thread->frames[(ptrdiff_t)thread->depth - 1] == call->frame && (id || !call->details.count) &&
-	           thread_try_put(thread, OP_LEAVE, id, call->exit)))
-		return;
-	thread_leave(thread, call->frame, call->exit);
-	details_append(thread, call, 0, id);
+	return thread->frames[(ptrdiff_t)thread->depth - 1] == call->frame &&
+	       thread_try_put(thread, OP_LEAVE, id, call->exit);
+}
+
+void details_write_entry(struct thread *thread, struct mpi_call *call, uint32_t id, uint64_t ticks);
+void details_write_exit(struct thread *thread, struct mpi_call *call);
+
+/* A pause that began within the call hides the rest of it. */
+HOT_INLINE void details_follow_pause(const struct thread *thread, struct mpi_call *call)
+{
+	if (UNLIKELY(thread->paused)) {
+		call->hidden = true;
+		call->linked = false;
+	}
+}
+
+/* Writes the entry, or what is left of its details. */
+HOT_INLINE void details_end_entry(struct thread *thread, struct mpi_call *call)
+{
+	details_follow_pause(thread, call);
+	if (LIKELY(call->details.due == DUE_ENTRY)) {
+		uint32_t id = details_id(call);
+		details_write_entry(thread, call, id, clock_ticks());
+	} else if (call->details.count) {
+		details_append(thread, call, 0, details_id(call));
+	}
 }
 
 #endif

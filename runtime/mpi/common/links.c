@@ -35,27 +35,6 @@ void link_set_instance(struct mpi_call *call, uint64_t instance)
 	set_count(call, OP_INSTANCE, instance);
 }
 
-/* A step that repeats is part of the details. Any other would make them differ at each access, so it gets a word. */
-void link_access(struct mpi_call *call, struct spool_access access)
-{
-	struct link_memory *memory = &link_memory;
-	uint64_t step = spool_word(0, (uint32_t)(access.displacement - memory->access.displacement),
-	                           access.origin - memory->access.origin);
-	struct spool_access reached = spool_access_after(memory->access, step);
-	bool repeats = step == memory->step || !step;
-	if (UNLIKELY(reached.origin != access.origin || reached.displacement != access.displacement ||
-	             link_block(call) != memory->access_block)) {
-		memory->access_block = link_block(call);
-		link_write((uint64_t[]){spool_word(OP_ACCESS_BASE, 0, 0), access.origin, access.displacement}, 3);
-		repeats = false;
-	} else if (!repeats) {
-		link_write(&(uint64_t){step | OP_ACCESS_STEP}, 1);
-	}
-	memory->access = access;
-	memory->step = step;
-	*details_add(call, 1) = (repeats ? step : 0) | OP_ACCESS;
-}
-
 void link_found(struct mpi_call *call, const struct mpi_communicator *communicator, const MPI_Status *status)
 {
 	if (communicator_world_rank(communicator, status->MPI_SOURCE) < 0)

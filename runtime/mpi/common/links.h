@@ -92,8 +92,26 @@ HOT_INLINE void link_member(struct mpi_call *call, struct mpi_communicator *grou
 		link_instance(call, group);
 }
 
-/* The place of a one-sided access. */
-void link_access(struct mpi_call *call, struct spool_access access);
+/* The place of a one-sided access. A step that repeats is part of the details. Any other would make them differ at each access, so it gets a word. */
+HOT_INLINE void link_access(struct mpi_call *call, struct spool_access access)
+{
+	struct link_memory *memory = &link_memory;
+	uint64_t step = spool_word(0, (uint32_t)(access.displacement - memory->access.displacement),
+	                           access.origin - memory->access.origin);
+	struct spool_access reached = spool_access_after(memory->access, step);
+	bool repeats = step == memory->step || !step;
+	if (UNLIKELY(reached.origin != access.origin || reached.displacement != access.displacement ||
+	             link_block(call) != memory->access_block)) {
+		memory->access_block = link_block(call);
+		link_write((uint64_t[]){spool_word(OP_ACCESS_BASE, 0, 0), access.origin, access.displacement}, 3);
+		repeats = false;
+	} else if (!repeats) {
+		link_write(&(uint64_t){step | OP_ACCESS_STEP}, 1);
+	}
+	memory->access = access;
+	memory->step = step;
+	*details_add(call, 1) = (repeats ? step : 0) | OP_ACCESS;
+}
 
 /* The message that a poll or a probe has found. */
 void link_found(struct mpi_call *call, const struct mpi_communicator *communicator, const MPI_Status *status);

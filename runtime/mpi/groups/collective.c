@@ -1,7 +1,7 @@
 /* collective.c: the sizes, root, communicator and instance of a collective call. Arguments that MPI ignores are not read. */
 #include "events/types.h"
 #include "runtime/mpi/common/arguments.h"
-#include "runtime/mpi/common/behaviour.h"
+#include "runtime/mpi/common/usual_call.h"
 #include "runtime/mpi/groups/topology.h"
 #include "runtime/mpi/messages/request.h"
 
@@ -53,7 +53,7 @@ static void keep_persistent(struct mpi_call *call, bool has_sources)
 	{                                                                                        \
 		keep_persistent(call, has_sources);                                              \
 	}                                                                                        \
-	BEHAVIOUR(name) = {.describe = describe_##name};                                         \
+	FREQUENT_BEHAVIOUR(name, .describe = describe_##name);                                   \
 	BEHAVIOUR(i##name) = {.describe = describe_##name, .conclude = request_keep_collective}; \
 	BEHAVIOUR(name##_init) = {.describe = describe_##name, .conclude = keep_##name};         \
 	static struct collective_sizes name(const struct mpi_call *call, const struct mpi_communicator *communicator)

@@ -1,6 +1,6 @@
 /* window.c: one-sided accesses, and the epochs around them. */
 #include "runtime/mpi/common/arguments.h"
-#include "runtime/mpi/common/behaviour.h"
+#include "runtime/mpi/common/usual_call.h"
 #include "runtime/mpi/groups/attachment.h"
 #include "runtime/mpi/messages/poll.h"
 #include "runtime/mpi/messages/request.h"
@@ -62,8 +62,8 @@ static void describe_target(struct mpi_call *call)
 		link_peer(call, window, call->send.peer);
 }
 
-BEHAVIOUR(all_targets) = {.describe = describe_all_targets};
-BEHAVIOUR(target) = {.describe = describe_target};
+FREQUENT_BEHAVIOUR(all_targets, .describe = describe_all_targets);
+FREQUENT_BEHAVIOUR(target, .describe = describe_target);
 
 /* The size is the target's: with MPI_NO_OP the origin's count and datatype are ignored. The reader has no use for the
  * window of an access, which is the most frequent call. */
@@ -94,7 +94,7 @@ static void keep_access(struct mpi_call *call)
 	request_keep_other(call, window ? communicator_world_rank(window, call->send.peer) : -1);
 }
 
-BEHAVIOUR(access) = {.describe = describe_access};
+FREQUENT_BEHAVIOUR(access, .describe = describe_access);
 BEHAVIOUR(raccess) = {.describe = describe_access, .conclude = keep_access};
 BEHAVIOUR(atomic) = {.describe = describe_atomic};
 

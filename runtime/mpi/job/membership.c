@@ -94,8 +94,8 @@ static void join_through_session(const struct mpi_call *call)
 		job_join(NULL, "the program uses MPI's sessions without MPI_Init", world.rank, world.size, false);
 		atomic_store_explicit(&world.known, true, memory_order_release);
 	}
+	this_process.has_left_mpi = false;
 	pthread_mutex_unlock(&lock);
-	job_set_idle(false);
 	errno = error;
 }
 
@@ -107,7 +107,7 @@ static void leave_session(struct mpi_call *call)
 		return;
 	poll_finish();
 	request_abandon_all();
-	job_set_idle(true);
+	this_process.has_left_mpi = true;
 }
 
 /* The other ranks may never get here, so this one cannot wait for them. */

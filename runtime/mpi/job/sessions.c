@@ -1,5 +1,7 @@
 #include "runtime/mpi/job/sessions.h"
 
+#include <stdlib.h>
+
 #include "runtime/loader/object.h"
 #include "runtime/mpi/common/communicator.h"
 

@@ -2,11 +2,11 @@
 #include <stdlib.h>
 
 #include "runtime/mpi/common/arguments.h"
-#include "runtime/mpi/common/behaviour.h"
+#include "runtime/mpi/common/usual_call.h"
 #include "runtime/mpi/messages/poll.h"
 #include "runtime/mpi/messages/request.h"
 
-static bool make_room(struct mpi_call *call, size_t count)
+static __attribute__((noinline)) bool make_room(struct mpi_call *call, size_t count)
 {
 	size_t claimed_bytes = world.concurrent ? count * sizeof(struct mpi_request *) : 0;
 	size_t status_bytes = call->status_list && argument_ignores_status(call) ? count * sizeof(MPI_Status) : 0;
@@ -32,7 +32,8 @@ static void watch_requests(struct mpi_call *call)
 		return;
 	call->handles = call->few_handles;
 	call->claimed = call->few_claimed;
-	if (count > CALL_FEW_REQUESTS && !make_room(call, (size_t)count))
+	bool needs_only_handles = !world.concurrent && !(call->status_list && argument_ignores_status(call));
+	if (count > (needs_only_handles ? CALL_FEW_HANDLES : CALL_FEW_REQUESTS) && !make_room(call, (size_t)count))
 		return;
 	argument_need_status(call);
 	call->watch_count = count;
@@ -67,7 +68,7 @@ static void stop_watching(struct mpi_call *call)
 	for (int i = 0; world.concurrent && i < call->watch_count; i++)
 		if (call->claimed[i])
 			request_put_back(&request_table, HANDLE_KEY(call->handles[i]), call->claimed[i]);
-	if (UNLIKELY(call->watch_count > CALL_FEW_REQUESTS))
+	if (UNLIKELY(call->watch_count && call->claimed != call->few_claimed))
 		free(call->claimed);
 }
 
@@ -85,15 +86,15 @@ static void complete(struct mpi_call *call, int index, int status_index)
 	if (world.concurrent)
 		call->claimed[index] = NULL;
 	if (request->active)
-		request_complete(request, call,
-		                 status_index == NO_STATUS ? NULL : argument_status(call, status_index, &space));
+		request_complete_usually(
+			request, call, status_index == NO_STATUS ? NULL : argument_status(call, status_index, &space));
 	if (request->persistent)
 		request_put_back(&request_table, handle, request);
 	else
 		request_discard(request);
 }
 
-static bool error_is_in_statuses(const struct mpi_call *call)
+static __attribute__((noinline)) bool error_is_in_statuses(const struct mpi_call *call)
 {
 	int class;
 	PMPI_Error_class(call->error, &class);
@@ -179,9 +180,9 @@ static enum poll_result found_some(const struct mpi_call *call)
 	return count == MPI_UNDEFINED ? POLL_IDLE : count ? POLL_FOUND : POLL_MISSED;
 }
 
-BEHAVIOUR(wait) = {.describe = describe_wait, .conclude = conclude_all};
-BEHAVIOUR(waitany) = {.prepare = watch_requests, .conclude = conclude_any};
-BEHAVIOUR(waitsome) = {.prepare = watch_requests, .conclude = conclude_some};
+FREQUENT_BEHAVIOUR(wait, .describe = describe_wait, .conclude = conclude_all);
+FREQUENT_BEHAVIOUR(waitany, .prepare = watch_requests, .conclude = conclude_any);
+FREQUENT_BEHAVIOUR(waitsome, .prepare = watch_requests, .conclude = conclude_some);
 BEHAVIOUR(test) = {.prepare = prepare_test, .conclude = conclude_all, .poll = POLL_TEST, .found = found_all};
 BEHAVIOUR(testany) = {.prepare = watch_requests, .conclude = conclude_any, .poll = POLL_TEST, .found = found_any};
 BEHAVIOUR(testsome) = {.prepare = watch_requests, .conclude = conclude_some, .poll = POLL_TEST, .found = found_some};

@@ -12,8 +12,7 @@ struct mpi_request request_pending[2] = {
 	{.order = UINT64_MAX, .earlier = &request_pending[0], .later = &request_pending[0]},
 	{.order = UINT64_MAX, .earlier = &request_pending[1], .later = &request_pending[1]}};
 
-/* The order of the latest receive that overtook another in burst mode. */
-static _Atomic uint64_t last_merged_order;
+_Atomic uint64_t request_last_merged_order;
 
 /* The same for each channel (communicator, peer and tag), by a hash. */
 static _Atomic uint64_t last_merged_orders[256];
@@ -49,14 +48,6 @@ void request_set_uncertain(struct mpi_request *request, bool is_uncertain)
 	mark(request, is_uncertain ? UNCERTAIN_OPEN : 0);
 }
 
-/* Under the lock. */
-static void unlink_pending(struct mpi_request *request)
-{
-	request->earlier->later = request->later;
-	request->later->earlier = request->earlier;
-	request->later = NULL;
-}
-
 static __attribute__((noinline)) void mark_overtaken(struct mpi_request *ring, uint64_t order)
 {
 	struct thread *thread = thread_acquire();
@@ -66,7 +57,7 @@ static __attribute__((noinline)) void mark_overtaken(struct mpi_request *ring, u
 	for (struct mpi_request *first; row_keeps_messages(thread) && (first = ring->later)->order < order;) {
 		write_mark(thread, first, UNCERTAIN_OPEN);
 		first->is_uncertain = true;
-		unlink_pending(first);
+		request_unlink(first);
 	}
 	world_unlock();
 	thread_release(thread);
@@ -77,7 +68,7 @@ inline bool request_stop_waiting(struct mpi_request *request, bool shown)
 	struct mpi_request *ring = &request_pending[request_sends(request)];
 	world_lock();
 	if (request->later)
-		unlink_pending(request);
+		request_unlink(request);
 	bool overtakes = ring->later->order < request->order;
 	world_unlock();
 	if (UNLIKELY(overtakes) && shown)
@@ -104,8 +95,8 @@ static __attribute__((noinline)) void keep_place(const struct mpi_request *recei
 		end->tag |= (int64_t)(end->order % INT32_MAX + 1) << 32;
 	} else if (overtakes) {
 		*last = end->order > *last ? end->order : *last;
-		if (end->order > last_merged_order)
-			last_merged_order = end->order;
+		if (end->order > request_last_merged_order)
+			request_last_merged_order = end->order;
 	}
 }
 
@@ -115,18 +106,6 @@ static bool was_cancelled(const MPI_Status *status)
 	if (UNLIKELY(atomic_load_explicit(&request_cancel_was_called, memory_order_relaxed)))
 		PMPI_Test_cancelled(status, &cancelled);
 	return cancelled;
-}
-
-/* In bytes, because the receive's datatype may have been freed. */
-static uint64_t bytes_received(const MPI_Status *status)
-{
-	int count;
-	PMPI_Get_count(status, MPI_BYTE, &count);
-	if (LIKELY(count >= 0))
-		return (uint64_t)count;
-	MPI_Count large_count;
-	PMPI_Get_elements_x(status, MPI_BYTE, &large_count);
-	return large_count > 0 ? (uint64_t)large_count : 0;
 }
 
 void request_write_send(struct mpi_call *call, const struct mpi_request *send, uint64_t physical)
@@ -162,7 +141,7 @@ static __attribute__((noinline)) void write_receive(struct mpi_request *request,
 	end.order = request->order;
 	end.logical = request->posted;
 	end.physical = end.hidden ? request->posted : call->exit;
-	if (overtakes || request->is_uncertain || end.order < last_merged_order)
+	if (overtakes || request->is_uncertain || end.order < request_last_merged_order)
 		keep_place(request, overtakes, &end);
 	if (is_exact)
 		end.tag |= SPOOL_EXACT_SIZE;
@@ -182,7 +161,7 @@ HOT_INLINE enum receive_outcome record_outcome(struct mpi_request *request, stru
 			return OUTCOME_KNOWN;
 		source = status->MPI_SOURCE;
 		tag = status->MPI_TAG;
-		bytes = bytes_received(status);
+		bytes = request_bytes_received(status);
 	} else if (request->cancelled) {
 		return OUTCOME_UNKNOWN;
 	}
@@ -198,18 +177,14 @@ HOT_INLINE enum receive_outcome record_outcome(struct mpi_request *request, stru
 		return OUTCOME_KNOWN;
 	bool is_exact = !hidden && call->error == MPI_SUCCESS && !request->statusless;
 	if (UNLIKELY(hidden || !call->linked || request->poster != call->row ||
-	             request->order < atomic_load_explicit(&last_merged_order, memory_order_relaxed))) {
+	             request->order < atomic_load_explicit(&request_last_merged_order, memory_order_relaxed))) {
 		write_receive(
 			request, call,
 			(struct message_end){.bytes = bytes, .tag = tag, .peer = (uint32_t)peer, .hidden = hidden},
 			overtakes, is_exact);
 		return OUTCOME_KNOWN;
 	}
-	message_write_counts();
-	uint64_t *words = details_add(call, 3);
-	words[0] = spool_word(OP_RECEIVED, is_exact ? RECEIVED_EXACTLY : 0, request->number);
-	words[1] = spool_envelope((uint32_t)peer, (uint32_t)tag);
-	words[2] = bytes;
+	request_link_received(call, request->number, spool_envelope((uint32_t)peer, (uint32_t)tag), bytes, is_exact);
 	return OUTCOME_LINKED;
 }
 

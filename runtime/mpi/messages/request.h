@@ -41,6 +41,9 @@ extern struct handle_map request_table, request_messages;
 /* Once this is set, a completed request may have been cancelled. */
 extern _Atomic bool request_cancel_was_called;
 
+/* The order of the latest receive that overtook another in burst mode. */
+extern _Atomic uint64_t request_last_merged_order;
+
 extern struct handle_entry *request_spares;
 
 /* Discards a request whose handle was given out again: it completed unseen, or the library shares the handle. */
@@ -104,6 +107,14 @@ HOT_INLINE void request_await(struct mpi_request *request)
 	world_unlock();
 }
 
+/* Under the lock. */
+HOT_INLINE void request_unlink(struct mpi_request *request)
+{
+	request->earlier->later = request->later;
+	request->later->earlier = request->earlier;
+	request->later = NULL;
+}
+
 /* Takes a request out of its ring, and marks those that it overtakes if it is `shown`. Returns whether there are any. */
 bool request_stop_waiting(struct mpi_request *request, bool shown);
 
@@ -155,8 +166,55 @@ HOT_INLINE void request_record_send(struct mpi_call *call, struct mpi_request *s
 	}
 }
 
+/* In bytes, because the receive's datatype may have been freed. */
+HOT_INLINE uint64_t request_bytes_received(const MPI_Status *status)
+{
+	int count;
+	PMPI_Get_count(status, MPI_BYTE, &count);
+	if (LIKELY(count >= 0))
+		return (uint64_t)count;
+	MPI_Count large_count;
+	PMPI_Get_elements_x(status, MPI_BYTE, &large_count);
+	return large_count > 0 ? (uint64_t)large_count : 0;
+}
+
+/* Records the end of a receive that the call's row has posted. That also finishes its request. */
+HOT_INLINE void request_link_received(struct mpi_call *call, uint32_t number, uint64_t envelope, uint64_t bytes,
+                                      bool is_exact)
+{
+	message_write_counts();
+	uint64_t *words = details_add(call, 3);
+	words[0] = spool_word(OP_RECEIVED, is_exact ? RECEIVED_EXACTLY : 0, number);
+	words[1] = envelope;
+	words[2] = bytes;
+}
+
 /* Ends an active request. With no `call` or no `status`, a receive is hidden: it is only counted, or stays uncertain. */
 void request_complete(struct mpi_request *request, struct mpi_call *call, const MPI_Status *status);
+
+/* The same, and quicker for a receive with nothing rare about it. `call` must be given. */
+HOT_INLINE void request_complete_usually(struct mpi_request *request, struct mpi_call *call, const MPI_Status *status)
+{
+	if (UNLIKELY(!call->linked || call->error != MPI_SUCCESS || request->kind != UNFINISHED_RECEIVE ||
+	             request->poster != call->row || world.concurrent || request->statusless || request->is_uncertain ||
+	             request->send_number || !status || request_pending[false].later->order < request->order ||
+	             atomic_load_explicit(&request_cancel_was_called, memory_order_relaxed) ||
+	             request->order < atomic_load_explicit(&request_last_merged_order, memory_order_relaxed) ||
+	             communicator_world_rank(request->communicator, status->MPI_SOURCE) < 0)) {
+		request_complete(request, call, status);
+		return;
+	}
+	uint64_t envelope = spool_envelope((uint32_t)communicator_world_rank(request->communicator, status->MPI_SOURCE),
+	                                   (uint32_t)status->MPI_TAG);
+	request_link_received(call, request->number, envelope, request_bytes_received(status), true);
+	if (request->later)
+		request_unlink(request);
+	if (request->number)
+		request_number_free(request->number);
+	request->active = false;
+	request->number = 0;
+	request->poster = NULL;
+}
 
 /* These conclude a call that returns a request for something else than a message: a collective, whose group and
  * instance the call has named; a one-sided access to a world rank, or to -1; or an operation that needs no other rank. */

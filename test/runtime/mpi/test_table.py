@@ -10,14 +10,14 @@ ROW = re.compile(r"^(UNIQUE|CALL|COUNTED)\((\w+), (?:[a-z]\w*, )?([A-Z_]+), (\d+
 
 # The calls that never wait for another process. A call that a new standard adds must go here or into the table.
 LOCAL = re.compile(r"""
-    (Abi|Add_error|Remove_error|Aint|Attr|Errhandler|Error|Get|Grequest|Group|Info|Keyval|Op|Sizeof|Status|T|Type)_\w+
+    (Abi|Add_error|Remove_error|Aint|Attr|Errhandler|Error|Grequest|Group|Info|Keyval|Op|Sizeof|Status|T|Type)_\w+
   | \w+_(c2f|f2c|fromint|toint|errhandler|keyval|attr|attach_buffer)
   | (Comm|Win)_(get_\w+|set_name) | Comm_(compare|group|remote_group|remote_size|test_inter) | Win_shared_query
   | Session_(get_\w+|set_info) | File_get_(amode|atomicity|byte_offset|group|info|position|type_extent|view)
   | Cart_(coords|get|map|rank|shift) | Graph_(get|map) | (Dist_g|G)raph_neighbors(_count)? | (Cartdim|Graphdims)_get
   | Dims_create | Topo_test | (Pack|Unpack)\w* | (Alloc|Free)_mem | (Open|Close)_port | Address | Buffer_attach
   | Initialized | Finalized | Is_thread_main | Query_thread | Reduce_local | Register_datarep | Test_cancelled
-  | Wtick | Wtime""", re.X)
+  | Get_(?!accumulate)\w+ | Wtick | Wtime""", re.X)
 
 
 def numbers(path, macro):

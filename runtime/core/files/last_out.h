@@ -1,6 +1,6 @@
 /* last_out.h: ranks that never meet in MPI sign a list in the spool folder as they end, so that the last can merge. */
-#ifndef RUNTIME_CORE_PROCESS_LAST_OUT_H
-#define RUNTIME_CORE_PROCESS_LAST_OUT_H
+#ifndef RUNTIME_CORE_FILES_LAST_OUT_H
+#define RUNTIME_CORE_FILES_LAST_OUT_H
 
 #include <stdbool.h>
 

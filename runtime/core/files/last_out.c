@@ -1,4 +1,4 @@
-#include "runtime/core/process/last_out.h"
+#include "runtime/core/files/last_out.h"
 
 #include <fcntl.h>
 #include <stdio.h>
