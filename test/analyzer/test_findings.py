@@ -66,8 +66,8 @@ class Ranks(Findings):
                              ("imbalance", 2000, 1, "minor"), words=("--region", "minor"))
 
     def test_causes_that_hide_each_other_are_one_finding(self):
-        [finding] = self.findings(steps(("ice", (9000, 1000, 1000, 1000), "ocean", (1000, 9000, 1000, 1000))))
-        self.assertEqual((finding["kind"], finding["gain_ns"]), ("imbalance", 4000))
+        [finding] = self.findings(steps(("ice", (9004, 1000, 1000, 1000), "ocean", (1000, 9000, 1000, 1000))))
+        self.assertEqual((finding["kind"], finding["gain_ns"]), ("imbalance", 4003))
         self.assertIn("Ranks 0-1", finding["text"])
 
     def test_regions_that_even_each_other_out_are_no_loss(self):
@@ -94,6 +94,15 @@ class Ranks(Findings):
         [finding] = self.findings(trace)
         self.assertEqual((finding["kind"], finding["region"]), ("serialisation", "sweep"))
         self.assertAlmostEqual(finding["gain_ns"], 30000, delta=10)
+
+    def test_balancing_an_uneven_chain_gains_nothing(self):
+        trace = Trace(1, 1)
+        first, second = trace.threads
+        for sender, receiver, length in [(first, second, 14000), (second, first, 6000)] * 3 + [(first, second, 100)]:
+            arrival = sender.run(length, "sweep").now + 1
+            sender.send(receiver, 1, receiver.now, arrival)
+            receiver.mpi("MPI_Recv", arrival - receiver.now)
+        self.assertEqual([finding["kind"] for finding in self.findings(trace)], ["serialisation"])
 
     def test_a_receiver_that_stays_outside_mpi(self):
         trace = Trace(1, 1)

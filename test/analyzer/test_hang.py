@@ -88,6 +88,14 @@ class Constructed(Analysis):
             poller.event(CUT_SHORT, 1, *operation(RECEIVE, 0, awaited=False))
             self.assertEqual(ranks_by_kind(self.diagnose(trace)), expected)
 
+    def test_a_thread_that_waits_for_a_lock(self):
+        trace = killed(("solve",))
+        trace.shape = (2,)
+        trace.threads.append(thread := Thread(trace, 1, 2).run(1000))
+        thread.event(60000006, 3, 60000106, trace.value(60000106, "9 (a.c)")).state(3 * SECOND, 5)
+        thread.event(60000006, 6, 60000106, 0).event(CUT_SHORT, 1)
+        self.assertIn("thread 1: waiting for a lock (a.c:9), for 3.00 s", self.diagnose(trace)["places"][1]["text"])
+
     def test_a_long_ring(self):
         count = 5000
         trace = killed(*(("MPI_Send", operation(SEND, (rank + 1) % count)) for rank in range(count)))

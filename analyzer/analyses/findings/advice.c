@@ -120,9 +120,12 @@ static void advise_threads(struct draft *draft)
 	const struct graph_code *code = graph_code(draft->graph, draft->graph->places.items[construct].code);
 	bool in_task = is_in_task(draft->graph, draft->place),
 	     in_loop = code->kind == CODE_LOOP && code->value == WORKSHARING_LOOP;
-	const char *change = in_task   ? "Evening that out, with smaller tasks or the longest ones first,"
-	                     : in_loop ? "Evening that out, as with schedule(dynamic) or small chunks,"
-	                               : "Spreading that work evenly over the threads";
+	const char *change =
+		in_task   ? "Evening that out, with smaller tasks or the longest ones first,"
+		: in_loop ? "Evening that out, as with schedule(dynamic) or small chunks,"
+		: code->kind == CODE_PARALLEL
+			? "Spreading that work evenly over the threads, as with schedule(dynamic) if it is a loop,"
+			: "Spreading that work evenly over the threads";
 	const char *of_rank = draft->blame.ranks.count > 1 ? wording(" of rank %u", draft->blame.path_rank) : "";
 	draft->advice.rank = draft->blame.path_rank;
 	draft->advice.location = construct && !in_task ? naming_line(draft->graph, construct) : "";

@@ -7,7 +7,7 @@
 enum { GROUP_PARTS = 3 };
 
 /* The share of a weight from which one part stands for the whole. */
-#define NEARLY_ALL 0.8
+#define NEARLY_ALL 0.9
 
 struct place_group {
 	bool *places; /* for each place, whether it is a member. The caller frees it */

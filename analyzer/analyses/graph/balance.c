@@ -141,12 +141,9 @@ void balance_wait(struct balance *balance, uint32_t row, bool in_mpi)
 	memcpy(balance->rows[row].steps, task->steps, sizeof task->steps);
 }
 
-/* A rank that takes over work in a phase does it when it would have waited: its own pieces may lie anywhere, and
- * stretching them would hold the others up. */
-static bool adds_work_at_end(const struct balance *balance)
-{
-	return balance->is_irregular && !balance->of_threads;
-}
+/* In a phase, a rank's own pieces of the work may lie anywhere, and stretching them far would hold the others up. So it
+ * does the rest of what it takes over when it would have waited. */
+enum { MOST_STRETCH = 3 };
 
 static double missing_share(struct balance *balance, uint32_t row)
 {
@@ -158,7 +155,9 @@ static double missing_share(struct balance *balance, uint32_t row)
 	if (balance->of_threads)
 		return own > 0 ? 0 : mean;
 	bool shares = balance->working_tasks == 1 || balance->task_works[balance->trace->rows[row].task];
-	return shares && own < mean ? (mean - own) * balance->working_tasks / balance->working_rows : 0;
+	return shares && MOST_STRETCH * own < mean
+	               ? (mean - MOST_STRETCH * own) * balance->working_tasks / balance->working_rows
+	               : 0;
 }
 
 double balance_phase(struct balance *balance, uint32_t row, enum op_phase phase)
@@ -238,7 +237,8 @@ double balance_factor(struct balance *balance, uint32_t index)
 	if (row->factor_step != step + 1) {
 		double mean = mean_of(balance, count, step, index);
 		row->factor = mean > 0 ? mean / MAX(*cell(balance, count, step, own_column(balance, index)), 1) : 1;
-		row->factor = adds_work_at_end(balance) ? MIN(row->factor, 1) : row->factor;
+		row->factor =
+			balance->is_irregular && !balance->of_threads ? MIN(row->factor, MOST_STRETCH) : row->factor;
 		row->factor_step = step + 1;
 	}
 	return row->factor;

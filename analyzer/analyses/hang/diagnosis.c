@@ -52,6 +52,8 @@ static const char *line_of(const struct trace *trace, const struct stop_frame *f
 
 static const char *describe_frame(const struct trace *trace, const struct stop_frame *frame)
 {
+	if (frame->type == TYPE_OMP_PARALLEL)
+		return "the start or end of a parallel region";
 	g_autofree char *name = view_name(trace, frame->type, frame->value);
 	bool is_own = type_role(frame->type) == ROLE_FUNCTION || frame->type == TYPE_SAMPLE;
 	return wording_place(is_own ? wording("'%s'", name) : name, line_of(trace, frame));
@@ -77,10 +79,10 @@ static const char *describe_place(const struct trace *trace, const struct row_st
 		in = wording("%s within %s", in, describe_frame(trace, &stop->region));
 	if (blocking_in_mpi(stop) && !stops_in_poll(stop))
 		return in;
-	const char *doing = stop->why == CUT_EXITED                    ? "gone, by an exit without MPI_Finalize"
-	                    : stops_in_poll(stop)                      ? "polling"
-	                    : stop->first_miss                         ? "running, and testing for messages in vain"
-	                    : stop->awaits_lock                        ? "waiting for a lock"
+	const char *doing = stop->why == CUT_EXITED ? "gone, by an exit without MPI_Finalize"
+	                    : stops_in_poll(stop)   ? "polling"
+	                    : stop->first_miss      ? "running, and testing for messages in vain"
+	                    : stop->awaits_lock     ? wording_place("waiting for a lock", line_of(trace, &stop->lock))
 	                    : frame == &stop->construct && frame->type ? ""
 	                                                               : "running";
 	return wording("%s%s%s%s", doing, *doing && *in ? " " : "", in,

@@ -136,6 +136,7 @@ static void take_cut(struct row_stop *stop, const struct model_row *row, const s
 	stop->time = event->time;
 	stop->state = row->state.end >= event->time ? row->state.state : STATE_IDLE;
 	stop->state_since = row->state.begin;
+	stop->awaits_lock = stop->lock.type && (!stop->lock_got || stop->lock_got == event->time);
 	if (stop->left_at != event->time)
 		stop->region.type = stop->construct.type = 0;
 }
@@ -171,8 +172,12 @@ static void take_event(void *context, const struct model_row *row, const struct 
 		stop->sample = (struct stop_frame){TYPE_SAMPLE, event->value, 0, event->time};
 	} else if (event->type == TYPE_SAMPLE_LINE) {
 		stop->sample.line = event->value;
-	} else if (type_role(event->type) == ROLE_LOCK) {
-		stop->awaits_lock = event->value == LOCK_ACQUIRING || (stop->awaits_lock && !event->value);
+	} else if (type_role(event->type) == ROLE_LOCK && event->value == LOCK_ACQUIRING) {
+		stop->lock = (struct stop_frame){event->type, event->value, 0, event->time};
+		stop->lock_got = 0;
+	} else if (stop->lock.type && !stop->lock_got) {
+		stop->lock_got = event->type == stop->lock.type ? event->time : 0;
+		stop->lock.line = event->type == type_row(stop->lock.type)->line_type ? event->value : stop->lock.line;
 	}
 }
 
@@ -183,7 +188,8 @@ static enum model_interest follow(G_GNUC_UNUSED void *stops, uint32_t type, bool
 		return FOLLOW_NOTHING;
 	if (role_is_frame(traits.role))
 		return FOLLOW_FRAMES;
-	bool matters = traits.family == FAMILY_MPI || traits.role == ROLE_LOCK || type == TYPE_CUT_SHORT ||
+	bool matters = traits.family == FAMILY_MPI || traits.role == ROLE_LOCK ||
+	               (traits.role == ROLE_LINE && traits.family == FAMILY_OPENMP) || type == TYPE_CUT_SHORT ||
 	               type == TYPE_CALLER_LINE || type == TYPE_SAMPLE || type == TYPE_SAMPLE_LINE;
 	return matters ? FOLLOW_EVENTS : FOLLOW_NOTHING;
 }

@@ -32,6 +32,8 @@ struct row_stop {
 	/* The innermost frames that were open at the cut: of the program's own code, and of any other kind. */
 	struct stop_frame region, construct;
 	struct stop_frame sample; /* the last one since an MPI call */
+	struct stop_frame lock;   /* the last request for one */
+	uint64_t lock_got;        /* 0 until that has ended. A cut ends it too */
 	bool awaits_lock;
 
 	/* The last MPI call. It was open at the cut if `call_left` is the cut's time. */
