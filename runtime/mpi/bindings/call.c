@@ -34,6 +34,8 @@ _Static_assert(AGREES(Init, INIT) && AGREES(Finalize, FINALIZE) && AGREES(Barrie
                        AGREES(Allreduce, ALLREDUCE) && AGREES(Alltoall, ALLTOALL) && AGREES(Allgather, ALLGATHER),
                "see events/values.h");
 
+THREAD_LOCAL bool call_is_private;
+
 /* A library's Fortran binding may repeat the call in C. This is the routine to expect, and to ignore. */
 static THREAD_LOCAL enum mpi_routine forwarded = ROUTINE_COUNT;
 
@@ -98,6 +100,8 @@ HOT_INLINE bool enter(struct mpi_call *call)
 static bool begin(struct mpi_call *call)
 {
 	enum mpi_routine routine = call->routine;
+	if (UNLIKELY(call_is_private))
+		return false;
 	if (UNLIKELY(forwarded == routine) && !call->binding->fortran) {
 		forwarded = ROUTINE_COUNT;
 		return false;

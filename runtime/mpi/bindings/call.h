@@ -18,6 +18,9 @@ bool call_begin(struct mpi_call *call, enum mpi_routine routine, const struct mp
 	BINDING_API(call_begin);
 void call_end(struct mpi_call *call, int error) BINDING_API(call_end);
 
+/* While this is set, the thread's calls are the tracer's own, and go straight to MPI. */
+extern THREAD_LOCAL bool call_is_private BINDING_API(call_is_private);
+
 /* MPI_Pcontrol. */
 void call_control(int level) BINDING_API(call_control);
 

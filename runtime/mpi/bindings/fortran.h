@@ -138,7 +138,7 @@ static int first_index(bool some)
 	static _Atomic int known[2] = {-1, -1};
 	if (known[some] < 0) {
 		MPI_Request request;
-		route_is_private = true;
+		call_is_private = true;
 		PMPI_Grequest_start(give_no_status, free_nothing, cancel_nothing, NULL, &request);
 		PMPI_Grequest_complete(request);
 		MPI_Fint handle = PMPI_Request_c2f(request), one = 1, count, index = 1, error;
@@ -147,7 +147,7 @@ static int first_index(bool some)
 			library_waitsome(&one, &handle, &count, &index, &status, &error);
 		else
 			library_waitany(&one, &handle, &index, &status, &error);
-		route_is_private = false;
+		call_is_private = false;
 		known[some] = (int)index;
 	}
 	return known[some];

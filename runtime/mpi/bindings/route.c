@@ -10,7 +10,7 @@
 #include "runtime/core/run/say.h"
 #include "runtime/loader/rebind.h"
 
-THREAD_LOCAL bool route_from_tool, route_is_private;
+THREAD_LOCAL bool route_from_tool;
 
 static THREAD_LOCAL struct tool_call innermost;
 
@@ -239,7 +239,7 @@ struct detour route_enter(struct routes *routes, const struct route *route, stru
 	if (UNLIKELY(spawns_untraced(route)))
 		say_once("spawn", "spawned processes are traced only if the command is tracerun, or was built with the "
 		                  "wrappers.");
-	if (route_is_private)
+	if (call_is_private)
 		return (struct detour){.target = route->library, .outer = innermost};
 	/* A call that is no deeper in the stack shows that an error handler jumped out of the tool. */
 	if ((uintptr_t)(call + 1) > innermost.address)

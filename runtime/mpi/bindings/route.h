@@ -41,9 +41,6 @@ struct routes {
 
 extern THREAD_LOCAL bool route_from_tool BINDING_API(route_from_tool);
 
-/* While this is set, the thread's calls are the tracer's own, and go straight to MPI. */
-extern THREAD_LOCAL bool route_is_private BINDING_API(route_is_private);
-
 void routes_open(struct routes *routes) BINDING_API(routes_open);
 
 /* The loader module calls this for each new library that uses profiling names. */
