@@ -53,6 +53,15 @@ HOT_INLINE const void *gomp_call_site(void)
 	return address >= __start_tracecc_gomp_callers && address < __stop_tracecc_gomp_callers ? NULL : address;
 }
 
+/* Begins a handler that hooks make needless. */
+#define GOMP_UNLESS_HOOKED(handler)                                                                                \
+	static gomp_function record_##handler __attribute__((noinline));                                           \
+	intptr_t gomp_##handler(GOMP_PARAMETERS)                                                                   \
+	{                                                                                                          \
+		return (openmp_takes_hook() ? gomp_arrival.gate->callees.real : record_##handler)(GOMP_ARGUMENTS); \
+	}                                                                                                          \
+	static intptr_t record_##handler(GOMP_PARAMETERS)
+
 #define ENTRY(name, handler, construct) gomp_function gomp_##handler;
 #define EARLY_ENTRY ENTRY
 #define LATE_ENTRY ENTRY

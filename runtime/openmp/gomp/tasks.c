@@ -102,7 +102,7 @@ HOT_INLINE void create(gomp_function *real, struct task_header header, bool has_
 	char *block = allocated ? allocated : alloca(bytes + unit);
 	block += -(uintptr_t)block & (unit - 1);
 	*(struct task_header *)block = header;
-	if (d)
+	if (b)
 		memcpy(block + offset, (const void *)b, (size_t)d);
 	real((intptr_t)run_task, (intptr_t)block, 0, (intptr_t)bytes, (intptr_t)unit, f, g, h, i, j, k);
 	if (allocated)
@@ -187,7 +187,7 @@ intptr_t gomp_task(GOMP_PARAMETERS)
 {
 	if (UNLIKELY(g & (DEPEND_FLAG | DETACH_FLAG)))
 		return record_any_task(GOMP_ARGUMENTS);
-	if (openmp_task_takes_hook())
+	if (openmp_takes_hook())
 		return gomp_arrival.gate->callees.real(GOMP_ARGUMENTS);
 	bool is_small = !c && (size_t)d <= SMALL_WORDS * sizeof(uint64_t) && (!d || e == sizeof(any_word));
 	return (is_small ? record_small_task : record_any_task)(GOMP_ARGUMENTS);
@@ -198,7 +198,7 @@ intptr_t gomp_taskwait(GOMP_PARAMETERS)
 {
 	void (*real)(void) = (void (*)(void))gomp_arrival.gate->callees.real;
 	GOMP_IGNORE_ARGUMENTS;
-	int64_t point = openmp_task_takes_hook() ? 0 : openmp_task_suspend_at(OPENMP_TASKWAIT, gomp_call_site());
+	int64_t point = openmp_takes_hook() ? 0 : openmp_task_suspend_at(OPENMP_TASKWAIT, gomp_call_site());
 	real();
 	if (point)
 		openmp_task_resume(point);

@@ -51,6 +51,7 @@ struct lazy_definition openmp_constructs[OPENMP_CONSTRUCTS] = {
 };
 
 THREAD_LOCAL struct openmp_announcement openmp_announced;
+THREAD_LOCAL bool openmp_is_hooked;
 
 /* `place` has the fields that say where the construct is. */
 static uint32_t define_at(enum openmp_construct construct, const struct definition *place)

@@ -90,6 +90,18 @@ HOT_INLINE bool openmp_construct_is_open(const struct thread *thread, enum openm
 void openmp_construct_open(enum openmp_construct construct, const void *address);
 void openmp_construct_close(enum openmp_construct construct);
 
+/* Set by a hook that the library's call follows at once, and cleared by the next hook. That call then need not look at
+ * the frames, of which a summarised task has none. */
+extern THREAD_LOCAL bool openmp_is_hooked OPENMP_API(is_hooked);
+
+HOT_INLINE bool openmp_takes_hook(void)
+{
+	if (!openmp_is_hooked)
+		return false;
+	openmp_is_hooked = false;
+	return true;
+}
+
 /* What a hook has said of the construct that comes next, whose code has no room for hooks: IDs, or zeros. */
 extern THREAD_LOCAL struct openmp_announcement {
 	uint32_t fork, body; /* of a combined parallel construct */

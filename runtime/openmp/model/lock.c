@@ -23,6 +23,7 @@ uint32_t openmp_lock_define_name(const char *name)
 
 void openmp_lock_acquiring(uint32_t acquiring)
 {
+	openmp_is_hooked = true;
 	struct thread *thread = acquiring ? thread_acquire_for(RECORD_OPENMP) : NULL;
 	if (thread) {
 		thread_enter(thread, acquiring, clock_ticks());
@@ -42,6 +43,7 @@ HOT_INLINE struct thread *leave(uint32_t id)
 
 void openmp_lock_acquired(enum openmp_construct kind, uint32_t acquiring, uint32_t name)
 {
+	openmp_is_hooked = false;
 	struct thread *thread = acquiring ? leave(acquiring) : NULL;
 	if (!thread)
 		return;
@@ -53,11 +55,13 @@ void openmp_lock_acquired(enum openmp_construct kind, uint32_t acquiring, uint32
 
 void openmp_lock_releasing(enum openmp_construct kind)
 {
+	openmp_is_hooked = true;
 	openmp_lock_releasing_at(kind);
 }
 
 void openmp_lock_released(enum openmp_construct kind)
 {
+	openmp_is_hooked = false;
 	uint32_t releasing = openmp_constructs[kind + RELEASING].id;
 	struct thread *thread = releasing ? leave(releasing) : NULL;
 	if (!thread)

@@ -276,7 +276,7 @@ void summary_resume_slowly(int64_t point)
 
 static bool has_room(void)
 {
-	if (summary.top ? summary.top->has_next : own->levels.capacity != 0)
+	if (summary.top ? summary.top->has_next : own->levels.items != NULL)
 		return true;
 	size_t top = summary.top ? (size_t)(summary.top - own->levels.items) : 0, old = own->levels.capacity;
 	if (top + 2 >= 1 << LEVEL_BITS || !ARRAY_RESERVE(&pages_allocator, own->levels, top + 2))
@@ -308,7 +308,7 @@ bool summary_prepare_begin(void)
 
 void summary_add_shown(struct thread *thread, uint32_t body, bool continues, uint64_t ticks)
 {
-	if (!find_own(thread) || !has_room())
+	if (!find_own(thread) || !has_room() || !own->levels.items)
 		return;
 	/* A library may have been replaced since the last hot task. */
 	if (!summary.top)

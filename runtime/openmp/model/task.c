@@ -5,8 +5,6 @@
 
 enum { IDENTIFIERS_AT_ONCE = 1024 };
 
-THREAD_LOCAL bool openmp_task_is_hooked;
-
 int64_t openmp_task_new_identifier(void)
 {
 	static _Atomic int64_t handed_out;
@@ -27,6 +25,7 @@ HOT_INLINE int64_t suspend(struct thread *thread, uint32_t id)
 
 int64_t openmp_task_suspend(enum openmp_construct construct, uint32_t place)
 {
+	openmp_is_hooked = construct == OPENMP_BARRIER;
 	struct thread *thread = thread_acquire_for(RECORD_OPENMP);
 	if (!thread)
 		return 0;
@@ -40,7 +39,7 @@ int64_t openmp_task_suspend(enum openmp_construct construct, uint32_t place)
 
 int64_t openmp_task_wait(uint32_t frame)
 {
-	openmp_task_is_hooked = true;
+	openmp_is_hooked = true;
 	if (summary_phase() == SUMMARY_RUNS && !untied_current)
 		return summary_wait(frame, NULL);
 	struct thread *thread = frame ? thread_acquire_for(RECORD_OPENMP) : NULL;
@@ -73,7 +72,7 @@ int64_t openmp_task_suspend_at(enum openmp_construct construct, const void *addr
 {
 	if (construct != OPENMP_TASKWAIT)
 		return suspend_shown_at(construct, address);
-	if (openmp_task_takes_hook())
+	if (openmp_takes_hook())
 		return 0;
 	if (summary_phase() == SUMMARY_OFF)
 		return suspend_shown_at(construct, address);
@@ -103,7 +102,7 @@ int64_t openmp_task_loop_at(const void *address, uint32_t *body)
 
 uint32_t openmp_task_body_at(const void *address)
 {
-	if (openmp_task_takes_hook() || summary_phase() == SUMMARY_CREATES)
+	if (openmp_takes_hook() || summary_phase() == SUMMARY_CREATES)
 		return 0;
 	if (summary_phase() == SUMMARY_RUNS && address)
 		return summary_construct_at(OPENMP_TASK, address);
@@ -175,7 +174,7 @@ static __attribute__((noinline)) void resume_shown(int64_t resume_point)
 
 void openmp_task_resume(int64_t resume_point)
 {
-	openmp_task_is_hooked = false;
+	openmp_is_hooked = false;
 	if (resume_point < 0)
 		summary_resume(resume_point);
 	else if (resume_point)
@@ -201,7 +200,7 @@ static __attribute__((noinline)) void begin_shown(uint32_t body, int64_t identif
 
 void openmp_task_begin(uint32_t body, int64_t identifier, enum openmp_task_kind kind)
 {
-	openmp_task_is_hooked = false;
+	openmp_is_hooked = false;
 	if (identifier >= 0 || !summary_begin(identifier, kind == OPENMP_TASK_CONTINUES))
 		begin_shown(body, identifier, kind);
 }

@@ -17,18 +17,6 @@ int64_t openmp_task_create(uint32_t body, int64_t *identifier) OPENMP_API(task_c
 /* The same for a taskwait, with the ID of its frame. */
 int64_t openmp_task_wait(uint32_t frame) OPENMP_API(task_wait);
 
-/* Set by the hook of a task's creation or of a taskwait, so that the library's call that follows need not look at the
- * frames, of which a summarised one has none. */
-extern THREAD_LOCAL bool openmp_task_is_hooked OPENMP_API(task_is_hooked);
-
-HOT_INLINE bool openmp_task_takes_hook(void)
-{
-	if (!openmp_task_is_hooked)
-		return false;
-	openmp_task_is_hooked = false;
-	return true;
-}
-
 /* For a creation that has no length. Returns the identifier. */
 int64_t openmp_task_create_at_once(uint32_t body);
 

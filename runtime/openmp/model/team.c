@@ -66,6 +66,7 @@ HOT_INLINE struct openmp_team *fork_team(struct thread *thread, uint32_t fork)
 
 int64_t openmp_team_fork(uint32_t fork)
 {
+	openmp_is_hooked = true;
 	struct thread *thread = fork ? thread_acquire_for(RECORD_OPENMP) : NULL;
 	if (!thread)
 		return 0;
@@ -140,6 +141,7 @@ HOT_INLINE void add_worker(struct thread *thread, int64_t team, uint32_t number,
 
 HOT_INLINE void begin_member(int64_t team, uint32_t body, uint32_t worksharing, uint32_t number, uint32_t order)
 {
+	openmp_is_hooked = false;
 	struct thread *thread = body && recording_includes(RECORD_OPENMP) ? thread_acquire_as(order) : NULL;
 	if (!thread)
 		return;
@@ -190,6 +192,28 @@ void openmp_team_end_member(uint32_t body, bool waits_for_join)
 	thread_release(thread);
 }
 
+HOT_INLINE void prefetch_for_writing(const void *address)
+{
+#if defined(__x86_64__) /* the compiler's own form needs an option there */
+	__asm__ volatile("prefetchw %0" : : "m"(*(const char *)address));
+#else
+	__builtin_prefetch(address, 1);
+#endif
+}
+
+/* Fetches the workers' cache lines side by side. Otherwise each would come first for reading and then for writing. */
+HOT_INLINE void prefetch_workers(const struct openmp_team *team)
+{
+	for (uint32_t number = 1; number < team->size && number < PARAVER_MAX_ROWS; number++) {
+		const struct thread *worker = team->workers[number].thread;
+		if (!worker)
+			continue;
+		prefetch_for_writing((const void *)&worker->ticket);
+		prefetch_for_writing((const void *)&worker->attention);
+		prefetch_for_writing((const void *)&worker->slot.unwind_ticks);
+	}
+}
+
 HOT_INLINE void unwind_workers(int64_t handle, uint64_t ticks)
 {
 	const struct openmp_team *team = team_of(handle);
@@ -204,6 +228,7 @@ void openmp_team_join(int64_t team)
 	struct thread *thread = team ? thread_acquire_for(RECORD_OPENMP) : NULL;
 	if (!thread)
 		return;
+	prefetch_workers(team_of(team));
 	uint64_t ticks = clock_ticks();
 	unwind_workers(team, ticks);
 	untied_resume(thread, team_of(team)->resume_point, ticks);
