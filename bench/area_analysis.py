@@ -44,6 +44,10 @@ def measure(bench: Bench) -> Iterator[Row]:
     efficiency = seconds(bench, "efficiency")
     yield Row("`traceprv efficiency`, with all its replays", efficiency, "s", 0.17 * gzip)
     yield Row("Its memory", analyse(bench, "efficiency").megabytes, "MB", 64)
+    evaluation = f"stats --cfg {configuration}"
+    yield Row("`traceprv stats --cfg mpi_profile.cfg`", seconds(bench, evaluation), "s", 0.3 * gzip,
+              {name: result.seconds for name, result in peers.items()})
+    yield Row("Its memory", analyse(bench, evaluation).megabytes, "MB", 64)
     for arguments in OTHERS:
         yield Row(f"`traceprv {arguments}`", seconds(bench, arguments), "s", 0.28 * gzip)
 

@@ -10,6 +10,7 @@
 #include "analyzer/model/pass.h"
 #include "analyzer/read/labels.h"
 #include "analyzer/read/trace_file.h"
+#include "analyzer/write/cfg_results.h"
 #include "analyzer/write/paragraph.h"
 #include "base/json.h"
 
@@ -260,7 +261,7 @@ static void write_matrix(struct stats_request *stats)
 
 int stats_main(const struct subcommand *command, char **argv)
 {
-	g_autofree char *by = NULL, *histogram = NULL;
+	g_autofree char *by = NULL, *histogram = NULL, *cfg = NULL;
 	gboolean matrix = FALSE;
 	const GOptionEntry options[] = {
 		{"by", 0, 0, G_OPTION_ARG_FILENAME, &by,
@@ -268,12 +269,13 @@ int stats_main(const struct subcommand *command, char **argv)
 		{"histogram", 0, 0, G_OPTION_ARG_FILENAME, &histogram,
 	         "useful, for the lengths of useful bursts, or a counter's number or name", "WHAT"},
 		{"matrix", 0, 0, G_OPTION_ARG_NONE, &matrix, "Show the messages and bytes between tasks", NULL},
+		{"cfg", 0, 0, G_OPTION_ARG_FILENAME, &cfg, "Evaluate this Paraver configuration", "FILE"},
 		{0},
 	};
 	struct command_arguments arguments =
 		command_parse(command, argv, TAKES_OUTPUT | TAKES_FORMAT | TAKES_WINDOW, options);
-	if (!!by + !!histogram + matrix > 1)
-		tool_exit(EXIT_USAGE, "give only one of --by, --histogram and --matrix.");
+	if (!!by + !!histogram + !!cfg + matrix > 1)
+		tool_exit(EXIT_USAGE, "give only one of --by, --histogram, --matrix and --cfg.");
 
 	g_autoptr(Trace) trace = command_open(&arguments, arguments.operands[0]);
 	if (!trace)
@@ -282,7 +284,9 @@ int stats_main(const struct subcommand *command, char **argv)
 	                              .times = PAIR_TOTALS_EMPTY, .untraced = PAIR_TOTALS_EMPTY};
 	trace_allow_any_order(trace);
 
-	if (matrix)
+	if (cfg)
+		cfg_results_write(trace, cfg, stats.format, stats.output.file);
+	else if (matrix)
 		write_matrix(&stats);
 	else if (histogram)
 		write_histogram(&stats, histogram);

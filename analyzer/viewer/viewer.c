@@ -10,6 +10,7 @@
 #include "analyzer/viewer/lookup.h"
 #include "analyzer/viewer/picture.h"
 #include "analyzer/viewer/pyramid_builder.h"
+#include "tools-common/nameless.h"
 
 #define INDEX_SHARE 0.0195
 enum { PRIVATE_INDEXES = 8, LEAST_PRIVATE_BYTES = 64 << 20, BACKGROUND_NICENESS = 10 };
@@ -32,16 +33,6 @@ struct viewer {
 	int lock; /* a file that is locked while a private index is made */
 };
 
-/* A file without a name, or -1. */
-static int open_scratch(void)
-{
-	g_autofree char *path = NULL;
-	int fd = g_file_open_tmp("traceprv-XXXXXX", &path, NULL);
-	if (fd >= 0)
-		unlink(path);
-	return fd;
-}
-
 static void make_index(struct trace *trace)
 {
 	static const char *const names[PYRAMID_MAX_VIEWS] = {"states", "mpi", "code", "openmp", "calls", "samples"};
@@ -57,7 +48,7 @@ static void make_index(struct trace *trace)
 		indexer_make(trace, &builder);
 	if (!trace->index || trace->index->file.has_failed) {
 		g_clear_pointer(&trace->index, index_free);
-		trace->index = indexer_make_private(trace, &builder, open_scratch());
+		trace->index = indexer_make_private(trace, &builder, nameless_open());
 	}
 	pyramid_builder_free(&builder);
 }
@@ -65,7 +56,7 @@ static void make_index(struct trace *trace)
 struct viewer *viewer_new(struct trace *trace, struct sources *sources)
 {
 	struct viewer *viewer = g_new(struct viewer, 1);
-	*viewer = (struct viewer){trace, sources, .lock = open_scratch()};
+	*viewer = (struct viewer){trace, sources, .lock = nameless_open()};
 	if (index_is_worthwhile(trace))
 		index_open(trace);
 	if (!trace->index || !pyramid_load(&viewer->pyramid, trace->index)) {
@@ -128,7 +119,7 @@ void viewer_prepare(struct viewer *viewer, struct page_question *question)
 		if (is_made(private) != is_made(spare) ? is_made(spare) : private->used < spare->used)
 			spare = private;
 	}
-	int fd = question->private ? -1 : open_scratch();
+	int fd = question->private ? -1 : nameless_open();
 	if (fd >= 0) {
 		if (spare->used)
 			close(spare->fd);
@@ -159,7 +150,7 @@ static struct trace_index *make_private(struct viewer *viewer, const struct page
 		struct index_extension builder = pyramid_builder_new(
 			&shape, MAX(INDEX_SHARE, LEAST_PRIVATE_BYTES / (double)trace->status.st_size));
 		index = indexer_make_private(
-			trace, &builder, question->private && is_locked ? dup(question->private->fd) : open_scratch());
+			trace, &builder, question->private && is_locked ? dup(question->private->fd) : nameless_open());
 		pyramid_builder_free(&builder);
 	}
 	if (is_locked && lockf(viewer->lock, F_ULOCK, 0) != 0)
