@@ -119,7 +119,7 @@ def measure(bench: Bench) -> Iterator[Row]:
     if not (BUILD / "libexec/tracecc/view-server").exists():
         return
     yield from measure_trace(bench, "mpi_ring.prv", "`mpi_ring.c`'s trace")
-    bench.run("cc", "-O2", "-D_GNU_SOURCE", WORKLOADS / "wide_trace.c", "-o", "wide_trace")
+    bench.run("cc", "-O2", WORKLOADS / "wide_trace.c", "-o", "wide_trace")
     for ranks, megabytes in (128, 1000), (65535, 250):
         bench.clear()
         bench.run("sh", "-c", f"./wide_trace {ranks} {megabytes} >wide.prv && sync wide.prv")

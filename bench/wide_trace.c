@@ -14,7 +14,9 @@ static char *put(char *out, unsigned long number)
 		*--first = (char)('0' + number % 10);
 	while (number /= 10);
 	*out++ = ':';
-	return mempcpy(out, first, (size_t)(digits + sizeof digits - first));
+	while (first < digits + sizeof digits)
+		*out++ = *first++;
+	return out;
 }
 
 static char *put_rank(char *out, unsigned long rank)

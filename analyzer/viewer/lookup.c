@@ -1,5 +1,6 @@
 #include "analyzer/viewer/lookup.h"
 
+#include "analyzer/read/append.h"
 #include "analyzer/viewer/row_reader.h"
 #include "base/json.h"
 
@@ -19,7 +20,7 @@ static void take_interval(void *context, const struct view_interval *interval)
 {
 	struct time_lookup *lookup = context;
 	if (interval->row == lookup->row && interval->begin <= lookup->time && lookup->time < interval->end)
-		*ARRAY_ADD(&trace_allocator, lookup->found) = *interval;
+		*ARRAY_APPEND(lookup->found) = *interval;
 }
 
 static void leave(void *lookup, const struct model_row *row, const struct model_frame *frame, uint64_t time)

@@ -1,5 +1,6 @@
 #include "analyzer/viewer/message_sample.h"
 
+#include "analyzer/read/append.h"
 #include "base/hash.h"
 
 enum { HASH_BITS = 32 };
@@ -28,7 +29,7 @@ void message_sample_add(struct message_sample *sample, const struct sampled_mess
 {
 	if (!belongs(sample, message))
 		return;
-	*ARRAY_ADD(&trace_allocator, sample->messages) = *message;
+	*ARRAY_APPEND(sample->messages) = *message;
 	while (sample->messages.count > sample->most)
 		message_sample_thin(sample, sample->halvings + 1);
 }

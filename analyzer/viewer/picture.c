@@ -1,5 +1,6 @@
 #include "analyzer/viewer/picture.h"
 
+#include "analyzer/read/append.h"
 #include "analyzer/viewer/message_sample.h"
 #include "analyzer/viewer/row_reader.h"
 #include "base/json.h"
@@ -163,7 +164,7 @@ static bool draw(struct picture *picture)
 static uint32_t number_value(struct picture *picture, uint32_t value)
 {
 	if (!picture->numbers[value]) {
-		*ARRAY_ADD(&trace_allocator, picture->totals) = (struct tally_time){value, 0};
+		*ARRAY_APPEND(picture->totals) = (struct tally_time){value, 0};
 		picture->numbers[value] = (uint32_t)picture->totals.count;
 	}
 	return picture->numbers[value] - 1;

@@ -1,5 +1,7 @@
 #include "analyzer/viewer/plan.h"
 
+#include "analyzer/read/append.h"
+
 /* A window of so few steps is read from its records, so that its edges are the very ones that were asked for. */
 enum { SHORT_WINDOW_STEPS = 8 };
 
@@ -21,7 +23,7 @@ uint64_t plan_cost(const struct trace_index *index, size_t first, size_t last)
 
 static void add_part(struct picture_plan *plan, struct plan_part part)
 {
-	*ARRAY_ADD(&trace_allocator, plan->parts) = part;
+	*ARRAY_APPEND(plan->parts) = part;
 }
 
 /* A counter's leaf is read by itself and from its start, since its early readings are those of that start. */

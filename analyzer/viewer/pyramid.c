@@ -1,5 +1,7 @@
 #include "analyzer/viewer/pyramid.h"
 
+#include "analyzer/read/append.h"
+
 struct pyramid_summary {
 	struct pyramid_shape shape;
 	uint64_t first_root;
@@ -31,10 +33,10 @@ struct blob pyramid_save(const struct pyramid *pyramid)
 void pyramid_start_empty(struct pyramid *pyramid, struct trace_index *index)
 {
 	*pyramid = (struct pyramid){index, .values = tally_values()};
-	*ARRAY_ADD(&trace_allocator, pyramid->tiles) =
+	*ARRAY_APPEND(pyramid->tiles) =
 		(struct pyramid_tile){.last = (uint32_t)index->checkpoints.count - 1, .earliest_reading = UINT64_MAX};
 	while (pyramid->last_receives.count < index->checkpoints.count)
-		*ARRAY_ADD(&trace_allocator, pyramid->last_receives) = UINT64_MAX;
+		*ARRAY_APPEND(pyramid->last_receives) = UINT64_MAX;
 }
 
 bool pyramid_load(struct pyramid *pyramid, struct trace_index *index)
@@ -54,9 +56,9 @@ bool pyramid_load(struct pyramid *pyramid, struct trace_index *index)
 	BYTES_EACH (struct map_key, value, values)
 		map_get(&pyramid->values, value->major, value->minor);
 	BYTES_EACH (struct pyramid_tile, tile, tiles)
-		*ARRAY_ADD(&trace_allocator, pyramid->tiles) = *tile;
+		*ARRAY_APPEND(pyramid->tiles) = *tile;
 	BYTES_EACH (uint64_t, time, last_receives)
-		*ARRAY_ADD(&trace_allocator, pyramid->last_receives) = *time;
+		*ARRAY_APPEND(pyramid->last_receives) = *time;
 	return true;
 }
 

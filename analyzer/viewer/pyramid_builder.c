@@ -1,5 +1,6 @@
 #include "analyzer/viewer/pyramid_builder.h"
 
+#include "analyzer/read/append.h"
 #include "analyzer/viewer/message_sample.h"
 
 /* A tile has between half of TILE_CELLS and all of them, unless it must have fewer to fit. */
@@ -79,7 +80,7 @@ static void add_reading(void *context, const struct view_interval *reading)
 	if (!pyramid_is_early(builder->pyramid.index, &builder->tile, reading)) {
 		tally_add_reading(builder->views->tally, reading);
 	} else if (lane_of_row(lanes, reading->row) < lanes.count) {
-		*ARRAY_ADD(&trace_allocator, builder->early_readings) = *reading;
+		*ARRAY_APPEND(builder->early_readings) = *reading;
 		builder->tile.earliest_reading = MIN(builder->tile.earliest_reading, reading->begin);
 	}
 }
@@ -135,7 +136,7 @@ static uint64_t store_tile(struct pyramid_builder *builder, uint32_t last, uint6
 
 static void end_segment(struct pyramid_builder *builder)
 {
-	*ARRAY_ADD(&trace_allocator, builder->pyramid.last_receives) = builder->last_receive;
+	*ARRAY_APPEND(builder->pyramid.last_receives) = builder->last_receive;
 	builder->last_receive = 0;
 }
 
@@ -148,7 +149,7 @@ static void end_leaf(struct pyramid_builder *builder, uint32_t last)
 		view_peek(view->view, time);
 	}
 	builder->leaf_bytes = store_tile(builder, last, room_at(builder, last, 1));
-	*ARRAY_ADD(&trace_allocator, builder->pyramid.tiles) = builder->tile;
+	*ARRAY_APPEND(builder->pyramid.tiles) = builder->tile;
 	start_tile(builder, last, cell_shift_for(time - builder->times.from));
 }
 
@@ -203,7 +204,7 @@ static void add_parent(struct pyramid_builder *builder, uint32_t first_child, ui
 	builder->tile.last = last;
 	builder->tile.first_child = first_child;
 	builder->tile.child_count = count;
-	*ARRAY_ADD(&trace_allocator, pyramid->tiles) = builder->tile;
+	*ARRAY_APPEND(pyramid->tiles) = builder->tile;
 }
 
 static struct blob finish(void *context)

@@ -6,6 +6,7 @@
  * A change adds its time to the cell. From the group's time on, `slope` more of the lane's rows have the value. */
 #include "analyzer/viewer/tally.h"
 
+#include "analyzer/read/append.h"
 #include "base/varint.h"
 
 /* A cell keeps its longest values: CELL_VALUES over all lanes, within these bounds for each. */
@@ -205,7 +206,7 @@ static inline void add_to_sums(struct tally *tally, const struct tally_change *c
 		tally->sums.items[*place].slope += change->slope;
 	} else {
 		*place = (uint32_t)tally->sums.count;
-		*ARRAY_ADD(&trace_allocator, tally->sums) = *change;
+		*ARRAY_APPEND(tally->sums) = *change;
 	}
 }
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analyzer/analyses/cfg/sections.h"
+#include "analyzer/read/append.h"
 #include "analyzer/read/labels.h"
 
 static const char *const level_names[LEVEL_COUNT + 1] = {"thread", "task", "appl", "workload"};
@@ -279,7 +280,7 @@ struct cfg_file configuration_read(const char *path, const struct trace *trace)
 			continue;
 		}
 		struct cfg_table table = read_table(&reader, section);
-		*ARRAY_ADD(&trace_allocator, reader.file.tables) = table;
+		*ARRAY_APPEND(reader.file.tables) = table;
 	}
 	if (!reader.file.tables.count)
 		reader.file.timeline = read_window(&reader, windows->len - 1);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "analyzer/model/frames.h"
+#include "analyzer/read/append.h"
 #include "events/paraver.h"
 
 static double ratio(double dividend, double divisor)
@@ -30,7 +31,7 @@ static double stack(struct cfg_step *step)
 	if (step->value == 0)
 		step->stack.count -= step->stack.count > 0;
 	else if (step->stack.count < FRAMES_MAX_DEPTH)
-		*ARRAY_ADD(&trace_allocator, step->stack) = step->value;
+		*ARRAY_APPEND(step->stack) = step->value;
 	else
 		step->stack.items[step->stack.count - 1] = step->value;
 	return step->stack.count ? step->stack.items[step->stack.count - 1] : 0;

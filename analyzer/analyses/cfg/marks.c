@@ -6,6 +6,7 @@
 
 #include "analyzer/analyses/view.h"
 #include "analyzer/model/pass.h"
+#include "analyzer/read/append.h"
 #include "base/system/file.h"
 #include "tools-common/nameless.h"
 
@@ -50,7 +51,7 @@ static void write_chunk(struct mark_store *store, struct mark_series *series)
 	                    : file_write(store->fd, series->last.items, series->last.count, store->file_size);
 	if (error)
 		give_up(NULL, NULL, error);
-	*ARRAY_ADD(&trace_allocator, series->chunks) = store->file_size << 16 | series->last.count;
+	*ARRAY_APPEND(series->chunks) = store->file_size << 16 | series->last.count;
 	store->file_size += series->last.count;
 	series->last.count = 0;
 }

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "analyzer/read/append.h"
 #include "analyzer/read/reader.h"
 #include "base/system/file.h"
 #include "tools-common/temporary.h"
@@ -37,7 +38,7 @@ static void add_checkpoint(struct index_pass *indexer, const struct record_block
 		checkpoint.dictionary = blob_append_deflated(&index->file, g_bytes_get_data(block->dictionary, NULL),
 		                                             g_bytes_get_size(block->dictionary));
 	indexer->cost = sizeof checkpoint + checkpoint.rows.size + checkpoint.dictionary.size;
-	*ARRAY_ADD(&trace_allocator, index->checkpoints) = checkpoint;
+	*ARRAY_APPEND(index->checkpoints) = checkpoint;
 	if (indexer->extension)
 		indexer->extension->checkpoint(indexer->extension->context);
 }
@@ -69,7 +70,7 @@ static bool read_trace(struct trace_index *index, const struct index_extension *
 	struct index_pass indexer = {index, extension, model, index_step(),
 	                             .cost = (uint64_t)trace->row_count * LEAST_ROW_BYTES};
 	index->file.size = index->file.held.count = index->checkpoints.count = 0;
-	*ARRAY_ADD(&trace_allocator, index->checkpoints) = (struct index_checkpoint){.earliest_late = UINT64_MAX};
+	*ARRAY_APPEND(index->checkpoints) = (struct index_checkpoint){.earliest_late = UINT64_MAX};
 	model_add_visitor(model, (struct model_visitor){.interest = checkpoint_interest});
 	if (extension)
 		extension->attach(extension->context, index, model);
@@ -77,7 +78,7 @@ static bool read_trace(struct trace_index *index, const struct index_extension *
 	struct reading_marks marks = {indexer.step, .mark = mark};
 	if (!reader_read_marked(trace, replay, &indexer, &marks))
 		return false;
-	*ARRAY_ADD(&trace_allocator, index->checkpoints) = (struct index_checkpoint){
+	*ARRAY_APPEND(index->checkpoints) = (struct index_checkpoint){
 		{marks.text, .offset = (uint64_t)trace->status.st_size}, UINT64_MAX, .earliest_late = UINT64_MAX};
 	if (extension)
 		index->extra = extension->finish(extension->context);
