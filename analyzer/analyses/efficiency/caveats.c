@@ -93,12 +93,10 @@ void caveats_add(GPtrArray *caveats, const struct time_use *use, const struct me
 	check_pauses(caveats, use);
 	if (metrics->core_wait > 0)
 		CAVEATS_ADD(caveats,
-		            "The cores were shared with other work, or among too many threads: a thread waited for one "
-		            "for up to %s "
-		            "(%.0f%%), which counts as its work. So the efficiencies are not the program's own, and "
-		            "gains may be off by "
-		            "that much. Smaller findings, serialisation and transfer are withheld. Give each thread a "
-		            "core of its own.",
+		            "The cores were shared with other work, or among too many threads: a thread waited for "
+		            "one for up to %s (%.0f%%), which counts as its work. So the efficiencies are not the "
+		            "program's own, and gains may be off by that much. Serialisation, transfer and findings "
+		            "that the wait could explain are withheld. Give each thread a core of its own.",
 		            units_time((uint64_t)metrics->core_wait).text, 100 * metrics->core_wait / metrics->runtime);
 	check_threads(caveats, use, metrics);
 	if (metrics->counted_share < LEAST_COUNTED_SHARE)

@@ -66,7 +66,8 @@ static bool is_lasting(const struct draft *draft, const struct spread *spread)
 static void advise_sole_rank(struct draft *draft)
 {
 	const struct spread *ranks = &draft->blame.ranks;
-	bool sends = draft->blame.worst && draft->blame.worst->kind == WAIT_LATE_SENDER;
+	/* One rank may wait for the message, and all the others for those two. */
+	bool sends = draft->blame.late_sends * (ranks->count - 1) > draft->blame.waits / 2;
 	say(draft, sends ? "late_sender" : "serial",
 	    sends ? "Late sender" : wording("Serial section on rank %u", ranks->largest),
 	    wording("only rank %u works in %s, for %s, and other ranks wait for it%s.", ranks->largest,

@@ -78,6 +78,7 @@ static void find_waits(struct blame *blame, const struct evidence *evidence, con
 		    !remedy->group.places[is_where_seen ? cause->seen_in : cause->place])
 			continue;
 		blame->waits += cause->time;
+		blame->late_sends += cause->kind == WAIT_LATE_SENDER ? cause->time : 0;
 		blame->worst = !blame->worst || cause->worst > blame->worst->worst ? cause : blame->worst;
 		ranks[trace->rows[cause->row].task] += cause->time;
 		places[cause->place] += cause->time;

@@ -16,7 +16,7 @@ struct spread {
 
 struct blame {
 	/* The waits that the remedy shortens. */
-	double waits;
+	double waits, late_sends;  /* all, and those for a late sender */
 	const struct cause *worst; /* has the worst of them; NULL if there is none */
 	uint32_t late_place;       /* causes most of them */
 	uint32_t late_rank;        /* causes most of them, or NO_RANK if no rank stands out */

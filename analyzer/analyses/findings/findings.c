@@ -75,6 +75,16 @@ static int by_merit(const void *a, const void *b)
 	return (merit(a) < merit(b)) - (merit(a) > merit(b));
 }
 
+/* The most of a gain that waiting for a core could explain. Work has its share of that wait; a call may have all of it. */
+static double doubt(const struct evidence *evidence, const struct remedy *remedy)
+{
+	uint64_t most = 0;
+	for (uint32_t row = 0; row < evidence->graph->trace->row_count; row++)
+		most = MAX(most, remedy->change.times[row]);
+	bool is_work = remedy->kind <= REMEDY_SEND_EARLIER || remedy->kind >= REMEDY_SCALE;
+	return evidence->metrics->core_wait * (is_work ? (double)most / (double)graph_runtime(evidence->graph) : 1);
+}
+
 /* Returns the number of remedies that were left out as doubtful. */
 static unsigned drop_small(const struct evidence *evidence, GArray *remedies)
 {
@@ -88,7 +98,7 @@ static unsigned drop_small(const struct evidence *evidence, GArray *remedies)
 		bool is_small = remedy->gain < smallest_gain(evidence) ||
 		                (remedy->kind == REMEDY_SPEED_UP &&
 		                 largest_loss >= LARGE_LOSS * (double)graph_runtime(evidence->graph));
-		bool is_doubtful = !is_small && remedy->gain < evidence->metrics->core_wait;
+		bool is_doubtful = !is_small && remedy->gain < doubt(evidence, remedy);
 		doubtful += is_doubtful;
 		if (is_small || is_doubtful)
 			g_array_remove_index(remedies, i);
