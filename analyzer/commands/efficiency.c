@@ -62,19 +62,17 @@ static void write_efficiencies(const struct efficiency *efficiencies, size_t cou
 
 int efficiency_main(const struct subcommand *command, char **argv)
 {
-	static const char *const scalings[] = {"strong", "weak", NULL};
 	g_autofree char *scaling_name = NULL;
 	g_auto(GStrv) regions = NULL;
 	const GOptionEntry options[] = {
 		{"region", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &regions,
 	         "Count only the time in this region or function; each further one gets a column", "NAME"},
-		{"scaling", 0, 0, G_OPTION_ARG_STRING, &scaling_name,
-	         "How several traces compare: strong (the default) or weak", "KIND"},
+		COMMAND_SCALING_OPTION(scaling_name),
 		{0},
 	};
 	struct command_arguments arguments =
 		command_parse(command, argv, TAKES_OUTPUT | TAKES_FORMAT | TAKES_WINDOW | TAKES_WHOLE, options);
-	enum scaling scaling = command_choice("--scaling", scaling_name, scalings);
+	enum scaling scaling = COMMAND_SCALING(scaling_name);
 	struct output_file output = command_output(&arguments, NULL);
 
 	g_autoptr(GArray) efficiencies = g_array_new(FALSE, FALSE, sizeof(struct efficiency));

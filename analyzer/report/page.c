@@ -60,16 +60,15 @@ static void end_page(struct json *json)
 
 static void write_series(struct page_series series, struct json *json)
 {
-	const struct efficiency *runs = (const struct efficiency *)series.efficiencies->data;
-	size_t count = series.efficiencies->len;
-	g_autofree struct metrics *metrics = g_new(struct metrics, count);
-	for (size_t i = 0; i < count; i++)
-		metrics[i] = runs[i].metrics;
-	struct table figures = metrics_table(metrics, count, series.scaling);
-	json_begin(json, "series", '[');
-	for (size_t i = 0; i < count; i++)
-		efficiency_write_json(&runs[i], &figures, i, json_value(json, NULL));
+	g_autofree struct metrics *metrics = g_new(struct metrics, series.count);
+	for (size_t i = 0; i < series.count; i++)
+		metrics[i] = series.runs[i].metrics;
+	struct table figures = metrics_table(metrics, series.count, series.scaling);
+	json_begin(json, "runs", '[');
+	for (size_t i = 0; i < series.count; i++)
+		efficiency_write_json(&series.runs[i], &figures, i, json_value(json, NULL));
 	json_end(json, ']');
+	json_count(json, "shown", series.shown);
 	table_clear(&figures);
 }
 
@@ -79,8 +78,12 @@ bool page_write(struct trace *trace, struct sources *sources, struct page_series
 	bool exact = run_data_write(trace, &json);
 	json_end(&json, ']');
 	verdict_write(trace, sources, json_value(&json, "verdict"));
-	if (series.efficiencies->len)
+	if (series.count) {
+		json_begin(&json, "series", '{');
 		write_series(series, &json);
+		sources_write(sources, trace, &series.runs[series.shown].findings, &json);
+		json_end(&json, '}');
+	}
 	end_page(&json);
 	return exact;
 }

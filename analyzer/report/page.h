@@ -7,7 +7,8 @@
 
 /* Several runs of one program, or none. */
 struct page_series {
-	const GArray *efficiencies; /* of struct efficiency */
+	struct efficiency *runs;
+	size_t count, shown; /* the run that the rest of the page is about */
 	enum scaling scaling;
 };
 

@@ -65,6 +65,9 @@ class Report(report_page.PageTests):
                     "Computation scalability 100.0% 100.0% 62.5%"):
             self.assertIn(row, [text.strip() for text in rows])
         self.assertEqual(self.text("#name"), "on4.prv")
+        largest = self.json("efficiency", "on1.prv", "on2.prv", "on4.prv")[-1]
+        self.assertEqual(self.text("#scaling-loss"), largest["scaling_loss"])
+        self.assertIn(largest["findings"][0]["text"], self.text("#findings"))
         # The plot's lines of ticks are 1, 2 and 4 times; 2.5 lies 0.66 of the way up.
         box = self.box("#speedup")
         self.assertEqual(self.colour_at((box["right"] - 18, box["y"] + 178 - 0.66 * 166), "#speedup"), BLUE)

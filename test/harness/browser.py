@@ -28,7 +28,8 @@ FIREFOX_PREFERENCES = {
     "network.dns.disabled": True, "network.trr.mode": 5, "network.proxy.type": 0, "general.smoothScroll": False,
     "network.captive-portal-service.enabled": False, "network.connectivity-service.enabled": False,
     "dom.push.connection.enabled": False, "browser.download.folderList": 2,
-    "browser.download.alwaysOpenPanel": False}
+    "browser.download.alwaysOpenPanel": False, "app.normandy.enabled": False, "dom.ipc.processPrelaunch.enabled": False,
+    "services.settings.server": "data:,#remote-settings-dummy/v1"}
 
 
 class Browser:
@@ -40,8 +41,9 @@ class Browser:
         self.downloads, log = Path(self.home.name, "Downloads"), Path(self.home.name, "driver.log")
         self.downloads.mkdir()
         with log.open("w") as output:
-            self.driver = subprocess.Popen([driver, "--port=0"], stdout=output, stderr=output,
-                                           env={**os.environ, "HOME": self.home.name, "TMPDIR": self.home.name})
+            # Firefox heeds "services.settings.server" only with the last of these.
+            own = {"HOME": self.home.name, "TMPDIR": self.home.name, "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1"}
+            self.driver = subprocess.Popen([driver, "--port=0"], stdout=output, stderr=output, env=os.environ | own)
         try:
             port = wait_for(lambda: re.search(r"(?:fully on port |Listening on [\d.]+:)(\d+)\D", log.read_text()))
             self.address = f"http://127.0.0.1:{port[1]}/session"

@@ -98,7 +98,7 @@ async function main() {
   byId("name").textContent = page.name;
   byId("version").textContent = pageData.version;
   readAddress();
-  if (pageData.series) showScaling(pageData.series);
+  if (pageData.series) showScaling(pageData.series.runs);
   if (pageData.comparison) await showRuns(pageData.comparison);
   else showRun();
   stateListeners.forEach((listener) => listener(() => true));

@@ -31,7 +31,7 @@ interface RunData {
 }
 
 /** One object of `traceprv efficiency --format json`. */
-type SeriesRun = Figures & {trace: string; scaling: string; scaling_loss: string | null; warnings: string[]};
+type SeriesRun = Verdict["efficiency"] & {trace: string; scaling: string; scaling_loss: string | null};
 
 interface Change {
   name: string;
@@ -61,7 +61,8 @@ interface PageData {
   /** One; or for a comparison, two or none. */
   runs: RunData[];
   verdict?: Verdict;
-  series?: SeriesRun[];
+  /** The findings of the run that is shown include what has grown, so they replace the verdict's. */
+  series?: {runs: SeriesRun[]; shown: number; sources: Excerpt[]};
   comparison?: Comparison;
 }
 

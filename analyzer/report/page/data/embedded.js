@@ -24,7 +24,8 @@ class EmbeddedSupplier {
   }
 
   async verdict() {
-    return /** @type {Verdict} */ (pageData.verdict);
+    const {verdict, series} = pageData;
+    return /** @type {Verdict} */ ({...verdict, ...(series && {efficiency: series.runs[series.shown], sources: series.sources})});
   }
 
   /** In a comparison, only its names are of both runs. */

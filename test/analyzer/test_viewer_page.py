@@ -1,0 +1,33 @@
+"""The page of `traceprv view`, through its server in a real browser."""
+
+import report_page
+import sandbox
+from traces import exchange
+from viewer import Viewer
+
+
+class ViewerPage(report_page.PageTests):
+    def address(self, trace, *options):
+        # With so small a step, even these traces are drawn from the index's pyramid.
+        self.viewer = Viewer(self, "traceprv", "view", "--no-browser", trace, *options,
+                             env={"TRACEPRV_INDEX_STEP": "4000"})
+        return self.viewer.address
+
+    def test_the_tables_follow_the_window_and_a_call_keeps_its_own_length(self):
+        self.show(exchange(50))
+        self.set_window("1700ns", "3500ns")
+        self.assertEqual(self.texts(".tables-span"), ["1.7 µs to 3.5 µs"] * 3)
+        self.assertEqual(self.texts("#pairs tbody td"), ["0 → 1", "4,096", "1"])
+        self.click("#profile-tabs button", "MPI calls")
+        self.assertRegex(self.text("#profile tbody"), r"MPI_Recv\s?cut \S+ 3 1 µs")
+        self.click("#views button", "MPI calls")
+        self.assertEqual(self.hover(3400, 1.9), "MPI_Recv\n600 ns, from 3.2 µs\nrank 1")
+
+    def test_the_page_says_when_its_server_has_ended(self):
+        self.show(exchange())
+        self.viewer.stop()
+        self.click("#zoom-in")
+        self.assertIn("traceprv view does not answer", self.text("#failure"))
+
+
+sandbox.main()
