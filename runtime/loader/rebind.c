@@ -51,11 +51,16 @@ static void watch_loading(const struct object *object, const struct reference *r
 	struct object self;
 	if (!reference->imports_function || reference->kind != REFERENCE_TABLE)
 		return;
-	if (strcmp(reference->name, "dlmopen") == 0 && (next_dlmopen = dlsym(RTLD_NEXT, "dlmopen")))
+	void *next;
+	if (strcmp(reference->name, "dlmopen") == 0 && (next = dlsym(RTLD_NEXT, "dlmopen"))) {
+		next_dlmopen = next;
 		object_redirect(object, reference, watched_dlmopen);
+	}
 	if (strcmp(reference->name, "dlopen") == 0 && object_of(&has_namespace, &self) &&
-	    self.loaded.dlpi_phdr == object->loaded.dlpi_phdr && (next_dlopen = dlsym(RTLD_NEXT, "dlopen")))
+	    self.loaded.dlpi_phdr == object->loaded.dlpi_phdr && (next = dlsym(RTLD_NEXT, "dlopen"))) {
+		next_dlopen = next;
 		object_redirect(object, reference, watched_dlopen);
+	}
 }
 
 /* `fresh`: none of the object's code has run, so its variables are as the loader left them. */

@@ -40,10 +40,12 @@ enum { IDENTIFIER_BITS = 37, OTHER_BITS = 64 - IDENTIFIER_BITS };
 union task_word {
 	uint64_t bits;
 	struct {
-		uint64_t body : 24, is_untied : 1, has_begun : 1, is_running : 1;
+		uint32_t body : 24, is_untied : 1, has_begun : 1, is_running : 1;
 		uint64_t identifier : IDENTIFIER_BITS; /* its sign too */
 	};
 };
+
+_Static_assert(sizeof(union task_word) == sizeof(ompt_data), "a task has one word");
 
 HOT_INLINE void push(enum scope_kind kind, int64_t value)
 {
@@ -286,7 +288,9 @@ static union task_word create_task(const ompt_data *parent, bool has_dependences
 		word.body = (newest(SCOPE_TASKLOOP) ? self.taskloop_body : load_task(parent).body) & SPOOL_MAX_ARGUMENT;
 		identifier = openmp_task_new_identifier();
 	}
-	if (LIKELY(!word.body) && (word.body = openmp_task_body_at(call_site(return_address)) & SPOOL_MAX_ARGUMENT)) {
+	uint32_t body = word.body ? 0 : openmp_task_body_at(call_site(return_address));
+	if (body) {
+		word.body = body & SPOOL_MAX_ARGUMENT;
 		if (has_dependences)
 			self.creation = openmp_task_create(word.body, &identifier);
 		else
@@ -332,7 +336,10 @@ static void switch_task(ompt_data *prior, ompt_data *next)
 		if (newest(SCOPE_TASK))
 			newest(SCOPE_TASK)->body = word.body;
 		openmp_task_begin(word.body, (int64_t)((uint64_t)word.identifier << OTHER_BITS) >> OTHER_BITS, kind);
-	} else if (is_current(prior) && (word = load_task(prior)).is_untied) {
+	} else if (is_current(prior)) {
+		word = load_task(prior);
+		if (!word.is_untied)
+			return;
 		word.is_running = false;
 		store_task(prior, word);
 		end_part(OPENMP_TASK_CONTINUES);
