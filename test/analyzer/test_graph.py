@@ -189,6 +189,14 @@ class Waits(Graph):
         self.assertEqual(self.waits(), {"progress": 9 * MS})
         self.assertEqual(self.predict("--speedup", "overlap=inf"), 6 * MS + 1000)
 
+    def test_a_slow_send_waits_for_its_receiver_unless_it_is_small(self) -> None:
+        for size, waits in (8, {}), (8192, {"late_receiver": MS}):
+            trace = Trace(1, 1)
+            trace.threads[0].send(trace.threads[1], 3 * MS, MS, 3 * MS, size)
+            trace.threads[1].run(MS).mpi("MPI_Recv", 2 * MS)
+            self.save(trace)
+            self.assertEqual(self.waits(), waits)
+
     def test_a_buffered_send_does_not_wait(self) -> None:
         trace = Trace(1, 1)
         sender, receiver = trace.threads
@@ -285,13 +293,14 @@ class Waits(Graph):
         trace = Trace(2)
         trace.threads[0].event(PARALLEL, 3)
         for thread, wait in zip(trace.threads, (10, 520)):
-            thread.enter("region", 30, PARALLEL_FUNCTION).run(100).event(LOCK, 3).state(wait, SYNCHRONIZATION)
+            thread.enter("region", 30, PARALLEL_FUNCTION).run(100)
+            thread.event(LOCK, 3, LOCK + 100, trace.value(LOCK + 100, "33 (a.c)")).state(wait, SYNCHRONIZATION)
             thread.event(LOCK, 6, LOCK_ADDRESS, 64).run(500, "tally").event(LOCK, 5).state(10, SYNCHRONIZATION)
             thread.event(LOCK, 0).leave(PARALLEL_FUNCTION).state(530 - wait, SYNCHRONIZATION)
         trace.threads[0].event(PARALLEL, 0)
         self.save(trace)
         self.assertEqual((self.waits()["lock"], self.path()["tally"]), (510, 1000))
-        self.assertEqual(self.predict("--speedup", "tally=2"), 640)
+        self.assertEqual([self.predict("--speedup", f"{name}=2") for name in ("tally", "a.c:33")], [640, 640])
 
     def test_a_device(self) -> None:
         trace = Trace(2)

@@ -11,9 +11,10 @@
 static void check(int error)
 {
 	if (error)
-		tool_exit(EXIT_FAILURE,
-		          "what does not fit in memory cannot be kept in %s: %s. Set TMPDIR to a folder with more room.",
-		          g_get_tmp_dir(), g_strerror(error));
+		tool_exit(
+			EXIT_FAILURE,
+			"what does not fit in memory cannot be kept in %s: %s. Set TMPDIR to a folder with more room.",
+			g_get_tmp_dir(), g_strerror(error));
 }
 
 static void write_out(struct scratch *scratch, const struct scratch_frame *frame)

@@ -152,8 +152,7 @@ static void keep_entry(struct groups *groups, struct built_row *row, struct grou
 	entry->number = row->task;
 	operation->has_entries = true;
 
-	uint32_t *next = member->neighbours =
-		allocator_resize(&groups->builder->model->pool, NULL, (count + 1) * sizeof *next);
+	uint32_t *next = member->neighbours = model_alloc(groups->builder->model, (count + 1) * sizeof *next);
 	for (const struct frame_link *link = links; link < links + count; link++)
 		if (link->type == TYPE_MPI_PEER)
 			*next++ = builder_peer(groups->builder, row, link->value);

@@ -211,11 +211,13 @@ static void wait_ideally(struct messages *messages, struct built_row *row, const
 }
 
 void messages_depend_on_posting(struct messages *messages, struct built_row *row, const struct sent_message *send,
-                                bool is_certain)
+                                enum rendezvous_odds odds)
 {
 	struct builder *builder = messages->builder;
 	uint32_t posting = find_posting(messages, send, row->now);
-	if (is_certain || builder_explains(builder, row, builder_time(builder, posting), send->bytes))
+	uint64_t posted = builder_time(builder, posting);
+	if (odds == RENDEZVOUS_CERTAIN || (odds == RENDEZVOUS_LIKELY && posted > row->written) ||
+	    builder_explains(builder, row, posted, send->bytes))
 		builder_add_edge(builder, row, posting,
 		                 op_edge(WAIT_LATE_RECEIVER,
 		                         OP_REAL | remote_flag(messages, row->index, send->receiver), 1, send->bytes));

@@ -88,18 +88,23 @@ static inline void messages_leave(struct messages *messages, struct built_row *r
 	own->in_call = false;
 }
 
-/* The row's call waits for the send's receiver: for certain, or else if that is evident. The row must have been flushed. */
+/* A send depends on its receive's posting: if it ends soon after that; also if it lasts until then; always. */
+enum rendezvous_odds { RENDEZVOUS_UNLIKELY, RENDEZVOUS_LIKELY, RENDEZVOUS_CERTAIN };
+
+/* The row must have been flushed. */
 void messages_depend_on_posting(struct messages *messages, struct built_row *row, const struct sent_message *send,
-                                bool is_certain);
+                                enum rendezvous_odds odds);
 
 /* The row's call completes a send. */
 static inline void messages_complete_send(struct messages *messages, struct built_row *row,
                                           const struct sent_message *send)
 {
-	bool is_certain = send->is_synchronous || send->bytes >= IDEAL_EAGER_LIMIT;
-	if (is_certain || row->now >= row->written + EVIDENT_WAIT_NS) {
+	enum rendezvous_odds odds = send->is_synchronous || send->bytes >= IDEAL_EAGER_LIMIT ? RENDEZVOUS_CERTAIN
+	                            : send->bytes >= MOST_SMALL_BYTES                        ? RENDEZVOUS_LIKELY
+	                                                                                     : RENDEZVOUS_UNLIKELY;
+	if (odds == RENDEZVOUS_CERTAIN || row->now >= row->written + EVIDENT_WAIT_NS) {
 		builder_flush(messages->builder, row);
-		messages_depend_on_posting(messages, row, send, is_certain);
+		messages_depend_on_posting(messages, row, send, odds);
 	}
 }
 

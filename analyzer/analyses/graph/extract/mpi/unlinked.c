@@ -47,5 +47,5 @@ void unlinked_leave(struct unlinked *unlinked, struct built_row *row, int64_t ca
 	builder_flush(messages->builder, row);
 	if (row->now >= builder_ready(messages->builder, row) + EVIDENT_WAIT_NS)
 		for (uint64_t i = 0; i < MIN(sends->count, SENDS_KEPT); i++)
-			messages_depend_on_posting(messages, row, &sends->ring[i], false);
+			messages_depend_on_posting(messages, row, &sends->ring[i], RENDEZVOUS_UNLIKELY);
 }

@@ -54,6 +54,7 @@ void locks_step(struct locks *locks, struct built_row *row, struct graph_code co
 	int64_t step = code.value;
 	own->line = step == LOCK_ACQUIRING || code.line ? code.line : own->line;
 	code.line = own->line;
+	code.line_type = type_row(code.type)->line_type;
 	code.value = LOCK_HELD;
 	code.kind = CODE_RUNTIME;
 	if (step == LOCK_ACQUIRING) {
@@ -62,7 +63,8 @@ void locks_step(struct locks *locks, struct built_row *row, struct graph_code co
 		row->waits = true;
 	} else if (step == LOCK_HELD) {
 		own->address = builder_link(row, TYPE_OMP_LOCK_ADDRESS);
-		depend_if_waited(builder, row, *release_of(locks, row, code.type, own->address), WAIT_LOCK);
+		(code.type == TYPE_OMP_ORDERED ? builder_depend : depend_if_waited)(
+			builder, row, *release_of(locks, row, code.type, own->address), WAIT_LOCK);
 		builder_end_wait(builder, row, places_child(&builder->places, row->place, code));
 		code.kind = CODE_LOCKED;
 		row->place = places_child(&builder->places, row->place, code);

@@ -1,6 +1,7 @@
 /* locks.h: the edges of OpenMP's locks and critical sections, and of pthreads.
  *
- * A thread depends on a lock's last holder only where it had to wait, since a faster run need not keep the order. */
+ * A thread depends on a lock's last holder only where it had to wait, since a faster run need not keep the order.
+ * Ordered sections do keep it. */
 #ifndef ANALYZER_ANALYSES_GRAPH_EXTRACT_THREADS_LOCKS_H
 #define ANALYZER_ANALYSES_GRAPH_EXTRACT_THREADS_LOCKS_H
 
