@@ -279,7 +279,7 @@ static bool has_room(void)
 	if (summary.top ? summary.top->has_next : own->levels.items != NULL)
 		return true;
 	size_t top = summary.top ? (size_t)(summary.top - own->levels.items) : 0, old = own->levels.capacity;
-	if (top + 2 >= 1 << LEVEL_BITS || !ARRAY_RESERVE(&pages_allocator, own->levels, top + 2))
+	if (top + 2 >= 1 << LEVEL_BITS || !ARRAY_RESERVE(&pages_allocator, own->levels, top + 2) || !own->levels.items)
 		return false;
 	for (size_t i = old ? old - 1 : 0; i < own->levels.capacity; i++) {
 		own->levels.items[i].identifier = own->first_identifier - (int64_t)i;
