@@ -148,7 +148,7 @@ static void take_event(void *context, const struct model_row *row, const struct 
 	if (event->type == TYPE_MPI_UNFINISHED) {
 		stop->operation = stops->operations.count + 1;
 		*ARRAY_ADD(&trace_allocator, stops->operations) =
-			(struct unfinished_operation){(enum unfinished)event->value, .row = row->index};
+			(struct unfinished_operation){(enum unfinished)event->value, .tag = ANY_TAG, .row = row->index};
 	} else if (event->type == TYPE_CUT_SHORT) {
 		take_cut(stop, row, event);
 	} else if (stop->operation) {

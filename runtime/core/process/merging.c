@@ -155,6 +155,10 @@ static const char **receive_files(struct transport *transport, int ranks)
 		if (*path && sees_all)
 			sees_all = access(path, R_OK) == 0 && (files[count++] = strdup(path));
 	}
+	for (size_t i = 0; !sees_all && files && files[i]; i++)
+		free((void *)files[i]);
+	if (!sees_all)
+		free((void *)files);
 	return sees_all ? files : NULL;
 }
 

@@ -42,7 +42,8 @@ MPI_Group sessions_open(const struct mpi_call *call)
 	pthread_mutex_lock(&lock);
 	/* A library may give all sessions one handle, and under another PMPI tool one call passes our wrappers twice. */
 	struct open_session *namesake = handle_map_put(&sessions, HANDLE_KEY(handle_of(call)), &session->entry);
-	MPI_Group everyone = communicator_everyone = session->everyone;
+	MPI_Group everyone = session->everyone;
+	communicator_everyone = everyone;
 	pthread_mutex_unlock(&lock);
 	if (namesake)
 		PMPI_Group_free(&namesake->everyone);
@@ -54,7 +55,7 @@ bool sessions_close(const struct mpi_call *call)
 {
 	pthread_mutex_lock(&lock);
 	struct open_session *session = call->session ? handle_map_take(&sessions, HANDLE_KEY(handle_of(call))) : NULL;
-	communicator_everyone = 0;
+	communicator_everyone = (MPI_Group)0;
 	HANDLE_MAP_EACH (entry, &sessions)
 		communicator_everyone = ((struct open_session *)entry)->everyone;
 	bool was_last = session && !sessions.count;

@@ -121,12 +121,13 @@ class Links(MpiSandbox):
         self.build(sandbox.ROOT / "bench/mpi_ring.c")
         self.assertLess(self.spool_bytes(60_000) - self.spool_bytes(10_000), 50_000 * 66)
 
+    def is_stuck(self):
+        said = self.command("traceprv", "hang", "app.spool", status=None).stdout
+        return "Deadlock of ranks 1-2" in said and "from rank 1 with any tag" in said
+
     def unfinished(self):
-        """Each rank's operations, as the spool of the running job has them."""
-        self.command("traceprv", "merge", "--keep", "app.spool", "-o", "app.prv", status=None)
-        if not (self.folder / "app.prv").exists():
-            return None
-        trace = sandbox.prv.read(self.folder / "app.prv")
+        """Each rank's operations, as the trace of the killed job has them."""
+        trace = self.trace()
         found = []
         for rank in range(3):
             events = [(kind, value) for _, kind, value in trace.timeline[rank + 1, 1]]
@@ -144,10 +145,15 @@ class Links(MpiSandbox):
                               stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as job:
             try:
                 deadline = time.monotonic() + 120
-                while self.unfinished() != expected and time.monotonic() < deadline:
+                while not self.is_stuck():
+                    self.assertLess(time.monotonic(), deadline)
                     time.sleep(0.2)
             finally:
                 job.terminate()
+        while not (self.folder / "app.prv").exists():
+            self.command("traceprv", "merge", "app.spool", "-o", "app.prv", status=None)
+            self.assertLess(time.monotonic(), deadline, "the ranks outlive their launcher")
+            time.sleep(0.2)
         self.assertEqual(self.unfinished(), expected)
 
 
