@@ -25,10 +25,17 @@ function(tracecc_find name header)
   endif()
 endfunction()
 
-# The runtime holds a private copy of libdeflate. Where there is no archive, traced programs link the shared library.
+# The runtime holds a private copy of libdeflate. Without an archive of position-independent code, traced programs link
+# the shared library.
 find_library(DEFLATE_ARCHIVE libdeflate.a)
 if(DEFLATE_ARCHIVE)
+  include(CheckLinkerFlag)
+  check_linker_flag(C "-shared;-Wl,--whole-archive,${DEFLATE_ARCHIVE},--no-whole-archive" DEFLATE_ARCHIVE_IS_PIC)
+endif()
+if(DEFLATE_ARCHIVE_IS_PIC)
   set(DEFLATE_LIBRARY ${DEFLATE_ARCHIVE})
+else()
+  set(DEFLATE_ARCHIVE "")
 endif()
 tracecc_find(Deflate libdeflate.h deflate REQUIRED)
 set(TRACECC_PROGRAM_LIBRARIES -lpthread -ldl)

@@ -36,7 +36,7 @@ static char *name_of_cache(const struct toolchain *toolchain)
 /* The folder lasts, since dependency files name the modules. Of parallel compilations, the first to finish makes it. */
 char *fortran_modules_folder(const struct toolchain *toolchain)
 {
-	if (compiler_family(toolchain) == COMPILER_GCC && *GFORTRAN_VERSION &&
+	if (compiler_family(toolchain) == COMPILER_GCC && strlen(GFORTRAN_VERSION) > 0 &&
 	    strstr(compiler_version(toolchain), ") " GFORTRAN_VERSION))
 		return NULL;
 	g_autofree char *cache = name_of_cache(toolchain), *parent = g_path_get_dirname(cache);

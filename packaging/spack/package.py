@@ -37,6 +37,7 @@ class Tracecc(CMakePackage):
     depends_on("libiberty +pic")
     depends_on("libxml2")
     depends_on("libmicrohttpd@0.9.71:")
+    depends_on("jansson")
     depends_on("mpi", when="+mpi")
     depends_on("papi", when="+papi")
     depends_on("libpfm4", when="+papi")

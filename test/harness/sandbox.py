@@ -31,6 +31,7 @@ ENVIRONMENT = {
     "OMPI_MCA_hwloc_base_binding_policy": "none",
     "OMPI_MCA_mpi_yield_when_idle": "1",
     "OMPI_MCA_pml": "ob1",  # probing for faster networks takes longer than most tests
+    "PMIX_MCA_gds": "hash",  # the shared store of PMIx 5 fails under some layouts of the address space
 }
 
 needs_mpi = unittest.skipUnless(MPICC and not MPICC.endswith("NOTFOUND"), "built without MPI")

@@ -7,7 +7,7 @@ import sandbox
 
 CONDA = sandbox.ROOT / "build-conda"
 SYSTEM = CONDA / "gcc/x86_64-conda-linux-gnu/sysroot"
-HEAT = "/home/tracecc/share/doc/tracecc/examples/heat.c"
+HEAT = "/tracecc/share/doc/tracecc/examples/heat.c"
 PLUG_IN = """#include <mpi.h>
 int ring(void) {
     int rank, got;
@@ -24,18 +24,18 @@ int main(void) { return ((int (*)(void))dlsym(dlopen("./ring.so", RTLD_NOW), "ri
 
 class BareSystem(sandbox.Sandbox):
     def inside(self, script, mpi="mpich"):
-        self.write("etc/passwd", f"user:x:{os.getuid()}:{os.getgid()}::/home:/bin/sh\n")
+        self.write("etc/passwd", f"user:x:{os.getuid()}:{os.getgid()}::/tmp:/bin/sh\n")
         self.write("etc/hosts", "127.0.0.1 localhost\n")
         mounts = {"/lib64": SYSTEM / "lib64", "/usr/lib64": SYSTEM / "usr/lib64", "/etc": self.folder / "etc",
-                  "/bin/sh": CONDA / "gcc/bin/bash", "/bin/bash": CONDA / "gcc/bin/bash",
-                  "/usr/bin/env": CONDA / "gcc/bin/env", "/home/tracecc": sandbox.BUILD,
-                  CONDA / "gcc": CONDA / "gcc", CONDA / mpi: CONDA / mpi}
+                  "/tracecc": sandbox.BUILD, CONDA / "gcc": CONDA / "gcc", CONDA / mpi: CONDA / mpi}
+        links = {"/bin/sh": "bash", "/bin/bash": "bash", "/usr/bin/env": "env"}
         return self.command(
             "bwrap", *(word for place, source in mounts.items() for word in ("--ro-bind", source, place)),
-            "--bind", self.folder, "/work", "--chdir", "/work", "--tmpfs", "/tmp", "--dev", "/dev", "--proc", "/proc",
+            *(word for place, name in links.items() for word in ("--symlink", CONDA / "gcc/bin" / name, place)),
+            "--bind", self.folder, "/job", "--chdir", "/job", "--tmpfs", "/tmp", "--dev", "/dev", "--proc", "/proc",
             "--ro-bind", "/sys", "/sys", "--unshare-pid", "--unshare-uts", "--hostname", "localhost",
-            "--die-with-parent", "--setenv", "PATH", f"/home/tracecc/bin:{CONDA}/{mpi}/bin:{CONDA}/gcc/bin",
-            "--setenv", "HOME", "/home", "--unsetenv", "TRACECC_MPI", "/bin/sh", "-ec", script)
+            "--die-with-parent", "--setenv", "PATH", f"/tracecc/bin:{CONDA}/{mpi}/bin:{CONDA}/gcc/bin",
+            "--setenv", "HOME", "/tmp", "--unsetenv", "TRACECC_MPI", "/bin/sh", "-ec", script)
 
     def test_the_system_is_old(self):
         self.write("version.c", "int puts(const char *); const char *gnu_get_libc_version(void);\n"
@@ -63,7 +63,8 @@ class BareSystem(sandbox.Sandbox):
         self.write("ring.c", PLUG_IN)
         self.write("host.c", HOST)
         self.write("extrae.xml", '<trace enabled="yes"><mpi enabled="yes"/></trace>')
-        self.inside("cc host.c -o app -ldl; mpicc -fopenmp -shared -fPIC ring.c -o ring.so; "
+        self.inside("cc host.c -o app -ldl; "
+                    f"mpicc -fopenmp -shared -fPIC ring.c -o ring.so -Wl,-rpath,{CONDA}/mpich/lib; "
                     "TRACECC_OUTPUT=plain.prv mpiexec -n 2 tracerun --config extrae.xml ./app; "
                     "tracecc -fopenmp -shared -fPIC ring.c -o ring.so; TRACECC_MERGE=0 mpiexec -n 2 ./app; "
                     "mpiexec -n 2 traceprv merge app.spool")

@@ -39,7 +39,8 @@ def tools(mpicc="", **compilers):
 
 GCC = {"CC": CONDA / "gcc/bin/gcc", "CXX": CONDA / "gcc/bin/g++", "FC": CONDA / "gcc/bin/gfortran"}
 CLANG = {"CC": CONDA / "clang/bin/clang", "CXX": CONDA / "clang/bin/clang++"}
-ICX = {"CC": CONDA / "intel/bin/icx", "CXX": CONDA / "intel/bin/icpx"}
+ICX = {name: f"{CONDA}/intel/bin/{program} -Wl,-rpath,{CONDA}/intel/lib"
+       for name, program in (("CC", "icx"), ("CXX", "icpx"))}
 FLANG = {"FC": f"flang-new-19 -L{CONDA}/clang/lib -Wl,-rpath,{CONDA}/clang/lib"}
 OF_MPI = scenarios("runtime/mpi/test_jobs.py", "runtime/mpi/test_partly_traced.py")
 NEWER_LANGUAGE = scenarios("toolchains/newer_language.py")

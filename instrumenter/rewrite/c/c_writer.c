@@ -182,14 +182,18 @@ static size_t prologue_position(const struct source_file *source)
 static size_t open_global_fragment(struct hook_writer *writer)
 {
 	const struct source_file *source = writer->source;
-	g_autoptr(GRegex) declaration = g_regex_new("^ *(?:module *;()|(?:export +)?module +[\\w.: ]+;)",
+	g_autoptr(GRegex) declaration = g_regex_new("^ *(?:export +)?((?:__preprocessed_)?module)( +\\w[\\w.: ]*)? *;",
 	                                            G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
 	g_autoptr(GMatchInfo) match = NULL;
-	int fragment = -1;
-	if (source->kind.language == LANGUAGE_CXX && g_regex_match(declaration, source->text->str, 0, &match) &&
-	    (!g_match_info_fetch_pos(match, 1, &fragment, NULL) || fragment < 0))
-		g_string_append(writer->text, "module;\n");
-	return fragment < 0 ? prologue_position(source) : (size_t)fragment;
+	if (source->kind.language != LANGUAGE_CXX || !g_regex_match(declaration, source->text->str, 0, &match))
+		return prologue_position(source);
+	g_autofree char *keyword = g_match_info_fetch(match, 1), *name = g_match_info_fetch(match, 2);
+	int end = 0;
+	g_match_info_fetch_pos(match, 0, NULL, &end);
+	if (!name || !*name)
+		return (size_t)end;
+	g_string_append_printf(writer->text, "%s;\n", keyword);
+	return prologue_position(source);
 }
 
 static void finish(struct hook_writer *writer)

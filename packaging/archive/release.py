@@ -14,7 +14,7 @@ import tarfile
 from collections.abc import Iterator
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 CONDA, WORK = ROOT / "build-conda", ROOT / "build-release"
 LIBRARIES = CONDA / "libraries"
 COMPILER = CONDA / "gcc/bin/gcc"
@@ -27,11 +27,14 @@ FROM_DEBIAN = {
     "libpomp2-dev": "opari2",
     "opencl-c-headers": "CL",
 }
+# CUPTI must be that of the site's CUDA, libclang is too large, and MPI's layers are added afterwards.
+LEFT_OUT = ["CUDA", "libclang", "MPI"]
 MPI_COMPILERS = ["openmpi/bin/mpicc", "mpich/bin/mpicc", "mpich/bin/mpicc_abi"]
 
 
 def run(*words: str | Path, **env: str | Path) -> str:
-    done = subprocess.run(words, env={**os.environ, **env}, stdout=subprocess.PIPE, text=True)
+    done = subprocess.run(words, env={**os.environ, **{name: str(value) for name, value in env.items()}},
+                          stdout=subprocess.PIPE, text=True)
     if done.returncode:
         sys.exit(f"{done.stdout}release: {words[0]} failed")
     return done.stdout
@@ -58,11 +61,14 @@ def install() -> Path:
     debian, build = stage_debian(), WORK / "build"
     env: dict[str, str | Path] = {"C_INCLUDE_PATH": debian / "include", "PKG_CONFIG_PATH": "",
                                   "PKG_CONFIG_LIBDIR": LIBRARIES / "lib/pkgconfig"}
-    run("cmake", "-S", ROOT, "-B", build, "-G", "Ninja", "-DBUILD_TESTING=OFF", f"-DCMAKE_C_COMPILER={COMPILER}",
+    summary = run(
+        "cmake", "-S", ROOT, "-B", build, "-G", "Ninja", "-DBUILD_TESTING=OFF", f"-DCMAKE_C_COMPILER={COMPILER}",
         f"-DCMAKE_FIND_ROOT_PATH={debian};{LIBRARIES}", "-DCMAKE_FIND_ROOT_PATH_MODE_PROGRAM=NEVER",
         *(f"-DCMAKE_FIND_ROOT_PATH_MODE_{kind}=ONLY" for kind in ("INCLUDE", "LIBRARY", "PACKAGE")),
         *(f"-DTRACECC_DEFAULT_{compiler}=" for compiler in ("CC", "CXX", "FC")),
-        *(f"-DTRACECC_WITH_{part}=OFF" for part in ("CUDA", "LIBCLANG", "MPI")), **env)
+        *(f"-DTRACECC_WITH_{part.upper()}=OFF" for part in LEFT_OUT), **env)
+    if lacking := set(re.findall(r"\* (\w+)", summary.partition("have been disabled")[2])) - set(LEFT_OUT):
+        sys.exit(f"release: the build did not find what it needs for {', '.join(sorted(lacking))}")
     run("cmake", "--build", build, **env)
     version = run(build / "bin/traceprv", "--version").split()[-1]
     prefix = WORK / f"tracecc-{version}"
