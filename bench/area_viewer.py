@@ -120,8 +120,8 @@ def measure(bench: Bench) -> Iterator[Row]:
         return
     yield from measure_trace(bench, "mpi_ring.prv", "`mpi_ring.c`'s trace")
     bench.run("cc", "-O2", WORKLOADS / "wide_trace.c", "-o", "wide_trace")
-    for ranks, megabytes in (128, 1000), (65535, 250):
+    for ranks, megabytes in (128, 600), (65535, 250):
         bench.clear()
         bench.run("sh", "-c", f"./wide_trace {ranks} {megabytes} >wide.prv && sync wide.prv")
-        yield from measure_trace(bench, "wide.prv", f"{ranks:,} ranks", peer=ranks > 128)
+        yield from measure_trace(bench, "wide.prv", f"{ranks:,} ranks", peer=False)
     bench.clear()

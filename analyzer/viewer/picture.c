@@ -241,16 +241,17 @@ static void write_picture(const struct picture *picture, FILE *file)
 
 void picture_write_none(const struct picture_request *request, FILE *file)
 {
-	g_autofree struct picture *picture = g_new0(struct picture, 1);
+	struct picture *picture = g_new0(struct picture, 1);
 	picture->grid.count = 1;
 	picture->grid.edges[0] = request->window.from;
 	picture->grid.edges[1] = request->window.to;
 	write_picture(picture, file);
+	g_free(picture);
 }
 
 static bool draw_and_write(struct pyramid *pyramid, const struct picture_plan *plan, FILE *file)
 {
-	g_autofree struct picture *picture = g_new0(struct picture, 1);
+	struct picture *picture = g_new0(struct picture, 1);
 	picture->plan = *plan;
 	picture->messages.most = MOST_MESSAGES;
 	picture->is_final = !plan->is_coarse;
@@ -271,6 +272,7 @@ static bool draw_and_write(struct pyramid *pyramid, const struct picture_plan *p
 	g_free(picture->cells.items);
 	g_free(picture->numbers);
 	g_free(picture->totals.items);
+	g_free(picture);
 	return is_drawn;
 }
 

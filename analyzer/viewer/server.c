@@ -246,7 +246,7 @@ static void read_job(struct http_server *server, struct http_request *request)
 static bool await_events(struct http_server *server, struct MHD_Daemon *daemon)
 {
 	guint count = server->running->len;
-	g_autofree struct pollfd *polls = g_new(struct pollfd, 2 * count + 2);
+	struct pollfd *polls = g_new(struct pollfd, 2 * count + 2);
 	for (guint i = 0; i < count; i++) {
 		const struct http_request *request = server->running->pdata[i];
 		polls[2 * i] = (struct pollfd){request->job.output, .events = POLLIN};
@@ -269,7 +269,9 @@ static bool await_events(struct http_server *server, struct MHD_Daemon *daemon)
 		if (polls[2 * i].revents)
 			read_job(server, server->running->pdata[i]);
 	}
-	return !polls[2 * count + 1].revents;
+	bool goes_on = !polls[2 * count + 1].revents;
+	g_free(polls);
+	return goes_on;
 }
 
 void server_run(struct http_server *server)
