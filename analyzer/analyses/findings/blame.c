@@ -30,7 +30,7 @@ static struct spread spread_of(const double *times, uint32_t count)
 /* A rank's time is the mean of its threads that have any. */
 static struct spread spread_over_ranks(const struct trace *trace, const uint64_t *rows)
 {
-	g_autofree double *times = g_new0(double, trace->task_count);
+	double *times = g_new0(double, trace->task_count);
 	for (uint32_t rank = 0; rank < trace->task_count; rank++) {
 		const struct trace_task *task = &trace->tasks[rank];
 		double working = 0;
@@ -40,38 +40,44 @@ static struct spread spread_over_ranks(const struct trace *trace, const uint64_t
 		}
 		times[rank] /= MAX(working, 1);
 	}
-	return spread_of(times, trace->task_count);
+	struct spread spread = spread_of(times, trace->task_count);
+	g_free(times);
+	return spread;
 }
 
 static struct spread spread_over_threads(const struct evidence *evidence, const uint64_t *rows, uint32_t rank)
 {
 	const struct trace_task *task = &evidence->graph->trace->tasks[rank];
-	g_autofree double *times = g_new0(double, task->rows);
+	double *times = g_new0(double, task->rows);
 	for (uint32_t thread = 0; thread < task->rows; thread++)
 		times[thread] = (double)rows[task->first_row + thread];
 	struct spread spread = spread_of(times, task->rows);
 	spread.count = MAX(spread.working, MAX(evidence->metrics->workers / evidence->metrics->ranks, 1));
 	spread.mean = spread.sum / spread.count;
+	g_free(times);
 	return spread;
 }
 
 static uint32_t find_path_rank(const struct evidence *evidence, const struct place_group *group)
 {
 	const struct graph *graph = evidence->graph;
-	g_autofree bool *codes = g_new0(bool, graph->codes.count);
-	g_autofree double *times = g_new0(double, graph->trace->task_count);
+	bool *codes = g_new0(bool, graph->codes.count);
+	double *times = g_new0(double, graph->trace->task_count);
 	for (uint32_t place = 0; place < graph->places.count; place++)
 		codes[graph->places.items[place].code] |= group->places[place];
 	MAP_EACH (const struct path_step, step, &evidence->path.steps)
 		times[graph->trace->rows[step->row].task] += codes[step->code] ? (double)step->time : 0;
-	return largest_of(times, graph->trace->task_count);
+	uint32_t rank = largest_of(times, graph->trace->task_count);
+	g_free(codes);
+	g_free(times);
+	return rank;
 }
 
 static void find_waits(struct blame *blame, const struct evidence *evidence, const struct remedy *remedy)
 {
 	const struct trace *trace = evidence->graph->trace;
-	g_autofree double *ranks = g_new0(double, trace->task_count),
-			  *places = g_new0(double, evidence->graph->places.count);
+	g_assert(trace->task_count && evidence->graph->places.count);
+	double *ranks = g_new0(double, trace->task_count), *places = g_new0(double, evidence->graph->places.count);
 	bool is_where_seen = remedy->change.kind == CHANGE_NO_WAIT;
 	MAP_EACH (const struct cause, cause, &evidence->causes.causes) {
 		if (!(remedy->waits >> cause->kind & 1) ||
@@ -87,6 +93,8 @@ static void find_waits(struct blame *blame, const struct evidence *evidence, con
 	bool stands_out = ranks[late] * (trace->task_count - 1) >= OUTSTANDING * (blame->waits - ranks[late]);
 	blame->late_rank = blame->worst && stands_out ? late : NO_RANK;
 	blame->late_place = largest_of(places, evidence->graph->places.count);
+	g_free(ranks);
+	g_free(places);
 }
 
 struct blame blame_find(const struct evidence *evidence, const struct remedy *remedy)

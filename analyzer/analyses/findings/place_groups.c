@@ -21,7 +21,7 @@ static struct place_group make_group(const struct place_pool *pool, bool *member
 {
 	const struct graph *graph = pool->graph;
 	struct place_group group = {members, .top = top};
-	g_autofree struct group_part *codes = g_new0(struct group_part, graph->codes.count);
+	struct group_part *codes = g_new0(struct group_part, graph->codes.count);
 	for (uint32_t place = 0; place < graph->places.count; place++) {
 		if (!(members[place] &= pool->places[place]))
 			continue;
@@ -33,6 +33,7 @@ static struct place_group make_group(const struct place_pool *pool, bool *member
 	}
 	for (uint32_t code = 0; code < graph->codes.count; code++)
 		keep_heaviest(group.parts, codes[code]);
+	g_free(codes);
 	if (group.parts->weight >= NEARLY_ALL * group.weight)
 		group.top = group.parts->place;
 	return group;
@@ -50,8 +51,9 @@ struct place_group place_groups_heaviest(const struct place_pool *pool)
 {
 	const struct graph_place *places = pool->graph->places.items;
 	size_t count = pool->graph->places.count;
-	g_autofree double *inclusive = g_new0(double, count);
-	g_autofree uint32_t *heaviest_child = g_new0(uint32_t, count);
+	g_assert(count);
+	double *inclusive = g_new0(double, count);
+	uint32_t *heaviest_child = g_new0(uint32_t, count);
 	for (uint32_t place = (uint32_t)count - 1; place; place--) {
 		uint32_t parent = places[place].parent, *child = &heaviest_child[parent];
 		inclusive[parent] += inclusive[place] += weight_of(pool, place);
@@ -69,6 +71,8 @@ struct place_group place_groups_heaviest(const struct place_pool *pool)
 	for (uint32_t place = 0; place < count; place++)
 		members[place] = place == top || are_namesakes(pool->graph, place, top) ||
 		                 (!is_alone && members[places[place].parent]);
+	g_free(inclusive);
+	g_free(heaviest_child);
 	return make_group(pool, members, top);
 }
 

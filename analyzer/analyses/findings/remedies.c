@@ -186,33 +186,43 @@ static void keep_heaviest_code(struct place_pool *pool)
 	g_free(all.places);
 }
 
+/* `waits` is the sum of those that the remedy could shorten. */
+static void add_groups(const struct evidence *evidence, enum remedy_kind kind, struct place_pool *pool, double waits,
+                       GArray *remedies)
+{
+	if (kind == REMEDY_SPEED_UP)
+		keep_heaviest_code(pool);
+	if (kind == REMEDY_SPEED_UP || kind == REMEDY_SCALE) {
+		add_remedy(evidence, remedies, kind, place_groups_all(pool), false);
+		return;
+	}
+
+	/* Uneven pieces of work may hide each other, so that only balancing them all gains anything. */
+	bool balances = kind == REMEDY_BALANCE_RANKS || kind == REMEDY_BALANCE_THREADS;
+	if (balances && may_gain(evidence, waits))
+		add_remedy(evidence, remedies, kind, place_groups_all(pool), true);
+	for (unsigned i = 0;
+	     i < rules[kind].most && add_remedy(evidence, remedies, kind, place_groups_heaviest(pool), false); i++)
+		place_groups_remove(pool, &g_array_index(remedies, struct remedy, remedies->len - 1).group);
+}
+
 static void propose(const struct survey *survey, enum remedy_kind kind, GArray *remedies)
 {
 	const struct graph *graph = survey->evidence->graph;
 	const struct remedy_rule *rule = &rules[kind];
-	g_autofree bool *places = g_new0(bool, graph->places.count), *is_unit = g_new0(bool, graph->places.count);
+	bool *places = g_new0(bool, graph->places.count), *is_unit = g_new0(bool, graph->places.count);
 	double waits = 0;
-	g_autofree double *weights = weigh(survey, rule, &waits);
+	double *weights = weigh(survey, rule, &waits);
 	struct place_pool pool = {graph, places, weights, is_unit};
 	for (uint32_t i = 0; i < graph->places.count; i++) {
 		places[i] = applies(survey, kind, i) && (kind != REMEDY_SCALE || weights[i] > 0);
 		bool is_loop = kind == REMEDY_BALANCE_THREADS && graph->places.items[i].kind == CODE_LOOP;
 		is_unit[i] = is_loop || (i && !(survey->places[i].inner_kinds & rule->dividers));
 	}
-	if (kind == REMEDY_SPEED_UP)
-		keep_heaviest_code(&pool);
-	if (kind == REMEDY_SPEED_UP || kind == REMEDY_SCALE) {
-		add_remedy(survey->evidence, remedies, kind, place_groups_all(&pool), false);
-		return;
-	}
-
-	/* Uneven pieces of work may hide each other, so that only balancing them all gains anything. */
-	bool balances = kind == REMEDY_BALANCE_RANKS || kind == REMEDY_BALANCE_THREADS;
-	if (balances && may_gain(survey->evidence, waits))
-		add_remedy(survey->evidence, remedies, kind, place_groups_all(&pool), true);
-	for (unsigned i = 0;
-	     i < rule->most && add_remedy(survey->evidence, remedies, kind, place_groups_heaviest(&pool), false); i++)
-		place_groups_remove(&pool, &g_array_index(remedies, struct remedy, remedies->len - 1).group);
+	add_groups(survey->evidence, kind, &pool, waits, remedies);
+	g_free(places);
+	g_free(weights);
+	g_free(is_unit);
 }
 
 static void clear_remedy(void *item)

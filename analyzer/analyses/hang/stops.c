@@ -147,7 +147,8 @@ static void take_event(void *context, const struct model_row *row, const struct 
 	struct row_stop *stop = &stops->rows[row->index];
 	if (event->type == TYPE_MPI_UNFINISHED) {
 		stop->operation = stops->operations.count + 1;
-		*ARRAY_ADD(&trace_allocator, stops->operations) =
+		ARRAY_RESERVE(&trace_allocator, stops->operations, stops->operations.count + 1);
+		stops->operations.items[stops->operations.count++] =
 			(struct unfinished_operation){(enum unfinished)event->value, .tag = ANY_TAG, .row = row->index};
 	} else if (event->type == TYPE_CUT_SHORT) {
 		take_cut(stop, row, event);

@@ -11,14 +11,16 @@ static const struct wait_for_edge *edge_at(const struct wait_for *graph, uint32_
 
 uint32_t wait_for_add(struct wait_for *graph, enum wait_for_rule rule)
 {
-	*ARRAY_ADD(&trace_allocator, graph->nodes) = (struct wait_for_node){rule, .missing = rule == FOR_ANY};
+	ARRAY_RESERVE(&trace_allocator, graph->nodes, graph->nodes.count + 1);
+	graph->nodes.items[graph->nodes.count++] = (struct wait_for_node){rule, .missing = rule == FOR_ANY};
 	return (uint32_t)graph->nodes.count - 1;
 }
 
 void wait_for_link(struct wait_for *graph, uint32_t waiter, uint32_t target)
 {
 	struct wait_for_node *from = &graph->nodes.items[waiter], *to = &graph->nodes.items[target];
-	*ARRAY_ADD(&trace_allocator, graph->edges) =
+	ARRAY_RESERVE(&trace_allocator, graph->edges, graph->edges.count + 1);
+	graph->edges.items[graph->edges.count++] =
 		(struct wait_for_edge){{target, waiter}, {from->first_edge[TO_TARGET], to->first_edge[TO_WAITER]}};
 	from->first_edge[TO_TARGET] = to->first_edge[TO_WAITER] = (uint32_t)graph->edges.count;
 	from->missing += from->rule == FOR_ALL;
@@ -50,7 +52,8 @@ static void search(struct wait_for *graph, uint32_t start, unsigned way, bool st
 		struct wait_for_node *node = &graph->nodes.items[next];
 		if (node->mark != graph->marks && (node->missing || !stuck_only)) {
 			node->mark = graph->marks;
-			*ARRAY_ADD(&trace_allocator, stack) = (struct search_step){next, node->first_edge[way]};
+			ARRAY_RESERVE(&trace_allocator, stack, stack.count + 1);
+			stack.items[stack.count++] = (struct search_step){next, node->first_edge[way]};
 		}
 		for (; stack.count && !stack.items[stack.count - 1].edge; stack.count--)
 			g_array_append_val(order, stack.items[stack.count - 1].node);
