@@ -123,7 +123,7 @@ static size_t bytes_of(bool in_world_order, int peers)
 static struct mpi_communicator *assemble(MPI_Comm handle, const struct rank_group *local,
                                          const struct rank_group *remote)
 {
-	const struct rank_group *peers = remote->ranks ? remote : local;
+	const struct rank_group *peers = remote->count ? remote : local;
 	bool in_world_order = true;
 	for (int i = 0; i < peers->count; i++)
 		in_world_order &= peers->ranks[i] == i;
@@ -131,7 +131,7 @@ static struct mpi_communicator *assemble(MPI_Comm handle, const struct rank_grou
 	if (!communicator)
 		return NULL;
 	*communicator = (struct mpi_communicator){
-		.size = local->count, .peers = peers->count, .inter = remote->ranks, .in_world_order = in_world_order};
+		.size = local->count, .peers = peers->count, .inter = remote->count, .in_world_order = in_world_order};
 	if (!in_world_order)
 		memcpy(communicator->world_ranks, peers->ranks, (size_t)peers->count * sizeof(int));
 	PMPI_Comm_rank(handle, &communicator->rank);

@@ -54,10 +54,12 @@ static __attribute__((noinline)) void mark_overtaken(struct mpi_request *ring, u
 	if (!thread)
 		return;
 	world_lock();
-	for (struct mpi_request *first; row_keeps_messages(thread) && (first = ring->later)->order < order;) {
+	for (struct mpi_request *first = ring->later; row_keeps_messages(thread) && first->order < order;) {
+		struct mpi_request *next = first->later;
 		write_mark(thread, first, UNCERTAIN_OPEN);
 		first->is_uncertain = true;
 		request_unlink(first);
+		first = next;
 	}
 	world_unlock();
 	thread_release(thread);
