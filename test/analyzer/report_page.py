@@ -276,7 +276,9 @@ class PageTests(Analysis):
             self.browser.type(keys, held)
             self.assertIn(told, self.text("#selection"))
         self.assertEqual(self.window(), [1580, 1820])
-        self.browser.type("0" + TAB + RIGHT + ENTER)
+        self.browser.type("0")
+        self.assertEqual(self.window(), [0, 2000])
+        self.browser.type(TAB + RIGHT + ENTER)
         self.assertRegex(self.text("#legend :focus[aria-pressed=true]"), "^Waiting a message")
 
         self.focus("#views button")

@@ -19,7 +19,7 @@ class ViewerPage(report_page.PageTests):
         self.assertEqual(self.texts(".tables-span"), ["1.7 µs to 3.5 µs"] * 3)
         self.assertEqual(self.texts("#pairs tbody td"), ["0 → 1", "4,096", "1"])
         self.click("#profile-tabs button", "MPI calls")
-        self.assertRegex(self.text("#profile tbody"), r"MPI_Recv\s?cut \S+ 3 1 µs")
+        self.assertRegex(self.text("#profile tbody"), r"MPI_Recv\s?cut \S+\s+3 1 µs")
         self.click("#views button", "MPI calls")
         self.assertEqual(self.hover(3400, 1.9), "MPI_Recv\n600 ns, from 3.2 µs\nrank 1")
 
