@@ -400,7 +400,9 @@ void profile_row_leave(struct profile_row *row, uint64_t time, uint32_t type, in
 	}
 	if (type == TYPE_OPENCL_COMMAND)
 		leave(row, TYPE_OPENCL_KERNEL);
-	if (type == TYPE_MPI_OTHER && value == MPI_VALUE_INIT && !row->finalizing.recorded)
+	/* Profile mode gives no value for the end of an MPI call. */
+	if (type == TYPE_MPI_OTHER && top_frame(row) && top_frame(row)->type == type &&
+	    function_at(row, top_frame(row)->function)->key.minor == MPI_VALUE_INIT && !row->finalizing.recorded)
 		row->started = profile_row_progress(row);
 	leave(row, type);
 }

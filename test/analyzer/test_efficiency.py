@@ -1,5 +1,6 @@
 """The POP figures and their warnings, on constructed traces."""
 
+import json
 import os
 
 import sandbox
@@ -106,6 +107,14 @@ class Figures(Efficiency):
         for row in profile["efficiency"], *profile["efficiency_by_region"]:
             figures = {key: value for key, value in row.items() if key not in ("name", "location")}
             self.assert_figures(self.assess(trace, *(("--region", row["name"]) if "name" in row else ())), **figures)
+
+    @sandbox.needs_mpi
+    def test_profile_mode_leaves_start_up_out(self):
+        self.build(self.write("app.c", "#include <mpi.h>\nint main(void) { MPI_Init(0, 0); return MPI_Finalize(); }"))
+        self.command("./app", ranks=1, env={"TRACECC_MODE": "profile"})
+        profile = json.loads((self.folder / "app.profile.json").read_text())
+        [init] = [call["time_ns"] for call in profile["mpi"] if call["name"] == "MPI_Init"]
+        self.assertLessEqual(profile["efficiency"]["runtime_ns"], profile["duration_ns"] - init)
 
     def test_the_profile_of_some_regions(self):
         self.save(exchange())
