@@ -21,7 +21,7 @@ static struct change parse_speedup(char *text)
 {
 	char *equals = strrchr(text, '='), *end = NULL;
 	double factor = equals ? g_ascii_strtod(equals + 1, &end) : 0;
-	if (!(factor >= 0.001) || *end || equals == text)
+	if (!end || !(factor >= 0.001) || *end || equals == text)
 		tool_exit(EXIT_USAGE, "--speedup '%s' is not a name and a factor of 0.001 or more, such as solve=2.",
 		          text);
 	*equals = '\0';

@@ -117,7 +117,7 @@ static double weigh(struct cause_walk *walk, const struct row_history *row, uint
 		double time = item->time * (double)(end - begin) / (double)(item->to - item->from);
 		bool is_wait = item->what >= IS_WAIT;
 		if (is_late && (is_wait || walk->excess[item->what] == 0))
-			*ARRAY_ADD(&trace_allocator, walk->shares) = (struct cause_share){item->what, time};
+			*GRAPH_ADD(&trace_allocator, walk->shares) = (struct cause_share){item->what, time};
 		if (is_wait)
 			waits += time;
 		else if (is_late || walk->excess[item->what] != 0)
@@ -188,7 +188,7 @@ static void charge_wait(struct cause_walk *walk, uint32_t waiter, uint32_t seen_
 	double sum = walk->blocked < BRIEF_WAIT_NS ? 0 : compare(walk, waiter, since, end), kept = 0;
 	if (sum <= 0) {
 		walk->shares.count = 0;
-		*ARRAY_ADD(&trace_allocator, walk->shares) =
+		*GRAPH_ADD(&trace_allocator, walk->shares) =
 			(struct cause_share){last_activity(&walk->rows[walk->late_row], end), sum = 1};
 	}
 
@@ -235,11 +235,11 @@ struct causes causes_find(const struct graph *graph)
 	static const unsigned meetings[WAIT_KINDS] = {[WAIT_COLLECTIVE] = 1, [WAIT_FORK] = 2, [WAIT_BARRIER] = 2};
 	uint32_t count = graph->trace->row_count, row = 0;
 	uint32_t capacity = CLAMP(MOST_REMEMBERED / count, SHORTEST_HISTORY, LONGEST_HISTORY) & ~1U;
-	g_autofree struct row_history *rows = g_new(struct row_history, count);
-	g_autofree struct past_time *items = g_new(struct past_time, (size_t)count * capacity);
-	g_autofree struct pair_meeting *pairs = g_new0(struct pair_meeting, PAIR_SLOTS);
-	g_autofree double *excess = g_new0(double, graph->places.count);
-	g_autofree struct op_page *page = g_new(struct op_page, 1);
+	struct row_history *rows = g_new(struct row_history, count);
+	struct past_time *items = g_new(struct past_time, (size_t)count * capacity);
+	struct pair_meeting *pairs = g_new0(struct pair_meeting, PAIR_SLOTS);
+	double *excess = g_new0(double, graph->places.count);
+	struct op_page page[1];
 	struct cause_walk walk = {graph, .rows = rows, capacity, pairs, excess};
 	walk.found = (struct causes){MAP_WITH(&trace_allocator, struct cause, SIZE_MAX),
 	                             g_malloc0_n(graph->places.count, sizeof *walk.found.waits)};
@@ -262,6 +262,10 @@ struct causes causes_find(const struct graph *graph)
 			}
 		}
 	}
+	g_free(rows);
+	g_free(items);
+	g_free(pairs);
+	g_free(excess);
 	g_free(walk.shares.items);
 	return walk.found;
 }

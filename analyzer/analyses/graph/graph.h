@@ -8,6 +8,10 @@
 #include "analyzer/read/trace.h"
 #include "base/map.h"
 
+/* ARRAY_ADD for the graph's allocators, which do not return without memory. */
+#define GRAPH_ADD(allocator, array) \
+	((void)ARRAY_RESERVE(allocator, array, (array).count + 1), &(array).items[(array).count++])
+
 enum code_kind {
 	CODE_NONE,     /* code 0: outside every other */
 	CODE_BEFORE,   /* the same, but named by the MPI call or parallel region that follows it */

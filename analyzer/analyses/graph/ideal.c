@@ -51,8 +51,8 @@ struct ideal *ideal_new(const struct graph *graph, double eager_limit, double la
 	                        ns_per_byte,
 	                        .rows = g_new0(struct ideal_row, graph->trace->row_count),
 	                        .current = g_new0(uint32_t, graph->points)};
-	*ARRAY_ADD(&trace_allocator, ideal->points) = (struct ideal_point){.references = 1, .is_closed = true};
-	ARRAY_ADD(&trace_allocator, ideal->steps);
+	*GRAPH_ADD(&trace_allocator, ideal->points) = (struct ideal_point){.references = 1, .is_closed = true};
+	GRAPH_ADD(&trace_allocator, ideal->steps);
 	return ideal;
 }
 
@@ -71,7 +71,7 @@ static inline void open_point(struct ideal *ideal, uint32_t *current)
 	if ((*current = ideal->free_point))
 		ideal->free_point = ideal->points.items[*current].first_waiter;
 	else
-		*current = (uint32_t)(ARRAY_ADD(&trace_allocator, ideal->points) - ideal->points.items);
+		*current = (uint32_t)(GRAPH_ADD(&trace_allocator, ideal->points) - ideal->points.items);
 	ideal->points.items[*current] = (struct ideal_point){.age = ideal->age++, .references = 1};
 }
 
@@ -80,7 +80,7 @@ static inline void wake_waiters(struct ideal *ideal, struct ideal_point *point)
 	if (!point->is_closed || point->queued_arrivals)
 		return;
 	for (; point->first_waiter; point->first_waiter = ideal->rows[point->first_waiter - 1].next_waiter)
-		*ARRAY_ADD(&trace_allocator, ideal->woken) = point->first_waiter - 1;
+		*GRAPH_ADD(&trace_allocator, ideal->woken) = point->first_waiter - 1;
 }
 
 /* False if the row has to wait. */
@@ -126,7 +126,7 @@ static void enqueue(struct ideal *ideal, struct ideal_row *row, struct ideal_ste
 	if (index)
 		ideal->free_step = ideal->steps.items[index].next;
 	else
-		index = (uint32_t)(ARRAY_ADD(&trace_allocator, ideal->steps) - ideal->steps.items);
+		index = (uint32_t)(GRAPH_ADD(&trace_allocator, ideal->steps) - ideal->steps.items);
 	ideal->steps.items[index] = step;
 	*(row->first ? &ideal->steps.items[row->last].next : &row->first) = index;
 	row->last = index;
@@ -217,7 +217,7 @@ struct ideal_run ideal_finish(struct ideal *ideal)
 static struct ideal_run replay_measured(const struct graph *graph, double eager_limit)
 {
 	struct ideal *ideal = ideal_new(graph, eager_limit, 0, 0);
-	g_autofree struct op_page *page = g_new(struct op_page, 1);
+	struct op_page page[1];
 	uint32_t row = 0;
 	uint64_t blocked = 0;
 	for (uint64_t number = 0; ops_read(&graph->ops, number, page); number++) {

@@ -58,7 +58,7 @@ struct critical_path path_find(const struct graph *graph, path_visitor *visit, v
 	uint32_t rows = graph->trace->row_count, row = graph->ops.last_row;
 	g_autofree uint64_t *times = g_memdup2(graph->ends, rows * sizeof *times);
 	g_autofree bool *works = g_new0(bool, rows);
-	g_autofree struct op_page *page = g_new(struct op_page, 1);
+	struct op_page page[1];
 	struct path_walk walk = {graph,
 	                         {MAP_WITH(&trace_allocator, struct path_step, SIZE_MAX),
 	                          g_new0(struct path_code, graph->codes.count),

@@ -92,7 +92,7 @@ static void add_change(struct replay_walk *replay, const struct change *change, 
 		replay->dropped_kinds |= 1U << change->wait;
 	}
 
-	g_autofree bool *codes = select_codes(graph, change), *is_inside = g_new0(bool, graph->places.count);
+	bool *codes = select_codes(graph, change), *is_inside = g_new0(bool, graph->places.count);
 	for (uint32_t i = 0; i < graph->places.count; i++) {
 		const struct graph_place *place = &graph->places.items[i];
 		/* Code 0 is what lies outside all others, and so has nothing inside it. */
@@ -106,6 +106,8 @@ static void add_change(struct replay_walk *replay, const struct change *change, 
 		if (change->kind != CHANGE_SCALE || change->times)
 			replay->places[i].changes |= bit;
 	}
+	g_free(codes);
+	g_free(is_inside);
 }
 
 static void add_scenario(struct replay_walk *replay, const struct scenario *scenario, int lane, double eager_limit)
@@ -189,7 +191,7 @@ HOT void take_edge(struct replay_walk *replay, uint64_t op)
 	struct lanes times = replay->points[op_subject(op)];
 	if (G_UNLIKELY(replay->network_lanes)) {
 		double hops = op_edge_flags(op) & OP_REMOTE ? op_edge_hops(op) : 0,
-		       bytes = hops ? op_edge_bytes(op) : 0;
+		       bytes = hops > 0 ? op_edge_bytes(op) : 0;
 		double arrival = times.of[0] + hops * replay->graph->latency + bytes * replay->graph->ns_per_byte;
 		replay->ready_with_transit = MAX(replay->ready_with_transit, arrival);
 		EACH_LANE (i)
@@ -330,10 +332,10 @@ struct replay_batch {
 /* False if an ideal network has no result. */
 static bool replay_batch(const struct graph *graph, const struct replay_batch *batch, double eager_limit)
 {
-	g_autofree struct replay_walk *replay = g_new0(struct replay_walk, 1);
-	g_autofree struct replayed_row *rows = replay->rows = g_new0(struct replayed_row, graph->trace->row_count);
-	g_autofree struct replayed_place *places = replay->places = g_new0(struct replayed_place, graph->places.count);
-	g_autofree struct lanes *points = replay->points = g_new0(struct lanes, graph->points);
+	struct replay_walk *replay = g_new0(struct replay_walk, 1);
+	replay->rows = g_new0(struct replayed_row, graph->trace->row_count);
+	struct replayed_place *places = replay->places = g_new0(struct replayed_place, graph->places.count);
+	replay->points = g_new0(struct lanes, graph->points);
 	replay->graph = graph;
 	for (size_t i = 0; i < graph->places.count; i++) {
 		places[i].is_mpi = graph->places.items[i].kind == CODE_MPI;
@@ -355,6 +357,10 @@ static bool replay_batch(const struct graph *graph, const struct replay_batch *b
 		batch->scenarios[i].predicted = run.runtime;
 		is_whole &= !(batch->scenarios[i].withheld = run.withheld);
 	}
+	g_free(replay->rows);
+	g_free(replay->places);
+	g_free(replay->points);
+	g_free(replay);
 	return is_whole;
 }
 

@@ -373,7 +373,7 @@ static void take_event(void *context, const struct model_row *model_row, const s
 	}
 	if ((all->pending ? is_sample == (all->pending == PENDING_SAMPLE) : !is_sample && in_call) &&
 	    row->links.count < MAX_LINKS)
-		*ARRAY_ADD(&all->builder.model->pool, row->links) = (struct frame_link){event->type, event->value};
+		*GRAPH_ADD(&all->builder.model->pool, row->links) = (struct frame_link){event->type, event->value};
 }
 
 /* `until` is the end of the row's polling. */

@@ -10,7 +10,7 @@ void builder_start(struct builder *builder, struct model *model, struct graph *g
 	*builder = (struct builder){graph, trace, model, places_new(graph, &model->pool),
 	                            .rows = model_alloc(model, trace->row_count * sizeof *builder->rows)};
 	builder->samples = samples_new(graph, &model->pool);
-	*ARRAY_ADD(&model->pool, builder->points) = (struct point){0};
+	*GRAPH_ADD(&model->pool, builder->points) = (struct point){0};
 	for (uint32_t i = 0; i < trace->row_count; i++)
 		builder->rows[i] = (struct built_row){&model->rows[i], i, trace->rows[i].task, graph->span.from,
 		                                      .now = graph->span.from};
@@ -47,7 +47,7 @@ static void divide_work(struct builder *builder)
 {
 	struct op_list *ops = &builder->graph->ops, undivided = *ops;
 	*ops = (struct op_list){.scratch.page_bytes = undivided.scratch.page_bytes, .last_row = undivided.last_row};
-	g_autofree struct op_page *page = g_new(struct op_page, 1);
+	struct op_page page[1];
 	struct place_time parts[SAMPLES_MOST_PARTS];
 	uint32_t row = 0;
 	for (uint64_t number = 0; ops_read(&undivided, number, page); number++)
@@ -164,7 +164,7 @@ static inline uint32_t new_point(struct builder *builder, struct built_row *row,
 	if (G_LIKELY(index)) {
 		builder->free_point = builder->points.items[index].references;
 	} else if (builder->points.count < OP_SUBJECTS) {
-		index = (uint32_t)(ARRAY_ADD(&builder->model->pool, builder->points) - builder->points.items);
+		index = (uint32_t)(GRAPH_ADD(&builder->model->pool, builder->points) - builder->points.items);
 	} else {
 		builder_withhold(builder, "over a million messages, requests and collectives are pending at once");
 		return NO_POINT;

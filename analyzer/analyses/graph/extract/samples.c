@@ -42,12 +42,14 @@ void samples_add(struct samples *samples, uint32_t row, struct pending_samples *
 		add_share(samples, row, (struct place_time){sample.around, 0}, sample);
 		return;
 	}
-	ARRAY_EACH (known, pending->list)
+	for (size_t i = 0; i < pending->list.count; i++) {
+		struct place_sample *known = &pending->list.items[i];
 		if (known->around == sample.around && known->place == sample.place) {
 			known->weight += sample.weight;
 			return;
 		}
-	*ARRAY_ADD(samples->shares.allocator, pending->list) = sample;
+	}
+	*GRAPH_ADD(samples->shares.allocator, pending->list) = sample;
 }
 
 void samples_pool(struct samples *samples, uint32_t row, struct pending_samples *pending, struct place_time work)
@@ -72,7 +74,7 @@ static int by_pool_and_weight(const void *first, const void *second, G_GNUC_UNUS
 
 static void measure_pools(struct samples *samples)
 {
-	g_autofree struct op_page *page = g_new(struct op_page, 1);
+	struct op_page page[1];
 	uint32_t row = 0;
 	for (uint64_t number = 0; ops_read(&samples->graph->ops, number, page); number++)
 		for (const uint64_t *op = page->begin; op < page->end; op++) {

@@ -48,7 +48,7 @@ void groups_start(struct groups *groups, struct builder *builder, struct message
 	groups->phases = model_alloc(builder->model, builder->trace->task_count * sizeof *groups->phases);
 	builder->graph->missed_phases =
 		model_alloc(builder->model, builder->trace->task_count * sizeof *groups->phases);
-	*ARRAY_ADD(pool, groups->operations) = (struct group_operation){0};
+	*GRAPH_ADD(pool, groups->operations) = (struct group_operation){0};
 	/* "c:APPLICATION:ID:SIZE:TASK..." */
 	for (guint i = 0; i < builder->trace->communicators->len; i++) {
 		char *field = builder->trace->communicators->pdata[i];
@@ -131,7 +131,7 @@ static uint32_t open_operation(struct groups *groups, struct built_row *row, uin
 	if ((index = groups->free_operation))
 		groups->free_operation = groups->operations.items[index].communicator;
 	else
-		index = (uint32_t)(ARRAY_ADD(&groups->builder->model->pool, groups->operations) -
+		index = (uint32_t)(GRAPH_ADD(&groups->builder->model->pool, groups->operations) -
 		                   groups->operations.items);
 	groups->operations.items[index] =
 		(struct group_operation){member->instance, member->value, communicator, .all = all};

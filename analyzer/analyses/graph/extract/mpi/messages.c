@@ -42,7 +42,7 @@ static inline void send(struct messages *messages, uint32_t sender, const struct
 		return;
 	if (receiver->receives.count >= OP_SUBJECTS || own->sent.count >= OP_SUBJECTS)
 		builder_withhold(builder, "over a million messages are on their way at once");
-	*ARRAY_ADD(&builder->model->pool, own->sent) =
+	*GRAPH_ADD(&builder->model->pool, own->sent) =
 		(struct sent_message){message->logical_receive,       bytes, message->tag, message->receiver,
 	                              own->traits & CALL_SYNCHRONOUS, false};
 	struct awaited_end end = {message->physical_receive, message->logical_receive,     bytes,
@@ -76,7 +76,7 @@ void messages_add(struct messages *messages, const struct trace_record *record)
 		if (!sender->in_call)
 			messages_leave(messages, &messages->builder->rows[record->row]);
 	} else if (messages->held.count < OP_SUBJECTS) {
-		*ARRAY_ADD(&messages->builder->model->pool, messages->held) =
+		*GRAPH_ADD(&messages->builder->model->pool, messages->held) =
 			(struct held_message){record->time, record->row, *record->message};
 	}
 }

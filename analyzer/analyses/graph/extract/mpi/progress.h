@@ -45,7 +45,7 @@ static inline void progress_leave(struct progress *progress, const struct built_
 /* The wait that is being ended needs this row to move so many bytes. */
 static inline void progress_need(struct progress *progress, uint32_t partner, uint64_t bytes)
 {
-	*ARRAY_ADD(&progress->builder->model->pool, progress->partners) = partner;
+	*GRAPH_ADD(&progress->builder->model->pool, progress->partners) = partner;
 	progress->bytes += bytes;
 }
 

@@ -62,7 +62,7 @@ static struct built_task *running_task(struct tasks *tasks, const struct built_r
 static void tie(struct tasks *tasks, struct built_task *task, uint32_t point, bool is_at_end)
 {
 	if (point)
-		*ARRAY_ADD(&tasks->builder->model->pool, task->ties) =
+		*GRAPH_ADD(&tasks->builder->model->pool, task->ties) =
 			(struct task_tie){builder_hold(tasks->builder, point), is_at_end};
 }
 
@@ -89,7 +89,7 @@ static void add_dependence(struct tasks *tasks, struct built_row *row, struct bu
 	if (!item)
 		return;
 	if (tasks->items.count > known)
-		*ARRAY_ADD(&builder->model->pool, parent->addresses) = (uint64_t)link->value;
+		*GRAPH_ADD(&builder->model->pool, parent->addresses) = (uint64_t)link->value;
 	tie(tasks, task, item->writer, false);
 	if (link->type == TYPE_OMP_DEPEND_OUT) {
 		tie(tasks, task, item->readers, false);
