@@ -1,8 +1,11 @@
 #include "analyzer/analyses/histogram.h"
 
+#include "analyzer/analyses/io_calls.h"
 #include "analyzer/analyses/view.h"
 
 enum { STEPS = 5, BINS = 1 + 19 * STEPS, BAR_LENGTH = 40 };
+
+enum histogram_kind { OF_BURSTS, OF_VALUES, OF_REQUESTS, OF_MESSAGES };
 
 struct histogram_bin {
 	uint64_t count, time;
@@ -17,6 +20,7 @@ struct histogram_row {
 struct histogram {
 	struct model *model;
 	const struct trace *trace;
+	enum histogram_kind kind;
 	uint32_t type;
 	bool by_thread;
 	struct histogram_row *rows;
@@ -94,13 +98,28 @@ static enum model_interest follow(void *histogram, uint32_t type, G_GNUC_UNUSED 
 	return type == wanted || (is_reading && type_is_counter(wanted)) ? FOLLOW_EVENTS : FOLLOW_NOTHING;
 }
 
-const struct histogram *histogram_attach(struct model *model, uint32_t type, bool by_thread)
+static void add_request(void *histogram, const struct io_call *call)
+{
+	if (call->direction != IO_OTHER && call->requested >= 0)
+		add_amount(histogram, call->row, call->requested, call->time);
+}
+
+static void add_message(void *context, const struct trace_record *record)
+{
+	struct histogram *histogram = context;
+	int64_t size = MAX(record->message->size, 0);
+	if (!histogram->trace->rows[record->row].device && !histogram->trace->rows[record->message->receiver].device)
+		add_amount(histogram, record->row, size, (uint64_t)size);
+}
+
+static struct histogram *make(struct model *model, enum histogram_kind kind, uint32_t type, bool by_thread)
 {
 	static const uint64_t steps[STEPS] = {1, 2, 3, 5, 7};
 	const struct trace *trace = model->trace;
 	struct histogram *histogram = model_alloc(model, sizeof *histogram);
 	*histogram = (struct histogram){model,
 	                                trace,
+	                                kind,
 	                                type,
 	                                by_thread,
 	                                .negative_bins = type ? BINS : 0,
@@ -115,7 +134,26 @@ const struct histogram *histogram_attach(struct model *model, uint32_t type, boo
 			bin++;
 		histogram->bin_of_power[power] = bin;
 	}
+	return histogram;
+}
 
+const struct histogram *histogram_attach_requests(struct model *model, bool by_thread)
+{
+	struct histogram *histogram = make(model, OF_REQUESTS, 0, by_thread);
+	io_calls_attach(model, add_request, histogram);
+	return histogram;
+}
+
+const struct histogram *histogram_attach_messages(struct model *model, bool by_thread)
+{
+	struct histogram *histogram = make(model, OF_MESSAGES, 0, by_thread);
+	model_add_visitor(model, (struct model_visitor){histogram, .message = add_message});
+	return histogram;
+}
+
+const struct histogram *histogram_attach(struct model *model, uint32_t type, bool by_thread)
+{
+	struct histogram *histogram = make(model, type ? OF_VALUES : OF_BURSTS, type, by_thread);
 	if (type)
 		model_add_visitor(model,
 		                  (struct model_visitor){histogram, .interest = follow, .state = take_state,
@@ -137,12 +175,27 @@ static void add_bin(const struct histogram *histogram, struct table *table, size
 	table_count(table, bin->time);
 }
 
+/* What the shares are of. */
+static double weight_of(const struct histogram *histogram, const struct histogram_bin *bin)
+{
+	return (double)(histogram->kind == OF_MESSAGES ? bin->count : bin->time);
+}
+
 struct table histogram_total(const struct histogram *histogram)
 {
-#define TOTAL_COLUMNS(unit)                                                                                           \
-	{"from", "From", unit}, {"to", "Below", unit}, {"count", "Count", UNIT_NONE}, {"time_ns", "Time", UNIT_TIME}, \
-		{"share", "Share", UNIT_FRACTION}, {.heading = ""},
-	static const struct column of_times[] = {TOTAL_COLUMNS(UNIT_TIME)}, of_values[] = {TOTAL_COLUMNS(UNIT_NONE)};
+#define TOTAL_COLUMNS(unit, ...)                                                                             \
+	{                                                                                                    \
+		{"from", "From", unit}, {"to", "Below", unit}, {"count", "Count", UNIT_NONE}, {__VA_ARGS__}, \
+			{"share", "Share", UNIT_FRACTION},                                                   \
+		{                                                                                            \
+			.heading = ""                                                                        \
+		}                                                                                            \
+	}
+	static const struct column columns[][6] = {
+		[OF_BURSTS] = TOTAL_COLUMNS(UNIT_TIME, "time_ns", "Time", UNIT_TIME),
+		[OF_VALUES] = TOTAL_COLUMNS(UNIT_NONE, "time_ns", "Time", UNIT_TIME),
+		[OF_REQUESTS] = TOTAL_COLUMNS(UNIT_SIZE, "time_ns", "Time", UNIT_TIME),
+		[OF_MESSAGES] = TOTAL_COLUMNS(UNIT_SIZE, "bytes", "Bytes", UNIT_SIZE)};
 	struct histogram_bin bins[2 * BINS] = {{0}};
 	size_t first = SIZE_MAX, last = 0;
 	double total = 0, longest = 1;
@@ -153,18 +206,19 @@ struct table histogram_total(const struct histogram *histogram)
 				continue;
 			bins[i].count += row->bins[i].count;
 			bins[i].time += row->bins[i].time;
-			total += (double)row->bins[i].time;
-			longest = MAX(longest, (double)bins[i].time);
+			total += weight_of(histogram, &row->bins[i]);
+			longest = MAX(longest, weight_of(histogram, &bins[i]));
 			first = MIN(first, i);
 			last = MAX(last, i);
 		}
 	}
 
-	struct table table = histogram->type ? TABLE_OF(of_values) : TABLE_OF(of_times);
+	struct table table = TABLE_OF(columns[histogram->kind]);
 	for (size_t i = first; i <= last; i++) {
-		g_autofree char *bar = g_strnfill((gsize)(BAR_LENGTH * (double)bins[i].time / longest + 0.5), '#');
+		g_autofree char *bar =
+			g_strnfill((gsize)(BAR_LENGTH * weight_of(histogram, &bins[i]) / longest + 0.5), '#');
 		add_bin(histogram, &table, i, &bins[i]);
-		table_real(&table, (double)bins[i].time / total);
+		table_real(&table, weight_of(histogram, &bins[i]) / total);
 		table_text(&table, bar);
 	}
 	return table;
@@ -172,9 +226,15 @@ struct table histogram_total(const struct histogram *histogram)
 
 struct table histogram_by_thread(const struct histogram *histogram)
 {
-	static const struct column columns[] = {{.key = "task"}, {.key = "thread"}, {.key = "from"},
-	                                        {.key = "to"},   {.key = "count"},  {.key = "time_ns"}};
-	struct table table = TABLE_OF(columns);
+#define THREAD_COLUMNS(last)                                                                          \
+	{                                                                                             \
+		{.key = "task"}, {.key = "thread"}, {.key = "from"}, {.key = "to"}, {.key = "count"}, \
+		{                                                                                     \
+			.key = (last)                                                                 \
+		}                                                                                     \
+	}
+	static const struct column columns[][6] = {THREAD_COLUMNS("time_ns"), THREAD_COLUMNS("bytes")};
+	struct table table = TABLE_OF(columns[histogram->kind == OF_MESSAGES]);
 	for (uint32_t row = 0; row < histogram->trace->row_count; row++) {
 		const struct histogram_bin *bins = histogram->rows[row].bins;
 		for (size_t i = 0; bins && i < histogram->negative_bins + BINS; i++) {

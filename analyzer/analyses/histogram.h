@@ -10,6 +10,10 @@
  * readings that end a useful burst count. Without `by_thread`, only the total is kept. The model owns the result. */
 const struct histogram *histogram_attach(struct model *model, uint32_t type, bool by_thread);
 
+/* Likewise for the sizes of I/O requests, or of messages by their sender. Messages have bytes in place of time. */
+const struct histogram *histogram_attach_requests(struct model *model, bool by_thread);
+const struct histogram *histogram_attach_messages(struct model *model, bool by_thread);
+
 /* A row for each bin, from the first that is used to the last. */
 struct table histogram_total(const struct histogram *histogram);
 

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "analyzer/analyses/histogram.h"
+#include "analyzer/analyses/io_files.h"
 #include "analyzer/analyses/matrix.h"
 #include "analyzer/analyses/stack_level.h"
 #include "analyzer/analyses/trace_profile.h"
@@ -229,13 +230,40 @@ static void write_values(struct stats_request *stats, const char *by)
 
 static void write_histogram(struct stats_request *stats, const char *of)
 {
-	uint32_t type = g_ascii_strcasecmp(of, "useful") == 0 ? 0 : command_type(stats->trace, "--histogram", of);
+	bool of_requests = g_ascii_strcasecmp(of, "io") == 0, of_messages = g_ascii_strcasecmp(of, "messages") == 0,
+	     by_thread = stats->format != FORMAT_TEXT;
+	uint32_t type = of_requests || of_messages || g_ascii_strcasecmp(of, "useful") == 0
+	                        ? 0
+	                        : command_type(stats->trace, "--histogram", of);
 	const struct histogram *histogram = NULL;
 	g_autoptr(Model) model = NULL;
 	while (pass_needs_visitors(stats->trace, &model))
-		histogram = histogram_attach(model, type, stats->format != FORMAT_TEXT);
+		histogram = of_requests   ? histogram_attach_requests(model, by_thread)
+		            : of_messages ? histogram_attach_messages(model, by_thread)
+		                          : histogram_attach(model, type, by_thread);
 	struct table threads = histogram_by_thread(histogram), total = histogram_total(histogram);
 	write_tables(stats, &threads, &total);
+}
+
+static void write_files(struct stats_request *stats)
+{
+	enum { MOST_IN_TEXT = 50 };
+	struct io_files *files = NULL;
+	g_autoptr(Model) model = NULL;
+	while (pass_needs_visitors(stats->trace, &model))
+		files = io_files_attach(model);
+	if (files->uses.count > IO_FILES_LIMIT)
+		tool_exit(EXIT_FAILURE, "there are more than %d pairs of a thread and a file, which is the limit.",
+		          IO_FILES_LIMIT);
+
+	struct table threads, totals;
+	size_t more =
+		io_files_tabulate(files, stats->format == FORMAT_TEXT ? MOST_IN_TEXT : SIZE_MAX, &threads, &totals);
+	write_tables(stats, &threads, &totals);
+	if (more)
+		fprintf(stats->output.file, "%zu more took less time; --format csv lists all.\n", more);
+	if (!labels_type(stats->trace->labels, TYPE_IO_CALL))
+		tool_say("POSIX I/O and stdio are recorded only with TRACECC_RECORD=+io.");
 }
 
 static void write_matrix(struct stats_request *stats)
@@ -265,9 +293,12 @@ int stats_main(const struct subcommand *command, char **argv)
 	gboolean matrix = FALSE;
 	const GOptionEntry options[] = {
 		{"by", 0, 0, G_OPTION_ARG_FILENAME, &by,
-	         "state (the default), mpi, region, samples, callers, io, or an event type's number or label", "WHAT"},
+	         "state (the default), mpi, region, samples, callers, io, file, or an event type's number or label",
+	         "WHAT"},
 		{"histogram", 0, 0, G_OPTION_ARG_FILENAME, &histogram,
-	         "useful, for the lengths of useful bursts, or a counter's number or name", "WHAT"},
+	         "useful, for the lengths of useful bursts; messages or io, for their sizes; or a counter's number or "
+	         "name",
+	         "WHAT"},
 		{"matrix", 0, 0, G_OPTION_ARG_NONE, &matrix, "Show the messages and bytes between tasks", NULL},
 		{"cfg", 0, 0, G_OPTION_ARG_FILENAME, &cfg, "Evaluate this Paraver configuration", "FILE"},
 		{0},
@@ -290,6 +321,8 @@ int stats_main(const struct subcommand *command, char **argv)
 		write_matrix(&stats);
 	else if (histogram)
 		write_histogram(&stats, histogram);
+	else if (by && g_ascii_strcasecmp(by, "file") == 0)
+		write_files(&stats);
 	else
 		write_values(&stats, by ? by : "state");
 	map_clear(&stats.times);

@@ -7,6 +7,7 @@ DEFINE_ROUTES(tracecc_mpi_c_routes)
 
 #define C_BINDING .status_ignore = MPI_STATUS_IGNORE, .statuses_ignore = MPI_STATUSES_IGNORE
 
+#define TAKE_PATH(name, type, field) call.field = name, call.path_length = ~0U;
 #define TAKE_NUMBER(name, type, field) call.field = name;
 #define TAKE_ADDRESS TAKE_NUMBER
 #define TAKE_HANDLE(name, type, field) call.field = &name;

@@ -34,6 +34,7 @@ void TELL_CONSTANTS(__typeof__(learn_constants) *learn);
 #define TAKE_NUMBER(name, type, field) call.field = FORTRAN_NUMBER(name, type);
 #define TAKE_ADDRESS(name, type, field) \
 	call.field = BUFFER_ADDRESS(name) == binding.in_place ? MPI_IN_PLACE : BUFFER_ADDRESS(name);
+#define TAKE_PATH(name, type, field) call.field = name, call.path_length = (unsigned)name##_length;
 #define TAKE_HANDLE TAKE_POINTER
 #define TAKE_COMM(name, type, field) \
 	call.field = *(MPI_Fint *)name == world_handle ? MPI_COMM_WORLD : PMPI_Comm_f2c(*(MPI_Fint *)name);

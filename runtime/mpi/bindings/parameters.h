@@ -3,6 +3,7 @@
  * PARAMETER_name is: its type in C, its kind, and the field of struct mpi_call that takes it. The kinds are:
  *   UNREAD     only passed on
  *   TEXT       likewise; Fortran adds its length
+ *   PATH       a text that is read
  *   NUMBER     a value
  *   BUFFER     the call's first buffer, which decides its name in mpi_f08
  *   ADDRESS    another buffer
@@ -57,6 +58,7 @@
 #define PARAMETER_argument_lists char ***, TEXT,
 #define PARAMETER_arguments char **, TEXT,
 #define PARAMETER_name const char *, TEXT,
+#define PARAMETER_path const char *, PATH, path
 #define PARAMETER_name_out char *, TEXT,
 #define PARAMETER_names char **, TEXT,
 #define PARAMETER_service const char *, TEXT,
@@ -156,6 +158,7 @@
 #define IS_STATUS_STATUS ,
 #define IS_STATUS_STATUSES ,
 #define IS_TEXT_TEXT ,
+#define IS_TEXT_PATH ,
 #define IS_BUFFER_BUFFER ,
 
 #define NAME(name, type, kind, field) name

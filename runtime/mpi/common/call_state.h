@@ -58,6 +58,8 @@ struct mpi_call {
 	MPI_Aint displacement;
 	int root, partitions, request_count;
 	void *requests, *statuses, *newcomm, *message, *flag, *indices, *outcount, *win, *file, *group, *session;
+	const char *path;
+	unsigned path_length; /* the most */
 	bool status_list;
 
 	enum mpi_routine routine;
@@ -82,6 +84,7 @@ struct mpi_call {
 	bool idle;       /* a poll that has nothing to wait for */
 	int watch_count; /* requests that the call may complete; MPI overwrites the program's handles */
 	MPI_Request *handles, few_handles[CALL_FEW_HANDLES];
+	uint32_t file_name; /* a definition */
 	struct mpi_request **claimed, *few_claimed[CALL_FEW_REQUESTS];
 	MPI_Status few_statuses[CALL_FEW_REQUESTS];
 };

@@ -29,8 +29,9 @@ struct mpi_communicator {
 	unsigned turn;       /* which of the repeating shown keys it has */
 	unsigned holders;
 	int rank, size;
-	int peers;         /* how many ranks can be addressed: those of the remote group, if it has one */
-	uint32_t position; /* among the members that the trace lists */
+	int peers;          /* how many ranks can be addressed: those of the remote group, if it has one */
+	uint32_t position;  /* among the members that the trace lists */
+	uint32_t file_name; /* of an open file: its definition, or 0 */
 	bool inter;
 	bool in_world_order; /* then `world_ranks` is empty */
 	int world_ranks[];   /* of the peers; negative for a process outside the world */

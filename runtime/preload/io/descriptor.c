@@ -1,17 +1,16 @@
 #include "runtime/preload/io/descriptor.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "runtime/core/run/say.h"
-
-/* Each name stays in memory, so a program that opens new files for ever must meet a limit. */
-enum { MOST_NAMES = 100000 };
+#include "runtime/core/code/file_name.h"
+#include "runtime/core/system/own_stack.h"
 
 enum { KIND_OTHER, KIND_FILE, KIND_SOCKET, KIND_PIPE, KIND_TERMINAL };
 
-_Atomic uint8_t descriptor_kinds[REMEMBERED_DESCRIPTORS];
+_Atomic uint32_t descriptor_facts[REMEMBERED_DESCRIPTORS];
 
 static void label_kinds(void)
 {
@@ -25,7 +24,26 @@ static void label_kinds(void)
 			definition_label_value(TYPE_IO_DESCRIPTOR_KIND, kind, labels[kind]);
 }
 
-uint32_t descriptor_find_kind(int fd)
+struct named_descriptor {
+	int fd;
+	uint32_t kind, id;
+};
+
+/* The kernel's path is the same however the program spelt it, or came by the descriptor. */
+static void name_descriptor(void *context)
+{
+	static const char *const standard[] = {"(standard input)", "(standard output)", "(standard error)"};
+	static const char *const kinds[] = {"(other)", "(file)", "(socket)", "(pipe)", "(terminal)"};
+	struct named_descriptor *named = context;
+	char link[32], path[PATH_MAX] = "";
+	snprintf(link, sizeof link, "/proc/thread-self/fd/%d", named->fd);
+	bool has_path = named->kind != KIND_TERMINAL && readlink(link, path, sizeof path - 1) > 0 && *path == '/';
+	named->id = file_name_id(TYPE_IO_FILE, has_path                     ? path
+	                                       : named->fd <= STDERR_FILENO ? standard[named->fd]
+	                                                                    : kinds[named->kind]);
+}
+
+uint32_t descriptor_find_facts(int fd)
 {
 	int error = errno;
 	struct stat status;
@@ -36,28 +54,19 @@ uint32_t descriptor_find_kind(int fd)
 	                : S_ISFIFO(mode)              ? KIND_PIPE
 	                : S_ISCHR(mode) && isatty(fd) ? KIND_TERMINAL
 	                                              : KIND_OTHER;
+	struct named_descriptor named = {fd, kind, 0};
+	if (is_open)
+		own_stack_run(name_descriptor, &named);
 	errno = error;
 	label_kinds();
-	if (is_open && fd < REMEMBERED_DESCRIPTORS)
-		atomic_store_explicit(&descriptor_kinds[fd], (uint8_t)(kind + 1), memory_order_relaxed);
-	return kind;
+	uint32_t facts = named.id << 8 | kind;
+	if (fd < REMEMBERED_DESCRIPTORS)
+		atomic_store_explicit(&descriptor_facts[fd], facts, memory_order_release);
+	return facts;
 }
 
 void descriptor_note_name(struct thread *thread, const char *path)
 {
-	static _Atomic uint32_t newest_id, count;
-	if (!path || thread->paused)
-		return;
-	struct definition name = {.type = TYPE_IO_FILE_NAME, .label = path};
-	uint32_t id = count < MOST_NAMES ? definition_id(&name) : definition_find(&name);
-	if (id > newest_id) {
-		newest_id = id;
-		count++;
-	}
-	if (!id) {
-		say_once("file-names", "more than %d files were opened; the rest are recorded without their names.",
-		         MOST_NAMES);
-		id = definition_id(&(struct definition){.type = TYPE_IO_FILE_NAME, .label = "(a further file)"});
-	}
-	thread_note(thread, id);
+	if (path && !thread->paused)
+		thread_note(thread, file_name_id(TYPE_IO_FILE_NAME, path));
 }

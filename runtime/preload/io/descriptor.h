@@ -9,20 +9,24 @@
 
 enum { REMEMBERED_DESCRIPTORS = 1 << 16 };
 
-/* One more than each descriptor's kind; 0 if it is not known. */
-extern _Atomic uint8_t descriptor_kinds[REMEMBERED_DESCRIPTORS];
+/* Each descriptor's kind in the low byte, and the ID of its file above that; 0 if they are not known. */
+extern _Atomic uint32_t descriptor_facts[REMEMBERED_DESCRIPTORS];
 
-uint32_t descriptor_find_kind(int fd);
+uint32_t descriptor_find_facts(int fd);
 
-/* Records the descriptor's number and kind, unless it is negative. */
+/* Records the descriptor's number, kind and file, unless it is negative. */
 HOT_INLINE void descriptor_note(struct thread *thread, int fd)
 {
 	if (fd < 0)
 		return;
-	uint32_t kind =
-		fd < REMEMBERED_DESCRIPTORS ? atomic_load_explicit(&descriptor_kinds[fd], memory_order_relaxed) : 0;
+	uint32_t facts =
+		fd < REMEMBERED_DESCRIPTORS ? atomic_load_explicit(&descriptor_facts[fd], memory_order_acquire) : 0;
+	if (UNLIKELY(!facts))
+		facts = descriptor_find_facts(fd);
 	thread_value(thread, TYPE_IO_DESCRIPTOR, fd);
-	thread_value(thread, TYPE_IO_DESCRIPTOR_KIND, LIKELY(kind) ? kind - 1 : descriptor_find_kind(fd));
+	thread_value(thread, TYPE_IO_DESCRIPTOR_KIND, facts & UINT8_MAX);
+	if (LIKELY(facts >> 8))
+		thread_note(thread, facts >> 8);
 }
 
 HOT_INLINE void descriptor_note_request(struct thread *thread, int fd, size_t bytes)
@@ -43,7 +47,7 @@ void descriptor_note_name(struct thread *thread, const char *path);
 HOT_INLINE void descriptor_forget(int fd)
 {
 	if (fd >= 0 && fd < REMEMBERED_DESCRIPTORS)
-		atomic_store_explicit(&descriptor_kinds[fd], 0, memory_order_relaxed);
+		atomic_store_explicit(&descriptor_facts[fd], 0, memory_order_relaxed);
 }
 
 HOT_INLINE void descriptor_note_new(struct thread *thread, int fd)

@@ -98,7 +98,7 @@ INTERCEPTOR(int, close, (int fd))
 	RECORD_CALL(int, (descriptor_forget(fd), NEXT(close)(fd)), close_frame, descriptor_note(thread, fd), );
 }
 
-/* These calls are not shown, but they invalidate a descriptor's cached kind. */
+/* These calls are not shown, but they invalidate a descriptor's cached facts. */
 #define FORGETTING(name, parameters, arguments, forget) \
 	INTERCEPTOR(int, name, parameters)              \
 	{                                               \
