@@ -43,9 +43,11 @@ class Sample(sandbox.Sandbox):
         self.assert_same_trace("app.1.prv", "killed.prv")
 
     def test_every_mode_finished_and_killed(self):
+        """In format 2's killed run, nearly all is still in the outbox."""
         self.unpack("sample-releases")
+        self.unpack("sample-v2")
         runs = [path.parent.name for path in self.folder.glob("*/app.spool")]
-        self.assertGreaterEqual(len(runs), 12)
+        self.assertGreaterEqual(len(runs), 17)
         for run in runs:
             with self.subTest(run):
                 said = self.command("traceprv", "merge", f"{run}/app.spool", "-o", f"{run}/got.prv").stderr
