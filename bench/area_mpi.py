@@ -61,16 +61,17 @@ def costs(bench: Bench, work: Workload) -> Iterator[Row]:
     peer_job = job(scorep.PROGRAM, work.argument)
     if scorep.INSTALLED:
         scorep.build(bench, "mpicc", WORKLOADS / work.source)
+    if scorep.INSTALLED and scorep.runs(bench, *job(scorep.PROGRAM, 100)):
         peers["Score-P"] = partial(scorep.ns, bench, *peer_job)
 
     yield Row(f"`{work.source}`, added per {work.unit}", bench.added(traced, plain), "ns", work.floors * bench.floor_ns,
               {name: bench.briefly.added(peer, plain) for name, peer in peers.items()})
     if work.cold_floors:
         yield Row("The same, cold", bench.added_cold(traced, plain), "ns", work.cold_floors * bench.floor_ns,
-                  {"Score-P": bench.added_cold(peers["Score-P"], plain)} if scorep.INSTALLED else {})
+                  {"Score-P": bench.added_cold(peers["Score-P"], plain)} if "Score-P" in peers else {})
     units = RANKS * work.units
     yield Row(f"Spool per {work.unit} and rank", bench.spool_bytes(*job("./traced", work.argument)) / units, "bytes",
-              work.spooled, {"Score-P": scorep.trace_bytes(bench, *peer_job) / units} if scorep.INSTALLED else {})
+              work.spooled, {"Score-P": scorep.trace_bytes(bench, *peer_job) / units} if "Score-P" in peers else {})
 
 
 def measure(bench: Bench) -> Iterator[Row]:

@@ -1,6 +1,7 @@
 """Score-P as a peer, where `scorep` is on PATH. It traces into memory, and its final write is not counted."""
 
 import shutil
+import sys
 
 from harness import Bench, Word, installed
 
@@ -21,6 +22,16 @@ def ns(bench: Bench, *words: Word) -> float:
         return bench.ns(*words, env=ENVIRONMENT)
     finally:
         shutil.rmtree(bench.folder / FOLDER, ignore_errors=True)
+
+
+def runs(bench: Bench, *words: Word) -> bool:
+    """Says so if it does not. Some builds crash on MPI_STATUSES_IGNORE."""
+    try:
+        ns(bench, *words)
+    except RuntimeError as error:
+        print(f"Score-P is left out: {error}", file=sys.stderr)
+        return False
+    return True
 
 
 def trace_bytes(bench: Bench, *words: Word) -> int:
