@@ -52,7 +52,7 @@ static void save(const struct thread *thread, struct jump_target *target, bool i
 	uint32_t *words = jump_target_reserve(target, target->kept + 2 * (size_t)target->kept_calls);
 	if (!words)
 		return;
-	if (thread) {
+	if (table) {
 		struct untraced_call *calls = mempcpy(words, thread->frames + self.base, target->kept * sizeof *words);
 		for (uint32_t i = 0; i < target->kept_calls; i++) {
 			calls[i] = table->open.items[self.calls + i];

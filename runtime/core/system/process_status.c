@@ -29,7 +29,7 @@ bool process_status_is_deserted(long others, int *exit_status)
 		return false;
 	long length = SYSTEM_CALL(SYS_read, fd, text, sizeof text), start = length;
 	SYSTEM_CALL(SYS_close, fd);
-	/* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): the kernel fills it */
+	/* NOLINTBEGIN(clang-analyzer-core.UndefinedBinaryOperatorResult): the kernel fills it */
 	while (start > 0 && text[start - 1] != ')')
 		start--;
 	int code = 0;
@@ -40,4 +40,5 @@ bool process_status_is_deserted(long others, int *exit_status)
 	}
 	*exit_status = WEXITSTATUS(code);
 	return start > 0 && start + 1 < length && text[start + 1] == 'Z';
+	/* NOLINTEND(clang-analyzer-core.UndefinedBinaryOperatorResult) */
 }
