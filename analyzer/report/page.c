@@ -60,7 +60,7 @@ static void end_page(struct json *json)
 
 static void write_series(struct page_series series, struct json *json)
 {
-	g_autofree struct metrics *metrics = g_new(struct metrics, series.count);
+	struct metrics *metrics = g_new(struct metrics, series.count);
 	for (size_t i = 0; i < series.count; i++)
 		metrics[i] = series.runs[i].metrics;
 	struct table figures = metrics_table(metrics, series.count, series.scaling);
@@ -70,6 +70,7 @@ static void write_series(struct page_series series, struct json *json)
 	json_end(json, ']');
 	json_count(json, "shown", series.shown);
 	table_clear(&figures);
+	g_free(metrics);
 }
 
 bool page_write(struct trace *trace, struct sources *sources, struct page_series series, FILE *file)

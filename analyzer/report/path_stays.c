@@ -9,8 +9,10 @@ enum { MAX_STAYS = 200000 };
 static void add_stay(void *context, uint32_t row, uint64_t from, uint64_t to)
 {
 	struct path_stays *stays = context;
-	if (to - from >= stays->shortest)
-		*ARRAY_ADD(&trace_allocator, stays->kept) = (struct path_stay){from, to, row};
+	if (to - from < stays->shortest)
+		return;
+	ARRAY_RESERVE(&trace_allocator, stays->kept, stays->kept.count + 1);
+	stays->kept.items[stays->kept.count++] = (struct path_stay){from, to, row};
 	while (stays->kept.count > MAX_STAYS) {
 		stays->shortest += stays->shortest / 4 + 1;
 		ARRAY_KEEP(stay, stays->kept, stay->to - stay->from >= stays->shortest);

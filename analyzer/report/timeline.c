@@ -95,7 +95,8 @@ static void leave(void *context, const struct model_row *row, const struct model
 	struct timeline *timeline = context;
 	if (time - frame->entered < timeline->shortest_frame || timeline->lanes.of_row[row->index] == NO_LANE)
 		return;
-	*ARRAY_ADD(&trace_allocator, timeline->frames) =
+	ARRAY_RESERVE(&trace_allocator, timeline->frames, timeline->frames.count + 1);
+	timeline->frames.items[timeline->frames.count++] =
 		(struct long_frame){frame->entered, time, frame->value, frame->type, row->index};
 	while (timeline->frames.count > MAX_LONG_FRAMES) {
 		timeline->shortest_frame *= 2;
@@ -114,7 +115,8 @@ static void take_message(void *context, const struct trace_record *record)
 	uint32_t hash = (uint32_t)hash_pair(0, ++timeline->message_count);
 	if (hash > timeline->highest_hash || lanes[record->row] == NO_LANE || lanes[message->receiver] == NO_LANE)
 		return;
-	*ARRAY_ADD(&trace_allocator, timeline->sample) =
+	ARRAY_RESERVE(&trace_allocator, timeline->sample, timeline->sample.count + 1);
+	timeline->sample.items[timeline->sample.count++] =
 		(struct timeline_message){record->time,  MAX(message->physical_receive, record->time),
 	                                  message->size, message->tag,
 	                                  record->row,   message->receiver,
