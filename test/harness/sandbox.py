@@ -31,6 +31,8 @@ ENVIRONMENT = {
     "OMPI_MCA_hwloc_base_binding_policy": "none",
     "OMPI_MCA_mpi_yield_when_idle": "1",
     "OMPI_MCA_pml": "ob1",  # probing for faster networks takes longer than most tests
+    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+    "PRTE_MCA_hwloc_default_binding_policy": "none",
     "PMIX_MCA_gds": "hash",  # the shared store of PMIx 5 fails under some layouts of the address space
 }
 

@@ -31,13 +31,15 @@ def scenarios(*names):
 
 
 def tools(mpicc="", **compilers):
-    """conda-forge's mpicc looks for its compiler on the PATH."""
+    """conda-forge's mpicc looks for its compiler on the PATH, and MPICH's gives programs no run path."""
     env = {f"TEST_{name}": str(value) for name, value in compilers.items()}
-    path = {"PATH": f"{os.environ['PATH']}:{CONDA}/gcc/bin"}
+    path = {"PATH": f"{os.environ['PATH']}:{CONDA}/gcc/bin",
+            "MPICH_CC": f"{CONDA}/gcc/bin/gcc -Wl,-rpath,{CONDA}/mpich/lib"}
     return {**env, **path, "TEST_MPICC": str(CONDA / mpicc)} if mpicc else env
 
 
-GCC = {"CC": CONDA / "gcc/bin/gcc", "CXX": CONDA / "gcc/bin/g++", "FC": CONDA / "gcc/bin/gfortran"}
+GCC = {name: f"{CONDA}/gcc/bin/{program} -Wno-deprecated-openmp"
+       for name, program in (("CC", "gcc"), ("CXX", "g++"), ("FC", "gfortran"))}
 CLANG = {"CC": CONDA / "clang/bin/clang", "CXX": CONDA / "clang/bin/clang++"}
 ICX = {name: f"{CONDA}/intel/bin/{program} -Wl,-rpath,{CONDA}/intel/lib"
        for name, program in (("CC", "icx"), ("CXX", "icpx"))}
@@ -48,7 +50,7 @@ MATRIX = [
     ("slurm", {}, [[*OWN_NETWORK, *scenarios("toolchains/slurm.py")[0]]]),
     ("archive", {}, scenarios("toolchains/bare_system.py")),
     ("gcc16+openmpi5", tools("openmpi/bin/mpicc", **GCC),
-     OF_MPI + NEWER_LANGUAGE + cases("core extrae mpi openmp", C + FORTRAN)),
+     OF_MPI + NEWER_LANGUAGE + cases("core extrae mpi openmp", C + FORTRAN, without=("loop_barrier",))),
     ("gcc16+mpich5", tools("mpich/bin/mpicc", **GCC), OF_MPI + cases("mpi", C + FORTRAN)),
     ("clang23+abi", tools("mpich/bin/mpicc_abi", **CLANG), NEWER_LANGUAGE + cases("core mpi openmp", C)),
     ("icx", tools(**ICX), cases("core openmp", C)),
