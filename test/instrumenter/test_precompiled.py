@@ -16,9 +16,10 @@ class Precompiled(sandbox.Sandbox):
         self.write("system/library.h", "static inline void library(void) {\n#pragma omp parallel\n;\n}\n")
         self.write("main.c", "int main(void) { solve(); }\n")
 
-    def assert_only_the_users_region(self, program):
+    def assert_both_regions(self, program):
         self.command(program, env={"TRACECC_OUTPUT": "app.prv"})
-        self.assertEqual(self.trace().events[60000001, 3], 1)
+        # The system header's region is seen through the OpenMP library.
+        self.assertEqual(self.trace().events[60000001, 3], 2)
         self.assertEqual(self.trace().entries(60000018, "solve (parallel at solve.h:4)"), 2)
         (self.folder / "app.prv").unlink()
 
@@ -34,7 +35,7 @@ class Precompiled(sandbox.Sandbox):
                 env = {"CC": "tracecc", "TRACECC_CC": compiler, "TRACECC_FLAGS": "--trace-strict"}
                 self.command("cmake", "-B", compiler, "-DCMAKE_C_FLAGS=-fopenmp", env=env)
                 self.command("make", "-C", compiler, env=env)
-                self.assert_only_the_users_region(f"{compiler}/app")
+                self.assert_both_regions(f"{compiler}/app")
 
     def test_by_hand(self):
         self.write("user.c", '#include "solve.h"\nint main(void) { solve(); }\n')
@@ -54,7 +55,7 @@ class Precompiled(sandbox.Sandbox):
                 env = {"TRACECC_CC": compiler}
                 self.command("tracecc", *common, "-x", "c-header", "include/solve.h", "-o", header, env=env)
                 self.command("tracecc", "--trace-strict", *common, *words, "-o", "app", env=env)
-                self.assert_only_the_users_region("./app")
+                self.assert_both_regions("./app")
             (self.folder / header).unlink()
 
 

@@ -2,7 +2,7 @@
 
 import prv
 import sandbox
-from measuring import PROGRAMS, Measuring, labels, notes
+from measuring import PROGRAMS, Measuring, labels
 
 
 class Harmless(Measuring):
@@ -36,7 +36,7 @@ class Harmless(Measuring):
         self.build(PROGRAMS / "elsewhere.c", "-g", "-pthread")
         trace = self.record(SAMPLING="1ms", CALLERS=2)
         self.assertGreater(labels(trace, 30000001)["fiber"], 0)
-        self.assertEqual(len(notes(trace, "some thread was not sampled while it blocked")), 1)
+        self.assertEqual(trace.rows[30000000], {(1, 1), (1, 2)})
 
     def check_delicate(self, *choices, env=None):
         self.build(PROGRAMS / "delicate.c", "-g", "-finstrument-functions", "-pthread", "-lm")

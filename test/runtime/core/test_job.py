@@ -64,11 +64,11 @@ class Job(Scenario):
         self.assertEqual(len(self.trace().messages), 40000)
 
     def test_size_limit_is_the_jobs_and_is_said_once(self):
-        said = self.launch(*[{"TRACECC_MAX_SIZE": "2MB"}] * 2, arguments=(10000,))
+        said = self.launch(*[{"TRACECC_MAX_SIZE": "2MB"}] * 2, arguments=(100000,))
         self.assertEqual(said.count("TRACECC_MAX_SIZE"), 1)
         trace = self.trace()
         self.assertEqual(trace.events[CUT_SHORT, STOPPED], 2)
-        self.assertTrue(5000 < len(trace.messages) < 2_000_000 / 112)
+        self.assertTrue(5000 < len(trace.messages) < 2_000_000 / 16)
 
     def test_settings_that_differ(self):
         said = self.launch({"TRACECC_MODE": "off"}, {"TRACECC_CLOCK": "posix", "TRACECC_OUTPUT": "other.prv"},

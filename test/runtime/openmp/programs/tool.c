@@ -45,7 +45,8 @@ static int initialize(ompt_function_lookup_t lookup, int device, ompt_data_t *da
 
 static void finalize(ompt_data_t *data)
 {
-	printf("%d regions, %d members, %d tasks, %d threads\n", regions, members, tasks, threads);
+	printf("%d regions, %d members, %d tasks, %s\n", regions, members, tasks,
+	       threads > 2 ? "several threads" : "few threads"); /* a nested team may take another's threads */
 }
 
 ompt_start_tool_result_t *ompt_start_tool(unsigned version, const char *library)
