@@ -6,7 +6,8 @@
 #include <stdint.h>
 
 #define DEPTH_FORMS "auto, off, or a number of levels up to 64"
-#define SAMPLING_FORMS "auto; off; a time of 50us or more, such as 1ms; or a counter and a count, such as PAPI_TOT_CYC@2e6"
+#define SAMPLING_FORMS \
+	"auto; off; a time of 50us or more, such as 1ms; or a counter and a count, such as PAPI_TOT_CYC@2e6"
 
 enum { DEPTH_MOST = 64, DEPTH_AUTO };
 

@@ -5,7 +5,8 @@
 
 int iterations_main(const struct subcommand *command, char **argv)
 {
-	struct command_arguments arguments = command_parse(command, argv, TAKES_OUTPUT | TAKES_FORMAT | TAKES_WINDOW, NULL);
+	struct command_arguments arguments =
+		command_parse(command, argv, TAKES_OUTPUT | TAKES_FORMAT | TAKES_WINDOW, NULL);
 	g_autoptr(Trace) trace = command_open(&arguments, arguments.operands[0]);
 	if (!trace)
 		return EXIT_FAILURE;

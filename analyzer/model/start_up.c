@@ -29,7 +29,7 @@ static enum task_phase next_phase(enum task_phase phase, const struct trace_reco
 /* Reads only as far as it must. Returns 0 unless every task starts. */
 static uint64_t find_end_of_init(const struct trace *trace)
 {
-	g_autofree enum task_phase *phases = g_new0(enum task_phase, trace->task_count);
+	enum task_phase *phases = g_new0(enum task_phase, trace->task_count);
 	g_autoptr(GString) text = g_string_new(NULL);
 	g_auto(Lines) lines = lines_open(trace->path, NULL);
 	struct record_parser parser = {0};
@@ -46,6 +46,7 @@ static uint64_t find_end_of_init(const struct trace *trace)
 			end = *phase == STARTED && old == IN_INIT ? MAX(end, record->time) : end;
 		}
 	}
+	g_free(phases);
 	parser_clear(&parser);
 	return started == trace->task_count && end < trace->duration ? end : 0;
 }

@@ -196,8 +196,7 @@ static unsigned count_threads(uint64_t size)
 	return size < PIECE_SIZE ? 1 : (unsigned)MIN(allowed, MAX_THREADS);
 }
 
-struct file_end block_reader_read(const struct trace *trace, struct file_part part,
-                                  block_visitor *visit, void *context)
+struct file_end block_reader_read(const struct trace *trace, struct file_part part, block_visitor *visit, void *context)
 {
 	struct block_reader reader = {
 		trace, visit, context, part, {part.start.text, .lines = part.start.lines}, .rest = g_string_new(NULL)};

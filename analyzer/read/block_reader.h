@@ -26,7 +26,7 @@ struct file_end {
 typedef bool block_visitor(void *context, struct record_block *block);
 
 /* Shows progress on a terminal. */
-struct file_end block_reader_read(const struct trace *trace, struct file_part part,
-                                  block_visitor *visit, void *context);
+struct file_end block_reader_read(const struct trace *trace, struct file_part part, block_visitor *visit,
+                                  void *context);
 
 #endif

@@ -123,7 +123,7 @@ static void take_application(struct header_cursor *cursor, struct trace *trace, 
 
 static void lay_out_rows(struct trace *trace)
 {
-	g_autofree uint32_t *cpus_before = g_new0(uint32_t, trace->node_count + 1);
+	uint32_t *cpus_before = g_new0(uint32_t, trace->node_count + 1);
 	for (uint32_t node = 0; node < trace->node_count; node++)
 		cpus_before[node + 1] = cpus_before[node] + trace->node_cpus[node];
 
@@ -137,6 +137,7 @@ static void lay_out_rows(struct trace *trace)
 		for (uint32_t thread = 0; thread < task->rows; thread++)
 			trace->rows[task->first_row + thread] = (struct trace_row){.task = index, .thread = thread};
 	}
+	g_free(cpus_before);
 }
 
 const char *header_parse(const char *line, struct trace *trace)

@@ -17,7 +17,7 @@ struct trace_reader {
 	void *context;
 	struct reading_marks *marks;
 	struct sorter *late;
-	bool collects; /* the late records that are not earlier than `start` */
+	bool collects;  /* the late records that are not earlier than `start` */
 	uint64_t until; /* if not 0, the reading may end once it has reached this time */
 	uint64_t start, latest, latest_before_block, reach;
 	int64_t open_applications;
@@ -240,11 +240,12 @@ void reader_read_part(struct trace *trace, struct file_part part, struct time_wi
 {
 	struct sorter late = {0};
 	if (late_end)
-		collect_late_records(trace, (struct file_part){part.start, part.dictionary, .end = late_end}, times.from,
-		                     &late);
+		collect_late_records(trace, (struct file_part){part.start, part.dictionary, .end = late_end},
+		                     times.from, &late);
 	if (late.host)
 		sorter_rewind(&late);
-	struct trace_reader reader = {trace, visit, context, .late = &late, .until = MIN(times.to, TRACE_MAX_TIME) + 1, .latest = times.from};
+	struct trace_reader reader = {
+		trace, visit, context, .late = &late, .until = MIN(times.to, TRACE_MAX_TIME) + 1, .latest = times.from};
 	struct file_end end = block_reader_read(trace, part, take_block, &reader);
 	sorter_close(&late);
 	if (end.text != part.end && reader.latest < reader.until)

@@ -73,7 +73,7 @@ struct trace {
 
 	/* How to read it. */
 	struct time_window window;
-	bool ends_at_finalize;      /* the next pass sets the window's end: see start_up.h */
+	bool ends_at_finalize; /* the next pass sets the window's end: see start_up.h */
 	bool messages_in_any_order;
 
 	/* What reading found. */

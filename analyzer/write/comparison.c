@@ -143,7 +143,7 @@ static GPtrArray *summarise(const struct comparison *comparison)
 	                                           : change > 0 ? "has risen"
 	                                                        : "has fallen",
 	                                           time_of(runtime->means[BEFORE]), time_of(runtime->means[AFTER]),
-	                                           change ? 100 * change / runtime->means[BEFORE] : 0,
+	                                           change != 0 ? 100 * change / runtime->means[BEFORE] : 0,
 	                                           describe_noise(comparison)));
 	const struct compared_entry *cause = is_real ? comparison_main_cause(comparison) : NULL;
 	if (cause)

@@ -63,7 +63,8 @@ static const struct known_rule *rule_of(const struct stack_frame *frame, uint32_
 	struct known_rule *known = &self->rules[id % KNOWN_RULES];
 	const void *address = (const void *)frame_address(frame);
 	if (UNLIKELY(known->id != id))
-		*known = (struct known_rule){id, is_tracers(address), frame_rule_at(image_unwind_table(address), (uintptr_t)address)};
+		*known = (struct known_rule){id, is_tracers(address),
+		                             frame_rule_at(image_unwind_table(address), (uintptr_t)address)};
 	return known;
 }
 

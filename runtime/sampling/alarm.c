@@ -177,7 +177,8 @@ bool alarm_go_on(struct alarm *alarm, uint32_t periods)
 	bool was_on_timer = alarm->is_on_timer;
 	if (alarm->has_event && counts_time) {
 		long sleeps = count_sleeps();
-		int64_t credit = alarm->credit + (int64_t)(periods * period) - (sleeps - alarm->sleeps) * WORK_PER_SLEEP_NS;
+		int64_t credit =
+			alarm->credit + (int64_t)(periods * period) - (sleeps - alarm->sleeps) * WORK_PER_SLEEP_NS;
 		alarm->sleeps = sleeps;
 		alarm->credit = MAX(0, MIN(credit, MOST_CREDIT_NS));
 		if (alarm->has_timer)

@@ -62,7 +62,8 @@ bool signal_stack_begin(void)
 	if (!(current.ss_flags & SS_DISABLE))
 		return signal_stack_suffices(&current);
 	own_stack = own_stack ?: exchange_spare(NULL) ?: map_stack();
-	return own_stack && SYSTEM_CALL(SYS_sigaltstack, (&(stack_t){.ss_sp = own_stack, .ss_size = STACK_BYTES}), NULL) == 0;
+	return own_stack &&
+	       SYSTEM_CALL(SYS_sigaltstack, (&(stack_t){.ss_sp = own_stack, .ss_size = STACK_BYTES}), NULL) == 0;
 }
 
 void signal_stack_end(void)

@@ -77,8 +77,10 @@ class Samples(Analysis):
         trace = Trace(1)
         for _ in range(2):
             trace.threads[0].mpi("MPI_Barrier", 30, *site(trace, "solve", 7)).run(1000)
-            trace.threads[0].mpi("MPI_Barrier", 5, *site(trace, "solve", 9)).mpi("MPI_Bcast", 1, *site(trace, "main", 2))
-        self.assertEqual(table(self.profile(trace), "mpi_call_sites", "name", "caller", "location", "calls", "time_ns"), [
+            trace.threads[0].mpi("MPI_Barrier", 5, *site(trace, "solve", 9)).mpi("MPI_Bcast", 1,
+                                                                                 *site(trace, "main", 2))
+        self.assertEqual(table(self.profile(trace), "mpi_call_sites", "name", "caller", "location", "calls",
+                               "time_ns"), [
             ("MPI_Barrier", "solve", "a.c:7", 2, 60), ("MPI_Barrier", "solve", "a.c:9", 2, 10),
             ("MPI_Bcast", "main", "a.c:2", 2, 2)])
         self.assertIn("MPI_Barrier in solve (a.c:7)", self.traceprv("profile", "app.prv").stdout)

@@ -159,7 +159,8 @@ class Functions(sandbox.Sandbox):
         names = [f"{kind}{number}" for number in range(15) for kind in ("pure", "other")]
         text = "\n".join([
             "module m", "interface",
-            *(f"{'pure' * ('pure' in name)} module subroutine {name}(x)\nreal, intent(out) :: x\nend" for name in names),
+            *(f"{'pure' * ('pure' in name)} module subroutine {name}(x)\nreal, intent(out) :: x\nend"
+              for name in names),
             "end interface", "end", "submodule (m) s", "contains",
             *(f"module procedure {name}\nx = 0\nend procedure" for name in names),
             "end", "program app", "use m", *(f"call {name}(x)" for name in names), "end\n"])

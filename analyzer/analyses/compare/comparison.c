@@ -104,7 +104,7 @@ static void match_namesakes(struct comparison *comparison, const struct side_ent
                             const struct side_entry *after, size_t columns)
 {
 	bool has_choice = rows != columns && rows * columns <= MOST_PAIRS;
-	g_autofree float *best = has_choice ? g_new0(float, (rows + 1) * (columns + 1)) : NULL;
+	float *best = has_choice ? g_new0(float, (rows + 1) * (columns + 1)) : NULL;
 #define BEST(row, column) best[(row) * (columns + 1) + (column)]
 	for (size_t row = rows; best && row--;)
 		for (size_t column = columns; column--;)
@@ -119,6 +119,7 @@ static void match_namesakes(struct comparison *comparison, const struct side_ent
 		column += !is_gone;
 	}
 #undef BEST
+	g_free(best);
 }
 
 static size_t count_namesakes(const struct map *side, size_t first, const char *identity)

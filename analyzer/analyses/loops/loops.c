@@ -80,7 +80,7 @@ static struct loop try_marker(const struct sequence *sequence, const struct mark
 	map_clear(&sets);
 	map_clear(&orders);
 
-	g_autofree double *times = g_new(double, usual);
+	double *times = g_new0(double, usual + 1);
 	double *time = times;
 	for (guint i = 0; i < samples->len; i++) {
 		const struct iteration_sample *sample = &g_array_index(samples, struct iteration_sample, i);
@@ -90,6 +90,7 @@ static struct loop try_marker(const struct sequence *sequence, const struct mark
 			loop.odd_calls += (double)sample->calls.count / (double)(samples->len - usual);
 	}
 	describe_times(&loop, times, usual);
+	g_free(times);
 	loop.usual_share = (double)usual / samples->len;
 	loop.ordered_share = (double)ordered / samples->len;
 	loop.time = loop.span.to - loop.span.from;

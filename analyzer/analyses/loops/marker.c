@@ -50,7 +50,7 @@ static uint64_t skip_warm_up(struct sequence_reader *reader, const struct marker
 	const struct sequence *sequence = reader->sequence;
 	const struct sequence_symbol *own = sequence_symbol(sequence, marker->symbol);
 	uint64_t first = find_marker(reader, marker, 0), position = first, suspects = 0;
-	g_autofree uint64_t *ends = g_new0(uint64_t, sequence->symbols.count);
+	uint64_t *ends = g_new0(uint64_t, sequence->symbols.count);
 	for (uint64_t step = 0; step < MIN(MOST_WARM_UPS, own->count / 3) && position < sequence->count; step++) {
 		for (uint64_t end = find_marker(reader, marker, position + 1); position < end; position++) {
 			uint32_t index = sequence_at(reader, position).symbol;
@@ -69,6 +69,7 @@ static uint64_t skip_warm_up(struct sequence_reader *reader, const struct marker
 	}
 	for (size_t index = 0; suspects && index < sequence->symbols.count; index++)
 		first = MAX(first, ends[index]);
+	g_free(ends);
 	return first;
 }
 
@@ -196,10 +197,11 @@ GArray *markers_propose(const struct sequence *sequence)
 	guint plain = MIN(markers->len, MOST_PLAIN);
 	g_array_set_size(markers, plain);
 
-	g_autofree struct sequence_reader *reader = g_new0(struct sequence_reader, 1);
+	struct sequence_reader *reader = g_new0(struct sequence_reader, 1);
 	reader->sequence = sequence;
 	for (guint i = 0; i < plain && markers->len < plain + MOST_REFINED; i++)
 		refine(reader, g_array_index(markers, struct marker, i).symbol, markers);
+	g_free(reader);
 	for (guint i = markers->len; i--;)
 		if (!align(sequence, &g_array_index(markers, struct marker, i)))
 			g_array_remove_index(markers, i);

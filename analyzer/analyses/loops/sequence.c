@@ -23,7 +23,8 @@ static void add_pending(struct sequence_maker *maker)
 {
 	struct sequence *sequence = &maker->sequence;
 	struct sequence_symbol *symbol =
-		maker->has_pending ? map_get(&sequence->symbols, maker->pending.key.major, maker->pending.key.minor) : NULL;
+		maker->has_pending ? map_get(&sequence->symbols, maker->pending.key.major, maker->pending.key.minor)
+				   : NULL;
 	maker->has_pending = false;
 	if (!symbol)
 		return;
@@ -57,7 +58,9 @@ static enum model_interest follow(G_GNUC_UNUSED void *maker, uint32_t type, bool
 	struct type_traits traits = type_traits(type);
 	if (on_device || traits.family == FAMILY_TRACER || role_is_device_work(traits.role))
 		return FOLLOW_NOTHING;
-	return role_is_frame(traits.role) ? FOLLOW_FRAMES : type == TYPE_CALLER || type == TYPE_CALLER_LINE ? FOLLOW_EVENTS : FOLLOW_NOTHING;
+	return role_is_frame(traits.role)                        ? FOLLOW_FRAMES
+	       : type == TYPE_CALLER || type == TYPE_CALLER_LINE ? FOLLOW_EVENTS
+	                                                         : FOLLOW_NOTHING;
 }
 
 /* A frame's data is the hash of its path. Which tasks a thread runs is chance, so they are left out. */
@@ -70,7 +73,9 @@ static void enter(void *context, const struct model_row *row, struct model_frame
 	if (maker->open_tasks)
 		return;
 	const struct model_frame *parent = frames_parent(&row->frames, frame, maker->id);
-	frame->data[maker->id] = hash_word((parent ? parent->data[maker->id] : 0) + frame->type + ((uint64_t)frame->line << 32), (uint64_t)frame->value);
+	frame->data[maker->id] =
+		hash_word((parent ? parent->data[maker->id] : 0) + frame->type + ((uint64_t)frame->line << 32),
+	                  (uint64_t)frame->value);
 	begin_entry(maker, frame->entered, frame->data[maker->id], frame->type, frame->value);
 	maker->pending.line = frame->line;
 	maker->pending.line_type = frame->line ? type_row(frame->type)->line_type : TYPE_CALLER_LINE;
@@ -121,11 +126,14 @@ static void free_maker(void *maker)
 const struct sequence *sequence_attach(struct model *model, uint32_t row)
 {
 	struct sequence_maker *maker = model_alloc(model, sizeof *maker);
-	maker->sequence = (struct sequence){model->trace, row, MAP_WITH(&model->pool, struct sequence_symbol, SEQUENCE_MAX_SYMBOLS),
-	                                    .entries.page_bytes = SEQUENCE_PAGE_ENTRIES * sizeof(struct sequence_entry)};
+	maker->sequence = (struct sequence){
+		model->trace, row, MAP_WITH(&model->pool, struct sequence_symbol, SEQUENCE_MAX_SYMBOLS),
+		.entries.page_bytes = SEQUENCE_PAGE_ENTRIES * sizeof(struct sequence_entry)};
 	maker->model = model;
 	maker->last_event = model->trace->window.from;
-	maker->id = model_add_visitor(model, (struct model_visitor){maker, .needs_lines = true, .interest = follow, .enter = enter, .leave = leave,
-	                                                            .event = take_call_site, .message = take_send, .finish = finish, .free = free_maker});
+	maker->id = model_add_visitor(model, (struct model_visitor){maker, .needs_lines = true, .interest = follow,
+	                                                            .enter = enter, .leave = leave,
+	                                                            .event = take_call_site, .message = take_send,
+	                                                            .finish = finish, .free = free_maker});
 	return &maker->sequence;
 }

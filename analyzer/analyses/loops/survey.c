@@ -17,7 +17,8 @@ static bool *find_usual_symbols(const struct sequence *sequence, const struct lo
 	while (iteration_next(walk) && iteration_calls(walk).set != loop->calls.set)
 		;
 	for (uint32_t symbol = 0; symbol < sequence->symbols.count; symbol++)
-		is_usual[symbol] = walk->hashed_in[symbol] == walk->hashings || !sequence_symbol(sequence, symbol)->type;
+		is_usual[symbol] =
+			walk->hashed_in[symbol] == walk->hashings || !sequence_symbol(sequence, symbol)->type;
 	return is_usual;
 }
 
@@ -59,7 +60,8 @@ struct stretch_search {
 	uint64_t from;
 };
 
-static void extend_stretch(struct loop_survey *survey, struct stretch_search *search, const struct iteration *iteration, double distance)
+static void extend_stretch(struct loop_survey *survey, struct stretch_search *search, const struct iteration *iteration,
+                           double distance)
 {
 	if (!search->length++)
 		*search = (struct stretch_search){search->wanted, 1, 0, search->least, iteration->time.from};
@@ -80,7 +82,7 @@ struct loop_survey loop_survey(const struct sequence *sequence, const struct loo
 	struct stretch_search search = {.wanted = CLAMP(loop->iterations / 4, 1, LONGEST_STRETCH)};
 	double slow = MAX(1.5 * loop->median, loop->upper_quartile + 3 * (loop->upper_quartile - loop->lower_quartile));
 	uint64_t last_different = 0;
-	g_autofree bool *is_usual = find_usual_symbols(sequence, loop);
+	bool *is_usual = find_usual_symbols(sequence, loop);
 	g_autoptr(IterationWalk) walk = iteration_walk_new(sequence, &loop->marker);
 	for (const struct iteration *iteration = &walk->iteration; iteration_next(walk);) {
 		uint64_t time = length_of(iteration->time);
@@ -96,12 +98,14 @@ struct loop_survey loop_survey(const struct sequence *sequence, const struct loo
 			count_different(&survey, iteration->number, &last_different);
 		survey.slow_count += !has_other_calls && (double)time > slow;
 		if (has_other_calls || (double)time > slow) {
-			keep_if_long(&survey, (struct odd_iteration){iteration->number, iteration->time, has_other_calls, extra});
+			keep_if_long(&survey, (struct odd_iteration){iteration->number, iteration->time,
+			                                             has_other_calls, extra});
 			search.length = 0;
 		} else {
 			extend_stretch(&survey, &search, iteration, fabs((double)time - loop->median));
 		}
 	}
+	g_free(is_usual);
 	survey.deviation = sqrt(survey.deviation / (double)(loop->iterations - 1));
 	survey.rhythm = survey.different_count > 2 ? survey.rhythm : 0;
 	return survey;

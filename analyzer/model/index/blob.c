@@ -51,10 +51,13 @@ GBytes *blob_read_deflated(const struct blob_file *file, struct blob blob)
 {
 	g_autoptr(GBytes) bytes = blob.size > sizeof(size_t) ? blob_read(file, blob) : NULL;
 	const size_t *packed = bytes ? g_bytes_get_data(bytes, NULL) : NULL;
-	g_autofree char *data = packed ? g_try_malloc(*packed + 1) : NULL;
+	char *data = packed ? g_try_malloc(*packed + 1) : NULL;
 	struct libdeflate_decompressor *inflater = data ? libdeflate_alloc_decompressor() : NULL;
 	bool good = inflater && libdeflate_deflate_decompress(inflater, packed + 1, blob.size - sizeof *packed, data,
 	                                                      *packed, NULL) == LIBDEFLATE_SUCCESS;
 	libdeflate_free_decompressor(inflater);
-	return good ? g_bytes_new_take(g_steal_pointer(&data), *packed) : NULL;
+	if (good)
+		return g_bytes_new_take(data, *packed);
+	g_free(data);
+	return NULL;
 }

@@ -85,7 +85,7 @@ bool index_finish(struct trace_index *index)
 {
 	const struct trace *trace = index->trace;
 	struct blob_file *file = &index->file;
-	g_autofree char *rows = g_malloc(trace->row_count);
+	char *rows = g_malloc(trace->row_count);
 	for (uint32_t i = 0; i < trace->row_count; i++)
 		rows[i] = (char)(trace->rows[i].works | trace->rows[i].reads_uncore << 1);
 	g_autoptr(GString) damage = g_string_new(NULL);
@@ -96,6 +96,7 @@ bool index_finish(struct trace_index *index)
 	summary.checkpoints = blob_append(file, index->checkpoints.items,
 	                                  index->checkpoints.count * sizeof *index->checkpoints.items);
 	summary.rows = blob_append_deflated(file, rows, trace->row_count);
+	g_free(rows);
 	summary.damage = blob_append(file, damage->str, damage->len + 1);
 	struct blob last = blob_append(file, &summary, sizeof summary);
 	blob_append(file, &last, sizeof last);

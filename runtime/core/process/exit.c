@@ -32,13 +32,15 @@ static bool job_is_open(void)
 	       this_process.id.pid == (uint32_t)getpid();
 }
 
+/* The program's objects are gone, so its other threads must stop as soon as they can. */
 static void leave(void *is_exit)
 {
-	observer_finish_all();
+	observer_finish_before_freeze();
 	HOLD(NULL);
 	bool freezes = is_exit && rows_first;
 	if (freezes)
 		freeze_threads();
+	observer_finish_all();
 	job_leave();
 	if (freezes) {
 		/* Discard the signals that came meanwhile: an untraced program would have ended before them. */

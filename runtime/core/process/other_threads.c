@@ -137,7 +137,9 @@ static void note_unfollowed_threads(void)
 /* Observers finish in the opposite order, so this one comes after those that may open the first row. */
 __attribute__((constructor(101))) static void start(void)
 {
-	static struct observer observer = {
-		.thread_begin = begin_thread, .thread_end = end_thread, .finish = note_unfollowed_threads};
+	static struct observer observer = {.thread_begin = begin_thread,
+	                                   .thread_end = end_thread,
+	                                   .finish = note_unfollowed_threads,
+	                                   .finishes_alone = true};
 	observer_add(&observer);
 }

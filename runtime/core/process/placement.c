@@ -123,4 +123,5 @@ static void finish(void)
 	thread_release(self);
 }
 
-struct observer placement_observer = {.thread_begin = begin, .thread_end = record_own_cpus, .finish = finish};
+struct observer placement_observer = {
+	.thread_begin = begin, .thread_end = record_own_cpus, .finish = finish, .finishes_alone = true};

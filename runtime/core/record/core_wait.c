@@ -81,7 +81,7 @@ static void add_note(void)
 
 __attribute__((constructor(101))) static void start(void)
 {
-	static struct observer observer = {.finish = add_note};
+	static struct observer observer = {.finish = add_note, .finishes_alone = true};
 	int error = errno;
 	core_wait_restart();
 	observer_add(&observer);

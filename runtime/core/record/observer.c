@@ -8,12 +8,20 @@ void observer_add(struct observer *observer)
 	observer_list = observer;
 }
 
+static void finish(bool all)
+{
+	for (struct observer *observer = observer_list; observer; observer = observer->next)
+		if (observer->finish && (all || !observer->finishes_alone) &&
+		    !atomic_exchange(&observer->has_finished, true))
+			observer->finish();
+}
+
 void observer_finish_all(void)
 {
-	static _Atomic bool has_finished;
-	if (atomic_exchange(&has_finished, true))
-		return;
-	FOR_EACH_OBSERVER (observer)
-		if (observer->finish)
-			observer->finish();
+	finish(true);
+}
+
+void observer_finish_before_freeze(void)
+{
+	finish(false);
 }

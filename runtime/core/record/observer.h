@@ -23,6 +23,9 @@ struct observer {
 	struct observer *next;
 	/* Does the work of `boundary` but records nothing, so that its cost can be measured. Returns the time after. */
 	uint64_t (*rehearse)(uint64_t ticks);
+	/* `finish` needs no other thread and no lock of the C library, so at exit it waits until the threads are frozen. */
+	bool finishes_alone;
+	_Atomic bool has_finished;
 };
 
 /* Call it from a constructor, so that no thread has begun. */
@@ -37,6 +40,9 @@ extern struct observer *observer_list; /* newest first */
 
 /* Calls each observer's `finish`, once. */
 void observer_finish_all(void);
+
+/* The same for those that cannot finish alone. */
+void observer_finish_before_freeze(void);
 
 /* process/process.c defines it, since an event may come before any constructor has run. */
 extern struct core_hooks {

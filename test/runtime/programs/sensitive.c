@@ -123,13 +123,13 @@ int main(int argc, char **argv)
 		compute();
 		return execv(argv[2], argv + 2);
 	}
-	return strcmp(name, "handles_all") == 0        ? handles_all()
-	       : strcmp(name, "blocks_all") == 0       ? blocks_all()
-	       : strcmp(name, "sleeps") == 0           ? sleeps()
-	       : strcmp(name, "changes_identity") == 0 ? changes_identity()
-	       : strcmp(name, "small_stack") == 0      ? has_small_stack()
-	       : strcmp(name, "signal_stack") == 0     ? has_signal_stack(1 << 14)
+	return strcmp(name, "handles_all") == 0         ? handles_all()
+	       : strcmp(name, "blocks_all") == 0        ? blocks_all()
+	       : strcmp(name, "sleeps") == 0            ? sleeps()
+	       : strcmp(name, "changes_identity") == 0  ? changes_identity()
+	       : strcmp(name, "small_stack") == 0       ? has_small_stack()
+	       : strcmp(name, "signal_stack") == 0      ? has_signal_stack(1 << 14)
 	       : strcmp(name, "tiny_signal_stack") == 0 ? has_signal_stack(2048)
-	       : strcmp(name, "forks") == 0            ? forks()
-	                                               : 2;
+	       : strcmp(name, "forks") == 0             ? forks()
+	                                                : 2;
 }

@@ -35,8 +35,8 @@ static inline double cpu_ms(void)
 
 /* Uses CPU time, nearly all of it in the function that holds the macro. It seldom reads the CPU time, since on a shared
  * core each reading lets the scheduler take the core away before the next tick. */
-#define BURN_MS(ms) \
-	for (double left = (ms), end = cpu_ms() + left; left > 0; left = end - cpu_ms()) \
+#define BURN_MS(ms)                                                                                       \
+	for (double left = (ms), end = cpu_ms() + left; left > 0; left = end - cpu_ms())                  \
 		for (double until = clock_ms(CLOCK_MONOTONIC) + left; clock_ms(CLOCK_MONOTONIC) < until;) \
 			for (volatile int turn = 0; turn < 30000; turn = turn + 1)
 
