@@ -125,6 +125,7 @@ static int worker_in_turn(const struct prv_file *file, size_t turn)
 
 static size_t own_turn(const struct prv_file *file)
 {
+	/* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a merge has at least one worker */
 	return (file->worker->rank + file->worker->size - file->leader) % file->worker->size;
 }
 

@@ -125,6 +125,7 @@ HOT_INLINE void record(struct counter_reader *reader, const struct counter_value
 	reader->last.running_ns = counts->running_ns;
 	uint64_t words[2 * MOST_COUNTERS], *end = words;
 	for (size_t i = 0; i < set->count; i++) {
+		/* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): the kernel fills the values */
 		end = spool_put_value(end, set->counters[i].type, counts->values[i] - reader->last.values[i]);
 		reader->last.values[i] = counts->values[i];
 	}

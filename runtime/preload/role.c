@@ -55,15 +55,16 @@ static bool is_utility(const char *path)
 enum process_role role_of_process(void)
 {
 	static _Atomic enum process_role role;
+	if (!role && release_is_foreign())
+		role = ROLE_OTHER_RELEASE;
 	if (role)
 		return role;
-	if (release_is_foreign())
-		return role = ROLE_OTHER_RELEASE;
 	int error = errno;
 	char own[PATH_MAX], parent[PATH_MAX];
 	executable_of(getpid(), own);
 	bool was_named = getpid() == tracerun_pid() || is_listed(executable_of(getppid(), parent), launchers);
 	bool stands_by = is_listed(own, shells) || is_listed(own, launchers) || (!was_named && is_utility(own));
 	errno = error;
-	return role = is_listed(own, mpi_launchers) ? ROLE_MPI_LAUNCHER : stands_by ? ROLE_BYSTANDER : ROLE_PROGRAM;
+	role = is_listed(own, mpi_launchers) ? ROLE_MPI_LAUNCHER : stands_by ? ROLE_BYSTANDER : ROLE_PROGRAM;
+	return role;
 }

@@ -56,11 +56,11 @@ const char *const *last_out_sign(bool *is_first)
 	/* NFS shows a file's new bytes to other nodes once a descriptor for writing is closed, or under a lock. */
 	close(open(spool_path(), O_WRONLY | O_CLOEXEC));
 	bool is_locked = fcntl(list, F_SETLKW, &(struct flock){.l_type = F_WRLCK}) == 0;
-	*is_first = !is_locked || lseek(list, 0, SEEK_END) == 0;
+	*is_first = !is_locked || file_read(list, &(char){0}, 1, 0) == 0;
 
 	struct signature own = {.ended_ns = clock_instant().ns};
 	snprintf(own.file, sizeof own.file, "%s", basename(spool_path()));
-	bool has_signed = is_locked && pwrite(list, &own, sizeof own, (off_t)(id->rank * sizeof own)) == sizeof own;
+	bool has_signed = is_locked && file_write(list, &own, sizeof own, id->rank * sizeof own) == 0;
 	const char *const *files = has_signed && id->ranks <= MOST_SIGNERS ? other_files(list) : NULL;
 	close(list);
 	return files;

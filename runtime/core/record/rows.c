@@ -60,7 +60,8 @@ static struct thread *make_row(uint32_t order)
 	atomic_signal_fence(memory_order_release);
 	rows_set_mode(thread);
 	recording_on_stop = stop_rows;
-	return last = *(last ? &last->next : &rows_first) = thread;
+	*(last ? &last->next : &rows_first) = thread;
+	return last = thread;
 }
 
 static struct thread **next_free(const struct thread *thread)

@@ -28,7 +28,7 @@ static _Atomic uint32_t are_dismissed;
 
 static uint64_t cpu_ns_of(const struct bare_thread *thread)
 {
-	struct timespec used;
+	struct timespec used = {0};
 	pid_t id = thread->id;
 	return id && SYSTEM_CALL(SYS_clock_gettime, (int)(~(unsigned)id << 3 | THREAD_CPU_CLOCK), &used) == 0
 	               ? (uint64_t)used.tv_sec * CLOCK_SECOND + (uint64_t)used.tv_nsec

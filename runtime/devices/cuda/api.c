@@ -72,8 +72,9 @@ static const char *plain_name(const struct api_call *call, char name[NAME_BYTES]
 }
 
 /* A call with a larger number than the cache has is looked up each time. */
-#define KNOWN(call) \
-	((call)->number < MOST_NUMBERS ? &known_calls[(call)->of_driver][(call)->number] : &(struct known_call){0})
+#define KNOWN(call)                                                                      \
+	((call)->number < MOST_NUMBERS ? &known_calls[(call)->of_driver][(call)->number] \
+	                               : &(struct known_call){.kind = NULL})
 
 static const struct api_kind *kind_of(const struct api_call *call)
 {
@@ -99,7 +100,8 @@ static uint32_t id_of(const struct api_call *call)
 	for (size_t value = 1; value < sizeof extrae_names / sizeof *extrae_names; value++)
 		if (extrae_names[value] && strcmp(extrae_names[value], definition.label) == 0)
 			definition.value = (int64_t)value;
-	return entry->id = definition_id(&definition);
+	entry->id = definition_id(&definition);
+	return entry->id;
 }
 
 unsigned api_traits(const struct api_call *call)

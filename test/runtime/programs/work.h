@@ -33,11 +33,18 @@ static inline double cpu_ms(void)
 	return clock_ms(CLOCK_THREAD_CPUTIME_ID);
 }
 
+/* The earliest time at which the thread may have used this much CPU time; 0 if it has. */
+static inline double wall_time_at(double cpu_time)
+{
+	double left = cpu_time - cpu_ms();
+	return left > 0 ? clock_ms(CLOCK_MONOTONIC) + left : 0;
+}
+
 /* Uses CPU time, nearly all of it in the function that holds the macro. It seldom reads the CPU time, since on a shared
  * core each reading lets the scheduler take the core away before the next tick. */
-#define BURN_MS(ms)                                                                                       \
-	for (double left = (ms), end = cpu_ms() + left; left > 0; left = end - cpu_ms())                  \
-		for (double until = clock_ms(CLOCK_MONOTONIC) + left; clock_ms(CLOCK_MONOTONIC) < until;) \
+#define BURN_MS(ms)                                                                 \
+	for (double end = cpu_ms() + (ms), until; (until = wall_time_at(end)) > 0;) \
+		while (clock_ms(CLOCK_MONOTONIC) < until)                           \
 			for (volatile int turn = 0; turn < 30000; turn = turn + 1)
 
 #endif

@@ -2,6 +2,10 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
+#ifndef CLAUSES
+#define CLAUSES
+#endif
+
 enum { STARTS = -1, WAITS = -2, SLEEPS = -3 };
 
 static atomic_int has_begun;
