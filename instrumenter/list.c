@@ -1,5 +1,7 @@
 #include "instrumenter/list.h"
 
+#include "tools-common/intern.h"
+
 GPtrArray *list_new(void)
 {
 	return g_ptr_array_new_null_terminated(16, g_free, true);
@@ -36,7 +38,7 @@ const char *list_intern(const char *format, ...)
 	va_start(arguments, format);
 	g_autofree char *text = g_strdup_vprintf(format, arguments);
 	va_end(arguments);
-	return g_intern_string(text);
+	return intern_text(text);
 }
 
 GArray *list_of_values(size_t size, GDestroyNotify clear)

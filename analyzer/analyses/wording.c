@@ -5,6 +5,7 @@
 #include "analyzer/read/labels.h"
 #include "base/units.h"
 #include "events/label.h"
+#include "tools-common/intern.h"
 
 enum { MOST_RANGES_NAMED = 8 };
 
@@ -14,12 +15,12 @@ const char *wording(const char *format, ...)
 	va_start(values, format);
 	g_autofree char *text = g_strdup_vprintf(format, values);
 	va_end(values);
-	return g_intern_string(text);
+	return intern_text(text);
 }
 
 const char *wording_time(uint64_t time)
 {
-	return g_intern_string(units_time(time).text);
+	return intern_text(units_time(time).text);
 }
 
 const char *wording_capital(const char *text)
@@ -44,10 +45,10 @@ const char *wording_ranks(const GArray *ranks)
 
 const char *wording_line(const struct trace *trace, uint32_t type, int64_t value)
 {
-	return g_intern_string(label_location(value ? labels_value(trace->labels, type, value) : NULL).text);
+	return intern_text(label_location(value ? labels_value(trace->labels, type, value) : NULL).text);
 }
 
 const char *wording_place(const char *name, const char *line)
 {
-	return strstr(name, line) ? g_intern_string(name) : wording("%s (%s)", name, line);
+	return strstr(name, line) ? intern_text(name) : wording("%s (%s)", name, line);
 }

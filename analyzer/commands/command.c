@@ -5,6 +5,7 @@
 
 #include "base/ranges.h"
 #include "base/units.h"
+#include "tools-common/intern.h"
 
 uint64_t command_time(const char *option, const char *text, uint64_t absent)
 {
@@ -138,5 +139,5 @@ struct trace *command_open(const struct command_arguments *arguments, const char
 struct output_file command_output(const struct command_arguments *arguments, const char *suffix)
 {
 	g_autofree char *usual = suffix ? trace_sibling(arguments->operands[0], suffix) : NULL;
-	return output_open(arguments->output ? arguments->output : g_intern_string(usual), arguments->operands);
+	return output_open(arguments->output ? arguments->output : intern_text(usual), arguments->operands);
 }

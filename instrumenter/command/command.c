@@ -1,5 +1,7 @@
 #include "instrumenter/command/command.h"
 
+#include "tools-common/intern.h"
+
 enum option_form {
 	ALONE,    /* -c */
 	JOINED,   /* -Wl,VALUE */
@@ -106,7 +108,7 @@ static bool match_option(struct argument *argument, const char *name, size_t len
 	else
 		return false;
 	g_autofree char *option = g_strndup(name, length);
-	argument->option = g_intern_string(option);
+	argument->option = intern_text(option);
 	return true;
 }
 

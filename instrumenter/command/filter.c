@@ -4,6 +4,7 @@
 
 #include "instrumenter/file.h"
 #include "instrumenter/list.h"
+#include "tools-common/intern.h"
 
 struct filter_rule {
 	bool includes, is_for_files;
@@ -17,7 +18,7 @@ static bool read_rule(GArray *rules, const char *text)
 	if (g_strv_length(parts) < 5)
 		return false;
 	struct filter_rule rule = {g_ascii_tolower(*parts[1]) == 'i', g_ascii_strcasecmp(parts[2], "file") == 0,
-	                           g_intern_string(parts[4])};
+	                           intern_text(parts[4])};
 	g_array_append_val(rules, rule);
 	return true;
 }

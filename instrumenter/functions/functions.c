@@ -3,6 +3,7 @@
 #include "instrumenter/functions/functions.h"
 
 #include "base/system/replaceable.h"
+#include "tools-common/intern.h"
 enum {
 	LARGE_STATEMENTS = 12,
 	LARGE_BYTES = 600, /* for a function whose statements libclang has lost */
@@ -81,7 +82,7 @@ static void read_answer(const GPtrArray *candidates, const char *answer)
 	for (char **line = lines; *line; line++) {
 		struct routine *routine = NULL;
 		if (g_str_has_prefix(*line, "calls "))
-			g_ptr_array_add(callees, (void *)g_intern_string(*line + strlen("calls ")));
+			g_ptr_array_add(callees, (void *)intern_text(*line + strlen("calls ")));
 		else if (g_str_has_prefix(*line, "function "))
 			read_function(candidates, *line, callees);
 		else if (g_str_has_prefix(*line, "error ") &&
@@ -109,7 +110,7 @@ static void mark_worth_seeing(const GPtrArray *candidates, bool qualified)
 	}
 	for (guint i = 0; i < marked->len; i++) {
 		const struct routine *callee = marked->pdata[i];
-		const char *name = qualified ? g_intern_string(callee->name) : callee->short_name;
+		const char *name = qualified ? intern_text(callee->name) : callee->short_name;
 		const GPtrArray *calls = g_hash_table_lookup(callers, name);
 		if (!calls)
 			continue;

@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "tools-common/intern.h"
+
 /* The archives that compilers add by themselves. */
 #define IMPLICIT_ARCHIVES                                                                                          \
 	"libgcc.a:libgcc_eh.a:libstdc++.a:libc++.a:libc++abi.a:libunwind.a:libgfortran.a:libquadmath.a:libgomp.a:" \
@@ -128,7 +130,7 @@ void exports_add(const struct invocation *invocation, GPtrArray *words)
 			continue;
 		g_autofree char *changed = rewrite(&export_state, before, word + skipped);
 		words->pdata[i] = g_strdup_printf("%.*s%s", skipped, word, changed);
-		before = g_intern_string(word + skipped);
+		before = intern_text(word + skipped);
 		g_free(word);
 	}
 	if (export_state.folder)

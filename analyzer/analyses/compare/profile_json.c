@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "analyzer/analyses/wording.h"
+#include "tools-common/intern.h"
 
 static const struct json_section {
 	const char *key;
@@ -44,15 +45,15 @@ static const char *without_lines(const char *text)
 	static GRegex *line;
 	line = line ?: g_regex_new(":\\d+\\b", G_REGEX_RAW, 0, NULL);
 	g_autofree char *rest = g_regex_replace_literal(line, text, -1, 0, "", 0, NULL);
-	return g_intern_string(rest);
+	return intern_text(rest);
 }
 
 static struct run_entry read_entry(const json_t *row, enum run_table table)
 {
 	struct run_entry entry = {table,
-	                          g_intern_string(text_of(row, "kind")),
-	                          g_intern_string(text_of(row, table == RUN_PATHS ? "path" : "name")),
-	                          g_intern_string(text_of(row, "location")),
+	                          intern_text(text_of(row, "kind")),
+	                          intern_text(text_of(row, table == RUN_PATHS ? "path" : "name")),
+	                          intern_text(text_of(row, "location")),
 	                          .calls = number_of(row, "calls"),
 	                          .samples = amount_of(row, "samples"),
 	                          .time = amount_of(row, "rank_max_ns")};

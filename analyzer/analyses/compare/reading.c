@@ -4,6 +4,7 @@
 #include "analyzer/analyses/loops/loops.h"
 #include "analyzer/analyses/trace_profile.h"
 #include "analyzer/model/pass.h"
+#include "tools-common/intern.h"
 
 /* Iterations that make other calls, such as a checkpoint's, are work and not noise. */
 static void add_stretches(struct compared_run *run, const struct loops *loops)
@@ -36,7 +37,7 @@ struct compared_run reading_trace(struct trace *trace)
 	g_autofree char *text = NULL;
 	size_t size = 0;
 	FILE *file = open_memstream(&text, &size);
-	struct compared_run run = {.path = g_intern_string(trace->path), .span = trace_span(trace)};
+	struct compared_run run = {.path = intern_text(trace->path), .span = trace_span(trace)};
 	if (!file || !profile_write(profile, FORMAT_JSON, SIZE_MAX, file) || fclose(file) != 0)
 		tool_exit(EXIT_FAILURE, "memory ran out while the profile of %s was made.", trace->path);
 	if (!profile_json_read(text, size, true, &run))
@@ -53,7 +54,7 @@ bool reading_profile(const char *path, bool whole, struct compared_run *run)
 	g_autoptr(GError) error = NULL;
 	g_autofree char *text = NULL;
 	gsize size;
-	*run = (struct compared_run){.path = g_intern_string(path)};
+	*run = (struct compared_run){.path = intern_text(path)};
 	if (g_file_get_contents(path, &text, &size, &error))
 		return profile_json_read(text, size, whole, run);
 	tool_say("%s.", error->message);

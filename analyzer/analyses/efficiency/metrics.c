@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "tools-common/intern.h"
+
 /* Without OpenMP, a pthread is a helper if its task's first thread works more than this many times as long. */
 enum { HELPER_DIVISOR = 10 };
 
@@ -99,7 +101,7 @@ struct metrics metrics_compute(const struct time_use *use)
 	const struct trace *trace = use->trace;
 	struct metrics metrics = {
 		.trace = g_strdup(trace->path), .span = trace_span(trace), .runtime = (double)use->runtime};
-	metrics.region = use->region ? g_intern_string(region_name(use->region)) : NULL;
+	metrics.region = use->region ? intern_text(region_name(use->region)) : NULL;
 	metrics.outside = trace->duration - (metrics.span.to - metrics.span.from);
 	double most_useful = 0, outside_mpi = 0, most_outside_mpi = 0, ranks_useful = 0;
 	bool has_openmp = false;

@@ -2,6 +2,7 @@
 
 #include "analyzer/analyses/wording.h"
 #include "events/label.h"
+#include "tools-common/intern.h"
 
 enum { MOST_CALLERS_NAMED = 2 };
 #define SMALLEST_PART 0.1
@@ -9,12 +10,12 @@ enum { MOST_CALLERS_NAMED = 2 };
 const char *naming_label(const struct graph *graph, uint32_t place)
 {
 	g_autofree char *name = graph_code_name(graph, graph->places.items[place].code);
-	return g_intern_string(name);
+	return intern_text(name);
 }
 
 const char *naming_line(const struct graph *graph, uint32_t place)
 {
-	return g_intern_string(label_location(graph_code_line(graph, graph->places.items[place].code)).text);
+	return intern_text(label_location(graph_code_line(graph, graph->places.items[place].code)).text);
 }
 
 uint32_t naming_own_place(const struct graph *graph, uint32_t place)

@@ -1,5 +1,7 @@
 #include "instrumenter/rewrite/c/c_statements.h"
 
+#include "tools-common/intern.h"
+
 /* A label, or a goto that names it. */
 struct label_use {
 	const char *name;
@@ -242,7 +244,7 @@ static void note_loop(struct hook_site *construct, struct token *open)
 	g_autoptr(GString) control = g_string_new(NULL);
 	for (const struct token *word = open + 1; word < open->partner; word++)
 		g_string_append_printf(control, "%.*s ", (int)(word->end - word->begin), word->text);
-	struct site_loop loop = {token->kind == '=' ? token_intern(token - 1) : "", g_intern_string(control->str)};
+	struct site_loop loop = {token->kind == '=' ? token_intern(token - 1) : "", intern_text(control->str)};
 	g_array_append_val(construct->loops, loop);
 }
 

@@ -1,6 +1,7 @@
 #include "instrumenter/rewrite/fortran/fortran_body.h"
 
 #include "instrumenter/rewrite/fortran/fortran_syntax.h"
+#include "tools-common/intern.h"
 
 enum open_block_kind { FRAME_DO, FRAME_BLOCK, FRAME_NAMED, FRAME_CONSTRUCT };
 
@@ -228,7 +229,7 @@ static void note_loop(struct hook_site *construct, const struct statement *state
 	if (*equals != '=' || !equals[1])
 		return;
 	struct site_loop loop = {list_intern_span(text, equals),
-	                         g_intern_string(equals + 1),
+	                         intern_text(equals + 1),
 	                         {statement_range(statement, equals + 1, end).begin, statement->range.end}};
 	g_array_append_val(construct->loops, loop);
 }

@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "tools-common/intern.h"
+
 const char *writer_task_variable(enum operand operand, struct operands operands)
 {
 	bool is_new = operand == OPERAND_NEW_TASK || operand == OPERAND_SET_NEW_TASK;
@@ -35,7 +37,7 @@ void writer_line(struct hook_writer *writer, const char *format, ...)
 
 const char *writer_take(struct hook_writer *writer)
 {
-	const char *text = g_intern_string(writer->text->str);
+	const char *text = intern_text(writer->text->str);
 	g_string_truncate(writer->text, 0);
 	return text;
 }

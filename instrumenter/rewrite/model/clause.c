@@ -1,5 +1,7 @@
 #include "instrumenter/rewrite/model/clause.h"
 
+#include "tools-common/intern.h"
+
 const char *clause_find_delimiter(const char *text, const char *stops)
 {
 	for (int depth = 0; *text; text++) {
@@ -56,7 +58,7 @@ void clause_list_variables(const char *list, GPtrArray *variables)
 		g_autofree char *item = g_strndup(list, (size_t)(end - list));
 		item[strcspn(item, "([.%")] = 0;
 		if (*g_strstrip(item))
-			g_ptr_array_add(variables, (void *)g_intern_string(item));
+			g_ptr_array_add(variables, (void *)intern_text(item));
 		if (*end != ',')
 			return;
 		list = end + 1;

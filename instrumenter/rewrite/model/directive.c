@@ -1,5 +1,7 @@
 #include "instrumenter/rewrite/model/directive.h"
 
+#include "tools-common/intern.h"
+
 const struct leaf_row leaves[LEAF_COUNT] = {
 #define LEAF(id, ...) {__VA_ARGS__},
 #include "instrumenter/rewrite/model/directives.def"
@@ -77,7 +79,7 @@ static bool take_clauses(struct directive *directive, const char *text)
 			return false;
 		g_autofree char *name = g_ascii_strdown(text, name_end - text);
 		g_autofree char *argument = close ? g_strstrip(g_strndup(open + 1, (size_t)(close - open - 1))) : NULL;
-		struct clause clause = {g_intern_string(name), g_intern_string(argument)};
+		struct clause clause = {intern_text(name), intern_text(argument)};
 		g_array_append_val(directive->clauses, clause);
 		text = close ? close + 1 : name_end;
 	}

@@ -1,12 +1,14 @@
 #include "instrumenter/rewrite/model/place.h"
 
+#include "tools-common/intern.h"
+
 /* Escapes only what both a C and a Fortran compiler unescape. */
 struct file_line place_in_file(const char *path, unsigned line)
 {
 	g_autoptr(GString) file = g_string_new(path);
 	g_string_replace(file, "\\", "\\\\", 0);
 	g_string_replace(file, "\"", "\\\"", 0);
-	return (struct file_line){g_intern_string(file->str), line, false};
+	return (struct file_line){intern_text(file->str), line, false};
 }
 
 bool place_read_marker(struct file_line *place, const char *line, bool *enters)

@@ -1,6 +1,7 @@
 #include "instrumenter/rewrite/model/source.h"
 
 #include "instrumenter/file.h"
+#include "tools-common/intern.h"
 
 struct line_marker {
 	size_t position; /* of the line after the marker */
@@ -25,7 +26,7 @@ struct source_file *source_new(const char *path, const char *text, size_t size, 
 {
 	struct source_file *source = g_new0(struct source_file, 1);
 	source->kind = kind;
-	source->path = g_intern_string(path);
+	source->path = intern_text(path);
 	source->text = g_string_new(NULL);
 	size_t mark = (size_t)(file_skip_byte_order_mark(text) - text);
 	if (!g_str_has_prefix(text, "# 0 \"") && !g_str_has_prefix(text, "# 1 \""))
@@ -155,7 +156,7 @@ void source_omit(struct source_file *source, size_t position, const char *format
 struct routine *source_add_routine(struct source_file *source, char *name, const char *short_name, size_t position)
 {
 	struct routine *routine = g_new0(struct routine, 1);
-	*routine = (struct routine){name, g_intern_string(short_name), position, .callees = g_ptr_array_new()};
+	*routine = (struct routine){name, intern_text(short_name), position, .callees = g_ptr_array_new()};
 	routine->inserted = g_ptr_array_new();
 	g_ptr_array_add(source->routines, routine);
 	return routine;
@@ -194,5 +195,5 @@ struct hook_site *source_add_site(struct source_file *source, struct directive *
 const char *source_name(const struct source_file *source, const char *name)
 {
 	g_autofree char *lower = g_ascii_strdown(name, -1);
-	return g_intern_string(source_is_fortran(source) ? lower : name);
+	return intern_text(source_is_fortran(source) ? lower : name);
 }
