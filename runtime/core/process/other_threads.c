@@ -83,8 +83,9 @@ static uint64_t ns_used_by(long id)
 }
 
 /* A thread is followed if its work lies in frames: it is an OpenMP worker, its start routine is shown, or its last
- * outermost frame was a region. A row with only samples or calls shows the time between them as idle. */
-static bool is_followed(const struct thread *row)
+ * outermost frame was a region. A row with only samples or calls shows the time between them as idle.
+ * The thread may be changing its depth; either value will do. */
+__attribute__((no_sanitize("thread"))) static bool is_followed(const struct thread *row)
 {
 	const struct definition *outermost = definition_of(row->frames[0]);
 	return !row->row || role_is_region(type_role(outermost->type)) || outermost->type == TYPE_PTHREAD_FUNCTION ||
