@@ -1,7 +1,5 @@
 #include "instrumenter/list.h"
 
-#include "tools-common/intern.h"
-
 GPtrArray *list_new(void)
 {
 	return g_ptr_array_new_null_terminated(16, g_free, true);
@@ -30,15 +28,6 @@ void list_add_for_linker(GPtrArray *list, const char *word)
 		g_ptr_array_add(list, g_strconcat("-Wl,", word, NULL));
 	else
 		list_add(list, "-Xlinker", word, NULL);
-}
-
-const char *list_intern(const char *format, ...)
-{
-	va_list arguments;
-	va_start(arguments, format);
-	g_autofree char *text = g_strdup_vprintf(format, arguments);
-	va_end(arguments);
-	return intern_text(text);
 }
 
 GArray *list_of_values(size_t size, GDestroyNotify clear)

@@ -4,6 +4,8 @@
 
 #include <glib.h>
 #include <stdbool.h>
+
+#include "tools-common/intern.h"
 #include <stdint.h>
 
 /* Loops over a GArray of `type`, and over a GPtrArray of pointers to `type`. The array must not grow meanwhile. */
@@ -39,14 +41,6 @@ static inline bool list_has_span(const char *words, const char *text, size_t len
 static inline bool list_has(const char *words, const char *word)
 {
 	return word && list_has_span(words, word, strlen(word));
-}
-
-/* Returns a string that is never freed, and that is the same pointer for the same text. */
-const char *list_intern(const char *format, ...) G_GNUC_PRINTF(1, 2);
-
-static inline const char *list_intern_span(const char *begin, const char *end)
-{
-	return list_intern("%.*s", (int)(end - begin), begin);
 }
 
 /* Returns an array of structures. `clear` frees what one of them owns. */

@@ -15,3 +15,12 @@ const char *intern_text(const char *text)
 	g_mutex_unlock(&mutex);
 	return text;
 }
+
+const char *intern_format(const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	g_autofree char *text = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	return intern_text(text);
+}

@@ -4,5 +4,11 @@
 
 /* NULL stays NULL. GLib's g_intern_string does the same, in memory that grows with the square of their number. */
 const char *intern_text(const char *text);
+const char *intern_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+static inline const char *intern_span(const char *begin, const char *end)
+{
+	return intern_format("%.*s", (int)(end - begin), begin);
+}
 
 #endif

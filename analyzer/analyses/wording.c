@@ -5,18 +5,8 @@
 #include "analyzer/read/labels.h"
 #include "base/units.h"
 #include "events/label.h"
-#include "tools-common/intern.h"
 
 enum { MOST_RANGES_NAMED = 8 };
-
-const char *wording(const char *format, ...)
-{
-	va_list values;
-	va_start(values, format);
-	g_autofree char *text = g_strdup_vprintf(format, values);
-	va_end(values);
-	return intern_text(text);
-}
 
 const char *wording_time(uint64_t time)
 {
@@ -25,7 +15,7 @@ const char *wording_time(uint64_t time)
 
 const char *wording_capital(const char *text)
 {
-	return *text ? wording("%c%s", g_ascii_toupper(*text), text + 1) : text;
+	return *text ? intern_format("%c%s", g_ascii_toupper(*text), text + 1) : text;
 }
 
 const char *wording_ranks(const GArray *ranks)
@@ -40,7 +30,8 @@ const char *wording_ranks(const GArray *ranks)
 		if (last > first)
 			g_string_append_printf(text, "-%u", items[last]);
 	}
-	return first < ranks->len ? wording("%s and %u more", text->str, ranks->len - first) : wording("%s", text->str);
+	return first < ranks->len ? intern_format("%s and %u more", text->str, ranks->len - first)
+	                          : intern_format("%s", text->str);
 }
 
 const char *wording_line(const struct trace *trace, uint32_t type, int64_t value)
@@ -50,5 +41,5 @@ const char *wording_line(const struct trace *trace, uint32_t type, int64_t value
 
 const char *wording_place(const char *name, const char *line)
 {
-	return strstr(name, line) ? intern_text(name) : wording("%s (%s)", name, line);
+	return strstr(name, line) ? intern_text(name) : intern_format("%s (%s)", name, line);
 }

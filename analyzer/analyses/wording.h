@@ -4,8 +4,7 @@
 #define ANALYZER_ANALYSES_WORDING_H
 
 #include "analyzer/read/trace.h"
-
-const char *wording(const char *format, ...) G_GNUC_PRINTF(1, 2);
+#include "tools-common/intern.h"
 
 const char *wording_time(uint64_t time);
 

@@ -49,7 +49,7 @@ static void write_efficiencies(const struct efficiency *efficiencies, size_t cou
 	for (size_t i = 0; format == FORMAT_TEXT && i < count; i++) {
 		if (count > 1)
 			paragraph_write(file, "\n== ",
-			                metrics[i].region ? wording("%s, %s", metrics[i].trace, metrics[i].region)
+			                metrics[i].region ? intern_format("%s, %s", metrics[i].trace, metrics[i].region)
 			                                  : metrics[i].trace);
 		efficiency_write_text(&efficiencies[i], file);
 	}

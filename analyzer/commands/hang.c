@@ -26,14 +26,14 @@ static void remove_snapshot(void)
 {
 	g_autoptr(GDir) folder = g_dir_open(snapshot, 0, NULL);
 	for (const char *name; folder && (name = g_dir_read_name(folder));)
-		g_unlink(wording("%s/%s", snapshot, name));
+		g_unlink(intern_format("%s/%s", snapshot, name));
 	g_rmdir(snapshot);
 }
 
 /* The live file changes, so it is copied. The events file only grows, and then has whatever has left the copy. */
 static bool add_to_snapshot(const char *events, void *files)
 {
-	const char *link = wording("%s/%s", snapshot, basename(events));
+	const char *link = intern_format("%s/%s", snapshot, basename(events));
 	g_autofree char *target = g_canonicalize_filename(events, NULL), *live = NULL;
 	g_autoptr(GError) error = NULL;
 	gsize size;
@@ -72,7 +72,7 @@ static const char *merge_snapshot(const char *spool)
 	                                snapshot,
 	                                spool,
 	                                hold_message,
-	                                .output = wording("%s/run.prv.gz", snapshot),
+	                                .output = intern_format("%s/run.prv.gz", snapshot),
 	                                .replace = true,
 	                                .keep_spool = true};
 	unsigned runs = 0;

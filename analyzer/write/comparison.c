@@ -58,8 +58,9 @@ static void add_entry(struct table *table, const struct compared_entry *entry)
 	                                                       : status_of(&entry->time, "slower", "faster"));
 	table_real(table, calls[BEFORE]);
 	table_real(table, calls[AFTER]);
-	table_text(table, fabs(calls[AFTER] - calls[BEFORE]) >= 1 ? wording("%.0f to %.0f", calls[BEFORE], calls[AFTER])
-	                                                          : NULL);
+	table_text(table, fabs(calls[AFTER] - calls[BEFORE]) >= 1
+	                          ? intern_format("%.0f to %.0f", calls[BEFORE], calls[AFTER])
+	                          : NULL);
 	table_text(table, name_of(entry));
 }
 
@@ -121,12 +122,12 @@ static const char *describe_noise(const struct comparison *comparison)
 	const struct compared_figure *runtime = &comparison->runtime;
 	if (comparison->noise_source == NOISE_UNKNOWN)
 		return "One run on each side, with no loop in a trace, cannot tell noise; compare several.";
-	return wording("%s explains up to %.1f%%.",
-	               comparison->noise_source == NOISE_FROM_ITERATIONS
-	                       ? "The spread of the iterations"
-	                       : wording("The spread of the %u and %u runs", comparison->runs[BEFORE]->len,
-	                                 comparison->runs[AFTER]->len),
-	               100 * runtime->noise / runtime->means[BEFORE]);
+	return intern_format("%s explains up to %.1f%%.",
+	                     comparison->noise_source == NOISE_FROM_ITERATIONS
+	                             ? "The spread of the iterations"
+	                             : intern_format("The spread of the %u and %u runs", comparison->runs[BEFORE]->len,
+	                                             comparison->runs[AFTER]->len),
+	                     100 * runtime->noise / runtime->means[BEFORE]);
 }
 
 /* The caller frees the array. */
@@ -138,33 +139,36 @@ static GPtrArray *summarise(const struct comparison *comparison)
 	double change = figure_change(runtime);
 	bool is_real = change != 0 && !figure_is_noise(runtime);
 	GPtrArray *sentences = g_ptr_array_new();
-	g_ptr_array_add(sentences, (char *)wording("The runtime %s: %s before and %s after (%+.1f%%). %s",
-	                                           !is_real     ? "has not changed beyond the noise"
-	                                           : change > 0 ? "has risen"
-	                                                        : "has fallen",
-	                                           time_of(runtime->means[BEFORE]), time_of(runtime->means[AFTER]),
-	                                           change != 0 ? 100 * change / runtime->means[BEFORE] : 0,
-	                                           describe_noise(comparison)));
+	g_ptr_array_add(sentences,
+	                (char *)intern_format("The runtime %s: %s before and %s after (%+.1f%%). %s",
+	                                      !is_real     ? "has not changed beyond the noise"
+	                                      : change > 0 ? "has risen"
+	                                                   : "has fallen",
+	                                      time_of(runtime->means[BEFORE]), time_of(runtime->means[AFTER]),
+	                                      change != 0 ? 100 * change / runtime->means[BEFORE] : 0,
+	                                      describe_noise(comparison)));
 	const struct compared_entry *cause = is_real ? comparison_main_cause(comparison) : NULL;
 	if (cause)
-		g_ptr_array_add(sentences,
-		                (char *)wording("The largest change in the program's own code is in %s, which %s %s.",
-		                                name_of(cause),
-		                                !cause->sides[BEFORE]  ? "is new and takes"
-		                                : !cause->sides[AFTER] ? "is gone and took"
-		                                                       : "takes",
-		                                wording("%s%s", time_of(figure_change(&cause->time)),
-		                                        !cause->sides[BEFORE] || !cause->sides[AFTER] ? ""
-		                                        : change > 0                                  ? " more"
-		                                                                                      : " less")));
+		g_ptr_array_add(
+			sentences,
+			(char *)intern_format("The largest change in the program's own code is in %s, which %s %s.",
+		                              name_of(cause),
+		                              !cause->sides[BEFORE]  ? "is new and takes"
+		                              : !cause->sides[AFTER] ? "is gone and took"
+		                                                     : "takes",
+		                              intern_format("%s%s", time_of(figure_change(&cause->time)),
+		                                            !cause->sides[BEFORE] || !cause->sides[AFTER] ? ""
+		                                            : change > 0                                  ? " more"
+		                                                                                          : " less")));
 	if (before->ranks != after->ranks)
-		g_ptr_array_add(sentences,
-		                (char *)wording("The runs have %u and %u ranks; traceprv efficiency explains scaling.",
-		                                before->ranks, after->ranks));
+		g_ptr_array_add(
+			sentences,
+			(char *)intern_format("The runs have %u and %u ranks; traceprv efficiency explains scaling.",
+		                              before->ranks, after->ranks));
 	if (before->iterations && after->iterations && before->iterations != after->iterations)
-		g_ptr_array_add(sentences, (char *)wording("The main loop has %" G_GUINT64_FORMAT
-		                                           " iterations before and %" G_GUINT64_FORMAT " after.",
-		                                           before->iterations, after->iterations));
+		g_ptr_array_add(sentences, (char *)intern_format("The main loop has %" G_GUINT64_FORMAT
+		                                                 " iterations before and %" G_GUINT64_FORMAT " after.",
+		                                                 before->iterations, after->iterations));
 	return sentences;
 }
 

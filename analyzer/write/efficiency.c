@@ -50,9 +50,9 @@ static void add_findings(struct efficiency *efficiency, const struct graph *grap
 	bool has_ideal = !region && !isnan(metrics->mpi.communication);
 	efficiency->findings = findings.table;
 	if (graph->withheld)
-		efficiency->withheld =
-			wording("The findings%s are withheld, because %s.",
-		                has_ideal ? " and the serialisation and transfer efficiencies" : "", graph->withheld);
+		efficiency->withheld = intern_format(
+			"The findings%s are withheld, because %s.",
+			has_ideal ? " and the serialisation and transfer efficiencies" : "", graph->withheld);
 	else if (is_part)
 		CAVEATS_ADD(efficiency->caveats,
 		            "The findings are of the longest stretch in which every rank records, from %s to %s.%s",

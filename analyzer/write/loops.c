@@ -13,7 +13,7 @@ static const char *name_of(const struct sequence *sequence, uint32_t index)
 {
 	const struct sequence_symbol *symbol = sequence_symbol(sequence, index);
 	if (!symbol->type)
-		return wording("a send to rank %u", sequence->trace->rows[symbol->value].task);
+		return intern_format("a send to rank %u", sequence->trace->rows[symbol->value].task);
 	g_autofree char *name = view_name(sequence->trace, symbol->type, symbol->value);
 	return wording_place(name, wording_line(sequence->trace, symbol->line_type, symbol->line));
 }
@@ -29,9 +29,10 @@ static struct table odd_table(const struct sequence *sequence, const struct loop
 		table_count(&table, odd->number);
 		table_count(&table, odd->time.from);
 		table_count(&table, odd->time.to - odd->time.from);
-		table_text(&table, !odd->has_other_calls     ? "is slow"
-		                   : odd->extra == NO_SYMBOL ? "lacks some calls"
-		                                             : wording("also has %s", name_of(sequence, odd->extra)));
+		table_text(&table, !odd->has_other_calls ? "is slow"
+		                   : odd->extra == NO_SYMBOL
+		                           ? "lacks some calls"
+		                           : intern_format("also has %s", name_of(sequence, odd->extra)));
 	}
 	return table;
 }
@@ -73,7 +74,7 @@ static void add_loop(struct table *table, const struct sequence *sequence, const
 
 static const char *count_of(uint64_t count, const char *one, const char *several)
 {
-	return wording("%" PRIu64 " %s", count, count == 1 ? one : several);
+	return intern_format("%" PRIu64 " %s", count, count == 1 ? one : several);
 }
 
 static void write_main_loop(const struct sequence *sequence, const struct loop *loop, const struct loop_survey *survey,
@@ -81,37 +82,42 @@ static void write_main_loop(const struct sequence *sequence, const struct loop *
 {
 	struct time_window span = trace_span(sequence->trace);
 	paragraph_write(file, "",
-	                wording("A loop of %" PRIu64
-	                        " iterations lasts %s, %.0f%% of the run, after a start-up of %s. Each has %s.",
-	                        loop->iterations, wording_time(loop->time),
-	                        100 * (double)loop->time / (double)(span.to - span.from),
-	                        wording_time(loop->span.from - span.from), name_of(sequence, loop->marker.symbol)));
+	                intern_format("A loop of %" PRIu64
+	                              " iterations lasts %s, %.0f%% of the run, after a start-up of %s. Each has %s.",
+	                              loop->iterations, wording_time(loop->time),
+	                              100 * (double)loop->time / (double)(span.to - span.from),
+	                              wording_time(loop->span.from - span.from),
+	                              name_of(sequence, loop->marker.symbol)));
 	paragraph_write(file, "  Period:  ",
-	                wording("%s. Half of the usual iterations take from %s to %s, and all from %s to %s.",
-	                        wording_time((uint64_t)loop->median), wording_time((uint64_t)loop->lower_quartile),
-	                        wording_time((uint64_t)loop->upper_quartile), wording_time(survey->shortest),
-	                        wording_time(survey->longest)));
+	                intern_format("%s. Half of the usual iterations take from %s to %s, and all from %s to %s.",
+	                              wording_time((uint64_t)loop->median),
+	                              wording_time((uint64_t)loop->lower_quartile),
+	                              wording_time((uint64_t)loop->upper_quartile), wording_time(survey->shortest),
+	                              wording_time(survey->longest)));
 	paragraph_write(file, "  Drift:   ",
-	                loop->drift == 0 ? "none beyond the spread."
-	                                 : wording("the last quarter's iterations take %.0f%% %s than the first's.",
-	                                           fabs(100 * loop->drift), loop->drift > 0 ? "longer" : "less time"));
+	                loop->drift == 0
+	                        ? "none beyond the spread."
+	                        : intern_format("the last quarter's iterations take %.0f%% %s than the first's.",
+	                                        fabs(100 * loop->drift), loop->drift > 0 ? "longer" : "less time"));
 	if (survey->last)
 		paragraph_write(file, "  Typical: ",
-		                is_first ? wording("--iterations %" PRIu64 "-%" PRIu64
-		                                   ", which every subcommand takes as its window.",
-		                                   survey->first, survey->last)
-		                         : wording("--from %" PRIu64 "ns --to %" PRIu64 "ns", survey->stretch.from,
-		                                   survey->stretch.to));
+		                is_first ? intern_format("--iterations %" PRIu64 "-%" PRIu64
+		                                         ", which every subcommand takes as its window.",
+		                                         survey->first, survey->last)
+		                         : intern_format("--from %" PRIu64 "ns --to %" PRIu64 "ns",
+		                                         survey->stretch.from, survey->stretch.to));
 	paragraph_write(file, "  Odd:     ",
 	                !survey->odd_count
 	                        ? "none."
-	                        : wording("%s other calls%s, and %s slow.%s",
-	                                  count_of(survey->different_count, "makes", "make"),
-	                                  survey->rhythm > 1 ? wording(", one in every %" PRIu64, survey->rhythm) : "",
-	                                  count_of(survey->slow_count, "more is", "more are"),
-	                                  survey->odd_count < survey->slow_count + survey->different_count
-	                                          ? " These are the longest."
-	                                          : ""));
+	                        : intern_format("%s other calls%s, and %s slow.%s",
+	                                        count_of(survey->different_count, "makes", "make"),
+	                                        survey->rhythm > 1
+	                                                ? intern_format(", one in every %" PRIu64, survey->rhythm)
+	                                                : "",
+	                                        count_of(survey->slow_count, "more is", "more are"),
+	                                        survey->odd_count < survey->slow_count + survey->different_count
+	                                                ? " These are the longest."
+	                                                : ""));
 	struct table odd = odd_table(sequence, survey);
 	if (survey->odd_count) {
 		fputs("\n", file);
@@ -135,12 +141,13 @@ static void write_text(const struct loops *loops, const struct loop_survey *surv
 		if (i == 0 || (!loop->is_inner && !loop->is_rhythm))
 			write_main_loop(sequence, loop, &surveys[i], i == 0, file);
 		else
-			paragraph_write(
-				file, "",
-				wording("%s has %" PRIu64 " iterations%s of %s, each with %s.",
-			                loop->is_inner ? "An inner loop" : "Seen from its odd iterations, the loop",
-			                loop->iterations, loop->is_inner ? " in all," : "",
-			                wording_time((uint64_t)loop->median), name_of(sequence, loop->marker.symbol)));
+			paragraph_write(file, "",
+			                intern_format("%s has %" PRIu64 " iterations%s of %s, each with %s.",
+			                              loop->is_inner ? "An inner loop"
+			                                             : "Seen from its odd iterations, the loop",
+			                              loop->iterations, loop->is_inner ? " in all," : "",
+			                              wording_time((uint64_t)loop->median),
+			                              name_of(sequence, loop->marker.symbol)));
 	}
 }
 

@@ -10,6 +10,7 @@
 #include "instrumenter/driver/prescan.h"
 #include "instrumenter/functions/functions.h"
 #include "instrumenter/rewrite/splice.h"
+#include "tools-common/intern.h"
 
 static void read_source_options(struct source_job *job)
 {
@@ -62,7 +63,7 @@ static bool compile_with_pure_bodies(struct source_job *job)
 	g_autofree char *messages = file_read(job->messages);
 	guint known = g_hash_table_size(job->kind.pure);
 	POINTERS_FOR_EACH (const struct routine, routine, job->source->routines) {
-		const char *error = list_intern("%s:", source_locate(job->source, routine->declarations));
+		const char *error = intern_format("%s:", source_locate(job->source, routine->declarations));
 		if (routine->may_be_pure && messages && strstr(messages, error))
 			g_hash_table_add(job->kind.pure, GSIZE_TO_POINTER(routine->position));
 	}

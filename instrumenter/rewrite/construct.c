@@ -52,12 +52,12 @@ static const char *describe(const struct hook_writer *writer, const struct hook_
 	const char *type = leaves[leaf].region_type, *field = "";
 	if (shares_region(split) || (leaf == LEAF_WHOLE_PARALLEL && directive_is(directive, LEAF_PARALLEL) &&
 	                             is_worksharing(directive->leaves[1])))
-		type = list_intern("parallel%s", leaves[loop_leaf(writer, directive->leaves[1])].region_type);
+		type = intern_format("parallel%s", leaves[loop_leaf(writer, directive->leaves[1])].region_type);
 	if (leaf == LEAF_CRITICAL && directive_name(directive))
-		field = list_intern("criticalName=%s*", source_name(writer->source, directive_name(directive)));
+		field = intern_format("criticalName=%s*", source_name(writer->source, directive_name(directive)));
 	if (((leaves[leaf].traits & OWN_DATA) || shares_region(split) || leaf == LEAF_WHOLE_PARALLEL) &&
 	    *site->routine->name)
-		field = list_intern("functionName=%s*", site->routine->name);
+		field = intern_format("functionName=%s*", site->routine->name);
 	return writer_describe(writer->source, type, (struct extent){site->head.begin, site->tail.end}, field);
 }
 
@@ -215,7 +215,7 @@ static void write_hoisted(struct hook_writer *writer, const struct hook_site *si
 	writer->source->has_hoisted_bounds |= split->bounds[0] && split->hoisted_count;
 	for (guint i = 0; i < site->loops->len && split->bounds[i]; i++)
 		edit_add(writer->edits, (struct edit){g_array_index(site->loops, struct site_loop, i).range, 0,
-		                                      list_intern("%s\n", split->bounds[i]), .joins_before = true});
+		                                      intern_format("%s\n", split->bounds[i]), .joins_before = true});
 }
 
 static void write_construct(struct hook_writer *writer, const struct hook_site *site, const struct split *split,

@@ -14,7 +14,7 @@ bool splice_scan(struct source_file *source, GError **error)
 static const char *describe_named(const struct hook_writer *writer, struct extent range, const char *name)
 {
 	return writer_describe(writer->source, leaves[LEAF_REGION_BEGIN].region_type, range,
-	                       list_intern("userRegionName=%s*", name));
+	                       intern_format("userRegionName=%s*", name));
 }
 
 static void begin_region(struct hook_writer *writer, struct hook_site *site, const struct hook_step *hook)

@@ -16,13 +16,13 @@ static void add_part(struct split *split, enum leaf leaf, const struct directive
 {
 	const char *name = from < to ? leaves[directive->leaves[from]].name : NULL;
 	for (unsigned i = from + 1; i < to; i++)
-		name = list_intern("%s %s", name, leaves[directive->leaves[i]].name);
+		name = intern_format("%s %s", name, leaves[directive->leaves[i]].name);
 	split->parts[split->length++] = (struct split_part){leaf, name, ""};
 }
 
 static void add_clause(struct split_part *part, const struct clause *clause)
 {
-	part->clauses = list_intern("%s%s", part->clauses, clause_spell(clause));
+	part->clauses = intern_format("%s%s", part->clauses, clause_spell(clause));
 }
 
 static void keep_whole(struct split *split, const struct hook_site *site)
@@ -79,7 +79,7 @@ static const char *hoist(struct splitter *splitter, const char *expression, bool
 	const char *variable = site_variable(splitter->site->slot + SLOT_HOISTED + split->hoisted_count);
 	split->hoisted[split->hoisted_count++] = (struct hoisted){expression, is_condition};
 	add_clause(splitter->outer, &(struct clause){"firstprivate", variable});
-	return is_condition ? list_intern("%s > 0", variable) : variable;
+	return is_condition ? intern_format("%s > 0", variable) : variable;
 }
 
 /* Places an `if`, num_threads or schedule clause. */
@@ -98,8 +98,8 @@ static void place_expression(struct splitter *splitter, const struct clause *cla
 			    : is_shared || (is_outer && splittable_bounds_come_first(splitter->source, directive));
 	struct clause placed = *clause;
 	if (comes_first && expression) /* which is the end of the argument */
-		placed.argument = list_intern("%.*s%s", (int)(expression - clause->argument), clause->argument,
-		                              hoist(splitter, expression, CLAUSE_IS(clause, "if")));
+		placed.argument = intern_format("%.*s%s", (int)(expression - clause->argument), clause->argument,
+		                                hoist(splitter, expression, CLAUSE_IS(clause, "if")));
 	add_clause(is_outer ? splitter->outer : splitter->inner, &placed);
 	if (is_shared && expression)
 		add_clause(splitter->inner, &placed);
@@ -117,9 +117,8 @@ static void place_expressions(struct splitter *splitter)
 
 static const char *hoist_bounds(struct splitter *splitter, const char *list)
 {
-	const char *end = clause_find_delimiter(list, ","),
-		   *first = hoist(splitter, list_intern_span(list, end), false);
-	return *end ? list_intern("%s, %s", first, hoist_bounds(splitter, end + 1)) : first;
+	const char *end = clause_find_delimiter(list, ","), *first = hoist(splitter, intern_span(list, end), false);
+	return *end ? intern_format("%s, %s", first, hoist_bounds(splitter, end + 1)) : first;
 }
 
 static struct split_part *part_for(struct splitter *splitter, const struct clause *clause)

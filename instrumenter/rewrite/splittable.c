@@ -56,7 +56,7 @@ bool splittable_shares_condition(const struct directive *directive, const struct
 static bool mentions(const struct source_file *source, const char *expression, const char *name)
 {
 	g_autofree char *escaped = g_regex_escape_string(name, -1);
-	return matches(list_intern("(?%si)(?<!\\w)%s(?!\\w)", source_is_fortran(source) ? "" : "-", escaped),
+	return matches(intern_format("(?%si)(?<!\\w)%s(?!\\w)", source_is_fortran(source) ? "" : "-", escaped),
 	               expression);
 }
 

@@ -59,7 +59,7 @@ static struct run_entry read_entry(const json_t *row, enum run_table table)
 	                          .time = amount_of(row, "rank_max_ns")};
 	const char *colon = strrchr(entry.location, ':');
 	entry.line = colon ? g_ascii_strtoull(colon + 1, NULL, 10) : 0;
-	entry.identity = without_lines(wording("%s\n%s\n%s", entry.kind, entry.name, entry.location));
+	entry.identity = without_lines(intern_format("%s\n%s\n%s", entry.kind, entry.name, entry.location));
 	return entry;
 }
 

@@ -48,10 +48,11 @@ const char *scaling_describe(const struct metrics *run, const struct metrics *ba
 			falling[count++] = all[i];
 	qsort(falling, count, sizeof *falling, lowest_first);
 
-	const char *text = wording("From %u to %u threads the speed-up is %.2f of a possible %.3g.", base->workers,
-	                           run->workers, scaled.speedup, (double)run->workers / base->workers);
+	const char *text =
+		intern_format("From %u to %u threads the speed-up is %.2f of a possible %.3g.", base->workers,
+	                      run->workers, scaled.speedup, (double)run->workers / base->workers);
 	for (size_t i = 0; i < count; i++)
-		text = wording("%s%s%s by %.0f%%%s", text, i ? ", " : " These factors fall: ", falling[i].name,
-		               100 * (1 - falling[i].kept), i + 1 == count ? "." : "");
+		text = intern_format("%s%s%s by %.0f%%%s", text, i ? ", " : " These factors fall: ", falling[i].name,
+		                     100 * (1 - falling[i].kept), i + 1 == count ? "." : "");
 	return text;
 }

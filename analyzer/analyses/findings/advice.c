@@ -35,13 +35,14 @@ static const char *work_name(const struct draft *draft)
 /* Such as ", most of all in MPI_Wait (a.c:3)". */
 static const char *where_seen(const struct draft *draft)
 {
-	return draft->blame.worst ? wording(", longest in %s", naming_code(draft->graph, draft->blame.worst->seen_in))
-	                          : "";
+	return draft->blame.worst
+	               ? intern_format(", longest in %s", naming_code(draft->graph, draft->blame.worst->seen_in))
+	               : "";
 }
 
 static const char *late_rank_name(const struct draft *draft, const char *otherwise)
 {
-	return draft->blame.late_rank == NO_RANK ? otherwise : wording("rank %u", draft->blame.late_rank);
+	return draft->blame.late_rank == NO_RANK ? otherwise : intern_format("rank %u", draft->blame.late_rank);
 }
 
 static void say(struct draft *draft, const char *kind, const char *title, const char *cause, const char *change)
@@ -69,9 +70,9 @@ static void advise_sole_rank(struct draft *draft)
 	/* One rank may wait for the message, and all the others for those two. */
 	bool sends = draft->blame.late_sends * (ranks->count - 1) > draft->blame.waits / 2;
 	say(draft, sends ? "late_sender" : "serial",
-	    sends ? "Late sender" : wording("Serial section on rank %u", ranks->largest),
-	    wording("only rank %u works in %s, for %s, and other ranks wait for it%s.", ranks->largest,
-	            work_name(draft), time_text(ranks->most), where_seen(draft)),
+	    sends ? "Late sender" : intern_format("Serial section on rank %u", ranks->largest),
+	    intern_format("only rank %u works in %s, for %s, and other ranks wait for it%s.", ranks->largest,
+	                  work_name(draft), time_text(ranks->most), where_seen(draft)),
 	    "Sharing that work among all ranks");
 }
 
@@ -85,23 +86,24 @@ static void advise_ranks(struct draft *draft)
 		advise_sole_rank(draft);
 	} else if (is_lasting(draft, ranks)) {
 		say(draft, "imbalance", title,
-		    wording("%s %s %s longer than the average rank in %s, and the others wait%s.",
-		            wording_ranks(ranks->heavy), several ? "spend up to" : "spends",
-		            time_text(ranks->most - ranks->mean), work_name(draft), where_seen(draft)),
+		    intern_format("%s %s %s longer than the average rank in %s, and the others wait%s.",
+		                  wording_ranks(ranks->heavy), several ? "spend up to" : "spends",
+		                  time_text(ranks->most - ranks->mean), work_name(draft), where_seen(draft)),
 		    "Spreading that work evenly over the ranks");
 	} else if (is_one_at_a_time(draft, ranks)) {
 		draft->advice.rank = NO_RANK;
 		say(draft, "serialisation", "Serialisation",
-		    wording("the ranks take turns in %s, and each waits for the others%s.", work_name(draft),
-		            where_seen(draft)),
+		    intern_format("the ranks take turns in %s, and each waits for the others%s.", work_name(draft),
+		                  where_seen(draft)),
 		    "Letting them work at the same time");
 	} else {
 		draft->advice.rank = NO_RANK;
 		say(draft, "imbalance", "Load imbalance that moves between ranks",
-		    wording("in each step another rank is slowest in %s, and the others wait%s. The totals are nearly "
-		            "even, so "
-		            "no fixed distribution helps; if the steps have equal work, this is the machine's noise.",
-		            work_name(draft), where_seen(draft)),
+		    intern_format(
+			    "in each step another rank is slowest in %s, and the others wait%s. The totals are nearly "
+			    "even, so "
+			    "no fixed distribution helps; if the steps have equal work, this is the machine's noise.",
+			    work_name(draft), where_seen(draft)),
 		    "Evening out each step, or synchronising less often,");
 	}
 }
@@ -127,38 +129,39 @@ static void advise_threads(struct draft *draft)
 		: code->kind == CODE_PARALLEL
 			? "Spreading that work evenly over the threads, as with schedule(dynamic) if it is a loop,"
 			: "Spreading that work evenly over the threads";
-	const char *of_rank = draft->blame.ranks.count > 1 ? wording(" of rank %u", draft->blame.path_rank) : "";
+	const char *of_rank = draft->blame.ranks.count > 1 ? intern_format(" of rank %u", draft->blame.path_rank) : "";
 	draft->advice.rank = draft->blame.path_rank;
 	draft->advice.location = construct && !in_task ? naming_line(draft->graph, construct) : "";
 	if (in_task && is_one_at_a_time(draft, threads))
 		say(draft, "serialisation", "Tasks that run one at a time",
-		    wording("only one task%s at a time works in %s, for %s, and the team waits.", of_rank,
-		            work_name(draft), time_text(threads->sum)),
+		    intern_format("only one task%s at a time works in %s, for %s, and the team waits.", of_rank,
+		                  work_name(draft), time_text(threads->sum)),
 		    "Loosening the tasks' dependences or splitting them, so that all threads have work,");
 	else if (!in_task && !in_loop &&
 	         (threads->working == 1 || (is_one_at_a_time(draft, threads) && !is_lasting(draft, threads))))
 		say(draft, "serial", "Serial code in a parallel region",
-		    wording("only one thread%s at a time works in %s, for %s, and its team waits.", of_rank,
-		            work_name(draft), time_text(threads->sum)),
+		    intern_format("only one thread%s at a time works in %s, for %s, and its team waits.", of_rank,
+		                  work_name(draft), time_text(threads->sum)),
 		    "Sharing that work among the threads");
 	else if (is_lasting(draft, threads))
 		say(draft, "imbalance", "Load imbalance between threads",
-		    wording("thread %u%s spends %s longer than the average thread in %s, and its team waits.",
-		            threads->largest, of_rank, time_text(threads->most - threads->mean), work_name(draft)),
+		    intern_format("thread %u%s spends %s longer than the average thread in %s, and its team waits.",
+		                  threads->largest, of_rank, time_text(threads->most - threads->mean),
+		                  work_name(draft)),
 		    change);
 	else
 		say(draft, "imbalance", "Load imbalance between threads",
-		    wording("each time, another thread%s is slowest in %s, and its team waits.", of_rank,
-		            work_name(draft)),
+		    intern_format("each time, another thread%s is slowest in %s, and its team waits.", of_rank,
+		                  work_name(draft)),
 		    change);
 }
 
 static void advise_parallel(struct draft *draft)
 {
 	say(draft, "serial", "Serial code",
-	    wording("one thread works for %s in %s, outside parallel regions, while the others are idle.",
-	            time_text(draft->remedy->group.weight),
-	            naming_group(draft->graph, &draft->remedy->group, "several places")),
+	    intern_format("one thread works for %s in %s, outside parallel regions, while the others are idle.",
+	                  time_text(draft->remedy->group.weight),
+	                  naming_group(draft->graph, &draft->remedy->group, "several places")),
 	    "Sharing that work among the threads");
 }
 
@@ -169,14 +172,15 @@ static void advise_sending(struct draft *draft)
 	const char *work = naming_group(draft->graph, &draft->remedy->group, "the work");
 	if (draft->blame.worst && draft->blame.worst->kind == WAIT_TASK)
 		say(draft, "serialisation", "Serialisation",
-		    wording("threads wait %s in all for %s, which runs one piece after another.",
-		            time_text(draft->blame.waits), work),
+		    intern_format("threads wait %s in all for %s, which runs one piece after another.",
+		                  time_text(draft->blame.waits), work),
 		    "Loosening the dependences, so that the pieces run at the same time,");
 	else
 		say(draft, "serialisation", "Serialisation",
-		    wording("messages leave only after %s, and their receivers wait %s in all%s. Balancing does not "
-		            "mend that.",
-		            work, time_text(draft->blame.waits), where_seen(draft)),
+		    intern_format(
+			    "messages leave only after %s, and their receivers wait %s in all%s. Balancing does not "
+			    "mend that.",
+			    work, time_text(draft->blame.waits), where_seen(draft)),
 		    "Letting the ranks work at the same time, by sending first what others need or by a pipeline of "
 		    "smaller pieces,");
 }
@@ -192,29 +196,29 @@ static void advise_waits(struct draft *draft)
 	switch (draft->remedy->kind) {
 	case REMEDY_PROGRESS:
 		say(draft, "progress", "No progress outside MPI",
-		    wording("%s has started its side of a transfer, but stays outside MPI in %s, so the transfer "
-		            "stands still. "
-		            "Its partners wait %s in %s.",
-		            late_rank_name(draft, "a rank"), work, time, calls),
+		    intern_format("%s has started its side of a transfer, but stays outside MPI in %s, so the transfer "
+		                  "stands still. "
+		                  "Its partners wait %s in %s.",
+		                  late_rank_name(draft, "a rank"), work, time, calls),
 		    "Completing the request earlier, calling MPI_Test during that work, or turning on MPI's progress "
 		    "thread");
 		break;
 	case REMEDY_RECEIVE_EARLIER:
 		say(draft, "late_receiver", "Late receiver",
-		    wording("%s posts its receives only after %s, and the senders wait %s in %s.",
-		            late_rank_name(draft, "each receiver"), work, time, calls),
+		    intern_format("%s posts its receives only after %s, and the senders wait %s in %s.",
+		                  late_rank_name(draft, "each receiver"), work, time, calls),
 		    "Posting the receives first with MPI_Irecv, or sending with MPI_Isend and waiting later,");
 		break;
 	case REMEDY_UNLOCK:
 		say(draft, "lock", "Lock contention",
-		    wording("threads wait %s in all for %s, while its holder is in %s.", time, calls,
-		            naming_code(draft->graph, naming_own_place(draft->graph, draft->place))),
+		    intern_format("threads wait %s in all for %s, while its holder is in %s.", time, calls,
+		                  naming_code(draft->graph, naming_own_place(draft->graph, draft->place))),
 		    "Moving that work out of the lock, or giving each thread data of its own as in a reduction,");
 		break;
 	default:
 		say(draft, "accelerator", "Waiting for the device",
-		    wording("the host waits %s in %s, mostly for %s, and the device is idle at other times.", time,
-		            calls, work),
+		    intern_format("the host waits %s in %s, mostly for %s, and the device is idle at other times.",
+		                  time, calls, work),
 		    "Queueing the device's work early, and doing the host's meanwhile,");
 	}
 }
@@ -226,38 +230,39 @@ static void advise_costs(struct draft *draft)
 	switch (draft->remedy->kind) {
 	case REMEDY_LESS_MPI:
 		say(draft, "mpi", "Cost of MPI",
-		    wording("%s of the critical path is in %s, beyond any wait for a partner that the trace shows.",
-		            time, naming_group(draft->graph, group, "MPI calls")),
+		    intern_format(
+			    "%s of the critical path is in %s, beyond any wait for a partner that the trace shows.",
+			    time, naming_group(draft->graph, group, "MPI calls")),
 		    "Fewer calls, less data, or overlapping the transfers with work");
 		break;
 	case REMEDY_LESS_OPENMP:
 		say(draft, "openmp", "Cost of managing threads",
-		    wording("%s of the critical path is in %s, beyond any wait for a late thread.", time,
-		            naming_group(draft->graph, group, "forks, barriers and scheduling")),
+		    intern_format("%s of the critical path is in %s, beyond any wait for a late thread.", time,
+		                  naming_group(draft->graph, group, "forks, barriers and scheduling")),
 		    "Fewer and larger regions, chunks or tasks, or nowait where it is safe,");
 		break;
 	case REMEDY_LESS_IO:
 		say(draft, "io", "Input and output",
-		    wording("%s of the critical path is in %s.", time,
-		            naming_group(draft->graph, group, "input and output")),
+		    intern_format("%s of the critical path is in %s.", time,
+		                  naming_group(draft->graph, group, "input and output")),
 		    "Less data, larger requests, or overlapping them with work");
 		break;
 	case REMEDY_LESS_OFFLOAD:
 		say(draft, "accelerator", "Cost of offloading",
-		    wording("%s of the critical path is in %s.", time,
-		            naming_group(draft->graph, group, "transfers and calls to the device")),
+		    intern_format("%s of the critical path is in %s.", time,
+		                  naming_group(draft->graph, group, "transfers and calls to the device")),
 		    "Keeping the data on the device, or fewer and larger launches,");
 		break;
 	case REMEDY_SCALE:
 		say(draft, "computation", "Computation that does not scale",
-		    wording("all threads together work %s longer in %s than the run on %u %s would suggest.", time,
-		            work_name(draft), draft->series->threads,
-		            draft->series->threads > 1 ? "threads" : "thread"),
+		    intern_format("all threads together work %s longer in %s than the run on %u %s would suggest.",
+		                  time, work_name(draft), draft->series->threads,
+		                  draft->series->threads > 1 ? "threads" : "thread"),
 		    "Removing that growth, which comes from repeated work, halos, or shared caches and memory,");
 		break;
 	default:
 		say(draft, "computation", "Computation",
-		    wording("%s of the critical path is in %s.", time, work_name(draft)),
+		    intern_format("%s of the critical path is in %s.", time, work_name(draft)),
 		    "Making that code twice as fast");
 	}
 }
@@ -267,10 +272,11 @@ static const char *describe_gain(const struct draft *draft)
 	const struct remedy *remedy = draft->remedy;
 	bool is_bound = remedy->kind >= REMEDY_OVERLAP_DEVICE && remedy->kind <= REMEDY_LESS_OFFLOAD;
 	bool overlaps = remedy->gain < 0.9 * remedy->gain_alone;
-	return wording("%s would shorten the run by %s%s (%.0f%%)%s.", draft->change, is_bound ? "up to " : "",
-	               time_text(remedy->gain), 100 * remedy->gain / (double)graph_runtime(draft->graph),
-	               overlaps ? wording(" beyond the other findings, or by %s alone", time_text(remedy->gain_alone))
-	                        : "");
+	return intern_format(
+		"%s would shorten the run by %s%s (%.0f%%)%s.", draft->change, is_bound ? "up to " : "",
+		time_text(remedy->gain), 100 * remedy->gain / (double)graph_runtime(draft->graph),
+		overlaps ? intern_format(" beyond the other findings, or by %s alone", time_text(remedy->gain_alone))
+			 : "");
 }
 
 struct advice advice_write(const struct evidence *evidence, const struct remedy *remedy)
@@ -302,7 +308,7 @@ struct advice advice_write(const struct evidence *evidence, const struct remedy 
 	draft.advice.region = place ? naming_label(draft.graph, place) : NULL;
 	draft.advice.location = *draft.advice.location ? draft.advice.location : naming_line(draft.graph, place);
 	draft.advice.text =
-		wording("%s%s %s", draft.advice.text, naming_parts(draft.graph, group), describe_gain(&draft));
+		intern_format("%s%s %s", draft.advice.text, naming_parts(draft.graph, group), describe_gain(&draft));
 	blame_clear(&draft.blame);
 	return draft.advice;
 }

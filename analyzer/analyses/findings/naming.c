@@ -42,8 +42,8 @@ const char *naming_code(const struct graph *graph, uint32_t place)
 	bool has_own_name = code->kind == CODE_FUNCTION || code->kind == CODE_SAMPLED || code->kind == CODE_KERNEL;
 	bool is_noun = code->kind == CODE_LOOP || code->kind == CODE_LOCKED || g_str_has_prefix(name, "OpenMP ") ||
 	               (code->kind == CODE_MPI && !code->type);
-	return wording_place(has_own_name ? wording("'%s'", name)
-	                     : is_noun    ? wording("the %s", name)
+	return wording_place(has_own_name ? intern_format("'%s'", name)
+	                     : is_noun    ? intern_format("the %s", name)
 	                                  : name,
 	                     naming_line(graph, place));
 }
@@ -56,11 +56,11 @@ const char *naming_place(const struct graph *graph, uint32_t place)
 	const char *text = naming_code(graph, own);
 	for (uint32_t inner = own, outer, named = 0; (outer = places[inner].parent); inner = outer) {
 		bool is_enough = named == MOST_CALLERS_NAMED || places[inner].kind == CODE_PARALLEL ||
-		                 naming_label(graph, outer) == wording("main") ||
-		                 naming_label(graph, inner) == wording("main");
+		                 naming_label(graph, outer) == intern_format("main") ||
+		                 naming_label(graph, inner) == intern_format("main");
 		named = is_enough ? MOST_CALLERS_NAMED : named + 1;
 		if (!is_enough || outer == construct)
-			text = wording("%s within %s", text, naming_code(graph, outer));
+			text = intern_format("%s within %s", text, naming_code(graph, outer));
 	}
 	return text;
 }
@@ -81,8 +81,8 @@ const char *naming_parts(const struct graph *graph, const struct place_group *gr
 			break;
 		const char *name = naming_code(graph, naming_own_place(graph, part->place));
 		double percent = 100 * part->weight / group->weight;
-		parts = parts ? wording("%s, %.0f%% in %s", parts, percent, name)
-		              : wording(" Of that, %.0f%% is in %s", percent, name);
+		parts = parts ? intern_format("%s, %.0f%% in %s", parts, percent, name)
+		              : intern_format(" Of that, %.0f%% is in %s", percent, name);
 	}
-	return wording("%s.", parts);
+	return intern_format("%s.", parts);
 }

@@ -145,7 +145,7 @@ static bool link_collective(struct blocking *blocking, struct blocked_row *row, 
 	struct shared_node shared = share_node(blocking, group, instance, value);
 	wait_for_link(&blocking->graph, node, shared.node);
 	if (shared.absent && !row->wants)
-		row->wants = wording("for %s to enter %s", shared.absent, value ? "it too" : "a collective");
+		row->wants = intern_format("for %s to enter %s", shared.absent, value ? "it too" : "a collective");
 	return shared.absent;
 }
 
@@ -163,14 +163,14 @@ static bool link_operation(struct blocking *blocking, struct blocked_row *row, u
 	wait_for_link(&blocking->graph, node,
 	              operation->peer ? (uint32_t)operation->peer - 1
 	                              : share_node(blocking, operation->group, 0, 0).node);
-	const char *peer = operation->peer ? wording("rank %" PRId64, operation->peer - 1) : "any rank",
-		   *tag = operation->tag == ANY_TAG ? "any tag" : wording("tag %" PRId64, operation->tag);
+	const char *peer = operation->peer ? intern_format("rank %" PRId64, operation->peer - 1) : "any rank",
+		   *tag = operation->tag == ANY_TAG ? "any tag" : intern_format("tag %" PRId64, operation->tag);
 	row->has_choice |= !operation->peer;
 	if (receives && !row->receive) {
 		row->receive = operation;
-		row->wants = wording("for a message from %s with %s", peer, tag);
+		row->wants = intern_format("for a message from %s with %s", peer, tag);
 	} else if (!row->wants) {
-		row->wants = wording("for %s to receive its message with %s", peer, tag);
+		row->wants = intern_format("for %s to receive its message with %s", peer, tag);
 	}
 	row->sends = !row->receive;
 	return true;

@@ -56,7 +56,7 @@ static const char *describe_frame(const struct trace *trace, const struct stop_f
 		return "the start or end of a parallel region";
 	g_autofree char *name = view_name(trace, frame->type, frame->value);
 	bool is_own = type_role(frame->type) == ROLE_FUNCTION || frame->type == TYPE_SAMPLE;
-	return wording_place(is_own ? wording("'%s'", name) : name, line_of(trace, frame));
+	return wording_place(is_own ? intern_format("'%s'", name) : name, line_of(trace, frame));
 }
 
 /* The innermost frame that tells where a row is. Its type is 0 if there is none. */
@@ -74,9 +74,9 @@ static const char *describe_place(const struct trace *trace, const struct row_st
 	if (!blocking_in_mpi(stop) && stop->why != CUT_KILLED && stop->why != CUT_EXITED)
 		return stop->why ? "not recorded any more" : "finished, or not recorded";
 	const struct stop_frame *frame = innermost(stop);
-	const char *in = frame->type ? wording("in %s", describe_frame(trace, frame)) : "";
+	const char *in = frame->type ? intern_format("in %s", describe_frame(trace, frame)) : "";
 	if (frame != &stop->region && stop->region.type)
-		in = wording("%s within %s", in, describe_frame(trace, &stop->region));
+		in = intern_format("%s within %s", in, describe_frame(trace, &stop->region));
 	if (blocking_in_mpi(stop) && !stops_in_poll(stop))
 		return in;
 	const char *doing = stop->why == CUT_EXITED ? "gone, by an exit without MPI_Finalize"
@@ -85,8 +85,8 @@ static const char *describe_place(const struct trace *trace, const struct row_st
 	                    : stop->awaits_lock     ? wording_place("waiting for a lock", line_of(trace, &stop->lock))
 	                    : frame == &stop->construct && frame->type ? ""
 	                                                               : "running";
-	return wording("%s%s%s%s", doing, *doing && *in ? " " : "", in,
-	               stop->call.type ? wording(", after %s", describe_frame(trace, &stop->call)) : "");
+	return intern_format("%s%s%s%s", doing, *doing && *in ? " " : "", in,
+	                     stop->call.type ? intern_format(", after %s", describe_frame(trace, &stop->call)) : "");
 }
 
 static const char *locate(const struct trace *trace, const struct row_stop *stop)
@@ -110,10 +110,11 @@ static uint64_t time_at_place(const struct trace *trace, const struct row_stop *
 static const char *describe_wait(const struct diagnosis *diagnosis, uint32_t row)
 {
 	const struct row_stop *stop = &diagnosis->stops->rows[row];
-	return wording("rank %u %s %s", diagnosis->trace->rows[row].task,
-	               stops_in_poll(stop) ? "polls"
-	                                   : wording("waits in %s", describe_frame(diagnosis->trace, &stop->call)),
-	               diagnosis->blocking.rows[row].wants);
+	return intern_format("rank %u %s %s", diagnosis->trace->rows[row].task,
+	                     stops_in_poll(stop)
+	                             ? "polls"
+	                             : intern_format("waits in %s", describe_frame(diagnosis->trace, &stop->call)),
+	                     diagnosis->blocking.rows[row].wants);
 }
 
 static void find_mismatches(struct diagnosis *diagnosis)
@@ -123,15 +124,15 @@ static void find_mismatches(struct diagnosis *diagnosis)
 		bool is_root = one->call.value == other->call.value;
 		remark(diagnosis, REMARK_MISMATCH, pair_of(one->task, other->task),
 		       line_of(diagnosis->trace, &other->call),
-		       wording("mismatched collectives: rank %u called %s%s where rank %u called %s%s, on the "
-		               "communicator "
-		               "of %s. %s",
-		               one->task, describe_frame(diagnosis->trace, &one->call), is_root ? " as its root" : "",
-		               other->task, describe_frame(diagnosis->trace, &other->call),
-		               is_root ? " as its root" : "",
-		               wording_ranks(stops_members(diagnosis->stops, (int64_t)mismatch->group.major)),
-		               is_root ? "All members must name the same root."
-		                       : "All members must call the same collectives in the same order."));
+		       intern_format("mismatched collectives: rank %u called %s%s where rank %u called %s%s, on the "
+		                     "communicator "
+		                     "of %s. %s",
+		                     one->task, describe_frame(diagnosis->trace, &one->call),
+		                     is_root ? " as its root" : "", other->task,
+		                     describe_frame(diagnosis->trace, &other->call), is_root ? " as its root" : "",
+		                     wording_ranks(stops_members(diagnosis->stops, (int64_t)mismatch->group.major)),
+		                     is_root ? "All members must name the same root."
+		                             : "All members must call the same collectives in the same order."));
 	}
 }
 
@@ -148,9 +149,9 @@ static void find_near_miss(struct diagnosis *diagnosis, uint32_t row)
 	                                                                   : "tag";
 	remark(diagnosis, REMARK_NEAR_MISS, pair_of(receiver, sender),
 	       locate(diagnosis->trace, &diagnosis->stops->rows[row]),
-	       wording("%s. Rank %u has sent rank %" PRId64 " a message with tag %" PRId64
-	               " that no receive takes; only its %s differs.",
-	               describe_wait(diagnosis, row), sender, send->peer - 1, send->tag, field));
+	       intern_format("%s. Rank %u has sent rank %" PRId64 " a message with tag %" PRId64
+	                     " that no receive takes; only its %s differs.",
+	                     describe_wait(diagnosis, row), sender, send->peer - 1, send->tag, field));
 }
 
 /* A deadlock, while its ranks are gathered. The key is the number of its cycle. */
@@ -172,8 +173,8 @@ static void add_to_deadlock(const struct diagnosis *diagnosis, struct deadlock *
 	deadlock->from = MAX(deadlock->from, stops_waits_since(stop));
 	deadlock->to = stop->why ? MIN(deadlock->to, stop->time) : deadlock->to;
 	if (!deadlock->waits || deadlock->ranks->len < MOST_SAID)
-		deadlock->waits = wording("%s%s", deadlock->waits ? wording("%s; ", deadlock->waits) : "",
-		                          describe_wait(diagnosis, row));
+		deadlock->waits = intern_format("%s%s", deadlock->waits ? intern_format("%s; ", deadlock->waits) : "",
+		                                describe_wait(diagnosis, row));
 	if (!deadlock->ranks->len || g_array_index(deadlock->ranks, uint32_t, deadlock->ranks->len - 1) != task)
 		g_array_append_val(deadlock->ranks, task);
 	deadlock->has_choice |= diagnosis->blocking.rows[row].has_choice;
@@ -197,12 +198,13 @@ static void find_deadlocks(struct diagnosis *diagnosis)
 			continue;
 		}
 		remark(diagnosis, REMARK_DEADLOCK, deadlock->ranks, deadlock->location,
-		       wording("deadlock of %s: %s%s.%s", wording_ranks(deadlock->ranks), deadlock->waits,
-		               deadlock->ranks->len > MOST_SAID ? "; and so on" : "",
-		               deadlock->has_other_than_sends
-		                       ? ""
-		                       : " A send may not return until it is received: use MPI_Sendrecv, or post the "
-		                         "receives first with MPI_Irecv."));
+		       intern_format(
+			       "deadlock of %s: %s%s.%s", wording_ranks(deadlock->ranks), deadlock->waits,
+			       deadlock->ranks->len > MOST_SAID ? "; and so on" : "",
+			       deadlock->has_other_than_sends
+				       ? ""
+				       : " A send may not return until it is received: use MPI_Sendrecv, or post the "
+					 "receives first with MPI_Irecv."));
 	}
 	map_clear(&deadlocks);
 }
@@ -227,9 +229,9 @@ static void find_awaited(struct diagnosis *diagnosis, const struct thread_group 
 	if (waiters->len)
 		remark(diagnosis, REMARK_AWAITED, g_array_ref(awaited),
 		       locate(diagnosis->trace, &diagnosis->stops->rows[group->row]),
-		       wording("%s %s for %s, which %s not waiting in MPI: %s%s.", wording_ranks(waiters),
-		               waiters->len > 1 ? "wait" : "waits", wording_ranks(awaited),
-		               awaited->len > 1 ? "are" : "is", group->place, since));
+		       intern_format("%s %s for %s, which %s not waiting in MPI: %s%s.", wording_ranks(waiters),
+		                     waiters->len > 1 ? "wait" : "waits", wording_ranks(awaited),
+		                     awaited->len > 1 ? "are" : "is", group->place, since));
 }
 
 static void describe_group(struct diagnosis *diagnosis, const struct thread_group *group)
@@ -238,25 +240,27 @@ static void describe_group(struct diagnosis *diagnosis, const struct thread_grou
 	const struct blocked_row *blocked = &diagnosis->blocking.rows[group->row];
 	const char *shortest = wording_time(group->shortest), *longest = wording_time(group->longest);
 	const char *since = !group->longest       ? ""
-	                    : shortest == longest ? wording(", for %s", longest)
-	                                          : wording(", for %s to %s", shortest, longest);
+	                    : shortest == longest ? intern_format(", for %s", longest)
+	                                          : intern_format(", for %s to %s", shortest, longest);
 	const char *ranks = wording_ranks(group->ranks), *location = locate(diagnosis->trace, stop);
-	const char *threads = group->threads > group->ranks->len ? wording(", %u threads", group->threads)
+	const char *threads = group->threads > group->ranks->len ? intern_format(", %u threads", group->threads)
 	                      : diagnosis->trace->rows[group->row].thread
-	                              ? wording(", thread %u", diagnosis->trace->rows[group->row].thread)
+	                              ? intern_format(", thread %u", diagnosis->trace->rows[group->row].thread)
 	                              : "";
-	const char *wants = !blocked->wants       ? ""
-	                    : group->threads == 1 ? wording("; it waits %s", blocked->wants)
-	                                          : wording("; rank %u waits %s",
-	                                                    diagnosis->trace->rows[group->row].task, blocked->wants);
+	const char *wants =
+		!blocked->wants ? ""
+		: group->threads == 1
+			? intern_format("; it waits %s", blocked->wants)
+			: intern_format("; rank %u waits %s", diagnosis->trace->rows[group->row].task, blocked->wants);
 	remark(diagnosis, REMARK_PLACE, group->ranks, location,
-	       wording("%s%s: %s%s%s.", ranks, threads, group->place, since, wants));
+	       intern_format("%s%s: %s%s%s.", ranks, threads, group->place, since, wants));
 	if (blocked->is_stalled)
 		remark(diagnosis, REMARK_STALLED, g_array_ref(group->ranks), location,
-		       wording("every member has entered %s, yet %s had not left it after %s. If that is too long, "
-		               "check "
-		               "that all agree on its root and its amounts.",
-		               describe_frame(diagnosis->trace, &stop->call), ranks, shortest));
+		       intern_format(
+			       "every member has entered %s, yet %s had not left it after %s. If that is too long, "
+			       "check "
+			       "that all agree on its root and its amounts.",
+			       describe_frame(diagnosis->trace, &stop->call), ranks, shortest));
 	if (!blocking_in_mpi(stop) && (stop->call.type || !diagnosis->trace->rows[group->row].thread))
 		find_awaited(diagnosis, group, since);
 }
@@ -303,8 +307,8 @@ static void find_first_to_die(struct diagnosis *diagnosis)
 		return;
 	uint32_t task = trace->rows[first - diagnosis->stops->rows].task;
 	remark(diagnosis, REMARK_DIED, pair_of(task, task), locate(trace, first),
-	       wording("rank %u died or was stopped %s before any other. It was %s.", task,
-	               wording_time(second - first->time), describe_place(trace, first)));
+	       intern_format("rank %u died or was stopped %s before any other. It was %s.", task,
+	                     wording_time(second - first->time), describe_place(trace, first)));
 }
 
 /* Within a kind, the fewest ranks come first: a small group is the likeliest cause. */

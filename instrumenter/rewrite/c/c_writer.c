@@ -7,9 +7,9 @@
 
 static void declare_hook(struct hook_writer *writer, const char *result, const char *hook, const char *parameters)
 {
-	const char *line = list_intern("extern %s tracecc_hook_%s(%s) __asm__(\"%s\") __attribute__((__nothrow__, "
-	                               "__visibility__(\"default\")));\n",
-	                               result, hook, *parameters ? parameters : "void", hook);
+	const char *line = intern_format("extern %s tracecc_hook_%s(%s) __asm__(\"%s\") __attribute__((__nothrow__, "
+	                                 "__visibility__(\"default\")));\n",
+	                                 result, hook, *parameters ? parameters : "void", hook);
 	if (!strstr(writer->declarations->str, line))
 		g_string_append(writer->declarations, line);
 }
@@ -36,7 +36,7 @@ static const char *quote(const char *text)
 	g_autofree char *escaped = g_strescape(text, NULL);
 	g_autoptr(GString) literal = g_string_new(escaped);
 	g_string_replace(literal, "?", "\\?", 0);
-	return list_intern("\"%s\"", literal->str);
+	return intern_format("\"%s\"", literal->str);
 }
 
 static const char *spell_operand(enum operand operand, struct operands operands)
@@ -44,13 +44,13 @@ static const char *spell_operand(enum operand operand, struct operands operands)
 	const char *task = writer_task_variable(operand, operands);
 	switch (operand) {
 	case OPERAND_REGION:
-		return list_intern("tracecc_region(%u)", operands.handle);
+		return intern_format("tracecc_region(%u)", operands.handle);
 	case OPERAND_DESCRIPTION:
 		return quote(operands.description);
 	case OPERAND_IGNORED:
 		return "1";
 	default:
-		return operand == OPERAND_OLD_TASK || operand == OPERAND_NEW_TASK ? task : list_intern("&%s", task);
+		return operand == OPERAND_OLD_TASK || operand == OPERAND_NEW_TASK ? task : intern_format("&%s", task);
 	}
 }
 
@@ -94,7 +94,7 @@ static struct c_block *find_guard_block(const struct hook_site *begin)
 /* A guard holds the handle of an open region, and closes the region when control leaves the guard's block. */
 static const char *guard_name(const struct c_block *block, unsigned slot)
 {
-	return list_intern("tracecc_guard_%u_%u", block->number, slot);
+	return intern_format("tracecc_guard_%u_%u", block->number, slot);
 }
 
 static void open_region(struct hook_writer *writer, struct hook_site *begin)

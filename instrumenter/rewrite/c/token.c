@@ -194,7 +194,7 @@ bool token_is(const struct token *token, const char *words)
 
 const char *token_intern(const struct token *token)
 {
-	return list_intern_span(token->text, token->text + (token->end - token->begin));
+	return intern_span(token->text, token->text + (token->end - token->begin));
 }
 
 struct token *token_skip(struct token *token)

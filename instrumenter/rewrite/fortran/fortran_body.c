@@ -178,12 +178,12 @@ static void scan_names(struct fortran_body *body, const struct statement *statem
 		                           ? site_lock_hook(at, (size_t)(end - at))
 		                           : NULL;
 		if (at == callee)
-			g_ptr_array_add(body->routine->callees, (void *)list_intern_span(at, end));
+			g_ptr_array_add(body->routine->callees, (void *)intern_span(at, end));
 		/* Our hooks have no interface, so they take no keyword argument. */
 		if (hook && body->source->kind.openmp && *fortran_skip_name(end + 1) != '=')
 			add_site(body, NULL, statement_range(statement, at, end))->lock_hook = hook;
 		if (end > at && (at == callee || *end == '(') && body->source->has_device_code)
-			g_ptr_array_add(body->source->called_names, (void *)list_intern_span(at, end));
+			g_ptr_array_add(body->source->called_names, (void *)intern_span(at, end));
 	}
 }
 
@@ -228,7 +228,7 @@ static void note_loop(struct hook_site *construct, const struct statement *state
 	const char *equals = fortran_skip_name(text), *end = statement->text->str + statement->text->len;
 	if (*equals != '=' || !equals[1])
 		return;
-	struct site_loop loop = {list_intern_span(text, equals),
+	struct site_loop loop = {intern_span(text, equals),
 	                         intern_text(equals + 1),
 	                         {statement_range(statement, equals + 1, end).begin, statement->range.end}};
 	g_array_append_val(construct->loops, loop);
@@ -261,7 +261,7 @@ static void unlabel(struct fortran_body *body, const struct statement *last)
 	const struct open_block *frame = frame_at(body, 0);
 	GArray *edits = body->source->edits;
 	edit_add(edits, (struct edit){frame->label_range, 0, "", true, true});
-	const char *end_do = list_intern("end do %s", frame->name ?: "");
+	const char *end_do = intern_format("end do %s", frame->name ?: "");
 	edit_add(edits, (struct edit){{last->range.end, last->range.end}, 1 - depth_of(body), end_do});
 }
 
@@ -317,7 +317,7 @@ void fortran_body_add_statement(struct fortran_body *body, const struct statemen
 	const char *action =
 		fortran_after(text, "if(") && !fortran_is_assignment(text) ? fortran_skip_brackets(text + 2) : text;
 	bool has_keyword = *action && !fortran_is_assignment(action), is_block = g_str_equal(text, "block");
-	const char *name = text > whole ? list_intern_span(whole, text - 1) : NULL;
+	const char *name = text > whole ? intern_span(whole, text - 1) : NULL;
 	guint jumps = body->source->jumps->len;
 
 	body->routine->statements++;

@@ -31,9 +31,9 @@ static struct program_unit *open_unit(struct fortran_scanner *scanner, enum prog
 {
 	struct source_file *source = scanner->source;
 	const struct program_unit *outer = current(scanner);
-	const char *name = list_intern_span(text, fortran_skip_name(text));
+	const char *name = intern_span(text, fortran_skip_name(text));
 	g_autofree char *qualified = g_strconcat(outer ? outer->prefix : "", name, NULL);
-	struct program_unit unit = {kind, list_intern("%s::", qualified), .first_site = source->sites->len};
+	struct program_unit unit = {kind, intern_format("%s::", qualified), .first_site = source->sites->len};
 	if (kind == UNIT_PROCEDURE && !(outer && outer->kind == UNIT_INTERFACE)) {
 		unit.routine = source_add_routine(source, g_steal_pointer(&qualified), name, begin);
 		unit.routine->declarations = declarations;

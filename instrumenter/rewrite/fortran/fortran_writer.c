@@ -23,7 +23,7 @@ static void note_variables(struct hook_writer *writer, const char *text)
 
 static const char *use_hook(struct hook_writer *writer, const char *hook)
 {
-	return use(writer, list_intern("%s%s", hook, writer->source->kind.no_underscore ? "_" : ""));
+	return use(writer, intern_format("%s%s", hook, writer->source->kind.no_underscore ? "_" : ""));
 }
 
 /* In fixed form a line is filled to its last column, since a string would take up the padding. */
@@ -66,14 +66,14 @@ static void directive(struct hook_writer *writer, const char *text)
 static const char *spell_operand(enum operand operand, struct operands operands)
 {
 	if (operand == OPERAND_REGION)
-		return list_intern("tracecc_regions(%u)", operands.handle + 1);
+		return intern_format("tracecc_regions(%u)", operands.handle + 1);
 	if (operand == OPERAND_IGNORED)
 		return "1";
 	if (operand != OPERAND_DESCRIPTION)
 		return writer_task_variable(operand, operands);
 	g_autoptr(GString) text = g_string_new(operands.description);
 	g_string_replace(text, "'", "''", 0);
-	return list_intern("'%s'", g_strdelimit(text->str, "\n\r\t", ' '));
+	return intern_format("'%s'", g_strdelimit(text->str, "\n\r\t", ' '));
 }
 
 static void call(struct hook_writer *writer, const struct hook_step *step, struct operands operands)
@@ -119,7 +119,7 @@ static unsigned new_label(struct hook_writer *writer)
 static void redirect_branch(struct hook_writer *writer, const struct jump *jump, const char *hooks)
 {
 	unsigned detour = new_label(writer), onward = new_label(writer);
-	edit_add(writer->edits, (struct edit){jump->label_range, 0, list_intern("%u", detour), true, true});
+	edit_add(writer->edits, (struct edit){jump->label_range, 0, intern_format("%u", detour), true, true});
 	print_statement(writer, "goto %u", onward);
 	write_label(writer, detour);
 	g_string_append(writer->text, hooks);
@@ -135,7 +135,7 @@ static void intercept(struct hook_writer *writer, const struct jump *jump)
 		redirect_branch(writer, jump, hooks);
 	} else if (jump->condition_end) {
 		struct extent gap = {jump->condition_end, jump->statement.begin};
-		edit_add(writer->edits, (struct edit){gap, jump->depth, list_intern("then\n%s", hooks), true});
+		edit_add(writer->edits, (struct edit){gap, jump->depth, intern_format("then\n%s", hooks), true});
 		statement(writer, "end if");
 		writer_replace(writer, jump->statement.end, jump->statement.end, -jump->depth);
 	} else {

@@ -15,7 +15,7 @@ const char *writer_spell_operands(const struct hook_step *step, struct operands 
 {
 	const char *list = "";
 	for (size_t i = 0; step->operands[i]; i++)
-		list = list_intern("%s%s%s", list, i ? ", " : "", spell(step->operands[i], operands));
+		list = intern_format("%s%s%s", list, i ? ", " : "", spell(step->operands[i], operands));
 	return list;
 }
 
@@ -81,5 +81,5 @@ const char *writer_describe(const struct source_file *source, const char *type, 
 	g_string_printf(text, "*regionType=%s*sscl=%s:%u:%u*escl=%s:%u:%u*", type, first_file, first.line, first.line,
 	                last_file, last.line, last.line);
 	append_decoded(text, fields);
-	return list_intern("%zu%s*", text->len + 1, text->str);
+	return intern_format("%zu%s*", text->len + 1, text->str);
 }

@@ -25,7 +25,7 @@ const char *clause_find_delimiter(const char *text, const char *stops)
 
 const char *clause_spell(const struct clause *clause)
 {
-	return list_intern(clause->argument ? " %s(%s)" : " %s", clause->name, clause->argument);
+	return intern_format(clause->argument ? " %s(%s)" : " %s", clause->name, clause->argument);
 }
 
 const char *clause_after_colon(const struct clause *clause)

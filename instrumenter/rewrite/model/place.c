@@ -29,7 +29,7 @@ bool place_read_marker(struct file_line *place, const char *line, bool *enters)
 	while (*rest && *rest != '"' && *rest != '\n')
 		rest += rest[0] == '\\' && rest[1] && rest[1] != '\n' ? 2 : 1;
 	g_autofree char *flags = g_strndup(rest, strcspn(rest, "\n"));
-	place->file = list_intern_span(name, rest);
+	place->file = intern_span(name, rest);
 	place->system = strchr(flags, '3');
 	*enters = strchr(flags, '1');
 	return true;

@@ -40,5 +40,5 @@ const char *site_lock_hook(const char *name, size_t length)
 
 const char *site_variable(unsigned slot)
 {
-	return list_intern(VARIABLE_PREFIX "%u", slot);
+	return intern_format(VARIABLE_PREFIX "%u", slot);
 }

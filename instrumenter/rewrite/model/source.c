@@ -135,7 +135,7 @@ const char *source_locate(const struct source_file *source, size_t position)
 {
 	struct file_line place = source_place(source, position);
 	g_autofree char *file = g_strcompress(place.file);
-	return list_intern("%s:%u", file, place.line);
+	return intern_format("%s:%u", file, place.line);
 }
 
 bool source_fail(const struct source_file *source, size_t position, GError **error, const char *message)

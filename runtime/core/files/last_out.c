@@ -12,9 +12,6 @@
 #include "runtime/core/system/pages.h"
 #include "spool/folder.h"
 
-/* Beyond this, one process would take too long over the merge. */
-enum { MOST_SIGNERS = 4096 };
-
 /* The list has one for each rank, in their order. */
 struct signature {
 	uint64_t ended_ns;
@@ -53,15 +50,15 @@ const char *const *last_out_sign(bool *is_first)
 	const struct spool_process *id = &this_process.id;
 	struct spool_path path = spool_left_path(spool_path(), id->run);
 	int list = open(path.text, O_CREAT | O_RDWR | O_CLOEXEC, 0666);
-	/* NFS shows a file's new bytes to other nodes once a descriptor for writing is closed, or under a lock. */
-	close(open(spool_path(), O_WRONLY | O_CLOEXEC));
+	spool_share();
+	/* The lock also makes NFS show the list's new bytes. */
 	bool is_locked = fcntl(list, F_SETLKW, &(struct flock){.l_type = F_WRLCK}) == 0;
 	*is_first = !is_locked || file_read(list, &(char){0}, 1, 0) == 0;
 
 	struct signature own = {.ended_ns = clock_instant().ns};
 	snprintf(own.file, sizeof own.file, "%s", basename(spool_path()));
 	bool has_signed = is_locked && file_write(list, &own, sizeof own, id->rank * sizeof own) == 0;
-	const char *const *files = has_signed && id->ranks <= MOST_SIGNERS ? other_files(list) : NULL;
+	const char *const *files = has_signed && id->ranks <= SPOOL_MOST_SHARED ? other_files(list) : NULL;
 	close(list);
 	return files;
 }

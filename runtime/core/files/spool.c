@@ -310,6 +310,13 @@ static void remove_files(void *unused)
 	spool_remove(events.path, this_process.id.run);
 }
 
+/* NFS shows a file's new bytes to other nodes once a descriptor for writing is closed. */
+void spool_share(void)
+{
+	if (spool_path())
+		close(open(spool_path(), O_WRONLY | O_CLOEXEC));
+}
+
 void spool_discard(void)
 {
 	if (spool_path())

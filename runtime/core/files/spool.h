@@ -14,6 +14,12 @@ const char *spool_path(void);
 /* Likewise, but a path that works even if the file was deleted, as by a program that clears its folder. */
 const char *spool_readable_path(void);
 
+/* Beyond this many ranks, one process would take too long over the merge of all their files. */
+enum { SPOOL_MOST_SHARED = 4096 };
+
+/* Makes the events file, if there is one, whole for a reader on another node. Needs no lock. */
+void spool_share(void);
+
 /* Records that the process's identity has changed: at the start of the file, and at its end in case of damage. */
 void spool_identify(void);
 

@@ -22,9 +22,6 @@
 #include "runtime/merger/merger.h"
 #include "spool/folder.h"
 
-/* Beyond this, one process would take too long over the merge. */
-enum { MOST_DEFERRED_RANKS = 4096 };
-
 static char merger_path[PATH_MAX];
 static bool files_are_preloaded; /* a library in LD_PRELOAD stands between us and the file system */
 static bool is_at_exit;
@@ -147,7 +144,7 @@ static void merge(struct transport *transport)
 static const char **receive_files(struct transport *transport, int ranks)
 {
 	const char **files = (const char **)calloc((size_t)ranks, sizeof *files);
-	bool sees_all = files && spool_path() && ranks <= MOST_DEFERRED_RANKS;
+	bool sees_all = files && spool_path() && ranks <= SPOOL_MOST_SHARED;
 	for (int rank = 0, count = 0; transport && rank < ranks; rank++) {
 		char path[PATH_MAX] = "";
 		if (rank != transport->rank)
@@ -169,9 +166,7 @@ static bool defer(struct transport *transport, bool cannot_wait)
 	int leader = (int)ranks_reduce(transport, (uint64_t)(cannot_wait ? self : ranks), REDUCE_MIN);
 	if (leader == ranks || !ranks_reduce(transport, spool_path() != NULL, REDUCE_MAX))
 		return false;
-	/* NFS shows a file's new bytes to other nodes once a descriptor for writing is closed. */
-	if (spool_path())
-		close(open(spool_path(), O_WRONLY | O_CLOEXEC));
+	spool_share();
 	char path[PATH_MAX] = "";
 	if (self != leader)
 		ranks_pass(transport, leader, strncpy(path, spool_path() ? spool_path() : "", sizeof path - 1),

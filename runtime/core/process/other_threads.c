@@ -70,7 +70,7 @@ bool other_threads_may_run(void)
 	return !are_at_most(0);
 }
 
-/* The kernel numbers the clock of a thread's CPU time after the thread. 0 if the thread has gone. */
+/* 0 if the thread has gone. */
 static uint64_t ns_used(clockid_t clock)
 {
 	struct timespec used;
@@ -79,7 +79,7 @@ static uint64_t ns_used(clockid_t clock)
 
 static uint64_t ns_used_by(long id)
 {
-	return ns_used((clockid_t)(~(unsigned)id << 3 | 6));
+	return ns_used(clock_of_thread(id));
 }
 
 /* A thread is followed if its work lies in frames: it is an OpenMP worker, its start routine is shown, or its last

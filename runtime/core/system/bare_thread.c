@@ -12,7 +12,6 @@ enum {
 	STACK_BYTES = 64 << 10,
 	THREAD_FLAGS = CLONE_VM | CLONE_FS | CLONE_FILES | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM |
 	               CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID,
-	THREAD_CPU_CLOCK = 6, /* the low bits of the kernel's ID for such a clock; the rest is the thread's, inverted */
 };
 
 int __clone(int (*run)(void *argument), void *stack_top, int flags, void *argument, ...);
@@ -30,7 +29,7 @@ static uint64_t cpu_ns_of(const struct bare_thread *thread)
 {
 	struct timespec used = {0};
 	pid_t id = thread->id;
-	return id && SYSTEM_CALL(SYS_clock_gettime, (int)(~(unsigned)id << 3 | THREAD_CPU_CLOCK), &used) == 0
+	return id && SYSTEM_CALL(SYS_clock_gettime, clock_of_thread(id), &used) == 0
 	               ? (uint64_t)used.tv_sec * CLOCK_SECOND + (uint64_t)used.tv_nsec
 	               : thread->final_cpu_ns;
 }

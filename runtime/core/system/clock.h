@@ -47,6 +47,13 @@ double clock_ticks_per_ns(void);
 /* A duration in ticks, at the rate so far, for thresholds and periods. It uses only integers, so needs no hold. */
 uint64_t clock_ticks_in(uint64_t ns) CORE_API(duration_ticks);
 
+/* The kernel's ID for the clock of a thread's CPU time: the thread's ID, inverted, above three bits for its kind. */
+static inline clockid_t clock_of_thread(long thread)
+{
+	enum { THREAD_CPU_CLOCK = 6 };
+	return (clockid_t)(~(unsigned)thread << 3 | THREAD_CPU_CLOCK);
+}
+
 /* Chooses the clock and returns the first instant. */
 struct spool_instant clock_start(bool force_posix);
 
