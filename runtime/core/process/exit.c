@@ -33,11 +33,10 @@ static bool job_is_open(void)
 }
 
 /* The program's objects are gone, so its other threads must stop as soon as they can. */
-static void leave(void *is_exit)
+static void leave(void *freezes)
 {
 	observer_finish_before_freeze();
 	HOLD(NULL);
-	bool freezes = is_exit && rows_first;
 	if (freezes)
 		freeze_threads();
 	observer_finish_all();
@@ -81,7 +80,10 @@ static void finish(void *unused)
 	}
 	uint64_t blocked = signals_block(SIGNALS_OF_WRITES);
 	streams_flush_c();
-	own_stack_run(leave, &(bool){true});
+	bool freezes = rows_first;
+	if (freezes)
+		freeze_on_crash();
+	own_stack_run(leave, freezes ? &freezes : NULL);
 	errno = error;
 	signals_restore(blocked);
 }

@@ -7,7 +7,7 @@
 #include "runtime/core/system/clock.h"
 #include "runtime/core/system/signals.h"
 
-enum { MOST_SWEEPS = 8, NAP_NS = 250000000, THAW_NS = 1000000000 };
+enum { MOST_SWEEPS = 8, NAP_NS = 250000000, THAW_NS = 1000000000, CRASH_DELAY_SECONDS = 5 };
 
 /* On x86-64 the kernel leaves the return from a handler to the process. */
 #ifdef __x86_64__
@@ -20,13 +20,45 @@ enum { HAS_RESTORER = 0 };
 #define freeze_return NULL
 #endif
 
-static _Atomic uint64_t thaw_ns = UINT64_MAX;
+static _Atomic uint64_t thaw_ns;
 
 static void stay_frozen(int number)
 {
 	(void)number;
 	while (clock_kernel_ns() < thaw_ns)
 		SYSTEM_CALL(SYS_nanosleep, &(struct timespec){.tv_nsec = NAP_NS});
+}
+
+static struct signal_action set_handler(int number, void (*handler)(int number))
+{
+	return signals_exchange_action(number, &(struct signal_action){handler, SA_RESTART | SA_ONSTACK | HAS_RESTORER,
+	                                                               freeze_return, SIGNALS_ALL});
+}
+
+static const int crashes[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
+static struct signal_action crash_actions[sizeof crashes / sizeof *crashes];
+static pid_t freezing_thread;
+
+static void restore_crash_actions(void)
+{
+	for (size_t i = 0; i < sizeof crashes / sizeof *crashes; i++)
+		signals_exchange_action(crashes[i], &crash_actions[i]);
+}
+
+/* On return the fault recurs, or abort raises its signal again. */
+static void delay_crash(int number)
+{
+	if (gettid() != freezing_thread)
+		stay_frozen(number);
+	restore_crash_actions();
+}
+
+void freeze_on_crash(void)
+{
+	freezing_thread = gettid();
+	thaw_ns = clock_kernel_ns() + CRASH_DELAY_SECONDS * CLOCK_SECOND;
+	for (size_t i = 0; i < sizeof crashes / sizeof *crashes; i++)
+		crash_actions[i] = set_handler(crashes[i], delay_crash);
 }
 
 static bool signal_thread(const char *name, void *count)
@@ -40,9 +72,8 @@ static bool signal_thread(const char *name, void *count)
 /* Threads often block every signal that they can, so this sends one that glibc lets no program block. */
 void freeze_threads(void)
 {
-	signals_exchange_action(SIGNAL_CANCEL,
-	                        &(struct signal_action){stay_frozen, SA_RESTART | SA_ONSTACK | HAS_RESTORER,
-	                                                freeze_return, SIGNALS_ALL});
+	thaw_ns = UINT64_MAX;
+	set_handler(SIGNAL_CANCEL, stay_frozen);
 	/* A thread may start another just before it stops. */
 	for (long sweeps = 0, before = -1, count = 0; count != before && sweeps < MOST_SWEEPS; sweeps++) {
 		before = count;
@@ -54,4 +85,5 @@ void freeze_threads(void)
 void freeze_end(void)
 {
 	thaw_ns = clock_kernel_ns() + THAW_NS;
+	restore_crash_actions();
 }

@@ -6,6 +6,10 @@
 #ifndef RUNTIME_CORE_SYSTEM_FREEZE_H
 #define RUNTIME_CORE_SYSTEM_FREEZE_H
 
+/* Finding the threads takes time, and so may what must precede it. Meanwhile this stops a thread that would crash. If
+ * freeze_threads does not follow within seconds, the crash takes its course. */
+void freeze_on_crash(void);
+
 void freeze_threads(void);
 
 /* The threads stay frozen for one more second, in which the process normally ends. Then they go on, in case the rest of

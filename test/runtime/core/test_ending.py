@@ -60,6 +60,9 @@ class Ending(Scenario):
     def test_other_threads_do_not_outlive_the_destructors(self):
         self.ends("other_thread", self.slow_merge())
 
+    def test_a_thread_cannot_crash_in_the_time_that_the_tracer_adds(self):
+        self.ends("crashing_thread", self.slow_merge())
+
     def test_threads_that_exit_at_once(self):
         for _ in range(5):
             self.clear()

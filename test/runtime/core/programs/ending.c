@@ -6,11 +6,13 @@
 #include <fenv.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <tracecc.h>
@@ -119,6 +121,23 @@ __attribute__((destructor)) static void destroy(void)
 static void other_thread(void)
 {
 	start_thread(use_destroyed_objects);
+}
+
+/* Stands for a thread that the tracer has not stopped yet: it blocks even the signals that glibc keeps for itself. */
+static void *crash_after_destructors(void *unused)
+{
+	(void)unused;
+	syscall(SYS_rt_sigprocmask, SIG_BLOCK, &(uint64_t){UINT64_C(1) << 31}, NULL, sizeof(uint64_t));
+	while (!destroyed)
+		usleep(1000);
+	usleep(300000);
+	__builtin_trap();
+}
+
+static void crashing_thread(void)
+{
+	start_thread(crash_after_destructors);
+	usleep(20000);
 }
 
 static void *read_forever(void *stream)
@@ -236,6 +255,7 @@ int main(int argc, char **argv)
 	            WAY(alternate_stack),
 	            WAY(in_malloc),
 	            WAY(other_thread),
+	            WAY(crashing_thread),
 	            WAY(reading_thread),
 	            WAY(timer),
 	            WAY(ignoring_children),
