@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "instrumenter/command/compilers.h"
 #include "instrumenter/driver/bisect.h"
 #include "instrumenter/driver/object.h"
 #include "instrumenter/driver/pass.h"
@@ -25,6 +26,7 @@ static void read_source_options(struct source_job *job)
 	kind->debug_lines = command_find(command, "-fd-lines-as-code");
 	kind->no_underscore = command_find(command, "-fno-underscoring");
 	kind->all_saved = command_find(command, "-fno-automatic");
+	kind->has_automatic = job->fortran && compiler_accepts(&job->invocation->toolchain, "-fdec-static");
 	g_ptr_array_add(kind->folders, g_path_get_dirname(job->input->word));
 	COMMAND_FOR_EACH (argument, command)
 		if (argument->role == ROLE_SEARCH)

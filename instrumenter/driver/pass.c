@@ -124,7 +124,10 @@ int pass_diagnose_original(const struct source_job *job)
 static char *first_error(const struct source_job *job)
 {
 	g_autofree char *text = file_read(job->messages);
-	const char *line = text ? strcasestr(text, "error") ?: text : "";
+	/* flang's first line names no cause. */
+	const char *first =
+		text && g_str_has_prefix(text, "error: Semantic errors") ? strchr(text, '\n') ?: text : text;
+	const char *line = text ? strcasestr(first, "error") ?: text : "";
 	while (text && line > text && line[-1] != '\n')
 		line--;
 	return g_strndup(line, strcspn(line, "\n"));

@@ -24,8 +24,9 @@ static char *ask_libclang(const char *program, const struct source_file *source,
 	/* The text may hold GCC's C++ library, which libclang reads best in the newest standard. */
 	bool cxx = source->kind.language == LANGUAGE_CXX;
 	const char *standard = command_find(command, "-std=c++2* -std=gnu++2*") ? "-std=gnu++2b" : "-std=gnu++17";
-	return subprocess_output(
-		LIST(program, path, "-w", "-ferror-limit=0", "-undef", "-x", cxx ? "c++" : "c", cxx ? standard : NULL));
+	/* libclang 14 crashes on a vector of __bf16, which a newer compiler's <immintrin.h> declares. */
+	return subprocess_output(LIST(program, path, "-w", "-ferror-limit=0", "-undef", "-D__bf16=short", "-x",
+	                              cxx ? "c++" : "c", cxx ? standard : NULL));
 }
 
 /* Returns the candidate whose text holds an offset that list-functions printed, or NULL. */

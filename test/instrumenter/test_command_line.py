@@ -336,6 +336,17 @@ class Sources(Wrappers):
                 "latin": (comment + " caf\xe9 l'\xe9t\xe9\n" + text).encode("latin-1"),
                 "unended": text.rstrip().encode()}
 
+    def test_a_cxx_module(self):
+        body = "export int sum(int n) {\nint s = 0;\n#pragma omp parallel for reduction(+ : s)\n" \
+               "for (int i = 0; i < n; i++) s += i;\nreturn s;\n}\n"
+        self.write("app.cpp", "import m;\nint main() { return sum(4) != 6; }\n")
+        for head in "", "module;\n#include <stddef.h>\n":
+            with self.subTest(head):
+                self.write("m.cpp", f"{head}export module m;\n{body}")
+                self.command("tracecxx", "--trace-strict", "-std=c++20", "-fmodules-ts", "-fopenmp", "m.cpp",
+                             "app.cpp", "-o", "app")
+                self.assert_regions(1)
+
     def test_c_as_people_save_it(self):
         for name, content in self.variants(SUM, "//").items():
             with self.subTest(name):

@@ -141,6 +141,11 @@ class Functions(sandbox.Sandbox):
                 "int main() { return f(2); }")
         self.assertEqual(self.calls("app.c", text, "--trace-functions"), {"main": 1, "f": 1})
 
+    def test_libclang_survives_the_vectors_of_newer_compilers(self):
+        self.write("app.c", "#if defined __x86_64__ && !defined __BFLT16_MAX__\ntypedef short __bf16;\n"
+                            "typedef __bf16 vector __attribute__((vector_size(32)));\n#endif\nint main(void) {}")
+        self.assertEqual(self.command("tracecc", "--trace-functions", "-c", "app.c").stderr, "")
+
     @needs_fortran
     def test_fortran(self):
         self.assertEqual(self.calls("app.f90", FORTRAN, "--trace-functions"), {"app": 1, "physics::relax": 3})

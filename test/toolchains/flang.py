@@ -36,6 +36,32 @@ c$pomp inst end(fixed)
       if (n .ne. 10 .or. __LINE__ .ne. 11) stop 1
       end
 """
+SAVED = """subroutine count(total)
+  integer total
+  save
+  data calls /5/
+  twice(k) = 2 * k
+  !$pomp inst begin(inner)
+  !$omp single
+  calls = calls + twice(1)
+  total = calls
+  !$omp end single
+  if (total > 0) goto 9
+  !$pomp inst end(inner)
+9 end
+recursive subroutine descend(n)
+  save
+  !$pomp inst begin(descend)
+  if (n > 0) call descend(n - 1)
+  !$pomp inst end(descend)
+end
+!$omp parallel
+call count(n)
+!$omp end parallel
+call descend(1)
+if (n /= 7) stop 1
+end
+"""
 
 
 class Flang(sandbox.Sandbox):
@@ -56,6 +82,10 @@ class Flang(sandbox.Sandbox):
     def test_fixed_form(self):
         trace = self.traced("app.F", FIXED, "-ffixed-line-length=132")
         self.assertEqual([trace.threads, trace.entries(USER_FUNCTION, "fixed")], [[2], 1])
+
+    def test_a_blanket_save(self):
+        trace = self.traced("app.f90", SAVED, "--trace-functions=all")
+        self.assertEqual([trace.entries(USER_FUNCTION, name) for name in ("count", "inner", "descend")], [2, 2, 4])
 
     def test_mpi(self):
         text = ("include 'mpif.h'\ncall MPI_Init(i)\n!$omp parallel\n!$omp end parallel\n"

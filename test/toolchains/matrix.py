@@ -55,7 +55,7 @@ MATRIX = [
     ("clang23+abi", tools("mpich/bin/mpicc_abi", **CLANG), NEWER_LANGUAGE + cases("core mpi openmp", C)),
     ("icx", tools(**ICX), cases("core openmp", C)),
     ("flang19", tools(**FLANG), scenarios("toolchains/flang.py")
-     + cases("extrae openmp", FORTRAN, without=("do_bounds", "loop_barrier", "modern_fortran", "old_fortran"))),
+     + cases("extrae openmp", FORTRAN, without=("do_bounds", "loop_barrier", "modern_fortran"))),
     ("intelmpi", {}, scenarios("toolchains/intel_mpi.py")),
 ]
 

@@ -178,7 +178,8 @@ static size_t prologue_position(const struct source_file *source)
 	return (size_t)(second - text) + (*line == '#' && g_str_has_suffix(line, "//\"") ? strlen(line) + 1 : 0);
 }
 
-/* In a unit of a C++ module, only its global fragment can have the prologue. Returns the prologue's position. */
+/* In a unit of a C++ module, only its global fragment can have the prologue. Returns the prologue's position there,
+ * or 0 for another source. */
 static size_t open_global_fragment(struct hook_writer *writer)
 {
 	const struct source_file *source = writer->source;
@@ -186,7 +187,7 @@ static size_t open_global_fragment(struct hook_writer *writer)
 	                                            G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
 	g_autoptr(GMatchInfo) match = NULL;
 	if (source->kind.language != LANGUAGE_CXX || !g_regex_match(declaration, source->text->str, 0, &match))
-		return prologue_position(source);
+		return 0;
 	g_autofree char *keyword = g_match_info_fetch(match, 1), *name = g_match_info_fetch(match, 2);
 	int end = 0;
 	g_match_info_fetch_pos(match, 0, NULL, &end);
@@ -204,10 +205,13 @@ static void finish(struct hook_writer *writer)
 			declare_guards(writer, block);
 
 	declare_step(writer, steps_of_leaf[LEAF_REGION_END]);
-	size_t position = open_global_fragment(writer);
+	size_t fragment = open_global_fragment(writer), position = fragment ?: prologue_position(source);
 	writer->place = source_place(source, strcspn(source->text->str, "\n") + 1);
 	writer->place.line = 1;
 	writer->place.system = true;
+	/* GCC 12 allows a global fragment only what it includes. */
+	if (fragment)
+		writer_line(writer, "# 1 \"<tracecc>\" 1 3");
 	/* The handles get cache lines of their own, or the program's writes to a neighbour would stall every hook. */
 	writer_line(writer, "static void *tracecc_regions[%u] __attribute__((__aligned__(128)));",
 	            (writer->handles | 15) + 1);
@@ -225,6 +229,8 @@ static void finish(struct hook_writer *writer)
 		writer_line(writer, HELPER
 		            " void tracecc_leave(void ***function) { tracecc_hook_tracecc_function_exit(*function); }");
 	}
+	if (fragment)
+		g_string_append_printf(writer->text, "# 1 \"%s\" 2\n", writer->place.file);
 	writer_replace(writer, position, position, 0);
 }
 

@@ -174,27 +174,52 @@ static void declare_pure(struct hook_writer *writer, const char *hook)
 	statement(writer, "end interface");
 }
 
+static bool is_variable(const char *name)
+{
+	return g_str_has_prefix(name, VARIABLE_PREFIX) && g_ascii_isdigit(name[strlen(VARIABLE_PREFIX)]);
+}
+
+/* Threads would share a saved variable. Against a blanket SAVE there is AUTOMATIC, which is an extension, or else a
+ * BLOCK around the routine's statements. */
+static void declare_variables(struct hook_writer *writer, const struct routine *routine)
+{
+	struct source_file *source = writer->source;
+	bool saved = routine->all_saved && !routine->is_main;
+	bool in_block = saved && !source->kind.has_automatic && !source->kind.all_saved, automatic = saved && !in_block;
+	if (in_block)
+		statement(writer, "block");
+	POINTERS_FOR_EACH (const char, name, routine->inserted)
+		if (is_variable(name)) {
+			print_statement(writer, "integer(8)%s :: %s", automatic ? ", automatic" : "", name);
+			source->uses_automatic |= automatic;
+		}
+	if (!in_block) {
+		writer_replace(writer, routine->declarations, routine->declarations, 0);
+		return;
+	}
+	statement(writer, "continue"); /* ends the block's declarations */
+	writer_replace(writer, routine->body.begin, routine->body.begin, 0);
+	statement(writer, "end block");
+	writer_replace(writer, routine->body.end, routine->body.end, 2 * MAX_NESTING);
+}
+
 static void declare_routine(struct hook_writer *writer, struct routine *routine)
 {
 	writer_move(writer, routine->declarations, routine);
 	print_statement(writer, "integer(8) :: tracecc_regions(%u)%s", routine->handles + 1,
 	                routine->restricted ? "" : " = 0");
-	/* Threads would share a saved variable. AUTOMATIC, an extension, is used only against a blanket SAVE. */
-	bool automatic = routine->all_saved && !routine->is_main;
 	POINTERS_FOR_EACH (const char, name, routine->inserted)
-		if (g_str_has_prefix(name, VARIABLE_PREFIX) && g_ascii_isdigit(name[strlen(VARIABLE_PREFIX)])) {
-			print_statement(writer, "integer(8)%s :: %s", automatic ? ", automatic" : "", name);
-			writer->source->uses_automatic |= automatic;
-		} else if (strstr(name, "_Test_")) {
+		if (strstr(name, "_Test_")) {
 			print_statement(writer, "%s(4), external :: %s", strstr(name, "nest") ? "integer" : "logical",
 			                name);
 		} else if ((routine->restricted || routine->has_concurrent_loop) &&
 		           (g_str_has_prefix(name, "POMP2_Begin") || g_str_has_prefix(name, "POMP2_End"))) {
 			declare_pure(writer, name);
-		} else if (writer->source->needs_externals) {
+		} else if (writer->source->needs_externals && !is_variable(name)) {
 			print_statement(writer, "external :: %s", name);
 		}
 	writer_replace(writer, routine->declarations, routine->declarations, 0);
+	declare_variables(writer, routine);
 }
 
 static void finish(struct hook_writer *writer)

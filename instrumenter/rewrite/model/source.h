@@ -95,6 +95,7 @@ struct source_kind {
 
 	/* For Fortran. */
 	bool fixed_form, debug_lines, all_saved, no_underscore;
+	bool has_automatic; /* the compiler knows the attribute AUTOMATIC */
 	unsigned width;     /* of fixed form; 0 for none */
 	GPtrArray *folders; /* where INCLUDE looks */
 	GHashTable *pure;   /* the positions of the `module procedure`s that have turned out pure; may be NULL */

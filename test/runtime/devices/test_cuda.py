@@ -167,6 +167,24 @@ class WithCupti(GpuSandbox):
                          ["tracecc: there is no NVIDIA driver, so CUDA is not recorded; the rest is, as usual."])
         self.assertEqual(self.trace().entries(REGION, "all"), 1)
 
+    @unittest.skipUnless(shutil.which("nvcc"), "no nvcc")
+    def test_the_wrapper_as_the_host_compiler_of_nvcc(self):
+        self.write("app.cu", """__global__ void fill(int *p) { p[threadIdx.x] = 1; }
+            __host__ __device__ int sum(int n) { int s = 0; while (n) s += n--; return s; }
+            int main(int argc, char **) {
+                int total = 0;
+                #pragma omp parallel reduction(+ : total)
+                total = sum(3);
+                if (argc > 1) fill<<<1, 1>>>(nullptr);
+                return total != 12;
+            }""")
+        self.command("nvcc", "-ccbin", "tracecxx", "-Xcompiler", "-fopenmp", "app.cu", "-o", "app",
+                     env={"TRACECC_FLAGS": "--trace-strict --trace-functions"})
+        self.command("./app")
+        trace = self.trace()
+        self.assertEqual([trace.threads, trace.entries(60000019, "sum"), trace.entries(60000018, "main (parallel")],
+                         [[2], 2, 2])
+
 
 def gpu_addresses():
     """In the order of nvidia-smi."""
