@@ -112,11 +112,12 @@ static void look_up(struct trace_definitions *definitions, struct symbols *symbo
 	const struct symbol *symbol = (stack || definition.type == TYPE_PTHREAD_FUNCTION
 	                                       ? symbols_find_or_binary
 	                                       : symbols_find)(symbols, path, identity, stored->address);
-	if (symbols->problem)
+	const char *directive = label_directive(definition.type, definition.state);
+	/* The sites of calls and constructs are recorded unasked, so a Tracecc without libdw says nothing of them. */
+	if (symbols->problem && (symbols->reader || !(directive || definition.type == TYPE_CALLER)))
 		note_problem(definitions->catalog, symbols, path);
 	char label[SPOOL_TEXT_BYTES] = "";
 	struct symbol construct = {label, symbol->file, symbol->line, NULL};
-	const char *directive = label_directive(definition.type, definition.state);
 	if (directive)
 		label_construct(label, sizeof label, symbol->name, directive, symbol->line ? symbol->file : path,
 		                symbol->line, definition.address);

@@ -145,6 +145,15 @@ static void report_unseen_libraries(void)
 		}
 }
 
+/* Whether the executable holds a static MPI, and was linked without a layer's archive. */
+static bool has_unwrapped_static_mpi(void)
+{
+	struct object program, module;
+	object_at(0, &program);
+	return (object_find(&program, "PMPI_Init") || object_find(&program, "PMPI_Init_thread")) &&
+	       !mpi_module_find(MPI_IN_C, &module);
+}
+
 /* A program can bypass every reference that is corrected here, by dlsym on the MPI library's own handle. */
 static void report_missed_mpi(void)
 {
@@ -152,6 +161,9 @@ static void report_missed_mpi(void)
 	int initialized = false;
 	if (this_process.has_joined || launch_rank != 0 || !recording_includes(RECORD_MPI))
 		return;
+	if (has_unwrapped_static_mpi())
+		say_once(JOB_MPI_MISSED, "the calls of a static MPI are not recorded; link with tracecc, or name the "
+		                         "libtracecc-mpi.a of its layer before it.");
 	FOR_EACH_OBJECT (object)
 		if (mpi_library_is_core(&object) && object_find(&object, "PMPI_Initialized") &&
 		    object_is_ready(&object))

@@ -4,11 +4,13 @@ import re
 import shutil
 import subprocess
 import tempfile
+import unittest
 from pathlib import Path
 
 import sandbox
 
 PUBLIC = re.compile(r"(tracecc|pomp2|p?mpi|extrae|o?mpi?trace|seqtrace|__cyg_profile_func|__gmon|__tracecc)", re.I)
+RING = sandbox.ROOT / "test/runtime/mpi/programs/ring.c"
 PLAIN_USER = """#include <tracecc.h>
 int main(void) { tracecc_begin("work"); tracecc_end("work"); return 0; }
 """
@@ -79,11 +81,44 @@ class Installed(sandbox.Sandbox):
 
     @sandbox.needs_mpi
     def test_pkg_config_with_mpi(self):
-        ring = sandbox.ROOT / "test/runtime/mpi/programs/ring.c"
-        self.command("sh", "-c", '"$0" "$1" $(pkg-config --cflags --libs tracecc) -o app', sandbox.MPICC, ring,
+        self.command("sh", "-c", '"$0" "$1" $(pkg-config --cflags --libs tracecc) -o app', sandbox.MPICC, RING,
                      env=self.env)
         self.command("./app", ranks=2)
         self.assertEqual(len(self.trace().messages), 4)
+
+    @sandbox.needs_mpi
+    @unittest.skipUnless(shutil.which("mpicc.mpich"), "needs Debian's MPICH")
+    def test_a_static_mpi(self):
+        layer = next(self.prefix.glob("lib/tracecc/mpi/mpich-*")).name
+        headers = self.command("pkg-config", "--cflags-only-I", "mpich").stdout.strip()
+        mpi = "-l:libmpich.a -l:libhwloc.so.15 -l:libucp.so.0 -l:libucs.so.0 -lm"
+        self.write("CMakeLists.txt", f"""cmake_minimum_required(VERSION 3.20)
+            project(User C)
+            find_package(Tracecc REQUIRED)
+            add_executable(app {RING})
+            target_compile_options(app PRIVATE {headers})
+            target_link_libraries(app Tracecc::{layer} {mpi})""")
+
+        def link(archive):
+            return f"cc {headers} {RING} {archive} $(pkg-config --cflags --libs tracecc) {mpi} -o app"
+
+        for script, is_traced in ((link(""), False), ("cmake -B build; cmake --build build; cp build/app .", True),
+                                  (link(f"$(pkg-config --variable=layers tracecc)/{layer}/libtracecc-mpi.a"), True),
+                                  (f"tracecc {headers} {RING} {mpi} -o app", True)):
+            with self.subTest(script):
+                self.command("sh", "-ec", script, env={**self.env, "CMAKE_PREFIX_PATH": str(self.prefix)})
+                said = self.command("mpiexec.mpich", "-n", 2, "./app", env={"TRACECC_OUTPUT": "app.prv"}).stderr
+                self.assertEqual(said.count("the calls of a static MPI are not recorded"), 0 if is_traced else 1, said)
+                if is_traced:
+                    self.assertEqual(len(self.trace().messages), 4)
+                    (self.folder / "app.prv").unlink()
+
+    @sandbox.needs_mpi
+    def test_without_libdw_only_names_that_were_asked_for_are_missed(self):
+        prefix = shutil.copytree(self.prefix, self.folder / "prefix", ignore=lambda *_: ["libtracecc-symbols.so"])
+        self.command(prefix / "bin/tracecc", RING, "-o", "app")
+        self.assertNotIn("Unresolved", self.command("./app", ranks=2).stderr)
+        self.assertIn("built with libdw", self.command("./app", ranks=2, env={"TRACECC_CALLERS": "3"}).stderr)
 
     def test_every_command_explains_itself(self):
         for command in (self.prefix / "bin").iterdir():

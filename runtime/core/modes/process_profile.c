@@ -89,7 +89,8 @@ static struct symbol symbol_of(struct profile_names *names, const struct definit
 		return (struct symbol){definition->label, definition->file, definition->line, NULL};
 	const struct symbol *symbol = (type_first_level(definition->type) ? symbols_find_or_binary : symbols_find)(
 		&names->symbols, definition->file, definition->label, definition->address);
-	if (names->symbols.problem)
+	bool is_site = definition->type == TYPE_CALLER || label_directive(definition->type, definition->state);
+	if (names->symbols.problem && (names->symbols.reader || !is_site))
 		snprintf(names->problem, sizeof names->problem,
 		         "functions of %s are shown as " SYMBOL_UNRESOLVED ": %s", definition->file,
 		         names->symbols.problem);
