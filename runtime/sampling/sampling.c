@@ -8,6 +8,7 @@
 #include "runtime/core/run/release.h"
 #include "runtime/core/run/say.h"
 #include "runtime/core/system/own_stack.h"
+#include "runtime/core/unwind/image.h"
 #include "runtime/counters/hooks.h"
 #include "runtime/sampling/alarm.h"
 #include "runtime/sampling/alarm_signal.h"
@@ -83,16 +84,17 @@ static void take_samples(void *context)
 static bool can_sample(const ucontext_t *context, uintptr_t pc)
 {
 	return !(*(const uint64_t *)&context->uc_sigmask & SIGNAL_BIT(SIGNAL_CANCEL)) &&
-	       !unsafe_code_contains(pc, UNSAFE_LOADER) &&
-	       (thread_has_row() ? thread_self != NULL : !unsafe_code_contains(pc, UNSAFE_MALLOC));
+	       (thread_has_row() ? thread_self != NULL : !unsafe_code_contains(pc));
 }
 
 static void sample(struct interruption *interruption)
 {
+	image_avoids_lock = unsafe_code_contains(interruption->frame.pc);
 	if (signal_stack_is_in_use())
 		take_samples(interruption);
 	else
 		own_stack_run(take_samples, interruption);
+	image_avoids_lock = false;
 }
 
 static void handle(siginfo_t *signal, ucontext_t *context)

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "runtime/core/unwind/frame.h"
 
 typedef ElfW(Phdr) segment_header;
 
@@ -26,11 +27,12 @@ static void find_build_id(struct image *image, const segment_header *segment)
 	}
 }
 
-static void describe(struct image *image, uintptr_t bias, const char *name, const segment_header *segments,
-                     size_t count)
+static void describe(struct image *image, const struct dl_phdr_info *object)
 {
-	*image = (struct image){.bias = bias, .name = name};
-	for (const segment_header *segment = segments; segment < segments + count; segment++) {
+	uintptr_t bias = object->dlpi_addr;
+	*image = (struct image){.bias = bias, .name = object->dlpi_name};
+	for (size_t i = 0; i < object->dlpi_phnum; i++) {
+		const segment_header *segment = &object->dlpi_phdr[i];
 		if (segment->p_type == PT_LOAD && !image->header)
 			image->header = (const void *)(bias + segment->p_vaddr);
 		else if (segment->p_type == PT_GNU_EH_FRAME)
@@ -40,23 +42,33 @@ static void describe(struct image *image, uintptr_t bias, const char *name, cons
 	}
 }
 
+/* `header` is the first byte of a library. */
+static struct dl_phdr_info object_of_map(const struct link_map *map, const ElfW(Ehdr) * header)
+{
+	struct dl_phdr_info object = {.dlpi_addr = map->l_addr, .dlpi_name = map->l_name};
+	if (!*map->l_name) {
+		object.dlpi_phdr = (const void *)getauxval(AT_PHDR);
+		object.dlpi_phnum = (ElfW(Half))getauxval(AT_PHNUM);
+	} else if (header && memcmp(header->e_ident, ELFMAG, SELFMAG) == 0) {
+		object.dlpi_phdr = (const void *)((const char *)header + header->e_phoff);
+		object.dlpi_phnum = header->e_phnum;
+	}
+	return object;
+}
+
 static bool find_without_lock(const void *address, struct image *image)
 {
 	struct dl_find_object found;
 	if (_dl_find_object((void *)address, &found) != 0)
 		return false;
-	const struct link_map *map = found.dlfo_link_map;
-	const ElfW(Ehdr) *header = found.dlfo_map_start;
-	if (!*map->l_name)
-		describe(image, map->l_addr, "", (const void *)getauxval(AT_PHDR), getauxval(AT_PHNUM));
-	else if (memcmp(header->e_ident, ELFMAG, SELFMAG) == 0)
-		describe(image, map->l_addr, map->l_name, (const void *)((const char *)header + header->e_phoff),
-		         header->e_phnum);
-	else
-		*image = (struct image){.bias = map->l_addr, .name = map->l_name, .header = header};
+	struct dl_phdr_info object = object_of_map(found.dlfo_link_map, found.dlfo_map_start);
+	describe(image, &object);
+	if (!image->header)
+		image->header = found.dlfo_map_start;
 	return true;
 }
 
+/* Looks for `image->header` in the object. */
 static int visit(struct dl_phdr_info *object, size_t size, void *context)
 {
 	(void)size;
@@ -65,19 +77,46 @@ static int visit(struct dl_phdr_info *object, size_t size, void *context)
 	for (const segment_header *segment = object->dlpi_phdr; segment < object->dlpi_phdr + object->dlpi_phnum;
 	     segment++) {
 		if (segment->p_type == PT_LOAD && offset - segment->p_vaddr < segment->p_memsz) {
-			describe(image, object->dlpi_addr, object->dlpi_name, object->dlpi_phdr, object->dlpi_phnum);
+			describe(image, object);
 			return 1;
 		}
 	}
 	return 0;
 }
 
+/* The loader's own entry comes before all that dlopen loads, so the list up to that entry never changes. */
+static const struct link_map *next_permanent(const struct link_map *map)
+{
+	uintptr_t loader = getauxval(AT_BASE);
+	return loader && map->l_addr != loader ? map->l_next : NULL;
+}
+
+/* Of the libraries, only the last that starts before the address can hold it. Nearly all are linked to start at 0. */
+static bool find_permanent(const void *address, struct image *image)
+{
+	const struct link_map *program = _r_debug.r_map, *nearest = NULL;
+	if (!program)
+		return false;
+	for (const struct link_map *map = program; (map = next_permanent(map));)
+		if (map->l_addr <= (uintptr_t)address && (!nearest || map->l_addr > nearest->l_addr))
+			nearest = map;
+	struct dl_phdr_info object = object_of_map(program, NULL);
+	if (visit(&object, 0, image))
+		return true;
+	if (!nearest || !frame_is_readable(nearest->l_addr, &(uintptr_t){UINTPTR_MAX}))
+		return false;
+	object = object_of_map(nearest, (const void *)nearest->l_addr);
+	return visit(&object, 0, image);
+}
+
+THREAD_LOCAL bool image_avoids_lock;
+
 bool image_find(const void *address, struct image *image)
 {
 	if (IMAGE_FIND_IS_LOCK_FREE)
 		return find_without_lock(address, image);
 	image->header = address;
-	return dl_iterate_phdr(visit, image);
+	return image_avoids_lock ? find_permanent(address, image) : dl_iterate_phdr(visit, image);
 }
 
 const void *image_unwind_table(const void *address)
@@ -86,11 +125,9 @@ const void *image_unwind_table(const void *address)
 	return image_find(address, &image) ? image.unwind_table : NULL;
 }
 
-/* The loader's own entry comes before all that dlopen loads, so the list up to that entry never changes. */
 bool image_is_permanent(const struct image *image)
 {
-	uintptr_t loader = getauxval(AT_BASE);
-	for (const struct link_map *map = _r_debug.r_map; loader && map && map->l_addr != loader; map = map->l_next)
+	for (const struct link_map *map = _r_debug.r_map; map; map = next_permanent(map))
 		if (map->l_name == image->name)
 			return true;
 	return !*image->name;

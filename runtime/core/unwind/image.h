@@ -32,6 +32,10 @@ struct image {
 	size_t build_id_bytes;
 };
 
+/* Set in a signal handler that must not wait for the loader's lock, because the code that it interrupted may have it, or
+ * one that its holder needs. Unless image_find is free of locks, it then finds only permanent images. */
+extern THREAD_LOCAL bool image_avoids_lock CORE_API(image_avoids_lock);
+
 /* Finds the image that holds the address. False if there is none. */
 bool image_find(const void *address, struct image *image) CORE_API(image_find);
 

@@ -1,50 +1,53 @@
-/* loader_lock.c: with -DPLUG_IN, a library whose constructor enters a new function while the main thread is looking up
- * its first name. Without, the program that loads it on another thread. */
+/* A plug-in spends its time in malloc, while another thread calls malloc with the loader's lock, as dlclose does. */
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
 #include <dlfcn.h>
+#include <link.h>
 #include <pthread.h>
-#include <stdatomic.h>
-#include <unistd.h>
+#include <stdlib.h>
 
-#define UNTRACED __attribute__((no_instrument_function))
+static void allocate(void)
+{
+	enum { BEYOND_THREAD_CACHE = 5000 };
+	void *volatile block = malloc(BEYOND_THREAD_CACHE);
+	free(block);
+}
 
 #ifdef PLUG_IN
-
-extern atomic_int is_loading;
-
-void within(void)
+void churn(void)
 {
+	for (int i = 0; i < 1000000; i++)
+		allocate();
 }
-
-UNTRACED __attribute__((constructor)) static void start(void)
-{
-	is_loading = 1;
-	usleep(200000);
-	within();
-}
-
 #else
+#include <tracecc.h>
 
-atomic_int is_loading;
+static _Atomic int is_over;
 
-void step(void)
+static int visit(struct dl_phdr_info *object, size_t size, void *unused)
 {
+	(void)object, (void)size, (void)unused;
+	allocate();
+	return 0;
 }
 
-UNTRACED static void *load(void *path)
+static void *iterate(void *unused)
 {
-	return dlopen(path, RTLD_NOW);
+	while (!is_over)
+		dl_iterate_phdr(visit, NULL);
+	return unused;
 }
 
-UNTRACED int main(void)
+int main(void)
 {
-	pthread_t thread;
-	void *library;
-	pthread_create(&thread, NULL, load, "./libplug.so");
-	while (!is_loading)
-		usleep(1000);
-	step();
-	pthread_join(thread, &library);
-	return !library;
+	void (*churn)(void) = (void (*)(void))dlsym(dlopen("./plug.so", RTLD_NOW), "churn");
+	pthread_t other;
+	pthread_create(&other, NULL, iterate, NULL);
+	tracecc_begin("churn");
+	churn();
+	tracecc_end("churn");
+	is_over = 1;
+	return pthread_join(other, NULL);
 }
-
 #endif

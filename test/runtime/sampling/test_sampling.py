@@ -124,6 +124,15 @@ class Sampling(Measuring):
             }"""), f"-I{PROGRAMS}")
         self.assertTrue(labels(self.record(SAMPLING="200us"), SAMPLE))
 
+    def test_an_old_c_library_never_makes_a_sample_wait_for_the_loader(self):
+        self.need_perf()
+        source = PROGRAMS / "loader_lock.c"
+        self.command("cc", "-DPLUG_IN", "-shared", "-fPIC", source, "-o", "plug.so")
+        self.build(source, "-pthread", "-Wl,--wrap=_dl_find_object")
+        trace = self.record(SAMPLING="50us", CALLERS=8, env={"MALLOC_ARENA_MAX": "1"})
+        self.assertEqual(trace.entries(prv.USER_FUNCTION, "churn"), 1)
+        self.assertGreater(sum(n for name, n in labels(trace, SAMPLE).items() if "alloc" in name or "libc" in name), 0)
+
     @sandbox.needs_mpi
     def test_stress(self):
         self.need_perf()
