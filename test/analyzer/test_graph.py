@@ -410,6 +410,27 @@ class Withheld(Graph):
         self.save(trace)
         self.assert_withheld("rank 1 waits 1.00 ms for partners that the trace does not show")
 
+    def test_a_collective_that_one_rank_made_unseen(self) -> None:
+        for first in "MPI_Barrier", "MPI_Bcast":
+            with self.subTest(first):
+                trace = Trace(1, 1)
+                unseen, seen = trace.threads
+                unseen.run(10)
+                seen.mpi(first, 10, INSTANCE, 1)
+                for instance in 1, 2, 3:
+                    unseen.run(100).mpi("MPI_Barrier", 210, INSTANCE, instance)
+                    seen.run(300).mpi("MPI_Barrier", 10, INSTANCE, instance + 1)
+                self.save(trace)
+                self.assert_withheld("collective calls do not line up")
+
+    def test_a_clock_that_is_behind_withholds_nothing(self) -> None:
+        trace = Trace(1, 1)
+        for instance in 1, 2, 3:
+            trace.threads[0].run(100).mpi("MPI_Barrier", 10, INSTANCE, instance).run(20)
+            trace.threads[1].run(120).mpi("MPI_Barrier", 10, INSTANCE, instance)
+        self.save(trace)
+        self.assertEqual(self.predict(), 390)
+
     def test_bursts(self) -> None:
         trace = steps((300, 100))
         trace.threads[0].event(40000018, 2).run(5)

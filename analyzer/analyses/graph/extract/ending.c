@@ -15,6 +15,8 @@ static void check_trace(struct builder *builder, const struct mpi_calls *mpi)
 	for (guint i = 0; i < trace->notes->len; i++)
 		if (g_str_has_suffix(trace->notes->pdata[i], PARAVER_CHOSEN_NOTE))
 			builder_withhold(builder, "the trace has only some of the ranks");
+	if (groups_are_misnumbered(&mpi->groups))
+		builder_withhold(builder, "the ranks' collective calls do not line up, as when some use a PMPI_ name");
 	for (const struct built_row *row = builder->rows; row < builder->rows + trace->row_count; row++) {
 		uint64_t unexplained = mpi->rows[row->index].unexplained;
 		if (!trace->rows[row->index].thread && !row->model->seen_until && !builder->graph->span.from)

@@ -26,7 +26,7 @@ struct group_operation {
 	uint32_t communicator; /* an index; of a free operation, the next free one */
 	uint32_t arrivals, holders;
 	uint32_t all, root; /* points */
-	bool was_left, has_entries, is_listed;
+	bool was_left, was_left_early, has_entries, is_listed;
 };
 
 static struct group_communicator *communicator_at(const struct groups *groups, uint32_t index)
@@ -178,6 +178,27 @@ static void end_phase(struct groups *groups, struct built_row *row, bool all_are
 	groups->phases = NULL;
 }
 
+static bool is_numbered_barrier(const struct groups *groups, const struct group_operation *operation, int64_t value)
+{
+	return groups->has_links && operation->instance != EARLY_INSTANCE && mpi_value_synchronizes(value);
+}
+
+/* A rank that makes a collective call unseen numbers all later ones too low. It then joins calls of another kind, or
+ * barriers that the others have left, and never joins the last. Either of the latter alone may be due to clocks. */
+static void check_number(struct groups *groups, struct group_operation *operation, int64_t value, bool is_last)
+{
+	if (operation->value != value &&
+	    (is_numbered_barrier(groups, operation, value) || is_numbered_barrier(groups, operation, operation->value)))
+		groups->has_mixed_calls = true;
+	groups->has_late_arrivals |= operation->was_left_early;
+	groups->left_early -= is_last && operation->was_left_early;
+}
+
+bool groups_are_misnumbered(const struct groups *groups)
+{
+	return groups->has_mixed_calls || (groups->has_late_arrivals && groups->left_early);
+}
+
 void groups_join(struct groups *groups, struct built_row *row, struct group_member *member,
                  const struct frame_link *links, size_t count)
 {
@@ -200,6 +221,7 @@ void groups_join(struct groups *groups, struct built_row *row, struct group_memb
 	struct group_operation *operation = &groups->operations.items[member->operation];
 	bool is_last = ++operation->arrivals == communicator->size;
 	operation->holders++;
+	check_number(groups, operation, member->value, is_last);
 	if (is_last)
 		unlist(groups, member->operation);
 	else
@@ -281,8 +303,13 @@ void groups_complete(struct groups *groups, struct built_row *row, struct group_
 	struct group_operation *operation = &groups->operations.items[member->operation];
 	if (row)
 		add_edges(groups, row, member);
+	bool all_have_arrived = operation->arrivals >= communicator_at(groups, operation->communicator)->size;
+	if (!all_have_arrived && !operation->was_left && is_numbered_barrier(groups, operation, operation->value)) {
+		operation->was_left_early = true;
+		groups->left_early++;
+	}
 	operation->was_left = true;
-	if (!--operation->holders && operation->arrivals >= communicator_at(groups, operation->communicator)->size)
+	if (!--operation->holders && all_have_arrived)
 		free_operation(groups, member->operation);
 	if (member->neighbours)
 		allocator_free(&groups->builder->model->pool, member->neighbours);

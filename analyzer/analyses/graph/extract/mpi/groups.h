@@ -27,6 +27,8 @@ struct groups {
 	ARRAY(struct group_operation) operations;
 	uint64_t *phases; /* for each task, until the graph has `missed_phases`; then NULL */
 	uint32_t free_operation;
+	uint32_t left_early; /* barriers that some member has left and another not entered */
+	bool has_late_arrivals, has_mixed_calls;
 	bool has_links; /* the trace numbers operations and requests */
 };
 
@@ -38,5 +40,8 @@ void groups_join(struct groups *groups, struct built_row *row, struct group_memb
 
 /* The row's open call completes it. `row` is NULL if no call does. */
 void groups_complete(struct groups *groups, struct built_row *row, struct group_member *member);
+
+/* At the end: whether the members' numbers for their calls evidently disagree. */
+bool groups_are_misnumbered(const struct groups *groups);
 
 #endif
