@@ -3,7 +3,7 @@ tracecc_runtime_module(openmp-model SOURCES ${sources} LIBRARIES Threads::Thread
 target_link_libraries(openmp-model_shared PRIVATE loader_shared)
 
 # Without their tail calls, the gates would be large and slow.
-set_source_files_properties(gomp/gate.c gomp/static_link.c PROPERTIES
+set_source_files_properties(gomp/gate.c gomp/static_link.c ompt/static_loop.c PROPERTIES
   COMPILE_OPTIONS "-O2;-foptimize-sibling-calls;-fno-sanitize=all")
 
 # For a link with libgomp.a: an archive, and the linker's options that send the entry points there.

@@ -6,6 +6,7 @@
 
 #include "runtime/loader/rebind.h"
 #include "runtime/openmp/gomp/gate.h"
+#include "runtime/openmp/ompt/static_loop.h"
 #include "runtime/openmp/ompt/tool.h"
 
 #define THREAD_NUMBER "omp_get_thread_num"
@@ -95,6 +96,17 @@ static void bind_reference(const struct object *object, const struct reference *
 	object_redirect(object, reference, target);
 }
 
+static void bind_static_loop(const struct object *object, const struct reference *reference)
+{
+	struct object library;
+	void *target = find_target(object, reference, object_version_of(object, reference), &library);
+	bool has_ompt = target && !object_is_tracecc(&library) && object_find(&library, "ompt_start_tool") &&
+	                target == object_find(&library, reference->name);
+	const void *gate = has_ompt ? static_loop_gate(reference->name, target) : NULL;
+	if (gate)
+		object_redirect(object, reference, gate);
+}
+
 void rebind_openmp(const struct object *object)
 {
 	if (!recording_includes(RECORD_OPENMP) || object_is_tracecc(object) || (preload_declines && preload_declines()))
@@ -102,6 +114,9 @@ void rebind_openmp(const struct object *object)
 	FOR_EACH_REFERENCE (reference, object)
 		if (is_openmp_name(&reference))
 			bind_reference(object, &reference);
+		else if (reference.imports_function && reference.kind == REFERENCE_TABLE &&
+		         name_starts_with(reference.name, STATIC_LOOP_ENTRY))
+			bind_static_loop(object, &reference);
 		else if (strcmp(reference.name, "ompt_start_tool") == 0 && object_find(object, "__kmpc_fork_call"))
 			ompt_tool_offer(object, &reference);
 }

@@ -67,7 +67,7 @@ end
 class Flang(sandbox.Sandbox):
     def traced(self, name, text, *flags, **options):
         self.build(self.write(name, text), "-fopenmp", *flags)
-        self.command("./app", env={"TRACECC_OUTPUT": "app.prv"}, **options)
+        self.assertNotIn("OMP:", self.command("./app", env={"TRACECC_OUTPUT": "app.prv"}, **options).stderr)
         return self.trace()
 
     def test_free_form(self):
@@ -82,6 +82,13 @@ class Flang(sandbox.Sandbox):
     def test_fixed_form(self):
         trace = self.traced("app.F", FIXED, "-ffixed-line-length=132")
         self.assertEqual([trace.threads, trace.entries(USER_FUNCTION, "fixed")], [[2], 1])
+
+    def test_under_tracerun(self):
+        self.write("app.F", FIXED)
+        self.command(*sandbox.ENVIRONMENT["TRACECC_FC"].split(), "-fopenmp", "-ffixed-line-length=132", "app.F", "-o",
+                     "app")
+        self.assertRegex(self.command("tracerun", "./app").stderr, r"\Atracecc: wrote .*\n\Z")
+        self.assertEqual(self.trace().events[60000002, 4], 2)
 
     def test_a_blanket_save(self):
         trace = self.traced("app.f90", SAVED, "--trace-functions=all")
