@@ -42,9 +42,10 @@ class Clang(sandbox.Sandbox):
         for name in ("cancel.c", "cancel_kinds.c", "device_code.c", "early_exit.cpp", "macro_pragma.c",
                      "own_barrier.c", "region_exits.c",
                      "taskloop_tasks.cpp", "text_is_not_a_directive.cpp", "unbraced.c", "untraced_team.c",
-                     "whole.c", "league.c", "computed_goto.c"):
+                     "league.c", "computed_goto.c"):
             with self.subTest(name):
-                self.command(sys.executable, "-B", sandbox.ROOT / "test/harness/run_case.py", CASES / name, env=CLANG)
+                self.command(sys.executable, "-B", sandbox.ROOT / "test/harness/run_case.py", CASES / name,
+                             env={"TEST_CC": "clang", "TEST_CXX": "clang++"})
 
     def test_an_untied_task_keeps_its_open_region(self):
         self.build(self.write("moving.c", MOVING), "-fopenmp", env=CLANG)

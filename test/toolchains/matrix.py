@@ -8,6 +8,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -34,16 +35,19 @@ def tools(mpicc="", **compilers):
     """conda-forge's mpicc looks for its compiler on the PATH, and MPICH's gives programs no run path."""
     env = {f"TEST_{name}": str(value) for name, value in compilers.items()}
     path = {"PATH": f"{os.environ['PATH']}:{CONDA}/gcc/bin",
-            "MPICH_CC": f"{CONDA}/gcc/bin/gcc -Wl,-rpath,{CONDA}/mpich/lib"}
+            "MPICH_CC": f"{CONDA}/gcc/bin/gcc -Wl,-rpath,{CONDA}/mpich/lib",
+            "OMPI_MCA_btl_tcp_if_include": "lo"}  # spawned processes hang if the machine has no other interface
     return {**env, **path, "TEST_MPICC": str(CONDA / mpicc)} if mpicc else env
 
 
 GCC = {name: f"{CONDA}/gcc/bin/{program} -Wno-deprecated-openmp"
        for name, program in (("CC", "gcc"), ("CXX", "g++"), ("FC", "gfortran"))}
 CLANG = {"CC": CONDA / "clang/bin/clang", "CXX": CONDA / "clang/bin/clang++"}
-ICX = {name: f"{CONDA}/intel/bin/{program} -Wl,-rpath,{CONDA}/intel/lib"
+ICX = {name: f"{CONDA}/intel/bin/{program} -Wno-recommended-option -Wno-pass-failed "
+             f"-isystem{CONDA}/intel/include -Wl,-rpath,{CONDA}/intel/lib"
        for name, program in (("CC", "icx"), ("CXX", "icpx"))}
 FLANG = {"FC": f"flang-new-19 -L{CONDA}/clang/lib -Wl,-rpath,{CONDA}/clang/lib"}
+COMMAS = ("attributes",)  # Clang ignores the clauses after a directive's name and a comma
 OF_MPI = scenarios("runtime/mpi/test_jobs.py", "runtime/mpi/test_partly_traced.py")
 NEWER_LANGUAGE = scenarios("toolchains/newer_language.py")
 MATRIX = [
@@ -52,8 +56,9 @@ MATRIX = [
     ("gcc16+openmpi5", tools("openmpi/bin/mpicc", **GCC),
      OF_MPI + NEWER_LANGUAGE + cases("core extrae mpi openmp", C + FORTRAN, without=("loop_barrier",))),
     ("gcc16+mpich5", tools("mpich/bin/mpicc", **GCC), OF_MPI + cases("mpi", C + FORTRAN)),
-    ("clang23+abi", tools("mpich/bin/mpicc_abi", **CLANG), NEWER_LANGUAGE + cases("core mpi openmp", C)),
-    ("icx", tools(**ICX), cases("core openmp", C)),
+    ("clang23+abi", tools("mpich/bin/mpicc_abi", **CLANG),
+     NEWER_LANGUAGE + cases("core mpi openmp", C, without=COMMAS)),
+    ("icx", tools(**ICX), cases("core openmp", C, without=COMMAS)),
     ("flang19", tools(**FLANG), scenarios("toolchains/flang.py")
      + cases("extrae openmp", FORTRAN, without=("do_bounds", "loop_barrier", "modern_fortran"))),
     ("intelmpi", {}, scenarios("toolchains/intel_mpi.py")),
@@ -62,10 +67,12 @@ MATRIX = [
 
 def run(test):
     name, env, words = test
+    began = time.monotonic()
     done = subprocess.run(words, env={**os.environ, **env}, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
                           stderr=subprocess.STDOUT, text=True, errors="replace")
     verdict = {0: "passed", 77: "skipped"}.get(done.returncode, "FAILED")
-    print(f"{verdict:8}{name}\n{done.stdout if verdict == 'FAILED' else ''}", end="", flush=True)
+    print(f"{verdict:8}{time.monotonic() - began:5.1f} s  {name}\n{done.stdout if verdict == 'FAILED' else ''}",
+          end="", flush=True)
     return verdict
 
 

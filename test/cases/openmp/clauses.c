@@ -38,7 +38,8 @@ int main(void)
 	}
 	assert(calls == 2 && a[15] == 30 && step == 32);
 
-#pragma omp parallel if (0.5) num_threads(2) default(none) shared(last)
+	const double half = calls / 4.0;
+#pragma omp parallel if (half) num_threads(2) default(none) shared(last)
 #pragma omp single
 	last = omp_get_num_threads();
 	assert(last == 2);

@@ -10,7 +10,7 @@ static void count(int *total)
 	++*total;
 }
 
-static void on_device(int *total)
+static __attribute__((noinline)) void on_device(int *total)
 {
 #pragma omp parallel num_threads(2)
 #pragma omp critical

@@ -1,7 +1,7 @@
-/* A combined construct that cannot be split still shows each thread's work and wait.
+/* A combined construct that cannot be split still shows each thread's work and wait. Clang makes two loops of a scan.
  * flags: -fopenmp -lm
  * expect: event 60000001 1 4
- * expect: event 60000002 4 7
+ * expect: event 60000002 4 7..9
  * expect: label 60000018 uneven 2
  * expect: label 60000018 main 9
  * expect: label 60000023 main 4
@@ -14,7 +14,7 @@ static int same(int value)
 	return value;
 }
 
-static void uneven(void)
+static __attribute__((noinline)) void uneven(void)
 {
 	int step = 0;
 #pragma omp parallel for linear(step) schedule(static) num_threads(2)
@@ -41,7 +41,7 @@ int main(void)
 	for (int i = 0; i < 10; i++)
 		if (i < 4)
 			last = i;
-#pragma omp parallel master taskloop num_tasks(same(4))
+#pragma omp parallel master taskloop num_tasks(same(4)) shared(scanned)
 	for (int i = 0; i < 10; i++)
 		scanned[i] = 0;
 #pragma omp parallel sections if (same(1)) num_threads(same(2))
