@@ -10,7 +10,7 @@ struct type_set {
 	GArray *ranges;
 };
 
-struct record_filter {
+struct filter_rules {
 	struct type_set kept, dropped; /* without `ranges` if the option was not given */
 	uint64_t shortest_state;
 	gboolean drops_messages;
@@ -72,7 +72,7 @@ static bool contains(const struct type_set *set, uint32_t type)
 
 static bool keeps(const void *context, const struct trace_record *record)
 {
-	const struct record_filter *filter = context;
+	const struct filter_rules *filter = context;
 	if (record->kind == RECORD_STATE)
 		return record->end - record->time >= filter->shortest_state;
 	if (record->kind == RECORD_MESSAGE)
@@ -90,7 +90,7 @@ static void describe(GString *note, const char *what, const char *value)
 int filter_main(const struct subcommand *command, char **argv)
 {
 	g_autofree char *tasks = NULL, *types = NULL, *dropped_types = NULL, *shortest = NULL;
-	struct record_filter filter = {0};
+	struct filter_rules filter = {0};
 	const GOptionEntry options[] = {
 		{"tasks", 0, 0, G_OPTION_ARG_STRING, &tasks, "Keep only these tasks, counted from 1, such as 1,5-8",
 	         "LIST"},

@@ -5,13 +5,6 @@
 
 #include "analyzer/model/model.h"
 
-/* Consecutive rows. */
-struct row_range {
-	uint32_t first, count;
-};
-
-#define EVERY_ROW ((struct row_range){0, UINT32_MAX})
-
 /* A visitor's `interest` that gives the model a frame for every value that lasts, which is what a window needs. */
 enum model_interest checkpoint_interest(void *context, uint32_t type, bool on_device);
 

@@ -38,7 +38,7 @@ struct clipper *clipper_new(const struct trace *trace, record_visitor *visit, vo
 
 size_t clipper_skip_ahead(struct clipper *clipper, const struct trace_index *index)
 {
-	return index_restore(index, index_before(index, clipper->span.from), clipper->model, EVERY_ROW);
+	return index_restore(index, index_before(index, clipper->span.from), clipper->model, index->trace->filter.rows);
 }
 
 static void flush(struct clipper *clipper)

@@ -261,12 +261,14 @@ static void take_message(struct model *model, const struct trace_record *record)
 		return;
 	/* One call may end and the next begin at the time of the send. The call that begins is the sender. */
 	uint64_t sent = record->time + (message->physical_send > record->time), bytes = (uint64_t)MAX(message->size, 0);
-	add_message_end(&model->rows[sender], record->time,
-	                (struct call_message){sent, message->physical_send, message->logical_receive, bytes, 0,
-	                                      receiver, true});
-	add_message_end(&model->rows[receiver], record->time,
-	                (struct call_message){message->physical_receive, message->physical_receive, record->time, 0,
-	                                      bytes, sender, false});
+	if (record_filter_keeps(model->trace->filter, RECORD_EVENT, sender))
+		add_message_end(&model->rows[sender], record->time,
+		                (struct call_message){sent, message->physical_send, message->logical_receive, bytes, 0,
+		                                      receiver, true});
+	if (record_filter_keeps(model->trace->filter, RECORD_EVENT, receiver))
+		add_message_end(&model->rows[receiver], record->time,
+		                (struct call_message){message->physical_receive, message->physical_receive,
+		                                      record->time, 0, bytes, sender, false});
 }
 
 void model_replay(void *context, const struct trace_record *records, size_t count)

@@ -20,7 +20,7 @@ bool pass_read(struct trace *trace, record_visitor *visit, void *context)
 {
 	if (trace->ends_at_finalize)
 		return start_up_read(trace, visit, context);
-	bool is_whole = !trace->window.from && trace->window.to == UINT64_MAX;
+	bool is_whole = trace_window_is_whole(trace);
 	/* In a damaged trace, the clipper leaves the frames whose exits were lost. */
 	if (is_whole && !trace->damage->len)
 		return reader_read(trace, visit, context);
@@ -38,7 +38,8 @@ bool pass_read(struct trace *trace, record_visitor *visit, void *context)
 	bool is_final = true;
 	if (trace->index)
 		index_read(trace->index, clipper_skip_ahead(clipper, trace->index),
-		           index_after(trace->index, trace->window.to), trace->window.to, clipper_add, clipper);
+		           index_after(trace->index, trace->window.to), trace->window.to, trace->filter, clipper_add,
+		           clipper);
 	else
 		is_final = reader_read(trace, clipper_add, clipper);
 	clipper_finish(clipper);

@@ -144,7 +144,8 @@ static void parse_piece(struct reader_thread *thread, struct file_piece *piece)
 		g_string_append_c(text, '\n');
 	if (piece->is_first && text->len)
 		text->str[0] = '#'; /* makes the header a comment, even after a byte order mark */
-	parser_parse(&piece->parser, thread->reader->trace, text->str, text->len);
+	const struct record_filter *filter = thread->reader->part.filter;
+	parser_parse_some(&piece->parser, thread->reader->trace, text->str, text->len, filter ? *filter : EVERY_RECORD);
 	piece->parsing_time += g_get_monotonic_time();
 }
 
@@ -231,7 +232,8 @@ struct file_end block_reader_read(const struct trace *trace, struct file_part pa
 		trace, visit, context, part, {part.start.text, .lines = part.start.lines}, .rest = g_string_new(NULL)};
 	source_open(&reader.source, trace->path, &part.start, part.dictionary);
 	reader.source.notes_places = part.place_spacing;
-	reader.next_progress = isatty(STDERR_FILENO) ? g_get_monotonic_time() + PROGRESS_DELAY_US : 0;
+	reader.next_progress =
+		!trace->is_twin && isatty(STDERR_FILENO) ? g_get_monotonic_time() + PROGRESS_DELAY_US : 0;
 
 	/* A login node's limits may refuse a thread. The others then do its share. */
 	struct reader_thread threads[MAX_THREADS];

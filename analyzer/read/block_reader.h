@@ -12,6 +12,7 @@ struct file_part {
 	GBytes *dictionary;
 	uint64_t end;         /* in the text */
 	size_t place_spacing; /* if not 0, blocks come with their places, and are no longer than this where lines allow */
+	const struct record_filter *filter; /* may be NULL; see parser_parse_some */
 };
 
 #define WHOLE_FILE ((struct file_part){.end = UINT64_MAX})

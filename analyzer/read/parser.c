@@ -199,7 +199,8 @@ static void reserve(struct record_parser *parser, size_t length)
 	parser->messages = g_new(struct trace_message, parser->room / SHORTEST_MESSAGE + 1);
 }
 
-void parser_parse(struct record_parser *parser, const struct trace *trace, const char *text, size_t length)
+HOT void parse(struct record_parser *parser, const struct trace *trace, const char *text, size_t length,
+               const struct record_filter *filter)
 {
 	reserve(parser, length);
 	struct record_block block = {.records = parser->block.records, .regular = true};
@@ -219,7 +220,12 @@ void parser_parse(struct record_parser *parser, const struct trace *trace, const
 			continue;
 		}
 
-		take_start(&cursor, trace, &start);
+		if (!filter || filter->kinds >> kind & 1)
+			take_start(&cursor, trace, &start);
+		if (filter && !record_filter_keeps(*filter, kind, start.row)) {
+			text = rawmemchr(text, '\n');
+			continue;
+		}
 		struct trace_record record = {start.time, .row = start.row, .cpu = start.cpu, .kind = kind & 3,
 		                              .line = block.lines & RECORD_LINE_MASK};
 		uint64_t reach = record.time;
@@ -259,6 +265,20 @@ void parser_parse(struct record_parser *parser, const struct trace *trace, const
 	}
 	block.count = (size_t)(next - block.records);
 	parser->block = block;
+}
+
+void parser_parse(struct record_parser *parser, const struct trace *trace, const char *text, size_t length)
+{
+	parse(parser, trace, text, length, NULL);
+}
+
+void parser_parse_some(struct record_parser *parser, const struct trace *trace, const char *text, size_t length,
+                       struct record_filter filter)
+{
+	if (record_filter_keeps_all(filter))
+		parser_parse(parser, trace, text, length);
+	else
+		parse(parser, trace, text, length, &filter);
 }
 
 void parser_clear(struct record_parser *parser)

@@ -18,6 +18,10 @@ struct record_parser {
 /* Fills the parser's block, except for `first_line`. The text must end with a newline. */
 void parser_parse(struct record_parser *parser, const struct trace *trace, const char *text, size_t length);
 
+/* The same, but skips the lines that the filter does not keep, and perhaps their faults. */
+void parser_parse_some(struct record_parser *parser, const struct trace *trace, const char *text, size_t length,
+                       struct record_filter filter);
+
 void parser_clear(struct record_parser *parser);
 
 const char *parser_describe_fault(enum record_fault fault);

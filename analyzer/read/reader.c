@@ -17,8 +17,9 @@ struct trace_reader {
 	void *context;
 	struct reading_marks *marks;
 	struct sorter *late;
-	bool collects;  /* the late records that are not earlier than `start` */
-	uint64_t until; /* if not 0, the reading may end once it has reached this time */
+	const struct record_filter *filter; /* NULL if the parser has applied it, or if it keeps all */
+	bool collects;                      /* the late records that are not earlier than `start` */
+	uint64_t until;                     /* if not 0, the reading may end once it has reached this time */
 	uint64_t start, latest, latest_before_block, reach;
 	int64_t open_applications;
 	uint32_t working_rows;
@@ -50,13 +51,19 @@ static void take(struct sorter *sorter, void *data, size_t size)
 	sorter_pop(sorter);
 }
 
-static void keep_late_record(struct sorter *late, const struct trace_record *record)
+static void open_sorter(struct sorter *late)
 {
 	static const char *folders[2];
 	static const struct sorter_host host = {NULL, folders, give_up};
-	folders[0] = g_get_tmp_dir();
+	if (g_once_init_enter(&folders[0]))
+		g_once_init_leave(&folders[0], g_get_tmp_dir());
+	sorter_open(late, &host);
+}
+
+static void keep_late_record(struct sorter *late, const struct trace_record *record)
+{
 	if (!late->host)
-		sorter_open(late, &host);
+		open_sorter(late);
 	put(late, record->time, record, sizeof *record);
 	if (record->kind == RECORD_MESSAGE)
 		put(late, record->time, record->message, sizeof *record->message);
@@ -86,6 +93,27 @@ static uint64_t remove_irregular(struct trace_reader *reader, struct record_bloc
 	return earliest_late;
 }
 
+static void hand_over(const struct trace_reader *reader, const struct trace_record *records, size_t count)
+{
+	const struct trace_record *first = records, *end = records + count;
+	for (const struct trace_record *record = records; reader->filter && record < end; record++) {
+		if (record_filter_keeps(*reader->filter, record->kind, record->row))
+			continue;
+		if (record > first)
+			reader->visit(reader->context, first, (size_t)(record - first));
+		first = record + 1;
+	}
+	reader->visit(reader->context, first, (size_t)(end - first));
+}
+
+/* Moves the part's filter to the reader if it must. Whether a record is late depends on all before it, so the parser
+ * can skip lines only where none is. */
+static void place_filter(struct trace_reader *reader, struct file_part *part, bool is_in_order)
+{
+	if (!is_in_order && !record_filter_keeps_all(*part->filter))
+		reader->filter = g_steal_pointer(&part->filter);
+}
+
 static void visit_with_late_records(struct trace_reader *reader, const struct trace_record *records, size_t count)
 {
 	struct sorter *late = reader->late;
@@ -99,11 +127,11 @@ static void visit_with_late_records(struct trace_reader *reader, const struct tr
 				take(late, &message, sizeof message);
 				record.message = &message;
 			}
-			reader->visit(reader->context, records + done, i - done);
-			reader->visit(reader->context, &record, 1);
+			hand_over(reader, records + done, i - done);
+			hand_over(reader, &record, 1);
 		}
 	}
-	reader->visit(reader->context, records + done, count - done);
+	hand_over(reader, records + done, count - done);
 }
 
 /* Whether a record shows that its row is no monitor. Extrae's monitor of uncore counters is a second application, which
@@ -164,7 +192,8 @@ void reader_report_damage(struct trace *trace, uint64_t line, const char *format
 	g_autofree char *what = g_strdup_vprintf(format, values);
 	va_end(values);
 	g_ptr_array_add(trace->damage, g_strdup_printf("At line %" PRIu64 ", %s", line, what));
-	tool_say("%s:%" PRIu64 ": %s", trace->path, line, what);
+	if (!trace->is_twin)
+		tool_say("%s:%" PRIu64 ": %s", trace->path, line, what);
 }
 
 bool reader_is_truncated(const struct trace *trace, const struct file_end *end, uint64_t reach, int64_t applications)
@@ -221,7 +250,8 @@ bool reader_read_marked(struct trace *trace, record_visitor *visit, void *contex
 	trace->lacks_late_records = false;
 	if (reader.late->host)
 		sorter_rewind(reader.late);
-	struct file_part part = {.end = UINT64_MAX, .place_spacing = marks ? marks->spacing : 0};
+	struct file_part part = {.end = UINT64_MAX, .place_spacing = marks ? marks->spacing : 0, &trace->filter};
+	place_filter(&reader, &part, trace->was_read && !reader.late->host);
 	struct file_end end = block_reader_read(trace, part, take_block, &reader);
 	if (marks)
 		marks->text = end.text;
@@ -246,6 +276,7 @@ void reader_read_part(struct trace *trace, struct file_part part, struct time_wi
 		sorter_rewind(&late);
 	struct trace_reader reader = {
 		trace, visit, context, .late = &late, .until = MIN(times.to, TRACE_MAX_TIME) + 1, .latest = times.from};
+	place_filter(&reader, &part, !late_end);
 	struct file_end end = block_reader_read(trace, part, take_block, &reader);
 	sorter_close(&late);
 	if (end.text != part.end && reader.latest < reader.until)

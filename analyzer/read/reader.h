@@ -6,7 +6,8 @@
 #include "analyzer/read/record.h"
 #include "analyzer/read/trace.h"
 
-/* Hands all records to the visitor, if any, and says what is damaged. Exits if the window starts after the trace's end.
+/* Hands the records that the trace's filter keeps to the visitor, if any, and says what is damaged. Exits if the window
+ * starts after the trace's end.
  *
  * The first reading trusts the file's order and the header's duration. It returns false if either was wrong, or
  * if there is damage. The caller must then discard what it has gathered and read again, which always succeeds. */
@@ -24,9 +25,9 @@ struct reading_marks {
 /* The same, with marks. */
 bool reader_read_marked(struct trace *trace, record_visitor *visit, void *context, struct reading_marks *marks);
 
-/* Hands over the records that a whole reading gives between two marks; it may leave out those after `times.to`.
- * `times.from` is the first mark's `latest`. The late records among them lie before the text's byte `late_end`, which is
- * 0 if there are none. Exits if the file cannot be read. */
+/* Hands over the records that a whole reading with the part's filter gives between two marks, but perhaps not those after
+ * `times.to`. `times.from` is the first mark's `latest`. The late records among them lie before the text's byte
+ * `late_end`, which is 0 if there are none. Exits if the file cannot be read. */
 void reader_read_part(struct trace *trace, struct file_part part, struct time_window times, uint64_t late_end,
                       record_visitor *visit, void *context);
 

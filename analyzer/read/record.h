@@ -43,6 +43,31 @@ static inline bool record_continues_line(const struct trace_record *record, cons
 	       record->row == previous->row && record->time == previous->time;
 }
 
+/* Consecutive rows. */
+struct row_range {
+	uint32_t first, count;
+};
+
+#define EVERY_ROW ((struct row_range){0, UINT32_MAX})
+
+/* The records that a reading hands over. Messages are of all rows. */
+struct record_filter {
+	unsigned kinds; /* a bit for each */
+	struct row_range rows;
+};
+
+#define EVERY_RECORD ((struct record_filter){~0U, EVERY_ROW})
+
+static inline bool record_filter_keeps(struct record_filter filter, unsigned kind, uint32_t row)
+{
+	return filter.kinds >> kind & 1 && (row - filter.rows.first < filter.rows.count || kind == RECORD_MESSAGE);
+}
+
+static inline bool record_filter_keeps_all(struct record_filter filter)
+{
+	return filter.kinds == ~0U && filter.rows.count == UINT32_MAX;
+}
+
 typedef void record_visitor(void *context, const struct trace_record *records, size_t count);
 
 /* Consecutive lines of a file. */

@@ -73,8 +73,10 @@ struct trace {
 
 	/* How to read it. */
 	struct time_window window;
+	struct record_filter filter;
 	bool ends_at_finalize; /* the next pass sets the window's end: see start_up.h */
 	bool messages_in_any_order;
+	bool is_twin; /* see trace_file_twin. The original tells the user of progress and damage */
 
 	/* What reading found. */
 	bool was_read;
@@ -96,6 +98,11 @@ bool trace_has_note(const struct trace *trace, const char *start);
 
 /* Saves sorting Extrae's traces, which have some messages late. A window's records are always sorted, as an index's are. */
 void trace_allow_any_order(struct trace *trace);
+
+static inline bool trace_window_is_whole(const struct trace *trace)
+{
+	return !trace->window.from && trace->window.to == UINT64_MAX;
+}
 
 /* The part of the window that the trace covers. */
 struct time_window trace_span(const struct trace *trace);

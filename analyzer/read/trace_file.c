@@ -104,6 +104,7 @@ struct trace *trace_file_open(const char *path, struct time_window window)
 	*trace = (struct trace){.path = g_strdup(path),
 	                        .status = status,
 	                        .window = window,
+	                        .filter = EVERY_RECORD,
 	                        .communicators = g_ptr_array_new_with_free_func(g_free),
 	                        .notes = g_ptr_array_new_with_free_func(g_free),
 	                        .damage = g_ptr_array_new_with_free_func(g_free)};
@@ -126,21 +127,41 @@ struct trace *trace_file_open(const char *path, struct time_window window)
 	return trace;
 }
 
-void trace_file_close(struct trace *trace)
+struct trace *trace_file_twin(const struct trace *trace)
+{
+	struct trace *twin = g_memdup2(trace, sizeof *trace);
+	twin->is_twin = true;
+	twin->rows = g_memdup2(trace->rows, trace->row_count * sizeof *trace->rows);
+	twin->damage = g_ptr_array_new_with_free_func(g_free);
+	for (guint i = 0; i < trace->damage->len; i++)
+		g_ptr_array_add(twin->damage, g_strdup(trace->damage->pdata[i]));
+	twin->lacks_late_records |= trace->late_records.host != NULL;
+	twin->late_records = (struct sorter){0};
+	twin->index = NULL;
+	return twin;
+}
+
+static void free_description(struct trace *trace)
 {
 	for (uint32_t i = 0; trace->rows && i < trace->row_count; i++)
 		g_free(trace->rows[i].name);
-	g_clear_pointer(&trace->index, trace->free_index);
 	g_free(trace->path);
 	g_free(trace->date);
 	g_free(trace->node_cpus);
 	g_free(trace->applications);
 	g_free(trace->tasks);
-	g_free(trace->rows);
 	g_ptr_array_unref(trace->communicators);
 	g_ptr_array_unref(trace->notes);
-	g_ptr_array_unref(trace->damage);
 	g_clear_pointer(&trace->labels, labels_free);
+}
+
+void trace_file_close(struct trace *trace)
+{
+	g_clear_pointer(&trace->index, trace->free_index);
+	if (!trace->is_twin)
+		free_description(trace);
+	g_free(trace->rows);
+	g_ptr_array_unref(trace->damage);
 	sorter_close(&trace->late_records);
 	g_free(trace);
 }

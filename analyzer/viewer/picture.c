@@ -48,14 +48,16 @@ static void add_message(struct picture *picture, const struct sampled_message *m
 		message_sample_add(&picture->messages, message);
 }
 
-static void add_messages(void *picture, const struct trace_record *records, size_t count)
+static void take_message(void *picture, const struct trace_record *record)
 {
-	for (const struct trace_record *record = records; record < records + count; record++) {
-		if (record->kind != RECORD_MESSAGE)
-			continue;
-		struct sampled_message message = sampled_message_of(record);
-		add_message(picture, &message);
-	}
+	struct sampled_message message = sampled_message_of(record);
+	add_message(picture, &message);
+}
+
+static void take_messages(void *picture, const struct trace_record *records, size_t count)
+{
+	for (const struct trace_record *record = records; record < records + count; record++)
+		take_message(picture, record);
 }
 
 static void add_records(struct picture *picture, const struct plan_part *part)
@@ -72,11 +74,9 @@ static void add_records(struct picture *picture, const struct plan_part *part)
 
 	g_autoptr(Model) model = model_new(index->trace);
 	const struct view *view = view_attach(model, options);
-	struct row_reader reader = {index,
-	                            model,
-	                            {lanes.first << lanes.shift, lanes.count << lanes.shift},
-	                            shows_messages(picture) ? add_messages : NULL,
-	                            .context = picture};
+	if (shows_messages(picture))
+		model_add_visitor(model, (struct model_visitor){picture, .message = take_message});
+	struct row_reader reader = {index, model, .rows = {lanes.first << lanes.shift, lanes.count << lanes.shift}};
 	if (options.kind == VIEW_STACK)
 		reader.rows = (struct row_range){options.row, 1};
 	row_reader_start(&reader, part->first);
@@ -145,7 +145,8 @@ static bool add_earlier_messages(struct picture *picture, uint32_t checkpoint)
 		if (request->is_quick && cost > 2 * (uint64_t)QUICK_STEPS * index_step())
 			picture->is_final = false;
 		else
-			index_read(pyramid->index, first, last, UINT64_MAX, add_messages, picture);
+			index_read(pyramid->index, first, last, UINT64_MAX,
+			           (struct record_filter){1U << RECORD_MESSAGE, EVERY_ROW}, take_messages, picture);
 	}
 	return true;
 }

@@ -8,7 +8,7 @@ struct row_reader {
 	const struct trace_index *index;
 	struct model *model;
 	struct row_range rows;
-	record_visitor *visit; /* may be NULL; gets the records of all rows */
+	record_visitor *visit; /* may be NULL; gets the records that the model gets */
 	void *context;
 	size_t checkpoint; /* the one that the model has reached */
 };

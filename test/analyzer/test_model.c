@@ -144,6 +144,7 @@ int main(void)
 	if (header_parse("#Paraver (01/02/2027 at 10:00):90_ns:1(2):1:2(1:1,1:1),0", &trace))
 		return EXIT_FAILURE;
 	parser_parse(&parser, &trace, memcpy(text, exchange, sizeof exchange), strlen(exchange));
+	trace.filter = EVERY_RECORD;
 	lines = g_string_new(NULL);
 
 	const struct CMUnitTest tests[] = {

@@ -210,12 +210,12 @@ size_t index_restore(const struct trace_index *index, size_t checkpoint, struct 
 	return bytes ? checkpoint : 0;
 }
 
-void index_read(const struct trace_index *index, size_t first, size_t last, uint64_t until, record_visitor *visit,
-                void *context)
+void index_read(const struct trace_index *index, size_t first, size_t last, uint64_t until, struct record_filter filter,
+                record_visitor *visit, void *context)
 {
 	const struct index_checkpoint *start = &index->checkpoints.items[first], *end = &index->checkpoints.items[last];
 	g_autoptr(GBytes) dictionary = start->place.in_member ? index_blob(index, start->dictionary, true) : NULL;
-	struct file_part part = {start->place, dictionary, .end = end->place.text};
+	struct file_part part = {start->place, dictionary, .end = end->place.text, .filter = &filter};
 	if (start->place.in_member && !dictionary)
 		part.start = (struct file_place){start->place.text, start->place.lines, .skip = start->place.text};
 

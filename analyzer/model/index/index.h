@@ -70,7 +70,7 @@ static inline uint64_t index_time(const struct trace_index *index, size_t checkp
 size_t index_restore(const struct trace_index *index, size_t checkpoint, struct model *model, struct row_range rows);
 
 /* Hands over the records between two checkpoints, but perhaps not those after the time `until`. */
-void index_read(const struct trace_index *index, size_t first, size_t last, uint64_t until, record_visitor *visit,
-                void *context);
+void index_read(const struct trace_index *index, size_t first, size_t last, uint64_t until, struct record_filter filter,
+                record_visitor *visit, void *context);
 
 #endif

@@ -88,8 +88,11 @@ static bool read_trace(struct trace_index *index, const struct index_extension *
 struct trace_index *indexer_make_private(struct trace *trace, const struct index_extension *extension, int fd)
 {
 	struct trace_index *index = index_new(trace, fd);
+	struct record_filter filter = trace->filter;
+	trace->filter = EVERY_RECORD;
 	while (!read_trace(index, extension))
 		continue;
+	trace->filter = filter;
 	index->file.has_failed = !index_finish(index) || ftruncate(fd, (off_t)index->file.size) != 0;
 	return index;
 }
