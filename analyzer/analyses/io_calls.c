@@ -10,7 +10,7 @@ enum { MOST_DESCRIPTORS = 1 << 22, MOST_KINDS = 1 << 12 };
 /* A call's last values come after its exit, so it waits here until the row's next call. */
 struct pending_call {
 	struct io_call call;
-	uint64_t entered, left; /* UINT64_MAX while it is open */
+	uint64_t left; /* UINT64_MAX while it is open */
 	int64_t name, descriptor;
 	bool exists, closes;
 };
@@ -78,7 +78,7 @@ static void pass_on(struct io_calls *calls, struct pending_call *pending, uint64
 	if (!pending->exists)
 		return;
 	pending->exists = false;
-	call->time = MAX(MIN(pending->left, now), pending->entered) - pending->entered;
+	call->time = MAX(MIN(pending->left, now), call->entered) - call->entered;
 	if (call->moved < 0)
 		call->moved = call->requested;
 	else if (call->requested < 0)
@@ -110,13 +110,12 @@ static void enter(void *context, const struct model_row *row, struct model_frame
 	struct pending_call *pending = &calls->rows[row->index];
 	pass_on(calls, pending, frame->entered);
 	struct call_kind kind = kind_of(calls, frame->type, frame->value);
-	*pending =
-		(struct pending_call){{row->index, {0}, kind.interface, kind.direction, kind.is_nonblocking, 0, -1, -1},
-	                              frame->entered,
-	                              UINT64_MAX,
-	                              .descriptor = -1,
-	                              .exists = true,
-	                              .closes = kind.closes};
+	*pending = (struct pending_call){
+		{row->index, {0}, kind.interface, kind.direction, kind.is_nonblocking, frame->entered, 0, -1, -1},
+		UINT64_MAX,
+		.descriptor = -1,
+		.exists = true,
+		.closes = kind.closes};
 }
 
 static void leave(void *calls, const struct model_row *row, G_GNUC_UNUSED const struct model_frame *frame,

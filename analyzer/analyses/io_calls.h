@@ -19,7 +19,7 @@ struct io_call {
 	enum io_interface interface;
 	enum io_direction direction;
 	bool is_nonblocking; /* so its time is not the transfer's */
-	uint64_t time;
+	uint64_t entered, time;
 	int64_t requested, moved; /* bytes; below 0 if the call tells none */
 };
 

@@ -17,7 +17,7 @@ struct io_sums {
 /* The major key is the file's value. The minor one has its type in bits 34-63, the interface, and the row in 0-31. */
 struct file_use {
 	struct map_key key;
-	struct io_call call; /* any one */
+	struct io_call call; /* the longest */
 	struct io_sums sums;
 };
 
@@ -60,7 +60,8 @@ static void add_call(void *context, const struct io_call *call)
 	one.calls[call->direction] = 1;
 	one.bytes[call->direction] = transfers ? (uint64_t)call->moved : 0;
 	one.times[call->direction] = call->time;
-	use->call = *call;
+	if (call->time >= use->call.time)
+		use->call = *call;
 	add_sums(&use->sums, &one);
 }
 
@@ -163,14 +164,15 @@ size_t io_files_tabulate(struct io_files *files, size_t most, struct table *thre
 	                                        {.key = "max_ns"},
 	                                        {"bandwidth", "Bandwidth", UNIT_RATE},
 	                                        {"file", "File", UNIT_NONE}};
-	*threads = TABLE_OF(by_thread);
+	if (threads)
+		*threads = TABLE_OF(by_thread);
 	*totals = TABLE_OF(by_file);
 	g_autoptr(GArray) all = sum_by_file(files);
 	for (guint i = 0; i < MIN(all->len, most); i++) {
 		const struct file_total *total = &g_array_index(all, struct file_total, i);
 		const char *interface = interface_names[total->first->call.interface];
 		g_autofree char *name = io_file_name(files->trace, total->first->call.file);
-		for (const struct file_use *use = total->first; use < total->end; use++) {
+		for (const struct file_use *use = total->first; threads && use < total->end; use++) {
 			table_count(threads, files->trace->rows[use->call.row].task + 1);
 			table_count(threads, files->trace->rows[use->call.row].thread + 1);
 			table_text(threads, name);
@@ -188,4 +190,18 @@ size_t io_files_tabulate(struct io_files *files, size_t most, struct table *thre
 		table_text(totals, name);
 	}
 	return all->len - MIN(all->len, most);
+}
+
+GArray *io_files_longest_calls(struct io_files *files, size_t most)
+{
+	g_autoptr(GArray) all = sum_by_file(files);
+	GArray *calls = g_array_new(FALSE, FALSE, sizeof(struct io_call));
+	for (guint i = 0; i < MIN(all->len, most); i++) {
+		const struct file_total *total = &g_array_index(all, struct file_total, i);
+		const struct file_use *longest = total->first;
+		for (const struct file_use *use = longest; use < total->end; use++)
+			longest = use->call.time > longest->call.time ? use : longest;
+		g_array_append_val(calls, longest->call);
+	}
+	return calls;
 }

@@ -16,7 +16,11 @@ struct io_files {
 /* The model owns the result. */
 struct io_files *io_files_attach(struct model *model);
 
-/* Fills a table by thread and one by file, the latter with the `most` that took longest. Returns how many it left out. */
+/* Fills a table by thread and one by file, the latter with the `most` that took longest. Returns how many it left out.
+ * `threads` may be NULL. */
 size_t io_files_tabulate(struct io_files *files, size_t most, struct table *threads, struct table *totals);
+
+/* For each of those files, its longest io_call. */
+GArray *io_files_longest_calls(struct io_files *files, size_t most);
 
 #endif

@@ -195,7 +195,8 @@ static void finish(void *context)
 	struct trace_profile *feed = context;
 	const struct trace *trace = feed->trace;
 	for (uint32_t task = 0; task < trace->task_count; task++)
-		add_task(feed, task);
+		if (feed->rows[trace->tasks[task].first_row].profile)
+			add_task(feed, task);
 	for (guint i = 0; i < trace->damage->len; i++)
 		profile_add_note(feed->profile, trace->damage->pdata[i]);
 	for (guint i = 0; i < trace->notes->len; i++)
@@ -211,7 +212,7 @@ const struct profile *trace_profile_attach_with(struct model *model, struct trac
 {
 	const struct trace *trace = model->trace;
 	struct trace_profile *feed = model_alloc(model, sizeof *feed + trace->row_count * sizeof *feed->rows);
-	*feed = (struct trace_profile){trace, .profile = profile_new(&model->pool),
+	*feed = (struct trace_profile){trace, .profile = options.sum ? options.sum : profile_new(&model->pool),
 	                               .untraced = untraced_reader_new(model), .options = options};
 	if (options.region) {
 		feed->clocks = model_alloc(model, trace->task_count * sizeof *feed->clocks);
@@ -224,6 +225,8 @@ const struct profile *trace_profile_attach_with(struct model *model, struct trac
 	struct profiled_device *devices = model_alloc(model, (device_count + 1) * sizeof *devices);
 	for (uint32_t i = 0; i < trace->row_count; i++) {
 		const struct trace_row *row = &trace->rows[i];
+		if (!record_filter_keeps(trace->filter, RECORD_STATE, i))
+			continue;
 		feed->rows[i] = (struct profiled_row){
 			profile_row_new(&model->pool, trace_span(trace).from, row->device ? row->name : NULL),
 			row->device ? add_queue(model, &devices[numbers[i]], row) : NULL, UINT64_MAX};

@@ -10,9 +10,11 @@ struct trace_profile_options {
 	/* May be NULL. Gets each row's sums when the model finishes. */
 	void (*take_row)(void *context, uint32_t row, const struct profile_row *sums);
 	void *context;
+	struct profile *sum; /* if not NULL, the profile to add to */
 };
 
-/* Each returns a profile that the model owns, and fills when it finishes. */
+/* Each returns a profile that the model owns, and fills when it finishes. It has the tasks whose rows the trace's filter
+ * keeps, which must be whole tasks. */
 const struct profile *trace_profile_attach(struct model *model);
 const struct profile *trace_profile_attach_with(struct model *model, struct trace_profile_options options);
 

@@ -73,12 +73,48 @@ static void write_series(struct page_series series, struct json *json)
 	g_free(metrics);
 }
 
+struct run_writing {
+	struct trace *trace;
+	struct json *json;
+	bool is_exact;
+};
+
+static void *write_run(void *context)
+{
+	struct run_writing *run = context;
+	run->is_exact = run_data_write(run->trace, run->json);
+	return NULL;
+}
+
+/* Each of the two has a pass whose visitors keep a core busy, so they run side by side. But the two passes over a window
+ * would each make an index. Returns whether the timeline is exact. */
+static bool write_run_and_verdict(struct trace *trace, struct sources *sources, struct json *json)
+{
+	char *verdict = NULL;
+	size_t size;
+	FILE *memory = open_memstream(&verdict, &size);
+	g_autoptr(Trace) twin = trace_file_twin(trace);
+	struct run_writing run = {twin, .json = json};
+	GThread *thread = trace_window_is_whole(trace) ? g_thread_try_new("run", write_run, &run, NULL) : NULL;
+	if (memory)
+		verdict_write(trace, sources, memory);
+	if (!memory || fclose(memory) != 0)
+		g_error("out of memory");
+	if (thread)
+		g_thread_join(thread);
+	else
+		run.is_exact = run_data_write(trace, json);
+
+	json_end(json, ']');
+	fwrite(verdict, 1, size, json_value(json, "verdict"));
+	free(verdict);
+	return run.is_exact;
+}
+
 bool page_write(struct trace *trace, struct sources *sources, struct page_series series, FILE *file)
 {
 	struct json json = begin_page(file, false);
-	bool exact = run_data_write(trace, &json);
-	json_end(&json, ']');
-	verdict_write(trace, sources, json_value(&json, "verdict"));
+	bool exact = write_run_and_verdict(trace, sources, &json);
 	if (series.count) {
 		json_begin(&json, "series", '{');
 		write_series(series, &json);

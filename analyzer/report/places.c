@@ -9,13 +9,17 @@
 
 enum { MAX_PLACES = 1 << 16, WRITTEN_NAMES = 5000 };
 
+struct place_instance {
+	uint64_t size, from, to;
+	uint32_t row, other_row;
+	int64_t tag;
+};
+
 /* The largest instance of something, and the sum of all. */
 struct place {
 	struct map_key key;
-	uint64_t size, total;
-	uint64_t from, to;
-	uint32_t row, other_row;
-	int64_t tag;
+	struct place_instance largest;
+	uint64_t total;
 	uint64_t first, last; /* when the first instance begins, and the last one ends */
 };
 
@@ -36,23 +40,24 @@ struct places {
 	struct sample_run runs[];
 };
 
-static inline void offer(struct map *map, struct place instance)
+/* It is always inlined, so that an instance is stored only if it is the largest. */
+static inline __attribute__((always_inline)) void offer(struct map *map, struct map_key key, uint64_t amount,
+                                                        struct place_instance instance)
 {
-	struct place *place = map_get(map, instance.key.major, instance.key.minor);
+	struct place *place = map_get(map, key.major, key.minor);
 	if (!place)
 		return;
-	uint64_t total = place->total + instance.total, last = MAX(place->last, instance.to);
-	uint64_t first = place->last ? MIN(place->first, instance.from) : instance.from;
-	if (instance.size > place->size || !place->last)
-		*place = instance;
-	place->total = total;
-	place->first = first;
-	place->last = last;
+	if (G_UNLIKELY(instance.size > place->largest.size || !place->last))
+		place->largest = instance;
+	place->total += amount;
+	place->first = place->last ? MIN(place->first, instance.from) : instance.from;
+	place->last = MAX(place->last, instance.to);
 }
 
-static inline void offer_time(struct map *map, struct map_key key, uint32_t row, uint64_t from, uint64_t to)
+static inline __attribute__((always_inline)) void offer_time(struct map *map, struct map_key key, uint32_t row,
+                                                             uint64_t from, uint64_t to)
 {
-	offer(map, (struct place){key, to - from, to - from, from, to, .row = row});
+	offer(map, key, to - from, (struct place_instance){to - from, from, to, .row = row});
 }
 
 static void take_state(void *context, const struct view_interval *state)
@@ -95,12 +100,8 @@ static void take_sample(void *context, const struct model_row *row, const struct
 		*run = (struct sample_run){sample->value, sample->time, 0, run->at_work, run->was_in_team};
 	bool has_state = row->state.end > row->state.begin && sample->time <= row->state.end;
 	run->at_work += samples_count_in(has_state ? row->state.state : STATE_IDLE, run->was_in_team);
-	offer(&places->names, (struct place){{TYPE_SAMPLE, (uint64_t)sample->value},
-	                                     ++run->count,
-	                                     1,
-	                                     run->from,
-	                                     sample->time,
-	                                     .row = row->index});
+	offer(&places->names, (struct map_key){TYPE_SAMPLE, (uint64_t)sample->value}, 1,
+	      (struct place_instance){++run->count, run->from, sample->time, .row = row->index});
 }
 
 static void take_message(void *context, const struct trace_record *record)
@@ -110,14 +111,10 @@ static void take_message(void *context, const struct trace_record *record)
 	const struct trace_row *rows = places->model->trace->rows, *sender = &rows[record->row],
 			       *receiver = &rows[message->receiver];
 	if (!sender->device && !receiver->device)
-		offer(&places->pairs, (struct place){{sender->task / places->group, receiver->task / places->group},
-		                                     (uint64_t)MAX(message->size, 0),
-		                                     0,
-		                                     record->time,
-		                                     MAX(message->physical_receive, record->time),
-		                                     record->row,
-		                                     message->receiver,
-		                                     .tag = message->tag});
+		offer(&places->pairs, (struct map_key){sender->task / places->group, receiver->task / places->group}, 0,
+		      (struct place_instance){(uint64_t)MAX(message->size, 0), record->time,
+		                              MAX(message->physical_receive, record->time), record->row,
+		                              message->receiver, message->tag});
 }
 
 static void finish(void *context)
@@ -166,13 +163,13 @@ static void write_places(const struct places *places, const struct map *map, con
 		if (map == &places->names)
 			write_name(places->model->trace, place, json);
 		if (map == &places->pairs) {
-			json_count(json, "receiver", place->other_row);
-			json_count(json, "size", place->size);
-			json_integer(json, "tag", place->tag);
+			json_count(json, "receiver", place->largest.other_row);
+			json_count(json, "size", place->largest.size);
+			json_integer(json, "tag", place->largest.tag);
 		}
-		json_count(json, "row", place->row);
-		json_count(json, "from", place->from);
-		json_count(json, "to", place->to);
+		json_count(json, "row", place->largest.row);
+		json_count(json, "from", place->largest.from);
+		json_count(json, "to", place->largest.to);
 		json_end(json, '}');
 	}
 	json_end(json, ']');

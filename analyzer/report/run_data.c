@@ -79,16 +79,17 @@ static void write_end(const struct trace *trace, const GPtrArray *views, struct 
 
 bool run_data_write(struct trace *trace, struct json *json)
 {
-	const struct summary *summary = NULL;
+	struct summary *summary = summary_new(trace);
 	struct timeline *timeline = NULL;
 	g_autoptr(Model) model = NULL;
 	while (pass_needs_visitors(trace, &model)) {
-		summary = summary_attach(model);
+		summary_attach(summary, model);
 		timeline = timeline_attach(model);
 	}
 	g_autoptr(GPtrArray) views = g_ptr_array_new();
 	json_begin(json, NULL, '{');
 	summary_write(summary, json_value(json, "summary"));
+	summary_free(summary);
 	bool exact = timeline_write(timeline, views, json_value(json, "timeline"));
 	write_end(trace, views, json);
 	return exact;

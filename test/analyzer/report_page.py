@@ -1,9 +1,10 @@
 """What the report and the viewer must both do, in a real browser with a real mouse and keyboard."""
 
 from browser import BACKSPACE, CONTROL, DOWN, ENTER, ESCAPE, LEFT, RIGHT, SHIFT, TAB, UP, Browser, wait_for
-from traces import CYCLES, FUNCTION, PARALLEL_FUNCTION, RUNNING, Analysis, Trace, exchange
+from traces import CYCLES, FUNCTION, IO, PARALLEL_FUNCTION, RUNNING, Analysis, Trace, exchange
 
 SAMPLE, SAMPLE_LINE = 30000000, 30000100
+IO_CALL, IO_SIZE, FILE_NAME = 40000004, 40000011, 40000059
 CUT_SHORT_IN_RECEIVE = 40000100, 1, 50200007, 2
 BLUE, WAITING, NOTHING, INK = [53, 102, 214], [232, 96, 76], [241, 243, 248], [27, 35, 51]
 ROWS_TOP, STACK_TOP, LEVEL_HEIGHT, RIGHT_MARGIN = 26, 6, 19, 4
@@ -213,6 +214,21 @@ class PageTests(Analysis):
         self.assertEqual(self.text("#tooltip"), "Ranks 0 → 1\n91,919 bytes in 21 messages")
         self.browser.point((box["x"] + 0.8 * box["width"], box["y"] + 0.3 * box["height"]), presses=True)
         self.assertIn("9,999 bytes", self.text("#selection"))
+
+    def test_io_by_file_and_efficiency_by_region_have_tables(self):
+        trace = exchange(4)
+        name = trace.value(FILE_NAME, "/data/out.bin")
+        for thread, lengths in zip(trace.threads, ([100, 200], [900])):
+            for length in lengths:
+                thread.event(IO_CALL, trace.value(IO_CALL, "write"), FILE_NAME, name, IO_SIZE, 1000)
+                thread.state(length, IO).event(IO_CALL, 0)
+        self.show(trace)
+        self.click("#profile-tabs button", "Efficiency by region")
+        self.assertRegex(self.text("#profile tbody"), r"solve.*\s2.4 µs\s+66.7%\s+66.7%\s+100.0%")
+        self.click("#profile-tabs button", "I/O by file")
+        self.assertRegex(self.text("#profile tbody"), r"^/data/out.bin\s?POSIX, ranks 0-1\s+3 1.2 µs .*3,000 1 kB")
+        self.click("#profile .name")
+        self.assertEqual(self.text("#selection"), "write · 900 ns, from 4 µs · rank 1")
 
     def test_the_address_keeps_window_view_and_selection(self):
         self.show(exchange())

@@ -272,6 +272,16 @@ class Shapes(Viewing):
         self.check(viewer, truth, COUNTER, 100, 4000, 20, range(127, 1151))
         self.check_at_random(viewer, truth, random.Random(5), ["states", "mpi", COUNTER], 2)
 
+    def test_the_profile_of_very_many_rows_is_made_in_parts(self):
+        made = random_trace.make(3, (3,) * 2900, 150)
+        self.save(made)
+        viewer, duration = self.serve(env={"TRACEPRV_INDEX_STEP": "100000"}), Truth(made).duration
+        for start, to in (0, duration), (duration // 3, duration // 2):
+            found = json.loads(viewer.ask("summary", start=start, to=to))["profile"]
+            wanted = self.json("profile", "app.prv", f"--from={start}ns", f"--to={to}ns")
+            for table in "functions", "mpi", "states", "efficiency_by_region", "notes":
+                self.assertEqual(found[table], wanted[table], table)
+
     def test_a_crowd_of_messages_is_sampled_evenly(self):
         made = exchange(6000)
         self.save(made)

@@ -126,9 +126,10 @@ interface NamedPlace extends Place {
 }
 
 type Figures = Record<string, number | null>;
-type Entry = Figures & {kind: string; name: string; location: string | null; caller: string | null};
+type Entry = Figures & {kind: string; name: string; location: string | null; caller: string | null} & {place?: NamedPlace};
 type ProfileTable = "functions" | "call_paths" | "sampled_functions" | "sampled_paths" | "sampled_lines" | "mpi" |
-  "mpi_call_sites" | "accelerator_calls" | "kernels" | "transfers" | "devices" | "other_calls" | "states";
+  "mpi_call_sites" | "accelerator_calls" | "kernels" | "transfers" | "devices" | "other_calls" | "states" |
+  "efficiency_by_region";
 
 interface Pair {
   sender: number;
@@ -139,6 +140,10 @@ interface Pair {
 
 interface Summary extends Span {
   profile: Record<ProfileTable, Entry[]> & {overhead: number | null; notes: {text: string}[]};
+  /** Those of `traceprv stats --by file`, and each one's longest call. Absent if the trace has no I/O. */
+  files?: (Figures & {file: string; interface: string; ranks: string})[];
+  fileCalls?: Place[];
+  lacksFiles?: boolean;
   histogram: {from: number; to: number; count: number; time_ns: number; share: number}[];
   /** Between groups of `matrixGroup` tasks, which count from 1. */
   matrix: Pair[];
