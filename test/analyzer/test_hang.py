@@ -139,6 +139,8 @@ class Jobs(Analysis):
         pair = {"deadlocks": [[0, 1]]}
         for way, expected, words in [
                 ("sends", pair, "use MPI_Sendrecv"), ("polls", pair, "polls for a message from rank 1 with tag 7"),
+                ("any", pair, "from rank 1 with tag 7, or for a message from rank 1 with tag 8"),
+                ("some", pair, "MPI_Waitsome (hangs.c:"),
                 ("wildcard", pair, "MPI_Recv (hangs.c:"),
                 ("communicator", {**pair, "near_misses": [[0, 1]]}, "only its communicator differs"),
                 ("skipped", {"deadlocks": [[0, 1, 2]]}, "MPI_Finalize")]:
@@ -153,6 +155,15 @@ class Jobs(Analysis):
         self.write("go", "")
         self.assertEqual(job.wait(), 0)
         self.trace()
+
+    def test_burst_mode_tells_only_the_kind_of_call(self):
+        self.start("asleep", TRACECC_MODE="burst")
+        expected = ["Rank 1: running", "Ranks 0, 2: mostly in collective calls of MPI"]
+        deadline, places = time.monotonic() + 60, []
+        while places != expected and time.monotonic() < deadline:
+            result = self.await_diagnosis("asleep", {"warnings": [[]]})
+            places = [place["text"].split(", for")[0] for place in result["places"]]
+        self.assertEqual(places, expected)
 
     def test_merge_and_report_say_the_same(self):
         job = self.start("receives")

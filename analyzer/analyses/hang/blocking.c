@@ -8,6 +8,8 @@
 /* The fields of a message's envelope, as bits of a mask of those that are ignored. */
 enum { BY_TAG = 1, BY_SOURCE = 2, BY_GROUP = 4, BY_DESTINATION = 8, MASKS = 16 };
 
+enum { MOST_CHOICES_SAID = 3 };
+
 /* The key is an envelope, with all bits set in the fields that are ignored. */
 struct enveloped {
 	struct map_key envelope;
@@ -213,9 +215,20 @@ static uint32_t link_row(struct blocking *blocking, uint32_t index, const GPtrAr
 	}
 	for (guint i = 0; i < operations->len; i++) {
 		const struct unfinished_operation *operation = operations->pdata[i];
-		choices += operation->kind != UNFINISHED_UNRECEIVED && link_operation(blocking, row, any, operation);
+		struct blocked_row choice = {0};
+		if (operation->kind == UNFINISHED_UNRECEIVED || !link_operation(blocking, &choice, any, operation))
+			continue;
+		row->wants = !row->wants                   ? choice.wants
+		             : choices < MOST_CHOICES_SAID ? intern_format("%s, or %s", row->wants, choice.wants)
+		                                           : row->wants;
+		row->receive = row->receive ? row->receive : choice.receive;
+		row->sends = !row->receive && (row->sends || choice.sends);
+		row->has_choice |= choice.has_choice;
+		choices++;
 	}
 	row->has_choice |= choices > 1;
+	if (choices > MOST_CHOICES_SAID)
+		row->wants = intern_format("%s, or for one of %u more", row->wants, choices - MOST_CHOICES_SAID);
 	if (row->wants)
 		wait_for_link(&blocking->graph, node, any);
 	return node;

@@ -69,8 +69,28 @@ static const struct stop_frame *innermost(const struct row_stop *stop)
 	return stop->region.type || stop->state != STATE_RUNNING ? &stop->region : &stop->sample;
 }
 
+static const char *describe_gap(const struct row_stop *stop)
+{
+	bool stands_out =
+		stop->gap.entered > stop->burst_end && (uint64_t)stop->gap.value >= (stop->time - stop->burst_end) / 2;
+	switch (stands_out ? stop->gap.type : 0) {
+	case TYPE_GAP_P2P_TIME:
+		return "mostly in point-to-point calls of MPI";
+	case TYPE_GAP_COLLECTIVE_TIME:
+		return "mostly in collective calls of MPI";
+	case TYPE_GAP_OTHER_TIME:
+		return "mostly polling, or in other calls of MPI than messages and collectives";
+	case TYPE_GAP_SYNC_TIME:
+		return "mostly waiting for other threads";
+	default:
+		return "in calls and short computations";
+	}
+}
+
 static const char *describe_place(const struct trace *trace, const struct row_stop *stop)
 {
+	if (stops_in_gap(stop))
+		return describe_gap(stop);
 	if (!blocking_in_mpi(stop) && stop->why != CUT_KILLED && stop->why != CUT_EXITED)
 		return stop->why ? "not recorded any more" : "finished, or not recorded";
 	const struct stop_frame *frame = innermost(stop);
@@ -86,12 +106,16 @@ static const char *describe_place(const struct trace *trace, const struct row_st
 	                    : frame == &stop->construct && frame->type ? ""
 	                                                               : "running";
 	return intern_format("%s%s%s%s", doing, *doing && *in ? " " : "", in,
-	                     stop->call.type ? intern_format(", after %s", describe_frame(trace, &stop->call)) : "");
+	                     stop->call.type && !stop->in_bursts
+	                             ? intern_format(", after %s", describe_frame(trace, &stop->call))
+	                             : "");
 }
 
 static const char *locate(const struct trace *trace, const struct row_stop *stop)
 {
 	const char *line = line_of(trace, innermost(stop));
+	if (stop->in_bursts && !stops_in_call(stop))
+		return line;
 	return *line ? line : line_of(trace, stop->region.type ? &stop->region : &stop->call);
 }
 
@@ -99,6 +123,8 @@ static uint64_t time_at_place(const struct trace *trace, const struct row_stop *
 {
 	if (blocking_in_mpi(stop) && !stops_in_poll(stop))
 		return (stop->why ? stop->time : trace->duration) - stop->call.entered;
+	if (stops_in_gap(stop))
+		return stop->time - MAX(stop->burst_end, stop->call_left);
 	if (stops_in_poll(stop))
 		return stop->time - stop->first_miss;
 	return stop->why == CUT_KILLED ? stop->time - MAX(stop->state_since,
@@ -343,6 +369,10 @@ GArray *diagnosis_find(struct trace *trace)
 		       "seconds earlier.");
 	else
 		find_first_to_die(&diagnosis);
+	if (diagnosis.stops->has_bursts)
+		remark(&diagnosis, REMARK_WARNING, new_ranks(), "",
+		       "burst mode does not record who waits for whom; to find a deadlock, run with "
+		       "TRACECC_MODE=trace.");
 	find_mismatches(&diagnosis);
 	for (uint32_t row = 0; row < trace->row_count; row++)
 		find_near_miss(&diagnosis, row);

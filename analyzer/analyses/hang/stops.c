@@ -83,7 +83,9 @@ static void enter(void *context, const struct model_row *row, struct model_frame
 {
 	struct row_stop *stop = &((struct stops *)context)->rows[row->index];
 	if (type_is_mpi_call(frame->type))
-		*stop = (struct row_stop){.call = {frame->type, frame->value, 0, frame->entered}};
+		*stop = (struct row_stop){.call = {frame->type, frame->value, 0, frame->entered},
+		                          .in_bursts = stop->in_bursts,
+		                          .burst_end = stop->burst_end};
 }
 
 /* A cut leaves all open frames at its own time, the innermost first. */
@@ -107,6 +109,7 @@ static void leave(void *context, const struct model_row *row, const struct model
 static void take_state(void *context, const struct model_row *row, const struct state_track *next)
 {
 	struct row_stop *stop = &((struct stops *)context)->rows[row->index];
+	stop->burst_end = next->state == STATE_RUNNING ? next->end : stop->burst_end;
 	if (row->call.is_open || (next->state != STATE_WAIT && next->state != STATE_PROBE))
 		return;
 	stop->first_miss = stop->first_miss ? stop->first_miss : next->begin;
@@ -141,6 +144,12 @@ static void take_cut(struct row_stop *stop, const struct model_row *row, const s
 		stop->region.type = stop->construct.type = 0;
 }
 
+static bool is_gap_time(uint32_t type)
+{
+	return type == TYPE_GAP_P2P_TIME || type == TYPE_GAP_COLLECTIVE_TIME || type == TYPE_GAP_OTHER_TIME ||
+	       type == TYPE_GAP_SYNC_TIME;
+}
+
 static void take_event(void *context, const struct model_row *row, const struct trace_record *event)
 {
 	struct stops *stops = context;
@@ -152,6 +161,11 @@ static void take_event(void *context, const struct model_row *row, const struct 
 			(struct unfinished_operation){(enum unfinished)event->value, .tag = ANY_TAG, .row = row->index};
 	} else if (event->type == TYPE_CUT_SHORT) {
 		take_cut(stop, row, event);
+	} else if (event->type == TYPE_TRACING_MODE) {
+		stops->has_bursts |= stop->in_bursts = event->value == TRACING_BURSTS;
+	} else if (is_gap_time(event->type)) {
+		if (event->time > stop->gap.entered || event->value > stop->gap.value)
+			stop->gap = (struct stop_frame){event->type, event->value, 0, event->time};
 	} else if (stop->operation) {
 		take_detail(&stops->operations.items[stop->operation - 1], event->type, event->value);
 	} else if (event->type == TYPE_MPI_REQUEST_STARTED && stop->call.type == TYPE_MPI_POINT_TO_POINT) {
@@ -191,7 +205,8 @@ static enum model_interest follow(G_GNUC_UNUSED void *stops, uint32_t type, bool
 		return FOLLOW_FRAMES;
 	bool matters = traits.family == FAMILY_MPI || traits.role == ROLE_LOCK ||
 	               (traits.role == ROLE_LINE && traits.family == FAMILY_OPENMP) || type == TYPE_CUT_SHORT ||
-	               type == TYPE_CALLER_LINE || type == TYPE_SAMPLE || type == TYPE_SAMPLE_LINE;
+	               type == TYPE_CALLER_LINE || type == TYPE_SAMPLE || type == TYPE_SAMPLE_LINE ||
+	               type == TYPE_TRACING_MODE || is_gap_time(type);
 	return matters ? FOLLOW_EVENTS : FOLLOW_NOTHING;
 }
 

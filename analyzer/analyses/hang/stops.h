@@ -46,6 +46,11 @@ struct row_stop {
 		last_poll; /* when the first was made, the time in loops of them, and when the last loop ended */
 	uint32_t poll_state;
 
+	/* In burst mode: when the last burst ended, and the statistic of the gap after it that has the most time. */
+	bool in_bursts;
+	uint64_t burst_end;
+	struct stop_frame gap;
+
 	uint64_t left_at; /* when the frames in `region` and `construct` were left */
 	size_t operation; /* the index + 1 of the one whose details are being read, or 0 */
 	bool is_root, has_joined;
@@ -66,6 +71,7 @@ struct stops {
 	ARRAY(struct unfinished_operation) operations;
 	struct map mismatches; /* the first on each communicator */
 	struct map groups, instances, progress;
+	bool has_bursts;
 };
 
 /* The model owns the result. */
@@ -87,6 +93,12 @@ static inline bool stops_in_poll(const struct row_stop *stop)
 {
 	return stop->why && !stops_in_call(stop) && stop->polled && 2 * stop->polled >= stop->time - stop->first_miss &&
 	       stop->last_poll + MIN(stop->polled / 4, LONGEST_POLL_GAP_NS) >= stop->time;
+}
+
+/* Whether the row was between two bursts, where single calls are not recorded. */
+static inline bool stops_in_gap(const struct row_stop *stop)
+{
+	return stop->in_bursts && stop->why == CUT_KILLED && !stops_in_call(stop) && stop->state != STATE_RUNNING;
 }
 
 static inline uint64_t stops_waits_since(const struct row_stop *stop)

@@ -40,6 +40,14 @@ int main(int argc, char **argv)
 		MPI_Irecv(data, 1, MPI_CHAR, other, 7, WORLD, &requests[0]);
 		while (!done)
 			MPI_Test(&requests[0], &done, IGNORE);
+	} else if (IS("any") || IS("some")) {
+		int indices[2];
+		MPI_Irecv(data, 1, MPI_CHAR, other, 7, WORLD, &requests[0]);
+		MPI_Irecv(data + 1, 1, MPI_CHAR, other, 8, WORLD, &requests[1]);
+		if (IS("any"))
+			MPI_Waitany(2, requests, indices, IGNORE);
+		else
+			MPI_Waitsome(2, requests, &done, indices, (MPI_Status[2]){0});
 	} else if (IS("mismatch")) {
 		MPI_Bcast(data, 1, MPI_CHAR, 0, WORLD);
 	} else if (IS("asleep")) {
