@@ -114,7 +114,7 @@ static void add_regions(const struct region_adder *adder, const struct profile_r
 	for (size_t i = 0; i < first->functions.count; i++) {
 		const struct row_function *function = map_at(&first->functions, i);
 		const struct region_sums *sums = &adder->functions[i];
-		uint64_t length = function->sums.inclusive;
+		uint64_t length = function->sums.inclusive + function->joining;
 		if (function->kind > KIND_PARALLEL || function->sums.untraced_calls || adder->entries[i] == NO_ITEM ||
 		    length <= (first->now - first->start) / KEPT_DIVISOR)
 			continue;

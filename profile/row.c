@@ -120,6 +120,7 @@ static void pop(struct profile_row *row)
 static void enter(struct profile_row *row, enum type_role role, uint32_t type, int64_t value, int64_t line)
 {
 	struct row_function *function = find_function(row, role, type, value, line);
+	row->joined = 0;
 	if (function && !row->lost_depth && row->frames.count < MAX_DEPTH &&
 	    ARRAY_RESERVE(row->allocator, row->frames, row->frames.count + 1)) {
 		push(row, type, (uint32_t)(function - function_at(row, 0)), !row->resuming);
@@ -396,7 +397,14 @@ void profile_row_leave(struct profile_row *row, uint64_t time, uint32_t type, in
 {
 	if (!reach_frame_event(row, time, type_role(type))) {
 		cross_other_call(row, type, value, 0, false);
+		if (type == TYPE_OMP_PARALLEL && row->joined)
+			function_at(row, row->joined - 1)->joining += row->now - row->join_start;
+		row->joined = type == TYPE_OMP_PARALLEL ? 0 : row->joined;
 		return;
+	}
+	if (type_role(type) == ROLE_PARALLEL && top_frame(row) && top_frame(row)->type == type) {
+		row->joined = top_frame(row)->function + 1;
+		row->join_start = row->now;
 	}
 	if (type == TYPE_OPENCL_COMMAND)
 		leave(row, TYPE_OPENCL_KERNEL);

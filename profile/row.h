@@ -57,6 +57,7 @@ struct row_function {
 	enum entry_kind kind;
 	uint32_t open; /* its open frames; only the outermost adds to the inclusive time */
 	int64_t line;
+	uint64_t joining; /* of a parallel region: how long this row has waited after it for the rest of its team */
 };
 
 /* The keys are the indices of the parent path and of the function. A parent's index is lower than its children's. */
@@ -98,6 +99,8 @@ struct profile_row {
 	uint32_t state;
 	uint32_t interval_function; /* on top in the interval that ends now, and so gets its counter readings */
 	ARRAY(struct profile_frame) frames;
+	uint32_t joined; /* the index + 1 of the parallel region that the row has just left, or 0 */
+	uint64_t join_start;
 	size_t lost_depth;    /* open frames for which there was no room */
 	int64_t caller;       /* the function to which the next TYPE_CALLER_LINE belongs */
 	bool resuming;        /* entries reopen a fiber's frames, and do not count as calls */

@@ -97,7 +97,7 @@ class Figures(Efficiency):
 
     def test_a_profile_has_the_same_figures_for_the_run_and_its_regions(self):
         trace = Trace(2, 2)
-        for team, lengths in (trace.threads[:2], (800, 400)), (trace.threads[2:], (300, 100)):
+        for team, lengths in (trace.threads[:2], (400, 800)), (trace.threads[2:], (300, 100)):
             team[0].run(50).mpi("MPI_Init", 100).enter("step").run(100).enter("solve")
             parallel(team, *lengths)
             team[0].leave().mpi("MPI_Barrier", 1100 - team[0].now).leave().mpi("MPI_Finalize", 70)
