@@ -53,10 +53,11 @@ static uint64_t find_end_of_init(const struct trace *trace)
 
 void start_up_skip(struct trace *trace)
 {
-	/* Burst mode's statistics sum over stretches that cross both ends. */
+	/* Burst mode's statistics sum over stretches that cross both ends. Without labels, communicators tell of MPI. */
 	if (trace->window.from || trace->window.to != UINT64_MAX || labels_type(trace->labels, TYPE_GAP_MPI_TIME))
 		return;
-	if (!trace->has_pcf || labels_value(trace->labels, TYPE_MPI_OTHER, MPI_VALUE_INIT))
+	if (trace->has_pcf ? labels_value(trace->labels, TYPE_MPI_OTHER, MPI_VALUE_INIT) != NULL
+	                   : trace->communicators->len)
 		trace->window.from = find_end_of_init(trace);
 	trace->ends_at_finalize = true;
 }
