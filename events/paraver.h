@@ -27,6 +27,11 @@ enum { PARAVER_MAX_ROWS = 65535 };
 #define PARAVER_CUT_NOTE "cut short:"
 #define PARAVER_LIVE_GONE_NOTE "the last seconds of"
 
+/* Start the notes which say that messages were left out. */
+#define PARAVER_UNMATCHED_NOTE "unmatched messages"
+#define PARAVER_UNCERTAIN_NOTE "sends and receives left out"
+#define PARAVER_DOUBTFUL_NOTE "messages left out"
+
 /* Ends the note which says that a merge left ranks out. */
 #define PARAVER_CHOSEN_NOTE " ranks were chosen"
 

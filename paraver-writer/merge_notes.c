@@ -34,18 +34,19 @@ void merge_notes_write(struct run *run, const struct run_totals *totals, const s
 	           totals->absent, "");
 	if (matches->unmatched_sends || matches->unmatched_receives)
 		bytes_print(&run->worker.allocator, text,
-		            "unmatched messages, left out: %" PRIu64 " sends and %" PRIu64 " receives\n",
+		            PARAVER_UNMATCHED_NOTE ", left out: %" PRIu64 " sends and %" PRIu64 " receives\n",
 		            matches->unmatched_sends, matches->unmatched_receives);
 	note_count(run, text,
-	           "sends and receives left out, since an earlier one with their peer and tag was cancelled, freed or "
-	           "never completed",
+	           PARAVER_UNCERTAIN_NOTE ", since an earlier one with their peer and tag was cancelled, freed or "
+	                                  "never completed",
 	           matches->uncertain);
-	note_count(
-		run, text,
-		"messages left out, since others with their peer and tag were never received, or bypassed the tracer "
-		"through PMPI_ or dlsym",
-		matches->doubtful);
-	note_count(run, text, "unmatched messages of which one end was not recorded, left out", matches->half_hidden);
+	note_count(run, text,
+	           PARAVER_DOUBTFUL_NOTE
+	           ", since others with their peer and tag were never received, or bypassed the tracer "
+	           "through PMPI_ or dlsym",
+	           matches->doubtful);
+	note_count(run, text, PARAVER_UNMATCHED_NOTE " of which one end was not recorded, left out",
+	           matches->half_hidden);
 	note_count(run, text, "messages within another MPI call, left out", matches->within_call);
 	note_count(run, text,
 	           "messages that may have each other's partners, since threads used one peer and tag at the same time",

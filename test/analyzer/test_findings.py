@@ -1,7 +1,10 @@
 """The findings of `efficiency`: on constructed traces, with exact gains, and on programs with a planted fault."""
 
+import random
+
 import sandbox
-from traces import IO, PARALLEL, PARALLEL_FUNCTION, SYNCHRONIZATION, Analysis, Trace, exchange, parallel
+from traces import (BARRIER, DEPEND_OUT, IO, PARALLEL, PARALLEL_FUNCTION, SYNCHRONIZATION, TASK, TASK_CREATION,
+                    TASK_IDENTIFIER, Analysis, Trace, exchange, parallel)
 
 SAMPLE, CALLER, CRITICAL, KERNEL, DEVICE_CALL = 30000000, 70000001, 60000006, 64200000, 64000000
 
@@ -66,9 +69,53 @@ class Ranks(Findings):
                              ("imbalance", 2000, 1, "minor"), words=("--region", "minor"))
 
     def test_causes_that_hide_each_other_are_one_finding(self):
-        [finding] = self.findings(steps(("ice", (9004, 1000, 1000, 1000), "ocean", (1000, 9000, 1000, 1000))))
-        self.assertEqual((finding["kind"], finding["gain_ns"]), ("imbalance", 4003))
-        self.assertIn("Ranks 0-1", finding["text"])
+        for ice, gain in (9004, 4003), (9000, 4000):
+            [finding] = self.findings(steps(("ice", (ice, 1000, 1000, 1000), "ocean", (1000, 9000, 1000, 1000))))
+            self.assertEqual((finding["kind"], finding["gain_ns"]), ("imbalance", gain))
+            for words in "Ranks 0-1", "in 'ice'", "in 'ocean'":
+                self.assertIn(words, finding["text"])
+
+    def test_a_larger_cause_does_not_crowd_those_out(self):
+        findings = self.findings(steps(("air", (1000, 1000, 1000, 9000)),
+                                       ("ice", (9000, 1000, 1000, 1000), "ocean", (1000, 9000, 1000, 1000))))
+        self.assertEqual([finding["gain_ns"] for finding in findings], [6000, 4000])
+        self.assertNotIn("'air'", findings[1]["text"])
+
+    def test_the_gains_add_up_to_the_imbalance_however_the_ranks_tie(self):
+        for seed in range(40):
+            with self.subTest(seed=seed):
+                choose, ranks = random.Random(seed), 4
+                rows = [[item for name in names for item in (name, choose.choices((4000, 12000), (2, 1), k=ranks))]
+                        for names in (("ice", "ocean"), ("air", "land"))]
+                totals = [[sum(times) for times in zip(*row[1::2])] for row in rows]
+                runtime = sum(map(max, totals))
+                imbalance = runtime - sum(map(sum, totals)) // ranks
+                found = sum(finding["gain_ns"] for finding in self.findings(steps(*rows))
+                            if finding["kind"] != "computation")
+                self.assertLessEqual(found, imbalance)
+                self.assertGreaterEqual(found, imbalance - 0.05 * runtime)
+
+    def test_the_average_is_of_the_ranks_that_share_the_work(self):
+        [finding] = self.assert_findings(steps(("air", (0, 0, 2000, 6000), "land", (3000, 200, 0, 0))),
+                                         ("imbalance", 2000, 3, "air"))
+        self.assertIn("2.00 us longer than the average of the 2 ranks", finding["text"])
+
+    def test_equal_work_in_the_wrong_order_is_a_late_receiver(self):
+        trace = Trace(1, 1, 1, 1)
+        receiver = trace.threads[0].run(40000, "own")
+        for sender in trace.threads[1:]:
+            sender.send(receiver, receiver.now + 1, receiver.now, receiver.now + 1, size=10**6).run(40000, "update")
+            receiver.mpi("MPI_Recv", 1)
+        meet(trace.threads)
+        self.assertEqual(self.findings(trace)[0]["kind"], "late_receiver")
+
+    def test_waits_for_messages_that_were_left_out_withhold_the_findings(self):
+        trace = Trace(1, 1)
+        trace.threads[0].run(10**5, "solve").mpi("MPI_Waitall", 10**5)
+        trace.threads[1].run(2 * 10**5, "solve")
+        trace.notes.append("unmatched messages, left out: 1 sends and 1 receives")
+        self.save(trace)
+        self.assertIn("rank 0 waits 100 us", self.json("efficiency", "app.prv")[0]["findings_withheld"])
 
     def test_regions_that_even_each_other_out_are_no_loss(self):
         findings = self.findings(steps(("ice", (9000, 1000), "ocean", (1000, 9000))))
@@ -199,6 +246,51 @@ class Threads(Findings):
         [finding] = self.assert_findings(trace, ("imbalance", 2000, 0, "loop"))
         self.assertEqual(finding["location"], "a.c:30")
         self.assertIn("Thread 1 ", finding["text"])
+
+    def team_steps(self, *stretches):
+        """A region with no loops in it. Each stretch is its barrier's line, a sampled function and each thread's time."""
+        trace = Trace(len(stretches[0][2]))
+        trace.threads[0].event(PARALLEL, 3)
+        for thread in trace.threads:
+            thread.enter("region", 30, PARALLEL_FUNCTION)
+        for line, function, lengths in stretches:
+            for thread, length in zip(trace.threads, lengths):
+                thread.run(length // 2).event(*((SAMPLE, trace.value(SAMPLE, function)) if function else (1, 1)))
+                thread.run(length // 2).event(BARRIER, 1, BARRIER + 100, trace.value(BARRIER + 100, f"{line} (a.c)"))
+                thread.state(max(lengths) - length + 1, SYNCHRONIZATION).event(BARRIER, 0, BARRIER + 100, 0)
+        for thread in trace.threads:
+            thread.leave(PARALLEL_FUNCTION)
+        trace.threads[0].event(PARALLEL, 0)
+        return trace
+
+    def test_loops_that_show_only_their_barriers_are_told_apart(self):
+        for function in None, "kernel":
+            findings = self.findings(self.team_steps(*[(41, function, (9000, 1000)), (45, function, (2000, 6000))] * 2))
+            self.assertEqual([[finding[key] for key in ("kind", "gain_ns", "location")] for finding in findings],
+                             [["imbalance", 8000, "a.c:41"], ["imbalance", 4000, "a.c:45"]])
+
+    def test_work_is_serial_whichever_thread_does_it(self):
+        findings = self.findings(self.team_steps((41, None, (9000, 2)), (41, None, (9000, 2)), (41, None, (2, 9000))))
+        self.assertEqual([finding["kind"] for finding in findings], ["serial"])
+
+    def test_a_chain_of_tasks_that_moves_between_threads(self):
+        trace = Trace(2)
+        trace.threads[0].event(PARALLEL, 3)
+        for thread in trace.threads:
+            thread.enter("region", 30, PARALLEL_FUNCTION).run(1)
+        for number in range(1, 5):
+            trace.threads[0].event(TASK_CREATION, 3, TASK_IDENTIFIER, number, DEPEND_OUT, 8).run(1).event(TASK_CREATION, 0)
+        for thread in trace.threads:
+            thread.run(10 - thread.now).event(BARRIER, 1)
+        for number, thread in enumerate(trace.threads * 2):
+            thread.state(11 + 10001 * number - thread.now, SYNCHRONIZATION).enter("task", 40, TASK)
+            thread.event(TASK_IDENTIFIER, number + 1).run(10000).leave(TASK)
+        for thread in trace.threads:
+            thread.state(40020 - thread.now, SYNCHRONIZATION).event(BARRIER, 0).leave(PARALLEL_FUNCTION)
+        trace.threads[0].event(PARALLEL, 0)
+        [finding] = self.findings(trace)
+        self.assertEqual(finding["kind"], "serialisation")
+        self.assertAlmostEqual(finding["gain_ns"], 20000, delta=20)
 
     def test_an_imbalance_off_the_critical_path_gains_nothing(self):
         trace = Trace(2, 2)

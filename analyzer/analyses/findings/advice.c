@@ -1,6 +1,7 @@
 #include "analyzer/analyses/findings/advice.h"
 
 #include "analyzer/analyses/findings/naming.h"
+#include "analyzer/analyses/findings/surplus.h"
 #include "analyzer/analyses/wording.h"
 
 /* An imbalance stays on the same ranks or threads if their totals explain this share of its gain. */
@@ -86,10 +87,15 @@ static void advise_ranks(struct draft *draft)
 		advise_sole_rank(draft);
 	} else if (is_lasting(draft, ranks)) {
 		say(draft, "imbalance", title,
-		    intern_format("%s %s %s longer than the average rank in %s, and the others wait%s.",
+		    intern_format("%s %s %s longer than the average %s in %s, and the others wait%s.",
 		                  wording_ranks(ranks->heavy), several ? "spend up to" : "spends",
-		                  time_text(ranks->most - ranks->mean), work_name(draft), where_seen(draft)),
-		    "Spreading that work evenly over the ranks");
+		                  time_text(ranks->most - ranks->mean),
+		                  ranks->sharers < ranks->count
+		                          ? intern_format("of the %u ranks that work", ranks->sharers)
+		                          : "rank",
+		                  work_name(draft), where_seen(draft)),
+		    ranks->sharers < ranks->count ? "Spreading that work evenly over those ranks"
+		                                  : "Spreading that work evenly over the ranks");
 	} else if (is_one_at_a_time(draft, ranks)) {
 		draft->advice.rank = NO_RANK;
 		say(draft, "serialisation", "Serialisation",
@@ -108,25 +114,19 @@ static void advise_ranks(struct draft *draft)
 	}
 }
 
-static bool is_in_task(const struct graph *graph, uint32_t place)
-{
-	uint32_t construct = naming_construct(graph, place);
-	while (place != construct && graph->places.items[place].kind != CODE_TASK)
-		place = graph->places.items[place].parent;
-	return construct && place != construct;
-}
-
 static void advise_threads(struct draft *draft)
 {
 	const struct spread *threads = &draft->blame.threads;
 	uint32_t construct = naming_construct(draft->graph, draft->place);
 	const struct graph_code *code = graph_code(draft->graph, draft->graph->places.items[construct].code);
-	bool in_task = is_in_task(draft->graph, draft->place),
+	bool in_task = naming_is_in_task(draft->graph, draft->place),
 	     in_loop = code->kind == CODE_LOOP && code->value == WORKSHARING_LOOP;
 	const char *change =
-		in_task   ? "Evening that out, with smaller tasks or the longest ones first,"
+		in_task ? "Evening that out, with smaller tasks or the longest ones first,"
+		: in_loop && threads->busy < threads->sharers
+			? "Giving every thread some of it, as with collapse or smaller chunks,"
 		: in_loop ? "Evening that out, as with schedule(dynamic) or small chunks,"
-		: code->kind == CODE_PARALLEL
+		: code->kind == CODE_PARALLEL || code->kind == CODE_BEFORE
 			? "Spreading that work evenly over the threads, as with schedule(dynamic) if it is a loop,"
 			: "Spreading that work evenly over the threads";
 	const char *of_rank = draft->blame.ranks.count > 1 ? intern_format(" of rank %u", draft->blame.path_rank) : "";
@@ -137,8 +137,7 @@ static void advise_threads(struct draft *draft)
 		    intern_format("only one task%s at a time works in %s, for %s, and the team waits.", of_rank,
 		                  work_name(draft), time_text(threads->sum)),
 		    "Loosening the tasks' dependences or splitting them, so that all threads have work,");
-	else if (!in_task && !in_loop &&
-	         (threads->working == 1 || (is_one_at_a_time(draft, threads) && !is_lasting(draft, threads))))
+	else if (!in_task && !in_loop && draft->remedy->change.share_alone >= NEARLY_ALL)
 		say(draft, "serial", "Serial code in a parallel region",
 		    intern_format("only one thread%s at a time works in %s, for %s, and its team waits.", of_rank,
 		                  work_name(draft), time_text(threads->sum)),
@@ -185,6 +184,20 @@ static void advise_sending(struct draft *draft)
 		    "smaller pieces,");
 }
 
+static void advise_lock(struct draft *draft, const char *locks, const char *time)
+{
+	const struct graph_code *lock =
+		graph_code(draft->graph, draft->graph->places.items[draft->remedy->group.parts->place].code);
+	bool of_window = lock->kind == CODE_MPI;
+	say(draft, "lock", "Lock contention",
+	    intern_format("%s wait %s in all for %s, while its holder is in %s.", of_window ? "ranks" : "threads", time,
+	                  locks, naming_code(draft->graph, naming_own_place(draft->graph, draft->place))),
+	    of_window ? "Moving that work out of the lock, or a shared lock with MPI_Accumulate,"
+	    : lock->type == TYPE_OMP_ORDERED
+	            ? "Moving that work out of the ordered section"
+	            : "Moving that work out of the lock, or giving each thread data of its own as in a reduction,");
+}
+
 /* For the remedies whose group has the places that wait. */
 static void advise_waits(struct draft *draft)
 {
@@ -210,10 +223,7 @@ static void advise_waits(struct draft *draft)
 		    "Posting the receives first with MPI_Irecv, or sending with MPI_Isend and waiting later,");
 		break;
 	case REMEDY_UNLOCK:
-		say(draft, "lock", "Lock contention",
-		    intern_format("threads wait %s in all for %s, while its holder is in %s.", time, calls,
-		                  naming_code(draft->graph, naming_own_place(draft->graph, draft->place))),
-		    "Moving that work out of the lock, or giving each thread data of its own as in a reduction,");
+		advise_lock(draft, calls, time);
 		break;
 	default:
 		say(draft, "accelerator", "Waiting for the device",
@@ -279,16 +289,16 @@ static const char *describe_gain(const struct draft *draft)
 			 : "");
 }
 
-struct advice advice_write(const struct evidence *evidence, const struct remedy *remedy)
+struct advice advice_write(const struct evidence *evidence, struct remedy *remedy)
 {
 	const struct place_group *group = &remedy->group;
-	struct draft draft = {evidence->graph,
-	                      remedy,
-	                      blame_find(evidence, remedy),
-	                      .advice.location = "",
-	                      .series = evidence->series,
-	                      .place = group->top ? group->top : group->parts->place};
+	struct draft draft = {evidence->graph, remedy, blame_find(evidence, remedy), .advice.location = "",
+	                      .series = evidence->series};
 	const struct spread *ranks = &draft.blame.ranks;
+	const struct spread *balanced = remedy->kind == REMEDY_BALANCE_RANKS ? ranks : &draft.blame.threads;
+	if (remedy->weights && balanced->heavy->len > 1 && is_lasting(&draft, balanced))
+		surplus_name_group(draft.graph, &draft.blame, remedy);
+	draft.place = group->top ? group->top : group->parts->place;
 	const struct cause *worst = draft.blame.worst;
 	const struct path_place *longest = &evidence->path.places[group->parts->place];
 	draft.advice.rank = ranks->most >= NEARLY_ALL * ranks->sum ? ranks->largest : NO_RANK;

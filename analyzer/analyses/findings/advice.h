@@ -13,6 +13,6 @@ struct advice {
 	struct time_window worst; /* the worst instance; empty if it is not known */
 };
 
-struct advice advice_write(const struct evidence *evidence, const struct remedy *remedy);
+struct advice advice_write(const struct evidence *evidence, struct remedy *remedy);
 
 #endif

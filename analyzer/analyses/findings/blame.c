@@ -3,6 +3,9 @@
 /* A rank stands out if it causes this many times the mean of the others. */
 enum { OUTSTANDING = 2 };
 
+/* With less than this share of the most, a thread has only passed through some work. */
+#define BUSY_SHARE 0.01
+
 static uint32_t largest_of(const double *values, size_t count)
 {
 	uint32_t largest = 0;
@@ -11,16 +14,19 @@ static uint32_t largest_of(const double *values, size_t count)
 	return largest;
 }
 
-static struct spread spread_of(const double *times, uint32_t count)
+/* As in a replay, the time is shared by those that have any. If that is only one, or fewer than `team`, by more. */
+static struct spread spread_of(const double *times, uint32_t count, uint32_t team)
 {
 	struct spread spread = {count, .largest = largest_of(times, count),
 	                        .heavy = g_array_new(FALSE, FALSE, sizeof(uint32_t))};
 	for (uint32_t i = 0; i < count; i++) {
 		spread.working += times[i] > 0;
+		spread.busy += times[i] > BUSY_SHARE * times[spread.largest];
 		spread.sum += times[i];
 	}
 	spread.most = times[spread.largest];
-	spread.mean = spread.sum / count;
+	spread.sharers = team ? MAX(spread.working, team) : spread.working > 1 ? spread.working : count;
+	spread.mean = spread.sum / spread.sharers;
 	for (uint32_t i = 0; i < count; i++)
 		if (i == spread.largest || times[i] > (spread.most + spread.mean) / 2)
 			g_array_append_val(spread.heavy, i);
@@ -40,7 +46,7 @@ static struct spread spread_over_ranks(const struct trace *trace, const uint64_t
 		}
 		times[rank] /= MAX(working, 1);
 	}
-	struct spread spread = spread_of(times, trace->task_count);
+	struct spread spread = spread_of(times, trace->task_count, 0);
 	g_free(times);
 	return spread;
 }
@@ -51,9 +57,8 @@ static struct spread spread_over_threads(const struct evidence *evidence, const 
 	double *times = g_new0(double, task->rows);
 	for (uint32_t thread = 0; thread < task->rows; thread++)
 		times[thread] = (double)rows[task->first_row + thread];
-	struct spread spread = spread_of(times, task->rows);
-	spread.count = MAX(spread.working, MAX(evidence->metrics->workers / evidence->metrics->ranks, 1));
-	spread.mean = spread.sum / spread.count;
+	struct spread spread =
+		spread_of(times, task->rows, MAX(evidence->metrics->workers / evidence->metrics->ranks, 1));
 	g_free(times);
 	return spread;
 }

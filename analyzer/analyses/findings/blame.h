@@ -9,6 +9,8 @@
 /* How some time is spread over the ranks, or over one rank's threads. */
 struct spread {
 	uint32_t count, working; /* all of them, and those that have any of the time */
+	uint32_t sharers;        /* those that the mean is of */
+	uint32_t busy;           /* those that have more than a trace of the time */
 	uint32_t largest;        /* the rank or thread that has most */
 	double most, mean, sum;
 	GArray *heavy; /* of uint32_t: those that are nearer to the most than to the mean */

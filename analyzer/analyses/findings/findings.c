@@ -16,6 +16,9 @@ enum { MOST_FINDINGS = 5, MOST_ROUNDS = 3 };
 /* Reordering work is often impossible, so other remedies come first unless they gain less than this share of it. */
 #define REORDERING_DISCOUNT 0.7
 
+/* A send that does not wait only needs a buffer for longer. */
+#define BUFFERING_DISCOUNT 0.9
+
 static struct remedy *remedy_at(const GArray *remedies, guint index)
 {
 	return &g_array_index(remedies, struct remedy, index);
@@ -26,35 +29,52 @@ static double smallest_gain(const struct evidence *evidence)
 	return SMALLEST_GAIN * (double)graph_runtime(evidence->graph);
 }
 
-static void price_alone(const struct evidence *evidence, const GArray *remedies)
+static void price_alone(const struct evidence *evidence, struct remedy *remedies, guint count)
 {
 	double runtime = (double)graph_runtime(evidence->graph);
-	g_autofree struct scenario *scenarios = g_new(struct scenario, remedies->len);
-	for (guint i = 0; i < remedies->len; i++)
-		scenarios[i] = (struct scenario){&remedy_at(remedies, i)->change, .count = 1};
-	graph_replay(evidence->graph, scenarios, remedies->len);
-	for (guint i = 0; i < remedies->len; i++) {
-		struct remedy *remedy = remedy_at(remedies, i);
+	g_autofree struct scenario *scenarios = g_new(struct scenario, count);
+	for (guint i = 0; i < count; i++)
+		scenarios[i] = (struct scenario){&remedies[i].change, .count = 1};
+	graph_replay(evidence->graph, scenarios, count);
+	for (guint i = 0; i < count; i++) {
+		struct remedy *remedy = &remedies[i];
 		/* A host that does not wait still needs its device's results. */
 		double least = remedy->kind == REMEDY_OVERLAP_DEVICE ? evidence->metrics->devices.busiest : 0;
 		remedy->gain = remedy->gain_alone = runtime - MAX((double)scenarios[i].predicted, least);
 	}
 }
 
-/* Of a union and its parts, leaves a gain only to one side. */
-static void choose_unions(const GArray *remedies)
+/* Leaves in a union only the work that gains nothing by itself. Its parts lie between it and `end`. */
+static void keep_hidden_work(const struct evidence *evidence, struct remedy *whole, const struct remedy *end)
+{
+	const struct graph *graph = evidence->graph;
+	for (const struct remedy *part = whole + 1; part < end; part++)
+		if (part->gain >= smallest_gain(evidence))
+			place_groups_remove(&(struct place_pool){graph, .places = whole->group.places}, &part->group);
+	place_groups_weigh(graph, &whole->group, whole->weights);
+	memset(whole->change.times, 0, graph->trace->row_count * sizeof *whole->change.times);
+	whole->gain = 0;
+	if (whole->group.weight > 0)
+		price_alone(evidence, whole, 1);
+}
+
+/* Of a union and its parts, leaves each gain only to one side. */
+static void choose_unions(const struct evidence *evidence, const GArray *remedies)
 {
 	for (guint i = 0; i < remedies->len; i++) {
-		struct remedy *whole = remedy_at(remedies, i), *end = remedy_at(remedies, remedies->len);
+		struct remedy *whole = remedy_at(remedies, i), *end = whole + 1;
 		double parts = 0;
-		if (!whole->is_union)
+		if (!whole->weights)
 			continue;
-		for (const struct remedy *part = whole + 1; part < end && part->kind == whole->kind; part++)
-			parts += MAX(part->gain, 0);
-		whole->gain = parts < OWN_SHARE * whole->gain ? whole->gain : 0;
-		for (struct remedy *part = whole + 1; whole->gain > 0 && part < end && part->kind == whole->kind;
-		     part++)
-			part->gain = 0;
+		for (; end < remedy_at(remedies, remedies->len) && end->kind == whole->kind; end++)
+			parts += MAX(end->gain, 0);
+		if (parts < OWN_SHARE * whole->gain)
+			for (struct remedy *part = whole + 1; part < end; part++)
+				part->gain = 0;
+		else if (whole->gain - parts >= LARGE_LOSS * (double)graph_runtime(evidence->graph))
+			keep_hidden_work(evidence, whole, end);
+		else
+			whole->gain = 0;
 	}
 }
 
@@ -66,8 +86,9 @@ static int by_gain(const void *first, const void *second)
 
 static double merit(const struct remedy *remedy)
 {
-	bool reorders = remedy->kind == REMEDY_SEND_EARLIER || remedy->kind == REMEDY_RECEIVE_EARLIER;
-	return reorders ? REORDERING_DISCOUNT * remedy->gain : remedy->gain;
+	return remedy->gain * (remedy->kind == REMEDY_SEND_EARLIER      ? REORDERING_DISCOUNT
+	                       : remedy->kind == REMEDY_RECEIVE_EARLIER ? BUFFERING_DISCOUNT
+	                                                                : 1);
 }
 
 static int by_merit(const void *a, const void *b)
@@ -159,7 +180,7 @@ static void add_count(struct table *table, bool is_known, uint64_t count)
 		table_text(table, NULL);
 }
 
-static void add_row(struct table *table, const struct evidence *evidence, const struct remedy *remedy)
+static void add_row(struct table *table, const struct evidence *evidence, struct remedy *remedy)
 {
 	struct advice advice = advice_write(evidence, remedy);
 	bool has_instance = advice.worst.to > advice.worst.from;
@@ -215,9 +236,9 @@ struct findings findings_find(const struct graph *graph, const struct metrics *m
 	else if (series && series->work.count && metrics->workers > series->threads && !metrics->lacks_threads)
 		evidence.series = series;
 	g_autoptr(GArray) remedies = remedies_propose(&evidence);
-	price_alone(&evidence, remedies);
+	price_alone(&evidence, (void *)remedies->data, remedies->len);
 	findings.ideal = evidence.ideal;
-	choose_unions(remedies);
+	choose_unions(&evidence, remedies);
 	findings.doubtful = drop_small(&evidence, remedies);
 	drop_repeats(&evidence, remedies);
 	for (guint i = 0; i < remedies->len; i++)

@@ -30,9 +30,17 @@ uint32_t naming_own_place(const struct graph *graph, uint32_t place)
 uint32_t naming_construct(const struct graph *graph, uint32_t place)
 {
 	const struct graph_place *places = graph->places.items;
-	while (place && places[place].kind != CODE_LOOP && places[place].kind != CODE_PARALLEL)
+	while (place && !place_may_be_loop(&places[place]) && places[place].kind != CODE_PARALLEL)
 		place = places[place].parent;
 	return place;
+}
+
+bool naming_is_in_task(const struct graph *graph, uint32_t place)
+{
+	uint32_t construct = naming_construct(graph, place);
+	while (place != construct && graph->places.items[place].kind != CODE_TASK)
+		place = graph->places.items[place].parent;
+	return construct && place != construct;
 }
 
 const char *naming_code(const struct graph *graph, uint32_t place)
@@ -40,6 +48,10 @@ const char *naming_code(const struct graph *graph, uint32_t place)
 	const struct graph_code *code = graph_code(graph, graph->places.items[place].code);
 	const char *name = code->kind == CODE_NONE ? "unnamed code" : naming_label(graph, place);
 	bool has_own_name = code->kind == CODE_FUNCTION || code->kind == CODE_SAMPLED || code->kind == CODE_KERNEL;
+	if (code->kind == CODE_LOOP && code->value != WORKSHARING_LOOP) {
+		g_autofree char *directive = g_ascii_strdown(name, -1);
+		name = intern_format("%s construct", directive);
+	}
 	bool is_noun = code->kind == CODE_LOOP || code->kind == CODE_LOCKED || g_str_has_prefix(name, "OpenMP ") ||
 	               (code->kind == CODE_MPI && !code->type);
 	return wording_place(has_own_name ? intern_format("'%s'", name)
@@ -55,6 +67,9 @@ const char *naming_place(const struct graph *graph, uint32_t place)
 	uint32_t own = naming_own_place(graph, place), construct = naming_construct(graph, own);
 	const char *text = naming_code(graph, own);
 	for (uint32_t inner = own, outer, named = 0; (outer = places[inner].parent); inner = outer) {
+		if (places[outer].kind == CODE_SAMPLED &&
+		    g_str_has_prefix(naming_label(graph, outer), SYMBOL_UNRESOLVED))
+			continue;
 		bool is_enough = named == MOST_CALLERS_NAMED || places[inner].kind == CODE_PARALLEL ||
 		                 naming_label(graph, outer) == intern_format("main") ||
 		                 naming_label(graph, inner) == intern_format("main");

@@ -10,6 +10,9 @@ uint32_t naming_own_place(const struct graph *graph, uint32_t place);
 /* The innermost loop or parallel region that holds the place or is the place; 0 if there is none. */
 uint32_t naming_construct(const struct graph *graph, uint32_t place);
 
+/* Whether an OpenMP task lies between the place and that construct. */
+bool naming_is_in_task(const struct graph *graph, uint32_t place);
+
 /* "solve" */
 const char *naming_label(const struct graph *graph, uint32_t place);
 

@@ -47,19 +47,39 @@ static bool are_namesakes(const struct graph *graph, uint32_t one, uint32_t othe
 	       graph_code(graph, a->code)->value == graph_code(graph, b->code)->value;
 }
 
+/* The weight of each place with all that is inside it. The caller frees it. */
+static double *weigh_subtrees(const struct place_pool *pool)
+{
+	g_assert(pool->graph->places.count);
+	double *inclusive = g_new0(double, pool->graph->places.count);
+	for (uint32_t place = (uint32_t)pool->graph->places.count - 1; place; place--)
+		inclusive[pool->graph->places.items[place].parent] += inclusive[place] += weight_of(pool, place);
+	inclusive[0] += weight_of(pool, 0);
+	return inclusive;
+}
+
+/* The innermost place that holds nearly all the weight. */
+static uint32_t common_top(const struct place_pool *pool)
+{
+	double *inclusive = weigh_subtrees(pool);
+	uint32_t top = (uint32_t)pool->graph->places.count - 1;
+	while (top && inclusive[top] <= NEARLY_ALL * inclusive[0])
+		top--;
+	g_free(inclusive);
+	return top;
+}
+
 struct place_group place_groups_heaviest(const struct place_pool *pool)
 {
 	const struct graph_place *places = pool->graph->places.items;
 	size_t count = pool->graph->places.count;
-	g_assert(count);
-	double *inclusive = g_new0(double, count);
+	double *inclusive = weigh_subtrees(pool);
 	uint32_t *heaviest_child = g_new0(uint32_t, count);
 	for (uint32_t place = (uint32_t)count - 1; place; place--) {
-		uint32_t parent = places[place].parent, *child = &heaviest_child[parent];
-		inclusive[parent] += inclusive[place] += weight_of(pool, place);
+		uint32_t *child = &heaviest_child[places[place].parent];
 		*child = !*child || inclusive[place] >= inclusive[*child] ? place : *child;
 	}
-	double fair = FAIR_SHARE * (inclusive[0] += weight_of(pool, 0));
+	double fair = FAIR_SHARE * inclusive[0];
 
 	uint32_t top = 0;
 	for (uint32_t child; (child = heaviest_child[top]); top = child) {
@@ -78,7 +98,14 @@ struct place_group place_groups_heaviest(const struct place_pool *pool)
 
 struct place_group place_groups_all(const struct place_pool *pool)
 {
-	return make_group(pool, g_memdup2(pool->places, pool->graph->places.count * sizeof *pool->places), 0);
+	return make_group(pool, g_memdup2(pool->places, pool->graph->places.count * sizeof *pool->places),
+	                  common_top(pool));
+}
+
+void place_groups_weigh(const struct graph *graph, struct place_group *group, double *weights)
+{
+	struct place_pool pool = {graph, group->places, weights, NULL};
+	*group = make_group(&pool, group->places, common_top(&pool));
 }
 
 void place_groups_remove(struct place_pool *pool, const struct place_group *group)

@@ -35,6 +35,9 @@ struct place_group place_groups_heaviest(const struct place_pool *pool);
 /* All of the pool. */
 struct place_group place_groups_all(const struct place_pool *pool);
 
+/* Finds the group's weight, top and parts anew, after a change to its members or to their weights. */
+void place_groups_weigh(const struct graph *graph, struct place_group *group, double *weights);
+
 void place_groups_remove(struct place_pool *pool, const struct place_group *group);
 
 #endif

@@ -1,5 +1,7 @@
 #include "analyzer/analyses/findings/remedies.h"
 
+#include "analyzer/analyses/findings/naming.h"
+
 #define BIT(number) (1U << (number))
 #define BETWEEN_RANKS (BIT(WAIT_LATE_SENDER) | BIT(WAIT_LATE_RECEIVER) | BIT(WAIT_COLLECTIVE))
 
@@ -28,7 +30,7 @@ static const struct remedy_rule {
                                   BIT(CODE_MPI), 4},
 	[REMEDY_BALANCE_THREADS] = {CHANGE_BALANCE_THREADS, BY_DELAY, BIT(TIME_WORK),
                                     BIT(WAIT_BARRIER) | BIT(WAIT_TASK),
-                                    BIT(CODE_PARALLEL) | BIT(CODE_LOOP) | BIT(CODE_RUNTIME), 4},
+                                    BIT(CODE_PARALLEL) | BIT(CODE_LOOP) | BIT(CODE_TASK) | BIT(CODE_RUNTIME), 4},
 	[REMEDY_PARALLELISE] = {CHANGE_SCALE, BY_PATH, BIT(TIME_WORK), BIT(WAIT_FORK),
                                 BIT(CODE_PARALLEL) | BIT(CODE_MPI), 3},
 	[REMEDY_SEND_EARLIER] = {CHANGE_OVERLAP, BY_DELAY, BIT(TIME_WORK), BIT(WAIT_LATE_SENDER) | BIT(WAIT_TASK),
@@ -115,8 +117,13 @@ static bool applies(const struct survey *survey, enum remedy_kind kind, uint32_t
 	}
 }
 
-/* `waits` gets the sum of the waits that the rule shortens. */
-static double *weigh(const struct survey *survey, const struct remedy_rule *rule, double *waits)
+/* Bounds on what all the remedies of a rule can gain. */
+struct stakes {
+	double waits;   /* that the rule shortens */
+	double surplus; /* how much longer work is on the critical path than on the average row */
+};
+
+static double *weigh(const struct survey *survey, const struct remedy_rule *rule, struct stakes *stakes)
 {
 	const struct evidence *evidence = survey->evidence;
 	if (rule->ranking == BY_GROWTH && evidence->series)
@@ -130,7 +137,9 @@ static double *weigh(const struct survey *survey, const struct remedy_rule *rule
 		double mean =
 			(double)place->total / (is_threaded ? evidence->metrics->workers : evidence->metrics->ranks);
 		double delay = CLAMP((double)place->time - mean, OFF_PATH_WEIGHT * weights[i], weights[i]);
-		*waits += weights[i];
+		stakes->waits += weights[i];
+		stakes->surplus +=
+			rule->classes & BIT(survey->places[i].class) ? MAX((double)place->time - mean, 0) : 0;
 		weights[i] = rule->ranking == BY_PATH   ? (double)place->time
 		             : rule->ranking == BY_WAIT ? (double)evidence->causes.waits[i][__builtin_ctz(rule->waits)]
 		                                        : delay;
@@ -158,21 +167,23 @@ static double factor_of(const struct evidence *evidence, enum remedy_kind kind, 
 	}
 }
 
-/* Takes the group. False if it weighs too little to gain enough. */
+/* Takes the group. False if it weighs too little to gain enough. `weights` are given for a union. */
 static bool add_remedy(const struct evidence *evidence, GArray *remedies, enum remedy_kind kind,
-                       struct place_group group, bool is_union)
+                       struct place_group group, const double *weights)
 {
 	const struct remedy_rule *rule = &rules[kind];
-	/* A team's mean is not the run's, so only between ranks does the weight bound what a union can gain. */
-	if (is_union && kind == REMEDY_BALANCE_THREADS ? group.weight <= 0 : !may_gain(evidence, group.weight)) {
+	if (weights ? group.weight <= 0 : !may_gain(evidence, group.weight)) {
 		g_free(group.places);
 		return false;
 	}
 	struct change change = {rule->change, .places = group.places,
 	                        .times = g_new0(uint64_t, evidence->graph->trace->row_count)};
+	if (kind == REMEDY_SEND_EARLIER && naming_is_in_task(evidence->graph, group.parts->place))
+		change.kind = CHANGE_LOOSEN;
 	change.wait = rule->waits ? (enum wait_kind)__builtin_ctz(rule->waits) : 0;
 	change.factor = factor_of(evidence, kind, &group);
-	g_array_append_vals(remedies, &(struct remedy){kind, group, change, rule->waits, .is_union = is_union}, 1);
+	double *kept = g_memdup2(weights, evidence->graph->places.count * sizeof *weights);
+	g_array_append_vals(remedies, &(struct remedy){kind, group, change, rule->waits, .weights = kept}, 1);
 	return true;
 }
 
@@ -186,23 +197,24 @@ static void keep_heaviest_code(struct place_pool *pool)
 	g_free(all.places);
 }
 
-/* `waits` is the sum of those that the remedy could shorten. */
-static void add_groups(const struct evidence *evidence, enum remedy_kind kind, struct place_pool *pool, double waits,
-                       GArray *remedies)
+static void add_groups(const struct evidence *evidence, enum remedy_kind kind, struct place_pool *pool,
+                       struct stakes stakes, GArray *remedies)
 {
 	if (kind == REMEDY_SPEED_UP)
 		keep_heaviest_code(pool);
 	if (kind == REMEDY_SPEED_UP || kind == REMEDY_SCALE) {
-		add_remedy(evidence, remedies, kind, place_groups_all(pool), false);
+		add_remedy(evidence, remedies, kind, place_groups_all(pool), NULL);
 		return;
 	}
 
-	/* Uneven pieces of work may hide each other, so that only balancing them all gains anything. */
-	bool balances = kind == REMEDY_BALANCE_RANKS || kind == REMEDY_BALANCE_THREADS;
-	if (balances && may_gain(evidence, waits))
-		add_remedy(evidence, remedies, kind, place_groups_all(pool), true);
+	/* Uneven pieces of work may hide each other, so that only balancing them all gains anything. A team's mean
+	 * is not the run's, so the surplus is a bound only between ranks. */
+	bool balances =
+		kind == REMEDY_BALANCE_THREADS || (kind == REMEDY_BALANCE_RANKS && may_gain(evidence, stakes.surplus));
+	if (balances && may_gain(evidence, stakes.waits))
+		add_remedy(evidence, remedies, kind, place_groups_all(pool), pool->weights);
 	for (unsigned i = 0;
-	     i < rules[kind].most && add_remedy(evidence, remedies, kind, place_groups_heaviest(pool), false); i++)
+	     i < rules[kind].most && add_remedy(evidence, remedies, kind, place_groups_heaviest(pool), NULL); i++)
 		place_groups_remove(pool, &g_array_index(remedies, struct remedy, remedies->len - 1).group);
 }
 
@@ -211,15 +223,16 @@ static void propose(const struct survey *survey, enum remedy_kind kind, GArray *
 	const struct graph *graph = survey->evidence->graph;
 	const struct remedy_rule *rule = &rules[kind];
 	bool *places = g_new0(bool, graph->places.count), *is_unit = g_new0(bool, graph->places.count);
-	double waits = 0;
-	double *weights = weigh(survey, rule, &waits);
+	struct stakes stakes = {0};
+	double *weights = weigh(survey, rule, &stakes);
 	struct place_pool pool = {graph, places, weights, is_unit};
 	for (uint32_t i = 0; i < graph->places.count; i++) {
 		places[i] = applies(survey, kind, i) && (kind != REMEDY_SCALE || weights[i] > 0);
-		bool is_loop = kind == REMEDY_BALANCE_THREADS && graph->places.items[i].kind == CODE_LOOP;
+		bool is_loop = kind == REMEDY_BALANCE_THREADS && place_may_be_loop(&graph->places.items[i]) &&
+		               !(survey->places[i].inner_kinds & BIT(CODE_TASK));
 		is_unit[i] = is_loop || (i && !(survey->places[i].inner_kinds & rule->dividers));
 	}
-	add_groups(survey->evidence, kind, &pool, waits, remedies);
+	add_groups(survey->evidence, kind, &pool, stakes, remedies);
 	g_free(places);
 	g_free(weights);
 	g_free(is_unit);
@@ -230,6 +243,7 @@ static void clear_remedy(void *item)
 	struct remedy *remedy = item;
 	g_free(remedy->group.places);
 	g_free(remedy->change.times);
+	g_free(remedy->weights);
 }
 
 GArray *remedies_propose(const struct evidence *evidence)

@@ -50,7 +50,9 @@ struct remedy {
 	struct place_group group;
 	struct change change; /* its `times` are set */
 	unsigned waits;       /* one bit for each kind of wait that it shortens */
-	bool is_union;        /* of the other remedies of its kind, and of all the work that they leave out */
+
+	/* A union has the other remedies of its kind, and all the work that they leave out. Only it has these, by place. */
+	double *weights;
 
 	double gain_alone, gain; /* the second leaves out what larger remedies gain too */
 };

@@ -2,6 +2,8 @@
 
 enum { PAGE_CELLS = 1024, MOST_EMPTY_CELLS = 1 << 18, CELLS_FOR_EACH_USED = 4 };
 
+#define ALONE_SHARE 0.98
+
 /* The two ways to count steps: by phases, and by stretches of the work between two waits. */
 enum balance_count { BY_PHASE, BY_STRETCH, COUNTS };
 
@@ -36,6 +38,7 @@ struct balance {
 	struct scratch tables[COUNTS];
 	uint32_t width;
 	uint64_t stretches;
+	double work, work_alone;
 
 	bool *task_works, *row_works;
 	uint32_t sharing_tasks, working_tasks, working_rows;
@@ -235,11 +238,22 @@ double balance_factor(struct balance *balance, uint32_t index)
 	uint64_t step = steps_of(balance, index)[count];
 	note_work(balance, index);
 	if (row->factor_step != step + 1) {
-		double mean = mean_of(balance, count, step, index);
-		row->factor = mean > 0 ? mean / MAX(*cell(balance, count, step, own_column(balance, index)), 1) : 1;
+		double mean = mean_of(balance, count, step, index),
+		       own = *cell(balance, count, step, own_column(balance, index));
+		if (balance->of_threads) {
+			balance->work += own;
+			balance->work_alone +=
+				own >= ALONE_SHARE * *cell(balance, count, step, sum_column(balance, index)) ? own : 0;
+		}
+		row->factor = mean > 0 ? mean / MAX(own, 1) : 1;
 		row->factor =
 			balance->is_irregular && !balance->of_threads ? MIN(row->factor, MOST_STRETCH) : row->factor;
 		row->factor_step = step + 1;
 	}
 	return row->factor;
+}
+
+double balance_share_alone(const struct balance *balance)
+{
+	return balance->work > 0 ? balance->work_alone / balance->work : 0;
 }

@@ -26,4 +26,7 @@ void balance_end_measuring(struct balance *balance);
 /* The second walk's work: returns the factor by which its time changes. */
 double balance_factor(struct balance *balance, uint32_t row);
 
+/* After both walks: the share of the work that was done by one thread with nearly all of its step. 0 between ranks. */
+double balance_share_alone(const struct balance *balance);
+
 #endif

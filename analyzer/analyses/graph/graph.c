@@ -10,9 +10,10 @@
 static const char *construct_name(const struct graph_code *code)
 {
 	if (type_role(code->type) == ROLE_LOCK)
-		return code->kind != CODE_LOCKED        ? "OpenMP lock"
-		       : code->type == TYPE_OMP_ORDERED ? "ordered section"
-		                                        : "critical section";
+		return code->type == TYPE_OMP_ORDERED
+		               ? (code->kind == CODE_LOCKED ? "ordered section" : "OpenMP ordered section")
+		       : code->kind == CODE_LOCKED ? "critical section"
+		                                   : "OpenMP lock";
 	switch (code->type) {
 	case 0:
 		return code->kind == CODE_NONE  ? "code outside all regions"
@@ -23,7 +24,7 @@ static const char *construct_name(const struct graph_code *code)
 	case TYPE_OMP_WORKSHARING:
 		return code->value == WORKSHARING_LOOP ? "loop" : NULL;
 	case TYPE_OMP_BARRIER:
-		return "OpenMP barrier";
+		return code->kind == CODE_BEFORE ? "the barrier" : "OpenMP barrier";
 	case TYPE_OMP_TASKWAIT:
 		return "OpenMP taskwait";
 	case TYPE_FLUSH:

@@ -13,8 +13,8 @@
 	((void)ARRAY_RESERVE(allocator, array, (array).count + 1), &(array).items[(array).count++])
 
 enum code_kind {
-	CODE_NONE,     /* code 0: outside every other */
-	CODE_BEFORE,   /* the same, but named by the MPI call or parallel region that follows it */
+	CODE_NONE,   /* code 0: outside every other */
+	CODE_BEFORE, /* the same, named by the MPI call or parallel region that follows it; in a team, by the barrier */
 	CODE_PARALLEL, /* the body of a parallel region */
 	CODE_LOOP,     /* any worksharing construct */
 	CODE_TASK,
@@ -79,6 +79,12 @@ static inline uint64_t graph_runtime(const struct graph *graph)
 static inline bool code_is_own_work(enum code_kind kind)
 {
 	return kind <= CODE_IO;
+}
+
+/* GCC's loops with a static schedule show only as the code before their barrier, unless they were rewritten. */
+static inline bool place_may_be_loop(const struct graph_place *place)
+{
+	return place->kind == CODE_LOOP || (place->kind == CODE_BEFORE && place->in_team);
 }
 
 /* Such as "solve", "loop", "MPI_Wait" or "the code before MPI_Allreduce". The caller frees it. */

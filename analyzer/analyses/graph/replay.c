@@ -38,7 +38,7 @@ struct replayed_place {
 };
 
 struct replayed_change {
-	const struct change *change;
+	struct change *change;
 	int lane;
 	struct balance *balance;
 };
@@ -79,14 +79,15 @@ static bool *select_codes(const struct graph *graph, const struct change *change
 	return codes;
 }
 
-static void add_change(struct replay_walk *replay, const struct change *change, int lane)
+static void add_change(struct replay_walk *replay, struct change *change, int lane)
 {
 	const struct graph *graph = replay->graph;
 	uint32_t bit = 1U << replay->change_count;
 	struct replayed_change *added = &replay->changes[replay->change_count++];
 	*added = (struct replayed_change){change, lane, NULL};
-	if (change->kind == CHANGE_BALANCE_RANKS || change->kind == CHANGE_BALANCE_THREADS) {
-		added->balance = balance_new(graph, change->kind == CHANGE_BALANCE_THREADS);
+	if (change->kind == CHANGE_BALANCE_RANKS || change->kind == CHANGE_BALANCE_THREADS ||
+	    change->kind == CHANGE_LOOSEN) {
+		added->balance = balance_new(graph, change->kind != CHANGE_BALANCE_RANKS);
 		replay->balances |= bit;
 	} else if (change->kind == CHANGE_NO_WAIT) {
 		replay->dropped_kinds |= 1U << change->wait;
@@ -163,7 +164,7 @@ HOT void change_work(struct replay_walk *replay, uint32_t row, uint32_t changes,
 		const struct replayed_change *changed = &replay->changes[i];
 		if (changed->change->times)
 			changed->change->times[row] += time;
-		if (changed->change->kind == CHANGE_OVERLAP)
+		if (changed->change->kind == CHANGE_OVERLAP || changed->change->kind == CHANGE_LOOSEN)
 			replay->rows[row].early.of[changed->lane] += times->of[changed->lane];
 	}
 }
@@ -183,6 +184,15 @@ HOT void take_work(struct replay_walk *replay, uint32_t index, uint64_t op)
 	if (replay->ideal_lanes && place->is_mpi)
 		EACH_LANE (i)
 			row->in_mpi.of[i] += times.of[i];
+}
+
+HOT void take_arrival(const struct replayed_row *row, struct lanes *point, uint64_t flags)
+{
+	struct lanes times = row->clock;
+	if (G_UNLIKELY(flags & OP_DEPEND))
+		EACH_LANE (i)
+			times.of[i] = row->early.of[i] > 0 ? 0 : times.of[i];
+	raise_to(point, &times);
 }
 
 HOT void take_edge(struct replay_walk *replay, uint64_t op)
@@ -294,7 +304,7 @@ WIDEST_VECTORS static void walk(struct replay_walk *replay)
 				point[op_subject(op)] = (struct lanes){{0}};
 				break;
 			case OP_ARRIVE:
-				raise_to(&point[op_subject(op)], &row->clock);
+				take_arrival(row, &point[op_subject(op)], flags);
 				break;
 			case OP_EDGE:
 				if ((flags = op_edge_flags(op)) & OP_REAL)
@@ -348,8 +358,10 @@ static bool replay_batch(const struct graph *graph, const struct replay_batch *b
 	if (replay->balances)
 		measure_steps(replay);
 	walk(replay);
-	EACH_BIT (i, replay->balances)
+	EACH_BIT (i, replay->balances) {
+		replay->changes[i].change->share_alone = balance_share_alone(replay->changes[i].balance);
 		balance_free(replay->changes[i].balance);
+	}
 
 	bool is_whole = true;
 	for (uint32_t i = 0; i < batch->count; i++) {

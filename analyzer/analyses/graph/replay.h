@@ -15,6 +15,7 @@ enum change_kind {
 	CHANGE_BALANCE_RANKS,
 	CHANGE_BALANCE_THREADS,
 	CHANGE_OVERLAP, /* messages and tasks no longer wait for the work, which is still done */
+	CHANGE_LOOSEN,  /* the same, and the team's threads share the work evenly */
 	CHANGE_NO_WAIT, /* drops the dependencies of the kind `wait` that are seen in the code */
 };
 
@@ -27,6 +28,9 @@ struct change {
 	enum wait_kind wait;
 	const bool *places; /* NULL, or exactly the places that change, whatever `code`, `name` and `self` say */
 	uint64_t *times;    /* NULL, or zeros that get each row's measured time in the work */
+
+	/* A result of balancing threads: the share of the work that one thread did nearly alone between two barriers. */
+	double share_alone;
 };
 
 /* What a message takes from its send to its arrival. Where ranks are on several nodes, only between nodes. */

@@ -95,7 +95,9 @@ static void enter_call(struct builder *builder, struct built_row *row, struct gr
 static void enter_barrier(struct extraction *all, struct built_row *row, struct graph_code code)
 {
 	const struct graph_code *around = places_code(&all->builder.places, row->place);
-	if (!code.line && (around->kind == CODE_LOOP || around->kind == CODE_PARALLEL)) {
+	if (code.line && around->kind == CODE_PARALLEL) {
+		builder_name_team_work(&all->builder, row, code);
+	} else if (!code.line && (around->kind == CODE_LOOP || around->kind == CODE_PARALLEL)) {
 		code.line = around->line;
 		code.line_type = around->line_type;
 	}

@@ -112,6 +112,22 @@ uint32_t builder_place_before(struct builder *builder, uint32_t next_place)
 	return builder->graph->places.items[next_place].before = place;
 }
 
+void builder_name_team_work(struct builder *builder, struct built_row *row, struct graph_code barrier)
+{
+	struct place_time *work = row->work;
+	while (work < row->work + row->work_count && work->place != row->place)
+		work++;
+	if (work == row->work + row->work_count)
+		return;
+	barrier.kind = CODE_BEFORE;
+	work->place = places_child(&builder->places, row->place, barrier);
+	ARRAY_EACH (sample, row->samples.list)
+		if (sample->around == row->place)
+			*sample = (struct place_sample){
+				work->place, places_copy_sampled(&builder->places, work->place, sample->place),
+				sample->weight, false};
+}
+
 static enum code_kind kind_of_state(uint32_t state)
 {
 	switch (state) {

@@ -144,6 +144,9 @@ static inline void builder_name_work(struct builder *builder, struct built_row *
 	builder_add_work(builder, row, work);
 }
 
+/* Names the work that the row has done in a parallel region, and in nothing within it, by the barrier that follows. */
+void builder_name_team_work(struct builder *builder, struct built_row *row, struct graph_code barrier);
+
 /* Writes the row's work. If the row waits, `written` is then the start of the wait. */
 static inline void builder_flush(struct builder *builder, struct built_row *row)
 {

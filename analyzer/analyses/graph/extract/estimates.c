@@ -64,16 +64,6 @@ static uint32_t add_stack(struct builder *builder, const struct built_row *row, 
 	return place;
 }
 
-/* The sampled functions that lead to `path`, within `place`. */
-static uint32_t copy_stack(struct builder *builder, uint32_t place, uint32_t path)
-{
-	struct graph_place last = builder->graph->places.items[path];
-	if (last.kind != CODE_SAMPLED)
-		return place;
-	place = copy_stack(builder, place, last.parent);
-	return places_child(&builder->places, place, *graph_code(builder->graph, last.code));
-}
-
 /* Returns the place of the team's callers. Lowers `outer` to the links that are inside the OpenMP library's. */
 static uint32_t add_callers(struct estimates *estimates, const struct built_row *row, size_t *outer)
 {
@@ -90,7 +80,7 @@ static uint32_t add_callers(struct estimates *estimates, const struct built_row 
 	struct place_child *callers = beyond ? map_get(&estimates->callers, row->task, region) : NULL;
 	if (callers && !builder->trace->rows[row->index].thread)
 		callers->place = add_stack(builder, row, region, beyond, count);
-	return callers && !row->waits ? copy_stack(builder, row->place, callers->place) : row->place;
+	return callers && !row->waits ? places_copy_sampled(&builder->places, row->place, callers->place) : row->place;
 }
 
 void estimates_take_sample(struct estimates *estimates, struct built_row *row)

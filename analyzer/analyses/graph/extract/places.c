@@ -42,3 +42,12 @@ uint32_t places_add(struct place_index *index, uint32_t parent, const struct gra
 	struct place_child *child = map_add(&index->children, key.major, key.minor);
 	return child ? child->place = new_place(graph, parent, code, key) : parent;
 }
+
+uint32_t places_copy_sampled(struct place_index *index, uint32_t place, uint32_t path)
+{
+	struct graph_place last = index->graph->places.items[path];
+	if (last.kind != CODE_SAMPLED)
+		return place;
+	place = places_copy_sampled(index, place, last.parent);
+	return places_child(index, place, *graph_code(index->graph, last.code));
+}

@@ -21,6 +21,9 @@ struct place_index places_new(struct graph *graph, const struct allocator *pool)
 
 uint32_t places_add(struct place_index *index, uint32_t parent, const struct graph_code *code, struct map_key key);
 
+/* The place within `place` of the sampled functions that lead to `path`. */
+uint32_t places_copy_sampled(struct place_index *index, uint32_t place, uint32_t path);
+
 /* The place of a code within `parent`. Give the code's kind, type, value, line and line type. A recursive call has the
  * place of the outer one. */
 static inline uint32_t places_child(struct place_index *index, uint32_t parent, struct graph_code code)

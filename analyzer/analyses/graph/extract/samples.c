@@ -54,7 +54,8 @@ void samples_add(struct samples *samples, uint32_t row, struct pending_samples *
 
 void samples_pool(struct samples *samples, uint32_t row, struct pending_samples *pending, struct place_time work)
 {
-	uint32_t around = samples->graph->places.items[work.place].kind == CODE_BEFORE ? 0 : work.place;
+	const struct graph_place *place = &samples->graph->places.items[work.place];
+	uint32_t around = place->kind == CODE_BEFORE && !place->in_team ? 0 : work.place;
 	size_t kept = 0;
 	ARRAY_EACH (sample, pending->list) {
 		if (sample->around == around)
@@ -72,6 +73,15 @@ static int by_pool_and_weight(const void *first, const void *second, G_GNUC_UNUS
 	                                    : (a->weight < b->weight) - (a->weight > b->weight);
 }
 
+/* A team's throttled functions are pooled for the whole parallel region, whichever barrier follows them. */
+static struct sample_pool *throttled_pool(const struct samples *samples, uint32_t row, uint32_t index)
+{
+	const struct graph_place *place = &samples->graph->places.items[index];
+	return map_find(&samples->pools,
+	                pool_key(row, place->kind == CODE_BEFORE && place->in_team ? place->parent : index, ANY_LENGTH),
+	                0);
+}
+
 static void measure_pools(struct samples *samples)
 {
 	struct op_page page[1];
@@ -80,9 +90,7 @@ static void measure_pools(struct samples *samples)
 		for (const uint64_t *op = page->begin; op < page->end; op++) {
 			row ^= op_kind(*op) == OP_ROW ? op_subject(*op) : 0;
 			struct sample_pool *pool =
-				op_kind(*op) == OP_WORK
-					? map_find(&samples->pools, pool_key(row, op_subject(*op), ANY_LENGTH), 0)
-					: NULL;
+				op_kind(*op) == OP_WORK ? throttled_pool(samples, row, op_subject(*op)) : NULL;
 			if (pool)
 				pool->time += (double)op_amount(*op);
 		}
@@ -120,7 +128,7 @@ size_t samples_divide(struct samples *samples, uint32_t row, struct place_time w
                       struct place_time parts[SAMPLES_MOST_PARTS])
 {
 	struct sample_pool *pool = map_find(&samples->pools, pool_key(row, work.place, work.time), 0);
-	if (!pool && !(pool = map_find(&samples->pools, pool_key(row, work.place, ANY_LENGTH), 0))) {
+	if (!pool && !(pool = throttled_pool(samples, row, work.place))) {
 		*parts = work;
 		return 1;
 	}

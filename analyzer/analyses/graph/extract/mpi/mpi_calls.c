@@ -21,6 +21,9 @@ void mpi_calls_start(struct mpi_calls *mpi, struct builder *builder)
 	                          {builder, .rows = model_alloc(model, rows * sizeof *mpi->progress.rows)},
 	                          .rows = model_alloc(model, rows * sizeof *mpi->rows),
 	                          MAP_WITH(&model->pool, struct open_request, MAX_REQUESTS)};
+	mpi->lacks_messages = trace_has_note(builder->trace, PARAVER_UNMATCHED_NOTE) ||
+	                      trace_has_note(builder->trace, PARAVER_UNCERTAIN_NOTE) ||
+	                      trace_has_note(builder->trace, PARAVER_DOUBTFUL_NOTE);
 	messages_start(&mpi->messages, builder, &mpi->progress);
 	groups_start(&mpi->groups, builder, &mpi->messages);
 	epochs_start(&mpi->epochs, &mpi->messages);
@@ -222,6 +225,9 @@ void mpi_calls_leave(struct mpi_calls *mpi, struct built_row *row)
 	if (mpi->progress.partners.count)
 		progress_depend(&mpi->progress, row);
 
+	if (G_UNLIKELY(mpi->lacks_messages) && !mpi->builder->has_edges &&
+	    (traits & (CALL_ENDS_POLLING | CALL_RECEIVES)) == CALL_ENDS_POLLING)
+		own->unexplained += row->now - call->entered + row->slack.time;
 	builder_end_wait(mpi->builder, row, own->place);
 	messages_leave(&mpi->messages, row);
 	progress_leave(&mpi->progress, row, row->now);

@@ -10,7 +10,8 @@ struct calling_row {
 	struct group_member member; /* of the open call */
 	uint32_t place, type;
 	int64_t value;
-	uint64_t unexplained; /* the time in receives that have no message, and in epochs that have no peers */
+	uint64_t
+		unexplained; /* the time in receives and completions that have no message, and in epochs that have no peers */
 	int64_t started_count, waited_count; /* of non-blocking collectives, in a trace without links */
 };
 
@@ -23,6 +24,7 @@ struct mpi_calls {
 	struct unlinked unlinked;
 	struct calling_row *rows;
 	struct map requests;
+	bool lacks_messages; /* by the trace's notes. A completion that depends on nothing may then lack its partner */
 };
 
 void mpi_calls_start(struct mpi_calls *mpi, struct builder *builder);

@@ -190,7 +190,7 @@ void tasks_end(struct tasks *tasks, struct built_row *row, uint32_t outer)
 	builder_arrive(builder, row, task->outer_group, 0);
 	ARRAY_EACH (tied, task->ties) {
 		if (tied->is_at_end)
-			builder_arrive(builder, row, tied->point, 0);
+			builder_arrive(builder, row, tied->point, OP_DEPEND);
 		builder_release(builder, tied->point);
 	}
 	forget_items(tasks, task);
