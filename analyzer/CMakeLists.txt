@@ -1,6 +1,6 @@
 find_package(ZLIB REQUIRED)
 
-tracecc_library(analyzer EXCEPT "/(main|server|view_server).c"
+tracecc_library(analyzer EXCEPT "/(main|server|view_server|export_otf2).c|write/otf2/"
   USES profile settings writer tools_common PkgConfig::GLIB ZLIB::ZLIB m)
 
 pkg_check_modules(JANSSON IMPORTED_TARGET jansson)
@@ -22,6 +22,16 @@ add_feature_info(libmicrohttpd MICROHTTPD_FOUND "traceprv view")
 if(MICROHTTPD_FOUND)
   tracecc_program(view-server libexec/tracecc commands/view_server.c viewer/server.c
     USES analyzer PkgConfig::MICROHTTPD)
+endif()
+
+tracecc_find(Otf2 otf2/otf2.h open-trace-format2 otf2)
+if(TARGET Otf2)
+  file(STRINGS ${OTF2_INCLUDE_DIR}/otf2/OTF2_GeneralDefinitions.h OTF2_FOUND REGEX "define OTF2_VERSION_MAJOR +[3-9]")
+endif()
+add_feature_info(libotf2 OTF2_FOUND "traceprv export --format otf2")
+if(OTF2_FOUND)
+  file(GLOB otf2_sources CONFIGURE_DEPENDS write/otf2/*.c)
+  tracecc_program(export-otf2 libexec/tracecc commands/export/export_otf2.c ${otf2_sources} USES analyzer Otf2)
 endif()
 
 add_subdirectory(cfgs)

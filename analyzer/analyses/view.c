@@ -82,7 +82,7 @@ static bool shows(const struct view_options *options, uint32_t type, bool on_dev
 	case VIEW_STACK:
 		return role_is_frame(traits.role) && (on_device || !role_is_device_work(traits.role));
 	case VIEW_COUNTER:
-		return type == options->type || type == TYPE_COUNTER_SET || role_is_counter(traits.role);
+		return (type && type == options->type) || type == TYPE_COUNTER_SET || role_is_counter(traits.role);
 	default:
 		return options->kind == VIEW_TYPE && type == options->type;
 	}
@@ -167,7 +167,8 @@ static void take_reading(void *context, const struct model_row *row, const struc
 	if (event->time > last->end || !last->depth)
 		*last = (struct view_interval){last->end, event->time, .depth = MIN(last->depth + 1, 2)};
 	last->is_first |= event->type == TYPE_COUNTER_SET;
-	if (event->type == view->options.type && last->depth == 2 && (event->value || !last->is_first))
+	bool is_wanted = view->options.type ? event->type == view->options.type : event->type != TYPE_COUNTER_SET;
+	if (is_wanted && last->depth == 2 && (event->value || !last->is_first))
 		view->options.visit(view->options.context, &(struct view_interval){last->begin, last->end, event->value,
 		                                                                   row->index, event->type, true, 0});
 }

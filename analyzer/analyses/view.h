@@ -29,7 +29,7 @@ struct view_interval {
 
 struct view_options {
 	enum view_kind kind;
-	uint32_t type; /* for VIEW_TYPE and VIEW_COUNTER */
+	uint32_t type; /* for VIEW_TYPE; and for VIEW_COUNTER, where 0 gives the intervals of all counters */
 	void (*visit)(void *context, const struct view_interval *interval);
 	void *context;
 	uint32_t row; /* for VIEW_STACK */

@@ -1,8 +1,11 @@
 #include "analyzer/commands/command.h"
+
+#include <errno.h>
+#include <unistd.h>
+
 #include "analyzer/analyses/loops/loops.h"
 #include "analyzer/read/labels.h"
 #include "analyzer/read/trace_file.h"
-
 #include "base/ranges.h"
 #include "base/units.h"
 #include "tools-common/intern.h"
@@ -134,6 +137,15 @@ struct trace *command_open(const struct command_arguments *arguments, const char
 	else
 		trace->window = loops_window(&loops, loops.items, wanted.first, wanted.last);
 	return loops.count && wanted.last <= loops.items->iterations ? g_steal_pointer(&trace) : NULL;
+}
+
+int command_become(const char *name, char **argv, const char *advice)
+{
+	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+	g_autofree char *program = g_canonicalize_filename(intern_format("../../libexec/tracecc/%s", name), self);
+	execv(program, argv);
+	tool_say("%s: %s. %s", program, g_strerror(errno), advice);
+	return EXIT_FAILURE;
 }
 
 struct output_file command_output(const struct command_arguments *arguments, const char *suffix)

@@ -68,6 +68,10 @@ struct trace *command_open(const struct command_arguments *arguments, const char
 /* Opens the file that -o names, or else the one with the trace's name and this suffix; standard output if that is NULL. */
 struct output_file command_output(const struct command_arguments *arguments, const char *suffix);
 
+/* Runs a program of libexec/tracecc in place of this one. Such a program has a library that traceprv does not depend on, so
+ * that traceprv runs on compute nodes that lack it. Returns the exit status only if it cannot, after giving the advice. */
+int command_become(const char *name, char **argv, const char *advice);
+
 /* An option's value as a time; `absent` if `text` is NULL. Exits if it is not a time. */
 uint64_t command_time(const char *option, const char *text, uint64_t absent);
 

@@ -18,7 +18,7 @@ static const struct subcommand commands[] = {
 	{"profile", profile_main, "TRACE", "Show where the time went, by function, call path, MPI call and kernel"},
 	{"cut", cut_main, "TRACE", "Write a window of a trace as a new trace"},
 	{"filter", filter_main, "TRACE", "Write a trace with fewer tasks, event types or states"},
-	{"export", export_main, "TRACE", "Write JSON for Perfetto and Chrome's tracing page"},
+	{"export", export_main, "TRACE", "Write JSON for Perfetto, or OTF2 for Vampir and Scalasca"},
 	{"check", check_main, "TRACE...", "Name every rule of the Paraver format that a trace breaks"},
 	{"settings", settings_main, "", "List the TRACECC_ settings and their present values"},
 };

@@ -1,9 +1,6 @@
 /* traceprv view: the report's page, exact at every zoom. */
 #include "analyzer/commands/view.h"
 
-#include <errno.h>
-#include <unistd.h>
-
 struct viewer_options viewer_options_parse(const struct subcommand *command, char **argv)
 {
 	struct viewer_options options = {0};
@@ -21,14 +18,8 @@ struct viewer_options viewer_options_parse(const struct subcommand *command, cha
 	return options;
 }
 
-/* traceprv itself does not depend on libmicrohttpd, so that it runs on compute nodes that lack it. */
 int view_main(const struct subcommand *command, char **argv)
 {
 	g_strfreev(viewer_options_parse(command, argv).sources.folders);
-	g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-	g_autofree char *program = g_canonicalize_filename("../../libexec/tracecc/view-server", self);
-	execv(program, argv);
-	tool_say("%s: %s. If Tracecc was built without libmicrohttpd, use traceprv report.", program,
-	         g_strerror(errno));
-	return EXIT_FAILURE;
+	return command_become("view-server", argv, "If Tracecc was built without libmicrohttpd, use traceprv report.");
 }

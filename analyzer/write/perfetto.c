@@ -9,8 +9,22 @@
 #include "base/decimal.h"
 #include "base/json.h"
 
-/* A state track's number is its thread's plus STATE_TRACKS. At most MAX_NAMES names are cached. */
-enum { STATE_TRACKS = 1000000, MAX_NAMES = 1 << 16, LONGEST_EVENT = 512 };
+/* At most MAX_NAMES names are cached. Counter tracks beyond MAX_COUNTERS keep their value where nothing was counted. */
+enum { MAX_NAMES = 1 << 16, MAX_COUNTERS = 1 << 22, LONGEST_EVENT = 512 };
+
+enum track_kind { TRACK_OF_FRAMES, TRACK_OF_STATES, TRACK_KINDS };
+
+/* What each event of a track has before its time. */
+struct perfetto_track {
+	char json[47];
+	uint8_t length;
+};
+
+/* The key is the row and the type. */
+struct perfetto_counter {
+	struct map_key key;
+	uint64_t drawn_until;
+};
 
 /* The start of an event's object, by type and value. */
 struct perfetto_name {
@@ -25,9 +39,30 @@ struct perfetto_writer {
 	FILE *file;
 	unsigned id;
 	struct bytes text;
-	struct map names;
+	struct perfetto_track (*tracks)[TRACK_KINDS]; /* for each row */
+	struct map names, counters;
 	uint64_t flows;
 };
+
+/* Perfetto reads IDs as Linux's: a thread's must be unique among all threads and processes. Processes count from 1. */
+static uint32_t track_id(const struct trace *trace, uint32_t row, enum track_kind kind)
+{
+	return trace->task_count + 1 + TRACK_KINDS * row + kind;
+}
+
+static void make_tracks(struct perfetto_writer *writer)
+{
+	const struct trace *trace = writer->model->trace;
+	writer->tracks = model_alloc(writer->model, trace->row_count * sizeof *writer->tracks);
+	for (uint32_t row = 0; row < trace->row_count; row++) {
+		for (enum track_kind kind = 0; kind < TRACK_KINDS; kind++) {
+			struct perfetto_track *track = &writer->tracks[row][kind];
+			track->length = (uint8_t)snprintf(track->json, sizeof track->json,
+			                                  ",\"pid\":%u,\"tid\":%u,\"ts\":", trace->rows[row].task + 1,
+			                                  track_id(trace, row, kind));
+		}
+	}
+}
 
 static void make_name(const struct trace *trace, uint32_t type, int64_t value, struct perfetto_name *name)
 {
@@ -73,13 +108,12 @@ static char *put_microseconds(char *text, uint64_t time)
 	return end;
 }
 
-static char *put_place(const struct perfetto_writer *writer, char *text, uint32_t index, uint32_t first_track,
+static char *put_place(const struct perfetto_writer *writer, char *text, uint32_t row, enum track_kind kind,
                        uint64_t time)
 {
-	const struct trace_row *row = &writer->model->trace->rows[index];
-	text = decimal_unsigned(stpcpy(text, ",\"pid\":"), row->task + 1);
-	text = decimal_unsigned(stpcpy(text, ",\"tid\":"), first_track + row->thread + 1);
-	return put_microseconds(stpcpy(text, ",\"ts\":"), time);
+	const struct perfetto_track *track = &writer->tracks[row][kind];
+	memcpy(text, track, sizeof *track);
+	return put_microseconds(text + track->length, time);
 }
 
 static void write_slice(void *writer, const struct view_interval *slice)
@@ -87,16 +121,14 @@ static void write_slice(void *writer, const struct view_interval *slice)
 	if (!slice->type && (slice->value == STATE_IDLE || slice->value == STATE_NOT_CREATED))
 		return;
 	char *text = stpcpy(begin_event(writer, slice->type, slice->value), ",\"ph\":\"X\"");
-	text = put_place(writer, text, slice->row, slice->type ? 0 : STATE_TRACKS, slice->begin);
+	text = put_place(writer, text, slice->row, slice->type ? TRACK_OF_FRAMES : TRACK_OF_STATES, slice->begin);
 	end_event(writer, put_microseconds(stpcpy(text, ",\"dur\":"), slice->end - slice->begin));
 }
 
 static enum model_interest follow(G_GNUC_UNUSED void *writer, uint32_t type, bool on_device)
 {
 	enum type_role role = type_role(type);
-	if (role_is_frame(role) && (on_device || !role_is_device_work(role)))
-		return FOLLOW_FRAMES;
-	return role_is_counter(role) ? FOLLOW_EVENTS : FOLLOW_NOTHING;
+	return role_is_frame(role) && (on_device || !role_is_device_work(role)) ? FOLLOW_FRAMES : FOLLOW_NOTHING;
 }
 
 /* A frame's data is the start of its slice. */
@@ -116,25 +148,37 @@ static void leave(void *context, const struct model_row *row, const struct model
 	}
 }
 
-static void finish(void *context)
+static void write_counter(struct perfetto_writer *writer, uint32_t row, uint32_t type, uint64_t time, int64_t value)
 {
-	const struct model *model = ((struct perfetto_writer *)context)->model;
-	for (const struct model_row *row = model->rows; row < model->rows + model->trace->row_count; row++)
-		if (row->frames.open.count)
-			leave(context, row, row->frames.open.items,
-			      MAX(trace_span(model->trace).to, row->seen_until - 1));
+	char *text =
+		put_place(writer, stpcpy(begin_event(writer, type, 0), ",\"ph\":\"C\""), row, TRACK_OF_FRAMES, time);
+	text = decimal_unsigned(stpcpy(text, ",\"args\":{\"thread "), writer->model->trace->rows[row].thread + 1);
+	end_event(writer, stpcpy(decimal_signed(stpcpy(text, "\":"), value), "}"));
 }
 
-static void write_counter(void *context, const struct model_row *row, const struct trace_record *reading)
+/* A reading counts the time before it, but Perfetto draws a value from its time on. Time that was not counted has 0. */
+static void write_reading(void *context, const struct view_interval *reading)
 {
 	struct perfetto_writer *writer = context;
-	if (!type_is_counter(reading->type))
-		return;
-	char *text = stpcpy(begin_event(writer, reading->type, 0), ",\"ph\":\"C\"");
-	text = put_place(writer, text, row->index, 0, reading->time);
-	text = decimal_unsigned(stpcpy(text, ",\"args\":{\"thread "),
-	                        writer->model->trace->rows[row->index].thread + 1);
-	end_event(writer, stpcpy(decimal_signed(stpcpy(text, "\":"), reading->value), "}"));
+	struct perfetto_counter *counter = map_get(&writer->counters, reading->row, reading->type);
+	if (counter && counter->drawn_until && counter->drawn_until < reading->begin)
+		write_counter(writer, reading->row, reading->type, counter->drawn_until, 0);
+	write_counter(writer, reading->row, reading->type, reading->begin, reading->value);
+	if (counter)
+		counter->drawn_until = reading->end;
+}
+
+static void finish(void *context)
+{
+	struct perfetto_writer *writer = context;
+	const struct model *model = writer->model;
+	for (const struct model_row *row = model->rows; row < model->rows + model->trace->row_count; row++)
+		if (row->frames.open.count)
+			leave(writer, row, row->frames.open.items,
+			      MAX(trace_span(model->trace).to, row->seen_until - 1));
+	MAP_EACH (const struct perfetto_counter, counter, &writer->counters)
+		write_counter(writer, (uint32_t)counter->key.major, (uint32_t)counter->key.minor, counter->drawn_until,
+		              0);
 }
 
 /* A flow's end is bound to the slice around it, so the end is put just inside the call that receives. */
@@ -149,11 +193,11 @@ static void write_flow(void *context, const struct trace_record *record)
 	uint64_t arrival = message->physical_receive -
 	                   (message->physical_receive > record->time && !trace->rows[message->receiver].device);
 	char *text = stpcpy(reserve(&writer->text, LONGEST_EVENT), FLOW_START "\"s\",\"id\":");
-	text = put_place(writer, decimal_unsigned(text, ++writer->flows), record->row, 0, record->time);
+	text = put_place(writer, decimal_unsigned(text, ++writer->flows), record->row, TRACK_OF_FRAMES, record->time);
 	text = decimal_signed(stpcpy(text, ",\"args\":{\"bytes\":"), message->size);
 	text = decimal_signed(stpcpy(text, ",\"tag\":"), message->tag);
 	text = decimal_unsigned(stpcpy(text, "}}" FLOW_START "\"f\",\"bp\":\"e\",\"id\":"), writer->flows);
-	end_event(writer, put_place(writer, text, message->receiver, 0, arrival));
+	end_event(writer, put_place(writer, text, message->receiver, TRACK_OF_FRAMES, arrival));
 }
 
 static void flush(struct perfetto_writer *writer)
@@ -178,7 +222,8 @@ static void write_metadata(struct json *json, const char *event, uint32_t task, 
 	json_text(json, "name", event);
 	json_text(json, "ph", "M");
 	json_count(json, "pid", task + 1);
-	json_count(json, "tid", track);
+	if (track)
+		json_count(json, "tid", track);
 	json_begin(json, "args", '{');
 	if (name)
 		json_text(json, "name", name);
@@ -202,11 +247,12 @@ static void write_start(const struct trace *trace, struct json *json)
 		write_metadata(json, "process_name", task, 0, name, 0);
 	}
 	for (const struct trace_row *row = trace->rows; row < trace->rows + trace->row_count; row++) {
-		for (uint32_t of_states = 0; of_states <= 1; of_states++) {
-			g_autofree char *name = g_strconcat(row->name, of_states ? " states" : "", NULL);
-			uint32_t track = of_states * STATE_TRACKS + row->thread + 1;
+		for (enum track_kind kind = 0; kind < TRACK_KINDS; kind++) {
+			g_autofree char *name = g_strconcat(row->name, kind == TRACK_OF_STATES ? " states" : "", NULL);
+			uint32_t track = track_id(trace, (uint32_t)(row - trace->rows), kind);
 			write_metadata(json, "thread_name", row->task, track, name, 0);
-			write_metadata(json, "thread_sort_index", row->task, track, NULL, 2 * row->thread + of_states);
+			write_metadata(json, "thread_sort_index", row->task, track, NULL,
+			               TRACK_KINDS * row->thread + kind);
 		}
 	}
 }
@@ -214,11 +260,14 @@ static void write_start(const struct trace *trace, struct json *json)
 bool perfetto_write(struct trace *trace, FILE *file)
 {
 	g_autoptr(Model) model = model_new(trace);
-	struct perfetto_writer writer = {model, file, .names = MAP_OF(struct perfetto_name, MAX_NAMES)};
+	struct perfetto_writer writer = {model, file, .names = MAP_OF(struct perfetto_name, MAX_NAMES),
+	                                 MAP_WITH(&model->pool, struct perfetto_counter, MAX_COUNTERS)};
+	make_tracks(&writer);
+	view_attach(model, (struct view_options){VIEW_COUNTER, .visit = write_reading, .context = &writer});
 	view_attach(model, (struct view_options){VIEW_STATES, .visit = write_slice, .context = &writer});
-	writer.id = model_add_visitor(model, (struct model_visitor){&writer, .interest = follow, .enter = enter,
-	                                                            .leave = leave, .event = write_counter,
-	                                                            .message = write_flow, .finish = finish});
+	writer.id = model_add_visitor(model,
+	                              (struct model_visitor){&writer, .interest = follow, .enter = enter,
+	                                                     .leave = leave, .message = write_flow, .finish = finish});
 	write_start(trace, &(struct json){.file = file});
 	bool is_final = pass_read(trace, write_records, &writer);
 	model_finish(model);

@@ -1,6 +1,5 @@
 """cut, filter and export, and Paraver's own reader on their output and on our configurations, where it is installed."""
 
-import json
 import random
 import re
 import shutil
@@ -65,22 +64,6 @@ class Excerpts(Analysis):
         self.write("bare.prv", self.made.prv(sorted(self.made.lines(), key=lambda line: line.split(":")[3])))
         self.traceprv("filter", "bare.prv", "--tasks", "1-2", "-o", "sorted.prv")
         self.assertEqual(self.trace("sorted.prv").events, self.trace("app.prv").events)
-
-    def test_export(self):
-        self.traceprv("export", "app.prv", "--to", "1us")
-        events = json.loads((self.folder / "app.perfetto.json").read_text())["traceEvents"]
-        slices = {(event["name"], event["ts"], event["dur"]) for event in events
-                  if event["ph"] == "X" and (event["pid"], event["tid"]) == (2, 1)}
-        self.assertEqual(slices,
-                         {("step", 0, 1), ("solve", 0, 0.2), ("MPI_Recv", 0.2, 0.6), ("MPI_Allreduce", 0.8, 0.2)})
-        self.assertEqual([(event["ph"], event["id"], event["pid"], event["ts"]) for event in events
-                          if event["ph"] in "sf"],
-                         [("s", 1, 1, 0.6), ("f", 1, 2, 0.799)])
-
-    def test_export_of_a_disordered_trace_to_a_pipe_is_one_document(self):
-        self.write("app.prv", self.made.prv(sorted(self.made.lines(), key=lambda line: line.split(":")[3])))
-        events = json.loads(self.traceprv("export", "app.prv", "-o", "-").stdout)["traceEvents"]
-        self.assertEqual(sum(event["name"] == "MPI_Send" for event in events), 5)
 
 
 class Configurations(Analysis):

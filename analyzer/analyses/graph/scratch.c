@@ -8,7 +8,7 @@
 #include "base/system/file.h"
 #include "tools-common/tool.h"
 
-static void check(int error)
+void scratch_check(int error)
 {
 	if (error)
 		tool_exit(
@@ -21,19 +21,21 @@ static void write_out(struct scratch *scratch, const struct scratch_frame *frame
 {
 	if (!scratch->pages_in_file) {
 		g_autofree char *path = g_build_filename(g_get_tmp_dir(), "traceprv-XXXXXX", NULL);
-		check((scratch->fd = g_mkstemp(path)) < 0 ? errno : 0);
+		scratch_check((scratch->fd = g_mkstemp(path)) < 0 ? errno : 0);
 		unlink(path);
 	}
 	scratch->pages_in_file = MAX(scratch->pages_in_file, frame->page + 1);
-	check(file_write(scratch->fd, frame->data, scratch->page_bytes, frame->page * scratch->page_bytes));
+	scratch_check(file_write(scratch->fd, frame->data, scratch->page_bytes, frame->page * scratch->page_bytes));
 }
 
 static void *read_in(const struct scratch *scratch, uint64_t page, void *data)
 {
 	if (page >= scratch->pages_in_file)
 		return memset(data, 0, scratch->page_bytes);
-	check(file_read(scratch->fd, data, scratch->page_bytes, page * scratch->page_bytes) < scratch->page_bytes ? EIO
-	                                                                                                          : 0);
+	scratch_check(file_read(scratch->fd, data, scratch->page_bytes, page * scratch->page_bytes) <
+	                              scratch->page_bytes
+	                      ? EIO
+	                      : 0);
 	return data;
 }
 

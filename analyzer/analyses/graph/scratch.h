@@ -31,6 +31,9 @@ static inline void *scratch_page(struct scratch *scratch, uint64_t page)
 /* A page to read, which may be put in `buffer`. Several threads may call this at once. */
 const void *scratch_read(const struct scratch *scratch, uint64_t page, void *buffer);
 
+/* Exits if a temporary file has failed with this errno value. */
+void scratch_check(int error);
+
 void scratch_clear(struct scratch *scratch);
 
 #endif

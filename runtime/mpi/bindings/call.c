@@ -31,7 +31,8 @@ enum {
 };
 #define AGREES(Name, NAME) ((int)VALUE_##Name == MPI_VALUE_##NAME)
 _Static_assert(AGREES(Init, INIT) && AGREES(Finalize, FINALIZE) && AGREES(Barrier, BARRIER) &&
-                       AGREES(Allreduce, ALLREDUCE) && AGREES(Alltoall, ALLTOALL) && AGREES(Allgather, ALLGATHER),
+                       AGREES(Allreduce, ALLREDUCE) && AGREES(Alltoall, ALLTOALL) && AGREES(Allgather, ALLGATHER) &&
+                       AGREES(Bsend, BSEND),
                "see events/values.h");
 
 THREAD_LOCAL bool call_is_private;
