@@ -14,9 +14,11 @@ enum {
 	/* An interrupt must not cut a long wait in two, so polling earns a small credit for longer gaps. */
 	CREDIT_SHARE = 32,
 	MAX_CREDIT_NS = 100000,
-	/* Nor must preemption, which shows in the thread's CPU time. */
+	/* Nor must preemption or a sleep, which show in the thread's CPU time. */
 	USAGE_PERIOD_NS = 250000,
 	SWITCH_COST_NS = 50000,
+	SHORTEST_SLEEP_NS = 40000,
+	UNCHECKED_GAPS = 16, /* after one in which the thread worked, since reading its CPU time takes system calls */
 	SECOND_NS = 1000000000,
 };
 
@@ -31,12 +33,12 @@ static struct poll_events {
 };
 
 static uint64_t ticks_per_second;
-static uint64_t tight_gap, shown_streak, max_credit, usage_period;
+static uint64_t tight_gap, shown_streak, max_credit, usage_period, shortest_sleep;
 
 struct cpu_usage {
 	uint64_t ticks; /* 0: not measured */
 	int64_t cpu_ns;
-	long sleeps;
+	long sleeps, disk_blocks;
 };
 
 static THREAD_LOCAL struct {
@@ -56,6 +58,11 @@ static THREAD_LOCAL struct poll_streak {
 	bool shown;     /* the wait's frame is open, and closes at `last` unless another poll follows */
 } streak;
 
+static THREAD_LOCAL struct {
+	bool slept;         /* in the last one that was checked */
+	unsigned unchecked; /* how many more to pass over */
+} gaps;
+
 void poll_start(void)
 {
 	ticks_per_second = clock_ticks_in(SECOND_NS);
@@ -63,6 +70,7 @@ void poll_start(void)
 	shown_streak = clock_ticks_in(SHOWN_STREAK_NS);
 	max_credit = clock_ticks_in(MAX_CREDIT_NS);
 	usage_period = clock_ticks_in(USAGE_PERIOD_NS);
+	shortest_sleep = clock_ticks_in(SHORTEST_SLEEP_NS);
 }
 
 static int64_t ns_of(uint64_t ticks)
@@ -95,18 +103,37 @@ static struct cpu_usage usage_now(void)
 	struct rusage counts;
 	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &cpu);
 	getrusage(RUSAGE_THREAD, &counts);
-	return (struct cpu_usage){clock_ticks(), cpu.tv_sec * 1000000000LL + cpu.tv_nsec, counts.ru_nvcsw};
+	return (struct cpu_usage){clock_ticks(), cpu.tv_sec * 1000000000LL + cpu.tv_nsec, counts.ru_nvcsw,
+	                          counts.ru_inblock + counts.ru_oublock};
 }
 
-/* Whether the thread was preempted since the last poll, and neither computed nor slept. */
-static bool was_preempted(uint64_t gap)
+/* Whether the thread has only slept or been preempted since the last poll. */
+static bool was_idle(uint64_t gap)
 {
 	if (!streak.usage.ticks)
 		return false;
 	struct cpu_usage now = usage_now();
-	int64_t used = now.cpu_ns - streak.usage.cpu_ns;
-	return now.sleeps == streak.usage.sleeps && used < ns_of(gap) / 2 &&
-	       used < ns_of(streak.last - streak.usage.ticks) + SWITCH_COST_NS;
+	int64_t used = now.cpu_ns - streak.usage.cpu_ns, polled = ns_of(streak.last - streak.usage.ticks);
+	gaps.slept = now.sleeps != streak.usage.sleeps;
+	/* In a virtual machine, waking up may take much more than a switch. */
+	bool is_idle = now.disk_blocks == streak.usage.disk_blocks &&
+	               (gaps.slept ? used - polled < ns_of(gap) / 2
+	                           : used < ns_of(gap) / 2 && used - polled < SWITCH_COST_NS);
+	gaps.unchecked = is_idle || gaps.slept ? 0 : UNCHECKED_GAPS;
+	streak.usage = now;
+	return is_idle;
+}
+
+/* Whether the gap after a poll that starts a streak is worth checking for a sleep. */
+static bool may_sleep_next(const struct thread *thread, uint64_t entry)
+{
+	bool slept = gaps.slept;
+	gaps.slept = false;
+	if (slept)
+		return true;
+	if (row_cursor(thread) != streak.cursor || entry < streak.last + shortest_sleep)
+		return false;
+	return !gaps.unchecked || !--gaps.unchecked;
 }
 
 /* Whether a poll that began at `entry` belongs to the streak. */
@@ -118,7 +145,7 @@ static bool continues(const struct thread *thread, uint64_t entry)
 	if (LIKELY(gap <= tight_gap))
 		return true;
 	if (gap > streak.credit)
-		return was_preempted(gap);
+		return was_idle(gap);
 	streak.credit -= gap;
 	return true;
 }
@@ -149,8 +176,8 @@ static void extend(struct thread *thread, uint64_t entry, uint64_t exit)
 	streak.credit += (exit - entry + CREDIT_SHARE / 2) / CREDIT_SHARE;
 	if (streak.credit > max_credit)
 		streak.credit = max_credit;
-	streak.last = exit;
-	if (UNLIKELY(exit - (streak.usage.ticks ? streak.usage.ticks : streak.began) > usage_period)) {
+	streak.last = exit > streak.usage.ticks ? exit : streak.usage.ticks;
+	if (UNLIKELY(streak.last - (streak.usage.ticks ? streak.usage.ticks : streak.began) > usage_period)) {
 		streak.usage = usage_now();
 		streak.last = streak.usage.ticks;
 	}
@@ -162,7 +189,9 @@ static void extend(struct thread *thread, uint64_t entry, uint64_t exit)
 /* Closes the wait, if it is shown, at its last poll. Returns the thread, acquired anew. */
 static struct thread *restart(struct thread *thread, enum poll_kind kind, uint64_t entry)
 {
-	streak = (struct poll_streak){.began = entry, .kind = kind};
+	streak = (struct poll_streak){.began = entry,
+	                              .usage = may_sleep_next(thread, entry) ? usage_now() : (struct cpu_usage){0},
+	                              .kind = kind};
 	counters_hold();
 	thread_release(thread);
 	return thread_acquire();

@@ -53,10 +53,12 @@ class Calls(MpiSandbox):
         self.assertEqual((names.count("MPI_Test"), names.count("MPI_Iprobe")), (1, 1))
         self.assertLess(len(trace.states[1, 1]), tests / 100)  # each loss of the core may add two
 
-        when = {name: time for time, name in calls(trace, 0)}
+        when = {name: time for time, name in reversed(calls(trace, 0))}
         tight, working = (when["MPI_Irecv"], when["MPI_Send"]), (when["MPI_Barrier"], when["MPI_Isend"])
         self.assertGreater(time_in(trace, 8, *tight), time_in(trace, 1, *tight))
         self.assertGreaterEqual(time_in(trace, 1, *working), probes * 45_000)
+        sleeping = when["MPI_Wait"], when["MPI_Ssend"]
+        self.assertGreater(time_in(trace, 8, *sleeping), time_in(trace, 1, *sleeping))
 
     @sandbox.needs_fortran
     def test_each_fortran_binding_records_each_call_once(self):

@@ -1,8 +1,10 @@
-/* One rank polls tightly (tag 1), then between pieces of work (tag 2), then in vain. It prints its misses. */
+/* One rank polls tightly (tag 1), then between pieces of work (tag 2), then between sleeps (tag 4), then in vain.
+ * It prints its misses. */
 #include <mpi.h>
 #include <stdio.h>
+#include <unistd.h>
 
-enum { TIGHT_POLLS = 1000000, WORKING_POLLS = 2000, VAIN_POLLS = 5 };
+enum { TIGHT_POLLS = 1000000, WORKING_POLLS = 2000, SLEEPING_POLLS = 200, VAIN_POLLS = 5 };
 
 static void work(double seconds)
 {
@@ -38,6 +40,14 @@ int main(int argc, char **argv)
 	printf("%ld\n", misses);
 	MPI_Recv(&flag, 1, MPI_INT, 0, 2, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 	MPI_Wait(&requests[0], MPI_STATUS_IGNORE);
+
+	MPI_Irecv(&data, 1, MPI_INT, 0, 4, MPI_COMM_WORLD, &requests[0]);
+	for (int i = 0; i < SLEEPING_POLLS; i++) {
+		MPI_Request_get_status(requests[0], &flag, MPI_STATUS_IGNORE);
+		usleep(1000);
+	}
+	MPI_Ssend(&flag, 1, MPI_INT, 0, 4, MPI_COMM_WORLD);
+	MPI_Waitall(1, requests, (MPI_Status[1]){0});
 
 	MPI_Message message;
 	for (int i = 0; i < VAIN_POLLS; i++)
