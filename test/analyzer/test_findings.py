@@ -3,10 +3,11 @@
 import random
 
 import sandbox
-from traces import (BARRIER, DEPEND_OUT, IO, PARALLEL, PARALLEL_FUNCTION, SYNCHRONIZATION, TASK, TASK_CREATION,
-                    TASK_IDENTIFIER, Analysis, Trace, exchange, parallel)
+from traces import (BARRIER, DEPEND_OUT, IO, PARALLEL, PARALLEL_FUNCTION, PEER, POLLING, SYNCHRONIZATION, TAG, TASK,
+                    TASK_CREATION, TASK_IDENTIFIER, TASKWAIT, Analysis, Trace, exchange, parallel)
 
 SAMPLE, CALLER, CRITICAL, KERNEL, DEVICE_CALL = 30000000, 70000001, 60000006, 64200000, 64000000
+TEAM = 60000090
 
 
 def meet(threads, call="MPI_Allreduce", cost=1, **options):
@@ -74,6 +75,31 @@ class Ranks(Findings):
             self.assertEqual((finding["kind"], finding["gain_ns"]), ("imbalance", gain))
             for words in "Ranks 0-1", "in 'ice'", "in 'ocean'":
                 self.assertIn(words, finding["text"])
+
+    def test_a_gain_that_needs_two_changes_names_both(self):
+        [finding] = self.findings(steps(("ice", (45000, 5000, 5000, 5000), "ocean", (2000, 24000, 2000, 2000))))
+        self.assertEqual(finding["gain_ns"], 24500)
+        self.assertRegex(finding["text"], "in 'ice'.* in 'ocean'")
+
+    def test_polling_a_request_that_a_later_call_completes(self):
+        for links in (PEER, 1, TAG, 7), ():
+            trace = Trace(1, 1)
+            sender, receiver = trace.threads
+            sender.mpi("MPI_Comm_rank", 1).run(90000, "solve").send(receiver, 1, 1, 90003)
+            receiver.mpi("MPI_Irecv", 1).run(10000, "solve").state(80000, POLLING)
+            receiver.mpi("MPI_Request_get_status", 1, *links).mpi("MPI_Wait", 1).run(30000, "use")
+            sender.run(30000, "use")
+            [finding] = self.findings(trace)
+            self.assertEqual(finding["region"], "solve")
+            self.assertAlmostEqual(finding["gain_ns"], 40000, delta=5)
+
+    def test_polling_that_is_interrupted_is_one_wait(self):
+        trace = Trace(1, 1)
+        sender, receiver = trace.threads
+        sender.mpi("MPI_Comm_rank", 1).run(900000, "solve").send(receiver, 1, 1, 900002).run(300000, "use")
+        receiver.mpi("MPI_Irecv", 1).run(100000, "solve").state(700000, POLLING).run(20000).state(80000, POLLING)
+        receiver.mpi("MPI_Test", 1).run(300000, "use")
+        self.assertAlmostEqual(self.findings(trace)[0]["gain_ns"], 390000, delta=10005)
 
     def test_a_larger_cause_does_not_crowd_those_out(self):
         findings = self.findings(steps(("air", (1000, 1000, 1000, 9000)),
@@ -291,6 +317,37 @@ class Threads(Findings):
         [finding] = self.findings(trace)
         self.assertEqual(finding["kind"], "serialisation")
         self.assertAlmostEqual(finding["gain_ns"], 20000, delta=20)
+
+    def test_tasks_that_are_awaited_one_by_one(self):
+        trace = Trace(2)
+        creator, worker = trace.threads
+        creator.event(PARALLEL, 3)
+        for thread in trace.threads:
+            thread.enter("region", 30, PARALLEL_FUNCTION).run(1)
+        worker.event(BARRIER, 1)
+        for number in range(1, 5):
+            creator.event(TASK_CREATION, 3, TASK_IDENTIFIER, number).run(1).event(TASK_CREATION, 0).run(1)
+            creator.event(TASKWAIT, 1)
+            runner = trace.threads[number % 2]
+            runner.state(creator.now + 1 - runner.now, SYNCHRONIZATION).enter("task", 40, TASK)
+            runner.event(TASK_IDENTIFIER, number).run(10000).leave(TASK)
+            creator.state(runner.now + 1 - creator.now, SYNCHRONIZATION).event(TASKWAIT, 0).run(1)
+        creator.event(BARRIER, 1)
+        for thread in trace.threads:
+            thread.state(40030 - thread.now, SYNCHRONIZATION).event(BARRIER, 0).leave(PARALLEL_FUNCTION)
+        creator.event(PARALLEL, 0)
+        [finding] = self.findings(trace)
+        self.assertEqual(finding["kind"], "serialisation")
+        self.assertAlmostEqual(finding["gain_ns"], 20000, delta=30)
+
+    def test_an_uneven_nested_team(self):
+        trace = Trace(2)
+        trace.threads[0].event(PARALLEL, 3).enter("outer", 20, PARALLEL_FUNCTION).run(1).event(PARALLEL, 3, TEAM, 1)
+        for thread, length in zip(trace.threads, (1000, 9000)):
+            thread.idle(1 - thread.now).enter("inner", 30, PARALLEL_FUNCTION).event(TEAM, 1).run(length)
+            thread.leave(PARALLEL_FUNCTION).state(9001 - length, SYNCHRONIZATION)
+        trace.threads[0].event(PARALLEL, 0).run(1).leave(PARALLEL_FUNCTION).event(PARALLEL, 0)
+        self.assert_findings(trace, ("imbalance", 4000, 0, "inner"))
 
     def test_an_imbalance_off_the_critical_path_gains_nothing(self):
         trace = Trace(2, 2)

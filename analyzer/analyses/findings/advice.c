@@ -296,7 +296,7 @@ struct advice advice_write(const struct evidence *evidence, struct remedy *remed
 	                      .series = evidence->series};
 	const struct spread *ranks = &draft.blame.ranks;
 	const struct spread *balanced = remedy->kind == REMEDY_BALANCE_RANKS ? ranks : &draft.blame.threads;
-	if (remedy->weights && balanced->heavy->len > 1 && is_lasting(&draft, balanced))
+	if (remedy->weights && is_lasting(&draft, balanced))
 		surplus_name_group(draft.graph, &draft.blame, remedy);
 	draft.place = group->top ? group->top : group->parts->place;
 	const struct cause *worst = draft.blame.worst;

@@ -14,16 +14,25 @@ static uint32_t largest_of(const double *values, size_t count)
 	return largest;
 }
 
+static int by_time(const void *first, const void *second, void *times)
+{
+	double a = ((const double *)times)[*(const uint32_t *)first], b = ((const double *)times)[*(const uint32_t *)second];
+	return (a < b) - (a > b);
+}
+
 /* As in a replay, the time is shared by those that have any. If that is only one, or fewer than `team`, by more. */
 static struct spread spread_of(const double *times, uint32_t count, uint32_t team)
 {
 	struct spread spread = {count, .largest = largest_of(times, count),
-	                        .heavy = g_array_new(FALSE, FALSE, sizeof(uint32_t))};
+	                        .heavy = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+	                        .by_time = g_array_new(FALSE, FALSE, sizeof(uint32_t))};
 	for (uint32_t i = 0; i < count; i++) {
+		g_array_append_val(spread.by_time, i);
 		spread.working += times[i] > 0;
 		spread.busy += times[i] > BUSY_SHARE * times[spread.largest];
 		spread.sum += times[i];
 	}
+	g_array_sort_with_data(spread.by_time, by_time, (void *)times);
 	spread.most = times[spread.largest];
 	spread.sharers = team ? MAX(spread.working, team) : spread.working > 1 ? spread.working : count;
 	spread.mean = spread.sum / spread.sharers;
@@ -114,5 +123,7 @@ struct blame blame_find(const struct evidence *evidence, const struct remedy *re
 void blame_clear(struct blame *blame)
 {
 	g_array_unref(blame->ranks.heavy);
+	g_array_unref(blame->ranks.by_time);
 	g_array_unref(blame->threads.heavy);
+	g_array_unref(blame->threads.by_time);
 }

@@ -13,7 +13,8 @@ struct spread {
 	uint32_t busy;           /* those that have more than a trace of the time */
 	uint32_t largest;        /* the rank or thread that has most */
 	double most, mean, sum;
-	GArray *heavy; /* of uint32_t: those that are nearer to the most than to the mean */
+	GArray *heavy;   /* of uint32_t: those that are nearer to the most than to the mean */
+	GArray *by_time; /* of uint32_t: all, from the one that has most */
 };
 
 struct blame {

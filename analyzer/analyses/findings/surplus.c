@@ -1,11 +1,11 @@
 #include "analyzer/analyses/findings/surplus.h"
 
-/* A place's time is summed for each of the first few busy ranks or threads, for the other ones, and for unrelated rows. */
+/* A place's time is summed for each of the busiest ranks or threads, for the other ones, and for unrelated rows. */
 enum { UNRELATED, OTHERS, FIRST_BUSY, MOST_BUSY = 14, COLUMNS = FIRST_BUSY + MOST_BUSY };
 
 static void assign_columns(const struct trace *trace, const struct blame *blame, bool of_threads, uint8_t *columns)
 {
-	const GArray *busy = of_threads ? blame->threads.heavy : blame->ranks.heavy;
+	const GArray *busy = of_threads ? blame->threads.by_time : blame->ranks.by_time;
 	for (uint32_t row = 0; row < trace->row_count; row++) {
 		const struct trace_row *who = &trace->rows[row];
 		if (of_threads && who->task != blame->path_rank)

@@ -119,8 +119,11 @@ static double mean_of(struct balance *balance, enum balance_count count, uint64_
 {
 	uint32_t column = sum_column(balance, row);
 	double sharers = balance->sharing_tasks;
-	if (balance->of_threads && (sharers = *cell(balance, count, step, column + ARRIVALS)) == 0)
-		sharers = *cell(balance, count, step, column + WORKERS);
+	if (balance->of_threads) {
+		/* Pthreads and the members of nested teams work, but arrive at no barrier of the outermost team. */
+		sharers = *cell(balance, count, step, column + ARRIVALS);
+		sharers = MAX(sharers, *cell(balance, count, step, column + WORKERS));
+	}
 	return sharers > 0 ? *cell(balance, count, step, column) / sharers : 0;
 }
 

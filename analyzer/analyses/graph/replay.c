@@ -55,6 +55,7 @@ struct replay_walk {
 	struct ideal *ideals[LANES];
 	uint32_t ideal_lanes, network_lanes;
 	struct lanes latency, ns_per_byte;
+	struct lanes loosens; /* 1 in a lane in which a row's `early` outlasts its waits for tasks */
 
 	/* The wait that is being read: when its edges allow it to end, with those that some lane drops kept apart. */
 	struct lanes ready, droppable[WAIT_KINDS];
@@ -89,6 +90,7 @@ static void add_change(struct replay_walk *replay, struct change *change, int la
 	    change->kind == CHANGE_LOOSEN) {
 		added->balance = balance_new(graph, change->kind != CHANGE_BALANCE_RANKS);
 		replay->balances |= bit;
+		replay->loosens.of[lane] = MAX(replay->loosens.of[lane], change->kind == CHANGE_LOOSEN);
 	} else if (change->kind == CHANGE_NO_WAIT) {
 		replay->dropped_kinds |= 1U << change->wait;
 	}
@@ -247,7 +249,10 @@ HOT void take_wait(struct replay_walk *replay, uint32_t index, uint64_t op)
 		EACH_LANE (i)
 			row->in_mpi.of[i] += end.of[i] - row->clock.of[i];
 	row->clock = end;
-	row->early = replay->ready = (struct lanes){{0}};
+	double keeps = replay->kinds == 1 << WAIT_TASK;
+	EACH_LANE (i)
+		row->early.of[i] *= keeps * replay->loosens.of[i];
+	replay->ready = (struct lanes){{0}};
 	replay->ready_with_transit = replay->kinds = 0;
 	tell_of_wait(replay, index, place);
 	EACH_BIT (i, place->changes)

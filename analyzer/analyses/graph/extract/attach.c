@@ -381,10 +381,12 @@ static void take_event(void *context, const struct model_row *model_row, const s
 /* `until` is the end of the row's polling. */
 G_GNUC_NO_INLINE static void note_polling(struct extraction *all, struct built_row *row, uint64_t until)
 {
-	if (row->now < until) {
+	if (row->now >= until)
+		return;
+	/* To mark a return from work between polls would count the earlier polls as work. */
+	if (!row->slack.time)
 		progress_enter(&all->mpi.progress, row);
-		progress_leave(&all->mpi.progress, row, until);
-	}
+	progress_leave(&all->mpi.progress, row, until);
 }
 
 G_GNUC_NO_INLINE static void note_pause(struct builder *builder, const struct built_row *row,

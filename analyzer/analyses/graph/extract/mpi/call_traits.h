@@ -30,6 +30,7 @@ enum call_trait {
 	CALL_MEETS = 1 << 20,        /* a group makes it together, but it is not of TYPE_MPI_COLLECTIVE */
 	CALL_RARELY_WAITS = 1 << 21, /* a collective that MPI libraries complete locally */
 	CALL_BUFFERS = 1 << 22,      /* its request never waits for the receiver */
+	CALL_INSPECTS = 1 << 23,     /* it tests requests, and leaves them for a later call to complete */
 };
 
 enum { FIRST_PERSISTENT_COLLECTIVE = 354, LAST_PERSISTENT_COLLECTIVE = 375, CALL_VALUES = 512 };

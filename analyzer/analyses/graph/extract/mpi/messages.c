@@ -131,24 +131,26 @@ static inline void depend_on_send(struct messages *messages, struct built_row *r
 	                 op_edge(WAIT_LATE_SENDER, flags, 1, flags & OP_IDEAL ? end->bytes : 0));
 }
 
-/* A probe finds the oldest message that fits and has no receive yet. Without links, any message may fit. */
+/* A probe finds the oldest message that fits and has no receive yet; a call that inspects a request, one that has.
+ * Without links, any message may fit a probe. */
 static bool probe(struct messages *messages, struct built_row *row)
 {
 	const struct builder *builder = messages->builder;
 	struct message_row *own = &messages->rows[row->index];
 	int64_t peer = builder_link(row, TYPE_MPI_PEER), tag = builder_link(row, TYPE_MPI_TAG);
+	bool inspects = own->traits & CALL_INSPECTS;
 	struct awaited_end *found = NULL;
 	for (struct awaited_end *end = own->receives.items;
 	     end < own->receives.items + MIN(own->receives.count, MOST_PROBED); end++) {
 		const struct point *sent = &builder->points.items[end->point];
-		bool fits = peer ? builder->rows[sent->row].task == builder_peer(builder, row, peer) &&
-		                            end->tag == tag && end->posted >= own->entered
-		                 : true;
+		bool fits = peer ? builder->rows[sent->row].task == builder_peer(builder, row, peer) && end->tag == tag &&
+		                            (inspects ? end->posted <= own->entered : end->posted >= own->entered)
+		                 : !inspects;
 		if (fits && !end->was_probed && (!found || end->time < found->time))
 			found = end;
 	}
 	if (found) {
-		found->was_probed = own->traits & CALL_TAKES_MESSAGE;
+		found->was_probed = own->traits & (CALL_TAKES_MESSAGE | CALL_INSPECTS);
 		depend_on_send(messages, row, found, 0);
 	}
 	return found;

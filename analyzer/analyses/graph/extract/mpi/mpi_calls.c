@@ -226,9 +226,13 @@ void mpi_calls_leave(struct mpi_calls *mpi, struct built_row *row)
 		progress_depend(&mpi->progress, row);
 
 	if (G_UNLIKELY(mpi->lacks_messages) && !mpi->builder->has_edges &&
-	    (traits & (CALL_ENDS_POLLING | CALL_RECEIVES)) == CALL_ENDS_POLLING)
+	    (traits & (CALL_ENDS_POLLING | CALL_RECEIVES | CALL_INSPECTS)) == CALL_ENDS_POLLING)
 		own->unexplained += row->now - call->entered + row->slack.time;
-	builder_end_wait(mpi->builder, row, own->place);
+	/* The call that completes the request says what the polling was for. */
+	if (G_UNLIKELY(traits & CALL_INSPECTS) && !mpi->builder->has_edges && row->slack.time)
+		row->slack.time += row->now - call->entered;
+	else
+		builder_end_wait(mpi->builder, row, own->place);
 	messages_leave(&mpi->messages, row);
 	progress_leave(&mpi->progress, row, row->now);
 }

@@ -186,7 +186,7 @@ void tasks_end(struct tasks *tasks, struct built_row *row, uint32_t outer)
 	uint32_t *ends = &tasks->summarised[row->task].ends;
 	if (!task->created)
 		builder_arrive(builder, row, *ends ? *ends : (*ends = builder_open(builder, row, 0)), 0);
-	builder_arrive(builder, row, task->siblings, 0);
+	builder_arrive(builder, row, task->siblings, OP_DEPEND);
 	builder_arrive(builder, row, task->outer_group, 0);
 	ARRAY_EACH (tied, task->ties) {
 		if (tied->is_at_end)
