@@ -11,7 +11,7 @@
 #include "analyzer/read/trace.h"
 #include "base/array.h"
 
-enum { FRAMES_MAX_DEPTH = 1 << 18, FRAMES_MAX_SEARCH = 4096, MODEL_MAX_VISITORS = 14 };
+enum { FRAMES_MAX_DEPTH = 1 << 18, FRAMES_MAX_SEARCH = 4096, MODEL_MAX_VISITORS = 16 };
 
 struct model_frame {
 	uint64_t entered;

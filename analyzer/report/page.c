@@ -97,7 +97,7 @@ static bool write_run_and_verdict(struct trace *trace, struct sources *sources, 
 	struct run_writing run = {twin, .json = json};
 	GThread *thread = trace_window_is_whole(trace) ? g_thread_try_new("run", write_run, &run, NULL) : NULL;
 	if (memory)
-		verdict_write(trace, sources, memory);
+		verdict_write(trace, sources, false, memory);
 	if (!memory || fclose(memory) != 0)
 		g_error("out of memory");
 	if (thread)

@@ -3,6 +3,7 @@
 #include "analyzer/analyses/view.h"
 #include "analyzer/model/pass.h"
 #include "analyzer/read/labels.h"
+#include "analyzer/report/steps.h"
 #include "analyzer/report/summary.h"
 #include "analyzer/report/timeline.h"
 
@@ -81,16 +82,20 @@ bool run_data_write(struct trace *trace, struct json *json)
 {
 	struct summary *summary = summary_new(trace);
 	struct timeline *timeline = NULL;
+	struct loop_search search = {0};
 	g_autoptr(Model) model = NULL;
 	while (pass_needs_visitors(trace, &model)) {
 		summary_attach(summary, model);
 		timeline = timeline_attach(model);
+		search = loops_attach(model);
 	}
 	g_autoptr(GPtrArray) views = g_ptr_array_new();
 	json_begin(json, NULL, '{');
 	summary_write(summary, json_value(json, "summary"));
 	summary_free(summary);
 	bool exact = timeline_write(timeline, views, json_value(json, "timeline"));
+	struct loops loops = loops_find(search);
+	steps_write(&loops, json);
 	write_end(trace, views, json);
 	return exact;
 }

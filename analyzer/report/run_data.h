@@ -5,7 +5,7 @@
 #include "analyzer/read/trace.h"
 #include "base/json.h"
 
-/* Makes a pass over the trace's window for its summary and timeline. Returns whether the timeline is exact. */
+/* Makes a pass over the trace's window for its summary, timeline and steps. Returns whether the timeline is exact. */
 bool run_data_write(struct trace *trace, struct json *json);
 
 /* Only the rows and the views, for a page that a server supplies. Reads no record. */

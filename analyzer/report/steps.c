@@ -1,27 +1,24 @@
 #include "analyzer/report/steps.h"
 
-#include "analyzer/analyses/loops/loops.h"
 #include "analyzer/report/track.h"
 #include "base/varint.h"
 
 /* Beyond so many, a piece has ten steps, or a hundred. */
 enum { MAX_PIECES = 100000 };
 
-void steps_write(struct trace *trace, struct json *json)
+void steps_write(const struct loops *loops, struct json *json)
 {
-	g_autoptr(Model) model = NULL;
-	struct loops loops = loops_read(trace, &model);
-	if (!loops.count) {
+	if (!loops->count) {
 		json_text(json, "steps", NULL);
 		return;
 	}
-	const struct loop *loop = loops.items;
+	const struct loop *loop = loops->items;
 	uint64_t each = 1, begin = 0, end = 0;
 	while (loop->iterations > each * MAX_PIECES)
 		each *= 10;
 
 	struct bytes pieces = {0};
-	g_autoptr(IterationWalk) walk = iteration_walk_new(loops.sequence, &loop->marker);
+	g_autoptr(IterationWalk) walk = iteration_walk_new(loops->sequence, &loop->marker);
 	for (const struct iteration *step = &walk->iteration; iteration_next(walk);) {
 		if ((step->number - 1) % each == 0)
 			begin = MAX(step->time.from, end);

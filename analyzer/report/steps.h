@@ -2,10 +2,10 @@
 #ifndef ANALYZER_REPORT_STEPS_H
 #define ANALYZER_REPORT_STEPS_H
 
-#include "analyzer/read/trace.h"
+#include "analyzer/analyses/loops/loops.h"
 #include "base/json.h"
 
-/* Makes a pass over the trace's window, and writes the member `steps` of a `Verdict`. */
-void steps_write(struct trace *trace, struct json *json);
+/* Writes the member `steps` of a `Verdict` or a `RunData`. */
+void steps_write(const struct loops *loops, struct json *json);
 
 #endif

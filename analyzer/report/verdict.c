@@ -4,7 +4,7 @@
 #include "analyzer/report/steps.h"
 #include "analyzer/write/efficiency.h"
 
-void verdict_write(struct trace *trace, struct sources *sources, FILE *file)
+void verdict_write(struct trace *trace, struct sources *sources, bool has_steps, FILE *file)
 {
 	struct json json = {.file = file};
 	struct path_stays path = {0};
@@ -15,7 +15,11 @@ void verdict_write(struct trace *trace, struct sources *sources, FILE *file)
 	efficiency_write_json(&efficiency, &figures, 0, json_value(&json, "efficiency"));
 	sources_write(sources, trace, &efficiency.findings, &json);
 	path_stays_write(&path, &json);
-	steps_write(trace, &json);
+	if (has_steps) {
+		g_autoptr(Model) model = NULL;
+		struct loops loops = loops_read(trace, &model);
+		steps_write(&loops, &json);
+	}
 	json_end(&json, '}');
 	table_clear(&figures);
 	efficiency_clear(&efficiency);

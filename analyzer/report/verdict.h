@@ -4,7 +4,7 @@
 
 #include "analyzer/report/sources.h"
 
-/* Makes passes over the trace's window, and writes the `Verdict` of page/types.d.ts. */
-void verdict_write(struct trace *trace, struct sources *sources, FILE *file);
+/* Makes passes over the trace's window, and writes the `Verdict` of page/types.d.ts. The steps take one of those passes. */
+void verdict_write(struct trace *trace, struct sources *sources, bool has_steps, FILE *file);
 
 #endif

@@ -221,7 +221,7 @@ void viewer_answer(struct viewer *viewer, const struct page_question *question, 
 		page_write_served(trace, file);
 		break;
 	case ASK_VERDICT:
-		verdict_write(trace, viewer->sources, file);
+		verdict_write(trace, viewer->sources, true, file);
 		break;
 	case ASK_SUMMARY:
 		trace->window = question->picture.window;

@@ -25,9 +25,10 @@ interface RunData {
   /** Empty for a row that has Paraver's usual name. */
   rowNames: string[];
   views: View[];
-  /** These two are absent if a server has the data. */
+  /** These three are absent if a server has the data. */
   summary?: Summary;
   timeline?: PackedTimeline;
+  steps?: PackedSteps | null;
 }
 
 /** One object of `traceprv efficiency --format json`. */

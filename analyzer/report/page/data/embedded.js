@@ -25,7 +25,8 @@ class EmbeddedSupplier {
 
   async verdict() {
     const {verdict, series} = pageData;
-    return /** @type {Verdict} */ ({...verdict, ...(series && {efficiency: series.runs[series.shown], sources: series.sources})});
+    const ofSeries = series && {efficiency: series.runs[series.shown], sources: series.sources};
+    return /** @type {Verdict} */ ({...verdict, ...ofSeries, steps: runs[0].steps});
   }
 
   /** In a comparison, only its names are of both runs. */
