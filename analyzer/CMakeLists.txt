@@ -20,7 +20,7 @@ tracecc_program(traceprv bin commands/main.c USES analyzer)
 pkg_check_modules(MICROHTTPD IMPORTED_TARGET libmicrohttpd>=0.9.71)
 add_feature_info(libmicrohttpd MICROHTTPD_FOUND "traceprv view")
 if(MICROHTTPD_FOUND)
-  tracecc_program(view-server libexec/tracecc commands/view_server.c viewer/server.c
+  tracecc_program(view-server libexec/tracecc commands/view_server.c viewer/http/server.c
     USES analyzer PkgConfig::MICROHTTPD)
 endif()
 

@@ -7,11 +7,13 @@
 
 struct viewer_options {
 	const char *path;
-	uint16_t port; /* 0 for any */
+	char **configurations; /* may be NULL */
+	uint16_t port;         /* 0 for any */
 	gboolean no_browser;
 	struct sources sources;
 };
 
 struct viewer_options viewer_options_parse(const struct subcommand *command, char **argv);
+void viewer_options_clear(struct viewer_options *options);
 
 #endif

@@ -4,8 +4,8 @@
 
 #include "analyzer/commands/view.h"
 #include "analyzer/read/trace_file.h"
-#include "analyzer/viewer/job.h"
-#include "analyzer/viewer/server.h"
+#include "analyzer/viewer/http/job.h"
+#include "analyzer/viewer/http/server.h"
 #include "tools-common/temporary.h"
 
 /* So that Ctrl-C does not end the browser too. */
@@ -46,8 +46,8 @@ int main(G_GNUC_UNUSED int argc, char **argv)
 	g_autoptr(Trace) trace = trace_file_open(options.path, WHOLE_TRACE);
 	if (!trace)
 		return EXIT_FAILURE;
-	struct viewer *viewer = viewer_new(trace, &options.sources);
-	struct http_server *server = server_open(options.port, viewer, trace);
+	struct viewer *viewer = viewer_new(trace, &options.sources, options.configurations);
+	struct http_server *server = server_open(options.port, viewer);
 	puts(server_address(server));
 	fflush(stdout);
 	tool_say("open that address in a browser; Ctrl-C ends the server. From another machine, first run there:");
@@ -59,6 +59,6 @@ int main(G_GNUC_UNUSED int argc, char **argv)
 		open_browser(server_address(server));
 	server_run(server);
 	viewer_free(viewer);
-	g_strfreev(options.sources.folders);
+	viewer_options_clear(&options);
 	return trace_status(trace);
 }

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "analyzer/read/trace_file.h"
-#include "analyzer/report/run_data.h"
 #include "analyzer/report/verdict.h"
 #include "analyzer/write/comparison.h"
 
@@ -125,10 +124,10 @@ bool page_write(struct trace *trace, struct sources *sources, struct page_series
 	return exact;
 }
 
-void page_write_served(const struct trace *trace, FILE *file)
+void page_write_served(const struct trace *trace, const GArray *more_views, FILE *file)
 {
 	struct json json = begin_page(file, true);
-	run_data_write_served(trace, &json);
+	run_data_write_served(trace, more_views, &json);
 	json_end(&json, ']');
 	end_page(&json);
 }

@@ -2,6 +2,7 @@
 #ifndef ANALYZER_REPORT_PAGE_H
 #define ANALYZER_REPORT_PAGE_H
 
+#include "analyzer/report/run_data.h"
 #include "analyzer/report/sources.h"
 #include "analyzer/write/efficiency.h"
 
@@ -15,8 +16,9 @@ struct page_series {
 /* Writes the page with the data of the trace's window inside it. Returns whether its timeline is exact. */
 bool page_write(struct trace *trace, struct sources *sources, struct page_series series, FILE *file);
 
-/* Writes the page that fetches its data from a server: see summary.h and verdict.h. Reads no record. */
-void page_write_served(const struct trace *trace, FILE *file);
+/* Writes the page that fetches its data from a server: see summary.h and verdict.h. Reads no record.
+ * The page lists `more_views`, of struct page_view, before the trace's own. */
+void page_write_served(const struct trace *trace, const GArray *more_views, FILE *file);
 
 struct comparison;
 

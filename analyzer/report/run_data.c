@@ -15,8 +15,21 @@ static void add_label(void *labels, uint32_t type, int64_t value, const char *la
 		g_ptr_array_add(labels, (char *)(type_role(type) == ROLE_CONSTRUCT ? type_row(type)->label : label));
 }
 
+static void write_view(const struct page_view *view, struct json *json)
+{
+	json->space = "\n";
+	json_begin(json, NULL, '{');
+	json_text(json, "name", view->name);
+	json_text(json, "title", view->title);
+	json_begin(json, "labels", '[');
+	for (guint i = 0; i < MIN(view->labels->len, COLOURED_LABELS); i++)
+		json_text(json, NULL, view->labels->pdata[i]);
+	json_end(json, ']');
+	json_end(json, '}');
+}
+
 /* A view has the labels of the .pcf, so that all pages of one run give them the same colours. */
-static void write_view(const struct trace *trace, const GArray *types, const char *name, struct json *json)
+static void write_own_view(const struct trace *trace, const GArray *types, const char *name, struct json *json)
 {
 	struct view_options view;
 	view_parse(name, &view);
@@ -25,15 +38,7 @@ static void write_view(const struct trace *trace, const GArray *types, const cha
 		if (view_follows(&view, g_array_index(types, uint32_t, i), true) == FOLLOW_FRAMES)
 			labels_each_value(trace->labels, g_array_index(types, uint32_t, i), add_label, labels);
 
-	json->space = "\n";
-	json_begin(json, NULL, '{');
-	json_text(json, "name", name);
-	json_text(json, "title", view.type ? labels_type(trace->labels, view.type) : NULL);
-	json_begin(json, "labels", '[');
-	for (guint i = 0; i < labels->len; i++)
-		json_text(json, NULL, labels->pdata[i]);
-	json_end(json, ']');
-	json_end(json, '}');
+	write_view(&(struct page_view){name, view.type ? labels_type(trace->labels, view.type) : NULL, labels}, json);
 }
 
 static void write_rows(const struct trace *trace, struct json *json)
@@ -57,7 +62,7 @@ static char *shell_word(const char *path)
 }
 
 /* Ends the object with what is known of the trace. */
-static void write_end(const struct trace *trace, const GPtrArray *views, struct json *json)
+static void write_end(const struct trace *trace, const GPtrArray *views, const GArray *more_views, struct json *json)
 {
 	g_autofree char *name = g_path_get_basename(trace->path), *word = shell_word(trace->path);
 	struct time_window span = trace_span(trace);
@@ -72,8 +77,10 @@ static void write_end(const struct trace *trace, const GPtrArray *views, struct 
 
 	g_autoptr(GArray) types = labels_types(trace->labels);
 	json_begin(json, "views", '[');
+	for (guint i = 0; more_views && i < more_views->len; i++)
+		write_view(&g_array_index(more_views, struct page_view, i), json);
 	for (guint i = 0; i < views->len; i++)
-		write_view(trace, types, views->pdata[i], json);
+		write_own_view(trace, types, views->pdata[i], json);
 	json_end(json, ']');
 	json_end(json, '}');
 }
@@ -96,11 +103,11 @@ bool run_data_write(struct trace *trace, struct json *json)
 	bool exact = timeline_write(timeline, views, json_value(json, "timeline"));
 	struct loops loops = loops_find(search);
 	steps_write(&loops, json);
-	write_end(trace, views, json);
+	write_end(trace, views, NULL, json);
 	return exact;
 }
 
-void run_data_write_served(const struct trace *trace, struct json *json)
+void run_data_write_served(const struct trace *trace, const GArray *more_views, struct json *json)
 {
 	g_autoptr(GArray) types = labels_types(trace->labels);
 	g_autoptr(GPtrArray) views = g_ptr_array_new_with_free_func(g_free);
@@ -117,5 +124,5 @@ void run_data_write_served(const struct trace *trace, struct json *json)
 		g_ptr_array_add(views, timeline_view_of_type(g_array_index(types, uint32_t, i)));
 
 	json_begin(json, NULL, '{');
-	write_end(trace, views, json);
+	write_end(trace, views, more_views, json);
 }

@@ -117,6 +117,33 @@ static int compare_entries(const void *a, const void *b)
 	                                     : (first->depth < second->depth) - (first->depth > second->depth);
 }
 
+static void write_interval(const struct view_interval *interval, const char *label, struct json *json)
+{
+	json_begin(json, NULL, '{');
+	json_count(json, "type", interval->type);
+	json_integer(json, "number", interval->value);
+	json_text(json, "label", label);
+	json_count(json, "from", interval->begin);
+	json_count(json, "to", interval->end);
+	json_end(json, '}');
+}
+
+void lookup_write_configured(const struct cfg_view *view, uint32_t row, uint64_t time, FILE *file)
+{
+	struct cfg_interval found = cfg_view_at(view, row, time);
+	g_autofree char *label = cfg_view_label(view, found.value);
+	struct json json = {.file = file};
+	json_begin(&json, NULL, '{');
+	json_begin(&json, "intervals", '[');
+	if (found.value != 0)
+		write_interval(&(struct view_interval){found.begin, found.end,
+		                                       view->has_amounts ? 0 : (int64_t)found.value,
+		                                       .type = cfg_view_type(view)},
+		               label, &json);
+	json_end(&json, ']');
+	json_end(&json, '}');
+}
+
 void lookup_write(const struct trace_index *index, const struct view_options *view, uint32_t row, uint64_t time,
                   FILE *file)
 {
@@ -139,13 +166,7 @@ void lookup_write(const struct trace_index *index, const struct view_options *vi
 		if (MIN(depth, lookup.found.count - 1 - depth) >= VIEW_STACK_DEPTH)
 			continue;
 		g_autofree char *label = view_value_label(index->trace, view->kind, interval->type, interval->value);
-		json_begin(&json, NULL, '{');
-		json_count(&json, "type", interval->type);
-		json_integer(&json, "number", interval->value);
-		json_text(&json, "label", label);
-		json_count(&json, "from", interval->begin);
-		json_count(&json, "to", interval->end);
-		json_end(&json, '}');
+		write_interval(interval, label, &json);
 	}
 	json_end(&json, ']');
 	json_end(&json, '}');

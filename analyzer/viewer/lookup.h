@@ -4,11 +4,14 @@
 
 #include <stdio.h>
 
-#include "analyzer/analyses/view.h"
+#include "analyzer/viewer/cfg_view.h"
 
 /* Writes JSON: the view's open frames from the outermost on, or the state, or the counter's reading.
  * The index's checkpoints must have the view's frames. */
 void lookup_write(const struct trace_index *index, const struct view_options *view, uint32_t row, uint64_t time,
                   FILE *file);
+
+/* The same for a configuration's view, which has one interval or none. */
+void lookup_write_configured(const struct cfg_view *view, uint32_t row, uint64_t time, FILE *file);
 
 #endif

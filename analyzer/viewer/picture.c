@@ -1,12 +1,15 @@
 #include "analyzer/viewer/picture.h"
 
 #include "analyzer/read/append.h"
+#include "analyzer/viewer/cfg_view.h"
 #include "analyzer/viewer/message_sample.h"
 #include "analyzer/viewer/row_reader.h"
 #include "base/json.h"
 #include "base/varint.h"
 
 enum { MOST_MESSAGES = 2000 };
+
+#define ONLY_MESSAGES ((struct record_filter){1U << RECORD_MESSAGE, EVERY_ROW})
 
 struct picture {
 	struct picture_plan plan;
@@ -15,6 +18,7 @@ struct picture {
 	struct tally *tally;
 	struct message_sample messages;
 	bool is_final;
+	double unit; /* see cfg_view_draw */
 
 	/* What is written. */
 	struct bytes cells;
@@ -31,7 +35,7 @@ static void add_reading(void *context, const struct view_interval *reading)
 {
 	struct picture *picture = context;
 	if (!pyramid_is_early(picture->plan.pyramid->index, picture->part->tile, reading))
-		tally_add_reading(picture->tally, reading);
+		tally_add_reading(picture->tally, reading, 1);
 }
 
 static bool shows_messages(const struct picture *picture)
@@ -63,6 +67,11 @@ static void take_messages(void *picture, const struct trace_record *records, siz
 static void add_records(struct picture *picture, const struct plan_part *part)
 {
 	const struct trace_index *index = picture->plan.pyramid->index;
+	if (picture->plan.request->configured) {
+		index_read(index, part->first, part->last, picture->plan.request->window.to, ONLY_MESSAGES,
+		           take_messages, picture);
+		return;
+	}
 	struct lane_range lanes = picture->plan.lanes;
 	struct view_options options = picture->plan.request->view;
 	options.visit = options.kind == VIEW_COUNTER ? add_reading : tally_add;
@@ -105,11 +114,13 @@ static bool add_part(struct picture *picture, const struct plan_part *part)
 		return false;
 	tally_clip(picture->tally, whole_grid(picture));
 	BYTES_EACH (struct view_interval, reading, readings)
-		tally_add_reading(picture->tally, reading);
+		tally_add_reading(picture->tally, reading, 1);
 	if (part->source == FROM_RECORDS)
 		add_records(picture, part);
 	if (part->source != FROM_TILE)
 		return true;
+	if (plan->request->configured)
+		return add_tile_messages(picture, part->tile);
 
 	g_autoptr(GBytes) tally = index_blob(plan->pyramid->index, part->tile->tallies[plan->view], false);
 	if (tally)
@@ -145,8 +156,7 @@ static bool add_earlier_messages(struct picture *picture, uint32_t checkpoint)
 		if (request->is_quick && cost > 2 * (uint64_t)QUICK_STEPS * index_step())
 			picture->is_final = false;
 		else
-			index_read(pyramid->index, first, last, UINT64_MAX,
-			           (struct record_filter){1U << RECORD_MESSAGE, EVERY_ROW}, take_messages, picture);
+			index_read(pyramid->index, first, last, UINT64_MAX, ONLY_MESSAGES, take_messages, picture);
 	}
 	return true;
 }
@@ -157,6 +167,10 @@ static bool draw(struct picture *picture)
 	ARRAY_EACH (part, plan->parts)
 		if (!add_part(picture, part))
 			return false;
+	if (plan->request->configured) {
+		tally_clip(picture->tally, whole_grid(picture));
+		picture->unit = cfg_view_draw(plan->request->configured, picture->tally, &picture->grid, plan->lanes);
+	}
 	tally_settle(picture->tally);
 	size_t first = plan->parts.count ? plan->parts.items->first : plan->pyramid->index->checkpoints.count - 1;
 	return !shows_messages(picture) || add_earlier_messages(picture, (uint32_t)first);
@@ -193,10 +207,12 @@ static void write_values(const struct picture *picture, struct json *json)
 	ARRAY_EACH (total, picture->totals) {
 		const struct map_key *key = map_at(&pyramid->values, total->value);
 		bool is_reserved = total->value < TALLY_FIRST_VALUE;
+		const struct cfg_view *configured = picture->plan.request->configured;
 		g_autofree char *label =
-			is_reserved ? g_strdup(reserved[total->value])
-				    : view_value_label(pyramid->index->trace, picture->plan.request->view.kind,
-		                                       (uint32_t)key->major, (int64_t)key->minor);
+			is_reserved  ? g_strdup(reserved[total->value])
+			: configured ? cfg_view_label(configured, (double)(int64_t)key->minor)
+				     : view_value_label(pyramid->index->trace, picture->plan.request->view.kind,
+		                                        (uint32_t)key->major, (int64_t)key->minor);
 		json_begin(json, NULL, '{');
 		json_count(json, "type", is_reserved ? 0 : key->major);
 		json_integer(json, "number", is_reserved ? -1 : (int64_t)key->minor);
@@ -231,9 +247,10 @@ static void write_picture(const struct picture *picture, FILE *file)
 			json_integer(&json, NULL, numbers[i]);
 	}
 	json_end(&json, ']');
-	char share[G_ASCII_DTOSTR_BUF_SIZE];
-	fputs(g_ascii_dtostr(share, sizeof share, 1 / (double)(UINT64_C(1) << picture->messages.halvings)),
+	char number[G_ASCII_DTOSTR_BUF_SIZE];
+	fputs(g_ascii_dtostr(number, sizeof number, 1 / (double)(UINT64_C(1) << picture->messages.halvings)),
 	      json_value(&json, "messageShare"));
+	fputs(g_ascii_dtostr(number, sizeof number, picture->unit), json_value(&json, "unit"));
 	json_end(&json, '}');
 	fputc('\n', file);
 	if (picture->cells.count)
@@ -250,19 +267,26 @@ void picture_write_none(const struct picture_request *request, FILE *file)
 	g_free(picture);
 }
 
+static enum view_kind tallied_kind(const struct picture_request *request)
+{
+	const struct cfg_view *configured = request->configured;
+	return !configured ? request->view.kind : configured->has_amounts ? VIEW_COUNTER : VIEW_TYPE;
+}
+
 static bool draw_and_write(struct pyramid *pyramid, const struct picture_plan *plan, FILE *file)
 {
 	struct picture *picture = g_new0(struct picture, 1);
 	picture->plan = *plan;
+	picture->unit = 1;
 	picture->messages.most = MOST_MESSAGES;
 	picture->is_final = !plan->is_coarse;
 	plan_grid(plan, &picture->grid);
-	picture->tally = tally_new(&picture->grid, &pyramid->values, plan->lanes, plan->request->view.kind);
+	picture->tally = tally_new(&picture->grid, &pyramid->values, plan->lanes, tallied_kind(plan->request));
 	bool is_drawn = draw(picture);
 	if (is_drawn) {
 		picture->numbers = g_new0(uint32_t, pyramid->values.count);
 		for (uint32_t value = TALLY_COUNTED;
-		     plan->request->view.kind == VIEW_COUNTER && value <= TALLY_DECREASE; value++)
+		     tallied_kind(plan->request) == VIEW_COUNTER && value <= TALLY_DECREASE; value++)
 			number_value(picture, value);
 		for (uint32_t lane = 0; lane < plan->lanes.count; lane++)
 			tally_read(picture->tally, lane, put_cell, picture);

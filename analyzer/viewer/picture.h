@@ -6,9 +6,9 @@
  *     cell = (2 * columns + begins)  count  count * (index in `values`, time)
  *
  * Nothing changes within a cell of several columns. `begins` says that an interval begins in it. A counter's three values
- * are the time counted, the increase and the decrease. `messages` has six numbers for each: sent, received, sender, receiver,
- * size and tag; they are `messageShare` of those in view. Only a quick picture can lack `isFinal`: it is then coarser than
- * was asked for, or has no lanes. */
+ * are the time counted, the increase and the decrease, both in `unit`s. `messages` has six numbers for each: sent, received,
+ * sender, receiver, size and tag; they are `messageShare` of those in view. Only a quick picture can lack `isFinal`: it is then
+ * coarser than was asked for, or has no lanes. */
 #ifndef ANALYZER_VIEWER_PICTURE_H
 #define ANALYZER_VIEWER_PICTURE_H
 

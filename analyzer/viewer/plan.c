@@ -73,6 +73,8 @@ struct picture_plan plan_make(const struct pyramid *pyramid, const struct pictur
 	const struct trace_index *index = pyramid->index;
 	struct picture_plan plan = {pyramid, request, pyramid_find_view(&pyramid->shape, &request->view),
 	                            .lanes = lanes_for_rows(request->rows, request->most_lanes)};
+	if (request->configured && !request->has_messages)
+		return plan;
 	uint32_t shift = pyramid->shape.lanes.shift;
 	if (plan.view >= 0 && shift > plan.lanes.shift && may_be_coarse) {
 		plan.lanes = lanes_of_shift(request->rows, shift);
@@ -98,7 +100,8 @@ void plan_grid(const struct picture_plan *plan, struct time_grid *grid)
 		uint64_t edge = from + length / columns * i + length % columns * i / columns;
 		while (part < end && index_time(index, part->last) <= edge)
 			part++;
-		if (part < end && part->source == FROM_TILE && edge > index_time(index, part->first)) {
+		if (!plan->request->configured && part < end && part->source == FROM_TILE &&
+		    edge > index_time(index, part->first)) {
 			/* The outer edges move outwards, so that the whole window is covered. */
 			uint64_t cell = UINT64_C(1) << part->tile->cell_shift;
 			edge = (edge + (i == columns ? cell - 1 : i ? cell / 2 : 0)) & ~(cell - 1);

@@ -10,6 +10,8 @@ struct picture_request {
 	struct row_range rows; /* of the view */
 	uint32_t columns, most_lanes;
 	bool is_quick, has_messages;
+	const struct cfg_view
+		*configured; /* if not NULL, it gives the cells. `view` is then the states, and gives only messages */
 };
 
 enum part_source { FROM_TILE, FROM_RECORDS, FROM_EARLY_READINGS };

@@ -78,7 +78,7 @@ static void add_reading(void *context, const struct view_interval *reading)
 	struct pyramid_builder *builder = context;
 	struct lane_range lanes = builder->pyramid.shape.lanes;
 	if (!pyramid_is_early(builder->pyramid.index, &builder->tile, reading)) {
-		tally_add_reading(builder->views->tally, reading);
+		tally_add_reading(builder->views->tally, reading, 1);
 	} else if (lane_of_row(lanes, reading->row) < lanes.count) {
 		*ARRAY_APPEND(builder->early_readings) = *reading;
 		builder->tile.earliest_reading = MIN(builder->tile.earliest_reading, reading->begin);

@@ -310,7 +310,7 @@ static inline struct tally_slot *find_slot(struct tally *tally, uint32_t lane, u
 }
 
 static __attribute__((noinline)) void add_across_cells(struct tally *tally, uint32_t lane,
-                                                       const struct view_interval *interval)
+                                                       const struct view_interval *interval, uint32_t rows)
 {
 	const uint64_t *edges = tally->grid->edges;
 	uint64_t from = MAX(interval->begin, tally->clip.from), to = MIN(interval->end, tally->clip.to);
@@ -325,31 +325,40 @@ static __attribute__((noinline)) void add_across_cells(struct tally *tally, uint
 	}
 
 	uint32_t last = MAX(first, tally->recent_cell);
-	int32_t slope = last > first + 1;
+	int32_t slope = last > first + 1 ? (int32_t)rows : 0;
 	struct tally_slot *slot = find_slot(tally, lane, first, interval);
-	slot->time += (slope ? edges[first] : MIN(to, edges[first + 1])) - from;
+	slot->time += rows * ((slope ? edges[first] : MIN(to, edges[first + 1])) - from);
 	slot->slope += slope;
 	slot->begins |= begins;
 	if (last > first) {
 		slot = find_slot(tally, lane, last, interval);
-		slot->time += to - edges[last];
+		slot->time += rows * (to - edges[last]);
 		slot->slope -= slope;
 	}
 }
 
-void tally_add(void *context, const struct view_interval *interval)
+static inline void add(struct tally *tally, const struct view_interval *interval, uint32_t rows)
 {
-	struct tally *tally = context;
 	uint32_t lane = lane_of_row(tally->range, interval->row);
 	if (!(interval->value || tally->counts_zero) || lane >= tally->range.count)
 		return;
 	if (interval->begin < tally->recent.from || interval->end >= tally->recent.to) {
-		add_across_cells(tally, lane, interval);
+		add_across_cells(tally, lane, interval, rows);
 		return;
 	}
 	struct tally_slot *slot = find_slot(tally, lane, tally->recent_cell, interval);
-	slot->time += interval->end - interval->begin;
+	slot->time += rows * (interval->end - interval->begin);
 	slot->begins |= interval->is_first;
+}
+
+void tally_add(void *tally, const struct view_interval *interval)
+{
+	add(tally, interval, 1);
+}
+
+void tally_add_rows(struct tally *tally, const struct view_interval *interval, uint32_t rows)
+{
+	add(tally, interval, rows);
 }
 
 /* The part of a reading's amount that lies before a time. Differences of it add up in any grid. */
@@ -360,7 +369,7 @@ static uint64_t amount_before(const struct view_interval *reading, uint64_t time
 	return time == reading->end ? amount : MIN(amount, (uint64_t)part);
 }
 
-void tally_add_reading(struct tally *tally, const struct view_interval *reading)
+void tally_add_reading(struct tally *tally, const struct view_interval *reading, uint32_t rows)
 {
 	uint64_t from = MAX(reading->begin, tally->clip.from), to = MIN(reading->end, tally->clip.to);
 	uint32_t lane = lane_of_row(tally->range, reading->row);
@@ -368,7 +377,7 @@ void tally_add_reading(struct tally *tally, const struct view_interval *reading)
 		return;
 	struct view_interval part = {reading->begin, reading->end,  TALLY_COUNTED,
 	                             reading->row,   RESERVED_TYPE, .is_first = true};
-	tally_add(tally, &part);
+	add(tally, &part, rows);
 	part.value = reading->value < 0 ? TALLY_DECREASE : TALLY_INCREASE;
 	uint64_t before = amount_before(reading, from);
 	for (uint32_t cell = find_cell(tally->grid, from); reading->value && tally->grid->edges[cell] < to; cell++) {

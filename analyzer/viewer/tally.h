@@ -38,8 +38,11 @@ void tally_clip(struct tally *tally, struct time_window clip);
 /* A view's `visit`. */
 void tally_add(void *tally, const struct view_interval *interval);
 
-/* Adds a counter's reading, whose amount is spread evenly over its time. */
-void tally_add_reading(struct tally *tally, const struct view_interval *reading);
+/* Adds an interval that several rows of its lane have. */
+void tally_add_rows(struct tally *tally, const struct view_interval *interval, uint32_t rows);
+
+/* Adds a counter's reading, whose amount is spread evenly over its time. The amount is that of so many rows of its lane. */
+void tally_add_reading(struct tally *tally, const struct view_interval *reading, uint32_t rows);
 
 /* Empties all lanes. */
 void tally_reset(struct tally *tally);

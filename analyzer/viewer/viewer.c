@@ -27,6 +27,7 @@ struct private_index {
 struct viewer {
 	struct trace *trace;
 	struct sources *sources;
+	struct cfg_views configured;
 	struct pyramid pyramid; /* of the trace's own index */
 	struct private_index privates[PRIVATE_INDEXES];
 	uint64_t questions;
@@ -53,10 +54,10 @@ static void make_index(struct trace *trace)
 	pyramid_builder_free(&builder);
 }
 
-struct viewer *viewer_new(struct trace *trace, struct sources *sources)
+struct viewer *viewer_new(struct trace *trace, struct sources *sources, char *const *configurations)
 {
 	struct viewer *viewer = g_new(struct viewer, 1);
-	*viewer = (struct viewer){trace, sources, .lock = nameless_open()};
+	*viewer = (struct viewer){trace, sources, cfg_views_read(configurations, trace), .lock = nameless_open()};
 	if (index_is_worthwhile(trace))
 		index_open(trace);
 	if (!trace->index || !pyramid_load(&viewer->pyramid, trace->index)) {
@@ -64,7 +65,21 @@ struct viewer *viewer_new(struct trace *trace, struct sources *sources)
 		make_index(trace);
 		pyramid_load(&viewer->pyramid, trace->index);
 	}
+	cfg_views_evaluate(&viewer->configured, trace);
 	return viewer;
+}
+
+const struct trace *viewer_trace(const struct viewer *viewer)
+{
+	return viewer->trace;
+}
+
+const struct cfg_view *viewer_find_configured(const struct viewer *viewer, const char *name)
+{
+	ARRAY_EACH (view, viewer->configured.views)
+		if (g_str_equal(name, view->name))
+			return view;
+	return NULL;
 }
 
 void viewer_free(struct viewer *viewer)
@@ -75,6 +90,7 @@ void viewer_free(struct viewer *viewer)
 	if (viewer->lock >= 0)
 		close(viewer->lock);
 	pyramid_clear(&viewer->pyramid);
+	cfg_views_clear(&viewer->configured);
 	g_free(viewer);
 }
 
@@ -196,11 +212,25 @@ static void answer_picture(struct viewer *viewer, const struct page_question *qu
 static void answer_lookup(struct viewer *viewer, const struct page_question *question, FILE *file)
 {
 	const struct picture_request *request = &question->picture;
+	if (request->configured) {
+		lookup_write_configured(request->configured, request->rows.first, request->window.from, file);
+		return;
+	}
 	const struct trace_index *index =
 		has_frames(viewer, &request->view) ? viewer->trace->index : open_private(viewer, question);
 	lookup_write(index ? index : make_private(viewer, question), &request->view,
 	             request->view.kind == VIEW_STACK ? request->view.row : request->rows.first, request->window.from,
 	             file);
+}
+
+static void write_page(const struct viewer *viewer, FILE *file)
+{
+	g_autoptr(GArray) views = g_array_new(FALSE, FALSE, sizeof(struct page_view));
+	ARRAY_EACH (view, viewer->configured.views) {
+		struct page_view described = {view->name, view->window->name, view->labels};
+		g_array_append_val(views, described);
+	}
+	page_write_served(viewer->trace, views, file);
 }
 
 static void check_trace(const struct trace *trace)
@@ -218,7 +248,7 @@ void viewer_answer(struct viewer *viewer, const struct page_question *question, 
 		setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + BACKGROUND_NICENESS);
 	switch (question->kind) {
 	case ASK_PAGE:
-		page_write_served(trace, file);
+		write_page(viewer, file);
 		break;
 	case ASK_VERDICT:
 		verdict_write(trace, viewer->sources, true, file);

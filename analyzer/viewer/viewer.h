@@ -18,9 +18,14 @@ struct page_question {
 	struct private_index *private;  /* NULL if there can be none; lasts until the next question is prepared */
 };
 
-/* Opens the trace's index, or makes it. */
-struct viewer *viewer_new(struct trace *trace, struct sources *sources);
+/* Opens the trace's index, or makes it, and evaluates the configurations: see cfg_views_read. */
+struct viewer *viewer_new(struct trace *trace, struct sources *sources, char *const *configurations);
 void viewer_free(struct viewer *viewer);
+
+const struct trace *viewer_trace(const struct viewer *viewer);
+
+/* NULL unless the name is that of a configuration's view. */
+const struct cfg_view *viewer_find_configured(const struct viewer *viewer, const char *name);
 
 /* Call for each question before the process that answers it is forked. */
 void viewer_prepare(struct viewer *viewer, struct page_question *question);

@@ -65,6 +65,11 @@ static const char *label_bin(const struct trace *trace, const struct cfg_window 
 	return label;
 }
 
+const char *cfg_results_label(const struct trace *trace, const struct cfg_window *window, double value)
+{
+	return label_bin(trace, window, (struct cfg_bin){value, value});
+}
+
 static void start_rows(struct cfg_writer *writer, const char *const *keys)
 {
 	writer->keys = keys;

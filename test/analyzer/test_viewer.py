@@ -14,6 +14,7 @@ from pathlib import Path
 import random_trace
 import sandbox
 from random_trace import COUNTER_SET, PHASE, SAMPLE
+from test_cfg import window
 from traces import CYCLES, FUNCTION, INSTRUCTIONS, PARALLEL_FUNCTION, Analysis, Trace, exchange
 from viewer import Viewer
 
@@ -191,7 +192,7 @@ class Pictures(Viewing):
     def test_a_long_window_is_drawn_from_the_kept_index(self):
         self.serve().stop()
         made, viewer = self.index.stat(), self.serve()
-        self.assertEqual(self.index.stat(), made)
+        self.assertEqual((self.index.stat().st_ino, self.index.stat().st_mtime_ns), (made.st_ino, made.st_mtime_ns))
 
         def bytes_read():
             return int(Path(f"/proc/{viewer.process.pid}/io").read_text().split()[1])
@@ -322,6 +323,71 @@ class Shapes(Viewing):
         self.assertEqual(sum(value["time"] for value in viewer.picture("states", 0, 40000, 50, 2)["values"]), 2 * 19800)
         self.assertEqual(viewer.stop(), 1)
         self.assertIn("truncated", viewer.said)
+
+
+class Configurations(Viewing):
+    def compare(self, made, configuration, view):
+        """The truth is what `stats --cfg` lists."""
+        self.save(made)
+        self.write("a.cfg", "ConfigFile.Version: 3.4\n" + configuration)
+        listed, chance = collections.defaultdict(list), random.Random(1)
+        for each in self.json("stats", "app.prv", "--cfg", "a.cfg"):
+            if each["value"]:
+                listed[each["object"]].append((each["from_ns"], each["to_ns"], each["value"]))
+        names = [thread.place[2:].replace(":", ".") for thread in made.threads]
+        rows = [listed[name] or listed[name.rpartition(".")[0]] for name in names]
+        viewer, truth = self.serve("app.prv", "--cfg", "a.cfg"), Truth(made)
+        for length, columns, lanes in (truth.duration, 1, 9), (truth.duration, 7, 2), (9000, 30, 1), (40, 100, 9):
+            start = chance.randrange(truth.duration - length + 1)
+            picture = viewer.picture(view, start, start + length, columns, len(rows), 0, lanes, messages=lanes % 2)
+            edges, size = picture["edges"], picture["rowsPerLane"]
+            self.assertEqual((edges[0], edges[-1]), (start, start + length))
+            if lanes % 2:
+                self.assert_true_messages(picture, truth, start, start + length, range(len(rows)))
+            for lane, cells in enumerate(picture["cells"]):
+                for left, right, _, found in cells:
+                    times = collections.Counter()
+                    for begin, end, value in sum(rows[lane * size:(lane + 1) * size], []):
+                        times[value] += max(0, min(end, edges[right]) - max(begin, edges[left]))
+                    if view.startswith("cfg:"):
+                        named = {picture["values"][i]["number"]: found[i] for i in found
+                                 if picture["values"][i]["label"] != "Other values"}
+                        self.assertEqual(named, {value: times[value] for value in named})
+                        self.assertEqual(sum(found.values()), times.total())
+                        self.assertGreaterEqual(len(named), min(len(+times), 255))
+                        continue
+                    integral = sum(value * time for value, time in times.items())
+                    self.assertEqual(found.get(0, 0), times.total())
+                    self.assertAlmostEqual((found.get(1, 0) - found.get(2, 0)) * picture["unit"], integral,
+                                           delta=1e-9 * abs(integral))
+        for row, intervals in enumerate(rows):
+            begin, end, value = chance.choice(intervals)
+            found, = json.loads(viewer.ask("at", view=view, row=row, time=end - 1))["intervals"]
+            self.assertEqual((found["from"], found["to"]), (begin, end))
+            self.assertAlmostEqual(found["number"] or float(found["label"]), value, delta=1e-5 * abs(value))
+        self.assertEqual(json.loads(viewer.ask("at", view=view, row=0, time=truth.duration))["intervals"], [])
+
+    def test_codes_of_threads_and_of_tasks(self):
+        made = random_trace.make(4)
+        self.compare(made, window(thread="State As Is"), "cfg:1")
+        self.compare(made, window(thread="Useful", level="task"), "cfg:1")
+
+    def test_more_codes_than_a_node_sums(self):
+        made = Trace(1)
+        for step in range(9000):
+            made.threads[0].event(7, step % 200 if step < 5000 else -(step % 300)).run(1 + step % 7)
+        self.compare(made, window(), "cfg:1")
+
+    def test_fractions_are_amounts_whatever_the_colour_mode(self):
+        durations = window(1, "Int. Between Evt", level="task", types=f"= {FUNCTION}")
+        self.compare(random_trace.make(5), durations.replace("Nanoseconds", "Microseconds"), "cfg-amount:1")
+
+    def test_a_function_that_is_lacking_is_named_before_the_server_starts(self):
+        self.save(random_trace.make(4, length=100))
+        self.write("a.cfg", "ConfigFile.Version: 3.4\n" + window(thread="No Such"))
+        done = self.traceprv("view", "app.prv", "--no-browser", "--cfg", "a.cfg", status=1)
+        self.assertEqual(done.stdout, "")
+        self.assertIn("'No Such' is not supported", done.stderr)
 
 
 class Server(Viewing):

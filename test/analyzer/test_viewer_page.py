@@ -2,8 +2,11 @@
 
 import report_page
 import sandbox
+from browser import DOWN
 from traces import exchange
 from viewer import Viewer
+
+CFGS = sandbox.BUILD / "share/tracecc/cfgs"
 
 
 class ViewerPage(report_page.PageTests):
@@ -22,6 +25,20 @@ class ViewerPage(report_page.PageTests):
         self.assertRegex(self.text("#profile tbody"), r"MPI_Recv\s?cut \S+\s+3 1 µs")
         self.click("#views button", "MPI calls")
         self.assertEqual(self.hover(3400, 1.9), "MPI_Recv\n600 ns, from 3.2 µs\nrank 1")
+
+    def test_a_configuration_is_shown_first_with_its_labels_or_as_shades(self):
+        self.show(exchange(), "--cfg", CFGS / "mpi_calls.cfg", "--cfg", CFGS / "useful_duration.cfg")
+        self.assertEqual(self.hover(1400, 1.9), "MPI_Recv\n600 ns, from 1.2 µs\nrank 1")
+        self.assertRegex(self.hover(1700, 1), "^Message of 4,096 bytes")
+        colours = self.swatches()
+        self.assertEqual([self.colour(1400, 1.9), self.colour(1100, 1.9)], [colours["MPI_Recv"], report_page.NOTHING])
+        self.focus("#more-views")
+        self.browser.type(DOWN)
+        self.assertEqual(self.hover(1300, 0.2), "0.6\n600 ns, from 1 µs\nrank 0")
+        self.assertRegex(self.text("#legend"), r"^0\s0.6$")
+        self.assertEqual([self.colour(1300, 0.2), self.colour(1400, 1.9)], [[23, 37, 92], report_page.NOTHING])
+        self.click("#views button", "MPI calls")
+        self.assertEqual(self.swatches(), colours)
 
     def test_the_page_says_when_its_server_has_ended(self):
         self.show(exchange())

@@ -266,14 +266,20 @@ static struct cfg_cursor *new_at_level(const struct cfg_input *input, const stru
 	                                           : new_thread(input, window, object));
 }
 
-struct cfg_cursor *cursor_new(const struct cfg_input *input, const struct cfg_window *window, enum cfg_level level,
-                              uint32_t object)
+uint32_t cfg_holder(const struct trace *trace, enum cfg_level level, uint32_t object, enum cfg_level higher)
 {
-	for (const struct trace *trace = input->trace; level < window->level; level++)
+	for (; level < higher; level++)
 		object = level == LEVEL_THREAD ? trace->rows[object].task
 		         : level == LEVEL_TASK ? trace->tasks[object].application - 1
 		                               : 0;
-	struct cfg_cursor *cursor = new_at_level(input, window, window->level, object);
+	return object;
+}
+
+struct cfg_cursor *cursor_new(const struct cfg_input *input, const struct cfg_window *window, enum cfg_level level,
+                              uint32_t object)
+{
+	struct cfg_cursor *cursor =
+		new_at_level(input, window, window->level, cfg_holder(input->trace, level, object, window->level));
 	return new_compose(window, &window->composes[LEVEL_COUNT + 1],
 	                   new_compose(window, &window->composes[LEVEL_COUNT], cursor));
 }

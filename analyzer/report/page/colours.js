@@ -107,9 +107,11 @@ const coloursOf = (view) => viewColours.get(view) ?? assignColours(view);
  * @param {Value} value
  * @returns {Colour}
  */
-function colourOf(view, {number, label}) {
-  if (view === "states" && STATE_COLOURS[number]) return channels(STATE_COLOURS[number]);
-  const owner = !isStack(view) ? view : label.startsWith("MPI_") && !coloursOf("code").has(label) ? "mpi" : "code";
+function colourOf(view, {type, number, label}) {
+  const isState = view === "states" || (isConfigured(view) && !type);
+  if (isState && STATE_COLOURS[number]) return channels(STATE_COLOURS[number]);
+  const owner = isConfigured(view) ? ["code", "mpi"].find((other) => coloursOf(other).has(label)) ?? view
+    : !isStack(view) ? view : label.startsWith("MPI_") && !coloursOf("code").has(label) ? "mpi" : "code";
   const assigned = coloursOf(owner).get(label);
   if (assigned) return assigned;
   const isUnlabelled = label === String(number) && !coloursOf(owner).size;

@@ -10,7 +10,8 @@ const NO_PICK = {pick: "", search: ""};
 const DEFAULT_STATE = {
   ...WHOLE, ...NO_SELECTION, ...NO_PICK, messages: true, stack: true, path: false, table: "",
   // Without calls or regions, a trace's states say only that it ran.
-  view: hasView("samples") && !["mpi", "code", "openmp"].some(hasView) ? "samples" : "states",
+  view: page.views.map(({name}) => name).find(isConfigured) ??
+    (hasView("samples") && !["mpi", "code", "openmp"].some(hasView) ? "samples" : "states"),
 };
 
 /** @type {State} */

@@ -3,9 +3,9 @@
 // What page.c writes into the page.
 
 interface View {
-  /** As view_parse takes it. */
+  /** As view_parse takes it, or that of a configuration's view: see cfg_view.h. */
   name: string;
-  /** The label of the view's event type, if it has one. */
+  /** The label of the view's event type or the name of its window, if it has one. */
   title: string | null;
   /** Labels of the .pcf that the view may show. */
   labels: string[];

@@ -39,6 +39,16 @@ const isStack = (view) => view.startsWith("stack:");
 /** @type {(view: string) => boolean} */
 const isCounter = (view) => view.startsWith("counter:");
 /** @type {(view: string) => boolean} */
+const isConfigured = (view) => view.startsWith("cfg");
+/**
+ * Whether a view is drawn in shades, and not with a colour for each value.
+ * @type {(view: string) => boolean}
+ */
+const hasAmounts = (view) => isCounter(view) || view.startsWith("cfg-amount:");
+/** @type {(view: string, amount: number) => string} */
+const formatShade = (view, amount) =>
+  (isCounter(view) ? formatRate(amount) : amount.toLocaleString("en", {maximumSignificantDigits: 4}));
+/** @type {(view: string) => boolean} */
 const hasView = (view) => page.views.some(({name}) => name === view);
 /** @type {(view: string) => string} */
 const viewTitle = (view) =>

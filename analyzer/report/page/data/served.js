@@ -51,7 +51,7 @@ class ServedSupplier {
     const numbers = new Varints(bytes.subarray(lineEnd + 1));
     const allRows = isStack(query.view) ? STACK_DEPTH : pageRows.length;
     const lanes = Array.from({length: head.lanes}, (_, lane) => ServedSupplier.unpackLane(numbers, head.edges,
-      Math.min(head.rowsPerLane, allRows - head.firstRow - lane * head.rowsPerLane), isCounter(query.view)));
+      Math.min(head.rowsPerLane, allRows - head.firstRow - lane * head.rowsPerLane), hasAmounts(query.view) ? head.unit : 0));
 
     const lines = [];
     for (let i = 0; i < head.messages?.length; i += 6) {
@@ -65,9 +65,9 @@ class ServedSupplier {
    * @param {Varints} numbers
    * @param {number[]} edges of the columns
    * @param {number} rows that the lane sums
-   * @param {boolean} ofCounter whose three values are the time counted, the increase and the decrease
+   * @param {number} unit if not 0, the three values are the time counted, and the increase and decrease in this unit
    */
-  static unpackLane(numbers, edges, rows, ofCounter) {
+  static unpackLane(numbers, edges, rows, unit) {
     const lane = new Lane();
     for (let column = 0; column < edges.length - 1;) {
       const code = numbers.take();
@@ -77,10 +77,12 @@ class ServedSupplier {
       for (let count = numbers.take(); count > 0; count--) {
         const value = numbers.take();
         const amount = numbers.take();
-        if (ofCounter) sums[value] = amount;
+        if (unit) sums[value] = amount;
         else lane.add(begin, end, value, amount / (end - begin) / rows, Boolean(code & 1));
       }
-      if (sums[0]) lane.add(begin, end, (sums[1] - sums[2]) / sums[0], sums[0] / (end - begin) / rows, Boolean(code & 1));
+      const [counted, increase, decrease] = sums;
+      const rate = unit * (increase - decrease) / counted;
+      if (counted) lane.add(begin, end, rate, counted / (end - begin) / rows, Boolean(code & 1));
     }
     return lane;
   }

@@ -54,7 +54,7 @@ class Legend {
     }
     const absent = element("span", "key quiet",
       state.search ? "No name in view matches the search." : "Nothing of this view is here.");
-    refill(byId("legend"),
-      isCounter(picture.view) ? [rampScale("0", formatRate(this.highestRate))] : buttons.length ? buttons : [absent]);
+    const scale = hasAmounts(picture.view) && rampScale("0", formatShade(picture.view, this.highestRate));
+    refill(byId("legend"), scale ? [scale] : buttons.length ? buttons : [absent]);
   }
 }

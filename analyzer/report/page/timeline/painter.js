@@ -137,7 +137,7 @@ const toPixel = (red, green, blue) => 255 << 24 | (blue + 0.5) << 16 | (green + 
  */
 function paintRows(image, picture, viewport, colours, gapAfter) {
   const pixels = new Uint32Array(image.data.buffer);
-  const totals = isCounter(picture.view) ? null : new Float64Array(picture.values.length);
+  const totals = hasAmounts(picture.view) ? null : new Float64Array(picture.values.length);
   const band = new Band(image.width, viewport);
   const rowHeight = image.height / viewport.rows;
   const endRow = viewport.firstRow + viewport.rows;

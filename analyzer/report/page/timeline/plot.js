@@ -100,7 +100,7 @@ class Plot {
     context.putImageData(image, Math.round(this.left * scale), Math.round(this.top * scale));
 
     this.clip(context);
-    if (picture.rowsPerLane === 1 && this.rowHeight >= 6 && picture.view !== "states" && !isCounter(picture.view)) {
+    if (picture.rowsPerLane === 1 && this.rowHeight >= 6 && picture.view !== "states" && !hasAmounts(picture.view)) {
       picture.lanes.forEach((lane, index) => {
         this.paintBorders(context, picture.firstRow + index, lane, picture.view);
         if (this.rowHeight >= 15) this.paintLabels(context, picture.firstRow + index, lane, picture, colours);

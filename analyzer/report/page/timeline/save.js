@@ -31,7 +31,7 @@ function savePicture(timeline) {
   const title = [page.name, viewTitle(state.view), formatSpan(state), someRows, state.path ? "with the critical path" : ""];
   const selection = byId("selection").textContent;
   const notes = [
-    isCounter(state.view) && `From light to dark: 0 to ${formatRate(timeline.legend.highestRate)}.`,
+    hasAmounts(state.view) && `From light to dark: 0 to ${formatShade(state.view, timeline.legend.highestRate)}.`,
     state.pick && `Picked out: ${state.pick}.`, state.search && `Picked out: names with "${state.search}".`,
     selection && `Selected: ${selection}.`, timeline.reduction(), ...timeline.thinnings(),
   ].filter(Boolean).join(" ");

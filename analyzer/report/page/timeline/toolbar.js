@@ -5,7 +5,8 @@ function setUpViews() {
   const names = page.views.map(({name}) => name);
   const others = names.filter((name) => !VIEW_TITLES.has(name));
   /** @type {[string, string[]][]} */
-  const groups = [["Counters", others.filter(isCounter)], ["Event types", others.filter((name) => !isCounter(name))]];
+  const groups = [["Configurations", others.filter(isConfigured)], ["Counters", others.filter(isCounter)],
+    ["Event types", others.filter((name) => !isCounter(name) && !isConfigured(name))]];
   for (const [label, views] of groups.filter((group) => group[1].length)) {
     menu.append(Object.assign(element("optgroup", "", ...views.map((name) => new Option(viewTitle(name), name))), {label}));
   }

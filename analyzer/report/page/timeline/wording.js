@@ -25,7 +25,7 @@ function describeTime({from, to}, run) {
 function describeIntervals(view, row, intervals) {
   const run = rowRun(row);
   const inner = intervals[intervals.length - 1];
-  if (!inner) return [isCounter(view) ? "Not counted" : "Nothing here"];
+  if (!inner) return [isCounter(view) ? "Not counted" : isConfigured(view) ? "0" : "Nothing here"];
   const {from, to, number, label} = inner;
   if (isCounter(view)) return [`${formatRate(number / (to - from))}: ${formatCount(number)} counted`, describeTime(inner, run)];
   if (inner.share !== undefined) {

@@ -1,4 +1,4 @@
-#include "analyzer/viewer/question.h"
+#include "analyzer/viewer/http/question.h"
 
 struct parameters {
 	parameter_getter *get;
@@ -34,9 +34,10 @@ static bool take_flag(struct parameters *parameters, const char *name)
 	return parameters->get(parameters->context, name) && take_number(parameters, name, 0, 1);
 }
 
-const char *question_parse(struct page_question *question, const struct trace *trace, parameter_getter *get,
+const char *question_parse(struct page_question *question, const struct viewer *viewer, parameter_getter *get,
                            void *context)
 {
+	const struct trace *trace = viewer_trace(viewer);
 	struct parameters parameters = {get, context, NULL};
 	struct picture_request *request = &question->picture;
 	if (question->kind == ASK_SUMMARY || question->kind == ASK_PICTURE) {
@@ -47,7 +48,9 @@ const char *question_parse(struct page_question *question, const struct trace *t
 		return parameters.wrong;
 
 	const char *view = get(context, "view");
-	if (!view || !view_parse(view, &request->view) || request->view.row >= trace->row_count)
+	request->configured = view ? viewer_find_configured(viewer, view) : NULL;
+	if (!view || !view_parse(request->configured ? "states" : view, &request->view) ||
+	    request->view.row >= trace->row_count)
 		return "view";
 	bool is_stack = request->view.kind == VIEW_STACK;
 	if (question->kind == ASK_AT) {

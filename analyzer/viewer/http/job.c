@@ -1,4 +1,4 @@
-#include "analyzer/viewer/job.h"
+#include "analyzer/viewer/http/job.h"
 
 #include <errno.h>
 #include <fcntl.h>

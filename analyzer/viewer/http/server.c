@@ -1,4 +1,4 @@
-#include "analyzer/viewer/server.h"
+#include "analyzer/viewer/http/server.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -8,8 +8,8 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "analyzer/viewer/job.h"
-#include "analyzer/viewer/question.h"
+#include "analyzer/viewer/http/job.h"
+#include "analyzer/viewer/http/question.h"
 
 enum { TOKEN_BYTES = 16, PREFIX_LENGTH = 2 * TOKEN_BYTES + 2, MOST_JOBS = 8, IDLE_SECONDS = 60, POLL_MS = 1000 };
 
@@ -28,7 +28,6 @@ struct http_server {
 	char prefix[PREFIX_LENGTH + 1]; /* of every path: the token between slashes */
 	char *address;
 	struct viewer *viewer;
-	const struct trace *trace;
 	GPtrArray *running; /* of requests, the oldest first */
 };
 
@@ -50,11 +49,10 @@ static int catch_signals(void)
 	return signalfd(-1, &signals, SFD_CLOEXEC);
 }
 
-struct http_server *server_open(uint16_t port, struct viewer *viewer, const struct trace *trace)
+struct http_server *server_open(uint16_t port, struct viewer *viewer)
 {
 	struct http_server *server = g_new(struct http_server, 1);
-	*server = (struct http_server){
-		.signals = catch_signals(), .viewer = viewer, .trace = trace, .running = g_ptr_array_new()};
+	*server = (struct http_server){.signals = catch_signals(), .viewer = viewer, .running = g_ptr_array_new()};
 	struct sockaddr_in address = {AF_INET, htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
 	server->listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 	if (server->listener < 0 ||
@@ -163,7 +161,7 @@ static const char *get_parameter(void *connection, const char *name)
 static enum MHD_Result start_job(struct http_server *server, struct http_request *request)
 {
 	struct page_question question = {.kind = request->kind};
-	const char *wrong = question_parse(&question, server->trace, get_parameter, request->connection);
+	const char *wrong = question_parse(&question, server->viewer, get_parameter, request->connection);
 	if (wrong)
 		return refuse(request->connection, MHD_HTTP_BAD_REQUEST,
 		              "This parameter is missing or out of range: ", wrong);

@@ -11,7 +11,7 @@ enum question_kind question_find_kind(const char *name);
 typedef const char *parameter_getter(void *context, const char *name);
 
 /* Fills a question that has its kind. Returns the name of a parameter that is missing or wrong, or NULL. */
-const char *question_parse(struct page_question *question, const struct trace *trace, parameter_getter *get,
+const char *question_parse(struct page_question *question, const struct viewer *viewer, parameter_getter *get,
                            void *context);
 
 #endif

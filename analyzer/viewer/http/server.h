@@ -10,7 +10,7 @@
 struct http_server;
 
 /* Listens on the port, or on a free one if that is 0, and blocks the signals that end it. Exits if it cannot. */
-struct http_server *server_open(uint16_t port, struct viewer *viewer, const struct trace *trace);
+struct http_server *server_open(uint16_t port, struct viewer *viewer);
 
 uint16_t server_port(const struct http_server *server);
 
