@@ -156,10 +156,30 @@ TEST(a_long_function_is_no_deep_one)
 	}
 }
 
+TEST(directives_of_openmp_6_are_not_mistaken)
+{
+	static const char *const sources[][3] = {
+		{"a.c",
+	         "#pragma omp begin declare_target\nvoid f() {\n#pragma omp critical\n;}\n"
+	         "#pragma omp end declare_target\nvoid g() {\n#pragma omp barrier\n}",
+	         "POMP2_Critical"},
+		{"a.f90", "!$omp target_data map(x)\nx = 1\n!$omp end target_data\nend", "target _data"},
+		{"a.f90", "!$omp taskgraph\nx = 1\n!$omp end taskgraph\nend", "POMP2_Task"},
+		{"a.f90", "!$omp taskloop\ndo i = 1, 2\n!$omp task_iteration depend(in: x)\nend do\nend",
+	         "task _iteration"},
+	};
+	for (size_t i = 0; i < G_N_ELEMENTS(sources); i++) {
+		g_autoptr(GString) text = g_string_new(sources[i][1]), rewritten = rewrite(sources[i][0], text);
+		assert_non_null(rewritten);
+		assert_int_equal(count(rewritten, sources[i][2]), 0);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_damaged_source_is_rewritten_in_balance_or_refused_with_a_place),
-		cmocka_unit_test(nesting_past_the_limit_is_refused), cmocka_unit_test(a_long_function_is_no_deep_one)};
+		cmocka_unit_test(nesting_past_the_limit_is_refused), cmocka_unit_test(a_long_function_is_no_deep_one),
+		cmocka_unit_test(directives_of_openmp_6_are_not_mistaken)};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

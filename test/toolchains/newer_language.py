@@ -14,6 +14,24 @@ SUM = """(int n) {
     return s;
 }
 """
+TILED = """program tiled
+integer :: a(8, 8), i, j
+!$omp unroll &
+!$omp partial(2)
+do i = 1, 8
+  a(:, i) = 1
+end do
+!$omp parallel do
+!$omp tile sizes(2, 2)
+do i = 1, 8
+  do j = 1, 8
+    a(j, i) = a(j, i) + i
+  end do
+end do
+!$omp end tile
+if (sum(a) /= 352) stop 1
+end
+"""
 
 
 class NewerLanguage(sandbox.Sandbox):
@@ -46,6 +64,10 @@ class NewerLanguage(sandbox.Sandbox):
         def test_a_clause_of_openmp_6(self):
             self.traced("app.c", 'int main(void) {\n#pragma omp parallel for severity(warning) message("x")\n'
                                  "for (int i = 0; i < 8; i++);\n}", "-fopenmp-version=60")
+    else:
+        def test_loop_transformations_in_fortran(self):
+            trace = self.traced("app.f90", TILED, "--trace-functions")
+            self.assertEqual([trace.entries(USER_FUNCTION, "tiled"), trace.events[60000002, 4]], [1, 2])
 
     def test_modules(self):
         self.write("m.cppm", "export module m;\nexport int second(int);\nexport int first" + SUM.replace("NAME", "one"))

@@ -168,6 +168,12 @@ void fortran_body_add_directive(struct fortran_body *body, const struct statemen
 		                               .ends_with_next = directive->shape == SHAPE_LOOP});
 }
 
+void fortran_body_end_transformation(struct fortran_body *body, const struct statement *statement)
+{
+	if (body->just_ended)
+		body->just_ended->tail = (struct extent){statement->range.end, statement->range.end};
+}
+
 static void scan_names(struct fortran_body *body, const struct statement *statement, const char *action)
 {
 	const char *callee = fortran_after(action, "call");

@@ -12,6 +12,9 @@ void fortran_body_add_statement(struct fortran_body *body, const struct statemen
 void fortran_body_add_directive(struct fortran_body *body, const struct statement *statement,
                                 struct directive *directive);
 
+/* For a directive such as END TILE, which belongs to the construct that the loop before it has ended. */
+void fortran_body_end_transformation(struct fortran_body *body, const struct statement *statement);
+
 /* Frees the body. `last` is its END or CONTAINS statement, if it has one. */
 void fortran_body_finish(struct fortran_body *body, const struct statement *last);
 

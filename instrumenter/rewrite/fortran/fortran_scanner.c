@@ -11,6 +11,7 @@ struct program_unit {
 	struct fortran_body *body;
 	bool contains, in_type, executing;
 	guint first_site;
+	size_t lead_in; /* of the directives that apply to the coming statement and are not in the table; or 0 */
 };
 
 struct fortran_scanner {
@@ -76,7 +77,7 @@ static void begin_executing(const struct fortran_scanner *scanner, struct progra
 {
 	const GPtrArray *sites = scanner->source->sites;
 	if (unit->routine && !unit->executing) {
-		unit->routine->body.begin = include_annotations(scanner->source, position);
+		unit->routine->body.begin = include_annotations(scanner->source, unit->lead_in ?: position);
 		for (guint i = unit->first_site; i < sites->len; i++) {
 			const struct hook_site *site = sites->pdata[i];
 			if (site->routine && site->directive)
@@ -161,6 +162,7 @@ static void scan_specification(struct fortran_scanner *scanner, struct program_u
                                const struct statement *statement)
 {
 	const char *text = statement->text->str;
+	unit->lead_in = 0;
 	if (fortran_after(text, "implicitnone(") && strstr(text, "external"))
 		scanner->source->needs_externals = true;
 	if (!unit->routine)
@@ -219,12 +221,26 @@ static bool names_no_variable(const struct directive *directive)
 	return directive->clauses->len == (directive_clause(directive, "device_type") ? 1 : 0);
 }
 
+/* No hook may come between such a directive and what it applies to. */
+static void scan_other_directive(struct fortran_scanner *scanner, const struct statement *statement)
+{
+	struct program_unit *unit = current(scanner);
+	if (!unit || !unit->body || statement->kind != STATEMENT_OMP)
+		return;
+	if (directive_ends_transformation(statement->text->str))
+		fortran_body_end_transformation(unit->body, statement);
+	else if (!unit->lead_in && directive_takes_next_statement(statement->text->str))
+		unit->lead_in = statement->range.begin;
+}
+
 static void scan_directive(struct fortran_scanner *scanner, const struct statement *statement)
 {
 	struct directive *directive = source_parse_directive(scanner->source, statement->range.begin,
 	                                                     statement->text->str, statement->kind == STATEMENT_POMP);
-	if (!directive)
+	if (!directive) {
+		scan_other_directive(scanner, statement);
 		return;
+	}
 	bool declares = directive->shape == SHAPE_DECLARATION;
 	struct program_unit *unit = current(scanner);
 	if (!unit && !declares)

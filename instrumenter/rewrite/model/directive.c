@@ -2,6 +2,8 @@
 
 #include "tools-common/intern.h"
 
+#define LOOP_TRANSFORMATIONS "fuse,interchange,reverse,split,stripe,tile,unroll"
+
 const struct leaf_row leaves[LEAF_COUNT] = {
 #define LEAF(id, ...) {__VA_ARGS__},
 #include "instrumenter/rewrite/model/directives.def"
@@ -22,18 +24,43 @@ static const char *skip_word(const char *text)
 	return text;
 }
 
-/* Returns the end of `name` in `text`, or NULL. Fortran needs no blanks between words and ignores case. */
+/* Returns the end of `name` in `text`, or NULL. OpenMP 6.0 also joins words with underscores. Fortran needs nothing
+ * between them, and ignores case. */
 static const char *match_name(const char *text, const char *name, bool fortran)
 {
 	for (text = skip_space(text); *name; name++) {
 		if (*name == ' ')
-			text = skip_space(text);
+			text = *text == '_' ? text + 1 : skip_space(text);
 		else if (*name == (fortran ? g_ascii_tolower(*text) : *text))
 			text++;
 		else
 			return NULL;
 	}
 	return fortran || skip_word(text) == text ? text : NULL;
+}
+
+/* `names` are separated by commas. */
+static bool starts_with_any(const char *text, const char *names)
+{
+	g_auto(GStrv) list = g_strsplit(names, ",", -1);
+	for (char **name = list; *name; name++)
+		if (match_name(text, *name, true))
+			return true;
+	return false;
+}
+
+bool directive_ends_transformation(const char *text)
+{
+	const char *name = match_name(text, "end", true);
+	return name && starts_with_any(name, LOOP_TRANSFORMATIONS);
+}
+
+bool directive_takes_next_statement(const char *text)
+{
+	return starts_with_any(text,
+	                       LOOP_TRANSFORMATIONS ",allocators,assume,begin metadirective,dispatch,metadirective,"
+	                                            "taskgraph") &&
+	       !match_name(text, "assumes", true);
 }
 
 static bool may_follow(const struct directive *directive, enum leaf leaf, bool pomp)
@@ -57,8 +84,9 @@ static bool take_leaf(struct directive *directive, const char **text, bool pomp,
 			found = leaf;
 		}
 	}
-	/* `cancellation point` is not `cancel`. */
-	if (!longest || directive->length == MAX_LEAVES || (found == LEAF_CANCEL && g_ascii_tolower(*longest) == 'l'))
+	/* In Fortran, these would read as a known directive with a clause. */
+	if (!longest || directive->length == MAX_LEAVES ||
+	    starts_with_any(*text, "cancellation point,taskgraph,task iteration"))
 		return false;
 	directive->leaves[directive->length++] = found;
 	directive->traits |= leaves[found].traits;

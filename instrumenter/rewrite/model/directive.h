@@ -48,6 +48,11 @@ struct directive {
 struct directive *directive_parse(const char *text, bool pomp, bool fortran);
 void directive_free(struct directive *directive);
 
+/* Of the text of a Fortran directive that is not in the table: whether it ends a loop transformation such as `tile`, and
+ * whether it applies to the statement after it. */
+bool directive_ends_transformation(const char *text);
+bool directive_takes_next_statement(const char *text);
+
 /* Returns the first clause of that name. The directive may be NULL. */
 const struct clause *directive_clause(const struct directive *directive, const char *name);
 
