@@ -79,8 +79,9 @@ def install() -> Path:
 
 
 def add_layers(prefix: Path) -> None:
+    launcher = os.environ.get("CMAKE_C_COMPILER_LAUNCHER", "").replace(";", " ")
     for mpicc in MPI_COMPILERS:
-        run(prefix / "bin/tracecc-mpi", "add", "--quiet", CONDA / mpicc, TRACECC_CC=COMPILER,
+        run(prefix / "bin/tracecc-mpi", "add", "--quiet", CONDA / mpicc, TRACECC_CC=f"{launcher} {COMPILER}",
             PATH=f"{COMPILER.parent}:{os.environ['PATH']}")
     # These MPIs are not on the user's machine, where a layer serves by its interface alone.
     for description in prefix.glob("lib/tracecc/mpi/*/description"):
