@@ -24,6 +24,7 @@ OF_THE_SYSTEM = re.compile(r"(ld-linux.*|lib(c|dl|m|pthread|resolv|rt|util|gcc_s
 FROM_DEBIAN = {
     "libdeflate-dev": r"libdeflate\.[ah]",
     "libiberty-dev": r"libiberty(\.a)?",
+    "libopen-trace-format2-dev": r"libopen-trace-format2\.a|otf2",
     "libpomp2-dev": "opari2",
     "opencl-c-headers": "CL",
 }

@@ -1,4 +1,7 @@
-"""A recipe for Spack 1. Put it in a repository as packages/tracecc/package.py, with the source archive beside it."""
+"""A recipe for Spack 1. Put it in a repository as packages/tracecc/package.py, with the source archive beside it.
+
+That archive is your own build, so no checksum is given here: run `spack install --no-checksum tracecc`.
+"""
 
 from pathlib import Path
 
@@ -32,12 +35,14 @@ class Tracecc(CMakePackage):
     depends_on("llvm@14: +clang", when="+libclang")
     depends_on("glib@2.74:")
     depends_on("zlib-api")
-    depends_on("libdeflate")
+    # With position-independent code the runtime takes a private copy, and traced programs need no further library.
+    depends_on("libdeflate cflags=-fPIC")
     depends_on("elfutils")
     depends_on("libiberty +pic")
     depends_on("libxml2")
     depends_on("libmicrohttpd@0.9.71:")
     depends_on("jansson")
+    depends_on("otf2@3:")
     depends_on("mpi", when="+mpi")
     depends_on("papi", when="+papi")
     depends_on("libpfm4", when="+papi")

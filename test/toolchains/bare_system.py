@@ -47,11 +47,13 @@ class BareSystem(sandbox.Sandbox):
             with self.subTest(mpi):
                 self.inside(f"tracecc -fopenmp -O2 -g {HEAT} -o app -lm; TRACECC_OUTPUT=app.prv "
                             "TRACECC_CALLERS=1 TRACECC_SAMPLING=1ms TRACECC_RECORD=+io,+rusage "
-                            "mpiexec -n 2 ./app 3; traceprv report app.prv", mpi)
+                            "mpiexec -n 2 ./app 3; traceprv report app.prv; "
+                            f"traceprv export --format otf2 app.prv -o {mpi}.otf2", mpi)
                 trace = self.trace()
                 self.assertEqual([trace.threads, trace.entries(60000019, "step"), len(trace.messages)], [[2, 2], 6, 6])
                 self.assertGreater(trace.entries(70000001, "exchange_edges") + trace.entries(70000001, "main"), 30)
                 self.assertIn("app.html", self.files())
+                self.assertEqual(self.command("otf2-print", f"{mpi}.otf2/traces.otf2").stdout.count("MPI_ISEND "), 6)
 
     def test_a_traced_program_needs_no_further_library(self):
         listing = self.inside(f"tracecc -fopenmp {HEAT} -o app -lm; mpicc -fopenmp {HEAT} -o plain -lm").stdout
