@@ -73,7 +73,9 @@ int main(void)
 		for (int k = 0; k < 4; k++)
 			if (j == 1)
 				last = 4 * j + k;
+#ifndef __INTEL_LLVM_COMPILER /* which gets it wrong untraced too */
 	assert(last == 7);
+#endif
 
 #pragma omp parallel for ordered(1)
 	for (int j = 1; j < 16; j++) {
