@@ -1,5 +1,6 @@
 #include "analyzer/viewer/viewer.h"
 
+#include <malloc.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -66,6 +67,7 @@ struct viewer *viewer_new(struct trace *trace, struct sources *sources, char *co
 		pyramid_load(&viewer->pyramid, trace->index);
 	}
 	cfg_views_evaluate(&viewer->configured, trace);
+	malloc_trim(0); /* else every question's process would start with the pages that those passes have freed */
 	return viewer;
 }
 
