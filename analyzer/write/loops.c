@@ -49,6 +49,7 @@ static void add_loop(struct table *table, const struct sequence *sequence, const
                      const struct loop_survey *survey)
 {
 	table_count(table, loop->iterations);
+	table_count(table, loop->runs);
 	table_text(table, loop->is_inner ? "inner" : loop->is_rhythm ? "rhythm" : "main");
 	table_text(table, name_of(sequence, loop->marker.symbol));
 	uint64_t times[] = {loop->span.from - trace_span(sequence->trace).from,
@@ -88,6 +89,11 @@ static void write_main_loop(const struct sequence *sequence, const struct loop *
 	                              100 * (double)loop->time / (double)(span.to - span.from),
 	                              wording_time(loop->span.from - span.from),
 	                              name_of(sequence, loop->marker.symbol)));
+	if (loop->runs > 1)
+		paragraph_write(file, "  Runs:    ",
+		                intern_format("the program runs this loop %" PRIu64
+		                              " times, and these figures are of the last.",
+		                              loop->runs));
 	paragraph_write(file, "  Period:  ",
 	                intern_format("%s. Half of the usual iterations take from %s to %s, and all from %s to %s.",
 	                              wording_time((uint64_t)loop->median),
@@ -154,6 +160,7 @@ static void write_text(const struct loops *loops, const struct loop_survey *surv
 void loops_write(const struct loops *loops, enum format format, FILE *file)
 {
 	static const struct column columns[] = {{.key = "iterations"},
+	                                        {.key = "runs"},
 	                                        {.key = "kind"},
 	                                        {.key = "marker"},
 	                                        {.key = "start_up_ns"},

@@ -24,6 +24,11 @@ class Program:
         self.thread.run(length)
         return self
 
+    def send(self, size, length=10, rank=1):
+        now = self.thread.now
+        self.thread.send(self.trace.threads[rank], length, now, now + length, size)
+        return self
+
     def step(self, length=1000):
         return self.call("MPI_Irecv", 10).call("MPI_Isend", 11).call("MPI_Waitall", 12).work(length - 40).call(
             "MPI_Allreduce", 13)
@@ -135,6 +140,47 @@ class Iterations(Analysis):
             if step % 10 == 0:
                 program.call("MPI_Allreduce", 60).call("MPI_Allreduce", 61)
         self.assertEqual(self.counts(program), [50, 5])
+
+    def test_waiting_does_not_make_halves_of_a_step_look_alike(self):
+        program = Program(2)
+        for _ in range(40):
+            program.send(8, 9000).send(8, 20).send(8, 10, rank=0).send(8, 10, rank=0).work(9000)
+        self.assertEqual(self.counts(program)[0], 40)
+
+    def test_one_exchange_twice_in_a_step_with_other_data(self):
+        choose, program = random.Random(1), Program(2)
+        for _ in range(30):
+            program.send(choose.randrange(5000, 6000)).work(1000).send(choose.randrange(700, 800)).work(1000)
+        self.assertEqual(self.counts(program), [30])
+
+    def test_sizes_tell_the_levels_of_a_multigrid_cycle(self):
+        for cycles in 4, 20:
+            program = Program(2)
+            for count in 0, 1, 0, cycles:
+                program.call("MPI_Allreduce", 60).call("MPI_Allreduce", 61).work(30000)
+                for level in [4, 3, 2, 1, 1, 2, 3, 4, 4] * count:
+                    program.work(10 * 8 ** level).call("MPI_Irecv", 30).send(4 ** level).call("MPI_Wait", 32)
+            self.assertEqual(self.counts(program)[0], cycles)
+
+    def test_a_solver_that_is_called_several_times(self):
+        program = Program()
+        for count in 50, 11, 2, 50, 50:
+            program.call("MPI_Waitall", 12).call("MPI_Allreduce", 13).steps(count)
+        loop = self.loops(program)[0]
+        self.assertEqual((loop["iterations"], loop["runs"], loop["time_ns"]), (50, 3, 50000))
+
+    def test_checkpoints_at_uneven_distances_do_not_end_a_loop(self):
+        for distances in [23, 23, 24, 23, 23], [20, 10, 20, 20, 20], [10] * 3 + [4, 6] + [10] * 3:
+            program = Program()
+            for count in distances:
+                program.steps(count).call("MPI_File_write_all", 21)
+            self.assertEqual(self.counts(program)[0], sum(distances))
+
+    def test_further_callers_tell_a_warm_up(self):
+        program = Program()
+        for line in [1] + [2] * 10:
+            program.work(1000).thread.mpi("MPI_Alltoall", 10, CALLER_LINE, 5, CALLER_LINE + 1, line)
+        self.assertEqual(self.counts(program), [10])
 
     def test_a_worker_has_the_loop_when_rank_0_has_none(self):
         self.assertEqual(self.counts(Program(2, task=1).steps(7)), [7])

@@ -10,6 +10,7 @@ enum { MOST_SAMPLES = 2000 };
 struct iteration_sample {
 	struct iteration_calls calls;
 	double time;
+	uint64_t entries;
 };
 
 struct hash_count {
@@ -57,22 +58,53 @@ static void describe_times(struct loop *loop, double *times, size_t count)
 		loop->mean += times[i] / (double)count;
 }
 
+/* Sorts the amounts. A microsecond is too little to tell anything. */
+static bool is_even_work(double *amounts, size_t count)
+{
+	qsort(amounts, count, sizeof *amounts, compare_times);
+	return amounts[count - 1 - count / 4] <= 4 * amounts[count / 4] + 1000;
+}
+
+/* `usual` of the samples have the loop's calls. */
+static void describe(struct loop *loop, const GArray *samples, size_t usual)
+{
+	double *times = g_new0(double, 3 * usual + 1), *works = times + usual, *entries = works + usual;
+	for (size_t i = 0, kept = 0; i < samples->len; i++) {
+		const struct iteration_sample *sample = &g_array_index(samples, struct iteration_sample, i);
+		if (sample->calls.set == loop->calls.set) {
+			times[kept] = sample->time;
+			works[kept] = sample->calls.work;
+			entries[kept++] = (double)sample->entries;
+		} else {
+			loop->odd_calls += (double)sample->calls.count / (double)(samples->len - usual);
+		}
+	}
+	describe_times(loop, times, usual);
+	loop->has_even_work = is_even_work(works, usual);
+	loop->usual_entries = (uint64_t)median_of(entries, usual);
+	g_free(times);
+}
+
 /* The iterations are sampled by a hash, since every nth one might be a checkpoint. */
 static struct loop try_marker(const struct sequence *sequence, const struct marker *marker)
 {
-	struct loop loop = {.marker = *marker};
+	struct loop loop = {.marker = *marker, .runs = 1};
 	g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(struct iteration_sample));
 	g_autoptr(IterationWalk) walk = iteration_walk_new(sequence, marker);
 	struct map sets = MAP_WITH(&trace_allocator, struct hash_count, SIZE_MAX), orders = sets;
 	uint64_t usual = 0, ordered = 0,
-		 chance = UINT64_MAX / (sequence_symbol(sequence, marker->symbol)->count / MOST_SAMPLES + 1);
+		 most = marker->repeat.count ?: sequence_symbol(sequence, marker->symbol)->count,
+		 chance = UINT64_MAX / (most / MOST_SAMPLES + 1);
 	for (const struct iteration *iteration = &walk->iteration; iteration_next(walk);) {
 		loop.span = (struct time_window){loop.iterations++ ? loop.span.from : iteration->time.from,
 		                                 iteration->time.to};
+		uint64_t entries = iteration->end - iteration->begin;
+		loop.entries += entries;
+		loop.most_entries = MAX(loop.most_entries, entries);
 		if (iteration->number > 2 && hash_word(0, iteration->number) > chance)
 			continue;
 		struct iteration_sample sample = {iteration_calls(walk),
-		                                  (double)(iteration->time.to - iteration->time.from)};
+		                                  (double)(iteration->time.to - iteration->time.from), entries};
 		g_array_append_val(samples, sample);
 		loop.calls = vote(&sets, sample.calls.set, &usual) ? sample.calls : loop.calls;
 		vote(&orders, sample.calls.order, &ordered);
@@ -80,17 +112,7 @@ static struct loop try_marker(const struct sequence *sequence, const struct mark
 	map_clear(&sets);
 	map_clear(&orders);
 
-	double *times = g_new0(double, usual + 1);
-	double *time = times;
-	for (guint i = 0; i < samples->len; i++) {
-		const struct iteration_sample *sample = &g_array_index(samples, struct iteration_sample, i);
-		if (sample->calls.set == loop.calls.set)
-			*time++ = sample->time;
-		else
-			loop.odd_calls += (double)sample->calls.count / (double)(samples->len - usual);
-	}
-	describe_times(&loop, times, usual);
-	g_free(times);
+	describe(&loop, samples, usual);
 	loop.usual_share = (double)usual / samples->len;
 	loop.ordered_share = (double)ordered / samples->len;
 	loop.time = loop.span.to - loop.span.from;
@@ -119,10 +141,14 @@ static bool lies_within(const struct loop *inner, const struct loop *outer)
 	return shared_time(inner, outer) * 2 > inner->span.to - inner->span.from;
 }
 
+static bool are_near(uint64_t a, uint64_t b)
+{
+	return a * 3 > b * 2 && b * 3 > a * 2;
+}
+
 static bool are_same_loop(const struct loop *a, const struct loop *b)
 {
-	return (lies_within(a, b) || lies_within(b, a)) && a->iterations * 3 > b->iterations * 2 &&
-	       b->iterations * 3 > a->iterations * 2;
+	return (lies_within(a, b) || lies_within(b, a)) && are_near(a->iterations, b->iterations);
 }
 
 /* A call of a loop may also be made before it, or be left out of its first iteration. The count that most symbols give
@@ -132,7 +158,7 @@ static uint64_t support_of(const struct loop *loop, const GArray *all)
 	uint64_t support = 0;
 	for (const struct loop *other = (struct loop *)all->data; other < (struct loop *)all->data + all->len; other++)
 		if (other->iterations == loop->iterations && are_same_loop(loop, other))
-			support += other->marker.followed_by.set ? 0 : 1 + other->marker.companions;
+			support += marker_is_refined(&other->marker) ? 0 : 1 + other->marker.companions;
 	return support;
 }
 
@@ -169,7 +195,8 @@ static bool fills_its_span(const struct loop *loop)
 static bool has_the_steps(const struct loop *inner, const struct loop *outer)
 {
 	return inner->usual_share >= 0.79 && inner->odd_calls <= 2 * (double)MAX(inner->calls.count, 1) &&
-	       (outer->marker.followed_by.set ? is_even(inner) : has_even_quartiles(inner)) &&
+	       (marker_is_refined(&outer->marker) ? is_even(inner) && inner->has_even_work
+	                                          : has_even_quartiles(inner)) &&
 	       lies_within(outer, inner) && fills_its_span(inner);
 }
 
@@ -213,8 +240,14 @@ static GArray *find_distinct(const struct sequence *sequence)
 	g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(struct loop));
 	for (guint i = 0; i < markers->len; i++) {
 		struct loop loop = try_marker(sequence, &g_array_index(markers, struct marker, i));
-		if (is_regular(&loop))
-			g_array_append_val(all, loop);
+		if (!is_regular(&loop))
+			continue;
+		/* Several call sites that come once each outweigh the sizes of messages. */
+		struct marker marker = loop.marker;
+		if (!marker.companions)
+			marker_join_cycle(sequence, &marker);
+		loop = marker.skipped ? try_marker(sequence, &marker) : loop;
+		g_array_append_val(all, loop);
 	}
 	GArray *distinct = g_array_copy(all);
 	g_array_sort_with_data(distinct, best_marker_first, all);
@@ -226,18 +259,46 @@ static GArray *find_distinct(const struct sequence *sequence)
 	return distinct;
 }
 
-/* A loop must have a fiftieth of the run's time, and a tenth of the longest loop's. An inner one must also be even. */
+/* No call need come once in a step: a multigrid cycle makes one exchange many times, with messages of other sizes. A "loop"
+ * that has all those steps in one iteration, and little else, is only the phases of the program. */
+static void add_exact_loop(const struct sequence *sequence, GArray *loops)
+{
+	uint64_t length = repeat_find_length(sequence);
+	bool is_known = !length;
+	for (guint i = 0; i < loops->len; i++)
+		is_known |= are_near(g_array_index(loops, struct loop, i).usual_entries, length);
+	if (is_known)
+		return;
+
+	struct repeat longest = {0};
+	g_autofree struct repeat_walk *walk = repeat_walk_new(sequence, length);
+	while (repeat_next(walk))
+		longest = walk->repeat.count > longest.count ? walk->repeat : longest;
+	if (2 * longest.count * length < sequence->count)
+		return;
+	struct marker marker = marker_of_repeat(sequence, longest);
+	struct loop exact = try_marker(sequence, &marker);
+	for (guint i = loops->len; i--;)
+		if (g_array_index(loops, struct loop, i).most_entries >= exact.entries)
+			g_array_remove_index(loops, i);
+	g_array_append_val(loops, exact);
+}
+
+/* A loop must have a fiftieth of the run's time, and a tenth of the longest loop's. An inner one must also be even, and a
+ * rhythm have a call of its own. */
 static struct loops find_in(const struct sequence *sequence)
 {
 	struct loops loops = {.sequence = sequence};
 	g_autoptr(GArray) found = find_distinct(sequence);
+	add_exact_loop(sequence, found);
 	nest(found);
 	g_array_sort(found, longest_first);
 	struct time_window span = trace_span(sequence->trace);
 	uint64_t least = (span.to - span.from - MIN(span.to - span.from, sequence->start_up)) / 50;
 	for (guint i = 0; i < found->len && loops.count < LOOPS_MOST; i++) {
 		const struct loop *loop = &g_array_index(found, struct loop, i);
-		if (loop->time > MAX(least, loops.items->time / 10) && (!loop->is_inner || is_even(loop)))
+		if (loop->time > MAX(least, loops.items->time / 10) && (!loop->is_inner || is_even(loop)) &&
+		    !(loop->is_rhythm && marker_is_refined(&loop->marker)))
 			loops.items[loops.count++] = *loop;
 	}
 	return loops;
@@ -255,6 +316,47 @@ struct loops loops_find(struct loop_search search)
 {
 	struct loops loops = find_in(search.sequences[0]);
 	return loops.count || !search.sequences[1] ? loops : find_in(search.sequences[1]);
+}
+
+static uint64_t common_divisor(uint64_t a, uint64_t b)
+{
+	while (b) {
+		uint64_t rest = a % b;
+		a = b;
+		b = rest;
+	}
+	return a;
+}
+
+/* A solver that is called several times makes the same calls as one loop with odd iterations. It shows by three or more equal
+ * runs of identical iterations, which have most of the loop's, while all other runs are much shorter. And what lies between
+ * them breaks their rhythm, which a checkpoint does not. */
+static void separate_runs(const struct sequence *sequence, struct loop *loop)
+{
+	if (loop->marker.repeat.count)
+		return;
+	g_autofree struct repeat_walk *repeats = repeat_walk_new(sequence, loop->usual_entries);
+	g_autoptr(IterationWalk) walk = iteration_walk_new(sequence, &loop->marker);
+	struct repeat last = {0};
+	uint64_t runs = 0, rhythm = 0, start = 0, next_count = 0;
+	for (const struct repeat *run = &repeats->repeat; repeat_next(repeats);) {
+		if (run->count != last.count)
+			next_count = MAX(next_count, MIN(run->count, last.count));
+		if (run->count < last.count)
+			continue;
+		while (walk->iteration.end <= run->first + run->length / 2 && iteration_next(walk))
+			;
+		runs = run->count == last.count ? runs + 1 : 1;
+		rhythm = runs > 1 ? common_divisor(rhythm, walk->iteration.number - start) : 0;
+		start = walk->iteration.number;
+		last = *run;
+	}
+	if (runs < 3 || 3 * runs * last.count < 2 * loop->iterations || 2 * next_count >= last.count ||
+	    rhythm >= last.count)
+		return;
+	struct marker marker = marker_of_repeat(sequence, last);
+	*loop = try_marker(sequence, &marker);
+	loop->runs = runs;
 }
 
 /* The model need not see the other rows. */
@@ -278,7 +380,10 @@ struct loops loops_read(struct trace *trace, struct model **model)
 		search = loops_attach(*model = model_new(trace));
 	} while (!pass_read(trace, replay_searched_rows, *model));
 	model_finish(*model);
-	return loops_find(search);
+	struct loops loops = loops_find(search);
+	if (loops.count)
+		separate_runs(loops.sequence, loops.items);
+	return loops;
 }
 
 struct time_window loops_window(const struct loops *loops, const struct loop *loop, uint64_t first, uint64_t last)

@@ -10,6 +10,8 @@ enum { LOOPS_MOST = 5 };
 struct loop {
 	struct marker marker;
 	uint64_t iterations;
+	uint64_t runs; /* how often the program runs a loop of that count; the rest describes the last time */
+	uint64_t entries, usual_entries, most_entries; /* of the sequence: in the loop, and in one iteration */
 	struct time_window span;
 	uint64_t time;  /* its span; of an inner loop, only the time in its iterations */
 	bool is_inner;  /* it is entered many times, by another loop */
@@ -19,7 +21,8 @@ struct loop {
 	double odd_calls;                  /* the mean count of the other iterations */
 	double usual_share, ordered_share; /* of the iterations; the second have the commonest order of calls too */
 	double mean, median, lower_quartile, upper_quartile;
-	double drift; /* the last quarter's median over the first's, less 1; 0 if the spread explains it */
+	bool has_even_work; /* outside calls, where no waiting evens it out */
+	double drift;       /* the last quarter's median over the first's, less 1; 0 if the spread explains it */
 };
 
 /* Longest first. */
@@ -39,7 +42,7 @@ struct loop_search loops_attach(struct model *model);
 /* Call it once the model has finished. The result lasts as long as the model. */
 struct loops loops_find(struct loop_search search);
 
-/* Makes a pass of its own. Sets `model`, which must outlast the result. */
+/* Makes a pass of its own, and tells apart the runs of a solver that is called several times. Sets `model`, which must outlast the result. */
 struct loops loops_read(struct trace *trace, struct model **model);
 
 /* The time of some iterations. `last` may be beyond the loop's. */

@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-enum { LEAST_ITERATIONS = 3, MOST_PLAIN = 24, MOST_REFINED = 16, MOST_WARM_UPS = 6, SEGMENTS_TO_TRY = 2048 };
+enum { MOST_PLAIN = 24, MOST_REFINED = 16, MOST_WARM_UPS = 6, SEGMENTS_TO_TRY = 2048 };
+enum { LONGEST_CYCLE = 4, LEAST_CYCLES = 5, CYCLE_SAMPLES = 256 };
 
 /* A set of symbols has this bit, so that it is never 0, and one of the others for each symbol. */
 #define EMPTY_SET (UINT64_C(1) << 63)
@@ -33,6 +34,11 @@ static struct continuation read_continuation(struct sequence_reader *reader, uin
 
 static uint64_t find_marker(struct sequence_reader *reader, const struct marker *marker, uint64_t position)
 {
+	const struct repeat *repeat = &marker->repeat;
+	if (repeat->count) {
+		uint64_t passed = (MAX(position, repeat->first) - repeat->first + repeat->length - 1) / repeat->length;
+		return passed < repeat->count ? repeat->first + passed * repeat->length : reader->sequence->count;
+	}
 	const struct continuation *wanted = &marker->followed_by;
 	while ((position = find_symbol(reader, marker->symbol, position)) < reader->sequence->count && wanted->set) {
 		struct continuation found = read_continuation(reader, marker->symbol, position);
@@ -78,9 +84,8 @@ static double dissimilarity(double time, double usual)
 	return fabs(log((time + 1) / (usual + 1)));
 }
 
-/* An iteration starts with the calls that come before the first marker as they do before the second. The work between
- * two iterations' calls belongs to the side on which the loop as a whole has such work. */
-static bool align(const struct sequence *sequence, struct marker *marker)
+/* An iteration starts with the calls that come before the first marker as they do before the second. */
+static bool find_start(const struct sequence *sequence, struct marker *marker)
 {
 	g_autoptr(IterationWalk) walk = iteration_walk_new(sequence, marker);
 	marker->first = skip_warm_up(&walk->reader, marker);
@@ -91,7 +96,14 @@ static bool align(const struct sequence *sequence, struct marker *marker)
 	       sequence_at(&walk->reader, marker->first - marker->lead - 1).symbol ==
 	               sequence_at(&walk->ahead, second - marker->lead - 1).symbol)
 		marker->lead++;
+	return true;
+}
 
+/* The work between two iterations' calls belongs to the side on which the loop as a whole has such work. False if the
+ * iterations are too few. */
+static bool place_work(const struct sequence *sequence, struct marker *marker)
+{
+	g_autoptr(IterationWalk) walk = iteration_walk_new(sequence, marker);
 	double work = 0, before = sequence_at(&walk->reader, marker->first - marker->lead).work, after = 0;
 	while (iteration_next(walk)) {
 		work += after;
@@ -102,6 +114,41 @@ static bool align(const struct sequence *sequence, struct marker *marker)
 	marker->work = (float)(work / (double)(walk->iteration.number - 1));
 	marker->starts_with_work = dissimilarity(before, marker->work) < dissimilarity(after, marker->work);
 	return true;
+}
+
+/* The share of the amounts that are within a factor of two of the one at that distance before them. */
+static double share_alike(const double *amounts, size_t count, size_t distance)
+{
+	size_t alike = 0;
+	for (size_t i = distance; i < count; i++)
+		alike += amounts[i] <= 2 * amounts[i - distance] && amounts[i - distance] <= 2 * amounts[i];
+	return (double)alike / (double)(count - distance);
+}
+
+void marker_join_cycle(const struct sequence *sequence, struct marker *marker)
+{
+	double bytes[CYCLE_SAMPLES];
+	size_t count = 0;
+	g_autoptr(IterationWalk) walk = iteration_walk_new(sequence, marker);
+	while (count < CYCLE_SAMPLES && iteration_next(walk))
+		bytes[count++] = iteration_calls(walk).bytes;
+	for (uint32_t length = 2; length <= LONGEST_CYCLE && count >= LEAST_CYCLES * length; length++) {
+		if (share_alike(bytes, count, 1) < 0.6 && share_alike(bytes, count, length) > 0.9) {
+			marker->skipped = length - 1;
+			place_work(sequence, marker);
+			return;
+		}
+	}
+}
+
+struct marker marker_of_repeat(const struct sequence *sequence, struct repeat repeat)
+{
+	struct sequence_reader *reader = g_new0(struct sequence_reader, 1);
+	reader->sequence = sequence;
+	struct marker marker = {sequence_at(reader, repeat.first).symbol, .repeat = repeat, .first = repeat.first};
+	g_free(reader);
+	place_work(sequence, &marker);
+	return marker;
 }
 
 struct symbol_class {
@@ -202,9 +249,11 @@ GArray *markers_propose(const struct sequence *sequence)
 	for (guint i = 0; i < plain && markers->len < plain + MOST_REFINED; i++)
 		refine(reader, g_array_index(markers, struct marker, i).symbol, markers);
 	g_free(reader);
-	for (guint i = markers->len; i--;)
-		if (!align(sequence, &g_array_index(markers, struct marker, i)))
+	for (guint i = markers->len; i--;) {
+		struct marker *marker = &g_array_index(markers, struct marker, i);
+		if (!find_start(sequence, marker) || !place_work(sequence, marker))
 			g_array_remove_index(markers, i);
+	}
 	return markers;
 }
 
@@ -228,6 +277,8 @@ void iteration_walk_free(struct iteration_walk *walk)
 static uint64_t find_last_end(struct iteration_walk *walk, uint64_t begin)
 {
 	const struct sequence *sequence = walk->reader.sequence;
+	if (walk->marker->repeat.count)
+		return MIN(begin + walk->marker->repeat.length, sequence->count);
 	uint64_t end = walk->position + 1;
 	for (; end < sequence->count && end - begin < walk->longest; end++) {
 		const struct sequence_symbol *symbol =
@@ -261,6 +312,12 @@ bool iteration_next(struct iteration_walk *walk)
 		iteration->time.to = boundary(walk, iteration->end, true, false);
 	}
 	uint64_t begin = iteration->end, next = find_marker(&walk->ahead, marker, walk->position + 1);
+	for (uint32_t i = 0; i < marker->skipped && next < walk->reader.sequence->count; i++)
+		next = find_marker(&walk->ahead, marker, next + 1);
+	/* What follows a symbol's last entry is cut short, so it may look like a marker though it comes far too early. */
+	if (marker->followed_by.set && iteration->number && (next - walk->position) * 2 < walk->shortest &&
+	    next == sequence_symbol(walk->reader.sequence, marker->symbol)->last)
+		next = walk->reader.sequence->count;
 	iteration->is_last = next == walk->reader.sequence->count;
 	uint64_t end = iteration->is_last ? find_last_end(walk, begin) : MAX(next - marker->lead, walk->position + 1);
 	/* Less than half of an iteration is the loop's clean-up, or the end of a run that was killed. */
@@ -281,7 +338,10 @@ struct iteration_calls iteration_calls(struct iteration_walk *walk)
 	uint32_t previous = NO_SYMBOL;
 	walk->hashings++;
 	for (uint64_t position = walk->iteration.begin; position < walk->iteration.end; position++) {
-		uint32_t index = sequence_at(&walk->reader, position).symbol;
+		struct sequence_entry entry = sequence_at(&walk->reader, position);
+		uint32_t index = entry.symbol;
+		calls.work += entry.work;
+		calls.bytes += sequence_bytes(entry);
 		const struct sequence_symbol *symbol = sequence_symbol(walk->reader.sequence, index);
 		calls.count += symbol->type && symbol->type != TYPE_MPI_IO && symbol->type != TYPE_IO_CALL;
 		if (!symbol->type || index == previous)

@@ -2,7 +2,7 @@
 #ifndef ANALYZER_ANALYSES_LOOPS_MARKER_H
 #define ANALYZER_ANALYSES_LOOPS_MARKER_H
 
-#include "analyzer/analyses/loops/sequence.h"
+#include "analyzer/analyses/loops/repeat.h"
 
 /* What comes between two entries of a symbol. */
 struct continuation {
@@ -14,8 +14,9 @@ struct marker {
 	uint32_t symbol;
 	uint32_t companions;             /* the other symbols that seem to come once with it */
 	struct continuation followed_by; /* unless it is all zeros, only entries that it follows count */
+	uint32_t skipped;     /* of the entries that count, so many lie between two that start an iteration */
+	struct repeat repeat; /* unless it is all zeros, it alone gives the iterations */
 
-	/* marker_align sets these. */
 	uint64_t first;        /* its position in the first iteration */
 	uint64_t lead;         /* the entries of an iteration that come before it */
 	bool starts_with_work; /* an iteration starts where the last one's last call ends, and not with its own first */
@@ -37,6 +38,18 @@ struct iteration_walk {
 	struct sequence_reader ahead, reader;
 };
 
+/* Whether the symbol also comes elsewhere in an iteration. */
+static inline bool marker_is_refined(const struct marker *marker)
+{
+	return marker->followed_by.set || marker->skipped || marker->repeat.count;
+}
+
+/* A step may make one exchange several times, with other data. If the bytes that the marker's iterations send go round in such a
+ * cycle, this makes each cycle an iteration. */
+void marker_join_cycle(const struct sequence *sequence, struct marker *marker);
+
+struct marker marker_of_repeat(const struct sequence *sequence, struct repeat repeat);
+
 /* The markers that are worth trying. The caller frees the array. */
 GArray *markers_propose(const struct sequence *sequence);
 
@@ -53,6 +66,8 @@ struct iteration_calls {
 	uint64_t set;   /* a hash of its distinct symbols */
 	uint64_t order; /* a hash of its symbols in order, without repetitions in a row */
 	uint64_t count; /* without those of I/O */
+	double work;    /* before each of them */
+	double bytes;   /* that it sends */
 };
 
 struct iteration_calls iteration_calls(struct iteration_walk *walk);

@@ -37,7 +37,7 @@ static void add_pending(struct sequence_maker *maker)
 		symbol->second = sequence->count;
 	symbol->last = sequence->count;
 	symbol->seen.to = maker->entry.time;
-	maker->entry.symbol = (uint32_t)(symbol - sequence_symbol(sequence, 0));
+	maker->entry.symbol = (uint16_t)(symbol - sequence_symbol(sequence, 0));
 	append(sequence, maker->entry);
 	sequence->count++;
 }
@@ -58,9 +58,9 @@ static enum model_interest follow(G_GNUC_UNUSED void *maker, uint32_t type, bool
 	struct type_traits traits = type_traits(type);
 	if (on_device || traits.family == FAMILY_TRACER || role_is_device_work(traits.role))
 		return FOLLOW_NOTHING;
-	return role_is_frame(traits.role)                        ? FOLLOW_FRAMES
-	       : type == TYPE_CALLER || type == TYPE_CALLER_LINE ? FOLLOW_EVENTS
-	                                                         : FOLLOW_NOTHING;
+	return role_is_frame(traits.role)        ? FOLLOW_FRAMES
+	       : traits.family == FAMILY_CALLERS ? FOLLOW_EVENTS
+	                                         : FOLLOW_NOTHING;
 }
 
 /* A frame's data is the hash of its path. Which tasks a thread runs is chance, so they are left out. */
@@ -99,15 +99,18 @@ static void take_call_site(void *context, const struct model_row *row, const str
 	struct sequence_maker *maker = context;
 	if (row->index != maker->sequence.row || !maker->has_pending || !type_is_mpi_call(maker->pending.type))
 		return;
-	maker->pending.key.minor += (uint64_t)event->value << (event->type == TYPE_CALLER ? 32 : 0);
+	maker->pending.key.minor += hash_word(event->type, (uint64_t)event->value);
 	maker->pending.line = event->type == TYPE_CALLER_LINE ? event->value : maker->pending.line;
 }
 
 static void take_send(void *context, const struct trace_record *send)
 {
 	struct sequence_maker *maker = context;
-	if (send->row == maker->sequence.row && !maker->open_tasks)
-		begin_entry(maker, send->time, send->message->receiver, 0, send->message->receiver);
+	if (send->row != maker->sequence.row || maker->open_tasks)
+		return;
+	begin_entry(maker, send->time, send->message->receiver, 0, send->message->receiver);
+	union sequence_size size = {(float)send->message->size};
+	maker->entry.size = size.bits >> SEQUENCE_SIZE_SHIFT & ((1U << SEQUENCE_SIZE_BITS) - 1);
 }
 
 static void finish(void *context)

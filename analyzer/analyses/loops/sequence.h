@@ -7,8 +7,9 @@
 #include "base/map.h"
 
 enum { SEQUENCE_MAX_SYMBOLS = 1 << 16, SEQUENCE_PAGE_ENTRIES = 4096, NO_SYMBOL = SEQUENCE_MAX_SYMBOLS };
+enum { SEQUENCE_SIZE_BITS = 15 };
 
-/* A call or region, from one call site and within one path of regions; or, with a `type` of 0, a send to one row. */
+/* A call or region, from one call site with its callers, and within one path of regions; or, with a `type` of 0, a send to one row. */
 struct sequence_symbol {
 	struct map_key key;
 	uint32_t type, line_type;
@@ -20,9 +21,22 @@ struct sequence_symbol {
 
 struct sequence_entry {
 	uint64_t time;
-	uint32_t symbol;
-	float work; /* nanoseconds since the thread last entered or left anything */
+	uint32_t symbol : 32 - SEQUENCE_SIZE_BITS;
+	uint32_t size : SEQUENCE_SIZE_BITS; /* of a send; see sequence_bytes */
+	float work;                         /* nanoseconds since the thread last entered or left anything */
 };
+
+/* A size is kept as the upper bits of a float, after its sign. That is exact to 1%. */
+enum { SEQUENCE_SIZE_SHIFT = 31 - SEQUENCE_SIZE_BITS };
+union sequence_size {
+	float bytes;
+	uint32_t bits;
+};
+
+static inline float sequence_bytes(struct sequence_entry entry)
+{
+	return (union sequence_size){.bits = (uint32_t)entry.size << SEQUENCE_SIZE_SHIFT}.bytes;
+}
 
 /* One more entry, with NO_SYMBOL, stands at the end of the window. */
 struct sequence {
