@@ -92,7 +92,7 @@ static bool counts_event(const struct trace_profile *feed, const struct trace_re
 	return is_inside(feed, event->row) != (is_at_change && type_is_counter(event->type));
 }
 
-static enum model_interest follow(G_GNUC_UNUSED void *feed, uint32_t type, G_GNUC_UNUSED bool on_device)
+static enum model_interest follow(void *feed, uint32_t type, G_GNUC_UNUSED bool on_device)
 {
 	struct type_traits traits = type_traits(type);
 	if (untraced_report_has(type))
@@ -100,7 +100,10 @@ static enum model_interest follow(G_GNUC_UNUSED void *feed, uint32_t type, G_GNU
 	if (traits.role == ROLE_LINE ||
 	    (traits.family == FAMILY_CALLERS && type != TYPE_CALLER && type != TYPE_CALLER_LINE))
 		return FOLLOW_NOTHING;
-	return role_is_frame(traits.role) ? FOLLOW_FRAMES : FOLLOW_EVENTS;
+	if (role_is_frame(traits.role))
+		return FOLLOW_FRAMES;
+	bool is_detail = traits.family == FAMILY_MPI || traits.family == FAMILY_CALLERS;
+	return is_detail && ((struct trace_profile *)feed)->options.is_brief ? FOLLOW_NOTHING : FOLLOW_EVENTS;
 }
 
 static void enter(void *feed, const struct model_row *row, struct model_frame *frame)
@@ -234,6 +237,7 @@ const struct profile *trace_profile_attach_with(struct model *model, struct trac
 	}
 	model_add_visitor(model, (struct model_visitor){feed, .needs_lines = true, .interest = follow, .enter = enter,
 	                                                .leave = leave, .event = take_event, .state = take_state,
-	                                                .call_message = take_message, .finish = finish});
+	                                                .call_message = options.is_brief ? NULL : take_message,
+	                                                .finish = finish});
 	return feed->profile;
 }

@@ -11,6 +11,7 @@ struct trace_profile_options {
 	void (*take_row)(void *context, uint32_t row, const struct profile_row *sums);
 	void *context;
 	struct profile *sum; /* if not NULL, the profile to add to */
+	bool is_brief;       /* it leaves out bytes and call sites, and so is made sooner */
 };
 
 /* Each returns a profile that the model owns, and fills when it finishes. It has the tasks whose rows the trace's filter

@@ -28,11 +28,11 @@ static void add_stretches(struct compared_run *run, const struct loops *loops)
 struct compared_run reading_trace(struct trace *trace)
 {
 	const struct profile *profile = NULL;
-	struct loop_search search = {0};
+	const struct sequence *sequence = NULL;
 	g_autoptr(Model) model = NULL;
 	while (pass_needs_visitors(trace, &model)) {
-		profile = trace_profile_attach(model);
-		search = loops_attach(model);
+		profile = trace_profile_attach_with(model, (struct trace_profile_options){.is_brief = true});
+		sequence = sequence_attach(model, 0);
 	}
 	g_autofree char *text = NULL;
 	size_t size = 0;
@@ -43,7 +43,10 @@ struct compared_run reading_trace(struct trace *trace)
 	if (!profile_json_read(text, size, true, &run))
 		exit(EXIT_FAILURE);
 
-	struct loops loops = loops_find(search);
+	struct loops loops = loops_find(sequence);
+	g_autoptr(Model) second = NULL;
+	if (!loops.count && trace->task_count > 1)
+		loops = loops_read(trace, &second);
 	if (loops.count)
 		add_stretches(&run, &loops);
 	return run;

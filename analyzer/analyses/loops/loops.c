@@ -286,7 +286,7 @@ static void add_exact_loop(const struct sequence *sequence, GArray *loops)
 
 /* A loop must have a fiftieth of the run's time, and a tenth of the longest loop's. An inner one must also be even, and a
  * rhythm have a call of its own. */
-static struct loops find_in(const struct sequence *sequence)
+struct loops loops_find(const struct sequence *sequence)
 {
 	struct loops loops = {.sequence = sequence};
 	g_autoptr(GArray) found = find_distinct(sequence);
@@ -302,20 +302,6 @@ static struct loops find_in(const struct sequence *sequence)
 			loops.items[loops.count++] = *loop;
 	}
 	return loops;
-}
-
-struct loop_search loops_attach(struct model *model)
-{
-	const struct trace *trace = model->trace;
-	return (struct loop_search){
-		{sequence_attach(model, 0),
-	         trace->task_count > 1 ? sequence_attach(model, trace->tasks[trace->task_count - 1].first_row) : NULL}};
-}
-
-struct loops loops_find(struct loop_search search)
-{
-	struct loops loops = find_in(search.sequences[0]);
-	return loops.count || !search.sequences[1] ? loops : find_in(search.sequences[1]);
 }
 
 static uint64_t common_divisor(uint64_t a, uint64_t b)
@@ -374,13 +360,17 @@ static void replay_searched_rows(void *context, const struct trace_record *recor
 
 struct loops loops_read(struct trace *trace, struct model **model)
 {
-	struct loop_search search;
+	const struct sequence *first, *last;
 	do {
 		g_clear_pointer(model, model_free);
-		search = loops_attach(*model = model_new(trace));
+		first = sequence_attach(*model = model_new(trace), 0);
+		last = trace->task_count > 1 ? sequence_attach(*model, trace->tasks[trace->task_count - 1].first_row)
+		                             : NULL;
 	} while (!pass_read(trace, replay_searched_rows, *model));
 	model_finish(*model);
-	struct loops loops = loops_find(search);
+	struct loops loops = loops_find(first);
+	if (!loops.count && last)
+		loops = loops_find(last);
 	if (loops.count)
 		separate_runs(loops.sequence, loops.items);
 	return loops;

@@ -32,17 +32,11 @@ struct loops {
 	struct loop items[LOOPS_MOST];
 };
 
-/* The first threads of the first task and of the last. A master may have no loop, or not have been recorded. */
-struct loop_search {
-	const struct sequence *sequences[2];
-};
+/* Call it once the sequence's model has finished. The result lasts as long as the model. */
+struct loops loops_find(const struct sequence *sequence);
 
-struct loop_search loops_attach(struct model *model);
-
-/* Call it once the model has finished. The result lasts as long as the model. */
-struct loops loops_find(struct loop_search search);
-
-/* Makes a pass of its own, and tells apart the runs of a solver that is called several times. Sets `model`, which must outlast the result. */
+/* Makes a pass of its own over the first task's first thread, and the last task's, since a master may have no loop or not have
+ * been recorded. It also tells apart the runs of a solver. Sets `model`, which must outlast the result. */
 struct loops loops_read(struct trace *trace, struct model **model);
 
 /* The time of some iterations. `last` may be beyond the loop's. */

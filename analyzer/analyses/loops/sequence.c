@@ -8,7 +8,7 @@ struct sequence_maker {
 	uint64_t last_event;
 
 	/* An entry waits for the events that give its call site. */
-	bool has_pending;
+	bool has_pending, is_call;
 	struct sequence_entry entry;
 	struct sequence_symbol pending;
 };
@@ -25,7 +25,7 @@ static void add_pending(struct sequence_maker *maker)
 	struct sequence_symbol *symbol =
 		maker->has_pending ? map_get(&sequence->symbols, maker->pending.key.major, maker->pending.key.minor)
 				   : NULL;
-	maker->has_pending = false;
+	maker->has_pending = maker->is_call = false;
 	if (!symbol)
 		return;
 	if (!symbol->count) {
@@ -77,6 +77,7 @@ static void enter(void *context, const struct model_row *row, struct model_frame
 		hash_word((parent ? parent->data[maker->id] : 0) + frame->type + ((uint64_t)frame->line << 32),
 	                  (uint64_t)frame->value);
 	begin_entry(maker, frame->entered, frame->data[maker->id], frame->type, frame->value);
+	maker->is_call = frame->exit_type == TYPE_MPI_POINT_TO_POINT;
 	maker->pending.line = frame->line;
 	maker->pending.line_type = frame->line ? type_row(frame->type)->line_type : TYPE_CALLER_LINE;
 	maker->last_event = frame->entered;
@@ -97,9 +98,9 @@ static void leave(void *context, const struct model_row *row, const struct model
 static void take_call_site(void *context, const struct model_row *row, const struct trace_record *event)
 {
 	struct sequence_maker *maker = context;
-	if (row->index != maker->sequence.row || !maker->has_pending || !type_is_mpi_call(maker->pending.type))
+	if (row->index != maker->sequence.row || !maker->is_call)
 		return;
-	maker->pending.key.minor += hash_word(event->type, (uint64_t)event->value);
+	maker->pending.key.minor = maker->pending.key.minor * 0x9e3779b97f4a7c15 + (uint64_t)event->value;
 	maker->pending.line = event->type == TYPE_CALLER_LINE ? event->value : maker->pending.line;
 }
 
