@@ -5,7 +5,7 @@ import random
 import sandbox
 from traces import Analysis, Trace
 
-CALLER_LINE = 80000001
+CALLER_LINE, THROTTLED, UNTRACED_CALLS = 80000001, 40000101, 40000102
 
 
 class Program:
@@ -175,6 +175,19 @@ class Iterations(Analysis):
             for count in distances:
                 program.steps(count).call("MPI_File_write_all", 21)
             self.assertEqual(self.counts(program)[0], sum(distances))
+
+    def test_steps_before_a_function_is_throttled_are_not_odd(self):
+        program = Program()
+        for step in range(1, 41):
+            for _ in range(100 if step <= 6 else 0):
+                program.thread.run(1, "tiny")
+            if step > 6:
+                program.thread.event(THROTTLED, program.trace.value(THROTTLED, "tiny"), UNTRACED_CALLS, 100)
+            program.step()
+            if step % 10 == 0:
+                program.call("MPI_Allreduce", 60)
+        loop = self.loops(program)[0]
+        self.assertEqual((loop["iterations"], loop["different"]), (40, 4))
 
     def test_further_callers_tell_a_warm_up(self):
         program = Program()

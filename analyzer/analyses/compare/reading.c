@@ -43,7 +43,7 @@ struct compared_run reading_trace(struct trace *trace)
 	if (!profile_json_read(text, size, true, &run))
 		exit(EXIT_FAILURE);
 
-	struct loops loops = loops_find(sequence);
+	struct loops loops = loops_find_in(sequence);
 	g_autoptr(Model) second = NULL;
 	if (!loops.count && trace->task_count > 1)
 		loops = loops_read(trace, &second);

@@ -286,7 +286,7 @@ static void add_exact_loop(const struct sequence *sequence, GArray *loops)
 
 /* A loop must have a fiftieth of the run's time, and a tenth of the longest loop's. An inner one must also be even, and a
  * rhythm have a call of its own. */
-struct loops loops_find(const struct sequence *sequence)
+struct loops loops_find_in(const struct sequence *sequence)
 {
 	struct loops loops = {.sequence = sequence};
 	g_autoptr(GArray) found = find_distinct(sequence);
@@ -345,6 +345,24 @@ static void separate_runs(const struct sequence *sequence, struct loop *loop)
 	loop->runs = runs;
 }
 
+struct loop_search loops_attach(struct model *model)
+{
+	const struct trace *trace = model->trace;
+	return (struct loop_search){
+		{sequence_attach(model, 0),
+	         trace->task_count > 1 ? sequence_attach(model, trace->tasks[trace->task_count - 1].first_row) : NULL}};
+}
+
+struct loops loops_find(struct loop_search search)
+{
+	struct loops loops = loops_find_in(search.sequences[0]);
+	if (!loops.count && search.sequences[1])
+		loops = loops_find_in(search.sequences[1]);
+	if (loops.count)
+		separate_runs(loops.sequence, loops.items);
+	return loops;
+}
+
 /* The model need not see the other rows. */
 static void replay_searched_rows(void *context, const struct trace_record *records, size_t count)
 {
@@ -360,20 +378,13 @@ static void replay_searched_rows(void *context, const struct trace_record *recor
 
 struct loops loops_read(struct trace *trace, struct model **model)
 {
-	const struct sequence *first, *last;
+	struct loop_search search;
 	do {
 		g_clear_pointer(model, model_free);
-		first = sequence_attach(*model = model_new(trace), 0);
-		last = trace->task_count > 1 ? sequence_attach(*model, trace->tasks[trace->task_count - 1].first_row)
-		                             : NULL;
+		search = loops_attach(*model = model_new(trace));
 	} while (!pass_read(trace, replay_searched_rows, *model));
 	model_finish(*model);
-	struct loops loops = loops_find(first);
-	if (!loops.count && last)
-		loops = loops_find(last);
-	if (loops.count)
-		separate_runs(loops.sequence, loops.items);
-	return loops;
+	return loops_find(search);
 }
 
 struct time_window loops_window(const struct loops *loops, const struct loop *loop, uint64_t first, uint64_t last)

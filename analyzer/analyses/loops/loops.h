@@ -32,11 +32,20 @@ struct loops {
 	struct loop items[LOOPS_MOST];
 };
 
-/* Call it once the sequence's model has finished. The result lasts as long as the model. */
-struct loops loops_find(const struct sequence *sequence);
+/* Call it once the sequence's model has finished. The result lasts as long as the model. A solver's runs are one loop. */
+struct loops loops_find_in(const struct sequence *sequence);
 
-/* Makes a pass of its own over the first task's first thread, and the last task's, since a master may have no loop or not have
- * been recorded. It also tells apart the runs of a solver. Sets `model`, which must outlast the result. */
+/* The first threads of the first task and of the last. A master may have no loop, or not have been recorded. */
+struct loop_search {
+	const struct sequence *sequences[2];
+};
+
+struct loop_search loops_attach(struct model *model);
+
+/* The same for the first of those that has a loop. It tells a solver's runs apart. */
+struct loops loops_find(struct loop_search search);
+
+/* Makes a pass of its own. Sets `model`, which must outlast the result. */
 struct loops loops_read(struct trace *trace, struct model **model);
 
 /* The time of some iterations. `last` may be beyond the loop's. */

@@ -13,7 +13,7 @@ static uint64_t find_symbol(struct sequence_reader *reader, uint32_t symbol, uin
 {
 	if (position > sequence_symbol(reader->sequence, symbol)->last)
 		return reader->sequence->count;
-	while (sequence_at(reader, position).symbol != symbol)
+	while (sequence_symbol_at(reader, position) != symbol)
 		position++;
 	return position;
 }
@@ -23,7 +23,7 @@ static struct continuation read_continuation(struct sequence_reader *reader, uin
 {
 	struct continuation continuation = {EMPTY_SET, 1};
 	bool is_last = position == sequence_symbol(reader->sequence, symbol)->last;
-	for (uint32_t found; (found = sequence_at(reader, position + continuation.length).symbol) != symbol;
+	for (uint32_t found; (found = sequence_symbol_at(reader, position + continuation.length)) != symbol;
 	     continuation.length++) {
 		if (is_last && (found == NO_SYMBOL || sequence_symbol(reader->sequence, found)->first > position))
 			break;
@@ -59,17 +59,17 @@ static uint64_t skip_warm_up(struct sequence_reader *reader, const struct marker
 	uint64_t *ends = g_new0(uint64_t, sequence->symbols.count);
 	for (uint64_t step = 0; step < MIN(MOST_WARM_UPS, own->count / 3) && position < sequence->count; step++) {
 		for (uint64_t end = find_marker(reader, marker, position + 1); position < end; position++) {
-			uint32_t index = sequence_at(reader, position).symbol;
+			uint32_t index = sequence_symbol_at(reader, position);
 			const struct sequence_symbol *symbol = sequence_symbol(sequence, index);
 			bool is_barrier = symbol->type == TYPE_MPI_COLLECTIVE && symbol->value == MPI_VALUE_BARRIER;
-			if (symbol->type && (is_barrier || symbol->first < first)) {
+			if (sequence_symbol_tells(symbol) && (is_barrier || symbol->first < first)) {
 				suspects += !ends[index];
 				ends[index] = end;
 			}
 		}
 	}
 	for (; suspects && position < own->last; position++) {
-		uint32_t index = sequence_at(reader, position).symbol;
+		uint32_t index = sequence_symbol_at(reader, position);
 		suspects -= ends[index] != 0;
 		ends[index] = 0;
 	}
@@ -87,16 +87,15 @@ static double dissimilarity(double time, double usual)
 /* An iteration starts with the calls that come before the first marker as they do before the second. */
 static bool find_start(const struct sequence *sequence, struct marker *marker)
 {
-	g_autoptr(IterationWalk) walk = iteration_walk_new(sequence, marker);
+	struct iteration_walk *walk = iteration_walk_new(sequence, marker);
 	marker->first = skip_warm_up(&walk->reader, marker);
 	uint64_t second = find_marker(&walk->ahead, marker, marker->first + 1);
-	if (second >= sequence->count)
-		return false;
-	while (marker->lead < marker->first && marker->lead + 1 < second - marker->first &&
-	       sequence_at(&walk->reader, marker->first - marker->lead - 1).symbol ==
-	               sequence_at(&walk->ahead, second - marker->lead - 1).symbol)
+	while (second < sequence->count && marker->lead < marker->first && marker->lead + 1 < second - marker->first &&
+	       sequence_symbol_at(&walk->reader, marker->first - marker->lead - 1) ==
+	               sequence_symbol_at(&walk->ahead, second - marker->lead - 1))
 		marker->lead++;
-	return true;
+	iteration_walk_free(walk);
+	return second < sequence->count;
 }
 
 /* The work between two iterations' calls belongs to the side on which the loop as a whole has such work. False if the
@@ -145,7 +144,7 @@ struct marker marker_of_repeat(const struct sequence *sequence, struct repeat re
 {
 	struct sequence_reader *reader = g_new0(struct sequence_reader, 1);
 	reader->sequence = sequence;
-	struct marker marker = {sequence_at(reader, repeat.first).symbol, .repeat = repeat, .first = repeat.first};
+	struct marker marker = {sequence_symbol_at(reader, repeat.first), .repeat = repeat, .first = repeat.first};
 	g_free(reader);
 	place_work(sequence, &marker);
 	return marker;
@@ -163,7 +162,7 @@ static GArray *group_symbols(const struct sequence *sequence)
 	struct map classes = MAP_WITH(&trace_allocator, struct symbol_class, SIZE_MAX);
 	for (uint32_t index = 0; index < sequence->symbols.count; index++) {
 		const struct sequence_symbol *symbol = sequence_symbol(sequence, index);
-		if (symbol->count < LEAST_ITERATIONS)
+		if (symbol->count < LEAST_ITERATIONS || symbol->is_throttled)
 			continue;
 		struct symbol_class *class = map_find(&classes, symbol->count, !symbol->type);
 		struct marker *marker = class ? &g_array_index(markers, struct marker, class->index) : NULL;
@@ -282,7 +281,7 @@ static uint64_t find_last_end(struct iteration_walk *walk, uint64_t begin)
 	uint64_t end = walk->position + 1;
 	for (; end < sequence->count && end - begin < walk->longest; end++) {
 		const struct sequence_symbol *symbol =
-			sequence_symbol(sequence, sequence_at(&walk->reader, end).symbol);
+			sequence_symbol(sequence, sequence_symbol_at(&walk->reader, end));
 		if (symbol->first > walk->position ||
 		    (symbol->first < walk->marker->first && symbol->count < walk->iteration.number / 2))
 			break;
@@ -343,8 +342,9 @@ struct iteration_calls iteration_calls(struct iteration_walk *walk)
 		calls.work += entry.work;
 		calls.bytes += sequence_bytes(entry);
 		const struct sequence_symbol *symbol = sequence_symbol(walk->reader.sequence, index);
-		calls.count += symbol->type && symbol->type != TYPE_MPI_IO && symbol->type != TYPE_IO_CALL;
-		if (!symbol->type || index == previous)
+		calls.count +=
+			sequence_symbol_tells(symbol) && symbol->type != TYPE_MPI_IO && symbol->type != TYPE_IO_CALL;
+		if (!sequence_symbol_tells(symbol) || index == previous)
 			continue;
 		previous = index;
 		calls.order = calls.order * 0x9e3779b97f4a7c15 + symbol->key.major + symbol->key.minor;

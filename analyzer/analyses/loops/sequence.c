@@ -1,11 +1,15 @@
 #include "analyzer/analyses/loops/sequence.h"
 
+#include "analyzer/model/untraced.h"
+
 struct sequence_maker {
 	struct sequence sequence;
 	struct model *model;
 	unsigned id;
 	uint32_t open_tasks;
 	uint64_t last_event;
+	struct untraced_reader *untraced;
+	struct map throttled; /* keys of a type and a value */
 
 	/* An entry waits for the events that give its call site. */
 	bool has_pending, is_call;
@@ -56,6 +60,8 @@ static void begin_entry(struct sequence_maker *maker, uint64_t time, uint64_t pa
 static enum model_interest follow(G_GNUC_UNUSED void *maker, uint32_t type, bool on_device)
 {
 	struct type_traits traits = type_traits(type);
+	if (untraced_report_has(type))
+		return FOLLOW_EVENTS;
 	if (on_device || traits.family == FAMILY_TRACER || role_is_device_work(traits.role))
 		return FOLLOW_NOTHING;
 	return role_is_frame(traits.role)        ? FOLLOW_FRAMES
@@ -95,13 +101,29 @@ static void leave(void *context, const struct model_row *row, const struct model
 		maker->sequence.start_up += time - frame->entered;
 }
 
-static void take_call_site(void *context, const struct model_row *row, const struct trace_record *event)
+static void take_call_site(struct sequence_maker *maker, const struct trace_record *event)
 {
-	struct sequence_maker *maker = context;
-	if (row->index != maker->sequence.row || !maker->is_call)
-		return;
 	maker->pending.key.minor = maker->pending.key.minor * 0x9e3779b97f4a7c15 + (uint64_t)event->value;
 	maker->pending.line = event->type == TYPE_CALLER_LINE ? event->value : maker->pending.line;
+}
+
+static void take_report(struct sequence_maker *maker, const struct model_row *row, const struct trace_record *event)
+{
+	struct untraced_report *report = untraced_take(maker->untraced, row, event);
+	if (report)
+		map_get(&maker->throttled, untraced_report_function(report)->type,
+		        (uint64_t)untraced_report_function(report)->value);
+}
+
+static void take_event(void *context, const struct model_row *row, const struct trace_record *event)
+{
+	struct sequence_maker *maker = context;
+	if (row->index != maker->sequence.row)
+		return;
+	if (untraced_report_has(event->type))
+		take_report(maker, row, event);
+	else if (maker->is_call)
+		take_call_site(maker, event);
 }
 
 static void take_send(void *context, const struct trace_record *send)
@@ -120,6 +142,8 @@ static void finish(void *context)
 	begin_entry(maker, MAX(trace_span(maker->model->trace).to, maker->last_event), 0, 0, 0);
 	maker->entry.symbol = NO_SYMBOL;
 	append(&maker->sequence, maker->entry);
+	MAP_EACH (struct sequence_symbol, symbol, &maker->sequence.symbols)
+		symbol->is_throttled = map_find(&maker->throttled, symbol->type, (uint64_t)symbol->value);
 }
 
 static void free_maker(void *maker)
@@ -134,10 +158,12 @@ const struct sequence *sequence_attach(struct model *model, uint32_t row)
 		model->trace, row, MAP_WITH(&model->pool, struct sequence_symbol, SEQUENCE_MAX_SYMBOLS),
 		.entries.page_bytes = SEQUENCE_PAGE_ENTRIES * sizeof(struct sequence_entry)};
 	maker->model = model;
+	maker->untraced = untraced_reader_new(model);
+	maker->throttled = MAP_WITH(&model->pool, struct map_key, SEQUENCE_MAX_SYMBOLS);
 	maker->last_event = model->trace->window.from;
 	maker->id = model_add_visitor(model, (struct model_visitor){maker, .needs_lines = true, .interest = follow,
-	                                                            .enter = enter, .leave = leave,
-	                                                            .event = take_call_site, .message = take_send,
-	                                                            .finish = finish, .free = free_maker});
+	                                                            .enter = enter, .leave = leave, .event = take_event,
+	                                                            .message = take_send, .finish = finish,
+	                                                            .free = free_maker});
 	return &maker->sequence;
 }

@@ -17,6 +17,7 @@ struct sequence_symbol {
 	uint64_t count;
 	uint64_t first, second, last; /* positions */
 	struct time_window seen;      /* from its first entry to its last */
+	bool is_throttled;            /* only some of its calls are in the trace */
 };
 
 struct sequence_entry {
@@ -56,6 +57,12 @@ static inline const struct sequence_symbol *sequence_symbol(const struct sequenc
 	return (const struct sequence_symbol *)sequence->symbols.items + symbol;
 }
 
+/* Whether an iteration differs from another by having the symbol. A send's partner may vary. */
+static inline bool sequence_symbol_tells(const struct sequence_symbol *symbol)
+{
+	return symbol->type && !symbol->is_throttled;
+}
+
 /* Starts as zeros, except for `sequence`. */
 struct sequence_reader {
 	const struct sequence *sequence;
@@ -71,6 +78,11 @@ static inline struct sequence_entry sequence_at(struct sequence_reader *reader, 
 		reader->items = scratch_read(&reader->sequence->entries, reader->page, reader->buffer);
 	}
 	return reader->items[position % SEQUENCE_PAGE_ENTRIES];
+}
+
+static inline uint32_t sequence_symbol_at(struct sequence_reader *reader, uint64_t position)
+{
+	return sequence_at(reader, position).symbol;
 }
 
 #endif

@@ -17,16 +17,16 @@ static bool *find_usual_symbols(const struct sequence *sequence, const struct lo
 	while (iteration_next(walk) && iteration_calls(walk).set != loop->calls.set)
 		;
 	for (uint32_t symbol = 0; symbol < sequence->symbols.count; symbol++)
-		is_usual[symbol] =
-			walk->hashed_in[symbol] == walk->hashings || !sequence_symbol(sequence, symbol)->type;
+		is_usual[symbol] = walk->hashed_in[symbol] == walk->hashings ||
+		                   !sequence_symbol_tells(sequence_symbol(sequence, symbol));
 	return is_usual;
 }
 
 static uint32_t find_extra(struct iteration_walk *walk, const bool *is_usual)
 {
 	for (uint64_t position = walk->iteration.begin; position < walk->iteration.end; position++)
-		if (!is_usual[sequence_at(&walk->reader, position).symbol])
-			return sequence_at(&walk->reader, position).symbol;
+		if (!is_usual[sequence_symbol_at(&walk->reader, position)])
+			return sequence_symbol_at(&walk->reader, position);
 	return NO_SYMBOL;
 }
 
