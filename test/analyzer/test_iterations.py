@@ -189,6 +189,15 @@ class Iterations(Analysis):
         loop = self.loops(program)[0]
         self.assertEqual((loop["iterations"], loop["different"]), (40, 4))
 
+    def test_one_long_burst_of_calls_is_not_the_loop(self):
+        for count in 5, 30:
+            program = Program()
+            for step in range(count):
+                for line in [70, 71, 71] * (200 if step == 2 else 0):
+                    program.call("MPI_Test", line, length=1)
+                program.step(5000)
+            self.assertEqual(self.counts(program)[0], count)
+
     def test_further_callers_tell_a_warm_up(self):
         program = Program()
         for line in [1] + [2] * 10:

@@ -5,7 +5,7 @@
 
 #include "analyzer/model/pass.h"
 
-enum { MOST_SAMPLES = 2000 };
+enum { MOST_SAMPLES = 2000, MOST_PHASES = 6 };
 
 struct iteration_sample {
 	struct iteration_calls calls;
@@ -278,9 +278,14 @@ static void add_exact_loop(const struct sequence *sequence, GArray *loops)
 		return;
 	struct marker marker = marker_of_repeat(sequence, longest);
 	struct loop exact = try_marker(sequence, &marker);
-	for (guint i = loops->len; i--;)
-		if (g_array_index(loops, struct loop, i).most_entries >= exact.entries)
+	if (sequence_symbol(sequence, marker.symbol)->is_throttled)
+		return;
+	for (guint i = loops->len; i--;) {
+		const struct loop *other = &g_array_index(loops, struct loop, i);
+		if (other->most_entries >= exact.entries && other->iterations <= MOST_PHASES &&
+		    4 * exact.time > other->time)
 			g_array_remove_index(loops, i);
+	}
 	g_array_append_val(loops, exact);
 }
 
@@ -326,15 +331,20 @@ static void separate_runs(const struct sequence *sequence, struct loop *loop)
 	struct repeat last = {0};
 	uint64_t runs = 0, rhythm = 0, start = 0, next_count = 0;
 	for (const struct repeat *run = &repeats->repeat; repeat_next(repeats);) {
+		uint64_t inside = run->first + run->length * 3 / 2;
+		const struct iteration *iteration = &walk->iteration;
+		while (iteration->end <= inside && iteration_next(walk))
+			;
+		if (inside < iteration->begin || inside >= iteration->end ||
+		    iteration->end - iteration->begin != run->length)
+			continue;
 		if (run->count != last.count)
 			next_count = MAX(next_count, MIN(run->count, last.count));
 		if (run->count < last.count)
 			continue;
-		while (walk->iteration.end <= run->first + run->length / 2 && iteration_next(walk))
-			;
 		runs = run->count == last.count ? runs + 1 : 1;
-		rhythm = runs > 1 ? common_divisor(rhythm, walk->iteration.number - start) : 0;
-		start = walk->iteration.number;
+		rhythm = runs > 1 ? common_divisor(rhythm, iteration->number - start) : 0;
+		start = iteration->number;
 		last = *run;
 	}
 	if (runs < 3 || 3 * runs * last.count < 2 * loop->iterations || 2 * next_count >= last.count ||

@@ -17,7 +17,6 @@ struct sequence_symbol {
 	uint64_t count;
 	uint64_t first, second, last; /* positions */
 	struct time_window seen;      /* from its first entry to its last */
-	bool is_throttled;            /* only some of its calls are in the trace */
 };
 
 struct sequence_entry {
@@ -39,7 +38,7 @@ static inline float sequence_bytes(struct sequence_entry entry)
 	return (union sequence_size){.bits = (uint32_t)entry.size << SEQUENCE_SIZE_SHIFT}.bytes;
 }
 
-/* One more entry, with NO_SYMBOL, stands at the end of the window. */
+/* One more entry, with NO_SYMBOL, stands at the end of the window. A throttled function has a symbol, but no entries. */
 struct sequence {
 	const struct trace *trace;
 	uint32_t row;
@@ -55,12 +54,6 @@ const struct sequence *sequence_attach(struct model *model, uint32_t row);
 static inline const struct sequence_symbol *sequence_symbol(const struct sequence *sequence, uint32_t symbol)
 {
 	return (const struct sequence_symbol *)sequence->symbols.items + symbol;
-}
-
-/* Whether an iteration differs from another by having the symbol. A send's partner may vary. */
-static inline bool sequence_symbol_tells(const struct sequence_symbol *symbol)
-{
-	return symbol->type && !symbol->is_throttled;
 }
 
 /* Starts as zeros, except for `sequence`. */
