@@ -218,6 +218,12 @@ class Ranks(Findings):
         meet(trace.threads)
         self.assert_findings(trace, ("imbalance", 3000, 1, "force"))
 
+    def test_samples_stay_with_their_own_stretch_between_calls_that_do_not_wait(self):
+        trace = Trace(1)
+        for name, length, call in ("short", 500, "MPI_Comm_rank"), ("long", 4000, "MPI_Comm_size"):
+            trace.threads[0].run(length).event(SAMPLE, trace.value(SAMPLE, name)).run(length).mpi(call, 1)
+        self.assert_findings(trace, ("computation", 4000, 0, "long"))
+
     def test_no_time_is_counted_twice(self):
         findings = self.findings(exchange())
         self.assertEqual([findings[0][key] for key in ("kind", "gain_ns")], ["imbalance", 600])

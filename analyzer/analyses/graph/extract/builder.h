@@ -141,6 +141,8 @@ static inline void builder_name_work(struct builder *builder, struct built_row *
 		return;
 	row->unnamed = 0;
 	work.place = G_LIKELY(work.place) ? work.place : builder_place_before(builder, next_place);
+	ARRAY_EACH (sample, row->samples.list)
+		sample->around = sample->around ? sample->around : work.place;
 	builder_add_work(builder, row, work);
 }
 

@@ -54,11 +54,9 @@ void samples_add(struct samples *samples, uint32_t row, struct pending_samples *
 
 void samples_pool(struct samples *samples, uint32_t row, struct pending_samples *pending, struct place_time work)
 {
-	const struct graph_place *place = &samples->graph->places.items[work.place];
-	uint32_t around = place->kind == CODE_BEFORE && !place->in_team ? 0 : work.place;
 	size_t kept = 0;
 	ARRAY_EACH (sample, pending->list) {
-		if (sample->around == around)
+		if (sample->around == work.place)
 			add_share(samples, row, work, *sample);
 		else
 			pending->list.items[kept++] = *sample;
