@@ -150,7 +150,8 @@ static void leave(struct profile_row *row, uint32_t type)
 
 static inline bool is_polling(const struct profile_row *row)
 {
-	return row->state == STATE_WAIT || row->state == STATE_PROBE;
+	return (row->state == STATE_WAIT || row->state == STATE_PROBE) && !row->device &&
+	       (!row->frames.count || function_at(row, top_frame(row)->function)->kind != KIND_MPI);
 }
 
 static void charge_top(struct profile_row *row, uint64_t elapsed)
@@ -165,7 +166,7 @@ static void charge_top(struct profile_row *row, uint64_t elapsed)
 	function->sums.exclusive += elapsed;
 	if (top->site)
 		((struct row_site *)row->sites.items)[top->site - 1].time += elapsed;
-	uint64_t in_mpi = function->kind == KIND_MPI || is_polling(row) ? elapsed : 0;
+	uint64_t in_mpi = function->kind == KIND_MPI ? elapsed : 0;
 	row->in_mpi += in_mpi;
 	if (top->path == NO_ITEM)
 		return;
@@ -175,10 +176,17 @@ static void charge_top(struct profile_row *row, uint64_t elapsed)
 	path->in_mpi += in_mpi;
 }
 
-static void charge_unframed(struct profile_row *row, uint64_t elapsed)
+/* Polls that find nothing are only a state between calls, which is given a frame here. False if there is no room. */
+static __attribute__((noinline)) bool charge_polling(struct profile_row *row, uint64_t elapsed)
 {
-	row->unframed += elapsed;
-	row->in_mpi += is_polling(row) ? elapsed : 0;
+	struct row_function *loop = find_function(row, ROLE_MPI_CALL, POLLING_LOOP_TYPE, 0, 0);
+	if (!loop || !ARRAY_RESERVE(row->allocator, row->frames, row->frames.count + 1))
+		return false;
+	push(row, POLLING_LOOP_TYPE, (uint32_t)(loop - function_at(row, 0)), row->now - elapsed == row->state_since);
+	top_frame(row)->entered -= elapsed;
+	charge_top(row, elapsed);
+	pop(row);
+	return true;
 }
 
 struct row_progress profile_row_progress(const struct profile_row *row)
@@ -202,15 +210,18 @@ static inline void advance(struct profile_row *row, uint64_t time)
 		row->busy_time += elapsed;
 	if (row->flushing)
 		row->flush_time += elapsed;
-	else if (row->frames.count && row->state != STATE_DISABLED)
+	else if (row->was_paused || (is_polling(row) && charge_polling(row, elapsed)))
+		return;
+	else if (row->frames.count)
 		charge_top(row, elapsed);
-	else if (row->state != STATE_DISABLED)
-		charge_unframed(row, elapsed);
+	else
+		row->unframed += elapsed;
 }
 
 void profile_row_state(struct profile_row *row, uint64_t time, uint32_t state)
 {
 	advance(row, time);
+	row->state_since = state == row->state ? row->state_since : row->now;
 	row->state = state < ROW_STATES ? state : STATE_OTHERS;
 }
 

@@ -60,6 +60,9 @@ struct row_function {
 	uint64_t joining; /* of a parallel region: how long this row has waited after it for the rest of its team */
 };
 
+/* The type of the function that stands for all polling loops. */
+enum { POLLING_LOOP_TYPE = TYPE_MPI_TEST_TIME };
+
 /* The keys are the indices of the parent path and of the function. A parent's index is lower than its children's. */
 struct row_path {
 	struct map_key key;
@@ -96,6 +99,7 @@ struct row_progress {
 struct profile_row {
 	const struct allocator *allocator;
 	uint64_t now;
+	uint64_t state_since;
 	uint32_t state;
 	uint32_t interval_function; /* on top in the interval that ends now, and so gets its counter readings */
 	ARRAY(struct profile_frame) frames;

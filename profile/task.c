@@ -67,8 +67,9 @@ static uint32_t add_function(struct task_adder *adder, const struct profile_row 
 
 	struct label_location location = label_location(
 		function->line ? labels->value(labels->context, type_row(type)->line_type, function->line) : NULL);
-	const char *name =
-		type_role(type) == ROLE_CONSTRUCT ? type_row(type)->label : labels->value(labels->context, type, value);
+	const char *name = type == POLLING_LOOP_TYPE           ? "polling loop"
+	                   : type_role(type) == ROLE_CONSTRUCT ? type_row(type)->label
+	                                                       : labels->value(labels->context, type, value);
 	snprintf(number, sizeof number, "type %" PRIu32 " value %" PRId64, type, value);
 	return add_to_entry(adder, IDENTITY(function->kind), name ? name : number, location.text, function->sums);
 }

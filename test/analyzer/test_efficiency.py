@@ -4,7 +4,7 @@ import json
 import os
 
 import sandbox
-from traces import CYCLES, FLUSH, INSTRUCTIONS, IO, SYNCHRONIZATION, Analysis, Trace, exchange, parallel
+from traces import CYCLES, FLUSH, INSTRUCTIONS, IO, POLLING, SYNCHRONIZATION, Analysis, Trace, exchange, parallel
 
 
 class Efficiency(Analysis):
@@ -94,6 +94,16 @@ class Figures(Efficiency):
         results = self.json("efficiency", "app.prv", "--region", "solve", "--region", "step")
         self.assertEqual([[result[key] for key in ("region", "runtime_ns", "speedup")] for result in results],
                          [["solve", 1800, None], ["step", 3000, None]])
+
+    def test_a_profile_lists_polling_among_the_mpi_calls(self):
+        trace = Trace(1)
+        trace.threads[0].enter("halo").run(100).state(700, POLLING).mpi("MPI_Test", 5).mpi("MPI_Wait", 20).leave()
+        trace.threads[0].run(1).state(50, POLLING).run(1)
+        self.save(trace)
+        profile = self.json("profile", "app.prv")
+        self.assertEqual({row["name"]: (row["calls"], row["time_ns"]) for row in profile["mpi"]},
+                         {"polling loop": (2, 750), "MPI_Test": (1, 5), "MPI_Wait": (1, 20)})
+        self.assertEqual(profile["functions"][0]["exclusive_ns"], 100)
 
     def test_a_profile_has_the_same_figures_for_the_run_and_its_regions(self):
         trace = Trace(2, 2)
