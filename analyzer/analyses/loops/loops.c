@@ -278,8 +278,6 @@ static void add_exact_loop(const struct sequence *sequence, GArray *loops)
 		return;
 	struct marker marker = marker_of_repeat(sequence, longest);
 	struct loop exact = try_marker(sequence, &marker);
-	if (sequence_symbol(sequence, marker.symbol)->is_throttled)
-		return;
 	for (guint i = loops->len; i--;) {
 		const struct loop *other = &g_array_index(loops, struct loop, i);
 		if (other->most_entries >= exact.entries && other->iterations <= MOST_PHASES &&

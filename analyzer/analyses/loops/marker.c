@@ -62,7 +62,7 @@ static uint64_t skip_warm_up(struct sequence_reader *reader, const struct marker
 			uint32_t index = sequence_symbol_at(reader, position);
 			const struct sequence_symbol *symbol = sequence_symbol(sequence, index);
 			bool is_barrier = symbol->type == TYPE_MPI_COLLECTIVE && symbol->value == MPI_VALUE_BARRIER;
-			if (sequence_symbol_tells(symbol) && (is_barrier || symbol->first < first)) {
+			if (symbol->type && (is_barrier || symbol->first < first)) {
 				suspects += !ends[index];
 				ends[index] = end;
 			}
@@ -162,7 +162,7 @@ static GArray *group_symbols(const struct sequence *sequence)
 	struct map classes = MAP_WITH(&trace_allocator, struct symbol_class, SIZE_MAX);
 	for (uint32_t index = 0; index < sequence->symbols.count; index++) {
 		const struct sequence_symbol *symbol = sequence_symbol(sequence, index);
-		if (symbol->count < LEAST_ITERATIONS || symbol->is_throttled)
+		if (symbol->count < LEAST_ITERATIONS)
 			continue;
 		struct symbol_class *class = map_find(&classes, symbol->count, !symbol->type);
 		struct marker *marker = class ? &g_array_index(markers, struct marker, class->index) : NULL;
@@ -342,9 +342,8 @@ struct iteration_calls iteration_calls(struct iteration_walk *walk)
 		calls.work += entry.work;
 		calls.bytes += sequence_bytes(entry);
 		const struct sequence_symbol *symbol = sequence_symbol(walk->reader.sequence, index);
-		calls.count +=
-			sequence_symbol_tells(symbol) && symbol->type != TYPE_MPI_IO && symbol->type != TYPE_IO_CALL;
-		if (!sequence_symbol_tells(symbol) || index == previous)
+		calls.count += symbol->type && symbol->type != TYPE_MPI_IO && symbol->type != TYPE_IO_CALL;
+		if (!symbol->type || index == previous)
 			continue;
 		previous = index;
 		calls.order = calls.order * 0x9e3779b97f4a7c15 + symbol->key.major + symbol->key.minor;

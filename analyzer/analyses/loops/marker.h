@@ -61,7 +61,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(IterationWalk, iteration_walk_free)
 /* Moves `walk->iteration` to the next one. False after the last. */
 bool iteration_next(struct iteration_walk *walk);
 
-/* What an iteration calls. Its hashes and count are of the symbols that tell. */
+/* What an iteration calls. Sends count only for the bytes, since partners may vary. */
 struct iteration_calls {
 	uint64_t set;   /* a hash of its distinct symbols */
 	uint64_t order; /* a hash of its symbols in order, without repetitions in a row */

@@ -23,6 +23,21 @@ static void append(struct sequence *sequence, struct sequence_entry entry)
 	page[sequence->count % SEQUENCE_PAGE_ENTRIES] = entry;
 }
 
+static inline void add_entry(struct sequence *sequence, struct sequence_symbol *symbol, struct sequence_entry entry)
+{
+	if (!symbol->count) {
+		symbol->first = sequence->count;
+		symbol->seen.from = entry.time;
+	}
+	if (++symbol->count == 2)
+		symbol->second = sequence->count;
+	symbol->last = sequence->count;
+	symbol->seen.to = entry.time;
+	entry.symbol = (uint16_t)(symbol - sequence_symbol(sequence, 0));
+	append(sequence, entry);
+	sequence->count++;
+}
+
 static void add_pending(struct sequence_maker *maker)
 {
 	struct sequence *sequence = &maker->sequence;
@@ -32,18 +47,9 @@ static void add_pending(struct sequence_maker *maker)
 	maker->has_pending = maker->is_call = false;
 	if (!symbol)
 		return;
-	if (!symbol->count) {
+	if (!symbol->count)
 		*symbol = maker->pending;
-		symbol->first = sequence->count;
-		symbol->seen.from = maker->entry.time;
-	}
-	if (++symbol->count == 2)
-		symbol->second = sequence->count;
-	symbol->last = sequence->count;
-	symbol->seen.to = maker->entry.time;
-	maker->entry.symbol = (uint16_t)(symbol - sequence_symbol(sequence, 0));
-	append(sequence, maker->entry);
-	sequence->count++;
+	add_entry(sequence, symbol, maker->entry);
 }
 
 static void begin_entry(struct sequence_maker *maker, uint64_t time, uint64_t path, uint32_t type, int64_t value)
@@ -136,14 +142,37 @@ static void take_send(void *context, const struct trace_record *send)
 	maker->entry.size = size.bits >> SEQUENCE_SIZE_SHIFT & ((1U << SEQUENCE_SIZE_BITS) - 1);
 }
 
+/* Only the first calls of such a function are in the trace, which would set the first iterations apart. */
+static void drop_throttled(struct sequence_maker *maker)
+{
+	struct sequence *sequence = &maker->sequence, old = *sequence;
+	struct sequence_reader *reader = model_alloc(maker->model, sizeof *reader);
+	reader->sequence = &old;
+	sequence->entries = (struct scratch){.page_bytes = old.entries.page_bytes};
+	sequence->count = 0;
+	MAP_EACH (struct sequence_symbol, symbol, &sequence->symbols)
+		symbol->count = 0;
+	float work = 0;
+	for (uint64_t position = 0; position < old.count; position++) {
+		struct sequence_entry entry = sequence_at(reader, position);
+		struct sequence_symbol *symbol = map_at(&sequence->symbols, entry.symbol);
+		entry.work = work += entry.work;
+		if (!map_find(&maker->throttled, symbol->type, (uint64_t)symbol->value)) {
+			add_entry(sequence, symbol, entry);
+			work = 0;
+		}
+	}
+	scratch_clear(&old.entries);
+}
+
 static void finish(void *context)
 {
 	struct sequence_maker *maker = context;
 	begin_entry(maker, MAX(trace_span(maker->model->trace).to, maker->last_event), 0, 0, 0);
+	if (maker->throttled.count)
+		drop_throttled(maker);
 	maker->entry.symbol = NO_SYMBOL;
 	append(&maker->sequence, maker->entry);
-	MAP_EACH (struct sequence_symbol, symbol, &maker->sequence.symbols)
-		symbol->is_throttled = map_find(&maker->throttled, symbol->type, (uint64_t)symbol->value);
 }
 
 static void free_maker(void *maker)
