@@ -224,6 +224,21 @@ class Matching(MpiSandbox):
                 self.assertLess({"MPI_Comm_flush_buffer", "MPI_Comm_iflush_buffer", "MPI_Comm_detach_buffer"},
                                 set(made))
 
+    @sandbox.needs_fortran
+    def test_a_fortran_program_that_uses_only_sessions(self):
+        self.build(PROGRAMS / "sessions.c")
+        if "has sessions" not in self.command("./app", ranks=1, env={"TRACECC_MODE": "off"}).stdout:
+            self.skipTest("the library has no sessions")
+        for binding in "-DUSE_MPIF_H", "-DUSE_MPI", "-DUSE_F08":
+            with self.subTest(binding):
+                self.build(PROGRAMS / "sessions.F90", binding, "-fallow-argument-mismatch", "-w")
+                self.command("./app", ranks=2, env={"TRACECC_OUTPUT": "app.prv"})
+                trace = self.trace()
+                self.assertEqual(traffic(trace), {(0, 1, 5, 4): 1, (1, 0, 5, 4): 1})
+                self.assertEqual([name[4:] for _, name in calls(trace, 1)],
+                                 ["Session_init", "Comm_create_from_group", "Comm_rank", "Comm_size", "Irecv", "Isend",
+                                  "Waitany", "Waitall", "Barrier", "Comm_free", "Session_finalize"])
+
 
 if __name__ == "__main__":
     sandbox.main()
