@@ -1,8 +1,9 @@
-"""Extrae_event, the intercepted calls of the C library, and tracerun's start."""
+"""Extrae's interface, the intercepted calls of the C library, and tracerun's start."""
 
 from collections.abc import Iterator
 from functools import partial
 
+import extrae
 from harness import WORKLOADS, Bench, Row
 
 SOURCES = {"pthread": "mutex call", "io": "`fwrite`", "memory": "`malloc` or `free`"}
@@ -24,6 +25,14 @@ def added_start_ms(bench: Bench, *options: str) -> float:
 def measure(bench: Bench) -> Iterator[Row]:
     bench.run("tracecc", "-O2", "-DWITH_EXTRAE", WORKLOADS / "regions.c", "-o", "events")
     yield Row("`Extrae_event`", bench.added(partial(bench.ns, "./events", 2_500_000)), "ns", 1.5 * bench.floor_ns)
+
+    bench.run("tracecc", "-O2", WORKLOADS / "virtual_threads.c", "-o", "tasks")
+    peers = {}
+    if extrae.HOME:
+        bench.run("cc", "-O2", WORKLOADS / "virtual_threads.c", "-o", "peer", *extrae.linking())
+        peers["Extrae"] = bench.briefly.added(partial(extrae.ns, bench, *extrae.preloading("seq"), "./peer", 200_000))
+    yield Row("A virtual thread that enters a function, moves and ends, in six calls",
+              bench.added(partial(bench.ns, "./tasks", 500_000)), "ns", peers=peers)
 
     bench.run("cc", "-O2", "-pthread", WORKLOADS / "libc_calls.c", "-o", "calls")
     for source, call in SOURCES.items():

@@ -18,8 +18,7 @@ def regions(bench: Bench) -> Iterator[Row]:
 
     peers = {}
     if extrae.HOME:
-        bench.run("cc", "-O2", "-DWITH_EXTRAE", WORKLOADS / "regions.c", "-o", "peer", f"-I{extrae.HOME}/include",
-                  extrae.HOME / "lib/libseqtrace.so", f"-Wl,-rpath,{extrae.HOME}/lib")
+        bench.run("cc", "-O2", "-DWITH_EXTRAE", WORKLOADS / "regions.c", "-o", "peer", *extrae.linking())
         peers["Extrae"] = bench.briefly.added(
             lambda: extrae.ns(bench, *extrae.preloading("seq"), "./peer", REGIONS // 5))
     peer_bytes = {}

@@ -13,6 +13,10 @@ def preloading(library: str) -> tuple[str, ...]:
     return "env", "EXTRAE_ON=1", f"LD_PRELOAD={HOME}/lib/lib{library}trace.so"
 
 
+def linking() -> tuple[str, ...]:
+    return f"-I{HOME}/include", f"{HOME}/lib/libseqtrace.so", f"-Wl,-rpath,{HOME}/lib"
+
+
 def clear(bench: Bench) -> None:
     shutil.rmtree(bench.folder / "set-0", ignore_errors=True)
     for path in bench.folder.glob("TRACE.*"):

@@ -27,6 +27,15 @@ struct label_location label_location(const char *label)
 	return location;
 }
 
+void label_line(char *label, size_t size, const char *file, uint32_t line)
+{
+	const char *name = basename(file);
+	if (name == file)
+		snprintf(label, size, "%u (%s)", line, file);
+	else
+		snprintf(label, size, "%u (%s) [%u (%s)]", line, name, line, file);
+}
+
 void label_construct(char *label, size_t size, const char *function, const char *construct, const char *file,
                      uint32_t line, uint64_t offset)
 {

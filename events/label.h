@@ -14,6 +14,9 @@ struct label_location {
 /* Turns "12 (app.c)" or "12 (app.c) [12 (/src/app.c)]" into "app.c:12". Empty for NULL and for line 0. */
 struct label_location label_location(const char *label);
 
+/* Writes a source line's label, in one of those two forms. */
+void label_line(char *label, size_t size, const char *file, uint32_t line);
+
 /* Writes the name of a region or a task: "solve (parallel at app.c:12)". `function` may be NULL or empty. With no line,
  * `file` is a binary and `offset` an address in it, or 0. */
 void label_construct(char *label, size_t size, const char *function, const char *construct, const char *file,

@@ -39,6 +39,9 @@ enum { PARAVER_MAX_ROWS = 65535 };
 #define PARAVER_SHARED_CORES_NOTE "cores were shared: "
 #define PARAVER_SHARED_CORES_FORMAT "a thread waited for one %u%% of the time; first threads slept up to %u%%"
 
+/* Starts a note that ends with one of the program's event types, whose values nest. */
+#define PARAVER_STACKED_NOTE "stacked type "
+
 /* Starts the note that gives the job and its settings. */
 #define PARAVER_RUN_NOTE "run with"
 

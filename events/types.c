@@ -20,6 +20,18 @@ enum {
 	FIRST_RANGE
 };
 
+static uint32_t stacked_types[MOST_STACKED_TYPES];
+static size_t stacked_count;
+
+static const struct type_row *row_of_programs_type(uint32_t type)
+{
+	static const struct type_row plain = {0}, stacked = {.traits = TRAITS(NONE, NESTED, NONE)};
+	for (size_t i = 0; i < stacked_count; i++)
+		if (stacked_types[i] == type)
+			return &stacked;
+	return &plain;
+}
+
 /* The switch keeps a miss in the cache cheap, so that two frequent types may share an entry. */
 const struct type_row *type_row(uint32_t type)
 {
@@ -32,8 +44,16 @@ const struct type_row *type_row(uint32_t type)
 	default:
 		while (row->count && type - row->first >= row->count)
 			row++;
-		return row;
+		return row->count ? row : row_of_programs_type(type);
 	}
+}
+
+void type_declare_stacked(uint32_t type)
+{
+	if (type_nests(type) || stacked_count == MOST_STACKED_TYPES)
+		return;
+	stacked_types[stacked_count++] = type;
+	type_cache_fill(type_cache_entry(type), type);
 }
 
 _Atomic uint64_t type_cache[1 << TYPE_CACHE_BITS];

@@ -85,15 +85,25 @@ struct type_row {
 /* Never NULL: a type that is not in the table gets a row of zeros. */
 const struct type_row *type_row(uint32_t type);
 
+enum { MOST_STACKED_TYPES = 512 };
+
+/* Makes a program's own type nest, as a trace's note asks. Call it before other threads use types. */
+void type_declare_stacked(uint32_t type);
+
 /* For type_traits. An entry has a type in bits 0-31, its family in 32-39, its nesting in 40-47 and its role in 56-63. */
 enum { TYPE_CACHE_BITS = 10 };
 extern _Atomic uint64_t type_cache[1 << TYPE_CACHE_BITS] __attribute__((visibility("hidden")));
 __attribute__((cold)) uint64_t type_cache_fill(_Atomic uint64_t *entry, uint32_t type);
 
+static inline _Atomic uint64_t *type_cache_entry(uint32_t type)
+{
+	return &type_cache[type * 0x9e3779b9 >> (32 - TYPE_CACHE_BITS)];
+}
+
 /* The same as type_row(type)->traits, but fast enough for every event. */
 static inline struct type_traits type_traits(uint32_t type)
 {
-	_Atomic uint64_t *entry = &type_cache[type * 0x9e3779b9 >> (32 - TYPE_CACHE_BITS)];
+	_Atomic uint64_t *entry = type_cache_entry(type);
 	uint64_t bits = atomic_load_explicit(entry, memory_order_relaxed);
 	if ((uint32_t)bits != type)
 		bits = type_cache_fill(entry, type);
@@ -155,9 +165,9 @@ static inline bool type_line_is_optional(uint32_t type)
 }
 
 /* Whether the merge gives a definition's label a number in place of its value. */
-static inline bool value_is_numbered(uint32_t type, int64_t value)
+static inline bool value_is_numbered(uint32_t type, int64_t value, const char *label)
 {
-	return !value && type >= FIRST_OWN_TYPE;
+	return !value && (type >= FIRST_OWN_TYPE || (type && *label));
 }
 
 #endif

@@ -238,6 +238,9 @@ struct spool_block {
 	uint64_t unwind_ticks, unwind_depth; /* as in the slot, unless more words follow */
 };
 
+/* As the line of a definition that has an address and a program's own type: its label is the file and line there. */
+enum { SPOOL_LINE_AS_LABEL = 1 };
+
 /* Texts: label, file. */
 struct spool_definition {
 	uint32_t id, type;

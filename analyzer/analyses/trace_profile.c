@@ -203,7 +203,8 @@ static void finish(void *context)
 	for (guint i = 0; i < trace->damage->len; i++)
 		profile_add_note(feed->profile, trace->damage->pdata[i]);
 	for (guint i = 0; i < trace->notes->len; i++)
-		profile_add_note(feed->profile, trace->notes->pdata[i]);
+		if (!g_str_has_prefix(trace->notes->pdata[i], PARAVER_STACKED_NOTE))
+			profile_add_note(feed->profile, trace->notes->pdata[i]);
 }
 
 const struct profile *trace_profile_attach(struct model *model)

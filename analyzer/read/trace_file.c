@@ -28,6 +28,9 @@ static const char *read_preamble(struct trace *trace, struct line_reader *lines)
 		} else if (g_str_has_prefix(line, PARAVER_NOTE) && trace->notes->len < MAX_NOTES) {
 			g_ptr_array_add(trace->notes, g_strdup(line + strlen(PARAVER_NOTE)));
 		}
+		if (g_str_has_prefix(line, PARAVER_NOTE PARAVER_STACKED_NOTE))
+			type_declare_stacked(
+				(uint32_t)strtoul(line + strlen(PARAVER_NOTE PARAVER_STACKED_NOTE), NULL, 10));
 		trace->excerpt |= g_str_has_prefix(line, PARAVER_NOTE TRACE_EXCERPT_NOTE) || strstr(line, ":CUTTER:");
 	}
 	return error;

@@ -11,7 +11,7 @@
 static bool is_extrae_library(const struct argument *argument)
 {
 	g_autofree char *name = library_name(argument);
-	return name && g_regex_match_simple("^(seq|mpi|omp|ompi|pt|ptmpi)trace(f|cf)?$", name, 0, 0);
+	return name && g_regex_match_simple("^(seq|mpi|omp|ompi|(pt|nanos|smpss)(mpi)?)trace(f|cf)?$", name, 0, 0);
 }
 
 bool link_follows_runtime(const struct argument *argument)

@@ -48,22 +48,19 @@ uint32_t trace_definitions_add(struct trace_definitions *definitions, const stru
 static void describe(const struct trace_definitions *definitions, size_t number, struct definition_labels *labels)
 {
 	const struct spool_definition *definition = dictionary_entry(&definitions->descriptions, number);
-	const char *label = (const char *)(definition + 1), *file = label + strlen(label) + 1, *name = basename(file);
+	const char *label = (const char *)(definition + 1), *file = label + strlen(label) + 1;
 
-	labels->value = (struct catalog_entry){
-		definition->type,
-		value_is_numbered(definition->type, definition->value) ? CATALOG_NUMBERED_LABEL : CATALOG_VALUE_LABEL,
-		(uint64_t)definition->value, label};
+	bool is_numbered = value_is_numbered(definition->type, definition->value, label);
+	labels->value =
+		(struct catalog_entry){definition->type, is_numbered ? CATALOG_NUMBERED_LABEL : CATALOG_VALUE_LABEL,
+	                               (uint64_t)definition->value, label};
 	labels->line = (struct catalog_entry){definitions->all.items[number].line_type, CATALOG_NUMBERED_LABEL, 0,
 	                                      labels->line_text};
 	if (!definition->line)
 		labels->line = (struct catalog_entry){labels->line.type, CATALOG_VALUE_LABEL, VALUE_UNRESOLVED,
 		                                      SYMBOL_UNRESOLVED};
-	else if (name == file)
-		snprintf(labels->line_text, sizeof labels->line_text, "%u (%s)", definition->line, file);
 	else
-		snprintf(labels->line_text, sizeof labels->line_text, "%u (%s) [%u (%s)]", definition->line, name,
-		         definition->line, file);
+		label_line(labels->line_text, sizeof labels->line_text, file, definition->line);
 }
 
 static uint32_t add_function(struct trace_definitions *definitions, struct spool_definition definition,
@@ -121,7 +118,11 @@ static void look_up(struct trace_definitions *definitions, struct symbols *symbo
 	if (directive)
 		label_construct(label, sizeof label, symbol->name, directive, symbol->line ? symbol->file : path,
 		                symbol->line, definition.address);
-	if (directive || definition.value)
+	bool shows_line =
+		definition.line == SPOOL_LINE_AS_LABEL && !type_traits(definition.type).family && symbol->line;
+	if (shows_line)
+		label_line(label, sizeof label, symbol->file, symbol->line);
+	if (directive || definition.value || shows_line)
 		symbol = &construct;
 	if (stack) {
 		definition.type = stack;

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "runtime/api/include/tracecc.h"
+#include "runtime/api/shown_type.h"
 #include "runtime/common/name.h"
 #include "runtime/core/record/id_cache.h"
 #include "runtime/core/record/thread.h"
@@ -14,7 +15,6 @@ enum {
 	MOVED_OWN = 1000000000,
 	MOVED_LARGE = 2000000000,
 	MOVED_SPAN = 100000000,
-	MOST_ON_A_LINE = 128,
 	SMALL_VALUES = 64,
 	PAIR_BITS = 10,
 };
@@ -41,7 +41,7 @@ static bool is_own(uint32_t type)
 	}
 }
 
-static __attribute__((noinline)) uint32_t move_if_needed(uint32_t type)
+__attribute__((noinline)) uint32_t api_move_type(uint32_t type)
 {
 	static _Atomic bool was_said;
 	bool fits = type && type <= INT32_MAX;
@@ -55,11 +55,6 @@ static __attribute__((noinline)) uint32_t move_if_needed(uint32_t type)
 		definition_note("the program's event type %u is shown as %u", type, moved);
 	}
 	return moved;
-}
-
-HOT_INLINE uint32_t shown_type(uint32_t type)
-{
-	return LIKELY(type - 1 < FIRST_OWN_TYPE - 1) ? type : move_if_needed(type);
 }
 
 /* Pairs of a type and a small value get definitions, with which an event takes one word and not two. The first pair
@@ -87,7 +82,7 @@ void tracecc_event(uint32_t type, int64_t value)
 	uint32_t id = pair_id(type, value);
 	thread_mark(thread, id, clock_ticks());
 	if (!id)
-		thread_value(thread, shown_type(type), value);
+		thread_value(thread, api_shown_type(type), value);
 	thread_release(thread);
 }
 
@@ -100,7 +95,7 @@ void tracecc_events(size_t count, const uint32_t *types, const int64_t *values)
 	for (size_t i = 0; i < count; i++) {
 		if (i % MOST_ON_A_LINE == 0)
 			ticks = thread_mark(thread, 0, ticks);
-		thread_value(thread, shown_type(types[i]), values[i]);
+		thread_value(thread, api_shown_type(types[i]), values[i]);
 	}
 	thread_release(thread);
 }
@@ -133,7 +128,7 @@ void tracecc_label_type(uint32_t type, const char *label)
 	name_check(label, strlen(label), SPOOL_TEXT_BYTES);
 	char marked[NAME_BYTES];
 	snprintf(marked, sizeof marked, "%s (user)", label);
-	definition_label_type(shown_type(type), is_own_label(label) ? marked : label);
+	definition_label_type(api_shown_type(type), is_own_label(label) ? marked : label);
 	thread_release(thread);
 }
 
@@ -144,7 +139,7 @@ void tracecc_label_value(uint32_t type, int64_t value, const char *label)
 		return;
 	name_check(label, strlen(label), SPOOL_TEXT_BYTES);
 	if (value >= INT32_MIN && value <= INT32_MAX)
-		definition_label_value(shown_type(type), (int32_t)value, label);
+		definition_label_value(api_shown_type(type), (int32_t)value, label);
 	else
 		say_once("label",
 		         "Paraver has labels only for 32-bit values; %" PRId64 " of type %u is shown as a number.",

@@ -1,4 +1,5 @@
-tracecc_runtime_module(extrae SOURCES api.c label_file.c locations.c)
+tracecc_runtime_module(extrae SOURCES api.c label_file.c locations.c numbering.c registered_types.c
+  virtual_threads.c)
 target_compile_definitions(extrae_objects PRIVATE TRACECC)
 target_link_libraries(extrae_shared PRIVATE api_shared)
 tracecc_install_files(include include/extrae.h include/extrae_types.h include/extrae_user_events.h

@@ -16,7 +16,8 @@
 #include "runtime/core/run/say.h"
 #include "runtime/counters/hooks.h"
 #include "runtime/extrae/include/extrae.h"
-#include "runtime/extrae/locations.h"
+#include "runtime/extrae/numbering.h"
+#include "runtime/extrae/virtual_threads.h"
 
 #define CALLER __builtin_return_address(0)
 
@@ -24,26 +25,32 @@ enum { MOST_LEVELS = 64, FORTRAN_SAMPLING_OPTION = 128 };
 
 static _Atomic bool init_came_first;
 
+static bool is_in_mpi(void)
+{
+	return this_process.has_joined && !this_process.has_left_mpi;
+}
+
 void Extrae_init(void)
 {
 	struct thread *thread = thread_acquire();
 	if (thread)
 		thread_release(thread);
-	if (!this_process.has_joined)
+	if (!is_in_mpi())
 		init_came_first = true;
+	numbering_follow();
 }
 
 extrae_init_type_t Extrae_is_initialized(void)
 {
 	if (init_came_first)
 		return EXTRAE_INITIALIZED_EXTRAE_INIT;
-	return this_process.has_joined ? EXTRAE_INITIALIZED_MPI_INIT : EXTRAE_NOT_INITIALIZED;
+	return is_in_mpi() ? EXTRAE_INITIALIZED_MPI_INIT : EXTRAE_NOT_INITIALIZED;
 }
 
 /* An MPI job's trace ends at MPI_Finalize, with both ends of every message. */
 void Extrae_fini(void)
 {
-	if (!this_process.has_joined)
+	if (!is_in_mpi())
 		process_end_recording(0);
 	init_came_first = false;
 }
@@ -64,26 +71,34 @@ void Extrae_get_version(unsigned *major, unsigned *minor, unsigned *revision)
 	*revision = EXTRAE_VERSION_REVISION(EXTRAE_VERSION);
 }
 
-void Extrae_event(extrae_type_t type, extrae_value_t value)
+static void put_events(struct event_line *line, unsigned count, const extrae_type_t *types,
+                       const extrae_value_t *values)
 {
-	if (UNLIKELY(locations_are_used))
-		locations_record(1, &type, &value);
-	else
-		tracecc_event(type, (int64_t)value);
+	for (unsigned i = 0; types && values && i < count; i++)
+		virtual_thread_event(line, types[i], values[i]);
 }
 
 void Extrae_nevent(unsigned count, const extrae_type_t *types, const extrae_value_t *values)
 {
-	if (UNLIKELY(locations_are_used) && types && values)
-		locations_record(count, types, values);
-	else if (count)
-		tracecc_events(count, types, (const int64_t *)values);
+	struct thread *thread = numbering_acquire();
+	if (!thread)
+		return;
+	put_events(&(struct event_line){thread, clock_ticks(), 0}, count, types, values);
+	thread_release(thread);
+}
+
+void Extrae_event(extrae_type_t type, extrae_value_t value)
+{
+	if (UNLIKELY(types_are_registered || numbering_is_given))
+		Extrae_nevent(1, &type, &value);
+	else
+		tracecc_event(type, (int64_t)value);
 }
 
 /* Reads the counters, with the last event or at a time of their own. */
 static void use_counters(bool with_last_event, int step)
 {
-	struct thread *thread = thread_acquire_for(RECORD_USER);
+	struct thread *thread = numbering_acquire();
 	if (!thread)
 		return;
 	if (!with_last_event)
@@ -141,22 +156,21 @@ static const char *climb(const char *caller, unsigned level)
 }
 
 /* Enters the function that holds `address`, or with NULL leaves the newest function that was entered by address. */
-static void enter_or_leave(struct thread *thread, uint32_t type, const void *address)
+static void enter_or_leave(struct thread *thread, uint32_t type, const void *address, uint64_t ticks)
 {
-	uint32_t id = address ? code_id(type, address) : 0;
 	if (address)
-		thread_enter(thread, id, clock_ticks());
-	else if (!thread_leave_named(thread, type, NULL, clock_ticks()))
+		thread_enter(thread, code_id(type, address), ticks);
+	else if (!thread_leave_named(thread, type, NULL, ticks))
 		say_once("end", "Extrae_user_function(0) finds no function that was entered; it is ignored.");
 }
 
 static unsigned long long mark_function(unsigned enter, unsigned level, const char *caller)
 {
-	struct thread *thread = thread_acquire_for(RECORD_USER);
+	struct thread *thread = numbering_acquire();
 	if (!thread)
 		return 0;
 	caller = enter ? climb(caller, level) : NULL;
-	enter_or_leave(thread, TYPE_USER_FUNCTION, caller ? caller - 1 : NULL);
+	enter_or_leave(thread, TYPE_USER_FUNCTION, caller ? caller - 1 : NULL, clock_ticks());
 	thread_release(thread);
 	return (uintptr_t)caller;
 }
@@ -213,11 +227,14 @@ void Extrae_tracing_mode(unsigned long long threshold)
 
 void Extrae_function_from_address(extrae_type_t type, void *address)
 {
-	struct thread *thread =
-		type == TYPE_USER_FUNCTION || type == TYPE_OMP_FUNCTION ? thread_acquire_for(RECORD_USER) : NULL;
+	if (registered_type_of(type).line_type) {
+		Extrae_event(type, (uintptr_t)address);
+		return;
+	}
+	struct thread *thread = type == TYPE_USER_FUNCTION || type == TYPE_OMP_FUNCTION ? numbering_acquire() : NULL;
 	if (!thread)
 		return;
-	enter_or_leave(thread, type, address);
+	enter_or_leave(thread, type, address, clock_ticks());
 	thread_release(thread);
 }
 
@@ -249,27 +266,28 @@ static void record_communication(struct thread *thread, const struct extrae_User
 
 void Extrae_emit_CombinedEvents(struct extrae_CombinedEvents *events)
 {
-	if (events->UserFunction == EXTRAE_USER_FUNCTION_ENTER)
-		mark_function(true, 0, CALLER);
-	Extrae_nevent(events->nEvents, events->Types, events->Values);
-	struct thread *thread = thread_acquire_for(RECORD_USER);
+	struct thread *thread = numbering_acquire();
 	if (!thread)
 		return;
-	if (!events->nEvents)
-		thread_mark(thread, 0, clock_ticks());
+	struct event_line line = {thread, clock_ticks(), 0};
+	if (events->UserFunction == EXTRAE_USER_FUNCTION_ENTER)
+		line.ticks = thread_enter(thread, code_id(TYPE_USER_FUNCTION, (const char *)CALLER - 1), line.ticks);
+	put_events(&line, events->nEvents, events->Types, events->Values);
+	if (events->HardwareCounters || events->Callers || events->nCommunications)
+		event_line_mark(&line);
 	if (events->HardwareCounters)
 		counters_read(thread, 0);
 	if (events->Callers)
 		callers_record(thread, CALLER);
-	uint64_t ticks = events->nCommunications ? thread_mark(thread, 0, clock_ticks()) : 0;
-	for (unsigned i = 0; i < events->nCommunications; i++)
-		record_communication(thread, &events->Communications[i], ticks);
+	for (unsigned i = 0; events->Communications && i < events->nCommunications; i++)
+		record_communication(thread, &events->Communications[i], line.ticks);
 	if (events->UserFunction == EXTRAE_USER_FUNCTION_LEAVE)
-		enter_or_leave(thread, TYPE_USER_FUNCTION, NULL);
+		enter_or_leave(thread, TYPE_USER_FUNCTION, NULL, line.ticks);
 	thread_release(thread);
 }
 
-/* Rows are made as threads appear, so no thread needs to be announced or numbered. */
+/* Rows are made as threads appear, so none needs to be announced. Tasks never wait for each other, since only some of
+ * them may be traced. */
 #define UNUSED __attribute__((unused))
 #define NEEDLESS(name, parameters) \
 	void name parameters       \
@@ -279,14 +297,13 @@ void Extrae_emit_CombinedEvents(struct extrae_CombinedEvents *events)
 NEEDLESS(Extrae_notify_new_pthread, (void))
 NEEDLESS(Extrae_set_num_tentative_threads, (UNUSED int count))
 NEEDLESS(Extrae_change_num_threads, (UNUSED unsigned count))
-NEEDLESS(Extrae_set_threadid_function, (UNUSED unsigned (*function)(void)))
-ALIAS(Extrae_set_numthreads_function, Extrae_set_threadid_function);
+NEEDLESS(Extrae_set_barrier_tasks_function, (UNUSED void (*function)(void)))
 
-/* The calls whose effect Tracecc lacks. A program that makes them builds and runs, and is told what is missing. */
-
-static void say_lack(const char *loss)
+void Extrae_network_counters(void)
 {
-	struct thread *thread = thread_acquire_for(RECORD_USER);
+	static _Atomic bool was_said;
+	const char *loss = "Extrae's network counters and routes are not supported";
+	struct thread *thread = was_said || atomic_exchange(&was_said, true) ? NULL : thread_acquire_for(RECORD_USER);
 	if (!thread)
 		return;
 	say_once(loss, "%s; the rest is recorded.", loss);
@@ -294,27 +311,10 @@ static void say_lack(const char *loss)
 	thread_release(thread);
 }
 
-#define LACKING(name, parameters, loss)                             \
-	void name parameters                                        \
-	{                                                           \
-		static _Atomic bool was_said;                       \
-		if (!was_said && !atomic_exchange(&was_said, true)) \
-			say_lack(loss);                             \
-	}
-#define NO_NETWORK "Extrae's network counters and routes are not supported"
-#define NO_VIRTUAL_THREADS "Extrae's virtual threads are not supported, so events stay on the thread that made them"
-#define NO_TASKS "Extrae's numbering of tasks by the program is not supported, so only MPI's ranks are tasks"
-
-LACKING(Extrae_network_counters, (void), NO_NETWORK)
-LACKING(Extrae_network_routes, (UNUSED int rank), NO_NETWORK)
-LACKING(Extrae_resume_virtual_thread, (UNUSED unsigned thread), NO_VIRTUAL_THREADS)
-LACKING(Extrae_suspend_virtual_thread, (void), NO_VIRTUAL_THREADS)
-LACKING(Extrae_register_stacked_type, (UNUSED extrae_type_t type), NO_VIRTUAL_THREADS)
-LACKING(Extrae_set_taskid_function, (UNUSED unsigned (*function)(void)), NO_TASKS)
-LACKING(Extrae_set_numtasks_function, (UNUSED unsigned (*function)(void)), NO_TASKS)
-LACKING(Extrae_set_barrier_tasks_function, (UNUSED void (*function)(void)), NO_TASKS)
-LACKING(Extrae_set_thread_name, (UNUSED unsigned thread, UNUSED const char *name),
-        "Extrae_set_thread_name is not supported, so rows keep their usual names")
+void Extrae_network_routes(UNUSED int rank)
+{
+	Extrae_network_counters();
+}
 
 /* Fortran passes everything by reference. */
 

@@ -1,15 +1,14 @@
-/* locations.h: Extrae's code locations, pairs of event types whose values are addresses of functions. */
+/* locations.h: Extrae's code locations, whose values are addresses of functions. All need an acquired thread. */
 #ifndef RUNTIME_EXTRAE_LOCATIONS_H
 #define RUNTIME_EXTRAE_LOCATIONS_H
 
-#include <stdbool.h>
+#include <stdint.h>
 
-#include "runtime/extrae/include/extrae.h"
+/* The definition of the user function at an address, by its registered name or else by the binary's. */
+uint32_t locations_function(uintptr_t address);
 
-/* Whether the program has registered a pair. */
-extern _Atomic bool locations_are_used;
-
-/* Records events. An event of either type of a pair becomes two, for the function and for its line. */
-void locations_record(unsigned count, const extrae_type_t *types, const extrae_value_t *values);
+/* The definitions that show that function's name, or its file and line, as a value of the program's own type. */
+uint32_t locations_name(uint32_t function, uint32_t type);
+uint32_t locations_line(uint32_t function, uint32_t type);
 
 #endif

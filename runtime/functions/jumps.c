@@ -137,7 +137,7 @@ void tracecc_before_longjmp(const void *buffer)
 
 void tracecc_before_swapcontext(const void *from, const void *to)
 {
-	if (!recording_includes(RECORD_USER))
+	if (!recording_includes(RECORD_USER) || (thread_self && thread_runs_virtual(thread_self)))
 		return;
 	const struct jump_target *target = jump_target_find(to);
 	if (from == self.last_from && to == self.last_to && target && target->stack == current_stack())

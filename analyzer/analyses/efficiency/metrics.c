@@ -21,7 +21,7 @@ bool metrics_is_worker(const struct time_use *use, uint32_t row)
 	const struct thread_time *thread = &use->threads[row], *first = thread - place->thread;
 	if (place->device || trace_row_is_monitor(place) || !has_recorded(use, place->task))
 		return false;
-	if (!place->thread || thread->in_openmp)
+	if (!place->thread || thread->in_openmp || thread->runs_tasks)
 		return true;
 	/* A burst trace shows neither a thread's parallel regions nor its short work, so the thread is trusted to work. */
 	if (use->has_bursts && !thread->is_pthread)

@@ -246,6 +246,9 @@ static void take_event(void *context, const struct model_row *row, const struct 
 	case TYPE_TRACING_MODE:
 		use->has_bursts |= thread->in_bursts = event->value == TRACING_BURSTS;
 		break;
+	case TYPE_RUNTIME_WORKER:
+		thread->runs_tasks = true;
+		break;
 	case TYPE_PTHREAD_FUNCTION:
 		thread->is_pthread = true;
 		break;

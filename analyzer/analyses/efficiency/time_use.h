@@ -28,7 +28,7 @@ struct thread_time {
 	uint64_t now;        /* the time is counted up to here */
 	unsigned activities; /* one bit for each */
 	bool was_running;    /* just before now */
-	bool is_first, in_openmp, in_bursts, is_pthread;
+	bool is_first, in_openmp, in_bursts, is_pthread, runs_tasks;
 	uint32_t task;
 
 	uint64_t useful, times[ACTIVITY_COUNT];

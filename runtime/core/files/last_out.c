@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/system/file.h"
+#include "runtime/core/files/paths.h"
 #include "runtime/core/files/spool.h"
 #include "runtime/core/run/identity.h"
 #include "runtime/core/system/clock.h"
@@ -43,6 +44,35 @@ static const char *const *other_files(int list)
 	if (files)
 		files[count] = NULL;
 	return files;
+}
+
+struct rank_search {
+	uint64_t run;
+	uint32_t rank;
+	bool is_taken;
+};
+
+static bool look_for_rank(const char *events, void *context)
+{
+	struct rank_search *search = context;
+	struct spool_process other;
+	int fd = open(events, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	if (fd < 0)
+		return true;
+	bool is_read = file_read(fd, &other, sizeof other, sizeof(struct spool_chunk)) == sizeof other;
+	close(fd);
+	search->is_taken = is_read && other.run == search->run && other.rank == search->rank && spool_in_use(events);
+	return !search->is_taken;
+}
+
+uint64_t last_out_free_run(uint64_t run, uint32_t rank)
+{
+	for (;; run++) {
+		struct rank_search search = {run, rank, false};
+		spool_folder_visit(paths.spool, look_for_rank, &search);
+		if (!search.is_taken)
+			return run;
+	}
 }
 
 const char *const *last_out_sign(bool *is_first)

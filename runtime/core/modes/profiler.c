@@ -27,7 +27,7 @@ struct profiler {
 /* As in a trace, definitions that share a label share a value. */
 int64_t profiler_value(const struct definition *definition)
 {
-	return !value_is_numbered(definition->type, definition->value)
+	return !value_is_numbered(definition->type, definition->value, definition->label)
 	               ? definition->value
 	               : (int64_t)(hash_text(definition->address, definition->label) >> 1 | 1);
 }

@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <pthread.h>
 
+#include "base/hash.h"
+#include "runtime/core/files/last_out.h"
 #include "runtime/core/files/paths.h"
 #include "runtime/core/files/spool.h"
 #include "runtime/core/process/clock_sync.h"
@@ -74,6 +76,19 @@ void job_join(struct transport *transport, const char *obstacle, int rank, int r
 		    transport->size == 1 ? "is" : "are");
 	thread_release(self);
 	core_wait_restart();
+	errno = error;
+}
+
+/* The processes do not communicate. Without a launcher they agree on the first ID that no other job is using. */
+void job_number(uint32_t rank, uint32_t ranks)
+{
+	if (this_process.has_joined)
+		return;
+	int error = errno;
+	if (this_process.id.ranks != ranks)
+		this_process.id.run = last_out_free_run(hash_word(0, ranks) >> 2, rank);
+	job_join(NULL, "the program numbers its processes itself", (int)rank, (int)ranks, false);
+	this_process.has_left_mpi = true;
 	errno = error;
 }
 

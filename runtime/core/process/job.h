@@ -19,6 +19,9 @@ void job_join(struct transport *transport, const char *obstacle, int rank, int r
 /* Before PMPI_Finalize: measures the clocks again, ends recording, which closes what is open, and merges. */
 void job_finish(struct transport *transport) CORE_API(job_finish);
 
+/* For a runtime that numbers its processes without MPI: they share a trace, which the last to end merges. */
+void job_number(uint32_t rank, uint32_t ranks) CORE_API(job_number);
+
 /* The warning that MPI was used without the tracer seeing it, and the topic (say.h) of all such warnings. */
 #define JOB_MPI_MISSED                                                                                                \
 	"the program used MPI, but none of its calls was recorded: those that it finds with dlsym or makes by PMPI_ " \

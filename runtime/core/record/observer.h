@@ -31,6 +31,14 @@ struct observer {
 /* Call it from a constructor, so that no thread has begun. */
 void observer_add(struct observer *observer) CORE_API(process_observe);
 
+/* Adds an observer with these members, from a constructor. */
+#define OBSERVER(...)                                            \
+	__attribute__((constructor)) static void observe(void)   \
+	{                                                        \
+		static struct observer observer = {__VA_ARGS__}; \
+		observer_add(&observer);                         \
+	}
+
 /* The rest is for the core. */
 
 extern struct observer *observer_list; /* newest first */

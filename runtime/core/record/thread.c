@@ -15,6 +15,7 @@
 
 THREAD_LOCAL struct thread *thread_self;
 THREAD_LOCAL bool thread_is_preempted;
+THREAD_LOCAL struct virtual_frame thread_virtual;
 
 /* Set once the thread has asked for a row. From then on, a NULL `thread_self` means that it must not record. */
 static THREAD_LOCAL bool has_asked;
@@ -382,10 +383,20 @@ void thread_forget(void)
 	vfork_parent = 0;
 }
 
+void thread_label(const struct thread *row, const char *label)
+{
+	definition_keep_text(CHUNK_ROW_LABEL, row->row, label);
+}
+
+struct thread *thread_open_idle(uint32_t order)
+{
+	return take_row(order, this_process.id.start.ticks);
+}
+
 struct thread *thread_open_device(const char *label, uint32_t queue, uint64_t ticks)
 {
 	struct thread *thread = take_row(ORDER_DEVICE + queue, ticks);
 	if (thread)
-		definition_keep_text(CHUNK_ROW_LABEL, thread->row, label);
+		thread_label(thread, label);
 	return thread;
 }

@@ -255,6 +255,18 @@ void thread_report_loss(void);
  * yet return. */
 extern THREAD_LOCAL bool thread_is_preempted CORE_API(thread_is_preempted);
 
+/* The frame of the task that a runtime has put on the thread, and the depth just above it; 0 without one. */
+extern THREAD_LOCAL struct virtual_frame {
+	uint32_t frame, depth;
+} thread_virtual CORE_API(thread_virtual);
+
+/* Whether that frame is still open. The frames above it then move with the task, and not with the machine's stack. */
+static inline bool thread_runs_virtual(const struct thread *thread)
+{
+	uint32_t depth = thread_virtual.depth;
+	return depth && depth <= thread->depth && thread->frames[depth - 1] == thread_virtual.frame;
+}
+
 /* Call just before vfork. The child shares the thread's memory, and records nothing. */
 void thread_expect_child(void) CORE_API(thread_expect_child);
 
@@ -271,6 +283,12 @@ void thread_forget(void);
  * acquired its own thread, and must let only one thread at a time record on the row. Device rows are sorted by `queue`.
  * They never pause, since their events come late: the source leaves out what was launched during a pause. */
 struct thread *thread_open_device(const char *label, uint32_t queue, uint64_t ticks) CORE_API(thread_open_device);
+
+/* Likewise for a thread that has been idle since the process began. */
+struct thread *thread_open_idle(uint32_t order) CORE_API(thread_open_idle);
+
+/* Names any row. The caller must have acquired its own thread. */
+void thread_label(const struct thread *row, const char *label) CORE_API(thread_label);
 
 /* On a device's row: a line from the row numbered `host`, which launched a command, to the command's start. */
 HOT_INLINE void thread_launch(struct thread *device, uint32_t host, uint64_t launched, uint64_t started, uint64_t bytes)

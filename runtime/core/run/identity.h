@@ -13,8 +13,8 @@ extern struct process_identity {
 	uint64_t own_run;        /* the ID of a run that this process leads */
 	uint32_t node_ranks;     /* the job's ranks on this node; 0 if unknown */
 	char host[HOST_NAME_MAX + 1], program[NAME_MAX + 1];
-	bool has_joined;   /* MPI_Init was called, or MPI_Session_init */
-	bool has_left_mpi; /* it used only sessions, and has closed them all */
+	bool has_joined;   /* MPI_Init was called, or MPI_Session_init, or job_number */
+	bool has_left_mpi; /* it joined without MPI, or used only sessions and has closed them all */
 	bool is_follower;  /* another rank, the first of those that are traced, speaks for the job */
 } this_process CORE_API(this_process);
 

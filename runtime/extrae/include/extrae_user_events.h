@@ -54,10 +54,6 @@ void Extrae_register_codelocation_type(extrae_type_t function_type, extrae_type_
 void Extrae_register_function_address(void *address, const char *name, const char *file, unsigned line);
 void Extrae_set_threadid_function(unsigned (*function)(void));
 void Extrae_set_numthreads_function(unsigned (*function)(void));
-
-/* These only say that Tracecc lacks their effect. */
-TRACECC_EXTRAE_(void, network_counters, (void));
-TRACECC_EXTRAE_(void, network_routes, (int rank));
 void Extrae_resume_virtual_thread(unsigned thread);
 void Extrae_suspend_virtual_thread(void);
 void Extrae_register_stacked_type(extrae_type_t type);
@@ -66,6 +62,10 @@ void Extrae_set_numtasks_function(unsigned (*function)(void));
 void Extrae_set_barrier_tasks_function(void (*function)(void));
 void Extrae_set_thread_name(unsigned thread, const char *name);
 #pragma GCC visibility pop
+
+/* These only say that Tracecc lacks their effect. */
+TRACECC_EXTRAE_(void, network_counters, (void));
+TRACECC_EXTRAE_(void, network_routes, (int rank));
 
 #ifdef __cplusplus
 }

@@ -19,14 +19,6 @@ extern struct mpi_world {
 	_Atomic uint64_t last_order; /* of the newest send or receive that the trace shows */
 } world;
 
-/* Adds an observer with these fields when the module is loaded. */
-#define OBSERVER(...)                                            \
-	__attribute__((constructor)) static void observe(void)   \
-	{                                                        \
-		static struct observer observer = {__VA_ARGS__}; \
-		observer_add(&observer);                         \
-	}
-
 /* Guards the tables of communicators and requests. It is never held across a call of MPI. */
 HOT_INLINE void world_lock(void)
 {

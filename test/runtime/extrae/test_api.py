@@ -118,9 +118,8 @@ class Traced(sandbox.Sandbox):
                           trace.entries(2000, "main"), trace.events[5, 1234]], [1] * 5)
 
     def test_what_we_lack_is_said(self):
-        trace = self.run_main("Extrae_change_num_threads(4); Extrae_resume_virtual_thread(1); "
-                              "Extrae_suspend_virtual_thread(); Extrae_event(1, 1);")
-        self.assertEqual((self.said.count("virtual threads"), "".join(trace.comments).count("virtual threads")), (1, 1))
+        trace = self.run_main("Extrae_network_counters(); Extrae_network_routes(0); Extrae_event(1, 1);")
+        self.assertEqual((self.said.count("network"), "".join(trace.comments).count("network")), (1, 1))
 
     def test_counters_sets_and_their_option(self):
         self.need_perf()
