@@ -35,6 +35,14 @@ void table_integer(struct table *table, int64_t number);
 void table_count(struct table *table, uint64_t number);
 void table_real(struct table *table, double number);
 
+static inline void table_count_if(struct table *table, bool present, uint64_t number)
+{
+	if (present)
+		table_count(table, number);
+	else
+		table_text(table, NULL);
+}
+
 /* The text in a row's column with that key; NULL if there is none. */
 const char *table_get_text(const struct table *table, size_t row, const char *key);
 

@@ -135,3 +135,11 @@ bool text_is_word(const char *text, const char *word)
 	char trimmed[16];
 	return text_copy_trimmed(trimmed, sizeof trimmed, text, text + strlen(text)) && strcasecmp(trimmed, word) == 0;
 }
+
+bool text_starts_with_any(const char *text, const char *const *starts)
+{
+	for (; *starts; starts++)
+		if (strncmp(text, *starts, strlen(*starts)) == 0)
+			return true;
+	return false;
+}

@@ -32,6 +32,9 @@ struct text_number text_decimal(double number, int decimals);
 /* Copies the text up to `end` without the blanks around it. False if it does not fit. */
 bool text_copy_trimmed(char *copy, size_t size, const char *text, const char *end);
 
+/* `starts` ends with NULL. */
+bool text_starts_with_any(const char *text, const char *const *starts);
+
 /* Compares with a word of up to 15 letters, ignoring case and the blanks around the text. */
 bool text_is_word(const char *text, const char *word);
 

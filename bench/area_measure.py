@@ -1,4 +1,4 @@
-"""What counters, resource usage, callers and sampling add."""
+"""What counters, resource usage, callers, sampling and addresses add."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -34,6 +34,14 @@ def readings(bench: Bench) -> Iterator[Row]:
         yield Row(f"A reading of {what}", ratio, "times `PAPI_read`", 1.1)
 
 
+def addresses(bench: Bench) -> Iterator[Row]:
+    bench.run("tracecc", "-O2", WORKLOADS / "first_touch.c", "-o", "first_touch")
+    env = {"TRACECC_RECORD": "+addresses"}
+    for what, megabytes in ("a page fault that is recorded", 32), ("a page fault in 1 GB", 1000):
+        touch = partial(bench.ns, "./first_touch", megabytes)
+        yield Row(f"`addresses`, {what}", bench.median(lambda: touch(env=env) / touch()), "times the plain fault")
+
+
 def measure(bench: Bench) -> Iterator[Row]:
     for workload in "regions", "compute":
         bench.run("tracecc", "-O2", WORKLOADS / f"{workload}.c", "-o", workload)
@@ -43,6 +51,8 @@ def measure(bench: Bench) -> Iterator[Row]:
     regions = partial(bench.ns, "./regions", 10 * REGIONS)
     yield Row("`rusage`, added per event", bench.added(partial(regions, env={"TRACECC_RECORD": "+rusage"}), regions),
               "ns")
+
+    yield from addresses(bench)
 
     for levels in "0", "8":
         env = {"TRACECC_SAMPLING": "1ms", "TRACECC_CALLERS": levels}

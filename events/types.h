@@ -145,6 +145,11 @@ static inline bool type_is_counter(uint32_t type)
 	return role_is_counter(type_role(type));
 }
 
+static inline bool type_is_of_address_sample(uint32_t type)
+{
+	return type - TYPE_ADDRESS_SAMPLES < TYPE_ADDRESS_SAMPLES_COUNT;
+}
+
 static inline bool type_nests(uint32_t type)
 {
 	return type_traits(type).nesting >= NESTING_NESTED;

@@ -57,6 +57,23 @@ enum unfinished {
 	UNFINISHED_UNRECEIVED, /* the oldest message of a channel that no completed receive took */
 };
 
+/* TYPE_MEMORY_LEVEL: where a load or store found its data. A remote place is one hop away, and a far one two. */
+enum memory_level {
+	LEVEL_OTHER,
+	LEVEL_L1,
+	LEVEL_FILL_BUFFER,
+	LEVEL_L2,
+	LEVEL_L3,
+	LEVEL_REMOTE_CACHE,
+	LEVEL_FAR_CACHE,
+	LEVEL_MEMORY,
+	LEVEL_REMOTE_MEMORY,
+	LEVEL_FAR_MEMORY,
+};
+
+/* TYPE_MEMORY_LEVEL_OUTCOME and TYPE_TLB_OUTCOME. */
+enum memory_outcome { LOOKUP_UNKNOWN, LOOKUP_HIT, LOOKUP_MISS };
+
 /* TYPE_OPENCL_CALL and TYPE_OPENCL_COMMAND: the calls that run a kernel. */
 enum { OPENCL_ND_RANGE_KERNEL = 15, OPENCL_TASK, OPENCL_NATIVE_KERNEL };
 

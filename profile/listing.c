@@ -5,6 +5,7 @@
 
 #include "base/json.h"
 #include "profile/efficiency.h"
+#include "profile/objects.h"
 
 enum { MAX_SHOWN_COUNTERS = 12, MAX_PATH_TEXT = 16384 };
 
@@ -171,21 +172,13 @@ static double instructions_per_cycle(const struct listing *listing, const struct
 	       (double)(cycles->sums.calls - cycles->sums.unpaired);
 }
 
-static void add_if(struct table *table, bool present, uint64_t number)
-{
-	if (present)
-		table_count(table, number);
-	else
-		table_text(table, NULL);
-}
-
 static void add_spread(struct table *table, const struct time_spread *spread, bool shown, bool comparable)
 {
 	double mean = (double)spread->sum / (double)spread->count;
-	add_if(table, shown, spread->count);
-	add_if(table, shown, spread->least);
+	table_count_if(table, shown, spread->count);
+	table_count_if(table, shown, spread->least);
 	table_real(table, shown ? mean : NAN);
-	add_if(table, shown, spread->most);
+	table_count_if(table, shown, spread->most);
 	table_real(table, !shown || !comparable ? NAN : spread->most ? 1 - mean / (double)spread->most : 0);
 }
 
@@ -228,27 +221,27 @@ static void add_entry(const struct listing *listing, struct table *table, uint32
 		(kind == KIND_CALL_SITE ? profile_entry(listing->profile, entry->figures.function) : function)->name);
 	table_text(table, *function->location ? function->location : NULL);
 	table_text(table, kind_is_path(kind) && !text ? listing->text : NULL);
-	add_if(table, kind_is_path(kind), depth);
-	add_if(table, called, sums->calls + sums->untraced_calls);
-	add_if(table, function->figures.kind == KIND_FUNCTION, function->figures.sums.untraced_calls);
-	add_if(table, nests, sums->inclusive);
-	add_if(table, nests, sums->exclusive);
-	add_if(table, !nests && !sampled, sums->exclusive);
-	add_if(table, sums->waiting || (!text && kind <= KIND_TASK), sums->waiting);
+	table_count_if(table, kind_is_path(kind), depth);
+	table_count_if(table, called, sums->calls + sums->untraced_calls);
+	table_count_if(table, function->figures.kind == KIND_FUNCTION, function->figures.sums.untraced_calls);
+	table_count_if(table, nests, sums->inclusive);
+	table_count_if(table, nests, sums->exclusive);
+	table_count_if(table, !nests && !sampled, sums->exclusive);
+	table_count_if(table, sums->waiting || (!text && kind <= KIND_TASK), sums->waiting);
 	table_real(table, on_device ? NAN : (double)weight(entry) / whole);
 	table_real(table, kind == KIND_DEVICE ? (double)sums->exclusive / (double)totals->duration : NAN);
-	add_if(table, moves, sums->bytes);
-	add_if(table, moves && kind == KIND_MPI, sums->sent);
-	add_if(table, moves && kind == KIND_MPI, sums->received);
+	table_count_if(table, moves, sums->bytes);
+	table_count_if(table, moves && kind == KIND_MPI, sums->sent);
+	table_count_if(table, moves && kind == KIND_MPI, sums->received);
 	table_real(table, sums->bytes ? 1e9 * (double)sums->bytes / (double)sums->exclusive : NAN);
 	table_real(table, kind < KIND_PATH ? instructions_per_cycle(listing, &listing->links[index]) : NAN);
 	add_spread(table, &entry->figures.threads, spreads && (!text || (totals->threads > 1 && !on_device)),
 	           !lacks_time);
 	add_spread(table, &entry->figures.ranks, several_ranks && (!text || totals->threads > totals->ranks),
 	           !lacks_time);
-	add_if(table, several_ranks && !lacks_time, entry->figures.ranks.rank_of_most);
-	add_if(table, sampled, sums->exclusive);
-	add_if(table, sampled && kind != KIND_SAMPLED_LINE, sums->inclusive);
+	table_count_if(table, several_ranks && !lacks_time, entry->figures.ranks.rank_of_most);
+	table_count_if(table, sampled, sums->exclusive);
+	table_count_if(table, sampled && kind != KIND_SAMPLED_LINE, sums->inclusive);
 	table_text(table, kind == KIND_CALL_SITE ? entry->name : NULL);
 	table_text(table, text ? describe(listing, function, depth) : NULL);
 }
@@ -352,7 +345,7 @@ static void write_counters_by_function(struct listing *listing)
 			continue;
 		for (size_t column = 0; column < count; column++) {
 			const struct entry_figures *counter = find_counter(listing, links, types[column]);
-			add_if(&table, counter, counter ? counter->sums.calls : 0);
+			table_count_if(&table, counter, counter ? counter->sums.calls : 0);
 		}
 		table_text(&table, describe(listing, entry, 0));
 	}
@@ -386,7 +379,7 @@ static void write_summary(struct listing *listing)
 	table_real(&table, instructions_per_cycle(listing, &listing->counters));
 	table_count(&table, totals->events);
 	table_real(&table, cost);
-	add_if(&table, totals->flush_time || listing->format != FORMAT_TEXT, totals->flush_time);
+	table_count_if(&table, totals->flush_time || listing->format != FORMAT_TEXT, totals->flush_time);
 	table_real(&table, overhead);
 	table_real(&table, overhead / duration / (double)totals->threads);
 	table_real(&table, overhead * (double)totals->worst_events / (double)totals->events / duration);
@@ -413,6 +406,13 @@ static void write_efficiencies(struct listing *listing)
 		write_table(listing, &run, "", "Efficiency, without MPI's start-up and shut-down", 0);
 	}
 	write_table(listing, &regions, "efficiency_by_region", "Efficiency by region", 0);
+}
+
+static void write_objects(struct listing *listing)
+{
+	size_t hidden;
+	struct table table = profile_objects_table(listing->profile, listing->lines, &hidden);
+	write_table(listing, &table, "data", "Data, by sampled addresses", hidden);
 }
 
 static void write_notes(struct listing *listing)
@@ -471,6 +471,7 @@ static void write_all(struct listing *listing)
 	}
 	if (format == FORMAT_CSV)
 		return;
+	write_objects(listing);
 	write_counters(listing);
 	if (listing->format == FORMAT_TEXT)
 		write_counters_by_function(listing);

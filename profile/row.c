@@ -20,6 +20,7 @@ struct profile_row *profile_row_new(const struct allocator *allocator, uint64_t 
 	                              .counters = MAP_WITH(allocator, struct row_counter, MAX_COUNTERS),
 	                              .sites = MAP_WITH(allocator, struct row_site, MAX_FUNCTIONS),
 	                              .samples = samples_empty(allocator),
+	                              .accesses = accesses_empty(allocator),
 	                              .device = (char *)device});
 }
 
@@ -33,6 +34,7 @@ void profile_row_free(struct profile_row *row)
 	map_clear(&row->sites);
 	map_clear(&row->samples.callers);
 	map_clear(&row->samples.places);
+	map_clear(&row->accesses.sums);
 	allocator_free(row->allocator, row->frames.items);
 	allocator_free(row->allocator, row->device);
 	allocator_free(row->allocator, row);
@@ -52,6 +54,7 @@ struct profile_row *profile_row_copy(const struct profile_row *row)
 	whole &= map_unshare(&copy->sites);
 	whole &= map_unshare(&copy->samples.callers);
 	whole &= map_unshare(&copy->samples.places);
+	whole &= map_unshare(&copy->accesses.sums);
 	if (whole && !copy->frames.items == !row->frames.items && !copy->device == !row->device)
 		return copy;
 	profile_row_free(copy);
@@ -353,6 +356,8 @@ void profile_row_value(struct profile_row *row, uint64_t time, uint32_t type, in
 		take_call_site(row, value);
 	} else if (type - TYPE_SAMPLE <= TYPE_SAMPLE_LINE - TYPE_SAMPLE) {
 		samples_take(&row->samples, type, value, samples_count_in(row->state, row->was_in_team));
+	} else if (type_is_of_address_sample(type)) {
+		accesses_take(&row->accesses, time, type, value);
 	} else if (type == TYPE_RESUMED_FRAMES) {
 		row->resuming = value;
 	} else if (untraced_report_has(type)) {
@@ -430,6 +435,8 @@ void profile_row_end(struct profile_row *row, uint64_t time)
 {
 	advance(row, time);
 	samples_end(&row->samples);
+	accesses_end(&row->accesses);
+	row->incomplete |= row->accesses.were_lost;
 	while (row->frames.count)
 		pop(row);
 	MAP_EACH (struct row_function, call, &row->functions)

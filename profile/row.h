@@ -6,6 +6,7 @@
 #include "base/map.h"
 #include "events/counter_pair.h"
 #include "events/untraced_report.h"
+#include "profile/accesses.h"
 #include "profile/samples.h"
 
 /* The kinds before KIND_PATH are frames, and this folder calls them all functions. Snapshots store the numbers. */
@@ -28,6 +29,8 @@ enum entry_kind {
 	KIND_SAMPLED_PATH,
 	KIND_SAMPLED_LINE,
 	KIND_EFFICIENCY, /* see efficiency.c */
+	KIND_OBJECT,     /* this and the next: see objects.c */
+	KIND_OBJECT_USER,
 	KIND_COUNT
 };
 _Static_assert(KIND_TRANSFER == ROLE_TRANSFER - ROLE_FUNCTION, "the first kinds follow the roles");
@@ -123,6 +126,7 @@ struct profile_row {
 	struct row_progress started, finalizing; /* when it left MPI_Init and entered MPI_Finalize; else zeros */
 	struct map functions, paths, counters, sites;
 	struct row_samples samples;
+	struct row_accesses accesses;
 	char *device;
 	uint64_t state_times[ROW_STATES];
 };

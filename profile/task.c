@@ -5,6 +5,7 @@
 
 #include "events/label.h"
 #include "profile/efficiency.h"
+#include "profile/objects.h"
 #include "profile/sampled_entries.h"
 
 #define ONE_TIME(time, rank) ((struct time_spread){1, time, time, time, rank})
@@ -201,5 +202,6 @@ void profile_task_add(struct profile *profile, uint32_t rank, struct profile_row
 		profile_add_spread(&profile_entry(profile, (uint32_t)in_task->key.major)->figures.ranks,
 		                   &ONE_TIME(in_task->time, rank));
 	map_clear(&adder.task_times);
+	profile_objects_add(profile, rank, rows, count, labels);
 	profile->totals.ranks += !monitors || monitors < count;
 }

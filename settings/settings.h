@@ -24,6 +24,7 @@ enum record_source {
 	RECORD_OPENCL = 1 << 7,
 	RECORD_CUDA = 1 << 8,
 	RECORD_RUSAGE = 1 << 9,
+	RECORD_ADDRESSES = 1 << 10,
 };
 
 /* The sources that intercept the C library, and so need preloading. */

@@ -4,6 +4,7 @@
 #define SYMBOLS_SYMBOLS_H
 
 #include <limits.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -16,6 +17,7 @@ struct symbol {
 	const char *file;            /* empty if unknown */
 	uint32_t line;               /* 0 if unknown */
 	const struct symbol *caller; /* the function into which this one was inlined, or NULL */
+	bool is_variable;
 };
 
 /* Tells a binary from a later one of the same name: its build ID, or else its size and time, in hexadecimal. */
@@ -56,16 +58,18 @@ struct symbols {
 	struct binary *binaries;
 	char no_reader[256]; /* why the library could not be loaded */
 	const char *problem; /* why the last call could not read the binary at all, or NULL */
-	struct symbol binary_only;
-	char binary_name[NAME_MAX + sizeof SYMBOL_UNRESOLVED + 3];
+	struct symbol composed;
+	char composed_name[512];
 };
 
 /* Never NULL; the result lasts until the next call. A function's first address gives the line of its definition. */
 const struct symbol *symbols_find(struct symbols *symbols, const char *path, const char *identity, uint64_t address);
 
-/* Likewise, but an address without a symbol is named after its binary. Most libraries are stripped. */
-const struct symbol *symbols_find_or_binary(struct symbols *symbols, const char *path, const char *identity,
-                                            uint64_t address);
+/* Likewise, but named as suits the event type.
+ *   - In a call stack or as a thread's start, an address without a symbol is named after its binary.
+ *   - For a sampled address, code reads "grow (mesh.c:12) < setup (main.c:40)", with the functions into which it was inlined. */
+const struct symbol *symbols_find_for(struct symbols *symbols, uint32_t type, const char *path, const char *identity,
+                                      uint64_t address);
 
 void symbols_close(struct symbols *symbols);
 

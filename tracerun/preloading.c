@@ -78,7 +78,7 @@ bool preloading_arrange(unsigned record, GError **error)
 	g_autoptr(GString) libraries = g_string_new("");
 	g_autoptr(GPtrArray) modules = g_ptr_array_new();
 	for (const struct tracerun_source *source = tracerun_sources; source->name; source++)
-		if (record & source->bit)
+		if (record & source->bits)
 			g_ptr_array_add(modules, (void *)source->name);
 	for (size_t i = 0; i < G_N_ELEMENTS(always); i++)
 		g_ptr_array_add(modules, (void *)always[i]);

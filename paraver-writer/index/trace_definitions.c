@@ -106,15 +106,13 @@ static void look_up(struct trace_definitions *definitions, struct symbols *symbo
 	const char *identity = (const char *)(stored + 1), *path = identity + strlen(identity) + 1;
 	struct spool_definition definition = *stored;
 	uint32_t stack = type_first_level(definition.type), levels = stack ? definition.type - stack + 1 : 0;
-	const struct symbol *symbol = (stack || definition.type == TYPE_PTHREAD_FUNCTION
-	                                       ? symbols_find_or_binary
-	                                       : symbols_find)(symbols, path, identity, stored->address);
+	const struct symbol *symbol = symbols_find_for(symbols, definition.type, path, identity, stored->address);
 	const char *directive = label_directive(definition.type, definition.state);
 	/* The sites of calls and constructs are recorded unasked, so a Tracecc without libdw says nothing of them. */
 	if (symbols->problem && (symbols->reader || !(directive || definition.type == TYPE_CALLER)))
 		note_problem(definitions->catalog, symbols, path);
 	char label[SPOOL_TEXT_BYTES] = "";
-	struct symbol construct = {label, symbol->file, symbol->line, NULL};
+	struct symbol construct = {label, symbol->file, .line = symbol->line};
 	if (directive)
 		label_construct(label, sizeof label, symbol->name, directive, symbol->line ? symbol->file : path,
 		                symbol->line, definition.address);

@@ -45,13 +45,18 @@ void stack_end(struct thread *thread)
 	self = pages_resize(self, 0);
 }
 
+struct stack_bounds stack_bounds(void)
+{
+	return self ? (struct stack_bounds){self->low, self->high} : (struct stack_bounds){0};
+}
+
 static bool is_below_top(uintptr_t address, void *stack)
 {
 	return address < ((const struct stack_walker *)stack)->high;
 }
 
 /* The tracer's libraries stand between the program and the threads and regions that it starts. */
-static bool is_tracers(const void *address)
+bool stack_is_tracers(const void *address)
 {
 	struct image image;
 	return image_find(address, &image) && strncmp(basename(image.name), "libtracecc-", strlen("libtracecc-")) == 0;
@@ -63,7 +68,7 @@ static const struct known_rule *rule_of(const struct stack_frame *frame, uint32_
 	struct known_rule *known = &self->rules[id % KNOWN_RULES];
 	const void *address = (const void *)frame_address(frame);
 	if (UNLIKELY(known->id != id))
-		*known = (struct known_rule){id, is_tracers(address),
+		*known = (struct known_rule){id, stack_is_tracers(address),
 		                             frame_rule_at(image_unwind_table(address), (uintptr_t)address)};
 	return known;
 }
@@ -83,6 +88,12 @@ static void begin_walk(void)
 {
 	if (self)
 		self->last_page = UINTPTR_MAX;
+}
+
+bool stack_step(struct stack_frame *frame, uint32_t type)
+{
+	begin_walk();
+	return step(frame, code_id(type, (const void *)frame_address(frame)));
 }
 
 void stack_skip_to(struct stack_frame *frame, uintptr_t pc, uint32_t type)

@@ -12,7 +12,18 @@
 void stack_begin(struct thread *thread);
 void stack_end(struct thread *thread);
 
+/* Of the thread's own stack; zeros if they are not known. */
+struct stack_bounds {
+	uintptr_t low, high;
+} stack_bounds(void);
+
+/* Whether code or data lies in one of the tracer's shared libraries. */
+bool stack_is_tracers(const void *address);
+
 /* These need the thread acquired. `type` is the one with which the stack's addresses are defined. */
+
+/* Moves to the caller of the frame. False if none is found. */
+bool stack_step(struct stack_frame *frame, uint32_t type);
 
 /* Moves outwards to the frame that continues at `pc`. If that is not near, gives a frame at `pc` that has no caller. */
 void stack_skip_to(struct stack_frame *frame, uintptr_t pc, uint32_t type);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "runtime/core/unwind/image.h"
 
 _Atomic uintptr_t origin_pages[ORIGIN_PAGES];
@@ -15,23 +16,15 @@ static const char *const system_libraries[] = {
 	"libucp",      "libuct",      "libucm",       "libfabric", "libpsm",  "libinfinipath", "libjemalloc",
 	"libtcmalloc", "libmimalloc", "libtbbmalloc", "libasan",   "libtsan", "liblsan",       NULL};
 
-static bool is_among(const char *name, const char *const *starts)
-{
-	for (; *starts; starts++)
-		if (strncmp(name, *starts, strlen(*starts)) == 0)
-			return true;
-	return false;
-}
-
 static enum call_origin look_up(const void *caller)
 {
 	struct image image;
 	if (!image_find(caller, &image))
 		return ORIGIN_PROGRAM;
 	const char *name = basename(image.name);
-	if (is_among(name, openmp_libraries))
+	if (text_starts_with_any(name, openmp_libraries))
 		return ORIGIN_OPENMP;
-	return is_among(name, system_libraries) ? ORIGIN_SYSTEM : ORIGIN_PROGRAM;
+	return text_starts_with_any(name, system_libraries) ? ORIGIN_SYSTEM : ORIGIN_PROGRAM;
 }
 
 /* A library calls the C library by name, and the program's code through a pointer. When that code ends in a tail call,

@@ -134,6 +134,8 @@ static void start_program(void)
 	const struct settings *settings = process_settings();
 	bool measures = *settings->counters || settings->sampling.period;
 	sample_unless_rebuilt();
+	plugins_sample_addresses();
+	measures |= address_hooks != NULL;
 	if (!(settings->record & RECORD_LIBC || measures))
 		return;
 	if (has_sanitizer_within()) {

@@ -85,9 +85,9 @@ bool alarm_needs_event(void)
 	return !counts_time || period < tick;
 }
 
-const char *alarm_open_event(const struct perf_event_attr *event, int tid, int *fd)
+const char *alarm_open_event(const struct perf_event_attr *event, int tid, int leader, int *fd)
 {
-	const char *failure = kernel_event_open(event, tid, -1, fd);
+	const char *failure = kernel_event_open(event, tid, leader, fd);
 	if (!failure && (fcntl(*fd, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, tid}) != 0 ||
 	                 fcntl(*fd, F_SETSIG, ALARM_SIGNAL) != 0 || fcntl(*fd, F_SETFL, O_ASYNC) != 0)) {
 		failure = strerror(errno);
@@ -119,7 +119,7 @@ const char *alarm_open(struct alarm *alarm)
 	const char *failure = NULL;
 	*alarm = (struct alarm){.random = clock_ticks(), .credit = MOST_CREDIT_NS};
 	if (!timer_is_safe || alarm_needs_event()) {
-		failure = alarm_open_event(&attributes, gettid(), &alarm->fd);
+		failure = alarm_open_event(&attributes, gettid(), -1, &alarm->fd);
 		alarm->has_event = !failure;
 		alarm->sleeps = count_sleeps();
 	}

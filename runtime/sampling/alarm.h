@@ -29,7 +29,7 @@ const char *alarm_open(struct alarm *alarm);
 
 /* Opens a perf event whose overflow signals a thread. */
 struct perf_event_attr;
-const char *alarm_open_event(const struct perf_event_attr *event, int tid, int *fd);
+const char *alarm_open_event(const struct perf_event_attr *event, int tid, int leader, int *fd);
 
 void alarm_close(struct alarm *alarm);
 

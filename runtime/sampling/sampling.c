@@ -14,6 +14,7 @@
 #include "runtime/sampling/alarm_signal.h"
 #include "runtime/sampling/hooks.h"
 #include "runtime/sampling/signal_stack.h"
+#include "runtime/sampling/source.h"
 #include "runtime/sampling/thread_scan.h"
 #include "runtime/sampling/unsafe_code.h"
 
@@ -21,6 +22,8 @@
 
 extern void __tsan_init(void) __attribute__((weak)), __msan_init(void) __attribute__((weak));
 
+static bool uses_alarms;
+static const struct sample_source *other_source;
 static uint32_t depth;
 static pthread_key_t end_key;
 static _Atomic bool has_finished, has_other_events, has_used_ticks;
@@ -56,7 +59,7 @@ static void stop_thread(const char *reason)
 
 struct interruption {
 	struct stack_frame frame;
-	uint32_t periods;
+	uint32_t periods; /* 0 for a signal of the other source */
 };
 
 /* Acquiring the thread closes a wait that has ended meanwhile, such as an OpenMP worker's, at its true time. It also
@@ -70,7 +73,10 @@ static void take_samples(void *context)
 		return;
 	if (!is_first_event && row_cursor(thread) != last_cursor)
 		has_other_events = true;
-	for (uint32_t i = 0; i < interruption->periods && !thread->paused && !recording_mutes(MUTED_SAMPLES); i++) {
+	bool is_shown = !thread->paused && !recording_mutes(MUTED_SAMPLES);
+	if (is_shown && !interruption->periods)
+		other_source->record(thread, &interruption->frame);
+	for (uint32_t i = 0; is_shown && i < interruption->periods; i++) {
 		struct stack_frame frame = interruption->frame;
 		thread_mark(thread, 0, clock_ticks());
 		counters_read(thread, 0);
@@ -110,6 +116,10 @@ static void handle(siginfo_t *signal, ucontext_t *context)
 			has_used_ticks = true;
 		if (!alarm_go_on(&own_alarm, interruption.periods))
 			stop_thread("it slept so often that samples would have slowed it, on a kernel of this age");
+	} else if (other_source && other_source->has_sent(signal)) {
+		if (can_sample(context, interruption.frame.pc))
+			sample(&interruption);
+		other_source->go_on();
 	} else if (!has_begun && thread_scan_has_sent(signal)) {
 		interruption.periods = 1;
 		if (can_sample(context, interruption.frame.pc))
@@ -130,7 +140,7 @@ static void begin_thread(void)
 	thread_scan_skip(true);
 	alarm_signal_retake();
 	pthread_setspecific(end_key, &own_alarm);
-	const char *failure = signal_stack_begin() ? alarm_open(&own_alarm) : SMALL_STACK;
+	const char *failure = !signal_stack_begin() ? SMALL_STACK : uses_alarms ? alarm_open(&own_alarm) : NULL;
 	if (failure)
 		stop_thread(failure);
 	else
@@ -161,6 +171,10 @@ static void after_creation(void)
 		return;
 	alarm_signal_retake();
 	alarm_start(&own_alarm);
+	if (other_source) {
+		HOLD(NULL);
+		other_source->go_on();
+	}
 	is_done = true;
 }
 
@@ -201,20 +215,44 @@ static void finish(void)
 	thread_release(thread);
 }
 
-static const char *prepare(const struct sampling *sampling)
+static const char *take_signal(void)
 {
+	static const struct sampling_hooks hooks = {begin_thread, after_creation, check_signal_stack, has_only_samples};
+	static struct observer observer = {.thread_begin = begin_row, .thread_end = stack_end, .finish = finish};
+	if (sampling_hooks)
+		return NULL;
 	if (__tsan_init || __msan_init)
 		return "a thread or memory sanitizer cannot be interrupted";
+	if (pthread_key_create(&end_key, end_thread) != 0)
+		return "the program uses all keys for thread-specific data";
+	unsafe_code_find();
+	pthread_atfork(NULL, NULL, forget_alarm);
+	alarm_signal_handle(handle);
+	observer_add(&observer);
+	sampling_hooks = &hooks;
+	return NULL;
+}
+
+const char *sampling_add_source(const struct sample_source *source)
+{
+	other_source = source;
+	return take_signal();
+}
+
+const char *sampling_open_event(const struct perf_event_attr *event, int leader, int *fd)
+{
+	return alarm_open_event(event, gettid(), leader, fd);
+}
+
+static const char *prepare(const struct sampling *sampling)
+{
 	const char *failure = alarm_configure(sampling);
 	if (failure || (failure = alarm_open(&own_alarm)))
 		return failure;
 	alarm_close(&own_alarm);
-	if (pthread_key_create(&end_key, end_thread) != 0)
-		return "the program uses all keys for thread-specific data";
-
-	unsafe_code_find();
-	pthread_atfork(NULL, NULL, forget_alarm);
-	alarm_signal_handle(handle);
+	if ((failure = take_signal()))
+		return failure;
+	uses_alarms = true;
 	/* tracerun tells of each new thread, and so leaves a serial program serial. */
 	if (!sampling->is_automatic)
 		thread_scan_start();
@@ -223,18 +261,12 @@ static const char *prepare(const struct sampling *sampling)
 
 __attribute__((constructor)) static void start(void)
 {
-	static const struct sampling_hooks hooks = {begin_thread, after_creation, check_signal_stack, has_only_samples};
-	static struct observer observer = {.thread_begin = begin_row, .thread_end = stack_end, .finish = finish};
 	const struct settings *settings = process_settings();
-	if (release_is_foreign())
+	if (release_is_foreign() || !settings->sampling.period)
 		return;
 	depth = settings->callers == DEPTH_AUTO ? DEPTH_MOST : settings->callers;
 	const char *failure = prepare(&settings->sampling);
-	if (!failure) {
-		observer_add(&observer);
-		sampling_hooks = &hooks;
-	} else if (!settings->sampling.is_automatic) {
+	if (failure && !settings->sampling.is_automatic)
 		say_once("sampling", "TRACECC_SAMPLING is ignored, and the rest is recorded: %s%s%s.",
 		         settings->sampling.counter, *settings->sampling.counter ? ": " : "", failure);
-	}
 }

@@ -52,7 +52,7 @@ static void watch_thread(int tid)
 		struct perf_event_attr attributes = kernel_event_attributes(kernel_event_named("perf::TASK-CLOCK"));
 		attributes.sample_period = LEAST_WORK_NS;
 		attributes.disabled = 1;
-		if (watch_count == MOST_WATCHED || alarm_open_event(&attributes, tid, &watch->fd))
+		if (watch_count == MOST_WATCHED || alarm_open_event(&attributes, tid, -1, &watch->fd))
 			return;
 		ioctl(watch->fd, PERF_EVENT_IOC_REFRESH, 1);
 		watch->tid = tid;

@@ -24,7 +24,7 @@ struct binary {
 	Dwfl *session;
 	Dwfl_Module *module;
 	Dwarf_Addr dwarf_bias;
-	struct address_spans functions; /* of its symbol table */
+	struct address_spans functions, variables; /* of its symbol table */
 	struct debug_units units;
 	bool holds_fortran;
 	struct symbol found[MOST_INLINED];
@@ -69,15 +69,16 @@ static void read_symbol_table(struct binary *binary)
 		GElf_Sym symbol;
 		GElf_Addr address;
 		const char *name = dwfl_module_getsym_info(binary->module, i, &symbol, &address, NULL, NULL, NULL);
-		if (!name || GELF_ST_TYPE(symbol.st_info) != STT_FUNC)
+		if (!name || (GELF_ST_TYPE(symbol.st_info) != STT_FUNC && GELF_ST_TYPE(symbol.st_info) != STT_OBJECT))
 			continue;
 		binary->holds_fortran |= strncmp(name, "_gfortran_", strlen("_gfortran_")) == 0;
 		/* An undefined symbol has an address when a program that is not PIE takes a library function's. */
-		spans_add(&binary->functions,
+		spans_add(GELF_ST_TYPE(symbol.st_info) == STT_FUNC ? &binary->functions : &binary->variables,
 		          (struct address_span){address, address + (symbol.st_size ? symbol.st_size : 1), (uint64_t)i,
 		                                2U * (*name != '_') + (GELF_ST_BIND(symbol.st_info) != STB_LOCAL)});
 	}
 	spans_sort(&binary->functions);
+	spans_sort(&binary->variables);
 }
 
 /* Reads the binary from `file`. Returns what is wrong, or NULL. */
@@ -188,9 +189,10 @@ static struct symbol place_in(Dwarf_Die *die, unsigned file_attribute, unsigned 
 static const struct symbol *describe(struct binary *binary, uint64_t address)
 {
 	const struct address_span *function = spans_find(&binary->functions, address);
-	const char *symbol = function ? dwfl_module_getsym_info(binary->module, (int)function->item, &(GElf_Sym){0},
-	                                                        &(GElf_Addr){0}, NULL, NULL, NULL)
-	                              : NULL;
+	const struct address_span *span = function ? function : spans_find(&binary->variables, address);
+	const char *symbol = span ? dwfl_module_getsym_info(binary->module, (int)span->item, &(GElf_Sym){0},
+	                                                    &(GElf_Addr){0}, NULL, NULL, NULL)
+	                          : NULL;
 	Dwarf_Die scopes[MOST_INLINED + 1];
 	size_t count = units_find(&binary->units, address - binary->dwarf_bias, scopes, MOST_INLINED + 1);
 	struct symbol *found = binary->found;
@@ -211,6 +213,7 @@ static const struct symbol *describe(struct binary *binary, uint64_t address)
 	char *name = count == 2 ? name_from_debug_info(&scopes[1], symbol) : NULL;
 	found->name = binary->names[found - binary->found] =
 		name || !symbol ? name : name_from_symbol(symbol, binary->holds_fortran);
+	found->is_variable = span && !function;
 	return binary->found;
 }
 
@@ -233,6 +236,7 @@ static void close_all(struct binary *binaries)
 		forget_names(binary);
 		units_close(&binary->units);
 		free(binary->functions.items);
+		free(binary->variables.items);
 		dwfl_end(binary->session);
 		free(binary);
 	}

@@ -117,11 +117,11 @@ class Xml(Base):
 
     def test_what_we_lack_is_named_once(self):
         self.settings(document("""<hip enabled="yes"/><hip enabled="yes"/><gaspi enabled="no"/>
-            <pebs-sampling enabled="yes"><loads enabled="yes"/></pebs-sampling>
+            <openshmem enabled="yes"><counters enabled="yes"/></openshmem>
             <buffer enabled="yes"><circular enabled="yes"/></buffer>
             <user-functions enabled="yes" list="names"/> <syscall/>"""))
         self.assertEqual([line.split(" is ")[0].removeprefix("tracerun: extrae.xml:") for line in self.said],
-                         ["2: <hip>", "3: <pebs-sampling>", "4: <circular> in <buffer>", "5: <user-functions list>",
+                         ["2: <hip>", "3: <openshmem>", "4: <circular> in <buffer>", "5: <user-functions list>",
                           '5: <syscall> lacks enabled="yes", and'])
 
     def test_a_bad_file_is_refused_before_the_program_starts(self):

@@ -7,9 +7,12 @@
 /* Each of these sources has a library, libtracecc-NAME.so, which is preloaded only if the source is on. */
 static const struct tracerun_source {
 	const char *name;
-	enum record_source bit;
-} tracerun_sources[] = {
-	{"pthread", RECORD_PTHREAD}, {"io", RECORD_IO}, {"memory", RECORD_MEMORY}, {"syscall", RECORD_SYSCALL}, {0}};
+	unsigned bits; /* of the sources that need it */
+} tracerun_sources[] = {{"pthread", RECORD_PTHREAD},
+                        {"io", RECORD_IO},
+                        {"memory", RECORD_MEMORY | RECORD_ADDRESSES},
+                        {"syscall", RECORD_SYSCALL},
+                        {0}};
 
 /* Only tracerun can read these settings of Extrae's. */
 static const char *const tracerun_variables[] = {"EXTRAE_CONFIG_FILE", "EXTRAE_ON", NULL};

@@ -86,9 +86,9 @@ static const char *name_type(void *context, uint32_t type)
 static struct symbol symbol_of(struct profile_names *names, const struct definition *definition)
 {
 	if (!definition->address)
-		return (struct symbol){definition->label, definition->file, definition->line, NULL};
-	const struct symbol *symbol = (type_first_level(definition->type) ? symbols_find_or_binary : symbols_find)(
-		&names->symbols, definition->file, definition->label, definition->address);
+		return (struct symbol){definition->label, definition->file, .line = definition->line};
+	const struct symbol *symbol = symbols_find_for(&names->symbols, definition->type, definition->file,
+	                                               definition->label, definition->address);
 	bool is_site = definition->type == TYPE_CALLER || label_directive(definition->type, definition->state);
 	if (names->symbols.problem && (names->symbols.reader || !is_site))
 		snprintf(names->problem, sizeof names->problem,

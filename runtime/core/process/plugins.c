@@ -12,6 +12,7 @@
 
 const struct counter_hooks *counter_hooks;
 const struct sampling_hooks *sampling_hooks;
+const struct address_hooks *_Atomic address_hooks;
 void (*callers_hook)(struct thread *thread, const void *caller);
 bool callers_are_sites;
 
@@ -54,6 +55,14 @@ static void load_label_reader(void)
 	errno = error;
 }
 
+/* Counts and samples start with the row, and may be all that a program records. */
+static void begin_row_now(void)
+{
+	struct thread *thread = thread_acquire();
+	if (thread)
+		thread_release(thread);
+}
+
 void plugins_load(void)
 {
 	static _Atomic bool has_run;
@@ -65,10 +74,8 @@ void plugins_load(void)
 	thread_load_observers(load_wanted);
 	load_label_reader();
 
-	/* Counts and samples start now, and may be all that a program records. */
-	struct thread *thread = counter_hooks || recording_settings.sampling.period ? thread_acquire() : NULL;
-	if (thread)
-		thread_release(thread);
+	if (counter_hooks || recording_settings.sampling.period)
+		begin_row_now();
 }
 
 static void load_sampling(void)
@@ -85,6 +92,21 @@ void plugins_sample_unasked(void)
 		return;
 	settings->sampling.period = PERIOD_NS;
 	thread_load_observers(load_sampling);
+}
+
+static void load_addresses(void)
+{
+	const char *reason;
+	if (!library_open("addresses", &reason))
+		say_once("addresses", "addresses in TRACECC_RECORD is ignored, and the rest is recorded: %s.", reason);
+}
+
+void plugins_sample_addresses(void)
+{
+	if (!(recording_settings.record & RECORD_ADDRESSES) || recording_phase == PHASE_STOPPED)
+		return;
+	thread_load_observers(load_addresses);
+	begin_row_now();
 }
 
 __attribute__((constructor(101))) static void start_early(void)

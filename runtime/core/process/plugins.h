@@ -13,10 +13,14 @@ void plugins_load(void) CORE_API(plugins_load);
 /* Loads sampling, unless a setting has decided about it. */
 void plugins_sample_unasked(void) CORE_API(plugins_sample_unasked);
 
+/* Loads the sampling of addresses, if it is wanted. It needs tracerun, and comes after any other sampling. */
+void plugins_sample_addresses(void) CORE_API(plugins_sample_addresses);
+
 /* Sources cannot link a plug-in, which may be absent. When these start, they leave their entry points here. */
 struct thread;
 extern const struct counter_hooks *counter_hooks CORE_API(counter_hooks);
 extern const struct sampling_hooks *sampling_hooks CORE_API(sampling_hooks);
+extern const struct address_hooks *_Atomic address_hooks CORE_API(address_hooks);
 extern void (*callers_hook)(struct thread *thread, const void *caller) CORE_API(callers_hook);
 
 /* One level of callers is wanted, which needs no plug-in. */

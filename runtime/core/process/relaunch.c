@@ -34,8 +34,8 @@ static const char *what_needs_tracerun(void)
 	if (!is_set("TRACECC_RECORD"))
 		return NULL;
 	settings_read(&settings, NULL);
-	return settings.record & RECORD_LIBC && settings.mode != MODE_OFF
-	               ? "pthread, io, memory or syscall in TRACECC_RECORD"
+	return settings.record & (RECORD_LIBC | RECORD_ADDRESSES) && settings.mode != MODE_OFF
+	               ? "pthread, io, memory, syscall or addresses in TRACECC_RECORD"
 	               : NULL;
 }
 

@@ -33,6 +33,8 @@ static void describe(struct image *image, const struct dl_phdr_info *object)
 	*image = (struct image){.bias = bias, .name = object->dlpi_name};
 	for (size_t i = 0; i < object->dlpi_phnum; i++) {
 		const segment_header *segment = &object->dlpi_phdr[i];
+		if (segment->p_type == PT_LOAD)
+			image->end = bias + segment->p_vaddr + segment->p_memsz;
 		if (segment->p_type == PT_LOAD && !image->header)
 			image->header = (const void *)(bias + segment->p_vaddr);
 		else if (segment->p_type == PT_GNU_EH_FRAME)

@@ -27,6 +27,7 @@ struct image {
 	uintptr_t bias;           /* an address in memory minus the same address in the file */
 	const char *name;         /* as the loader has it; empty for the executable */
 	const void *header;       /* its first byte */
+	uintptr_t end;            /* just past its last byte */
 	const void *unwind_table; /* its .eh_frame_hdr, or NULL */
 	const unsigned char *build_id;
 	size_t build_id_bytes;
@@ -46,7 +47,7 @@ const void *image_unwind_table(const void *address) CORE_API(code_unwind_table);
 bool image_is_permanent(const struct image *image) CORE_API(image_is_permanent);
 
 /* A hash that differs for another library at the same address. Never 0. */
-uint64_t image_stamp(const struct image *image);
+uint64_t image_stamp(const struct image *image) CORE_API(image_stamp);
 
 /* Finds the absolute path of the image's file, and the identity that tells that file from a later one of the same
  * name. */

@@ -2,6 +2,7 @@
  * program has. While dlsym is looking for that allocator, its own calls get no memory, which it tolerates. */
 #include <dlfcn.h>
 
+#include "runtime/addresses/hooks.h"
 #include "runtime/core/process/process.h"
 #include "runtime/preload/intercept.h"
 #include "runtime/preload/memory/block_set.h"
@@ -16,6 +17,9 @@ FRAME(posix_memalign, 5, ALLOCATING);
 FRAME(aligned_alloc, 16, ALLOCATING);
 FRAME(memalign, 17, ALLOCATING);
 FRAME(valloc, 18, ALLOCATING);
+
+/* The blocks whose allocation was recorded, and those that address_hooks know. */
+static struct block_set recorded, followed;
 
 static size_t threshold = SIZE_MAX;
 static size_t (*usable_size)(void *block); /* NULL if the allocator has none of its own */
@@ -50,7 +54,7 @@ HOT_INLINE void *end_allocation(struct lazy_definition *frame, void *block)
 {
 	struct thread *thread = intercept_end(frame);
 	if (block)
-		block_set_add(block);
+		block_set_add(&recorded, block);
 	if (thread) {
 		note_block(thread, TYPE_MEMORY_POINTER_OUT, TYPE_MEMORY_ALLOCATED, block, block);
 		thread_release(thread);
@@ -58,21 +62,47 @@ HOT_INLINE void *end_allocation(struct lazy_definition *frame, void *block)
 	return block;
 }
 
+/* Returns the hooks that end_following needs, or NULL. */
+HOT_INLINE const struct address_hooks *begin_following(size_t size)
+{
+	const struct address_hooks *hooks = LIKELY(size < threshold) ? NULL : address_hooks;
+	return hooks && hooks->allocating() ? hooks : NULL;
+}
+
+HOT_INLINE void *end_following(const struct address_hooks *hooks, void *block, size_t size)
+{
+	if (hooks)
+		hooks->allocated(block, size);
+	if (hooks && block)
+		block_set_add(&followed, block);
+	return block;
+}
+
+HOT_INLINE void stop_following(void *block)
+{
+	const struct address_hooks *hooks = address_hooks;
+	if (UNLIKELY(hooks) && block_set_remove(&followed, block))
+		hooks->releasing(block);
+}
+
 static void find_allocator(void);
 
 #define IS_FOUND(name) (LIKELY(next_##name) || (find_allocator(), NEXT(name)))
 
-#define ALLOCATOR(name, parameters, arguments, size)                               \
-	INTERCEPTOR(void *, name, parameters)                                      \
-	{                                                                          \
-		if (!IS_FOUND(name))                                               \
-			return NULL;                                               \
-		struct thread *thread;                                             \
-		if (LIKELY((size) < threshold) || origin_lies_in_openmp(CALLER) || \
-		    !(thread = begin_allocation(&name##_frame, size, CALLER)))     \
-			return next_##name arguments;                              \
-		thread_release(thread);                                            \
-		return end_allocation(&name##_frame, next_##name arguments);       \
+#define ALLOCATOR(name, parameters, arguments, size)                                                          \
+	INTERCEPTOR(void *, name, parameters)                                                                 \
+	{                                                                                                     \
+		if (!IS_FOUND(name))                                                                          \
+			return NULL;                                                                          \
+		if (LIKELY((size) < threshold))                                                               \
+			return next_##name arguments;                                                         \
+		const struct address_hooks *hooks = begin_following(size);                                    \
+		struct thread *thread =                                                                       \
+			origin_lies_in_openmp(CALLER) ? NULL : begin_allocation(&name##_frame, size, CALLER); \
+		if (thread)                                                                                   \
+			thread_release(thread);                                                               \
+		void *block = next_##name arguments;                                                          \
+		return end_following(hooks, thread ? end_allocation(&name##_frame, block) : block, size);     \
 	}
 
 ALLOCATOR(malloc, (size_t size), (size), size)
@@ -83,12 +113,14 @@ ALLOCATOR(valloc, (size_t size), (size), size)
 
 INTERCEPTOR(int, posix_memalign, (void **block, size_t alignment, size_t size))
 {
+	const struct address_hooks *hooks = begin_following(size);
 	struct thread *thread = size < threshold ? NULL : begin_allocation(&posix_memalign_frame, size, CALLER);
 	if (thread)
 		thread_release(thread);
 	int error = NEXT(posix_memalign)(block, alignment, size);
 	if (thread)
 		end_allocation(&posix_memalign_frame, error ? NULL : *block);
+	end_following(hooks, error ? NULL : *block, size);
 	return error;
 }
 
@@ -97,24 +129,28 @@ INTERCEPTOR(void *, realloc, (void *old, size_t size))
 {
 	if (!IS_FOUND(realloc))
 		return NULL;
-	bool was_recorded = block_set_remove(old);
+	stop_following(old);
+	const struct address_hooks *hooks = begin_following(size);
+	bool was_recorded = block_set_remove(&recorded, old);
 	struct thread *thread;
 	if (LIKELY(size < threshold && !was_recorded) || !(thread = begin_allocation(&realloc_frame, size, CALLER)))
-		return next_realloc(old, size);
+		return end_following(hooks, next_realloc(old, size), size);
 	note_block(thread, TYPE_MEMORY_POINTER_IN, TYPE_MEMORY_FREED, old, was_recorded);
 	thread_release(thread);
 	void *block = next_realloc(old, size);
 	if (!block && size && was_recorded)
-		block_set_add(old);
-	return end_allocation(&realloc_frame, block);
+		block_set_add(&recorded, old);
+	return end_following(hooks, end_allocation(&realloc_frame, block), size);
 }
 
 INTERCEPTOR(void, free, (void *block))
 {
 	if (!IS_FOUND(free))
 		return;
+	stop_following(block);
 	struct thread *thread;
-	if (LIKELY(!block_set_remove(block)) || !(thread = intercept_begin(RECORD_MEMORY, &free_frame, CALLER))) {
+	if (LIKELY(!block_set_remove(&recorded, block)) ||
+	    !(thread = intercept_begin(RECORD_MEMORY, &free_frame, CALLER))) {
 		next_free(block);
 		return;
 	}

@@ -1,0 +1,1 @@
+tracecc_unit_test(test_records address_decoding)
