@@ -15,11 +15,11 @@ def record(bench: Bench, steps: int) -> None:
     bench.run(*MPIRUN, "./mpi_ring", steps, env={"TRACECC_MERGE": "0"})
 
 
-def merge(bench: Bench) -> float:
+def merge(bench: Bench, *options: str) -> float:
     """Each trace takes the memory of the one before. On a virtual machine, fresh memory costs more than the merge."""
     def again() -> float:
         (bench.folder / "out.prv").unlink(missing_ok=True)
-        return bench.run("traceprv", "merge", "mpi_ring.spool", "--keep", "-o", "out.prv").seconds
+        return bench.run("traceprv", "merge", "mpi_ring.spool", "--keep", "-o", "out.prv", *options).seconds
 
     again()
     return bench.median(again)
@@ -53,6 +53,12 @@ def measure(bench: Bench) -> Iterator[Row]:
     threaded = merge(bench)
     gzip = bench.run("sh", "-c", "gzip -1 <out.prv >/dev/null").seconds
     yield Row("`traceprv merge` of `mpi_ring.c`", threaded, "s", 0.09 * gzip)
+
+    (bench.folder / "copied").mkdir(exist_ok=True)
+    moved = (bench.folder / "mpi_ring").rename(bench.folder / "copied/mpi_ring")
+    yield Row("The same as if from another machine, with `--binaries`", merge(bench.briefly, "--binaries", "copied"),
+              "s", 0.09 * gzip)
+    moved.rename(bench.folder / "mpi_ring")
 
     peers = {"mpi2prv": mpi2prv(bench)} if extrae.HOME else {}
     plain = at_finalize(bench, "out.prv")

@@ -15,8 +15,9 @@ struct merge_request {
 	/* This worker's files, in any order. If the workers' files hold several runs, the oldest is merged. */
 	struct merge_file *files;
 	size_t file_count;
-	const char *spool;       /* the folder that this worker sees */
-	const char *shown_spool; /* that folder's name in messages */
+	const char *spool;                 /* the folder that this worker sees */
+	const char *shown_spool;           /* that folder's name in messages */
+	const char *const *binary_folders; /* see struct symbols */
 	void (*say)(const char *message);
 	bool hides_progress; /* otherwise it is shown if standard error is a terminal */
 

@@ -16,6 +16,25 @@ static void load_reader(struct symbols *symbols)
 		snprintf(symbols->no_reader, sizeof symbols->no_reader, "%s", library ? dlerror() : reason);
 }
 
+static const struct symbol *find_in_copy(struct symbols *symbols, const char *path, const char *identity,
+                                         uint64_t address)
+{
+	for (const char *const *folder = symbols->folders; folder && *folder; folder++) {
+		const char *const names[] = {path + 1, basename(path)};
+		for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+			char copy[PATH_MAX];
+			snprintf(copy, sizeof copy, "%s/%s", *folder, names[i]);
+			const struct symbol *symbol = symbols->reader->find(&symbols->binaries, copy, identity, address,
+			                                                    &(const char *){NULL});
+			if (symbol) {
+				symbols->problem = NULL;
+				return symbol;
+			}
+		}
+	}
+	return NULL;
+}
+
 const struct symbol *symbols_find(struct symbols *symbols, const char *path, const char *identity, uint64_t address)
 {
 	static const struct symbol unknown = {.file = ""};
@@ -31,7 +50,7 @@ const struct symbol *symbols_find(struct symbols *symbols, const char *path, con
 	}
 	const struct symbol *symbol =
 		symbols->reader->find(&symbols->binaries, path, identity, address, &symbols->problem);
-	return symbol ? symbol : &unknown;
+	return symbol || (symbol = find_in_copy(symbols, path, identity, address)) ? symbol : &unknown;
 }
 
 /* Most libraries are stripped. */

@@ -52,8 +52,11 @@ struct symbol_reader {
 	void (*close)(struct binary *binaries);
 };
 
-/* Starts zeroed. */
+/* Starts zeroed, but for `folders`. */
 struct symbols {
+	/* NULL, or a list that ends with NULL. A binary that is gone or has changed is sought in each, by its path and by its
+	 * name. */
+	const char *const *folders;
 	const struct symbol_reader *reader;
 	struct binary *binaries;
 	char no_reader[256]; /* why the library could not be loaded */

@@ -71,7 +71,7 @@ static const char *merge_snapshot(const char *spool)
 	                                files->len,
 	                                snapshot,
 	                                spool,
-	                                hold_message,
+	                                .say = hold_message,
 	                                .output = intern_format("%s/run.prv.gz", snapshot),
 	                                .replace = true,
 	                                .keep_spool = true};

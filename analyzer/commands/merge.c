@@ -118,7 +118,10 @@ int merge_spool(const struct subcommand *command, char **argv, struct transport 
 	gboolean keep = false;
 	int threads = 0;
 	g_autofree char *ranks = NULL;
+	g_auto(GStrv) binaries = NULL;
 	const GOptionEntry options[] = {
+		{"binaries", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &binaries,
+	         "Look here too for the run's programs and libraries; may be repeated", "FOLDER"},
 		{"keep", 0, 0, G_OPTION_ARG_NONE, &keep, "Keep the spool, even if it was merged whole", NULL},
 		{"ranks", 0, 0, G_OPTION_ARG_STRING, &ranks, "Merge only these ranks, such as 0-63,128", "LIST"},
 		{"threads", 0, 0, G_OPTION_ARG_INT, &threads, "Use this many threads (default: what suits the spool)",
@@ -143,6 +146,7 @@ int merge_spool(const struct subcommand *command, char **argv, struct transport 
 	                                .file_count = files->len,
 	                                .spool = spool,
 	                                .shown_spool = spool,
+	                                .binary_folders = (const char *const *)binaries,
 	                                .say = tool_say_text,
 	                                .output = arguments.output,
 	                                .replace = arguments.output != NULL,

@@ -241,7 +241,7 @@ void run_index(struct run *run)
 	}
 	declare_own_labels(run);
 	oversubscription_note(&run->catalog, run->processes.items, run->processes.count);
-	trace_definitions_declare(&run->definitions);
+	trace_definitions_declare(&run->definitions, run->request->binary_folders);
 	catalog_unite(&run->catalog);
 	trace_definitions_resolve(&run->definitions);
 	number_rows(run);

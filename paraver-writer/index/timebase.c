@@ -55,6 +55,15 @@ static int64_t clamp(long double value)
 	return value < -0x1p60L ? -(1LL << 60) : value > 0x1p60L ? 1LL << 60 : (int64_t)value;
 }
 
+/* A long double rounds differently on x86-64 and on AArch64, and all workers must give an event the same time. */
+static void adopt_maps_of_first_worker(struct timebase *timebase)
+{
+	size_t bytes = timebase->clock_count * sizeof *timebase->clocks;
+	if (timebase->worker->rank != 0)
+		memset(timebase->clocks, 0, bytes);
+	worker_reduce(timebase->worker, (uint64_t *)timebase->clocks, bytes / sizeof(uint64_t), REDUCE_SUM);
+}
+
 /* Time 0 is the earliest start of a process. */
 static void fit_maps(struct timebase *timebase, const struct clock_readings *pools,
                      const struct clock_readings *readings, uint32_t tasks)
@@ -68,8 +77,6 @@ static void fit_maps(struct timebase *timebase, const struct clock_readings *poo
 		zero = readings[task].clock && start < zero ? start : zero;
 	}
 
-	bool all_started = true, all_ended = true;
-	uint64_t synced_at = 1;
 	timebase->clocks[0] = (struct clock_map){0, 1ULL << CLOCK_RATE_BITS};
 	for (uint32_t clock = 1; clock < timebase->clock_count; clock++) {
 		const struct clock_readings *pool = &pools[clock];
@@ -77,10 +84,16 @@ static void fit_maps(struct timebase *timebase, const struct clock_readings *poo
 		struct clock_map *map = &timebase->clocks[clock];
 		map->rate = (uint64_t)(rate_of(pool) * rate_one);
 		map->origin = (int64_t)(anchor.ticks - (uint64_t)clamp((anchor.ns - zero) / rate_of(pool)));
-		all_started &= pool->syncs[0].ticks != 0;
-		all_ended &= pool->syncs[1].ticks != 0;
-		if (clock_map_time(map, anchor.ticks) > synced_at)
-			synced_at = clock_map_time(map, anchor.ticks);
+	}
+	adopt_maps_of_first_worker(timebase);
+
+	bool all_started = true, all_ended = true;
+	uint64_t synced_at = 1;
+	for (uint32_t clock = 1; clock < timebase->clock_count; clock++) {
+		uint64_t time = clock_map_time(&timebase->clocks[clock], anchor_of(&pools[clock]).ticks);
+		all_started &= pools[clock].syncs[0].ticks != 0;
+		all_ended &= pools[clock].syncs[1].ticks != 0;
+		synced_at = time > synced_at ? time : synced_at;
 	}
 	timebase->synced_at = all_started && !all_ended ? synced_at : 0;
 }
@@ -177,4 +190,5 @@ void timebase_refine(struct timebase *timebase)
 		least = moves[clock] < least ? moves[clock] : least;
 	for (uint32_t clock = 1; clock < timebase->clock_count; clock++)
 		move_clock(timebase, &timebase->clocks[clock], moves[clock] - least);
+	adopt_maps_of_first_worker(timebase);
 }

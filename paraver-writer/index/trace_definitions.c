@@ -138,9 +138,9 @@ static void look_up(struct trace_definitions *definitions, struct symbols *symbo
 }
 
 /* For each address that is used, adds labelled definitions of its functions, which are used in its place. */
-static void look_up_addresses(struct trace_definitions *definitions)
+static void look_up_addresses(struct trace_definitions *definitions, const char *const *binary_folders)
 {
-	struct symbols symbols = {0};
+	struct symbols symbols = {.folders = binary_folders};
 	for (size_t number = 0, count = definitions->all.count; number < count; number++) {
 		const struct spool_definition *definition = dictionary_entry(&definitions->descriptions, number);
 		if (definition->address && definition->type && definitions->all.items[number].used)
@@ -155,9 +155,9 @@ static bool has_label(const struct trace_definition *item, const struct definiti
 	return *labels->value.text || !item->value || !type_line_is_optional(item->type);
 }
 
-void trace_definitions_declare(struct trace_definitions *definitions)
+void trace_definitions_declare(struct trace_definitions *definitions, const char *const *binary_folders)
 {
-	look_up_addresses(definitions);
+	look_up_addresses(definitions, binary_folders);
 	for (size_t number = 0; number < definitions->all.count; number++) {
 		const struct trace_definition *item = &definitions->all.items[number];
 		/* A fixed value can also appear in the trace as a plain number, so its label is needed even if

@@ -31,8 +31,8 @@ void trace_definitions_open(struct trace_definitions *definitions, struct catalo
 uint32_t trace_definitions_add(struct trace_definitions *definitions, const struct spool_definition *definition,
                                size_t bytes);
 
-/* Adds the types and labels of the definitions to the catalog. */
-void trace_definitions_declare(struct trace_definitions *definitions);
+/* Adds the types and labels of the definitions to the catalog. `binary_folders` is for struct symbols. */
+void trace_definitions_declare(struct trace_definitions *definitions, const char *const *binary_folders);
 
 /* After catalog_unite: sets the definitions' values from the catalog. */
 void trace_definitions_resolve(struct trace_definitions *definitions);
