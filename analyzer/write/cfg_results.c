@@ -8,7 +8,7 @@
 #include "base/map.h"
 #include "base/text.h"
 
-enum { NUMBER_ROOM = G_ASCII_DTOSTR_BUF_SIZE, NAME_ROOM = 40 };
+enum { NUMBER_ROOM = G_ASCII_DTOSTR_BUF_SIZE };
 
 /* CSV and JSON are written as they come, since a timeline is as long as the trace. Text is a summary. */
 struct cfg_writer {
@@ -29,19 +29,6 @@ struct column_total {
 	double sum, least, most;
 	uint64_t objects;
 };
-
-static void name_object(const struct trace *trace, enum cfg_level level, uint32_t object, char name[NAME_ROOM])
-{
-	const struct trace_row *row = level == LEVEL_THREAD ? &trace->rows[object] : NULL;
-	uint32_t task = row ? row->task : object,
-		 application = level <= LEVEL_TASK ? trace->tasks[task].application : object + 1;
-	g_snprintf(name, NAME_ROOM,
-	           row                   ? "%u.%u.%u"
-	           : level == LEVEL_TASK ? "%u.%u"
-	                                 : "%u",
-	           application, level <= LEVEL_TASK ? task - trace->applications[application - 1].first_task + 1 : 0,
-	           row ? row->thread + 1 : 0);
-}
 
 /* The label of a bin of one code, if the window's values are those of states or events; else NULL. */
 static const char *label_bin(const struct trace *trace, const struct cfg_window *window, struct cfg_bin bin)
@@ -119,16 +106,17 @@ static void write_cell(void *context, const struct cfg_cell *cell)
 	struct cfg_writer *writer = context;
 	const struct cfg_table *table = writer->table;
 	const struct trace *trace = writer->input.trace;
-	char name[NAME_ROOM];
-	name_object(trace, table->columns.window->level, cell->object, name);
+	enum cfg_level level = table->columns.window->level;
 	put_text(writer, 0, table->name);
-	put_text(writer, 1, name);
+	put_text(writer, 1, cfg_object_name(trace, level, cell->object).text);
 	put_number(writer, 2, table->planes.window ? cell->plane.from : NAN);
 	put_number(writer, 3, table->planes.window ? cell->plane.to : NAN);
 	put_text(writer, 4, table->planes.window ? label_bin(trace, table->planes.window, cell->plane) : NULL);
 	put_number(writer, 5, cell->column.from);
 	put_number(writer, 6, cell->column.to);
-	put_text(writer, 7, label_bin(trace, table->columns.window, cell->column));
+	put_text(writer, 7,
+	         table->messages ? cfg_object_name(trace, level, (uint32_t)cell->column.from - 1).text
+	                         : label_bin(trace, table->columns.window, cell->column));
 	put_number(writer, 8, cell->value);
 }
 
@@ -184,7 +172,12 @@ static void summarise_table(struct cfg_writer *writer)
 	struct table table = TABLE_OF(columns);
 	MAP_EACH (const struct column_total, total, &writer->totals) {
 		add_bin(&table, writer->input.trace, source->planes.window, total->plane);
-		add_bin(&table, writer->input.trace, source->columns.window, total->column);
+		if (source->messages)
+			table_text(&table, cfg_object_name(writer->input.trace, source->columns.window->level,
+			                                   (uint32_t)total->column.from - 1)
+			                           .text);
+		else
+			add_bin(&table, writer->input.trace, source->columns.window, total->column);
 		table_count(&table, total->objects);
 		table_real(&table, total->sum);
 		table_real(&table, total->sum / (double)total->objects);
@@ -211,14 +204,13 @@ static void write_timeline(struct cfg_writer *writer, const struct cfg_window *w
 	struct table table = TABLE_OF(columns);
 	start_rows(writer, keys);
 	for (uint32_t object = 0; object < cfg_object_count(trace, window->level); object++) {
-		char name[NAME_ROOM];
-		name_object(trace, window->level, object, name);
+		struct cfg_object_name name = cfg_object_name(trace, window->level, object);
 		double time = 0, integral = 0, least = NAN, most = NAN;
 		struct cfg_cursor *cursor = cursor_new(&writer->input, window, window->level, object);
 		for (; cursor->begin < span.to; cursor->advance(cursor)) {
 			uint64_t from = MAX(cursor->begin, span.from), to = MIN(cursor->end, span.to);
 			if (from < to && writer->format != FORMAT_TEXT) {
-				put_text(writer, 0, name);
+				put_text(writer, 0, name.text);
 				put_number(writer, 1, (double)from);
 				put_number(writer, 2, (double)to);
 				put_number(writer, 3, cursor->value);
@@ -230,7 +222,7 @@ static void write_timeline(struct cfg_writer *writer, const struct cfg_window *w
 			}
 		}
 		cursor_free(cursor);
-		table_text(&table, name);
+		table_text(&table, name.text);
 		table_real(&table, time / (double)(span.to - span.from));
 		table_real(&table, integral / time);
 		table_real(&table, least);

@@ -1,5 +1,7 @@
 """`traceprv stats --cfg`. The numbers are those that paramedir gives for this trace."""
 
+import re
+
 import sandbox
 from traces import CYCLES, INSTRUCTIONS, Analysis, Trace, exchange
 
@@ -103,6 +105,30 @@ class Configurations(Analysis):
         self.assertEqual(self.values(window() + window(2, "Useful", level="task") + derived("add")),
                          [1, 4, 5, 6, 2, 2, 1, 5, 6, 7, 10, 9])
 
+    def test_levels_of_the_machine(self):
+        def states(level, name):
+            return self.values(window(1, "State As Is", level=level), name)
+
+        self.assertEqual(states("node", "1"), [1, 2, 5, 2, 2, 1, 6, 5, 1, 0])
+        self.assertEqual(states("node", "2"), [1, 3, 1])
+        self.assertEqual(states("system", "1"), [2, 3, 6, 3, 5, 5, 4, 9, 7, 6, 2, 1])
+        # The first thread moves to the second CPU at 600.
+        self.write("app.prv", re.sub(r"^([12]):1:(1:1:1:[678]00:)", r"\1:2:\2", TRACE, flags=re.M))
+        self.assertEqual(states("cpu", "1.1"), [1, 4, 1, 1, 0, 5, 0])
+        self.assertEqual(states("cpu", "1.2"), [0, 1, 0, 1, 0])
+        self.assertEqual(states("cpu", "2.1"), [1, 3, 1])
+        # Each thread's share of its node's useful threads.
+        self.assertEqual(self.values(window(1, "Useful") + window(2, "Useful", level="node") + derived("divide"))[:3],
+                         [1, .5, 0])
+
+    def test_statistics_of_messages(self):
+        for name, values in {"#Sends": [2, 1], "#Receives": [1, 2], "Bytes sent": [1500, 64],
+                             "Average bytes sent": [750, 64], "Minimum bytes received": [64, 500]}.items():
+            cells = [(row["object"], row["label"], row["value"]) for row in self.evaluate(window() + table(name))]
+            self.assertEqual(cells, [("1.1.1", "1.2.1", values[0]), ("1.2.1", "1.1.1", values[1])], name)
+        by_task = self.evaluate(window(level="task") + table("#Sends"))
+        self.assertEqual([(row["label"], row["value"]) for row in by_task], [("1.2", 2), ("1.1", 1)])
+
     def test_statistics(self):
         for name, values in {"Time": [150, 550, 100, 200], "% Time Not Zero": [0, 64.71, 11.76, 23.53],
                              "# Bursts": [2, 6, 1, 2], "Integral": [900, 2250, 500, 1000], "Minimum": [9, 3, 5, 4],
@@ -153,8 +179,8 @@ class Configurations(Analysis):
     def test_what_cannot_be_evaluated_is_named(self):
         for text, cause in {
                 window(1, "Last Tag"): "a.cfg:7: the thread function 'Last Tag' is not supported",
-                window(level="cpu"): "a.cfg:5: 'cpu' is not supported as window_level",
-                window() + table("#Sends"): "the statistic '#Sends' is not supported",
+                window(level="core"): "a.cfg:5: 'core' is not supported as window_level",
+                window() + table("Mode"): "the statistic 'Mode' is not supported",
                 window() + derived("add"): "window_identifiers does not name an earlier window",
                 window() + table(limits=(0, 6, 0)): "Delta must be above 0",
                 window() + table(limits=(0, "6,5", 1)): "takes one number", window(types="= x"): "'x' is not a number",

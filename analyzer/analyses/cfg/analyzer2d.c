@@ -95,6 +95,47 @@ static inline void add_burst(struct cfg_sums *sums, double time, double control,
 	sums->most = MAX(sums->most, data);
 }
 
+static inline struct cfg_sums *sums_at(struct table_run *run, struct map_key key)
+{
+	struct summed_cell *cell = map_get(&run->cells, key.major, key.minor);
+	if (!cell)
+		tool_exit(EXIT_FAILURE, "a row of the table '%s' has more than %d cells, which is the limit.",
+		          run->table->name, PAIR_TOTALS_LIMIT);
+	return &cell->sums;
+}
+
+/* A message is in the plane of the interval in which its end lies. */
+static void sum_messages(struct table_run *run, uint32_t row)
+{
+	enum cfg_level level = run->columns.window->level;
+	struct cfg_cursor *plane =
+		run->planes.window ? cursor_new(run->input, run->planes.window, LEVEL_THREAD, row) : NULL;
+	struct mark_reader marks = marks_open(run->input->marks, run->table->messages, row, false);
+	for (struct cfg_mark partner; (partner = marks_next(&marks)).time <= run->span.to;) {
+		double size = marks_next(&marks).value;
+		struct map_key key = {0, cfg_holder(run->input->trace, LEVEL_THREAD, (uint32_t)partner.value, level)};
+		while (plane && plane->end <= partner.time)
+			plane->advance(plane);
+		if (partner.time >= run->span.from &&
+		    (!plane || find_bin(&run->planes, last_bin(&run->planes), plane->value, &key.major)))
+			add_burst(sums_at(run, key), 0, 0, size);
+	}
+	g_free(marks.buffer.items);
+	if (plane)
+		cursor_free(plane);
+}
+
+static void sum_messages_of(struct table_run *run, enum cfg_level level, uint32_t object)
+{
+	if (level == LEVEL_THREAD) {
+		sum_messages(run, object);
+		return;
+	}
+	struct row_range parts = cfg_object_parts(run->input->trace, level, object);
+	for (uint32_t i = 0; i < parts.count; i++)
+		sum_messages_of(run, cfg_level_below(level), parts.first + i);
+}
+
 /* A burst is a time in which none of the table's windows starts a new interval. */
 static void sum_object(struct table_run *run, uint32_t object)
 {
@@ -118,11 +159,7 @@ static void sum_object(struct table_run *run, uint32_t object)
 		if (!find_bin(&run->columns, last_column, control->value, &key.minor) ||
 		    (plane != control && !find_bin(&run->planes, last_plane, plane->value, &key.major)))
 			continue;
-		struct summed_cell *cell = map_get(&run->cells, key.major, key.minor);
-		if (!cell)
-			tool_exit(EXIT_FAILURE, "a row of the table '%s' has more than %d cells, which is the limit.",
-			          run->table->name, PAIR_TOTALS_LIMIT);
-		add_burst(&cell->sums, (double)(int64_t)(end - time) / window->unit, control->value, data->value);
+		add_burst(sums_at(run, key), (double)(int64_t)(end - time) / window->unit, control->value, data->value);
 	}
 	for (size_t i = G_N_ELEMENTS(cursors); i--;)
 		if (!i || cursors[i] != control)
@@ -144,10 +181,15 @@ void analyzer2d_evaluate(const struct cfg_input *input, const struct cfg_table *
 	                        table->is_of_whole_trace ? trace_span(input->trace)
 	                                                 : cfg_window_span(input->trace, window),
 	                        .cells = MAP_OF(struct summed_cell, PAIR_TOTALS_LIMIT)};
-	run.columns = compute_axis(&run, table->columns, COLUMN_MARGIN);
+	uint32_t objects = cfg_object_count(input->trace, window->level);
+	run.columns = table->messages ? (struct cfg_axis){window, false, 1, objects, 1}
+	                              : compute_axis(&run, table->columns, COLUMN_MARGIN);
 	run.planes = compute_axis(&run, table->planes, 0);
-	for (uint32_t object = 0; object < cfg_object_count(input->trace, window->level); object++) {
-		sum_object(&run, object);
+	for (uint32_t object = 0; object < objects; object++) {
+		if (table->messages)
+			sum_messages_of(&run, window->level, object);
+		else
+			sum_object(&run, object);
 		struct summed_cell *first = run.cells.items;
 		if (run.cells.count)
 			qsort(first, run.cells.count, sizeof *first, compare_keys);

@@ -14,7 +14,7 @@ struct cfg_bin {
 
 struct cfg_cell {
 	uint32_t object;
-	struct cfg_bin plane, column;
+	struct cfg_bin plane, column; /* for a statistic of messages, the column is the partner's number, from 1 */
 	double value;
 };
 

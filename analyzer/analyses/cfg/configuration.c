@@ -6,7 +6,7 @@
 #include "analyzer/read/append.h"
 #include "analyzer/read/labels.h"
 
-static const char *const level_names[LEVEL_COUNT + 1] = {"thread", "task", "appl", "workload"};
+static const char *const level_names[LEVEL_COUNT + 1] = {"thread", "task", "appl", "workload", "cpu", "node", "system"};
 static const char *const filter_names[FILTER_KINDS] = {"evt_type", "evt_value", "from_obj",
                                                        "to_obj",   "tag_msg",   "size_msg"};
 
@@ -138,17 +138,43 @@ static void read_filters(const struct cfg_section *section, const struct trace *
 		             window->thread.function->name);
 }
 
-static void read_levels(const struct cfg_section *section, struct cfg_window *window)
+static void read_level_function(const struct cfg_section *section, struct cfg_window *window, enum cfg_level level)
+{
+	const char *key = join(section, "window_selected_functions", level_names[level]);
+	const char *name = section_text(section, key, level == LEVEL_CPU ? "Active Thd" : "Adding");
+	if (level == LEVEL_CPU) {
+		window->cpu.function = cfg_cpu_function(name);
+		read_parameters(section, "cpu", name, window->cpu.parameters);
+	}
+	if (level == LEVEL_CPU ? !window->cpu.function : !(window->level_functions[level] = cfg_level_function(name)))
+		section_fail(section, key, "the level function '%s' is not supported", name);
+}
+
+static void check_machine(const struct cfg_section *section, const struct trace *trace)
+{
+	for (uint32_t node = 0; node < trace->node_count; node++)
+		if (!trace->node_cpus[node])
+			section_fail(section, "window_level", "this level needs CPUs, and node %u of %s has none",
+			             node + 1, trace->path);
+	if (!trace->node_count || cfg_object_count(trace, LEVEL_CPU) > TRACE_MAX_ROWS)
+		section_fail(section, "window_level",
+		             "this level needs a trace that declares from 1 to %d CPUs, which %s does not",
+		             TRACE_MAX_ROWS, trace->path);
+}
+
+static void read_levels(const struct cfg_section *section, const struct trace *trace, struct cfg_window *window)
 {
 	window->level = section_choice(section, "window_level", level_names);
-	window->level = MAX(window->level, window->base_level);
-	for (enum cfg_level level = window->base_level; level <= window->level; level++) {
+	if (!cfg_level_rests_on(window->level, window->base_level))
+		window->level = window->base_level;
+	if (window->level >= LEVEL_CPU)
+		check_machine(section, trace);
+	for (enum cfg_level level = window->level;; level = cfg_level_below(level)) {
 		g_autofree char *place = g_strconcat("compose_", level_names[level], NULL);
 		window->composes[level] = read_call(section, place);
-		const char *key = join(section, "window_selected_functions", level_names[level]);
-		const char *name = section_text(section, key, "Adding");
-		if (level > window->base_level && !(window->level_functions[level] = cfg_level_function(name)))
-			section_fail(section, key, "the level function '%s' is not supported", name);
+		if (level == window->base_level)
+			break;
+		read_level_function(section, window, level);
 	}
 	window->composes[LEVEL_COUNT] = read_call(section, "topcompose2");
 	window->composes[LEVEL_COUNT + 1] = read_call(section, "topcompose1");
@@ -188,7 +214,12 @@ static void read_operands(struct cfg_reader *reader, guint index, struct cfg_win
 	if (window->size > CFG_MAX_WINDOWS)
 		section_fail(section, "window_identifiers", "this is made of more than %d windows, which is the limit",
 		             CFG_MAX_WINDOWS);
-	window->base_level = MIN(window->operands[0]->level, window->operands[1]->level);
+	enum cfg_level first = window->operands[0]->level, second = window->operands[1]->level;
+	window->base_level = cfg_level_holds(second, first) ? first : second;
+	if (!cfg_level_holds(first, window->base_level))
+		section_fail(section, "window_identifiers",
+		             "a window of level %s cannot be combined with one of level %s", level_names[first],
+		             level_names[second]);
 }
 
 static const struct cfg_window *read_window(struct cfg_reader *reader, guint index)
@@ -217,7 +248,7 @@ static const struct cfg_window *read_window(struct cfg_reader *reader, guint ind
 		window->thread = read_call(section, "thread");
 		read_filters(section, reader->trace, window);
 	}
-	read_levels(section, window);
+	read_levels(section, reader->trace, window);
 	g_ptr_array_add(reader->file.windows, window);
 	return reader->read[index] = window;
 }
@@ -236,6 +267,23 @@ static struct cfg_axis read_axis(struct cfg_reader *reader, const struct cfg_sec
 	if (!axis.is_automatic && !(axis.step > 0 && (axis.most - axis.least) / axis.step < INT32_MAX))
 		section_fail(table, keys[4], "%s must be above 0, and give fewer than 2^31 columns", keys[4]);
 	return axis;
+}
+
+/* The control window's filters choose the messages. Those of a composed window are its first operand's. */
+static const struct cfg_window *add_message_window(struct cfg_reader *reader, const struct cfg_section *section,
+                                                   const struct cfg_table *table)
+{
+	const struct cfg_window *control = table->columns.window;
+	if (control->level >= LEVEL_CPU)
+		section_fail(section, "Analyzer2D.Statistic", "the statistic '%s' is not supported at the level %s",
+		             table->statistic->name, level_names[control->level]);
+	while (control->operation)
+		control = control->operands[0];
+	struct cfg_window *window = g_memdup2(control, sizeof *control);
+	window->thread.function = table->statistic->of_messages;
+	g_ptr_array_add(section->memory, window);
+	g_ptr_array_add(reader->file.windows, window);
+	return window;
 }
 
 static struct cfg_table read_table(struct cfg_reader *reader, const struct cfg_section *section)
@@ -257,8 +305,11 @@ static struct cfg_table read_table(struct cfg_reader *reader, const struct cfg_s
 	                     : table.columns.window;
 	if (section_text(section, planes[0], NULL))
 		table.planes = read_axis(reader, section, planes);
-	if (table.data->level < table.columns.window->level ||
-	    (table.planes.window && table.planes.window->level < table.columns.window->level))
+	if (table.statistic->of_messages)
+		table.messages = add_message_window(reader, section, &table);
+	enum cfg_level level = table.columns.window->level;
+	if (!cfg_level_holds(table.data->level, level) ||
+	    (table.planes.window && !cfg_level_holds(table.planes.window->level, level)))
 		section_fail(section, columns[0],
 		             "a table's other windows cannot be of a lower level than its control window");
 	return table;

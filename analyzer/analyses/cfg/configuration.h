@@ -3,12 +3,10 @@
 #define ANALYZER_ANALYSES_CFG_CONFIGURATION_H
 
 #include "analyzer/analyses/cfg/functions.h"
-#include "analyzer/read/trace.h"
+#include "analyzer/analyses/cfg/levels.h"
 
 /* The limit holds for a file, and for what one window is made of, with a window counted each time that it is used. */
 enum { CFG_MAX_WINDOWS = 1000 };
-
-enum cfg_level { LEVEL_THREAD, LEVEL_TASK, LEVEL_APPLICATION, LEVEL_WORKLOAD, LEVEL_COUNT };
 
 enum cfg_filter_kind { FILTER_TYPE, FILTER_VALUE, FILTER_FROM, FILTER_TO, FILTER_TAG, FILTER_SIZE, FILTER_KINDS };
 
@@ -42,6 +40,7 @@ struct cfg_window {
 	const struct cfg_window *operands[2];
 	double factors[2];
 
+	struct cfg_call cpu; /* applies to the value of the thread that is on a CPU */
 	const struct cfg_operation *level_functions[LEVEL_COUNT];
 	double chosen_part; /* of "Thread i", from 1 */
 	struct cfg_call
@@ -60,6 +59,8 @@ struct cfg_table {
 	const struct cfg_window *data;
 	struct cfg_axis columns, planes; /* the second has no window unless the table is 3D */
 	bool is_of_whole_trace;
+	/* For a statistic of messages, whose columns are the partners: a window with their marks. Else NULL. */
+	const struct cfg_window *messages;
 };
 
 /* What Paraver would show: the tables, or if there is none, the last window. */

@@ -25,6 +25,16 @@ struct derived_cursor {
 	double kept;
 };
 
+/* The value of the thread that is on a CPU, or 0. */
+struct cpu_cursor {
+	struct cfg_cursor cursor, *active;
+	struct cfg_input input;
+	const struct cfg_window *window;
+	GHashTable *threads; /* the cursors of the rows that it has had, by their number from 1 */
+	struct mark_reader marks;
+	struct cfg_mark mark; /* the next */
+};
+
 /* A tree over an object's parts, so that a step takes logarithmic time and no sum gathers rounding errors. Node 1 is the
  * root, node i has the children 2i and 2i + 1, and part k is node `count` + k. */
 struct level_cursor {
@@ -222,12 +232,6 @@ static void clear_level(struct cfg_cursor *cursor)
 	g_free(level->parts);
 }
 
-uint32_t cfg_object_count(const struct trace *trace, enum cfg_level level)
-{
-	const uint32_t counts[LEVEL_COUNT] = {trace->row_count, trace->task_count, trace->application_count, 1};
-	return counts[level];
-}
-
 static struct cfg_cursor *new_at_level(const struct cfg_input *input, const struct cfg_window *window,
                                        enum cfg_level at, uint32_t object);
 
@@ -235,12 +239,8 @@ static struct cfg_cursor *new_level(const struct cfg_input *input, const struct 
                                     uint32_t object)
 {
 	const struct trace *trace = input->trace;
-	uint32_t first = at == LEVEL_TASK          ? trace->tasks[object].first_row
-	                 : at == LEVEL_APPLICATION ? trace->applications[object].first_task
-	                                           : 0;
-	uint32_t count = at == LEVEL_TASK          ? trace->tasks[object].rows
-	                 : at == LEVEL_APPLICATION ? trace->applications[object].tasks
-	                                           : trace->application_count;
+	struct row_range parts = cfg_object_parts(trace, at, object);
+	uint32_t count = parts.count;
 	struct level_cursor *level = g_malloc0(sizeof *level + 2 * sizeof *level->nodes * count);
 	*level = (struct level_cursor){{.end = trace_span(trace).from, .advance = advance_level, clear_level},
 	                               g_new(struct cfg_cursor *, count),
@@ -248,7 +248,7 @@ static struct cfg_cursor *new_level(const struct cfg_input *input, const struct 
 	                               count,
 	                               window->chosen_part};
 	for (uint32_t part = 0; part < count; part++) {
-		level->parts[part] = new_at_level(input, window, at - 1, first + part);
+		level->parts[part] = new_at_level(input, window, at - 1, parts.first + part);
 		set_leaf(level, part);
 	}
 	for (uint32_t node = count; node-- > 1;)
@@ -257,22 +257,60 @@ static struct cfg_cursor *new_level(const struct cfg_input *input, const struct 
 	return &level->cursor;
 }
 
+static struct cfg_cursor *thread_on(struct cpu_cursor *cpu, uint32_t number)
+{
+	struct cfg_cursor *thread = g_hash_table_lookup(cpu->threads, GUINT_TO_POINTER(number));
+	if (!thread && number) {
+		thread = new_at_level(&cpu->input, cpu->window, LEVEL_THREAD, number - 1);
+		g_hash_table_insert(cpu->threads, GUINT_TO_POINTER(number), thread);
+	}
+	return thread;
+}
+
+static void advance_cpu(struct cfg_cursor *cursor)
+{
+	struct cpu_cursor *cpu = (struct cpu_cursor *)cursor;
+	uint64_t span_end = trace_span(cpu->input.trace).to;
+	for (cursor->begin = cursor->end; cpu->mark.time <= cursor->begin; cpu->mark = marks_next(&cpu->marks))
+		cpu->active = thread_on(cpu, (uint32_t)cpu->mark.value);
+	while (cpu->active && cpu->active->end <= cursor->begin)
+		cpu->active->advance(cpu->active);
+	cursor->end =
+		cursor->begin >= span_end ? UINT64_MAX : MIN(cpu->mark.time, cpu->active ? cpu->active->end : span_end);
+	const struct cfg_call *call = &cpu->window->cpu;
+	cursor->value =
+		cpu->active ? call->function->apply(&(struct cfg_step){call->parameters, .value = cpu->active->value})
+			    : 0;
+}
+
+static void clear_cpu(struct cfg_cursor *cursor)
+{
+	g_hash_table_unref(((struct cpu_cursor *)cursor)->threads);
+	g_free(((struct cpu_cursor *)cursor)->marks.buffer.items);
+}
+
+static struct cfg_cursor *new_cpu(const struct cfg_input *input, const struct cfg_window *window, uint32_t number)
+{
+	struct cpu_cursor *cpu = g_new(struct cpu_cursor, 1);
+	*cpu = (struct cpu_cursor){{.end = trace_span(input->trace).from, .advance = advance_cpu, clear_cpu},
+	                           .input = *input,
+	                           window,
+	                           g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)cursor_free),
+	                           marks_open_cpu(input->marks, number)};
+	cpu->mark = marks_next(&cpu->marks);
+	advance_cpu(&cpu->cursor);
+	return &cpu->cursor;
+}
+
 static struct cfg_cursor *new_at_level(const struct cfg_input *input, const struct cfg_window *window,
                                        enum cfg_level at, uint32_t object)
 {
+	if (at != window->base_level)
+		return new_compose(
+			window, &window->composes[at],
+			(at == LEVEL_CPU ? new_cpu(input, window, object) : new_level(input, window, at, object)));
 	return new_compose(window, &window->composes[at],
-	                   at > window->base_level ? new_level(input, window, at, object)
-	                   : window->operation     ? new_derived(input, window, object)
-	                                           : new_thread(input, window, object));
-}
-
-uint32_t cfg_holder(const struct trace *trace, enum cfg_level level, uint32_t object, enum cfg_level higher)
-{
-	for (; level < higher; level++)
-		object = level == LEVEL_THREAD ? trace->rows[object].task
-		         : level == LEVEL_TASK ? trace->tasks[object].application - 1
-		                               : 0;
-	return object;
+	                   window->operation ? new_derived(input, window, object) : new_thread(input, window, object));
 }
 
 struct cfg_cursor *cursor_new(const struct cfg_input *input, const struct cfg_window *window, enum cfg_level level,

@@ -17,12 +17,6 @@ struct cfg_input {
 	const struct mark_store *marks;
 };
 
-/* Objects are numbered from 0 within their level. */
-uint32_t cfg_object_count(const struct trace *trace, enum cfg_level level);
-
-/* The object of a higher level, or of the same, that holds an object. */
-uint32_t cfg_holder(const struct trace *trace, enum cfg_level level, uint32_t object, enum cfg_level higher);
-
 /* The cursor is at its first interval. If the window's level is higher than `level`, it is that of the object that holds this one. */
 struct cfg_cursor *cursor_new(const struct cfg_input *input, const struct cfg_window *window, enum cfg_level level,
                               uint32_t object);

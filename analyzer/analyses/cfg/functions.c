@@ -149,7 +149,7 @@ static double in_transit(struct cfg_step *step)
 #define DEFINE_OPERATION(id, result) static double apply_##id(double a, double b, G_GNUC_UNUSED double *kept) { return result; }
 #define DEFINE_STATISTIC(id, name, result) static double apply_##id(const struct cfg_cell_sums *s) { return result; }
 #define FUNCTION_ROW(id, name, marks, result) {name, apply_##id, marks},
-#define STATISTIC_ROW(id, name, result) {name, apply_##id},
+#define STATISTIC_ROW(id, name, result) {name, .apply = apply_##id},
 
 THREAD_FUNCTIONS(DEFINE_FUNCTION)
 COMPOSE_FUNCTIONS(DEFINE_FUNCTION)
@@ -183,6 +183,17 @@ const struct cfg_function *cfg_compose_function(const char *name)
 	RETURN_NAMED(rows, name);
 }
 
+const struct cfg_function *cfg_cpu_function(const char *name)
+{
+	static const struct cfg_function rows[] = {
+		{"Active Thd", .apply = apply_as_is},
+		{"Active Thd Sign", .apply = apply_sign},
+		{"Active Thd Val", .apply = apply_equal},
+		{"Active Thd Val Sign", .apply = apply_is_equal},
+	};
+	RETURN_NAMED(rows, name);
+}
+
 const struct cfg_operation *cfg_derived_function(const char *name)
 {
 	static const struct cfg_operation rows[] = {
@@ -209,6 +220,17 @@ const struct cfg_operation *cfg_level_function(const char *name)
 
 const struct cfg_statistic *cfg_statistic(const char *name)
 {
-	static const struct cfg_statistic rows[] = {STATISTICS(STATISTIC_ROW)};
+	static const struct cfg_function sends = {.marks = MARK_SENDS}, receives = {.marks = MARK_RECEIVES};
+	static const struct cfg_statistic rows[] = {{"#Sends", apply_bursts, &sends},
+	                                            {"#Receives", apply_bursts, &receives},
+	                                            {"Bytes sent", apply_burst_sum, &sends},
+	                                            {"Bytes received", apply_burst_sum, &receives},
+	                                            {"Average bytes sent", apply_burst_mean, &sends},
+	                                            {"Average bytes received", apply_burst_mean, &receives},
+	                                            {"Minimum bytes sent", apply_least, &sends},
+	                                            {"Minimum bytes received", apply_least, &receives},
+	                                            {"Maximum bytes sent", apply_most, &sends},
+	                                            {"Maximum bytes received", apply_most, &receives},
+	                                            STATISTICS(STATISTIC_ROW)};
 	RETURN_NAMED(rows, name);
 }

@@ -35,6 +35,8 @@ enum mark_kind {
 	MARK_RECEIVED_RATE,
 	MARK_RECEIVER, /* a send, with the row that it goes to, from 1 */
 	MARK_SENDER,
+	MARK_SENDS, /* two marks for each: the row that it goes to, from 0, and its size */
+	MARK_RECEIVES,
 };
 
 /* What a function knows of an interval. Times are in the window's unit. */
@@ -83,11 +85,13 @@ struct cfg_cell_sums {
 struct cfg_statistic {
 	const char *name;
 	double (*apply)(const struct cfg_cell_sums *sums);
+	const struct cfg_function *of_messages; /* has their marks, if each burst is a message and its data the size */
 };
 
 /* Each returns NULL for a name that it does not know. */
 const struct cfg_function *cfg_thread_function(const char *name);
 const struct cfg_function *cfg_compose_function(const char *name);
+const struct cfg_function *cfg_cpu_function(const char *name);
 const struct cfg_operation *cfg_derived_function(const char *name);
 const struct cfg_operation *cfg_level_function(const char *name);
 const struct cfg_statistic *cfg_statistic(const char *name);

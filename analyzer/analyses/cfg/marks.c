@@ -31,6 +31,12 @@ struct mark_store {
 	const struct trace *trace;
 	ARRAY(struct mark_source) sources; /* all windows of states share one */
 	struct mark_source *states;
+	uint32_t cpu_count; /* 0 unless a window needs to know where threads run */
+	struct placed_cpu {
+		struct mark_series series;
+		uint32_t row; /* from 1, or 0 */
+	} * cpus;
+	uint32_t *cpu_of_row;       /* from 1, or 0 */
 	struct sorter message_ends; /* which do not come in order */
 	size_t chunk_bytes;
 	int fd;
@@ -76,6 +82,22 @@ static void take_state(void *context, const struct view_interval *state)
 	add_mark(store, &store->states->series[state->row], state->begin, (double)state->value);
 }
 
+/* Each record says on which CPU its thread is. */
+static void place_row(struct mark_store *store, const struct model_row *row, uint64_t time)
+{
+	uint32_t *before = &store->cpu_of_row[row->index], now = row->cpu <= store->cpu_count ? row->cpu : 0;
+	if (*before && *before != now && store->cpus[*before - 1].row == row->index + 1)
+		add_mark(store, &store->cpus[*before - 1].series, time, store->cpus[*before - 1].row = 0);
+	if (now && store->cpus[now - 1].row != row->index + 1)
+		add_mark(store, &store->cpus[now - 1].series, time, store->cpus[now - 1].row = row->index + 1);
+	*before = now;
+}
+
+static void place_at_state(void *store, const struct model_row *row, const struct state_track *next)
+{
+	place_row(store, row, next->begin);
+}
+
 static bool is_of_events(const struct mark_source *source)
 {
 	return source->kind >= MARK_EVENT_VALUE && source->kind <= MARK_EVENT_BYTES;
@@ -103,9 +125,11 @@ static enum model_interest follow(void *store, uint32_t type, G_GNUC_UNUSED bool
 	return FOLLOW_NOTHING;
 }
 
-static void take_event(void *context, G_GNUC_UNUSED const struct model_row *row, const struct trace_record *event)
+static void take_event(void *context, const struct model_row *row, const struct trace_record *event)
 {
 	struct mark_store *store = context;
+	if (store->cpus)
+		place_row(store, row, event->time);
 	ARRAY_EACH (source, store->sources) {
 		if (!is_of_events(source) ||
 		    !passes_pair(source->window, FILTER_TYPE, event->type, (double)event->value))
@@ -143,6 +167,13 @@ static void add_message(struct mark_store *store, const struct mark_source *sour
 			add_end(store, source, rows + message->receiver, message->logical_receive, -size);
 		if (has_posting || !window->is_logical)
 			add_end(store, source, rows + message->receiver, MAX(received, 1) - 1, size);
+	} else if (source->kind == MARK_SENDS) {
+		add_end(store, source, record->row, sent, message->receiver);
+		add_end(store, source, record->row, sent, size);
+	} else if (source->kind == MARK_RECEIVES) {
+		uint64_t time = window->is_logical ? message->logical_receive : message->physical_receive;
+		add_end(store, source, message->receiver, time, record->row);
+		add_end(store, source, message->receiver, time, size);
 	} else if (source->kind == MARK_RECEIVER) {
 		add_end(store, source, record->row, sent, message->receiver + 1);
 	} else {
@@ -194,6 +225,8 @@ static struct mark_store *attach(struct model *model, const struct cfg_file *fil
 	size_t series = 0;
 	for (guint i = 0; i < file->windows->len; i++) {
 		const struct cfg_window *window = file->windows->pdata[i];
+		if (window->level >= LEVEL_CPU)
+			store->cpu_count = cfg_object_count(store->trace, LEVEL_CPU);
 		if (window->operation || (window->thread.function->marks == MARK_STATE && store->states))
 			continue;
 		struct mark_source *source = &store->sources.items[store->sources.count++];
@@ -202,7 +235,13 @@ static struct mark_store *attach(struct model *model, const struct cfg_file *fil
 		series += count_series(store, source);
 		store->states = source->kind == MARK_STATE ? source : store->states;
 	}
-	store->chunk_bytes = CLAMP(MEMORY_BYTES / MAX(series, 1), LEAST_CHUNK_BYTES, MOST_CHUNK_BYTES);
+	if (store->cpu_count) {
+		store->cpus = g_new0(struct placed_cpu, store->cpu_count);
+		store->cpu_of_row = g_new0(uint32_t, store->trace->row_count);
+		model_add_visitor(model, (struct model_visitor){store, .state = place_at_state});
+	}
+	store->chunk_bytes =
+		CLAMP(MEMORY_BYTES / MAX(series + store->cpu_count, 1), LEAST_CHUNK_BYTES, MOST_CHUNK_BYTES);
 	if (store->states)
 		view_attach(model, (struct view_options){VIEW_STATES, .visit = take_state, .context = store});
 	model_add_visitor(
@@ -246,15 +285,23 @@ struct mark_store *marks_gather(struct trace *trace, const struct cfg_file *file
 	return store;
 }
 
+static void clear_series(struct mark_series *series)
+{
+	g_free(series->last.items);
+	g_free(series->chunks.items);
+}
+
 void marks_free(struct mark_store *store)
 {
 	ARRAY_EACH (source, store->sources) {
-		for (size_t i = 0; i < count_series(store, source); i++) {
-			g_free(source->series[i].last.items);
-			g_free(source->series[i].chunks.items);
-		}
+		for (size_t i = 0; i < count_series(store, source); i++)
+			clear_series(&source->series[i]);
 		g_free(source->series);
 	}
+	for (uint32_t cpu = 0; cpu < store->cpu_count; cpu++)
+		clear_series(&store->cpus[cpu].series);
+	g_free(store->cpus);
+	g_free(store->cpu_of_row);
 	if (store->fd >= 0)
 		close(store->fd);
 	sorter_close(&store->message_ends);
@@ -270,6 +317,11 @@ struct mark_reader marks_open(const struct mark_store *store, const struct cfg_w
 	while (window->thread.function->marks != MARK_STATE && source->window != window)
 		source++;
 	return (struct mark_reader){store, .series = &source->series[of_sizes * store->trace->row_count + row]};
+}
+
+struct mark_reader marks_open_cpu(const struct mark_store *store, uint32_t cpu)
+{
+	return (struct mark_reader){store, .series = &store->cpus[cpu].series};
 }
 
 /* False after the last. */

@@ -31,6 +31,10 @@ struct mark_reader {
 struct mark_reader marks_open(const struct mark_store *store, const struct cfg_window *window, uint32_t row,
                               bool of_sizes);
 
+/* The marks are the rows that take the CPU, from 1, and 0 when its row moves to another. Only for a file with a window of the
+ * machine's levels. */
+struct mark_reader marks_open_cpu(const struct mark_store *store, uint32_t cpu);
+
 /* After the last, the time is UINT64_MAX and the value 0. */
 struct cfg_mark marks_next(struct mark_reader *reader);
 
