@@ -241,6 +241,15 @@ class Costs(Findings):
         meet(trace.threads, cost=3000)
         self.assert_findings(trace, ("mpi", 3000, None, "MPI_Allreduce"))
 
+    def test_the_allocator_is_named_by_its_caller(self):
+        trace = Trace(1)
+        for stack in [("__brk", "__libc_free", "release", "main")] * 3 + [("solve", "main")] * 7:
+            links = [item for depth, name in enumerate(stack) for item in (SAMPLE + depth, trace.value(SAMPLE, name))]
+            trace.threads[0].run(500).event(*links).run(500)
+        for depth in 1, 2, 3:
+            trace.values[SAMPLE + depth] = trace.values[SAMPLE]
+        self.assert_findings(trace, ("memory", 3000, 0, "release"))
+
     def test_input_and_output(self):
         trace = Trace(1)
         trace.threads[0].run(7000, "solve").enter("save").state(3000, IO).leave()

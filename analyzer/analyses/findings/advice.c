@@ -263,6 +263,15 @@ static void advise_costs(struct draft *draft)
 		                  naming_group(draft->graph, group, "transfers and calls to the device")),
 		    "Keeping the data on the device, or fewer and larger launches,");
 		break;
+	case REMEDY_REUSE_MEMORY:
+		say(draft, "memory", "Cost of allocating memory",
+		    intern_format(
+			    "%s of the critical path is in malloc, free and their like, longest in calls from %s. The "
+			    "first touch of each new page costs more; MALLOC_TRIM_THRESHOLD_ and "
+			    "MALLOC_MMAP_THRESHOLD_ make glibc keep large blocks.",
+			    time, naming_place(draft->graph, group->parts->place)),
+		    "Reusing that memory");
+		break;
 	case REMEDY_SCALE:
 		say(draft, "computation", "Computation that does not scale",
 		    intern_format("all threads together work %s longer in %s than the run on %u %s would suggest.",
@@ -281,10 +290,11 @@ static const char *describe_gain(const struct draft *draft)
 {
 	const struct remedy *remedy = draft->remedy;
 	bool is_bound = remedy->kind >= REMEDY_OVERLAP_DEVICE && remedy->kind <= REMEDY_LESS_OFFLOAD;
+	const char *bound = is_bound ? "up to " : remedy->kind == REMEDY_REUSE_MEMORY ? "at least " : "";
 	bool overlaps = remedy->gain < 0.9 * remedy->gain_alone;
 	return intern_format(
-		"%s would shorten the run by %s%s (%.0f%%)%s.", draft->change, is_bound ? "up to " : "",
-		time_text(remedy->gain), 100 * remedy->gain / (double)graph_runtime(draft->graph),
+		"%s would shorten the run by %s%s (%.0f%%)%s.", draft->change, bound, time_text(remedy->gain),
+		100 * remedy->gain / (double)graph_runtime(draft->graph),
 		overlaps ? intern_format(" beyond the other findings, or by %s alone", time_text(remedy->gain_alone))
 			 : "");
 }
@@ -317,8 +327,8 @@ struct advice advice_write(const struct evidence *evidence, struct remedy *remed
 	uint32_t place = naming_own_place(draft.graph, draft.place);
 	draft.advice.region = place ? naming_label(draft.graph, place) : NULL;
 	draft.advice.location = *draft.advice.location ? draft.advice.location : naming_line(draft.graph, place);
-	draft.advice.text =
-		intern_format("%s%s %s", draft.advice.text, naming_parts(draft.graph, group), describe_gain(&draft));
+	const char *parts = remedy->kind == REMEDY_REUSE_MEMORY ? "" : naming_parts(draft.graph, group);
+	draft.advice.text = intern_format("%s%s %s", draft.advice.text, parts, describe_gain(&draft));
 	blame_clear(&draft.blame);
 	return draft.advice;
 }

@@ -16,7 +16,8 @@ static uint32_t largest_of(const double *values, size_t count)
 
 static int by_time(const void *first, const void *second, void *times)
 {
-	double a = ((const double *)times)[*(const uint32_t *)first], b = ((const double *)times)[*(const uint32_t *)second];
+	double a = ((const double *)times)[*(const uint32_t *)first],
+	       b = ((const double *)times)[*(const uint32_t *)second];
 	return (a < b) - (a > b);
 }
 

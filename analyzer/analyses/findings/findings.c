@@ -102,7 +102,7 @@ static double doubt(const struct evidence *evidence, const struct remedy *remedy
 	uint64_t most = 0;
 	for (uint32_t row = 0; row < evidence->graph->trace->row_count; row++)
 		most = MAX(most, remedy->change.times[row]);
-	bool is_work = remedy->kind <= REMEDY_SEND_EARLIER || remedy->kind >= REMEDY_SCALE;
+	bool is_work = remedy->kind <= REMEDY_SEND_EARLIER || remedy->kind >= REMEDY_REUSE_MEMORY;
 	return evidence->metrics->core_wait * (is_work ? (double)most / (double)graph_runtime(evidence->graph) : 1);
 }
 

@@ -18,9 +18,26 @@ const char *naming_line(const struct graph *graph, uint32_t place)
 	return intern_text(label_location(graph_code_line(graph, graph->places.items[place].code)).text);
 }
 
+bool naming_is_allocator(const struct graph *graph, uint32_t place)
+{
+	static const char *const prefixes[] = {"__GI_", "__libc_"};
+	static const char *const names[] = {"malloc",   "calloc",        "realloc",        "free", "cfree",
+	                                    "memalign", "aligned_alloc", "posix_memalign", NULL};
+	if (graph->places.items[place].kind != CODE_SAMPLED)
+		return false;
+	const char *name = naming_label(graph, place);
+	for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
+		name += g_str_has_prefix(name, prefixes[i]) ? strlen(prefixes[i]) : 0;
+	return g_strv_contains(names, name) || g_str_has_prefix(name, "operator new") ||
+	       g_str_has_prefix(name, "operator delete");
+}
+
 uint32_t naming_own_place(const struct graph *graph, uint32_t place)
 {
 	const struct graph_place *places = graph->places.items;
+	for (uint32_t outer = place; places[outer].kind == CODE_SAMPLED; outer = places[outer].parent)
+		if (places[outer].parent && naming_is_allocator(graph, outer))
+			place = places[outer].parent;
 	for (uint32_t outer = place; places[outer].kind == CODE_SAMPLED; outer = places[outer].parent)
 		if (*naming_line(graph, outer))
 			return outer;
@@ -74,8 +91,11 @@ const char *naming_place(const struct graph *graph, uint32_t place)
 		                 naming_label(graph, outer) == intern_format("main") ||
 		                 naming_label(graph, inner) == intern_format("main");
 		named = is_enough ? MOST_CALLERS_NAMED : named + 1;
+		/* A team's samples have the callers of its region too, so the region may lie within those. */
+		bool follows_callers = outer == construct && inner != own && places[inner].kind == CODE_SAMPLED;
 		if (!is_enough || outer == construct)
-			text = intern_format("%s within %s", text, naming_code(graph, outer));
+			text = intern_format("%s%s %s", text, follows_callers ? ", in" : " within",
+			                     naming_code(graph, outer));
 	}
 	return text;
 }

@@ -4,8 +4,12 @@
 
 #include "analyzer/analyses/findings/place_groups.h"
 
-/* The place by which a programmer knows this one: for a sampled library function, the caller that has a source line. */
+/* The place by which a programmer knows this one: for a sampled library function, the caller that has a source line,
+ * and for the allocator's code, its caller. */
 uint32_t naming_own_place(const struct graph *graph, uint32_t place);
+
+/* Whether the place is a sampled call of malloc, free or their like. */
+bool naming_is_allocator(const struct graph *graph, uint32_t place);
 
 /* The innermost loop or parallel region that holds the place or is the place; 0 if there is none. */
 uint32_t naming_construct(const struct graph *graph, uint32_t place);

@@ -9,7 +9,9 @@
 #define OFF_PATH_WEIGHT 0.001
 
 /* What a place's time is. */
-enum time_class { TIME_WORK, TIME_IO, TIME_MPI, TIME_OPENMP, TIME_KERNEL, TIME_OFFLOAD, TIME_UNAVOIDABLE };
+enum time_class { TIME_WORK, TIME_MEMORY, TIME_IO, TIME_MPI, TIME_OPENMP, TIME_KERNEL, TIME_OFFLOAD, TIME_UNAVOIDABLE };
+
+#define ALL_WORK (BIT(TIME_WORK) | BIT(TIME_MEMORY))
 
 /* What ranks the places for a remedy. */
 enum ranking {
@@ -26,14 +28,13 @@ static const struct remedy_rule {
 	unsigned dividers; /* a place is one piece of work unless codes of these kinds lie inside it */
 	unsigned most;     /* groups */
 } rules[REMEDY_KINDS] = {
-	[REMEDY_BALANCE_RANKS] = {CHANGE_BALANCE_RANKS, BY_DELAY, BIT(TIME_WORK) | BIT(TIME_IO), BETWEEN_RANKS,
-                                  BIT(CODE_MPI), 4},
-	[REMEDY_BALANCE_THREADS] = {CHANGE_BALANCE_THREADS, BY_DELAY, BIT(TIME_WORK),
-                                    BIT(WAIT_BARRIER) | BIT(WAIT_TASK),
+	[REMEDY_BALANCE_RANKS] = {CHANGE_BALANCE_RANKS, BY_DELAY, ALL_WORK | BIT(TIME_IO), BETWEEN_RANKS, BIT(CODE_MPI),
+                                  4},
+	[REMEDY_BALANCE_THREADS] = {CHANGE_BALANCE_THREADS, BY_DELAY, ALL_WORK, BIT(WAIT_BARRIER) | BIT(WAIT_TASK),
                                     BIT(CODE_PARALLEL) | BIT(CODE_LOOP) | BIT(CODE_TASK) | BIT(CODE_RUNTIME), 4},
 	[REMEDY_PARALLELISE] = {CHANGE_SCALE, BY_PATH, BIT(TIME_WORK), BIT(WAIT_FORK),
                                 BIT(CODE_PARALLEL) | BIT(CODE_MPI), 3},
-	[REMEDY_SEND_EARLIER] = {CHANGE_OVERLAP, BY_DELAY, BIT(TIME_WORK), BIT(WAIT_LATE_SENDER) | BIT(WAIT_TASK),
+	[REMEDY_SEND_EARLIER] = {CHANGE_OVERLAP, BY_DELAY, ALL_WORK, BIT(WAIT_LATE_SENDER) | BIT(WAIT_TASK),
                                  BIT(CODE_MPI), 2},
 	[REMEDY_PROGRESS] = {CHANGE_NO_WAIT, BY_WAIT, ~0U, BIT(WAIT_PROGRESS), ~0U, 2},
 	[REMEDY_RECEIVE_EARLIER] = {CHANGE_NO_WAIT, BY_WAIT, ~0U, BIT(WAIT_LATE_RECEIVER), ~0U, 2},
@@ -43,7 +44,8 @@ static const struct remedy_rule {
 	[REMEDY_LESS_OPENMP] = {CHANGE_SCALE, BY_PATH, BIT(TIME_OPENMP), 0, BIT(CODE_PARALLEL), 2},
 	[REMEDY_LESS_IO] = {CHANGE_SCALE, BY_PATH, BIT(TIME_IO), 0, BIT(CODE_FUNCTION), 2},
 	[REMEDY_LESS_OFFLOAD] = {CHANGE_SCALE, BY_PATH, BIT(TIME_OFFLOAD), 0, 0, 1},
-	[REMEDY_SCALE] = {CHANGE_SCALE, BY_GROWTH, BIT(TIME_WORK), 0, ~0U, 1},
+	[REMEDY_REUSE_MEMORY] = {CHANGE_SCALE, BY_PATH, BIT(TIME_MEMORY), 0, ~0U, 1},
+	[REMEDY_SCALE] = {CHANGE_SCALE, BY_GROWTH, ALL_WORK, 0, ~0U, 1},
 	[REMEDY_SPEED_UP] = {CHANGE_SCALE, BY_PATH, BIT(TIME_WORK) | BIT(TIME_KERNEL), 0, ~0U, 1},
 };
 
@@ -84,7 +86,8 @@ static struct survey survey_places(const struct evidence *evidence)
 	const struct graph_place *places = graph->places.items;
 	struct survey survey = {evidence, g_new0(struct surveyed_place, graph->places.count), false};
 	for (uint32_t i = 0; i < graph->places.count; i++) {
-		survey.places[i].class = classify(graph_code(graph, places[i].code));
+		bool allocates = survey.places[places[i].parent].class == TIME_MEMORY || naming_is_allocator(graph, i);
+		survey.places[i].class = allocates ? TIME_MEMORY : classify(graph_code(graph, places[i].code));
 		survey.places[i].is_in_region = !evidence->region || survey.places[places[i].parent].is_in_region ||
 		                                graph_code_is_called(graph, places[i].code, evidence->region);
 		survey.has_teams |= places[i].in_team;
@@ -202,7 +205,7 @@ static void add_groups(const struct evidence *evidence, enum remedy_kind kind, s
 {
 	if (kind == REMEDY_SPEED_UP)
 		keep_heaviest_code(pool);
-	if (kind == REMEDY_SPEED_UP || kind == REMEDY_SCALE) {
+	if (kind >= REMEDY_REUSE_MEMORY) {
 		add_remedy(evidence, remedies, kind, place_groups_all(pool), NULL);
 		return;
 	}

@@ -29,6 +29,7 @@ enum remedy_kind {
 	REMEDY_LESS_IO,
 	REMEDY_LESS_OFFLOAD,
 
+	REMEDY_REUSE_MEMORY,
 	REMEDY_SCALE,    /* the work is no more than in the base of a series */
 	REMEDY_SPEED_UP, /* twice as fast */
 	REMEDY_KINDS

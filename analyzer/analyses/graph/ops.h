@@ -29,7 +29,8 @@ enum op_flag {
 	OP_IDEAL = 1 << 1,  /* the edge, or the point, is one of the ideal network's rules */
 	OP_LAST = 1 << 2,   /* no further row arrives at the point */
 	OP_REMOTE = 1 << 3, /* the edge crosses the network */
-	OP_DEPEND = 1 << 4, /* of an arrival: it ends a task, and the point is that of a `depend` clause or a taskwait */
+	OP_DEPEND =
+		1 << 4, /* of an arrival: it ends a task, and the point is that of a `depend` clause or a taskwait */
 };
 
 /* Work is balanced within a phase. */

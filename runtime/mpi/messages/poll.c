@@ -116,9 +116,9 @@ static bool was_idle(uint64_t gap)
 	int64_t used = now.cpu_ns - streak.usage.cpu_ns, polled = ns_of(streak.last - streak.usage.ticks);
 	gaps.slept = now.sleeps != streak.usage.sleeps;
 	/* In a virtual machine, waking up may take much more than a switch. */
-	bool is_idle = now.disk_blocks == streak.usage.disk_blocks &&
-	               (gaps.slept ? used - polled < ns_of(gap) / 2
-	                           : used < ns_of(gap) / 2 && used - polled < SWITCH_COST_NS);
+	bool is_idle =
+		now.disk_blocks == streak.usage.disk_blocks &&
+		(gaps.slept ? used - polled < ns_of(gap) / 2 : used < ns_of(gap) / 2 && used - polled < SWITCH_COST_NS);
 	gaps.unchecked = is_idle || gaps.slept ? 0 : UNCHECKED_GAPS;
 	streak.usage = now;
 	return is_idle;

@@ -143,7 +143,8 @@ static bool probe(struct messages *messages, struct built_row *row)
 	for (struct awaited_end *end = own->receives.items;
 	     end < own->receives.items + MIN(own->receives.count, MOST_PROBED); end++) {
 		const struct point *sent = &builder->points.items[end->point];
-		bool fits = peer ? builder->rows[sent->row].task == builder_peer(builder, row, peer) && end->tag == tag &&
+		bool fits = peer ? builder->rows[sent->row].task == builder_peer(builder, row, peer) &&
+		                            end->tag == tag &&
 		                            (inspects ? end->posted <= own->entered : end->posted >= own->entered)
 		                 : !inspects;
 		if (fits && !end->was_probed && (!found || end->time < found->time))
