@@ -30,9 +30,10 @@ class BareSystem(sandbox.Sandbox):
                   "/tracecc": sandbox.BUILD, CONDA / "gcc": CONDA / "gcc", CONDA / mpi: CONDA / mpi}
         links = {"/bin/sh": "bash", "/bin/bash": "bash", "/usr/bin/env": "env"}
         return self.command(
-            "bwrap", *(word for place, source in mounts.items() for word in ("--ro-bind", source, place)),
+            "bwrap", "--tmpfs", "/tmp",  # first, since the checkout may lie there
+            *(word for place, source in mounts.items() for word in ("--ro-bind", source, place)),
             *(word for place, name in links.items() for word in ("--symlink", CONDA / "gcc/bin" / name, place)),
-            "--bind", self.folder, "/job", "--chdir", "/job", "--tmpfs", "/tmp", "--dev", "/dev", "--proc", "/proc",
+            "--bind", self.folder, "/job", "--chdir", "/job", "--dev", "/dev", "--proc", "/proc",
             "--ro-bind", "/sys", "/sys", "--unshare-pid", "--unshare-uts", "--hostname", "localhost",
             "--die-with-parent", "--setenv", "PATH", f"/tracecc/bin:{CONDA}/{mpi}/bin:{CONDA}/gcc/bin",
             "--setenv", "HOME", "/tmp", "--unsetenv", "TRACECC_MPI", "/bin/sh", "-ec", script)

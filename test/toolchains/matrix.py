@@ -91,7 +91,7 @@ def main():
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             verdicts = list(pool.map(run, [test for test in tests if test not in alone]))
         verdicts += map(run, alone)
-    print(", ".join(f"{verdicts.count(verdict)} {verdict.lower()}" for verdict in ("passed", "skipped", "FAILED")))
+    print(", ".join(f"{verdicts.count(verdict)} {verdict.lower()}" for verdict in ("passed", "FAILED", "skipped")))
     sys.exit("FAILED" in verdicts or not verdicts)
 
 
