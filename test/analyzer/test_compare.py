@@ -93,6 +93,15 @@ class Compare(Analysis):
         self.assertEqual(self.json("compare", *result["before"], "vs", *result["after"]), result)
         self.assertIn("the word vs", self.traceprv("compare", *result["before"], status=2).stderr)
 
+    def test_drift_of_the_machine_hides_nothing_from_runs_that_took_turns(self):
+        for number, force in enumerate([500_000, 900_000, 600_000, 1_000_000, 700_000]):
+            self.save(solver(force=force), f"old/{number}")
+            self.save(solver(force=force + 100_000 + 1000 * number), f"new/{number}")
+            self.save(solver(force=force + 100_000), f"shuffled/{4 - number}")
+        result = self.json("compare", "old", "new", "--fail-above", "5%", status=3)
+        self.assertEqual(rows(result, "functions")[0][:2], ("force", "slower"))
+        self.assertEqual(self.json("compare", "old", "shuffled", "--fail-above", "5%")["runtime"]["status"], "noise")
+
     def test_profiles_as_people_save_them(self):
         result = self.pair(solver(), solver(force=700_000))
         text = self.traceprv("profile", "b.prv", "--format", "json").stdout

@@ -10,9 +10,8 @@ enum { MOST_PAIRS = 1 << 22 };
 struct side_entry {
 	struct map_key key;
 	const struct run_entry *entry;
-	struct moments time;
-	double run_time; /* in the run that is being added */
-	double calls, samples;
+	double *times; /* for each run */
+	double time, calls, samples;
 };
 
 static const struct compared_run *run_at(const GArray *runs, guint index)
@@ -38,19 +37,25 @@ static struct map gather(const GArray *runs)
 			struct side_entry *side =
 				map_get(&all, (uintptr_t)entry->identity, hash_text(entry->line, entry->name));
 			side->entry = entry;
-			side->run_time += entry->time;
+			side->times = side->times ?: g_new0(double, runs->len);
+			side->times[i] += entry->time;
+			side->time += entry->time;
 			side->calls += entry->calls / runs->len;
 			side->samples += entry->samples;
 		}
-		MAP_EACH (struct side_entry, side, &all) {
-			side->time.count = i;
-			moments_add(&side->time, side->run_time);
-			side->run_time = 0;
-		}
 	}
+	MAP_EACH (struct side_entry, side, &all)
+		side->time /= runs->len;
 	if (all.count)
 		qsort(all.items, all.count, all.item_size, by_identity_and_line);
 	return all;
+}
+
+static void clear_side(struct map *all)
+{
+	MAP_EACH (struct side_entry, side, all)
+		g_free(side->times);
+	map_clear(all);
 }
 
 /* With one run on each side, the program's own code is taken to vary as the run does. Waiting takes up all of the run's
@@ -59,19 +64,14 @@ static double noise_of(const struct comparison *comparison, const struct compare
                        const struct side_entry *const *sides)
 {
 	const struct compared_figure *runtime = &comparison->runtime;
-	if (comparison->noise_source == NOISE_FROM_RUNS) {
-		struct moments times[SIDES];
-		for (int side = 0; side < SIDES; side++)
-			times[side] = sides[side] ? sides[side]->time
-			                          : (struct moments){.count = comparison->runs[side]->len};
-		return spread_of_difference(times[BEFORE], times[AFTER]);
-	}
+	if (comparison->noise_source == NOISE_FROM_RUNS)
+		return spread_of_runs(sides[BEFORE] ? sides[BEFORE]->times : NULL, comparison->runs[BEFORE]->len,
+		                      sides[AFTER] ? sides[AFTER]->times : NULL, comparison->runs[AFTER]->len);
 	enum run_table table = compared_entry_latest(entry)->table;
 	double time = fmax(entry->time.means[BEFORE], entry->time.means[AFTER]), variance = 0;
 	for (int side = 0; side < SIDES; side++)
-		variance += sides[side] && sides[side]->samples > 0
-		                    ? pow(sides[side]->time.mean, 2) / sides[side]->samples
-		                    : 0;
+		variance +=
+			sides[side] && sides[side]->samples > 0 ? pow(sides[side]->time, 2) / sides[side]->samples : 0;
 	double noise =
 		runtime->noise * (table == RUN_MPI || table == RUN_STATES ? 1 : fmin(1, time / runtime->means[BEFORE]));
 	return variance > 0 ? hypot(fmax(noise, 0), 2 * sqrt(variance)) : noise;
@@ -84,7 +84,7 @@ static void add_pair(struct comparison *comparison, const struct side_entry *bef
 	for (int side = 0; side < SIDES; side++) {
 		if (sides[side]) {
 			entry.sides[side] = sides[side]->entry;
-			entry.time.means[side] = sides[side]->time.mean;
+			entry.time.means[side] = sides[side]->time;
 			entry.calls[side] = sides[side]->calls;
 		}
 	}
@@ -96,7 +96,7 @@ static void add_pair(struct comparison *comparison, const struct side_entry *bef
 static float likeness(const struct side_entry *a, const struct side_entry *b)
 {
 	return (float)(1 + 2 * (a->calls == b->calls) + 0.5 * (a->entry->line == b->entry->line) +
-	               (fmin(a->time.mean, b->time.mean) + 1) / (fmax(a->time.mean, b->time.mean) + 1));
+	               (fmin(a->time, b->time) + 1) / (fmax(a->time, b->time) + 1));
 }
 
 /* Pairs code of one name and file. An edit moves lines, and adds or removes some regions, but keeps their order. */
@@ -143,8 +143,8 @@ static void match(struct comparison *comparison)
 		i += rows;
 		j += columns;
 	}
-	map_clear(&before);
-	map_clear(&after);
+	clear_side(&before);
+	clear_side(&after);
 }
 
 static int largest_change_first(const void *first, const void *second)
@@ -158,13 +158,19 @@ static int largest_change_first(const void *first, const void *second)
 /* `offset` is that of the figure in a run. */
 static struct compared_figure compare_figure(const struct comparison *comparison, size_t offset)
 {
-	struct moments sides[SIDES] = {0};
-	for (int side = 0; side < SIDES; side++)
-		for (guint i = 0; i < comparison->runs[side]->len; i++)
-			moments_add(&sides[side],
-			            *(const double *)((const char *)run_at(comparison->runs[side], i) + offset));
-	return (struct compared_figure){{sides[BEFORE].mean, sides[AFTER].mean},
-	                                spread_of_difference(sides[BEFORE], sides[AFTER])};
+	struct compared_figure figure = {0};
+	guint counts[SIDES] = {comparison->runs[BEFORE]->len, comparison->runs[AFTER]->len};
+	double *all = g_new0(double, counts[BEFORE] + counts[AFTER]), *value = all;
+	for (int side = 0; side < SIDES; side++) {
+		for (guint i = 0; i < counts[side]; i++, value++) {
+			*value = *(const double *)((const char *)run_at(comparison->runs[side], i) + offset);
+			figure.means[side] += *value;
+		}
+		figure.means[side] /= counts[side];
+	}
+	figure.noise = spread_of_runs(all, counts[BEFORE], all + counts[BEFORE], counts[AFTER]);
+	g_free(all);
+	return figure;
 }
 
 /* Neighbouring iterations vary together, so stretches of them stand for runs. Loops of one length are compared stretch by

@@ -3,6 +3,10 @@
 #define ANALYZER_ANALYSES_COMPARE_SPREAD_H
 
 #include <math.h>
+#include <stddef.h>
+
+/* Fewer differences are too often alike by chance. */
+enum { LEAST_PAIRS = 5 };
 
 /* Starts as zeros. */
 struct moments {
@@ -38,6 +42,20 @@ static inline double spread_of_difference(struct moments a, struct moments b)
 	if (freedom < 1 || a.count < 1 || b.count < 1)
 		return NAN;
 	return student_quantile(freedom) * sqrt((a.squares + b.squares) / freedom * (1 / a.count + 1 / b.count));
+}
+
+/* The same for two lists of runs, of which NULL is all zeros. Lists of one length may have taken turns on a machine. Its drift
+ * then falls on both runs of a pair, and their differences vary less than the runs do. */
+static inline double spread_of_runs(const double *a, size_t a_count, const double *b, size_t b_count)
+{
+	struct moments first = {0}, second = {0}, differences = {0};
+	for (size_t i = 0; i < a_count; i++)
+		moments_add(&first, a ? a[i] : 0);
+	for (size_t i = 0; i < b_count; i++)
+		moments_add(&second, b ? b[i] : 0);
+	for (size_t i = 0; a_count == b_count && a_count >= LEAST_PAIRS && i < a_count; i++)
+		moments_add(&differences, (b ? b[i] : 0) - (a ? a[i] : 0));
+	return fmin(spread_of_difference(first, second), spread_of_mean(differences));
 }
 
 #endif
