@@ -123,8 +123,9 @@ int compare_main(const struct subcommand *command, char **argv)
 	double change = figure_change(&comparison.runtime) / comparison.runtime.means[BEFORE];
 	if (status || !(change > limit))
 		return status;
-	bool is_noise = figure_is_noise(&comparison.runtime);
+	bool is_noise = figure_is_noise(&comparison.runtime) ||
+	                change - comparison.disturbance / comparison.runtime.means[BEFORE] <= limit;
 	tool_say("the runtime has risen by %.1f%%, which is over %s%s.", 100 * change, limit_text,
-	         is_noise ? " but within the noise; more runs would tell" : "");
+	         is_noise ? ", but perhaps only through noise; more runs would tell" : "");
 	return is_noise ? EXIT_SUCCESS : EXIT_SLOWER;
 }

@@ -6,13 +6,13 @@ import sandbox
 from traces import PARALLEL_FUNCTION, Analysis, Trace
 
 
-def solver(seed=0, force=600_000, jitter=0.0, shift=0, extra=None, steps=40, start_up=5_000_000):
+def solver(seed=0, force=600_000, jitter=0.0, shift=0, extra=None, steps=40, start_up=5_000_000, paces=lambda step: 1):
     """Rank 0 is the slower in `force`, and rank 1 waits for it."""
     trace, choose = Trace(1, 1), random.Random(seed)
     for thread in trace.threads:
         thread.mpi("MPI_Init", start_up)
-    for _ in range(steps):
-        pace = 1 + choose.uniform(-jitter, jitter)
+    for step in range(steps):
+        pace = paces(step) + choose.uniform(-jitter, jitter)
         for thread, share in zip(trace.threads, (1, 0.5)):
             thread.enter("step", 10 + shift).run(int(force * share * pace), "force", 20 + shift)
             thread.run(int(390_000 * pace), "move", 30 + shift)
@@ -81,6 +81,14 @@ class Compare(Analysis):
         self.assertGreaterEqual(statuses.count("noise"), 9)
         result = self.pair(solver(1, jitter=0.2), solver(2, jitter=0.2, force=800_000))
         self.assertEqual((result["noise_from"], rows(result, "functions")[0][:2]), ("iterations", ("force", "slower")))
+
+    def test_a_machine_that_is_busy_for_a_while_neither_fails_the_gate_nor_hides_a_regression(self):
+        for force, paces, status in [(600_000, lambda step: 1.25 if step >= 12 else 1, 0),
+                                     (620_000, lambda step: 1.1 if step >= 12 else 1, 0),
+                                     (700_000, lambda step: 1.8 if 10 <= step < 16 else 1, 3),
+                                     (600_000, lambda step: 1.5 if step % 5 == 0 else 1, 3)]:
+            self.pair(solver(1, jitter=0.01), solver(2, force, 0.01, paces=paces))
+            self.traceprv("compare", "a.prv", "b.prv", "--fail-above", "5%", status=status)
 
     def test_several_runs_as_lists_and_as_folders(self):
         for side, forces in ("old", (590_000, 600_000, 610_000)), ("new", (585_000, 605_000, 625_000)):

@@ -5,6 +5,7 @@
 
 /* Beyond so many pairs, code of one name is matched in the order of its lines. */
 enum { MOST_PAIRS = 1 << 22 };
+enum { LEAST_FOR_DECILE = 16 };
 
 /* One entry over the runs of one side. The key is its identity and line. */
 struct side_entry {
@@ -188,6 +189,59 @@ static double noise_of_iterations(const struct compared_run *before, const struc
 	                                               : spread_of_difference(sides[BEFORE], sides[AFTER]);
 }
 
+static double loop_time(const struct compared_run *run)
+{
+	double time = 0;
+	for (size_t i = 0; i < run->stretch_count; i++)
+		time += run->stretches[i];
+	return time;
+}
+
+/* How much longer the slowest stretch is than the quickest, as a share of that. */
+static double worst_excess(const struct compared_run *run)
+{
+	double least = INFINITY, most = 0;
+	for (size_t i = 0; i < run->stretch_count; i++) {
+		least = fmin(least, run->stretches[i]);
+		most = fmax(most, run->stretches[i]);
+	}
+	return most / least - 1;
+}
+
+static bool has_a_pace(const struct compared_run *run)
+{
+	return run->median <= 1.1 * run->decile;
+}
+
+/* Whatever else runs on a machine only adds time, and mostly to some iterations. Where these are alike, the quickest tenth
+ * therefore tells the program's own change better than their mean does. So does a change that every stretch has. */
+static void discount_disturbance(struct comparison *comparison, const struct compared_run *before,
+                                 const struct compared_run *after)
+{
+	if (MIN(before->iterations, after->iterations) < LEAST_FOR_DECILE || MIN(before->decile, after->decile) <= 0 ||
+	    !(has_a_pace(before) || has_a_pace(after)))
+		return;
+	double time = loop_time(before), sign = figure_change(&comparison->runtime) < 0 ? -1 : 1;
+	double growth = after->decile * (double)after->iterations / (before->decile * (double)before->iterations) - 1;
+	double in_all = before->iterations == after->iterations ? INFINITY : -INFINITY;
+	for (size_t i = 0; i < RUN_STRETCHES; i++)
+		in_all = fmin(in_all, sign * RUN_STRETCHES * (after->stretches[i] - before->stretches[i]));
+	double loop_change = sign * (loop_time(after) - time);
+	double disturbance = fmax(0, loop_change - fmax(sign * growth * time, in_all));
+
+	/* The time outside the loop is measured once, and may be as disturbed as the worst stretch. */
+	double outside = fmax(0, before->runtime - time) * fmax(worst_excess(before), worst_excess(after));
+	disturbance += CLAMP(sign * figure_change(&comparison->runtime) - loop_change, 0, outside);
+
+	/* The interval takes iterations as independent, but a machine's pace also wanders by a few percent. If that pace is
+	 * unclear in either run, the stretches' own interval stands. */
+	double error = time * hypot(before->decile_error / before->decile, after->decile_error / after->decile);
+	double noise = disturbance + fmax(error, fmin(comparison->runtime.noise, 0.03 * time));
+	comparison->runtime.noise =
+		has_a_pace(before) && has_a_pace(after) ? noise : fmax(noise, comparison->runtime.noise);
+	comparison->disturbance = sign * disturbance;
+}
+
 struct comparison comparison_make(const GArray *before, const GArray *after)
 {
 	struct comparison comparison = {
@@ -196,6 +250,7 @@ struct comparison comparison_make(const GArray *before, const GArray *after)
 	if (before->len + after->len == 2) {
 		comparison.runtime.noise = noise_of_iterations(run_at(before, 0), run_at(after, 0));
 		comparison.noise_source = isnan(comparison.runtime.noise) ? NOISE_UNKNOWN : NOISE_FROM_ITERATIONS;
+		discount_disturbance(&comparison, run_at(before, 0), run_at(after, 0));
 	}
 	for (size_t i = 0; i < RUN_EFFICIENCIES; i++) {
 		comparison.efficiencies[i] =

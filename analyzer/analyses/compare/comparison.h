@@ -38,7 +38,8 @@ struct comparison {
 	const GArray *runs[SIDES]; /* of struct compared_run */
 	enum { NOISE_UNKNOWN, NOISE_FROM_ITERATIONS, NOISE_FROM_RUNS } noise_source;
 	struct compared_figure runtime, efficiencies[RUN_EFFICIENCIES];
-	GArray *entries; /* by table, and then the largest change first */
+	double disturbance; /* the part of the runtime's change that the quickest iterations do not show */
+	GArray *entries;    /* by table, and then the largest change first */
 };
 
 /* The runs must outlast the result. The caller frees `entries`. */

@@ -11,6 +11,9 @@ static void add_stretches(struct compared_run *run, const struct loops *loops)
 {
 	const struct loop *loop = loops->items;
 	run->iterations = loop->iterations;
+	run->median = loop->median;
+	run->decile = loop->decile;
+	run->decile_error = loop->decile_error;
 	run->stretch_count = MIN(loop->iterations, RUN_STRETCHES);
 	g_autoptr(IterationWalk) walk = iteration_walk_new(loops->sequence, &loop->marker);
 	for (const struct iteration *iteration = &walk->iteration; iteration_next(walk);)

@@ -34,6 +34,7 @@ struct compared_run {
 	uint64_t iterations;
 	size_t stretch_count;
 	double stretches[RUN_STRETCHES];
+	double median, decile, decile_error; /* of one iteration; see struct loop */
 };
 
 static inline void run_clear(struct compared_run *run)

@@ -52,6 +52,9 @@ static void describe_times(struct loop *loop, double *times, size_t count)
 	if (early > 0 && fabs(late - early) > MAX(2 * spread / sqrt((double)quarter), early / 50))
 		loop->drift = late / early - 1;
 	loop->median = median_of(times, count);
+	size_t tenth = count / 10, ranks = (size_t)(0.6 * sqrt((double)count));
+	loop->decile = times[tenth];
+	loop->decile_error = (times[tenth + ranks] - times[tenth - MIN(tenth, ranks)]) / 2;
 	loop->lower_quartile = times[count / 4];
 	loop->upper_quartile = times[count - 1 - count / 4];
 	for (size_t i = 0; i < count; i++)

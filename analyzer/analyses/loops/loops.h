@@ -21,8 +21,9 @@ struct loop {
 	double odd_calls;                  /* the mean count of the other iterations */
 	double usual_share, ordered_share; /* of the iterations; the second have the commonest order of calls too */
 	double mean, median, lower_quartile, upper_quartile;
-	bool has_even_work; /* outside calls, where no waiting evens it out */
-	double drift;       /* the last quarter's median over the first's, less 1; 0 if the spread explains it */
+	double decile, decile_error; /* the lowest, and half of its 95% confidence interval */
+	bool has_even_work;          /* outside calls, where no waiting evens it out */
+	double drift; /* the last quarter's median over the first's, less 1; 0 if the spread explains it */
 };
 
 /* Longest first. */
