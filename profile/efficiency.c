@@ -158,7 +158,7 @@ void profile_efficiency_add(struct profile *profile, uint32_t rank, struct profi
 			continue;
 		uint64_t useful = i ? rows[i]->state_times[STATE_RUNNING] : end.useful - first->started.useful;
 		add_time(profile, NO_ITEM, USEFUL, true, MIN(useful, runtime), rank);
-		if (sums)
+		if (sums && !first->runs_tasks)
 			add_regions(&adder, rows[i]);
 	}
 	allocator_free(first->allocator, sums);

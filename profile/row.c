@@ -358,6 +358,8 @@ void profile_row_value(struct profile_row *row, uint64_t time, uint32_t type, in
 		samples_take(&row->samples, type, value, samples_count_in(row->state, row->was_in_team));
 	} else if (type_is_of_address_sample(type)) {
 		accesses_take(&row->accesses, time, type, value);
+	} else if (type == TYPE_RUNTIME_WORKER) {
+		row->was_in_team = row->runs_tasks = true;
 	} else if (type == TYPE_RESUMED_FRAMES) {
 		row->resuming = value;
 	} else if (untraced_report_has(type)) {

@@ -117,6 +117,7 @@ struct profile_row {
 	bool is_monitor;      /* it only reads counters, and does not count as a thread of the program */
 	bool has_gaps;        /* the caller may set this if it feeds frames that neither count nor take time */
 	bool was_in_team;     /* so it waits for work when it is Idle */
+	bool runs_tasks;      /* of a task runtime, so its regions are no phases of the whole process */
 	bool flushing, paths_folded, has_several_sets;
 	struct counter_pair pair;
 	struct untraced_report untraced;

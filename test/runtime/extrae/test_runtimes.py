@@ -93,6 +93,10 @@ class WorkStealing(sandbox.Sandbox):
 
         self.assertRegex(self.command("traceprv", "efficiency", "app.prv").stdout,
                          r"(?s)Threads +4\n.*first thread counts as running")
+        profile = json.loads(self.command("traceprv", "profile", "--format", "json", "app.prv").stdout)
+        running = sum(trace.state_time[1, thread, prv.RUNNING] for thread in (1, 2, 3))
+        self.assertAlmostEqual(profile["efficiency"]["parallel_efficiency"], running / 4 / trace.duration, places=4)
+        self.assertEqual(profile["efficiency_by_region"], [])
 
     def test_profile_mode(self):
         self.build(PROGRAMS / "stealing.c", "-g", "-pthread")
