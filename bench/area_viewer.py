@@ -20,10 +20,10 @@ COLUMNS, LANES, ZOOMS = 1200, 520, 18
 class Viewer:
     """GNU time weighs the server, and the largest of the processes that it starts."""
 
-    def __init__(self, trace: Path) -> None:
+    def __init__(self, trace: Path, *options: str | Path) -> None:
         self.start, self.weight = time.perf_counter(), trace.parent / "viewer_weight"
         self.process = subprocess.Popen(["time", "-f", "%M", "-o", self.weight, "traceprv", "view", "--no-browser",
-                                         trace],
+                                         trace, *options],
                                         env=ENVIRONMENT, text=True, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
         assert self.process.stdout
         address = urllib.parse.urlsplit(self.process.stdout.readline().strip())
@@ -100,6 +100,15 @@ def measure_trace(bench: Bench, name: str, what: str, peer: bool = True) -> Iter
     yield Row("The slowest zoom, until its picture is final", max(final for _, final in zooms), "ms")
     viewer.ask(f"summary?from={duration // 4}&to={duration // 2}")
     yield Row("The viewer's memory", viewer.stop(), "MB", 128, weights)
+    viewer = Viewer(trace)
+    viewer.ask("verdict")
+    yield Row("Its memory for the findings", viewer.stop(), "MB", 128, weights)
+
+    viewer = Viewer(trace, "--cfg", BUILD / "share/tracecc/cfgs/mpi_calls.cfg")
+    viewer.draw("cfg:1", 0, duration, 0, rows)
+    yield Row("From the start of `traceprv view --cfg mpi_calls.cfg` to the first picture",
+              1000 * (time.perf_counter() - viewer.start), "ms", None, times)
+    viewer.stop()
 
     window = f"--from={duration // 2}ns", f"--to={duration // 2 + 100_000}ns"
     yield Row("`traceprv cut` of 0.1 ms", 1000 * bench.median(lambda: bench.run("traceprv", "cut", name, *window, "-o",

@@ -183,6 +183,9 @@ static void evaluate(struct cfg_view *view, size_t number, const struct cfg_inpu
 	if ((view->file.fd = nameless_open()) < 0)
 		give_up();
 	view->roots = g_new(struct blob, cfg_object_count(view->trace, view->window->level));
+	view->holders = g_new(uint32_t, view->trace->row_count);
+	for (uint32_t row = 0; row < view->trace->row_count; row++)
+		view->holders[row] = cfg_holder(view->trace, LEVEL_THREAD, row, view->window->level);
 	while (!build_trees(view, input))
 		view->has_amounts = true;
 	blob_flush(&view->file);
@@ -244,6 +247,7 @@ void cfg_views_clear(struct cfg_views *views)
 		g_clear_pointer(&view->labels, g_ptr_array_unref);
 		g_free(view->file.held.items);
 		g_free(view->roots);
+		g_free(view->holders);
 	}
 	ARRAY_EACH (file, views->files)
 		configuration_clear(file);
@@ -333,11 +337,6 @@ static void draw_node(struct tree_drawing *drawing, struct blob node, uint64_t b
 	}
 }
 
-static uint32_t object_of_row(const struct cfg_view *view, uint32_t row)
-{
-	return cfg_holder(view->trace, LEVEL_THREAD, row, view->window->level);
-}
-
 double cfg_view_draw(const struct cfg_view *view, struct tally *tally, const struct time_grid *grid,
                      struct lane_range lanes)
 {
@@ -347,9 +346,9 @@ double cfg_view_draw(const struct cfg_view *view, struct tally *tally, const str
 	                               cfg_view_type(view)};
 	uint32_t end = MIN((lanes.first + lanes.count) << lanes.shift, view->trace->row_count);
 	for (uint32_t row = lanes.first << lanes.shift; row < end;) {
-		uint32_t object = object_of_row(view, drawing.row = row);
+		uint32_t object = view->holders[drawing.row = row];
 		while (row < end && lane_of_row(lanes, row) == lane_of_row(lanes, drawing.row) &&
-		       object_of_row(view, row) == object)
+		       view->holders[row] == object)
 			row++;
 		drawing.rows = row - drawing.row;
 		drawing.edge = grid->edges;
@@ -360,7 +359,7 @@ double cfg_view_draw(const struct cfg_view *view, struct tally *tally, const str
 
 struct cfg_interval cfg_view_at(const struct cfg_view *view, uint32_t row, uint64_t time)
 {
-	struct tree_entry entry = {.child = view->roots[object_of_row(view, row)]};
+	struct tree_entry entry = {.child = view->roots[view->holders[row]]};
 	while (entry.child.size && time < view->trace->duration) {
 		struct varints numbers;
 		G_GNUC_UNUSED g_autoptr(GBytes) bytes = read_node(view, entry.child, &numbers);

@@ -22,6 +22,7 @@ struct cfg_view {
 	struct map codes;  /* those that occur, as minor keys */
 	struct blob_file file;
 	struct blob *roots; /* for each object */
+	uint32_t *holders;  /* each row's object */
 };
 
 struct cfg_views {
