@@ -5,6 +5,7 @@ from traces import CYCLES, FUNCTION, IO, PARALLEL_FUNCTION, RUNNING, Analysis, T
 
 SAMPLE, SAMPLE_LINE = 30000000, 30000100
 IO_CALL, IO_SIZE, FILE_NAME = 40000004, 40000011, 40000059
+MEMORY_OBJECT, FAULT_ADDRESS = 32000007, 32000010
 CUT_SHORT_IN_RECEIVE = 40000100, 1, 50200007, 2
 BLUE, WAITING, NOTHING, INK = [53, 102, 214], [232, 96, 76], [241, 243, 248], [27, 35, 51]
 ROWS_TOP, STACK_TOP, LEVEL_HEIGHT, RIGHT_MARGIN = 26, 6, 19, 4
@@ -215,9 +216,10 @@ class PageTests(Analysis):
         self.browser.point((box["x"] + 0.8 * box["width"], box["y"] + 0.3 * box["height"]), presses=True)
         self.assertIn("9,999 bytes", self.text("#selection"))
 
-    def test_io_by_file_and_efficiency_by_region_have_tables(self):
+    def test_files_data_and_efficiency_by_region_have_tables(self):
         trace = exchange(4)
         name = trace.value(FILE_NAME, "/data/out.bin")
+        trace.threads[0].event(FAULT_ADDRESS, 4096, MEMORY_OBJECT, trace.value(MEMORY_OBJECT, "grid"))
         for thread, lengths in zip(trace.threads, ([100, 200], [900])):
             for length in lengths:
                 thread.event(IO_CALL, trace.value(IO_CALL, "write"), FILE_NAME, name, IO_SIZE, 1000)
@@ -225,6 +227,8 @@ class PageTests(Analysis):
         self.show(trace)
         self.click("#profile-tabs button", "Efficiency by region")
         self.assertRegex(self.text("#profile tbody"), r"solve.*\s2.4 µs\s+66.7%\s+66.7%\s+100.0%")
+        self.click("#profile-tabs button", "Data")
+        self.assertRegex(self.text("#profile"), r"Page faults.*\sgrid.*\s1 100.0%$")
         self.click("#profile-tabs button", "I/O by file")
         self.assertRegex(self.text("#profile tbody"), r"^/data/out.bin\s?POSIX, ranks 0-1\s+3 1.2 µs .*3,000 1 kB")
         self.click("#profile .name")

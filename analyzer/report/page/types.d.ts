@@ -130,7 +130,7 @@ type Figures = Record<string, number | null>;
 type Entry = Figures & {kind: string; name: string; location: string | null; caller: string | null} & {place?: NamedPlace};
 type ProfileTable = "functions" | "call_paths" | "sampled_functions" | "sampled_paths" | "sampled_lines" | "mpi" |
   "mpi_call_sites" | "accelerator_calls" | "kernels" | "transfers" | "devices" | "other_calls" | "states" |
-  "efficiency_by_region";
+  "efficiency_by_region" | "data";
 
 interface Pair {
   sender: number;

@@ -17,6 +17,8 @@ const TABLES = [
   ["sampled_paths", "Sampled paths", ["samples"], "",
     "Share is of all samples outside MPI calls and OpenMP's waits, with callees."],
   ["sampled_lines", "Sampled lines", ["samples"], "", "Share is of all samples outside MPI calls and OpenMP's waits."],
+  ["data", "Data", [], "",
+    "Sampled accesses, by variable or by where it was allocated. Latency is the share of all loads' cycles."],
   ["mpi", "MPI calls", ["mpi"], OWN_TIME, "Share is of all the threads' time."],
   ["mpi_call_sites", "MPI call sites", ["mpi"], OWN_TIME, "Share is of all the threads' time."],
   ["kernels", "Kernels", ["code"], OWN_TIME, ""],
@@ -51,6 +53,10 @@ const COLUMNS = [
   ["mpi_parallel_efficiency", "MPI", formatShare], ["openmp_parallel_efficiency", "OpenMP", formatShare],
   ["other_ns", "Other", formatTime], ["bytes_read", "Bytes read", formatCount], ["bytes_written", "Bytes written", formatCount],
   ["mean_request", "Mean request", formatSize], ["bandwidth", "Bandwidth", formatBandwidth],
+  ["loads", "Loads", formatCount], ["stores", "Stores", formatCount], ["latency_share", "Latency", shareBar],
+  ["cycles_per_load", "Cycles a load", (cycles) => cycles.toFixed(0)], ["from_memory", "From memory", formatShare],
+  ["from_remote", "Remote", formatShare], ["page_faults", "Page faults", formatCount],
+  ["leading_share", "Leading thread's share", formatShare],
 ];
 
 /**
@@ -59,6 +65,13 @@ const COLUMNS = [
  * @returns {Entry[]}
  */
 function entriesOf({profile, files = [], fileCalls = []}, table) {
+  if (table === "data") {
+    return profile.data.map((object) => {
+      const {first_touched_in: first, slowest_in: slowest} = object;
+      const location = [first && `first touched in ${first}`, slowest && `slowest in ${slowest}`].filter(Boolean).join(", ");
+      return Object.assign({}, object, {location});
+    });
+  }
   if (table !== "files") return profile[table];
   return files.map((file, i) => {
     const call = fileCalls[i];
