@@ -14,7 +14,7 @@ def measure(bench: Bench) -> Iterator[Row]:
     if not (BUILD / "lib/libtracecc-opencl.so").exists() or not any(Path("/etc/OpenCL/vendors").glob("*.icd")):
         return
     plain = {"POCL_CACHE_DIR": str(bench.folder / "kernels")}
-    traced = {**plain, "TRACECC_RECORD": "+opencl", "TRACECC_MERGE": "0"}
+    traced = {**plain, "TRACECC_MERGE": "0"}
     for compiler, program in ("cc", "plain"), ("tracecc", "traced"):
         bench.run(compiler, "-O2", WORKLOADS / "opencl_launches.c", "-lOpenCL", "-o", program)
     bench.run("./plain", 1, env=plain)

@@ -51,6 +51,8 @@ void label_construct(char *label, size_t size, const char *function, const char 
 
 const char *label_directive(uint32_t type, uint32_t state)
 {
+	if (type == TYPE_OPENACC_CONSTRUCT)
+		return "OpenACC";
 	if (!state || type_traits(type).family != FAMILY_OPENMP || type_line_is_optional(type))
 		return NULL;
 	return type == TYPE_OMP_FUNCTION ? "parallel" : "task";

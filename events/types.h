@@ -32,6 +32,7 @@ enum type_family {
 	FAMILY_SAMPLES,
 	FAMILY_COUNTERS,
 	FAMILY_RUSAGE,
+	FAMILY_JAVA,
 };
 
 /* The time for which an event's value holds. */

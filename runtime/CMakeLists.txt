@@ -2,5 +2,5 @@
 set(BARE_THREAD_OPTIONS -fno-stack-protector -fno-sanitize=all)
 
 tracecc_folders(libc merger core loader bare common api extrae functions openmp)
-tracecc_folders(callers counters rusage sampling addresses devices/common devices/opencl devices/cuda)
-tracecc_folders(mpi preload)
+tracecc_folders(callers counters rusage sampling addresses devices/common devices/opencl devices/cuda devices/openacc)
+tracecc_folders(mpi preload python java)

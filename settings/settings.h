@@ -25,6 +25,9 @@ enum record_source {
 	RECORD_CUDA = 1 << 8,
 	RECORD_RUSAGE = 1 << 9,
 	RECORD_ADDRESSES = 1 << 10,
+	RECORD_PYTHON = 1 << 11,
+	RECORD_JAVA = 1 << 12,
+	RECORD_OPENACC = 1 << 13,
 };
 
 /* The sources that intercept the C library, and so need preloading. */

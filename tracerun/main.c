@@ -27,7 +27,8 @@ static const char help[] = "Usage: [mpirun ...] tracerun [OPTION...] PROGRAM [AR
 			   "  --help            print this\n"
 			   "  --version         print the version\n"
 			   "\n"
-			   "MPI is recorded by default. TRACECC_RECORD=+pthread,+io,+memory,+syscall adds more;\n"
+			   "MPI, OpenMP, OpenCL and OpenACC are recorded by default.\n"
+			   "TRACECC_RECORD=+pthread,+io,+memory,+syscall,+python,+java adds more;\n"
 			   "traceprv settings lists all settings, and man tracerun has the details.\n";
 
 struct tracerun_request {
@@ -134,7 +135,7 @@ static _Noreturn void print_settings(void)
 				if (settings.record & 1U << i)
 					g_string_append_printf(value, "%s%s", value->len ? "," : "", sources[i]);
 			if (!value->len)
-				g_string_assign(value, "-mpi,-openmp,-user");
+				g_string_assign(value, "-mpi,-openmp,-user,-opencl,-openacc");
 		}
 		bool is_plain = !value->str[strspn(value->str, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+,-./:@_")];
 		g_autofree char *quoted = g_shell_quote(value->str);

@@ -20,6 +20,7 @@ static void read_source_options(struct source_job *job)
 	const char *form = command_find(command, "-ffixed-form -ffree-form");
 	const char *width = command_find(command, "-ffixed-line-length-* -ffixed-line-length=*");
 	kind->openmp = command_has_openmp(command);
+	kind->openacc = command_find(command, "-fopenacc -acc -acc=*");
 	kind->atomics = job->invocation->options.atomics;
 	kind->fixed_form = form ? g_str_equal(form, "-ffixed-form") : job->input->kind->fixed_form;
 	kind->width = width ? (unsigned)atoi(width + strlen("-ffixed-line-length-")) : FIXED_FORM_WIDTH;

@@ -25,7 +25,8 @@ static void find_device_routines(struct source_file *source)
 	POINTERS_FOR_EACH (const struct hook_site, site, source->sites)
 		if (directive_has_trait(site->directive, DEVICE))
 			add_words(source, site->uses, names);
-		else if (directive_is(site->directive, LEAF_DECLARE_TARGET))
+		else if (directive_is(site->directive, LEAF_DECLARE_TARGET) ||
+		         directive_is(site->directive, LEAF_ACC_ROUTINE))
 			add_declared_names(source, site->directive, names);
 	POINTERS_FOR_EACH (struct routine, routine, source->routines) {
 		if (routine->device)
@@ -92,7 +93,9 @@ static const char *find_obstacle(const struct source_file *source, const struct 
                                  const struct hook_site *end)
 {
 	if (begin->parent != end->parent)
-		return "is not in the same OpenMP construct as";
+		return directive_has_trait((end->parent ?: begin->parent)->directive, OPENACC)
+		               ? "is not in the same OpenACC construct as"
+		               : "is not in the same OpenMP construct as";
 	return source_is_fortran(source) && begin->routine != end->routine ? "is not in the same procedure as" : NULL;
 }
 

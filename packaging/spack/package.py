@@ -24,6 +24,7 @@ class Tracecc(CMakePackage):
     variant("libclang", default=False, description="Choose the functions to trace with libclang")
     variant("opencl", default=False, description="Trace OpenCL")
     variant("cuda", default=False, description="Trace CUDA")
+    variant("java", default=False, description="Trace Java")
 
     # The wrappers run these compilers.
     depends_on("c", type=("build", "run"))
@@ -48,9 +49,10 @@ class Tracecc(CMakePackage):
     depends_on("libpfm4", when="+papi")
     depends_on("opencl-c-headers", when="+opencl")
     depends_on("cuda", when="+cuda")
+    depends_on("java@11:", type="build", when="+java")
 
     def cmake_args(self) -> list[str]:
-        options = ("mpi", "fortran", "papi", "libclang", "opencl", "cuda")
+        options = ("mpi", "fortran", "papi", "libclang", "opencl", "cuda", "java")
         arguments = [self.define_from_variant(f"TRACECC_WITH_{option.upper()}", option) for option in options]
         # The build's own compilers are Spack's wrappers, which work only within a build.
         values = {"BUILD_TESTING": False, "TRACECC_DEFAULT_CC": self["c"].cc, "TRACECC_DEFAULT_CXX": self["cxx"].cxx}

@@ -104,6 +104,21 @@ void stack_skip_to(struct stack_frame *frame, uintptr_t pc, uint32_t type)
 			*frame = (struct stack_frame){.pc = pc};
 }
 
+bool stack_leave_library(struct thread *thread, struct stack_frame *frame, uint32_t type)
+{
+	if (!self)
+		stack_begin(thread);
+	begin_walk();
+	const void *library = image_unwind_table((const void *)frame_address(frame));
+	for (int skipped = 0; skipped < MOST_SKIPPED; skipped++) {
+		if (!step(frame, code_id(type, (const void *)frame_address(frame))))
+			return false;
+		if (image_unwind_table((const void *)frame_address(frame)) != library)
+			return true;
+	}
+	return false;
+}
+
 void stack_record(struct thread *thread, struct stack_frame *frame, uint32_t levels, uint32_t type)
 {
 	uint32_t id = code_id(type, (const void *)frame_address(frame));

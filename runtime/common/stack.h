@@ -32,4 +32,7 @@ void stack_skip_to(struct stack_frame *frame, uintptr_t pc, uint32_t type);
  * left out. */
 void stack_record(struct thread *thread, struct stack_frame *frame, uint32_t levels, uint32_t type);
 
+/* Moves outwards to the first frame that lies in another binary. It needs no stack_begin. False if none is near. */
+bool stack_leave_library(struct thread *thread, struct stack_frame *frame, uint32_t type);
+
 #endif

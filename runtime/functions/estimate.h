@@ -13,8 +13,9 @@
 /* Call when a function is throttled, with the figures of its last window. */
 void estimate_start(struct function_table *table, struct function_stats *stats);
 
-void estimate_begin_probe(const struct thread *thread, struct function_stats *stats);
-void estimate_end_probe(struct thread *thread);
+void estimate_begin_probe(const struct thread *thread, struct function_stats *stats)
+	FUNCTIONS_API(estimate_begin_probe);
+void estimate_end_probe(struct thread *thread) FUNCTIONS_API(estimate_end_probe);
 
 /* Records the calls that are not yet reported, even during a pause. The table may be another row's. */
 void estimate_report_calls(struct thread *thread, uint32_t id, struct function_stats *stats);

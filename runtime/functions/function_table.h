@@ -5,6 +5,9 @@
 #include "base/array.h"
 #include "runtime/core/record/thread.h"
 
+/* Follows the declaration of something that the source for Python uses too. */
+#define FUNCTIONS_API(name) RELEASE_API(functions, name)
+
 /* One function on one row. Times are ticks. */
 struct function_stats {
 	/* While it is traced: the time within it in this window, up to `since`, and its calls.

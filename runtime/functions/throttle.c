@@ -165,8 +165,14 @@ static void finish(void)
 	thread_release(thread);
 }
 
+static void forget(void)
+{
+	tables = NULL;
+	pthread_mutex_init(&lock, NULL);
+}
+
 __attribute__((constructor(102))) static void observe(void)
 {
-	static struct observer observer = {.thread_end = end_thread, .finish = finish};
+	static struct observer observer = {.thread_end = end_thread, .finish = finish, .forget = forget};
 	observer_add(&observer);
 }

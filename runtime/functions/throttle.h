@@ -8,12 +8,12 @@
 enum { THROTTLE_WINDOW = 20000 }; /* traced calls between two decisions */
 
 /* The slow halves of the functions below. Without memory, the first returns NULL and the second false. */
-struct function_stats *throttle_grow(const struct thread *thread, uint32_t id);
-bool throttle_make_room(struct function_table *table);
-void throttle_judge(const struct thread *thread, struct function_stats *stats);
-void throttle_announce(struct thread *thread, uint32_t id);
-bool throttle_leave_untraced(struct thread *thread, uint32_t id);
-bool throttle_leave_through(struct thread *thread, uint32_t id, uint64_t ticks);
+struct function_stats *throttle_grow(const struct thread *thread, uint32_t id) FUNCTIONS_API(throttle_grow);
+bool throttle_make_room(struct function_table *table) FUNCTIONS_API(throttle_make_room);
+void throttle_judge(const struct thread *thread, struct function_stats *stats) FUNCTIONS_API(throttle_judge);
+void throttle_announce(struct thread *thread, uint32_t id) FUNCTIONS_API(throttle_announce);
+bool throttle_leave_untraced(struct thread *thread, uint32_t id) FUNCTIONS_API(throttle_leave_untraced);
+bool throttle_leave_through(struct thread *thread, uint32_t id, uint64_t ticks) FUNCTIONS_API(throttle_leave_through);
 
 /* For jumps: ends the untraced calls in progress until `count` are left. */
 void throttle_unwind(struct thread *thread, uint32_t count);

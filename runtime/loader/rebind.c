@@ -8,6 +8,7 @@
 #include "runtime/core/process/process.h"
 #include "runtime/core/record/thread.h"
 #include "runtime/core/run/say.h"
+#include "runtime/loader/accelerators.h"
 #include "runtime/loader/mpi_client.h"
 #include "runtime/loader/mpi_library.h"
 
@@ -84,6 +85,7 @@ static void rebind(const struct object *object, bool fresh)
 		mpi_client_bind(object, fresh);
 	if (rebind_openmp)
 		rebind_openmp(object);
+	accelerators_notice(object);
 	thread_hidden--;
 	errno = error;
 }
@@ -135,6 +137,7 @@ __attribute__((constructor(101))) static void program_starts(void)
 	process_settings();
 	observer_add(&observer);
 	mpi_client_watch();
+	accelerators_watch();
 	/* For the objects that did not call library_starts. */
 	rebind_all();
 }

@@ -19,6 +19,12 @@ static void write_profile(const struct merger_task *task, void (*say)(const char
 	struct profile *profile = profile_new(NULL);
 	struct snapshot_header *header = snapshot_read(task->file, &size);
 	int error = !header ? errno : !profile ? ENOMEM : profile_combine(profile, header + 1, size) ? 0 : EIO;
+	for (const char *const *other = task->other_files; *other && !error; other++) {
+		struct snapshot_header *child = snapshot_read(*other, &size);
+		if (!child || !profile_combine(profile, child + 1, size))
+			profile_add_note(profile, "the profile of a child process could not be read, and is left out");
+		free(child);
+	}
 	if (header && !error)
 		error = profile_publish(profile, task->output, *task->replaces, header->run, &paths);
 	profile_free(profile);
@@ -34,6 +40,8 @@ static void write_profile(const struct merger_task *task, void (*say)(const char
 	say(message);
 	if (!error)
 		unlink(task->file);
+	for (const char *const *other = task->other_files; *other && !error; other++)
+		unlink(*other);
 }
 
 void merger_run(const struct merger_task *task, struct transport *transport, int threads,

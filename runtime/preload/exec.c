@@ -39,11 +39,29 @@ static bool locate(const char *file, bool searches, char path[PATH_MAX])
 	}
 }
 
+THREAD_LOCAL const char *preload_child_variable;
+
+/* In a child, perhaps of vfork. Returns only if tracerun cannot be started. */
+static void start_traced_child(const char *path, char *const *argv, char *const *envp)
+{
+	size_t count = 0, length;
+	while (envp && envp[count])
+		count++;
+	const char *variables[count + 2];
+	variables[0] = preload_child_variable;
+	for (size_t i = 0; i <= count; i++)
+		variables[i + 1] = i < count ? envp[i] : NULL;
+	const char *folder = preload_folder(&length);
+	relaunch_exec(folder, length, path, argv, (char *const *)variables);
+}
+
 /* A process that has recorded nothing but samples was a launcher, so the next program is traced. Any other ends its
  * trace here. */
 static void prepare(const char *file, bool searches, char *const *argv, char *const *envp, const void *caller)
 {
 	char path[PATH_MAX];
+	if (preload_child_variable && file && locate(file, searches, path))
+		start_traced_child(path, argv, envp);
 	if (!preload_is_traced())
 		return;
 	if (intercept_open(RECORD_SYSCALL, &replacing, caller))

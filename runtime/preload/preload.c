@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/system/library.h"
 #include "runtime/core/process/job.h"
 #include "runtime/core/process/plugins.h"
 #include "runtime/core/process/process.h"
@@ -20,6 +21,7 @@ _Atomic bool preload_measures_threads;
 
 static pid_t traced_pid;
 static _Atomic bool lacks_mpi;
+static bool shows_language; /* Python or Java is recorded */
 
 bool preload_is_traced(void)
 {
@@ -83,6 +85,7 @@ static void spare_children(void)
 	remove_entries("ASAN_OPTIONS", TRACERUN_ASAN_OPTION);
 	unsetenv(TRACERUN_PID);
 	unsetenv(TRACERUN_CHECKSUM);
+	unsetenv(TRACERUN_PARENT);
 }
 
 /* Says why the trace is empty or incomplete. */
@@ -112,14 +115,33 @@ static void check_restart(void)
 		                    "settings since tracerun may be ignored; set them before tracerun starts.");
 }
 
-/* A program that the wrappers built has regions to show, and a runtime of its own. */
+/* A program that the wrappers built has regions to show, and a runtime of its own. Samples of Python or Java
+ * would name only the interpreter. */
 static void sample_unless_rebuilt(void)
 {
 	struct image image;
-	if (image_find(&rows_first, &image) && *image.name)
+	if (image_find(&rows_first, &image) && *image.name && !shows_language)
 		plugins_sample_unasked();
 	if (sampling_hooks && gettid() == getpid())
 		sampling_hooks->begin_thread();
+}
+
+/* These are loaded even if their source is off, since they also serve the program's own regions and events. */
+static void load_language(const char *name, enum record_source source)
+{
+	const char *reason;
+	if (library_open(name, &reason))
+		shows_language |= recording_includes(source);
+	else if (recording_includes(source))
+		say_once(name, "%s in TRACECC_RECORD is ignored, and the rest is recorded: %s.", name, reason);
+}
+
+static void load_languages(void)
+{
+	if (intercept_find_global("Py_IsInitialized"))
+		load_language("python", RECORD_PYTHON);
+	if (intercept_find_global("JLI_Launch") || intercept_find_global("JNI_CreateJavaVM"))
+		load_language("java", RECORD_JAVA);
 }
 
 static void start_program(void)
@@ -130,6 +152,7 @@ static void start_program(void)
 	spare_children();
 	traced_pid = getpid();
 	observer_add(&observer);
+	load_languages();
 
 	const struct settings *settings = process_settings();
 	bool measures = *settings->counters || settings->sampling.period;

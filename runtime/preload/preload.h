@@ -22,4 +22,7 @@ const char *preload_folder(size_t *length) PRELOAD_API(preload_folder);
 /* Says why the program's MPI is not recorded. */
 void preload_notice_other_mpi(const char *obstacle);
 
+/* While a thread has set this to what children_expect returns, the programs that it starts run under tracerun. */
+extern THREAD_LOCAL const char *preload_child_variable PRELOAD_API(child_variable);
+
 #endif

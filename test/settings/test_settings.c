@@ -59,10 +59,10 @@ TEST(lists_replace_and_changes_amend)
 	read_with("TRACECC_RECORD", "user, MPI");
 	assert_int_equal(settings.record, RECORD_USER | RECORD_MPI);
 	read_with("TRACECC_RECORD", "-openmp");
-	assert_int_equal(settings.record, RECORD_USER | RECORD_MPI);
+	assert_int_equal(settings.record, RECORD_USER | RECORD_MPI | RECORD_OPENCL | RECORD_OPENACC);
 	assert_string_equal(complaint, "");
 	read_with("TRACECC_RECORD", "mpi,opnemp");
-	assert_int_equal(settings.record, RECORD_USER | RECORD_MPI | RECORD_OPENMP);
+	assert_int_equal(settings.record, RECORD_USER | RECORD_MPI | RECORD_OPENMP | RECORD_OPENCL | RECORD_OPENACC);
 	assert_non_null(strstr(complaint, "mpi,openmp,user"));
 }
 

@@ -37,11 +37,12 @@ FULL = """<?xml version='1.0'?>
 </trace>
 """
 FULL_SETTINGS = {
-    "RECORD": {"mpi", "user", "pthread", "io", "memory", "rusage"}, "PTHREAD_LOCKS": "0", "CALLERS": "5",
+    "RECORD": {"mpi", "user", "pthread", "io", "memory", "rusage", "opencl", "openacc"},
+    "PTHREAD_LOCKS": "0", "CALLERS": "5",
     "COUNTERS": "PAPI_TOT_INS,PAPI_TOT_CYC;perf::TASK-CLOCK", "ROTATE": "2min", "MAX_SIZE": "5MB", "SPOOL": "/local",
     "OUTPUT": "my traces/résumé.prv", "WINDOW": "file:go", "BURST": "500us", "SAMPLING": "50ms",
     "MEMORY_THRESHOLD": "4096B", "MERGE": "1"}
-DEFAULT_SOURCES = {"mpi", "openmp", "user"}
+DEFAULT_SOURCES = {"mpi", "openmp", "user", "opencl", "openacc"}
 CLOSER = "#include <unistd.h>\nint main(void) { return !close(1000); }"
 
 
@@ -66,7 +67,8 @@ class Variables(Base):
                  "SAMPLING_PERIOD": "1D", "CONTROL_FILE": "go", "BUFFER_SIZE": "9", "NETWORK_COUNTERS": "0",
                  "FILE_SIZE": "7"}
         self.assertEqual(self.settings(env={f"EXTRAE_{name}": value for name, value in given.items()}), {
-            "RECORD": {"mpi", "user", "pthread", "rusage"}, "SPOOL": "/local", "OUTPUT": "out/run.prv",
+            "RECORD": {"mpi", "user", "pthread", "rusage", "opencl", "openacc"},
+            "SPOOL": "/local", "OUTPUT": "out/run.prv",
             "MAX_SIZE": "7MB", "COUNTERS": "PAPI_TOT_INS", "CALLERS": "2", "PTHREAD_LOCKS": "1", "MODE": "burst",
             "BURST": "1ms", "SAMPLING": "24h", "WINDOW": "file:go"})
         self.assertEqual(self.said, ["tracerun: EXTRAE_BUFFER_SIZE is not supported, and is ignored."])

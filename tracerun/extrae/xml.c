@@ -38,6 +38,7 @@ static const struct xml_rule {
 	{.path = "/dynamic-memory/free"},
 	{"/cuda", ENABLED, ACTION_SOURCE, "cuda"},
 	{"/opencl", ENABLED, ACTION_SOURCE, "opencl"},
+	{"/openacc", ENABLED, ACTION_SOURCE, "openacc"},
 	{.path = "/callers"},
 	{"/callers/mpi", TEXT, ACTION_MPI_LEVELS, NULL},
 	{"/callers/sampling", TEXT, ACTION_SAMPLE_LEVELS, NULL},
@@ -78,7 +79,8 @@ static const struct xml_unsupported {
 	const char *path, *attribute, *harmless, *instead;
 } unsupported[] = {
 	{"", "type", "paraver", "the trace is for Paraver, and prv2dim converts it"},
-	{"/user-functions", "list", "", "rebuild with --trace-functions and --trace-filter"},
+	{"/user-functions", "list", "",
+         "rebuild with --trace-functions and --trace-filter, or add +python to TRACECC_RECORD"},
 	{"/counters/cpu", "starting-set-distribution", "cyclic", "the sets go to the ranks in turn"},
 	{"/counters/cpu/set", "changeat-globalops", "0", "changeat-time rotates the sets"},
 	{"/input-output", "internals", "no", "I/O within other calls is not shown"},

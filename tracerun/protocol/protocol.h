@@ -28,6 +28,9 @@ static const char *const tracerun_variables[] = {"EXTRAE_CONFIG_FILE", "EXTRAE_O
 /* Holds the settings that tracerun translated from Extrae's, if there were any. */
 #define TRACERUN_EXPORTED "TRACERUN_MADE"
 
+/* In a child that is to record for its parent's trace: the run's ID, a colon, and the spool folder. */
+#define TRACERUN_PARENT "TRACERUN_PARENT"
+
 /* `tracerun --instead-of FILE ARGV0 ARGUMENT...` replaces a program's exec, so no mistake in the settings may stop
  * it. */
 #define TRACERUN_INSTEAD_OF "--instead-of"

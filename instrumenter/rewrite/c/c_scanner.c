@@ -1,5 +1,6 @@
 /* c_scanner.c: finds the functions, directives and statement ends of C and C++, from tokens alone. */
 #include "instrumenter/rewrite/c/c_statements.h"
+#include "tools-common/intern.h"
 
 /* Words whose parentheses are not a parameter list. */
 #define NOT_FUNCTIONS                                                                                              \
@@ -10,6 +11,7 @@
 struct c_scanner {
 	struct source_file *source;
 	unsigned declare_target_depth;
+	struct directive *nameless_routine; /* an `acc routine` for the next function that is declared */
 	bool in_class;
 	GError **error;
 };
@@ -150,6 +152,18 @@ static void note_directive(struct c_scanner *scanner, struct token *token)
 		scanner->declare_target_depth -= scanner->declare_target_depth > 0;
 	else if (leaf == LEAF_BEGIN_DECLARE_TARGET || (leaf == LEAF_DECLARE_TARGET && !directive->clauses->len))
 		scanner->declare_target_depth++;
+	else if (leaf == LEAF_ACC_ROUTINE && !directive_name(directive))
+		scanner->nameless_routine = directive;
+}
+
+/* The function may be defined much later, so the directive is given its name. */
+static void name_routine(struct c_scanner *scanner, const struct c_declaration *head)
+{
+	if (!scanner->nameless_routine || !head->parameters)
+		return;
+	g_autofree char *name = spell("", head->name, head->parameters);
+	struct clause clause = {intern_text(""), intern_text(name)};
+	g_array_append_val(g_steal_pointer(&scanner->nameless_routine)->clauses, clause);
 }
 
 /* Reads a name such as a::b<c>::operator(), and notes it if parameters follow. Returns its last token. */
@@ -269,6 +283,7 @@ static void scan_declarations(struct c_scanner *scanner, struct token *token, co
 			head.initialised = true;
 		else if (token->kind == ':')
 			head.member_initialisers = head.parameters;
+		name_routine(scanner, &head);
 		if (ends)
 			head = (struct c_declaration){0};
 	}

@@ -84,8 +84,10 @@ static void take_hash_line(struct c_lexer *lexer, const char *begin, const char 
 	g_autofree char *line = g_strchomp(g_strndup(begin + 1, (size_t)(end - begin - 1)));
 	const char *pragma = after_word(line, "pragma");
 	const char *omp = pragma ? after_word(pragma, "omp") : NULL, *pomp = pragma ? after_word(pragma, "pomp") : NULL;
-	struct directive *directive =
-		omp || pomp ? source_parse_directive(lexer->source, position, omp ?: pomp, pomp) : NULL;
+	const char *acc = pragma ? after_word(pragma, "acc") : NULL;
+	struct directive *directive = omp || pomp ? source_parse_directive(lexer->source, position, omp ?: pomp, pomp)
+	                              : acc       ? source_parse_openacc(lexer->source, position, acc)
+	                                          : NULL;
 	if (directive)
 		add_token(lexer, TOKEN_DIRECTIVE, begin, end, directive);
 	/* These pragmas must stay first in their block, so they count as part of the opening brace. */

@@ -117,7 +117,8 @@ static void fill_construct(struct fortran_body *body, size_t position, bool is_b
 	struct open_block *top = frame_at(body, 0);
 	if (!top)
 		return;
-	if (top->is_empty && is_block && top->site->directive->shape == SHAPE_BLOCK)
+	if (top->is_empty && is_block && top->site->directive->shape == SHAPE_BLOCK &&
+	    !(top->site->directive->traits & OPENACC))
 		top->ends_with_next = true;
 	top->is_empty = false;
 }

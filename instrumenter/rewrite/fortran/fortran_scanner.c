@@ -235,8 +235,12 @@ static void scan_other_directive(struct fortran_scanner *scanner, const struct s
 
 static void scan_directive(struct fortran_scanner *scanner, const struct statement *statement)
 {
-	struct directive *directive = source_parse_directive(scanner->source, statement->range.begin,
-	                                                     statement->text->str, statement->kind == STATEMENT_POMP);
+	size_t position = statement->range.begin;
+	const char *text = statement->text->str;
+	struct directive *directive =
+		statement->kind == STATEMENT_ACC
+			? source_parse_openacc(scanner->source, position, text)
+			: source_parse_directive(scanner->source, position, text, statement->kind == STATEMENT_POMP);
 	if (!directive) {
 		scan_other_directive(scanner, statement);
 		return;
@@ -248,6 +252,8 @@ static void scan_directive(struct fortran_scanner *scanner, const struct stateme
 	if (declares || !unit->body) {
 		if (unit && unit->routine && directive->leaves[0] == LEAF_DECLARE_TARGET)
 			unit->routine->device |= names_no_variable(directive);
+		if (unit && unit->routine && directive->leaves[0] == LEAF_ACC_ROUTINE)
+			unit->routine->device |= !directive_name(directive);
 		source_add_site(scanner->source, directive, statement->range, NULL, NULL);
 		return;
 	}
@@ -263,7 +269,8 @@ bool fortran_scanner_run(struct source_file *source, GError **error)
 	struct fortran_scanner scanner = {source, units, error};
 	POINTERS_FOR_EACH (const struct statement, statement, statements) {
 		source->has_device_code |=
-			statement->kind == STATEMENT_OMP && strcasestr(statement->text->str, "target");
+			statement->kind == STATEMENT_ACC ||
+			(statement->kind == STATEMENT_OMP && strcasestr(statement->text->str, "target"));
 		g_hash_table_add(source->labels, GUINT_TO_POINTER(statement->label));
 	}
 	for (guint i = 0; i < statements->len && !*error; i++) {

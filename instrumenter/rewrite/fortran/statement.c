@@ -152,6 +152,10 @@ static const char *read_sentinel(const struct fortran_reader *reader, const char
 	*kind = g_ascii_strncasecmp(dollar, "$pomp", strlen("$pomp")) == 0 ? STATEMENT_POMP : STATEMENT_OMP;
 	if (*kind == STATEMENT_POMP)
 		return g_ascii_isalpha(dollar[strlen("$pomp")]) ? NULL : dollar + strlen("$pomp");
+	if (reader->source->kind.openacc && g_ascii_strncasecmp(dollar, "$acc", strlen("$acc")) == 0) {
+		*kind = STATEMENT_ACC;
+		return dollar + strlen("$acc");
+	}
 	return reader->source->kind.openmp && g_ascii_strncasecmp(dollar, "$omp", strlen("$omp")) == 0
 	               ? dollar + strlen("$omp")
 	               : NULL;
@@ -212,7 +216,7 @@ static void read_fixed_directive(struct fortran_reader *reader, const char *line
 {
 	enum statement_kind kind = STATEMENT_CODE;
 	const char *mark = read_sentinel(reader, sentinel + 1, &kind);
-	if (!mark || mark >= end || (sentinel > line && kind == STATEMENT_OMP))
+	if (!mark || mark >= end || (sentinel > line && kind != STATEMENT_POMP))
 		return;
 	if (strchr(BLANKS "0", *mark))
 		start_statement(reader, kind, line);

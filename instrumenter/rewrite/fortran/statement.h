@@ -4,7 +4,7 @@
 
 #include "instrumenter/rewrite/model/source.h"
 
-enum statement_kind { STATEMENT_CODE, STATEMENT_OMP, STATEMENT_POMP };
+enum statement_kind { STATEMENT_CODE, STATEMENT_OMP, STATEMENT_POMP, STATEMENT_ACC };
 
 struct statement {
 	enum statement_kind kind;

@@ -16,6 +16,7 @@ enum directive_trait {
 	VARIANT = 1 << 5,    /* chosen by clauses or neighbours, not by name */
 	POMP = 1 << 6,       /* a pomp directive, not one of OpenMP */
 	NAMED = 1 << 7,      /* takes a user region's name */
+	OPENACC = 1 << 8,
 };
 
 enum leaf {

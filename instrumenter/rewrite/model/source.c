@@ -181,6 +181,19 @@ struct directive *source_parse_directive(struct source_file *source, size_t posi
 	return directive;
 }
 
+struct directive *source_parse_openacc(struct source_file *source, size_t position, const char *text)
+{
+	text += strspn(text, " \t");
+	bool is_end = source_is_fortran(source) && g_ascii_strncasecmp(text, "end", strlen("end")) == 0;
+	g_autofree char *words = g_strconcat(is_end ? "end acc " : "acc ", text + (is_end ? strlen("end") : 0), NULL);
+	struct directive *directive =
+		source->kind.openacc ? directive_parse(words, false, source_is_fortran(source)) : NULL;
+	source->has_device_code |= directive != NULL;
+	if (directive)
+		directive->position = position;
+	return directive;
+}
+
 struct hook_site *source_add_site(struct source_file *source, struct directive *directive, struct extent head,
                                   struct hook_site *parent, struct routine *routine)
 {

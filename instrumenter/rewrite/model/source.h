@@ -84,7 +84,8 @@ static inline void edit_add(GArray *edits, struct edit edit)
 /* What the command line says about a source, and what earlier attempts to compile it have shown. */
 struct source_kind {
 	enum source_language language;
-	bool openmp, atomics;   /* -fopenmp and --trace-atomics */
+	bool openmp, atomics; /* -fopenmp and --trace-atomics */
+	bool openacc;
 	GPtrArray *prefix_maps; /* OLD=NEW, for the paths in descriptions */
 
 	GHashTable *ignored;       /* the positions of pomp directives to ignore; may be NULL */
@@ -151,6 +152,7 @@ struct routine *source_add_routine(struct source_file *source, char *name, const
 
 /* Parses what follows a sentinel. Returns NULL for a directive to ignore; a wrong pomp directive is an omission. */
 struct directive *source_parse_directive(struct source_file *source, size_t position, const char *text, bool pomp);
+struct directive *source_parse_openacc(struct source_file *source, size_t position, const char *text);
 
 /* Takes over the directive. Sites must be added in order. */
 struct hook_site *source_add_site(struct source_file *source, struct directive *directive, struct extent head,

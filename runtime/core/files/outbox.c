@@ -204,3 +204,10 @@ void outbox_end_writer(void)
 	is_over = true;
 	wake_writer();
 }
+
+void outbox_forget(void)
+{
+	appended = written = oldest = next = free_count = 0;
+	failure = 0;
+	is_writing = is_over = false;
+}

@@ -39,4 +39,7 @@ bool outbox_serve_through_libc(void);
 /* From now on the recording threads write. Needs no lock. */
 void outbox_end_writer(void);
 
+/* In a forked child: starts again with no pages. */
+void outbox_forget(void);
+
 #endif

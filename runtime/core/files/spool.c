@@ -321,7 +321,8 @@ void spool_discard(void)
 {
 	if (spool_path())
 		own_stack_run(remove_files, NULL);
-	spool_forget();
+	own_file_close(&events);
+	own_file_close(&live);
 	spool_tidy();
 }
 
@@ -335,4 +336,7 @@ void spool_forget(void)
 {
 	own_file_close(&events);
 	own_file_close(&live);
+	outbox_forget();
+	live_bytes = next_check = 0;
+	made_folder = is_queued = false;
 }

@@ -62,6 +62,7 @@ static void keep_snapshots(void)
 static void start(void)
 {
 	static _Atomic uint64_t last_beat;
+	pthread_mutex_init(&snapshot_lock, NULL); /* a forked child may find it locked */
 	heartbeat_start(&last_beat);
 	background_start(keep_snapshots);
 }

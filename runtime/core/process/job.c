@@ -7,7 +7,9 @@
 #include "runtime/core/files/last_out.h"
 #include "runtime/core/files/paths.h"
 #include "runtime/core/files/spool.h"
+#include "runtime/core/modes/profile_mode.h"
 #include "runtime/core/process/clock_sync.h"
+#include "runtime/core/process/family/children.h"
 #include "runtime/core/process/merging.h"
 #include "runtime/core/process/other_threads.h"
 #include "runtime/core/process/process.h"
@@ -112,6 +114,19 @@ void job_finish(struct transport *transport)
 
 void job_leave(void)
 {
+	if (children_parent_merges()) {
+		process_end_recording(0);
+		profile_mode_leave(true);
+		recording_is_finished = true;
+		say_held(NULL);
+		return;
+	}
+	if (this_process.is_child) {
+		this_process.is_follower = false;
+		identify(this_process.own_run, 0, 0);
+	} else if (!this_process.has_joined && (recording_settings.merge || recording_settings.mode == MODE_PROFILE)) {
+		merging_deferred = children_files();
+	}
 	/* Without MPI, the processes that a launcher started are runs of their own. */
 	if (!this_process.has_joined && recording_settings.merge && !recording_settings.solo && this_process.id.ranks) {
 		say_held(NULL);

@@ -124,8 +124,11 @@ static bool unfollowed_threads_worked(void)
 /* Adds a note, so that no efficiency is computed as if those threads were absent or idle. */
 static void note_unfollowed_threads(void)
 {
-	/* A driver's threads do the work that the devices' rows show. */
-	if (!rows_first || recording_settings.record & (RECORD_OPENCL | RECORD_CUDA) || !unfollowed_threads_worked())
+	/* A driver's threads do the work that the devices' rows show, and Java's other threads compile and collect. */
+	FOR_EACH_ROW (row)
+		if (row_is_device(row) || definition_of(row->frames[0])->type == TYPE_JAVA_THREAD)
+			return;
+	if (!rows_first || !unfollowed_threads_worked())
 		return;
 	struct thread *thread = thread_acquire();
 	if (thread) {

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <strings.h>
 
 #include "base/system/library.h"
 #include "runtime/core/process/process.h"
@@ -16,6 +17,15 @@ const struct address_hooks *_Atomic address_hooks;
 void (*callers_hook)(struct thread *thread, const void *caller);
 bool callers_are_sites;
 
+bool plugins_is_named(const char *source)
+{
+	const char *list = getenv("TRACECC_RECORD");
+	for (size_t length = strlen(source); list && *list; list++)
+		if (strncasecmp(list, source, length) == 0)
+			return true;
+	return false;
+}
+
 static void load_wanted(void)
 {
 	const struct settings *settings = &recording_settings;
@@ -28,7 +38,8 @@ static void load_wanted(void)
 		{"rusage", "rusage in TRACECC_RECORD", settings->record & RECORD_RUSAGE, true},
 		{"callers", "TRACECC_CALLERS", settings->callers && !callers_are_sites, false},
 		{"sampling", "TRACECC_SAMPLING", settings->sampling.period, false},
-		{"opencl", "opencl in TRACECC_RECORD", settings->record & RECORD_OPENCL, false},
+		{"opencl", "opencl in TRACECC_RECORD", settings->record & RECORD_OPENCL && plugins_is_named("opencl"),
+	         false},
 		{"cuda", "cuda in TRACECC_RECORD", settings->record & RECORD_CUDA, false},
 	};
 
@@ -63,12 +74,21 @@ static void begin_row_now(void)
 		thread_release(thread);
 }
 
+static void forget_hooks(void)
+{
+	counter_hooks = NULL;
+	callers_hook = NULL;
+	address_hooks = NULL;
+}
+
 void plugins_load(void)
 {
+	static struct observer observer = {.forget = forget_hooks};
 	static _Atomic bool has_run;
 	process_settings();
 	if (recording_phase == PHASE_STOPPED || atomic_exchange(&has_run, true))
 		return;
+	observer_add(&observer);
 	relaunch_report_lack();
 	window_start();
 	thread_load_observers(load_wanted);
@@ -76,6 +96,24 @@ void plugins_load(void)
 
 	if (counter_hooks || recording_settings.sampling.period)
 		begin_row_now();
+}
+
+static THREAD_LOCAL struct {
+	const char *name;
+	void *handle;
+} needed;
+
+static void load_needed(void)
+{
+	const char *reason;
+	needed.handle = library_open(needed.name, &reason);
+}
+
+void *plugins_load_needed(const char *name)
+{
+	needed.name = name;
+	thread_load_observers(load_needed);
+	return needed.handle;
 }
 
 static void load_sampling(void)

@@ -10,6 +10,12 @@
  * in use. */
 void plugins_load(void) CORE_API(plugins_load);
 
+/* Whether TRACECC_RECORD names a source. One that is on by default is otherwise loaded only for a program that uses it. */
+bool plugins_is_named(const char *source) CORE_API(plugins_is_named);
+
+/* Loads a plug-in for a library that the program has brought. Returns its handle, or NULL. */
+void *plugins_load_needed(const char *name) CORE_API(plugins_load_needed);
+
 /* Loads sampling, unless a setting has decided about it. */
 void plugins_sample_unasked(void) CORE_API(plugins_sample_unasked);
 

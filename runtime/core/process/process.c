@@ -8,7 +8,8 @@
 #include "runtime/core/modes/burst.h"
 #include "runtime/core/modes/profile_mode.h"
 #include "runtime/core/modes/trace.h"
-#include "runtime/core/process/fork.h"
+#include "runtime/core/process/family/children.h"
+#include "runtime/core/process/family/fork.h"
 #include "runtime/core/process/merging.h"
 #include "runtime/core/process/placement.h"
 #include "runtime/core/process/window.h"
@@ -91,6 +92,7 @@ static void start(void *unused)
 	}
 	observer_add(&placement_observer);
 	fork_watch();
+	children_find_parent();
 }
 
 static void start_on_own_stack(void)

@@ -34,9 +34,11 @@ static const char *what_needs_tracerun(void)
 	if (!is_set("TRACECC_RECORD"))
 		return NULL;
 	settings_read(&settings, NULL);
-	return settings.record & (RECORD_LIBC | RECORD_ADDRESSES) && settings.mode != MODE_OFF
-	               ? "pthread, io, memory, syscall or addresses in TRACECC_RECORD"
-	               : NULL;
+	if (settings.mode == MODE_OFF)
+		return NULL;
+	if (settings.record & (RECORD_LIBC | RECORD_ADDRESSES))
+		return "pthread, io, memory, syscall or addresses in TRACECC_RECORD";
+	return settings.record & (RECORD_PYTHON | RECORD_JAVA) ? "python or java in TRACECC_RECORD" : NULL;
 }
 
 void relaunch_exec(const char *folder, size_t folder_length, const char *file, char *const *argv, char *const *envp)

@@ -61,3 +61,14 @@ void background_dismiss(void)
 	for (int naps = 0; naps < MOST_NAPS && (background_count() || process_status().threads > 1); naps++)
 		SYSTEM_CALL(SYS_nanosleep, &(struct timespec){.tv_nsec = NAP_NS});
 }
+
+bool background_has_company(void)
+{
+	return process_status().threads - background_count() > 1;
+}
+
+void background_forget(void)
+{
+	running_count = 0;
+	bare_thread_forget();
+}

@@ -19,4 +19,10 @@ void background_dismiss(void) CORE_API(background_dismiss);
 /* How many threads the tracer has, bare ones too. */
 long background_count(void);
 
+/* Whether the program itself has more than one thread. */
+bool background_has_company(void) CORE_API(background_has_company);
+
+/* In a forked child, which has none of the tracer's threads. */
+void background_forget(void);
+
 #endif

@@ -77,6 +77,22 @@ static bool make_room(void)
 	return true;
 }
 
+static void append(const struct definition_entry *entry)
+{
+	const struct definition *definition = &entry->definition;
+	struct spool_definition stored = {
+		entry->id,           definition->type, definition->value, definition->exit_value,
+		definition->address, definition->line, definition->state};
+	spool_append(&(struct spool_chunk_parts){CHUNK_DEFINITION, &stored, sizeof stored,
+	                                         .texts = {definition->label, definition->file}});
+}
+
+void definition_append_inherited(void)
+{
+	for (uint32_t id = 2; id <= definition_last_id; id++)
+		append(table->by_id[id]);
+}
+
 static uint32_t add(const struct definition *definition, uint64_t hash)
 {
 	const char *label = or_empty(definition->label), *file = or_empty(definition->file);
@@ -94,13 +110,8 @@ static uint32_t add(const struct definition *definition, uint64_t hash)
 	*entry = (struct definition_entry){*definition, hash, definition_last_id + 1};
 	entry->definition.label = texts;
 	entry->definition.file = second;
-
-	struct spool_definition stored = {
-		entry->id,           definition->type, definition->value, definition->exit_value,
-		definition->address, definition->line, definition->state};
 	if (recording_phase == PHASE_RECORDING)
-		spool_append(
-			&(struct spool_chunk_parts){CHUNK_DEFINITION, &stored, sizeof stored, .texts = {label, file}});
+		append(entry);
 	insert(table, entry);
 	return ++definition_last_id;
 }

@@ -52,6 +52,9 @@ void definition_note(const char *format, ...) CORE_API(definition_note) PRINTF_L
 void definition_keep_text(enum spool_chunk_kind kind, uint64_t subject, const char *text);
 extern _Atomic uint32_t definition_last_id;
 
+/* For the core, with the lock: gives a new spool the definitions that a forked child has from its parent. */
+void definition_append_inherited(void);
+
 /* A definition in static storage, which gets its ID on first use. */
 struct lazy_definition {
 	struct definition definition;

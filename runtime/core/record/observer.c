@@ -25,3 +25,15 @@ void observer_finish_before_freeze(void)
 {
 	finish(false);
 }
+
+void observer_forget_all(void)
+{
+	for (struct observer **link = &observer_list; *link;) {
+		if ((*link)->forget) {
+			(*link)->forget();
+			link = &(*link)->next;
+		} else {
+			*link = (*link)->next;
+		}
+	}
+}

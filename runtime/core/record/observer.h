@@ -26,6 +26,8 @@ struct observer {
 	/* `finish` needs no other thread and no lock of the C library, so at exit it waits until the threads are frozen. */
 	bool finishes_alone;
 	_Atomic bool has_finished;
+	/* In a child that starts to record (process/family/children.h). An observer without it hears no more there. */
+	void (*forget)(void);
 };
 
 /* Call it from a constructor, so that no thread has begun. */
@@ -51,6 +53,9 @@ void observer_finish_all(void);
 
 /* The same for those that cannot finish alone. */
 void observer_finish_before_freeze(void);
+
+/* Calls each observer's `forget`, and drops those that have none. */
+void observer_forget_all(void);
 
 /* process/process.c defines it, since an event may come before any constructor has run. */
 extern struct core_hooks {

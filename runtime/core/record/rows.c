@@ -85,3 +85,9 @@ void rows_give_back(struct thread *thread)
 	*next_free(thread) = free_rows;
 	free_rows = thread;
 }
+
+void rows_forget(void)
+{
+	rows_first = last = free_rows = NULL;
+	recording_on_stop = NULL;
+}

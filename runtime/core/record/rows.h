@@ -26,4 +26,7 @@ void rows_alert(void);
 /* Doubles the room for frames. Only the row's own thread calls it. */
 bool rows_grow_frames(struct thread *thread);
 
+/* In a forked child: leaves all rows to the parent. */
+void rows_forget(void);
+
 #endif

@@ -238,6 +238,7 @@ static void start_recording(void)
 		return;
 	}
 	recording_phase = PHASE_RECORDING;
+	definition_append_inherited();
 	begin_row(main_row, STATE_RUNNING, this_process.id.start.ticks);
 	rows_mode->start();
 }

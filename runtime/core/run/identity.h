@@ -16,6 +16,7 @@ extern struct process_identity {
 	bool has_joined;   /* MPI_Init was called, or MPI_Session_init, or job_number */
 	bool has_left_mpi; /* it joined without MPI, or used only sessions and has closed them all */
 	bool is_follower;  /* another rank, the first of those that are traced, speaks for the job */
+	bool is_child;     /* it records for the trace of an ancestor (process/family/children.h) */
 } this_process CORE_API(this_process);
 
 /* Finds the host, the program's name, and the rank that the launcher gave. */

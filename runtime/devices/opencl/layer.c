@@ -4,9 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/core/process/plugins.h"
 #include "runtime/core/process/process.h"
 #include "runtime/core/run/say.h"
 #include "runtime/devices/opencl/queue.h"
+#include "runtime/loader/object.h"
 
 #pragma GCC visibility push(default)
 #include <CL/cl_layer.h>
@@ -58,11 +60,24 @@ static int complain_of_loader(struct dl_phdr_info *object, size_t size, void *un
 	return 1;
 }
 
+/* An MPI may load OpenCL only to list the devices. */
+static bool program_calls_opencl(void)
+{
+	struct object object;
+	FOR_EACH_OBJECT (object)
+		FOR_EACH_REFERENCE (reference, &object)
+			if (reference.imports_function && name_starts_with(reference.name, "cl") &&
+			    reference.name[2] >= 'A' && reference.name[2] <= 'Z' &&
+			    !name_starts_with(reference.name, "clGet"))
+				return true;
+	return false;
+}
+
 static void finish(void)
 {
 	if (driver)
 		queues_finish();
-	else
+	else if (plugins_is_named("opencl") || program_calls_opencl())
 		dl_iterate_phdr(complain_of_loader, NULL);
 }
 

@@ -24,8 +24,7 @@ class OpenCL(GpuSandbox):
         folder = tempfile.TemporaryDirectory(prefix="tracecc-test-")
         cls.addClassCleanup(folder.cleanup)
         cls.shared = Path(folder.name)
-        cls.untraced = {"OCL_ICD_VENDORS": str(POCL), "POCL_CACHE_DIR": folder.name, "POCL_MAX_PTHREAD_COUNT": "2"}
-        cls.traced = {**cls.untraced, "TRACECC_RECORD": "+opencl"}
+        cls.traced = {"OCL_ICD_VENDORS": str(POCL), "POCL_CACHE_DIR": folder.name, "POCL_MAX_PTHREAD_COUNT": "2"}
 
     def program(self, compiler, source, *flags):
         built = self.shared / f"{Path(compiler).name}-{source}"
@@ -98,7 +97,7 @@ class OpenCL(GpuSandbox):
 
     def test_the_program_sees_the_properties_that_it_asked_for(self):
         self.program("cc", "opencl_uses")
-        plain = self.command("./app", "properties", env=self.untraced).stdout
+        plain = self.command("./app", "properties", env={**self.traced, "TRACECC_RECORD": "-opencl"}).stdout
         self.assertIn("times -7", plain)
         self.assertEqual(self.use("properties").stdout, plain)
         self.read()
@@ -149,8 +148,11 @@ class OpenCL(GpuSandbox):
         self.use("two_kernels", {**self.traced, "TRACECC_MODE": "profile"})
         self.assertRegex((self.folder / "app.profile.txt").read_text(), r"(?m)^ +20 .* bump$")
 
-    def test_nothing_is_loaded_unless_it_is_asked_for(self):
-        self.assertNotIn("libtracecc-opencl", self.use("transfers", {**self.untraced, "LD_DEBUG": "files"}).stderr)
+    def test_nothing_is_loaded_unless_it_is_needed(self):
+        env = {**self.traced, "LD_DEBUG": "files"}
+        self.assertNotIn("libtracecc-opencl", self.use("transfers", {**env, "TRACECC_RECORD": "-opencl"}).stderr)
+        self.build(self.write("none.c", "int main(void) { return 0; }"))
+        self.assertNotIn("libtracecc-open", self.command("./app", env=env).stderr.replace("libtracecc-openmp", ""))
 
     def test_a_child_that_was_not_built_for_tracing_is_not_traced(self):
         self.program("cc", "opencl_uses")

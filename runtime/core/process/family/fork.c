@@ -1,4 +1,4 @@
-#include "runtime/core/process/fork.h"
+#include "runtime/core/process/family/fork.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -8,10 +8,10 @@
 
 #include "runtime/core/files/paths.h"
 #include "runtime/core/files/spool.h"
+#include "runtime/core/record/background.h"
 #include "runtime/core/record/thread.h"
 #include "runtime/core/run/identity.h"
 #include "runtime/core/run/say.h"
-#include "runtime/core/system/bare_thread.h"
 
 #define UNTRACED "a process that the program forked goes on working, and is not traced"
 
@@ -24,6 +24,9 @@ static struct fork_family {
 } * _Atomic family;
 
 static enum { ORIGINAL, TRACED_CHILD, UNTRACED_CHILD } role;
+
+/* No other thread was changing the tracer's memory at a fork. */
+static bool is_intact = true;
 
 /* A window's background thread does not survive a fork, and tracerun traces only one process. */
 static bool child_can_be_traced(void)
@@ -72,11 +75,21 @@ static void in_child(void)
 {
 	HOLD(NULL);
 	thread_forget();
-	bare_thread_forget();
-	if (hold_reset_lock() && child_can_be_traced())
+	background_forget();
+	is_intact &= hold_reset_lock();
+	if (is_intact && child_can_be_traced())
 		start_own_run();
 	else
 		leave_spool_to_parent();
+}
+
+bool fork_adopt_child(void)
+{
+	if (is_intact && role == UNTRACED_CHILD && family->youngest == getpid())
+		family->youngest = 0;
+	if (is_intact)
+		role = ORIGINAL;
+	return is_intact;
 }
 
 /* Whether this child gives the warning. If no child can, the parent gives it at its own end. */

@@ -1,0 +1,11 @@
+option(TRACECC_WITH_PYTHON "Trace Python, which needs no part of Python to build" ON)
+
+if(TRACECC_WITH_PYTHON)
+  tracecc_sources(sources)
+  tracecc_runtime_module(python SOURCES ${sources} LIBRARIES Threads::Threads ${CMAKE_DL_LIBS} SHARED_ONLY)
+  target_compile_definitions(python_objects PRIVATE TRACECC)
+  target_link_libraries(python_shared PRIVATE api_shared extrae_shared functions_shared loader_shared preload_shared)
+  tracecc_install_files(share/tracecc/python/tracecc modules/tracecc/__init__.py)
+  tracecc_install_files(share/tracecc/python/pyextrae modules/pyextrae/__init__.py)
+endif()
+add_feature_info(Python TRACECC_WITH_PYTHON "Python's functions, and the modules tracecc and pyextrae")
