@@ -1,14 +1,14 @@
 """traceprv on mpi_ring.c's trace, against the yardstick: gzip -1 of the same file."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from harness import BUILD, WORKLOADS, Bench, Result, Row, installed
 
 STEPS = 500_000
 STATS = "stats --by mpi"
 OTHERS = ["stats --by state", "stats --histogram useful", "stats --matrix", "check", "profile", "path", "whatif",
-          "report", "cut --from 100ms --to 110ms", "filter --types openmp --min-state 1ms --drop-messages",
-          "export --to 1ms"]
+          "report", "cut --from 100ms --to 110ms", "filter --types openmp --min-state 1ms --drop-messages"]
 
 
 def record(bench: Bench, steps: int) -> int:
@@ -25,6 +25,12 @@ def analyse(bench: Bench, arguments: str) -> Result:
 
 def seconds(bench: Bench, arguments: str) -> float:
     return bench.median(lambda: analyse(bench, arguments).seconds)
+
+
+def export(bench: Bench, name: str, output: str) -> float:
+    result = analyse(bench, f"export --format {name} -o {output}")
+    bench.run("rm", "-r", output)
+    return result.seconds
 
 
 def measure(bench: Bench) -> Iterator[Row]:
@@ -53,6 +59,9 @@ def measure(bench: Bench) -> Iterator[Row]:
 
     yield Row("`traceprv iterations`", seconds(bench, "iterations"), "s", 2 * stats)
     yield Row("`traceprv compare`, for each trace", seconds(bench, "compare mpi_ring.prv") / 2, "s", 2 * stats)
+    for name, output in ("perfetto", "mpi_ring.perfetto.json"), ("otf2", "mpi_ring.otf2"):
+        yield Row(f"`traceprv export --format {name}`", bench.median(partial(export, bench, name, output)), "s",
+                  0.5 * gzip)
 
     growth = record(bench, 10 * STEPS) / size
     yield Row(f"`traceprv {STATS}` at ten times the size", seconds(bench.briefly, STATS) / stats / growth,

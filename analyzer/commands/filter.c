@@ -104,11 +104,11 @@ int filter_main(const struct subcommand *command, char **argv)
 		{"drop-messages", 0, 0, G_OPTION_ARG_NONE, &filter.drops_messages, "Leave out the messages", NULL},
 		{0},
 	};
-	struct command_arguments arguments = command_parse(command, argv, TAKES_OUTPUT, options);
+	struct command_arguments arguments = command_parse(command, argv, TAKES_OUTPUT | TAKES_WINDOW, options);
 	if (!tasks && !types && !dropped_types && !shortest && !filter.drops_messages)
 		tool_exit(EXIT_USAGE, "say what to keep or leave out; `traceprv filter --help` lists the options.");
 	filter.shortest_state = command_time("--min-state", shortest, 0);
-	g_autoptr(Trace) trace = trace_file_open(arguments.operands[0], WHOLE_TRACE);
+	g_autoptr(Trace) trace = command_open(&arguments, arguments.operands[0]);
 	if (!trace)
 		return EXIT_FAILURE;
 
@@ -121,6 +121,10 @@ int filter_main(const struct subcommand *command, char **argv)
 
 	g_autoptr(GString) note = g_string_new(NULL);
 	g_string_printf(note, "filtered from %s", name);
+	if (command_has_window(&arguments))
+		g_string_append_printf(
+			note, ", starting at %" G_GUINT64_FORMAT " ns; messages that cross either end are left out",
+			trace->window.from);
 	describe(note, "only its tasks ", tasks);
 	describe(note, "only the event types ", types);
 	describe(note, "without the event types ", dropped_types);

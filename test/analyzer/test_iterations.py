@@ -236,6 +236,8 @@ class Iterations(Analysis):
                              self.traceprv(*words, "app.prv", "--from", "97020ns", "--to", "100020ns").stdout)
         self.traceprv("cut", "app.prv", "--iterations", "20", "-o", "last.prv")
         self.assertEqual(self.trace("last.prv").entries(50000002, "MPI_Allreduce"), 1)
+        self.traceprv("filter", "app.prv", "--iterations", "3-5", "--drop-messages")
+        self.assertEqual(self.trace("app.filtered.prv").entries(50000002, "MPI_Allreduce"), 3)
         self.assertIn("has only 20", self.traceprv("stats", "app.prv", "--iterations", "5-21", status=1).stderr)
         self.assertIn("the first is 1", self.traceprv("stats", "app.prv", "--iterations", "0-2", status=2).stderr)
 
