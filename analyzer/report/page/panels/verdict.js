@@ -76,7 +76,9 @@ function findingItem(finding, index, excerpt) {
   const show = () => showPlace(span ?? WHOLE, [row], {finding: index, view: "states"});
   const lead = button("link", "show", show, "Show in the timeline");
   const cost = element("b", share >= LARGE_LOSS ? "cost large" : "cost", formatShare(share));
-  const where = element("span", "quiet", [location ?? region, formatTime(gain)].filter(Boolean).join(" · "));
+  // The finding's text rounds down to three digits.
+  const shownGain = gain - gain % 10 ** Math.max(0, String(Math.round(gain)).length - 3);
+  const where = element("span", "quiet", [location ?? region, formatTime(shownGain)].filter(Boolean).join(" · "));
   const details = element("details", "", element("summary", "", cost, element("span", "", element("b", "", title), where)),
     element("p", "", text), ...(excerpt ? sourceListing(excerpt) : []));
   details.toggleAttribute("open", !index);
