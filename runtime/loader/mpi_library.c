@@ -2,9 +2,9 @@
 
 enum mpi_language mpi_library_language(const struct reference *reference)
 {
-	const char *name = reference->name + mpi_library_is_profiling(reference->name);
 	if (!reference->imports_function)
 		return MPI_IN_NONE;
+	const char *name = reference->name + mpi_library_is_profiling(reference->name);
 	if (name_starts_with(name, "MPI_") || name_starts_with(name, "MPIX_"))
 		return MPI_IN_C;
 	bool fortran =
