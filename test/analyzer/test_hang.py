@@ -139,6 +139,7 @@ class Jobs(Analysis):
         pair = {"deadlocks": [[0, 1]]}
         for way, expected, words in [
                 ("sends", pair, "use MPI_Sendrecv"), ("polls", pair, "polls for a message from rank 1 with tag 7"),
+                ("naps", pair, "polls for a message from rank 1 with tag 7"),
                 ("any", pair, "from rank 1 with tag 7, or for a message from rank 1 with tag 8"),
                 ("some", pair, "MPI_Waitsome (hangs.c:"),
                 ("wildcard", pair, "MPI_Recv (hangs.c:"),

@@ -66,7 +66,7 @@ static const struct stop_frame *innermost(const struct row_stop *stop)
 		return &stop->call;
 	if (stop->state != STATE_RUNNING && stop->construct.type && !stops_in_poll(stop) && !stop->awaits_lock)
 		return &stop->construct;
-	return stop->region.type || stop->state != STATE_RUNNING ? &stop->region : &stop->sample;
+	return stop->region.type || stop->state != STATE_RUNNING || stops_in_poll(stop) ? &stop->region : &stop->sample;
 }
 
 static const char *describe_gap(const struct row_stop *stop)

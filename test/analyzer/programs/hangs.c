@@ -36,10 +36,13 @@ int main(int argc, char **argv)
 		          rank && IS("communicator") ? copy : WORLD, &requests[1]);
 		MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
 		MPI_Barrier(WORLD);
-	} else if (IS("polls")) {
+	} else if (IS("polls") || IS("naps")) {
 		MPI_Irecv(data, 1, MPI_CHAR, other, 7, WORLD, &requests[0]);
-		while (!done)
+		while (!done) {
 			MPI_Test(&requests[0], &done, IGNORE);
+			if (IS("naps"))
+				usleep(1000);
+		}
 	} else if (IS("any") || IS("some")) {
 		int indices[2];
 		MPI_Irecv(data, 1, MPI_CHAR, other, 7, WORLD, &requests[0]);
