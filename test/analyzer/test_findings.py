@@ -289,7 +289,7 @@ class Threads(Findings):
         self.assertIn("Thread 1 ", finding["text"])
 
     def team_steps(self, *stretches):
-        """A region with no loops in it. Each stretch is its barrier's line, a sampled function and each thread's time."""
+        """A region without loops. Each stretch is its barrier's line, a sampled function and each thread's time."""
         trace = Trace(len(stretches[0][2]))
         trace.threads[0].event(PARALLEL, 3)
         for thread in trace.threads:
@@ -320,7 +320,8 @@ class Threads(Findings):
         for thread in trace.threads:
             thread.enter("region", 30, PARALLEL_FUNCTION).run(1)
         for number in range(1, 5):
-            trace.threads[0].event(TASK_CREATION, 3, TASK_IDENTIFIER, number, DEPEND_OUT, 8).run(1).event(TASK_CREATION, 0)
+            trace.threads[0].event(TASK_CREATION, 3, TASK_IDENTIFIER, number, DEPEND_OUT, 8).run(1)
+            trace.threads[0].event(TASK_CREATION, 0)
         for thread in trace.threads:
             thread.run(10 - thread.now).event(BARRIER, 1)
         for number, thread in enumerate(trace.threads * 2):
