@@ -3,11 +3,11 @@
 import random
 
 import sandbox
-from traces import (BARRIER, DEPEND_OUT, IO, PARALLEL, PARALLEL_FUNCTION, PEER, POLLING, SYNCHRONIZATION, TAG, TASK,
-                    TASK_CREATION, TASK_IDENTIFIER, TASKWAIT, Analysis, Trace, exchange, parallel)
+from traces import (BARRIER, DEPEND_OUT, IO, PARALLEL, PARALLEL_FUNCTION, PEER, POLLING, SCHEDULING, SYNCHRONIZATION,
+                    TAG, TASK, TASK_CREATION, TASK_IDENTIFIER, TASKWAIT, Analysis, Trace, exchange, parallel)
 
 SAMPLE, CALLER, CRITICAL, KERNEL, DEVICE_CALL = 30000000, 70000001, 60000006, 64200000, 64000000
-TEAM = 60000090
+TEAM, PTHREAD_CALL, PTHREAD_FUNCTION = 60000090, 61000000, 60000020
 
 
 def meet(threads, call="MPI_Allreduce", cost=1, **options):
@@ -355,6 +355,15 @@ class Threads(Findings):
         [finding] = self.findings(trace)
         self.assertEqual(finding["kind"], "serialisation")
         self.assertAlmostEqual(finding["gain_ns"], 20000, delta=30)
+
+    def test_the_thread_that_only_joins_is_not_in_the_average(self):
+        trace = Trace(3)
+        trace.threads[0].run(10).event(PTHREAD_CALL, 2).state(1, SCHEDULING).event(PTHREAD_CALL, 0).run(1)
+        for thread, length in zip(trace.threads[1:], (1000, 9000)):
+            thread.idle(12).enter("member", 20, PTHREAD_FUNCTION).run(length).leave(PTHREAD_FUNCTION)
+        trace.threads[0].event(PTHREAD_CALL, 3).state(9001, SYNCHRONIZATION).event(PTHREAD_CALL, 0).run(1)
+        [finding] = self.assert_findings(trace, ("imbalance", 4000, 0, "member"))
+        self.assertIn("4.00 us longer than the average thread", finding["text"])
 
     def test_an_uneven_nested_team(self):
         trace = Trace(2)

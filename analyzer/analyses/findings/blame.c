@@ -61,14 +61,15 @@ static struct spread spread_over_ranks(const struct trace *trace, const uint64_t
 	return spread;
 }
 
-static struct spread spread_over_threads(const struct evidence *evidence, const uint64_t *rows, uint32_t rank)
+static struct spread spread_over_threads(const struct evidence *evidence, const struct remedy *remedy, uint32_t rank)
 {
 	const struct trace_task *task = &evidence->graph->trace->tasks[rank];
 	double *times = g_new0(double, task->rows);
 	for (uint32_t thread = 0; thread < task->rows; thread++)
-		times[thread] = (double)rows[task->first_row + thread];
-	struct spread spread =
-		spread_of(times, task->rows, MAX(evidence->metrics->workers / evidence->metrics->ranks, 1));
+		times[thread] = (double)remedy->change.times[task->first_row + thread];
+	bool in_team = evidence->graph->places.items[remedy->group.parts->place].in_team;
+	struct spread spread = spread_of(times, task->rows,
+	                                 in_team ? MAX(evidence->metrics->workers / evidence->metrics->ranks, 1) : 0);
 	g_free(times);
 	return spread;
 }
@@ -117,7 +118,7 @@ struct blame blame_find(const struct evidence *evidence, const struct remedy *re
 	struct blame blame = {.path_rank = find_path_rank(evidence, &remedy->group)};
 	find_waits(&blame, evidence, remedy);
 	blame.ranks = spread_over_ranks(evidence->graph->trace, remedy->change.times);
-	blame.threads = spread_over_threads(evidence, remedy->change.times, blame.path_rank);
+	blame.threads = spread_over_threads(evidence, remedy, blame.path_rank);
 	return blame;
 }
 
