@@ -167,6 +167,7 @@ int main(int argc, char **argv)
 	Extrae_set_threadid_function(worker_id);
 	Extrae_set_numthreads_function(worker_count);
 	Extrae_init();
+	Extrae_change_num_threads(worker_count());
 	Extrae_register_stacked_type(TASK_ID);
 	Extrae_register_stacked_type(PHASE);
 	Extrae_register_stacked_type(LINE);
