@@ -45,4 +45,7 @@ enum { PARAVER_MAX_ROWS = 65535 };
 /* Starts the note that gives the job and its settings. */
 #define PARAVER_RUN_NOTE "run with"
 
+/* Starts a note on sampled addresses, which concerns only their table. */
+#define PARAVER_ADDRESSES_NOTE "addresses: "
+
 #endif

@@ -18,7 +18,8 @@ char *trace_sibling(const char *path, const char *suffix)
 bool trace_note_warns(const char *note)
 {
 	return !g_str_has_prefix(note, TRACE_EVENT_COST_NOTE) && !g_str_has_prefix(note, PARAVER_RUN_NOTE) &&
-	       !g_str_has_prefix(note, PARAVER_SHARED_CORES_NOTE) && !g_str_has_prefix(note, PARAVER_STACKED_NOTE);
+	       !g_str_has_prefix(note, PARAVER_SHARED_CORES_NOTE) && !g_str_has_prefix(note, PARAVER_STACKED_NOTE) &&
+	       !g_str_has_prefix(note, PARAVER_ADDRESSES_NOTE);
 }
 
 bool trace_has_note(const struct trace *trace, const char *start)

@@ -38,7 +38,8 @@ static void record_sample(void *context, const struct address_sample *sample, ui
 	struct memory_object object = objects_find(sample->address);
 	uint32_t code = objects_own_code(&frame, TYPE_ACCESSING_CODE);
 	if (faults > 1 && !atomic_exchange(&has_thinned, true))
-		definition_note("a thread with many page faults went on with one in %u, so their counts are estimates; "
+		definition_note(PARAVER_ADDRESSES_NOTE
+		                "a thread with many page faults went on with one in %u, so their counts are estimates; "
 		                "TRACECC_THROTTLE=0 records all",
 		                faults);
 
@@ -74,8 +75,7 @@ static void describe_precision(void)
 	                                     "DRAM (remote, 2 hops)"},
 				 *const outcomes[] = {"N/A", "hit", "miss"};
 	if (lack_of_precision)
-		definition_note("some or all loads and stores are not sampled, only page faults: %s",
-		                lack_of_precision);
+		definition_note(PARAVER_ADDRESSES_NOTE "loads or stores are not sampled: %s", lack_of_precision);
 	for (int level = LEVEL_OTHER; level <= LEVEL_FAR_MEMORY; level++)
 		definition_label_value(TYPE_MEMORY_LEVEL, level, levels[level]);
 	for (int outcome = LOOKUP_UNKNOWN; outcome <= LOOKUP_MISS; outcome++) {
@@ -94,7 +94,7 @@ static void begin_thread(struct thread *thread)
 	objects_begin_thread();
 	const char *failure = samplers_open();
 	if (failure)
-		definition_note("some thread's addresses were not sampled: %s", failure);
+		definition_note(PARAVER_ADDRESSES_NOTE "some thread was not sampled: %s", failure);
 }
 
 static void end_thread(struct thread *thread)

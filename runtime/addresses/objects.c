@@ -144,7 +144,8 @@ static void end_allocation(const void *block, size_t size)
 	struct hold hold = hold_begin(NULL);
 	struct address_extent extent = {.start = (uintptr_t)block, size, allocation.id, allocation.caller};
 	if (thread && block && !extents_add(&blocks, extent))
-		definition_note("there were too many large blocks at once, so some count as small ones");
+		definition_note(PARAVER_ADDRESSES_NOTE
+		                "there were too many large blocks at once, so some count as small ones");
 	allocation.id = 0;
 	hold_end(&hold);
 	if (thread)

@@ -55,6 +55,11 @@ class Harmless(Measuring):
         self.check_delicate({"COUNTERS": "perf::PAGE-FAULTS;perf::TASK-CLOCK", "ROTATE": "1ms", "SAMPLING": "100us",
                              "CALLERS": 8})
 
+    def test_likewise_with_addresses(self):
+        self.need_perf()
+        self.need_symbols()
+        self.check_delicate({"RECORD": "+addresses"}, {"RECORD": "+addresses", "MEMORY_THRESHOLD": "1B"})
+
     def test_likewise_with_sets_of_papi(self):
         self.check_delicate({"COUNTERS": "perf::PERF_COUNT_SW_PAGE_FAULTS;perf::PERF_COUNT_SW_TASK_CLOCK",
                              "ROTATE": "5ms", "SAMPLING": "1ms"}, env=self.need_papi())

@@ -84,7 +84,8 @@ class PageFaults(Measuring):
         trace = self.record("./app", 30000, env=ON)
         self.assertBetween(self.objects()[place("main", "serial")]["page_faults"], 29900, 30100)
         self.assertLess(sum(count for (kind, _), count in trace.events.items() if kind == 32000010), 19000)
-        self.assertEqual(len(notes(trace, "a thread with many page faults went on with one in 31")), 1)
+        self.assertEqual(len(notes(trace, "addresses: a thread with many page faults went on with one in 31")), 1)
+        self.assertNotIn("addresses:", self.command("traceprv", "efficiency", "app.prv").stdout)
         self.record("./app", 30000, env=ON, THROTTLE=0)
         self.assertEqual(self.objects()[place("main", "serial")]["page_faults"], 30000)
 
