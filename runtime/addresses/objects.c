@@ -23,10 +23,10 @@ static struct extents variables = EXTENTS_OF_AT_MOST(MOST_SYMBOLS), functions = 
 static THREAD_LOCAL struct memory_object allocation;
 
 /* The starts of names: of binaries, and of mangled functions, such as templates that were compiled into the program. */
-static const char *const library_files[] = {"libtracecc",  "libc.",     "libc-",     "ld-",      "libstdc++", "libc++",
-                                            "libgfortran", "libflang",  "libifcore", "libintlc", "libgomp",   "libomp",
-                                            "libiomp",     "libmpi",    "libopen-",  "libpmix",  "libmca_",   "mca_",
-                                            "libuc",       "libfabric", NULL};
+static const char *const library_files[] = {
+	"libtracecc", "libc.",   "libc-",   "ld-",     "libstdc++", "libc++",    "libgfortran", "libflang", "libifcore",
+	"libintlc",   "libgomp", "libomp.", "libomp-", "libiomp",   "libmpi",    "libopen-",    "libpmix",  "libmca_",
+	"mca_",       "libucm",  "libucp",  "libucs",  "libuct",    "libfabric", NULL};
 static const char *const library_functions[] = {"_ZSt", "_ZNSt",     "_ZNKSt",     "_ZNSa",    "_ZN9__gnu_cxx", "_Znw",
                                                 "_Zna", "_ZN5Eigen", "_ZN6Kokkos", "_Fortran", "_start",        NULL};
 
