@@ -13,7 +13,8 @@ static struct lazy_definition collecting = FRAME(JAVA_COLLECTION, 1, OTHERS, "Ga
 			      throwing = FRAME(JAVA_EXCEPTION, 1, OTHERS, "In exception"),
 			      awaiting = FRAME(JAVA_WAIT, 1, SYNCHRONIZATION, "Object.wait"),
 			      parking = FRAME(JAVA_WAIT, 2, SYNCHRONIZATION, "LockSupport.park"),
-			      sleeping = FRAME(JAVA_WAIT, 3, BLOCKED, "Thread.sleep");
+			      sleeping = FRAME(JAVA_WAIT, 3, BLOCKED, "Thread.sleep"),
+			      ending = {{.state = STATE_SYNCHRONIZATION}, 0};
 
 static THREAD_LOCAL uint32_t own_frame;                   /* 0 unless the thread is the program's */
 static THREAD_LOCAL uint32_t monitor_frame, notice_frame; /* between the two events of a wait */
@@ -55,8 +56,7 @@ static bool is_of_program(jvmtiEnv *jvmti, const jvmtiThreadInfo *thread)
 {
 	jvmtiThreadGroupInfo group = {0};
 	(*jvmti)->GetThreadGroupInfo(jvmti, thread->thread_group, &group);
-	bool is = group.parent && group.name && strcmp(group.name, "InnocuousThreadGroup") != 0 &&
-	          strcmp(thread->name, "DestroyJavaVM") != 0;
+	bool is = group.parent && group.name && strcmp(group.name, "InnocuousThreadGroup") != 0;
 	(*jvmti)->Deallocate(jvmti, (unsigned char *)group.name);
 	return is;
 }
@@ -73,6 +73,11 @@ static void JNICALL on_thread_start(jvmtiEnv *jvmti, JNIEnv *jni, jthread java_t
 	(*jvmti)->Deallocate(jvmti, (unsigned char *)info.name);
 	if (!thread)
 		return;
+	/* When main has returned, its thread comes back under this name to wait for the others. */
+	if (strcmp(name, "DestroyJavaVM") == 0) {
+		enter(thread, &ending);
+		return;
+	}
 	thread_label(thread, name);
 	own_frame =
 		definition_id(&(struct definition){.type = TYPE_JAVA_THREAD, .state = STATE_RUNNING, .label = name});

@@ -6,6 +6,8 @@
 #include <pthread.h>
 #include <stdio.h>
 
+#include "runtime/core/process/process.h"
+#include "runtime/core/record/lending.h"
 #include "runtime/core/record/thread.h"
 #include "runtime/loader/object.h"
 
@@ -39,7 +41,34 @@ static void *find_for_launcher(void *library, const char *name)
 	return (void *)create_with_agent;
 }
 
-/* It runs the program on a new thread, for which the process's first thread only waits. */
+/* It runs the program on a new thread, for which the process's first thread only waits. That thread borrows the first
+ * row, or the efficiencies would count an idle worker. It cannot if another source gives each thread a row at its start. */
+
+static struct thread *lent_row;
+static void *(*run_program)(void *arguments);
+
+static void *run_on_first_row(void *arguments)
+{
+	lending_borrow(lent_row);
+	void *result = run_program(arguments);
+	lending_give();
+	return result;
+}
+
+static int create_for_launcher(pthread_t *id, const pthread_attr_t *attributes, void *(*routine)(void *),
+                               void *arguments)
+{
+	const struct settings *settings = process_settings();
+	bool is_watched = settings->record & (RECORD_LIBC | RECORD_ADDRESSES | RECORD_RUSAGE) || *settings->counters ||
+	                  settings->sampling.period;
+	run_program = routine;
+	lent_row = recording_includes(RECORD_JAVA) && !is_watched ? lending_give() : NULL;
+	int error = pthread_create(id, attributes, lent_row ? run_on_first_row : routine, arguments);
+	if (error && lent_row)
+		lending_borrow(lent_row);
+	return error;
+}
+
 static int join_for_launcher(pthread_t other, void **result)
 {
 	static struct lazy_definition waiting = {.definition = {.state = STATE_SYNCHRONIZATION}};
@@ -49,7 +78,10 @@ static int join_for_launcher(pthread_t other, void **result)
 		thread_enter(thread, definition_lazy_id(&waiting), clock_ticks());
 		thread_release(thread);
 	}
-	return pthread_join(other, result);
+	int error = pthread_join(other, result);
+	if (lent_row && !error)
+		lending_borrow(lent_row);
+	return error;
 }
 
 __attribute__((constructor)) static void start(void)
@@ -61,6 +93,8 @@ __attribute__((constructor)) static void start(void)
 		FOR_EACH_REFERENCE (reference, &object) {
 			if (is_launcher && strcmp(reference.name, "dlsym") == 0)
 				object_redirect(&object, &reference, find_for_launcher);
+			else if (is_launcher && strcmp(reference.name, "pthread_create") == 0)
+				object_redirect(&object, &reference, create_for_launcher);
 			else if (is_launcher && strcmp(reference.name, "pthread_join") == 0)
 				object_redirect(&object, &reference, join_for_launcher);
 			else if (plain_create && reference.imports_function && strcmp(reference.name, CREATOR) == 0)

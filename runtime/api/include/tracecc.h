@@ -47,6 +47,25 @@ TRACECC_FUNCTION_(uint32_t, tracecc_begin_at(const char *name, const char *file,
                   (void)line; return 0)
 TRACECC_FUNCTION_(void, tracecc_end_numbered(const uint32_t *region), (void)region)
 
+/* GCC compiles OpenACC's constructs for a GPU too, which has no tracer. The optimiser removes these calls there. */
+#if defined(TRACECC) && defined(_OPENACC) && defined(__has_builtin)
+#if __has_builtin(__builtin_acc_on_device)
+#define TRACECC_ON_HOST_(name, parameters, arguments)                                                            \
+	static __inline__ __attribute__((always_inline, no_instrument_function)) void name##_on_host_ parameters \
+	{                                                                                                        \
+		if (__builtin_acc_on_device(2))                                                                  \
+			name arguments;                                                                          \
+	}
+TRACECC_ON_HOST_(tracecc_end, (const char *name), (name))
+TRACECC_ON_HOST_(tracecc_end_numbered, (const uint32_t *region), (region))
+TRACECC_ON_HOST_(tracecc_event, (uint32_t type, int64_t value), (type, value))
+#define tracecc_begin_at(name, file, line) (__builtin_acc_on_device(2) ? tracecc_begin_at(name, file, line) : 0)
+#define tracecc_end tracecc_end_on_host_
+#define tracecc_end_numbered tracecc_end_numbered_on_host_
+#define tracecc_event tracecc_event_on_host_
+#endif
+#endif
+
 #ifdef __cplusplus
 }
 

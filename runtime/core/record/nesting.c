@@ -63,9 +63,11 @@ static bool is_pile(const struct thread *thread, uint32_t depth, uint32_t count,
 	return depth >= SHALLOW_DEPTH + count && (*watch_of(thread))->heights[depth - count] >= height;
 }
 
+/* Only Python's functions have a state. They always end, and their recursion need not grow the machine's stack. */
 static bool top_is_users(const struct thread *thread, uint32_t depth)
 {
-	return definition_of(thread->frames[depth - 1])->type == TYPE_USER_FUNCTION;
+	const struct definition *top = definition_of(thread->frames[depth - 1]);
+	return top->type == TYPE_USER_FUNCTION && !top->state;
 }
 
 /* Whether the newest frame is neither the first of its definition in the pile, nor a recursion. */

@@ -6,6 +6,7 @@
 
 #include "runtime/core/files/spool.h"
 #include "runtime/core/record/block.h"
+#include "runtime/core/record/lending.h"
 #include "runtime/core/record/nesting.h"
 #include "runtime/core/record/pause.h"
 #include "runtime/core/record/rows.h"
@@ -375,6 +376,19 @@ void thread_exclude(void)
 {
 	has_asked = true;
 	thread_self = own_row = NULL;
+}
+
+struct thread *lending_give(void)
+{
+	struct thread *row = thread_acquire();
+	thread_exclude();
+	return row;
+}
+
+void lending_borrow(struct thread *row)
+{
+	has_asked = true;
+	thread_self = own_row = row;
 }
 
 void thread_forget(void)

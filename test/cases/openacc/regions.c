@@ -1,5 +1,5 @@
 /* Constructs are recorded by default. Functions and regions around them are traced, and device code is left alone.
- * flags: -fopenacc -g --trace-functions=all
+ * flags: -fopenacc -foffload=disable -g --trace-functions=all
  * expect: event 66000000 13 7
  * expect: event 66000000 12 3
  * expect: event 66000000 10 1

@@ -42,8 +42,8 @@ class Java(sandbox.Sandbox):
         self.assertEqual(trace.entries(MONITOR, "monitor in Known.contend (Known.java:11)"), 1)
         self.assertEqual([trace.entries(WAIT, name) for name in ("Thread.sleep", "LockSupport.park")], [3, 1])
         self.assertTrue(trace.entries(WAIT, "Object.wait"))
-        self.assertLessEqual({"launcher", "main", "garbage collector"},
-                             set((self.folder / "java.row").read_text().splitlines()))
+        rows = (self.folder / "java.row").read_text().split("LEVEL THREAD")[1].splitlines()[1:]
+        self.assertEqual((rows[0], rows.count("garbage collector")), ("main", 1))
         for command in "check", "efficiency", "stats", "report":
             self.command("traceprv", command, "java.prv")
 
