@@ -45,8 +45,9 @@ static inline void cpython_release(PyObject **object)
 }
 
 /* Keeps the program's exception, if it has one, until the end of the scope, and there discards any of ours. */
-#define KEEP_EXCEPTION \
-	__attribute__((cleanup(cpython_restore_exception))) struct python_exception kept = cpython_fetch_exception()
+#define KEEP_EXCEPTION                                                                             \
+	__attribute__((cleanup(cpython_restore_exception), unused)) struct python_exception kept = \
+		cpython_fetch_exception()
 struct python_exception {
 	PyObject *type, *value, *traceback;
 };

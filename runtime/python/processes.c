@@ -34,12 +34,16 @@ static void end_by_signal(int number)
 	raise(number);
 }
 
-static void watch_termination(void)
+/* Signals wait meanwhile: a pool with little work may end a worker that has only just begun. */
+static bool begin_child(void)
 {
-	struct sigaction action;
-	if (sigaction(SIGTERM, NULL, &action) == 0 && action.sa_handler == SIG_DFL)
-		sigaction(SIGTERM, &(struct sigaction){.sa_handler = end_by_signal, .sa_flags = (int)SA_RESETHAND},
-		          NULL);
+	HOLD(NULL);
+	struct sigaction old, ours = {.sa_handler = end_by_signal, .sa_flags = (int)SA_RESETHAND};
+	if (!children_begin())
+		return false;
+	if (sigaction(SIGTERM, NULL, &old) == 0 && old.sa_handler == SIG_DFL)
+		sigaction(SIGTERM, &ours, NULL);
+	return true;
 }
 
 /* This is all that a child runs, and _exit may follow. */
@@ -47,9 +51,7 @@ static PyObject *bootstrap(PyObject *method, PyObject *arguments, PyObject *keyw
 {
 	preload_child_variable = NULL;
 	is_starting_process = false;
-	bool records = children_begin();
-	if (records)
-		watch_termination();
+	bool records = begin_child();
 	PyObject *result = py.PyObject_Call(method, arguments, keywords);
 	if (records) {
 		HOLD(NULL); /* or the signal would end the process halfway */

@@ -45,6 +45,7 @@ static bool create_list(void)
 const char *children_expect(void)
 {
 	static char variable[sizeof TRACERUN_PARENT + 32 + PATH_MAX];
+	char text[sizeof variable];
 	struct thread *thread = thread_acquire();
 	if (!thread) {
 		expecting = -1;
@@ -63,7 +64,9 @@ const char *children_expect(void)
 		parent_run = parent_run && create_list() ? parent_run : 0;
 	}
 	expecting = can_record ? getpid() : -1;
-	snprintf(variable, sizeof variable, TRACERUN_PARENT "=%" PRIu64 ":%s", parent_run, paths.spool);
+	snprintf(text, sizeof text, TRACERUN_PARENT "=%" PRIu64 ":%s", parent_run, paths.spool);
+	if (strcmp(text, variable) != 0) /* another thread may be reading it */
+		memcpy(variable, text, strlen(text) + 1);
 	return can_record ? variable : NULL;
 }
 

@@ -1,4 +1,5 @@
 /* Stands in for GCC's library with a GPU, whose events the host never has. */
+#if __has_include(<acc_prof.h>) /* Clang has none */
 #include <acc_prof.h>
 
 static acc_prof_callback callbacks[acc_ev_last];
@@ -37,3 +38,4 @@ void GOACC_parallel_keyed(void)
 	for (unsigned i = 0; i < sizeof events / sizeof *events; i++)
 		report(events[i]);
 }
+#endif
