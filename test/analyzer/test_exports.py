@@ -84,16 +84,20 @@ class Otf2(Analysis):
         self.check_matching(events)
         return events
 
+    def definitions(self):
+        return self.command("otf2-print", "-G", "app.otf2/traces.otf2").stdout
+
     def check_nesting(self, events):
         for own in events.values():
             regions, requests = [], set()
             self.assertEqual(own, sorted(own, key=lambda event: event[1]))
-            for kind, _, text in own:
+            for kind, time, text in own:
+                is_posted_earlier = (kind, time) == ("MPI_IRECV_REQUEST", own[0][1])
                 if kind == "ENTER":
                     regions.append(text)
                 elif kind == "LEAVE":
                     self.assertEqual(regions.pop(), text)
-                elif kind.startswith(("MPI_", "NON_BLOCKING")):
+                elif kind.startswith(("MPI_", "NON_BLOCKING")) and not is_posted_earlier:
                     self.assertRegex(regions[-1], '"MPI_', kind)
                 if kind in ("MPI_ISEND", "MPI_IRECV_REQUEST", "NON_BLOCKING_COLLECTIVE_REQUEST"):
                     requests.add(fields(text)["Request"])
@@ -128,8 +132,9 @@ class Otf2(Analysis):
             ("LEAVE", 1000, "MPI_Allreduce"), ("LEAVE", 1000, "step"), ("LEAVE", 1000, "app")])
         self.assertEqual([(time, fields(text)) for kind, time, text in events[0] if kind == "MPI_SEND"],
                          [(600, {"Receiver": "1", "Communicator": "MPI_COMM_WORLD", "Tag": "7", "Length": "4096"})])
-        self.assertRegex(self.command("otf2-print", "-G", "app.otf2/traces.otf2").stdout,
-                         r'Name: "solve".*File: "a.c" <\d+>, Begin: 20')
+        self.assertRegex(self.definitions(), r'Name: "solve".*File: "a.c" <\d+>, Begin: 20')
+        # Scalasca finds no wait in a call that lacks this file, nor in a barrier that lacks OPARI2's name.
+        self.assertRegex(self.definitions(), r'Name: "MPI_Recv".*File: "MPI"')
 
     def test_counters_are_sums_from_the_start(self):
         self.save(counted())
@@ -145,6 +150,7 @@ class Otf2(Analysis):
         self.assertEqual([(kind, time) for kind, time, _ in self.events()[1]],
                          [("THREAD_TEAM_BEGIN", 0), ("ENTER", 0), ("ENTER", 200), ("LEAVE", 500), ("LEAVE", 500),
                           ("THREAD_TEAM_END", 500)])
+        self.assertIn('"!$omp implicit barrier @', self.definitions())
 
     def test_any_window_is_consistent(self):
         self.save(exchange(4))

@@ -22,6 +22,8 @@ int main(G_GNUC_UNUSED int argc, char **argv)
 	for (size_t length = strlen(folder); length > 1 && folder[length - 1] == '/';)
 		folder[--length] = '\0';
 	archive_write(trace, folder);
-	tool_say("wrote %s/" ARCHIVE_NAME ".otf2; open it in Vampir, or analyse it with Scalasca.", folder);
+	tool_say("wrote %s/" ARCHIVE_NAME ".otf2; open it in Vampir%s.", folder,
+	         command_has_window(&arguments) || trace->excerpt ? " (Scalasca needs a whole run)"
+	                                                          : ", or analyse it with Scalasca");
 	return trace_status(trace);
 }

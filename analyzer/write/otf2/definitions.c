@@ -270,14 +270,33 @@ static struct region_kind kind_of(const struct defined_region *region)
 	}
 }
 
-/* `place` is "a.c:12" or "". */
+/* Scalasca knows a region's kind not by its role, but by OPARI2's names for OpenMP's, and by the file "MPI". */
+static const char *canonical_name(const char *name, struct region_kind kind)
+{
+	const char *construct = kind.paradigm != OTF2_PARADIGM_OPENMP            ? NULL
+	                        : kind.role == OTF2_REGION_ROLE_PARALLEL         ? "parallel"
+	                        : kind.role == OTF2_REGION_ROLE_IMPLICIT_BARRIER ? "implicit barrier"
+	                        : kind.role == OTF2_REGION_ROLE_BARRIER          ? "barrier"
+	                                                                         : NULL;
+	return construct ? intern_format("!$omp %s @%s", construct, name) : name;
+}
+
+static const char *place_of(const struct trace *trace, const struct defined_region *region, const char *name)
+{
+	if (type_is_mpi_call(region->type) && g_str_has_prefix(name, "MPI_"))
+		return "MPI";
+	return wording_line(trace, type_row(region->type)->line_type, region->line);
+}
+
+/* `place` is "a.c:12", a file alone, or "". */
 static void write_region(struct definition_writer *writer, OTF2_RegionRef self, const char *name, const char *place,
                          struct region_kind kind)
 {
 	const char *colon = strrchr(place, ':');
 	OTF2_StringRef label = string(writer, name), none = string(writer, ""),
+		       canonical = string(writer, canonical_name(name, kind)),
 		       file = string(writer, colon ? intern_span(place, colon) : place);
-	OTF2_GlobalDefWriter_WriteRegion(writer->file, self, label, label, none, kind.role, kind.paradigm,
+	OTF2_GlobalDefWriter_WriteRegion(writer->file, self, label, canonical, none, kind.role, kind.paradigm,
 	                                 OTF2_REGION_FLAG_NONE, file,
 	                                 colon ? (uint32_t)strtoul(colon + 1, NULL, 10) : 0, 0);
 }
@@ -291,9 +310,7 @@ static void write_regions(struct definition_writer *writer)
 	OTF2_RegionRef self = FIRST_FRAME_REGION;
 	MAP_EACH (const struct defined_region, region, &writer->definitions->regions) {
 		g_autofree char *name = view_name(writer->trace, region->type, region->value);
-		write_region(writer, self++, name,
-		             wording_line(writer->trace, type_row(region->type)->line_type, region->line),
-		             kind_of(region));
+		write_region(writer, self++, name, place_of(writer->trace, region, name), kind_of(region));
 	}
 }
 

@@ -10,7 +10,7 @@ struct event_writer {
 	uint32_t row;
 	uint64_t now;
 
-	bool is_in_call, may_block;
+	bool is_in_call, may_block, posts;
 	uint64_t entered;          /* when the call was */
 	uint64_t blocking_request; /* the receive that has no request, since its own call completes it */
 
@@ -137,9 +137,11 @@ static void write_step(struct event_writer *writer, enum archive_step kind, uint
 		break;
 	case STEP_ENTER_CALL:
 	case STEP_ENTER_RECEIVE:
+	case STEP_ENTER_POSTING:
 		OTF2_EvtWriter_Enter(writer->file, NULL, writer->entered = reach(writer, time), (OTF2_RegionRef)first);
 		writer->is_in_call = true;
 		writer->may_block = kind == STEP_ENTER_RECEIVE;
+		writer->posts = kind == STEP_ENTER_POSTING;
 		break;
 	case STEP_LEAVE_CALL:
 		OTF2_EvtWriter_Leave(writer->file, NULL, reach(writer, time), (OTF2_RegionRef)first);
@@ -172,7 +174,8 @@ static void write_row(struct event_writer *writer)
 	while (step_reader_has_more(&writer->reader)) {
 		uint64_t head = step_reader_take(&writer->reader), time = head >> STEP_KIND_BITS;
 		enum archive_step kind = head & ((1 << STEP_KIND_BITS) - 1);
-		write_receives_before(writer, 2 * time + (kind == STEP_LEAVE_CALL));
+		/* A posting may have the time of its call's exit. */
+		write_receives_before(writer, 2 * time + (kind == STEP_LEAVE_CALL ? 1U + writer->posts : 0));
 		write_step(writer, kind, time, step_reader_take(&writer->reader));
 	}
 	write_receives_before(writer, UINT64_MAX);

@@ -14,6 +14,7 @@ enum archive_step {
 	STEP_LEAVE,           /* region */
 	STEP_ENTER_CALL,      /* region; of MPI */
 	STEP_ENTER_RECEIVE,   /* region; of an MPI call that waits for the receive that it posts */
+	STEP_ENTER_POSTING,   /* region; of one that leaves its receive to a later call */
 	STEP_LEAVE_CALL,      /* region */
 	STEP_READING,         /* index among the row's counters, increase */
 	STEP_SEND,            /* communicator and rank, tag, bytes, request or 0 */

@@ -126,6 +126,15 @@ static enum model_interest follow(G_GNUC_UNUSED void *threads, uint32_t type, bo
 	return is_link || role_is_counter(role) ? FOLLOW_EVENTS : FOLLOW_NOTHING;
 }
 
+static enum archive_step entry_of(const struct model_frame *frame)
+{
+	if (!type_is_mpi_call(frame->type))
+		return STEP_ENTER;
+	if (call_traits(frame->value) & CALL_RECEIVES)
+		return STEP_ENTER_RECEIVE;
+	return call_traits(frame->value) & (CALL_POSTS | CALL_STARTS) ? STEP_ENTER_POSTING : STEP_ENTER_CALL;
+}
+
 static void enter(void *context, const struct model_row *row, struct model_frame *frame)
 {
 	struct thread_steps *threads = context;
@@ -147,9 +156,7 @@ static void enter(void *context, const struct model_row *row, struct model_frame
 		team->rows.items[team->rows.count++] = row->index;
 		STEPS_ADD(threads->steps, row->index, STEP_TEAM_BEGIN, frame->entered, team->meeting);
 	}
-	enum archive_step entry = !type_is_mpi_call(frame->type)              ? STEP_ENTER
-	                          : call_traits(frame->value) & CALL_RECEIVES ? STEP_ENTER_RECEIVE
-	                                                                      : STEP_ENTER_CALL;
+	enum archive_step entry = entry_of(frame);
 	own->is_in_call |= entry != STEP_ENTER;
 	frame->data[threads->id] =
 		open_region(threads, row->index, frame->entered, archive_region(threads->definitions, frame), entry);
