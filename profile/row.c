@@ -95,9 +95,9 @@ static struct row_function *find_function(struct profile_row *row, enum type_rol
 /* The stack must have room. */
 static void push(struct profile_row *row, uint32_t type, uint32_t function, unsigned calls)
 {
-	const struct profile_frame *below = top_frame(row);
-	uint32_t parent = below ? below->path : NO_ITEM;
-	bool extends = !below || (below->owns_path && row->frames.count < MAX_PATH_DEPTH);
+	size_t depth = row->frames.count;
+	uint32_t parent = depth ? row->frames.items[depth - 1].path : NO_ITEM;
+	bool extends = !depth || (row->frames.items[depth - 1].owns_path && depth < MAX_PATH_DEPTH);
 	struct row_path *path = extends ? map_get(&row->paths, parent, function) : NULL;
 	if (path)
 		path->calls += calls;
