@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <stdio.h>
+#include <string.h>
 
 struct cpython py;
 
@@ -17,6 +18,7 @@ const char *cpython_find(void)
 	const char *(*version)(void) = (const char *(*)(void))cpython_symbol("Py_GetVersion");
 	if (!version || sscanf(version(), "3.%u", &py.minor) != 1 || py.minor < 9)
 		return "it needs CPython 3.9 or later";
+	py.has_gil = !strstr(version(), "free-threading");
 #define FUNCTION(result, name, parameters, old_name)                                                \
 	if (!(py.name = (result(*) parameters)(cpython_symbol(#name) ?: cpython_symbol(old_name)))) \
 		return "this Python lacks " #name;

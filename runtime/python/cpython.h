@@ -29,6 +29,7 @@ extern struct cpython {
 #undef FUNCTION
 	PyObject *None, *code_type;
 	unsigned minor; /* of version 3 */
+	bool has_gil;
 } py;
 
 /* Fills `py`. Returns NULL, or why this interpreter cannot be traced. */

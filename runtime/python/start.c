@@ -77,8 +77,26 @@ static const char *await_interpreter(void)
 	return "this Python has no table of built-in modules";
 }
 
+/* A thread that has ended leaves its outermost frame's ID behind. */
+static void note_shared_lock(void)
+{
+	bool has_threads = false;
+	FOR_EACH_ROW (row) {
+		const struct definition *outermost = definition_of(row->frames[0]);
+		has_threads |= row->row && outermost->type == TYPE_USER_FUNCTION && outermost->state;
+	}
+	struct thread *thread = has_threads && py.has_gil ? thread_acquire_for(RECORD_PYTHON) : NULL;
+	if (!thread)
+		return;
+	definition_note("a Python thread that waits for the GIL counts as running, so the threads' efficiencies may be "
+	                "too high");
+	thread_release(thread);
+}
+
 __attribute__((constructor)) static void start(void)
 {
+	static struct observer observer = {.finish = note_shared_lock, .finishes_alone = true};
+	observer_add(&observer);
 	const struct settings *settings = process_settings();
 	wants_functions = settings->record & RECORD_PYTHON && settings->mode != MODE_OFF;
 	refuse(cpython_find() ?: await_interpreter());

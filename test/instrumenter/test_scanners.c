@@ -11,7 +11,7 @@ static GString *rewrite(const char *name, const GString *text)
 	                                : g_str_has_suffix(name, ".cpp") ? LANGUAGE_CXX
 	                                                                 : LANGUAGE_FORTRAN;
 	g_autoptr(GPtrArray) none = list_new();
-	struct source_kind kind = {language, true, true, none, .width = 72, .folders = none};
+	struct source_kind kind = {language, true, true, true, .prefix_maps = none, .width = 72, .folders = none};
 	kind.fixed_form = g_str_has_suffix(name, ".f");
 	struct source_file *source = source_new(name, text->str, text->len, kind);
 	g_autoptr(GError) error = NULL;

@@ -14,6 +14,18 @@ JAR = sandbox.BUILD / "share/tracecc/java/javatrace.jar"
 JAVA = os.environ.get("TEST_JAVA", "java")
 COLLECTION, EXCEPTION, EXCEPTION_CLASS, THREAD, WAIT, MONITOR = 48000001, 48000002, *range(48000100, 48000104)
 ON = {"TRACECC_RECORD": "+java"}
+RANKS_JAVA = """class Ranks {
+    static native void run();
+    public static void main(String[] arguments) { System.loadLibrary("ranks"); run(); }
+}"""
+RANKS_C = """#include <mpi.h>
+void Java_Ranks_run(void) {
+    int rank, data = 0;
+    MPI_Init(0, 0);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Sendrecv_replace(&data, 1, MPI_INT, 1 - rank, 0, 1 - rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Finalize();
+}"""
 
 
 @unittest.skipUnless(JAR.exists() and shutil.which("javac"), "built without Java")
@@ -61,6 +73,14 @@ class Java(sandbox.Sandbox):
         trace = self.trace("java.prv")
         self.assert_own_events(trace)
         self.assertNotIn(THREAD, trace.rows)
+
+    @sandbox.needs_mpi
+    def test_mpi_through_native_code(self):
+        self.command(sandbox.MPICC, "-shared", "-fPIC", self.write("ranks.c", RANKS_C), "-o", "libranks.so")
+        self.command("javac", self.write("Ranks.java", RANKS_JAVA))
+        self.command("tracerun", JAVA, "-Djava.library.path=.", "Ranks", ranks=2, env=ON)
+        trace = self.trace("java.prv")
+        self.assertEqual((len(trace.threads), len(trace.messages), trace.entries(THREAD, "main")), (2, 2, 2))
 
     def test_modes(self):
         self.command("tracerun", *self.words(), env={**ON, "TRACECC_MODE": "profile"})

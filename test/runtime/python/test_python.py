@@ -151,6 +151,8 @@ class Python(sandbox.Sandbox):
         trace = self.trace()
         self.assertFalse(trace.entries(USER_FUNCTION, "_find_and_load"))
         self.assertTrue(trace.state_time[1, 1, SYNCHRONIZATION])
+        has_gil = "free-threading" not in self.command(self.python, "-VV").stdout
+        self.assertEqual("GIL" in "".join(trace.comments), has_gil)
         for command in "check", "efficiency", "path", "stats", "report":
             self.command("traceprv", command, "app.prv")
 
