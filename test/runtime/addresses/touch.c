@@ -10,7 +10,7 @@
 #include <mpi.h>
 #endif
 
-#define APART __attribute__((noipa))
+#define APART __attribute__((noinline))
 
 enum { PAGE = 4096 };
 
