@@ -12,8 +12,8 @@ class Harmless(Measuring):
 
     def test_a_name_is_looked_up_while_another_thread_is_in_dlopen(self):
         self.need_symbols()
-        self.library("loader_lock.c", "libplug.so", "-DPLUG_IN", "-finstrument-functions")
-        self.build(PROGRAMS / "loader_lock.c", "-finstrument-functions", "-rdynamic", "-pthread", "-ldl")
+        self.library("slow_dlopen.c", "libplug.so", "-DPLUG_IN", "-finstrument-functions")
+        self.build(PROGRAMS / "slow_dlopen.c", "-finstrument-functions", "-rdynamic", "-pthread", "-ldl")
         self.command("./app", env={"TRACECC_WINDOW": "region:step:1"}, timeout=60)
         self.assertEqual(self.trace().entries(prv.USER_FUNCTION, "step"), 1)
 
