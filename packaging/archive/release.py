@@ -28,6 +28,7 @@ FROM_DEBIAN = {
     "libpomp2-dev": "opari2",
     "opencl-c-headers": "CL",
 }
+JDK = "openjdk-17-jdk-headless"  # whose headers the build finds beside javac
 # CUPTI must be that of the site's CUDA, libclang is too large, and MPI's layers are added afterwards.
 LEFT_OUT = ["CUDA", "libclang", "MPI"]
 MPI_COMPILERS = ["openmpi/bin/mpicc", "mpich/bin/mpicc", "mpich/bin/mpicc_abi"]
@@ -132,7 +133,7 @@ def copy_licences(prefix: Path, bundled: set[Path]) -> None:
             for part in "licenses", "recipe":
                 shutil.copytree(info / part, folder / package["name"] / part)
             lines.append(f"{package['name']} {package['version']}, from conda-forge: {package['license']}")
-    for name in FROM_DEBIAN:
+    for name in *FROM_DEBIAN, JDK:
         (folder / name).mkdir()
         notice = Path(shutil.copy(f"/usr/share/doc/{name}/copyright", folder / name)).read_text()
         for licence in re.findall(r"/usr/share/common-licenses/[\w.-]*\w", notice):

@@ -52,7 +52,8 @@ OF_MPI = scenarios("runtime/mpi/test_jobs.py", "runtime/mpi/test_partly_traced.p
 NEWER_LANGUAGE = scenarios("toolchains/newer_language.py")
 MATRIX = [
     ("slurm", {}, [[*OWN_NETWORK, *scenarios("toolchains/slurm.py")[0]]]),
-    ("archive", {}, scenarios("toolchains/bare_system.py", "toolchains/module_file.py")),
+    ("archive", {},
+     scenarios("toolchains/bare_system.py", "toolchains/module_file.py", "toolchains/other_languages.py")),
     ("gcc16+openmpi5", tools("openmpi/bin/mpicc", **GCC),
      OF_MPI + NEWER_LANGUAGE + cases("core extrae mpi openmp", C + FORTRAN, without=("loop_barrier",))),
     ("gcc16+mpich5", tools("mpich/bin/mpicc", **GCC), OF_MPI + cases("mpi", C + FORTRAN)),
