@@ -13,7 +13,7 @@ struct viewer_options viewer_options_parse(const struct subcommand *command, cha
 		SOURCES_OPTIONS(options.sources),
 		{0},
 	};
-	options.path = command_parse(command, argv, 0, entries).operands[0];
+	options.arguments = command_parse(command, argv, TAKES_WINDOW, entries);
 	if (port < 0 || port > UINT16_MAX)
 		tool_exit(EXIT_USAGE, "--port %d is not between 0 and 65535.", port);
 	options.port = (uint16_t)port;

@@ -6,7 +6,7 @@
 #include "analyzer/report/sources.h"
 
 struct viewer_options {
-	const char *path;
+	struct command_arguments arguments; /* the page opens at their window */
 	char **configurations; /* may be NULL */
 	uint16_t port;         /* 0 for any */
 	gboolean no_browser;

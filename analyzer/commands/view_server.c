@@ -37,18 +37,31 @@ static bool is_set(const char *variable)
 	return g_getenv(variable) && *g_getenv(variable);
 }
 
+/* The end of an address that opens the page at the window. NULL after saying why there is no such window. */
+static char *find_place(const struct command_arguments *arguments)
+{
+	if (!command_has_window(arguments))
+		return g_strdup("");
+	g_autoptr(Trace) trace = command_open(arguments, arguments->operands[0]);
+	return trace ? g_strdup_printf("#from=%" G_GUINT64_FORMAT "&to=%" G_GUINT64_FORMAT, trace_span(trace).from,
+	                               trace_span(trace).to)
+	             : NULL;
+}
+
 int main(G_GNUC_UNUSED int argc, char **argv)
 {
 	static const struct subcommand command = {"view", NULL, "TRACE", ""};
 	tool_name = "traceprv";
 	setlocale(LC_CTYPE, "");
 	struct viewer_options options = viewer_options_parse(&command, argv);
-	g_autoptr(Trace) trace = trace_file_open(options.path, WHOLE_TRACE);
+	g_autofree char *place = find_place(&options.arguments);
+	g_autoptr(Trace) trace = place ? trace_file_open(options.arguments.operands[0], WHOLE_TRACE) : NULL;
 	if (!trace)
 		return EXIT_FAILURE;
 	struct viewer *viewer = viewer_new(trace, &options.sources, options.configurations);
 	struct http_server *server = server_open(options.port, viewer);
-	puts(server_address(server));
+	g_autofree char *address = g_strconcat(server_address(server), place, NULL);
+	puts(address);
 	fflush(stdout);
 	tool_say("open that address in a browser; Ctrl-C ends the server. From another machine, first run there:");
 	tool_say("  ssh -N -L %u:127.0.0.1:%u %s@%s", server_port(server), server_port(server), g_get_user_name(),
@@ -56,7 +69,7 @@ int main(G_GNUC_UNUSED int argc, char **argv)
 
 	/* A browser that runs on the far side of ssh would be too slow to use. */
 	if (!options.no_browser && !is_set("SSH_CONNECTION") && (is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")))
-		open_browser(server_address(server));
+		open_browser(address);
 	server_run(server);
 	viewer_free(viewer);
 	viewer_options_clear(&options);

@@ -26,6 +26,13 @@ class ViewerPage(report_page.PageTests):
         self.click("#views button", "MPI calls")
         self.assertEqual(self.hover(3400, 1.9), "MPI_Recv\n600 ns, from 3.2 µs\nrank 1")
 
+    def test_the_page_opens_at_the_window_that_was_asked_for(self):
+        self.show(exchange(50), "--from", "1700ns", "--to", "3500ns")
+        self.assertEqual(self.texts(".tables-span"), ["1.7 µs to 3.5 µs"] * 3)
+        [cut] = self.json("efficiency", "app.prv", "--iterations", "3-5")
+        self.assertTrue(self.address("app.prv", "--iterations", "3-5").endswith(
+            f"/#from={cut['from_ns']}&to={cut['to_ns']}"))
+
     def test_a_configuration_is_shown_first_with_its_labels_or_as_shades(self):
         self.show(exchange(), "--cfg", CFGS / "mpi_calls.cfg", "--cfg", CFGS / "useful_duration.cfg")
         self.assertEqual(self.hover(1400, 1.9), "MPI_Recv\n600 ns, from 1.2 µs\nrank 1")
