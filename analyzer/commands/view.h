@@ -7,8 +7,8 @@
 
 struct viewer_options {
 	struct command_arguments arguments; /* the page opens at their window */
-	char **configurations; /* may be NULL */
-	uint16_t port;         /* 0 for any */
+	char **configurations;              /* may be NULL */
+	uint16_t port;                      /* 0 for any */
 	gboolean no_browser;
 	struct sources sources;
 };
