@@ -8,40 +8,12 @@
 #include "runtime/core/record/thread.h"
 #include "runtime/core/run/say.h"
 #include "runtime/extrae/include/extrae.h"
+#include "runtime/extrae/registry.h"
 
 enum { MOST_FUNCTIONS = 1 << 14, CACHED_VALUES = 1 << 12 };
 
-/* A lock-free hash table by address, at most half full. Entries are never removed. */
-static struct registered_function {
-	_Atomic uintptr_t address;
-	_Atomic uint32_t id;
-} functions[2 * MOST_FUNCTIONS];
-static _Atomic unsigned function_count;
-
-/* The address's entry, or the empty one where it belongs. */
-static struct registered_function *find_function(uintptr_t address)
-{
-	for (uint64_t hash = hash_word(0, address);; hash++) {
-		struct registered_function *function = &functions[hash % (sizeof functions / sizeof *functions)];
-		uintptr_t found = function->address;
-		if (!found || found == address)
-			return function;
-	}
-}
-
-static void register_function(uintptr_t address, uint32_t id)
-{
-	struct registered_function *function;
-	while ((function = find_function(address))->address != address) {
-		if (function_count >= MOST_FUNCTIONS) {
-			say_once("locations", "Extrae_register_function_address names only %d functions.",
-			         MOST_FUNCTIONS);
-			return;
-		}
-		function_count += atomic_compare_exchange_strong(&function->address, &(uintptr_t){0}, address);
-	}
-	function->id = id;
-}
+/* From an address to its definition. */
+static struct registry functions = REGISTRY_OF_AT_MOST(MOST_FUNCTIONS);
 
 void Extrae_register_function_address(void *address, const char *name, const char *file, unsigned line)
 {
@@ -49,14 +21,14 @@ void Extrae_register_function_address(void *address, const char *name, const cha
 	if (!thread)
 		return;
 	struct definition function = {.type = TYPE_USER_FUNCTION, .label = name, .file = file, .line = file ? line : 0};
-	register_function((uintptr_t)address, definition_id(&function));
+	if (!registry_set(&functions, (uintptr_t)address, definition_id(&function)))
+		say_once("locations", "Extrae_register_function_address names only %d functions.", MOST_FUNCTIONS);
 	thread_release(thread);
 }
 
 uint32_t locations_function(uintptr_t address)
 {
-	const struct registered_function *function = find_function(address);
-	uint32_t id = function->address == address ? function->id : 0;
+	uint32_t id = (uint32_t)registry_get(&functions, address);
 	return id ? id : code_id(TYPE_USER_FUNCTION, (const void *)address);
 }
 
