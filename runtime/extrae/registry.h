@@ -18,9 +18,9 @@ struct registry {
 	_Atomic size_t count;
 };
 
-#define REGISTRY_OF_AT_MOST(most)                              \
-	{                                                      \
-		(struct registry_slot[2 * (most)]){0}, most, 0 \
+#define REGISTRY_OF_AT_MOST(keys)                                                       \
+	{                                                                               \
+		.slots = (struct registry_slot[2 * (keys)]){{.key = 0}}, .most = (keys) \
 	}
 
 /* The key's slot, or the empty one where it belongs. */
