@@ -209,5 +209,6 @@ void outbox_forget(void)
 {
 	appended = written = oldest = next = free_count = 0;
 	failure = 0;
-	is_writing = is_over = false;
+	is_writing = false;
+	is_over = false;
 }

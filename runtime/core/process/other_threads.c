@@ -82,12 +82,17 @@ static uint64_t ns_used_by(long id)
 	return ns_used(clock_of_thread(id));
 }
 
-/* A thread is followed if its work lies in frames: it is an OpenMP worker, its start routine is shown, or its last
- * outermost frame was a region. A row with only samples or calls shows the time between them as idle.
- * The thread may be changing its depth; either value will do. */
-__attribute__((no_sanitize("thread"))) static bool is_followed(const struct thread *row)
+/* The thread may be opening another; either will do. */
+__attribute__((no_sanitize("thread"))) static const struct definition *last_outermost_frame(const struct thread *row)
 {
-	const struct definition *outermost = definition_of(row->frames[0]);
+	return definition_of(row->frames[0]);
+}
+
+/* A thread is followed if its work lies in frames: it is an OpenMP worker, its start routine is shown, or its last
+ * outermost frame was a region. A row with only samples or calls shows the time between them as idle. */
+static bool is_followed(const struct thread *row)
+{
+	const struct definition *outermost = last_outermost_frame(row);
 	return !row->row || role_is_region(type_role(outermost->type)) || outermost->type == TYPE_PTHREAD_FUNCTION ||
 	       (!outermost->type && (outermost->state == STATE_RUNNING || outermost->state == STATE_SYNCHRONIZATION));
 }
@@ -126,7 +131,7 @@ static void note_unfollowed_threads(void)
 {
 	/* A driver's threads do the work that the devices' rows show, and Java's other threads compile and collect. */
 	FOR_EACH_ROW (row)
-		if (row_is_device(row) || definition_of(row->frames[0])->type == TYPE_JAVA_THREAD)
+		if (row_is_device(row) || last_outermost_frame(row)->type == TYPE_JAVA_THREAD)
 			return;
 	if (!rows_first || !unfollowed_threads_worked())
 		return;
