@@ -2,6 +2,7 @@
 #include "runtime/openmp/model/lock.h"
 
 #include "pomp2/hook.h"
+#include "runtime/openmp/gomp/gate.h"
 
 /* A handle holds the ID of the frame in which the section is acquired, and that of the section's name or 0. */
 static struct region_ids define_critical(const struct region_description *description, struct openmp_location where)
@@ -38,6 +39,13 @@ HOOK(POMP2_Ordered_exit, pomp2_ordered_exit_, openmp_lock_released(OPENMP_ORDERE
 
 #define CALL_SITE ((const char *)__builtin_return_address(0) - 1)
 
+/* The library's routine. By way of its gate, each call would come to the model twice. */
+#define REAL(routine)                                                        \
+	({                                                                   \
+		static openmp_lock_routine *_Atomic real;                    \
+		UNLIKELY(!real) ? (real = gomp_gate_bypass(routine)) : real; \
+	})
+
 #define ROUTINE(result_type, name, library_name, body) \
 	openmp_lock_routine library_name;              \
 	PUBLIC result_type name(void *lock)            \
@@ -46,13 +54,13 @@ HOOK(POMP2_Ordered_exit, pomp2_ordered_exit_, openmp_lock_released(OPENMP_ORDERE
 	}
 
 /* Fortran's locks differ from C's, so each form calls the library's routines for its language. */
-#define LOCK_ROUTINES(init, destroy, test, set, unset, suffix)                                      \
-	ROUTINE(void, init##_##suffix, omp_init_##suffix, (void)omp_init_##suffix(lock))            \
-	ROUTINE(void, destroy##_##suffix, omp_destroy_##suffix, (void)omp_destroy_##suffix(lock))   \
-	ROUTINE(int, test##_##suffix, omp_test_##suffix, openmp_lock_test(omp_test_##suffix, lock)) \
-	ROUTINE(void, set##_##suffix, omp_set_##suffix,                                             \
-	        openmp_lock_set(omp_set_##suffix, omp_test_##suffix, lock, CALL_SITE))              \
-	ROUTINE(void, unset##_##suffix, omp_unset_##suffix, openmp_lock_unset(omp_unset_##suffix, lock))
+#define LOCK_ROUTINES(init, destroy, test, set, unset, suffix)                                            \
+	ROUTINE(void, init##_##suffix, omp_init_##suffix, (void)omp_init_##suffix(lock))                  \
+	ROUTINE(void, destroy##_##suffix, omp_destroy_##suffix, (void)omp_destroy_##suffix(lock))         \
+	ROUTINE(int, test##_##suffix, omp_test_##suffix, openmp_lock_test(REAL(omp_test_##suffix), lock)) \
+	ROUTINE(void, set##_##suffix, omp_set_##suffix,                                                   \
+	        openmp_lock_set(REAL(omp_set_##suffix), REAL(omp_test_##suffix), lock, CALL_SITE))        \
+	ROUTINE(void, unset##_##suffix, omp_unset_##suffix, openmp_lock_unset(REAL(omp_unset_##suffix), lock))
 
 LOCK_ROUTINES(POMP2_Init, POMP2_Destroy, POMP2_Test, POMP2_Set, POMP2_Unset, lock)
 LOCK_ROUTINES(POMP2_Init, POMP2_Destroy, POMP2_Test, POMP2_Set, POMP2_Unset, nest_lock)

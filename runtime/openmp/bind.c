@@ -92,7 +92,7 @@ static void bind_reference(const struct object *object, const struct reference *
 	/* LLVM's library has libgomp's entry points too, and reports them through OMPT. */
 	if (entry && target == object_find_version(&library, reference->name, version) &&
 	    (entry->test ? callees.test != NULL : !object_find(&library, "ompt_start_tool")))
-		target = (void *)gomp_gate_for(entry, &callees);
+		target = gomp_gate_for(entry, &callees);
 	object_redirect(object, reference, target);
 }
 

@@ -5,22 +5,13 @@
 #include <dlfcn.h>
 #include <errno.h>
 
+#include "runtime/core/system/registers.h"
 #include "runtime/loader/mpi_module.h"
 #include "runtime/preload/intercept.h"
 #include "runtime/preload/preload.h"
 
-/* MPI's arguments are all integers or pointers. On x86-64 the stub is known to make a tail call, which leaves stack
- * arguments and the program's return address in place. Elsewhere it passes 14 arguments on. */
-#if defined(__x86_64__)
-#define PARAMETERS long a, long b, long c, long d, long e, long f
-#define ARGUMENTS a, b, c, d, e, f
-#else
-#define PARAMETERS \
-	long a, long b, long c, long d, long e, long f, long g, long h, long i, long j, long k, long l, long m, long n
-#define ARGUMENTS a, b, c, d, e, f, g, h, i, j, k, l, m, n
-#endif
-
-typedef long mpi_function(PARAMETERS);
+/* MPI's arguments are all integers or pointers. */
+typedef long mpi_function(REGISTER_PARAMETERS);
 
 /* What the program would have called. A plug-in's libraries are not in the global scope. */
 static void *find_loaded(const char *name)
@@ -42,9 +33,9 @@ static void *find_wrapper(enum mpi_language language, const char *name)
 }
 
 /* For a program that has no MPI, but looked a name up and found our stub. */
-static long fail(PARAMETERS)
+static long fail(REGISTER_PARAMETERS)
 {
-	(void)(long[]){ARGUMENTS};
+	(void)(long[]){REGISTER_ARGUMENTS};
 	return 1;
 }
 
@@ -64,13 +55,13 @@ static __attribute__((noinline)) mpi_function *choose(enum mpi_language language
 }
 
 #define STUB(language, name)                                                         \
-	PUBLIC long name(PARAMETERS)                                                 \
+	PUBLIC long name(REGISTER_PARAMETERS)                                        \
 	{                                                                            \
 		static mpi_function *choice;                                         \
 		mpi_function *function = __atomic_load_n(&choice, __ATOMIC_ACQUIRE); \
 		if (UNLIKELY(!function))                                             \
 			function = choose(language, #name, &choice);                 \
-		return function(ARGUMENTS);                                          \
+		return function(REGISTER_ARGUMENTS);                                 \
 	}
 
 #define STUBS(Name, name)                   \

@@ -2,7 +2,8 @@
  * pointed at a "gate", which runs that entry's handler, which calls the real function.
  *
  * A process may hold several copies of libgomp, as Python's wheels bring them, so a gate belongs to one function of one
- * copy. All arguments and results are integers or pointers. A handler passes on as many as the longest list has. */
+ * copy. All arguments and results are integers or pointers. A handler gets copies of as many as the longest list has,
+ * and passes them on. */
 #ifndef RUNTIME_OPENMP_GOMP_ENTRY_H
 #define RUNTIME_OPENMP_GOMP_ENTRY_H
 

@@ -1,5 +1,7 @@
 #include "runtime/openmp/gomp/gate.h"
 
+#include <stdarg.h>
+
 THREAD_LOCAL struct gomp_arrival gomp_arrival;
 
 static const struct gomp_entry entries[] = {
@@ -33,19 +35,25 @@ enum { GATES = 0400 };
 
 static struct gomp_gate gates[GATES];
 
-#define DEFINE_GATE(number)                                                                        \
-	static intptr_t gate_##number(GOMP_PARAMETERS)                                             \
-	{                                                                                          \
-		gomp_arrival = (struct gomp_arrival){&gates[number], __builtin_return_address(0)}; \
-		return gates[number].handler(GOMP_ARGUMENTS);                                      \
+/* The parameters that may lie on the stack have no names, so they are only read: runtime/core/system/registers.h. */
+#define DEFINE_GATE(number)                                                                                        \
+	static intptr_t gate_##number(intptr_t a, intptr_t b, intptr_t c, intptr_t d, intptr_t e, intptr_t f, ...) \
+	{                                                                                                          \
+		va_list rest;                                                                                      \
+		va_start(rest, f);                                                                                 \
+		intptr_t g = va_arg(rest, intptr_t), h = va_arg(rest, intptr_t), i = va_arg(rest, intptr_t);       \
+		intptr_t j = va_arg(rest, intptr_t), k = va_arg(rest, intptr_t);                                   \
+		va_end(rest);                                                                                      \
+		gomp_arrival = (struct gomp_arrival){&gates[number], __builtin_return_address(0)};                 \
+		return gates[number].handler(GOMP_ARGUMENTS);                                                      \
 	}
 ALL_GATES(DEFINE_GATE)
 
 #define NAME_GATE(number) gate_##number,
-static gomp_function *const functions[GATES] = {ALL_GATES(NAME_GATE)};
+static void *const functions[GATES] = {ALL_GATES(NAME_GATE)};
 
 /* Threads that race may take two gates for one function. */
-gomp_function *gomp_gate_for(const struct gomp_entry *entry, const struct gomp_callees *callees)
+void *gomp_gate_for(const struct gomp_entry *entry, const struct gomp_callees *callees)
 {
 	static _Atomic unsigned taken;
 	for (unsigned i = 0; i < taken && i < GATES; i++)
@@ -59,4 +67,12 @@ gomp_function *gomp_gate_for(const struct gomp_entry *entry, const struct gomp_c
 	gates[number].callees = *callees;
 	__atomic_store_n(&gates[number].handler, entry->handler, __ATOMIC_RELEASE);
 	return functions[number];
+}
+
+openmp_lock_routine *gomp_gate_bypass(openmp_lock_routine *routine)
+{
+	for (unsigned i = 0; i < GATES; i++)
+		if (functions[i] == (void *)routine)
+			return (void *)gates[i].callees.real;
+	return routine;
 }

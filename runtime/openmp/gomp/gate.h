@@ -3,6 +3,7 @@
 #define RUNTIME_OPENMP_GOMP_GATE_H
 
 #include "runtime/openmp/gomp/entry.h"
+#include "runtime/openmp/model/lock.h"
 
 struct gomp_entry {
 	const char *name;
@@ -15,7 +16,9 @@ struct gomp_entry {
 const struct gomp_entry *gomp_entry_named(const char *name) OPENMP_API(gomp_entry_named);
 
 /* Returns the function to call in place of `callees->real`: its gate or, if no gate is left, itself. */
-gomp_function *gomp_gate_for(const struct gomp_entry *entry, const struct gomp_callees *callees)
-	OPENMP_API(gomp_gate_for);
+void *gomp_gate_for(const struct gomp_entry *entry, const struct gomp_callees *callees) OPENMP_API(gomp_gate_for);
+
+/* If a lock routine is a gate, returns the real one; else the routine itself. */
+openmp_lock_routine *gomp_gate_bypass(openmp_lock_routine *routine) OPENMP_API(gomp_gate_bypass);
 
 #endif

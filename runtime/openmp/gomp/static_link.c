@@ -1,25 +1,27 @@
 /* static_link.c: the gates of a libgomp that is linked statically. It has no references for the loader to redirect, so
  * the wrappers have the linker do it. This file is an archive member of its own, since it needs libgomp. */
+#include "runtime/core/system/registers.h"
 #include "runtime/openmp/gomp/gate.h"
+
+typedef long stub(REGISTER_PARAMETERS);
 
 int omp_get_thread_num(void), omp_get_num_threads(void);
 
-static __attribute__((noinline)) gomp_function *find_gate(const char *name, gomp_function *real, gomp_function *test)
+static __attribute__((noinline)) stub *find_gate(const char *name, gomp_function *real, gomp_function *test)
 {
 	struct gomp_callees callees = {real, (int (*)(void *))(void (*)(void))test, omp_get_thread_num,
 	                               omp_get_num_threads};
 	return gomp_gate_for(gomp_entry_named(name), &callees);
 }
 
-/* It must end in a tail call, which keeps the program's return address. */
 #define WRAP(name, test)                                              \
-	PUBLIC gomp_function __real_##name, __wrap_##name;            \
-	intptr_t __wrap_##name(GOMP_PARAMETERS)                       \
+	PUBLIC gomp_function __real_##name;                           \
+	PUBLIC long __wrap_##name(REGISTER_PARAMETERS)                \
 	{                                                             \
-		static gomp_function *_Atomic gate;                   \
+		static stub *_Atomic gate;                            \
 		if (UNLIKELY(!gate))                                  \
 			gate = find_gate(#name, __real_##name, test); \
-		return gate(GOMP_ARGUMENTS);                          \
+		return gate(REGISTER_ARGUMENTS);                      \
 	}
 
 #define ENTRY(name, handler, construct) WRAP(name, NULL)

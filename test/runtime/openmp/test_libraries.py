@@ -1,7 +1,9 @@
 """OpenMP as its libraries show it: libgomp through its entry points, and libomp through OMPT."""
 
+import platform
 import re
 import shutil
+import unittest
 from collections import Counter
 from pathlib import Path
 
@@ -119,6 +121,15 @@ class Libraries(sandbox.Sandbox):
         self.plain("cc", PROGRAMS / "delicate.c")
         self.command("./app", env={"OMP_CANCELLATION": "true"})
         self.assertEqual(entries(self.traced("tracerun", "./app", env={"OMP_CANCELLATION": "true"}), TASK), 9)
+
+    @unittest.skipUnless(platform.machine() == "x86_64", "the program switches stacks in x86-64's assembly")
+    def test_an_entry_point_never_writes_to_its_callers_variables(self):
+        self.plain("cc", PROGRAMS / "callers_stack.c", "-c", output="plain.o")
+        for linker, flags, runner in ("cc", [], ["tracerun"]), ("tracecc", [], []), ("tracecc", ["-static"], []):
+            with self.subTest(linker, flags=flags):
+                self.command(linker, "-fopenmp", "plain.o", *flags, "-o", "app")
+                trace = self.traced(*runner, "./app")
+                self.assertEqual([entries(trace, kind) for kind in (FORK, TASK, TASKWAIT)], [2, 4, 2])
 
     def test_plug_ins_keep_their_own_copies_of_the_library(self):
         libgomp = Path(self.command("cc", "-print-file-name=libgomp.so.1").stdout.strip())
