@@ -150,16 +150,20 @@ HOT_INLINE int call(openmp_lock_routine *routine, void *lock)
 	return result;
 }
 
-void openmp_lock_set(openmp_lock_routine *set, openmp_lock_routine *test, void *lock, const void *address)
+static __attribute__((noinline)) void set_in_frame(openmp_lock_routine *set, void *lock, const void *address)
 {
-	if (routines.is_throttled && !routines.is_within && call(test, lock))
-		return;
 	uint32_t acquiring = routines.is_within ? 0 : openmp_lock_acquiring_at(OPENMP_NAMED_LOCK, address);
 	call(set, lock);
 	if (acquiring) {
 		openmp_lock_acquired_at(OPENMP_NAMED_LOCK, acquiring, lock);
 		count_taken(lock);
 	}
+}
+
+void openmp_lock_set(openmp_lock_routine *set, openmp_lock_routine *test, void *lock, const void *address)
+{
+	if (!routines.is_throttled || routines.is_within || !test(lock))
+		set_in_frame(set, lock, address);
 }
 
 int openmp_lock_test(openmp_lock_routine *test, void *lock)
@@ -176,13 +180,20 @@ int openmp_lock_test(openmp_lock_routine *test, void *lock)
 	return result;
 }
 
-void openmp_lock_unset(openmp_lock_routine *unset, void *lock)
+static __attribute__((noinline)) void unset_in_frame(openmp_lock_routine *unset, void *lock)
 {
-	bool is_shown = !routines.is_within && (!routines.is_throttled || routines.shown == lock) &&
-	                openmp_lock_releasing_at(OPENMP_NAMED_LOCK);
+	bool is_shown = openmp_lock_releasing_at(OPENMP_NAMED_LOCK);
 	call(unset, lock);
 	if (is_shown) {
 		routines.shown = NULL;
 		openmp_lock_released(OPENMP_NAMED_LOCK);
 	}
+}
+
+void openmp_lock_unset(openmp_lock_routine *unset, void *lock)
+{
+	if (routines.is_within || (routines.is_throttled && routines.shown != lock))
+		unset(lock);
+	else
+		unset_in_frame(unset, lock);
 }
