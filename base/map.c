@@ -73,6 +73,13 @@ bool map_unshare(struct map *map)
 	return map->items && map->slots;
 }
 
+void map_remove_all(struct map *map)
+{
+	if (map->slots)
+		memset(map->slots, 0, (map->mask + 1) * sizeof *map->slots);
+	map->count = 0;
+}
+
 void map_clear(struct map *map)
 {
 	allocator_free(map->allocator, map->items);

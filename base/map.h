@@ -37,6 +37,8 @@ void map_remove(struct map *map, uint64_t major, uint64_t minor);
 /* Call on a copy of a struct map, to give the copy its own memory. After a failure the copy can only be cleared. */
 bool map_unshare(struct map *map);
 
+/* The first keeps the memory. */
+void map_remove_all(struct map *map);
 void map_clear(struct map *map);
 
 static inline void *map_at(const struct map *map, size_t index)

@@ -89,17 +89,19 @@ void text_write_csv(FILE *file, const char *text)
 
 void text_write_json(FILE *file, const char *text)
 {
+	const char *unwritten = text;
 	fputc('"', file);
 	while (*text) {
 		const char *start = text;
 		uint32_t code = take_character(&text);
-		if (code == '"' || code == '\\')
-			fprintf(file, "\\%c", (char)code);
-		else if (code == '<' || code == REPLACEMENT || is_control(code))
-			fprintf(file, "\\u%04x", code);
-		else
-			fwrite(start, 1, (size_t)(text - start), file);
+		bool has_short_escape = code == '"' || code == '\\';
+		if (!has_short_escape && code != '<' && code != REPLACEMENT && !is_control(code))
+			continue;
+		fwrite(unwritten, 1, (size_t)(start - unwritten), file);
+		fprintf(file, has_short_escape ? "\\%c" : "\\u%04x", code);
+		unwritten = text;
 	}
+	fputs(unwritten, file);
 	fputc('"', file);
 }
 

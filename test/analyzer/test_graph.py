@@ -1,6 +1,7 @@
 """The critical path, the waits and the predictions, on constructed traces. test_graph_random.py has the usual waits."""
 
 import re
+import sys
 from collections import Counter
 
 import sandbox
@@ -100,13 +101,30 @@ class Commands(Graph):
         self.save(trace)
         self.assertEqual((self.predict(), self.predict("--whole")), (500, 1000))
 
-    def test_a_graph_that_outgrows_memory(self) -> None:
+    def save_many_steps(self, *first_lines: str) -> None:
         trace = steps((30, 10), (10, 30))
         trace.threads[0].now = 100_000 * 40
         step = re.sub(r"(?m)^(1(?::\d+){4}):(\d+):(\d+)", r"\1:{0[\2]}:{0[\3]}", "\n".join(trace.lines()))
         step = re.sub(r"(?m)^(2(?::\d+){4}):(\d+)", r"\1:{0[\2]}", step)
         self.save(trace)
-        self.write("app.prv", trace.prv([step.format(range(80 * i, 80 * i + 81)) for i in range(50_000)]))
+        lines = [step.format(range(80 * i, 80 * i + 81)) for i in range(50_000)]
+        self.write("app.prv", trace.prv([*first_lines, *lines]))
+
+    def test_a_collective_that_lacks_a_member_does_not_hold_up_the_ideal_replay(self) -> None:
+        weigh = ("import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
+                 "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)")
+        cut = Trace(1, 1)
+        cut.threads[1].mpi("MPI_Bcast", 0)
+        kilobytes = []
+        for lines in [], cut.lines():
+            self.save_many_steps(*lines)
+            self.assertEqual(self.predict("--network", "ideal"), 100_000 * 30)
+            done = self.command(sys.executable, "-c", weigh, "traceprv", "whatif", "app.prv", "--network", "ideal")
+            kilobytes.append(int(done.stdout.split()[-1]))
+        self.assertLess(kilobytes[1], kilobytes[0] + 30_000)
+
+    def test_a_graph_that_outgrows_memory(self) -> None:
+        self.save_many_steps()
         self.assertEqual(self.predict("--balance", "solve"), 100_000 * 30)
         self.assertEqual(self.path(), {"solve": 100_000 * 30, "MPI_Barrier": 100_000 * 10})
         self.assertIn("TMPDIR", self.traceprv("path", "app.prv", env={"TMPDIR": "missing"}, status=1).stderr)

@@ -40,12 +40,19 @@ static const char *text_of(const json_t *object, const char *key)
 }
 
 /* OpenMP's regions have their lines in their names. */
-static const char *without_lines(const char *text)
+static const char *identify(const struct run_entry *entry)
 {
-	static GRegex *line;
-	line = line ?: g_regex_new(":\\d+\\b", G_REGEX_RAW, 0, NULL);
-	g_autofree char *rest = g_regex_replace_literal(line, text, -1, 0, "", 0, NULL);
-	return intern_text(rest);
+	g_autofree char *text = g_strjoin("\n", entry->kind, entry->name, entry->location, NULL);
+	char *kept = text;
+	for (const char *next = text; *next;) {
+		size_t digits = *next == ':' ? strspn(next + 1, "0123456789") : 0;
+		if (digits && !g_ascii_isalpha(next[1 + digits]) && next[1 + digits] != '_')
+			next += 1 + digits;
+		else
+			*kept++ = *next++;
+	}
+	*kept = '\0';
+	return intern_text(text);
 }
 
 static struct run_entry read_entry(const json_t *row, enum run_table table)
@@ -59,7 +66,7 @@ static struct run_entry read_entry(const json_t *row, enum run_table table)
 	                          .time = amount_of(row, "rank_max_ns")};
 	const char *colon = strrchr(entry.location, ':');
 	entry.line = colon ? g_ascii_strtoull(colon + 1, NULL, 10) : 0;
-	entry.identity = without_lines(intern_format("%s\n%s\n%s", entry.kind, entry.name, entry.location));
+	entry.identity = identify(&entry);
 	return entry;
 }
 

@@ -44,6 +44,7 @@ struct cause_walk {
 	struct pair_meeting *pairs;
 	double *excess; /* by place; all zeros between two waits */
 	ARRAY(struct cause_share) shares;
+	struct map sums; /* the keys of the items that a history is being summed into, in their order */
 
 	/* The wait that is being read. */
 	uint64_t blocked;
@@ -53,20 +54,21 @@ struct cause_walk {
 };
 
 /* Makes room: forgets what lies before the row's last two collectives, and sums up the older half of the rest. */
-static void shorten(struct row_history *row, uint32_t capacity)
+static void shorten(struct cause_walk *walk, struct row_history *row)
 {
-	uint32_t half = capacity / 2, kept = 0;
+	uint32_t half = walk->capacity / 2, kept = 0;
+	map_remove_all(&walk->sums);
 	for (const struct past_time *item = row->items; item < row->items + half; item++) {
 		if (item->to <= row->met[0][1])
 			continue;
-		struct past_time *sum = row->items;
-		while (sum < row->items + kept &&
-		       (sum->what != item->what || (sum->to > row->met[0][0]) != (item->to > row->met[0][0])))
-			sum++;
+		const struct map_key *key = map_get(&walk->sums, item->what, item->to > row->met[0][0]);
+		if (!key)
+			continue;
+		struct past_time *sum = row->items + (key - (const struct map_key *)walk->sums.items);
 		if (sum < row->items + kept)
 			*sum = (struct past_time){MIN(sum->from, item->from), MAX(sum->to, item->to),
 			                          sum->time + item->time, sum->what};
-		else if (kept < half / 2)
+		else
 			row->items[kept++] = *item;
 	}
 	memmove(row->items + kept, row->items + half, half * sizeof *row->items);
@@ -78,7 +80,7 @@ static inline void remember(struct cause_walk *walk, struct row_history *row, ui
                             double time)
 {
 	if (G_UNLIKELY(row->count == walk->capacity))
-		shorten(row, walk->capacity);
+		shorten(walk, row);
 	row->items[row->count++] = (struct past_time){row->now, row->now + length, (float)time, what};
 }
 
@@ -241,6 +243,7 @@ struct causes causes_find(const struct graph *graph)
 	double *excess = g_new0(double, graph->places.count);
 	struct op_page page[1];
 	struct cause_walk walk = {graph, .rows = rows, capacity, pairs, excess};
+	walk.sums = MAP_WITH(&trace_allocator, struct map_key, capacity / 4);
 	walk.found = (struct causes){MAP_WITH(&trace_allocator, struct cause, SIZE_MAX),
 	                             g_malloc0_n(graph->places.count, sizeof *walk.found.waits)};
 	for (uint32_t i = 0; i < count; i++)
@@ -267,6 +270,7 @@ struct causes causes_find(const struct graph *graph)
 	g_free(pairs);
 	g_free(excess);
 	g_free(walk.shares.items);
+	map_clear(&walk.sums);
 	return walk.found;
 }
 

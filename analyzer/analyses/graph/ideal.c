@@ -134,7 +134,7 @@ static void enqueue(struct ideal *ideal, struct ideal_row *row, struct ideal_ste
 	ideal->queued++;
 }
 
-/* Gives up on the oldest point whose arrivals are missing, as they are where a window cuts a collective. */
+/* Gives up on the oldest point whose arrivals are missing, as they are where a window ends before a receive is posted. */
 static void force_oldest(struct ideal *ideal)
 {
 	struct ideal_point *oldest = NULL;

@@ -219,6 +219,16 @@ void builder_arrive(struct builder *builder, struct built_row *row, uint32_t ind
 		*point = (struct point){row->written, row->index, point->references};
 }
 
+void builder_make_last(struct builder *builder, uint64_t position)
+{
+	struct op_list *ops = &builder->graph->ops;
+	if (builder->graph->withheld)
+		return;
+	uint64_t *page = scratch_page(&ops->scratch, position / OP_PAGE_WORDS);
+	page[position % OP_PAGE_WORDS] |= op_make(0, 0, OP_LAST);
+	scratch_page(&ops->scratch, ops_pages(ops) - 1); /* the two pages may share a frame */
+}
+
 void builder_add_edge(struct builder *builder, struct built_row *row, uint32_t index, uint64_t edge)
 {
 	const struct point *point = &builder->points.items[index];

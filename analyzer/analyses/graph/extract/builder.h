@@ -166,6 +166,15 @@ uint32_t builder_open(struct builder *builder, struct built_row *row, unsigned f
 /* A row that waits arrives at the start of its wait, here and in builder_mark. */
 void builder_arrive(struct builder *builder, struct built_row *row, uint32_t point, unsigned flags);
 
+/* The place in the program of the operation that was written last. */
+static inline uint64_t builder_position(const struct builder *builder)
+{
+	return builder->graph->ops.count - (uint64_t)(builder->page_end - builder->next_op) - 1;
+}
+
+/* Gives OP_LAST to the arrival at this position. */
+void builder_make_last(struct builder *builder, uint64_t position);
+
 static inline uint32_t builder_hold(struct builder *builder, uint32_t point)
 {
 	builder->points.items[point].references++;

@@ -72,6 +72,7 @@ void ending_close(struct builder *builder, const struct mpi_calls *mpi)
 	check_trace(builder, mpi);
 	close_rows(builder, mpi);
 	messages_finish(&mpi->messages);
+	groups_finish(&mpi->groups);
 
 	struct built_row *last = builder->rows;
 	for (const struct trace_task *task = trace->tasks; task < trace->tasks + trace->task_count; task++)

@@ -23,6 +23,7 @@ struct group_number {
 
 struct group_operation {
 	int64_t instance, value;
+	uint64_t last_arrival; /* its position; 0 once all members have arrived */
 	uint32_t communicator; /* an index; of a free operation, the next free one */
 	uint32_t arrivals, holders;
 	uint32_t all, root; /* points */
@@ -134,7 +135,7 @@ static uint32_t open_operation(struct groups *groups, struct built_row *row, uin
 		index = (uint32_t)(GRAPH_ADD(&groups->builder->model->pool, groups->operations) -
 		                   groups->operations.items);
 	groups->operations.items[index] =
-		(struct group_operation){member->instance, member->value, communicator, .all = all};
+		(struct group_operation){member->instance, member->value, .communicator = communicator, .all = all};
 	if (member->instance == EARLY_INSTANCE)
 		communicator_at(groups, communicator)->early = index;
 	return index;
@@ -194,6 +195,13 @@ static void check_number(struct groups *groups, struct group_operation *operatio
 	groups->left_early -= is_last && operation->was_left_early;
 }
 
+void groups_finish(const struct groups *groups)
+{
+	ARRAY_EACH (operation, groups->operations)
+		if (operation->last_arrival)
+			builder_make_last(groups->builder, operation->last_arrival);
+}
+
 bool groups_are_misnumbered(const struct groups *groups)
 {
 	return groups->has_mixed_calls || (groups->has_late_arrivals && groups->left_early);
@@ -229,6 +237,7 @@ void groups_join(struct groups *groups, struct built_row *row, struct group_memb
 	if (communicator->size == tasks)
 		end_phase(groups, row, is_last && !operation->was_left && !(member->traits & CALL_NON_BLOCKING));
 	builder_arrive(builder, row, operation->all, (member->is_ideal ? OP_IDEAL : 0) | (is_last ? OP_LAST : 0));
+	operation->last_arrival = is_last ? 0 : builder_position(builder);
 	if (member->is_root && member->traits & CALL_FROM_ROOT)
 		builder_replace(builder, &operation->root,
 		                builder_hold(builder, messages_entry_point(groups->messages, row)));

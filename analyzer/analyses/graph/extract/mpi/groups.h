@@ -41,6 +41,9 @@ void groups_join(struct groups *groups, struct built_row *row, struct group_memb
 /* The row's open call completes it. `row` is NULL if no call does. */
 void groups_complete(struct groups *groups, struct built_row *row, struct group_member *member);
 
+/* Closes the operations that lack members, as at a window's start, so that no replay waits for the rest. */
+void groups_finish(const struct groups *groups);
+
 /* At the end: whether the members' numbers for their calls evidently disagree. */
 bool groups_are_misnumbered(const struct groups *groups);
 
