@@ -5,7 +5,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* The label and the value of a function or a line that is not known. */
 #define SYMBOL_UNRESOLVED "Unresolved"
+enum { VALUE_UNRESOLVED = 1 };
 
 struct label_location {
 	char text[256];

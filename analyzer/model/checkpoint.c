@@ -4,7 +4,7 @@
 
 #include "base/varint.h"
 
-enum { ROW_NUMBERS = 12, FRAME_NUMBERS = 3 };
+enum { ROW_NUMBERS = 13, FRAME_NUMBERS = 3 };
 
 /* The model keeps a communicator with its call. */
 enum model_interest checkpoint_interest(G_GNUC_UNUSED void *context, uint32_t type, G_GNUC_UNUSED bool on_device)
@@ -42,7 +42,8 @@ static char *put_row(char *out, const struct model_row *row, uint64_t time)
 	out = put_difference(out, state->begin, time);
 	out = put_difference(out, state->end, time);
 	out = varint_put(varint_put(out, state->other_end), state->state);
-	out = varint_put(varint_put(out, (uint64_t)row->call.communicator), (uint64_t)row->call.caller_line);
+	out = varint_put(out, (uint64_t)row->call.communicator);
+	out = varint_put(varint_put(out, (uint64_t)row->call.caller), (uint64_t)row->call.caller_line);
 	out = varint_put(varint_put(out, row->frames.too_deep), row->frames.open.count);
 	uint64_t around = 0;
 	ARRAY_EACH (frame, row->frames.open) {
@@ -73,6 +74,7 @@ static void take_row(struct varints *numbers, struct model *model, struct model_
 	state.other_end = varint_take(numbers);
 	state.state = (uint32_t)varint_take(numbers);
 	struct model_call call = {.communicator = (int64_t)varint_take(numbers)};
+	call.caller = (int64_t)varint_take(numbers);
 	call.caller_line = (int64_t)varint_take(numbers);
 	uint64_t too_deep = varint_take(numbers);
 	for (unsigned i = 0; row && state.end && i < model->visitor_count; i++)

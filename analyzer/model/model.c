@@ -98,7 +98,8 @@ static struct type_route ask_visitors(const struct model *model, uint32_t type, 
 		if (visitor->needs_lines)
 			route.line_type = type_row(type)->line_type;
 	}
-	route.changes_row = route.as_frames || type == TYPE_MPI_COMMUNICATOR || type == TYPE_CALLER_LINE;
+	route.changes_row =
+		route.as_frames || type == TYPE_MPI_COMMUNICATOR || type == TYPE_CALLER || type == TYPE_CALLER_LINE;
 	return route;
 }
 
@@ -209,6 +210,8 @@ HOT void take_event(struct model *model, struct model_row *row, const struct typ
 		row->call.communicator = event->value;
 		if (row->call.awaits_communicator)
 			join_collective(model, row);
+	} else if (event->type == TYPE_CALLER) {
+		row->call.caller = event->value;
 	} else if (event->type == TYPE_CALLER_LINE) {
 		row->call.caller_line = event->value;
 	}

@@ -22,7 +22,7 @@ struct state_track {
 struct model_call {
 	uint64_t entered;
 	int64_t value;
-	int64_t communicator, caller_line; /* 0 unless the trace has given them */
+	int64_t communicator, caller, caller_line; /* 0 unless the trace has given them */
 	struct collective_id collective;
 	uint32_t type;
 	bool is_open, awaits_communicator;

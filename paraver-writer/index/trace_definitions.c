@@ -7,8 +7,6 @@
 #include "spool/chunk.h"
 #include "symbols/symbols.h"
 
-enum { VALUE_UNRESOLVED = 1 };
-
 /* The labels of a definition's value and of its source line. */
 struct definition_labels {
 	struct catalog_entry value, line;

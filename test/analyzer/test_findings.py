@@ -210,6 +210,18 @@ class Ranks(Findings):
         [finding] = self.assert_findings(trace, ("imbalance", 3000, 0, "the code before MPI_Allreduce"))
         self.assertEqual(finding["location"], "a.c:77")
 
+    def test_without_lines_the_calling_function_names_the_work(self):
+        trace = Trace(1, 1)
+        trace.values[CALLER + 10**7] = {"Unresolved": 1}
+        for caller, lengths in ("even", (5000, 5000)), ("step", (9000, 3000)):
+            site = CALLER, trace.value(CALLER, caller), CALLER + 10**7, 1
+            for thread, length in zip(trace.threads, lengths):
+                thread.run(length).mpi("MPI_Allreduce", max(lengths) + 1 - length, *site)
+        [finding] = self.assert_findings(trace, ("imbalance", 3000, 0, "the code before MPI_Allreduce (in step)"))
+        self.assertIsNone(finding["location"])
+        prediction = self.json("whatif", "app.prv", "--speedup", "the code before MPI_Allreduce=2")
+        self.assertEqual(prediction["gain_ns"], 7000)
+
     def test_without_regions_samples_name_the_work(self):
         trace = Trace(1, 1)
         for thread, names in zip(trace.threads, (["even"] * 4 + ["force"] * 2, ["even"] * 4 + ["force"] * 8)):

@@ -42,6 +42,9 @@ char *graph_code_name(const struct graph *graph, uint32_t index)
 	if (!name)
 		name = code->type ? labels_value(labels, code->type, code->value)
 		                  : labels_state(labels, (uint32_t)code->value);
+	const char *caller = code->line_type == TYPE_CALLER ? graph_code_line(graph, index) : NULL;
+	if (name && caller && !g_str_has_prefix(caller, SYMBOL_UNRESOLVED))
+		return g_strdup_printf("%s%s (in %s)", prefix, name, caller);
 	if (name)
 		return g_strconcat(prefix, name, NULL);
 	return g_strdup_printf("%s%s %" PRId64, prefix,

@@ -33,7 +33,7 @@ enum code_kind {
 struct graph_code {
 	struct map_key key;
 	enum code_kind kind;
-	uint32_t type, line_type;
+	uint32_t type, line_type; /* for an MPI call with no line, `line` is the function that makes it: TYPE_CALLER */
 	int64_t value, line;
 	uint32_t line_lead; /* of a sampled function, in the majority vote for its line */
 	uint32_t around;    /* the code in which it was first seen */

@@ -29,8 +29,8 @@ uint32_t places_copy_sampled(struct place_index *index, uint32_t place, uint32_t
 static inline uint32_t places_child(struct place_index *index, uint32_t parent, struct graph_code code)
 {
 	uint64_t line = code.kind == CODE_SAMPLED ? 0 : (uint64_t)code.line;
-	struct map_key key = {(uint64_t)code.type << 32 | (uint64_t)code.kind << 24 | parent,
-	                      (uint64_t)code.value ^ line << 32};
+	uint64_t kind = (uint64_t)code.kind << 1 | (code.line_type == TYPE_CALLER);
+	struct map_key key = {(uint64_t)code.type << 32 | kind << 24 | parent, (uint64_t)code.value ^ line << 32};
 	const struct place_child *child = map_find(&index->children, key.major, key.minor);
 	return G_LIKELY(child) ? child->place : places_add(index, parent, &code, key);
 }

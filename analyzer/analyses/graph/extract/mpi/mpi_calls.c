@@ -1,5 +1,8 @@
 #include "analyzer/analyses/graph/extract/mpi/mpi_calls.h"
 
+#include "analyzer/read/labels.h"
+#include "events/label.h"
+
 /* A request that is never completed stays until its number is used again. */
 enum { MAX_REQUESTS = 1 << 18 };
 
@@ -24,6 +27,8 @@ void mpi_calls_start(struct mpi_calls *mpi, struct builder *builder)
 	mpi->lacks_messages = trace_has_note(builder->trace, PARAVER_UNMATCHED_NOTE) ||
 	                      trace_has_note(builder->trace, PARAVER_UNCERTAIN_NOTE) ||
 	                      trace_has_note(builder->trace, PARAVER_DOUBTFUL_NOTE);
+	mpi->lacks_lines = g_strcmp0(labels_value(builder->trace->labels, TYPE_CALLER_LINE, VALUE_UNRESOLVED),
+	                             SYMBOL_UNRESOLVED) == 0;
 	messages_start(&mpi->messages, builder, &mpi->progress);
 	groups_start(&mpi->groups, builder, &mpi->messages);
 	epochs_start(&mpi->epochs, &mpi->messages);
@@ -56,10 +61,13 @@ void mpi_calls_enter(struct mpi_calls *mpi, struct built_row *row)
 	uint32_t traits = call_traits(call->value);
 	own->type = call->type;
 	own->value = call->value;
-	own->place = places_child(
-		&builder->places, row->place,
-		(struct graph_code){
-			.kind = CODE_MPI, call->type, TYPE_CALLER_LINE, call->value, .line = call->caller_line});
+	struct graph_code code = {
+		.kind = CODE_MPI, call->type, TYPE_CALLER_LINE, call->value, .line = call->caller_line};
+	if (mpi->lacks_lines && code.line == VALUE_UNRESOLVED) {
+		code.line_type = TYPE_CALLER;
+		code.line = call->caller;
+	}
+	own->place = places_child(&builder->places, row->place, code);
 	builder_name_work(builder, row, own->place);
 	if (row->slack.time &&
 	    !(traits & CALL_ENDS_POLLING && builder->graph->places.items[row->slack.place].kind == CODE_MPI))

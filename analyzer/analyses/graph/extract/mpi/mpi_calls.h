@@ -24,6 +24,7 @@ struct mpi_calls {
 	struct unlinked unlinked;
 	struct calling_row *rows;
 	struct map requests;
+	bool lacks_lines;    /* some callers have none */
 	bool lacks_messages; /* by the trace's notes. A completion that depends on nothing may then lack its partner */
 };
 
