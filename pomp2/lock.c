@@ -40,10 +40,18 @@ HOOK(POMP2_Ordered_exit, pomp2_ordered_exit_, openmp_lock_released(OPENMP_ORDERE
 #define CALL_SITE ((const char *)__builtin_return_address(0) - 1)
 
 /* The library's routine. By way of its gate, each call would come to the model twice. */
-#define REAL(routine)                                                        \
-	({                                                                   \
-		static openmp_lock_routine *_Atomic real;                    \
-		UNLIKELY(!real) ? (real = gomp_gate_bypass(routine)) : real; \
+HOT_INLINE openmp_lock_routine *real_routine(openmp_lock_routine *_Atomic *cache, openmp_lock_routine *routine)
+{
+	openmp_lock_routine *real = atomic_load_explicit(cache, memory_order_relaxed);
+	if (UNLIKELY(!real))
+		atomic_store_explicit(cache, real = gomp_gate_bypass(routine), memory_order_relaxed);
+	return real;
+}
+
+#define REAL(routine)                                      \
+	({                                                 \
+		static openmp_lock_routine *_Atomic cache; \
+		real_routine(&cache, routine);             \
 	})
 
 #define ROUTINE(result_type, name, library_name, body) \
