@@ -67,8 +67,7 @@ def measure(bench: Bench) -> Iterator[Row]:
     yield Row(f"`traceprv {STATS}` at ten times the size", seconds(bench.briefly, STATS) / stats / growth,
               "times as long a byte", 1.1)
     yield Row("Its memory at ten times the size", analyse(bench, STATS).megabytes, "MB", 64)
-    longer = analyse(bench, "efficiency")
-    yield Row("`traceprv efficiency` at ten times the size", longer.seconds / efficiency / growth,
+    yield Row("`traceprv efficiency` at ten times the size", seconds(bench.briefly, "efficiency") / efficiency / growth,
               "times as long a byte", 1.1)
-    yield Row("Its memory at ten times the size", longer.megabytes, "MB", 64)
+    yield Row("Its memory at ten times the size", analyse(bench, "efficiency").megabytes, "MB", 64)
     bench.clear()
