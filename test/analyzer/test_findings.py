@@ -187,6 +187,29 @@ class Ranks(Findings):
         self.assertEqual([finding[key] for key in ("kind", "rank", "region")], ["progress", 1, "overlap"])
         self.assertAlmostEqual(finding["gain_ns"], 10**6, delta=200)
 
+    def stalled_steps(self, overlap, update):
+        trace = Trace(1, 1)
+        sender, receiver = trace.threads
+        for _ in range(3):
+            posted = receiver.mpi("MPI_Irecv", 1).now
+            arrival = receiver.run(overlap, "overlap").mpi("MPI_Wait", 10).now
+            sender.run(5000, "pack").send(receiver, arrival - sender.now, posted, arrival, size=10**6)
+            sender.run(update, "update")
+            receiver.run(10, "check")
+            meet(trace.threads)
+        return self.findings(trace)
+
+    def test_a_stalled_transfer_is_not_taken_for_an_imbalance(self):
+        for overlap, update in (50_000, 45_000), (80_000, 60_000), (50_000, 70_000):
+            first = self.stalled_steps(overlap, update)[0]
+            self.assertEqual([first[key] for key in ("kind", "rank", "region")], ["progress", 1, "overlap"])
+            self.assertAlmostEqual(first["gain_ns"], 3 * min(overlap - 5000, update), delta=200)
+
+    def test_balancing_that_needs_two_regions_names_both(self):
+        first = self.stalled_steps(125_000, 50_000)[0]
+        self.assertIn("'overlap'", first["text"])
+        self.assertIn("'update'", first["text"])
+
     def test_a_helper_is_blamed_only_where_it_is_uneven(self):
         trace = Trace(1, 1)
         for thread, length in zip(trace.threads, (1000, 9000)):

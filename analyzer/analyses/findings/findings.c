@@ -58,6 +58,31 @@ static void keep_hidden_work(const struct evidence *evidence, struct remedy *who
 		price_alone(evidence, whole, 1);
 }
 
+/* The union must not be named after one of the parts that gain far less, even if that causes all the waiting. */
+static void replace_parts(const struct evidence *evidence, struct remedy *whole, struct remedy *end)
+{
+	bool is_misnamed = false;
+	for (struct remedy *part = whole + 1; part < end; part++) {
+		is_misnamed |= part->group.top == whole->group.top;
+		part->gain = 0;
+	}
+	if (!is_misnamed)
+		return;
+	for (uint32_t i = 0; i < evidence->graph->places.count; i++)
+		whole->weights[i] = (double)evidence->path.places[i].time;
+	place_groups_weigh(evidence->graph, &whole->group, whole->weights);
+}
+
+/* A transfer that stands still makes ranks take turns. Sharing all their work anew ends that too, but is not the cure. */
+static double progress_gain(const GArray *remedies)
+{
+	double most = 0;
+	for (guint i = 0; i < remedies->len; i++)
+		if (remedy_at(remedies, i)->kind == REMEDY_PROGRESS)
+			most = MAX(most, remedy_at(remedies, i)->gain);
+	return most;
+}
+
 /* Of a union and its parts, leaves each gain only to one side. */
 static void choose_unions(const struct evidence *evidence, const GArray *remedies)
 {
@@ -68,10 +93,11 @@ static void choose_unions(const struct evidence *evidence, const GArray *remedie
 			continue;
 		for (; end < remedy_at(remedies, remedies->len) && end->kind == whole->kind; end++)
 			parts += MAX(end->gain, 0);
-		if (parts < OWN_SHARE * whole->gain)
-			for (struct remedy *part = whole + 1; part < end; part++)
-				part->gain = 0;
-		else if (whole->gain - parts >= LARGE_LOSS * (double)graph_runtime(evidence->graph))
+		bool is_needed = whole->kind != REMEDY_BALANCE_RANKS ||
+		                 progress_gain(remedies) < REORDERING_DISCOUNT * whole->gain;
+		if (is_needed && parts < OWN_SHARE * whole->gain)
+			replace_parts(evidence, whole, end);
+		else if (is_needed && whole->gain - parts >= LARGE_LOSS * (double)graph_runtime(evidence->graph))
 			keep_hidden_work(evidence, whole, end);
 		else
 			whole->gain = 0;
