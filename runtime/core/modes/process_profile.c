@@ -152,15 +152,30 @@ static void add_rows(struct profile *profile, struct profile_row *const *rows, s
 	map_clear(&names.values);
 }
 
+/* In the order of a trace's rows. They are nearly sorted, and qsort may call malloc. */
+static void list_threads(struct thread **threads, size_t count)
+{
+	struct thread *thread = rows_first;
+	for (size_t listed = 0; listed < count; listed++, thread = thread->next) {
+		size_t place = listed;
+		for (; place && threads[place - 1]->slot.order > thread->slot.order; place--)
+			threads[place] = threads[place - 1];
+		threads[place] = thread;
+	}
+}
+
 struct profile *process_profile(bool is_at_exit)
 {
 	size_t count = 0;
 	FOR_EACH_ROW (row)
 		count += !row->mode->has_trace;
 	struct profile_row **rows = pages_resize(NULL, (count + 1) * sizeof(struct profile_row *));
-	struct profile *profile = rows ? profile_new(&pages_allocator) : NULL;
-	struct thread *thread = rows_first;
-	for (size_t i = 0; profile && i < count; i++, thread = thread->next) {
+	struct thread **threads = pages_resize(NULL, (count + 1) * sizeof(struct thread *));
+	struct profile *profile = rows && threads ? profile_new(&pages_allocator) : NULL;
+	if (profile)
+		list_threads(threads, count);
+	for (size_t i = 0; profile && i < count; i++) {
+		struct thread *thread = threads[i];
 		block_catch_up(thread);
 		HOLD(block_lock(thread));
 		rows[i] = profiler_copy(thread);
@@ -172,5 +187,6 @@ struct profile *process_profile(bool is_at_exit)
 	for (size_t i = 0; rows && i < count; i++)
 		profile_row_free(rows[i]);
 	pages_resize((void *)rows, 0);
+	pages_resize((void *)threads, 0);
 	return profile;
 }

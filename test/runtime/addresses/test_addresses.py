@@ -66,8 +66,10 @@ class PageFaults(Measuring):
         self.build(HERE / "touch.c", "-g", "-fopenmp")
         self.record(env=ON, MODE="burst")
         self.check(self.objects())
-        self.command("./app", env={**ON, "TRACECC_MODE": "profile"})
-        self.check(self.objects((self.folder / "app.profile.json").read_text()))
+        for record in "+addresses", "+addresses,+pthread":
+            self.command("./app", env={"TRACECC_RECORD": record, "TRACECC_MODE": "profile",
+                                       "TRACECC_OUTPUT": "app.prv"})
+            self.check(self.objects((self.folder / "app.profile.json").read_text()))
 
     @sandbox.needs_mpi
     def test_mpi(self):

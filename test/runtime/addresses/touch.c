@@ -1,6 +1,7 @@
 /* Touches a known number of pages of each kind of object. Huge pages are switched off. */
 #include <malloc.h>
 #include <omp.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -31,6 +32,11 @@ static APART char *checked_malloc(size_t pages)
 	return block;
 }
 
+static void *do_nothing(void *unused)
+{
+	return unused;
+}
+
 int main(int argc, char **argv)
 {
 	prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
@@ -43,6 +49,10 @@ int main(int argc, char **argv)
 	memset(serial, argc, pages * PAGE - 64); /* mark: memset */
 	char *shared = checked_malloc(900);      /* mark: shared */
 	char *lone = calloc(500 * PAGE - 64, 1); /* mark: lone */
+	/* A thread that is older than the team's is still numbered after them. */
+	pthread_t older;
+	pthread_create(&older, NULL, do_nothing, NULL);
+	pthread_join(older, NULL);
 #pragma omp parallel num_threads(3)
 	{
 		size_t thread = (size_t)omp_get_thread_num();
