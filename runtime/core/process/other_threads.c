@@ -83,9 +83,16 @@ static uint64_t ns_used_by(long id)
 }
 
 /* The thread may be opening another; either will do. */
-__attribute__((no_sanitize("thread"))) static const struct definition *last_outermost_frame(const struct thread *row)
+__attribute__((no_sanitize("thread"))) static uint32_t last_outermost_id(const struct thread *row)
 {
-	return definition_of(row->frames[0]);
+	return row->frames[0];
+}
+
+/* Reading the last ID makes the definitions up to it visible to this thread. */
+static const struct definition *last_outermost_frame(const struct thread *row)
+{
+	uint32_t id = last_outermost_id(row);
+	return definition_of(id <= definition_last_id ? id : 0);
 }
 
 /* A thread is followed if its work lies in frames: it is an OpenMP worker, its start routine is shown, or its last
