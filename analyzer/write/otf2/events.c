@@ -93,7 +93,7 @@ static void write_collective(struct event_writer *writer, enum archive_step kind
 	uint64_t received = kind == STEP_COLLECTIVE_POST ? 0 : step_reader_take(&writer->reader);
 	uint64_t last = step_reader_take(&writer->reader);
 	OTF2_CollectiveOp operation = (OTF2_CollectiveOp)meeting->operation;
-	if (!meeting->is_whole)
+	if (!meeting->is_whole || meeting->unfinished)
 		return;
 	if (kind == STEP_COLLECTIVE_POST) {
 		OTF2_EvtWriter_NonBlockingCollectiveRequest(writer->file, NULL, reach(writer, time), last);

@@ -169,11 +169,14 @@ static void add_message(struct mpi_steps *mpi, uint32_t row, const struct waitin
 
 static void complete_request(struct mpi_steps *mpi, uint32_t row, uint64_t time, const struct pending_request *pending)
 {
-	if (pending->is_collective)
-		STEPS_ADD(mpi->steps, row, STEP_COLLECTIVE_DONE, time, pending->meeting, pending->sent,
-		          pending->received, pending->request);
-	else
+	if (!pending->is_collective) {
 		STEPS_ADD(mpi->steps, row, STEP_SENT, time, pending->request);
+		return;
+	}
+	STEPS_ADD(mpi->steps, row, STEP_COLLECTIVE_DONE, time, pending->meeting, pending->sent, pending->received,
+	          pending->request);
+	struct step_meeting *meeting = steps_meeting(mpi->steps, pending->meeting);
+	mpi->incomplete -= --meeting->unfinished ? 0 : meeting->members;
 }
 
 /* A request that has no number is completed by the call that starts it. */
@@ -244,10 +247,14 @@ static void close_gathering(struct mpi_steps *mpi, const struct gathering *gathe
 	bool is_apart = !mpi->has_instances && mpi->model->trace->excerpt && mpi_value_synchronizes(gathering->value) &&
 	                gathering->last_entry > gathering->first_exit;
 	if (!gathering->is_mixed && !is_apart && (!has_root || gathering->root != OTF2_COLLECTIVE_ROOT_NONE)) {
-		*steps_meeting(mpi->steps, gathering->meeting) =
-			(struct step_meeting){true, (uint32_t)gathering->key.major, collective->operation,
-		                              has_root ? gathering->root : OTF2_COLLECTIVE_ROOT_NONE};
-		mpi->incomplete -= gathering->members;
+		struct step_meeting *meeting = steps_meeting(mpi->steps, gathering->meeting);
+		*meeting = (struct step_meeting){true,
+		                                 (uint32_t)gathering->key.major,
+		                                 collective->operation,
+		                                 has_root ? gathering->root : OTF2_COLLECTIVE_ROOT_NONE,
+		                                 meeting->unfinished,
+		                                 gathering->members};
+		mpi->incomplete -= meeting->unfinished ? 0 : gathering->members;
 	}
 	map_remove(&mpi->gatherings, gathering->key.major, gathering->key.minor);
 }
@@ -293,6 +300,8 @@ static void add_collective(struct mpi_steps *mpi, uint32_t row, const struct mod
 		STEPS_ADD(mpi->steps, row, STEP_COLLECTIVE, call->entered, meeting, sent, received, time);
 		return;
 	}
+	struct step_meeting *posted = steps_meeting(mpi->steps, meeting);
+	mpi->incomplete += posted->unfinished++ ? 0 : posted->members;
 	uint64_t request = ++mpi->last_request;
 	STEPS_ADD(mpi->steps, row, STEP_COLLECTIVE_POST, call->entered, meeting, request);
 	keep_request(mpi, row, time, own->started.count ? own->started.items : NULL,

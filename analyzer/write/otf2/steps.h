@@ -33,6 +33,8 @@ enum { STEP_KIND_BITS = 8 };
 /* What is known of a collective or a team only when all its members have come. All zeros if they never do. */
 struct step_meeting {
 	uint32_t is_whole, communicator, operation, root;
+	uint64_t unfinished; /* members that have started it without blocking, and not completed it */
+	uint64_t members;
 };
 
 /* The two ends of a receive, which come out of order, are sorter items with these words. MOMENT is twice the time, and one
