@@ -4,7 +4,7 @@ tracecc_library(analyzer EXCEPT "/(main|server|view_server|export_otf2).c|write/
   USES profile settings writer tools_common PkgConfig::GLIB ZLIB::ZLIB m)
 
 pkg_check_modules(JANSSON IMPORTED_TARGET jansson)
-add_feature_info(Jansson JANSSON_FOUND "traceprv compare")
+add_feature_info(Jansson JANSSON_FOUND "traceprv compare of profiles")
 if(JANSSON_FOUND)
   target_link_libraries(analyzer PUBLIC PkgConfig::JANSSON)
   set_source_files_properties(analyses/compare/profile_json.c PROPERTIES COMPILE_DEFINITIONS WITH_JANSSON)

@@ -17,6 +17,13 @@ FILE *json_value(struct json *json, const char *key)
 	return json->file;
 }
 
+void json_escaped_key(struct json *json, const char *key)
+{
+	text_write_json(json_value(json, NULL), key);
+	fputc(':', json->file);
+	json->needs_comma = false;
+}
+
 void json_begin(struct json *json, const char *key, char bracket)
 {
 	fputc(bracket, json_value(json, key));

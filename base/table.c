@@ -64,7 +64,7 @@ void table_clear(struct table *table)
 	*table = (struct table){.columns = table->columns, .width = table->width};
 }
 
-static size_t height(const struct table *table)
+size_t table_height(const struct table *table)
 {
 	return table->width ? table->count / table->width : 0;
 }
@@ -74,13 +74,24 @@ static const struct table_cell *cell_at(const struct table *table, size_t row, s
 	return &table->cells[row * table->width + column];
 }
 
+static struct table_cell find_cell(const struct table *table, size_t row, const char *key)
+{
+	for (size_t column = 0; row < table_height(table) && column < table->width; column++)
+		if (table->columns[column].key && strcmp(table->columns[column].key, key) == 0)
+			return *cell_at(table, row, column);
+	return (struct table_cell){.kind = CELL_EMPTY};
+}
+
 const char *table_get_text(const struct table *table, size_t row, const char *key)
 {
-	for (size_t column = 0; column < table->width; column++)
-		if (table->columns[column].key && strcmp(table->columns[column].key, key) == 0)
-			return cell_at(table, row, column)->kind == CELL_TEXT ? cell_at(table, row, column)->text
-			                                                      : NULL;
-	return NULL;
+	struct table_cell cell = find_cell(table, row, key);
+	return cell.kind == CELL_TEXT ? cell.text : NULL;
+}
+
+double table_get_number(const struct table *table, size_t row, const char *key)
+{
+	struct table_cell cell = find_cell(table, row, key);
+	return cell.kind == CELL_REAL ? cell.real : cell.kind == CELL_INTEGER ? (double)cell.integer : NAN;
 }
 
 /* A cell as people read it. A number's text is kept in `buffer`. */
@@ -116,7 +127,7 @@ static const char *show(const struct table *table, size_t row, size_t column, st
 /* The first cell with something in it, or NULL if the column is not shown as text. */
 static const struct table_cell *first_shown(const struct table *table, size_t column)
 {
-	for (size_t row = 0; table->columns[column].heading && row < height(table); row++)
+	for (size_t row = 0; table->columns[column].heading && row < table_height(table); row++)
 		if (cell_at(table, row, column)->kind != CELL_EMPTY)
 			return cell_at(table, row, column);
 	return NULL;
@@ -150,10 +161,10 @@ static void write_text(const struct table *table, FILE *file)
 	for (size_t column = 0; column < table->width; column++) {
 		first[column] = first_shown(table, column);
 		widths[column] = first[column] ? text_width(table->columns[column].heading) : 0;
-		for (size_t row = 0; first[column] && row < height(table); row++)
+		for (size_t row = 0; first[column] && row < table_height(table); row++)
 			widths[column] = widen(widths[column], show(table, row, column, &buffer));
 	}
-	for (size_t line = 0; height(table) && line <= height(table); line++) {
+	for (size_t line = 0; table_height(table) && line <= table_height(table); line++) {
 		size_t blanks = 0;
 		for (size_t column = 0; column < table->width; column++)
 			if (first[column])
@@ -171,7 +182,7 @@ static void write_markdown(const struct table *table, FILE *file)
 	struct text_number buffer;
 	for (size_t column = 0; column < table->width; column++)
 		first[column] = first_shown(table, column);
-	for (size_t line = 0; height(table) && line < height(table) + 2; line++) {
+	for (size_t line = 0; table_height(table) && line < table_height(table) + 2; line++) {
 		for (size_t column = 0; column < table->width; column++) {
 			if (!first[column])
 				continue;
@@ -196,7 +207,7 @@ void table_write_sideways(const struct table *table, FILE *file)
 		if (!first_shown(table, column))
 			continue;
 		heading_width = widen(heading_width, table->columns[column].heading);
-		for (size_t row = 0; row < height(table); row++)
+		for (size_t row = 0; row < table_height(table); row++)
 			width = widen(width, show(table, row, column, &buffer));
 	}
 	for (size_t column = 0; column < table->width; column++) {
@@ -204,7 +215,7 @@ void table_write_sideways(const struct table *table, FILE *file)
 			continue;
 		size_t blanks = 0;
 		write_aligned(file, table->columns[column].heading, heading_width, true, &blanks);
-		for (size_t row = 0; row < height(table); row++)
+		for (size_t row = 0; row < table_height(table); row++)
 			write_aligned(file, show(table, row, column, &buffer), width, false, &blanks);
 		fputc('\n', file);
 	}
@@ -227,7 +238,7 @@ static void write_value(const struct table_cell *cell, enum column_unit unit, en
 
 static void write_csv(const struct table *table, FILE *file)
 {
-	for (size_t line = 0; line <= height(table); line++) {
+	for (size_t line = 0; line <= table_height(table); line++) {
 		const char *separator = "";
 		for (size_t column = 0; column < table->width; column++) {
 			if (!table->columns[column].key)
@@ -246,7 +257,7 @@ static void write_csv(const struct table *table, FILE *file)
 
 static void write_members(const struct table *table, size_t row, struct json *json)
 {
-	for (size_t i = 0; row < height(table) && i < table->width; i++)
+	for (size_t i = 0; row < table_height(table) && i < table->width; i++)
 		if (table->columns[i].key)
 			write_value(cell_at(table, row, i), table->columns[i].unit, FORMAT_JSON,
 			            json_value(json, table->columns[i].key));
@@ -261,7 +272,7 @@ static void write_json(const struct table *table, FILE *file)
 {
 	struct json json = {file, .is_spaced = true};
 	json_begin(&json, NULL, '[');
-	for (size_t row = 0; row < height(table); row++) {
+	for (size_t row = 0; row < table_height(table); row++) {
 		json.space = "\n ";
 		json_begin(&json, NULL, '{');
 		write_members(table, row, &json);

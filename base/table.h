@@ -43,8 +43,11 @@ static inline void table_count_if(struct table *table, bool present, uint64_t nu
 		table_text(table, NULL);
 }
 
-/* The text in a row's column with that key; NULL if there is none. */
+size_t table_height(const struct table *table);
+
+/* What a row has in the column with that key; NULL and NAN if it has no such thing. */
 const char *table_get_text(const struct table *table, size_t row, const char *key);
+double table_get_number(const struct table *table, size_t row, const char *key);
 
 /* JSON is a list with one object a row, and no newline after it. */
 void table_write(const struct table *table, enum format format, FILE *file);

@@ -352,7 +352,7 @@ static void write_counters_by_function(struct listing *listing)
 	write_table(listing, &table, "", "Counters by function (exclusive)", 0);
 }
 
-static void write_summary(struct listing *listing)
+static struct table summary_table(const struct listing *listing)
 {
 	static const struct column summary_columns[] = {
 		{"duration_ns", "Duration", UNIT_TIME},
@@ -383,6 +383,12 @@ static void write_summary(struct listing *listing)
 	table_real(&table, overhead);
 	table_real(&table, overhead / duration / (double)totals->threads);
 	table_real(&table, overhead * (double)totals->worst_events / (double)totals->events / duration);
+	return table;
+}
+
+static void write_summary(struct listing *listing)
+{
+	struct table table = summary_table(listing);
 	if (listing->format == FORMAT_TEXT)
 		table_write_sideways(&table, listing->json.file);
 	else
@@ -479,7 +485,7 @@ static void write_all(struct listing *listing)
 	fputs(listing->format == FORMAT_JSON ? "}\n" : "", listing->json.file);
 }
 
-bool profile_write(const struct profile *profile, enum format format, size_t lines, FILE *file)
+static struct listing listing_new(const struct profile *profile, enum format format, size_t lines, FILE *file)
 {
 	struct listing listing = {.profile = profile,
 	                          .format = format,
@@ -489,12 +495,37 @@ bool profile_write(const struct profile *profile, enum format format, size_t lin
 	                          .links = calloc(profile->entries.count + 1, sizeof *listing.links),
 	                          .text = calloc(2, MAX_PATH_TEXT)};
 	listing.failed = !listing.order || !listing.links || !listing.text;
-	if (!listing.failed) {
+	if (!listing.failed)
 		sort_and_link(&listing);
+	return listing;
+}
+
+static void listing_clear(struct listing *listing)
+{
+	free(listing->order);
+	free(listing->links);
+	free(listing->text);
+}
+
+bool profile_write(const struct profile *profile, enum format format, size_t lines, FILE *file)
+{
+	struct listing listing = listing_new(profile, format, lines, file);
+	if (!listing.failed)
 		write_all(&listing);
-	}
-	free(listing.order);
-	free(listing.links);
-	free(listing.text);
+	listing_clear(&listing);
 	return !listing.failed;
+}
+
+struct table profile_table(const struct profile *profile, const char *key)
+{
+	if (key && strcmp(key, "efficiency") == 0)
+		return profile_efficiency_of_run(profile);
+	struct listing listing = listing_new(profile, FORMAT_JSON, SIZE_MAX, NULL);
+	struct table table = !key && !listing.failed ? summary_table(&listing) : TABLE_OF(columns);
+	for (const struct listing_section *section = sections; key && !listing.failed && section->key; section++)
+		if (strcmp(section->key, key) == 0)
+			add_section(&listing, &table, section);
+	table.failed |= listing.failed;
+	listing_clear(&listing);
+	return table;
 }

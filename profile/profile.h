@@ -112,4 +112,7 @@ enum { PROFILE_USUAL_LINES = 30 };
 /* Each table shows its `lines` largest rows. False if memory ran out. */
 bool profile_write(const struct profile *profile, enum format format, size_t lines, FILE *file);
 
+/* One table of the JSON form: a list of entries, "efficiency", or for NULL the summary. The caller clears it. */
+struct table profile_table(const struct profile *profile, const char *key);
+
 #endif

@@ -6,7 +6,6 @@
 #include "analyzer/model/pass.h"
 #include "analyzer/read/labels.h"
 #include "analyzer/write/paragraph.h"
-#include "base/decimal.h"
 #include "base/json.h"
 
 /* At most MAX_NAMES names are cached. Counter tracks beyond MAX_COUNTERS keep their value where nothing was counted. */
@@ -14,34 +13,35 @@ enum { MAX_NAMES = 1 << 16, MAX_COUNTERS = 1 << 22, LONGEST_EVENT = 512 };
 
 enum track_kind { TRACK_OF_FRAMES, TRACK_OF_STATES, TRACK_KINDS };
 
-/* What each event of a track has before its time. */
-struct perfetto_track {
-	char json[47];
-	uint8_t length;
-};
-
 /* The key is the row and the type. */
 struct perfetto_counter {
 	struct map_key key;
 	uint64_t drawn_until;
+	int64_t value;
 };
 
-/* The start of an event's object, by type and value. */
+/* By type and value: the members that name a slice. For a counter, its key. */
 struct perfetto_name {
 	struct map_key key;
 	char *json;
 	size_t length;
 };
 
-/* The events are put together without the JSON writer, which would take several times as long. */
+/* The event that was written last, if it has counters. Those of one row and time share it. */
+struct counter_event {
+	size_t end;
+	uint64_t time;
+	uint32_t row;
+};
+
 struct perfetto_writer {
 	struct model *model;
 	FILE *file;
 	unsigned id;
-	struct bytes text;
-	struct perfetto_track (*tracks)[TRACK_KINDS]; /* for each row */
+	struct bytes text; /* the brace that ends the file's last event, and the events that follow it */
 	struct map names, counters;
-	uint64_t flows;
+	struct counter_event last;
+	int64_t flows;
 };
 
 /* Perfetto reads IDs as Linux's: a thread's must be unique among all threads and processes. Processes count from 1. */
@@ -50,29 +50,18 @@ static uint32_t track_id(const struct trace *trace, uint32_t row, enum track_kin
 	return trace->task_count + 1 + TRACK_KINDS * row + kind;
 }
 
-static void make_tracks(struct perfetto_writer *writer)
-{
-	const struct trace *trace = writer->model->trace;
-	writer->tracks = model_alloc(writer->model, trace->row_count * sizeof *writer->tracks);
-	for (uint32_t row = 0; row < trace->row_count; row++) {
-		for (enum track_kind kind = 0; kind < TRACK_KINDS; kind++) {
-			struct perfetto_track *track = &writer->tracks[row][kind];
-			track->length = (uint8_t)snprintf(track->json, sizeof track->json,
-			                                  ",\"pid\":%u,\"tid\":%u,\"ts\":", trace->rows[row].task + 1,
-			                                  track_id(trace, row, kind));
-		}
-	}
-}
-
 static void make_name(const struct trace *trace, uint32_t type, int64_t value, struct perfetto_name *name)
 {
 	g_autofree char *number = g_strdup_printf("%u", type), *label = view_name(trace, type, value);
 	const char *type_label = type ? labels_type(trace->labels, type) : "State",
 		   *category = type_label ? type_label : number;
-	struct json json = {open_memstream(&name->json, &name->length), .needs_comma = true, .space = "\n"};
-	json_begin(&json, NULL, '{');
-	json_text(&json, "name", type_is_counter(type) ? category : label);
-	json_text(&json, "cat", category);
+	struct json json = {.file = open_memstream(&name->json, &name->length)};
+	if (type_is_counter(type)) {
+		json_escaped_key(&json, category);
+	} else {
+		json_text(&json, "name", label);
+		json_text(&json, "cat", category);
+	}
 	fclose(json.file);
 }
 
@@ -83,46 +72,42 @@ static char *reserve(struct bytes *text, size_t size)
 	return text->items + text->count;
 }
 
-static char *begin_event(struct perfetto_writer *writer, uint32_t type, int64_t value)
+static void keep(struct bytes *text, const char *end)
+{
+	text->count = (size_t)(end - text->items);
+}
+
+/* Returns the end of the text, with room for the rest of an event. */
+static char *add_name(struct perfetto_writer *writer, uint32_t type, int64_t value)
 {
 	struct perfetto_name uncached = {0}, *cached = map_get(&writer->names, type, (uint64_t)value),
 			     *name = cached ? cached : &uncached;
 	if (!name->json)
 		make_name(writer->model->trace, type, value, name);
-	char *text = mempcpy(reserve(&writer->text, name->length + LONGEST_EVENT), name->json, name->length);
+	char *text = json_put_copy(reserve(&writer->text, name->length + LONGEST_EVENT), name->json, name->length);
 	if (!cached)
 		free(uncached.json);
 	return text;
 }
 
-static void end_event(struct perfetto_writer *writer, char *text)
+static inline char *begin_event(struct perfetto_writer *writer, const char *phase, uint32_t row, enum track_kind kind,
+                                uint64_t time)
 {
-	*text = '}';
-	writer->text.count = (size_t)(text + 1 - writer->text.items);
+	const struct trace *trace = writer->model->trace;
+	char *text = json_put_word(json_put_object(reserve(&writer->text, LONGEST_EVENT), NULL), "ph", phase);
+	text = json_put_integer(text, "pid", trace->rows[row].task + 1);
+	return json_put_thousandths(json_put_integer(text, "tid", track_id(trace, row, kind)), "ts", time);
 }
 
-static char *put_microseconds(char *text, uint64_t time)
+static void write_slice(void *context, const struct view_interval *slice)
 {
-	char *point = decimal_unsigned(text, time / 1000), *end = decimal_unsigned(point, 1000 + time % 1000);
-	*point = '.';
-	return end;
-}
-
-static char *put_place(const struct perfetto_writer *writer, char *text, uint32_t row, enum track_kind kind,
-                       uint64_t time)
-{
-	const struct perfetto_track *track = &writer->tracks[row][kind];
-	memcpy(text, track, sizeof *track);
-	return put_microseconds(text + track->length, time);
-}
-
-static void write_slice(void *writer, const struct view_interval *slice)
-{
+	struct perfetto_writer *writer = context;
 	if (!slice->type && (slice->value == STATE_IDLE || slice->value == STATE_NOT_CREATED))
 		return;
-	char *text = stpcpy(begin_event(writer, slice->type, slice->value), ",\"ph\":\"X\"");
-	text = put_place(writer, text, slice->row, slice->type ? TRACK_OF_FRAMES : TRACK_OF_STATES, slice->begin);
-	end_event(writer, put_microseconds(stpcpy(text, ",\"dur\":"), slice->end - slice->begin));
+	char *text =
+		begin_event(writer, "X", slice->row, slice->type ? TRACK_OF_FRAMES : TRACK_OF_STATES, slice->begin);
+	keep(&writer->text, json_put_thousandths(text, "dur", slice->end - slice->begin));
+	keep(&writer->text, json_put_object_end(add_name(writer, slice->type, slice->value)));
 }
 
 static enum model_interest follow(G_GNUC_UNUSED void *writer, uint32_t type, bool on_device)
@@ -148,24 +133,32 @@ static void leave(void *context, const struct model_row *row, const struct model
 	}
 }
 
+/* Perfetto names a counter's track after the event and the key in its arguments. */
 static void write_counter(struct perfetto_writer *writer, uint32_t row, uint32_t type, uint64_t time, int64_t value)
 {
-	char *text =
-		put_place(writer, stpcpy(begin_event(writer, type, 0), ",\"ph\":\"C\""), row, TRACK_OF_FRAMES, time);
-	text = decimal_unsigned(stpcpy(text, ",\"args\":{\"thread "), writer->model->trace->rows[row].thread + 1);
-	end_event(writer, stpcpy(decimal_signed(stpcpy(text, "\":"), value), "}"));
+	if (writer->last.end == writer->text.count && writer->last.row == row && writer->last.time == time) {
+		writer->text.count -= 2; /* reopens the event and its arguments */
+	} else {
+		char name[sizeof "Thread " + DECIMAL_ROOM];
+		*decimal_unsigned(stpcpy(name, "Thread "), writer->model->trace->rows[row].thread + 1) = '\0';
+		char *text = json_put_word(begin_event(writer, "C", row, TRACK_OF_FRAMES, time), "name", name);
+		keep(&writer->text, json_put_object(text, "args"));
+	}
+	keep(&writer->text, json_put_object_end(json_put_object_end(decimal_signed(add_name(writer, type, 0), value))));
+	writer->last = (struct counter_event){writer->text.count, time, row};
 }
 
 /* A reading counts the time before it, but Perfetto draws a value from its time on. Time that was not counted has 0. */
 static void write_reading(void *context, const struct view_interval *reading)
 {
 	struct perfetto_writer *writer = context;
-	struct perfetto_counter *counter = map_get(&writer->counters, reading->row, reading->type);
-	if (counter && counter->drawn_until && counter->drawn_until < reading->begin)
-		write_counter(writer, reading->row, reading->type, counter->drawn_until, 0);
-	write_counter(writer, reading->row, reading->type, reading->begin, reading->value);
-	if (counter)
-		counter->drawn_until = reading->end;
+	struct perfetto_counter unkept = {0},
+				*counter = map_get(&writer->counters, reading->row, reading->type) ?: &unkept;
+	if (counter->value && counter->drawn_until < reading->begin)
+		write_counter(writer, reading->row, reading->type, counter->drawn_until, counter->value = 0);
+	if (!counter->drawn_until || counter->value != reading->value)
+		write_counter(writer, reading->row, reading->type, reading->begin, counter->value = reading->value);
+	counter->drawn_until = reading->end;
 }
 
 static void finish(void *context)
@@ -181,10 +174,15 @@ static void finish(void *context)
 		              0);
 }
 
+static inline char *begin_flow(struct perfetto_writer *writer, const char *phase, uint32_t row, uint64_t time)
+{
+	char *text = json_put_word(begin_event(writer, phase, row, TRACK_OF_FRAMES, time), "name", "Message");
+	return json_put_integer(json_put_word(text, "cat", "Message"), "id", writer->flows);
+}
+
 /* A flow's end is bound to the slice around it, so the end is put just inside the call that receives. */
 static void write_flow(void *context, const struct trace_record *record)
 {
-#define FLOW_START ",\n{\"name\":\"Message\",\"cat\":\"Message\",\"ph\":"
 	struct perfetto_writer *writer = context;
 	const struct trace *trace = writer->model->trace;
 	const struct trace_message *message = record->message;
@@ -192,19 +190,19 @@ static void write_flow(void *context, const struct trace_record *record)
 		return;
 	uint64_t arrival = message->physical_receive -
 	                   (message->physical_receive > record->time && !trace->rows[message->receiver].device);
-	char *text = stpcpy(reserve(&writer->text, LONGEST_EVENT), FLOW_START "\"s\",\"id\":");
-	text = put_place(writer, decimal_unsigned(text, ++writer->flows), record->row, TRACK_OF_FRAMES, record->time);
-	text = decimal_signed(stpcpy(text, ",\"args\":{\"bytes\":"), message->size);
-	text = decimal_signed(stpcpy(text, ",\"tag\":"), message->tag);
-	text = decimal_unsigned(stpcpy(text, "}}" FLOW_START "\"f\",\"bp\":\"e\",\"id\":"), writer->flows);
-	end_event(writer, put_place(writer, text, message->receiver, TRACK_OF_FRAMES, arrival));
+	writer->flows++;
+	char *text = json_put_object(begin_flow(writer, "s", record->row, record->time), "args");
+	text = json_put_integer(json_put_integer(text, "bytes", message->size), "tag", message->tag);
+	keep(&writer->text, json_put_object_end(json_put_object_end(text)));
+	text = json_put_word(begin_flow(writer, "f", message->receiver, arrival), "bp", "e");
+	keep(&writer->text, json_put_object_end(text));
 }
 
 static void flush(struct perfetto_writer *writer)
 {
-	if (writer->text.count)
-		fwrite(writer->text.items, 1, writer->text.count, writer->file);
-	writer->text.count = 0;
+	fwrite(writer->text.items + 1, 1, writer->text.count - 1, writer->file);
+	writer->text.count = 1;
+	writer->last.end = 0;
 }
 
 static void write_records(void *writer, const struct trace_record *records, size_t count)
@@ -262,17 +260,20 @@ bool perfetto_write(struct trace *trace, FILE *file)
 	g_autoptr(Model) model = model_new(trace);
 	struct perfetto_writer writer = {model, file, .names = MAP_OF(struct perfetto_name, MAX_NAMES),
 	                                 MAP_WITH(&model->pool, struct perfetto_counter, MAX_COUNTERS)};
-	make_tracks(&writer);
 	view_attach(model, (struct view_options){VIEW_COUNTER, .visit = write_reading, .context = &writer});
 	view_attach(model, (struct view_options){VIEW_STATES, .visit = write_slice, .context = &writer});
 	writer.id = model_add_visitor(model,
 	                              (struct model_visitor){&writer, .interest = follow, .enter = enter,
 	                                                     .leave = leave, .message = write_flow, .finish = finish});
-	write_start(trace, &(struct json){.file = file});
+	struct json json = {.file = file};
+	write_start(trace, &json);
+	keep(&writer.text, json_put_object_end(reserve(&writer.text, LONGEST_EVENT)));
 	bool is_final = pass_read(trace, write_records, &writer);
 	model_finish(model);
 	flush(&writer);
-	fputs("\n]}\n", file);
+	json_end(&json, ']');
+	json_end(&json, '}');
+	fputc('\n', file);
 
 	g_free(writer.text.items);
 	MAP_EACH (struct perfetto_name, name, &writer.names)

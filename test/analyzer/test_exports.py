@@ -7,7 +7,8 @@ import unittest
 from collections import Counter, defaultdict
 
 import sandbox
-from traces import CYCLES, INSTRUCTIONS, Analysis, Trace, exchange, parallel
+from traces import (CYCLES, GROUP, INSTANCE, INSTRUCTIONS, REQUEST_COMPLETED, REQUEST_STARTED, Analysis, Trace, exchange,
+                    parallel)
 
 COUNTER_SET = 41999999
 
@@ -46,13 +47,27 @@ class Perfetto(Analysis):
         self.assertEqual(len({tid for _, tid in named} - {0, 1, 2, 3}), 12)
         self.assertEqual({(event["pid"], event["tid"]) for event in events if "tid" in event}, set(named))
 
-    def test_a_reading_is_drawn_over_the_time_that_it_counts(self):
+    def drawn(self, trace):
         drawn = defaultdict(list)
-        for event in self.events(counted()):
-            if event["ph"] == "C":
-                drawn[event["name"].split()[0]].append((event["ts"], event["args"]["thread 1"]))
-        self.assertEqual(drawn, {"PAPI_TOT_INS": [(0, 11), (0.1, 22), (0.3, 0), (0.6, 44), (1, 0)],
-                                 "PAPI_TOT_CYC": [(0.3, 33), (0.6, 0)]})
+        for event in self.events(trace):
+            for counter, value in event["args"].items() if event["ph"] == "C" else ():
+                drawn[event["name"], counter.split()[0]].append((event["ts"], value))
+        return drawn
+
+    def test_a_reading_is_drawn_over_the_time_that_it_counts(self):
+        self.assertEqual(self.drawn(counted()), {
+            ("Thread 1", "PAPI_TOT_INS"): [(0, 11), (0.1, 22), (0.3, 0), (0.6, 44), (1, 0)],
+            ("Thread 1", "PAPI_TOT_CYC"): [(0.3, 33), (0.6, 0)]})
+
+    def test_each_thread_has_its_counters_and_only_changes_are_drawn(self):
+        trace = Trace(2)
+        for thread, cycles in zip(trace.threads, ((7, 7, 8), (1, 2, 2))):
+            thread.event(INSTRUCTIONS, 0, CYCLES, 0)
+            for count in cycles:
+                thread.run(100).event(INSTRUCTIONS, 5, CYCLES, count)
+        self.assertEqual(self.drawn(trace), {
+            ("Thread 1", "PAPI_TOT_INS"): [(0, 5), (0.3, 0)], ("Thread 1", "PAPI_TOT_CYC"): [(0, 7), (0.2, 8), (0.3, 0)],
+            ("Thread 2", "PAPI_TOT_INS"): [(0, 5), (0.3, 0)], ("Thread 2", "PAPI_TOT_CYC"): [(0, 1), (0.1, 2), (0.3, 0)]})
 
     def test_a_disordered_trace_to_a_pipe_is_one_document(self):
         trace = exchange(5)
@@ -159,6 +174,19 @@ class Otf2(Analysis):
                 with self.subTest(start=start, end=end):
                     kinds = Counter(kind for kind, _, _ in self.events("--from", f"{start}ns", "--to", f"{end}ns")[1])
                     self.assertEqual(kinds["MPI_RECV"], 1 + (start <= 600) + (end >= 2800))
+
+    def test_a_non_blocking_collective_is_left_out_unless_all_complete_it(self):
+        trace = Trace(1, 1)
+        for thread, work in zip(trace.threads, (100, 500)):
+            thread.mpi("MPI_Iallreduce", 50, REQUEST_STARTED, 1, GROUP, 1, INSTANCE, 1).run(work)
+            thread.mpi("MPI_Wait", 50, REQUEST_COMPLETED, 1).run(1000 - work)
+        self.save(trace)
+        for end, expected in ("400ns", 0), ("800ns", 2):
+            kinds = Counter(kind for own in self.events("--to", end).values() for kind, _, _ in own)
+            self.assertEqual([kinds[f"NON_BLOCKING_COLLECTIVE_{part}"] for part in ("REQUEST", "COMPLETE")],
+                             [expected] * 2)
+            said = self.traceprv("export", "app.prv", "--format", "otf2", "--to", end, "-o", end).stderr
+            self.assertEqual("not all found: 2." in said, not expected, said)
 
     def test_an_archive_replaces_nothing_and_is_whole_or_absent(self):
         self.save(exchange())

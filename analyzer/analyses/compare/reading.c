@@ -27,6 +27,14 @@ static void add_stretches(struct compared_run *run, const struct loops *loops)
 	}
 }
 
+static struct table list_table(const void *profile, const char *key)
+{
+	struct table table = profile_table(profile, key);
+	if (table.failed)
+		tool_exit(EXIT_FAILURE, "memory ran out while a profile was made.");
+	return table;
+}
+
 /* A trace's profile is read as profile mode's is, so that one can be compared with the other. */
 struct compared_run reading_trace(struct trace *trace)
 {
@@ -37,14 +45,8 @@ struct compared_run reading_trace(struct trace *trace)
 		profile = trace_profile_attach_with(model, (struct trace_profile_options){.is_brief = true});
 		sequence = sequence_attach(model, 0);
 	}
-	g_autofree char *text = NULL;
-	size_t size = 0;
-	FILE *file = open_memstream(&text, &size);
 	struct compared_run run = {.path = intern_text(trace->path), .span = trace_span(trace)};
-	if (!file || !profile_write(profile, FORMAT_JSON, SIZE_MAX, file) || fclose(file) != 0)
-		tool_exit(EXIT_FAILURE, "memory ran out while the profile of %s was made.", trace->path);
-	if (!profile_json_read(text, size, true, &run))
-		exit(EXIT_FAILURE);
+	run_read(&run, true, list_table, profile);
 
 	struct loops loops = loops_find_in(sequence);
 	g_autoptr(Model) second = NULL;

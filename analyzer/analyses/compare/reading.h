@@ -4,12 +4,11 @@
 
 #include "analyzer/analyses/compare/run.h"
 
-/* Both exit if the build lacks Jansson. */
-
 /* Reads the trace's window. */
 struct compared_run reading_trace(struct trace *trace);
 
-/* Unless `whole` is set, MPI_Init and MPI_Finalize are left out. False after saying what is wrong with the file. */
+/* Unless `whole` is set, MPI_Init and MPI_Finalize are left out. False after saying what is wrong with the file.
+ * Exits if the build lacks Jansson. */
 bool reading_profile(const char *path, bool whole, struct compared_run *run);
 
 #endif

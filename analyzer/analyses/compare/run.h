@@ -3,6 +3,7 @@
 #define ANALYZER_ANALYSES_COMPARE_RUN_H
 
 #include "analyzer/read/trace.h"
+#include "base/table.h"
 
 /* In the order in which they are shown. */
 enum run_table { RUN_CODE, RUN_SAMPLED, RUN_DEVICES, RUN_MPI, RUN_OTHER_CALLS, RUN_PATHS, RUN_STATES, RUN_TABLES };
@@ -36,6 +37,15 @@ struct compared_run {
 	double stretches[RUN_STRETCHES];
 	double median, decile, decile_error; /* of one iteration; see struct loop */
 };
+
+/* Returns a profile's table, by its key in the profile's JSON. NULL is the summary, at the JSON's top level. */
+typedef struct table run_table_source(const void *profile, const char *key);
+
+/* Has the columns that run_read looks at. */
+struct table run_empty_table(void);
+
+/* Fills in a run that has only its path. Unless `whole` is set, MPI_Init and MPI_Finalize are left out. */
+void run_read(struct compared_run *run, bool whole, run_table_source *table_of, const void *profile);
 
 static inline void run_clear(struct compared_run *run)
 {

@@ -115,13 +115,11 @@ void archive_write(struct trace *trace, const char *folder)
 	struct map earlier = mpi_steps_count_earlier(trace);
 	struct archive_definitions *definitions = NULL;
 	struct steps *steps = NULL;
-	struct mpi_steps *mpi = NULL;
 	g_autoptr(Model) model = NULL;
 	while (pass_needs_visitors(trace, &model)) {
 		definitions = archive_definitions_new(model);
 		steps = steps_attach(model);
-		thread_steps_attach(model, definitions, steps,
-		                    mpi = mpi_steps_new(model, definitions, steps, &earlier));
+		thread_steps_attach(model, definitions, steps, mpi_steps_new(model, definitions, steps, &earlier));
 	}
 	map_clear(&earlier);
 
@@ -129,8 +127,8 @@ void archive_write(struct trace *trace, const char *folder)
 	write_files(definitions, steps, temporary);
 	if (rename(temporary, folder) != 0)
 		tool_exit(EXIT_FAILURE, "cannot write %s: %s.", folder, g_strerror(errno));
-	if (mpi_steps_incomplete(mpi))
+	if (steps->unwritten_collectives)
 		tool_say("collective calls that are only regions, since the other ranks' calls were not all found: "
 		         "%" PRIu64 ".",
-		         mpi_steps_incomplete(mpi));
+		         steps->unwritten_collectives);
 }

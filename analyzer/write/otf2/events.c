@@ -95,6 +95,7 @@ static void write_collective(struct event_writer *writer, enum archive_step kind
 	OTF2_CollectiveOp operation = (OTF2_CollectiveOp)meeting->operation;
 	if (!meeting->is_whole || meeting->unfinished)
 		return;
+	writer->steps->unwritten_collectives -= kind != STEP_COLLECTIVE_DONE;
 	if (kind == STEP_COLLECTIVE_POST) {
 		OTF2_EvtWriter_NonBlockingCollectiveRequest(writer->file, NULL, reach(writer, time), last);
 	} else if (kind == STEP_COLLECTIVE_DONE) {

@@ -60,7 +60,7 @@ struct mpi_steps {
 	struct steps *steps;
 	struct map counts, gatherings, requests;
 	bool has_instances;
-	uint64_t last_request, incomplete;
+	uint64_t last_request;
 	struct stepping_call rows[];
 };
 
@@ -175,8 +175,7 @@ static void complete_request(struct mpi_steps *mpi, uint32_t row, uint64_t time,
 	}
 	STEPS_ADD(mpi->steps, row, STEP_COLLECTIVE_DONE, time, pending->meeting, pending->sent, pending->received,
 	          pending->request);
-	struct step_meeting *meeting = steps_meeting(mpi->steps, pending->meeting);
-	mpi->incomplete -= --meeting->unfinished ? 0 : meeting->members;
+	steps_meeting(mpi->steps, pending->meeting)->unfinished--;
 }
 
 /* A request that has no number is completed by the call that starts it. */
@@ -248,13 +247,9 @@ static void close_gathering(struct mpi_steps *mpi, const struct gathering *gathe
 	                gathering->last_entry > gathering->first_exit;
 	if (!gathering->is_mixed && !is_apart && (!has_root || gathering->root != OTF2_COLLECTIVE_ROOT_NONE)) {
 		struct step_meeting *meeting = steps_meeting(mpi->steps, gathering->meeting);
-		*meeting = (struct step_meeting){true,
-		                                 (uint32_t)gathering->key.major,
-		                                 collective->operation,
+		*meeting = (struct step_meeting){true, (uint32_t)gathering->key.major, collective->operation,
 		                                 has_root ? gathering->root : OTF2_COLLECTIVE_ROOT_NONE,
-		                                 meeting->unfinished,
-		                                 gathering->members};
-		mpi->incomplete -= meeting->unfinished ? 0 : gathering->members;
+		                                 meeting->unfinished};
 	}
 	map_remove(&mpi->gatherings, gathering->key.major, gathering->key.minor);
 }
@@ -270,7 +265,7 @@ static bool gather(struct mpi_steps *mpi, uint32_t row, const struct model_call 
 	                                                      : count_collective(&mpi->counts, task, call);
 	if (!archive_collective(call->value))
 		return false;
-	mpi->incomplete++;
+	mpi->steps->unwritten_collectives++;
 	OTF2_CommRef communicator =
 		call->communicator ? archive_communicator(mpi->definitions, task, call->communicator) : ARCHIVE_WORLD;
 	uint32_t rank = archive_rank(mpi->definitions, communicator, task);
@@ -300,8 +295,7 @@ static void add_collective(struct mpi_steps *mpi, uint32_t row, const struct mod
 		STEPS_ADD(mpi->steps, row, STEP_COLLECTIVE, call->entered, meeting, sent, received, time);
 		return;
 	}
-	struct step_meeting *posted = steps_meeting(mpi->steps, meeting);
-	mpi->incomplete += posted->unfinished++ ? 0 : posted->members;
+	steps_meeting(mpi->steps, meeting)->unfinished++;
 	uint64_t request = ++mpi->last_request;
 	STEPS_ADD(mpi->steps, row, STEP_COLLECTIVE_POST, call->entered, meeting, request);
 	keep_request(mpi, row, time, own->started.count ? own->started.items : NULL,
@@ -324,11 +318,6 @@ void mpi_steps_end_call(struct mpi_steps *mpi, uint32_t row, const struct model_
 	}
 	own->facts = (struct call_facts){0};
 	own->started.count = own->completed.count = 0;
-}
-
-uint64_t mpi_steps_incomplete(const struct mpi_steps *mpi)
-{
-	return mpi->incomplete;
 }
 
 struct mpi_steps *mpi_steps_new(struct model *model, struct archive_definitions *definitions, struct steps *steps,

@@ -24,7 +24,4 @@ void mpi_steps_end_call(struct mpi_steps *mpi, uint32_t row, const struct model_
 /* For a row that is in no call: adds its sends before that time, as blocking ones. */
 void mpi_steps_add_loose_sends(struct mpi_steps *mpi, uint32_t row, uint64_t before);
 
-/* The collective calls whose operation lacks a member. They are only regions. */
-uint64_t mpi_steps_incomplete(const struct mpi_steps *mpi);
-
 #endif

@@ -34,7 +34,6 @@ enum { STEP_KIND_BITS = 8 };
 struct step_meeting {
 	uint32_t is_whole, communicator, operation, root;
 	uint64_t unfinished; /* members that have started it without blocking, and not completed it */
-	uint64_t members;
 };
 
 /* The two ends of a receive, which come out of order, are sorter items with these words. MOMENT is twice the time, and one
@@ -52,6 +51,7 @@ struct steps {
 	size_t page_words;
 	struct scratch pages, meetings;
 	uint64_t page_count, meeting_count;
+	uint64_t unwritten_collectives; /* calls. In the end, those whose operation lacks a member */
 	struct sorter receives;
 	struct step_list rows[];
 };
