@@ -3,12 +3,13 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { LEAST_CAPACITY = 4 };
+enum { FIRST_BYTES = 32 };
 
 bool array_grow(const struct allocator *allocator, void *items_address, size_t *capacity, size_t total,
                 size_t item_size)
 {
-	size_t doubled = *capacity ? 2 * *capacity : LEAST_CAPACITY, wanted = total > doubled ? total : doubled, bytes;
+	size_t doubled = *capacity ? 2 * *capacity : (FIRST_BYTES + item_size - 1) / item_size,
+	       wanted = total > doubled ? total : doubled, bytes;
 	void *items;
 	memcpy(&items, items_address, sizeof items);
 	if (__builtin_mul_overflow(wanted, item_size, &bytes) || !(items = allocator_resize(allocator, items, bytes)))

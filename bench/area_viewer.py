@@ -111,8 +111,13 @@ def measure_trace(bench: Bench, name: str, what: str, peer: bool = True) -> Iter
     viewer.stop()
 
     window = f"--from={duration // 2}ns", f"--to={duration // 2 + 100_000}ns"
-    yield Row("`traceprv cut` of 0.1 ms", 1000 * bench.median(lambda: bench.run("traceprv", "cut", name, *window, "-o",
-                                                                                "cut.prv").seconds), "ms", 30)
+
+    def cut_seconds() -> float:
+        for old in bench.folder.glob("cut.*"):  # ext4 starts to write a file at once if it replaces another
+            old.unlink()
+        return bench.run("traceprv", "cut", name, *window, "-o", "cut.prv").seconds
+
+    yield Row("`traceprv cut` of 0.1 ms", 1000 * bench.median(cut_seconds), "ms", 30)
     index.unlink()
 
 

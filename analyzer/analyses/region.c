@@ -14,7 +14,7 @@ struct named_region {
 	GPtrArray *others;          /* labels to suggest, while the name is being looked up */
 
 	bool *is_inside; /* for each row */
-	unsigned id;
+	unsigned slot;
 	region_visitor *visit;
 	void *context;
 };
@@ -105,9 +105,9 @@ static enum model_interest follow(G_GNUC_UNUSED void *context, uint32_t type, G_
 static void enter(void *context, const struct model_row *row, struct model_frame *frame)
 {
 	struct named_region *region = context;
-	frame->data[region->id] =
+	frame->data[region->slot] =
 		!region->is_inside[row->index] && map_find(values_of(region), frame->type, (uint64_t)frame->value);
-	if (frame->data[region->id]) {
+	if (frame->data[region->slot]) {
 		region->is_inside[row->index] = true;
 		region->visit(region->context, row->index, frame->entered, true);
 	}
@@ -116,7 +116,7 @@ static void enter(void *context, const struct model_row *row, struct model_frame
 static void leave(void *context, const struct model_row *row, const struct model_frame *frame, uint64_t time)
 {
 	struct named_region *region = context;
-	if (frame->data[region->id]) {
+	if (frame->data[region->slot]) {
 		region->is_inside[row->index] = false;
 		region->visit(region->context, row->index, time, false);
 	}
@@ -127,6 +127,6 @@ void region_attach(struct named_region *region, struct model *model, region_visi
 	region->is_inside = model_alloc(model, model->trace->row_count * sizeof *region->is_inside);
 	region->visit = visit;
 	region->context = context;
-	region->id = model_add_visitor(
-		model, (struct model_visitor){region, .interest = follow, .enter = enter, .leave = leave});
+	region->slot = model_take_slot(model);
+	model_add_visitor(model, (struct model_visitor){region, .interest = follow, .enter = enter, .leave = leave});
 }

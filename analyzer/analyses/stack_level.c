@@ -6,7 +6,7 @@ struct stack_level {
 	const struct model *model;
 	struct map *totals;
 	uint32_t type;
-	unsigned id; /* a call's frame keeps its caller in this visitor's data */
+	unsigned id, slot; /* a call's frame keeps its caller in this visitor's data */
 };
 
 static void add(struct stack_level *level, const struct model_row *row, uint64_t value, uint64_t count, uint64_t time)
@@ -26,7 +26,7 @@ static enum model_interest follow(void *context, uint32_t type, G_GNUC_UNUSED bo
 
 static void enter(void *level, G_GNUC_UNUSED const struct model_row *row, struct model_frame *frame)
 {
-	frame->data[((struct stack_level *)level)->id] = 0;
+	frame->data[((struct stack_level *)level)->slot] = 0;
 }
 
 static void take_event(void *context, const struct model_row *row, const struct trace_record *event)
@@ -36,14 +36,14 @@ static void take_event(void *context, const struct model_row *row, const struct 
 		return;
 	struct model_frame *call = (struct model_frame *)frames_innermost(&row->frames, level->id);
 	if (call && call->entered == event->time && event->value)
-		call->data[level->id] = (uint64_t)event->value;
+		call->data[level->slot] = (uint64_t)event->value;
 	add(level, row, (uint64_t)event->value, 1, 0);
 }
 
 static void leave(void *context, const struct model_row *row, const struct model_frame *frame, uint64_t time)
 {
 	struct stack_level *level = context;
-	add(level, row, frame->data[level->id], 0, time - frame->entered);
+	add(level, row, frame->data[level->slot], 0, time - frame->entered);
 }
 
 static void finish(void *context)
@@ -59,7 +59,7 @@ static void finish(void *context)
 void stack_level_attach(struct model *model, uint32_t type, struct map *totals)
 {
 	struct stack_level *level = model_alloc(model, sizeof *level);
-	*level = (struct stack_level){model, totals, type, model->visitor_count};
+	*level = (struct stack_level){model, totals, type, model->visitor_count, model_take_slot(model)};
 	model_add_visitor(model, (struct model_visitor){level, .interest = follow, .enter = enter, .leave = leave,
 	                                                .event = take_event, .finish = finish});
 }

@@ -171,6 +171,11 @@ void clipper_finish(struct clipper *clipper)
 				emit_event(clipper, row, clipper->span.to, frames->open.items[depth].type, 0);
 	}
 	flush(clipper);
+	clipper_free(clipper);
+}
+
+void clipper_free(struct clipper *clipper)
+{
 	model_free(clipper->model);
 	g_free(clipper);
 }

@@ -19,4 +19,7 @@ void clipper_add(void *clipper, const struct trace_record *records, size_t count
 /* Leaves the open frames, and frees the clipper. */
 void clipper_finish(struct clipper *clipper);
 
+/* In place of clipper_finish. Leaves the frames open. */
+void clipper_free(struct clipper *clipper);
+
 #endif

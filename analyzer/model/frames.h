@@ -11,7 +11,7 @@
 #include "analyzer/read/trace.h"
 #include "base/array.h"
 
-enum { FRAMES_MAX_DEPTH = 1 << 18, FRAMES_MAX_SEARCH = 4096, MODEL_MAX_VISITORS = 16 };
+enum { FRAMES_MAX_DEPTH = 1 << 18, FRAMES_MAX_SEARCH = 4096, FRAME_SLOTS = 3 };
 
 struct model_frame {
 	uint64_t entered;
@@ -21,12 +21,12 @@ struct model_frame {
 	uint32_t exit_type; /* what an exit must match: the type, or one number for all MPI calls */
 
 	/* The rest is not saved in a checkpoint. */
-	uint32_t visitors;                 /* one bit for each visitor that follows the frame, by its ID */
-	uint64_t data[MODEL_MAX_VISITORS]; /* for each visitor's own use, by its ID */
+	uint32_t visitors;          /* one bit for each visitor that follows the frame, by its ID */
+	uint64_t data[FRAME_SLOTS]; /* for visitors' own use; see model_take_slot */
 };
 
 struct frame_stack {
-	ARRAY(struct model_frame) open; /* the outermost first */
+	ARRAY(struct model_frame) open; /* the outermost first. With a capacity of 1, the model owns the memory */
 	uint64_t too_deep;              /* entries that were only counted, and are not yet left */
 };
 
@@ -48,9 +48,8 @@ static inline struct model_frame *frames_push(struct frame_stack *stack, bool ne
 		stack->too_deep += nests;
 		return NULL;
 	}
-	/* Frames are large, and a trace of many rows has few on each. */
-	if (G_UNLIKELY(!stack->open.capacity))
-		stack->open.items = g_new(struct model_frame, ++stack->open.capacity);
+	if (G_UNLIKELY(stack->open.capacity == 1) && stack->open.count)
+		stack->open.items = g_memdup2(stack->open.items, sizeof *stack->open.items);
 	return ARRAY_ADD(&trace_allocator, stack->open);
 }
 

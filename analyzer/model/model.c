@@ -1,4 +1,7 @@
 #include "analyzer/model/model.h"
+
+#include <sys/mman.h>
+
 #include "analyzer/read/labels.h"
 
 #define HOT static inline __attribute__((always_inline))
@@ -19,7 +22,7 @@ struct type_route {
 	bool changes_row; /* else the events only pass through the model */
 };
 
-enum { ROUTE_BITS = 10, ROUTES = 1 << ROUTE_BITS };
+enum { ROUTE_BITS = 10, ROUTES = 1 << ROUTE_BITS, HUGE_PAGE = 2 << 20 };
 
 /* The pool's context is the set of its blocks. */
 static void *resize_in_pool(void *blocks, void *memory, size_t bytes)
@@ -37,18 +40,31 @@ void *model_alloc(struct model *model, size_t size)
 	return memory;
 }
 
+/* For an array that is used all over. With many rows, its page faults would take longer than reading a window does. */
+static void *alloc_in_huge_pages(struct model *model, size_t size)
+{
+	if (size < HUGE_PAGE)
+		return model_alloc(model, size);
+	char *block = model_alloc(model, size + 2 * HUGE_PAGE), *start = block + -(uintptr_t)block % HUGE_PAGE;
+	madvise(start, size + -size % HUGE_PAGE, MADV_HUGEPAGE);
+	return start;
+}
+
 struct model *model_new(const struct trace *trace)
 {
 	struct model *model = g_new(struct model, 1);
 	*model = (struct model){trace, .pool = {resize_in_pool, g_hash_table_new_full(NULL, NULL, g_free, NULL)}};
-	model->rows = model_alloc(model, trace->row_count * sizeof *model->rows);
+	model->rows = alloc_in_huge_pages(model, trace->row_count * sizeof *model->rows);
 	model->routes = model_alloc(model, sizeof *model->routes * 2 * ROUTES);
 	model->collectives = collectives_new(&model->pool);
 	model->names_communicators = !trace->has_pcf || labels_type(trace->labels, TYPE_MPI_COMMUNICATOR);
 	/* Type 0 belongs in the first entry of a cache, which must not seem to hold it already. */
 	model->routes[0].type = model->routes[ROUTES].type = 1;
+	/* A trace of many rows has few frames on each, so the first ones share a block. */
+	struct model_frame *first_frames = alloc_in_huge_pages(model, trace->row_count * sizeof *first_frames);
 	for (uint32_t i = 0; i < trace->row_count; i++) {
 		model->rows[i].index = i;
+		model->rows[i].frames = (struct frame_stack){.open = {&first_frames[i], .capacity = 1}};
 		model->rows[i].state.begin = trace_span(trace).from;
 		model->rows[i].routes = model->routes + (trace->rows[i].device ? ROUTES : 0);
 	}
@@ -61,7 +77,8 @@ void model_free(struct model *model)
 		if (visitor->free)
 			visitor->free(visitor->context);
 	for (uint32_t i = 0; i < model->trace->row_count; i++) {
-		g_free(model->rows[i].frames.open.items);
+		if (model->rows[i].frames.open.capacity > 1)
+			g_free(model->rows[i].frames.open.items);
 		g_free(model->rows[i].messages.heap.items);
 	}
 	g_hash_table_unref(model->pool.context);
@@ -79,6 +96,12 @@ unsigned model_add_visitor(struct model *model, struct model_visitor visitor)
 	model->with_join |= visitor.join ? bit : 0;
 	model->visitors[model->visitor_count] = visitor;
 	return model->visitor_count++;
+}
+
+unsigned model_take_slot(struct model *model)
+{
+	g_assert(model->slots_taken < FRAME_SLOTS);
+	return model->slots_taken++;
 }
 
 static struct type_route ask_visitors(const struct model *model, uint32_t type, bool on_device)

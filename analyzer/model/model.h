@@ -10,6 +10,8 @@
 #include "analyzer/model/frames.h"
 #include "analyzer/read/trace.h"
 
+enum { MODEL_MAX_VISITORS = 16 };
+
 /* A row is in `state` from `begin` until `end`, or until the next state begins. As in Paraver, it is Idle in a gap
  * between states, and after the earlier end of two states that overlap. */
 struct state_track {
@@ -84,7 +86,7 @@ struct model {
 	struct trace_record held_entry; /* waits for the next record, which may give its line; kind 0 if none */
 
 	struct model_visitor visitors[MODEL_MAX_VISITORS];
-	unsigned visitor_count;
+	unsigned visitor_count, slots_taken;
 	/* The visitors that have each function: one bit for each, by its ID. */
 	uint32_t with_interest, with_state, with_message, with_call_message, with_join;
 	bool names_communicators; /* if the .pcf knows no communicators, all collectives are taken to be on one */
@@ -102,6 +104,9 @@ void *model_alloc(struct model *model, size_t size);
 
 /* Call before the first record. Visitors are called in the order in which they were added. Returns the visitor's ID. */
 unsigned model_add_visitor(struct model *model, struct model_visitor visitor);
+
+/* Returns the index in a frame's `data` that a visitor may use. */
+unsigned model_take_slot(struct model *model);
 
 /* A record_visitor. How the records are divided among calls makes no difference. */
 void model_replay(void *model, const struct trace_record *records, size_t count);

@@ -65,8 +65,8 @@ void start_up_skip(struct trace *trace)
 /* The records pass through the clipper only until the window has begun, since its model would double the work. */
 struct steady_pass {
 	struct trace *trace;
-	struct clipper *clipper;
-	bool is_clipping, has_ended;
+	struct clipper *clipper; /* NULL afterwards */
+	bool has_ended;
 	uint32_t finalizing; /* tasks */
 	record_visitor *visit;
 	void *context;
@@ -92,21 +92,21 @@ static void stop_at_finalize(void *context, const struct trace_record *records, 
 static void take_records(void *context, const struct trace_record *records, size_t count)
 {
 	struct steady_pass *pass = context;
-	if (!pass->is_clipping || !count) {
+	if (!pass->clipper || !count) {
 		stop_at_finalize(pass, records, count);
 		return;
 	}
 	clipper_add(pass->clipper, records, count);
-	pass->is_clipping = records[count - 1].time <= pass->trace->window.from || pass->trace->damage->len;
+	if (records[count - 1].time > pass->trace->window.from && !pass->trace->damage->len)
+		g_clear_pointer(&pass->clipper, clipper_free);
 }
 
 bool start_up_read(struct trace *trace, record_visitor *visit, void *context)
 {
-	struct steady_pass pass = {trace, .is_clipping = true, .visit = visit, .context = context};
+	struct steady_pass pass = {trace, .visit = visit, .context = context};
 	pass.clipper = clipper_new(trace, stop_at_finalize, &pass);
 	bool is_final = reader_read(trace, take_records, &pass);
-	pass.has_ended |= !pass.is_clipping;
-	clipper_finish(pass.clipper);
+	g_clear_pointer(&pass.clipper, clipper_finish);
 	trace->ends_at_finalize = !is_final;
 	trace->window.to = is_final ? trace->window.to : UINT64_MAX;
 	return is_final;

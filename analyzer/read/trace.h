@@ -63,6 +63,7 @@ struct trace {
 	struct trace_application *applications;
 	struct trace_task *tasks;
 	struct trace_row *rows;
+	GStringChunk *names;       /* of the rows */
 	GPtrArray *communicators;  /* the lines that declare them */
 	GPtrArray *notes;          /* without PARAVER_NOTE */
 	uint64_t interrupted_line; /* the first line that is not a communicator but has one after it, or 0 */

@@ -8,6 +8,7 @@
 #include "analyzer/read/header.h"
 #include "analyzer/read/labels.h"
 #include "analyzer/read/lines.h"
+#include "base/decimal.h"
 #include "events/paraver.h"
 
 enum { MAX_NOTES = 1000 };
@@ -54,7 +55,7 @@ static uint64_t read_row_names(struct trace *trace, struct line_reader *lines)
 		for (uint32_t i = 0; i < count && (line = lines_next(lines)); i++, number++) {
 			trace->named_rows += threads;
 			if (threads && i < trace->row_count && *line && !trace->rows[i].name)
-				trace->rows[i].name = g_strdup(line);
+				trace->rows[i].name = g_string_chunk_insert(trace->names, line);
 		}
 	}
 	return stray || has_level ? stray : 1;
@@ -65,7 +66,7 @@ static bool names_device(const char *name)
 {
 	static const char *const starts[] = {"GPU_", "GPU-", "CUDA", "HIP-", "OpenCL"};
 	for (size_t i = 0; i < G_N_ELEMENTS(starts); i++)
-		if (g_str_has_prefix(name, starts[i]))
+		if (*name == *starts[i] && g_str_has_prefix(name, starts[i]))
 			return true;
 	return false;
 }
@@ -82,11 +83,15 @@ static void name_rows(struct trace *trace)
 
 	for (struct trace_row *row = trace->rows; row < trace->rows + trace->row_count; row++) {
 		uint32_t application = trace->tasks[row->task].application;
-		if (!row->name)
-			row->name = g_strdup_printf("THREAD %u.%u.%u", application,
-			                            row->task - trace->applications[application - 1].first_task + 1,
-			                            row->thread + 1);
-		row->device = names_device(row->name);
+		row->device = row->name && names_device(row->name);
+		if (row->name)
+			continue;
+		char name[sizeof "THREAD " + 3 * DECIMAL_ROOM],
+			*end = decimal_unsigned(stpcpy(name, "THREAD "), application);
+		end = decimal_unsigned(stpcpy(end, "."),
+		                       row->task - trace->applications[application - 1].first_task + 1);
+		end = decimal_unsigned(stpcpy(end, "."), row->thread + 1);
+		row->name = g_string_chunk_insert_len(trace->names, name, end - name);
 	}
 }
 
@@ -106,6 +111,7 @@ struct trace *trace_file_open(const char *path, struct time_window window)
 	struct trace *trace = g_new(struct trace, 1);
 	*trace = (struct trace){.path = g_strdup(path),
 	                        .status = status,
+	                        .names = g_string_chunk_new(1 << 16),
 	                        .window = window,
 	                        .filter = EVERY_RECORD,
 	                        .communicators = g_ptr_array_new_with_free_func(g_free),
@@ -146,8 +152,7 @@ struct trace *trace_file_twin(const struct trace *trace)
 
 static void free_description(struct trace *trace)
 {
-	for (uint32_t i = 0; trace->rows && i < trace->row_count; i++)
-		g_free(trace->rows[i].name);
+	g_string_chunk_free(trace->names);
 	g_free(trace->path);
 	g_free(trace->date);
 	g_free(trace->node_cpus);

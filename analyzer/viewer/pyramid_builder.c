@@ -8,7 +8,7 @@ enum { TILE_CELLS = 512, LEAST_TILE_CELLS = 16, TILE_MESSAGES = 256, LEAST_LEAF_
 enum { USUAL_CELL_BYTES = 10 }; /* of one lane of one view */
 
 /* What the leaves may take of the index's allowance. The rest is for the higher levels. */
-#define LEAF_SHARE 0.7
+#define LEAF_SHARE 0.85
 
 struct tallied_view {
 	const struct view *view;

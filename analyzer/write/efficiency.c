@@ -1,5 +1,6 @@
 #include "analyzer/write/efficiency.h"
 
+#include <malloc.h>
 #include <math.h>
 
 #include "analyzer/analyses/efficiency/caveats.h"
@@ -16,7 +17,7 @@
 struct efficiency_pass {
 	struct model *model;
 	const struct time_use *use;
-	const struct graph *graph;
+	struct graph *graph;
 };
 
 static void read_window(struct trace *trace, struct named_region *region, struct efficiency_pass *pass)
@@ -38,6 +39,16 @@ static bool read_recorded_stretch(struct trace *trace, struct efficiency_pass *p
 	trace->window = recorded;
 	read_window(trace, NULL, pass);
 	return true;
+}
+
+/* With many rows, the model and the replays each take much memory. So the model goes first. */
+static struct graph take_graph(struct efficiency_pass *pass)
+{
+	struct graph graph = *pass->graph;
+	*pass->graph = (struct graph){0};
+	model_free(pass->model);
+	malloc_trim(0);
+	return graph;
 }
 
 static void add_findings(struct efficiency *efficiency, const struct graph *graph,
@@ -88,10 +99,11 @@ struct efficiency efficiency_analyse(struct trace *trace, struct efficiency_opti
 	caveats_add(efficiency.caveats, pass.use, &efficiency.metrics);
 
 	bool is_part = read_recorded_stretch(trace, &pass);
-	add_findings(&efficiency, pass.graph, &options, is_part);
+	struct graph graph = take_graph(&pass);
+	add_findings(&efficiency, &graph, &options, is_part);
 	if (options.use_graph)
-		options.use_graph(options.context, pass.graph);
-	model_free(pass.model);
+		options.use_graph(options.context, &graph);
+	graph_clear(&graph);
 	trace->window = window;
 	efficiency.hang = diagnosis_summarize(trace);
 	return efficiency;

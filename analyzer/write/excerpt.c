@@ -252,8 +252,8 @@ static void write_row(const struct excerpt_writer *writer, FILE *file)
 		count += writer->places[trace->rows[i].task].task != 0;
 	fprintf(file, ROW_LEVEL_LINE("THREAD"), count);
 	for (uint32_t i = 0; i < trace->row_count; i++)
-		if (writer->places[trace->rows[i].task].task)
-			fprintf(file, "%s\n", trace->rows[i].name);
+		if (writer->places[trace->rows[i].task].task && fputs_unlocked(trace->rows[i].name, file) >= 0)
+			fputc_unlocked('\n', file);
 }
 
 int excerpt_write(struct trace *trace, const struct excerpt *excerpt)

@@ -37,7 +37,7 @@ struct counter_event {
 struct perfetto_writer {
 	struct model *model;
 	FILE *file;
-	unsigned id;
+	unsigned slot;
 	struct bytes text; /* the brace that ends the file's last event, and the events that follow it */
 	struct map names, counters;
 	struct counter_event last;
@@ -119,7 +119,7 @@ static enum model_interest follow(G_GNUC_UNUSED void *writer, uint32_t type, boo
 /* A frame's data is the start of its slice. */
 static void enter(void *writer, G_GNUC_UNUSED const struct model_row *row, struct model_frame *frame)
 {
-	frame->data[((struct perfetto_writer *)writer)->id] = frame->entered;
+	frame->data[((struct perfetto_writer *)writer)->slot] = frame->entered;
 }
 
 /* Slices must nest, so a frame that crosses the one that is left is split there. */
@@ -127,9 +127,9 @@ static void leave(void *context, const struct model_row *row, const struct model
 {
 	struct perfetto_writer *writer = context;
 	for (struct model_frame *frame = row->frames.open.items + row->frames.open.count; frame-- > left;) {
-		write_slice(writer, &(struct view_interval){frame->data[writer->id], time, frame->value, row->index,
+		write_slice(writer, &(struct view_interval){frame->data[writer->slot], time, frame->value, row->index,
 		                                            frame->type, true, 0});
-		frame->data[writer->id] = time;
+		frame->data[writer->slot] = time;
 	}
 }
 
@@ -262,9 +262,9 @@ bool perfetto_write(struct trace *trace, FILE *file)
 	                                 MAP_WITH(&model->pool, struct perfetto_counter, MAX_COUNTERS)};
 	view_attach(model, (struct view_options){VIEW_COUNTER, .visit = write_reading, .context = &writer});
 	view_attach(model, (struct view_options){VIEW_STATES, .visit = write_slice, .context = &writer});
-	writer.id = model_add_visitor(model,
-	                              (struct model_visitor){&writer, .interest = follow, .enter = enter,
-	                                                     .leave = leave, .message = write_flow, .finish = finish});
+	writer.slot = model_take_slot(model);
+	model_add_visitor(model, (struct model_visitor){&writer, .interest = follow, .enter = enter, .leave = leave,
+	                                                .message = write_flow, .finish = finish});
 	struct json json = {.file = file};
 	write_start(trace, &json);
 	keep(&writer.text, json_put_object_end(reserve(&writer.text, LONGEST_EVENT)));

@@ -16,9 +16,11 @@ bool prv_print_header(const struct allocator *allocator, struct bytes *text, con
 		while (end < count && tasks[end].application == tasks[first].application)
 			end++;
 		printed &= bytes_print(allocator, text, "%s%zu(", first ? "," : "", end - first);
-		for (size_t i = first; i < end; i++)
-			printed &= bytes_print(allocator, text, "%u:%u%c", tasks[i].threads, tasks[i].node,
-			                       i + 1 < end ? ',' : ')');
+		for (size_t i = first; i < end; i++) {
+			char field[2 * DECIMAL_ROOM], *next = stpcpy(decimal_unsigned(field, tasks[i].threads), ":");
+			next = stpcpy(decimal_unsigned(next, tasks[i].node), i + 1 < end ? "," : ")");
+			printed &= bytes_append(allocator, text, field, (size_t)(next - field));
+		}
 	}
 	return printed && bytes_print(allocator, text, ",%zu\n", header->communicator_count);
 }

@@ -6,6 +6,15 @@
 #include "analyzer/read/labels.h"
 #include "events/label.h"
 
+void graph_clear(struct graph *graph)
+{
+	map_clear(&graph->codes);
+	g_free(graph->places.items);
+	scratch_clear(&graph->ops.scratch);
+	g_free(graph->ends);
+	g_free(graph->missed_phases);
+}
+
 /* For the types whose values' labels do not say what they are. */
 static const char *construct_name(const struct graph_code *code)
 {

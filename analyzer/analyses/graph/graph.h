@@ -58,8 +58,8 @@ struct graph {
 	struct op_list ops;
 	uint32_t points; /* one more than the highest point's number */
 	uint64_t *ends;  /* when each row's last operation ends */
-	uint64_t *
-		missed_phases; /* for each task, the collectives of all ranks that it made before the span and others in it */
+	/* For each task, the collectives of all ranks that it made before the span and others in it. */
+	uint64_t *missed_phases;
 	uint32_t ending_row; /* of the tasks' first threads, the one that ends last */
 
 	/* The best that any message achieved; 0 if none shows it. */
@@ -86,6 +86,8 @@ static inline bool place_may_be_loop(const struct graph_place *place)
 {
 	return place->kind == CODE_LOOP || (place->kind == CODE_BEFORE && place->in_team);
 }
+
+void graph_clear(struct graph *graph);
 
 /* Such as "solve", "loop", "MPI_Wait" or "the code before MPI_Allreduce". The caller frees it. */
 char *graph_code_name(const struct graph *graph, uint32_t code);

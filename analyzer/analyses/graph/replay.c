@@ -7,6 +7,10 @@
 
 /* Lane 0 is the measured run. */
 enum { LANES = 1 + REPLAY_SCENARIOS_AT_ONCE };
+
+/* With more rows, two walks at once would take too much memory. */
+enum { MOST_ROWS_TWICE = 1 << 14 };
+
 #define EACH_LANE(lane) _Pragma("GCC unroll 8") for (int lane = 0; lane < LANES; lane++)
 #define EACH_BIT(index, bits)                                                                         \
 	for (uint32_t rest_ = (bits), index; rest_ && (index = (uint32_t)__builtin_ctz(rest_), true); \
@@ -410,7 +414,7 @@ void graph_replay(const struct graph *graph, struct scenario *scenarios, size_t 
 		batches[queue.count - 1].count++;
 		changes += next->count;
 	}
-	if (queue.count > 1)
+	if (queue.count > 1 && graph->trace->row_count <= MOST_ROWS_TWICE)
 		run_both(replay_queued, replay_queued, &queue);
 	else
 		replay_queued(&queue);

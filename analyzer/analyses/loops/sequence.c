@@ -5,7 +5,7 @@
 struct sequence_maker {
 	struct sequence sequence;
 	struct model *model;
-	unsigned id;
+	unsigned id, slot;
 	uint32_t open_tasks;
 	uint64_t last_event;
 	struct untraced_reader *untraced;
@@ -85,10 +85,10 @@ static void enter(void *context, const struct model_row *row, struct model_frame
 	if (maker->open_tasks)
 		return;
 	const struct model_frame *parent = frames_parent(&row->frames, frame, maker->id);
-	frame->data[maker->id] =
-		hash_word((parent ? parent->data[maker->id] : 0) + frame->type + ((uint64_t)frame->line << 32),
+	frame->data[maker->slot] =
+		hash_word((parent ? parent->data[maker->slot] : 0) + frame->type + ((uint64_t)frame->line << 32),
 	                  (uint64_t)frame->value);
-	begin_entry(maker, frame->entered, frame->data[maker->id], frame->type, frame->value);
+	begin_entry(maker, frame->entered, frame->data[maker->slot], frame->type, frame->value);
 	maker->is_call = frame->exit_type == TYPE_MPI_POINT_TO_POINT;
 	maker->pending.line = frame->line;
 	maker->pending.line_type = frame->line ? type_row(frame->type)->line_type : TYPE_CALLER_LINE;
@@ -190,6 +190,7 @@ const struct sequence *sequence_attach(struct model *model, uint32_t row)
 	maker->untraced = untraced_reader_new(model);
 	maker->throttled = MAP_WITH(&model->pool, struct map_key, SEQUENCE_MAX_SYMBOLS);
 	maker->last_event = model->trace->window.from;
+	maker->slot = model_take_slot(model);
 	maker->id = model_add_visitor(model, (struct model_visitor){maker, .needs_lines = true, .interest = follow,
 	                                                            .enter = enter, .leave = leave, .event = take_event,
 	                                                            .message = take_send, .finish = finish,

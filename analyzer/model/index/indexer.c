@@ -8,7 +8,7 @@
 #include "tools-common/temporary.h"
 
 /* Checkpoints are spaced so that they take at most this share of the trace's size, and are about this many at most. */
-#define CHECKPOINT_SHARE 0.007
+#define CHECKPOINT_SHARE 0.012
 enum { MOST_CHECKPOINTS = 1 << 14, LEAST_ROW_BYTES = 4 };
 
 struct index_pass {

@@ -36,7 +36,7 @@ struct thread_steps {
 	struct archive_definitions *definitions;
 	struct steps *steps;
 	struct mpi_steps *mpi;
-	unsigned id;
+	unsigned id, slot;
 	uint64_t next_region_id;
 	struct stepping_team *teams; /* for each task */
 	struct stepping_row rows[];
@@ -145,7 +145,7 @@ static void enter(void *context, const struct model_row *row, struct model_frame
 		team->is_open = true;
 		team->meeting = threads->steps->meeting_count++;
 		STEPS_ADD(threads->steps, row->index, STEP_FORK, frame->entered, team->meeting);
-		frame->data[threads->id] = FRAME_OF_FORK;
+		frame->data[threads->slot] = FRAME_OF_FORK;
 		return;
 	}
 	if (frame->type == TYPE_OMP_FUNCTION && team->is_open && !own->parallel) {
@@ -158,7 +158,7 @@ static void enter(void *context, const struct model_row *row, struct model_frame
 	}
 	enum archive_step entry = entry_of(frame);
 	own->is_in_call |= entry != STEP_ENTER;
-	frame->data[threads->id] =
+	frame->data[threads->slot] =
 		open_region(threads, row->index, frame->entered, archive_region(threads->definitions, frame), entry);
 }
 
@@ -166,7 +166,7 @@ static void leave(void *context, const struct model_row *row, const struct model
 {
 	struct thread_steps *threads = context;
 	struct stepping_row *own = &threads->rows[row->index];
-	uint64_t id = frame->data[threads->id];
+	uint64_t id = frame->data[threads->slot];
 	settle(threads, row->index, time);
 	if (frame->exit_type == TYPE_MPI_POINT_TO_POINT) {
 		own->left_call = id;
@@ -258,6 +258,7 @@ void thread_steps_attach(struct model *model, struct archive_definitions *defini
 	                                 mpi,
 	                                 .next_region_id = FIRST_REGION_ID,
 	                                 model_alloc(model, trace->task_count * sizeof *threads->teams)};
+	threads->slot = model_take_slot(model);
 	threads->id =
 		model_add_visitor(model, (struct model_visitor){threads, .needs_lines = true, .interest = follow,
 	                                                        .enter = enter, .leave = leave, .event = take_event,

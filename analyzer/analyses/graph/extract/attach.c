@@ -33,7 +33,7 @@ struct extraction {
 	struct locks locks;
 	struct devices devices;
 	struct estimates estimates;
-	unsigned id;
+	unsigned id, slot;
 
 	enum pending_kind pending;
 	struct built_row *pending_row;
@@ -173,7 +173,7 @@ G_GNUC_NO_INLINE static void settle_entry(struct extraction *all, struct built_r
 {
 	uint32_t outer = enter_code(all, row, all->pending_code);
 	if (all->pending_depth < row->model->frames.open.count)
-		row->model->frames.open.items[all->pending_depth].data[all->id] |=
+		row->model->frames.open.items[all->pending_depth].data[all->slot] |=
 			(union frame_return){.outer = outer}.data;
 }
 
@@ -229,7 +229,7 @@ G_GNUC_NO_INLINE static void enter_frame(struct extraction *all, struct built_ro
 	union frame_return back = {.place = row->place & (OP_SUBJECTS - 1), .waits = row->waits};
 	back.is_ignored = row->waits && role != ROLE_TASK && role != ROLE_PARALLEL;
 	back.is_ignored |= all->mpi.messages.rows[row->index].in_call;
-	frame->data[all->id] = back.data;
+	frame->data[all->slot] = back.data;
 	if (back.is_ignored)
 		return;
 
@@ -260,7 +260,7 @@ static void enter(void *context, const struct model_row *model_row, struct model
 		enter_frame(all, row, frame);
 		return;
 	}
-	frame->data[all->id] = row->waits;
+	frame->data[all->slot] = row->waits;
 	if (G_UNLIKELY(row->waits))
 		builder_end_wait(&all->builder, row, row->place);
 	row->links.count = 0;
@@ -298,15 +298,15 @@ static void leave_construct(struct extraction *all, struct built_row *row, const
 
 G_GNUC_NO_INLINE static void leave_frame(struct extraction *all, struct built_row *row, const struct model_frame *frame)
 {
-	union frame_return back = {frame->data[all->id]};
+	union frame_return back = {frame->data[all->slot]};
 	if (back.is_ignored)
 		return;
 	enum type_role role = type_role(frame->type);
 
 	/* Where frames cross, as when a function returns with a lock, the row stays in the inner one's place. */
 	struct model_frame *inner = (struct model_frame *)frames_innermost(&row->model->frames, all->id);
-	bool crosses =
-		inner && inner > frame && !is_mpi_call(inner) && !(union frame_return){inner->data[all->id]}.is_ignored;
+	bool crosses = inner && inner > frame && !is_mpi_call(inner) &&
+	               !(union frame_return){inner->data[all->slot]}.is_ignored;
 	if (role == ROLE_TASK) {
 		teams_end_task(&all->teams, row);
 		tasks_end(&all->tasks, row, back.outer);
@@ -319,10 +319,10 @@ G_GNUC_NO_INLINE static void leave_frame(struct extraction *all, struct built_ro
 		leave_construct(all, row, frame, back.outer);
 	}
 	if (crosses) {
-		union frame_return outer = {inner->data[all->id]};
+		union frame_return outer = {inner->data[all->slot]};
 		outer.place = back.place;
 		outer.waits = back.waits;
-		inner->data[all->id] = outer.data;
+		inner->data[all->slot] = outer.data;
 	} else if (!all->mpi.messages.rows[row->index].in_call) {
 		row->place = back.place;
 		row->waits = back.waits;
@@ -336,7 +336,7 @@ static void leave(void *context, const struct model_row *model_row, const struct
 	struct extraction *all = context;
 	struct built_row *row = reach(all, model_row, time);
 	if (row && is_mpi_call(frame)) {
-		all->waited_before_call = frame->data[all->id];
+		all->waited_before_call = frame->data[all->slot];
 		defer(all, row, PENDING_CALL_EXIT);
 	} else if (row) {
 		leave_frame(all, row, frame);
@@ -433,10 +433,10 @@ static void finish(void *context)
 
 static void free_extraction(void *all)
 {
-	scratch_clear(&((struct extraction *)all)->graph.ops.scratch);
+	graph_clear(&((struct extraction *)all)->graph);
 }
 
-const struct graph *graph_attach(struct model *model)
+struct graph *graph_attach(struct model *model)
 {
 	struct extraction *all = model_alloc(model, sizeof *all);
 	builder_start(&all->builder, model, &all->graph);
@@ -446,6 +446,7 @@ const struct graph *graph_attach(struct model *model)
 	locks_start(&all->locks, &all->builder);
 	devices_start(&all->devices, &all->builder);
 	estimates_start(&all->estimates, &all->builder);
+	all->slot = model_take_slot(model);
 	all->id = model_add_visitor(model, (struct model_visitor){all, .needs_lines = true, .interest = follow,
 	                                                          .enter = enter, .leave = leave, .event = take_event,
 	                                                          .state = take_state, .message = take_message,

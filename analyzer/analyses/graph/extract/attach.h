@@ -5,7 +5,8 @@
 #include "analyzer/analyses/graph/graph.h"
 #include "analyzer/model/model.h"
 
-/* The model owns the result, which is complete when the model has finished. If it is withheld, it must not be walked. */
-const struct graph *graph_attach(struct model *model);
+/* The model owns the result, which is complete when the model has finished. If it is withheld, it must not be walked.
+ * A caller may take the graph over, by copying it and leaving zeros. */
+struct graph *graph_attach(struct model *model);
 
 #endif

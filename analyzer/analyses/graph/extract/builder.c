@@ -1,5 +1,7 @@
 #include "analyzer/analyses/graph/extract/builder.h"
 
+#include "tools-common/intern.h"
+
 /* After its cause, a wait may go on for this part of its length, and for a transfer at 1 GB/s. */
 enum { REST_DIVISOR = 4, SLOW_NS_PER_BYTE = 1 };
 
@@ -24,7 +26,7 @@ void builder_withhold(struct builder *builder, const char *format, ...)
 	va_start(values, format);
 	g_autofree char *reason = g_strdup_vprintf(format, values);
 	va_end(values);
-	builder->graph->withheld = allocator_copy(&builder->model->pool, reason, strlen(reason) + 1);
+	builder->graph->withheld = intern_text(reason);
 }
 
 /* `count` is rounded up to whole pages until the graph is finished. */
@@ -66,7 +68,7 @@ static void divide_work(struct builder *builder)
 void builder_finish(struct builder *builder)
 {
 	struct graph *graph = builder->graph;
-	graph->ends = model_alloc(builder->model, builder->trace->row_count * sizeof *graph->ends);
+	graph->ends = g_new(uint64_t, builder->trace->row_count);
 	for (uint32_t i = 0; i < builder->trace->row_count; i++)
 		graph->ends[i] = builder->rows[i].written;
 	graph->points = (uint32_t)builder->points.count;

@@ -4,9 +4,9 @@ enum { MAX_CHILDREN = 1 << 18 };
 
 struct place_index places_new(struct graph *graph, const struct allocator *pool)
 {
-	graph->codes = MAP_WITH(pool, struct graph_code, SIZE_MAX);
+	graph->codes = MAP_WITH(&trace_allocator, struct graph_code, SIZE_MAX);
 	map_add(&graph->codes, 0, 0);
-	*GRAPH_ADD(pool, graph->places) = (struct graph_place){0};
+	*GRAPH_ADD(&trace_allocator, graph->places) = (struct graph_place){0};
 	return (struct place_index){graph, MAP_WITH(pool, struct place_child, MAX_CHILDREN)};
 }
 
@@ -26,7 +26,7 @@ static uint32_t new_place(struct graph *graph, uint32_t parent, const struct gra
 	for (uint32_t outer = parent; outer; outer = graph->places.items[outer].parent)
 		if (graph->places.items[outer].code == index && graph->places.items[outer].in_team == in_team)
 			return outer;
-	*GRAPH_ADD(graph->codes.allocator, graph->places) = (struct graph_place){parent, index, code->kind, in_team, 0};
+	*GRAPH_ADD(&trace_allocator, graph->places) = (struct graph_place){parent, index, code->kind, in_team, 0};
 	return (uint32_t)graph->places.count - 1;
 }
 

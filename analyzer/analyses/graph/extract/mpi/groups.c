@@ -47,8 +47,7 @@ void groups_start(struct groups *groups, struct builder *builder, struct message
 	groups->has_links = labels_type(builder->trace->labels, TYPE_MPI_INSTANCE) ||
 	                    labels_type(builder->trace->labels, TYPE_MPI_REQUEST_STARTED);
 	groups->phases = model_alloc(builder->model, builder->trace->task_count * sizeof *groups->phases);
-	builder->graph->missed_phases =
-		model_alloc(builder->model, builder->trace->task_count * sizeof *groups->phases);
+	builder->graph->missed_phases = g_new0(uint64_t, builder->trace->task_count);
 	*GRAPH_ADD(pool, groups->operations) = (struct group_operation){0};
 	/* "c:APPLICATION:ID:SIZE:TASK..." */
 	for (guint i = 0; i < builder->trace->communicators->len; i++) {

@@ -2,7 +2,8 @@
 
 enum {
 	POSTINGS_KEPT = 1 << 17, /* by all rows. An older posting is too long ago to hold up a send */
-	FEWEST_POSTINGS = 32,
+	FEWEST_POSTINGS = 2,
+	BURST_NS = 100000, /* postings so close together may be kept as one */
 	MOST_POSTINGS = 1024,
 	MOST_PROBED = 256,        /* with more messages on their way, a probe has no need to wait */
 	ALWAYS_EAGER_BYTES = 1024 /* a smaller message arrives without further help from its sender */
@@ -18,6 +19,8 @@ void messages_start(struct messages *messages, struct builder *builder, struct p
 	                              .postings_kept = FEWEST_POSTINGS};
 	while (messages->postings_kept < MIN(POSTINGS_KEPT / trace->task_count, MOST_POSTINGS))
 		messages->postings_kept *= 2;
+	messages->postings = model_alloc(builder->model, (size_t)trace->row_count * messages->postings_kept *
+	                                                         sizeof *messages->postings);
 	for (uint32_t i = 0; i < trace->row_count; i++)
 		messages->rows[i].entered = UINT64_MAX;
 	for (uint32_t i = 0; i < trace->task_count; i++)
@@ -91,6 +94,25 @@ void messages_enter(struct messages *messages, struct built_row *row, uint32_t t
 	own->in_call = true;
 }
 
+static inline struct posting_call *posting_at(const struct messages *messages, uint32_t row, uint64_t number)
+{
+	return &messages->postings[(size_t)row * messages->postings_kept + (number & (messages->postings_kept - 1))];
+}
+
+/* The oldest posting makes room. If the next one followed it closely, as in a halo exchange, it stands for both. */
+static inline void keep_posting(struct messages *messages, uint32_t row, struct posting_call posting)
+{
+	uint64_t number = messages->rows[row].posting_count++;
+	struct posting_call *oldest = posting_at(messages, row, number), *next = posting_at(messages, row, number + 1);
+	if (oldest->point && next->from - oldest->from < BURST_NS) {
+		builder_replace(messages->builder, &next->point, oldest->point);
+		next->from = oldest->from;
+	} else {
+		builder_release(messages->builder, oldest->point);
+	}
+	*oldest = posting;
+}
+
 void messages_begin_leaving(struct messages *messages, struct built_row *row)
 {
 	struct builder *builder = messages->builder;
@@ -107,12 +129,9 @@ void messages_begin_leaving(struct messages *messages, struct built_row *row)
 	}
 	if (!(own->traits & (CALL_POSTS | CALL_RECEIVES)))
 		return;
-	if (!own->postings)
-		own->postings = model_alloc(builder->model, messages->postings_kept * sizeof *own->postings);
-	struct posting_call *posting = &own->postings[own->posting_count++ & (messages->postings_kept - 1)];
-	builder_release(builder, posting->point);
-	*posting =
-		(struct posting_call){own->entered, last, builder_hold(builder, messages_entry_point(messages, row))};
+	keep_posting(
+		messages, row->index,
+		(struct posting_call){own->entered, last, builder_hold(builder, messages_entry_point(messages, row))});
 }
 
 static inline void depend_on_send(struct messages *messages, struct built_row *row, const struct awaited_end *end,
@@ -178,7 +197,7 @@ static uint32_t find_posting(struct messages *messages, const struct sent_messag
 	const struct message_row *receiver = &messages->rows[send->receiver];
 	for (uint64_t back = 1; back <= MIN(receiver->posting_count, messages->postings_kept); back++) {
 		const struct posting_call *posting =
-			&receiver->postings[(receiver->posting_count - back) & (messages->postings_kept - 1)];
+			posting_at(messages, send->receiver, receiver->posting_count - back);
 		if (posting->to < send->posted)
 			break;
 		if (posting->from <= send->posted)

@@ -35,7 +35,6 @@ struct message_row {
 	ARRAY(struct sent_message) sent;
 
 	ARRAY(struct awaited_end) receives, promises; /* heaps */
-	struct posting_call *postings;                /* a ring */
 	uint64_t posting_count;
 };
 
@@ -59,6 +58,7 @@ struct messages {
 	struct message_row *rows;
 	ARRAY(struct held_message) held; /* sent at this instant, by calls that the trace has yet to enter */
 	struct transit quickest, widest;
+	struct posting_call *postings; /* for each row, a ring of `postings_kept` */
 	uint32_t postings_kept;
 	bool has_several_nodes;
 };
