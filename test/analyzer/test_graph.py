@@ -207,8 +207,38 @@ class Waits(Graph):
         self.assertEqual(self.waits(), {"progress": 9 * MS})
         self.assertEqual(self.predict("--speedup", "overlap=inf"), 6 * MS + 1000)
 
+    def test_a_receiver_that_is_late_and_then_makes_no_progress(self) -> None:
+        trace = Trace(1, 1)
+        sender, receiver = trace.threads
+        receiver.run(3 * MS, "setup").mpi("MPI_Irecv", 100).run(7 * MS - 100, "overlap").mpi("MPI_Wait", 1000)
+        sender.run(MS).send(receiver, 9 * MS + 1000, 3 * MS + 100, 10 * MS + 1000, size=1 << 20)
+        self.save(trace)
+        self.assertEqual(self.waits(), {"late_receiver": 2 * MS, "progress": 7 * MS})
+        self.assertEqual(self.predict(), 10 * MS + 1000)
+
+    def test_a_posting_during_an_eager_send_is_chance(self) -> None:
+        trace = Trace(1, 1)
+        trace.threads[0].run(MS).send(trace.threads[1], 600, MS + 300, MS + 900, size=512).run(MS, "after")
+        trace.threads[1].run(MS + 300, "before").mpi("MPI_Recv", 600)
+        self.save(trace)
+        self.assertEqual(self.predict("--speedup", "before=0.6"), 2 * MS + 600)
+
+    def test_among_many_ranks_a_send_finds_the_first_posting_of_a_burst(self) -> None:
+        """So many ranks keep only four postings each."""
+        trace = Trace(*[1] * 33000)
+        sender, receiver, *others = trace.threads
+        sender.send(receiver, MS + 1000, MS + 10, MS + 1000, size=1 << 20).run(MS)
+        receiver.run(MS, "setup")
+        for _ in range(26):
+            receiver.mpi("MPI_Irecv", 10)
+        receiver.mpi("MPI_Waitall", 740)
+        for other in others:
+            other.run(10)
+        self.save(trace)
+        self.assertEqual(self.waits(), {"late_receiver": MS})
+
     def test_a_slow_send_waits_for_its_receiver_unless_it_is_small(self) -> None:
-        for size, waits in (8, {}), (8192, {"late_receiver": MS}):
+        for size, waits in (8, {}), (512, {"late_receiver": MS}), (8192, {"late_receiver": MS}):
             trace = Trace(1, 1)
             trace.threads[0].send(trace.threads[1], 3 * MS, MS, 3 * MS, size)
             trace.threads[1].run(MS).mpi("MPI_Recv", 2 * MS)

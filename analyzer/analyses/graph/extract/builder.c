@@ -254,22 +254,27 @@ bool builder_explains(const struct builder *builder, const struct built_row *row
 	       row->now - time <= (time - ready) / REST_DIVISOR + bytes * SLOW_NS_PER_BYTE;
 }
 
-void builder_end_wait(struct builder *builder, struct built_row *row, uint32_t place)
+void builder_end_wait_at(struct builder *builder, struct built_row *row, uint32_t place, uint64_t time)
 {
-	row->slack.time = 0;
-	if (!builder->has_edges) {
-		uint64_t counted = row->written + row->unnamed;
-		for (uint32_t i = 0; i < row->work_count; i++)
-			counted += row->work[i].time;
-		if (row->now > counted)
-			builder_add_work(builder, row, (struct place_time){place, row->now - counted});
-		return;
-	}
 	for (uint64_t blocked; row->written < builder->ready.time; row->written += blocked) {
 		blocked = MIN(builder->ready.time - row->written, OP_MAX_BLOCKED);
 		builder_write(builder, row, OP_BLOCKED, builder->ready.row, blocked << 4 | builder->ready_kind);
 	}
-	write_time(builder, row, OP_WAIT, (struct place_time){place, row->now - row->written});
+	write_time(builder, row, OP_WAIT, (struct place_time){place, time - row->written});
 	builder->has_edges = false;
 	builder->ready.time = 0;
+}
+
+void builder_end_wait(struct builder *builder, struct built_row *row, uint32_t place)
+{
+	row->slack.time = 0;
+	if (builder->has_edges) {
+		builder_end_wait_at(builder, row, place, row->now);
+		return;
+	}
+	uint64_t counted = row->written + row->unnamed;
+	for (uint32_t i = 0; i < row->work_count; i++)
+		counted += row->work[i].time;
+	if (row->now > counted)
+		builder_add_work(builder, row, (struct place_time){place, row->now - counted});
 }

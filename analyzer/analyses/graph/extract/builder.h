@@ -222,6 +222,9 @@ static inline void builder_depend(struct builder *builder, struct built_row *row
 /* The row has waited at `place` until `now`, for the edges that it was given; with none, that time is work there. */
 void builder_end_wait(struct builder *builder, struct built_row *row, uint32_t place);
 
+/* Ends a wait that has edges at an earlier time, when they are ready. A further wait must follow. */
+void builder_end_wait_at(struct builder *builder, struct built_row *row, uint32_t place, uint64_t time);
+
 /* The value of the row's last link of a type, or 0. */
 static inline int64_t builder_link(const struct built_row *row, uint32_t type)
 {

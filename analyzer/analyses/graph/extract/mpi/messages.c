@@ -239,6 +239,7 @@ void messages_depend_on_posting(struct messages *messages, struct built_row *row
 	uint32_t posting = find_posting(messages, send, row->now);
 	uint64_t posted = builder_time(builder, posting);
 	if (odds == RENDEZVOUS_CERTAIN || (odds == RENDEZVOUS_LIKELY && posted > row->written) ||
+	    (odds == RENDEZVOUS_POSSIBLE && posted > row->written + EAGER_SEND_NS) ||
 	    builder_explains(builder, row, posted, send->bytes))
 		builder_add_edge(builder, row, posting,
 		                 op_edge(WAIT_LATE_RECEIVER,

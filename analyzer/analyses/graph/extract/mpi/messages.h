@@ -88,8 +88,12 @@ static inline void messages_leave(struct messages *messages, struct built_row *r
 	own->in_call = false;
 }
 
-/* A send depends on its receive's posting: if it ends soon after that; also if it lasts until then; always. */
-enum rendezvous_odds { RENDEZVOUS_UNLIKELY, RENDEZVOUS_LIKELY, RENDEZVOUS_CERTAIN };
+/* A send depends on its receive's posting: if it ends soon after that; also if it lasts until then, and longer than an
+ * eager send; also if it lasts until then at all; always. */
+enum rendezvous_odds { RENDEZVOUS_UNLIKELY, RENDEZVOUS_POSSIBLE, RENDEZVOUS_LIKELY, RENDEZVOUS_CERTAIN };
+
+/* Within a node, Open MPI completes a larger send only when its receiver is in MPI. */
+enum { MOST_INLINE_BYTES = 256, EAGER_SEND_NS = 500 };
 
 /* The row must have been flushed. */
 void messages_depend_on_posting(struct messages *messages, struct built_row *row, const struct sent_message *send,
@@ -101,8 +105,10 @@ static inline void messages_complete_send(struct messages *messages, struct buil
 {
 	enum rendezvous_odds odds = send->is_synchronous || send->bytes >= IDEAL_EAGER_LIMIT ? RENDEZVOUS_CERTAIN
 	                            : send->bytes >= MOST_SMALL_BYTES                        ? RENDEZVOUS_LIKELY
+	                            : send->bytes > MOST_INLINE_BYTES                        ? RENDEZVOUS_POSSIBLE
 	                                                                                     : RENDEZVOUS_UNLIKELY;
-	if (odds == RENDEZVOUS_CERTAIN || row->now >= row->written + EVIDENT_WAIT_NS) {
+	if (odds >= RENDEZVOUS_LIKELY ||
+	    row->now >= row->written + (odds == RENDEZVOUS_POSSIBLE ? EAGER_SEND_NS : EVIDENT_WAIT_NS)) {
 		builder_flush(messages->builder, row);
 		messages_depend_on_posting(messages, row, send, odds);
 	}

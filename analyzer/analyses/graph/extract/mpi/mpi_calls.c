@@ -231,7 +231,7 @@ void mpi_calls_leave(struct mpi_calls *mpi, struct built_row *row)
 	if (!mpi->groups.has_links)
 		unlinked_leave(&mpi->unlinked, row, own->value);
 	if (mpi->progress.partners.count)
-		progress_depend(&mpi->progress, row);
+		progress_depend(&mpi->progress, row, own->place);
 
 	if (G_UNLIKELY(mpi->lacks_messages) && !mpi->builder->has_edges &&
 	    (traits & (CALL_ENDS_POLLING | CALL_RECEIVES | CALL_INSPECTS)) == CALL_ENDS_POLLING)

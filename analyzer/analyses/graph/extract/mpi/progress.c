@@ -9,7 +9,7 @@ void progress_note_absence(struct progress *progress, struct built_row *row)
 	progress->last_back = row->index;
 }
 
-void progress_depend(struct progress *progress, struct built_row *row)
+void progress_depend(struct progress *progress, struct built_row *row, uint32_t place)
 {
 	struct builder *builder = progress->builder;
 	builder_flush(builder, row);
@@ -24,6 +24,8 @@ void progress_depend(struct progress *progress, struct built_row *row)
 				latest = partner->absences[k].end;
 		}
 	}
+	if (latest && ready > row->written)
+		builder_end_wait_at(builder, row, place, ready);
 	builder_depend(builder, row, latest, WAIT_PROGRESS);
 	progress->partners.count = progress->bytes = 0;
 }

@@ -49,7 +49,8 @@ static inline void progress_need(struct progress *progress, uint32_t partner, ui
 	progress->bytes += bytes;
 }
 
-/* Adds an edge if some partner's absence explains the rest of the wait. Call it after the wait's other edges. */
-void progress_depend(struct progress *progress, struct built_row *row);
+/* Adds an edge if some partner's absence explains the rest of the wait. Call it after the wait's other edges, which keep
+ * the time until they are ready. */
+void progress_depend(struct progress *progress, struct built_row *row, uint32_t place);
 
 #endif
