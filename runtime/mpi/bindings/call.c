@@ -37,9 +37,6 @@ _Static_assert(AGREES(Init, INIT) && AGREES(Finalize, FINALIZE) && AGREES(Barrie
 
 THREAD_LOCAL bool call_is_private;
 
-/* A library's Fortran binding may repeat the call in C. This is the routine to expect, and to ignore. */
-static THREAD_LOCAL enum mpi_routine forwarded = ROUTINE_COUNT;
-
 HOT_INLINE uint32_t frame_of(enum mpi_routine routine)
 {
 	return definition_lazy_id(&routines[routine].frame);
@@ -103,11 +100,11 @@ static bool begin(struct mpi_call *call)
 	enum mpi_routine routine = call->routine;
 	if (UNLIKELY(call_is_private))
 		return false;
-	if (UNLIKELY(forwarded == routine) && !call->binding->fortran) {
-		forwarded = ROUTINE_COUNT;
+	if (UNLIKELY(call_forwarded == routine) && !call->binding->fortran) {
+		call_forwarded = ROUTINE_COUNT;
 		return false;
 	}
-	call->entry = call->exit = 0;
+	call->exit = 0;
 	call->details.count = 0;
 	call->details.due = DUE_NOTHING;
 
@@ -124,37 +121,32 @@ static bool begin(struct mpi_call *call)
 	}
 	if (call->behaviour->prepare)
 		call->behaviour->prepare(call);
+	if (call->binding->fortran)
+		call_forwarded = routine;
 	return true;
 }
 
-HOT_INLINE bool begin_either_way(struct mpi_call *call)
-{
-	return LIKELY(call->behaviour->begin_usually) ? call->behaviour->begin_usually(call, begin) : begin(call);
-}
-
-static __attribute__((noinline)) bool begin_in_fortran(struct mpi_call *call)
-{
-	bool is_watched = begin_either_way(call);
-	if (is_watched)
-		forwarded = call->routine;
-	return is_watched;
-}
-
+/* Reading the clock waits for all earlier instructions. So it comes first, and the rest overlaps with the library's. */
 bool call_begin(struct mpi_call *call, enum mpi_routine routine, const struct mpi_binding *binding, const void *caller)
 {
-	call->behaviour = routines[routine].behaviour;
+	const struct mpi_behaviour *behaviour = call->behaviour = routines[routine].behaviour;
 	call->routine = routine;
 	call->binding = binding;
 	call->caller = caller;
 	call->communicator = NULL;
-	return binding->fortran ? begin_in_fortran(call) : begin_either_way(call);
+	if (UNLIKELY(!behaviour->begin_usually)) {
+		call->entry = 0;
+		return begin(call);
+	}
+	call->entry = clock_ticks();
+	return behaviour->begin_usually(call, begin);
 }
 
 /* Returns whether the exit is to be recorded. A poll's entry is recorded only now. */
 HOT_INLINE bool time_exit(struct mpi_call *call)
 {
 	enum poll_kind poll = call->behaviour->poll;
-	call->exit = clock_ticks();
+	call->exit = call->exit ?: clock_ticks();
 	struct thread *thread = !poll || poll_end(call, call->exit) ? thread_acquire() : NULL;
 	if (!thread) {
 		call->linked = false;
@@ -176,6 +168,8 @@ HOT_INLINE bool time_exit(struct mpi_call *call)
 static void end(struct mpi_call *call)
 {
 	const struct mpi_behaviour *behaviour = call->behaviour;
+	if (call->binding->fortran)
+		call_forwarded = ROUTINE_COUNT;
 	if (behaviour->absorb)
 		behaviour->absorb(call);
 	bool has_exit = LIKELY(call->framed) && time_exit(call);
@@ -198,13 +192,13 @@ static void end(struct mpi_call *call)
 
 void call_end(struct mpi_call *call, int error)
 {
-	if (call->binding->fortran)
-		forwarded = ROUTINE_COUNT;
 	call->error = error;
-	if (LIKELY(call->behaviour->end_usually))
-		call->behaviour->end_usually(call, end);
-	else
+	if (UNLIKELY(!call->behaviour->end_usually)) {
 		end(call);
+		return;
+	}
+	call->exit = clock_ticks();
+	call->behaviour->end_usually(call, end);
 }
 
 void call_control(int level)

@@ -2,6 +2,8 @@
 #ifndef RUNTIME_MPI_COMMON_ARGUMENTS_H
 #define RUNTIME_MPI_COMMON_ARGUMENTS_H
 
+#include <stdatomic.h>
+
 #include "runtime/mpi/common/call_state.h"
 
 /* Also a Fortran LOGICAL. */
@@ -50,7 +52,13 @@ HOT_INLINE const MPI_Status *argument_status(const struct mpi_call *call, int in
 {
 	if (!call->binding->fortran)
 		return (const MPI_Status *)call->statuses + index;
-	PMPI_Status_f2c((MPI_Fint *)((char *)call->statuses + (size_t)index * call->binding->status_bytes), space);
+	char *status = (char *)call->statuses + (size_t)index * call->binding->status_bytes;
+#ifdef OPEN_MPI
+	/* It is C's status, unless Fortran's integers are wider. */
+	if (sizeof(MPI_Fint) == sizeof(int) && (uintptr_t)status % _Alignof(MPI_Status) == 0)
+		return (const MPI_Status *)status;
+#endif
+	PMPI_Status_f2c((MPI_Fint *)status, space);
 	return space;
 }
 
@@ -62,23 +70,36 @@ HOT_INLINE MPI_Count argument_count(const struct mpi_call *call, const struct mp
 	                            : argument_integer(call, side->counts, peer);
 }
 
+/* A cache of Fortran's usual datatypes. An entry has the size above the handle. */
+enum { ARGUMENT_FORTRAN_SIZES = 16 };
+extern _Atomic uint64_t argument_fortran_sizes[ARGUMENT_FORTRAN_SIZES];
+
+/* 0 for a null datatype. */
+uint64_t argument_ask_size(const struct mpi_call *call, const void *datatypes, int index);
+
+HOT_INLINE uint64_t argument_size(const struct mpi_call *call, const void *datatypes, int index)
+{
+	if (call->binding->fortran) {
+		uint32_t handle = (uint32_t)((const MPI_Fint *)datatypes)[index];
+		uint64_t known = atomic_load_explicit(&argument_fortran_sizes[handle % ARGUMENT_FORTRAN_SIZES],
+		                                      memory_order_relaxed);
+		return (uint32_t)known == handle && known >> 32 ? known >> 32
+		                                                : argument_ask_size(call, datatypes, index);
+	}
+	MPI_Datatype datatype = ((const MPI_Datatype *)datatypes)[index];
+	return datatype == MPI_DOUBLE ? sizeof(double)
+	       : datatype == MPI_INT  ? sizeof(int)
+	       : datatype == MPI_BYTE ? 1
+	                              : argument_ask_size(call, datatypes, index);
+}
+
 /* The bytes that a side has for, or from, one peer. */
 HOT_INLINE int64_t argument_bytes(const struct mpi_call *call, const struct mpi_side *side, int peer)
 {
-	MPI_Count count = argument_count(call, side, peer), size;
+	MPI_Count count = argument_count(call, side, peer);
 	if (count <= 0 || !side->datatypes)
 		return 0;
-	MPI_Datatype datatype =
-		ARGUMENT_HANDLE(call, MPI_Datatype, PMPI_Type_f2c, side->datatypes, side->datatype_for_each ? peer : 0);
-	if (datatype == MPI_DOUBLE || datatype == MPI_INT || datatype == MPI_BYTE)
-		return (int64_t)((uint64_t)count * (datatype == MPI_DOUBLE ? sizeof(double)
-		                                    : datatype == MPI_INT  ? sizeof(int)
-		                                                           : 1));
-	/* Asking for the size would raise an error that the program's own call should raise. */
-	if (!datatype || datatype == MPI_DATATYPE_NULL)
-		return 0;
-	PMPI_Type_size_x(datatype, &size);
-	return (int64_t)((uint64_t)size * (uint64_t)count);
+	return (int64_t)((uint64_t)count * argument_size(call, side->datatypes, side->datatype_for_each ? peer : 0));
 }
 
 #endif

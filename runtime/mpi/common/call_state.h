@@ -72,8 +72,8 @@ struct mpi_call {
 	bool linked; /* not hidden, and the row keeps messages: the call's links are recorded */
 	struct thread *row;
 	uint32_t frame;
-	uint32_t inside; /* the thread's `inside` before the call */
-	uint64_t entry, exit;
+	uint32_t inside;      /* the thread's `inside` before the call */
+	uint64_t entry, exit; /* 0 until the clock is read */
 	struct call_details details;
 
 	/* Kept by the behaviour from before the call until after it. */

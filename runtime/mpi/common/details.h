@@ -26,15 +26,16 @@ HOT_INLINE struct details_slot *details_slot_for(uint64_t hash, bool *is_there)
 	}
 }
 
-/* There must be a word. */
+/* There must be a word. Each pair has constants of its own, so that no product waits for another. */
 HOT_INLINE uint64_t details_hash(struct call_details *details)
 {
 	uint64_t hash = (uint64_t)details->count << 56, *word = details->words, *end = word + details->count;
+	uint64_t first = 0, second = 0;
 	*end = 0;
 	do {
-		unsigned __int128 product =
-			(unsigned __int128)(word[0] ^ hash ^ 0xd6e8feb86659fd93) * (word[1] ^ 0x9e3779b97f4a7c15);
-		hash = (uint64_t)product ^ (uint64_t)(product >> 64);
+		unsigned __int128 product = (unsigned __int128)(word[0] ^ (first += 0xd6e8feb86659fd93)) *
+		                            (word[1] ^ (second += 0x9e3779b97f4a7c15));
+		hash += (uint64_t)product ^ (uint64_t)(product >> 64);
 	} while ((word += 2) < end);
 	return hash;
 }
@@ -49,7 +50,7 @@ HOT_INLINE uint32_t details_known_id(struct call_details *details)
 
 /* Writes the call's words so far. They follow its entry, which is written first if that is due, or a mark at the time
  * of its exit. The thread must not be acquired. */
-void details_spill(struct mpi_call *call);
+__attribute__((cold)) void details_spill(struct mpi_call *call);
 
 /* Returns room for `count` more words. */
 HOT_INLINE uint64_t *details_add(struct mpi_call *call, unsigned count)
@@ -132,7 +133,7 @@ HOT_INLINE void details_end_entry(struct thread *thread, struct mpi_call *call)
 	details_follow_pause(thread, call);
 	if (LIKELY(call->details.due == DUE_ENTRY)) {
 		uint32_t id = details_id(call);
-		details_write_entry(thread, call, id, clock_ticks());
+		details_write_entry(thread, call, id, call->entry ?: clock_ticks());
 	} else if (call->details.count) {
 		details_append(thread, call, 0, details_id(call));
 	}

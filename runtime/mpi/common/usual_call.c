@@ -2,6 +2,7 @@
 
 struct usual_site usual_sites[USUAL_SITES];
 THREAD_LOCAL struct outermost_call call_outermost;
+THREAD_LOCAL enum mpi_routine call_forwarded = ROUTINE_COUNT;
 
 bool usual_enter_slowly(struct mpi_call *call)
 {

@@ -30,6 +30,9 @@ extern THREAD_LOCAL struct outermost_call {
 	uint32_t frame;
 } call_outermost;
 
+/* A library's Fortran binding may repeat the call in C. This is the routine to expect, and to ignore. */
+extern THREAD_LOCAL enum mpi_routine call_forwarded;
+
 /* These finish what the two below have begun, if something unusual comes up. The first needs the thread released, and
  * the second acquired. */
 bool usual_enter_slowly(struct mpi_call *call);
@@ -40,6 +43,7 @@ HOT_INLINE bool usual_is_undisturbed(const struct thread *thread)
 	return thread && !atomic_load_explicit(&thread->attention, memory_order_relaxed) && !thread->paused;
 }
 
+/* These two find the time in the call's `entry` and `exit`. */
 HOT_INLINE bool usual_begin(struct mpi_call *call, const struct mpi_behaviour *behaviour,
                             bool (*otherwise)(struct mpi_call *call))
 {
@@ -49,6 +53,7 @@ HOT_INLINE bool usual_begin(struct mpi_call *call, const struct mpi_behaviour *b
 	             thread->inside || !row_keeps_messages(thread) || world.concurrent ||
 	             recording_mutes(MUTED_MPI | MUTED_CALLERS)))
 		return otherwise(call);
+	uint64_t ticks = call->entry;
 	thread->inside = 1;
 	call->frame = site->frame;
 	call_outermost = (struct outermost_call){(uintptr_t)call, call->frame};
@@ -56,6 +61,7 @@ HOT_INLINE bool usual_begin(struct mpi_call *call, const struct mpi_behaviour *b
 	call->inside = 0;
 	call->framed = call->linked = true;
 	call->hidden = false;
+	call_forwarded = call->binding->fortran ? call->routine : ROUTINE_COUNT;
 	if (behaviour->describe) {
 		details_begin_entry(call, site->note);
 		behaviour->describe(call);
@@ -66,7 +72,7 @@ HOT_INLINE bool usual_begin(struct mpi_call *call, const struct mpi_behaviour *b
 	thread = thread_acquire_unsettled();
 	if (LIKELY(usual_is_undisturbed(thread) && (!behaviour->describe || call->details.due == DUE_ENTRY))) {
 		uint32_t id = behaviour->describe ? details_known_id(&call->details) : site->entry;
-		if (LIKELY(id && details_try_entry(thread, call, id, clock_ticks()))) {
+		if (LIKELY(id && details_try_entry(thread, call, id, ticks))) {
 			thread_release(thread);
 			return true;
 		}
@@ -86,12 +92,12 @@ HOT_INLINE void usual_end(struct mpi_call *call, const struct mpi_behaviour *beh
 		otherwise(call);
 		return;
 	}
-	call->exit = clock_ticks();
 	call->error = MPI_SUCCESS;
 	call->linked = true;
 	call->hidden = false;
 	call->details.count = 0;
 	call->details.due = DUE_EXIT;
+	call_forwarded = ROUTINE_COUNT;
 	if (behaviour->conclude)
 		behaviour->conclude(call);
 	communicator_release(call->communicator);

@@ -22,13 +22,13 @@ extern struct mpi_world {
 /* Guards the tables of communicators and requests. It is never held across a call of MPI. */
 HOT_INLINE void world_lock(void)
 {
-	if (world.concurrent)
+	if (UNLIKELY(world.concurrent))
 		pthread_mutex_lock(&world.lock);
 }
 
 HOT_INLINE void world_unlock(void)
 {
-	if (world.concurrent)
+	if (UNLIKELY(world.concurrent))
 		pthread_mutex_unlock(&world.lock);
 }
 

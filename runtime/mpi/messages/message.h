@@ -11,7 +11,7 @@
 /* Whether the tally, in which one record stands for thousands, holds counts that are not in the spool yet. */
 extern _Atomic bool message_tally_is_due;
 
-void message_tally_write(void);
+__attribute__((cold)) void message_tally_write(void);
 
 HOT_INLINE uint64_t message_next_order(bool hidden)
 {

@@ -152,16 +152,20 @@ HOT_INLINE void request_post(struct mpi_call *call, struct mpi_request *request,
 /* Records a send in full. */
 void request_write_send(struct mpi_call *call, const struct mpi_request *send, uint64_t physical);
 
-/* Records a send, which must be the last that the call has posted. Its physical time is the call's exit or entry. */
-HOT_INLINE void request_record_send(struct mpi_call *call, struct mpi_request *send, bool at_entry)
+/* Records a send, which must be the last that the call has posted, and in no ring. Its physical time is the call's exit or
+ * entry. */
+HOT_INLINE void request_record_send(struct mpi_call *call, const struct mpi_request *send, bool at_entry)
 {
-	if (UNLIKELY(world.concurrent))
-		request_stop_waiting(send, !call->hidden);
+	/* The copies let the caller's request stay in registers. */
+	if (UNLIKELY(world.concurrent)) {
+		struct mpi_request copy = *send;
+		request_stop_waiting(&copy, !call->hidden);
+	}
 	if (LIKELY(call->linked && send->poster)) {
 		message_write_counts();
 		details_add_word(call, OP_SENT, at_entry ? SENT_AT_ENTRY : 0, 0);
 	} else {
-		struct mpi_request copy = *send; /* lets the caller's stay in registers */
+		struct mpi_request copy = *send;
 		request_write_send(call, &copy, at_entry ? call->entry : call->exit);
 	}
 }
@@ -169,6 +173,9 @@ HOT_INLINE void request_record_send(struct mpi_call *call, struct mpi_request *s
 /* In bytes, because the receive's datatype may have been freed. */
 HOT_INLINE uint64_t request_bytes_received(const MPI_Status *status)
 {
+#ifdef OPEN_MPI
+	return status->_ucount; /* MPI_Get_count would divide it, which takes as long as the rest of the call's exit */
+#else
 	int count;
 	PMPI_Get_count(status, MPI_BYTE, &count);
 	if (LIKELY(count >= 0))
@@ -176,15 +183,17 @@ HOT_INLINE uint64_t request_bytes_received(const MPI_Status *status)
 	MPI_Count large_count;
 	PMPI_Get_elements_x(status, MPI_BYTE, &large_count);
 	return large_count > 0 ? (uint64_t)large_count : 0;
+#endif
 }
 
 /* Records the end of a receive that the call's row has posted. That also finishes its request. */
 HOT_INLINE void request_link_received(struct mpi_call *call, uint32_t number, uint64_t envelope, uint64_t bytes,
                                       bool is_exact)
 {
+	uint64_t head = spool_word(OP_RECEIVED, is_exact ? RECEIVED_EXACTLY : 0, number);
 	message_write_counts();
 	uint64_t *words = details_add(call, 3);
-	words[0] = spool_word(OP_RECEIVED, is_exact ? RECEIVED_EXACTLY : 0, number);
+	words[0] = head;
 	words[1] = envelope;
 	words[2] = bytes;
 }
