@@ -3,6 +3,7 @@
 #include "runtime/openmp/model/task.h"
 
 #include "pomp2/hook.h"
+#include "runtime/openmp/model/lock.h"
 
 PUBLIC int64_t POMP2_Get_new_task_handle(void)
 {
@@ -66,10 +67,14 @@ HOOK(POMP2_Task_end, pomp2_task_end_, openmp_task_end(region_load(handle).outer,
 HOOK(POMP2_Untied_task_end, pomp2_untied_task_end_, openmp_task_end(region_load(handle).outer, untied_kind()));
 
 /* The constructs that POMP2 lacks. The handle holds an enum openmp_construct, and the ID of a task at the same place,
- * which is a taskloop's body. */
+ * which is a taskloop's body. A sink has the ID of its wait instead, and a source has none. */
 
 static struct region_ids define_construct(const struct region_description *description, struct openmp_location where)
 {
+	if (strcmp(description->type, "sink") == 0)
+		return (struct region_ids){OPENMP_ORDERED, openmp_construct_define(OPENMP_ORDERED, where)};
+	if (strcmp(description->type, "source") == 0)
+		return (struct region_ids){OPENMP_ORDERED, 0};
 	enum openmp_construct construct = strcmp(description->type, "taskloop") == 0    ? OPENMP_TASKLOOP
 	                                  : strcmp(description->type, "taskgroup") == 0 ? OPENMP_TASKGROUP
 	                                  : strcmp(description->type, "taskyield") == 0 ? OPENMP_TASKYIELD
@@ -80,12 +85,25 @@ static struct region_ids define_construct(const struct region_description *descr
 
 static int64_t enter_construct(struct region_ids region)
 {
+	if (region.outer == OPENMP_ORDERED) {
+		if (!region.inner)
+			openmp_lock_source();
+		return region.inner ? (int64_t)clock_ticks() : 0;
+	}
 	openmp_announced.task = region.outer == OPENMP_TASKLOOP ? region.inner : 0;
 	return region.outer ? openmp_task_suspend(region.outer, region.inner) : 0;
 }
 
+static void leave_construct(struct region_ids region, int64_t task)
+{
+	if (region.outer != OPENMP_ORDERED)
+		openmp_task_resume(task);
+	else if (task)
+		openmp_lock_sink(region.inner, (uint64_t)task);
+}
+
 HOOK_GIVING_TASK(tracecc_construct_enter, tracecc_construct_enter_,
                  *task = enter_construct(hook_region(handle, text, length, define_construct)));
-HOOK_TAKING_TASK(tracecc_construct_exit, tracecc_construct_exit_, openmp_task_resume(task));
+HOOK_TAKING_TASK(tracecc_construct_exit, tracecc_construct_exit_, leave_construct(region_load(handle), task));
 HOOK_TAKING_TASK(tracecc_taskgroup_wait, tracecc_taskgroup_wait_, (void)task;
                  openmp_task_suspend(OPENMP_TASKGROUP_END, 0));

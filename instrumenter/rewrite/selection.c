@@ -72,8 +72,7 @@ static bool has_hooks(const struct source_file *source, const struct hook_site *
 	if (directive_is(site->directive, LEAF_LOOP))
 		return is_shared_by_team(site);
 	if (((directive->traits & ON_REQUEST) && !source->kind.atomics) ||
-	    (directive_is(site->directive, LEAF_ORDERED) &&
-	     (directive->shape == SHAPE_STANDALONE || directive_clause(directive, "simd"))))
+	    (directive_is(site->directive, LEAF_ORDERED) && directive_clause(directive, "simd")))
 		return false;
 	return leaves[directive->leaves[0]].region_type || directive_has(directive, LEAF_PARALLEL);
 }

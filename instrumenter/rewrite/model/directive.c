@@ -135,9 +135,13 @@ struct directive *directive_parse(const char *text, bool pomp, bool fortran)
 	}
 	if (directive->leaves[0] == LEAF_TASK && directive_clause(directive, "untied"))
 		directive->leaves[0] = LEAF_UNTIED_TASK;
-	if (directive->leaves[0] == LEAF_ORDERED &&
-	    (directive_clause(directive, "depend") || directive_clause(directive, "doacross")))
+	const struct clause *doacross =
+		directive_clause(directive, "depend") ?: directive_clause(directive, "doacross");
+	if (directive->leaves[0] == LEAF_ORDERED && doacross) {
 		directive->shape = SHAPE_STANDALONE;
+		bool waits = doacross->argument && g_ascii_strncasecmp(doacross->argument, "sink", strlen("sink")) == 0;
+		directive->leaves[0] = waits ? LEAF_ORDERED_SINK : LEAF_ORDERED_SOURCE;
+	}
 	return directive;
 }
 

@@ -15,7 +15,7 @@ void tracecc_parallel_begin(void **region, int64_t team);
 void tracecc_combined_enter(void **region, const char *description);
 void tracecc_combined_exit(void **region);
 
-/* Around a construct that POMP2 lacks: regionType taskloop, taskgroup, taskyield or target. */
+/* Around a construct that POMP2 lacks: regionType taskloop, taskgroup, taskyield, target, sink or source. */
 void tracecc_construct_enter(void **region, int64_t *task, const char *description);
 void tracecc_construct_exit(void **region, int64_t task);
 

@@ -5,6 +5,12 @@
 /* A thread is throttled if it takes this many locks within this time. */
 enum { HOT_LOCKS = 100000, HOT_NS = 1000000000 };
 
+enum { DOACROSS_LONG_NS = 1000 };
+
+static THREAD_LOCAL struct {
+	uint64_t long_ticks, source_ticks;
+} doacross;
+
 /* Added to a kind. */
 enum { HELD = 1, RELEASING = 2 };
 
@@ -110,6 +116,33 @@ void openmp_lock_acquired_at(enum openmp_construct kind, uint32_t acquiring, con
 uint32_t openmp_lock_releasing_at(enum openmp_construct kind)
 {
 	return enter(kind + RELEASING, false, NULL);
+}
+
+static bool is_long(uint64_t ticks)
+{
+	if (UNLIKELY(!doacross.long_ticks))
+		doacross.long_ticks = clock_ticks_in(DOACROSS_LONG_NS);
+	return ticks > doacross.long_ticks;
+}
+
+void openmp_lock_source(void)
+{
+	uint64_t last = doacross.source_ticks;
+	if (is_long((doacross.source_ticks = clock_ticks()) - last))
+		openmp_lock_was_released(OPENMP_ORDERED);
+}
+
+void openmp_lock_sink(uint32_t acquiring, uint64_t ticks)
+{
+	uint64_t now = clock_ticks();
+	struct thread *thread = is_long(now - ticks) ? thread_acquire_for(RECORD_OPENMP) : NULL;
+	if (!thread)
+		return;
+	uint64_t entered = thread_enter(thread, acquiring, ticks);
+	thread_leave(thread, acquiring, entered > now ? entered : now);
+	openmp_construct_id(OPENMP_ORDERED + HELD);
+	thread_release(thread);
+	openmp_lock_was_released(OPENMP_ORDERED);
 }
 
 void openmp_lock_was_released(enum openmp_construct kind)

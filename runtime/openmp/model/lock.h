@@ -23,6 +23,11 @@ uint32_t openmp_lock_releasing_at(enum openmp_construct kind);
 /* The last two steps, for a library that reports a release only afterwards. */
 void openmp_lock_was_released(enum openmp_construct kind);
 
+/* A sink has waited since `ticks`, or a source is about to be passed. A loop may do both at each element. So only a long
+ * wait is shown, as an empty ordered section; and only a long iteration's source, as the exit from one. */
+void openmp_lock_sink(uint32_t acquiring, uint64_t ticks) OPENMP_API(lock_sink);
+void openmp_lock_source(void) OPENMP_API(lock_source);
+
 /* These stand in for the lock routines: they call the library's, and record all steps. A failed test records nothing.
  * A thread that takes locks very often is throttled: from then on it shows only the locks that it has to wait for. */
 typedef int openmp_lock_routine(void *lock);
