@@ -126,14 +126,16 @@ static struct entry_links *roots_of(struct listing *listing, enum entry_kind kin
 	return kind == KIND_PATH ? &listing->roots : &listing->sampled_roots;
 }
 
-static void sort_and_link(struct listing *listing)
+/* Most entries are paths, so those stay unsorted unless they are wanted. */
+static void sort_and_link(struct listing *listing, bool sorts_paths)
 {
-	size_t count = listing->profile->entries.count;
+	size_t count = listing->profile->entries.count, sorted = 0, rest = count;
 	for (uint32_t i = 0; i < count; i++) {
-		listing->order[i] = i;
+		bool is_sorted = sorts_paths || !kind_is_path(profile_entry(listing->profile, i)->figures.kind);
+		listing->order[is_sorted ? sorted++ : --rest] = i;
 		listing->links[i].first_child = NO_ITEM;
 	}
-	qsort_r(listing->order, count, sizeof *listing->order, compare_entries, (void *)listing->profile);
+	qsort_r(listing->order, sorted, sizeof *listing->order, compare_entries, (void *)listing->profile);
 
 	listing->roots.first_child = listing->sampled_roots.first_child = listing->counters.first_child = NO_ITEM;
 	while (count--) {
@@ -485,7 +487,8 @@ static void write_all(struct listing *listing)
 	fputs(listing->format == FORMAT_JSON ? "}\n" : "", listing->json.file);
 }
 
-static struct listing listing_new(const struct profile *profile, enum format format, size_t lines, FILE *file)
+static struct listing listing_new(const struct profile *profile, enum format format, size_t lines, FILE *file,
+                                  bool sorts_paths)
 {
 	struct listing listing = {.profile = profile,
 	                          .format = format,
@@ -496,7 +499,7 @@ static struct listing listing_new(const struct profile *profile, enum format for
 	                          .text = calloc(2, MAX_PATH_TEXT)};
 	listing.failed = !listing.order || !listing.links || !listing.text;
 	if (!listing.failed)
-		sort_and_link(&listing);
+		sort_and_link(&listing, sorts_paths);
 	return listing;
 }
 
@@ -509,7 +512,7 @@ static void listing_clear(struct listing *listing)
 
 bool profile_write(const struct profile *profile, enum format format, size_t lines, FILE *file)
 {
-	struct listing listing = listing_new(profile, format, lines, file);
+	struct listing listing = listing_new(profile, format, lines, file, true);
 	if (!listing.failed)
 		write_all(&listing);
 	listing_clear(&listing);
@@ -520,11 +523,13 @@ struct table profile_table(const struct profile *profile, const char *key)
 {
 	if (key && strcmp(key, "efficiency") == 0)
 		return profile_efficiency_of_run(profile);
-	struct listing listing = listing_new(profile, FORMAT_JSON, SIZE_MAX, NULL);
+	const struct listing_section *section = sections;
+	while (section->key && !(key && strcmp(section->key, key) == 0))
+		section++;
+	struct listing listing = listing_new(profile, FORMAT_JSON, SIZE_MAX, NULL, kind_is_path(section->first));
 	struct table table = !key && !listing.failed ? summary_table(&listing) : TABLE_OF(columns);
-	for (const struct listing_section *section = sections; key && !listing.failed && section->key; section++)
-		if (strcmp(section->key, key) == 0)
-			add_section(&listing, &table, section);
+	if (section->key && !listing.failed)
+		add_section(&listing, &table, section);
 	table.failed |= listing.failed;
 	listing_clear(&listing);
 	return table;

@@ -9,6 +9,7 @@ from traces import CALLS, Analysis, Thread, Trace
 
 CUT_SHORT, UNFINISHED, AWAITED = 40000100, 50200007, 50200008
 INSTANCE, GROUP, PEER, TAG = 50200003, 50200004, 50200005, 50200006
+CALLER, CALLER_LINE = 70000001, 80000001
 SEND, RECEIVE, UNRECEIVED = 1, 2, 6
 SECOND = 10**9
 
@@ -61,6 +62,14 @@ class Constructed(Analysis):
         result = self.diagnose(killed(("MPI_Send", operation(SEND, 1, tag=8)), ("MPI_Recv", operation(RECEIVE, 0))))
         self.assertEqual(ranks_by_kind(result), {"near_misses": [[0, 1]], "deadlocks": [[0, 1]]})
         self.assertIn("only its tag differs", result["near_misses"][0]["text"])
+
+    def test_a_call_without_a_line_is_named_by_its_caller(self):
+        trace = Trace(1, 1)
+        trace.notes.append("cut short: some ranks did not reach the end")
+        for thread, peer, name in zip(trace.threads, (1, 0), ("exchange", "gather")):
+            site = CALLER, trace.value(CALLER, name), CALLER_LINE, trace.value(CALLER_LINE, "Unresolved")
+            thread.run(1000).mpi("MPI_Recv", 3 * SECOND, *site).event(CUT_SHORT, 1, *operation(RECEIVE, peer))
+        self.assertRegex(self.diagnose(trace)["deadlocks"][0]["text"], r"MPI_Recv \(in exchange\).*\(in gather\)")
 
     def test_mismatched_collectives(self):
         result = self.diagnose(killed(("MPI_Barrier",), ("MPI_Bcast",), ("MPI_Barrier",)))

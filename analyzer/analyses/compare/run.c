@@ -42,7 +42,7 @@ static const char *text_of(const struct table *table, size_t row, const char *ke
 	return intern_text(table_get_text(table, row, key) ?: "");
 }
 
-/* OpenMP's regions have their lines in their names. */
+/* OpenMP's regions have their lines in their names. Call paths add up to megabytes, for which a GRegex is too slow. */
 static const char *identify(const struct run_entry *entry)
 {
 	g_autofree char *text = g_strjoin("\n", entry->kind, entry->name, entry->location, NULL);

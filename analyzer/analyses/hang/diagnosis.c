@@ -6,6 +6,8 @@
 #include "analyzer/analyses/view.h"
 #include "analyzer/analyses/wording.h"
 #include "analyzer/model/pass.h"
+#include "analyzer/read/labels.h"
+#include "events/label.h"
 #include "spool/format.h"
 
 enum { MOST_SAID = 8 }; /* ranks in a cycle's sentence, and remarks of one kind in a summary */
@@ -56,6 +58,11 @@ static const char *describe_frame(const struct trace *trace, const struct stop_f
 		return "the start or end of a parallel region";
 	g_autofree char *name = view_name(trace, frame->type, frame->value);
 	bool is_own = type_role(frame->type) == ROLE_FUNCTION || frame->type == TYPE_SAMPLE;
+	const char *caller = frame->caller && !*line_of(trace, frame)
+	                             ? labels_value(trace->labels, TYPE_CALLER, frame->caller)
+	                             : NULL;
+	if (caller && !g_str_has_prefix(caller, SYMBOL_UNRESOLVED))
+		return intern_format("%s (in %s)", name, caller);
 	return wording_place(is_own ? intern_format("'%s'", name) : name, line_of(trace, frame));
 }
 

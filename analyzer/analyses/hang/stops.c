@@ -102,7 +102,7 @@ static void leave(void *context, const struct model_row *row, const struct model
 		stop->call_left = time;
 		join_if_due(stops, row->index);
 	} else if (!kept->type && !stop->region.type) {
-		*kept = (struct stop_frame){frame->type, frame->value, frame->line, frame->entered};
+		*kept = (struct stop_frame){frame->type, frame->value, frame->line, frame->entered, 0};
 	}
 }
 
@@ -165,7 +165,7 @@ static void take_event(void *context, const struct model_row *row, const struct 
 		stops->has_bursts |= stop->in_bursts = event->value == TRACING_BURSTS;
 	} else if (is_gap_time(event->type)) {
 		if (event->time > stop->gap.entered || event->value > stop->gap.value)
-			stop->gap = (struct stop_frame){event->type, event->value, 0, event->time};
+			stop->gap = (struct stop_frame){event->type, event->value, .entered = event->time};
 	} else if (stop->operation) {
 		take_detail(&stops->operations.items[stop->operation - 1], event->type, event->value);
 	} else if (event->type == TYPE_MPI_REQUEST_STARTED && stop->call.type == TYPE_MPI_POINT_TO_POINT) {
@@ -183,12 +183,13 @@ static void take_event(void *context, const struct model_row *row, const struct 
 		stop->is_root = event->value;
 	} else if (event->type == TYPE_CALLER_LINE) {
 		stop->call.line = row->call.is_open ? event->value : stop->call.line;
+		stop->call.caller = row->call.is_open ? row->call.caller : stop->call.caller;
 	} else if (event->type == TYPE_SAMPLE) {
-		stop->sample = (struct stop_frame){TYPE_SAMPLE, event->value, 0, event->time};
+		stop->sample = (struct stop_frame){TYPE_SAMPLE, event->value, .entered = event->time};
 	} else if (event->type == TYPE_SAMPLE_LINE) {
 		stop->sample.line = event->value;
 	} else if (type_role(event->type) == ROLE_LOCK && event->value == LOCK_ACQUIRING) {
-		stop->lock = (struct stop_frame){event->type, event->value, 0, event->time};
+		stop->lock = (struct stop_frame){event->type, event->value, .entered = event->time};
 		stop->lock_got = 0;
 	} else if (stop->lock.type && !stop->lock_got) {
 		stop->lock_got = event->type == stop->lock.type ? event->time : 0;

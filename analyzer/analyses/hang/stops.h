@@ -21,6 +21,7 @@ struct stop_frame {
 	uint32_t type;
 	int64_t value, line;
 	uint64_t entered;
+	int64_t caller; /* of an MPI call */
 };
 
 struct row_stop {
