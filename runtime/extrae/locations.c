@@ -43,6 +43,8 @@ static __attribute__((noinline)) uint32_t define_value(uint32_t function, uint32
 	}
 	value.type = type;
 	value.line = is_line && value.address ? SPOOL_LINE_AS_LABEL : 0;
+	/* Extrae gives the line of the first instruction. At a function's very start, the merge gives the declaration's. */
+	value.address += is_line && value.address;
 	return definition_id(&value);
 }
 

@@ -64,7 +64,10 @@ void exit_discard(void)
 	spool_discard();
 }
 
-static void finish(void *unused)
+/* It is public, so that an unused copy of the core (observer.h) registers the handler of the copy in use. */
+void exit_finish(void *unused) CORE_API(exit_finish);
+
+void exit_finish(void *unused)
 {
 	(void)unused;
 	if (!job_is_open() || leaving_thread == gettid())
@@ -72,7 +75,7 @@ static void finish(void *unused)
 	int error = errno;
 	/* Another thread that calls exit must find a handler too, or it would end the process. This one takes the place
 	 * of the running one, so it needs no memory. */
-	__cxa_atexit(finish, NULL, NULL);
+	__cxa_atexit(exit_finish, NULL, NULL);
 	if (!atomic_compare_exchange_strong(&leaving_thread, &(pid_t){0}, gettid())) {
 		while (!has_left)
 			SYSTEM_CALL(SYS_nanosleep, &(struct timespec){.tv_nsec = NAP_NS});
@@ -92,7 +95,7 @@ void exit_guard(void)
 {
 	static bool is_guarded;
 	for (int i = 0; !is_guarded && getauxval(AT_BASE) && i < GUARDS; i++)
-		__cxa_atexit(finish, NULL, NULL);
+		__cxa_atexit(exit_finish, NULL, NULL);
 	is_guarded = true;
 }
 
@@ -100,14 +103,14 @@ void exit_guard(void)
 __attribute__((constructor(101))) static void guard_from_library(void)
 {
 	struct image image;
-	if (image_find((const void *)finish, &image) && *image.name && image_is_permanent(&image))
+	if (image_find((const void *)leave, &image) && *image.name && image_is_permanent(&image))
 		exit_guard();
 }
 
-/* Destructors are run by an exit handler, and a handler that is added meanwhile runs next. So `finish` comes after the
+/* Destructors are run by an exit handler, and a handler that is added meanwhile runs next. So exit_finish comes after the
  * program's handlers, and after the destructors of all its libraries, which may yet call MPI_Finalize. */
 __attribute__((destructor(101))) static void await_last_destructor(void)
 {
-	if (job_is_open() && __cxa_atexit(finish, NULL, NULL) != 0)
-		finish(NULL);
+	if (job_is_open() && __cxa_atexit(exit_finish, NULL, NULL) != 0)
+		exit_finish(NULL);
 }

@@ -157,5 +157,5 @@ __attribute__((constructor(101))) static void start(void)
 	                                   .thread_end = end_thread,
 	                                   .finish = note_unfollowed_threads,
 	                                   .finishes_alone = true};
-	observer_add(&observer);
+	observer_add_own(&observer);
 }

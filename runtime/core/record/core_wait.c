@@ -84,6 +84,6 @@ __attribute__((constructor(101))) static void start(void)
 	static struct observer observer = {.finish = add_note, .finishes_alone = true};
 	int error = errno;
 	core_wait_restart();
-	observer_add(&observer);
+	observer_add_own(&observer);
 	errno = error;
 }

@@ -2,10 +2,15 @@
 
 struct observer *observer_list;
 
-void observer_add(struct observer *observer)
+void observer_add_own(struct observer *observer)
 {
 	observer->next = observer_list;
 	observer_list = observer;
+}
+
+void observer_add(struct observer *observer)
+{
+	observer_add_own(observer);
 }
 
 static void finish(bool all)

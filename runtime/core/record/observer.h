@@ -45,6 +45,10 @@ void observer_add(struct observer *observer) CORE_API(process_observe);
 
 extern struct observer *observer_list; /* newest first */
 
+/* A plug-in loads a second copy of the core beside a program's own, whose constructors run although the copy is not used.
+ * This adds to the caller's copy, whereas observer_add reaches the one in use. */
+void observer_add_own(struct observer *observer);
+
 #define FOR_EACH_OBSERVER(observer) \
 	for (const struct observer *observer = observer_list; observer; observer = observer->next)
 

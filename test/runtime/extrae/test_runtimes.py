@@ -75,7 +75,7 @@ class WorkStealing(sandbox.Sandbox):
                          [f"worker {number}" for number in range(4)])
         self.assertEqual(trace.state_time[1, 4, prv.RUNNING], 0)
         source = (PROGRAMS / "stealing.c").read_text().split("\n")
-        odd_line = source.index("static void odd(struct task *task)") + 1
+        odd_line = source.index("static void odd(struct task *task)") + 2
         self.assertEqual([trace.entries(LINE, name) for name in ("12 (tasks.c)", f"{odd_line} (stealing.c)")],
                          [TASKS // 2 * PIECES] * 2)
         self.assertEqual({value for kind, value in trace.events if kind == FUNCTION}, {0, 3, 4})

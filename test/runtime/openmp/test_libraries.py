@@ -186,6 +186,12 @@ class Libraries(sandbox.Sandbox):
                 notes = " ".join(self.traced(*words, env={"TRACECC_RECORD": record}).comments)
                 self.assertEqual("threads were not followed" in notes, is_noted)
 
+    def test_a_plug_in_does_not_make_a_rebuilt_programs_threads_unfollowed(self):
+        self.build(self.write("unseen.c", UNSEEN), "-fopenmp")
+        for env in {"TRACECC_SAMPLING": "1ms"}, {"TRACECC_RECORD": "+rusage"}:
+            with self.subTest(env):
+                self.assertNotIn("threads were not followed", " ".join(self.traced("./app", env=env).comments))
+
     def test_tiny_tasks_are_summarised_but_a_long_wait_is_exact(self):
         for compiler, clauses, runner in (("cc", "", ["tracerun"]), ("tracecc", "untied", []),
                                           ("clang", "", ["tracerun"])):
