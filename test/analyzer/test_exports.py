@@ -7,8 +7,8 @@ import unittest
 from collections import Counter, defaultdict
 
 import sandbox
-from traces import (CYCLES, GROUP, INSTANCE, INSTRUCTIONS, REQUEST_COMPLETED, REQUEST_STARTED, Analysis, Trace, exchange,
-                    parallel)
+from traces import (CYCLES, GROUP, INSTANCE, INSTRUCTIONS, REQUEST_COMPLETED, REQUEST_STARTED, Analysis, Trace,
+                    exchange, parallel)
 
 COUNTER_SET = 41999999
 
@@ -66,8 +66,9 @@ class Perfetto(Analysis):
             for count in cycles:
                 thread.run(100).event(INSTRUCTIONS, 5, CYCLES, count)
         self.assertEqual(self.drawn(trace), {
-            ("Thread 1", "PAPI_TOT_INS"): [(0, 5), (0.3, 0)], ("Thread 1", "PAPI_TOT_CYC"): [(0, 7), (0.2, 8), (0.3, 0)],
-            ("Thread 2", "PAPI_TOT_INS"): [(0, 5), (0.3, 0)], ("Thread 2", "PAPI_TOT_CYC"): [(0, 1), (0.1, 2), (0.3, 0)]})
+            ("Thread 1", "PAPI_TOT_INS"): [(0, 5), (0.3, 0)], ("Thread 2", "PAPI_TOT_INS"): [(0, 5), (0.3, 0)],
+            ("Thread 1", "PAPI_TOT_CYC"): [(0, 7), (0.2, 8), (0.3, 0)],
+            ("Thread 2", "PAPI_TOT_CYC"): [(0, 1), (0.1, 2), (0.3, 0)]})
 
     def test_a_disordered_trace_to_a_pipe_is_one_document(self):
         trace = exchange(5)

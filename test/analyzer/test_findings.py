@@ -3,8 +3,9 @@
 import random
 
 import sandbox
-from traces import (BARRIER, DEPEND_OUT, IO, PARALLEL, PARALLEL_FUNCTION, PEER, POLLING, SCHEDULING, SYNCHRONIZATION,
-                    TAG, TASK, TASK_CREATION, TASK_IDENTIFIER, TASKWAIT, Analysis, Trace, exchange, parallel)
+from traces import (BARRIER, DEPEND_OUT, IO, PARALLEL, PARALLEL_FUNCTION, PEER, POLLING, SCHEDULING, STATES,
+                    SYNCHRONIZATION, TAG, TASK, TASK_CREATION, TASK_IDENTIFIER, TASKWAIT, Analysis, Trace, exchange,
+                    parallel)
 
 SAMPLE, CALLER, CRITICAL, KERNEL, DEVICE_CALL = 30000000, 70000001, 60000006, 64200000, 64000000
 TEAM, PTHREAD_CALL, PTHREAD_FUNCTION = 60000090, 61000000, 60000020
@@ -283,6 +284,11 @@ class Costs(Findings):
             trace.threads[0].run(500).event(*links).run(500)
         for depth in 1, 2, 3:
             trace.values[SAMPLE + depth] = trace.values[SAMPLE]
+        self.assert_findings(trace, ("memory", 3000, 0, "release"))
+
+    def test_recorded_calls_of_the_allocator_are_not_openmps(self):
+        trace = Trace(1)
+        trace.threads[0].run(7000, "solve").enter("release").state(3000, STATES["FREEING"]).leave()
         self.assert_findings(trace, ("memory", 3000, 0, "release"))
 
     def test_input_and_output(self):

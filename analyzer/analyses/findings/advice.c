@@ -265,11 +265,14 @@ static void advise_costs(struct draft *draft)
 		break;
 	case REMEDY_REUSE_MEMORY:
 		say(draft, "memory", "Cost of allocating memory",
-		    intern_format(
-			    "%s of the critical path is in malloc, free and their like, longest in calls from %s. The "
-			    "first touch of each new page costs more; MALLOC_TRIM_THRESHOLD_ and "
-			    "MALLOC_MMAP_THRESHOLD_ make glibc keep large blocks.",
-			    time, naming_place(draft->graph, group->parts->place)),
+		    intern_format("%s of the critical path is in malloc, free and their like%s. The "
+		                  "first touch of each new page costs more; MALLOC_TRIM_THRESHOLD_ and "
+		                  "MALLOC_MMAP_THRESHOLD_ make glibc keep large blocks.",
+		                  time,
+		                  naming_own_place(draft->graph, group->parts->place)
+		                          ? intern_format(", longest in calls from %s",
+		                                          naming_place(draft->graph, group->parts->place))
+		                          : ""),
 		    "Reusing that memory");
 		break;
 	case REMEDY_SCALE:

@@ -24,7 +24,7 @@ bool naming_is_allocator(const struct graph *graph, uint32_t place)
 	static const char *const names[] = {"malloc",   "calloc",        "realloc",        "free", "cfree",
 	                                    "memalign", "aligned_alloc", "posix_memalign", NULL};
 	if (graph->places.items[place].kind != CODE_SAMPLED)
-		return false;
+		return graph->places.items[place].kind == CODE_MEMORY;
 	const char *name = naming_label(graph, place);
 	for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
 		name += g_str_has_prefix(name, prefixes[i]) ? strlen(prefixes[i]) : 0;
@@ -35,6 +35,8 @@ bool naming_is_allocator(const struct graph *graph, uint32_t place)
 uint32_t naming_own_place(const struct graph *graph, uint32_t place)
 {
 	const struct graph_place *places = graph->places.items;
+	if (places[place].kind == CODE_MEMORY)
+		return places[place].parent;
 	for (uint32_t outer = place; places[outer].kind == CODE_SAMPLED; outer = places[outer].parent)
 		if (places[outer].parent && naming_is_allocator(graph, outer))
 			place = places[outer].parent;

@@ -72,7 +72,7 @@ const char *graph_code_kind_name(const struct graph *graph, uint32_t code)
 		[CODE_FUNCTION] = "region",   [CODE_SAMPLED] = "sampled",
 		[CODE_KERNEL] = "device",     [CODE_IO] = "io",
 		[CODE_MPI] = "mpi",           [CODE_RUNTIME] = "runtime",
-		[CODE_TRACER] = "tracer",
+		[CODE_TRACER] = "tracer",     [CODE_MEMORY] = "memory",
 	};
 	return names[graph_code(graph, code)->kind];
 }

@@ -22,6 +22,7 @@ enum code_kind {
 	CODE_FUNCTION, /* or a user region */
 	CODE_SAMPLED, /* a function that samples found. Its line is the one with most of its samples, if one has over half */
 	CODE_KERNEL, /* or a device's transfer */
+	CODE_MEMORY, /* a recorded call of the allocator */
 	CODE_IO,
 	/* The rest is not the program's own work. */
 	CODE_MPI,     /* a call from one line, or a polling loop */

@@ -83,7 +83,7 @@ static void enter(void *context, const struct model_row *row, struct model_frame
 {
 	struct row_stop *stop = &((struct stops *)context)->rows[row->index];
 	if (type_is_mpi_call(frame->type))
-		*stop = (struct row_stop){.call = {frame->type, frame->value, 0, frame->entered},
+		*stop = (struct row_stop){.call = {frame->type, frame->value, .entered = frame->entered},
 		                          .in_bursts = stop->in_bursts,
 		                          .burst_end = stop->burst_end};
 }

@@ -142,6 +142,9 @@ static enum code_kind kind_of_state(uint32_t state)
 		return CODE_MPI;
 	case STATE_IO:
 		return CODE_IO;
+	case STATE_ALLOCATING:
+	case STATE_FREEING:
+		return CODE_MEMORY;
 	default:
 		return CODE_RUNTIME;
 	}
@@ -158,7 +161,7 @@ static void count_state(struct builder *builder, struct built_row *row, uint32_t
 	spent.place =
 		places_child(&builder->places, row->place,
 	                     (struct graph_code){.kind = kind, .value = kind == CODE_TRACER ? STATE_IDLE : state});
-	if (kind == CODE_IO) {
+	if (code_is_own_work(kind)) {
 		builder_add_work(builder, row, spent);
 		return;
 	}
