@@ -227,6 +227,8 @@ class Routine:
         if self.chance(.3):
             # In simd, GCC 12 loses the sum when it inlines a call in the section.
             sections = ["[0:4]", "[one:two]"] + ["[1:note(4, 2)]"] * (not self.in_lanes)
+            if self.clang and self.has("taskloop"):
+                sections = sections[:1]  # Clang 14 loses the sum of a section of variable length now and then
             section = "" if self.fortran else self.pick("", *sections)
             self.privatise("reduction", "part" + section, "+: ")
             self.body.append(self.statement(f"part[2] = part[2] + {index}"))
@@ -243,6 +245,8 @@ class Routine:
         modifier = self.pick("", "", "", "monotonic: ") if kind else ""
         if self.clang and kind == "dynamic":
             modifier = "monotonic: "  # else libomp 14 loses lastprivate values now and then
+        if self.clang and kind == "static":
+            modifier = ""  # else every thread of libomp 14 runs every iteration
         chunk = ", " + self.value(5, 2, "chunk") if kind in ("static", "dynamic", "guided") and self.chance(.6) else ""
         if kind:
             self.clauses.append(f"schedule({modifier}{kind}{chunk})")
@@ -259,10 +263,13 @@ class Routine:
 
     def upper_bound(self, fixed, once):
         choices = ["11", "n", "n", "n - one", "note(7, n)", "first + 4"]
-        # With a bound that differs between threads, no iteration need be the last, so lastprivate would be undefined.
-        choices += ["own"] * (once or (fixed and not self.private & {"last", "i"} and not self.in_lanes))
+        # With a bound that differs between threads, no one iteration is the last, so lastprivate and linear would race.
+        choices += ["own"] * (once or (fixed and not self.private & {"last", "i", "step"} and not self.in_lanes))
         choices += ["sum + 3", "mine + 8", "last + 6"] * once
         bound = self.pick(*choices)
+        if bound == "own" and not self.in_lanes:  # the threads' shares may overlap
+            self.body = [text for line in self.body
+                         for text in [self.directive("atomic")] * line.startswith("hits") + [line]]
         if once and not self.in_lanes and self.chance(.2):
             self.body += self.add("n", 1)
         return bound
