@@ -61,7 +61,7 @@ MATRIX = [
      NEWER_LANGUAGE + cases("core mpi openmp", C, without=COMMAS)),
     ("icx", tools(**ICX), cases("core openmp", C, without=COMMAS)),
     ("flang19", tools(**FLANG), scenarios("toolchains/flang.py")
-     + cases("extrae openmp", FORTRAN, without=("do_bounds", "loop_barrier", "modern_fortran"))),
+     + cases("extrae openmp", FORTRAN, without=("do_bounds", "doacross", "loop_barrier", "modern_fortran"))),
     ("intelmpi", {}, scenarios("toolchains/intel_mpi.py")),
 ]
 

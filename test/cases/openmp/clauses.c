@@ -24,7 +24,8 @@ int main(void)
 	int i, last = 0, first = 5, sum = 0, chunk = 2, step = 0, a[16] = {0}, scanned[16], counts[4] = {0};
 	struct range range = {0, 0};
 
-#pragma omp parallel for default(none) firstprivate(first) lastprivate(first, i) reduction(+ : sum) schedule(dynamic, chunk) shared(chunk)
+	/* Without monotonic, Intel's runtime loses lastprivate values now and then, untraced too. */
+#pragma omp parallel for default(none) firstprivate(first) lastprivate(first, i) reduction(+ : sum) schedule(monotonic : dynamic, chunk) shared(chunk)
 	for (i = 0; i < 16; i++) {
 		sum += first > 0;
 		first = i + 1;
