@@ -126,16 +126,14 @@ static struct entry_links *roots_of(struct listing *listing, enum entry_kind kin
 	return kind == KIND_PATH ? &listing->roots : &listing->sampled_roots;
 }
 
-/* Most entries are paths, so those stay unsorted unless they are wanted. */
-static void sort_and_link(struct listing *listing, bool sorts_paths)
+static void sort_and_link(struct listing *listing)
 {
-	size_t count = listing->profile->entries.count, sorted = 0, rest = count;
+	size_t count = listing->profile->entries.count;
 	for (uint32_t i = 0; i < count; i++) {
-		bool is_sorted = sorts_paths || !kind_is_path(profile_entry(listing->profile, i)->figures.kind);
-		listing->order[is_sorted ? sorted++ : --rest] = i;
+		listing->order[i] = i;
 		listing->links[i].first_child = NO_ITEM;
 	}
-	qsort_r(listing->order, sorted, sizeof *listing->order, compare_entries, (void *)listing->profile);
+	qsort_r(listing->order, count, sizeof *listing->order, compare_entries, (void *)listing->profile);
 
 	listing->roots.first_child = listing->sampled_roots.first_child = listing->counters.first_child = NO_ITEM;
 	while (count--) {
@@ -208,8 +206,7 @@ static void add_entry(const struct listing *listing, struct table *table, uint32
 				   *function = named_entry(listing->profile, entry);
 	const struct entry_sums *sums = &entry->figures.sums;
 	enum entry_kind kind = entry->figures.kind;
-	bool text = listing->format == FORMAT_TEXT, nests = kind <= KIND_TASK || kind == KIND_PATH,
-	     called = kind <= KIND_PATH || kind == KIND_OTHER_CALL || kind == KIND_CALL_SITE;
+	bool text = listing->format == FORMAT_TEXT, nests = kind <= KIND_TASK || kind == KIND_PATH;
 	bool sampled = kind >= KIND_SAMPLED_FUNCTION, spreads = kind != KIND_DEVICE && !sampled;
 	double whole = sampled ? (double)listing->samples : (double)totals->duration * (double)totals->threads;
 	bool on_device = kind == KIND_KERNEL || kind == KIND_TRANSFER || kind == KIND_DEVICE,
@@ -224,7 +221,7 @@ static void add_entry(const struct listing *listing, struct table *table, uint32
 	table_text(table, *function->location ? function->location : NULL);
 	table_text(table, kind_is_path(kind) && !text ? listing->text : NULL);
 	table_count_if(table, kind_is_path(kind), depth);
-	table_count_if(table, called, sums->calls + sums->untraced_calls);
+	table_count_if(table, kind_is_called(kind), sums->calls + sums->untraced_calls);
 	table_count_if(table, function->figures.kind == KIND_FUNCTION, function->figures.sums.untraced_calls);
 	table_count_if(table, nests, sums->inclusive);
 	table_count_if(table, nests, sums->exclusive);
@@ -354,7 +351,7 @@ static void write_counters_by_function(struct listing *listing)
 	write_table(listing, &table, "", "Counters by function (exclusive)", 0);
 }
 
-static struct table summary_table(const struct listing *listing)
+static void write_summary(struct listing *listing)
 {
 	static const struct column summary_columns[] = {
 		{"duration_ns", "Duration", UNIT_TIME},
@@ -385,12 +382,6 @@ static struct table summary_table(const struct listing *listing)
 	table_real(&table, overhead);
 	table_real(&table, overhead / duration / (double)totals->threads);
 	table_real(&table, overhead * (double)totals->worst_events / (double)totals->events / duration);
-	return table;
-}
-
-static void write_summary(struct listing *listing)
-{
-	struct table table = summary_table(listing);
 	if (listing->format == FORMAT_TEXT)
 		table_write_sideways(&table, listing->json.file);
 	else
@@ -487,8 +478,7 @@ static void write_all(struct listing *listing)
 	fputs(listing->format == FORMAT_JSON ? "}\n" : "", listing->json.file);
 }
 
-static struct listing listing_new(const struct profile *profile, enum format format, size_t lines, FILE *file,
-                                  bool sorts_paths)
+bool profile_write(const struct profile *profile, enum format format, size_t lines, FILE *file)
 {
 	struct listing listing = {.profile = profile,
 	                          .format = format,
@@ -498,39 +488,25 @@ static struct listing listing_new(const struct profile *profile, enum format for
 	                          .links = calloc(profile->entries.count + 1, sizeof *listing.links),
 	                          .text = calloc(2, MAX_PATH_TEXT)};
 	listing.failed = !listing.order || !listing.links || !listing.text;
-	if (!listing.failed)
-		sort_and_link(&listing, sorts_paths);
-	return listing;
-}
-
-static void listing_clear(struct listing *listing)
-{
-	free(listing->order);
-	free(listing->links);
-	free(listing->text);
-}
-
-bool profile_write(const struct profile *profile, enum format format, size_t lines, FILE *file)
-{
-	struct listing listing = listing_new(profile, format, lines, file, true);
-	if (!listing.failed)
+	if (!listing.failed) {
+		sort_and_link(&listing);
 		write_all(&listing);
-	listing_clear(&listing);
+	}
+	free(listing.order);
+	free(listing.links);
+	free(listing.text);
 	return !listing.failed;
 }
 
-struct table profile_table(const struct profile *profile, const char *key)
+const char *profile_kind_name(enum entry_kind kind)
 {
-	if (key && strcmp(key, "efficiency") == 0)
-		return profile_efficiency_of_run(profile);
+	return kind_names[kind];
+}
+
+const char *profile_section_key(enum entry_kind kind)
+{
 	const struct listing_section *section = sections;
-	while (section->key && !(key && strcmp(section->key, key) == 0))
+	while (section->key && (kind < section->first || kind > section->last))
 		section++;
-	struct listing listing = listing_new(profile, FORMAT_JSON, SIZE_MAX, NULL, kind_is_path(section->first));
-	struct table table = !key && !listing.failed ? summary_table(&listing) : TABLE_OF(columns);
-	if (section->key && !listing.failed)
-		add_section(&listing, &table, section);
-	table.failed |= listing.failed;
-	listing_clear(&listing);
-	return table;
+	return section->key;
 }

@@ -74,6 +74,11 @@ static inline bool kind_is_path(enum entry_kind kind)
 	return kind == KIND_PATH || kind == KIND_SAMPLED_PATH;
 }
 
+static inline bool kind_is_called(enum entry_kind kind)
+{
+	return kind <= KIND_PATH || kind == KIND_OTHER_CALL || kind == KIND_CALL_SITE;
+}
+
 #define IDENTITY(its_kind) ((struct entry_figures){.kind = (its_kind), .parent = NO_ITEM, .function = NO_ITEM})
 
 /* Finds or adds the entry with the kind, parent and function of `identity`. NO_ITEM if there is no room. */
@@ -112,7 +117,8 @@ enum { PROFILE_USUAL_LINES = 30 };
 /* Each table shows its `lines` largest rows. False if memory ran out. */
 bool profile_write(const struct profile *profile, enum format format, size_t lines, FILE *file);
 
-/* One table of the JSON form: a list of entries, "efficiency", or for NULL the summary. The caller clears it. */
-struct table profile_table(const struct profile *profile, const char *key);
+/* The names that the JSON form has for an entry's kind, and for the table that lists it. NULL if there is none. */
+const char *profile_kind_name(enum entry_kind kind);
+const char *profile_section_key(enum entry_kind kind);
 
 #endif

@@ -82,6 +82,21 @@ static guint find_second_side(char **operands)
 	return 1;
 }
 
+static int judge(const struct comparison *comparison, double limit, const char *limit_text)
+{
+	double change = figure_change(&comparison->runtime) / comparison->runtime.means[BEFORE];
+	const double *quickest = comparison->steady.quickest;
+	bool fails = comparison_certain_rise(comparison) > limit;
+	if (change > limit)
+		tool_say("the runtime has risen by %.1f%%, which is over %s%s.", 100 * change, limit_text,
+		         fails ? "" : ", but perhaps only through noise; more runs would tell");
+	else if (fails)
+		tool_say("the quickest run's time has risen by %.1f%%, which is over %s, and the program's own code "
+		         "explains that.",
+		         100 * (quickest[AFTER] / quickest[BEFORE] - 1), limit_text);
+	return fails ? EXIT_SLOWER : EXIT_SUCCESS;
+}
+
 int compare_main(const struct subcommand *command, char **argv)
 {
 	gboolean all = FALSE;
@@ -120,12 +135,5 @@ int compare_main(const struct subcommand *command, char **argv)
 	}
 	g_array_unref(comparison.entries);
 
-	double change = figure_change(&comparison.runtime) / comparison.runtime.means[BEFORE];
-	if (status || !(change > limit))
-		return status;
-	bool is_noise = figure_is_noise(&comparison.runtime) ||
-	                change - comparison.disturbance / comparison.runtime.means[BEFORE] <= limit;
-	tool_say("the runtime has risen by %.1f%%, which is over %s%s.", 100 * change, limit_text,
-	         is_noise ? ", but perhaps only through noise; more runs would tell" : "");
-	return is_noise ? EXIT_SUCCESS : EXIT_SLOWER;
+	return status ? status : judge(&comparison, limit, limit_text);
 }

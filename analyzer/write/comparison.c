@@ -5,6 +5,8 @@
 #include "base/json.h"
 #include "base/text.h"
 
+#define LEAST_STEADY_CHANGE 0.02
+
 static const struct {
 	const char *key, *title;
 } tables[RUN_TABLES] = {
@@ -36,7 +38,7 @@ static const char *status_of(const struct compared_figure *figure, const char *r
 static const char *name_of(const struct compared_entry *entry)
 {
 	const struct run_entry *latest = compared_entry_latest(entry);
-	return latest->table == RUN_PATHS ? latest->name : wording_place(latest->name, latest->location);
+	return latest->table == RUN_PATHS ? run_entry_title(latest) : wording_place(latest->name, latest->location);
 }
 
 static void add_entry(struct table *table, const struct compared_entry *entry)
@@ -44,7 +46,7 @@ static void add_entry(struct table *table, const struct compared_entry *entry)
 	const struct run_entry *latest = compared_entry_latest(entry);
 	const double *calls = entry->calls;
 	table_text(table, latest->kind);
-	table_text(table, latest->name);
+	table_text(table, run_entry_title(latest));
 	table_text(table, *latest->location ? latest->location : NULL);
 	for (int side = 0; side < SIDES; side++)
 		table_real(table, entry->sides[side] ? entry->time.means[side] : NAN);
@@ -130,6 +132,19 @@ static const char *describe_noise(const struct comparison *comparison)
 	                     100 * runtime->noise / runtime->means[BEFORE]);
 }
 
+/* NULL unless the quickest runs differ, and some code explains at least a third of that. */
+static const char *describe_steady_change(const struct steady_change *steady)
+{
+	double change = steady->quickest[AFTER] - steady->quickest[BEFORE];
+	if (fabs(change) < LEAST_STEADY_CHANGE * steady->quickest[BEFORE] || !(steady->own_code / change > 1.0 / 3))
+		return NULL;
+	return intern_format("The quickest run took %s before and %s after (%+.1f%%). With the machine's pace taken "
+	                     "out, %s takes %s %s, which is beyond its noise.",
+	                     time_of(steady->quickest[BEFORE]), time_of(steady->quickest[AFTER]),
+	                     100 * change / steady->quickest[BEFORE], name_of(&steady->cause),
+	                     time_of(steady->cause_change), change > 0 ? "more" : "less");
+}
+
 /* The caller frees the array. */
 static GPtrArray *summarise(const struct comparison *comparison)
 {
@@ -138,16 +153,20 @@ static GPtrArray *summarise(const struct comparison *comparison)
 				  *after = (void *)comparison->runs[AFTER]->data;
 	double change = figure_change(runtime);
 	bool is_real = change != 0 && !figure_is_noise(runtime);
+	const struct compared_entry *cause = is_real ? comparison_main_cause(comparison) : NULL;
+	const char *steady = cause ? NULL : describe_steady_change(&comparison->steady);
 	GPtrArray *sentences = g_ptr_array_new();
 	g_ptr_array_add(sentences,
 	                (char *)intern_format("The runtime %s: %s before and %s after (%+.1f%%). %s",
-	                                      !is_real     ? "has not changed beyond the noise"
+	                                      !is_real     ? steady ? "varies too much for its means to tell"
+	                                                            : "has not changed beyond the noise"
 	                                      : change > 0 ? "has risen"
 	                                                   : "has fallen",
 	                                      time_of(runtime->means[BEFORE]), time_of(runtime->means[AFTER]),
 	                                      change != 0 ? 100 * change / runtime->means[BEFORE] : 0,
 	                                      describe_noise(comparison)));
-	const struct compared_entry *cause = is_real ? comparison_main_cause(comparison) : NULL;
+	if (steady)
+		g_ptr_array_add(sentences, (char *)steady);
 	if (cause)
 		g_ptr_array_add(
 			sentences,

@@ -6,7 +6,8 @@ import sandbox
 from traces import PARALLEL_FUNCTION, Analysis, Trace
 
 
-def solver(seed=0, force=600_000, jitter=0.0, shift=0, extra=None, steps=40, start_up=5_000_000, paces=lambda step: 1):
+def solver(seed=0, force=600_000, jitter=0.0, shift=0, extra=None, steps=40, start_up=5_000_000, paces=lambda step: 1,
+           movers=("move",)):
     """Rank 0 is the slower in `force`, and rank 1 waits for it."""
     trace, choose = Trace(1, 1), random.Random(seed)
     for thread in trace.threads:
@@ -15,7 +16,8 @@ def solver(seed=0, force=600_000, jitter=0.0, shift=0, extra=None, steps=40, sta
         pace = paces(step) + choose.uniform(-jitter, jitter)
         for thread, share in zip(trace.threads, (1, 0.5)):
             thread.enter("step", 10 + shift).run(int(force * share * pace), "force", 20 + shift)
-            thread.run(int(390_000 * pace), "move", 30 + shift)
+            for mover in movers:
+                thread.run(int(390_000 / len(movers) * pace), mover, 30 + shift)
             if extra:
                 thread.run(100_000, extra, 40)
             thread.leave()
@@ -110,13 +112,37 @@ class Compare(Analysis):
         self.assertEqual(rows(result, "functions")[0][:2], ("force", "slower"))
         self.assertEqual(self.json("compare", "old", "shuffled", "--fail-above", "5%")["runtime"]["status"], "noise")
 
+    def paced_runs(self, side, paces, **options):
+        for number, pace in enumerate(paces):
+            self.save(solver(number, jitter=0.05, paces=lambda step: pace, movers="abc", **options), f"{side}/{number}")
+
+    def test_a_slower_function_fails_the_gate_although_the_machine_varies_by_far_more(self):
+        self.paced_runs("old", [1.5, 1, 1.3, 1.6, 1.1])
+        self.paced_runs("hot", [1, 1.4, 1.1, 1.05, 1.3], force=700_000)
+        self.paced_runs("added", [1, 1.4, 1.1, 1.05, 1.3], extra="check")
+        for side, name in ("hot", "force"), ("added", "check"):
+            result = self.json("compare", "old", side, "--fail-above", "5%", status=3)
+            self.assertLess(result["runtime"]["change"], 0)
+            self.assertRegex(result["summary"][1], rf"pace taken out, {name} \S+ takes [45].\d+ ms more")
+            self.traceprv("compare", "old", side, "--fail-above", "15%")
+            self.assertIn("ms less", self.json("compare", side, "old", "--fail-above", "0%")["summary"][1])
+
+    def test_neither_bad_luck_nor_work_that_moved_fails_the_gate(self):
+        self.paced_runs("old", [1.5, 1, 1.3, 1.6, 1.1])
+        self.paced_runs("unlucky", [1.2, 1.6, 1.3, 1.25, 1.5])
+        self.paced_runs("moved", [1.2, 1.6, 1.3, 1.25, 1.5], force=500_000, extra="check")
+        for side in "unlucky", "moved":
+            summary, = self.json("compare", "old", side, "--fail-above", "5%")["summary"]
+            self.assertIn("has not changed beyond the noise", summary)
+
     def test_profiles_as_people_save_them(self):
         result = self.pair(solver(), solver(force=700_000))
         text = self.traceprv("profile", "b.prv", "--format", "json").stdout
         self.write("b.profile.json", "\ufeff" + text.replace("\n", "\r\n"))
         mixed = self.json("compare", "a.prv", "b.profile.json")
-        self.assertEqual((mixed["runtime"]["change_ns"], rows(mixed, "functions")),
-                         (4_000_000, rows(result, "functions")))
+        self.assertEqual(mixed["runtime"]["change_ns"], 4_000_000)
+        for table in "functions", "call_paths":
+            self.assertEqual(rows(mixed, table), rows(result, table))
         for content, said in (text[:200], "not JSON"), ("[]", "not a profile"), (text.encode("utf-16"), "UTF-8"):
             self.write("bad.json", content)
             self.assertIn(said, self.traceprv("compare", "a.prv", "bad.json", status=1).stderr)

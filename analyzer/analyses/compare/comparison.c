@@ -1,13 +1,18 @@
 #include "analyzer/analyses/compare/comparison.h"
 
+#include "analyzer/analyses/compare/pace.h"
 #include "analyzer/analyses/compare/spread.h"
 #include "base/map.h"
 
 /* Beyond so many pairs, code of one name is matched in the order of its lines. */
 enum { MOST_PAIRS = 1 << 22 };
-enum { LEAST_FOR_DECILE = 16 };
+enum { LEAST_FOR_DECILE = 16, LEAST_FOR_QUICKEST = 3 };
 
-/* One entry over the runs of one side. The key is its identity and line. */
+/* Code with less of the runtime is too brief to tell the machine's pace, or to be the cause of a change. */
+#define LEAST_PACED_SHARE 0.002
+#define LEAST_CAUSE_SHARE 0.01
+
+/* One entry over the runs of one side. The major key is its identity, which leaves out all lines. */
 struct side_entry {
 	struct map_key key;
 	const struct run_entry *entry;
@@ -15,16 +20,35 @@ struct side_entry {
 	double time, calls, samples;
 };
 
+/* The program's larger own code: the indexes of its entries, and its times as in struct paced_times. */
+struct matching {
+	struct comparison *comparison;
+	GArray *paced, *times;
+};
+
 static const struct compared_run *run_at(const GArray *runs, guint index)
 {
 	return &g_array_index(runs, struct compared_run, index);
 }
 
-static int by_identity_and_line(const void *first, const void *second)
+/* Call paths of one identity have one length. */
+static int by_identity_and_lines(const void *first, const void *second)
 {
 	const struct side_entry *a = first, *b = second;
-	int order = strcmp(a->entry->identity, b->entry->identity);
-	return order ? order : (a->entry->line > b->entry->line) - (a->entry->line < b->entry->line);
+	if (a->key.major != b->key.major)
+		return a->key.major < b->key.major ? -1 : 1;
+	const struct run_entry *one = a->entry, *other = b->entry;
+	while (one->line == other->line && one->up && other->up) {
+		one -= one->up;
+		other -= other->up;
+	}
+	return (one->line > other->line) - (one->line < other->line);
+}
+
+/* A root is a row of another table already. */
+static bool is_compared(const struct run_entry *entry)
+{
+	return entry->table == RUN_PATHS ? entry->up : entry->table != RUN_SAMPLED || entry->samples > 0;
 }
 
 /* A run that lacks an entry spent no time in it. The result is sorted, so it can only be listed and cleared. */
@@ -35,8 +59,10 @@ static struct map gather(const GArray *runs)
 		const GArray *entries = run_at(runs, i)->entries;
 		for (const struct run_entry *entry = (void *)entries->data;
 		     entry < (struct run_entry *)entries->data + entries->len; entry++) {
-			struct side_entry *side =
-				map_get(&all, (uintptr_t)entry->identity, hash_text(entry->line, entry->name));
+			if (!is_compared(entry))
+				continue;
+			uint64_t identity = hash_word(hash_text(entry->bare_names, entry->kind), entry->file);
+			struct side_entry *side = map_get(&all, identity, entry->names + entry->line);
 			side->entry = entry;
 			side->times = side->times ?: g_new0(double, runs->len);
 			side->times[i] += entry->time;
@@ -48,7 +74,7 @@ static struct map gather(const GArray *runs)
 	MAP_EACH (struct side_entry, side, &all)
 		side->time /= runs->len;
 	if (all.count)
-		qsort(all.items, all.count, all.item_size, by_identity_and_line);
+		qsort(all.items, all.count, all.item_size, by_identity_and_lines);
 	return all;
 }
 
@@ -78,8 +104,23 @@ static double noise_of(const struct comparison *comparison, const struct compare
 	return variance > 0 ? hypot(fmax(noise, 0), 2 * sqrt(variance)) : noise;
 }
 
-static void add_pair(struct comparison *comparison, const struct side_entry *before, const struct side_entry *after)
+static void keep_for_pace(struct matching *matching, const struct compared_entry *entry,
+                          const struct side_entry *const *sides)
 {
+	const struct comparison *comparison = matching->comparison;
+	if (compared_entry_latest(entry)->table > RUN_DEVICES ||
+	    fmax(entry->time.means[BEFORE], entry->time.means[AFTER]) <
+	            LEAST_PACED_SHARE * comparison->runtime.means[BEFORE])
+		return;
+	g_array_append_val(matching->paced, comparison->entries->len);
+	for (int side = 0; side < SIDES; side++)
+		for (guint i = 0; i < comparison->runs[side]->len; i++)
+			g_array_append_vals(matching->times, &(double){sides[side] ? sides[side]->times[i] : 0}, 1);
+}
+
+static void add_pair(struct matching *matching, const struct side_entry *before, const struct side_entry *after)
+{
+	struct comparison *comparison = matching->comparison;
 	const struct side_entry *sides[SIDES] = {before, after};
 	struct compared_entry entry = {.calls = {NAN, NAN}};
 	for (int side = 0; side < SIDES; side++) {
@@ -90,6 +131,7 @@ static void add_pair(struct comparison *comparison, const struct side_entry *bef
 		}
 	}
 	entry.time.noise = noise_of(comparison, &entry, sides);
+	keep_for_pace(matching, &entry, sides);
 	g_array_append_val(comparison->entries, entry);
 }
 
@@ -101,7 +143,7 @@ static float likeness(const struct side_entry *a, const struct side_entry *b)
 }
 
 /* Pairs code of one name and file. An edit moves lines, and adds or removes some regions, but keeps their order. */
-static void match_namesakes(struct comparison *comparison, const struct side_entry *before, size_t rows,
+static void match_namesakes(struct matching *matching, const struct side_entry *before, size_t rows,
                             const struct side_entry *after, size_t columns)
 {
 	bool has_choice = rows != columns && rows * columns <= MOST_PAIRS;
@@ -115,7 +157,7 @@ static void match_namesakes(struct comparison *comparison, const struct side_ent
 		bool is_gone =
 			row < rows && (column == columns || (best && BEST(row, column) == BEST(row + 1, column)));
 		bool is_new = !is_gone && (row == rows || (best && BEST(row, column) == BEST(row, column + 1)));
-		add_pair(comparison, is_new ? NULL : &before[row], is_gone ? NULL : &after[column]);
+		add_pair(matching, is_new ? NULL : &before[row], is_gone ? NULL : &after[column]);
 		row += !is_new;
 		column += !is_gone;
 	}
@@ -123,27 +165,59 @@ static void match_namesakes(struct comparison *comparison, const struct side_ent
 	g_free(best);
 }
 
-static size_t count_namesakes(const struct map *side, size_t first, const char *identity)
+static size_t count_namesakes(const struct map *side, size_t first, uint64_t identity)
 {
 	size_t end = first;
-	while (end < side->count && ((const struct side_entry *)map_at(side, end))->entry->identity == identity)
+	while (end < side->count && ((const struct map_key *)map_at(side, end))->major == identity)
 		end++;
 	return end - first;
 }
 
+/* Other work on a machine only adds time, so the quickest runs are the least disturbed. */
+static struct steady_change find_steady_change(const struct matching *matching)
+{
+	const struct comparison *comparison = matching->comparison;
+	struct steady_change steady = {.quickest = {INFINITY, INFINITY}};
+	for (int side = 0; side < SIDES; side++)
+		for (guint i = 0; i < comparison->runs[side]->len; i++)
+			steady.quickest[side] = fmin(steady.quickest[side], run_at(comparison->runs[side], i)->runtime);
+	struct paced_times all = {(double *)matching->times->data, matching->paced->len, comparison->runs[BEFORE]->len,
+	                          comparison->runs[AFTER]->len};
+	double sign = steady.quickest[AFTER] < steady.quickest[BEFORE] ? -1 : 1;
+	for (guint i = 0; MIN(all.before, all.after) >= LEAST_FOR_QUICKEST && i < all.codes; i++) {
+		const struct compared_entry *entry = &g_array_index(comparison->entries, struct compared_entry,
+		                                                    g_array_index(matching->paced, guint, i));
+		if (fmax(entry->time.means[BEFORE], entry->time.means[AFTER]) <
+		    LEAST_CAUSE_SHARE * steady.quickest[BEFORE])
+			continue;
+		struct paced_change paced = pace_change(all, i);
+		if (!(fabs(paced.change) > paced.noise))
+			continue;
+		steady.own_code += paced.change;
+		if (sign * paced.change > sign * steady.cause_change) {
+			steady.cause = *entry;
+			steady.cause_change = paced.change;
+		}
+	}
+	return steady;
+}
+
 static void match(struct comparison *comparison)
 {
+	g_autoptr(GArray) paced = g_array_new(FALSE, FALSE, sizeof(guint));
+	g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(double));
+	struct matching matching = {comparison, paced, times};
 	struct map before = gather(comparison->runs[BEFORE]), after = gather(comparison->runs[AFTER]);
 	const struct side_entry *old = before.items, *new = after.items;
 	for (size_t i = 0, j = 0; i < before.count || j < after.count;) {
-		bool takes_old = j == after.count ||
-		                 (i < before.count && strcmp(old[i].entry->identity, new[j].entry->identity) <= 0);
-		const char *identity = (takes_old ? old[i] : new[j]).entry->identity;
+		bool takes_old = j == after.count || (i < before.count && old[i].key.major <= new[j].key.major);
+		uint64_t identity = (takes_old ? old[i] : new[j]).key.major;
 		size_t rows = count_namesakes(&before, i, identity), columns = count_namesakes(&after, j, identity);
-		match_namesakes(comparison, rows ? old + i : NULL, rows, columns ? new + j : NULL, columns);
+		match_namesakes(&matching, rows ? old + i : NULL, rows, columns ? new + j : NULL, columns);
 		i += rows;
 		j += columns;
 	}
+	comparison->steady = find_steady_change(&matching);
 	clear_side(&before);
 	clear_side(&after);
 }
@@ -153,7 +227,8 @@ static int largest_change_first(const void *first, const void *second)
 	const struct compared_entry *a = first, *b = second;
 	int order = (int)compared_entry_latest(a)->table - (int)compared_entry_latest(b)->table;
 	double changes[] = {fabs(figure_change(&a->time)), fabs(figure_change(&b->time))};
-	return order ? order : (changes[0] < changes[1]) - (changes[0] > changes[1]);
+	order = order ?: (changes[0] < changes[1]) - (changes[0] > changes[1]);
+	return order ?: strcmp(compared_entry_latest(a)->name, compared_entry_latest(b)->name);
 }
 
 /* `offset` is that of the figure in a run. */
@@ -277,4 +352,13 @@ const struct compared_entry *comparison_main_cause(const struct comparison *comp
 		}
 	}
 	return cause;
+}
+
+double comparison_certain_rise(const struct comparison *comparison)
+{
+	const struct compared_figure *runtime = &comparison->runtime;
+	const struct steady_change *steady = &comparison->steady;
+	double of_means = figure_is_noise(runtime) ? 0 : figure_change(runtime) - fmax(comparison->disturbance, 0);
+	double of_quickest = fmin(steady->quickest[AFTER] - steady->quickest[BEFORE], steady->own_code);
+	return fmax(of_means / runtime->means[BEFORE], of_quickest / steady->quickest[BEFORE]);
 }

@@ -34,12 +34,21 @@ static inline const struct run_entry *compared_entry_latest(const struct compare
 	return entry->sides[AFTER] ?: entry->sides[BEFORE];
 }
 
+/* What several runs show although the machine's pace varies between them. */
+struct steady_change {
+	double quickest[SIDES];      /* runtimes */
+	double own_code;             /* the sum of the changes that are beyond the noise at one pace */
+	struct compared_entry cause; /* the largest of those in the direction of `quickest` */
+	double cause_change;         /* 0 if there is none */
+};
+
 struct comparison {
 	const GArray *runs[SIDES]; /* of struct compared_run */
 	enum { NOISE_UNKNOWN, NOISE_FROM_ITERATIONS, NOISE_FROM_RUNS } noise_source;
 	struct compared_figure runtime, efficiencies[RUN_EFFICIENCIES];
 	double disturbance; /* the part of the runtime's change that the quickest iterations do not show */
-	GArray *entries;    /* by table, and then the largest change first */
+	struct steady_change steady;
+	GArray *entries; /* by table, and then the largest change first */
 };
 
 /* The runs must outlast the result. The caller frees `entries`. */
@@ -47,5 +56,8 @@ struct comparison comparison_make(const GArray *before, const GArray *after);
 
 /* The program's own code that changed most in the direction of the runtime, beyond the noise; or NULL. */
 const struct compared_entry *comparison_main_cause(const struct comparison *comparison);
+
+/* The share by which the runtime has risen, as far as noise cannot explain that. */
+double comparison_certain_rise(const struct comparison *comparison);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "analyzer/analyses/compare/run.h"
 
-/* Fills in a run that has only its path. False after saying what is wrong. */
+/* Fills in a run from run_new. False after saying what is wrong. */
 bool profile_json_read(const char *text, size_t size, bool whole, struct compared_run *run);
 
 #endif

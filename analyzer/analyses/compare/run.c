@@ -1,13 +1,9 @@
 #include "analyzer/analyses/compare/run.h"
 
-#include <math.h>
-
+#include "base/hash.h"
 #include "tools-common/intern.h"
 
-static const struct compared_section {
-	const char *key;
-	enum run_table table;
-} sections[] = {
+const struct run_section run_sections[] = {
 	{"functions", RUN_CODE},
 	{"sampled_functions", RUN_SAMPLED},
 	{"kernels", RUN_DEVICES},
@@ -17,120 +13,70 @@ static const struct compared_section {
 	{"other_calls", RUN_OTHER_CALLS},
 	{"call_paths", RUN_PATHS},
 	{"states", RUN_STATES},
+	{0},
 };
 
-struct table run_empty_table(void)
+/* OpenMP's regions have their lines in their names too. */
+static uint64_t hash_without_lines(const char *text)
 {
-	static const struct column columns[] = {{.key = "duration_ns"},  {.key = "ranks"},
-	                                        {.key = "threads"},      {.key = "parallel_efficiency"},
-	                                        {.key = "load_balance"}, {.key = "communication_efficiency"},
-	                                        {.key = "kind"},         {.key = "name"},
-	                                        {.key = "location"},     {.key = "path"},
-	                                        {.key = "depth"},        {.key = "calls"},
-	                                        {.key = "samples"},      {.key = "rank_min_ns"},
-	                                        {.key = "rank_max_ns"},  {.key = "thread_mean_ns"}};
-	return TABLE_OF(columns);
-}
-
-static double amount_of(const struct table *table, size_t row, const char *key)
-{
-	return fmax(0, table_get_number(table, row, key));
-}
-
-static const char *text_of(const struct table *table, size_t row, const char *key)
-{
-	return intern_text(table_get_text(table, row, key) ?: "");
-}
-
-/* OpenMP's regions have their lines in their names. Call paths add up to megabytes, for which a GRegex is too slow. */
-static const char *identify(const struct run_entry *entry)
-{
-	g_autofree char *text = g_strjoin("\n", entry->kind, entry->name, entry->location, NULL);
-	char *kept = text;
-	for (const char *next = text; *next;) {
-		size_t digits = *next == ':' ? strspn(next + 1, "0123456789") : 0;
-		if (digits && !g_ascii_isalpha(next[1 + digits]) && next[1 + digits] != '_')
-			next += 1 + digits;
-		else
-			*kept++ = *next++;
+	uint64_t hash = 0;
+	for (const char *colon; (colon = strchr(text, ':'));) {
+		const char *end = colon + 1 + strspn(colon + 1, "0123456789");
+		bool is_line = end > colon + 1 && !g_ascii_isalpha(*end) && *end != '_';
+		hash = hash_bytes(hash, text, (size_t)((is_line ? colon : end) - text));
+		text = end;
 	}
-	*kept = '\0';
-	return intern_text(text);
+	return hash_text(hash, text);
 }
 
-static struct run_entry read_entry(const struct table *table, size_t row, enum run_table kind)
+struct run_entry run_entry_named(const char *name, const char *location)
 {
-	struct run_entry entry = {kind,
-	                          text_of(table, row, "kind"),
-	                          text_of(table, row, kind == RUN_PATHS ? "path" : "name"),
-	                          text_of(table, row, "location"),
-	                          .calls = table_get_number(table, row, "calls"),
-	                          .samples = amount_of(table, row, "samples"),
-	                          .time = amount_of(table, row, "rank_max_ns")};
-	const char *colon = strrchr(entry.location, ':');
-	entry.line = colon ? g_ascii_strtoull(colon + 1, NULL, 10) : 0;
-	entry.identity = identify(&entry);
-	return entry;
+	const char *colon = strrchr(location, ':');
+	return (struct run_entry){.name = intern_text(name),
+	                          .location = intern_text(location),
+	                          .line = colon ? g_ascii_strtoull(colon + 1, NULL, 10) : 0,
+	                          .names = hash_text(0, name),
+	                          .bare_names = hash_without_lines(name),
+	                          .file = hash_without_lines(location)};
+}
+
+const char *run_entry_title(const struct run_entry *entry)
+{
+	g_autoptr(GString) title = g_string_new(entry->name);
+	while (entry->up) {
+		entry -= entry->up;
+		g_string_prepend(g_string_prepend(title, " > "), entry->name);
+	}
+	return intern_text(title->str);
+}
+
+struct compared_run run_new(const char *path)
+{
+	return (struct compared_run){intern_text(path), .entries = g_array_new(FALSE, FALSE, sizeof(struct run_entry))};
+}
+
+uint32_t run_add(struct compared_run *run, struct run_entry entry, uint32_t parent, double thread_mean)
+{
+	if (parent != RUN_NO_PARENT) {
+		const struct run_entry *around = &g_array_index(run->entries, struct run_entry, parent);
+		entry.up = run->entries->len - parent;
+		entry.names = hash_word(hash_word(0, around->names), entry.names);
+		entry.bare_names = hash_word(hash_word(0, around->bare_names), entry.bare_names);
+	}
+	if (entry.table == RUN_STATES && strcmp(entry.name, "Running") == 0)
+		run->work = thread_mean;
+	return g_array_append_val(run->entries, entry)->len - 1;
 }
 
 /* Samples divide the time of a thread's own work. */
-static void time_samples(GArray *entries, double work)
+void run_finish(struct compared_run *run)
 {
 	double samples = 0;
-	for (guint i = 0; i < entries->len; i++)
-		samples += g_array_index(entries, struct run_entry, i).samples;
-	for (guint i = 0; i < entries->len; i++) {
-		struct run_entry *entry = &g_array_index(entries, struct run_entry, i);
+	for (guint i = 0; i < run->entries->len; i++)
+		samples += g_array_index(run->entries, struct run_entry, i).samples;
+	for (guint i = 0; i < run->entries->len; i++) {
+		struct run_entry *entry = &g_array_index(run->entries, struct run_entry, i);
 		if (entry->samples > 0)
-			entry->time = entry->samples / samples * work;
+			entry->time = entry->samples / samples * run->work;
 	}
-}
-
-static bool is_start_up(const struct run_entry *entry)
-{
-	return entry->table == RUN_MPI &&
-	       g_strv_contains((const char *[]){"MPI_Init", "MPI_Init_thread", "MPI_Finalize", NULL}, entry->name);
-}
-
-/* Returns a thread's mean time in the state Running, if the table has it. */
-static double take_entries(struct compared_run *run, bool whole, const struct table *table, enum run_table kind)
-{
-	double work = 0;
-	for (size_t row = 0; row < table_height(table); row++) {
-		struct run_entry entry = read_entry(table, row, kind);
-		if (kind == RUN_STATES && strcmp(entry.name, "Running") == 0)
-			work = amount_of(table, row, "thread_mean_ns");
-		/* The last rank to arrive spends the least time there. */
-		if (!whole && is_start_up(&entry))
-			run->runtime -= amount_of(table, row,
-			                          strcmp(entry.name, "MPI_Finalize") ? "rank_max_ns" : "rank_min_ns");
-		else if (kind == RUN_PATHS ? amount_of(table, row, "depth") > 0
-		                           : kind != RUN_SAMPLED || entry.samples > 0)
-			g_array_append_val(run->entries, entry);
-	}
-	return work;
-}
-
-void run_read(struct compared_run *run, bool whole, run_table_source *table_of, const void *profile)
-{
-	struct table table = table_of(profile, NULL);
-	run->runtime = amount_of(&table, 0, "duration_ns");
-	run->ranks = (uint32_t)fmin(amount_of(&table, 0, "ranks"), UINT32_MAX);
-	run->threads = (uint32_t)fmin(amount_of(&table, 0, "threads"), UINT32_MAX);
-	table_clear(&table);
-
-	table = table_of(profile, "efficiency");
-	for (size_t i = 0; i < RUN_EFFICIENCIES; i++)
-		run->efficiencies[i] = table_get_number(&table, 0, run_efficiency_keys[i]);
-	table_clear(&table);
-
-	double work = 0;
-	run->entries = g_array_new(FALSE, FALSE, sizeof(struct run_entry));
-	for (const struct compared_section *section = sections; section < sections + G_N_ELEMENTS(sections);
-	     section++) {
-		table = table_of(profile, section->key);
-		work += take_entries(run, whole, &table, section->table);
-		table_clear(&table);
-	}
-	time_samples(run->entries, work);
 }

@@ -1,0 +1,75 @@
+#include "analyzer/analyses/compare/pace.h"
+
+#include <glib.h>
+#include <stdlib.h>
+
+#include "analyzer/analyses/compare/spread.h"
+
+/* With fewer, a change in one moves the median. */
+enum { LEAST_CODES = 3 };
+
+/* A machine's pace varies less than this. */
+#define MOST_VARIATION 4
+
+static int by_value(const void *first, const void *second)
+{
+	double a = *(const double *)first, b = *(const double *)second;
+	return (a > b) - (a < b);
+}
+
+/* 0 for code that has plainly changed, and so tells nothing of the pace. */
+static double mean_if_steady(const double *times, size_t runs)
+{
+	double sum = 0, least = INFINITY, most = 0;
+	for (size_t run = 0; run < runs; run++) {
+		sum += times[run];
+		least = MIN(least, times[run]);
+		most = MAX(most, times[run]);
+	}
+	return most < MOST_VARIATION * least ? sum / (double)runs : 0;
+}
+
+/* NULL if too little other code is steady. The caller frees the result. */
+static double *find_paces(struct paced_times all, size_t left_out)
+{
+	size_t runs = all.before + all.after, count = 0;
+	g_autofree double *ratios = g_new(double, runs *all.codes);
+	for (size_t code = 0; code < all.codes; code++) {
+		double mean = code == left_out ? 0 : mean_if_steady(&all.times[code * runs], runs);
+		for (size_t run = 0; mean > 0 && run < runs; run++)
+			ratios[run * all.codes + count] = all.times[code * runs + run] / mean;
+		count += mean > 0;
+	}
+	if (count < LEAST_CODES)
+		return NULL;
+	double *paces = g_new(double, runs);
+	for (size_t run = 0; run < runs; run++) {
+		double *own = &ratios[run * all.codes];
+		qsort(own, count, sizeof *own, by_value);
+		paces[run] = (own[count / 2] + own[(count - 1) / 2]) / 2;
+	}
+	return paces;
+}
+
+struct paced_change pace_change(struct paced_times all, size_t code)
+{
+	size_t runs = all.before + all.after;
+	g_autofree double *paces = find_paces(all, code);
+	if (!paces)
+		return (struct paced_change){NAN, NAN};
+	const double *times = &all.times[code * runs];
+	struct moments pace[2] = {0}, time[2] = {0};
+	for (size_t run = 0; run < runs; run++) {
+		moments_add(&pace[run >= all.before], paces[run]);
+		moments_add(&time[run >= all.before], times[run]);
+	}
+	double products = 0, squares = pace[0].squares + pace[1].squares, gap = pace[1].mean - pace[0].mean;
+	for (size_t run = 0; run < runs; run++)
+		products += (paces[run] - pace[run >= all.before].mean) * (times[run] - time[run >= all.before].mean);
+	double slope = products / squares, freedom = (double)runs - 3;
+	double variance = MAX(time[0].squares + time[1].squares - slope * products, 0) / freedom;
+	return (struct paced_change){
+		time[1].mean - time[0].mean - slope * gap,
+		student_quantile(freedom) *
+			sqrt(variance * (1 / pace[0].count + 1 / pace[1].count + gap * gap / squares))};
+}
