@@ -1,5 +1,6 @@
 /* traceprv compare: what changed between runs, and a gate against regressions. */
 #include "analyzer/analyses/compare/reading.h"
+#include "analyzer/analyses/graph/both.h"
 #include "analyzer/commands/command.h"
 #include "analyzer/model/start_up.h"
 #include "analyzer/read/trace_file.h"
@@ -22,26 +23,56 @@ static bool is_profile(const char *path)
 	return g_str_has_suffix(path, ".json");
 }
 
-static void add_run(const struct command_arguments *arguments, const char *path, GArray *runs, int *status)
+/* Opens a trace, or reads a profile and returns NULL. */
+static struct trace *open_run(const struct command_arguments *arguments, const char *path, struct compared_run *run)
 {
-	struct compared_run run;
 	if (g_str_has_suffix(path, ".profile.txt"))
 		tool_exit(EXIT_FAILURE, "%s is for people; name the .profile.json beside it.", path);
 	if (is_profile(path)) {
 		if (command_has_window(arguments))
 			tool_exit(EXIT_USAGE, "%s is a profile, which has no window.", path);
-		if (!reading_profile(path, arguments->whole, &run))
+		if (!reading_profile(path, arguments->whole, run))
 			exit(EXIT_FAILURE);
-	} else {
-		g_autoptr(Trace) trace = command_open(arguments, path);
-		if (!trace)
-			exit(EXIT_FAILURE);
-		if (!arguments->whole)
-			start_up_skip(trace);
-		run = reading_trace(trace);
-		*status |= trace_status(trace);
+		return NULL;
 	}
-	g_array_append_val(runs, run);
+	struct trace *trace = command_open(arguments, path);
+	if (!trace)
+		exit(EXIT_FAILURE);
+	if (!arguments->whole)
+		start_up_skip(trace);
+	return trace;
+}
+
+struct run_pair {
+	struct trace *traces[2];
+	struct compared_run *runs;
+};
+
+static void read_run(void *context, unsigned index)
+{
+	struct run_pair *pair = context;
+	if (pair->traces[index])
+		pair->runs[index] = reading_trace(pair->traces[index]);
+}
+
+/* Reads two at a time, since most of the work on one needs the records in order. Returns the exit status. */
+static int read_runs(const struct command_arguments *arguments, const GPtrArray *paths, struct compared_run *runs)
+{
+	int status = EXIT_SUCCESS;
+	for (guint first = 0; first < paths->len; first += 2) {
+		struct run_pair pair = {.runs = runs + first};
+		guint count = MIN(paths->len - first, 2);
+		for (guint i = 0; i < count; i++)
+			pair.traces[i] = open_run(arguments, paths->pdata[first + i], &pair.runs[i]);
+		if (pair.traces[0] && pair.traces[1])
+			pair.traces[1]->hides_progress = true;
+		run_each(read_run, &pair, count, true);
+		for (guint i = 0; i < count; i++) {
+			status |= pair.traces[i] ? trace_status(pair.traces[i]) : 0;
+			g_clear_pointer(&pair.traces[i], trace_file_close);
+		}
+	}
+	return status;
 }
 
 static int compare_names(const void *first, const void *second)
@@ -50,14 +81,14 @@ static int compare_names(const void *first, const void *second)
 }
 
 /* A folder stands for the traces and profiles in it. */
-static void add_runs(const struct command_arguments *arguments, const char *path, GArray *runs, int *status)
+static void add_paths(const char *path, GPtrArray *all)
 {
 	g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
 	if (!folder) {
-		add_run(arguments, path, runs, status);
+		g_ptr_array_add(all, g_strdup(path));
 		return;
 	}
-	g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+	GPtrArray *paths = g_ptr_array_new();
 	for (const char *name; (name = g_dir_read_name(folder));)
 		if (*name != '.' && (g_str_has_suffix(name, ".prv") || g_str_has_suffix(name, ".prv.gz") ||
 		                     g_str_has_suffix(name, ".profile.json")))
@@ -65,8 +96,7 @@ static void add_runs(const struct command_arguments *arguments, const char *path
 	if (!paths->len)
 		tool_exit(EXIT_FAILURE, "%s has no .prv, .prv.gz or .profile.json file.", path);
 	g_ptr_array_sort(paths, compare_names);
-	for (guint i = 0; i < paths->len; i++)
-		add_run(arguments, paths->pdata[i], runs, status);
+	g_ptr_array_extend_and_steal(all, paths);
 }
 
 /* The index of the first operand of the second side. */
@@ -115,14 +145,21 @@ int compare_main(const struct subcommand *command, char **argv)
 	double limit = limit_text ? parse_share(limit_text) : INFINITY;
 	guint second = find_second_side(arguments.operands);
 
-	int status = EXIT_SUCCESS;
+	g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+	guint earlier = 0;
+	for (guint i = 0; arguments.operands[i]; i++) {
+		if (second == 1 || i != second - 1)
+			add_paths(arguments.operands[i], paths);
+		earlier = i < second ? paths->len : earlier;
+	}
+	g_autofree struct compared_run *runs = g_new(struct compared_run, paths->len);
+	int status = read_runs(&arguments, paths, runs);
 	g_autoptr(GArray) before = g_array_new(FALSE, FALSE, sizeof(struct compared_run));
 	g_autoptr(GArray) after = g_array_new(FALSE, FALSE, sizeof(struct compared_run));
 	g_array_set_clear_func(before, (GDestroyNotify)run_clear);
 	g_array_set_clear_func(after, (GDestroyNotify)run_clear);
-	for (guint i = 0; arguments.operands[i]; i++)
-		if (second == 1 || i != second - 1)
-			add_runs(&arguments, arguments.operands[i], i < second ? before : after, &status);
+	g_array_append_vals(before, runs, earlier);
+	g_array_append_vals(after, runs + earlier, paths->len - earlier);
 
 	struct comparison comparison = comparison_make(before, after);
 	struct output_file output = command_output(&arguments, NULL);

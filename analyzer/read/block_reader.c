@@ -233,7 +233,7 @@ struct file_end block_reader_read(const struct trace *trace, struct file_part pa
 	source_open(&reader.source, trace->path, &part.start, part.dictionary);
 	reader.source.notes_places = part.place_spacing;
 	reader.next_progress =
-		!trace->is_twin && isatty(STDERR_FILENO) ? g_get_monotonic_time() + PROGRESS_DELAY_US : 0;
+		!trace->hides_progress && isatty(STDERR_FILENO) ? g_get_monotonic_time() + PROGRESS_DELAY_US : 0;
 
 	/* A login node's limits may refuse a thread. The others then do its share. */
 	struct reader_thread threads[MAX_THREADS];

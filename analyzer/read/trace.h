@@ -77,7 +77,8 @@ struct trace {
 	struct record_filter filter;
 	bool ends_at_finalize; /* the next pass sets the window's end: see start_up.h */
 	bool messages_in_any_order;
-	bool is_twin; /* see trace_file_twin. The original tells the user of progress and damage */
+	bool is_twin; /* see trace_file_twin. The original tells the user of damage */
+	bool hides_progress;
 
 	/* What reading found. */
 	bool was_read;

@@ -139,7 +139,7 @@ struct trace *trace_file_open(const char *path, struct time_window window)
 struct trace *trace_file_twin(const struct trace *trace)
 {
 	struct trace *twin = g_memdup2(trace, sizeof *trace);
-	twin->is_twin = true;
+	twin->is_twin = twin->hides_progress = true;
 	twin->rows = g_memdup2(trace->rows, trace->row_count * sizeof *trace->rows);
 	twin->damage = g_ptr_array_new_with_free_func(g_free);
 	for (guint i = 0; i < trace->damage->len; i++)

@@ -388,16 +388,14 @@ static bool replay_batch(const struct graph *graph, const struct replay_batch *b
 struct replay_queue {
 	const struct graph *graph;
 	struct replay_batch *batches;
-	int count, taken;
+	size_t count;
 };
 
-static void *replay_queued(void *context)
+static void replay_queued(void *context, unsigned index)
 {
-	struct replay_queue *queue = context;
-	for (int i; (i = g_atomic_int_add(&queue->taken, 1)) < queue->count;)
-		if (!replay_batch(queue->graph, &queue->batches[i], IDEAL_EAGER_LIMIT))
-			replay_batch(queue->graph, &queue->batches[i], IDEAL_SECOND_EAGER_LIMIT);
-	return NULL;
+	const struct replay_queue *queue = context;
+	if (!replay_batch(queue->graph, &queue->batches[index], IDEAL_EAGER_LIMIT))
+		replay_batch(queue->graph, &queue->batches[index], IDEAL_SECOND_EAGER_LIMIT);
 }
 
 void graph_replay(const struct graph *graph, struct scenario *scenarios, size_t count)
@@ -414,8 +412,5 @@ void graph_replay(const struct graph *graph, struct scenario *scenarios, size_t 
 		batches[queue.count - 1].count++;
 		changes += next->count;
 	}
-	if (queue.count > 1 && graph->trace->row_count <= MOST_ROWS_TWICE)
-		run_both(replay_queued, replay_queued, &queue);
-	else
-		replay_queued(&queue);
+	run_each(replay_queued, &queue, queue.count, graph->trace->row_count <= MOST_ROWS_TWICE);
 }

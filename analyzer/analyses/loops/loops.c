@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analyzer/analyses/graph/both.h"
 #include "analyzer/model/pass.h"
 
 enum { MOST_SAMPLES = 2000, MOST_PHASES = 6 };
@@ -237,21 +238,35 @@ static int longest_first(const void *first, const void *second)
 	return 2 * (a->is_inner - b->is_inner) + a->is_rhythm - b->is_rhythm;
 }
 
+struct marker_trials {
+	const struct sequence *sequence;
+	const struct marker *markers;
+	struct loop *loops; /* with no iterations where a marker gives no regular loop */
+};
+
+static void try_regular(void *context, unsigned index)
+{
+	const struct marker_trials *trials = context;
+	struct loop loop = try_marker(trials->sequence, &trials->markers[index]);
+	if (!is_regular(&loop))
+		return;
+	/* Several call sites that come once each outweigh the sizes of messages. */
+	struct marker marker = loop.marker;
+	if (!marker.companions)
+		marker_join_cycle(trials->sequence, &marker);
+	trials->loops[index] = marker.skipped ? try_marker(trials->sequence, &marker) : loop;
+}
+
 static GArray *find_distinct(const struct sequence *sequence)
 {
 	g_autoptr(GArray) markers = markers_propose(sequence);
-	g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(struct loop));
-	for (guint i = 0; i < markers->len; i++) {
-		struct loop loop = try_marker(sequence, &g_array_index(markers, struct marker, i));
-		if (!is_regular(&loop))
-			continue;
-		/* Several call sites that come once each outweigh the sizes of messages. */
-		struct marker marker = loop.marker;
-		if (!marker.companions)
-			marker_join_cycle(sequence, &marker);
-		loop = marker.skipped ? try_marker(sequence, &marker) : loop;
-		g_array_append_val(all, loop);
-	}
+	g_autoptr(GArray) all = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(struct loop)), markers->len);
+	run_each(try_regular,
+	         &(struct marker_trials){sequence, (struct marker *)markers->data, (struct loop *)all->data},
+	         markers->len, sequence_is_long(sequence));
+	for (guint i = all->len; i--;)
+		if (!g_array_index(all, struct loop, i).iterations)
+			g_array_remove_index(all, i);
 	GArray *distinct = g_array_copy(all);
 	g_array_sort_with_data(distinct, best_marker_first, all);
 	for (guint kept = 0; kept < distinct->len; kept++)

@@ -2,10 +2,12 @@
 
 #include <math.h>
 
+#include "analyzer/analyses/graph/both.h"
+
 enum { MOST_PLAIN = 24, MOST_REFINED = 16, MOST_WARM_UPS = 6, SEGMENTS_TO_TRY = 2048 };
 enum { LONGEST_CYCLE = 4, LEAST_CYCLES = 5, CYCLE_SAMPLES = 256 };
 
-/* A set of symbols has this bit, so that it is never 0, and one of the others for each symbol. */
+/* A set of symbols has this bit, so that it is never 0, and one for each symbol, by its last six bits. */
 #define EMPTY_SET (UINT64_C(1) << 63)
 
 /* The next entry of the symbol from `position` on, or the sequence's count. */
@@ -13,23 +15,38 @@ static uint64_t find_symbol(struct sequence_reader *reader, uint32_t symbol, uin
 {
 	if (position > sequence_symbol(reader->sequence, symbol)->last)
 		return reader->sequence->count;
-	while (sequence_symbol_at(reader, position) != symbol)
-		position++;
-	return position;
+	for (;;)
+		for (const struct sequence_entry *end, *entry = sequence_from(reader, position, &end); entry < end;
+		     entry++, position++)
+			if (entry->symbol == symbol)
+				return position;
 }
 
-/* What follows an entry of the symbol, up to its next entry. After its last, up to a symbol that has not come before. */
-static struct continuation read_continuation(struct sequence_reader *reader, uint32_t symbol, uint64_t position)
+/* The lowest symbol that has not come by `position`. They are numbered as they first come, and NO_SYMBOL is above all. */
+static uint32_t first_unknown(const struct sequence *sequence, uint64_t position)
+{
+	MAP_EACH (const struct sequence_symbol, symbol, &sequence->symbols)
+		if (symbol->count && symbol->first > position)
+			return (uint32_t)(symbol - sequence_symbol(sequence, 0));
+	return NO_SYMBOL;
+}
+
+/* What follows an entry of the symbol, up to its next entry. After its last, up to a symbol that has not come before.
+ * It also stops once the set has more than `allowed`. */
+static inline struct continuation read_continuation(struct sequence_reader *reader, uint32_t symbol, uint64_t position,
+                                                    uint64_t allowed)
 {
 	struct continuation continuation = {EMPTY_SET, 1};
 	bool is_last = position == sequence_symbol(reader->sequence, symbol)->last;
-	for (uint32_t found; (found = sequence_symbol_at(reader, position + continuation.length)) != symbol;
-	     continuation.length++) {
-		if (is_last && (found == NO_SYMBOL || sequence_symbol(reader->sequence, found)->first > position))
-			break;
-		continuation.set |= UINT64_C(1) << found % 63;
-	}
-	return continuation;
+	uint32_t unknown = is_last ? first_unknown(reader->sequence, position) : NO_SYMBOL;
+	for (;;)
+		for (const struct sequence_entry *end,
+		     *entry = sequence_from(reader, position + continuation.length, &end);
+		     entry < end; entry++, continuation.length++) {
+			if (entry->symbol == symbol || entry->symbol >= unknown || continuation.set & ~allowed)
+				return continuation;
+			continuation.set |= UINT64_C(1) << entry->symbol % 64;
+		}
 }
 
 static uint64_t find_marker(struct sequence_reader *reader, const struct marker *marker, uint64_t position)
@@ -41,7 +58,7 @@ static uint64_t find_marker(struct sequence_reader *reader, const struct marker 
 	}
 	const struct continuation *wanted = &marker->followed_by;
 	while ((position = find_symbol(reader, marker->symbol, position)) < reader->sequence->count && wanted->set) {
-		struct continuation found = read_continuation(reader, marker->symbol, position);
+		struct continuation found = read_continuation(reader, marker->symbol, position, wanted->set);
 		if (found.set == wanted->set && (!wanted->length || found.length == wanted->length))
 			break;
 		position += found.length;
@@ -225,7 +242,7 @@ static void refine(struct sequence_reader *reader, uint32_t symbol, GArray *mark
 	uint64_t tried = 0, start = own->count > SEGMENTS_TO_TRY ? own->first / 2 + own->last / 2 : own->first;
 	for (uint64_t position = find_symbol(reader, symbol, start); position < own->last && tried < SEGMENTS_TO_TRY;
 	     tried++) {
-		struct continuation found = read_continuation(reader, symbol, position);
+		struct continuation found = read_continuation(reader, symbol, position, UINT64_MAX);
 		((struct continuation_count *)map_get(&sets, found.set, 0))->count++;
 		((struct continuation_count *)map_get(&lengths, found.set, found.length))->count++;
 		position += found.length;
@@ -234,6 +251,19 @@ static void refine(struct sequence_reader *reader, uint32_t symbol, GArray *mark
 	add_commonest(&lengths, &sets, tried, symbol, markers);
 	map_clear(&sets);
 	map_clear(&lengths);
+}
+
+struct marker_list {
+	const struct sequence *sequence;
+	struct marker *markers;
+};
+
+static void complete_marker(void *context, unsigned index)
+{
+	const struct marker_list *list = context;
+	struct marker *marker = &list->markers[index];
+	if (!find_start(list->sequence, marker) || !place_work(list->sequence, marker))
+		marker->symbol = NO_SYMBOL;
 }
 
 GArray *markers_propose(const struct sequence *sequence)
@@ -248,11 +278,11 @@ GArray *markers_propose(const struct sequence *sequence)
 	for (guint i = 0; i < plain && markers->len < plain + MOST_REFINED; i++)
 		refine(reader, g_array_index(markers, struct marker, i).symbol, markers);
 	g_free(reader);
-	for (guint i = markers->len; i--;) {
-		struct marker *marker = &g_array_index(markers, struct marker, i);
-		if (!find_start(sequence, marker) || !place_work(sequence, marker))
+	run_each(complete_marker, &(struct marker_list){sequence, (struct marker *)markers->data}, markers->len,
+	         sequence_is_long(sequence));
+	for (guint i = markers->len; i--;)
+		if (g_array_index(markers, struct marker, i).symbol == NO_SYMBOL)
 			g_array_remove_index(markers, i);
-	}
 	return markers;
 }
 

@@ -73,6 +73,21 @@ static inline struct sequence_entry sequence_at(struct sequence_reader *reader, 
 	return reader->items[position % SEQUENCE_PAGE_ENTRIES];
 }
 
+/* The entries from `position` until the end of its page. */
+static inline const struct sequence_entry *sequence_from(struct sequence_reader *reader, uint64_t position,
+                                                         const struct sequence_entry **end)
+{
+	sequence_at(reader, position);
+	*end = reader->items + SEQUENCE_PAGE_ENTRIES;
+	return reader->items + position % SEQUENCE_PAGE_ENTRIES;
+}
+
+/* Whether a walk takes longer than starting a thread. */
+static inline bool sequence_is_long(const struct sequence *sequence)
+{
+	return sequence->count > SEQUENCE_PAGE_ENTRIES;
+}
+
 static inline uint32_t sequence_symbol_at(struct sequence_reader *reader, uint64_t position)
 {
 	return sequence_at(reader, position).symbol;
