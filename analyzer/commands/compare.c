@@ -1,11 +1,11 @@
 /* traceprv compare: what changed between runs, and a gate against regressions. */
 #include "analyzer/analyses/compare/reading.h"
-#include "analyzer/analyses/graph/both.h"
 #include "analyzer/commands/command.h"
 #include "analyzer/model/start_up.h"
 #include "analyzer/read/trace_file.h"
 #include "analyzer/report/page.h"
 #include "analyzer/write/comparison.h"
+#include "tools-common/both.h"
 
 enum { EXIT_SLOWER = 3, USUAL_LINES = 10 };
 

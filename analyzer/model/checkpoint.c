@@ -87,7 +87,7 @@ static void take_row(struct varints *numbers, struct model *model, struct model_
 		frame.value = (int64_t)varint_take(numbers);
 		frame.entered = take_entry(numbers, state.begin, frame.entered);
 		if (row)
-			model_reopen(model, row, &frame);
+			model_reopen(model, row, frame.type, frame.value, frame.entered);
 		if (type_is_mpi_call(frame.type))
 			call.entered = frame.entered, call.value = frame.value;
 	}

@@ -47,18 +47,22 @@ static void flush(struct clipper *clipper)
 	clipper->buffered = 0;
 }
 
-static struct trace_record *emit(struct clipper *clipper, const struct trace_record *record)
+static inline struct trace_record *next_record(struct clipper *clipper)
 {
 	if (clipper->buffered == BUFFER_LENGTH)
 		flush(clipper);
-	clipper->buffer[clipper->buffered] = *record;
 	return &clipper->buffer[clipper->buffered++];
 }
 
-static void emit_event(struct clipper *clipper, uint32_t row, uint64_t time, uint32_t type, int64_t value)
+static struct trace_record *emit(struct clipper *clipper, const struct trace_record *record)
 {
-	emit(clipper, &(struct trace_record){time, .value = value, row, .type = type, clipper->model->rows[row].cpu,
-	                                     RECORD_EVENT});
+	return memcpy(next_record(clipper), record, sizeof *record);
+}
+
+static inline void emit_event(struct clipper *clipper, uint32_t row, uint64_t time, uint32_t type, int64_t value)
+{
+	uint32_t cpu = clipper->model->rows[row].cpu;
+	*next_record(clipper) = (struct trace_record){time, .value = value, row, .type = type, cpu, RECORD_EVENT};
 }
 
 static void reopen_frames(struct clipper *clipper, uint32_t index)
@@ -76,11 +80,12 @@ static void reopen_frames(struct clipper *clipper, uint32_t index)
 static void start(struct clipper *clipper)
 {
 	for (uint32_t i = 0; i < clipper->model->trace->row_count; i++) {
-		const struct state_track *track = &clipper->model->rows[i].state;
-		uint64_t end = MIN(track->end, clipper->span.to);
-		if (end > clipper->span.from)
-			emit(clipper, &(struct trace_record){clipper->span.from, .end = end, i, .state = track->state,
-			                                     clipper->model->rows[i].cpu, RECORD_STATE});
+		const struct model_row *row = &clipper->model->rows[i];
+		uint64_t from = clipper->span.from, end = MIN(row->state.end, clipper->span.to);
+		uint32_t state = row->state.state, cpu = row->cpu;
+		if (end > from)
+			*next_record(clipper) =
+				(struct trace_record){from, .end = end, i, .state = state, cpu, RECORD_STATE};
 		reopen_frames(clipper, i);
 	}
 	clipper->has_started = true;
@@ -154,9 +159,10 @@ void clipper_add(void *context, const struct trace_record *records, size_t count
 /* Whether a 0 of the type ends something, rather than being a value like any other. */
 static bool has_exits(const struct trace *trace, uint32_t type)
 {
+	if (must_balance(type) || type == TYPE_APPLICATION)
+		return true;
 	const char *zero = labels_value(trace->labels, type, 0);
-	return must_balance(type) || type == TYPE_APPLICATION ||
-	       (zero && (g_str_has_prefix(zero, "End") || g_str_has_prefix(zero, "Outside")));
+	return zero && (g_str_has_prefix(zero, "End") || g_str_has_prefix(zero, "Outside"));
 }
 
 void clipper_finish(struct clipper *clipper)

@@ -26,9 +26,26 @@ struct model_frame {
 };
 
 struct frame_stack {
-	ARRAY(struct model_frame) open; /* the outermost first. With a capacity of 1, the model owns the memory */
+	ARRAY(struct model_frame) open; /* the outermost first */
 	uint64_t too_deep;              /* entries that were only counted, and are not yet left */
 };
+
+/* A stack that borrows the room for its first frame, so that many shallow ones can share a block. */
+static inline struct frame_stack frames_new(struct model_frame *first)
+{
+	return (struct frame_stack){.open = {first, .capacity = 1}};
+}
+
+static inline bool frames_are_borrowed(const struct frame_stack *stack)
+{
+	return stack->open.capacity == 1;
+}
+
+static inline void frames_clear(struct frame_stack *stack)
+{
+	if (!frames_are_borrowed(stack))
+		g_free(stack->open.items);
+}
 
 /* Returns the frame that an exit leaves, or NULL if the exit is unmatched. */
 static inline struct model_frame *frames_find(const struct frame_stack *stack, uint32_t exit_type)
@@ -48,7 +65,7 @@ static inline struct model_frame *frames_push(struct frame_stack *stack, bool ne
 		stack->too_deep += nests;
 		return NULL;
 	}
-	if (G_UNLIKELY(stack->open.capacity == 1) && stack->open.count)
+	if (G_UNLIKELY(frames_are_borrowed(stack)) && stack->open.count)
 		stack->open.items = g_memdup2(stack->open.items, sizeof *stack->open.items);
 	return ARRAY_ADD(&trace_allocator, stack->open);
 }

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "analyzer/read/labels.h"
+#include "tools-common/both.h"
 
 #define HOT static inline __attribute__((always_inline))
 
@@ -22,7 +23,7 @@ struct type_route {
 	bool changes_row; /* else the events only pass through the model */
 };
 
-enum { ROUTE_BITS = 10, ROUTES = 1 << ROUTE_BITS, HUGE_PAGE = 2 << 20 };
+enum { ROUTE_BITS = 10, ROUTES = 1 << ROUTE_BITS, HUGE_PAGE = 2 << 20, ROWS_A_JOB = 1 << 15 };
 
 /* The pool's context is the set of its blocks. */
 static void *resize_in_pool(void *blocks, void *memory, size_t bytes)
@@ -50,6 +51,24 @@ static void *alloc_in_huge_pages(struct model *model, size_t size)
 	return start;
 }
 
+struct new_rows {
+	struct model *model;
+	struct model_frame *first_frames;
+};
+
+static void start_rows(void *context, unsigned part)
+{
+	const struct new_rows *new = context;
+	struct model *model = new->model;
+	for (uint32_t i = part * ROWS_A_JOB; i < MIN((part + 1) * ROWS_A_JOB, model->trace->row_count); i++) {
+		new->first_frames[i].type = 0; /* its page fault is taken here, where two threads share those */
+		model->rows[i].index = i;
+		model->rows[i].frames = frames_new(&new->first_frames[i]);
+		model->rows[i].state.begin = trace_span(model->trace).from;
+		model->rows[i].routes = model->routes + (model->trace->rows[i].device ? ROUTES : 0);
+	}
+}
+
 struct model *model_new(const struct trace *trace)
 {
 	struct model *model = g_new(struct model, 1);
@@ -60,14 +79,8 @@ struct model *model_new(const struct trace *trace)
 	model->names_communicators = !trace->has_pcf || labels_type(trace->labels, TYPE_MPI_COMMUNICATOR);
 	/* Type 0 belongs in the first entry of a cache, which must not seem to hold it already. */
 	model->routes[0].type = model->routes[ROUTES].type = 1;
-	/* A trace of many rows has few frames on each, so the first ones share a block. */
-	struct model_frame *first_frames = alloc_in_huge_pages(model, trace->row_count * sizeof *first_frames);
-	for (uint32_t i = 0; i < trace->row_count; i++) {
-		model->rows[i].index = i;
-		model->rows[i].frames = (struct frame_stack){.open = {&first_frames[i], .capacity = 1}};
-		model->rows[i].state.begin = trace_span(trace).from;
-		model->rows[i].routes = model->routes + (trace->rows[i].device ? ROUTES : 0);
-	}
+	struct new_rows new = {model, alloc_in_huge_pages(model, trace->row_count * sizeof *new.first_frames)};
+	run_each(start_rows, &new, (trace->row_count + ROWS_A_JOB - 1) / ROWS_A_JOB, true);
 	return model;
 }
 
@@ -77,9 +90,8 @@ void model_free(struct model *model)
 		if (visitor->free)
 			visitor->free(visitor->context);
 	for (uint32_t i = 0; i < model->trace->row_count; i++) {
-		if (model->rows[i].frames.open.capacity > 1)
-			g_free(model->rows[i].frames.open.items);
-		g_free(model->rows[i].messages.heap.items);
+		frames_clear(&model->rows[i].frames);
+		g_clear_pointer(&model->rows[i].messages.heap.items, g_free);
 	}
 	g_hash_table_unref(model->pool.context);
 	g_free(model);
@@ -194,11 +206,11 @@ HOT bool push(struct model *model, struct model_row *row, const struct type_rout
 	return true;
 }
 
-void model_reopen(struct model *model, struct model_row *row, const struct model_frame *saved)
+void model_reopen(struct model *model, struct model_row *row, uint32_t type, int64_t value, uint64_t entered)
 {
-	const struct type_route *route = find_route(model, row, saved->type);
+	const struct type_route *route = find_route(model, row, type);
 	if (route->as_frames)
-		push(model, row, route, saved->entered, saved->value, saved->line);
+		push(model, row, route, entered, value, 0);
 }
 
 /* `next` is the record after the entry, or NULL. A frame's line directly follows its entry. */

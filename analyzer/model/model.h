@@ -118,6 +118,6 @@ bool model_take_event(struct model *model, struct model_row *row, const struct t
 void model_finish(struct model *model);
 
 /* Pushes a frame that was entered before the first record that this model replays, and tells the visitors. */
-void model_reopen(struct model *model, struct model_row *row, const struct model_frame *saved);
+void model_reopen(struct model *model, struct model_row *row, uint32_t type, int64_t value, uint64_t entered);
 
 #endif

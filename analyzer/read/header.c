@@ -37,14 +37,24 @@ static void skip_separator(struct header_cursor *cursor)
 /* A negative number, which some writers give for "no node", reads as 0. `beyond` is the error above `limit`. */
 static uint32_t take_number(struct header_cursor *cursor, char delimiter, uint32_t limit, const char *beyond)
 {
-	const char *field = take_field(cursor, delimiter);
-	char *end;
-	gint64 number = g_ascii_strtoll(field, &end, 10);
-	if (end == field)
+	/* A header may have half a million numbers, for which strtoll is too slow. */
+	const char *next = cursor->text;
+	while (g_ascii_isspace(*next))
+		next++;
+	bool is_negative = *next == '-';
+	next += is_negative || *next == '+';
+	if (!g_ascii_isdigit(*next))
 		fail(cursor, MALFORMED);
-	else if (number > limit)
+	uint64_t number = 0;
+	for (; g_ascii_isdigit(*next); next++)
+		number = is_negative || number > limit ? number : 10 * number + (uint64_t)(*next - '0');
+	if (number > limit)
 		fail(cursor, beyond);
-	return cursor->error ? 0 : (uint32_t)MAX(number, 0);
+	if (*next == delimiter && delimiter)
+		cursor->text = next + 1;
+	else
+		take_field(cursor, delimiter);
+	return cursor->error ? 0 : (uint32_t)number;
 }
 
 /* A count of at least 1. With the `used` ones that were declared earlier, it must stay within the limit. */
@@ -110,12 +120,13 @@ static void take_application(struct header_cursor *cursor, struct trace *trace, 
 {
 	struct trace_application *application = &trace->applications[index];
 	*application = (struct trace_application){tasks->len, take_count(cursor, '(', tasks->len)};
-	for (uint32_t i = 0; i < application->tasks && !cursor->error; i++) {
-		struct trace_task task = {.application = index + 1, .first_row = trace->row_count};
-		task.rows = take_count(cursor, ':', trace->row_count);
-		task.node = take_number(cursor, i + 1 < application->tasks ? ',' : ')', TRACE_MAX_ROWS, TOO_MANY);
-		trace->row_count += task.rows;
-		g_array_append_val(tasks, task);
+	g_array_set_size(tasks, tasks->len + application->tasks);
+	for (uint32_t i = 0; i < application->tasks; i++) {
+		struct trace_task *task = &g_array_index(tasks, struct trace_task, application->first_task + i);
+		*task = (struct trace_task){.application = index + 1, .first_row = trace->row_count};
+		task->rows = take_count(cursor, ':', trace->row_count);
+		task->node = take_number(cursor, i + 1 < application->tasks ? ',' : ')', TRACE_MAX_ROWS, TOO_MANY);
+		trace->row_count += task->rows;
 	}
 	skip_separator(cursor);
 	take_communicators(cursor, trace, index + 1 == trace->application_count);

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "paraver-writer/prv/syntax.h"
+#include "tools-common/both.h"
 
 enum { BUFFER_SIZE = 1 << 18, MAX_EVENTS_ON_LINE = 1024, MAX_TYPES = 1 << 16 };
 
@@ -232,9 +233,18 @@ static void write_pcf(const struct excerpt_writer *writer, FILE *file)
 	}
 }
 
+struct excerpt_files {
+	struct trace *trace;
+	struct excerpt_writer *writer;
+	char **inputs;
+	struct output_file prv, pcf, row;
+};
+
 /* The threads keep their names, which show the tasks' old numbers. */
-static void write_row(const struct excerpt_writer *writer, FILE *file)
+static void *write_row(void *files)
 {
+	const struct excerpt_writer *writer = ((struct excerpt_files *)files)->writer;
+	FILE *file = ((struct excerpt_files *)files)->row.file;
 	const struct trace *trace = writer->trace;
 	g_auto(Lines) lines = lines_open(trace->path, ".row");
 	bool copying = false;
@@ -254,6 +264,18 @@ static void write_row(const struct excerpt_writer *writer, FILE *file)
 	for (uint32_t i = 0; i < trace->row_count; i++)
 		if (writer->places[trace->rows[i].task].task && fputs_unlocked(trace->rows[i].name, file) >= 0)
 			fputc_unlocked('\n', file);
+	return NULL;
+}
+
+static void *write_prv_and_pcf(void *context)
+{
+	struct excerpt_files *files = context;
+	while (!write_prv(files->trace, files->writer, files->prv.file)) {
+		output_discard(&files->prv);
+		files->prv = output_open(files->writer->excerpt->path, files->inputs);
+	}
+	write_pcf(files->writer, files->pcf.file);
+	return NULL;
 }
 
 int excerpt_write(struct trace *trace, const struct excerpt *excerpt)
@@ -265,17 +287,13 @@ int excerpt_write(struct trace *trace, const struct excerpt *excerpt)
 	struct excerpt_writer *writer =
 		&(struct excerpt_writer){trace, excerpt, .places = places, .types = MAP_OF(struct map_key, MAX_TYPES)};
 
-	struct output_file prv = output_open(excerpt->path, inputs), pcf = output_open(pcf_path, inputs),
-			   row = output_open(row_path, inputs);
-	while (!write_prv(trace, writer, prv.file)) {
-		output_discard(&prv);
-		prv = output_open(excerpt->path, inputs);
-	}
-	write_pcf(writer, pcf.file);
-	write_row(writer, row.file);
-	output_close(&prv);
-	output_close(&pcf);
-	output_close(&row);
+	struct excerpt_files files = {trace, writer, inputs, .prv = output_open(excerpt->path, inputs)};
+	files.pcf = output_open(pcf_path, inputs);
+	files.row = output_open(row_path, inputs);
+	run_both(write_prv_and_pcf, write_row, &files);
+	output_close(&files.prv);
+	output_close(&files.pcf);
+	output_close(&files.row);
 	map_clear(&writer->types);
 	tool_say("wrote %s (%s), with its .pcf and .row.", excerpt->path,
 	         units_time(writer->span.to - writer->span.from).text);

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "analyzer/analyses/findings/advice.h"
-#include "analyzer/analyses/graph/both.h"
+#include "tools-common/both.h"
 
 enum { MOST_FINDINGS = 5, MOST_ROUNDS = 3 };
 

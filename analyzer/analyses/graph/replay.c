@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "analyzer/analyses/graph/balance.h"
-#include "analyzer/analyses/graph/both.h"
+#include "tools-common/both.h"
 
 /* Lane 0 is the measured run. */
 enum { LANES = 1 + REPLAY_SCENARIOS_AT_ONCE };

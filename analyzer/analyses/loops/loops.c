@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analyzer/analyses/graph/both.h"
 #include "analyzer/model/pass.h"
+#include "tools-common/both.h"
 
 enum { MOST_SAMPLES = 2000, MOST_PHASES = 6 };
 

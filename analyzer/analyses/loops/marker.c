@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "analyzer/analyses/graph/both.h"
+#include "tools-common/both.h"
 
-enum { MOST_PLAIN = 24, MOST_REFINED = 16, MOST_WARM_UPS = 6, SEGMENTS_TO_TRY = 2048 };
+enum { MOST_PLAIN = 24, MOST_REFINED = 16, MOST_WARM_UPS = 6, SEGMENTS_TO_TRY = 2048, MANY_ITERATIONS = 100 };
 enum { LONGEST_CYCLE = 4, LEAST_CYCLES = 5, CYCLE_SAMPLES = 256 };
 
 /* A set of symbols has this bit, so that it is never 0, and one for each symbol, by its last six bits. */
@@ -212,9 +212,24 @@ struct continuation_count {
 	uint64_t count;
 };
 
-/* Adds markers for the two commonest, unless one is the rule. One that a set alone tells as well is left out. */
-static void add_commonest(const struct map *kinds, const struct map *sets, uint64_t tried, uint32_t symbol,
-                          GArray *markers)
+/* Whether a plain marker comes about as often, over the same time. With many iterations, that is no chance. */
+static bool has_plain_equal(const struct sequence *sequence, const GArray *markers, uint32_t symbol, double count)
+{
+	struct time_window seen = sequence_symbol(sequence, symbol)->seen;
+	for (guint i = 0; count >= MANY_ITERATIONS && i < markers->len; i++) {
+		const struct marker *marker = &g_array_index(markers, struct marker, i);
+		const struct sequence_symbol *plain = sequence_symbol(sequence, marker->symbol);
+		uint64_t slack = (seen.to - seen.from) / 20;
+		if (!marker_is_refined(marker) && fabs((double)plain->count - count) < 0.02 * count &&
+		    plain->seen.from <= seen.from + slack && plain->seen.to + slack >= seen.to)
+			return true;
+	}
+	return false;
+}
+
+/* Adds markers for the two commonest, unless one is the rule. One that a set or a symbol alone tells as well is left out. */
+static void add_commonest(const struct sequence *sequence, const struct map *kinds, const struct map *sets,
+                          uint64_t tried, uint32_t symbol, GArray *markers)
 {
 	struct continuation_count best[2] = {0};
 	MAP_EACH (const struct continuation_count, kind, kinds) {
@@ -227,7 +242,9 @@ static void add_commonest(const struct map *kinds, const struct map *sets, uint6
 	}
 	for (size_t i = best[0].count * 3 > tried * 2; i < 2 && best[i].count >= LEAST_ITERATIONS; i++) {
 		const struct continuation_count *set = map_find(sets, best[i].key.major, 0);
-		if (kinds == sets || best[i].count * 4 < set->count * 3)
+		double count = (double)best[i].count / (double)tried * (double)sequence_symbol(sequence, symbol)->count;
+		if ((kinds == sets || best[i].count * 4 < set->count * 3) &&
+		    !has_plain_equal(sequence, markers, symbol, count))
 			g_array_append_val(markers, ((struct marker){symbol, .followed_by = {best[i].key.major,
 			                                                                     best[i].key.minor}}));
 	}
@@ -247,8 +264,8 @@ static void refine(struct sequence_reader *reader, uint32_t symbol, GArray *mark
 		((struct continuation_count *)map_get(&lengths, found.set, found.length))->count++;
 		position += found.length;
 	}
-	add_commonest(&sets, &sets, tried, symbol, markers);
-	add_commonest(&lengths, &sets, tried, symbol, markers);
+	add_commonest(reader->sequence, &sets, &sets, tried, symbol, markers);
+	add_commonest(reader->sequence, &lengths, &sets, tried, symbol, markers);
 	map_clear(&sets);
 	map_clear(&lengths);
 }

@@ -1,6 +1,6 @@
-/* both.h: two walks at once, which share nothing but what they read. */
-#ifndef ANALYZER_ANALYSES_GRAPH_BOTH_H
-#define ANALYZER_ANALYSES_GRAPH_BOTH_H
+/* both.h: two jobs at once, which share nothing but what they read. */
+#ifndef TOOLS_COMMON_BOTH_H
+#define TOOLS_COMMON_BOTH_H
 
 #include <glib.h>
 #include <stdbool.h>
@@ -8,7 +8,7 @@
 /* One after the other, if a login node's limits refuse a thread. */
 static inline void run_both(GThreadFunc first, GThreadFunc second, void *context)
 {
-	GThread *helper = g_thread_try_new("walk", second, context, NULL);
+	GThread *helper = g_thread_try_new("helper", second, context, NULL);
 	first(context);
 	if (helper)
 		g_thread_join(helper);
