@@ -254,6 +254,28 @@ class Ranks(Findings):
         meet(trace.threads)
         self.assert_findings(trace, ("imbalance", 3000, 1, "force"))
 
+    def test_what_ranks_do_before_a_send_is_balanced_with_what_others_do_before_a_receive(self):
+        for name in None, "produce":
+            trace = Trace(1, 1)
+            sender, receiver = trace.threads
+            for thread, length in (sender, 25_000), (receiver, 5000):
+                thread.run(length)
+                if name:
+                    thread.event(SAMPLE, trace.value(SAMPLE, name))
+                thread.run(length)
+            sender.send(receiver, 1, 10_000, 50_001)
+            receiver.mpi("MPI_Recv", 40_001)
+            self.assert_findings(trace, ("imbalance", 20_000, 0, name or "the code before MPI_Send"))
+
+    def test_the_start_of_a_thread_is_not_named_among_callers(self):
+        trace = Trace(1)
+        stack = [item for depth, name in enumerate(["crunch", "work", "start_thread", "__clone3"])
+                 for item in (SAMPLE + depth, trace.value(SAMPLE, name))]
+        trace.threads[0].enter("work").run(500).event(*stack).run(500).leave()
+        for depth in 1, 2, 3:
+            trace.values[SAMPLE + depth] = trace.values[SAMPLE]
+        self.assertRegex(self.findings(trace)[0]["text"], r"'crunch' within 'work'(?!.*within)")
+
     def test_samples_stay_with_their_own_stretch_between_calls_that_do_not_wait(self):
         trace = Trace(1)
         for name, length, call in ("short", 500, "MPI_Comm_rank"), ("long", 4000, "MPI_Comm_size"):

@@ -79,16 +79,28 @@ const char *naming_code(const struct graph *graph, uint32_t place)
 	                     naming_line(graph, place));
 }
 
+/* Whether a sample's caller tells nothing: it has no name, or is where the C library starts a thread. */
+static bool is_mute_caller(const struct graph *graph, uint32_t place)
+{
+	static const char *const starts[] = {"start_thread", "clone", "__clone", "clone3", "__clone3", NULL};
+	const char *name = naming_label(graph, place);
+	return graph->places.items[place].kind == CODE_SAMPLED &&
+	       (g_str_has_prefix(name, SYMBOL_UNRESOLVED) || g_strv_contains(starts, name));
+}
+
 /* A parallel region's name has its function's, and what lies around `main` is the C library's. */
 const char *naming_place(const struct graph *graph, uint32_t place)
 {
 	const struct graph_place *places = graph->places.items;
 	uint32_t own = naming_own_place(graph, place), construct = naming_construct(graph, own);
-	const char *text = naming_code(graph, own);
+	const char *text = naming_code(graph, own), *last = naming_label(graph, own);
 	for (uint32_t inner = own, outer, named = 0; (outer = places[inner].parent); inner = outer) {
-		if (places[outer].kind == CODE_SAMPLED &&
-		    g_str_has_prefix(naming_label(graph, outer), SYMBOL_UNRESOLVED))
+		/* A thread's routine is a frame, and also the outermost caller of its samples. */
+		bool repeats =
+			places[inner].kind == CODE_SAMPLED && outer != construct && naming_label(graph, outer) == last;
+		if (repeats || is_mute_caller(graph, outer))
 			continue;
+		last = naming_label(graph, outer);
 		bool is_enough = named == MOST_CALLERS_NAMED || places[inner].kind == CODE_PARALLEL ||
 		                 naming_label(graph, outer) == intern_format("main") ||
 		                 naming_label(graph, inner) == intern_format("main");

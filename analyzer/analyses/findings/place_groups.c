@@ -39,12 +39,34 @@ static struct place_group make_group(const struct place_pool *pool, bool *member
 	return group;
 }
 
-/* Ranks may enter one region on different lines, as in the two branches of an `if`. */
-static bool are_namesakes(const struct graph *graph, uint32_t one, uint32_t other)
+static bool is_before_message(const struct graph *graph, uint32_t place)
 {
-	const struct graph_place *a = &graph->places.items[one], *b = &graph->places.items[other];
-	return a->parent == b->parent && a->kind == CODE_FUNCTION && b->kind == CODE_FUNCTION &&
-	       graph_code(graph, a->code)->value == graph_code(graph, b->code)->value;
+	const struct graph_code *code = graph_code(graph, graph->places.items[place].code);
+	return code->kind == CODE_BEFORE && code->type == TYPE_MPI_POINT_TO_POINT;
+}
+
+/* The two branches of an `if` may enter one region on different lines. Or some ranks send where the others receive, which
+ * gives the same code two names. */
+static bool are_same_work(const struct graph *graph, const uint64_t *tasks, uint32_t one, uint32_t other)
+{
+	const struct graph_place *places = graph->places.items;
+	while (one != other && places[one].kind == places[other].kind &&
+	       (places[one].kind == CODE_FUNCTION || places[one].kind == CODE_SAMPLED) &&
+	       graph_code(graph, places[one].code)->value == graph_code(graph, places[other].code)->value) {
+		one = places[one].parent;
+		other = places[other].parent;
+	}
+	return one == other || (tasks && is_before_message(graph, one) && is_before_message(graph, other) &&
+	                        !(tasks[one] & tasks[other]));
+}
+
+/* The tasks in each place or inside it, as in struct path_place. NULL if the pool has no sums. */
+static uint64_t *find_tasks(const struct place_pool *pool)
+{
+	uint64_t *tasks = pool->sums ? g_new0(uint64_t, pool->graph->places.count) : NULL;
+	for (uint32_t place = (uint32_t)pool->graph->places.count - 1; tasks && place; place--)
+		tasks[pool->graph->places.items[place].parent] |= tasks[place] |= pool->sums[place].tasks;
+	return tasks;
 }
 
 /* The weight of each place with all that is inside it. The caller frees it. */
@@ -88,9 +110,10 @@ struct place_group place_groups_heaviest(const struct place_pool *pool)
 			break;
 	}
 	bool *members = g_new0(bool, count), is_alone = !pool->is_unit[top] && weight_of(pool, top) >= fair;
+	g_autofree uint64_t *tasks = find_tasks(pool);
 	for (uint32_t place = 0; place < count; place++)
-		members[place] = place == top || are_namesakes(pool->graph, place, top) ||
-		                 (!is_alone && members[places[place].parent]);
+		members[place] =
+			are_same_work(pool->graph, tasks, place, top) || (!is_alone && members[places[place].parent]);
 	g_free(inclusive);
 	g_free(heaviest_child);
 	return make_group(pool, members, top);
@@ -104,7 +127,7 @@ struct place_group place_groups_all(const struct place_pool *pool)
 
 void place_groups_weigh(const struct graph *graph, struct place_group *group, double *weights)
 {
-	struct place_pool pool = {graph, group->places, weights, NULL};
+	struct place_pool pool = {graph, group->places, weights, .is_unit = NULL};
 	*group = make_group(&pool, group->places, common_top(&pool));
 }
 

@@ -2,7 +2,7 @@
 #ifndef ANALYZER_ANALYSES_FINDINGS_PLACE_GROUPS_H
 #define ANALYZER_ANALYSES_FINDINGS_PLACE_GROUPS_H
 
-#include "analyzer/analyses/graph/graph.h"
+#include "analyzer/analyses/graph/path.h"
 
 enum { GROUP_PARTS = 3 };
 
@@ -27,6 +27,7 @@ struct place_pool {
 	bool *places;
 	double *weights;
 	bool *is_unit; /* it is one piece of work, and is divided only if one part has nearly all its weight */
+	const struct path_place *sums; /* if given, a group takes in what other ranks do in its place */
 };
 
 /* The deepest subtree that has a fair share of the pool's weight. */

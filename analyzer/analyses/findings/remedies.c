@@ -228,7 +228,8 @@ static void propose(const struct survey *survey, enum remedy_kind kind, GArray *
 	bool *places = g_new0(bool, graph->places.count), *is_unit = g_new0(bool, graph->places.count);
 	struct stakes stakes = {0};
 	double *weights = weigh(survey, rule, &stakes);
-	struct place_pool pool = {graph, places, weights, is_unit};
+	struct place_pool pool = {graph, places, weights, is_unit,
+	                          kind == REMEDY_BALANCE_RANKS ? survey->evidence->path.places : NULL};
 	for (uint32_t i = 0; i < graph->places.count; i++) {
 		places[i] = applies(survey, kind, i) && (kind != REMEDY_SCALE || weights[i] > 0);
 		bool is_loop = kind == REMEDY_BALANCE_THREADS && place_may_be_loop(&graph->places.items[i]) &&

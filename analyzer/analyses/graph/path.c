@@ -7,6 +7,7 @@ struct path_walk {
 	const struct graph *graph;
 	struct critical_path path;
 	uint64_t *times; /* how far back each row has been read */
+	uint64_t *task_bits;
 	bool *works;
 	uint32_t row;   /* where the path is */
 	uint64_t until; /* when it leaves that row */
@@ -33,9 +34,12 @@ static inline void take_time(struct path_walk *walk, uint32_t row, uint64_t op)
 	if (row == walk->row && walk->times[row] <= walk->until && time) {
 		add_step(&walk->path, place->code, row, time);
 		sums->time += time;
-		if (time > sums->to - sums->from)
-			*sums = (struct path_place){sums->time, sums->total, walk->times[row] - time, walk->times[row]};
+		if (time > sums->to - sums->from) {
+			sums->from = walk->times[row] - time;
+			sums->to = walk->times[row];
+		}
 	}
+	sums->tasks |= walk->task_bits[row];
 	sums->total += time;
 	walk->path.codes[place->code].total += time;
 	walk->works[row] |= code_is_own_work(place->kind);
@@ -58,12 +62,16 @@ struct critical_path path_find(const struct graph *graph, path_visitor *visit, v
 	uint32_t rows = graph->trace->row_count, row = graph->ops.last_row;
 	g_autofree uint64_t *times = g_memdup2(graph->ends, rows * sizeof *times);
 	g_autofree bool *works = g_new0(bool, rows);
+	g_autofree uint64_t *task_bits = g_new(uint64_t, rows);
+	for (uint32_t i = 0; i < rows; i++)
+		task_bits[i] = graph->trace->rows[i].task ? UINT64_C(2) << graph->trace->rows[i].task % 62 : 1;
 	struct op_page page[1];
 	struct path_walk walk = {graph,
 	                         {MAP_WITH(&trace_allocator, struct path_step, SIZE_MAX),
 	                          g_new0(struct path_code, graph->codes.count),
 	                          g_new0(struct path_place, graph->places.count)},
 	                         times,
+	                         task_bits,
 	                         works,
 	                         graph->ending_row,
 	                         graph->span.to};
