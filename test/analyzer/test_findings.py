@@ -255,26 +255,34 @@ class Ranks(Findings):
         self.assert_findings(trace, ("imbalance", 3000, 1, "force"))
 
     def test_what_ranks_do_before_a_send_is_balanced_with_what_others_do_before_a_receive(self):
-        for name in None, "produce":
+        for polling in 0, 40_000:
             trace = Trace(1, 1)
             sender, receiver = trace.threads
-            for thread, length in (sender, 25_000), (receiver, 5000):
-                thread.run(length)
-                if name:
-                    thread.event(SAMPLE, trace.value(SAMPLE, name))
-                thread.run(length)
-            sender.send(receiver, 1, 10_000, 50_001)
-            receiver.mpi("MPI_Recv", 40_001)
-            self.assert_findings(trace, ("imbalance", 20_000, 0, name or "the code before MPI_Send"))
+            sender.run(50_000).send(receiver, 1, 10_000 + polling, 50_001)
+            receiver.run(10_000).state(polling, POLLING).mpi("MPI_Recv", 40_001 - polling)
+            self.assert_findings(trace, ("imbalance", 20_000, 0, "the code before MPI_Send"))
+
+    def test_a_stray_sample_does_not_name_a_long_sleep(self):
+        trace = Trace(1, 1)
+        for step in range(10):
+            trace.threads[0].run(1000)
+            if step == 3:
+                trace.threads[0].event(SAMPLE, trace.value(SAMPLE, "waking"))
+            trace.threads[0].run(9_999_000)
+            trace.threads[1].run(2_000_000)
+            meet(trace.threads)
+        self.assert_findings(trace, ("imbalance", 40_000_000, 0, "the code before MPI_Allreduce"))
 
     def test_the_start_of_a_thread_is_not_named_among_callers(self):
-        trace = Trace(1)
+        trace = Trace(1, 1)
         stack = [item for depth, name in enumerate(["crunch", "work", "start_thread", "__clone3"])
                  for item in (SAMPLE + depth, trace.value(SAMPLE, name))]
-        trace.threads[0].enter("work").run(500).event(*stack).run(500).leave()
+        for thread, length in zip(trace.threads, (5000, 500)):
+            thread.run(length).event(*stack).run(length)
+        meet(trace.threads)
         for depth in 1, 2, 3:
             trace.values[SAMPLE + depth] = trace.values[SAMPLE]
-        self.assertRegex(self.findings(trace)[0]["text"], r"'crunch' within 'work'(?!.*within)")
+        self.assertIn("in 'crunch' within 'work', and", self.findings(trace)[0]["text"])
 
     def test_samples_stay_with_their_own_stretch_between_calls_that_do_not_wait(self):
         trace = Trace(1)

@@ -42,31 +42,19 @@ static struct place_group make_group(const struct place_pool *pool, bool *member
 static bool is_before_message(const struct graph *graph, uint32_t place)
 {
 	const struct graph_code *code = graph_code(graph, graph->places.items[place].code);
-	return code->kind == CODE_BEFORE && code->type == TYPE_MPI_POINT_TO_POINT;
+	return code->kind == CODE_BEFORE && (code->type == TYPE_MPI_POINT_TO_POINT || !code->type);
 }
 
-/* The two branches of an `if` may enter one region on different lines. Or some ranks send where the others receive, which
- * gives the same code two names. */
-static bool are_same_work(const struct graph *graph, const uint64_t *tasks, uint32_t one, uint32_t other)
+/* Ranks may enter one region on different lines, as in the two branches of an `if`. Or some send where the others receive or
+ * poll, which gives the same code two names. */
+static bool are_same_work(const struct place_pool *pool, uint32_t one, uint32_t other)
 {
-	const struct graph_place *places = graph->places.items;
-	while (one != other && places[one].kind == places[other].kind &&
-	       (places[one].kind == CODE_FUNCTION || places[one].kind == CODE_SAMPLED) &&
-	       graph_code(graph, places[one].code)->value == graph_code(graph, places[other].code)->value) {
-		one = places[one].parent;
-		other = places[other].parent;
-	}
-	return one == other || (tasks && is_before_message(graph, one) && is_before_message(graph, other) &&
-	                        !(tasks[one] & tasks[other]));
-}
-
-/* The tasks in each place or inside it, as in struct path_place. NULL if the pool has no sums. */
-static uint64_t *find_tasks(const struct place_pool *pool)
-{
-	uint64_t *tasks = pool->sums ? g_new0(uint64_t, pool->graph->places.count) : NULL;
-	for (uint32_t place = (uint32_t)pool->graph->places.count - 1; tasks && place; place--)
-		tasks[pool->graph->places.items[place].parent] |= tasks[place] |= pool->sums[place].tasks;
-	return tasks;
+	const struct graph *graph = pool->graph;
+	const struct graph_place *a = &graph->places.items[one], *b = &graph->places.items[other];
+	if (pool->sums && is_before_message(graph, one) && is_before_message(graph, other))
+		return !(pool->sums[one].tasks & pool->sums[other].tasks);
+	return a->parent == b->parent && a->kind == CODE_FUNCTION && b->kind == CODE_FUNCTION &&
+	       graph_code(graph, a->code)->value == graph_code(graph, b->code)->value;
 }
 
 /* The weight of each place with all that is inside it. The caller frees it. */
@@ -110,10 +98,9 @@ struct place_group place_groups_heaviest(const struct place_pool *pool)
 			break;
 	}
 	bool *members = g_new0(bool, count), is_alone = !pool->is_unit[top] && weight_of(pool, top) >= fair;
-	g_autofree uint64_t *tasks = find_tasks(pool);
 	for (uint32_t place = 0; place < count; place++)
 		members[place] =
-			are_same_work(pool->graph, tasks, place, top) || (!is_alone && members[places[place].parent]);
+			place == top || are_same_work(pool, place, top) || (!is_alone && members[places[place].parent]);
 	g_free(inclusive);
 	g_free(heaviest_child);
 	return make_group(pool, members, top);

@@ -25,9 +25,10 @@ static const char *construct_name(const struct graph_code *code)
 		                                   : "OpenMP lock";
 	switch (code->type) {
 	case 0:
-		return code->kind == CODE_NONE  ? "code outside all regions"
-		       : code->kind == CODE_MPI ? "polling loop"
-		                                : NULL;
+		return code->kind == CODE_NONE     ? "code outside all regions"
+		       : code->kind == CODE_MPI    ? "polling loop"
+		       : code->kind == CODE_BEFORE ? "a polling loop"
+		                                   : NULL;
 	case TYPE_OMP_PARALLEL:
 		return code->value == STATE_SCHEDULING ? "OpenMP fork" : "OpenMP join";
 	case TYPE_OMP_WORKSHARING:

@@ -384,8 +384,11 @@ G_GNUC_NO_INLINE static void note_polling(struct extraction *all, struct built_r
 	if (row->now >= until)
 		return;
 	/* To mark a return from work between polls would count the earlier polls as work. */
-	if (!row->slack.time)
+	if (!row->slack.time) {
+		struct graph_code loop = {.kind = CODE_MPI, .value = row->model->state.state};
+		builder_name_work(&all->builder, row, places_child(&all->builder.places, row->place, loop));
 		progress_enter(&all->mpi.progress, row);
+	}
 	progress_leave(&all->mpi.progress, row, until);
 }
 

@@ -2,6 +2,9 @@
 
 enum { MAX_SHARES = 1 << 18, SHORTEST_PART_NS = 500, ANY_LENGTH = 0 };
 
+/* Samples count CPU time. So few for so much time tell nothing of it: the thread mostly slept, or was blocked. */
+enum { FEW_SAMPLES = 2, MOST_NS_A_SAMPLE = 50000000, LEAST_SPARSE_BITS = 20 };
+
 /* The key is that of the pool, and the place. In the end the shares are sorted: by pool, and the heaviest first. */
 struct pool_share {
 	struct map_key key;
@@ -13,6 +16,7 @@ struct sample_pool {
 	struct map_key key;
 	const struct pool_share *first, *end;
 	double weight, time;
+	uint64_t sampled_time; /* of all its stretches; measured only if it may be sparse */
 	uint32_t turn;
 };
 
@@ -87,16 +91,19 @@ static void measure_pools(struct samples *samples)
 	for (uint64_t number = 0; ops_read(&samples->graph->ops, number, page); number++)
 		for (const uint64_t *op = page->begin; op < page->end; op++) {
 			row ^= op_kind(*op) == OP_ROW ? op_subject(*op) : 0;
-			struct sample_pool *pool =
-				op_kind(*op) == OP_WORK ? throttled_pool(samples, row, op_subject(*op)) : NULL;
+			if (op_kind(*op) != OP_WORK)
+				continue;
+			struct sample_pool *pool = throttled_pool(samples, row, op_subject(*op));
 			if (pool)
 				pool->time += (double)op_amount(*op);
+			if (op_amount(*op) >> LEAST_SPARSE_BITS &&
+			    (pool = map_find(&samples->pools, pool_key(row, op_subject(*op), op_amount(*op)), 0)))
+				pool->sampled_time += op_amount(*op);
 		}
 }
 
 void samples_finish(struct samples *samples)
 {
-	bool has_times = false;
 	g_qsort_with_data(samples->shares.items, (gint)samples->shares.count, sizeof(struct pool_share),
 	                  by_pool_and_weight, NULL);
 	MAP_EACH (struct pool_share, share, &samples->shares) {
@@ -105,9 +112,13 @@ void samples_finish(struct samples *samples)
 		pool->end = share + 1;
 		share->before = pool->weight;
 		pool->weight += share->weight;
-		has_times |= (uint8_t)share->key.major == ANY_LENGTH;
 	}
-	if (has_times)
+	bool needs_times = false;
+	MAP_EACH (const struct sample_pool, pool, &samples->pools) {
+		uint8_t length = (uint8_t)pool->key.major;
+		needs_times |= length == ANY_LENGTH || (length > LEAST_SPARSE_BITS && pool->weight <= FEW_SAMPLES);
+	}
+	if (needs_times)
 		measure_pools(samples);
 }
 
@@ -126,6 +137,8 @@ size_t samples_divide(struct samples *samples, uint32_t row, struct place_time w
                       struct place_time parts[SAMPLES_MOST_PARTS])
 {
 	struct sample_pool *pool = map_find(&samples->pools, pool_key(row, work.place, work.time), 0);
+	if (pool && pool->weight <= FEW_SAMPLES && (double)pool->sampled_time > pool->weight * MOST_NS_A_SAMPLE)
+		pool = NULL;
 	if (!pool && !(pool = throttled_pool(samples, row, work.place))) {
 		*parts = work;
 		return 1;
