@@ -36,7 +36,7 @@ intptr_t gomp_wait(GOMP_PARAMETERS)
 	return result;
 }
 
-GOMP_UNLESS_HOOKED(barrier)
+intptr_t gomp_barrier(GOMP_PARAMETERS)
 {
 	intptr_t result = gomp_wait(GOMP_ARGUMENTS);
 	openmp_construct_close(OPENMP_LOOP);
@@ -51,7 +51,7 @@ intptr_t gomp_taskgroup_end(GOMP_PARAMETERS)
 }
 
 /* A named critical section's argument is the address of its lock. */
-GOMP_UNLESS_HOOKED(acquire)
+intptr_t gomp_acquire(GOMP_PARAMETERS)
 {
 	const struct gomp_gate *gate = gomp_arrival.gate;
 	uint32_t acquiring = openmp_lock_acquiring_at(gate->construct, gomp_call_site());
@@ -62,7 +62,7 @@ GOMP_UNLESS_HOOKED(acquire)
 	return 0;
 }
 
-GOMP_UNLESS_HOOKED(release)
+intptr_t gomp_release(GOMP_PARAMETERS)
 {
 	const struct gomp_gate *gate = gomp_arrival.gate;
 	if (!openmp_lock_releasing_at(gate->construct))

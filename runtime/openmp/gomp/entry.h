@@ -7,6 +7,7 @@
 #ifndef RUNTIME_OPENMP_GOMP_ENTRY_H
 #define RUNTIME_OPENMP_GOMP_ENTRY_H
 
+#include "runtime/core/system/registers.h"
 #include "runtime/openmp/model/construct.h"
 
 #define GOMP_LATER_PARAMETERS \
@@ -21,6 +22,7 @@
 	}
 
 typedef intptr_t gomp_function(GOMP_PARAMETERS);
+typedef long gomp_stub(REGISTER_PARAMETERS);
 
 /* The functions of one copy that a handler calls. */
 struct gomp_callees {
@@ -30,6 +32,7 @@ struct gomp_callees {
 };
 
 struct gomp_gate {
+	gomp_stub *next; /* calls the handler, or the real function where a hook has done the handler's work */
 	gomp_function *handler;
 	enum openmp_construct construct;
 	struct gomp_callees callees;
@@ -54,14 +57,8 @@ HOT_INLINE const void *gomp_call_site(void)
 	return address >= __start_tracecc_gomp_callers && address < __stop_tracecc_gomp_callers ? NULL : address;
 }
 
-/* Begins a handler that hooks make needless. */
-#define GOMP_UNLESS_HOOKED(handler)                                                                                \
-	static gomp_function record_##handler __attribute__((noinline));                                           \
-	intptr_t gomp_##handler(GOMP_PARAMETERS)                                                                   \
-	{                                                                                                          \
-		return (openmp_takes_hook() ? gomp_arrival.gate->callees.real : record_##handler)(GOMP_ARGUMENTS); \
-	}                                                                                                          \
-	static intptr_t record_##handler(GOMP_PARAMETERS)
+/* Of GOMP_task's flags. */
+enum { GOMP_DEPEND_FLAG = 1 << 3, GOMP_DETACH_FLAG = 1 << 13 };
 
 #define ENTRY(name, handler, construct) gomp_function gomp_##handler;
 #define EARLY_ENTRY ENTRY

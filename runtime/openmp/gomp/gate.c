@@ -36,16 +36,54 @@ enum { GATES = 0400 };
 static struct gomp_gate gates[GATES];
 
 /* The parameters that may lie on the stack have no names, so they are only read: runtime/core/system/registers.h. */
-#define DEFINE_GATE(number)                                                                                        \
-	static intptr_t gate_##number(intptr_t a, intptr_t b, intptr_t c, intptr_t d, intptr_t e, intptr_t f, ...) \
-	{                                                                                                          \
-		va_list rest;                                                                                      \
-		va_start(rest, f);                                                                                 \
-		intptr_t g = va_arg(rest, intptr_t), h = va_arg(rest, intptr_t), i = va_arg(rest, intptr_t);       \
-		intptr_t j = va_arg(rest, intptr_t), k = va_arg(rest, intptr_t);                                   \
-		va_end(rest);                                                                                      \
-		gomp_arrival = (struct gomp_arrival){&gates[number], __builtin_return_address(0)};                 \
-		return gates[number].handler(GOMP_ARGUMENTS);                                                      \
+static intptr_t call_handler(intptr_t a, intptr_t b, intptr_t c, intptr_t d, intptr_t e, intptr_t f, ...)
+{
+	va_list rest;
+	va_start(rest, f);
+	intptr_t g = va_arg(rest, intptr_t), h = va_arg(rest, intptr_t), i = va_arg(rest, intptr_t);
+	intptr_t j = va_arg(rest, intptr_t), k = va_arg(rest, intptr_t);
+	va_end(rest);
+	return gomp_arrival.gate->handler(GOMP_ARGUMENTS);
+}
+
+/* Volatile, so that the compiler does not see a call with too few arguments. */
+static gomp_stub *volatile handling = (gomp_stub *)(void (*)(void))call_handler;
+
+HOT_INLINE gomp_stub *real_if(bool is_done)
+{
+	return is_done ? (gomp_stub *)(void (*)(void))gomp_arrival.gate->callees.real : handling;
+}
+
+/* A hooked call leaves no frame of ours, whose return would be mispredicted in a recursion of tasks. */
+static long unless_hooked(REGISTER_PARAMETERS)
+{
+	return real_if(openmp_takes_hook())(REGISTER_ARGUMENTS);
+}
+
+/* A hook does not tell of dependences or events. The flags are the seventh argument, which every such call has. */
+#ifdef __x86_64__
+static long unless_hooked_task(REGISTER_PARAMETERS, long g)
+#else
+static long unless_hooked_task(REGISTER_PARAMETERS)
+#endif
+{
+	return real_if(!(g & (GOMP_DEPEND_FLAG | GOMP_DETACH_FLAG)) && openmp_takes_hook())(REGISTER_ARGUMENTS);
+}
+
+static gomp_stub *stub_for(gomp_function *handler)
+{
+	if (handler == gomp_task)
+		return (gomp_stub *)(void (*)(void))unless_hooked_task;
+	bool has_hook = handler == gomp_parallel || handler == gomp_barrier || handler == gomp_taskwait ||
+	                handler == gomp_acquire || handler == gomp_release;
+	return has_hook ? unless_hooked : handling;
+}
+
+#define DEFINE_GATE(number)                                                                        \
+	static long gate_##number(REGISTER_PARAMETERS)                                             \
+	{                                                                                          \
+		gomp_arrival = (struct gomp_arrival){&gates[number], __builtin_return_address(0)}; \
+		return gates[number].next(REGISTER_ARGUMENTS);                                     \
 	}
 ALL_GATES(DEFINE_GATE)
 
@@ -63,6 +101,7 @@ void *gomp_gate_for(const struct gomp_entry *entry, const struct gomp_callees *c
 	unsigned number = taken < GATES ? taken++ : GATES;
 	if (number >= GATES)
 		return callees->real;
+	gates[number].next = stub_for(entry->handler);
 	gates[number].construct = entry->construct;
 	gates[number].callees = *callees;
 	__atomic_store_n(&gates[number].handler, entry->handler, __ATOMIC_RELEASE);

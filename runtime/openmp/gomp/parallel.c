@@ -25,7 +25,7 @@ static int64_t fork_team(const struct gomp_gate *gate, intptr_t run, intptr_t da
 	                           (struct openmp_team_call){(void (*)(void *))run, (void *)data, &gate->callees});
 }
 
-GOMP_UNLESS_HOOKED(parallel)
+intptr_t gomp_parallel(GOMP_PARAMETERS)
 {
 	const struct gomp_gate *gate = gomp_arrival.gate;
 	int64_t team = fork_team(gate, a, b);

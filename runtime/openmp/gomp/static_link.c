@@ -1,13 +1,10 @@
 /* static_link.c: the gates of a libgomp that is linked statically. It has no references for the loader to redirect, so
  * the wrappers have the linker do it. This file is an archive member of its own, since it needs libgomp. */
-#include "runtime/core/system/registers.h"
 #include "runtime/openmp/gomp/gate.h"
-
-typedef long stub(REGISTER_PARAMETERS);
 
 int omp_get_thread_num(void), omp_get_num_threads(void);
 
-static __attribute__((noinline)) stub *find_gate(const char *name, gomp_function *real, gomp_function *test)
+static __attribute__((noinline)) gomp_stub *find_gate(const char *name, gomp_function *real, gomp_function *test)
 {
 	struct gomp_callees callees = {real, (int (*)(void *))(void (*)(void))test, omp_get_thread_num,
 	                               omp_get_num_threads};
@@ -18,7 +15,7 @@ static __attribute__((noinline)) stub *find_gate(const char *name, gomp_function
 	PUBLIC gomp_function __real_##name;                           \
 	PUBLIC long __wrap_##name(REGISTER_PARAMETERS)                \
 	{                                                             \
-		static stub *_Atomic gate;                            \
+		static gomp_stub *_Atomic gate;                       \
 		if (UNLIKELY(!gate))                                  \
 			gate = find_gate(#name, __real_##name, test); \
 		return gate(REGISTER_ARGUMENTS);                      \

@@ -9,10 +9,8 @@
 
 /* libgomp's flags. */
 enum {
-	DEPEND_FLAG = 1 << 3,
 	GRAINSIZE_FLAG = 1 << 9,
 	REDUCTION_FLAG = 1 << 12,
-	DETACH_FLAG = 1 << 13,
 };
 
 enum {
@@ -136,11 +134,11 @@ static __attribute__((noinline)) intptr_t record_any_task(GOMP_PARAMETERS)
 	gomp_function *real = gomp_arrival.gate->callees.real;
 	struct task_header header = {.body = openmp_task_body_at((const void *)a)};
 	int64_t point = header.body ? openmp_task_create(header.body, &header.identifier) : 0;
-	if (g & DEPEND_FLAG)
+	if (g & GOMP_DEPEND_FLAG)
 		report_dependences((void *const *)h);
 	if (!point)
 		return real(GOMP_ARGUMENTS);
-	bool has_event = g & DETACH_FLAG && b;
+	bool has_event = g & GOMP_DETACH_FLAG && b;
 	header.shared_words = has_event && !c;
 	if (has_event) /* libgomp writes no event for a task that it discards */
 		memcpy(header.words, (const void *)b, sizeof *header.words);
@@ -165,7 +163,7 @@ static GOMP_CALLS_PROGRAM void run_small_task(struct small_task *task)
 	openmp_task_end(body, OPENMP_TASK_STAYS);
 }
 
-static __attribute__((noinline)) intptr_t record_small_task(GOMP_PARAMETERS)
+HOT_INLINE intptr_t record_small_task(GOMP_PARAMETERS)
 {
 	gomp_function *real = gomp_arrival.gate->callees.real;
 	struct small_task task;
@@ -185,12 +183,9 @@ static __attribute__((noinline)) intptr_t record_small_task(GOMP_PARAMETERS)
 
 intptr_t gomp_task(GOMP_PARAMETERS)
 {
-	if (UNLIKELY(g & (DEPEND_FLAG | DETACH_FLAG)))
-		return record_any_task(GOMP_ARGUMENTS);
-	if (openmp_takes_hook())
-		return gomp_arrival.gate->callees.real(GOMP_ARGUMENTS);
-	bool is_small = !c && (size_t)d <= SMALL_WORDS * sizeof(uint64_t) && (!d || e == sizeof(any_word));
-	return (is_small ? record_small_task : record_any_task)(GOMP_ARGUMENTS);
+	bool is_small = !(g & (GOMP_DEPEND_FLAG | GOMP_DETACH_FLAG)) && !c &&
+	                (size_t)d <= SMALL_WORDS * sizeof(uint64_t) && (!d || e == sizeof(any_word));
+	return is_small ? record_small_task(GOMP_ARGUMENTS) : record_any_task(GOMP_ARGUMENTS);
 }
 
 /* The real function has no arguments. */
@@ -198,7 +193,7 @@ intptr_t gomp_taskwait(GOMP_PARAMETERS)
 {
 	void (*real)(void) = (void (*)(void))gomp_arrival.gate->callees.real;
 	GOMP_IGNORE_ARGUMENTS;
-	int64_t point = openmp_takes_hook() ? 0 : openmp_task_suspend_at(OPENMP_TASKWAIT, gomp_call_site());
+	int64_t point = openmp_task_suspend_at(OPENMP_TASKWAIT, gomp_call_site());
 	real();
 	if (point)
 		openmp_task_resume(point);
