@@ -27,6 +27,11 @@ def seconds(bench: Bench, arguments: str) -> float:
     return bench.median(lambda: analyse(bench, arguments).seconds)
 
 
+def slowdown(bench: Bench, arguments: str) -> float:
+    """Over the smaller trace, in one pair of runs."""
+    return analyse(bench, arguments).seconds / bench.run("traceprv", *arguments.split(), "small.prv").seconds
+
+
 def export(bench: Bench, name: str, output: str) -> float:
     result = analyse(bench, f"export --format {name} -o {output}")
     bench.run("rm", "-r", output)
@@ -47,8 +52,7 @@ def measure(bench: Bench) -> Iterator[Row]:
               {name: result.seconds for name, result in peers.items()})
     yield Row("Its memory", analyse(bench, STATS).megabytes, "MB", 64,
               {name: result.megabytes for name, result in peers.items()})
-    efficiency = seconds(bench, "efficiency")
-    yield Row("`traceprv efficiency`, with all its replays", efficiency, "s", 0.17 * gzip)
+    yield Row("`traceprv efficiency`, with all its replays", seconds(bench, "efficiency"), "s", 0.17 * gzip)
     yield Row("Its memory", analyse(bench, "efficiency").megabytes, "MB", 64)
     evaluation = f"stats --cfg {configuration}"
     yield Row("`traceprv stats --cfg mpi_profile.cfg`", seconds(bench, evaluation), "s", 0.3 * gzip,
@@ -63,11 +67,13 @@ def measure(bench: Bench) -> Iterator[Row]:
         yield Row(f"`traceprv export --format {name}`", bench.median(partial(export, bench, name, output)), "s",
                   0.5 * gzip)
 
+    for suffix in "prv", "pcf", "row":
+        (bench.folder / f"mpi_ring.{suffix}").rename(bench.folder / f"small.{suffix}.kept")
     growth = record(bench, 10 * STEPS) / size
-    yield Row(f"`traceprv {STATS}` at ten times the size", seconds(bench.briefly, STATS) / stats / growth,
-              "times as long a byte", 1.1)
-    yield Row("Its memory at ten times the size", analyse(bench, STATS).megabytes, "MB", 64)
-    yield Row("`traceprv efficiency` at ten times the size", seconds(bench.briefly, "efficiency") / efficiency / growth,
-              "times as long a byte", 1.1)
-    yield Row("Its memory at ten times the size", analyse(bench, "efficiency").megabytes, "MB", 64)
+    for suffix in "prv", "pcf", "row":
+        (bench.folder / f"small.{suffix}.kept").rename(bench.folder / f"small.{suffix}")
+    for arguments in STATS, "efficiency":
+        yield Row(f"`traceprv {arguments}` at ten times the size",
+                  bench.median(partial(slowdown, bench, arguments)) / growth, "times as long a byte", 1.1)
+        yield Row("Its memory at ten times the size", analyse(bench, arguments).megabytes, "MB", 64)
     bench.clear()

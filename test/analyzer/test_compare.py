@@ -69,6 +69,21 @@ class Compare(Analysis):
                           "a.c:40": ("same", 0)})
         self.assertIsNone(result["noise_from"])
 
+    def test_paths_through_namesakes_keep_their_partners_when_all_lines_move(self):
+        def recursion(shift, extra):
+            trace = Trace(1)
+            for outer in 10, 20:
+                for inner in 10, 20:
+                    thread = trace.threads[0]
+                    thread.enter(f"f (a.c:{outer + shift})", outer + shift)
+                    thread.run(100 * outer + inner + extra * (outer > inner), f"f (a.c:{inner + shift})", inner + shift)
+                    thread.leave()
+            return trace
+        for shift in 0, 10:
+            changes = [(name, change) for name, _, change in rows(self.pair(recursion(0, 0), recursion(shift, 500)),
+                                                                  "call_paths") if change]
+            self.assertEqual(changes, [(f"f (a.c:{20 + shift}) > f (a.c:{10 + shift})", 500)])
+
     def test_the_gate(self):
         self.pair(solver(), solver(force=700_000))
         self.assertIn("risen by 10.0%",

@@ -31,12 +31,17 @@ static const struct compared_run *run_at(const GArray *runs, guint index)
 	return &g_array_index(runs, struct compared_run, index);
 }
 
-/* Call paths of one identity have one length. */
-static int by_identity_and_lines(const void *first, const void *second)
+static int by_key(const void *first, const void *second)
+{
+	const struct map_key *a = first, *b = second;
+	return a->major != b->major ? (a->major > b->major) - (a->major < b->major)
+	                            : (a->minor > b->minor) - (a->minor < b->minor);
+}
+
+/* For entries of one identity. Call paths are ordered by their last function's line first. */
+static int by_lines(const void *first, const void *second)
 {
 	const struct side_entry *a = first, *b = second;
-	if (a->key.major != b->key.major)
-		return a->key.major < b->key.major ? -1 : 1;
 	const struct run_entry *one = a->entry, *other = b->entry;
 	while (one->line == other->line && one->up && other->up) {
 		one -= one->up;
@@ -74,7 +79,7 @@ static struct map gather(const GArray *runs)
 	MAP_EACH (struct side_entry, side, &all)
 		side->time /= runs->len;
 	if (all.count)
-		qsort(all.items, all.count, all.item_size, by_identity_and_lines);
+		qsort(all.items, all.count, all.item_size, by_key);
 	return all;
 }
 
@@ -143,9 +148,16 @@ static float likeness(const struct side_entry *a, const struct side_entry *b)
 }
 
 /* Pairs code of one name and file. An edit moves lines, and adds or removes some regions, but keeps their order. */
-static void match_namesakes(struct matching *matching, const struct side_entry *before, size_t rows,
-                            const struct side_entry *after, size_t columns)
+static void match_namesakes(struct matching *matching, struct side_entry *before, size_t rows, struct side_entry *after,
+                            size_t columns)
 {
+	bool is_unmoved = rows == columns;
+	for (size_t i = 0; is_unmoved && i < rows; i++)
+		is_unmoved = before[i].key.minor == after[i].key.minor;
+	if (!is_unmoved && rows && columns) {
+		qsort(before, rows, sizeof *before, by_lines);
+		qsort(after, columns, sizeof *after, by_lines);
+	}
 	bool has_choice = rows != columns && rows * columns <= MOST_PAIRS;
 	float *best = has_choice ? g_new0(float, (rows + 1) * (columns + 1)) : NULL;
 #define BEST(row, column) best[(row) * (columns + 1) + (column)]
@@ -208,7 +220,7 @@ static void match(struct comparison *comparison)
 	g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(double));
 	struct matching matching = {comparison, paced, times};
 	struct map before = gather(comparison->runs[BEFORE]), after = gather(comparison->runs[AFTER]);
-	const struct side_entry *old = before.items, *new = after.items;
+	struct side_entry *old = before.items, *new = after.items;
 	for (size_t i = 0, j = 0; i < before.count || j < after.count;) {
 		bool takes_old = j == after.count || (i < before.count && old[i].key.major <= new[j].key.major);
 		uint64_t identity = (takes_old ? old[i] : new[j]).key.major;
