@@ -230,11 +230,30 @@ static void *find_causes(void *context)
 	return NULL;
 }
 
-static void *find_path_and_ideal(void *context)
+static void *find_path(void *context)
 {
 	struct evidence *evidence = context;
 	evidence->path = path_find(evidence->graph, NULL, NULL);
-	evidence->ideal = ideal_find(evidence->graph);
+	return NULL;
+}
+
+struct pricing {
+	const struct evidence *evidence;
+	GArray *remedies;
+	struct findings *findings;
+};
+
+static void *find_ideal(void *context)
+{
+	const struct pricing *pricing = context;
+	pricing->findings->ideal = ideal_find(pricing->evidence->graph);
+	return NULL;
+}
+
+static void *price_all(void *context)
+{
+	const struct pricing *pricing = context;
+	price_alone(pricing->evidence, (void *)pricing->remedies->data, pricing->remedies->len);
 	return NULL;
 }
 
@@ -256,14 +275,13 @@ struct findings findings_find(const struct graph *graph, const struct metrics *m
 	}
 
 	struct evidence evidence = {graph, metrics, .region = region};
-	run_both(find_causes, find_path_and_ideal, &evidence);
+	run_both(find_causes, find_path, &evidence);
 	if (is_base)
 		growth_set_base(series, metrics, graph, &evidence.path);
 	else if (series && series->work.count && metrics->workers > series->threads && !metrics->lacks_threads)
 		evidence.series = series;
 	g_autoptr(GArray) remedies = remedies_propose(&evidence);
-	price_alone(&evidence, (void *)remedies->data, remedies->len);
-	findings.ideal = evidence.ideal;
+	run_both(price_all, find_ideal, &(struct pricing){&evidence, remedies, &findings});
 	choose_unions(&evidence, remedies);
 	findings.doubtful = drop_small(&evidence, remedies);
 	drop_repeats(&evidence, remedies);

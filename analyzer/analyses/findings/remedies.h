@@ -42,7 +42,6 @@ struct evidence {
 	const char *region; /* NULL, or the name of the only region that may be changed */
 	struct causes causes;
 	struct critical_path path;
-	struct ideal_run ideal;
 	const struct series *series; /* NULL unless the run has more threads than a base whose work is known */
 };
 
