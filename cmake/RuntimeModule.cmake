@@ -6,6 +6,9 @@
 # A module takes what it needs from these, in this order.
 set(TRACECC_ARCHIVES writer profile spool symbols settings events base own_libc)
 
+# For a file whose tail calls must be made in every kind of build: runtime/core/system/registers.h.
+set(TRACECC_STUB_OPTIONS -O2 -foptimize-sibling-calls -fno-stack-protector -fno-sanitize=all)
+
 function(tracecc_archive name)
   add_library(${name} STATIC ${ARGN})
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE C ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

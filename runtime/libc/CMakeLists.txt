@@ -1,5 +1,5 @@
 add_library(own_libc STATIC calls.c functions.c)
-target_compile_options(own_libc PRIVATE -O2 -foptimize-sibling-calls -fno-builtin -fno-plt -fno-sanitize=all)
+target_compile_options(own_libc PRIVATE ${TRACECC_STUB_OPTIONS} -fno-builtin -fno-plt)
 
 # The linker's options that send a module's calls here.
 set(wraps)

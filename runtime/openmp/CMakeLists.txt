@@ -2,9 +2,8 @@ tracecc_sources(sources EXCEPT static_link)
 tracecc_runtime_module(openmp-model SOURCES ${sources} LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
 target_link_libraries(openmp-model_shared PRIVATE loader_shared)
 
-# The stubs need their tail calls in every kind of build, and the many gates would be large.
 set_source_files_properties(gomp/gate.c gomp/static_link.c ompt/static_loop.c PROPERTIES
-  COMPILE_OPTIONS "-O2;-foptimize-sibling-calls;-fno-sanitize=all")
+  COMPILE_OPTIONS "${TRACECC_STUB_OPTIONS}")
 
 # For a link with libgomp.a: an archive, and the linker's options that send the entry points there.
 tracecc_archive(tracecc-static-gomp gomp/static_link.c)

@@ -1,6 +1,5 @@
 set(sources exec.c intercept.c mpi_switch.c origin.c preload.c role.c threads.c)
-# Its tail calls must be made in every kind of build.
-set_source_files_properties(mpi_switch.c PROPERTIES COMPILE_OPTIONS "-O2;-foptimize-sibling-calls;-fno-sanitize=all")
+set_source_files_properties(mpi_switch.c PROPERTIES COMPILE_OPTIONS "${TRACECC_STUB_OPTIONS}")
 tracecc_runtime_module(preload SHARED_ONLY SOURCES ${sources} LIBRARIES Threads::Threads ${CMAKE_DL_LIBS})
 target_link_libraries(preload_shared PRIVATE loader_shared)
 

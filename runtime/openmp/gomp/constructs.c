@@ -36,9 +36,13 @@ intptr_t gomp_wait(GOMP_PARAMETERS)
 	return result;
 }
 
-intptr_t gomp_barrier(GOMP_PARAMETERS)
+long gomp_barrier(REGISTER_PARAMETERS)
 {
-	intptr_t result = gomp_wait(GOMP_ARGUMENTS);
+	const struct gomp_gate *gate = gomp_arrival.gate;
+	int64_t point = openmp_task_suspend_at(gate->construct, gomp_call_site());
+	long result = gomp_real_stub(gate)(REGISTER_ARGUMENTS);
+	if (point)
+		openmp_task_resume(point);
 	openmp_construct_close(OPENMP_LOOP);
 	return result;
 }
@@ -51,23 +55,23 @@ intptr_t gomp_taskgroup_end(GOMP_PARAMETERS)
 }
 
 /* A named critical section's argument is the address of its lock. */
-intptr_t gomp_acquire(GOMP_PARAMETERS)
+long gomp_acquire(REGISTER_PARAMETERS)
 {
 	const struct gomp_gate *gate = gomp_arrival.gate;
 	uint32_t acquiring = openmp_lock_acquiring_at(gate->construct, gomp_call_site());
 	if (!acquiring)
-		return gate->callees.real(GOMP_ARGUMENTS);
-	gate->callees.real(GOMP_ARGUMENTS);
+		return gomp_real_stub(gate)(REGISTER_ARGUMENTS);
+	gomp_real_stub(gate)(REGISTER_ARGUMENTS);
 	openmp_lock_acquired_at(gate->construct, acquiring, (const void *)a);
 	return 0;
 }
 
-intptr_t gomp_release(GOMP_PARAMETERS)
+long gomp_release(REGISTER_PARAMETERS)
 {
 	const struct gomp_gate *gate = gomp_arrival.gate;
 	if (!openmp_lock_releasing_at(gate->construct))
-		return gate->callees.real(GOMP_ARGUMENTS);
-	gate->callees.real(GOMP_ARGUMENTS);
+		return gomp_real_stub(gate)(REGISTER_ARGUMENTS);
+	gomp_real_stub(gate)(REGISTER_ARGUMENTS);
 	openmp_lock_released(gate->construct);
 	return 0;
 }
@@ -77,20 +81,20 @@ static openmp_lock_routine *real_routine(void)
 	return (openmp_lock_routine *)(void (*)(void))gomp_arrival.gate->callees.real;
 }
 
-intptr_t gomp_set(GOMP_PARAMETERS)
+long gomp_set(REGISTER_PARAMETERS)
 {
 	GOMP_IGNORE_ARGUMENTS;
 	openmp_lock_set(real_routine(), gomp_arrival.gate->callees.test, (void *)a, gomp_call_site());
 	return 0;
 }
 
-intptr_t gomp_test(GOMP_PARAMETERS)
+long gomp_test(REGISTER_PARAMETERS)
 {
 	GOMP_IGNORE_ARGUMENTS;
 	return openmp_lock_test(real_routine(), (void *)a);
 }
 
-intptr_t gomp_unset(GOMP_PARAMETERS)
+long gomp_unset(REGISTER_PARAMETERS)
 {
 	GOMP_IGNORE_ARGUMENTS;
 	openmp_lock_unset(real_routine(), (void *)a);

@@ -2,8 +2,8 @@
  * pointed at a "gate", which runs that entry's handler, which calls the real function.
  *
  * A process may hold several copies of libgomp, as Python's wheels bring them, so a gate belongs to one function of one
- * copy. All arguments and results are integers or pointers. A handler gets copies of as many as the longest list has,
- * and passes them on. */
+ * copy. All arguments and results are integers or pointers. Most handlers get copies of as many as the longest list
+ * has, and pass them on. */
 #ifndef RUNTIME_OPENMP_GOMP_ENTRY_H
 #define RUNTIME_OPENMP_GOMP_ENTRY_H
 
@@ -15,10 +15,10 @@
 #define GOMP_LATER_ARGUMENTS c, d, e, f, g, h, i, j, k
 #define GOMP_PARAMETERS intptr_t a, intptr_t b, GOMP_LATER_PARAMETERS
 #define GOMP_ARGUMENTS a, b, GOMP_LATER_ARGUMENTS
-#define GOMP_IGNORE_ARGUMENTS  \
-	(void)(intptr_t[])     \
-	{                      \
-		GOMP_ARGUMENTS \
+#define GOMP_IGNORE_ARGUMENTS      \
+	(void)(long[])             \
+	{                          \
+		REGISTER_ARGUMENTS \
 	}
 
 typedef intptr_t gomp_function(GOMP_PARAMETERS);
@@ -32,7 +32,8 @@ struct gomp_callees {
 };
 
 struct gomp_gate {
-	gomp_stub *next; /* calls the handler, or the real function where a hook has done the handler's work */
+	gomp_stub *next;   /* `record`, or what goes to the real function instead if a hook has done that work */
+	gomp_stub *record; /* the handler, or what copies its arguments */
 	gomp_function *handler;
 	enum openmp_construct construct;
 	struct gomp_callees callees;
@@ -60,14 +61,15 @@ HOT_INLINE const void *gomp_call_site(void)
 /* Of GOMP_task's flags. */
 enum { GOMP_DEPEND_FLAG = 1 << 3, GOMP_DETACH_FLAG = 1 << 13 };
 
-#define ENTRY(name, handler, construct) gomp_function gomp_##handler;
-#define EARLY_ENTRY ENTRY
-#define LATE_ENTRY ENTRY
-#define LOCK ENTRY
-#include "runtime/openmp/gomp/entries.def"
-#undef ENTRY
-#undef EARLY_ENTRY
-#undef LATE_ENTRY
-#undef LOCK
+gomp_function gomp_parallel, gomp_parallel_with_reductions, gomp_parallel_start, gomp_parallel_end, gomp_open,
+	gomp_close, gomp_single, gomp_wait, gomp_taskgroup_end, gomp_task, gomp_taskwait_with_depend, gomp_taskloop;
+
+/* The frequent calls whose arguments fit in registers. Their gates jump straight to these. */
+gomp_stub gomp_region, gomp_barrier, gomp_taskwait, gomp_acquire, gomp_release, gomp_set, gomp_test, gomp_unset;
+
+HOT_INLINE gomp_stub *gomp_real_stub(const struct gomp_gate *gate)
+{
+	return (gomp_stub *)(void (*)(void))gate->callees.real;
+}
 
 #endif

@@ -4,11 +4,13 @@
 
 THREAD_LOCAL struct gomp_arrival gomp_arrival;
 
+#define HANDLER(name) (gomp_function *)(void (*)(void))name, _Generic(&name, gomp_stub * : true, default : false)
+
 static const struct gomp_entry entries[] = {
-#define ENTRY(name, handler, construct) {#name, gomp_##handler, OPENMP_##construct, NULL},
+#define ENTRY(name, handler, construct) {#name, HANDLER(gomp_##handler), OPENMP_##construct, NULL},
 #define EARLY_ENTRY ENTRY
 #define LATE_ENTRY ENTRY
-#define LOCK(name, handler, test) {#name, gomp_##handler, OPENMP_NAMED_LOCK, #test},
+#define LOCK(name, handler, test) {#name, HANDLER(gomp_##handler), OPENMP_NAMED_LOCK, #test},
 #include "runtime/openmp/gomp/entries.def"
 };
 
@@ -46,12 +48,9 @@ static intptr_t call_handler(intptr_t a, intptr_t b, intptr_t c, intptr_t d, int
 	return gomp_arrival.gate->handler(GOMP_ARGUMENTS);
 }
 
-/* Volatile, so that the compiler does not see a call with too few arguments. */
-static gomp_stub *volatile handling = (gomp_stub *)(void (*)(void))call_handler;
-
 HOT_INLINE gomp_stub *real_if(bool is_done)
 {
-	return is_done ? (gomp_stub *)(void (*)(void))gomp_arrival.gate->callees.real : handling;
+	return is_done ? gomp_real_stub(gomp_arrival.gate) : gomp_arrival.gate->record;
 }
 
 /* A hooked call leaves no frame of ours, whose return would be mispredicted in a recursion of tasks. */
@@ -70,13 +69,16 @@ static long unless_hooked_task(REGISTER_PARAMETERS)
 	return real_if(!(g & (GOMP_DEPEND_FLAG | GOMP_DETACH_FLAG)) && openmp_takes_hook())(REGISTER_ARGUMENTS);
 }
 
-static gomp_stub *stub_for(gomp_function *handler)
+static void choose_stubs(struct gomp_gate *gate, const struct gomp_entry *entry)
 {
-	if (handler == gomp_task)
-		return (gomp_stub *)(void (*)(void))unless_hooked_task;
-	bool has_hook = handler == gomp_parallel || handler == gomp_barrier || handler == gomp_taskwait ||
-	                handler == gomp_acquire || handler == gomp_release;
-	return has_hook ? unless_hooked : handling;
+	gomp_stub *record =
+		(gomp_stub *)(entry->is_stub ? (void (*)(void))entry->handler : (void (*)(void))call_handler);
+	bool has_hook = entry->handler == gomp_parallel || record == gomp_region || record == gomp_barrier ||
+	                record == gomp_taskwait || record == gomp_acquire || record == gomp_release;
+	gate->record = record;
+	gate->next = entry->handler == gomp_task ? (gomp_stub *)(void (*)(void))unless_hooked_task
+	             : has_hook                  ? unless_hooked
+	                                         : record;
 }
 
 #define DEFINE_GATE(number)                                                                        \
@@ -101,7 +103,7 @@ void *gomp_gate_for(const struct gomp_entry *entry, const struct gomp_callees *c
 	unsigned number = taken < GATES ? taken++ : GATES;
 	if (number >= GATES)
 		return callees->real;
-	gates[number].next = stub_for(entry->handler);
+	choose_stubs(&gates[number], entry);
 	gates[number].construct = entry->construct;
 	gates[number].callees = *callees;
 	__atomic_store_n(&gates[number].handler, entry->handler, __ATOMIC_RELEASE);

@@ -7,7 +7,8 @@
 
 struct gomp_entry {
 	const char *name;
-	gomp_function *handler;
+	gomp_function *handler; /* or a gomp_stub, if it `is_stub` */
+	bool is_stub;
 	enum openmp_construct construct;
 	const char *test; /* NULL unless it is a lock routine */
 };

@@ -25,6 +25,20 @@ static int64_t fork_team(const struct gomp_gate *gate, intptr_t run, intptr_t da
 	                           (struct openmp_team_call){(void (*)(void *))run, (void *)data, &gate->callees});
 }
 
+/* The later arguments are the number of threads, and flags. */
+long gomp_region(REGISTER_PARAMETERS)
+{
+	const struct gomp_gate *gate = gomp_arrival.gate;
+	int64_t team = fork_team(gate, a, b);
+	if (team) {
+		a = (intptr_t)run_member;
+		b = team;
+	}
+	gomp_real_stub(gate)(REGISTER_ARGUMENTS);
+	openmp_team_join(team);
+	return 0;
+}
+
 intptr_t gomp_parallel(GOMP_PARAMETERS)
 {
 	const struct gomp_gate *gate = gomp_arrival.gate;

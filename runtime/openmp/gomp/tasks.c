@@ -189,7 +189,7 @@ intptr_t gomp_task(GOMP_PARAMETERS)
 }
 
 /* The real function has no arguments. */
-intptr_t gomp_taskwait(GOMP_PARAMETERS)
+long gomp_taskwait(REGISTER_PARAMETERS)
 {
 	void (*real)(void) = (void (*)(void))gomp_arrival.gate->callees.real;
 	GOMP_IGNORE_ARGUMENTS;
