@@ -121,9 +121,10 @@ static int judge(const struct comparison *comparison, double limit, const char *
 		tool_say("the runtime has risen by %.1f%%, which is over %s%s.", 100 * change, limit_text,
 		         fails ? "" : ", but perhaps only through noise; more runs would tell");
 	else if (fails)
-		tool_say("the quickest run's time has risen by %.1f%%, which is over %s, and the program's own code "
-		         "explains that.",
-		         100 * (quickest[AFTER] / quickest[BEFORE] - 1), limit_text);
+		tool_say(
+			"the least disturbed runtime has risen by %.1f%%, which is over %s, and the program's own code "
+			"explains that.",
+			100 * (quickest[AFTER] / quickest[BEFORE] - 1), limit_text);
 	return fails ? EXIT_SLOWER : EXIT_SUCCESS;
 }
 

@@ -132,14 +132,17 @@ static const char *describe_noise(const struct comparison *comparison)
 	                     100 * runtime->noise / runtime->means[BEFORE]);
 }
 
-/* NULL unless the quickest runs differ, and some code explains at least a third of that. */
-static const char *describe_steady_change(const struct steady_change *steady)
+/* NULL unless the quickest runs or iterations differ, and some code explains at least a third of that. */
+static const char *describe_steady_change(const struct comparison *comparison)
 {
+	const struct steady_change *steady = &comparison->steady;
 	double change = steady->quickest[AFTER] - steady->quickest[BEFORE];
 	if (fabs(change) < LEAST_STEADY_CHANGE * steady->quickest[BEFORE] || !(steady->own_code / change > 1.0 / 3))
 		return NULL;
-	return intern_format("The quickest run took %s before and %s after (%+.1f%%). With the machine's pace taken "
+	return intern_format("%s %s before and %s after (%+.1f%%). With the machine's pace taken "
 	                     "out, %s takes %s %s, which is beyond its noise.",
+	                     comparison->noise_source == NOISE_FROM_RUNS ? "The quickest run took"
+	                                                                 : "By its quickest iterations, the run takes",
 	                     time_of(steady->quickest[BEFORE]), time_of(steady->quickest[AFTER]),
 	                     100 * change / steady->quickest[BEFORE], name_of(&steady->cause),
 	                     time_of(steady->cause_change), change > 0 ? "more" : "less");
@@ -154,11 +157,11 @@ static GPtrArray *summarise(const struct comparison *comparison)
 	double change = figure_change(runtime);
 	bool is_real = change != 0 && !figure_is_noise(runtime);
 	const struct compared_entry *cause = is_real ? comparison_main_cause(comparison) : NULL;
-	const char *steady = cause ? NULL : describe_steady_change(&comparison->steady);
+	const char *steady = cause ? NULL : describe_steady_change(comparison);
 	GPtrArray *sentences = g_ptr_array_new();
 	g_ptr_array_add(sentences,
 	                (char *)intern_format("The runtime %s: %s before and %s after (%+.1f%%). %s",
-	                                      !is_real     ? steady ? "varies too much for its means to tell"
+	                                      !is_real     ? steady ? "varies too much to tell by itself"
 	                                                            : "has not changed beyond the noise"
 	                                      : change > 0 ? "has risen"
 	                                                   : "has fallen",

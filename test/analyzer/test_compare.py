@@ -142,6 +142,15 @@ class Compare(Analysis):
             self.traceprv("compare", "old", side, "--fail-above", "15%")
             self.assertIn("ms less", self.json("compare", side, "old", "--fail-above", "0%")["summary"][1])
 
+    def test_a_disturbed_first_run_hides_no_regression_in_a_single_pair(self):
+        before = solver(1, jitter=0.01, movers="abc", paces=lambda step: 1.3 if 10 <= step < 25 else 1)
+        for options, status in [({"extra": "check"}, 3), ({"extra": "check", "force": 500_000}, 0),
+                                ({"paces": lambda step: 1.12}, 0)]:
+            result = self.pair(before, solver(2, jitter=0.01, movers="abc", **options))
+            self.assertNotEqual(result["runtime"]["status"], "slower")
+            self.traceprv("compare", "a.prv", "b.prv", "--fail-above", "5%", status=status)
+            self.assertEqual("pace taken out, check" in " ".join(result["summary"]), status == 3)
+
     def test_neither_bad_luck_nor_work_that_moved_fails_the_gate(self):
         self.paced_runs("old", [1.5, 1, 1.3, 1.6, 1.1])
         self.paced_runs("unlucky", [1.2, 1.6, 1.3, 1.25, 1.5])

@@ -185,18 +185,43 @@ static size_t count_namesakes(const struct map *side, size_t first, uint64_t ide
 	return end - first;
 }
 
-/* Other work on a machine only adds time, so the quickest runs are the least disturbed. */
+static double loop_time(const struct compared_run *run)
+{
+	double time = 0;
+	for (size_t i = 0; i < run->stretch_count; i++)
+		time += run->stretches[i];
+	return time;
+}
+
+/* Other work on a machine only adds time, so the quickest runs or iterations are the least disturbed. False if there are too
+ * few of both. */
+static bool find_quickest(const struct comparison *comparison, double quickest[SIDES])
+{
+	const GArray *const *runs = comparison->runs;
+	const struct compared_run *before = run_at(runs[BEFORE], 0), *after = run_at(runs[AFTER], 0);
+	bool has_loops = runs[BEFORE]->len + runs[AFTER]->len == 2 &&
+	                 MIN(before->iterations, after->iterations) >= LEAST_FOR_DECILE;
+	for (int side = 0; side < SIDES; side++) {
+		const struct compared_run *first = run_at(runs[side], 0);
+		quickest[side] = has_loops ? fmax(0, before->runtime - loop_time(before)) +
+		                                     first->decile * (double)first->iterations
+		                           : first->runtime;
+		for (guint i = 1; i < runs[side]->len; i++)
+			quickest[side] = fmin(quickest[side], run_at(runs[side], i)->runtime);
+	}
+	return has_loops || MIN(runs[BEFORE]->len, runs[AFTER]->len) >= LEAST_FOR_QUICKEST;
+}
+
 static struct steady_change find_steady_change(const struct matching *matching)
 {
 	const struct comparison *comparison = matching->comparison;
-	struct steady_change steady = {.quickest = {INFINITY, INFINITY}};
-	for (int side = 0; side < SIDES; side++)
-		for (guint i = 0; i < comparison->runs[side]->len; i++)
-			steady.quickest[side] = fmin(steady.quickest[side], run_at(comparison->runs[side], i)->runtime);
+	struct steady_change steady = {0};
+	if (!find_quickest(comparison, steady.quickest))
+		return steady;
 	struct paced_times all = {(double *)matching->times->data, matching->paced->len, comparison->runs[BEFORE]->len,
 	                          comparison->runs[AFTER]->len};
 	double sign = steady.quickest[AFTER] < steady.quickest[BEFORE] ? -1 : 1;
-	for (guint i = 0; MIN(all.before, all.after) >= LEAST_FOR_QUICKEST && i < all.codes; i++) {
+	for (guint i = 0; i < all.codes; i++) {
 		const struct compared_entry *entry = &g_array_index(comparison->entries, struct compared_entry,
 		                                                    g_array_index(matching->paced, guint, i));
 		if (fmax(entry->time.means[BEFORE], entry->time.means[AFTER]) <
@@ -274,14 +299,6 @@ static double noise_of_iterations(const struct compared_run *before, const struc
 	}
 	return before->iterations == after->iterations ? spread_of_mean(differences)
 	                                               : spread_of_difference(sides[BEFORE], sides[AFTER]);
-}
-
-static double loop_time(const struct compared_run *run)
-{
-	double time = 0;
-	for (size_t i = 0; i < run->stretch_count; i++)
-		time += run->stretches[i];
-	return time;
 }
 
 /* How much longer the slowest stretch is than the quickest, as a share of that. */

@@ -34,9 +34,9 @@ static inline const struct run_entry *compared_entry_latest(const struct compare
 	return entry->sides[AFTER] ?: entry->sides[BEFORE];
 }
 
-/* What several runs show although the machine's pace varies between them. */
+/* What the runs show although the machine's pace varies between them. */
 struct steady_change {
-	double quickest[SIDES];      /* runtimes */
+	double quickest[SIDES];      /* runtimes; of a single run, if all its iterations were as quick as a tenth are */
 	double own_code;             /* the sum of the changes that are beyond the noise at one pace */
 	struct compared_entry cause; /* the largest of those in the direction of `quickest` */
 	double cause_change;         /* 0 if there is none */

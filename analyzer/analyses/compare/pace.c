@@ -51,12 +51,24 @@ static double *find_paces(struct paced_times all, size_t left_out)
 	return paces;
 }
 
+static struct paced_change change_in_pair(struct paced_times all, size_t code, double pace)
+{
+	double stray = 0;
+	for (const double *other = all.times; other < all.times + 2 * all.codes; other += 2)
+		if (other != all.times + 2 * code && mean_if_steady(other, 2) > 0)
+			stray = MAX(stray, fabs(other[1] / other[0] / pace - 1));
+	double expected = pace * all.times[2 * code];
+	return (struct paced_change){all.times[2 * code + 1] - expected, expected * (stray + fabs(pace - 1))};
+}
+
 struct paced_change pace_change(struct paced_times all, size_t code)
 {
 	size_t runs = all.before + all.after;
 	g_autofree double *paces = find_paces(all, code);
 	if (!paces)
 		return (struct paced_change){NAN, NAN};
+	if (runs == 2)
+		return change_in_pair(all, code, paces[1] / paces[0]);
 	const double *times = &all.times[code * runs];
 	struct moments pace[2] = {0}, time[2] = {0};
 	for (size_t run = 0; run < runs; run++) {

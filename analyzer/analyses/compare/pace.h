@@ -16,7 +16,7 @@ struct paced_change {
 	double change, noise; /* not finite if too little other code tells the pace, or it does not vary */
 };
 
-/* There must be at least four runs. */
+/* There must be at least four runs, or one on each side. The noise of those two is how far the other code strays. */
 struct paced_change pace_change(struct paced_times all, size_t code);
 
 #endif
