@@ -24,6 +24,8 @@ static void die_of(int number)
 void temporary_remove_at_exit(char *name)
 {
 	static const int signals[] = {SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
+	static GMutex mutex;
+	g_mutex_lock(&mutex);
 	for (size_t i = 0; !temporaries && i < G_N_ELEMENTS(signals); i++)
 		if (signal(signals[i], SIG_IGN) != SIG_IGN)
 			sigaction(signals[i], &(struct sigaction){.sa_handler = die_of, .sa_flags = (int)SA_RESETHAND},
@@ -33,6 +35,7 @@ void temporary_remove_at_exit(char *name)
 		atexit(remove_unfinished);
 	}
 	temporaries = g_slist_prepend(temporaries, name);
+	g_mutex_unlock(&mutex);
 }
 
 int temporary_create(const char *start, mode_t mode, const char **name)

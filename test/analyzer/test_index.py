@@ -110,6 +110,12 @@ class Index(Analysis):
         self.assertEqual(outcomes, {self.outcome("profile", (500, 900))})
         self.assertEqual([name for name in self.files() if "index" in name], [self.index().name])
 
+    def test_two_traces_that_are_compared_get_an_index_each(self):
+        self.save(random_trace.make(2), "other")
+        self.settle("other.prv")
+        self.assert_same("compare --format json other.prv")
+        self.assertEqual(sorted(self.folder.glob("*index*")), [self.index(), self.index("other.prv")])
+
     def test_a_small_trace_gets_none_and_a_private_one_keeps_its_own_private(self):
         self.outcome("stats", (500, 900))
         self.assertFalse(self.index().exists())

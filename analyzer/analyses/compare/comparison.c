@@ -1,16 +1,11 @@
 #include "analyzer/analyses/compare/comparison.h"
 
-#include "analyzer/analyses/compare/pace.h"
 #include "analyzer/analyses/compare/spread.h"
+#include "analyzer/analyses/compare/steady.h"
 #include "base/map.h"
 
 /* Beyond so many pairs, code of one name is matched in the order of its lines. */
 enum { MOST_PAIRS = 1 << 22 };
-enum { LEAST_FOR_DECILE = 16, LEAST_FOR_QUICKEST = 3 };
-
-/* Code with less of the runtime is too brief to tell the machine's pace, or to be the cause of a change. */
-#define LEAST_PACED_SHARE 0.002
-#define LEAST_CAUSE_SHARE 0.01
 
 /* One entry over the runs of one side. The major key is its identity, which leaves out all lines. */
 struct side_entry {
@@ -20,16 +15,10 @@ struct side_entry {
 	double time, calls, samples;
 };
 
-/* The program's larger own code: the indexes of its entries, and its times as in struct paced_times. */
 struct matching {
 	struct comparison *comparison;
-	GArray *paced, *times;
+	struct steady_codes codes;
 };
-
-static const struct compared_run *run_at(const GArray *runs, guint index)
-{
-	return &g_array_index(runs, struct compared_run, index);
-}
 
 static int by_key(const void *first, const void *second)
 {
@@ -109,20 +98,6 @@ static double noise_of(const struct comparison *comparison, const struct compare
 	return variance > 0 ? hypot(fmax(noise, 0), 2 * sqrt(variance)) : noise;
 }
 
-static void keep_for_pace(struct matching *matching, const struct compared_entry *entry,
-                          const struct side_entry *const *sides)
-{
-	const struct comparison *comparison = matching->comparison;
-	if (compared_entry_latest(entry)->table > RUN_DEVICES ||
-	    fmax(entry->time.means[BEFORE], entry->time.means[AFTER]) <
-	            LEAST_PACED_SHARE * comparison->runtime.means[BEFORE])
-		return;
-	g_array_append_val(matching->paced, comparison->entries->len);
-	for (int side = 0; side < SIDES; side++)
-		for (guint i = 0; i < comparison->runs[side]->len; i++)
-			g_array_append_vals(matching->times, &(double){sides[side] ? sides[side]->times[i] : 0}, 1);
-}
-
 static void add_pair(struct matching *matching, const struct side_entry *before, const struct side_entry *after)
 {
 	struct comparison *comparison = matching->comparison;
@@ -136,7 +111,7 @@ static void add_pair(struct matching *matching, const struct side_entry *before,
 		}
 	}
 	entry.time.noise = noise_of(comparison, &entry, sides);
-	keep_for_pace(matching, &entry, sides);
+	steady_add(&matching->codes, comparison, &entry, before ? before->times : NULL, after ? after->times : NULL);
 	g_array_append_val(comparison->entries, entry);
 }
 
@@ -177,84 +152,32 @@ static void match_namesakes(struct matching *matching, struct side_entry *before
 	g_free(best);
 }
 
+static uint64_t identity_at(const struct map *side, size_t index)
+{
+	return index < side->count ? ((const struct map_key *)map_at(side, index))->major : UINT64_MAX;
+}
+
 static size_t count_namesakes(const struct map *side, size_t first, uint64_t identity)
 {
 	size_t end = first;
-	while (end < side->count && ((const struct map_key *)map_at(side, end))->major == identity)
+	while (end < side->count && identity_at(side, end) == identity)
 		end++;
 	return end - first;
 }
 
-static double loop_time(const struct compared_run *run)
-{
-	double time = 0;
-	for (size_t i = 0; i < run->stretch_count; i++)
-		time += run->stretches[i];
-	return time;
-}
-
-/* Other work on a machine only adds time, so the quickest runs or iterations are the least disturbed. False if there are too
- * few of both. */
-static bool find_quickest(const struct comparison *comparison, double quickest[SIDES])
-{
-	const GArray *const *runs = comparison->runs;
-	const struct compared_run *before = run_at(runs[BEFORE], 0), *after = run_at(runs[AFTER], 0);
-	bool has_loops = runs[BEFORE]->len + runs[AFTER]->len == 2 &&
-	                 MIN(before->iterations, after->iterations) >= LEAST_FOR_DECILE;
-	for (int side = 0; side < SIDES; side++) {
-		const struct compared_run *first = run_at(runs[side], 0);
-		quickest[side] = has_loops ? fmax(0, before->runtime - loop_time(before)) +
-		                                     first->decile * (double)first->iterations
-		                           : first->runtime;
-		for (guint i = 1; i < runs[side]->len; i++)
-			quickest[side] = fmin(quickest[side], run_at(runs[side], i)->runtime);
-	}
-	return has_loops || MIN(runs[BEFORE]->len, runs[AFTER]->len) >= LEAST_FOR_QUICKEST;
-}
-
-static struct steady_change find_steady_change(const struct matching *matching)
-{
-	const struct comparison *comparison = matching->comparison;
-	struct steady_change steady = {0};
-	if (!find_quickest(comparison, steady.quickest))
-		return steady;
-	struct paced_times all = {(double *)matching->times->data, matching->paced->len, comparison->runs[BEFORE]->len,
-	                          comparison->runs[AFTER]->len};
-	double sign = steady.quickest[AFTER] < steady.quickest[BEFORE] ? -1 : 1;
-	for (guint i = 0; i < all.codes; i++) {
-		const struct compared_entry *entry = &g_array_index(comparison->entries, struct compared_entry,
-		                                                    g_array_index(matching->paced, guint, i));
-		if (fmax(entry->time.means[BEFORE], entry->time.means[AFTER]) <
-		    LEAST_CAUSE_SHARE * steady.quickest[BEFORE])
-			continue;
-		struct paced_change paced = pace_change(all, i);
-		if (!(fabs(paced.change) > paced.noise))
-			continue;
-		steady.own_code += paced.change;
-		if (sign * paced.change > sign * steady.cause_change) {
-			steady.cause = *entry;
-			steady.cause_change = paced.change;
-		}
-	}
-	return steady;
-}
-
 static void match(struct comparison *comparison)
 {
-	g_autoptr(GArray) paced = g_array_new(FALSE, FALSE, sizeof(guint));
-	g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(double));
-	struct matching matching = {comparison, paced, times};
+	struct matching matching = {.comparison = comparison};
 	struct map before = gather(comparison->runs[BEFORE]), after = gather(comparison->runs[AFTER]);
 	struct side_entry *old = before.items, *new = after.items;
 	for (size_t i = 0, j = 0; i < before.count || j < after.count;) {
-		bool takes_old = j == after.count || (i < before.count && old[i].key.major <= new[j].key.major);
-		uint64_t identity = (takes_old ? old[i] : new[j]).key.major;
+		uint64_t identity = MIN(identity_at(&before, i), identity_at(&after, j));
 		size_t rows = count_namesakes(&before, i, identity), columns = count_namesakes(&after, j, identity);
 		match_namesakes(&matching, rows ? old + i : NULL, rows, columns ? new + j : NULL, columns);
 		i += rows;
 		j += columns;
 	}
-	comparison->steady = find_steady_change(&matching);
+	comparison->steady = steady_find(&matching.codes, comparison);
 	clear_side(&before);
 	clear_side(&after);
 }
@@ -322,15 +245,15 @@ static bool has_a_pace(const struct compared_run *run)
 static void discount_disturbance(struct comparison *comparison, const struct compared_run *before,
                                  const struct compared_run *after)
 {
-	if (MIN(before->iterations, after->iterations) < LEAST_FOR_DECILE || MIN(before->decile, after->decile) <= 0 ||
-	    !(has_a_pace(before) || has_a_pace(after)))
+	if (MIN(before->iterations, after->iterations) < RUN_LEAST_FOR_DECILE ||
+	    MIN(before->decile, after->decile) <= 0 || !(has_a_pace(before) || has_a_pace(after)))
 		return;
-	double time = loop_time(before), sign = figure_change(&comparison->runtime) < 0 ? -1 : 1;
+	double time = run_loop_time(before), sign = figure_change(&comparison->runtime) < 0 ? -1 : 1;
 	double growth = after->decile * (double)after->iterations / (before->decile * (double)before->iterations) - 1;
 	double in_all = before->iterations == after->iterations ? INFINITY : -INFINITY;
 	for (size_t i = 0; i < RUN_STRETCHES; i++)
 		in_all = fmin(in_all, sign * RUN_STRETCHES * (after->stretches[i] - before->stretches[i]));
-	double loop_change = sign * (loop_time(after) - time);
+	double loop_change = sign * (run_loop_time(after) - time);
 	double disturbance = fmax(0, loop_change - fmax(sign * growth * time, in_all));
 
 	/* The time outside the loop is measured once, and may be as disturbed as the worst stretch. */

@@ -34,7 +34,7 @@ static inline const struct run_entry *compared_entry_latest(const struct compare
 	return entry->sides[AFTER] ?: entry->sides[BEFORE];
 }
 
-/* What the runs show although the machine's pace varies between them. */
+/* See steady.h. */
 struct steady_change {
 	double quickest[SIDES];      /* runtimes; of a single run, if all its iterations were as quick as a tenth are */
 	double own_code;             /* the sum of the changes that are beyond the noise at one pace */

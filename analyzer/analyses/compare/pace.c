@@ -33,21 +33,20 @@ static double mean_if_steady(const double *times, size_t runs)
 static double *find_paces(struct paced_times all, size_t left_out)
 {
 	size_t runs = all.before + all.after, count = 0;
-	g_autofree double *ratios = g_new(double, runs *all.codes);
+	double *ratios = g_new(double, runs *all.codes);
 	for (size_t code = 0; code < all.codes; code++) {
 		double mean = code == left_out ? 0 : mean_if_steady(&all.times[code * runs], runs);
 		for (size_t run = 0; mean > 0 && run < runs; run++)
 			ratios[run * all.codes + count] = all.times[code * runs + run] / mean;
 		count += mean > 0;
 	}
-	if (count < LEAST_CODES)
-		return NULL;
-	double *paces = g_new(double, runs);
-	for (size_t run = 0; run < runs; run++) {
+	double *paces = count < LEAST_CODES ? NULL : g_new0(double, runs);
+	for (size_t run = 0; paces && run < runs; run++) {
 		double *own = &ratios[run * all.codes];
 		qsort(own, count, sizeof *own, by_value);
 		paces[run] = (own[count / 2] + own[(count - 1) / 2]) / 2;
 	}
+	g_free(ratios);
 	return paces;
 }
 
@@ -61,14 +60,9 @@ static struct paced_change change_in_pair(struct paced_times all, size_t code, d
 	return (struct paced_change){all.times[2 * code + 1] - expected, expected * (stray + fabs(pace - 1))};
 }
 
-struct paced_change pace_change(struct paced_times all, size_t code)
+static struct paced_change change_in_runs(struct paced_times all, size_t code, const double *paces)
 {
 	size_t runs = all.before + all.after;
-	g_autofree double *paces = find_paces(all, code);
-	if (!paces)
-		return (struct paced_change){NAN, NAN};
-	if (runs == 2)
-		return change_in_pair(all, code, paces[1] / paces[0]);
 	const double *times = &all.times[code * runs];
 	struct moments pace[2] = {0}, time[2] = {0};
 	for (size_t run = 0; run < runs; run++) {
@@ -84,4 +78,15 @@ struct paced_change pace_change(struct paced_times all, size_t code)
 		time[1].mean - time[0].mean - slope * gap,
 		student_quantile(freedom) *
 			sqrt(variance * (1 / pace[0].count + 1 / pace[1].count + gap * gap / squares))};
+}
+
+struct paced_change pace_change(struct paced_times all, size_t code)
+{
+	double *paces = find_paces(all, code);
+	if (!paces)
+		return (struct paced_change){NAN, NAN};
+	struct paced_change change = all.before + all.after == 2 ? change_in_pair(all, code, paces[1] / paces[0])
+	                                                         : change_in_runs(all, code, paces);
+	g_free(paces);
+	return change;
 }

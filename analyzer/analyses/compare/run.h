@@ -52,6 +52,22 @@ struct compared_run {
 	double median, decile, decile_error; /* of one iteration; see struct loop */
 };
 
+/* With fewer iterations, `decile` tells too little. */
+enum { RUN_LEAST_FOR_DECILE = 16 };
+
+static inline const struct compared_run *run_at(const GArray *runs, guint index)
+{
+	return &g_array_index(runs, struct compared_run, index);
+}
+
+static inline double run_loop_time(const struct compared_run *run)
+{
+	double time = 0;
+	for (size_t i = 0; i < run->stretch_count; i++)
+		time += run->stretches[i];
+	return time;
+}
+
 struct compared_run run_new(const char *path);
 
 #define RUN_NO_PARENT UINT32_MAX

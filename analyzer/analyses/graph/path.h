@@ -21,7 +21,7 @@ struct path_code {
 struct path_place {
 	uint64_t time, total; /* as of a code */
 	uint64_t from, to;    /* the longest stretch on the path */
-	uint64_t tasks;       /* that are ever there: a bit for the first, and one for every 62nd of the others */
+	uint64_t tasks;       /* that are ever there: bit 0 for the first; any other shares a bit with every 62nd */
 };
 
 struct critical_path {
