@@ -1,7 +1,6 @@
 #include "analyzer/analyses/compare/comparison.h"
 
 #include "analyzer/analyses/compare/spread.h"
-#include "analyzer/analyses/compare/steady.h"
 #include "base/map.h"
 
 /* Beyond so many pairs, code of one name is matched in the order of its lines. */
@@ -111,7 +110,7 @@ static void add_pair(struct matching *matching, const struct side_entry *before,
 		}
 	}
 	entry.time.noise = noise_of(comparison, &entry, sides);
-	steady_add(&matching->codes, comparison, &entry, before ? before->times : NULL, after ? after->times : NULL);
+	steady_add(&matching->codes, &entry, before ? before->times : NULL, after ? after->times : NULL);
 	g_array_append_val(comparison->entries, entry);
 }
 
@@ -167,7 +166,7 @@ static size_t count_namesakes(const struct map *side, size_t first, uint64_t ide
 
 static void match(struct comparison *comparison)
 {
-	struct matching matching = {.comparison = comparison};
+	struct matching matching = {comparison, {.runs = comparison->runs, comparison->runtime.means[BEFORE]}};
 	struct map before = gather(comparison->runs[BEFORE]), after = gather(comparison->runs[AFTER]);
 	struct side_entry *old = before.items, *new = after.items;
 	for (size_t i = 0, j = 0; i < before.count || j < after.count;) {
@@ -177,7 +176,7 @@ static void match(struct comparison *comparison)
 		i += rows;
 		j += columns;
 	}
-	comparison->steady = steady_find(&matching.codes, comparison);
+	comparison->steady = steady_find(&matching.codes);
 	clear_side(&before);
 	clear_side(&after);
 }

@@ -2,45 +2,7 @@
 #ifndef ANALYZER_ANALYSES_COMPARE_COMPARISON_H
 #define ANALYZER_ANALYSES_COMPARE_COMPARISON_H
 
-#include <math.h>
-
-#include "analyzer/analyses/compare/run.h"
-
-enum { BEFORE, AFTER, SIDES };
-
-struct compared_figure {
-	double means[SIDES];
-	double noise; /* the difference that the spread explains; NAN if that is not known */
-};
-
-static inline double figure_change(const struct compared_figure *figure)
-{
-	return figure->means[AFTER] - figure->means[BEFORE];
-}
-
-static inline bool figure_is_noise(const struct compared_figure *figure)
-{
-	return fabs(figure_change(figure)) <= figure->noise;
-}
-
-struct compared_entry {
-	const struct run_entry *sides[SIDES]; /* NULL on the side that lacks it */
-	struct compared_figure time;
-	double calls[SIDES];
-};
-
-static inline const struct run_entry *compared_entry_latest(const struct compared_entry *entry)
-{
-	return entry->sides[AFTER] ?: entry->sides[BEFORE];
-}
-
-/* See steady.h. */
-struct steady_change {
-	double quickest[SIDES];      /* runtimes; of a single run, if all its iterations were as quick as a tenth are */
-	double own_code;             /* the sum of the changes that are beyond the noise at one pace */
-	struct compared_entry cause; /* the largest of those in the direction of `quickest` */
-	double cause_change;         /* 0 if there is none */
-};
+#include "analyzer/analyses/compare/steady.h"
 
 struct comparison {
 	const GArray *runs[SIDES]; /* of struct compared_run */

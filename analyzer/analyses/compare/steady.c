@@ -14,24 +14,23 @@ static double longer_mean(const struct compared_entry *entry)
 	return fmax(entry->time.means[BEFORE], entry->time.means[AFTER]);
 }
 
-void steady_add(struct steady_codes *codes, const struct comparison *comparison, const struct compared_entry *entry,
-                const double *before, const double *after)
+void steady_add(struct steady_codes *codes, const struct compared_entry *entry, const double *before,
+                const double *after)
 {
 	const double *sides[SIDES] = {before, after};
 	if (compared_entry_latest(entry)->table > RUN_DEVICES || codes->entries.count == MOST_CODES ||
-	    longer_mean(entry) < LEAST_PACED_SHARE * comparison->runtime.means[BEFORE])
+	    longer_mean(entry) < LEAST_PACED_SHARE * codes->runtime)
 		return;
 	*ARRAY_APPEND(codes->entries) = *entry;
 	for (int side = 0; side < SIDES; side++)
-		for (guint i = 0; i < comparison->runs[side]->len; i++)
+		for (guint i = 0; i < codes->runs[side]->len; i++)
 			*ARRAY_APPEND(codes->times) = sides[side] ? sides[side][i] : 0;
 }
 
 /* Other work on a machine only adds time, so the quickest runs or iterations are the least disturbed. False if there are too
  * few of both. */
-static bool find_quickest(const struct comparison *comparison, double quickest[SIDES])
+static bool find_quickest(const GArray *const *runs, double quickest[SIDES])
 {
-	const GArray *const *runs = comparison->runs;
 	const struct compared_run *before = run_at(runs[BEFORE], 0), *after = run_at(runs[AFTER], 0);
 	bool has_loops = runs[BEFORE]->len + runs[AFTER]->len == 2 &&
 	                 MIN(before->iterations, after->iterations) >= RUN_LEAST_FOR_DECILE;
@@ -47,27 +46,27 @@ static bool find_quickest(const struct comparison *comparison, double quickest[S
 }
 
 /* 0 if noise explains it. In one pair of runs, the pace does not tell how a count of samples varies. */
-static double change_of(const struct steady_codes *codes, const struct comparison *comparison, size_t code)
+static double change_of(const struct steady_codes *codes, size_t code)
 {
 	const struct compared_entry *entry = &codes->entries.items[code];
-	if (comparison->noise_source != NOISE_FROM_RUNS && compared_entry_latest(entry)->table == RUN_SAMPLED &&
+	if (codes->runs[BEFORE]->len == 1 && compared_entry_latest(entry)->table == RUN_SAMPLED &&
 	    figure_is_noise(&entry->time))
 		return 0;
-	struct paced_times all = {codes->times.items, codes->entries.count, comparison->runs[BEFORE]->len,
-	                          comparison->runs[AFTER]->len};
+	struct paced_times all = {codes->times.items, codes->entries.count, codes->runs[BEFORE]->len,
+	                          codes->runs[AFTER]->len};
 	struct paced_change paced = pace_change(all, code);
 	return fabs(paced.change) > paced.noise ? paced.change : 0;
 }
 
-struct steady_change steady_find(struct steady_codes *codes, const struct comparison *comparison)
+struct steady_change steady_find(struct steady_codes *codes)
 {
 	struct steady_change steady = {0};
-	size_t count = find_quickest(comparison, steady.quickest) ? codes->entries.count : 0;
+	size_t count = find_quickest(codes->runs, steady.quickest) ? codes->entries.count : 0;
 	double sign = steady.quickest[AFTER] < steady.quickest[BEFORE] ? -1 : 1;
 	for (size_t i = 0; i < count; i++) {
 		if (longer_mean(&codes->entries.items[i]) < LEAST_CAUSE_SHARE * steady.quickest[BEFORE])
 			continue;
-		double change = change_of(codes, comparison, i);
+		double change = change_of(codes, i);
 		steady.own_code += change;
 		if (sign * change > sign * steady.cause_change) {
 			steady.cause = codes->entries.items[i];
