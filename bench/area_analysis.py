@@ -1,9 +1,10 @@
 """traceprv on mpi_ring.c's trace, against the yardstick: gzip -1 of the same file."""
 
+import time
 from collections.abc import Iterator
 from functools import partial
 
-from harness import BUILD, WORKLOADS, Bench, Result, Row, installed
+from harness import BUILD, COLD_SECONDS, WORKLOADS, Bench, Result, Row, installed
 
 STEPS = 500_000
 STATS = "stats --by mpi"
@@ -28,8 +29,11 @@ def seconds(bench: Bench, arguments: str) -> float:
 
 
 def slowdown(bench: Bench, arguments: str) -> float:
-    """Over the smaller trace, in one pair of runs."""
-    return analyse(bench, arguments).seconds / bench.run("traceprv", *arguments.split(), "small.prv").seconds
+    """Over the smaller trace. Both runs are cold, or only the smaller would find enough page cache ready."""
+    def cold(trace: str) -> float:
+        time.sleep(COLD_SECONDS)
+        return bench.run("traceprv", *arguments.split(), trace).seconds
+    return cold("mpi_ring.prv") / cold("small.prv")
 
 
 def export(bench: Bench, name: str, output: str) -> float:
@@ -40,7 +44,7 @@ def export(bench: Bench, name: str, output: str) -> float:
 
 def measure(bench: Bench) -> Iterator[Row]:
     bench.run("tracecc", "-O2", WORKLOADS / "mpi_ring.c", "-o", "mpi_ring")
-    size = record(bench, STEPS)
+    record(bench, STEPS)
     gzip = bench.run("sh", "-c", "gzip -1 <mpi_ring.prv >/dev/null").seconds
     configuration = BUILD / "share/tracecc/cfgs/mpi_profile.cfg"
     peers = {}
@@ -67,13 +71,14 @@ def measure(bench: Bench) -> Iterator[Row]:
         yield Row(f"`traceprv export --format {name}`", bench.median(partial(export, bench, name, output)), "s",
                   0.5 * gzip)
 
-    for suffix in "prv", "pcf", "row":
-        (bench.folder / f"mpi_ring.{suffix}").rename(bench.folder / f"small.{suffix}.kept")
-    growth = record(bench, 10 * STEPS) / size
-    for suffix in "prv", "pcf", "row":
-        (bench.folder / f"small.{suffix}.kept").rename(bench.folder / f"small.{suffix}")
+    # Two runs may differ in their findings, and so in their replays. A tenth of one run is more like it.
+    size = record(bench, 10 * STEPS)
+    analyse(bench, f"cut --iterations {5 * STEPS + 1}-{6 * STEPS} -o small.prv")
+    bench.run("sync", "small.prv")
+    growth = size / (bench.folder / "small.prv").stat().st_size
     for arguments in STATS, "efficiency":
         yield Row(f"`traceprv {arguments}` at ten times the size",
-                  bench.median(partial(slowdown, bench, arguments)) / growth, "times as long a byte", 1.1)
+                  bench.briefly.median(partial(slowdown, bench, arguments)) / growth, "times as long a byte", 1.1)
         yield Row("Its memory at ten times the size", analyse(bench, arguments).megabytes, "MB", 64)
     bench.clear()
+    (bench.folder / "mpi_ring.prv.tracecc-index").unlink()
