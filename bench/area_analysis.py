@@ -1,10 +1,9 @@
 """traceprv on mpi_ring.c's trace, against the yardstick: gzip -1 of the same file."""
 
-import time
 from collections.abc import Iterator
 from functools import partial
 
-from harness import BUILD, COLD_SECONDS, WORKLOADS, Bench, Result, Row, installed
+from harness import BUILD, WORKLOADS, Bench, Result, Row, installed
 
 STEPS = 500_000
 STATS = "stats --by mpi"
@@ -29,11 +28,8 @@ def seconds(bench: Bench, arguments: str) -> float:
 
 
 def slowdown(bench: Bench, arguments: str) -> float:
-    """Over the smaller trace. Both runs are cold, or only the smaller would find enough page cache ready."""
-    def cold(trace: str) -> float:
-        time.sleep(COLD_SECONDS)
-        return bench.run("traceprv", *arguments.split(), trace).seconds
-    return cold("mpi_ring.prv") / cold("small.prv")
+    """Over the smaller trace, in one pair of runs."""
+    return analyse(bench, arguments).seconds / bench.run("traceprv", *arguments.split(), "small.prv").seconds
 
 
 def export(bench: Bench, name: str, output: str) -> float:
@@ -78,7 +74,7 @@ def measure(bench: Bench) -> Iterator[Row]:
     growth = size / (bench.folder / "small.prv").stat().st_size
     for arguments in STATS, "efficiency":
         yield Row(f"`traceprv {arguments}` at ten times the size",
-                  bench.briefly.median(partial(slowdown, bench, arguments)) / growth, "times as long a byte", 1.1)
+                  bench.median(partial(slowdown, bench, arguments)) / growth, "times as long a byte", 1.1)
         yield Row("Its memory at ten times the size", analyse(bench, arguments).megabytes, "MB", 64)
     bench.clear()
     (bench.folder / "mpi_ring.prv.tracecc-index").unlink()

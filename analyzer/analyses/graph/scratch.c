@@ -8,6 +8,17 @@
 #include "base/system/file.h"
 #include "tools-common/tool.h"
 
+enum { PAGES_BEHIND = 32 };
+
+/* Both queues hold frames. One without data ends the thread. */
+struct scratch_writer {
+	int fd;
+	size_t page_bytes;
+	GAsyncQueue *full, *spare;
+	GThread *thread;
+	struct scratch_frame frames[PAGES_BEHIND];
+};
+
 void scratch_check(int error)
 {
 	if (error)
@@ -17,15 +28,70 @@ void scratch_check(int error)
 			g_get_tmp_dir(), g_strerror(error));
 }
 
-static void write_out(struct scratch *scratch, const struct scratch_frame *frame)
+static void write_frame(int fd, size_t page_bytes, const struct scratch_frame *frame)
+{
+	scratch_check(file_write(fd, frame->data, page_bytes, frame->page * page_bytes));
+}
+
+static void *write_behind(void *context)
+{
+	struct scratch_writer *writer = context;
+	for (struct scratch_frame *frame; (frame = g_async_queue_pop(writer->full))->data;) {
+		write_frame(writer->fd, writer->page_bytes, frame);
+		g_async_queue_push(writer->spare, frame);
+	}
+	return NULL;
+}
+
+static void start_writer(struct scratch *scratch)
+{
+	struct scratch_writer *writer = scratch->writer = g_new(struct scratch_writer, 1);
+	*writer = (struct scratch_writer){scratch->fd, scratch->page_bytes, g_async_queue_new(), g_async_queue_new(),
+	                                  .thread = NULL};
+	for (struct scratch_frame *frame = writer->frames; frame < writer->frames + PAGES_BEHIND; frame++) {
+		frame->data = g_malloc(scratch->page_bytes);
+		g_async_queue_push(writer->spare, frame);
+	}
+	if (!(writer->thread = g_thread_try_new("scratch", write_behind, writer, NULL)))
+		scratch_settle(scratch);
+}
+
+void scratch_settle(struct scratch *scratch)
+{
+	struct scratch_writer *writer = g_steal_pointer(&scratch->writer);
+	scratch->writes_behind = false;
+	if (!writer)
+		return;
+	struct scratch_frame end = {0};
+	g_async_queue_push(writer->full, &end);
+	if (writer->thread)
+		g_thread_join(writer->thread);
+	for (size_t i = 0; i < PAGES_BEHIND; i++)
+		g_free(writer->frames[i].data);
+	g_async_queue_unref(writer->full);
+	g_async_queue_unref(writer->spare);
+	g_free(writer);
+}
+
+/* May give the frame other memory. */
+static void write_out(struct scratch *scratch, struct scratch_frame *frame)
 {
 	if (!scratch->pages_in_file) {
 		g_autofree char *path = g_build_filename(g_get_tmp_dir(), "traceprv-XXXXXX", NULL);
 		scratch_check((scratch->fd = g_mkstemp(path)) < 0 ? errno : 0);
 		unlink(path);
+		if (scratch->writes_behind)
+			start_writer(scratch);
 	}
 	scratch->pages_in_file = MAX(scratch->pages_in_file, frame->page + 1);
-	scratch_check(file_write(scratch->fd, frame->data, scratch->page_bytes, frame->page * scratch->page_bytes));
+	if (!scratch->writer) {
+		write_frame(scratch->fd, scratch->page_bytes, frame);
+		return;
+	}
+	struct scratch_frame *spare = g_async_queue_pop(scratch->writer->spare), full = *frame;
+	frame->data = spare->data;
+	*spare = full;
+	g_async_queue_push(scratch->writer->full, spare);
 }
 
 static void *read_in(const struct scratch *scratch, uint64_t page, void *data)
@@ -46,6 +112,8 @@ void *scratch_load(struct scratch *scratch, uint64_t page)
 		write_out(scratch, frame);
 	else
 		frame->data = g_malloc(scratch->page_bytes);
+	if (page < scratch->pages_in_file)
+		scratch_settle(scratch);
 	frame->page = page;
 	return read_in(scratch, page, frame->data);
 }
@@ -58,6 +126,7 @@ const void *scratch_read(const struct scratch *scratch, uint64_t page, void *buf
 
 void scratch_clear(struct scratch *scratch)
 {
+	scratch_settle(scratch);
 	for (size_t i = 0; i < SCRATCH_FRAMES; i++)
 		g_free(scratch->frames[i].data);
 	if (scratch->pages_in_file)

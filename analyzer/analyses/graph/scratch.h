@@ -3,6 +3,7 @@
 #ifndef ANALYZER_ANALYSES_GRAPH_SCRATCH_H
 #define ANALYZER_ANALYSES_GRAPH_SCRATCH_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -13,6 +14,8 @@ struct scratch {
 	size_t page_bytes;
 	uint64_t pages_in_file;
 	int fd;
+	struct scratch_writer *writer;
+	bool writes_behind; /* may be set at the start: a thread writes the pages, until scratch_settle */
 	struct scratch_frame {
 		void *data;
 		uint64_t page;
@@ -27,6 +30,9 @@ static inline void *scratch_page(struct scratch *scratch, uint64_t page)
 	const struct scratch_frame *frame = &scratch->frames[page % SCRATCH_FRAMES];
 	return frame->data && frame->page == page ? frame->data : scratch_load(scratch, page);
 }
+
+/* Waits until all pages are written. With `writes_behind`, call it before scratch_read. */
+void scratch_settle(struct scratch *scratch);
 
 /* A page to read, which may be put in `buffer`. Several threads may call this at once. */
 const void *scratch_read(const struct scratch *scratch, uint64_t page, void *buffer);

@@ -9,6 +9,7 @@ void builder_start(struct builder *builder, struct model *model, struct graph *g
 {
 	const struct trace *trace = model->trace;
 	*graph = (struct graph){trace, trace_span(trace), .ops.scratch.page_bytes = OP_PAGE_WORDS * sizeof(uint64_t)};
+	graph->ops.scratch.writes_behind = true;
 	*builder = (struct builder){graph, trace, model, places_new(graph, &model->pool),
 	                            .rows = model_alloc(model, trace->row_count * sizeof *builder->rows)};
 	builder->samples = samples_new(graph, &model->pool);
@@ -42,6 +43,7 @@ static void close_ops(struct builder *builder)
 {
 	builder->graph->ops.count -= (uint64_t)(builder->page_end - builder->next_op);
 	builder->next_op = builder->page_end = NULL;
+	scratch_settle(&builder->graph->ops.scratch);
 }
 
 /* Writes the operations anew, with each stretch of work in its parts. */
