@@ -151,6 +151,14 @@ class Compare(Analysis):
             self.traceprv("compare", "a.prv", "b.prv", "--fail-above", "5%", status=status)
             self.assertEqual("pace taken out, check" in " ".join(result["summary"]), status == 3)
 
+    def test_means_that_rise_fail_the_gate_only_as_far_as_the_quickest_runs_do(self):
+        self.paced_runs("old", [1, 1.01, 1, 1.02, 1.01])
+        self.paced_runs("busy", [1.1, 1.12, 1.02, 1.11, 1.1])
+        self.paced_runs("slower", [1.1, 1.12, 1.09, 1.11, 1.1])
+        for side, status in ("busy", 0), ("slower", 3):
+            result = self.json("compare", "old", side, "--fail-above", "5%", status=status)
+            self.assertEqual(result["runtime"]["status"], "slower")
+
     def test_neither_bad_luck_nor_work_that_moved_fails_the_gate(self):
         self.paced_runs("old", [1.5, 1, 1.3, 1.6, 1.1])
         self.paced_runs("unlucky", [1.2, 1.6, 1.3, 1.25, 1.5])

@@ -310,6 +310,9 @@ double comparison_certain_rise(const struct comparison *comparison)
 	const struct compared_figure *runtime = &comparison->runtime;
 	const struct steady_change *steady = &comparison->steady;
 	double of_means = figure_is_noise(runtime) ? 0 : figure_change(runtime) - fmax(comparison->disturbance, 0);
-	double of_quickest = fmin(steady->quickest[AFTER] - steady->quickest[BEFORE], steady->own_code);
-	return fmax(of_means / runtime->means[BEFORE], of_quickest / steady->quickest[BEFORE]);
+	double of_quickest = steady->quickest[AFTER] - steady->quickest[BEFORE],
+	       rise = of_means / runtime->means[BEFORE];
+	if (steady->has_quickest && comparison->noise_source == NOISE_FROM_RUNS)
+		rise = fmin(rise, of_quickest / steady->quickest[BEFORE]);
+	return fmax(rise, fmin(of_quickest, steady->own_code) / steady->quickest[BEFORE]);
 }

@@ -61,9 +61,9 @@ static double change_of(const struct steady_codes *codes, size_t code)
 struct steady_change steady_find(struct steady_codes *codes)
 {
 	struct steady_change steady = {0};
-	size_t count = find_quickest(codes->runs, steady.quickest) ? codes->entries.count : 0;
+	steady.has_quickest = find_quickest(codes->runs, steady.quickest);
 	double sign = steady.quickest[AFTER] < steady.quickest[BEFORE] ? -1 : 1;
-	for (size_t i = 0; i < count; i++) {
+	for (size_t i = 0; steady.has_quickest && i < codes->entries.count; i++) {
 		if (longer_mean(&codes->entries.items[i]) < LEAST_CAUSE_SHARE * steady.quickest[BEFORE])
 			continue;
 		double change = change_of(codes, i);

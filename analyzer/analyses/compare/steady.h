@@ -6,6 +6,7 @@
 #include "base/array.h"
 
 struct steady_change {
+	bool has_quickest;           /* there are enough runs or iterations */
 	double quickest[SIDES];      /* runtimes; of a single run, if all its iterations were as quick as a tenth are */
 	double own_code;             /* the sum of the changes that are beyond the noise at one pace */
 	struct compared_entry cause; /* the largest of those in the direction of `quickest` */
