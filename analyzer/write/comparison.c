@@ -152,8 +152,8 @@ static const char *describe_steady_change(const struct comparison *comparison)
 static GPtrArray *summarise(const struct comparison *comparison)
 {
 	const struct compared_figure *runtime = &comparison->runtime;
-	const struct compared_run *before = (void *)comparison->runs[BEFORE]->data,
-				  *after = (void *)comparison->runs[AFTER]->data;
+	const struct compared_run *before = run_at(comparison->runs[BEFORE], 0),
+				  *after = run_at(comparison->runs[AFTER], 0);
 	double change = figure_change(runtime);
 	bool is_real = change != 0 && !figure_is_noise(runtime);
 	const struct compared_entry *cause = is_real ? comparison_main_cause(comparison) : NULL;

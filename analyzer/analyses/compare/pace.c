@@ -1,21 +1,15 @@
 #include "analyzer/analyses/compare/pace.h"
 
 #include <glib.h>
-#include <stdlib.h>
 
 #include "analyzer/analyses/compare/spread.h"
+#include "base/median.h"
 
 /* With fewer, a change in one moves the median. */
 enum { LEAST_CODES = 3 };
 
 /* A machine's pace varies less than this. */
 #define MOST_VARIATION 4
-
-static int by_value(const void *first, const void *second)
-{
-	double a = *(const double *)first, b = *(const double *)second;
-	return (a > b) - (a < b);
-}
 
 /* 0 for code that has plainly changed, and so tells nothing of the pace. */
 static double mean_if_steady(const double *times, size_t runs)
@@ -41,11 +35,8 @@ static double *find_paces(struct paced_times all, size_t left_out)
 		count += mean > 0;
 	}
 	double *paces = count < LEAST_CODES ? NULL : g_new0(double, runs);
-	for (size_t run = 0; paces && run < runs; run++) {
-		double *own = &ratios[run * all.codes];
-		qsort(own, count, sizeof *own, by_value);
-		paces[run] = (own[count / 2] + own[(count - 1) / 2]) / 2;
-	}
+	for (size_t run = 0; paces && run < runs; run++)
+		paces[run] = median_of(&ratios[run * all.codes], count);
 	g_free(ratios);
 	return paces;
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "analyzer/model/pass.h"
+#include "base/median.h"
 #include "tools-common/both.h"
 
 enum { MOST_SAMPLES = 2000, MOST_PHASES = 6 };
@@ -27,18 +28,6 @@ static bool vote(struct map *votes, uint64_t hash, uint64_t *most)
 		return false;
 	*most = count;
 	return true;
-}
-
-static int compare_times(const void *first, const void *second)
-{
-	return (*(const double *)first > *(const double *)second) - (*(const double *)first < *(const double *)second);
-}
-
-/* Sorts the times. */
-static double median_of(double *times, size_t count)
-{
-	qsort(times, count, sizeof *times, compare_times);
-	return (times[(count - 1) / 2] + times[count / 2]) / 2;
 }
 
 /* `times` are in the order of the run. */
@@ -65,7 +54,7 @@ static void describe_times(struct loop *loop, double *times, size_t count)
 /* Sorts the amounts. A microsecond is too little to tell anything. */
 static bool is_even_work(double *amounts, size_t count)
 {
-	qsort(amounts, count, sizeof *amounts, compare_times);
+	qsort(amounts, count, sizeof *amounts, compare_doubles);
 	return amounts[count - 1 - count / 4] <= 4 * amounts[count / 4] + 1000;
 }
 
