@@ -5,6 +5,9 @@
 /* A name that programs call. */
 #define PUBLIC __attribute__((visibility("default")))
 
+/* For a variable that a header declares: code then reaches it with one instruction fewer. */
+#define MODULE_LOCAL __attribute__((visibility("hidden")))
+
 /* Another public name for a function, such as a Fortran form that takes the same arguments. */
 #define ALIAS(name, function) PUBLIC extern __typeof__(function) name __attribute__((alias(#function)))
 

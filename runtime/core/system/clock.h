@@ -24,18 +24,23 @@ HOT_INLINE uint64_t clock_kernel_ns(void)
 	return (uint64_t)now.tv_sec * CLOCK_SECOND + (uint64_t)now.tv_nsec;
 }
 
+/* The ticks, unless `clock_is_posix`. */
+HOT_INLINE uint64_t clock_counter(void)
+{
+#if defined(__x86_64__)
+	return __builtin_ia32_rdtsc();
+#elif defined(__aarch64__)
+	uint64_t ticks;
+	__asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+	return ticks;
+#else
+	return clock_monotonic_ns();
+#endif
+}
+
 HOT_INLINE uint64_t clock_ticks(void)
 {
-	if (LIKELY(!clock_is_posix)) {
-#if defined(__x86_64__)
-		return __builtin_ia32_rdtsc();
-#elif defined(__aarch64__)
-		uint64_t ticks;
-		__asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
-		return ticks;
-#endif
-	}
-	return clock_monotonic_ns();
+	return LIKELY(!clock_is_posix) ? clock_counter() : clock_monotonic_ns();
 }
 
 /* The present, both in ticks and in nanoseconds of a real time that never steps. */

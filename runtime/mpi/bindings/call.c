@@ -3,9 +3,10 @@
 #include "runtime/core/process/process.h"
 #include "runtime/core/record/thread.h"
 #include "runtime/counters/hooks.h"
+#include "runtime/mpi/common/arguments.h"
 #include "runtime/mpi/common/behaviour.h"
 #include "runtime/mpi/common/communicator.h"
-#include "runtime/mpi/common/usual_call.h"
+#include "runtime/mpi/common/repeat.h"
 #include "runtime/mpi/job/membership.h"
 #include "runtime/mpi/messages/poll.h"
 
@@ -36,6 +37,7 @@ _Static_assert(AGREES(Init, INIT) && AGREES(Finalize, FINALIZE) && AGREES(Barrie
                "see events/values.h");
 
 THREAD_LOCAL bool call_is_private;
+THREAD_LOCAL enum mpi_routine call_forwarded = ROUTINE_COUNT;
 
 HOT_INLINE uint32_t frame_of(enum mpi_routine routine)
 {
@@ -53,16 +55,6 @@ static void recover_if_abandoned(struct thread *thread, const struct mpi_call *c
 	call_outermost.address = 0;
 }
 
-/* Also lets later calls from this place take the usual way. */
-static uint32_t site_of(const struct thread *thread, const struct mpi_call *call)
-{
-	uint32_t site = callers_site(thread, call->caller);
-	if (call->linked && call->behaviour->begin_usually && !world.concurrent && !callers_hook &&
-	    !recording_mutes(MUTED_CALLERS) && code_is_permanent(call->caller))
-		*usual_site_of(call->caller) = (struct usual_site){call->caller, call->routine, call->frame, site, 0};
-	return site;
-}
-
 HOT_INLINE bool enter(struct mpi_call *call)
 {
 	const struct mpi_behaviour *behaviour = call->behaviour;
@@ -78,11 +70,11 @@ HOT_INLINE bool enter(struct mpi_call *call)
 	call->linked = !call->hidden && row_keeps_messages(thread);
 	if (LIKELY(call->framed)) {
 		call->frame = frame_of(call->routine);
-		call_outermost = (struct outermost_call){(uintptr_t)call, call->frame};
+		call_outermost = (struct outermost_call){(uintptr_t)call, call->frame, NULL};
 		if (behaviour->poll)
 			counters_keep(call->entry = clock_ticks());
 		else
-			details_begin_entry(call, site_of(thread, call));
+			details_begin_entry(call, callers_site(thread, call->caller));
 	}
 	if (behaviour->describe) {
 		thread_release(thread);
@@ -95,18 +87,24 @@ HOT_INLINE bool enter(struct mpi_call *call)
 	return true;
 }
 
-static bool begin(struct mpi_call *call)
+bool call_enter(struct mpi_call *call, enum mpi_routine routine, const void *caller)
 {
-	enum mpi_routine routine = call->routine;
 	if (UNLIKELY(call_is_private))
 		return false;
 	if (UNLIKELY(call_forwarded == routine) && !call->binding->fortran) {
 		call_forwarded = ROUTINE_COUNT;
 		return false;
 	}
-	call->exit = 0;
+	call_outermost.undisturbed = NULL;
+	call->routine = routine;
+	call->behaviour = routines[routine].behaviour;
+	call->caller = caller;
+	call->communicator = NULL;
+	call->entry = call->exit = call->bytes = 0;
+	call->entry_id = 0;
 	call->details.count = 0;
 	call->details.due = DUE_NOTHING;
+	argument_was_derived = false;
 
 	/* The other ranks count on this one to join the job, whether or not it records. */
 	bool starts = routine == ROUTINE_Init || routine == ROUTINE_Session_init;
@@ -123,37 +121,22 @@ static bool begin(struct mpi_call *call)
 		call->behaviour->prepare(call);
 	if (call->binding->fortran)
 		call_forwarded = routine;
+	repeat_remember(call);
 	return true;
-}
-
-/* Reading the clock waits for all earlier instructions. So it comes first, and the rest overlaps with the library's. */
-bool call_begin(struct mpi_call *call, enum mpi_routine routine, const struct mpi_binding *binding, const void *caller)
-{
-	const struct mpi_behaviour *behaviour = call->behaviour = routines[routine].behaviour;
-	call->routine = routine;
-	call->binding = binding;
-	call->caller = caller;
-	call->communicator = NULL;
-	if (UNLIKELY(!behaviour->begin_usually)) {
-		call->entry = 0;
-		return begin(call);
-	}
-	call->entry = clock_ticks();
-	return behaviour->begin_usually(call, begin);
 }
 
 /* Returns whether the exit is to be recorded. A poll's entry is recorded only now. */
 HOT_INLINE bool time_exit(struct mpi_call *call)
 {
 	enum poll_kind poll = call->behaviour->poll;
-	call->exit = call->exit ?: clock_ticks();
+	call->exit = clock_ticks();
 	struct thread *thread = !poll || poll_end(call, call->exit) ? thread_acquire() : NULL;
 	if (!thread) {
 		call->linked = false;
 		return false;
 	}
 	if (poll) {
-		details_begin_entry(call, site_of(thread, call));
+		details_begin_entry(call, callers_site(thread, call->caller));
 		details_write_entry(thread, call, details_id(call), call->entry);
 		poll_report(thread, poll);
 		if (call->exit < call->entry) /* a flush moved the entry */
@@ -165,9 +148,10 @@ HOT_INLINE bool time_exit(struct mpi_call *call)
 	return true;
 }
 
-static void end(struct mpi_call *call)
+void call_leave(struct mpi_call *call, int error)
 {
 	const struct mpi_behaviour *behaviour = call->behaviour;
+	call->error = error;
 	if (call->binding->fortran)
 		call_forwarded = ROUTINE_COUNT;
 	if (behaviour->absorb)
@@ -190,15 +174,12 @@ static void end(struct mpi_call *call)
 	thread_release(thread);
 }
 
-void call_end(struct mpi_call *call, int error)
+void call_leave_instead(struct mpi_call *call, enum mpi_routine routine, int error)
 {
-	call->error = error;
-	if (UNLIKELY(!call->behaviour->end_usually)) {
-		end(call);
-		return;
-	}
-	call->exit = clock_ticks();
-	call->behaviour->end_usually(call, end);
+	call->routine = routine;
+	call->behaviour = routines[routine].behaviour;
+	repeat_expand(call);
+	call_leave(call, error);
 }
 
 void call_control(int level)

@@ -30,15 +30,19 @@ static void learn_constants(void *in_place, void *status_ignore, void *statuses_
 
 void TELL_CONSTANTS(__typeof__(learn_constants) *learn);
 
-#define FORTRAN_NUMBER(name, type) _Generic((type)0, int : (int)*(MPI_Fint *)name, default : *(type *)name)
-#define TAKE_NUMBER(name, type, field) call.field = FORTRAN_NUMBER(name, type);
-#define TAKE_ADDRESS(name, type, field) \
-	call.field = BUFFER_ADDRESS(name) == binding.in_place ? MPI_IN_PLACE : BUFFER_ADDRESS(name);
-#define TAKE_PATH(name, type, field) call.field = name, call.path_length = (unsigned)name##_length;
-#define TAKE_HANDLE TAKE_POINTER
+#define IS_FORTRAN true
+#define VALUE_OF(name, type) _Generic((type)0, int : (int)*(MPI_Fint *)name, default : *(type *)name)
+#define HANDLE_OF(name) *(MPI_Fint *)name
+#define ADDRESS_OF(name) (BUFFER_ADDRESS(name) == binding.in_place ? MPI_IN_PLACE : BUFFER_ADDRESS(name))
+#define TAKE_PATH(name, type, field) \
+	call.field = name;           \
+	call.path_length = (unsigned)name##_length;
+#define TAKE_HANDLE GLANCE_POINTER
 #define TAKE_COMM(name, type, field) \
 	call.field = *(MPI_Fint *)name == world_handle ? MPI_COMM_WORLD : PMPI_Comm_f2c(*(MPI_Fint *)name);
-#define TAKE_DATATYPE(name, type, field) call.field.datatypes = name, call.field.datatype_for_each = false;
+#define TAKE_DATATYPE(name, type, field) \
+	call.field.datatypes = name;     \
+	call.field.datatype_for_each = false;
 
 #define DECLARE(name, type, kind, field) void *name,
 #define PASS_ON(name, type, kind, field) PASS(name, type, kind, field),
@@ -50,29 +54,28 @@ void TELL_CONSTANTS(__typeof__(learn_constants) *learn);
 #define SUFFIX_IF_BUFFER(name, type, kind, field) IF(IS_BUFFER, kind, BUFFER_SUFFIX, )
 
 /* In mpi_f08, `ierror` may be absent. */
-#define DEFINE_WRAPPER(routine, name, symbol, parameters, names, take, arguments)             \
-	PUBLIC void library_##name parameters __asm__(PROFILING_PREFIX symbol);               \
-	SPELLINGS(name, symbol, parameters)                                                   \
-	ROUTED(void, name, routine, "mpi" symbol, PROFILING_PREFIX symbol, parameters, names) \
-	{                                                                                     \
-		struct mpi_call call;                                                         \
-		MPI_Fint error = MPI_SUCCESS;                                                 \
-		take;                                                                         \
-		FORWARD(name, routine, &binding, , arguments)                                 \
-		if (ierror)                                                                   \
-			*ierror = error;                                                      \
+#define DEFINE_WRAPPER(routine, kind, name, symbol, parameters, names, glance, take, arguments) \
+	PUBLIC void library_##name parameters __asm__(PROFILING_PREFIX symbol);                 \
+	SPELLINGS(name, symbol, parameters)                                                     \
+	ROUTED(void, name, routine, "mpi" symbol, PROFILING_PREFIX symbol, parameters, names)   \
+	{                                                                                       \
+		MPI_Fint error = MPI_SUCCESS;                                                   \
+		FORWARD(name, routine, kind, &binding, glance, take, , arguments)               \
+		if (ierror)                                                                     \
+			*ierror = error;                                                        \
 	}
 
-#define WRAP(routine, name, stem, ...)                                                                           \
-	DEFINE_WRAPPER(routine, name, SYMBOL(stem, FOR_EACH(SUFFIX_IF_BUFFER, NOTHING, __VA_ARGS__)),            \
+#define WRAP(routine, kind, name, stem, ...)                                                                     \
+	DEFINE_WRAPPER(routine, kind, name, SYMBOL(stem, FOR_EACH(SUFFIX_IF_BUFFER, NOTHING, __VA_ARGS__)),      \
 	               (FOR_EACH(DECLARE, NOTHING, __VA_ARGS__) MPI_Fint *                                       \
 	                ierror FOR_EACH(DECLARE_LENGTH, NOTHING, __VA_ARGS__)),                                  \
 	               (FOR_EACH(NAME, COMMA, __VA_ARGS__), ierror FOR_EACH(PASS_LENGTH, NOTHING, __VA_ARGS__)), \
-	               FOR_EACH(TAKE, NOTHING, __VA_ARGS__),                                                     \
+	               FOR_EACH(GLANCE, NOTHING, __VA_ARGS__), FOR_EACH(TAKE, NOTHING, __VA_ARGS__),             \
 	               (FOR_EACH(PASS_ON, NOTHING, __VA_ARGS__) & error FOR_EACH(PASS_LENGTH, NOTHING, __VA_ARGS__)))
 
 #define UNIQUE(...)
-#define COUNTED(Name, name, type, value, state, behaviour, ...) WRAP(ROUTINE_##Name, name, "_" #name, __VA_ARGS__)
+#define COUNTED(Name, name, type, value, state, behaviour, ...) \
+	WRAP(ROUTINE_##Name, REPEAT_OF(behaviour), name, "_" #name, __VA_ARGS__)
 
 #if LARGE_COUNTS
 #define COUNT_TYPE MPI_Count
@@ -81,11 +84,13 @@ void TELL_CONSTANTS(__typeof__(learn_constants) *learn);
 #define COUNT_TYPE int
 #define CALL COUNTED
 
-DEFINE_WRAPPER(ROUTINE_Init, init, SYMBOL("_init", ), (MPI_Fint * ierror), (ierror), , (&error))
-DEFINE_WRAPPER(ROUTINE_Init, init_thread, SYMBOL("_init_thread", ), (void *required, void *provided, MPI_Fint *ierror),
-               (required, provided, ierror), , (required, provided, &error))
-DEFINE_WRAPPER(ROUTINE_Finalize, finalize, SYMBOL("_finalize", ), (MPI_Fint * ierror), (ierror), , (&error))
-DEFINE_WRAPPER(ROUTINE_Buffer_flush, buffer_flush, SYMBOL("_buffer_flush", ), (MPI_Fint * ierror), (ierror), , (&error))
+DEFINE_WRAPPER(ROUTINE_Init, never, init, SYMBOL("_init", ), (MPI_Fint * ierror), (ierror), , , (&error))
+DEFINE_WRAPPER(ROUTINE_Init, never, init_thread, SYMBOL("_init_thread", ),
+               (void *required, void *provided, MPI_Fint *ierror), (required, provided, ierror), , ,
+               (required, provided, &error))
+DEFINE_WRAPPER(ROUTINE_Finalize, never, finalize, SYMBOL("_finalize", ), (MPI_Fint * ierror), (ierror), , , (&error))
+DEFINE_WRAPPER(ROUTINE_Buffer_flush, never, buffer_flush, SYMBOL("_buffer_flush", ), (MPI_Fint * ierror), (ierror), , ,
+               (&error))
 
 /* The standard gives MPI_Pcontrol no ierror, but some libraries have one, and only ever report success. Some tools take
  * a name in its place, whose length follows. */
@@ -107,7 +112,8 @@ ROUTED(void, pcontrol, ROUTINE_COUNT, "mpi" SYMBOL("_pcontrol", ), PROFILING_PRE
 
 #if defined OPEN_MPI && !LARGE_COUNTS
 #undef COUNTED
-#define COUNTED(Name, name, type, value, state, behaviour, ...) WRAP(ROUTINE_##Name, name##_x, "x_" #name, __VA_ARGS__)
+#define COUNTED(Name, name, type, value, state, behaviour, ...) \
+	WRAP(ROUTINE_##Name, REPEAT_OF(behaviour), name##_x, "x_" #name, __VA_ARGS__)
 #define ONLY_PERSISTENT
 #include "runtime/mpi/calls.def"
 #endif

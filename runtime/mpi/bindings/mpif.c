@@ -13,5 +13,5 @@
 DEFINE_ROUTES(tracecc_mpi_fortran_routes)
 
 /* `use mpi` calls these when the address is a C_PTR. */
-WRAP(ROUTINE_Win_allocate, win_allocate_cptr, "_win_allocate_cptr", WIN_ALLOCATE)
-WRAP(ROUTINE_Win_allocate_shared, win_allocate_shared_cptr, "_win_allocate_shared_cptr", WIN_ALLOCATE)
+WRAP(ROUTINE_Win_allocate, never, win_allocate_cptr, "_win_allocate_cptr", WIN_ALLOCATE)
+WRAP(ROUTINE_Win_allocate_shared, never, win_allocate_shared_cptr, "_win_allocate_shared_cptr", WIN_ALLOCATE)

@@ -5,6 +5,7 @@
  *   TEXT       likewise; Fortran adds its length
  *   PATH       a text that is read
  *   NUMBER     a value
+ *   AMOUNT     a value that is not part of the key
  *   BUFFER     the call's first buffer, which decides its name in mpi_f08
  *   ADDRESS    another buffer
  *   COMM       a communicator
@@ -35,10 +36,10 @@
 #define PARAMETER_recvtag int, NUMBER, receive.tag
 #define PARAMETER_root int, NUMBER, root
 #define PARAMETER_partitions int, NUMBER, partitions
-#define PARAMETER_target_disp MPI_Aint, NUMBER, displacement
+#define PARAMETER_target_disp MPI_Aint, AMOUNT, displacement
 #define PARAMETER_comm MPI_Comm, COMM, comm
 #define PARAMETER_newcomm MPI_Comm *, POINTER, newcomm
-#define PARAMETER_count int, NUMBER, request_count
+#define PARAMETER_count int, AMOUNT, request_count
 #define PARAMETER_request MPI_Request *, REQUEST, requests
 #define PARAMETER_requests MPI_Request *, POINTER, requests
 #define PARAMETER_pending MPI_Request, REQUEST_HANDLE, requests
@@ -137,19 +138,55 @@
 #define EACH_12(macro, between, name, ...) EACH_1(macro, between, name) between() EACH_11(macro, between, __VA_ARGS__)
 #define EACH_13(macro, between, name, ...) EACH_1(macro, between, name) between() EACH_12(macro, between, __VA_ARGS__)
 
-/* The kinds that every binding takes alike, into the variable `call`. */
-#define TAKE_UNREAD(name, type, field)
-#define TAKE_TEXT(name, type, field)
-#define TAKE_POINTER(name, type, field) call.field = name;
-#define TAKE_REQUEST(name, type, field) call.field = name, call.request_count = 1;
-#define TAKE_REQUEST_HANDLE(name, type, field) TAKE_HANDLE(name, type, field) call.request_count = 1;
-#define TAKE_COUNT(name, type, field) TAKE_NUMBER(name, type, field.count) call.field.counts = NULL;
-#define TAKE_COUNTS(name, type, field) call.field.count = 0, call.field.counts = name;
-#define TAKE_DATATYPES(name, type, field) call.field.datatypes = name, call.field.datatype_for_each = true;
-#define TAKE_STATUS(name, type, field) call.field = name, call.status_list = false;
-#define TAKE_STATUSES(name, type, field) call.field = name, call.status_list = true;
-#define TAKE_BUFFER TAKE_ADDRESS
+/* A glance at an argument folds it into the variable `call_key`, or else puts it into the variable `call`. That is all
+ * that the short way (common/repeat.h) needs. The binding defines VALUE_OF, HANDLE_OF and ADDRESS_OF. */
+#define GLANCE(name, type, kind, field) GLANCE_##kind(name, type, field)
+#define FOLD(value) call_key = repeat_key(call_key, (uint64_t)(value));
+#define GLANCE_UNREAD(name, type, field)
+#define GLANCE_TEXT GLANCE_UNREAD
+#define GLANCE_NUMBER(name, type, field) FOLD(VALUE_OF(name, type))
+#define GLANCE_COUNT GLANCE_NUMBER
+#define GLANCE_COMM(name, type, field) FOLD((uintptr_t)HANDLE_OF(name))
+#define GLANCE_DATATYPE GLANCE_COMM
+#define GLANCE_HANDLE GLANCE_COMM
+#define GLANCE_ADDRESS(name, type, field) FOLD((call.field = ADDRESS_OF(name)) == MPI_IN_PLACE)
+#define GLANCE_BUFFER GLANCE_ADDRESS
+#define GLANCE_COUNTS(name, type, field) has_key = false;
+#define GLANCE_DATATYPES GLANCE_COUNTS
+#define GLANCE_PATH GLANCE_COUNTS
+#define GLANCE_REQUEST_HANDLE GLANCE_COUNTS
+#define GLANCE_AMOUNT(name, type, field) call.field = VALUE_OF(name, type);
+#define GLANCE_POINTER(name, type, field) call.field = name;
+#define GLANCE_REQUEST(name, type, field) \
+	call.field = name;                \
+	call.request_count = 1;
+#define GLANCE_STATUS(name, type, field) \
+	call.field = name;               \
+	call.status_list = false;
+#define GLANCE_STATUSES(name, type, field) \
+	call.field = name;                 \
+	call.status_list = true;
+
+/* The long way takes the rest into `call`. The binding defines the kinds that are not here. */
 #define TAKE(name, type, kind, field) TAKE_##kind(name, type, field)
+#define TAKE_NUMBER GLANCE_AMOUNT
+#define TAKE_COUNT(name, type, field) TAKE_NUMBER(name, type, field.count) call.field.counts = NULL;
+#define TAKE_COUNTS(name, type, field) \
+	call.field.count = 0;          \
+	call.field.counts = name;
+#define TAKE_DATATYPES(name, type, field) \
+	call.field.datatypes = name;      \
+	call.field.datatype_for_each = true;
+#define TAKE_REQUEST_HANDLE(name, type, field) TAKE_HANDLE(name, type, field) call.request_count = 1;
+#define TAKE_UNREAD(name, type, field)
+#define TAKE_TEXT TAKE_UNREAD
+#define TAKE_ADDRESS TAKE_UNREAD
+#define TAKE_BUFFER TAKE_UNREAD
+#define TAKE_AMOUNT TAKE_UNREAD
+#define TAKE_POINTER TAKE_UNREAD
+#define TAKE_REQUEST TAKE_UNREAD
+#define TAKE_STATUS TAKE_UNREAD
+#define TAKE_STATUSES TAKE_UNREAD
 
 /* IF(IS_X, kind, then, otherwise), for a kind with a macro IS_X_kind below. */
 #define IF(test, kind, then, otherwise) CHOOSE(test##_##kind, then, otherwise, )
@@ -160,6 +197,9 @@
 #define IS_TEXT_TEXT ,
 #define IS_TEXT_PATH ,
 #define IS_BUFFER_BUFFER ,
+
+/* A behaviour's kind in repeat_kinds.h, or `never`. */
+#define REPEAT_OF(behaviour) CHOOSE(, REPEAT_OF_##behaviour, never, )
 
 #define NAME(name, type, kind, field) name
 #define PASS(name, type, kind, field) IF(IS_STATUS, kind, call.statuses, name)

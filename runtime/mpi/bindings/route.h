@@ -14,6 +14,7 @@
 
 #include "runtime/loader/mpi_module.h"
 #include "runtime/mpi/bindings/call.h"
+#include "runtime/mpi/common/repeat_kinds.h"
 
 typedef void route_function(void);
 
@@ -99,19 +100,34 @@ extern struct routes tracecc_mpi_f08_routes BINDING_API(f08_routes);
 	};                                                                                                   \
 	__attribute__((noinline)) static result wrap_##id parameters
 
-/* The rest of a wrapper that has filled in `call`. `assign` is what stands before the call to set `error`. */
-#define FORWARD(id, routine, binding, assign, arguments)                                                              \
-	bool watched;                                                                                                 \
-	if (LIKELY(atomic_load_explicit(&route_##id.plain, memory_order_relaxed))) {                                  \
-		watched = call_begin(&call, routine, binding, __builtin_return_address(0));                           \
+/* The body of a wrapper, in a file that defines IS_FORTRAN. `glance` and `take` are the parameters' (parameters.h), and
+ * `assign` is what stands before the library's call to set `error`. */
+#define FORWARD(id, routine, kind, its_binding, glance, take, assign, arguments)                                      \
+	struct mpi_call call;                                                                                         \
+	const void *caller = __builtin_return_address(0);                                                             \
+	uint64_t call_key = repeat_key((uint64_t)(routine) << 48, (uintptr_t)caller);                                 \
+	bool has_key = true, is_plain = atomic_load_explicit(&route_##id.plain, memory_order_relaxed);                \
+	call.key = 0;                                                                                                 \
+	call.binding = its_binding;                                                                                   \
+	glance;                                                                                                       \
+	if (LIKELY(is_plain && has_key && PASTE(repeat_begin_, kind)(&call, call_key))) {                             \
+		if (IS_FORTRAN)                                                                                       \
+			call_forwarded = routine;                                                                     \
 		assign library_##id arguments;                                                                        \
+		if (IS_FORTRAN)                                                                                       \
+			call_forwarded = ROUTINE_COUNT;                                                               \
+		if (UNLIKELY(error != MPI_SUCCESS || !PASTE(repeat_end_, kind)(&call)))                               \
+			call_leave_instead(&call, routine, (int)error);                                               \
 	} else {                                                                                                      \
-		struct detour detour = route_enter(&ROUTES, &route_##id, &call);                                      \
-		watched = detour.records && call_begin(&call, routine, binding, __builtin_return_address(0));         \
+		take;                                                                                                 \
+		struct detour detour =                                                                                \
+			is_plain ? (struct detour){.records = true} : route_enter(&ROUTES, &route_##id, &call);       \
+		bool watched = detour.records && call_enter(&call, routine, caller);                                  \
 		assign detour.target ? ((__typeof__(library_##id) *)detour.target)arguments : library_##id arguments; \
-		route_leave(&detour);                                                                                 \
-	}                                                                                                             \
-	if (watched)                                                                                                  \
-		call_end(&call, (int)error);
+		if (!is_plain)                                                                                        \
+			route_leave(&detour);                                                                         \
+		if (watched)                                                                                          \
+			call_leave(&call, (int)error);                                                                \
+	}
 
 #endif

@@ -17,6 +17,15 @@ HOT_INLINE bool argument_flag(const struct mpi_call *call)
 	return argument_integer(call, call->flag, 0);
 }
 
+/* The place in the call's list of the request that it reports at `position`, from 0; or negative. */
+HOT_INLINE int argument_index(const struct mpi_call *call, int position)
+{
+	int index = argument_integer(call, call->indices, position);
+	if (index < 0 || !call->binding->first_index)
+		return index;
+	return index - call->binding->first_index(call->status_list);
+}
+
 #define ARGUMENT_HANDLE(call, type, f2c, list, index) \
 	((call)->binding->fortran ? f2c(((const MPI_Fint *)(list))[index]) : ((const type *)(list))[index])
 
@@ -24,6 +33,10 @@ HOT_INLINE MPI_Request argument_request(const struct mpi_call *call, int index)
 {
 	return ARGUMENT_HANDLE(call, MPI_Request, PMPI_Request_f2c, call->requests, index);
 }
+
+/* MPI overwrites the handles of the requests that complete. This is not inlined: a compiler that knows a limit for the
+ * count copies with an instruction that is slow to start. */
+void argument_copy_requests(const struct mpi_call *call, MPI_Request *copy);
 
 HOT_INLINE MPI_Message argument_message(const struct mpi_call *call)
 {
@@ -70,9 +83,12 @@ HOT_INLINE MPI_Count argument_count(const struct mpi_call *call, const struct mp
 	                            : argument_integer(call, side->counts, peer);
 }
 
-/* A cache of Fortran's usual datatypes. An entry has the size above the handle. */
+/* A cache of Fortran's predefined datatypes. An entry has the size above the handle. */
 enum { ARGUMENT_FORTRAN_SIZES = 16 };
 extern _Atomic uint64_t argument_fortran_sizes[ARGUMENT_FORTRAN_SIZES];
+
+/* Set when a size is asked of a datatype that is not known to be predefined, whose handle may be given out again. */
+extern THREAD_LOCAL bool argument_was_derived;
 
 /* 0 for a null datatype. */
 uint64_t argument_ask_size(const struct mpi_call *call, const void *datatypes, int index);

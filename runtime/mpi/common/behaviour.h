@@ -19,10 +19,6 @@ struct mpi_behaviour {
 	/* A poll is recorded only if it finds something. */
 	enum poll_kind poll;
 	enum poll_result (*found)(const struct mpi_call *call);
-
-	/* usual_call.h; NULL for a call that is not frequent. In any other case than the usual one they call `otherwise`. */
-	bool (*begin_usually)(struct mpi_call *call, bool (*otherwise)(struct mpi_call *call));
-	void (*end_usually)(struct mpi_call *call, void (*otherwise)(struct mpi_call *call));
 };
 
 #define BEHAVIOUR(name) const struct mpi_behaviour behaviour_##name

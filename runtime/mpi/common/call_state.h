@@ -10,6 +10,9 @@
 #include "runtime/mpi/common/abi.h"
 #include "spool/links.h"
 
+/* Follows the declaration of something that the Fortran bindings use, which are a module of their own. */
+#define BINDING_API(name) RELEASE_API(mpi, name)
+
 enum mpi_routine {
 #define UNIQUE(Name, ...) ROUTINE_##Name,
 #define CALL UNIQUE
@@ -44,7 +47,8 @@ struct mpi_side {
 struct call_details {
 	unsigned count;
 	enum { DUE_NOTHING, DUE_ENTRY, DUE_EXIT } due; /* the event whose time they have, if it is not written yet */
-	uint64_t words[SPOOL_DETAILS_WORDS + 1];       /* they are hashed in pairs */
+	uint64_t hash;                                 /* of the words, if there are any */
+	uint64_t words[SPOOL_DETAILS_WORDS];
 };
 
 enum { CALL_FEW_REQUESTS = 16, CALL_FEW_HANDLES = 64 };
@@ -64,16 +68,20 @@ struct mpi_call {
 
 	enum mpi_routine routine;
 	const struct mpi_binding *binding;
-	const struct mpi_behaviour *behaviour;
+	const struct mpi_behaviour *behaviour; /* only on the long way (repeat.h) */
 	const void *caller;
+	uint64_t key;                 /* repeat.h; 0 once the entry depends on more than the arguments */
+	struct repeated_call *repeat; /* only on the short way */
 	int error;
-	bool framed; /* the program made the call itself, not from within another */
-	bool hidden; /* not framed, or recording is paused */
-	bool linked; /* not hidden, and the row keeps messages: the call's links are recorded */
-	struct thread *row;
+	bool framed;     /* the program made the call itself, not from within another */
+	bool hidden;     /* not framed, or recording is paused */
+	bool linked;     /* not hidden, and the row keeps messages: the call's links are recorded */
+	uint32_t inside; /* the thread's `inside` before the call */
 	uint32_t frame;
-	uint32_t inside;      /* the thread's `inside` before the call */
-	uint64_t entry, exit; /* 0 until the clock is read */
+	struct thread *row;
+	uint64_t entry, exit; /* the exit is 0 until the clock is read */
+	uint64_t entry_hash;  /* of the entry's first two words */
+	uint32_t entry_id;    /* of all its words, or 0 */
 	struct call_details details;
 
 	/* Kept by the behaviour from before the call until after it. */

@@ -197,6 +197,7 @@ static void adopt(struct mpi_communicator *communicator, MPI_Comm handle, struct
 	world_lock();
 	struct mpi_communicator *stale = handle_map_put(&by_handle, HANDLE_KEY(handle), &communicator->entry);
 	world_unlock();
+	world_begin_epoch();
 	communicator_release(stale);
 }
 
@@ -208,6 +209,7 @@ static void take_from_table(MPI_Comm handle, struct mpi_communicator *communicat
 	if (is_there)
 		handle_map_take(&by_handle, HANDLE_KEY(handle));
 	world_unlock();
+	world_begin_epoch();
 	if (is_there)
 		communicator_release(communicator);
 }

@@ -37,7 +37,7 @@ struct mpi_communicator {
 	int world_ranks[];   /* of the peers; negative for a process outside the world */
 };
 
-extern struct mpi_communicator communicator_world;
+MODULE_LOCAL extern struct mpi_communicator communicator_world;
 
 /* An open session's group of all processes, or 0. It stands in for MPI_COMM_WORLD's until MPI_Init. */
 extern _Atomic MPI_Group communicator_everyone;
@@ -63,7 +63,8 @@ HOT_INLINE struct mpi_communicator *communicator_hold(MPI_Comm handle)
 
 static inline void communicator_hold_for(struct mpi_call *call)
 {
-	call->communicator = communicator_hold(call->comm);
+	if (UNLIKELY(!(call->communicator = communicator_hold(call->comm))))
+		call->key = 0;
 }
 
 HOT_INLINE void communicator_release(struct mpi_communicator *communicator)

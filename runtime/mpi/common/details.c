@@ -33,7 +33,7 @@ uint32_t details_id(struct mpi_call *call)
 	if (!call->linked || !details->count)
 		return 0;
 	bool is_there;
-	uint64_t hash = details_hash(details);
+	uint64_t hash = details->hash;
 	struct details_slot *slot = details_slot_for(hash, &is_there);
 	if (is_there)
 		return slot->id;
@@ -63,9 +63,12 @@ void details_append(struct thread *thread, struct mpi_call *call, unsigned first
 
 void details_write_entry(struct thread *thread, struct mpi_call *call, uint32_t id, uint64_t ticks)
 {
-	if (!id || !details_try_entry(thread, call, id, ticks)) {
+	call->details.due = DUE_NOTHING;
+	if (id && details_try_entry(thread, call->frame, id, ticks)) {
+		call->entry = ticks;
+		call->details.count = 0;
+	} else {
 		call->entry = thread_enter(thread, call->frame, ticks);
-		call->details.due = DUE_NOTHING;
 		details_append(thread, call, 1, id);
 	}
 	callers_record_stack(thread, call->caller);
@@ -74,7 +77,7 @@ void details_write_entry(struct thread *thread, struct mpi_call *call, uint32_t 
 void details_write_exit(struct thread *thread, struct mpi_call *call)
 {
 	uint32_t id = details_id(call);
-	if (id && details_try_exit(thread, call, id))
+	if (id && details_try_exit(thread, call->frame, id, call->exit))
 		return;
 	thread_leave(thread, call->frame, call->exit);
 	details_append(thread, call, 0, id);
@@ -88,6 +91,7 @@ void details_spill(struct mpi_call *call)
 		details->count = 0;
 		return;
 	}
+	call->key = 0;
 	uint32_t id = details_id(call);
 	if (details->due == DUE_ENTRY) {
 		details_write_entry(thread, call, id, clock_ticks());

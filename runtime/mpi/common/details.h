@@ -10,7 +10,7 @@
 enum { DETAILS_SLOTS = 2 * SPOOL_MOST_DETAILS };
 
 /* Like a communicator's key, a hash of 64 bits stands for what was hashed. Slots are read without a lock. */
-extern struct details_slot {
+MODULE_LOCAL extern struct details_slot {
 	_Atomic uint64_t hash; /* 0: free */
 	uint32_t id;
 } details_slots[DETAILS_SLOTS];
@@ -26,25 +26,30 @@ HOT_INLINE struct details_slot *details_slot_for(uint64_t hash, bool *is_there)
 	}
 }
 
-/* There must be a word. Each pair has constants of its own, so that no product waits for another. */
-HOT_INLINE uint64_t details_hash(struct call_details *details)
+/* The hash of no words. */
+#define DETAILS_NONE UINT64_C(0xd6e8feb86659fd93)
+
+/* Goes on from the hash of earlier words. `count` is a constant, so that the words may stay in registers. */
+HOT_INLINE uint64_t details_hash(uint64_t hash, const uint64_t *words, unsigned count)
 {
-	uint64_t hash = (uint64_t)details->count << 56, *word = details->words, *end = word + details->count;
-	uint64_t first = 0, second = 0;
-	*end = 0;
-	do {
-		unsigned __int128 product = (unsigned __int128)(word[0] ^ (first += 0xd6e8feb86659fd93)) *
-		                            (word[1] ^ (second += 0x9e3779b97f4a7c15));
-		hash += (uint64_t)product ^ (uint64_t)(product >> 64);
-	} while ((word += 2) < end);
+	for (unsigned i = 0; i < count; i += 2) {
+		uint64_t second = i + 1 < count ? words[i + 1] : 0;
+		unsigned __int128 product = (unsigned __int128)(hash ^ words[i]) * (second ^ 0x9e3779b97f4a7c15);
+		hash = (uint64_t)product ^ (uint64_t)(product >> 64);
+	}
 	return hash;
 }
 
+HOT_INLINE uint64_t details_hash_word(uint64_t hash, uint64_t word)
+{
+	return details_hash(hash, &word, 1);
+}
+
 /* 0 if the words have no ID. */
-HOT_INLINE uint32_t details_known_id(struct call_details *details)
+HOT_INLINE uint32_t details_known_id(uint64_t hash)
 {
 	bool is_there;
-	const struct details_slot *slot = details_slot_for(details_hash(details), &is_there);
+	const struct details_slot *slot = details_slot_for(hash, &is_there);
 	return LIKELY(is_there) ? slot->id : 0;
 }
 
@@ -52,41 +57,42 @@ HOT_INLINE uint32_t details_known_id(struct call_details *details)
  * of its exit. The thread must not be acquired. */
 __attribute__((cold)) void details_spill(struct mpi_call *call);
 
-/* Returns room for `count` more words. */
-HOT_INLINE uint64_t *details_add(struct mpi_call *call, unsigned count)
+HOT_INLINE void details_add(struct mpi_call *call, const uint64_t *words, unsigned count)
 {
 	struct call_details *details = &call->details;
 	if (UNLIKELY(details->count + count > SPOOL_DETAILS_WORDS))
 		details_spill(call);
-	details->count += count;
-	return details->words + details->count - count;
+	details->hash = details_hash(details->count ? details->hash : DETAILS_NONE, words, count);
+	for (unsigned i = 0; i < count; i++)
+		details->words[details->count++] = words[i];
 }
 
 HOT_INLINE void details_add_word(struct mpi_call *call, enum spool_operation operation, uint32_t argument,
                                  uint32_t high)
 {
-	*details_add(call, 1) = spool_word(operation, argument, high);
+	details_add(call, &(uint64_t){spool_word(operation, argument, high)}, 1);
 }
 
 HOT_INLINE void details_add_value(struct mpi_call *call, uint32_t type, int64_t value)
 {
-	spool_put_value(details_add(call, (uint64_t)value > SPOOL_MAX_ARGUMENT ? 2 : 1), type, value);
+	uint64_t words[2];
+	if (LIKELY(spool_put_value(words, type, value) == words + 1))
+		details_add(call, words, 1);
+	else
+		details_add(call, words, 2);
 }
 
 HOT_INLINE void details_add_communicator(struct mpi_call *call, uint32_t type, uint64_t key)
 {
-	uint64_t *words = details_add(call, 2);
-	words[0] = spool_word(OP_COMMUNICATOR, 0, type);
-	words[1] = key;
+	details_add(call, (uint64_t[]){spool_word(OP_COMMUNICATOR, 0, type), key}, 2);
 }
 
 /* The first word is the entry's own. `site` may be 0, which notes nothing. */
 HOT_INLINE void details_begin_entry(struct mpi_call *call, uint32_t site)
 {
-	call->details.words[0] = spool_word(OP_ENTER, call->frame, 0);
-	call->details.words[1] = spool_word(OP_NOTE, site, 0);
-	call->details.count = 2;
 	call->details.due = DUE_ENTRY;
+	details_add(call, (uint64_t[]){spool_word(OP_ENTER, call->frame, 0), spool_word(OP_NOTE, site, 0)}, 2);
+	call->entry_hash = call->details.hash;
 }
 
 /* The rest need the thread acquired. */
@@ -98,21 +104,18 @@ uint32_t details_id(struct mpi_call *call);
 void details_append(struct thread *thread, struct mpi_call *call, unsigned first, uint32_t id);
 
 /* These two write an event that names its details, and return false if the row needs its slow path. */
-HOT_INLINE bool details_try_entry(struct thread *thread, struct mpi_call *call, uint32_t id, uint64_t ticks)
+HOT_INLINE bool details_try_entry(struct thread *thread, uint32_t frame, uint32_t id, uint64_t ticks)
 {
 	if (UNLIKELY(thread->depth >= thread->fast_depth || !thread_try_put(thread, OP_ENTER, id, ticks)))
 		return false;
-	thread_push(thread, call->frame);
-	call->entry = ticks;
-	call->details.count = 0;
-	call->details.due = DUE_NOTHING;
+	thread_push(thread, frame);
 	return true;
 }
 
-HOT_INLINE bool details_try_exit(struct thread *thread, const struct mpi_call *call, uint32_t id)
+HOT_INLINE bool details_try_exit(struct thread *thread, uint32_t frame, uint32_t id, uint64_t ticks)
 {
-	return thread->frames[(ptrdiff_t)thread->depth - 1] == call->frame &&
-	       thread_try_put(thread, OP_LEAVE, id, call->exit);
+	return LIKELY(thread->frames[(ptrdiff_t)thread->depth - 1] == frame) &&
+	       thread_try_put(thread, OP_LEAVE, id, ticks);
 }
 
 void details_write_entry(struct thread *thread, struct mpi_call *call, uint32_t id, uint64_t ticks);
@@ -132,8 +135,8 @@ HOT_INLINE void details_end_entry(struct thread *thread, struct mpi_call *call)
 {
 	details_follow_pause(thread, call);
 	if (LIKELY(call->details.due == DUE_ENTRY)) {
-		uint32_t id = details_id(call);
-		details_write_entry(thread, call, id, call->entry ?: clock_ticks());
+		call->entry_id = details_id(call);
+		details_write_entry(thread, call, call->entry_id, clock_ticks());
 	} else if (call->details.count) {
 		details_append(thread, call, 0, details_id(call));
 	}

@@ -26,12 +26,14 @@ static void set_count(struct mpi_call *call, enum spool_operation operation, uin
 
 void link_set_order(struct mpi_call *call, uint64_t order)
 {
+	call->key = 0;
 	set_count(call, OP_ORDER, order);
 }
 
 void link_set_instance(struct mpi_call *call, uint64_t instance)
 {
 	link_memory.instance_block = link_block(call);
+	link_memory.instance = instance;
 	set_count(call, OP_INSTANCE, instance);
 }
 

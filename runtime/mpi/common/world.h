@@ -9,7 +9,7 @@
 
 #include "runtime/core/api.h"
 
-extern struct mpi_world {
+MODULE_LOCAL extern struct mpi_world {
 	_Atomic bool known;      /* from MPI_Init, or from a session */
 	_Atomic bool has_joined; /* from MPI_Init */
 	bool concurrent;         /* MPI_THREAD_MULTIPLE, or sessions, of which each has a level of its own */
@@ -17,7 +17,14 @@ extern struct mpi_world {
 	uint64_t completed_send; /* the one handle that the library gives to all sends that are complete at once */
 	pthread_mutex_t lock;
 	_Atomic uint64_t last_order; /* of the newest send or receive that the trace shows */
+	_Atomic uint64_t epoch;      /* part of every key of repeat.h */
 } world;
+
+/* Makes later calls differ from all earlier ones, as when a handle changes its meaning. */
+static inline void world_begin_epoch(void)
+{
+	world.epoch += 0xd6e8feb86659fd93;
+}
 
 /* Guards the tables of communicators and requests. It is never held across a call of MPI. */
 HOT_INLINE void world_lock(void)

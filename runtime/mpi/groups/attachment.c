@@ -11,6 +11,7 @@ static void put(struct handle_map *table, uint64_t handle, struct mpi_communicat
 	world_lock();
 	struct mpi_communicator *stale = handle_map_put(table, handle, &group->entry);
 	world_unlock();
+	world_begin_epoch();
 	communicator_release(stale);
 }
 
@@ -26,6 +27,7 @@ void attachment_describe_freeing(struct mpi_call *call, struct handle_map *table
 	world_lock();
 	call->communicator = handle_map_take(table, handle);
 	world_unlock();
+	world_begin_epoch();
 	link_member(call, call->communicator);
 }
 

@@ -1,7 +1,9 @@
 /* collective.c: the sizes, root, communicator and instance of a collective call. Arguments that MPI ignores are not read. */
 #include "events/types.h"
 #include "runtime/mpi/common/arguments.h"
-#include "runtime/mpi/common/usual_call.h"
+#include "runtime/mpi/common/behaviour.h"
+#include "runtime/mpi/common/repeat.h"
+#include "runtime/mpi/common/repeat_kinds.h"
 #include "runtime/mpi/groups/topology.h"
 #include "runtime/mpi/messages/request.h"
 
@@ -15,7 +17,8 @@ typedef struct collective_sizes measure(const struct mpi_call *call, const struc
 /* A neighbourhood collective also lists its sources. */
 HOT_INLINE void describe(struct mpi_call *call, measure *shape, bool has_sources)
 {
-	struct mpi_communicator *communicator = call->communicator = communicator_hold(call->comm);
+	communicator_hold_for(call);
+	struct mpi_communicator *communicator = call->communicator;
 	if (UNLIKELY(!communicator))
 		return;
 	if (LIKELY(!call->hidden)) {
@@ -29,6 +32,17 @@ HOT_INLINE void describe(struct mpi_call *call, measure *shape, bool has_sources
 	link_instance(call, communicator);
 	if (has_sources && call->linked)
 		link_peers(call, topology_sources(communicator, call->comm));
+}
+
+bool repeat_begin_collective(struct mpi_call *call, uint64_t key)
+{
+	const struct repeated_call *repeat = repeat_find(call, key);
+	if (UNLIKELY(!repeat) || UNLIKELY(!link_knows_instance(call, repeat->communicator)) ||
+	    !repeat_enter(call, repeat, repeat->entry))
+		return false;
+	link_memory.instance = ++repeat->communicator->instance;
+	repeat_hold(repeat);
+	return true;
 }
 
 /* Ranks may start their persistent collectives in any order, so each is a group of its own. */
@@ -53,7 +67,7 @@ static void keep_persistent(struct mpi_call *call, bool has_sources)
 	{                                                                                        \
 		keep_persistent(call, has_sources);                                              \
 	}                                                                                        \
-	FREQUENT_BEHAVIOUR(name, .describe = describe_##name);                                   \
+	BEHAVIOUR(name) = {.describe = describe_##name};                                         \
 	BEHAVIOUR(i##name) = {.describe = describe_##name, .conclude = request_keep_collective}; \
 	BEHAVIOUR(name##_init) = {.describe = describe_##name, .conclude = keep_##name};         \
 	static struct collective_sizes name(const struct mpi_call *call, const struct mpi_communicator *communicator)

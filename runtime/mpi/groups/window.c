@@ -1,6 +1,8 @@
 /* window.c: one-sided accesses, and the epochs around them. */
 #include "runtime/mpi/common/arguments.h"
-#include "runtime/mpi/common/usual_call.h"
+#include "runtime/mpi/common/behaviour.h"
+#include "runtime/mpi/common/repeat.h"
+#include "runtime/mpi/common/repeat_kinds.h"
 #include "runtime/mpi/groups/attachment.h"
 #include "runtime/mpi/messages/poll.h"
 #include "runtime/mpi/messages/request.h"
@@ -62,23 +64,44 @@ static void describe_target(struct mpi_call *call)
 		link_peer(call, window, call->send.peer);
 }
 
-FREQUENT_BEHAVIOUR(all_targets, .describe = describe_all_targets);
-FREQUENT_BEHAVIOUR(target, .describe = describe_target);
+BEHAVIOUR(all_targets) = {.describe = describe_all_targets};
+BEHAVIOUR(target) = {.describe = describe_target};
+
+HOT_INLINE struct spool_access access_of(const struct mpi_call *call)
+{
+	return (struct spool_access){(uintptr_t)call->sendbuf, (uint64_t)call->displacement};
+}
 
 /* The size is the target's: with MPI_NO_OP the origin's count and datatype are ignored. The reader has no use for the
  * window of an access, which is the most frequent call. */
 static void describe_access(struct mpi_call *call)
 {
-	if (call->hidden || call->send.peer == MPI_PROC_NULL)
+	if (call->hidden || call->send.peer == MPI_PROC_NULL) {
+		call->key = 0;
 		return;
+	}
 	details_add_value(call, TYPE_MPI_RMA_SIZE, argument_bytes(call, &call->receive, 0));
 	if (!call->linked)
 		return;
 	details_add_value(call, TYPE_MPI_RMA_TARGET, call->send.peer);
-	link_access(call, (struct spool_access){(uintptr_t)call->sendbuf, (uint64_t)call->displacement});
+	link_access(call, access_of(call));
 	const struct mpi_communicator *window = window_of(call);
 	if (window)
 		link_peer(call, window, call->send.peer);
+}
+
+/* The step is part of the entry, and so of the key. */
+bool repeat_begin_access(struct mpi_call *call, uint64_t key)
+{
+	struct spool_access access = access_of(call);
+	uint64_t step = link_step_to(access);
+	const struct repeated_call *repeat = repeat_find(call, repeat_key(repeat_key(key, (uint32_t)step), step >> 32));
+	if (UNLIKELY(!repeat) || UNLIKELY(!link_step_reaches(call, step, access)) ||
+	    !repeat_enter(call, repeat, repeat->entry))
+		return false;
+	link_memory.access = access;
+	link_memory.step = step;
+	return true;
 }
 
 static void describe_atomic(struct mpi_call *call)
@@ -94,7 +117,7 @@ static void keep_access(struct mpi_call *call)
 	request_keep_other(call, window ? communicator_world_rank(window, call->send.peer) : -1);
 }
 
-FREQUENT_BEHAVIOUR(access, .describe = describe_access);
+BEHAVIOUR(access) = {.describe = describe_access};
 BEHAVIOUR(raccess) = {.describe = describe_access, .conclude = keep_access};
 BEHAVIOUR(atomic) = {.describe = describe_atomic};
 

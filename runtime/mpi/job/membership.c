@@ -86,6 +86,7 @@ static void join_through_session(const struct mpi_call *call)
 	MPI_Group everyone = sessions_open(call);
 	pthread_mutex_lock(&lock);
 	world.concurrent = true;
+	world_begin_epoch();
 	if (!world.known && everyone != MPI_GROUP_NULL) {
 		PMPI_Group_rank(everyone, &world.rank);
 		PMPI_Group_size(everyone, &world.size);

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "runtime/mpi/common/arguments.h"
-#include "runtime/mpi/common/usual_call.h"
+#include "runtime/mpi/common/behaviour.h"
 #include "runtime/mpi/messages/poll.h"
 #include "runtime/mpi/messages/request.h"
 
@@ -37,11 +37,7 @@ static void watch_requests(struct mpi_call *call)
 		return;
 	argument_need_status(call);
 	call->watch_count = count;
-	if (count > CALL_FEW_REQUESTS && !call->binding->fortran)
-		memcpy(call->handles, call->requests, (size_t)count * sizeof(MPI_Request));
-	else
-		for (int i = 0; i < count; i++)
-			call->handles[i] = argument_request(call, i);
+	argument_copy_requests(call, call->handles);
 	if (world.concurrent) {
 		world_lock();
 		for (int i = 0; i < count; i++)
@@ -86,8 +82,8 @@ static void complete(struct mpi_call *call, int index, int status_index)
 	if (world.concurrent)
 		call->claimed[index] = NULL;
 	if (request->active)
-		request_complete_usually(
-			request, call, status_index == NO_STATUS ? NULL : argument_status(call, status_index, &space));
+		request_complete(request, call,
+		                 status_index == NO_STATUS ? NULL : argument_status(call, status_index, &space));
 	if (request->persistent)
 		request_put_back(&request_table, handle, request);
 	else
@@ -124,14 +120,6 @@ HOT_INLINE bool is_pending(const struct mpi_call *call, int status_index)
 	       ((const MPI_Status *)call->statuses)[status_index].MPI_ERROR == MPI_ERR_PENDING;
 }
 
-static int index_at(const struct mpi_call *call, int position)
-{
-	int index = argument_integer(call, call->indices, position);
-	if (index < 0 || !call->binding->first_index)
-		return index;
-	return index - call->binding->first_index(call->status_list);
-}
-
 static void conclude_all(struct mpi_call *call)
 {
 	if (has_results(call) && (!call->behaviour->poll || call->error != MPI_SUCCESS || argument_flag(call)))
@@ -144,7 +132,7 @@ static void conclude_all(struct mpi_call *call)
 static void conclude_any(struct mpi_call *call)
 {
 	if (has_results(call) && (!call->behaviour->poll || call->error != MPI_SUCCESS || argument_flag(call)))
-		complete(call, index_at(call, 0), 0);
+		complete(call, argument_index(call, 0), 0);
 	stop_watching(call);
 }
 
@@ -152,7 +140,7 @@ static void conclude_some(struct mpi_call *call)
 {
 	int count = has_results(call) ? argument_integer(call, call->outcount, 0) : 0;
 	for (int i = 0; i < count; i++)
-		complete(call, index_at(call, i), i);
+		complete(call, argument_index(call, i), i);
 	stop_watching(call);
 }
 
@@ -171,7 +159,7 @@ static enum poll_result found_all(const struct mpi_call *call)
 
 static enum poll_result found_any(const struct mpi_call *call)
 {
-	return !argument_flag(call) ? POLL_MISSED : index_at(call, 0) < 0 ? POLL_IDLE : POLL_FOUND;
+	return !argument_flag(call) ? POLL_MISSED : argument_index(call, 0) < 0 ? POLL_IDLE : POLL_FOUND;
 }
 
 static enum poll_result found_some(const struct mpi_call *call)
@@ -180,9 +168,9 @@ static enum poll_result found_some(const struct mpi_call *call)
 	return count == MPI_UNDEFINED ? POLL_IDLE : count ? POLL_FOUND : POLL_MISSED;
 }
 
-FREQUENT_BEHAVIOUR(wait, .describe = describe_wait, .conclude = conclude_all);
-FREQUENT_BEHAVIOUR(waitany, .prepare = watch_requests, .conclude = conclude_any);
-FREQUENT_BEHAVIOUR(waitsome, .prepare = watch_requests, .conclude = conclude_some);
+BEHAVIOUR(wait) = {.describe = describe_wait, .conclude = conclude_all};
+BEHAVIOUR(waitany) = {.prepare = watch_requests, .conclude = conclude_any};
+BEHAVIOUR(waitsome) = {.prepare = watch_requests, .conclude = conclude_some};
 BEHAVIOUR(test) = {.prepare = prepare_test, .conclude = conclude_all, .poll = POLL_TEST, .found = found_all};
 BEHAVIOUR(testany) = {.prepare = watch_requests, .conclude = conclude_any, .poll = POLL_TEST, .found = found_any};
 BEHAVIOUR(testsome) = {.prepare = watch_requests, .conclude = conclude_some, .poll = POLL_TEST, .found = found_some};
@@ -224,13 +212,13 @@ static void conclude_get_status(struct mpi_call *call)
 static void conclude_get_status_any(struct mpi_call *call)
 {
 	if (may_name(call) && argument_flag(call))
-		name_found(call, index_at(call, 0), 0);
+		name_found(call, argument_index(call, 0), 0);
 }
 
 static void conclude_get_status_some(struct mpi_call *call)
 {
 	for (int i = 0; may_name(call) && i < argument_integer(call, call->outcount, 0); i++)
-		name_found(call, index_at(call, i), i);
+		name_found(call, argument_index(call, i), i);
 }
 
 BEHAVIOUR(get_status) = {.prepare = prepare_get_status,

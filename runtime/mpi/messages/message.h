@@ -9,7 +9,7 @@
 #include "runtime/mpi/common/world.h"
 
 /* Whether the tally, in which one record stands for thousands, holds counts that are not in the spool yet. */
-extern _Atomic bool message_tally_is_due;
+MODULE_LOCAL extern _Atomic bool message_tally_is_due;
 
 __attribute__((cold)) void message_tally_write(void);
 

@@ -1,6 +1,6 @@
 /* point_to_point.c: the calls that post sends and receives. */
 #include "runtime/mpi/common/arguments.h"
-#include "runtime/mpi/common/usual_call.h"
+#include "runtime/mpi/common/behaviour.h"
 #include "runtime/mpi/messages/poll.h"
 #include "runtime/mpi/messages/request.h"
 
@@ -93,20 +93,14 @@ static void record_receive(struct mpi_call *call, struct mpi_request *receive)
 {
 	MPI_Status space;
 	bool has_status = call->error == MPI_SUCCESS || !call->binding->fortran;
-	request_complete_usually(receive, call, has_status ? argument_status(call, 0, &space) : NULL);
+	request_complete(receive, call, has_status ? argument_status(call, 0, &space) : NULL);
 }
 
 /* Hands the call's hold on the communicator to the request. */
-HOT_INLINE void keep_in(struct mpi_call *call, struct handle_map *table, uint64_t handle,
-                        const struct mpi_request *request)
+static void keep_in(struct mpi_call *call, struct handle_map *table, uint64_t handle, const struct mpi_request *request)
 {
-	struct mpi_request *copy = request_copy(request);
-	if (UNLIKELY(!copy))
-		return;
-	call->communicator = NULL;
-	if (request->active && !request_sends(request))
-		request_await(copy);
-	request_put_back(table, handle, copy);
+	if (request_keep_in(table, handle, request))
+		call->communicator = NULL;
 }
 
 /* Nothing is left to learn of a request with MPI_PROC_NULL. */
@@ -175,11 +169,11 @@ static void conclude_irecv(struct mpi_call *call)
 	keep(call, &receive);
 }
 
-FREQUENT_BEHAVIOUR(send, .describe = describe_send, .conclude = conclude_send);
-FREQUENT_BEHAVIOUR(isend, .prepare = post_send, .conclude = conclude_isend);
-FREQUENT_BEHAVIOUR(recv, .describe = describe_recv, .conclude = conclude_recv);
-FREQUENT_BEHAVIOUR(sendrecv, .describe = describe_sendrecv, .conclude = conclude_sendrecv);
-FREQUENT_BEHAVIOUR(irecv, .prepare = post, .conclude = conclude_irecv);
+BEHAVIOUR(send) = {.describe = describe_send, .conclude = conclude_send};
+BEHAVIOUR(isend) = {.prepare = post_send, .conclude = conclude_isend};
+BEHAVIOUR(recv) = {.describe = describe_recv, .conclude = conclude_recv};
+BEHAVIOUR(sendrecv) = {.describe = describe_sendrecv, .conclude = conclude_sendrecv};
+BEHAVIOUR(irecv) = {.prepare = post, .conclude = conclude_irecv};
 
 /* The request is that of the receive. It also carries the number of the send, which finishes with it. */
 static void conclude_isendrecv(struct mpi_call *call)
@@ -262,7 +256,7 @@ static void conclude_start(struct mpi_call *call)
 	}
 }
 
-FREQUENT_BEHAVIOUR(start, .conclude = conclude_start);
+BEHAVIOUR(start) = {.conclude = conclude_start};
 
 static void describe_probe(struct mpi_call *call)
 {

@@ -110,27 +110,55 @@ static bool was_cancelled(const MPI_Status *status)
 	return cancelled;
 }
 
-void request_write_send(struct mpi_call *call, const struct mpi_request *send, uint64_t physical)
+/* Gives a request its number. If threads are concurrent, the exit must come after that of the number's last user. */
+static uint32_t give_number(struct mpi_call *call, struct mpi_request *request)
 {
+	request->number = request_number_take();
+	if (UNLIKELY(world.concurrent) && call->details.due == DUE_EXIT)
+		call->exit = clock_ticks();
+	return request->number;
+}
+
+void request_post(struct mpi_call *call, struct mpi_request *request, uint32_t flags, bool is_kept)
+{
+	if (UNLIKELY(!call->linked || !request_has_peer(request)) || (is_kept && !give_number(call, request))) {
+		call->key = 0;
+		return;
+	}
+	if (request->kind != UNFINISHED_PROBE && !(flags & REQUEST_HAS_NO_ORDER)) {
+		flags |= link_order(call, request->order);
+		request->poster = call->row;
+	}
+	link_add_posting(call, request_posting(request, flags & SPOOL_MAX_ARGUMENT));
+}
+
+void request_record_send(struct mpi_call *call, struct mpi_request *send, bool at_entry)
+{
+	if (UNLIKELY(world.concurrent))
+		request_stop_waiting(send, !call->hidden);
 	int peer = communicator_world_rank(send->communicator, send->peer);
-	if (peer >= 0)
+	if (LIKELY(call->linked && send->poster)) {
+		message_write_counts();
+		details_add(call, &(uint64_t){request_sent_word(at_entry)}, 1);
+	} else if (peer >= 0) {
 		message_record(call, OP_SEND,
 		               &(struct message_end){.communicator = send->channel,
 		                                     .order = send->order,
 		                                     .logical = send->posted,
-		                                     .physical = physical,
+		                                     .physical = at_entry ? call->entry : call->exit,
 		                                     .bytes = send->bytes,
 		                                     .tag = send->tag,
 		                                     .peer = (uint32_t)peer,
 		                                     .hidden = call->hidden});
+	}
 }
 
 /* The trace has a request as pending until this. `call` may be NULL. */
 HOT_INLINE void finish(uint32_t number, struct mpi_call *call, bool is_shown)
 {
-	uint64_t word = spool_word(OP_FINISH, is_shown && call && call->linked ? FINISH_IS_SHOWN : 0, number);
+	uint64_t word = request_finish_word(number, is_shown && call && call->linked);
 	if (call)
-		*details_add(call, 1) = word;
+		details_add(call, &word, 1);
 	else
 		link_write(&word, 1);
 	request_number_free(number);
@@ -186,7 +214,8 @@ HOT_INLINE enum receive_outcome record_outcome(struct mpi_request *request, stru
 			overtakes, is_exact);
 		return OUTCOME_KNOWN;
 	}
-	request_link_received(call, request->number, spool_envelope((uint32_t)peer, (uint32_t)tag), bytes, is_exact);
+	message_write_counts();
+	link_add_posting(call, request_received(request->number, peer, tag, bytes, is_exact));
 	return OUTCOME_LINKED;
 }
 
@@ -226,9 +255,9 @@ void request_complete(struct mpi_request *request, struct mpi_call *call, const 
 static void post_operation(struct mpi_call *call, struct mpi_request *request)
 {
 	request->active = true;
-	if (call->linked && request_number(call, request))
-		link_post(call, request->kind, request->number, spool_envelope((uint32_t)request->peer, SPOOL_ANY), 0,
-		          NULL, 0);
+	if (call->linked && give_number(call, request))
+		link_add_posting(call, link_posting(request->kind, request->number,
+		                                    spool_envelope((uint32_t)request->peer, SPOOL_ANY), 0, NULL, 0));
 }
 
 /* Nothing is left to learn of an operation that was complete at once. */

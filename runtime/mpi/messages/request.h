@@ -36,15 +36,15 @@ HOT_INLINE bool request_sends(const struct mpi_request *request)
 }
 
 /* Requests by MPI_Request, and the messages that a probe has matched by MPI_Message. */
-extern struct handle_map request_table, request_messages;
+MODULE_LOCAL extern struct handle_map request_table, request_messages;
 
 /* Once this is set, a completed request may have been cancelled. */
-extern _Atomic bool request_cancel_was_called;
+MODULE_LOCAL extern _Atomic bool request_cancel_was_called;
 
 /* The order of the latest receive that overtook another in burst mode. */
-extern _Atomic uint64_t request_last_merged_order;
+MODULE_LOCAL extern _Atomic uint64_t request_last_merged_order;
 
-extern struct handle_entry *request_spares;
+MODULE_LOCAL extern struct handle_entry *request_spares;
 
 /* Discards a request whose handle was given out again: it completed unseen, or the library shares the handle. */
 void request_forget(struct mpi_request *request);
@@ -94,7 +94,7 @@ HOT_INLINE struct mpi_request *request_copy(const struct mpi_request *request)
 }
 
 /* The heads of two rings, oldest first: the receives, and the blocking sends, that are active and not marked. */
-extern struct mpi_request request_pending[2];
+MODULE_LOCAL extern struct mpi_request request_pending[2];
 
 HOT_INLINE void request_await(struct mpi_request *request)
 {
@@ -105,6 +105,18 @@ HOT_INLINE void request_await(struct mpi_request *request)
 	request->earlier = ring->earlier;
 	request->earlier->later = ring->earlier = request;
 	world_unlock();
+}
+
+/* Puts a copy in a table. It takes over the hold on the communicator, unless this returns false. */
+HOT_INLINE bool request_keep_in(struct handle_map *table, uint64_t handle, const struct mpi_request *request)
+{
+	struct mpi_request *copy = request_copy(request);
+	if (UNLIKELY(!copy))
+		return false;
+	if (request->active && !request_sends(request))
+		request_await(copy);
+	request_put_back(table, handle, copy);
+	return true;
 }
 
 /* Under the lock. */
@@ -123,51 +135,31 @@ void request_set_uncertain(struct mpi_request *request, bool is_uncertain);
 /* Beside the flags of spool/links.h: the order was taken earlier, so the outcome is recorded in full. */
 enum { REQUEST_HAS_NO_ORDER = 1 << 24 };
 
-/* Gives a request its number. If threads are concurrent, the exit must come after that of the number's last user. */
-HOT_INLINE uint32_t request_number(struct mpi_call *call, struct mpi_request *request)
+/* Whether the trace has the peer of a send, a receive or a probe, or that may be any. */
+HOT_INLINE bool request_has_peer(const struct mpi_request *request)
 {
-	request->number = request_number_take();
-	if (UNLIKELY(world.concurrent) && call->details.due == DUE_EXIT)
-		call->exit = clock_ticks();
-	return request->number;
+	return communicator_world_rank(request->communicator, request->peer) >= 0 ||
+	       (request->peer == MPI_ANY_SOURCE && !request_sends(request));
 }
 
-/* Adds the posting of a send, a receive or a probe to a call that is linked, unless its peer is not in the trace.
- * `is_kept`: it outlasts the call. */
-HOT_INLINE void request_post(struct mpi_call *call, struct mpi_request *request, uint32_t flags, bool is_kept)
+HOT_INLINE struct spool_posting request_posting(const struct mpi_request *request, uint32_t flags)
 {
-	int peer = communicator_world_rank(request->communicator, request->peer);
-	if (UNLIKELY(!call->linked || (peer < 0 && (request->peer != MPI_ANY_SOURCE || request_sends(request)))) ||
-	    (is_kept && !request_number(call, request)))
-		return;
-	if (request->kind != UNFINISHED_PROBE && !(flags & REQUEST_HAS_NO_ORDER)) {
-		flags |= link_order(call, request->order);
-		request->poster = call->row;
-	}
-	link_post(call, (flags & SPOOL_MAX_ARGUMENT) | request->kind, request->number,
-	          spool_envelope((uint32_t)peer, request->tag == MPI_ANY_TAG ? SPOOL_ANY : (uint32_t)request->tag),
-	          request->bytes, request->communicator, request->channel);
+	uint64_t envelope = spool_envelope((uint32_t)communicator_world_rank(request->communicator, request->peer),
+	                                   request->tag == MPI_ANY_TAG ? SPOOL_ANY : (uint32_t)request->tag);
+	return link_posting(flags | request->kind, request->number, envelope, request->bytes, request->communicator,
+	                    request->channel);
 }
 
-/* Records a send in full. */
-void request_write_send(struct mpi_call *call, const struct mpi_request *send, uint64_t physical);
+/* Adds the posting to a call that is linked, if it has a peer. `is_kept`: the request outlasts the call. */
+void request_post(struct mpi_call *call, struct mpi_request *request, uint32_t flags, bool is_kept);
 
 /* Records a send, which must be the last that the call has posted, and in no ring. Its physical time is the call's exit or
  * entry. */
-HOT_INLINE void request_record_send(struct mpi_call *call, const struct mpi_request *send, bool at_entry)
+void request_record_send(struct mpi_call *call, struct mpi_request *send, bool at_entry);
+
+HOT_INLINE uint64_t request_sent_word(bool at_entry)
 {
-	/* The copies let the caller's request stay in registers. */
-	if (UNLIKELY(world.concurrent)) {
-		struct mpi_request copy = *send;
-		request_stop_waiting(&copy, !call->hidden);
-	}
-	if (LIKELY(call->linked && send->poster)) {
-		message_write_counts();
-		details_add_word(call, OP_SENT, at_entry ? SENT_AT_ENTRY : 0, 0);
-	} else {
-		struct mpi_request copy = *send;
-		request_write_send(call, &copy, at_entry ? call->entry : call->exit);
-	}
+	return spool_word(OP_SENT, at_entry ? SENT_AT_ENTRY : 0, 0);
 }
 
 /* In bytes, because the receive's datatype may have been freed. */
@@ -186,43 +178,54 @@ HOT_INLINE uint64_t request_bytes_received(const MPI_Status *status)
 #endif
 }
 
-/* Records the end of a receive that the call's row has posted. That also finishes its request. */
-HOT_INLINE void request_link_received(struct mpi_call *call, uint32_t number, uint64_t envelope, uint64_t bytes,
-                                      bool is_exact)
+/* The end of a receive that the call's row has posted. That also finishes its request. */
+HOT_INLINE struct spool_posting request_received(uint32_t number, int peer, int tag, uint64_t bytes, bool is_exact)
 {
-	uint64_t head = spool_word(OP_RECEIVED, is_exact ? RECEIVED_EXACTLY : 0, number);
-	message_write_counts();
-	uint64_t *words = details_add(call, 3);
-	words[0] = head;
-	words[1] = envelope;
-	words[2] = bytes;
+	return (struct spool_posting){spool_word(OP_RECEIVED, is_exact ? RECEIVED_EXACTLY : 0, number),
+	                              spool_envelope((uint32_t)peer, (uint32_t)tag), bytes, 0, 0};
+}
+
+HOT_INLINE uint64_t request_finish_word(uint32_t number, bool is_shown)
+{
+	return spool_word(OP_FINISH, is_shown ? FINISH_IS_SHOWN : 0, number);
+}
+
+/* For the short way (common/repeat.h): whether an outcome needs more than its own words. */
+HOT_INLINE bool request_outcomes_need_care(void)
+{
+	return UNLIKELY(atomic_load_explicit(&request_cancel_was_called, memory_order_relaxed)) ||
+	       UNLIKELY(atomic_load_explicit(&message_tally_is_due, memory_order_relaxed));
+}
+
+/* Goes on from `hash` as request_complete would, for a receive that the row has posted and that overtakes none. False if
+ * it would do more. */
+HOT_INLINE bool request_hash_received(uint64_t *hash, const struct mpi_communicator *communicator, uint64_t order,
+                                      uint32_t number, const MPI_Status *status)
+{
+	int peer = communicator_world_rank(communicator, status->MPI_SOURCE);
+	*hash = link_hash_posting(
+		*hash, request_received(number, peer, status->MPI_TAG, request_bytes_received(status), true));
+	return LIKELY(peer >= 0) &&
+	       LIKELY(order >= atomic_load_explicit(&request_last_merged_order, memory_order_relaxed));
 }
 
 /* Ends an active request. With no `call` or no `status`, a receive is hidden: it is only counted, or stays uncertain. */
 void request_complete(struct mpi_request *request, struct mpi_call *call, const MPI_Status *status);
 
-/* The same, and quicker for a receive with nothing rare about it. `call` must be given. */
-HOT_INLINE void request_complete_usually(struct mpi_request *request, struct mpi_call *call, const MPI_Status *status)
+/* What is left of that for a request in the table whose outcome the short way has recorded. */
+HOT_INLINE void request_retire(struct mpi_request *request)
 {
-	if (UNLIKELY(!call->linked || call->error != MPI_SUCCESS || request->kind != UNFINISHED_RECEIVE ||
-	             request->poster != call->row || world.concurrent || request->statusless || request->is_uncertain ||
-	             request->send_number || !status || request_pending[false].later->order < request->order ||
-	             atomic_load_explicit(&request_cancel_was_called, memory_order_relaxed) ||
-	             request->order < atomic_load_explicit(&request_last_merged_order, memory_order_relaxed) ||
-	             communicator_world_rank(request->communicator, status->MPI_SOURCE) < 0)) {
-		request_complete(request, call, status);
-		return;
-	}
-	uint64_t envelope = spool_envelope((uint32_t)communicator_world_rank(request->communicator, status->MPI_SOURCE),
-	                                   (uint32_t)status->MPI_TAG);
-	request_link_received(call, request->number, envelope, request_bytes_received(status), true);
 	if (request->later)
 		request_unlink(request);
-	if (request->number)
-		request_number_free(request->number);
-	request->active = false;
-	request->number = 0;
-	request->poster = NULL;
+	request_number_free(request->number);
+	if (UNLIKELY(request->persistent)) {
+		request->active = false;
+		request->number = 0;
+		request->poster = NULL;
+		return;
+	}
+	handle_map_take(&request_table, request->entry.key);
+	request_discard(request);
 }
 
 /* These conclude a call that returns a request for something else than a message: a collective, whose group and

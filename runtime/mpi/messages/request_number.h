@@ -8,26 +8,35 @@
 enum { REQUEST_NUMBER_WORDS = 8, REQUEST_LOW_NUMBERS = 64 * REQUEST_NUMBER_WORDS };
 
 /* Bit N stands for number N + 1. */
-extern uint64_t request_numbers_taken[REQUEST_NUMBER_WORDS];
+MODULE_LOCAL extern uint64_t request_numbers_taken[REQUEST_NUMBER_WORDS];
 
 /* Beyond the low numbers, any free one will do. Call these under the lock. */
 uint32_t request_number_take_high(void);
 void request_number_free_high(uint32_t number);
 
+/* The lowest free number if that is a low one, else 0. Call these two under the lock. */
+HOT_INLINE uint32_t request_number_next(void)
+{
+	for (uint32_t word = 0; word < REQUEST_NUMBER_WORDS; word++)
+		if (LIKELY(~request_numbers_taken[word]))
+			return 64 * word + (uint32_t)__builtin_ctzll(~request_numbers_taken[word]) + 1;
+	return 0;
+}
+
+HOT_INLINE void request_number_take_low(uint32_t number)
+{
+	request_numbers_taken[(number - 1) / 64] |= 1ULL << (number - 1) % 64;
+}
+
 /* 0 if there is no memory. */
-HOT_INLINE uint32_t request_number_take(void)
+static inline uint32_t request_number_take(void)
 {
 	world_lock();
-	uint32_t word = 0, number;
-	while (UNLIKELY(word < REQUEST_NUMBER_WORDS && !~request_numbers_taken[word]))
-		word++;
-	if (LIKELY(word < REQUEST_NUMBER_WORDS)) {
-		uint64_t taken = request_numbers_taken[word];
-		request_numbers_taken[word] = taken | (taken + 1);
-		number = 64 * word + (uint32_t)__builtin_ctzll(~taken) + 1;
-	} else {
+	uint32_t number = request_number_next();
+	if (LIKELY(number))
+		request_number_take_low(number);
+	else
 		number = request_number_take_high();
-	}
 	world_unlock();
 	return number;
 }
