@@ -12,9 +12,13 @@ static void place(struct map *map, size_t index)
 	map->slots[slot & map->mask] = (uint32_t)index + 1;
 }
 
-static bool grow(struct map *map)
+bool map_reserve(struct map *map, size_t count)
 {
-	size_t capacity = map->count ? 2 * map->count : FIRST_CAPACITY;
+	size_t capacity = map->slots ? (map->mask + 1) / SLOTS_PER_ITEM : FIRST_CAPACITY;
+	if (map->slots && count <= capacity)
+		return true;
+	while (capacity < count && capacity < map->limit)
+		capacity *= 2;
 	uint32_t *slots = allocator_resize(map->allocator, NULL, SLOTS_PER_ITEM * capacity * sizeof *slots);
 	void *items = slots ? allocator_resize(map->allocator, map->items, capacity * map->item_size) : NULL;
 	if (!items) {
@@ -32,8 +36,7 @@ static bool grow(struct map *map)
 
 void *map_add(struct map *map, uint64_t major, uint64_t minor)
 {
-	bool has_room = map->slots && SLOTS_PER_ITEM * map->count <= map->mask;
-	if (map->count == map->limit || (!has_room && !grow(map)))
+	if (map->count == map->limit || !map_reserve(map, map->count + 1))
 		return NULL;
 	struct map_key *key = memset(map_at(map, map->count), 0, map->item_size);
 	*key = (struct map_key){major, minor};

@@ -31,6 +31,9 @@ struct map {
 /* Adds an item of zeros, whose key must be new. NULL if the map is full or there is no memory. Items may move. */
 void *map_add(struct map *map, uint64_t major, uint64_t minor);
 
+/* Makes room for that many items in all, which saves moving them while they are added. False if there is no memory. */
+bool map_reserve(struct map *map, size_t count);
+
 /* Removes the item, if there is one. The last item moves into its place. */
 void map_remove(struct map *map, uint64_t major, uint64_t minor);
 

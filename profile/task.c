@@ -8,6 +8,9 @@
 #include "profile/objects.h"
 #include "profile/sampled_entries.h"
 
+/* Entries, since a task's threads may all have the same. */
+enum { MOST_RESERVED = 1 << 15 };
+
 #define ONE_TIME(time, rank) ((struct time_spread){1, time, time, time, rank})
 
 /* An entry's time in one row or task, in which several values may have its label. The key is the entry's index. */
@@ -188,7 +191,12 @@ void profile_task_add(struct profile *profile, uint32_t rank, struct profile_row
 {
 	struct map empty = MAP_WITH(profile->allocator, struct entry_time, PROFILE_MAX_ENTRIES);
 	struct task_adder adder = {profile, labels, rank, empty, empty};
-	size_t monitors = 0;
+	size_t monitors = 0, room = 0;
+	for (size_t i = 0; i < count; i++)
+		room = MIN(room + (rows[i] ? rows[i]->functions.count + rows[i]->paths.count + ROW_STATES : 0),
+		           MOST_RESERVED);
+	map_reserve(&profile->entries, room);
+	map_reserve(&adder.task_times, room);
 	for (size_t i = 0; i < count; i++) {
 		if (rows[i] && rows[i]->is_monitor) {
 			add_counters(&adder, rows[i], NULL);

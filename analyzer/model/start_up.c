@@ -59,7 +59,8 @@ void start_up_skip(struct trace *trace)
 	if (trace->has_pcf ? labels_value(trace->labels, TYPE_MPI_OTHER, MPI_VALUE_INIT) != NULL
 	                   : trace->communicators->len)
 		trace->window.from = find_end_of_init(trace);
-	trace->ends_at_finalize = true;
+	trace->ends_at_finalize = !trace->has_pcf || trace->window.from ||
+	                          labels_value(trace->labels, TYPE_MPI_OTHER, MPI_VALUE_FINALIZE);
 }
 
 /* The records pass through the clipper only until the window has begun, since its model would double the work. */

@@ -66,28 +66,36 @@ static void add_entry(struct table *table, const struct compared_entry *entry)
 	table_text(table, name_of(entry));
 }
 
+static int largest_change_first(const void *first, const void *second)
+{
+	const struct compared_entry *a = *(void *const *)first, *b = *(void *const *)second;
+	double changes[] = {fabs(figure_change(&a->time)), fabs(figure_change(&b->time))};
+	int order = (changes[0] < changes[1]) - (changes[0] > changes[1]);
+	return order ?: strcmp(compared_entry_latest(a)->name, compared_entry_latest(b)->name);
+}
+
 /* Returns how many were left out. */
 static size_t add_entries(struct table *table, const struct comparison *comparison, enum run_table which, size_t most)
 {
-	size_t shown = 0, hidden = 0;
+	g_autoptr(GPtrArray) large = g_ptr_array_new();
+	size_t count = 0;
 	for (guint i = 0; i < comparison->entries->len; i++) {
-		const struct compared_entry *entry = &g_array_index(comparison->entries, struct compared_entry, i);
-		if (compared_entry_latest(entry)->table != which)
-			continue;
-		bool is_shown = most == SIZE_MAX || (shown < most && 1000 * fabs(figure_change(&entry->time)) >=
-		                                                             comparison->runtime.means[BEFORE]);
-		if (is_shown)
-			add_entry(table, entry);
-		shown += is_shown;
-		hidden += !is_shown;
+		struct compared_entry *entry = &g_array_index(comparison->entries, struct compared_entry, i);
+		count += entry->table == which;
+		if (entry->table == which &&
+		    (most == SIZE_MAX || 1000 * fabs(figure_change(&entry->time)) >= comparison->runtime.means[BEFORE]))
+			g_ptr_array_add(large, entry);
 	}
-	return hidden;
+	g_ptr_array_sort(large, largest_change_first);
+	for (guint i = 0; i < MIN(large->len, most); i++)
+		add_entry(table, large->pdata[i]);
+	return count - MIN(large->len, most);
 }
 
 static void add_runtime(struct table *table, const struct comparison *comparison)
 {
 	static const struct run_entry runtime = {.kind = "runtime", .name = "Runtime", .location = ""};
-	add_entry(table, &(struct compared_entry){{&runtime, &runtime}, comparison->runtime, {NAN, NAN}});
+	add_entry(table, &(struct compared_entry){RUN_TABLES, {&runtime, &runtime}, comparison->runtime, {NAN, NAN}});
 }
 
 static struct table efficiency_table(const struct comparison *comparison)

@@ -2,29 +2,41 @@
 
 #include "analyzer/analyses/compare/spread.h"
 #include "base/map.h"
+#include "tools-common/both.h"
 
 /* Beyond so many pairs, code of one name is matched in the order of its lines. */
 enum { MOST_PAIRS = 1 << 22 };
+
+/* So many take longer than starting a thread. */
+enum { MANY_ENTRIES = 1000 };
 
 /* One entry over the runs of one side. The major key is its identity, which leaves out all lines. */
 struct side_entry {
 	struct map_key key;
 	const struct run_entry *entry;
-	double *times; /* for each run */
+	const double *times; /* for each run */
 	double time, calls, samples;
+	const struct side_entry *twin; /* the other side's with the same key, or NULL */
+	const struct side_entry *next; /* another of this identity, or NULL */
+};
+
+/* The major key is an identity. */
+struct namesakes {
+	struct map_key key;
+	const struct side_entry *firsts[SIDES];
+	bool have_changed; /* one of them has no twin */
+};
+
+struct compared_side {
+	const GArray *runs;
+	struct map entries;
+	GArray *times; /* for each entry, one for each run */
 };
 
 struct matching {
 	struct comparison *comparison;
 	struct steady_codes codes;
 };
-
-static int by_key(const void *first, const void *second)
-{
-	const struct map_key *a = first, *b = second;
-	return a->major != b->major ? (a->major > b->major) - (a->major < b->major)
-	                            : (a->minor > b->minor) - (a->minor < b->minor);
-}
 
 /* For entries of one identity. Call paths are ordered by their last function's line first. */
 static int by_lines(const void *first, const void *second)
@@ -44,38 +56,39 @@ static bool is_compared(const struct run_entry *entry)
 	return entry->table == RUN_PATHS ? entry->up : entry->table != RUN_SAMPLED || entry->samples > 0;
 }
 
-/* A run that lacks an entry spent no time in it. The result is sorted, so it can only be listed and cleared. */
-static struct map gather(const GArray *runs)
+static double *times_of(const struct compared_side *side, const struct side_entry *sum)
 {
-	struct map all = MAP_WITH(&trace_allocator, struct side_entry, SIZE_MAX);
-	for (guint i = 0; i < runs->len; i++) {
-		const GArray *entries = run_at(runs, i)->entries;
+	return (double *)side->times->data + (sum - (struct side_entry *)side->entries.items) * side->runs->len;
+}
+
+/* A run that lacks an entry spent no time in it. */
+static void gather(void *sides, unsigned which)
+{
+	struct compared_side *side = (struct compared_side *)sides + which;
+	guint runs = side->runs->len;
+	side->entries = MAP_WITH(&trace_allocator, struct side_entry, SIZE_MAX);
+	map_reserve(&side->entries, run_at(side->runs, 0)->entries->len);
+	side->times = g_array_new(FALSE, TRUE, (guint)(runs * sizeof(double)));
+	for (guint i = 0; i < runs; i++) {
+		const GArray *entries = run_at(side->runs, i)->entries;
 		for (const struct run_entry *entry = (void *)entries->data;
 		     entry < (struct run_entry *)entries->data + entries->len; entry++) {
 			if (!is_compared(entry))
 				continue;
 			uint64_t identity = hash_word(hash_text(entry->bare_names, entry->kind), entry->file);
-			struct side_entry *side = map_get(&all, identity, entry->names + entry->line);
-			side->entry = entry;
-			side->times = side->times ?: g_new0(double, runs->len);
-			side->times[i] += entry->time;
-			side->time += entry->time;
-			side->calls += entry->calls / runs->len;
-			side->samples += entry->samples;
+			struct side_entry *sum = map_get(&side->entries, identity, entry->names + entry->line);
+			g_array_set_size(side->times, (guint)side->entries.count);
+			times_of(side, sum)[i] += entry->time;
+			sum->entry = entry;
+			sum->time += entry->time;
+			sum->calls += entry->calls / runs;
+			sum->samples += entry->samples;
 		}
 	}
-	MAP_EACH (struct side_entry, side, &all)
-		side->time /= runs->len;
-	if (all.count)
-		qsort(all.items, all.count, all.item_size, by_key);
-	return all;
-}
-
-static void clear_side(struct map *all)
-{
-	MAP_EACH (struct side_entry, side, all)
-		g_free(side->times);
-	map_clear(all);
+	MAP_EACH (struct side_entry, sum, &side->entries) {
+		sum->time /= runs;
+		sum->times = times_of(side, sum);
+	}
 }
 
 /* With one run on each side, the program's own code is taken to vary as the run does. Waiting takes up all of the run's
@@ -87,7 +100,7 @@ static double noise_of(const struct comparison *comparison, const struct compare
 	if (comparison->noise_source == NOISE_FROM_RUNS)
 		return spread_of_runs(sides[BEFORE] ? sides[BEFORE]->times : NULL, comparison->runs[BEFORE]->len,
 		                      sides[AFTER] ? sides[AFTER]->times : NULL, comparison->runs[AFTER]->len);
-	enum run_table table = compared_entry_latest(entry)->table;
+	enum run_table table = entry->table;
 	double time = fmax(entry->time.means[BEFORE], entry->time.means[AFTER]), variance = 0;
 	for (int side = 0; side < SIDES; side++)
 		variance +=
@@ -101,7 +114,7 @@ static void add_pair(struct matching *matching, const struct side_entry *before,
 {
 	struct comparison *comparison = matching->comparison;
 	const struct side_entry *sides[SIDES] = {before, after};
-	struct compared_entry entry = {.calls = {NAN, NAN}};
+	struct compared_entry entry = {(after ?: before)->entry->table, .calls = {NAN, NAN}};
 	for (int side = 0; side < SIDES; side++) {
 		if (sides[side]) {
 			entry.sides[side] = sides[side]->entry;
@@ -125,10 +138,7 @@ static float likeness(const struct side_entry *a, const struct side_entry *b)
 static void match_namesakes(struct matching *matching, struct side_entry *before, size_t rows, struct side_entry *after,
                             size_t columns)
 {
-	bool is_unmoved = rows == columns;
-	for (size_t i = 0; is_unmoved && i < rows; i++)
-		is_unmoved = before[i].key.minor == after[i].key.minor;
-	if (!is_unmoved && rows && columns) {
+	if (rows && columns) {
 		qsort(before, rows, sizeof *before, by_lines);
 		qsort(after, columns, sizeof *after, by_lines);
 	}
@@ -151,43 +161,51 @@ static void match_namesakes(struct matching *matching, struct side_entry *before
 	g_free(best);
 }
 
-static uint64_t identity_at(const struct map *side, size_t index)
+/* Links the entries of each identity. */
+static struct map find_namesakes(struct compared_side *sides)
 {
-	return index < side->count ? ((const struct map_key *)map_at(side, index))->major : UINT64_MAX;
+	struct map all = MAP_WITH(&trace_allocator, struct namesakes, SIZE_MAX);
+	for (int side = 0; side < SIDES; side++) {
+		MAP_EACH (struct side_entry, sum, &sides[side].entries) {
+			struct namesakes *namesakes = map_get(&all, sum->key.major, 0);
+			sum->twin = map_find(&sides[!side].entries, sum->key.major, sum->key.minor);
+			namesakes->have_changed |= !sum->twin;
+			sum->next = namesakes->firsts[side];
+			namesakes->firsts[side] = sum;
+		}
+	}
+	return all;
 }
 
-static size_t count_namesakes(const struct map *side, size_t first, uint64_t identity)
+static void list_namesakes(const struct side_entry *first, GArray *list)
 {
-	size_t end = first;
-	while (end < side->count && identity_at(side, end) == identity)
-		end++;
-	return end - first;
+	for (g_array_set_size(list, 0); first; first = first->next)
+		g_array_append_vals(list, first, 1);
 }
 
 static void match(struct comparison *comparison)
 {
 	struct matching matching = {comparison, {.runs = comparison->runs, comparison->runtime.means[BEFORE]}};
-	struct map before = gather(comparison->runs[BEFORE]), after = gather(comparison->runs[AFTER]);
-	struct side_entry *old = before.items, *new = after.items;
-	for (size_t i = 0, j = 0; i < before.count || j < after.count;) {
-		uint64_t identity = MIN(identity_at(&before, i), identity_at(&after, j));
-		size_t rows = count_namesakes(&before, i, identity), columns = count_namesakes(&after, j, identity);
-		match_namesakes(&matching, rows ? old + i : NULL, rows, columns ? new + j : NULL, columns);
-		i += rows;
-		j += columns;
+	struct compared_side sides[SIDES] = {{.runs = comparison->runs[BEFORE]}, {.runs = comparison->runs[AFTER]}};
+	run_each(gather, sides, SIDES, run_at(comparison->runs[BEFORE], 0)->entries->len > MANY_ENTRIES);
+	struct map all = find_namesakes(sides);
+	g_autoptr(GArray) before = g_array_new(FALSE, FALSE, sizeof(struct side_entry)), after = g_array_copy(before);
+	MAP_EACH (const struct namesakes, namesakes, &all) {
+		if (namesakes->have_changed) {
+			list_namesakes(namesakes->firsts[BEFORE], before);
+			list_namesakes(namesakes->firsts[AFTER], after);
+			match_namesakes(&matching, (void *)before->data, before->len, (void *)after->data, after->len);
+			continue;
+		}
+		for (const struct side_entry *sum = namesakes->firsts[BEFORE]; sum; sum = sum->next)
+			add_pair(&matching, sum, sum->twin);
 	}
 	comparison->steady = steady_find(&matching.codes);
-	clear_side(&before);
-	clear_side(&after);
-}
-
-static int largest_change_first(const void *first, const void *second)
-{
-	const struct compared_entry *a = first, *b = second;
-	int order = (int)compared_entry_latest(a)->table - (int)compared_entry_latest(b)->table;
-	double changes[] = {fabs(figure_change(&a->time)), fabs(figure_change(&b->time))};
-	order = order ?: (changes[0] < changes[1]) - (changes[0] > changes[1]);
-	return order ?: strcmp(compared_entry_latest(a)->name, compared_entry_latest(b)->name);
+	map_clear(&all);
+	for (int side = 0; side < SIDES; side++) {
+		map_clear(&sides[side].entries);
+		g_array_unref(sides[side].times);
+	}
 }
 
 /* `offset` is that of the figure in a run. */
@@ -270,8 +288,10 @@ static void discount_disturbance(struct comparison *comparison, const struct com
 
 struct comparison comparison_make(const GArray *before, const GArray *after)
 {
-	struct comparison comparison = {
-		{before, after}, NOISE_FROM_RUNS, .entries = g_array_new(FALSE, FALSE, sizeof(struct compared_entry))};
+	struct comparison comparison = {{before, after},
+	                                NOISE_FROM_RUNS,
+	                                .entries = g_array_sized_new(FALSE, FALSE, sizeof(struct compared_entry),
+	                                                             run_at(after, 0)->entries->len)};
 	comparison.runtime = compare_figure(&comparison, offsetof(struct compared_run, runtime));
 	if (before->len + after->len == 2) {
 		comparison.runtime.noise = noise_of_iterations(run_at(before, 0), run_at(after, 0));
@@ -285,7 +305,6 @@ struct comparison comparison_make(const GArray *before, const GArray *after)
 			comparison.efficiencies[i].noise = comparison.runtime.noise / comparison.runtime.means[BEFORE];
 	}
 	match(&comparison);
-	g_array_sort(comparison.entries, largest_change_first);
 	return comparison;
 }
 
@@ -296,7 +315,7 @@ const struct compared_entry *comparison_main_cause(const struct comparison *comp
 	const struct compared_entry *cause = NULL;
 	for (guint i = 0; i < comparison->entries->len; i++) {
 		const struct compared_entry *entry = &g_array_index(comparison->entries, struct compared_entry, i);
-		if (compared_entry_latest(entry)->table <= RUN_DEVICES && !figure_is_noise(&entry->time) &&
+		if (entry->table <= RUN_DEVICES && !figure_is_noise(&entry->time) &&
 		    figure_change(&entry->time) / change > most) {
 			most = figure_change(&entry->time) / change;
 			cause = entry;

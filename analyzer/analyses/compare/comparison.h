@@ -10,7 +10,7 @@ struct comparison {
 	struct compared_figure runtime, efficiencies[RUN_EFFICIENCIES];
 	double disturbance; /* the part of the runtime's change that the quickest iterations do not show */
 	struct steady_change steady;
-	GArray *entries; /* by table, and then the largest change first */
+	GArray *entries;
 };
 
 /* The runs must outlast the result. The caller frees `entries`. */

@@ -24,6 +24,7 @@ static inline bool figure_is_noise(const struct compared_figure *figure)
 }
 
 struct compared_entry {
+	enum run_table table;
 	const struct run_entry *sides[SIDES]; /* NULL on the side that lacks it */
 	struct compared_figure time;
 	double calls[SIDES];

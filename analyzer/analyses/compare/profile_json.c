@@ -50,9 +50,8 @@ static void read_rows(struct compared_run *run, bool whole, const json_t *rows, 
 			continue;
 		}
 		guint depth = table == RUN_PATHS ? (guint)fmin(amount_of(row, "depth"), parents->len) : 0;
-		uint32_t index =
-			run_add(run, entry, depth ? g_array_index(parents, uint32_t, depth - 1) : RUN_NO_PARENT,
-		                amount_of(row, "thread_mean_ns"));
+		uint32_t index = run_add(run, entry, depth ? g_array_index(parents, uint32_t, depth - 1) : NO_ITEM,
+		                         amount_of(row, "thread_mean_ns"));
 		g_array_append_val(g_array_set_size(parents, depth), index);
 	}
 }

@@ -60,9 +60,9 @@ static void add_entries(struct compared_run *run, const struct profile *profile)
 		                      : NAN;
 		entry.samples = entry.table == RUN_SAMPLED ? (double)figures->sums.exclusive : 0;
 		entry.time = (double)figures->ranks.most;
-		indexes[i] = run_add(run, entry,
-		                     is_path && figures->parent != NO_ITEM ? indexes[figures->parent] : RUN_NO_PARENT,
-		                     round((double)figures->threads.sum / (double)figures->threads.count));
+		indexes[i] =
+			run_add(run, entry, is_path && figures->parent != NO_ITEM ? indexes[figures->parent] : NO_ITEM,
+		                round((double)figures->threads.sum / (double)figures->threads.count));
 	}
 	run_finish(run);
 }
@@ -86,7 +86,7 @@ struct compared_run reading_trace(struct trace *trace)
 		profile = trace_profile_attach_with(model, (struct trace_profile_options){.is_brief = true});
 		sequence = sequence_attach(model, 0);
 	}
-	struct compared_run run = run_new(trace->path);
+	struct compared_run run = run_new(trace->path, profile->entries.count);
 	run.span = trace_span(trace);
 	add_totals(&run, profile);
 	add_entries(&run, profile);
@@ -105,7 +105,7 @@ bool reading_profile(const char *path, bool whole, struct compared_run *run)
 	g_autoptr(GError) error = NULL;
 	g_autofree char *text = NULL;
 	gsize size;
-	*run = run_new(path);
+	*run = run_new(path, 0);
 	if (g_file_get_contents(path, &text, &size, &error))
 		return profile_json_read(text, size, whole, run);
 	tool_say("%s.", error->message);

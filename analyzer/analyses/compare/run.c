@@ -50,14 +50,15 @@ const char *run_entry_title(const struct run_entry *entry)
 	return intern_text(title->str);
 }
 
-struct compared_run run_new(const char *path)
+struct compared_run run_new(const char *path, size_t room)
 {
-	return (struct compared_run){intern_text(path), .entries = g_array_new(FALSE, FALSE, sizeof(struct run_entry))};
+	return (struct compared_run){intern_text(path),
+	                             .entries = g_array_sized_new(FALSE, FALSE, sizeof(struct run_entry), (guint)room)};
 }
 
 uint32_t run_add(struct compared_run *run, struct run_entry entry, uint32_t parent, double thread_mean)
 {
-	if (parent != RUN_NO_PARENT) {
+	if (parent != NO_ITEM) {
 		const struct run_entry *around = &g_array_index(run->entries, struct run_entry, parent);
 		entry.up = run->entries->len - parent;
 		entry.names = hash_word(hash_word(0, around->names), entry.names);

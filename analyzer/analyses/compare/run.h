@@ -3,6 +3,7 @@
 #define ANALYZER_ANALYSES_COMPARE_RUN_H
 
 #include "analyzer/read/trace.h"
+#include "profile/row.h"
 
 /* In the order in which they are shown. */
 enum run_table { RUN_CODE, RUN_SAMPLED, RUN_DEVICES, RUN_MPI, RUN_OTHER_CALLS, RUN_PATHS, RUN_STATES, RUN_TABLES };
@@ -68,11 +69,10 @@ static inline double run_loop_time(const struct compared_run *run)
 	return time;
 }
 
-struct compared_run run_new(const char *path);
+/* With room for that many entries at first. */
+struct compared_run run_new(const char *path, size_t room);
 
-#define RUN_NO_PARENT UINT32_MAX
-
-/* `parent` is the index of a call path's parent, and `thread_mean` the time of the mean thread. Returns the entry's index. */
+/* `parent` is the index of a call path's parent, or NO_ITEM, and `thread_mean` the time of the mean thread. Returns the entry's index. */
 uint32_t run_add(struct compared_run *run, struct run_entry entry, uint32_t parent, double thread_mean);
 
 /* Call after the last entry. */

@@ -18,7 +18,7 @@ void steady_add(struct steady_codes *codes, const struct compared_entry *entry, 
                 const double *after)
 {
 	const double *sides[SIDES] = {before, after};
-	if (compared_entry_latest(entry)->table > RUN_DEVICES || codes->entries.count == MOST_CODES ||
+	if (entry->table > RUN_DEVICES || codes->entries.count == MOST_CODES ||
 	    longer_mean(entry) < LEAST_PACED_SHARE * codes->runtime)
 		return;
 	*ARRAY_APPEND(codes->entries) = *entry;
@@ -49,8 +49,7 @@ static bool find_quickest(const GArray *const *runs, double quickest[SIDES])
 static double change_of(const struct steady_codes *codes, size_t code)
 {
 	const struct compared_entry *entry = &codes->entries.items[code];
-	if (codes->runs[BEFORE]->len == 1 && compared_entry_latest(entry)->table == RUN_SAMPLED &&
-	    figure_is_noise(&entry->time))
+	if (codes->runs[BEFORE]->len == 1 && entry->table == RUN_SAMPLED && figure_is_noise(&entry->time))
 		return 0;
 	struct paced_times all = {codes->times.items, codes->entries.count, codes->runs[BEFORE]->len,
 	                          codes->runs[AFTER]->len};

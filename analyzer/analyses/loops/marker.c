@@ -7,19 +7,41 @@
 enum { MOST_PLAIN = 24, MOST_REFINED = 16, MOST_WARM_UPS = 6, SEGMENTS_TO_TRY = 2048, MANY_ITERATIONS = 100 };
 enum { LONGEST_CYCLE = 4, LEAST_CYCLES = 5, CYCLE_SAMPLES = 256 };
 
-/* A set of symbols has this bit, so that it is never 0, and one for each symbol, by its last six bits. */
+/* A set of symbols has this bit, so that it is never 0, and one of the others for each symbol. */
 #define EMPTY_SET (UINT64_C(1) << 63)
+
+/* The symbol's last six bits, unless they name that one. */
+static inline uint64_t bit_of(uint32_t symbol)
+{
+	return UINT64_C(1) << MIN(symbol % 64, 62);
+}
+
+enum { TOKENS_AT_ONCE = 16 };
+
+/* The compiler compares them side by side. */
+static inline bool has_symbol(const uint32_t *tokens, uint32_t symbol)
+{
+	uint32_t found = 0;
+#pragma GCC unroll 1
+	for (int i = 0; i < TOKENS_AT_ONCE; i++)
+		found |= -(uint32_t)(token_symbol(tokens[i]) == symbol);
+	return found;
+}
 
 /* The next entry of the symbol from `position` on, or the sequence's count. */
 static uint64_t find_symbol(struct sequence_reader *reader, uint32_t symbol, uint64_t position)
 {
 	if (position > sequence_symbol(reader->sequence, symbol)->last)
 		return reader->sequence->count;
-	for (;;)
-		for (const struct sequence_entry *end, *entry = sequence_from(reader, position, &end); entry < end;
-		     entry++, position++)
-			if (entry->symbol == symbol)
-				return position;
+	for (;;) {
+		const uint32_t *end, *first = sequence_from(reader, position, &end), *token = first;
+		while (end - token >= TOKENS_AT_ONCE && !has_symbol(token, symbol))
+			token += TOKENS_AT_ONCE;
+		for (; token < end; token++)
+			if (token_symbol(*token) == symbol)
+				return position + (uint64_t)(token - first);
+		position += (uint64_t)(end - first);
+	}
 }
 
 /* The lowest symbol that has not come by `position`. They are numbered as they first come, and NO_SYMBOL is above all. */
@@ -40,12 +62,12 @@ static inline struct continuation read_continuation(struct sequence_reader *read
 	bool is_last = position == sequence_symbol(reader->sequence, symbol)->last;
 	uint32_t unknown = is_last ? first_unknown(reader->sequence, position) : NO_SYMBOL;
 	for (;;)
-		for (const struct sequence_entry *end,
-		     *entry = sequence_from(reader, position + continuation.length, &end);
-		     entry < end; entry++, continuation.length++) {
-			if (entry->symbol == symbol || entry->symbol >= unknown || continuation.set & ~allowed)
+		for (const uint32_t *end, *token = sequence_from(reader, position + continuation.length, &end);
+		     token < end; token++, continuation.length++) {
+			uint32_t next = token_symbol(*token);
+			if (next == symbol || next >= unknown || continuation.set & ~allowed)
 				return continuation;
-			continuation.set |= UINT64_C(1) << entry->symbol % 64;
+			continuation.set |= bit_of(next);
 		}
 }
 
@@ -308,14 +330,13 @@ struct iteration_walk *iteration_walk_new(const struct sequence *sequence, const
 	struct iteration_walk *walk = g_new0(struct iteration_walk, 1);
 	walk->marker = marker;
 	walk->ahead.sequence = walk->reader.sequence = sequence;
-	walk->hashed_in = g_new0(uint64_t, sequence->symbols.count);
 	walk->shortest = UINT64_MAX;
 	return walk;
 }
 
 void iteration_walk_free(struct iteration_walk *walk)
 {
-	g_free(walk->hashed_in);
+	g_free(walk->summaries);
 	g_free(walk);
 }
 
@@ -378,26 +399,54 @@ bool iteration_next(struct iteration_walk *walk)
 	return true;
 }
 
+/* What iteration_calls needs of a symbol. */
+struct symbol_summary {
+	uint64_t hash;    /* 0 for a send */
+	uint64_t hashing; /* the last that met it */
+	bool counts;
+};
+
+static struct symbol_summary *summarise_symbols(const struct sequence *sequence)
+{
+	struct symbol_summary *summaries = g_new(struct symbol_summary, sequence->symbols.count);
+	for (uint32_t index = 0; index < sequence->symbols.count; index++) {
+		uint32_t type = sequence_symbol(sequence, index)->type;
+		summaries[index] = (struct symbol_summary){type ? hash_word(0, index + 1) : 0, 0,
+		                                           type != TYPE_MPI_IO && type != TYPE_IO_CALL};
+	}
+	return summaries;
+}
+
 struct iteration_calls iteration_calls(struct iteration_walk *walk)
 {
 	struct iteration_calls calls = {0};
-	uint32_t previous = NO_SYMBOL;
-	walk->hashings++;
-	for (uint64_t position = walk->iteration.begin; position < walk->iteration.end; position++) {
-		struct sequence_entry entry = sequence_at(&walk->reader, position);
-		uint32_t index = entry.symbol;
-		calls.work += entry.work;
-		calls.bytes += sequence_bytes(entry);
-		const struct sequence_symbol *symbol = sequence_symbol(walk->reader.sequence, index);
-		calls.count += symbol->type && symbol->type != TYPE_MPI_IO && symbol->type != TYPE_IO_CALL;
-		if (!symbol->type || index == previous)
-			continue;
-		previous = index;
-		calls.order = calls.order * 0x9e3779b97f4a7c15 + symbol->key.major + symbol->key.minor;
-		if (walk->hashed_in[index] != walk->hashings) {
-			walk->hashed_in[index] = walk->hashings;
-			calls.set += hash_word(0, index + 1);
+	struct symbol_summary *summaries = walk->summaries =
+		walk->summaries ?: summarise_symbols(walk->reader.sequence);
+	const struct symbol_summary *previous = NULL;
+	uint64_t hashing = ++walk->hashings;
+	for (uint64_t position = walk->iteration.begin, left; (left = walk->iteration.end - position);) {
+		const struct sequence_page *page = sequence_page_of(&walk->reader, position);
+		size_t i = position % SEQUENCE_PAGE_ENTRIES, end = MIN(i + left, SEQUENCE_PAGE_ENTRIES);
+		for (position += end - i; i < end; i++) {
+			struct symbol_summary *symbol = &summaries[token_symbol(page->tokens[i])];
+			calls.work += page->works[i];
+			if (!symbol->hash) {
+				calls.bytes += token_bytes(page->tokens[i]);
+				continue;
+			}
+			calls.count += symbol->counts;
+			if (symbol == previous)
+				continue;
+			previous = symbol;
+			calls.order = calls.order * 0x9e3779b97f4a7c15 + symbol->hash;
+			calls.set += symbol->hashing != hashing ? symbol->hash : 0;
+			symbol->hashing = hashing;
 		}
 	}
 	return calls;
+}
+
+bool iteration_had(const struct iteration_walk *walk, uint32_t symbol)
+{
+	return walk->summaries[symbol].hashing == walk->hashings;
 }

@@ -34,7 +34,8 @@ struct iteration_walk {
 	const struct marker *marker;
 	struct iteration iteration;
 	uint64_t position, shortest, longest;
-	uint64_t hashings, *hashed_in; /* for each symbol, the last hashing that met it */
+	uint64_t hashings;
+	struct symbol_summary *summaries; /* NULL until the first hashing */
 	struct sequence_reader ahead, reader;
 };
 
@@ -71,5 +72,8 @@ struct iteration_calls {
 };
 
 struct iteration_calls iteration_calls(struct iteration_walk *walk);
+
+/* Whether the last iteration_calls met the symbol, which is not a send's. */
+bool iteration_had(const struct iteration_walk *walk, uint32_t symbol);
 
 #endif

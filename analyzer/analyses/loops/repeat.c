@@ -4,8 +4,7 @@ enum { PROBES = 3, PROBE_ENTRIES = 1 << 16 };
 
 static inline uint32_t token_at(struct sequence_reader *reader, uint64_t position)
 {
-	struct sequence_entry entry = sequence_at(reader, position);
-	return (uint32_t)entry.symbol << SEQUENCE_SIZE_BITS | entry.size;
+	return sequence_at(reader, position).token;
 }
 
 /* Raises `reach` and sets `best` for a beginning of the tokens that comes twice or more, and so reaches further. */

@@ -19,8 +19,11 @@ struct sequence_maker {
 
 static void append(struct sequence *sequence, struct sequence_entry entry)
 {
-	struct sequence_entry *page = scratch_page(&sequence->entries, sequence->count / SEQUENCE_PAGE_ENTRIES);
-	page[sequence->count % SEQUENCE_PAGE_ENTRIES] = entry;
+	struct sequence_page *page = scratch_page(&sequence->entries, sequence->count / SEQUENCE_PAGE_ENTRIES);
+	size_t i = sequence->count % SEQUENCE_PAGE_ENTRIES;
+	page->tokens[i] = entry.token;
+	page->works[i] = entry.work;
+	page->times[i] = entry.time;
 }
 
 static inline void add_entry(struct sequence *sequence, struct sequence_symbol *symbol, struct sequence_entry entry)
@@ -33,7 +36,7 @@ static inline void add_entry(struct sequence *sequence, struct sequence_symbol *
 		symbol->second = sequence->count;
 	symbol->last = sequence->count;
 	symbol->seen.to = entry.time;
-	entry.symbol = (uint16_t)(symbol - sequence_symbol(sequence, 0));
+	entry.token |= (uint32_t)(symbol - sequence_symbol(sequence, 0)) << SEQUENCE_SIZE_BITS;
 	append(sequence, entry);
 	sequence->count++;
 }
@@ -54,9 +57,12 @@ static void add_pending(struct sequence_maker *maker)
 
 static void begin_entry(struct sequence_maker *maker, uint64_t time, uint64_t path, uint32_t type, int64_t value)
 {
-	add_pending(maker);
+	/* A fork tells nothing that its region does not, so they share an entry. */
+	if (!maker->has_pending || maker->pending.type != TYPE_OMP_PARALLEL || type_role(type) != ROLE_PARALLEL) {
+		add_pending(maker);
+		maker->entry = (struct sequence_entry){time, .work = (float)(time - MIN(time, maker->last_event))};
+	}
 	maker->has_pending = true;
-	maker->entry = (struct sequence_entry){time, .work = (float)(time - MIN(time, maker->last_event))};
 	maker->pending.key = (struct map_key){path, 0};
 	maker->pending.type = type;
 	maker->pending.value = value;
@@ -139,7 +145,7 @@ static void take_send(void *context, const struct trace_record *send)
 		return;
 	begin_entry(maker, send->time, send->message->receiver, 0, send->message->receiver);
 	union sequence_size size = {(float)send->message->size};
-	maker->entry.size = size.bits >> SEQUENCE_SIZE_SHIFT & ((1U << SEQUENCE_SIZE_BITS) - 1);
+	maker->entry.token = size.bits >> SEQUENCE_SIZE_SHIFT & ((1U << SEQUENCE_SIZE_BITS) - 1);
 }
 
 /* Only the first calls of such a function are in the trace, which would set the first iterations apart. */
@@ -155,7 +161,7 @@ static void drop_throttled(struct sequence_maker *maker)
 	float work = 0;
 	for (uint64_t position = 0; position < old.count; position++) {
 		struct sequence_entry entry = sequence_at(reader, position);
-		struct sequence_symbol *symbol = map_at(&sequence->symbols, entry.symbol);
+		struct sequence_symbol *symbol = map_at(&sequence->symbols, token_symbol(entry.token));
 		entry.work = work += entry.work;
 		if (!map_find(&maker->throttled, symbol->type, (uint64_t)symbol->value)) {
 			add_entry(sequence, symbol, entry);
@@ -171,7 +177,7 @@ static void finish(void *context)
 	begin_entry(maker, MAX(trace_span(maker->model->trace).to, maker->last_event), 0, 0, 0);
 	if (maker->throttled.count)
 		drop_throttled(maker);
-	maker->entry.symbol = NO_SYMBOL;
+	maker->entry.token = (uint32_t)NO_SYMBOL << SEQUENCE_SIZE_BITS;
 	append(&maker->sequence, maker->entry);
 }
 
@@ -183,9 +189,9 @@ static void free_maker(void *maker)
 const struct sequence *sequence_attach(struct model *model, uint32_t row)
 {
 	struct sequence_maker *maker = model_alloc(model, sizeof *maker);
-	maker->sequence = (struct sequence){
-		model->trace, row, MAP_WITH(&model->pool, struct sequence_symbol, SEQUENCE_MAX_SYMBOLS),
-		.entries.page_bytes = SEQUENCE_PAGE_ENTRIES * sizeof(struct sequence_entry)};
+	maker->sequence = (struct sequence){model->trace, row,
+	                                    MAP_WITH(&model->pool, struct sequence_symbol, SEQUENCE_MAX_SYMBOLS),
+	                                    .entries.page_bytes = sizeof(struct sequence_page)};
 	maker->model = model;
 	maker->untraced = untraced_reader_new(model);
 	maker->throttled = MAP_WITH(&model->pool, struct map_key, SEQUENCE_MAX_SYMBOLS);

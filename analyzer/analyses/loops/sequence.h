@@ -21,10 +21,21 @@ struct sequence_symbol {
 
 struct sequence_entry {
 	uint64_t time;
-	uint32_t symbol : 32 - SEQUENCE_SIZE_BITS;
-	uint32_t size : SEQUENCE_SIZE_BITS; /* of a send; see sequence_bytes */
-	float work;                         /* nanoseconds since the thread last entered or left anything */
+	uint32_t token; /* its symbol, and below that the size of a send */
+	float work;     /* nanoseconds since the thread last entered or left anything */
 };
+
+/* Most walks read only the tokens, which so stay in the cache. */
+struct sequence_page {
+	uint32_t tokens[SEQUENCE_PAGE_ENTRIES];
+	float works[SEQUENCE_PAGE_ENTRIES];
+	uint64_t times[SEQUENCE_PAGE_ENTRIES];
+};
+
+static inline uint32_t token_symbol(uint32_t token)
+{
+	return token >> SEQUENCE_SIZE_BITS;
+}
 
 /* A size is kept as the upper bits of a float, after its sign. That is exact to 1%. */
 enum { SEQUENCE_SIZE_SHIFT = 31 - SEQUENCE_SIZE_BITS };
@@ -33,9 +44,9 @@ union sequence_size {
 	uint32_t bits;
 };
 
-static inline float sequence_bytes(struct sequence_entry entry)
+static inline float token_bytes(uint32_t token)
 {
-	return (union sequence_size){.bits = (uint32_t)entry.size << SEQUENCE_SIZE_SHIFT}.bytes;
+	return (union sequence_size){.bits = token << (32 - SEQUENCE_SIZE_BITS) >> 1}.bytes;
 }
 
 /* One more entry, with NO_SYMBOL, stands at the end of the window. A throttled function has a symbol, but no entries. */
@@ -59,27 +70,34 @@ static inline const struct sequence_symbol *sequence_symbol(const struct sequenc
 /* Starts as zeros, except for `sequence`. */
 struct sequence_reader {
 	const struct sequence *sequence;
-	const struct sequence_entry *items;
-	uint64_t page;
-	struct sequence_entry buffer[SEQUENCE_PAGE_ENTRIES];
+	const struct sequence_page *page;
+	uint64_t number; /* of that page */
+	struct sequence_page buffer;
 };
+
+/* The page that has the entry, at `position % SEQUENCE_PAGE_ENTRIES`. */
+static inline const struct sequence_page *sequence_page_of(struct sequence_reader *reader, uint64_t position)
+{
+	if (G_UNLIKELY(!reader->page || position / SEQUENCE_PAGE_ENTRIES != reader->number)) {
+		reader->number = position / SEQUENCE_PAGE_ENTRIES;
+		reader->page = scratch_read(&reader->sequence->entries, reader->number, &reader->buffer);
+	}
+	return reader->page;
+}
 
 static inline struct sequence_entry sequence_at(struct sequence_reader *reader, uint64_t position)
 {
-	if (G_UNLIKELY(!reader->items || position / SEQUENCE_PAGE_ENTRIES != reader->page)) {
-		reader->page = position / SEQUENCE_PAGE_ENTRIES;
-		reader->items = scratch_read(&reader->sequence->entries, reader->page, reader->buffer);
-	}
-	return reader->items[position % SEQUENCE_PAGE_ENTRIES];
+	const struct sequence_page *page = sequence_page_of(reader, position);
+	size_t i = position % SEQUENCE_PAGE_ENTRIES;
+	return (struct sequence_entry){page->times[i], page->tokens[i], page->works[i]};
 }
 
-/* The entries from `position` until the end of its page. */
-static inline const struct sequence_entry *sequence_from(struct sequence_reader *reader, uint64_t position,
-                                                         const struct sequence_entry **end)
+/* The tokens from `position` until the end of its page. */
+static inline const uint32_t *sequence_from(struct sequence_reader *reader, uint64_t position, const uint32_t **end)
 {
-	sequence_at(reader, position);
-	*end = reader->items + SEQUENCE_PAGE_ENTRIES;
-	return reader->items + position % SEQUENCE_PAGE_ENTRIES;
+	const uint32_t *tokens = sequence_page_of(reader, position)->tokens;
+	*end = tokens + SEQUENCE_PAGE_ENTRIES;
+	return tokens + position % SEQUENCE_PAGE_ENTRIES;
 }
 
 /* Whether a walk takes longer than starting a thread. */
@@ -90,7 +108,7 @@ static inline bool sequence_is_long(const struct sequence *sequence)
 
 static inline uint32_t sequence_symbol_at(struct sequence_reader *reader, uint64_t position)
 {
-	return sequence_at(reader, position).symbol;
+	return token_symbol(sequence_at(reader, position).token);
 }
 
 #endif

@@ -17,8 +17,7 @@ static bool *find_usual_symbols(const struct sequence *sequence, const struct lo
 	while (iteration_next(walk) && iteration_calls(walk).set != loop->calls.set)
 		;
 	for (uint32_t symbol = 0; symbol < sequence->symbols.count; symbol++)
-		is_usual[symbol] =
-			walk->hashed_in[symbol] == walk->hashings || !sequence_symbol(sequence, symbol)->type;
+		is_usual[symbol] = iteration_had(walk, symbol) || !sequence_symbol(sequence, symbol)->type;
 	return is_usual;
 }
 
