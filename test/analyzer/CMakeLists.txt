@@ -1,2 +1,3 @@
 tracecc_unit_test(test_fuzz analyzer)
 tracecc_unit_test(test_model analyzer)
+tracecc_unit_test(test_scratch analyzer)

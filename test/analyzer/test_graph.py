@@ -129,6 +129,20 @@ class Commands(Graph):
         self.assertEqual(self.path(), {"solve": 100_000 * 30, "MPI_Barrier": 100_000 * 10})
         self.assertIn("TMPDIR", self.traceprv("path", "app.prv", env={"TMPDIR": "missing"}, status=1).stderr)
 
+    def test_a_graph_that_outgrows_memory_with_unfinished_collectives_throughout(self) -> None:
+        """Each is marked at the end, in a page that may take the place of the one that is being filled."""
+        trace = Trace(1, 1)
+        trace.communicators += [[1, 2]] * 200
+        for step in range(100_000):
+            if step % 500 == 0:
+                trace.threads[1].mpi("MPI_Bcast", 0, communicator=2 + step // 500)
+            for rank, length in zip(trace.threads, (30, 10)):
+                rank.run(length, "solve").mpi("MPI_Barrier", 40 - length)
+        trace.threads[0].run(500, "finish")
+        self.save(trace)
+        self.assertEqual(self.predict("--speedup", "finish=2"), 100_000 * 40 + 250)
+        self.assertEqual(self.path(), {"solve": 100_000 * 30, "MPI_Barrier": 100_000 * 10, "finish": 500})
+
     def test_days_of_work(self) -> None:
         self.save(steps((3 << 46, 1 << 46)))
         self.assertEqual(self.predict("--balance", "solve"), (2 << 46) + 10)

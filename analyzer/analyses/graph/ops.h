@@ -55,13 +55,13 @@ enum wait_kind {
 };
 
 /* An operation has its kind in bits 0-3, its subject in bits 4-23 and its amount in bits 24-63. */
-enum { OP_SUBJECTS = 1 << 20, OP_PAGE_WORDS = 8192 };
+enum { OP_SUBJECT_SHIFT = 4, OP_AMOUNT_SHIFT = 24, OP_SUBJECTS = 1 << 20, OP_PAGE_WORDS = 8192 };
 #define OP_MAX_AMOUNT ((UINT64_C(1) << 40) - 1)
 #define OP_MAX_BLOCKED (OP_MAX_AMOUNT >> 4)
 
 static inline uint64_t op_make(enum op_kind kind, uint32_t subject, uint64_t amount)
 {
-	return kind | subject << 4 | amount << 24;
+	return kind | subject << OP_SUBJECT_SHIFT | amount << OP_AMOUNT_SHIFT;
 }
 
 static inline enum op_kind op_kind(uint64_t op)
@@ -71,12 +71,12 @@ static inline enum op_kind op_kind(uint64_t op)
 
 static inline uint32_t op_subject(uint64_t op)
 {
-	return op >> 4 & (OP_SUBJECTS - 1);
+	return op >> OP_SUBJECT_SHIFT & (OP_SUBJECTS - 1);
 }
 
 static inline uint64_t op_amount(uint64_t op)
 {
-	return op >> 24;
+	return op >> OP_AMOUNT_SHIFT;
 }
 
 /* Of an edge, or of OP_BLOCKED. */

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "analyzer/read/append.h"
 #include "base/system/file.h"
 #include "tools-common/tool.h"
 
@@ -12,8 +13,7 @@ enum { PAGES_BEHIND = 32 };
 
 /* Both queues hold frames. One without data ends the thread. */
 struct scratch_writer {
-	int fd;
-	size_t page_bytes;
+	struct scratch *scratch;
 	GAsyncQueue *full, *spare;
 	GThread *thread;
 	struct scratch_frame frames[PAGES_BEHIND];
@@ -28,16 +28,32 @@ void scratch_check(int error)
 			g_get_tmp_dir(), g_strerror(error));
 }
 
-static void write_frame(int fd, size_t page_bytes, const struct scratch_frame *frame)
+static struct scratch_extent extent_of(const struct scratch *scratch, uint64_t page)
 {
-	scratch_check(file_write(fd, frame->data, page_bytes, frame->page * page_bytes));
+	return scratch->packing ? scratch->extents.items[page]
+	                        : (struct scratch_extent){page * scratch->page_bytes, scratch->page_bytes};
+}
+
+static void write_frame(struct scratch *scratch, const struct scratch_frame *frame)
+{
+	g_autofree void *packed = scratch->packing ? g_malloc(scratch->page_bytes) : NULL;
+	size_t bytes = packed ? scratch->packing->pack(frame->data, packed) : 0;
+	if (packed) {
+		while (scratch->extents.count <= frame->page)
+			*ARRAY_APPEND(scratch->extents) = (struct scratch_extent){0};
+		scratch->extents.items[frame->page] =
+			(struct scratch_extent){scratch->packed_bytes, bytes ?: scratch->page_bytes};
+		scratch->packed_bytes += bytes ?: scratch->page_bytes;
+	}
+	struct scratch_extent extent = extent_of(scratch, frame->page);
+	scratch_check(file_write(scratch->fd, bytes ? packed : frame->data, extent.bytes, extent.start));
 }
 
 static void *write_behind(void *context)
 {
 	struct scratch_writer *writer = context;
 	for (struct scratch_frame *frame; (frame = g_async_queue_pop(writer->full))->data;) {
-		write_frame(writer->fd, writer->page_bytes, frame);
+		write_frame(writer->scratch, frame);
 		g_async_queue_push(writer->spare, frame);
 	}
 	return NULL;
@@ -46,8 +62,7 @@ static void *write_behind(void *context)
 static void start_writer(struct scratch *scratch)
 {
 	struct scratch_writer *writer = scratch->writer = g_new(struct scratch_writer, 1);
-	*writer = (struct scratch_writer){scratch->fd, scratch->page_bytes, g_async_queue_new(), g_async_queue_new(),
-	                                  .thread = NULL};
+	*writer = (struct scratch_writer){scratch, g_async_queue_new(), g_async_queue_new(), .thread = NULL};
 	for (struct scratch_frame *frame = writer->frames; frame < writer->frames + PAGES_BEHIND; frame++) {
 		frame->data = g_malloc(scratch->page_bytes);
 		g_async_queue_push(writer->spare, frame);
@@ -85,7 +100,7 @@ static void write_out(struct scratch *scratch, struct scratch_frame *frame)
 	}
 	scratch->pages_in_file = MAX(scratch->pages_in_file, frame->page + 1);
 	if (!scratch->writer) {
-		write_frame(scratch->fd, scratch->page_bytes, frame);
+		write_frame(scratch, frame);
 		return;
 	}
 	struct scratch_frame *spare = g_async_queue_pop(scratch->writer->spare), full = *frame;
@@ -96,12 +111,14 @@ static void write_out(struct scratch *scratch, struct scratch_frame *frame)
 
 static void *read_in(const struct scratch *scratch, uint64_t page, void *data)
 {
-	if (page >= scratch->pages_in_file)
+	struct scratch_extent extent =
+		page < scratch->pages_in_file ? extent_of(scratch, page) : (struct scratch_extent){0};
+	if (!extent.bytes)
 		return memset(data, 0, scratch->page_bytes);
-	scratch_check(file_read(scratch->fd, data, scratch->page_bytes, page * scratch->page_bytes) <
-	                              scratch->page_bytes
-	                      ? EIO
-	                      : 0);
+	g_autofree void *packed = extent.bytes < scratch->page_bytes ? g_malloc(scratch->page_bytes) : NULL;
+	scratch_check(file_read(scratch->fd, packed ?: data, extent.bytes, extent.start) < extent.bytes ? EIO : 0);
+	if (packed)
+		scratch->packing->unpack(packed, data);
 	return data;
 }
 
@@ -129,6 +146,7 @@ void scratch_clear(struct scratch *scratch)
 	scratch_settle(scratch);
 	for (size_t i = 0; i < SCRATCH_FRAMES; i++)
 		g_free(scratch->frames[i].data);
+	g_free(scratch->extents.items);
 	if (scratch->pages_in_file)
 		close(scratch->fd);
 }

@@ -7,7 +7,19 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/array.h"
+
 enum { SCRATCH_FRAMES = 128 };
+
+/* A shorter form for the pages in the file. Both forms are in memory of `page_bytes`. */
+struct scratch_packing {
+	size_t (*pack)(const void *page, void *packed); /* returns its bytes, or 0 to leave the page as it is */
+	void (*unpack)(const void *packed, void *page);
+};
+
+struct scratch_extent {
+	uint64_t start, bytes;
+};
 
 /* Starts as zeros, except for `page_bytes`. */
 struct scratch {
@@ -16,6 +28,9 @@ struct scratch {
 	int fd;
 	struct scratch_writer *writer;
 	bool writes_behind; /* may be set at the start: a thread writes the pages, until scratch_settle */
+	const struct scratch_packing *packing; /* likewise; a page that is written again then takes new room */
+	ARRAY(struct scratch_extent) extents;  /* of each page in the file, with `packing` */
+	uint64_t packed_bytes;
 	struct scratch_frame {
 		void *data;
 		uint64_t page;

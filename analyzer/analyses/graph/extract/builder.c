@@ -1,15 +1,21 @@
 #include "analyzer/analyses/graph/extract/builder.h"
 
+#include "analyzer/analyses/graph/op_packing.h"
 #include "tools-common/intern.h"
 
 /* After its cause, a wait may go on for this part of its length, and for a transfer at 1 GB/s. */
 enum { REST_DIVISOR = 4, SLOW_NS_PER_BYTE = 1 };
 
+static struct op_list empty_ops(void)
+{
+	return (struct op_list){
+		.scratch = {OP_PAGE_WORDS * sizeof(uint64_t), .writes_behind = true, .packing = &op_packing}};
+}
+
 void builder_start(struct builder *builder, struct model *model, struct graph *graph)
 {
 	const struct trace *trace = model->trace;
-	*graph = (struct graph){trace, trace_span(trace), .ops.scratch.page_bytes = OP_PAGE_WORDS * sizeof(uint64_t)};
-	graph->ops.scratch.writes_behind = true;
+	*graph = (struct graph){trace, trace_span(trace), .ops = empty_ops()};
 	*builder = (struct builder){graph, trace, model, places_new(graph, &model->pool),
 	                            .rows = model_alloc(model, trace->row_count * sizeof *builder->rows)};
 	builder->samples = samples_new(graph, &model->pool);
@@ -50,7 +56,8 @@ static void close_ops(struct builder *builder)
 static void divide_work(struct builder *builder)
 {
 	struct op_list *ops = &builder->graph->ops, undivided = *ops;
-	*ops = (struct op_list){.scratch.page_bytes = undivided.scratch.page_bytes, .last_row = undivided.last_row};
+	*ops = empty_ops();
+	ops->last_row = undivided.last_row;
 	struct op_page page[1];
 	struct place_time parts[SAMPLES_MOST_PARTS];
 	uint32_t row = 0;
@@ -233,7 +240,11 @@ void builder_make_last(struct builder *builder, uint64_t position)
 		return;
 	uint64_t *page = scratch_page(&ops->scratch, position / OP_PAGE_WORDS);
 	page[position % OP_PAGE_WORDS] |= op_make(0, 0, OP_LAST);
-	scratch_page(&ops->scratch, ops_pages(ops) - 1); /* the two pages may share a frame */
+
+	/* The two pages may share a frame, so the last one may have moved. */
+	ptrdiff_t room = builder->page_end - builder->next_op;
+	builder->page_end = (uint64_t *)scratch_page(&ops->scratch, ops_pages(ops) - 1) + OP_PAGE_WORDS;
+	builder->next_op = builder->page_end - room;
 }
 
 void builder_add_edge(struct builder *builder, struct built_row *row, uint32_t index, uint64_t edge)
