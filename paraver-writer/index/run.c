@@ -247,6 +247,9 @@ void run_index(struct run *run)
 	number_rows(run);
 	timebase_build(&run->timebase, &run->worker, readings, run->task_count);
 	worker_free(readings);
+	ARRAY_EACH (process, run->processes)
+		process->ticks_in_ns =
+			(1ULL << CLOCK_RATE_BITS) / timebase_clock(&run->timebase, process->task)->rate + 1;
 }
 
 struct run_totals run_count_totals(struct run *run)

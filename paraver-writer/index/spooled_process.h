@@ -36,6 +36,7 @@ struct spooled_process {
 	struct spool_end end; /* a killed process has CUT_KILLED, and the last time that it is known to have lived */
 	uint64_t alive_ticks; /* its last heartbeat; 0 if the spool has none */
 	uint64_t first_ticks, words, message_ends;
+	uint64_t ticks_in_ns; /* rounded up; set with the timebase, and not refined with it */
 	uint64_t uncertain_records;
 	uint64_t links, event_words; /* words that are about requests; words that are part of a line of the trace */
 	int64_t unresolved_records;  /* records that make a message uncertain, less those that resolve one */

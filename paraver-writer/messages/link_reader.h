@@ -4,13 +4,14 @@
 
 #include "paraver-writer/index/cursor.h"
 #include "paraver-writer/index/run.h"
-#include "spool/replay.h"
+#include "paraver-writer/index/shown_ticks.h"
 
 struct link_reader {
 	struct row_cursor cursor;
 	const struct trace_definition *definitions;
 	const uint64_t *detail, *details_end;
 	struct replay_clock clock;
+	uint64_t timed; /* the last such word, if messages move with their calls; else 0 */
 	uint64_t entry; /* the ticks of the last MPI call's entry */
 	uint64_t calls; /* how many were entered */
 	size_t depth;   /* the open frames from that call's on; 0 once it is left */
@@ -27,6 +28,8 @@ static inline struct link_reader link_reader_on(struct run *run, struct spooled_
 static inline void link_reader_follow_frames(struct link_reader *reader, uint64_t word)
 {
 	unsigned operation = spool_operation(word);
+	/* On a coarse clock, a send that moved might follow its receive. */
+	reader->timed = shown_ticks_are_fine(reader->cursor.process) ? word : 0;
 	if (operation == OP_ENTER &&
 	    type_is_mpi_call(reader->definitions[spooled_definition_of(reader->cursor.process, word)].type)) {
 		reader->entry = reader->clock.ticks;
@@ -53,7 +56,7 @@ static inline __attribute__((always_inline)) const uint64_t *link_reader_next(st
 		const uint64_t *words = cursor->next;
 		unsigned operation = spool_operation(*words);
 		cursor->next += spool_length(operation);
-		if (replay_tick(&reader->clock, words))
+		if (shown_ticks_advance(cursor->process, &reader->clock, reader->timed, words))
 			link_reader_follow_frames(reader, *words);
 		else if (operation != OP_DETAILS)
 			return words;

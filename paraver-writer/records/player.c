@@ -1,5 +1,7 @@
 #include "paraver-writer/records/player.h"
 
+#include "paraver-writer/index/shown_ticks.h"
+
 #define INLINE static inline __attribute__((always_inline))
 
 /* With more values than this, an event goes on in another line. */
@@ -17,7 +19,6 @@ void player_open(struct player *player, struct run *run, struct spooled_process 
 	                          .is_first_row = row == process->rows.items,
 	                          .tag = record_tag(row->number, MERGE_RECORD_STATE)};
 	player->lookahead = lookahead;
-	player->ticks_in_ns = (1ULL << CLOCK_RATE_BITS) / player->clock.rate + 1;
 	player->cursor = (struct row_cursor){.buffer = WORKER_BUFFER(&run->worker, buffer_words, uint64_t),
 	                                     .buffer_words = buffer_words,
 	                                     .row = row,
@@ -34,16 +35,6 @@ INLINE uint64_t time_of(const struct player *player, uint64_t ticks)
 {
 	uint64_t time = clock_map_time(&player->clock, ticks);
 	return time < player->run->duration ? time : player->run->duration;
-}
-
-/* As replay_tick, but a frame lasts a nanosecond at least: Paraver does not count a call of no length. */
-INLINE bool tick(const struct player *player, struct replay_clock *clock, uint64_t previous_word, const uint64_t *words)
-{
-	if (!spool_is_timed(spool_operation(*words)))
-		return replay_tick(clock, words);
-	if (spool_operation(*words) == OP_LEAVE && spool_operation(previous_word) == OP_ENTER)
-		clock->ticks += player->ticks_in_ns;
-	return replay_tick(clock, words);
 }
 
 /* A state's record includes its end time, so this looks ahead to the event that changes the state. Frames that open
@@ -76,7 +67,7 @@ INLINE uint64_t find_state_end(struct player *player)
 		}
 		uint64_t word = *next;
 		unsigned operation = spool_operation(word);
-		if (!tick(player, &clock, previous_word, next)) {
+		if (!shown_ticks_advance(player->cursor.process, &clock, previous_word, next)) {
 			next += spool_length(operation);
 			continue;
 		}
@@ -263,7 +254,7 @@ INLINE struct merge_record *finish_line(struct player *player, struct merge_reco
 	while (cursor_has_more(cursor)) {
 		const uint64_t *words = cursor->next;
 		unsigned operation = spool_operation(*words);
-		if (tick(player, &player->replay.clock, player->word, words)) {
+		if (shown_ticks_advance(player->cursor.process, &player->replay.clock, player->word, words)) {
 			cursor->next++;
 			player->word = *words;
 			uint64_t time = time_of(player, player->replay.clock.ticks);

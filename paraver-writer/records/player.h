@@ -16,9 +16,8 @@ struct player {
 	struct clock_map clock;
 	uint64_t *lookahead; /* a buffer that all of a worker's players share */
 
-	struct replay replay; /* its clock is at `word`, which has not yet been played */
-	uint64_t word, time;  /* the next timed event; the word is 0 after the last */
-	uint64_t ticks_in_ns;
+	struct replay replay;     /* its clock is at `word`, which has not yet been played */
+	uint64_t word, time;      /* the next timed event; the word is 0 after the last */
 	uint64_t events_in_state; /* how many timed events from the next one until the state changes */
 	bool is_first_row;
 	bool has_access;

@@ -6,6 +6,7 @@ import zlib
 ENTER, LEAVE, ENTER_UNSEEN, MARK, BEGIN, END, UNWIND, PAUSE, RESUME = range(1, 10)
 NOTE, VALUE, WIDE_VALUE, COMMUNICATOR, BASE, SEND, RECEIVE = range(10, 17)
 PROCESS_CHUNK, BLOCK_CHUNK, DEFINITION_CHUNK, _, _, SYNC_CHUNK, _, _, END_CHUNK = range(1, 10)
+POST, RECEIVED, DETAILS_CHUNK = 21, 24, 13
 WORLD = 1
 EPOCH = 1_800_000_000 * 10**9
 
@@ -33,7 +34,7 @@ class Process:
 
     def __init__(self, rank, ranks, host="node", run=7, offset=0, drift=0.0, start=0):
         self.rank, self.offset, self.drift = rank, offset, drift
-        self.words, self.position, self.order, self.definitions = [], 0, 0, 0
+        self.words, self.position, self.order, self.definitions, self.details = [], 0, 0, 0, 1 << 24
         clock = 2 * zlib.crc32(host.encode())
         header = struct.pack("<QQQQIIII", run, clock, *self.instant(start), rank, ranks, 1, 0)
         self.data = chunk(PROCESS_CHUNK, header + texts(host, "app"))
@@ -54,6 +55,12 @@ class Process:
         body = struct.pack("<IIqqQII", self.definitions, event_type, value, 0, 0, 0, state)
         self.data += chunk(DEFINITION_CHUNK, body + texts(label, ""))
         return self.definitions
+
+    def store(self, *words):
+        """Returns the ID of these details."""
+        self.details -= 1
+        self.data += chunk(DETAILS_CHUNK, struct.pack(f"<{1 + len(words)}Q", self.details, *words), version=2)
+        return self.details
 
     def event(self, time, operation, argument=0):
         self.words += [BASE, self.ticks(time), argument << 8 | operation]

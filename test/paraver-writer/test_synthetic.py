@@ -5,7 +5,7 @@ import random
 
 import sandbox
 import spool
-from spool import RECEIVE, SEND, Process
+from spool import ENTER, LEAVE, POST, RECEIVE, RECEIVED, SEND, Process
 
 MS = 10**6
 
@@ -75,6 +75,24 @@ class Matching(Merging):
         process.write(self.spool, 1000)
         self.merge()
         self.assertIn(self.trace().state_time[1, 1, 11], (1, 2))
+
+    def test_calls_at_one_reading_of_the_clock_stay_apart_and_keep_their_messages(self):
+        a, b = Process(0, 2), Process(1, 2)
+        blocking_receive = (2 | 8 | 16) << 8 | POST
+        entry = b.store(b.define("MPI_Recv", 50000001, 2, 3) << 8 | ENTER, blocking_receive, 0, 0)
+        leave = b.store(1 << 8 | RECEIVED, 0, 8)
+        for _ in range(3):
+            a.message(SEND, 1, 100, 100)
+            b.event(500, ENTER, entry)
+            b.event(500, LEAVE, leave)
+        for process in a, b:
+            process.write(self.spool, 1000)
+        self.merge()
+        trace = self.trace()
+        times = [time for time, kind, _ in trace.timeline[2, 1] if kind == 50000001]
+        self.assertEqual(len(set(times)), 6)
+        self.assertEqual(sorted(time for each in trace.messages for time in (each.logical_recv, each.physical_recv)),
+                         times)
 
     def test_hidden_and_lone_ends_shift_nothing(self):
         a, b = Process(0, 2), Process(1, 2)
