@@ -60,13 +60,10 @@ static uint32_t define(uint32_t type, const struct image *image, uint64_t stamp,
 	                                          .address = (uintptr_t)address - image->bias});
 }
 
-uint32_t code_id(uint32_t type, const void *address)
+/* `key` is that of an address in a binary that is never unloaded. */
+static __attribute__((noinline)) uint32_t find_in_image(uint32_t type, const void *address, uint64_t key)
 {
-	uint64_t key = hash_word((uint64_t)type << 36, (uintptr_t)address);
-	uint32_t id = recall(key);
-	if (LIKELY(id))
-		return id;
-
+	uint32_t id;
 	struct image image;
 	if (!image_find(address, &image))
 		return definition_id(&(struct definition){.type = type, .address = 1});
@@ -75,6 +72,13 @@ uint32_t code_id(uint32_t type, const void *address)
 		return id;
 	key ^= image_is_permanent(&image) ? 0 : stamp;
 	return remember(key, define(type, &image, stamp, address));
+}
+
+uint32_t code_id(uint32_t type, const void *address)
+{
+	uint64_t key = hash_word((uint64_t)type << 36, (uintptr_t)address);
+	uint32_t id = recall(key);
+	return LIKELY(id) ? id : find_in_image(type, address, key);
 }
 
 bool code_is_permanent(const void *address)

@@ -77,15 +77,19 @@ uint32_t openmp_construct_define(enum openmp_construct construct, struct openmp_
 	return define_at(construct, &(struct definition){.label = label, .file = where.file, .line = where.line});
 }
 
+static __attribute__((noinline)) uint32_t define_like(enum openmp_construct construct, uint32_t other,
+                                                      id_cache_entry *entry, uint64_t key)
+{
+	return id_cache_store(entry, key, define_at(construct, definition_of(other)));
+}
+
 HOT_INLINE uint32_t find_like(enum openmp_construct construct, uint32_t other)
 {
 	static id_cache_entry cache[CACHE_ENTRIES];
 	uint64_t key = ((uint64_t)other << CONSTRUCT_BITS | construct) << ID_BITS;
 	id_cache_entry *entry = &cache[(other * 37 + construct) % CACHE_ENTRIES];
 	uint32_t id;
-	return LIKELY(id_cache_find(entry, key, &id) && id)
-	               ? id
-	               : id_cache_store(entry, key, define_at(construct, definition_of(other)));
+	return LIKELY(id_cache_find(entry, key, &id) && id) ? id : define_like(construct, other, entry, key);
 }
 
 uint32_t openmp_construct_like(enum openmp_construct construct, uint32_t other)
@@ -93,11 +97,9 @@ uint32_t openmp_construct_like(enum openmp_construct construct, uint32_t other)
 	return find_like(construct, other);
 }
 
-uint32_t openmp_construct_at(const struct thread *thread, enum openmp_construct construct, const void *address)
+static __attribute__((noinline)) uint32_t find_like_newest(const struct thread *thread, enum openmp_construct construct)
 {
 	enum { MOST_SEARCHED = 4 };
-	if (LIKELY(address))
-		return find_like(construct, code_id(0, address));
 	for (uint32_t depth = thread->depth; depth && thread->depth - depth < MOST_SEARCHED; depth--) {
 		const struct definition *frame = definition_of(thread->frames[depth - 1]);
 		/* The label of a frame that has a line would be wrong for other code. */
@@ -105,6 +107,11 @@ uint32_t openmp_construct_at(const struct thread *thread, enum openmp_construct 
 			return find_like(construct, thread->frames[depth - 1]);
 	}
 	return openmp_construct_id(construct);
+}
+
+uint32_t openmp_construct_at(const struct thread *thread, enum openmp_construct construct, const void *address)
+{
+	return LIKELY(address) ? find_like(construct, code_id(0, address)) : find_like_newest(thread, construct);
 }
 
 /* Only a hook gives a frame a line. */
