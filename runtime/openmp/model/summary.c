@@ -34,10 +34,6 @@ struct task_summary {
 	uint64_t mark_ticks;
 	uint32_t disturbed;
 
-	const uint64_t *after_wait; /* the cursor after a wait's frame that may be taken back */
-	uint64_t wait_ticks;
-	bool has_dependences; /* so a task's own child may have been waited for */
-
 	struct known_place {
 		const void *address;
 		uint32_t id;
@@ -197,67 +193,58 @@ uint32_t summary_construct_at(enum openmp_construct construct, const void *addre
 	return LIKELY(address && known->address == address) ? known->id : look_up(known, construct, address);
 }
 
-/* Begins a stretch of a taskwait, in a frame if it may be long. */
-void summary_go_on_waiting(struct summary_level *level)
+static __attribute__((noinline)) void open_wait_slowly(struct summary_level *level, struct thread *thread)
 {
-	summary_begin_stretch();
-	struct thread *thread = level->pending && level->wait ? thread_acquire_for(RECORD_OPENMP) : NULL;
-	if (!thread)
+	thread_release(thread);
+	if (!(thread = thread_acquire_for(RECORD_OPENMP)))
 		return;
 	const uint64_t *before = row_cursor(thread);
 	level->wait_depth = thread->depth;
-	own->wait_ticks = thread_enter(thread, level->wait, clock_ticks());
 	level->waits_in_frame = true;
+	summary.wait_ticks = thread_enter(thread, level->wait, clock_ticks());
 	bool is_one_word = row_cursor(thread) == before + 1 && thread->limit;
-	own->after_wait = is_one_word && !own->has_dependences ? before + 1 : NULL;
+	summary.after_wait = is_one_word && !summary.has_dependences ? before + 1 : NULL;
 	thread_release(thread);
 }
 
-int64_t summary_begin_wait(uint32_t place, const void *address)
+/* Only a frame that is one plain word can be taken back. This half calls nothing, and so saves no registers. */
+void summary_open_wait(struct summary_level *level)
 {
-	struct summary_level *level = summary.top;
-	level->wait = place || !level->pending ? place : summary_construct_at(OPENMP_TASKWAIT, address);
-	level->phase = SUMMARY_WAITS;
-	summary_go_on_waiting(level);
-	return level->identifier;
+	struct thread *thread = thread_acquire_unsettled();
+	if (UNLIKELY(!thread || atomic_load_explicit(&thread->attention, memory_order_relaxed) || clock_is_posix ||
+	             summary.has_dependences || thread->depth >= thread->fast_depth ||
+	             !thread_try_put(thread, OP_ENTER, level->wait, summary.wait_ticks = clock_counter()))) {
+		open_wait_slowly(level, thread);
+		return;
+	}
+	level->wait_depth = thread->depth;
+	level->waits_in_frame = true;
+	thread_push(thread, level->wait);
+	summary.after_wait = row_cursor(thread);
+	thread_release(thread);
 }
 
 bool summary_takes_dependence(void)
 {
 	if (summary_phase() != SUMMARY_CREATES && summary_phase() != SUMMARY_WAITS)
 		return false;
-	own->after_wait = NULL;
-	return own->has_dependences = true;
-}
-
-/* Returns false if the frame must stay. */
-HOT_INLINE bool take_back_wait(struct summary_level *level)
-{
-	struct thread *thread = thread_acquire_for(RECORD_OPENMP);
-	if (!thread)
-		return false;
-	if (row_cursor(thread) == own->after_wait) {
-		thread->depth--;
-		row_commit(thread, row_cursor(thread) - 1);
-		level->waits_in_frame = false;
-	}
-	thread_release(thread);
-	return !level->waits_in_frame;
+	summary.after_wait = NULL;
+	return summary.has_dependences = true;
 }
 
 /* The frame of a wait that turned out short is not worth keeping. */
 static void end_wait(struct summary_level *level)
 {
-	uint64_t ticks = clock_ticks(), length = ticks - own->wait_ticks;
+	uint64_t ticks = clock_ticks(), length = ticks - summary.wait_ticks;
 	struct thread *thread;
-	if (length < own->window / SHORT_WAIT_PART && take_back_wait(level)) {
+	if (length < own->window / SHORT_WAIT_PART && summary_take_back_wait(level)) {
 		own->owed[STRETCH_WAIT] += length;
 	} else if ((thread = thread_acquire_for(RECORD_OPENMP))) {
 		set_mark(thread, thread_unwind(thread, level->wait_depth, ticks));
 		thread_release(thread);
 	}
 	summary.stretch_start = 0;
-	own->after_wait = NULL;
+	summary.after_wait = NULL;
 }
 
 void summary_resume_slowly(int64_t point)
@@ -268,7 +255,7 @@ void summary_resume_slowly(int64_t point)
 	if (level->waits_in_frame)
 		end_wait(level);
 	summary_end_stretch(level);
-	if (level->phase == SUMMARY_WAITS && !own->has_dependences)
+	if (level->phase == SUMMARY_WAITS && !summary.has_dependences)
 		level->pending = 0;
 	level->waits_in_frame = false;
 	level->phase = SUMMARY_RUNS;
@@ -302,8 +289,7 @@ static bool is_running(void)
 
 bool summary_prepare_begin(void)
 {
-	return summary.top->phase != SUMMARY_OFF && (summary.top->phase != SUMMARY_RUNS || is_running()) &&
-	       has_room() && (!summary.top->waits_in_frame || take_back_wait(summary.top));
+	return summary.top->phase != SUMMARY_OFF && (summary.top->phase != SUMMARY_RUNS || is_running()) && has_room();
 }
 
 void summary_add_shown(struct thread *thread, uint32_t body, bool continues, uint64_t ticks)
@@ -315,7 +301,7 @@ void summary_add_shown(struct thread *thread, uint32_t body, bool continues, uin
 		memset(own->places, 0, sizeof own->places);
 	summary.stretch_start = 0;
 	summary.countdown += !summary.countdown;
-	own->after_wait = NULL;
+	summary.after_wait = NULL;
 	struct summary_level *level = summary.top = summary.top ? summary.top + 1 : own->levels.items + 1;
 	level->pending = continues ? SUMMARY_UNKNOWN_CHILDREN : 0;
 	level->depth = thread->depth;

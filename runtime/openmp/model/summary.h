@@ -37,11 +37,14 @@ struct summary_level {
 };
 
 extern THREAD_LOCAL struct summary_state {
-	struct summary_level *top; /* the current task's, or NULL */
-	uint64_t folded;           /* tasks since the last summary */
-	uint64_t stretch_start;    /* ticks, or 0 unless the current stretch is timed */
-	uint32_t countdown;        /* stretches until one is timed */
-	uint32_t uncounted;        /* creations until one is counted towards its construct's heat */
+	struct summary_level *top;  /* the current task's, or NULL */
+	uint64_t folded;            /* tasks since the last summary */
+	uint64_t stretch_start;     /* ticks, or 0 unless the current stretch is timed */
+	uint32_t countdown;         /* stretches until one is timed */
+	uint32_t uncounted;         /* creations until one is counted towards its construct's heat */
+	const uint64_t *after_wait; /* the cursor after a wait's frame that may be taken back */
+	uint64_t wait_ticks;
+	bool has_dependences; /* so a task's own child may have been waited for */
 	bool has_given_up;
 } summary __attribute__((visibility("hidden")));
 
@@ -61,10 +64,9 @@ HOT_INLINE bool summary_covers(uint32_t body)
 /* The slow halves of the functions below. */
 void summary_begin_timed_stretch(void);
 void summary_end_timed_stretch(enum summary_phase phase);
-void summary_go_on_waiting(struct summary_level *level);
+void summary_open_wait(struct summary_level *level);
 void summary_resume_slowly(int64_t point);
 bool summary_prepare_begin(void);
-int64_t summary_begin_wait(uint32_t place, const void *address);
 
 /* openmp_construct_at, but quicker within a hot task. 0 if nothing is recorded. */
 uint32_t summary_construct_at(enum openmp_construct construct, const void *address);
@@ -80,6 +82,28 @@ HOT_INLINE void summary_end_stretch(const struct summary_level *level)
 {
 	if (UNLIKELY(summary.stretch_start))
 		summary_end_timed_stretch(level->phase);
+}
+
+/* Begins a stretch of a taskwait, in a frame if it may be long. */
+HOT_INLINE void summary_go_on_waiting(struct summary_level *level)
+{
+	summary_begin_stretch();
+	if (level->pending && level->wait)
+		summary_open_wait(level);
+}
+
+/* Returns false if the frame must stay. */
+HOT_INLINE bool summary_take_back_wait(struct summary_level *level)
+{
+	struct thread *thread = thread_acquire_unsettled();
+	bool is_newest = LIKELY(thread) && LIKELY(row_cursor(thread) == summary.after_wait);
+	if (is_newest) {
+		thread->depth--;
+		row_commit(thread, row_cursor(thread) - 1);
+		level->waits_in_frame = false;
+	}
+	thread_release(thread);
+	return is_newest;
 }
 
 /* These take the place of task.h's functions, and acquire the thread if they need it. Those with a truth value return
@@ -98,10 +122,15 @@ HOT_INLINE int64_t summary_create(void)
 /* `place` and `address` are alternatives. A wait for no child has no resume point, unless it is timed. */
 HOT_INLINE int64_t summary_wait(uint32_t place, const void *address)
 {
-	if (summary.top->pending || UNLIKELY(summary.countdown == 1))
-		return summary_begin_wait(place, address);
-	summary.countdown--;
-	return 0;
+	struct summary_level *level = summary.top;
+	if (!level->pending && LIKELY(summary.countdown != 1)) {
+		summary.countdown--;
+		return 0;
+	}
+	level->wait = place || !level->pending ? place : summary_construct_at(OPENMP_TASKWAIT, address);
+	level->phase = SUMMARY_WAITS;
+	summary_go_on_waiting(level);
+	return level->identifier;
 }
 
 bool summary_takes_dependence(void);
@@ -109,7 +138,8 @@ bool summary_takes_dependence(void);
 HOT_INLINE void summary_resume(int64_t point)
 {
 	struct summary_level *level = summary.top;
-	if (LIKELY(level && level->identifier == point && level->phase == SUMMARY_CREATES && !summary.stretch_start))
+	if (LIKELY(level && level->identifier == point && !summary.stretch_start &&
+	           (level->phase == SUMMARY_CREATES || (!level->waits_in_frame && !level->pending))))
 		level->phase = SUMMARY_RUNS;
 	else
 		summary_resume_slowly(point);
@@ -119,9 +149,11 @@ HOT_INLINE bool summary_begin(int64_t identifier, bool continues)
 {
 	struct summary_level *level = summary.top;
 	if (!level || level->identifier != identifier ||
-	    ((level->phase != SUMMARY_CREATES || UNLIKELY(!level->has_next)) && !summary_prepare_begin()))
+	    (UNLIKELY(level->phase < SUMMARY_CREATES || !level->has_next) && !summary_prepare_begin()))
 		return false;
 	level = summary.top;
+	if (level->waits_in_frame && !summary_take_back_wait(level))
+		return false;
 	level->pending -= level->pending != 0;
 	summary_end_stretch(level);
 	summary.folded += !continues;

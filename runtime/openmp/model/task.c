@@ -37,13 +37,16 @@ int64_t openmp_task_suspend(enum openmp_construct construct, uint32_t place)
 	return suspend(thread, openmp_construct_like(construct, place));
 }
 
+static __attribute__((noinline)) int64_t wait_shown(uint32_t frame)
+{
+	struct thread *thread = frame ? thread_acquire_for(RECORD_OPENMP) : NULL;
+	return thread ? suspend(thread, frame) : 0;
+}
+
 int64_t openmp_task_wait(uint32_t frame)
 {
 	openmp_is_hooked = true;
-	if (summary_phase() == SUMMARY_RUNS && !untied_current)
-		return summary_wait(frame, NULL);
-	struct thread *thread = frame ? thread_acquire_for(RECORD_OPENMP) : NULL;
-	return thread ? suspend(thread, frame) : 0;
+	return summary_phase() == SUMMARY_RUNS && !untied_current ? summary_wait(frame, NULL) : wait_shown(frame);
 }
 
 /* A thread that is shown as waiting is within a hook's frame, a team's last barrier or a taskloop. */
