@@ -114,9 +114,10 @@ static void add_pair(struct matching *matching, const struct side_entry *before,
 {
 	struct comparison *comparison = matching->comparison;
 	const struct side_entry *sides[SIDES] = {before, after};
-	struct compared_entry entry = {(after ?: before)->entry->table, .calls = {NAN, NAN}};
+	struct compared_entry entry = {.calls = {NAN, NAN}};
 	for (int side = 0; side < SIDES; side++) {
 		if (sides[side]) {
+			entry.table = sides[side]->entry->table;
 			entry.sides[side] = sides[side]->entry;
 			entry.time.means[side] = sides[side]->time;
 			entry.calls[side] = sides[side]->calls;
