@@ -136,6 +136,8 @@ static __attribute__((noinline)) intptr_t record_any_task(GOMP_PARAMETERS)
 	int64_t point = header.body ? openmp_task_create(header.body, &header.identifier) : 0;
 	if (g & GOMP_DEPEND_FLAG)
 		report_dependences((void *const *)h);
+	if (g & GOMP_DETACH_FLAG)
+		openmp_task_detach();
 	if (!point)
 		return real(GOMP_ARGUMENTS);
 	bool has_event = g & GOMP_DETACH_FLAG && b;

@@ -24,6 +24,15 @@ enum stretch_kind { STRETCH_CREATION, STRETCH_WAIT, STRETCH_KINDS };
 struct task_summary {
 	ARRAY(struct summary_level) levels; /* the first is unused */
 	int64_t first_identifier;
+	bool has_dependences; /* so a task's own child may have been waited for */
+
+	/* Thieves write these. The time is that of the last theft that went deeper. */
+	_Atomic int64_t robbed;
+	_Atomic uint64_t robbed_ticks;
+
+	/* The newest wait's frame: its time, and the cursor after it if it may be taken back. */
+	uint64_t wait_ticks;
+	const uint64_t *after_wait;
 
 	uint32_t random;
 	uint64_t owed[STRETCH_KINDS];
@@ -47,7 +56,9 @@ struct task_summary {
 
 THREAD_LOCAL struct summary_state summary;
 _Atomic uint32_t summary_hot[SUMMARY_SITES];
+static struct task_summary *by_row[PARAVER_MAX_ROWS]; /* kept for the next thread on the row */
 static THREAD_LOCAL struct task_summary *own;
+static THREAD_LOCAL bool has_given_up;
 
 static uint64_t cost_of_reading(void)
 {
@@ -62,10 +73,8 @@ static uint64_t cost_of_reading(void)
 	return least / READINGS;
 }
 
-/* A summary is kept for the next thread on its row. */
 static struct task_summary *find_own(const struct thread *thread)
 {
-	static struct task_summary *by_row[PARAVER_MAX_ROWS];
 	if (LIKELY(own))
 		return own;
 	if (!by_row[thread->row] && (by_row[thread->row] = pages_resize(NULL, sizeof *own)))
@@ -74,7 +83,9 @@ static struct task_summary *find_own(const struct thread *thread)
 		                                             .window = clock_ticks_in(WINDOW_NS),
 		                                             .outlier = clock_ticks_in(OUTLIER_NS),
 		                                             .reading = cost_of_reading()};
-	return own = by_row[thread->row];
+	if ((own = by_row[thread->row]))
+		summary.robbed = &own->robbed;
+	return own;
 }
 
 static bool is_within_task(const struct thread *thread)
@@ -151,7 +162,7 @@ static void write_summary(struct thread *thread, uint64_t ticks)
 	set_mark(thread, ticks);
 }
 
-void summary_begin_timed_stretch(void)
+int64_t summary_begin_timed_stretch(void)
 {
 	summary.countdown = 1 + next_random() % (2 * SUMMARY_WEIGHT - 1);
 	uint64_t ticks = clock_ticks();
@@ -159,92 +170,125 @@ void summary_begin_timed_stretch(void)
 	if (thread) {
 		/* Tasks that have events of their own leave no room for summaries, and gain little from them. */
 		own->disturbed = own->mark == row_cursor(thread) || thread->paused ? 0 : own->disturbed + 1;
-		summary.has_given_up |= own->disturbed == MOST_DISTURBED;
+		if ((has_given_up |= own->disturbed == MOST_DISTURBED))
+			summary.last = NULL;
 		write_summary(thread, ticks);
 		thread_release(thread);
 		ticks = clock_ticks();
 	}
 	summary.stretch_start = ticks;
+	return summary.top->identifier;
 }
 
-void summary_end_timed_stretch(enum summary_phase phase)
+static void end_stretch(const struct summary_level *level)
 {
+	if (!summary.stretch_start)
+		return;
 	uint64_t length = clock_ticks() - summary.stretch_start;
 	length = length > own->reading ? length - own->reading : 0;
-	own->owed[phase == SUMMARY_CREATES ? STRETCH_CREATION : STRETCH_WAIT] +=
+	own->owed[level->phase == SUMMARY_CREATES ? STRETCH_CREATION : STRETCH_WAIT] +=
 		length + (SUMMARY_WEIGHT - 1) * (length < own->outlier ? length : own->outlier);
 	summary.stretch_start = 0;
 }
 
-static __attribute__((noinline)) uint32_t look_up(struct known_place *known, enum openmp_construct construct,
-                                                  const void *address)
+static __attribute__((noinline)) uint32_t look_up(struct known_place *known, const void *address)
 {
 	struct thread *thread = thread_acquire_for(RECORD_OPENMP);
 	if (!thread)
 		return 0;
-	*known = (struct known_place){address, openmp_construct_at(thread, construct, address)};
+	*known = (struct known_place){address, openmp_construct_at(thread, OPENMP_TASK, address)};
 	thread_release(thread);
 	return known->id;
 }
 
-uint32_t summary_construct_at(enum openmp_construct construct, const void *address)
+uint32_t summary_body_at(const void *address)
 {
 	struct known_place *known = &own->places[(uintptr_t)address * 0x9e3779b97f4a7c15 >> (64 - PLACE_BITS)];
-	return LIKELY(address && known->address == address) ? known->id : look_up(known, construct, address);
+	return LIKELY(known->address == address) ? known->id : look_up(known, address);
 }
 
-static __attribute__((noinline)) void open_wait_slowly(struct summary_level *level, struct thread *thread)
+/* Only a frame that is one plain word can be taken back. */
+static void open_wait(struct thread *thread, struct summary_level *level, uint64_t ticks)
 {
-	thread_release(thread);
-	if (!(thread = thread_acquire_for(RECORD_OPENMP)))
-		return;
+	if (!level->wait)
+		level->wait = openmp_construct_at(thread, OPENMP_TASKWAIT, level->wait_address);
 	const uint64_t *before = row_cursor(thread);
 	level->wait_depth = thread->depth;
 	level->waits_in_frame = true;
-	summary.wait_ticks = thread_enter(thread, level->wait, clock_ticks());
+	own->wait_ticks = thread_enter(thread, level->wait, ticks);
 	bool is_one_word = row_cursor(thread) == before + 1 && thread->limit;
-	summary.after_wait = is_one_word && !summary.has_dependences ? before + 1 : NULL;
-	thread_release(thread);
+	own->after_wait = is_one_word && !own->has_dependences ? before + 1 : NULL;
 }
 
-/* Only a frame that is one plain word can be taken back. This half calls nothing, and so saves no registers. */
-void summary_open_wait(struct summary_level *level)
+int64_t summary_wait_in_frame(void)
+{
+	summary_begin_stretch(summary.top);
+	struct thread *thread = thread_acquire_for(RECORD_OPENMP);
+	if (thread) {
+		open_wait(thread, summary.top, clock_ticks());
+		thread_release(thread);
+	}
+	return summary.top->identifier;
+}
+
+/* A wait has no frame if the thief told of its theft only after the wait had begun, which was at about that time. */
+static void open_missed_wait(struct thread *thread, struct summary_level *level)
+{
+	if (level->waits_in_frame)
+		return;
+	uint64_t ticks = clock_ticks(), theft = level->identifier >= own->robbed ? own->robbed_ticks : ticks;
+	open_wait(thread, level, theft < own->mark_ticks ? own->mark_ticks : theft < ticks ? theft : ticks);
+}
+
+void summary_keep_wait(struct thread *thread)
+{
+	open_missed_wait(thread, summary.top);
+	own->after_wait = NULL;
+	summary_expect_long_wait();
+}
+
+/* Returns false if the frame must stay. */
+static bool take_back_wait(struct summary_level *level)
 {
 	struct thread *thread = thread_acquire_unsettled();
-	if (UNLIKELY(!thread || atomic_load_explicit(&thread->attention, memory_order_relaxed) || clock_is_posix ||
-	             summary.has_dependences || thread->depth >= thread->fast_depth ||
-	             !thread_try_put(thread, OP_ENTER, level->wait, summary.wait_ticks = clock_counter()))) {
-		open_wait_slowly(level, thread);
-		return;
+	bool is_newest = thread && row_cursor(thread) == own->after_wait;
+	if (is_newest) {
+		thread->depth--;
+		row_commit(thread, row_cursor(thread) - 1);
+		level->waits_in_frame = false;
 	}
-	level->wait_depth = thread->depth;
-	level->waits_in_frame = true;
-	thread_push(thread, level->wait);
-	summary.after_wait = row_cursor(thread);
 	thread_release(thread);
+	return is_newest;
 }
 
 bool summary_takes_dependence(void)
 {
 	if (summary_phase() != SUMMARY_CREATES && summary_phase() != SUMMARY_WAITS)
 		return false;
-	summary.after_wait = NULL;
-	return summary.has_dependences = true;
+	own->after_wait = NULL;
+	return own->has_dependences = true;
 }
 
 /* The frame of a wait that turned out short is not worth keeping. */
 static void end_wait(struct summary_level *level)
 {
-	uint64_t ticks = clock_ticks(), length = ticks - summary.wait_ticks;
-	struct thread *thread;
-	if (length < own->window / SHORT_WAIT_PART && summary_take_back_wait(level)) {
+	struct thread *thread = thread_acquire_for(RECORD_OPENMP);
+	if (!thread)
+		return;
+	open_missed_wait(thread, level);
+	thread_release(thread);
+	uint64_t ticks = clock_ticks(), length = ticks - own->wait_ticks;
+	if (length < own->window / SHORT_WAIT_PART && take_back_wait(level)) {
 		own->owed[STRETCH_WAIT] += length;
 	} else if ((thread = thread_acquire_for(RECORD_OPENMP))) {
 		set_mark(thread, thread_unwind(thread, level->wait_depth, ticks));
 		thread_release(thread);
 	}
 	summary.stretch_start = 0;
-	summary.after_wait = NULL;
+	own->after_wait = NULL;
+	/* A taskwait with dependences need not be for all the children. */
+	if (!own->has_dependences)
+		atomic_store_explicit(&own->robbed, level->identifier + 1, memory_order_relaxed);
 }
 
 void summary_resume_slowly(int64_t point)
@@ -252,27 +296,23 @@ void summary_resume_slowly(int64_t point)
 	if (UNLIKELY(!summary.top || point < summary.top->identifier || point >= own->first_identifier))
 		return;
 	struct summary_level *level = summary.top -= point - summary.top->identifier;
-	if (level->waits_in_frame)
+	if (level->phase == SUMMARY_WAITS && summary_may_wait_long(level))
 		end_wait(level);
-	summary_end_stretch(level);
-	if (level->phase == SUMMARY_WAITS && !summary.has_dependences)
-		level->pending = 0;
+	end_stretch(level);
 	level->waits_in_frame = false;
 	level->phase = SUMMARY_RUNS;
 }
 
 static bool has_room(void)
 {
-	if (summary.top ? summary.top->has_next : own->levels.items != NULL)
-		return true;
 	size_t top = summary.top ? (size_t)(summary.top - own->levels.items) : 0, old = own->levels.capacity;
 	if (top + 2 >= 1 << LEVEL_BITS || !ARRAY_RESERVE(&pages_allocator, own->levels, top + 2) || !own->levels.items)
 		return false;
-	for (size_t i = old ? old - 1 : 0; i < own->levels.capacity; i++) {
+	for (size_t i = old; i < own->levels.capacity; i++)
 		own->levels.items[i].identifier = own->first_identifier - (int64_t)i;
-		own->levels.items[i].has_next = i + 1 < own->levels.capacity;
-	}
 	summary.top = top ? own->levels.items + top : NULL;
+	size_t usable = own->levels.capacity < 1 << LEVEL_BITS ? own->levels.capacity : 1 << LEVEL_BITS;
+	summary.last = has_given_up ? NULL : own->levels.items + usable - 1;
 	return true;
 }
 
@@ -287,9 +327,38 @@ static bool is_running(void)
 	return state == STATE_RUNNING;
 }
 
-bool summary_prepare_begin(void)
+/* The time is stored first, for whoever sees the level. */
+static void tell_creator(int64_t identifier)
 {
-	return summary.top->phase != SUMMARY_OFF && (summary.top->phase != SUMMARY_RUNS || is_running()) && has_room();
+	uint64_t row = -(uint64_t)identifier >> LEVEL_BITS;
+	struct task_summary *creator = row < PARAVER_MAX_ROWS ? by_row[row] : NULL;
+	for (int64_t robbed = creator ? creator->robbed : identifier; identifier < robbed;) {
+		creator->robbed_ticks = clock_ticks();
+		if (atomic_compare_exchange_weak(&creator->robbed, &robbed, identifier))
+			break;
+	}
+}
+
+static bool may_fold(int64_t identifier)
+{
+	if (summary_phase() == SUMMARY_OFF || summary.top->identifier != identifier || has_given_up)
+		return false;
+	return (summary.top->phase != SUMMARY_RUNS || is_running()) && has_room() &&
+	       (!summary.top->waits_in_frame || take_back_wait(summary.top));
+}
+
+bool summary_begin(int64_t identifier, bool continues)
+{
+	if (!may_fold(identifier)) {
+		tell_creator(identifier);
+		return false;
+	}
+	end_stretch(summary.top);
+	summary.folded += !continues;
+	summary_fold(summary.top);
+	if (continues)
+		summary_expect_long_wait();
+	return true;
 }
 
 void summary_add_shown(struct thread *thread, uint32_t body, bool continues, uint64_t ticks)
@@ -301,13 +370,14 @@ void summary_add_shown(struct thread *thread, uint32_t body, bool continues, uin
 		memset(own->places, 0, sizeof own->places);
 	summary.stretch_start = 0;
 	summary.countdown += !summary.countdown;
-	summary.after_wait = NULL;
+	own->after_wait = NULL;
 	struct summary_level *level = summary.top = summary.top ? summary.top + 1 : own->levels.items + 1;
-	level->pending = continues ? SUMMARY_UNKNOWN_CHILDREN : 0;
 	level->depth = thread->depth;
-	level->phase = summary_covers(body) && !summary.has_given_up ? SUMMARY_RUNS : SUMMARY_OFF;
+	level->phase = summary_covers(body) && !has_given_up ? SUMMARY_RUNS : SUMMARY_OFF;
 	level->is_folded = level->waits_in_frame = false;
 	set_mark(thread, ticks);
+	if (continues)
+		summary_expect_long_wait();
 }
 
 void summary_settle(struct thread *thread, uint64_t ticks)
@@ -324,4 +394,5 @@ void summary_drop_levels(const struct thread *thread)
 	if (level != summary.top)
 		set_mark(thread, clock_ticks());
 	summary.top = level > own->levels.items ? level : NULL;
+	summary_expect_long_wait(); /* for the tasks of a taskloop or a target construct */
 }

@@ -4,8 +4,9 @@
  * runs itself, within a hot task, has no events: it is "folded" into the task around it. What remains true is the time in
  * each state:
  *
- * - A wait that may be long, because a child may be on another thread, opens its frame as usual. The frame is taken back
- *   if the next thing that happens is the start of one of the task's own children.
+ * - A wait can be long only if a child has gone elsewhere. A thread that steals a task tells its creator's thread, whose
+ *   waits at that level and below then open their frames as usual. A frame is taken back if the next thing that happens
+ *   is the start of one of the task's own children.
  * - The short stretches within the OpenMP library are timed at random, one in SUMMARY_WEIGHT. Their estimated sum is
  *   written as one stretch of each state, about every 500 us, with the number of folded tasks.
  *
@@ -16,7 +17,6 @@
 #include "runtime/openmp/model/construct.h"
 
 enum { SUMMARY_WEIGHT = 64, SUMMARY_SITES = 256 };
-enum { SUMMARY_UNKNOWN_CHILDREN = 1 << 30 }; /* of an untied task that goes on after a break */
 
 enum summary_phase {
 	SUMMARY_OFF, /* the current task is not hot */
@@ -27,29 +27,26 @@ enum summary_phase {
 
 /* A task that the thread has begun and not ended. Those below the outermost hot one have no level. */
 struct summary_level {
-	int64_t identifier;        /* of its folded children, and its resume point; fixed for the level */
-	uint32_t pending;          /* children that the thread has not begun itself */
-	uint32_t depth;            /* of the row, within the task */
+	int64_t identifier;        /* of its folded children, and its resume point; one less at each level */
+	const void *wait_address;  /* of its taskwait, unless `wait` is known */
 	uint32_t wait, wait_depth; /* the ID of the frame of its taskwait, and the row's depth outside that */
+	uint32_t depth;            /* of the row, within the task */
 	uint8_t phase;
 	bool is_folded, waits_in_frame;
-	bool has_next; /* there is room for the next level */
 };
 
 extern THREAD_LOCAL struct summary_state {
-	struct summary_level *top;  /* the current task's, or NULL */
-	uint64_t folded;            /* tasks since the last summary */
-	uint64_t stretch_start;     /* ticks, or 0 unless the current stretch is timed */
-	uint32_t countdown;         /* stretches until one is timed */
-	uint32_t uncounted;         /* creations until one is counted towards its construct's heat */
-	const uint64_t *after_wait; /* the cursor after a wait's frame that may be taken back */
-	uint64_t wait_ticks;
-	bool has_dependences; /* so a task's own child may have been waited for */
-	bool has_given_up;
-} summary __attribute__((visibility("hidden")));
+	struct summary_level *top;        /* the current task's, or NULL */
+	const struct summary_level *last; /* the deepest that there is room for; NULL once folding is given up */
+	_Atomic int64_t *robbed;          /* the identifier of the deepest level whose children may be elsewhere */
+	uint64_t folded;                  /* tasks since the last summary */
+	uint64_t stretch_start;           /* ticks, or 0 unless the current stretch is timed */
+	uint32_t countdown;               /* stretches until one is timed */
+	uint32_t uncounted;               /* creations until one is counted towards its construct's heat */
+} summary MODULE_LOCAL;
 
 /* The IDs of the hot constructs' bodies. */
-extern _Atomic uint32_t summary_hot[SUMMARY_SITES] __attribute__((visibility("hidden")));
+extern _Atomic uint32_t summary_hot[SUMMARY_SITES] MODULE_LOCAL;
 
 HOT_INLINE enum summary_phase summary_phase(void)
 {
@@ -61,49 +58,29 @@ HOT_INLINE bool summary_covers(uint32_t body)
 	return body && atomic_load_explicit(&summary_hot[body % SUMMARY_SITES], memory_order_relaxed) == body;
 }
 
-/* The slow halves of the functions below. */
-void summary_begin_timed_stretch(void);
-void summary_end_timed_stretch(enum summary_phase phase);
-void summary_open_wait(struct summary_level *level);
-void summary_resume_slowly(int64_t point);
-bool summary_prepare_begin(void);
+HOT_INLINE bool summary_may_wait_long(const struct summary_level *level)
+{
+	return level->identifier >= atomic_load_explicit(summary.robbed, memory_order_relaxed);
+}
 
-/* openmp_construct_at, but quicker within a hot task. 0 if nothing is recorded. */
-uint32_t summary_construct_at(enum openmp_construct construct, const void *address);
+/* The slow halves of the functions below. Each is their last call, so that they save no registers. The first two
+ * return the top level's identifier. */
+int64_t summary_begin_timed_stretch(void);
+int64_t summary_wait_in_frame(void);
+void summary_resume_slowly(int64_t point);
+
+/* The ID of the body of a task that a hot task creates; quicker than openmp_construct_at. 0 if nothing is recorded. */
+uint32_t summary_body_at(const void *address);
 
 /* A stretch is the time within the OpenMP library from one step of a task to the next. */
-HOT_INLINE void summary_begin_stretch(void)
+HOT_INLINE int64_t summary_begin_stretch(const struct summary_level *level)
 {
-	if (UNLIKELY(!--summary.countdown))
-		summary_begin_timed_stretch();
+	return LIKELY(--summary.countdown) ? level->identifier : summary_begin_timed_stretch();
 }
 
-HOT_INLINE void summary_end_stretch(const struct summary_level *level)
+HOT_INLINE int64_t summary_go_on_waiting(const struct summary_level *level)
 {
-	if (UNLIKELY(summary.stretch_start))
-		summary_end_timed_stretch(level->phase);
-}
-
-/* Begins a stretch of a taskwait, in a frame if it may be long. */
-HOT_INLINE void summary_go_on_waiting(struct summary_level *level)
-{
-	summary_begin_stretch();
-	if (level->pending && level->wait)
-		summary_open_wait(level);
-}
-
-/* Returns false if the frame must stay. */
-HOT_INLINE bool summary_take_back_wait(struct summary_level *level)
-{
-	struct thread *thread = thread_acquire_unsettled();
-	bool is_newest = LIKELY(thread) && LIKELY(row_cursor(thread) == summary.after_wait);
-	if (is_newest) {
-		thread->depth--;
-		row_commit(thread, row_cursor(thread) - 1);
-		level->waits_in_frame = false;
-	}
-	thread_release(thread);
-	return is_newest;
+	return UNLIKELY(summary_may_wait_long(level)) ? summary_wait_in_frame() : summary_begin_stretch(level);
 }
 
 /* These take the place of task.h's functions, and acquire the thread if they need it. Those with a truth value return
@@ -112,25 +89,18 @@ HOT_INLINE bool summary_take_back_wait(struct summary_level *level)
 /* Returns the new task's identifier, which is also the resume point. */
 HOT_INLINE int64_t summary_create(void)
 {
-	struct summary_level *level = summary.top;
-	level->phase = SUMMARY_CREATES;
-	level->pending++;
-	summary_begin_stretch();
-	return level->identifier;
+	summary.top->phase = SUMMARY_CREATES;
+	return summary_begin_stretch(summary.top);
 }
 
-/* `place` and `address` are alternatives. A wait for no child has no resume point, unless it is timed. */
-HOT_INLINE int64_t summary_wait(uint32_t place, const void *address)
+/* `frame` and `address` are alternatives. Returns the resume point. */
+HOT_INLINE int64_t summary_wait(uint32_t frame, const void *address)
 {
 	struct summary_level *level = summary.top;
-	if (!level->pending && LIKELY(summary.countdown != 1)) {
-		summary.countdown--;
-		return 0;
-	}
-	level->wait = place || !level->pending ? place : summary_construct_at(OPENMP_TASKWAIT, address);
+	level->wait = frame;
+	level->wait_address = address;
 	level->phase = SUMMARY_WAITS;
-	summary_go_on_waiting(level);
-	return level->identifier;
+	return summary_go_on_waiting(level);
 }
 
 bool summary_takes_dependence(void);
@@ -139,58 +109,73 @@ HOT_INLINE void summary_resume(int64_t point)
 {
 	struct summary_level *level = summary.top;
 	if (LIKELY(level && level->identifier == point && !summary.stretch_start &&
-	           (level->phase == SUMMARY_CREATES || (!level->waits_in_frame && !level->pending))))
+	           (level->phase == SUMMARY_CREATES || !summary_may_wait_long(level))))
 		level->phase = SUMMARY_RUNS;
 	else
 		summary_resume_slowly(point);
 }
 
-HOT_INLINE bool summary_begin(int64_t identifier, bool continues)
+HOT_INLINE void summary_fold(struct summary_level *parent)
+{
+	struct summary_level *level = summary.top = parent + 1;
+	level->depth = parent->depth;
+	level->phase = SUMMARY_RUNS;
+	level->is_folded = true;
+	level->waits_in_frame = false;
+}
+
+/* Takes only the usual case; summary_begin takes any, and must be tried before the task is shown. */
+HOT_INLINE bool summary_try_begin(int64_t identifier)
 {
 	struct summary_level *level = summary.top;
-	if (!level || level->identifier != identifier ||
-	    (UNLIKELY(level->phase < SUMMARY_CREATES || !level->has_next) && !summary_prepare_begin()))
+	if (!level || level->identifier != identifier || level->phase < SUMMARY_CREATES || level->waits_in_frame ||
+	    summary.stretch_start || (uintptr_t)level >= (uintptr_t)summary.last)
 		return false;
-	level = summary.top;
-	if (level->waits_in_frame && !summary_take_back_wait(level))
-		return false;
-	level->pending -= level->pending != 0;
-	summary_end_stretch(level);
-	summary.folded += !continues;
-	struct summary_level *inner = summary.top = level + 1;
-	inner->pending = continues ? SUMMARY_UNKNOWN_CHILDREN : 0;
-	inner->depth = level->depth;
-	inner->phase = UNLIKELY(summary.has_given_up) ? SUMMARY_OFF : SUMMARY_RUNS;
-	inner->is_folded = true;
-	inner->waits_in_frame = false;
+	summary.folded++;
+	summary_fold(level);
 	return true;
 }
 
-HOT_INLINE bool summary_end(bool continues)
+bool summary_begin(int64_t identifier, bool continues);
+
+HOT_INLINE bool summary_end(void)
 {
 	if (!summary.top || !summary.top->is_folded)
 		return false;
-	struct summary_level *level = --summary.top;
-	level->pending += continues;
-	if (level->phase == SUMMARY_CREATES)
-		summary_begin_stretch();
-	else if (level->phase == SUMMARY_WAITS)
+	const struct summary_level *level = --summary.top;
+	if (level->phase == SUMMARY_WAITS)
 		summary_go_on_waiting(level);
+	else if (level->phase == SUMMARY_CREATES)
+		summary_begin_stretch(level);
 	return true;
+}
+
+/* The current task has a child of which no thief will tell. No deeper level can have children that matter. */
+HOT_INLINE void summary_expect_long_wait(void)
+{
+	if (UNLIKELY(summary.top))
+		atomic_store_explicit(summary.robbed, summary.top->identifier, memory_order_relaxed);
 }
 
 /* These follow the steps that are shown, and need the acquired thread. */
 void summary_count_some(struct thread *thread, uint32_t body);
+void summary_keep_wait(struct thread *thread);
 void summary_add_shown(struct thread *thread, uint32_t body, bool continues, uint64_t ticks);
 void summary_settle(struct thread *thread, uint64_t ticks);
 void summary_drop_levels(const struct thread *thread);
 
 HOT_INLINE void summary_count_creation(struct thread *thread, uint32_t body)
 {
-	if (UNLIKELY(summary.top))
-		summary.top->pending++;
+	summary_expect_long_wait();
 	if (UNLIKELY(!summary.uncounted--))
 		summary_count_some(thread, body);
+}
+
+/* Call before the task's frame opens. */
+HOT_INLINE void summary_prepare_shown(struct thread *thread)
+{
+	if (UNLIKELY(summary_phase() == SUMMARY_WAITS))
+		summary_keep_wait(thread);
 }
 
 HOT_INLINE void summary_begin_shown(struct thread *thread, uint32_t body, bool continues, uint64_t ticks)

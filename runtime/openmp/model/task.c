@@ -108,7 +108,7 @@ uint32_t openmp_task_body_at(const void *address)
 	if (openmp_takes_hook() || summary_phase() == SUMMARY_CREATES)
 		return 0;
 	if (summary_phase() == SUMMARY_RUNS && address)
-		return summary_construct_at(OPENMP_TASK, address);
+		return summary_body_at(address);
 	struct thread *thread = thread_acquire_for(RECORD_OPENMP);
 	if (!thread)
 		return 0;
@@ -143,7 +143,10 @@ HOT_INLINE bool is_folded(uint32_t body)
 
 int64_t openmp_task_create(uint32_t body, int64_t *identifier)
 {
-	return is_folded(body) ? (*identifier = summary_create()) : create(body, identifier, false);
+	if (!is_folded(body))
+		return create(body, identifier, false);
+	*identifier = summary.top->identifier;
+	return summary_create();
 }
 
 int64_t openmp_task_create_at_once(uint32_t body)
@@ -165,6 +168,11 @@ void openmp_task_depend(const void *item, bool writes)
 	}
 }
 
+void openmp_task_detach(void)
+{
+	summary_expect_long_wait();
+}
+
 static __attribute__((noinline)) void resume_shown(int64_t resume_point)
 {
 	struct thread *thread = thread_acquire_for(RECORD_OPENMP);
@@ -184,11 +192,14 @@ void openmp_task_resume(int64_t resume_point)
 		resume_shown(resume_point);
 }
 
-static __attribute__((noinline)) void begin_shown(uint32_t body, int64_t identifier, enum openmp_task_kind kind)
+static __attribute__((noinline)) void begin_slowly(uint32_t body, int64_t identifier, enum openmp_task_kind kind)
 {
+	if (identifier < 0 && summary_begin(identifier, kind == OPENMP_TASK_CONTINUES))
+		return;
 	struct thread *thread = body ? thread_acquire_for(RECORD_OPENMP) : NULL;
 	if (!thread)
 		return;
+	summary_prepare_shown(thread);
 	uint64_t ticks = clock_ticks();
 	untied_begin_task(thread, kind == OPENMP_TASK_MAY_MOVE, ticks);
 	if (UNLIKELY(kind == OPENMP_TASK_CONTINUES))
@@ -204,8 +215,8 @@ static __attribute__((noinline)) void begin_shown(uint32_t body, int64_t identif
 void openmp_task_begin(uint32_t body, int64_t identifier, enum openmp_task_kind kind)
 {
 	openmp_is_hooked = false;
-	if (identifier >= 0 || !summary_begin(identifier, kind == OPENMP_TASK_CONTINUES))
-		begin_shown(body, identifier, kind);
+	if (kind == OPENMP_TASK_CONTINUES || !summary_try_begin(identifier))
+		begin_slowly(body, identifier, kind);
 }
 
 static __attribute__((noinline)) void end_shown(uint32_t body, enum openmp_task_kind kind)
@@ -224,6 +235,6 @@ static __attribute__((noinline)) void end_shown(uint32_t body, enum openmp_task_
 
 void openmp_task_end(uint32_t body, enum openmp_task_kind kind)
 {
-	if (kind == OPENMP_TASK_MAY_MOVE || !summary_end(kind == OPENMP_TASK_CONTINUES))
+	if (kind == OPENMP_TASK_MAY_MOVE || !summary_end())
 		end_shown(body, kind);
 }

@@ -30,6 +30,9 @@ int64_t openmp_task_loop_at(const void *address, uint32_t *body);
 /* An item of a `depend` clause. Call it right after the task's creation or the taskwait has begun. */
 void openmp_task_depend(const void *item, bool writes);
 
+/* The task that is being created, or that is about to end, may be complete only after its end. */
+void openmp_task_detach(void);
+
 /* An untied task may resume on another thread. */
 void openmp_task_resume(int64_t resume_point) OPENMP_API(task_resume);
 

@@ -13,10 +13,10 @@
 enum { RESUME_DEPTH_BITS = 20, RESUME_DEPTH_MASK = (1 << RESUME_DEPTH_BITS) - 1 };
 
 /* The untied task that the thread runs, or NULL. */
-extern THREAD_LOCAL struct untied_task *untied_current __attribute__((visibility("hidden")));
+extern THREAD_LOCAL struct untied_task *untied_current MODULE_LOCAL;
 
 /* Whether the thread has ever run one. */
-extern THREAD_LOCAL bool untied_were_seen __attribute__((visibility("hidden")));
+extern THREAD_LOCAL bool untied_were_seen MODULE_LOCAL;
 
 /* The slow halves of the functions below. */
 void untied_begin_slowly(struct thread *thread, bool is_untied, uint64_t ticks);

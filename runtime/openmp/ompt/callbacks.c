@@ -365,6 +365,8 @@ static void task_schedule(ompt_data *prior, int status, ompt_data *next)
 	} else if (status == OMPT_TASKWAIT_COMPLETE) {
 		openmp_task_resume(pop(SCOPE_WAIT));
 	} else if (status == OMPT_COMPLETE || status == OMPT_CANCEL || status == OMPT_DETACH) {
+		if (UNLIKELY(status == OMPT_DETACH))
+			openmp_task_detach();
 		end_task(prior);
 	}
 	PASS_ON(OMPT_TASK_SCHEDULE, task_schedule, prior, status, next);
