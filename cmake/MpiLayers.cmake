@@ -32,7 +32,9 @@ foreach(folder base events settings spool profile symbols paraver-writer runtime
 endforeach()
 file(GLOB_RECURSE TRACECC_LAYER_SOURCES CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${patterns})
 
-# A layer fits only a core with the same headers. The tag tells such builds apart.
+# A layer, a library or a linked program fits only a core with the same headers. The tag tells such builds apart, even
+# within one version, and is part of the names by which modules call each other (runtime/core/api.h).
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${TRACECC_LAYER_SOURCES})
 set(hashes)
 foreach(file IN LISTS TRACECC_LAYER_SOURCES)
   file(MD5 ${PROJECT_SOURCE_DIR}/${file} hash)
@@ -40,4 +42,5 @@ foreach(file IN LISTS TRACECC_LAYER_SOURCES)
 endforeach()
 string(MD5 hash "${hashes}")
 string(SUBSTRING ${hash} 0 8 hash)
-set(TRACECC_LAYER_TAG ${PROJECT_VERSION}-${hash})
+set(TRACECC_TAG ${PROJECT_VERSION}_${hash})
+set(TRACECC_TAG_DEFINITION TRACECC_TAG="${TRACECC_TAG}")

@@ -18,6 +18,7 @@ endfunction()
 # Small objects that go into the user's own program or library, each only if a -u or --wrap of the wrappers asks for it.
 tracecc_archive(tracecc-glue)
 target_compile_options(tracecc-glue PRIVATE -O2 -fno-sanitize=all)
+target_compile_definitions(tracecc-glue PRIVATE ${TRACECC_TAG_DEFINITION})
 
 # tracecc_runtime_module(NAME SOURCES file... [OBJECTS library...] [LIBRARIES library...] [SHARED_ONLY])
 # The target NAME_objects compiles the sources; OBJECTS names further object libraries that belong to the module.

@@ -1,4 +1,5 @@
 find_path(POMP2_INCLUDE_DIR opari2/pomp2_user_lib.h REQUIRED)
+add_compile_definitions(${TRACECC_TAG_DEFINITION})
 
 tracecc_runtime_module(user SOURCES user.c)
 target_include_directories(user_objects SYSTEM PRIVATE ${POMP2_INCLUDE_DIR})

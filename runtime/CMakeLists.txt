@@ -1,3 +1,5 @@
+add_compile_definitions(${TRACECC_TAG_DEFINITION})
+
 # For code that runs without thread-local storage: core/system/bare_thread.h.
 set(BARE_THREAD_OPTIONS -fno-stack-protector -fno-sanitize=all)
 

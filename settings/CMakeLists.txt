@@ -1,2 +1,2 @@
 tracecc_library(settings USES base)
-set_source_files_properties(mpi_layer.c PROPERTIES COMPILE_DEFINITIONS MPI_LAYER_TAG="${TRACECC_LAYER_TAG}")
+set_source_files_properties(mpi_layer.c PROPERTIES COMPILE_DEFINITIONS ${TRACECC_TAG_DEFINITION})

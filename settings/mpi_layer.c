@@ -44,7 +44,7 @@ static bool read_description(struct mpi_layer *layer)
 		return false;
 	text[fread(text, 1, sizeof text - 1, file)] = '\0';
 	fclose(file);
-	return sscanf(text, "[mpi] tag=" MPI_LAYER_TAG " interface=%1023[^\n] library=%1023[^\n] compiler=%1023[^\n]",
+	return sscanf(text, "[mpi] tag=" TRACECC_TAG " interface=%1023[^\n] library=%1023[^\n] compiler=%1023[^\n]",
 	              layer->interface, layer->library, layer->compiler) == 3;
 }
 
@@ -89,7 +89,7 @@ bool mpi_layer_find(const char *lib, struct mpi_wish wish, struct mpi_layer *lay
 	struct layer_search search = {wish, parent, layer, FIT_NONE};
 	const char *data = getenv("XDG_DATA_HOME"), *home = data && *data == '/' ? data : getenv("HOME");
 	if (home && *home == '/' && !getauxval(AT_SECURE)) {
-		snprintf(parent, sizeof parent, "%s%s/tracecc/" MPI_LAYER_TAG, home,
+		snprintf(parent, sizeof parent, "%s%s/tracecc/" TRACECC_TAG, home,
 		         home == data ? "" : "/.local/share");
 		file_list(parent, consider, &search);
 	}

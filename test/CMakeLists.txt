@@ -8,6 +8,7 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 set(CMAKE_BUILD_WITH_INSTALL_RPATH OFF)
+add_compile_definitions(${TRACECC_TAG_DEFINITION})
 add_custom_target(unit_tests)
 add_custom_target(threaded_tests)
 

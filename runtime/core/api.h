@@ -11,8 +11,9 @@
 /* Another public name for a function, such as a Fortran form that takes the same arguments. */
 #define ALIAS(name, function) PUBLIC extern __typeof__(function) name __attribute__((alias(#function)))
 
-/* A name by which modules call each other, in whichever library they lie. Only those of one release may (run/release.h). */
-#define RELEASE_NAME(name) "tracecc_" TRACECC_VERSION "_" name
+/* A name by which modules call each other, in whichever library they lie. Only those of one release may (run/release.h),
+ * so the name holds the version and a hash of the headers. */
+#define RELEASE_NAME(name) "tracecc_" TRACECC_TAG "_" name
 #define RELEASE_API(module, name) __asm__(RELEASE_NAME(#module "_" #name)) PUBLIC
 
 /* Follows the declaration of something that sources of events use. */

@@ -10,8 +10,9 @@
 /* Corrects the libraries that are loaded already. */
 void rebind_all(void) __asm__("tracecc_loader_rebind_all") PUBLIC; /* links ask for the module by this name */
 
-/* Corrects the library that holds `address`, none of whose code has run. */
-void rebind_fresh(const void *address) LOADER_API(rebind_fresh);
+/* Corrects the library that holds `address`, none of whose code has run. Users' libraries call it, so its name is the
+ * same in every release. */
+void rebind_fresh(const void *address) __asm__("tracecc_0.1.0_loader_rebind_fresh") PUBLIC;
 
 /* Defined only if the module for OpenMP is loaded: corrects an object's references to an OpenMP library. */
 void rebind_openmp(const struct object *object) LOADER_API(rebind_openmp) __attribute__((weak));

@@ -8,7 +8,7 @@ tracecc_archive(tracecc-layer-support ${support})
 
 get_property(wraps GLOBAL PROPERTY TRACECC_LIBC_WRAPS)
 list(JOIN wraps " " wraps)
-set(facts "version=${PROJECT_VERSION}\ntag=${TRACECC_LAYER_TAG}\nwraps=(${wraps})\n")
+set(facts "version=${PROJECT_VERSION}\ntag=${TRACECC_TAG}\nwraps=(${wraps})\n")
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/share/tracecc/layer/build.sh CONTENT "${facts}source='${PROJECT_SOURCE_DIR}'\n")
 file(CONFIGURE OUTPUT build.sh CONTENT "${facts}source=$prefix/share/tracecc/layer\n")
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/build.sh DESTINATION share/tracecc/layer)
@@ -22,7 +22,7 @@ install(PROGRAMS tracecc-mpi DESTINATION bin)
 
 # Layers that another configuration left must not be found, or installed.
 set(layers ${PROJECT_BINARY_DIR}/lib/tracecc/mpi)
-set(configuration "${TRACECC_MPI} ${TRACECC_LAYER_TAG}")
+set(configuration "${TRACECC_MPI} ${TRACECC_TAG}")
 if(NOT configuration STREQUAL TRACECC_LAYERS_BUILT)
   file(REMOVE_RECURSE ${layers} ${CMAKE_CURRENT_BINARY_DIR}/built)
   set(TRACECC_LAYERS_BUILT ${configuration} CACHE INTERNAL "")

@@ -1,6 +1,7 @@
 """The base of every scenario: an empty folder in which the built commands run as a user would run them."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -38,6 +39,11 @@ ENVIRONMENT = {
 
 needs_mpi = unittest.skipUnless(MPICC and not MPICC.endswith("NOTFOUND"), "built without MPI")
 needs_fortran = unittest.skipUnless(os.environ.get("TEST_FORTRAN", "ON") == "ON", "built without Fortran")
+
+
+def tag_of(build=BUILD):
+    """What tells one release's modules from another's."""
+    return re.search(r"^tag=(.*)", (build / "share/tracecc/layer/build.sh").read_text(), re.M)[1]
 
 
 def layer_file(name):

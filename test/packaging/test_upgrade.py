@@ -34,19 +34,19 @@ HOOKS = """address_enter address_exit function_enter function_enter_ function_ex
 before_setjmp before_swapcontext before_vfork makecontext closing_barrier_enter closing_barrier_exit construct_enter
 construct_enter_ construct_exit construct_exit_ parallel_begin parallel_begin_ taskgroup_wait taskgroup_wait_
 taskloop_claim taskloop_task_begin taskloop_task_end whole_begin whole_begin_ whole_claim whole_end whole_end_
-whole_member_begin whole_member_end whole_region whole_release whole_team_begin whole_team_end""".split()
+whole_member_begin whole_member_end whole_region whole_release whole_team_begin whole_team_end
+0.1.0_loader_rebind_fresh""".split()
 
 
 class Upgrade(sandbox.Sandbox):
     def link_with_other_release(self, *libraries):
-        version = self.command("tracerun", "--version").stdout.split()[-1].encode()
+        tag = sandbox.tag_of().encode()
         prefix = self.folder / "prefix"
         for path in *sandbox.BUILD.glob("lib/*"), *sandbox.BUILD.glob("bin/*"), *sandbox.BUILD.glob("*"):
             copy = prefix / path.relative_to(sandbox.BUILD)
             copy.parent.mkdir(parents=True, exist_ok=True)
             if path.suffix == ".a":
-                copy.write_bytes(path.read_bytes().replace(b"tracecc_" + version,
-                                                           b"tracecc_" + re.sub(rb"\d", b"9", version)))
+                copy.write_bytes(path.read_bytes().replace(tag, tag[:-1] + b"x"))
             elif path.name == "tracecc" and path.is_file():
                 shutil.copy(path, copy)
             elif not copy.exists():
@@ -76,6 +76,23 @@ class Upgrade(sandbox.Sandbox):
     def test_modules_share_no_name_with_another_release(self):
         shared = {name for name in self.exported() if re.match("core|loader|mpi_(?!tell)|preload|openmp", name)}
         self.assertEqual(shared, {"core_process_settings", "loader_rebind_all"})
+
+    def test_a_changed_header_makes_another_release(self):
+        source, build = self.folder / "source", self.folder / "build"
+        shutil.copytree(sandbox.ROOT, source, ignore=shutil.ignore_patterns("build", "build-*", ".git", "test"))
+        self.command("cmake", "-S", source, "-B", build, "-G", "Ninja", "-DBUILD_TESTING=OFF",
+                     "-DTRACECC_WITH_TOOLS=OFF", "-DTRACECC_WITH_MPI=OFF")
+        before = sandbox.tag_of(build)
+        with open(source / "runtime/core/record/row.h", "a") as header:
+            header.write("\n")
+        self.command("cmake", "--build", build, "--target", "tracecc-glue")
+        self.assertNotEqual(sandbox.tag_of(build), before)
+        self.assertIn(f"tracecc_{sandbox.tag_of(build)}_core", self.command("nm", build / "lib/libtracecc-glue.a").stdout)
+
+    def test_a_library_calls_no_name_of_one_release(self):
+        self.build(self.write("api.c", LIBRARY), "-fopenmp", "-fPIC", "-shared", "--trace-functions=all",
+                   output="libapi.so")
+        self.assertNotIn(sandbox.tag_of(), self.command("nm", "-D", "libapi.so").stdout)
 
     def test_the_hooks_of_earlier_releases_stay(self):
         self.assertEqual(set(HOOKS) - self.exported(), set())

@@ -16,7 +16,7 @@
 enum { FIRST_TABLE_SIZE = 1024, LAST_ID = SPOOL_MAX_ARGUMENT - SPOOL_MOST_DETAILS };
 
 struct definition_entry {
-	struct definition definition;
+	struct definition definition; /* first, so that its address is the entry's */
 	uint64_t hash;
 	uint32_t id;
 };
@@ -24,12 +24,20 @@ struct definition_entry {
 /* Read without the lock. An outgrown table is never freed, since threads may still be reading it. */
 struct definition_table {
 	size_t size;
-	const struct definition_entry **by_id; /* size / 2 entries */
+	const struct definition **by_id; /* size / 2 entries */
 	const struct definition_entry *_Atomic by_hash[];
 };
 
 static struct definition_table *_Atomic table;
 _Atomic uint32_t definition_last_id = 1; /* ID 1 stands for whatever could not be defined */
+
+static const struct definition nothing = {.label = "", .file = ""};
+const struct definition *const *_Atomic definition_by_id = (const struct definition *const[]){&nothing, &nothing};
+
+static const struct definition_entry *entry_of(uint32_t id)
+{
+	return (const struct definition_entry *)definition_of(id);
+}
 
 static const char *or_empty(const char *text)
 {
@@ -57,7 +65,7 @@ static void insert(struct definition_table *into, const struct definition_entry 
 	uint64_t index = entry->hash;
 	while (into->by_hash[index & (into->size - 1)])
 		index++;
-	into->by_id[entry->id] = entry;
+	into->by_id[entry->id] = &entry->definition;
 	into->by_hash[index & (into->size - 1)] = entry;
 }
 
@@ -71,8 +79,10 @@ static bool make_room(void)
 	if (definition_last_id == LAST_ID || !grown || !(grown->by_id = pages_take(size / 2 * sizeof(void *))))
 		return false;
 	grown->size = size;
-	for (uint32_t id = 2; old && id <= definition_last_id; id++)
-		insert(grown, old->by_id[id]);
+	grown->by_id[0] = grown->by_id[1] = &nothing;
+	for (uint32_t id = 2; id <= definition_last_id; id++)
+		insert(grown, entry_of(id));
+	definition_by_id = grown->by_id;
 	table = grown;
 	return true;
 }
@@ -90,7 +100,7 @@ static void append(const struct definition_entry *entry)
 void definition_append_inherited(void)
 {
 	for (uint32_t id = 2; id <= definition_last_id; id++)
-		append(table->by_id[id]);
+		append(entry_of(id));
 }
 
 static uint32_t add(const struct definition *definition, uint64_t hash)
@@ -138,12 +148,6 @@ uint32_t definition_id(const struct definition *definition)
 	if (!(id = find(table, definition, hash)))
 		id = add(definition, hash);
 	return id;
-}
-
-const struct definition *definition_of(uint32_t id)
-{
-	static const struct definition nothing = {.label = "", .file = ""};
-	return id > 1 ? &table->by_id[id]->definition : &nothing;
 }
 
 void definition_keep_text(enum spool_chunk_kind kind, uint64_t subject, const char *text)

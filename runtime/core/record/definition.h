@@ -28,8 +28,13 @@ uint32_t definition_id(const struct definition *definition) CORE_API(definition_
 /* The ID that definition_id has given to a description, or 0. */
 uint32_t definition_find(const struct definition *definition) CORE_API(definition_find);
 
-/* The description of an ID that definition_id returned. */
-const struct definition *definition_of(uint32_t id) CORE_API(definition_of);
+extern const struct definition *const *_Atomic definition_by_id CORE_API(definition_by_id);
+
+/* The description of an ID that definition_id returned. That of 0 is empty. */
+HOT_INLINE const struct definition *definition_of(uint32_t id)
+{
+	return atomic_load_explicit(&definition_by_id, memory_order_acquire)[id];
+}
 
 /* Names a type that is not in types.def. */
 void definition_label_type(uint32_t type, const char *label) CORE_API(definition_label_type);

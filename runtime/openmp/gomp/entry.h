@@ -62,10 +62,11 @@ HOT_INLINE const void *gomp_call_site(void)
 enum { GOMP_DEPEND_FLAG = 1 << 3, GOMP_DETACH_FLAG = 1 << 13 };
 
 gomp_function gomp_parallel, gomp_parallel_with_reductions, gomp_parallel_start, gomp_parallel_end, gomp_open,
-	gomp_close, gomp_single, gomp_wait, gomp_taskgroup_end, gomp_task, gomp_taskwait_with_depend, gomp_taskloop;
+	gomp_close, gomp_single, gomp_wait, gomp_taskgroup_end, gomp_taskwait_with_depend, gomp_taskloop;
 
 /* The frequent calls whose arguments fit in registers. Their gates jump straight to these. */
 gomp_stub gomp_region, gomp_barrier, gomp_taskwait, gomp_acquire, gomp_release, gomp_set, gomp_test, gomp_unset;
+intptr_t gomp_task(intptr_t a, intptr_t b, intptr_t c, intptr_t d, intptr_t e, intptr_t f, ...); /* so does its gate */
 
 HOT_INLINE gomp_stub *gomp_real_stub(const struct gomp_gate *gate)
 {

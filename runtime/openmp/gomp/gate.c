@@ -4,7 +4,7 @@
 
 THREAD_LOCAL struct gomp_arrival gomp_arrival;
 
-#define HANDLER(name) (gomp_function *)(void (*)(void))name, _Generic(&name, gomp_stub * : true, default : false)
+#define HANDLER(name) (gomp_function *)(void (*)(void))name, _Generic(&name, gomp_function * : false, default : true)
 
 static const struct gomp_entry entries[] = {
 #define ENTRY(name, handler, construct) {#name, HANDLER(gomp_##handler), OPENMP_##construct, NULL},
@@ -76,9 +76,9 @@ static void choose_stubs(struct gomp_gate *gate, const struct gomp_entry *entry)
 	bool has_hook = entry->handler == gomp_parallel || record == gomp_region || record == gomp_barrier ||
 	                record == gomp_taskwait || record == gomp_acquire || record == gomp_release;
 	gate->record = record;
-	gate->next = entry->handler == gomp_task ? (gomp_stub *)(void (*)(void))unless_hooked_task
-	             : has_hook                  ? unless_hooked
-	                                         : record;
+	gate->next = entry->construct == OPENMP_TASK ? (gomp_stub *)(void (*)(void))unless_hooked_task
+	             : has_hook                      ? unless_hooked
+	                                             : record;
 }
 
 #define DEFINE_GATE(number)                                                                        \

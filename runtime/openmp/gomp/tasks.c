@@ -2,6 +2,7 @@
  * that copies the data or NULL, and the copy's size and alignment. Each task runs one of our functions instead, which
  * finds what it needs in a header before the program's own data. */
 #include <alloca.h>
+#include <stdarg.h>
 #include <stdlib.h>
 
 #include "runtime/openmp/gomp/entry.h"
@@ -9,6 +10,7 @@
 
 /* libgomp's flags. */
 enum {
+	PLAIN_FLAGS = 1 << 0 | 1 << 1 | 1 << 2 | 1 << 4, /* untied, final, mergeable and priority */
 	GRAINSIZE_FLAG = 1 << 9,
 	REDUCTION_FLAG = 1 << 12,
 };
@@ -132,8 +134,9 @@ static void report_dependences(void *const *list)
 static __attribute__((noinline)) intptr_t record_any_task(GOMP_PARAMETERS)
 {
 	gomp_function *real = gomp_arrival.gate->callees.real;
-	struct task_header header = {.body = openmp_task_body_at((const void *)a)};
-	int64_t point = header.body ? openmp_task_create(header.body, &header.identifier) : 0;
+	struct openmp_new_task task;
+	int64_t point = openmp_task_create_at((const void *)a, &task);
+	struct task_header header = {.identifier = task.identifier, .body = task.body};
 	if (g & GOMP_DEPEND_FLAG)
 		report_dependences((void *const *)h);
 	if (g & GOMP_DETACH_FLAG)
@@ -152,42 +155,52 @@ static __attribute__((noinline)) intptr_t record_any_task(GOMP_PARAMETERS)
 /* Most tasks have a few words of data that libgomp only copies, and need a shorter header. */
 struct small_task {
 	task_function *run;
-	int64_t identifier;
-	uint32_t body;
+	struct openmp_new_task made;
 	uint64_t data[SMALL_WORDS];
 };
 
 static GOMP_CALLS_PROGRAM void run_small_task(struct small_task *task)
 {
-	uint32_t body = task->body;
-	openmp_task_begin(body, task->identifier, OPENMP_TASK_STAYS);
+	uint32_t body = task->made.body;
+	openmp_task_begin(body, task->made.identifier, OPENMP_TASK_STAYS);
 	task->run(task->data);
 	openmp_task_end(body, OPENMP_TASK_STAYS);
 }
 
-HOT_INLINE intptr_t record_small_task(GOMP_PARAMETERS)
+HOT_INLINE void record_small_task(intptr_t run, const volatile any_word *data, intptr_t bytes, intptr_t is_deferred,
+                                  intptr_t flags, intptr_t priority)
 {
 	gomp_function *real = gomp_arrival.gate->callees.real;
 	struct small_task task;
-	task.run = (task_function *)a;
-	task.body = openmp_task_body_at((const void *)a);
-	int64_t point = task.body ? openmp_task_create(task.body, &task.identifier) : 0;
-	if (!point)
-		return real(GOMP_ARGUMENTS);
+	task.run = (task_function *)run;
 	/* Word by word: a wider load would wait for the program's stores. */
-	for (size_t n = 0; n < (size_t)d / sizeof(any_word); n++)
-		task.data[n] = ((const volatile any_word *)b)[n];
-	real((intptr_t)run_small_task, (intptr_t)&task, 0, (intptr_t)offsetof(struct small_task, data) + d,
-	     _Alignof(struct small_task), f, g, h, i, j, k);
+	for (size_t n = 0; n < (size_t)bytes / sizeof(any_word); n++)
+		task.data[n] = data[n];
+	int64_t point = openmp_task_create_at((const void *)run, &task.made);
+	if (point)
+		real((intptr_t)run_small_task, (intptr_t)&task, 0, (intptr_t)offsetof(struct small_task, data) + bytes,
+		     _Alignof(struct small_task), is_deferred, flags, 0, priority, 0, 0);
+	else
+		real((intptr_t)task.run, (intptr_t)task.data, 0, bytes, sizeof(any_word), is_deferred, flags, 0,
+		     priority, 0, 0);
 	openmp_task_resume(point);
-	return 0;
 }
 
-intptr_t gomp_task(GOMP_PARAMETERS)
+/* The parameters that may lie on the stack have no names, as in gate.c. */
+intptr_t gomp_task(intptr_t a, intptr_t b, intptr_t c, intptr_t d, intptr_t e, intptr_t f, ...)
 {
-	bool is_small = !(g & (GOMP_DEPEND_FLAG | GOMP_DETACH_FLAG)) && !c &&
-	                (size_t)d <= SMALL_WORDS * sizeof(uint64_t) && (!d || e == sizeof(any_word));
-	return is_small ? record_small_task(GOMP_ARGUMENTS) : record_any_task(GOMP_ARGUMENTS);
+	va_list rest;
+	va_start(rest, f);
+	intptr_t g = va_arg(rest, intptr_t), h = va_arg(rest, intptr_t), i = va_arg(rest, intptr_t);
+	if (!((uint32_t)g & ~(uint32_t)PLAIN_FLAGS) && !c && (size_t)d <= SMALL_WORDS * sizeof(any_word) &&
+	    (!d || e == sizeof(any_word))) {
+		record_small_task(a, (const any_word *)b, d, f, g, i);
+	} else {
+		intptr_t j = va_arg(rest, intptr_t), k = va_arg(rest, intptr_t);
+		record_any_task(GOMP_ARGUMENTS);
+	}
+	va_end(rest);
+	return 0;
 }
 
 /* The real function has no arguments. */

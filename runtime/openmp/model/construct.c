@@ -3,10 +3,9 @@
 #include "events/label.h"
 #include "events/values.h"
 #include "runtime/core/code/code.h"
-#include "runtime/core/record/id_cache.h"
 
 enum { LABEL_BYTES = 3136 }; /* a function's name of 1 KiB, a file's of 2 KiB, and the rest */
-enum { CACHE_ENTRIES = 1 << 12, CONSTRUCT_BITS = 6, ID_BITS = 24 };
+enum { CACHE_ENTRIES = 1 << 12, ID_BITS = 24 };
 
 #define FRAME(its_type, its_value, its_state, its_label)                                                     \
 	{                                                                                                    \
@@ -50,6 +49,7 @@ struct lazy_definition openmp_constructs[OPENMP_CONSTRUCTS] = {
 	[OPENMP_ORDERED] = LOCK_FRAMES(TYPE_OMP_ORDERED, "Waiting to enter", "Inside ordered", "Signaling the exit"),
 };
 
+id_cache_entry openmp_places[OPENMP_PLACES];
 THREAD_LOCAL struct openmp_announcement openmp_announced;
 THREAD_LOCAL bool openmp_is_hooked;
 
@@ -86,7 +86,7 @@ static __attribute__((noinline)) uint32_t define_like(enum openmp_construct cons
 HOT_INLINE uint32_t find_like(enum openmp_construct construct, uint32_t other)
 {
 	static id_cache_entry cache[CACHE_ENTRIES];
-	uint64_t key = ((uint64_t)other << CONSTRUCT_BITS | construct) << ID_BITS;
+	uint64_t key = ((uint64_t)other << OPENMP_CONSTRUCT_BITS | construct) << ID_BITS;
 	id_cache_entry *entry = &cache[(other * 37 + construct) % CACHE_ENTRIES];
 	uint32_t id;
 	return LIKELY(id_cache_find(entry, key, &id) && id) ? id : define_like(construct, other, entry, key);
@@ -97,7 +97,7 @@ uint32_t openmp_construct_like(enum openmp_construct construct, uint32_t other)
 	return find_like(construct, other);
 }
 
-static __attribute__((noinline)) uint32_t find_like_newest(const struct thread *thread, enum openmp_construct construct)
+static uint32_t find_like_newest(const struct thread *thread, enum openmp_construct construct)
 {
 	enum { MOST_SEARCHED = 4 };
 	for (uint32_t depth = thread->depth; depth && thread->depth - depth < MOST_SEARCHED; depth--) {
@@ -109,9 +109,15 @@ static __attribute__((noinline)) uint32_t find_like_newest(const struct thread *
 	return openmp_construct_id(construct);
 }
 
-uint32_t openmp_construct_at(const struct thread *thread, enum openmp_construct construct, const void *address)
+uint32_t openmp_construct_find_at(const struct thread *thread, enum openmp_construct construct, const void *address)
 {
-	return LIKELY(address) ? find_like(construct, code_id(0, address)) : find_like_newest(thread, construct);
+	if (!address)
+		return find_like_newest(thread, construct);
+	uint64_t key = openmp_place_key(construct, address);
+	uint32_t id = find_like(construct, code_id(0, address)), kept;
+	if (!id_cache_find(openmp_place_entry(key), key, &kept))
+		id_cache_store(openmp_place_entry(key), key, code_is_permanent(address) ? id : 0);
+	return id;
 }
 
 /* Only a hook gives a frame a line. */

@@ -9,6 +9,7 @@
 #ifndef RUNTIME_OPENMP_MODEL_CONSTRUCT_H
 #define RUNTIME_OPENMP_MODEL_CONSTRUCT_H
 
+#include "runtime/core/record/id_cache.h"
 #include "runtime/core/record/thread.h"
 
 #define OPENMP_API(name) RELEASE_API(openmp, name)
@@ -70,8 +71,37 @@ uint32_t openmp_construct_define(enum openmp_construct construct, struct openmp_
 /* At the place of another frame. */
 uint32_t openmp_construct_like(enum openmp_construct construct, uint32_t other) OPENMP_API(construct_like);
 
+/* The IDs of constructs by their address. That of code which may be unloaded is kept as 0. */
+enum { OPENMP_PLACES = 1 << 14, OPENMP_CONSTRUCT_BITS = 6 };
+extern id_cache_entry openmp_places[OPENMP_PLACES] MODULE_LOCAL;
+
+HOT_INLINE uint64_t openmp_place_key(enum openmp_construct construct, const void *address)
+{
+	return ((uintptr_t)address << OPENMP_CONSTRUCT_BITS | construct) * 0x9e3779b97f4a7c15;
+}
+
+HOT_INLINE id_cache_entry *openmp_place_entry(uint64_t key)
+{
+	return &openmp_places[key / OPENMP_PLACES % OPENMP_PLACES];
+}
+
+/* What openmp_construct_at has given before, or 0. It needs no thread. */
+HOT_INLINE uint32_t openmp_construct_known_at(enum openmp_construct construct, const void *address)
+{
+	uint64_t key = openmp_place_key(construct, address);
+	uint32_t id;
+	return LIKELY(id_cache_find(openmp_place_entry(key), key, &id)) ? id : 0;
+}
+
+uint32_t openmp_construct_find_at(const struct thread *thread, enum openmp_construct construct, const void *address);
+
 /* At an instruction, which the merge looks up. For NULL, at the place of the thread's newest frame that has one. */
-uint32_t openmp_construct_at(const struct thread *thread, enum openmp_construct construct, const void *address);
+HOT_INLINE uint32_t openmp_construct_at(const struct thread *thread, enum openmp_construct construct,
+                                        const void *address)
+{
+	uint32_t id = openmp_construct_known_at(construct, address);
+	return LIKELY(id) ? id : openmp_construct_find_at(thread, construct, address);
+}
 
 /* The ID of the thread's newest frame, or 0. */
 HOT_INLINE uint32_t openmp_construct_newest(const struct thread *thread)

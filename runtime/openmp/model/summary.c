@@ -15,7 +15,6 @@ enum {
 	MOST_DISTURBED = 8,    /* summaries in a row that other events leave no room for */
 	SHORT_WAIT_PART = 100, /* of the window */
 	LEVEL_BITS = 20,
-	PLACE_BITS = 4,
 };
 
 /* The states that are estimated. */
@@ -42,11 +41,6 @@ struct task_summary {
 	const uint64_t *mark;
 	uint64_t mark_ticks;
 	uint32_t disturbed;
-
-	struct known_place {
-		const void *address;
-		uint32_t id;
-	} places[1 << PLACE_BITS];
 
 	struct {
 		uint32_t body, count;
@@ -189,22 +183,6 @@ static void end_stretch(const struct summary_level *level)
 	own->owed[level->phase == SUMMARY_CREATES ? STRETCH_CREATION : STRETCH_WAIT] +=
 		length + (SUMMARY_WEIGHT - 1) * (length < own->outlier ? length : own->outlier);
 	summary.stretch_start = 0;
-}
-
-static __attribute__((noinline)) uint32_t look_up(struct known_place *known, const void *address)
-{
-	struct thread *thread = thread_acquire_for(RECORD_OPENMP);
-	if (!thread)
-		return 0;
-	*known = (struct known_place){address, openmp_construct_at(thread, OPENMP_TASK, address)};
-	thread_release(thread);
-	return known->id;
-}
-
-uint32_t summary_body_at(const void *address)
-{
-	struct known_place *known = &own->places[(uintptr_t)address * 0x9e3779b97f4a7c15 >> (64 - PLACE_BITS)];
-	return LIKELY(known->address == address) ? known->id : look_up(known, address);
 }
 
 /* Only a frame that is one plain word can be taken back. */
@@ -365,9 +343,6 @@ void summary_add_shown(struct thread *thread, uint32_t body, bool continues, uin
 {
 	if (!find_own(thread) || !has_room() || !own->levels.items)
 		return;
-	/* A library may have been replaced since the last hot task. */
-	if (!summary.top)
-		memset(own->places, 0, sizeof own->places);
 	summary.stretch_start = 0;
 	summary.countdown += !summary.countdown;
 	own->after_wait = NULL;

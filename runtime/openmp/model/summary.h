@@ -69,9 +69,6 @@ int64_t summary_begin_timed_stretch(void);
 int64_t summary_wait_in_frame(void);
 void summary_resume_slowly(int64_t point);
 
-/* The ID of the body of a task that a hot task creates; quicker than openmp_construct_at. 0 if nothing is recorded. */
-uint32_t summary_body_at(const void *address);
-
 /* A stretch is the time within the OpenMP library from one step of a task to the next. */
 HOT_INLINE int64_t summary_begin_stretch(const struct summary_level *level)
 {

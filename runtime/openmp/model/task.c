@@ -103,12 +103,11 @@ int64_t openmp_task_loop_at(const void *address, uint32_t *body)
 	return point;
 }
 
-uint32_t openmp_task_body_at(const void *address)
+/* 0 if the task is not to be recorded by its caller. */
+static uint32_t body_at(const void *address)
 {
 	if (openmp_takes_hook() || summary_phase() == SUMMARY_CREATES)
 		return 0;
-	if (summary_phase() == SUMMARY_RUNS && address)
-		return summary_body_at(address);
 	struct thread *thread = thread_acquire_for(RECORD_OPENMP);
 	if (!thread)
 		return 0;
@@ -149,14 +148,33 @@ int64_t openmp_task_create(uint32_t body, int64_t *identifier)
 	return summary_create();
 }
 
-int64_t openmp_task_create_at_once(uint32_t body)
+/* 0 unless it is quick to tell that the task is folded. */
+HOT_INLINE uint32_t folded_body_at(const void *address)
 {
-	int64_t identifier;
-	if (is_folded(body))
-		summary_resume(identifier = summary_create());
+	uint32_t body = openmp_construct_known_at(OPENMP_TASK, address);
+	return is_folded(body) && !openmp_is_hooked ? body : 0;
+}
+
+static __attribute__((noinline)) int64_t create_slowly_at(const void *address, struct openmp_new_task *task)
+{
+	return openmp_task_create(task->body = body_at(address), &task->identifier);
+}
+
+int64_t openmp_task_create_at(const void *address, struct openmp_new_task *task)
+{
+	uint32_t body = folded_body_at(address);
+	if (!body)
+		return create_slowly_at(address, task);
+	*task = (struct openmp_new_task){summary.top->identifier, body};
+	return summary_create();
+}
+
+void openmp_task_create_at_once(const void *address, struct openmp_new_task *task)
+{
+	if ((task->body = folded_body_at(address)) || is_folded(task->body = body_at(address)))
+		summary_resume(task->identifier = summary_create());
 	else
-		create(body, &identifier, true);
-	return identifier;
+		create(task->body, &task->identifier, true);
 }
 
 void openmp_task_depend(const void *item, bool writes)

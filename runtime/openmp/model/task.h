@@ -17,11 +17,15 @@ int64_t openmp_task_create(uint32_t body, int64_t *identifier) OPENMP_API(task_c
 /* The same for a taskwait, with the ID of its frame. */
 int64_t openmp_task_wait(uint32_t frame) OPENMP_API(task_wait);
 
-/* For a creation that has no length. Returns the identifier. */
-int64_t openmp_task_create_at_once(uint32_t body);
+/* The same by address. `body` is 0 if the task is not to be recorded by its caller. The second is for a creation that has
+ * no length. */
+struct openmp_new_task {
+	int64_t identifier;
+	uint32_t body;
+};
 
-/* The same by address. The first gives the ID of the body, or 0 if the task is not to be recorded by its caller. */
-uint32_t openmp_task_body_at(const void *address);
+int64_t openmp_task_create_at(const void *address, struct openmp_new_task *task);
+void openmp_task_create_at_once(const void *address, struct openmp_new_task *task);
 int64_t openmp_task_suspend_at(enum openmp_construct construct, const void *address);
 
 /* Also for a taskloop that a hook has reported: the thread waits, and `body` is set to the ID of the loop's tasks. */

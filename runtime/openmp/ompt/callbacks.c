@@ -282,22 +282,19 @@ HOT_INLINE void store_task(ompt_data *task, union task_word word)
 /* The library creates a taskloop's tasks itself, and may leave that to other tasks of the same loop. */
 static union task_word create_task(const ompt_data *parent, bool has_dependences, const void *return_address)
 {
-	union task_word word = {0};
-	int64_t identifier = 0;
-	if (UNLIKELY(is_in_library(return_address) || newest(SCOPE_TASKLOOP))) {
-		word.body = (newest(SCOPE_TASKLOOP) ? self.taskloop_body : load_task(parent).body) & SPOOL_MAX_ARGUMENT;
-		identifier = openmp_task_new_identifier();
-	}
-	uint32_t body = word.body ? 0 : openmp_task_body_at(call_site(return_address));
-	if (body) {
-		word.body = body & SPOOL_MAX_ARGUMENT;
-		if (has_dependences)
-			self.creation = openmp_task_create(word.body, &identifier);
-		else
-			identifier = openmp_task_create_at_once(word.body);
-	}
-	word.identifier = (uint64_t)identifier & UINT64_MAX >> OTHER_BITS;
-	return word.body ? word : (union task_word){0};
+	struct openmp_new_task task = {0};
+	if (UNLIKELY(is_in_library(return_address) || newest(SCOPE_TASKLOOP)))
+		task.body = newest(SCOPE_TASKLOOP) ? self.taskloop_body : load_task(parent).body;
+	if (task.body)
+		task.identifier = openmp_task_new_identifier();
+	else if (has_dependences)
+		self.creation = openmp_task_create_at(call_site(return_address), &task);
+	else
+		openmp_task_create_at_once(call_site(return_address), &task);
+	if (!task.body)
+		return (union task_word){0};
+	return (union task_word){.body = task.body & SPOOL_MAX_ARGUMENT,
+	                         .identifier = (uint64_t)task.identifier & UINT64_MAX >> OTHER_BITS};
 }
 
 static void task_create(ompt_data *parent, const struct ompt_frame *frame, ompt_data *task, int flags,

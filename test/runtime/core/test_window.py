@@ -95,8 +95,8 @@ class Window(sandbox.Sandbox):
         self.assertIn("TRACECC_WINDOW=10-20 is not understood", self.said)
 
     def test_a_file_and_a_time(self):
-        version = self.command("tracerun", "--version").stdout.split()[-1]
-        self.build(self.write("app.c", WAITING), "-D_GNU_SOURCE", f'-DTRACECC_VERSION="{version}"', f"-I{sandbox.ROOT}")
+        self.build(self.write("app.c", WAITING), "-D_GNU_SOURCE", f'-DTRACECC_TAG="{sandbox.tag_of()}"',
+                   f"-I{sandbox.ROOT}")
         self.assertEqual(self.values("go", WINDOW="file:go"), [2])
         events = self.run_app(WINDOW="200ms-").timeline[1, 1]
         self.assertGreaterEqual(min(time for time, kind, _ in events if kind == 1000), 199_000_000)
