@@ -51,8 +51,8 @@ static struct region_ids define_task(const struct region_description *descriptio
 	return (struct region_ids){openmp_construct_define(OPENMP_TASK, where), 0};
 }
 
-HOOK_WITH_PARAMETERS(POMP2_Task_create_begin, pomp2_task_create_begin_, openmp_is_hooked = true;
-                     *task = openmp_task_create(hook_region(handle, text, length, define_task).outer, new_task), HANDLE,
+HOOK_WITH_PARAMETERS(POMP2_Task_create_begin, pomp2_task_create_begin_,
+                     openmp_task_create(hook_region(handle, text, length, define_task).outer, new_task, task), HANDLE,
                      int64_t *new_task, int64_t *task, IGNORED(condition));
 ALIAS(POMP2_Untied_task_create_begin, POMP2_Task_create_begin);
 ALIAS(pomp2_untied_task_create_begin_, pomp2_task_create_begin_);

@@ -18,10 +18,10 @@ enum {
 enum {
 	MAX_COPIED_TASKS = 4096, /* of a taskloop; libgomp may put that many copies of our header on the stack */
 	MAX_STACK_BYTES = 1024,
-	SMALL_WORDS = 8,
+	SMALL_WORDS = 16,
 };
 
-typedef uint64_t __attribute__((may_alias)) any_word;
+typedef uint32_t __attribute__((may_alias)) any_word;
 typedef void task_function(void *data);
 typedef void copy_function(void *to, void *from);
 
@@ -156,7 +156,7 @@ static __attribute__((noinline)) intptr_t record_any_task(GOMP_PARAMETERS)
 struct small_task {
 	task_function *run;
 	struct openmp_new_task made;
-	uint64_t data[SMALL_WORDS];
+	_Alignas(uint64_t) any_word data[SMALL_WORDS];
 };
 
 static GOMP_CALLS_PROGRAM void run_small_task(struct small_task *task)
@@ -181,7 +181,7 @@ HOT_INLINE void record_small_task(intptr_t run, const volatile any_word *data, i
 		real((intptr_t)run_small_task, (intptr_t)&task, 0, (intptr_t)offsetof(struct small_task, data) + bytes,
 		     _Alignof(struct small_task), is_deferred, flags, 0, priority, 0, 0);
 	else
-		real((intptr_t)task.run, (intptr_t)task.data, 0, bytes, sizeof(any_word), is_deferred, flags, 0,
+		real((intptr_t)task.run, (intptr_t)task.data, 0, bytes, _Alignof(struct small_task), is_deferred, flags, 0,
 		     priority, 0, 0);
 	openmp_task_resume(point);
 }
@@ -193,7 +193,7 @@ intptr_t gomp_task(intptr_t a, intptr_t b, intptr_t c, intptr_t d, intptr_t e, i
 	va_start(rest, f);
 	intptr_t g = va_arg(rest, intptr_t), h = va_arg(rest, intptr_t), i = va_arg(rest, intptr_t);
 	if (!((uint32_t)g & ~(uint32_t)PLAIN_FLAGS) && !c && (size_t)d <= SMALL_WORDS * sizeof(any_word) &&
-	    (!d || e == sizeof(any_word))) {
+	    (!d || e == sizeof(uint32_t) || e == sizeof(uint64_t))) {
 		record_small_task(a, (const any_word *)b, d, f, g, i);
 	} else {
 		intptr_t j = va_arg(rest, intptr_t), k = va_arg(rest, intptr_t);

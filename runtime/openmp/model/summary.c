@@ -33,7 +33,6 @@ struct task_summary {
 	uint64_t wait_ticks;
 	const uint64_t *after_wait;
 
-	uint32_t random;
 	uint64_t owed[STRETCH_KINDS];
 	uint64_t window, outlier, reading; /* ticks; the last is the cost of one reading of the clock */
 
@@ -73,7 +72,6 @@ static struct task_summary *find_own(const struct thread *thread)
 		return own;
 	if (!by_row[thread->row] && (by_row[thread->row] = pages_resize(NULL, sizeof *own)))
 		*by_row[thread->row] = (struct task_summary){.first_identifier = -((int64_t)thread->row << LEVEL_BITS),
-		                                             .random = thread->row,
 		                                             .window = clock_ticks_in(WINDOW_NS),
 		                                             .outlier = clock_ticks_in(OUTLIER_NS),
 		                                             .reading = cost_of_reading()};
@@ -93,18 +91,18 @@ static bool is_within_task(const struct thread *thread)
 
 static uint32_t next_random(void)
 {
-	own->random = own->random * 1664525 + 1013904223;
-	return own->random >> 16;
+	static THREAD_LOCAL uint32_t state;
+	state = state * 1664525 + 1013904223;
+	return state >> 16;
 }
 
 void summary_count_some(struct thread *thread, uint32_t body)
 {
 	enum { STEP = 50 }; /* looking at every creation would slow down those that are never summarised */
-	summary.uncounted = STEP - 1;
+	/* Of creations that take turns, none must always be the one that is looked at. */
+	summary.uncounted = STEP - 1 + next_random() % 2;
 	if (untied_current || !is_within_task(thread) || !find_own(thread))
 		return;
-	/* One of two constructs that take turns must not be the one that is always looked at. */
-	summary.uncounted += next_random() % 2;
 	__typeof__(*own->sites) *site = &own->sites[body % COUNTED_SITES];
 	if (site->body == body && ++site->count < HOT_TASKS / STEP)
 		return;
@@ -114,8 +112,7 @@ void summary_count_some(struct thread *thread, uint32_t body)
 	if (site->body == body && now - site->since_ns < HOT_NS && process_settings()->throttle && !thread->paused &&
 	    atomic_exchange(&summary_hot[body % SUMMARY_SITES], body) != body)
 		definition_note("summarised: tiny tasks that tasks create are part of the task around them, and their "
-		                "time in the "
-		                "OpenMP library is estimated; TRACECC_THROTTLE=0 shows all");
+		                "time in the OpenMP library is estimated; TRACECC_THROTTLE=0 shows all");
 	*site = (__typeof__(*site)){body, 0, now};
 }
 

@@ -140,12 +140,20 @@ HOT_INLINE bool is_folded(uint32_t body)
 	return summary_phase() == SUMMARY_RUNS && summary_covers(body) && !untied_current;
 }
 
-int64_t openmp_task_create(uint32_t body, int64_t *identifier)
+static __attribute__((noinline)) void create_shown(uint32_t body, int64_t *identifier, int64_t *point)
 {
-	if (!is_folded(body))
-		return create(body, identifier, false);
-	*identifier = summary.top->identifier;
-	return summary_create();
+	*point = create(body, identifier, false);
+}
+
+void openmp_task_create(uint32_t body, int64_t *identifier, int64_t *point)
+{
+	openmp_is_hooked = true;
+	if (is_folded(body)) {
+		*identifier = *point = summary.top->identifier;
+		summary_create();
+	} else {
+		create_shown(body, identifier, point);
+	}
 }
 
 /* 0 unless it is quick to tell that the task is folded. */
@@ -157,7 +165,9 @@ HOT_INLINE uint32_t folded_body_at(const void *address)
 
 static __attribute__((noinline)) int64_t create_slowly_at(const void *address, struct openmp_new_task *task)
 {
-	return openmp_task_create(task->body = body_at(address), &task->identifier);
+	task->body = body_at(address);
+	return is_folded(task->body) ? (task->identifier = summary_create())
+	                             : create(task->body, &task->identifier, false);
 }
 
 int64_t openmp_task_create_at(const void *address, struct openmp_new_task *task)

@@ -9,10 +9,10 @@
 
 int64_t openmp_task_new_identifier(void) OPENMP_API(task_new_identifier);
 
-/* Each suspends the current task and opens a frame, and returns the point at which openmp_task_resume closes it.
+/* Each suspends the current task and opens a frame, and gives the point at which openmp_task_resume closes it.
  * `place` is the ID of any frame at the same place, or 0; `body` is that of an OPENMP_TASK. */
 int64_t openmp_task_suspend(enum openmp_construct construct, uint32_t place) OPENMP_API(task_suspend);
-int64_t openmp_task_create(uint32_t body, int64_t *identifier) OPENMP_API(task_create);
+void openmp_task_create(uint32_t body, int64_t *identifier, int64_t *point) OPENMP_API(task_create);
 
 /* The same for a taskwait, with the ID of its frame. */
 int64_t openmp_task_wait(uint32_t frame) OPENMP_API(task_wait);

@@ -14,7 +14,7 @@ CONSTRUCTS = PROGRAMS / "constructs.c"
 FORK, WORKSHARING, BARRIER, LOCK, BODY, TASKWAIT, TASK, CREATION = (60000000 + n for n in (1, 2, 5, 6, 18, 22, 23, 24))
 GROUP, IDENTIFIER, TASKLOOP, LOCK_ADDRESS, ORDERED = (60000000 + n for n in (27, 28, 29, 32, 33))
 TEAM, READS, WRITES, SUMMARISED = range(60000090, 60000094)
-LINE, HELD, SYNCHRONIZATION = 100, 6, 5
+LINE, HELD, RUNNING, SYNCHRONIZATION = 100, 6, 1, 5
 PLUGIN = """#include <omp.h>
 int run(void) {
     int numbers = 0;
@@ -205,6 +205,22 @@ class Libraries(sandbox.Sandbox):
                 last_waits = [max(end - begin for begin, end, state in states[-12:] if state == SYNCHRONIZATION)
                               for states in trace.states.values()]
                 self.assertGreater(max(last_waits), 150e6)
+
+    def long_states(self, trace):
+        self.assertIn("summarised", " ".join(trace.comments))
+        return [state for begin, end, state in trace.states[1, 1] if end - begin > 50e6]
+
+    def test_a_summarised_task_waits_for_a_child_that_is_stolen_during_the_wait(self):
+        self.build(PROGRAMS / "long_waits.c", "-fopenmp", "-D_GNU_SOURCE", f'-DTRACECC_TAG="{sandbox.tag_of()}"',
+                   f"-I{sandbox.ROOT}")
+        states = iter(self.long_states(self.traced("./app")))
+        self.assertTrue(all(state in states for state in [RUNNING, SYNCHRONIZATION] * 3))
+
+    def test_a_summarised_task_waits_for_its_own_detached_child(self):
+        for compiler, runner in ("cc", ["tracerun"]), ("tracecc", []), ("clang", ["tracerun"]):
+            with self.subTest(compiler):
+                self.plain(compiler, PROGRAMS / "detached.c")
+                self.assertIn(SYNCHRONIZATION, self.long_states(self.traced(*runner, "./app")))
 
 
 if __name__ == "__main__":
