@@ -100,13 +100,12 @@ static double noise_of(const struct comparison *comparison, const struct compare
 	if (comparison->noise_source == NOISE_FROM_RUNS)
 		return spread_of_runs(sides[BEFORE] ? sides[BEFORE]->times : NULL, comparison->runs[BEFORE]->len,
 		                      sides[AFTER] ? sides[AFTER]->times : NULL, comparison->runs[AFTER]->len);
-	enum run_table table = entry->table;
+	bool has_runtimes_noise = entry->table == RUN_MPI || entry->table == RUN_STATES;
 	double time = fmax(entry->time.means[BEFORE], entry->time.means[AFTER]), variance = 0;
 	for (int side = 0; side < SIDES; side++)
 		variance +=
 			sides[side] && sides[side]->samples > 0 ? pow(sides[side]->time, 2) / sides[side]->samples : 0;
-	double noise =
-		runtime->noise * (table == RUN_MPI || table == RUN_STATES ? 1 : fmin(1, time / runtime->means[BEFORE]));
+	double noise = runtime->noise * (has_runtimes_noise ? 1 : fmin(1, time / runtime->means[BEFORE]));
 	return variance > 0 ? hypot(fmax(noise, 0), 2 * sqrt(variance)) : noise;
 }
 
