@@ -90,9 +90,39 @@ class Configurations(Analysis):
 
     def test_compose_functions(self):
         for name, values in {"Stacked Val": [0, 3, 5, 3, 0, 4, 6, 9], "Nesting level": [0, 1, 2, 1, 0, 1, 3, 4],
+                             "Add": [0, 3, 5, 0, 0, 4, 6, 9], "Is In Range": [1, 0, 0, 1, 1, 0, 0, 0],
                              "Delta": [0, 3, 2, -5, 0, 4, 2, 3], "Select Range": [0, 0, 5, 0, 0, 4, 0, 0]}.items():
             parameters = "window_semantic_module compose_thread Select Range { 2, { 1 5.000, 1 4.000 } }"
             self.assertEqual(self.values(window(1, "Last Evt Val", parameters, compose=name)), values, name)
+
+    def test_names_of_early_versions(self):
+        for place in "compose1", "compose2", "topcompose", "thread":
+            chosen = "window_compose_functions { 1, { {%s, Prod} } }" % place
+            factor = "window_semantic_module %s Prod { 1, { 1 2.0 } }" % place.replace("thread", "compose_thread")
+            self.assertEqual(self.values(window(1, "Last Evt Val", chosen, factor)), [0, 6, 10, 0, 0, 8, 12, 18], place)
+        self.assertEqual(self.evaluate(window(level="ptask")), self.evaluate(window(level="appl")))
+
+    def test_a_table_of_its_windows_time(self):
+        for lines, values in {
+                ("window_scale_relative 0.45",): [250, 50, 50, 100],
+                ("window_scale_relative 0.45", "window_end_time_relative 1.0"): [250, 50, 100, 100, 300],
+                ("window_begin_time 150", "window_stop_time 450"): [200, 50, 50],
+                ("window_begin_time 5000", "window_stop_time 9000"): [250, 50, 100, 100, 300]}.items():
+            text = window(1, "Last Evt Val", *lines) + table(AnalysisLimits="Allwindow")
+            self.assertEqual(self.values(text), values, lines)
+
+    def test_columns_of_later_versions(self):
+        def columns(**keys):
+            text = window(1, "Last Evt Val", "window_color_mode window_in_gradient_mode") + table(**keys)
+            return [(row["from"], row["value"]) for row in self.evaluate(text) if row["object"] == "1.1.1"]
+        self.assertEqual(columns(limits=(0, 9, 2), NumColumns=2), [(0, 400), (4.5, 600)])
+        self.assertEqual(columns(limits=(0, 9, 5), ComputeYScale=True, UseFixedDelta=True), [(2, 550), (7, 200)])
+        self.assertEqual(columns(limits=(0, 9, 5), ComputeYScale=True, UseFixedDelta=True, ComputeYScaleZero=True),
+                         [(0, 400), (5, 600)])
+
+    def test_messages_within_and_between_nodes(self):
+        for key, values in ("intracomms", [2]), ("intercomms", []):
+            self.assertEqual(self.values(window(1, "Useful", f"window_{key}_enabled false") + table("#Sends")), values)
 
     def test_levels_and_derived_windows(self):
         for name, values in {"Adding": [0, 3, 5, 0, 2, 2, 6, 8, 11], "Maximum": [0, 3, 5, 0, 2, 2, 4, 6, 9],
@@ -181,6 +211,9 @@ class Configurations(Analysis):
                 window(1, "Last Tag"): "a.cfg:7: the thread function 'Last Tag' is not supported",
                 window(level="core"): "a.cfg:5: 'core' is not supported as window_level",
                 window() + table("Mode"): "the statistic 'Mode' is not supported",
+                window() + window(2) + derived("add", "window_shifts 0 1"): "a shift of an operand is not supported",
+                window(1, "Useful", "window_compose_functions { 2, { {extratopcompose1, Abs}, "
+                       "{extratopcompose1, As Is} } }"): "an extra top compose function, 'Abs', is not supported",
                 window() + derived("add"): "window_identifiers does not name an earlier window",
                 window() + table(limits=(0, 6, 0)): "Delta must be above 0",
                 window() + table(limits=(0, "6,5", 1)): "takes one number", window(types="= x"): "'x' is not a number",

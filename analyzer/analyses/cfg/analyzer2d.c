@@ -33,15 +33,17 @@ struct time_window cfg_window_span(const struct trace *trace, const struct cfg_w
 	                            (uint64_t)(CLAMP(window->end, 0, 1) * (double)span.to)};
 }
 
-/* From the least value other than 0 to the greatest. */
+/* From the least value other than 0, unless the axis may start there, to the greatest. */
 static struct cfg_axis compute_axis(const struct table_run *run, struct cfg_axis axis, double margin)
 {
 	if (!axis.window || !axis.is_automatic)
 		return axis;
 	axis.least = axis.most = 0;
+	bool has_zero = false;
 	for (uint32_t object = 0; object < cfg_object_count(run->input->trace, axis.window->level); object++) {
 		struct cfg_cursor *cursor = cursor_new(run->input, axis.window, axis.window->level, object);
 		for (; cursor->begin < run->span.to; cursor->advance(cursor)) {
+			has_zero |= cursor->end >= run->span.from && cursor->value == 0;
 			if (cursor->end < run->span.from || cursor->value == 0 || !isfinite(cursor->value))
 				continue;
 			axis.least = axis.least == 0 ? cursor->value : MIN(axis.least, cursor->value);
@@ -49,7 +51,11 @@ static struct cfg_axis compute_axis(const struct table_run *run, struct cfg_axis
 		}
 		cursor_free(cursor);
 	}
+	if (axis.may_start_at_zero && has_zero)
+		axis.least = MIN(axis.least, 0);
 	axis.most += margin * (axis.most - axis.least);
+	if (axis.keeps_step && (axis.most - axis.least) / axis.step < INT32_MAX)
+		return axis;
 	axis.step = (axis.most - axis.least) / AUTOMATIC_BINS;
 	if (axis.step == 0 || (!axis.window->has_gradient && axis.most - axis.least <= MOST_CODES)) {
 		axis.most = margin > 0 && axis.step > 0 ? floor(axis.most) : axis.most;
@@ -182,7 +188,7 @@ void analyzer2d_evaluate(const struct cfg_input *input, const struct cfg_table *
 	                                                 : cfg_window_span(input->trace, window),
 	                        .cells = MAP_OF(struct summed_cell, PAIR_TOTALS_LIMIT)};
 	uint32_t objects = cfg_object_count(input->trace, window->level);
-	run.columns = table->messages ? (struct cfg_axis){window, false, 1, objects, 1}
+	run.columns = table->messages ? (struct cfg_axis){window, false, 1, objects, .step = 1}
 	                              : compute_axis(&run, table->columns, COLUMN_MARGIN);
 	run.planes = compute_axis(&run, table->planes, 0);
 	for (uint32_t object = 0; object < objects; object++) {

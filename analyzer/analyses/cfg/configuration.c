@@ -128,6 +128,8 @@ static void read_filters(const struct cfg_section *section, const struct trace *
 
 	window->is_logical = section_flag(section, "window_logical_filtered", true);
 	window->is_physical = section_flag(section, "window_physical_filtered", false);
+	window->passes_within_node = section_flag(section, "window_intracomms_enabled", true);
+	window->passes_between_nodes = section_flag(section, "window_intercomms_enabled", true);
 	enum mark_kind marks = window->thread.function->marks;
 	if (marks < MARK_SENT_COUNT && marks != MARK_EVENT_BYTES)
 		return;
@@ -178,6 +180,10 @@ static void read_levels(const struct cfg_section *section, const struct trace *t
 	}
 	window->composes[LEVEL_COUNT] = read_call(section, "topcompose2");
 	window->composes[LEVEL_COUNT + 1] = read_call(section, "topcompose1");
+	const char *extra = "window_compose_functions extratopcompose1";
+	if (section_text(section, extra, NULL))
+		section_fail(section, extra, "an extra top compose function, '%s', is not supported",
+		             section_text(section, extra, NULL));
 	struct cfg_parameter part[FUNCTION_PARAMETERS];
 	read_parameters(section, "task", "Thread i", part);
 	window->chosen_part = part->count ? part->items[0] : 1;
@@ -206,6 +212,10 @@ static void read_operands(struct cfg_reader *reader, guint index, struct cfg_win
 	if (ids.count != 2 || (factors.count && factors.count != 2))
 		section_fail(section, ids.count != 2 ? "window_identifiers" : "window_factors",
 		             "a composed window needs two windows and two factors");
+	struct cfg_parameter shifts = section_numbers(section, "window_shifts");
+	for (size_t i = 0; i < shifts.count; i++)
+		if (shifts.items[i] != 0)
+			section_fail(section, "window_shifts", "a shift of an operand is not supported");
 	for (size_t i = 0; i < 2; i++) {
 		window->operands[i] = find_window(reader, section, "window_identifiers", ids.items[i], index);
 		window->factors[i] = factors.count ? factors.items[i] : 1;
@@ -222,8 +232,21 @@ static void read_operands(struct cfg_reader *reader, guint index, struct cfg_win
 		             level_names[second]);
 }
 
+/* As a share of the trace's duration. The first key has the trace's own unit, and a time beyond its end is `absent`. */
+static double read_time(const struct cfg_section *section, const struct trace *trace, const char *const *keys,
+                        double absent)
+{
+	const char *key = section_last_key(section, keys);
+	if (key != keys[0])
+		return section_number(section, key, absent);
+	double share = section_number(section, key, INFINITY) * (double)trace->unit / (double)trace->duration;
+	return share < 1 ? share : absent;
+}
+
 static const struct cfg_window *read_window(struct cfg_reader *reader, guint index)
 {
+	static const char *const begins[] = {"window_begin_time", "window_begin_time_relative", NULL};
+	static const char *const ends[] = {"window_stop_time", "window_scale_relative", "window_end_time_relative", NULL};
 	static const char *const units[] = {"Microseconds", "Nanoseconds", "Milliseconds", "Seconds",
 	                                    "Minutes",      "Hours",       "Days",         NULL};
 	static const double nanoseconds[] = {1e3, 1, 1e6, 1e9, 60e9, 3600e9, 86400e9};
@@ -237,8 +260,8 @@ static const struct cfg_window *read_window(struct cfg_reader *reader, guint ind
 		(struct cfg_window){section_text(section, "window_name", ""),
 	                            .unit = nanoseconds[unit],
 	                            .unit_name = units[unit],
-	                            .begin = section_number(section, "window_begin_time_relative", 0),
-	                            .end = section_number(section, "window_end_time_relative", 1),
+	                            .begin = read_time(section, reader->trace, begins, 0),
+	                            .end = read_time(section, reader->trace, ends, 1),
 	                            .has_gradient = !section_flag(section, "window_noncolor_mode", true) ||
 	                                            !strstr(section_text(section, "window_color_mode", "code"), "code"),
 	                            .size = 1};
@@ -263,10 +286,20 @@ static struct cfg_axis read_axis(struct cfg_reader *reader, const struct cfg_sec
 {
 	struct cfg_axis axis = {read_use(reader, table, keys[0]), section_flag(table, keys[1], true),
 	                        section_number(table, keys[2], 0), section_number(table, keys[3], 0),
-	                        section_number(table, keys[4], 1)};
+	                        .step = section_number(table, keys[4], 1)};
 	if (!axis.is_automatic && !(axis.step > 0 && (axis.most - axis.least) / axis.step < INT32_MAX))
 		section_fail(table, keys[4], "%s must be above 0, and give fewer than 2^31 columns", keys[4]);
 	return axis;
+}
+
+/* What later versions of Paraver have added for the columns. */
+static void read_column_options(const struct cfg_section *table, struct cfg_axis *axis)
+{
+	axis->keeps_step = section_flag(table, "Analyzer2D.UseFixedDelta", false) && axis->step > 0;
+	axis->may_start_at_zero = section_flag(table, "Analyzer2D.ComputeYScaleZero", false);
+	double count = section_number(table, "Analyzer2D.NumColumns", 0);
+	if (!axis->keeps_step && count >= 1 && count < INT32_MAX && axis->most > axis->least)
+		axis->step = (axis->most - axis->least) / count;
 }
 
 /* The control window's filters choose the messages. Those of a composed window are its first operand's. */
@@ -293,11 +326,11 @@ static struct cfg_table read_table(struct cfg_reader *reader, const struct cfg_s
 	static const char *const planes[] = {"Analyzer2D.3D_ControlWindow", "Analyzer3D.ComputeYScale",
 	                                     "Analyzer2D.3D_Minimum", "Analyzer2D.3D_Maximum", "Analyzer2D.3D_Delta"};
 	const char *statistic = section_text(section, "Analyzer2D.Statistic", "Time");
+	unsigned limits = section_choice(section, "Analyzer2D.AnalysisLimits",
+	                                 (const char *[]){"Alltrace", "Allwindow", "Region", NULL});
 	struct cfg_table table = {section_text(section, "Analyzer2D.Name", ""), cfg_statistic(statistic),
-	                          .columns = read_axis(reader, section, columns),
-	                          .is_of_whole_trace =
-	                                  !section_choice(section, "Analyzer2D.AnalysisLimits",
-	                                                  (const char *[]){"Alltrace", "Allwindow", NULL})};
+	                          .columns = read_axis(reader, section, columns), .is_of_whole_trace = limits != 1};
+	read_column_options(section, &table.columns);
 	if (!table.statistic)
 		section_fail(section, "Analyzer2D.Statistic", "the statistic '%s' is not supported", statistic);
 	table.data = section_text(section, "Analyzer2D.DataWindow", NULL)

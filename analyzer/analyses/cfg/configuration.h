@@ -35,7 +35,7 @@ struct cfg_window {
 	struct cfg_call thread;
 	struct cfg_filter filters[FILTER_KINDS];
 	bool wants_either[FILTER_KINDS / 2]; /* for each pair of filters: one of them is enough */
-	bool is_logical, is_physical;
+	bool is_logical, is_physical, passes_within_node, passes_between_nodes; /* of messages */
 	const struct cfg_operation *operation;
 	const struct cfg_window *operands[2];
 	double factors[2];
@@ -51,6 +51,7 @@ struct cfg_axis {
 	const struct cfg_window *window;
 	bool is_automatic;
 	double least, most, step;
+	bool keeps_step, may_start_at_zero; /* when the range is computed */
 };
 
 struct cfg_table {

@@ -11,10 +11,10 @@ static double ratio(double dividend, double divisor)
 	return divisor != 0 ? dividend / divisor : 0;
 }
 
-/* A parameter that the file leaves out is 1. */
-static double parameter(const struct cfg_step *step, size_t index)
+/* `absent` is Paraver's default. */
+static double parameter(const struct cfg_step *step, size_t index, double absent)
 {
-	return step->parameters[index].count ? step->parameters[index].items[0] : 1;
+	return step->parameters[index].count ? step->parameters[index].items[0] : absent;
 }
 
 static bool is_listed(const struct cfg_step *step, double value)
@@ -50,7 +50,7 @@ static double in_transit(struct cfg_step *step)
 	return step->kept > 0 ? step->previous + step->value : 0;
 }
 
-#define IS_IN_RANGE(s, below) ((s)->value below parameter(s, 0) && (s)->value >= parameter(s, 1))
+#define IS_IN_RANGE(s, below) ((s)->value below parameter(s, 0, 1) && (s)->value >= parameter(s, 1, 0))
 
 /* clang-format off */
 #define THREAD_FUNCTIONS(X) \
@@ -66,12 +66,12 @@ static double in_transit(struct cfg_step *step)
 	X(last_value, "Last Evt Val", MARK_EVENT_VALUE, s->value) \
 	X(last_nonzero, "Last Evt Val w/o Bursts", MARK_EVENT_VALUE, s->value != 0 ? s->value : s->previous) \
 	X(next_value, "Next Evt Val", MARK_EVENT_VALUE, s->next) \
-	X(next_rate, "Avg Next Evt Val", MARK_EVENT_VALUE, ratio(s->next * parameter(s, 0), s->length)) \
-	X(last_rate, "Avg Last Evt Val", MARK_EVENT_VALUE, s->has_end * ratio(s->value * parameter(s, 0), s->length)) \
+	X(next_rate, "Avg Next Evt Val", MARK_EVENT_VALUE, ratio(s->next * parameter(s, 0, 1), s->length)) \
+	X(last_rate, "Avg Last Evt Val", MARK_EVENT_VALUE, s->has_end * ratio(s->value * parameter(s, 0, 1), s->length)) \
 	X(given_value, "Given Evt Val", MARK_EVENT_VALUE, is_listed(s, s->value) ? s->value : 0) \
 	X(in_value, "In Evt Val", MARK_EVENT_VALUE, s->has_begin && is_listed(s, s->value)) \
 	X(not_in_value, "Not In Evt Val", MARK_EVENT_VALUE, s->has_begin && !is_listed(s, s->value)) \
-	X(in_values, "In Evt Range", MARK_EVENT_VALUE, s->has_begin && s->value >= parameter(s, 0) && s->value <= parameter(s, 1)) \
+	X(in_values, "In Evt Range", MARK_EVENT_VALUE, s->has_begin && s->value >= parameter(s, 0, 0) && s->value <= parameter(s, 1, 1)) \
 	X(between, "Int. Between Evt", MARK_EVENT_VALUE, s->has_begin && s->has_end ? s->length : 0) \
 	X(event_bytes, "Event Bytes", MARK_EVENT_BYTES, s->has_end ? s->bytes : 0) \
 	X(application, "Application ID", MARK_APPLICATION, s->value) \
@@ -90,12 +90,12 @@ static double in_transit(struct cfg_step *step)
 	X(as_is, "As Is", 0, s->value) \
 	X(sign, "Sign", 0, (s->value > 0) - (s->value < 0)) \
 	X(unsign, "1-Sign", 0, s->value == 0) \
-	X(modulo, "Mod", 0, parameter(s, 0) != 0 ? fmod(s->value, parameter(s, 0)) : 0) \
-	X(modulo_from_1, "Mod+1", 0, parameter(s, 0) != 0 ? fmod(s->value, parameter(s, 0)) + 1 : 0) \
-	X(divided, "Div", 0, ratio(s->value, parameter(s, 0))) \
-	X(multiplied, "Prod", 0, s->value * parameter(s, 0)) \
-	X(plus, "Add", 0, s->value + parameter(s, 0)) \
-	X(minus, "Subs", 0, s->value - parameter(s, 0)) \
+	X(modulo, "Mod", 0, parameter(s, 0, 1) != 0 ? fmod(s->value, parameter(s, 0, 1)) : 0) \
+	X(modulo_from_1, "Mod+1", 0, parameter(s, 0, 1) != 0 ? fmod(s->value, parameter(s, 0, 1)) + 1 : 0) \
+	X(divided, "Div", 0, ratio(s->value, parameter(s, 0, 1))) \
+	X(multiplied, "Prod", 0, s->value * parameter(s, 0, 0)) \
+	X(plus, "Add", 0, s->value + parameter(s, 0, 0)) \
+	X(minus, "Subs", 0, s->value - parameter(s, 0, 0)) \
 	X(absolute, "Abs", 0, fabs(s->value)) \
 	X(rounded_down, "Floor", 0, floor(s->value)) \
 	X(rounded_up, "Ceil", 0, ceil(s->value)) \
@@ -107,7 +107,7 @@ static double in_transit(struct cfg_step *step)
 	X(equal, "Is Equal", 0, is_listed(s, s->value) ? s->value : 0) \
 	X(is_equal, "Is Equal (Sign)", 0, is_listed(s, s->value)) \
 	X(stacked, "Stacked Val", 0, stack(s)) \
-	X(in_stack, "In Stacked Val", 0, stack(s) == parameter(s, 0) ? parameter(s, 0) : 0) \
+	X(in_stack, "In Stacked Val", 0, stack(s) == parameter(s, 0, 1) ? parameter(s, 0, 1) : 0) \
 	X(depth, "Nesting level", 0, s->value != 0 ? s->previous + 1 : fmax(s->previous - 1, 0)) \
 	X(delta, "Delta", 0, difference(s)) \
 	X(accumulated, "Accumulate", 0, s->previous + s->value) \

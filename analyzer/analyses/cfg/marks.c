@@ -194,14 +194,21 @@ static void add_message(struct mark_store *store, const struct mark_source *sour
 	}
 }
 
+static uint32_t node_of(const struct trace *trace, uint32_t row)
+{
+	return trace->tasks[trace->rows[row].task].node;
+}
+
 static void take_message(void *context, const struct trace_record *record)
 {
 	struct mark_store *store = context;
 	const struct trace_message *message = record->message;
+	bool is_within_node = node_of(store->trace, record->row) == node_of(store->trace, message->receiver);
 	ARRAY_EACH (source, store->sources) {
 		const struct cfg_window *window = source->window;
 		if ((source->kind >= MARK_SENT_COUNT || source->kind == MARK_EVENT_BYTES) &&
 		    (window->is_logical || window->is_physical) &&
+		    (is_within_node ? window->passes_within_node : window->passes_between_nodes) &&
 		    passes_pair(window, FILTER_FROM, record->row + 1, message->receiver + 1) &&
 		    passes_pair(window, FILTER_TAG, (double)message->tag, (double)message->size))
 			add_message(store, source, record);

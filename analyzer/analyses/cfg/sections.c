@@ -22,16 +22,46 @@ static void add_entry(struct cfg_section *section, unsigned line, char *key, con
 	g_hash_table_insert(section->entries, g_strstrip(key), entry);
 }
 
-/* Such as { 2, { {task, Adding}, {thread, Useful} } } */
+/* Early versions of Paraver had other names for some of the places where a function applies. */
+static const char *todays_place(const char *place)
+{
+	static const char *const names[][2] = {{"ptask", "appl"},
+	                                       {"compose1", "topcompose1"},
+	                                       {"compose2", "topcompose2"},
+	                                       {"topcompose", "topcompose2"}};
+	for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+		if (g_str_equal(place, names[i][0]))
+			return names[i][1];
+	return place;
+}
+
+/* Such as { 2, { {task, Adding}, {thread, Useful} } }. Among compose functions, a level stands for its compose function.
+ * One place may come many times, for a window's extra compose functions; those that do nothing are left out. */
 static void add_functions(struct cfg_section *section, unsigned line, const char *key, const char *text)
 {
 	g_auto(GStrv) pieces = g_strsplit_set(text, "{}", 0);
 	for (char **piece = pieces; *piece; piece++) {
 		char *comma = strchr(g_strchug(*piece), ',');
-		if (comma && g_ascii_isalpha(**piece))
-			add_entry(section, line, g_strdup_printf("%s %.*s", key, (int)(comma - *piece), *piece),
-			          comma + 1);
+		if (!comma || !g_ascii_isalpha(**piece))
+			continue;
+		*comma = '\0';
+		const char *place = todays_place(g_strchomp(*piece)), *name = g_strstrip(comma + 1);
+		const char *prefix = strstr(place, "compose")                       ? "window_compose_functions "
+		                     : g_str_equal(key, "window_compose_functions") ? "window_compose_functions compose_"
+		                                                                    : "window_selected_functions ";
+		if (!g_str_has_prefix(place, "extra") || !g_str_equal(name, "As Is"))
+			add_entry(section, line, g_strconcat(prefix, place, NULL), name);
 	}
+}
+
+/* Such as: compose1 Prod { 1, { 1 2.5 } } */
+static void add_parameters(struct cfg_section *section, unsigned line, const char *key, const char *text)
+{
+	size_t place_end = strcspn(text, " {"), name_end = strcspn(text, "{");
+	g_autofree char *place = g_strndup(text, place_end);
+	add_entry(section, line,
+	          g_strdup_printf("%s %s%.*s", key, todays_place(place), (int)(name_end - place_end), text + place_end),
+	          text + name_end);
 }
 
 static void add_line(struct cfg_section *section, unsigned number, char *line)
@@ -39,14 +69,16 @@ static void add_line(struct cfg_section *section, unsigned number, char *line)
 	g_strdelimit(line, "\t", ' ');
 	size_t length = strcspn(line, " :");
 	g_autofree char *key = g_strndup(line, length);
-	char *text = g_strchug(line + length + (line[length] == ':'));
-	if (g_str_has_suffix(key, "_functions")) {
+	char *text = g_strstrip(line + length + (line[length] == ':'));
+	if (g_str_equal(key, "window_selected_functions") || g_str_equal(key, "window_compose_functions")) {
 		add_functions(section, number, key, text);
-	} else {
-		length = g_str_equal(key, "window_filter_module")     ? strcspn(text, " ")
-		         : g_str_equal(key, "window_semantic_module") ? strcspn(text, "{")
-		                                                      : 0;
+	} else if (g_str_equal(key, "window_semantic_module")) {
+		add_parameters(section, number, key, text);
+	} else if (g_str_equal(key, "window_filter_module")) {
+		length = strcspn(text, " ");
 		add_entry(section, number, g_strdup_printf("%s %.*s", key, (int)length, text), text + length);
+	} else {
+		add_entry(section, number, g_strdup(key), g_str_equal(key, "window_level") ? todays_place(text) : text);
 	}
 }
 
@@ -99,6 +131,19 @@ const char *section_text(const struct cfg_section *section, const char *key, con
 {
 	const struct cfg_entry *entry = g_hash_table_lookup(section->entries, key);
 	return entry ? entry->text : absent;
+}
+
+const char *section_last_key(const struct cfg_section *section, const char *const *keys)
+{
+	const char *last = keys[0];
+	for (unsigned line = 0; *keys; keys++) {
+		const struct cfg_entry *entry = g_hash_table_lookup(section->entries, *keys);
+		if (entry && entry->line > line) {
+			line = entry->line;
+			last = *keys;
+		}
+	}
+	return last;
 }
 
 struct cfg_parameter section_numbers(const struct cfg_section *section, const char *key)

@@ -33,4 +33,7 @@ struct cfg_parameter section_numbers(const struct cfg_section *section, const ch
 /* The position of the key's text among the choices, which end with NULL; 0 if there is no such key. */
 unsigned section_choice(const struct cfg_section *section, const char *key, const char *const *choices);
 
+/* Of keys that set the same thing, the one that comes last in the file; without any, the first. The list ends in NULL. */
+const char *section_last_key(const struct cfg_section *section, const char *const *keys);
+
 #endif
