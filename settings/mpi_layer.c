@@ -89,8 +89,7 @@ bool mpi_layer_find(const char *lib, struct mpi_wish wish, struct mpi_layer *lay
 	struct layer_search search = {wish, parent, layer, FIT_NONE};
 	const char *data = getenv("XDG_DATA_HOME"), *home = data && *data == '/' ? data : getenv("HOME");
 	if (home && *home == '/' && !getauxval(AT_SECURE)) {
-		snprintf(parent, sizeof parent, "%s%s/tracecc/" TRACECC_TAG, home,
-		         home == data ? "" : "/.local/share");
+		snprintf(parent, sizeof parent, "%s%s/tracecc/" TRACECC_TAG, home, home == data ? "" : "/.local/share");
 		file_list(parent, consider, &search);
 	}
 	snprintf(parent, sizeof parent, "%s/tracecc/mpi", lib);

@@ -2,6 +2,7 @@
 
 #include "analyzer/read/append.h"
 #include "analyzer/viewer/message_sample.h"
+#include "tools-common/both.h"
 
 /* A tile has between half of TILE_CELLS and all of them, unless it must have fewer to fit. */
 enum { TILE_CELLS = 512, LEAST_TILE_CELLS = 16, TILE_MESSAGES = 256, LEAST_LEAF_STEPS = 8, MOST_ROOTS = 8 };
@@ -13,6 +14,7 @@ enum { USUAL_CELL_BYTES = 10 }; /* of one lane of one view */
 struct tallied_view {
 	const struct view *view;
 	struct tally *tally;
+	struct bytes packed;
 };
 
 struct pyramid_builder {
@@ -101,6 +103,13 @@ static uint64_t room_at(const struct pyramid_builder *builder, size_t checkpoint
 	return allowed - MIN(allowed, index->file.size);
 }
 
+static void pack_view(void *views, unsigned index)
+{
+	struct tallied_view *view = (struct tallied_view *)views + index;
+	view->packed.count = 0;
+	tally_pack(view->tally, &view->packed);
+}
+
 /* Stores the tile, with longer cells if it would take more than `room`. Returns what it would have taken in full. */
 static uint64_t store_tile(struct pyramid_builder *builder, uint32_t last, uint64_t room)
 {
@@ -108,29 +117,28 @@ static uint64_t store_tile(struct pyramid_builder *builder, uint32_t last, uint6
 	struct blob_file *file = &builder->pyramid.index->file;
 	uint64_t length = index_time(builder->pyramid.index, last) - builder->times.from, full_size = 0;
 	size_t message_bytes = builder->messages.messages.count * sizeof *builder->messages.messages.items;
-	struct bytes packed = {0};
-	size_t starts[PYRAMID_MAX_VIEWS + 1] = {0};
 	uint32_t shift = MAX(tile->cell_shift, cell_shift_for(length));
+	size_t tally_bytes;
 	do {
-		set_grid(builder, shift);
-		packed.count = 0;
-		EACH_VIEW (view, builder) {
-			tally_pack(view->tally, &packed);
-			starts[view - builder->views + 1] = packed.count;
-		}
-		full_size = MAX(full_size, packed.count + message_bytes);
-		tile->is_stored = packed.count + message_bytes <= room;
+		set_grid(builder, shift); /* it settles the tallies, which then only read what they share */
+		run_each(pack_view, builder->views, builder->pyramid.shape.view_count, true);
+		tally_bytes = 0;
+		EACH_VIEW (view, builder)
+			tally_bytes += view->packed.count;
+		full_size = MAX(full_size, tally_bytes + message_bytes);
+		tile->is_stored = tally_bytes + message_bytes <= room;
 	} while (!tile->is_stored && length >> ++shift >= LEAST_TILE_CELLS);
 
-	for (uint32_t i = 0; tile->is_stored && packed.count && i < builder->pyramid.shape.view_count; i++)
-		tile->tallies[i] = blob_append(file, packed.items + starts[i], starts[i + 1] - starts[i]);
+	EACH_VIEW (view, builder)
+		if (tile->is_stored && tally_bytes)
+			tile->tallies[view - builder->views] =
+				blob_append(file, view->packed.items, view->packed.count);
 	if (tile->is_stored)
 		tile->messages = blob_append(file, builder->messages.messages.items, message_bytes);
 	tile->early_readings = blob_append(file, builder->early_readings.items,
 	                                   builder->early_readings.count * sizeof *builder->early_readings.items);
 	tile->message_halvings = builder->messages.halvings;
 	tile->last = last;
-	g_free(packed.items);
 	return full_size;
 }
 
@@ -256,8 +264,10 @@ struct index_extension pyramid_builder_new(const struct pyramid_shape *shape, do
 void pyramid_builder_free(struct index_extension *extension)
 {
 	struct pyramid_builder *builder = extension->context;
-	EACH_VIEW (view, builder)
+	EACH_VIEW (view, builder) {
 		g_clear_pointer(&view->tally, tally_free);
+		g_free(view->packed.items);
+	}
 	pyramid_clear(&builder->pyramid);
 	g_free(builder->messages.messages.items);
 	g_free(builder->early_readings.items);

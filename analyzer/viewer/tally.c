@@ -13,6 +13,9 @@
 enum { CELL_VALUES = 4096, LEAST_CELL_VALUES = 12, MOST_CELL_VALUES = 256, MOST_VALUES = 1 << 17 };
 enum { LANE_SLOTS = 64, LEAST_SLOTS = 1 << 11, MOST_SLOTS = 1 << 14, UNMERGED_BYTES = 4 << 20 };
 
+/* A log that has at most one stray group in this many bytes is packed as it is. */
+enum { BYTES_PER_STRAY = 512 };
+
 /* How a group's time follows from the one before it. */
 enum log_move { MOVE_NOT, MOVE_SAME_STEP, MOVE_NEW_STEP, MOVE_TO_TIME };
 
@@ -31,16 +34,24 @@ struct tally_lane {
 	struct bytes log;
 	uint64_t time, step; /* of the last group; NO_TIME if that is not known */
 	size_t merged_size;
+	size_t stray_groups; /* that a merge would join to others, or shorten */
+
+	/* The slots in use, for one even cell and one odd one. Both numbers have 1 added, and are 0 if there is none. */
+	struct open_cell {
+		uint16_t cell, first_slot;
+	} open[2];
 };
 
 /* Sums one value's time in one cell before the log gets it. */
 struct tally_slot {
 	int64_t value;
 	uint64_t time;
-	uint32_t type, lane;
+	uint32_t type;
+	uint32_t index; /* of the value; it stays when the slot is freed */
 	int32_t slope;
-	uint16_t cell; /* plus 1; 0 if the slot is free */
-	bool begins;
+	uint16_t cell;      /* plus 1; 0 if the slot is free */
+	uint16_t next : 15; /* the cell's next slot, plus 1 */
+	bool begins : 1;
 };
 
 struct tally_cell {
@@ -55,6 +66,8 @@ struct tally {
 	uint32_t slot_mask, lane_bits;
 	struct lane_range range;
 	bool has_data;
+	bool has_other_grid; /* the logs hold cells that are not the present grid's */
+	struct time_window grid_span;
 	bool counts_zero; /* 0 is a state, but in any other view it is no value */
 
 	struct time_window clip,
@@ -117,10 +130,10 @@ void tally_reset(struct tally *tally)
 {
 	tally_settle(tally);
 	for (struct tally_lane *lane = tally->lanes; lane < tally->lanes + tally->range.count; lane++) {
-		lane->log.count = lane->merged_size = 0;
+		lane->log.count = lane->merged_size = lane->stray_groups = 0;
 		lane->time = NO_TIME;
 	}
-	tally->has_data = false;
+	tally->has_data = tally->has_other_grid = false;
 }
 
 void tally_free(struct tally *tally)
@@ -256,6 +269,7 @@ static void merge_lane(struct tally *tally, struct tally_lane *lane)
 		          tally->sums.count);
 	}
 	lane->merged_size = lane->log.count;
+	lane->stray_groups = 0;
 }
 
 static inline uint32_t index_value(struct tally *tally, uint32_t type, int64_t value)
@@ -264,49 +278,117 @@ static inline uint32_t index_value(struct tally *tally, uint32_t type, int64_t v
 	return key ? (uint32_t)(key - (struct map_key *)tally->values->items) : TALLY_OTHERS;
 }
 
-static void empty_slot(struct tally *tally, struct tally_slot *slot)
+static void log_changes(struct tally *tally, struct tally_lane *lane, uint32_t cell, bool begins,
+                        const struct tally_change *changes, size_t count)
 {
-	struct tally_lane *lane = &tally->lanes[slot->lane];
-	struct tally_change change = {slot->time, (uint64_t)(int64_t)slot->slope,
-	                              .value = index_value(tally, slot->type, slot->value)};
-	put_group(lane, tally->grid->edges[slot->cell - 1], slot->begins, &change, 1);
-	slot->cell = 0;
+	uint64_t time = tally->grid->edges[cell];
+	lane->stray_groups += lane->time != NO_TIME && time <= lane->time;
+	put_group(lane, time, begins, changes, count);
 	if (G_UNLIKELY((lane->log.count - lane->merged_size) * tally->range.count > UNMERGED_BYTES) &&
 	    lane->log.count > 3 * lane->merged_size)
 		merge_lane(tally, lane);
 }
 
+static inline void take_change(struct tally_change *change, const struct tally_slot *slot)
+{
+	change->time = slot->time;
+	change->slope = (uint64_t)(int64_t)slot->slope;
+	change->value = slot->index;
+}
+
+/* Frees the cell's slots, and logs them in as few groups as it can. */
+static void close_cell(struct tally *tally, struct tally_lane *lane, struct open_cell *open)
+{
+	while (open->first_slot) {
+		struct tally_change changes[LEAST_CELL_VALUES];
+		size_t count = 0;
+		bool begins = false;
+		for (; open->first_slot && count < LEAST_CELL_VALUES; count++) {
+			struct tally_slot *slot = &tally->slots[open->first_slot - 1];
+			take_change(&changes[count], slot);
+			begins |= slot->begins;
+			slot->cell = 0;
+			open->first_slot = slot->next;
+		}
+		log_changes(tally, lane, open->cell - 1U, begins, changes, count);
+	}
+}
+
 void tally_settle(struct tally *tally)
 {
-	for (struct tally_slot *slot = tally->slots; tally->has_data && slot <= tally->slots + tally->slot_mask; slot++)
-		if (slot->cell)
-			empty_slot(tally, slot);
+	for (struct tally_lane *lane = tally->lanes; tally->has_data && lane < tally->lanes + tally->range.count;
+	     lane++) {
+		bool later = lane->open[1].cell > lane->open[0].cell;
+		close_cell(tally, lane, &lane->open[!later]);
+		close_cell(tally, lane, &lane->open[later]);
+	}
 }
 
 void tally_clip(struct tally *tally, struct time_window clip)
 {
+	struct time_window span = {tally->grid->edges[0], tally->grid->edges[tally->grid->count]};
+	tally->has_other_grid |=
+		tally->has_data && (span.from != tally->grid_span.from || span.to != tally->grid_span.to);
+	tally->grid_span = span;
 	tally->clip = clip;
 	tally->recent = (struct time_window){0};
 }
 
-static __attribute__((noinline)) void fill_slot(struct tally *tally, struct tally_slot *slot, uint32_t lane,
+static __attribute__((noinline)) void fill_slot(struct tally *tally, struct tally_slot *slot, struct tally_lane *lane,
                                                 uint32_t cell, const struct view_interval *interval)
 {
-	if (slot->cell)
-		empty_slot(tally, slot);
-	*slot = (struct tally_slot){interval->value, .type = interval->type, lane, .cell = (uint16_t)(cell + 1)};
+	struct open_cell *open = &lane->open[cell & 1];
+	if (open->cell != cell + 1) {
+		close_cell(tally, lane, open);
+		open->cell = (uint16_t)(cell + 1);
+	}
+	if (slot->cell) { /* another value of this cell has it */
+		struct tally_change change;
+		take_change(&change, slot);
+		log_changes(tally, lane, cell, slot->begins, &change, 1);
+	} else {
+		slot->next = open->first_slot % (2U * MOST_SLOTS);
+		open->first_slot = (uint16_t)(slot - tally->slots + 1);
+	}
+	if (slot->index == TALLY_OTHERS || slot->value != interval->value || slot->type != interval->type)
+		slot->index = index_value(tally, interval->type, interval->value);
+	*slot = (struct tally_slot){interval->value, .type = interval->type, slot->index, .cell = open->cell,
+	                            slot->next};
 	tally->has_data = true;
 }
 
 /* Consecutive values have different slots. So have neighbouring cells, since an interval often begins in the cell before. */
+static inline struct tally_slot *slot_for(const struct tally *tally, uint32_t lane, uint32_t cell,
+                                          const struct view_interval *interval)
+{
+	uint32_t key = 2 * ((uint32_t)interval->value + 5 * interval->type) + (cell & 1);
+	return &tally->slots[(key << tally->lane_bits | lane) & tally->slot_mask];
+}
+
+static inline bool slot_holds(const struct tally_slot *slot, uint32_t cell, const struct view_interval *interval)
+{
+	return slot->cell == cell + 1 && slot->value == interval->value && slot->type == interval->type;
+}
+
 static inline struct tally_slot *find_slot(struct tally *tally, uint32_t lane, uint32_t cell,
                                            const struct view_interval *interval)
 {
-	uint32_t key = 2 * ((uint32_t)interval->value + 5 * interval->type) + (cell & 1);
-	struct tally_slot *slot = &tally->slots[(key << tally->lane_bits | lane) & tally->slot_mask];
-	if (G_UNLIKELY(slot->cell != cell + 1 || slot->value != interval->value || slot->type != interval->type))
-		fill_slot(tally, slot, lane, cell, interval);
+	struct tally_slot *slot = slot_for(tally, lane, cell, interval);
+	if (!slot_holds(slot, cell, interval))
+		fill_slot(tally, slot, &tally->lanes[lane], cell, interval);
 	return slot;
+}
+
+static inline void add_to_slot(struct tally_slot *slot, const struct view_interval *interval, uint32_t rows)
+{
+	slot->time += rows * (interval->end - interval->begin);
+	slot->begins |= interval->is_first;
+}
+
+static __attribute__((noinline)) void add_to_new_slot(struct tally *tally, uint32_t lane,
+                                                      const struct view_interval *interval, uint32_t rows)
+{
+	add_to_slot(find_slot(tally, lane, tally->recent_cell, interval), interval, rows);
 }
 
 static __attribute__((noinline)) void add_across_cells(struct tally *tally, uint32_t lane,
@@ -342,13 +424,13 @@ static inline void add(struct tally *tally, const struct view_interval *interval
 	uint32_t lane = lane_of_row(tally->range, interval->row);
 	if (!(interval->value || tally->counts_zero) || lane >= tally->range.count)
 		return;
-	if (interval->begin < tally->recent.from || interval->end >= tally->recent.to) {
+	struct tally_slot *slot = slot_for(tally, lane, tally->recent_cell, interval);
+	if (interval->begin < tally->recent.from || interval->end >= tally->recent.to)
 		add_across_cells(tally, lane, interval, rows);
-		return;
-	}
-	struct tally_slot *slot = find_slot(tally, lane, tally->recent_cell, interval);
-	slot->time += rows * (interval->end - interval->begin);
-	slot->begins |= interval->is_first;
+	else if (G_LIKELY(slot_holds(slot, tally->recent_cell, interval)))
+		add_to_slot(slot, interval, rows);
+	else
+		add_to_new_slot(tally, lane, interval, rows);
 }
 
 void tally_add(void *tally, const struct view_interval *interval)
@@ -392,7 +474,8 @@ void tally_pack(struct tally *tally, struct bytes *packed)
 	tally_settle(tally);
 	for (struct tally_lane *lane = tally->lanes; tally->has_data && lane < tally->lanes + tally->range.count;
 	     lane++) {
-		merge_lane(tally, lane);
+		if (tally->has_other_grid || lane->stray_groups * BYTES_PER_STRAY > lane->log.count)
+			merge_lane(tally, lane);
 		varint_append(&trace_allocator, packed, lane->log.count);
 		bytes_append(&trace_allocator, packed, lane->log.items, lane->log.count);
 	}
@@ -411,7 +494,7 @@ void tally_add_packed(struct tally *tally, GBytes *packed, struct lane_range lan
 			bytes_append(&trace_allocator, &lane->log, numbers.next, size);
 			lane->time = NO_TIME;
 			lane->merged_size += size;
-			tally->has_data = true;
+			tally->has_data = tally->has_other_grid = true;
 		}
 		numbers.next += size;
 	}

@@ -246,7 +246,8 @@ static double read_time(const struct cfg_section *section, const struct trace *t
 static const struct cfg_window *read_window(struct cfg_reader *reader, guint index)
 {
 	static const char *const begins[] = {"window_begin_time", "window_begin_time_relative", NULL};
-	static const char *const ends[] = {"window_stop_time", "window_scale_relative", "window_end_time_relative", NULL};
+	static const char *const ends[] = {"window_stop_time", "window_scale_relative", "window_end_time_relative",
+	                                   NULL};
 	static const char *const units[] = {"Microseconds", "Nanoseconds", "Milliseconds", "Seconds",
 	                                    "Minutes",      "Hours",       "Days",         NULL};
 	static const double nanoseconds[] = {1e3, 1, 1e6, 1e9, 60e9, 3600e9, 86400e9};

@@ -46,9 +46,10 @@ static void add_functions(struct cfg_section *section, unsigned line, const char
 			continue;
 		*comma = '\0';
 		const char *place = todays_place(g_strchomp(*piece)), *name = g_strstrip(comma + 1);
-		const char *prefix = strstr(place, "compose")                       ? "window_compose_functions "
-		                     : g_str_equal(key, "window_compose_functions") ? "window_compose_functions compose_"
-		                                                                    : "window_selected_functions ";
+		const char *prefix = strstr(place, "compose") ? "window_compose_functions "
+		                     : g_str_equal(key, "window_compose_functions")
+		                             ? "window_compose_functions compose_"
+		                             : "window_selected_functions ";
 		if (!g_str_has_prefix(place, "extra") || !g_str_equal(name, "As Is"))
 			add_entry(section, line, g_strconcat(prefix, place, NULL), name);
 	}

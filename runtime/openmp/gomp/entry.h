@@ -48,8 +48,7 @@ extern THREAD_LOCAL struct gomp_arrival {
 /* Marks a function that calls the program's code. That code may end in a jump to an entry point, whose return address
  * then says nothing of the program. */
 #define GOMP_CALLS_PROGRAM __attribute__((section("tracecc_gomp_callers"), noinline))
-extern const char __start_tracecc_gomp_callers[] MODULE_LOCAL,
-	__stop_tracecc_gomp_callers[] MODULE_LOCAL;
+extern const char __start_tracecc_gomp_callers[] MODULE_LOCAL, __stop_tracecc_gomp_callers[] MODULE_LOCAL;
 
 /* The instruction that called the entry point, or NULL. */
 HOT_INLINE const void *gomp_call_site(void)

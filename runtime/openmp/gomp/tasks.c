@@ -181,8 +181,8 @@ HOT_INLINE void record_small_task(intptr_t run, const volatile any_word *data, i
 		real((intptr_t)run_small_task, (intptr_t)&task, 0, (intptr_t)offsetof(struct small_task, data) + bytes,
 		     _Alignof(struct small_task), is_deferred, flags, 0, priority, 0, 0);
 	else
-		real((intptr_t)task.run, (intptr_t)task.data, 0, bytes, _Alignof(struct small_task), is_deferred, flags, 0,
-		     priority, 0, 0);
+		real((intptr_t)task.run, (intptr_t)task.data, 0, bytes, _Alignof(struct small_task), is_deferred, flags,
+		     0, priority, 0, 0);
 	openmp_task_resume(point);
 }
 
