@@ -87,7 +87,8 @@ class Upgrade(sandbox.Sandbox):
             header.write("\n")
         self.command("cmake", "--build", build, "--target", "tracecc-glue")
         self.assertNotEqual(sandbox.tag_of(build), before)
-        self.assertIn(f"tracecc_{sandbox.tag_of(build)}_core", self.command("nm", build / "lib/libtracecc-glue.a").stdout)
+        names = self.command("nm", build / "lib/libtracecc-glue.a").stdout
+        self.assertIn(f"tracecc_{sandbox.tag_of(build)}_core", names)
 
     def test_a_library_calls_no_name_of_one_release(self):
         self.build(self.write("api.c", LIBRARY), "-fopenmp", "-fPIC", "-shared", "--trace-functions=all",

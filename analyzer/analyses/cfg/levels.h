@@ -19,7 +19,7 @@ enum cfg_level {
 /* The level whose values make those of a level other than LEVEL_THREAD. */
 static inline enum cfg_level cfg_level_below(enum cfg_level level)
 {
-	return level == LEVEL_CPU ? LEVEL_THREAD : level - 1;
+	return level == LEVEL_CPU || level == LEVEL_THREAD ? LEVEL_THREAD : level - 1;
 }
 
 /* Whether going down from `level` leads to `lower`, or they are the same. */

@@ -65,7 +65,9 @@ gomp_function gomp_parallel, gomp_parallel_with_reductions, gomp_parallel_start,
 
 /* The frequent calls whose arguments fit in registers. Their gates jump straight to these. */
 gomp_stub gomp_region, gomp_barrier, gomp_taskwait, gomp_acquire, gomp_release, gomp_set, gomp_test, gomp_unset;
-intptr_t gomp_task(intptr_t a, intptr_t b, intptr_t c, intptr_t d, intptr_t e, intptr_t f, ...); /* so does its gate */
+
+/* Its gate jumps straight to it too, and it reads only the later arguments that it needs. */
+intptr_t gomp_task(intptr_t a, intptr_t b, intptr_t c, intptr_t d, intptr_t e, intptr_t f, ...);
 
 HOT_INLINE gomp_stub *gomp_real_stub(const struct gomp_gate *gate)
 {

@@ -193,7 +193,7 @@ intptr_t gomp_task(intptr_t a, intptr_t b, intptr_t c, intptr_t d, intptr_t e, i
 	va_start(rest, f);
 	intptr_t g = va_arg(rest, intptr_t), h = va_arg(rest, intptr_t), i = va_arg(rest, intptr_t);
 	if (!((uint32_t)g & ~(uint32_t)PLAIN_FLAGS) && !c && (size_t)d <= SMALL_WORDS * sizeof(any_word) &&
-	    (!d || e == sizeof(uint32_t) || e == sizeof(uint64_t))) {
+	    d % (intptr_t)sizeof(any_word) == 0 && (size_t)e <= _Alignof(struct small_task)) {
 		record_small_task(a, (const any_word *)b, d, f, g, i);
 	} else {
 		intptr_t j = va_arg(rest, intptr_t), k = va_arg(rest, intptr_t);

@@ -285,7 +285,8 @@ static bool has_room(void)
 		return false;
 	for (size_t i = old; i < own->levels.capacity; i++)
 		own->levels.items[i].identifier = own->first_identifier - (int64_t)i;
-	summary.top = top ? own->levels.items + top : NULL;
+	if (summary.top)
+		summary.top = own->levels.items + top;
 	size_t usable = own->levels.capacity < 1 << LEVEL_BITS ? own->levels.capacity : 1 << LEVEL_BITS;
 	summary.last = has_given_up ? NULL : own->levels.items + usable - 1;
 	return true;
